@@ -1,0 +1,29 @@
+@tool
+extends StaticBody3D
+## A solid box with a mesh to match.
+
+@export var size := Vector3.ONE:
+	set(value):
+		size = value
+		_box.size = value
+		_mesh.size = value
+@export var color := Color("8792a8"):
+	set(value):
+		color = value
+		_material.set_shader_parameter("color", value)
+
+var _box := BoxShape3D.new()
+var _mesh := BoxMesh.new()
+var _material := ShaderMaterial.new()
+
+
+func _init() -> void:
+	_material.shader = preload("grid.gdshader")
+	_material.set_shader_parameter("color", color)
+	_mesh.material = _material
+	var shape := CollisionShape3D.new()
+	shape.shape = _box
+	add_child(shape, false, INTERNAL_MODE_FRONT)
+	var look := MeshInstance3D.new()
+	look.mesh = _mesh
+	add_child(look, false, INTERNAL_MODE_FRONT)

@@ -1,0 +1,76 @@
+extends "../support/case.gd"
+
+const SIGHT := {
+	enabled = true,
+	lose_range = 0.0,
+	near_range = 0.0,
+	target_group = &"player",
+	targets = [],
+	target_mask = 0,
+	occlusion_enabled = true,
+	occlusion_mask = 0xFFFFFFFF,
+	update_interval = 0.1,
+	show_debug = false,
+	log_debug = false,
+}
+const FLANK := {
+	enabled = true,
+	target = null,
+	flank_strength = 1.0,
+	flank_side = FlankTactic.FlankSide.RIGHT,
+	auto_rotate = true,
+	face_target = false,
+	rotation_lerp = 0.2,
+	move_parent = true,
+	show_debug = false,
+	log_debug = false,
+}
+
+
+func _has_defaults(node, shared, own):
+	var expected = shared.merged(own)
+	for key in expected:
+		same(node.get(key), expected[key], "%s.%s" % [node.get_class(), key])
+	node.free()
+
+
+func test_sight():
+	var in_3d = {fov_angle = 120.0, vertical_fov_angle = 0.0, detection_range = 15.0}
+	_has_defaults(FovDetector.new(), SIGHT, in_3d.merged({min_visible_time = 0, min_lost_time = 0}))
+	var in_2d = {fov_angle = 90, detection_range = 300, min_visible_time = 0.2, min_lost_time = 0.2}
+	_has_defaults(FovDetector2D.new(), SIGHT, in_2d)
+
+
+func test_flank():
+	var in_3d = {move_speed = 3, stop_distance = 1, use_model_front = false, apply_gravity = true}
+	_has_defaults(FlankTactic.new(), FLANK, in_3d)
+	_has_defaults(FlankTactic2D.new(), FLANK, {move_speed = 150, stop_distance = 32})
+
+
+func test_alert():
+	var rates = {suspicion_rate = 30, suspicion_decay = 15, alert_threshold = 100}
+	var rest = {alert_hold_time = 0, detectors = [], suspicion_level = 0, current_state = 0}
+	_has_defaults(AlertSystem.new(), rates, rest)
+
+
+func test_enums_and_inferred_types():
+	var alert := AlertSystem.new()
+	var eye := FovDetector2D.new()
+	var state: AlertSystem.AlertState = alert.current_state
+	var place := eye.get_last_seen_position(alert)
+	var seen := eye.get_visible_targets()
+	same([state, place, seen], [AlertSystem.AlertState.UNAWARE, Vector2.INF, []])
+	same([AlertSystem.AlertState.ALERT, FlankTactic2D.FlankSide.LEFT], [2, -1])
+	alert.free()
+	eye.free()
+
+
+func test_a_bad_value_in_a_scene_names_the_node_once_it_has_a_name():
+	var eye = FovDetector.new()
+	expect_message("/root/Test/Eye: fov_angle cannot be below 0, so -5 was clamped")
+	expect_message("/root/Test/Eye: sample_offsets cannot hold a NaN")
+	expect_message("/root/Test/Eye: targets takes Node3D nodes")
+	add(eye, self, {fov_angle = -5, sample_offsets = [Vector3(NAN, 0, 0)], targets = [self]})
+	eye.name = "Eye"
+	await ticks(2)
+	same([eye.fov_angle, eye.sample_offsets.size(), eye.targets], [0.0, 0, []])

@@ -1,0 +1,58 @@
+extends "../support/case.gd"
+## Rules that hold for every property of every class.
+
+const Api := preload("../support/api.gd")
+
+
+func variants():
+	return Api.classes().filter(func(name): return ClassDB.is_parent_class(name, "Node"))
+
+
+func test_bad_numbers_warn_once_and_name_the_node():
+	var node = add(ClassDB.instantiate(variant), self, {name = "Subject"})
+	checks += 1
+	for property in Api.properties(variant):
+		if property.type != TYPE_FLOAT or not property.usage & PROPERTY_USAGE_STORAGE:
+			continue
+		same(property.hint, PROPERTY_HINT_RANGE, property.name)
+		var before = node.get(property.name)
+		expect_message("/root/Test/Subject: %s cannot be NaN" % property.name)
+		expect_message("/root/Test/Subject: %s cannot be above" % property.name)
+		for again in 3:
+			node.set(property.name, NAN)
+			same(node.get(property.name), before, property.name)
+		for again in 3:
+			node.set(property.name, INF)
+			check(is_finite(node.get(property.name)), property.name)
+		node.set(property.name, before)
+
+
+func test_masks_have_layer_pickers_and_the_class_has_an_icon():
+	for property in Api.properties(variant):
+		if property.name.ends_with("_mask"):
+			var hints = [PROPERTY_HINT_LAYERS_2D_PHYSICS, PROPERTY_HINT_LAYERS_3D_PHYSICS]
+			same(property.hint, hints[int(not variant.ends_with("2D"))], property.name)
+	var config = ConfigFile.new()
+	config.load("res://addons/prowl/prowl.gdextension")
+	check(FileAccess.file_exists(config.get_value("icons", variant, "")), "no icon")
+
+
+func test_return_types_are_concrete():
+	checks += 1
+	for method in ClassDB.class_get_method_list(variant, true):
+		var result = method["return"]
+		var is_variant = result.type == TYPE_NIL and result.usage & PROPERTY_USAGE_NIL_IS_VARIANT
+		check(not is_variant, method.name)
+
+
+func test_an_untouched_node_saves_nothing():
+	var node = add(ClassDB.instantiate(variant))
+	await ticks(3)
+	var packed = PackedScene.new()
+	packed.pack(node)
+	var state = packed.get_state()
+	same(state.get_node_count(), 1)
+	var saved = range(state.get_node_property_count(0)).map(
+		func(index): return state.get_node_property_name(0, index)
+	)
+	same(saved, [])

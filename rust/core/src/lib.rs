@@ -1,0 +1,21 @@
+//! Prowl's rules and algorithms. Nothing here knows an engine: the world arrives as plain data and
+//! through the traits in [`rays`]. Y is up, and a 2D scene lies in the XZ plane.
+
+pub mod alert;
+pub mod flank;
+pub mod grid;
+pub mod motion;
+pub mod rays;
+pub mod sight;
+
+pub use glam;
+
+/// The engine's identity for an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u64);
+
+/// Seconds of slack for sums of tick lengths, which never add up exactly.
+pub(crate) const TIME_SLACK: f64 = 1e-6;
+
+#[cfg(test)]
+mod testing;

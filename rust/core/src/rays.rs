@@ -1,0 +1,44 @@
+//! What the rules ask about the world.
+
+use crate::NodeId;
+use glam::Vec3;
+
+/// Which colliders a query meets.
+#[derive(Clone, Copy, Debug)]
+pub struct Filter<'a> {
+    pub mask: u32,
+    /// These nodes and all their descendants are passed through.
+    pub ignored: &'a [NodeId],
+}
+
+impl Filter<'_> {
+    pub const ALL: Filter<'static> = Filter { mask: u32::MAX, ignored: &[] };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayHit {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub collider: NodeId,
+}
+
+/// Finds the first surface on a segment. A convex shape that holds `from` is not hit.
+pub trait RayCaster {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit>;
+}
+
+/// Tells whether a segment is blocked, which is cheaper than finding where.
+pub trait Occluders {
+    /// Any one collider that blocks the segment.
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId>;
+}
+
+/// Shortens a segment by `margin` at both ends, so that a surface under either end does not block
+/// it. `None` if nothing is left.
+pub fn trim(from: Vec3, to: Vec3, margin: f32) -> Option<(Vec3, Vec3)> {
+    let length = from.distance(to);
+    (length > 2.0 * margin).then(|| {
+        let inset = (to - from) * (margin / length);
+        (from + inset, to - inset)
+    })
+}

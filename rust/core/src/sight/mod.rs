@@ -1,0 +1,50 @@
+//! Who sees whom: range, then angle, then a ray, for each sample point of each target.
+
+mod batch;
+mod cone;
+mod inspect;
+pub mod outline;
+mod target;
+mod timer;
+mod tracker;
+
+pub use batch::SightBatch;
+pub use cone::{Cone, Eye, OutOfView};
+pub use inspect::{Inspection, PointVerdict, inspect, inspect_point};
+pub use target::{Outline, Part, Sampling, Target};
+pub use timer::UpdateTimer;
+pub use tracker::{Announcement, MinimumTimes, REMEMBERED_TARGETS, Sighting, Tracker};
+
+use crate::NodeId;
+use glam::Vec3;
+
+/// The most sample points that a target can have.
+pub const MAX_SAMPLE_POINTS: usize = 64;
+
+/// One detector, at one moment.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    pub eye: Eye,
+    pub cone: &'a Cone,
+    /// Sample points in a target's local space; empty for the automatic ones.
+    pub offsets: &'a [Vec3],
+    /// Layers that block sight; 0 sees through everything.
+    pub mask: u32,
+    /// The carrier and the exceptions.
+    pub ignored: &'a [NodeId],
+    /// The detector's ancestors.
+    pub ancestors: &'a [NodeId],
+    /// World units left off each end of a ray.
+    pub margin: f32,
+}
+
+impl Viewer<'_> {
+    /// False for an exception, and for anything that the detector is, or is part of.
+    pub fn may_see(&self, target: &Target) -> bool {
+        !self.ancestors.contains(&target.id())
+            && !self.ignored.iter().any(|ignored| target.lineage.contains(ignored))
+    }
+}
+
+#[cfg(test)]
+mod tests;

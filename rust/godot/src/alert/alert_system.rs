@@ -1,0 +1,92 @@
+use super::state::Alert;
+use crate::class::rules::{Any, Within};
+use crate::class::{EnumValue, Shared, class_enum, node_class, properties};
+use crate::engine::NodeList;
+use godot::prelude::*;
+use prowl_core::alert::AlertState as State;
+
+/// Turns glimpses into suspicion, and enough suspicion into an alarm.
+///
+/// List a guard's detectors in `detectors` and connect `state_changed`, or drive it yourself with
+/// `update_detection`. With the defaults, 3⅓ s in sight gives `ALERT`, and 6⅔ s out of sight brings
+/// it back to `UNAWARE`.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct AlertSystem {
+    pub(super) state: Shared<Alert>,
+    base: Base<Node>,
+}
+
+class_enum!(AlertSystem.AlertState {
+    /// No suspicion at all.
+    UNAWARE = State::Unaware,
+    /// Some suspicion, but less than `alert_threshold`.
+    SUSPICIOUS = State::Suspicious,
+    /// Suspicion has reached `alert_threshold`.
+    ALERT = State::Alert,
+});
+
+#[godot_api]
+impl AlertSystem {
+    /// `current_state` has changed.
+    #[signal]
+    fn state_changed(new_state: EnumValue<AlertState>);
+
+    /// `suspicion_level` has changed.
+    #[signal]
+    fn suspicion_changed(level: f64);
+
+    /// Lets `delta` seconds pass with a target in sight or not. Call it on every physics tick, unless
+    /// `detectors` lists any.
+    #[func(gd_self)]
+    fn update_detection(this: Gd<Self>, is_visible: bool, delta: f64) {
+        let state = this.bind().state.clone();
+        state.update_by_hand(is_visible, delta);
+    }
+
+    /// Raises `suspicion_level` at once, or lowers it by a negative `amount`.
+    #[func(gd_self)]
+    fn add_suspicion(this: Gd<Self>, amount: f64) {
+        let state = this.bind().state.clone();
+        state.add_suspicion(amount);
+    }
+
+    /// `suspicion_level` as a share of `alert_threshold`, from 0 to 1: what a meter shows.
+    #[func]
+    fn get_suspicion_ratio(&self) -> f64 {
+        self.state.get().suspicion.ratio()
+    }
+
+    /// Returns to `UNAWARE` with no suspicion.
+    #[func(gd_self)]
+    fn reset(this: Gd<Self>) {
+        let state = this.bind().state.clone();
+        state.reset();
+    }
+
+    #[func]
+    fn get_current_state(&self) -> EnumValue<AlertState> {
+        EnumValue::new(self.state.get().suspicion.state() as i64)
+    }
+}
+
+properties! { AlertSystem;
+    "" {
+        /// If any are listed, it updates itself from them on each physics tick, and `update_detection`
+        /// only warns.
+        detectors: NodeList<Node> = Any;
+    }
+    "Suspicion" {
+        /// Gain per second while a target is visible.
+        suspicion_rate: f64 = Within::positive(200.0, "/s");
+        /// Loss per second while none is.
+        suspicion_decay: f64 = Within::positive(200.0, "/s");
+        /// The level at which it turns `ALERT`, and the highest that `suspicion_level` goes.
+        alert_threshold: f64 = Within::positive(200.0, "").at_least(0.001);
+        /// How long `ALERT` lasts after the last stimulus of any kind.
+        alert_hold_time: f64 = Within::positive(30.0, "s");
+        /// From 0 to `alert_threshold`. The state follows when you set it.
+        suspicion_level(custom): f64 = Within::positive(100.0, "");
+    }
+}
+node_class!(AlertSystem: Node, NodeNotification);

@@ -1,0 +1,227 @@
+//! A node's state lives outside its Godot object. The ticker then reaches it without a binding, and
+//! signals are emitted with nothing borrowed, so that handlers may do anything.
+
+use super::Warnings;
+use crate::engine::ticker::{self, Enrolment, Phase, Ticked};
+use crate::engine::{EngineNode, in_editor};
+use godot::prelude::*;
+use prowl_core::NodeId;
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lifecycle {
+    /// The node is in the tree, perhaps in another world than before. It can come twice in a row.
+    Entered,
+    /// It can come twice in a row.
+    Left,
+    PauseChanged,
+    ChildrenChanged,
+}
+
+impl Lifecycle {
+    /// Numbers, because each base class has its own enum and two of these are newer than 4.3.
+    pub fn from_notification(what: i32) -> Option<Self> {
+        const ENTER_TREE: i32 = 10;
+        const EXIT_TREE: i32 = 11;
+        const PAUSED: i32 = 14;
+        const UNPAUSED: i32 = 15;
+        const CHILD_ORDER_CHANGED: i32 = 24;
+        const DISABLED: i32 = 28;
+        const ENABLED: i32 = 29;
+        const WORLD_2D_CHANGED: i32 = 36;
+        const ENTER_WORLD: i32 = 41;
+        const EXIT_WORLD: i32 = 42;
+        const SUSPENDED: i32 = 9003;
+        const UNSUSPENDED: i32 = 9004;
+        match what {
+            ENTER_TREE | ENTER_WORLD | WORLD_2D_CHANGED => Some(Self::Entered),
+            EXIT_TREE | EXIT_WORLD => Some(Self::Left),
+            PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
+                Some(Self::PauseChanged)
+            }
+            CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),
+            _ => None,
+        }
+    }
+}
+
+/// The state of a Prowl node, and what it does.
+pub trait Behaviour: Default + 'static {
+    type Node: EngineNode;
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle);
+
+    /// A property was set.
+    fn on_settings_changed(this: &Shared<Self>);
+
+    /// What is wrong with the set-up, each with how to mend it. The node is in the tree.
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String>;
+
+    /// Whether the Inspector shows a property as having no effect.
+    fn is_overridden(_this: &Instance<Self>, _property: &StringName) -> bool {
+        false
+    }
+}
+
+pub type Shared<B> = Rc<Instance<B>>;
+
+pub struct Instance<B: Behaviour> {
+    pub node: Gd<B::Node>,
+    pub warnings: Warnings,
+    state: RefCell<B>,
+    in_tree: Cell<bool>,
+    running: Cell<bool>,
+    warning_watch: Cell<Option<Rc<WarningWatch>>>,
+}
+
+impl<B: Behaviour> Instance<B> {
+    pub fn new(node: Gd<B::Node>) -> Shared<B> {
+        Rc::new(Self {
+            warnings: Warnings::new(node.instance_id()),
+            node,
+            state: RefCell::default(),
+            in_tree: Cell::new(false),
+            running: Cell::new(false),
+            warning_watch: Cell::new(None),
+        })
+    }
+
+    pub fn get(&self) -> Ref<'_, B> {
+        self.state.borrow()
+    }
+
+    pub fn get_mut(&self) -> RefMut<'_, B> {
+        self.state.borrow_mut()
+    }
+
+    pub fn id(&self) -> NodeId {
+        crate::engine::id_of(&self.node)
+    }
+
+    pub fn as_node(&self) -> &Node {
+        self.node.upcast_ref()
+    }
+
+    pub fn is_in_tree(&self) -> bool {
+        self.in_tree.get()
+    }
+
+    /// In the tree of a running game, and not paused.
+    pub fn is_running(&self) -> bool {
+        self.running.get()
+    }
+
+    /// Nothing may be borrowed. Does nothing once a handler has freed the node.
+    pub fn emit(&self, signal: &StringName, arguments: &[Variant]) {
+        if self.node.is_instance_valid() {
+            self.node.clone().upcast_mut::<Object>().emit_signal(signal, arguments);
+        }
+    }
+
+    pub fn notify(self: &Rc<Self>, event: Lifecycle) {
+        match event {
+            Lifecycle::Entered => self.in_tree.set(self.as_node().is_inside_tree()),
+            Lifecycle::Left => self.in_tree.set(false),
+            _ => {}
+        }
+        if event != Lifecycle::ChildrenChanged {
+            self.running.set(self.is_in_tree() && !in_editor() && self.as_node().can_process());
+            if self.is_in_tree() {
+                ticker::start(self.as_node());
+            }
+            let watched = self.is_in_tree() && in_editor();
+            self.warning_watch
+                .set(watched.then(|| WarningWatch::start(self.node.clone().upcast())));
+        }
+        B::on_lifecycle(self, event);
+    }
+
+    pub fn settings_changed(self: &Rc<Self>) {
+        B::on_settings_changed(self);
+    }
+
+    pub fn setup_warnings(&self) -> PackedStringArray {
+        let warnings = if self.is_in_tree() { B::setup_warnings(self) } else { Vec::new() };
+        warnings.iter().map(GString::from).collect()
+    }
+}
+
+/// Keeps the editor's warning sign true. Most causes lie in other nodes, which give no notice.
+struct WarningWatch {
+    node: Gd<Node>,
+    shown: RefCell<Variant>,
+    wait: Cell<f64>,
+    _enrolment: Enrolment,
+}
+
+impl WarningWatch {
+    const INTERVAL: f64 = 0.5;
+
+    fn start(node: Gd<Node>) -> Rc<Self> {
+        Rc::new_cyclic(|watch| Self {
+            node,
+            shown: RefCell::new(PackedStringArray::new().to_variant()),
+            wait: Cell::new(0.0),
+            _enrolment: Enrolment::new::<Self>(Phase::Drawing, watch.clone()),
+        })
+    }
+}
+
+impl Ticked for WarningWatch {
+    fn tick(self: Rc<Self>, delta: f64) {
+        if self.wait.replace(self.wait.get() - delta) <= 0.0 {
+            self.wait.set(Self::INTERVAL);
+            let mut node = self.node.clone();
+            let warnings = node.call("get_setup_warnings", &[]);
+            if self.shown.replace(warnings.clone()) != warnings {
+                node.update_configuration_warnings();
+            }
+        }
+    }
+}
+
+/// Connects a class with the fields `state: Shared<_>` and `base` to its [`Behaviour`].
+///
+/// It uses notifications alone, because a script that extends the class replaces its virtual methods.
+macro_rules! node_class {
+    ($class:ident: $base:ident, $notification:ident) => {
+        pastey::paste! {
+            #[godot_api]
+            impl godot::classes::[<I $base>] for $class {
+                fn init(base: Base<$base>) -> Self {
+                    Self { state: $crate::class::Instance::new(base.to_init_gd()), base }
+                }
+
+                fn on_notification(&mut self, what: godot::classes::notify::$notification) {
+                    if let Some(event) = $crate::class::Lifecycle::from_notification(what.into()) {
+                        let state = self.state.clone();
+                        let _reentrant = self.base_mut();
+                        state.notify(event);
+                    }
+                }
+
+                fn on_validate_property(&self, property: &mut godot::register::info::PropertyInfo) {
+                    if $crate::class::Behaviour::is_overridden(&*self.state, &property.property_name) {
+                        property.usage |= godot::register::info::PropertyUsageFlags::READ_ONLY;
+                    }
+                }
+
+                fn get_configuration_warnings(&self) -> PackedStringArray {
+                    self.state.setup_warnings()
+                }
+            }
+        }
+
+        #[godot_api(secondary)]
+        impl $class {
+            /// What is wrong with this node's set-up and how to mend it: the editor's configuration
+            /// warnings, for nodes that are made in code.
+            #[func]
+            fn get_setup_warnings(&self) -> PackedStringArray {
+                self.state.setup_warnings()
+            }
+        }
+    };
+}
+pub(crate) use node_class;

@@ -1,0 +1,15 @@
+//! What every Prowl class has in common: its lifecycle, checked properties, enums and warnings.
+
+mod enums;
+mod instance;
+mod properties;
+pub mod registration;
+pub mod rules;
+mod warnings;
+
+pub(crate) use enums::class_enum;
+pub use enums::{ClassEnum, EnumValue};
+pub(crate) use instance::node_class;
+pub use instance::{Behaviour, Instance, Lifecycle, Shared};
+pub(crate) use properties::properties;
+pub use warnings::{Warnings, describe};

@@ -1,0 +1,60 @@
+//! One message for each kind of bad input, naming the node.
+
+use godot::prelude::*;
+use std::cell::RefCell;
+
+pub struct Warnings {
+    owner: InstanceId,
+    given: RefCell<Vec<(&'static str, &'static str)>>,
+}
+
+impl Warnings {
+    pub fn new(owner: InstanceId) -> Self {
+        Self { owner, given: RefCell::default() }
+    }
+
+    /// Warns about a property or method, unless this owner already has for the same `kind` of fault.
+    pub fn once(&self, member: &'static str, kind: &'static str, cause: impl FnOnce() -> String) {
+        if self.given.borrow().contains(&(member, kind)) {
+            return;
+        }
+        self.given.borrow_mut().push((member, kind));
+        let (owner, cause) = (self.owner, cause());
+        let nameless =
+            Gd::<Node>::try_from_instance_id(owner).is_ok_and(|node| node.get_name().is_empty());
+        let fallback = describe(owner);
+        let warn = move || {
+            let name = if owner.lookup_validity() { describe(owner) } else { fallback.clone() };
+            godot::global::push_warning(&[format!("{name}: {member} {cause}").to_variant()]);
+        };
+        if nameless {
+            // A scene sets a node's properties before its name.
+            Callable::from_sync_fn("warn", move |_| warn()).call_deferred(&[]);
+        } else {
+            warn();
+        }
+    }
+
+    /// Whether a method's argument is usable; warns if not.
+    pub fn check(&self, method: &'static str, usable: bool, requirement: &'static str) -> bool {
+        if !usable {
+            self.once(method, requirement, || {
+                format!("needs {requirement}; the call was ignored.")
+            });
+        }
+        usable
+    }
+}
+
+/// An object's path if it has one, else its name or class.
+pub fn describe(id: InstanceId) -> String {
+    let Ok(object) = Gd::<Object>::try_from_instance_id(id) else {
+        return "a body without a node".to_owned();
+    };
+    let class = object.get_class().to_string();
+    match object.try_cast::<Node>() {
+        Ok(node) if node.is_inside_tree() => node.get_path().to_string(),
+        Ok(node) if !node.get_name().is_empty() => node.get_name().to_string(),
+        _ => class,
+    }
+}

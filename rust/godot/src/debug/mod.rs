@@ -1,0 +1,19 @@
+//! Debug drawing. It goes straight to the rendering server, so it adds no node to anyone's scene.
+
+mod overlay;
+mod sketch;
+
+pub use overlay::Overlay;
+pub use sketch::{Sketch, palette};
+
+use crate::engine::{in_editor, listed_ids};
+use godot::classes::EditorInterface;
+use godot::prelude::*;
+use prowl_core::NodeId;
+
+/// Whether a node is selected in the editor. False in a running game.
+pub fn is_selected(node: NodeId) -> bool {
+    let selection = in_editor().then(|| EditorInterface::singleton().get_selection()).flatten();
+    selection
+        .is_some_and(|selection| listed_ids(&selection.get_selected_nodes()).any(|id| id == node))
+}

@@ -1,0 +1,276 @@
+//! Rays and overlaps in the engine's own physics space.
+
+use super::{Geometry, ThreeD, TwoD, ancestors, id_of, node_from};
+use crate::class::Warnings;
+use godot::classes::*;
+use godot::obj::NewGd;
+use godot::prelude::*;
+use prowl_core::NodeId;
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::rays::{Filter, Occluders, RayCaster, RayHit};
+use rustc_hash::FxHashMap;
+
+/// Results asked for at a time. A full page is followed by another that leaves those out.
+const OVERLAP_PAGE: usize = 128;
+
+/// Cached look-ups are thrown away at this many, since nothing says when their nodes are freed.
+const MAX_CACHED_RIDS: usize = 1 << 16;
+
+/// The calls that are spelled alike in 2D and 3D but share no base class.
+pub trait Queries: Geometry {
+    type State: GodotClass;
+    type RayQuery: NewGd;
+    type ShapeQuery: NewGd;
+
+    /// The physics space of a node in the tree.
+    fn space_of(node: &Gd<Self::Spatial>) -> Rid;
+    fn state_of(space: Rid) -> Option<Gd<Self::State>>;
+    fn rid_of(collider: &Gd<Self::Collider>) -> Rid;
+    fn mask_of(collider: &Gd<Self::Collider>) -> u32;
+    fn aim(query: &mut Gd<Self::RayQuery>, from: Vec3, to: Vec3, mask: u32);
+    fn set_excluded(query: &mut Gd<Self::RayQuery>, excluded: &Array<Rid>);
+    fn intersect_ray(state: &mut Gd<Self::State>, query: &Gd<Self::RayQuery>) -> VarDictionary;
+    fn place(
+        query: &mut Gd<Self::ShapeQuery>,
+        shape: Rid,
+        transform: &Affine3A,
+        mask: u32,
+        areas: bool,
+    );
+    fn intersect_shape(
+        state: &mut Gd<Self::State>,
+        query: &mut Gd<Self::ShapeQuery>,
+        excluded: &Array<Rid>,
+    ) -> Array<VarDictionary>;
+    /// Makes a change to a shape take effect before the next query, with physics on its own thread.
+    fn await_shape(shape: Rid);
+}
+
+macro_rules! queries {
+    ($dimension:ident, $server:ident, $state:ident, $ray:ident, $shape:ident, $get_world:ident) => {
+        impl Queries for $dimension {
+            type State = $state;
+            type RayQuery = $ray;
+            type ShapeQuery = $shape;
+
+            fn space_of(node: &Gd<Self::Spatial>) -> Rid {
+                node.$get_world().map_or(Rid::Invalid, |world| world.get_space())
+            }
+
+            fn state_of(space: Rid) -> Option<Gd<Self::State>> {
+                $server::singleton().space_get_direct_state(space)
+            }
+
+            fn rid_of(collider: &Gd<Self::Collider>) -> Rid {
+                collider.get_rid()
+            }
+
+            fn mask_of(collider: &Gd<Self::Collider>) -> u32 {
+                collider.get_collision_mask()
+            }
+
+            fn aim(query: &mut Gd<Self::RayQuery>, from: Vec3, to: Vec3, mask: u32) {
+                query.set_from(Self::to_engine(from));
+                query.set_to(Self::to_engine(to));
+                query.set_collision_mask(mask);
+            }
+
+            fn set_excluded(query: &mut Gd<Self::RayQuery>, excluded: &Array<Rid>) {
+                query.set_exclude(excluded);
+            }
+
+            fn intersect_ray(
+                state: &mut Gd<Self::State>,
+                query: &Gd<Self::RayQuery>,
+            ) -> VarDictionary {
+                state.intersect_ray(query)
+            }
+
+            fn place(
+                query: &mut Gd<Self::ShapeQuery>,
+                shape: Rid,
+                transform: &Affine3A,
+                mask: u32,
+                areas: bool,
+            ) {
+                query.set_shape_rid(shape);
+                query.set_transform(Self::transform_to_engine(transform));
+                query.set_collision_mask(mask);
+                query.set_collide_with_areas(areas);
+            }
+
+            fn intersect_shape(
+                state: &mut Gd<Self::State>,
+                query: &mut Gd<Self::ShapeQuery>,
+                excluded: &Array<Rid>,
+            ) -> Array<VarDictionary> {
+                query.set_exclude(excluded);
+                state.intersect_shape_ex(&*query).max_results(OVERLAP_PAGE as i32).done()
+            }
+
+            fn await_shape(shape: Rid) {
+                $server::singleton().shape_get_data(shape);
+            }
+        }
+    };
+}
+queries!(
+    TwoD,
+    PhysicsServer2D,
+    PhysicsDirectSpaceState2D,
+    PhysicsRayQueryParameters2D,
+    PhysicsShapeQueryParameters2D,
+    get_world_2d
+);
+queries!(
+    ThreeD,
+    PhysicsServer3D,
+    PhysicsDirectSpaceState3D,
+    PhysicsRayQueryParameters3D,
+    PhysicsShapeQueryParameters3D,
+    get_world_3d
+);
+
+/// Dictionary keys, made once.
+struct Keys {
+    position: Variant,
+    normal: Variant,
+    collider_id: Variant,
+    rid: Variant,
+}
+
+/// One world's physics space, with query objects that are reused.
+pub struct Space<D: Queries> {
+    pub rid: Rid,
+    threaded: bool,
+    state: Option<Gd<D::State>>,
+    ray_query: Gd<D::RayQuery>,
+    shape_query: Gd<D::ShapeQuery>,
+    keys: Keys,
+    rids: FxHashMap<NodeId, Option<Rid>>,
+    excluded: Array<Rid>,
+}
+
+impl<D: Queries> Space<D> {
+    pub fn new(rid: Rid) -> Self {
+        let setting = format!("physics/{}/run_on_separate_thread", D::SUFFIX.to_lowercase());
+        let [position, normal, collider_id, rid_key] =
+            ["position", "normal", "collider_id", "rid"].map(|key| key.to_variant());
+        Self {
+            rid,
+            threaded: ProjectSettings::singleton().get_setting_with_override(&setting).booleanize(),
+            state: None,
+            ray_query: NewGd::new_gd(),
+            shape_query: NewGd::new_gd(),
+            keys: Keys { position, normal, collider_id, rid: rid_key },
+            rids: FxHashMap::default(),
+            excluded: Array::new(),
+        }
+    }
+
+    /// Readies the space for queries. False when the engine allows none just now.
+    pub fn open(&mut self) -> bool {
+        let allowed = !self.threaded || Engine::singleton().is_in_physics_frame();
+        self.state = if allowed { D::state_of(self.rid) } else { None };
+        self.state.is_some()
+    }
+
+    /// As [`Self::open`], for a method that the game called.
+    pub fn open_for(&mut self, method: &'static str, warnings: &Warnings) -> bool {
+        warnings.check(
+            method,
+            self.open(),
+            "to be called during a physics tick while physics runs on its own thread",
+        )
+    }
+
+    /// Appends each collider that overlaps a shape, however many there are.
+    pub fn overlaps(
+        &mut self,
+        shape: Rid,
+        transform: &Affine3A,
+        mask: u32,
+        areas: bool,
+        found: &mut Vec<NodeId>,
+    ) {
+        let Some(state) = &mut self.state else { return };
+        if self.threaded {
+            D::await_shape(shape);
+        }
+        D::place(&mut self.shape_query, shape, transform, mask, areas);
+        self.excluded.clear();
+        loop {
+            let page = D::intersect_shape(state, &mut self.shape_query, &self.excluded);
+            found.extend(page.iter_shared().map(|hit| self.keys.collider_in(&hit)));
+            if page.len() < OVERLAP_PAGE {
+                return;
+            }
+            for hit in page.iter_shared() {
+                self.excluded.push(hit.at(&self.keys.rid).to::<Rid>());
+            }
+        }
+    }
+
+    /// The ignored nodes' own colliders are left out from the start. Their descendants are rare, and
+    /// are left out as they are met.
+    fn first_hit(
+        &mut self,
+        from: Vec3,
+        to: Vec3,
+        filter: Filter,
+    ) -> Option<(NodeId, VarDictionary)> {
+        let state = self.state.as_mut().filter(|_| from != to)?;
+        if self.rids.len() > MAX_CACHED_RIDS {
+            self.rids.clear();
+        }
+        // Overwriting the entries saves freeing and allocating the array for every ray.
+        if self.excluded.len() != filter.ignored.len() {
+            self.excluded.resize(filter.ignored.len(), Rid::Invalid);
+        }
+        for (index, &id) in filter.ignored.iter().enumerate() {
+            let rid =
+                self.rids.entry(id).or_insert_with(|| node_from(id).map(|node| D::rid_of(&node)));
+            self.excluded.set(index, rid.unwrap_or(Rid::Invalid));
+        }
+        D::aim(&mut self.ray_query, from, to, filter.mask);
+        loop {
+            D::set_excluded(&mut self.ray_query, &self.excluded);
+            let hit = D::intersect_ray(state, &self.ray_query);
+            if hit.is_empty() {
+                return None;
+            }
+            let collider = self.keys.collider_in(&hit);
+            if !is_ignored(collider, filter.ignored) {
+                return Some((collider, hit));
+            }
+            self.excluded.push(hit.at(&self.keys.rid).to::<Rid>());
+        }
+    }
+}
+
+impl Keys {
+    fn collider_in(&self, hit: &VarDictionary) -> NodeId {
+        NodeId(hit.at(&self.collider_id).to::<i64>() as u64)
+    }
+}
+
+fn is_ignored(collider: NodeId, ignored: &[NodeId]) -> bool {
+    let descends =
+        |node: Gd<Node>| ancestors(&node).any(|ancestor| ignored.contains(&id_of(&ancestor)));
+    ignored.contains(&collider) || !ignored.is_empty() && node_from(collider).is_some_and(descends)
+}
+
+impl<D: Queries> Occluders for Space<D> {
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
+        self.first_hit(from, to, filter).map(|(collider, _)| collider)
+    }
+}
+
+impl<D: Queries> RayCaster for Space<D> {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let (collider, hit) = self.first_hit(from, to, filter)?;
+        let [position, normal] =
+            [&self.keys.position, &self.keys.normal].map(|key| D::to_core(hit.at(key).to()));
+        Some(RayHit { position, normal, collider })
+    }
+}

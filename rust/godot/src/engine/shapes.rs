@@ -1,0 +1,95 @@
+//! Reads a collider's shapes.
+
+use super::{Geometry, ThreeD, TwoD};
+use godot::classes::*;
+use godot::prelude::*;
+use prowl_core::glam::{Affine3A, Vec2, Vec3};
+use prowl_core::sight::Outline;
+
+pub trait Shapes: Geometry {
+    /// Calls `visit` with each enabled shape and its transform in the collider's space.
+    fn for_each_shape(collider: &Gd<Self::Collider>, visit: impl FnMut(Gd<Resource>, Affine3A));
+
+    /// `None` for a shape that is endless or empty.
+    fn outline(shape: &Gd<Resource>) -> Option<Outline>;
+
+    /// A sphere or a circle, whose size is its `radius` property.
+    fn ball() -> Gd<Resource>;
+}
+
+macro_rules! for_each_shape {
+    () => {
+        fn for_each_shape(
+            collider: &Gd<Self::Collider>,
+            mut visit: impl FnMut(Gd<Resource>, Affine3A),
+        ) {
+            for &owner in collider.get_shape_owners().as_slice() {
+                let owner = owner as u32;
+                if !collider.is_shape_owner_disabled(owner) {
+                    let transform =
+                        Self::transform_to_core(collider.shape_owner_get_transform(owner));
+                    for index in 0..collider.shape_owner_get_shape_count(owner) {
+                        if let Some(shape) = collider.shape_owner_get_shape(owner, index) {
+                            visit(shape.upcast(), transform);
+                        }
+                    }
+                }
+            }
+        }
+    };
+}
+
+fn capsule(axis: Vec3, height: f32, radius: f32) -> Option<Outline> {
+    let end = axis * (height / 2.0 - radius);
+    Outline::new(&[end, -end], radius)
+}
+
+fn hull<D: Geometry>(points: &[D::Vector]) -> Option<Outline> {
+    Outline::new(&points.iter().map(|&point| D::to_core(point)).collect::<Vec<_>>(), 0.0)
+}
+
+impl Shapes for ThreeD {
+    for_each_shape!();
+
+    fn outline(shape: &Gd<Resource>) -> Option<Outline> {
+        match_class! { shape.clone(),
+            shape @ CapsuleShape3D => capsule(Vec3::Y, shape.get_height(), shape.get_radius()),
+            shape @ SphereShape3D => Outline::new(&[Vec3::ZERO], shape.get_radius()),
+            shape @ BoxShape3D => Outline::cuboid(Self::to_core(shape.get_size()) / 2.0),
+            shape @ CylinderShape3D => {
+                let corner = |index: usize| {
+                    let rim = Vec2::from_angle((index / 2) as f32 * std::f32::consts::FRAC_PI_4) * shape.get_radius();
+                    Vec3::new(rim.x, shape.get_height() * ((index % 2) as f32 - 0.5), rim.y)
+                };
+                Outline::new(&std::array::from_fn::<_, 16, _>(corner), 0.0)
+            },
+            shape @ ConvexPolygonShape3D => hull::<Self>(shape.get_points().as_slice()),
+            shape @ ConcavePolygonShape3D => hull::<Self>(shape.get_faces().as_slice()),
+            _ => None,
+        }
+    }
+
+    fn ball() -> Gd<Resource> {
+        SphereShape3D::new_gd().upcast()
+    }
+}
+
+impl Shapes for TwoD {
+    for_each_shape!();
+
+    fn outline(shape: &Gd<Resource>) -> Option<Outline> {
+        match_class! { shape.clone(),
+            shape @ CapsuleShape2D => capsule(Vec3::Z, shape.get_height(), shape.get_radius()),
+            shape @ CircleShape2D => Outline::new(&[Vec3::ZERO], shape.get_radius()),
+            shape @ RectangleShape2D => Outline::cuboid(Self::to_core(shape.get_size()) / 2.0),
+            shape @ SegmentShape2D => hull::<Self>(&[shape.get_a(), shape.get_b()]),
+            shape @ ConvexPolygonShape2D => hull::<Self>(shape.get_points().as_slice()),
+            shape @ ConcavePolygonShape2D => hull::<Self>(shape.get_segments().as_slice()),
+            _ => None,
+        }
+    }
+
+    fn ball() -> Gd<Resource> {
+        CircleShape2D::new_gd().upcast()
+    }
+}

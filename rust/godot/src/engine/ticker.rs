@@ -1,0 +1,89 @@
+//! Runs all Prowl nodes from one signal, before any script's `_physics_process`.
+
+use super::Subscription;
+use godot::prelude::*;
+use slab::Slab;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+/// In the order they run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Sight,
+    Alert,
+    Tactics,
+    Drawing,
+}
+
+const PHASES: usize = Phase::Drawing as usize + 1;
+
+pub trait Ticked {
+    fn tick(self: Rc<Self>, delta: f64);
+}
+
+thread_local! {
+    static ROSTERS: RefCell<[Slab<Weak<dyn Ticked>>; PHASES]> = RefCell::default();
+    static CLOCK: RefCell<Option<Subscription>> = const { RefCell::new(None) };
+}
+
+/// A place in every tick, until it is dropped.
+pub struct Enrolment {
+    phase: Phase,
+    slot: usize,
+}
+
+impl Enrolment {
+    pub fn new<T: Ticked + 'static>(phase: Phase, member: Weak<T>) -> Self {
+        let slot = ROSTERS.with_borrow_mut(|rosters| rosters[phase as usize].insert(member));
+        Self { phase, slot }
+    }
+
+    /// Makes or ends the enrolment in `held`, so that it exists exactly when `wanted`.
+    pub fn keep<T: Ticked + 'static>(
+        held: &mut Option<Self>,
+        wanted: bool,
+        phase: Phase,
+        member: &Rc<T>,
+    ) {
+        if wanted != held.is_some() {
+            *held = wanted.then(|| Self::new(phase, Rc::downgrade(member)));
+        }
+    }
+}
+
+impl Drop for Enrolment {
+    fn drop(&mut self) {
+        ROSTERS.with_borrow_mut(|rosters| rosters[self.phase as usize].try_remove(self.slot));
+    }
+}
+
+/// Starts ticking, if it has not yet. `node` is in the tree.
+pub fn start(node: &Node) {
+    CLOCK.with_borrow_mut(|clock| {
+        clock.get_or_insert_with(|| {
+            let tree = node.get_tree();
+            let root = tree.get_root().expect("a tree with a node in it has a root");
+            Subscription::new(&tree, "physics_frame", move |_| {
+                tick(root.get_physics_process_delta_time())
+            })
+        });
+    });
+}
+
+pub fn shut_down() {
+    CLOCK.take();
+}
+
+/// Goes by index, because a signal handler can enrol and remove members meanwhile.
+fn tick(delta: f64) {
+    for phase in 0..PHASES {
+        let last =
+            ROSTERS.with_borrow(|rosters| rosters[phase].iter().next_back().map(|(slot, _)| slot));
+        for slot in 0..last.map_or(0, |last| last + 1) {
+            if let Some(member) = ROSTERS.with_borrow(|rosters| rosters[phase].get(slot)?.upgrade())
+            {
+                member.tick(delta);
+            }
+        }
+    }
+}

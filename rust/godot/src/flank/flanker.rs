@@ -1,0 +1,182 @@
+//! A flank tactic's tick, for both dimensions.
+
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
+use crate::debug::{Overlay, Sketch, palette};
+use crate::engine::Dimension;
+use crate::engine::ticker::{Enrolment, Phase, Ticked};
+use crate::motion::{Drives, Mover, parent_warning};
+use godot::prelude::*;
+use prowl_core::flank::Flank;
+use prowl_core::glam::{Vec3, Vec3Swizzles};
+use prowl_core::motion::on_plane;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+const LOG_INTERVAL: f64 = 0.5;
+
+pub struct Settings<D: Dimension> {
+    mover: Mover<D>,
+    pub flank_strength: f64,
+    /// 1 is right and -1 is left.
+    pub side: f32,
+    pub log_debug: bool,
+}
+
+impl<D: Dimension> Default for Settings<D> {
+    fn default() -> Self {
+        Self { mover: Mover::default(), flank_strength: 1.0, side: 1.0, log_debug: false }
+    }
+}
+
+impl<D: Dimension> Deref for Settings<D> {
+    type Target = Mover<D>;
+
+    fn deref(&self) -> &Mover<D> {
+        &self.mover
+    }
+}
+
+impl<D: Dimension> DerefMut for Settings<D> {
+    fn deref_mut(&mut self) -> &mut Mover<D> {
+        &mut self.mover
+    }
+}
+
+#[derive(Default)]
+pub struct Flanker<D: Dimension> {
+    pub settings: Settings<D>,
+    overlay: Overlay,
+    log_wait: f64,
+    logged_missing_goal: bool,
+    enrolment: Option<Enrolment>,
+}
+
+impl<D: Dimension> Flanker<D> {
+    fn flank(&self) -> Flank {
+        let settings = &self.settings;
+        Flank {
+            lean: settings.flank_strength as f32 * settings.side,
+            stop_distance: settings.stop_distance as f32,
+        }
+    }
+}
+
+impl<D: Dimension> Drives for Flanker<D> {
+    type Dimension = D;
+
+    fn mover(&self) -> &Mover<D> {
+        &self.settings
+    }
+
+    fn mover_mut(&mut self) -> &mut Mover<D> {
+        &mut self.settings
+    }
+}
+
+impl<D: Dimension> Behaviour for Flanker<D> {
+    type Node = Node;
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        let mut flanker = this.get_mut();
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            flanker.settings.attach(this.is_in_tree().then(|| this.as_node()));
+            flanker.overlay.hide();
+        }
+        Enrolment::keep(&mut flanker.enrolment, this.is_running(), Phase::Tactics, this);
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        this.get_mut().settings.let_go_if_idle();
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        parent_warning::<D>(this.as_node()).into_iter().collect()
+    }
+}
+
+impl<D: Dimension> Ticked for Instance<Flanker<D>> {
+    fn tick(self: Rc<Self>, delta: f64) {
+        let flanker = self.get();
+        let settings = &flanker.settings;
+        let goal = settings.enabled.then(|| settings.goal_position()).flatten();
+        let (Some(goal), Some(parent)) = (goal, settings.parent.clone()) else {
+            drop(flanker);
+            return self.idle();
+        };
+        if delta <= 0.0 {
+            return;
+        }
+        let transform = D::global_transform(&parent.node);
+        let gap = goal - Vec3::from(transform.translation);
+        let length = if settings.arrival.is_reached() { 0.0 } else { settings.move_speed * delta };
+        let velocity = on_plane(flanker.flank().step(gap.xz(), length as f32)) / delta as f32;
+        let debugged = settings.show_debug || settings.log_debug || !flanker.overlay.is_hidden();
+        drop(flanker);
+        let position = self.drive(&parent, transform, velocity, goal, delta as f32);
+        if debugged {
+            self.debug(position, goal, delta);
+        }
+        if self.check_arrival(&parent, goal - position) {
+            self.emit_target_reached();
+        }
+    }
+}
+
+impl<D: Dimension> Instance<Flanker<D>> {
+    fn idle(&self) {
+        let flanker = &mut *self.get_mut();
+        let settings = &mut flanker.settings;
+        settings.rest();
+        flanker.overlay.hide();
+        if settings.enabled && settings.has_goal() && settings.parent.is_none() {
+            let cause = || {
+                format!(
+                    "cannot be reached. {}",
+                    parent_warning::<D>(self.as_node()).unwrap_or_default()
+                )
+            };
+            self.warnings.once("target", "no parent", cause);
+        } else if settings.enabled
+            && settings.log_debug
+            && !std::mem::replace(&mut flanker.logged_missing_goal, true)
+        {
+            godot_print!(
+                "{}: no goal; set target or target_position",
+                describe(self.node.instance_id())
+            );
+        }
+    }
+
+    fn debug(&self, position: Vec3, goal: Vec3, delta: f64) {
+        let flanker = &mut *self.get_mut();
+        let gap = (goal - position).xz();
+        flanker.log_wait -= delta;
+        if flanker.settings.log_debug && flanker.log_wait <= 0.0 {
+            (flanker.log_wait, flanker.logged_missing_goal) = (LOG_INTERVAL, false);
+            let direction =
+                D::to_engine(flanker.settings.desired_velocity.normalize_or_zero()).to_variant();
+            godot_print!(
+                "{}: direction {direction}, distance {:.2} {}",
+                describe(self.node.instance_id()),
+                gap.length(),
+                D::UNIT
+            );
+        }
+        let mut sketch = Sketch::default();
+        if flanker.settings.show_debug {
+            let (flank, forward) = (flanker.flank(), gap.normalize_or_zero());
+            let start = position + Vec3::Y * 0.1;
+            let scale = flanker.settings.move_speed as f32 / 2.0;
+            for (direction, color) in [
+                (forward, palette::CALM),
+                (forward.perp() * flank.lean, palette::GOOD),
+                (flank.heading(forward), palette::NOTE),
+            ] {
+                sketch.arrow(start, start + on_plane(direction) * scale, color);
+            }
+            let curve: Vec<_> = flank.curve(gap).map(|offset| start + on_plane(offset)).collect();
+            sketch.polyline(&curve, palette::NOTE.with_alpha(0.7));
+        }
+        flanker.overlay.show::<D>(self.as_node(), sketch);
+    }
+}

@@ -1,0 +1,45 @@
+//! Prowl's Godot classes. Each reads the scene into plain data, lets `prowl_core` decide, applies
+//! the result and then emits its signals.
+
+mod alert;
+mod class;
+mod debug;
+mod engine;
+mod flank;
+mod motion;
+mod sight;
+
+use class::registration;
+use godot::init::{InitLevel, InitStage};
+use godot::prelude::*;
+
+struct Prowl;
+
+// SAFETY: this is the library's one entry point, and Godot's rules for extensions are kept.
+#[gdextension(entry_symbol = prowl_init)]
+unsafe impl ExtensionLibrary for Prowl {
+    fn min_level() -> InitLevel {
+        InitLevel::Servers
+    }
+
+    fn on_stage_init(stage: InitStage) {
+        match stage {
+            InitStage::Servers => registration::silence_help_warning(),
+            InitStage::Scene => register_members(),
+            InitStage::Editor => registration::publish_help(),
+            _ => {}
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            engine::ticker::shut_down();
+        }
+    }
+}
+
+fn register_members() {
+    sight::register();
+    alert::register();
+    flank::register();
+}

@@ -1,0 +1,226 @@
+//! A goal, and the tick that takes a parent toward it.
+
+use super::bodies::{Motion, Parent};
+use crate::class::{Behaviour, Instance};
+use crate::engine::{Dimension, Geometry, cached_name, id_of, own_body};
+use godot::prelude::*;
+use prowl_core::NodeId;
+use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+use prowl_core::motion::{Arrival, turn_toward};
+use std::rc::Rc;
+
+pub enum Goal<D: Dimension> {
+    /// A node, and the body that counts as touching it.
+    Node(Gd<D::Spatial>, Option<NodeId>),
+    Position(Vec3),
+}
+
+/// The properties and state that all movers share.
+pub struct Mover<D: Dimension> {
+    pub enabled: bool,
+    pub move_speed: f64,
+    pub stop_distance: f64,
+    pub auto_rotate: bool,
+    pub face_target: bool,
+    pub use_model_front: bool,
+    pub rotation_lerp: f64,
+    pub move_parent: bool,
+    pub apply_gravity: bool,
+    pub show_debug: bool,
+    pub goal: Option<Goal<D>>,
+    pub arrival: Arrival,
+    pub desired_velocity: Vec3,
+    pub parent: Option<Rc<Parent<D>>>,
+    /// The parent's velocity is ours, and has to be zeroed when we let go.
+    driving: bool,
+}
+
+impl<D: Dimension> Default for Mover<D> {
+    fn default() -> Self {
+        let (move_speed, stop_distance) = if D::IS_3D { (3.0, 1.0) } else { (150.0, 32.0) };
+        Self {
+            enabled: true,
+            move_speed,
+            stop_distance,
+            auto_rotate: true,
+            face_target: false,
+            use_model_front: false,
+            rotation_lerp: 0.2,
+            move_parent: true,
+            apply_gravity: true,
+            show_debug: false,
+            goal: None,
+            arrival: Arrival::default(),
+            desired_velocity: Vec3::ZERO,
+            parent: None,
+            driving: false,
+        }
+    }
+}
+
+impl<D: Dimension> Mover<D> {
+    pub fn target(&self) -> Option<&Gd<D::Spatial>> {
+        match &self.goal {
+            Some(Goal::Node(node, _)) if node.is_instance_valid() => Some(node),
+            _ => None,
+        }
+    }
+
+    pub fn fixed_position(&self) -> Option<Vec3> {
+        if let Some(Goal::Position(position)) = self.goal { Some(position) } else { None }
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.target().is_some() || self.fixed_position().is_some()
+    }
+
+    /// `None` also for a target that is out of the tree.
+    pub fn goal_position(&self) -> Option<Vec3> {
+        let in_tree = self.target().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
+        in_tree.map(D::position).filter(|position| position.is_finite()).or(self.fixed_position())
+    }
+
+    pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
+        self.goal = goal;
+        self.arrival = Arrival::default();
+    }
+
+    pub fn is_turning(&self) -> bool {
+        self.auto_rotate || self.face_target
+    }
+
+    /// Zeroes the parent's horizontal velocity if it is ours, and leaves it to the game.
+    pub fn let_go(&mut self) {
+        if let Some(parent) = self.parent.as_ref().filter(|_| self.driving) {
+            parent.halt(self.is_turning());
+        }
+        self.driving = false;
+    }
+
+    pub fn rest(&mut self) {
+        self.desired_velocity = Vec3::ZERO;
+        self.let_go();
+    }
+
+    /// Lets go as soon as a property says so, before the game's own code sets a velocity.
+    pub fn let_go_if_idle(&mut self) {
+        if !self.enabled || !self.has_goal() {
+            self.rest();
+        } else if !self.move_parent {
+            self.let_go();
+        }
+    }
+
+    /// Call when the node enters or leaves the tree, with the node if it is inside.
+    pub fn attach(&mut self, node: Option<&Node>) {
+        self.rest();
+        self.parent = node.and_then(Parent::of).map(Rc::new);
+    }
+
+    fn motion(&self, transform: &Affine3A, gap: Vec3, delta: f32) -> Motion {
+        let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
+        let wanted = if self.face_target { gap } else { self.desired_velocity };
+        let facing = transform.transform_vector3(front).xz();
+        let turn = if self.is_turning() {
+            turn_toward(facing, wanted.xz(), self.rotation_lerp as f32, delta)
+        } else {
+            0.0
+        };
+        Motion { velocity: self.desired_velocity, turn, gravity: self.apply_gravity, delta }
+    }
+
+    fn target_body(&mut self) -> Option<NodeId> {
+        match &mut self.goal {
+            Some(Goal::Node(node, body)) if node.is_instance_valid() => {
+                Some(*body.get_or_insert_with(|| own_body::<D>(node)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A behaviour that has a [`Mover`].
+pub trait Drives: Behaviour {
+    type Dimension: Dimension;
+
+    fn mover(&self) -> &Mover<Self::Dimension>;
+    fn mover_mut(&mut self) -> &mut Mover<Self::Dimension>;
+}
+
+type Spatial<B> = <<B as Drives>::Dimension as Geometry>::Spatial;
+type Vector<B> = <<B as Drives>::Dimension as Geometry>::Vector;
+
+impl<B: Drives> Instance<B> {
+    pub fn target(&self) -> Option<Gd<Spatial<B>>> {
+        self.get().mover().target().cloned()
+    }
+
+    pub fn target_position(&self) -> Vector<B> {
+        B::Dimension::or_nowhere(self.get().mover().fixed_position())
+    }
+
+    /// The same target again changes nothing, and null clears only a target.
+    pub fn set_target(&self, target: Option<Gd<Spatial<B>>>) {
+        let mut state = self.get_mut();
+        let mover = state.mover_mut();
+        if target.as_ref().map(id_of) != mover.target().map(id_of) {
+            mover.set_goal(target.map(|node| Goal::Node(node, None)));
+        }
+    }
+
+    /// The same position again changes nothing, and an infinite one clears only a position.
+    pub fn set_target_position(&self, position: Vector<B>) {
+        let position = B::Dimension::to_core(position);
+        let mut state = self.get_mut();
+        let mover = state.mover_mut();
+        let position = position.is_finite().then_some(position);
+        if position != mover.fixed_position() {
+            mover.set_goal(position.map(Goal::Position));
+        }
+    }
+
+    /// Moves and turns the parent, whose global transform is `transform`, unless `move_parent` is
+    /// off. Returns where it is afterwards.
+    pub fn drive(
+        &self,
+        parent: &Parent<B::Dimension>,
+        transform: Affine3A,
+        velocity: Vec3,
+        goal: Vec3,
+        delta: f32,
+    ) -> Vec3 {
+        let position = Vec3::from(transform.translation);
+        let mut state = self.get_mut();
+        let mover = state.mover_mut();
+        mover.desired_velocity = velocity;
+        if !mover.move_parent {
+            return position;
+        }
+        mover.driving = true;
+        let (motion, turning) =
+            (mover.motion(&transform, goal - position, delta), mover.is_turning());
+        // Moving a node can run its script.
+        drop(state);
+        parent.apply(transform, &motion, turning)
+    }
+
+    /// Notes whether the parent is at the goal, which is `gap` away. True on arriving.
+    pub fn check_arrival(&self, parent: &Parent<B::Dimension>, gap: Vec3) -> bool {
+        let mut state = self.get_mut();
+        let mover = state.mover_mut();
+        let body = if mover.arrival.is_reached() { None } else { mover.target_body() };
+        let touching = body.is_some_and(|body| parent.touches(body, gap, mover.move_parent));
+        mover.has_goal() && mover.arrival.update(gap, mover.stop_distance as f32, touching)
+    }
+
+    pub fn emit_target_reached(&self) {
+        self.emit(cached_name!(c"target_reached"), &[]);
+    }
+}
+
+/// Why a mover cannot move its parent, if it cannot.
+pub fn parent_warning<D: Dimension>(node: &Node) -> Option<String> {
+    Parent::<D>::of(node).is_none().then(|| {
+        format!("Its parent is not a Node{0}, so there is nothing to move. Make it a child of the character, such as a CharacterBody{0}.", D::SUFFIX)
+    })
+}

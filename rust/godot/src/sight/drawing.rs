@@ -1,0 +1,92 @@
+//! Draws a detector's cone, cut by walls, and its rays.
+
+use super::detector::Detector;
+use super::world::Scene;
+use crate::class::{Instance, Shared};
+use crate::debug::{Overlay, Sketch, is_selected, palette};
+use crate::engine::Dimension;
+use crate::engine::ticker::{Enrolment, Phase, Ticked};
+use prowl_core::glam::Vec3;
+use prowl_core::rays::{Filter, RayCaster};
+use prowl_core::sight::{PointVerdict, Viewer, inspect, outline};
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+pub struct ConeDrawing<D: Dimension> {
+    detector: Weak<Instance<Detector<D>>>,
+    overlay: RefCell<Overlay>,
+    _enrolment: Enrolment,
+}
+
+impl<D: Dimension> ConeDrawing<D> {
+    pub fn start(detector: &Shared<Detector<D>>) -> Rc<Self> {
+        Rc::new_cyclic(|this| Self {
+            detector: Rc::downgrade(detector),
+            overlay: RefCell::default(),
+            _enrolment: Enrolment::new::<Self>(Phase::Drawing, this.clone()),
+        })
+    }
+}
+
+impl<D: Dimension> Ticked for ConeDrawing<D> {
+    fn tick(self: Rc<Self>, _delta: f64) {
+        let Some(detector) = self.detector.upgrade() else { return };
+        let shown = detector.get().settings.show_debug || is_selected(detector.id());
+        let sketch = shown.then(|| {
+            detector.look(None, |detector, viewer, scene| Ok(sketch(detector, viewer, scene))).ok()
+        });
+        self.overlay
+            .borrow_mut()
+            .show::<D>(detector.as_node(), sketch.flatten().unwrap_or_default());
+    }
+}
+
+fn sketch<D: Dimension>(detector: &Detector<D>, viewer: &Viewer, scene: &mut Scene<D>) -> Sketch {
+    let mut sketch = Sketch::default();
+    let eye = viewer.eye.position;
+    let color =
+        if detector.tracker.detected().next().is_some() { palette::ALARM } else { palette::CALM };
+
+    let rim = outline::level_rim(viewer, viewer.eye, &mut scene.space);
+    sketch.fan(eye, &rim, color.with_alpha(0.16));
+    sketch.polyline(&rim, color);
+    if viewer.cone.angle() < 360.0 {
+        sketch.polyline(&[rim[0], eye, rim[rim.len() - 1]], color);
+    }
+    if D::IS_3D {
+        let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
+        for direction in outline::upper_and_lower_edges(viewer) {
+            let end = eye + direction * viewer.cone.range;
+            sketch.line(
+                eye,
+                scene.space.cast(eye, end, filter).map_or(end, |hit| hit.position),
+                color.with_alpha(0.25),
+            );
+        }
+    }
+    if viewer.cone.near_range > 0.0 {
+        let around =
+            |step: usize| eye + viewer.eye.turned(step as f32 * 15.0, 0.0) * viewer.cone.near_range;
+        sketch.polyline(&std::array::from_fn::<Vec3, 25, _>(around), color.with_alpha(0.5));
+    }
+
+    let mut candidates = Vec::new();
+    scene.finder.find(detector, viewer, &mut scene.space, &mut candidates);
+    for slot in candidates {
+        let Some(target) = scene.finder.pool.shaped(slot).filter(|target| viewer.may_see(target))
+        else {
+            continue;
+        };
+        for (point, verdict) in
+            inspect(viewer, target, detector.tracker.is_detected(target.id()), &mut scene.space)
+                .points
+        {
+            match verdict {
+                PointVerdict::InSight => sketch.line(eye, point, palette::GOOD),
+                PointVerdict::Blocked(_) => sketch.line(eye, point, palette::FAINT),
+                PointVerdict::OutOfView(_) => {}
+            }
+        }
+    }
+    sketch
+}

@@ -1,0 +1,41 @@
+# Judges a Godot log. Prints a line for each failure, then "PASSED FAILED".
+#
+# The test runner writes "@test NAME", "@expect TEXT", "@fail CAUSE" and "@done". Every error or
+# warning must contain an expected text, and every expected text must appear exactly once.
+# A log without "@test" counts as one test. `status` is Godot's exit status.
+
+function fail(cause) {
+  print "FAIL " run " " name ": " cause
+  broken = 1
+}
+
+function close_test(   i) {
+  for (i = 1; i <= expected_count; i++)
+    if (!met[i]) fail("expected a message with: " expected[i])
+  if (broken) failed++; else if (counted) passed++
+  broken = 0; expected_count = 0; counted = 0
+}
+
+function claim(line,   i) {
+  for (i = 1; i <= expected_count; i++)
+    if (!met[i] && index(line, expected[i])) return met[i] = 1
+  return 0
+}
+
+BEGIN { name = "(start)" }
+/^@test / { close_test(); name = substr($0, 7); counted = 1; has_tests = 1; next }
+/^@expect / { expected[++expected_count] = substr($0, 9); met[expected_count] = 0; next }
+/^@fail / { fail(substr($0, 7)); next }
+/^@done/ { close_test(); name = "(exit)"; done = 1; next }
+claim($0) { next }
+# Jolt says this of itself when a busy machine runs it faster than real time.
+/Jolt Physics job system exceeded/ { next }
+/(ERROR|WARNING):|panicked|[Ll]eaked|handle_crash/ { fail($0) }
+
+END {
+  if (status != 0) fail("Godot exited with status " status)
+  if (has_tests && !done) fail("the run did not finish")
+  if (!has_tests) counted = 1
+  close_test()
+  print passed + 0, failed + 0
+}
