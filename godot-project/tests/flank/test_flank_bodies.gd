@@ -1,6 +1,10 @@
 extends "../support/stage.gd"
 
 
+func variants():
+	return ["3D", "2D"]
+
+
 func _flank(body, properties):
 	return add(prowl("FlankTactic"), body, properties)
 

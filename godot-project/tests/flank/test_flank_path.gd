@@ -1,6 +1,10 @@
 extends "../support/stage.gd"
 
 
+func variants():
+	return ["3D", "2D"]
+
+
 func _flanker(properties = {}):
 	var settings = {name = "Flank", move_speed = 3.0 * metre, stop_distance = 1.0 * metre}
 	return add(prowl("FlankTactic"), add(make("Node")), settings.merged(properties, true))

@@ -4,7 +4,8 @@ extends RefCounted
 
 static func classes():
 	var is_ours = func(name): return ClassDB.class_get_api_type(name) == ClassDB.API_EXTENSION
-	return Array(ClassDB.get_class_list()).filter(is_ours)
+	var is_public = func(name): return name == "ProwlServer" or not name.begins_with("Prowl")
+	return Array(ClassDB.get_class_list()).filter(is_ours).filter(is_public)
 
 
 static func properties(name):

@@ -14,7 +14,7 @@ var nowhere:
 
 
 func variants():
-	return ["3D", "2D"]
+	return ["3D", "2D", "accelerated"]
 
 
 func at(right, ahead, up = 0.0):

@@ -4,9 +4,11 @@
 pub mod alert;
 pub mod flank;
 pub mod grid;
+pub mod mirror;
 pub mod motion;
 pub mod rays;
 pub mod sight;
+pub mod workers;
 
 pub use glam;
 

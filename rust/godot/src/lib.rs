@@ -6,6 +6,8 @@ mod class;
 mod debug;
 mod engine;
 mod flank;
+mod mirror;
+mod monitors;
 mod motion;
 mod sight;
 

@@ -2,8 +2,11 @@
 
 use super::{Sighting, Target, Tracker, Viewer};
 use crate::NodeId;
+use crate::mirror::{Aabb, Mirror, Occlusion};
 use crate::rays::{Filter, Occluders, trim};
+use crate::workers::Workers;
 use glam::Vec3;
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// A sample point that passed the range and angle tests.
@@ -22,6 +25,27 @@ struct Line {
     ignored: Range<usize>,
     sighting: Sighting,
     in_sight: bool,
+    /// Only the engine can settle it.
+    unsure: bool,
+}
+
+/// Takes what the mirror cannot tell as blocked, and notes that it did.
+struct MirrorOccluders<'a> {
+    mirror: &'a Mirror,
+    unsure: bool,
+}
+
+impl Occluders for MirrorOccluders<'_> {
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
+        match self.mirror.occlusion(from, to, filter) {
+            Occlusion::Clear => None,
+            Occlusion::Blocked(blocker) => Some(blocker),
+            Occlusion::AskTheEngine => {
+                self.unsure = true;
+                Some(NodeId(0))
+            }
+        }
+    }
 }
 
 impl Line {
@@ -96,13 +120,46 @@ impl SightBatch {
             ignored: first_ignored..self.ignored.len(),
             sighting: Sighting { target: target.id(), position: target.position(), point: 0 },
             in_sight: false,
+            unsure: true,
         });
         true
     }
 
-    /// Casts every line. Returns the number of rays.
+    /// A box round each line.
+    pub fn extents(&self) -> impl Iterator<Item = Aabb> {
+        self.lines.iter().map(|line| {
+            let points = self.samples[line.samples.clone()].iter().map(|sample| sample.point);
+            Aabb::from_points(points.chain([line.eye]))
+        })
+    }
+
+    /// Every layer that blocks some line.
+    pub fn blocking_layers(&self) -> u32 {
+        self.lines.iter().fold(0, |layers, line| layers | line.mask)
+    }
+
+    /// Settles the lines that the mirror can. Each keeps its place, so threads change no order.
+    /// Returns the number of rays.
+    pub fn cast_in_mirror(&mut self, mirror: &Mirror, workers: Option<&Workers>) -> usize {
+        const LINES_PER_JOB: usize = 128;
+        let cast = |line: &mut Line| {
+            let mut occluders = MirrorOccluders { mirror, unsure: false };
+            let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
+            line.unsure = occluders.unsure && !line.in_sight;
+            rays
+        };
+        match workers {
+            Some(workers) => workers
+                .pool
+                .install(|| self.lines.par_iter_mut().with_min_len(LINES_PER_JOB).map(cast).sum()),
+            None => self.lines.iter_mut().map(cast).sum(),
+        }
+    }
+
+    /// Casts every line that is not yet settled. Returns the number of rays.
     pub fn cast(&mut self, occluders: &mut impl Occluders) -> usize {
-        self.lines.iter_mut().map(|line| line.cast(&self.samples, &self.ignored, occluders)).sum()
+        let unsettled = self.lines.iter_mut().filter(|line| line.unsure);
+        unsettled.map(|line| line.cast(&self.samples, &self.ignored, occluders)).sum()
     }
 
     pub fn sightings(&self, lines: Range<usize>) -> impl Iterator<Item = Sighting> {

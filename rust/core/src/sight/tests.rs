@@ -1,6 +1,8 @@
 use super::*;
+use crate::grid::PointGrid;
+use crate::mirror::Mirror;
 use crate::rays::{Filter, Occluders};
-use crate::testing::{point, seeded};
+use crate::testing::{allocations_in, block, point, seeded};
 use glam::{Affine3A, Quat};
 use proptest::prelude::*;
 
@@ -118,6 +120,58 @@ fn only_the_latest_lost_targets_are_remembered() {
     }
     assert_eq!(tracker.last_seen_position(NodeId(7)), None);
     assert_eq!(tracker.last_seen_position(NodeId(8)), Some(Vec3::splat(8.0)));
+}
+
+#[test]
+fn a_steady_tick_allocates_nothing() {
+    let spot = |index: usize, time: f32| {
+        let (center, phase) =
+            (Vec3::new((index * 7 % 40) as f32, 1.0, (index * 13 % 37) as f32), index as f32);
+        center + Quat::from_rotation_y(time + phase) * Vec3::X * 5.0
+    };
+    let walls =
+        (0..60).map(|index| spot(index, 9.0)).map(|at| block((at - 1.0).into(), (at + 1.0).into()));
+    let mirror = Mirror::from_iter(walls);
+    let outline = Outline::new(&[Vec3::Y * 0.5, Vec3::Y * -0.5], 0.4).unwrap();
+    let mut targets: Vec<_> =
+        (100..150).map(|id| capsule(NodeId(id), Affine3A::IDENTITY)).collect();
+    let mut trackers: Vec<_> = (0..40).map(|_| Tracker::default()).collect();
+    let (mut grid, mut batch, mut points) =
+        (PointGrid::default(), SightBatch::default(), Vec::new());
+    let (cone, mut announcements) = (Cone::new(120.0, 0.0, 15.0), 0);
+    let mut lap = || {
+        for tick in 0..100 {
+            let time = tick as f32 * std::f32::consts::TAU / 100.0;
+            points.clear();
+            for (index, target) in targets.iter_mut().enumerate() {
+                target.transform = Affine3A::from_translation(spot(index, time));
+                target.set_parts(
+                    &[Part { outline: &outline, transform: target.transform }],
+                    Sampling::Upright,
+                );
+                points.push((target.position(), index as u32));
+            }
+            grid.rebuild(&points, 15.0);
+            for (index, tracker) in trackers.iter_mut().enumerate() {
+                let mut viewer = viewer(&cone);
+                viewer.eye.position = spot(index, -time);
+                batch.clear();
+                grid.for_each_within(viewer.eye.position, 17.0, |target| {
+                    batch.add(&viewer, tracker, &targets[target as usize]);
+                });
+                batch.cast_in_mirror(&mirror, None);
+                tracker.update(
+                    0.0,
+                    MinimumTimes::default(),
+                    batch.sightings(0..batch.line_count()),
+                );
+                announcements += std::iter::from_fn(|| tracker.next_announcement()).count();
+            }
+        }
+    };
+    assert!(allocations_in(|| (0..2).for_each(|_| lap())) > 0, "the buffers grow at first");
+    assert_eq!(allocations_in(lap), 0);
+    assert!(announcements > 1000, "{announcements}");
 }
 
 proptest! {

@@ -158,6 +158,19 @@ impl Rule<f64> for Within {
     }
 }
 
+impl Rule<i64> for Within {
+    fn check(&self, value: i64) -> Checked<i64> {
+        match self.check(value as f64) {
+            Checked::Corrected(clamped, cause) => Checked::Corrected(clamped as i64, cause),
+            _ => Checked::Fine(value),
+        }
+    }
+
+    fn hint(&self) -> Option<PropertyHintInfo> {
+        self.hint_with_step(1.0)
+    }
+}
+
 /// Physics layers, in 2D or in 3D.
 pub struct Layers(pub PropertyHint);
 

@@ -9,8 +9,8 @@ pub mod ticker;
 mod tree;
 
 pub use geometry::{Geometry, ThreeD, TwoD};
-pub use per_world::per_world;
-pub use queries::{Queries, Space};
+pub use per_world::{existing, per_world};
+pub use queries::{Overlap, Queries, Space, space_3d_of};
 pub use shapes::Shapes;
 pub use subscription::Subscription;
 pub use tree::{

@@ -2,6 +2,7 @@
 
 use super::{Geometry, ThreeD, TwoD, ancestors, id_of, node_from};
 use crate::class::Warnings;
+use crate::monitors::{self, Count};
 use godot::classes::*;
 use godot::obj::NewGd;
 use godot::prelude::*;
@@ -131,6 +132,18 @@ queries!(
     get_world_3d
 );
 
+/// The 3D physics space of any node in the tree.
+pub fn space_3d_of(node: &Node) -> Rid {
+    let world = node.get_viewport().and_then(|viewport| viewport.find_world_3d());
+    world.map_or(Rid::Invalid, |world| world.get_space())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Overlap {
+    pub rid: Rid,
+    pub collider: NodeId,
+}
+
 /// Dictionary keys, made once.
 struct Keys {
     position: Variant,
@@ -193,20 +206,44 @@ impl<D: Queries> Space<D> {
         areas: bool,
         found: &mut Vec<NodeId>,
     ) {
+        D::place(&mut self.shape_query, shape, transform, mask, areas);
+        self.page_through(shape, &[], |overlap| found.push(overlap.collider));
+    }
+
+    /// Visits each body, but for those `skipped`, that overlaps an unrotated shape.
+    pub fn bodies_in(
+        &mut self,
+        shape: Rid,
+        center: Vec3,
+        mask: u32,
+        skipped: &[Rid],
+        visit: impl FnMut(Overlap),
+    ) {
+        D::place(&mut self.shape_query, shape, &Affine3A::from_translation(center), mask, false);
+        self.page_through(shape, skipped, visit);
+    }
+
+    fn page_through(&mut self, shape: Rid, skipped: &[Rid], mut visit: impl FnMut(Overlap)) {
         let Some(state) = &mut self.state else { return };
         if self.threaded {
             D::await_shape(shape);
         }
-        D::place(&mut self.shape_query, shape, transform, mask, areas);
-        self.excluded.clear();
+        let mut excluded = Array::from(skipped);
         loop {
-            let page = D::intersect_shape(state, &mut self.shape_query, &self.excluded);
-            found.extend(page.iter_shared().map(|hit| self.keys.collider_in(&hit)));
-            if page.len() < OVERLAP_PAGE {
-                return;
-            }
+            let page = D::intersect_shape(state, &mut self.shape_query, &excluded);
+            let is_full = page.len() >= OVERLAP_PAGE;
             for hit in page.iter_shared() {
-                self.excluded.push(hit.at(&self.keys.rid).to::<Rid>());
+                let overlap = Overlap {
+                    rid: hit.at(&self.keys.rid).to(),
+                    collider: self.keys.collider_in(&hit),
+                };
+                visit(overlap);
+                if is_full {
+                    excluded.push(overlap.rid);
+                }
+            }
+            if !is_full {
+                return;
             }
         }
     }
@@ -235,6 +272,7 @@ impl<D: Queries> Space<D> {
         D::aim(&mut self.ray_query, from, to, filter.mask);
         loop {
             D::set_excluded(&mut self.ray_query, &self.excluded);
+            monitors::count(Count::EngineRays, 1);
             let hit = D::intersect_ray(state, &self.ray_query);
             if hit.is_empty() {
                 return None;

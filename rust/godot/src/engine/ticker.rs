@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 /// In the order they run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
+    Mirror,
     Sight,
     Alert,
     Tactics,
@@ -61,17 +62,20 @@ impl Drop for Enrolment {
 pub fn start(node: &Node) {
     CLOCK.with_borrow_mut(|clock| {
         clock.get_or_insert_with(|| {
+            crate::monitors::add();
             let tree = node.get_tree();
             let root = tree.get_root().expect("a tree with a node in it has a root");
             Subscription::new(&tree, "physics_frame", move |_| {
-                tick(root.get_physics_process_delta_time())
+                crate::monitors::measure_tick(|| tick(root.get_physics_process_delta_time()))
             })
         });
     });
 }
 
 pub fn shut_down() {
-    CLOCK.take();
+    if CLOCK.take().is_some() {
+        crate::monitors::remove();
+    }
 }
 
 /// Goes by index, because a signal handler can enrol and remove members meanwhile.

@@ -1,5 +1,6 @@
 //! The sight nodes, and the pass that runs all of a world's detectors together.
 
+mod acceleration;
 mod api;
 mod candidates;
 mod detector;
@@ -8,6 +9,7 @@ mod fov_detector;
 mod fov_detector_2d;
 mod helpers;
 mod questions;
+mod sight_accelerator;
 mod targets;
 mod world;
 
@@ -20,6 +22,7 @@ use std::rc::{Rc, Weak};
 pub fn register() {
     FovDetector::register_properties();
     FovDetector2D::register_properties();
+    sight_accelerator::SightAccelerator::register_properties();
 }
 
 /// A detector of either dimension, as other nodes use it.

@@ -1,11 +1,13 @@
 //! One pass for each world and tick, over the detectors that are due.
 
+use super::acceleration::Acceleration;
 use super::candidates::CandidateFinder;
 use super::detector::Detector;
 use super::targets::TargetPool;
 use crate::class::{Instance, Shared};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{Dimension, Space, per_world};
+use crate::engine::{Dimension, Space, existing, per_world};
+use crate::monitors::{self, Count};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::sight::{Announcement, SightBatch, UpdateTimer};
@@ -147,18 +149,20 @@ impl<D: Dimension> SightWorld<D> {
             lines: 0..0,
         }));
         drop(members);
-        self.update(&mut due);
+        // Between ticks the mirror can be behind the engine.
+        self.update(&mut due, None);
     }
 
-    fn update(&self, due: &mut Vec<Due<D>>) {
-        self.look(due);
+    fn update(&self, due: &mut Vec<Due<D>>, acceleration: Option<&Acceleration>) {
+        monitors::count(Count::Detectors, due.len());
+        self.look(due, acceleration);
         for Due { detector, .. } in due.drain(..) {
             detector.announce();
         }
     }
 
     /// Leaves in `due` the detectors that have something to announce.
-    fn look(&self, due: &mut Vec<Due<D>>) {
+    fn look(&self, due: &mut Vec<Due<D>>, acceleration: Option<&Acceleration>) {
         let Scene { space, finder, batch, candidates } = &mut *self.scene.borrow_mut();
         let members = &mut *self.members.borrow_mut();
         let total_range: f32 = due.iter().map(|due| due.detector.get().cone.range).sum();
@@ -184,6 +188,9 @@ impl<D: Dimension> SightWorld<D> {
                 }
             }
             *lines = first_line..batch.line_count();
+        }
+        if let Some(acceleration) = acceleration {
+            monitors::count(Count::MirrorRays, acceleration.cast(batch));
         }
         batch.cast(space);
         due.retain(|Due { slot, detector, lines }| {
@@ -212,7 +219,7 @@ impl<D: Dimension> Ticked for SightWorld<D> {
             }
         }
         if !due.is_empty() && self.scene.borrow_mut().space.open() {
-            self.update(&mut due);
+            self.update(&mut due, existing::<Acceleration>(self.space).as_deref());
         }
         due.clear();
         self.spare_list.set(due);

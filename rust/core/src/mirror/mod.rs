@@ -1,0 +1,168 @@
+//! A copy of a world's colliders that any thread can read.
+
+mod collider;
+mod height_map;
+mod hull;
+mod mesh;
+mod shape;
+
+pub use collider::{Collider, Owner, transformed};
+pub use height_map::HeightMap;
+pub use hull::Hull;
+pub use mesh::Mesh;
+pub use parry3d::bounding_volume::Aabb;
+pub use shape::Shape;
+
+use crate::NodeId;
+use crate::rays::{Filter, Occluders, RayCaster, RayHit};
+use collider::Crossing;
+use glam::{Vec3, Vec3A};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use slab::Slab;
+
+/// Metres of room around a collider that has moved, so that most steps leave the tree as it is.
+const MOVING_MARGIN: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColliderKey(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occlusion {
+    Clear,
+    Blocked(NodeId),
+    /// The segment passes a collider that the physics engines treat in their own ways.
+    AskTheEngine,
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    colliders: Slab<Collider>,
+    tree: Bvh,
+    /// Colliders without bounds, which every query meets.
+    endless: Vec<u32>,
+    workspace: BvhWorkspace,
+    insertions: usize,
+}
+
+impl FromIterator<Collider> for Mirror {
+    fn from_iter<I: IntoIterator<Item = Collider>>(colliders: I) -> Self {
+        let mut mirror = Self::default();
+        for collider in colliders {
+            mirror.insert(collider);
+        }
+        mirror.tidy();
+        mirror
+    }
+}
+
+impl Mirror {
+    pub fn insert(&mut self, collider: Collider) -> ColliderKey {
+        let bounds = collider.bounds();
+        let index = self.colliders.insert(collider) as u32;
+        match bounds {
+            Some(bounds) => self.tree.insert(bounds, index),
+            None => self.endless.push(index),
+        }
+        self.insertions += 1;
+        ColliderKey(index)
+    }
+
+    pub fn remove(&mut self, ColliderKey(index): ColliderKey) {
+        match self.colliders.remove(index as usize).bounds() {
+            Some(_) => self.tree.remove(index),
+            None => self.endless.retain(|&other| other != index),
+        }
+    }
+
+    /// For a collider that has moved or changed. Cheaper than removing and inserting it.
+    pub fn replace(&mut self, key: ColliderKey, collider: Collider) -> ColliderKey {
+        let (Some(_), Some(bounds)) = (self.get(key).bounds(), collider.bounds()) else {
+            self.remove(key);
+            return self.insert(collider);
+        };
+        self.colliders[key.0 as usize] = collider;
+        if !self.tree.leaf_node(key.0).is_some_and(|leaf| leaf.contains_aabb(&bounds)) {
+            self.tree.remove(key.0);
+            self.tree.insert(bounds.loosened(MOVING_MARGIN), key.0);
+            self.insertions += 1;
+        }
+        key
+    }
+
+    pub fn get(&self, key: ColliderKey) -> &Collider {
+        &self.colliders[key.0 as usize]
+    }
+
+    /// Rebuilds the tree once insertions have worn it down. Call it after a round of changes.
+    pub fn tidy(&mut self) {
+        if self.insertions > self.colliders.len() / 2 && self.tree.leaf_count() > 8 {
+            self.tree.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
+            self.tree.refit(&mut self.workspace);
+            self.insertions = 0;
+        }
+    }
+
+    /// The colliders whose bounds meet `region`, the endless ones among them.
+    pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = &'a Collider> {
+        let indices = self.tree.intersect_aabb(region).chain(self.endless.iter().copied());
+        let colliders = indices.map(|index| &self.colliders[index as usize]);
+        colliders.filter(|collider| collider.touches(region))
+    }
+
+    pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
+        let mut verdict = Occlusion::Clear;
+        for collider in self.along(from, to, filter) {
+            match collider.crossing(from, to) {
+                Crossing::Hit => return Occlusion::Blocked(collider.owner.id()),
+                Crossing::Unsure => verdict = Occlusion::AskTheEngine,
+                Crossing::Miss => {}
+            }
+        }
+        verdict
+    }
+
+    fn along<'a>(
+        &'a self,
+        from: Vec3,
+        to: Vec3,
+        filter: Filter<'a>,
+    ) -> impl Iterator<Item = &'a Collider> {
+        let indices = leaves_along(&self.tree, from, to).chain(self.endless.iter().copied());
+        indices
+            .map(|index| &self.colliders[index as usize])
+            .filter(move |collider| collider.owner.meets(filter))
+    }
+}
+
+/// The leaves whose boxes a segment touches.
+fn leaves_along(tree: &Bvh, from: Vec3, to: Vec3) -> impl Iterator<Item = u32> {
+    let origin = Vec3A::from(from);
+    // A finite stand-in for infinity keeps 0 × ∞ out of the products.
+    let inverse = (Vec3A::from(to) - origin).recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
+    tree.leaves(move |node| {
+        let low = (Vec3A::from(node.mins()) - origin) * inverse;
+        let high = (Vec3A::from(node.maxs()) - origin) * inverse;
+        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(1.0)
+    })
+}
+
+impl RayCaster for &Mirror {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let hits = self.along(from, to, filter).filter_map(|collider| collider.cast(from, to));
+        hits.min_by(|a, b| {
+            a.position.distance_squared(from).total_cmp(&b.position.distance_squared(from))
+        })
+    }
+}
+
+impl Occluders for &Mirror {
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
+        self.along(from, to, filter)
+            .find_map(|collider| collider.cast(from, to))
+            .map(|hit| hit.collider)
+    }
+}
+
+#[cfg(test)]
+mod tests;
