@@ -44,7 +44,7 @@ func test_announced_edits_show_at_once_in_a_large_level():
 	await _shows_within(0.0, true, "freed")
 
 
-func test_silent_edits_show_within_two_seconds_or_on_invalidate():
+func test_silent_edits_show_within_four_seconds_or_on_invalidate():
 	_crowd_the_audit()
 	await _begin()
 	var door = wall(0, 5)
@@ -60,7 +60,7 @@ func test_silent_edits_show_within_two_seconds_or_on_invalidate():
 	for edit in edits:
 		var before = edit[0].get(edit[1])
 		edit[0].set(edit[1], edit[2])
-		await _shows_within(2.0, true, edit[1])
+		await _shows_within(4.0, true, edit[1])
 		edit[0].set(edit[1], before)
 		$Accelerator.invalidate(AABB(at(-1, 6), Vector3(2, 3, 2)))
 		await _shows_within(0.0, false, edit[1] + " undone")
@@ -73,9 +73,9 @@ func test_csg_and_grid_map_edits():
 	await _shows_within(0.05, false, "CSG added")
 	csg.size.x = 0.001
 	csg.position.x = 1
-	await _shows_within(2.0, true, "CSG resized")
+	await _shows_within(4.0, true, "CSG resized")
 	csg.size.x = 4
-	await _shows_within(2.0, false, "CSG grown")
+	await _shows_within(4.0, false, "CSG grown")
 	csg.free()
 	await _shows_within(0.0, true, "CSG freed")
 	var library = MeshLibrary.new()
@@ -84,9 +84,9 @@ func test_csg_and_grid_map_edits():
 	var grid = add(GridMap.new(), self, {mesh_library = library})
 	await seconds(0.5)
 	grid.set_cell_item(Vector3i(0, 0, -3), 0)
-	await _shows_within(2.0, false, "cell set")
+	await _shows_within(4.0, false, "cell set")
 	grid.clear()
-	await _shows_within(2.0, true, "cell cleared")
+	await _shows_within(4.0, true, "cell cleared")
 
 
 func test_a_body_made_on_the_server():
@@ -96,7 +96,7 @@ func test_a_body_made_on_the_server():
 	PhysicsServer3D.body_set_mode(body, PhysicsServer3D.BODY_MODE_STATIC)
 	PhysicsServer3D.body_add_shape(body, shape.get_rid(), Transform3D(Basis(), at(0, 5)))
 	PhysicsServer3D.body_set_space(body, get_viewport().world_3d.space)
-	await _shows_within(2.0, false, "made")
+	await _shows_within(4.0, false, "made")
 	PhysicsServer3D.free_rid(body)
 	$Accelerator.invalidate(AABB(at(-1, 6), Vector3(2, 3, 2)))
 	await _shows_within(0.0, true, "freed")

@@ -3,7 +3,7 @@
 use crate::class::rules::{self, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{NodeList, cached_name, instance_id, listed_ids};
+use crate::engine::{WatchedList, cached_name, instance_id};
 use crate::sight::{Senses, senses_of};
 use godot::prelude::*;
 use prowl_core::NodeId;
@@ -16,7 +16,7 @@ const MAX_SIGNALS_IN_A_ROW: usize = 256;
 const NOT_A_DETECTOR: &str = "which is not a detector. List the FovDetector itself.";
 
 pub struct Settings {
-    pub detectors: NodeList<Node>,
+    pub detectors: WatchedList<Node>,
     pub suspicion_rate: f64,
     pub suspicion_decay: f64,
     pub alert_threshold: f64,
@@ -27,7 +27,7 @@ impl Default for Settings {
     fn default() -> Self {
         let AlertRates { gain, decay, threshold, hold_time } = AlertRates::default();
         Self {
-            detectors: Array::new(),
+            detectors: WatchedList::default(),
             suspicion_rate: gain,
             suspicion_decay: decay,
             alert_threshold: threshold,
@@ -36,12 +36,14 @@ impl Default for Settings {
     }
 }
 
+type Listed = (NodeId, Option<Weak<dyn Senses>>);
+
 #[derive(Default)]
 pub struct Alert {
     pub settings: Settings,
     pub suspicion: Suspicion,
     /// The entries of `detectors` when last read, each with its detector if it is one.
-    senses: Vec<(NodeId, Option<Weak<dyn Senses>>)>,
+    senses: smallvec::SmallVec<[Listed; 2]>,
     announcing: bool,
     enrolment: Option<Enrolment>,
 }
@@ -69,7 +71,8 @@ impl Behaviour for Alert {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let alert = this.get();
-        let strangers = listed_ids(&alert.settings.detectors).filter(|&id| is_stranger(id));
+        let listed = alert.settings.detectors.ids();
+        let strangers = listed.iter().copied().filter(|&id| is_stranger(id));
         strangers
             .map(|id| format!("detectors lists {}, {NOT_A_DETECTOR}", describe(instance_id(id))))
             .collect()
@@ -77,7 +80,7 @@ impl Behaviour for Alert {
 }
 
 fn is_stranger(id: NodeId) -> bool {
-    senses_of(id).is_none()
+    instance_id(id).lookup_validity() && senses_of(id).is_none()
 }
 
 impl Instance<Alert> {
@@ -121,11 +124,11 @@ impl Instance<Alert> {
         self.announce();
     }
 
-    /// Scripts edit the list in place, so it is compared on every tick.
     fn read_detectors(&self) {
         let Alert { settings, senses, .. } = &mut *self.get_mut();
-        if listed_ids(&settings.detectors).ne(senses.iter().map(|&(id, _)| id)) {
-            *senses = listed_ids(&settings.detectors).map(|id| (id, senses_of(id))).collect();
+        let listed = settings.detectors.ids();
+        if listed.iter().ne(senses.iter().map(|(id, _)| id)) {
+            *senses = listed.iter().map(|&id| (id, senses_of(id))).collect();
             if let Some(&(id, _)) = senses.iter().find(|&&(id, _)| is_stranger(id)) {
                 self.warnings.once("detectors", "stranger", || {
                     format!("lists {}, {NOT_A_DETECTOR}", describe(instance_id(id)))
@@ -159,7 +162,7 @@ impl Ticked for Instance<Alert> {
     fn tick(self: Rc<Self>, delta: f64) {
         self.read_detectors();
         let mut alert = self.get_mut();
-        if !alert.settings.detectors.is_empty() {
+        if !alert.senses.is_empty() || !alert.settings.detectors.is_empty() {
             let mut senses =
                 alert.senses.iter().filter_map(|(_, senses)| senses.as_ref()?.upgrade());
             let visible = senses.any(|senses| senses.sees_anything());

@@ -72,6 +72,8 @@ pub struct Instance<B: Behaviour> {
     state: RefCell<B>,
     in_tree: Cell<bool>,
     running: Cell<bool>,
+    /// Emitting a kept `Signal` takes half the time of `emit_signal`.
+    last_signal: Cell<Option<(&'static StringName, Signal)>>,
     warning_watch: Cell<Option<Rc<WarningWatch>>>,
 }
 
@@ -83,6 +85,7 @@ impl<B: Behaviour> Instance<B> {
             state: RefCell::default(),
             in_tree: Cell::new(false),
             running: Cell::new(false),
+            last_signal: Cell::new(None),
             warning_watch: Cell::new(None),
         })
     }
@@ -113,9 +116,17 @@ impl<B: Behaviour> Instance<B> {
     }
 
     /// Nothing may be borrowed. Does nothing once a handler has freed the node.
-    pub fn emit(&self, signal: &StringName, arguments: &[Variant]) {
-        if self.node.is_instance_valid() {
-            self.node.clone().upcast_mut::<Object>().emit_signal(signal, arguments);
+    pub fn emit(&self, name: &'static StringName, arguments: &[Variant]) {
+        let kept = self.last_signal.take().filter(|(last, _)| std::ptr::eq(*last, name));
+        let made = || {
+            self.node
+                .is_instance_valid()
+                .then(|| (name, Signal::from_object_signal(&self.node, name)))
+        };
+        if let Some((name, signal)) = kept.or_else(made) {
+            ticker::note_script_ran();
+            signal.emit(arguments);
+            self.last_signal.set(Some((name, signal)));
         }
     }
 

@@ -43,10 +43,10 @@ macro_rules! properties {
             )* }
         }
     };
-    (@read $state:expr, $name:ident) => { Clone::clone(&$state.get().settings.$name) };
+    (@read $state:expr, $name:ident) => { $crate::class::rules::Stored::read(&$state.get().settings.$name) };
     (@read $state:expr, $name:ident custom) => { $state.$name() };
     (@write $state:ident, $value:ident, $name:ident, $setter:ident) => {
-        $state.get_mut().settings.$name = $value
+        $state.get_mut().settings.$name = $value.into()
     };
     (@write $state:ident, $value:ident, $name:ident, $setter:ident custom) => {
         $state.$setter($value)

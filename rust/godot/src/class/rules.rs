@@ -1,7 +1,7 @@
 //! What a property accepts, and how the Inspector offers it.
 
 use super::{ClassEnum, EnumValue, Warnings};
-use crate::engine::{EngineNode, NodeList};
+use crate::engine::{EngineNode, NodeList, WatchedList};
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
@@ -49,6 +49,23 @@ impl<T: EngineNode> Setting for NodeList<T> {
             entry.try_to().map_err(|_| format!("takes {} nodes, not {entry}", T::class_id()))
         };
         input.iter_shared().map(element).collect()
+    }
+}
+
+/// A field that holds a property of type `T`.
+pub trait Stored<T> {
+    fn read(&self) -> T;
+}
+
+impl<T: Clone> Stored<T> for T {
+    fn read(&self) -> T {
+        self.clone()
+    }
+}
+
+impl<T: EngineNode> Stored<NodeList<T>> for WatchedList<T> {
+    fn read(&self) -> NodeList<T> {
+        self.into()
     }
 }
 

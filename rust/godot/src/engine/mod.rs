@@ -1,6 +1,7 @@
 //! The engine, as the classes need it: one interface to 2D and 3D, queries, ticks and signals.
 
 mod geometry;
+mod node_list;
 mod per_world;
 mod queries;
 mod shapes;
@@ -9,14 +10,12 @@ pub mod ticker;
 mod tree;
 
 pub use geometry::{Geometry, ThreeD, TwoD};
+pub use node_list::{NodeList, WatchedList, listed_ids};
 pub use per_world::{existing, per_world};
 pub use queries::{Overlap, Queries, Space, space_3d_of};
 pub use shapes::Shapes;
 pub use subscription::Subscription;
-pub use tree::{
-    EngineNode, NodeList, ancestors, carrier_of, id_of, instance_id, listed_ids, node_from,
-    own_body,
-};
+pub use tree::{EngineNode, ancestors, carrier_of, id_of, instance_id, node_from, own_body};
 
 /// 2D or 3D.
 pub trait Dimension: Geometry + Queries + Shapes + crate::motion::Bodies {}
@@ -36,3 +35,21 @@ macro_rules! cached_name {
     }};
 }
 pub(crate) use cached_name;
+
+/// Starts loading `bytes` from `address` into the cache. A pass over many nodes otherwise spends
+/// most of its time waiting for each in turn.
+pub fn prefetch<T>(address: *const T, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..bytes).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch is only a hint, and any address will do.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(offset)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (address, bytes);
+}
+
+/// Covers a node's transform, which the engine keeps at the end of about a kilobyte.
+pub fn prefetch_node<T: godot::obj::GodotClass>(node: &godot::obj::Gd<T>) {
+    prefetch(node.obj_sys(), 1152);
+}

@@ -1,6 +1,6 @@
 //! Rays and overlaps in the engine's own physics space.
 
-use super::{Geometry, ThreeD, TwoD, ancestors, id_of, node_from};
+use super::{Geometry, ThreeD, TwoD, id_of, node_from, ticker};
 use crate::class::Warnings;
 use crate::monitors::{self, Count};
 use godot::classes::*;
@@ -10,12 +10,10 @@ use prowl_core::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::rays::{Filter, Occluders, RayCaster, RayHit};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Results asked for at a time. A full page is followed by another that leaves those out.
 const OVERLAP_PAGE: usize = 128;
-
-/// Cached look-ups are thrown away at this many, since nothing says when their nodes are freed.
-const MAX_CACHED_RIDS: usize = 1 << 16;
 
 /// The calls that are spelled alike in 2D and 3D but share no base class.
 pub trait Queries: Geometry {
@@ -27,6 +25,7 @@ pub trait Queries: Geometry {
     fn space_of(node: &Gd<Self::Spatial>) -> Rid;
     fn state_of(space: Rid) -> Option<Gd<Self::State>>;
     fn rid_of(collider: &Gd<Self::Collider>) -> Rid;
+    fn layers_of(collider: &Gd<Self::Collider>) -> u32;
     fn mask_of(collider: &Gd<Self::Collider>) -> u32;
     fn aim(query: &mut Gd<Self::RayQuery>, from: Vec3, to: Vec3, mask: u32);
     fn set_excluded(query: &mut Gd<Self::RayQuery>, excluded: &Array<Rid>);
@@ -64,6 +63,10 @@ macro_rules! queries {
 
             fn rid_of(collider: &Gd<Self::Collider>) -> Rid {
                 collider.get_rid()
+            }
+
+            fn layers_of(collider: &Gd<Self::Collider>) -> u32 {
+                collider.get_collision_layer()
             }
 
             fn mask_of(collider: &Gd<Self::Collider>) -> u32 {
@@ -160,8 +163,12 @@ pub struct Space<D: Queries> {
     ray_query: Gd<D::RayQuery>,
     shape_query: Gd<D::ShapeQuery>,
     keys: Keys,
-    rids: FxHashMap<NodeId, Option<Rid>>,
-    excluded: Array<Rid>,
+    /// The next two hold while the tree is at this revision.
+    tree_revision: u64,
+    parents: FxHashMap<NodeId, Option<NodeId>>,
+    rids: FxHashMap<NodeId, Option<(Rid, u32)>>,
+    /// What `ray_query` leaves out.
+    excluded: SmallVec<[Rid; 4]>,
 }
 
 impl<D: Queries> Space<D> {
@@ -176,8 +183,10 @@ impl<D: Queries> Space<D> {
             ray_query: NewGd::new_gd(),
             shape_query: NewGd::new_gd(),
             keys: Keys { position, normal, collider_id, rid: rid_key },
+            tree_revision: 0,
+            parents: FxHashMap::default(),
             rids: FxHashMap::default(),
-            excluded: Array::new(),
+            excluded: SmallVec::new(),
         }
     }
 
@@ -257,31 +266,43 @@ impl<D: Queries> Space<D> {
         filter: Filter,
     ) -> Option<(NodeId, VarDictionary)> {
         let state = self.state.as_mut().filter(|_| from != to)?;
-        if self.rids.len() > MAX_CACHED_RIDS {
+        if std::mem::replace(&mut self.tree_revision, ticker::tree_revision()) != self.tree_revision
+        {
             self.rids.clear();
+            self.parents.clear();
         }
-        // Overwriting the entries saves freeing and allocating the array for every ray.
-        if self.excluded.len() != filter.ignored.len() {
-            self.excluded.resize(filter.ignored.len(), Rid::Invalid);
-        }
-        for (index, &id) in filter.ignored.iter().enumerate() {
-            let rid =
-                self.rids.entry(id).or_insert_with(|| node_from(id).map(|node| D::rid_of(&node)));
-            self.excluded.set(index, rid.unwrap_or(Rid::Invalid));
-        }
+        // Layers are only a hint: a collider that is missed here is still left out when it is hit.
+        let known = filter.ignored.iter().filter_map(|&id| {
+            *self.rids.entry(id).or_insert_with(|| {
+                node_from(id).map(|node| (D::rid_of(&node), D::layers_of(&node)))
+            })
+        });
+        let mut excluded: SmallVec<[Rid; 4]> =
+            known.filter(|(_, layers)| layers & filter.mask != 0).map(|(rid, _)| rid).collect();
         D::aim(&mut self.ray_query, from, to, filter.mask);
         loop {
-            D::set_excluded(&mut self.ray_query, &self.excluded);
+            if excluded != self.excluded {
+                D::set_excluded(&mut self.ray_query, &Array::from(&excluded[..]));
+                self.excluded.clone_from(&excluded);
+            }
             monitors::count(Count::EngineRays, 1);
             let hit = D::intersect_ray(state, &self.ray_query);
             if hit.is_empty() {
                 return None;
             }
             let collider = self.keys.collider_in(&hit);
-            if !is_ignored(collider, filter.ignored) {
+            let parent_of = |&id: &NodeId| {
+                *self
+                    .parents
+                    .entry(id)
+                    .or_insert_with(|| Some(id_of(&node_from::<Node>(id)?.get_parent()?)))
+            };
+            if !std::iter::successors(Some(collider), parent_of)
+                .any(|node| filter.ignored.contains(&node))
+            {
                 return Some((collider, hit));
             }
-            self.excluded.push(hit.at(&self.keys.rid).to::<Rid>());
+            excluded.push(hit.at(&self.keys.rid).to::<Rid>());
         }
     }
 }
@@ -290,12 +311,6 @@ impl Keys {
     fn collider_in(&self, hit: &VarDictionary) -> NodeId {
         NodeId(hit.at(&self.collider_id).to::<i64>() as u64)
     }
-}
-
-fn is_ignored(collider: NodeId, ignored: &[NodeId]) -> bool {
-    let descends =
-        |node: Gd<Node>| ancestors(&node).any(|ancestor| ignored.contains(&id_of(&ancestor)));
-    ignored.contains(&collider) || !ignored.is_empty() && node_from(collider).is_some_and(descends)
 }
 
 impl<D: Queries> Occluders for Space<D> {

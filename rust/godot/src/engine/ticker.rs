@@ -3,7 +3,7 @@
 use super::Subscription;
 use godot::prelude::*;
 use slab::Slab;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 /// In the order they run.
@@ -24,7 +24,9 @@ pub trait Ticked {
 
 thread_local! {
     static ROSTERS: RefCell<[Slab<Weak<dyn Ticked>>; PHASES]> = RefCell::default();
-    static CLOCK: RefCell<Option<Subscription>> = const { RefCell::new(None) };
+    static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
+    static MOMENT: Cell<u64> = const { Cell::new(0) };
+    static CLOCK: RefCell<Option<[Subscription; 2]>> = const { RefCell::new(None) };
 }
 
 /// A place in every tick, until it is dropped.
@@ -65,11 +67,30 @@ pub fn start(node: &Node) {
             crate::monitors::add();
             let tree = node.get_tree();
             let root = tree.get_root().expect("a tree with a node in it has a root");
-            Subscription::new(&tree, "physics_frame", move |_| {
-                crate::monitors::measure_tick(|| tick(root.get_physics_process_delta_time()))
-            })
+            [
+                Subscription::new(&tree, "physics_frame", move |_| {
+                    crate::monitors::measure_tick(|| tick(root.get_physics_process_delta_time()))
+                }),
+                Subscription::new(&tree, "tree_changed", |_| {
+                    TREE_CHANGES.set(TREE_CHANGES.get() + 1)
+                }),
+            ]
         });
     });
+}
+
+/// Changes whenever a script may have run, so that what was read from the scene can be kept till then.
+pub fn moment() -> u64 {
+    MOMENT.get()
+}
+
+/// Changes whenever a node enters, leaves or moves in the tree.
+pub fn tree_revision() -> u64 {
+    TREE_CHANGES.get()
+}
+
+pub fn note_script_ran() {
+    MOMENT.set(MOMENT.get() + 1);
 }
 
 pub fn shut_down() {
@@ -80,12 +101,20 @@ pub fn shut_down() {
 
 /// Goes by index, because a signal handler can enrol and remove members meanwhile.
 fn tick(delta: f64) {
+    /// How many members ahead of the one that runs are being loaded into the cache.
+    const LOOKAHEAD: usize = 4;
+    note_script_ran();
     for phase in 0..PHASES {
         let last =
             ROSTERS.with_borrow(|rosters| rosters[phase].iter().next_back().map(|(slot, _)| slot));
         for slot in 0..last.map_or(0, |last| last + 1) {
-            if let Some(member) = ROSTERS.with_borrow(|rosters| rosters[phase].get(slot)?.upgrade())
-            {
+            let member = ROSTERS.with_borrow(|rosters| {
+                rosters[phase]
+                    .get(slot + LOOKAHEAD)
+                    .inspect(|ahead| super::prefetch(ahead.as_ptr().cast::<u8>(), 448));
+                rosters[phase].get(slot)?.upgrade()
+            });
+            if let Some(member) = member {
                 member.tick(delta);
             }
         }

@@ -1,7 +1,6 @@
 //! Identities of nodes, and who carries whom.
 
 use super::Geometry;
-use godot::builtin::AnyArray;
 use godot::obj::Bounds;
 use godot::obj::bounds::{DeclEngine, MemManual};
 use godot::prelude::*;
@@ -22,15 +21,6 @@ impl<T> EngineNode for T where
         + Inherits<Node>
         + Inherits<Object>
 {
-}
-
-/// A property that lists nodes. Scripts edit it in place, and entries can be null or freed.
-pub type NodeList<T> = Array<Option<Gd<T>>>;
-
-/// The ids of the live objects in a list.
-pub fn listed_ids(list: &AnyArray) -> impl Iterator<Item = NodeId> {
-    let object_at = |index| list.at(index).try_to::<Gd<Object>>().ok();
-    (0..list.len()).filter_map(object_at).map(|object| id_of(&object))
 }
 
 pub fn id_of<T: GodotClass>(object: &Gd<T>) -> NodeId {

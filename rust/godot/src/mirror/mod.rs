@@ -18,7 +18,7 @@ use std::rc::Rc;
 use store::Store;
 
 /// Seconds within which an edit that gives no notice is found.
-const AUDIT_PERIOD: f64 = 2.0;
+const AUDIT_PERIOD: f64 = 4.0;
 
 /// What has happened since the last tick. Signals only write here, so they can come at any time.
 #[derive(Default)]

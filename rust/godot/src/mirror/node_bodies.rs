@@ -201,7 +201,10 @@ impl NodeBodies {
         .ceil() as usize;
         for _ in 0..due.max(MIN_AUDITS).min(self.rota.len()) {
             self.next_audit = (self.next_audit + 1) % self.rota.len();
-            self.refresh(self.rota[self.next_audit], store);
+            let id = self.rota[self.next_audit];
+            if !self.entries[&id].looks_unchanged(self.space, store.wanted_layers) {
+                self.refresh(id, store);
+            }
         }
         self.awake.retain(|id| {
             let Some(entry) =
@@ -245,6 +248,25 @@ impl Entry {
             self.awake_for = AWAKE_TICKS;
             store.write(&mut self.mirrored);
         }
+    }
+
+    /// The quick half of an audit, which covers only what gives no notice.
+    fn looks_unchanged(&self, space: Rid, wanted_layers: u32) -> bool {
+        let Kind::Body { node, rid, shape_rids } = &self.kind else { return false };
+        let layers = self.mirrored.owner.layers;
+        if !node.is_instance_valid() || node.get_collision_layer() != layers {
+            return false;
+        }
+        let (mut known, mut same) = (shape_rids.iter().zip(&self.mirrored.shapes), true);
+        if layers & wanted_layers != 0 {
+            ThreeD::for_each_shape(node, |shape, local| {
+                same &= known
+                    .next()
+                    .is_some_and(|(rid, known)| known.1 == local && *rid == shape.get_rid());
+            });
+            same &= PhysicsServer3D::singleton().body_get_space(*rid) == space;
+        }
+        same && known.next().is_none()
     }
 
     /// Reads everything about it. Returns whether it has to be polled for a while.

@@ -101,7 +101,7 @@ impl ServerBodies {
                 let spread = f64::from(
                     (self.surveyed.len() as u32 + self.round as u32).wrapping_mul(0x9E37_79B9),
                 ) / f64::from(u32::MAX);
-                self.surveyed.insert(cell, self.now + AUDIT_PERIOD * (1.0 - spread / 2.0));
+                self.surveyed.insert(cell, self.now + AUDIT_PERIOD * (1.0 - spread / 3.0));
                 self.scan(cell, store, nodes);
             }
         }

@@ -123,6 +123,8 @@ enum Kind<D: Bodies> {
 /// The node that a mover moves.
 pub struct Parent<D: Bodies> {
     pub node: Gd<D::Spatial>,
+    /// The same node, for the calls that need it mutable. Cloning a `Gd` asks the engine.
+    handle: std::cell::RefCell<Gd<D::Spatial>>,
     body: Option<Gd<D::Body>>,
     kind: Kind<D>,
 }
@@ -132,7 +134,16 @@ impl<D: Bodies> Parent<D> {
     pub fn of(child: &Node) -> Option<Self> {
         let id = id_of(&child.get_parent()?);
         let kind = node_from(id).map(Kind::Character).or_else(|| node_from(id).map(Kind::Rigid));
-        Some(Self { node: node_from(id)?, body: node_from(id), kind: kind.unwrap_or(Kind::Other) })
+        Some(Self {
+            node: node_from(id)?,
+            handle: std::cell::RefCell::new(node_from(id)?),
+            body: node_from(id),
+            kind: kind.unwrap_or(Kind::Other),
+        })
+    }
+
+    pub fn is_body(&self) -> bool {
+        self.body.is_some()
     }
 
     pub fn character(&self) -> Option<&Gd<D::Character>> {
@@ -160,7 +171,7 @@ impl<D: Bodies> Parent<D> {
             transform.translation += prowl_core::glam::Vec3A::from(motion.velocity * motion.delta);
         }
         if turns || moves {
-            D::set_global_transform(&mut self.node.clone(), &transform);
+            D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
         }
         let Some(mut body) = self.character().cloned() else { return transform.translation.into() };
         D::set_character_velocity(&mut body, motion);

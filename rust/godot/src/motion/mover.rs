@@ -2,11 +2,13 @@
 
 use super::bodies::{Motion, Parent};
 use crate::class::{Behaviour, Instance};
+use crate::engine::ticker;
 use crate::engine::{Dimension, Geometry, cached_name, id_of, own_body};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use prowl_core::motion::{Arrival, turn_toward};
+use std::cell::Cell;
 use std::rc::Rc;
 
 pub enum Goal<D: Dimension> {
@@ -74,10 +76,21 @@ impl<D: Dimension> Mover<D> {
         self.target().is_some() || self.fixed_position().is_some()
     }
 
-    /// `None` also for a target that is out of the tree.
+    /// For use in a tick. `None` also for a target that is out of the tree.
     pub fn goal_position(&self) -> Option<Vec3> {
-        let in_tree = self.target().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
-        in_tree.map(D::position).filter(|position| position.is_finite()).or(self.fixed_position())
+        thread_local!(static LAST_READ: Cell<(u64, NodeId, Option<Vec3>)> = const { Cell::new((0, NodeId(0), None)) });
+        let Some(Goal::Node(node, _)) = &self.goal else { return self.fixed_position() };
+        // A crowd mostly chases one target.
+        let (moment, id, _) = LAST_READ.get();
+        if (moment, id) != (ticker::moment(), id_of(node)) {
+            let in_tree = self.target().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
+            LAST_READ.set((
+                ticker::moment(),
+                id_of(node),
+                in_tree.map(D::position).filter(|position| position.is_finite()),
+            ));
+        }
+        LAST_READ.get().2
     }
 
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
@@ -208,9 +221,13 @@ impl<B: Drives> Instance<B> {
     pub fn check_arrival(&self, parent: &Parent<B::Dimension>, gap: Vec3) -> bool {
         let mut state = self.get_mut();
         let mover = state.mover_mut();
-        let body = if mover.arrival.is_reached() { None } else { mover.target_body() };
+        let body = if mover.arrival.is_reached() || !parent.is_body() {
+            None
+        } else {
+            mover.target_body()
+        };
         let touching = body.is_some_and(|body| parent.touches(body, gap, mover.move_parent));
-        mover.has_goal() && mover.arrival.update(gap, mover.stop_distance as f32, touching)
+        mover.goal.is_some() && mover.arrival.update(gap, mover.stop_distance as f32, touching)
     }
 
     pub fn emit_target_reached(&self) {

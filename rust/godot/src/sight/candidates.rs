@@ -153,7 +153,7 @@ impl<D: Dimension> CandidateFinder<D> {
         if !found.is_empty() && detector.helpers.area().is_some() {
             self.narrow_to_area(detector, space, found);
         }
-        found.extend(listed_ids(&settings.targets).filter_map(|id| self.pool.slot_of(id)));
+        found.extend(settings.targets.ids().iter().filter_map(|&id| self.pool.slot_of(id)));
         if found.len() > 1 {
             found.sort_unstable();
             found.dedup();
@@ -185,10 +185,14 @@ impl<D: Dimension> CandidateFinder<D> {
     }
 
     fn group(&mut self, name: &StringName) -> Option<&Group> {
-        let index = self.groups.iter().position(|group| group.name == *name).unwrap_or_else(|| {
-            self.groups.push(Group::new(name.clone()));
-            self.groups.len() - 1
-        });
+        let index = self
+            .groups
+            .iter()
+            .position(|group| group.name.transient_ord() == name.transient_ord())
+            .unwrap_or_else(|| {
+                self.groups.push(Group::new(name.clone()));
+                self.groups.len() - 1
+            });
         let group = &mut self.groups[index];
         if group.indexed_in_pass != self.pool.pass() {
             group.index(&self.tree, &mut self.pool, self.cell_size);

@@ -6,7 +6,7 @@ use super::helpers::{Helpers, setup_warnings};
 use super::world::{Seat, SightWorld};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
 use crate::engine::{
-    Dimension, NodeList, ancestors, cached_name, carrier_of, id_of, in_editor, instance_id,
+    Dimension, WatchedList, ancestors, cached_name, carrier_of, id_of, in_editor, instance_id,
     node_from,
 };
 use godot::prelude::*;
@@ -26,7 +26,7 @@ pub struct Settings<D: Dimension> {
     pub lose_range: f64,
     pub near_range: f64,
     pub target_group: StringName,
-    pub targets: NodeList<D::Spatial>,
+    pub targets: WatchedList<D::Spatial>,
     pub target_mask: u32,
     pub sample_offsets: PackedArray<D::Vector>,
     pub occlusion_enabled: bool,
@@ -50,7 +50,7 @@ impl<D: Dimension> Default for Settings<D> {
             lose_range: 0.0,
             near_range: 0.0,
             target_group: "player".into(),
-            targets: Array::new(),
+            targets: WatchedList::default(),
             target_mask: 0,
             sample_offsets: PackedArray::new(),
             occlusion_enabled: true,
@@ -246,7 +246,7 @@ impl<D: Dimension> Instance<Detector<D>> {
         }
     }
 
-    fn emit_about(&self, signal: &StringName, target: NodeId, reason: Option<&str>) {
+    fn emit_about(&self, signal: &'static StringName, target: NodeId, reason: Option<&str>) {
         let node = node_from::<D::Spatial>(target);
         if self.get().settings.log_debug {
             let reason = reason.map_or_else(|| self.explain_quietly(node.clone()), str::to_owned);

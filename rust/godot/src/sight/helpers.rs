@@ -102,7 +102,9 @@ pub fn setup_warnings<D: Dimension>(this: &Instance<Detector<D>>) -> Vec<String>
     let detector = this.get();
     let (settings, eye) = (&detector.settings, D::position(&this.node));
     let mut warnings = Vec::new();
-    if settings.target_group.is_empty() && settings.targets.is_empty() && settings.target_mask == 0
+    if settings.target_group.is_empty()
+        && settings.targets.ids().is_empty()
+        && settings.target_mask == 0
     {
         warnings.push(
             "It has nothing to look for. Set target_group, targets or target_mask.".to_owned(),

@@ -3,7 +3,7 @@
 use super::detector::Detector;
 use super::world::Scene;
 use crate::class::{Instance, describe};
-use crate::engine::{Dimension, id_of, instance_id, listed_ids, node_from};
+use crate::engine::{Dimension, id_of, instance_id, node_from};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::sight::{Inspection, PointVerdict, Viewer, inspect, inspect_point};
@@ -135,7 +135,7 @@ fn candidacy<D: Dimension>(
     scene: &mut Scene<D>,
 ) -> Result<(), String> {
     let settings = &detector.settings;
-    if listed_ids(&settings.targets).any(|id| id == id_of(node)) {
+    if settings.targets.ids().contains(&id_of(node)) {
         return Ok(());
     }
     let layers = node.upcast_ref::<Object>().get("collision_layer").try_to::<u32>().unwrap_or(0);

@@ -7,7 +7,7 @@ use godot::prelude::*;
 ///
 /// Add one anywhere in a 3D level. It keeps its own copy of the colliders and casts the detectors'
 /// rays there, with the engine's answers. Bodies that are added, removed or moved show on the next
-/// tick. Edits that the engine does not announce, such as switching a shape off, show within 2 s, or
+/// tick. Edits that the engine does not announce, such as switching a shape off, show within 4 s, or
 /// on the next tick after `invalidate`.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]

@@ -15,6 +15,7 @@ use std::rc::Rc;
 struct WatchedShape {
     id: NodeId,
     outline: Option<Outline>,
+    local: Affine3A,
     changed: Rc<Cell<bool>>,
     _subscription: Subscription,
 }
@@ -24,7 +25,13 @@ impl WatchedShape {
         let changed = Rc::new(Cell::new(false));
         let flag = changed.clone();
         let _subscription = Subscription::new(shape, "changed", move |_| flag.set(true));
-        Self { id: id_of(shape), outline: D::outline(shape), changed, _subscription }
+        Self {
+            id: id_of(shape),
+            outline: D::outline(shape),
+            local: Affine3A::IDENTITY,
+            changed,
+            _subscription,
+        }
     }
 }
 
@@ -39,6 +46,8 @@ pub struct SceneTarget<D: Dimension> {
     shapes: Vec<WatchedShape>,
     placed_in_pass: u64,
     shaped_in_pass: u64,
+    /// On the pool's clock.
+    shapes_read_at: f64,
     _subscriptions: [Subscription; 2],
 }
 
@@ -55,24 +64,31 @@ impl<D: Dimension> SceneTarget<D> {
         !self.leaving
     }
 
-    fn shape(&mut self, pass: u64) {
-        let Some(collider) = self.collider.as_ref().filter(|_| self.shaped_in_pass != pass) else {
+    /// A resized shape says so. For the other edits, the shapes are read again if that was last done
+    /// before `oldest`.
+    fn shape(&mut self, pass: u64, now: f64, oldest: f64) {
+        let Some(collider) = &self.collider else { return };
+        let first_in_pass = std::mem::replace(&mut self.shaped_in_pass, pass) != pass;
+        let too_old = self.shapes_read_at < oldest || first_in_pass && oldest >= now;
+        if too_old || first_in_pass && self.shapes.iter().any(|shape| shape.changed.get()) {
+            self.shapes_read_at = now;
+            let mut count = 0;
+            D::for_each_shape(collider, |shape, local| {
+                match self.shapes.get_mut(count) {
+                    Some(known) if known.id == id_of(&shape) && !known.changed.get() => {}
+                    Some(stale) => *stale = WatchedShape::new::<D>(&shape),
+                    None => self.shapes.push(WatchedShape::new::<D>(&shape)),
+                }
+                self.shapes[count].local = local;
+                count += 1;
+            });
+            self.shapes.truncate(count);
+        } else if !first_in_pass {
             return;
-        };
-        self.shaped_in_pass = pass;
-        let mut transforms = SmallVec::<[Affine3A; 4]>::new();
-        D::for_each_shape(collider, |shape, local| {
-            match self.shapes.get_mut(transforms.len()) {
-                Some(known) if known.id == id_of(&shape) && !known.changed.get() => {}
-                Some(stale) => *stale = WatchedShape::new::<D>(&shape),
-                None => self.shapes.push(WatchedShape::new::<D>(&shape)),
-            }
-            transforms.push(self.target.transform * local);
-        });
-        self.shapes.truncate(transforms.len());
-        let placed = self.shapes.iter().zip(transforms);
-        let parts = placed.filter_map(|(shape, transform)| {
-            Some(Part { outline: shape.outline.as_ref()?, transform })
+        }
+        let placement = self.target.transform;
+        let parts = self.shapes.iter().filter_map(|shape| {
+            Some(Part { outline: shape.outline.as_ref()?, transform: placement * shape.local })
         });
         self.target.set_parts(&parts.collect::<SmallVec<[Part; 4]>>(), D::SAMPLING);
     }
@@ -87,6 +103,8 @@ pub struct TargetPool<D: Dimension> {
     slots: FxHashMap<NodeId, usize>,
     on_departure: DepartureHandler,
     pass: u64,
+    /// Game time, in seconds.
+    pub now: f64,
     /// Counts removals, after which a kept slot may mean another target.
     pub removals: u64,
 }
@@ -99,6 +117,7 @@ impl<D: Dimension> TargetPool<D> {
             slots: FxHashMap::default(),
             on_departure,
             pass: 1,
+            now: 0.0,
             removals: 0,
         }
     }
@@ -135,6 +154,7 @@ impl<D: Dimension> TargetPool<D> {
             shapes: Vec::new(),
             placed_in_pass: 0,
             shaped_in_pass: 0,
+            shapes_read_at: f64::MIN,
             _subscriptions,
         });
         self.slots.insert(id, slot);
@@ -165,8 +185,13 @@ impl<D: Dimension> TargetPool<D> {
 
     /// The target exactly as it is now.
     pub fn shaped(&mut self, slot: usize) -> Option<&Target> {
+        self.shaped_within(slot, 0.0)
+    }
+
+    /// As [`Self::shaped`], but a shape that was switched, swapped or moved may lag by `max_age` seconds.
+    pub fn shaped_within(&mut self, slot: usize, max_age: f64) -> Option<&Target> {
         let entry = self.entries.get_mut(slot)?;
-        entry.place(self.pass).then(|| entry.shape(self.pass))?;
+        entry.place(self.pass).then(|| entry.shape(self.pass, self.now, self.now - max_age))?;
         Some(&entry.target)
     }
 }

@@ -6,7 +6,7 @@ use super::detector::Detector;
 use super::targets::TargetPool;
 use crate::class::{Instance, Shared};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{Dimension, Space, existing, per_world};
+use crate::engine::{Dimension, Space, existing, per_world, prefetch, prefetch_node};
 use crate::monitors::{self, Count};
 use godot::prelude::*;
 use prowl_core::NodeId;
@@ -15,6 +15,9 @@ use slab::Slab;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
+
+/// Seconds. Reading every near target's shapes on every tick would be a third of a pass.
+const MAX_SHAPE_AGE: f64 = 0.045;
 
 struct Member<D: Dimension> {
     detector: Weak<Instance<Detector<D>>>,
@@ -149,26 +152,27 @@ impl<D: Dimension> SightWorld<D> {
             lines: 0..0,
         }));
         drop(members);
-        // Between ticks the mirror can be behind the engine.
-        self.update(&mut due, None);
+        self.update(&mut due, true);
     }
 
-    fn update(&self, due: &mut Vec<Due<D>>, acceleration: Option<&Acceleration>) {
+    fn update(&self, due: &mut Vec<Due<D>>, forced: bool) {
         monitors::count(Count::Detectors, due.len());
-        self.look(due, acceleration);
+        self.look(due, forced);
         for Due { detector, .. } in due.drain(..) {
             detector.announce();
         }
     }
 
     /// Leaves in `due` the detectors that have something to announce.
-    fn look(&self, due: &mut Vec<Due<D>>, acceleration: Option<&Acceleration>) {
+    fn look(&self, due: &mut Vec<Due<D>>, forced: bool) {
         let Scene { space, finder, batch, candidates } = &mut *self.scene.borrow_mut();
         let members = &mut *self.members.borrow_mut();
         let total_range: f32 = due.iter().map(|due| due.detector.get().cone.range).sum();
         finder.begin_pass(total_range / due.len() as f32);
         batch.clear();
-        for Due { slot, detector: instance, lines } in due.iter_mut() {
+        for index in 0..due.len() {
+            due.get(index + 3).inspect(|ahead| prefetch_node(&ahead.detector.node));
+            let Due { slot, detector: instance, lines } = &mut due[index];
             let first_line = batch.line_count();
             let detector = instance.get();
             if let Some(viewer) =
@@ -180,16 +184,22 @@ impl<D: Dimension> SightWorld<D> {
                 {
                     instance.warnings.once("detection_range", "small area", || cause);
                 }
+                let max_age = if forced {
+                    0.0
+                } else {
+                    (detector.settings.update_interval / 2.0).clamp(0.0, MAX_SHAPE_AGE)
+                };
                 finder.find(&detector, &viewer, space, candidates);
                 for &candidate in candidates.iter() {
-                    if let Some(target) = finder.pool.shaped(candidate) {
+                    if let Some(target) = finder.pool.shaped_within(candidate, max_age) {
                         batch.add(&viewer, &detector.tracker, target);
                     }
                 }
             }
             *lines = first_line..batch.line_count();
         }
-        if let Some(acceleration) = acceleration {
+        // Between ticks the mirror can be behind the engine.
+        if let Some(acceleration) = existing::<Acceleration>(self.space).filter(|_| !forced) {
             monitors::count(Count::MirrorRays, acceleration.cast(batch));
         }
         batch.cast(space);
@@ -209,8 +219,10 @@ impl<D: Dimension> SightWorld<D> {
 impl<D: Dimension> Ticked for SightWorld<D> {
     fn tick(self: Rc<Self>, delta: f64) {
         let mut due = self.spare_list.take();
+        self.scene.borrow_mut().finder.pool.now += delta;
         for (slot, member) in self.members.borrow_mut().iter_mut() {
             if member.running && member.timer.advance(delta) {
+                prefetch(member.detector.as_ptr(), size_of::<Instance<Detector<D>>>());
                 due.extend(member.detector.upgrade().map(|detector| Due {
                     slot,
                     detector,
@@ -219,7 +231,7 @@ impl<D: Dimension> Ticked for SightWorld<D> {
             }
         }
         if !due.is_empty() && self.scene.borrow_mut().space.open() {
-            self.update(&mut due, existing::<Acceleration>(self.space).as_deref());
+            self.update(&mut due, false);
         }
         due.clear();
         self.spare_list.set(due);
