@@ -44,10 +44,10 @@ func _against_peers(title: String, period: int, is_3d := true, bodies := false) 
 	var times := await race(contenders, 7 if period > 1 else 3)
 	var row := {scene = title, recipe = times.recipe, tuned = times.tuned}
 	for contender: String in ["prowl", "accelerated"]:
-		var time: float = times.get(contender, NAN)
-		row[contender] = time
-		row["recipe / " + contender] = times.recipe / time
-		row["tuned / " + contender] = times.tuned / time
+		var time: float = times.get(contender, 0.0)
+		row[contender] = time if time else "n/a"
+		for peer: String in ["recipe", "tuned"]:
+			row["%s / %s" % [peer, contender]] = times[peer] / time if time else "n/a"
 	row["sightings"] = _sightings.prowl.size()
 	row["differing"] = _count_differing()
 	add_row("Sight, 1,000 guards and 50 targets: ms per tick", row)
@@ -133,7 +133,7 @@ func _read_sightings(contender: String, nodes: Array[Node]) -> Dictionary:
 
 
 func _at_scale() -> void:
-	for scene: Array in [[1000, 50, 6], [10000, 500, 6], [1000, 1000, 6], [10000, 500, 1]]:
+	for scene: Array in [[1000, 50, 6], [10000, 500, 6], [1000, 1000, 6], [1000, 1000, 1]]:
 		_open_field(scene[0], scene[1])
 		for setup: Array in [["prowl", 1], ["accelerated", 1], ["accelerated", 0]]:
 			if scene[2] > 1 or setup[0] == "accelerated":

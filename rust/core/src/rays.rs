@@ -42,3 +42,29 @@ pub fn trim(from: Vec3, to: Vec3, margin: f32) -> Option<(Vec3, Vec3)> {
         (from + inset, to - inset)
     })
 }
+
+/// An upright capsule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capsule {
+    /// Its lowest point.
+    pub feet: Vec3,
+    pub radius: f32,
+    /// With the caps; less than twice the radius counts as that.
+    pub height: f32,
+}
+
+impl Capsule {
+    /// The centres of its two caps, the lower first.
+    pub fn spine(&self) -> [Vec3; 2] {
+        [self.radius, (self.height - self.radius).max(self.radius)]
+            .map(|up| self.feet + Vec3::Y * up)
+    }
+}
+
+/// Asks whether a body would fit.
+pub trait Clearance {
+    fn fits(&mut self, capsule: Capsule, filter: Filter) -> bool;
+
+    /// The share of `motion` after which a capsule that fits where it starts first touches something.
+    fn sweep(&mut self, capsule: Capsule, motion: Vec3, filter: Filter) -> Option<f32>;
+}

@@ -3,6 +3,7 @@
 
 mod alert;
 mod class;
+mod climb;
 mod debug;
 mod engine;
 mod flank;
@@ -44,4 +45,5 @@ fn register_members() {
     sight::register();
     alert::register();
     flank::register();
+    climb::register();
 }

@@ -57,6 +57,12 @@ impl HeightMap {
         )
     }
 
+    pub(super) fn triangles_in(&self, region: &Aabb) -> impl Iterator<Item = [Vec3; 3]> {
+        let columns = self.columns(region.mins.x, region.maxs.x);
+        self.rows(region.mins.z, region.maxs.z)
+            .flat_map(move |row| columns.clone().flat_map(move |column| self.cell(column, row)))
+    }
+
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
         let cells = self.rows(from.z, to.z).flat_map(|row| {
             let share_at =

@@ -37,6 +37,10 @@ impl Mesh {
         })
     }
 
+    pub(super) fn triangles_in<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = [Vec3; 3]> {
+        self.tree().intersect_aabb(region).map(|index| self.triangles[index as usize])
+    }
+
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
         leaves_along(self.tree(), from, to)
             .filter_map(|index| cast_triangle(self.triangles[index as usize], from, to))

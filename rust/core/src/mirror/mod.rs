@@ -4,7 +4,9 @@ mod collider;
 mod height_map;
 mod hull;
 mod mesh;
+mod overlap;
 mod shape;
+mod surface;
 
 pub use collider::{Collider, Owner, transformed};
 pub use height_map::HeightMap;

@@ -203,6 +203,23 @@ impl Rule<u32> for Layers {
 /// A finite position, or an infinite one to mean none.
 pub struct PositionOrNone;
 
+/// A finite position.
+pub struct Finite;
+
+impl Rule<Vector3> for Finite {
+    fn check(&self, value: Vector3) -> Checked<Vector3> {
+        if value.is_finite() {
+            Checked::Fine(value)
+        } else {
+            Checked::Refused("cannot be NaN or infinite".to_owned())
+        }
+    }
+
+    fn hint(&self) -> Option<PropertyHintInfo> {
+        hint(PropertyHint::NONE, "suffix:m")
+    }
+}
+
 /// At most this many points, all finite.
 pub struct Points(pub usize);
 

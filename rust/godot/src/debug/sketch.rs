@@ -2,6 +2,7 @@
 
 use godot::builtin::Color;
 use prowl_core::glam::Vec3;
+use prowl_core::rays::Capsule;
 
 pub mod palette {
     use godot::builtin::Color;
@@ -53,6 +54,31 @@ impl Sketch {
         let across = back.cross(Vec3::Y).normalize_or(Vec3::X) * back.length() / 2.0;
         self.polyline(&[from, to, to + back + across], color);
         self.line(to, to + back - across, color);
+    }
+
+    pub fn cross(&mut self, center: Vec3, size: f32, color: Color) {
+        Vec3::AXES
+            .into_iter()
+            .for_each(|axis| self.line(center - axis * size, center + axis * size, color));
+    }
+
+    /// The ellipse whose half axes are `a` and `b`.
+    pub fn ring(&mut self, center: Vec3, a: Vec3, b: Vec3, color: Color) {
+        let point = |step: usize| {
+            let (sine, cosine) = (step as f32 * std::f32::consts::TAU / 32.0).sin_cos();
+            center + a * cosine + b * sine
+        };
+        self.polyline(&std::array::from_fn::<_, 33, _>(point), color);
+    }
+
+    pub fn capsule(&mut self, capsule: Capsule, color: Color) {
+        let ([low, high], [x, y, z]) =
+            (capsule.spine(), Vec3::AXES.map(|axis| axis * capsule.radius));
+        for (a, b) in [(x, z), (x, y), (z, y)] {
+            self.ring(low, a, b, color);
+            self.ring(high, a, b, color);
+        }
+        [x, -x, z, -z].into_iter().for_each(|side| self.line(low + side, high + side, color));
     }
 
     /// Fills the triangles between `hub` and each pair of neighbours in `rim`.

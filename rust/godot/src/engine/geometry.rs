@@ -1,6 +1,6 @@
 //! Positions and transforms. Core is 3D throughout, so the 2D point (x, y) is (x, 0, y) there.
 
-use super::EngineNode;
+use super::{EngineNode, direct};
 use godot::classes::{CollisionObject2D, CollisionObject3D, PhysicsBody2D, PhysicsBody3D};
 use godot::meta::PackedElement;
 use godot::prelude::*;
@@ -18,7 +18,7 @@ pub trait Geometry: Default + 'static {
     /// A body or an area.
     type Collider: EngineNode;
     type Body: EngineNode;
-    type Vector: PackedElement + Copy;
+    type Vector: PackedElement + Copy + Default;
     type Transform;
 
     const IS_3D: bool;
@@ -46,6 +46,16 @@ pub trait Geometry: Default + 'static {
 
     fn or_nowhere(position: Option<Vec3>) -> Self::Vector {
         position.map_or(Self::NOWHERE, Self::to_engine)
+    }
+}
+
+impl ThreeD {
+    /// At `position`, with -Z along the unit vector `forward` and +Y as near up as can be.
+    pub fn facing(position: Vec3, forward: Vec3) -> Transform3D {
+        let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+        let [x, y, z, origin] =
+            [right, right.cross(forward), -forward, position].map(Self::to_engine);
+        Transform3D::from_cols(x, y, z, origin)
     }
 }
 
@@ -84,7 +94,7 @@ impl Geometry for ThreeD {
     }
 
     fn global_transform(node: &Gd<Node3D>) -> Affine3A {
-        Self::transform_to_core(node.get_global_transform())
+        Self::transform_to_core(direct::global_transform_3d(node))
     }
 
     fn set_global_transform(node: &mut Gd<Node3D>, transform: &Affine3A) {
@@ -127,7 +137,7 @@ impl Geometry for TwoD {
     }
 
     fn global_transform(node: &Gd<Node2D>) -> Affine3A {
-        Self::transform_to_core(node.get_global_transform())
+        Self::transform_to_core(direct::global_transform_2d(node))
     }
 
     fn set_global_transform(node: &mut Gd<Node2D>, transform: &Affine3A) {

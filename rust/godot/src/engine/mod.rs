@@ -1,8 +1,10 @@
 //! The engine, as the classes need it: one interface to 2D and 3D, queries, ticks and signals.
 
+mod direct;
 mod geometry;
 mod node_list;
 mod per_world;
+mod probes;
 mod queries;
 mod shapes;
 mod subscription;
@@ -12,6 +14,7 @@ mod tree;
 pub use geometry::{Geometry, ThreeD, TwoD};
 pub use node_list::{NodeList, WatchedList, listed_ids};
 pub use per_world::{existing, per_world};
+pub use probes::Probes;
 pub use queries::{Overlap, Queries, Space, space_3d_of};
 pub use shapes::Shapes;
 pub use subscription::Subscription;

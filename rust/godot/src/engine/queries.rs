@@ -1,6 +1,6 @@
 //! Rays and overlaps in the engine's own physics space.
 
-use super::{Geometry, ThreeD, TwoD, id_of, node_from, ticker};
+use super::{Geometry, ThreeD, TwoD, direct, id_of, node_from, ticker};
 use crate::class::Warnings;
 use crate::monitors::{self, Count};
 use godot::classes::*;
@@ -47,7 +47,7 @@ pub trait Queries: Geometry {
 }
 
 macro_rules! queries {
-    ($dimension:ident, $server:ident, $state:ident, $ray:ident, $shape:ident, $get_world:ident) => {
+    ($dimension:ident, $server:ident, $state:ident, $ray:ident, $shape:ident, $get_world:ident, $methods:ident) => {
         impl Queries for $dimension {
             type State = $state;
             type RayQuery = $ray;
@@ -74,9 +74,10 @@ macro_rules! queries {
             }
 
             fn aim(query: &mut Gd<Self::RayQuery>, from: Vec3, to: Vec3, mask: u32) {
-                query.set_from(Self::to_engine(from));
-                query.set_to(Self::to_engine(to));
-                query.set_collision_mask(mask);
+                // SAFETY: the macro is given the methods of this dimension.
+                unsafe {
+                    direct::$methods.aim(query, Self::to_engine(from), Self::to_engine(to), mask)
+                }
             }
 
             fn set_excluded(query: &mut Gd<Self::RayQuery>, excluded: &Array<Rid>) {
@@ -87,7 +88,8 @@ macro_rules! queries {
                 state: &mut Gd<Self::State>,
                 query: &Gd<Self::RayQuery>,
             ) -> VarDictionary {
-                state.intersect_ray(query)
+                // SAFETY: as in `aim`.
+                unsafe { direct::$methods.intersect(state, query) }
             }
 
             fn place(
@@ -124,7 +126,8 @@ queries!(
     PhysicsDirectSpaceState2D,
     PhysicsRayQueryParameters2D,
     PhysicsShapeQueryParameters2D,
-    get_world_2d
+    get_world_2d,
+    RAY_2D
 );
 queries!(
     ThreeD,
@@ -132,7 +135,8 @@ queries!(
     PhysicsDirectSpaceState3D,
     PhysicsRayQueryParameters3D,
     PhysicsShapeQueryParameters3D,
-    get_world_3d
+    get_world_3d,
+    RAY_3D
 );
 
 /// The 3D physics space of any node in the tree.
@@ -193,7 +197,8 @@ impl<D: Queries> Space<D> {
     /// Readies the space for queries. False when the engine allows none just now.
     pub fn open(&mut self) -> bool {
         let allowed = !self.threaded || Engine::singleton().is_in_physics_frame();
-        self.state = if allowed { D::state_of(self.rid) } else { None };
+        let kept = self.state.take().filter(|state| state.is_instance_valid());
+        self.state = if allowed { kept.or_else(|| D::state_of(self.rid)) } else { None };
         self.state.is_some()
     }
 
@@ -204,6 +209,21 @@ impl<D: Queries> Space<D> {
             self.open(),
             "to be called during a physics tick while physics runs on its own thread",
         )
+    }
+
+    /// `None` unless the space is open.
+    pub(super) fn state(&mut self) -> Option<&mut Gd<D::State>> {
+        self.state.as_mut()
+    }
+
+    pub(super) fn read_hit(&self, result: &mut VarDictionary) -> Option<RayHit> {
+        (!result.is_empty()).then(|| self.hit_on(self.keys.collider_in(result), result))
+    }
+
+    fn hit_on(&self, collider: NodeId, result: &mut VarDictionary) -> RayHit {
+        let [position, normal] = [&self.keys.position, &self.keys.normal]
+            .map(|key| D::to_core(direct::field(result, key)));
+        RayHit { position, normal, collider }
     }
 
     /// Appends each collider that overlaps a shape, however many there are.
@@ -241,10 +261,10 @@ impl<D: Queries> Space<D> {
         loop {
             let page = D::intersect_shape(state, &mut self.shape_query, &excluded);
             let is_full = page.len() >= OVERLAP_PAGE;
-            for hit in page.iter_shared() {
+            for mut hit in page.iter_shared() {
                 let overlap = Overlap {
                     rid: hit.at(&self.keys.rid).to(),
-                    collider: self.keys.collider_in(&hit),
+                    collider: self.keys.collider_in(&mut hit),
                 };
                 visit(overlap);
                 if is_full {
@@ -286,11 +306,11 @@ impl<D: Queries> Space<D> {
                 self.excluded.clone_from(&excluded);
             }
             monitors::count(Count::EngineRays, 1);
-            let hit = D::intersect_ray(state, &self.ray_query);
+            let mut hit = D::intersect_ray(state, &self.ray_query);
             if hit.is_empty() {
                 return None;
             }
-            let collider = self.keys.collider_in(&hit);
+            let collider = self.keys.collider_in(&mut hit);
             let parent_of = |&id: &NodeId| {
                 *self
                     .parents
@@ -308,8 +328,8 @@ impl<D: Queries> Space<D> {
 }
 
 impl Keys {
-    fn collider_in(&self, hit: &VarDictionary) -> NodeId {
-        NodeId(hit.at(&self.collider_id).to::<i64>() as u64)
+    fn collider_in(&self, hit: &mut VarDictionary) -> NodeId {
+        NodeId(direct::field::<i64>(hit, &self.collider_id) as u64)
     }
 }
 
@@ -321,9 +341,7 @@ impl<D: Queries> Occluders for Space<D> {
 
 impl<D: Queries> RayCaster for Space<D> {
     fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
-        let (collider, hit) = self.first_hit(from, to, filter)?;
-        let [position, normal] =
-            [&self.keys.position, &self.keys.normal].map(|key| D::to_core(hit.at(key).to()));
-        Some(RayHit { position, normal, collider })
+        let (collider, mut result) = self.first_hit(from, to, filter)?;
+        Some(self.hit_on(collider, &mut result))
     }
 }

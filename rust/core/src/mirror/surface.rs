@@ -1,0 +1,58 @@
+//! A collider as triangles in world space.
+
+use super::{Aabb, Collider, Shape, transformed};
+use glam::Vec3;
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
+
+/// Corners round a round shape.
+const SEGMENTS: u32 = 24;
+
+impl Collider {
+    /// Whether it has an inside, as a convex shape does and a mesh does not.
+    pub fn is_solid(&self) -> bool {
+        !matches!(
+            *self.shape,
+            Shape::Mesh(_) | Shape::HeightMap(_) | Shape::Boundary { .. } | Shape::Unknown(_)
+        )
+    }
+
+    /// Visits at least the triangles that meet `region`, and all of a solid's. Fronts are
+    /// anticlockwise, and a two-sided triangle faces up.
+    pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut([Vec3; 3])) {
+        let mirrored = self.to_world.matrix3.determinant() < 0.0;
+        let two_sided = matches!(&*self.shape, Shape::Mesh(mesh) if mesh.two_sided);
+        let mut place = |triangle: [Vec3; 3]| {
+            let [a, b, c] = triangle.map(|corner| self.to_world.transform_point3(corner));
+            let flipped = if two_sided { (b - a).cross(c - a).y < 0.0 } else { mirrored };
+            visit(if flipped { [a, c, b] } else { [a, b, c] });
+        };
+        let mut indexed = |vertices: &[Vec3], faces: &[[u32; 3]]| {
+            faces.iter().for_each(|face| place(face.map(|index| vertices[index as usize])));
+        };
+        let local = transformed(region, &self.to_local).loosened(1e-3);
+        let (vertices, faces) = match *self.shape {
+            Shape::Box { half_size } => Cuboid::new(half_size).to_trimesh(),
+            Shape::Sphere { radius } => Ball::new(radius).to_trimesh(SEGMENTS, SEGMENTS / 2),
+            Shape::Capsule { radius, height } => {
+                Capsule::new_y((height / 2.0 - radius).max(0.0), radius)
+                    .to_trimesh(SEGMENTS, SEGMENTS / 2)
+            }
+            Shape::Cylinder { radius, height } => {
+                Cylinder::new(height / 2.0, radius).to_trimesh(SEGMENTS)
+            }
+            Shape::Hull(ref hull) => return indexed(&hull.vertices, &hull.faces),
+            Shape::Mesh(ref mesh) => return mesh.triangles_in(&local).for_each(place),
+            Shape::HeightMap(ref map) => return map.triangles_in(&local).for_each(place),
+            Shape::Boundary { normal, distance } => {
+                let center = local.center() - normal * (normal.dot(local.center()) - distance);
+                let across = normal.any_orthonormal_vector() * local.half_extents().length();
+                let along = normal.cross(across);
+                let corners = [-across - along, across - along, across + along, along - across];
+                (corners.map(|corner| center + corner).to_vec(), vec![[0, 1, 2], [0, 2, 3]])
+            }
+            Shape::Unknown(_) => return,
+        };
+        indexed(&vertices, &faces);
+    }
+}

@@ -1,0 +1,143 @@
+//! The few engine calls that are made thousands of times a tick, without the bindings in between.
+//! Those take a global lock on each call, which made a ray slower than from GDScript.
+
+use godot::prelude::*;
+use godot::sys::{self, GodotFfi, interface_fn};
+use std::ffi::{CStr, c_void};
+use std::sync::OnceLock;
+
+/// An engine method, by its hash in the 4.3 API. Later versions keep those working.
+pub struct Method {
+    class: &'static CStr,
+    name: &'static CStr,
+    hash: i64,
+    bind: OnceLock<usize>,
+}
+
+pub struct RayMethods {
+    set_from: Method,
+    set_to: Method,
+    set_mask: Method,
+    intersect: Method,
+}
+
+pub static RAY_2D: RayMethods = RayMethods {
+    set_from: Method::new(c"PhysicsRayQueryParameters2D", c"set_from", 743155724),
+    set_to: Method::new(c"PhysicsRayQueryParameters2D", c"set_to", 743155724),
+    set_mask: Method::new(c"PhysicsRayQueryParameters2D", c"set_collision_mask", 1286410249),
+    intersect: Method::new(c"PhysicsDirectSpaceState2D", c"intersect_ray", 1590275562),
+};
+
+pub static RAY_3D: RayMethods = RayMethods {
+    set_from: Method::new(c"PhysicsRayQueryParameters3D", c"set_from", 3460891852),
+    set_to: Method::new(c"PhysicsRayQueryParameters3D", c"set_to", 3460891852),
+    set_mask: Method::new(c"PhysicsRayQueryParameters3D", c"set_collision_mask", 1286410249),
+    intersect: Method::new(c"PhysicsDirectSpaceState3D", c"intersect_ray", 3957970750),
+};
+
+static GLOBAL_TRANSFORM_2D: Method =
+    Method::new(c"CanvasItem", c"get_global_transform", 3814499831);
+static GLOBAL_TRANSFORM_3D: Method = Method::new(c"Node3D", c"get_global_transform", 3229777777);
+
+impl Method {
+    const fn new(class: &'static CStr, name: &'static CStr, hash: i64) -> Self {
+        Self { class, name, hash, bind: OnceLock::new() }
+    }
+
+    /// # Safety
+    /// `object` is alive and of the method's class, and the pointers are of the types it takes and returns.
+    unsafe fn call<T: GodotClass>(
+        &self,
+        object: &Gd<T>,
+        arguments: &[*const c_void],
+        result: *mut c_void,
+    ) {
+        let bind = *self.bind.get_or_init(|| {
+            let [class, name] =
+                [self.class, self.name].map(|text| StringName::from(&*text.to_string_lossy()));
+            // SAFETY: both names outlive the call.
+            let bind = unsafe {
+                interface_fn!(classdb_get_method_bind)(
+                    class.string_sys(),
+                    name.string_sys(),
+                    self.hash,
+                )
+            };
+            assert!(!bind.is_null(), "this Godot has no {class}.{name}");
+            bind as usize
+        });
+        // SAFETY: the caller's promise.
+        unsafe {
+            interface_fn!(object_method_bind_ptrcall)(
+                bind as sys::GDExtensionMethodBindPtr,
+                object.obj_sys(),
+                arguments.as_ptr().cast(),
+                result.cast(),
+            )
+        }
+    }
+}
+
+fn address<T>(value: &T) -> *const c_void {
+    std::ptr::from_ref(value).cast()
+}
+
+impl RayMethods {
+    /// # Safety
+    /// `query` is a ray query and `V` the vector of these methods' dimension.
+    pub unsafe fn aim<Q: GodotClass, V>(&self, query: &Gd<Q>, from: V, to: V, mask: u32) {
+        // SAFETY: a query is reference-counted and so alive, and integers are passed as 64 bits.
+        unsafe {
+            self.set_from.call(query, &[address(&from)], std::ptr::null_mut());
+            self.set_to.call(query, &[address(&to)], std::ptr::null_mut());
+            self.set_mask.call(query, &[address(&i64::from(mask))], std::ptr::null_mut());
+        }
+    }
+
+    /// # Safety
+    /// `state` and `query` are the space state and the ray query of these methods' dimension.
+    pub unsafe fn intersect<S: GodotClass, Q: GodotClass>(
+        &self,
+        state: &Gd<S>,
+        query: &Gd<Q>,
+    ) -> VarDictionary {
+        let mut result = VarDictionary::new();
+        if state.is_instance_valid() {
+            // SAFETY: an object is passed as the address of its pointer.
+            unsafe {
+                self.intersect.call(state, &[address(&query.obj_sys())], result.sys_mut().cast())
+            };
+        }
+        result
+    }
+}
+
+/// The identity for a freed node.
+pub fn global_transform_2d(node: &Gd<Node2D>) -> Transform2D {
+    let mut result = Transform2D::IDENTITY;
+    if node.is_instance_valid() {
+        // SAFETY: the node is alive, and the type has the engine's layout.
+        unsafe { GLOBAL_TRANSFORM_2D.call(node, &[], (&raw mut result).cast()) };
+    }
+    result
+}
+
+/// The identity for a freed node.
+pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
+    let mut result = Transform3D::IDENTITY;
+    if node.is_instance_valid() {
+        // SAFETY: the node is alive, and the type has the engine's layout.
+        unsafe { GLOBAL_TRANSFORM_3D.call(node, &[], (&raw mut result).cast()) };
+    }
+    result
+}
+
+/// A field of a query's result, with one look-up and no copy. A missing key is added, as null.
+pub fn field<T: FromGodot + Default>(result: &mut VarDictionary, key: &Variant) -> T {
+    // SAFETY: the engine returns the address of the entry, which lives as long as the dictionary.
+    let value = unsafe {
+        &*interface_fn!(dictionary_operator_index)(result.sys_mut(), key.var_sys())
+            .cast::<Variant>()
+    };
+    value.try_to().unwrap_or_default()
+}
