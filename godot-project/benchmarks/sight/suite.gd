@@ -138,6 +138,7 @@ func _at_scale() -> void:
 		for setup: Array in [["prowl", 1], ["accelerated", 1], ["accelerated", 0]]:
 			if scene[2] > 1 or setup[0] == "accelerated":
 				await _own_time(setup[0], scene[2], setup[1])
+	_open_field(10000, 500)
 	await _memory()
 
 

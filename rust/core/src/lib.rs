@@ -7,6 +7,7 @@ pub mod flank;
 pub mod grid;
 pub mod mirror;
 pub mod motion;
+pub mod pursuit;
 pub mod rays;
 pub mod sight;
 pub mod workers;

@@ -10,6 +10,7 @@ mod flank;
 mod mirror;
 mod monitors;
 mod motion;
+mod pursuit;
 mod sight;
 
 use class::registration;
@@ -46,4 +47,5 @@ fn register_members() {
     alert::register();
     flank::register();
     climb::register();
+    pursuit::register();
 }

@@ -12,9 +12,11 @@ pub enum Count {
     Detectors,
     EngineRays,
     MirrorRays,
+    Searches,
 }
 
-const COUNT_NAMES: [&str; 3] = ["Prowl/detectors", "Prowl/engine_rays", "Prowl/mirror_rays"];
+const COUNT_NAMES: [&str; 4] =
+    ["Prowl/detectors", "Prowl/engine_rays", "Prowl/mirror_rays", "Prowl/searches"];
 const TIME_NAME: &str = "Prowl/tick_ms";
 const MEMORY_NAME: &str = "Prowl/memory_kib";
 

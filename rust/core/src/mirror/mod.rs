@@ -12,14 +12,13 @@ pub use collider::{Collider, Owner, transformed};
 pub use height_map::HeightMap;
 pub use hull::Hull;
 pub use mesh::Mesh;
-pub use parry3d::bounding_volume::Aabb;
+pub use parry3d::bounding_volume::{Aabb, BoundingVolume};
 pub use shape::Shape;
 
 use crate::NodeId;
 use crate::rays::{Filter, Occluders, RayCaster, RayHit};
 use collider::Crossing;
 use glam::{Vec3, Vec3A};
-use parry3d::bounding_volume::BoundingVolume;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use slab::Slab;
 
@@ -105,11 +104,20 @@ impl Mirror {
         }
     }
 
+    pub fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.colliders.iter().map(|(_, collider)| collider)
+    }
+
     /// The colliders whose bounds meet `region`, the endless ones among them.
     pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = &'a Collider> {
         let indices = self.tree.intersect_aabb(region).chain(self.endless.iter().copied());
         let colliders = indices.map(|index| &self.colliders[index as usize]);
         colliders.filter(|collider| collider.touches(region))
+    }
+
+    /// The static and animatable colliders alone.
+    pub fn ground(&self) -> Ground<'_> {
+        Ground(self)
     }
 
     pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
@@ -158,9 +166,13 @@ impl RayCaster for &Mirror {
     }
 }
 
-impl Occluders for &Mirror {
+pub struct Ground<'a>(&'a Mirror);
+
+impl Occluders for Ground<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
-        self.along(from, to, filter)
+        self.0
+            .along(from, to, filter)
+            .filter(|collider| collider.owner.is_ground)
             .find_map(|collider| collider.cast(from, to))
             .map(|hit| hit.collider)
     }

@@ -17,6 +17,28 @@ impl Collider {
         )
     }
 
+    /// Whether it is a closed mesh with `point` inside.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        let Shape::Mesh(mesh) = &*self.shape else { return false };
+        self.bounds().is_some_and(|bounds| bounds.contains_local_point(point))
+            && mesh.encloses(self.to_local.transform_point3(point))
+    }
+
+    /// `region`, no taller than the collider is within it.
+    pub fn height_limited(&self, region: &Aabb) -> Aabb {
+        let (low, high) = self.bounds().map_or_else(
+            || {
+                // An endless plane is cut off a tile's width from where it passes the middle.
+                let (up, down) =
+                    (region.center().with_y(region.maxs.y), region.center().with_y(region.mins.y));
+                let rough = self.cast(up, down).map_or(0.0, |hit| hit.position.y);
+                (rough - region.extents().x, rough + region.extents().x)
+            },
+            |bounds| (bounds.mins.y, bounds.maxs.y),
+        );
+        Aabb::new(region.mins.with_y(low), region.maxs.with_y(high))
+    }
+
     /// Visits at least the triangles that meet `region`, and all of a solid's. Fronts are
     /// anticlockwise, and a two-sided triangle faces up.
     pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut([Vec3; 3])) {

@@ -17,6 +17,8 @@ pub enum Lifecycle {
     Left,
     PauseChanged,
     ChildrenChanged,
+    /// Comes only to a node that has asked for transform notifications.
+    Moved,
 }
 
 impl Lifecycle {
@@ -32,6 +34,7 @@ impl Lifecycle {
         const WORLD_2D_CHANGED: i32 = 36;
         const ENTER_WORLD: i32 = 41;
         const EXIT_WORLD: i32 = 42;
+        const TRANSFORM_CHANGED: i32 = 2000;
         const SUSPENDED: i32 = 9003;
         const UNSUSPENDED: i32 = 9004;
         match what {
@@ -40,6 +43,7 @@ impl Lifecycle {
             PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
                 Some(Self::PauseChanged)
             }
+            TRANSFORM_CHANGED => Some(Self::Moved),
             CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),
             _ => None,
         }
@@ -136,7 +140,7 @@ impl<B: Behaviour> Instance<B> {
             Lifecycle::Left => self.in_tree.set(false),
             _ => {}
         }
-        if event != Lifecycle::ChildrenChanged {
+        if !matches!(event, Lifecycle::ChildrenChanged | Lifecycle::Moved) {
             self.running.set(self.is_in_tree() && !in_editor() && self.as_node().can_process());
             if self.is_in_tree() {
                 ticker::start(self.as_node());
@@ -201,7 +205,7 @@ macro_rules! node_class {
             #[godot_api]
             impl godot::classes::[<I $base>] for $class {
                 fn init(base: Base<$base>) -> Self {
-                    Self { state: $crate::class::Instance::new(base.to_init_gd()), base }
+                    Self { state: $crate::class::Instance::new(base.to_init_gd().upcast()), base }
                 }
 
                 fn on_notification(&mut self, what: godot::classes::notify::$notification) {

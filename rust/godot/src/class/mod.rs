@@ -2,6 +2,7 @@
 
 mod enums;
 mod instance;
+mod nullable;
 mod properties;
 pub mod registration;
 pub mod rules;
@@ -11,5 +12,6 @@ pub(crate) use enums::class_enum;
 pub use enums::{ClassEnum, EnumValue};
 pub(crate) use instance::node_class;
 pub use instance::{Behaviour, Instance, Lifecycle, Shared};
+pub use nullable::Nullable;
 pub(crate) use properties::properties;
 pub use warnings::{Warnings, describe};

@@ -71,6 +71,14 @@ fn markup(help: &str) -> String {
     escaped.split('`').enumerate().map(piece).collect()
 }
 
+/// Unlike `to_init_gd`, this does not keep a reference-counted object alive until the next frame.
+pub fn id_while_constructing<T: GodotClass>(base: &Base<T>) -> InstanceId {
+    // SAFETY: the base object exists for as long as its `Base` does.
+    InstanceId::from_i64(unsafe {
+        godot::sys::interface_fn!(object_get_instance_id)(base.obj_sys())
+    } as i64)
+}
+
 /// A name that the engine does not count as leaked when it is never dropped.
 pub fn static_name(text: &'static std::ffi::CStr) -> StringName {
     StringName::__cstr_with_static(text, true)

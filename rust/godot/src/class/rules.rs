@@ -38,6 +38,15 @@ impl Setting for u32 {
     }
 }
 
+/// A typed dictionary is taken too, as an untyped copy.
+impl Setting for VarDictionary {
+    type Input = godot::builtin::AnyDictionary;
+
+    fn convert(input: Self::Input) -> Result<Self, String> {
+        Ok(input.iter_shared().collect())
+    }
+}
+
 impl<T: EngineNode> Setting for NodeList<T> {
     type Input = AnyArray;
 
@@ -114,6 +123,43 @@ fn hint(hint: PropertyHint, text: &str) -> Option<PropertyHintInfo> {
 pub struct Any;
 
 impl<T> Rule<T> for Any {}
+
+/// One of the enum's named values.
+pub struct Named;
+
+impl<E: ClassEnum> Rule<EnumValue<E>> for Named {
+    fn check(&self, value: EnumValue<E>) -> Checked<EnumValue<E>> {
+        if E::ENUMERATORS.iter().any(|&(_, named, _)| named == value.0) {
+            return Checked::Fine(value);
+        }
+        Checked::Refused(format!("takes a value of {}.{}, not {}", E::CLASS, E::NAME, value.0))
+    }
+}
+
+/// The size of a box.
+pub struct Size;
+
+impl Rule<Vector3> for Size {
+    fn check(&self, value: Vector3) -> Checked<Vector3> {
+        let clamped = value.clamp(Vector3::ZERO, Vector3::splat(HUGE as f32));
+        match Finite.check(value) {
+            Checked::Fine(_) if clamped != value => Checked::Corrected(
+                clamped,
+                format!("must be from 0 to {HUGE}, so {value} was clamped"),
+            ),
+            checked => checked,
+        }
+    }
+
+    fn hint(&self) -> Option<PropertyHintInfo> {
+        Finite.hint()
+    }
+}
+
+/// One of core's defaults as a script would write it: 2.2, which the nearest `f32` is not.
+pub fn exact(value: f32) -> f64 {
+    (f64::from(value) * 1e3).round() / 1e3
+}
 
 /// The largest distance, speed, time or rate that a property takes.
 pub const HUGE: f64 = 1e9;

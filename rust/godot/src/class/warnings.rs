@@ -13,6 +13,10 @@ impl Warnings {
         Self { owner, given: RefCell::default() }
     }
 
+    pub fn owner(&self) -> InstanceId {
+        self.owner
+    }
+
     /// Warns about a property or method, unless this owner already has for the same `kind` of fault.
     pub fn once(&self, member: &'static str, kind: &'static str, cause: impl FnOnce() -> String) {
         if self.given.borrow().contains(&(member, kind)) {
@@ -51,7 +55,8 @@ pub fn describe(id: InstanceId) -> String {
     let Ok(object) = Gd::<Object>::try_from_instance_id(id) else {
         return "a body without a node".to_owned();
     };
-    let class = object.get_class().to_string();
+    let path = object.get("resource_path").try_to::<GString>().ok().filter(|path| !path.is_empty());
+    let class = path.unwrap_or_else(|| object.get_class()).to_string();
     match object.try_cast::<Node>() {
         Ok(node) if node.is_inside_tree() => node.get_path().to_string(),
         Ok(node) if !node.get_name().is_empty() => node.get_name().to_string(),

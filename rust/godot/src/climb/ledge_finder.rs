@@ -1,7 +1,8 @@
 //! A ledge detector's probe and signals.
 
 use super::ledge_hit::LedgeHit;
-use super::prober::{Prober, mask_warning};
+use super::prober::Prober;
+use crate::class::rules::exact;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared};
 use crate::debug::palette;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
@@ -30,8 +31,6 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let rules = LedgeRules::default();
-        // Scripts compare with 2.2, which is not the nearest `f32` widened.
-        let exact = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
         Self {
             monitoring: false,
             collision_mask: u32::MAX,
@@ -110,7 +109,10 @@ impl Behaviour for LedgeFinder {
         let inverted = settings.min_height > settings.max_height;
         let heights = inverted
             .then(|| "min_height is above max_height, so no ledge fits. Lower it.".to_owned());
-        heights.into_iter().chain(mask_warning(settings.collision_mask)).collect()
+        heights
+            .into_iter()
+            .chain(crate::engine::empty_mask_warning(settings.collision_mask))
+            .collect()
     }
 }
 

@@ -105,8 +105,3 @@ impl Clearance for Session<'_> {
         share
     }
 }
-
-pub fn mask_warning(mask: u32) -> Option<String> {
-    (mask == 0)
-        .then(|| "collision_mask is empty, so it finds nothing. Tick the level's layer.".to_owned())
-}

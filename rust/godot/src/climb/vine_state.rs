@@ -1,6 +1,6 @@
 //! A vine climber's queries, movement and signals.
 
-use super::prober::{Prober, Session, mask_warning};
+use super::prober::{Prober, Session};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared};
 use crate::debug::palette;
 use crate::engine::{Geometry, ThreeD, cached_name, node_from};
@@ -78,10 +78,14 @@ impl Behaviour for VineState {
         let short = (settings.reach <= settings.wall_distance).then(|| {
             "reach is no more than wall_distance, so the limbs let go. Lengthen it.".to_owned()
         });
-        [parent_warning::<ThreeD>(this.as_node()), mask_warning(settings.collision_mask), short]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            parent_warning::<ThreeD>(this.as_node()),
+            crate::engine::empty_mask_warning(settings.collision_mask),
+            short,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 

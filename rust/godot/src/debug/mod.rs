@@ -11,8 +11,12 @@ use godot::classes::EditorInterface;
 use godot::prelude::*;
 use prowl_core::NodeId;
 
-/// Whether a node is selected in the editor. False in a running game.
-pub fn is_selected(node: NodeId) -> bool {
+/// Whether to draw a node: if its `show_debug` says so, or it is selected in the editor.
+pub fn is_shown(show_debug: bool, node: NodeId) -> bool {
+    show_debug || is_selected(node)
+}
+
+fn is_selected(node: NodeId) -> bool {
     let selection = in_editor().then(|| EditorInterface::singleton().get_selection()).flatten();
     selection
         .is_some_and(|selection| listed_ids(&selection.get_selected_nodes()).any(|id| id == node))

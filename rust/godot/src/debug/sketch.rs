@@ -56,6 +56,12 @@ impl Sketch {
         self.line(to, to + back - across, color);
     }
 
+    /// A line with a width, lying flat.
+    pub fn ribbon(&mut self, from: Vec3, to: Vec3, half_width: f32, color: Color) {
+        let across = (to - from).cross(Vec3::Y).normalize_or(Vec3::X) * half_width;
+        self.fan(from - across, &[from + across, to + across, to - across], color);
+    }
+
     pub fn cross(&mut self, center: Vec3, size: f32, color: Color) {
         Vec3::AXES
             .into_iter()

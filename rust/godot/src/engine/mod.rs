@@ -1,6 +1,7 @@
 //! The engine, as the classes need it: one interface to 2D and 3D, queries, ticks and signals.
 
 mod direct;
+mod feed;
 mod geometry;
 mod node_list;
 mod per_world;
@@ -11,12 +12,13 @@ mod subscription;
 pub mod ticker;
 mod tree;
 
+pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
 pub use node_list::{NodeList, WatchedList, listed_ids};
 pub use per_world::{existing, per_world};
 pub use probes::Probes;
 pub use queries::{Overlap, Queries, Space, space_3d_of};
-pub use shapes::Shapes;
+pub use shapes::{Shapes, furthest_point, placed_shapes};
 pub use subscription::Subscription;
 pub use tree::{EngineNode, ancestors, carrier_of, id_of, instance_id, node_from, own_body};
 
@@ -55,4 +57,9 @@ pub fn prefetch<T>(address: *const T, bytes: usize) {
 /// Covers a node's transform, which the engine keeps at the end of about a kilobyte.
 pub fn prefetch_node<T: godot::obj::GodotClass>(node: &godot::obj::Gd<T>) {
     prefetch(node.obj_sys(), 1152);
+}
+
+pub fn empty_mask_warning(mask: u32) -> Option<String> {
+    (mask == 0)
+        .then(|| "collision_mask is empty, so it finds nothing. Tick the level's layer.".to_owned())
 }

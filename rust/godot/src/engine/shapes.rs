@@ -1,10 +1,10 @@
 //! Reads a collider's shapes.
 
-use super::{Geometry, ThreeD, TwoD};
+use super::{Geometry, ThreeD, TwoD, id_of, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec2, Vec3};
-use prowl_core::sight::Outline;
+use prowl_core::sight::{Outline, Part};
 
 pub trait Shapes: Geometry {
     /// Calls `visit` with each enabled shape and its transform in the collider's space.
@@ -92,4 +92,24 @@ impl Shapes for TwoD {
     fn ball() -> Gd<Resource> {
         CircleShape2D::new_gd().upcast()
     }
+}
+
+/// A collider's enabled shapes with their global transforms.
+pub fn placed_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
+    let placement =
+        node_from(id_of(collider)).map_or(Affine3A::IDENTITY, |node| D::global_transform(&node));
+    let mut shapes = Vec::new();
+    D::for_each_shape(collider, |shape, local| shapes.push((shape, placement * local)));
+    shapes
+}
+
+/// The global point of a collider that lies furthest along a unit direction.
+pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
+    let support = |(shape, transform)| {
+        Some(Part { outline: &D::outline(&shape)?, transform }.support(direction))
+    };
+    placed_shapes::<D>(collider)
+        .into_iter()
+        .filter_map(support)
+        .max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
 }

@@ -10,9 +10,11 @@ use std::rc::{Rc, Weak};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     Mirror,
+    Maps,
     Sight,
     Alert,
     Tactics,
+    Agents,
     Drawing,
 }
 

@@ -2,14 +2,14 @@
 
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
 use crate::debug::{Overlay, Sketch, palette};
-use crate::engine::Dimension;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::motion::{Drives, Mover, parent_warning};
+use crate::engine::{Dimension, id_of};
+use crate::motion::{Drive, Drives, Mover, Parent, mover_settings, parent_warning};
+use crate::pursuit::{Agent, Order, agent_on};
 use godot::prelude::*;
 use prowl_core::flank::Flank;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::motion::on_plane;
-use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 const LOG_INTERVAL: f64 = 0.5;
@@ -28,19 +28,7 @@ impl<D: Dimension> Default for Settings<D> {
     }
 }
 
-impl<D: Dimension> Deref for Settings<D> {
-    type Target = Mover<D>;
-
-    fn deref(&self) -> &Mover<D> {
-        &self.mover
-    }
-}
-
-impl<D: Dimension> DerefMut for Settings<D> {
-    fn deref_mut(&mut self) -> &mut Mover<D> {
-        &mut self.mover
-    }
-}
+mover_settings!(Settings<D>, D: Dimension);
 
 #[derive(Default)]
 pub struct Flanker<D: Dimension> {
@@ -106,13 +94,22 @@ impl<D: Dimension> Ticked for Instance<Flanker<D>> {
         if delta <= 0.0 {
             return;
         }
+        if let Some(agent) = agent_on(id_of(&parent.node)) {
+            let order = Order::of(self.id(), settings, flanker.flank().lean);
+            drop(flanker);
+            return self.lead(&agent, &parent, order, delta);
+        }
         let transform = D::global_transform(&parent.node);
         let gap = goal - Vec3::from(transform.translation);
         let length = if settings.arrival.is_reached() { 0.0 } else { settings.move_speed * delta };
         let velocity = on_plane(flanker.flank().step(gap.xz(), length as f32)) / delta as f32;
         let debugged = settings.show_debug || settings.log_debug || !flanker.overlay.is_hidden();
         drop(flanker);
-        let position = self.drive(&parent, transform, velocity, goal, delta as f32);
+        let position = self.drive(
+            &parent,
+            transform,
+            Drive { velocity, goal, face_goal: false, hover: false, delta: delta as f32 },
+        );
         if debugged {
             self.debug(position, goal, delta);
         }
@@ -123,21 +120,29 @@ impl<D: Dimension> Ticked for Instance<Flanker<D>> {
 }
 
 impl<D: Dimension> Instance<Flanker<D>> {
+    /// Flanks through the agent beside it, which alone moves the body.
+    fn lead(&self, agent: &Instance<Agent>, parent: &Parent<D>, order: Option<Order>, delta: f64) {
+        let serial = self.get().settings.goal_serial;
+        let (gap, velocity) = agent.follow(order, delta as f32);
+        self.get_mut().settings.desired_velocity = velocity;
+        self.get_mut().overlay.hide();
+        let is_current = self.is_in_tree() && self.get().settings.goal_serial == serial;
+        if gap.is_some_and(|gap| is_current && self.check_arrival(parent, gap)) {
+            self.emit_target_reached();
+        }
+    }
+
     fn idle(&self) {
+        if self.get().settings.parent.is_none() {
+            self.warn_of_no_parent();
+        }
         let flanker = &mut *self.get_mut();
         let settings = &mut flanker.settings;
         settings.rest();
         flanker.overlay.hide();
-        if settings.enabled && settings.has_goal() && settings.parent.is_none() {
-            let cause = || {
-                format!(
-                    "cannot be reached. {}",
-                    parent_warning::<D>(self.as_node()).unwrap_or_default()
-                )
-            };
-            self.warnings.once("target", "no parent", cause);
-        } else if settings.enabled
+        if settings.enabled
             && settings.log_debug
+            && !settings.has_goal()
             && !std::mem::replace(&mut flanker.logged_missing_goal, true)
         {
             godot_print!(

@@ -7,7 +7,7 @@ mod shapes;
 mod store;
 
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{Space, Subscription, ThreeD, id_of, per_world};
+use crate::engine::{Reader, Space, Subscription, ThreeD, id_of, per_world};
 use godot::prelude::*;
 use node_bodies::NodeBodies;
 use prowl_core::NodeId;
@@ -16,6 +16,8 @@ use server_bodies::ServerBodies;
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use store::Store;
+
+pub use store::GroundChange;
 
 /// Seconds within which an edit that gives no notice is found.
 const AUDIT_PERIOD: f64 = 4.0;
@@ -85,14 +87,26 @@ impl WorldMirror {
     }
 
     /// Bodies are mirrored only once somebody has asked for one of their layers.
-    pub fn want_layers(&self, layers: u32) {
+    pub fn want_layers(&self, layers: u32, only_ground: bool) {
         let Contents { store, node_bodies, server_bodies } = &mut *self.contents.borrow_mut();
-        if layers & !store.wanted_layers != 0 {
-            store.wanted_layers |= layers;
+        let wanted = (
+            store.wanted_ground | layers,
+            store.wanted_movers | if only_ground { 0 } else { layers },
+        );
+        if wanted != (store.wanted_ground, store.wanted_movers) {
+            (store.wanted_ground, store.wanted_movers) = wanted;
             node_bodies.refresh_all(store);
             server_bodies.forget_surveys();
             store.mirror.tidy();
         }
+    }
+
+    /// It starts with all the ground that there is.
+    pub fn ground_changes(&self) -> Reader<GroundChange> {
+        let store = &self.contents.borrow().store;
+        let reader = store.ground_changes.reader();
+        reader.borrow_mut().extend(store.mirror.colliders().filter_map(GroundChange::of));
+        reader
     }
 
     /// Makes sure that the bodies without a node of their own are known in these regions.

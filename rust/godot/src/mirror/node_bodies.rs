@@ -202,7 +202,7 @@ impl NodeBodies {
         for _ in 0..due.max(MIN_AUDITS).min(self.rota.len()) {
             self.next_audit = (self.next_audit + 1) % self.rota.len();
             let id = self.rota[self.next_audit];
-            if !self.entries[&id].looks_unchanged(self.space, store.wanted_layers) {
+            if !self.entries[&id].looks_unchanged(self.space, store) {
                 self.refresh(id, store);
             }
         }
@@ -251,14 +251,14 @@ impl Entry {
     }
 
     /// The quick half of an audit, which covers only what gives no notice.
-    fn looks_unchanged(&self, space: Rid, wanted_layers: u32) -> bool {
+    fn looks_unchanged(&self, space: Rid, store: &Store) -> bool {
         let Kind::Body { node, rid, shape_rids } = &self.kind else { return false };
         let layers = self.mirrored.owner.layers;
         if !node.is_instance_valid() || node.get_collision_layer() != layers {
             return false;
         }
         let (mut known, mut same) = (shape_rids.iter().zip(&self.mirrored.shapes), true);
-        if layers & wanted_layers != 0 {
+        if layers & store.wanted_for(&self.mirrored.owner) != 0 {
             ThreeD::for_each_shape(node, |shape, local| {
                 same &= known
                     .next()
@@ -303,7 +303,7 @@ impl Entry {
             Kind::Body { node, rid, shape_rids } => {
                 let layers = node.get_collision_layer();
                 let earlier = std::mem::take(shape_rids);
-                if layers & store.wanted_layers != 0
+                if layers & store.wanted_for(&self.mirrored.owner) != 0
                     && PhysicsServer3D::singleton().body_get_space(*rid) == space
                 {
                     ThreeD::for_each_shape(node, |resource, local| {

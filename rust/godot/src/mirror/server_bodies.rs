@@ -6,9 +6,9 @@
 use super::AUDIT_PERIOD;
 use super::node_bodies::NodeBodies;
 use super::store::{Mirrored, Store, placement_of};
-use crate::engine::{Geometry, Overlap, Space, ThreeD};
+use crate::engine::{Geometry, Overlap, Space, ThreeD, node_from};
 use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{BoxShape3D, PhysicsServer3D};
+use godot::classes::{BoxShape3D, PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
@@ -120,10 +120,14 @@ impl ServerBodies {
         self.space.bodies_in(
             self.cell_box.get_rid(),
             center,
-            store.wanted_layers,
+            store.wanted_ground,
             &known,
             |overlap| {
-                if nodes.rid_of(overlap.collider) != Some(overlap.rid) && !found.contains(&overlap)
+                let has_own_node = node_from::<PhysicsBody3D>(overlap.collider)
+                    .is_some_and(|body| body.get_rid() == overlap.rid);
+                if !has_own_node
+                    && nodes.rid_of(overlap.collider) != Some(overlap.rid)
+                    && !found.contains(&overlap)
                 {
                     found.push(overlap);
                 }
@@ -147,7 +151,7 @@ impl ServerBodies {
         self.space.bodies_in(
             self.probe_box.get_rid(),
             anchor,
-            store.wanted_layers,
+            store.wanted_ground,
             &[],
             |overlap| {
                 found = found.or((overlap.rid == rid).then_some(overlap));

@@ -2,7 +2,7 @@
 
 use super::SharedInbox;
 use super::shapes::ShapeCache;
-use crate::engine::{Geometry, ThreeD, ancestors, id_of, node_from};
+use crate::engine::{Feed, Geometry, ThreeD, ancestors, id_of, node_from};
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
@@ -36,29 +36,71 @@ impl Mirrored {
     }
 }
 
+/// Where static or animatable ground has come or gone.
+#[derive(Clone)]
+pub struct GroundChange {
+    /// `None` for an endless shape.
+    pub bounds: Option<Aabb>,
+    pub layers: u32,
+}
+
+impl GroundChange {
+    pub fn of(collider: &Collider) -> Option<Self> {
+        collider
+            .owner
+            .is_ground
+            .then(|| Self { bounds: collider.bounds(), layers: collider.owner.layers })
+    }
+}
+
 pub struct Store {
     pub mirror: Mirror,
     pub shapes: ShapeCache,
-    pub wanted_layers: u32,
+    /// Of the static and animatable bodies, and of the others.
+    pub wanted_ground: u32,
+    pub wanted_movers: u32,
+    pub ground_changes: Feed<GroundChange>,
 }
 
 impl Store {
     pub fn new(inbox: SharedInbox) -> Self {
-        Self { mirror: Mirror::default(), shapes: ShapeCache::new(inbox), wanted_layers: 0 }
+        Self {
+            mirror: Mirror::default(),
+            shapes: ShapeCache::new(inbox),
+            wanted_ground: 0,
+            wanted_movers: 0,
+            ground_changes: Feed::default(),
+        }
     }
 
     /// Brings the body's colliders in line with its fields.
     pub fn write(&mut self, body: &mut Mirrored) {
         let mut count = 0;
         for collider in Collider::of_body(&body.owner, body.placement, &body.shapes) {
-            match body.keys.get_mut(count) {
-                Some(key) if *self.mirror.get(*key) == collider => {}
-                Some(key) => *key = self.mirror.replace(*key, collider),
-                None => body.keys.push(self.mirror.insert(collider)),
+            let old = body.keys.get(count).map(|&key| self.mirror.get(key));
+            if old != Some(&collider) {
+                old.into_iter().chain([&collider]).for_each(|changed| self.publish(changed));
+                match body.keys.get_mut(count) {
+                    Some(key) => *key = self.mirror.replace(*key, collider),
+                    None => body.keys.push(self.mirror.insert(collider)),
+                }
             }
             count += 1;
         }
-        body.keys.drain(count..).for_each(|key| self.mirror.remove(key));
+        for key in body.keys.drain(count..) {
+            self.publish(self.mirror.get(key));
+            self.mirror.remove(key);
+        }
+    }
+
+    fn publish(&self, collider: &Collider) {
+        GroundChange::of(collider)
+            .into_iter()
+            .for_each(|change| self.ground_changes.publish(change));
+    }
+
+    pub fn wanted_for(&self, owner: &Owner) -> u32 {
+        if owner.is_ground { self.wanted_ground } else { self.wanted_movers }
     }
 
     pub fn erase(&mut self, body: &mut Mirrored) {

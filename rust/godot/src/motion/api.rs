@@ -82,3 +82,23 @@ macro_rules! mover_api {
     };
 }
 pub(crate) use mover_api;
+
+/// Lets a class's settings, which have a field `mover`, be read and set as if its fields were theirs.
+macro_rules! mover_settings {
+    ($settings:ty, $dimension:ident $(: $bound:path)?) => {
+        impl$(<$dimension: $bound>)? std::ops::Deref for $settings {
+            type Target = Mover<$dimension>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.mover
+            }
+        }
+
+        impl$(<$dimension: $bound>)? std::ops::DerefMut for $settings {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.mover
+            }
+        }
+    };
+}
+pub(crate) use mover_settings;

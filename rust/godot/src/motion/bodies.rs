@@ -179,6 +179,27 @@ impl<D: Bodies> Parent<D> {
         D::position(&self.node)
     }
 
+    /// Whether physics, rather than its mover, decides how high it is.
+    pub fn has_own_height(&self) -> bool {
+        !matches!(self.kind, Kind::Other)
+    }
+
+    /// Moves it without collision, and at rest.
+    pub fn place(&self, transform: Affine3A, position: Vec3, turn: f32) {
+        let placed = Affine3A {
+            matrix3: Mat3A::from_rotation_y(-turn) * transform.matrix3,
+            translation: position.into(),
+        };
+        let velocity = if self.character().is_some() { "velocity" } else { "linear_velocity" };
+        D::set_global_transform(&mut self.node.clone(), &placed);
+        if self.has_own_height() {
+            self.node
+                .clone()
+                .upcast_mut::<Object>()
+                .set(velocity, &D::to_engine(Vec3::ZERO).to_variant());
+        }
+    }
+
     /// Zeroes the horizontal velocity, and the turning if it was ours.
     pub fn halt(&self, turning: bool) {
         match &self.kind {

@@ -3,7 +3,9 @@
 mod api;
 mod bodies;
 mod mover;
+mod steps;
 
-pub(crate) use api::mover_api;
-pub use bodies::Bodies;
-pub use mover::{Drives, Mover, parent_warning};
+pub(crate) use api::{mover_api, mover_settings};
+pub use bodies::{Bodies, Parent};
+pub use mover::{Drive, Drives, Goal, Mover, OUT_OF_REACH, parent_warning};
+pub use steps::Stepper;

@@ -11,10 +11,25 @@ use prowl_core::motion::{Arrival, turn_toward};
 use std::cell::Cell;
 use std::rc::Rc;
 
+/// The gap of a mover that cannot arrive in this tick, however near the goal is.
+pub const OUT_OF_REACH: Vec3 = Vec3::new(1e12, 0.0, 0.0);
+
 pub enum Goal<D: Dimension> {
     /// A node, and the body that counts as touching it.
     Node(Gd<D::Spatial>, Option<NodeId>),
     Position(Vec3),
+}
+
+/// Where a mover takes its parent in one tick.
+#[derive(Clone, Copy)]
+pub struct Drive {
+    pub velocity: Vec3,
+    pub goal: Vec3,
+    /// Faces the goal even without `face_target`.
+    pub face_goal: bool,
+    /// Leaves gravity out.
+    pub hover: bool,
+    pub delta: f32,
 }
 
 /// The properties and state that all movers share.
@@ -30,6 +45,8 @@ pub struct Mover<D: Dimension> {
     pub apply_gravity: bool,
     pub show_debug: bool,
     pub goal: Option<Goal<D>>,
+    /// Counts the goals that it has been given.
+    pub goal_serial: u32,
     pub arrival: Arrival,
     pub desired_velocity: Vec3,
     pub parent: Option<Rc<Parent<D>>>,
@@ -52,6 +69,7 @@ impl<D: Dimension> Default for Mover<D> {
             apply_gravity: true,
             show_debug: false,
             goal: None,
+            goal_serial: 0,
             arrival: Arrival::default(),
             desired_velocity: Vec3::ZERO,
             parent: None,
@@ -95,6 +113,7 @@ impl<D: Dimension> Mover<D> {
 
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
         self.goal = goal;
+        self.goal_serial = self.goal_serial.wrapping_add(1);
         self.arrival = Arrival::default();
     }
 
@@ -130,16 +149,26 @@ impl<D: Dimension> Mover<D> {
         self.parent = node.and_then(Parent::of).map(Rc::new);
     }
 
-    fn motion(&self, transform: &Affine3A, gap: Vec3, delta: f32) -> Motion {
+    fn motion(&self, transform: &Affine3A, drive: Drive) -> Motion {
         let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
-        let wanted = if self.face_target { gap } else { self.desired_velocity };
+        let faces_goal = self.face_target || drive.face_goal;
+        let wanted = if faces_goal {
+            drive.goal - Vec3::from(transform.translation)
+        } else {
+            drive.velocity
+        };
         let facing = transform.transform_vector3(front).xz();
-        let turn = if self.is_turning() {
-            turn_toward(facing, wanted.xz(), self.rotation_lerp as f32, delta)
+        let turn = if faces_goal || self.auto_rotate {
+            turn_toward(facing, wanted.xz(), self.rotation_lerp as f32, drive.delta)
         } else {
             0.0
         };
-        Motion { velocity: self.desired_velocity, turn, gravity: self.apply_gravity, delta }
+        Motion {
+            velocity: drive.velocity,
+            turn,
+            gravity: self.apply_gravity && !drive.hover,
+            delta: drive.delta,
+        }
     }
 
     fn target_body(&mut self) -> Option<NodeId> {
@@ -194,34 +223,59 @@ impl<B: Drives> Instance<B> {
 
     /// Moves and turns the parent, whose global transform is `transform`, unless `move_parent` is
     /// off. Returns where it is afterwards.
-    pub fn drive(
-        &self,
-        parent: &Parent<B::Dimension>,
-        transform: Affine3A,
-        velocity: Vec3,
-        goal: Vec3,
-        delta: f32,
-    ) -> Vec3 {
-        let position = Vec3::from(transform.translation);
+    pub fn drive(&self, parent: &Parent<B::Dimension>, transform: Affine3A, drive: Drive) -> Vec3 {
         let mut state = self.get_mut();
         let mover = state.mover_mut();
-        mover.desired_velocity = velocity;
+        mover.desired_velocity = drive.velocity.with_y(0.0);
         if !mover.move_parent {
-            return position;
+            return transform.translation.into();
         }
         mover.driving = true;
-        let (motion, turning) =
-            (mover.motion(&transform, goal - position, delta), mover.is_turning());
+        let (motion, turning) = (mover.motion(&transform, drive), mover.is_turning());
         // Moving a node can run its script.
         drop(state);
         parent.apply(transform, &motion, turning)
+    }
+
+    /// Puts the parent at `position` whatever is in the way, and turns it toward `heading`.
+    pub fn carry(
+        &self,
+        parent: &Parent<B::Dimension>,
+        transform: Affine3A,
+        position: Vec3,
+        heading: Vec3,
+        delta: f32,
+    ) {
+        let drive = Drive {
+            velocity: heading,
+            goal: position + heading,
+            face_goal: false,
+            hover: true,
+            delta,
+        };
+        let turn = self.get().mover().motion(&transform, drive).turn;
+        self.get_mut().mover_mut().desired_velocity =
+            (position - Vec3::from(transform.translation)) / delta;
+        parent.place(transform, position, turn);
+    }
+
+    pub fn warn_of_no_parent(&self) {
+        if self.get().mover().enabled && self.get().mover().has_goal() {
+            let cause = || {
+                format!(
+                    "cannot be reached. {}",
+                    parent_warning::<B::Dimension>(self.as_node()).unwrap_or_default()
+                )
+            };
+            self.warnings.once("target", "no parent", cause);
+        }
     }
 
     /// Notes whether the parent is at the goal, which is `gap` away. True on arriving.
     pub fn check_arrival(&self, parent: &Parent<B::Dimension>, gap: Vec3) -> bool {
         let mut state = self.get_mut();
         let mover = state.mover_mut();
-        let body = if mover.arrival.is_reached() || !parent.is_body() {
+        let body = if mover.arrival.is_reached() || !parent.is_body() || gap == OUT_OF_REACH {
             None
         } else {
             mover.target_body()

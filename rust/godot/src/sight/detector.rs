@@ -119,6 +119,7 @@ impl<D: Dimension> Behaviour for Detector<D> {
         match event {
             Lifecycle::Entered if this.is_in_tree() => this.join_world(),
             Lifecycle::Entered | Lifecycle::Left => this.leave_world(),
+            Lifecycle::Moved => {}
             Lifecycle::PauseChanged => Self::on_settings_changed(this),
             Lifecycle::ChildrenChanged => {
                 this.get_mut().helpers = Helpers::find(this.as_node());

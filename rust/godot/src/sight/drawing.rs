@@ -3,7 +3,7 @@
 use super::detector::Detector;
 use super::world::Scene;
 use crate::class::{Instance, Shared};
-use crate::debug::{Overlay, Sketch, is_selected, palette};
+use crate::debug::{Overlay, Sketch, is_shown, palette};
 use crate::engine::Dimension;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use prowl_core::glam::Vec3;
@@ -31,7 +31,7 @@ impl<D: Dimension> ConeDrawing<D> {
 impl<D: Dimension> Ticked for ConeDrawing<D> {
     fn tick(self: Rc<Self>, _delta: f64) {
         let Some(detector) = self.detector.upgrade() else { return };
-        let shown = detector.get().settings.show_debug || is_selected(detector.id());
+        let shown = is_shown(detector.get().settings.show_debug, detector.id());
         let sketch = shown.then(|| {
             detector.look(None, |detector, viewer, scene| Ok(sketch(detector, viewer, scene))).ok()
         });

@@ -2,11 +2,12 @@
 
 use super::detector::Detector;
 use crate::class::Instance;
-use crate::engine::{Dimension, Space, carrier_of, id_of, node_from};
+use crate::engine::{
+    Dimension, Space, carrier_of, furthest_point, id_of, node_from, placed_shapes,
+};
 use godot::prelude::*;
 use prowl_core::NodeId;
-use prowl_core::glam::{Affine3A, Vec3};
-use prowl_core::sight::Part;
+use prowl_core::glam::Vec3;
 
 /// An eye lower than this share of its carrier's height counts as left at the feet.
 const LOWEST_EYE: f32 = 0.1;
@@ -59,7 +60,7 @@ impl<D: Dimension> Helpers<D> {
     pub fn small_area_warning(&self, eye: Vec3, range: f32) -> Option<String> {
         let area = self.area()?;
         let directions = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|direction| {
-            furthest::<D>(area, direction).map(|point| (point - eye).dot(direction))
+            furthest_point::<D>(area, direction).map(|point| (point - eye).dot(direction))
         });
         let reach = directions.into_iter().flatten().fold(0.0, f32::max);
         (reach < range * 0.999).then(|| {
@@ -72,29 +73,10 @@ impl<D: Dimension> Helpers<D> {
     }
 }
 
-/// A collider's enabled shapes with their global transforms.
-fn placed_shapes<D: Dimension>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
-    let placement =
-        node_from(id_of(collider)).map_or(Affine3A::IDENTITY, |node| D::global_transform(&node));
-    let mut shapes = Vec::new();
-    D::for_each_shape(collider, |shape, local| shapes.push((shape, placement * local)));
-    shapes
-}
-
-fn furthest<D: Dimension>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
-    let support = |(shape, transform)| {
-        Some(Part { outline: &D::outline(&shape)?, transform }.support(direction))
-    };
-    placed_shapes::<D>(collider)
-        .into_iter()
-        .filter_map(support)
-        .max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
-}
-
 fn is_at_feet<D: Dimension>(detector: &Node, eye: Vec3) -> Option<bool> {
     let carrier = node_from(id_of(&carrier_of::<D>(detector)?))?;
     let (bottom, top) =
-        (furthest::<D>(&carrier, Vec3::NEG_Y)?.y, furthest::<D>(&carrier, Vec3::Y)?.y);
+        (furthest_point::<D>(&carrier, Vec3::NEG_Y)?.y, furthest_point::<D>(&carrier, Vec3::Y)?.y);
     Some(eye.y < bottom + LOWEST_EYE * (top - bottom))
 }
 

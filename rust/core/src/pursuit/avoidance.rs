@@ -1,0 +1,113 @@
+//! Keeps agents from walking into each other.
+
+use crate::grid::PointGrid;
+use dodgy_2d::{Agent, AvoidanceOptions};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use slab::Slab;
+use smallvec::SmallVec;
+use std::borrow::Cow;
+
+/// Seconds ahead within which a collision is avoided.
+const TIME_HORIZON: f32 = 0.6;
+const MAX_NEIGHBOURS: usize = 6;
+/// Radians that an agent bears right for someone coming the other way, so that crowds form lanes.
+const KEEP_RIGHT: f32 = 0.5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Walker {
+    pub feet: Vec3,
+    pub velocity: Vec2,
+    /// The unit direction that it wants, or zero if it stands.
+    pub heading: Vec2,
+    /// The higher gives way less. `None` takes no part.
+    pub priority: Option<f32>,
+}
+
+/// The agents of one map.
+#[derive(Default)]
+pub struct Crowd {
+    pub walkers: Slab<Walker>,
+    grid: PointGrid,
+    points: Vec<(Vec3, u32)>,
+}
+
+impl Crowd {
+    /// Call once a tick.
+    pub fn index(&mut self) {
+        self.points.clear();
+        self.points.extend(
+            self.walkers
+                .iter()
+                .filter(|(_, walker)| walker.priority.is_some())
+                .map(|(slot, walker)| (walker.feet, slot as u32)),
+        );
+        self.grid.rebuild(&self.points, 3.0);
+    }
+
+    /// The velocity nearest to `wanted` that keeps clear of the others.
+    pub fn avoid(&self, slot: usize, wanted: Vec2, [radius, height]: [f32; 2], delta: f32) -> Vec2 {
+        let (own, speed) = (&self.walkers[slot], wanted.length());
+        let mut near = SmallVec::<[(f32, &Walker); MAX_NEIGHBOURS + 1]>::new();
+        self.grid.for_each_within(own.feet, 2.0 * radius + speed * TIME_HORIZON, |other| {
+            let Some(walker) = self.walkers.get(other as usize).filter(|_| other as usize != slot)
+            else {
+                return;
+            };
+            let distance = walker.feet.distance_squared(own.feet);
+            if (walker.feet.y - own.feet.y).abs() < height
+                && (near.len() < MAX_NEIGHBOURS || distance < near[MAX_NEIGHBOURS - 1].0)
+            {
+                near.insert(
+                    near.partition_point(|&(nearer, _)| nearer <= distance),
+                    (distance, walker),
+                );
+                near.truncate(MAX_NEIGHBOURS);
+            }
+        });
+        if near.is_empty() {
+            return wanted;
+        }
+        let agent = |walker: &Walker| Agent {
+            // Relative, for precision; and never the very same place, where the library would roll dice.
+            position: Some((walker.feet - own.feet).xz())
+                .filter(|&gap| gap != Vec2::ZERO || std::ptr::eq(walker, own))
+                .unwrap_or(Vec2::from_angle(slot as f32) * 0.01)
+                .to_array()
+                .into(),
+            velocity: walker.velocity.to_array().into(),
+            radius,
+            avoidance_responsibility: if walker.heading == Vec2::ZERO {
+                1e-3
+            } else {
+                1.0 / walker.priority.unwrap_or(1.0).clamp(1e-3, 1e3)
+            },
+        };
+        let is_oncoming = |(_, other): &(f32, &Walker)| {
+            other.heading.dot(wanted) < -0.3 * speed
+                && (other.feet - own.feet).xz().dot(wanted) > 0.0
+        };
+        let preferred = if near.iter().any(is_oncoming) {
+            Vec2::from_angle(KEEP_RIGHT).rotate(wanted)
+        } else {
+            wanted
+        };
+        let others: SmallVec<[Cow<Agent>; MAX_NEIGHBOURS]> =
+            near.iter().map(|(_, walker)| Cow::Owned(agent(walker))).collect();
+        let options = AvoidanceOptions {
+            obstacle_margin: 0.0,
+            time_horizon: TIME_HORIZON,
+            obstacle_time_horizon: TIME_HORIZON,
+        };
+        let velocity = agent(own).compute_avoiding_velocity(
+            &others,
+            &[],
+            preferred.to_array().into(),
+            speed,
+            delta.max(0.1),
+            &options,
+        );
+        Some(Vec2::from(velocity.to_array()))
+            .filter(|velocity| velocity.is_finite())
+            .unwrap_or(wanted)
+    }
+}

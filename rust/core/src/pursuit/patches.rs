@@ -1,0 +1,396 @@
+//! The coarse graph. A patch is a connected piece of one terrain in one tile.
+
+use super::bake::{Across, BakedPolygon};
+use super::costs::Costs;
+use super::links::LinkKind;
+use super::navmesh::{MIN_OVERLAP, NavMesh};
+use super::settings::TileKey;
+use crate::mirror::Aabb;
+use glam::Vec3;
+
+/// The most that a dropped tile keeps, in bytes, with its share of the table that holds it.
+const MAX_DROPPED_SIZE: usize = 1024;
+/// Metres between the heights that are sampled along a border, and how far a span may stray from them.
+const SPAN_SAMPLING: f32 = 2.0;
+const SPAN_ERROR: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PatchRef {
+    pub tile: TileKey,
+    pub index: u16,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    /// Which of the tile's 8 × 8 squares it reaches into.
+    squares: u64,
+    heights: [f32; 2],
+    pub terrain: u16,
+}
+
+/// A straight stretch of a patch along one side of its tile.
+#[derive(Clone, Copy)]
+struct Span {
+    patch: u16,
+    side: u8,
+    /// The coordinate along the side, rising, and the height, at each end.
+    along: [f32; 2],
+    heights: [f32; 2],
+}
+
+impl Span {
+    fn height_at(&self, along: f32) -> f32 {
+        self.heights[0]
+            + (self.heights[1] - self.heights[0]) * (along - self.along[0])
+                / (self.along[1] - self.along[0])
+    }
+}
+
+/// Listed in the tiles of both its ends.
+#[derive(Clone, Copy)]
+pub(super) struct PatchLink {
+    pub start: PatchRef,
+    pub end: PatchRef,
+    pub kind: LinkKind,
+    pub from: Vec3,
+    pub to: Vec3,
+    pub cost: f32,
+    /// How many links it stands for; 0 if they went with a dropped tile.
+    pub count: u16,
+}
+
+#[derive(Default)]
+pub(super) struct Summary {
+    /// Largest first.
+    pub patches: Vec<Patch>,
+    /// By side.
+    spans: Vec<Span>,
+    pub links: Vec<PatchLink>,
+}
+
+fn square_of(point: Vec3, tile: &Aabb) -> [u64; 2] {
+    let share = (point - tile.mins) / tile.extents() * 8.0;
+    [share.x, share.z].map(|share| (share as u64).min(7))
+}
+
+impl Summary {
+    /// Also numbers each polygon's patch.
+    pub fn of(polygons: &mut [BakedPolygon], key: TileKey, tile: &Aabb) -> Self {
+        let mut summary = Self::default();
+        for (index, members) in connected_pieces(polygons).into_iter().enumerate() {
+            let mut patch = Patch {
+                squares: 0,
+                heights: [f32::MAX, f32::MIN],
+                terrain: polygons[members[0]].terrain,
+            };
+            for member in members {
+                polygons[member].patch = index as u16;
+                summary.add_polygon(&polygons[member], &mut patch, tile);
+            }
+            summary.patches.push(patch);
+        }
+        summary.link_neighbours(polygons, key);
+        summary.spans.sort_by(|a, b| {
+            (a.side, a.patch).cmp(&(b.side, b.patch)).then(a.along[0].total_cmp(&b.along[0]))
+        });
+        summary.spans.dedup_by(|next, span| {
+            let merged = Span {
+                along: [span.along[0], next.along[1]],
+                heights: [span.heights[0], next.heights[1]],
+                ..*span
+            };
+            let joins = (next.side, next.patch) == (span.side, span.patch)
+                && (next.along[0] - span.along[1]).abs() < MIN_OVERLAP
+                && [span.heights[1], next.heights[0]].iter().all(|height| {
+                    (merged.height_at(next.along[0]) - height).abs() < SPAN_ERROR / 2.0
+                });
+            *span = if joins { merged } else { *span };
+            joins
+        });
+        summary
+    }
+
+    /// Patches of different terrain that touch inside the tile.
+    fn link_neighbours(&mut self, polygons: &[BakedPolygon], tile: TileKey) {
+        for polygon in polygons {
+            for ((a, b), across) in polygon.outline.edges().zip(&polygon.across) {
+                let Across::Polygon(other) = *across else { continue };
+                let [start, end] = [polygon.patch, polygons[other as usize].patch]
+                    .map(|index| PatchRef { tile, index });
+                if start != end
+                    && self.links.iter().all(|link| (link.start, link.end) != (start, end))
+                {
+                    self.links.push(PatchLink {
+                        start,
+                        end,
+                        kind: LinkKind::Walk,
+                        from: a.midpoint(b),
+                        to: a.midpoint(b),
+                        cost: 0.0,
+                        count: 1,
+                    });
+                }
+            }
+        }
+    }
+
+    fn add_polygon(&mut self, polygon: &BakedPolygon, patch: &mut Patch, tile: &Aabb) {
+        let bounds = polygon.outline.bounds();
+        patch.heights = [patch.heights[0].min(bounds.mins.y), patch.heights[1].max(bounds.maxs.y)];
+        let ([x0, z0], [x1, z1]) = (square_of(bounds.mins, tile), square_of(bounds.maxs, tile));
+        let side = tile.extents().x / 8.0;
+        for (x, z) in (z0..=z1).flat_map(|z| (x0..=x1).map(move |x| (x, z))) {
+            let center = tile.mins + Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * side;
+            patch.squares |= u64::from(
+                super::flat_distance(polygon.outline.nearest_flat(center), center) < side * 0.71,
+            ) << (z * 8 + x);
+        }
+        for ((a, b), across) in polygon.outline.edges().zip(&polygon.across) {
+            let Across::Border(side) = *across else { continue };
+            let along = |point: Vec3| if side & 1 == 0 { point.z } else { point.x };
+            let (a, b) = if along(a) < along(b) { (a, b) } else { (b, a) };
+            let pieces = ((along(b) - along(a)) / SPAN_SAMPLING).ceil();
+            for piece in 0..pieces as u32 {
+                let ends = [piece, piece + 1]
+                    .map(|at| polygon.outline.grounded(a.lerp(b, at as f32 / pieces)));
+                self.spans.push(Span {
+                    patch: polygon.patch,
+                    side,
+                    along: ends.map(along),
+                    heights: ends.map(|end| end.y),
+                });
+            }
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        // A hash table is up to half empty.
+        2 * size_of::<(TileKey, Self)>()
+            + self.patches.capacity() * size_of::<Patch>()
+            + self.spans.capacity() * size_of::<Span>()
+            + self.links.capacity() * size_of::<PatchLink>()
+    }
+
+    /// Gives up the smallest patches until it is small enough to keep, and then the shortest spans.
+    pub fn shrink(&mut self, mut release_terrain: impl FnMut(u16)) {
+        let Self { patches, spans, links } = self;
+        let size = |patches: usize, spans: usize, links: usize| {
+            2 * size_of::<(TileKey, Self)>()
+                + patches * size_of::<Patch>()
+                + spans * size_of::<Span>()
+                + links * size_of::<PatchLink>()
+        };
+        while size(patches.len(), spans.len(), links.len()) > MAX_DROPPED_SIZE {
+            if patches.len() > 1 {
+                patches.pop().into_iter().for_each(|patch| release_terrain(patch.terrain));
+                let kept = patches.len() as u16;
+                spans.retain(|span| span.patch < kept);
+                links.retain(|link| {
+                    link.start.index.min(link.end.index) < kept
+                        && (link.start.tile != link.end.tile
+                            || link.start.index.max(link.end.index) < kept)
+                });
+            } else if links.pop().is_none() {
+                let length =
+                    |&index: &usize| (spans[index].along[1] - spans[index].along[0]).to_bits();
+                spans.remove((0..spans.len()).min_by_key(length).unwrap_or(0));
+            }
+        }
+        patches.shrink_to_fit();
+        spans.shrink_to_fit();
+        links.shrink_to_fit();
+    }
+
+    fn spans_on(&self, side: u8) -> &[Span] {
+        &self.spans[self.spans.partition_point(|span| span.side < side)
+            ..self.spans.partition_point(|span| span.side <= side)]
+    }
+}
+
+/// The polygons of each patch, largest patch first.
+fn connected_pieces(polygons: &[BakedPolygon]) -> Vec<Vec<usize>> {
+    let (mut pieces, mut seen) = (Vec::new(), vec![false; polygons.len()]);
+    for first in 0..polygons.len() {
+        let mut members =
+            Vec::from_iter((!std::mem::replace(&mut seen[first], true)).then_some(first));
+        let mut next = 0;
+        while let Some(&member) = members.get(next) {
+            next += 1;
+            for across in &polygons[member].across {
+                if let Across::Polygon(other) = *across
+                    && polygons[other as usize].terrain == polygons[first].terrain
+                    && !std::mem::replace(&mut seen[other as usize], true)
+                {
+                    members.push(other as usize);
+                }
+            }
+        }
+        pieces.extend((next > 0).then_some(members));
+    }
+    pieces.sort_by_cached_key(|members| {
+        std::cmp::Reverse(
+            members
+                .iter()
+                .map(|&member| polygons[member].outline.area().abs())
+                .sum::<f32>()
+                .to_bits(),
+        )
+    });
+    pieces
+}
+
+/// A node of the coarse graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Patch(PatchRef),
+    /// A tile that has never been baked, which is taken to be open ground.
+    Unknown(TileKey),
+}
+
+impl Place {
+    pub fn tile(self) -> TileKey {
+        match self {
+            Self::Patch(PatchRef { tile, .. }) | Self::Unknown(tile) => tile,
+        }
+    }
+}
+
+/// How a place is left for its neighbour.
+pub(super) enum Way<'a> {
+    /// Anywhere on this stretch of that side of the tile.
+    Seam(u8, [Vec3; 2]),
+    Link(&'a PatchLink),
+}
+
+impl NavMesh {
+    pub(super) fn patch_of(&self, polygon: u32) -> PatchRef {
+        let polygon = self.polygon(polygon);
+        PatchRef { tile: polygon.tile, index: polygon.patch }
+    }
+
+    pub(super) fn is_unknown(&self, key: TileKey) -> bool {
+        self.may_have_ground(key) && !self.summaries.contains_key(&key)
+    }
+
+    /// Plain ground for an unknown tile, and `None` for a patch that is no longer there.
+    pub(super) fn terrain_of(&self, place: Place) -> Option<u16> {
+        let Place::Patch(patch) = place else { return Some(0) };
+        Some(self.summaries.get(&patch.tile)?.patches.get(patch.index as usize)?.terrain)
+    }
+
+    /// Where a goal in a tile that is not baked is, as near as can be told. `hint` breaks a tie.
+    pub(super) fn guess_place(&self, point: Vec3, hint: Option<Place>) -> Option<Place> {
+        let tile = self.settings.tile_at(point);
+        let Some(summary) = self.summaries.get(&tile) else {
+            return self.is_unknown(tile).then_some(Place::Unknown(tile));
+        };
+        let [x, z] = square_of(point, &self.settings.tile_bounds(tile));
+        let place = |index: usize| Place::Patch(PatchRef { tile, index: index as u16 });
+        let misfit = |&(index, patch): &(usize, &Patch)| {
+            let height =
+                (patch.heights[0] - point.y).max(point.y - patch.heights[1] - 1.0).max(0.0);
+            (patch.squares >> (z * 8 + x) & 1 == 0, height as u32, Some(place(index)) != hint)
+        };
+        summary
+            .patches
+            .iter()
+            .enumerate()
+            .min_by_key(misfit)
+            .filter(|_| !self.is_baked(tile))
+            .map(|(index, _)| place(index))
+    }
+
+    /// Visits each place that a traveller can go to from `place`, or with `backward`, come from.
+    pub(super) fn for_each_neighbour(
+        &self,
+        place: Place,
+        costs: &Costs,
+        backward: bool,
+        mut visit: impl FnMut(Place, Way),
+    ) {
+        let Some(terrain) = self.terrain_of(place) else { return };
+        let mut offer = |other: Place, way: Way| {
+            let entry = self.terrain_of(other).map(|beyond| {
+                if backward { costs.entry(beyond, terrain) } else { costs.entry(terrain, beyond) }
+            });
+            if entry.is_some_and(f32::is_finite) {
+                visit(other, way);
+            }
+        };
+        let (tile, own) = (place.tile(), self.summaries.get(&place.tile()));
+        let index = if let Place::Patch(patch) = place { Some(patch.index) } else { None };
+        let bounds = self.settings.tile_bounds(tile);
+        for side in 0..4 {
+            let (beside, corner) =
+                (tile.beside(side), if side == 1 || side == 2 { bounds.maxs } else { bounds.mins });
+            let seam = |span: &Span, along: [f32; 2]| {
+                Way::Seam(
+                    side,
+                    along.map(|at| {
+                        if side & 1 == 0 { corner.with_z(at) } else { corner.with_x(at) }
+                            .with_y(span.height_at(at))
+                    }),
+                )
+            };
+            let mut ours = own
+                .into_iter()
+                .flat_map(|summary| summary.spans_on(side))
+                .filter(|span| Some(span.patch) == index)
+                .peekable();
+            if index.is_some() && ours.peek().is_none() {
+                continue;
+            }
+            let patch = |span: &Span| Place::Patch(PatchRef { tile: beside, index: span.patch });
+            match self.summaries.get(&beside).map(|summary| summary.spans_on(side ^ 2)) {
+                Some(theirs) if index.is_none() => {
+                    theirs.iter().for_each(|span| offer(patch(span), seam(span, span.along)))
+                }
+                Some(theirs) => {
+                    for (ours, theirs) in
+                        ours.flat_map(|ours| theirs.iter().map(move |theirs| (ours, theirs)))
+                    {
+                        let shared = [
+                            ours.along[0].max(theirs.along[0]),
+                            ours.along[1].min(theirs.along[1]),
+                        ];
+                        let middle = shared[0].midpoint(shared[1]);
+                        if shared[1] - shared[0] > MIN_OVERLAP
+                            && (ours.height_at(middle) - theirs.height_at(middle)).abs()
+                                < self.seam_height()
+                        {
+                            offer(patch(theirs), seam(ours, shared));
+                        }
+                    }
+                }
+                None if !self.is_unknown(beside) => {}
+                None if index.is_some() => {
+                    ours.for_each(|span| offer(Place::Unknown(beside), seam(span, span.along)))
+                }
+                None => {
+                    let along = if side & 1 == 0 {
+                        [bounds.mins.z, bounds.maxs.z]
+                    } else {
+                        [bounds.mins.x, bounds.maxs.x]
+                    };
+                    offer(
+                        Place::Unknown(beside),
+                        seam(&Span { patch: 0, side, along, heights: [0.0; 2] }, along),
+                    );
+                }
+            }
+        }
+        for link in own
+            .into_iter()
+            .flat_map(|summary| &summary.links)
+            .filter(|link| costs.allows(link.kind))
+        {
+            let (near, far) =
+                if backward { (link.end, link.start) } else { (link.start, link.end) };
+            if Place::Patch(near) == place
+                && (link.count > 0 || !self.is_baked(near.tile) || !self.is_baked(far.tile))
+            {
+                offer(Place::Patch(far), Way::Link(link));
+            }
+        }
+    }
+}

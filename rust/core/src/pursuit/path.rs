@@ -1,0 +1,334 @@
+//! Plans a way between two points, through whichever of the searches it takes.
+
+use super::corridor::{Step, corners, stretches};
+use super::costs::Costs;
+use super::links::LinkKind;
+use super::locate::Spot;
+use super::navmesh::NavMesh;
+use super::patches::Place;
+use super::reach::{Reach, Reachable};
+use super::roads::Roads;
+use super::route::{RouteQuery, RouteSearch};
+use super::search::{Learnt, Outcome, Query, Search, SearchMode};
+use super::settings::TileKey;
+use super::smoothing::{Smoother, cost_of};
+use glam::Vec3;
+use rustc_hash::FxHashSet;
+
+/// How many tiles along a route a search with a node cap aims.
+const WAYPOINT_TILES: f32 = 2.2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Status {
+    Complete,
+    Partial,
+    #[default]
+    Unreachable,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Path {
+    pub points: Vec<Vec3>,
+    /// One for each segment.
+    pub link_kinds: Vec<LinkKind>,
+    pub length: f32,
+    pub cost: f32,
+    pub visited_nodes: usize,
+    pub status: Status,
+}
+
+/// A corridor with its ends. Without steps, there was no mesh to start from.
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    pub steps: Vec<Step>,
+    pub start: Vec3,
+    pub end: Vec3,
+    pub status: Status,
+    pub visited_nodes: usize,
+    /// Its route leads through tiles that have never been baked.
+    pub explores: bool,
+}
+
+impl Plan {
+    /// The cost is left at 0 without `costs`.
+    pub fn to_path(&self, costs: Option<(&NavMesh, &Costs)>) -> Path {
+        let mut path =
+            Path { visited_nodes: self.visited_nodes, status: self.status, ..Path::default() };
+        let mut last_terrain = None;
+        for (stretch, from, to) in stretches(self.start, &self.steps, self.end) {
+            let link =
+                stretch[0].link.as_ref().filter(|_| !path.points.is_empty()).map(|link| link.0);
+            path.link_kinds.extend(link.map(|link| link.kind));
+            path.points.push(from);
+            for point in corners(from, &stretch[1..], to).map(|(corner, _)| corner).chain([to]) {
+                // Gates whose ends line up give corners that do not turn.
+                if let [.., before, last] = path.points[..]
+                    && path.link_kinds.last() == Some(&LinkKind::Walk)
+                    && super::flat_distance(super::nearest_on_segment(before, point, last), last)
+                        < 1e-3
+                {
+                    path.points.pop();
+                    path.link_kinds.pop();
+                }
+                if path.points.last() != Some(&point) {
+                    path.points.push(point);
+                    path.link_kinds.push(LinkKind::Walk);
+                }
+            }
+            if let Some((mesh, costs)) = costs {
+                let terrain = |step: &Step| mesh.polygon(step.polygon).terrain;
+                let entry =
+                    last_terrain.map_or(0.0, |last| costs.entry(last, terrain(&stretch[0])));
+                path.cost += link.map_or(0.0, |link| link.cost())
+                    + entry
+                    + cost_of(mesh, costs, from, stretch, to);
+                last_terrain = stretch.last().map(terrain);
+            }
+        }
+        path.length = path.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        path
+    }
+}
+
+/// What one traveller keeps from plan to plan, so that its partial paths add up to progress.
+#[derive(Default)]
+pub(super) struct Journey {
+    goal_place: Option<Place>,
+    route: FxHashSet<TileKey>,
+    /// A waypoint that the last search did not reach, and what it learnt on the way.
+    waypoint: Option<Vec3>,
+    learnt: Learnt,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub mesh: &'a NavMesh,
+    pub costs: &'a Costs,
+    pub from: Vec3,
+    pub to: Vec3,
+    pub snap_distance: f32,
+    pub max_nodes: usize,
+    pub side: f32,
+    pub may_explore: bool,
+}
+
+#[derive(Default)]
+pub struct Planner {
+    pub mode: SearchMode,
+    pub roads: Roads,
+    /// Nodes expanded by all searches since it was last cleared.
+    pub work: usize,
+    pub(super) search: Search,
+    reach: Reach,
+    route: RouteSearch,
+    smoother: Smoother,
+}
+
+impl Planner {
+    /// The default of an agent's `target_snap_distance`.
+    pub const SNAP_DISTANCE: f32 = 3.0;
+
+    /// With no node cap.
+    pub fn find_path(&mut self, mesh: &NavMesh, costs: &Costs, from: Vec3, to: Vec3) -> Path {
+        let request = Request {
+            mesh,
+            costs,
+            from,
+            to,
+            snap_distance: Self::SNAP_DISTANCE,
+            max_nodes: usize::MAX,
+            side: 0.0,
+            may_explore: true,
+        };
+        self.plan(&request, &mut Journey::default()).to_path(Some((mesh, costs)))
+    }
+
+    /// Whether the ground at `to` can be reached from the ground at `from`, as far as is known.
+    pub fn connects(&mut self, mesh: &NavMesh, costs: &Costs, from: Spot, to: Spot) -> bool {
+        self.reach.start_from(mesh.patch_of(from.polygon));
+        self.reach.test(mesh, costs, mesh.patch_of(to.polygon)) == Reachable::Yes
+    }
+
+    pub(super) fn plan(&mut self, request: &Request, journey: &mut Journey) -> Plan {
+        let Request { mesh, costs, from, to, .. } = *request;
+        let start = mesh.locate_goal(from, Self::SNAP_DISTANCE).or_else(|| mesh.closest(from));
+        let Some(start) = start else { return Plan::default() };
+        let goal = mesh.locate_goal(to, request.snap_distance);
+        if let Some(plan) = goal.and_then(|goal| self.straight(request, start, goal)) {
+            return plan;
+        }
+        self.reach.start_from(mesh.patch_of(start.polygon));
+        journey.goal_place = goal
+            .map(|goal| Place::Patch(mesh.patch_of(goal.polygon)))
+            .or_else(|| mesh.guess_place(to, journey.goal_place));
+        let reachable = match journey.goal_place {
+            Some(Place::Patch(patch)) => self.reach.test(mesh, costs, patch),
+            Some(Place::Unknown(tile)) if self.reach.can_explore(mesh, costs, tile) => {
+                Reachable::Perhaps
+            }
+            _ => Reachable::No,
+        };
+        let hopeful =
+            reachable == Reachable::Yes || reachable == Reachable::Perhaps && request.may_explore;
+        let place = journey.goal_place.filter(|_| hopeful);
+        let plan = place.and_then(|place| {
+            self.toward(
+                request,
+                journey,
+                start,
+                (place, to),
+                goal.filter(|_| reachable == Reachable::Yes),
+            )
+        });
+        plan.unwrap_or_else(|| self.as_near_as_possible(request, journey, start))
+    }
+
+    /// A line over the cheapest ground there is cannot be bettered.
+    fn straight(&mut self, request: &Request, start: Spot, goal: Spot) -> Option<Plan> {
+        let limit = start.point.distance(goal.point) * request.costs.cheapest * 1.0001;
+        request.mesh.trace(start, goal, request.costs, limit, &mut self.search.gates)?;
+        Some(Plan {
+            steps: self.steps(request.mesh, start),
+            start: start.point,
+            end: goal.point,
+            status: Status::Complete,
+            visited_nodes: 0,
+            explores: false,
+        })
+    }
+
+    fn steps(&self, mesh: &NavMesh, start: Spot) -> Vec<Step> {
+        [mesh.first_step(start)]
+            .into_iter()
+            .chain(self.search.gates.iter().map(|&gate| mesh.step_through(gate)))
+            .collect()
+    }
+
+    /// `Partial` if it runs out of nodes, and `None` if the baked tiles hold no way.
+    fn search(
+        &mut self,
+        request: &Request,
+        start: Spot,
+        goal: Spot,
+        learnt: Option<&mut Learnt>,
+    ) -> Option<Plan> {
+        let Request { mesh, costs, max_nodes, side, .. } = *request;
+        let query = Query { mesh, costs, start, goal, max_nodes, side };
+        let outcome = if learnt.is_some() {
+            self.search.run_forward(&query, learnt)
+        } else {
+            self.search.run(&query, self.mode)
+        };
+        self.work += self.search.expanded;
+        let (end, status) = match outcome {
+            Outcome::Found { .. } => (goal.point, Status::Complete),
+            Outcome::OutOfNodes => (mesh.gate(*self.search.gates.last()?).arrival, Status::Partial),
+            Outcome::NoWay => return None,
+        };
+        let steps = self.smoother.smooth(mesh, costs, start.point, &self.steps(mesh, start), end);
+        Some(Plan {
+            steps,
+            start: start.point,
+            end,
+            status,
+            visited_nodes: self.search.expanded,
+            explores: false,
+        })
+    }
+
+    /// All the way if one search can do it, and otherwise to a waypoint on the route. `spot` is the
+    /// goal, if it is baked and known to be reachable.
+    fn toward(
+        &mut self,
+        request: &Request,
+        journey: &mut Journey,
+        start: Spot,
+        goal: (Place, Vec3),
+        spot: Option<Spot>,
+    ) -> Option<Plan> {
+        let mesh = request.mesh;
+        if let Some(plan) = spot
+            .and_then(|spot| self.search(request, start, spot, None))
+            .filter(|plan| plan.status == Status::Complete)
+        {
+            return Some(plan);
+        }
+        let here = Place::Patch(mesh.patch_of(start.polygon));
+        let query = RouteQuery {
+            mesh,
+            roads: &self.roads,
+            costs: request.costs,
+            start: (here, start.point),
+            goal,
+            last_route: &journey.route,
+        };
+        let route = self.route.run(&query);
+        self.work += 4 * self.route.expanded;
+        let route = route?;
+        journey.route = route.iter().map(|leg| leg.place.tile()).collect();
+
+        let reach = if request.max_nodes == usize::MAX {
+            f32::MAX
+        } else {
+            WAYPOINT_TILES * mesh.settings.tile_side()
+        };
+        let (mut last, mut travelled) = (0, 0.0);
+        while let Some(next) = route.get(last + 1).filter(|next| mesh.is_baked(next.place.tile())) {
+            travelled += super::flat_distance(route[last].point, next.point);
+            if travelled > reach && last > 1 {
+                break;
+            }
+            last += 1;
+        }
+        let in_leg = |point: Vec3| {
+            let is_in_patch = |polygon| Place::Patch(mesh.patch_of(polygon)) == route[last].place;
+            mesh.closest_where(point, is_in_patch)
+        };
+        let fresh = match route.get(last + 1) {
+            None => spot.or_else(|| in_leg(goal.1)),
+            Some(next) => in_leg(next.point),
+        };
+        let kept = journey.waypoint.and_then(|point| mesh.locate(point, 0.1, 0.3, 0.3));
+        let mut plan = kept.and_then(|kept| {
+            Some((kept, self.search(request, start, kept, Some(&mut journey.learnt))?))
+        });
+        if plan.is_none() {
+            journey.learnt.clear();
+            plan = Some((fresh?, self.search(request, start, fresh?, Some(&mut journey.learnt))?));
+        }
+        let (waypoint, mut plan) = plan?;
+        journey.waypoint = (plan.status == Status::Partial).then_some(waypoint.point);
+        if Some(waypoint.polygon) != spot.map(|spot| spot.polygon) {
+            plan.status = Status::Partial;
+        }
+        plan.explores = route.iter().any(|leg| matches!(leg.place, Place::Unknown(_)));
+        Some(plan)
+    }
+
+    fn as_near_as_possible(
+        &mut self,
+        request: &Request,
+        journey: &mut Journey,
+        start: Spot,
+    ) -> Plan {
+        let Request { mesh, costs, to, .. } = *request;
+        let nearest = mesh
+            .closest_where(to, |polygon| {
+                self.reach.test(mesh, costs, mesh.patch_of(polygon)) == Reachable::Yes
+            })
+            .unwrap_or(start);
+        let place = (Place::Patch(mesh.patch_of(nearest.polygon)), nearest.point);
+        let plan = self
+            .straight(request, start, nearest)
+            .or_else(|| self.toward(request, journey, start, place, Some(nearest)));
+        let stay = || Plan {
+            steps: vec![mesh.first_step(start)],
+            start: start.point,
+            end: start.point,
+            ..Plan::default()
+        };
+        let plan = plan.unwrap_or_else(stay);
+        // `explores` here means that the nearest point is still further on.
+        Plan { explores: plan.status == Status::Partial, status: Status::Unreachable, ..plan }
+    }
+}

@@ -1,0 +1,32 @@
+//! Events that each of several readers takes in its own time.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+/// What has been published since it was last emptied.
+pub type Reader<T> = Rc<RefCell<Vec<T>>>;
+
+pub struct Feed<T>(RefCell<Vec<Weak<RefCell<Vec<T>>>>>);
+
+impl<T> Default for Feed<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T: Clone> Feed<T> {
+    pub fn reader(&self) -> Reader<T> {
+        let (reader, mut readers) = (Reader::default(), self.0.borrow_mut());
+        readers.retain(|reader| reader.strong_count() > 0);
+        readers.push(Rc::downgrade(&reader));
+        reader
+    }
+
+    pub fn publish(&self, event: T) {
+        self.0
+            .borrow()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .for_each(|reader| reader.borrow_mut().push(event.clone()));
+    }
+}

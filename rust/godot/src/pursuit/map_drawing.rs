@@ -1,0 +1,110 @@
+//! Draws a map: each tile when it changes, and the links, roads and bubbles over them.
+
+use super::features::Feature;
+use super::map_baking::Baking;
+use crate::debug::{Overlay, Sketch, palette};
+use crate::engine::ThreeD;
+use godot::prelude::*;
+use prowl_core::glam::Vec3;
+use prowl_core::pursuit::{Crowd, LinkKind, NavMesh, Terrain, TileKey};
+use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+/// Off the ground, so that it does not flicker.
+const LIFT: Vec3 = Vec3::new(0.0, 0.12, 0.0);
+const MAX_BUBBLES: usize = 32;
+
+#[derive(Default)]
+pub struct MapDrawing {
+    tiles: FxHashMap<TileKey, [Overlay; 2]>,
+    revision: Option<u32>,
+    roads_and_bubbles: Overlay,
+}
+
+pub fn link_color(kind: LinkKind) -> Color {
+    match kind {
+        LinkKind::Walk => Color::WHITE,
+        LinkKind::Jump => palette::NOTE,
+        LinkKind::Drop => palette::ALARM,
+        LinkKind::Climb => palette::GOOD,
+        LinkKind::Ladder | LinkKind::Bridge => Color::from_rgb(0.85, 0.5, 1.0),
+    }
+}
+
+fn terrain_color(terrain: &Terrain) -> Color {
+    let hue = (rustc_hash::FxBuildHasher.hash_one(&terrain.kind) % 97) as f64 / 97.0;
+    // The hues near plain ground's are left out.
+    if terrain.kind.is_empty() {
+        palette::CALM.with_alpha(0.16)
+    } else {
+        Color::from_hsv((0.7 + hue * 0.7).fract(), 0.8, 1.0).with_alpha(0.35)
+    }
+}
+
+impl MapDrawing {
+    pub fn update<T>(
+        &mut self,
+        node: &Node,
+        mesh: &NavMesh,
+        baking: &Baking,
+        crowd: &Crowd,
+        changed: &[(TileKey, T)],
+    ) {
+        if self.revision.replace(mesh.revision()) != Some(mesh.revision()) {
+            self.tiles.retain(|key, _| {
+                mesh.is_baked(*key) && changed.iter().all(|(other, _)| other != key)
+            });
+            for key in mesh.baked_tiles() {
+                let [_, links] = self.tiles.entry(key).or_insert_with(|| {
+                    let mut ground = Overlay::default();
+                    ground.show::<ThreeD>(node, ground_sketch(mesh, key));
+                    [ground, Overlay::default()]
+                });
+                let mut sketch = Sketch::default();
+                for link in mesh.links_from(key) {
+                    sketch.polyline(
+                        &link.course().iter().map(|&point| point + LIFT).collect::<Vec<_>>(),
+                        link_color(link.kind).with_alpha(0.7),
+                    );
+                }
+                links.show::<ThreeD>(node, sketch);
+            }
+        }
+        let mut sketch = Sketch::default();
+        for feature in baking.features.items.borrow().values() {
+            let Feature::Road(road) = feature else { continue };
+            for pair in road.points.windows(2) {
+                sketch.ribbon(
+                    pair[0] + LIFT * 2.0,
+                    pair[1] + LIFT * 2.0,
+                    0.5,
+                    palette::NOTE.with_alpha(0.6),
+                );
+            }
+        }
+        for (_, walker) in
+            crowd.walkers.iter().take(MAX_BUBBLES).filter(|_| baking.bubble_radius > 0.0)
+        {
+            sketch.ring(
+                walker.feet + Vec3::Y,
+                Vec3::X * baking.bubble_radius,
+                Vec3::Z * baking.bubble_radius,
+                Color::WHITE,
+            );
+        }
+        self.roads_and_bubbles.show::<ThreeD>(node, sketch);
+    }
+}
+
+fn ground_sketch(mesh: &NavMesh, key: TileKey) -> Sketch {
+    let mut sketch = Sketch::default();
+    for (corners, triangles, terrain) in mesh.polygons_in(key) {
+        let color = terrain_color(terrain);
+        triangles.for_each(|[a, b, c]| sketch.fan(a + LIFT, &[b + LIFT, c + LIFT], color));
+        sketch.polyline(
+            &corners.iter().chain(&corners[..1]).map(|&corner| corner + LIFT).collect::<Vec<_>>(),
+            color.with_alpha(0.4),
+        );
+    }
+    sketch
+}

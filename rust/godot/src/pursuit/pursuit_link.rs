@@ -1,0 +1,81 @@
+use super::features::{Describes, Feature, Placed};
+use super::pursuit_path::LinkKind;
+use crate::class::rules::{Any, Finite, Named, Within};
+use crate::class::{EnumValue, Shared, Warnings, node_class, properties};
+use crate::engine::{Geometry, ThreeD};
+use godot::prelude::*;
+use prowl_core::pursuit::{self, Link};
+
+/// A way across for pursuers that you place by hand: a zip line, a window, a teleporter.
+///
+/// Its ends can be any distance apart, and each has to be within about a metre of the mesh.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct PursuitLink {
+    state: Shared<Placed<Settings>>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl PursuitLink {}
+
+struct Settings {
+    enabled: bool,
+    start_position: Vector3,
+    end_position: Vector3,
+    bidirectional: bool,
+    kind: EnumValue<LinkKind>,
+    cost: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let kind = EnumValue::new(pursuit::LinkKind::Jump as i64);
+        Self {
+            enabled: true,
+            start_position: Vector3::ZERO,
+            end_position: Vector3::ZERO,
+            bidirectional: true,
+            kind,
+            cost: 0.0,
+        }
+    }
+}
+
+impl Describes for Settings {
+    fn describe(&self, node: &Gd<Node3D>, _: &Warnings) -> Option<Feature> {
+        let transform = ThreeD::global_transform(node);
+        let [start, end] = [self.start_position, self.end_position]
+            .map(|end| transform.transform_point3(ThreeD::to_core(end)));
+        let link = |(from, to)| Link {
+            extra_cost: self.cost as f32,
+            ..Link::new(pursuit::LinkKind::ALL[self.kind.0 as usize], from, to)
+        };
+        let ways =
+            [(start, end), (end, start)].into_iter().take(1 + usize::from(self.bidirectional));
+        self.enabled.then(|| Feature::Links(ways.map(link).collect()))
+    }
+
+    fn fault(&self, _: &Gd<Node3D>) -> Option<&'static str> {
+        (self.start_position == self.end_position)
+            .then_some("Both ends are in one place. Move end_position to where it leads.")
+    }
+}
+
+properties! { PursuitLink;
+    "" {
+        /// If off, agents do not use it.
+        enabled: bool = Any;
+        /// A local position.
+        start_position: Vector3 = Finite;
+        /// A local position.
+        end_position: Vector3 = Finite;
+        /// If off, it leads only from the start to the end.
+        bidirectional: bool = Any;
+        /// What `link_entered` reports and a profile can forbid. It also shapes the way across.
+        kind: EnumValue<LinkKind> = Named;
+        /// Added to its length.
+        cost: f64 = Within::positive(100.0, "m");
+    }
+}
+node_class!(PursuitLink: Node3D, Node3DNotification);
