@@ -38,8 +38,12 @@ func test_two_profiles_cross_one_river_differently():
 	cat.travel_costs["water"] = INF
 	var otter = PursuitProfile.new()
 	otter.travel_costs = {&"water": 0.5}
-	var dry = await _kinds_on_the_way(pursuer(at(2, -9), {target_position = at(2, 9), profile = cat}))
-	var wet = await _kinds_on_the_way(pursuer(at(-2, -9), {target_position = at(-2, 9), profile = otter}))
+	var dry = await _kinds_on_the_way(
+		pursuer(at(2, -9), {target_position = at(2, 9), profile = cat})
+	)
+	var wet = await _kinds_on_the_way(
+		pursuer(at(-2, -9), {target_position = at(-2, 9), profile = otter})
+	)
 	same([dry.has(&"bridge"), wet.has(&"bridge"), wet.has(&"water")], [true, false, true])
 	cat.entry_costs["bridge"] = INF
 	same(map.find_path(at(0, -9), at(0, 9), cat).status, PursuitPath.UNREACHABLE)
@@ -71,8 +75,13 @@ func test_each_event_has_its_reason_and_nothing_else_searches():
 	agent.target = add(Node3D.new(), self, {position = Vector3(20, 0, 20)})
 	await arrives(agent)
 	await seconds(5)
-	var expected = ["NEW_TARGET", "TARGET_MOVED", "LEFT_PATH", "MESH_CHANGED", "STUCK", "NEW_TARGET"]
-	same(heard(agent), expected.map(func(key): return ClassDB.class_get_integer_constant("PursuitAgent", key)))
+	var expected = [
+		"NEW_TARGET", "TARGET_MOVED", "LEFT_PATH", "MESH_CHANGED", "STUCK", "NEW_TARGET"
+	]
+	same(
+		heard(agent),
+		expected.map(func(key): return ClassDB.class_get_integer_constant("PursuitAgent", key))
+	)
 
 
 func test_a_small_node_cap_gets_through_a_maze():
@@ -83,11 +92,16 @@ func test_a_small_node_cap_gets_through_a_maze():
 	await bake()
 	var agent = pursuer(at(0, 17), {target_position = at(0, -17), max_search_nodes = 6})
 	var visited = []
-	agent.path_changed.connect(func(_reason): visited.append(agent.get_current_path().visited_nodes))
+	agent.path_changed.connect(
+		func(_reason): visited.append(agent.get_current_path().visited_nodes)
+	)
 	var shortest = map.find_path(at(0, 17), at(0, -17)).length / SPEED
 	await arrives(agent, shortest * 3)
 	same([visited.max(), heard(agent, "target_unreachable")], [6, []])
-	check(heard(agent).slice(1).all(func(reason): return reason == PursuitAgent.SEARCH_LIMIT), heard(agent))
+	check(
+		heard(agent).slice(1).all(func(reason): return reason == PursuitAgent.SEARCH_LIMIT),
+		heard(agent)
+	)
 
 
 func test_standing_under_the_target_is_not_arriving_and_home_is_found():
@@ -99,7 +113,10 @@ func test_standing_under_the_target_is_not_arriving_and_home_is_found():
 	var home = record(agent.home_reached)
 	await seconds(8)
 	near(place_of(agent), Vector3.ZERO, 0.5)
-	same([heard(agent, "target_unreachable").size(), agent.get_search_count(), agent.has_goal()], [1, 1, true])
+	same(
+		[heard(agent, "target_unreachable").size(), agent.get_search_count(), agent.has_goal()],
+		[1, 1, true]
+	)
 	agent.return_home()
 	await arrives(agent)
 	near(place_of(agent), at(10, 0), 1.05)
@@ -107,10 +124,14 @@ func test_standing_under_the_target_is_not_arriving_and_home_is_found():
 
 
 func test_a_plain_node_follows_the_ground_and_a_centred_body_takes_steps():
-	hills(Vector3.ZERO, Vector2(40, 40), 1.0, func(x, _z): return 2 * sin(x / 4.0) if x > 0 else 0.0)
+	hills(
+		Vector3.ZERO, Vector2(40, 40), 1.0, func(x, _z): return 2 * sin(x / 4.0) if x > 0 else 0.0
+	)
 	block(Vector3(-12, 0, -20), Vector3(-6, 0.33, 20))
 	await bake()
-	var ghost = add(PursuitAgent.new(), add(Node3D.new(), actors), {target_position = Vector3(7, 2, 0)})
+	var ghost = add(
+		PursuitAgent.new(), add(Node3D.new(), actors), {target_position = Vector3(7, 2, 0)}
+	)
 	var centred = pursuer(Vector3(-2, 0.9, 5), {target_position = Vector3(-16, 0, 5)})
 	centred.get_parent().get_node("Shape").position.y = 0
 	near(await arrives(centred), 13 / SPEED, 0.3)
@@ -125,7 +146,12 @@ func test_a_thousand_agents_share_the_searches_over_several_ticks():
 	await bake()
 	var settings = {target_position = at(18, 18), avoidance_enabled = false}
 	var agents = range(1000).map(
-		func(index): return add(PursuitAgent.new(), add(Node3D.new(), actors, {position = at(-18, index * 0.01 - 18)}), settings)
+		func(index):
+			return add(
+				PursuitAgent.new(),
+				add(Node3D.new(), actors, {position = at(-18, index * 0.01 - 18)}),
+				settings
+			)
 	)
 	var per_tick = []
 	while agents.any(func(agent): return agent.get_search_count() == 0) and per_tick.size() < 200:
@@ -143,12 +169,16 @@ func test_two_crowds_pass_through_one_gap():
 	for index in 100:
 		var side = 1 if index < 50 else -1
 		var place = Vector3(index % 10 * 1.5 - 6.75, 0, side * (6 + index % 50 / 10 * 1.5))
-		agents.append(pursuer(place, {target_position = Vector3(place.x * 1.5, 0, -side * (34 - absf(place.z) * 1.4))}))
+		agents.append(
+			pursuer(
+				place,
+				{target_position = Vector3(place.x * 1.5, 0, -side * (34 - absf(place.z) * 1.4))}
+			)
+		)
 		agents[-1].get_parent().collision_mask = 3
-	for i in 6:
-		await play(func(): return false, 5)
-		print([agents.filter(func(a): return signf(place_of(a).z) == signf(a.target_position.z)).size(), agents.filter(func(a): return a.is_target_reached()).size()])#DBG
-	var time = await play(func(): return agents.all(func(agent): return agent.is_target_reached()), 90)
+	var time = await play(
+		func(): return agents.all(func(agent): return agent.is_target_reached()), 90
+	)
 	print({crowd_seconds = time})
 	same(agents.filter(func(agent): return not agent.is_target_reached()).map(place_of), [])
 
@@ -159,13 +189,24 @@ func test_two_flankers_pass_a_building_on_opposite_sides():
 	await bake()
 	var target = character(0, 14)
 	var extremes = [0.0, 0.0]
-	var agents = [-1, 1].map(func(side): return pursuer(at(side, -14), {target_position = at(side * 9, -20)}))
+	var agents = [-1, 1].map(
+		func(side): return pursuer(at(side, -14), {target_position = at(side * 9, -20)})
+	)
 	var flanks = [0, 1].map(
-		func(index): return add(FlankTactic.new(), agents[index].get_parent(), {target = target, flank_side = index - 1})
+		func(index):
+			return add(
+				FlankTactic.new(),
+				agents[index].get_parent(),
+				{target = target, flank_side = index - 1}
+			)
 	)
 	var both_there = func():
 		for index in 2:
-			extremes[index] = place_of(agents[index]).x if absf(place_of(agents[index]).z) < 1 else extremes[index]
+			extremes[index] = (
+				place_of(agents[index]).x
+				if absf(place_of(agents[index]).z) < 1
+				else extremes[index]
+			)
 		return flanks.all(func(flank): return flank.is_target_reached())
 	check(await play(both_there, 20) < 20)
 	check(extremes[0] < -3 and extremes[1] > 9, extremes)

@@ -2,7 +2,9 @@ extends "../support/chase.gd"
 
 
 func _ladder(foot, degrees, length):
-	var settings = {position = foot, rotation_degrees = Vector3(0, 0, degrees - 90), length = length}
+	var settings = {
+		position = foot, rotation_degrees = Vector3(0, 0, degrees - 90), length = length
+	}
 	return add(PursuitLadder.new(), self, settings)
 
 
@@ -26,14 +28,23 @@ func test_a_block_rises_and_sinks():
 	same(heard(agent, "target_unreachable").size(), 1)
 	lift.position.y += 4
 	await arrives(agent)
-	check(absf(place_of(agent).x) < 1.1 and changes[0].has_point(Vector3(0, -1, 0) + changes[0].get_center().sign() * Vector3(0.5, 0, 0.5)))
+	check(
+		(
+			absf(place_of(agent).x) < 1.1
+			and changes[0].has_point(
+				Vector3(0, -1, 0) + changes[0].get_center().sign() * Vector3(0.5, 0, 0.5)
+			)
+		)
+	)
 	agent.get_parent().position = at(-9, 0)
 	agent.target_position = at(9, 0)
 	await ticks(2)
 	heard(agent).clear()
 	lift.position.y -= 4
 	await _idle(3)
-	same([heard(agent)[0], heard(agent, "target_unreachable").size()], [PursuitAgent.MESH_CHANGED, 2])
+	same(
+		[heard(agent)[0], heard(agent, "target_unreachable").size()], [PursuitAgent.MESH_CHANGED, 2]
+	)
 	near(place_of(agent), at(-2.5, 0), 0.3)
 
 
@@ -58,7 +69,10 @@ func test_a_restless_body_starves_no_other_tile():
 	await bake()
 	block(Vector3(28, 0, 28), Vector3(32, 2, 32))
 	var baked_before = map.get_statistics().tiles_baked
-	while map.get_closest_point(at(30, -30)).distance_to(at(30, -30)) < 1 and map.get_statistics().tiles_baked < baked_before + 99:
+	while (
+		map.get_closest_point(at(30, -30)).distance_to(at(30, -30)) < 1
+		and map.get_statistics().tiles_baked < baked_before + 99
+	):
 		restless.rotate_y(0.1)
 		await ticks()
 	check(map.get_statistics().tiles_baked < baked_before + 99)
@@ -75,7 +89,10 @@ func test_a_ladder_is_a_bridge_at_44_degrees_and_climbed_at_45_and_90():
 		var ladder = _ladder(Vector3(-3 / tan(angle), 0, 0), degrees, 3 / sin(angle) + 0.3)
 		same(ladder.is_bridge(), degrees == 44)
 		await arrives(agent)
-		same(heard(agent, "link_entered"), [PursuitPath.BRIDGE if degrees == 44 else PursuitPath.LADDER])
+		same(
+			heard(agent, "link_entered"),
+			[PursuitPath.BRIDGE if degrees == 44 else PursuitPath.LADDER]
+		)
 		ladder.free()
 		agent.get_parent().free()
 		await _idle(0.1)
@@ -116,7 +133,9 @@ func test_it_leaves_a_long_ladder_halfway_but_not_through_a_wall():
 
 func test_a_link_placed_by_hand():
 	_chasm()
-	var ends = {start_position = at(-4, 0), end_position = at(15, 0), bidirectional = false, cost = 5.0}
+	var ends = {
+		start_position = at(-4, 0), end_position = at(15, 0), bidirectional = false, cost = 5.0
+	}
 	var link = add(PursuitLink.new(), self, ends)
 	await bake({search_mode = PursuitMap.SearchMode.BIDIRECTIONAL})
 	var path = map.find_path(at(-9, 0), at(18, 0))
@@ -159,14 +178,22 @@ func test_a_soak_of_obstacles_and_ladders():
 			heard(agent, event).clear()
 		while things.size() < 40:
 			var size = box(rng.randf_range(1, 6), rng.randf_range(1, 6), rng.randf_range(1, 5))
-			things.append(solid("StaticBody", size, spot.call()) if rng.randf() < 0.7 else _ladder(spot.call(), rng.randf() * 90, 5))
+			things.append(
+				(
+					solid("StaticBody", size, spot.call())
+					if rng.randf() < 0.7
+					else _ladder(spot.call(), rng.randf() * 90, 5)
+				)
+			)
 		if tick % 10 == 0:
 			things.pop_front().free()
 		elif tick % 10 == 5:
 			things[rng.randi() % things.size()].position = spot.call()
 		await ticks()
 		samples[tick] = Performance.get_custom_monitor("Prowl/memory_kib")
-	var growth = Array(samples.slice(-count / 4)).min() - Array(samples.slice(count / 2, -count / 4)).min()
+	var growth = (
+		Array(samples.slice(-count / 4)).min() - Array(samples.slice(count / 2, -count / 4)).min()
+	)
 	print({growth_kib = growth})
 	check(growth < 150, growth)
 	await settle()

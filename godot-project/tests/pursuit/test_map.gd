@@ -14,7 +14,9 @@ func test_the_first_bake_and_the_queries():
 	await settle()
 	same([map.is_ready(), baked.size(), progress[-1], map.get_tile_count()], [true, 1, 16, 16])
 	var path: PursuitPath = map.find_path(Vector3(1, 0, -10), Vector3(1, 0, 10))
-	same([path.status, path.points.size() - 1], [PursuitPath.Status.COMPLETE, path.link_kinds.size()])
+	same(
+		[path.status, path.points.size() - 1], [PursuitPath.Status.COMPLETE, path.link_kinds.size()]
+	)
 	near(path.length, 22.0, 0.3)
 	near(map.get_closest_point(Vector3(30, 5, 0)), Vector3(19.5, 0, 0), 0.2)
 	var kinds = [9, 11, 14].map(func(x): return map.get_terrain_at(Vector3(x, 0, 10)))
@@ -77,7 +79,9 @@ func test_no_map_and_no_floor():
 
 func test_bad_points_and_bad_triangles():
 	var shape = ConcavePolygonShape3D.new()
-	var corners = [at(-9, 9), at(9, 9), at(0, -9), at(1, 1), at(1, 1), at(1, 1), at(0, 0), at(1, 0), at(2, 0)]
+	var corners = [
+		at(-9, 9), at(9, 9), at(0, -9), at(1, 1), at(1, 1), at(1, 1), at(0, 0), at(1, 0), at(2, 0)
+	]
 	shape.set_faces(corners)
 	solid("StaticBody", shape, Vector3.ZERO)
 	await bake()

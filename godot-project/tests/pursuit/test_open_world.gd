@@ -45,8 +45,11 @@ func test_two_kilometres_in_a_bubble():
 	for index in length * 2:
 		var place = Vector2(rng.randf_range(-0.49, 0.49) * length, rng.randf_range(-60, 60))
 		var size = box(rng.randf_range(1, 4), rng.randf_range(1, 4), 4)
-		solid("StaticBody", size, Vector3(place.x, height_at.call(place.x, place.y), place.y)).rotation.y = index
-	var ends = [-length / 2, length / 2].map(func(x): return Vector3(x, height_at.call(x, 0) + 0.2, 0))
+		var rock = Vector3(place.x, height_at.call(place.x, place.y), place.y)
+		solid("StaticBody", size, rock).rotation.y = index
+	var ends = [-length / 2, length / 2].map(
+		func(x): return Vector3(x, height_at.call(x, 0) + 0.2, 0)
+	)
 	var agent = pursuer(ends[0], {target_position = ends[1]})
 	var counts = [0]
 	await bake({bubble_radius = 48.0})

@@ -1,5 +1,5 @@
 extends "../support/chase.gd"
-## A course is a row of obstacles, turned to any angle. Half the courses have one that cannot be passed.
+## A course is a row of obstacles at any angle. In half the courses, one cannot be passed.
 
 const WIDTH := 12.0
 
@@ -11,7 +11,12 @@ var waypoints: Array
 
 
 func _slab(length, low_z = -WIDTH / 2, high_z = WIDTH / 2, rise = 0.0):
-	block(Vector3(front.x, front.y - 2, low_z), Vector3(front.x + length, front.y + rise, high_z), "StaticBody", level)
+	block(
+		Vector3(front.x, front.y - 2, low_z),
+		Vector3(front.x + length, front.y + rise, high_z),
+		"StaticBody",
+		level
+	)
 
 
 func _yard():
@@ -63,7 +68,9 @@ func _hill(_lane, passable):
 
 ## Returns whether the end can be reached.
 func _build():
-	level = add(Node3D.new(), self, {position = Vector3(rng.randf(), rng.randf(), rng.randf()) * 16})
+	level = add(
+		Node3D.new(), self, {position = Vector3(rng.randf(), rng.randf(), rng.randf()) * 16}
+	)
 	level.rotation.y = rng.randf() * TAU
 	front = Vector3.ZERO
 	waypoints = [Vector3(2, 0, 0)]
@@ -89,11 +96,22 @@ func test_courses():
 		var shortest = -1.0 / SPEED
 		for index in waypoints.size() - 1:
 			shortest += waypoints[index].distance_to(waypoints[index + 1]) / SPEED
-		var agent = pursuer(level.to_global(waypoints[0]), {target_position = level.to_global(waypoints[-1])})
+		var agent = pursuer(
+			level.to_global(waypoints[0]), {target_position = level.to_global(waypoints[-1])}
+		)
 		var refusals = heard(agent, "target_unreachable")
-		var time = await play(func(): return agent.is_target_reached() or refusals.size() > 0, 2 * shortest)
+		var time = await play(
+			func(): return agent.is_target_reached() or refusals.size() > 0, 2 * shortest
+		)
 		var outcome = [agent.is_target_reached(), refusals.size() == 1]
-		same(outcome, [is_reachable, not is_reachable], "seed %d at %s of %s" % [seed_value, level.to_local(place_of(agent)), waypoints])
+		same(
+			outcome,
+			[is_reachable, not is_reachable],
+			(
+				"seed %d at %s of %s"
+				% [seed_value, level.to_local(agent.get_current_path().points[-1]), waypoints]
+			)
+		)
 		tally["reachable" if is_reachable else "unreachable"] += 1
 		tally.slowest = maxf(tally.slowest, time / shortest)
 		for node in [agent.get_parent(), map, level]:

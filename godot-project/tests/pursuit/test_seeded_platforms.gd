@@ -13,7 +13,10 @@ func _towers():
 		var start = 0.0
 		for index in 4:
 			axis.append([start, start + rng.randf_range(3, 5)])
-			start = axis[-1][1] + [0.0, 0.0, rng.randf_range(0.5, 2.4), rng.randf_range(1, 4)][rng.randi() % 4]
+			start = (
+				axis[-1][1]
+				+ [0.0, 0.0, rng.randf_range(0.5, 2.4), rng.randf_range(1, 4)][rng.randi() % 4]
+			)
 	var towers = []
 	for index in 16:
 		var x = edges[0][index % 4]
@@ -61,12 +64,15 @@ func test_platforms():
 		rng.seed = seed_value
 		var level = add(Node3D.new(), self, {rotation = Vector3(0, rng.randf() * TAU, 0)})
 		var towers = _towers()
-		var tops = towers.map(func(one): return level.to_global(one.get_center() + Vector3.UP * one.size.y / 2))
+		var tops = towers.map(
+			func(one): return level.to_global(one.get_center() + Vector3.UP * one.size.y / 2)
+		)
 		for tower in towers:
 			block(tower.position, tower.end, "StaticBody", level)
 		await bake(LIMITS)
 		var agents = _reachable(towers).map(
-			func(index): return pursuer(tops[5], {target_position = tops[index], avoidance_enabled = false})
+			func(index):
+				return pursuer(tops[5], {target_position = tops[index], avoidance_enabled = false})
 		)
 		for agent in agents:
 			agent.link_entered.connect(on_link)
@@ -79,7 +85,16 @@ func test_platforms():
 			tally.places += 1
 			tally.reached += int(agent.is_target_reached())
 			if not agent.is_target_reached():
-				print("missed: ", [seed_value, tops.find(agent.target_position), level.to_local(place_of(agent)), heard(agent).slice(-5), heard(agent, "target_unreachable")])
+				print(
+					"missed: ",
+					[
+						seed_value,
+						tops.find(agent.target_position),
+						level.to_local(place_of(agent)),
+						heard(agent).slice(-5),
+						heard(agent, "target_unreachable")
+					]
+				)
 		for node in actors.get_children() + [map, level]:
 			node.free()
 	print(tally)

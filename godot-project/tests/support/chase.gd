@@ -63,7 +63,10 @@ func play(condition, limit):
 
 func arrives(agent, limit = 30.0):
 	var time = await play(agent.is_target_reached, limit)
-	check(agent.is_target_reached(), "it is at %s after %s" % [place_of(agent), heard(agent).slice(-9)])
+	check(
+		agent.is_target_reached(),
+		"it is at %s after %s" % [place_of(agent), heard(agent).slice(-9)]
+	)
 	return time
 
 
@@ -79,7 +82,9 @@ func hills(center, size, spacing, height_at, parent = self):
 	var heights = PackedFloat32Array()
 	for z in shape.map_depth:
 		for x in shape.map_width:
-			heights.append(height_at.call(x * spacing - size.x / 2, z * spacing - size.y / 2) / spacing)
+			heights.append(
+				height_at.call(x * spacing - size.x / 2, z * spacing - size.y / 2) / spacing
+			)
 	shape.map_data = heights
 	var body = solid("StaticBody", shape, center, parent)
 	body.scale = Vector3.ONE * spacing

@@ -1,5 +1,6 @@
 //! Keeps agents from walking into each other.
 
+use super::{NavMesh, Spot};
 use crate::grid::PointGrid;
 use dodgy_2d::{Agent, AvoidanceOptions};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -11,7 +12,11 @@ use std::borrow::Cow;
 const TIME_HORIZON: f32 = 0.6;
 const MAX_NEIGHBOURS: usize = 6;
 /// Radians that an agent bears right for someone coming the other way, so that crowds form lanes.
-const KEEP_RIGHT: f32 = 0.5;
+const KEEP_RIGHT: f32 = 0.9;
+/// Agents keep this many radii apart, because bodies that touch slow each other down.
+const ELBOW_ROOM: f32 = 1.15;
+/// And at the very least this many.
+const CONTACT: f32 = 1.05;
 
 #[derive(Clone, Copy, Default)]
 pub struct Walker {
@@ -75,7 +80,7 @@ impl Crowd {
                 .to_array()
                 .into(),
             velocity: walker.velocity.to_array().into(),
-            radius,
+            radius: radius * ELBOW_ROOM,
             avoidance_responsibility: if walker.heading == Vec2::ZERO {
                 1e-3
             } else {
@@ -106,8 +111,34 @@ impl Crowd {
             delta.max(0.1),
             &options,
         );
-        Some(Vec2::from(velocity.to_array()))
+        let velocity = Some(Vec2::from(velocity.to_array()))
             .filter(|velocity| velocity.is_finite())
-            .unwrap_or(wanted)
+            .unwrap_or(wanted);
+        // In a crush no velocity is safe. The engine's bodies would stop dead on touching, so the step
+        // is slid round the others here.
+        let step = near.iter().rev().fold(velocity * delta, |step, (_, other)| {
+            let gap = (other.feet - own.feet).xz();
+            let least = (2.0 * radius * CONTACT).min(gap.length() + 0.1 * speed * delta);
+            if step.distance(gap) < least {
+                gap + (step - gap).normalize_or(Vec2::X) * least
+            } else {
+                step
+            }
+        });
+        (step / delta).clamp_length_max(speed)
+    }
+}
+
+impl NavMesh {
+    /// Avoidance knows nothing of walls and rims, so a swerve slides along them.
+    pub fn slide(&self, from: Spot, velocity: Vec2) -> Vec2 {
+        /// Metres ahead at which the mesh is checked.
+        const FEELER: f32 = 0.3;
+        let ahead = from.point + crate::motion::on_plane(velocity.normalize_or_zero() * FEELER);
+        if self.is_walkable(from, ahead) {
+            return velocity;
+        }
+        self.locate(ahead, FEELER, 1.0, 1.0)
+            .map_or(Vec2::ZERO, |spot| (spot.point - from.point).xz() / FEELER * velocity.length())
     }
 }

@@ -52,14 +52,28 @@ impl Ladder {
                 let (low, high) = if a.sample.y <= b.sample.y { (a, b) } else { (b, a) };
                 // A climber hangs in front of the rungs: over a leaning ladder, and on either side of an upright one.
                 let lean = (low.sample - high.sample).with_y(0.0);
-                let fronts = if lean.length() > 0.2 { [lean; 2] } else { [high.sample - high.spot.point, low.spot.point - low.sample] };
+                let fronts = if lean.length() > 0.2 {
+                    [lean; 2]
+                } else {
+                    [high.sample - high.spot.point, low.spot.point - low.sample]
+                };
                 let knee = Vec3::Y * (mesh.settings.max_step + 0.1);
                 let course = fronts.into_iter().find_map(|front| {
-                    let offset = if self.is_bridge() { Vec3::ZERO } else { front.with_y(0.0).normalize_or_zero() * mesh.settings.agent_radius };
-                    let [on, off] = [low, high].map(|stop| stop.sample.with_y(stop.sample.y.max(stop.spot.point.y)) + offset);
-                    let is_worthwhile = on.distance(off) > SAMPLE_SPACING / 2.0 && (self.is_bridge() || high.spot.point.y - low.spot.point.y > mesh.settings.max_step);
+                    let offset = if self.is_bridge() {
+                        Vec3::ZERO
+                    } else {
+                        front.with_y(0.0).normalize_or_zero() * mesh.settings.agent_radius
+                    };
+                    let [on, off] = [low, high].map(|stop| {
+                        stop.sample.with_y(stop.sample.y.max(stop.spot.point.y)) + offset
+                    });
+                    let is_worthwhile = on.distance(off) > SAMPLE_SPACING / 2.0
+                        && (self.is_bridge()
+                            || high.spot.point.y - low.spot.point.y > mesh.settings.max_step);
                     let legs = [(low.spot.point, on), (on, off), (high.spot.point, off)];
-                    (is_worthwhile && legs.into_iter().all(|(from, to)| is_open(from + knee, to + knee))).then_some([on, off])
+                    (is_worthwhile
+                        && legs.into_iter().all(|(from, to)| is_open(from + knee, to + knee)))
+                    .then_some([on, off])
                 });
                 if let Some([on, off]) = course {
                     links.push(Link {

@@ -192,6 +192,8 @@ impl NavMesh {
     /// For a tile that has come.
     pub(super) fn anchor_links_in(&mut self, key: TileKey) {
         for id in self.links.by_tile.get(&key).cloned().unwrap_or_default() {
+            // An end that had snapped to a neighbouring tile may belong in this one.
+            self.release(id, true);
             self.anchor(id);
         }
     }

@@ -126,6 +126,14 @@ impl NavMesh {
         self.summaries.keys().copied()
     }
 
+    /// Whether the ground round a point has yet to be baked.
+    pub fn awaits_ground(&self, point: Vec3) -> bool {
+        self.settings
+            .tiles_around(point, self.settings.setback())
+            .keys()
+            .any(|key| !self.is_baked(key) && self.may_have_ground(key))
+    }
+
     pub fn may_have_ground(&self, key: TileKey) -> bool {
         matches!(self.horizon, Horizon::Open(range) if range.is_none_or(|range| range.contains(key)))
     }

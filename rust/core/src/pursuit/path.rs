@@ -329,6 +329,10 @@ impl Planner {
         };
         let plan = plan.unwrap_or_else(stay);
         // `explores` here means that the nearest point is still further on.
-        Plan { explores: plan.status == Status::Partial, status: Status::Unreachable, ..plan }
+        Plan {
+            explores: plan.status == Status::Partial || mesh.awaits_ground(plan.end),
+            status: Status::Unreachable,
+            ..plan
+        }
     }
 }

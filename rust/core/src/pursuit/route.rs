@@ -15,7 +15,7 @@ use std::collections::BinaryHeap;
 
 /// What a metre of unknown ground is taken to cost, without any roads and off them.
 const UNKNOWN_COST: f32 = 1.15;
-const OFF_ROAD_COST: f32 = 6.0;
+const OFF_ROAD_COST: f32 = 25.0;
 /// What a metre costs in the tiles of the last route, as a share of its cost elsewhere.
 const LOYALTY: f32 = 0.75;
 const MAX_EXPANSIONS: usize = 30_000;

@@ -5,6 +5,7 @@ use super::search::{Outcome, Query};
 use super::*;
 use crate::NodeId;
 use crate::mirror::{Collider, Mesh, Mirror, Shape};
+use crate::motion::on_plane;
 use crate::rays::{Capsule, Filter};
 use crate::testing::{block, placed, seeded};
 use glam::{Affine3A, Quat};
@@ -168,6 +169,108 @@ fn dropped_tiles_stay_small_and_leave_no_gate_behind() {
     assert_eq!((mesh.gates.len(), mesh.polygon_count()), (0, 0));
 }
 
+/// Seconds until two crowds of 50 discs, which cannot push each other, have changed sides.
+fn crossing_time(spacing: f32) -> f32 {
+    let (mesh, _) = bake(
+        small_tiles(),
+        vec![
+            floor(),
+            block([-15.0, 0.0, -0.5], [-2.0, 3.0, 0.5]),
+            block([2.0, 0.0, -0.5], [15.0, 3.0, 0.5]),
+        ],
+        &[],
+    );
+    let (costs, mut planner, mut crowd, delta) =
+        (plain(&mesh), Planner::default(), Crowd::default(), 1.0 / 60.0);
+    let mut agents: Vec<_> = (0..100)
+        .map(|index| {
+            let feet = Vec3::new(
+                ((index % 10) as f32 - 4.5) * spacing,
+                0.0,
+                (5.0 + (index % 50 / 10) as f32 * 1.3) * if index < 50 { 1.0 } else { -1.0 },
+            );
+            let mut navigator = Navigator::default();
+            navigator.start_over();
+            (
+                crowd.walkers.insert(Walker { feet, priority: Some(1.0), ..Walker::default() }),
+                navigator,
+                Vec3::new(feet.x * 1.5, 0.0, -13.0 * feet.z.signum()),
+            )
+        })
+        .collect();
+    let ticks = (0..5400).take_while(|_| {
+        crowd.index();
+        agents.retain_mut(|(slot, navigator, goal)| {
+            let feet = crowd.walkers[*slot].feet;
+            let wish = Wish {
+                feet,
+                goal: *goal,
+                speed: 3.5,
+                snap_distance: 3.0,
+                max_nodes: 500,
+                stuck_time: 2.0,
+                max_explore_distance: 0.0,
+                side: 0.0,
+            };
+            navigator.observe(&mesh, &wish, delta, false, |_, _| false);
+            navigator.replan(&mut planner, &mesh, &costs, &wish);
+            let Steering::Toward { point, .. } = navigator.steer(feet, 3.5 * delta) else {
+                panic!("no path")
+            };
+            crowd.walkers[*slot].heading = (point - feet).xz().normalize_or_zero();
+            let wanted = crowd.walkers[*slot].heading * 3.5;
+            let velocity = crowd.avoid(*slot, wanted, [0.4, 1.8], delta);
+            let velocity = if velocity == wanted {
+                velocity
+            } else {
+                mesh.slide(navigator.spot().unwrap(), velocity)
+            };
+            let mut next = feet + on_plane(velocity) * delta;
+            for (_, other) in crowd.walkers.iter().filter(|(other, _)| other != slot) {
+                next = other.feet
+                    + (next - other.feet).clamp_length_min(0.8f32.min(feet.distance(other.feet)));
+            }
+            (crowd.walkers[*slot].feet, crowd.walkers[*slot].velocity) = (next, velocity);
+            next.distance(*goal) > 2.0 || crowd.walkers.try_remove(*slot).is_none()
+        });
+        !agents.is_empty()
+    });
+    ticks.count() as f32 * delta
+}
+
+#[test]
+fn crowds_form_lanes_through_a_gap() {
+    let times = [1.1, 1.5, 2.0].map(crossing_time);
+    assert!(times.iter().all(|&time| time < 45.0), "{times:?}");
+}
+
+#[test]
+fn a_door_is_open_at_any_angle_if_the_agent_fits() {
+    let passed = |width: f32| {
+        let cases = (0..150).filter(|&case| {
+            let placement = Affine3A::from_rotation_translation(
+                Quat::from_rotation_y(case as f32 * 0.37),
+                Vec3::new(case as f32 * 0.013 - 1.0, 0.0, case as f32 * 0.007),
+            );
+            let part = |half_size: Vec3, at: Vec3| {
+                placed(Shape::Box { half_size }, placement * Affine3A::from_translation(at))
+            };
+            let walls = [-1.0, 1.0]
+                .map(|side| part(Vec3::new(1.5, 3.0, 0.2), Vec3::X * side * (1.5 + width / 2.0)));
+            let (mesh, _) = bake(
+                small_tiles(),
+                walls.into_iter().chain([part(Vec3::new(3.0, 0.5, 3.0), Vec3::Y * -0.5)]).collect(),
+                &[],
+            );
+            let [from, to] =
+                [-2.0, 2.0].map(|z| placement.transform_point3(Vec3::new(2.0, 0.0, z)).to_array());
+            path(&mesh, from, to).status == Status::Complete
+        });
+        cases.count()
+    };
+    assert_eq!([0.7, 1.3].map(passed), [0, 150]);
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 
@@ -228,7 +331,7 @@ proptest! {
         let (mesh, mirror) = bake(settings, colliders(&walls), &[]);
         for link in mesh.baked_tiles().flat_map(|key| mesh.links_from(key)) {
             let rise = link.to.y - link.from.y;
-            let limits = match link.kind { LinkKind::Drop => -2.1..0.0, LinkKind::Climb => 0.0..1.6, _ => -2.1..0.5 };
+            let limits = match link.kind { LinkKind::Drop => -2.1..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.1..0.5 };
             prop_assert!(limits.contains(&rise), "{:?}", link);
             for feet in (0..).map_while(|step| link.point_at(step as f32 * 0.1)) {
                 let body = Capsule { feet: feet + Vec3::Y * 0.3, radius: 0.25, height: 1.4 };

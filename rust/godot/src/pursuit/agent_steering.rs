@@ -14,13 +14,15 @@ use prowl_core::NodeId;
 use prowl_core::flank::Flank;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use prowl_core::motion::on_plane;
-use prowl_core::pursuit::{NavMesh, RepathReason, Spot, Status, Steering, Walker, Wish};
+use prowl_core::pursuit::{NavMesh, RepathReason, Status, Steering, Walker, Wish};
 
 /// Metres. A `target_position` that changes by less than this is the same goal on the move.
 const SAME_GOAL: f32 = 3.0;
 /// Metres ahead at which a swerve is checked against the mesh.
-const FEELER: f32 = 0.3;
-const SIDESTEP_TIME: f32 = 0.4;
+const FEELER: f32 = 0.6;
+/// Seconds and radians of the swerve that a stuck agent makes: a little backward, out of any pocket.
+const SIDESTEP_TIME: f32 = 0.8;
+const SIDESTEP_ANGLE: f32 = 1.8;
 
 /// What an agent is to do in this tick: its own goal, or a flank tactic's.
 #[derive(Clone, Copy)]
@@ -96,7 +98,7 @@ impl Agent {
         self.navigator.observe(mesh, &wish, delta, order.has_arrived, |from, to| {
             planner.connects(mesh, &costs_for(profile, mesh), from, to)
         });
-        self.navigator.pending()?;
+        self.navigator.pending().filter(|_| !map.mesh.awaits_ground(feet))?;
         if !map.grants_plan(self.ticks_waited) {
             self.ticks_waited += 1;
             return None;
@@ -132,7 +134,7 @@ impl Agent {
             return Vec2::ZERO;
         }
         let curved = order.flank.step(gap, length);
-        let ahead = feet + on_plane(curved.normalize_or_zero() * (2.0 * FEELER).max(length));
+        let ahead = feet + on_plane(curved.normalize_or_zero() * FEELER.max(length));
         let may_curve = order.flank.lean == 0.0
             || self.navigator.swerve(mesh, &costs_for(self.settings.profile.as_ref(), mesh), ahead);
         if may_curve { curved } else { Flank { lean: 0.0, ..order.flank }.step(gap, length) }
@@ -141,7 +143,7 @@ impl Agent {
     fn dodge(&mut self, map: &MapState, slot: usize, wanted: Vec2, delta: f32) -> Vec2 {
         let mut velocity = wanted;
         if self.sidestep != 0.0 {
-            velocity = Vec2::from_angle(1.3f32.copysign(self.sidestep)).rotate(velocity);
+            velocity = Vec2::from_angle(SIDESTEP_ANGLE.copysign(self.sidestep)).rotate(velocity);
             self.sidestep -= self.sidestep.clamp(-delta, delta);
         }
         if self.settings.avoidance_enabled && wanted != Vec2::ZERO {
@@ -153,20 +155,10 @@ impl Agent {
             );
         }
         match self.navigator.spot().filter(|_| velocity != wanted) {
-            Some(spot) => keep_on_mesh(&map.mesh, spot, velocity),
+            Some(spot) => map.mesh.slide(spot, velocity),
             None => velocity,
         }
     }
-}
-
-/// Avoidance knows nothing of walls and rims, so a swerve slides along them.
-fn keep_on_mesh(mesh: &NavMesh, from: Spot, velocity: Vec2) -> Vec2 {
-    let ahead = from.point + on_plane(velocity.normalize_or_zero() * FEELER);
-    if mesh.is_walkable(from, ahead) {
-        return velocity;
-    }
-    mesh.locate(ahead, FEELER, 1.0, 1.0)
-        .map_or(Vec2::ZERO, |spot| (spot.point - from.point).xz() / FEELER * velocity.length())
 }
 
 impl Instance<Agent> {
@@ -253,6 +245,9 @@ impl Instance<Agent> {
         };
         let position = self.drive(&parent, lifted.unwrap_or(transform), drive);
 
+        if let Some(walker) = map.get_mut().crowd.walkers.get_mut(slot) {
+            walker.feet = position - Vec3::Y * self.get().origin_height;
+        }
         self.draw_path(position);
         reason.inspect(|&reason| self.announce_plan(reason));
         if let Steering::Enter(link, source) = steering {

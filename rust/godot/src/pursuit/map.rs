@@ -224,7 +224,7 @@ impl Ticked for Instance<MapState> {
         let is_ready = map.is_ready;
         drop(guard);
 
-        if !was_ready && report.finished > 0 {
+        if !was_ready && !report.finished.is_empty() {
             self.emit(cached_name!(c"bake_progressed"), &progress.map(|count| count.to_variant()));
         }
         if is_ready && !was_ready {

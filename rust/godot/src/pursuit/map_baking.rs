@@ -27,7 +27,7 @@ const TILES_PER_TICK: [usize; 2] = [64, 2];
 
 #[derive(Default)]
 pub struct Report {
-    pub finished: usize,
+    pub finished: Vec<TileKey>,
     /// The tiles that differ, each with the box of its old and new ground.
     pub changed: Vec<(TileKey, Aabb)>,
 }
@@ -324,7 +324,7 @@ impl Baking {
             }
             self.to_drop
                 .extend((self.bubble_radius > 0.0 && !self.bubble.keeps(key)).then_some(key));
-            report.finished += 1;
+            report.finished.push(key);
             self.tiles_baked += 1;
             self.bake_seconds += seconds;
         }
@@ -357,12 +357,11 @@ impl Baking {
     fn link_ladders(&mut self, mesh: &mut NavMesh, report: &mut Report) {
         const PER_TICK: usize = 16;
         let items = self.features.items.borrow();
-        for (&node, feature) in items.iter().filter(|_| !report.changed.is_empty()) {
+        for (&node, feature) in items.iter().filter(|_| !report.finished.is_empty()) {
             if let Feature::Ladder(ladder) = feature {
                 let range = self.settings.tiles_near(&ladder.bounds(), 2.0);
-                self.stale_ladders.extend(
-                    report.changed.iter().any(|&(key, _)| range.contains(key)).then_some(node),
-                );
+                self.stale_ladders
+                    .extend(report.finished.iter().any(|&key| range.contains(key)).then_some(node));
             }
         }
         for node in std::iter::from_fn(|| self.stale_ladders.pop_first()).take(PER_TICK) {

@@ -106,8 +106,14 @@ impl Generator<'_> {
         let BakeSettings { max_drop_height, max_climb_height, max_step, .. } = *self.settings;
         let (foot, brink) = (rim + outward * distance, rim.y.min(top.y));
         let height = self.ground(foot, rim.y, rim.y - max_drop_height.max(max_climb_height) - 0.01);
-        let Some(foot) = height.filter(|&height| height < brink - max_step / 2.0).map(|height| foot.with_y(height)) else { return false };
-        let drops = brink - foot.y <= max_drop_height + 0.01 && self.offer(LinkKind::Drop, top, foot, |_| true);
+        let Some(foot) = height
+            .filter(|&height| height < brink - max_step / 2.0)
+            .map(|height| foot.with_y(height))
+        else {
+            return false;
+        };
+        let drops = brink - foot.y <= max_drop_height + 0.01
+            && self.offer(LinkKind::Drop, top, foot, |_| true);
         let rules = LedgeRules {
             min_height: max_step / 2.0,
             max_height: max_climb_height + 0.01,
@@ -119,8 +125,10 @@ impl Generator<'_> {
             clearance_height: self.settings.agent_height,
             ..LedgeRules::default()
         };
-        let is_ledge = |mut mirror: &Mirror| rules.find(foot, -outward, Filter::ALL, &mut mirror).is_ok();
-        let climbs = brink - foot.y <= rules.max_height && self.offer(LinkKind::Climb, foot, top, is_ledge);
+        let is_ledge =
+            |mut mirror: &Mirror| rules.find(foot, -outward, Filter::ALL, &mut mirror).is_ok();
+        let climbs =
+            brink - foot.y <= rules.max_height && self.offer(LinkKind::Climb, foot, top, is_ledge);
         drops || climbs
     }
 
@@ -147,7 +155,13 @@ impl Generator<'_> {
     }
 
     /// Returns whether such a link exists afterwards.
-    fn offer(&mut self, kind: LinkKind, from: Vec3, to: Vec3, is_possible: impl FnOnce(&Mirror) -> bool) -> bool {
+    fn offer(
+        &mut self,
+        kind: LinkKind,
+        from: Vec3,
+        to: Vec3,
+        is_possible: impl FnOnce(&Mirror) -> bool,
+    ) -> bool {
         let is_same = |other: &Link| {
             let is_near = |a: Vec3, b: Vec3| {
                 a.distance(b) < MERGE_DISTANCE && (a.y - b.y).abs() <= self.settings.max_step
@@ -163,7 +177,8 @@ impl Generator<'_> {
         if self.links.iter().any(is_same) {
             return true;
         }
-        let is_clear = |leg: &[Vec3]| self.mirror.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
+        let is_clear =
+            |leg: &[Vec3]| self.mirror.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
         let is_sound = link.course().windows(2).all(is_clear) && is_possible(self.mirror);
         self.links.extend(is_sound.then_some(link));
         is_sound

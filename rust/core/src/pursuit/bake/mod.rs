@@ -1,5 +1,6 @@
 //! Turns the colliders round one tile into polygons, patches and links. It runs on any thread.
 
+mod erosion;
 mod jumps;
 mod recast;
 mod solids;

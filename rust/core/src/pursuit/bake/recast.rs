@@ -1,6 +1,6 @@
 //! The only module that calls Recast: rasterize, filter, paint, cut into regions, and mesh.
 
-use super::{Across, BakedPolygon, Volume, solids};
+use super::{Across, BakedPolygon, Volume, erosion, solids};
 use crate::mirror::{Aabb, Collider};
 use crate::pursuit::polygon::Outline;
 use crate::pursuit::settings::{BakeSettings, TileKey};
@@ -105,6 +105,25 @@ fn is_walkable([a, b, c]: &[Vec3; 3], settings: &BakeSettings) -> bool {
     (b - a).cross(c - a).normalize_or_zero().y >= (settings.max_slope + 0.01).to_radians().cos()
 }
 
+fn neighbours(ground: &RcCompactHeightfield) -> Vec<erosion::Neighbours> {
+    let (cells, spans, areas, width) =
+        (ground.cells(), ground.spans(), ground.areas(), ground.width() as isize);
+    let mut neighbours = vec![[erosion::NO_CELL; 4]; spans.len()];
+    for (column, cell) in cells.iter().enumerate() {
+        for span in cell.index() as usize..(cell.index() + cell.count()) as usize {
+            for (side, offset) in [-1, width, 1, -width].into_iter().enumerate() {
+                let layer = spans[span].con() >> (6 * side) & 0x3f;
+                let other = (layer != RC_NOT_CONNECTED as u32)
+                    .then(|| cells[column.wrapping_add_signed(offset)].index() + layer);
+                neighbours[span][side] = other
+                    .filter(|&other| areas[other as usize] != RC_NULL_AREA)
+                    .unwrap_or(erosion::NO_CELL);
+            }
+        }
+    }
+    neighbours
+}
+
 impl Field<'_> {
     fn walkable_ground(
         &mut self,
@@ -166,7 +185,19 @@ impl Field<'_> {
         rc_filter_walkable_low_height_spans(context, headroom, &mut voxels);
         let mut ground = RcCompactHeightfield::new();
         rc_build_compact_heightfield(context, headroom, climb, &voxels, &mut ground).ok()?;
-        rc_erode_walkable_area(context, settings.radius_cells(), &mut ground).ok()?;
+        if ground.span_count() > 0 {
+            let whole = ground.areas().to_vec();
+            rc_erode_walkable_area(context, settings.radius_cells(), &mut ground).ok()?;
+            let is_rounded_up = (settings.radius_cells() as f32 - 0.25) * settings.cell_size
+                > settings.agent_radius;
+            if is_rounded_up && settings.radius_cells() > 1 && ground.areas() != whole {
+                let strict = ground.areas().to_vec();
+                ground.areas_mut().copy_from_slice(&whole);
+                rc_erode_walkable_area(context, settings.radius_cells() - 2, &mut ground).ok()?;
+                let neighbours = neighbours(&ground);
+                erosion::reopen_passages(&neighbours, &strict, ground.areas_mut());
+            }
+        }
         Some(ground)
     }
 

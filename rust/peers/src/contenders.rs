@@ -1,0 +1,224 @@
+//! Hands Prowl's polygons to each of the other libraries.
+
+use prowl_core::glam::{Vec3, Vec3Swizzles};
+use prowl_core::pursuit::{NavMesh, TileKey};
+use recastnavigation_rs::detour::*;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+/// From two points to a taut path, with finding the points on the mesh.
+pub type Search<'a> = Box<dyn FnMut(Vec3, Vec3) -> Vec<Vec3> + 'a>;
+
+/// Polygons as indices into shared vertices.
+#[derive(Default)]
+struct Indexed {
+    vertices: Vec<Vec3>,
+    polygons: Vec<Vec<usize>>,
+    known: HashMap<[u32; 3], usize>,
+}
+
+impl Indexed {
+    fn of_tile(mesh: &NavMesh, key: TileKey) -> Self {
+        let mut indexed = Self::default();
+        mesh.polygons_in(key).for_each(|(corners, ..)| indexed.add(corners));
+        indexed
+    }
+
+    fn add(&mut self, corners: &[Vec3]) {
+        let index = |corner: &Vec3| {
+            *self.known.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
+                self.vertices.push(*corner);
+                self.vertices.len() - 1
+            })
+        };
+        let polygon = corners.iter().map(index).collect();
+        self.polygons.push(polygon);
+    }
+}
+
+fn edges<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
+    ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
+}
+
+fn detour_tile(mesh: &NavMesh, key: TileKey, first: TileKey) -> Option<DtBuf> {
+    const CORNERS: usize = 6;
+    let (mut tile, settings) = (Indexed::of_tile(mesh, key), mesh.settings);
+    let (low, cells) = (
+        settings.tile_bounds(key).mins.with_y(-1.025),
+        (settings.tile_side() / settings.cell_size).round() as u16,
+    );
+    let cell = Vec3::new(settings.cell_size, settings.cell_height, settings.cell_size);
+    let verts: Vec<_> = tile
+        .vertices
+        .iter()
+        .map(|&vertex| ((vertex - low) / cell).round().to_array().map(|part| part as u16))
+        .collect();
+    tile.polygons.iter_mut().for_each(|polygon| polygon.reverse());
+    let owners: HashMap<_, _> = tile
+        .polygons
+        .iter()
+        .zip(0u16..)
+        .flat_map(|(polygon, index)| edges(polygon).map(move |edge| (edge, index)))
+        .collect();
+    let mut polys = vec![u16::MAX; tile.polygons.len() * 2 * CORNERS];
+    for (polygon, row) in tile.polygons.iter().zip(polys.chunks_mut(2 * CORNERS)) {
+        for (at, (a, b)) in edges(polygon).enumerate() {
+            let side = [(0, 0), (2, cells), (0, cells), (2, 0)]
+                .into_iter()
+                .position(|(axis, line)| verts[a][axis] == line && verts[b][axis] == line);
+            (row[at], row[CORNERS + at]) = (
+                a as u16,
+                owners
+                    .get(&(b, a))
+                    .copied()
+                    .or(side.map(|side| 0x8000 | side as u16))
+                    .unwrap_or(u16::MAX),
+            );
+        }
+    }
+    let (flags, areas) = (vec![1; tile.polygons.len()], vec![0; tile.polygons.len()]);
+    dt_create_nav_mesh_data(&mut DtNavMeshCreateParams {
+        verts: Some(&verts),
+        polys: Some(&polys),
+        poly_flags: Some(&flags),
+        poly_areas: Some(&areas),
+        nvp: CORNERS,
+        tile_x: key.x - first.x,
+        tile_y: key.z - first.z,
+        bmin: low.into(),
+        bmax: (low + settings.tile_side()).into(),
+        walkable_height: settings.agent_height,
+        walkable_climb: settings.max_step,
+        cs: settings.cell_size,
+        ch: settings.cell_height,
+        build_bv_tree: true,
+        ..Default::default()
+    })
+    .ok()
+}
+
+pub fn detour(mesh: &NavMesh) -> Search<'_> {
+    let (first, side) =
+        (mesh.baked_tiles().min().expect("a baked mesh"), mesh.settings.tile_side());
+    let orig = mesh.settings.tile_bounds(first).mins.with_y(0.0).into();
+    let params = DtNavMeshParams {
+        orig,
+        tile_width: side,
+        tile_height: side,
+        max_tiles: 512,
+        max_polys: 1024,
+    };
+    let tiles = Box::leak(Box::new(DtNavMesh::with_params(&params).expect("sound parameters")));
+    for tile in mesh.baked_tiles().filter_map(|key| detour_tile(mesh, key, first)) {
+        tiles.add_tile(tile, DtTileRef::default()).expect("room for the tile");
+    }
+    let (query, filter) =
+        (DtNavMeshQuery::with_mesh(tiles, 65_535).expect("a query"), DtQueryFilter::default());
+    let (mut corridor, mut corners) = (vec![DtPolyRef::default(); 2048], vec![[0.0; 3]; 512]);
+    Box::new(move |from, to| {
+        let [(first, from), (last, to)] = [from, to].map(|end| {
+            query.find_nearest_poly_1(&end.into(), &[0.5; 3], &filter).expect("a polygon")
+        });
+        let count = query.find_path(first, last, &from, &to, &filter, &mut corridor).unwrap_or(0);
+        let count = query
+            .find_straight_path(
+                &from,
+                &to,
+                &corridor[..count],
+                &mut corners,
+                None,
+                None,
+                Default::default(),
+            )
+            .unwrap_or(0);
+        corners[..count].iter().map(|&corner| corner.into()).collect()
+    })
+}
+
+pub fn landmass(mesh: &NavMesh) -> Search<'_> {
+    use landmass::*;
+    // Its ground is the XY plane.
+    let convert = |point: prowl_core::glam::Vec3| Vec3::from(point.xzy().to_array());
+    let mut world =
+        Archipelago::<XYZ>::new(ArchipelagoOptions::from_agent_radius(mesh.settings.agent_radius));
+    for tile in mesh
+        .baked_tiles()
+        .map(|key| Indexed::of_tile(mesh, key))
+        .filter(|tile| !tile.polygons.is_empty())
+    {
+        let (vertices, polygon_type_indices) =
+            (tile.vertices.into_iter().map(convert).collect(), vec![0; tile.polygons.len()]);
+        let island = NavigationMesh {
+            vertices,
+            polygons: tile.polygons,
+            polygon_type_indices,
+            height_mesh: None,
+        };
+        world.add_island(Island::new(
+            Transform::default(),
+            Arc::new(island.validate().expect("convex polygons")),
+        ));
+    }
+    world.update(1.0);
+    Box::new(move |from, to| {
+        let [start, end] = [from, to].map(|end| {
+            world
+                .sample_point(convert(end), &world.archipelago_options.point_sample_distance)
+                .expect("a polygon")
+        });
+        let steps = world
+            .find_path(&start, &end, &HashMap::new(), PermittedAnimationLinks::All)
+            .unwrap_or_default();
+        let point = |step| {
+            if let PathStep::Waypoint(Vec3 { x, y, z }) = step {
+                Some([x, z, y].into())
+            } else {
+                None
+            }
+        };
+        [from].into_iter().chain(steps.into_iter().filter_map(point)).collect()
+    })
+}
+
+/// The length of the shortest path on the floor. It needs triangles that share their corners across seams.
+pub fn polyanya(mesh: &NavMesh) -> impl Fn(Vec3, Vec3) -> Option<f32> {
+    let floor = || {
+        mesh.baked_tiles()
+            .flat_map(|key| mesh.polygons_in(key))
+            .map(|(corners, ..)| corners)
+            .filter(|corners| corners[0].y < 0.5)
+    };
+    let cell_of = |point: Vec3| {
+        (point.xz() / mesh.settings.cell_size).round().to_array().map(|part| part as i32)
+    };
+    let corners: BTreeSet<_> = floor().flatten().map(|&corner| cell_of(corner)).collect();
+    let cells = (mesh.settings.tile_side() / mesh.settings.cell_size).round() as i32;
+    let mut triangles = Indexed::default();
+    for polygon in floor() {
+        let mut ring = Vec::new();
+        for (a, b) in edges(polygon).map(|(a, b)| (cell_of(a), cell_of(b))) {
+            let is_seam = (0..2).any(|axis| a[axis] == b[axis] && a[axis] % cells == 0);
+            let count = if is_seam { (b[0] - a[0]).abs().max((b[1] - a[1]).abs()) } else { 1 };
+            let along = (0..count)
+                .map(|step| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]).signum() * step));
+            ring.extend(
+                along
+                    .filter(|cell| corners.contains(cell))
+                    .map(|[x, z]| Vec3::new(x as f32, 0.0, z as f32) * mesh.settings.cell_size),
+            );
+        }
+        let hub = ring.iter().sum::<Vec3>() / ring.len() as f32;
+        edges(&ring).for_each(|(a, b)| triangles.add(&[hub, a, b]));
+    }
+    let vertices = triangles.vertices.iter().map(|vertex| vertex.xz().to_array().into()).collect();
+    let triangles =
+        triangles.polygons.iter().map(|corners| [corners[0], corners[1], corners[2]]).collect();
+    let mut shortest =
+        polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).expect("a sound mesh");
+    shortest.bake();
+    move |from, to| {
+        let mut ends = [shortest.layers[0].vertices[0].coords; 2];
+        (ends[0].x, ends[0].y, ends[1].x, ends[1].y) = (from.x, from.z, to.x, to.z);
+        shortest.path(ends[0], ends[1]).map(|path| path.length)
+    }
+}

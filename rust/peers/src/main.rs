@@ -1,0 +1,114 @@
+//! Times path searches by Prowl, Detour and landmass on one mesh, and compares the paths' lengths
+//! with the shortest, which polyanya gives. The argument is a JSON file to write.
+
+mod contenders;
+
+use prowl_core::NodeId;
+use prowl_core::glam::{Affine3A, Quat, Vec3};
+use prowl_core::mirror::{Collider, Mirror, Owner, Shape};
+use prowl_core::pursuit::{ALL_LINKS, BakeSettings, NavMesh, Planner, Status, TileJob};
+use std::time::Instant;
+
+const SIDE: f32 = 256.0;
+const TRIPS: usize = 200;
+const ROUNDS: usize = 7;
+
+fn spot(rng: &mut fastrand::Rng) -> Vec3 {
+    Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * SIDE * 0.98
+}
+
+/// A floor, 3,000 rocks, and in the middle a plateau that cannot be reached.
+fn bake(rng: &mut fastrand::Rng) -> NavMesh {
+    let mut boxes = vec![
+        (Vec3::new(SIDE, 1.0, SIDE), Vec3::Y * -0.5, 0.0),
+        (Vec3::new(8.0, 4.0, 8.0), Vec3::ZERO, 0.0),
+    ];
+    boxes.extend((0..3000).map(|_| {
+        (Vec3::new(0.6 + 1.4 * rng.f32(), 3.0, 0.6 + 1.4 * rng.f32()), spot(rng), rng.f32() * 7.0)
+    }));
+    let owner = Owner { lineage: [NodeId(1)].into(), layers: 1, is_ground: true };
+    let mirror = Mirror::from_iter(boxes.into_iter().flat_map(|(size, at, angle)| {
+        let shapes = [(Shape::Box { half_size: size / 2.0 }.into(), Affine3A::IDENTITY)];
+        Vec::from_iter(Collider::of_body(
+            &owner,
+            Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), at),
+            &shapes,
+        ))
+    }));
+    let (mut mesh, settings) = (NavMesh::default(), BakeSettings::default());
+    for key in settings.tiles_around(Vec3::ZERO, SIDE / 2.0).keys() {
+        mesh.install(TileJob::new(key, settings, &mirror, [].iter()).bake());
+    }
+    mesh
+}
+
+fn length(points: &[Vec3]) -> f32 {
+    points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}
+
+fn main() -> std::io::Result<()> {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mesh = bake(rng);
+    let costs = mesh.costs(ALL_LINKS, |terrain| (terrain.travel, terrain.entry));
+    let (mut planner, mut judge) = (Planner::default(), Planner::default());
+    let mut contenders: [(&str, contenders::Search); 3] = [
+        ("prowl", Box::new(|from, to| planner.find_path(&mesh, &costs, from, to).points)),
+        ("detour", contenders::detour(&mesh)),
+        ("landmass", contenders::landmass(&mesh)),
+    ];
+    let shortest = contenders::polyanya(&mesh);
+    let mut rows = Vec::new();
+    println!(
+        "\n### On one mesh of {} polygons\n\n| path | library | µs | length / shortest |\n|---|---|---|---|",
+        mesh.polygon_count()
+    );
+    for (title, distance, reachable) in
+        [("20 m", Some(20.0), true), ("random", None, true), ("unreachable", None, false)]
+    {
+        let trip = |_| {
+            let to = if reachable { spot(rng) } else { Vec3::Y * 2.0 };
+            let from = distance.map_or(spot(rng), |distance| {
+                to + Quat::from_rotation_y(rng.f32() * 7.0) * Vec3::X * distance
+            });
+            let [from, to] =
+                [from, to].map(|end| mesh.locate(end, 0.0, 0.2, 0.2).map(|spot| spot.point));
+            from.zip(to).filter(|&(from, to)| {
+                (judge.find_path(&mesh, &costs, from, to).status == Status::Complete) == reachable
+            })
+        };
+        let trips: Vec<_> =
+            (0..).filter_map(trip).take(if reachable { TRIPS } else { TRIPS / 10 }).collect();
+        let best: Vec<_> = trips
+            .iter()
+            .map(|&(from, to)| reachable.then(|| shortest(from, to)).flatten())
+            .collect();
+        let mut times = [const { Vec::new() }; 3];
+        for index in (0..ROUNDS).flat_map(|_| 0..3) {
+            let start = Instant::now();
+            trips
+                .iter()
+                .for_each(|&(from, to)| drop(std::hint::black_box(contenders[index].1(from, to))));
+            times[index].push(start.elapsed().as_secs_f64() * 1e6 / trips.len() as f64);
+        }
+        for ((library, search), mut times) in contenders.iter_mut().zip(times) {
+            times.sort_by(f64::total_cmp);
+            let ratios: Vec<f32> = trips
+                .iter()
+                .zip(&best)
+                .filter_map(|(&(from, to), &best)| Some(length(&search(from, to)) / best?))
+                .collect();
+            let (time, ratio) = (
+                times[ROUNDS / 2],
+                (!ratios.is_empty()).then(|| ratios.iter().sum::<f32>() / ratios.len() as f32),
+            );
+            println!(
+                "| {title} | {library} | {time:.1} | {} |",
+                ratio.map_or("n/a".to_owned(), |ratio| format!("{ratio:.4}"))
+            );
+            rows.push(serde_json::json!({ "path": title, "library": library, "microseconds": time, "length_ratio": ratio, "compared": ratios.len() }));
+        }
+    }
+    std::env::args()
+        .nth(1)
+        .map_or(Ok(()), |file| std::fs::write(file, serde_json::to_string_pretty(&rows)?))
+}
