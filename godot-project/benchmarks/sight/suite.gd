@@ -20,6 +20,10 @@ func run() -> void:
 		return
 	if wants("2d"):
 		await _against_peers("2D, 0.1 s", 6, false)
+	if wants("stealth"):
+		await _lit()
+		await _noise(1000)
+		await _noise(10000)
 	if wants("scale"):
 		await _at_scale()
 
@@ -182,3 +186,33 @@ func _memory() -> void:
 	await wait_ticks(1100)
 	var extra := (_bytes() - 2 * with_nodes + start) / _field.guards.size()
 	add_row("Memory", {"guards": _field.guards.size(), "bytes each beyond a Node3D": int(extra)})
+
+
+func _lit() -> void:
+	_open_field(1000, 50)
+	_equip("prowl", 6)
+	var row := {"plain": median(await prowl_ticks(300))}
+	for target in _field.targets:
+		var perception := PerceptionTarget.new()
+		perception.affected_by_light = true
+		target.add_child(perception)
+		var lamp := OmniLight3D.new()
+		lamp.position = target.get("position") + Vector3(2, 3, 0)
+		_field.add_child(lamp)
+	row["50 lamps, targets affected by light"] = median(await prowl_ticks(300))
+	add_row("A lit scene: Prowl's own ms per tick", row)
+
+
+func _noise(listeners: int) -> void:
+	_open_field(listeners, 0)
+	for guard in _field.guards:
+		var ear := HearingDetector.new()
+		ear.position.y = 1.6
+		guard.add_child(ear)
+	await wait_ticks(3)
+	var start := Time.get_ticks_usec()
+	for guard: Node in _field.guards.slice(0, 1000):
+		ProwlServer.make_noise(guard, 15.0)
+	add_row(
+		"A noise of 15 m", {"listeners": listeners, "µs": (Time.get_ticks_usec() - start) / 1000.0}
+	)

@@ -12,6 +12,14 @@ var status := "":
 		status = text
 		_status.text = text
 
+## The light gem, from 0 to 1. It shows once it is set.
+var gem := 0.0:
+	set(level):
+		gem = level
+		_gem.color = Color("1a2033").lerp(Color("ffe9a8"), level)
+		_gem.show()
+
+var _gem := ColorRect.new()
 var _status := Label.new()
 var _log := Label.new()
 var _events: PackedStringArray = []
@@ -25,6 +33,10 @@ func _ready() -> void:
 	_style(Label.new(), column, 28, Color.WHITE).text = title
 	_style(Label.new(), column, 15, Color("c5cfe0")).text = keys
 	_style(_status, column, 19, Color("ffd166"))
+	_gem.hide()
+	_gem.custom_minimum_size = Vector2(90, 16)
+	_gem.size_flags_horizontal = Control.SIZE_SHRINK_BEGIN
+	column.add_child(_gem)
 	_style(_log, self, 15, Color("c5cfe0"))
 	_log.set_anchors_and_offsets_preset(Control.PRESET_BOTTOM_LEFT, Control.PRESET_MODE_MINSIZE, 20)
 	_log.grow_vertical = Control.GROW_DIRECTION_BEGIN
@@ -41,13 +53,19 @@ func report(event: String) -> void:
 	_log.text = "\n".join(_events.slice(-SHOWN_EVENTS))
 
 
-## Ends a scripted run, which fails unless each of `expected` is part of some reported event.
-func finish(expected: Array[String]) -> void:
-	var story := "\n".join(_events)
-	var missing := expected.filter(func(part: String) -> bool: return not part in story)
-	if not missing.is_empty():
-		push_error("The scripted run ended without: %s" % [missing])
-	get_tree().quit(int(not missing.is_empty()))
+## Whether each of these is part of some reported event, in this order.
+func has_told(parts: Array[String]) -> bool:
+	var told := 0
+	for event in _events:
+		told += int(told < parts.size() and parts[told] in event)
+	return told == parts.size()
+
+
+## Ends a scripted run, which fails unless it has told this story.
+func finish(story: Array[String]) -> void:
+	if not has_told(story):
+		push_error("The scripted run did not tell the story %s" % [story])
+	get_tree().quit(int(not has_told(story)))
 
 
 func _style(label: Label, parent: Node, size: int, color: Color) -> Label:

@@ -1,24 +1,27 @@
-extends Node2D
+extends "../shared/stealth.gd"
 
-const Controls := preload("../shared/controls.gd")
-const Hud := preload("../shared/hud.gd")
-const Narrator := preload("../shared/narrator.gd")
 const Player := preload("player_2d.gd")
 
-@onready var _hud: Hud = $Hud
 @onready var _player: Player = $Player
 
 
-func _ready() -> void:
-	for guard in $Guards.get_children():
-		Narrator.follow(guard, _hud)
-	if Controls.is_scripted():
-		_play()
+func _enter_tree() -> void:
+	($Level as NavigationRegion2D).bake_navigation_polygon.call_deferred(false)
+
+
+func _stone_landing() -> Vector2:
+	return _player.position + _player.transform.x * 300.0
+
+
+func _noise_radius() -> float:
+	return 350.0
 
 
 func _play() -> void:
-	await _player.walk_to(Vector2(760, 620))
-	await _player.walk_to(Vector2(760, 480))
-	await _player.walk_to(Vector2(640, 400))
-	await get_tree().create_timer(14.0).timeout
-	_hud.finish(["Enemy: state_changed ALERT", "West: target_reached", "East: target_reached"])
+	await _hide_and_distract(Vector2(1150, 90))
+	await _player.walk_to(Vector2(760, 600))
+	await _player.walk_to(Vector2(640, 380))
+	await _be_caught_out()
+	for place: Vector2 in [Vector2(620, 440), Vector2(180, 420), Vector2(60, 660)]:
+		await _player.walk_to(place)
+	await _be_given_up_on()

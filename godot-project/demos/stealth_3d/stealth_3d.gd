@@ -1,28 +1,30 @@
-extends Node3D
+extends "../shared/stealth.gd"
 
-const Controls := preload("../shared/controls.gd")
-const Hud := preload("../shared/hud.gd")
-const Narrator := preload("../shared/narrator.gd")
 const Player := preload("../shared/player_3d.gd")
 
-@onready var _hud: Hud = $Hud
 @onready var _player: Player = $Player
 
 
-func _ready() -> void:
-	for guard in $Guards.get_children():
-		Narrator.follow(guard, _hud)
-	if Controls.is_scripted():
-		_play()
+func _stone_landing() -> Vector3:
+	return _player.position - _player.basis.z * 9.0
+
+
+func _noise_radius() -> float:
+	return 11.0
 
 
 func _play() -> void:
 	_player.crouching = true
-	await _player.walk_to(Vector3(0, 0, 7))
-	await get_tree().create_timer(1.0).timeout
+	# The bake takes wall-clock time, so the story waits for it.
+	$Guards.process_mode = PROCESS_MODE_DISABLED
+	await ($PursuitMap as PursuitMap).baked
+	$Guards.process_mode = PROCESS_MODE_INHERIT
+	await _hide_and_distract(Vector3(14, 0, -11))
 	_player.crouching = false
-	await _player.walk_to(Vector3(3.5, 0, 7))
-	await _player.walk_to(Vector3(3.5, 0, 3))
-	await _player.walk_to(Vector3(0, 0, 2))
-	await get_tree().create_timer(14.0).timeout
-	_hud.finish(["Enemy: state_changed ALERT", "West: target_reached", "East: target_reached"])
+	await _player.walk_to(Vector3(4, 0, 8))
+	await _player.walk_to(Vector3(0, 0, 1))
+	await _be_caught_out()
+	for place: Vector3 in [Vector3(-2, 0, 3), Vector3(-15.5, 0, 3), Vector3(-17, 0, 13)]:
+		await _player.walk_to(place)
+	_player.crouching = true
+	await _be_given_up_on()

@@ -9,7 +9,9 @@ pub mod mirror;
 pub mod motion;
 pub mod pursuit;
 pub mod rays;
+pub mod save;
 pub mod sight;
+pub mod stealth;
 pub mod workers;
 
 pub use glam;

@@ -11,7 +11,9 @@ mod mirror;
 mod monitors;
 mod motion;
 mod pursuit;
+mod save;
 mod sight;
+mod stealth;
 
 use class::registration;
 use godot::init::{InitLevel, InitStage};
@@ -48,4 +50,5 @@ fn register_members() {
     flank::register();
     climb::register();
     pursuit::register();
+    stealth::register();
 }

@@ -138,7 +138,10 @@ pub fn detour(mesh: &NavMesh) -> Search<'_> {
 pub fn landmass(mesh: &NavMesh) -> Search<'_> {
     use landmass::*;
     // Its ground is the XY plane.
-    let convert = |point: prowl_core::glam::Vec3| Vec3::from(point.xzy().to_array());
+    let convert = |point: prowl_core::glam::Vec3| Vec3::from((point.xzy() * SCALE).to_array());
+    // It refuses corners in a line unless they are exactly so, which cells of 1/8 m make them.
+    const SCALE: f32 = 0.125 / 0.15;
+    let snap = |point: Vec3| (point * 8.0).round() / 8.0;
     let mut world =
         Archipelago::<XYZ>::new(ArchipelagoOptions::from_agent_radius(mesh.settings.agent_radius));
     for tile in mesh
@@ -146,8 +149,10 @@ pub fn landmass(mesh: &NavMesh) -> Search<'_> {
         .map(|key| Indexed::of_tile(mesh, key))
         .filter(|tile| !tile.polygons.is_empty())
     {
-        let (vertices, polygon_type_indices) =
-            (tile.vertices.into_iter().map(convert).collect(), vec![0; tile.polygons.len()]);
+        let (vertices, polygon_type_indices) = (
+            tile.vertices.into_iter().map(convert).map(snap).collect(),
+            vec![0; tile.polygons.len()],
+        );
         let island = NavigationMesh {
             vertices,
             polygons: tile.polygons,
@@ -171,7 +176,7 @@ pub fn landmass(mesh: &NavMesh) -> Search<'_> {
             .unwrap_or_default();
         let point = |step| {
             if let PathStep::Waypoint(Vec3 { x, y, z }) = step {
-                Some([x, z, y].into())
+                Some([x, z, y].map(|part| part / SCALE).into())
             } else {
                 None
             }

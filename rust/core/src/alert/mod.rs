@@ -1,5 +1,9 @@
 //! Suspicion that grows with sight and fades without it.
 
+mod memory;
+
+pub use memory::Memory;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AlertState {
     #[default]
@@ -40,7 +44,8 @@ const END_SLACK: f64 = 1e-7;
 pub struct Suspicion {
     rates: AlertRates,
     level: f64,
-    since_stimulus: f64,
+    /// Seconds.
+    pub since_stimulus: f64,
     announced_level: f64,
     announced_state: AlertState,
 }
@@ -90,10 +95,11 @@ impl Suspicion {
         }
     }
 
-    pub fn update(&mut self, visible: bool, delta: f64) {
-        if visible {
+    /// `exposure` is how well a target is seen, from 0 to 1, or `None` if none is.
+    pub fn update(&mut self, exposure: Option<f64>, delta: f64) {
+        if let Some(exposure) = exposure {
             self.since_stimulus = 0.0;
-            return self.add(self.rates.gain * delta);
+            return self.add(self.rates.gain * exposure * delta);
         }
         self.since_stimulus += delta;
         if self.state() != AlertState::Alert {

@@ -121,6 +121,18 @@ impl Collider {
         Some(RayHit { position: from.lerp(to, hit.share), normal, collider: self.owner.id() })
     }
 
+    /// The distances from `from` between which a segment is inside it, if it is convex.
+    pub fn span_inside(&self, from: Vec3, to: Vec3) -> Option<(f32, f32)> {
+        let bounds =
+            self.bounds.filter(|bounds| bounds.intersects(&Aabb::from_points([from, to])))?;
+        let (heading, length) = (to - from).normalize_and_length();
+        let beyond = heading * bounds.extents().length();
+        let depth = |start: Vec3, end: Vec3| {
+            Some((self.cast(start, end)?.position - from).dot(heading).clamp(0.0, length))
+        };
+        Some((depth(from - beyond, to + beyond)?, depth(to + beyond, from - beyond)?))
+    }
+
     /// What both engines would say of a segment that touches the bounds.
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Crossing {
         let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));

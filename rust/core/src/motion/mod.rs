@@ -21,6 +21,13 @@ impl Arrival {
         self.holds_within.is_some()
     }
 
+    /// An arrival that has been announced before, as when a saved game is loaded.
+    pub fn reached(gap: Vec3, stop_distance: f32) -> Self {
+        let mut arrival = Self::default();
+        arrival.update(gap, stop_distance, true);
+        arrival
+    }
+
     /// `gap` leads from the mover to the goal. Returns true on arriving, and not while it lasts.
     pub fn update(&mut self, gap: Vec3, stop_distance: f32, touching: bool) -> bool {
         let gap = Vec2::new(gap.xz().length(), gap.y.abs());

@@ -59,19 +59,22 @@ impl Baker {
         self.queued.retain(|&key| is_wanted(key));
     }
 
-    /// Starts waiting tiles, at most `count` of them and at most `per_thread` at a time for each thread.
+    /// Starts waiting tiles, at most `count` of them. Unless `is_urgent`, one core is left to the game.
     pub fn start(
         &mut self,
         count: usize,
-        per_thread: usize,
+        is_urgent: bool,
         mut job_for: impl FnMut(TileKey) -> TileJob,
     ) {
         if self.queue.is_empty() {
             return;
         }
-        self.workers = self.workers.take().or_else(|| Workers::new(available_threads().min(8)));
-        let room = (per_thread * self.workers.as_ref().map_or(1, Workers::count))
-            .saturating_sub(self.running.len());
+        let wanted = (available_threads() - usize::from(!is_urgent)).clamp(1, 8);
+        self.workers.take_if(|workers| workers.count() != wanted && self.running.is_empty());
+        self.workers = self.workers.take().or_else(|| Workers::new(wanted));
+        let threads = self.workers.as_ref().map_or(1, Workers::count);
+        let room =
+            (if is_urgent { 16 * threads } else { 4 * threads }).saturating_sub(self.running.len());
         for _ in 0..count.min(room) {
             let next = self.queue.iter().position(|key| !self.running.contains(key));
             let Some(key) = next.and_then(|index| self.queue.remove(index)) else { return };

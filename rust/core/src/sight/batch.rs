@@ -94,10 +94,12 @@ impl SightBatch {
     /// Adds a line if some sample point of `target` is in view. Returns whether it did.
     pub fn add(&mut self, viewer: &Viewer, tracker: &Tracker, target: &Target) -> bool {
         let (detected, last_visible) = tracker.hints(target.id());
-        let first = self.samples.len();
+        let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
         let mut index = 0;
         target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
-            if viewer.cone.contains(&viewer.eye, point, detected) {
+            if viewer.cone.contains(&viewer.eye, point, detected)
+                && (is_plain || viewer.makes_out(&viewer.factors(target, point)))
+            {
                 self.samples.push(Sample { point, index });
                 if index == last_visible {
                     self.samples[first..].rotate_right(1);

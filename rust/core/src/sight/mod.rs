@@ -1,6 +1,7 @@
 //! Who sees whom: range, then angle, then a ray, for each sample point of each target.
 
 mod batch;
+mod clarity;
 mod cone;
 mod inspect;
 pub mod outline;
@@ -9,6 +10,7 @@ mod timer;
 mod tracker;
 
 pub use batch::SightBatch;
+pub use clarity::{Acuity, Factors, Table, Veil};
 pub use cone::{Cone, Eye, OutOfView};
 pub use inspect::{Inspection, PointVerdict, inspect, inspect_point};
 pub use target::{Outline, Part, Sampling, Target};
@@ -26,6 +28,8 @@ pub const MAX_SAMPLE_POINTS: usize = 64;
 pub struct Viewer<'a> {
     pub eye: Eye,
     pub cone: &'a Cone,
+    pub acuity: &'a Acuity,
+    pub veils: &'a [Veil],
     /// Sample points in a target's local space; empty for the automatic ones.
     pub offsets: &'a [Vec3],
     /// Layers that block sight; 0 sees through everything.
@@ -39,9 +43,10 @@ pub struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    /// False for an exception, and for anything that the detector is, or is part of.
+    /// False for an exception, for its own team, and for anything that the detector is, or is part of.
     pub fn may_see(&self, target: &Target) -> bool {
-        !self.ancestors.contains(&target.id())
+        (self.acuity.team == 0 || self.acuity.team != target.team)
+            && !self.ancestors.contains(&target.id())
             && !self.ignored.iter().any(|ignored| target.lineage.contains(ignored))
     }
 }

@@ -91,6 +91,7 @@ pub enum Sampling {
 #[derive(Clone, Debug)]
 enum Silhouette {
     Origin,
+    Given(Vec<Vec3>),
     Upright([Vec3; 3]),
     FromAbove(Vec<(Outline, Affine3A)>),
 }
@@ -102,6 +103,11 @@ pub struct Target {
     /// The node whose colliders, with its descendants', are the target's own.
     pub body: NodeId,
     pub transform: Affine3A,
+    /// From 0 to 1, both.
+    pub visibility: f32,
+    pub light: f32,
+    /// 0 is no team.
+    pub team: u32,
     silhouette: Silhouette,
     radius: f32,
 }
@@ -110,7 +116,16 @@ impl Target {
     /// `lineage` starts with the target itself.
     pub fn new(lineage: Vec<NodeId>, body: NodeId) -> Self {
         let transform = Affine3A::IDENTITY;
-        Self { lineage, body, transform, silhouette: Silhouette::Origin, radius: 0.0 }
+        Self {
+            lineage,
+            body,
+            transform,
+            visibility: 1.0,
+            light: 1.0,
+            team: 0,
+            silhouette: Silhouette::Origin,
+            radius: 0.0,
+        }
     }
 
     pub fn id(&self) -> NodeId {
@@ -151,6 +166,13 @@ impl Target {
         }
     }
 
+    /// Takes global sample points in place of the shapes'.
+    pub fn set_points(&mut self, points: Vec<Vec3>) {
+        self.radius =
+            points.iter().map(|point| point.distance(self.position())).fold(0.0, f32::max);
+        self.silhouette = Silhouette::Given(points);
+    }
+
     pub fn largest_scale(transform: &Affine3A) -> f32 {
         let axes = transform.matrix3;
         let squares = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.length_squared());
@@ -165,6 +187,7 @@ impl Target {
                 .for_each(|&offset| visit(self.transform.transform_point3(offset)));
         }
         match &self.silhouette {
+            Silhouette::Given(points) => points.iter().copied().for_each(visit),
             Silhouette::Origin => visit(self.position()),
             Silhouette::Upright(points) => points.iter().copied().for_each(visit),
             Silhouette::FromAbove(parts) => edge_points(parts, eye).into_iter().for_each(visit),

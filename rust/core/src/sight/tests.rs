@@ -22,7 +22,19 @@ impl Occluders for Balls {
 
 fn viewer(cone: &Cone) -> Viewer<'_> {
     let eye = Eye::new(Vec3::ZERO, Vec3::NEG_Z, Vec3::Y).unwrap();
-    Viewer { eye, cone, offsets: &[], mask: 1, ignored: &[], ancestors: &[], margin: 0.005 }
+    static ACUITY: Acuity =
+        Acuity { by_distance: None, by_angle: None, min_visibility: 0.05, team: 0 };
+    Viewer {
+        eye,
+        cone,
+        acuity: &ACUITY,
+        veils: &[],
+        offsets: &[],
+        mask: 1,
+        ignored: &[],
+        ancestors: &[],
+        margin: 0.005,
+    }
 }
 
 fn capsule(id: NodeId, placement: Affine3A) -> Target {

@@ -41,6 +41,19 @@ impl UpdateTimer {
         self.next_extra = self.next_extra.min(time);
     }
 
+    /// Seconds until the next regular update, and until an extra one if any is asked for.
+    pub fn waits(&self) -> (f64, Option<f64>) {
+        (
+            self.next_regular - self.now,
+            self.next_extra.is_finite().then(|| (self.next_extra - self.now).max(0.0)),
+        )
+    }
+
+    pub fn set_waits(&mut self, regular: f64, extra: Option<f64>) {
+        self.next_regular = self.now + regular.clamp(0.0, self.interval);
+        self.next_extra = self.now + extra.unwrap_or(f64::INFINITY);
+    }
+
     /// Moves on by one tick and tells whether an update is due.
     pub fn advance(&mut self, delta: f64) -> bool {
         self.now += delta;

@@ -1,6 +1,7 @@
 //! Turns sightings into detections and losses.
 
-use crate::{NodeId, TIME_SLACK};
+use crate::alert::Memory;
+use crate::{NodeId, TIME_SLACK, save};
 use glam::Vec3;
 
 /// How many targets' last seen positions are kept after they are lost.
@@ -32,6 +33,9 @@ struct Track {
     last: Sighting,
     /// When `in_sight` last changed.
     since: f64,
+    seen_at: f64,
+    /// Between its last two sightings, if they were in a row.
+    velocity: Vec3,
     in_sight: bool,
     seen_in_this_update: bool,
     detected: bool,
@@ -63,6 +67,8 @@ impl Tracker {
                 let track = Track {
                     last,
                     since: now,
+                    seen_at: now,
+                    velocity: Vec3::ZERO,
                     in_sight,
                     seen_in_this_update: true,
                     detected,
@@ -71,7 +77,15 @@ impl Tracker {
                 self.tracks.insert(index, track);
                 index
             });
-            self.tracks[index].last = last;
+            let track = &mut self.tracks[index];
+            if now > track.seen_at {
+                track.velocity = if track.in_sight {
+                    (last.position - track.last.position) / (now - track.seen_at) as f32
+                } else {
+                    Vec3::ZERO
+                };
+            }
+            (track.last, track.seen_at) = (last, now);
             self.tracks[index].seen_in_this_update = true;
         }
         let mut deadline: Option<f64> = None;
@@ -135,6 +149,75 @@ impl Tracker {
     pub fn detected(&self) -> impl Iterator<Item = NodeId> {
         let detected = self.tracks.iter().filter(|track| track.detected && track.announced);
         detected.map(|track| track.last.target)
+    }
+
+    /// The detected targets that were really in sight at the last update.
+    pub fn in_sight(&self) -> impl Iterator<Item = Memory> {
+        let seen =
+            self.tracks.iter().filter(|track| track.detected && track.announced && track.in_sight);
+        seen.map(|track| Memory {
+            velocity: track.velocity,
+            ..Memory::at(track.last.position, Some(track.last.target))
+        })
+    }
+
+    /// Targets without a path are left out.
+    pub fn save(&self, now: f64, path_of: impl Fn(NodeId) -> Option<String>) -> Vec<save::Track> {
+        let base = |target, position| {
+            Some(save::Track {
+                target: path_of(target)?,
+                position: save::point(position),
+                ..Default::default()
+            })
+        };
+        let live = self.tracks.iter().filter_map(|track| {
+            let Track { last, in_sight, detected, .. } = *track;
+            let [unchanged_for, seen_ago] =
+                [track.since, track.seen_at].map(|time| save::Number(now - time));
+            Some(save::Track {
+                velocity: save::point(track.velocity),
+                in_sight,
+                detected,
+                unchanged_for,
+                seen_ago,
+                ..base(last.target, last.position)?
+            })
+        });
+        self.remembered
+            .iter()
+            .filter_map(|&(target, position)| base(target, position))
+            .chain(live)
+            .collect()
+    }
+
+    /// What the game has been told stays as it is, so the differences are announced.
+    pub fn load(
+        &mut self,
+        now: f64,
+        saved: &[save::Track],
+        mut node_at: impl FnMut(&str) -> Option<NodeId>,
+    ) {
+        self.lose_all();
+        self.remembered.clear();
+        for (saved, target) in
+            saved.iter().filter_map(|saved| Some((saved, node_at(&saved.target)?)))
+        {
+            let track = Track {
+                last: Sighting { target, position: save::vector(saved.position), point: 0 },
+                since: now - saved.unchanged_for.0.max(0.0),
+                seen_at: now - saved.seen_ago.0.max(0.0),
+                velocity: save::vector(saved.velocity),
+                in_sight: saved.in_sight,
+                seen_in_this_update: false,
+                detected: saved.detected,
+                announced: self.track(target).is_some_and(|track| track.announced),
+            };
+            match self.search(target) {
+                Ok(index) => self.tracks[index] = track,
+                Err(index) => self.tracks.insert(index, track),
+            }
+        }
+        self.retire_finished();
     }
 
     pub fn last_seen_position(&self, target: NodeId) -> Option<Vec3> {

@@ -1,7 +1,8 @@
 use super::state::Alert;
+use crate::class::Nullable;
 use crate::class::rules::{Any, Within};
 use crate::class::{EnumValue, Shared, class_enum, node_class, properties};
-use crate::engine::NodeList;
+use crate::engine::{Geometry, NodeList, ThreeD, TwoD, id_of, node_from};
 use godot::prelude::*;
 use prowl_core::alert::AlertState as State;
 
@@ -36,6 +37,70 @@ impl AlertSystem {
     #[signal]
     fn suspicion_changed(level: f64);
 
+    /// What it remembered is older than `memory_time`, or was reset.
+    #[signal]
+    fn target_forgotten();
+
+    /// Whether it remembers a stimulus.
+    #[func]
+    fn has_memory(&self) -> bool {
+        self.state.get().memory.is_some()
+    }
+
+    /// What it last saw or was told of. Null after a noise, and without a memory.
+    #[func]
+    fn get_last_known_target(&self) -> Option<Gd<Node>> {
+        node_from(self.state.get().memory?.target?)
+    }
+
+    /// Where its latest stimulus was, or `INF`. It never knows more than was sensed.
+    #[func]
+    fn get_last_known_position(&self) -> Vector3 {
+        ThreeD::or_nowhere(self.state.get().memory.map(|memory| memory.position))
+    }
+
+    /// Where the target is if it kept going as last seen, for up to 2 s; or `INF`.
+    #[func]
+    fn get_predicted_position(&self) -> Vector3 {
+        ThreeD::or_nowhere(self.state.get().memory.map(|memory| memory.predicted()))
+    }
+
+    /// A stimulus from the game, such as an alarm or a hit taken. By default it raises `ALERT`.
+    #[func(gd_self)]
+    fn report(
+        this: Gd<Self>,
+        position: Vector3,
+        #[opt(default = Nullable::NULL)] target: Nullable<Node>,
+        #[opt(default = f64::INFINITY)] amount: f64,
+    ) {
+        let state = this.bind().state.clone();
+        state.report(ThreeD::to_core(position), target.0.as_ref().map(id_of), amount);
+    }
+
+    /// `get_last_known_position` in a 2D game.
+    #[func]
+    fn get_last_known_position_2d(&self) -> Vector2 {
+        TwoD::or_nowhere(self.state.get().memory.map(|memory| memory.position))
+    }
+
+    /// `get_predicted_position` in a 2D game.
+    #[func]
+    fn get_predicted_position_2d(&self) -> Vector2 {
+        TwoD::or_nowhere(self.state.get().memory.map(|memory| memory.predicted()))
+    }
+
+    /// `report` in a 2D game.
+    #[func(gd_self)]
+    fn report_2d(
+        this: Gd<Self>,
+        position: Vector2,
+        #[opt(default = Nullable::NULL)] target: Nullable<Node>,
+        #[opt(default = f64::INFINITY)] amount: f64,
+    ) {
+        let state = this.bind().state.clone();
+        state.report(TwoD::to_core(position), target.0.as_ref().map(id_of), amount);
+    }
+
     /// Lets `delta` seconds pass with a target in sight or not. Call it on every physics tick, unless
     /// `detectors` lists any.
     #[func(gd_self)]
@@ -57,7 +122,7 @@ impl AlertSystem {
         self.state.get().suspicion.ratio()
     }
 
-    /// Returns to `UNAWARE` with no suspicion.
+    /// Returns to `UNAWARE` with no suspicion and no memory.
     #[func(gd_self)]
     fn reset(this: Gd<Self>) {
         let state = this.bind().state.clone();
@@ -85,6 +150,12 @@ properties! { AlertSystem;
         alert_threshold: f64 = Within::positive(200.0, "").at_least(0.001);
         /// How long `ALERT` lasts after the last stimulus of any kind.
         alert_hold_time: f64 = Within::positive(30.0, "s");
+        /// Makes suspicion grow in proportion to the most visible target. It casts rays on each tick.
+        scale_by_visibility: bool = Any;
+        /// What a noise adds, times its loudness, when a listed `HearingDetector` hears it.
+        noise_suspicion: f64 = Within::positive(200.0, "");
+        /// How long it remembers its latest stimulus.
+        memory_time: f64 = Within::positive(120.0, "s");
         /// From 0 to `alert_threshold`. The state follows when you set it.
         suspicion_level(custom): f64 = Within::positive(100.0, "");
     }

@@ -198,9 +198,12 @@ impl Ticked for WarningWatch {
 
 /// Connects a class with the fields `state: Shared<_>` and `base` to its [`Behaviour`].
 ///
+/// Add `on_validate_property` for a class with overridden properties. It is not for every class,
+/// because the bindings panic at the newer hints that some engine classes use.
+///
 /// It uses notifications alone, because a script that extends the class replaces its virtual methods.
 macro_rules! node_class {
-    ($class:ident: $base:ident, $notification:ident) => {
+    ($class:ident: $base:ident, $notification:ident $(, $validate:ident)?) => {
         pastey::paste! {
             #[godot_api]
             impl godot::classes::[<I $base>] for $class {
@@ -216,11 +219,11 @@ macro_rules! node_class {
                     }
                 }
 
-                fn on_validate_property(&self, property: &mut godot::register::info::PropertyInfo) {
+                $(fn $validate(&self, property: &mut godot::register::info::PropertyInfo) {
                     if $crate::class::Behaviour::is_overridden(&*self.state, &property.property_name) {
                         property.usage |= godot::register::info::PropertyUsageFlags::READ_ONLY;
                     }
-                }
+                })?
 
                 fn get_configuration_warnings(&self) -> PackedStringArray {
                     self.state.setup_warnings()
@@ -240,3 +243,14 @@ macro_rules! node_class {
     };
 }
 pub(crate) use node_class;
+
+/// The state of a node that is of one of two classes, as a trait object. Returns `None` for any other.
+macro_rules! state_of {
+    ($node:expr, $first:ident, $second:ident) => {
+        match $crate::engine::node_from::<$first>($node) {
+            Some(node) => node.bind().state.clone(),
+            None => $crate::engine::node_from::<$second>($node)?.bind().state.clone(),
+        }
+    };
+}
+pub(crate) use state_of;

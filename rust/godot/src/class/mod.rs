@@ -10,8 +10,8 @@ mod warnings;
 
 pub(crate) use enums::class_enum;
 pub use enums::{ClassEnum, EnumValue};
-pub(crate) use instance::node_class;
 pub use instance::{Behaviour, Instance, Lifecycle, Shared};
+pub(crate) use instance::{node_class, state_of};
 pub use nullable::Nullable;
 pub(crate) use properties::properties;
 pub use warnings::{Warnings, describe};

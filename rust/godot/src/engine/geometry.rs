@@ -25,6 +25,8 @@ pub trait Geometry: Default + 'static {
     /// What class names end in.
     const SUFFIX: &str;
     const UNIT: &str;
+    /// World units in what is a metre to a character.
+    const METRE: f32;
     /// The way a node faces, in its own space.
     const FORWARD: Vec3;
     /// The position that does not exist.
@@ -69,6 +71,7 @@ impl Geometry for ThreeD {
     const IS_3D: bool = true;
     const SUFFIX: &str = "3D";
     const UNIT: &str = "m";
+    const METRE: f32 = 1.0;
     const FORWARD: Vec3 = Vec3::NEG_Z;
     const NOWHERE: Vector3 = Vector3::INF;
     const RAY_MARGIN: f32 = 0.005;
@@ -112,6 +115,7 @@ impl Geometry for TwoD {
     const IS_3D: bool = false;
     const SUFFIX: &str = "2D";
     const UNIT: &str = "px";
+    const METRE: f32 = 32.0;
     const FORWARD: Vec3 = Vec3::X;
     const NOWHERE: Vector2 = Vector2::INF;
     const RAY_MARGIN: f32 = 0.05;

@@ -4,7 +4,9 @@ use super::{Geometry, ThreeD, TwoD, id_of, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec2, Vec3};
+use prowl_core::mirror::{Hull, Shape};
 use prowl_core::sight::{Outline, Part};
+use std::sync::Arc;
 
 pub trait Shapes: Geometry {
     /// Calls `visit` with each enabled shape and its transform in the collider's space.
@@ -12,6 +14,9 @@ pub trait Shapes: Geometry {
 
     /// `None` for a shape that is endless or empty.
     fn outline(shape: &Gd<Resource>) -> Option<Outline>;
+
+    /// A convex shape as a 3D solid, and how that lies in the shape's space.
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)>;
 
     /// A sphere or a circle, whose size is its `radius` property.
     fn ball() -> Gd<Resource>;
@@ -69,6 +74,15 @@ impl Shapes for ThreeD {
         }
     }
 
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
+        let solid = crate::mirror::read_shape(
+            shape.get_rid(),
+            &PhysicsServer3D::singleton().shape_get_data(shape.get_rid()),
+        )?;
+        (!matches!(*solid, Shape::Mesh(_) | Shape::HeightMap(_) | Shape::Boundary { .. }))
+            .then_some((solid, Affine3A::IDENTITY))
+    }
+
     fn ball() -> Gd<Resource> {
         SphereShape3D::new_gd().upcast()
     }
@@ -87,6 +101,24 @@ impl Shapes for TwoD {
             shape @ ConcavePolygonShape2D => hull::<Self>(shape.get_segments().as_slice()),
             _ => None,
         }
+    }
+
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
+        let mut lie = Affine3A::IDENTITY;
+        let solid = match_class! { shape.clone(),
+            shape @ CapsuleShape2D => {
+                lie = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
+                Shape::Capsule { radius: shape.get_radius(), height: shape.get_height() }
+            },
+            shape @ CircleShape2D => Shape::Sphere { radius: shape.get_radius() },
+            shape @ RectangleShape2D => Shape::Box { half_size: Self::to_core(shape.get_size()).with_y(2.0) / 2.0 },
+            shape @ ConvexPolygonShape2D => {
+                let corners = shape.get_points().to_vec().into_iter().flat_map(|point| [-8.0, 8.0].map(|y| Self::to_core(point).with_y(y)));
+                Shape::Hull(Hull::new(&corners.collect::<Vec<_>>())?)
+            },
+            _ => return None,
+        };
+        Some((solid.into(), lie))
     }
 
     fn ball() -> Gd<Resource> {

@@ -13,6 +13,7 @@ pub enum Phase {
     Maps,
     Sight,
     Alert,
+    Squads,
     Tactics,
     Agents,
     Drawing,

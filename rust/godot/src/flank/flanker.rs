@@ -6,10 +6,12 @@ use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Dimension, id_of};
 use crate::motion::{Drive, Drives, Mover, Parent, mover_settings, parent_warning};
 use crate::pursuit::{Agent, Order, agent_on};
+use crate::save::{Paths, Persists};
 use godot::prelude::*;
 use prowl_core::flank::Flank;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::motion::on_plane;
+use prowl_core::save::{self, Saved};
 use std::rc::Rc;
 
 const LOG_INTERVAL: f64 = 0.5;
@@ -183,5 +185,21 @@ impl<D: Dimension> Instance<Flanker<D>> {
             sketch.polyline(&curve, palette::NOTE.with_alpha(0.7));
         }
         flanker.overlay.show::<D>(self.as_node(), sketch);
+    }
+}
+
+impl<D: Dimension> Persists for Instance<Flanker<D>> {
+    fn save(&self, paths: &Paths) -> Saved {
+        let settings = &self.get().settings;
+        let lean = Some(save::Number(settings.flank_strength * f64::from(settings.side)));
+        Saved { mover: Some(save::Mover { lean, ..settings.save(paths) }), ..Saved::default() }
+    }
+
+    fn load(&self, saved: &Saved, paths: &Paths) -> Option<()> {
+        let (saved, settings) = (saved.mover.as_ref()?, &mut self.get_mut().settings);
+        let save::Number(lean) = saved.lean?;
+        (settings.flank_strength, settings.side) = (lean.abs(), lean.signum() as f32);
+        settings.load(saved, paths);
+        Some(())
     }
 }

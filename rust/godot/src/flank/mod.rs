@@ -15,3 +15,7 @@ pub fn register() {
     registration::class_enum::<FlankTactic2D, flank_tactic_2d::FlankSide>();
     FlankTactic2D::register_properties();
 }
+
+pub fn persistent(node: prowl_core::NodeId) -> Option<std::rc::Rc<dyn crate::save::Persists>> {
+    Some(crate::class::state_of!(node, FlankTactic, FlankTactic2D))
+}

@@ -17,6 +17,7 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use store::Store;
 
+pub use shapes::read as read_shape;
 pub use store::GroundChange;
 
 /// Seconds within which an edit that gives no notice is found.

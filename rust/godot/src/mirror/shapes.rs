@@ -113,7 +113,7 @@ impl ShapeCache {
     }
 }
 
-fn read(rid: Rid, data: &Variant) -> Option<Arc<Shape>> {
+pub fn read(rid: Rid, data: &Variant) -> Option<Arc<Shape>> {
     let fields = data.try_to::<VarDictionary>().unwrap_or_default();
     let number = |key: &str| fields.get(key)?.try_to_relaxed::<f32>().ok();
     let points = |packed: &Variant| -> Option<Vec<Vec3>> {

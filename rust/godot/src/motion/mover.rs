@@ -4,10 +4,12 @@ use super::bodies::{Motion, Parent};
 use crate::class::{Behaviour, Instance};
 use crate::engine::ticker;
 use crate::engine::{Dimension, Geometry, cached_name, id_of, own_body};
+use crate::save::Paths;
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use prowl_core::motion::{Arrival, turn_toward};
+use prowl_core::save;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -115,6 +117,32 @@ impl<D: Dimension> Mover<D> {
         self.goal = goal;
         self.goal_serial = self.goal_serial.wrapping_add(1);
         self.arrival = Arrival::default();
+    }
+
+    pub fn save(&self, paths: &Paths) -> save::Mover {
+        let target = self.target().and_then(|target| paths.of(id_of(target)));
+        save::Mover {
+            target,
+            position: self.fixed_position().map(save::point),
+            reached: self.arrival.is_reached(),
+            ..Default::default()
+        }
+    }
+
+    pub fn load(&mut self, saved: &save::Mover, paths: &Paths) {
+        let target =
+            saved.target.as_ref().and_then(|path| crate::engine::node_from(paths.node(path)?));
+        self.set_goal(
+            target
+                .map(|node| Goal::Node(node, None))
+                .or(saved.position.map(|point| Goal::Position(save::vector(point)))),
+        );
+        let goal = self.target().map(D::position).or(self.fixed_position());
+        if let Some((goal, parent)) = goal.zip(self.parent.as_ref()).filter(|_| saved.reached) {
+            self.arrival =
+                Arrival::reached(goal - D::position(&parent.node), self.stop_distance as f32);
+        }
+        self.let_go_if_idle();
     }
 
     pub fn is_turning(&self) -> bool {

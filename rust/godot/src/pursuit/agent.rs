@@ -11,10 +11,12 @@ use crate::debug::Overlay;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Geometry, ThreeD, cached_name, furthest_point, id_of, node_from, space_3d_of};
 use crate::motion::{Drives, Goal, Mover, Stepper, mover_settings, parent_warning};
+use crate::save::{Paths, Persists};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::pursuit::{Navigator, Path, Walker};
+use prowl_core::save::{self, Saved};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -280,5 +282,37 @@ impl Ticked for Instance<Agent> {
                 self.emit_target_reached()
             }
         }
+    }
+}
+
+impl Persists for Instance<Agent> {
+    fn save(&self, paths: &Paths) -> Saved {
+        let Agent { settings, homing_goal, .. } = &*self.get();
+        let home = settings
+            .home_position
+            .is_finite()
+            .then(|| save::point(ThreeD::to_core(settings.home_position)));
+        Saved {
+            mover: Some(save::Mover {
+                home,
+                going_home: *homing_goal == Some(settings.goal_serial),
+                ..settings.save(paths)
+            }),
+            ..Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &Saved, paths: &Paths) -> Option<()> {
+        let (saved, agent) =
+            (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
+        agent.settings.load(saved, paths);
+        agent.settings.home_position = ThreeD::or_nowhere(saved.home.map(save::vector));
+        (agent.order, agent.homing_goal) =
+            (None, saved.going_home.then_some(agent.settings.goal_serial));
+        Some(())
+    }
+
+    fn catch_up(&self) {
+        self.leave_link(false);
     }
 }

@@ -339,7 +339,7 @@ impl Baking {
             let Aabb { mins, maxs } = settings.tile_bounds(key);
             mirror.survey([Aabb::new(mins.with_y(low - 4.0), maxs.with_y(high + 4.0))].into_iter());
         };
-        self.baker.start(2 * quota, quota, |key| {
+        self.baker.start(2 * quota, quota == TILES_PER_TICK[0], |key| {
             survey(key);
             let volumes = items.values().filter_map(|feature| {
                 if let Feature::Terrain(volume) = feature { Some(volume) } else { None }

@@ -15,9 +15,11 @@ mod pursuit_path;
 mod pursuit_profile;
 mod pursuit_road;
 mod pursuit_terrain;
+mod walking;
 
 pub use agent::{Agent, agent_on};
 pub use agent_steering::Order;
+pub use walking::{walk_to_ground, walking_distance};
 
 use crate::class::{EnumValue, registration};
 use pursuit_agent::PursuitAgent;
@@ -42,4 +44,8 @@ pub fn register() {
     pursuit_road::PursuitRoad::register_properties();
     pursuit_ladder::PursuitLadder::register_properties();
     pursuit_link::PursuitLink::register_properties();
+}
+
+pub fn persistent(node: prowl_core::NodeId) -> Option<std::rc::Rc<dyn crate::save::Persists>> {
+    Some(crate::engine::node_from::<PursuitAgent>(node)?.bind().state.clone())
 }

@@ -62,7 +62,7 @@ macro_rules! detector_api {
                 self.state.set_exception("remove_exception", node, false);
             }
 
-            /// How much of `target` is in sight, from 0 to 1. Casts rays now.
+            /// How well `target` is seen, from 0 to 1, with light, concealment and falloff. Casts rays now.
             #[func]
             fn get_visibility(&self, target: Option<Gd<$node>>) -> f64 {
                 self.state.visibility(target)
@@ -107,6 +107,16 @@ macro_rules! detector_api {
                 occlusion_enabled: bool = Any;
                 /// The layers that block sight. A ray cast child overrides it with its own mask.
                 occlusion_mask: u32 = $layers;
+            }
+            "Visibility" {
+                /// It ignores targets whose `PerceptionTarget` is on this team. Empty matches none.
+                team: StringName = Any;
+                /// How well it sees, from the eye (0) to `detection_range` (1).
+                distance_falloff: Option<Gd<godot::classes::Curve>> = Any;
+                /// How well it sees, from the axis (0) to the side of the cone (1).
+                angle_falloff: Option<Gd<godot::classes::Curve>> = Any;
+                /// A sample point that is seen less well than this is not in sight.
+                min_visibility: f64 = Within::new(0.0, 1.0, "");
             }
             "Timing" {
                 /// Time between looks; 0 or less is every physics tick. Detectors spread over the ticks.

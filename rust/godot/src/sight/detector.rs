@@ -1,17 +1,21 @@
 //! One detector's state and signals, for both dimensions.
 
-use super::Senses;
 use super::drawing::ConeDrawing;
 use super::helpers::{Helpers, setup_warnings};
 use super::world::{Seat, SightWorld};
+use crate::alert::Senses;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
+use crate::engine::Subscription;
 use crate::engine::{
     Dimension, WatchedList, ancestors, cached_name, carrier_of, id_of, in_editor, instance_id,
     node_from,
 };
+use godot::classes::Curve;
 use godot::prelude::*;
 use prowl_core::NodeId;
+use prowl_core::alert::Memory;
 use prowl_core::glam::Vec3;
+use prowl_core::sight::{Acuity, PointVerdict, Table, Veil, inspect_point};
 use prowl_core::sight::{Announcement, Cone, Eye, MinimumTimes, Tracker, Viewer};
 use std::rc::Rc;
 
@@ -34,6 +38,10 @@ pub struct Settings<D: Dimension> {
     pub update_interval: f64,
     pub min_visible_time: f64,
     pub min_lost_time: f64,
+    pub team: StringName,
+    pub distance_falloff: Option<Gd<Curve>>,
+    pub angle_falloff: Option<Gd<Curve>>,
+    pub min_visibility: f64,
     pub show_debug: bool,
     pub log_debug: bool,
 }
@@ -58,6 +66,10 @@ impl<D: Dimension> Default for Settings<D> {
             update_interval: 0.1,
             min_visible_time: min_time,
             min_lost_time: min_time,
+            team: StringName::default(),
+            distance_falloff: None,
+            angle_falloff: None,
+            min_visibility: 0.05,
             show_debug: false,
             log_debug: false,
         }
@@ -72,6 +84,8 @@ pub struct Detector<D: Dimension> {
     pub helpers: Helpers<D>,
     pub cone: Cone,
     pub offsets: Vec<Vec3>,
+    acuity: Acuity,
+    curve_subscriptions: Vec<Subscription>,
     exceptions: Vec<NodeId>,
     /// The carrier, if any, and the exceptions.
     ignored: Vec<NodeId>,
@@ -82,13 +96,15 @@ pub struct Detector<D: Dimension> {
 
 impl<D: Dimension> Detector<D> {
     /// `None` if the node's transform has collapsed.
-    pub fn viewer(&self, node: &Gd<D::Spatial>) -> Option<Viewer<'_>> {
+    pub fn viewer<'a>(&'a self, node: &Gd<D::Spatial>, veils: &'a [Veil]) -> Option<Viewer<'a>> {
         let transform = D::global_transform(node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.helpers.ray_mask().unwrap_or(self.settings.occlusion_mask);
         Some(Viewer {
             eye: Eye::new(transform.translation.into(), forward, transform.y_axis.into())?,
             cone: &self.cone,
+            acuity: &self.acuity,
+            veils,
             offsets: &self.offsets,
             mask: if self.settings.occlusion_enabled { mask } else { 0 },
             ignored: &self.ignored,
@@ -140,6 +156,22 @@ impl<D: Dimension> Behaviour for Detector<D> {
             settings.detection_range as f32,
         )
         .with_ranges(settings.near_range as f32, settings.lose_range as f32);
+        let curves = [&settings.distance_falloff, &settings.angle_falloff];
+        let [by_distance, by_angle] =
+            curves.map(|curve| curve.as_ref().map(|curve| Table::of(|share| curve.sample(share))));
+        detector.acuity = Acuity {
+            by_distance,
+            by_angle,
+            min_visibility: settings.min_visibility as f32,
+            team: crate::stealth::team_number(&settings.team),
+        };
+        let watch = |curve| {
+            let weak = Rc::downgrade(this);
+            Subscription::new(curve, "changed", move |_| {
+                weak.upgrade().iter().for_each(Self::on_settings_changed)
+            })
+        };
+        detector.curve_subscriptions = curves.into_iter().flatten().map(watch).collect();
         detector.offsets.clear();
         detector
             .offsets
@@ -264,5 +296,22 @@ impl<D: Dimension> Instance<Detector<D>> {
 impl<D: Dimension> Senses for Instance<Detector<D>> {
     fn sees_anything(&self) -> bool {
         self.get().tracker.detected().next().is_some()
+    }
+
+    fn sighting(&self, preferred: Option<NodeId>) -> Option<Memory> {
+        self.get().tracker.in_sight().min_by_key(|memory| memory.target != preferred)
+    }
+
+    fn exposure(&self) -> f64 {
+        self.visible_targets()
+            .into_iter()
+            .map(|target| self.visibility(Some(target)))
+            .fold(0.0, f64::max)
+    }
+
+    fn can_see(&self, point: Vec3) -> bool {
+        self.look(None, |_, viewer, scene| {
+            Ok(inspect_point(viewer, point, false, &mut scene.space))
+        }) == Ok(PointVerdict::InSight)
     }
 }

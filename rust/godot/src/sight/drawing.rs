@@ -83,7 +83,9 @@ fn sketch<D: Dimension>(detector: &Detector<D>, viewer: &Viewer, scene: &mut Sce
         {
             match verdict {
                 PointVerdict::InSight => sketch.line(eye, point, palette::GOOD),
-                PointVerdict::Blocked(_) => sketch.line(eye, point, palette::FAINT),
+                PointVerdict::Blocked(_) | PointVerdict::TooFaint => {
+                    sketch.line(eye, point, palette::FAINT)
+                }
                 PointVerdict::OutOfView(_) => {}
             }
         }

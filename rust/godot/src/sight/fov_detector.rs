@@ -20,4 +20,4 @@ detector_api!(FovDetector, ThreeD, Node3D, Vector3, LAYERS_3D, Within::positive(
     /// At 0 the cone is round. Above 0, this is its full height and `fov_angle` its full width.
     vertical_fov_angle: f64 = Within::new(0.0, 180.0, "°");
 });
-node_class!(FovDetector: Node3D, Node3DNotification);
+node_class!(FovDetector: Node3D, Node3DNotification, on_validate_property);

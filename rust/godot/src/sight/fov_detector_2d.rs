@@ -16,4 +16,4 @@ pub struct FovDetector2D {
 }
 
 detector_api!(FovDetector2D, TwoD, Node2D, Vector2, LAYERS_2D, Within::positive(2000.0, "px"), {});
-node_class!(FovDetector2D: Node2D, CanvasItemNotification);
+node_class!(FovDetector2D: Node2D, CanvasItemNotification, on_validate_property);

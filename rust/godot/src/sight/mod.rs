@@ -7,17 +7,23 @@ mod detector;
 mod drawing;
 mod fov_detector;
 mod fov_detector_2d;
+mod fov_display;
 mod helpers;
+mod persistence;
 mod questions;
 mod sight_accelerator;
 mod targets;
 mod world;
 
-use crate::engine::node_from;
+use crate::alert::Senses;
+use crate::class::state_of;
+use crate::save::Persists;
 use fov_detector::FovDetector;
 use fov_detector_2d::FovDetector2D;
 use prowl_core::NodeId;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
+
+pub use world::observers_of;
 
 pub fn register() {
     FovDetector::register_properties();
@@ -25,16 +31,10 @@ pub fn register() {
     sight_accelerator::SightAccelerator::register_properties();
 }
 
-/// A detector of either dimension, as other nodes use it.
-pub trait Senses {
-    fn sees_anything(&self) -> bool;
+pub fn detector_of(node: NodeId) -> Option<Rc<dyn Senses>> {
+    Some(state_of!(node, FovDetector, FovDetector2D))
 }
 
-/// `None` if the node is no detector.
-pub fn senses_of(node: NodeId) -> Option<Weak<dyn Senses>> {
-    let senses: Rc<dyn Senses> = match node_from::<FovDetector>(node) {
-        Some(detector) => detector.bind().state.clone(),
-        None => node_from::<FovDetector2D>(node)?.bind().state.clone(),
-    };
-    Some(Rc::downgrade(&senses))
+pub fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
+    Some(state_of!(node, FovDetector, FovDetector2D))
 }

@@ -87,7 +87,7 @@ impl<D: Dimension> Instance<Detector<D>> {
             let slot = scene.finder.pool.slot_of(id).ok_or(elsewhere)?;
             let target = scene.finder.pool.shaped(slot).ok_or(elsewhere)?;
             if !viewer.may_see(target) {
-                return Err("the target is an exception, or carries the detector");
+                return Err("the target is an exception, is on its team, or carries the detector");
             }
             let inspection =
                 inspect(viewer, target, detector.tracker.is_detected(id), &mut scene.space);
@@ -122,8 +122,10 @@ impl<D: Dimension> Instance<Detector<D>> {
             return Err("physics can only be asked during a physics tick");
         }
         scene.finder.begin_pass(detector.cone.range);
-        let viewer =
-            detector.viewer(&self.node).ok_or("the detector's transform has no direction")?;
+        let veils = world.veils();
+        let viewer = detector
+            .viewer(&self.node, &veils)
+            .ok_or("the detector's transform has no direction")?;
         question(&detector, &viewer, scene)
     }
 }

@@ -67,13 +67,12 @@ impl<D: Dimension> SceneTarget<D> {
     /// A resized shape says so. For the other edits, the shapes are read again if that was last done
     /// before `oldest`.
     fn shape(&mut self, pass: u64, now: f64, oldest: f64) {
-        let Some(collider) = &self.collider else { return };
         let first_in_pass = std::mem::replace(&mut self.shaped_in_pass, pass) != pass;
         let too_old = self.shapes_read_at < oldest || first_in_pass && oldest >= now;
         if too_old || first_in_pass && self.shapes.iter().any(|shape| shape.changed.get()) {
             self.shapes_read_at = now;
             let mut count = 0;
-            D::for_each_shape(collider, |shape, local| {
+            let mut note = |shape: Gd<Resource>, local| {
                 match self.shapes.get_mut(count) {
                     Some(known) if known.id == id_of(&shape) && !known.changed.get() => {}
                     Some(stale) => *stale = WatchedShape::new::<D>(&shape),
@@ -81,7 +80,8 @@ impl<D: Dimension> SceneTarget<D> {
                 }
                 self.shapes[count].local = local;
                 count += 1;
-            });
+            };
+            self.collider.iter().for_each(|collider| D::for_each_shape(collider, &mut note));
             self.shapes.truncate(count);
         } else if !first_in_pass {
             return;
@@ -91,6 +91,7 @@ impl<D: Dimension> SceneTarget<D> {
             Some(Part { outline: shape.outline.as_ref()?, transform: placement * shape.local })
         });
         self.target.set_parts(&parts.collect::<SmallVec<[Part; 4]>>(), D::SAMPLING);
+        crate::stealth::dress_target::<D>(&mut self.target);
     }
 }
 

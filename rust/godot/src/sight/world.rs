@@ -78,6 +78,12 @@ impl<D: Dimension> Seat<D> {
         member.area_checked = false;
     }
 
+    pub fn timer(&self) -> std::cell::RefMut<'_, UpdateTimer> {
+        std::cell::RefMut::map(self.world.members.borrow_mut(), |members| {
+            &mut members[self.slot].timer
+        })
+    }
+
     /// Notes who watches whom. False if the target has gone since it was sighted.
     pub fn record(&self, announcement: Announcement) -> bool {
         let (Announcement::Detected(target) | Announcement::Lost(target)) = announcement;
@@ -170,13 +176,14 @@ impl<D: Dimension> SightWorld<D> {
         let total_range: f32 = due.iter().map(|due| due.detector.get().cone.range).sum();
         finder.begin_pass(total_range / due.len() as f32);
         batch.clear();
+        let veils = self.veils();
         for index in 0..due.len() {
             due.get(index + 3).inspect(|ahead| prefetch_node(&ahead.detector.node));
             let Due { slot, detector: instance, lines } = &mut due[index];
             let first_line = batch.line_count();
             let detector = instance.get();
             if let Some(viewer) =
-                detector.settings.enabled.then(|| detector.viewer(&instance.node)).flatten()
+                detector.settings.enabled.then(|| detector.viewer(&instance.node, &veils)).flatten()
             {
                 if !std::mem::replace(&mut members[*slot].area_checked, true)
                     && let Some(cause) =
@@ -235,5 +242,23 @@ impl<D: Dimension> Ticked for SightWorld<D> {
         }
         due.clear();
         self.spare_list.set(due);
+    }
+}
+
+/// The detectors that have announced a target.
+pub fn observers_of<D: Dimension>(target: NodeId) -> Vec<NodeId> {
+    let world = crate::engine::node_from(target)
+        .and_then(|node| existing::<SightWorld<D>>(D::space_of(&node)));
+    let Some(world) = world else { return Vec::new() };
+    let (members, mut scene) = (world.members.borrow(), world.scene.borrow_mut());
+    let watchers = scene.finder.pool.entry(target).into_iter().flat_map(|entry| &entry.watchers);
+    watchers.filter_map(|&slot| Some(members.get(slot)?.detector.upgrade()?.id())).collect()
+}
+
+impl<D: Dimension> SightWorld<D> {
+    /// Empty, and without allocating, in a world that has none.
+    pub fn veils(&self) -> Vec<prowl_core::sight::Veil> {
+        existing::<crate::stealth::Veils<D>>(self.space)
+            .map_or_else(Vec::new, |veils| veils.read().collect())
     }
 }

@@ -1,0 +1,70 @@
+extends "../support/stage_3d.gd"
+
+const VERSION_1 := "res://tests/stealth/version_1.json"
+
+
+func _scene():
+	player(0, 8).name = "Player"
+	var body = guard().get_parent()
+	body.name = "Guard"
+	add(AlertSystem.new(), body, {name = "Alert"})
+	add(FlankTactic.new(), body, {name = "Flank"})
+	add(PursuitAgent.new(), body, {name = "Agent", enabled = false})
+	add(AlertSquad.new(), self, {name = "Squad", members = [body]})
+
+
+func test_a_new_process_plays_on_as_this_one_does():
+	var replay = add(preload("replay.gd").new())
+	await replay.play_to(333)
+	var path = OS.get_user_data_dir().path_join("save_%d.json" % OS.get_process_id())
+	FileAccess.open(path, FileAccess.WRITE).store_string(
+		JSON.stringify(JSON.parse_string(ProwlServer.save_state(replay)))
+	)
+	contains(ProwlServer.save_state(replay), '"detected": true')
+	replay.story.clear()
+	await replay.play_to(1500)
+	var arguments = [
+		"--headless", "--fixed-fps", "60", "--path", ProjectSettings.globalize_path("res://")
+	]
+	arguments += ["--script", "res://tests/stealth/resume.gd", "--", path, "333", "1500"]
+	var output = []
+	OS.execute(OS.get_executable_path(), arguments, output, true)
+	DirAccess.remove_absolute(path)
+	check(replay.story.size() > 20, replay.story)
+	same(output[0].get_slice("story:", 1).strip_edges(), ",".join(replay.story))
+
+
+func test_a_version_1_file_loads_with_its_signals():
+	_scene()
+	var heard = [sightings($Guard/Eye), record($Guard/Alert.state_changed)]
+	var text = FileAccess.get_file_as_string(VERSION_1)
+	same(ProwlServer.load_state(self, text), OK)
+	same(ProwlServer.load_state(self, "\ufeff" + text.replace("\n", "\r\n")), OK)
+	same(heard, [["+"], [AlertSystem.ALERT]])
+	same(
+		[$Guard/Flank.target, $Guard/Flank.flank_side, $Guard/Agent.target_position],
+		[$Player, -1, Vector3(3, 0, 3)]
+	)
+	same($Guard/Alert.get_predicted_position(), Vector3(0.5, 0, -8))
+	same(
+		JSON.parse_string(ProwlServer.save_state(self)).nodes.Squad,
+		JSON.parse_string(text).nodes.Squad
+	)
+
+
+func test_bad_input_changes_nothing():
+	_scene()
+	var before = ProwlServer.save_state(self)
+	var text = FileAccess.get_file_as_string(VERSION_1)
+	var cases = {
+		"line": text.left(-9),
+		"nodes.Squad.squad.calls[0].wait": text.replace("0.25", "[]"),
+		"version 2": text.replace("1.0", "2")
+	}
+	for cause in cases:
+		check(ProwlServer.load_state(self, cases[cause]) != OK)
+		contains(ProwlServer.get_load_error(), cause)
+		same(ProwlServer.save_state(self), before)
+	$Guard/Flank.free()
+	expect_message('the saved node "Guard/Flank" no longer exists')
+	same([ProwlServer.load_state(self, text), $Guard/Alert.current_state], [OK, AlertSystem.ALERT])

@@ -1,0 +1,8 @@
+//! Light, sound and squads.
+
+pub mod hearing;
+pub mod light;
+pub mod squad;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,119 @@
+use super::hearing::make_noise;
+use crate::class::Warnings;
+use crate::engine::{ThreeD, TwoD, id_of, node_from};
+use crate::save;
+use godot::global::Error;
+use godot::prelude::*;
+use prowl_core::save::{LoadError, MAX_BYTES, Save};
+use std::cell::{OnceCell, RefCell};
+
+/// Makes noises, and saves and loads what the guards know.
+///
+/// It is a singleton: call `ProwlServer.make_noise(self, 10.0)` from anywhere.
+#[derive(GodotClass)]
+#[class(tool, init, singleton, base = Object)]
+pub struct ProwlServer {
+    load_error: RefCell<String>,
+    warnings: OnceCell<Warnings>,
+    base: Base<Object>,
+}
+
+#[godot_api]
+impl ProwlServer {
+    /// Makes a noise at a 2D or 3D node. Listeners within `radius` hear it before this returns.
+    #[func]
+    fn make_noise(
+        &self,
+        source: Option<Gd<Node>>,
+        radius: f64,
+        #[opt(default = "")] tag: StringName,
+    ) {
+        self.sound("make_noise", source, None, radius, tag);
+    }
+
+    /// Makes a noise at a global `Vector2` or `Vector3`, in the world of a node of that dimension.
+    #[func]
+    fn make_noise_at(
+        &self,
+        world_node: Option<Gd<Node>>,
+        position: Variant,
+        radius: f64,
+        #[opt(default = "")] tag: StringName,
+    ) {
+        self.sound("make_noise_at", world_node, Some(position), radius, tag);
+    }
+
+    /// JSON with the state of the Prowl nodes under `root`, by relative path.
+    #[func]
+    fn save_state(&self, root: Option<Gd<Node>>) -> GString {
+        let root = root.filter(|root| root.is_inside_tree());
+        self.warnings().check("save_state", root.is_some(), "a root that is in the tree");
+        root.map_or_else(GString::new, |root| GString::from(&save::collect(&root).to_json()))
+    }
+
+    /// Restores what `save_state` wrote, with the usual signals for each difference. Restore your own
+    /// transforms first. On an error nothing changes, and `get_load_error` says why.
+    #[func]
+    fn load_state(&self, root: Option<Gd<Node>>, json: GString) -> Error {
+        let parsed = if json.len() > MAX_BYTES {
+            Err(LoadError::TooLarge(json.len()))
+        } else {
+            Save::from_json(&json.to_string())
+        };
+        let (code, cause) = match (root.filter(|root| root.is_inside_tree()), parsed) {
+            (None, _) => {
+                (Error::ERR_INVALID_PARAMETER, "the root is null or not in the tree".to_owned())
+            }
+            (_, Err(error @ LoadError::Malformed(_))) => {
+                (Error::ERR_PARSE_ERROR, error.to_string())
+            }
+            (_, Err(error)) => (Error::ERR_INVALID_DATA, error.to_string()),
+            (Some(root), Ok(saved)) => {
+                save::restore(&root, &saved);
+                (Error::OK, String::new())
+            }
+        };
+        self.load_error.replace(cause);
+        code
+    }
+
+    /// The cause and place of the last `load_state`'s error, or an empty string.
+    #[func]
+    fn get_load_error(&self) -> GString {
+        GString::from(&*self.load_error.borrow())
+    }
+
+    fn warnings(&self) -> &Warnings {
+        self.warnings.get_or_init(|| Warnings::new(self.base().instance_id()))
+    }
+
+    fn sound(
+        &self,
+        method: &'static str,
+        node: Option<Gd<Node>>,
+        position: Option<Variant>,
+        radius: f64,
+        tag: StringName,
+    ) {
+        fn sound_in<D: crate::engine::Dimension>(
+            node: &Gd<Node>,
+            position: Option<&Variant>,
+            radius: f32,
+            tag: &StringName,
+        ) -> Option<()> {
+            let point = position.map(|position| {
+                position.try_to().ok().map(D::to_core).filter(|point| point.is_finite()).ok_or(())
+            });
+            make_noise::<D>(&node_from(id_of(node))?, point.transpose().ok()?, radius, tag.clone());
+            Some(())
+        }
+        if self.warnings().check(method, radius >= 0.0, "a radius of 0 or more") {
+            let (radius, position) = (radius.min(1e9) as f32, position.as_ref());
+            let made = node.filter(|node| node.is_inside_tree()).and_then(|node| {
+                sound_in::<ThreeD>(&node, position, radius, &tag)
+                    .or_else(|| sound_in::<TwoD>(&node, position, radius, &tag))
+            });
+            self.warnings().check(method, made.is_some(), "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension");
+        }
+    }
+}
