@@ -77,11 +77,31 @@ fn detour_tile(mesh: &NavMesh, key: TileKey, first: TileKey) -> Option<DtBuf> {
         }
     }
     let (flags, areas) = (vec![1; tile.polygons.len()], vec![0; tile.polygons.len()]);
+    // The binding insists on a height mesh, so each polygon is its own.
+    let (mut meshes, mut points, mut fans) = (Vec::new(), Vec::<[f32; 3]>::new(), Vec::new());
+    for polygon in &tile.polygons {
+        meshes.push(
+            [points.len(), polygon.len(), fans.len(), polygon.len() - 2]
+                .map(|number| number as u32),
+        );
+        points.extend(polygon.iter().map(|&corner| tile.vertices[corner].to_array()));
+        fans.extend((2..polygon.len() as u8).map(|at| {
+            [
+                0,
+                at - 1,
+                at,
+                4 | u8::from(at == 2) | u8::from(usize::from(at) + 1 == polygon.len()) << 4,
+            ]
+        }));
+    }
     dt_create_nav_mesh_data(&mut DtNavMeshCreateParams {
         verts: Some(&verts),
         polys: Some(&polys),
         poly_flags: Some(&flags),
         poly_areas: Some(&areas),
+        detail_meshes: Some(&meshes),
+        detail_verts: Some(&points),
+        detail_tris: Some(&fans),
         nvp: CORNERS,
         tile_x: key.x - first.x,
         tile_y: key.z - first.z,
@@ -153,15 +173,20 @@ pub fn landmass(mesh: &NavMesh) -> Search<'_> {
             tile.vertices.into_iter().map(convert).map(snap).collect(),
             vec![0; tile.polygons.len()],
         );
-        let island = NavigationMesh {
+        let mut island = NavigationMesh {
             vertices,
             polygons: tile.polygons,
             polygon_type_indices,
             height_mesh: None,
         };
+        // It refuses the odd sliver without area, on top of a rock.
+        while let Err(ValidationError::ConcavePolygon(index)) = island.clone().validate() {
+            island.polygons.remove(index);
+            island.polygon_type_indices.pop();
+        }
         world.add_island(Island::new(
             Transform::default(),
-            Arc::new(island.validate().expect("convex polygons")),
+            Arc::new(island.validate().expect("a sound mesh")),
         ));
     }
     world.update(1.0);
@@ -215,11 +240,29 @@ pub fn polyanya(mesh: &NavMesh) -> impl Fn(Vec3, Vec3) -> Option<f32> {
         let hub = ring.iter().sum::<Vec3>() / ring.len() as f32;
         edges(&ring).for_each(|(a, b)| triangles.add(&[hub, a, b]));
     }
-    let vertices = triangles.vertices.iter().map(|vertex| vertex.xz().to_array().into()).collect();
-    let triangles =
-        triangles.polygons.iter().map(|corners| [corners[0], corners[1], corners[2]]).collect();
-    let mut shortest =
-        polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).expect("a sound mesh");
+    // Its own conversion sorts with a comparison that is no order, which Rust refuses.
+    let mut around = vec![Vec::new(); triangles.vertices.len()];
+    for (corners, index) in triangles.polygons.iter().zip(0u32..) {
+        (0..3).for_each(|at| {
+            around[corners[at]].push((corners[(at + 1) % 3], corners[(at + 2) % 3], index))
+        });
+    }
+    let vertex = |(point, mut fan): (&Vec3, Vec<(usize, usize, u32)>)| {
+        let angle = |corner: usize| (triangles.vertices[corner] - point).xz().to_angle();
+        fan.sort_by(|a, b| angle(a.0).total_cmp(&angle(b.0)));
+        let with_gaps = edges(&fan).flat_map(|(this, next)| {
+            [this.2].into_iter().chain((this.1 != next.0).then_some(u32::MAX))
+        });
+        polyanya::Vertex::new(point.xz().to_array().into(), with_gaps.collect())
+    };
+    let polygon = |corners: &Vec<usize>| {
+        polyanya::Polygon::new(corners.iter().map(|&corner| corner as u32).collect(), false)
+    };
+    let (vertices, polygons) = (
+        triangles.vertices.iter().zip(around).map(vertex).collect(),
+        triangles.polygons.iter().map(polygon).collect(),
+    );
+    let mut shortest = polyanya::Mesh::new(vertices, polygons).expect("a sound mesh");
     shortest.bake();
     move |from, to| {
         let mut ends = [shortest.layers[0].vertices[0].coords; 2];

@@ -91,6 +91,10 @@ fn main() -> std::io::Result<()> {
             times[index].push(start.elapsed().as_secs_f64() * 1e6 / trips.len() as f64);
         }
         for ((library, search), mut times) in contenders.iter_mut().zip(times) {
+            assert!(
+                !reachable || trips.iter().all(|&(from, to)| search(from, to).len() > 1),
+                "{library} found no path"
+            );
             times.sort_by(f64::total_cmp);
             let ratios: Vec<f32> = trips
                 .iter()

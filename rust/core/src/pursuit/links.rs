@@ -203,7 +203,12 @@ impl NavMesh {
             return;
         };
         let (sideways, upward) = self.snap_reach(source);
-        let snap = |end: Vec3| self.locate(end, sideways, upward, upward);
+        let snap = |end: Vec3| {
+            let spot = self.locate(end, sideways, upward, upward)?;
+            // A generated end was measured on the ground itself, which the mesh smooths over at steps.
+            let is_measured = matches!(source, LinkSource::Tile(_));
+            Some(if is_measured { Spot { point: spot.point.with_y(end.y), ..spot } } else { spot })
+        };
         let Some((from, to)) = snap(link.from)
             .and_then(|from| Some((from, snap(link.to)?)))
             .filter(|(from, to)| from.polygon != to.polygon)

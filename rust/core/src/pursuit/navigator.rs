@@ -76,6 +76,8 @@ pub struct Navigator {
     nearest_gap: f32,
     explored: f32,
     last_feet: Vec3,
+    /// It has steered straight for the end, which can be many polygons on if it lies on a corner.
+    sees_end: bool,
 }
 
 impl Navigator {
@@ -166,7 +168,7 @@ impl Navigator {
         let left = flat_distance(wish.feet, self.plan.end);
         let is_cut_short = self.plan.status == Status::Partial || self.plan.explores;
         let length = flat_distance(self.plan.start, self.plan.end);
-        let is_near_end = self.at + AHEAD >= self.plan.steps.len()
+        let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
             && left < (length / 3.0).clamp(CORNER_REACH * 1.5, LEAD)
             && (wish.feet.y - self.plan.end.y).abs() < LEAD.min(left + 1.0);
         // At the edge of what is baked, there is nothing new to find until a tile arrives.
@@ -174,11 +176,7 @@ impl Navigator {
         if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
             self.ask(RepathReason::SearchLimit);
         }
-        self.watch_progress(
-            wish,
-            delta,
-            resting || self.at + 1 == self.plan.steps.len() && left < 2.0 * CORNER_REACH,
-        );
+        self.watch_progress(wish, delta, resting || self.sees_end && left < 2.0 * CORNER_REACH);
     }
 
     /// Finds the step that the agent is in, without passing a link.
@@ -300,7 +298,7 @@ impl Navigator {
         (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
         (self.progress_from, self.progress_wait, self.last_feet) = (feet, 0.0, feet);
-        self.leeway = f32::MAX;
+        (self.leeway, self.sees_end) = (f32::MAX, false);
         self.spot = None;
         if !self.plan.steps.is_empty() {
             self.track(mesh, feet);
@@ -309,7 +307,7 @@ impl Navigator {
     }
 
     /// `stride` is how far the agent can go in this tick.
-    pub fn steer(&self, feet: Vec3, stride: f32) -> Steering {
+    pub fn steer(&mut self, feet: Vec3, stride: f32) -> Steering {
         let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
         let here = self.spot.map_or(feet, |spot| spot.point);
         let walked = ahead.iter().take_while(|step| step.link.is_none()).count();
@@ -323,6 +321,7 @@ impl Navigator {
             }
             (from, gates) = (corner, gates.get(passed..).unwrap_or_default());
         }
+        self.sees_end = link.is_none();
         match link {
             Some(&(link, source))
                 if !self.is_stale

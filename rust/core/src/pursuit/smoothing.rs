@@ -10,7 +10,7 @@ use glam::Vec3;
 
 const MAX_PASSES: usize = 6;
 /// How many marks ahead a shortcut is looked for.
-const LOOKAHEAD: usize = 4;
+const LOOKAHEAD: usize = 7;
 
 /// A point of the taut line at which a shortcut may start or end.
 #[derive(Clone, Copy)]

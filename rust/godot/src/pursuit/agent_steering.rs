@@ -228,7 +228,11 @@ impl Instance<Agent> {
             .spot()
             .filter(|_| !parent.has_own_height())
             .map_or(0.0, |spot| spot.point.y - feet.y);
-        let (max_step, moves) = (state.mesh.settings.max_step, agent.settings.move_parent);
+        // Heights are baked to the cell, so the mesh can lead over a step that much higher.
+        let (max_step, moves) = (
+            state.mesh.settings.max_step + state.mesh.settings.cell_height,
+            agent.settings.move_parent,
+        );
         let mut stepper = agent.stepper;
         drop((agent, state));
         let lifted = parent

@@ -108,7 +108,7 @@ macro_rules! detector_api {
                 /// The layers that block sight. A ray cast child overrides it with its own mask.
                 occlusion_mask: u32 = $layers;
             }
-            "Visibility" {
+            "Dimming" {
                 /// It ignores targets whose `PerceptionTarget` is on this team. Empty matches none.
                 team: StringName = Any;
                 /// How well it sees, from the eye (0) to `detection_range` (1).
