@@ -30,6 +30,8 @@ BEGIN { name = "(start)" }
 claim($0) { next }
 # Jolt says this of itself when a busy machine runs it faster than real time.
 /Jolt Physics job system exceeded/ { next }
+# A virtual display has no screen to wait for.
+/Could not set V-Sync mode/ { next }
 /(ERROR|WARNING):|panicked|[Ll]eaked|handle_crash/ { fail($0) }
 
 END {

@@ -54,6 +54,7 @@ func test_a_vertical_angle_tests_pitch_apart_from_yaw():
 
 
 func test_an_eye_at_the_feet_gets_a_setup_warning():
+	player(0, 5)
 	var eye = guard()
 	same(eye.get_setup_warnings().size(), 0)
 	eye.position.y = 0

@@ -3,6 +3,8 @@ extends RefCounted
 
 static func scripts_in(folder: String) -> Array[String]:
 	var found: Array[String] = []
+	if FileAccess.file_exists(folder.path_join(".gdignore")):
+		return found
 	for file: String in DirAccess.get_files_at(folder):
 		if file.get_extension() == "gd":
 			found.append(folder.path_join(file))

@@ -1,51 +1,10 @@
 extends SceneTree
-## Runs each `test_` method of each `test_*.gd`. scripts/lib/check-log.awk judges the output.
-
-const Files := preload("files.gd")
+## Runs the engine tests.
 
 
 func _initialize():
-	_run.call_deferred()
-
-
-func _run():
-	for path in Files.scripts_in("res://tests"):
-		if path.get_file().begins_with("test_"):
-			await _run_file(path)
-	printerr("@done")
+	var runner = preload("runner.gd").new()
+	root.add_child(runner)
+	await process_frame
+	await runner.run("res://tests")
 	quit()
-
-
-func _run_file(path):
-	var script = load(path)
-	if script == null or not script.can_instantiate():
-		printerr("@test %s\n@fail it does not compile" % path)
-		return
-	var probe = script.new()
-	var variants = probe.variants()
-	probe.free()
-	var filter = OS.get_environment("PROWL_FILTER")
-	for method in script.get_script_method_list():
-		for variant in variants:
-			var title = "%s:%s %s" % [path.get_file().get_basename(), method.name, variant]
-			if method.name.begins_with("test_") and (filter.is_empty() or filter in title):
-				printerr("@test ", title)
-				await _run_test(script, method.name, variant)
-
-
-func _run_test(script, method, variant):
-	await physics_frame
-	var started = Time.get_ticks_msec()
-	var test = script.new()
-	test.name = "Test"
-	test.variant = variant
-	root.add_child(test)
-	await test.call(method)
-	if test.checks == 0:
-		printerr("@fail it checked nothing")
-	paused = false
-	Engine.time_scale = 1.0
-	Engine.physics_ticks_per_second = 60
-	await physics_frame
-	test.free()
-	printerr("@took %d ms" % (Time.get_ticks_msec() - started))

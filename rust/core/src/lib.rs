@@ -12,6 +12,7 @@ pub mod rays;
 pub mod save;
 pub mod sight;
 pub mod stealth;
+pub mod track;
 pub mod workers;
 
 pub use glam;

@@ -5,11 +5,13 @@ mod alert;
 mod class;
 mod climb;
 mod debug;
+mod editor;
 mod engine;
 mod flank;
 mod mirror;
 mod monitors;
 mod motion;
+mod prowl_server;
 mod pursuit;
 mod save;
 mod sight;
@@ -39,6 +41,7 @@ unsafe impl ExtensionLibrary for Prowl {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            debug::switch::turn(false);
             engine::ticker::shut_down();
         }
     }
@@ -51,4 +54,5 @@ fn register_members() {
     climb::register();
     pursuit::register();
     stealth::register();
+    prowl_server::register();
 }

@@ -45,6 +45,13 @@ pub fn persistent(node: NodeId) -> Option<Rc<dyn crate::save::Persists>> {
     Some(crate::class::state_of!(node, AlertSystem, AlertSquad))
 }
 
+/// An alert system's state, and its level as a share of the threshold.
+pub fn reading_of(node: NodeId) -> Option<(prowl_core::alert::AlertState, f64)> {
+    let alert = crate::engine::node_from::<AlertSystem>(node)?.bind().state.clone();
+    let suspicion = &alert.get().suspicion;
+    Some((suspicion.state(), suspicion.ratio()))
+}
+
 pub fn register() {
     AlertSquad::register_properties();
     registration::class_enum::<AlertSystem, AlertState>();

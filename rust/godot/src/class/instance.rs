@@ -2,8 +2,9 @@
 //! signals are emitted with nothing borrowed, so that handlers may do anything.
 
 use super::Warnings;
-use crate::engine::ticker::{self, Enrolment, Phase, Ticked};
-use crate::engine::{EngineNode, in_editor};
+use super::setup::WarningWatch;
+use crate::engine::ticker;
+use crate::engine::{EngineNode, in_editor, node_from};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -154,45 +155,14 @@ impl<B: Behaviour> Instance<B> {
 
     pub fn settings_changed(self: &Rc<Self>) {
         B::on_settings_changed(self);
+        if in_editor() {
+            node_from::<Node3D>(self.id()).iter_mut().for_each(|node| node.update_gizmos());
+        }
     }
 
     pub fn setup_warnings(&self) -> PackedStringArray {
         let warnings = if self.is_in_tree() { B::setup_warnings(self) } else { Vec::new() };
         warnings.iter().map(GString::from).collect()
-    }
-}
-
-/// Keeps the editor's warning sign true. Most causes lie in other nodes, which give no notice.
-struct WarningWatch {
-    node: Gd<Node>,
-    shown: RefCell<Variant>,
-    wait: Cell<f64>,
-    _enrolment: Enrolment,
-}
-
-impl WarningWatch {
-    const INTERVAL: f64 = 0.5;
-
-    fn start(node: Gd<Node>) -> Rc<Self> {
-        Rc::new_cyclic(|watch| Self {
-            node,
-            shown: RefCell::new(PackedStringArray::new().to_variant()),
-            wait: Cell::new(0.0),
-            _enrolment: Enrolment::new::<Self>(Phase::Drawing, watch.clone()),
-        })
-    }
-}
-
-impl Ticked for WarningWatch {
-    fn tick(self: Rc<Self>, delta: f64) {
-        if self.wait.replace(self.wait.get() - delta) <= 0.0 {
-            self.wait.set(Self::INTERVAL);
-            let mut node = self.node.clone();
-            let warnings = node.call("get_setup_warnings", &[]);
-            if self.shown.replace(warnings.clone()) != warnings {
-                node.update_configuration_warnings();
-            }
-        }
     }
 }
 

@@ -6,6 +6,7 @@ mod nullable;
 mod properties;
 pub mod registration;
 pub mod rules;
+pub mod setup;
 mod warnings;
 
 pub(crate) use enums::class_enum;

@@ -3,8 +3,8 @@
 use super::ledge_hit::LedgeHit;
 use super::prober::Prober;
 use crate::class::rules::exact;
-use crate::class::{Behaviour, Instance, Lifecycle, Shared};
-use crate::debug::palette;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, setup};
+use crate::debug::{is_shown, palette};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Geometry, ThreeD, cached_name, in_editor};
 use godot::prelude::*;
@@ -88,14 +88,14 @@ impl Behaviour for LedgeFinder {
     fn on_settings_changed(this: &Shared<Self>) {
         let mut finder = this.get_mut();
         let Settings { monitoring, show_debug, .. } = finder.settings;
-        let previewed = show_debug && in_editor() && this.is_in_tree();
+        let previewed = in_editor() && this.is_in_tree();
         Enrolment::keep(
             &mut finder.enrolment,
             monitoring && this.is_running() || previewed,
             Phase::Sight,
             this,
         );
-        if !show_debug {
+        if !is_shown(show_debug, this.id()) {
             finder.prober.hide();
         }
         drop(finder);
@@ -111,15 +111,16 @@ impl Behaviour for LedgeFinder {
             .then(|| "min_height is above max_height, so no ledge fits. Lower it.".to_owned());
         heights
             .into_iter()
-            .chain(crate::engine::empty_mask_warning(settings.collision_mask))
+            .chain(setup::left_behind::<ThreeD>(this.as_node()))
+            .chain(setup::empty_mask(settings.collision_mask))
             .collect()
     }
 }
 
 impl Instance<LedgeFinder> {
     pub fn probe(&self) -> Option<Ledge> {
+        let drawn_on = self.is_drawn().then(|| self.as_node());
         let LedgeFinder { settings, prober, rejection, .. } = &mut *self.get_mut();
-        let drawn_on = settings.show_debug.then(|| self.as_node());
         let outcome = prober.run(
             ("find_ledge", &self.warnings),
             settings.collision_mask,
@@ -153,6 +154,10 @@ impl Instance<LedgeFinder> {
         outcome.ok()
     }
 
+    fn is_drawn(&self) -> bool {
+        is_shown(self.get().settings.show_debug, self.id())
+    }
+
     fn announce(&self, ledge: Option<Ledge>) {
         let announced = std::mem::replace(&mut self.get_mut().announced, ledge.is_some());
         match ledge {
@@ -166,9 +171,12 @@ impl Instance<LedgeFinder> {
 
 impl Ticked for Instance<LedgeFinder> {
     fn tick(self: Rc<Self>, _delta: f64) {
-        let ledge = self.probe();
         if self.is_running() {
-            self.announce(ledge);
+            self.announce(self.probe());
+        } else if self.is_drawn() {
+            self.probe();
+        } else {
+            self.get_mut().prober.hide();
         }
     }
 }

@@ -1,8 +1,8 @@
 //! A vine climber's queries, movement and signals.
 
 use super::prober::{Prober, Session};
-use crate::class::{Behaviour, Instance, Lifecycle, Shared};
-use crate::debug::palette;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, setup};
+use crate::debug::{is_shown, palette};
 use crate::engine::{Geometry, ThreeD, cached_name, node_from};
 use crate::motion::parent_warning;
 use godot::classes::{CharacterBody3D, PhysicsBody3D};
@@ -68,7 +68,7 @@ impl Behaviour for VineState {
 
     fn on_settings_changed(this: &Shared<Self>) {
         let mut state = this.get_mut();
-        if !state.settings.show_debug {
+        if !is_shown(state.settings.show_debug, this.id()) {
             state.prober.hide();
         }
     }
@@ -80,7 +80,8 @@ impl Behaviour for VineState {
         });
         [
             parent_warning::<ThreeD>(this.as_node()),
-            crate::engine::empty_mask_warning(settings.collision_mask),
+            setup::empty_mask(settings.collision_mask),
+            setup::missing_group(this.as_node(), &settings.climbable_group, "the vines"),
             short,
         ]
         .into_iter()
@@ -141,7 +142,7 @@ impl Instance<VineState> {
         queries: impl FnOnce(Climber, Vec3, &mut SceneVines) -> Option<T>,
     ) -> Option<T> {
         let VineState { settings, prober, .. } = &mut *self.get_mut();
-        let drawn_on = (drawn && settings.show_debug).then(|| self.as_node());
+        let drawn_on = (drawn && is_shown(settings.show_debug, self.id())).then(|| self.as_node());
         prober.run(
             (method, &self.warnings),
             settings.collision_mask,

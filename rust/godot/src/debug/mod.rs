@@ -1,7 +1,9 @@
-//! Debug drawing. It goes straight to the rendering server, so it adds no node to anyone's scene.
+//! Debug drawing. Shapes go straight to the rendering server, so they add no node to anyone's scene.
 
+mod captions;
 mod overlay;
 mod sketch;
+pub mod switch;
 
 pub use overlay::Overlay;
 pub use sketch::{Sketch, palette};
@@ -11,9 +13,9 @@ use godot::classes::EditorInterface;
 use godot::prelude::*;
 use prowl_core::NodeId;
 
-/// Whether to draw a node: if its `show_debug` says so, or it is selected in the editor.
+/// Whether to draw a node: by its own `show_debug`, by the server's, or as selected in the editor.
 pub fn is_shown(show_debug: bool, node: NodeId) -> bool {
-    show_debug || is_selected(node)
+    show_debug || switch::shows(node) || is_selected(node)
 }
 
 fn is_selected(node: NodeId) -> bool {

@@ -6,12 +6,23 @@ use prowl_core::rays::Capsule;
 
 pub mod palette {
     use godot::builtin::Color;
+    use prowl_core::pursuit::LinkKind;
 
     pub const CALM: Color = Color::from_rgb(0.35, 0.8, 1.0);
     pub const ALARM: Color = Color::from_rgb(1.0, 0.3, 0.25);
     pub const GOOD: Color = Color::from_rgb(0.3, 1.0, 0.45);
     pub const NOTE: Color = Color::from_rgb(1.0, 0.8, 0.2);
     pub const FAINT: Color = Color::from_rgba(0.8, 0.8, 0.85, 0.6);
+
+    pub fn of_link(kind: LinkKind) -> Color {
+        match kind {
+            LinkKind::Walk => Color::WHITE,
+            LinkKind::Jump => NOTE,
+            LinkKind::Drop => ALARM,
+            LinkKind::Climb => GOOD,
+            LinkKind::Ladder | LinkKind::Bridge => Color::from_rgb(0.85, 0.5, 1.0),
+        }
+    }
 }
 
 /// Vertices, and a colour for each.
@@ -22,6 +33,14 @@ pub struct Strokes {
 }
 
 impl Strokes {
+    /// Each stretch of points that share a colour.
+    pub fn runs(&self) -> impl Iterator<Item = (Color, &[Vec3])> {
+        let mut rest = &self.points[..];
+        self.colors
+            .chunk_by(|a, b| a == b)
+            .filter_map(move |run| Some((run[0], rest.split_off(..run.len())?)))
+    }
+
     fn push<const N: usize>(&mut self, points: [Vec3; N], color: Color) {
         if points.iter().all(|point| point.is_finite()) {
             self.points.extend(points);

@@ -58,8 +58,3 @@ pub fn prefetch<T>(address: *const T, bytes: usize) {
 pub fn prefetch_node<T: godot::obj::GodotClass>(node: &godot::obj::Gd<T>) {
     prefetch(node.obj_sys(), 1152);
 }
-
-pub fn empty_mask_warning(mask: u32) -> Option<String> {
-    (mask == 0)
-        .then(|| "collision_mask is empty, so it finds nothing. Tick the level's layer.".to_owned())
-}

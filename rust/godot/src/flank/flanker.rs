@@ -1,7 +1,7 @@
 //! A flank tactic's tick, for both dimensions.
 
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
-use crate::debug::{Overlay, Sketch, palette};
+use crate::debug::{Overlay, Sketch, is_shown, palette};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Dimension, id_of};
 use crate::motion::{Drive, Drives, Mover, Parent, mover_settings, parent_warning};
@@ -105,7 +105,8 @@ impl<D: Dimension> Ticked for Instance<Flanker<D>> {
         let gap = goal - Vec3::from(transform.translation);
         let length = if settings.arrival.is_reached() { 0.0 } else { settings.move_speed * delta };
         let velocity = on_plane(flanker.flank().step(gap.xz(), length as f32)) / delta as f32;
-        let debugged = settings.show_debug || settings.log_debug || !flanker.overlay.is_hidden();
+        let is_drawn = is_shown(settings.show_debug, self.id());
+        let debugged = is_drawn || settings.log_debug || !flanker.overlay.is_hidden();
         drop(flanker);
         let position = self.drive(
             &parent,
@@ -113,7 +114,7 @@ impl<D: Dimension> Ticked for Instance<Flanker<D>> {
             Drive { velocity, goal, face_goal: false, hover: false, delta: delta as f32 },
         );
         if debugged {
-            self.debug(position, goal, delta);
+            self.debug(position, goal, delta, is_drawn);
         }
         if self.check_arrival(&parent, goal - position) {
             self.emit_target_reached();
@@ -154,7 +155,7 @@ impl<D: Dimension> Instance<Flanker<D>> {
         }
     }
 
-    fn debug(&self, position: Vec3, goal: Vec3, delta: f64) {
+    fn debug(&self, position: Vec3, goal: Vec3, delta: f64, is_drawn: bool) {
         let flanker = &mut *self.get_mut();
         let gap = (goal - position).xz();
         flanker.log_wait -= delta;
@@ -170,7 +171,7 @@ impl<D: Dimension> Instance<Flanker<D>> {
             );
         }
         let mut sketch = Sketch::default();
-        if flanker.settings.show_debug {
+        if is_drawn {
             let (flank, forward) = (flanker.flank(), gap.normalize_or_zero());
             let start = position + Vec3::Y * 0.1;
             let scale = flanker.settings.move_speed as f32 / 2.0;

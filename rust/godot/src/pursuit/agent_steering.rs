@@ -2,10 +2,9 @@
 
 use super::agent::Agent;
 use super::map::MapState;
-use super::map_drawing::link_color;
 use super::pursuit_profile::costs_for;
 use crate::class::Instance;
-use crate::debug::{Sketch, is_shown};
+use crate::debug::{Sketch, is_shown, palette};
 use crate::engine::{Dimension, Geometry, ThreeD, cached_name, id_of};
 use crate::monitors::{self, Count};
 use crate::motion::{Drive, Mover, OUT_OF_REACH};
@@ -284,12 +283,12 @@ impl Instance<Agent> {
         if is_shown(self.get().settings.show_debug, self.id()) {
             let (path, lift) = (self.current_path(), Vec3::Y * 0.3);
             for (pair, &kind) in path.points.windows(2).zip(&path.link_kinds) {
-                sketch.ribbon(pair[0] + lift, pair[1] + lift, 0.07, link_color(kind));
+                sketch.ribbon(pair[0] + lift, pair[1] + lift, 0.07, palette::of_link(kind));
             }
             sketch.arrow(
                 position + lift,
                 position + lift + self.get().settings.desired_velocity / 2.0,
-                crate::debug::palette::NOTE,
+                palette::NOTE,
             );
         }
         self.get_mut().overlay.show::<ThreeD>(self.as_node(), sketch);

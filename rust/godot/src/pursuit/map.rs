@@ -5,10 +5,10 @@ use super::map_baking::Baking;
 use super::map_drawing::MapDrawing;
 use super::pursuit_map::SearchMode;
 use crate::class::rules::exact;
-use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared};
+use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, setup};
 use crate::debug::is_shown;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{Geometry, Queries, ThreeD, cached_name, empty_mask_warning, in_editor};
+use crate::engine::{Geometry, Queries, ThreeD, cached_name, in_editor};
 use crate::mirror::region_from;
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
@@ -155,7 +155,7 @@ impl Behaviour for MapState {
         faults
             .into_iter()
             .map(|(name, cause)| format!("{name} {cause}"))
-            .chain(empty_mask_warning(settings.mask))
+            .chain(setup::empty_mask(settings.mask))
             .collect()
     }
 }

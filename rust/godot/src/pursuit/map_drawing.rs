@@ -6,7 +6,7 @@ use crate::debug::{Overlay, Sketch, palette};
 use crate::engine::ThreeD;
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
-use prowl_core::pursuit::{Crowd, LinkKind, NavMesh, Terrain, TileKey};
+use prowl_core::pursuit::{Crowd, NavMesh, Terrain, TileKey};
 use rustc_hash::FxHashMap;
 use std::hash::BuildHasher;
 
@@ -19,16 +19,6 @@ pub struct MapDrawing {
     tiles: FxHashMap<TileKey, [Overlay; 2]>,
     revision: Option<u32>,
     roads_and_bubbles: Overlay,
-}
-
-pub fn link_color(kind: LinkKind) -> Color {
-    match kind {
-        LinkKind::Walk => Color::WHITE,
-        LinkKind::Jump => palette::NOTE,
-        LinkKind::Drop => palette::ALARM,
-        LinkKind::Climb => palette::GOOD,
-        LinkKind::Ladder | LinkKind::Bridge => Color::from_rgb(0.85, 0.5, 1.0),
-    }
 }
 
 fn terrain_color(terrain: &Terrain) -> Color {
@@ -64,7 +54,7 @@ impl MapDrawing {
                 for link in mesh.links_from(key) {
                     sketch.polyline(
                         &link.course().iter().map(|&point| point + LIFT).collect::<Vec<_>>(),
-                        link_color(link.kind).with_alpha(0.7),
+                        palette::of_link(link.kind).with_alpha(0.7),
                     );
                 }
                 links.show::<ThreeD>(node, sketch);

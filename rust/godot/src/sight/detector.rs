@@ -5,10 +5,10 @@ use super::helpers::{Helpers, setup_warnings};
 use super::world::{Seat, SightWorld};
 use crate::alert::Senses;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
-use crate::engine::Subscription;
+use crate::debug::is_shown;
 use crate::engine::{
-    Dimension, WatchedList, ancestors, cached_name, carrier_of, id_of, in_editor, instance_id,
-    node_from,
+    Dimension, Subscription, WatchedList, ancestors, cached_name, carrier_of, id_of, in_editor,
+    instance_id, node_from,
 };
 use godot::classes::Curve;
 use godot::prelude::*;
@@ -179,7 +179,8 @@ impl<D: Dimension> Behaviour for Detector<D> {
         if let Some(seat) = &detector.seat {
             seat.configure(settings.update_interval, this.is_running());
         }
-        let drawn = detector.seat.is_some() && (settings.show_debug || in_editor());
+        let drawn =
+            detector.seat.is_some() && (in_editor() || is_shown(settings.show_debug, this.id()));
         if drawn != detector.drawing.is_some() {
             detector.drawing = drawn.then(|| ConeDrawing::start(this));
         }

@@ -1,7 +1,7 @@
 //! The area and ray cast children of the familiar tree, and what can be wrong with a set-up.
 
 use super::detector::Detector;
-use crate::class::Instance;
+use crate::class::{Instance, setup};
 use crate::engine::{
     Dimension, Space, carrier_of, furthest_point, id_of, node_from, placed_shapes,
 };
@@ -83,14 +83,13 @@ fn is_at_feet<D: Dimension>(detector: &Node, eye: Vec3) -> Option<bool> {
 pub fn setup_warnings<D: Dimension>(this: &Instance<Detector<D>>) -> Vec<String> {
     let detector = this.get();
     let (settings, eye) = (&detector.settings, D::position(&this.node));
-    let mut warnings = Vec::new();
-    if settings.target_group.is_empty()
-        && settings.targets.ids().is_empty()
-        && settings.target_mask == 0
-    {
-        warnings.push(
-            "It has nothing to look for. Set target_group, targets or target_mask.".to_owned(),
-        );
+    let mut warnings = Vec::from_iter(setup::left_behind::<D>(this.as_node()));
+    if settings.targets.ids().is_empty() && settings.target_mask == 0 {
+        warnings.extend(if settings.target_group.is_empty() {
+            Some("It has nothing to look for. Set target_group, targets or target_mask.".to_owned())
+        } else {
+            setup::missing_group(this.as_node(), &settings.target_group, "the player")
+        });
     }
     if settings.occlusion_enabled
         && detector.helpers.ray_mask().unwrap_or(settings.occlusion_mask) == 0

@@ -17,6 +17,7 @@ mod world;
 
 use crate::alert::Senses;
 use crate::class::state_of;
+use crate::engine::node_from;
 use crate::save::Persists;
 use fov_detector::FovDetector;
 use fov_detector_2d::FovDetector2D;
@@ -33,6 +34,12 @@ pub fn register() {
 
 pub fn detector_of(node: NodeId) -> Option<Rc<dyn Senses>> {
     Some(state_of!(node, FovDetector, FovDetector2D))
+}
+
+/// What a detector says of each of the targets nearest to it.
+pub fn explanations_of(node: NodeId) -> Option<Vec<String>> {
+    let in_3d = node_from::<FovDetector>(node).map(|eye| eye.bind().state.explain_nearest());
+    in_3d.or_else(|| node_from::<FovDetector2D>(node).map(|eye| eye.bind().state.explain_nearest()))
 }
 
 pub fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {

@@ -3,10 +3,11 @@
 use super::detector::Detector;
 use super::world::Scene;
 use crate::class::{Instance, describe};
-use crate::engine::{Dimension, id_of, instance_id, node_from};
+use crate::engine::{Dimension, id_of, instance_id, listed_ids, node_from};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::sight::{Inspection, PointVerdict, Viewer, inspect, inspect_point};
+use std::collections::BTreeSet;
 
 type Refusal = &'static str;
 
@@ -45,6 +46,46 @@ impl<D: Dimension> Instance<Detector<D>> {
     /// For our own messages, where a closed space is nobody's mistake.
     pub fn explain_quietly(&self, target: Option<Gd<D::Spatial>>) -> String {
         self.explain_for(None, target)
+    }
+
+    /// A line for each of the nearest targets, in range or not.
+    pub fn explain_nearest(&self) -> Vec<String> {
+        const MAX_LINES: usize = 4;
+        let found = self.look(None, |detector, viewer, scene| {
+            let mut slots = Vec::new();
+            scene.finder.find(detector, viewer, &mut scene.space, &mut slots);
+            let members =
+                self.as_node().get_tree().get_nodes_in_group(&detector.settings.target_group);
+            let pool = &mut scene.finder.pool;
+            slots.extend(listed_ids(&members).filter_map(|id| pool.slot_of(id)));
+            let measured = |slot| {
+                let target = pool.placed(slot).filter(|target| viewer.may_see(target))?;
+                Some((target.position().distance(viewer.eye.position).to_bits(), target.id()))
+            };
+            Ok(slots.into_iter().filter_map(measured).collect::<BTreeSet<_>>())
+        });
+        let line = |target: Gd<D::Spatial>| {
+            format!(
+                "{}: {}",
+                target.upcast_ref::<Node>().get_name(),
+                self.explain_quietly(Some(target.clone()))
+            )
+        };
+        match found {
+            Err(refusal) => vec![refusal.to_owned()],
+            Ok(found) if found.is_empty() => {
+                vec![format!(
+                    "nothing that it may see is in the group \"{}\"",
+                    self.get().settings.target_group
+                )]
+            }
+            Ok(found) => found
+                .into_iter()
+                .take(MAX_LINES)
+                .filter_map(|(_, id)| node_from(id))
+                .map(line)
+                .collect(),
+        }
     }
 
     fn explain_for(&self, method: Option<&'static str>, target: Option<Gd<D::Spatial>>) -> String {

@@ -2,7 +2,7 @@
 
 use super::perception_target::{team_among, team_number};
 use crate::alert::{Alert, Senses};
-use crate::class::{Behaviour, Instance, Lifecycle, Shared};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, setup};
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{
     Dimension, Space, ancestors, cached_name, carrier_of, existing, id_of, node_from, own_body,
@@ -203,9 +203,8 @@ impl<D: Dimension> Behaviour for Listener<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        Vec::from_iter(
-            (this.get().settings.sensitivity == 0.0)
-                .then(|| "sensitivity is 0, so it hears nothing. Raise it.".to_owned()),
-        )
+        let is_deaf = this.get().settings.sensitivity == 0.0;
+        let deaf = is_deaf.then(|| "sensitivity is 0, so it hears nothing. Raise it.".to_owned());
+        deaf.into_iter().chain(setup::left_behind::<D>(this.as_node())).collect()
     }
 }

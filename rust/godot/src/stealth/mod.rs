@@ -1,13 +1,13 @@
-//! Light, concealment, hearing and the server that games make noises and save through.
+//! Light, concealment and hearing.
 
 mod concealment;
 mod hearing;
 mod hearing_detector;
 mod lights;
 mod perception_target;
-mod prowl_server;
 
 pub use concealment::Veils;
+pub use hearing::make_noise;
 pub use hearing_detector::listener_of;
 pub use perception_target::{dress_target, team_number};
 

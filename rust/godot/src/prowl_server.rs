@@ -1,13 +1,14 @@
-use super::hearing::make_noise;
-use crate::class::Warnings;
-use crate::engine::{ThreeD, TwoD, id_of, node_from};
+use crate::class::{Warnings, registration};
+use crate::debug::switch;
+use crate::engine::{ThreeD, TwoD, id_of, in_editor, node_from};
 use crate::save;
+use crate::stealth::make_noise;
 use godot::global::Error;
 use godot::prelude::*;
 use prowl_core::save::{LoadError, MAX_BYTES, Save};
 use std::cell::{OnceCell, RefCell};
 
-/// Makes noises, and saves and loads what the guards know.
+/// Makes noises, saves and loads what the guards know, and shows what they are thinking.
 ///
 /// It is a singleton: call `ProwlServer.make_noise(self, 10.0)` from anywhere.
 #[derive(GodotClass)]
@@ -83,6 +84,16 @@ impl ProwlServer {
         GString::from(&*self.load_error.borrow())
     }
 
+    #[func]
+    fn get_show_debug(&self) -> bool {
+        switch::is_on()
+    }
+
+    #[func]
+    fn set_show_debug(&self, value: bool) {
+        switch::turn(value && !in_editor());
+    }
+
     fn warnings(&self) -> &Warnings {
         self.warnings.get_or_init(|| Warnings::new(self.base().instance_id()))
     }
@@ -116,4 +127,13 @@ impl ProwlServer {
             self.warnings().check(method, made.is_some(), "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension");
         }
     }
+}
+
+pub fn register() {
+    registration::property::<ProwlServer, bool>(
+        "show_debug",
+        None,
+        "Draws cones, rays, suspicion, paths and the navmesh in the running game, for the 32 nodes of each class \
+         that are nearest the camera. The guard under the cursor says why it sees each target or not.",
+    );
 }

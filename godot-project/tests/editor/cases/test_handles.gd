@@ -1,0 +1,134 @@
+extends "desk.gd"
+## Each drag ends within a pixel of its goal, which is some centimetres here.
+
+
+## Drags, then checks the value, that undo brings back the old one and that redo repeats it.
+func tune(node, property, from, to, expected, tolerance = 0.06):
+	var old = node.get(property)
+	await drag(from, to)
+	near(node.get(property), expected, tolerance, property)
+	var dragged = node.get(property)
+	await undo()
+	same(node.get(property), old, property + " after undo")
+	await redo()
+	same(node.get(property), dragged, property + " after redo")
+
+
+## The names of the properties that the saved scene holds for a node.
+func stored(node):
+	var state = ResourceLoader.load(scene.scene_file_path, "", 0).get_state()
+	for index in state.get_node_count():
+		if state.get_node_name(index) == node.name:
+			var name_at = func(slot): return String(state.get_node_property_name(index, slot))
+			return range(state.get_node_property_count(index)).map(name_at)
+
+
+func test_a_cone_on_a_turned_and_scaled_guard():
+	await new_scene("cone", Node3D.new())
+	block(Vector3(30, 1, 30), Vector3(0, -0.5, 0))
+	block(Vector3(0.5, 3, 3), Vector3(-5, 1.5, 3))
+	var guard = place(Node3D.new(), {name = "Guard", rotation = Vector3.UP * PI / 2})
+	guard.scale *= 2
+	var eye = await create("FovDetector", guard)
+	eye.position.y = 0.8
+	var pivot = Vector3(0, 1.6, 0)
+	var edge = func(angle):
+		return pivot + Vector3.LEFT.rotated(Vector3.UP, deg_to_rad(angle / 2)) * 7
+	await look(Vector3(-6, 15, 9), Vector3(-6, 0, 0))
+	await tune(eye, "detection_range", pivot + Vector3.LEFT * 15, pivot + Vector3.LEFT * 10, 10.0)
+	await tune(eye, "fov_angle", edge.call(120.0), edge.call(70.0), 70.0, 1.0)
+	await tune(eye, "fov_angle", edge.call(-70.0), edge.call(-100.0), 100.0, 1.0)
+	await picture("editor_cone")
+	var kept = eye.detection_range
+	var far = pivot + Vector3.LEFT * 13
+	await drag(pivot + Vector3.LEFT * kept, far, click.bind(far, MOUSE_BUTTON_RIGHT))
+	same(eye.detection_range, kept, "the range after a cancelled drag")
+	await save()
+	same(stored(eye), ["fov_angle", "detection_range", "transform"])
+	same(scene.get_child_count(), 3)
+
+	EditorInterface.reload_scene_from_path(scene.scene_file_path)
+	await frames(10)
+	same(scene.get_node("Guard/FovDetector").detection_range, kept, "the range after reopening")
+
+
+func test_a_cone_in_2d():
+	await new_scene("cone_2d", Node2D.new())
+	var eye = await create("FovDetector2D")
+	eye.position = Vector2(100, 250)
+	eye.scale *= 3
+	await frames()
+	var edge = func(angle): return eye.position + Vector2.from_angle(deg_to_rad(angle / 2)) * 175
+	await tune(eye, "detection_range", Vector2(400, 250), Vector2(350, 280), 250.0, 1.0)
+	await tune(eye, "fov_angle", edge.call(90.0), edge.call(130.0), 130.0, 1.0)
+	await tune(eye, "fov_angle", edge.call(-130.0), edge.call(-60.0), 60.0, 1.0)
+	await picture("editor_cone_2d")
+	await drag(Vector2(350, 250), Vector2(200, 250), press.bind(KEY_ESCAPE))
+	near(eye.detection_range, 250.0, 1.0, "the range after a cancelled drag")
+	same(eye.position, Vector2(100, 250), "the node's position")
+	await save()
+	same(stored(eye), ["fov_angle", "detection_range", "position", "scale"])
+
+
+func test_ledge_heights_and_vine_limbs():
+	await new_scene("climbing", Node3D.new())
+	block(Vector3(8, 1, 8), Vector3(0, -0.5, 0))
+	block(Vector3(6, 1.4, 2), Vector3(0, 0.7, -1.6))
+	var ledge = await create("LedgeDetector")
+	await look(Vector3(3.5, 2.5, 3), Vector3(0, 1.2, -0.5))
+	var at = func(height): return Vector3(0, height, -ledge.reach)
+	await tune(ledge, "max_height", at.call(ledge.max_height), at.call(1.8), 1.8)
+	await tune(ledge, "min_height", at.call(ledge.min_height), at.call(0.9), 0.9)
+	await tune(ledge, "reach", at.call(0), Vector3(0, 0, -1.5), 1.5)
+	await until(func(): return ledge.get_rejection() == 0, PATIENCE, "a ledge in the preview")
+	await picture("editor_ledge")
+
+	var vines = await create("VineClimber")
+	for limb in ["left_hand", "right_hand", "left_foot", "right_foot"]:
+		var goal = vines.get(limb) * 1.5
+		await tune(vines, limb, vines.get(limb), goal, goal)
+	await picture("editor_vines")
+	await save()
+	same(stored(ledge), ["min_height", "max_height", "reach"])
+	same(stored(vines), ["left_hand", "right_hand", "left_foot", "right_foot"])
+
+
+func test_terrain_ladder_and_link_with_the_navmesh_following():
+	await new_scene("pursuit", Node3D.new())
+	block(Vector3(20, 1, 20), Vector3(0, -0.5, 0))
+	block(Vector3(4, 3, 4), Vector3(-5, 1.5, -3))
+	var map = await create("PursuitMap")
+	map.show_debug = true
+	await look(Vector3(3, 9, 11), Vector3(-1, 0, 0))
+	await until(map.is_ready, PATIENCE, "the preview")
+
+	var terrain = await create("PursuitTerrain")
+	var is_rough = func(): return map.get_terrain_at(Vector3(4, 0, 0)) == &"rough"
+	check(not is_rough.call())
+	var follows = until.bind(is_rough, PATIENCE, "the preview of the drag")
+	await drag(Vector3(2, 0, 0), Vector3(5, 0, 0), follows)
+	near(terrain.size, Vector3(7, 4, 4), 0.06, "size")
+	near(terrain.position.x - terrain.size.x / 2, -2.0, 1e-4, "the opposite face")
+	await picture("editor_terrain")
+	await undo()
+	same([terrain.size, terrain.position], [Vector3(4, 4, 4), Vector3.ZERO], "after undo")
+	await until(func(): return not is_rough.call(), PATIENCE, "the preview of the undo")
+
+	var ladder = await create("PursuitLadder")
+	ladder.position = Vector3(-5, 0, -0.9)
+	await frames()
+	var rung = func(height): return ladder.position + Vector3.UP * height
+	await tune(ladder, "length", rung.call(5), rung.call(3.5), 3.5)
+
+	var link = await create("PursuitLink")
+	await tune(link, "end_position", Vector3.ZERO, Vector3(-4, 3, -3), Vector3(-4, 3, -3), 0.1)
+	await tune(link, "start_position", Vector3.ZERO, Vector3(3, 0, 4), Vector3(3, 0, 4), 0.1)
+	await picture("editor_link")
+	await select(scene)
+	await click(rung.call(3.2))
+	same(EditorInterface.get_selection().get_selected_nodes(), [ladder], "what a click selects")
+	await save()
+	same(stored(map), ["show_debug"])
+	same(stored(terrain), [])
+	same(stored(ladder), ["length", "transform"])
+	same(stored(link), ["start_position", "end_position"])

@@ -1,0 +1,136 @@
+//! A handle, and a drag of one from the press to the undo history.
+
+use crate::engine::{Geometry, Probes, Queries, ThreeD};
+use godot::classes::{EditorUndoRedoManager, Input};
+use godot::global::Key;
+use godot::prelude::*;
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::rays::{Filter, RayCaster};
+use prowl_core::track::{Pointer, Rail, Swing};
+
+/// What values are rounded to: freely, and with Ctrl held.
+type Steps = [f64; 2];
+
+const METRES: Steps = [0.01, 0.5];
+const PIXELS: Steps = [1.0, 16.0];
+const DEGREES: Steps = [1.0, 15.0];
+const SURFACE_REACH: f32 = 2000.0;
+
+/// How a handle moves. Everything is global, and as it was when the handle was laid out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Motion {
+    Length {
+        rail: Rail,
+        max: f32,
+    },
+    Angle {
+        swing: Swing,
+        max: f32,
+    },
+    /// One face of a centred box, while the opposite face stays. The rail starts there.
+    Face {
+        rail: Rail,
+        axis: usize,
+    },
+    /// A local position, in the plane through it that has this normal.
+    InPlane {
+        node: Affine3A,
+        normal: Vec3,
+    },
+    /// A local position, on the collider under the pointer, or level where there is none.
+    OnSurface {
+        node: Affine3A,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Handle {
+    pub property: &'static str,
+    pub position: Vec3,
+    pub motion: Motion,
+}
+
+pub struct Drag {
+    node: Gd<Node>,
+    handle: Handle,
+    before: Vec<(&'static str, Variant)>,
+}
+
+impl Drag {
+    pub fn start(node: Gd<Node>, handle: Handle) -> Self {
+        let moves_node = matches!(handle.motion, Motion::Face { .. });
+        let properties = [handle.property].into_iter().chain(moves_node.then_some("position"));
+        Self { before: properties.map(|name| (name, node.get(name))).collect(), node, handle }
+    }
+
+    pub fn follow(&mut self, pointer: Pointer) {
+        if let Some(value) = self.node.is_instance_valid().then(|| self.pick(pointer)).flatten() {
+            self.node.set(self.handle.property, &value);
+            if let Motion::Face { rail, axis } = self.handle.motion {
+                let center = rail.at(value.to::<Vector3>().to_array()[axis] / 2.0);
+                self.node.set("global_position", &ThreeD::to_engine(center).to_variant());
+            }
+        }
+    }
+
+    pub fn cancel(mut self) {
+        if self.node.is_instance_valid() {
+            self.before.iter().for_each(|(name, value)| self.node.set(*name, value));
+        }
+    }
+
+    pub fn commit(self, mut history: Gd<EditorUndoRedoManager>) {
+        let Self { node, handle, before } = self;
+        if node.is_instance_valid() && node.get(handle.property) != before[0].1 {
+            history.create_action(&format!("Set {}", handle.property));
+            for (name, old) in before {
+                history.add_do_property(&node, name, &node.get(name));
+                history.add_undo_property(&node, name, &old);
+            }
+            history.commit_action();
+        }
+    }
+
+    fn pick(&self, pointer: Pointer) -> Option<Variant> {
+        let Handle { position, motion, .. } = self.handle;
+        let on_plane = |normal| {
+            pointer.on_plane(position, normal).or(pointer.on_plane(position, pointer.direction))
+        };
+        let local = |node: Affine3A, point| {
+            let parts = node.inverse().transform_point3(point).to_array();
+            Vector3::from_array(parts.map(|part| rounded(part, METRES) as f32)).to_variant()
+        };
+        Some(match motion {
+            Motion::Length { rail, max } => {
+                let steps = if self.node.is_class("Node2D") { PIXELS } else { METRES };
+                rounded(rail.pick(pointer)?.clamp(0.0, max), steps).to_variant()
+            }
+            Motion::Angle { swing, max } => {
+                rounded(swing.pick(pointer)?.min(max), DEGREES).max(DEGREES[0]).to_variant()
+            }
+            Motion::Face { rail, axis } => {
+                let mut size = self.before[0].1.to::<Vector3>().to_array();
+                size[axis] = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
+                Vector3::from_array(size).to_variant()
+            }
+            Motion::InPlane { node, normal } => local(node, on_plane(normal)?),
+            Motion::OnSurface { node } => {
+                local(node, self.surface_under(pointer).or(on_plane(Vec3::Y))?)
+            }
+        })
+    }
+
+    fn surface_under(&self, Pointer { origin, direction }: Pointer) -> Option<Vec3> {
+        let probes = Probes::of(ThreeD::space_of(&self.node.clone().try_cast().ok()?));
+        let probes = &mut *probes.borrow_mut();
+        probes.space.open().then_some(())?;
+        let everything = Filter { mask: u32::MAX, ignored: &[] };
+        Some(probes.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
+    }
+}
+
+/// Divides last, so that the scene file gets 0.57 and not 0.5700000000000001.
+fn rounded(value: f32, steps: Steps) -> f64 {
+    let step = steps[usize::from(Input::singleton().is_key_pressed(Key::CTRL))];
+    ((f64::from(value) / step).round() * step * 100.0).round() / 100.0 + 0.0
+}

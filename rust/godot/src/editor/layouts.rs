@@ -1,0 +1,194 @@
+//! The lines and handles of each class's gizmo.
+
+use super::handle::{Handle, Motion};
+use crate::class::rules::HUGE;
+use crate::debug::{Sketch, palette};
+use crate::engine::{Geometry, ThreeD, TwoD};
+use godot::prelude::*;
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::pursuit::{Ladder, LinkKind};
+use prowl_core::sight::Eye;
+use prowl_core::track::{Rail, Swing};
+
+/// In global space.
+#[derive(Default, PartialEq)]
+pub struct Layout {
+    pub sketch: Sketch,
+    pub handles: Vec<Handle>,
+}
+
+struct Draft<'a> {
+    node: &'a Node,
+    transform: Affine3A,
+    sketch: Sketch,
+    handles: Vec<Handle>,
+}
+
+type Drawer = fn(&mut Draft) -> Option<()>;
+
+const DRAWERS: [(&str, Drawer); 7] = [
+    ("FovDetector", cone::<ThreeD>),
+    ("FovDetector2D", cone::<TwoD>),
+    ("LedgeDetector", ledge),
+    ("VineClimber", limbs),
+    ("PursuitTerrain", terrain),
+    ("PursuitLadder", ladder),
+    ("PursuitLink", link),
+];
+
+fn drawer_of(node: &Node) -> Option<Drawer> {
+    DRAWERS.into_iter().find(|(class, _)| node.is_class(*class)).map(|(_, drawer)| drawer)
+}
+
+impl Layout {
+    pub fn exists_for(node: &Node) -> bool {
+        drawer_of(node).is_some()
+    }
+
+    /// Empty for a node that has no gizmo, is out of the tree or has collapsed.
+    pub fn of<D: Geometry>(spatial: &Gd<D::Spatial>) -> Self {
+        let node = spatial.upcast_ref::<Node>();
+        let Some(drawer) = drawer_of(node).filter(|_| node.is_inside_tree()) else {
+            return Self::default();
+        };
+        let transform = D::global_transform(spatial);
+        let mut draft = Draft { node, transform, sketch: Sketch::default(), handles: Vec::new() };
+        if transform.inverse().is_finite() {
+            drawer(&mut draft);
+        }
+        Self { sketch: draft.sketch, handles: draft.handles }
+    }
+}
+
+impl Draft<'_> {
+    fn number(&self, property: &str) -> f32 {
+        self.node.get(property).try_to::<f64>().unwrap_or_default() as f32
+    }
+
+    fn vector(&self, property: &str) -> Vec3 {
+        ThreeD::to_core(self.node.get(property).try_to().unwrap_or_default())
+    }
+
+    fn origin(&self) -> Vec3 {
+        self.transform.translation.into()
+    }
+
+    /// Each of these adds a handle and returns its position.
+    fn length(&mut self, property: &'static str, origin: Vec3, step: Vec3, max: f32) -> Vec3 {
+        let rail = Rail { origin, step };
+        self.add(property, rail.at(self.number(property)), Motion::Length { rail, max })
+    }
+
+    fn angle(&mut self, property: &'static str, swing: Swing, max: f32) -> Vec3 {
+        self.add(property, swing.at(self.number(property)), Motion::Angle { swing, max })
+    }
+
+    fn point(&mut self, property: &'static str, motion: Motion) -> Vec3 {
+        self.add(property, self.transform.transform_point3(self.vector(property)), motion)
+    }
+
+    fn add(&mut self, property: &'static str, position: Vec3, motion: Motion) -> Vec3 {
+        self.handles.push(Handle { property, position, motion });
+        position
+    }
+}
+
+/// A selected detector draws its own cone, cut by walls. This small one is there to be clicked.
+fn cone<D: Geometry>(draft: &mut Draft) -> Option<()> {
+    let ahead = draft.transform.transform_vector3(D::FORWARD);
+    let Eye { position: pivot, forward, up } =
+        Eye::new(draft.origin(), ahead, draft.transform.y_axis.into())?;
+    // Short of the rim, so that a narrow cone's handles stay apart.
+    let radius = draft.number("detection_range") * 0.7;
+    let level = Swing { pivot, forward, side: forward.cross(up), radius };
+    draft.length("detection_range", pivot, forward, HUGE as f32);
+    for side in [level.side, -level.side] {
+        draft.angle("fov_angle", Swing { side, ..level }, 360.0);
+    }
+    if draft.number("vertical_fov_angle") > 0.0 {
+        draft.angle("vertical_fov_angle", Swing { side: up, ..level }, 180.0);
+    }
+    for property in ["near_range", "lose_range"] {
+        if draft.number(property) > 0.0 {
+            draft.length(property, pivot, forward, HUGE as f32);
+        }
+    }
+    let (token, angle) = (Swing { radius: 0.8 * D::METRE, ..level }, draft.number("fov_angle"));
+    let rim = (-8..=8).map(|step| token.at(angle * step as f32 / 8.0));
+    let outline: Vec<_> = [pivot].into_iter().chain(rim).chain([pivot]).collect();
+    draft.sketch.polyline(&outline, palette::CALM);
+    Some(())
+}
+
+fn ledge(draft: &mut Draft) -> Option<()> {
+    let forward = draft.transform.transform_vector3(Vec3::NEG_Z).with_y(0.0).try_normalize()?;
+    let (feet, across) = (draft.origin(), forward.cross(Vec3::Y) * 0.4);
+    let wall = draft.length("reach", feet, forward, HUGE as f32);
+    let [low, high] =
+        ["min_height", "max_height"].map(|height| draft.length(height, wall, Vec3::Y, HUGE as f32));
+    draft.sketch.polyline(&[feet, wall, low], palette::FAINT);
+    let window = [low - across, low + across, high + across, high - across, low - across];
+    draft.sketch.polyline(&window, palette::GOOD);
+    Some(())
+}
+
+fn limbs(draft: &mut Draft) -> Option<()> {
+    let forward = draft.transform.transform_vector3(Vec3::NEG_Z).try_normalize()?;
+    let motion = Motion::InPlane { node: draft.transform, normal: forward };
+    let limbs = ["left_hand", "right_hand", "left_foot", "right_foot"]
+        .map(|limb| draft.point(limb, motion));
+    let (waist, reach) = (limbs.iter().sum::<Vec3>() / 4.0, draft.number("reach"));
+    for limb in limbs {
+        draft.sketch.line(waist, limb, palette::FAINT);
+        draft.sketch.arrow(limb, limb + forward * reach, palette::GOOD);
+    }
+    Some(())
+}
+
+fn terrain(draft: &mut Draft) -> Option<()> {
+    let (center, size) = (draft.origin(), draft.vector("size"));
+    let steps = Vec3::AXES.map(|axis| draft.transform.transform_vector3(axis));
+    let halves = [0, 1, 2].map(|axis| steps[axis] * size[axis] / 2.0);
+    for (axis, half) in halves.into_iter().enumerate() {
+        for sign in [1.0, -1.0] {
+            let rail = Rail { origin: center - half * sign, step: steps[axis] * sign };
+            draft.add("size", center + half * sign, Motion::Face { rail, axis });
+        }
+        let (a, b) = (halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
+        for middle in [a + b, a - b, b - a, -a - b].map(|offset| center + offset) {
+            draft.sketch.line(middle - half, middle + half, palette::NOTE);
+        }
+    }
+    Some(())
+}
+
+fn ladder(draft: &mut Draft) -> Option<()> {
+    const RUNG_SPACING: f32 = 0.3;
+    let (foot, color) = (draft.origin(), palette::of_link(LinkKind::Ladder));
+    let tip = draft.length("length", foot, draft.transform.y_axis.into(), Ladder::MAX_LENGTH);
+    let across = Vec3::from(draft.transform.x_axis).try_normalize()? * 0.25;
+    for side in [across, -across] {
+        draft.sketch.line(foot + side, tip + side, color);
+    }
+    let rungs = (draft.number("length") / RUNG_SPACING).ceil().max(1.0);
+    for middle in (0..=rungs as u32).map(|rung| foot.lerp(tip, rung as f32 / rungs)) {
+        draft.sketch.line(middle - across, middle + across, color);
+    }
+    Some(())
+}
+
+fn link(draft: &mut Draft) -> Option<()> {
+    let motion = Motion::OnSurface { node: draft.transform };
+    // The end comes first, and so is the one that is caught while both are in one place.
+    let [end, start] = ["end_position", "start_position"].map(|end| draft.point(end, motion));
+    let kind = *LinkKind::ALL.get(draft.node.get("kind").try_to::<i64>().ok()? as usize)?;
+    let color = palette::of_link(kind);
+    draft.sketch.arrow(start, end, color);
+    if draft.node.get("bidirectional").booleanize() {
+        draft.sketch.arrow(end, start, color);
+    }
+    for point in [start, end] {
+        draft.sketch.ring(point, Vec3::X * 0.4, Vec3::Z * 0.4, color);
+    }
+    Some(())
+}
