@@ -78,6 +78,7 @@ func _raise_block() -> void:
 	body.set_script(Block)
 	body.set("size", Vector3(3, 3, 3))
 	body.set("color", Color("c9975b"))
+	body.set("pattern", Block.Pattern.PLANKS)
 	body.set("position", _player.position + Vector3.DOWN * 1.55)
 	add_child(body)
 	var tween := create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)

@@ -1,7 +1,8 @@
 extends Node3D
-## Hills, rocks and a marsh, with a crevasse across them that one bridge spans.
+## Hills, ruins and pines, with a crevasse across them that one bridge spans.
 
 const Block := preload("../shared/block.gd")
+const Parts := preload("../shared/parts.gd")
 const SIDE := 320
 const SPACING := 2.0
 
@@ -29,7 +30,21 @@ func _ready() -> void:
 			)
 			rock.position = place + Vector3.UP * height_at(place.x, place.z)
 			rock.rotation.y = rng.randf() * TAU
+			if index % 3 > 0:
+				_grow_pine(rock)
 			add_child(rock)
+
+
+## Only the trunk is solid.
+func _grow_pine(trunk: Block) -> void:
+	var girth := trunk.size.x * 0.35 + 0.9
+	trunk.size = Vector3(0.5, 6, 0.5)
+	trunk.color = Color("6b4a33")
+	trunk.pattern = Block.Pattern.PLANKS
+	for tier in 3:
+		var boughs := Parts.cone(girth * (1.0 - tier * 0.24), 0.0, girth * 1.5, 7)
+		var height := 2.0 + girth * (0.75 + tier * 0.7)
+		Parts.add(trunk, boughs, Color("2c5c3c").lightened(tier * 0.05), Vector3.UP * height)
 
 
 func _add_ground() -> void:

@@ -24,6 +24,7 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	if not Controls.is_scripted():
 		heading = Controls.direction()
+	$Model.set("reaches_up", on_vines or is_mounting)
 	if is_mounting:
 		return
 	if on_vines:

@@ -2,6 +2,8 @@
 extends StaticBody3D
 ## A solid box with a mesh to match.
 
+enum Pattern { STONE, PLANKS, LEAVES, LAND }
+
 @export var size := Vector3.ONE:
 	set(value):
 		size = value
@@ -11,6 +13,10 @@ extends StaticBody3D
 	set(value):
 		color = value
 		_material.set_shader_parameter("color", value)
+@export var pattern := Pattern.STONE:
+	set(value):
+		pattern = value
+		_material.set_shader_parameter("pattern", value)
 
 var _box := BoxShape3D.new()
 var _mesh := BoxMesh.new()
@@ -18,7 +24,7 @@ var _material := ShaderMaterial.new()
 
 
 func _init() -> void:
-	_material.shader = preload("grid.gdshader")
+	_material.shader = preload("surface.gdshader")
 	_material.set_shader_parameter("color", color)
 	_mesh.material = _material
 	var shape := CollisionShape3D.new()

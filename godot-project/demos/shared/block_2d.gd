@@ -19,5 +19,6 @@ func _init() -> void:
 
 
 func _draw() -> void:
+	draw_rect(Rect2(_box.get_rect().position + Vector2(5, 7), size), Color(0, 0, 0, 0.35))
 	draw_rect(_box.get_rect(), Color("66738c"))
 	draw_rect(_box.get_rect(), Color("9aa7bf"), false, 2.0)

@@ -1,8 +1,9 @@
 extends CanvasLayer
-## A demo's title, keys, status line and latest events. It also judges a scripted run.
+## A demo's title, keys, status line and latest events, and the keys that all demos share.
+## It also judges a scripted run.
 
 const Controls := preload("controls.gd")
-const SHOWN_EVENTS := 7
+const SHOWN_EVENTS := 6
 
 @export var title := ""
 @export_multiline var keys := ""
@@ -27,23 +28,30 @@ var _time := 0.0
 
 
 func _ready() -> void:
-	var column := VBoxContainer.new()
-	column.position = Vector2(20, 14)
-	add_child(column)
-	_style(Label.new(), column, 28, Color.WHITE).text = title
-	_style(Label.new(), column, 15, Color("c5cfe0")).text = keys
-	_style(_status, column, 19, Color("ffd166"))
+	var column := _panel(Control.PRESET_TOP_LEFT)
+	_style(Label.new(), column, 24, Color.WHITE).text = title
+	_style(Label.new(), column, 14, Color("c5cfe0")).text = (
+		keys + "\nF3 show everything    Esc menu"
+	)
+	_style(_status, column, 17, Color("ffd166"))
 	_gem.hide()
 	_gem.custom_minimum_size = Vector2(90, 16)
 	_gem.size_flags_horizontal = Control.SIZE_SHRINK_BEGIN
 	column.add_child(_gem)
-	_style(_log, self, 15, Color("c5cfe0"))
-	_log.set_anchors_and_offsets_preset(Control.PRESET_BOTTOM_LEFT, Control.PRESET_MODE_MINSIZE, 20)
-	_log.grow_vertical = Control.GROW_DIRECTION_BEGIN
+	var corner := _panel(Control.PRESET_BOTTOM_LEFT)
+	(corner.get_parent() as Control).grow_vertical = Control.GROW_DIRECTION_BEGIN
+	_style(_log, corner, 14, Color("c5cfe0")).text = "Signals appear here"
 
 
 func _physics_process(delta: float) -> void:
 	_time += delta
+
+
+func _unhandled_key_input(event: InputEvent) -> void:
+	if Controls.is_press(event, KEY_F3):
+		ProwlServer.show_debug = not ProwlServer.show_debug
+	elif Controls.is_press(event, KEY_ESCAPE):
+		get_tree().change_scene_to_file("res://demos/menu/menu.tscn")
 
 
 func report(event: String) -> void:
@@ -68,10 +76,21 @@ func finish(story: Array[String]) -> void:
 	get_tree().quit(int(not has_told(story)))
 
 
+func _panel(corner: Control.LayoutPreset) -> VBoxContainer:
+	var backing := StyleBoxFlat.new()
+	backing.bg_color = Color(0.04, 0.055, 0.09, 0.78)
+	backing.set_corner_radius_all(8)
+	backing.set_content_margin_all(10)
+	var panel := PanelContainer.new()
+	panel.add_theme_stylebox_override("panel", backing)
+	add_child(panel)
+	panel.set_anchors_and_offsets_preset(corner, Control.PRESET_MODE_MINSIZE, 12)
+	panel.add_child(VBoxContainer.new())
+	return panel.get_child(0) as VBoxContainer
+
+
 func _style(label: Label, parent: Node, size: int, color: Color) -> Label:
 	label.add_theme_font_size_override("font_size", size)
 	label.add_theme_color_override("font_color", color)
-	label.add_theme_color_override("font_outline_color", Color(0.03, 0.04, 0.07, 0.9))
-	label.add_theme_constant_override("outline_size", 6)
 	parent.add_child(label)
 	return label

@@ -1,8 +1,17 @@
 extends "../shared/stealth.gd"
 
+const Figure := preload("../shared/figure.gd")
 const Player := preload("../shared/player_3d.gd")
 
 @onready var _player: Player = $Player
+
+
+func _ready() -> void:
+	# The ready guard comes as a capsule, for a game to replace.
+	for guard: Node in [$Guards/West, $Guards/East]:
+		guard.get_node("Model").queue_free()
+		guard.add_child(Figure.new())
+	super()
 
 
 func _stone_landing() -> Vector3:
