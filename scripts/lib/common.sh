@@ -62,3 +62,7 @@ prepare() {
   "$repo/scripts/build"
   import_project "$repo/godot-project"
 }
+
+# The platforms that prowl.gdextension lists, and the name of one's library.
+platforms() { sed -n 's|^\(.*\) = "bin/.*|\1|p' "$repo/addons/prowl/prowl.gdextension"; }
+library_of() { sed -n "s|^$1 = \"bin/\(.*\)\"|\1|p" "$repo/addons/prowl/prowl.gdextension"; }
