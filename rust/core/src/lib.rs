@@ -2,6 +2,7 @@
 //! through the traits in [`rays`]. Y is up, and a 2D scene lies in the XZ plane.
 
 pub mod alert;
+pub mod cache;
 pub mod climb;
 pub mod flank;
 pub mod grid;

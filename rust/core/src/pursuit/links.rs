@@ -227,6 +227,7 @@ impl NavMesh {
         }) as u32;
         let terrain = self.polygon(to.polygon).terrain;
         self.polygons[from.polygon as usize].exits.push(Exit {
+            to: to.polygon,
             point: from.point,
             gate,
             twin: NONE,

@@ -21,6 +21,7 @@ mod reach;
 mod roads;
 mod route;
 mod search;
+mod search_tree;
 mod settings;
 mod smoothing;
 

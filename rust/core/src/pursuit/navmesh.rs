@@ -37,6 +37,7 @@ pub(super) struct Gate {
 pub(super) struct Exit {
     pub point: Vec3,
     pub gate: u32,
+    pub to: u32,
     /// The same edge the other way, or `NONE` for a link.
     pub twin: u32,
     pub terrain: u16,
@@ -340,6 +341,7 @@ impl NavMesh {
             self.polygons[from as usize].exits.push(Exit {
                 point,
                 gate,
+                to,
                 twin,
                 terrain,
                 kind: LinkKind::Walk,

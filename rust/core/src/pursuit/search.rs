@@ -2,11 +2,11 @@
 
 use super::costs::Costs;
 use super::locate::Spot;
-use super::navmesh::{Exit, NONE, NavMesh};
+use super::navmesh::{Exit, NONE, NavMesh, Polygon};
+use super::search_tree::{Passage, Tree};
+use crate::cache::prefetch;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 /// How much more a metre costs a flanker on the wrong side of the straight line.
 const WRONG_SIDE_COST: f32 = 4.0;
@@ -51,6 +51,10 @@ impl Query<'_> {
         if is_astray { cost * WRONG_SIDE_COST } else { cost }
     }
 
+    fn passage(&self, exit: &Exit) -> Passage {
+        Passage { gate: exit.gate, to: exit.to, arrival: self.arrival(exit) }
+    }
+
     pub fn arrival(&self, exit: &Exit) -> Vec3 {
         if exit.twin == NONE { self.mesh.gate(exit.gate).arrival } else { exit.point }
     }
@@ -63,88 +67,6 @@ impl Query<'_> {
 
     fn estimate(&self, from: Vec3, to: Vec3) -> f32 {
         from.distance(to) * self.costs.cheapest
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Label {
-    /// The tree's stamp while it is open, and one more once it is settled.
-    stamp: u32,
-    cost: f32,
-    gate: u32,
-    parent: u32,
-}
-
-/// One direction of a search. Stamps spare clearing it, so a short search costs the same in any world.
-#[derive(Default)]
-struct Tree {
-    labels: Vec<Label>,
-    /// The bits of a non-negative key, then the node.
-    open: BinaryHeap<Reverse<u64>>,
-    stamp: u32,
-}
-
-impl Tree {
-    fn restart(&mut self, nodes: usize) {
-        if self.stamp >= u32::MAX - 3 {
-            *self = Self::default();
-        }
-        self.stamp += 2;
-        self.open.clear();
-        if self.labels.len() < nodes {
-            self.labels.resize(nodes, Label::default());
-        }
-    }
-
-    fn cost_of(&self, node: u32) -> f32 {
-        let label = &self.labels[node as usize];
-        if label.stamp >= self.stamp { label.cost } else { f32::INFINITY }
-    }
-
-    fn is_settled(&self, node: u32) -> bool {
-        self.labels[node as usize].stamp > self.stamp
-    }
-
-    fn offer(
-        &mut self,
-        node: u32,
-        gate: u32,
-        parent: u32,
-        cost: f32,
-        estimate: impl FnOnce() -> f32,
-    ) {
-        if cost < self.cost_of(node) && !self.is_settled(node) {
-            self.labels[node as usize] = Label { stamp: self.stamp, cost, gate, parent };
-            self.open.push(Reverse(
-                u64::from((cost + estimate().max(0.0)).to_bits()) << 32 | u64::from(node),
-            ));
-        }
-    }
-
-    /// The open node with the least key.
-    fn peek(&mut self) -> Option<(f32, u32)> {
-        loop {
-            let Reverse(entry) = *self.open.peek()?;
-            if !self.is_settled(entry as u32) {
-                return Some((f32::from_bits((entry >> 32) as u32), entry as u32));
-            }
-            self.open.pop();
-        }
-    }
-
-    /// Settles the node that `peek` gave.
-    fn settle(&mut self, node: u32) -> Label {
-        self.open.pop();
-        self.labels[node as usize].stamp += 1;
-        self.labels[node as usize]
-    }
-
-    /// From a node to the root.
-    fn gates_from(&self, node: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.labels.get(node as usize), |label| {
-            self.labels.get(label.parent as usize)
-        })
-        .map(|label| label.gate)
     }
 }
 
@@ -197,10 +119,11 @@ impl Search {
                 if !tree.is_settled(next) {
                     tree.offer(
                         next,
-                        exit.gate,
+                        query.passage(exit),
                         node,
                         cost + query.cost_through(polygon.terrain, point, exit),
                         || {
+                            prefetch(mesh.polygon(exit.to), size_of::<Polygon>());
                             known.and_then(|known| known.get(&next).copied()).unwrap_or_else(|| {
                                 query.estimate(query.arrival(exit), query.goal.point)
                             })
@@ -229,10 +152,9 @@ impl Search {
                 }
                 break Outcome::OutOfNodes;
             }
-            let label = tree.settle(next);
-            let gate = mesh.gate(label.gate);
+            let (cost_there, passage) = tree.settle(next);
             self.settled.push(next);
-            (node, polygon_id, point, cost) = (next, gate.to, gate.arrival, label.cost);
+            (node, polygon_id, point, cost) = (next, passage.to, passage.arrival, cost_there);
         };
         self.expanded = self.settled.len();
         self.gates.clear();
@@ -277,7 +199,13 @@ impl Search {
         let mut found = (f32::INFINITY, NONE);
         for gate in entries(goal.polygon) {
             let point = mesh.gate(gate).arrival;
-            backward.offer(gate, gate, NONE, query.last_stretch(point), || span - lean(point));
+            backward.offer(
+                gate,
+                Passage { gate, to: goal.polygon, arrival: point },
+                NONE,
+                query.last_stretch(point),
+                || span - lean(point),
+            );
         }
         if start.polygon == goal.polygon {
             found.0 = query.last_stretch(start.point);
@@ -290,7 +218,7 @@ impl Search {
                 for exit in polygon.exits.iter().filter(|exit| node == NONE || exit.twin != node) {
                     forward.offer(
                         exit.gate,
-                        exit.gate,
+                        query.passage(exit),
                         node,
                         cost + query.cost_through(polygon.terrain, point, exit),
                         || lean(query.arrival(exit)),
@@ -308,19 +236,19 @@ impl Search {
                 break Outcome::OutOfNodes;
             }
             self.expanded += 1;
-            if forward.open.len() <= backward.open.len() {
-                let gate = mesh.gate(ahead.1);
-                next_forward = Some((ahead.1, gate.to, gate.arrival, forward.settle(ahead.1).cost));
+            if forward.open_count() <= backward.open_count() {
+                let (cost, passage) = forward.settle(ahead.1);
+                next_forward = Some((ahead.1, passage.to, passage.arrival, cost));
                 continue;
             }
-            let (cost, from) = (backward.settle(behind.1).cost, mesh.gate(behind.1).from);
+            let (cost, from) = (backward.settle(behind.1).0, mesh.gate(behind.1).from);
             let polygon = mesh.polygon(from);
             for exit in polygon.exits.iter().filter(|exit| exit.gate == behind.1) {
                 for gate in entries(from).filter(|&gate| gate != exit.twin) {
                     let point = mesh.gate(gate).arrival;
                     backward.offer(
                         gate,
-                        gate,
+                        Passage { gate, to: from, arrival: point },
                         behind.1,
                         cost + query.cost_through(polygon.terrain, point, exit),
                         || span - lean(point),

@@ -17,6 +17,7 @@ pub use geometry::{Geometry, ThreeD, TwoD};
 pub use node_list::{NodeList, WatchedList, listed_ids};
 pub use per_world::{existing, per_world};
 pub use probes::Probes;
+pub use prowl_core::cache::prefetch;
 pub use queries::{Overlap, Queries, Space, space_3d_of};
 pub use shapes::{Shapes, furthest_point, placed_shapes};
 pub use subscription::Subscription;
@@ -40,19 +41,6 @@ macro_rules! cached_name {
     }};
 }
 pub(crate) use cached_name;
-
-/// Starts loading `bytes` from `address` into the cache. A pass over many nodes otherwise spends
-/// most of its time waiting for each in turn.
-pub fn prefetch<T>(address: *const T, bytes: usize) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..bytes).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: a prefetch is only a hint, and any address will do.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(offset)) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (address, bytes);
-}
 
 /// Covers a node's transform, which the engine keeps at the end of about a kilobyte.
 pub fn prefetch_node<T: godot::obj::GodotClass>(node: &godot::obj::Gd<T>) {
