@@ -3,6 +3,7 @@
 //! There are two levels. Polygons and the gates between them exist for baked tiles. Patches, the
 //! connected pieces of one terrain in a tile, outlive their tile and answer the far questions.
 
+mod anchors;
 mod avoidance;
 mod bake;
 mod baker;
@@ -16,6 +17,7 @@ mod navigator;
 mod navmesh;
 mod patches;
 mod path;
+mod places;
 mod polygon;
 mod reach;
 mod roads;
@@ -24,6 +26,7 @@ mod search;
 mod search_tree;
 mod settings;
 mod smoothing;
+mod stitching;
 
 pub use avoidance::{Crowd, Walker};
 pub use bake::{BakedTile, TileJob, Volume};

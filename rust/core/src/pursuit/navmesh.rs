@@ -1,8 +1,8 @@
-//! The baked tiles, stitched into one graph.
+//! The graph of the baked tiles.
 
-use super::bake::{Across, BakedTile};
+use super::anchors::Links;
 use super::costs::{Costs, Terrain, Terrains};
-use super::links::{LinkKind, LinkSource, Links};
+use super::links::LinkKind;
 use super::patches::Summary;
 use super::polygon::Outline;
 use super::settings::{BakeSettings, TileKey, TileRange};
@@ -57,17 +57,17 @@ pub(super) struct Polygon {
 }
 
 #[derive(Clone, Copy)]
-struct BorderEdge {
-    side: u8,
-    polygon: u32,
-    left: Vec3,
-    right: Vec3,
+pub(super) struct BorderEdge {
+    pub side: u8,
+    pub polygon: u32,
+    pub left: Vec3,
+    pub right: Vec3,
 }
 
 pub(super) struct Tile {
     pub polygons: Vec<(Aabb, u32)>,
-    borders: Vec<BorderEdge>,
-    fingerprint: u64,
+    pub borders: Vec<BorderEdge>,
+    pub fingerprint: u64,
 }
 
 /// What is known of the tiles that have never been baked.
@@ -195,157 +195,5 @@ impl NavMesh {
 
     pub(super) fn gate(&self, id: u32) -> &Gate {
         &self.gates[id as usize]
-    }
-
-    /// Puts a tile in place of the old one. Returns whether anything differs.
-    pub fn install(&mut self, baked: BakedTile) -> bool {
-        let key = baked.key;
-        if self.tiles.get(&key).is_some_and(|tile| tile.fingerprint == baked.fingerprint) {
-            return self.set_links(LinkSource::Tile(key), baked.links);
-        }
-        self.forget(key);
-        let mut summary = baked.summary;
-        summary.patches.iter_mut().for_each(|patch| {
-            patch.terrain = self.terrains.acquire(&baked.terrains[patch.terrain as usize])
-        });
-        let mut tile = Tile {
-            polygons: Vec::with_capacity(baked.polygons.len()),
-            borders: Vec::new(),
-            fingerprint: baked.fingerprint,
-        };
-        let mut inner_edges = Vec::new();
-        for (index, polygon) in baked.polygons.into_iter().enumerate() {
-            let id = self.polygons.vacant_key() as u32;
-            for ((left, right), &across) in polygon.outline.edges().zip(&polygon.across) {
-                match across {
-                    Across::Polygon(other) if usize::from(other) > index => {
-                        inner_edges.push((id, other, left, right))
-                    }
-                    Across::Border(side) => {
-                        tile.borders.push(BorderEdge { side, polygon: id, left, right })
-                    }
-                    _ => {}
-                }
-            }
-            tile.polygons.push((polygon.outline.bounds(), id));
-            self.polygons.insert(Polygon {
-                exits: SmallVec::new(),
-                terrain: summary.patches[polygon.patch as usize].terrain,
-                patch: polygon.patch,
-                serial: self.revision,
-                tile: key,
-                arriving_links: Vec::new(),
-                outline: polygon.outline,
-            });
-        }
-        for (id, other, left, right) in inner_edges {
-            self.join(id, tile.polygons[other as usize].1, left, right);
-        }
-        tile.borders.iter().for_each(|&edge| self.stitch(key, edge));
-        self.tiles.insert(key, tile);
-        self.summaries.insert(key, summary);
-        self.anchor_links_in(key);
-        self.set_links(LinkSource::Tile(key), baked.links);
-        true
-    }
-
-    /// Frees a tile's polygons and keeps its patches.
-    pub fn drop_tile(&mut self, key: TileKey) {
-        self.remove_polygons(key, false);
-        if let Some(summary) = self.summaries.get_mut(&key) {
-            summary.shrink(|terrain| self.terrains.release(terrain));
-        }
-    }
-
-    /// Makes a tile as if it had never been baked.
-    pub fn forget(&mut self, key: TileKey) {
-        self.remove_polygons(key, true);
-        let summary = self.summaries.remove(&key).unwrap_or_default();
-        summary.patches.iter().for_each(|patch| self.terrains.release(patch.terrain));
-    }
-
-    fn remove_polygons(&mut self, key: TileKey, forgetting: bool) {
-        self.revision = self.revision.wrapping_add(1);
-        let Some(tile) = self.tiles.remove(&key) else { return };
-        self.release_links_in(key, forgetting);
-        for (_, id) in tile.polygons {
-            for exit in self.polygons.remove(id as usize).exits {
-                let beyond = self.gates.remove(exit.gate as usize).to;
-                if let Some(neighbour) =
-                    self.polygons.get_mut(beyond as usize).filter(|neighbour| neighbour.tile != key)
-                {
-                    neighbour.exits.retain(|back| back.gate != exit.twin);
-                    self.gates.remove(exit.twin as usize);
-                }
-            }
-        }
-    }
-
-    /// Border edges rarely share corners, so they are matched by overlap and height.
-    fn stitch(&mut self, key: TileKey, edge: BorderEdge) {
-        let Some(neighbour) = self.tiles.get(&key.beside(edge.side)) else { return };
-        let heading = (edge.right - edge.left).with_y(0.0).normalize_or_zero();
-        let seams =
-            neighbour.borders.iter().filter(|other| other.side == edge.side ^ 2).filter_map(
-                |other| {
-                    let left = if (other.right - edge.left).dot(heading) > 0.0 {
-                        other.right
-                    } else {
-                        edge.left
-                    };
-                    let right = if (other.left - edge.right).dot(heading) < 0.0 {
-                        other.left
-                    } else {
-                        edge.right
-                    };
-                    let height_on =
-                        |polygon| self.polygon(polygon).outline.grounded(left.midpoint(right)).y;
-                    let meets = (right - left).dot(heading) > MIN_OVERLAP
-                        && (height_on(edge.polygon) - height_on(other.polygon)).abs()
-                            < self.seam_height();
-                    meets.then_some((other.polygon, left, right))
-                },
-            );
-        for (other, left, right) in seams.collect::<SmallVec<[_; 4]>>() {
-            self.join(edge.polygon, other, left, right);
-        }
-    }
-
-    /// Two floors are at least an agent's height apart, so anything nearer than half that is one floor.
-    pub(super) fn seam_height(&self) -> f32 {
-        self.settings.agent_height / 2.0
-    }
-
-    fn join(&mut self, a: u32, b: u32, left: Vec3, right: Vec3) {
-        let point = left.midpoint(right);
-        let there = self.gates.insert(Gate {
-            from: a,
-            to: b,
-            arrival: point,
-            left,
-            right,
-            toll: 0.0,
-            link: NONE,
-        }) as u32;
-        let back = self.gates.insert(Gate {
-            from: b,
-            to: a,
-            arrival: point,
-            left: right,
-            right: left,
-            toll: 0.0,
-            link: NONE,
-        }) as u32;
-        for (from, to, gate, twin) in [(a, b, there, back), (b, a, back, there)] {
-            let terrain = self.polygon(to).terrain;
-            self.polygons[from as usize].exits.push(Exit {
-                point,
-                gate,
-                to,
-                twin,
-                terrain,
-                kind: LinkKind::Walk,
-            });
-        }
     }
 }

@@ -5,7 +5,7 @@ use super::costs::Costs;
 use super::links::LinkKind;
 use super::locate::Spot;
 use super::navmesh::NavMesh;
-use super::patches::Place;
+use super::places::Place;
 use super::reach::{Reach, Reachable};
 use super::roads::Roads;
 use super::route::{RouteQuery, RouteSearch};

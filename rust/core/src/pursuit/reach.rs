@@ -2,7 +2,8 @@
 
 use super::costs::Costs;
 use super::navmesh::NavMesh;
-use super::patches::{PatchRef, Place};
+use super::patches::PatchRef;
+use super::places::Place;
 use rustc_hash::FxHashSet;
 use std::collections::BinaryHeap;
 

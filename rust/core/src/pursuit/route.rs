@@ -5,7 +5,7 @@
 
 use super::costs::Costs;
 use super::navmesh::{NONE, NavMesh};
-use super::patches::{Place, Way};
+use super::places::{Place, Way};
 use super::roads::Roads;
 use super::{crossing_on, flat_distance};
 use glam::Vec3;

@@ -1,6 +1,7 @@
 //! A node's state lives outside its Godot object. The ticker then reaches it without a binding, and
 //! signals are emitted with nothing borrowed, so that handlers may do anything.
 
+use super::Lifecycle;
 use super::Warnings;
 use super::setup::WarningWatch;
 use crate::engine::ticker;
@@ -9,47 +10,6 @@ use godot::prelude::*;
 use prowl_core::NodeId;
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lifecycle {
-    /// The node is in the tree, perhaps in another world than before. It can come twice in a row.
-    Entered,
-    /// It can come twice in a row.
-    Left,
-    PauseChanged,
-    ChildrenChanged,
-    /// Comes only to a node that has asked for transform notifications.
-    Moved,
-}
-
-impl Lifecycle {
-    /// Numbers, because each base class has its own enum and two of these are newer than 4.3.
-    pub fn from_notification(what: i32) -> Option<Self> {
-        const ENTER_TREE: i32 = 10;
-        const EXIT_TREE: i32 = 11;
-        const PAUSED: i32 = 14;
-        const UNPAUSED: i32 = 15;
-        const CHILD_ORDER_CHANGED: i32 = 24;
-        const DISABLED: i32 = 28;
-        const ENABLED: i32 = 29;
-        const WORLD_2D_CHANGED: i32 = 36;
-        const ENTER_WORLD: i32 = 41;
-        const EXIT_WORLD: i32 = 42;
-        const TRANSFORM_CHANGED: i32 = 2000;
-        const SUSPENDED: i32 = 9003;
-        const UNSUSPENDED: i32 = 9004;
-        match what {
-            ENTER_TREE | ENTER_WORLD | WORLD_2D_CHANGED => Some(Self::Entered),
-            EXIT_TREE | EXIT_WORLD => Some(Self::Left),
-            PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
-                Some(Self::PauseChanged)
-            }
-            TRANSFORM_CHANGED => Some(Self::Moved),
-            CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),
-            _ => None,
-        }
-    }
-}
 
 /// The state of a Prowl node, and what it does.
 pub trait Behaviour: Default + 'static {
@@ -165,62 +125,3 @@ impl<B: Behaviour> Instance<B> {
         warnings.iter().map(GString::from).collect()
     }
 }
-
-/// Connects a class with the fields `state: Shared<_>` and `base` to its [`Behaviour`].
-///
-/// Add `on_validate_property` for a class with overridden properties. It is not for every class,
-/// because the bindings panic at the newer hints that some engine classes use.
-///
-/// It uses notifications alone, because a script that extends the class replaces its virtual methods.
-macro_rules! node_class {
-    ($class:ident: $base:ident, $notification:ident $(, $validate:ident)?) => {
-        pastey::paste! {
-            #[godot_api]
-            impl godot::classes::[<I $base>] for $class {
-                fn init(base: Base<$base>) -> Self {
-                    Self { state: $crate::class::Instance::new(base.to_init_gd().upcast()), base }
-                }
-
-                fn on_notification(&mut self, what: godot::classes::notify::$notification) {
-                    if let Some(event) = $crate::class::Lifecycle::from_notification(what.into()) {
-                        let state = self.state.clone();
-                        let _reentrant = self.base_mut();
-                        state.notify(event);
-                    }
-                }
-
-                $(fn $validate(&self, property: &mut godot::register::info::PropertyInfo) {
-                    if $crate::class::Behaviour::is_overridden(&*self.state, &property.property_name) {
-                        property.usage |= godot::register::info::PropertyUsageFlags::READ_ONLY;
-                    }
-                })?
-
-                fn get_configuration_warnings(&self) -> PackedStringArray {
-                    self.state.setup_warnings()
-                }
-            }
-        }
-
-        #[godot_api(secondary)]
-        impl $class {
-            /// What is wrong with this node's set-up and how to mend it: the editor's configuration
-            /// warnings, for nodes that are made in code.
-            #[func]
-            fn get_setup_warnings(&self) -> PackedStringArray {
-                self.state.setup_warnings()
-            }
-        }
-    };
-}
-pub(crate) use node_class;
-
-/// The state of a node that is of one of two classes, as a trait object. Returns `None` for any other.
-macro_rules! state_of {
-    ($node:expr, $first:ident, $second:ident) => {
-        match $crate::engine::node_from::<$first>($node) {
-            Some(node) => node.bind().state.clone(),
-            None => $crate::engine::node_from::<$second>($node)?.bind().state.clone(),
-        }
-    };
-}
-pub(crate) use state_of;

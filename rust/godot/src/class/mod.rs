@@ -1,7 +1,9 @@
 //! What every Prowl class has in common: its lifecycle, checked properties, enums and warnings.
 
+mod binding;
 mod enums;
 mod instance;
+mod lifecycle;
 mod nullable;
 mod properties;
 pub mod registration;
@@ -9,10 +11,11 @@ pub mod rules;
 pub mod setup;
 mod warnings;
 
+pub(crate) use binding::{node_class, state_of};
 pub(crate) use enums::class_enum;
 pub use enums::{ClassEnum, EnumValue};
-pub use instance::{Behaviour, Instance, Lifecycle, Shared};
-pub(crate) use instance::{node_class, state_of};
+pub use instance::{Behaviour, Instance, Shared};
+pub use lifecycle::Lifecycle;
 pub use nullable::Nullable;
 pub(crate) use properties::properties;
 pub use warnings::{Warnings, describe};

@@ -8,6 +8,7 @@ mod per_world;
 mod probes;
 mod queries;
 mod shapes;
+mod space;
 mod subscription;
 pub mod ticker;
 mod tree;
@@ -18,8 +19,9 @@ pub use node_list::{NodeList, WatchedList, listed_ids};
 pub use per_world::{existing, per_world};
 pub use probes::Probes;
 pub use prowl_core::cache::prefetch;
-pub use queries::{Overlap, Queries, Space, space_3d_of};
+pub use queries::{Queries, space_3d_of};
 pub use shapes::{Shapes, furthest_point, placed_shapes};
+pub use space::{Overlap, Space};
 pub use subscription::Subscription;
 pub use tree::{EngineNode, ancestors, carrier_of, id_of, instance_id, node_from, own_body};
 

@@ -1,6 +1,6 @@
 //! The 3D queries that only climbing needs: capsules, and rays that meet areas.
 
-use super::queries::Space;
+use super::Space;
 use super::{Geometry, Queries, ThreeD, id_of, node_from, per_world, ticker};
 use crate::monitors::{self, Count};
 use godot::classes::{

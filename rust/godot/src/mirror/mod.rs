@@ -2,6 +2,7 @@
 
 mod body_watcher;
 mod node_bodies;
+mod node_body;
 mod server_bodies;
 mod shapes;
 mod store;

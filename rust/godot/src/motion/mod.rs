@@ -2,10 +2,12 @@
 
 mod api;
 mod bodies;
+mod driving;
 mod mover;
 mod steps;
 
 pub(crate) use api::{mover_api, mover_settings};
 pub use bodies::{Bodies, Parent};
-pub use mover::{Drive, Drives, Goal, Mover, OUT_OF_REACH, parent_warning};
+pub use driving::{Drives, parent_warning};
+pub use mover::{Drive, Goal, Mover, OUT_OF_REACH};
 pub use steps::Stepper;

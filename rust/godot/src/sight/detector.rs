@@ -1,80 +1,22 @@
-//! One detector's state and signals, for both dimensions.
+//! One detector's state and its place in a world, for both dimensions.
 
 use super::drawing::ConeDrawing;
 use super::helpers::{Helpers, setup_warnings};
+use super::settings::Settings;
 use super::world::{Seat, SightWorld};
 use crate::alert::Senses;
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, describe};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared};
 use crate::debug::is_shown;
 use crate::engine::{
-    Dimension, Subscription, WatchedList, ancestors, cached_name, carrier_of, id_of, in_editor,
-    instance_id, node_from,
+    Dimension, Subscription, ancestors, carrier_of, id_of, in_editor, instance_id,
 };
-use godot::classes::Curve;
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::alert::Memory;
 use prowl_core::glam::Vec3;
 use prowl_core::sight::{Acuity, PointVerdict, Table, Veil, inspect_point};
-use prowl_core::sight::{Announcement, Cone, Eye, MinimumTimes, Tracker, Viewer};
+use prowl_core::sight::{Cone, Eye, MinimumTimes, Tracker, Viewer};
 use std::rc::Rc;
-
-/// Handlers that keep undoing each other get this many signals in a row; the rest wait an update.
-const MAX_SIGNALS_IN_A_ROW: usize = 4096;
-
-pub struct Settings<D: Dimension> {
-    pub enabled: bool,
-    pub fov_angle: f64,
-    pub vertical_fov_angle: f64,
-    pub detection_range: f64,
-    pub lose_range: f64,
-    pub near_range: f64,
-    pub target_group: StringName,
-    pub targets: WatchedList<D::Spatial>,
-    pub target_mask: u32,
-    pub sample_offsets: PackedArray<D::Vector>,
-    pub occlusion_enabled: bool,
-    pub occlusion_mask: u32,
-    pub update_interval: f64,
-    pub min_visible_time: f64,
-    pub min_lost_time: f64,
-    pub team: StringName,
-    pub distance_falloff: Option<Gd<Curve>>,
-    pub angle_falloff: Option<Gd<Curve>>,
-    pub min_visibility: f64,
-    pub show_debug: bool,
-    pub log_debug: bool,
-}
-
-impl<D: Dimension> Default for Settings<D> {
-    fn default() -> Self {
-        let (fov_angle, detection_range, min_time) =
-            if D::IS_3D { (120.0, 15.0, 0.0) } else { (90.0, 300.0, 0.2) };
-        Self {
-            enabled: true,
-            fov_angle,
-            vertical_fov_angle: 0.0,
-            detection_range,
-            lose_range: 0.0,
-            near_range: 0.0,
-            target_group: "player".into(),
-            targets: WatchedList::default(),
-            target_mask: 0,
-            sample_offsets: PackedArray::new(),
-            occlusion_enabled: true,
-            occlusion_mask: u32::MAX,
-            update_interval: 0.1,
-            min_visible_time: min_time,
-            min_lost_time: min_time,
-            team: StringName::default(),
-            distance_falloff: None,
-            angle_falloff: None,
-            min_visibility: 0.05,
-            show_debug: false,
-            log_debug: false,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Detector<D: Dimension> {
@@ -90,7 +32,7 @@ pub struct Detector<D: Dimension> {
     /// The carrier, if any, and the exceptions.
     ignored: Vec<NodeId>,
     ancestors: Vec<NodeId>,
-    announcing: bool,
+    pub announcing: bool,
     drawing: Option<Rc<ConeDrawing<D>>>,
 }
 
@@ -244,53 +186,6 @@ impl<D: Dimension> Instance<Detector<D>> {
         if let Some((world, slot)) = seat.filter(|_| self.is_in_tree() && !in_editor()) {
             world.update_now(slot);
         }
-    }
-
-    /// Emits what has changed. Called from one of its own handlers, it leaves that to the outer call,
-    /// so that every handler hears the same order.
-    pub fn announce(&self) {
-        if !std::mem::replace(&mut self.get_mut().announcing, true) {
-            self.emit_announcements();
-            self.get_mut().announcing = false;
-        }
-    }
-
-    fn emit_announcements(&self) {
-        for _ in 0..MAX_SIGNALS_IN_A_ROW {
-            let Some(announcement) = self.get_mut().tracker.next_announcement() else { return };
-            let accepted = self.get().seat.as_ref().is_some_and(|seat| seat.record(announcement));
-            match announcement {
-                Announcement::Detected(target) if accepted => {
-                    self.emit_about(cached_name!(c"target_detected"), target, None)
-                }
-                Announcement::Detected(target) => {
-                    self.get_mut().tracker.drop_target(target);
-                }
-                Announcement::Lost(target) => {
-                    self.emit_about(cached_name!(c"target_lost"), target, None)
-                }
-            }
-        }
-    }
-
-    /// Loses a target that is leaving the tree, while it is still a valid node.
-    pub fn lose_at_once(&self, target: NodeId) {
-        if self.get_mut().tracker.drop_target(target) {
-            self.emit_about(cached_name!(c"target_lost"), target, Some("it left the tree"));
-        }
-    }
-
-    fn emit_about(&self, signal: &'static StringName, target: NodeId, reason: Option<&str>) {
-        let node = node_from::<D::Spatial>(target);
-        if self.get().settings.log_debug {
-            let reason = reason.map_or_else(|| self.explain_quietly(node.clone()), str::to_owned);
-            godot_print!(
-                "{}: {signal} {}: {reason}",
-                describe(instance_id(self.id())),
-                describe(instance_id(target))
-            );
-        }
-        self.emit(signal, &[node.to_variant()]);
     }
 }
 

@@ -11,7 +11,9 @@ mod fov_display;
 mod helpers;
 mod persistence;
 mod questions;
+mod settings;
 mod sight_accelerator;
+mod signals;
 mod targets;
 mod world;
 

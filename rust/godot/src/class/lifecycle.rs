@@ -1,0 +1,42 @@
+//! The engine's notifications that a Prowl node acts on.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lifecycle {
+    /// The node is in the tree, perhaps in another world than before. It can come twice in a row.
+    Entered,
+    /// It can come twice in a row.
+    Left,
+    PauseChanged,
+    ChildrenChanged,
+    /// Comes only to a node that has asked for transform notifications.
+    Moved,
+}
+
+impl Lifecycle {
+    /// Numbers, because each base class has its own enum and two of these are newer than 4.3.
+    pub fn from_notification(what: i32) -> Option<Self> {
+        const ENTER_TREE: i32 = 10;
+        const EXIT_TREE: i32 = 11;
+        const PAUSED: i32 = 14;
+        const UNPAUSED: i32 = 15;
+        const CHILD_ORDER_CHANGED: i32 = 24;
+        const DISABLED: i32 = 28;
+        const ENABLED: i32 = 29;
+        const WORLD_2D_CHANGED: i32 = 36;
+        const ENTER_WORLD: i32 = 41;
+        const EXIT_WORLD: i32 = 42;
+        const TRANSFORM_CHANGED: i32 = 2000;
+        const SUSPENDED: i32 = 9003;
+        const UNSUSPENDED: i32 = 9004;
+        match what {
+            ENTER_TREE | ENTER_WORLD | WORLD_2D_CHANGED => Some(Self::Entered),
+            EXIT_TREE | EXIT_WORLD => Some(Self::Left),
+            PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
+                Some(Self::PauseChanged)
+            }
+            TRANSFORM_CHANGED => Some(Self::Moved),
+            CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),
+            _ => None,
+        }
+    }
+}
