@@ -4,7 +4,11 @@ extends "page.gd"
 
 func start_before(heading):
 	read("tutorial")
-	return await start(level_before(heading))
+	var level = await start(level_before(heading))
+	for node in level.find_children("*", "", true, false):
+		if node.has_method("get_setup_warnings"):
+			same(node.get_setup_warnings(), PackedStringArray(), node.name)
+	return level
 
 
 func hold(action, time):

@@ -134,6 +134,6 @@ pub fn register() {
         "show_debug",
         None,
         "Draws cones, rays, suspicion, paths and the navmesh in the running game, for the 32 nodes of each class \
-         that are nearest the camera. The guard under the cursor says why it sees each target or not.",
+         that are nearest the cursor. The guard under it says why it sees each target or not.",
     );
 }

@@ -13,28 +13,14 @@ const LAYER: i32 = 128;
 /// Pixels between a caption and what it is about.
 const GAP: f32 = 14.0;
 
-pub struct Seen {
-    pub position: Vector2,
-    /// From the camera in 3D, and from the middle of the view in 2D.
-    pub remoteness: f32,
-}
-
 /// `None` for a node that is behind the camera or has no position.
-pub fn on_screen(node: &Gd<Node>) -> Option<Seen> {
-    let viewport = node.get_viewport()?;
+pub fn on_screen(node: &Gd<Node>) -> Option<Vector2> {
     if let Ok(node) = node.clone().try_cast::<Node2D>() {
-        let position = node.get_global_transform_with_canvas().origin;
-        return Some(Seen {
-            position,
-            remoteness: position.distance_to(viewport.get_visible_rect().center()),
-        });
+        return Some(node.get_global_transform_with_canvas().origin);
     }
     let point = node.clone().try_cast::<Node3D>().ok()?.get_global_position();
-    let camera = viewport.get_camera_3d().filter(|camera| !camera.is_position_behind(point))?;
-    Some(Seen {
-        position: camera.unproject_position(point),
-        remoteness: camera.get_global_position().distance_to(point),
-    })
+    let camera = node.get_viewport()?.get_camera_3d()?;
+    (!camera.is_position_behind(point)).then(|| camera.unproject_position(point))
 }
 
 /// A game that has captured the mouse aims with the middle of the view.
@@ -52,10 +38,10 @@ pub struct Captions(FxHashMap<NodeId, (NodeId, i32)>);
 
 impl Captions {
     pub fn under(&mut self, node: &Gd<Node>, text: &str, color: Color) {
-        if let Some((seen, viewport)) = on_screen(node).zip(node.get_viewport()) {
+        if let Some((position, viewport)) = on_screen(node).zip(node.get_viewport()) {
             let mut label = self.write(viewport, text, color);
             let offset = Vector2::new(-label.get_size().x / 2.0, GAP);
-            label.set_position(seen.position + offset);
+            label.set_position(position + offset);
         }
     }
 

@@ -1,4 +1,4 @@
-//! `ProwlServer.show_debug`: draws the nodes nearest the camera, and explains the guard under the cursor.
+//! `ProwlServer.show_debug`: draws the nodes nearest the cursor, and explains the guard under it.
 
 use super::captions::{Captions, cursor_in, on_screen};
 use super::palette;
@@ -23,7 +23,7 @@ const CLASSES: [&str; 9] = [
     "LedgeDetector",
     "VineClimber",
 ];
-/// Of each class. A cone costs some 50 rays a tick, so a whole crowd would stop the game.
+/// Of each class. A cone costs dozens of rays a tick, so a whole crowd would stop the game.
 const MAX_SHOWN: usize = 32;
 /// Walking the tree and sorting by distance is too slow for every tick.
 const TICKS_PER_CHOICE: u32 = 15;
@@ -87,11 +87,10 @@ impl Switch {
 impl Ticked for Switch {
     fn tick(self: Rc<Self>, _delta: f64) {
         let view = &mut *self.view.borrow_mut();
-        let hovered = view.hovered_guard();
-        let choice =
-            view.ticks.is_multiple_of(TICKS_PER_CHOICE).then(|| view.choose(hovered.as_ref()));
+        if view.ticks.is_multiple_of(TICKS_PER_CHOICE) {
+            show(view.choose());
+        }
         view.ticks = view.ticks.wrapping_add(1);
-        choice.into_iter().for_each(show);
 
         let [_, _, alerts, ..] = &view.listed;
         for alert in in_tree(alerts).filter(|alert| shows(id_of(alert))) {
@@ -99,7 +98,7 @@ impl Ticked for Switch {
                 view.captions.under(&guard_of(&alert), &text, color);
             }
         }
-        if let Some(guard) = hovered {
+        if let Some(guard) = view.hovered_guard() {
             let own = view.detectors().filter(|eye| guard_of(eye) == guard);
             let lines: Vec<_> = own.map(|eye| account_of(&eye)).collect();
             view.captions.at_cursor(&guard, &lines.join("\n"));
@@ -114,7 +113,7 @@ impl View {
         in_tree(in_3d).chain(in_tree(in_2d))
     }
 
-    fn choose(&mut self, hovered: Option<&Gd<Node>>) -> FxHashSet<NodeId> {
+    fn choose(&mut self) -> FxHashSet<NodeId> {
         if self.listed_at.replace(tree_revision()) != Some(tree_revision()) {
             let tree = godot::classes::Engine::singleton().get_main_loop();
             let root = tree.and_then(|tree| tree.try_cast::<SceneTree>().ok()?.get_root());
@@ -134,11 +133,7 @@ impl View {
             let mut nodes: Vec<_> = in_tree(listed).collect();
             // The bits of non-negative floats sort as the floats do.
             nodes.sort_by_cached_key(|node| {
-                let guard = guard_of(node);
-                (
-                    Some(&guard) != hovered,
-                    on_screen(&guard).map_or(f32::MAX, |seen| seen.remoteness).to_bits(),
-                )
+                from_cursor(&guard_of(node)).unwrap_or(f32::MAX).to_bits()
             });
             chosen.extend(nodes.iter().take(MAX_SHOWN).map(id_of));
         }
@@ -147,16 +142,20 @@ impl View {
 
     fn hovered_guard(&self) -> Option<Gd<Node>> {
         let miss = |eye: Gd<Node>| {
-            let (cursor, head) = (cursor_in(&eye.get_viewport()?), on_screen(&eye)?.position);
+            let (cursor, head) = (cursor_in(&eye.get_viewport()?), on_screen(&eye)?);
             // Most are far from the cursor, and finding the guard is the slow part.
             let guard = (head.distance_to(cursor) < 8.0 * HOVER_RADIUS).then(|| guard_of(&eye))?;
-            let feet = on_screen(&guard).map_or(head, |seen| seen.position);
+            let feet = on_screen(&guard).unwrap_or(head);
             let nearest = godot::classes::Geometry2D::singleton()
                 .get_closest_point_to_segment(cursor, head, feet);
             Some((nearest.distance_to(cursor), guard)).filter(|(miss, _)| *miss < HOVER_RADIUS)
         };
         self.detectors().filter_map(miss).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, guard)| guard)
     }
+}
+
+fn from_cursor(node: &Gd<Node>) -> Option<f32> {
+    Some(on_screen(node)?.distance_to(cursor_in(&node.get_viewport()?)))
 }
 
 fn in_tree(nodes: &[NodeId]) -> impl Iterator<Item = Gd<Node>> {

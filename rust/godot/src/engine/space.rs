@@ -1,7 +1,7 @@
 //! Rays and overlaps in the engine's own physics space.
 
 use super::queries::{OVERLAP_PAGE, Queries};
-use super::{Geometry, direct, id_of, node_from, ticker};
+use super::{direct, id_of, node_from, ticker};
 use crate::class::Warnings;
 use crate::monitors::{self, Count};
 use godot::classes::*;

@@ -2,7 +2,7 @@
 
 use super::bodies::{Motion, Parent};
 use crate::engine::ticker;
-use crate::engine::{Dimension, Geometry, id_of, own_body};
+use crate::engine::{Dimension, id_of, own_body};
 use crate::save::Paths;
 use godot::prelude::*;
 use prowl_core::NodeId;

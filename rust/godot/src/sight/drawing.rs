@@ -6,15 +6,17 @@ use crate::class::{Instance, Shared};
 use crate::debug::{Overlay, Sketch, is_shown, palette};
 use crate::engine::Dimension;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
+use godot::obj::Singleton;
 use prowl_core::glam::Vec3;
 use prowl_core::rays::{Filter, RayCaster};
 use prowl_core::sight::{PointVerdict, Viewer, inspect, outline};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 pub struct ConeDrawing<D: Dimension> {
     detector: Weak<Instance<Detector<D>>>,
     overlay: RefCell<Overlay>,
+    drawn_in_frame: Cell<Option<u64>>,
     _enrolment: Enrolment,
 }
 
@@ -23,6 +25,7 @@ impl<D: Dimension> ConeDrawing<D> {
         Rc::new_cyclic(|this| Self {
             detector: Rc::downgrade(detector),
             overlay: RefCell::default(),
+            drawn_in_frame: Cell::new(None),
             _enrolment: Enrolment::new::<Self>(Phase::Drawing, this.clone()),
         })
     }
@@ -30,7 +33,10 @@ impl<D: Dimension> ConeDrawing<D> {
 
 impl<D: Dimension> Ticked for ConeDrawing<D> {
     fn tick(self: Rc<Self>, _delta: f64) {
-        let Some(detector) = self.detector.upgrade() else { return };
+        // A slow frame has several ticks, and drawing in each would make the next one slower still.
+        let frame = Some(godot::classes::Engine::singleton().get_process_frames());
+        let is_due = self.drawn_in_frame.replace(frame) != frame;
+        let Some(detector) = self.detector.upgrade().filter(|_| is_due) else { return };
         let shown = is_shown(detector.get().settings.show_debug, detector.id());
         let sketch = shown.then(|| {
             detector.look(None, |detector, viewer, scene| Ok(sketch(detector, viewer, scene))).ok()
