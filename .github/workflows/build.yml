@@ -15,6 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable && rustup default stable
+      - run: sudo apt-get update && sudo apt-get install --yes xvfb libgl1-mesa-dri
       - run: .ci/run
 
   library:

@@ -21,6 +21,8 @@ func test_f1_describes_every_class_and_member():
 		var members = Api.properties(name) + ClassDB.class_get_signal_list(name, true)
 		for member in members:
 			check(member.name in page, "%s lacks %s" % [name, member.name])
+		if name == "AlertSystem":
+			contains(page, "No suspicion at all.")
 		if name == "FovDetector":
 			await picture("editor_help")
 

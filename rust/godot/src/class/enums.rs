@@ -63,6 +63,9 @@ macro_rules! class_enum {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct $name;
 
+        // The editor shows no sign of a constant without help, so no test of its pages can.
+        const _: () = { $(assert!(!concat!($($help),+).is_empty());)+ };
+
         impl $crate::class::ClassEnum for $name {
             const CLASS: &str = stringify!($class);
             const NAME: &str = stringify!($name);
