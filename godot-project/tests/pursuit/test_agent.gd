@@ -181,6 +181,16 @@ func test_two_crowds_pass_through_one_gap():
 	same(agents.filter(is_behind).map(place_of), [])
 
 
+func test_it_backs_out_of_a_pocket_of_standing_agents():
+	flat(30)
+	await bake()
+	for place in [[-2, 3], [-2, 2], [-2, 1], [-1, 0], [0, 0], [1, 0], [2, 1], [2, 2], [2, 3]]:
+		pursuer(Vector3(place[0], 0, place[1]) * 1.1)
+	var agent = pursuer(Vector3(0.2, 0, 8), {target_position = Vector3(0, 0, -12)})
+	agent.get_parent().collision_mask = 3
+	await arrives(agent, 40)
+
+
 func test_two_flankers_pass_a_building_on_opposite_sides():
 	flat(30)
 	block(Vector3(-3, 0, -4), Vector3(9, 4, 4))

@@ -25,6 +25,7 @@ mod route;
 mod search;
 mod search_tree;
 mod settings;
+mod sidestep;
 mod smoothing;
 mod stitching;
 
@@ -42,6 +43,7 @@ pub use path::{Path, Planner, Status};
 pub use roads::{Road, Roads};
 pub use search::SearchMode;
 pub use settings::{BakeSettings, TileKey, TileRange};
+pub use sidestep::Sidestep;
 
 use glam::{Vec3, Vec3Swizzles};
 

@@ -15,7 +15,7 @@ use crate::save::{Paths, Persists};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
-use prowl_core::pursuit::{Navigator, Path, Walker};
+use prowl_core::pursuit::{Navigator, Path, Sidestep, Walker};
 use prowl_core::save::{self, Saved};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -92,8 +92,7 @@ pub struct Agent {
     pub is_led: bool,
     pub told_unreachable: bool,
     pub ticks_waited: u32,
-    /// Seconds left of a sidestep to get unstuck, signed by its side.
-    pub sidestep: f32,
+    pub sidestep: Sidestep,
     pub stepper: Stepper,
     /// How far the parent's origin is above its feet.
     pub origin_height: f32,

@@ -13,15 +13,12 @@ use prowl_core::NodeId;
 use prowl_core::flank::Flank;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use prowl_core::motion::on_plane;
-use prowl_core::pursuit::{NavMesh, RepathReason, Status, Steering, Walker, Wish};
+use prowl_core::pursuit::{NavMesh, RepathReason, Sidestep, Status, Steering, Walker, Wish};
 
 /// Metres. A `target_position` that changes by less than this is the same goal on the move.
 const SAME_GOAL: f32 = 3.0;
 /// Metres ahead at which a swerve is checked against the mesh.
 const FEELER: f32 = 0.6;
-/// Seconds and radians of the swerve that a stuck agent makes: a little backward, out of any pocket.
-const SIDESTEP_TIME: f32 = 0.8;
-const SIDESTEP_ANGLE: f32 = 1.8;
 
 /// What an agent is to do in this tick: its own goal, or a flank tactic's.
 #[derive(Clone, Copy)]
@@ -67,6 +64,7 @@ impl Agent {
             }
             _ => {
                 self.navigator.start_over();
+                self.sidestep = Sidestep::default();
                 self.told_unreachable = false;
             }
         }
@@ -111,7 +109,7 @@ impl Agent {
         monitors::count(Count::Searches, 1);
         (self.ticks_waited, self.search_count) = (0, self.search_count + 1);
         if reason == RepathReason::Stuck {
-            self.sidestep = if self.search_count % 2 == 0 { SIDESTEP_TIME } else { -SIDESTEP_TIME };
+            self.sidestep.start(feet);
         }
         Some(reason)
     }
@@ -140,11 +138,7 @@ impl Agent {
     }
 
     fn dodge(&mut self, map: &MapState, slot: usize, wanted: Vec2, delta: f32) -> Vec2 {
-        let mut velocity = wanted;
-        if self.sidestep != 0.0 {
-            velocity = Vec2::from_angle(SIDESTEP_ANGLE.copysign(self.sidestep)).rotate(velocity);
-            self.sidestep -= self.sidestep.clamp(-delta, delta);
-        }
+        let mut velocity = self.sidestep.steer(wanted, delta);
         if self.settings.avoidance_enabled && wanted != Vec2::ZERO {
             velocity = map.crowd.avoid(
                 slot,
