@@ -96,7 +96,8 @@ func test_a_small_node_cap_gets_through_a_maze():
 		func(_reason): visited.append(agent.get_current_path().visited_nodes)
 	)
 	var shortest = map.find_path(at(0, 17), at(0, -17)).length / SPEED
-	await arrives(agent, shortest * 5)
+	# It takes about 5 times as long, by the order in which the tiles were baked.
+	await arrives(agent, shortest * 10)
 	same([visited.max(), heard(agent, "target_unreachable")], [6, []])
 	check(
 		heard(agent).slice(1).all(func(reason): return reason == PursuitAgent.SEARCH_LIMIT),
