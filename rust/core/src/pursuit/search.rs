@@ -174,18 +174,9 @@ impl Search {
         let lean = |point: Vec3| {
             (query.estimate(point, goal.point) - query.estimate(point, start.point) + span) / 2.0
         };
-        let mut best = (
-            if start.polygon == goal.polygon {
-                query.last_stretch(start.point)
-            } else {
-                f32::INFINITY
-            },
-            NONE,
-        );
-        let mut meet = |forward: &Tree, backward: &Tree, gate: u32| {
+        let meet = |found: (f32, u32), forward: &Tree, backward: &Tree, gate: u32| {
             let total = forward.cost_of(gate) + backward.cost_of(gate);
-            best = if total < best.0 { (total, gate) } else { best };
-            best
+            if total < found.0 { (total, gate) } else { found }
         };
         let entries = |polygon: u32| {
             let polygon = mesh.polygon(polygon);
@@ -223,7 +214,7 @@ impl Search {
                         cost + query.cost_through(polygon.terrain, point, exit),
                         || lean(query.arrival(exit)),
                     );
-                    found = meet(forward, backward, exit.gate);
+                    found = meet(found, forward, backward, exit.gate);
                 }
             }
             let (Some(ahead), Some(behind)) = (forward.peek(), backward.peek()) else {
@@ -253,7 +244,7 @@ impl Search {
                         cost + query.cost_through(polygon.terrain, point, exit),
                         || span - lean(point),
                     );
-                    found = meet(forward, backward, gate);
+                    found = meet(found, forward, backward, gate);
                 }
             }
         };

@@ -11,7 +11,7 @@ use prowl_core::sight::Eye;
 use prowl_core::track::{Rail, Swing};
 
 /// In global space.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub struct Layout {
     pub sketch: Sketch,
     pub handles: Vec<Handle>,

@@ -63,10 +63,10 @@ impl IEditorPlugin for ProwlEditorPlugin {
     fn forward_canvas_draw_over_viewport(&mut self, canvas: Option<Gd<Control>>) {
         let Some((mut canvas, to_screen)) = canvas.zip(self.canvas_to_screen()) else { return };
         let icon = canvas.get_theme_icon_ex("EditorHandle").theme_type("EditorIcons").done();
-        for (icon, handle) in self.shown.iter().filter_map(|handle| icon.as_ref().zip(Some(handle)))
-        {
+        let Some(icon) = icon else { return };
+        for handle in &self.shown {
             let center = to_screen * TwoD::to_engine(handle.position);
-            canvas.draw_texture(icon, center - icon.get_size() / 2.0);
+            canvas.draw_texture(&icon, center - icon.get_size() / 2.0);
         }
     }
 
