@@ -166,7 +166,7 @@ func test_a_soak_of_obstacles_and_ladders():
 	await bake(limits)
 	var agents = range(200).map(func(_index): return pursuer(spot.call()))
 	var things = []
-	var count = size_for(120 if is_threaded() else 600, 10000)
+	var count = size_for(600, 10000)
 	var samples = PackedFloat64Array()
 	samples.resize(count)
 	for tick in count:
