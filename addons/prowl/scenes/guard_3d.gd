@@ -9,6 +9,8 @@ signal mode_changed(mode: Mode)
 enum Mode { PATROL, LOOK, INVESTIGATE, CHASE, SEARCH, GO_HOME }
 
 const MARKS: Array[String] = ["", "?", "!"]
+## Metres.
+const NEAR := 0.2
 
 ## Global places to walk between. Without any, it stands at its post.
 @export var route: PackedVector3Array = []
@@ -127,8 +129,17 @@ func _go_to(place: Vector3, speed: float) -> bool:
 
 
 func _is_idle() -> bool:
-	var is_blocked := _agent.get_next_path_position().distance_to(global_position) < 0.2
-	return not _agent.has_goal() or _agent.is_target_reached() or is_blocked
+	return not _agent.has_goal() or _agent.is_target_reached() or _is_as_near_as_it_gets()
+
+
+## Whether it stands at the end of a path to a place that cannot be reached.
+func _is_as_near_as_it_gets() -> bool:
+	var gap := _agent.get_next_path_position() - global_position
+	if Vector2(gap.x, gap.z).length() > NEAR:
+		return false
+	var path := _agent.get_current_path()
+	var has_a_way := not path.points.is_empty()
+	return has_a_way and path.status == PursuitPath.Status.UNREACHABLE and path.length < NEAR
 
 
 func _halt() -> void:

@@ -1,6 +1,14 @@
 //! Finds the points near a place, in time proportional to how many there are.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
+
+/// The cells of a box, both corners included.
+pub fn cells_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    let layer = move |x| {
+        (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
+    };
+    (low.x..=high.x).flat_map(layer)
+}
 
 /// A grid over the XZ plane that wraps round, so that one far-flung point costs nothing extra.
 /// Rebuilding reuses its memory.

@@ -25,7 +25,7 @@ pub fn point(extent: f32) -> impl Strategy<Value = Vec3> {
 
 /// Static ground on layer 1, owned by node 1.
 pub fn placed(shape: Shape, transform: Affine3A) -> Collider {
-    let owner = Owner { lineage: [NodeId(1)].into(), layers: 1, is_ground: true };
+    let owner = Owner::ground(NodeId(1), 1);
     let shapes = [(shape.into(), Affine3A::IDENTITY)];
     Collider::of_body(&owner, transform, &shapes).next().expect("a sound shape")
 }

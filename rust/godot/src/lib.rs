@@ -43,6 +43,7 @@ unsafe impl ExtensionLibrary for Prowl {
         if stage == InitStage::Scene {
             debug::switch::turn(false);
             engine::ticker::shut_down();
+            prowl_core::workers::join_all();
         }
     }
 }

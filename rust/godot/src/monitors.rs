@@ -13,10 +13,17 @@ pub enum Count {
     EngineRays,
     MirrorRays,
     Searches,
+    /// Bodies and cells that were read, overlap queries, and colliders that were copied.
+    ColliderReads,
 }
 
-const COUNT_NAMES: [&str; 4] =
-    ["Prowl/detectors", "Prowl/engine_rays", "Prowl/mirror_rays", "Prowl/searches"];
+const COUNT_NAMES: [&str; 5] = [
+    "Prowl/detectors",
+    "Prowl/engine_rays",
+    "Prowl/mirror_rays",
+    "Prowl/searches",
+    "Prowl/collider_reads",
+];
 const TIME_NAME: &str = "Prowl/tick_ms";
 const MEMORY_NAME: &str = "Prowl/memory_kib";
 

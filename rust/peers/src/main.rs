@@ -26,7 +26,7 @@ fn bake(rng: &mut fastrand::Rng) -> NavMesh {
     boxes.extend((0..3000).map(|_| {
         (Vec3::new(0.6 + 1.4 * rng.f32(), 3.0, 0.6 + 1.4 * rng.f32()), spot(rng), rng.f32() * 7.0)
     }));
-    let owner = Owner { lineage: [NodeId(1)].into(), layers: 1, is_ground: true };
+    let owner = Owner::ground(NodeId(1), 1);
     let mirror = Mirror::from_iter(boxes.into_iter().flat_map(|(size, at, angle)| {
         let shapes = [(Shape::Box { half_size: size / 2.0 }.into(), Affine3A::IDENTITY)];
         Vec::from_iter(Collider::of_body(

@@ -6,18 +6,26 @@ use crate::rays::{Filter, RayHit};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use parry3d::bounding_volume::BoundingVolume;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The body that a collider belongs to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Owner {
     /// Its node, then that node's ancestors.
     pub lineage: Arc<[NodeId]>,
+    /// The engine's handle for the body, or 0.
+    pub handle: u64,
     pub layers: u32,
     /// Static or animatable: something that a navmesh is baked on.
     pub is_ground: bool,
 }
 
 impl Owner {
+    /// Static ground on these layers.
+    pub fn ground(node: NodeId, layers: u32) -> Self {
+        Self { lineage: [node].into(), handle: 0, layers, is_ground: true }
+    }
+
     pub fn id(&self) -> NodeId {
         self.lineage.first().copied().unwrap_or(NodeId(0))
     }
@@ -73,10 +81,10 @@ impl Collider {
                 .then(|| to_world.inverse())?;
             let takes_its_scale =
                 is_even(&local.matrix3) || is_square(&local.matrix3) && !shape.is_round();
-            let is_faithful =
-                body_is_faithful && takes_its_scale && !matches!(**shape, Shape::Unknown(_));
+            let is_as_given = body_is_faithful && takes_its_scale;
+            let is_faithful = is_as_given && !shape.is_uncertain();
             let bounds = shape.bounds().map(|bounds| {
-                if is_faithful || matches!(**shape, Shape::Unknown(_)) {
+                if is_as_given || matches!(**shape, Shape::Unknown(_)) {
                     return transformed(&bounds, &to_world);
                 }
                 let extent = bounds.mins.abs().max(bounds.maxs.abs()).length()
@@ -107,9 +115,42 @@ impl Collider {
         self.bounds.is_none_or(|bounds| bounds.intersects(region))
     }
 
-    /// A point at which an overlap query is sure to find it.
-    pub fn anchor(&self) -> Vec3 {
-        self.to_world.transform_point3(self.shape.anchor())
+    /// The centre and radius of a ball that an overlap query finds it with. `number` picks among
+    /// its triangles, and the ball lies in front of that one, because queries ignore back faces.
+    pub fn probe(&self, number: usize) -> (Vec3, f32) {
+        const RADIUS: f32 = 0.05;
+        let (point, normal) = self.shape.sample(number);
+        let normal = (self.to_local.matrix3.transpose() * normal).normalize_or_zero();
+        match self.bounds.filter(|_| !self.is_faithful) {
+            Some(bounds) => (bounds.center() + normal, bounds.half_extents().length() + 1.0),
+            None => (self.to_world.transform_point3(point) + normal * RADIUS / 2.0, RADIUS),
+        }
+    }
+
+    /// For a mesh or a height map that was edited in place: a box round the edit, or `Some(None)` if
+    /// nothing differs. `None` for any other change.
+    pub fn edit_since(&self, old: &Self) -> Option<Option<Aabb>> {
+        let is_in_place = (self.to_world, &self.owner) == (old.to_world, &old.owner);
+        let edit = match (&*self.shape, &*old.shape) {
+            (Shape::Mesh(new), Shape::Mesh(old)) if is_in_place => new.difference(old),
+            (Shape::HeightMap(new), Shape::HeightMap(old)) if is_in_place => new.difference(old),
+            _ => return None,
+        };
+        Some(edit.map(|edit| transformed(&edit, &self.to_world)))
+    }
+
+    /// Has another thread build a large mesh's tree, unless one is being built already.
+    fn index_in_background(&self) {
+        static IS_BUSY: AtomicBool = AtomicBool::new(false);
+        if !IS_BUSY.swap(true, Ordering::Relaxed) {
+            let shape = self.shape.clone();
+            crate::workers::run_detached(move || {
+                if let Shape::Mesh(mesh) = &*shape {
+                    mesh.tree();
+                }
+                IS_BUSY.store(false, Ordering::Relaxed);
+            });
+        }
     }
 
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
@@ -138,6 +179,10 @@ impl Collider {
         let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
         match *self.shape {
             _ if !self.is_faithful => Crossing::Unsure,
+            Shape::Mesh(ref mesh) if !mesh.is_indexed() => {
+                self.index_in_background();
+                Crossing::Unsure
+            }
             // The engines give the plane's distance opposite signs, and Jolt's plane has an edge.
             Shape::Boundary { normal, distance }
                 if normal.dot(from).min(normal.dot(to)) > distance.abs() =>

@@ -1,42 +1,74 @@
 //! A grid of heights, one unit apart and centred on the origin, cut into triangles as Godot cuts it.
 
-use super::Aabb;
 use super::shape::{LocalHit, cast_triangle};
-use glam::Vec3;
+use super::{Aabb, BoundingVolume, Buffer, common_ends};
+use glam::{Vec3, Vec4};
 use std::ops::Range;
 
 pub struct HeightMap {
     pub(super) bounds: Aabb,
     width: usize,
-    heights: Vec<f32>,
+    depth: usize,
+    heights: Buffer<f32>,
+}
+
+/// The least and the greatest of the finite heights, four at a time.
+fn range_of(heights: &[f32]) -> Option<(f32, f32)> {
+    let (fours, rest) = heights.as_chunks();
+    let lanes = fours.iter().copied().map(Vec4::from).chain(rest.iter().copied().map(Vec4::splat));
+    let (low, high) = lanes.fold((Vec4::MAX, Vec4::MIN), |(low, high), lane| {
+        let is_finite = lane.abs().cmplt(Vec4::INFINITY);
+        (Vec4::select(is_finite, lane, low).min(low), Vec4::select(is_finite, lane, high).max(high))
+    });
+    Some((low.min_element(), high.max_element())).filter(|(low, high)| low <= high)
 }
 
 impl HeightMap {
     /// `heights` is row after row along X; one that is not finite is a hole. `None` without a cell.
-    pub fn new(width: usize, heights: Vec<f32>) -> Option<Self> {
-        let depth = heights.len().checked_div(width)?;
-        let finite = || heights.iter().copied().filter(|height| height.is_finite());
-        let (low, high) = (finite().reduce(f32::min)?, finite().reduce(f32::max)?);
+    pub fn new(width: usize, heights: Buffer<f32>) -> Option<Self> {
+        let depth = (*heights).as_ref().len().checked_div(width)?;
+        let (low, high) = range_of((*heights).as_ref())?;
         let half = Vec3::new(width as f32 - 1.0, 0.0, depth as f32 - 1.0) / 2.0;
         (width > 1 && depth > 1).then(|| Self {
             bounds: Aabb::new((-half).with_y(low), half.with_y(high)),
             width,
+            depth,
             heights,
         })
     }
 
-    pub(super) fn anchor(&self) -> Vec3 {
-        let cells = self
-            .rows(f32::MIN, f32::MAX)
-            .flat_map(|row| (0..self.width - 1).map(move |column| (column, row)));
-        let triangle = cells.flat_map(|(column, row)| self.cell(column, row)).next();
-        triangle.unwrap_or_default().iter().sum::<Vec3>() / 3.0
+    fn heights(&self) -> &[f32] {
+        (*self.heights).as_ref()
+    }
+
+    /// The first triangle from the cell with this number on, wrapping round.
+    pub(super) fn sample(&self, number: usize) -> [Vec3; 3] {
+        let (columns, count) = (self.width - 1, (self.width - 1) * (self.depth - 1));
+        let cells = (number % count..count).chain(0..count);
+        cells.flat_map(|cell| self.cell(cell % columns, cell / columns)).next().unwrap_or_default()
+    }
+
+    /// A box round the cells that differ. `None` if there are none.
+    pub(super) fn difference(&self, other: &Self) -> Option<Aabb> {
+        let both = self.bounds.merged(&other.bounds);
+        if (self.width, self.depth) != (other.width, other.depth) {
+            return Some(both);
+        }
+        let rows = self.heights().chunks(self.width).zip(other.heights().chunks(self.width));
+        let changed = rows.enumerate().filter_map(|(row, (ours, theirs))| {
+            let (head, tail) = common_ends(ours, theirs, |a, b| a.to_bits() == b.to_bits());
+            let low = both.mins + Vec3::new(head as f32 - 1.0, 0.0, row as f32 - 1.0);
+            let high = both.mins + Vec3::new((self.width - tail) as f32, 0.0, row as f32 + 1.0);
+            (head < ours.len()).then(|| Aabb::new(low, high.with_y(both.maxs.y)))
+        });
+        changed.reduce(|a, b| a.merged(&b))
     }
 
     fn cell(&self, column: usize, row: usize) -> impl Iterator<Item = [Vec3; 3]> + use<> {
+        let heights = self.heights();
         let corner = |x: usize, z: usize| {
             (self.bounds.mins + Vec3::new(x as f32, 0.0, z as f32))
-                .with_y(self.heights[z * self.width + x])
+                .with_y(heights[z * self.width + x])
         };
         let (across, along) = (corner(column + 1, row), corner(column, row + 1));
         let triangles =
@@ -50,11 +82,7 @@ impl HeightMap {
     }
 
     fn rows(&self, a: f32, b: f32) -> Range<usize> {
-        cells_between(
-            a - self.bounds.mins.z,
-            b - self.bounds.mins.z,
-            self.heights.len() / self.width - 1,
-        )
+        cells_between(a - self.bounds.mins.z, b - self.bounds.mins.z, self.depth - 1)
     }
 
     pub(super) fn triangles_in(&self, region: &Aabb) -> impl Iterator<Item = [Vec3; 3]> {

@@ -10,9 +10,36 @@ pub struct Hull {
     pub(super) vertices: Vec<Vec3>,
     pub(super) faces: Vec<[u32; 3]>,
     planes: Vec<(Vec3, f32)>,
+    /// It was given no thickness, which the physics engines treat in their own ways.
+    pub(super) is_flat: bool,
 }
 
 impl Hull {
+    /// A thin plate, for points that lie in one plane. `None` if they enclose no area.
+    pub fn flat(points: &[Vec3]) -> Option<Self> {
+        const HALF_THICKNESS: f32 = 5e-4;
+        let first = *points.first()?;
+        let longest = |a: &Vec3, b: &Vec3| a.length_squared().total_cmp(&b.length_squared());
+        let along = points.iter().map(|point| point - first).max_by(longest)?;
+        let normals = points.iter().map(|point| along.cross(point - first));
+        let normal = normals.max_by(longest)?.try_normalize()?;
+        // The hull of a thick prism is well conditioned, and is pressed flat afterwards.
+        let lift = normal * along.length();
+        let onto_plane = |point: Vec3| point - normal * normal.dot(point - first);
+        let prism = points.iter().flat_map(|&point| [lift, -lift].map(|by| onto_plane(point) + by));
+        let mut hull = Self::new(&prism.collect::<Vec<_>>())?;
+        for vertex in &mut hull.vertices {
+            let side = normal.dot(*vertex - first).signum();
+            *vertex = onto_plane(*vertex) + normal * side * HALF_THICKNESS;
+        }
+        for (normal, distance) in &mut hull.planes {
+            *distance =
+                hull.vertices.iter().map(|vertex| vertex.dot(*normal)).fold(f32::MIN, f32::max);
+        }
+        let bounds = Aabb::from_points(hull.vertices.iter().copied());
+        Some(Self { bounds, is_flat: true, ..hull })
+    }
+
     /// `None` if the points are not finite or enclose no volume.
     pub fn new(points: &[Vec3]) -> Option<Self> {
         if points.len() < 4 || !points.iter().all(|point| point.is_finite()) {
@@ -24,6 +51,7 @@ impl Hull {
             vertices,
             faces,
             planes: Vec::new(),
+            is_flat: false,
         };
         let (center, size) = (hull.center(), hull.bounds.extents().max_element());
         for face in &mut hull.faces {

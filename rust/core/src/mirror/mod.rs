@@ -7,6 +7,7 @@ mod mesh;
 mod overlap;
 mod shape;
 mod surface;
+pub mod upkeep;
 
 pub use collider::{Collider, Owner, transformed};
 pub use height_map::HeightMap;
@@ -24,6 +25,36 @@ use slab::Slab;
 
 /// Metres of room around a collider that has moved, so that most steps leave the tree as it is.
 const MOVING_MARGIN: f32 = 0.5;
+
+/// Beyond this many colliders, rebuilding the tree would take much of a frame. Insertions keep it balanced.
+const MAX_REBUILT: usize = 16_384;
+
+/// A large shape's data, which can stay in the engine's own memory.
+pub type Buffer<T> = Box<dyn AsRef<[T]> + Send + Sync>;
+
+/// How many items two lists have in common at their start, and how many more at their end.
+pub fn common_ends<A, B>(a: &[A], b: &[B], same: impl Fn(&A, &B) -> bool) -> (usize, usize) {
+    let head = a.iter().zip(b).take_while(|(a, b)| same(a, b)).count();
+    let ends = a[head..].iter().rev().zip(b[head..].iter().rev());
+    (head, ends.take_while(|(a, b)| same(a, b)).count())
+}
+
+/// Where static or animatable ground has come, gone or changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroundChange {
+    /// `None` for an endless shape.
+    pub bounds: Option<Aabb>,
+    pub layers: u32,
+    /// It has been added, and not moved, changed or removed.
+    pub is_new: bool,
+}
+
+impl GroundChange {
+    pub fn of(collider: &Collider, is_new: bool) -> Option<Self> {
+        let Owner { layers, is_ground, .. } = collider.owner;
+        is_ground.then(|| Self { bounds: collider.bounds(), layers, is_new })
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ColliderKey(u32);
@@ -97,7 +128,9 @@ impl Mirror {
 
     /// Rebuilds the tree once insertions have worn it down. Call it after a round of changes.
     pub fn tidy(&mut self) {
-        if self.insertions > self.colliders.len() / 2 && self.tree.leaf_count() > 8 {
+        if self.insertions > self.colliders.len() / 2
+            && (9..=MAX_REBUILT).contains(&(self.tree.leaf_count() as usize))
+        {
             self.tree.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
             self.tree.refit(&mut self.workspace);
             self.insertions = 0;

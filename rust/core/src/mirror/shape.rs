@@ -64,14 +64,21 @@ impl Shape {
         matches!(self, Self::Sphere { .. } | Self::Capsule { .. } | Self::Cylinder { .. })
     }
 
-    /// A point of the shape, at which an overlap query is sure to find it.
-    pub fn anchor(&self) -> Vec3 {
+    /// Whether only the engine can say what it does to a ray.
+    pub(super) fn is_uncertain(&self) -> bool {
+        matches!(self, Self::Unknown(_) | Self::Hull(Hull { is_flat: true, .. }))
+    }
+
+    /// A point of the shape, and the way out of its front if it is a surface. `number` picks among
+    /// its triangles.
+    pub(super) fn sample(&self, number: usize) -> (Vec3, Vec3) {
+        let middle_of = |[a, b, c]: [Vec3; 3]| ((a + b + c) / 3.0, (b - a).cross(c - a));
         match self {
-            Self::Hull(hull) => hull.center(),
-            Self::Mesh(mesh) => mesh.anchor(),
-            Self::HeightMap(map) => map.anchor(),
-            Self::Boundary { normal, distance } => *normal * -(distance.abs() + 1.0),
-            _ => self.bounds().map_or(Vec3::ZERO, |bounds| bounds.center()),
+            Self::Hull(hull) => (hull.center(), Vec3::ZERO),
+            Self::Mesh(mesh) => middle_of(mesh.sample(number)),
+            Self::HeightMap(map) => middle_of(map.sample(number)),
+            Self::Boundary { normal, distance } => (*normal * -(distance.abs() + 1.0), Vec3::ZERO),
+            _ => (self.bounds().map_or(Vec3::ZERO, |bounds| bounds.center()), Vec3::ZERO),
         }
     }
 

@@ -24,6 +24,20 @@ impl Collider {
             && mesh.encloses(self.to_local.transform_point3(point))
     }
 
+    /// Whether at most `limit` of its triangles meet a region, as far as can be told at once.
+    pub fn is_simple_in(&self, region: &Aabb, limit: usize) -> bool {
+        let local = transformed(region, &self.to_local);
+        match &*self.shape {
+            Shape::Box { .. } | Shape::Boundary { .. } => true,
+            Shape::Hull(hull) => hull.faces.len() <= limit,
+            Shape::Mesh(mesh) => {
+                mesh.is_indexed() && mesh.triangles_in(&local).nth(limit).is_none()
+            }
+            Shape::HeightMap(map) => map.triangles_in(&local).nth(limit).is_none(),
+            _ => false,
+        }
+    }
+
     /// `region`, no taller than the collider is within it.
     pub fn height_limited(&self, region: &Aabb) -> Aabb {
         let (low, high) = self.bounds().map_or_else(

@@ -62,11 +62,58 @@ fn degenerate_shapes_are_refused() {
     assert!(
         Mesh::new([[Vec3::ZERO, Vec3::X, Vec3::X], [Vec3::NAN, Vec3::X, Vec3::Y]], true).is_none()
     );
-    assert!(HeightMap::new(0, Vec::new()).is_none());
+    assert!(HeightMap::new(0, Box::new([])).is_none());
+}
+
+#[test]
+fn a_large_mesh_is_left_to_the_engine_until_its_tree_is_built() {
+    let strip = (0..5000).map(|x| {
+        [Vec3::NEG_ONE.with_z(0.0), Vec3::X, Vec3::Y].map(|corner| corner + Vec3::X * x as f32)
+    });
+    let mirror = Mirror::from_iter([placed(
+        Shape::Mesh(Mesh::new(strip, true).unwrap()),
+        Affine3A::IDENTITY,
+    )]);
+    let ask = || mirror.occlusion(Vec3::Z, Vec3::NEG_Z, Filter::ALL);
+    assert_eq!(ask(), Occlusion::AskTheEngine);
+    crate::workers::join_all();
+    assert_eq!(ask(), BLOCKED);
 }
 
 proptest! {
     #![proptest_config(seeded(128))]
+
+    #[test]
+    fn a_flat_hull_is_hit_within_its_outline(turn in point(3.0), size in 0.1f32..2000.0, at in point(1.5)) {
+        let place = |x: f32, y: f32, z: f32| Quat::from_scaled_axis(turn) * Vec3::new(x, y, z) * size;
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (0.0, 0.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| place(x, 0.0, z));
+        let hull = Hull::new(&corners).or_else(|| Hull::flat(&corners)).unwrap();
+        let hit = hull.cast(place(at.x, 1.0, at.z), place(at.x, -1.0, at.z));
+        let reach = at.x.abs().max(at.z.abs());
+        prop_assume!((reach - 1.0).abs() > 1e-3);
+        prop_assert_eq!(hit.map(|hit| (hit.share * 100.0).round()), (reach < 1.0).then_some(50.0));
+    }
+
+    #[test]
+    fn an_edit_of_heights_or_triangles_is_boxed_tightly(cell in 0..1024usize, rise in 0.1f32..3.0) {
+        let map = |edited: Option<usize>| {
+            let heights: Vec<f32> = (0..1024).map(|index| if Some(index) == edited { rise } else { 0.0 }).collect();
+            placed(Shape::HeightMap(HeightMap::new(32, Box::new(heights)).unwrap()), Affine3A::IDENTITY)
+        };
+        let triangles = |map: &Collider| {
+            let mut all = Vec::new();
+            map.for_each_triangle(&map.bounds().unwrap(), |triangle| all.push(triangle));
+            all
+        };
+        let mesh = |map: &Collider| placed(Shape::Mesh(Mesh::new(triangles(map), false).unwrap()), Affine3A::IDENTITY);
+        let (old, new) = (map(None), map(Some(cell)));
+        prop_assert_eq!([map(None).edit_since(&old), mesh(&old).edit_since(&mesh(&old))], [Some(None); 2]);
+        let edits = [new.edit_since(&old), mesh(&new).edit_since(&mesh(&old))].map(|edit| edit.unwrap().unwrap());
+        prop_assert!(edits[0].extents().x <= 2.0 && edits.iter().all(|edit| edit.extents().z <= 2.0));
+        for (_, changed) in triangles(&old).into_iter().zip(triangles(&new)).filter(|(a, b)| a != b) {
+            prop_assert!(edits.iter().all(|edit| edit.loosened(1e-4).contains(&Aabb::from_points(changed))));
+        }
+    }
 
     #[test]
     fn the_tree_finds_what_a_scan_finds_while_boxes_come_move_and_go(
@@ -106,7 +153,7 @@ proptest! {
             [[corner(x, z), corner(x + 1, z), corner(x, z + 1)], [corner(x + 1, z), corner(x + 1, z + 1), corner(x, z + 1)]]
         });
         let expected = Mesh::new(triangles, true).unwrap().cast(from, to).map_or(2.0, |hit| hit.share);
-        let found = HeightMap::new(9, heights.clone()).unwrap().cast(from, to).map_or(2.0, |hit| hit.share);
+        let found = HeightMap::new(9, Box::new(heights.clone())).unwrap().cast(from, to).map_or(2.0, |hit| hit.share);
         prop_assert!((found - expected).abs() < 1e-4);
     }
 }

@@ -3,7 +3,7 @@
 use super::settings::{BakeSettings, TileKey};
 use crate::mirror::Aabb;
 use glam::Vec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// Agents are placed to within a square of this share of a tile, and nothing is worked out again
 /// until one of them leaves its square.
@@ -15,8 +15,7 @@ const MAX_RADIUS: f32 = 64.0;
 pub struct Bubble {
     squares: Vec<[i32; 2]>,
     spare: Vec<[i32; 2]>,
-    /// With each one's distance from the nearest agent.
-    wanted: FxHashMap<TileKey, f32>,
+    wanted: FxHashSet<TileKey>,
     /// A little more than is wanted, so that pacing to and fro bakes nothing twice.
     kept: FxHashSet<TileKey>,
 }
@@ -47,12 +46,7 @@ impl Bubble {
             for key in settings.tiles_around(center, radius + square).keys() {
                 let Aabb { mins, maxs } = settings.tile_bounds(key);
                 let distance = center.distance(center.clamp(mins, maxs));
-                if distance <= radius {
-                    self.wanted
-                        .entry(key)
-                        .and_modify(|least| *least = least.min(distance))
-                        .or_insert(distance);
-                }
+                self.wanted.extend((distance <= radius).then_some(key));
                 self.kept.extend((distance <= radius + square).then_some(key));
             }
         }
@@ -66,7 +60,7 @@ impl Bubble {
 
     /// Wants one more tile, until the next change.
     pub fn add(&mut self, key: TileKey) {
-        self.wanted.entry(key).or_insert(f32::MAX);
+        self.wanted.insert(key);
         self.kept.insert(key);
     }
 
@@ -74,11 +68,8 @@ impl Bubble {
         self.kept.contains(&key)
     }
 
-    /// The wanted tiles that `is_missing`, nearest first.
+    /// The wanted tiles that `is_missing`.
     pub fn missing(&self, is_missing: impl Fn(TileKey) -> bool) -> Vec<TileKey> {
-        let mut missing: Vec<_> =
-            self.wanted.keys().copied().filter(|&key| is_missing(key)).collect();
-        missing.sort_by_key(|key| (self.wanted[key].to_bits(), *key));
-        missing
+        self.wanted.iter().copied().filter(|&key| is_missing(key)).collect()
     }
 }

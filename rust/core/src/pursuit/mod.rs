@@ -28,11 +28,11 @@ mod settings;
 mod sidestep;
 mod smoothing;
 mod stitching;
+mod streaming;
+mod tile_queue;
 
 pub use avoidance::{Crowd, Walker};
-pub use bake::{BakedTile, TileJob, Volume};
-pub use baker::Baker;
-pub use bubble::Bubble;
+pub use bake::{BakedTile, Cuboid, Problem, TileJob, Volume};
 pub use costs::{Costs, Terrain};
 pub use ladder::Ladder;
 pub use links::{ALL_LINKS, Link, LinkKind, LinkSource};
@@ -44,6 +44,7 @@ pub use roads::{Road, Roads};
 pub use search::SearchMode;
 pub use settings::{BakeSettings, TileKey, TileRange};
 pub use sidestep::Sidestep;
+pub use streaming::{Demand, MAX_TILES, Progress, Streamer};
 
 use glam::{Vec3, Vec3Swizzles};
 

@@ -18,6 +18,8 @@ const LEAD: f32 = 8.0;
 const CORNER_REACH: f32 = 0.2;
 /// Metres that have to be gained in `stuck_time`, at a normal speed.
 const MIN_PROGRESS: f32 = 0.5;
+/// Seconds for which a provisional plan is kept while tiles arrive.
+const PROVISIONAL_TIME: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RepathReason {
@@ -65,6 +67,9 @@ pub struct Navigator {
     revision: u32,
     /// The plan's polygons are gone, so it may only be steered by.
     is_stale: bool,
+    /// Seconds since the plan was made, and the mesh's revision then.
+    plan_age: f32,
+    planned_revision: u32,
     goal_assigned: bool,
     /// The goal when last looked at, and when planned for.
     seen_goal: Vec3,
@@ -141,6 +146,13 @@ impl Navigator {
     ) {
         let mesh_changed =
             std::mem::replace(&mut self.revision, mesh.revision()) != mesh.revision();
+        self.plan_age += delta;
+        let has_news = self.plan_age >= PROVISIONAL_TIME && self.planned_revision != self.revision;
+        if self.plan.is_provisional
+            && (has_news || !mesh.may_yet_lead_to(self.planned_goal, wish.snap_distance))
+        {
+            self.ask(RepathReason::MeshChanged);
+        }
         if self.plan.steps.is_empty() {
             return self.pending =
                 self.pending.or(mesh_changed.then_some(RepathReason::MeshChanged));
@@ -296,6 +308,7 @@ impl Navigator {
         };
         self.plan = planner.plan(&request, &mut self.journey);
         (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
+        (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
         (self.progress_from, self.progress_wait, self.last_feet) = (feet, 0.0, feet);
         (self.leeway, self.sees_end) = (f32::MAX, false);

@@ -8,7 +8,7 @@ use super::polygon::Outline;
 use super::settings::{BakeSettings, TileKey, TileRange};
 use crate::mirror::Aabb;
 use glam::Vec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 use smallvec::SmallVec;
 
@@ -70,7 +70,7 @@ pub(super) struct Tile {
     pub fingerprint: u64,
 }
 
-/// What is known of the tiles that have never been baked.
+/// What is known of the tiles that have never been baked or asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Horizon {
     /// They are empty.
@@ -84,6 +84,12 @@ pub enum Horizon {
 pub struct NavMesh {
     pub settings: BakeSettings,
     pub horizon: Horizon,
+    /// Some colliders or links are still to be read, so any verdict may change.
+    pub is_incomplete: bool,
+    /// Asked for, and never baked.
+    pub(super) awaited: FxHashSet<TileKey>,
+    /// Baked, but with new ground on its way.
+    pub(super) growing: FxHashSet<TileKey>,
     pub(super) polygons: Slab<Polygon>,
     pub(super) gates: Slab<Gate>,
     pub(super) tiles: FxHashMap<TileKey, Tile>,
@@ -97,12 +103,7 @@ pub struct NavMesh {
 impl NavMesh {
     /// Forgets every tile and link. Paths on the old mesh will find their polygons gone.
     pub fn reset(&mut self, settings: BakeSettings) {
-        *self = Self {
-            settings,
-            horizon: self.horizon,
-            revision: self.revision.wrapping_add(1),
-            ..Self::default()
-        };
+        *self = Self { settings, revision: self.revision.wrapping_add(1), ..Self::default() };
     }
 
     /// Changes whenever the graph does.
@@ -137,6 +138,25 @@ impl NavMesh {
 
     pub fn may_have_ground(&self, key: TileKey) -> bool {
         matches!(self.horizon, Horizon::Open(range) if range.is_none_or(|range| range.contains(key)))
+            || self.awaited.contains(&key)
+    }
+
+    /// The numbers of the tiles that have been baked once, and of those that wait for that.
+    pub fn first_bakes(&self) -> [usize; 2] {
+        [self.summaries.len(), self.awaited.len()]
+    }
+
+    pub fn has_tiles_to_come(&self) -> bool {
+        self.is_incomplete || !self.awaited.is_empty()
+    }
+
+    /// Whether it is too early to call a goal unreachable, because tiles are still to come. A bubble
+    /// is never without such tiles, so there only those round the goal count.
+    pub(super) fn may_yet_lead_to(&self, goal: Vec3, snap_distance: f32) -> bool {
+        let near = self.settings.tiles_around(goal, snap_distance.min(self.settings.tile_side()));
+        self.is_incomplete
+            || self.horizon == Horizon::Closed && !self.awaited.is_empty()
+            || near.keys().any(|key| self.awaited.contains(&key) || self.growing.contains(&key))
     }
 
     /// Those that have ground.

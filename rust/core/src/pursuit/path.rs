@@ -47,6 +47,8 @@ pub(super) struct Plan {
     pub visited_nodes: usize,
     /// Its route leads through tiles that have never been baked.
     pub explores: bool,
+    /// It falls short while tiles are on their way, and is to be made again when they come.
+    pub is_provisional: bool,
 }
 
 impl Plan {
@@ -150,6 +152,15 @@ impl Planner {
     }
 
     pub(super) fn plan(&mut self, request: &Request, journey: &mut Journey) -> Plan {
+        let plan = self.plan_on_what_is_known(request, journey);
+        let falls_short = plan.status == Status::Unreachable || plan.explores;
+        if falls_short && request.mesh.may_yet_lead_to(request.to, request.snap_distance) {
+            return Plan { status: Status::Partial, is_provisional: true, ..plan };
+        }
+        plan
+    }
+
+    fn plan_on_what_is_known(&mut self, request: &Request, journey: &mut Journey) -> Plan {
         let Request { mesh, costs, from, to, .. } = *request;
         let start = mesh.locate_goal(from, Self::SNAP_DISTANCE).or_else(|| mesh.closest(from));
         let Some(start) = start else { return Plan::default() };
@@ -193,7 +204,7 @@ impl Planner {
             end: goal.point,
             status: Status::Complete,
             visited_nodes: 0,
-            explores: false,
+            ..Plan::default()
         })
     }
 
@@ -232,7 +243,7 @@ impl Planner {
             end,
             status,
             visited_nodes: self.search.expanded,
-            explores: false,
+            ..Plan::default()
         })
     }
 

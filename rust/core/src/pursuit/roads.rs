@@ -1,13 +1,18 @@
 //! Roads: where tiles that have never been baked are known to lead on to each other.
 
 use super::settings::{BakeSettings, TileKey};
-use crate::grid::PointGrid;
+use crate::NodeId;
+use crate::mirror::{Aabb, BoundingVolume};
 use glam::Vec3;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Metres between the points at which roads are compared.
 const SAMPLE_SPACING: f32 = 1.0;
+/// Samples in one leaf of a road's tree.
+const RUN: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Road {
@@ -28,77 +33,123 @@ impl Road {
     }
 }
 
+struct SampledRoad {
+    samples: Vec<Vec3>,
+    runs: Bvh,
+    reach: f32,
+    joined: Vec<NodeId>,
+    network: u32,
+    /// Those that have a crossing of its own or of one of its joins.
+    tiles: Vec<TileKey>,
+}
+
+impl SampledRoad {
+    fn new(road: &Road) -> Self {
+        let samples: Vec<_> = road.samples().collect();
+        let boxes = samples.chunks(RUN).map(|run| Aabb::from_points(run.iter().copied()));
+        Self {
+            runs: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()),
+            samples,
+            // More than half a spacing, so that roads which cross always join.
+            reach: road.join_distance.max(SAMPLE_SPACING * 0.75),
+            joined: Vec::new(),
+            network: 0,
+            tiles: Vec::new(),
+        }
+    }
+
+    fn run(&self, index: u32) -> impl Iterator<Item = Vec3> {
+        self.samples[index as usize * RUN..].iter().copied().take(RUN)
+    }
+
+    /// A point of each that are within the reach of either.
+    fn meeting(&self, other: &Self) -> Option<(Vec3, Vec3)> {
+        let reach = self.reach.max(other.reach);
+        let surroundings = other.runs.root_aabb().loosened(reach);
+        self.runs.intersect_aabb(&surroundings).find_map(|ours| {
+            let near = self.runs.leaf_node(ours)?.aabb().loosened(reach);
+            let theirs = other.runs.intersect_aabb(&near).flat_map(|theirs| other.run(theirs));
+            let mut pairs = theirs.flat_map(|b| self.run(ours).map(move |a| (a, b)));
+            pairs.find(|(a, b)| a.distance_squared(*b) <= reach * reach)
+        })
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Crossing {
     side: u8,
-    network: u32,
+    /// The same road twice, or the two that a join is between.
+    roads: [NodeId; 2],
     point: Vec3,
 }
 
 #[derive(Default)]
 pub struct Roads {
+    roads: BTreeMap<NodeId, SampledRoad>,
     crossings: FxHashMap<TileKey, SmallVec<[Crossing; 2]>>,
 }
 
 impl Roads {
-    pub fn new<'a>(roads: impl Iterator<Item = &'a Road>, settings: &BakeSettings) -> Self {
-        let roads: Vec<_> = roads.collect();
-        let samples: Vec<(Vec3, usize)> = roads
-            .iter()
-            .enumerate()
-            .flat_map(|(index, road)| road.samples().map(move |point| (point, index)))
-            .collect();
-        let mut grid = PointGrid::default();
-        grid.rebuild(&samples.iter().map(|&(point, _)| point).zip(0..).collect::<Vec<_>>(), 4.0);
-        let mut networks: Vec<u32> = (0..roads.len() as u32).collect();
-        let mut joins = Vec::new();
-        for &(point, road) in &samples {
-            // Half a spacing more, so that roads which cross always join.
-            grid.for_each_within(
-                point,
-                roads[road].join_distance.max(SAMPLE_SPACING * 0.75),
-                |other| {
-                    let (other_point, other_road) = samples[other as usize];
-                    let (kept, merged) = (networks[road], networks[other_road]);
-                    if kept != merged {
-                        networks
-                            .iter_mut()
-                            .filter(|network| **network == merged)
-                            .for_each(|network| *network = kept);
-                        joins.push((point, other_point, road));
-                    }
-                },
-            );
+    /// Adds, replaces or removes roads. The cost is that of these roads, and not of all.
+    pub fn update<'a>(
+        &mut self,
+        changes: impl IntoIterator<Item = (NodeId, Option<&'a Road>)>,
+        settings: &BakeSettings,
+    ) {
+        for (id, road) in changes {
+            self.remove(id);
+            road.into_iter().for_each(|road| self.add(id, road, settings));
         }
-        let stretches = samples
-            .windows(2)
-            .filter(|pair| pair[0].1 == pair[1].1)
-            .map(|pair| (pair[0].0, pair[1].0, pair[0].1));
-        let mut built = Self::default();
-        for (from, to, road) in stretches.chain(joins) {
-            built.add_stretch(from, to, networks[road], settings);
-        }
-        built
+        self.number_networks();
     }
 
-    fn add_stretch(&mut self, from: Vec3, to: Vec3, network: u32, settings: &BakeSettings) {
-        let (mut tile, last) = (settings.tile_at(from), settings.tile_at(to));
-        while tile != last {
-            let side = if tile.x != last.x {
-                2 * u8::from(last.x > tile.x)
-            } else if last.z > tile.z {
-                1
-            } else {
-                3
-            };
-            for (tile, side) in [(tile, side), (tile.beside(side), side ^ 2)] {
-                self.crossings.entry(tile).or_default().push(Crossing {
-                    side,
-                    network,
-                    point: from.midpoint(to),
-                });
+    fn remove(&mut self, id: NodeId) {
+        let Some(road) = self.roads.remove(&id) else { return };
+        for tile in road.tiles {
+            let crossings = self.crossings.entry(tile).or_default();
+            crossings.retain(|crossing| !crossing.roads.contains(&id));
+            if crossings.is_empty() {
+                self.crossings.remove(&tile);
             }
-            tile = tile.beside(side);
+        }
+        for other in road.joined {
+            self.roads.entry(other).and_modify(|other| other.joined.retain(|&road| road != id));
+        }
+    }
+
+    fn add(&mut self, id: NodeId, road: &Road, settings: &BakeSettings) {
+        let mut road = SampledRoad::new(road);
+        for pair in road.samples.windows(2) {
+            road.tiles.extend(cross(&mut self.crossings, (pair[0], pair[1]), [id; 2], settings));
+        }
+        for (&other_id, other) in &mut self.roads {
+            let Some(join) = road.meeting(other) else { continue };
+            let tiles = cross(&mut self.crossings, join, [id, other_id], settings);
+            for (one, joined) in [(&mut road, other_id), (other, id)] {
+                one.joined.push(joined);
+                one.tiles.extend(&tiles);
+                if !tiles.is_empty() {
+                    one.tiles.sort_unstable();
+                    one.tiles.dedup();
+                }
+            }
+        }
+        self.roads.insert(id, road);
+    }
+
+    fn number_networks(&mut self) {
+        const UNNUMBERED: u32 = u32::MAX;
+        self.roads.values_mut().for_each(|road| road.network = UNNUMBERED);
+        for (first, network) in Vec::from_iter(self.roads.keys().copied()).into_iter().zip(0..) {
+            let mut pending = vec![first];
+            while let Some(id) = pending.pop() {
+                if let Some(road) =
+                    self.roads.get_mut(&id).filter(|road| road.network == UNNUMBERED)
+                {
+                    road.network = network;
+                    pending.extend(&road.joined);
+                }
+            }
         }
     }
 
@@ -113,7 +164,7 @@ impl Roads {
             .into_iter()
             .flatten()
             .filter(move |crossing| crossing.side == side)
-            .map(|crossing| (crossing.network, crossing.point))
+            .map(|crossing| (self.roads[&crossing.roads[0]].network, crossing.point))
     }
 
     pub(super) fn distance_to(&self, point: Vec3) -> f32 {
@@ -123,4 +174,30 @@ impl Roads {
             .map(|crossing| super::flat_distance(crossing.point, point))
             .fold(f32::INFINITY, f32::min)
     }
+}
+
+/// Notes where a stretch passes from tile to tile, and returns those tiles.
+fn cross(
+    crossings: &mut FxHashMap<TileKey, SmallVec<[Crossing; 2]>>,
+    (from, to): (Vec3, Vec3),
+    roads: [NodeId; 2],
+    settings: &BakeSettings,
+) -> Vec<TileKey> {
+    let (mut tile, last, mut tiles) = (settings.tile_at(from), settings.tile_at(to), Vec::new());
+    while tile != last {
+        let side = if tile.x != last.x {
+            2 * u8::from(last.x > tile.x)
+        } else if last.z > tile.z {
+            1
+        } else {
+            3
+        };
+        for (tile, side) in [(tile, side), (tile.beside(side), side ^ 2)] {
+            let crossing = Crossing { side, roads, point: from.midpoint(to) };
+            crossings.entry(tile).or_default().push(crossing);
+            tiles.push(tile);
+        }
+        tile = tile.beside(side);
+    }
+    tiles
 }

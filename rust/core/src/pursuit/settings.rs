@@ -25,6 +25,16 @@ impl TileKey {
         let (x, z) = [(-1, 0), (0, 1), (1, 0), (0, -1)][side as usize];
         Self { x: self.x + x, z: self.z + z }
     }
+
+    /// It and the tiles within `rings` of it.
+    pub(super) fn around(self, rings: i32) -> TileRange {
+        let corner = |by: i32| Self { x: self.x + by, z: self.z + by };
+        TileRange { low: corner(-rings), high: corner(rings) }
+    }
+
+    pub(super) fn distance_squared(self, other: Self) -> u64 {
+        u64::from(self.x.abs_diff(other.x)).pow(2) + u64::from(self.z.abs_diff(other.z)).pow(2)
+    }
 }
 
 /// Both ends are included.
@@ -47,6 +57,20 @@ impl TileRange {
 
     pub fn contains(&self, key: TileKey) -> bool {
         (self.low.x..=self.high.x).contains(&key.x) && (self.low.z..=self.high.z).contains(&key.z)
+    }
+
+    /// The least range that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let low = TileKey { x: self.low.x.min(other.low.x), z: self.low.z.min(other.low.z) };
+        let high = TileKey { x: self.high.x.max(other.high.x), z: self.high.z.max(other.high.z) };
+        Self { low, high }
+    }
+
+    /// `None` if they have no tile in common.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let low = TileKey { x: self.low.x.max(other.low.x), z: self.low.z.max(other.low.z) };
+        let high = TileKey { x: self.high.x.min(other.high.x), z: self.high.z.min(other.high.z) };
+        (low.x <= high.x && low.z <= high.z).then_some(Self { low, high })
     }
 
     pub fn keys(self) -> impl Iterator<Item = TileKey> {
@@ -131,7 +155,7 @@ impl BakeSettings {
     /// Ways in which the cells are too coarse for the slope or the step.
     pub fn coarseness(&self) -> Vec<(&'static str, String)> {
         let step = self.climb_cells() as f32 * self.cell_height;
-        let finest = step / (2.0 * self.max_slope.to_radians().tan());
+        let finest = step / self.max_slope.to_radians().tan();
         let slope = (self.cell_size > finest * 1.001 && step > 0.0).then(|| ("cell_size", format!("is too coarse for max_slope, so steep ground is left out. Lower it to {finest:.3} or raise max_step.")));
         let lost = self.max_step - step > 0.2 * self.max_step;
         let steps = lost.then(|| {
@@ -160,6 +184,26 @@ impl BakeSettings {
 
     pub(super) fn climb_cells(&self) -> i32 {
         (self.max_step.min(self.agent_height) / self.cell_height + 1e-3) as i32
+    }
+
+    pub(super) fn headroom_cells(&self) -> i32 {
+        (self.agent_height / self.cell_height - 1e-3).ceil() as i32
+    }
+
+    /// The bottom of the cell that a height is in. Cells begin just under round heights, where levels
+    /// put their floors, so that rounding does not make one step of a flight a cell taller.
+    pub(super) fn cell_floor(&self, height: f32) -> f32 {
+        const OFFSET: f32 = 0.02;
+        ((height / self.cell_height + OFFSET).floor() - OFFSET) * self.cell_height
+    }
+
+    /// Where the mesh lies on a level floor.
+    pub(super) fn mesh_height(&self, floor: f32) -> f32 {
+        self.cell_floor(floor) + self.cell_height / 2.0
+    }
+
+    pub(super) fn is_walkable(&self, [a, b, c]: &[Vec3; 3]) -> bool {
+        (b - a).cross(c - a).normalize_or_zero().y >= (self.max_slope + 0.01).to_radians().cos()
     }
 
     /// How far the mesh keeps from walls and rims, at most.

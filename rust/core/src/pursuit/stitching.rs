@@ -11,6 +11,7 @@ impl NavMesh {
     /// Puts a tile in place of the old one. Returns whether anything differs.
     pub fn install(&mut self, baked: BakedTile) -> bool {
         let key = baked.key;
+        self.awaited.remove(&key);
         if self.tiles.get(&key).is_some_and(|tile| tile.fingerprint == baked.fingerprint) {
             return self.set_links(LinkSource::Tile(key), baked.links);
         }

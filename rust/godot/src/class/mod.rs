@@ -1,6 +1,7 @@
 //! What every Prowl class has in common: its lifecycle, checked properties, enums and warnings.
 
 mod binding;
+mod by_parent;
 mod enums;
 mod instance;
 mod lifecycle;
@@ -12,6 +13,7 @@ pub mod setup;
 mod warnings;
 
 pub(crate) use binding::{node_class, state_of};
+pub use by_parent::ByParent;
 pub(crate) use enums::class_enum;
 pub use enums::{ClassEnum, EnumValue};
 pub use instance::{Behaviour, Instance, Shared};

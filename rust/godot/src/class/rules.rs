@@ -25,7 +25,7 @@ macro_rules! taken_as_given {
     )* };
 }
 taken_as_given!(
-    <> bool, <> i64, <> f64, <> StringName, <> Vector2, <> Vector3, <> PackedVector2Array, <> PackedVector3Array,
+    <> bool, <> i64, <> f64, <> StringName, <> Vector2, <> Vector3, <> Aabb, <> PackedVector2Array, <> PackedVector3Array,
     <T: GodotClass> Option<Gd<T>>, <E: ClassEnum> EnumValue<E>
 );
 
@@ -152,7 +152,7 @@ impl Rule<Vector3> for Size {
     }
 
     fn hint(&self) -> Option<PropertyHintInfo> {
-        Finite.hint()
+        Rule::<Vector3>::hint(&Finite)
     }
 }
 
@@ -258,6 +258,24 @@ impl Rule<Vector3> for Finite {
             Checked::Fine(value)
         } else {
             Checked::Refused("cannot be NaN or infinite".to_owned())
+        }
+    }
+
+    fn hint(&self) -> Option<PropertyHintInfo> {
+        hint(PropertyHint::NONE, "suffix:m")
+    }
+}
+
+/// A box with a negative size is the same box from its other corner.
+impl Rule<Aabb> for Finite {
+    fn check(&self, value: Aabb) -> Checked<Aabb> {
+        if !value.is_finite() {
+            Checked::Refused("cannot be NaN or infinite".to_owned())
+        } else if value.abs().size != value.size {
+            let cause = format!("cannot have a negative size, so {} was taken", value.abs());
+            Checked::Corrected(value.abs(), cause)
+        } else {
+            Checked::Fine(value)
         }
     }
 

@@ -32,6 +32,12 @@ pub enum Motion {
         rail: Rail,
         axis: usize,
     },
+    /// As `Face`, of an `AABB`. The far side is the one at its end.
+    Side {
+        rail: Rail,
+        axis: usize,
+        is_far: bool,
+    },
     /// A local position, in the plane through it that has this normal.
     InPlane {
         node: Affine3A,
@@ -112,6 +118,14 @@ impl Drag {
                 let mut size = self.before[0].1.to::<Vector3>().to_array();
                 size[axis] = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
                 Vector3::from_array(size).to_variant()
+            }
+            Motion::Side { rail, axis, is_far } => {
+                let before = self.before[0].1.to::<Aabb>();
+                let [mut position, mut size] = [before.position, before.size].map(ThreeD::to_core);
+                let length = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
+                position[axis] += if is_far { 0.0 } else { size[axis] - length };
+                size[axis] = length;
+                Aabb::new(ThreeD::to_engine(position), ThreeD::to_engine(size)).to_variant()
             }
             Motion::InPlane { node, normal } => local(node, on_plane(normal)?),
             Motion::OnSurface { node } => {

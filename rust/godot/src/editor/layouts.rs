@@ -26,11 +26,12 @@ struct Draft<'a> {
 
 type Drawer = fn(&mut Draft) -> Option<()>;
 
-const DRAWERS: [(&str, Drawer); 7] = [
+const DRAWERS: [(&str, Drawer); 8] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
     ("VineClimber", limbs),
+    ("PursuitMap", bake_bounds),
     ("PursuitTerrain", terrain),
     ("PursuitLadder", ladder),
     ("PursuitLink", link),
@@ -145,21 +146,44 @@ fn limbs(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-fn terrain(draft: &mut Draft) -> Option<()> {
-    let (center, size) = (draft.origin(), draft.vector("size"));
+/// Draws a box in the node's own space, with a handle on each face.
+fn cuboid(
+    draft: &mut Draft,
+    property: &'static str,
+    [center, size]: [Vec3; 2],
+    motion: impl Fn(Rail, usize, f32) -> Motion,
+) {
+    let center = draft.transform.transform_point3(center);
     let steps = Vec3::AXES.map(|axis| draft.transform.transform_vector3(axis));
     let halves = [0, 1, 2].map(|axis| steps[axis] * size[axis] / 2.0);
     for (axis, half) in halves.into_iter().enumerate() {
         for sign in [1.0, -1.0] {
             let rail = Rail { origin: center - half * sign, step: steps[axis] * sign };
-            draft.add("size", center + half * sign, Motion::Face { rail, axis });
+            draft.add(property, center + half * sign, motion(rail, axis, sign));
         }
         let (a, b) = (halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
         for middle in [a + b, a - b, b - a, -a - b].map(|offset| center + offset) {
             draft.sketch.line(middle - half, middle + half, palette::NOTE);
         }
     }
+}
+
+fn terrain(draft: &mut Draft) -> Option<()> {
+    let size = draft.vector("size");
+    cuboid(draft, "size", [Vec3::ZERO, size], |rail, axis, _| Motion::Face { rail, axis });
     Some(())
+}
+
+fn bake_bounds(draft: &mut Draft) -> Option<()> {
+    let bounds = draft.node.get("bake_bounds").try_to::<Aabb>().ok()?;
+    (bounds.size != Vector3::ZERO).then(|| {
+        let place = [bounds.center(), bounds.size].map(ThreeD::to_core);
+        cuboid(draft, "bake_bounds", place, |rail, axis, sign| Motion::Side {
+            rail,
+            axis,
+            is_far: sign > 0.0,
+        })
+    })
 }
 
 fn ladder(draft: &mut Draft) -> Option<()> {

@@ -6,9 +6,6 @@ use godot::obj::NewGd;
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec3};
 
-/// Results asked for at a time. A full page is followed by another that leaves those out.
-pub const OVERLAP_PAGE: usize = 128;
-
 /// The calls that are spelled alike in 2D and 3D but share no base class.
 pub trait Queries: Geometry {
     type State: GodotClass;
@@ -35,6 +32,7 @@ pub trait Queries: Geometry {
         state: &mut Gd<Self::State>,
         query: &mut Gd<Self::ShapeQuery>,
         excluded: &Array<Rid>,
+        max_results: usize,
     ) -> Array<VarDictionary>;
     /// Makes a change to a shape take effect before the next query, with physics on its own thread.
     fn await_shape(shape: Rid);
@@ -103,9 +101,10 @@ macro_rules! queries {
                 state: &mut Gd<Self::State>,
                 query: &mut Gd<Self::ShapeQuery>,
                 excluded: &Array<Rid>,
+                max_results: usize,
             ) -> Array<VarDictionary> {
                 query.set_exclude(excluded);
-                state.intersect_shape_ex(&*query).max_results(OVERLAP_PAGE as i32).done()
+                state.intersect_shape_ex(&*query).max_results(max_results as i32).done()
             }
 
             fn await_shape(shape: Rid) {

@@ -1,6 +1,6 @@
 //! Rays and overlaps in the engine's own physics space.
 
-use super::queries::{OVERLAP_PAGE, Queries};
+use super::queries::Queries;
 use super::{direct, id_of, node_from, ticker};
 use crate::class::Warnings;
 use crate::monitors::{self, Count};
@@ -13,10 +13,15 @@ use prowl_core::rays::{Filter, Occluders, RayCaster, RayHit};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// Results asked for at a time.
+const OVERLAP_PAGE: usize = 128;
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Overlap {
     pub rid: Rid,
     pub collider: NodeId,
+    /// Its number in its body.
+    pub shape: i32,
 }
 
 /// Dictionary keys, made once.
@@ -25,6 +30,7 @@ struct Keys {
     normal: Variant,
     collider_id: Variant,
     rid: Variant,
+    shape: Variant,
 }
 
 /// One world's physics space, with query objects that are reused.
@@ -46,15 +52,15 @@ pub struct Space<D: Queries> {
 impl<D: Queries> Space<D> {
     pub fn new(rid: Rid) -> Self {
         let setting = format!("physics/{}/run_on_separate_thread", D::SUFFIX.to_lowercase());
-        let [position, normal, collider_id, rid_key] =
-            ["position", "normal", "collider_id", "rid"].map(|key| key.to_variant());
+        let [position, normal, collider_id, rid_key, shape] =
+            ["position", "normal", "collider_id", "rid", "shape"].map(|key| key.to_variant());
         Self {
             rid,
             threaded: ProjectSettings::singleton().get_setting_with_override(&setting).booleanize(),
             state: None,
             ray_query: NewGd::new_gd(),
             shape_query: NewGd::new_gd(),
-            keys: Keys { position, normal, collider_id, rid: rid_key },
+            keys: Keys { position, normal, collider_id, rid: rid_key, shape },
             tree_revision: 0,
             parents: FxHashMap::default(),
             rids: FxHashMap::default(),
@@ -104,35 +110,55 @@ impl<D: Queries> Space<D> {
         found: &mut Vec<NodeId>,
     ) {
         D::place(&mut self.shape_query, shape, transform, mask, areas);
-        self.page_through(shape, &[], |overlap| found.push(overlap.collider));
+        self.page_through(shape, &[], OVERLAP_PAGE, |overlap| found.push(overlap.collider));
     }
 
-    /// Visits each body, but for those `skipped`, that overlaps an unrotated shape.
-    pub fn bodies_in(
+    /// `None` unless the space is open.
+    pub fn is_godot_physics(&self) -> Option<bool>
+    where
+        D::State: Inherits<Object>,
+    {
+        let class = self.state.as_ref()?.upcast_ref::<Object>().get_class();
+        Some(class.begins_with("GodotPhysics"))
+    }
+
+    /// The shapes that overlap an unrotated one, but for those of the `skipped` bodies. Of a body
+    /// that does not fit in a page, some are left out.
+    pub fn shapes_in(
         &mut self,
         shape: Rid,
         center: Vec3,
         mask: u32,
         skipped: &[Rid],
-        visit: impl FnMut(Overlap),
-    ) {
+        page_size: usize,
+    ) -> Vec<Overlap> {
         D::place(&mut self.shape_query, shape, &Affine3A::from_translation(center), mask, false);
-        self.page_through(shape, skipped, visit);
+        let mut found = Vec::new();
+        self.page_through(shape, skipped, page_size, |overlap| found.push(overlap));
+        found
     }
 
-    fn page_through(&mut self, shape: Rid, skipped: &[Rid], mut visit: impl FnMut(Overlap)) {
+    /// A full page is followed by another that leaves its bodies out.
+    fn page_through(
+        &mut self,
+        shape: Rid,
+        skipped: &[Rid],
+        page_size: usize,
+        mut visit: impl FnMut(Overlap),
+    ) {
         let Some(state) = &mut self.state else { return };
         if self.threaded {
             D::await_shape(shape);
         }
         let mut excluded = Array::from(skipped);
         loop {
-            let page = D::intersect_shape(state, &mut self.shape_query, &excluded);
-            let is_full = page.len() >= OVERLAP_PAGE;
+            let page = D::intersect_shape(state, &mut self.shape_query, &excluded, page_size);
+            let is_full = page.len() >= page_size;
             for mut hit in page.iter_shared() {
                 let overlap = Overlap {
                     rid: hit.at(&self.keys.rid).to(),
                     collider: self.keys.collider_in(&mut hit),
+                    shape: direct::field::<i64>(&mut hit, &self.keys.shape) as i32,
                 };
                 visit(overlap);
                 if is_full {

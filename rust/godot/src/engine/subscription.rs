@@ -1,11 +1,31 @@
-//! A signal connection that ends when it is dropped.
+//! A signal connection that ends when it is dropped. Its handler always runs on the main thread.
 
 use godot::prelude::*;
+use std::sync::{Arc, Weak};
+
+struct Handler<F>(F);
+
+// SAFETY: it is called only on the main thread. Other threads hold it weakly and never upgrade, so it
+// is dropped by the subscription's owner or at the end of such a call.
+unsafe impl<F> Send for Handler<F> {}
+// SAFETY: as above.
+unsafe impl<F> Sync for Handler<F> {}
 
 pub struct Subscription {
     source: InstanceId,
     signal: &'static str,
     callable: Callable,
+    _handler: Arc<dyn std::any::Any>,
+}
+
+/// A signal from another thread, as when a worker resizes a shape, arrives later and without arguments.
+fn deliver<F: Fn(&[&Variant]) + 'static>(handler: &Weak<Handler<F>>, arguments: &[&Variant]) {
+    if godot::init::is_main_thread() {
+        handler.upgrade().inspect(|handler| handler.0(arguments));
+    } else {
+        let handler = handler.clone();
+        Callable::from_sync_fn("Prowl", move |_| deliver(&handler, &[])).call_deferred(&[]);
+    }
 }
 
 impl Subscription {
@@ -14,10 +34,12 @@ impl Subscription {
         signal: &'static str,
         handler: impl Fn(&[&Variant]) + 'static,
     ) -> Self {
-        let callable = Callable::from_fn("Prowl", move |arguments| handler(arguments));
+        let handler = Arc::new(Handler(handler));
+        let weak = Arc::downgrade(&handler);
+        let callable = Callable::from_sync_fn("Prowl", move |arguments| deliver(&weak, arguments));
         // The bindings' own `connect` keeps a list in the editor, and warns about it on exit.
         source.clone().upcast::<Object>().call("connect", vslice![signal, callable]);
-        Self { source: source.instance_id(), signal, callable }
+        Self { source: source.instance_id(), signal, callable, _handler: handler }
     }
 }
 

@@ -1,28 +1,30 @@
 //! Keeps core's mirror in step with a 3D world, while some node needs it.
 
 mod body_watcher;
+mod grid_map;
 mod node_bodies;
 mod node_body;
+mod overlaps;
 mod server_bodies;
+mod server_body;
+mod shape_data;
 mod shapes;
 mod store;
 
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
-use crate::engine::{Reader, Space, Subscription, ThreeD, id_of, per_world};
+use crate::engine::{Reader, Subscription, id_of, node_from, per_world};
+use body_watcher::BodyWatcher;
 use godot::prelude::*;
 use node_bodies::NodeBodies;
 use prowl_core::NodeId;
-use prowl_core::mirror::{Aabb, Mirror};
-use server_bodies::ServerBodies;
+use prowl_core::mirror::upkeep::Attention;
+use prowl_core::mirror::{Aabb, GroundChange, Mirror};
+use server_bodies::{Known, ServerBodies};
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use store::Store;
 
-pub use shapes::read as read_shape;
-pub use store::GroundChange;
-
-/// Seconds within which an edit that gives no notice is found.
-const AUDIT_PERIOD: f64 = 4.0;
+pub use shape_data::read as read_shape;
 
 /// What has happened since the last tick. Signals only write here, so they can come at any time.
 #[derive(Default)]
@@ -40,6 +42,7 @@ struct Contents {
     store: Store,
     node_bodies: NodeBodies,
     server_bodies: ServerBodies,
+    attention: Attention,
 }
 
 pub struct WorldMirror {
@@ -72,8 +75,9 @@ impl WorldMirror {
                 });
             let contents = Contents {
                 store: Store::new(inbox.clone()),
-                node_bodies: NodeBodies::new(space, inbox.clone()),
-                server_bodies: ServerBodies::new(Space::<ThreeD>::new(space)),
+                node_bodies: NodeBodies::new(space),
+                server_bodies: ServerBodies::new(space),
+                attention: Attention::default(),
             };
             Self {
                 contents: RefCell::new(contents),
@@ -90,7 +94,7 @@ impl WorldMirror {
 
     /// Bodies are mirrored only once somebody has asked for one of their layers.
     pub fn want_layers(&self, layers: u32, only_ground: bool) {
-        let Contents { store, node_bodies, server_bodies } = &mut *self.contents.borrow_mut();
+        let Contents { store, node_bodies, server_bodies, .. } = &mut *self.contents.borrow_mut();
         let wanted = (
             store.wanted_ground | layers,
             store.wanted_movers | if only_ground { 0 } else { layers },
@@ -98,7 +102,7 @@ impl WorldMirror {
         if wanted != (store.wanted_ground, store.wanted_movers) {
             (store.wanted_ground, store.wanted_movers) = wanted;
             node_bodies.refresh_all(store);
-            server_bodies.forget_surveys();
+            server_bodies.start_over(&mut Known { store, nodes: node_bodies });
             store.mirror.tidy();
         }
     }
@@ -107,25 +111,56 @@ impl WorldMirror {
     pub fn ground_changes(&self) -> Reader<GroundChange> {
         let store = &self.contents.borrow().store;
         let reader = store.ground_changes.reader();
-        reader.borrow_mut().extend(store.mirror.colliders().filter_map(GroundChange::of));
+        let all = store.mirror.colliders().filter_map(|collider| GroundChange::of(collider, false));
+        reader.borrow_mut().extend(all);
         reader
     }
 
-    /// Makes sure that the bodies without a node of their own are known in these regions.
-    pub fn survey(&self, regions: impl Iterator<Item = Aabb>) {
-        let Contents { store, node_bodies, server_bodies } = &mut *self.contents.borrow_mut();
-        regions.for_each(|region| server_bodies.survey(&region, store, node_bodies));
+    /// Whether everything that was there at the start has been found and read.
+    pub fn is_settled(&self) -> bool {
+        let contents = self.contents.borrow();
+        contents.node_bodies.is_settled() && contents.server_bodies.is_settled()
+    }
+
+    /// Has edits that give no notice found within the audit period in these regions, however large
+    /// the level is. Call it in every tick in which they matter.
+    pub fn attend_to(&self, regions: impl Iterator<Item = Aabb>) {
+        let Contents { store, node_bodies, server_bodies, attention } =
+            &mut *self.contents.borrow_mut();
+        for region in regions {
+            attention.note(&region, |due| {
+                node_bodies.for_each_grid(|grid| grid.hurry(&due));
+                server_bodies.hurry(&due, store);
+            });
+        }
+    }
+
+    /// Reads now what is still unread in a region.
+    pub fn complete(&self, region: &Aabb) {
+        let Contents { store, node_bodies, .. } = &mut *self.contents.borrow_mut();
+        node_bodies.for_each_grid(|grid| grid.complete(region, store));
     }
 
     /// Reads everything in a region again on the next tick.
     pub fn invalidate(&self, region: Aabb) {
         self.inbox.borrow_mut().invalidated.push(region);
     }
-}
 
-impl Ticked for WorldMirror {
-    fn tick(self: Rc<Self>, delta: f64) {
-        let Contents { store, node_bodies, server_bodies } = &mut *self.contents.borrow_mut();
+    /// Adding a child runs the game's handlers, so nothing is borrowed meanwhile.
+    fn attach_watchers(&self) {
+        let unwatched = self.contents.borrow_mut().node_bodies.take_unwatched();
+        for id in unwatched {
+            if let Some(node) = node_from::<Node3D>(id) {
+                let watcher = BodyWatcher::attach(&node, &self.inbox);
+                self.contents.borrow_mut().node_bodies.set_watcher(id, watcher);
+            }
+        }
+    }
+
+    fn update(&self, delta: f64) {
+        let Contents { store, node_bodies, server_bodies, attention } =
+            &mut *self.contents.borrow_mut();
+        attention.advance(delta);
         let inbox = self.inbox.take();
         for &node in &inbox.removed {
             node_bodies.remove(node, store);
@@ -139,14 +174,22 @@ impl Ticked for WorldMirror {
                 node_bodies.refresh(node, store);
             }
         }
-        for region in &inbox.invalidated {
-            node_bodies.refresh_within(region, store);
-            server_bodies.invalidate(*region);
-        }
+        inbox.invalidated.iter().for_each(|region| node_bodies.refresh_within(region, store));
         inbox.moved.iter().for_each(|&node| node_bodies.wake(node));
-        node_bodies.tick(delta, store, |region| server_bodies.invalidate(region));
-        server_bodies.tick(delta, store, node_bodies);
+        node_bodies.tick(delta, store);
+        let known = &mut Known { store, nodes: node_bodies };
+        inbox.invalidated.iter().for_each(|region| server_bodies.invalidate(region, known));
+        server_bodies.tick(delta, known);
         store.mirror.tidy();
+    }
+}
+
+impl Ticked for WorldMirror {
+    fn tick(self: Rc<Self>, delta: f64) {
+        // Those that a map or a detector asked for in the last tick come first, to catch up on moves.
+        self.attach_watchers();
+        self.update(delta);
+        self.attach_watchers();
     }
 }
 

@@ -1,15 +1,17 @@
 //! The colliders that are nodes: found through the tree, followed while they move, and audited in turn.
 
+use super::Inbox;
 use super::body_watcher::BodyWatcher;
-use super::node_body::{AWAKE_TICKS, Entry, Kind, REBUILD_TICKS};
-use super::store::{Mirrored, Store};
-use super::{AUDIT_PERIOD, Inbox, SharedInbox};
-use crate::engine::{id_of, node_from};
-use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D, SoftBody3D, StaticBody3D};
+use super::grid_map::{Budget, Grid};
+use super::node_body::{AWAKE_TICKS, Entry, Kind};
+use super::store::{Mirrored, Store, owner_for};
+use crate::engine::{Geometry, ThreeD, id_of, node_from};
+use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D, SoftBody3D};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::mirror::Aabb;
+use prowl_core::mirror::upkeep::AUDIT_PERIOD;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -18,8 +20,12 @@ const MIN_AUDITS: usize = 4;
 
 pub struct NodeBodies {
     space: Rid,
-    inbox: SharedInbox,
     entries: FxHashMap<NodeId, Entry>,
+    grids: Vec<NodeId>,
+    /// Those that are to be given a watcher.
+    unwatched: Vec<NodeId>,
+    /// Those that have shapes which were added through the server, and have been read or have moved.
+    hosts: Vec<NodeId>,
     awake: Vec<NodeId>,
     rota: Vec<NodeId>,
     next_audit: usize,
@@ -37,23 +43,36 @@ pub fn note(inbox: &mut Inbox, node: &Gd<Node3D>, added: bool) {
 }
 
 impl NodeBodies {
-    pub fn new(space: Rid, inbox: SharedInbox) -> Self {
+    pub fn new(space: Rid) -> Self {
         Self {
             space,
-            inbox,
             entries: FxHashMap::default(),
+            grids: Vec::new(),
+            unwatched: Vec::new(),
+            hosts: Vec::new(),
             awake: Vec::new(),
             rota: Vec::new(),
             next_audit: 0,
         }
     }
 
-    /// The RID of a body that is mirrored from its node.
-    pub fn rid_of(&self, node: NodeId) -> Option<Rid> {
-        match &self.entries.get(&node)?.kind {
-            Kind::Body { rid, .. } => Some(*rid),
-            Kind::Soft(body) => body.is_instance_valid().then(|| body.get_physics_rid()),
-            Kind::Builder { .. } => None,
+    /// Whether a body that a query has returned is read from its node.
+    pub fn claims(&mut self, node: NodeId, body: Rid, store: &mut Store) -> bool {
+        match self.entries.get_mut(&node).map(|entry| &mut entry.kind) {
+            Some(Kind::Grid(grid)) => {
+                grid.note_octant(body, store);
+                true
+            }
+            // It may have entered the tree in this tick.
+            _ => node_from::<Node3D>(node).is_some_and(|node| {
+                match_class! { node,
+                    node @ PhysicsBody3D => node.get_rid() == body,
+                    _ @ SoftBody3D => true,
+                    _ @ CsgShape3D => true,
+                    _ @ GridMap => true,
+                    _ => false,
+                }
+            }),
         }
     }
 
@@ -63,51 +82,53 @@ impl NodeBodies {
             let Some(node) = node_from::<Node3D>(id).filter(|node| node.is_inside_tree()) else {
                 return;
             };
-            let kind = match_class! { node.clone(),
-                body @ PhysicsBody3D => Kind::Body { rid: body.get_rid(), node: body.upcast(), shape_rids: SmallVec::new() },
-                body @ SoftBody3D => Kind::Soft(body),
-                shape @ CsgShape3D => {
-                    if let Some(parent) = shape.get_parent().filter(|parent| parent.is_class("CSGShape3D")) {
+            let ground = || owner_for(id, Rid::Invalid, true);
+            let (owner, kind) = match_class! { node.clone(),
+                body @ PhysicsBody3D => {
+                    let (rid, shape_rids) = (body.get_rid(), SmallVec::new());
+                    let owner = owner_for(id, rid, body.is_class("StaticBody3D"));
+                    (owner, Kind::Body { rid, node: body.upcast(), shape_rids, shape_count: 0, is_host: false })
+                },
+                body @ SoftBody3D => (owner_for(id, body.get_physics_rid(), false), Kind::Soft(body)),
+                node @ CsgShape3D => {
+                    if let Some(parent) = node.get_parent().filter(|parent| parent.is_class("CSGShape3D")) {
                         return self.add(id_of(&parent), store);
                     }
-                    Kind::Builder { bounds: None, revision: 0, audited_in_tick: 0 }
+                    (ground(), Kind::Csg { node, mesh: None })
                 },
-                _ @ GridMap => Kind::Builder { bounds: None, revision: 0, audited_in_tick: 0 },
+                node @ GridMap => {
+                    self.grids.push(id);
+                    (ground(), Kind::Grid(Box::new(Grid::new(node, ground()))))
+                },
                 _ => return,
             };
-            let mirrored = Mirrored::new(id, node_from::<StaticBody3D>(id).is_some());
-            self.entries.insert(
-                id,
-                Entry {
-                    node,
-                    kind,
-                    mirrored,
-                    watcher: None,
-                    awake_for: 0,
-                    place_in_rota: self.rota.len(),
-                },
-            );
+            let (mirrored, place_in_rota) = (Mirrored::of(owner), self.rota.len());
+            let entry = Entry { node, kind, mirrored, watcher: None, awake_for: 0, place_in_rota };
+            self.entries.insert(id, entry);
             self.rota.push(id);
         }
         self.refresh(id, store);
-        if matches!(self.entries.get(&id), Some(Entry { kind: Kind::Builder { .. }, .. })) {
+        // It is rebuilt at the end of a frame.
+        if matches!(self.entries.get(&id), Some(Entry { kind: Kind::Csg { .. }, .. })) {
             self.wake(id);
         }
     }
 
     pub fn remove(&mut self, id: NodeId, store: &mut Store) {
-        let Some(mut entry) = self.entries.remove(&id) else { return };
-        store.erase(&mut entry.mirrored);
-        if let Kind::Body { shape_rids, .. } = entry.kind {
-            shape_rids.into_iter().for_each(|rid| store.shapes.release(rid, id));
+        let Some(entry) = self.entries.remove(&id) else { return };
+        if entry.awake_for > 0 {
+            self.awake.retain(|&other| other != id);
         }
-        self.awake.retain(|&other| other != id);
+        if matches!(entry.kind, Kind::Grid(_)) {
+            self.grids.retain(|&other| other != id);
+        }
         self.rota.swap_remove(entry.place_in_rota);
         if let Some(moved) =
             self.rota.get(entry.place_in_rota).and_then(|id| self.entries.get_mut(id))
         {
             moved.place_in_rota = entry.place_in_rota;
         }
+        entry.erase(store);
     }
 
     /// Polls a body on each tick, until it has been still for a while.
@@ -117,8 +138,7 @@ impl NodeBodies {
             self.awake.push(id);
             entry.watcher.iter_mut().for_each(|watcher| watcher.set_listening(false));
         }
-        entry.awake_for =
-            if matches!(entry.kind, Kind::Builder { .. }) { REBUILD_TICKS } else { AWAKE_TICKS };
+        entry.awake_for = AWAKE_TICKS;
     }
 
     pub fn refresh(&mut self, id: NodeId, store: &mut Store) {
@@ -126,14 +146,10 @@ impl NodeBodies {
         else {
             return;
         };
+        let was_host = entry.is_host();
         let needs_polling = entry.read(self.space, store);
-        let is_mirrored =
-            !entry.mirrored.shapes.is_empty() || matches!(entry.kind, Kind::Builder { .. });
-        if is_mirrored && entry.watcher.is_none() {
-            let mut watcher = BodyWatcher::attach(&entry.node, &self.inbox);
-            watcher.set_listening(entry.awake_for == 0);
-            entry.watcher = Some(watcher);
-        }
+        self.unwatched.extend((entry.is_mirrored() && entry.watcher.is_none()).then_some(id));
+        self.hosts.extend((was_host || entry.is_host()).then_some(id));
         if needs_polling {
             self.wake(id);
         }
@@ -141,6 +157,50 @@ impl NodeBodies {
 
     pub fn refresh_all(&mut self, store: &mut Store) {
         (0..self.rota.len()).for_each(|index| self.refresh(self.rota[index], store));
+    }
+
+    pub fn take_hosts(&mut self) -> Vec<NodeId> {
+        std::mem::take(&mut self.hosts)
+    }
+
+    pub fn take_unwatched(&mut self) -> Vec<NodeId> {
+        let mut unwatched = std::mem::take(&mut self.unwatched);
+        unwatched.sort_unstable();
+        unwatched.dedup();
+        unwatched.retain(|id| self.entries.get(id).is_some_and(|entry| entry.watcher.is_none()));
+        unwatched
+    }
+
+    /// It may have moved while nothing watched it.
+    pub fn set_watcher(&mut self, id: NodeId, mut watcher: BodyWatcher) {
+        let Some(entry) = self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
+        else {
+            return;
+        };
+        watcher.set_listening(entry.awake_for == 0);
+        entry.watcher = Some(watcher);
+        if entry.node.is_inside_tree()
+            && !entry.mirrored.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
+        {
+            self.wake(id);
+        }
+    }
+
+    pub fn for_each_grid(&mut self, mut visit: impl FnMut(&mut Grid)) {
+        for id in &self.grids {
+            if let Some(Entry { node, kind: Kind::Grid(grid), .. }) = self.entries.get_mut(id)
+                && node.is_instance_valid()
+            {
+                visit(grid);
+            }
+        }
+    }
+
+    /// Whether every GridMap has been read once.
+    pub fn is_settled(&self) -> bool {
+        let is_unread =
+            |id| matches!(&self.entries[id].kind, Kind::Grid(grid) if !grid.is_settled());
+        !self.grids.iter().any(is_unread)
     }
 
     /// A body with every shape switched off is nowhere in the mirror, so all such are read as well.
@@ -155,13 +215,12 @@ impl NodeBodies {
                 self.refresh(self.rota[index], store);
             }
         }
+        self.for_each_grid(|grid| grid.invalidate(region, store));
     }
 
-    /// `rebuilt` is told where a CSG shape's or a GridMap's bodies may have changed.
-    pub fn tick(&mut self, delta: f64, store: &mut Store, mut rebuilt: impl FnMut(Aabb)) {
-        let due = (self.rota.len() as f64 * delta
-            / (AUDIT_PERIOD - REBUILD_TICKS as f64 * delta).max(delta))
-        .ceil() as usize;
+    pub fn tick(&mut self, delta: f64, store: &mut Store) {
+        let due =
+            (self.rota.len() as f64 * delta / (AUDIT_PERIOD - delta).max(delta)).ceil() as usize;
         for _ in 0..due.max(MIN_AUDITS).min(self.rota.len()) {
             self.next_audit = (self.next_audit + 1) % self.rota.len();
             let id = self.rota[self.next_audit];
@@ -169,18 +228,28 @@ impl NodeBodies {
                 self.refresh(id, store);
             }
         }
-        self.awake.retain(|id| {
+        let mut rebuilt = Vec::new();
+        self.awake.retain(|&id| {
             let Some(entry) =
-                self.entries.get_mut(id).filter(|entry| entry.node.is_instance_valid())
+                self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
             else {
                 return false;
             };
             entry.awake_for -= 1;
-            entry.poll(store, &mut rebuilt);
+            self.hosts.extend((entry.poll(store) && entry.is_host()).then_some(id));
+            if matches!(entry.kind, Kind::Csg { .. }) && !entry.looks_unchanged(self.space, store) {
+                rebuilt.push(id);
+            }
             if entry.awake_for == 0 {
                 entry.watcher.iter_mut().for_each(|watcher| watcher.set_listening(true));
             }
             entry.awake_for > 0
         });
+        rebuilt.into_iter().for_each(|id| self.refresh(id, store));
+
+        // They take turns at being first to the budget.
+        let (mut budget, turn) = (Budget::TICK, self.grids.len().min(1));
+        self.grids.rotate_left(turn);
+        self.for_each_grid(|grid| grid.tick(delta, &mut budget, store));
     }
 }

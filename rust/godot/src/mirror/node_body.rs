@@ -1,39 +1,42 @@
 //! Reads one collider that is a node into the mirror.
 
 use super::body_watcher::BodyWatcher;
-use super::region_from;
-use super::store::{LocalShape, Mirrored, Store, placement_of};
+use super::grid_map::Grid;
+use super::server_body::own_shapes;
+use super::shape_data;
+use super::store::{LocalShape, Mirrored, Store, are_same, placement_of};
 use crate::engine::{Geometry, Queries, Shapes, ThreeD, id_of, in_editor};
-use godot::classes::{CollisionObject3D, CsgShape3D, Engine, GridMap, PhysicsServer3D, SoftBody3D};
+use crate::monitors::{self, Count};
+use godot::classes::{
+    CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, Mesh, PhysicsServer3D, SoftBody3D,
+};
 use godot::prelude::*;
-use prowl_core::glam::{Affine3A, Vec3};
-use prowl_core::mirror::{Aabb, Shape, transformed};
+use prowl_core::glam::Affine3A;
+use prowl_core::mirror::Shape;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Ticks for which a body is polled after it last moved.
 pub const AWAKE_TICKS: u8 = 30;
 
-/// Ticks after a change within which a CSG shape or a GridMap has rebuilt its bodies.
-pub const REBUILD_TICKS: u8 = 3;
-
-/// Auditing a GridMap reads every cell, so it is not done more often than this.
-const BUILDER_AUDIT_TICKS: u64 = 15;
-
 pub enum Kind {
     Body {
         node: Gd<CollisionObject3D>,
         rid: Rid,
         shape_rids: SmallVec<[Rid; 1]>,
+        /// On the server, disabled ones included.
+        shape_count: i32,
+        /// Some of those were added through the server, and are read from there.
+        is_host: bool,
     },
     /// Its points can be anywhere, so every ray on its layers is left to the engine.
     Soft(Gd<SoftBody3D>),
-    /// A CSG root or a GridMap. Its bodies are found on the server, within these local bounds.
-    Builder {
-        bounds: Option<Aabb>,
-        revision: u64,
-        audited_in_tick: u64,
+    /// A root. It makes a new mesh each time that it is rebuilt.
+    Csg {
+        node: Gd<CsgShape3D>,
+        mesh: Option<InstanceId>,
     },
+    Grid(Box<Grid>),
 }
 
 pub struct Entry {
@@ -45,6 +48,23 @@ pub struct Entry {
     pub place_in_rota: usize,
 }
 
+/// The mesh of a CSG shape that collides on these layers.
+fn colliding_mesh(node: &Gd<CsgShape3D>, layers: u32) -> Option<Gd<Mesh>> {
+    let collides = node.is_using_collision() && node.get_collision_layer() & layers != 0;
+    collides.then(|| node.get_meshes().back()?.try_to().ok())?
+}
+
+fn csg_shape(node: &mut Gd<CsgShape3D>, mesh: &Gd<Mesh>) -> Option<Arc<Shape>> {
+    // From Godot 4.4 on. It spares reading the mesh back from the graphics card.
+    const BAKE: &str = "bake_collision_shape";
+    let faces = if node.has_method(BAKE) {
+        node.call(BAKE, &[]).try_to::<Gd<ConcavePolygonShape3D>>().ok()?.get_faces()
+    } else {
+        mesh.get_faces()
+    };
+    shape_data::mesh(faces, false)
+}
+
 impl Entry {
     /// The editor does not step physics, so there the node is the only truth.
     fn placement(&self) -> Affine3A {
@@ -54,80 +74,95 @@ impl Entry {
         }
     }
 
-    pub fn poll(&mut self, store: &mut Store, rebuilt: &mut impl FnMut(Aabb)) {
-        let before = self.mirrored.placement;
-        self.mirrored.placement = self.placement();
-        let moved = before != self.mirrored.placement;
-        if let Kind::Builder { bounds, revision, .. } = &mut self.kind {
-            let old = bounds.map(|bounds| transformed(&bounds, &before));
-            let latest = builder_revision(&self.node);
-            if std::mem::replace(revision, latest) != latest {
-                *bounds = builder_bounds(&self.node);
-            }
-            let new = bounds.map(|bounds| transformed(&bounds, &self.mirrored.placement));
-            old.filter(|&old| Some(old) != new).into_iter().chain(new).for_each(rebuilt);
-            self.awake_for = if moved { REBUILD_TICKS } else { self.awake_for };
-        } else if moved {
+    pub fn is_host(&self) -> bool {
+        matches!(self.kind, Kind::Body { is_host: true, .. })
+    }
+
+    /// Whether its moves matter.
+    pub fn is_mirrored(&self) -> bool {
+        match &self.kind {
+            Kind::Grid(grid) => grid.is_wanted(),
+            _ => !self.mirrored.shapes.is_empty() || self.is_host(),
+        }
+    }
+
+    /// Returns whether it has moved.
+    pub fn poll(&mut self, store: &mut Store) -> bool {
+        let placement = self.placement();
+        let moved = std::mem::replace(&mut self.mirrored.placement, placement) != placement;
+        if moved {
             self.awake_for = AWAKE_TICKS;
             store.write(&mut self.mirrored);
+            if let Kind::Grid(grid) = &mut self.kind {
+                grid.place(placement, store);
+            }
         }
+        moved
     }
 
     /// The quick half of an audit, which covers only what gives no notice.
     pub fn looks_unchanged(&self, space: Rid, store: &Store) -> bool {
-        let Kind::Body { node, rid, shape_rids } = &self.kind else { return false };
+        monitors::count(Count::ColliderReads, 1);
         let layers = self.mirrored.owner.layers;
-        if !node.is_instance_valid() || node.get_collision_layer() != layers {
-            return false;
+        match &self.kind {
+            _ if !self.node.is_instance_valid() => true,
+            Kind::Soft(_) => false,
+            Kind::Grid(grid) => grid.looks_unchanged(store),
+            Kind::Csg { node, mesh } => {
+                node.get_collision_layer() == layers
+                    && colliding_mesh(node, store.wanted_ground).map(|mesh| mesh.instance_id())
+                        == *mesh
+            }
+            Kind::Body { node, .. } if node.get_collision_layer() != layers => false,
+            Kind::Body { node, rid, shape_rids, shape_count, .. } => {
+                let (mut known, mut same) = (shape_rids.iter().zip(&self.mirrored.shapes), true);
+                if layers & store.wanted_for(&self.mirrored.owner) != 0 {
+                    ThreeD::for_each_shape(node, |shape, local| {
+                        same &= known.next().is_some_and(|(rid, known)| {
+                            known.1 == local && *rid == shape.get_rid()
+                        });
+                    });
+                    let server = PhysicsServer3D::singleton();
+                    same &= server.body_get_space(*rid) == space
+                        && server.body_get_shape_count(*rid) == *shape_count;
+                }
+                same && known.next().is_none()
+            }
         }
-        let (mut known, mut same) = (shape_rids.iter().zip(&self.mirrored.shapes), true);
-        if layers & store.wanted_for(&self.mirrored.owner) != 0 {
-            ThreeD::for_each_shape(node, |shape, local| {
-                same &= known
-                    .next()
-                    .is_some_and(|(rid, known)| known.1 == local && *rid == shape.get_rid());
-            });
-            same &= PhysicsServer3D::singleton().body_get_space(*rid) == space;
-        }
-        same && known.next().is_none()
     }
 
     /// Reads everything about it. Returns whether it has to be polled for a while.
     pub fn read(&mut self, space: Rid, store: &mut Store) -> bool {
-        let id = id_of(&self.node);
-        let mut shapes = SmallVec::new();
+        let (id, placement) = (id_of(&self.node), self.placement());
+        let is_present = || self.node.is_inside_tree() && ThreeD::space_of(&self.node) == space;
+        let kept = self.mirrored.shapes.first().cloned();
+        let mut shapes = SmallVec::<[LocalShape; 1]>::new();
         let layers = match &mut self.kind {
-            Kind::Builder { revision, audited_in_tick, .. } => {
-                let tick = Engine::singleton().get_physics_frames();
-                if tick < *audited_in_tick + BUILDER_AUDIT_TICKS {
-                    return false;
-                }
-                *audited_in_tick = tick;
-                return *revision != builder_revision(&self.node);
+            Kind::Grid(grid) => {
+                grid.read(placement, is_present(), store);
+                0
+            }
+            Kind::Csg { node, mesh } => {
+                let latest = colliding_mesh(node, store.wanted_ground);
+                let latest_id = latest.as_ref().map(Gd::instance_id);
+                let is_same = std::mem::replace(mesh, latest_id) == latest_id;
+                shapes.extend(latest.filter(|_| is_present()).and_then(|latest| {
+                    kept.filter(|_| is_same)
+                        .or_else(|| Some((csg_shape(node, &latest)?, Affine3A::IDENTITY)))
+                }));
+                node.get_collision_layer()
             }
             Kind::Soft(body) => {
-                if ThreeD::space_of(&self.node) == space {
-                    let anywhere = || {
-                        Arc::new(Shape::Unknown(Aabb::from_half_extents(
-                            Vec3::ZERO,
-                            Vec3::splat(1e6),
-                        )))
-                    };
-                    shapes.push(
-                        self.mirrored
-                            .shapes
-                            .first()
-                            .cloned()
-                            .unwrap_or_else(|| (anywhere(), Affine3A::IDENTITY)),
-                    );
-                }
+                let anywhere = || (shape_data::anywhere(), Affine3A::IDENTITY);
+                shapes.extend(is_present().then(|| kept.unwrap_or_else(anywhere)));
                 body.get_collision_layer()
             }
-            Kind::Body { node, rid, shape_rids } => {
-                let layers = node.get_collision_layer();
+            Kind::Body { node, rid, shape_rids, shape_count, is_host } => {
+                let (layers, server) = (node.get_collision_layer(), PhysicsServer3D::singleton());
                 let earlier = std::mem::take(shape_rids);
+                *is_host = false;
                 if layers & store.wanted_for(&self.mirrored.owner) != 0
-                    && PhysicsServer3D::singleton().body_get_space(*rid) == space
+                    && server.body_get_space(*rid) == space
                 {
                     ThreeD::for_each_shape(node, |resource, local| {
                         shape_rids.push(resource.get_rid());
@@ -135,6 +170,9 @@ impl Entry {
                             store.shapes.of_resource(&resource, id).map(|shape| (shape, local)),
                         );
                     });
+                    *shape_count = server.body_get_shape_count(*rid);
+                    let exceeds = |own: usize| *shape_count as usize > own;
+                    *is_host = exceeds(shape_rids.len()) && exceeds(own_shapes(node).len());
                 }
                 if earlier != *shape_rids {
                     earlier
@@ -145,12 +183,9 @@ impl Entry {
                 layers
             }
         };
-        let placement = self.placement();
         let mirrored = &mut self.mirrored;
-        let is_same = |(a, b): (&LocalShape, &LocalShape)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1;
-        let unchanged = (layers, placement, shapes.len())
-            == (mirrored.owner.layers, mirrored.placement, mirrored.shapes.len())
-            && shapes.iter().zip(&mirrored.shapes).all(is_same);
+        let unchanged = (layers, placement) == (mirrored.owner.layers, mirrored.placement)
+            && are_same(&shapes, &mirrored.shapes);
         if !unchanged {
             (mirrored.owner.layers, mirrored.placement, mirrored.shapes) =
                 (layers, placement, shapes);
@@ -158,33 +193,19 @@ impl Entry {
         }
         // A body that is on its way to its node's place has already given its notice.
         !unchanged
-            && !mirrored.shapes.is_empty()
+            && self.is_mirrored()
             && !placement.abs_diff_eq(ThreeD::global_transform(&self.node), 1e-4)
     }
-}
 
-/// Changes when a CSG shape is rebuilt or switches its collision, or a GridMap's cells change.
-fn builder_revision(node: &Gd<Node3D>) -> u64 {
-    let parts = match_class! { node.clone(),
-        shape @ CsgShape3D => [shape.is_using_collision().to_variant(), shape.get_meshes().back().unwrap_or_default()],
-        map @ GridMap => [map.get_mesh_library().to_variant(), map.get("data")],
-        _ => return 0,
-    };
-    u64::from(varray![&parts[0], &parts[1], &node.get("collision_layer")].hash_u32()) + 1
-}
-
-/// In the node's own space.
-fn builder_bounds(node: &Gd<Node3D>) -> Option<Aabb> {
-    match_class! { node.clone(),
-        shape @ CsgShape3D => region_from(shape.get_aabb().grow(0.1)),
-        map @ GridMap => {
-            let cells = map.get_used_cells();
-            let corners = cells.iter_shared().map(|cell| ThreeD::to_core(cell.to_vector3() * map.get_cell_size()));
-            // An item's shapes may reach beyond its cell.
-            let margin = ThreeD::to_core(map.get_cell_size()) * 2.0;
-            let bounds = (!cells.is_empty()).then(|| Aabb::from_points(corners))?;
-            Some(Aabb::new(bounds.mins - margin, bounds.maxs + margin))
-        },
-        _ => None,
+    pub fn erase(mut self, store: &mut Store) {
+        store.erase(&mut self.mirrored);
+        match self.kind {
+            Kind::Body { shape_rids, .. } => {
+                let id = self.mirrored.owner.id();
+                shape_rids.into_iter().for_each(|rid| store.shapes.release(rid, id));
+            }
+            Kind::Grid(mut grid) => grid.erase(store),
+            Kind::Soft(_) | Kind::Csg { .. } => {}
+        }
     }
 }

@@ -1,205 +1,370 @@
-//! The bodies that have no node of their own: those of CSG shapes, GridMaps and terrain plugins.
+//! The bodies that only the physics server knows, such as those of terrain addons.
 //!
-//! Nothing announces them, and reading a freed RID prints an error. So they are found by overlap
-//! queries, a cell of space at a time, and read only when a query has just returned them.
+//! Nothing announces them, and reading a freed RID prints an error. So they are found by searching
+//! space sector by sector, and are read only when a query has just returned them.
 
-use super::AUDIT_PERIOD;
 use super::node_bodies::NodeBodies;
-use super::store::{Mirrored, Store, placement_of};
-use crate::engine::{Geometry, Overlap, Space, ThreeD, node_from};
+use super::overlaps::Overlaps;
+use super::server_body::{BATCH, Evidence, ServerBody};
+use super::store::{Store, owner_for};
+use crate::engine::{Overlap, node_from};
 use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{BoxShape3D, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::NodeId;
-use prowl_core::glam::{Affine3A, Vec3};
-use prowl_core::mirror::Aabb;
-use rustc_hash::FxHashMap;
+use prowl_core::glam::Vec3;
+use prowl_core::mirror::upkeep::{Rota, Sector, Sectors, View};
+use prowl_core::mirror::{Aabb, BoundingVolume};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeSet, VecDeque};
 
-/// Metres. Small enough that Godot Physics' limit of 2,048 shapes in a query is rarely met.
-const CELL_SIZE: f32 = 32.0;
+/// A view with more colliders than this is divided: a quarter of Godot Physics' limit.
+const CROWDED: usize = 512;
+/// A search costs 1 for each collider that it passes, and this for itself and for each result.
+const QUERY_COST: usize = 16;
+/// What the first search of all space may cost in its first tick, and in each of the next.
+const FIRST_SEARCH_BUDGETS: [usize; 2] = [20_000, 4000];
+/// Ticks after which the rest of the first search is left to the steady rounds.
+const FIRST_SEARCH_TICKS: u32 = 60;
+/// Views and batches of shapes that are visited in a tick, besides the hurried ones.
+const STEADY_VIEWS: usize = 2;
+const STEADY_BATCHES: usize = 2;
 
-/// Half the side of the box that looks for a body where it was.
-const PROBE_REACH: f32 = 0.05;
-
-/// The most cells that one region is scanned in; a larger one is left to later surveys.
-const MAX_CELLS: i64 = 8192;
-
-/// The grid is set off from round coordinates, where levels put their floors.
-const GRID_OFFSET: f32 = CELL_SIZE / 4.0;
-
-type Cell = [i32; 3];
+/// What a search has to hand.
+pub struct Known<'a> {
+    pub store: &'a mut Store,
+    pub nodes: &'a mut NodeBodies,
+}
 
 pub struct ServerBodies {
-    space: Space<ThreeD>,
-    bodies: FxHashMap<Rid, Mirrored>,
-    /// Until when each cell counts as surveyed.
-    surveyed: FxHashMap<Cell, f64>,
-    invalidated: Vec<Aabb>,
-    now: f64,
-    round: u64,
-    cell_box: Gd<BoxShape3D>,
-    probe_box: Gd<BoxShape3D>,
+    space: Rid,
+    overlaps: Overlaps,
+    bodies: FxHashMap<Rid, ServerBody>,
+    by_node: FxHashMap<NodeId, FxHashSet<Rid>>,
+    batches: Rota<(Rid, usize)>,
+    /// Those that changed in the last tick, and may well again.
+    restless: Vec<Rid>,
+    sectors: Sectors,
+    /// In each sector, the bodies that searches have found to be none of their business.
+    ignored: FxHashMap<Sector, Vec<Rid>>,
+    first_search: VecDeque<View>,
+    first_search_age: u32,
 }
 
 impl ServerBodies {
-    pub fn new(space: Space<ThreeD>) -> Self {
-        let [cell_box, probe_box] = [CELL_SIZE, 2.0 * PROBE_REACH].map(|side| {
-            let mut shape = BoxShape3D::new_gd();
-            shape.set_size(Vector3::splat(side));
-            shape
-        });
+    pub fn new(space: Rid) -> Self {
         Self {
             space,
+            overlaps: Overlaps::new(space),
             bodies: FxHashMap::default(),
-            surveyed: FxHashMap::default(),
-            invalidated: Vec::new(),
-            now: 0.0,
-            round: 0,
-            cell_box,
-            probe_box,
+            by_node: FxHashMap::default(),
+            batches: Rota::default(),
+            restless: Vec::new(),
+            sectors: Sectors::default(),
+            ignored: FxHashMap::default(),
+            first_search: VecDeque::new(),
+            first_search_age: 0,
         }
     }
 
-    pub fn forget_surveys(&mut self) {
-        self.surveyed.clear();
+    /// Searches everywhere, because other layers are wanted.
+    pub fn start_over(&mut self, known: &mut Known) {
+        self.ignored.clear();
+        self.sectors.covering(&Aabb::new(Vec3::ZERO, Vec3::ZERO));
+        (self.first_search, self.first_search_age) = (self.sectors.rota.keys().collect(), 0);
+        if self.overlaps.open() {
+            self.continue_first_search(known);
+        }
     }
 
-    pub fn invalidate(&mut self, region: Aabb) {
-        self.invalidated.push(region);
+    pub fn is_settled(&self) -> bool {
+        self.first_search.is_empty()
     }
 
     pub fn remove_owned_by(&mut self, node: NodeId, store: &mut Store) {
-        for (_, mut body) in self.bodies.extract_if(|_, body| body.owner.id() == node) {
-            store.erase(&mut body);
+        self.by_node.remove(&node).into_iter().flatten().for_each(|rid| self.remove(rid, store));
+    }
+
+    fn remove(&mut self, rid: Rid, store: &mut Store) {
+        let Some(body) = self.bodies.remove(&rid) else { return };
+        (0..body.batch_count().max(1)).for_each(|batch| self.batches.remove((rid, batch)));
+        let node = body.owner.id();
+        if self.by_node.get_mut(&node).is_some_and(|all| all.remove(&rid) && all.is_empty()) {
+            self.by_node.remove(&node);
+        }
+        body.erase(store);
+    }
+
+    /// The bodies that have a collider in a region.
+    fn within(&self, region: &Aabb, store: &Store) -> BTreeSet<Rid> {
+        let colliders = store.mirror.within(region).take_while(|_| !self.bodies.is_empty());
+        let rids = colliders.map(|collider| Rid::new(collider.owner.handle));
+        rids.filter(|rid| self.bodies.contains_key(rid)).collect()
+    }
+
+    /// Checks a region soon.
+    pub fn hurry(&mut self, region: &Aabb, store: &Store) {
+        for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
+            self.sectors.rota.hurry(view);
+        }
+        for rid in self.within(region, store) {
+            (0..self.bodies[&rid].batch_count()).for_each(|batch| self.batches.hurry((rid, batch)));
         }
     }
 
-    pub fn tick(&mut self, delta: f64, store: &mut Store, nodes: &NodeBodies) {
-        let period = |time: f64| (time / AUDIT_PERIOD) as u64;
-        if period(self.now) != period(self.now + delta) {
-            self.surveyed.retain(|_, until| *until > self.now);
+    /// Checks a region now.
+    pub fn invalidate(&mut self, region: &Aabb, known: &mut Known) {
+        if self.overlaps.open() {
+            for rid in self.within(region, known.store) {
+                self.visit(rid, None, Evidence { is_suspect: true, ..Evidence::default() }, known);
+            }
+            self.search_region(region, known);
         }
-        self.now += delta;
-        self.round += 1;
-        let regions = std::mem::take(&mut self.invalidated);
-        for region in &regions {
-            match cells_of(region) {
-                Some(cells) => cells.for_each(|cell| {
-                    self.surveyed.remove(&cell);
-                }),
-                None => self.surveyed.clear(),
+    }
+
+    pub fn tick(&mut self, delta: f64, known: &mut Known) {
+        if known.store.wanted_ground == 0 || !self.overlaps.open() {
+            return;
+        }
+        self.adopt_hosted(known);
+        let mut restless = std::mem::take(&mut self.restless);
+        restless.sort_unstable();
+        restless.dedup();
+        for rid in restless {
+            self.visit(rid, Some(0), Evidence::default(), known);
+        }
+        for (rid, batch) in self.batches.take_due(delta, STEADY_BATCHES) {
+            self.visit(rid, Some(batch), Evidence::default(), known);
+        }
+        // Until a GridMap has been read, there is no telling how crowded a sector is.
+        if !known.nodes.is_settled() {
+            return;
+        }
+        self.continue_first_search(known);
+        for view in self.sectors.rota.take_due(delta, STEADY_VIEWS) {
+            if let Err(quarters) = self.search(view, None, known) {
+                let views = quarters.into_iter().flat_map(Sector::views);
+                views.for_each(|view| self.sectors.rota.hurry(view));
             }
         }
-        regions.iter().for_each(|region| self.survey(region, store, nodes));
     }
 
-    pub fn survey(&mut self, region: &Aabb, store: &mut Store, nodes: &NodeBodies) {
-        for cell in cells_of(region).into_iter().flatten() {
-            if self.surveyed.get(&cell).is_none_or(|&until| until <= self.now) && self.space.open()
-            {
-                // Cells first met in the same tick fall due in different ones.
-                let spread = f64::from(
-                    (self.surveyed.len() as u32 + self.round as u32).wrapping_mul(0x9E37_79B9),
-                ) / f64::from(u32::MAX);
-                self.surveyed.insert(cell, self.now + AUDIT_PERIOD * (1.0 - spread / 3.0));
-                self.scan(cell, store, nodes);
+    /// Takes in the bodies whose nodes have shapes that were added through the server.
+    fn adopt_hosted(&mut self, known: &mut Known) {
+        for id in known.nodes.take_hosts() {
+            let Some(host) = node_from::<CollisionObject3D>(id) else { continue };
+            let rid = host.get_rid();
+            let is_new = self.admit(rid, id, Some(host), known.store);
+            self.visit(rid, None, Evidence::default(), known);
+            if is_new && self.bodies.get(&rid).is_some_and(ServerBody::has_disabled_shapes) {
+                let place = super::store::placement_of(rid).translation.into();
+                self.search_region(&Aabb::new(place, place), known);
             }
         }
     }
 
-    fn scan(&mut self, cell: Cell, store: &mut Store, nodes: &NodeBodies) {
-        let center = (Vec3::from(cell.map(|index| index as f32)) + 0.5) * CELL_SIZE - GRID_OFFSET;
-        let region = Aabb::from_half_extents(center, Vec3::splat(CELL_SIZE / 2.0));
-        let (mut known, mut expected) = (Vec::new(), false);
-        for collider in store.mirror.within(&region) {
-            let rid = nodes.rid_of(collider.owner.id());
-            expected |= rid.is_none();
-            known.extend(rid);
+    fn continue_first_search(&mut self, known: &mut Known) {
+        if self.first_search.is_empty() || !known.nodes.is_settled() {
+            return;
         }
-        let mut found: Vec<Overlap> = Vec::new();
-        self.space.bodies_in(
-            self.cell_box.get_rid(),
-            center,
-            store.wanted_ground,
-            &known,
-            |overlap| {
-                let has_own_node = node_from::<PhysicsBody3D>(overlap.collider)
-                    .is_some_and(|body| body.get_rid() == overlap.rid);
-                if !has_own_node
-                    && nodes.rid_of(overlap.collider) != Some(overlap.rid)
-                    && !found.contains(&overlap)
-                {
-                    found.push(overlap);
-                }
-            },
-        );
-        if expected {
-            let is_missing = |&(rid, body): &(&Rid, &Mirrored)| {
-                store.touches(body, &region) && found.iter().all(|overlap| overlap.rid != *rid)
-            };
-            let missing: Vec<Rid> =
-                self.bodies.iter().filter(is_missing).map(|(&rid, _)| rid).collect();
-            found.extend(missing.into_iter().filter_map(|rid| self.probe(rid, store)));
+        let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
+        while budget > 0
+            && let Some(view) = self.first_search.pop_front()
+        {
+            let cost = self.search(view, None, known).unwrap_or_else(|quarters| {
+                self.first_search.extend(quarters.into_iter().flat_map(Sector::views));
+                CROWDED
+            });
+            budget = budget.saturating_sub(cost);
         }
-        found.into_iter().for_each(|overlap| self.read(overlap, store));
+        self.first_search_age += 1;
+        if self.first_search_age == FIRST_SEARCH_TICKS {
+            self.first_search.clear();
+        }
     }
 
-    /// Looks for a body where it was, and drops it if it is not there.
-    fn probe(&mut self, rid: Rid, store: &mut Store) -> Option<Overlap> {
-        let anchor = store.colliders(self.bodies.get(&rid)?).next()?.anchor();
-        let mut found = None;
-        self.space.bodies_in(
-            self.probe_box.get_rid(),
-            anchor,
-            store.wanted_ground,
-            &[],
-            |overlap| {
-                found = found.or((overlap.rid == rid).then_some(overlap));
-            },
-        );
-        if found.is_none() {
-            let mut body = self.bodies.remove(&rid)?;
-            // It may only have moved or changed, in which case another of its cells still has it.
-            let places: Vec<_> =
-                store.colliders(&body).filter_map(|collider| collider.bounds()).collect();
-            for cell in places.iter().filter_map(cells_of).flatten() {
-                self.surveyed.remove(&cell);
-            }
-            self.invalidated.extend(places);
-            store.erase(&mut body);
+    /// Returns whether it was unknown.
+    fn admit(
+        &mut self,
+        rid: Rid,
+        node: NodeId,
+        host: Option<Gd<CollisionObject3D>>,
+        store: &Store,
+    ) -> bool {
+        if self.bodies.contains_key(&rid) {
+            return false;
         }
-        found
-    }
-
-    fn read(&mut self, Overlap { rid, collider }: Overlap, store: &mut Store) {
         let server = PhysicsServer3D::singleton();
-        let is_ground =
-            || matches!(server.body_get_mode(rid), BodyMode::STATIC | BodyMode::KINEMATIC);
-        let body = self.bodies.entry(rid).or_insert_with(|| Mirrored::new(collider, is_ground()));
-        let read_shape = |index| -> Option<(_, Affine3A)> {
-            let shape = store.shapes.of_rid(server.body_get_shape(rid, index), self.round)?;
-            Some((shape, ThreeD::transform_to_core(server.body_get_shape_transform(rid, index))))
+        let is_ground = match &host {
+            Some(host) => host.is_class("StaticBody3D"),
+            None => matches!(server.body_get_mode(rid), BodyMode::STATIC | BodyMode::KINEMATIC),
         };
-        body.shapes = (0..server.body_get_shape_count(rid)).filter_map(read_shape).collect();
-        (body.owner.layers, body.placement) =
-            (server.body_get_collision_layer(rid), placement_of(rid));
-        store.write(body);
-        if store.colliders(body).next().is_none() {
-            self.bodies.remove(&rid);
+        let owner = owner_for(node, rid, is_ground);
+        let is_wanted = server.body_get_collision_layer(rid) & store.wanted_for(&owner) != 0;
+        if is_wanted {
+            self.bodies.insert(rid, ServerBody::new(rid, owner, host));
+            self.by_node.entry(node).or_default().insert(rid);
+        }
+        is_wanted
+    }
+
+    /// Reads one batch of a body or all, if it still exists, and drops it if not.
+    fn visit(&mut self, rid: Rid, batch: Option<usize>, evidence: Evidence, known: &mut Known) {
+        let Some(body) = self.bodies.get(&rid) else { return };
+        let mut colliders = body.colliders(batch.unwrap_or(0), known.store).take(3).peekable();
+        let last_place = colliders.peek().map(|collider| collider.probe(0).0);
+        let exists = match &body.host {
+            Some(host) => {
+                host.is_instance_valid()
+                    && PhysicsServer3D::singleton().body_get_space(rid) == self.space
+            }
+            None => colliders.any(|collider| self.overlaps.finds(collider, None)),
+        };
+        drop(colliders);
+        if exists {
+            return self.read(rid, batch, evidence, known.store);
+        }
+        // It may only have moved or changed.
+        let is_found = last_place.filter(|_| body.host.is_none()).is_some_and(|place| {
+            let mut sought = Some(rid);
+            self.seek(&Aabb::new(place, place), &mut sought, known);
+            sought.is_none()
+        });
+        if !is_found && let Some(body) = self.bodies.get(&rid) {
+            let bounds = body.colliders(0, known.store).filter_map(|collider| collider.bounds());
+            let bounds = bounds.reduce(|a, b| a.merged(&b));
+            self.remove(rid, known.store);
+            bounds.iter().for_each(|bounds| self.hurry(bounds, known.store));
         }
     }
-}
 
-/// `None` if there are too many.
-fn cells_of(region: &Aabb) -> Option<impl Iterator<Item = Cell> + use<>> {
-    let index = |corner: Vec3| {
-        ((corner + GRID_OFFSET) / CELL_SIZE).floor().to_array().map(|part| part as i32)
-    };
-    let (low, high) = (index(region.mins), index(region.maxs));
-    let count = (0..3).fold(1i64, |count, axis| {
-        count.saturating_mul(i64::from(high[axis]) - i64::from(low[axis]) + 1)
-    });
-    let layer =
-        move |x| (low[1]..=high[1]).flat_map(move |y| (low[2]..=high[2]).map(move |z| [x, y, z]));
-    (count <= MAX_CELLS).then(|| (low[0]..=high[0]).flat_map(layer))
+    /// The body exists.
+    fn read(&mut self, rid: Rid, batch: Option<usize>, evidence: Evidence, store: &mut Store) {
+        let Some(body) = self.bodies.get_mut(&rid) else { return };
+        let before = body.batch_count();
+        let has_moved = body.read(store);
+        let count = body.batch_count();
+        let mut has_changed = false;
+        for number in batch.map_or(0..count, |batch| batch..batch + 1) {
+            has_changed |= body.read_batch(number, evidence, store, &mut self.overlaps);
+        }
+        (count.max(1)..before).for_each(|batch| self.batches.remove((rid, batch)));
+        (before..count.max(1)).for_each(|batch| self.batches.insert((rid, batch)));
+        self.restless.extend((has_moved && before > 0).then_some(rid));
+        // A pool of terrain patches changes all at once.
+        if batch.is_some() && (has_changed || count != before) {
+            (0..count).for_each(|batch| self.batches.hurry((rid, batch)));
+        }
+        if body.owner.layers & store.wanted_for(&body.owner) == 0 {
+            self.remove(rid, store);
+        }
+    }
+
+    fn search_region(&mut self, region: &Aabb, known: &mut Known) {
+        self.seek(region, &mut None, known);
+    }
+
+    /// Searches the sectors of a region. With a body that is `sought`, it stops and takes it on finding it.
+    fn seek(&mut self, region: &Aabb, sought: &mut Option<Rid>, known: &mut Known) {
+        let mut pending = self.sectors.covering(region);
+        while let Some(sector) = pending.pop() {
+            for view in sector.views() {
+                let was_seeking = sought.is_some();
+                if let Err(quarters) = self.search(view, Some(sought), known) {
+                    pending.extend(quarters.iter().filter(|part| part.bounds().intersects(region)));
+                    break;
+                } else if was_seeking && sought.is_none() {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Returns what it cost, or the quarters of a sector that turned out to be crowded.
+    fn search(
+        &mut self,
+        view: View,
+        mut sought: Option<&mut Option<Rid>>,
+        known: &mut Known,
+    ) -> Result<usize, [Sector; 4]> {
+        if !self.sectors.rota.contains(view) {
+            return Ok(1);
+        }
+        let (region, lost) = (view.bounds(), sought.as_deref().copied().flatten());
+        let (mut crowd, mut skipped) = (0, Vec::new());
+        for collider in known.store.mirror.within(&region) {
+            let handle = Rid::new(collider.owner.handle);
+            skipped
+                .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
+            // Dividing does not get away from what is larger than the sector.
+            crowd += usize::from(
+                collider.bounds().is_some_and(|all| all.extents().x < region.extents().x),
+            );
+            if crowd == CROWDED
+                && let Some(quarters) = self.sectors.divide(view.sector)
+            {
+                self.ignored.remove(&view.sector);
+                return Err(quarters);
+            }
+        }
+        skipped.sort_unstable();
+        skipped.dedup();
+        // Only a search shows Godot Physics' shapes that have come to life since they had no data.
+        let wants_witnesses = self.overlaps.is_godot_physics() && view.is_from_above();
+        let has_unread =
+            |rid: &Rid| self.bodies.get(rid).is_some_and(ServerBody::has_disabled_shapes);
+        skipped.retain(|rid| Some(*rid) != lost && !(wants_witnesses && has_unread(rid)));
+        let ignored = self.ignored.get(&view.sector).into_iter().flatten();
+        skipped.extend(ignored.filter(|rid| !self.bodies.contains_key(rid)));
+
+        let mut found = self.overlaps.in_box(&region, known.store.wanted_ground, &skipped);
+        found.sort_unstable_by_key(|overlap| (overlap.rid, overlap.shape));
+        for shapes in found.chunk_by(|a, b| a.rid == b.rid) {
+            let is_lost = Some(shapes[0].rid) == lost;
+            sought.iter_mut().filter(|_| is_lost).for_each(|sought| **sought = None);
+            if !self.take_in(shapes, is_lost, known) {
+                let ignored = self.ignored.entry(view.sector).or_default();
+                // Freed bodies are never struck off, so a long list starts afresh.
+                ignored.truncate(if ignored.len() < 4 * CROWDED { usize::MAX } else { 0 });
+                ignored.push(shapes[0].rid);
+            }
+        }
+        if crowd < CROWDED / 8 {
+            self.unite_if_sparse(view, known.store);
+        }
+        Ok(crowd + QUERY_COST * (1 + found.len()))
+    }
+
+    fn unite_if_sparse(&mut self, view: View, store: &Store) {
+        let is_sparse = |parent: &Sector| {
+            store.mirror.within(&parent.surroundings()).nth(CROWDED / 8).is_none()
+        };
+        let parent =
+            view.sector.parent().filter(|_| view == view.sector.views()[3]).filter(is_sparse);
+        for quarter in parent.and_then(|parent| self.sectors.unite(parent)).into_iter().flatten() {
+            self.ignored.remove(&quarter);
+        }
+    }
+
+    /// Reads a body whose shapes a query has returned. False if it is not for the server to tell of.
+    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, known: &mut Known) -> bool {
+        let Overlap { rid, collider, .. } = shapes[0];
+        if !self.bodies.contains_key(&rid) && known.nodes.claims(collider, rid, known.store) {
+            // Shapes that the server adds to it later are found through its node.
+            return false;
+        }
+        let is_new = self.admit(rid, collider, None, known.store);
+        let Some(body) = self.bodies.get(&rid) else { return false };
+        let witnessed: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
+        let evidence = Evidence { witnessed: &witnessed, is_suspect: is_lost };
+        if is_new || is_lost {
+            self.read(rid, None, evidence, known.store);
+        } else {
+            let revived = witnessed.iter().filter(|&&shape| body.is_disabled(shape));
+            for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH)) {
+                self.read(rid, Some(batch), evidence, known.store);
+            }
+        }
+        true
+    }
 }

@@ -3,12 +3,15 @@
 use super::SharedInbox;
 use super::shapes::ShapeCache;
 use crate::engine::{Feed, Geometry, ThreeD, ancestors, id_of, node_from};
+use crate::monitors::{self, Count};
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Affine3A;
-use prowl_core::mirror::{Aabb, Collider, ColliderKey, Mirror, Owner, Shape};
+use prowl_core::mirror::{
+    Aabb, Collider, ColliderKey, GroundChange, Mirror, Owner, Shape, common_ends,
+};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -24,11 +27,9 @@ pub struct Mirrored {
 }
 
 impl Mirrored {
-    pub fn new(node: NodeId, is_ground: bool) -> Self {
-        let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
-        let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
+    pub fn of(owner: Owner) -> Self {
         Self {
-            owner: Owner { lineage, layers: 0, is_ground },
+            owner,
             placement: Affine3A::IDENTITY,
             shapes: SmallVec::new(),
             keys: SmallVec::new(),
@@ -36,21 +37,15 @@ impl Mirrored {
     }
 }
 
-/// Where static or animatable ground has come or gone.
-#[derive(Clone)]
-pub struct GroundChange {
-    /// `None` for an endless shape.
-    pub bounds: Option<Aabb>,
-    pub layers: u32,
+/// It is on no layer yet.
+pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
+    let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
+    let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
+    Owner { lineage, handle: body.to_u64(), layers: 0, is_ground }
 }
 
-impl GroundChange {
-    pub fn of(collider: &Collider) -> Option<Self> {
-        collider
-            .owner
-            .is_ground
-            .then(|| Self { bounds: collider.bounds(), layers: collider.owner.layers })
-    }
+pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
 }
 
 pub struct Store {
@@ -60,6 +55,7 @@ pub struct Store {
     pub wanted_ground: u32,
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
+    is_quiet: bool,
 }
 
 impl Store {
@@ -70,33 +66,63 @@ impl Store {
             wanted_ground: 0,
             wanted_movers: 0,
             ground_changes: Feed::default(),
+            is_quiet: false,
         }
     }
 
-    /// Brings the body's colliders in line with its fields.
-    pub fn write(&mut self, body: &mut Mirrored) {
-        let mut count = 0;
-        for collider in Collider::of_body(&body.owner, body.placement, &body.shapes) {
-            let old = body.keys.get(count).map(|&key| self.mirror.get(key));
-            if old != Some(&collider) {
-                old.into_iter().chain([&collider]).for_each(|changed| self.publish(changed));
-                match body.keys.get_mut(count) {
-                    Some(key) => *key = self.mirror.replace(*key, collider),
-                    None => body.keys.push(self.mirror.insert(collider)),
-                }
+    /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
+    /// what differs is touched and announced.
+    pub fn write(&mut self, body: &mut Mirrored) -> bool {
+        let mut new: SmallVec<[Collider; 1]> =
+            Collider::of_body(&body.owner, body.placement, &body.shapes).collect();
+        monitors::count(Count::ColliderReads, new.len());
+        let (head, tail) = common_ends(&body.keys, &new, |&key, new| self.mirror.get(key) == new);
+        let has_changed = head + tail < new.len().max(body.keys.len());
+        let mut old: SmallVec<[_; 1]> =
+            body.keys.drain(head..body.keys.len() - tail).rev().collect();
+        let put = |collider: Collider| match old.pop() {
+            Some(key) => self.replace(key, collider),
+            None => {
+                self.publish(GroundChange::of(&collider, true));
+                self.mirror.insert(collider)
             }
-            count += 1;
-        }
-        for key in body.keys.drain(count..) {
-            self.publish(self.mirror.get(key));
+        };
+        let keys: SmallVec<[_; 1]> = new.drain(head..new.len() - tail).map(put).collect();
+        body.keys.insert_from_slice(head, &keys);
+        for key in old {
+            self.publish(GroundChange::of(self.mirror.get(key), false));
             self.mirror.remove(key);
         }
+        has_changed
     }
 
-    fn publish(&self, collider: &Collider) {
-        GroundChange::of(collider)
-            .into_iter()
-            .for_each(|change| self.ground_changes.publish(change));
+    fn replace(&mut self, key: ColliderKey, new: Collider) -> ColliderKey {
+        let old = self.mirror.get(key);
+        if *old == new {
+            return key;
+        }
+        match new.owner.is_ground.then(|| new.edit_since(old)).flatten() {
+            Some(edit) => self.publish(
+                GroundChange::of(&new, false)
+                    .zip(edit)
+                    .map(|(change, edit)| GroundChange { bounds: Some(edit), ..change }),
+            ),
+            None => {
+                [old, &new].into_iter().for_each(|one| self.publish(GroundChange::of(one, false)))
+            }
+        }
+        self.mirror.replace(key, new)
+    }
+
+    fn publish(&self, change: Option<GroundChange>) {
+        change.filter(|_| !self.is_quiet).inspect(|&change| self.ground_changes.publish(change));
+    }
+
+    /// Announces nothing of what `work` writes.
+    pub fn quietly(&mut self, work: impl FnOnce(&mut Self)) {
+        self.is_quiet = true;
+        work(self);
+        self.is_quiet = false;
     }
 
     pub fn wanted_for(&self, owner: &Owner) -> u32 {

@@ -6,7 +6,7 @@ use super::features::{Features, NO_MAP, missing_map_warning};
 use super::map::MapState;
 use super::pursuit_map::PursuitMap;
 use super::pursuit_profile::{PursuitProfile, costs_for};
-use crate::class::{Behaviour, Instance, Lifecycle, Shared};
+use crate::class::{Behaviour, ByParent, Instance, Lifecycle, Shared};
 use crate::debug::Overlay;
 use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Geometry, ThreeD, cached_name, furthest_point, id_of, node_from, space_3d_of};
@@ -17,19 +17,15 @@ use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::pursuit::{Navigator, Path, Sidestep, Walker};
 use prowl_core::save::{self, Saved};
-use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
-thread_local! {
-    /// By the id of their parent.
-    static AGENTS: RefCell<FxHashMap<NodeId, Weak<Instance<Agent>>>> = RefCell::default();
-}
+thread_local!(static AGENTS: RefCell<ByParent<Agent>> = RefCell::default());
 
 /// The enabled agent that is a child of `parent`.
 pub fn agent_on(parent: NodeId) -> Option<Shared<Agent>> {
-    let agent = AGENTS.with_borrow(|agents| agents.get(&parent)?.upgrade())?;
-    (agent.is_running() && agent.get().settings.enabled).then_some(agent)
+    let is_active = |agent: &Shared<Agent>| agent.is_running() && agent.get().settings.enabled;
+    AGENTS.with_borrow(|agents| agents.children_of(parent).find(is_active))
 }
 
 pub struct Settings {
@@ -124,11 +120,9 @@ impl Behaviour for Agent {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let parent_id =
                 |agent: &Agent| agent.settings.parent.as_ref().map(|parent| id_of(&parent.node));
-            AGENTS.with_borrow_mut(|agents| {
-                parent_id(&agent).map(|id| agents.remove(&id));
-                agent.settings.attach(this.is_in_tree().then(|| this.as_node()));
-                agents.extend(parent_id(&agent).map(|id| (id, Rc::downgrade(this))));
-            });
+            let old_parent = parent_id(&agent);
+            agent.settings.attach(this.is_in_tree().then(|| this.as_node()));
+            AGENTS.with_borrow_mut(|agents| agents.reparent(this, old_parent, parent_id(&agent)));
             agent.world = this.is_in_tree().then(|| Features::of(space_3d_of(this.as_node())));
             (agent.membership, agent.order) = (None, None);
             agent.overlay.hide();

@@ -95,7 +95,10 @@ impl Agent {
         self.navigator.observe(mesh, &wish, delta, order.has_arrived, |from, to| {
             planner.connects(mesh, &costs_for(profile, mesh), from, to)
         });
-        self.navigator.pending().filter(|_| !map.mesh.awaits_ground(feet))?;
+        map.goals.extend(map.mesh.has_tiles_to_come().then_some(order.goal));
+        self.navigator
+            .pending()
+            .filter(|_| map.baking.is_some() && !map.mesh.awaits_ground(feet))?;
         if !map.grants_plan(self.ticks_waited) {
             self.ticks_waited += 1;
             return None;
@@ -194,11 +197,7 @@ impl Instance<Agent> {
 
         let (mut agent, mut state) = (self.get_mut(), map.get_mut());
         agent.take_order(order);
-        let reason = if state.is_ready {
-            agent.plan_if_needed(&mut state, &order, feet, delta)
-        } else {
-            None
-        };
+        let reason = agent.plan_if_needed(&mut state, &order, feet, delta);
         let steering = agent.navigator.steer(feet, order.speed * delta);
         let (point, is_goal) = match steering {
             Steering::Toward { point, is_end } => {

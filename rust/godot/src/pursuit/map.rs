@@ -1,7 +1,7 @@
 //! A map's state, its tick and its signals.
 
 use super::features::Features;
-use super::map_baking::Baking;
+use super::map_baking::{Baking, Scene};
 use super::map_drawing::MapDrawing;
 use super::pursuit_map::SearchMode;
 use crate::class::rules::exact;
@@ -11,8 +11,8 @@ use crate::engine::ticker::{Enrolment, Phase, Ticked};
 use crate::engine::{Geometry, Queries, ThreeD, cached_name, in_editor};
 use crate::mirror::region_from;
 use godot::prelude::*;
-use prowl_core::glam::Vec3;
-use prowl_core::pursuit::{self, BakeSettings, Crowd, NavMesh, Planner};
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::pursuit::{self, BakeSettings, Crowd, Cuboid, NavMesh, Planner};
 use std::rc::Rc;
 
 /// The nodes that a map's agents may expand in one tick between them: about a millisecond's work.
@@ -23,6 +23,7 @@ const PLAN_OVERHEAD: usize = 60;
 pub struct Settings {
     pub collision_mask: u32,
     pub bubble_radius: f64,
+    pub bake_bounds: Aabb,
     pub search_mode: EnumValue<SearchMode>,
     pub agent_radius: f64,
     pub agent_height: f64,
@@ -43,6 +44,7 @@ impl Default for Settings {
         Self {
             collision_mask: bake.mask,
             bubble_radius: 0.0,
+            bake_bounds: Aabb::default(),
             search_mode: EnumValue::new(pursuit::SearchMode::default() as i64),
             agent_radius: exact(bake.agent_radius),
             agent_height: exact(bake.agent_height),
@@ -60,6 +62,34 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The box that is baked, for a map with this transform. `None` is everything.
+    pub fn bounds(&self, placement: Affine3A) -> Option<Cuboid> {
+        let [center, size] =
+            [self.bake_bounds.center(), self.bake_bounds.size].map(ThreeD::to_core);
+        Cuboid::new(
+            placement * Affine3A::from_translation(center) * Affine3A::from_scale(size / 2.0),
+        )
+    }
+
+    /// A property, and how it will disappoint.
+    pub fn flaws(&self) -> Vec<(&'static str, String)> {
+        let (bake, size) = (self.for_baking(), self.bake_bounds.size);
+        let is_flat = size != Vector3::ZERO && size.x.min(size.y).min(size.z) == 0.0;
+        let flat = is_flat.then(|| {
+            (
+                "bake_bounds",
+                "has no volume, so everything is baked. Give it a size along all three axes."
+                    .to_owned(),
+            )
+        });
+        let fault = bake.fault().map(|(name, cause)| (name, cause + " Nothing is baked."));
+        fault
+            .map_or_else(|| bake.coarseness(), |fault| vec![fault])
+            .into_iter()
+            .chain(flat)
+            .collect()
+    }
+
     pub fn for_baking(&self) -> BakeSettings {
         BakeSettings {
             agent_radius: self.agent_radius as f32,
@@ -83,6 +113,8 @@ pub struct MapState {
     pub mesh: NavMesh,
     pub planner: Planner,
     pub crowd: Crowd,
+    /// Where agents want to go, while tiles are still to come.
+    pub goals: Vec<Vec3>,
     pub is_ready: bool,
     /// While it is in the tree; in the editor, only while it is drawn.
     pub baking: Option<Baking>,
@@ -100,15 +132,14 @@ impl MapState {
 
     pub fn is_baking(&self) -> bool {
         self.features.is_some()
-            && self
-                .baking
-                .as_ref()
-                .is_none_or(|baking| baking.is_busy() || !baking.suits(&self.settings))
+            && self.baking.as_ref().is_none_or(|baking| baking.is_busy(&self.settings))
     }
 
     /// Tiles baked, and the seconds that threads spent on them.
     pub fn work_done(&self) -> (i64, f64) {
-        self.baking.as_ref().map_or((0, 0.0), |baking| (baking.tiles_baked, baking.bake_seconds))
+        self.baking
+            .as_ref()
+            .map_or((0, 0.0), |baking| (baking.streamer.tiles_baked, baking.streamer.bake_seconds))
     }
 
     /// Whether an agent that has waited this many ticks may plan now. Those who waited longest go first.
@@ -134,6 +165,7 @@ impl Behaviour for MapState {
         {
             world.iter().for_each(|world| drop(world.add_map(this)));
             (map.features, map.baking, map.drawing) = (world, None, MapDrawing::default());
+            map.is_ready = false;
         }
         // It bakes behind a paused loading screen too.
         Enrolment::keep(&mut map.enrolment, this.is_in_tree(), Phase::Maps, this);
@@ -150,12 +182,12 @@ impl Behaviour for MapState {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let settings = this.get().settings.for_baking();
-        let faults = settings.fault().map_or_else(|| settings.coarseness(), |fault| vec![fault]);
-        faults
+        let settings = &this.get().settings;
+        settings
+            .flaws()
             .into_iter()
             .map(|(name, cause)| format!("{name} {cause}"))
-            .chain(setup::empty_mask(settings.mask))
+            .chain(setup::empty_mask(settings.collision_mask))
             .collect()
     }
 }
@@ -180,7 +212,7 @@ impl Instance<MapState> {
 }
 
 impl Ticked for Instance<MapState> {
-    fn tick(self: Rc<Self>, _delta: f64) {
+    fn tick(self: Rc<Self>, delta: f64) {
         let mut guard = self.get_mut();
         let map = &mut *guard;
         let Some(features) = map.features.clone() else { return };
@@ -193,41 +225,38 @@ impl Ticked for Instance<MapState> {
         }
         if map.baking.as_ref().is_none_or(|baking| !baking.suits(&map.settings)) {
             map.baking = Some(Baking::start(&self, &features, &map.settings, &mut map.mesh));
+            map.planner.roads = Default::default();
             map.drawing = MapDrawing::default();
         }
         let Some(baking) = &mut map.baking else { return };
-        let own_position = ThreeD::position(&self.node);
-        let agents = map
-            .crowd
-            .walkers
-            .iter()
-            .map(|(_, walker)| walker.feet)
-            .chain(in_editor().then_some(own_position));
-        let report = baking.tick(
-            &mut map.mesh,
-            &mut map.planner,
-            agents,
-            own_position,
-            map.is_ready,
-            &self.warnings,
-        );
+        let placement = ThreeD::global_transform(&self.node);
+        let origin = Vec3::from(placement.translation);
+        let feet = map.crowd.walkers.iter().map(|(_, walker)| walker.feet);
+        let scene = Scene {
+            agents: &Vec::from_iter(feet.chain(in_editor().then_some(origin))),
+            goals: &std::mem::take(&mut map.goals),
+            origin,
+            bounds: map.settings.bounds(placement),
+            delta,
+        };
+        let report =
+            baking.tick(&mut map.mesh, &mut map.planner, &map.settings, scene, &self.warnings);
         map.crowd.index();
         (map.planner.work, map.longest_waits) = (0, [map.longest_waits[1], 0]);
         if is_drawn {
             map.drawing.update(self.as_node(), &map.mesh, baking, &map.crowd, &report.changed);
         }
-        let (was_ready, progress) = (
-            map.is_ready,
-            [baking.tiles_baked, baking.tiles_baked + baking.pending_count() as i64],
-        );
-        map.is_ready |= !baking.is_busy();
+        let (was_ready, [done, awaited]) = (map.is_ready, map.mesh.first_bakes());
+        let progress = [done, done + awaited].map(|count| count as i64);
+        map.is_ready |= baking.has_baked_all();
         let is_ready = map.is_ready;
         drop(guard);
 
         if !was_ready && !report.finished.is_empty() {
             self.emit(cached_name!(c"bake_progressed"), &progress.map(|count| count.to_variant()));
         }
-        if is_ready && !was_ready {
+        // A handler may have taken the map out of the tree.
+        if is_ready && !was_ready && self.get().is_ready {
             self.emit(cached_name!(c"baked"), &[]);
         }
         for (_, bounds) in report.changed.iter().filter(|_| was_ready) {

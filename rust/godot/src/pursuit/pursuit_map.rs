@@ -1,7 +1,7 @@
 use super::map::MapState;
 use super::pursuit_path::PursuitPath;
 use super::pursuit_profile::{PursuitProfile, costs_for};
-use crate::class::rules::{Any, LAYERS_3D, Named, Within};
+use crate::class::rules::{Any, Finite, LAYERS_3D, Named, Within};
 use crate::class::{EnumValue, Nullable, Shared, class_enum, node_class, properties};
 use crate::engine::{Geometry, ThreeD};
 use godot::prelude::*;
@@ -28,7 +28,8 @@ class_enum!(PursuitMap.SearchMode {
 
 #[godot_api]
 impl PursuitMap {
-    /// The first bake is done, and `is_ready` has turned true.
+    /// Each tile has been baked once, and `is_ready` has turned true. It comes again each time that the
+    /// map returns to the tree.
     #[signal]
     fn baked();
 
@@ -40,7 +41,8 @@ impl PursuitMap {
     #[signal]
     fn tiles_changed(aabb: Aabb);
 
-    /// True from the end of the first bake on. Until then agents wait.
+    /// True from the end of the first bake until the map leaves the tree. Agents do not wait for it,
+    /// but only for the ground round them.
     #[func]
     fn is_ready(&self) -> bool {
         self.state.get().is_ready
@@ -161,6 +163,8 @@ properties! { PursuitMap;
         /// Above 0, tiles exist only this near an agent: baked ahead and dropped behind. At 0 the
         /// whole level is baked.
         bubble_radius: f64 = Within::positive(200.0, "m");
+        /// Only the ground in this box, in the map's own space, is baked. Empty is everything.
+        bake_bounds: Aabb = Finite;
         /// How paths are searched for. Both ways give the same cost.
         search_mode: EnumValue<SearchMode> = Named;
     }

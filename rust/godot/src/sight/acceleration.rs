@@ -24,7 +24,7 @@ impl Acceleration {
     /// Returns the number of rays.
     pub fn cast(&self, batch: &mut SightBatch) -> usize {
         self.mirror.want_layers(batch.blocking_layers(), false);
-        self.mirror.survey(batch.extents());
+        self.mirror.attend_to(batch.extents());
         let threads = self.threads.get();
         let threaded = threads > 1 && batch.line_count() >= MIN_THREADED_LINES;
         let mut workers = self.workers.borrow_mut();

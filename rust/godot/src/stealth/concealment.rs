@@ -106,7 +106,7 @@ impl<D: Dimension> Instance<Concealment<D>> {
         let solids = shapes.iter().zip(&placed).filter_map(|(known, (_, placement))| {
             known.solid.clone().map(|(shape, local)| (shape, *placement * local))
         });
-        let owner = Owner { lineage: Arc::default(), layers: 1, is_ground: false };
+        let owner = Owner { lineage: Arc::default(), handle: 0, layers: 1, is_ground: false };
         let shapes =
             Collider::of_body(&owner, Affine3A::IDENTITY, &solids.collect::<Vec<_>>()).collect();
         Some(Veil { shapes, density: settings.density as f32 })

@@ -1,6 +1,6 @@
 use super::lights::Lights;
 use crate::class::rules::{Any, Within};
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, node_class, properties};
+use crate::class::{Behaviour, ByParent, Instance, Lifecycle, Shared, node_class, properties};
 use crate::engine::{
     Dimension, NodeList, ThreeD, TwoD, WatchedList, furthest_point, id_of, node_from, own_body,
 };
@@ -9,9 +9,8 @@ use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::sight::{MAX_SAMPLE_POINTS, Target};
-use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 /// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
 ///
@@ -66,10 +65,7 @@ properties! { PerceptionTarget;
 }
 node_class!(PerceptionTarget: Node, NodeNotification);
 
-thread_local! {
-    /// By the id of their parent.
-    static PERCEPTIONS: RefCell<FxHashMap<NodeId, Weak<Instance<Perception>>>> = RefCell::default();
-}
+thread_local!(static PERCEPTIONS: RefCell<ByParent<Perception>> = RefCell::default());
 
 struct Settings {
     visibility: f64,
@@ -106,10 +102,7 @@ impl Behaviour for Perception {
         let parent =
             this.as_node().get_parent().filter(|_| this.is_in_tree()).map(|parent| id_of(&parent));
         let old = std::mem::replace(&mut this.get_mut().parent, parent);
-        PERCEPTIONS.with_borrow_mut(|all| {
-            old.map(|old| all.remove(&old));
-            all.extend(parent.map(|parent| (parent, Rc::downgrade(this))));
-        });
+        PERCEPTIONS.with_borrow_mut(|all| all.reparent(this, old, parent));
         this.get_mut().lights.take_if(|_| parent.is_none());
     }
 
@@ -148,7 +141,7 @@ impl Instance<Perception> {
 }
 
 fn perception_on(node: NodeId) -> Option<Shared<Perception>> {
-    PERCEPTIONS.with_borrow(|all| all.get(&node)?.upgrade())
+    PERCEPTIONS.with_borrow(|all| all.children_of(node).next())
 }
 
 /// 0 for no team.

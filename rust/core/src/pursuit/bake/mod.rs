@@ -2,8 +2,11 @@
 
 mod erosion;
 mod jumps;
-mod recast;
+mod meshing;
+mod plain;
 mod solids;
+mod soup;
+mod voxels;
 
 use super::costs::Terrain;
 use super::links::Link;
@@ -13,10 +16,73 @@ use super::settings::{BakeSettings, TileKey};
 use crate::mirror::{Aabb, Collider, Mirror, transformed};
 use glam::{Affine3A, Vec3};
 use parry3d::bounding_volume::BoundingVolume;
+use recastnavigation_rs::recast::RcContext;
 use smallvec::SmallVec;
+use soup::Soup;
+use voxels::Field;
 
 /// Recast has this many area numbers besides those for plain ground and for none.
 const MAX_TERRAINS: usize = 62;
+
+/// Why some of a tile's ground was left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Problem {
+    TooManyTerrains,
+    TooTall,
+    TooManyStoreys,
+    TooIntricate,
+    Failed,
+}
+
+impl Problem {
+    /// What follows "the tile".
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::TooManyTerrains => {
+                "has more than 62 different terrains, and the rest were left out"
+            }
+            Self::TooTall => {
+                "has ground that rises without a break for more than 8,000 times cell_height, and the rest was left out. Raise cell_height"
+            }
+            Self::TooManyStoreys => {
+                "has more than 62 connected storeys, and the higher ones were left out"
+            }
+            Self::TooIntricate => {
+                "has too many separate pieces of floor, and some were left out. Lower tile_size"
+            }
+            Self::Failed => "could not be baked. Lower tile_size",
+        }
+    }
+}
+
+/// A box that lies in any way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cuboid {
+    /// Places the cube from -1 to 1.
+    transform: Affine3A,
+    to_cube: Affine3A,
+}
+
+impl Cuboid {
+    /// `None` if it has no volume.
+    pub fn new(transform: Affine3A) -> Option<Self> {
+        (transform.is_finite() && transform.matrix3.determinant().is_normal())
+            .then(|| Self { transform, to_cube: transform.inverse() })
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
+    }
+
+    /// The mesh is up to half a cell from the ground, so a floor on one of the box's faces counts.
+    fn holds_ground(&self, point: Vec3, settings: &BakeSettings) -> bool {
+        let holds = |cells: f32| {
+            let point = point + Vec3::Y * cells * settings.cell_height;
+            self.to_cube.transform_point3(point).abs().max_element() <= 1.0
+        };
+        holds(0.6) || holds(-0.6)
+    }
+}
 
 /// A box that paints the mesh.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +121,7 @@ pub(super) struct BakedPolygon {
 pub struct BakedTile {
     pub key: TileKey,
     /// What had to be left out, if anything.
-    pub problem: Option<&'static str>,
+    pub problem: Option<Problem>,
     /// Equal for two bakes with the same polygons.
     pub(super) fingerprint: u64,
     pub(super) polygons: Vec<BakedPolygon>,
@@ -70,6 +136,7 @@ pub struct TileJob {
     colliders: Vec<Collider>,
     /// Lowest priority first.
     volumes: Vec<Volume>,
+    bounds: Option<Cuboid>,
 }
 
 impl TileJob {
@@ -88,14 +155,26 @@ impl TileJob {
         let mut volumes: Vec<_> =
             volumes.filter(|volume| volume.bounds().intersects(&region)).cloned().collect();
         volumes.sort_by_key(|volume| volume.priority);
-        Self { key, settings, colliders, volumes }
+        Self { key, settings, colliders, volumes, bounds: None }
+    }
+
+    /// Leaves out the ground that is not in `bounds`.
+    pub fn within(self, bounds: Option<Cuboid>) -> Self {
+        Self { bounds, ..self }
+    }
+
+    /// The tile and its border, between the heights that are baked.
+    fn region(&self) -> Aabb {
+        let border = self.settings.border_cells() as f32 * self.settings.cell_size;
+        let region = self.settings.tile_bounds(self.key).loosened(border);
+        let heights = self.bounds.map_or(region, |bounds| bounds.bounds().loosened(border));
+        Aabb::new(region.mins.with_y(heights.mins.y), region.maxs.with_y(heights.maxs.y))
     }
 
     pub(super) fn failed(key: TileKey) -> BakedTile {
-        let problem = Some("could not be baked");
         BakedTile {
             key,
-            problem,
+            problem: Some(Problem::Failed),
             fingerprint: 0,
             polygons: Vec::new(),
             terrains: Vec::new(),
@@ -104,7 +183,26 @@ impl TileJob {
         }
     }
 
-    pub fn bake(mut self) -> BakedTile {
+    /// The tile, if it is empty or a plain floor and that can be told in a few microseconds.
+    pub fn bake_at_once(&self) -> Option<BakedTile> {
+        let region = self.region();
+        let is_simple = |collider: &Collider| {
+            collider.is_simple_in(&collider.height_limited(&region), plain::QUICK_TRIANGLES)
+        };
+        let is_quick =
+            self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
+        is_quick.then(|| self.bake_plain())?
+    }
+
+    fn bake_plain(&self) -> Option<BakedTile> {
+        Some(self.finish(plain::polygons(self)?, vec![Terrain::default()], None))
+    }
+
+    pub fn bake(self) -> BakedTile {
+        self.bake_plain().unwrap_or_else(|| self.bake_from_voxels())
+    }
+
+    pub(super) fn bake_from_voxels(mut self) -> BakedTile {
         // The same level gives the same mesh, in whatever order it was built.
         let place = |collider: &Collider| {
             collider.bounds().map(|bounds| {
@@ -121,24 +219,63 @@ impl TileJob {
             }
             match terrains.iter().position(|terrain| *terrain == volume.terrain) {
                 Some(index) => painted.push((volume, index as u8)),
-                None => {
-                    problem =
-                        Some("has more than 62 different terrains, and the rest were left out")
-                }
+                None => problem = Some(Problem::TooManyTerrains),
             }
         }
-        let Some(mut polygons) =
-            recast::polygons(self.key, &self.settings, &self.colliders, &painted, &mut problem)
-        else {
+        let Some(mut polygons) = self.polygons(&painted, &mut problem) else {
             return Self::failed(self.key);
         };
         solids::remove_buried(&mut polygons, &self.colliders);
+        let mut tile = self.finish(polygons, terrains, problem);
+        if self.settings.generates_links() {
+            let mirror = Mirror::from_iter(self.colliders);
+            tile.links = jumps::generate(&tile.polygons, &self.settings, &mirror);
+        }
+        tile
+    }
+
+    /// `None` if Recast fails.
+    fn polygons(
+        &self,
+        painted: &[(&Volume, u8)],
+        problem: &mut Option<Problem>,
+    ) -> Option<Vec<BakedPolygon>> {
+        let (settings, region) = (&self.settings, self.region());
+        let (soup, mut polygons) = (Soup::gather(&self.colliders, &region), Vec::new());
+        for band in soup.bands(&region, settings, problem) {
+            let mut field = Field {
+                settings,
+                origin: region.mins.with_y(settings.cell_floor(band.low) - settings.cell_height),
+                cells: settings.tile_cells() + 2 * settings.border_cells(),
+                context: RcContext::new(false),
+            };
+            let height = band.high - field.origin.y + 2.0 * settings.cell_height;
+            let mut ground = field.walkable_ground(&soup, height, problem)?;
+            if ground.span_count() == 0 {
+                continue;
+            }
+            field.paint(&mut ground, painted);
+            self.bounds.iter().for_each(|bounds| field.crop(&mut ground, bounds));
+            let (first, mut more) =
+                (polygons.len() as u16, field.polygons(self.key, &mut ground, problem)?);
+            u16::try_from(polygons.len() + more.len()).ok()?;
+            for across in more.iter_mut().flat_map(|polygon| &mut polygon.across) {
+                if let Across::Polygon(other) = across {
+                    *other += first;
+                }
+            }
+            polygons.append(&mut more);
+        }
+        Some(polygons)
+    }
+
+    fn finish(
+        &self,
+        mut polygons: Vec<BakedPolygon>,
+        terrains: Vec<Terrain>,
+        problem: Option<Problem>,
+    ) -> BakedTile {
         let summary = Summary::of(&mut polygons, self.key, &self.settings.tile_bounds(self.key));
-        let links = if self.settings.generates_links() {
-            jumps::generate(&polygons, &self.settings, &Mirror::from_iter(self.colliders))
-        } else {
-            Vec::new()
-        };
         BakedTile {
             key: self.key,
             problem,
@@ -146,7 +283,7 @@ impl TileJob {
             polygons,
             terrains,
             summary,
-            links,
+            links: Vec::new(),
         }
     }
 }

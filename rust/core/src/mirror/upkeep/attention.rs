@@ -1,0 +1,52 @@
+//! Which of the places that matter, where something looks or walks, are due to be checked.
+
+use super::AUDIT_PERIOD;
+use super::rota::HURRY_TIME;
+use crate::mirror::Aabb;
+use glam::{IVec3, Vec3};
+use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+/// Metres.
+const CELL_SIZE: f32 = 32.0;
+/// The grid is set off from round coordinates, where levels put their floors.
+const GRID_OFFSET: f32 = CELL_SIZE / 4.0;
+/// A region of more cells than this is left to the steady rounds.
+const MAX_CELLS: f32 = 8192.0;
+/// Seconds between two checks of a cell, at most. The rest of the audit period is for the work.
+const REVISIT: f64 = AUDIT_PERIOD - 2.0 * HURRY_TIME;
+
+#[derive(Default)]
+pub struct Attention {
+    due_times: FxHashMap<IVec3, f64>,
+    now: f64,
+}
+
+impl Attention {
+    pub fn advance(&mut self, delta: f64) {
+        let period = |time: f64| (time / AUDIT_PERIOD) as u64;
+        if period(self.now) != period(self.now + delta) {
+            self.due_times.retain(|_, due| *due > self.now);
+        }
+        self.now += delta;
+    }
+
+    /// Notes that a region matters, and gives `check` the box of each part of it that is due.
+    pub fn note(&mut self, region: &Aabb, mut check: impl FnMut(Aabb)) {
+        let [low, high] =
+            [region.mins, region.maxs].map(|corner| ((corner + GRID_OFFSET) / CELL_SIZE).floor());
+        if !(0.0..=MAX_CELLS).contains(&(high - low + 1.0).element_product()) {
+            return;
+        }
+        for cell in crate::grid::cells_between(low.as_ivec3(), high.as_ivec3()) {
+            let due = self.due_times.entry(cell).or_insert(0.0);
+            if *due <= self.now {
+                // Cells that were first met in one tick fall due in different ones.
+                let spread = (rustc_hash::FxBuildHasher.hash_one(cell) % 64) as f64 / 64.0;
+                *due = self.now + REVISIT * (1.0 - spread / 3.0);
+                let corner = cell.as_vec3() * CELL_SIZE - GRID_OFFSET;
+                check(Aabb::new(corner, corner + Vec3::splat(CELL_SIZE)));
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The triangles round a tile, and the heights between which they are worth rasterizing.
+
+use super::Problem;
+use crate::mirror::{Aabb, Collider};
+use crate::pursuit::settings::BakeSettings;
+use glam::Vec3;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// Cells. Recast counts heights in 13 bits.
+const MAX_BAND_CELLS: f32 = 8180.0;
+/// Floors that do not touch are baked together up to this number, well within Recast's 62 layers.
+const MAX_BAND_FLOORS: usize = 16;
+
+pub struct Soup {
+    pub triangles: Vec<[Vec3; 3]>,
+    /// The triangles of each convex shape.
+    pub solids: Vec<Range<usize>>,
+}
+
+/// Heights that are baked together. No walk leads from one band to another within the tile.
+#[derive(Clone, Copy, Debug)]
+pub struct Band {
+    pub low: f32,
+    pub high: f32,
+}
+
+impl Soup {
+    pub fn gather(colliders: &[Collider], region: &Aabb) -> Self {
+        let (mut triangles, mut solids) = (Vec::new(), Vec::new());
+        for collider in colliders.iter().filter(|collider| collider.touches(region)) {
+            let first = triangles.len();
+            collider.for_each_triangle(&collider.height_limited(region), |triangle| {
+                triangles.push(triangle)
+            });
+            solids.extend(collider.is_solid().then_some(first..triangles.len()));
+        }
+        Self { triangles, solids }
+    }
+
+    /// The bands that hold the walkable ground in `region`, lowest first.
+    pub fn bands(
+        &self,
+        region: &Aabb,
+        settings: &BakeSettings,
+        problem: &mut Option<Problem>,
+    ) -> Vec<Band> {
+        let headroom = settings.agent_height + settings.max_step;
+        let band_of = |triangle: &[Vec3; 3]| {
+            let heights = clipped(triangle, region).into_iter().map(|corner| corner.y);
+            let low = heights.clone().reduce(f32::min)?.max(region.mins.y);
+            let high = heights.reduce(f32::max)?.min(region.maxs.y);
+            (low <= high).then_some(Band { low: low - settings.cell_height, high: high + headroom })
+        };
+        let walkable = self.triangles.iter().filter(|triangle| settings.is_walkable(triangle));
+        let mut floors: Vec<Band> = walkable.filter_map(band_of).collect();
+        floors.sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
+        floors.dedup_by(|next, floor| {
+            let touches = next.low < floor.high + 4.0 * settings.cell_height;
+            floor.high = if touches { floor.high.max(next.high) } else { floor.high };
+            touches
+        });
+
+        let (reach, mut count) = (MAX_BAND_CELLS * settings.cell_height, 1);
+        floors.dedup_by(|next, band| {
+            let joins = next.high - band.low <= reach && count < MAX_BAND_FLOORS;
+            (band.high, count) = if joins { (next.high, count + 1) } else { (band.high, 1) };
+            joins
+        });
+        for band in floors.iter_mut().filter(|band| band.high - band.low > reach) {
+            (band.high, *problem) = (band.low + reach, Some(Problem::TooTall));
+        }
+        floors
+    }
+}
+
+/// The part of a triangle that is over or under `region`.
+pub fn clipped(triangle: &[Vec3; 3], region: &Aabb) -> SmallVec<[Vec3; 8]> {
+    let mut corners = SmallVec::<[Vec3; 8]>::from_slice(triangle);
+    for axis in [0, 2] {
+        for (limit, sign) in [(region.mins[axis], 1.0), (region.maxs[axis], -1.0)] {
+            let depth = |corner: Vec3| (corner[axis] - limit) * sign;
+            if corners.iter().all(|&corner| depth(corner) >= 0.0) {
+                continue;
+            }
+            let whole = std::mem::take(&mut corners);
+            for (&a, &b) in whole.iter().zip(whole.iter().cycle().skip(1)) {
+                corners.extend((depth(a) >= 0.0).then_some(a));
+                if (depth(a) >= 0.0) != (depth(b) >= 0.0) {
+                    let mut crossing = a + (b - a) * (depth(a) / (depth(a) - depth(b)));
+                    crossing[axis] = limit;
+                    corners.push(crossing);
+                }
+            }
+        }
+    }
+    corners
+}

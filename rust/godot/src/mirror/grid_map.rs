@@ -1,0 +1,411 @@
+//! Reads a GridMap's cells from its node, a chunk at a time.
+//!
+//! It announces no edit, and listing its cells costs as much as it has. So chunks are compared in turn.
+
+use super::store::{LocalShape, Mirrored, Store};
+use crate::engine::{Geometry, Subscription, ThreeD};
+use crate::monitors::{self, Count};
+use godot::classes::{GridMap, MeshLibrary, PhysicsServer3D, Shape3D};
+use godot::prelude::*;
+use prowl_core::glam::{Affine3A, IVec3, Mat3A, Vec3};
+use prowl_core::grid::cells_between;
+use prowl_core::mirror::upkeep::Rota;
+use prowl_core::mirror::{Aabb, BoundingVolume, Owner, Shape, transformed};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Cells along each edge of a chunk.
+const CHUNK: i32 = 8;
+/// The most chunks that are read in the hope of finding cells, before all cells are listed instead.
+const MAX_GUESSES: f32 = 256.0;
+const ORIENTATIONS: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Filled {
+    cell: IVec3,
+    item: i32,
+    orientation: u8,
+}
+
+struct Chunk {
+    cells: Vec<Filled>,
+    mirrored: Mirrored,
+}
+
+/// What turns a cell into a place in the node's own space.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Layout {
+    cell_size: Vec3,
+    origin: Vec3,
+    item_scale: f32,
+    octant_size: i32,
+    library: Option<InstanceId>,
+}
+
+impl Layout {
+    fn of(node: &Gd<GridMap>) -> Self {
+        Self {
+            cell_size: ThreeD::to_core(node.get_cell_size()),
+            origin: ThreeD::to_core(node.map_to_local(Vector3i::ZERO)),
+            item_scale: node.get_cell_scale(),
+            octant_size: node.get_octant_size().max(1),
+            library: node.get_mesh_library().map(|library| library.instance_id()),
+        }
+    }
+}
+
+pub struct Grid {
+    node: Gd<GridMap>,
+    owner: Owner,
+    placement: Affine3A,
+    layout: Layout,
+    turns: [Mat3A; ORIENTATIONS],
+    items: FxHashMap<i32, Vec<LocalShape>>,
+    /// How far the items' shapes reach from the middle of a cell.
+    item_reach: f32,
+    shape_rids: Vec<Rid>,
+    library_changed: Rc<Cell<bool>>,
+    library_subscription: Option<Subscription>,
+    /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
+    chunks: FxHashMap<IVec3, Chunk>,
+    extent: Option<[IVec3; 2]>,
+    /// Each is a box of unknown contents in the mirror, which leaves rays to the engine.
+    unread: FxHashSet<IVec3>,
+    reading_order: Vec<IVec3>,
+    rota: Rota<IVec3>,
+}
+
+fn chunk_of(cell: IVec3) -> IVec3 {
+    cell.div_euclid(IVec3::splat(CHUNK))
+}
+
+impl Grid {
+    pub fn new(node: Gd<GridMap>, owner: Owner) -> Self {
+        let turn = |index: usize| {
+            let basis = node.get_basis_with_orthogonal_index(index as i32);
+            ThreeD::transform_to_core(Transform3D::new(basis, Vector3::ZERO)).matrix3
+        };
+        Self {
+            turns: std::array::from_fn(turn),
+            node,
+            owner,
+            placement: Affine3A::IDENTITY,
+            layout: Layout::default(),
+            items: FxHashMap::default(),
+            item_reach: 0.0,
+            shape_rids: Vec::new(),
+            library_changed: Rc::default(),
+            library_subscription: None,
+            chunks: FxHashMap::default(),
+            extent: None,
+            unread: FxHashSet::default(),
+            reading_order: Vec::new(),
+            rota: Rota::default(),
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.unread.is_empty()
+    }
+
+    /// Whether it is mirrored at all.
+    pub fn is_wanted(&self) -> bool {
+        self.layout.library.is_some()
+    }
+
+    /// Of everything but its cells and its place.
+    pub fn looks_unchanged(&self, store: &Store) -> bool {
+        let layers = self.node.get_collision_layer();
+        layers == self.owner.layers
+            && (layers & store.wanted_ground == 0
+                || !self.library_changed.get() && Layout::of(&self.node) == self.layout)
+    }
+
+    /// Reads everything but its cells. `is_present` says that it is in the mirror's world.
+    pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut Store) {
+        let layers = self.node.get_collision_layer();
+        let library = self.node.get_mesh_library();
+        let Some(library) = library.filter(|_| is_present && layers & store.wanted_ground != 0)
+        else {
+            self.erase(store);
+            return (self.owner.layers, self.layout) =
+                (layers, Layout { library: None, ..Layout::of(&self.node) });
+        };
+        let layout = Layout::of(&self.node);
+        let old = std::mem::replace(&mut self.layout, layout);
+        if old.library != layout.library {
+            let changed = self.library_changed.clone();
+            self.library_subscription =
+                Some(Subscription::new(&library, "changed", move |_| changed.set(true)));
+        }
+        if self.read_items(&library, store) || (old, self.owner.layers) != (layout, layers) {
+            (self.owner.layers, self.placement) = (layers, placement);
+            Vec::from_iter(self.chunks.keys().copied())
+                .into_iter()
+                .for_each(|key| self.write(key, store));
+        }
+        self.place(placement, store);
+        if old.library.is_none() || old.octant_size != layout.octant_size {
+            self.list_cells(store);
+        }
+    }
+
+    /// Returns whether any item's shapes have changed.
+    fn read_items(&mut self, library: &Gd<MeshLibrary>, store: &mut Store) -> bool {
+        self.library_changed.set(false);
+        let (user, mut rids) = (self.owner.id(), Vec::new());
+        let mut shapes_of = |item: i32| -> Vec<LocalShape> {
+            let listed: Vec<Variant> = library.get_item_shapes(item).iter_shared().collect();
+            let read = |[shape, local]: &[Variant; 2]| {
+                let shape = shape.try_to::<Gd<Shape3D>>().ok()?;
+                rids.push(shape.get_rid());
+                let local = ThreeD::transform_to_core(local.try_to().ok()?);
+                Some((store.shapes.of_resource(&shape.upcast(), user)?, local))
+            };
+            listed.as_chunks().0.iter().filter_map(read).collect()
+        };
+        let items: FxHashMap<_, _> = library
+            .get_item_list()
+            .as_slice()
+            .iter()
+            .map(|&item| (item, shapes_of(item)))
+            .collect();
+        rids.sort_unstable();
+        for rid in std::mem::replace(&mut self.shape_rids, rids) {
+            if self.shape_rids.binary_search(&rid).is_err() {
+                store.shapes.release(rid, user);
+            }
+        }
+        let reach = |(shape, local): &LocalShape| {
+            let bounds = transformed(&shape.bounds()?, local);
+            Some(bounds.mins.abs().max(bounds.maxs.abs()).max_element())
+        };
+        let reaches = items.values().flatten().filter_map(reach);
+        self.item_reach = reaches.fold(0.0, f32::max) * self.layout.item_scale.abs();
+        let old = std::mem::replace(&mut self.items, items);
+        old.len() != self.items.len()
+            || self.items.iter().any(|(item, shapes)| {
+                old.get(item).is_none_or(|old| !super::store::are_same(old, shapes))
+            })
+    }
+
+    pub fn place(&mut self, placement: Affine3A, store: &mut Store) {
+        if std::mem::replace(&mut self.placement, placement) != placement {
+            for Chunk { mirrored, .. } in self.chunks.values_mut() {
+                mirrored.placement = placement;
+                store.write(mirrored);
+            }
+        }
+    }
+
+    pub fn erase(&mut self, store: &mut Store) {
+        self.chunks.drain().for_each(|(_, mut chunk)| store.erase(&mut chunk.mirrored));
+        self.shape_rids.drain(..).for_each(|rid| store.shapes.release(rid, self.owner.id()));
+        (self.rota, self.unread, self.items) = Default::default();
+        (self.extent, self.library_subscription) = (None, None);
+    }
+
+    /// Finds the chunks that have cells and are not known yet.
+    fn list_cells(&mut self, store: &mut Store) {
+        let (mut occupied, mut octants) = (FxHashSet::default(), FxHashSet::default());
+        let cells = self.node.get_used_cells();
+        monitors::count(Count::ColliderReads, cells.len());
+        for cell in cells.iter_shared() {
+            let cell = IVec3::from(cell.to_array());
+            occupied.insert(chunk_of(cell));
+            octants.insert(cell / self.layout.octant_size);
+        }
+        for key in occupied {
+            if self.track(key) {
+                self.unread.insert(key);
+                self.reading_order.push(key);
+                self.write(key, store);
+            }
+        }
+        for octant in octants {
+            self.chunks_of_octant(octant).for_each(|key| _ = self.track(key));
+        }
+    }
+
+    /// The engine rounds toward zero, so the octants at zero reach twice as far.
+    fn chunks_of_octant(&self, octant: IVec3) -> impl Iterator<Item = IVec3> + use<> {
+        let (size, spare) = (self.layout.octant_size, IVec3::splat(self.layout.octant_size - 1));
+        let low = octant * size - IVec3::select(octant.cmple(IVec3::ZERO), spare, IVec3::ZERO);
+        let high = octant * size + IVec3::select(octant.cmpge(IVec3::ZERO), spare, IVec3::ZERO);
+        cells_between(chunk_of(low), chunk_of(high))
+    }
+
+    /// Returns whether it is new.
+    fn track(&mut self, key: IVec3) -> bool {
+        let is_new = !self.chunks.contains_key(&key);
+        if is_new {
+            let mirrored = Mirrored::of(self.owner.clone());
+            self.chunks.insert(key, Chunk { cells: Vec::new(), mirrored });
+            self.rota.insert(key);
+            let [low, high] = self.extent.unwrap_or([key; 2]);
+            self.extent = Some([low.min(key), high.max(key)]);
+        }
+        is_new
+    }
+
+    fn cells_in(&self, key: IVec3) -> Vec<Filled> {
+        monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
+        let filled = |cell: IVec3| {
+            let position = Vector3i::from_array(cell.to_array());
+            let item = Some(self.node.get_cell_item(position)).filter(|&item| item >= 0)?;
+            Some(Filled {
+                cell,
+                item,
+                orientation: self.node.get_cell_item_orientation(position) as u8,
+            })
+        };
+        cells_between(key * CHUNK, key * CHUNK + CHUNK - 1).filter_map(filled).collect()
+    }
+
+    /// Returns the number of its cells.
+    fn read_chunk(&mut self, key: IVec3, store: &mut Store) -> usize {
+        let cells = self.cells_in(key);
+        let count = cells.len();
+        if let Some(first) = cells.first().filter(|_| self.track(key)) {
+            self.chunks_of_octant(first.cell / self.layout.octant_size)
+                .for_each(|key| _ = self.track(key));
+        }
+        let Some(chunk) = self.chunks.get_mut(&key) else { return 0 };
+        let has_changed = chunk.cells != cells;
+        chunk.cells = cells;
+        if self.unread.remove(&key) {
+            // Its box has already been announced, and no tile is baked until it has been read.
+            store.quietly(|store| self.write(key, store));
+        } else if has_changed {
+            self.write(key, store);
+        }
+        count
+    }
+
+    fn write(&mut self, key: IVec3, store: &mut Store) {
+        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+        let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
+        let Some(Chunk { cells, mirrored }) = self.chunks.get_mut(&key) else { return };
+        (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
+        mirrored.shapes.clear();
+        if self.unread.contains(&key) {
+            let middles = Aabb::from_points([key * CHUNK, key * CHUNK + CHUNK - 1].map(middle_of));
+            let unknown = Shape::Unknown(middles.loosened(self.item_reach));
+            mirrored.shapes.push((Arc::new(unknown), Affine3A::IDENTITY));
+        }
+        for filled in cells {
+            let place = Affine3A {
+                matrix3: self.turns[usize::from(filled.orientation) % ORIENTATIONS] * item_scale,
+                translation: middle_of(filled.cell).into(),
+            };
+            let shapes = self.items.get(&filled.item).into_iter().flatten();
+            mirrored.shapes.extend(shapes.map(|(shape, local)| (shape.clone(), place * *local)));
+        }
+        store.write(mirrored);
+    }
+
+    /// The first and last of the chunks whose shapes can reach into a global box.
+    fn span_of(&self, region: &Aabb) -> [Vec3; 2] {
+        let local = transformed(region, &self.placement.inverse()).loosened(self.item_reach);
+        let Layout { cell_size, origin, .. } = self.layout;
+        [local.mins, local.maxs]
+            .map(|corner| (((corner - origin) / cell_size).round() / CHUNK as f32).floor())
+    }
+
+    fn known_chunks_in(&self, region: &Aabb) -> Vec<IVec3> {
+        let (Some([first, last]), [low, high]) = (self.extent, self.span_of(region)) else {
+            return Vec::new();
+        };
+        let (low, high) = (low.as_ivec3().max(first), high.as_ivec3().min(last));
+        let is_within = |key: &IVec3| (key.cmpge(low) & key.cmple(high)).all();
+        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.chunks.len() as f32 {
+            self.chunks.keys().copied().filter(is_within).collect()
+        } else {
+            cells_between(low, high).filter(|key| self.chunks.contains_key(key)).collect()
+        }
+    }
+
+    /// Reads the chunks in a region that never have been.
+    pub fn complete(&mut self, region: &Aabb, store: &mut Store) {
+        for key in if self.is_settled() { Vec::new() } else { self.known_chunks_in(region) } {
+            if self.unread.contains(&key) {
+                self.read_chunk(key, store);
+            }
+        }
+    }
+
+    pub fn hurry(&mut self, region: &Aabb) {
+        self.known_chunks_in(region).into_iter().for_each(|key| self.rota.hurry(key));
+    }
+
+    pub fn invalidate(&mut self, region: &Aabb, store: &mut Store) {
+        let [low, high] = self.span_of(region);
+        let keys = if !self.is_wanted() {
+            Vec::new()
+        } else if (high - low + 1.0).element_product() <= MAX_GUESSES
+            && low.min(-high).min_element() > -1e6
+        {
+            cells_between(low.as_ivec3(), high.as_ivec3()).collect()
+        } else {
+            self.list_cells(store);
+            self.known_chunks_in(region)
+        };
+        keys.into_iter().for_each(|key| _ = self.read_chunk(key, store));
+    }
+
+    /// Takes in the cells of one of its bodies, which a query has just returned.
+    pub fn note_octant(&mut self, body: Rid, store: &mut Store) {
+        let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
+        let place = self.placement.transform_point3(ThreeD::to_core(local));
+        let [low, high] = self.span_of(&Aabb::new(place, place));
+        let is_known = |key: IVec3| self.chunks.contains_key(&key);
+        let own = ((ThreeD::to_core(local) - self.layout.origin) / self.layout.cell_size).round();
+        if !self.is_wanted() || (high - low + 1.0).element_product() > MAX_GUESSES {
+            return;
+        }
+        let own = chunk_of(own.as_ivec3());
+        if !is_known(own) || self.chunks[&own].mirrored.shapes.is_empty() {
+            let near = cells_between(low.as_ivec3(), high.as_ivec3());
+            near.for_each(|key| _ = self.read_chunk(key, store));
+            let octant = self.chunks.get(&own).and_then(|chunk| chunk.cells.first());
+            let octant = octant.map(|filled| filled.cell / self.layout.octant_size);
+            for key in octant
+                .into_iter()
+                .flat_map(|octant| self.chunks_of_octant(octant))
+                .collect::<Vec<_>>()
+            {
+                self.rota.hurry(key);
+            }
+        }
+    }
+
+    /// Reads new chunks until it has used up `cell_budget`, and compares those that are due.
+    pub fn tick(&mut self, delta: f64, budget: &mut Budget, store: &mut Store) {
+        while budget.new_cells > 0
+            && let Some(key) = self.reading_order.pop()
+        {
+            if self.unread.contains(&key) {
+                let cost = self.read_chunk(key, store) + Budget::CHUNK_COST;
+                budget.new_cells = budget.new_cells.saturating_sub(cost);
+            }
+        }
+        for key in self.rota.take_due(delta, budget.steady_chunks) {
+            self.read_chunk(key, store);
+            budget.steady_chunks = budget.steady_chunks.saturating_sub(1);
+        }
+    }
+}
+
+/// What all the GridMaps of a world may read in a tick, besides the hurried chunks.
+pub struct Budget {
+    new_cells: usize,
+    steady_chunks: usize,
+}
+
+impl Budget {
+    pub const TICK: Self = Self { new_cells: 2500, steady_chunks: 2 };
+    /// What looking at a chunk's empty cells counts for.
+    const CHUNK_COST: usize = 32;
+}
