@@ -9,8 +9,9 @@ signal mode_changed(mode: Mode)
 enum Mode { PATROL, LOOK, INVESTIGATE, CHASE, SEARCH, GO_HOME }
 
 const MARKS: Array[String] = ["", "?", "!"]
-## Metres.
+## Metres within which it is at the end of a path, and beyond which it has got further.
 const NEAR := 0.2
+const STRIDE := 4.0
 
 ## Global places to walk between. Without any, it stands at its post.
 @export var route: PackedVector3Array = []
@@ -26,6 +27,7 @@ var mode := Mode.PATROL
 var _time := 0.0
 var _stop := 0
 var _looked_at := Vector3.INF
+var _passed := Vector3.ZERO
 
 @onready var _eye: FovDetector = $FovDetector
 @onready var _alert: AlertSystem = $AlertSystem
@@ -64,8 +66,7 @@ func _physics_process(delta: float) -> void:
 		Mode.CHASE:
 			_chase(seen, known)
 		Mode.INVESTIGATE:
-			if _go_to(known, walk_speed) or _time > search_time:
-				_enter(Mode.SEARCH)
+			_investigate(known)
 		Mode.SEARCH:
 			_search(delta)
 		Mode.GO_HOME:
@@ -87,6 +88,16 @@ func _patrol(delta: float) -> void:
 		_turn_to(global_position - _post.basis.z, delta)
 	elif _go_to(route[_stop % route.size()], walk_speed):
 		_stop += 1
+
+
+## The way may be longer than its memory, so it gives up only when it gets no further.
+func _investigate(known: Vector3) -> void:
+	if global_position.distance_to(_passed) > STRIDE:
+		_passed = global_position
+		_time = 0.0
+	var place := known if known.is_finite() else _agent.target_position
+	if _go_to(place, walk_speed) or _time > search_time:
+		_enter(Mode.SEARCH)
 
 
 func _chase(seen: Array[Node3D], known: Vector3) -> void:

@@ -33,13 +33,15 @@ func _reaches(from, to):
 func _visits(guard, place, what):
 	var is_there = func(): return guard.global_position.distance_to(place) < THERE
 	var start = guard.global_position
+	var plans = record(guard.get_node("PursuitAgent").path_changed)
 	await wait_for(func(): return map.is_ready() or is_there.call())
 	var limit = 5 + 1.3 * map.find_path(start, place).length / guard.walk_speed
 	for tick in ceili(limit * 60):
 		if is_there.call():
 			break
 		await ticks()
-	check(is_there.call(), "%s: it is at %s, not %s" % [what, guard.global_position, place])
+	var account = [what, guard.global_position, place, plans.slice(-12)]
+	check(is_there.call(), "%s: it is at %s, not %s, after %s" % account)
 	return is_there.call()
 
 
@@ -61,6 +63,10 @@ func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
 		var plan = level.plan
 		var properties = {position = plan.start + Vector3.UP * 0.1, route = plan.route}
 		var guard = add(GUARD.instantiate(), level, properties)
+		# Each level is walked in one of its ways and run in the others. Nobody looks at the cone.
+		if Builder.WAYS[level_seed % Builder.WAYS.size()] != variant:
+			guard.walk_speed = guard.run_speed
+		guard.get_node("FovDetector/FovDisplay").free()
 		var refusals = record(guard.get_node("PursuitAgent").target_unreachable)
 		var is_on_course = true
 		for stop in plan.route.size():

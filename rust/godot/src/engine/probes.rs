@@ -1,4 +1,4 @@
-//! The 3D queries that only climbing needs: capsules, and rays that meet areas.
+//! The 3D queries that climbing needs: capsules, and rays that meet areas.
 
 use super::Space;
 use super::{Geometry, Queries, ThreeD, id_of, node_from, per_world, ticker};

@@ -1,18 +1,58 @@
 //! Lifts a character over steps, at which `move_and_slide` alone sticks.
 
-use crate::engine::{Geometry, ThreeD};
+use crate::engine::{Geometry, Probes, Queries, ThreeD, id_of};
 use godot::classes::{CharacterBody3D, KinematicCollision3D};
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::rays::{Filter, RayCaster};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-/// Metres ahead at which the step's top is looked for: past a capsule's rounded foot.
-const FOOTHOLD: f32 = 0.25;
+/// Metres past a contact at which the step's top is looked for: at its nose, and beyond a bevel.
+const FOOTHOLDS: [f32; 2] = [0.04, 0.2];
+/// Metres that the lifted body has to be able to go on.
+const CLEARANCE: f32 = 0.05;
 const SLACK: f32 = 0.03;
+/// Seconds.
+const MAX_HOVER: f32 = 0.6;
 
-/// After a lift the body hovers until it is over the step, so that it moves on at its own pace.
-#[derive(Clone, Copy, Default)]
+/// After a lift the body hovers until it is over the step, so that it moves on at its own pace. On
+/// treads that are shorter than its radius, it meets the next step meanwhile.
+#[derive(Default)]
 pub struct Stepper {
     hover_time: f32,
+    probes: Option<(Rid, Rc<RefCell<Probes>>)>,
+}
+
+/// Where the last slide met something too steep to walk on.
+struct Contact {
+    point: Vec3,
+    /// Level, and into what was met.
+    inward: Vec3,
+}
+
+fn low_contacts(body: &Gd<CharacterBody3D>, heading: Vec3, highest: f32) -> Vec<Contact> {
+    let mut contacts = Vec::new();
+    for slide in (0..body.get_slide_collision_count()).filter_map(|at| body.get_slide_collision(at))
+    {
+        for index in 0..slide.get_collision_count() {
+            let point = ThreeD::to_core(slide.get_position_ex().collision_index(index).done());
+            let normal = ThreeD::to_core(slide.get_normal_ex().collision_index(index).done());
+            let inward = -normal.with_y(0.0).normalize_or_zero();
+            let is_character = || {
+                let met = slide.get_collider_ex().collision_index(index).done();
+                met.is_some_and(|collider| collider.is_class("CharacterBody3D"))
+            };
+            if point.y <= highest
+                && normal.y < body.get_floor_max_angle().cos()
+                && inward.dot(heading) > 0.05
+                && !is_character()
+            {
+                contacts.push(Contact { point, inward });
+            }
+        }
+    }
+    contacts
 }
 
 impl Stepper {
@@ -20,7 +60,7 @@ impl Stepper {
         self.hover_time > 0.0
     }
 
-    /// If the last slide ended at a step of up to `max_step`, lifts the body and returns its transform.
+    /// If the last slide met a step of up to `max_step`, lifts the body and returns its transform.
     pub fn step_up(
         &mut self,
         body: &Gd<CharacterBody3D>,
@@ -31,44 +71,61 @@ impl Stepper {
     ) -> Option<Affine3A> {
         self.hover_time -= delta;
         let (heading, speed) = velocity.normalize_and_length();
-        if self.is_hovering()
-            || speed == 0.0
-            || !body.is_on_wall()
-            || ThreeD::to_core(body.get_wall_normal()).dot(heading) > -0.05
-        {
+        if speed == 0.0 || !body.is_on_wall() {
             return None;
         }
-        let (mut body, collision) = (body.clone(), KinematicCollision3D::new_gd());
-        let met = body.get_last_slide_collision().and_then(|slide| slide.get_collider());
-        if met.is_some_and(|collider| collider.is_class("CharacterBody3D")) {
-            return None;
-        }
-        let start = body.get_global_transform();
-        let inward =
-            (heading - ThreeD::to_core(body.get_wall_normal()).with_y(0.0)).normalize_or(heading);
-        let mut travel = |from: Transform3D, motion: Vec3| {
-            let motion = ThreeD::to_engine(motion);
-            let is_blocked = body.test_move_ex(from, motion).collision(&collision).done();
-            (from.translated(if is_blocked { collision.get_travel() } else { motion }), is_blocked)
-        };
-        let (raised, _) = travel(start, Vec3::Y * (max_step + SLACK));
-        let (ahead, _) = travel(raised, inward * FOOTHOLD);
-        if ahead.origin.distance_to(raised.origin) < FOOTHOLD / 3.0 {
-            return None;
-        }
-        let (landed, is_supported) = travel(ahead, Vec3::NEG_Y * (max_step + SLACK));
-        let is_step = is_supported
-            && landed.origin.y > start.origin.y + SLACK
-            && collision.get_position().y <= feet_height + max_step + SLACK
-            && collision.get_normal().y > 0.6;
-        if !is_step {
-            return None;
-        }
-        let lifted = start.translated(Vector3::UP * (landed.origin.y - start.origin.y + 0.01));
+        let (highest, start) = (feet_height + max_step + SLACK, body.get_global_transform());
+        let (contact, lifted) =
+            low_contacts(body, heading, highest).into_iter().find_map(|contact| {
+                let rise = self.top_beyond(body, &contact, [feet_height, highest])? - feet_height;
+                let lifted = (rise > SLACK / 3.0)
+                    .then(|| lift(body, start, rise + 0.01, contact.inward))??;
+                Some((contact, lifted))
+            })?;
+        let mut body = body.clone();
         let level = Vector3 { y: 0.0, ..body.get_velocity() };
         body.set_global_transform(lifted);
         body.set_velocity(level);
-        self.hover_time = (FOOTHOLD / speed).min(0.5);
+        let gap = (contact.point - ThreeD::to_core(start.origin)).dot(contact.inward);
+        self.hover_time = (gap / (speed * contact.inward.dot(heading).max(0.5))).min(MAX_HOVER);
         Some(ThreeD::transform_to_core(lifted))
     }
+
+    /// The height to clear, if there is ground to stand on past a contact.
+    fn top_beyond(
+        &mut self,
+        body: &Gd<CharacterBody3D>,
+        contact: &Contact,
+        [feet, highest]: [f32; 2],
+    ) -> Option<f32> {
+        let space = ThreeD::space_of(&body.clone().upcast());
+        self.probes.take_if(|(held, _)| *held != space);
+        let probes =
+            &mut *self.probes.get_or_insert_with(|| (space, Probes::of(space))).1.borrow_mut();
+        probes.space.open().then_some(())?;
+        let filter = Filter { mask: body.get_collision_mask(), ignored: &[id_of(body)] };
+        FOOTHOLDS.into_iter().find_map(|depth| {
+            let place = contact.point + contact.inward * depth;
+            let hit =
+                probes.cast(place.with_y(highest), place.with_y(2.0 * feet - highest), filter)?;
+            (hit.normal.y >= body.get_floor_max_angle().cos() - 0.01)
+                .then(|| hit.position.y.max(contact.point.y))
+        })
+    }
+}
+
+/// `None` without the headroom, or if what was met is still in the way up there.
+fn lift(
+    body: &Gd<CharacterBody3D>,
+    from: Transform3D,
+    rise: f32,
+    inward: Vec3,
+) -> Option<Transform3D> {
+    let (mut body, collision) = (body.clone(), KinematicCollision3D::new_gd());
+    let mut is_stopped = |from: Transform3D, direction: Vec3, length: f32| {
+        body.test_move_ex(from, ThreeD::to_engine(direction * length)).collision(&collision).done()
+            && ThreeD::to_core(collision.get_normal()).dot(direction) < -0.9
+    };
+    let lifted = from.translated(Vector3::UP * rise);
+    (!is_stopped(from, Vec3::Y, rise) && !is_stopped(lifted, inward, CLEARANCE)).then_some(lifted)
 }

@@ -225,18 +225,19 @@ impl Instance<Agent> {
             state.mesh.settings.max_step + state.mesh.settings.cell_height,
             agent.settings.move_parent,
         );
-        let mut stepper = agent.stepper;
+        let mut stepper = std::mem::take(&mut agent.stepper);
         drop((agent, state));
         let lifted = parent
             .character()
             .filter(|_| moves)
             .and_then(|body| stepper.step_up(body, on_plane(level), feet.y, max_step, delta));
+        let hover = stepper.is_hovering();
         self.get_mut().stepper = stepper;
         let drive = Drive {
             velocity: on_plane(level).with_y(rise / delta),
             goal: order.goal,
             face_goal: order.face_target,
-            hover: stepper.is_hovering(),
+            hover,
             delta,
         };
         let position = self.drive(&parent, lifted.unwrap_or(transform), drive);
