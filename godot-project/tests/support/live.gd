@@ -35,3 +35,10 @@ func reads_in(count):
 
 func sum(numbers):
 	return numbers.reduce(func(total, number): return total + number, 0)
+
+
+## A bubble forms only once its agents have had a tick.
+func bake_bubble(properties):
+	await bake(properties)
+	await ticks(2)
+	await settle()

@@ -93,6 +93,29 @@ func test_ledge_heights_and_vine_limbs():
 	same(stored(vines), ["left_hand", "right_hand", "left_foot", "right_foot"])
 
 
+func test_bake_bounds_with_the_navmesh_following():
+	await new_scene("bounds", Node3D.new())
+	block(Vector3(20, 1, 20), Vector3(0, -0.5, 0))
+	var map = await create("PursuitMap")
+	var before = AABB(Vector3(-3, -1, -3), Vector3(6, 2, 6))
+	map.bake_bounds = before
+	await look(Vector3(3, 9, 11), Vector3(-1, 0, 0))
+	await until(map.is_ready, PATIENCE, "the preview")
+	var reaches = func(x): return absf(map.get_closest_point(Vector3(x, 0, 0)).x - x) < 0.1
+	check(not reaches.call(5) and not reaches.call(-5))
+	for side in [1, -1]:
+		var follows = until.bind(reaches.bind(5 * side), PATIENCE, "the preview of the drag")
+		await drag(Vector3(3 * side, 0, 0), Vector3(6 * side, 0, 0), follows)
+	near(map.bake_bounds.position, Vector3(-6, -1, -3), 0.06, "position")
+	near(map.bake_bounds.end, Vector3(6, 1, 3), 0.06, "end")
+	await picture("editor_bounds")
+	await save()
+	same(stored(map), ["bake_bounds"])
+	await undo()
+	await undo()
+	same(map.bake_bounds, before, "after undo")
+
+
 func test_terrain_ladder_and_link_with_the_navmesh_following():
 	await new_scene("pursuit", Node3D.new())
 	block(Vector3(20, 1, 20), Vector3(0, -0.5, 0))

@@ -74,4 +74,6 @@ fn crossing_on(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
 }
 
 #[cfg(test)]
+mod streaming_tests;
+#[cfg(test)]
 mod tests;

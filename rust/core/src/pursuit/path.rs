@@ -291,21 +291,26 @@ impl Planner {
             }
             last += 1;
         }
-        let in_leg = |point: Vec3| {
-            let is_in_patch = |polygon| Place::Patch(mesh.patch_of(polygon)) == route[last].place;
-            mesh.closest_where(point, is_in_patch)
-        };
-        let fresh = match route.get(last + 1) {
-            None => spot.or_else(|| in_leg(goal.1)),
-            Some(next) => in_leg(next.point),
+        let end_of_leg = |leg: usize| {
+            let is_in_patch = |polygon| Place::Patch(mesh.patch_of(polygon)) == route[leg].place;
+            match route.get(leg + 1) {
+                None => spot.or_else(|| mesh.closest_where(goal.1, is_in_patch)),
+                Some(next) => mesh.closest_where(next.point, is_in_patch),
+            }
         };
         let kept = journey.waypoint.and_then(|point| mesh.locate(point, 0.1, 0.3, 0.3));
         let mut plan = kept.and_then(|kept| {
             Some((kept, self.search(request, start, kept, Some(&mut journey.learnt))?))
         });
-        if plan.is_none() {
-            journey.learnt.clear();
-            plan = Some((fresh?, self.search(request, start, fresh?, Some(&mut journey.learnt))?));
+        // A search that runs out of nodes may end anywhere, so a nearer waypoint is tried first.
+        while plan.is_none() {
+            let fresh = end_of_leg(last)?;
+            if last <= 1 || Some(fresh) != spot {
+                journey.learnt.clear();
+                let found = self.search(request, start, fresh, Some(&mut journey.learnt))?;
+                plan = (last <= 1 || found.status == Status::Complete).then_some((fresh, found));
+            }
+            last /= 2;
         }
         let (waypoint, mut plan) = plan?;
         journey.waypoint = (plan.status == Status::Partial).then_some(waypoint.point);

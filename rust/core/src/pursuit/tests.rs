@@ -11,7 +11,11 @@ use crate::testing::{block, placed, seeded};
 use glam::{Affine3A, Quat};
 use proptest::prelude::*;
 
-fn bake(settings: BakeSettings, colliders: Vec<Collider>, volumes: &[Volume]) -> (NavMesh, Mirror) {
+pub(super) fn bake(
+    settings: BakeSettings,
+    colliders: Vec<Collider>,
+    volumes: &[Volume],
+) -> (NavMesh, Mirror) {
     let (mut mesh, mirror) = (NavMesh::default(), Mirror::from_iter(colliders));
     mesh.reset(settings);
     for key in settings.tiles_around(Vec3::ZERO, 15.0).keys() {
@@ -22,19 +26,19 @@ fn bake(settings: BakeSettings, colliders: Vec<Collider>, volumes: &[Volume]) ->
     (mesh, mirror)
 }
 
-fn small_tiles() -> BakeSettings {
+pub(super) fn small_tiles() -> BakeSettings {
     BakeSettings { tile_size: 8.0, ..BakeSettings::default() }
 }
 
-fn floor() -> Collider {
+pub(super) fn floor() -> Collider {
     block([-15.0, -1.0, -15.0], [15.0, 0.0, 15.0])
 }
 
-fn plain(mesh: &NavMesh) -> Costs {
+pub(super) fn plain(mesh: &NavMesh) -> Costs {
     mesh.costs(ALL_LINKS, |terrain| (terrain.travel, terrain.entry))
 }
 
-fn path(mesh: &NavMesh, from: [f32; 3], to: [f32; 3]) -> Path {
+pub(super) fn path(mesh: &NavMesh, from: [f32; 3], to: [f32; 3]) -> Path {
     Planner::default().find_path(mesh, &plain(mesh), from.into(), to.into())
 }
 

@@ -1,7 +1,8 @@
 //! Divides all space into columns that an overlap query can search for unknown bodies.
 //!
 //! Godot Physics ends a query at 2,048 shapes, so a crowded sector is quartered. Both engines ignore
-//! a triangle that faces away from the query, so each sector is searched from its four corners.
+//! a triangle that faces away from the query, so each sector is searched from its four sides. For Jolt
+//! the query's centre has to be in front. Godot Physics goes by the query's face that is nearest.
 
 use super::Rota;
 use crate::grid::cells_between;
@@ -36,12 +37,13 @@ impl Sector {
 
     /// The box round all its views.
     pub fn surroundings(self) -> Aabb {
-        Aabb::from_half_extents(self.bounds().center(), self.bounds().extents() * 1.5)
+        let [first, others @ ..] = self.views().map(View::bounds);
+        others.iter().fold(first, |all, view| all.merged(view))
     }
 
     /// Those from above come first.
     pub fn views(self) -> [View; 4] {
-        [0, 1, 2, 3].map(|corner| View { sector: self, corner })
+        [0, 1, 2, 3].map(|side| View { sector: self, side })
     }
 
     fn quarters(self) -> [Self; 4] {
@@ -53,24 +55,28 @@ impl Sector {
     }
 }
 
-/// A sector as it is searched from one of its corners.
+/// A sector as it is searched from one of its sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     pub sector: Sector,
-    corner: u8,
+    side: u8,
 }
 
 impl View {
     pub fn is_from_above(self) -> bool {
-        self.corner < 2
+        self.side < 2
     }
 
-    /// The box that holds the sector and is centred on that corner.
+    /// A box centred on that side, whose nearest face from anywhere in the sector is the opposite one.
     pub fn bounds(self) -> Aabb {
         let region = self.sector.bounds();
-        let corner = crate::motion::on_plane(QUARTERS[usize::from(self.corner)].as_vec2());
-        let corner = corner.with_y(f32::from(u8::from(self.is_from_above())));
-        Aabb::from_half_extents(region.mins + region.extents() * corner, region.extents())
+        let outward = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z][usize::from(self.side)];
+        let offset = outward.with_y(if self.is_from_above() { 1.0 } else { -1.0 });
+        let reach = (1.5 - outward.abs() / 2.0).with_y(2.0);
+        Aabb::from_half_extents(
+            region.center() + offset * region.half_extents(),
+            reach * region.extents(),
+        )
     }
 }
 
@@ -105,7 +111,7 @@ impl Sectors {
     }
 
     pub fn all(&self) -> impl Iterator<Item = Sector> {
-        self.rota.keys().filter(|view| view.corner == 0).map(|view| view.sector)
+        self.rota.keys().filter(|view| view.side == 0).map(|view| view.sector)
     }
 
     /// Returns its quarters, or `None` if it is as small as can be.

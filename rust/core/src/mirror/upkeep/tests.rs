@@ -67,8 +67,14 @@ proptest! {
         prop_assert!(covering.len() == scanned.len() && scanned.iter().all(|sector| covering.contains(sector)));
         let views = sectors.covering(&Aabb::new(place, place))[0].views().map(View::bounds);
         prop_assert!(views.iter().all(|view| view.contains_local_point(place)));
+        let nearest_face = |view: &Aabb| {
+            let gaps = view.half_extents() - (place - view.center()).abs();
+            Vec3::AXES[gaps.min_position()] * (view.center() - place).signum()
+        };
+        prop_assert_eq!(views.each_ref().map(nearest_face), [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]);
+        let holding: Vec<_> = sectors.rota.keys().map(View::bounds).filter(|view| view.contains_local_point(place)).collect();
         for normal in [facing.with_y(0.0), facing.with_y(1.5), facing.with_y(-1.5)] {
-            prop_assert!(views.iter().any(|view| (view.center() - place).dot(normal) >= 0.0));
+            prop_assert!(holding.iter().any(|view| (view.center() - place).dot(normal) >= 0.0));
         }
     }
 }

@@ -21,7 +21,7 @@ const BORDER_BIT: u16 = 0x8000;
 
 /// Whether the monotone partition stays within its buffer, which holds as many runs of cells in one
 /// row as the field is wide.
-fn suits_monotone(ground: &RcCompactHeightfield, border: usize) -> bool {
+pub fn suits_monotone(ground: &RcCompactHeightfield, border: usize) -> bool {
     let (width, areas) = (ground.width() as usize, ground.areas());
     let runs_from = |column: usize| {
         let starts_run = |&span: &usize| {

@@ -16,7 +16,6 @@ use super::settings::{BakeSettings, TileKey};
 use crate::mirror::{Aabb, Collider, Mirror, transformed};
 use glam::{Affine3A, Vec3};
 use parry3d::bounding_volume::BoundingVolume;
-use recastnavigation_rs::recast::RcContext;
 use smallvec::SmallVec;
 use soup::Soup;
 use voxels::Field;
@@ -191,18 +190,13 @@ impl TileJob {
         };
         let is_quick =
             self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
-        is_quick.then(|| self.bake_plain())?
+        let polygons = is_quick.then(|| plain::polygons(self))??;
+        let has_rim = polygons.iter().any(|polygon| polygon.across.contains(&Across::Wall));
+        (!has_rim || !self.settings.generates_links())
+            .then(|| self.finish(polygons, vec![Terrain::default()], None))
     }
 
-    fn bake_plain(&self) -> Option<BakedTile> {
-        Some(self.finish(plain::polygons(self)?, vec![Terrain::default()], None))
-    }
-
-    pub fn bake(self) -> BakedTile {
-        self.bake_plain().unwrap_or_else(|| self.bake_from_voxels())
-    }
-
-    pub(super) fn bake_from_voxels(mut self) -> BakedTile {
+    pub fn bake(mut self) -> BakedTile {
         // The same level gives the same mesh, in whatever order it was built.
         let place = |collider: &Collider| {
             collider.bounds().map(|bounds| {
@@ -210,6 +204,18 @@ impl TileJob {
             })
         };
         self.colliders.sort_by_key(place);
+        let mut tile = match plain::polygons(&self) {
+            Some(polygons) => self.finish(polygons, vec![Terrain::default()], None),
+            None => self.bake_from_voxels(),
+        };
+        if self.settings.generates_links() {
+            let mirror = Mirror::from_iter(self.colliders);
+            tile.links = jumps::generate(&tile.polygons, &self.settings, &mirror);
+        }
+        tile
+    }
+
+    fn bake_from_voxels(&self) -> BakedTile {
         let mut terrains = vec![Terrain::default()];
         let mut problem = None;
         let mut painted = Vec::new();
@@ -226,12 +232,7 @@ impl TileJob {
             return Self::failed(self.key);
         };
         solids::remove_buried(&mut polygons, &self.colliders);
-        let mut tile = self.finish(polygons, terrains, problem);
-        if self.settings.generates_links() {
-            let mirror = Mirror::from_iter(self.colliders);
-            tile.links = jumps::generate(&tile.polygons, &self.settings, &mirror);
-        }
-        tile
+        self.finish(polygons, terrains, problem)
     }
 
     /// `None` if Recast fails.
@@ -243,14 +244,8 @@ impl TileJob {
         let (settings, region) = (&self.settings, self.region());
         let (soup, mut polygons) = (Soup::gather(&self.colliders, &region), Vec::new());
         for band in soup.bands(&region, settings, problem) {
-            let mut field = Field {
-                settings,
-                origin: region.mins.with_y(settings.cell_floor(band.low) - settings.cell_height),
-                cells: settings.tile_cells() + 2 * settings.border_cells(),
-                context: RcContext::new(false),
-            };
-            let height = band.high - field.origin.y + 2.0 * settings.cell_height;
-            let mut ground = field.walkable_ground(&soup, height, problem)?;
+            let mut field = Field::new(settings, &region, band);
+            let mut ground = field.walkable_ground(&soup, problem)?;
             if ground.span_count() == 0 {
                 continue;
             }
@@ -299,3 +294,6 @@ fn fingerprint(polygons: &[BakedPolygon], terrains: &[Terrain]) -> u64 {
     }
     hasher.finish()
 }
+
+#[cfg(test)]
+mod tests;

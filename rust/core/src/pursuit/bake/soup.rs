@@ -74,23 +74,36 @@ impl Soup {
     }
 }
 
+/// Of a convex polygon.
+pub type Corners = SmallVec<[Vec3; 8]>;
+
+/// The part of a convex polygon where `depth`, which is linear, is not negative.
+pub fn cut(corners: &[Vec3], depth: impl Fn(Vec3) -> f32) -> Corners {
+    let mut kept = Corners::new();
+    for (index, &a) in corners.iter().enumerate() {
+        let b = *corners.get(index + 1).unwrap_or(&corners[0]);
+        let (from, to) = (depth(a), depth(b));
+        if from >= 0.0 {
+            kept.push(a);
+        }
+        if from * to < 0.0 {
+            kept.push(a + (b - a) * (from / (from - to)));
+        }
+    }
+    kept
+}
+
 /// The part of a triangle that is over or under `region`.
-pub fn clipped(triangle: &[Vec3; 3], region: &Aabb) -> SmallVec<[Vec3; 8]> {
-    let mut corners = SmallVec::<[Vec3; 8]>::from_slice(triangle);
+pub fn clipped(triangle: &[Vec3; 3], region: &Aabb) -> Corners {
+    let mut corners = Corners::from_slice(triangle);
     for axis in [0, 2] {
         for (limit, sign) in [(region.mins[axis], 1.0), (region.maxs[axis], -1.0)] {
             let depth = |corner: Vec3| (corner[axis] - limit) * sign;
-            if corners.iter().all(|&corner| depth(corner) >= 0.0) {
-                continue;
-            }
-            let whole = std::mem::take(&mut corners);
-            for (&a, &b) in whole.iter().zip(whole.iter().cycle().skip(1)) {
-                corners.extend((depth(a) >= 0.0).then_some(a));
-                if (depth(a) >= 0.0) != (depth(b) >= 0.0) {
-                    let mut crossing = a + (b - a) * (depth(a) / (depth(a) - depth(b)));
-                    crossing[axis] = limit;
-                    corners.push(crossing);
-                }
+            if corners.iter().any(|&corner| depth(corner) < 0.0) {
+                corners = cut(&corners, depth);
+                // Rounding must not leave a gap along the side.
+                let on_side = corners.iter_mut().filter(|corner| depth(**corner) < 1e-3);
+                on_side.for_each(|corner| corner[axis] = limit);
             }
         }
     }

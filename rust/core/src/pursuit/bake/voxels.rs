@@ -1,6 +1,6 @@
 //! Recast's first half: rasterizes triangles, and finds the cells that an agent can stand on.
 
-use super::soup::Soup;
+use super::soup::{Band, Soup};
 use super::{Cuboid, Problem, Volume, erosion, solids};
 use crate::mirror::Aabb;
 use crate::pursuit::settings::BakeSettings;
@@ -16,7 +16,9 @@ pub struct Field<'a> {
     pub settings: &'a BakeSettings,
     /// The world position of the corner, border included.
     pub origin: Vec3,
-    pub cells: i32,
+    cells: i32,
+    /// Metres above the origin.
+    height: f32,
     pub context: RcContext,
 }
 
@@ -107,16 +109,27 @@ fn overflow_height(voxels: &RcHeightfield) -> Option<u32> {
     (0..(voxels.width() * voxels.height()) as usize).filter_map(excess).min()
 }
 
-impl Field<'_> {
-    /// `height` is in metres above the origin. `None` if Recast fails.
+impl<'a> Field<'a> {
+    /// `region` is the tile with its border.
+    pub fn new(settings: &'a BakeSettings, region: &Aabb, band: Band) -> Self {
+        let bottom = settings.cell_floor(band.low) - settings.cell_height;
+        Self {
+            settings,
+            origin: region.mins.with_y(bottom),
+            cells: settings.tile_cells() + 2 * settings.border_cells(),
+            height: band.high - bottom + 2.0 * settings.cell_height,
+            context: RcContext::new(false),
+        }
+    }
+
+    /// `None` if Recast fails.
     pub fn walkable_ground(
         &mut self,
         soup: &Soup,
-        height: f32,
         problem: &mut Option<Problem>,
     ) -> Option<RcCompactHeightfield> {
         let settings = self.settings;
-        let mut voxels = self.rasterize(soup, height)?;
+        let mut voxels = self.rasterize(soup, self.height)?;
         if let Some(limit) = overflow_height(&voxels) {
             *problem = Some(Problem::TooManyStoreys);
             let height = limit as f32 * settings.cell_height - settings.agent_height / 2.0;
