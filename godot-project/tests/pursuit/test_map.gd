@@ -117,7 +117,7 @@ func test_absurd_cells_and_sizes():
 
 
 func test_freeing_the_map_in_mid_bake():
-	flat(300)
+	hills(Vector3.ZERO, Vector2(600, 600), 10.0, func(x, _z): return sin(x / 30))
 	map = add(PursuitMap.new())
 	var agent = pursuer(Vector3.ZERO, {target_position = at(5, 5)})
 	await map.bake_progressed

@@ -38,6 +38,17 @@ impl Collider {
         }
     }
 
+    /// The heights of its bottom and top, if it is an upright box that lies under all of `region`.
+    pub fn upright_box_under(&self, region: &Aabb) -> Option<[f32; 2]> {
+        let Shape::Box { half_size } = *self.shape else { return None };
+        let (axes, middle) = (self.to_world.matrix3, self.to_world.translation.y);
+        let level = Aabb::new(region.mins.with_y(middle), region.maxs.with_y(middle));
+        let local = transformed(&level, &self.to_local);
+        let is_upright = [axes.x_axis.y, axes.z_axis.y, axes.y_axis.x, axes.y_axis.z] == [0.0; 4];
+        (is_upright && local.mins.abs().max(local.maxs.abs()).cmple(half_size).all())
+            .then(|| [-1.0, 1.0].map(|side| middle + side * half_size.y * axes.y_axis.y.abs()))
+    }
+
     /// `region`, no taller than the collider is within it.
     pub fn height_limited(&self, region: &Aabb) -> Aabb {
         let (low, high) = self.bounds().map_or_else(

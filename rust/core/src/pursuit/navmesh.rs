@@ -103,7 +103,13 @@ pub struct NavMesh {
 impl NavMesh {
     /// Forgets every tile and link. Paths on the old mesh will find their polygons gone.
     pub fn reset(&mut self, settings: BakeSettings) {
-        *self = Self { settings, revision: self.revision.wrapping_add(1), ..Self::default() };
+        /// Freeing more polygons than this would be felt, so another thread does it.
+        const QUICK_POLYGONS: usize = 2000;
+        let revision = self.revision.wrapping_add(1);
+        let old = std::mem::replace(self, Self { settings, revision, ..Self::default() });
+        if old.polygon_count() > QUICK_POLYGONS {
+            crate::workers::run_detached(move || drop(old));
+        }
     }
 
     /// Changes whenever the graph does.

@@ -75,6 +75,12 @@ pub(super) fn square_of(point: Vec3, tile: &Aabb) -> [u64; 2] {
 impl Summary {
     /// Also numbers each polygon's patch.
     pub fn of(polygons: &mut [BakedPolygon], key: TileKey, tile: &Aabb) -> Self {
+        if let [whole] = polygons
+            && whole.outline.surface.is_empty()
+            && whole.across[..] == [3, 2, 1, 0].map(Across::Border)
+        {
+            return Self::of_plain_floor(whole, tile);
+        }
         let mut summary = Self::default();
         for (index, members) in connected_pieces(polygons).into_iter().enumerate() {
             let mut patch = Patch {
@@ -107,6 +113,20 @@ impl Summary {
             joins
         });
         summary
+    }
+
+    /// A short cut, since a vast floor has thousands of these.
+    fn of_plain_floor(floor: &BakedPolygon, tile: &Aabb) -> Self {
+        let heights = [floor.outline.corners[0].y; 2];
+        let span = |side: u8| {
+            let axis = if side & 1 == 0 { 2 } else { 0 };
+            Span { patch: 0, side, along: [tile.mins[axis], tile.maxs[axis]], heights }
+        };
+        Self {
+            patches: vec![Patch { squares: u64::MAX, heights, terrain: floor.terrain }],
+            spans: (0..4).map(span).collect(),
+            links: Vec::new(),
+        }
     }
 
     /// Patches of different terrain that touch inside the tile.

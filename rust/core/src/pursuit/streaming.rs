@@ -27,7 +27,7 @@ struct Budget {
     dropped_tiles: usize,
 }
 
-const FIRST_BUDGET: Budget = Budget { voxel_tiles: 128, plain_tiles: 768, dropped_tiles: 64 };
+const FIRST_BUDGET: Budget = Budget { voxel_tiles: 128, plain_tiles: 1536, dropped_tiles: 64 };
 const LATER_BUDGET: Budget = Budget { voxel_tiles: 4, plain_tiles: 64, dropped_tiles: 2 };
 
 /// Where tiles are needed in this tick.

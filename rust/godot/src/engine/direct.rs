@@ -38,6 +38,7 @@ pub static RAY_3D: RayMethods = RayMethods {
 static GLOBAL_TRANSFORM_2D: Method =
     Method::new(c"CanvasItem", c"get_global_transform", 3814499831);
 static GLOBAL_TRANSFORM_3D: Method = Method::new(c"Node3D", c"get_global_transform", 3229777777);
+static CELL_ITEM: Method = Method::new(c"GridMap", c"get_cell_item", 3724960147);
 
 impl Method {
     const fn new(class: &'static CStr, name: &'static CStr, hash: i64) -> Self {
@@ -130,6 +131,20 @@ pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
         unsafe { GLOBAL_TRANSFORM_3D.call(node, &[], (&raw mut result).cast()) };
     }
     result
+}
+
+/// Those of these cells that hold an item, each with its item.
+pub fn filled_cells(
+    map: &Gd<godot::classes::GridMap>,
+    cells: impl Iterator<Item = Vector3i>,
+) -> Vec<(Vector3i, i32)> {
+    let item_in = |cell: Vector3i| {
+        let mut item = -1i64;
+        // SAFETY: the node is alive, no script runs meanwhile, and integers are passed as 64 bits.
+        unsafe { CELL_ITEM.call(map, &[address(&cell)], (&raw mut item).cast()) };
+        (item >= 0).then_some((cell, item as i32))
+    };
+    if map.is_instance_valid() { cells.filter_map(item_in).collect() } else { Vec::new() }
 }
 
 /// A field of a query's result, with one look-up and no copy. A missing key is added, as null.

@@ -13,6 +13,7 @@ mod subscription;
 pub mod ticker;
 mod tree;
 
+pub use direct::filled_cells;
 pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
 pub use node_list::{NodeList, WatchedList, listed_ids};

@@ -1,9 +1,11 @@
 //! Reads a GridMap's cells from its node, a chunk at a time.
 //!
-//! It announces no edit, and listing its cells costs as much as it has. So chunks are compared in turn.
+//! It announces no edit, and listing its cells costs as much as it has. So a large one has its chunks
+//! compared in turn.
 
+use super::overlaps::Overlaps;
 use super::store::{LocalShape, Mirrored, Store};
-use crate::engine::{Geometry, Subscription, ThreeD};
+use crate::engine::{Geometry, Subscription, ThreeD, filled_cells};
 use crate::monitors::{self, Count};
 use godot::classes::{GridMap, MeshLibrary, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
@@ -12,6 +14,7 @@ use prowl_core::grid::cells_between;
 use prowl_core::mirror::upkeep::Rota;
 use prowl_core::mirror::{Aabb, BoundingVolume, Owner, Shape, transformed};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,6 +23,8 @@ use std::sync::Arc;
 const CHUNK: i32 = 8;
 /// The most chunks that are read in the hope of finding cells, before all cells are listed instead.
 const MAX_GUESSES: f32 = 256.0;
+/// With up to this many cells, listing them all is quicker than looking at the empty ones.
+const FEW_CELLS: usize = 512;
 const ORIENTATIONS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +37,15 @@ struct Filled {
 struct Chunk {
     cells: Vec<Filled>,
     mirrored: Mirrored,
+    /// The engine's bodies at its cells, once they have been asked for.
+    bodies: Option<SmallVec<[Rid; 2]>>,
+}
+
+/// What is compared at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Whole,
+    Chunk(IVec3),
 }
 
 /// What turns a cell into a place in the node's own space.
@@ -74,7 +88,8 @@ pub struct Grid {
     /// Each is a box of unknown contents in the mirror, which leaves rays to the engine.
     unread: FxHashSet<IVec3>,
     reading_order: Vec<IVec3>,
-    rota: Rota<IVec3>,
+    /// Either the whole, or each chunk.
+    rota: Rota<Part>,
 }
 
 fn chunk_of(cell: IVec3) -> IVec3 {
@@ -207,13 +222,24 @@ impl Grid {
         (self.extent, self.library_subscription) = (None, None);
     }
 
-    /// Finds the chunks that have cells and are not known yet.
+    /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
     fn list_cells(&mut self, store: &mut Store) {
-        let (mut occupied, mut octants) = (FxHashSet::default(), FxHashSet::default());
         let cells = self.node.get_used_cells();
         monitors::count(Count::ColliderReads, cells.len());
-        for cell in cells.iter_shared() {
-            let cell = IVec3::from(cell.to_array());
+        let is_small = cells.len() <= FEW_CELLS;
+        let cells = cells.iter_shared().map(|cell| IVec3::from(cell.to_array()));
+        if self.chunks.is_empty() {
+            self.rota.insert(Part::Whole);
+        }
+        if self.rota.contains(Part::Whole) {
+            if is_small {
+                return self.read_whole(cells.collect(), store);
+            }
+            self.rota.remove(Part::Whole);
+            self.chunks.keys().for_each(|&key| self.rota.insert(Part::Chunk(key)));
+        }
+        let (mut occupied, mut octants) = (FxHashSet::default(), FxHashSet::default());
+        for cell in cells {
             occupied.insert(chunk_of(cell));
             octants.insert(cell / self.layout.octant_size);
         }
@@ -229,6 +255,16 @@ impl Grid {
         }
     }
 
+    fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut Store) {
+        cells.sort_unstable_by_key(|cell| cell.to_array());
+        let mut latest: FxHashMap<_, _> =
+            self.chunks.keys().map(|&key| (key, Vec::new())).collect();
+        for filled in self.filled_among(cells.into_iter()) {
+            latest.entry(chunk_of(filled.cell)).or_default().push(filled);
+        }
+        latest.into_iter().for_each(|(key, cells)| self.set_cells(key, cells, store));
+    }
+
     /// The engine rounds toward zero, so the octants at zero reach twice as far.
     fn chunks_of_octant(&self, octant: IVec3) -> impl Iterator<Item = IVec3> + use<> {
         let (size, spare) = (self.layout.octant_size, IVec3::splat(self.layout.octant_size - 1));
@@ -242,37 +278,46 @@ impl Grid {
         let is_new = !self.chunks.contains_key(&key);
         if is_new {
             let mirrored = Mirrored::of(self.owner.clone());
-            self.chunks.insert(key, Chunk { cells: Vec::new(), mirrored });
-            self.rota.insert(key);
+            self.chunks.insert(key, Chunk { cells: Vec::new(), mirrored, bodies: None });
+            if !self.rota.contains(Part::Whole) {
+                self.rota.insert(Part::Chunk(key));
+            }
             let [low, high] = self.extent.unwrap_or([key; 2]);
             self.extent = Some([low.min(key), high.max(key)]);
         }
         is_new
     }
 
-    fn cells_in(&self, key: IVec3) -> Vec<Filled> {
-        monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
-        let filled = |cell: IVec3| {
-            let position = Vector3i::from_array(cell.to_array());
-            let item = Some(self.node.get_cell_item(position)).filter(|&item| item >= 0)?;
-            Some(Filled {
-                cell,
-                item,
-                orientation: self.node.get_cell_item_orientation(position) as u8,
-            })
+    fn filled_among(&self, cells: impl Iterator<Item = IVec3>) -> Vec<Filled> {
+        let filled = |(position, item): (Vector3i, i32)| Filled {
+            cell: position.to_array().into(),
+            item,
+            orientation: self.node.get_cell_item_orientation(position) as u8,
         };
-        cells_between(key * CHUNK, key * CHUNK + CHUNK - 1).filter_map(filled).collect()
+        let positions = cells.map(|cell| Vector3i::from_array(cell.to_array()));
+        filled_cells(&self.node, positions).into_iter().map(filled).collect()
     }
 
     /// Returns the number of its cells.
     fn read_chunk(&mut self, key: IVec3, store: &mut Store) -> usize {
-        let cells = self.cells_in(key);
+        monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
+        let cells = self.filled_among(cells_between(key * CHUNK, key * CHUNK + CHUNK - 1));
         let count = cells.len();
-        if let Some(first) = cells.first().filter(|_| self.track(key)) {
-            self.chunks_of_octant(first.cell / self.layout.octant_size)
-                .for_each(|key| _ = self.track(key));
+        self.set_cells(key, cells, store);
+        count
+    }
+
+    fn set_cells(&mut self, key: IVec3, cells: Vec<Filled>, store: &mut Store) {
+        if let Some(first) =
+            cells.first().filter(|_| self.track(key) && !self.rota.contains(Part::Whole))
+        {
+            let octant = first.cell / self.layout.octant_size;
+            for beside in self.chunks_of_octant(octant) {
+                self.track(beside);
+                self.rota.hurry(Part::Chunk(beside));
+            }
         }
-        let Some(chunk) = self.chunks.get_mut(&key) else { return 0 };
+        let Some(chunk) = self.chunks.get_mut(&key) else { return };
         let has_changed = chunk.cells != cells;
         chunk.cells = cells;
         if self.unread.remove(&key) {
@@ -281,13 +326,13 @@ impl Grid {
         } else if has_changed {
             self.write(key, store);
         }
-        count
     }
 
     fn write(&mut self, key: IVec3, store: &mut Store) {
         let Layout { cell_size, origin, item_scale, .. } = self.layout;
         let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
-        let Some(Chunk { cells, mirrored }) = self.chunks.get_mut(&key) else { return };
+        let Some(Chunk { cells, mirrored, bodies }) = self.chunks.get_mut(&key) else { return };
+        *bodies = None;
         (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
         mirrored.shapes.clear();
         if self.unread.contains(&key) {
@@ -337,13 +382,41 @@ impl Grid {
     }
 
     pub fn hurry(&mut self, region: &Aabb) {
-        self.known_chunks_in(region).into_iter().for_each(|key| self.rota.hurry(key));
+        for key in self.known_chunks_in(region) {
+            [Part::Whole, Part::Chunk(key)].into_iter().for_each(|part| self.rota.hurry(part));
+        }
+    }
+
+    /// Appends most of its bodies in a region, which a search had better not have to list shape by shape.
+    pub fn list_bodies(
+        &mut self,
+        region: &Aabb,
+        store: &Store,
+        overlaps: &mut Overlaps,
+        bodies: &mut Vec<Rid>,
+    ) {
+        let octant = self.layout.cell_size.max_element() * CHUNK as f32;
+        for key in self.known_chunks_in(&region.loosened(octant)) {
+            let Some(chunk) = self.chunks.get_mut(&key) else { continue };
+            bodies.extend(&*chunk.bodies.get_or_insert_with(|| {
+                let mut colliders = store.colliders(&chunk.mirrored);
+                let ends = colliders.next().into_iter().chain(colliders.last());
+                let found = ends.flat_map(|collider| overlaps.at(collider));
+                let own = found.filter(|found| found.collider == self.owner.id());
+                let mut rids = SmallVec::from_iter(own.map(|found| found.rid));
+                rids.dedup();
+                rids
+            }));
+        }
     }
 
     pub fn invalidate(&mut self, region: &Aabb, store: &mut Store) {
         let [low, high] = self.span_of(region);
         let keys = if !self.is_wanted() {
             Vec::new()
+        } else if self.rota.contains(Part::Whole) {
+            self.list_cells(store);
+            return self.complete(region, store);
         } else if (high - low + 1.0).element_product() <= MAX_GUESSES
             && low.min(-high).min_element() > -1e6
         {
@@ -357,31 +430,22 @@ impl Grid {
 
     /// Takes in the cells of one of its bodies, which a query has just returned.
     pub fn note_octant(&mut self, body: Rid, store: &mut Store) {
+        self.rota.hurry(Part::Whole);
         let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
         let place = self.placement.transform_point3(ThreeD::to_core(local));
         let [low, high] = self.span_of(&Aabb::new(place, place));
-        let is_known = |key: IVec3| self.chunks.contains_key(&key);
-        let own = ((ThreeD::to_core(local) - self.layout.origin) / self.layout.cell_size).round();
-        if !self.is_wanted() || (high - low + 1.0).element_product() > MAX_GUESSES {
-            return;
-        }
-        let own = chunk_of(own.as_ivec3());
-        if !is_known(own) || self.chunks[&own].mirrored.shapes.is_empty() {
-            let near = cells_between(low.as_ivec3(), high.as_ivec3());
-            near.for_each(|key| _ = self.read_chunk(key, store));
-            let octant = self.chunks.get(&own).and_then(|chunk| chunk.cells.first());
-            let octant = octant.map(|filled| filled.cell / self.layout.octant_size);
-            for key in octant
-                .into_iter()
-                .flat_map(|octant| self.chunks_of_octant(octant))
-                .collect::<Vec<_>>()
-            {
-                self.rota.hurry(key);
+        let is_sane = (high - low + 1.0).element_product() <= MAX_GUESSES;
+        if self.is_wanted() && is_sane && !self.rota.contains(Part::Whole) {
+            for key in cells_between(low.as_ivec3(), high.as_ivec3()) {
+                if !self.chunks.contains_key(&key) {
+                    self.read_chunk(key, store);
+                }
+                self.rota.hurry(Part::Chunk(key));
             }
         }
     }
 
-    /// Reads new chunks until it has used up `cell_budget`, and compares those that are due.
+    /// Reads new chunks as far as the budget goes, and compares those that are due.
     pub fn tick(&mut self, delta: f64, budget: &mut Budget, store: &mut Store) {
         while budget.new_cells > 0
             && let Some(key) = self.reading_order.pop()
@@ -391,8 +455,11 @@ impl Grid {
                 budget.new_cells = budget.new_cells.saturating_sub(cost);
             }
         }
-        for key in self.rota.take_due(delta, budget.steady_chunks) {
-            self.read_chunk(key, store);
+        for part in self.rota.take_due(delta, budget.steady_chunks) {
+            match part {
+                Part::Whole => self.list_cells(store),
+                Part::Chunk(key) => _ = self.read_chunk(key, store),
+            }
             budget.steady_chunks = budget.steady_chunks.saturating_sub(1);
         }
     }

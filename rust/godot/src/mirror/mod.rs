@@ -179,7 +179,7 @@ impl WorldMirror {
         node_bodies.tick(delta, store);
         let known = &mut Known { store, nodes: node_bodies };
         inbox.invalidated.iter().for_each(|region| server_bodies.invalidate(region, known));
-        server_bodies.tick(delta, known);
+        server_bodies.tick(delta, attention, known);
         store.mirror.tidy();
     }
 }

@@ -63,16 +63,21 @@ impl Overlaps {
     pub fn finds(&mut self, collider: &Collider, shape: Option<i32>) -> bool {
         // An engine may have dropped a sliver, so one miss proves nothing.
         (0..3).any(|_| {
-            monitors::count(Count::ColliderReads, 1);
-            self.probes = self.probes.wrapping_add(7919);
-            let (center, radius) = collider.probe(self.probes);
-            if self.ball.get_radius() != radius {
-                self.ball.set_radius(radius);
-            }
-            let (ball, owner) = (self.ball.get_rid(), &collider.owner);
-            self.space.shapes_in(ball, center, owner.layers, &[], PROBE_PAGE).iter().any(|found| {
-                found.rid.to_u64() == owner.handle && shape.is_none_or(|shape| shape == found.shape)
+            self.at(collider).iter().any(|found| {
+                found.rid.to_u64() == collider.owner.handle
+                    && shape.is_none_or(|shape| shape == found.shape)
             })
         })
+    }
+
+    /// The shapes at some point of a collider.
+    pub fn at(&mut self, collider: &Collider) -> Vec<Overlap> {
+        monitors::count(Count::ColliderReads, 1);
+        self.probes = self.probes.wrapping_add(7919);
+        let (center, radius) = collider.probe(self.probes);
+        if self.ball.get_radius() != radius {
+            self.ball.set_radius(radius);
+        }
+        self.space.shapes_in(self.ball.get_rid(), center, collider.owner.layers, &[], PROBE_PAGE)
     }
 }

@@ -13,7 +13,7 @@ use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::glam::Vec3;
-use prowl_core::mirror::upkeep::{Rota, Sector, Sectors, View};
+use prowl_core::mirror::upkeep::{Attention, Rota, Sector, Sectors, View};
 use prowl_core::mirror::{Aabb, BoundingVolume};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeSet, VecDeque};
@@ -122,7 +122,7 @@ impl ServerBodies {
         }
     }
 
-    pub fn tick(&mut self, delta: f64, known: &mut Known) {
+    pub fn tick(&mut self, delta: f64, attention: &Attention, known: &mut Known) {
         if known.store.wanted_ground == 0 || !self.overlaps.open() {
             return;
         }
@@ -143,8 +143,8 @@ impl ServerBodies {
         self.continue_first_search(known);
         for view in self.sectors.rota.take_due(delta, STEADY_VIEWS) {
             if let Err(quarters) = self.search(view, None, known) {
-                let views = quarters.into_iter().flat_map(Sector::views);
-                views.for_each(|view| self.sectors.rota.hurry(view));
+                let near = quarters.into_iter().filter(|part| attention.covers(&part.bounds()));
+                near.flat_map(Sector::views).for_each(|view| self.sectors.rota.hurry(view));
             }
         }
     }
@@ -307,6 +307,9 @@ impl ServerBodies {
                 return Err(quarters);
             }
         }
+        known.nodes.for_each_grid(|grid| {
+            grid.list_bodies(&region, known.store, &mut self.overlaps, &mut skipped)
+        });
         skipped.sort_unstable();
         skipped.dedup();
         // Only a search shows Godot Physics' shapes that have come to life since they had no data.

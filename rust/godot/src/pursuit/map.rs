@@ -154,6 +154,12 @@ impl MapState {
     }
 }
 
+impl Drop for MapState {
+    fn drop(&mut self) {
+        self.mesh.reset(BakeSettings::default());
+    }
+}
+
 impl Behaviour for MapState {
     type Node = Node3D;
 

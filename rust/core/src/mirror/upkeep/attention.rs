@@ -2,7 +2,7 @@
 
 use super::AUDIT_PERIOD;
 use super::rota::HURRY_TIME;
-use crate::mirror::Aabb;
+use crate::mirror::{Aabb, BoundingVolume};
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
 use std::hash::BuildHasher;
@@ -22,6 +22,11 @@ pub struct Attention {
     now: f64,
 }
 
+fn bounds_of(cell: IVec3) -> Aabb {
+    let corner = cell.as_vec3() * CELL_SIZE - GRID_OFFSET;
+    Aabb::new(corner, corner + Vec3::splat(CELL_SIZE))
+}
+
 impl Attention {
     pub fn advance(&mut self, delta: f64) {
         let period = |time: f64| (time / AUDIT_PERIOD) as u64;
@@ -29,6 +34,11 @@ impl Attention {
             self.due_times.retain(|_, due| *due > self.now);
         }
         self.now += delta;
+    }
+
+    /// Whether any part of a region has mattered lately.
+    pub fn covers(&self, region: &Aabb) -> bool {
+        self.due_times.keys().any(|&cell| bounds_of(cell).intersects(region))
     }
 
     /// Notes that a region matters, and gives `check` the box of each part of it that is due.
@@ -44,8 +54,7 @@ impl Attention {
                 // Cells that were first met in one tick fall due in different ones.
                 let spread = (rustc_hash::FxBuildHasher.hash_one(cell) % 64) as f64 / 64.0;
                 *due = self.now + REVISIT * (1.0 - spread / 3.0);
-                let corner = cell.as_vec3() * CELL_SIZE - GRID_OFFSET;
-                check(Aabb::new(corner, corner + Vec3::splat(CELL_SIZE)));
+                check(bounds_of(cell));
             }
         }
     }

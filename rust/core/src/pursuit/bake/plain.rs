@@ -49,6 +49,9 @@ fn area_of(corners: &[Vec3]) -> f32 {
 
 /// `Some(None)` if it misses the region. `None` unless its top there is one level, convex floor.
 fn slab_of(collider: &Collider, region: &Aabb) -> Option<Option<Slab>> {
+    if let Some([bottom, top]) = collider.upright_box_under(region) {
+        return Some(Some(Slab { bottom, top, rims: SmallVec::new() }));
+    }
     let (mut bottom, mut top, mut lowest_floor) = (f32::MAX, f32::MIN, f32::MAX);
     let (mut area, mut floors) = (0.0, SmallVec::<[([Vec3; 3], Corners); 2]>::new());
     collider.for_each_triangle(&collider.height_limited(region), |triangle| {
