@@ -143,14 +143,22 @@ func _is_idle() -> bool:
 	return not _agent.has_goal() or _agent.is_target_reached() or _is_as_near_as_it_gets()
 
 
-## Whether it stands at the end of a path to a place that cannot be reached.
+## Whether it stands at the end of its path, to a place that is walled off or too high up.
 func _is_as_near_as_it_gets() -> bool:
-	var gap := _agent.get_next_path_position() - global_position
-	if Vector2(gap.x, gap.z).length() > NEAR:
+	var reach := _agent.stop_distance + 0.01
+	if not _is_near(_agent.get_next_path_position(), reach + NEAR):
 		return false
 	var path := _agent.get_current_path()
-	var has_a_way := not path.points.is_empty()
-	return has_a_way and path.status == PursuitPath.Status.UNREACHABLE and path.length < NEAR
+	if path.points.is_empty():
+		return false
+	if path.status == PursuitPath.Status.COMPLETE:
+		return path.length < 2.0 * reach and _is_near(path.points[-1], reach)
+	return path.status == PursuitPath.Status.UNREACHABLE and path.length < NEAR
+
+
+func _is_near(place: Vector3, reach: float) -> bool:
+	var gap := place - global_position
+	return Vector2(gap.x, gap.z).length() < reach
 
 
 func _halt() -> void:

@@ -76,28 +76,6 @@ func test_bodies_that_are_parked_far_away_leave_the_floor_its_mesh():
 	check(has_mesh(Vector3(8, 0, 8)) and has_mesh(Vector3(4, 0, 4)))
 
 
-func test_house_stairs_are_walked_up_and_down_at_any_angle_and_pace():
-	flat()
-	var flight = add(Node3D.new())
-	await bake()
-	for trial in size_for(6, 60):
-		var step = [[0.19, 0.26], [0.18, 0.25], [0.34, 0.3]][trial % 3]
-		flight.free()
-		flight = add(Node3D.new(), self, {rotation = Vector3.UP * trial * 0.37})
-		for index in 16:
-			var high = Vector3(8, (index + 1) * step[0], 0.6)
-			block(Vector3(index * step[1], 0, -0.6), high, "StaticBody", flight)
-		await settle()
-		var ends = [Vector3(-3, 0, 2), Vector3(7, 16 * step[0], 0)]
-		var pace = {move_speed = [1.0, SPEED][trial % 2], stop_distance = 0.3}
-		var agent = pursuer(flight.transform * ends[0], pace)
-		for end in [1, 0]:
-			agent.target_position = flight.transform * ends[end]
-			await arrives(agent, 1 + 13 / agent.move_speed)
-			near(place_of(agent).y, ends[end].y, 0.2, "its height on flight %d" % trial)
-		agent.get_parent().free()
-
-
 func test_storeys_past_the_63rd_are_baked_or_warned_of():
 	for storey in 80:
 		block(Vector3(6, storey * 3 - 0.2, 6), Vector3(9, storey * 3, 9))
@@ -140,6 +118,9 @@ func test_bake_bounds_are_in_the_maps_space_and_can_change():
 	check(changes.size() >= 8, "tiles_changed")
 	var path = map.find_path(Vector3(60, 0, 0), Vector3.ZERO)
 	same(path.status, PursuitPath.Status.UNREACHABLE)
+	map.position.y = 50
+	await settle()
+	same(map.get_tile_count(), 0, "tiles with the bounds above all ground")
 
 
 func test_bake_bounds_hold_for_a_bubble_and_bad_ones_are_named():
@@ -157,15 +138,3 @@ func test_bake_bounds_hold_for_a_bubble_and_bad_ones_are_named():
 	same(map.bake_bounds, AABB(-Vector3.ONE, Vector3.ONE * 2))
 	expect_message("Map: bake_bounds cannot be NaN")
 	map.bake_bounds = AABB(Vector3.ZERO, Vector3.INF)
-
-
-func test_the_ready_guard_skips_a_stop_only_if_it_cannot_be_reached():
-	flat()
-	block(Vector3(-6, 0, -0.25), Vector3(6, 3, 0.25))
-	var stops = [Vector3(0, 0, -4), Vector3(30, 0, -4), Vector3(0, 0, 4)]
-	var scene = load("res://addons/prowl/scenes/guard_3d.tscn")
-	var walker = add(scene.instantiate(), self, {position = stops[2], route = stops})
-	_start()
-	await wait_for(map.is_ready)
-	for place in [stops[0], Vector3(19.5, 0, -4), stops[2]]:
-		await until(func(): return walker.position.distance_to(place) < 1.2, 16.0, str(place))

@@ -10,6 +10,8 @@ use glam::{Vec2, Vec3};
 /// Sideways distance counts for more than height, so that someone in the air over a floor is not
 /// put on a crate nearby, and yet someone on the brink of a balcony is not put on the floor below.
 const SIDEWAYS_WEIGHT: f32 = 3.3;
+/// Metres by which a goal may have sunk into the level floor that it is on.
+const SUNKEN: f32 = 0.25;
 
 /// A point on the mesh. It holds until the mesh changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,12 +96,14 @@ impl NavMesh {
     /// As [`Self::locate`], for a goal: the mesh below it within `snap_distance`.
     pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Spot> {
         let slack = self.settings.max_step + 0.25;
-        self.locate(
-            point,
-            snap_distance.max(self.settings.setback()),
-            snap_distance.max(slack),
-            slack,
-        )
+        let (sideways, below) =
+            (snap_distance.max(self.settings.setback()), snap_distance.max(slack));
+        let spot = self.locate(point, sideways, below, slack)?;
+        // The mesh can run well above a stair. What is that far under a level floor is in the room below.
+        let is_overhead = spot.point.y - point.y > SUNKEN
+            && self.polygon(spot.polygon).outline.surface.is_empty();
+        let under = is_overhead.then(|| self.locate(point, self.settings.setback(), below, SUNKEN));
+        under.flatten().or(Some(spot))
     }
 
     /// The nearest point of the mesh, however far.

@@ -24,6 +24,10 @@ impl Road {
     /// Metres.
     pub const MAX_LENGTH: f32 = 100_000.0;
 
+    pub fn length(&self) -> f32 {
+        self.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+    }
+
     fn samples(&self) -> impl Iterator<Item = Vec3> {
         let pieces = self.points.windows(2).flat_map(|pair| {
             let count = (pair[0].distance(pair[1]) / SAMPLE_SPACING).ceil();

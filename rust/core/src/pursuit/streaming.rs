@@ -123,6 +123,7 @@ impl Streamer {
         mesh.awaited.retain(|&key| allowed.contains(key));
         mesh.growing.retain(|&key| allowed.contains(key));
         self.bubble.refresh();
+        self.refresh(mesh, allowed, false);
         let outside: Vec<_> = mesh.known_tiles().filter(|&key| !allowed.contains(key)).collect();
         let forget = |key| {
             let ground = mesh.ground_bounds(key);

@@ -272,7 +272,7 @@ fn a_door_is_open_at_any_angle_if_the_agent_fits() {
         });
         cases.count()
     };
-    assert_eq!([0.7, 1.3].map(passed), [0, 150]);
+    assert_eq!([0.7, 0.95, 1.3].map(passed), [0, 150, 150]);
 }
 
 proptest! {

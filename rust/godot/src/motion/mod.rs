@@ -10,4 +10,4 @@ pub(crate) use api::{mover_api, mover_settings};
 pub use bodies::{Bodies, Parent};
 pub use driving::{Drives, parent_warning};
 pub use mover::{Drive, Goal, Mover, OUT_OF_REACH};
-pub use steps::Stepper;
+pub use steps::{Stepper, glance_off};

@@ -1,4 +1,4 @@
-//! Lifts a character over steps, at which `move_and_slide` alone sticks.
+//! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
 
 use crate::engine::{Geometry, Probes, Queries, ThreeD, id_of};
 use godot::classes::{CharacterBody3D, KinematicCollision3D};
@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Metres past a contact at which the step's top is looked for: at its nose, and beyond a bevel.
-const FOOTHOLDS: [f32; 2] = [0.04, 0.2];
+const FOOTHOLDS: [f32; 2] = [0.02, 0.2];
 /// Metres that the lifted body has to be able to go on.
 const CLEARANCE: f32 = 0.05;
 const SLACK: f32 = 0.03;
@@ -29,30 +29,48 @@ struct Contact {
     point: Vec3,
     /// Level, and into what was met.
     inward: Vec3,
+    /// It is the nose of something, and not a place on its face.
+    is_on_edge: bool,
 }
 
-fn low_contacts(body: &Gd<CharacterBody3D>, heading: Vec3, highest: f32) -> Vec<Contact> {
+/// Those that are in the way of `heading`, and are not with another character.
+fn contacts(body: &Gd<CharacterBody3D>, heading: Vec3) -> Vec<Contact> {
     let mut contacts = Vec::new();
     for slide in (0..body.get_slide_collision_count()).filter_map(|at| body.get_slide_collision(at))
     {
         for index in 0..slide.get_collision_count() {
-            let point = ThreeD::to_core(slide.get_position_ex().collision_index(index).done());
             let normal = ThreeD::to_core(slide.get_normal_ex().collision_index(index).done());
             let inward = -normal.with_y(0.0).normalize_or_zero();
             let is_character = || {
                 let met = slide.get_collider_ex().collision_index(index).done();
                 met.is_some_and(|collider| collider.is_class("CharacterBody3D"))
             };
-            if point.y <= highest
-                && normal.y < body.get_floor_max_angle().cos()
+            if normal.y < body.get_floor_max_angle().cos()
                 && inward.dot(heading) > 0.05
                 && !is_character()
             {
-                contacts.push(Contact { point, inward });
+                let point = ThreeD::to_core(slide.get_position_ex().collision_index(index).done());
+                contacts.push(Contact { point, inward, is_on_edge: normal.y > 0.15 });
             }
         }
     }
     contacts
+}
+
+/// A body stops dead at a wall that it meets within `wall_min_slide_angle` of square, as at the end of
+/// a bannister that it clips. This turns its velocity just far enough for it to slide off.
+pub fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3) -> Vec3 {
+    const LEAST_SLANT: f32 = 0.02;
+    let (heading, speed) = velocity.normalize_and_length();
+    if speed == 0.0 || !body.is_on_wall() {
+        return velocity;
+    }
+    let (sine, cosine) = (body.get_wall_min_slide_angle() + 0.1).min(1.0).sin_cos();
+    let deflect = |Contact { inward, .. }: Contact| {
+        let (along, slant) = heading.reject_from_normalized(inward).normalize_and_length();
+        (LEAST_SLANT..sine).contains(&slant).then(|| (inward * cosine + along * sine) * speed)
+    };
+    contacts(body, heading).into_iter().find_map(deflect).unwrap_or(velocity)
 }
 
 impl Stepper {
@@ -75,13 +93,14 @@ impl Stepper {
             return None;
         }
         let (highest, start) = (feet_height + max_step + SLACK, body.get_global_transform());
-        let (contact, lifted) =
-            low_contacts(body, heading, highest).into_iter().find_map(|contact| {
-                let rise = self.top_beyond(body, &contact, [feet_height, highest])? - feet_height;
-                let lifted = (rise > SLACK / 3.0)
-                    .then(|| lift(body, start, rise + 0.01, contact.inward))??;
-                Some((contact, lifted))
-            })?;
+        let mut low =
+            contacts(body, heading).into_iter().filter(|contact| contact.point.y <= highest);
+        let (contact, lifted) = low.find_map(|contact| {
+            let rise = self.top_beyond(body, &contact, [feet_height, highest])? - feet_height;
+            let lifted =
+                (rise > SLACK / 3.0).then(|| lift(body, start, rise + 0.01, &contact))??;
+            Some((contact, lifted))
+        })?;
         let mut body = body.clone();
         let level = Vector3 { y: 0.0, ..body.get_velocity() };
         body.set_global_transform(lifted);
@@ -108,7 +127,9 @@ impl Stepper {
             let place = contact.point + contact.inward * depth;
             let hit =
                 probes.cast(place.with_y(highest), place.with_y(2.0 * feet - highest), filter)?;
-            (hit.normal.y >= body.get_floor_max_angle().cos() - 0.01)
+            // Past the corner of a door frame there is floor too, but lower than the contact.
+            let is_top = contact.is_on_edge || hit.position.y > contact.point.y - SLACK;
+            (is_top && hit.normal.y >= body.get_floor_max_angle().cos() - 0.01)
                 .then(|| hit.position.y.max(contact.point.y))
         })
     }
@@ -119,13 +140,22 @@ fn lift(
     body: &Gd<CharacterBody3D>,
     from: Transform3D,
     rise: f32,
-    inward: Vec3,
+    contact: &Contact,
 ) -> Option<Transform3D> {
     let (mut body, collision) = (body.clone(), KinematicCollision3D::new_gd());
-    let mut is_stopped = |from: Transform3D, direction: Vec3, length: f32| {
-        body.test_move_ex(from, ThreeD::to_engine(direction * length)).collision(&collision).done()
-            && ThreeD::to_core(collision.get_normal()).dot(direction) < -0.9
+    let mut travel = |from: Transform3D, direction: Vec3, length: f32, squareness: f32| {
+        let motion = ThreeD::to_engine(direction * length);
+        let is_stopped = body.test_move_ex(from, motion).collision(&collision).done()
+            && ThreeD::to_core(collision.get_normal()).dot(direction) < -squareness;
+        if is_stopped { ThreeD::to_core(collision.get_travel()).dot(direction) } else { length }
     };
-    let lifted = from.translated(Vector3::UP * rise);
-    (!is_stopped(from, Vec3::Y, rise) && !is_stopped(lifted, inward, CLEARANCE)).then_some(lifted)
+    let risen = travel(from, Vec3::Y, rise, 0.3);
+    let lifted = from.translated(Vector3::UP * risen);
+    // Under a low ceiling, a rounded foot gets over an edge bit by bit.
+    let helps = if contact.is_on_edge {
+        risen > SLACK / 10.0
+    } else {
+        travel(lifted, contact.inward, CLEARANCE, 0.9) == CLEARANCE
+    };
+    helps.then_some(lifted)
 }

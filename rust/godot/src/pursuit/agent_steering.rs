@@ -7,7 +7,7 @@ use crate::class::Instance;
 use crate::debug::{Sketch, is_shown, palette};
 use crate::engine::{Dimension, Geometry, ThreeD, cached_name, id_of};
 use crate::monitors::{self, Count};
-use crate::motion::{Drive, Mover, OUT_OF_REACH};
+use crate::motion::{Drive, Mover, OUT_OF_REACH, glance_off};
 use godot::prelude::*;
 use prowl_core::NodeId;
 use prowl_core::flank::Flank;
@@ -227,14 +227,16 @@ impl Instance<Agent> {
         );
         let mut stepper = std::mem::take(&mut agent.stepper);
         drop((agent, state));
-        let lifted = parent
-            .character()
-            .filter(|_| moves)
-            .and_then(|body| stepper.step_up(body, on_plane(level), feet.y, max_step, delta));
+        let body = parent.character().filter(|_| moves);
+        let lifted =
+            body.and_then(|body| stepper.step_up(body, on_plane(level), feet.y, max_step, delta));
+        let velocity = body
+            .filter(|_| lifted.is_none())
+            .map_or(on_plane(level), |body| glance_off(body, on_plane(level)));
         let hover = stepper.is_hovering();
         self.get_mut().stepper = stepper;
         let drive = Drive {
-            velocity: on_plane(level).with_y(rise / delta),
+            velocity: velocity.with_y(rise / delta),
             goal: order.goal,
             face_goal: order.face_target,
             hover,

@@ -25,6 +25,8 @@ const ATTENTION_TICKS: usize = 8;
 /// Seconds for which a game may be building its level before an empty map is a mistake.
 const PATIENCE: f64 = 5.0;
 const LADDERS_PER_TICK: usize = 16;
+/// Metres of road after which no more is taken in, in one tick.
+const ROAD_PER_TICK: f32 = 4000.0;
 
 /// What a map reads from the scene in each tick.
 pub struct Scene<'a> {
@@ -50,6 +52,9 @@ pub struct Baking {
     stale_ladders: (VecDeque<NodeId>, BTreeSet<NodeId>),
     /// Once each tile has been baked: how many ladders are still to have their turn.
     first_ladders: Option<usize>,
+    stale_roads: VecDeque<NodeId>,
+    /// As `first_ladders`, from the start.
+    first_roads: Option<usize>,
     age: u32,
     /// Seconds for which it has had nothing to do and nothing to show. `None` once it has had mesh.
     empty_for: Option<f64>,
@@ -85,6 +90,8 @@ impl Baking {
             feature_changes,
             stale_ladders: Default::default(),
             first_ladders: None,
+            stale_roads: VecDeque::new(),
+            first_roads: None,
             age: 0,
             empty_for: (!is_refused && !in_editor()).then_some(0.0),
         }
@@ -107,6 +114,7 @@ impl Baking {
             || self.own_bounds != settings.bake_bounds
             || self.streamer.pending_count() > 0
             || !self.stale_ladders.0.is_empty()
+            || !self.stale_roads.is_empty()
             || self.ground_changes.borrow().iter().any(concerns_us)
     }
 
@@ -157,12 +165,13 @@ impl Baking {
 
     fn read_features(&mut self, mesh: &mut NavMesh, planner: &mut Planner) {
         let features = self.features.clone();
-        let (items, mut roads) = (features.items.borrow(), BTreeSet::new());
+        let items = features.items.borrow();
         for (node, old) in self.feature_changes.take() {
             for feature in old.iter().chain(items.get(&node)) {
                 match feature {
                     Feature::Terrain(volume) => self.streamer.repaint(mesh, &volume.bounds()),
-                    Feature::Road(_) => _ = roads.insert(node),
+                    Feature::Road(_) if self.stale_roads.contains(&node) => {}
+                    Feature::Road(_) => self.stale_roads.push_back(node),
                     Feature::Ladder(_) | Feature::Links(_) => {
                         self.relink(node);
                         self.streamer.links_changed();
@@ -170,12 +179,19 @@ impl Baking {
                 }
             }
         }
+        let (mut length, mut roads) = (0.0, Vec::new());
+        let waiting = *self.first_roads.get_or_insert(self.stale_roads.len());
+        while length < ROAD_PER_TICK
+            && let Some(node) = self.stale_roads.pop_front()
+        {
+            let road =
+                if let Some(Feature::Road(road)) = items.get(&node) { Some(road) } else { None };
+            length += road.map_or(0.0, |road| road.length());
+            roads.push((node, road));
+        }
+        self.first_roads = Some(waiting.saturating_sub(roads.len()));
         if !roads.is_empty() {
-            let latest = |node| match items.get(&node) {
-                Some(Feature::Road(road)) => (node, Some(road)),
-                _ => (node, None),
-            };
-            planner.roads.update(roads.into_iter().map(latest), &self.settings);
+            planner.roads.update(roads, &self.settings);
         }
     }
 
@@ -218,7 +234,8 @@ impl Baking {
             }
         }
         let (turns, stale) = &mut self.stale_ladders;
-        let has_all_tiles = self.mirror.is_settled() && mesh.first_bakes()[1] == 0;
+        let has_all_tiles =
+            self.mirror.is_settled() && self.first_roads == Some(0) && mesh.first_bakes()[1] == 0;
         let waiting = self.first_ladders.or(has_all_tiles.then_some(turns.len()));
         self.first_ladders = waiting.map(|count| count.saturating_sub(LADDERS_PER_TICK));
         for node in turns.drain(..turns.len().min(LADDERS_PER_TICK)) {

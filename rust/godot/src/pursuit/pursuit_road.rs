@@ -45,7 +45,8 @@ impl Describes for Settings {
             .iter()
             .map(|&point| transform.transform_point3(ThreeD::to_core(point)))
             .collect();
-        let length: f32 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let road = Road { points, join_distance: self.join_distance as f32 };
+        let length = road.length();
         if length.is_nan() || length > Road::MAX_LENGTH {
             warnings.once("curve", "length", || {
                 format!(
@@ -55,7 +56,7 @@ impl Describes for Settings {
             });
             return None;
         }
-        Some(Feature::Road(Road { points, join_distance: self.join_distance as f32 }))
+        Some(Feature::Road(road))
     }
 
     fn fault(&self, node: &Gd<Node3D>) -> Option<&'static str> {

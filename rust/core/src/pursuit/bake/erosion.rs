@@ -5,52 +5,69 @@
 
 /// Each cell's four neighbours, or `NO_CELL`.
 pub type Neighbours = [u32; 4];
+pub type Cells = rustc_hash::FxHashSet<u32>;
 
 pub const NO_CELL: u32 = u32::MAX;
 
 /// Ground that is at most this many cells across is a passage.
-const NARROW: usize = 6;
+pub const NARROW: usize = 6;
 /// Steps by which a passage is extended, to join it to the ground at its ends.
-const MOUTH: u8 = 3;
+pub const MOUTH: usize = 3;
 
-/// `areas` is eroded two cells less than `strict`, and `neighbours` lists its walkable cells. It
-/// becomes `strict` with the passages, which are eroded one cell less. An area of 0 is unwalkable.
-pub fn reopen_passages(neighbours: &[Neighbours], strict: &[u8], areas: &mut [u8]) {
-    let is_loose =
-        |cell: u32| areas[cell as usize] != 0 && !neighbours[cell as usize].contains(&NO_CELL);
-    let run = |cell: u32, side: usize| {
-        let next = |&at: &u32| Some(neighbours[at as usize][side]).filter(|&next| is_loose(next));
-        std::iter::successors(Some(cell), next).take(NARROW + 1).count()
-    };
+/// Adds to the eroded `areas` the passages, eroded one cell less. `loose` is eroded two cells less.
+/// An area of 0 is unwalkable.
+pub fn reopen_passages(neighbours: &[Neighbours], loose: &[u8], areas: &mut [u8]) {
+    let is_loose = |cell: u32| has(loose, cell);
+    let is_inner =
+        |cell: u32| is_loose(cell) && neighbours[cell as usize].into_iter().all(is_loose);
     let is_passage = |&cell: &u32| {
-        strict[cell as usize] == 0
-            && is_loose(cell)
-            && [0, 1].into_iter().any(|side| run(cell, side) + run(cell, side + 2) <= NARROW + 1)
+        !has(areas, cell) && is_inner(cell) && is_narrow(neighbours, cell, NARROW, is_inner)
     };
-    let from_passage =
-        spread(neighbours, (0..neighbours.len() as u32).filter(is_passage).collect(), MOUTH);
-    for cell in 0..neighbours.len() {
-        if from_passage[cell] == u8::MAX || neighbours[cell].contains(&NO_CELL) {
-            areas[cell] = strict[cell];
-        }
+    let passages = (0..neighbours.len() as u32).filter(is_passage).collect();
+    for cell in
+        spread(neighbours, passages, MOUTH, is_loose).into_iter().filter(|&cell| is_inner(cell))
+    {
+        areas[cell as usize] = loose[cell as usize];
     }
 }
 
-/// The steps from `front` to each cell within `limit` of it.
-fn spread(neighbours: &[Neighbours], mut front: Vec<u32>, limit: u8) -> Vec<u8> {
-    let mut steps = vec![u8::MAX; neighbours.len()];
-    front.iter().for_each(|&cell| steps[cell as usize] = 0);
-    for step in 1..=limit {
+pub fn has(areas: &[u8], cell: u32) -> bool {
+    areas.get(cell as usize).is_some_and(|&area| area != 0)
+}
+
+/// Whether the ground through a cell is at most `limit` cells across, along X or along Z.
+pub fn is_narrow(
+    neighbours: &[Neighbours],
+    cell: u32,
+    limit: usize,
+    is_ground: impl Fn(u32) -> bool,
+) -> bool {
+    let length = |side: usize| run(neighbours, cell, side, &is_ground).take(limit + 1).count();
+    [0, 1].into_iter().any(|side| length(side) + length(side + 2) <= limit + 1)
+}
+
+/// A cell, and the ground that follows it toward one side.
+pub fn run(
+    neighbours: &[Neighbours],
+    cell: u32,
+    side: usize,
+    is_ground: impl Fn(u32) -> bool,
+) -> impl Iterator<Item = u32> {
+    let next = move |&at: &u32| Some(neighbours[at as usize][side]).filter(|&next| is_ground(next));
+    std::iter::successors(Some(cell), next)
+}
+
+/// With the cells that are up to `steps` away over passable ones.
+pub fn spread(
+    neighbours: &[Neighbours],
+    mut cells: Cells,
+    steps: usize,
+    is_passable: impl Fn(u32) -> bool,
+) -> Cells {
+    let mut front = Vec::from_iter(cells.iter().copied());
+    for _ in 0..steps {
         let beside = front.iter().flat_map(|&cell| neighbours[cell as usize]);
-        front = beside
-            .filter(|&cell| {
-                steps
-                    .get_mut(cell as usize)
-                    .filter(|known| **known == u8::MAX)
-                    .map(|known| *known = step)
-                    .is_some()
-            })
-            .collect();
+        front = beside.filter(|&cell| is_passable(cell) && cells.insert(cell)).collect();
     }
-    steps
+    cells
 }

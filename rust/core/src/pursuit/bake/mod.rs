@@ -3,6 +3,7 @@
 mod erosion;
 mod jumps;
 mod meshing;
+mod narrows;
 mod plain;
 mod solids;
 mod soup;

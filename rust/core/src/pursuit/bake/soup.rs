@@ -12,7 +12,8 @@ const MAX_BAND_CELLS: f32 = 8180.0;
 /// Floors that do not touch are baked together up to this number, well within Recast's 62 layers.
 const MAX_BAND_FLOORS: usize = 16;
 
-pub struct Soup {
+pub struct Soup<'a> {
+    pub colliders: &'a [Collider],
     pub triangles: Vec<[Vec3; 3]>,
     /// The triangles of each convex shape.
     pub solids: Vec<Range<usize>>,
@@ -25,8 +26,8 @@ pub struct Band {
     pub high: f32,
 }
 
-impl Soup {
-    pub fn gather(colliders: &[Collider], region: &Aabb) -> Self {
+impl<'a> Soup<'a> {
+    pub fn gather(colliders: &'a [Collider], region: &Aabb) -> Self {
         let (mut triangles, mut solids) = (Vec::new(), Vec::new());
         for collider in colliders.iter().filter(|collider| collider.touches(region)) {
             let first = triangles.len();
@@ -35,7 +36,7 @@ impl Soup {
             });
             solids.extend(collider.is_solid().then_some(first..triangles.len()));
         }
-        Self { triangles, solids }
+        Self { colliders, triangles, solids }
     }
 
     /// The bands that hold the walkable ground in `region`, lowest first.

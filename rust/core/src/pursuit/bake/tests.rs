@@ -44,7 +44,7 @@ struct Flight {
 impl Flight {
     const STEPS: usize = 12;
 
-    fn is_climbed(self) -> bool {
+    fn is_climbed(self, settings: BakeSettings) -> bool {
         let placement =
             Affine3A::from_rotation_translation(Quat::from_rotation_y(self.angle), self.offset);
         let part = |low: [f32; 3], high: [f32; 3]| {
@@ -68,7 +68,7 @@ impl Flight {
         let parts = if self.is_one_mesh { vec![as_one_mesh(&parts)] } else { parts };
         let [foot, top] = [Vec3::X * -2.0, Vec3::new(length + 2.0, height, 0.0)]
             .map(|end| placement.transform_point3(end));
-        let way = path(&bake(small_tiles(), parts, &[]).0, foot.into(), top.into());
+        let way = path(&bake(settings, parts, &[]).0, foot.into(), top.into());
         way.status == Status::Complete && way.points.last().unwrap().distance(top) < 0.2
     }
 }
@@ -92,26 +92,30 @@ fn flight(
 }
 
 #[test]
-fn survey_widths() {
-    for is_walled in [true, false] {
-        for width in [0.7, 0.8, 0.85, 0.9, 1.0, 1.1, 1.2, 1.3] {
-            let count = (0..100)
-                .filter(|&case| {
-                    Flight {
-                        riser: 0.19,
-                        tread: 0.26,
-                        width,
-                        is_walled,
-                        is_one_mesh: case % 2 == 0,
-                        angle: case as f32 * 0.37,
-                        offset: Vec3::new(case as f32 * 0.013 - 1.0, 0.0, case as f32 * 0.007),
-                    }
-                    .is_climbed()
-                })
-                .count();
-            eprintln!("walled {is_walled} width {width}: {count}");
-        }
-    }
+fn a_flight_between_walls_is_open_if_it_is_a_little_wider_than_the_agent() {
+    let climbed = |(width, cell_size): (f32, f32)| {
+        let flight = |case: u8| Flight {
+            riser: 0.19,
+            tread: 0.26,
+            width,
+            is_walled: true,
+            is_one_mesh: case.is_multiple_of(2),
+            angle: f32::from(case) * 0.37,
+            offset: Vec3::new(0.013, 0.0, 0.007) * f32::from(case) - Vec3::X,
+        };
+        let settings = BakeSettings { cell_size, ..small_tiles() };
+        (0..200).filter(|&case| flight(case).is_climbed(settings)).count()
+    };
+    let counts =
+        [(0.7, 0.15), (0.9, 0.15), (1.0, 0.15), (0.9, 0.1), (0.9, 0.075), (0.9, 0.06)].map(climbed);
+    assert!(matches!(counts, [0, 175..=200, 196..=200, 200, 0, 0]), "{counts:?}");
+}
+
+#[test]
+fn a_goal_under_a_ceiling_is_on_the_floor_below() {
+    let mesh = mesh_of(job(vec![floor(), block([2.0, 2.5, 2.0], [9.0, 2.7, 9.0])]).bake());
+    let storey = |y: f32| mesh.locate_goal(Vec3::new(5.0, y, 5.0), 3.0).unwrap().point.y.round();
+    assert_eq!([-0.5, 1.0, 2.2, 2.4, 2.55, 3.5].map(storey), [0.0, 0.0, 0.0, 0.0, 3.0, 3.0]);
 }
 
 #[test]
@@ -203,11 +207,11 @@ proptest! {
 
     #[test]
     fn a_flight_is_climbed_at_any_angle_and_place_if_its_steps_are_low_enough(
-        low in flight(0.1..=0.35, 1.3..2.0),
-        high in flight(0.41..=0.5, 1.3..2.0),
+        low in flight(0.1..=0.35, 1.1..2.0),
+        high in flight(0.41..=0.5, 1.1..2.0),
     ) {
-        prop_assert!(low.is_climbed());
-        prop_assert!(!high.is_climbed());
+        prop_assert!(low.is_climbed(small_tiles()));
+        prop_assert!(!high.is_climbed(small_tiles()));
     }
 
     #[test]

@@ -1,8 +1,8 @@
 //! Recast's first half: rasterizes triangles, and finds the cells that an agent can stand on.
 
 use super::soup::{Band, Soup};
-use super::{Cuboid, Problem, Volume, erosion, solids};
-use crate::mirror::Aabb;
+use super::{Cuboid, Problem, Volume, erosion, narrows, solids};
+use crate::mirror::{Aabb, Collider};
 use crate::pursuit::settings::BakeSettings;
 use glam::Vec3;
 use recastnavigation_rs::recast::*;
@@ -39,19 +39,20 @@ pub fn neighbour(
     (layer != RC_NOT_CONNECTED as u32).then(|| (ground.cells()[beside].index() + layer) as usize)
 }
 
-fn walkable_neighbours(ground: &RcCompactHeightfield) -> Vec<erosion::Neighbours> {
-    let areas = ground.areas();
-    let of_span = |column, span| {
-        [0, 1, 2, 3].map(|side| {
-            neighbour(ground, column, span, side)
-                .filter(|&other| areas[other] != RC_NULL_AREA)
-                .map_or(erosion::NO_CELL, |other| other as u32)
-        })
-    };
-    let columns = ground.cells().iter().enumerate();
-    columns
-        .flat_map(|(column, cell)| spans_of(cell).map(move |span| of_span(column, span)))
-        .collect()
+/// For each cell: its neighbours, and its column.
+fn connections(ground: &RcCompactHeightfield) -> (Vec<erosion::Neighbours>, Vec<u32>) {
+    let mut all =
+        (Vec::with_capacity(ground.span_count()), Vec::with_capacity(ground.span_count()));
+    for (column, cell) in ground.cells().iter().enumerate() {
+        for span in spans_of(cell) {
+            let beside = |side| {
+                neighbour(ground, column, span, side).map_or(erosion::NO_CELL, |at| at as u32)
+            };
+            all.0.push([0, 1, 2, 3].map(beside));
+            all.1.push(column as u32);
+        }
+    }
+    all
 }
 
 fn solid_spans(voxels: &RcHeightfield, column: usize) -> impl Iterator<Item = &RcSpan> {
@@ -142,7 +143,7 @@ impl<'a> Field<'a> {
             .ok()?;
         if ground.span_count() > 0 {
             remove_brinks(&voxels, &mut ground, settings);
-            self.erode(&mut ground)?;
+            self.erode(&mut ground, soup.colliders)?;
         }
         Some(ground)
     }
@@ -188,19 +189,45 @@ impl<'a> Field<'a> {
         Some(voxels)
     }
 
-    fn erode(&mut self, ground: &mut RcCompactHeightfield) -> Option<()> {
+    fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> Option<()> {
         let (settings, context) = (self.settings, &mut self.context);
         let whole = ground.areas().to_vec();
         rc_erode_walkable_area(context, settings.radius_cells(), ground).ok()?;
-        let is_rounded_up =
-            (settings.radius_cells() as f32 - 0.25) * settings.cell_size > settings.agent_radius;
-        if is_rounded_up && settings.radius_cells() > 1 && ground.areas() != whole {
-            let strict = ground.areas().to_vec();
-            ground.areas_mut().copy_from_slice(&whole);
-            rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).ok()?;
-            erosion::reopen_passages(&walkable_neighbours(ground), &strict, ground.areas_mut());
+        if settings.radius_cells() < 2 {
+            return Some(());
         }
+        let mut areas = ground.areas().to_vec();
+        ground.areas_mut().copy_from_slice(&whole);
+        rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).ok()?;
+        let ((neighbours, columns), loose) = (connections(ground), ground.areas());
+        if (settings.radius_cells() as f32 - 0.25) * settings.cell_size > settings.agent_radius {
+            erosion::reopen_passages(&neighbours, loose, &mut areas);
+        }
+        let column_of = |cell: u32| {
+            let column = columns[cell as usize] as i32;
+            (column % self.cells, column / self.cells)
+        };
+        let inside = settings.border_cells()..self.cells - settings.border_cells();
+        let narrows = narrows::Ground {
+            settings,
+            neighbours: &neighbours,
+            whole: &whole,
+            loose,
+            place_of: &|cell| self.place_of(column_of(cell), &ground.spans()[cell as usize]),
+            is_outside: &|cell| {
+                !inside.contains(&column_of(cell).0) || !inside.contains(&column_of(cell).1)
+            },
+        };
+        narrows.open_narrows(&mut areas, &|| colliders.iter().cloned().collect());
+        ground.areas_mut().copy_from_slice(&areas);
         Some(())
+    }
+
+    /// The middle of a cell's top voxel.
+    fn place_of(&self, (x, z): (i32, i32), cell: &RcCompactSpan) -> Vec3 {
+        let BakeSettings { cell_size, cell_height, .. } = *self.settings;
+        let voxel = Vec3::new(x as f32, f32::from(cell.y) - 1.0, z as f32);
+        self.origin + (voxel + 0.5) * Vec3::new(cell_size, cell_height, cell_size)
     }
 
     /// Gives the walkable cells in each volume its area number.
@@ -226,13 +253,10 @@ impl<'a> Field<'a> {
         area: u8,
         is_marked: impl Fn(Vec3) -> bool,
     ) {
-        let BakeSettings { cell_size, cell_height, .. } = *self.settings;
         let under = Aabb::new(under.mins - self.origin, under.maxs - self.origin);
-        for (x, z) in solids::cells_under(&under, cell_size, self.cells) {
+        for (x, z) in solids::cells_under(&under, self.settings.cell_size, self.cells) {
             for span in spans_of(&ground.cells()[(z * self.cells + x) as usize]) {
-                let middle = Vec3::new(x as f32, f32::from(ground.spans()[span].y) - 1.0, z as f32);
-                let place =
-                    self.origin + (middle + 0.5) * Vec3::new(cell_size, cell_height, cell_size);
+                let place = self.place_of((x, z), &ground.spans()[span]);
                 if ground.areas()[span] != RC_NULL_AREA && is_marked(place) {
                     ground.areas_mut()[span] = area;
                 }
