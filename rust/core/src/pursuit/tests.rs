@@ -254,7 +254,9 @@ fn a_door_is_open_at_any_angle_if_the_agent_fits() {
         let cases = (0..150).filter(|&case| {
             let placement = Affine3A::from_rotation_translation(
                 Quat::from_rotation_y(case as f32 * 0.37),
-                Vec3::new(case as f32 * 0.013 - 1.0, 0.0, case as f32 * 0.007),
+                // Every third is where four tiles meet.
+                Vec3::new(case as f32 * 0.013 - 1.0, 0.0, case as f32 * 0.007)
+                    * (case % 3).min(1) as f32,
             );
             let part = |half_size: Vec3, at: Vec3| {
                 placed(Shape::Box { half_size }, placement * Affine3A::from_translation(at))

@@ -51,6 +51,16 @@ impl Ground<'_> {
         opened.into_iter().for_each(|cell| areas[cell as usize] = self.loose[cell as usize]);
     }
 
+    /// Recast drops a region of one cell, which in a tile's corner may be all that joins two other
+    /// tiles. Such a cell is given its neighbours.
+    pub fn prop_up(&self, corner: u32, areas: &mut [u8]) {
+        let beside = self.neighbours[corner as usize].into_iter();
+        let inside = beside.filter(|&cell| has(self.loose, cell) && !(self.is_outside)(cell));
+        if has(areas, corner) && !inside.clone().any(|cell| has(areas, cell)) {
+            inside.for_each(|cell| areas[cell as usize] = self.loose[cell as usize]);
+        }
+    }
+
     /// Whether a cell is in ground that is wide enough to outlast the straightening of its outline.
     fn is_firm(&self, cell: u32, areas: &[u8]) -> bool {
         has(areas, cell) && !is_narrow(self.neighbours, cell, 2, |at| has(areas, at))

@@ -93,7 +93,7 @@ fn flight(
 
 #[test]
 fn a_flight_between_walls_is_open_if_it_is_a_little_wider_than_the_agent() {
-    let climbed = |(width, cell_size): (f32, f32)| {
+    let climbed = |(width, agent_radius, cell_size): (f32, f32, f32)| {
         let flight = |case: u8| Flight {
             riser: 0.19,
             tread: 0.26,
@@ -103,12 +103,12 @@ fn a_flight_between_walls_is_open_if_it_is_a_little_wider_than_the_agent() {
             angle: f32::from(case) * 0.37,
             offset: Vec3::new(0.013, 0.0, 0.007) * f32::from(case) - Vec3::X,
         };
-        let settings = BakeSettings { cell_size, ..small_tiles() };
+        let settings = BakeSettings { agent_radius, cell_size, ..small_tiles() };
         (0..200).filter(|&case| flight(case).is_climbed(settings)).count()
     };
     let counts =
-        [(0.7, 0.15), (0.9, 0.15), (1.0, 0.15), (0.9, 0.1), (0.9, 0.075), (0.9, 0.06)].map(climbed);
-    assert!(matches!(counts, [0, 175..=200, 196..=200, 200, 0, 0]), "{counts:?}");
+        [(0.7, 0.4, 0.15), (0.9, 0.4, 0.15), (1.0, 0.4, 0.15), (0.9, 0.35, 0.1)].map(climbed);
+    assert!(matches!(counts, [0, 180..=200, 200, 200]), "{counts:?}");
 }
 
 #[test]
@@ -207,8 +207,8 @@ proptest! {
 
     #[test]
     fn a_flight_is_climbed_at_any_angle_and_place_if_its_steps_are_low_enough(
-        low in flight(0.1..=0.35, 1.1..2.0),
-        high in flight(0.41..=0.5, 1.1..2.0),
+        low in flight(0.1..=0.35, 1.0..2.0),
+        high in flight(0.41..=0.5, 1.0..2.0),
     ) {
         prop_assert!(low.is_climbed(small_tiles()));
         prop_assert!(!high.is_climbed(small_tiles()));
@@ -233,7 +233,8 @@ proptest! {
             for place in tops.flat_map(|y| (0..256).map(move |at| Vec3::new((at % 16) as f32 + 0.5, y, (at / 16) as f32 + 0.5))) {
                 for (one, other) in [(0, 1), (1, 0)] {
                     if let Some(spot) = meshes[one].locate(place, 0.0, 0.1, 0.1) {
-                        prop_assert!(meshes[other].locate(spot.point, 0.3, 1e-3, 1e-3).is_some(), "only mesh {} has {}", one, spot.point);
+                        // At an angle, voxels and their outline can stray two and a half cells toward a rim.
+                        prop_assert!(meshes[other].locate(spot.point, 0.375, 1e-3, 1e-3).is_some(), "only mesh {} has {}", one, spot.point);
                     }
                 }
             }

@@ -219,6 +219,11 @@ impl<'a> Field<'a> {
             },
         };
         narrows.open_narrows(&mut areas, &|| colliders.iter().cloned().collect());
+        let ends = [inside.start, inside.end - 1];
+        for column in ends.into_iter().flat_map(|z| ends.map(|x| (z * self.cells + x) as usize)) {
+            spans_of(&ground.cells()[column])
+                .for_each(|cell| narrows.prop_up(cell as u32, &mut areas));
+        }
         ground.areas_mut().copy_from_slice(&areas);
         Some(())
     }
