@@ -105,7 +105,9 @@ func test_bake_bounds_are_in_the_maps_space_and_can_change():
 	flat(5000)
 	block(Vector3(-9, 20, -9), Vector3(9, 21, 9))
 	await bake({bake_bounds = AABB(Vector3(-5, 0, -5), Vector3(10, 4, 10))})
-	var places = [Vector3.ZERO, Vector3(4.5, 0, 0), Vector3(6, 0, 0), Vector3(0, 21, 0), Vector3(60, 0, 0)]
+	var places = [
+		Vector3.ZERO, Vector3(4.5, 0, 0), Vector3(6, 0, 0), Vector3(0, 21, 0), Vector3(60, 0, 0)
+	]
 	same(places.map(has_mesh), [true, true, false, false, false])
 	var changes = record(map.tiles_changed)
 	map.bake_bounds = AABB(Vector3(-7, 0, -7), Vector3(14, 30, 14))
@@ -126,7 +128,9 @@ func test_bake_bounds_are_in_the_maps_space_and_can_change():
 func test_bake_bounds_hold_for_a_bubble_and_bad_ones_are_named():
 	flat(100)
 	pursuer(Vector3.ZERO)
-	await bake_bubble({bubble_radius = 40.0, bake_bounds = AABB(Vector3(-5, -1, -5), Vector3(10, 4, 10))})
+	await bake_bubble(
+		{bubble_radius = 40.0, bake_bounds = AABB(Vector3(-5, -1, -5), Vector3(10, 4, 10))}
+	)
 	same([has_mesh(Vector3.ZERO), has_mesh(Vector3(20, 0, 0))], [true, false])
 	expect_message("Map: bake_bounds has no volume")
 	map.bake_bounds = AABB(Vector3.ZERO, Vector3(10, 0, 10))

@@ -77,14 +77,40 @@ func test_a_grid_map_edit_costs_the_same_at_ten_times_the_area():
 	check(costs[1] <= 2 * costs[0], "the busiest ticks read %s" % [costs])
 
 
-func test_every_kind_of_grid_map_edit_is_followed():
-	var grid = _grid(6)
+func test_every_kind_of_edit_of_a_small_grid_map_is_followed():
+	await _edit_in_every_way(_grid(6))
+
+
+func test_every_kind_of_edit_of_a_large_grid_map_is_followed():
+	await _edit_in_every_way(_grid(6, 5))
+
+
+func test_a_grid_map_that_is_built_anew_in_play_is_followed():
+	for octant in [8, 1024]:
+		var grid = _grid(16)
+		grid.cell_octant_size = octant
+		await bake()
+		grid.clear()
+		for index in 60 * 60:
+			grid.set_cell_item(Vector3i(index % 60 - 100, -1, floori(index / 60.0) - 30), 0)
+		await catch_up()
+		await catch_up()
+		var places = [Vector3.ZERO, Vector3(-198, 0, -58), Vector3(-140, 0, 0), Vector3(-82, 0, 58)]
+		same(places.map(has_mesh), [false, true, true, true], "mesh with octants of %d" % octant)
+		map.free()
+		grid.free()
+
+
+func _edit_in_every_way(grid):
 	var shape = grid.mesh_library.get_item_shapes(0)[0]
 	await bake()
 	var edits = [
 		[func(): grid.set_cell_item(Vector3i(200, 30, -90), 0), Vector3(401, 62, -179)],
 		[func(): shape.size.y = 4.0, Vector3(3, 1, 3)],
-		[func(): grid.mesh_library.set_item_shapes(0, [box(2, 2, 6), Transform3D()]), Vector3(3, 2, 3)],
+		[
+			func(): grid.mesh_library.set_item_shapes(0, [box(2, 2, 6), Transform3D()]),
+			Vector3(3, 2, 3)
+		],
 		[func(): grid.cell_center_y = false, Vector3(3, 1, 3)],
 		[func(): grid.position.y = 7, Vector3(3, 8, 3)],
 		[func(): grid.cell_octant_size = 3, Vector3(3, 8, 3)],

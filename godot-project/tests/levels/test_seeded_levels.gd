@@ -15,7 +15,7 @@ func variants():
 
 func _seeds(sample):
 	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
-	return range(chosen[0], chosen[1]) if chosen else range(size_for(sample, 100))
+	return range(chosen[0], chosen[1]) if chosen else size_for(sample, range(100))
 
 
 func _build(level_seed):
@@ -46,19 +46,22 @@ func _visits(guard, place, what):
 
 
 func test_what_can_be_reached_is_what_the_plan_says():
-	for level_seed in _seeds(6):
+	for level_seed in _seeds(range(6)):
 		var level = _build(level_seed)
 		await wait_for(map.is_ready)
 		for spot in level.plan.spots:
 			var what = "seed %d: %s" % [level_seed, spot.name]
 			near(map.get_closest_point(spot.place), spot.place, 0.3, what + ": the mesh")
-			same(_reaches(level.plan.start, spot.place), spot.is_reachable, what + ": the way there")
+			same(
+				_reaches(level.plan.start, spot.place), spot.is_reachable, what + ": the way there"
+			)
 			same(_reaches(spot.place, level.plan.start), spot.is_reachable, what + ": the way back")
 		level.free()
 
 
 func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
-	for level_seed in _seeds(2):
+	# The last three are a ramp between walls, and two houses that exceed an agent's search.
+	for level_seed in _seeds([0, 19, 20, 73]):
 		var level = _build(level_seed)
 		var plan = level.plan
 		var properties = {position = plan.start + Vector3.UP * 0.1, route = plan.route}
@@ -80,7 +83,7 @@ func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
 
 
 func test_a_still_level_stops_baking_and_its_ticks_do_not_grow():
-	for level_seed in _seeds(1):
+	for level_seed in _seeds([0]):
 		var level = _build(level_seed)
 		add(GUARD.instantiate(), level, {position = level.plan.start + Vector3.UP * 0.1})
 		await wait_for(map.is_ready)

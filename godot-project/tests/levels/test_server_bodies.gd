@@ -121,7 +121,9 @@ func test_one_sided_meshes_hide_from_their_front_only_at_any_angle():
 	for trial in size_for(12, 120):
 		var facing = Vector3(rng.randfn(), rng.randfn() * (trial % 2), rng.randfn()).normalized()
 		var body = _body(Vector3(rng.randfn(), rng.randfn(), rng.randfn()) * 100)
-		var place = PhysicsServer3D.body_get_state(body, PhysicsServer3D.BODY_STATE_TRANSFORM).origin
+		var place = (
+			PhysicsServer3D.body_get_state(body, PhysicsServer3D.BODY_STATE_TRANSFORM).origin
+		)
 		_attach(body, _quad(facing))
 		for side in [1, -1]:
 			eye.get_parent().position = place + facing * side * 4

@@ -19,7 +19,9 @@ func _init(level_plan, level_way):
 
 func _ready():
 	call("_build_as_" + way)
-	cart = _add_body(AnimatableBody3D.new(), _box(Vector3(1.2, 0.6, 1.2)), Transform3D(Basis(), plan.track[0]))
+	cart = _add_body(
+		AnimatableBody3D.new(), _box(Vector3(1.2, 0.6, 1.2)), Transform3D(Basis(), plan.track[0])
+	)
 	var tween = cart.create_tween().set_loops().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
 	for end in [1, 0]:
 		tween.tween_property(cart, "position", plan.track[end], 3.0)
@@ -143,7 +145,9 @@ func _building_parts():
 func _parts_of(building, frame):
 	var parts = []
 	for piece in building.pieces:
-		var place = Transform3D(_quarter_turns(piece.turns), Vector3(piece.cell) * building.cell_size)
+		var place = Transform3D(
+			_quarter_turns(piece.turns), Vector3(piece.cell) * building.cell_size
+		)
 		for box in piece.boxes:
 			parts.append({size = box[0], transform = frame * place * box[1], is_round = false})
 	return parts
@@ -188,7 +192,9 @@ func _yard_transform():
 
 
 func _yard_point(x, z):
-	var flat = (Vector3(x, 0, z) - Vector3(1, 0, 1) * (Plan.YARD_POINTS - 1) / 2) * Plan.YARD_SPACING
+	var flat = (
+		(Vector3(x, 0, z) - Vector3(1, 0, 1) * (Plan.YARD_POINTS - 1) / 2) * Plan.YARD_SPACING
+	)
 	return plan.origin + flat + Vector3.UP * plan.heights[z * Plan.YARD_POINTS + x]
 
 

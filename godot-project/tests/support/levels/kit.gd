@@ -1,6 +1,6 @@
 extends RefCounted
 ## The pieces that a building is put together from. Each is a list of boxes, `[size, transform]`,
-## round the middle of a room's floor. Walls stand on the room's -Z side, and flights rise toward +X.
+## round the middle of a room's floor. Walls stand on its -Z side, and flights rise toward +X.
 
 const STEPS := 16
 const SLAB := 0.2

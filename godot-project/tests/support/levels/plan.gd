@@ -41,7 +41,9 @@ func _init(level_seed):
 	var bearing = _between(0, TAU)
 	var toward = func(turn, distance):
 		return origin + Vector3.RIGHT.rotated(Vector3.UP, bearing + turn) * distance
-	var rooms = _add_building("house", toward.call(PI, 6.0), Vector3i(_pick([2, 3]), _pick([2, 3]), 2))
+	var rooms = _add_building(
+		"house", toward.call(PI, 6.0), Vector3i(_pick([2, 3]), _pick([2, 3]), 2)
+	)
 	var shed = _add_building("shed", toward.call(0.0, 21.0), Vector3i.ONE)
 	_add_pen(toward.call(1.2, 19.0))
 	for index in YARD_POINTS * YARD_POINTS:
@@ -150,11 +152,17 @@ func _add_building(title, place, size):
 		for cell in cells:
 			var middle = transform.translated_local(Vector3(cell) * cell_size)
 			var has_flight = cell == flight or cell in wells
-			var spot = middle * (Vector3(1, 0, 1) * (kit.room / 2 - 1) if has_flight else Vector3.ZERO)
-			spots.append({name = "%s %s" % [title, cell], place = spot, is_reachable = cell in open})
+			var spot = (
+				middle * (Vector3(1, 0, 1) * (kit.room / 2 - 1) if has_flight else Vector3.ZERO)
+			)
+			spots.append(
+				{name = "%s %s" % [title, cell], place = spot, is_reachable = cell in open}
+			)
 			if cell in open:
 				reachable.append(spot)
-			for corner in [] if has_flight or size.y == 1 else [Vector3(1, 0, 1), Vector3(-1, 0, 1)]:
+			for corner in (
+				[] if has_flight or size.y == 1 else [Vector3(1, 0, 1), Vector3(-1, 0, 1)]
+			):
 				_add_clutter(middle * (corner * _pick([-2.4, 2.4])), 1.0)
 	return reachable
 
@@ -199,6 +207,8 @@ func _add_flight(building, kit, cell):
 	var tread = _between(0.25, 0.29)
 	var width = _between(1.3, 1.8)
 	var length = tread * Kit.STEPS
-	var boxes = kit.ramp(length, width) if kind == "ramp" else kit.stairs(tread, width, kind != "stairs")
+	var boxes = (
+		kit.ramp(length, width) if kind == "ramp" else kit.stairs(tread, width, kind != "stairs")
+	)
 	_place(building, "flights", cell, turns, boxes + _pick([[], kit.casing(length, width)]))
 	return [Vector2(length, width + 0.2) / 2, turns]

@@ -270,7 +270,8 @@ impl Navigator {
         self.last_feet = wish.feet;
         self.progress_wait += delta;
         let needed = MIN_PROGRESS.min(wish.speed * wish.stuck_time / 4.0);
-        if resting || self.pending.is_some() || wish.feet.distance(self.progress_from) >= needed {
+        let waits_to_plan = self.pending.is_some_and(|reason| reason != RepathReason::MeshChanged);
+        if resting || waits_to_plan || wish.feet.distance(self.progress_from) >= needed {
             (self.progress_from, self.progress_wait) = (wish.feet, 0.0);
         } else if self.progress_wait >= wish.stuck_time {
             self.ask(RepathReason::Stuck);
@@ -306,11 +307,16 @@ impl Navigator {
             side,
             may_explore: self.explored <= wish.max_explore_distance,
         };
+        let had_path = !self.plan.steps.is_empty();
         self.plan = planner.plan(&request, &mut self.journey);
         (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
         (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
-        (self.progress_from, self.progress_wait, self.last_feet) = (feet, 0.0, feet);
+        self.last_feet = feet;
+        // A tile that is baked again and again must not hide that the agent is stuck.
+        if reason != RepathReason::MeshChanged || self.plan.is_provisional || !had_path {
+            (self.progress_from, self.progress_wait) = (feet, 0.0);
+        }
         (self.leeway, self.sees_end) = (f32::MAX, false);
         self.spot = None;
         if !self.plan.steps.is_empty() {

@@ -159,10 +159,14 @@ impl NavMesh {
     /// Whether it is too early to call a goal unreachable, because tiles are still to come. A bubble
     /// is never without such tiles, so there only those round the goal count.
     pub(super) fn may_yet_lead_to(&self, goal: Vec3, snap_distance: f32) -> bool {
-        let near = self.settings.tiles_around(goal, snap_distance.min(self.settings.tile_side()));
         self.is_incomplete
             || self.horizon == Horizon::Closed && !self.awaited.is_empty()
-            || near.keys().any(|key| self.awaited.contains(&key) || self.growing.contains(&key))
+            || self.expects_ground_near(goal, snap_distance.min(self.settings.tile_side()))
+    }
+
+    pub(super) fn expects_ground_near(&self, point: Vec3, margin: f32) -> bool {
+        let is_expected = |key| self.awaited.contains(&key) || self.growing.contains(&key);
+        self.settings.tiles_around(point, margin).keys().any(is_expected)
     }
 
     /// Those that have ground.

@@ -5,6 +5,7 @@ use super::costs::Costs;
 use super::links::LinkKind;
 use super::locate::Spot;
 use super::navmesh::NavMesh;
+use super::patches::PatchRef;
 use super::places::Place;
 use super::reach::{Reach, Reachable};
 use super::roads::Roads;
@@ -154,7 +155,12 @@ impl Planner {
     pub(super) fn plan(&mut self, request: &Request, journey: &mut Journey) -> Plan {
         let plan = self.plan_on_what_is_known(request, journey);
         let falls_short = plan.status == Status::Unreachable || plan.explores;
-        if falls_short && request.mesh.may_yet_lead_to(request.to, request.snap_distance) {
+        // The goal may have snapped to the mesh beside a tile that is still to come.
+        let is_aside = super::flat_distance(plan.end, request.to) > 1e-3
+            && request.mesh.expects_ground_near(request.to, 0.0);
+        if is_aside
+            || falls_short && request.mesh.may_yet_lead_to(request.to, request.snap_distance)
+        {
             return Plan { status: Status::Partial, is_provisional: true, ..plan };
         }
         plan
@@ -221,11 +227,12 @@ impl Planner {
         request: &Request,
         start: Spot,
         goal: Spot,
+        within: &[PatchRef],
         learnt: Option<&mut Learnt>,
     ) -> Option<Plan> {
         let Request { mesh, costs, max_nodes, side, .. } = *request;
-        let query = Query { mesh, costs, start, goal, max_nodes, side };
-        let outcome = if learnt.is_some() {
+        let query = Query { mesh, costs, start, goal, max_nodes, side, within };
+        let outcome = if learnt.is_some() || !within.is_empty() {
             self.search.run_forward(&query, learnt)
         } else {
             self.search.run(&query, self.mode)
@@ -259,7 +266,7 @@ impl Planner {
     ) -> Option<Plan> {
         let mesh = request.mesh;
         if let Some(plan) = spot
-            .and_then(|spot| self.search(request, start, spot, None))
+            .and_then(|spot| self.search(request, start, spot, &[], None))
             .filter(|plan| plan.status == Status::Complete)
         {
             return Some(plan);
@@ -298,19 +305,28 @@ impl Planner {
                 Some(next) => mesh.closest_where(next.point, is_in_patch),
             }
         };
+        // Kept to the route's patches, a search does not spend its nodes on the wrong storey.
+        let patches = mesh.patches_within(route.iter().map(|leg| leg.place), request.max_nodes);
+        let along_route = |planner: &mut Self, leg: usize| {
+            let (end, within) = (end_of_leg(leg)?, &patches[..patches.len().min(leg + 1)]);
+            let found = planner.search(request, start, end, within, None)?;
+            (found.status == Status::Complete).then_some((end, found))
+        };
+        let is_short = spot.is_some() && patches.len() == route.len();
+        let mut plan = is_short.then(|| along_route(self, route.len() - 1)).flatten();
         let kept = journey.waypoint.and_then(|point| mesh.locate(point, 0.1, 0.3, 0.3));
-        let mut plan = kept.and_then(|kept| {
-            Some((kept, self.search(request, start, kept, Some(&mut journey.learnt))?))
-        });
-        // A search that runs out of nodes may end anywhere, so a nearer waypoint is tried first.
-        while plan.is_none() {
-            let fresh = end_of_leg(last)?;
-            if last <= 1 || Some(fresh) != spot {
-                journey.learnt.clear();
-                let found = self.search(request, start, fresh, Some(&mut journey.learnt))?;
-                plan = (last <= 1 || found.status == Status::Complete).then_some((fresh, found));
-            }
-            last /= 2;
+        if let Some(kept) = kept.filter(|_| plan.is_none()) {
+            let found = self.search(request, start, kept, &[], Some(&mut journey.learnt));
+            plan = found.map(|found| (kept, found));
+        }
+        if plan.is_none() {
+            let last = last.min(patches.len().saturating_sub(1));
+            let end = end_of_leg(last)?;
+            journey.learnt.clear();
+            let found = self.search(request, start, end, &[], Some(&mut journey.learnt))?;
+            // One that has run out of nodes may end anywhere.
+            let instead = (found.status == Status::Partial).then(|| along_route(self, last));
+            plan = instead.flatten().or(Some((end, found)));
         }
         let (waypoint, mut plan) = plan?;
         journey.waypoint = (plan.status == Status::Partial).then_some(waypoint.point);

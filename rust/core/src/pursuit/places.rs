@@ -35,6 +35,23 @@ impl NavMesh {
         PatchRef { tile: polygon.tile, index: polygon.patch }
     }
 
+    /// The first of these places while they are baked: two, and more as long as they have at most so
+    /// many polygons between them.
+    pub(super) fn patches_within(
+        &self,
+        places: impl Iterator<Item = Place>,
+        polygons: usize,
+    ) -> Vec<PatchRef> {
+        let mut total = 0;
+        let take = |(number, place): (usize, Place)| {
+            let Place::Patch(patch) = place else { return None };
+            let own = self.tiles.get(&patch.tile)?.polygons.iter();
+            total += own.filter(|(_, id)| self.polygon(*id).patch == patch.index).count();
+            (number < 2 || total <= polygons).then_some(patch)
+        };
+        places.enumerate().map_while(take).collect()
+    }
+
     pub(super) fn is_unknown(&self, key: TileKey) -> bool {
         self.may_have_ground(key) && !self.summaries.contains_key(&key)
     }

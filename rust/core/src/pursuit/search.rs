@@ -3,6 +3,7 @@
 use super::costs::Costs;
 use super::locate::Spot;
 use super::navmesh::{Exit, NONE, NavMesh, Polygon};
+use super::patches::PatchRef;
 use super::search_tree::{Passage, Tree};
 use crate::cache::prefetch;
 use glam::Vec3;
@@ -30,6 +31,8 @@ pub(super) struct Query<'a> {
     pub max_nodes: usize,
     /// Positive to keep right of the straight line, negative to keep left, or 0.
     pub side: f32,
+    /// Unless it is empty, a forward search keeps to these patches.
+    pub within: &'a [PatchRef],
 }
 
 impl Query<'_> {
@@ -49,6 +52,10 @@ impl Query<'_> {
                 * self.side
                 < 0.0;
         if is_astray { cost * WRONG_SIDE_COST } else { cost }
+    }
+
+    fn may_enter(&self, polygon: u32) -> bool {
+        self.within.is_empty() || self.within.contains(&self.mesh.patch_of(polygon))
     }
 
     fn passage(&self, exit: &Exit) -> Passage {
@@ -116,7 +123,7 @@ impl Search {
                 // An edge is one node for both ways: whichever way reaches it cheaper leaves the other
                 // nothing to offer.
                 let next = exit.gate.min(exit.twin);
-                if !tree.is_settled(next) {
+                if !tree.is_settled(next) && query.may_enter(exit.to) {
                     tree.offer(
                         next,
                         query.passage(exit),

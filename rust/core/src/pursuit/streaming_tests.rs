@@ -91,6 +91,49 @@ fn a_goal_is_not_unreachable_until_its_tiles_have_come() {
 }
 
 #[test]
+fn a_goal_does_not_snap_to_the_mesh_beside_its_own_missing_tile() {
+    let mut level = Level::new(vec![block([0.0, -1.0, 0.0], [14.9, 0.0, 14.9])], None);
+    level.finish();
+    level.add(vec![
+        block([16.0, -1.0, 0.0], [30.0, 0.0, 14.9]),
+        block([14.0, -1.0, 0.0], [16.0, 0.0, 14.9]),
+    ]);
+    let way = |level: &Level| path(&level.mesh, [5.0, 0.0, 5.0], [16.5, 0.0, 5.0]);
+    assert_eq!(way(&level).status, Status::Partial);
+    level.finish();
+    assert_eq!((way(&level).status, way(&level).points[1].x), (Status::Complete, 16.5));
+}
+
+#[test]
+fn an_agent_is_found_stuck_while_its_tile_is_baked_again_and_again() {
+    let mut level = Level::new(vec![floor(14.0)], None);
+    let (mut navigator, mut planner, mut reasons) =
+        (Navigator::default(), Planner::default(), Vec::new());
+    let wish = Wish {
+        feet: Vec3::ONE.with_y(0.0),
+        goal: Vec3::new(9.0, 0.0, 1.0),
+        speed: 3.5,
+        snap_distance: 3.0,
+        max_nodes: 500,
+        stuck_time: 2.0,
+        max_explore_distance: 0.0,
+        side: 0.0,
+    };
+    navigator.start_over();
+    for tick in 0..180 {
+        if tick % 30 == 0 {
+            let x = 1.0 + tick as f32 / 15.0;
+            level.add(vec![block([x, 0.0, 9.0], [x + 0.5, 1.0, 10.0])]);
+            level.finish();
+        }
+        navigator.observe(&level.mesh, &wish, 1.0 / 60.0, false, |_, _| false);
+        reasons.extend(navigator.replan(&mut planner, &level.mesh, &plain(&level.mesh), &wish));
+    }
+    let count = |reason| reasons.iter().filter(|&&other| other == reason).count();
+    assert_eq!([RepathReason::MeshChanged, RepathReason::Stuck].map(count), [5, 1]);
+}
+
+#[test]
 fn a_restless_tile_starves_no_other() {
     let mut level = Level::new(vec![floor(400.0), block([2.0, 0.0, 2.0], [4.0, 1.0, 4.0])], None);
     while level.mesh.has_tiles_to_come() {

@@ -296,7 +296,7 @@ proptest! {
         let mut planner = Planner::default();
         for (from, to) in trips {
             let [start, goal] = [from, to].map(|point| mesh.closest(point + Vec3::Y * 2.0).unwrap());
-            let query = Query { mesh: &mesh, costs: &costs, start, goal, max_nodes: usize::MAX, side: 0.0 };
+            let query = Query { mesh: &mesh, costs: &costs, start, goal, max_nodes: usize::MAX, side: 0.0, within: &[] };
             let expected = brute_force_cost(&query);
             for mode in [SearchMode::Forward, SearchMode::Bidirectional] {
                 match planner.search.run(&query, mode) {

@@ -3,11 +3,12 @@
 //! It announces no edit, and listing its cells costs as much as it has. So a large one has its chunks
 //! compared in turn.
 
+use super::grid_items::Items;
 use super::overlaps::Overlaps;
-use super::store::{LocalShape, Mirrored, Store};
-use crate::engine::{Geometry, Subscription, ThreeD, filled_cells};
+use super::store::{Mirrored, Store};
+use crate::engine::{Geometry, ThreeD, filled_cells};
 use crate::monitors::{self, Count};
-use godot::classes::{GridMap, MeshLibrary, PhysicsServer3D, Shape3D};
+use godot::classes::{GridMap, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, IVec3, Mat3A, Vec3};
 use prowl_core::grid::cells_between;
@@ -15,8 +16,6 @@ use prowl_core::mirror::upkeep::Rota;
 use prowl_core::mirror::{Aabb, BoundingVolume, Owner, Shape, transformed};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// Cells along each edge of a chunk.
@@ -25,6 +24,10 @@ const CHUNK: i32 = 8;
 const MAX_GUESSES: f32 = 256.0;
 /// With up to this many cells, listing them all is quicker than looking at the empty ones.
 const FEW_CELLS: usize = 512;
+/// Of a very large octant, only the chunks this near one with cells are watched.
+const OCTANT_REACH: i32 = 2;
+/// After so many unknown octants in one tick, the game is taken to be building, and all cells are listed.
+const MANY_OCTANTS: usize = 8;
 const ORIENTATIONS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,18 +79,14 @@ pub struct Grid {
     placement: Affine3A,
     layout: Layout,
     turns: [Mat3A; ORIENTATIONS],
-    items: FxHashMap<i32, Vec<LocalShape>>,
-    /// How far the items' shapes reach from the middle of a cell.
-    item_reach: f32,
-    shape_rids: Vec<Rid>,
-    library_changed: Rc<Cell<bool>>,
-    library_subscription: Option<Subscription>,
+    items: Items,
     /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
     chunks: FxHashMap<IVec3, Chunk>,
     extent: Option<[IVec3; 2]>,
     /// Each is a box of unknown contents in the mirror, which leaves rays to the engine.
     unread: FxHashSet<IVec3>,
     reading_order: Vec<IVec3>,
+    new_octants: usize,
     /// Either the whole, or each chunk.
     rota: Rota<Part>,
 }
@@ -108,15 +107,12 @@ impl Grid {
             owner,
             placement: Affine3A::IDENTITY,
             layout: Layout::default(),
-            items: FxHashMap::default(),
-            item_reach: 0.0,
-            shape_rids: Vec::new(),
-            library_changed: Rc::default(),
-            library_subscription: None,
+            items: Items::default(),
             chunks: FxHashMap::default(),
             extent: None,
             unread: FxHashSet::default(),
             reading_order: Vec::new(),
+            new_octants: 0,
             rota: Rota::default(),
         }
     }
@@ -135,7 +131,7 @@ impl Grid {
         let layers = self.node.get_collision_layer();
         layers == self.owner.layers
             && (layers & store.wanted_ground == 0
-                || !self.library_changed.get() && Layout::of(&self.node) == self.layout)
+                || !self.items.is_stale() && Layout::of(&self.node) == self.layout)
     }
 
     /// Reads everything but its cells. `is_present` says that it is in the mirror's world.
@@ -150,12 +146,9 @@ impl Grid {
         };
         let layout = Layout::of(&self.node);
         let old = std::mem::replace(&mut self.layout, layout);
-        if old.library != layout.library {
-            let changed = self.library_changed.clone();
-            self.library_subscription =
-                Some(Subscription::new(&library, "changed", move |_| changed.set(true)));
-        }
-        if self.read_items(&library, store) || (old, self.owner.layers) != (layout, layers) {
+        if self.items.read(&library, self.owner.id(), store)
+            || (old, self.owner.layers) != (layout, layers)
+        {
             (self.owner.layers, self.placement) = (layers, placement);
             Vec::from_iter(self.chunks.keys().copied())
                 .into_iter()
@@ -165,45 +158,6 @@ impl Grid {
         if old.library.is_none() || old.octant_size != layout.octant_size {
             self.list_cells(store);
         }
-    }
-
-    /// Returns whether any item's shapes have changed.
-    fn read_items(&mut self, library: &Gd<MeshLibrary>, store: &mut Store) -> bool {
-        self.library_changed.set(false);
-        let (user, mut rids) = (self.owner.id(), Vec::new());
-        let mut shapes_of = |item: i32| -> Vec<LocalShape> {
-            let listed: Vec<Variant> = library.get_item_shapes(item).iter_shared().collect();
-            let read = |[shape, local]: &[Variant; 2]| {
-                let shape = shape.try_to::<Gd<Shape3D>>().ok()?;
-                rids.push(shape.get_rid());
-                let local = ThreeD::transform_to_core(local.try_to().ok()?);
-                Some((store.shapes.of_resource(&shape.upcast(), user)?, local))
-            };
-            listed.as_chunks().0.iter().filter_map(read).collect()
-        };
-        let items: FxHashMap<_, _> = library
-            .get_item_list()
-            .as_slice()
-            .iter()
-            .map(|&item| (item, shapes_of(item)))
-            .collect();
-        rids.sort_unstable();
-        for rid in std::mem::replace(&mut self.shape_rids, rids) {
-            if self.shape_rids.binary_search(&rid).is_err() {
-                store.shapes.release(rid, user);
-            }
-        }
-        let reach = |(shape, local): &LocalShape| {
-            let bounds = transformed(&shape.bounds()?, local);
-            Some(bounds.mins.abs().max(bounds.maxs.abs()).max_element())
-        };
-        let reaches = items.values().flatten().filter_map(reach);
-        self.item_reach = reaches.fold(0.0, f32::max) * self.layout.item_scale.abs();
-        let old = std::mem::replace(&mut self.items, items);
-        old.len() != self.items.len()
-            || self.items.iter().any(|(item, shapes)| {
-                old.get(item).is_none_or(|old| !super::store::are_same(old, shapes))
-            })
     }
 
     pub fn place(&mut self, placement: Affine3A, store: &mut Store) {
@@ -217,9 +171,8 @@ impl Grid {
 
     pub fn erase(&mut self, store: &mut Store) {
         self.chunks.drain().for_each(|(_, mut chunk)| store.erase(&mut chunk.mirrored));
-        self.shape_rids.drain(..).for_each(|rid| store.shapes.release(rid, self.owner.id()));
-        (self.rota, self.unread, self.items) = Default::default();
-        (self.extent, self.library_subscription) = (None, None);
+        std::mem::take(&mut self.items).release(self.owner.id(), store);
+        (self.rota, self.unread, self.extent) = Default::default();
     }
 
     /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
@@ -238,21 +191,15 @@ impl Grid {
             self.rota.remove(Part::Whole);
             self.chunks.keys().for_each(|&key| self.rota.insert(Part::Chunk(key)));
         }
-        let (mut occupied, mut octants) = (FxHashSet::default(), FxHashSet::default());
-        for cell in cells {
-            occupied.insert(chunk_of(cell));
-            octants.insert(cell / self.layout.octant_size);
-        }
-        for key in occupied {
-            if self.track(key) {
+        let occupied: FxHashSet<_> = cells.map(|cell| self.chunk_and_octant(cell)).collect();
+        for &(key, _) in &occupied {
+            if self.track(key) || self.chunks[&key].mirrored.shapes.is_empty() {
                 self.unread.insert(key);
                 self.reading_order.push(key);
                 self.write(key, store);
             }
         }
-        for octant in octants {
-            self.chunks_of_octant(octant).for_each(|key| _ = self.track(key));
-        }
+        occupied.into_iter().for_each(|place| self.track_octant(place));
     }
 
     fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut Store) {
@@ -265,12 +212,18 @@ impl Grid {
         latest.into_iter().for_each(|(key, cells)| self.set_cells(key, cells, store));
     }
 
+    fn chunk_and_octant(&self, cell: IVec3) -> (IVec3, IVec3) {
+        (chunk_of(cell), cell / self.layout.octant_size)
+    }
+
     /// The engine rounds toward zero, so the octants at zero reach twice as far.
-    fn chunks_of_octant(&self, octant: IVec3) -> impl Iterator<Item = IVec3> + use<> {
+    fn track_octant(&mut self, (chunk, octant): (IVec3, IVec3)) {
         let (size, spare) = (self.layout.octant_size, IVec3::splat(self.layout.octant_size - 1));
         let low = octant * size - IVec3::select(octant.cmple(IVec3::ZERO), spare, IVec3::ZERO);
         let high = octant * size + IVec3::select(octant.cmpge(IVec3::ZERO), spare, IVec3::ZERO);
-        cells_between(chunk_of(low), chunk_of(high))
+        let (low, high) =
+            (chunk_of(low).max(chunk - OCTANT_REACH), chunk_of(high).min(chunk + OCTANT_REACH));
+        cells_between(low, high).for_each(|key| _ = self.track(key));
     }
 
     /// Returns whether it is new.
@@ -308,18 +261,17 @@ impl Grid {
     }
 
     fn set_cells(&mut self, key: IVec3, cells: Vec<Filled>, store: &mut Store) {
-        if let Some(first) =
-            cells.first().filter(|_| self.track(key) && !self.rota.contains(Part::Whole))
-        {
-            let octant = first.cell / self.layout.octant_size;
-            for beside in self.chunks_of_octant(octant) {
-                self.track(beside);
-                self.rota.hurry(Part::Chunk(beside));
-            }
+        if !cells.is_empty() {
+            self.track(key);
         }
         let Some(chunk) = self.chunks.get_mut(&key) else { return };
         let has_changed = chunk.cells != cells;
         chunk.cells = cells;
+        if has_changed && !self.rota.contains(Part::Whole) {
+            let places =
+                self.chunks[&key].cells.iter().map(|filled| self.chunk_and_octant(filled.cell));
+            FxHashSet::from_iter(places).into_iter().for_each(|place| self.track_octant(place));
+        }
         if self.unread.remove(&key) {
             // Its box has already been announced, and no tile is baked until it has been read.
             store.quietly(|store| self.write(key, store));
@@ -337,7 +289,7 @@ impl Grid {
         mirrored.shapes.clear();
         if self.unread.contains(&key) {
             let middles = Aabb::from_points([key * CHUNK, key * CHUNK + CHUNK - 1].map(middle_of));
-            let unknown = Shape::Unknown(middles.loosened(self.item_reach));
+            let unknown = Shape::Unknown(middles.loosened(self.items.reach * item_scale.abs()));
             mirrored.shapes.push((Arc::new(unknown), Affine3A::IDENTITY));
         }
         for filled in cells {
@@ -345,7 +297,7 @@ impl Grid {
                 matrix3: self.turns[usize::from(filled.orientation) % ORIENTATIONS] * item_scale,
                 translation: middle_of(filled.cell).into(),
             };
-            let shapes = self.items.get(&filled.item).into_iter().flatten();
+            let shapes = self.items.shapes_of(filled.item).iter();
             mirrored.shapes.extend(shapes.map(|(shape, local)| (shape.clone(), place * *local)));
         }
         store.write(mirrored);
@@ -353,8 +305,9 @@ impl Grid {
 
     /// The first and last of the chunks whose shapes can reach into a global box.
     fn span_of(&self, region: &Aabb) -> [Vec3; 2] {
-        let local = transformed(region, &self.placement.inverse()).loosened(self.item_reach);
-        let Layout { cell_size, origin, .. } = self.layout;
+        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+        let reach = self.items.reach * item_scale.abs();
+        let local = transformed(region, &self.placement.inverse()).loosened(reach);
         [local.mins, local.maxs]
             .map(|corner| (((corner - origin) / cell_size).round() / CHUNK as f32).floor())
     }
@@ -397,7 +350,8 @@ impl Grid {
     ) {
         let octant = self.layout.cell_size.max_element() * CHUNK as f32;
         for key in self.known_chunks_in(&region.loosened(octant)) {
-            let Some(chunk) = self.chunks.get_mut(&key) else { continue };
+            let chunk = self.chunks.get_mut(&key).filter(|_| !self.unread.contains(&key));
+            let Some(chunk) = chunk else { continue };
             bodies.extend(&*chunk.bodies.get_or_insert_with(|| {
                 let mut colliders = store.colliders(&chunk.mirrored);
                 let ends = colliders.next().into_iter().chain(colliders.last());
@@ -436,17 +390,26 @@ impl Grid {
         let [low, high] = self.span_of(&Aabb::new(place, place));
         let is_sane = (high - low + 1.0).element_product() <= MAX_GUESSES;
         if self.is_wanted() && is_sane && !self.rota.contains(Part::Whole) {
-            for key in cells_between(low.as_ivec3(), high.as_ivec3()) {
-                if !self.chunks.contains_key(&key) {
-                    self.read_chunk(key, store);
+            let near = || cells_between(low.as_ivec3(), high.as_ivec3());
+            let known = self.chunks.len();
+            if self.new_octants < MANY_OCTANTS {
+                for key in near() {
+                    if !self.chunks.contains_key(&key) {
+                        self.read_chunk(key, store);
+                    }
                 }
-                self.rota.hurry(Part::Chunk(key));
             }
+            self.new_octants += usize::from(self.chunks.len() > known);
+            let beside = cells_between(low.as_ivec3() - 1, high.as_ivec3() + 1);
+            beside.for_each(|key| self.rota.hurry(Part::Chunk(key)));
         }
     }
 
     /// Reads new chunks as far as the budget goes, and compares those that are due.
     pub fn tick(&mut self, delta: f64, budget: &mut Budget, store: &mut Store) {
+        if std::mem::take(&mut self.new_octants) >= MANY_OCTANTS && self.is_wanted() {
+            self.list_cells(store);
+        }
         while budget.new_cells > 0
             && let Some(key) = self.reading_order.pop()
         {

@@ -1,12 +1,14 @@
 //! Keeps core's mirror in step with a 3D world, while some node needs it.
 
 mod body_watcher;
+mod grid_items;
 mod grid_map;
 mod node_bodies;
 mod node_body;
 mod overlaps;
 mod server_bodies;
 mod server_body;
+mod server_search;
 mod shape_data;
 mod shapes;
 mod store;

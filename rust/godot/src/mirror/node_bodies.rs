@@ -142,10 +142,9 @@ impl NodeBodies {
     }
 
     pub fn refresh(&mut self, id: NodeId, store: &mut Store) {
-        let Some(entry) = self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
-        else {
-            return;
-        };
+        let is_there =
+            |entry: &&mut Entry| entry.node.is_instance_valid() && entry.node.is_inside_tree();
+        let Some(entry) = self.entries.get_mut(&id).filter(is_there) else { return };
         let was_host = entry.is_host();
         let needs_polling = entry.read(self.space, store);
         self.unwatched.extend((entry.is_mirrored() && entry.watcher.is_none()).then_some(id));

@@ -134,7 +134,7 @@ impl Entry {
     /// Reads everything about it. Returns whether it has to be polled for a while.
     pub fn read(&mut self, space: Rid, store: &mut Store) -> bool {
         let (id, placement) = (id_of(&self.node), self.placement());
-        let is_present = || self.node.is_inside_tree() && ThreeD::space_of(&self.node) == space;
+        let is_present = || ThreeD::space_of(&self.node) == space;
         let kept = self.mirrored.shapes.first().cloned();
         let mut shapes = SmallVec::<[LocalShape; 1]>::new();
         let layers = match &mut self.kind {

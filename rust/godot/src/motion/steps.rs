@@ -70,7 +70,21 @@ pub fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3) -> Vec3 {
         let (along, slant) = heading.reject_from_normalized(inward).normalize_and_length();
         (LEAST_SLANT..sine).contains(&slant).then(|| (inward * cosine + along * sine) * speed)
     };
-    contacts(body, heading).into_iter().find_map(deflect).unwrap_or(velocity)
+    // On a slope, Godot Physics can also stop a body that only grazes a wall.
+    let part_from_wall = || {
+        let outward = ThreeD::to_core(body.get_wall_normal());
+        let is_grazing = outward.y.abs() < 0.1 && outward.dot(heading) > -0.7;
+        let is_stalled = body.get_real_velocity().length() < speed / 20.0;
+        (is_grazing && is_stalled && body.get_floor_normal().y < 0.99).then(|| {
+            (heading.reject_from(outward) + outward / 10.0).with_y(0.0).normalize_or(heading)
+                * speed
+        })
+    };
+    contacts(body, heading)
+        .into_iter()
+        .find_map(deflect)
+        .or_else(part_from_wall)
+        .unwrap_or(velocity)
 }
 
 impl Stepper {

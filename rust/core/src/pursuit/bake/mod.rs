@@ -5,17 +5,21 @@ mod jumps;
 mod meshing;
 mod narrows;
 mod plain;
+mod problem;
 mod solids;
 mod soup;
+mod volumes;
 mod voxels;
+
+pub use problem::Problem;
+pub use volumes::{Cuboid, Volume};
 
 use super::costs::Terrain;
 use super::links::Link;
 use super::patches::Summary;
 use super::polygon::Outline;
 use super::settings::{BakeSettings, TileKey};
-use crate::mirror::{Aabb, Collider, Mirror, transformed};
-use glam::{Affine3A, Vec3};
+use crate::mirror::{Aabb, Collider, Mirror};
 use parry3d::bounding_volume::BoundingVolume;
 use smallvec::SmallVec;
 use soup::Soup;
@@ -23,81 +27,6 @@ use voxels::Field;
 
 /// Recast has this many area numbers besides those for plain ground and for none.
 const MAX_TERRAINS: usize = 62;
-
-/// Why some of a tile's ground was left out.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Problem {
-    TooManyTerrains,
-    TooTall,
-    TooManyStoreys,
-    TooIntricate,
-    Failed,
-}
-
-impl Problem {
-    /// What follows "the tile".
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::TooManyTerrains => {
-                "has more than 62 different terrains, and the rest were left out"
-            }
-            Self::TooTall => {
-                "has ground that rises without a break for more than 8,000 times cell_height, and the rest was left out. Raise cell_height"
-            }
-            Self::TooManyStoreys => {
-                "has more than 62 connected storeys, and the higher ones were left out"
-            }
-            Self::TooIntricate => {
-                "has too many separate pieces of floor, and some were left out. Lower tile_size"
-            }
-            Self::Failed => "could not be baked. Lower tile_size",
-        }
-    }
-}
-
-/// A box that lies in any way.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cuboid {
-    /// Places the cube from -1 to 1.
-    transform: Affine3A,
-    to_cube: Affine3A,
-}
-
-impl Cuboid {
-    /// `None` if it has no volume.
-    pub fn new(transform: Affine3A) -> Option<Self> {
-        (transform.is_finite() && transform.matrix3.determinant().is_normal())
-            .then(|| Self { transform, to_cube: transform.inverse() })
-    }
-
-    pub fn bounds(&self) -> Aabb {
-        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
-    }
-
-    /// The mesh is up to half a cell from the ground, so a floor on one of the box's faces counts.
-    fn holds_ground(&self, point: Vec3, settings: &BakeSettings) -> bool {
-        let holds = |cells: f32| {
-            let point = point + Vec3::Y * cells * settings.cell_height;
-            self.to_cube.transform_point3(point).abs().max_element() <= 1.0
-        };
-        holds(0.6) || holds(-0.6)
-    }
-}
-
-/// A box that paints the mesh.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Volume {
-    /// Places the cube from -1 to 1.
-    pub transform: Affine3A,
-    pub terrain: Terrain,
-    pub priority: i64,
-}
-
-impl Volume {
-    pub fn bounds(&self) -> Aabb {
-        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
-    }
-}
 
 /// What lies across one edge of a polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@ use crate::mirror::{Collider, Hull, Mesh, Mirror, Shape};
 use crate::pursuit::tests::{bake, floor, path, small_tiles};
 use crate::pursuit::{NavMesh, Status};
 use crate::testing::{block, placed, point, seeded};
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
 const TILE: TileKey = TileKey { x: 0, z: 0 };
