@@ -29,13 +29,12 @@ func _reaches(from, to):
 	return path.status == PursuitPath.Status.COMPLETE and path.points[-1].distance_to(to) < 0.5
 
 
-## The limit is for a walk at the guard's pace, and starts once the map is ready.
+## The limit is for a walk at the guard's pace, from wherever it has got to once the map is ready.
 func _visits(guard, place, what):
 	var is_there = func(): return guard.global_position.distance_to(place) < THERE
-	var start = guard.global_position
 	var plans = record(guard.get_node("PursuitAgent").path_changed)
 	await wait_for(func(): return map.is_ready() or is_there.call())
-	var limit = 5 + 1.3 * map.find_path(start, place).length / guard.walk_speed
+	var limit = 5 + 1.3 * map.find_path(guard.global_position, place).length / guard.walk_speed
 	for tick in ceili(limit * 60):
 		if is_there.call():
 			break

@@ -104,7 +104,11 @@ impl WorldMirror {
         if wanted != (store.wanted_ground, store.wanted_movers) {
             (store.wanted_ground, store.wanted_movers) = wanted;
             node_bodies.refresh_all(store);
-            server_bodies.start_over(&mut Known { store, nodes: node_bodies });
+            server_bodies.start_over();
+            // Until the nodes have been read, a search would return every one of them.
+            if self.inbox.borrow().added.is_empty() {
+                server_bodies.continue_first_search(&mut Known { store, nodes: node_bodies });
+            }
             store.mirror.tidy();
         }
     }

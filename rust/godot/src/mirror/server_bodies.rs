@@ -21,6 +21,8 @@ use std::collections::{BTreeSet, VecDeque};
 /// Views and batches of shapes that are visited in a tick, besides the hurried ones.
 const STEADY_VIEWS: usize = 2;
 const STEADY_BATCHES: usize = 2;
+/// What those views may cost in a tick, on average.
+const STEADY_SEARCH_BUDGET: usize = 200;
 
 /// What a search has to hand.
 pub struct Known<'a> {
@@ -41,6 +43,7 @@ pub struct ServerBodies {
     pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
     pub(super) first_search: VecDeque<View>,
     pub(super) first_search_age: u32,
+    search_debt: usize,
 }
 
 impl ServerBodies {
@@ -56,17 +59,15 @@ impl ServerBodies {
             ignored: FxHashMap::default(),
             first_search: VecDeque::new(),
             first_search_age: 0,
+            search_debt: 0,
         }
     }
 
     /// Searches everywhere, because other layers are wanted.
-    pub fn start_over(&mut self, known: &mut Known) {
+    pub fn start_over(&mut self) {
         self.ignored.clear();
         self.sectors.covering(&Aabb::new(Vec3::ZERO, Vec3::ZERO));
         (self.first_search, self.first_search_age) = (self.sectors.rota.keys().collect(), 0);
-        if self.overlaps.open() {
-            self.continue_first_search(known);
-        }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -133,10 +134,17 @@ impl ServerBodies {
             return;
         }
         self.continue_first_search(known);
-        for view in self.sectors.rota.take_due(delta, STEADY_VIEWS) {
-            if let Err(quarters) = self.search(view, None, known) {
-                let near = quarters.into_iter().filter(|part| attention.covers(&part.bounds()));
-                near.flat_map(Sector::views).for_each(|view| self.sectors.rota.hurry(view));
+        self.search_debt = self.search_debt.saturating_sub(STEADY_SEARCH_BUDGET);
+        let steady = if self.search_debt == 0 { STEADY_VIEWS } else { 0 };
+        let due = self.sectors.rota.take_due(delta, steady);
+        let hurried = due.len().saturating_sub(steady);
+        for (number, view) in due.into_iter().enumerate() {
+            match self.search(view, None, known) {
+                Ok(cost) => self.search_debt += if number < hurried { 0 } else { cost },
+                Err(quarters) => {
+                    let near = quarters.into_iter().filter(|part| attention.covers(&part.bounds()));
+                    near.flat_map(Sector::views).for_each(|view| self.sectors.rota.hurry(view));
+                }
             }
         }
     }

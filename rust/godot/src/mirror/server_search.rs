@@ -20,7 +20,7 @@ const FIRST_SEARCH_TICKS: u32 = 60;
 
 impl ServerBodies {
     pub(super) fn continue_first_search(&mut self, known: &mut Known) {
-        if self.first_search.is_empty() || !known.nodes.is_settled() {
+        if self.first_search.is_empty() || !known.nodes.is_settled() || !self.overlaps.open() {
             return;
         }
         let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];

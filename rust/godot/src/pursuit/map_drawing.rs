@@ -41,9 +41,8 @@ impl MapDrawing {
         changed: &[(TileKey, T)],
     ) {
         if self.revision.replace(mesh.revision()) != Some(mesh.revision()) {
-            self.tiles.retain(|key, _| {
-                mesh.is_baked(*key) && changed.iter().all(|(other, _)| other != key)
-            });
+            self.tiles.retain(|key, _| mesh.is_baked(*key));
+            changed.iter().for_each(|(key, _)| drop(self.tiles.remove(key)));
             for key in mesh.baked_tiles() {
                 let [_, links] = self.tiles.entry(key).or_insert_with(|| {
                     let mut ground = Overlay::default();
