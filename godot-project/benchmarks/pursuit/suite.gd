@@ -187,7 +187,7 @@ func _crowd() -> void:
 	var contenders := {}
 	for contender: String in ["none", "prowl", "engine"]:
 		contenders[contender] = _chase.bind(contender)
-	var times := await race(contenders, 1)
+	var times := await race(contenders, 3)
 	add_row(
 		"1,000 agents chase a target: mean ms per tick",
 		times.merged({"engine / prowl": times.engine / times.prowl})
