@@ -1,8 +1,8 @@
 extends "../suite.gd"
 ## What it costs to start on a level, to keep an eye on it and to edit it, beside a smaller one.
 
-const Plan := preload("../../tests/support/levels/plan.gd")
-const Builder := preload("../../tests/support/levels/builder.gd")
+## The tests' generator, which is loaded late because it has no types.
+const GENERATOR := "res://tests/support/levels/%s.gd"
 const ROUNDS := 5
 const TICK_USEC := 16_667
 
@@ -36,10 +36,7 @@ func _measure_start() -> void:
 
 func _start_on_floor(side: float) -> Dictionary:
 	_clear()
-	var plan := Plan.new(0)
-	var house := Builder.new(plan, "bodies")
-	_level.add_child(house)
-	house.cart.free()
+	var plan := _add_house("bodies")
 	_add_body(_box(Vector3(side, 1, side)), plan.origin + Vector3.DOWN * 2.5)
 	var walker := _add_agent(plan.start, plan.route[0])
 	_add_map()
@@ -56,12 +53,9 @@ func _start_on_floor(side: float) -> Dictionary:
 
 
 func _measure_idle() -> void:
-	for way: String in Builder.WAYS:
+	for way: String in load(GENERATOR % "builder").WAYS:
 		_clear()
-		var house := Builder.new(Plan.new(0), way)
-		_level.add_child(house)
-		house.cart.free()
-		await _idle_row("A house as " + way, house.plan.start)
+		await _idle_row("A house as " + way, _add_house(way).start)
 	for side: int in [126, 400]:
 		_clear()
 		_add_grid(side)
@@ -204,6 +198,15 @@ func _clear() -> void:
 	_rids.clear()
 	_level = Node3D.new()
 	add_child(_level)
+
+
+## Returns its plan. Nothing moves in it.
+func _add_house(way: String) -> Object:
+	var plan: Object = load(GENERATOR % "plan").new(0)
+	var house: Node3D = load(GENERATOR % "builder").new(plan, way)
+	_level.add_child(house)
+	house.cart.free()
+	return plan
 
 
 func _add_map(bubble_radius := 0.0) -> void:
