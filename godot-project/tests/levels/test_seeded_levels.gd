@@ -84,7 +84,10 @@ func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
 func test_a_still_level_stops_baking_and_its_ticks_do_not_grow():
 	for level_seed in _seeds([0]):
 		var level = _build(level_seed)
-		add(GUARD.instantiate(), level, {position = level.plan.start + Vector3.UP * 0.1})
+		var guard = add(
+			GUARD.instantiate(), level, {position = level.plan.start + Vector3.UP * 0.1}
+		)
+		guard.get_node("FovDetector/FovDisplay").free()
 		await wait_for(map.is_ready)
 		level.cart.process_mode = PROCESS_MODE_DISABLED
 		await seconds(5)

@@ -100,7 +100,7 @@ func test_bake_bounds_with_the_navmesh_following():
 	var before = AABB(Vector3(-3, -1, -3), Vector3(6, 2, 6))
 	map.bake_bounds = before
 	await look(Vector3(3, 9, 11), Vector3(-1, 0, 0))
-	await until(map.is_ready, PATIENCE, "the preview")
+	await until(func(): return map.is_ready() and not map.is_baking(), PATIENCE, "the preview")
 	var reaches = func(x): return absf(map.get_closest_point(Vector3(x, 0, 0)).x - x) < 0.1
 	check(not reaches.call(5) and not reaches.call(-5))
 	for side in [1, -1]:
