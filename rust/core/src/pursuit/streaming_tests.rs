@@ -1,4 +1,4 @@
-use super::tests::{path, plain};
+use super::tests::{path, plain, wish};
 use super::*;
 use crate::NodeId;
 use crate::mirror::{Collider, GroundChange, Mirror, Shape};
@@ -109,16 +109,7 @@ fn an_agent_is_found_stuck_while_its_tile_is_baked_again_and_again() {
     let mut level = Level::new(vec![floor(14.0)], None);
     let (mut navigator, mut planner, mut reasons) =
         (Navigator::default(), Planner::default(), Vec::new());
-    let wish = Wish {
-        feet: Vec3::ONE.with_y(0.0),
-        goal: Vec3::new(9.0, 0.0, 1.0),
-        speed: 3.5,
-        snap_distance: 3.0,
-        max_nodes: 500,
-        stuck_time: 2.0,
-        max_explore_distance: 0.0,
-        side: 0.0,
-    };
+    let wish = wish(Vec3::new(1.0, 0.0, 1.0), Vec3::new(9.0, 0.0, 1.0));
     navigator.start_over();
     for tick in 0..180 {
         if tick % 30 == 0 {

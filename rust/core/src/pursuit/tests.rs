@@ -42,6 +42,20 @@ pub(super) fn path(mesh: &NavMesh, from: [f32; 3], to: [f32; 3]) -> Path {
     Planner::default().find_path(mesh, &plain(mesh), from.into(), to.into())
 }
 
+/// That of an agent with the default settings, which does not explore.
+pub(super) fn wish(feet: Vec3, goal: Vec3) -> Wish {
+    Wish {
+        feet,
+        goal,
+        speed: 3.5,
+        snap_distance: 3.0,
+        max_nodes: 500,
+        stuck_time: 2.0,
+        max_explore_distance: 0.0,
+        side: 0.0,
+    }
+}
+
 fn volume(center: Vec3, half_size: f32, kind: &str, travel: f32, entry: f32) -> Volume {
     let transform =
         Affine3A::from_scale_rotation_translation(Vec3::splat(half_size), Quat::IDENTITY, center);
@@ -206,16 +220,7 @@ fn crossing_time(spacing: f32) -> f32 {
         crowd.index();
         agents.retain_mut(|(slot, navigator, goal)| {
             let feet = crowd.walkers[*slot].feet;
-            let wish = Wish {
-                feet,
-                goal: *goal,
-                speed: 3.5,
-                snap_distance: 3.0,
-                max_nodes: 500,
-                stuck_time: 2.0,
-                max_explore_distance: 0.0,
-                side: 0.0,
-            };
+            let wish = wish(feet, *goal);
             navigator.observe(&mesh, &wish, delta, false, |_, _| false);
             navigator.replan(&mut planner, &mesh, &costs, &wish);
             let Steering::Toward { point, .. } = navigator.steer(feet, 3.5 * delta) else {
