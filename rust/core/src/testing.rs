@@ -1,12 +1,10 @@
 //! Helpers for the tests of every module.
 
-use crate::NodeId;
-use crate::mirror::{Collider, Owner, Shape};
+use crate::base::NodeId;
+use crate::collision::{Collider, Owner, Shape};
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 /// The same cases on every run: `cases` of them, or twenty times as many under `scripts/test --full`.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -37,30 +35,4 @@ pub fn block(low: [f32; 3], high: [f32; 3]) -> Collider {
         Shape::Box { half_size: (high - low) / 2.0 },
         Affine3A::from_translation(low.midpoint(high)),
     )
-}
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct CountingAllocator;
-
-// SAFETY: it only forwards to the system's allocator.
-unsafe impl GlobalAlloc for CountingAllocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator;
-
-/// How often this thread allocates while `work` runs.
-pub fn allocations_in(work: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
-    work();
-    ALLOCATIONS.get() - before
 }

@@ -1,7 +1,8 @@
 //! Hands Prowl's polygons to each of the other libraries.
 
 use prowl_core::glam::{Vec3, Vec3Swizzles};
-use prowl_core::pursuit::{NavMesh, TileKey};
+use prowl_core::nav::mesh::TileKey;
+use prowl_core::nav::query::MeshQuery;
 use recastnavigation_rs::detour::*;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -18,9 +19,9 @@ struct Indexed {
 }
 
 impl Indexed {
-    fn of_tile(mesh: &NavMesh, key: TileKey) -> Self {
+    fn of_tile(mesh: MeshQuery, key: TileKey) -> Self {
         let mut indexed = Self::default();
-        mesh.polygons_in(key).for_each(|(corners, ..)| indexed.add(corners));
+        mesh.polygons_in(key).for_each(|(outline, _)| indexed.add(&outline.corners));
         indexed
     }
 
@@ -40,7 +41,7 @@ fn edges<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
     ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
 }
 
-fn detour_tile(mesh: &NavMesh, key: TileKey, first: TileKey) -> Option<DtBuf> {
+fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
     const CORNERS: usize = 6;
     let (mut tile, settings) = (Indexed::of_tile(mesh, key), mesh.settings);
     let (low, cells) = (
@@ -117,7 +118,7 @@ fn detour_tile(mesh: &NavMesh, key: TileKey, first: TileKey) -> Option<DtBuf> {
     .ok()
 }
 
-pub fn detour(mesh: &NavMesh) -> Search<'_> {
+pub fn detour(mesh: MeshQuery<'_>) -> Search<'_> {
     let (first, side) =
         (mesh.baked_tiles().min().expect("a baked mesh"), mesh.settings.tile_side());
     let orig = mesh.settings.tile_bounds(first).mins.with_y(0.0).into();
@@ -155,7 +156,7 @@ pub fn detour(mesh: &NavMesh) -> Search<'_> {
     })
 }
 
-pub fn landmass(mesh: &NavMesh) -> Search<'_> {
+pub fn landmass(mesh: MeshQuery<'_>) -> Search<'_> {
     use landmass::*;
     // Its ground is the XY plane.
     let convert = |point: prowl_core::glam::Vec3| Vec3::from((point.xzy() * SCALE).to_array());
@@ -211,11 +212,11 @@ pub fn landmass(mesh: &NavMesh) -> Search<'_> {
 }
 
 /// The length of the shortest path on the floor. It needs triangles that share their corners across seams.
-pub fn polyanya(mesh: &NavMesh) -> impl Fn(Vec3, Vec3) -> Option<f32> {
+pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
     let floor = || {
         mesh.baked_tiles()
             .flat_map(|key| mesh.polygons_in(key))
-            .map(|(corners, ..)| corners)
+            .map(|(outline, _)| &outline.corners[..])
             .filter(|corners| corners[0].y < 0.5)
     };
     let cell_of = |point: Vec3| {

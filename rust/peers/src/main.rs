@@ -3,10 +3,11 @@
 
 mod contenders;
 
-use prowl_core::NodeId;
+use prowl_core::base::NodeId;
+use prowl_core::collision::{Collider, Owner, Shape};
 use prowl_core::glam::{Affine3A, Quat, Vec3};
-use prowl_core::mirror::{Collider, Mirror, Owner, Shape};
-use prowl_core::pursuit::{ALL_LINKS, BakeSettings, NavMesh, Planner, Status, TileJob};
+use prowl_core::nav::query::{Costs, PathStatus, Planner};
+use prowl_core::nav::world::{BakeTiming, ManualGround, MapEvent, MapInput, NavMap, NavWorld};
 use std::time::Instant;
 
 const SIDE: f32 = 256.0;
@@ -18,7 +19,7 @@ fn spot(rng: &mut fastrand::Rng) -> Vec3 {
 }
 
 /// A floor, 3,000 rocks, and in the middle a plateau that cannot be reached.
-fn bake(rng: &mut fastrand::Rng) -> NavMesh {
+fn bake(rng: &mut fastrand::Rng) -> NavMap {
     let mut boxes = vec![
         (Vec3::new(SIDE, 1.0, SIDE), Vec3::Y * -0.5, 0.0),
         (Vec3::new(8.0, 4.0, 8.0), Vec3::ZERO, 0.0),
@@ -27,7 +28,7 @@ fn bake(rng: &mut fastrand::Rng) -> NavMesh {
         (Vec3::new(0.6 + 1.4 * rng.f32(), 3.0, 0.6 + 1.4 * rng.f32()), spot(rng), rng.f32() * 7.0)
     }));
     let owner = Owner::ground(NodeId(1), 1);
-    let mirror = Mirror::from_iter(boxes.into_iter().flat_map(|(size, at, angle)| {
+    let mut ground = ManualGround::from_iter(boxes.into_iter().flat_map(|(size, at, angle)| {
         let shapes = [(Shape::Box { half_size: size / 2.0 }.into(), Affine3A::IDENTITY)];
         Vec::from_iter(Collider::of_body(
             &owner,
@@ -35,11 +36,11 @@ fn bake(rng: &mut fastrand::Rng) -> NavMesh {
             &shapes,
         ))
     }));
-    let (mut mesh, settings) = (NavMesh::default(), BakeSettings::default());
-    for key in settings.tiles_around(Vec3::ZERO, SIDE / 2.0).keys() {
-        mesh.install(TileJob::new(key, settings, &mirror, [].iter()).bake());
-    }
-    mesh
+    let mut nav = NavWorld::default();
+    let key = nav.add_map(NavMap::default());
+    let input = MapInput { timing: BakeTiming::Fixed, ..MapInput::default() };
+    while !nav.step(key, &input, &mut ground).contains(&MapEvent::Baked) {}
+    nav.remove_map(key).expect("the map that was added")
 }
 
 fn length(points: &[Vec3]) -> f32 {
@@ -48,15 +49,16 @@ fn length(points: &[Vec3]) -> f32 {
 
 fn main() -> std::io::Result<()> {
     let rng = &mut fastrand::Rng::with_seed(1);
-    let mesh = bake(rng);
-    let costs = mesh.costs(ALL_LINKS, |terrain| (terrain.travel, terrain.entry));
+    let map = bake(rng);
+    let mesh = map.mesh();
+    let costs = Costs::plain(mesh);
     let (mut planner, mut judge) = (Planner::default(), Planner::default());
     let mut contenders: [(&str, contenders::Search); 3] = [
-        ("prowl", Box::new(|from, to| planner.find_path(&mesh, &costs, from, to).points)),
-        ("detour", contenders::detour(&mesh)),
-        ("landmass", contenders::landmass(&mesh)),
+        ("prowl", Box::new(|from, to| planner.find_path(mesh, &costs, from, to).points)),
+        ("detour", contenders::detour(mesh)),
+        ("landmass", contenders::landmass(mesh)),
     ];
-    let shortest = contenders::polyanya(&mesh);
+    let shortest = contenders::polyanya(mesh);
     let mut rows = Vec::new();
     println!(
         "\n### On one mesh of {} polygons\n\n| path | library | µs | length / shortest |\n|---|---|---|---|",
@@ -70,10 +72,11 @@ fn main() -> std::io::Result<()> {
             let from = distance.map_or(spot(rng), |distance| {
                 to + Quat::from_rotation_y(rng.f32() * 7.0) * Vec3::X * distance
             });
-            let [from, to] =
-                [from, to].map(|end| mesh.locate(end, 0.0, 0.2, 0.2).map(|spot| spot.point));
+            let [from, to] = [from, to]
+                .map(|end| mesh.locate(end, 0.0, 0.2, 0.2).map(|location| location.point));
             from.zip(to).filter(|&(from, to)| {
-                (judge.find_path(&mesh, &costs, from, to).status == Status::Complete) == reachable
+                (judge.find_path(mesh, &costs, from, to).status == PathStatus::Complete)
+                    == reachable
             })
         };
         let trips: Vec<_> =

@@ -1,20 +1,11 @@
 //! Enums that GDScript knows by their class: `AlertSystem.AlertState.ALERT`.
 
+use crate::ffi::{ClassEnum, Enumerator};
 use godot::meta::error::ConvertError;
 use godot::meta::shape::{EnumeratorShape, GodotShape};
 use godot::prelude::*;
 use godot::register::property::{Export, SimpleVar};
 use std::marker::PhantomData;
-
-/// One name of an enum, with its value and help.
-pub type Enumerator = (&'static str, i64, &'static str);
-
-pub trait ClassEnum: Copy + 'static {
-    const CLASS: &str;
-    const NAME: &str;
-    const ENUMERATORS: &[Enumerator];
-    const IS_BITFIELD: bool;
-}
 
 /// An integer that Godot sees as the enum `E`. Scripts can pass any integer for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,21 +48,23 @@ impl<E: ClassEnum> FromGodot for EnumValue<E> {
 impl<E: ClassEnum> SimpleVar for EnumValue<E> {}
 impl<E: ClassEnum> Export for EnumValue<E> {}
 
-/// Declares the marker type of a class's enum, or of a bitfield when its name ends in `Flags`.
+/// Declares the marker type of a class's enum, or with `flags` before its name, of a bitfield.
 macro_rules! class_enum {
-    ($class:ident.$name:ident { $($(#[doc = $help:literal])+ $enumerator:ident = $value:expr,)+ }) => {
+    (flags $class:ident.$name:ident $body:tt) => { $crate::class::class_enum!(true, $class.$name $body); };
+    ($class:ident.$name:ident $body:tt) => { $crate::class::class_enum!(false, $class.$name $body); };
+    ($is_bitfield:literal, $class:ident.$name:ident { $($(#[doc = $help:literal])+ $enumerator:ident = $value:expr,)+ }) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct $name;
 
         // The editor shows no sign of a constant without help, so no test of its pages can.
         const _: () = { $(assert!(!concat!($($help),+).is_empty());)+ };
 
-        impl $crate::class::ClassEnum for $name {
+        impl $crate::ffi::ClassEnum for $name {
             const CLASS: &str = stringify!($class);
             const NAME: &str = stringify!($name);
             const ENUMERATORS: &[(&str, i64, &str)] =
                 &[$((stringify!($enumerator), $value as i64, concat!($($help),+))),+];
-            const IS_BITFIELD: bool = matches!(Self::NAME.as_bytes(), [.., b'F', b'l', b'a', b'g', b's']);
+            const IS_BITFIELD: bool = $is_bitfield;
         }
     };
 }

@@ -1,19 +1,25 @@
-//! A node's state lives outside its Godot object. The ticker then reaches it without a binding, and
-//! signals are emitted with nothing borrowed, so that handlers may do anything.
+//! A node's state lives outside its Godot object: in the world's table for its class while the node is
+//! in the tree. A tick then reaches it without a binding, and signals are emitted with nothing borrowed,
+//! so that handlers may do anything.
 
-use super::Lifecycle;
-use super::Warnings;
-use super::setup::WarningWatch;
-use crate::engine::ticker;
-use crate::engine::{EngineNode, in_editor, node_from};
+use super::identity::{EngineNode, in_editor, node_from};
+use super::lifecycle::Lifecycle;
+use super::table::{RowKey, Table};
+use super::warnings::Warnings;
 use godot::prelude::*;
-use prowl_core::NodeId;
+use prowl_core::base::NodeId;
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 /// The state of a Prowl node, and what it does.
 pub trait Behaviour: Default + 'static {
     type Node: EngineNode;
+    const IS_FOUND_BY_PARENT: bool = false;
+
+    /// `None` for a class that no pass goes over.
+    fn table() -> Option<&'static Table<Self>> {
+        None
+    }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle);
 
@@ -29,17 +35,22 @@ pub trait Behaviour: Default + 'static {
     }
 }
 
+const WITHOUT_ROW: &str = "a node without a row has its own state";
+
 pub type Shared<B> = Rc<Instance<B>>;
 
 pub struct Instance<B: Behaviour> {
     pub node: Gd<B::Node>,
     pub warnings: Warnings,
-    state: RefCell<B>,
+    /// The state is in one of these two.
+    own_state: RefCell<Option<Box<B>>>,
+    row: Cell<Option<(&'static Table<B>, RowKey)>>,
+    /// What the editor keeps running for it while it is in the tree.
+    pub editor_watch: Cell<Option<Rc<dyn std::any::Any>>>,
     in_tree: Cell<bool>,
     running: Cell<bool>,
     /// Emitting a kept `Signal` takes half the time of `emit_signal`.
     last_signal: Cell<Option<(&'static StringName, Signal)>>,
-    warning_watch: Cell<Option<Rc<WarningWatch>>>,
 }
 
 impl<B: Behaviour> Instance<B> {
@@ -47,24 +58,56 @@ impl<B: Behaviour> Instance<B> {
         Rc::new(Self {
             warnings: Warnings::new(node.instance_id()),
             node,
-            state: RefCell::default(),
+            own_state: RefCell::new(Some(Box::default())),
+            row: Cell::new(None),
+            editor_watch: Cell::new(None),
             in_tree: Cell::new(false),
             running: Cell::new(false),
             last_signal: Cell::new(None),
-            warning_watch: Cell::new(None),
         })
     }
 
     pub fn get(&self) -> Ref<'_, B> {
-        self.state.borrow()
+        match self.row.get() {
+            Some((table, key)) => Ref::map(table.rows(), |rows| &rows[key].state),
+            None => Ref::map(self.own_state.borrow(), |state| state.as_deref().expect(WITHOUT_ROW)),
+        }
     }
 
     pub fn get_mut(&self) -> RefMut<'_, B> {
-        self.state.borrow_mut()
+        match self.row.get() {
+            Some((table, key)) => RefMut::map(table.rows_mut(), |rows| &mut rows[key].state),
+            None => RefMut::map(self.own_state.borrow_mut(), |state| {
+                state.as_deref_mut().expect(WITHOUT_ROW)
+            }),
+        }
+    }
+
+    pub fn key(&self) -> Option<RowKey> {
+        self.row.get().map(|(_, key)| key)
+    }
+
+    /// How many of its class are in the tree. It tells apart nodes that enter one after another.
+    pub fn serial(&self) -> usize {
+        self.row.get().map_or(0, |(table, _)| table.rows().len())
+    }
+
+    fn take_row(self: &Rc<Self>) {
+        if let Some(table) = B::table()
+            && let Some(state) = self.own_state.take()
+        {
+            self.row.set(Some((table, table.insert(self.clone(), *state))));
+        }
+    }
+
+    pub(super) fn withdraw(&self) {
+        if let Some((table, key)) = self.row.take() {
+            self.own_state.replace(table.remove(key).map(Box::new));
+        }
     }
 
     pub fn id(&self) -> NodeId {
-        crate::engine::id_of(&self.node)
+        crate::class::id_of(&self.node)
     }
 
     pub fn as_node(&self) -> &Node {
@@ -89,7 +132,6 @@ impl<B: Behaviour> Instance<B> {
                 .then(|| (name, Signal::from_object_signal(&self.node, name)))
         };
         if let Some((name, signal)) = kept.or_else(made) {
-            ticker::note_script_ran();
             signal.emit(arguments);
             self.last_signal.set(Some((name, signal)));
         }
@@ -104,13 +146,16 @@ impl<B: Behaviour> Instance<B> {
         if !matches!(event, Lifecycle::ChildrenChanged | Lifecycle::Moved) {
             self.running.set(self.is_in_tree() && !in_editor() && self.as_node().can_process());
             if self.is_in_tree() {
-                ticker::start(self.as_node());
+                self.take_row();
             }
-            let watched = self.is_in_tree() && in_editor();
-            self.warning_watch
-                .set(watched.then(|| WarningWatch::start(self.node.clone().upcast())));
+            if let Some((table, key)) = self.row.get() {
+                table.rows_mut()[key].is_running = self.is_running();
+            }
         }
         B::on_lifecycle(self, event);
+        if !self.is_in_tree() {
+            self.withdraw();
+        }
     }
 
     pub fn settings_changed(self: &Rc<Self>) {

@@ -1,23 +1,21 @@
-//! What every Prowl class has in common: its lifecycle, checked properties, enums and warnings.
+//! What every Prowl class has in common: its state and lifecycle, checked properties, enums and warnings.
 
-mod binding;
-mod by_parent;
 mod enums;
+mod identity;
 mod instance;
 mod lifecycle;
-mod nullable;
+mod node_list;
 mod properties;
-pub mod registration;
 pub mod rules;
-pub mod setup;
+mod table;
 mod warnings;
 
-pub(crate) use binding::{node_class, state_of};
-pub use by_parent::ByParent;
+pub use enums::EnumValue;
 pub(crate) use enums::class_enum;
-pub use enums::{ClassEnum, EnumValue};
+pub use identity::{EngineNode, ancestors, id_of, in_editor, instance_id, node_from};
 pub use instance::{Behaviour, Instance, Shared};
 pub use lifecycle::Lifecycle;
-pub use nullable::Nullable;
+pub use node_list::{NodeList, WatchedList, listed_ids};
 pub(crate) use properties::properties;
+pub use table::{Row, RowKey, Rows, Table};
 pub use warnings::{Warnings, describe};

@@ -34,8 +34,8 @@ macro_rules! properties {
 
         impl $class {
             pub fn register_properties() { $(
-                $crate::class::registration::group::<Self>($group);
-                $($crate::class::registration::property::<Self, $type>(
+                $crate::ffi::registration::group::<Self>($group);
+                $($crate::ffi::registration::property::<Self, $type>(
                     stringify!($name),
                     $crate::class::rules::Rule::<$type>::hint(&$rule),
                     concat!($($help),+),

@@ -1,7 +1,10 @@
 //! What a property accepts, and how the Inspector offers it.
 
-use super::{ClassEnum, EnumValue, Warnings};
-use crate::engine::{EngineNode, NodeList, WatchedList};
+use super::enums::EnumValue;
+use super::identity::EngineNode;
+use super::node_list::{NodeList, WatchedList};
+use super::warnings::Warnings;
+use crate::ffi::ClassEnum;
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};

@@ -1,16 +1,16 @@
 //! One message for each kind of bad input, naming the node.
 
 use godot::prelude::*;
-use std::cell::RefCell;
+use parking_lot::Mutex;
 
 pub struct Warnings {
     owner: InstanceId,
-    given: RefCell<Vec<(&'static str, &'static str)>>,
+    given: Mutex<Vec<(&'static str, &'static str)>>,
 }
 
 impl Warnings {
     pub fn new(owner: InstanceId) -> Self {
-        Self { owner, given: RefCell::default() }
+        Self { owner, given: Mutex::default() }
     }
 
     pub fn owner(&self) -> InstanceId {
@@ -19,10 +19,12 @@ impl Warnings {
 
     /// Warns about a property or method, unless this owner already has for the same `kind` of fault.
     pub fn once(&self, member: &'static str, kind: &'static str, cause: impl FnOnce() -> String) {
-        if self.given.borrow().contains(&(member, kind)) {
+        let mut given = self.given.lock();
+        if given.contains(&(member, kind)) {
             return;
         }
-        self.given.borrow_mut().push((member, kind));
+        given.push((member, kind));
+        drop(given);
         let (owner, cause) = (self.owner, cause());
         let nameless =
             Gd::<Node>::try_from_instance_id(owner).is_ok_and(|node| node.get_name().is_empty());

@@ -2,13 +2,13 @@
 
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
-use crate::engine::{Geometry, ThreeD};
+use crate::scene::{Geometry, ThreeD};
 use godot::classes::{
     Camera3D, EditorNode3DGizmo, EditorNode3DGizmoPlugin, EditorUndoRedoManager,
     IEditorNode3DGizmoPlugin,
 };
 use godot::prelude::*;
-use prowl_core::track::Pointer;
+use prowl_core::base::Pointer;
 
 type Gizmo = Option<Gd<EditorNode3DGizmo>>;
 

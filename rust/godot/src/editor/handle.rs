@@ -1,12 +1,11 @@
 //! A handle, and a drag of one from the press to the undo history.
 
-use crate::engine::{Geometry, Probes, Queries, ThreeD};
+use crate::scene::{Geometry, Physics, Queries, ThreeD};
 use godot::classes::{EditorUndoRedoManager, Input};
 use godot::global::Key;
 use godot::prelude::*;
+use prowl_core::base::{Filter, Pointer, Rail, RayCaster, Swing};
 use prowl_core::glam::{Affine3A, Vec3};
-use prowl_core::rays::{Filter, RayCaster};
-use prowl_core::track::{Pointer, Rail, Swing};
 
 /// What values are rounded to: freely, and with Ctrl held.
 type Steps = [f64; 2];
@@ -135,11 +134,11 @@ impl Drag {
     }
 
     fn surface_under(&self, Pointer { origin, direction }: Pointer) -> Option<Vec3> {
-        let probes = Probes::of(ThreeD::space_of(&self.node.clone().try_cast().ok()?));
-        let probes = &mut *probes.borrow_mut();
-        probes.space.open().then_some(())?;
+        let mut physics =
+            Physics::<ThreeD>::new(ThreeD::space_of(&self.node.clone().try_cast().ok()?));
+        physics.open().then_some(())?;
         let everything = Filter { mask: u32::MAX, ignored: &[] };
-        Some(probes.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
+        Some(physics.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
     }
 }
 

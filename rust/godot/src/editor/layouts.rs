@@ -2,13 +2,14 @@
 
 use super::handle::{Handle, Motion};
 use crate::class::rules::HUGE;
-use crate::debug::{Sketch, palette};
-use crate::engine::{Geometry, ThreeD, TwoD};
+use crate::scene::drawing::{Sketch, palette};
+use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::prelude::*;
+use prowl_core::base::{Rail, Swing};
 use prowl_core::glam::{Affine3A, Vec3};
-use prowl_core::pursuit::{Ladder, LinkKind};
-use prowl_core::sight::Eye;
-use prowl_core::track::{Rail, Swing};
+use prowl_core::nav::bake::Ladder;
+use prowl_core::nav::mesh::LinkKind;
+use prowl_core::perception::sight::Eye;
 
 /// In global space.
 #[derive(Default)]

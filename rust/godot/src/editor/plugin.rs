@@ -3,15 +3,15 @@
 use super::gizmos::ProwlGizmos;
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
-use crate::engine::{Geometry, ThreeD, TwoD};
+use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::classes::{
     Control, EditorInterface, EditorPlugin, IEditorPlugin, InputEvent, InputEventMouse,
     InputEventMouseButton,
 };
 use godot::global::MouseButton;
 use godot::prelude::*;
+use prowl_core::base::Pointer;
 use prowl_core::glam::Vec3;
-use prowl_core::track::Pointer;
 
 /// Pixels, before the editor's scale.
 const GRAB_RADIUS: f32 = 10.0;

@@ -1,0 +1,32 @@
+//! Vectors and segments, seen from above.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Positive if `b` points to the right of `a`, seen from above.
+pub fn turn(a: Vec3, b: Vec3) -> f32 {
+    a.xz().perp_dot(b.xz())
+}
+
+pub fn flat_distance(a: Vec3, b: Vec3) -> f32 {
+    a.xz().distance(b.xz())
+}
+
+/// The point of a segment that is nearest to `point`, seen from above.
+pub fn nearest_on_segment(a: Vec3, b: Vec3, point: Vec3) -> Vec3 {
+    let along = (b - a).xz();
+    a.lerp(b, ((point - a).xz().dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0))
+}
+
+/// Where the line through `from` and `to` meets a segment, or the segment's nearer end.
+pub fn crossing_on(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
+    let share = turn(to - from, from - a) / turn(to - from, b - a);
+    if share.is_finite() {
+        a.lerp(b, share.clamp(0.0, 1.0))
+    } else {
+        nearest_on_segment(a, b, from)
+    }
+}
+
+pub fn on_plane(vector: Vec2) -> Vec3 {
+    Vec3::new(vector.x, 0.0, vector.y)
+}

@@ -1,0 +1,34 @@
+//! What every layer uses: ids, geometry, grids, threads, the ray traits and the saved state's format.
+
+mod executor;
+mod geometry;
+mod grid;
+mod handle_track;
+mod rays;
+pub mod saved_state;
+
+pub use executor::{MAX_THREADS, Workers, available_threads, join_all, run_detached};
+pub use geometry::{crossing_on, flat_distance, nearest_on_segment, on_plane, turn};
+pub use grid::{PointGrid, cells_between};
+pub use handle_track::{Pointer, Rail, Swing};
+pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};
+
+/// The engine's identity for an object. A later object has a higher one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u64);
+
+/// Seconds of slack for sums of tick lengths, which never add up exactly.
+pub const TIME_SLACK: f64 = 1e-6;
+
+/// A hash table whose order follows from its insertions and removals alone.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
+
+/// Turns nodes into the paths of a saved state, and back.
+pub trait NodePaths {
+    fn path_of(&self, node: NodeId) -> Option<String>;
+    fn node_at(&self, path: &str) -> Option<NodeId>;
+}
+
+/// A seeded stream of random numbers. There is no other source of them.
+pub type Random = fastrand::Rng;

@@ -1,0 +1,153 @@
+//! The saved state: its format, and a reader that takes all of it or none.
+//!
+//! Every number is read as a float, because Godot's `JSON` class writes 1 back as 1.0. Nodes are paths
+//! from the saved root.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::BTreeMap;
+
+pub const VERSION: u32 = 1;
+pub const MAX_BYTES: usize = 64 << 20;
+
+/// Finite, and small enough to stay so when it is worked with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Number(pub f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let value = f64::deserialize(reader)?;
+        if value.abs() <= 1e15 {
+            Ok(Self(value))
+        } else {
+            Err(serde::de::Error::custom("a number beyond ±1e15"))
+        }
+    }
+}
+
+/// The 2D point (x, y) is [x, 0, y].
+pub type Point = [Number; 3];
+
+pub fn point(vector: glam::Vec3) -> Point {
+    vector.to_array().map(|part| Number(part.clamp(-1e14, 1e14).into()))
+}
+
+pub fn vector(point: Point) -> glam::Vec3 {
+    point.map(|part| part.0 as f32).into()
+}
+
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => { $(
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        pub struct $name { $($(#[$attribute])* pub $field: $type,)* }
+    )* };
+}
+
+records! {
+    Save { version: Number, nodes: BTreeMap<String, Saved>, }
+    /// One node; it has the one part that suits its class.
+    Saved {
+        #[serde(skip_serializing_if = "Option::is_none")] detector: Option<Detector>,
+        #[serde(skip_serializing_if = "Option::is_none")] alert: Option<Alert>,
+        #[serde(skip_serializing_if = "Option::is_none")] squad: Option<Squad>,
+        #[serde(skip_serializing_if = "Option::is_none")] mover: Option<Mover>,
+    }
+    Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
+    /// A target that is neither in sight nor detected is only remembered.
+    Track { target: String, position: Point, velocity: Point, in_sight: bool, detected: bool, unchanged_for: Number, seen_ago: Number, }
+    Alert { level: Number, since_stimulus: Number, hearsay: bool, memory: Option<Memory>, }
+    Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
+    Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, }
+    Call { caller: String, wait: Number, memory: Option<Memory>, listeners: Vec<String>, }
+    Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum LoadError {
+    #[error("the text is {0} bytes long, and the limit is 64 MB")]
+    TooLarge(usize),
+    #[error("it is of version {0}, and this Prowl reads versions 1 to {VERSION}")]
+    Version(f64),
+    #[error("{0}")]
+    Malformed(String),
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, LoadError> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut reader)
+        .map_err(|error| LoadError::Malformed(error.to_string()))?;
+    reader.end().map(|()| value).map_err(|error| LoadError::Malformed(error.to_string()))
+}
+
+impl Save {
+    pub fn new(nodes: BTreeMap<String, Saved>) -> Self {
+        Self { version: Number(VERSION.into()), nodes }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("plain data with string keys")
+    }
+
+    pub fn from_json(text: &str) -> Result<Self, LoadError> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Number,
+        }
+        if text.len() > MAX_BYTES {
+            return Err(LoadError::TooLarge(text.len()));
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        // A newer version may be laid out otherwise, so its number is read first.
+        let Header { version: Number(version) } = parse(text)?;
+        if version.fract() == 0.0 && (1.0..=VERSION.into()).contains(&version) {
+            parse(text)
+        } else {
+            Err(LoadError::Version(version))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
+
+    const VERSION_1: &str = include_str!("../../../../godot-project/tests/stealth/version_1.json");
+
+    #[test]
+    fn errors_name_the_cause_and_the_place() {
+        let error = |text: &str| Save::from_json(text).unwrap_err().to_string();
+        assert!(error(r#"{"version": 2, "nodes": 7}"#).contains("version 2"));
+        assert!(
+            error(r#"{"version": 1, "nodes": {"A": {"alert": {"level": "x"}}}}"#)
+                .starts_with("nodes.A.alert.level: invalid type")
+        );
+        assert!(error("{\n\"version\": 1,").contains("line 2"));
+        assert!(error(&" ".repeat(MAX_BYTES + 1)).contains("64 MB"));
+    }
+
+    #[test]
+    fn a_mark_line_ends_and_unknown_keys_change_nothing() {
+        let dressed = format!(
+            "\u{feff}{}",
+            VERSION_1.replace('\n', "\r\n").replacen('{', r#"{"game": [1],"#, 1)
+        );
+        assert_eq!(Save::from_json(&dressed).unwrap(), Save::from_json(VERSION_1).unwrap());
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn a_mangled_file_is_refused_or_survives_a_round_trip(edits in prop::collection::vec((0..VERSION_1.len(), 0..4usize, r#"[-0-9e.,:"{}\[\]a-z\\]{0,3}|null|1e999"#), 1..4)) {
+            let mut text = VERSION_1.to_owned();
+            for (at, length, new) in edits {
+                text.replace_range(at.min(text.len())..(at + length).min(text.len()), &new);
+            }
+            if let Ok(save) = Save::from_json(&text) {
+                prop_assert_eq!(Save::from_json(&save.to_json()), Ok(save));
+            }
+        }
+    }
+}

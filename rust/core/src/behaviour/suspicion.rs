@@ -1,0 +1,128 @@
+//! Suspicion that grows with sight and fades without it.
+
+use crate::base::TIME_SLACK;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AlertState {
+    #[default]
+    Unaware = 0,
+    Suspicious = 1,
+    Alert = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AlertRates {
+    /// Per second in sight.
+    pub gain: f64,
+    /// Per second out of sight.
+    pub decay: f64,
+    /// Above 0.
+    pub threshold: f64,
+    /// Seconds that ALERT outlasts the last stimulus.
+    pub hold_time: f64,
+}
+
+impl Default for AlertRates {
+    fn default() -> Self {
+        Self { gain: 30.0, decay: 15.0, threshold: 100.0, hold_time: 0.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlertChange {
+    Level(f64),
+    State(AlertState),
+}
+
+/// The share of the threshold within which a level counts as having reached either end, so that
+/// rounding cannot cost a tick.
+const END_SLACK: f64 = 1e-7;
+
+#[derive(Clone, Debug, Default)]
+pub struct Suspicion {
+    rates: AlertRates,
+    level: f64,
+    /// Seconds.
+    pub since_stimulus: f64,
+    announced_level: f64,
+    announced_state: AlertState,
+}
+
+impl Suspicion {
+    pub fn rates(&self) -> AlertRates {
+        self.rates
+    }
+
+    pub fn set_rates(&mut self, rates: AlertRates) {
+        self.rates = rates;
+        self.level = self.level.min(rates.threshold);
+    }
+
+    pub fn level(&self) -> f64 {
+        self.level
+    }
+
+    pub fn ratio(&self) -> f64 {
+        self.level / self.rates.threshold
+    }
+
+    pub fn state(&self) -> AlertState {
+        if self.level >= self.rates.threshold {
+            AlertState::Alert
+        } else if self.level > 0.0 {
+            AlertState::Suspicious
+        } else {
+            AlertState::Unaware
+        }
+    }
+
+    /// Counts as a stimulus.
+    pub fn set_level(&mut self, level: f64) {
+        self.level = level.clamp(0.0, self.rates.threshold);
+        self.since_stimulus = 0.0;
+    }
+
+    /// A positive amount is a stimulus.
+    pub fn add(&mut self, amount: f64) {
+        let AlertRates { threshold, .. } = self.rates;
+        let level = self.level + amount;
+        if amount > 0.0 {
+            self.set_level(if level >= threshold * (1.0 - END_SLACK) { threshold } else { level });
+        } else if amount < 0.0 {
+            self.level = if level <= threshold * END_SLACK { 0.0 } else { level };
+        }
+    }
+
+    /// `exposure` is how well a target is seen, from 0 to 1, or `None` if none is.
+    pub fn update(&mut self, exposure: Option<f64>, delta: f64) {
+        if let Some(exposure) = exposure {
+            self.since_stimulus = 0.0;
+            return self.add(self.rates.gain * exposure * delta);
+        }
+        self.since_stimulus += delta;
+        if self.state() != AlertState::Alert {
+            return self.add(-self.rates.decay * delta);
+        }
+        let past_hold = self.since_stimulus - self.rates.hold_time;
+        if past_hold > TIME_SLACK {
+            self.add(-self.rates.decay * past_hold.min(delta));
+        }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        (self.announced_level, self.announced_state) != (self.level, self.state())
+    }
+
+    /// The next thing that the game has not been told.
+    pub fn next_change(&mut self) -> Option<AlertChange> {
+        if self.announced_level != self.level {
+            self.announced_level = self.level;
+            Some(AlertChange::Level(self.level))
+        } else if self.announced_state != self.state() {
+            self.announced_state = self.state();
+            Some(AlertChange::State(self.announced_state))
+        } else {
+            None
+        }
+    }
+}

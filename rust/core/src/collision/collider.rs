@@ -1,0 +1,241 @@
+//! A shape placed in the world.
+
+use super::Aabb;
+use super::mesh::Mesh;
+use super::shape::Shape;
+use crate::base::{Filter, NodeId, RayHit, run_detached};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use parry3d::bounding_volume::BoundingVolume;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The body that a collider belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Owner {
+    /// Its node, then that node's ancestors.
+    pub lineage: Arc<[NodeId]>,
+    /// The engine's handle for the body, or 0.
+    pub handle: u64,
+    pub layers: u32,
+    /// Static or animatable: something that a navmesh is baked on.
+    pub is_ground: bool,
+}
+
+impl Owner {
+    /// Static ground on these layers.
+    pub fn ground(node: NodeId, layers: u32) -> Self {
+        Self { lineage: [node].into(), handle: 0, layers, is_ground: true }
+    }
+
+    pub fn id(&self) -> NodeId {
+        self.lineage.first().copied().unwrap_or(NodeId(0))
+    }
+
+    pub fn meets(&self, filter: Filter) -> bool {
+        self.layers & filter.mask != 0
+            && !filter.ignored.iter().any(|node| self.lineage.contains(node))
+    }
+}
+
+pub(super) enum Crossing {
+    Miss,
+    Hit,
+    Unsure,
+}
+
+#[derive(Clone)]
+pub struct Collider {
+    pub owner: Owner,
+    pub(super) shape: Arc<Shape>,
+    pub(super) to_world: Affine3A,
+    pub(super) to_local: Affine3A,
+    bounds: Option<Aabb>,
+    /// Whether Godot Physics and Jolt both take the shape as it is given.
+    is_faithful: bool,
+}
+
+impl PartialEq for Collider {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shape, &other.shape)
+            && (self.to_world, self.is_faithful, &self.owner)
+                == (other.to_world, other.is_faithful, &other.owner)
+    }
+}
+
+impl Collider {
+    /// The colliders of a body at `placement`, given its shapes in its own space. Shapes that are
+    /// collapsed or not finite are left out.
+    pub fn of_body(
+        owner: &Owner,
+        placement: Affine3A,
+        shapes: &[(Arc<Shape>, Affine3A)],
+    ) -> impl Iterator<Item = Self> {
+        // Jolt evens out the scale of a whole body if any one of its shapes cannot take it.
+        let takes_any_scale = |(shape, local): &(Arc<Shape>, Affine3A)| {
+            !shape.is_round() && is_unrotated(&local.matrix3)
+        };
+        let body_is_faithful = is_even(&placement.matrix3)
+            || is_square(&placement.matrix3) && shapes.iter().all(takes_any_scale);
+        shapes.iter().filter_map(move |(shape, local)| {
+            let to_world = placement * *local;
+            let to_local = (to_world.is_finite() && to_world.matrix3.determinant().is_normal())
+                .then(|| to_world.inverse())?;
+            let takes_its_scale =
+                is_even(&local.matrix3) || is_square(&local.matrix3) && !shape.is_round();
+            let is_as_given = body_is_faithful && takes_its_scale;
+            let is_faithful = is_as_given && !shape.is_uncertain();
+            let bounds = shape.bounds().map(|bounds| {
+                if is_as_given || matches!(**shape, Shape::Unknown(_)) {
+                    return transformed(&bounds, &to_world);
+                }
+                let extent = bounds.mins.abs().max(bounds.maxs.abs()).length()
+                    * largest_scale(&local.matrix3);
+                let reach =
+                    (local.translation.length() + extent) * largest_scale(&placement.matrix3);
+                Aabb::from_half_extents(placement.translation.into(), Vec3::splat(reach))
+            });
+            let is_finite =
+                bounds.is_none_or(|bounds| bounds.extents().length_squared().is_finite());
+            is_finite.then(|| Self {
+                owner: owner.clone(),
+                shape: shape.clone(),
+                to_world,
+                to_local,
+                bounds: bounds.map(|b| b.loosened(1e-3)),
+                is_faithful,
+            })
+        })
+    }
+
+    /// `None` if it is endless.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    pub fn touches(&self, region: &Aabb) -> bool {
+        self.bounds.is_none_or(|bounds| bounds.intersects(region))
+    }
+
+    /// The centre and radius of a ball that an overlap query finds it with. `number` picks among
+    /// its triangles, and the ball lies in front of that one, because queries ignore back faces.
+    pub fn probe(&self, number: usize) -> (Vec3, f32) {
+        const RADIUS: f32 = 0.05;
+        let (point, normal) = self.shape.sample(number);
+        let normal = (self.to_local.matrix3.transpose() * normal).normalize_or_zero();
+        match self.bounds.filter(|_| !self.is_faithful) {
+            Some(bounds) => (bounds.center() + normal, bounds.half_extents().length() + 1.0),
+            None => (self.to_world.transform_point3(point) + normal * RADIUS / 2.0, RADIUS),
+        }
+    }
+
+    /// For a mesh or a height map that was edited in place: a box round the edit, or `Some(None)` if
+    /// nothing differs. `None` for any other change.
+    pub fn edit_since(&self, old: &Self) -> Option<Option<Aabb>> {
+        let is_in_place = (self.to_world, &self.owner) == (old.to_world, &old.owner);
+        let edit = match (&*self.shape, &*old.shape) {
+            (Shape::Mesh(new), Shape::Mesh(old)) if is_in_place => new.difference(old),
+            (Shape::HeightMap(new), Shape::HeightMap(old)) if is_in_place => new.difference(old),
+            _ => return None,
+        };
+        Some(edit.map(|edit| transformed(&edit, &self.to_world)))
+    }
+
+    pub(super) fn unindexed_mesh(&self) -> Option<&Mesh> {
+        match &*self.shape {
+            Shape::Mesh(mesh) if !mesh.is_indexed() => Some(mesh),
+            _ => None,
+        }
+    }
+
+    /// Has another thread build a large mesh's tree, unless one is being built already.
+    fn index_in_background(&self) {
+        static IS_BUSY: AtomicBool = AtomicBool::new(false);
+        if !IS_BUSY.swap(true, Ordering::Relaxed) {
+            let shape = self.shape.clone();
+            run_detached(move || {
+                if let Shape::Mesh(mesh) = &*shape {
+                    mesh.tree();
+                }
+                IS_BUSY.store(false, Ordering::Relaxed);
+            });
+        }
+    }
+
+    pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
+        let hit = self
+            .shape
+            .cast(self.to_local.transform_point3(from), self.to_local.transform_point3(to))?;
+        let normal = (self.to_local.matrix3.transpose() * hit.normal).normalize_or_zero();
+        let normal = if normal.dot(to - from) > 0.0 { -normal } else { normal };
+        Some(RayHit { position: from.lerp(to, hit.share), normal, collider: self.owner.id() })
+    }
+
+    /// The distances from `from` between which a segment is inside it, if it is convex.
+    pub fn span_inside(&self, from: Vec3, to: Vec3) -> Option<(f32, f32)> {
+        let bounds =
+            self.bounds.filter(|bounds| bounds.intersects(&Aabb::from_points([from, to])))?;
+        let (heading, length) = (to - from).normalize_and_length();
+        let beyond = heading * bounds.extents().length();
+        let depth = |start: Vec3, end: Vec3| {
+            Some((self.cast(start, end)?.position - from).dot(heading).clamp(0.0, length))
+        };
+        Some((depth(from - beyond, to + beyond)?, depth(to + beyond, from - beyond)?))
+    }
+
+    /// What both engines would say of a segment that touches the bounds.
+    pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Crossing {
+        let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
+        match *self.shape {
+            _ if !self.is_faithful => Crossing::Unsure,
+            Shape::Mesh(ref mesh) if !mesh.is_indexed() => {
+                self.index_in_background();
+                Crossing::Unsure
+            }
+            // The engines give the plane's distance opposite signs, and Jolt's plane has an edge.
+            Shape::Boundary { normal, distance }
+                if normal.dot(from).min(normal.dot(to)) > distance.abs() =>
+            {
+                Crossing::Miss
+            }
+            Shape::Boundary { .. } => Crossing::Unsure,
+            ref shape => match shape.cast(from, to) {
+                None => Crossing::Miss,
+                // Only Jolt hits a height map from below.
+                Some(hit)
+                    if matches!(shape, Shape::HeightMap(_)) && hit.normal.dot(to - from) > 0.0 =>
+                {
+                    Crossing::Unsure
+                }
+                Some(_) => Crossing::Hit,
+            },
+        }
+    }
+}
+
+/// The bounds of a box after a transform.
+pub fn transformed(bounds: &Aabb, transform: &Affine3A) -> Aabb {
+    let half_size = transform.matrix3.abs() * Vec3A::from(bounds.half_extents());
+    Aabb::from_half_extents(transform.transform_point3(bounds.center()), half_size.into())
+}
+
+fn scales(basis: &Mat3A) -> Vec3 {
+    Vec3::new(basis.x_axis.length(), basis.y_axis.length(), basis.z_axis.length())
+}
+
+fn largest_scale(basis: &Mat3A) -> f32 {
+    scales(basis).max_element()
+}
+
+/// Neither sheared nor mirrored.
+fn is_square(basis: &Mat3A) -> bool {
+    basis.determinant() > scales(basis).element_product() * (1.0 - 1e-6)
+}
+
+fn is_even(basis: &Mat3A) -> bool {
+    let scales = scales(basis);
+    scales.min_element() > scales.max_element() * (1.0 - 1e-4) && is_square(basis)
+}
+
+fn is_unrotated(basis: &Mat3A) -> bool {
+    basis.abs_diff_eq(Mat3A::from_diagonal(scales(basis)), 1e-5)
+}

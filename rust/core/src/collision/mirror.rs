@@ -1,0 +1,208 @@
+//! The mirror: a world's colliders in a bounding-volume tree.
+
+use super::collider::{Collider, Crossing, Owner};
+use super::{Aabb, BoundingVolume};
+use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
+use glam::{Vec3, Vec3A};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use slab::Slab;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Metres of room around a collider that has moved, so that most steps leave the tree as it is.
+const MOVING_MARGIN: f32 = 0.5;
+
+/// Beyond this many colliders, rebuilding the tree would take much of a frame. Insertions keep it balanced.
+const MAX_REBUILT: usize = 16_384;
+
+/// A large shape's data, which can stay in the engine's own memory.
+pub type Buffer<T> = Box<dyn AsRef<[T]> + Send + Sync>;
+
+/// How many items two lists have in common at their start, and how many more at their end.
+pub fn common_ends<A, B>(a: &[A], b: &[B], same: impl Fn(&A, &B) -> bool) -> (usize, usize) {
+    let head = a.iter().zip(b).take_while(|(a, b)| same(a, b)).count();
+    let ends = a[head..].iter().rev().zip(b[head..].iter().rev());
+    (head, ends.take_while(|(a, b)| same(a, b)).count())
+}
+
+/// Where static or animatable ground has come, gone or changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroundChange {
+    /// `None` for an endless shape.
+    pub bounds: Option<Aabb>,
+    pub layers: u32,
+    /// It has been added, and not moved, changed or removed.
+    pub is_new: bool,
+}
+
+impl GroundChange {
+    pub fn of(collider: &Collider, is_new: bool) -> Option<Self> {
+        let Owner { layers, is_ground, .. } = collider.owner;
+        is_ground.then(|| Self { bounds: collider.bounds(), layers, is_new })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColliderKey(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occlusion {
+    Clear,
+    Blocked(NodeId),
+    /// The segment passes a collider that the physics engines treat in their own ways.
+    AskTheEngine,
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    colliders: Slab<Collider>,
+    tree: Bvh,
+    /// Colliders without bounds, which every query meets.
+    endless: Vec<u32>,
+    workspace: BvhWorkspace,
+    insertions: usize,
+    /// Some mesh may still lack its own tree.
+    has_unindexed: AtomicBool,
+}
+
+impl FromIterator<Collider> for Mirror {
+    fn from_iter<I: IntoIterator<Item = Collider>>(colliders: I) -> Self {
+        let mut mirror = Self::default();
+        for collider in colliders {
+            mirror.insert(collider);
+        }
+        mirror.tidy();
+        mirror
+    }
+}
+
+impl Mirror {
+    pub fn insert(&mut self, collider: Collider) -> ColliderKey {
+        *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
+        let bounds = collider.bounds();
+        let index = self.colliders.insert(collider) as u32;
+        match bounds {
+            Some(bounds) => self.tree.insert(bounds, index),
+            None => self.endless.push(index),
+        }
+        self.insertions += 1;
+        ColliderKey(index)
+    }
+
+    pub fn remove(&mut self, ColliderKey(index): ColliderKey) {
+        match self.colliders.remove(index as usize).bounds() {
+            Some(_) => self.tree.remove(index),
+            None => self.endless.retain(|&other| other != index),
+        }
+    }
+
+    /// For a collider that has moved or changed. Cheaper than removing and inserting it.
+    pub fn replace(&mut self, key: ColliderKey, collider: Collider) -> ColliderKey {
+        let (Some(_), Some(bounds)) = (self.get(key).bounds(), collider.bounds()) else {
+            self.remove(key);
+            return self.insert(collider);
+        };
+        *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
+        self.colliders[key.0 as usize] = collider;
+        if !self.tree.leaf_node(key.0).is_some_and(|leaf| leaf.contains_aabb(&bounds)) {
+            self.tree.remove(key.0);
+            self.tree.insert(bounds.loosened(MOVING_MARGIN), key.0);
+            self.insertions += 1;
+        }
+        key
+    }
+
+    pub fn get(&self, key: ColliderKey) -> &Collider {
+        &self.colliders[key.0 as usize]
+    }
+
+    /// Rebuilds the tree once insertions have worn it down. Call it after a round of changes.
+    pub fn tidy(&mut self) {
+        if self.insertions > self.colliders.len() / 2
+            && (9..=MAX_REBUILT).contains(&(self.tree.leaf_count() as usize))
+        {
+            self.tree.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
+            self.tree.refit(&mut self.workspace);
+            self.insertions = 0;
+        }
+    }
+
+    /// Waits for the tree of every large mesh, so that no answer depends on how far a worker has got.
+    pub fn finish_indexing(&self) {
+        if self.has_unindexed.swap(false, Ordering::Relaxed) {
+            self.colliders().filter_map(Collider::unindexed_mesh).for_each(|mesh| _ = mesh.tree());
+        }
+    }
+
+    pub fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.colliders.iter().map(|(_, collider)| collider)
+    }
+
+    /// The colliders whose bounds meet `region`, the endless ones among them.
+    pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = &'a Collider> {
+        let indices = self.tree.intersect_aabb(region).chain(self.endless.iter().copied());
+        let colliders = indices.map(|index| &self.colliders[index as usize]);
+        colliders.filter(|collider| collider.touches(region))
+    }
+
+    /// The static and animatable colliders alone.
+    pub fn ground(&self) -> GroundOccluders<'_> {
+        GroundOccluders(self)
+    }
+
+    pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
+        let mut verdict = Occlusion::Clear;
+        for collider in self.along(from, to, filter) {
+            match collider.crossing(from, to) {
+                Crossing::Hit => return Occlusion::Blocked(collider.owner.id()),
+                Crossing::Unsure => verdict = Occlusion::AskTheEngine,
+                Crossing::Miss => {}
+            }
+        }
+        verdict
+    }
+
+    fn along<'a>(
+        &'a self,
+        from: Vec3,
+        to: Vec3,
+        filter: Filter<'a>,
+    ) -> impl Iterator<Item = &'a Collider> {
+        let indices = leaves_along(&self.tree, from, to).chain(self.endless.iter().copied());
+        indices
+            .map(|index| &self.colliders[index as usize])
+            .filter(move |collider| collider.owner.meets(filter))
+    }
+}
+
+/// The leaves whose boxes a segment touches.
+pub(super) fn leaves_along(tree: &Bvh, from: Vec3, to: Vec3) -> impl Iterator<Item = u32> {
+    let origin = Vec3A::from(from);
+    // A finite stand-in for infinity keeps 0 × ∞ out of the products.
+    let inverse = (Vec3A::from(to) - origin).recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
+    tree.leaves(move |node| {
+        let low = (Vec3A::from(node.mins()) - origin) * inverse;
+        let high = (Vec3A::from(node.maxs()) - origin) * inverse;
+        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(1.0)
+    })
+}
+
+impl RayCaster for &Mirror {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let hits = self.along(from, to, filter).filter_map(|collider| collider.cast(from, to));
+        hits.min_by(|a, b| {
+            a.position.distance_squared(from).total_cmp(&b.position.distance_squared(from))
+        })
+    }
+}
+
+pub struct GroundOccluders<'a>(&'a Mirror);
+
+impl Occluders for GroundOccluders<'_> {
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
+        self.0
+            .along(from, to, filter)
+            .filter(|collider| collider.owner.is_ground)
+            .find_map(|collider| collider.cast(from, to))
+            .map(|hit| hit.collider)
+    }
+}

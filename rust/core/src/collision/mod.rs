@@ -1,0 +1,32 @@
+//! A copy of a world's colliders that any thread can read, and the probes that find ledges.
+
+mod collider;
+mod height_map;
+mod hull;
+mod ledge;
+mod ledge_top;
+mod mesh;
+mod mirror;
+mod overlap;
+mod shape;
+mod surface;
+pub mod upkeep;
+
+pub use collider::{Collider, Owner, transformed};
+pub use height_map::HeightMap;
+pub use hull::Hull;
+pub use ledge::{Ledge, LedgeRules, Rejection};
+pub use ledge_top::{Probe, flattest_run, mean_normal, slope_of};
+pub use mesh::Mesh;
+pub use mirror::{
+    Buffer, ColliderKey, GroundChange, GroundOccluders, Mirror, Occlusion, common_ends,
+};
+pub use shape::Shape;
+
+pub type Aabb = parry3d::bounding_volume::Aabb;
+pub use parry3d::bounding_volume::BoundingVolume;
+
+#[cfg(test)]
+mod ledge_tests;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,106 @@
+//! Arriving and turning, for everything that moves a character. Directions are in the XZ plane.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Metres above or below a goal at which a mover still counts as beside it.
+pub const ARRIVAL_HEIGHT: f32 = 2.0;
+
+/// An arrival ends when the gap has grown by this factor.
+const REOPENING: f32 = 1.1;
+
+/// Whether a mover is at its goal. Once there, it stays so until the gap has reopened by a tenth.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrival {
+    /// The distance on the plane and the height beyond which the arrival ends.
+    holds_within: Option<Vec2>,
+    touch_distance: f32,
+}
+
+impl Arrival {
+    pub fn is_reached(&self) -> bool {
+        self.holds_within.is_some()
+    }
+
+    /// An arrival that has been announced before, as when a saved game is loaded.
+    pub fn reached(gap: Vec3, stop_distance: f32) -> Self {
+        let mut arrival = Self::default();
+        arrival.update(Some(gap), stop_distance, true);
+        arrival
+    }
+
+    /// `gap` leads from the mover to the goal, and is `None` while a way round lies between them.
+    /// Returns true on arriving, and not while it lasts.
+    pub fn update(&mut self, gap: Option<Vec3>, stop_distance: f32, touching: bool) -> bool {
+        let Some(gap) = gap.filter(|_| stop_distance > 0.0) else {
+            *self = Self::default();
+            return false;
+        };
+        let gap = Vec2::new(gap.xz().length(), gap.y.abs());
+        if let Some(limits) = self.holds_within {
+            let distance = limits.x.min(stop_distance.max(self.touch_distance) * REOPENING);
+            if gap.x > distance || gap.y > limits.y {
+                *self = Self::default();
+            }
+        } else if touching || is_within(gap.x, stop_distance) && gap.y <= ARRIVAL_HEIGHT {
+            self.touch_distance = if touching { gap.x } else { 0.0 };
+            self.holds_within = Some(gap.max(Vec2::new(stop_distance, ARRIVAL_HEIGHT)) * REOPENING);
+            return true;
+        }
+        false
+    }
+}
+
+/// Allows for the rounding in a step that was meant to end exactly at `stop_distance`.
+pub fn is_within(distance: f32, stop_distance: f32) -> bool {
+    distance <= stop_distance.max(0.0) * 1.001 + 1e-4
+}
+
+/// The angle to turn by in `delta` seconds, from X toward Z, to bring `facing` round to `wanted`
+/// the short way. `rate` is the share of the remaining turn made per 1/60 s.
+pub fn turn_toward(facing: Vec2, wanted: Vec2, rate: f32, delta: f32) -> f32 {
+    if facing.length_squared() < 1e-12 || wanted.length_squared() < 1e-12 {
+        return 0.0;
+    }
+    let remaining = facing.perp_dot(wanted).atan2(facing.dot(wanted));
+    remaining * (1.0 - (1.0 - rate).powf(delta * 60.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_arrival_repeats_only_after_the_gap_reopens_by_a_tenth() {
+        let mut arrival = Arrival::default();
+        let fired = [2.0, 1.0, 0.5, 1.09, 1.0, 1.11, 1.0]
+            .map(|x| arrival.update(Some(Vec3::X * x), 1.0, false));
+        assert_eq!(fired, [false, true, false, false, false, false, true]);
+    }
+
+    #[test]
+    fn touching_counts_at_any_distance_and_height_counts_otherwise() {
+        let mut arrival = Arrival::default();
+        assert!(!arrival.update(Some(Vec3::Y * 2.1), 1.0, false));
+        assert!(!arrival.update(Some(Vec3::ZERO), 0.0, true));
+        assert!(arrival.update(Some(Vec3::X * 3.0), 1.0, true));
+        arrival.update(Some(Vec3::X * 3.2), 1.0, false);
+        assert!(arrival.is_reached());
+    }
+
+    #[test]
+    fn turning_goes_the_short_way_at_one_pace_for_any_tick_rate() {
+        for rate in [30, 60, 120] {
+            let mut angle = 3.0;
+            for _ in 0..rate / 10 {
+                angle += turn_toward(
+                    Vec2::from_angle(angle),
+                    Vec2::from_angle(-3.0),
+                    0.2,
+                    1.0 / rate as f32,
+                );
+            }
+            let expected = 3.0 + (std::f32::consts::TAU - 6.0) * (1.0 - 0.8f32.powi(6));
+            assert!((angle - expected).abs() < 1e-4, "{angle} at {rate}");
+        }
+    }
+}

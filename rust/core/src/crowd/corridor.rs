@@ -1,0 +1,388 @@
+//! One agent's path: when to plan it again, and where to head on it.
+
+use crate::base::flat_distance;
+use crate::nav::mesh::{Location, PlacedLink};
+use crate::nav::query::{
+    Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, first_corner,
+};
+use glam::Vec3;
+
+/// How many polygons behind and ahead of the last known one the agent is looked for.
+const BEHIND: usize = 2;
+const AHEAD: usize = 8;
+/// Metres before the end of a partial path at which the next is planned, at most.
+const LEAD: f32 = 8.0;
+/// Metres within which a corner or a link's start counts as reached.
+const CORNER_REACH: f32 = 0.2;
+/// Metres that have to be gained in `stuck_time`, at a normal speed.
+const MIN_PROGRESS: f32 = 0.5;
+/// Seconds for which a provisional plan is kept while tiles arrive.
+const PROVISIONAL_TIME: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RepathReason {
+    NewTarget,
+    LeftPath,
+    TargetMoved,
+    MeshChanged,
+    Stuck,
+    SearchLimit,
+}
+
+/// Where an agent is and what it wants, in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Pursuit {
+    pub feet: Vec3,
+    pub goal: Vec3,
+    pub speed: f32,
+    pub snap_distance: f32,
+    pub max_nodes: usize,
+    pub stuck_time: f32,
+    pub max_explore_distance: f32,
+    /// A flanker's side: positive is right.
+    pub side: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Steering {
+    Wait,
+    /// `is_end` says that the path ends there, so the way to it is straight.
+    Toward {
+        point: Vec3,
+        is_end: bool,
+    },
+    Enter(PlacedLink),
+}
+
+#[derive(Default)]
+pub(super) struct Corridor {
+    plan: Plan,
+    history: PlanHistory,
+    /// The step that the agent is in, and where in it.
+    at: usize,
+    location: Option<Location>,
+    pending: Option<RepathReason>,
+    revision: u32,
+    /// The plan's polygons are gone, so it may only be steered by.
+    is_stale: bool,
+    /// Seconds since the plan was made, and the mesh's revision then.
+    plan_age: f32,
+    planned_revision: u32,
+    goal_assigned: bool,
+    /// The goal when last looked at, and when planned for.
+    seen_goal: Vec3,
+    planned_goal: Vec3,
+    /// How far off the corridor the agent may be: more if it started off the mesh.
+    leeway: f32,
+    progress_from: Vec3,
+    progress_wait: f32,
+    nearest_gap: f32,
+    explored: f32,
+    last_feet: Vec3,
+    /// It has steered straight for the end, which can be many polygons on if it lies on a corner.
+    sees_end: bool,
+}
+
+impl Corridor {
+    /// Forgets the path and everything learned for the old goal.
+    pub fn start_over(&mut self) {
+        *self = Self {
+            pending: Some(RepathReason::NewTarget),
+            nearest_gap: f32::MAX,
+            ..Self::default()
+        };
+    }
+
+    /// The goal is a position that was assigned again, close to the last. If that calls for a plan,
+    /// the reason is a new target.
+    pub fn move_goal(&mut self) {
+        self.goal_assigned = true;
+    }
+
+    /// Why it has to plan, if it has to.
+    pub fn pending(&self) -> Option<RepathReason> {
+        self.pending
+    }
+
+    pub fn has_path(&self) -> bool {
+        !self.plan.steps.is_empty()
+    }
+
+    pub fn status(&self) -> PathStatus {
+        self.plan.status
+    }
+
+    /// Where on the mesh it is, as of the last `observe`.
+    pub fn location(&self) -> Option<Location> {
+        self.location
+    }
+
+    /// What is left of the path.
+    pub fn path(&self, mesh: MeshQuery, costs: &Costs) -> Path {
+        let steps = self.plan.steps.get(self.at..).unwrap_or_default();
+        let rest = Plan {
+            steps: steps.to_vec(),
+            start: self.location.map_or(self.plan.start, |location| location.point),
+            ..self.plan
+        };
+        rest.to_path(mesh, costs)
+    }
+
+    fn ask(&mut self, reason: RepathReason) {
+        self.pending.get_or_insert(reason);
+    }
+
+    /// Looks for the events that call for a new plan. `opened` tells whether a goal that was
+    /// unreachable can now be reached from a location; `resting` that the agent does not mean to move.
+    pub fn observe(
+        &mut self,
+        mesh: MeshQuery,
+        pursuit: &Pursuit,
+        delta: f32,
+        resting: bool,
+        opened: impl FnOnce(Location, Location) -> bool,
+    ) {
+        let mesh_changed =
+            std::mem::replace(&mut self.revision, mesh.revision()) != mesh.revision();
+        self.plan_age += delta;
+        let has_news = self.plan_age >= PROVISIONAL_TIME && self.planned_revision != self.revision;
+        if self.plan.is_provisional
+            && (has_news || !mesh.may_yet_lead_to(self.planned_goal, pursuit.snap_distance))
+        {
+            self.ask(RepathReason::MeshChanged);
+        }
+        if self.plan.steps.is_empty() {
+            return self.pending =
+                self.pending.or(mesh_changed.then_some(RepathReason::MeshChanged));
+        }
+        if mesh_changed {
+            self.plan.steps.drain(..self.at);
+            self.at = 0;
+            self.is_stale = self.is_stale || !mesh.still_has(&self.plan.steps);
+        }
+        if self.is_stale {
+            // Its polygon may be gone, but the copied portals still lead the right way.
+            self.location = None;
+            return self.ask(RepathReason::MeshChanged);
+        }
+        self.track(mesh, pursuit.feet);
+        if mesh_changed && self.plan.status == PathStatus::Unreachable {
+            let goal = mesh.locate_goal(pursuit.goal, pursuit.snap_distance);
+            if self.location.zip(goal).is_some_and(|(here, goal)| opened(here, goal)) {
+                self.ask(RepathReason::MeshChanged);
+            }
+        }
+        if std::mem::replace(&mut self.seen_goal, pursuit.goal) != pursuit.goal {
+            self.follow_goal(mesh, pursuit);
+        }
+        let left = flat_distance(pursuit.feet, self.plan.end);
+        let is_cut_short = self.plan.status == PathStatus::Partial || self.plan.explores;
+        let length = flat_distance(self.plan.start, self.plan.end);
+        let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
+            && left < (length / 3.0).clamp(CORNER_REACH * 1.5, LEAD)
+            && (pursuit.feet.y - self.plan.end.y).abs() < LEAD.min(left + 1.0);
+        // At the edge of what is baked, there is nothing new to find until a tile arrives.
+        let is_waiting = self.plan.steps.len() == 1 && length < 2.0 * CORNER_REACH;
+        if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
+            self.ask(RepathReason::SearchLimit);
+        }
+        self.watch_progress(pursuit, delta, resting || self.sees_end && left < 2.0 * CORNER_REACH);
+    }
+
+    /// Finds the step that the agent is in, without passing a link.
+    fn track(&mut self, mesh: MeshQuery, feet: Vec3) {
+        let steps = &self.plan.steps;
+        let miss = |index: usize| {
+            let Some(outline) = mesh.outline(steps[index].polygon) else {
+                return (f32::INFINITY, index, feet);
+            };
+            let point = outline.nearest(feet);
+            let rise = (feet.y - point.y).abs() - mesh.settings.agent_height * 0.75;
+            (flat_distance(point, feet).max(rise), index, point)
+        };
+        let mut best = miss(self.at);
+        if best.0 > 0.0 {
+            let ahead = (self.at + 1..steps.len().min(self.at + AHEAD))
+                .take_while(|&index| steps[index].link.is_none());
+            let behind = (self.at.saturating_sub(BEHIND)..self.at)
+                .rev()
+                .take_while(|&index| steps[index + 1].link.is_none());
+            for index in ahead.chain(behind) {
+                let other = miss(index);
+                // Round a corner, the later polygon wins a tie.
+                best = if other.0 < best.0 + if index > self.at { 1e-3 } else { -0.05 } {
+                    other
+                } else {
+                    best
+                };
+                if best.0 == 0.0 {
+                    break;
+                }
+            }
+        }
+        self.at = best.1;
+        self.location = Some(Location { polygon: steps[self.at].polygon, point: best.2 });
+        let usual = mesh.settings.setback() + 0.25;
+        self.leeway = self.leeway.min(best.0 + usual).max(usual);
+        if best.0 > self.leeway {
+            self.ask(RepathReason::LeftPath);
+        }
+    }
+
+    fn follow_goal(&mut self, mesh: MeshQuery, pursuit: &Pursuit) {
+        if self.plan.status != PathStatus::Complete {
+            // The path does not end at the goal, so only a move that matters from here counts.
+            let threshold = (flat_distance(self.plan.end, self.planned_goal) / 4.0)
+                .clamp(0.5, mesh.settings.tile_side());
+            let threshold = if self.plan.status == PathStatus::Unreachable {
+                threshold.min(2.0)
+            } else {
+                threshold
+            };
+            if pursuit.goal.distance(self.planned_goal) > threshold {
+                self.ask(RepathReason::TargetMoved);
+            }
+            return;
+        }
+        let Some(last) = self.plan.steps.last().filter(|_| self.pending.is_none()) else { return };
+        let Some(outline) = mesh.outline(last.polygon) else { return };
+        let below = outline
+            .contains(pursuit.goal)
+            .then(|| outline.grounded(pursuit.goal))
+            .filter(|ground| (pursuit.goal.y - ground.y).abs() < mesh.settings.seam_height());
+        let located = || {
+            mesh.locate_goal(pursuit.goal, pursuit.snap_distance)
+                .filter(|location| location.polygon == last.polygon)
+                .map(|location| location.point)
+        };
+        match below.or_else(located) {
+            Some(point) => self.plan.end = point,
+            None => self.ask(RepathReason::TargetMoved),
+        }
+    }
+
+    fn watch_progress(&mut self, pursuit: &Pursuit, delta: f32, resting: bool) {
+        let gap = pursuit.feet.distance(pursuit.goal);
+        if gap < self.nearest_gap {
+            self.nearest_gap = gap;
+        } else if self.plan.explores && self.plan.status == PathStatus::Partial {
+            self.explored += flat_distance(pursuit.feet, self.last_feet);
+        }
+        self.last_feet = pursuit.feet;
+        self.progress_wait += delta;
+        let needed = MIN_PROGRESS.min(pursuit.speed * pursuit.stuck_time / 4.0);
+        let waits_to_plan = self.pending.is_some_and(|reason| reason != RepathReason::MeshChanged);
+        if resting || waits_to_plan || pursuit.feet.distance(self.progress_from) >= needed {
+            (self.progress_from, self.progress_wait) = (pursuit.feet, 0.0);
+        } else if self.progress_wait >= pursuit.stuck_time {
+            self.ask(RepathReason::Stuck);
+        }
+    }
+
+    /// Plans if an event has called for it, and says which.
+    pub fn replan(
+        &mut self,
+        planner: &mut Planner,
+        mesh: MeshQuery,
+        costs: &Costs,
+        pursuit: &Pursuit,
+    ) -> Option<RepathReason> {
+        let reason = self.pending.take()?;
+        let is_assigned =
+            std::mem::take(&mut self.goal_assigned) && reason == RepathReason::TargetMoved;
+        let reason = if is_assigned { RepathReason::NewTarget } else { reason };
+        if self.plan.status == PathStatus::Unreachable
+            && pursuit.goal.distance(self.planned_goal) > mesh.settings.tile_side()
+            || self.plan.status == PathStatus::Complete
+        {
+            (self.explored, self.nearest_gap) = (0.0, f32::MAX);
+        }
+        let Pursuit { feet, goal, snap_distance, max_nodes, side, .. } = *pursuit;
+        let request = PlanRequest {
+            mesh,
+            costs,
+            from: feet,
+            to: goal,
+            snap_distance,
+            max_nodes: Some(max_nodes),
+            side,
+            may_explore: self.explored <= pursuit.max_explore_distance,
+        };
+        let had_path = !self.plan.steps.is_empty();
+        self.plan = planner.plan(&request, &mut self.history);
+        (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
+        (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
+        (self.seen_goal, self.planned_goal) = (goal, goal);
+        self.last_feet = feet;
+        // A tile that is baked again and again must not hide that the agent is stuck.
+        if reason != RepathReason::MeshChanged || self.plan.is_provisional || !had_path {
+            (self.progress_from, self.progress_wait) = (feet, 0.0);
+        }
+        (self.leeway, self.sees_end) = (f32::MAX, false);
+        self.location = None;
+        if !self.plan.steps.is_empty() {
+            self.track(mesh, feet);
+        }
+        Some(reason)
+    }
+
+    /// `stride` is how far the agent can go in this tick.
+    pub fn steer(&mut self, feet: Vec3, stride: f32) -> Steering {
+        let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
+        let here = self.location.map_or(feet, |location| location.point);
+        let walked = ahead.iter().take_while(|step| step.link.is_none()).count();
+        let (mut portals, link) =
+            (&ahead[..walked], ahead.get(walked).and_then(|step| step.link.as_deref()));
+        let end = link.map_or(self.plan.end, |placed| placed.link.from);
+        let (mut from, reach) = (here, CORNER_REACH.max(stride));
+        while let Some((corner, passed)) = first_corner(from, portals, end) {
+            if flat_distance(corner, feet) > reach {
+                return Steering::Toward { point: corner, is_end: false };
+            }
+            (from, portals) = (corner, portals.get(passed..).unwrap_or_default());
+        }
+        self.sees_end = link.is_none();
+        match link {
+            Some(&placed)
+                if !self.is_stale
+                    && (feet.y - end.y).abs() < 1.0
+                    && flat_distance(end, feet) <= reach + 0.1 =>
+            {
+                Steering::Enter(placed)
+            }
+            _ => Steering::Toward { point: end, is_end: link.is_none() },
+        }
+    }
+
+    /// Moves on to the far end of the link that `steer` led to.
+    pub fn pass_link(&mut self) {
+        self.at += self
+            .plan
+            .steps
+            .iter()
+            .skip(self.at + 1)
+            .position(|step| step.link.is_some())
+            .map_or(0, |index| index + 1);
+    }
+
+    /// For an agent that has come off a link halfway.
+    pub fn fall(&mut self) {
+        self.is_stale = true;
+    }
+
+    /// Lets a flanker leave the straight line: if the end can be seen from `point` over ground that
+    /// costs no more, the corridor moves there without a search.
+    pub fn swerve(&mut self, mesh: MeshQuery, costs: &Costs, point: Vec3) -> Option<()> {
+        let end = Location { polygon: self.plan.steps.last()?.polygon, point: self.plan.end };
+        let rate = mesh.travel_cost(self.location?.polygon, costs)? * 1.001;
+        let line = |from: Location, to: Location| {
+            mesh.straight_steps(from, to, costs, from.point.distance(to.point) * rate + 1e-3)
+        };
+        let aside = mesh.walk_straight(self.location?, point)?;
+        let here = mesh.locate(self.last_feet, 0.3, 1.0, 1.0)?;
+        line(here, aside)?;
+        line(aside, end)?;
+        (self.plan.steps, self.at, self.location) = (line(here, end)?, 0, Some(here));
+        Some(())
+    }
+}

@@ -1,0 +1,157 @@
+//! A map and a crowd that run as they do in a game, with discs for bodies.
+
+use super::agent::AgentKey;
+use super::agents::Crowd;
+use super::arrival::Arrival;
+use super::corridor::RepathReason;
+use super::order::{AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, Order};
+use super::spiral::Spiral;
+use crate::base::NodeId;
+use crate::collision::Collider;
+use crate::nav::mesh::BakeSettings;
+use crate::nav::query::Costs;
+use crate::nav::world::{
+    BakeTiming, ManualGround, MapEvent, MapInput, MapKey, MapSettings, NavMap, NavWorld,
+};
+use crate::testing::block;
+use glam::Vec3;
+
+pub const DELTA: f32 = 1.0 / 60.0;
+const RADIUS: f32 = 0.4;
+
+pub struct Runner {
+    pub key: AgentKey,
+    pub feet: Vec3,
+    pub goal: Option<Vec3>,
+    /// Its body does not move, whatever it is told.
+    pub is_held: bool,
+    pub arrival: Arrival,
+    pub events: Vec<AgentEvent>,
+}
+
+impl Runner {
+    pub fn reasons(&self) -> impl Iterator<Item = RepathReason> {
+        self.events.iter().filter_map(|event| match event {
+            AgentEvent::PathChanged(reason) => Some(*reason),
+            _ => None,
+        })
+    }
+}
+
+pub struct Simulation {
+    pub ground: ManualGround,
+    pub nav: NavWorld,
+    pub crowd: Crowd,
+    pub runners: Vec<Runner>,
+    pub map_events: Vec<MapEvent>,
+    map: MapKey,
+}
+
+impl Simulation {
+    pub fn new(colliders: Vec<Collider>) -> Self {
+        let mut nav = NavWorld::default();
+        let (ground, map) = (ManualGround::from_iter(colliders), nav.add_map(NavMap::default()));
+        Self {
+            ground,
+            nav,
+            crowd: Crowd::default(),
+            runners: Vec::new(),
+            map_events: Vec::new(),
+            map,
+        }
+    }
+
+    pub fn spawn(&mut self, feet: Vec3, goal: Option<Vec3>) {
+        let key = self.crowd.add(self.map, feet);
+        self.runners.push(Runner {
+            key,
+            feet,
+            goal,
+            is_held: false,
+            arrival: Arrival::default(),
+            events: Vec::new(),
+        });
+    }
+
+    pub fn tick(&mut self) {
+        let input = MapInput {
+            settings: MapSettings {
+                bake: BakeSettings { tile_size: 8.0, ..BakeSettings::default() },
+                bubble_radius: 0.0,
+            },
+            agents: &Vec::from_iter(self.crowd.positions_on(self.map)),
+            delta: DELTA.into(),
+            timing: BakeTiming::Fixed,
+            ..MapInput::default()
+        };
+        self.map_events.extend(self.nav.step(self.map, &input, &mut self.ground));
+
+        let input = |runner: &Runner| AgentInput {
+            agent: runner.key,
+            feet: runner.feet,
+            settings: AgentSettings::default(),
+            order: runner.goal.map(|goal| Order {
+                source: NodeId(1),
+                serial: 0,
+                is_target: true,
+                goal,
+                speed: 3.5,
+                approach: Spiral { lean: 0.0, stop_distance: 1.0 },
+                has_arrived: runner.arrival.is_reached(),
+            }),
+        };
+        let (inputs, mut output) =
+            (Vec::from_iter(self.runners.iter().map(input)), CrowdOutput::default());
+        self.crowd.step(&mut self.nav, &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
+        output
+            .motions
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, motion)| self.apply(index, motion));
+        output.events.into_iter().for_each(|(index, event)| self.runners[index].events.push(event));
+    }
+
+    /// Discs cannot push each other.
+    fn apply(&mut self, index: usize, motion: AgentMotion) {
+        let Runner { feet, is_held, .. } = self.runners[index];
+        let (next, end) = match motion {
+            AgentMotion::Walk { velocity, end } if !is_held => {
+                let others = self.runners.iter().enumerate().filter(|&(other, _)| other != index);
+                let next = others.fold(feet + velocity * DELTA, |next, (_, other)| {
+                    let (gap, least) =
+                        (next - other.feet, feet.distance(other.feet).min(2.0 * RADIUS));
+                    if gap.length() < least {
+                        other.feet + gap.normalize_or_zero() * least
+                    } else {
+                        next
+                    }
+                });
+                (next, end)
+            }
+            AgentMotion::Carry { feet, .. } => (feet, None),
+            _ => return,
+        };
+        let runner = &mut self.runners[index];
+        runner.feet = next;
+        runner.arrival.update(end.map(|end| end - next), 1.0, false);
+        self.crowd.place(runner.key, next);
+    }
+
+    /// The seconds until a condition holds, if that is within `limit` of them.
+    pub fn run_until(
+        &mut self,
+        limit: f32,
+        mut is_over: impl FnMut(&mut Self) -> bool,
+    ) -> Option<f32> {
+        let mut ticks = 1..=(limit / DELTA) as u32;
+        let last = ticks.find(|_| {
+            self.tick();
+            is_over(self)
+        });
+        last.map(|tick| tick as f32 * DELTA)
+    }
+}
+
+pub fn yard() -> Collider {
+    block([-15.0, -1.0, -15.0], [15.0, 0.0, 15.0])
+}

@@ -1,0 +1,20 @@
+//! Turns the colliders round one tile into polygons and links. It runs on any thread.
+
+mod erosion;
+mod jumps;
+mod ladder;
+mod meshing;
+mod narrows;
+mod plain;
+mod solids;
+mod soup;
+mod tile_job;
+mod volumes;
+mod voxels;
+
+pub use ladder::Ladder;
+pub(in crate::nav) use tile_job::TileJob;
+pub use volumes::{Cuboid, Volume};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,181 @@
+//! One tile's bake, from its colliders to its polygons.
+
+use super::soup::Soup;
+use super::volumes::{Cuboid, Volume};
+use super::voxels::Field;
+use super::{jumps, plain, solids};
+use crate::collision::{Aabb, Collider, Mirror};
+use crate::nav::mesh::{
+    Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey, TileSummary,
+};
+use parry3d::bounding_volume::BoundingVolume;
+
+/// Recast has this many area numbers besides those for plain ground and for none.
+const MAX_TERRAINS: usize = 62;
+
+pub(in crate::nav) struct TileJob {
+    pub key: TileKey,
+    pub(super) settings: BakeSettings,
+    pub(super) colliders: Vec<Collider>,
+    /// Lowest priority first.
+    pub(super) volumes: Vec<Volume>,
+    pub(super) bounds: Option<Cuboid>,
+}
+
+impl TileJob {
+    /// Copies what the bake needs, which is cheap: shapes are shared.
+    pub fn new<'a>(
+        key: TileKey,
+        settings: BakeSettings,
+        mirror: &Mirror,
+        volumes: impl Iterator<Item = &'a Volume>,
+    ) -> Self {
+        let zone = settings.tile_bounds(key).loosened(settings.influence());
+        let is_baked = |collider: &&Collider| {
+            collider.owner.is_ground && collider.owner.layers & settings.mask != 0
+        };
+        let colliders = mirror.within(&zone).filter(is_baked).cloned().collect();
+        let mut volumes: Vec<_> =
+            volumes.filter(|volume| volume.bounds().intersects(&zone)).cloned().collect();
+        volumes.sort_by_key(|volume| volume.priority);
+        Self { key, settings, colliders, volumes, bounds: None }
+    }
+
+    /// Leaves out the ground that is not in `bounds`.
+    pub fn within(self, bounds: Option<Cuboid>) -> Self {
+        Self { bounds, ..self }
+    }
+
+    /// The tile and its border, between the heights that are baked.
+    pub(super) fn zone(&self) -> Aabb {
+        let border = self.settings.border_cells() as f32 * self.settings.cell_size;
+        let zone = self.settings.tile_bounds(self.key).loosened(border);
+        let heights = self.bounds.map_or(zone, |bounds| bounds.bounds().loosened(border));
+        Aabb::new(zone.mins.with_y(heights.mins.y), zone.maxs.with_y(heights.maxs.y))
+    }
+
+    pub fn failed(key: TileKey) -> BakedTile {
+        BakedTile {
+            key,
+            problem: Some(BakeProblem::Failed),
+            fingerprint: 0,
+            polygons: Vec::new(),
+            terrains: Vec::new(),
+            summary: TileSummary::default(),
+            links: Vec::new(),
+        }
+    }
+
+    /// The tile, if it is empty or a plain floor and that can be told in a few microseconds.
+    pub fn bake_at_once(&self) -> Option<BakedTile> {
+        let zone = self.zone();
+        let is_simple = |collider: &Collider| {
+            collider.is_simple_in(&collider.height_limited(&zone), plain::QUICK_TRIANGLES)
+        };
+        let is_quick =
+            self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
+        let polygons = is_quick.then(|| plain::polygons(self))??;
+        let has_rim = polygons.iter().any(|polygon| polygon.across.contains(&Across::Wall));
+        (!has_rim || !self.settings.generates_links())
+            .then(|| self.finish(polygons, vec![Terrain::default()], None))
+    }
+
+    pub fn bake(mut self) -> BakedTile {
+        // The same level gives the same mesh, in whatever order it was built.
+        let place = |collider: &Collider| {
+            collider.bounds().map(|bounds| {
+                [bounds.mins, bounds.maxs].map(|corner| corner.to_array().map(f32::to_bits))
+            })
+        };
+        self.colliders.sort_by_key(place);
+        let mut tile = match plain::polygons(&self) {
+            Some(polygons) => self.finish(polygons, vec![Terrain::default()], None),
+            None => self.bake_from_voxels(),
+        };
+        if self.settings.generates_links() {
+            let mirror = Mirror::from_iter(self.colliders);
+            tile.links = jumps::generate(&tile.polygons, &self.settings, &mirror);
+        }
+        tile
+    }
+
+    pub(super) fn bake_from_voxels(&self) -> BakedTile {
+        let mut terrains = vec![Terrain::default()];
+        let mut problem = None;
+        let mut painted = Vec::new();
+        for volume in &self.volumes {
+            if !terrains.contains(&volume.terrain) && terrains.len() <= MAX_TERRAINS {
+                terrains.push(volume.terrain.clone());
+            }
+            match terrains.iter().position(|terrain| *terrain == volume.terrain) {
+                Some(index) => painted.push((volume, index as u8)),
+                None => problem = Some(BakeProblem::TooManyTerrains),
+            }
+        }
+        let Some(mut polygons) = self.polygons(&painted, &mut problem) else {
+            return Self::failed(self.key);
+        };
+        solids::remove_buried(&mut polygons, &self.colliders);
+        self.finish(polygons, terrains, problem)
+    }
+
+    /// `None` if Recast fails.
+    fn polygons(
+        &self,
+        painted: &[(&Volume, u8)],
+        problem: &mut Option<BakeProblem>,
+    ) -> Option<Vec<BakedPolygon>> {
+        let (settings, zone) = (&self.settings, self.zone());
+        let (soup, mut polygons) = (Soup::gather(&self.colliders, &zone), Vec::new());
+        for band in soup.bands(&zone, settings, problem) {
+            let mut field = Field::new(settings, &zone, band);
+            let mut ground = field.walkable_ground(&soup, problem)?;
+            if ground.span_count() == 0 {
+                continue;
+            }
+            field.paint(&mut ground, painted);
+            self.bounds.iter().for_each(|bounds| field.crop(&mut ground, bounds));
+            let (first, mut more) =
+                (polygons.len() as u16, field.polygons(self.key, &mut ground, problem)?);
+            u16::try_from(polygons.len() + more.len()).ok()?;
+            for across in more.iter_mut().flat_map(|polygon| &mut polygon.across) {
+                if let Across::Polygon(other) = across {
+                    *other += first;
+                }
+            }
+            polygons.append(&mut more);
+        }
+        Some(polygons)
+    }
+
+    fn finish(
+        &self,
+        mut polygons: Vec<BakedPolygon>,
+        terrains: Vec<Terrain>,
+        problem: Option<BakeProblem>,
+    ) -> BakedTile {
+        let summary =
+            TileSummary::of(&mut polygons, self.key, &self.settings.tile_bounds(self.key));
+        BakedTile {
+            key: self.key,
+            problem,
+            fingerprint: fingerprint(&polygons, &terrains),
+            polygons,
+            terrains,
+            summary,
+            links: Vec::new(),
+        }
+    }
+}
+
+fn fingerprint(polygons: &[BakedPolygon], terrains: &[Terrain]) -> u64 {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+    let mut hasher = DefaultHasher::new();
+    for polygon in polygons {
+        let terrain = &terrains[polygon.terrain as usize];
+        (&terrain.kind, terrain.travel.to_bits(), terrain.entry.to_bits()).hash(&mut hasher);
+        let points = polygon.outline.corners.iter().chain(polygon.outline.surface.iter().flatten());
+        points.for_each(|point| point.to_array().map(f32::to_bits).hash(&mut hasher));
+    }
+    hasher.finish()
+}

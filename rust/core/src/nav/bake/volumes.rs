@@ -1,0 +1,49 @@
+//! The boxes that paint or bound a mesh.
+
+use crate::collision::{Aabb, transformed};
+use crate::nav::mesh::{BakeSettings, Terrain};
+use glam::{Affine3A, Vec3};
+
+/// A box that lies in any way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cuboid {
+    /// Places the cube from -1 to 1.
+    transform: Affine3A,
+    to_cube: Affine3A,
+}
+
+impl Cuboid {
+    /// `None` if it has no volume.
+    pub fn new(transform: Affine3A) -> Option<Self> {
+        (transform.is_finite() && transform.matrix3.determinant().is_normal())
+            .then(|| Self { transform, to_cube: transform.inverse() })
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
+    }
+
+    /// The mesh is up to half a cell from the ground, so a floor on one of the box's faces counts.
+    pub(super) fn holds_ground(&self, point: Vec3, settings: &BakeSettings) -> bool {
+        let holds = |cells: f32| {
+            let point = point + Vec3::Y * cells * settings.cell_height;
+            self.to_cube.transform_point3(point).abs().max_element() <= 1.0
+        };
+        holds(0.6) || holds(-0.6)
+    }
+}
+
+/// A box that paints the mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Volume {
+    /// Places the cube from -1 to 1.
+    pub transform: Affine3A,
+    pub terrain: Terrain,
+    pub priority: i64,
+}
+
+impl Volume {
+    pub fn bounds(&self) -> Aabb {
+        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
+    }
+}

@@ -1,0 +1,251 @@
+//! Keeps a mesh's links, and ties them to it as its tiles come and go.
+
+use super::link::{Link, LinkFlags, LinkId, LinkSource, PlacedLink};
+use super::navmesh::NavMesh;
+use super::polygon::{Exit, Location, NONE, Portal};
+use super::regions::{RegionLink, RegionRef};
+use super::tile_key::TileKey;
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+use slotmap::SlotMap;
+use smallvec::SmallVec;
+
+struct Entry {
+    link: Link,
+    source: LinkSource,
+    /// While both ends are on the mesh: its portal, and the regions that it joins.
+    anchored: Option<(u32, RegionRef, RegionRef)>,
+}
+
+#[derive(Default)]
+pub(super) struct LinkTable {
+    entries: SlotMap<LinkId, Entry>,
+    by_source: FxHashMap<LinkSource, Vec<LinkId>>,
+    /// Under each tile that one of its ends could snap to.
+    by_tile: FxHashMap<TileKey, Vec<LinkId>>,
+}
+
+impl NavMesh {
+    /// `None` if the link has gone, or an end is off the mesh.
+    pub fn link(&self, id: LinkId) -> Option<PlacedLink> {
+        let Entry { link, source, anchored } = *self.links.entries.get(id)?;
+        let portal = self.portal(anchored?.0);
+        Some(PlacedLink {
+            id,
+            source,
+            link: Link { from: portal.left, to: portal.arrival, ..link },
+        })
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = PlacedLink> {
+        self.links.entries.keys().filter_map(|id| self.link(id))
+    }
+
+    /// The links that start in a tile.
+    pub fn links_from(&self, key: TileKey) -> impl Iterator<Item = PlacedLink> {
+        let starts_here = move |id: &&LinkId| {
+            self.links.entries[**id].anchored.is_some_and(|(_, from, _)| from.tile == key)
+        };
+        self.links
+            .by_tile
+            .get(&key)
+            .into_iter()
+            .flatten()
+            .filter(starts_here)
+            .filter_map(|&id| self.link(id))
+    }
+
+    /// Makes these the links of a source. Returns whether anything differs.
+    pub fn set_links(&mut self, source: LinkSource, links: Vec<Link>) -> bool {
+        let revision = self.revision;
+        self.replace_links(source, links).into_iter().for_each(|id| self.anchor(id));
+        self.revision != revision
+    }
+
+    /// The next search heeds them. No tile is touched.
+    pub fn set_link_flags(&mut self, id: LinkId, flags: LinkFlags) {
+        if self.links.entries.get(id).is_some_and(|entry| entry.link.flags != flags) {
+            self.release(id, true);
+            self.links.entries[id].link.flags = flags;
+            self.anchor(id);
+            self.revision = self.revision.wrapping_add(1);
+        }
+    }
+
+    /// A link that the source already has keeps its id, whatever its flags. Returns the new ones,
+    /// which are not yet anchored.
+    pub(super) fn replace_links(&mut self, source: LinkSource, links: Vec<Link>) -> Vec<LinkId> {
+        let mut old = self.links.by_source.remove(&source).unwrap_or_default();
+        let (mut ids, mut added) = (Vec::with_capacity(links.len()), Vec::new());
+        for link in links {
+            let is_same =
+                |&id: &LinkId| link == Link { flags: link.flags, ..self.links.entries[id].link };
+            let id = match old.iter().position(is_same) {
+                Some(index) => old.remove(index),
+                None => {
+                    added.push(self.add_link(source, link));
+                    added[added.len() - 1]
+                }
+            };
+            self.set_link_flags(id, link.flags);
+            ids.push(id);
+        }
+        if !(old.is_empty() && added.is_empty()) {
+            self.revision = self.revision.wrapping_add(1);
+        }
+        old.into_iter().for_each(|id| self.remove_link(id));
+        self.links.by_source.extend((!ids.is_empty()).then_some((source, ids)));
+        added
+    }
+
+    fn add_link(&mut self, source: LinkSource, link: Link) -> LinkId {
+        let id = self.links.entries.insert(Entry { link, source, anchored: None });
+        for key in self.tiles_of(id) {
+            self.links.by_tile.entry(key).or_default().push(id);
+        }
+        id
+    }
+
+    fn remove_link(&mut self, id: LinkId) {
+        self.release(id, true);
+        for key in self.tiles_of(id) {
+            let listed = self.links.by_tile.entry(key).or_default();
+            listed.retain(|&other| other != id);
+            if listed.is_empty() {
+                self.links.by_tile.remove(&key);
+            }
+        }
+        self.links.entries.remove(id);
+    }
+
+    /// How far sideways, and how far up or down, a link's end may be from the mesh.
+    fn snap_reach(&self, source: LinkSource) -> (f32, f32) {
+        match source {
+            LinkSource::Tile(_) => (2.0 * self.settings.cell_size, self.settings.max_step + 0.2),
+            LinkSource::Node(_) => {
+                (self.settings.setback() + 0.75, self.settings.seam_height() + 0.2)
+            }
+        }
+    }
+
+    fn tiles_of(&self, id: LinkId) -> SmallVec<[TileKey; 8]> {
+        let entry = &self.links.entries[id];
+        let around =
+            |end: Vec3| self.settings.tiles_around(end, self.snap_reach(entry.source).0).keys();
+        let mut keys: SmallVec<_> = around(entry.link.from).chain(around(entry.link.to)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// For a tile that is going. Its regions' links stay with its summary unless it is being forgotten.
+    pub(super) fn release_links_in(&mut self, key: TileKey, forgetting: bool) {
+        for id in self.links.by_tile.get(&key).cloned().unwrap_or_default() {
+            self.release(id, forgetting);
+        }
+    }
+
+    /// For a tile that has come.
+    pub(super) fn anchor_links_in(&mut self, key: TileKey) {
+        for id in self.links.by_tile.get(&key).cloned().unwrap_or_default() {
+            // An end that had snapped to a neighbouring tile may belong in this one.
+            self.release(id, true);
+            self.anchor(id);
+        }
+    }
+
+    fn anchor(&mut self, id: LinkId) {
+        let Entry { link, source, anchored: None } = self.links.entries[id] else {
+            return;
+        };
+        let (sideways, upward) = self.snap_reach(source);
+        let snap = |end: Vec3| {
+            let location = self.locate(end, sideways, upward, upward)?;
+            // A generated end was measured on the ground itself, which the mesh smooths over at steps.
+            let is_measured = matches!(source, LinkSource::Tile(_));
+            Some(if is_measured {
+                Location { point: location.point.with_y(end.y), ..location }
+            } else {
+                location
+            })
+        };
+        let Some((from, to)) = snap(link.from)
+            .and_then(|from| Some((from, snap(link.to)?)))
+            .filter(|(from, to)| from.polygon != to.polygon)
+        else {
+            return;
+        };
+        let toll = Link { from: from.point, to: to.point, ..link }.cost();
+        let portal = self.portals.insert(Portal {
+            from: from.polygon.index,
+            to: to.polygon.index,
+            arrival: to.point,
+            left: from.point,
+            right: from.point,
+            toll,
+            link: Some(id),
+        }) as u32;
+        let terrain = self.polygon(to.polygon.index).terrain;
+        self.polygons[from.polygon.index as usize].exits.push(Exit {
+            to: to.polygon.index,
+            point: from.point,
+            portal,
+            twin: NONE,
+            terrain,
+            flags: link.flags,
+        });
+        self.polygons[to.polygon.index as usize].arriving_links.push(portal);
+        let [start, end] =
+            [from, to].map(|location: Location| self.region_of(location.polygon.index));
+        self.links.entries[id].anchored = Some((portal, start, end));
+        self.count_region_link(start, end, link.flags, Some((from.point, to.point, toll)));
+    }
+
+    fn release(&mut self, id: LinkId, forgetting: bool) {
+        let entry = &mut self.links.entries[id];
+        let Some((portal_id, start, end)) = entry.anchored.take() else { return };
+        let (flags, portal) = (entry.link.flags, self.portals.remove(portal_id as usize));
+        self.polygons[portal.from as usize].exits.retain(|exit| exit.portal != portal_id);
+        self.polygons[portal.to as usize].arriving_links.retain(|&other| other != portal_id);
+        self.count_region_link(start, end, flags, None);
+        for tile in [start.tile, end.tile].into_iter().filter(|_| forgetting) {
+            if let Some(summary) = self.summaries.get_mut(&tile) {
+                summary.links.retain(|link| {
+                    link.count > 0 || (link.start, link.end, link.flags) != (start, end, flags)
+                });
+            }
+        }
+    }
+
+    /// One region link stands for all the links with the same flags between two regions. `added` is a new one's
+    /// ends and cost, and `None` takes one away.
+    fn count_region_link(
+        &mut self,
+        start: RegionRef,
+        end: RegionRef,
+        flags: LinkFlags,
+        added: Option<(Vec3, Vec3, f32)>,
+    ) {
+        for tile in [start.tile, end.tile].into_iter().take(if start == end {
+            0
+        } else if start.tile == end.tile {
+            1
+        } else {
+            2
+        }) {
+            let Some(summary) = self.summaries.get_mut(&tile) else { continue };
+            let known = summary
+                .links
+                .iter_mut()
+                .find(|link| (link.start, link.end, link.flags) == (start, end, flags));
+            match (known, added) {
+                (Some(link), Some(_)) => link.count += 1,
+                (Some(link), None) => link.count = link.count.saturating_sub(1),
+                (None, Some((from, to, cost))) => {
+                    summary.links.push(RegionLink { start, end, flags, from, to, cost, count: 1 })
+                }
+                (None, None) => {}
+            }
+        }
+    }
+}

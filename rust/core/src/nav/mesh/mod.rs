@@ -1,0 +1,37 @@
+//! The navigation mesh, which has two levels. Polygons and the portals between them exist for baked
+//! tiles. Regions, the connected pieces of one terrain in a tile, outlive their tile and answer the far
+//! questions.
+
+mod bake_problem;
+mod baked_tile;
+mod coverage;
+mod link;
+mod link_table;
+mod navmesh;
+mod nearest;
+mod outline;
+mod polygon;
+mod regions;
+mod settings;
+mod stitching;
+mod terrain;
+mod tile_key;
+
+pub use bake_problem::BakeProblem;
+pub(in crate::nav) use baked_tile::{Across, BakedPolygon, BakedTile};
+pub(in crate::nav) use coverage::Horizon;
+pub use link::{Link, LinkFlags, LinkId, LinkKind, LinkSource, PlacedLink};
+pub(in crate::nav) use navmesh::NavMesh;
+pub(in crate::nav) use nearest::gap_to;
+pub use outline::Outline;
+pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, NONE, Polygon, Portal};
+pub use polygon::{Location, PolygonRef};
+pub(in crate::nav) use regions::{
+    BorderSpan, Region, RegionLink, RegionRef, TileSummary, square_of,
+};
+pub use settings::BakeSettings;
+pub use terrain::Terrain;
+pub use tile_key::{TileKey, TileRange};
+
+#[cfg(test)]
+mod tests;

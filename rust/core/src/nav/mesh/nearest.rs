@@ -1,0 +1,81 @@
+//! Finds the polygons at and round a point.
+
+use super::navmesh::NavMesh;
+use super::polygon::Location;
+use crate::base::flat_distance;
+use crate::collision::Aabb;
+use glam::Vec3;
+
+/// Sideways distance counts for more than height, so that someone in the air over a floor is not
+/// put on a crate nearby, and yet someone on the brink of a balcony is not put on the floor below.
+const SIDEWAYS_WEIGHT: f32 = 3.3;
+
+/// From the nearest point of a box to a point.
+pub(in crate::nav) fn gap_to(bounds: &Aabb, point: Vec3) -> Vec3 {
+    point - point.clamp(bounds.mins, bounds.maxs)
+}
+
+impl NavMesh {
+    fn polygons_near(&self, point: Vec3, sideways: f32) -> impl Iterator<Item = &(Aabb, u32)> {
+        let range = self.settings.tiles_around(point, sideways);
+        let is_small = range.count() <= 4 * self.tiles.len() as u64 + 4;
+        let by_key = is_small.then(|| range.keys().filter_map(|key| self.tiles.get(&key)));
+        let by_scan = (!is_small).then(|| self.tiles.values());
+        by_key
+            .into_iter()
+            .flatten()
+            .chain(by_scan.into_iter().flatten())
+            .flat_map(|tile| &tile.polygons)
+    }
+
+    /// The nearest point of each polygon within `sideways` and `upright` of a point.
+    pub fn locations_near(
+        &self,
+        point: Vec3,
+        sideways: f32,
+        upright: f32,
+    ) -> impl Iterator<Item = Location> {
+        let limits = Vec3::new(sideways, upright, sideways);
+        let near = self
+            .polygons_near(point, sideways)
+            .filter(move |(bounds, _)| gap_to(bounds, point).abs().cmple(limits).all());
+        let locations = near.map(move |&(_, polygon)| {
+            self.location(polygon, self.polygon(polygon).outline.nearest(point))
+        });
+        locations.filter(move |location| {
+            flat_distance(location.point, point) <= sideways
+                && (location.point.y - point.y).abs() <= upright
+        })
+    }
+
+    /// The ground that someone at `point` stands on or will land on, within these distances.
+    pub fn locate(&self, point: Vec3, sideways: f32, below: f32, above: f32) -> Option<Location> {
+        let miss = |gap: Vec3| gap.with_y(0.0).length() * SIDEWAYS_WEIGHT + gap.y.abs();
+        let mut best: Option<(f32, Location)> = None;
+        // The first round settles nearly every call.
+        for reach in [0.0, sideways] {
+            let reach = best.map_or(reach, |(least, _)| reach.min(least / SIDEWAYS_WEIGHT));
+            let zone = Aabb::new(
+                point - Vec3::new(reach, below, reach),
+                point + Vec3::new(reach, above, reach),
+            );
+            let meets = |(bounds, _): &&(Aabb, u32)| {
+                (bounds.mins.cmple(zone.maxs) & bounds.maxs.cmpge(zone.mins)).all()
+            };
+            self.polygons_near(point, reach).filter(meets).for_each(|&(_, polygon)| {
+                let ground = self.polygon(polygon).outline.nearest(point);
+                let gap = point - ground;
+                if flat_distance(ground, point) <= sideways
+                    && (-above..=below).contains(&gap.y)
+                    && best.is_none_or(|(least, _)| miss(gap) < least)
+                {
+                    best = Some((miss(gap), self.location(polygon, ground)));
+                }
+            });
+            if best.is_some_and(|(least, _)| least < 0.2) {
+                break;
+            }
+        }
+        best.map(|(_, location)| location)
+    }
+}

@@ -1,0 +1,78 @@
+//! The shape of one convex polygon of the mesh.
+
+use crate::base::{nearest_on_segment, turn};
+use crate::collision::Aabb;
+use glam::{Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    /// The inside is to the right of each edge.
+    pub corners: SmallVec<[Vec3; 6]>,
+    /// Follows the ground between the corners. Empty where the polygon is level.
+    pub surface: Box<[[Vec3; 3]]>,
+}
+
+impl Outline {
+    pub fn edges(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+        self.corners.iter().copied().zip(self.corners.iter().copied().cycle().skip(1))
+    }
+
+    pub fn center(&self) -> Vec3 {
+        self.corners.iter().sum::<Vec3>() / self.corners.len() as f32
+    }
+
+    /// Seen from above.
+    pub fn area(&self) -> f32 {
+        self.edges().map(|(a, b)| turn(a - self.corners[0], b - self.corners[0])).sum::<f32>() / 2.0
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.edges().all(|(a, b)| turn(b - a, point - a) >= 0.0)
+    }
+
+    /// The nearest point seen from above, at an unsettled height.
+    pub fn nearest_flat(&self, point: Vec3) -> Vec3 {
+        if self.contains(point) {
+            return point;
+        }
+        let gap = |on_edge: &Vec3| on_edge.xz().distance_squared(point.xz());
+        self.edges()
+            .map(|(a, b)| nearest_on_segment(a, b, point))
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+            .unwrap_or(point)
+    }
+
+    /// The nearest point seen from above, on the ground.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        self.grounded(self.nearest_flat(point))
+    }
+
+    /// Puts a point of the polygon on the ground.
+    pub fn grounded(&self, point: Vec3) -> Vec3 {
+        let (mut best, mut height) = (f32::MIN, self.corners[0].y);
+        for &[a, b, c] in &self.surface {
+            let weights =
+                Vec3::new(turn(c - b, point - b), turn(a - c, point - c), turn(b - a, point - a))
+                    / turn(b - a, c - a);
+            if weights.is_finite() && weights.min_element() > best {
+                best = weights.min_element();
+                let weights = weights.max(Vec3::ZERO);
+                height = weights.dot(Vec3::new(a.y, b.y, c.y)) / weights.element_sum();
+                if best >= 0.0 {
+                    break;
+                }
+            }
+        }
+        point.with_y(height)
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let fan = self.corners[1..].windows(2).map(|pair| [self.corners[0], pair[0], pair[1]]);
+        fan.filter(|_| self.surface.is_empty()).chain(self.surface.iter().copied())
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::from_points(self.corners.iter().chain(self.surface.iter().flatten()).copied())
+    }
+}

@@ -1,0 +1,80 @@
+//! The pieces of the mesh's graph, and the handles that outlive them.
+
+use super::link::{LinkFlags, LinkId};
+use super::outline::Outline;
+use super::tile_key::TileKey;
+use crate::collision::Aabb;
+use glam::Vec3;
+use smallvec::SmallVec;
+
+/// Names a polygon. After a rebake that changed its tile it names nothing, and never another polygon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PolygonRef {
+    pub(in crate::nav) index: u32,
+    pub(super) salt: u32,
+}
+
+/// A point on the mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Location {
+    pub polygon: PolygonRef,
+    pub point: Vec3,
+}
+
+pub(in crate::nav) const NONE: u32 = u32::MAX;
+
+/// Metres. Edges that share less than this along a seam only touch.
+pub(in crate::nav) const MIN_OVERLAP: f32 = 0.01;
+
+/// A way from one polygon into another: a stretch of their common edge, or a link.
+#[derive(Clone, Copy)]
+pub(in crate::nav) struct Portal {
+    pub from: u32,
+    pub to: u32,
+    /// Where it is left, which for an edge is also where it is entered.
+    pub arrival: Vec3,
+    /// As seen going through. For a link, both are its start.
+    pub left: Vec3,
+    pub right: Vec3,
+    /// The cost of crossing, apart from entering another terrain.
+    pub toll: f32,
+    pub link: Option<LinkId>,
+}
+
+/// A portal as its polygon lists it, with all that a search needs to weigh it.
+#[derive(Clone, Copy)]
+pub(in crate::nav) struct Exit {
+    pub point: Vec3,
+    pub portal: u32,
+    pub to: u32,
+    /// The same edge the other way, or `NONE` for a link.
+    pub twin: u32,
+    pub terrain: u16,
+    pub flags: LinkFlags,
+}
+
+pub(in crate::nav) struct Polygon {
+    pub exits: SmallVec<[Exit; 4]>,
+    pub terrain: u16,
+    pub region: u16,
+    /// Tells it from earlier polygons in the same slot.
+    pub salt: u32,
+    pub tile: TileKey,
+    /// The portals of the links that end here.
+    pub arriving_links: Vec<u32>,
+    pub outline: Outline,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::nav) struct BorderEdge {
+    pub side: u8,
+    pub polygon: u32,
+    pub left: Vec3,
+    pub right: Vec3,
+}
+
+pub(in crate::nav) struct Tile {
+    pub polygons: Vec<(Aabb, u32)>,
+    pub borders: Vec<BorderEdge>,
+    pub fingerprint: u64,
+}

@@ -1,0 +1,199 @@
+//! What a mesh is baked for, and how it is cut into tiles.
+
+use super::tile_key::{MAX_INDEX, TileKey, TileRange};
+use crate::collision::Aabb;
+use glam::Vec3;
+
+/// Cells along a tile's side.
+const TILE_CELLS: std::ops::RangeInclusive<f32> = 8.0..=512.0;
+const MAX_RADIUS_CELLS: f32 = 100.0;
+/// Recast counts headroom in a byte.
+const HEIGHT_CELLS: std::ops::RangeInclusive<f32> = 3.0..=250.0;
+/// Metres. Every tile reads the colliders this far round it.
+const MAX_LINK_LIMIT: f32 = 50.0;
+
+/// Lengths are metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BakeSettings {
+    pub agent_radius: f32,
+    pub agent_height: f32,
+    pub max_step: f32,
+    /// Degrees.
+    pub max_slope: f32,
+    pub cell_size: f32,
+    pub cell_height: f32,
+    /// Rounded to whole cells.
+    pub tile_size: f32,
+    pub mask: u32,
+    /// From rim to rim. Like the next two, 0 generates no such links.
+    pub max_jump_distance: f32,
+    pub max_drop_height: f32,
+    pub max_climb_height: f32,
+}
+
+impl Default for BakeSettings {
+    fn default() -> Self {
+        Self {
+            agent_radius: 0.4,
+            agent_height: 1.8,
+            max_step: 0.35,
+            max_slope: 45.0,
+            cell_size: 0.15,
+            cell_height: 0.05,
+            tile_size: 16.0,
+            mask: u32::MAX,
+            max_jump_distance: 0.0,
+            max_drop_height: 0.0,
+            max_climb_height: 0.0,
+        }
+    }
+}
+
+impl BakeSettings {
+    /// Why nothing can be baked: a property, and what is wrong with it.
+    pub fn fault(&self) -> Option<(&'static str, String)> {
+        let (across, up) =
+            ((self.tile_size / self.cell_size).round(), self.agent_height / self.cell_height);
+        if !TILE_CELLS.contains(&across) {
+            let (least, most) = TILE_CELLS.into_inner();
+            Some((
+                "cell_size",
+                format!(
+                    "gives {across} cells along a tile, and the limits are {least} and {most}. Change it or tile_size."
+                ),
+            ))
+        } else if self.agent_radius / self.cell_size > MAX_RADIUS_CELLS {
+            Some((
+                "agent_radius",
+                format!("is more than {MAX_RADIUS_CELLS} cells. Raise cell_size."),
+            ))
+        } else if !HEIGHT_CELLS.contains(&up) {
+            let (least, most) = HEIGHT_CELLS.into_inner();
+            Some((
+                "cell_height",
+                format!(
+                    "makes the agent {up:.0} cells tall, and the limits are {least} and {most}. Change it."
+                ),
+            ))
+        } else {
+            (self.max_jump_distance > MAX_LINK_LIMIT).then(|| {
+                (
+                    "max_jump_distance",
+                    format!("is above {MAX_LINK_LIMIT} m. Use a PursuitLink for such a leap."),
+                )
+            })
+        }
+    }
+
+    /// Ways in which the cells are too coarse for the slope or the step.
+    pub fn coarseness(&self) -> Vec<(&'static str, String)> {
+        let step = self.climb_cells() as f32 * self.cell_height;
+        let finest = step / self.max_slope.to_radians().tan();
+        let slope = (self.cell_size > finest * 1.001 && step > 0.0).then(|| ("cell_size", format!("is too coarse for max_slope, so steep ground is left out. Lower it to {finest:.3} or raise max_step.")));
+        let lost = self.max_step - step > 0.2 * self.max_step;
+        let steps = lost.then(|| {
+            (
+                "cell_height",
+                format!(
+                    "is too coarse for max_step, so only steps of {step:.2} m are taken. Lower it."
+                ),
+            )
+        });
+        slope.into_iter().chain(steps).collect()
+    }
+
+    pub fn tile_cells(&self) -> i32 {
+        (self.tile_size / self.cell_size).round().max(1.0) as i32
+    }
+
+    /// At least one, so that a polygon on a tile's border always has ground beyond it.
+    pub fn radius_cells(&self) -> i32 {
+        (self.agent_radius / self.cell_size - 1e-3).ceil().max(1.0) as i32
+    }
+
+    pub fn border_cells(&self) -> i32 {
+        self.radius_cells() + 3
+    }
+
+    pub fn climb_cells(&self) -> i32 {
+        (self.max_step.min(self.agent_height) / self.cell_height + 1e-3) as i32
+    }
+
+    pub fn headroom_cells(&self) -> i32 {
+        (self.agent_height / self.cell_height - 1e-3).ceil() as i32
+    }
+
+    /// The bottom of the cell that a height is in. Cells begin just under round heights, where levels
+    /// put their floors, so that rounding does not make one step of a flight a cell taller.
+    pub fn cell_floor(&self, height: f32) -> f32 {
+        const OFFSET: f32 = 0.02;
+        ((height / self.cell_height + OFFSET).floor() - OFFSET) * self.cell_height
+    }
+
+    /// Where the mesh lies on a level floor.
+    pub fn mesh_height(&self, floor: f32) -> f32 {
+        self.cell_floor(floor) + self.cell_height / 2.0
+    }
+
+    pub fn is_walkable(&self, [a, b, c]: &[Vec3; 3]) -> bool {
+        (b - a).cross(c - a).normalize_or_zero().y >= (self.max_slope + 0.01).to_radians().cos()
+    }
+
+    /// Two floors are at least an agent's height apart, so anything nearer than half that is one floor.
+    pub fn seam_height(&self) -> f32 {
+        self.agent_height / 2.0
+    }
+
+    /// How far the mesh keeps from walls and rims, at most.
+    pub fn setback(&self) -> f32 {
+        (self.radius_cells() + 2) as f32 * self.cell_size
+    }
+
+    pub fn generates_links(&self) -> bool {
+        self.max_jump_distance.max(self.max_drop_height).max(self.max_climb_height) > 0.0
+    }
+
+    /// How far beyond a tile a collider can change it.
+    pub fn influence(&self) -> f32 {
+        let links = if self.generates_links() {
+            self.max_jump_distance.max(0.6) + 2.0 * self.setback() + self.agent_radius
+        } else {
+            0.0
+        };
+        links.max(self.border_cells() as f32 * self.cell_size)
+    }
+
+    /// The true side of a tile.
+    pub fn tile_side(&self) -> f32 {
+        self.tile_cells() as f32 * self.cell_size
+    }
+
+    pub fn tile_at(&self, point: Vec3) -> TileKey {
+        let index = |coordinate: f32| {
+            ((coordinate / self.tile_side()).floor() as i32).clamp(-MAX_INDEX, MAX_INDEX)
+        };
+        TileKey { x: index(point.x), z: index(point.z) }
+    }
+
+    /// The tiles within `margin` of a zone.
+    pub fn tiles_near(&self, zone: &Aabb, margin: f32) -> TileRange {
+        TileRange { low: self.tile_at(zone.mins - margin), high: self.tile_at(zone.maxs + margin) }
+    }
+
+    pub fn tiles_around(&self, point: Vec3, margin: f32) -> TileRange {
+        self.tiles_near(&Aabb::new(point, point), margin)
+    }
+
+    /// A tile's square, from far below to far above.
+    pub fn tile_bounds(&self, key: TileKey) -> Aabb {
+        let corner = |x: i32, y: f32, z: i32| {
+            Vec3::new(self.line(x * self.tile_cells()), y, self.line(z * self.tile_cells()))
+        };
+        Aabb::new(corner(key.x, -1e6, key.z), corner(key.x + 1, 1e6, key.z + 1))
+    }
+
+    /// The coordinate of a line between cells. Neighbouring tiles get the very same number for it.
+    pub fn line(&self, cell: i32) -> f32 {
+        (f64::from(cell) * f64::from(self.cell_size)) as f32
+    }
+}

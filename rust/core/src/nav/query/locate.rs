@@ -1,0 +1,114 @@
+//! Finds the ground for a goal, the nearest ground, and ground at random.
+
+use super::view::MeshQuery;
+use crate::base::on_plane;
+use crate::nav::mesh::{Location, TileKey, gap_to};
+use glam::{Vec2, Vec3};
+
+/// Metres by which a goal may have sunk into the level floor that it is on.
+const SUNKEN: f32 = 0.25;
+
+impl MeshQuery<'_> {
+    /// As [`Self::locate`], for a goal: the mesh below it within `snap_distance`.
+    pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Location> {
+        let slack = self.settings.max_step + 0.25;
+        let (sideways, below) =
+            (snap_distance.max(self.settings.setback()), snap_distance.max(slack));
+        let location = self.locate(point, sideways, below, slack)?;
+        // The mesh can run well above a stair. What is that far under a level floor is in the room below.
+        let is_overhead = location.point.y - point.y > SUNKEN
+            && self.polygon(location.polygon.index).outline.surface.is_empty();
+        let under = is_overhead.then(|| self.locate(point, self.settings.setback(), below, SUNKEN));
+        under.flatten().or(Some(location))
+    }
+
+    /// The nearest point of the mesh, however far.
+    pub fn closest(&self, point: Vec3) -> Option<Location> {
+        self.closest_where(point, |_| true)
+    }
+
+    /// The nearest point of the polygons that are wanted. `is_wanted` is asked as seldom as can be.
+    pub(super) fn closest_where(
+        &self,
+        point: Vec3,
+        mut is_wanted: impl FnMut(u32) -> bool,
+    ) -> Option<Location> {
+        let mut best: Option<(f32, Location)> = None;
+        let mut search = |best: &mut Option<(f32, Location)>, key: TileKey| {
+            let limit = best.map_or(f32::INFINITY, |(least, _)| least);
+            let Some(tile) = self
+                .graph
+                .tile(key)
+                .filter(|_| gap_to(&self.settings.tile_bounds(key), point).length() <= limit)
+            else {
+                return;
+            };
+            for (bounds, polygon) in &tile.polygons {
+                let is_nearer = |distance: f32| best.is_none_or(|(least, _)| distance < least);
+                if is_nearer(gap_to(bounds, point).length()) {
+                    let ground = self.polygon(*polygon).outline.nearest(point);
+                    if is_nearer(ground.distance(point)) && is_wanted(*polygon) {
+                        *best =
+                            Some((ground.distance(point), self.graph.location(*polygon, ground)));
+                    }
+                }
+            }
+        };
+        let (own, side) = (self.settings.tile_at(point), self.settings.tile_side());
+        let around = self.settings.tiles_around(point, side);
+        [own]
+            .into_iter()
+            .chain(around.keys().filter(|&key| key != own))
+            .for_each(|key| search(&mut best, key));
+        if best.is_none_or(|(least, _)| least > side) {
+            let mut rest: Vec<_> =
+                self.baked_tiles().filter(|&key| !around.contains(key)).collect();
+            rest.sort_by_cached_key(|&key| {
+                (gap_to(&self.settings.tile_bounds(key), point).length().to_bits(), key)
+            });
+            rest.into_iter().for_each(|key| search(&mut best, key));
+        }
+        best.map(|(_, location)| location)
+    }
+
+    /// A point within `radius` of `center`, evenly by area. `random` gives numbers from 0 to 1.
+    pub fn random_point(
+        &self,
+        center: Vec3,
+        radius: f32,
+        mut random: impl FnMut() -> f32,
+    ) -> Option<Vec3> {
+        const TRIES: usize = 256;
+        let near: Vec<Location> = self
+            .graph
+            .locations_near(center, radius, radius)
+            .filter(|location| location.point.distance(center) <= radius)
+            .collect();
+        let mut total = 0.0;
+        // Each polygon offers the part of its box that is in the circle's.
+        let boxes: Vec<_> = near
+            .iter()
+            .map(|location| {
+                let bounds = self.polygon(location.polygon.index).outline.bounds();
+                let (low, high) =
+                    (bounds.mins.max(center - radius), bounds.maxs.min(center + radius));
+                total += (high.x - low.x) * (high.z - low.z);
+                (total, low, high)
+            })
+            .collect();
+        let found = (0..TRIES).find_map(|_| {
+            let pick = random() * total;
+            let index = boxes.partition_point(|&(sum, ..)| sum < pick);
+            let (&(_, low, high), share) = (boxes.get(index)?, Vec2::new(random(), random()));
+            let (outline, point) = (
+                &self.polygon(near[index].polygon.index).outline,
+                low + (high - low) * on_plane(share),
+            );
+            outline
+                .contains(point)
+                .then(|| outline.grounded(point))
+                .filter(|point| point.distance(center) <= radius)
+        });
+        found.or(near.first().map(|location| location.point))
+    }
+}

@@ -1,0 +1,87 @@
+//! What a plan gives: a corridor to follow, and the taut path through it.
+
+use super::costs::Costs;
+use super::funnel::{corners, stretches};
+use super::shortcuts::cost_of;
+use super::step::Step;
+use super::view::MeshQuery;
+use crate::base::{flat_distance, nearest_on_segment};
+use crate::nav::mesh::LinkKind;
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum PathStatus {
+    Complete,
+    Partial,
+    #[default]
+    Unreachable,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Path {
+    pub points: Vec<Vec3>,
+    /// One for each segment.
+    pub link_kinds: Vec<LinkKind>,
+    pub length: f32,
+    pub cost: f32,
+    pub visited_nodes: usize,
+    pub status: PathStatus,
+}
+
+/// A corridor with its ends. Without steps, there was no mesh to start from.
+#[derive(Clone, Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    pub start: Vec3,
+    pub end: Vec3,
+    pub status: PathStatus,
+    pub visited_nodes: usize,
+    /// Its route leads through tiles that have never been baked.
+    pub explores: bool,
+    /// It falls short while tiles are on their way, and is to be made again when they come.
+    pub is_provisional: bool,
+}
+
+impl Plan {
+    /// The cost is left at 0 if the mesh has changed under it.
+    pub fn to_path(&self, mesh: MeshQuery, costs: &Costs) -> Path {
+        let is_current = mesh.still_has(&self.steps);
+        let mut path =
+            Path { visited_nodes: self.visited_nodes, status: self.status, ..Path::default() };
+        let mut last_terrain = None;
+        for (stretch, from, to) in stretches(self.start, &self.steps, self.end) {
+            let link = stretch[0]
+                .link
+                .as_ref()
+                .filter(|_| !path.points.is_empty())
+                .map(|placed| placed.link);
+            path.link_kinds.extend(link.map(|link| link.kind));
+            path.points.push(from);
+            for point in corners(from, &stretch[1..], to).map(|(corner, _)| corner).chain([to]) {
+                // Portals whose ends line up give corners that do not turn.
+                if let [.., before, last] = path.points[..]
+                    && path.link_kinds.last() == Some(&LinkKind::Walk)
+                    && flat_distance(nearest_on_segment(before, point, last), last) < 1e-3
+                {
+                    path.points.pop();
+                    path.link_kinds.pop();
+                }
+                if path.points.last() != Some(&point) {
+                    path.points.push(point);
+                    path.link_kinds.push(LinkKind::Walk);
+                }
+            }
+            if is_current {
+                let terrain = |step: &Step| mesh.polygon(step.polygon.index).terrain;
+                let entry =
+                    last_terrain.map_or(0.0, |last| costs.entry(last, terrain(&stretch[0])));
+                path.cost += link.map_or(0.0, |link| link.cost())
+                    + entry
+                    + cost_of(mesh, costs, from, stretch, to);
+                last_terrain = stretch.last().map(terrain);
+            }
+        }
+        path.length = path.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        path
+    }
+}

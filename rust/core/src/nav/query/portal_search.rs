@@ -1,0 +1,312 @@
+//! Searches the portals: from one end, from both, or outward. A portal's place is the middle of its edge.
+
+use super::costs::Costs;
+use super::search::{Limits, Outcome, Problem, Search, Visit};
+use super::view::MeshQuery;
+use crate::base::turn;
+use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+/// How much more a metre costs a flanker on the wrong side of the straight line.
+const WRONG_SIDE_COST: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum SearchMode {
+    #[default]
+    Forward,
+    Bidirectional,
+}
+
+/// For some nodes, a better estimate of the rest, from earlier searches for the same goal.
+pub(super) type LearnedEstimates = FxHashMap<u32, f32>;
+
+/// A portal, with what expanding it needs: fetching that from the mesh would miss the cache.
+#[derive(Clone, Copy)]
+struct Passage {
+    portal: u32,
+    to: u32,
+    arrival: Vec3,
+}
+
+impl Passage {
+    fn start(at: Location) -> Self {
+        Self { portal: NONE, to: at.polygon.index, arrival: at.point }
+    }
+
+    fn through(mesh: MeshQuery, exit: &Exit) -> Self {
+        let arrival = if exit.twin == NONE { mesh.portal(exit.portal).arrival } else { exit.point };
+        Self { portal: exit.portal, to: exit.to, arrival }
+    }
+}
+
+/// From a point in a polygon of `terrain` to the far end of one of its exits.
+fn cost_through(mesh: MeshQuery, costs: &Costs, terrain: u16, point: Vec3, exit: &Exit) -> f32 {
+    let walk =
+        point.distance(exit.point) * costs.travel(terrain) + costs.entry(terrain, exit.terrain);
+    match exit.twin {
+        NONE if costs.allows(exit.flags) => walk + mesh.portal(exit.portal).toll,
+        NONE => f32::INFINITY,
+        _ => walk,
+    }
+}
+
+/// An edge is one node for both ways: whichever way reaches it cheaper leaves the other nothing to offer.
+fn edge_node(exit: &Exit) -> u32 {
+    exit.portal.min(exit.twin)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Trip<'a> {
+    pub mesh: MeshQuery<'a>,
+    pub costs: &'a Costs,
+    pub start: Location,
+    pub goal: Location,
+    pub max_nodes: Option<usize>,
+    /// Positive to keep right of the straight line, negative to keep left, or 0.
+    pub side: f32,
+}
+
+impl Trip<'_> {
+    fn cost_through(&self, terrain: u16, point: Vec3, exit: &Exit) -> f32 {
+        let cost = cost_through(self.mesh, self.costs, terrain, point, exit);
+        let is_astray = self.side != 0.0
+            && turn(self.goal.point - self.start.point, exit.point - self.start.point) * self.side
+                < 0.0;
+        if is_astray { cost * WRONG_SIDE_COST } else { cost }
+    }
+
+    /// From a point in the goal's polygon.
+    fn last_stretch(&self, point: Vec3) -> f32 {
+        point.distance(self.goal.point)
+            * self.costs.travel(self.mesh.polygon(self.goal.polygon.index).terrain)
+    }
+
+    fn estimate(&self, from: Vec3, to: Vec3) -> f32 {
+        from.distance(to) * self.costs.cheapest
+    }
+}
+
+struct Forward<'a> {
+    trip: Trip<'a>,
+    within: Option<&'a [RegionRef]>,
+    learned: Option<&'a LearnedEstimates>,
+}
+
+impl Problem for Forward<'_> {
+    type Entry = Passage;
+
+    #[inline]
+    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+        let (trip, polygon) = (&self.trip, self.trip.mesh.polygon(from.entry.to));
+        let may_enter =
+            |to| self.within.is_none_or(|within| within.contains(&trip.mesh.graph.region_of(to)));
+        for exit in &polygon.exits {
+            let node = edge_node(exit);
+            if !search.is_settled(node) && may_enter(exit.to) {
+                let cost = from.cost + trip.cost_through(polygon.terrain, from.entry.arrival, exit);
+                let entry = Passage::through(trip.mesh, exit);
+                search.offer(from.node, Visit { node, cost, entry }, || {
+                    let learned = self.learned.and_then(|learned| learned.get(&node).copied());
+                    learned.unwrap_or_else(|| trip.estimate(entry.arrival, trip.goal.point))
+                });
+            }
+        }
+    }
+
+    fn cost_to_finish(&self, entry: &Passage) -> Option<f32> {
+        (entry.to == self.trip.goal.polygon.index).then(|| self.trip.last_stretch(entry.arrival))
+    }
+}
+
+struct Outward<'a> {
+    mesh: MeshQuery<'a>,
+    costs: &'a Costs,
+}
+
+impl Problem for Outward<'_> {
+    type Entry = Passage;
+
+    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+        let polygon = self.mesh.polygon(from.entry.to);
+        for exit in &polygon.exits {
+            let cost = from.cost
+                + cost_through(self.mesh, self.costs, polygon.terrain, from.entry.arrival, exit);
+            let entry = Passage::through(self.mesh, exit);
+            search.offer(from.node, Visit { node: edge_node(exit), cost, entry }, || 0.0);
+        }
+    }
+}
+
+/// One half of a search from both ends. A node is a portal in one direction, at its far end.
+struct Half<'a> {
+    trip: &'a Trip<'a>,
+    is_backward: bool,
+    other: &'a Search<Passage>,
+    /// The cheapest meeting of the two halves: its cost and its node.
+    meeting: &'a mut (f32, u32),
+}
+
+impl Half<'_> {
+    /// Each half estimates with half the difference of the distances to the two ends, which keeps
+    /// them consistent with each other.
+    fn offer(&mut self, search: &mut Search<Passage>, parent: u32, cost: f32, entry: Passage) {
+        let (trip, node) = (self.trip, entry.portal);
+        search.offer(parent, Visit { node, cost, entry }, || {
+            let [ahead, behind] =
+                [trip.goal, trip.start].map(|end| trip.estimate(entry.arrival, end.point));
+            let gain = if self.is_backward { behind - ahead } else { ahead - behind };
+            (gain + trip.estimate(trip.start.point, trip.goal.point)) / 2.0
+        });
+        let total = search.cost_of(node) + self.other.cost_of(node);
+        if total < self.meeting.0 {
+            *self.meeting = (total, node);
+        }
+    }
+}
+
+/// The portals that lead into a polygon.
+fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = Passage> {
+    let polygon = mesh.polygon(to);
+    let edges =
+        polygon.exits.iter().filter(|exit| exit.twin != NONE).map(|exit| (exit.twin, exit.point));
+    let links =
+        polygon.arriving_links.iter().map(move |&portal| (portal, mesh.portal(portal).arrival));
+    edges.chain(links).map(move |(portal, arrival)| Passage { portal, to, arrival })
+}
+
+impl Problem for Half<'_> {
+    type Entry = Passage;
+
+    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+        let (trip, mesh) = (self.trip, self.trip.mesh);
+        if !self.is_backward {
+            let polygon = mesh.polygon(from.entry.to);
+            for exit in
+                polygon.exits.iter().filter(|exit| from.node == NONE || exit.twin != from.node)
+            {
+                let cost = from.cost + trip.cost_through(polygon.terrain, from.entry.arrival, exit);
+                self.offer(search, from.node, cost, Passage::through(mesh, exit));
+            }
+        } else if from.node == NONE {
+            for entry in entrances(mesh, from.entry.to) {
+                self.offer(search, NONE, trip.last_stretch(entry.arrival), entry);
+            }
+        } else {
+            let behind = mesh.portal(from.node).from;
+            let polygon = mesh.polygon(behind);
+            for exit in polygon.exits.iter().filter(|exit| exit.portal == from.node) {
+                for entry in entrances(mesh, behind).filter(|entry| entry.portal != exit.twin) {
+                    let cost = from.cost + trip.cost_through(polygon.terrain, entry.arrival, exit);
+                    self.offer(search, from.node, cost, entry);
+                }
+            }
+        }
+    }
+}
+
+/// Keeps its memory from search to search.
+#[derive(Default)]
+pub(super) struct PortalSearch {
+    forward: Search<Passage>,
+    backward: Search<Passage>,
+    /// From the start to the goal, or to the most promising place if the nodes ran out.
+    pub portals: Vec<u32>,
+    pub expanded: usize,
+}
+
+impl PortalSearch {
+    pub fn run(&mut self, trip: Trip, mode: SearchMode) -> Outcome {
+        match mode {
+            SearchMode::Bidirectional if trip.side == 0.0 => self.run_bidirectional(trip),
+            _ => self.run_forward(trip, None, None),
+        }
+    }
+
+    /// It keeps to the regions `within`. With `learned`, repeated searches that each run out of nodes
+    /// still get there in the end.
+    pub fn run_forward(
+        &mut self,
+        trip: Trip,
+        within: Option<&[RegionRef]>,
+        learned: Option<&mut LearnedEstimates>,
+    ) -> Outcome {
+        let problem = &mut Forward {
+            trip,
+            within,
+            learned: learned.as_deref().filter(|all| !all.is_empty()),
+        };
+        let limits = Limits { max_nodes: trip.max_nodes, max_cost: None };
+        let outcome = self.forward.run(problem, Passage::start(trip.start), limits);
+        if let (Outcome::OutOfNodes { key, .. }, Some(learned)) = (outcome, learned) {
+            learned.extend(self.forward.settled().map(|visit| (visit.node, key - visit.cost)));
+        }
+        self.expanded = self.forward.settled().len();
+        self.retrace(outcome);
+        outcome
+    }
+
+    fn run_bidirectional(&mut self, trip: Trip) -> Outcome {
+        let (Self { forward, backward, .. }, trip) = (&mut *self, &trip);
+        let is_beside = trip.start.polygon == trip.goal.polygon;
+        let meeting = &mut (
+            if is_beside { trip.last_stretch(trip.start.point) } else { f32::INFINITY },
+            NONE,
+        );
+        let begin = |at: Location| Visit { node: NONE, cost: 0.0, entry: Passage::start(at) };
+        forward.restart();
+        backward.restart();
+        Half { trip, is_backward: true, other: forward, meeting }
+            .expand(begin(trip.goal), backward);
+        Half { trip, is_backward: false, other: backward, meeting }
+            .expand(begin(trip.start), forward);
+        let (span, mut expanded) = (trip.estimate(trip.start.point, trip.goal.point), 0);
+        let unfinished = loop {
+            let fronts = forward.peek().zip(backward.peek());
+            let Some(((key, node), _)) =
+                fronts.filter(|(ahead, behind)| ahead.0 + behind.0 - span < meeting.0)
+            else {
+                break Outcome::Exhausted;
+            };
+            if trip.max_nodes.is_some_and(|limit| expanded >= limit) {
+                break Outcome::OutOfNodes { node, key };
+            }
+            expanded += 1;
+            if forward.open_count() <= backward.open_count() {
+                forward.advance(&mut Half { trip, is_backward: false, other: backward, meeting });
+            } else {
+                backward.advance(&mut Half { trip, is_backward: true, other: forward, meeting });
+            }
+        };
+        let (cost, node) = *meeting;
+        let outcome = if cost.is_finite() { Outcome::Found { node, cost } } else { unfinished };
+        self.expanded = expanded;
+        self.retrace(outcome);
+        self.portals.extend(self.backward.trail_from(node).skip(1).map(|entry| entry.portal));
+        outcome
+    }
+
+    fn retrace(&mut self, outcome: Outcome) {
+        self.portals.clear();
+        if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
+            self.portals.extend(self.forward.trail_from(node).map(|entry| entry.portal));
+            self.portals.reverse();
+        }
+    }
+
+    /// The far end of each portal within the limits, with its cost, cheapest first.
+    pub fn spread(
+        &mut self,
+        mesh: MeshQuery,
+        costs: &Costs,
+        from: Location,
+        limits: Limits,
+    ) -> Vec<(Location, f32)> {
+        self.forward.run(&mut Outward { mesh, costs }, Passage::start(from), limits);
+        self.expanded = self.forward.settled().len();
+        let reached = |Visit { cost, entry, .. }: Visit<Passage>| {
+            (mesh.graph.location(entry.to, entry.arrival), cost)
+        };
+        self.forward.settled().map(reached).collect()
+    }
+}

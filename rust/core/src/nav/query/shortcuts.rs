@@ -1,0 +1,159 @@
+//! Straightens a corridor. The search measures between the middles of edges, so it can pass the wrong
+//! side of a rock or a tile's corner; a straight line that costs no more puts that right.
+
+use super::costs::Costs;
+use super::funnel::{corners, stretches};
+use super::step::Step;
+use super::view::MeshQuery;
+use crate::base::{crossing_on, flat_distance};
+use crate::nav::mesh::Location;
+use glam::Vec3;
+
+const MAX_PASSES: usize = 6;
+/// How many marks ahead a shortcut is looked for.
+const LOOKAHEAD: usize = 7;
+
+/// A point of the taut line at which a shortcut may start or end.
+#[derive(Clone, Copy)]
+struct Mark {
+    step: usize,
+    point: Vec3,
+    /// Of the line up to here.
+    cost: f32,
+    /// How many corners the line has turned, before here and including here.
+    turns: [usize; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Smoother {
+    marks: Vec<Mark>,
+    portals: Vec<u32>,
+    stretch: Vec<Step>,
+    spare: Vec<Step>,
+}
+
+impl Smoother {
+    pub fn smooth(
+        &mut self,
+        mesh: MeshQuery,
+        costs: &Costs,
+        start: Vec3,
+        steps: &[Step],
+        end: Vec3,
+    ) -> Vec<Step> {
+        let mut smoothed = Vec::with_capacity(steps.len() + 4);
+        for (stretch, from, to) in stretches(start, steps, end) {
+            self.stretch.clear();
+            self.stretch.extend_from_slice(stretch);
+            for _ in 0..MAX_PASSES {
+                if !self.pass(mesh, costs, from, to) {
+                    break;
+                }
+            }
+            smoothed.append(&mut self.stretch);
+        }
+        smoothed
+    }
+
+    /// Returns whether it found a shortcut.
+    fn pass(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> bool {
+        let Self { marks, portals, stretch, spare } = self;
+        marks.clear();
+        measure(mesh, costs, from, stretch, to, |mark| marks.push(mark));
+        // Just inside its polygon, so that a line from a corner starts on the right side of it.
+        let location = |mark: &Mark| {
+            let polygon = stretch[mark.step].polygon;
+            Location {
+                polygon,
+                point: mark.point.move_towards(mesh.polygon(polygon.index).outline.center(), 0.005),
+            }
+        };
+        let (mut at, mut improved, last) = (0, false, marks.len() - 1);
+        spare.clear();
+        spare.push(stretch[0].clone());
+        while at < last {
+            let (here, start) = (marks[at], location(&marks[at]));
+            let ahead = (at + 2..=(at + LOOKAHEAD).min(last)).rev();
+            let shortcut = ahead.filter(|&far| marks[far].turns[0] > here.turns[1]).find(|&far| {
+                let limit = marks[far].cost - here.cost - 0.02;
+                here.point.distance(marks[far].point) * costs.cheapest < limit
+                    && mesh.trace(start, location(&marks[far]), costs, limit, portals).is_some()
+            });
+            match shortcut {
+                Some(_) => spare.extend(portals.iter().map(|&portal| mesh.step_through(portal))),
+                None => spare.extend_from_slice(&stretch[here.step + 1..=marks[at + 1].step]),
+            }
+            improved |= shortcut.is_some();
+            at = shortcut.unwrap_or(at + 1);
+        }
+        std::mem::swap(stretch, spare);
+        if improved {
+            remove_loops(stretch);
+        }
+        improved
+    }
+}
+
+/// A shortcut can go back through the portal that led to its start.
+fn remove_loops(steps: &mut Vec<Step>) {
+    let mut kept = 0;
+    for index in 0..steps.len() {
+        match (kept.max(6) - 6..kept)
+            .find(|&earlier| steps[earlier].polygon == steps[index].polygon)
+        {
+            Some(earlier) => kept = earlier + 1,
+            None => {
+                steps.swap(kept, index);
+                kept += 1;
+            }
+        }
+    }
+    steps.truncate(kept);
+}
+
+/// The cost of the taut line along a stretch without links.
+pub(super) fn cost_of(
+    mesh: MeshQuery,
+    costs: &Costs,
+    from: Vec3,
+    stretch: &[Step],
+    to: Vec3,
+) -> f32 {
+    let mut cost = 0.0;
+    measure(mesh, costs, from, stretch, to, |mark| cost = mark.cost);
+    cost
+}
+
+/// Marks the ends, the corners, and a portal halfway along each straight piece.
+fn measure(
+    mesh: MeshQuery,
+    costs: &Costs,
+    from: Vec3,
+    stretch: &[Step],
+    to: Vec3,
+    mut mark: impl FnMut(Mark),
+) {
+    let terrain = |step: usize| mesh.polygon(stretch[step].polygon.index).terrain;
+    let (mut point, mut step, mut cost) = (from, 0, 0.0);
+    mark(Mark { step, point, cost, turns: [0; 2] });
+    for (turns, (corner, last)) in
+        corners(from, &stretch[1..], to).chain([(to, stretch.len() - 1)]).enumerate()
+    {
+        let (origin, length, mut halved) = (point, flat_distance(point, corner).max(1e-6), false);
+        while step < last {
+            step += 1;
+            let crossing = crossing_on(stretch[step].left, stretch[step].right, origin, corner);
+            let share = (flat_distance(origin, crossing) / length).min(1.0);
+            let crossing = origin.lerp(corner, share);
+            cost += point.distance(crossing) * costs.travel(terrain(step - 1))
+                + costs.entry(terrain(step - 1), terrain(step));
+            point = crossing;
+            if (0.35..0.95).contains(&share) && !std::mem::replace(&mut halved, true) {
+                mark(Mark { step, point, cost, turns: [turns; 2] });
+            }
+        }
+        cost += point.distance(corner) * costs.travel(terrain(step));
+        point = corner;
+        mark(Mark { step, point, cost, turns: [turns, turns + 1] });
+    }
+}

@@ -1,0 +1,40 @@
+//! Nodes that wait their turn to be read, a few in each tick.
+
+use crate::base::NodeId;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    turns: VecDeque<NodeId>,
+    waiting: FxHashSet<NodeId>,
+    /// How many turns are left of the first round, once that has begun.
+    first_round: Option<usize>,
+}
+
+impl Backlog {
+    /// A node that is already waiting keeps its place.
+    pub fn push(&mut self, node: NodeId) {
+        if self.waiting.insert(node) {
+            self.turns.push_back(node);
+        }
+    }
+
+    pub fn pop(&mut self) -> Option<NodeId> {
+        self.first_round = self.first_round.map(|left| left.saturating_sub(1));
+        self.turns.pop_front().inspect(|node| _ = self.waiting.remove(node))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.turns.is_empty()
+    }
+
+    /// The first round is of the nodes that are waiting at the first call.
+    pub fn begin_first_round(&mut self) {
+        self.first_round.get_or_insert(self.turns.len());
+    }
+
+    pub fn has_done_first_round(&self) -> bool {
+        self.first_round == Some(0)
+    }
+}

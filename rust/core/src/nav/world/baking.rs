@@ -1,0 +1,234 @@
+//! Feeds a map's streamer with its world's colliders and features, and tells when all has been baked.
+
+use super::backlog::Backlog;
+use super::bake_pool::BakeTiming;
+use super::features::{Feature, Features};
+use super::ground::Ground;
+use super::nav_map::{MapEvent, MapInput, MapSettings};
+use super::streaming::{Demand, Progress, Streamer};
+use crate::base::{Filter, NodeId};
+use crate::collision::{Aabb, BoundingVolume};
+use crate::nav::bake::TileJob;
+use crate::nav::mesh::{BakeSettings, LinkSource, NavMesh};
+use crate::nav::query::{Road, Roads};
+use glam::Vec3;
+
+/// Ticks before the first bake, in which CSG shapes make their meshes and the engine takes in bodies.
+const WARM_UP: u32 = 4;
+/// Metres round an agent within which edits that give no notice are looked for first.
+const ATTENTION_RADIUS: f32 = 16.0;
+/// Ticks over which the agents' surroundings are noted, a share in each.
+const ATTENTION_TICKS: usize = 8;
+/// Seconds for which a game may be building its level before an empty map is a mistake.
+const PATIENCE: f64 = 5.0;
+const LADDERS_PER_TICK: usize = 16;
+/// Metres of road after which no more is taken in, in one tick.
+const ROAD_PER_TICK: f32 = 4000.0;
+
+/// What baking reads and writes.
+pub(super) struct BakeSite<'a, G> {
+    pub mesh: &'a mut NavMesh,
+    pub roads: &'a mut Roads,
+    pub features: &'a Features,
+    pub ground: &'a mut G,
+}
+
+pub(super) struct Baking {
+    pub settings: MapSettings,
+    pub streamer: Streamer,
+    /// Each node whose feature has changed, and what it was before.
+    pub feature_changes: Vec<(NodeId, Option<Feature>)>,
+    is_refused: bool,
+    /// Ladders and placed links. Their first round begins once each tile has been baked.
+    stale_links: Backlog,
+    stale_roads: Backlog,
+    age: u32,
+    /// Seconds for which it has had nothing to do and nothing to show. `None` once it has had mesh.
+    empty_for: Option<f64>,
+}
+
+impl Baking {
+    pub fn start(
+        input: &MapInput,
+        features: &Features,
+        ground: &mut impl Ground,
+        mesh: &mut NavMesh,
+    ) -> Self {
+        let MapSettings { bake, bubble_radius } = input.settings;
+        let is_refused = bake.fault().is_some();
+        mesh.reset(if is_refused { BakeSettings::default() } else { bake });
+        ground.watch(bake.mask);
+        Self {
+            settings: input.settings,
+            streamer: Streamer::new(mesh, bubble_radius, input.bounds),
+            feature_changes: features.keys().map(|&node| (node, None)).collect(),
+            is_refused,
+            stale_links: Backlog::default(),
+            stale_roads: Backlog::default(),
+            age: 0,
+            empty_for: (!is_refused).then_some(0.0),
+        }
+    }
+
+    /// Whether each tile has been baked once, whatever has changed since.
+    pub fn has_baked_all(&self) -> bool {
+        self.stale_links.has_done_first_round()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.has_baked_all()
+            || self.streamer.pending_count() > 0
+            || !self.stale_links.is_empty()
+            || !self.stale_roads.is_empty()
+    }
+
+    pub fn step(
+        &mut self,
+        site: &mut BakeSite<impl Ground>,
+        input: &MapInput,
+        goals: &[Vec3],
+    ) -> Progress {
+        self.age = self.age.wrapping_add(1);
+        self.attend(site.ground, input);
+        if self.age <= WARM_UP && !self.has_baked_all() {
+            return Progress::default();
+        }
+        let mut gone = Vec::new();
+        if self.is_refused {
+            site.ground.take_changes();
+            self.feature_changes.clear();
+        } else if input.bounds != self.streamer.bounds() {
+            gone = self.streamer.set_bounds(site.mesh, input.bounds);
+            site.ground.watch(self.settings.bake.mask);
+        }
+        self.streamer.follow(site.mesh, site.ground.take_changes());
+        self.read_features(site);
+        self.read_roads(site);
+        let mut progress = self.stream(site, input, goals);
+        progress.changed.append(&mut gone);
+        self.relink(site, &progress);
+        site.mesh.coverage.is_incomplete = !self.has_baked_all() || !site.ground.is_settled();
+        progress
+    }
+
+    fn attend(&self, ground: &mut impl Ground, input: &MapInput) {
+        let places = input.agents.iter().chain([&input.origin]).filter(|place| place.is_finite());
+        let share = places.skip(self.age as usize % ATTENTION_TICKS).step_by(ATTENTION_TICKS);
+        let reach = Vec3::splat(ATTENTION_RADIUS).with_y(ATTENTION_RADIUS / 4.0);
+        ground.attend_to(share.map(|&place| Aabb::from_half_extents(place, reach)));
+    }
+
+    fn read_features(&mut self, site: &mut BakeSite<impl Ground>) {
+        for (node, old) in self.feature_changes.drain(..) {
+            for feature in old.iter().chain(site.features.get(&node)) {
+                match feature {
+                    Feature::Terrain(volume) => self.streamer.repaint(site.mesh, &volume.bounds()),
+                    Feature::Road(_) => self.stale_roads.push(node),
+                    Feature::Ladder(_) | Feature::Links(_) => {
+                        self.stale_links.push(node);
+                        self.streamer.links_changed();
+                    }
+                }
+            }
+        }
+    }
+
+    fn read_roads(&mut self, site: &mut BakeSite<impl Ground>) {
+        let (mut length, mut roads) = (0.0, Vec::new());
+        self.stale_roads.begin_first_round();
+        while length < ROAD_PER_TICK
+            && let Some(node) = self.stale_roads.pop()
+        {
+            let road = if let Some(Feature::Road(road)) = site.features.get(&node) {
+                Some(road)
+            } else {
+                None
+            };
+            length += road.map_or(0.0, Road::length);
+            roads.push((node, road));
+        }
+        if !roads.is_empty() {
+            site.roads.update(roads, &self.settings.bake);
+        }
+    }
+
+    fn stream(
+        &mut self,
+        site: &mut BakeSite<impl Ground>,
+        input: &MapInput,
+        goals: &[Vec3],
+    ) -> Progress {
+        let (BakeSite { mesh, features, ground, .. }, settings) = (site, self.settings.bake);
+        let links = features.values().flat_map(|feature| match feature {
+            Feature::Links(links) => &links[..],
+            _ => &[],
+        });
+        let volumes = std::cell::LazyCell::new(|| {
+            Vec::from_iter(features.values().filter_map(|feature| match feature {
+                Feature::Terrain(volume) => Some(volume),
+                _ => None,
+            }))
+        });
+        let MapInput { agents, origin, timing, .. } = *input;
+        let demand = Demand { agents, goals, origin, timing, is_urgent: !self.has_baked_all() };
+        self.streamer.tick(mesh, demand, links.filter(|link| link.is_open()), |key| {
+            ground.complete(&settings.tile_bounds(key).loosened(settings.influence()));
+            if timing == BakeTiming::Fixed {
+                ground.mirror().finish_indexing();
+            }
+            TileJob::new(key, settings, &ground.mirror(), volumes.iter().copied())
+        })
+    }
+
+    /// Ladders are linked again when they move, and when the ground round them changes.
+    fn relink(&mut self, site: &mut BakeSite<impl Ground>, progress: &Progress) {
+        let (BakeSite { mesh, features, ground, .. }, settings) = (site, &self.settings.bake);
+        for (&node, feature) in features.iter().take_while(|_| !progress.finished.is_empty()) {
+            if let Feature::Ladder(ladder) = feature {
+                let range = settings.tiles_near(&ladder.bounds(), 2.0);
+                if progress.finished.iter().any(|&key| range.contains(key)) {
+                    self.stale_links.push(node);
+                }
+            }
+        }
+        if ground.is_settled()
+            && self.stale_roads.has_done_first_round()
+            && mesh.coverage.awaited.is_empty()
+        {
+            self.stale_links.begin_first_round();
+        }
+        for node in std::iter::from_fn(|| self.stale_links.pop()).take(LADDERS_PER_TICK) {
+            let links = match features.get(&node) {
+                Some(Feature::Links(links)) => links.clone(),
+                Some(Feature::Ladder(ladder)) => {
+                    let filter = Filter { mask: settings.mask, ignored: &[node] };
+                    ladder.links(mesh, filter, &mut ground.mirror().ground())
+                }
+                _ => Vec::new(),
+            };
+            mesh.set_links(LinkSource::Node(node), links);
+        }
+    }
+
+    pub fn report_faults(
+        &mut self,
+        mesh: &NavMesh,
+        input: &MapInput,
+        progress: &Progress,
+        events: &mut Vec<MapEvent>,
+    ) {
+        events.extend(
+            progress.problems.iter().map(|&(key, problem)| MapEvent::TileProblem(key, problem)),
+        );
+        events.extend(std::mem::take(&mut self.streamer.is_overfull).then_some(MapEvent::Overfull));
+        let has_colliders = self.streamer.has_seen_ground();
+        let is_idle = self.has_baked_all()
+            && self.streamer.pending_count() == 0
+            && (self.settings.bubble_radius <= 0.0 || !has_colliders || !input.agents.is_empty());
+        let waited = self.empty_for.filter(|_| mesh.polygon_count() == 0);
+        self.empty_for = waited.map(|time| if is_idle { time + input.delta } else { 0.0 });
+        if self.empty_for.take_if(|time| *time >= PATIENCE).is_some() {
+            events.push(MapEvent::Empty { has_colliders });
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Where a map gets its colliders.
+
+use crate::collision::{Aabb, Collider, ColliderKey, GroundChange, Mirror};
+use std::ops::Deref;
+
+/// A world's colliders, as one map follows them.
+pub trait Ground {
+    /// From now on these layers are kept up, and the next changes announce all the ground that there is.
+    fn watch(&mut self, layers: u32);
+
+    fn take_changes(&mut self) -> Vec<GroundChange>;
+
+    /// Whether everything that was there at the start has been found and read.
+    fn is_settled(&self) -> bool;
+
+    /// Edits that give no notice matter most in these zones.
+    fn attend_to(&mut self, _zones: impl Iterator<Item = Aabb>) {}
+
+    /// Reads now what is still unread in a zone.
+    fn complete(&mut self, _zone: &Aabb) {}
+
+    fn mirror(&self) -> impl Deref<Target = Mirror>;
+}
+
+/// Ground that is edited by hand, for a simulation without an engine.
+#[derive(Default)]
+pub struct ManualGround {
+    mirror: Mirror,
+    changes: Vec<GroundChange>,
+}
+
+impl ManualGround {
+    pub fn add(&mut self, collider: Collider) -> ColliderKey {
+        self.changes.extend(GroundChange::of(&collider, true));
+        self.mirror.insert(collider)
+    }
+
+    pub fn remove(&mut self, key: ColliderKey) {
+        self.changes.extend(GroundChange::of(self.mirror.get(key), false));
+        self.mirror.remove(key);
+    }
+}
+
+impl FromIterator<Collider> for ManualGround {
+    fn from_iter<I: IntoIterator<Item = Collider>>(colliders: I) -> Self {
+        Self { mirror: Mirror::from_iter(colliders), changes: Vec::new() }
+    }
+}
+
+impl Ground for ManualGround {
+    fn watch(&mut self, _layers: u32) {
+        self.changes =
+            self.mirror.colliders().filter_map(|one| GroundChange::of(one, false)).collect();
+    }
+
+    fn take_changes(&mut self) -> Vec<GroundChange> {
+        std::mem::take(&mut self.changes)
+    }
+
+    fn is_settled(&self) -> bool {
+        true
+    }
+
+    fn mirror(&self) -> impl Deref<Target = Mirror> {
+        &self.mirror
+    }
+}

@@ -1,0 +1,166 @@
+//! One map: a mesh, its baking and its searches.
+
+use super::bake_pool::BakeTiming;
+use super::baking::{BakeSite, Baking};
+use super::features::{Feature, Features};
+use super::ground::Ground;
+use super::search_budget::SearchBudget;
+use crate::base::NodeId;
+use crate::collision::Aabb;
+use crate::nav::bake::Cuboid;
+use crate::nav::mesh::{BakeProblem, BakeSettings, NavMesh, TileKey};
+use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
+use glam::Vec3;
+
+/// A change to either starts the bake again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MapSettings {
+    pub bake: BakeSettings,
+    /// 0 bakes the whole level.
+    pub bubble_radius: f32,
+}
+
+/// What a map is told in each tick.
+#[derive(Clone, Copy, Default)]
+pub struct MapInput<'a> {
+    pub settings: MapSettings,
+    /// The box that is baked. `None` is everything.
+    pub bounds: Option<Cuboid>,
+    /// The map's own place.
+    pub origin: Vec3,
+    pub agents: &'a [Vec3],
+    pub delta: f64,
+    pub timing: BakeTiming,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MapEvent {
+    /// It has thrown its mesh away and begun to bake with the input's settings.
+    Restarted,
+    /// During the first bake.
+    Progressed {
+        done: usize,
+        total: usize,
+    },
+    /// It has become ready.
+    Baked,
+    /// A tile differs, within the box of its old and new ground.
+    TileChanged(TileKey, Aabb),
+    TileProblem(TileKey, BakeProblem),
+    /// Ground is left out, because the level has more than `MAX_TILES`.
+    Overfull,
+    /// It has long had nothing to do and no mesh.
+    Empty {
+        has_colliders: bool,
+    },
+}
+
+#[derive(Default)]
+pub struct NavMap {
+    mesh: NavMesh,
+    planner: Planner,
+    budget: SearchBudget,
+    baking: Option<Baking>,
+    /// Where agents want to go, while tiles are still to come.
+    goals: Vec<Vec3>,
+    pub(super) is_ready: bool,
+}
+
+impl NavMap {
+    pub fn mesh(&self) -> MeshQuery<'_> {
+        MeshQuery::new(&self.mesh)
+    }
+
+    pub fn planner(&mut self) -> (MeshQuery<'_>, &mut Planner) {
+        (MeshQuery::new(&self.mesh), &mut self.planner)
+    }
+
+    pub fn set_search_mode(&mut self, mode: SearchMode) {
+        self.planner.mode = mode;
+    }
+
+    /// Whether each tile has been baked once since it joined its world.
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    /// Whether it has work in hand, or would have with these settings.
+    pub fn is_busy(&self, settings: MapSettings) -> bool {
+        self.baking.as_ref().is_none_or(|baking| baking.settings != settings || baking.is_busy())
+    }
+
+    /// Tiles baked, and the seconds that threads spent on them.
+    pub fn work_done(&self) -> (i64, f64) {
+        self.baking
+            .as_ref()
+            .map_or((0, 0.0), |baking| (baking.streamer.tiles_baked, baking.streamer.bake_seconds))
+    }
+
+    /// The next step starts afresh.
+    pub fn stop_baking(&mut self) {
+        self.baking = None;
+    }
+
+    /// Has the tiles round a goal baked ahead of others.
+    pub fn note_goal(&mut self, goal: Vec3) {
+        self.goals.extend(self.mesh.coverage.has_tiles_to_come().then_some(goal));
+    }
+
+    /// Whether there is ground to plan from at a point, or never will be.
+    pub fn can_plan_from(&self, point: Vec3) -> bool {
+        self.baking.is_some() && !self.mesh().awaits_ground(point)
+    }
+
+    /// Whether an agent that has waited this many ticks may plan now.
+    pub fn grants_plan(&mut self, ticks_waited: u32) -> bool {
+        self.budget.grants(self.planner.work, ticks_waited)
+    }
+
+    pub(super) fn note_feature_change(&mut self, node: NodeId, old: &Option<Feature>) {
+        self.baking.iter_mut().for_each(|baking| baking.feature_changes.push((node, old.clone())));
+    }
+
+    pub(super) fn step(
+        &mut self,
+        input: &MapInput,
+        features: &Features,
+        ground: &mut impl Ground,
+    ) -> Vec<MapEvent> {
+        let mut events = Vec::new();
+        self.baking.take_if(|baking| baking.settings != input.settings);
+        let baking = self.baking.get_or_insert_with(|| {
+            events.push(MapEvent::Restarted);
+            self.planner.roads = Roads::default();
+            Baking::start(input, features, ground, &mut self.mesh)
+        });
+        let site = &mut BakeSite {
+            mesh: &mut self.mesh,
+            roads: &mut self.planner.roads,
+            features,
+            ground,
+        };
+        let progress = baking.step(site, input, &self.goals);
+        baking.report_faults(&self.mesh, input, &progress, &mut events);
+        if !self.is_ready && !progress.finished.is_empty() {
+            let [done, awaited] = self.mesh.first_bakes();
+            events.push(MapEvent::Progressed { done, total: done + awaited });
+        }
+        events.extend(
+            progress.changed.iter().map(|&(key, bounds)| MapEvent::TileChanged(key, bounds)),
+        );
+        if !self.is_ready && baking.has_baked_all() {
+            self.is_ready = true;
+            events.push(MapEvent::Baked);
+        }
+        self.goals.clear();
+        self.planner.work = 0;
+        self.budget.begin_tick();
+        events
+    }
+}
+
+impl Drop for NavMap {
+    fn drop(&mut self) {
+        self.mesh.reset(BakeSettings::default());
+    }
+}

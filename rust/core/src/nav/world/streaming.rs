@@ -1,0 +1,382 @@
+//! Decides which tiles a mesh needs, and has them baked, installed and dropped within a tick's budget.
+
+use super::bake_pool::{BakePool, BakeTiming};
+use super::bubble::Bubble;
+use super::tile_queue::TileQueue;
+use crate::collision::{Aabb, BoundingVolume, GroundChange};
+use crate::nav::bake::{Cuboid, TileJob};
+use crate::nav::mesh::{BakeProblem, BakedTile, Horizon, Link, NavMesh, TileKey, TileRange};
+use glam::Vec3;
+use rustc_hash::FxHashSet;
+
+/// The most tiles of a level that is baked whole.
+pub const MAX_TILES: u64 = 65_536;
+/// Metres of a floor that is endless, or too large, that are baked round everything else.
+const VAST_MARGIN: f32 = 48.0;
+/// A site grows to this many tiles, and there are at most so many sites.
+const MAX_SITE_TILES: u64 = MAX_TILES / 4;
+const MAX_SITES: usize = 64;
+
+/// What the main thread does in one tick.
+struct Budget {
+    /// Tiles that are handed to a worker, or taken from one and found to differ.
+    voxel_tiles: usize,
+    plain_tiles: usize,
+    dropped_tiles: usize,
+}
+
+const FIRST_BUDGET: Budget = Budget { voxel_tiles: 128, plain_tiles: 1536, dropped_tiles: 64 };
+const LATER_BUDGET: Budget = Budget { voxel_tiles: 4, plain_tiles: 64, dropped_tiles: 2 };
+
+/// Where tiles are needed in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<'a> {
+    pub agents: &'a [Vec3],
+    pub goals: &'a [Vec3],
+    /// The map's own place.
+    pub origin: Vec3,
+    /// The level has yet to be baked once, so that baking may take all cores.
+    pub is_urgent: bool,
+    pub timing: BakeTiming,
+}
+
+/// What a tick has done.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub finished: Vec<TileKey>,
+    /// The tiles that differ, each with the box of its old and new ground.
+    pub changed: Vec<(TileKey, Aabb)>,
+    pub problems: Vec<(TileKey, BakeProblem)>,
+}
+
+#[derive(Default)]
+pub(super) struct Streamer {
+    pub tiles_baked: i64,
+    pub bake_seconds: f64,
+    /// Ground was left out, because the level has more than [`MAX_TILES`].
+    pub is_overfull: bool,
+    /// 0 bakes the whole level.
+    bubble_radius: f32,
+    bounds: Option<Cuboid>,
+    queue: TileQueue,
+    pool: BakePool,
+    /// Being baked without ground that has come since.
+    outgrown: FxHashSet<TileKey>,
+    bubble: Bubble,
+    to_drop: Vec<TileKey>,
+    /// Round all the bounded ground that there has been.
+    level: Option<Aabb>,
+    has_endless_floor: bool,
+    /// Some floor is endless or too large, and is baked only round the sites.
+    has_vast_floor: bool,
+    sites: Vec<Site>,
+}
+
+/// Ground that lies together. Bodies that are parked far away make sites of their own.
+struct Site {
+    tiles: TileRange,
+    /// The vast floor round it has been asked for.
+    is_covered: bool,
+}
+
+impl Streamer {
+    /// Agents wait until its first tick.
+    pub fn new(mesh: &mut NavMesh, bubble_radius: f32, bounds: Option<Cuboid>) -> Self {
+        (mesh.coverage.horizon, mesh.coverage.is_incomplete) = (Horizon::Open(None), true);
+        Self { bubble_radius, bounds, ..Self::default() }
+    }
+
+    pub fn bounds(&self) -> Option<Cuboid> {
+        self.bounds
+    }
+
+    pub fn has_seen_ground(&self) -> bool {
+        self.level.is_some() || self.has_endless_floor
+    }
+
+    pub fn pending_count(&self) -> usize {
+        self.queue.len() + self.pool.running().len()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.bubble_radius <= 0.0
+    }
+
+    fn is_pending(&self, key: TileKey) -> bool {
+        self.queue.contains(key) || self.pool.is_running(key)
+    }
+
+    fn allowed(&self, mesh: &NavMesh) -> TileRange {
+        self.bounds.map_or(TileRange::ALL, |bounds| mesh.settings.tiles_near(&bounds.bounds(), 0.0))
+    }
+
+    /// All the ground has to be announced again after this. Returns the tiles that have gone.
+    pub fn set_bounds(
+        &mut self,
+        mesh: &mut NavMesh,
+        bounds: Option<Cuboid>,
+    ) -> Vec<(TileKey, Aabb)> {
+        (self.bounds, self.has_vast_floor, self.sites) = (bounds, false, Vec::new());
+        let allowed = self.allowed(mesh);
+        self.queue.retain(|key| allowed.contains(key));
+        mesh.coverage.awaited.retain(|&key| allowed.contains(key));
+        mesh.coverage.growing.retain(|&key| allowed.contains(key));
+        self.bubble.refresh();
+        self.refresh(mesh, allowed, false);
+        let outside: Vec<_> = mesh.known_tiles().filter(|&key| !allowed.contains(key)).collect();
+        let forget = |key| {
+            let ground = mesh.ground_bounds(key);
+            mesh.forget(key);
+            Some((key, ground?))
+        };
+        outside.into_iter().filter_map(forget).collect()
+    }
+
+    /// Asks for the tiles that these changes touch.
+    pub fn follow(&mut self, mesh: &mut NavMesh, mut changes: Vec<GroundChange>) {
+        let (settings, allowed) = (mesh.settings, self.allowed(mesh));
+        let range_of = |change: &GroundChange| {
+            let near = |bounds| settings.tiles_near(&bounds, settings.influence());
+            change.bounds.map_or(TileRange::ALL, near).intersection(allowed)
+        };
+        let limits = self.bounds.map(|bounds| bounds.bounds().loosened(settings.agent_height));
+        changes.retain(|change| {
+            change.layers & settings.mask != 0
+                && change
+                    .bounds
+                    .zip(limits)
+                    .is_none_or(|(ground, limits)| ground.intersects(&limits))
+        });
+        // If the level has too many tiles, its largest pieces are the ones left out.
+        changes.sort_by_cached_key(|change| range_of(change).map(|range| range.count().ilog2()));
+        let mut last = None;
+        for change in changes {
+            let Some(range) = range_of(&change) else { continue };
+            self.level = self.level.into_iter().chain(change.bounds).reduce(|a, b| a.merged(&b));
+            self.has_endless_floor |= change.bounds.is_none();
+            // The cells of a GridMap come in long runs for the same tiles.
+            let is_repeat = last.replace((range, change.is_new)) == Some((range, change.is_new));
+            if is_repeat && range.count() < 64 || self.grow(mesh, range, change.is_new) {
+                change.bounds.inspect(|bounds| self.add_to_site(mesh, bounds));
+            } else {
+                self.is_overfull |= change.bounds.is_some() || self.bounds.is_some();
+                self.has_vast_floor = true;
+                self.sites.iter_mut().for_each(|site| site.is_covered = false);
+            }
+        }
+    }
+
+    fn add_to_site(&mut self, mesh: &NavMesh, ground: &Aabb) {
+        let tiles = mesh.settings.tiles_near(ground, VAST_MARGIN);
+        let has_room = |site: &&mut Site| {
+            site.tiles.union(tiles).count() <= MAX_SITE_TILES.max(site.tiles.count())
+        };
+        if let Some(site) = self.sites.iter_mut().find(has_room) {
+            site.is_covered &= site.tiles.union(tiles) == site.tiles;
+            site.tiles = site.tiles.union(tiles);
+        } else if self.sites.len() < MAX_SITES {
+            self.sites.push(Site { tiles, is_covered: false });
+        }
+    }
+
+    /// Bakes again the tiles of a range that exist, and in a level that is baked whole, adds those
+    /// that do not. False if they would be too many.
+    fn grow(&mut self, mesh: &mut NavMesh, range: TileRange, is_new_ground: bool) -> bool {
+        let Some(range) = range.intersection(self.allowed(mesh)) else { return true };
+        let room = MAX_TILES.saturating_sub(mesh.first_bakes().iter().sum::<usize>() as u64);
+        let is_missing =
+            |key: &TileKey| !mesh.is_baked(*key) && !mesh.coverage.awaited.contains(key);
+        let fits = range.count() <= room
+            || range.count() <= MAX_TILES && range.keys().filter(is_missing).count() as u64 <= room;
+        if self.is_whole() && fits {
+            range.keys().for_each(|key| self.request(mesh, key, is_new_ground));
+        } else {
+            self.refresh(mesh, range, is_new_ground);
+        }
+        fits || !self.is_whole()
+    }
+
+    /// Bakes again the tiles under a box.
+    pub fn repaint(&mut self, mesh: &mut NavMesh, zone: &Aabb) {
+        self.refresh(mesh, mesh.settings.tiles_near(zone, 1.0), false);
+    }
+
+    fn refresh(&mut self, mesh: &mut NavMesh, range: TileRange, is_new_ground: bool) {
+        let keys: Vec<_> = if range.count() < 64 {
+            range.keys().collect()
+        } else {
+            let all = mesh.known_tiles().chain(self.pool.running());
+            all.filter(|&key| range.contains(key)).collect()
+        };
+        for key in keys {
+            if mesh.is_baked(key) || self.is_pending(key) {
+                self.request(mesh, key, is_new_ground);
+            } else if mesh.is_dropped(key) {
+                mesh.forget(key);
+            }
+        }
+    }
+
+    fn request(&mut self, mesh: &mut NavMesh, key: TileKey, is_new_ground: bool) {
+        if mesh.summary(key).is_none() {
+            mesh.coverage.awaited.insert(key);
+        }
+        if is_new_ground && (mesh.is_baked(key) || self.pool.is_running(key)) {
+            mesh.coverage.growing.insert(key);
+            self.outgrown.extend(self.pool.is_running(key).then_some(key));
+        }
+        self.queue.request(key, !mesh.is_baked(key));
+    }
+
+    /// The links that a bubble has to reach along have changed.
+    pub fn links_changed(&mut self) {
+        self.bubble.refresh();
+    }
+
+    /// `links` are those that the game has placed, and `job_for` gathers a tile's colliders.
+    pub fn tick<'a>(
+        &mut self,
+        mesh: &mut NavMesh,
+        demand: Demand,
+        links: impl Iterator<Item = &'a Link>,
+        job_for: impl FnMut(TileKey) -> TileJob,
+    ) -> Progress {
+        let budget = if demand.is_urgent { &FIRST_BUDGET } else { &LATER_BUDGET };
+        let mut progress = Progress::default();
+        self.pool.begin_tick(demand.timing);
+        if self.is_whole() {
+            mesh.coverage.horizon = Horizon::Closed;
+            self.cover_vast_floor(mesh, demand.origin);
+        } else {
+            self.move_bubble(mesh, demand.agents, links);
+            for key in
+                self.to_drop.split_off(self.to_drop.len().saturating_sub(budget.dropped_tiles))
+            {
+                progress.changed.extend(mesh.ground_bounds(key).map(|bounds| (key, bounds)));
+                mesh.drop_tile(key);
+            }
+        }
+        // Tiles that come out the same cost next to nothing.
+        while progress.changed.len() < budget.voxel_tiles
+            && let Some((tile, seconds)) = self.pool.take_finished()
+        {
+            self.bake_seconds += seconds;
+            self.install(mesh, tile, &mut progress);
+        }
+        let places = demand.agents.iter().chain(demand.goals);
+        let places = places.chain(demand.agents.is_empty().then_some(&demand.origin));
+        let foci = places.map(|&place| mesh.settings.tile_at(place));
+        self.queue.arrange(foci, |key| mesh.coverage.awaited.contains(&key));
+        if self.queue.len() > 0 {
+            self.pool.set_pace(demand.is_urgent);
+            self.start_jobs(mesh, budget, job_for, &mut progress);
+        }
+        progress
+    }
+
+    fn cover_vast_floor(&mut self, mesh: &mut NavMesh, origin: Vec3) {
+        if !self.has_vast_floor {
+            return;
+        }
+        self.add_to_site(mesh, &Aabb::new(origin, origin));
+        let uncovered = |site: &mut Site| {
+            (!std::mem::replace(&mut site.is_covered, true)).then_some(site.tiles)
+        };
+        for tiles in Vec::from_iter(self.sites.iter_mut().filter_map(uncovered)) {
+            for key in tiles.keys() {
+                if !mesh.is_baked(key) && !mesh.coverage.awaited.contains(&key) {
+                    self.is_overfull |= !self.grow(mesh, key.around(0), false);
+                }
+            }
+        }
+    }
+
+    fn move_bubble<'a>(
+        &mut self,
+        mesh: &mut NavMesh,
+        agents: &[Vec3],
+        links: impl Iterator<Item = &'a Link>,
+    ) {
+        let (settings, allowed) = (mesh.settings, self.allowed(mesh));
+        let level =
+            self.level.and_then(|level| settings.tiles_near(&level, 0.0).intersection(allowed));
+        let horizon = match level {
+            _ if self.has_endless_floor => Horizon::Open(self.bounds.map(|_| allowed)),
+            None => Horizon::Closed,
+            range => Horizon::Open(range),
+        };
+        if std::mem::replace(&mut mesh.coverage.horizon, horizon) != horizon {
+            self.bubble.refresh();
+        }
+        if !self.bubble.update(agents.iter().copied(), self.bubble_radius, &settings) {
+            return;
+        }
+        // A link is of use only with both its ends baked.
+        for link in links {
+            if self.bubble.keeps(settings.tile_at(link.from)) {
+                settings.tiles_around(link.to, 1.0).keys().for_each(|key| self.bubble.add(key));
+            }
+        }
+        self.queue.retain(|key| self.bubble.keeps(key) || mesh.is_baked(key));
+        mesh.coverage.awaited.retain(|&key| self.is_pending(key));
+        mesh.coverage.growing.retain(|&key| self.is_pending(key));
+        let is_missing = |key| {
+            !mesh.is_baked(key) && !self.is_pending(key) && mesh.coverage.may_have_ground(key)
+        };
+        for key in self.bubble.missing(is_missing) {
+            self.request(mesh, key, false);
+        }
+        self.to_drop = mesh.baked_tiles().filter(|&key| !self.bubble.keeps(key)).collect();
+    }
+
+    fn start_jobs(
+        &mut self,
+        mesh: &mut NavMesh,
+        budget: &Budget,
+        mut job_for: impl FnMut(TileKey) -> TileJob,
+        progress: &mut Progress,
+    ) {
+        let (mut started, mut plain, mut still_running) = (0, 0, Vec::new());
+        while started < budget.voxel_tiles
+            && plain < budget.plain_tiles
+            && self.pool.has_room()
+            && let Some(key) = self.queue.pop()
+        {
+            if self.pool.is_running(key) {
+                still_running.push(key);
+                continue;
+            }
+            let job = job_for(key).within(self.bounds);
+            match job.bake_at_once() {
+                Some(tile) => {
+                    plain += 1;
+                    self.install(mesh, tile, progress);
+                }
+                None => {
+                    started += 1;
+                    self.pool.start(job);
+                }
+            }
+        }
+        still_running.into_iter().for_each(|key| self.queue.request(key, false));
+    }
+
+    fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) {
+        let (key, before) = (tile.key, mesh.ground_bounds(tile.key));
+        if !self.allowed(mesh).contains(key) {
+            return;
+        }
+        progress.problems.extend(tile.problem.map(|problem| (key, problem)));
+        if mesh.install(tile) {
+            let both =
+                before.into_iter().chain(mesh.ground_bounds(key)).reduce(|a, b| a.merged(&b));
+            progress.changed.extend(both.map(|bounds| (key, bounds)));
+        }
+        if !self.outgrown.remove(&key) {
+            mesh.coverage.growing.remove(&key);
+        }
+        self.to_drop.extend((!self.is_whole() && !self.bubble.keeps(key)).then_some(key));
+        progress.finished.push(key);
+        self.tiles_baked += 1;
+    }
+}

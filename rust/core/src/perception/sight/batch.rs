@@ -1,0 +1,170 @@
+//! All the sight lines of one world and tick: gathered, then cast, then read back.
+
+use super::target::Target;
+use super::tracker::{Sighting, Tracker};
+use super::viewer::Viewer;
+use crate::base::{Filter, NodeId, Occluders, Workers, trim};
+use crate::collision::{Aabb, Mirror, Occlusion};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A sample point that passed the range and angle tests.
+#[derive(Clone, Copy)]
+struct Sample {
+    point: Vec3,
+    index: u8,
+}
+
+/// One detector and one target with at least one sample point in view.
+struct Line {
+    eye: Vec3,
+    mask: u32,
+    margin: f32,
+    samples: Range<usize>,
+    ignored: Range<usize>,
+    sighting: Sighting,
+    in_sight: bool,
+    /// Only the engine can settle it.
+    unsure: bool,
+}
+
+/// Takes what the mirror cannot tell as blocked, and notes that it did.
+struct MirrorOccluders<'a> {
+    mirror: &'a Mirror,
+    unsure: bool,
+}
+
+impl Occluders for MirrorOccluders<'_> {
+    fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
+        match self.mirror.occlusion(from, to, filter) {
+            Occlusion::Clear => None,
+            Occlusion::Blocked(blocker) => Some(blocker),
+            Occlusion::AskTheEngine => {
+                self.unsure = true;
+                Some(NodeId(0))
+            }
+        }
+    }
+}
+
+impl Line {
+    /// Stops at the first clear ray. Returns how many were cast.
+    fn cast(
+        &mut self,
+        samples: &[Sample],
+        ignored: &[NodeId],
+        occluders: &mut impl Occluders,
+    ) -> usize {
+        let filter = Filter { mask: self.mask, ignored: &ignored[self.ignored.clone()] };
+        let mut rays = 0;
+        let clear = samples[self.samples.clone()].iter().find(|sample| {
+            let segment = trim(self.eye, sample.point, self.margin).filter(|_| self.mask != 0);
+            segment.is_none_or(|(from, to)| {
+                rays += 1;
+                occluders.blocker(from, to, filter).is_none()
+            })
+        });
+        self.in_sight = clear.is_some();
+        self.sighting.point = clear.map_or(0, |sample| sample.index);
+        rays
+    }
+}
+
+/// Keeps its memory from tick to tick.
+#[derive(Default)]
+pub struct SightBatch {
+    lines: Vec<Line>,
+    samples: Vec<Sample>,
+    ignored: Vec<NodeId>,
+}
+
+impl SightBatch {
+    pub fn clear(&mut self) {
+        self.lines.clear();
+        self.samples.clear();
+        self.ignored.clear();
+    }
+
+    /// Lines are numbered in the order they are added, so a detector's own form a range.
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Adds a line if some sample point of `target` is in view. Returns whether it did.
+    pub fn add(&mut self, viewer: &Viewer, tracker: &Tracker, target: &Target) -> bool {
+        let (detected, last_visible) = tracker.hints(target.id());
+        let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
+        let mut index = 0;
+        target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
+            if viewer.cone.contains(&viewer.eye, point, detected)
+                && (is_plain || viewer.makes_out(&viewer.factors(target, point)))
+            {
+                self.samples.push(Sample { point, index });
+                if index == last_visible {
+                    self.samples[first..].rotate_right(1);
+                }
+            }
+            index += 1;
+        });
+        if self.samples.len() == first || !viewer.may_see(target) {
+            self.samples.truncate(first);
+            return false;
+        }
+        let first_ignored = self.ignored.len();
+        self.ignored.push(target.body);
+        self.ignored.extend_from_slice(viewer.ignored);
+        self.lines.push(Line {
+            eye: viewer.eye.position,
+            mask: viewer.mask,
+            margin: viewer.margin,
+            samples: first..self.samples.len(),
+            ignored: first_ignored..self.ignored.len(),
+            sighting: Sighting { target: target.id(), position: target.position(), point: 0 },
+            in_sight: false,
+            unsure: true,
+        });
+        true
+    }
+
+    /// A box round each line.
+    pub fn extents(&self) -> impl Iterator<Item = Aabb> {
+        self.lines.iter().map(|line| {
+            let points = self.samples[line.samples.clone()].iter().map(|sample| sample.point);
+            Aabb::from_points(points.chain([line.eye]))
+        })
+    }
+
+    /// Every layer that blocks some line.
+    pub fn blocking_layers(&self) -> u32 {
+        self.lines.iter().fold(0, |layers, line| layers | line.mask)
+    }
+
+    /// Settles the lines that the mirror can. Each keeps its place, so threads change no order.
+    /// Returns the number of rays.
+    pub fn cast_in_mirror(&mut self, mirror: &Mirror, workers: Option<&Workers>) -> usize {
+        const LINES_PER_JOB: usize = 128;
+        let cast = |line: &mut Line| {
+            let mut occluders = MirrorOccluders { mirror, unsure: false };
+            let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
+            line.unsure = occluders.unsure && !line.in_sight;
+            rays
+        };
+        match workers {
+            Some(workers) => workers
+                .pool
+                .install(|| self.lines.par_iter_mut().with_min_len(LINES_PER_JOB).map(cast).sum()),
+            None => self.lines.iter_mut().map(cast).sum(),
+        }
+    }
+
+    /// Casts every line that is not yet settled. Returns the number of rays.
+    pub fn cast(&mut self, occluders: &mut impl Occluders) -> usize {
+        let unsettled = self.lines.iter_mut().filter(|line| line.unsure);
+        unsettled.map(|line| line.cast(&self.samples, &self.ignored, occluders)).sum()
+    }
+
+    pub fn sightings(&self, lines: Range<usize>) -> impl Iterator<Item = Sighting> {
+        self.lines[lines].iter().filter(|line| line.in_sight).map(|line| line.sighting)
+    }
+}

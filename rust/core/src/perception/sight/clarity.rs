@@ -1,0 +1,113 @@
+//! What makes a point that is in view harder to see.
+
+use super::target::Target;
+use super::viewer::Viewer;
+use crate::collision::Collider;
+use glam::Vec3;
+use smallvec::SmallVec;
+
+/// A curve from 0 to 1, as evenly spaced samples.
+#[derive(Clone, Debug)]
+pub struct Falloff(Box<[f32]>);
+
+impl Falloff {
+    pub fn of(curve: impl Fn(f32) -> f32) -> Self {
+        Self((0..=64).map(|index| curve(index as f32 / 64.0).clamp(0.0, 1.0)).collect())
+    }
+
+    fn at(&self, share: f32) -> f32 {
+        let place = share.clamp(0.0, 1.0) * 64.0;
+        let index = (place as usize).min(63);
+        self.0[index] + (self.0[index + 1] - self.0[index]) * (place - index as f32)
+    }
+}
+
+/// A detector's own limits.
+#[derive(Clone, Debug, Default)]
+pub struct Acuity {
+    /// Over the share of the range, and of the way from the axis to the cone's side.
+    pub by_distance: Option<Falloff>,
+    pub by_angle: Option<Falloff>,
+    pub min_visibility: f32,
+    /// 0 is no team.
+    pub team: u32,
+}
+
+/// Smoke or tall grass.
+#[derive(Clone)]
+pub struct Concealment {
+    pub shapes: SmallVec<[Collider; 1]>,
+    pub density: f32,
+}
+
+impl Concealment {
+    /// The length of a segment inside it, counted once where its shapes overlap.
+    fn thickness(&self, from: Vec3, to: Vec3) -> f32 {
+        let mut spans: SmallVec<[(f32, f32); 4]> =
+            self.shapes.iter().filter_map(|shape| shape.span_inside(from, to)).collect();
+        spans.sort_by(|a, b| a.0.total_cmp(&b.0));
+        spans
+            .iter()
+            .fold((0.0, 0.0), |(total, done), &(start, end)| {
+                (total + (end - start.max(done)).max(0.0), end.max(done))
+            })
+            .0
+    }
+}
+
+pub const FACTOR_NAMES: [&str; 5] = ["visibility", "light", "concealment", "distance", "angle"];
+
+/// Each from 0 to 1, in the order of [`FACTOR_NAMES`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Factors(pub [f32; 5]);
+
+impl Factors {
+    pub fn product(&self) -> f32 {
+        self.0.iter().product()
+    }
+}
+
+impl Viewer<'_> {
+    /// Whether nothing dims the target, so that its factors need not be worked out.
+    pub(super) fn sees_plainly(&self, target: &Target) -> bool {
+        self.concealments.is_empty()
+            && target.visibility.min(target.light) >= 1.0
+            && self.acuity.by_distance.is_none()
+            && self.acuity.by_angle.is_none()
+    }
+
+    pub(super) fn makes_out(&self, factors: &Factors) -> bool {
+        factors.product() >= self.acuity.min_visibility.max(f32::MIN_POSITIVE)
+    }
+
+    pub(super) fn factors(&self, target: &Target, point: Vec3) -> Factors {
+        let (heading, distance) = (point - self.eye.position).normalize_and_length();
+        let is_near = distance <= self.cone.near_range;
+        let haze: f32 = self
+            .concealments
+            .iter()
+            .filter(|_| !is_near)
+            .map(|concealment| {
+                concealment.density * concealment.thickness(self.eye.position, point)
+            })
+            .sum();
+        let off_axis = || {
+            heading.dot(self.eye.forward).clamp(-1.0, 1.0).acos().to_degrees()
+                / (self.cone.angle() / 2.0).max(1e-3)
+        };
+        Factors([
+            target.visibility,
+            if is_near { 1.0 } else { target.light },
+            (-haze).exp(),
+            self.acuity
+                .by_distance
+                .as_ref()
+                .map_or(1.0, |table| table.at(distance / self.cone.range.max(1e-6))),
+            self.acuity
+                .by_angle
+                .as_ref()
+                .filter(|_| !is_near)
+                .map_or(1.0, |table| table.at(off_axis())),
+        ])
+    }
+}

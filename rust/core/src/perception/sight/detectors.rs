@@ -1,0 +1,173 @@
+//! The detectors of one world, and the pass in which those that are due look.
+
+use super::batch::SightBatch;
+use super::clarity::{Acuity, Concealment};
+use super::cone::{Cone, Eye};
+use super::target::Target;
+use super::timer::UpdateTimer;
+use super::tracker::{MinimumTimes, Tracker};
+use super::viewer::Viewer;
+use crate::base::NodeId;
+use glam::Vec3;
+use slotmap::{DenseSlotMap, SecondaryMap};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+slotmap::new_key_type! {
+    pub struct DetectorKey;
+}
+
+/// How a detector sees. The fields are those of a [`Viewer`].
+#[derive(Default)]
+pub struct Optics {
+    pub cone: Cone,
+    pub acuity: Acuity,
+    pub offsets: Vec<Vec3>,
+    pub ignored: SmallVec<[NodeId; 2]>,
+    pub ancestors: Vec<NodeId>,
+    pub margin: f32,
+}
+
+impl Optics {
+    pub fn viewer<'a>(&'a self, gaze: Gaze, concealments: &'a [Concealment]) -> Viewer<'a> {
+        let Self { cone, acuity, offsets, ignored, ancestors, margin } = self;
+        let Gaze { eye, mask } = gaze;
+        Viewer {
+            eye,
+            cone,
+            acuity,
+            concealments,
+            offsets,
+            mask,
+            ignored,
+            ancestors,
+            margin: *margin,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Detector {
+    pub optics: Optics,
+    pub minimum_times: MinimumTimes,
+    pub tracker: Tracker,
+}
+
+/// Where a detector looks from, and the layers that block it.
+#[derive(Clone, Copy)]
+pub struct Gaze {
+    pub eye: Eye,
+    pub mask: u32,
+}
+
+/// A detector that is to be updated. Without a gaze it sees nothing.
+pub type Look = (DetectorKey, Option<Gaze>);
+
+/// What there is to see.
+pub trait Surroundings {
+    /// Comes first in each pass, with the mean range of its detectors.
+    fn begin(&mut self, usual_range: f32);
+
+    /// Visits, once each, at least the targets that a detector looks for and has in range.
+    fn for_each_target(
+        &mut self,
+        detector: DetectorKey,
+        viewer: &Viewer,
+        visit: impl FnMut(&Target),
+    );
+
+    /// Settles every line of the batch.
+    fn cast(&mut self, batch: &mut SightBatch);
+}
+
+pub struct Schedule {
+    pub timer: UpdateTimer,
+    pub is_running: bool,
+}
+
+#[derive(Default)]
+pub struct Sight {
+    /// Apart from the rest, because every tick reads them all.
+    schedules: DenseSlotMap<DetectorKey, Schedule>,
+    detectors: SecondaryMap<DetectorKey, Detector>,
+    /// How many have been added since there were none.
+    serial: u32,
+    batch: SightBatch,
+    lines: Vec<Range<usize>>,
+}
+
+impl Sight {
+    /// It starts paused.
+    pub fn add(&mut self, detector: Detector) -> DetectorKey {
+        let serial = if self.schedules.is_empty() { 0 } else { self.serial };
+        let key = self
+            .schedules
+            .insert(Schedule { timer: UpdateTimer::new(serial, 0.0), is_running: false });
+        self.serial = serial.wrapping_add(1);
+        self.detectors.insert(key, detector);
+        key
+    }
+
+    pub fn remove(&mut self, key: DetectorKey) -> Option<Detector> {
+        self.schedules.remove(key);
+        self.detectors.remove(key)
+    }
+
+    pub fn schedule(&mut self, key: DetectorKey) -> &mut Schedule {
+        &mut self.schedules[key]
+    }
+
+    /// Moves the clocks on by one tick, and gives the detectors that are due.
+    pub fn advance(&mut self, delta: f64) -> impl Iterator<Item = DetectorKey> {
+        let running = self.schedules.iter_mut().filter(|(_, schedule)| schedule.is_running);
+        running.filter_map(move |(key, schedule)| schedule.timer.advance(delta).then_some(key))
+    }
+
+    /// Updates these detectors together, and leaves in `looks` those that have announcements.
+    pub fn look(
+        &mut self,
+        looks: &mut Vec<Look>,
+        concealments: &[Concealment],
+        surroundings: &mut impl Surroundings,
+    ) {
+        let Self { schedules, detectors, batch, lines, .. } = self;
+        let total_range: f32 = looks.iter().map(|&(key, _)| detectors[key].optics.cone.range).sum();
+        surroundings.begin(total_range / looks.len() as f32);
+        batch.clear();
+        lines.clear();
+        for &(key, gaze) in looks.iter() {
+            let (Detector { optics, tracker, .. }, first) = (&detectors[key], batch.line_count());
+            if let Some(viewer) = gaze.map(|gaze| optics.viewer(gaze, concealments)) {
+                surroundings.for_each_target(key, &viewer, |target| {
+                    _ = batch.add(&viewer, tracker, target)
+                });
+            }
+            lines.push(first..batch.line_count());
+        }
+        surroundings.cast(batch);
+        let mut lines = lines.drain(..);
+        looks.retain(|&(key, _)| {
+            let (Detector { tracker, minimum_times, .. }, timer) =
+                (&mut detectors[key], &mut schedules[key].timer);
+            let sightings = batch.sightings(lines.next().unwrap_or_default());
+            if let Some(deadline) = tracker.update(timer.now(), *minimum_times, sightings) {
+                timer.wake_at(deadline);
+            }
+            tracker.has_announcements()
+        });
+    }
+}
+
+impl std::ops::Index<DetectorKey> for Sight {
+    type Output = Detector;
+
+    fn index(&self, key: DetectorKey) -> &Detector {
+        &self.detectors[key]
+    }
+}
+
+impl std::ops::IndexMut<DetectorKey> for Sight {
+    fn index_mut(&mut self, key: DetectorKey) -> &mut Detector {
+        &mut self.detectors[key]
+    }
+}

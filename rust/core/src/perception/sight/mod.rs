@@ -1,0 +1,25 @@
+//! Who sees whom: range, then angle, then a ray, for each sample point of each target.
+
+mod batch;
+mod clarity;
+mod cone;
+mod detectors;
+mod inspect;
+pub mod outline;
+mod target;
+mod timer;
+mod tracker;
+mod viewer;
+
+pub use batch::SightBatch;
+pub use clarity::{Acuity, Concealment, FACTOR_NAMES, Factors, Falloff};
+pub use cone::{Cone, Eye, OutOfView};
+pub use detectors::{Detector, DetectorKey, Gaze, Look, Optics, Schedule, Sight, Surroundings};
+pub use inspect::{Inspection, PointVerdict, inspect, inspect_point};
+pub use target::{Part, Sampling, ShapeOutline, Target};
+pub use timer::UpdateTimer;
+pub use tracker::{Announcement, MinimumTimes, REMEMBERED_TARGETS, Sighting, Tracker};
+pub use viewer::{MAX_SAMPLE_POINTS, Viewer};
+
+#[cfg(test)]
+mod tests;

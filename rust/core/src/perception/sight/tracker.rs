@@ -1,0 +1,259 @@
+//! Turns sightings into detections and losses.
+
+use crate::base::{NodeId, TIME_SLACK, saved_state};
+use crate::perception::Memory;
+use glam::Vec3;
+
+/// How many targets' last seen positions are kept after they are lost.
+pub const REMEMBERED_TARGETS: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MinimumTimes {
+    pub visible: f64,
+    pub lost: f64,
+}
+
+/// A target with a sample point in sight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    pub target: NodeId,
+    pub position: Vec3,
+    /// Which sample point was seen.
+    pub point: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Announcement {
+    Detected(NodeId),
+    Lost(NodeId),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Track {
+    last: Sighting,
+    /// When `in_sight` last changed.
+    since: f64,
+    seen_at: f64,
+    /// Between its last two sightings, if they were in a row.
+    velocity: Vec3,
+    in_sight: bool,
+    seen_in_this_update: bool,
+    detected: bool,
+    /// What the game was last told. Keeping it apart from `detected` is what makes the signals
+    /// alternate, whatever their handlers do in between.
+    announced: bool,
+}
+
+/// One detector's knowledge of its targets.
+#[derive(Default, Debug)]
+pub struct Tracker {
+    /// Sorted by target.
+    tracks: Vec<Track>,
+    /// Oldest first.
+    remembered: Vec<(NodeId, Vec3)>,
+}
+
+impl Tracker {
+    /// Takes everything in sight at `now`. Returns when a minimum time next runs out.
+    pub fn update(
+        &mut self,
+        now: f64,
+        times: MinimumTimes,
+        sightings: impl Iterator<Item = Sighting>,
+    ) -> Option<f64> {
+        for last in sightings {
+            let index = self.search(last.target).unwrap_or_else(|index| {
+                let (in_sight, detected, announced) = (false, false, false);
+                let track = Track {
+                    last,
+                    since: now,
+                    seen_at: now,
+                    velocity: Vec3::ZERO,
+                    in_sight,
+                    seen_in_this_update: true,
+                    detected,
+                    announced,
+                };
+                self.tracks.insert(index, track);
+                index
+            });
+            let track = &mut self.tracks[index];
+            if now > track.seen_at {
+                track.velocity = if track.in_sight {
+                    (last.position - track.last.position) / (now - track.seen_at) as f32
+                } else {
+                    Vec3::ZERO
+                };
+            }
+            (track.last, track.seen_at) = (last, now);
+            self.tracks[index].seen_in_this_update = true;
+        }
+        let mut deadline: Option<f64> = None;
+        for track in &mut self.tracks {
+            if std::mem::take(&mut track.seen_in_this_update) != track.in_sight {
+                track.in_sight = !track.in_sight;
+                track.since = now;
+            }
+            if track.in_sight != track.detected {
+                let due = track.since + if track.in_sight { times.visible } else { times.lost };
+                if due <= now + TIME_SLACK {
+                    track.detected = track.in_sight;
+                } else {
+                    deadline = Some(deadline.map_or(due, |sooner| sooner.min(due)));
+                }
+            }
+        }
+        self.retire_finished();
+        deadline
+    }
+
+    /// Loses a target without waiting. Returns whether the game has to be told, and takes it as told.
+    pub fn drop_target(&mut self, target: NodeId) -> bool {
+        let Ok(index) = self.search(target) else { return false };
+        let track = &mut self.tracks[index];
+        (track.in_sight, track.detected) = (false, false);
+        let announced = std::mem::take(&mut track.announced);
+        self.retire_finished();
+        announced
+    }
+
+    pub fn lose_all(&mut self) {
+        for track in &mut self.tracks {
+            (track.in_sight, track.detected) = (false, false);
+        }
+        self.retire_finished();
+    }
+
+    pub fn has_announcements(&self) -> bool {
+        self.tracks.iter().any(|track| track.announced != track.detected)
+    }
+
+    /// The next thing to tell the game. Losses come first, so that a handler which drops the old
+    /// target does not undo one which takes up the new.
+    pub fn next_announcement(&mut self) -> Option<Announcement> {
+        let untold = self.tracks.iter_mut().filter(|track| track.announced != track.detected);
+        let track = untold.min_by_key(|track| track.detected)?;
+        track.announced = track.detected;
+        let target = track.last.target;
+        if track.detected {
+            return Some(Announcement::Detected(target));
+        }
+        self.retire_finished();
+        Some(Announcement::Lost(target))
+    }
+
+    pub fn is_detected(&self, target: NodeId) -> bool {
+        self.track(target).is_some_and(|track| track.detected && track.announced)
+    }
+
+    pub fn detected(&self) -> impl Iterator<Item = NodeId> {
+        let detected = self.tracks.iter().filter(|track| track.detected && track.announced);
+        detected.map(|track| track.last.target)
+    }
+
+    /// The detected targets that were really in sight at the last update.
+    pub fn in_sight(&self) -> impl Iterator<Item = Memory> {
+        let seen =
+            self.tracks.iter().filter(|track| track.detected && track.announced && track.in_sight);
+        seen.map(|track| Memory {
+            velocity: track.velocity,
+            ..Memory::at(track.last.position, Some(track.last.target))
+        })
+    }
+
+    /// Targets without a path are left out.
+    pub fn save(
+        &self,
+        now: f64,
+        path_of: impl Fn(NodeId) -> Option<String>,
+    ) -> Vec<saved_state::Track> {
+        let base = |target, position| {
+            Some(saved_state::Track {
+                target: path_of(target)?,
+                position: saved_state::point(position),
+                ..Default::default()
+            })
+        };
+        let live = self.tracks.iter().filter_map(|track| {
+            let Track { last, in_sight, detected, .. } = *track;
+            let [unchanged_for, seen_ago] =
+                [track.since, track.seen_at].map(|time| saved_state::Number(now - time));
+            Some(saved_state::Track {
+                velocity: saved_state::point(track.velocity),
+                in_sight,
+                detected,
+                unchanged_for,
+                seen_ago,
+                ..base(last.target, last.position)?
+            })
+        });
+        self.remembered
+            .iter()
+            .filter_map(|&(target, position)| base(target, position))
+            .chain(live)
+            .collect()
+    }
+
+    /// What the game has been told stays as it is, so the differences are announced.
+    pub fn load(
+        &mut self,
+        now: f64,
+        saved: &[saved_state::Track],
+        mut node_at: impl FnMut(&str) -> Option<NodeId>,
+    ) {
+        self.lose_all();
+        self.remembered.clear();
+        for (saved, target) in
+            saved.iter().filter_map(|saved| Some((saved, node_at(&saved.target)?)))
+        {
+            let track = Track {
+                last: Sighting { target, position: saved_state::vector(saved.position), point: 0 },
+                since: now - saved.unchanged_for.0.max(0.0),
+                seen_at: now - saved.seen_ago.0.max(0.0),
+                velocity: saved_state::vector(saved.velocity),
+                in_sight: saved.in_sight,
+                seen_in_this_update: false,
+                detected: saved.detected,
+                announced: self.track(target).is_some_and(|track| track.announced),
+            };
+            match self.search(target) {
+                Ok(index) => self.tracks[index] = track,
+                Err(index) => self.tracks.insert(index, track),
+            }
+        }
+        self.retire_finished();
+    }
+
+    pub fn last_seen_position(&self, target: NodeId) -> Option<Vec3> {
+        let remembered = || self.remembered.iter().find(|(id, _)| *id == target).map(|&(_, at)| at);
+        self.track(target).map(|track| track.last.position).or_else(remembered)
+    }
+
+    /// Whether the target counts as detected for its range, and the sample point to try first.
+    pub(super) fn hints(&self, target: NodeId) -> (bool, u8) {
+        self.track(target).map_or((false, 0), |track| (track.detected, track.last.point))
+    }
+
+    fn search(&self, target: NodeId) -> Result<usize, usize> {
+        self.tracks.binary_search_by_key(&target, |track| track.last.target)
+    }
+
+    fn track(&self, target: NodeId) -> Option<&Track> {
+        self.search(target).ok().map(|index| &self.tracks[index])
+    }
+
+    fn retire_finished(&mut self) {
+        let remembered = &mut self.remembered;
+        self.tracks.retain(|track| {
+            let live = track.in_sight || track.detected || track.announced;
+            if !live {
+                remembered.retain(|(id, _)| *id != track.last.target);
+                if remembered.len() == REMEMBERED_TARGETS {
+                    remembered.remove(0);
+                }
+                remembered.push((track.last.target, track.last.position));
+            }
+            live
+        });
+    }
+}

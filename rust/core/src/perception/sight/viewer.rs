@@ -1,0 +1,38 @@
+//! One detector as it is at one moment.
+
+use super::clarity::{Acuity, Concealment};
+use super::cone::{Cone, Eye};
+use super::target::Target;
+use crate::base::NodeId;
+use glam::Vec3;
+
+/// The most sample points that a target can have.
+pub const MAX_SAMPLE_POINTS: usize = 64;
+
+/// One detector, at one moment.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    pub eye: Eye,
+    pub cone: &'a Cone,
+    pub acuity: &'a Acuity,
+    pub concealments: &'a [Concealment],
+    /// Sample points in a target's local space; empty for the automatic ones.
+    pub offsets: &'a [Vec3],
+    /// Layers that block sight; 0 sees through everything.
+    pub mask: u32,
+    /// The carrier and the exceptions.
+    pub ignored: &'a [NodeId],
+    /// The detector's ancestors.
+    pub ancestors: &'a [NodeId],
+    /// World units left off each end of a ray.
+    pub margin: f32,
+}
+
+impl Viewer<'_> {
+    /// False for an exception, for its own team, and for anything that the detector is, or is part of.
+    pub fn may_see(&self, target: &Target) -> bool {
+        (self.acuity.team == 0 || self.acuity.team != target.team)
+            && !self.ancestors.contains(&target.id())
+            && !self.ignored.iter().any(|ignored| target.lineage.contains(ignored))
+    }
+}

@@ -1,8 +1,0 @@
-//! Light, sound and squads.
-
-pub mod hearing;
-pub mod light;
-pub mod squad;
-
-#[cfg(test)]
-mod tests;

@@ -1,0 +1,206 @@
+//! Which way four limbs may move on a climbable surface.
+
+use crate::base::{OFF_GRID, RayHit};
+use glam::{Vec2, Vec3};
+
+/// A longer move is made in pieces, so that it meets whatever a slow one would.
+const MAX_STEP: f32 = 0.03;
+/// The rest of a still longer move is dropped.
+const MAX_STEPS: f32 = 512.0;
+/// A part of the input under this share of its length counts as zero.
+const DEAD_ZONE: f32 = 0.25;
+/// Something that stands out from the vines by more than this is an obstacle, not their end.
+const PROUD: f32 = 0.03;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limb {
+    LeftHand,
+    RightHand,
+    LeftFoot,
+    RightFoot,
+}
+
+impl Limb {
+    /// In the order that breaks a tie for the lead.
+    pub const ALL: [Self; 4] = [Self::LeftHand, Self::RightHand, Self::LeftFoot, Self::RightFoot];
+
+    fn side(self) -> Vec2 {
+        [Vec2::new(-1.0, 1.0), Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0)][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grip {
+    pub hit: RayHit,
+    pub is_climbable: bool,
+}
+
+pub trait Vines {
+    /// The first solid or climbable thing on a segment.
+    fn grip(&mut self, from: Vec3, to: Vec3) -> Option<Grip>;
+
+    /// The first solid thing on a segment.
+    fn obstacle(&mut self, from: Vec3, to: Vec3) -> Option<RayHit>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum VineEnd {
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Resolved {
+    pub displacement: Vec3,
+    /// The end of the vine, or the floor, that stopped the vertical part.
+    pub end: Option<VineEnd>,
+}
+
+enum Refusal {
+    NoHold(Limb, Option<Grip>),
+    Obstacle(RayHit),
+}
+
+/// A climber in world space. The directions are of unit length.
+#[derive(Clone, Copy, Debug)]
+pub struct Climber {
+    pub limbs: [Vec3; 4],
+    pub right: Vec3,
+    pub up: Vec3,
+    pub forward: Vec3,
+    pub reach: f32,
+}
+
+impl Climber {
+    /// How many pieces a move is made in, and the length of each.
+    pub fn pieces(length: f32) -> (usize, f32) {
+        let count = (length / MAX_STEP).ceil();
+        (
+            count.min(MAX_STEPS) as usize,
+            if count > 0.0 { (length / count).min(MAX_STEP) } else { 0.0 },
+        )
+    }
+
+    /// `length` is how far full input would go.
+    pub fn resolve(&self, input: Vec2, length: f32, vines: &mut impl Vines) -> Resolved {
+        let (count, piece) = Self::pieces(input.length().min(1.0) * length);
+        let (mut moved, mut total) = (*self, Resolved::default());
+        for _ in 0..count {
+            let step = moved.step(input.normalize_or_zero(), piece, vines);
+            total =
+                Resolved { displacement: total.displacement + step.displacement, end: step.end };
+            if step.displacement == Vec3::ZERO {
+                break;
+            }
+            moved.limbs = self.limbs.map(|limb| limb + total.displacement);
+        }
+        total
+    }
+
+    /// The whole move if it can, else the larger part that can, at full length.
+    fn step(&self, direction: Vec2, length: f32, vines: &mut impl Vines) -> Resolved {
+        let signs_above = |least: f32| {
+            Vec2::select(direction.abs().cmpge(Vec2::splat(least)), direction.signum(), Vec2::ZERO)
+        };
+        let signs = signs_above(DEAD_ZONE);
+        let (vertical, horizontal) = (signs.with_x(0.0), signs.with_y(0.0));
+        let parts = if direction.y.abs() >= direction.x.abs() {
+            [vertical, horizontal]
+        } else {
+            [horizontal, vertical]
+        };
+        let parts = parts
+            .into_iter()
+            .filter(|&part| part != Vec2::ZERO && part != direction)
+            .map(|part| (part, part));
+        let mut end = None;
+        for (heading, sides) in [(direction, signs_above(1e-5))].into_iter().chain(parts) {
+            let displacement = (self.right * heading.x + self.up * heading.y) * length;
+            match self.refusal(displacement, sides, vines) {
+                None => return Resolved { displacement, end },
+                Some(refusal) if heading.x == 0.0 => {
+                    end = self.end_behind(&refusal, heading.y, vines)
+                }
+                Some(_) => {}
+            }
+        }
+        Resolved { displacement: Vec3::ZERO, end }
+    }
+
+    /// Stops at the first ray that rules the move out.
+    fn refusal(&self, displacement: Vec3, sides: Vec2, vines: &mut impl Vines) -> Option<Refusal> {
+        let checked = || Limb::ALL.into_iter().filter(move |limb| limb.side().dot(sides) >= 0.0);
+        let destination = |limb: Limb| self.limbs[limb as usize] + displacement;
+        let heading = displacement.normalize_or_zero();
+        let lead = checked().reduce(|lead, limb| {
+            if (destination(limb) - destination(lead)).dot(heading) > 1e-3 { limb } else { lead }
+        })?;
+        let others = || checked().filter(move |&limb| limb != lead);
+        for limb in [lead].into_iter().chain(others()) {
+            let grip = self.grip_from(destination(limb), vines);
+            if !grip.is_some_and(|grip| grip.is_climbable) {
+                return Some(Refusal::NoHold(limb, grip));
+            }
+        }
+        let travel = (self.limbs[lead as usize], destination(lead));
+        let mut segments =
+            [travel].into_iter().chain(others().map(|limb| (destination(lead), destination(limb))));
+        segments.find_map(|(from, to)| vines.obstacle(from, to)).map(Refusal::Obstacle)
+    }
+
+    fn end_behind(&self, refusal: &Refusal, rise: f32, vines: &mut impl Vines) -> Option<VineEnd> {
+        match *refusal {
+            Refusal::Obstacle(hit) => (rise < 0.0 && hit.normal.y > 0.7).then_some(VineEnd::Bottom),
+            Refusal::NoHold(limb, found) => {
+                let held = self.hold(limb, vines)?;
+                let is_obstacle = found.is_some_and(|found| {
+                    (held.position - found.hit.position).dot(self.forward) > PROUD
+                });
+                (!is_obstacle).then_some(if rise > 0.0 { VineEnd::Top } else { VineEnd::Bottom })
+            }
+        }
+    }
+
+    fn grip_from(&self, from: Vec3, vines: &mut impl Vines) -> Option<Grip> {
+        let from = from + (self.right + self.up * 0.6) * OFF_GRID;
+        vines.grip(from, from + self.forward * self.reach)
+    }
+
+    /// Where a limb holds on, if it does.
+    pub fn hold(&self, limb: Limb, vines: &mut impl Vines) -> Option<RayHit> {
+        self.grip_from(self.limbs[limb as usize], vines)
+            .filter(|grip| grip.is_climbable)
+            .map(|grip| grip.hit)
+    }
+
+    pub fn is_on_vine(&self, vines: &mut impl Vines) -> bool {
+        Limb::ALL.into_iter().filter_map(|limb| self.hold(limb, vines)).nth(1).is_some()
+    }
+
+    /// The mean normal under the limbs, and the gap from `origin` to the surface. `None` with fewer
+    /// than two holds.
+    pub fn surface(&self, origin: Vec3, vines: &mut impl Vines) -> Option<(Vec3, f32)> {
+        let holds = Limb::ALL.map(|limb| self.hold(limb, vines));
+        let count = holds.iter().flatten().count();
+        let normal = holds
+            .iter()
+            .flatten()
+            .map(|hit| hit.normal)
+            .sum::<Vec3>()
+            .try_normalize()
+            .filter(|_| count >= 2)?;
+        let gap_to = |point: Vec3| (point - origin).dot(self.forward);
+        // A trunk is nearer at the chest than at the hands.
+        let middle = self.limbs.iter().sum::<Vec3>() / 4.0;
+        let chest = self
+            .grip_from(middle, vines)
+            .filter(|grip| grip.is_climbable)
+            .map(|grip| gap_to(grip.hit.position));
+        Some((
+            normal,
+            chest.unwrap_or(
+                holds.iter().flatten().map(|hit| gap_to(hit.position)).sum::<f32>() / count as f32,
+            ),
+        ))
+    }
+}

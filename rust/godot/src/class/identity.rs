@@ -1,0 +1,46 @@
+//! Nodes and their ids.
+
+use godot::obj::Bounds;
+use godot::obj::bounds::{DeclEngine, MemManual};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+
+/// One of the engine's own node classes.
+pub trait EngineNode:
+    GodotClass
+    + Bounds<Declarer = DeclEngine, Memory = MemManual, Exportable = godot::obj::bounds::Yes>
+    + Inherits<Node>
+    + Inherits<Object>
+{
+}
+
+impl<T> EngineNode for T where
+    T: GodotClass
+        + Bounds<Declarer = DeclEngine, Memory = MemManual, Exportable = godot::obj::bounds::Yes>
+        + Inherits<Node>
+        + Inherits<Object>
+{
+}
+
+pub fn id_of<T: GodotClass>(object: &Gd<T>) -> NodeId {
+    NodeId(object.instance_id_unchecked().to_i64() as u64)
+}
+
+/// Bodies made on the server have the id 0, which is mapped to one that no object has.
+pub fn instance_id(id: NodeId) -> InstanceId {
+    InstanceId::from_i64((id.0 as i64).max(1))
+}
+
+/// `None` if it was freed or is of another class.
+pub fn node_from<T: GodotClass>(id: NodeId) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(instance_id(id)).ok()
+}
+
+/// Nearest first.
+pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
+    std::iter::successors(node.get_parent(), |node| node.get_parent())
+}
+
+pub fn in_editor() -> bool {
+    godot::init::is_editor_hint()
+}

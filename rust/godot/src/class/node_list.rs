@@ -1,0 +1,79 @@
+//! A property that lists nodes.
+
+use super::identity::{EngineNode, id_of};
+use godot::builtin::AnyArray;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use std::cell::{Cell, Ref, RefCell};
+
+/// As scripts see it. Entries can be null or freed.
+pub type NodeList<T> = Array<Option<Gd<T>>>;
+
+/// How often a list is used between readings, when no script has asked for it.
+const USES_PER_READING: u8 = 31;
+
+/// Scripts edit the array in place, and reading it costs more than most of a tick's other work. So
+/// it is read again after a script has fetched it, and now and then for scripts that keep it.
+pub struct WatchedList<T: EngineNode> {
+    list: NodeList<T>,
+    ids: RefCell<Vec<NodeId>>,
+    is_empty: Cell<bool>,
+    uses_left: Cell<u8>,
+    uses_per_reading: u8,
+}
+
+impl<T: EngineNode> Default for WatchedList<T> {
+    fn default() -> Self {
+        Array::new().into()
+    }
+}
+
+impl<T: EngineNode> From<NodeList<T>> for WatchedList<T> {
+    fn from(list: NodeList<T>) -> Self {
+        Self {
+            list,
+            ids: RefCell::default(),
+            is_empty: Cell::new(true),
+            uses_left: Cell::new(0),
+            uses_per_reading: USES_PER_READING,
+        }
+    }
+}
+
+impl<T: EngineNode> From<&WatchedList<T>> for NodeList<T> {
+    fn from(watched: &WatchedList<T>) -> Self {
+        watched.uses_left.set(0);
+        watched.list.clone()
+    }
+}
+
+impl<T: EngineNode> WatchedList<T> {
+    /// Lists with different serials fall due in different ticks.
+    pub fn stagger(&mut self, serial: usize) {
+        self.uses_per_reading = USES_PER_READING - (serial % 13) as u8;
+    }
+
+    /// Some may have been freed since.
+    pub fn ids(&self) -> Ref<'_, Vec<NodeId>> {
+        if let Some(left) = self.uses_left.get().checked_sub(1) {
+            self.uses_left.set(left);
+        } else if let Ok(mut ids) = self.ids.try_borrow_mut() {
+            self.uses_left.set(self.uses_per_reading);
+            self.is_empty.set(self.list.is_empty());
+            ids.clear();
+            ids.extend(listed_ids(&self.list));
+        }
+        self.ids.borrow()
+    }
+
+    /// False also when every entry is null or freed.
+    pub fn is_empty(&self) -> bool {
+        self.ids().is_empty() && self.is_empty.get()
+    }
+}
+
+/// The ids of the live objects in an array.
+pub fn listed_ids(list: &AnyArray) -> impl Iterator<Item = NodeId> {
+    let object_at = |index| list.at(index).try_to::<Gd<Object>>().ok();
+    (0..list.len()).filter_map(object_at).map(|object| id_of(&object))
+}

@@ -1,0 +1,179 @@
+//! The few engine calls that are made thousands of times a tick, without the bindings in between.
+//! Those take a global lock on each call, which made a ray slower than from GDScript.
+
+use godot::prelude::*;
+use godot::sys::{self, GodotFfi, interface_fn};
+use std::ffi::{CStr, c_void};
+use std::sync::OnceLock;
+
+/// An engine method, by its hash in the 4.3 API. Later versions keep those working.
+struct Method {
+    class: &'static CStr,
+    name: &'static CStr,
+    hash: i64,
+    bind: OnceLock<usize>,
+}
+
+struct RayMethods {
+    set_from: Method,
+    set_to: Method,
+    set_mask: Method,
+    intersect: Method,
+}
+
+static RAY_2D: RayMethods = RayMethods {
+    set_from: Method::new(c"PhysicsRayQueryParameters2D", c"set_from", 743155724),
+    set_to: Method::new(c"PhysicsRayQueryParameters2D", c"set_to", 743155724),
+    set_mask: Method::new(c"PhysicsRayQueryParameters2D", c"set_collision_mask", 1286410249),
+    intersect: Method::new(c"PhysicsDirectSpaceState2D", c"intersect_ray", 1590275562),
+};
+
+static RAY_3D: RayMethods = RayMethods {
+    set_from: Method::new(c"PhysicsRayQueryParameters3D", c"set_from", 3460891852),
+    set_to: Method::new(c"PhysicsRayQueryParameters3D", c"set_to", 3460891852),
+    set_mask: Method::new(c"PhysicsRayQueryParameters3D", c"set_collision_mask", 1286410249),
+    intersect: Method::new(c"PhysicsDirectSpaceState3D", c"intersect_ray", 3957970750),
+};
+
+static GLOBAL_TRANSFORM_2D: Method =
+    Method::new(c"CanvasItem", c"get_global_transform", 3814499831);
+static GLOBAL_TRANSFORM_3D: Method = Method::new(c"Node3D", c"get_global_transform", 3229777777);
+static CELL_ITEM: Method = Method::new(c"GridMap", c"get_cell_item", 3724960147);
+
+impl Method {
+    const fn new(class: &'static CStr, name: &'static CStr, hash: i64) -> Self {
+        Self { class, name, hash, bind: OnceLock::new() }
+    }
+
+    /// # Safety
+    /// `object` is alive and of the method's class, and the pointers are of the types it takes and returns.
+    unsafe fn call<T: GodotClass>(
+        &self,
+        object: &Gd<T>,
+        arguments: &[*const c_void],
+        result: *mut c_void,
+    ) {
+        let bind = *self.bind.get_or_init(|| {
+            let [class, name] =
+                [self.class, self.name].map(|text| StringName::from(&*text.to_string_lossy()));
+            // SAFETY: both names outlive the call.
+            let bind = unsafe {
+                interface_fn!(classdb_get_method_bind)(
+                    class.string_sys(),
+                    name.string_sys(),
+                    self.hash,
+                )
+            };
+            assert!(!bind.is_null(), "this Godot has no {class}.{name}");
+            bind as usize
+        });
+        // SAFETY: the caller's promise.
+        unsafe {
+            interface_fn!(object_method_bind_ptrcall)(
+                bind as sys::GDExtensionMethodBindPtr,
+                object.obj_sys(),
+                arguments.as_ptr().cast(),
+                result.cast(),
+            )
+        }
+    }
+}
+
+fn address<T>(value: &T) -> *const c_void {
+    std::ptr::from_ref(value).cast()
+}
+
+/// The ray query of one dimension.
+pub trait RayQuery: GodotClass {
+    type State: GodotClass;
+    type Vector;
+
+    fn aim(query: &Gd<Self>, from: Self::Vector, to: Self::Vector, mask: u32);
+    /// Empty for a miss.
+    fn intersect(query: &Gd<Self>, state: &Gd<Self::State>) -> VarDictionary;
+}
+
+macro_rules! ray_query {
+    ($query:ident, $state:ident, $vector:ident, $methods:ident) => {
+        impl RayQuery for godot::classes::$query {
+            type State = godot::classes::$state;
+            type Vector = $vector;
+
+            fn aim(query: &Gd<Self>, from: $vector, to: $vector, mask: u32) {
+                // SAFETY: a query is reference-counted and so alive, and integers are passed as 64 bits.
+                unsafe {
+                    $methods.set_from.call(query, &[address(&from)], std::ptr::null_mut());
+                    $methods.set_to.call(query, &[address(&to)], std::ptr::null_mut());
+                    $methods.set_mask.call(
+                        query,
+                        &[address(&i64::from(mask))],
+                        std::ptr::null_mut(),
+                    );
+                }
+            }
+
+            fn intersect(query: &Gd<Self>, state: &Gd<Self::State>) -> VarDictionary {
+                let mut result = VarDictionary::new();
+                if state.is_instance_valid() {
+                    let pointer = query.obj_sys();
+                    // SAFETY: an object is passed as the address of its pointer.
+                    unsafe {
+                        $methods.intersect.call(
+                            state,
+                            &[address(&pointer)],
+                            result.sys_mut().cast(),
+                        )
+                    };
+                }
+                result
+            }
+        }
+    };
+}
+
+ray_query!(PhysicsRayQueryParameters2D, PhysicsDirectSpaceState2D, Vector2, RAY_2D);
+ray_query!(PhysicsRayQueryParameters3D, PhysicsDirectSpaceState3D, Vector3, RAY_3D);
+
+/// The identity for a freed node.
+pub fn global_transform_2d(node: &Gd<Node2D>) -> Transform2D {
+    let mut result = Transform2D::IDENTITY;
+    if node.is_instance_valid() {
+        // SAFETY: the node is alive, and the type has the engine's layout.
+        unsafe { GLOBAL_TRANSFORM_2D.call(node, &[], (&raw mut result).cast()) };
+    }
+    result
+}
+
+/// The identity for a freed node.
+pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
+    let mut result = Transform3D::IDENTITY;
+    if node.is_instance_valid() {
+        // SAFETY: the node is alive, and the type has the engine's layout.
+        unsafe { GLOBAL_TRANSFORM_3D.call(node, &[], (&raw mut result).cast()) };
+    }
+    result
+}
+
+/// Those of these cells that hold an item, each with its item.
+pub fn filled_cells(
+    map: &Gd<godot::classes::GridMap>,
+    cells: impl Iterator<Item = Vector3i>,
+) -> Vec<(Vector3i, i32)> {
+    let item_in = |cell: Vector3i| {
+        let mut item = -1i64;
+        // SAFETY: the node is alive, no script runs meanwhile, and integers are passed as 64 bits.
+        unsafe { CELL_ITEM.call(map, &[address(&cell)], (&raw mut item).cast()) };
+        (item >= 0).then_some((cell, item as i32))
+    };
+    if map.is_instance_valid() { cells.filter_map(item_in).collect() } else { Vec::new() }
+}
+
+/// A field of a query's result, with one look-up and no copy. A missing key is added, as null.
+pub fn field<T: FromGodot + Default>(result: &mut VarDictionary, key: &Variant) -> T {
+    // SAFETY: the engine returns the address of the entry, which lives as long as the dictionary.
+    let value = unsafe {
+        &*interface_fn!(dictionary_operator_index)(result.sys_mut(), key.var_sys())
+            .cast::<Variant>()
+    };
+    value.try_to().unwrap_or_default()
+}

@@ -1,0 +1,19 @@
+//! Everything unsafe, and every use of the bindings' hidden API, behind safe functions.
+
+mod allocator;
+mod class_enum;
+pub mod direct;
+mod entry;
+mod names;
+mod nullable;
+pub mod registration;
+mod shared_array;
+mod subscription;
+
+pub use allocator::bytes_held;
+pub use class_enum::{ClassEnum, Enumerator};
+pub(crate) use names::cached_name;
+pub use names::static_name;
+pub use nullable::Nullable;
+pub use shared_array::{heights_buffer, triangles_buffer};
+pub use subscription::Subscription;

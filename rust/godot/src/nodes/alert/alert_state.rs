@@ -1,0 +1,139 @@
+//! An alert system's lifecycle, and the checks on what a game feeds it.
+
+use crate::class::rules::Within;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, describe, instance_id, rules};
+use crate::nodes::sight::{FovDetector, FovDetector2D};
+use crate::nodes::stealth::{HearingDetector, HearingDetector2D, report_noises_to};
+use crate::nodes::{NodeClass, Paths, Persists};
+use crate::world::{AlertNode, world};
+use godot::prelude::*;
+use prowl_core::base::{NodeId, saved_state};
+use prowl_core::behaviour::{AlertRates, AlertSettings};
+use prowl_core::glam::Vec3;
+use prowl_core::perception::Memory;
+
+const NOT_A_DETECTOR: &str =
+    "which is not a detector. List the FovDetector or HearingDetector itself.";
+
+impl Behaviour for AlertNode {
+    type Node = Node;
+    const IS_FOUND_BY_PARENT: bool = true;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().alerts)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if event == Lifecycle::Entered {
+            this.read_detectors();
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        this.read_detectors();
+        let settings = {
+            let own = &this.get().settings;
+            let rates = AlertRates {
+                gain: own.suspicion_rate,
+                decay: own.suspicion_decay,
+                threshold: own.alert_threshold,
+                hold_time: own.alert_hold_time,
+            };
+            AlertSettings {
+                rates,
+                noise_suspicion: own.noise_suspicion,
+                memory_time: own.memory_time,
+            }
+        };
+        this.change(|alert| alert.configure(settings));
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let listed = this.get().settings.detectors.ids().clone();
+        let strangers = listed.into_iter().filter(|&id| is_stranger(id));
+        strangers
+            .map(|id| format!("detectors lists {}, {NOT_A_DETECTOR}", describe(instance_id(id))))
+            .collect()
+    }
+}
+
+fn is_stranger(id: NodeId) -> bool {
+    let classes = [FovDetector::is, FovDetector2D::is, HearingDetector::is, HearingDetector2D::is];
+    instance_id(id).lookup_validity() && !classes.iter().any(|is| is(id))
+}
+
+impl Instance<AlertNode> {
+    pub fn suspicion_level(&self) -> f64 {
+        self.get().alert.suspicion().level()
+    }
+
+    pub fn set_suspicion_level(&self, level: f64) {
+        let limits = Within::new(0.0, self.get().settings.alert_threshold, "");
+        if let Some(level) = rules::check::<f64>(&limits, level, "suspicion_level", &self.warnings)
+        {
+            self.get_mut().alert.set_level(level);
+        }
+    }
+
+    pub fn update_by_hand(&self, is_visible: bool, delta: f64) {
+        let check = |is_usable, requirement| {
+            self.warnings.check("update_detection", is_usable, requirement)
+        };
+        let by_hand = self.get().settings.detectors.is_empty();
+        if check(by_hand, "an empty detectors list, since it updates itself from those")
+            && check(delta.is_finite() && delta >= 0.0, "a finite delta of 0 or more")
+        {
+            self.change(|alert| alert.expose(is_visible.then_some(1.0), delta));
+        }
+    }
+
+    pub fn add_suspicion(&self, amount: f64) {
+        if self.warnings.check("add_suspicion", !amount.is_nan(), "an amount that is not NaN") {
+            self.change(|alert| alert.add(amount));
+        }
+    }
+
+    pub fn report(&self, position: Vec3, target: Option<NodeId>, amount: f64) {
+        let is_usable = position.is_finite() && !amount.is_nan();
+        if self.warnings.check(
+            "report",
+            is_usable,
+            "a finite position and an amount that is not NaN",
+        ) {
+            self.change(|alert| alert.report(Memory::at(position, target), amount));
+        }
+    }
+
+    fn read_detectors(&self) {
+        let (serial, state) = (self.serial(), &mut *self.get_mut());
+        state.settings.detectors.stagger(serial);
+        let listed = state.settings.detectors.ids();
+        if listed[..] != state.listed[..] {
+            state.listed = listed[..].into();
+            listed.iter().for_each(|&ear| report_noises_to(ear, self.id()));
+            if let Some(&id) = listed.iter().find(|&&id| is_stranger(id)) {
+                self.warnings.once("detectors", "stranger", || {
+                    format!("lists {}, {NOT_A_DETECTOR}", describe(instance_id(id)))
+                });
+            }
+        }
+    }
+}
+
+impl Persists for Instance<AlertNode> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        saved_state::Saved {
+            alert: Some(self.get().alert.save(paths)),
+            ..saved_state::Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        self.get_mut().alert.load(saved.alert.as_ref()?, paths);
+        Some(())
+    }
+
+    fn catch_up(&self) {
+        self.announce();
+    }
+}

@@ -1,0 +1,184 @@
+//! A ledge detector's probe and signals.
+
+use super::ledge_hit::LedgeHit;
+use super::prober::Prober;
+use crate::class::rules::exact;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor};
+use crate::ffi::cached_name;
+use crate::nodes::setup;
+use crate::scene::drawing::palette;
+use crate::scene::{Geometry, ThreeD};
+use crate::world::{Phase, Task, TaskHandle};
+use godot::prelude::*;
+use prowl_core::collision::{Ledge, LedgeRules, Rejection};
+use prowl_core::glam::Vec3;
+use std::rc::Rc;
+
+pub struct Settings {
+    pub monitoring: bool,
+    pub collision_mask: u32,
+    pub min_height: f64,
+    pub max_height: f64,
+    pub reach: f64,
+    pub max_wall_tilt: f64,
+    pub max_top_slope: f64,
+    pub allow_vault: bool,
+    pub probe_step: f64,
+    pub max_probe_depth: f64,
+    pub clearance_radius: f64,
+    pub clearance_height: f64,
+    pub show_debug: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let rules = LedgeRules::default();
+        Self {
+            monitoring: false,
+            collision_mask: u32::MAX,
+            min_height: exact(rules.min_height),
+            max_height: exact(rules.max_height),
+            reach: exact(rules.reach),
+            max_wall_tilt: exact(rules.max_wall_tilt),
+            max_top_slope: exact(rules.max_top_slope),
+            allow_vault: rules.allow_vault,
+            probe_step: exact(rules.probe_step),
+            max_probe_depth: exact(rules.max_probe_depth),
+            clearance_radius: exact(rules.clearance_radius),
+            clearance_height: exact(rules.clearance_height),
+            show_debug: false,
+        }
+    }
+}
+
+impl Settings {
+    fn rules(&self) -> LedgeRules {
+        LedgeRules {
+            min_height: self.min_height as f32,
+            max_height: self.max_height as f32,
+            reach: self.reach as f32,
+            max_wall_tilt: self.max_wall_tilt as f32,
+            max_top_slope: self.max_top_slope as f32,
+            probe_step: self.probe_step as f32,
+            max_probe_depth: self.max_probe_depth as f32,
+            clearance_radius: self.clearance_radius as f32,
+            clearance_height: self.clearance_height as f32,
+            allow_vault: self.allow_vault,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct LedgeFinder {
+    pub settings: Settings,
+    pub rejection: Option<Rejection>,
+    prober: Prober,
+    announced: bool,
+    task: Option<TaskHandle>,
+}
+
+impl Behaviour for LedgeFinder {
+    type Node = Node3D;
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            this.get_mut().prober.attach(&this.node, this.is_in_tree());
+        }
+        Self::on_settings_changed(this);
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        let mut finder = this.get_mut();
+        let Settings { monitoring, show_debug, .. } = finder.settings;
+        let previewed = in_editor() && this.is_in_tree();
+        TaskHandle::keep(
+            &mut finder.task,
+            monitoring && this.is_running() || previewed,
+            Phase::Probes,
+            this,
+        );
+        if !this.is_shown(show_debug) {
+            finder.prober.hide();
+        }
+        drop(finder);
+        if !(monitoring && this.is_in_tree()) {
+            this.announce(None);
+        }
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let settings = &this.get().settings;
+        let inverted = settings.min_height > settings.max_height;
+        let heights = inverted
+            .then(|| "min_height is above max_height, so no ledge fits. Lower it.".to_owned());
+        heights
+            .into_iter()
+            .chain(setup::left_behind::<ThreeD>(this.as_node()))
+            .chain(setup::empty_mask(settings.collision_mask))
+            .collect()
+    }
+}
+
+impl Instance<LedgeFinder> {
+    pub fn probe(&self) -> Option<Ledge> {
+        let drawn_on = self.is_drawn().then(|| self.as_node());
+        let LedgeFinder { settings, prober, rejection, .. } = &mut *self.get_mut();
+        let outcome = prober.run(
+            ("find_ledge", &self.warnings),
+            settings.collision_mask,
+            drawn_on,
+            |session, filter| {
+                let transform = ThreeD::global_transform(&self.node);
+                let forward = transform
+                    .transform_vector3(Vec3::NEG_Z)
+                    .with_y(0.0)
+                    .try_normalize()
+                    .filter(|_| transform.is_finite());
+                let ledge = settings.rules().find(
+                    transform.translation.into(),
+                    forward.ok_or(Rejection::NoWall)?,
+                    filter,
+                    session,
+                )?;
+                let along = ledge.inward.cross(Vec3::Y) * 0.4;
+                session.draw(|sketch| {
+                    sketch.line(
+                        ledge.edge_position - along,
+                        ledge.edge_position + along,
+                        palette::GOOD,
+                    )
+                });
+                Ok(ledge)
+            },
+        );
+        let outcome = outcome.unwrap_or(Err(Rejection::NoWall));
+        *rejection = outcome.err();
+        outcome.ok()
+    }
+
+    fn is_drawn(&self) -> bool {
+        self.is_shown(self.get().settings.show_debug)
+    }
+
+    fn announce(&self, ledge: Option<Ledge>) {
+        let announced = std::mem::replace(&mut self.get_mut().announced, ledge.is_some());
+        match ledge {
+            Some(ledge) if !announced => self
+                .emit(cached_name!(c"ledge_found"), &[LedgeHit::from_ledge(&ledge).to_variant()]),
+            None if announced => self.emit(cached_name!(c"ledge_lost"), &[]),
+            _ => {}
+        }
+    }
+}
+
+impl Task for Instance<LedgeFinder> {
+    fn tick(self: Rc<Self>, _delta: f64) {
+        if self.is_running() {
+            self.announce(self.probe());
+        } else if self.is_drawn() {
+            self.probe();
+        } else {
+            self.get_mut().prober.hide();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What both climbing nodes query through. It ignores their carrier and can draw each query.
+
+use crate::class::{Warnings, id_of};
+use crate::scene::drawing::{Overlay, Sketch, palette};
+use crate::scene::{Probes, ThreeD, carrier_of};
+use crate::world::{Space, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::{Capsule, Clearance, Filter, NodeId, RayCaster, RayHit};
+use prowl_core::glam::Vec3;
+use std::rc::Rc;
+
+/// A node's hold on its world, while it is in the tree.
+#[derive(Default)]
+pub struct Prober {
+    space: Option<Rc<Space<ThreeD>>>,
+    carrier: Option<NodeId>,
+    overlay: Overlay,
+}
+
+/// One round of queries.
+pub struct Session<'a> {
+    pub probes: &'a mut Probes,
+    sketch: Option<Sketch>,
+}
+
+impl Prober {
+    pub fn attach(&mut self, node: &Gd<Node3D>, in_tree: bool) {
+        self.space = in_tree.then(|| ThreeD::world().space_of(node));
+        self.carrier = carrier_of::<ThreeD>(node).map(|carrier| id_of(&carrier));
+        self.hide();
+    }
+
+    pub fn hide(&mut self) {
+        self.overlay.hide();
+    }
+
+    /// Runs `queries`, and shows them on `drawn_on` if given. `None`, with one warning naming
+    /// `method`, if the engine cannot be asked just now.
+    pub fn run<T>(
+        &mut self,
+        (method, warnings): (&'static str, &Warnings),
+        mask: u32,
+        drawn_on: Option<&Node>,
+        queries: impl FnOnce(&mut Session, Filter) -> T,
+    ) -> Option<T> {
+        warnings.check(method, self.space.is_some(), "the node to be in the tree");
+        let probes = &mut *self.space.as_ref()?.probes().borrow_mut();
+        probes.physics.open_for(method, warnings).then_some(())?;
+        let mut session = Session { probes, sketch: drawn_on.map(|_| Sketch::default()) };
+        let result = queries(&mut session, Filter { mask, ignored: self.carrier.as_slice() });
+        if let Some((node, sketch)) = drawn_on.zip(session.sketch) {
+            self.overlay.show::<ThreeD>(node, sketch);
+        }
+        Some(result)
+    }
+}
+
+impl Session<'_> {
+    pub fn draw(&mut self, stroke: impl FnOnce(&mut Sketch)) {
+        if let Some(sketch) = &mut self.sketch {
+            stroke(sketch);
+        }
+    }
+
+    /// A ray that hit nothing is faint.
+    pub fn draw_ray(&mut self, from: Vec3, to: Vec3, hit: Option<RayHit>, color: Color) {
+        self.draw(|sketch| match hit {
+            Some(hit) => {
+                sketch.line(from, hit.position, color);
+                sketch.cross(hit.position, 0.025, color);
+            }
+            None => sketch.line(from, to, palette::FAINT),
+        });
+    }
+}
+
+impl RayCaster for Session<'_> {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let hit = self.probes.cast(from, to, filter);
+        self.draw_ray(from, to, hit, palette::NOTE);
+        hit
+    }
+}
+
+impl Clearance for Session<'_> {
+    fn fits(&mut self, capsule: Capsule, filter: Filter) -> bool {
+        let fits = self.probes.fits(capsule, filter);
+        self.draw(|sketch| {
+            sketch
+                .capsule(capsule, if fits { palette::GOOD.with_alpha(0.5) } else { palette::ALARM })
+        });
+        fits
+    }
+
+    fn sweep(&mut self, capsule: Capsule, motion: Vec3, filter: Filter) -> Option<f32> {
+        let share = self.probes.sweep(capsule, motion, filter);
+        let color = if share.is_some() { palette::NOTE } else { palette::FAINT };
+        self.draw(|sketch| {
+            capsule
+                .spine()
+                .into_iter()
+                .for_each(|end| sketch.line(end, end + motion * share.unwrap_or(1.0), color))
+        });
+        share
+    }
+}

@@ -1,0 +1,51 @@
+//! A flank tactic's lifecycle and saved state.
+
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
+use crate::nodes::{Paths, Persists};
+use crate::world::WorldDimension;
+use crate::world::movers::{FlankerNode, parent_warning};
+use godot::prelude::*;
+use prowl_core::base::saved_state;
+
+impl<D: WorldDimension> Behaviour for FlankerNode<D> {
+    type Node = Node;
+    const IS_FOUND_BY_PARENT: bool = true;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&D::world().flankers)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        let mut flanker = this.get_mut();
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            flanker.settings.attach(this.is_in_tree().then(|| this.as_node()));
+            flanker.overlay.hide();
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        this.get_mut().settings.let_go_if_idle();
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        parent_warning::<D>(this.as_node()).into_iter().collect()
+    }
+}
+
+impl<D: WorldDimension> Persists for Instance<FlankerNode<D>> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        let settings = &self.get().settings;
+        let lean = Some(saved_state::Number(settings.flank_strength * f64::from(settings.side)));
+        saved_state::Saved {
+            mover: Some(saved_state::Mover { lean, ..settings.save(paths) }),
+            ..saved_state::Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        let (saved, flanker) = (saved.mover.as_ref()?, &mut *self.get_mut());
+        flanker.set_lean(saved.lean?.0);
+        flanker.settings.load(saved, paths);
+        Some(())
+    }
+}

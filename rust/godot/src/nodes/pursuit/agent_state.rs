@@ -1,0 +1,129 @@
+//! An agent's lifecycle, its map, profile and home, and its saved state.
+
+use super::features::missing_map_warning;
+use super::pursuit_map::PursuitMap;
+use super::pursuit_profile::PursuitProfile;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, node_from};
+use crate::nodes::{Paths, Persists};
+use crate::scene::{Geometry, ThreeD, space_3d_of};
+use crate::world::maps::MapNode;
+use crate::world::movers::{AgentNode, Goal, parent_warning};
+use crate::world::{WorldDimension, world};
+use godot::prelude::*;
+use prowl_core::base::saved_state;
+use prowl_core::crowd::Crowd;
+
+impl Behaviour for AgentNode {
+    type Node = Node;
+    const IS_FOUND_BY_PARENT: bool = true;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().agents)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            let (node, agent) = (this.is_in_tree().then(|| this.as_node()), &mut *this.get_mut());
+            agent.settings.attach(node);
+            agent.space = node.map(|node| ThreeD::world().space(space_3d_of(node), node));
+            (agent.membership, agent.lead, agent.leader) = (None, None, None);
+            agent.overlay.hide();
+        }
+        if event == Lifecycle::Left {
+            this.leave_link(false);
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        let mut agent = this.get_mut();
+        // A tactic's order is not the agent's own goal.
+        if !agent.settings.enabled || agent.leader.is_none() {
+            agent.settings.let_go_if_idle();
+        }
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let too_large = this.get().find_map().and_then(|map| this.size_warning(&map));
+        [parent_warning::<ThreeD>(this.as_node()), missing_map_warning(this.as_node()), too_large]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+impl Instance<AgentNode> {
+    pub fn map(&self) -> Option<Gd<PursuitMap>> {
+        let agent = self.get();
+        node_from(agent.chosen_map.or(agent.membership.as_ref().map(|member| member.map_node))?)
+    }
+
+    pub fn set_map(&self, map: Option<Gd<PursuitMap>>) {
+        let (mut agent, id) = (self.get_mut(), map.as_ref().map(id_of));
+        agent.chosen_map = id;
+        agent.membership.take_if(|member| Some(member.map_node) != id);
+    }
+
+    pub fn profile(&self) -> Option<Gd<PursuitProfile>> {
+        Some(self.get().profile.as_ref()?.0.clone().cast())
+    }
+
+    pub fn set_profile(&self, profile: Option<Gd<PursuitProfile>>) {
+        let held = profile.map(|profile| (profile.clone().upcast(), profile.bind().state.clone()));
+        // Letting go of the old one can run its script.
+        let _old = std::mem::replace(&mut self.get_mut().profile, held);
+    }
+
+    fn size_warning(&self, map: &Shared<MapNode>) -> Option<String> {
+        let ([radius, height, _], settings) =
+            (self.get().measure_parent()?, map.get().settings.for_baking());
+        (radius > settings.agent_radius + 0.01 || height > settings.agent_height + 0.01).then(|| {
+            format!(
+                "Its parent ({radius:.2} m in radius, {height:.2} m tall) is larger than the map's agent ({} m, {} m) and will stick in doors. Shrink it, or raise the map's agent_radius and agent_height.",
+                settings.agent_radius, settings.agent_height
+            )
+        })
+    }
+
+    pub fn return_home(&self) {
+        let mut agent = self.get_mut();
+        agent.settle_home();
+        let home = ThreeD::to_core(agent.settings.home_position);
+        let is_homing = agent.is_going_home() && agent.settings.fixed_position() == Some(home);
+        if self.warnings.check("return_home", home.is_finite(), "a home_position") && !is_homing {
+            agent.settings.set_goal(Some(Goal::Position(home)));
+            agent.homing_goal = Some(agent.settings.goal_serial);
+        }
+    }
+}
+
+impl Persists for Instance<AgentNode> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        let AgentNode { settings, homing_goal, .. } = &*self.get();
+        let home = settings
+            .home_position
+            .is_finite()
+            .then(|| saved_state::point(ThreeD::to_core(settings.home_position)));
+        saved_state::Saved {
+            mover: Some(saved_state::Mover {
+                home,
+                going_home: *homing_goal == Some(settings.goal_serial),
+                ..settings.save(paths)
+            }),
+            ..saved_state::Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        let (saved, agent) =
+            (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
+        agent.settings.load(saved, paths);
+        agent.settings.home_position = ThreeD::or_nowhere(saved.home.map(saved_state::vector));
+        agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
+        agent.with_crowd(Crowd::forget_order);
+        Some(())
+    }
+
+    fn catch_up(&self) {
+        self.leave_link(false);
+    }
+}

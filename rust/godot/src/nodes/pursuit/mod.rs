@@ -1,0 +1,44 @@
+//! The map, what is placed on it, and the agents that use it.
+
+mod agent_state;
+mod features;
+mod map_state;
+mod pursuit_agent;
+mod pursuit_ladder;
+mod pursuit_link;
+mod pursuit_map;
+mod pursuit_path;
+mod pursuit_profile;
+mod pursuit_road;
+mod pursuit_terrain;
+
+pub use pursuit_agent::PursuitAgent;
+pub use pursuit_map::PursuitMap;
+
+use crate::class::EnumValue;
+use crate::ffi::registration;
+use pursuit_ladder::PursuitLadder;
+use pursuit_link::PursuitLink;
+use pursuit_path::PursuitPath;
+use pursuit_profile::PursuitProfile;
+use pursuit_road::PursuitRoad;
+use pursuit_terrain::PursuitTerrain;
+
+pub fn register_pursuit() {
+    registration::class_enum::<PursuitPath, pursuit_path::Status>();
+    registration::class_enum::<PursuitPath, pursuit_path::LinkKind>();
+    registration::read_only::<PursuitPath, EnumValue<pursuit_path::Status>>(
+        "status",
+        "Whether the path gets all the way.",
+    );
+    registration::class_enum::<PursuitProfile, pursuit_profile::LinkFlags>();
+    PursuitProfile::register_properties();
+    registration::class_enum::<PursuitMap, pursuit_map::SearchMode>();
+    PursuitMap::register_properties();
+    registration::class_enum::<PursuitAgent, pursuit_agent::RepathReason>();
+    PursuitAgent::register_properties();
+    PursuitTerrain::register_properties();
+    PursuitRoad::register_properties();
+    PursuitLadder::register_properties();
+    PursuitLink::register_properties();
+}

@@ -1,0 +1,131 @@
+use super::pursuit_map::PursuitMap;
+use super::pursuit_path::{LinkKind, PursuitPath};
+use super::pursuit_profile::PursuitProfile;
+use crate::class::rules::{Any, PositionOrNone, Within};
+use crate::class::{EnumValue, Shared, class_enum};
+use crate::nodes::node_class;
+use crate::scene::{Geometry, ThreeD};
+use crate::world::movers::AgentNode;
+use godot::prelude::*;
+use prowl_core::crowd::RepathReason as Reason;
+
+/// Takes its parent to a target over a `PursuitMap`: round walls, up steps, over links and past other agents.
+///
+/// Make it a child of the character and set `target`. It plans only when something happens that
+/// calls for it, so assigning the same target on every frame costs nothing.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct PursuitAgent {
+    state: Shared<AgentNode>,
+    base: Base<Node>,
+}
+
+class_enum!(PursuitAgent.RepathReason {
+    /// It was given another target.
+    NEW_TARGET = Reason::NewTarget,
+    /// It was pushed, or slid, out of its corridor.
+    LEFT_PATH = Reason::LeftPath,
+    /// The target left the polygon that the path ends in.
+    TARGET_MOVED = Reason::TargetMoved,
+    /// A polygon or link on its path is gone, or the way to an unreachable target has opened.
+    MESH_CHANGED = Reason::MeshChanged,
+    /// It made no progress for `stuck_time`.
+    STUCK = Reason::Stuck,
+    /// It nears the end of a path that the node cap or the bubble cut short.
+    SEARCH_LIMIT = Reason::SearchLimit,
+});
+
+crate::nodes::mover::mover_api! { PursuitAgent, ThreeD, Node3D, Vector3, Within::positive(20.0, "m/s"), Within::positive(10.0, "m"),
+    members {
+        /// It has arrived after `return_home`.
+        #[signal]
+        fn home_reached();
+
+        /// There is no way to the goal. It goes to the nearest point and keeps the goal.
+        #[signal]
+        fn target_unreachable();
+
+        /// It has planned a new path.
+        #[signal]
+        fn path_changed(reason: EnumValue<RepathReason>);
+
+        /// It is at the start of a link. With `auto_traverse_links` off, it now waits for `finish_link`.
+        #[signal]
+        fn link_entered(kind: EnumValue<LinkKind>, from: Vector3, to: Vector3);
+
+        /// It is across the link, or the link has gone from under it.
+        #[signal]
+        fn link_exited();
+
+        /// The global point that it is heading for, or `INF` without a path.
+        #[func]
+        fn get_next_path_position(&self) -> Vector3 {
+            ThreeD::or_nowhere(self.state.get().with_crowd(|crowd, key| crowd.next_position(key)).flatten())
+        }
+
+        /// What is left of its path. Without one, `points` is empty.
+        #[func]
+        fn get_current_path(&self) -> Gd<PursuitPath> {
+            PursuitPath::from_path(&self.state.get().current_path().unwrap_or_default())
+        }
+
+        /// How many times it has planned.
+        #[func]
+        fn get_search_count(&self) -> i64 {
+            self.state.get().search_count
+        }
+
+        /// Makes `home_position` the goal. `home_reached` fires in place of `target_reached`.
+        #[func]
+        fn return_home(&self) {
+            self.state.return_home();
+        }
+
+        /// Says that your own code has carried the parent across the link.
+        #[func(gd_self)]
+        fn finish_link(this: Gd<Self>) {
+            let state = this.bind().state.clone();
+            let was_on_link = state.leave_link(true);
+            state.warnings.check("finish_link", was_on_link, "the agent to be on a link");
+        }
+    }
+    movement {
+        /// Lets a grounded `CharacterBody3D` fall while it is being moved.
+        apply_gravity: bool = Any;
+        /// If on, it carries its parent across links. If off, it waits for your animation and `finish_link`.
+        auto_traverse_links: bool = Any;
+    }
+    turning {
+        /// Takes +Z as the parent's front instead of -Z, as in `look_at`.
+        use_model_front: bool = Any;
+    }
+    debug {
+        /// Draws what is left of its path.
+        show_debug: bool = Any;
+    }
+    groups {
+        "Planning" {
+            /// The map to use. If unset, the first in its world.
+            map(custom): Option<Gd<PursuitMap>> = Any;
+            /// Its own terrain costs, and the links that it can use.
+            profile(custom): Option<Gd<PursuitProfile>> = Any;
+            /// Where `return_home` leads. If left at `INF`, it becomes where the parent stands on the first tick.
+            home_position: Vector3 = PositionOrNone;
+            /// The most nodes that one search of the polygons expands. A longer way is planned in parts.
+            max_search_nodes: i64 = Within::positive(5000.0, "").at_least(1.0);
+            /// How far below or beside the goal the mesh may be.
+            target_snap_distance: f64 = Within::positive(10.0, "m");
+            /// Time without progress before it plans again.
+            stuck_time: f64 = Within::positive(10.0, "s").at_least(0.1);
+            /// How far it explores unbaked ground without getting any nearer, before it gives up.
+            max_explore_distance: f64 = Within::positive(5000.0, "m");
+        }
+        "Avoidance" {
+            /// Steers round the map's other agents.
+            avoidance_enabled: bool = Any;
+            /// Of two agents, the one with the higher priority gives way less.
+            avoidance_priority: f64 = Within::positive(10.0, "");
+        }
+    }
+}
+node_class!(PursuitAgent<AgentNode>: Node, NodeNotification);

@@ -1,0 +1,188 @@
+use super::debug_switch::set_debug_switch;
+use super::saving::{collect_state, restore_state};
+use crate::class::{Warnings, id_of, in_editor, node_from};
+use crate::ffi::registration;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::{Repeatability, WorldDimension, make_noise, world};
+use godot::classes::ProjectSettings;
+use godot::global::Error;
+use godot::prelude::*;
+use prowl_core::base::saved_state;
+use std::cell::{OnceCell, RefCell};
+
+/// Makes noises, saves and loads what the guards know, shows what they are thinking, and makes runs
+/// repeatable.
+///
+/// It is a singleton: call `ProwlServer.make_noise(self, 10.0)` from anywhere.
+#[derive(GodotClass)]
+#[class(tool, init, singleton, base = Object)]
+pub struct ProwlServer {
+    load_error: RefCell<String>,
+    warnings: OnceCell<Warnings>,
+    base: Base<Object>,
+}
+
+#[godot_api]
+impl ProwlServer {
+    /// Makes a noise at a 2D or 3D node. Listeners within `radius` hear it before this returns.
+    #[func]
+    fn make_noise(
+        &self,
+        source: Option<Gd<Node>>,
+        radius: f64,
+        #[opt(default = "")] tag: StringName,
+    ) {
+        self.sound("make_noise", source, None, radius, tag);
+    }
+
+    /// Makes a noise at a global `Vector2` or `Vector3`, in the world of a node of that dimension.
+    #[func]
+    fn make_noise_at(
+        &self,
+        world_node: Option<Gd<Node>>,
+        position: Variant,
+        radius: f64,
+        #[opt(default = "")] tag: StringName,
+    ) {
+        self.sound("make_noise_at", world_node, Some(position), radius, tag);
+    }
+
+    /// JSON with the state of the Prowl nodes under `root`, by relative path.
+    #[func]
+    fn save_state(&self, root: Option<Gd<Node>>) -> GString {
+        let root = root.filter(|root| root.is_inside_tree());
+        self.warnings().check("save_state", root.is_some(), "a root that is in the tree");
+        root.map_or_else(GString::new, |root| GString::from(&collect_state(&root).to_json()))
+    }
+
+    /// Restores what `save_state` wrote, with the usual signals for each difference. Restore your own
+    /// transforms first. On an error nothing changes, and `get_load_error` says why.
+    #[func]
+    fn load_state(&self, root: Option<Gd<Node>>, json: GString) -> Error {
+        let parsed = if json.len() > saved_state::MAX_BYTES {
+            Err(saved_state::LoadError::TooLarge(json.len()))
+        } else {
+            saved_state::Save::from_json(&json.to_string())
+        };
+        let (code, cause) = match (root.filter(|root| root.is_inside_tree()), parsed) {
+            (None, _) => {
+                (Error::ERR_INVALID_PARAMETER, "the root is null or not in the tree".to_owned())
+            }
+            (_, Err(error @ saved_state::LoadError::Malformed(_))) => {
+                (Error::ERR_PARSE_ERROR, error.to_string())
+            }
+            (_, Err(error)) => (Error::ERR_INVALID_DATA, error.to_string()),
+            (Some(root), Ok(saved)) => {
+                restore_state(&root, &saved);
+                (Error::OK, String::new())
+            }
+        };
+        self.load_error.replace(cause);
+        code
+    }
+
+    /// The cause and place of the last `load_state`'s error, or an empty string.
+    #[func]
+    fn get_load_error(&self) -> GString {
+        GString::from(&*self.load_error.borrow())
+    }
+
+    #[func]
+    fn get_show_debug(&self) -> bool {
+        world().debug_switch.borrow().is_some()
+    }
+
+    #[func]
+    fn set_show_debug(&self, value: bool) {
+        set_debug_switch(value && !in_editor());
+    }
+
+    #[func]
+    fn get_deterministic(&self) -> bool {
+        world().repeatability.get().is_deterministic
+    }
+
+    #[func]
+    fn set_deterministic(&self, value: bool) {
+        world().repeatability.update(|old| Repeatability { is_deterministic: value, ..old });
+    }
+
+    #[func]
+    fn get_random_seed(&self) -> i64 {
+        world().repeatability.get().seed as i64
+    }
+
+    #[func]
+    fn set_random_seed(&self, value: i64) {
+        world().repeatability.update(|old| Repeatability { seed: value as u64, ..old });
+        world().maps.rows_mut().values_mut().for_each(|row| row.state.random.seed(value as u64));
+    }
+
+    fn warnings(&self) -> &Warnings {
+        self.warnings.get_or_init(|| Warnings::new(self.base().instance_id()))
+    }
+
+    fn sound(
+        &self,
+        method: &'static str,
+        node: Option<Gd<Node>>,
+        position: Option<Variant>,
+        radius: f64,
+        tag: StringName,
+    ) {
+        fn sound_in<D: WorldDimension>(
+            node: &Gd<Node>,
+            position: Option<&Variant>,
+            radius: f32,
+            tag: &StringName,
+        ) -> Option<()> {
+            let point = position.map(|position| {
+                position.try_to().ok().map(D::to_core).filter(|point| point.is_finite()).ok_or(())
+            });
+            make_noise::<D>(&node_from(id_of(node))?, point.transpose().ok()?, radius, tag.clone());
+            Some(())
+        }
+        if self.warnings().check(method, radius >= 0.0, "a radius of 0 or more") {
+            let (radius, position) = (radius.min(1e9) as f32, position.as_ref());
+            let made = node.filter(|node| node.is_inside_tree()).and_then(|node| {
+                sound_in::<ThreeD>(&node, position, radius, &tag)
+                    .or_else(|| sound_in::<TwoD>(&node, position, radius, &tag))
+            });
+            self.warnings().check(method, made.is_some(), "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension");
+        }
+    }
+}
+
+pub fn register_server() {
+    registration::property::<ProwlServer, bool>(
+        "show_debug",
+        None,
+        "Draws cones, rays, suspicion, paths and the navmesh in the running game, for the 32 nodes of each class \
+         that are nearest the cursor. The guard under it says why it sees each target or not.",
+    );
+    registration::property::<ProwlServer, bool>(
+        "deterministic",
+        None,
+        "If on, the same inputs give the same positions and signals on every run, with any number of threads \
+         and however long a bake takes. A tick then waits for a tile that is late. The engine's own physics \
+         is outside the promise. It starts as the project setting `prowl/deterministic`.",
+    );
+    registration::property::<ProwlServer, i64>(
+        "random_seed",
+        None,
+        "Seeds everything that Prowl does at random. Setting it starts each map's `get_random_point` afresh.",
+    );
+    let is_deterministic = project_flag("prowl/deterministic");
+    world().repeatability.set(Repeatability { is_deterministic, seed: 0 });
+}
+
+/// Lists a flag that is off by default in the Project Settings, and reads it.
+fn project_flag(name: &str) -> bool {
+    let (mut settings, off) = (ProjectSettings::singleton(), false.to_variant());
+    if !settings.has_setting(name) {
+        settings.set_setting(name, &off);
+    }
+    settings.set_initial_value(name, &off);
+    settings.set_as_basic(name, true);
+    settings.get_setting_with_override(name).booleanize()
+}

@@ -1,0 +1,18 @@
+//! Concealment, hearing, and how visible a target is.
+
+mod concealment;
+mod hearing_detector;
+mod perception_target;
+
+pub use hearing_detector::{HearingDetector, HearingDetector2D, report_noises_to};
+
+use concealment::{ConcealmentVolume, ConcealmentVolume2D};
+use perception_target::PerceptionTarget;
+
+pub fn register_stealth() {
+    ConcealmentVolume::register_properties();
+    ConcealmentVolume2D::register_properties();
+    HearingDetector::register_properties();
+    HearingDetector2D::register_properties();
+    PerceptionTarget::register_properties();
+}

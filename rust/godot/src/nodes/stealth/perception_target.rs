@@ -1,0 +1,84 @@
+use crate::class::rules::{Any, Within};
+use crate::class::{
+    Behaviour, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from, properties,
+};
+use crate::nodes::node_class;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::{AppearanceNode, world};
+use godot::prelude::*;
+
+/// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
+///
+/// Make it a child of a 2D or 3D target. A target without one is fully visible and on no team.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct PerceptionTarget {
+    state: Shared<AppearanceNode>,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl PerceptionTarget {
+    /// The light on the parent's middle, from 0 to 1: what a light gem shows. It casts rays now.
+    #[func]
+    fn get_light_level(&self) -> f64 {
+        self.state
+            .light_level::<ThreeD>()
+            .or_else(|| self.state.light_level::<TwoD>())
+            .unwrap_or(0.0)
+            .into()
+    }
+
+    /// The detectors that have detected the parent.
+    #[func]
+    fn get_observers(&self) -> Array<Gd<Node>> {
+        let appearance = self.state.get();
+        let observers = appearance.observers::<ThreeD>().or_else(|| appearance.observers::<TwoD>());
+        observers.into_iter().flatten().filter_map(node_from).collect()
+    }
+}
+
+properties! { PerceptionTarget;
+    "" {
+        /// Multiplies how well it is seen; 0 is invisible.
+        visibility: f64 = Within::new(0.0, 1.0, "");
+        /// Detectors on the same team neither see nor hear it. Empty matches none.
+        team: StringName = Any;
+        /// Up to 64 nodes, such as bone attachments, to look for in place of the automatic points.
+        sample_points: NodeList<Node> = Any;
+    }
+    "Light" {
+        /// Multiplies how well it is seen by `get_light_level`.
+        affected_by_light: bool = Any;
+        /// The light level where no lamp reaches.
+        ambient_light: f64 = Within::new(0.0, 1.0, "");
+    }
+}
+node_class!(PerceptionTarget<AppearanceNode>: Node, NodeNotification);
+
+impl Behaviour for AppearanceNode {
+    type Node = Node;
+
+    const IS_FOUND_BY_PARENT: bool = true;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().appearances)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
+        let parent = this.as_node().get_parent().filter(|_| this.is_in_tree());
+        this.get_mut().set_parent(parent.map(|parent| id_of(&parent)));
+    }
+
+    fn on_settings_changed(_this: &Shared<Self>) {}
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let is_placed = this
+            .as_node()
+            .get_parent()
+            .is_some_and(|parent| parent.is_class("Node3D") || parent.is_class("Node2D"));
+        Vec::from_iter((!is_placed).then(|| {
+            "Its parent is not a 2D or 3D node. Make it a child of the target.".to_owned()
+        }))
+    }
+}

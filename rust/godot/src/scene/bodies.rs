@@ -1,0 +1,235 @@
+//! Moves a node in the way that suits its class.
+
+use super::geometry::{Geometry, ThreeD, TwoD};
+use crate::class::{EngineNode, ancestors, id_of, node_from};
+use godot::classes::*;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::{Affine3A, Mat3A, Vec3};
+
+/// What a body is to do in one tick.
+#[derive(Clone, Copy, Default)]
+pub struct Motion {
+    /// Per second. A body keeps its own vertical speed.
+    pub velocity: Vec3,
+    /// Radians, from X toward Z.
+    pub turn: f32,
+    pub gravity: bool,
+    pub delta: f32,
+}
+
+/// What is spelled differently for the bodies of the two dimensions.
+pub trait Bodies: Geometry {
+    type Character: EngineNode;
+    type Rigid: EngineNode;
+
+    fn set_character_velocity(body: &mut Gd<Self::Character>, motion: &Motion);
+    fn slide(body: &mut Gd<Self::Character>);
+    /// Whether the last slide met a collider that `is_wanted`.
+    fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
+    /// The first collider that the body would meet along `motion`.
+    fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId>;
+    /// False for a frozen body, which ignores its velocity.
+    fn push_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, spin: Option<f32>) -> bool;
+}
+
+macro_rules! alike_in_both_dimensions {
+    () => {
+        fn slide(body: &mut Gd<Self::Character>) {
+            body.move_and_slide();
+        }
+
+        fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId> {
+            let collision =
+                body.move_and_collide_ex(Self::to_engine(motion)).test_only(true).done()?;
+            Some(NodeId(collision.get_collider_id()))
+        }
+    };
+}
+
+impl Bodies for ThreeD {
+    type Character = CharacterBody3D;
+    type Rigid = RigidBody3D;
+
+    alike_in_both_dimensions!();
+
+    fn set_character_velocity(body: &mut Gd<CharacterBody3D>, motion: &Motion) {
+        let mut velocity = Vector3 { y: body.get_velocity().y, ..Self::to_engine(motion.velocity) };
+        if motion.gravity
+            && body.get_motion_mode() == character_body_3d::MotionMode::GROUNDED
+            && !body.is_on_floor()
+        {
+            velocity += body.get_gravity() * motion.delta;
+        }
+        body.set_velocity(velocity);
+    }
+
+    fn slid_into(body: &mut Gd<CharacterBody3D>, is_wanted: impl Fn(NodeId) -> bool) -> bool {
+        (0..body.get_slide_collision_count())
+            .filter_map(|index| body.get_slide_collision(index))
+            .any(|slide| {
+                let collider =
+                    |index| NodeId(slide.get_collider_id_ex().collision_index(index).done());
+                (0..slide.get_collision_count()).map(collider).any(&is_wanted)
+            })
+    }
+
+    fn push_rigid(body: &mut Gd<RigidBody3D>, velocity: Vec3, spin: Option<f32>) -> bool {
+        if body.is_freeze_enabled() {
+            return false;
+        }
+        let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
+        body.set_linear_velocity(Vector3 { y: linear.y, ..Self::to_engine(velocity) });
+        if let Some(spin) = spin {
+            body.set_angular_velocity(Vector3 { y: -spin, ..angular });
+        }
+        true
+    }
+}
+
+impl Bodies for TwoD {
+    type Character = CharacterBody2D;
+    type Rigid = RigidBody2D;
+
+    alike_in_both_dimensions!();
+
+    fn set_character_velocity(body: &mut Gd<CharacterBody2D>, motion: &Motion) {
+        body.set_velocity(Self::to_engine(motion.velocity));
+    }
+
+    fn slid_into(body: &mut Gd<CharacterBody2D>, is_wanted: impl Fn(NodeId) -> bool) -> bool {
+        let mut slides = (0..body.get_slide_collision_count())
+            .filter_map(|index| body.get_slide_collision(index));
+        slides.any(|slide| is_wanted(NodeId(slide.get_collider_id())))
+    }
+
+    fn push_rigid(body: &mut Gd<RigidBody2D>, velocity: Vec3, spin: Option<f32>) -> bool {
+        if body.is_freeze_enabled() {
+            return false;
+        }
+        body.set_linear_velocity(Self::to_engine(velocity));
+        if let Some(spin) = spin {
+            body.set_angular_velocity(spin);
+        }
+        true
+    }
+}
+
+enum Kind<D: Bodies> {
+    Character(Gd<D::Character>),
+    Rigid(Gd<D::Rigid>),
+    Other,
+}
+
+/// The node that a mover moves.
+pub struct Parent<D: Bodies> {
+    pub node: Gd<D::Spatial>,
+    /// The same node, for the calls that need it mutable. Cloning a `Gd` asks the engine.
+    handle: std::cell::RefCell<Gd<D::Spatial>>,
+    body: Option<Gd<D::Body>>,
+    kind: Kind<D>,
+}
+
+impl<D: Bodies> Parent<D> {
+    /// `None` if the child's parent has no position in this dimension.
+    pub fn of(child: &Node) -> Option<Self> {
+        let id = id_of(&child.get_parent()?);
+        let kind = node_from(id).map(Kind::Character).or_else(|| node_from(id).map(Kind::Rigid));
+        Some(Self {
+            node: node_from(id)?,
+            handle: std::cell::RefCell::new(node_from(id)?),
+            body: node_from(id),
+            kind: kind.unwrap_or(Kind::Other),
+        })
+    }
+
+    pub fn is_body(&self) -> bool {
+        self.body.is_some()
+    }
+
+    pub fn character(&self) -> Option<&Gd<D::Character>> {
+        if let Kind::Character(body) = &self.kind { Some(body) } else { None }
+    }
+
+    /// `transform` is the node's global one. Returns where the node is afterwards.
+    pub fn apply(&self, mut transform: Affine3A, motion: &Motion, turning: bool) -> Vec3 {
+        if let Kind::Rigid(body) = &self.kind
+            && D::push_rigid(
+                &mut body.clone(),
+                motion.velocity,
+                turning.then_some(motion.turn / motion.delta),
+            )
+        {
+            return transform.translation.into();
+        }
+        // Rounding would slowly change the scale of a node that is turned by next to nothing.
+        let turns = motion.turn.abs() > 1e-5;
+        if turns {
+            transform.matrix3 = Mat3A::from_rotation_y(-motion.turn) * transform.matrix3;
+        }
+        let moves = self.character().is_none() && motion.velocity != Vec3::ZERO;
+        if moves {
+            transform.translation += prowl_core::glam::Vec3A::from(motion.velocity * motion.delta);
+        }
+        if turns || moves {
+            D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
+        }
+        let Some(mut body) = self.character().cloned() else { return transform.translation.into() };
+        D::set_character_velocity(&mut body, motion);
+        D::slide(&mut body);
+        D::position(&self.node)
+    }
+
+    /// Whether physics, rather than its mover, decides how high it is.
+    pub fn has_own_height(&self) -> bool {
+        !matches!(self.kind, Kind::Other)
+    }
+
+    /// Moves it without collision, and at rest.
+    pub fn place(&self, transform: Affine3A, position: Vec3, turn: f32) {
+        let placed = Affine3A {
+            matrix3: Mat3A::from_rotation_y(-turn) * transform.matrix3,
+            translation: position.into(),
+        };
+        let velocity = if self.character().is_some() { "velocity" } else { "linear_velocity" };
+        D::set_global_transform(&mut self.node.clone(), &placed);
+        if self.has_own_height() {
+            self.node
+                .clone()
+                .upcast_mut::<Object>()
+                .set(velocity, &D::to_engine(Vec3::ZERO).to_variant());
+        }
+    }
+
+    /// Zeroes the horizontal velocity, and the turning if it was ours.
+    pub fn halt(&self, turning: bool) {
+        match &self.kind {
+            _ if !self.node.is_instance_valid() => {}
+            Kind::Character(body) => {
+                D::set_character_velocity(&mut body.clone(), &Motion::default())
+            }
+            Kind::Rigid(body) => {
+                D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));
+            }
+            Kind::Other => {}
+        }
+    }
+
+    /// Whether its body touches `target` or a descendant. `gap` leads there, and `slid` says that a
+    /// character has just been moved, which spares a query.
+    pub fn touches(&self, target: NodeId, gap: Vec3, slid: bool) -> bool {
+        let is_target = |collider: NodeId| {
+            collider == target
+                || node_from::<Node>(collider)
+                    .is_some_and(|node| ancestors(&node).any(|above| id_of(&above) == target))
+        };
+        match (self.character(), &self.body) {
+            (Some(body), _) if slid => D::slid_into(&mut body.clone(), is_target),
+            (_, Some(body)) => {
+                let nudge = gap.with_y(0.0).normalize_or_zero() * D::RAY_MARGIN * 4.0;
+                D::would_meet(&mut body.clone(), nudge).is_some_and(is_target)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! An internal child that tells the mirror when its parent moves. It costs nothing while idle.
+
+use super::scene_mirror::SharedInbox;
+use crate::class::id_of;
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = Node3D)]
+struct ProwlBodyWatcher {
+    watched: Option<(NodeId, SharedInbox)>,
+}
+
+#[godot_api]
+impl INode3D for ProwlBodyWatcher {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::TRANSFORM_CHANGED
+            && let Some((body, inbox)) = &self.watched
+        {
+            inbox.borrow_mut().moved.push(*body);
+        }
+    }
+}
+
+/// Removes the child when it is dropped.
+pub struct BodyWatcher(Gd<Node3D>);
+
+impl BodyWatcher {
+    /// It starts switched off.
+    pub fn attach(body: &Gd<Node3D>, inbox: &SharedInbox) -> Self {
+        let watched = Some((id_of(body), inbox.clone()));
+        let watcher = Gd::from_object(ProwlBodyWatcher { watched }).upcast::<Node3D>();
+        body.clone().add_child_ex(&watcher).internal(InternalMode::BACK).done();
+        Self(watcher)
+    }
+
+    pub fn set_listening(&mut self, listening: bool) {
+        if self.0.is_instance_valid() {
+            self.0.set_notify_transform(listening);
+        }
+    }
+}
+
+impl Drop for BodyWatcher {
+    fn drop(&mut self) {
+        // Deferred, because its parent may be in the middle of leaving the tree.
+        if self.0.is_instance_valid() {
+            self.0.set_notify_transform(false);
+            self.0.call_deferred("free", &[]);
+        }
+    }
+}

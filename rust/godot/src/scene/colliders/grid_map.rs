@@ -1,0 +1,441 @@
+//! Reads a GridMap's cells from its node, a chunk at a time.
+//!
+//! It announces no edit, and listing its cells costs as much as it has. So a large one has its chunks
+//! compared in turn.
+
+use super::grid_items::Items;
+use super::overlaps::Overlaps;
+use super::store::{Mirrored, Store};
+use crate::ffi::direct;
+use crate::scene::{Count, Geometry, ThreeD, monitors};
+use godot::classes::{GridMap, PhysicsServer3D};
+use godot::prelude::*;
+use prowl_core::base::{OrderedMap, OrderedSet, cells_between};
+use prowl_core::collision::upkeep::RoundRobin;
+use prowl_core::collision::{Aabb, BoundingVolume, Owner, Shape, transformed};
+use prowl_core::glam::{Affine3A, IVec3, Mat3A, Vec3};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Cells along each edge of a chunk.
+const CHUNK: i32 = 8;
+/// The most chunks that are read in the hope of finding cells, before all cells are listed instead.
+const MAX_GUESSES: f32 = 256.0;
+/// With up to this many cells, listing them all is quicker than looking at the empty ones.
+const FEW_CELLS: usize = 512;
+/// Of a very large octant, only the chunks this near one with cells are watched.
+const OCTANT_REACH: i32 = 2;
+/// After so many unknown octants in one tick, the game is taken to be building, and all cells are listed.
+const MANY_OCTANTS: usize = 8;
+const ORIENTATIONS: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Filled {
+    cell: IVec3,
+    item: i32,
+    orientation: u8,
+}
+
+struct Chunk {
+    cells: Vec<Filled>,
+    mirrored: Mirrored,
+    /// The engine's bodies at its cells, once they have been asked for.
+    bodies: Option<SmallVec<[Rid; 2]>>,
+}
+
+/// What is compared at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Whole,
+    Chunk(IVec3),
+}
+
+/// What turns a cell into a place in the node's own space.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Layout {
+    cell_size: Vec3,
+    origin: Vec3,
+    item_scale: f32,
+    octant_size: i32,
+    library: Option<InstanceId>,
+}
+
+impl Layout {
+    fn of(node: &Gd<GridMap>) -> Self {
+        Self {
+            cell_size: ThreeD::to_core(node.get_cell_size()),
+            origin: ThreeD::to_core(node.map_to_local(Vector3i::ZERO)),
+            item_scale: node.get_cell_scale(),
+            octant_size: node.get_octant_size().max(1),
+            library: node.get_mesh_library().map(|library| library.instance_id()),
+        }
+    }
+}
+
+pub struct Grid {
+    node: Gd<GridMap>,
+    owner: Owner,
+    placement: Affine3A,
+    layout: Layout,
+    turns: [Mat3A; ORIENTATIONS],
+    items: Items,
+    /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
+    chunks: OrderedMap<IVec3, Chunk>,
+    extent: Option<[IVec3; 2]>,
+    /// Each is a box of unknown contents in the mirror, which leaves rays to the engine.
+    unread: FxHashSet<IVec3>,
+    reading_order: Vec<IVec3>,
+    new_octants: usize,
+    /// Either the whole, or each chunk.
+    audits: RoundRobin<Part>,
+}
+
+fn chunk_of(cell: IVec3) -> IVec3 {
+    cell.div_euclid(IVec3::splat(CHUNK))
+}
+
+impl Grid {
+    pub fn new(node: Gd<GridMap>, owner: Owner) -> Self {
+        let turn = |index: usize| {
+            let basis = node.get_basis_with_orthogonal_index(index as i32);
+            ThreeD::transform_to_core(Transform3D::new(basis, Vector3::ZERO)).matrix3
+        };
+        Self {
+            turns: std::array::from_fn(turn),
+            node,
+            owner,
+            placement: Affine3A::IDENTITY,
+            layout: Layout::default(),
+            items: Items::default(),
+            chunks: OrderedMap::default(),
+            extent: None,
+            unread: FxHashSet::default(),
+            reading_order: Vec::new(),
+            new_octants: 0,
+            audits: RoundRobin::default(),
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.unread.is_empty()
+    }
+
+    /// Whether it is mirrored at all.
+    pub fn is_wanted(&self) -> bool {
+        self.layout.library.is_some()
+    }
+
+    /// Of everything but its cells and its place.
+    pub fn looks_unchanged(&self, store: &Store) -> bool {
+        let layers = self.node.get_collision_layer();
+        layers == self.owner.layers
+            && (layers & store.wanted_ground == 0
+                || !self.items.is_stale() && Layout::of(&self.node) == self.layout)
+    }
+
+    /// Reads everything but its cells. `is_present` says that it is in the mirror's world.
+    pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut Store) {
+        let layers = self.node.get_collision_layer();
+        let library = self.node.get_mesh_library();
+        let Some(library) = library.filter(|_| is_present && layers & store.wanted_ground != 0)
+        else {
+            self.erase(store);
+            return (self.owner.layers, self.layout) =
+                (layers, Layout { library: None, ..Layout::of(&self.node) });
+        };
+        let layout = Layout::of(&self.node);
+        let old = std::mem::replace(&mut self.layout, layout);
+        if self.items.read(&library, self.owner.id(), store)
+            || (old, self.owner.layers) != (layout, layers)
+        {
+            (self.owner.layers, self.placement) = (layers, placement);
+            Vec::from_iter(self.chunks.keys().copied())
+                .into_iter()
+                .for_each(|key| self.write(key, store));
+        }
+        self.place(placement, store);
+        if old.library.is_none() || old.octant_size != layout.octant_size {
+            self.list_cells(store);
+        }
+    }
+
+    pub fn place(&mut self, placement: Affine3A, store: &mut Store) {
+        if std::mem::replace(&mut self.placement, placement) != placement {
+            for Chunk { mirrored, .. } in self.chunks.values_mut() {
+                mirrored.placement = placement;
+                store.write(mirrored);
+            }
+        }
+    }
+
+    pub fn erase(&mut self, store: &mut Store) {
+        self.chunks.drain(..).for_each(|(_, mut chunk)| store.erase(&mut chunk.mirrored));
+        std::mem::take(&mut self.items).release(self.owner.id(), store);
+        (self.audits, self.unread, self.extent) = Default::default();
+    }
+
+    /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
+    fn list_cells(&mut self, store: &mut Store) {
+        let cells = self.node.get_used_cells();
+        monitors::count(Count::ColliderReads, cells.len());
+        let is_small = cells.len() <= FEW_CELLS;
+        let cells = cells.iter_shared().map(|cell| IVec3::from(cell.to_array()));
+        if self.chunks.is_empty() {
+            self.audits.insert(Part::Whole);
+        }
+        if self.audits.contains(Part::Whole) {
+            if is_small {
+                return self.read_whole(cells.collect(), store);
+            }
+            self.audits.remove(Part::Whole);
+            self.chunks.keys().for_each(|&key| self.audits.insert(Part::Chunk(key)));
+        }
+        let occupied: OrderedSet<_> = cells.map(|cell| self.chunk_and_octant(cell)).collect();
+        for &(key, _) in &occupied {
+            if self.track(key) || self.chunks[&key].mirrored.shapes.is_empty() {
+                self.unread.insert(key);
+                self.reading_order.push(key);
+                self.write(key, store);
+            }
+        }
+        occupied.into_iter().for_each(|place| self.track_octant(place));
+    }
+
+    fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut Store) {
+        cells.sort_unstable_by_key(|cell| cell.to_array());
+        let mut latest: OrderedMap<_, _> =
+            self.chunks.keys().map(|&key| (key, Vec::new())).collect();
+        for filled in self.filled_among(cells.into_iter()) {
+            latest.entry(chunk_of(filled.cell)).or_default().push(filled);
+        }
+        latest.into_iter().for_each(|(key, cells)| self.set_cells(key, cells, store));
+    }
+
+    fn chunk_and_octant(&self, cell: IVec3) -> (IVec3, IVec3) {
+        (chunk_of(cell), cell / self.layout.octant_size)
+    }
+
+    /// The engine rounds toward zero, so the octants at zero reach twice as far.
+    fn track_octant(&mut self, (chunk, octant): (IVec3, IVec3)) {
+        let (size, spare) = (self.layout.octant_size, IVec3::splat(self.layout.octant_size - 1));
+        let low = octant * size - IVec3::select(octant.cmple(IVec3::ZERO), spare, IVec3::ZERO);
+        let high = octant * size + IVec3::select(octant.cmpge(IVec3::ZERO), spare, IVec3::ZERO);
+        let (low, high) =
+            (chunk_of(low).max(chunk - OCTANT_REACH), chunk_of(high).min(chunk + OCTANT_REACH));
+        cells_between(low, high).for_each(|key| _ = self.track(key));
+    }
+
+    /// Returns whether it is new.
+    fn track(&mut self, key: IVec3) -> bool {
+        let is_new = !self.chunks.contains_key(&key);
+        if is_new {
+            let mirrored = Mirrored::of(self.owner.clone());
+            self.chunks.insert(key, Chunk { cells: Vec::new(), mirrored, bodies: None });
+            if !self.audits.contains(Part::Whole) {
+                self.audits.insert(Part::Chunk(key));
+            }
+            let [low, high] = self.extent.unwrap_or([key; 2]);
+            self.extent = Some([low.min(key), high.max(key)]);
+        }
+        is_new
+    }
+
+    fn filled_among(&self, cells: impl Iterator<Item = IVec3>) -> Vec<Filled> {
+        let filled = |(position, item): (Vector3i, i32)| Filled {
+            cell: position.to_array().into(),
+            item,
+            orientation: self.node.get_cell_item_orientation(position) as u8,
+        };
+        let positions = cells.map(|cell| Vector3i::from_array(cell.to_array()));
+        direct::filled_cells(&self.node, positions).into_iter().map(filled).collect()
+    }
+
+    /// Returns the number of its cells.
+    fn read_chunk(&mut self, key: IVec3, store: &mut Store) -> usize {
+        monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
+        let cells = self.filled_among(cells_between(key * CHUNK, key * CHUNK + CHUNK - 1));
+        let count = cells.len();
+        self.set_cells(key, cells, store);
+        count
+    }
+
+    fn set_cells(&mut self, key: IVec3, cells: Vec<Filled>, store: &mut Store) {
+        if !cells.is_empty() {
+            self.track(key);
+        }
+        let Some(chunk) = self.chunks.get_mut(&key) else { return };
+        let has_changed = chunk.cells != cells;
+        chunk.cells = cells;
+        if has_changed && !self.audits.contains(Part::Whole) {
+            let places =
+                self.chunks[&key].cells.iter().map(|filled| self.chunk_and_octant(filled.cell));
+            OrderedSet::from_iter(places).into_iter().for_each(|place| self.track_octant(place));
+        }
+        if self.unread.remove(&key) {
+            // Its box has already been announced, and no tile is baked until it has been read.
+            store.quietly(|store| self.write(key, store));
+        } else if has_changed {
+            self.write(key, store);
+        }
+    }
+
+    fn write(&mut self, key: IVec3, store: &mut Store) {
+        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+        let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
+        let Some(Chunk { cells, mirrored, bodies }) = self.chunks.get_mut(&key) else { return };
+        *bodies = None;
+        (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
+        mirrored.shapes.clear();
+        if self.unread.contains(&key) {
+            let middles = Aabb::from_points([key * CHUNK, key * CHUNK + CHUNK - 1].map(middle_of));
+            let unknown = Shape::Unknown(middles.loosened(self.items.reach * item_scale.abs()));
+            mirrored.shapes.push((Arc::new(unknown), Affine3A::IDENTITY));
+        }
+        for filled in cells {
+            let place = Affine3A {
+                matrix3: self.turns[usize::from(filled.orientation) % ORIENTATIONS] * item_scale,
+                translation: middle_of(filled.cell).into(),
+            };
+            let shapes = self.items.shapes_of(filled.item).iter();
+            mirrored.shapes.extend(shapes.map(|(shape, local)| (shape.clone(), place * *local)));
+        }
+        store.write(mirrored);
+    }
+
+    /// The first and last of the chunks whose shapes can reach into a global box.
+    fn span_of(&self, region: &Aabb) -> [Vec3; 2] {
+        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+        let reach = self.items.reach * item_scale.abs();
+        let local = transformed(region, &self.placement.inverse()).loosened(reach);
+        [local.mins, local.maxs]
+            .map(|corner| (((corner - origin) / cell_size).round() / CHUNK as f32).floor())
+    }
+
+    fn known_chunks_in(&self, region: &Aabb) -> Vec<IVec3> {
+        let (Some([first, last]), [low, high]) = (self.extent, self.span_of(region)) else {
+            return Vec::new();
+        };
+        let (low, high) = (low.as_ivec3().max(first), high.as_ivec3().min(last));
+        let is_within = |key: &IVec3| (key.cmpge(low) & key.cmple(high)).all();
+        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.chunks.len() as f32 {
+            self.chunks.keys().copied().filter(is_within).collect()
+        } else {
+            cells_between(low, high).filter(|key| self.chunks.contains_key(key)).collect()
+        }
+    }
+
+    /// Reads the chunks in a region that never have been.
+    pub fn complete(&mut self, region: &Aabb, store: &mut Store) {
+        for key in if self.is_settled() { Vec::new() } else { self.known_chunks_in(region) } {
+            if self.unread.contains(&key) {
+                self.read_chunk(key, store);
+            }
+        }
+    }
+
+    pub fn hurry(&mut self, region: &Aabb) {
+        for key in self.known_chunks_in(region) {
+            [Part::Whole, Part::Chunk(key)].into_iter().for_each(|part| self.audits.hurry(part));
+        }
+    }
+
+    /// Appends most of its bodies in a region, which a search had better not have to list shape by shape.
+    pub fn list_bodies(
+        &mut self,
+        region: &Aabb,
+        store: &Store,
+        overlaps: &mut Overlaps,
+        bodies: &mut Vec<Rid>,
+    ) {
+        let octant = self.layout.cell_size.max_element() * CHUNK as f32;
+        for key in self.known_chunks_in(&region.loosened(octant)) {
+            let chunk = self.chunks.get_mut(&key).filter(|_| !self.unread.contains(&key));
+            let Some(chunk) = chunk else { continue };
+            bodies.extend(&*chunk.bodies.get_or_insert_with(|| {
+                let mut colliders = store.colliders(&chunk.mirrored);
+                let ends = colliders.next().into_iter().chain(colliders.last());
+                let found = ends.flat_map(|collider| overlaps.at(collider));
+                let own = found.filter(|found| found.collider == self.owner.id());
+                let mut rids = SmallVec::from_iter(own.map(|found| found.rid));
+                rids.dedup();
+                rids
+            }));
+        }
+    }
+
+    pub fn invalidate(&mut self, region: &Aabb, store: &mut Store) {
+        let [low, high] = self.span_of(region);
+        let keys = if !self.is_wanted() {
+            Vec::new()
+        } else if self.audits.contains(Part::Whole) {
+            self.list_cells(store);
+            return self.complete(region, store);
+        } else if (high - low + 1.0).element_product() <= MAX_GUESSES
+            && low.min(-high).min_element() > -1e6
+        {
+            cells_between(low.as_ivec3(), high.as_ivec3()).collect()
+        } else {
+            self.list_cells(store);
+            self.known_chunks_in(region)
+        };
+        keys.into_iter().for_each(|key| _ = self.read_chunk(key, store));
+    }
+
+    /// Takes in the cells of one of its bodies, which a query has just returned.
+    pub fn note_octant(&mut self, body: Rid, store: &mut Store) {
+        self.audits.hurry(Part::Whole);
+        let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
+        let place = self.placement.transform_point3(ThreeD::to_core(local));
+        let [low, high] = self.span_of(&Aabb::new(place, place));
+        let is_sane = (high - low + 1.0).element_product() <= MAX_GUESSES;
+        if self.is_wanted() && is_sane && !self.audits.contains(Part::Whole) {
+            let near = || cells_between(low.as_ivec3(), high.as_ivec3());
+            let known = self.chunks.len();
+            if self.new_octants < MANY_OCTANTS {
+                for key in near() {
+                    if !self.chunks.contains_key(&key) {
+                        self.read_chunk(key, store);
+                    }
+                }
+            }
+            self.new_octants += usize::from(self.chunks.len() > known);
+            let beside = cells_between(low.as_ivec3() - 1, high.as_ivec3() + 1);
+            beside.for_each(|key| self.audits.hurry(Part::Chunk(key)));
+        }
+    }
+
+    /// Reads new chunks as far as the budget goes, and compares those that are due.
+    pub fn tick(&mut self, delta: f64, budget: &mut Budget, store: &mut Store) {
+        if std::mem::take(&mut self.new_octants) >= MANY_OCTANTS && self.is_wanted() {
+            self.list_cells(store);
+        }
+        while budget.new_cells > 0
+            && let Some(key) = self.reading_order.pop()
+        {
+            if self.unread.contains(&key) {
+                let cost = self.read_chunk(key, store) + Budget::CHUNK_COST;
+                budget.new_cells = budget.new_cells.saturating_sub(cost);
+            }
+        }
+        for part in self.audits.take_due(delta, budget.steady_chunks) {
+            match part {
+                Part::Whole => self.list_cells(store),
+                Part::Chunk(key) => _ = self.read_chunk(key, store),
+            }
+            budget.steady_chunks = budget.steady_chunks.saturating_sub(1);
+        }
+    }
+}
+
+/// What all the GridMaps of a world may read in a tick, besides the hurried chunks.
+pub struct Budget {
+    new_cells: usize,
+    steady_chunks: usize,
+}
+
+impl Budget {
+    pub const TICK: Self = Self { new_cells: 2500, steady_chunks: 2 };
+    /// What looking at a chunk's empty cells counts for.
+    const CHUNK_COST: usize = 32;
+}

@@ -1,0 +1,18 @@
+//! Keeps core's mirror in step with a 3D world, while some node needs it.
+
+mod body_watcher;
+mod grid_items;
+mod grid_map;
+mod node_bodies;
+mod node_body;
+mod overlaps;
+mod scene_mirror;
+mod server_bodies;
+mod server_body;
+mod server_search;
+mod shape_cache;
+mod shape_data;
+mod store;
+
+pub use scene_mirror::{SceneMirror, region_from};
+pub use shape_data::read_shape;

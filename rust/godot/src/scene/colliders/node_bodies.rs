@@ -1,0 +1,256 @@
+//! The colliders that are nodes: found through the tree, followed while they move, and audited in turn.
+
+use super::body_watcher::BodyWatcher;
+use super::grid_map::{Budget, Grid};
+use super::node_body::{AWAKE_TICKS, Entry, Kind};
+use super::scene_mirror::Inbox;
+use super::store::{Mirrored, Store, owner_for};
+use crate::class::{id_of, node_from};
+use crate::scene::{Geometry, ThreeD};
+use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D, SoftBody3D};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::Aabb;
+use prowl_core::collision::upkeep::AUDIT_PERIOD;
+use prowl_core::glam::Vec3;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The fewest bodies audited in a tick, so that a small level is checked far sooner than promised.
+const MIN_AUDITS: usize = 4;
+
+pub struct NodeBodies {
+    space: Rid,
+    entries: FxHashMap<NodeId, Entry>,
+    grids: Vec<NodeId>,
+    /// The bodies that are to be given a watcher.
+    unwatched: Vec<NodeId>,
+    /// The bodies that have shapes which were added through the server, and have been read or have moved.
+    hosts: Vec<NodeId>,
+    awake: Vec<NodeId>,
+    audits: Vec<NodeId>,
+    next_audit: usize,
+}
+
+/// Notes a node that has entered or left the tree. A shape's coming or going changes its parent.
+pub(super) fn note_node(inbox: &mut Inbox, node: &Gd<Node3D>, added: bool) {
+    if added { &mut inbox.added } else { &mut inbox.removed }.push(id_of(node));
+    if ["CollisionShape3D", "CollisionPolygon3D", "CSGShape3D"]
+        .iter()
+        .any(|&class| node.is_class(class))
+    {
+        inbox.added.extend(node.get_parent().map(|parent| id_of(&parent)));
+    }
+}
+
+impl NodeBodies {
+    pub fn new(space: Rid) -> Self {
+        Self {
+            space,
+            entries: FxHashMap::default(),
+            grids: Vec::new(),
+            unwatched: Vec::new(),
+            hosts: Vec::new(),
+            awake: Vec::new(),
+            audits: Vec::new(),
+            next_audit: 0,
+        }
+    }
+
+    /// Whether a body that a query has returned is read from its node.
+    pub fn claims(&mut self, node: NodeId, body: Rid, store: &mut Store) -> bool {
+        match self.entries.get_mut(&node).map(|entry| &mut entry.kind) {
+            Some(Kind::Grid(grid)) => {
+                grid.note_octant(body, store);
+                true
+            }
+            // It may have entered the tree in this tick.
+            _ => node_from::<Node3D>(node).is_some_and(|node| {
+                match_class! { node,
+                    node @ PhysicsBody3D => node.get_rid() == body,
+                    _ @ SoftBody3D => true,
+                    _ @ CsgShape3D => true,
+                    _ @ GridMap => true,
+                    _ => false,
+                }
+            }),
+        }
+    }
+
+    /// Takes in a node if it collides, or reads it again if it is known.
+    pub fn add(&mut self, id: NodeId, store: &mut Store) {
+        if !self.entries.contains_key(&id) {
+            let Some(node) = node_from::<Node3D>(id).filter(|node| node.is_inside_tree()) else {
+                return;
+            };
+            let ground = || owner_for(id, Rid::Invalid, true);
+            let (owner, kind) = match_class! { node.clone(),
+                body @ PhysicsBody3D => {
+                    let (rid, shape_rids) = (body.get_rid(), SmallVec::new());
+                    let owner = owner_for(id, rid, body.is_class("StaticBody3D"));
+                    (owner, Kind::Body { rid, node: body.upcast(), shape_rids, shape_count: 0, is_host: false })
+                },
+                body @ SoftBody3D => (owner_for(id, body.get_physics_rid(), false), Kind::Soft(body)),
+                node @ CsgShape3D => {
+                    if let Some(parent) = node.get_parent().filter(|parent| parent.is_class("CSGShape3D")) {
+                        return self.add(id_of(&parent), store);
+                    }
+                    (ground(), Kind::Csg { node, mesh: None })
+                },
+                node @ GridMap => {
+                    self.grids.push(id);
+                    (ground(), Kind::Grid(Box::new(Grid::new(node, ground()))))
+                },
+                _ => return,
+            };
+            let (mirrored, place_in_audits) = (Mirrored::of(owner), self.audits.len());
+            let entry =
+                Entry { node, kind, mirrored, watcher: None, awake_for: 0, place_in_audits };
+            self.entries.insert(id, entry);
+            self.audits.push(id);
+        }
+        self.refresh(id, store);
+        // It is rebuilt at the end of a frame.
+        if matches!(self.entries.get(&id), Some(Entry { kind: Kind::Csg { .. }, .. })) {
+            self.wake(id);
+        }
+    }
+
+    pub fn remove(&mut self, id: NodeId, store: &mut Store) {
+        let Some(entry) = self.entries.remove(&id) else { return };
+        if entry.awake_for > 0 {
+            self.awake.retain(|&other| other != id);
+        }
+        if matches!(entry.kind, Kind::Grid(_)) {
+            self.grids.retain(|&other| other != id);
+        }
+        self.audits.swap_remove(entry.place_in_audits);
+        if let Some(moved) =
+            self.audits.get(entry.place_in_audits).and_then(|id| self.entries.get_mut(id))
+        {
+            moved.place_in_audits = entry.place_in_audits;
+        }
+        entry.erase(store);
+    }
+
+    /// Polls a body on each tick, until it has been still for a while.
+    pub fn wake(&mut self, id: NodeId) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        if entry.awake_for == 0 {
+            self.awake.push(id);
+            entry.watcher.iter_mut().for_each(|watcher| watcher.set_listening(false));
+        }
+        entry.awake_for = AWAKE_TICKS;
+    }
+
+    pub fn refresh(&mut self, id: NodeId, store: &mut Store) {
+        let is_there =
+            |entry: &&mut Entry| entry.node.is_instance_valid() && entry.node.is_inside_tree();
+        let Some(entry) = self.entries.get_mut(&id).filter(is_there) else { return };
+        let was_host = entry.is_host();
+        let needs_polling = entry.read(self.space, store);
+        self.unwatched.extend((entry.is_mirrored() && entry.watcher.is_none()).then_some(id));
+        self.hosts.extend((was_host || entry.is_host()).then_some(id));
+        if needs_polling {
+            self.wake(id);
+        }
+    }
+
+    pub fn refresh_all(&mut self, store: &mut Store) {
+        (0..self.audits.len()).for_each(|index| self.refresh(self.audits[index], store));
+    }
+
+    pub fn take_hosts(&mut self) -> Vec<NodeId> {
+        std::mem::take(&mut self.hosts)
+    }
+
+    pub fn take_unwatched(&mut self) -> Vec<NodeId> {
+        let mut unwatched = std::mem::take(&mut self.unwatched);
+        unwatched.sort_unstable();
+        unwatched.dedup();
+        unwatched.retain(|id| self.entries.get(id).is_some_and(|entry| entry.watcher.is_none()));
+        unwatched
+    }
+
+    /// It may have moved while nothing watched it.
+    pub fn set_watcher(&mut self, id: NodeId, mut watcher: BodyWatcher) {
+        let Some(entry) = self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
+        else {
+            return;
+        };
+        watcher.set_listening(entry.awake_for == 0);
+        entry.watcher = Some(watcher);
+        if entry.node.is_inside_tree()
+            && !entry.mirrored.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
+        {
+            self.wake(id);
+        }
+    }
+
+    pub fn for_each_grid(&mut self, mut visit: impl FnMut(&mut Grid)) {
+        for id in &self.grids {
+            if let Some(Entry { node, kind: Kind::Grid(grid), .. }) = self.entries.get_mut(id)
+                && node.is_instance_valid()
+            {
+                visit(grid);
+            }
+        }
+    }
+
+    /// Whether every GridMap has been read once.
+    pub fn is_settled(&self) -> bool {
+        let is_unread =
+            |id| matches!(&self.entries[id].kind, Kind::Grid(grid) if !grid.is_settled());
+        !self.grids.iter().any(is_unread)
+    }
+
+    /// A body with every shape switched off is nowhere in the mirror, so all such are read as well.
+    pub fn refresh_within(&mut self, region: &Aabb, store: &mut Store) {
+        for index in 0..self.audits.len() {
+            let mirrored = &self.entries[&self.audits[index]].mirrored;
+            let origin = Vec3::from(mirrored.placement.translation);
+            if mirrored.shapes.len() != 1
+                || region.contains_local_point(origin)
+                || store.touches(mirrored, region)
+            {
+                self.refresh(self.audits[index], store);
+            }
+        }
+        self.for_each_grid(|grid| grid.invalidate(region, store));
+    }
+
+    pub fn tick(&mut self, delta: f64, store: &mut Store) {
+        let due =
+            (self.audits.len() as f64 * delta / (AUDIT_PERIOD - delta).max(delta)).ceil() as usize;
+        for _ in 0..due.max(MIN_AUDITS).min(self.audits.len()) {
+            self.next_audit = (self.next_audit + 1) % self.audits.len();
+            let id = self.audits[self.next_audit];
+            if !self.entries[&id].looks_unchanged(self.space, store) {
+                self.refresh(id, store);
+            }
+        }
+        let mut rebuilt = Vec::new();
+        self.awake.retain(|&id| {
+            let Some(entry) =
+                self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
+            else {
+                return false;
+            };
+            entry.awake_for -= 1;
+            self.hosts.extend((entry.poll(store) && entry.is_host()).then_some(id));
+            if matches!(entry.kind, Kind::Csg { .. }) && !entry.looks_unchanged(self.space, store) {
+                rebuilt.push(id);
+            }
+            if entry.awake_for == 0 {
+                entry.watcher.iter_mut().for_each(|watcher| watcher.set_listening(true));
+            }
+            entry.awake_for > 0
+        });
+        rebuilt.into_iter().for_each(|id| self.refresh(id, store));
+
+        // They take turns at being first to the budget.
+        let (mut budget, turn) = (Budget::TICK, self.grids.len().min(1));
+        self.grids.rotate_left(turn);
+        self.for_each_grid(|grid| grid.tick(delta, &mut budget, store));
+    }
+}

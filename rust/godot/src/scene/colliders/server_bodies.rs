@@ -1,0 +1,248 @@
+//! The bodies that only the physics server knows, such as those of terrain addons.
+//!
+//! Nothing announces them, and reading a freed RID prints an error. So they are found by searching
+//! space sector by sector, and are read only when a query has just returned them.
+
+use super::node_bodies::NodeBodies;
+use super::overlaps::Overlaps;
+use super::server_body::{Evidence, ServerBody};
+use super::store::{Store, owner_for};
+use crate::class::node_from;
+use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::upkeep::{Attention, RoundRobin, Sector, Sectors, View};
+use prowl_core::collision::{Aabb, BoundingVolume};
+use prowl_core::glam::Vec3;
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeSet, VecDeque};
+
+/// Views and batches of shapes that are visited in a tick, besides the hurried ones.
+const STEADY_VIEWS: usize = 2;
+const STEADY_BATCHES: usize = 2;
+/// What those views may cost in a tick, on average.
+const STEADY_SEARCH_BUDGET: usize = 200;
+
+/// What a search has to hand.
+pub struct Known<'a> {
+    pub store: &'a mut Store,
+    pub nodes: &'a mut NodeBodies,
+}
+
+pub struct ServerBodies {
+    space: Rid,
+    pub(super) overlaps: Overlaps,
+    pub(super) bodies: FxHashMap<Rid, ServerBody>,
+    by_node: FxHashMap<NodeId, BTreeSet<Rid>>,
+    batches: RoundRobin<(Rid, usize)>,
+    /// The bodies that changed in the last tick, and may well again.
+    restless: Vec<Rid>,
+    pub(super) sectors: Sectors,
+    /// In each sector, the bodies that searches have found to be none of their business.
+    pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
+    pub(super) first_search: VecDeque<View>,
+    pub(super) first_search_age: u32,
+    search_debt: usize,
+}
+
+impl ServerBodies {
+    pub fn new(space: Rid) -> Self {
+        Self {
+            space,
+            overlaps: Overlaps::new(space),
+            bodies: FxHashMap::default(),
+            by_node: FxHashMap::default(),
+            batches: RoundRobin::default(),
+            restless: Vec::new(),
+            sectors: Sectors::default(),
+            ignored: FxHashMap::default(),
+            first_search: VecDeque::new(),
+            first_search_age: 0,
+            search_debt: 0,
+        }
+    }
+
+    /// Searches everywhere, because other layers are wanted.
+    pub fn start_over(&mut self) {
+        self.ignored.clear();
+        self.sectors.covering(&Aabb::new(Vec3::ZERO, Vec3::ZERO));
+        (self.first_search, self.first_search_age) = (self.sectors.audits.keys().collect(), 0);
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.first_search.is_empty()
+    }
+
+    pub fn remove_owned_by(&mut self, node: NodeId, store: &mut Store) {
+        self.by_node.remove(&node).into_iter().flatten().for_each(|rid| self.remove(rid, store));
+    }
+
+    fn remove(&mut self, rid: Rid, store: &mut Store) {
+        let Some(body) = self.bodies.remove(&rid) else { return };
+        (0..body.batch_count().max(1)).for_each(|batch| self.batches.remove((rid, batch)));
+        let node = body.owner.id();
+        if self.by_node.get_mut(&node).is_some_and(|all| all.remove(&rid) && all.is_empty()) {
+            self.by_node.remove(&node);
+        }
+        body.erase(store);
+    }
+
+    /// The bodies that have a collider in a region.
+    fn within(&self, region: &Aabb, store: &Store) -> BTreeSet<Rid> {
+        let colliders = store.mirror.within(region).take_while(|_| !self.bodies.is_empty());
+        let rids = colliders.map(|collider| Rid::new(collider.owner.handle));
+        rids.filter(|rid| self.bodies.contains_key(rid)).collect()
+    }
+
+    /// Checks a region soon.
+    pub fn hurry(&mut self, region: &Aabb, store: &Store) {
+        for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
+            self.sectors.audits.hurry(view);
+        }
+        for rid in self.within(region, store) {
+            (0..self.bodies[&rid].batch_count()).for_each(|batch| self.batches.hurry((rid, batch)));
+        }
+    }
+
+    /// Checks a region now.
+    pub fn invalidate(&mut self, region: &Aabb, known: &mut Known) {
+        if self.overlaps.open() {
+            for rid in self.within(region, known.store) {
+                self.visit(rid, None, Evidence { is_suspect: true, ..Evidence::default() }, known);
+            }
+            self.search_region(region, known);
+        }
+    }
+
+    pub fn tick(&mut self, delta: f64, attention: &Attention, known: &mut Known) {
+        if known.store.wanted_ground == 0 || !self.overlaps.open() {
+            return;
+        }
+        self.adopt_hosted(known);
+        let mut restless = std::mem::take(&mut self.restless);
+        restless.sort_unstable();
+        restless.dedup();
+        for rid in restless {
+            self.visit(rid, Some(0), Evidence::default(), known);
+        }
+        for (rid, batch) in self.batches.take_due(delta, STEADY_BATCHES) {
+            self.visit(rid, Some(batch), Evidence::default(), known);
+        }
+        // Until a GridMap has been read, there is no telling how crowded a sector is.
+        if !known.nodes.is_settled() {
+            return;
+        }
+        self.continue_first_search(known);
+        self.search_debt = self.search_debt.saturating_sub(STEADY_SEARCH_BUDGET);
+        let steady = if self.search_debt == 0 { STEADY_VIEWS } else { 0 };
+        let due = self.sectors.audits.take_due(delta, steady);
+        let hurried = due.len().saturating_sub(steady);
+        for (number, view) in due.into_iter().enumerate() {
+            match self.search(view, &mut None, known) {
+                Ok(cost) => self.search_debt += if number < hurried { 0 } else { cost },
+                Err(quarters) => {
+                    let near = quarters.into_iter().filter(|part| attention.covers(&part.bounds()));
+                    near.flat_map(Sector::views).for_each(|view| self.sectors.audits.hurry(view));
+                }
+            }
+        }
+    }
+
+    /// Takes in the bodies whose nodes have shapes that were added through the server.
+    fn adopt_hosted(&mut self, known: &mut Known) {
+        for id in known.nodes.take_hosts() {
+            let Some(host) = node_from::<CollisionObject3D>(id) else { continue };
+            let rid = host.get_rid();
+            let is_new = self.admit(rid, id, Some(host), known.store);
+            self.visit(rid, None, Evidence::default(), known);
+            if is_new && self.bodies.get(&rid).is_some_and(ServerBody::has_disabled_shapes) {
+                let place = super::store::placement_of(rid).translation.into();
+                self.search_region(&Aabb::new(place, place), known);
+            }
+        }
+    }
+
+    /// Returns whether it was unknown.
+    pub(super) fn admit(
+        &mut self,
+        rid: Rid,
+        node: NodeId,
+        host: Option<Gd<CollisionObject3D>>,
+        store: &Store,
+    ) -> bool {
+        if self.bodies.contains_key(&rid) {
+            return false;
+        }
+        let server = PhysicsServer3D::singleton();
+        let is_ground = match &host {
+            Some(host) => host.is_class("StaticBody3D"),
+            None => matches!(server.body_get_mode(rid), BodyMode::STATIC | BodyMode::KINEMATIC),
+        };
+        let owner = owner_for(node, rid, is_ground);
+        let is_wanted = server.body_get_collision_layer(rid) & store.wanted_for(&owner) != 0;
+        if is_wanted {
+            self.bodies.insert(rid, ServerBody::new(rid, owner, host));
+            self.by_node.entry(node).or_default().insert(rid);
+        }
+        is_wanted
+    }
+
+    /// Reads one batch of a body or all, if it still exists, and drops it if not.
+    fn visit(&mut self, rid: Rid, batch: Option<usize>, evidence: Evidence, known: &mut Known) {
+        let Some(body) = self.bodies.get(&rid) else { return };
+        let mut colliders = body.colliders(batch.unwrap_or(0), known.store).take(3).peekable();
+        let last_place = colliders.peek().map(|collider| collider.probe(0).0);
+        let exists = match &body.host {
+            Some(host) => {
+                host.is_instance_valid()
+                    && PhysicsServer3D::singleton().body_get_space(rid) == self.space
+            }
+            None => colliders.any(|collider| self.overlaps.finds(collider, None)),
+        };
+        drop(colliders);
+        if exists {
+            return self.read(rid, batch, evidence, known.store);
+        }
+        // It may only have moved or changed.
+        let is_found = last_place.filter(|_| body.host.is_none()).is_some_and(|place| {
+            let mut sought = Some(rid);
+            self.seek(&Aabb::new(place, place), &mut sought, known);
+            sought.is_none()
+        });
+        if !is_found && let Some(body) = self.bodies.get(&rid) {
+            let bounds = body.colliders(0, known.store).filter_map(|collider| collider.bounds());
+            let bounds = bounds.reduce(|a, b| a.merged(&b));
+            self.remove(rid, known.store);
+            bounds.iter().for_each(|bounds| self.hurry(bounds, known.store));
+        }
+    }
+
+    /// The body exists.
+    pub(super) fn read(
+        &mut self,
+        rid: Rid,
+        batch: Option<usize>,
+        evidence: Evidence,
+        store: &mut Store,
+    ) {
+        let Some(body) = self.bodies.get_mut(&rid) else { return };
+        let before = body.batch_count();
+        let has_moved = body.read(store);
+        let count = body.batch_count();
+        let mut has_changed = false;
+        for number in batch.map_or(0..count, |batch| batch..batch + 1) {
+            has_changed |= body.read_batch(number, evidence, store, &mut self.overlaps);
+        }
+        (count.max(1)..before).for_each(|batch| self.batches.remove((rid, batch)));
+        (before..count.max(1)).for_each(|batch| self.batches.insert((rid, batch)));
+        self.restless.extend((has_moved && before > 0).then_some(rid));
+        // A pool of terrain patches changes all at once.
+        if batch.is_some() && (has_changed || count != before) {
+            (0..count).for_each(|batch| self.batches.hurry((rid, batch)));
+        }
+        if body.owner.layers & store.wanted_for(&body.owner) == 0 {
+            self.remove(rid, store);
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Reads a body from the physics server, a few shapes at a time.
+//!
+//! The server does not tell whether a shape is disabled, so a shape counts once a query returns it.
+
+use super::overlaps::Overlaps;
+use super::store::{LocalShape, Mirrored, Store, placement_of};
+use crate::scene::{Geometry, ThreeD};
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
+use godot::prelude::*;
+use prowl_core::collision::{Collider, Owner, Shape};
+use prowl_core::glam::Affine3A;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Shapes that are read together.
+pub const BATCH: usize = 8;
+/// A mesh of more triangles is too large to copy out of Godot Physics just to compare it.
+const MAX_COMPARED: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// The body's node has it, and mirrors it.
+    Hosted,
+    Disabled,
+    Live,
+    /// A wide query has returned it, but probes do not.
+    Elusive,
+}
+
+struct Slot {
+    rid: Rid,
+    /// `None` until it is safe to read, and for a shape that blocks nothing.
+    shape: Option<Arc<Shape>>,
+    local: Affine3A,
+    state: State,
+}
+
+impl Slot {
+    fn solid(&self) -> Option<LocalShape> {
+        let is_live = matches!(self.state, State::Live | State::Elusive);
+        Some((self.shape.clone().filter(|_| is_live)?, self.local))
+    }
+}
+
+struct Batch {
+    slots: SmallVec<[Slot; 1]>,
+    mirrored: Mirrored,
+}
+
+/// What a visit knows beforehand.
+#[derive(Clone, Copy, Default)]
+pub struct Evidence<'a> {
+    /// The shapes that a query has just returned, in order.
+    pub witnessed: &'a [i32],
+    /// The game has said that something changed.
+    pub is_suspect: bool,
+}
+
+pub struct ServerBody {
+    pub rid: Rid,
+    pub owner: Owner,
+    /// The node of a body that has shapes besides the node's own.
+    pub host: Option<Gd<CollisionObject3D>>,
+    placement: Affine3A,
+    shape_count: usize,
+    batches: Vec<Batch>,
+}
+
+/// Disabled ones included, in the server's order.
+pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
+    let of_owner = |&owner: &i32| {
+        let count = node.shape_owner_get_shape_count(owner as u32);
+        (0..count).filter_map(move |index| node.shape_owner_get_shape(owner as u32, index))
+    };
+    node.get_shape_owners()
+        .as_slice()
+        .iter()
+        .flat_map(of_owner)
+        .map(|shape| shape.get_rid())
+        .collect()
+}
+
+impl ServerBody {
+    pub fn new(rid: Rid, owner: Owner, host: Option<Gd<CollisionObject3D>>) -> Self {
+        Self { rid, owner, host, placement: Affine3A::NAN, shape_count: 0, batches: Vec::new() }
+    }
+
+    pub fn batch_count(&self) -> usize {
+        self.batches.len()
+    }
+
+    /// Those of one batch come first.
+    pub fn colliders<'a>(
+        &'a self,
+        first: usize,
+        store: &'a Store,
+    ) -> impl Iterator<Item = &'a Collider> {
+        let (before, after) = self.batches.split_at(first.min(self.batches.len()));
+        after.iter().chain(before).flat_map(|batch| store.colliders(&batch.mirrored))
+    }
+
+    pub fn is_disabled(&self, shape: i32) -> bool {
+        let batch = self.batches.get(shape as usize / BATCH);
+        let slot = batch.and_then(|batch| batch.slots.get(shape as usize % BATCH));
+        slot.is_none_or(|slot| slot.state == State::Disabled)
+    }
+
+    pub fn has_disabled_shapes(&self) -> bool {
+        (0..self.shape_count as i32).any(|shape| self.is_disabled(shape))
+    }
+
+    /// Reads what concerns the whole body, which must exist. Returns whether it has changed.
+    pub fn read(&mut self, store: &mut Store) -> bool {
+        let server = PhysicsServer3D::singleton();
+        let latest = (
+            server.body_get_collision_layer(self.rid),
+            placement_of(self.rid),
+            server.body_get_shape_count(self.rid) as usize,
+        );
+        if latest == (self.owner.layers, self.placement, self.shape_count) {
+            return false;
+        }
+        (self.owner.layers, self.placement, self.shape_count) = latest;
+        let count = self.shape_count.div_ceil(BATCH);
+        for mut batch in self.batches.split_off(count.min(self.batches.len())) {
+            store.erase(&mut batch.mirrored);
+        }
+        self.batches.resize_with(count, || Batch {
+            slots: SmallVec::new(),
+            mirrored: Mirrored::of(self.owner.clone()),
+        });
+        for Batch { mirrored, .. } in &mut self.batches {
+            if (mirrored.owner.layers, mirrored.placement) != (self.owner.layers, self.placement) {
+                (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
+                store.write(mirrored);
+            }
+        }
+        true
+    }
+
+    /// Follows `read` in the same tick. Returns whether the mirror has changed.
+    pub fn read_batch(
+        &mut self,
+        number: usize,
+        evidence: Evidence,
+        store: &mut Store,
+        overlaps: &mut Overlaps,
+    ) -> bool {
+        let Some(batch) = self.batches.get_mut(number) else { return false };
+        let old = std::mem::take(&mut batch.slots);
+        let hosted = self.host.as_ref().map(own_shapes).unwrap_or_default();
+        let server = PhysicsServer3D::singleton();
+        let indices = number * BATCH..self.shape_count.min((number + 1) * BATCH);
+        let slots = indices.map(|index| {
+            let rid = server.body_get_shape(self.rid, index as i32);
+            let local = server.body_get_shape_transform(self.rid, index as i32);
+            let mut slot = Slot {
+                rid,
+                shape: None,
+                local: ThreeD::transform_to_core(local),
+                state: State::Hosted,
+            };
+            if index >= hosted.len() || !hosted.contains(&rid) {
+                let old = old.get(index % BATCH).filter(|old| old.rid == rid);
+                slot.state = self.examine(&mut slot, index as i32, old, evidence, store, overlaps);
+            }
+            slot
+        });
+        let slots: SmallVec<_> = slots.collect();
+        let batch = &mut self.batches[number];
+        batch.mirrored.shapes = slots.iter().filter_map(Slot::solid).collect();
+        batch.slots = slots;
+        store.write(&mut batch.mirrored)
+    }
+
+    /// Fills in the slot's shape, if it can be read.
+    fn examine(
+        &self,
+        slot: &mut Slot,
+        index: i32,
+        old: Option<&Slot>,
+        evidence: Evidence,
+        store: &mut Store,
+        overlaps: &mut Overlaps,
+    ) -> State {
+        let is_witnessed = evidence.witnessed.binary_search(&index).is_ok();
+        let old_shape = old.and_then(|old| old.shape.as_ref());
+        let has_data = is_witnessed || old_shape.is_some() || store.shapes.knows(slot.rid);
+        if overlaps.is_godot_physics() && !has_data {
+            return State::Disabled;
+        }
+        let is_costly = |shape: &&Arc<Shape>| matches!(&***shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED);
+        let trusted = old_shape
+            .filter(is_costly)
+            .filter(|_| overlaps.is_godot_physics() && !evidence.is_suspect);
+        let mut is_found = |shape: &Arc<Shape>| {
+            let shapes = [(shape.clone(), slot.local)];
+            Collider::of_body(&self.owner, self.placement, &shapes)
+                .any(|collider| overlaps.finds(&collider, Some(index)))
+        };
+        if let Some(shape) = trusted {
+            slot.shape = Some(shape.clone());
+            if is_found(shape) {
+                return State::Live;
+            } else if !is_witnessed && old.is_some_and(|old| old.state == State::Disabled) {
+                return State::Disabled;
+            }
+        }
+        slot.shape = store.shapes.of_rid(slot.rid, evidence.is_suspect);
+        let was_elusive = old.is_some_and(|old| {
+            (old.state, old.local) == (State::Elusive, slot.local)
+                && old_shape.map(Arc::as_ptr) == slot.shape.as_ref().map(Arc::as_ptr)
+        });
+        if slot.shape.as_ref().is_some_and(is_found) {
+            State::Live
+        } else if is_witnessed || was_elusive {
+            State::Elusive
+        } else {
+            State::Disabled
+        }
+    }
+
+    pub fn erase(mut self, store: &mut Store) {
+        self.batches.iter_mut().for_each(|batch| store.erase(&mut batch.mirrored));
+    }
+}

@@ -1,0 +1,154 @@
+//! Searches space, sector by sector, for the bodies that only the physics server knows.
+
+use super::server_bodies::{Known, ServerBodies};
+use super::server_body::{BATCH, Evidence, ServerBody};
+use super::store::Store;
+use crate::scene::Overlap;
+use godot::prelude::*;
+use prowl_core::collision::upkeep::{Sector, View};
+use prowl_core::collision::{Aabb, BoundingVolume};
+use std::collections::BTreeSet;
+
+/// A view with more colliders than this is divided: a quarter of Godot Physics' limit.
+const CROWDED: usize = 512;
+/// A search costs 1 for each collider that it passes, and this for itself and for each result.
+const QUERY_COST: usize = 16;
+/// What the first search of all space may cost in its first tick, and in each of the next.
+const FIRST_SEARCH_BUDGETS: [usize; 2] = [20_000, 4000];
+/// Ticks after which the rest of the first search is left to the steady rounds.
+const FIRST_SEARCH_TICKS: u32 = 60;
+
+impl ServerBodies {
+    pub(super) fn continue_first_search(&mut self, known: &mut Known) {
+        if self.first_search.is_empty() || !known.nodes.is_settled() || !self.overlaps.open() {
+            return;
+        }
+        let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
+        while budget > 0
+            && let Some(view) = self.first_search.pop_front()
+        {
+            let cost = self.search(view, &mut None, known).unwrap_or_else(|quarters| {
+                self.first_search.extend(quarters.into_iter().flat_map(Sector::views));
+                CROWDED
+            });
+            budget = budget.saturating_sub(cost);
+        }
+        self.first_search_age += 1;
+        if self.first_search_age == FIRST_SEARCH_TICKS {
+            self.first_search.clear();
+        }
+    }
+
+    pub(super) fn search_region(&mut self, region: &Aabb, known: &mut Known) {
+        self.seek(region, &mut None, known);
+    }
+
+    /// Searches the sectors of a region. With a body that is `sought`, it stops and takes it on finding it.
+    pub(super) fn seek(&mut self, region: &Aabb, sought: &mut Option<Rid>, known: &mut Known) {
+        let mut pending = self.sectors.covering(region);
+        while let Some(sector) = pending.pop() {
+            for view in sector.views() {
+                let was_seeking = sought.is_some();
+                if let Err(quarters) = self.search(view, sought, known) {
+                    pending.extend(quarters.iter().filter(|part| part.bounds().intersects(region)));
+                    break;
+                } else if was_seeking && sought.is_none() {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Returns what it cost, or the quarters of a sector that turned out to be crowded.
+    pub(super) fn search(
+        &mut self,
+        view: View,
+        sought: &mut Option<Rid>,
+        known: &mut Known,
+    ) -> Result<usize, [Sector; 4]> {
+        if !self.sectors.audits.contains(view) {
+            return Ok(1);
+        }
+        let (region, lost) = (view.bounds(), *sought);
+        let (mut crowd, mut skipped) = (0, Vec::new());
+        for collider in known.store.mirror.within(&region) {
+            let handle = Rid::new(collider.owner.handle);
+            skipped
+                .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
+            // Dividing does not get away from what is larger than the sector.
+            crowd += usize::from(
+                collider.bounds().is_some_and(|all| all.extents().x < region.extents().x),
+            );
+            if crowd == CROWDED
+                && let Some(quarters) = self.sectors.divide(view.sector)
+            {
+                self.ignored.remove(&view.sector);
+                return Err(quarters);
+            }
+        }
+        known.nodes.for_each_grid(|grid| {
+            grid.list_bodies(&region, known.store, &mut self.overlaps, &mut skipped)
+        });
+        skipped.sort_unstable();
+        skipped.dedup();
+        // Only a search shows Godot Physics' shapes that have come to life since they had no data.
+        let wants_witnesses = self.overlaps.is_godot_physics() && view.is_from_above();
+        let has_unread =
+            |rid: &Rid| self.bodies.get(rid).is_some_and(ServerBody::has_disabled_shapes);
+        skipped.retain(|rid| Some(*rid) != lost && !(wants_witnesses && has_unread(rid)));
+        let ignored = self.ignored.get(&view.sector).into_iter().flatten();
+        skipped.extend(ignored.filter(|rid| !self.bodies.contains_key(rid)));
+
+        let mut found = self.overlaps.in_box(&region, known.store.wanted_ground, &skipped);
+        found.sort_unstable_by_key(|overlap| (overlap.rid, overlap.shape));
+        for shapes in found.chunk_by(|a, b| a.rid == b.rid) {
+            let is_lost = Some(shapes[0].rid) == lost;
+            sought.take_if(|_| is_lost);
+            if !self.take_in(shapes, is_lost, known) {
+                let ignored = self.ignored.entry(view.sector).or_default();
+                // Freed bodies are never struck off, so a long list starts afresh.
+                if ignored.len() >= 4 * CROWDED {
+                    ignored.clear();
+                }
+                ignored.push(shapes[0].rid);
+            }
+        }
+        if crowd < CROWDED / 8 {
+            self.unite_if_sparse(view, known.store);
+        }
+        Ok(crowd + QUERY_COST * (1 + found.len()))
+    }
+
+    fn unite_if_sparse(&mut self, view: View, store: &Store) {
+        let is_sparse = |parent: &Sector| {
+            store.mirror.within(&parent.surroundings()).nth(CROWDED / 8).is_none()
+        };
+        let parent =
+            view.sector.parent().filter(|_| view == view.sector.views()[3]).filter(is_sparse);
+        for quarter in parent.and_then(|parent| self.sectors.unite(parent)).into_iter().flatten() {
+            self.ignored.remove(&quarter);
+        }
+    }
+
+    /// Reads a body whose shapes a query has returned. False if it is not for the server to tell of.
+    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, known: &mut Known) -> bool {
+        let Overlap { rid, collider, .. } = shapes[0];
+        if !self.bodies.contains_key(&rid) && known.nodes.claims(collider, rid, known.store) {
+            // Shapes that the server adds to it later are found through its node.
+            return false;
+        }
+        let is_new = self.admit(rid, collider, None, known.store);
+        let Some(body) = self.bodies.get(&rid) else { return false };
+        let witnessed: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
+        let evidence = Evidence { witnessed: &witnessed, is_suspect: is_lost };
+        if is_new || is_lost {
+            self.read(rid, None, evidence, known.store);
+        } else {
+            let revived = witnessed.iter().filter(|&&shape| body.is_disabled(shape));
+            for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH)) {
+                self.read(rid, Some(batch), evidence, known.store);
+            }
+        }
+        true
+    }
+}

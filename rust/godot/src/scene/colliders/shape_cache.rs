@@ -1,0 +1,130 @@
+//! Reads shapes from the physics server, each once however many bodies share it.
+
+use super::scene_mirror::SharedInbox;
+use super::shape_data;
+use super::shape_data::read_shape;
+use crate::ffi::Subscription;
+use godot::classes::{ConcavePolygonShape3D, Engine, PhysicsServer3D};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::Shape;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+struct Cached {
+    /// `None` for a shape that blocks nothing.
+    shape: Option<Arc<Shape>>,
+    source: Source,
+}
+
+enum Source {
+    /// A resource, which announces its changes, and the bodies that have read it.
+    Resource { users: BTreeSet<NodeId>, _subscription: Subscription },
+    /// A bare RID: its data, which has to be compared, and the tick in which that was last done.
+    Server { data: Variant, compared_in: u64 },
+}
+
+pub struct ShapeCache {
+    cached: FxHashMap<Rid, Cached>,
+    inbox: SharedInbox,
+    prune_at: usize,
+}
+
+impl ShapeCache {
+    pub fn new(inbox: SharedInbox) -> Self {
+        Self { cached: FxHashMap::default(), inbox, prune_at: 0 }
+    }
+
+    pub fn of_resource(&mut self, resource: &Gd<Resource>, user: NodeId) -> Option<Arc<Shape>> {
+        let rid = resource.get_rid();
+        if !matches!(self.cached.get(&rid), Some(Cached { source: Source::Resource { .. }, .. })) {
+            let inbox = self.inbox.clone();
+            let _subscription = Subscription::new(resource, "changed", move |_| {
+                inbox.borrow_mut().changed_shapes.push(rid)
+            });
+            // The resource shares its faces, where Godot Physics would copy them.
+            let shape = match resource.clone().try_cast::<ConcavePolygonShape3D>() {
+                Ok(mesh) => {
+                    shape_data::mesh(mesh.get_faces(), mesh.is_backface_collision_enabled())
+                }
+                Err(_) => read_shape(rid, &PhysicsServer3D::singleton().shape_get_data(rid)),
+            };
+            self.insert(
+                rid,
+                Cached {
+                    shape,
+                    source: Source::Resource { users: BTreeSet::default(), _subscription },
+                },
+            );
+        }
+        let cached = self.cached.get_mut(&rid)?;
+        if let Source::Resource { users, .. } = &mut cached.source {
+            users.insert(user);
+        }
+        cached.shape.clone()
+    }
+
+    pub fn knows(&self, rid: Rid) -> bool {
+        self.cached.contains_key(&rid)
+    }
+
+    /// Unless it `is_suspect`, a shape that was compared a moment ago for another body is trusted.
+    pub fn of_rid(&mut self, rid: Rid, is_suspect: bool) -> Option<Arc<Shape>> {
+        const TRUSTED_TICKS: u64 = 15;
+        let tick = Engine::singleton().get_physics_frames();
+        let latest = || PhysicsServer3D::singleton().shape_get_data(rid);
+        let data = match self.cached.get_mut(&rid).map(|cached| &mut cached.source) {
+            None => Some(latest()),
+            Some(Source::Server { data, compared_in })
+                if tick - *compared_in > if is_suspect { 0 } else { TRUSTED_TICKS } =>
+            {
+                *compared_in = tick;
+                Some(latest()).filter(|latest| !shape_data::is_same(data, latest))
+            }
+            Some(_) => None,
+        };
+        if let Some(data) = data {
+            let shape = read_shape(rid, &data);
+            self.insert(rid, Cached { shape, source: Source::Server { data, compared_in: tick } });
+        }
+        self.cached.get(&rid)?.shape.clone()
+    }
+
+    /// Frees the server's shapes that no body has any more.
+    fn prune(&mut self) {
+        let is_held = |shape: &Arc<Shape>| Arc::strong_count(shape) > 1;
+        self.cached.retain(|_, cached| {
+            matches!(cached.source, Source::Resource { .. })
+                || cached.shape.as_ref().is_some_and(is_held)
+        });
+        self.prune_at = 2 * self.cached.len() + 16;
+    }
+
+    /// Drops a shape that has changed, and returns the bodies that had it.
+    pub fn forget(&mut self, rid: Rid) -> BTreeSet<NodeId> {
+        match self.cached.remove(&rid) {
+            Some(Cached { source: Source::Resource { users, .. }, .. }) => users,
+            _ => BTreeSet::default(),
+        }
+    }
+
+    /// A body no longer has this shape.
+    pub fn release(&mut self, rid: Rid, user: NodeId) {
+        if let Some(Cached { source: Source::Resource { users, .. }, .. }) =
+            self.cached.get_mut(&rid)
+        {
+            users.remove(&user);
+            if users.is_empty() {
+                self.cached.remove(&rid);
+            }
+        }
+    }
+
+    fn insert(&mut self, rid: Rid, cached: Cached) {
+        if self.cached.len() >= self.prune_at {
+            self.prune();
+        }
+        self.cached.insert(rid, cached);
+    }
+}

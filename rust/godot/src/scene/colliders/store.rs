@@ -1,0 +1,150 @@
+//! The mirror itself, and the one way that bodies are written into it.
+
+use super::scene_mirror::SharedInbox;
+use super::shape_cache::ShapeCache;
+use crate::class::{ancestors, id_of, node_from};
+use crate::scene::{Count, Feed, Geometry, ThreeD, monitors};
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::BodyState;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::{
+    Aabb, Collider, ColliderKey, GroundChange, Mirror, Owner, Shape, common_ends,
+};
+use prowl_core::glam::Affine3A;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// A shape and its transform in its body's space.
+pub type LocalShape = (Arc<Shape>, Affine3A);
+
+/// One body's share of the mirror.
+pub struct Mirrored {
+    pub owner: Owner,
+    pub placement: Affine3A,
+    pub shapes: SmallVec<[LocalShape; 1]>,
+    keys: SmallVec<[ColliderKey; 1]>,
+}
+
+impl Mirrored {
+    pub fn of(owner: Owner) -> Self {
+        Self {
+            owner,
+            placement: Affine3A::IDENTITY,
+            shapes: SmallVec::new(),
+            keys: SmallVec::new(),
+        }
+    }
+}
+
+/// It is on no layer yet.
+pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
+    let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
+    let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
+    Owner { lineage, handle: body.to_u64(), layers: 0, is_ground }
+}
+
+pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
+}
+
+pub struct Store {
+    pub mirror: Mirror,
+    pub shapes: ShapeCache,
+    /// Of the static and animatable bodies, and of the others.
+    pub wanted_ground: u32,
+    pub wanted_movers: u32,
+    pub ground_changes: Feed<GroundChange>,
+    is_quiet: bool,
+}
+
+impl Store {
+    pub fn new(inbox: SharedInbox) -> Self {
+        Self {
+            mirror: Mirror::default(),
+            shapes: ShapeCache::new(inbox),
+            wanted_ground: 0,
+            wanted_movers: 0,
+            ground_changes: Feed::default(),
+            is_quiet: false,
+        }
+    }
+
+    /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
+    /// what differs is touched and announced.
+    pub fn write(&mut self, body: &mut Mirrored) -> bool {
+        let mut new: SmallVec<[Collider; 1]> =
+            Collider::of_body(&body.owner, body.placement, &body.shapes).collect();
+        monitors::count(Count::ColliderReads, new.len());
+        let (head, tail) = common_ends(&body.keys, &new, |&key, new| self.mirror.get(key) == new);
+        let has_changed = head + tail < new.len().max(body.keys.len());
+        let mut old: SmallVec<[_; 1]> =
+            body.keys.drain(head..body.keys.len() - tail).rev().collect();
+        let put = |collider: Collider| match old.pop() {
+            Some(key) => self.replace(key, collider),
+            None => {
+                self.publish(GroundChange::of(&collider, true));
+                self.mirror.insert(collider)
+            }
+        };
+        let keys: SmallVec<[_; 1]> = new.drain(head..new.len() - tail).map(put).collect();
+        body.keys.insert_from_slice(head, &keys);
+        for key in old {
+            self.publish(GroundChange::of(self.mirror.get(key), false));
+            self.mirror.remove(key);
+        }
+        has_changed
+    }
+
+    fn replace(&mut self, key: ColliderKey, new: Collider) -> ColliderKey {
+        let old = self.mirror.get(key);
+        if *old == new {
+            return key;
+        }
+        match new.owner.is_ground.then(|| new.edit_since(old)).flatten() {
+            Some(edit) => self.publish(
+                GroundChange::of(&new, false)
+                    .zip(edit)
+                    .map(|(change, edit)| GroundChange { bounds: Some(edit), ..change }),
+            ),
+            None => {
+                [old, &new].into_iter().for_each(|one| self.publish(GroundChange::of(one, false)))
+            }
+        }
+        self.mirror.replace(key, new)
+    }
+
+    fn publish(&self, change: Option<GroundChange>) {
+        change.filter(|_| !self.is_quiet).inspect(|&change| self.ground_changes.publish(change));
+    }
+
+    /// Announces nothing of what `work` writes.
+    pub fn quietly(&mut self, work: impl FnOnce(&mut Self)) {
+        self.is_quiet = true;
+        work(self);
+        self.is_quiet = false;
+    }
+
+    pub fn wanted_for(&self, owner: &Owner) -> u32 {
+        if owner.is_ground { self.wanted_ground } else { self.wanted_movers }
+    }
+
+    pub fn erase(&mut self, body: &mut Mirrored) {
+        body.shapes.clear();
+        self.write(body);
+    }
+
+    pub fn colliders<'a>(&'a self, body: &'a Mirrored) -> impl Iterator<Item = &'a Collider> {
+        body.keys.iter().map(|&key| self.mirror.get(key))
+    }
+
+    pub fn touches(&self, body: &Mirrored, region: &Aabb) -> bool {
+        self.colliders(body).any(|collider| collider.touches(region))
+    }
+}
+
+/// Where the physics server has a body. A kinematic body's node is a step ahead of this.
+pub fn placement_of(body: Rid) -> Affine3A {
+    let state = PhysicsServer3D::singleton().body_get_state(body, BodyState::TRANSFORM);
+    ThreeD::transform_to_core(state.try_to().unwrap_or_default())
+}

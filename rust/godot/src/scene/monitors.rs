@@ -1,0 +1,68 @@
+//! Prowl's figures among the debugger's monitors.
+
+use crate::ffi::bytes_held;
+use godot::classes::{Engine, Performance};
+use godot::prelude::*;
+use std::cell::Cell;
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+pub enum Count {
+    Detectors,
+    EngineRays,
+    MirrorRays,
+    Searches,
+    /// Bodies and cells that were read, overlap queries, and colliders that were copied.
+    ColliderReads,
+}
+
+const COUNT_NAMES: [&str; 5] = [
+    "Prowl/detectors",
+    "Prowl/engine_rays",
+    "Prowl/mirror_rays",
+    "Prowl/searches",
+    "Prowl/collider_reads",
+];
+const TIME_NAME: &str = "Prowl/tick_ms";
+const MEMORY_NAME: &str = "Prowl/memory_kib";
+
+thread_local! {
+    static COUNTS: [Cell<usize>; COUNT_NAMES.len()] = const { [const { Cell::new(0) }; COUNT_NAMES.len()] };
+    static TICK_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Adds to the figure for the current tick.
+pub fn count(what: Count, amount: usize) {
+    COUNTS.with(|counts| counts[what as usize].set(counts[what as usize].get() + amount));
+}
+
+pub fn measure_tick(tick: impl FnOnce()) {
+    COUNTS.with(|counts| counts.iter().for_each(|count| count.set(0)));
+    let start = std::time::Instant::now();
+    tick();
+    TICK_TIME.set(start.elapsed());
+}
+
+pub fn add() {
+    let add = |name: &'static str, read: Box<dyn Fn() -> f64>| {
+        Performance::singleton()
+            .add_custom_monitor(name, &Callable::from_fn(name, move |_| read()));
+    };
+    add(TIME_NAME, Box::new(|| TICK_TIME.get().as_secs_f64() * 1e3));
+    add(MEMORY_NAME, Box::new(|| bytes_held() as f64 / 1024.0));
+    for (index, name) in COUNT_NAMES.into_iter().enumerate() {
+        add(name, Box::new(move || COUNTS.with(|counts| counts[index].get() as f64)));
+    }
+}
+
+/// The monitors call into this library, so they have to go before it does.
+pub fn remove() {
+    if Engine::singleton().has_singleton("Performance") {
+        let mut performance = Performance::singleton();
+        for name in COUNT_NAMES.into_iter().chain([TIME_NAME, MEMORY_NAME]) {
+            if performance.has_custom_monitor(name) {
+                performance.remove_custom_monitor(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads a collider's shapes.
+
+use super::geometry::{Geometry, ThreeD, TwoD};
+use crate::class::{id_of, node_from};
+use crate::scene::colliders::read_shape;
+use godot::classes::*;
+use godot::prelude::*;
+use prowl_core::collision::{Hull, Shape};
+use prowl_core::glam::{Affine3A, Vec2, Vec3};
+use prowl_core::perception::sight::{Part, ShapeOutline};
+use std::sync::Arc;
+
+pub trait Shapes: Geometry {
+    /// Calls `visit` with each enabled shape and its transform in the collider's space.
+    fn for_each_shape(collider: &Gd<Self::Collider>, visit: impl FnMut(Gd<Resource>, Affine3A));
+
+    /// `None` for a shape that is endless or empty.
+    fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline>;
+
+    /// A convex shape as a 3D solid, and how that lies in the shape's space.
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)>;
+
+    /// A sphere or a circle, whose size is its `radius` property.
+    fn ball() -> Gd<Resource>;
+}
+
+macro_rules! for_each_shape {
+    () => {
+        fn for_each_shape(
+            collider: &Gd<Self::Collider>,
+            mut visit: impl FnMut(Gd<Resource>, Affine3A),
+        ) {
+            for &owner in collider.get_shape_owners().as_slice() {
+                let owner = owner as u32;
+                if !collider.is_shape_owner_disabled(owner) {
+                    let transform =
+                        Self::transform_to_core(collider.shape_owner_get_transform(owner));
+                    for index in 0..collider.shape_owner_get_shape_count(owner) {
+                        if let Some(shape) = collider.shape_owner_get_shape(owner, index) {
+                            visit(shape.upcast(), transform);
+                        }
+                    }
+                }
+            }
+        }
+    };
+}
+
+fn capsule(axis: Vec3, height: f32, radius: f32) -> Option<ShapeOutline> {
+    let end = axis * (height / 2.0 - radius);
+    ShapeOutline::new(&[end, -end], radius)
+}
+
+fn hull<D: Geometry>(points: &[D::Vector]) -> Option<ShapeOutline> {
+    ShapeOutline::new(&points.iter().map(|&point| D::to_core(point)).collect::<Vec<_>>(), 0.0)
+}
+
+impl Shapes for ThreeD {
+    for_each_shape!();
+
+    fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline> {
+        match_class! { shape.clone(),
+            shape @ CapsuleShape3D => capsule(Vec3::Y, shape.get_height(), shape.get_radius()),
+            shape @ SphereShape3D => ShapeOutline::new(&[Vec3::ZERO], shape.get_radius()),
+            shape @ BoxShape3D => ShapeOutline::cuboid(Self::to_core(shape.get_size()) / 2.0),
+            shape @ CylinderShape3D => {
+                let corner = |index: usize| {
+                    let rim = Vec2::from_angle((index / 2) as f32 * std::f32::consts::FRAC_PI_4) * shape.get_radius();
+                    Vec3::new(rim.x, shape.get_height() * ((index % 2) as f32 - 0.5), rim.y)
+                };
+                ShapeOutline::new(&std::array::from_fn::<_, 16, _>(corner), 0.0)
+            },
+            shape @ ConvexPolygonShape3D => hull::<Self>(shape.get_points().as_slice()),
+            shape @ ConcavePolygonShape3D => hull::<Self>(shape.get_faces().as_slice()),
+            _ => None,
+        }
+    }
+
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
+        let solid = read_shape(
+            shape.get_rid(),
+            &PhysicsServer3D::singleton().shape_get_data(shape.get_rid()),
+        )?;
+        (!matches!(*solid, Shape::Mesh(_) | Shape::HeightMap(_) | Shape::Boundary { .. }))
+            .then_some((solid, Affine3A::IDENTITY))
+    }
+
+    fn ball() -> Gd<Resource> {
+        SphereShape3D::new_gd().upcast()
+    }
+}
+
+impl Shapes for TwoD {
+    for_each_shape!();
+
+    fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline> {
+        match_class! { shape.clone(),
+            shape @ CapsuleShape2D => capsule(Vec3::Z, shape.get_height(), shape.get_radius()),
+            shape @ CircleShape2D => ShapeOutline::new(&[Vec3::ZERO], shape.get_radius()),
+            shape @ RectangleShape2D => ShapeOutline::cuboid(Self::to_core(shape.get_size()) / 2.0),
+            shape @ SegmentShape2D => hull::<Self>(&[shape.get_a(), shape.get_b()]),
+            shape @ ConvexPolygonShape2D => hull::<Self>(shape.get_points().as_slice()),
+            shape @ ConcavePolygonShape2D => hull::<Self>(shape.get_segments().as_slice()),
+            _ => None,
+        }
+    }
+
+    fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
+        let mut lie = Affine3A::IDENTITY;
+        let solid = match_class! { shape.clone(),
+            shape @ CapsuleShape2D => {
+                lie = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
+                Shape::Capsule { radius: shape.get_radius(), height: shape.get_height() }
+            },
+            shape @ CircleShape2D => Shape::Sphere { radius: shape.get_radius() },
+            shape @ RectangleShape2D => Shape::Box { half_size: Self::to_core(shape.get_size()).with_y(2.0) / 2.0 },
+            shape @ ConvexPolygonShape2D => {
+                let corners = shape.get_points().to_vec().into_iter().flat_map(|point| [-8.0, 8.0].map(|y| Self::to_core(point).with_y(y)));
+                Shape::Hull(Hull::new(&corners.collect::<Vec<_>>())?)
+            },
+            _ => return None,
+        };
+        Some((solid.into(), lie))
+    }
+
+    fn ball() -> Gd<Resource> {
+        CircleShape2D::new_gd().upcast()
+    }
+}
+
+/// A collider's enabled shapes with their global transforms.
+pub fn placed_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
+    let placement =
+        node_from(id_of(collider)).map_or(Affine3A::IDENTITY, |node| D::global_transform(&node));
+    let mut shapes = Vec::new();
+    D::for_each_shape(collider, |shape, local| shapes.push((shape, placement * local)));
+    shapes
+}
+
+/// The global point of a collider that lies furthest along a unit direction.
+pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
+    let support = |(shape, transform)| {
+        Some(Part { outline: &D::outline(&shape)?, transform }.support(direction))
+    };
+    placed_shapes::<D>(collider)
+        .into_iter()
+        .filter_map(support)
+        .max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+}

@@ -1,0 +1,113 @@
+//! What a `PerceptionTarget` changes about how its parent is seen and heard.
+
+use super::root::{WorldDimension, world};
+use crate::class::{Instance, Shared, WatchedList, node_from};
+use crate::scene::{furthest_point, own_body};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::Vec3;
+use prowl_core::perception::sight::{MAX_SAMPLE_POINTS, Target};
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub struct AppearanceSettings {
+    pub visibility: f64,
+    pub team: StringName,
+    pub sample_points: WatchedList<Node>,
+    pub affected_by_light: bool,
+    pub ambient_light: f64,
+}
+
+impl Default for AppearanceSettings {
+    fn default() -> Self {
+        Self {
+            visibility: 1.0,
+            team: StringName::default(),
+            sample_points: WatchedList::default(),
+            affected_by_light: false,
+            ambient_light: 0.1,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct AppearanceNode {
+    pub settings: AppearanceSettings,
+    parent: Option<NodeId>,
+    /// Keeps alive the space whose lights it last asked for, in whichever dimension.
+    lit_space: Cell<Option<Rc<dyn std::any::Any>>>,
+}
+
+impl AppearanceNode {
+    pub fn set_parent(&mut self, parent: Option<NodeId>) {
+        if std::mem::replace(&mut self.parent, parent) != parent {
+            self.lit_space.set(None);
+        }
+    }
+
+    /// `None` if the parent is not of this dimension.
+    pub fn observers<D: WorldDimension>(&self) -> Option<Vec<NodeId>> {
+        let space = D::world().find_space(D::space_of(&node_from(self.parent?)?))?;
+        Some(space.observers_of(self.parent?))
+    }
+}
+
+impl Instance<AppearanceNode> {
+    pub fn light_level<D: WorldDimension>(&self) -> Option<f32> {
+        let appearance = self.get();
+        let id = appearance.parent?;
+        let parent = node_from::<D::Spatial>(id)?;
+        let space = D::world().space_of(&parent);
+        appearance.lit_space.set(Some(space.clone()));
+        space
+            .lights()
+            .physics
+            .borrow_mut()
+            .open_for("get_light_level", &self.warnings)
+            .then_some(())?;
+        let ends = node_from(id).and_then(|body| {
+            furthest_point::<D>(&body, Vec3::Y).zip(furthest_point::<D>(&body, Vec3::NEG_Y))
+        });
+        let point = ends
+            .filter(|_| D::IS_3D)
+            .map_or(D::position(&parent), |(top, bottom)| top.midpoint(bottom));
+        let direct = space.lights().level_at(point, own_body::<D>(&parent));
+        Some((appearance.settings.ambient_light as f32 + direct).clamp(0.0, 1.0))
+    }
+}
+
+/// A node can have several, if only while a new one replaces an old one.
+fn appearance_of(node: NodeId) -> Option<Shared<AppearanceNode>> {
+    let appearances = &world().appearances;
+    appearances.node(*appearances.children_of(node).last()?)
+}
+
+/// 0 for no team.
+pub fn team_number(team: &StringName) -> u32 {
+    if team.is_empty() { 0 } else { team.hash_u32().max(1) }
+}
+
+/// The team of the nearest of these nodes that has a `PerceptionTarget`.
+pub fn team_among(lineage: &[NodeId]) -> u32 {
+    let nearest = lineage.iter().find_map(|&node| appearance_of(node));
+    nearest.map_or(0, |appearance| team_number(&appearance.get().settings.team))
+}
+
+/// Applies the target's `PerceptionTarget`, if it has one.
+pub fn apply_appearance<D: WorldDimension>(target: &mut Target) {
+    (target.visibility, target.light, target.team) = (1.0, 1.0, 0);
+    let Some(appearance) = appearance_of(target.id()) else { return };
+    let settings = &appearance.get().settings;
+    target.light =
+        settings.affected_by_light.then(|| appearance.light_level::<D>()).flatten().unwrap_or(1.0);
+    (target.visibility, target.team) = (settings.visibility as f32, team_number(&settings.team));
+    let listed = settings.sample_points.ids();
+    let nodes = listed
+        .iter()
+        .filter_map(|&id| node_from::<D::Spatial>(id))
+        .filter(|node| node.upcast_ref::<Node>().is_inside_tree());
+    let points: Vec<_> = nodes.take(MAX_SAMPLE_POINTS).map(|node| D::position(&node)).collect();
+    if !points.is_empty() {
+        target.set_points(points);
+    }
+}

@@ -1,0 +1,50 @@
+//! A space's colliders, as one map follows them.
+
+use crate::scene::Reader;
+use crate::scene::colliders::SceneMirror;
+use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::nav::world::Ground;
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub(super) struct SceneGround {
+    pub colliders: Rc<SceneMirror>,
+    changes: Reader<GroundChange>,
+}
+
+impl SceneGround {
+    pub fn new(colliders: Rc<SceneMirror>) -> Self {
+        Self { colliders, changes: Reader::default() }
+    }
+
+    pub fn has_changes_on(&self, layers: u32) -> bool {
+        self.changes.borrow().iter().any(|change| change.layers & layers != 0)
+    }
+}
+
+impl Ground for SceneGround {
+    fn watch(&mut self, layers: u32) {
+        self.colliders.want_layers(layers, true);
+        self.changes = self.colliders.ground_changes();
+    }
+
+    fn take_changes(&mut self) -> Vec<GroundChange> {
+        self.changes.take()
+    }
+
+    fn is_settled(&self) -> bool {
+        self.colliders.is_settled()
+    }
+
+    fn attend_to(&mut self, zones: impl Iterator<Item = Aabb>) {
+        self.colliders.attend_to(zones);
+    }
+
+    fn complete(&mut self, zone: &Aabb) {
+        self.colliders.complete(zone);
+    }
+
+    fn mirror(&self) -> impl Deref<Target = Mirror> {
+        self.colliders.mirror()
+    }
+}

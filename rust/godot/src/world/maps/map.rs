@@ -1,0 +1,184 @@
+//! A map's state, its tick and its signals.
+
+use super::drawing::MapDrawing;
+use super::ground::SceneGround;
+use super::properties::MapProperties;
+use crate::class::{Instance, Row, Warnings, in_editor};
+use crate::ffi::cached_name;
+use crate::scene::colliders::SceneMirror;
+use crate::scene::{Geometry, ThreeD};
+use crate::world::{Handle, Space, World, world};
+use godot::prelude::*;
+use prowl_core::base::Random;
+use prowl_core::glam::Vec3;
+use prowl_core::nav::world::{BakeTiming, MAX_TILES, MapEvent, MapInput, MapKey, NavMap};
+use std::rc::Rc;
+
+pub struct MapNode {
+    pub settings: MapProperties,
+    pub handle: Option<Handle<ThreeD, MapKey>>,
+    pub random: Random,
+    /// The map while it has no handle.
+    parked: Box<NavMap>,
+    /// While it bakes, which in the editor is only while it is drawn.
+    ground: Option<SceneGround>,
+    /// As the property was in the last tick.
+    last_bounds: Aabb,
+    drawing: MapDrawing,
+}
+
+impl Default for MapNode {
+    fn default() -> Self {
+        Self {
+            settings: MapProperties::default(),
+            handle: None,
+            random: Random::with_seed(0),
+            parked: Box::default(),
+            ground: None,
+            last_bounds: Aabb::default(),
+            drawing: MapDrawing::default(),
+        }
+    }
+}
+
+impl MapNode {
+    /// `None` takes it out of any space.
+    pub fn move_to(&mut self, space: Option<Rc<Space<ThreeD>>>) {
+        if space.as_ref().map(|space| space.rid)
+            == self.handle.as_ref().map(|handle| handle.space.rid)
+        {
+            return;
+        }
+        (self.ground, self.drawing) = (None, MapDrawing::default());
+        if let Some(Handle { space, key }) = self.handle.take() {
+            *self.parked = space.nav.borrow_mut().remove_map(key).unwrap_or_default();
+        }
+        if let Some(space) = space {
+            let key = space.nav.borrow_mut().add_map(std::mem::take(&mut self.parked));
+            self.handle = Some(Handle { space, key });
+            self.random.seed(world().repeatability.get().seed);
+        }
+    }
+
+    pub fn with_map<T>(&mut self, work: impl FnOnce(&mut NavMap) -> T) -> T {
+        let mut nav =
+            self.handle.as_ref().map(|handle| (handle.space.nav.borrow_mut(), handle.key));
+        work(nav.as_mut().and_then(|(nav, key)| nav.map_mut(*key)).unwrap_or(&mut self.parked))
+    }
+
+    pub fn is_baking(&mut self) -> bool {
+        let settings = self.settings.for_core();
+        self.handle.is_some()
+            && (self.with_map(|map| map.is_busy(settings))
+                || self.last_bounds != self.settings.bake_bounds
+                || self
+                    .ground
+                    .as_ref()
+                    .is_some_and(|ground| ground.has_changes_on(settings.bake.mask)))
+    }
+
+    pub fn colliders(&self) -> Option<&SceneMirror> {
+        Some(&self.ground.as_ref()?.colliders)
+    }
+
+    fn step(&mut self, node: &Instance<Self>, delta: f64) -> Vec<MapEvent> {
+        let Some(Handle { space, key }) = &self.handle else { return Vec::new() };
+        let (nav, is_drawn) =
+            (&mut *space.nav.borrow_mut(), node.is_shown(self.settings.show_debug));
+        if !is_drawn {
+            self.drawing = MapDrawing::default();
+            if in_editor() {
+                self.ground = None;
+                nav.map_mut(*key).into_iter().for_each(NavMap::stop_baking);
+                return Vec::new();
+            }
+        }
+        let placement = ThreeD::global_transform(&node.node);
+        let origin = Vec3::from(placement.translation);
+        let is_deterministic = world().repeatability.get().is_deterministic && !in_editor();
+        let input = MapInput {
+            settings: self.settings.for_core(),
+            bounds: self.settings.bounds(placement),
+            origin,
+            agents: &Vec::from_iter(
+                space.crowd.borrow().positions_on(*key).chain(in_editor().then_some(origin)),
+            ),
+            delta,
+            timing: if is_deterministic { BakeTiming::Fixed } else { BakeTiming::Free },
+        };
+        let events = nav.step(
+            *key,
+            &input,
+            self.ground.get_or_insert_with(|| SceneGround::new(space.colliders())),
+        );
+        let has_new_bounds =
+            std::mem::replace(&mut self.last_bounds, self.settings.bake_bounds) != self.last_bounds;
+        if has_new_bounds || events.contains(&MapEvent::Restarted) {
+            self.settings
+                .flaws()
+                .into_iter()
+                .for_each(|(name, cause)| node.warnings.once(name, "flaw", || cause));
+        }
+        events.iter().for_each(|event| warn_of(event, &input, &node.warnings));
+        if let Some(map) = nav.map(*key).filter(|_| is_drawn) {
+            self.drawing.update(node.as_node(), map.mesh(), nav.features(), &input, &events);
+        }
+        events
+    }
+}
+
+fn warn_of(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
+    match *event {
+        MapEvent::TileProblem(key, problem) => {
+            let (center, problem) = (input.settings.bake.tile_bounds(key).center(), problem.description());
+            warnings.once("the tile", problem, || format!("at x = {:.0}, z = {:.0} {problem}.", center.x, center.z));
+        }
+        MapEvent::Overfull => warnings.once("bubble_radius", "size", || {
+            format!("is 0, but the level has more than {MAX_TILES} tiles, and some ground was left out. Set it above 0, or set bake_bounds.")
+        }),
+        MapEvent::Empty { has_colliders } if !in_editor() => {
+            let place = if input.bounds.is_some() { " in bake_bounds" } else { "" };
+            warnings.once("the mesh", "empty", || if has_colliders {
+                format!("is empty, because no collider{place} has room to stand on. Check that floors face up and are wider than twice agent_radius.")
+            } else {
+                format!("is empty, because there are no colliders{place} on the layers of collision_mask. A visible mesh is not enough: give the level static bodies, or switch on use_collision for CSG shapes.")
+            });
+        }
+        _ => {}
+    }
+}
+
+impl World {
+    /// Maps bake behind a paused loading screen too.
+    pub fn step_maps(&self, delta: f64) {
+        let step = |Row { state, node, .. }: &mut Row<MapNode>| {
+            (node.clone(), state.with_map(|map| map.is_ready()), state.step(node, delta))
+        };
+        let stepped = Vec::from_iter(self.maps.rows_mut().values_mut().map(step));
+        for (node, was_ready, events) in stepped {
+            events.into_iter().for_each(|event| node.announce(event, was_ready));
+        }
+    }
+}
+
+impl Instance<MapNode> {
+    fn announce(&self, event: MapEvent, was_ready: bool) {
+        match event {
+            MapEvent::Progressed { done, total } => {
+                self.emit(cached_name!(c"bake_progressed"), vslice![done as i64, total as i64])
+            }
+            // A handler may have taken the map out of the tree.
+            MapEvent::Baked if self.is_ready() => self.emit(cached_name!(c"baked"), &[]),
+            MapEvent::TileChanged(_, bounds) if was_ready => {
+                let aabb =
+                    Aabb::new(ThreeD::to_engine(bounds.mins), ThreeD::to_engine(bounds.extents()));
+                self.emit(cached_name!(c"tiles_changed"), vslice![aabb]);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.get_mut().with_map(|map| map.is_ready())
+    }
+}

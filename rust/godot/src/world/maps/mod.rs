@@ -1,0 +1,8 @@
+//! Steps each map with its colliders, and reports and draws what it has baked.
+
+mod drawing;
+mod ground;
+mod map;
+mod properties;
+
+pub use map::MapNode;

@@ -1,0 +1,101 @@
+//! A map's properties and their defaults.
+
+use crate::class::rules::exact;
+use crate::scene::{Geometry, ThreeD};
+use godot::prelude::*;
+use prowl_core::glam::Affine3A;
+use prowl_core::nav::bake::Cuboid;
+use prowl_core::nav::mesh::BakeSettings;
+use prowl_core::nav::query::SearchMode;
+use prowl_core::nav::world::MapSettings;
+
+pub struct MapProperties {
+    pub collision_mask: u32,
+    pub bubble_radius: f64,
+    pub bake_bounds: Aabb,
+    pub search_mode: SearchMode,
+    pub agent_radius: f64,
+    pub agent_height: f64,
+    pub max_step: f64,
+    pub max_slope: f64,
+    pub max_jump_distance: f64,
+    pub max_drop_height: f64,
+    pub max_climb_height: f64,
+    pub cell_size: f64,
+    pub cell_height: f64,
+    pub tile_size: f64,
+    pub show_debug: bool,
+}
+
+impl Default for MapProperties {
+    fn default() -> Self {
+        let bake = BakeSettings::default();
+        Self {
+            collision_mask: bake.mask,
+            bubble_radius: 0.0,
+            bake_bounds: Aabb::default(),
+            search_mode: SearchMode::default(),
+            agent_radius: exact(bake.agent_radius),
+            agent_height: exact(bake.agent_height),
+            max_step: exact(bake.max_step),
+            max_slope: exact(bake.max_slope),
+            max_jump_distance: exact(bake.max_jump_distance),
+            max_drop_height: exact(bake.max_drop_height),
+            max_climb_height: exact(bake.max_climb_height),
+            cell_size: exact(bake.cell_size),
+            cell_height: exact(bake.cell_height),
+            tile_size: exact(bake.tile_size),
+            show_debug: false,
+        }
+    }
+}
+
+impl MapProperties {
+    /// The box that is baked, for a map with this transform. `None` is everything.
+    pub fn bounds(&self, placement: Affine3A) -> Option<Cuboid> {
+        let [center, size] =
+            [self.bake_bounds.center(), self.bake_bounds.size].map(ThreeD::to_core);
+        Cuboid::new(
+            placement * Affine3A::from_translation(center) * Affine3A::from_scale(size / 2.0),
+        )
+    }
+
+    /// A property, and how it will disappoint.
+    pub fn flaws(&self) -> Vec<(&'static str, String)> {
+        let (bake, size) = (self.for_baking(), self.bake_bounds.size);
+        let is_flat = size != Vector3::ZERO && size.x.min(size.y).min(size.z) == 0.0;
+        let flat = is_flat.then(|| {
+            (
+                "bake_bounds",
+                "has no volume, so everything is baked. Give it a size along all three axes."
+                    .to_owned(),
+            )
+        });
+        let fault = bake.fault().map(|(name, cause)| (name, cause + " Nothing is baked."));
+        fault
+            .map_or_else(|| bake.coarseness(), |fault| vec![fault])
+            .into_iter()
+            .chain(flat)
+            .collect()
+    }
+
+    pub fn for_core(&self) -> MapSettings {
+        MapSettings { bake: self.for_baking(), bubble_radius: self.bubble_radius as f32 }
+    }
+
+    pub fn for_baking(&self) -> BakeSettings {
+        BakeSettings {
+            agent_radius: self.agent_radius as f32,
+            agent_height: self.agent_height as f32,
+            max_step: self.max_step as f32,
+            max_slope: self.max_slope as f32,
+            cell_size: self.cell_size as f32,
+            cell_height: self.cell_height as f32,
+            tile_size: self.tile_size as f32,
+            mask: self.collision_mask,
+            max_jump_distance: self.max_jump_distance as f32,
+            max_drop_height: self.max_drop_height as f32,
+            max_climb_height: self.max_climb_height as f32,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Owns the state of every Prowl node in the tree and of core, and runs the tick.
+
+mod alerts;
+mod appearance;
+mod concealment;
+mod hearing;
+pub mod maps;
+pub mod movers;
+mod profile;
+mod root;
+pub mod sight;
+mod space;
+mod squads;
+mod tasks;
+
+pub use alerts::AlertNode;
+pub use appearance::{AppearanceNode, apply_appearance, team_number};
+pub use concealment::ConcealmentNode;
+pub use hearing::{ListenerNode, make_noise};
+pub use profile::{Profile, costs_for};
+pub use root::{Repeatability, World, WorldDimension, world};
+pub use space::{Handle, Space, held_or_new};
+pub use squads::{Roster, SquadNode, alert_on};
+pub use tasks::{Phase, Task, TaskHandle};

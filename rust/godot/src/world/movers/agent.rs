@@ -1,0 +1,219 @@
+//! An agent's state, and its place in a crowd.
+
+use super::mover::{Drives, Mover, mover_settings};
+use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
+use crate::ffi::cached_name;
+use crate::scene::drawing::Overlay;
+use crate::scene::{Geometry, Stepper, ThreeD, furthest_point};
+use crate::world::maps::MapNode;
+use crate::world::{Handle, Profile, Space, costs_for, world};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::crowd::{AgentKey, AgentSettings, Crowd, LinkHandling, Order};
+use prowl_core::glam::Vec3;
+use prowl_core::nav::query::{Costs, MeshQuery, Path};
+use prowl_core::nav::world::MapKey;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub const NO_MAP: &str = "There is no PursuitMap in its world. Add one to the level.";
+
+pub struct AgentProperties {
+    mover: Mover<ThreeD>,
+    pub auto_traverse_links: bool,
+    pub home_position: Vector3,
+    pub max_search_nodes: i64,
+    pub target_snap_distance: f64,
+    pub stuck_time: f64,
+    pub max_explore_distance: f64,
+    pub avoidance_enabled: bool,
+    pub avoidance_priority: f64,
+}
+
+mover_settings!(AgentProperties, ThreeD);
+
+impl Default for AgentProperties {
+    fn default() -> Self {
+        let (mut mover, core) = (Mover::default(), AgentSettings::default());
+        mover.move_speed = 3.5;
+        Self {
+            mover,
+            auto_traverse_links: true,
+            home_position: Vector3::INF,
+            max_search_nodes: core.max_nodes as i64,
+            target_snap_distance: core.snap_distance.into(),
+            stuck_time: core.stuck_time.into(),
+            max_explore_distance: core.max_explore_distance.into(),
+            avoidance_enabled: true,
+            avoidance_priority: 1.0,
+        }
+    }
+}
+
+impl AgentProperties {
+    pub(super) fn for_core(&self) -> AgentSettings {
+        AgentSettings {
+            snap_distance: self.target_snap_distance as f32,
+            max_nodes: self.max_search_nodes as usize,
+            stuck_time: self.stuck_time as f32,
+            max_explore_distance: self.max_explore_distance as f32,
+            avoidance_priority: self.avoidance_enabled.then_some(self.avoidance_priority as f32),
+            link_handling: match (self.enabled, self.auto_traverse_links && self.move_parent) {
+                (false, _) => LinkHandling::LetGo,
+                (true, false) => LinkHandling::Wait,
+                (true, true) => LinkHandling::Carry,
+            },
+        }
+    }
+}
+
+/// An agent's place in the crowd of its map's space, until it is dropped.
+pub struct Membership {
+    pub space: Rc<Space<ThreeD>>,
+    pub key: AgentKey,
+    pub map: MapKey,
+    pub map_node: NodeId,
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        self.space.crowd.borrow_mut().remove(self.key);
+    }
+}
+
+/// A flank tactic's order, which replaces the agent's own goal for one tick.
+#[derive(Clone, Copy)]
+pub struct Lead {
+    pub flanker: RowKey,
+    pub order: Order,
+}
+
+#[derive(Default)]
+pub struct AgentNode {
+    pub settings: AgentProperties,
+    pub membership: Option<Membership>,
+    pub lead: Option<Lead>,
+    /// The flank tactic that led it in the last tick.
+    pub leader: Option<RowKey>,
+    /// Its own space, while it is in the tree.
+    pub space: Option<Rc<Space<ThreeD>>>,
+    pub chosen_map: Option<NodeId>,
+    pub profile: Option<(Gd<Resource>, Arc<Profile>)>,
+    /// How far the parent's origin is above its feet.
+    pub origin_height: f32,
+    pub stepper: Stepper,
+    pub search_count: i64,
+    /// The goal that `return_home` set.
+    pub homing_goal: Option<u32>,
+    /// The game has had `link_entered`, and not yet `link_exited`.
+    pub is_link_announced: bool,
+    pub overlay: Overlay,
+}
+
+impl Drives for AgentNode {
+    type Dimension = ThreeD;
+
+    fn mover(&self) -> &Mover<ThreeD> {
+        &self.settings
+    }
+
+    fn mover_mut(&mut self) -> &mut Mover<ThreeD> {
+        &mut self.settings
+    }
+}
+
+/// The newest agent that is a child of `parent` and at work.
+pub(super) fn agent_on(parent: NodeId) -> Option<RowKey> {
+    let agents = &world().agents;
+    let is_active = |&key: &RowKey| {
+        agents.rows().get(key).is_some_and(|row| row.is_running && row.state.settings.enabled)
+    };
+    agents.children_of(parent).into_iter().rfind(is_active)
+}
+
+impl AgentNode {
+    /// The map that it has chosen, if that still exists, or else the first of its space.
+    pub fn find_map(&self) -> Option<Shared<MapNode>> {
+        let maps = &world().maps;
+        if let Some(chosen) = self.chosen_map.filter(|&id| instance_id(id).lookup_validity()) {
+            return maps.find(chosen);
+        }
+        let space = self.space.as_ref()?;
+        let first = space.nav.borrow().first_map()?;
+        let is_first = |handle: &Handle<ThreeD, MapKey>| {
+            handle.key == first && Rc::ptr_eq(&handle.space, space)
+        };
+        maps.rows()
+            .values()
+            .find(|row| row.state.handle.as_ref().is_some_and(is_first))
+            .map(|row| row.node.clone())
+    }
+
+    pub(super) fn join_map(&mut self, origin: Vec3) -> Option<()> {
+        let map = self.find_map()?;
+        let (space, key) =
+            map.get().handle.as_ref().map(|handle| (handle.space.clone(), handle.key))?;
+        self.origin_height = self.measure_parent().map_or(0.0, |[.., origin_height]| origin_height);
+        let agent = space.crowd.borrow_mut().add(key, origin - Vec3::Y * self.origin_height);
+        self.membership = Some(Membership { space, key: agent, map: key, map_node: map.id() });
+        Some(())
+    }
+
+    /// The parent's radius and height, and how far its origin is above its feet.
+    pub fn measure_parent(&self) -> Option<[f32; 3]> {
+        let parent = self.settings.parent.as_ref()?.node.clone();
+        let body = node_from(id_of(&parent))?;
+        let reach = |axis: Vec3| Some(furthest_point::<ThreeD>(&body, axis)?.dot(axis));
+        let across =
+            ThreeD::global_transform(&parent).transform_vector3(Vec3::X).normalize_or_zero();
+        let [right, left, up, down] =
+            [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
+        Some([(right + left) / 2.0, up + down, ThreeD::position(&parent).y + down])
+    }
+
+    /// `None` unless it is in a crowd.
+    pub fn with_crowd<T>(&self, work: impl FnOnce(&mut Crowd, AgentKey) -> T) -> Option<T> {
+        self.membership
+            .as_ref()
+            .map(|member| work(&mut member.space.crowd.borrow_mut(), member.key))
+    }
+
+    pub fn costs(&self, mesh: MeshQuery) -> Costs {
+        costs_for(self.profile.as_ref().map(|(_, profile)| &**profile), mesh)
+    }
+
+    pub fn current_path(&self) -> Option<Path> {
+        let Membership { space, key, map, .. } = self.membership.as_ref()?;
+        let nav = space.nav.borrow();
+        let mesh = nav.map(*map)?.mesh();
+        Some(space.crowd.borrow().path(*key, mesh, &self.costs(mesh)))
+    }
+
+    pub fn settle_home(&mut self) {
+        if let Some(parent) =
+            self.settings.parent.as_ref().filter(|_| !self.settings.home_position.is_finite())
+        {
+            self.settings.home_position = ThreeD::to_engine(ThreeD::position(&parent.node));
+        }
+    }
+
+    pub fn is_going_home(&self) -> bool {
+        self.homing_goal == Some(self.settings.goal_serial)
+    }
+}
+
+impl Instance<AgentNode> {
+    /// Returns whether the game knew it to be on one.
+    pub fn leave_link(&self, is_across: bool) -> bool {
+        self.get().with_crowd(|crowd, key| crowd.leave_link(key, is_across));
+        self.announce_link_exit()
+    }
+
+    pub(super) fn announce_link_exit(&self) -> bool {
+        let was_announced = std::mem::take(&mut self.get_mut().is_link_announced);
+        if was_announced {
+            self.emit(cached_name!(c"link_exited"), &[]);
+        }
+        was_announced
+    }
+}

@@ -1,0 +1,168 @@
+//! A flank tactic's state and tick, for both dimensions.
+
+use super::agent::{Lead, agent_on};
+use super::mover::{Drive, Drives, Mover, mover_settings};
+use super::signals::Signals;
+use crate::class::{Instance, Row, describe, id_of};
+use crate::ffi::cached_name;
+use crate::scene::Motion;
+use crate::scene::drawing::{Overlay, Sketch, palette};
+use crate::world::{WorldDimension, world};
+use godot::prelude::*;
+use prowl_core::base::on_plane;
+use prowl_core::crowd::Spiral;
+use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+
+const LOG_INTERVAL: f64 = 0.5;
+
+pub struct FlankerProperties<D: WorldDimension> {
+    mover: Mover<D>,
+    pub flank_strength: f64,
+    /// 1 is right and -1 is left.
+    pub side: f32,
+    pub log_debug: bool,
+}
+
+impl<D: WorldDimension> Default for FlankerProperties<D> {
+    fn default() -> Self {
+        Self { mover: Mover::default(), flank_strength: 1.0, side: 1.0, log_debug: false }
+    }
+}
+
+mover_settings!(FlankerProperties<D>, D: WorldDimension);
+
+#[derive(Default)]
+pub struct FlankerNode<D: WorldDimension> {
+    pub settings: FlankerProperties<D>,
+    pub overlay: Overlay,
+    log_wait: f64,
+    logged_missing_goal: bool,
+}
+
+impl<D: WorldDimension> FlankerNode<D> {
+    pub fn set_lean(&mut self, lean: f64) {
+        (self.settings.flank_strength, self.settings.side) = (lean.abs(), lean.signum() as f32);
+    }
+
+    fn spiral(&self) -> Spiral {
+        let settings = &self.settings;
+        Spiral {
+            lean: settings.flank_strength as f32 * settings.side,
+            stop_distance: settings.stop_distance as f32,
+        }
+    }
+}
+
+impl<D: WorldDimension> Drives for FlankerNode<D> {
+    type Dimension = D;
+
+    fn mover(&self) -> &Mover<D> {
+        &self.settings
+    }
+
+    fn mover_mut(&mut self) -> &mut Mover<D> {
+        &mut self.settings
+    }
+}
+
+/// Moves each parent along its spiral, or has the agent beside the tactic do that.
+pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals) {
+    let (table, last_target) = (&D::world().flankers, &mut None);
+    for key in table.running_keys() {
+        let mut rows = table.rows_mut();
+        let Some(Row { state: flanker, node, .. }) = rows.get_mut(key) else { continue };
+        let (Some(goal), Some(parent)) =
+            (flanker.settings.goal_position(last_target), flanker.settings.parent.clone())
+        else {
+            flanker.idle(node);
+            continue;
+        };
+        if let Some(agent) = agent_on(id_of(&parent.node)) {
+            let order = flanker.settings.order(node.id(), goal, flanker.spiral().lean);
+            world().agents.rows_mut()[agent].state.lead = Some(Lead { flanker: key, order });
+            flanker.overlay.hide();
+        } else if delta > 0.0 {
+            let transform = D::global_transform(&parent.node);
+            let mut position = Vec3::from(transform.translation);
+            if let Some((motion, is_turning)) = flanker.drive(&transform, goal, delta) {
+                // Moving a node can run its script.
+                drop(rows);
+                position = parent.apply(transform, &motion, is_turning);
+                rows = table.rows_mut();
+            }
+            let Some(row) = rows.get_mut(key) else { continue };
+            row.state.debug(&row.node, position, goal, delta);
+            if row.state.settings.check_arrival(Some(goal - position)) {
+                signals.arrival(row, cached_name!(c"target_reached"));
+            }
+        }
+    }
+}
+
+impl<D: WorldDimension> FlankerNode<D> {
+    fn drive(&mut self, transform: &Affine3A, goal: Vec3, delta: f64) -> Option<(Motion, bool)> {
+        let gap = goal - Vec3::from(transform.translation);
+        let length =
+            if self.settings.arrival.is_reached() { 0.0 } else { self.settings.move_speed * delta };
+        let velocity = on_plane(self.spiral().step(gap.xz(), length as f32)) / delta as f32;
+        self.settings.drive(
+            transform,
+            Drive { velocity, goal, face_goal: false, hover: false, delta: delta as f32 },
+        )
+    }
+
+    fn idle(&mut self, node: &Instance<Self>) {
+        let settings = &mut self.settings;
+        if settings.parent.is_none() {
+            settings.warn_of_no_parent(node.as_node(), &node.warnings);
+        }
+        settings.rest();
+        self.overlay.hide();
+        if settings.enabled
+            && settings.log_debug
+            && !settings.has_goal()
+            && !std::mem::replace(&mut self.logged_missing_goal, true)
+        {
+            godot_print!(
+                "{}: no goal; set target or target_position",
+                describe(node.node.instance_id())
+            );
+        }
+    }
+
+    fn debug(&mut self, node: &Instance<Self>, position: Vec3, goal: Vec3, delta: f64) {
+        let is_drawn = world().is_shown(self.settings.show_debug, || node.id());
+        if !(is_drawn || self.settings.log_debug) {
+            return self.overlay.hide();
+        }
+        let gap = (goal - position).xz();
+        self.log_wait -= delta;
+        if self.settings.log_debug && self.log_wait <= 0.0 {
+            (self.log_wait, self.logged_missing_goal) = (LOG_INTERVAL, false);
+            let direction =
+                D::to_engine(self.settings.desired_velocity.normalize_or_zero()).to_variant();
+            godot_print!(
+                "{}: direction {direction}, distance {:.2} {}",
+                describe(node.node.instance_id()),
+                gap.length(),
+                D::UNIT
+            );
+        }
+        let mut sketch = Sketch::default();
+        if is_drawn {
+            let (spiral, forward) = (self.spiral(), gap.normalize_or_zero());
+            let start = position + Vec3::Y * 0.1;
+            let scale = self.settings.move_speed as f32 / 2.0;
+            for (direction, color) in [
+                (forward, palette::CALM),
+                (forward.perp() * spiral.lean, palette::GOOD),
+                (spiral.heading(forward), palette::NOTE),
+            ] {
+                sketch.arrow(start, start + on_plane(direction) * scale, color);
+            }
+            let curve: Vec<_> = spiral.curve(gap).map(|offset| start + on_plane(offset)).collect();
+            sketch.polyline(&curve, palette::NOTE.with_alpha(0.7));
+        }
+        self.overlay.show::<D>(node.as_node(), sketch);
+    }
+}

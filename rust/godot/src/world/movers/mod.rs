@@ -1,0 +1,13 @@
+//! Flank tactics and agents: their goals, and the passes that move their parents.
+
+mod agent;
+mod agent_motion;
+mod agent_pass;
+mod flanker;
+mod mover;
+mod signals;
+
+pub use agent::AgentNode;
+pub use agent_pass::CrowdTick;
+pub use flanker::FlankerNode;
+pub use mover::{Drives, Goal, parent_warning};

@@ -1,0 +1,275 @@
+//! A goal, and the settings for going there.
+
+use crate::class::{Behaviour, Warnings, id_of, node_from};
+use crate::scene::{Motion, Parent, own_body};
+use crate::world::WorldDimension;
+use godot::prelude::*;
+use prowl_core::base::{NodeId, NodePaths, saved_state};
+use prowl_core::crowd::{Arrival, Order, Spiral, turn_toward};
+use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+use std::rc::Rc;
+
+/// The target that a pass read last, and where it is. A crowd mostly chases one.
+pub type LastTarget = Option<(NodeId, Option<Vec3>)>;
+
+pub enum Goal<D: WorldDimension> {
+    /// A node, and the body that counts as touching it.
+    Node(Gd<D::Spatial>, Option<NodeId>),
+    Position(Vec3),
+}
+
+/// Where a mover takes its parent in one tick.
+#[derive(Clone, Copy)]
+pub struct Drive {
+    pub velocity: Vec3,
+    pub goal: Vec3,
+    /// Faces the goal even without `face_target`.
+    pub face_goal: bool,
+    /// Leaves gravity out.
+    pub hover: bool,
+    pub delta: f32,
+}
+
+/// The properties and state that all movers share.
+pub struct Mover<D: WorldDimension> {
+    pub enabled: bool,
+    pub move_speed: f64,
+    pub stop_distance: f64,
+    pub auto_rotate: bool,
+    pub face_target: bool,
+    pub use_model_front: bool,
+    pub rotation_lerp: f64,
+    pub move_parent: bool,
+    pub apply_gravity: bool,
+    pub show_debug: bool,
+    pub goal: Option<Goal<D>>,
+    /// Counts the goals that it has been given.
+    pub goal_serial: u32,
+    pub arrival: Arrival,
+    pub desired_velocity: Vec3,
+    pub parent: Option<Rc<Parent<D>>>,
+    /// The parent's velocity is ours, and has to be zeroed when we let go.
+    driving: bool,
+}
+
+impl<D: WorldDimension> Default for Mover<D> {
+    fn default() -> Self {
+        let (move_speed, stop_distance) = if D::IS_3D { (3.0, 1.0) } else { (150.0, 32.0) };
+        Self {
+            enabled: true,
+            move_speed,
+            stop_distance,
+            auto_rotate: true,
+            face_target: false,
+            use_model_front: false,
+            rotation_lerp: 0.2,
+            move_parent: true,
+            apply_gravity: true,
+            show_debug: false,
+            goal: None,
+            goal_serial: 0,
+            arrival: Arrival::default(),
+            desired_velocity: Vec3::ZERO,
+            parent: None,
+            driving: false,
+        }
+    }
+}
+
+impl<D: WorldDimension> Mover<D> {
+    pub fn target(&self) -> Option<&Gd<D::Spatial>> {
+        match &self.goal {
+            Some(Goal::Node(node, _)) if node.is_instance_valid() => Some(node),
+            _ => None,
+        }
+    }
+
+    pub fn fixed_position(&self) -> Option<Vec3> {
+        if let Some(Goal::Position(position)) = self.goal { Some(position) } else { None }
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.target().is_some() || self.fixed_position().is_some()
+    }
+
+    /// `None` if it is off or has no goal, or its target is out of the tree.
+    pub fn goal_position(&self, last_read: &mut LastTarget) -> Option<Vec3> {
+        self.enabled.then_some(())?;
+        let Some(Goal::Node(node, _)) = &self.goal else { return self.fixed_position() };
+        last_read.take_if(|(id, _)| *id != id_of(node));
+        let read = || {
+            let in_tree = self.target().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
+            (id_of(node), in_tree.map(D::position).filter(|position| position.is_finite()))
+        };
+        last_read.get_or_insert_with(read).1
+    }
+
+    /// What it asks of an agent that is to take it to `goal`.
+    pub fn order(&self, source: NodeId, goal: Vec3, lean: f32) -> Order {
+        Order {
+            source,
+            serial: self.goal_serial,
+            is_target: matches!(self.goal, Some(Goal::Node(..))),
+            goal,
+            speed: self.move_speed as f32,
+            approach: Spiral { lean, stop_distance: self.stop_distance as f32 },
+            has_arrived: self.arrival.is_reached(),
+        }
+    }
+
+    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Mover {
+        let target = self.target().and_then(|target| paths.path_of(id_of(target)));
+        saved_state::Mover {
+            target,
+            position: self.fixed_position().map(saved_state::point),
+            reached: self.arrival.is_reached(),
+            ..Default::default()
+        }
+    }
+
+    pub fn load(&mut self, saved: &saved_state::Mover, paths: &impl NodePaths) {
+        let target = saved.target.as_ref().and_then(|path| node_from(paths.node_at(path)?));
+        self.set_goal(
+            target
+                .map(|node| Goal::Node(node, None))
+                .or(saved.position.map(|point| Goal::Position(saved_state::vector(point)))),
+        );
+        let goal = self.target().map(D::position).or(self.fixed_position());
+        if let Some((goal, parent)) = goal.zip(self.parent.as_ref()).filter(|_| saved.reached) {
+            self.arrival =
+                Arrival::reached(goal - D::position(&parent.node), self.stop_distance as f32);
+        }
+        self.let_go_if_idle();
+    }
+
+    pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
+        self.goal = goal;
+        self.goal_serial = self.goal_serial.wrapping_add(1);
+        self.arrival = Arrival::default();
+    }
+
+    pub fn is_turning(&self) -> bool {
+        self.auto_rotate || self.face_target
+    }
+
+    /// Zeroes the parent's horizontal velocity if it is ours, and leaves it to the game.
+    pub fn let_go(&mut self) {
+        if let Some(parent) = self.parent.as_ref().filter(|_| self.driving) {
+            parent.halt(self.is_turning());
+        }
+        self.driving = false;
+    }
+
+    pub fn rest(&mut self) {
+        self.desired_velocity = Vec3::ZERO;
+        self.let_go();
+    }
+
+    /// Lets go as soon as a property says so, before the game's own code sets a velocity.
+    pub fn let_go_if_idle(&mut self) {
+        if !self.enabled || !self.has_goal() {
+            self.rest();
+        } else if !self.move_parent {
+            self.let_go();
+        }
+    }
+
+    /// Call when the node enters or leaves the tree, with the node if it is inside.
+    pub fn attach(&mut self, node: Option<&Node>) {
+        self.rest();
+        self.parent = node.and_then(Parent::of).map(Rc::new);
+    }
+
+    pub fn motion(&self, transform: &Affine3A, drive: Drive) -> Motion {
+        let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
+        let faces_goal = self.face_target || drive.face_goal;
+        let wanted = if faces_goal {
+            drive.goal - Vec3::from(transform.translation)
+        } else {
+            drive.velocity
+        };
+        let facing = transform.transform_vector3(front).xz();
+        let turn = if faces_goal || self.auto_rotate {
+            turn_toward(facing, wanted.xz(), self.rotation_lerp as f32, drive.delta)
+        } else {
+            0.0
+        };
+        Motion {
+            velocity: drive.velocity,
+            turn,
+            gravity: self.apply_gravity && !drive.hover,
+            delta: drive.delta,
+        }
+    }
+
+    /// How to move the parent, whose global transform is given, and whether its turning is ours.
+    /// `None` with `move_parent` off.
+    pub fn drive(&mut self, transform: &Affine3A, drive: Drive) -> Option<(Motion, bool)> {
+        self.desired_velocity = drive.velocity.with_y(0.0);
+        self.driving |= self.move_parent;
+        self.move_parent.then(|| (self.motion(transform, drive), self.is_turning()))
+    }
+
+    /// Notes whether the parent is at the goal. `gap` leads there unless a way round does. True on arriving.
+    pub fn check_arrival(&mut self, gap: Option<Vec3>) -> bool {
+        let may_touch = !self.arrival.is_reached()
+            && self.parent.as_ref().is_some_and(|parent| parent.is_body());
+        let touch = gap.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
+        let is_touching = touch
+            .zip(self.parent.as_ref())
+            .is_some_and(|((body, gap), parent)| parent.touches(body, gap, self.move_parent));
+        self.goal.is_some() && self.arrival.update(gap, self.stop_distance as f32, is_touching)
+    }
+
+    pub fn warn_of_no_parent(&self, node: &Node, warnings: &Warnings) {
+        if self.enabled && self.has_goal() {
+            warnings.once("target", "no parent", || {
+                format!("cannot be reached. {}", parent_warning::<D>(node).unwrap_or_default())
+            });
+        }
+    }
+
+    fn target_body(&mut self) -> Option<NodeId> {
+        match &mut self.goal {
+            Some(Goal::Node(node, body)) if node.is_instance_valid() => {
+                Some(*body.get_or_insert_with(|| own_body::<D>(node)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Why a mover cannot move its parent, if it cannot.
+pub fn parent_warning<D: WorldDimension>(node: &Node) -> Option<String> {
+    Parent::<D>::of(node).is_none().then(|| {
+        format!("Its parent is not a Node{0}, so there is nothing to move. Make it a child of the character, such as a CharacterBody{0}.", D::SUFFIX)
+    })
+}
+
+/// A behaviour that has a [`Mover`].
+pub trait Drives: Behaviour {
+    type Dimension: WorldDimension;
+
+    fn mover(&self) -> &Mover<Self::Dimension>;
+    fn mover_mut(&mut self) -> &mut Mover<Self::Dimension>;
+}
+
+/// Lets a class's settings, which have a field `mover`, be read and set as if its fields were theirs.
+macro_rules! mover_settings {
+    ($settings:ty, $dimension:ident $(: $bound:path)?) => {
+        impl$(<$dimension: $bound>)? std::ops::Deref for $settings {
+            type Target = Mover<$dimension>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.mover
+            }
+        }
+
+        impl$(<$dimension: $bound>)? std::ops::DerefMut for $settings {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.mover
+            }
+        }
+    };
+}
+pub(crate) use mover_settings;

@@ -1,0 +1,177 @@
+//! The one `World`, and the order of a tick.
+
+use super::alerts::AlertNode;
+use super::appearance::AppearanceNode;
+use super::concealment::ConcealmentNode;
+use super::hearing::ListenerNode;
+use super::space::Space;
+use super::squads::SquadNode;
+use super::tasks::{Phase, Task, Tasks};
+use crate::class::{Behaviour, Instance, Table, in_editor, listed_ids};
+use crate::ffi::Subscription;
+use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tree_change};
+use crate::world::maps::MapNode;
+use crate::world::movers::{AgentNode, FlankerNode};
+use crate::world::sight::DetectorNode;
+use godot::classes::EditorInterface;
+use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedSet};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+/// `ProwlServer`'s settings for repeatable runs.
+#[derive(Clone, Copy, Default)]
+pub struct Repeatability {
+    pub is_deterministic: bool,
+    pub seed: u64,
+}
+
+/// What the world has once for 2D and once for 3D.
+#[derive(Default)]
+pub struct PerDimension<D: WorldDimension> {
+    /// Each lasts while a node is in it.
+    spaces: RefCell<Vec<Weak<Space<D>>>>,
+    pub detectors: Table<DetectorNode<D>>,
+    pub listeners: Table<ListenerNode<D>>,
+    pub concealments: Table<ConcealmentNode<D>>,
+    pub flankers: Table<FlankerNode<D>>,
+}
+
+impl<D: WorldDimension> PerDimension<D> {
+    pub fn spaces(&self) -> Vec<Rc<Space<D>>> {
+        self.spaces.borrow().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// `None` unless some Prowl node is in it.
+    pub fn find_space(&self, rid: Rid) -> Option<Rc<Space<D>>> {
+        self.spaces.borrow().iter().filter_map(Weak::upgrade).find(|space| space.rid == rid)
+    }
+
+    /// The space with this id, which `node` is in.
+    pub fn space(&self, rid: Rid, node: &Node) -> Rc<Space<D>> {
+        self.find_space(rid).unwrap_or_else(|| {
+            let (space, spaces) = (Space::new(rid, node.get_tree()), &mut self.spaces.borrow_mut());
+            spaces.retain(|other| other.strong_count() > 0);
+            spaces.push(Rc::downgrade(&space));
+            space
+        })
+    }
+
+    pub fn space_of(&self, node: &Gd<D::Spatial>) -> Rc<Space<D>> {
+        self.space(D::space_of(node), node.upcast_ref())
+    }
+
+    fn clear(&self) {
+        self.detectors.clear();
+        self.listeners.clear();
+        self.concealments.clear();
+        self.flankers.clear();
+    }
+}
+
+pub trait WorldDimension: Dimension {
+    fn world() -> &'static PerDimension<Self>;
+}
+
+impl WorldDimension for TwoD {
+    fn world() -> &'static PerDimension<Self> {
+        &world().two_d
+    }
+}
+
+impl WorldDimension for ThreeD {
+    fn world() -> &'static PerDimension<Self> {
+        &world().three_d
+    }
+}
+
+#[derive(Default)]
+pub struct World {
+    two_d: PerDimension<TwoD>,
+    three_d: PerDimension<ThreeD>,
+    pub maps: Table<MapNode>,
+    pub agents: Table<AgentNode>,
+    /// These three are of no dimension, and can serve nodes of any space.
+    pub appearances: Table<AppearanceNode>,
+    pub alerts: Table<AlertNode>,
+    pub squads: Table<SquadNode>,
+    pub tasks: Tasks,
+    /// The task of `ProwlServer.show_debug`, and the nodes that it has chosen.
+    pub debug_switch: RefCell<Option<Rc<dyn Task>>>,
+    pub shown: RefCell<OrderedSet<NodeId>>,
+    pub repeatability: Cell<Repeatability>,
+    clock: RefCell<Option<[Subscription; 2]>>,
+}
+
+thread_local!(static WORLD: OnceCell<&'static World> = const { OnceCell::new() });
+
+/// For the main thread, and so for nodes that are in the tree.
+pub fn world() -> &'static World {
+    WORLD.with(|world| *world.get_or_init(|| Box::leak(Box::default())))
+}
+
+impl World {
+    /// Starts ticking, if it has not yet. `node` is in the tree.
+    pub fn start(&'static self, node: &Node) {
+        self.clock.borrow_mut().get_or_insert_with(|| {
+            monitors::add();
+            let tree = node.get_tree();
+            let root = tree.get_root().expect("a tree with a node in it has a root");
+            let on_tick = move |_: &[&Variant]| {
+                monitors::measure_tick(|| self.tick(root.get_physics_process_delta_time()))
+            };
+            [
+                Subscription::new(&tree, "physics_frame", on_tick),
+                Subscription::new(&tree, "tree_changed", |_| note_tree_change()),
+            ]
+        });
+    }
+
+    /// It runs before any script's `_physics_process`. Each pass reads, steps, applies and then emits.
+    fn tick(&self, delta: f64) {
+        self.three_d.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
+        self.step_maps(delta);
+        self.three_d.spaces().iter().for_each(|space| space.sense(delta));
+        self.two_d.spaces().iter().for_each(|space| space.sense(delta));
+        self.tasks.run(Phase::Probes, delta);
+        self.step_alerts(delta);
+        self.step_squads(delta);
+        self.step_movers(delta);
+        self.tasks.run(Phase::Drawing, delta);
+    }
+
+    /// Whether to draw a node: by its own `show_debug`, by the server's, or as selected in the editor.
+    pub fn is_shown(&self, show_debug: bool, node: impl Fn() -> NodeId) -> bool {
+        let shown = self.shown.borrow();
+        show_debug
+            || !shown.is_empty() && shown.contains(&node())
+            || in_editor() && is_selected(node())
+    }
+
+    /// Lets go of everything that would call into the library after it is unloaded.
+    pub fn shut_down(&self) {
+        self.debug_switch.take();
+        self.two_d.clear();
+        self.three_d.clear();
+        self.agents.clear();
+        self.maps.clear();
+        self.appearances.clear();
+        self.alerts.clear();
+        self.squads.clear();
+        if self.clock.take().is_some() {
+            monitors::remove();
+        }
+    }
+}
+
+fn is_selected(node: NodeId) -> bool {
+    let selection = EditorInterface::singleton().get_selection();
+    selection
+        .is_some_and(|selection| listed_ids(&selection.get_selected_nodes()).any(|id| id == node))
+}
+
+impl<B: Behaviour> Instance<B> {
+    pub fn is_shown(&self, show_debug: bool) -> bool {
+        self.is_in_tree() && world().is_shown(show_debug, || self.id())
+    }
+}

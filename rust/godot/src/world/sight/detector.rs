@@ -1,0 +1,154 @@
+//! One detector's state, and the questions that it answers at any moment.
+
+use super::helpers::Helpers;
+use super::pass::SightScene;
+use super::settings::DetectorSettings;
+use crate::class::{Instance, node_from};
+use crate::ffi::Subscription;
+use crate::world::{Handle, Task, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::Vec3;
+use prowl_core::perception::sight::{
+    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Tracker, Viewer, inspect, inspect_point,
+};
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// Why a detector cannot look.
+pub type Refusal = &'static str;
+
+/// The node while it has a handle, kept here so that a pass need not leave the table.
+pub struct HeldNode<D: WorldDimension>(pub Option<Gd<D::Spatial>>);
+
+impl<D: WorldDimension> Default for HeldNode<D> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+#[derive(Default)]
+pub struct DetectorNode<D: WorldDimension> {
+    pub handle: Option<Handle<D, DetectorKey>>,
+    pub spatial: HeldNode<D>,
+    pub helpers: Helpers<D>,
+    pub is_area_checked: Cell<bool>,
+    pub settings: DetectorSettings<D>,
+    /// What it knows while it has no handle.
+    pub parked: Tracker,
+    pub exceptions: Vec<NodeId>,
+    pub curve_subscriptions: Vec<Subscription>,
+    pub is_announcing: bool,
+    pub drawing: Option<Rc<dyn Task>>,
+}
+
+impl<D: WorldDimension> DetectorNode<D> {
+    /// `None` if it is off, or its transform has collapsed.
+    pub(super) fn gaze(&self) -> Option<Gaze> {
+        let transform =
+            D::global_transform(self.spatial.0.as_ref().filter(|_| self.settings.enabled)?);
+        let forward = transform.transform_vector3(D::FORWARD);
+        let mask = self.helpers.ray_mask().unwrap_or(self.settings.occlusion_mask);
+        Some(Gaze {
+            eye: Eye::new(transform.translation.into(), forward, transform.y_axis.into())?,
+            mask: if self.settings.occlusion_enabled { mask } else { 0 },
+        })
+    }
+
+    pub fn tracker<T>(&self, read: impl FnOnce(&Tracker) -> T) -> T {
+        match &self.handle {
+            Some(Handle { space, key }) => read(&space.sight.borrow()[*key].tracker),
+            None => read(&self.parked),
+        }
+    }
+
+    pub fn tracker_mut<T>(&mut self, change: impl FnOnce(&mut Tracker) -> T) -> T {
+        match &self.handle {
+            Some(Handle { space, key }) => change(&mut space.sight.borrow_mut()[*key].tracker),
+            None => change(&mut self.parked),
+        }
+    }
+
+    pub fn is_detected(&self, target: NodeId) -> bool {
+        self.tracker(|tracker| tracker.is_detected(target))
+    }
+
+    pub fn sees_anything(&self) -> bool {
+        self.tracker(|tracker| tracker.detected().next().is_some())
+    }
+
+    /// Looks at every sample point of a target. Also gives its slot in the pool.
+    pub fn inspect(
+        &self,
+        target: NodeId,
+        viewer: &Viewer,
+        scene: &mut SightScene<D>,
+    ) -> Result<(Inspection, usize), Refusal> {
+        let elsewhere = "the target is not in the detector's world";
+        let slot = scene.finder.pool.slot_of(target).ok_or(elsewhere)?;
+        let shaped = scene.finder.pool.shaped(slot).ok_or(elsewhere)?;
+        if !viewer.may_see(shaped) {
+            return Err("the target is an exception, is on its team, or carries the detector");
+        }
+        Ok((inspect(viewer, shaped, self.is_detected(target), &mut scene.physics), slot))
+    }
+}
+
+impl<D: WorldDimension> Instance<DetectorNode<D>> {
+    /// Runs `question` with the scene as it is now. `method` is the one to name in a warning.
+    pub fn look<T>(
+        &self,
+        method: Option<&'static str>,
+        question: impl FnOnce(&DetectorNode<D>, &Viewer, &mut SightScene<D>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let detector = self.get();
+        let Handle { space, key } = detector
+            .handle
+            .as_ref()
+            .filter(|_| self.is_in_tree())
+            .ok_or("the detector is not in the tree")?;
+        if !detector.settings.enabled {
+            return Err("the detector is disabled");
+        }
+        let (scene, sight) = (&mut *space.sight_scene.borrow_mut(), space.sight.borrow());
+        if !match method {
+            Some(method) => scene.physics.open_for(method, &self.warnings),
+            None => scene.physics.open(),
+        } {
+            return Err("physics can only be asked during a physics tick");
+        }
+        let optics = &sight[*key].optics;
+        scene.finder.begin_pass(optics.cone.range);
+        let gaze = detector.gaze().ok_or("the detector's transform has no direction")?;
+        question(&detector, &optics.viewer(gaze, &space.read_concealments()), scene)
+    }
+
+    /// Nearest first.
+    pub fn visible_targets(&self) -> Vec<Gd<D::Spatial>> {
+        let in_tree = |node: &Gd<D::Spatial>| node.upcast_ref::<Node>().is_inside_tree();
+        let mut targets: Vec<_> = self
+            .get()
+            .tracker(|tracker| tracker.detected().filter_map(node_from).filter(in_tree).collect());
+        if targets.len() > 1 {
+            let eye = D::position(&self.node);
+            // The bits of non-negative floats sort as the floats do.
+            targets
+                .sort_by_cached_key(|target| D::position(target).distance_squared(eye).to_bits());
+        }
+        targets
+    }
+
+    pub fn sees_point(&self, method: Option<&'static str>, point: Vec3) -> bool {
+        let verdict = self.look(method, |_, viewer, scene| {
+            Ok(inspect_point(viewer, point, false, &mut scene.physics))
+        });
+        verdict == Ok(PointVerdict::InSight)
+    }
+
+    pub fn visibility(&self, target: NodeId) -> f64 {
+        let found = self.look(Some("get_visibility"), |detector, viewer, scene| {
+            detector.inspect(target, viewer, scene)
+        });
+        found.map_or(0.0, |(inspection, _)| inspection.visibility())
+    }
+}

@@ -1,0 +1,17 @@
+//! What detectors look at and for, and the pass that runs all of a space's together.
+
+mod acceleration;
+mod candidates;
+mod detector;
+mod explanations;
+mod helpers;
+mod pass;
+mod settings;
+mod signals;
+mod targets;
+
+pub use acceleration::Acceleration;
+pub use detector::DetectorNode;
+pub use helpers::Helpers;
+pub use pass::SightScene;
+pub use settings::DetectorSettings;

@@ -1,0 +1,164 @@
+//! One pass for each space and tick, over the detectors that are due.
+
+use super::acceleration::Acceleration;
+use super::candidates::CandidateFinder;
+use super::detector::DetectorNode;
+use super::targets::TargetPool;
+use crate::class::{Row, RowKey, Rows, Shared};
+use crate::scene::{Count, Physics, monitors};
+use crate::world::{Space, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::perception::sight::{
+    Announcement, DetectorKey, Look, SightBatch, Surroundings, Target, Viewer,
+};
+use slotmap::SecondaryMap;
+use std::rc::{Rc, Weak};
+
+/// Seconds. Reading every near target's shapes on every tick would be a third of a pass.
+const MAX_SHAPE_AGE: f64 = 0.045;
+
+/// What looking needs of the engine. Never borrowed while a signal fires.
+pub struct SightScene<D: WorldDimension> {
+    pub physics: Physics<D>,
+    pub finder: CandidateFinder<D>,
+    pub rows: SecondaryMap<DetectorKey, RowKey>,
+    candidates: Vec<usize>,
+}
+
+impl<D: WorldDimension> SightScene<D> {
+    pub fn new(space: Weak<Space<D>>, rid: Rid, tree: Gd<SceneTree>) -> Self {
+        let on_departure = Rc::new(move |target, is_gone| {
+            space.upgrade().inspect(|space| space.on_departure(target, is_gone));
+        });
+        let finder = CandidateFinder::new(TargetPool::new(rid, on_departure), tree);
+        Self {
+            physics: Physics::new(rid),
+            finder,
+            rows: SecondaryMap::new(),
+            candidates: Vec::new(),
+        }
+    }
+}
+
+struct Pass<'a, D: WorldDimension> {
+    scene: &'a mut SightScene<D>,
+    rows: &'a Rows<DetectorNode<D>>,
+    acceleration: Option<Rc<Acceleration>>,
+    /// Seconds by which a target's shapes may lag, at most.
+    max_shape_age: f64,
+}
+
+impl<D: WorldDimension> Surroundings for Pass<'_, D> {
+    fn begin(&mut self, usual_range: f32) {
+        self.scene.finder.begin_pass(usual_range);
+    }
+
+    fn for_each_target(
+        &mut self,
+        key: DetectorKey,
+        viewer: &Viewer,
+        mut visit: impl FnMut(&Target),
+    ) {
+        let SightScene { physics, finder, rows, candidates } = self.scene;
+        let Row { state: detector, node, .. } = &self.rows[rows[key]];
+        if !detector.is_area_checked.replace(true)
+            && let Some(cause) =
+                detector.helpers.small_area_warning(viewer.eye.position, viewer.cone.range)
+        {
+            node.warnings.once("detection_range", "small area", || cause);
+        }
+        let max_age = (detector.settings.update_interval / 2.0).clamp(0.0, self.max_shape_age);
+        finder.find(detector, viewer, physics, candidates);
+        for &candidate in candidates.iter() {
+            finder.pool.shaped_within(candidate, max_age).into_iter().for_each(&mut visit);
+        }
+    }
+
+    fn cast(&mut self, batch: &mut SightBatch) {
+        if let Some(acceleration) = &self.acceleration {
+            monitors::count(Count::MirrorRays, acceleration.cast(batch));
+        }
+        batch.cast(&mut self.scene.physics);
+    }
+}
+
+impl<D: WorldDimension> Space<D> {
+    pub fn step_sight(&self, delta: f64) {
+        self.sight_scene.borrow_mut().finder.pool.now += delta;
+        let due: Vec<Look> =
+            self.sight.borrow_mut().advance(delta).map(|key| (key, None)).collect();
+        if !due.is_empty() && self.sight_scene.borrow_mut().physics.open() {
+            let acceleration = self.acceleration.borrow().upgrade();
+            self.update(due, acceleration, MAX_SHAPE_AGE);
+        }
+    }
+
+    /// Updates one detector now if the engine allows, and otherwise on the next tick.
+    pub fn update_now(&self, key: DetectorKey) {
+        if self.sight_scene.borrow_mut().physics.open() {
+            // Between ticks the mirror can be behind the engine.
+            self.update(vec![(key, None)], None, 0.0);
+        } else {
+            self.sight.borrow_mut().schedule(key).timer.wake_at(0.0);
+        }
+    }
+
+    fn update(
+        &self,
+        mut looks: Vec<Look>,
+        acceleration: Option<Rc<Acceleration>>,
+        max_shape_age: f64,
+    ) {
+        monitors::count(Count::Detectors, looks.len());
+        let with_news: Vec<_> = {
+            let (rows, scene) = (&D::world().detectors.rows(), &mut *self.sight_scene.borrow_mut());
+            looks.iter_mut().for_each(|(key, gaze)| *gaze = rows[scene.rows[*key]].state.gaze());
+            let pass = &mut Pass { scene, rows, acceleration, max_shape_age };
+            self.sight.borrow_mut().look(&mut looks, &self.read_concealments(), pass);
+            looks.iter().map(|&(key, _)| rows[scene.rows[key]].node.clone()).collect()
+        };
+        with_news.iter().for_each(|detector| detector.announce());
+    }
+
+    fn detector(&self, key: DetectorKey) -> Option<Shared<DetectorNode<D>>> {
+        D::world().detectors.node(*self.sight_scene.borrow().rows.get(key)?)
+    }
+
+    fn on_departure(&self, target: NodeId, is_gone: bool) {
+        let watchers = self.sight_scene.borrow_mut().finder.pool.entry(target).map(|entry| {
+            entry.leaving = true;
+            std::mem::take(&mut entry.watchers)
+        });
+        let watchers = watchers.into_iter().flatten().filter_map(|key| self.detector(key));
+        watchers.for_each(|watcher| watcher.lose_at_once(target));
+        if is_gone {
+            self.sight_scene.borrow_mut().finder.pool.remove(target);
+        }
+    }
+
+    /// Notes who watches whom. False if the target has gone since it was sighted.
+    pub(super) fn record(&self, key: DetectorKey, announcement: Announcement) -> bool {
+        let (Announcement::Detected(target) | Announcement::Lost(target)) = announcement;
+        let mut scene = self.sight_scene.borrow_mut();
+        let Some(entry) = scene.finder.pool.entry(target) else { return false };
+        match announcement {
+            Announcement::Detected(_) if entry.leaving => return false,
+            Announcement::Detected(_) => entry.watchers.push(key),
+            Announcement::Lost(_) => entry.watchers.retain(|&watcher| watcher != key),
+        }
+        true
+    }
+
+    /// The detectors that have announced a target.
+    pub fn observers_of(&self, target: NodeId) -> Vec<NodeId> {
+        let watchers = self
+            .sight_scene
+            .borrow_mut()
+            .finder
+            .pool
+            .entry(target)
+            .map(|entry| entry.watchers.clone());
+        watchers.into_iter().flatten().filter_map(|key| Some(self.detector(key)?.id())).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! Tells the game what a detector has found and lost.
+
+use super::detector::DetectorNode;
+use crate::class::{Instance, describe, instance_id, node_from};
+use crate::ffi::cached_name;
+use crate::world::WorldDimension;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::perception::sight::{Announcement, Tracker};
+
+/// Handlers that keep undoing each other get this many signals in a row; the rest wait an update.
+const MAX_SIGNALS_IN_A_ROW: usize = 4096;
+
+impl<D: WorldDimension> Instance<DetectorNode<D>> {
+    /// Emits what has changed. Called from one of its own handlers, it leaves that to the outer call,
+    /// so that every handler hears the same order.
+    pub fn announce(&self) {
+        if !std::mem::replace(&mut self.get_mut().is_announcing, true) {
+            self.emit_announcements();
+            self.get_mut().is_announcing = false;
+        }
+    }
+
+    pub fn emit_announcements(&self) {
+        for _ in 0..MAX_SIGNALS_IN_A_ROW {
+            let Some(announcement) = self.get_mut().tracker_mut(Tracker::next_announcement) else {
+                return;
+            };
+            let accepted = self
+                .get()
+                .handle
+                .as_ref()
+                .is_some_and(|handle| handle.space.record(handle.key, announcement));
+            match announcement {
+                Announcement::Detected(target) if accepted => {
+                    self.emit_about(cached_name!(c"target_detected"), target, None)
+                }
+                Announcement::Detected(target) => {
+                    self.get_mut().tracker_mut(|tracker| tracker.drop_target(target));
+                }
+                Announcement::Lost(target) => {
+                    self.emit_about(cached_name!(c"target_lost"), target, None)
+                }
+            }
+        }
+    }
+
+    /// Loses a target that is leaving the tree, while it is still a valid node.
+    pub fn lose_at_once(&self, target: NodeId) {
+        if self.get_mut().tracker_mut(|tracker| tracker.drop_target(target)) {
+            self.emit_about(cached_name!(c"target_lost"), target, Some("it left the tree"));
+        }
+    }
+
+    fn emit_about(&self, signal: &'static StringName, target: NodeId, reason: Option<&str>) {
+        let node = node_from::<D::Spatial>(target);
+        if self.get().settings.log_debug {
+            let reason = reason.map_or_else(|| self.explain_quietly(node.clone()), str::to_owned);
+            godot_print!(
+                "{}: {signal} {}: {reason}",
+                describe(instance_id(self.id())),
+                describe(instance_id(target))
+            );
+        }
+        self.emit(signal, &[node.to_variant()]);
+    }
+}

@@ -1,0 +1,100 @@
+//! What the nodes of one `World2D` or `World3D` share.
+
+use super::hearing::NoiseQueue;
+use super::root::WorldDimension;
+use crate::class::RowKey;
+use crate::scene::colliders::SceneMirror;
+use crate::scene::{Lights, Physics, Probes, ThreeD};
+use crate::world::movers::CrowdTick;
+use crate::world::sight::{Acceleration, SightScene};
+use godot::prelude::*;
+use prowl_core::crowd::Crowd;
+use prowl_core::nav::world::NavWorld;
+use prowl_core::perception::Hearing;
+use prowl_core::perception::sight::Sight;
+use std::cell::{OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+/// A node's place in one of core's tables. It keeps the space alive.
+pub struct Handle<D: WorldDimension, K> {
+    pub space: Rc<Space<D>>,
+    pub key: K,
+}
+
+pub struct Space<D: WorldDimension> {
+    pub rid: Rid,
+    pub nav: RefCell<NavWorld>,
+    pub crowd: RefCell<Crowd>,
+    pub sight: RefCell<Sight>,
+    pub hearing: RefCell<Hearing>,
+
+    /// For all queries but sight's, which can be made in the middle of those.
+    pub physics: RefCell<Physics<D>>,
+    pub sight_scene: RefCell<SightScene<D>>,
+    pub noises: NoiseQueue,
+    pub crowd_tick: RefCell<CrowdTick>,
+    /// The rows of its concealment volumes.
+    pub concealments: RefCell<Vec<RowKey>>,
+    /// Each of these two lasts while a node that needs it holds it.
+    pub acceleration: RefCell<Weak<Acceleration>>,
+    colliders: RefCell<Weak<SceneMirror>>,
+    lights: OnceCell<Lights<D>>,
+    probes: OnceCell<RefCell<Probes>>,
+    tree: Gd<SceneTree>,
+}
+
+impl<D: WorldDimension> Space<D> {
+    pub(super) fn new(rid: Rid, tree: Gd<SceneTree>) -> Rc<Self> {
+        Rc::new_cyclic(|this| Self {
+            rid,
+            nav: RefCell::default(),
+            crowd: RefCell::default(),
+            sight: RefCell::default(),
+            hearing: RefCell::new(Hearing::new(D::METRE, D::RAY_MARGIN)),
+            physics: RefCell::new(Physics::new(rid)),
+            sight_scene: RefCell::new(SightScene::new(this.clone(), rid, tree.clone())),
+            noises: NoiseQueue::default(),
+            crowd_tick: RefCell::default(),
+            concealments: RefCell::default(),
+            acceleration: RefCell::default(),
+            colliders: RefCell::default(),
+            lights: OnceCell::new(),
+            probes: OnceCell::new(),
+            tree,
+        })
+    }
+
+    pub fn lights(&self) -> &Lights<D> {
+        self.lights.get_or_init(|| Lights::new(self.rid, &self.tree))
+    }
+
+    pub(super) fn sense(&self, delta: f64) {
+        self.step_sight(delta);
+        self.deliver_noises();
+    }
+}
+
+impl Space<ThreeD> {
+    pub fn probes(&self) -> &RefCell<Probes> {
+        self.probes.get_or_init(|| RefCell::new(Probes::new(self.rid)))
+    }
+
+    /// A new mirror fills on the next tick.
+    pub fn colliders(&self) -> Rc<SceneMirror> {
+        held_or_new(&self.colliders, || SceneMirror::new(self.rid, &self.tree))
+    }
+
+    pub(super) fn keep_up_colliders(&self, delta: f64) {
+        let colliders = self.colliders.borrow().upgrade();
+        colliders.inspect(|colliders| colliders.tick(delta));
+    }
+}
+
+pub fn held_or_new<T>(slot: &RefCell<Weak<T>>, make: impl FnOnce() -> T) -> Rc<T> {
+    let held = slot.borrow().upgrade();
+    held.unwrap_or_else(|| {
+        let made = Rc::new(make());
+        slot.replace(Rc::downgrade(&made));
+        made
+    })
+}

@@ -1,0 +1,78 @@
+//! Steps each squad with its members' alerts, and delivers its alarms.
+
+use super::alerts::AlertNode;
+use super::root::{World, world};
+use crate::class::{RowKey, Rows, WatchedList, node_from};
+use crate::scene::{Geometry, ThreeD, TwoD};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::{Alarm, Member, Squad, SquadScene, SquadSettings};
+use prowl_core::glam::Vec3;
+
+pub struct SquadProperties {
+    pub members: WatchedList<Node>,
+    pub share_radius: f64,
+    pub share_delay: f64,
+}
+
+impl Default for SquadProperties {
+    fn default() -> Self {
+        let SquadSettings { share_radius, share_delay } = SquadSettings::default();
+        Self { members: WatchedList::default(), share_radius, share_delay }
+    }
+}
+
+#[derive(Default)]
+pub struct SquadNode {
+    pub settings: SquadProperties,
+    pub squad: Squad,
+}
+
+/// A squad's characters that have an alert system.
+pub struct Roster<'a>(Vec<(NodeId, &'a AlertNode)>);
+
+impl<'a> Roster<'a> {
+    pub fn of(settings: &SquadProperties, alerts: &'a Rows<AlertNode>) -> Self {
+        let with_alert = |&member: &NodeId| Some((member, &alerts[alert_on(member)?].state));
+        Self(settings.members.ids().iter().filter_map(with_alert).collect())
+    }
+
+    pub fn members(&self) -> Vec<Member<'a>> {
+        self.0.iter().map(|&(member, state)| (member, &state.alert)).collect()
+    }
+}
+
+impl SquadScene for Roster<'_> {
+    fn position_of(&self, member: NodeId) -> Option<Vec3> {
+        let in_3d = node_from(member).map(|node| ThreeD::position(&node));
+        in_3d.or_else(|| node_from(member).map(|node| TwoD::position(&node)))
+    }
+
+    fn is_watched(&self, point: Vec3) -> bool {
+        self.0.iter().any(|(_, alert)| alert.can_see(point))
+    }
+}
+
+/// The alert system that is a child of a character.
+pub fn alert_on(member: NodeId) -> Option<RowKey> {
+    world().alerts.children_of(member).first().copied()
+}
+
+impl World {
+    pub(super) fn step_squads(&self, delta: f64) {
+        let mut alarms = Vec::new();
+        for row in self.squads.rows_mut().values_mut().filter(|row| row.is_running) {
+            let (SquadNode { settings, squad }, alerts) = (&mut row.state, self.alerts.rows());
+            let roster = Roster::of(settings, &alerts);
+            let settings = SquadSettings {
+                share_radius: settings.share_radius,
+                share_delay: settings.share_delay,
+            };
+            alarms.append(&mut squad.step(settings, &roster.members(), &roster, delta));
+        }
+        for Alarm { listener, memory } in alarms {
+            let node = alert_on(listener).and_then(|key| self.alerts.node(key));
+            node.inspect(|node| node.change(|alert| alert.be_told(memory)));
+        }
+    }
+}
