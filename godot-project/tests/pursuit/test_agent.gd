@@ -85,6 +85,7 @@ func test_each_event_has_its_reason_and_nothing_else_searches():
 
 
 func test_a_small_node_cap_gets_through_a_maze():
+	ProwlServer.deterministic = true
 	flat()
 	for row in 7:
 		var shift = 3 if row % 2 else -3
@@ -96,8 +97,7 @@ func test_a_small_node_cap_gets_through_a_maze():
 		func(_reason): visited.append(agent.get_current_path().visited_nodes)
 	)
 	var shortest = map.find_path(at(0, 17), at(0, -17)).length / SPEED
-	# It takes about 5 times as long, by the order in which the tiles were baked.
-	await arrives(agent, shortest * 10)
+	await arrives(agent, shortest * 1.1)
 	same([visited.max(), heard(agent, "target_unreachable")], [6, []])
 	check(
 		heard(agent).slice(1).all(func(reason): return reason == PursuitAgent.SEARCH_LIMIT),
@@ -223,3 +223,49 @@ func test_two_flankers_pass_a_building_on_opposite_sides():
 	flanks[0].stop()
 	await arrives(agents[0])
 	near(place_of(agents[0]), at(-9, -20), 1.05)
+
+
+func test_a_handler_sees_all_agents_moved_and_may_redirect_or_free_the_others():
+	flat()
+	await bake()
+	var agents = [-6, 0, 6].map(func(x): return pursuer(at(x, 0), {target_position = at(x, 5)}))
+	var arrivals = agents.map(func(agent): return record(agent.target_reached))
+	var had_arrived = []
+	agents[0].target_reached.connect(
+		func():
+			had_arrived.append_array(agents.map(func(agent): return agent.is_target_reached()))
+			agents[1].target_position = at(0, -15)
+			agents[2].get_parent().free()
+	)
+	await arrives(agents[0])
+	same([had_arrived, arrivals], [[true, true, true], [[true], [], []]])
+	await arrives(agents[1])
+	same(arrivals[1], [true])
+
+
+func test_a_profile_is_loaded_copied_and_changed_on_other_threads_while_in_use():
+	flat()
+	terrain(Vector3.ZERO, Vector3(8, 4, 8), {kind = &"mud"})
+	await bake()
+	var profile = PursuitProfile.new()
+	profile.travel_costs = {mud = INF}
+	var path = OS.get_user_data_dir().path_join("profile_%d.tres" % OS.get_process_id())
+	ResourceSaver.save(profile, path)
+	var cost = map.find_path(at(0, 10), at(0, -10), profile).cost
+	var make = func():
+		var made = []
+		for index in 100:
+			profile.allowed_links = index % 32
+			made += [profile.duplicate(true), ResourceLoader.load(path, "", 0)]
+		return made
+	var threads = [Thread.new(), Thread.new()]
+	for thread in threads:
+		thread.start(make)
+	var costs = {}
+	while threads.any(func(thread): return thread.is_alive()):
+		costs[map.find_path(at(0, 10), at(0, -10), profile).cost] = true
+	for copy in threads[0].wait_to_finish() + threads[1].wait_to_finish():
+		costs[map.find_path(at(0, 10), at(0, -10), copy).cost] = true
+	DirAccess.remove_absolute(path)
+	same(costs.keys(), [cost])
+	check(cost > 21, cost)

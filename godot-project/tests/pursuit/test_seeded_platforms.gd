@@ -51,6 +51,7 @@ func _is_in_a_collider(agent, query):
 
 
 func test_platforms():
+	ProwlServer.deterministic = true
 	var query = PhysicsShapeQueryParameters3D.new()
 	query.shape = CapsuleShape3D.new()
 	query.shape.radius = 0.3
@@ -98,5 +99,5 @@ func test_platforms():
 		for node in actors.get_children() + [map, level]:
 			node.free()
 	print(tally)
-	check(tally.reached >= tally.places * 0.99 and tally.links > tally.places, tally)
+	check(tally.reached == tally.places and tally.links > tally.places, tally)
 	same([tally.in_colliders, tally.drops_upward], [0, 0])

@@ -41,6 +41,8 @@ func _run_test(script, method, variant):
 	get_tree().paused = false
 	Engine.time_scale = 1.0
 	Engine.physics_ticks_per_second = 60
+	ProwlServer.deterministic = false
+	ProwlServer.random_seed = 0
 	await get_tree().physics_frame
 	test.free()
 	printerr("@took %d ms" % (Time.get_ticks_msec() - started))

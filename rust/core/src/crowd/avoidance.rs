@@ -96,12 +96,18 @@ impl Avoidance {
             return wanted;
         }
         let time_step = delta.max(0.1);
-        // Relative, for precision. The library would roll its own dice for a body that is met exactly
-        // in one time step, so the seed sets such a body aside.
+        // Another is taken to be where this tick will leave it, or nobody would follow into the room
+        // that it makes. Relative, for precision.
+        let gap_to = |other: &Body| (other.feet - own.feet).xz() + other.velocity * delta;
+        // The library would roll its own dice for a body that is met exactly in one time step, so the
+        // seed sets such a body aside.
         let offset_of = |body: &Body| {
-            let gap = (body.feet - own.feet).xz();
+            if std::ptr::eq(body, own) {
+                return Vec2::ZERO;
+            }
+            let gap = gap_to(body);
             let is_dead_centre = (gap - (own.velocity - body.velocity) * time_step).length() < 1e-4;
-            if (is_dead_centre || gap == Vec2::ZERO) && !std::ptr::eq(body, own) {
+            if is_dead_centre || gap == Vec2::ZERO {
                 let mut random = Random::with_seed(self.seed ^ u64::from(number) << 32);
                 return gap + Vec2::from_angle(random.f32() * std::f32::consts::TAU) * 0.01;
             }
@@ -147,8 +153,8 @@ impl Avoidance {
         // In a crush no velocity is safe. The engine's bodies would stop dead on touching, so the step
         // is slid round the others here.
         let step = near.iter().rev().fold(velocity * delta, |step, (_, other)| {
-            let gap = (other.feet - own.feet).xz();
-            let least = (2.0 * radius * CONTACT).min(gap.length() + 0.1 * speed * delta);
+            let (gap, apart) = (gap_to(other), other.feet.xz().distance(own.feet.xz()));
+            let least = (2.0 * radius * CONTACT).min(apart + 0.1 * speed * delta);
             if step.distance(gap) < least {
                 gap + (step - gap).normalize_or(Vec2::X) * least
             } else {

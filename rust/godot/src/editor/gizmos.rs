@@ -17,7 +17,7 @@ type Gizmo = Option<Gd<EditorNode3DGizmo>>;
 pub struct ProwlGizmos {
     history: Option<Gd<EditorUndoRedoManager>>,
     drag: Option<Drag>,
-    /// Those that have a material.
+    /// The colours that have a material.
     colors: Vec<Color>,
     base: Base<EditorNode3DGizmoPlugin>,
 }

@@ -154,7 +154,7 @@ pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
     result
 }
 
-/// Those of these cells that hold an item, each with its item.
+/// The given cells that hold an item, each with its item.
 pub fn filled_cells(
     map: &Gd<godot::classes::GridMap>,
     cells: impl Iterator<Item = Vector3i>,

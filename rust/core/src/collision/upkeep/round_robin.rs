@@ -15,7 +15,7 @@ struct Member {
 }
 
 pub struct RoundRobin<K> {
-    /// Those before `next` have had their turn in this round.
+    /// The keys before `next` have had their turn in this round.
     order: Vec<K>,
     members: FxHashMap<K, Member>,
     next: usize,

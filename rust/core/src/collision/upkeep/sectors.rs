@@ -41,7 +41,7 @@ impl Sector {
         others.iter().fold(first, |all, view| all.merged(view))
     }
 
-    /// Those from above come first.
+    /// The views from above come first.
     pub fn views(self) -> [View; 4] {
         [0, 1, 2, 3].map(|side| View { sector: self, side })
     }

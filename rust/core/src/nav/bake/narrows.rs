@@ -81,7 +81,7 @@ impl Ground<'_> {
     }
 
     /// Whether these cells lead from somewhere to somewhere else, which the corner of a room does not.
-    /// Those that cross the tile's side are given the benefit of the doubt.
+    /// Cells that cross the tile's side are given the benefit of the doubt.
     fn is_a_way(&self, cells: &Cells, areas: &[u8]) -> bool {
         let outside = cells.iter().filter(|&&cell| (self.is_outside)(cell)).count();
         let mut shores =

@@ -89,7 +89,7 @@ impl ServerBody {
         self.batches.len()
     }
 
-    /// Those of one batch come first.
+    /// The colliders of the batch `first` come first.
     pub fn colliders<'a>(
         &'a self,
         first: usize,
