@@ -186,7 +186,7 @@ impl NavMesh {
             link: Some(id),
         }) as u32;
         let terrain = self.polygon(to.polygon.index).terrain;
-        self.polygons[from.polygon.index as usize].exits.push(Exit {
+        self.exits[from.polygon.index as usize].0.push(Exit {
             to: to.polygon.index,
             point: from.point,
             portal,
@@ -205,7 +205,7 @@ impl NavMesh {
         let entry = &mut self.links.entries[id];
         let Some((portal_id, start, end)) = entry.anchored.take() else { return };
         let (flags, portal) = (entry.link.flags, self.portals.remove(portal_id as usize));
-        self.polygons[portal.from as usize].exits.retain(|exit| exit.portal != portal_id);
+        self.exits[portal.from as usize].0.retain(|exit| exit.portal != portal_id);
         self.polygons[portal.to as usize].arriving_links.retain(|&other| other != portal_id);
         self.count_region_link(start, end, flags, None);
         for tile in [start.tile, end.tile].into_iter().filter(|_| forgetting) {

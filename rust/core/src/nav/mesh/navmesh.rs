@@ -2,7 +2,7 @@
 
 use super::coverage::Coverage;
 use super::link_table::LinkTable;
-use super::polygon::{Location, Polygon, PolygonRef, Portal, Tile};
+use super::polygon::{Exit, Exits, Location, Polygon, PolygonRef, Portal, Tile};
 use super::regions::{RegionRef, TileSummary};
 use super::settings::BakeSettings;
 use super::terrain::Terrains;
@@ -17,6 +17,8 @@ pub(in crate::nav) struct NavMesh {
     pub settings: BakeSettings,
     pub coverage: Coverage,
     pub(super) polygons: Slab<Polygon>,
+    /// By the polygons' numbers.
+    pub(super) exits: Vec<Exits>,
     pub(super) portals: Slab<Portal>,
     pub(super) tiles: OrderedMap<TileKey, Tile>,
     /// For baked tiles and for dropped ones.
@@ -92,6 +94,15 @@ impl NavMesh {
     /// For a number that was read from the graph since it last changed.
     pub fn polygon(&self, index: u32) -> &Polygon {
         &self.polygons[index as usize]
+    }
+
+    pub fn exits(&self, polygon: u32) -> &[Exit] {
+        &self.exits[polygon as usize].0
+    }
+
+    /// Starts loading exits that a search will soon read.
+    pub fn expect_exits(&self, polygon: u32) {
+        prefetch_index::prefetch_index(&self.exits, polygon as usize);
     }
 
     pub fn portal(&self, index: u32) -> &Portal {

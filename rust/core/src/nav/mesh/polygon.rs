@@ -53,8 +53,12 @@ pub(in crate::nav) struct Exit {
     pub flags: LinkFlags,
 }
 
+/// One polygon's. They are kept apart from it, in two cache lines, because a search reads nothing else.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Exits(pub SmallVec<[Exit; 4]>);
+
 pub(in crate::nav) struct Polygon {
-    pub exits: SmallVec<[Exit; 4]>,
     pub terrain: u16,
     pub region: u16,
     /// Tells it from earlier polygons in the same slot.

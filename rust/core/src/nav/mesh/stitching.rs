@@ -3,7 +3,7 @@
 use super::baked_tile::{Across, BakedTile};
 use super::link::{LinkFlags, LinkSource};
 use super::navmesh::NavMesh;
-use super::polygon::{BorderEdge, Exit, MIN_OVERLAP, Polygon, Portal, Tile};
+use super::polygon::{BorderEdge, Exit, Exits, MIN_OVERLAP, Polygon, Portal, Tile};
 use super::tile_key::TileKey;
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -42,8 +42,8 @@ impl NavMesh {
                 }
             }
             tile.polygons.push((polygon.outline.bounds(), id));
+            self.exits.resize_with(self.exits.len().max(id as usize + 1), Exits::default);
             self.polygons.insert(Polygon {
-                exits: SmallVec::new(),
                 terrain: summary.regions[polygon.region as usize].terrain,
                 region: polygon.region,
                 salt: self.revision,
@@ -89,12 +89,11 @@ impl NavMesh {
         let Some(tile) = self.tiles.swap_remove(&key) else { return };
         self.release_links_in(key, forgetting);
         for (_, id) in tile.polygons {
-            for exit in self.polygons.remove(id as usize).exits {
-                let beyond = self.portals.remove(exit.portal as usize).to;
-                if let Some(neighbour) =
-                    self.polygons.get_mut(beyond as usize).filter(|neighbour| neighbour.tile != key)
-                {
-                    neighbour.exits.retain(|back| back.portal != exit.twin);
+            self.polygons.remove(id as usize);
+            for exit in std::mem::take(&mut self.exits[id as usize].0) {
+                let beyond = self.portals.remove(exit.portal as usize).to as usize;
+                if self.polygons.get(beyond).is_some_and(|neighbour| neighbour.tile != key) {
+                    self.exits[beyond].0.retain(|back| back.portal != exit.twin);
                     self.portals.remove(exit.twin as usize);
                 }
             }
@@ -153,7 +152,7 @@ impl NavMesh {
         }) as u32;
         for (from, to, portal, twin) in [(a, b, there, back), (b, a, back, there)] {
             let terrain = self.polygon(to).terrain;
-            self.polygons[from as usize].exits.push(Exit {
+            self.exits[from as usize].0.push(Exit {
                 point,
                 portal,
                 to,

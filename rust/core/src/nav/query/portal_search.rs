@@ -26,21 +26,24 @@ pub(super) type LearnedEstimates = FxHashMap<u32, f32>;
 struct Passage {
     portal: u32,
     to: u32,
+    terrain: u16,
     arrival: Vec3,
 }
 
 impl Passage {
-    fn start(at: Location) -> Self {
-        Self { portal: NONE, to: at.polygon.index, arrival: at.point }
+    fn start(mesh: MeshQuery, at: Location) -> Self {
+        let to = at.polygon.index;
+        Self { portal: NONE, to, terrain: mesh.polygon(to).terrain, arrival: at.point }
     }
 
     fn through(mesh: MeshQuery, exit: &Exit) -> Self {
         let arrival = if exit.twin == NONE { mesh.portal(exit.portal).arrival } else { exit.point };
-        Self { portal: exit.portal, to: exit.to, arrival }
+        Self { portal: exit.portal, to: exit.to, terrain: exit.terrain, arrival }
     }
 }
 
 /// From a point in a polygon of `terrain` to the far end of one of its exits.
+#[inline]
 fn cost_through(mesh: MeshQuery, costs: &Costs, terrain: u16, point: Vec3, exit: &Exit) -> f32 {
     let walk =
         point.distance(exit.point) * costs.travel(terrain) + costs.entry(terrain, exit.terrain);
@@ -68,6 +71,7 @@ pub(super) struct Trip<'a> {
 }
 
 impl Trip<'_> {
+    #[inline(always)]
     fn cost_through(&self, terrain: u16, point: Vec3, exit: &Exit) -> f32 {
         let cost = cost_through(self.mesh, self.costs, terrain, point, exit);
         let is_astray = self.side != 0.0
@@ -98,15 +102,17 @@ impl Problem for Forward<'_> {
 
     #[inline]
     fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
-        let (trip, polygon) = (&self.trip, self.trip.mesh.polygon(from.entry.to));
+        let trip = &self.trip;
         let may_enter =
             |to| self.within.is_none_or(|within| within.contains(&trip.mesh.graph.region_of(to)));
-        for exit in &polygon.exits {
+        for exit in trip.mesh.graph.exits(from.entry.to) {
             let node = edge_node(exit);
             if !search.is_settled(node) && may_enter(exit.to) {
-                let cost = from.cost + trip.cost_through(polygon.terrain, from.entry.arrival, exit);
+                let cost =
+                    from.cost + trip.cost_through(from.entry.terrain, from.entry.arrival, exit);
                 let entry = Passage::through(trip.mesh, exit);
                 search.offer(from.node, Visit { node, cost, entry }, || {
+                    trip.mesh.graph.expect_exits(exit.to);
                     let learned = self.learned.and_then(|learned| learned.get(&node).copied());
                     learned.unwrap_or_else(|| trip.estimate(entry.arrival, trip.goal.point))
                 });
@@ -128,10 +134,9 @@ impl Problem for Outward<'_> {
     type Entry = Passage;
 
     fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
-        let polygon = self.mesh.polygon(from.entry.to);
-        for exit in &polygon.exits {
+        for exit in self.mesh.graph.exits(from.entry.to) {
             let cost = from.cost
-                + cost_through(self.mesh, self.costs, polygon.terrain, from.entry.arrival, exit);
+                + cost_through(self.mesh, self.costs, from.entry.terrain, from.entry.arrival, exit);
             let entry = Passage::through(self.mesh, exit);
             search.offer(from.node, Visit { node: edge_node(exit), cost, entry }, || 0.0);
         }
@@ -150,9 +155,11 @@ struct Half<'a> {
 impl Half<'_> {
     /// Each half estimates with half the difference of the distances to the two ends, which keeps
     /// them consistent with each other.
+    #[inline(always)]
     fn offer(&mut self, search: &mut Search<Passage>, parent: u32, cost: f32, entry: Passage) {
         let (trip, node) = (self.trip, entry.portal);
         search.offer(parent, Visit { node, cost, entry }, || {
+            trip.mesh.graph.expect_exits(entry.to);
             let [ahead, behind] =
                 [trip.goal, trip.start].map(|end| trip.estimate(entry.arrival, end.point));
             let gain = if self.is_backward { behind - ahead } else { ahead - behind };
@@ -168,11 +175,20 @@ impl Half<'_> {
 /// The portals that lead into a polygon.
 fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = Passage> {
     let polygon = mesh.polygon(to);
-    let edges =
-        polygon.exits.iter().filter(|exit| exit.twin != NONE).map(|exit| (exit.twin, exit.point));
+    let edges = mesh
+        .graph
+        .exits(to)
+        .iter()
+        .filter(|exit| exit.twin != NONE)
+        .map(|exit| (exit.twin, exit.point));
     let links =
         polygon.arriving_links.iter().map(move |&portal| (portal, mesh.portal(portal).arrival));
-    edges.chain(links).map(move |(portal, arrival)| Passage { portal, to, arrival })
+    edges.chain(links).map(move |(portal, arrival)| Passage {
+        portal,
+        to,
+        terrain: polygon.terrain,
+        arrival,
+    })
 }
 
 impl Problem for Half<'_> {
@@ -181,11 +197,10 @@ impl Problem for Half<'_> {
     fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
         let (trip, mesh) = (self.trip, self.trip.mesh);
         if !self.is_backward {
-            let polygon = mesh.polygon(from.entry.to);
-            for exit in
-                polygon.exits.iter().filter(|exit| from.node == NONE || exit.twin != from.node)
-            {
-                let cost = from.cost + trip.cost_through(polygon.terrain, from.entry.arrival, exit);
+            let exits = mesh.graph.exits(from.entry.to).iter();
+            for exit in exits.filter(|exit| from.node == NONE || exit.twin != from.node) {
+                let cost =
+                    from.cost + trip.cost_through(from.entry.terrain, from.entry.arrival, exit);
                 self.offer(search, from.node, cost, Passage::through(mesh, exit));
             }
         } else if from.node == NONE {
@@ -194,10 +209,9 @@ impl Problem for Half<'_> {
             }
         } else {
             let behind = mesh.portal(from.node).from;
-            let polygon = mesh.polygon(behind);
-            for exit in polygon.exits.iter().filter(|exit| exit.portal == from.node) {
+            for exit in mesh.graph.exits(behind).iter().filter(|exit| exit.portal == from.node) {
                 for entry in entrances(mesh, behind).filter(|entry| entry.portal != exit.twin) {
-                    let cost = from.cost + trip.cost_through(polygon.terrain, entry.arrival, exit);
+                    let cost = from.cost + trip.cost_through(entry.terrain, entry.arrival, exit);
                     self.offer(search, from.node, cost, entry);
                 }
             }
@@ -237,7 +251,7 @@ impl PortalSearch {
             learned: learned.as_deref().filter(|all| !all.is_empty()),
         };
         let limits = Limits { max_nodes: trip.max_nodes, max_cost: None };
-        let outcome = self.forward.run(problem, Passage::start(trip.start), limits);
+        let outcome = self.forward.run(problem, Passage::start(trip.mesh, trip.start), limits);
         if let (Outcome::OutOfNodes { key, .. }, Some(learned)) = (outcome, learned) {
             learned.extend(self.forward.settled().map(|visit| (visit.node, key - visit.cost)));
         }
@@ -253,7 +267,8 @@ impl PortalSearch {
             if is_beside { trip.last_stretch(trip.start.point) } else { f32::INFINITY },
             NONE,
         );
-        let begin = |at: Location| Visit { node: NONE, cost: 0.0, entry: Passage::start(at) };
+        let begin =
+            |at: Location| Visit { node: NONE, cost: 0.0, entry: Passage::start(trip.mesh, at) };
         forward.restart();
         backward.restart();
         Half { trip, is_backward: true, other: forward, meeting }
@@ -302,7 +317,7 @@ impl PortalSearch {
         from: Location,
         limits: Limits,
     ) -> Vec<(Location, f32)> {
-        self.forward.run(&mut Outward { mesh, costs }, Passage::start(from), limits);
+        self.forward.run(&mut Outward { mesh, costs }, Passage::start(mesh, from), limits);
         self.expanded = self.forward.settled().len();
         let reached = |Visit { cost, entry, .. }: Visit<Passage>| {
             (mesh.graph.location(entry.to, entry.arrival), cost)

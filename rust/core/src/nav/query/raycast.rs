@@ -21,8 +21,8 @@ impl MeshQuery<'_> {
         let mut polygon = from.polygon.index;
         // A line cannot meet more polygons than there are.
         for _ in 0..self.polygon_count() {
-            let here = self.polygon(polygon);
-            let crossing = here.exits.iter().filter(|exit| exit.twin != NONE).find_map(|exit| {
+            let mut edges = self.graph.exits(polygon).iter().filter(|exit| exit.twin != NONE);
+            let crossing = edges.find_map(|exit| {
                 let portal = self.portal(exit.portal);
                 let (left, right) = (
                     turn(travel, portal.left - from.point),
@@ -42,7 +42,8 @@ impl MeshQuery<'_> {
                 }
                 Some(_) => return Some(polygon),
                 None => {
-                    return (flat_distance(here.outline.nearest_flat(to), to) < 1e-3)
+                    return (flat_distance(self.polygon(polygon).outline.nearest_flat(to), to)
+                        < 1e-3)
                         .then_some(polygon);
                 }
             }

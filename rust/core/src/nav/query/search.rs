@@ -52,14 +52,15 @@ pub(super) enum Outcome {
 struct Label {
     /// The search's stamp while the node is open, and one more once it is settled.
     stamp: u32,
-    cost: f32,
+    /// Its place in the trail.
+    place: u32,
 }
 
 /// It keeps its memory. Stamps spare clearing that, so a short search costs the same in any world.
 pub(super) struct Search<E> {
     labels: Vec<Label>,
-    /// For each labelled node, its parent and how it was entered. Labels are read far more often.
-    trail: Vec<(u32, E)>,
+    /// Each labelled node after its parent. It is packed, so that it stays in the cache.
+    trail: Vec<(u32, Visit<E>)>,
     /// The bits of a non-negative key, then the node.
     open: BinaryHeap<Reverse<u64>>,
     settled: Vec<u32>,
@@ -85,6 +86,7 @@ impl<E: Copy> Search<E> {
         }
         self.stamp += 2;
         self.open.clear();
+        self.trail.clear();
         self.settled.clear();
     }
 
@@ -123,34 +125,34 @@ impl<E: Copy> Search<E> {
     }
 
     /// Takes a way to a node if it is the cheapest so far.
-    #[inline]
-    pub fn offer(
-        &mut self,
-        parent: u32,
-        Visit { node, cost, entry }: Visit<E>,
-        estimate: impl FnOnce() -> f32,
-    ) {
-        if cost < self.cost_of(node) && !self.is_settled(node) {
-            if node as usize >= self.labels.len() {
-                self.grow(node, entry);
-            }
-            self.labels[node as usize] = Label { stamp: self.stamp, cost };
-            self.trail[node as usize] = (parent, entry);
-            let key = cost + estimate().max(0.0);
-            self.open.push(Reverse(u64::from(key.to_bits()) << 32 | u64::from(node)));
+    #[inline(always)]
+    pub fn offer(&mut self, parent: u32, visit: Visit<E>, estimate: impl FnOnce() -> f32) {
+        let Visit { node, cost, .. } = visit;
+        if node as usize >= self.labels.len() {
+            self.labels.resize(node as usize + 1, Label::default());
         }
+        let label = &mut self.labels[node as usize];
+        if label.stamp < self.stamp && cost < f32::INFINITY {
+            *label = Label { stamp: self.stamp, place: self.trail.len() as u32 };
+            self.trail.push((parent, visit));
+        } else if label.stamp == self.stamp && cost < self.trail[label.place as usize].1.cost {
+            self.trail[label.place as usize] = (parent, visit);
+        } else {
+            return;
+        }
+        let key = cost + estimate().max(0.0);
+        self.open.push(Reverse(u64::from(key.to_bits()) << 32 | u64::from(node)));
     }
 
-    #[cold]
-    fn grow(&mut self, node: u32, filler: E) {
-        self.labels.resize(node as usize + 1, Label::default());
-        self.trail.resize(node as usize + 1, (NONE, filler));
+    #[inline]
+    fn find(&self, node: u32) -> Option<&(u32, Visit<E>)> {
+        let label = self.labels.get(node as usize).filter(|label| label.stamp >= self.stamp)?;
+        self.trail.get(label.place as usize)
     }
 
     /// Infinite for a node that has not been offered.
     pub fn cost_of(&self, node: u32) -> f32 {
-        let label = self.labels.get(node as usize).filter(|label| label.stamp >= self.stamp);
-        label.map_or(f32::INFINITY, |label| label.cost)
+        self.find(node).map_or(f32::INFINITY, |(_, visit)| visit.cost)
     }
 
     pub fn is_settled(&self, node: u32) -> bool {
@@ -158,6 +160,7 @@ impl<E: Copy> Search<E> {
     }
 
     /// The open node with the least key, after that key.
+    #[inline]
     pub fn peek(&mut self) -> Option<(f32, u32)> {
         loop {
             let Reverse(entry) = *self.open.peek()?;
@@ -169,6 +172,7 @@ impl<E: Copy> Search<E> {
     }
 
     /// Settles the node that `peek` gave.
+    #[inline(always)]
     fn settle(&mut self, node: u32) -> Visit<E> {
         self.open.pop();
         self.labels[node as usize].stamp += 1;
@@ -176,8 +180,9 @@ impl<E: Copy> Search<E> {
         self.visit(node)
     }
 
+    #[inline]
     fn visit(&self, node: u32) -> Visit<E> {
-        Visit { node, cost: self.labels[node as usize].cost, entry: self.trail[node as usize].1 }
+        self.trail[self.labels[node as usize].place as usize].1
     }
 
     pub fn open_count(&self) -> usize {
@@ -191,7 +196,7 @@ impl<E: Copy> Search<E> {
 
     /// The entries from a node back to the start, which is left out.
     pub fn trail_from(&self, node: u32) -> impl Iterator<Item = E> {
-        let at = |node: u32| self.trail.get(node as usize);
-        std::iter::successors(at(node), move |(parent, _)| at(*parent)).map(|&(_, entry)| entry)
+        let ancestry = std::iter::successors(self.find(node), |(parent, _)| self.find(*parent));
+        ancestry.map(|(_, visit)| visit.entry)
     }
 }
