@@ -66,6 +66,10 @@ impl<B: Behaviour> Table<B> {
         self.index.borrow().by_parent.get(&parent).cloned().unwrap_or_default()
     }
 
+    pub fn newest_child_of(&self, parent: NodeId) -> Option<RowKey> {
+        self.index.borrow().by_parent.get(&parent)?.last().copied()
+    }
+
     pub(super) fn insert(&self, node: Shared<B>, state: B) -> RowKey {
         let parent = node
             .as_node()

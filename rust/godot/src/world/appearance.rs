@@ -79,7 +79,7 @@ impl Instance<AppearanceNode> {
 /// A node can have several, if only while a new one replaces an old one.
 fn appearance_of(node: NodeId) -> Option<Shared<AppearanceNode>> {
     let appearances = &world().appearances;
-    appearances.node(*appearances.children_of(node).last()?)
+    appearances.node(appearances.newest_child_of(node)?)
 }
 
 /// 0 for no team.

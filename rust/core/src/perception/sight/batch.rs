@@ -93,6 +93,10 @@ impl SightBatch {
 
     /// Adds a line if some sample point of `target` is in view. Returns whether it did.
     pub fn add(&mut self, viewer: &Viewer, tracker: &Tracker, target: &Target) -> bool {
+        let Viewer { cone, eye, offsets, .. } = viewer;
+        if offsets.is_empty() && !cone.may_meet(eye, target.position(), target.radius()) {
+            return false;
+        }
         let (detected, last_visible) = tracker.hints(target.id());
         let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
         let mut index = 0;

@@ -79,6 +79,17 @@ impl Cone {
         if detected { self.range.max(self.lose_range) } else { self.range }
     }
 
+    /// False only if all of a ball is off to the side, or behind.
+    #[inline]
+    pub fn may_meet(&self, eye: &Eye, center: Vec3, radius: f32) -> bool {
+        let (offset, radius) = (center - eye.position, radius * 1.01 + 1e-3);
+        let distance = offset.length();
+        let least = self.min_cosine * self.width_base(eye, offset, distance);
+        distance <= self.near_range + radius
+            || offset.dot(eye.forward) + radius * (1.0 + self.min_cosine.abs()) >= least
+    }
+
+    #[inline]
     pub fn contains(&self, eye: &Eye, point: Vec3, detected: bool) -> bool {
         let offset = point - eye.position;
         let distance = offset.length();
