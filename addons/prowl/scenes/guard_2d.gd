@@ -22,6 +22,7 @@ const MARKS: Array[String] = ["", "?", "!"]
 var mode := Mode.PATROL
 
 var _time := 0.0
+var _ticks := 0
 var _stop := 0
 var _goal := Vector2.INF
 var _speed := 0.0
@@ -41,6 +42,7 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	_time += delta
+	_ticks += 1
 	# The squad hands its target to every member, and one that cannot see it must not follow it.
 	if mode != Mode.CHASE:
 		_flank.stop()
@@ -115,7 +117,7 @@ func _search(delta: float) -> void:
 		_alert.reset()
 		_enter(Mode.GO_HOME)
 	elif _is_idle():
-		var asks := squad != null and Engine.get_physics_frames() % 30 == 0
+		var asks := squad != null and _ticks % 30 == 0
 		var place := squad.get_search_point_2d(self) if asks else Vector2.INF
 		if _go_to(place, walk_speed):
 			rotate(2.0 * delta)

@@ -25,6 +25,7 @@ const STRIDE := 4.0
 var mode := Mode.PATROL
 
 var _time := 0.0
+var _ticks := 0
 var _stop := 0
 var _looked_at := Vector3.INF
 var _passed := Vector3.ZERO
@@ -43,6 +44,7 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	_time += delta
+	_ticks += 1
 	# The squad hands its target to every member, and one that cannot see it must not follow it.
 	if mode != Mode.CHASE:
 		_flank.stop()
@@ -124,7 +126,7 @@ func _search(delta: float) -> void:
 		_alert.reset()
 		_enter(Mode.GO_HOME)
 	elif _is_idle():
-		var asks := squad != null and Engine.get_physics_frames() % 30 == 0
+		var asks := squad != null and _ticks % 30 == 0
 		var place := squad.get_search_point(self) if asks else Vector3.INF
 		if _go_to(place, walk_speed):
 			rotate_y(2.0 * delta)

@@ -84,3 +84,53 @@ func test_the_seed_decides_random_points_and_leaves_the_games_dice_alone():
 	check(points.call(0) != points.call(0), "without a seed it rolls the game's dice")
 	ProwlServer.deterministic = true
 	same(points.call(0), points.call(0))
+
+
+func test_the_length_of_a_pause_changes_nothing():
+	ProwlServer.deterministic = true
+	var ends = []
+	for pause in [0, 1, 7]:
+		var level = add(Node3D.new(), self, {process_mode = PROCESS_MODE_PAUSABLE})
+		block(Vector3(-20, -1, -20), Vector3(20, 0, 20), "StaticBody", level)
+		add(PursuitMap.new(), level)
+		var walker = add(Node3D.new(), level, {position = at(9, 0)})
+		add(PursuitAgent.new(), walker, {target_position = at(-15, 0)})
+		await ticks(40)
+		block(Vector3(-1, 0, -4), Vector3(0, 2, 5), "StaticBody", level)
+		get_tree().paused = pause > 0
+		await ticks(pause)
+		get_tree().paused = false
+		await ticks(120)
+		ends.append(walker.position)
+		level.free()
+	check(absf(ends[0].z) > 2, ends)
+	same(ends.slice(1), [ends[0], ends[0]])
+
+
+func test_another_world_and_an_old_detector_change_nothing():
+	ProwlServer.deterministic = true
+	var stories = []
+	for has_company in [false, true]:
+		if has_company:
+			guard({target_group = &"nobody"}).get_parent().position = at(500, 0)
+			var view = add(SubViewport.new(), self, {own_world_3d = true})
+			for index in 9:
+				block(Vector3.ZERO, Vector3.ONE, "StaticBody", view)
+			await ticks(3)
+		var level = add(Node3D.new())
+		var floors = range(70).map(
+			func(x): return block(Vector3(x, -1, 0), Vector3(x + 1, 0, 4), "StaticBody", level)
+		)
+		var story = []
+		var start = Engine.get_physics_frames()
+		var note = func(_what): story.append(Engine.get_physics_frames() - start)
+		add(PursuitMap.new(), level).tiles_changed.connect(note)
+		guard({update_interval = 0.2}, level).target_detected.connect(note)
+		player(0, 5, level)
+		await ticks(40)
+		floors[40].get_node("Shape").disabled = true
+		await ticks(60)
+		stories.append(story)
+		level.free()
+	check(stories[0].size() > 1, stories)
+	same(stories[1], stories[0])

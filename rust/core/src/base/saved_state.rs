@@ -90,6 +90,7 @@ impl Save {
 
     pub fn from_json(text: &str) -> Result<Self, LoadError> {
         #[derive(Deserialize)]
+        #[serde(expecting = "an object that has a version")]
         struct Header {
             version: Number,
         }

@@ -7,7 +7,7 @@ use super::hearing::ListenerNode;
 use super::space::Space;
 use super::squads::SquadNode;
 use super::tasks::{Phase, Task, Tasks};
-use crate::class::{Behaviour, Instance, Table, in_editor, listed_ids};
+use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids};
 use crate::ffi::Subscription;
 use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tree_change};
 use crate::world::maps::MapNode;
@@ -129,8 +129,10 @@ impl World {
 
     /// It runs before any script's `_physics_process`. Each pass reads, steps, applies and then emits.
     fn tick(&self, delta: f64) {
-        self.three_d.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
-        self.step_maps(delta);
+        if !self.is_standing_still() {
+            self.three_d.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
+            self.step_maps(delta);
+        }
         self.three_d.spaces().iter().for_each(|space| space.sense(delta));
         self.two_d.spaces().iter().for_each(|space| space.sense(delta));
         self.tasks.run(Phase::Probes, delta);
@@ -138,6 +140,18 @@ impl World {
         self.step_squads(delta);
         self.step_movers(delta);
         self.tasks.run(Phase::Drawing, delta);
+    }
+
+    /// A repeatable run does not follow the level during a pause, whose length would then matter.
+    fn is_standing_still(&self) -> bool {
+        let is_waiting =
+            |row: &mut Row<MapNode>| !row.is_running && row.state.with_map(|map| map.is_ready());
+        self.repeatability.get().is_deterministic
+            && !in_editor()
+            && self.three_d.spaces().iter().any(|space| space.is_paused())
+            && self.maps.rows_mut().values_mut().all(is_waiting)
+            && !self.agents.rows().values().any(|row| row.is_running)
+            && !self.three_d.detectors.rows().values().any(|row| row.is_running)
     }
 
     /// Whether to draw a node: by its own `show_debug`, by the server's, or as selected in the editor.

@@ -68,6 +68,10 @@ impl<D: WorldDimension> Space<D> {
         self.lights.get_or_init(|| Lights::new(self.rid, &self.tree))
     }
 
+    pub(super) fn is_paused(&self) -> bool {
+        self.tree.is_paused()
+    }
+
     pub(super) fn sense(&self, delta: f64) {
         self.step_sight(delta);
         self.deliver_noises();

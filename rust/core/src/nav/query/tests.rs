@@ -248,6 +248,6 @@ LinkKind::Drop => -2.4..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.4..0.75 };
                 prop_assert!(mirror.is_clear(body, Vec3::ZERO, Filter::ALL), "{:?} at {}", link, feet);
             }
         }
-        prop_assert!((0..mesh.polygon_count() as u32).flat_map(|index| mesh.graph.exits(index)).map(|exit| mesh.portal(exit.portal)).all(|portal| portal.link.is_none() || portal.toll >= portal.left.distance(portal.arrival) - 1e-4));
+        prop_assert!((0..mesh.polygon_count() as u32).flat_map(|index| mesh.exits(index)).map(|exit| mesh.portal(exit.portal)).all(|portal| portal.link.is_none() || portal.toll >= portal.left.distance(portal.arrival) - 1e-4));
     }
 }

@@ -90,7 +90,7 @@ pub struct Sight {
     /// Apart from the rest, because every tick reads them all.
     schedules: DenseSlotMap<DetectorKey, Schedule>,
     detectors: SecondaryMap<DetectorKey, Detector>,
-    /// How many have been added since there were none.
+    /// How many have been added in this tick, so that what came before does not set their turns.
     serial: u32,
     batch: SightBatch,
     lines: Vec<Range<usize>>,
@@ -99,11 +99,9 @@ pub struct Sight {
 impl Sight {
     /// It starts paused.
     pub fn add(&mut self, detector: Detector) -> DetectorKey {
-        let serial = if self.schedules.is_empty() { 0 } else { self.serial };
-        let key = self
-            .schedules
-            .insert(Schedule { timer: UpdateTimer::new(serial, 0.0), is_running: false });
-        self.serial = serial.wrapping_add(1);
+        let timer = UpdateTimer::new(self.serial, 0.0);
+        let key = self.schedules.insert(Schedule { timer, is_running: false });
+        self.serial = self.serial.wrapping_add(1);
         self.detectors.insert(key, detector);
         key
     }
@@ -119,6 +117,7 @@ impl Sight {
 
     /// Moves the clocks on by one tick, and gives the detectors that are due.
     pub fn advance(&mut self, delta: f64) -> impl Iterator<Item = DetectorKey> {
+        self.serial = 0;
         let running = self.schedules.iter_mut().filter(|(_, schedule)| schedule.is_running);
         running.filter_map(move |(key, schedule)| schedule.timer.advance(delta).then_some(key))
     }

@@ -6,10 +6,10 @@ use super::node_body::{AWAKE_TICKS, Entry, Kind};
 use super::scene_mirror::Inbox;
 use super::store::{Mirrored, Store, owner_for};
 use crate::class::{id_of, node_from};
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::{Geometry, Queries, ThreeD};
 use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D, SoftBody3D};
 use godot::prelude::*;
-use prowl_core::base::NodeId;
+use prowl_core::base::{NodeId, OrderedSet};
 use prowl_core::collision::Aabb;
 use prowl_core::collision::upkeep::AUDIT_PERIOD;
 use prowl_core::glam::Vec3;
@@ -30,6 +30,10 @@ pub struct NodeBodies {
     awake: Vec<NodeId>,
     audits: Vec<NodeId>,
     next_audit: usize,
+    /// The colliders of other worlds, which a viewport can bring into this one without notice. They
+    /// take their turns apart, so that they do not change when an edit here is found.
+    strangers: OrderedSet<NodeId>,
+    next_stranger: usize,
 }
 
 /// Notes a node that has entered or left the tree. A shape's coming or going changes its parent.
@@ -43,6 +47,12 @@ pub(super) fn note_node(inbox: &mut Inbox, node: &Gd<Node3D>, added: bool) {
     }
 }
 
+/// How many of `count` bodies are audited in one tick.
+fn audits_due(count: usize, delta: f64) -> usize {
+    let due = (count as f64 * delta / (AUDIT_PERIOD - delta).max(delta)).ceil() as usize;
+    due.max(MIN_AUDITS).min(count)
+}
+
 impl NodeBodies {
     pub fn new(space: Rid) -> Self {
         Self {
@@ -54,6 +64,8 @@ impl NodeBodies {
             awake: Vec::new(),
             audits: Vec::new(),
             next_audit: 0,
+            strangers: OrderedSet::default(),
+            next_stranger: 0,
         }
     }
 
@@ -97,12 +109,14 @@ impl NodeBodies {
                     }
                     (ground(), Kind::Csg { node, mesh: None })
                 },
-                node @ GridMap => {
-                    self.grids.push(id);
-                    (ground(), Kind::Grid(Box::new(Grid::new(node, ground()))))
-                },
+                node @ GridMap => (ground(), Kind::Grid(Box::new(Grid::new(node, ground())))),
                 _ => return,
             };
+            if ThreeD::space_of(&node) != self.space {
+                self.strangers.insert(id);
+                return;
+            }
+            self.grids.extend(matches!(kind, Kind::Grid(_)).then_some(id));
             let (mirrored, place_in_audits) = (Mirrored::of(owner), self.audits.len());
             let entry =
                 Entry { node, kind, mirrored, watcher: None, awake_for: 0, place_in_audits };
@@ -117,6 +131,7 @@ impl NodeBodies {
     }
 
     pub fn remove(&mut self, id: NodeId, store: &mut Store) {
+        self.strangers.swap_remove(&id);
         let Some(entry) = self.entries.remove(&id) else { return };
         if entry.awake_for > 0 {
             self.awake.retain(|&other| other != id);
@@ -219,10 +234,21 @@ impl NodeBodies {
         self.for_each_grid(|grid| grid.invalidate(region, store));
     }
 
+    fn audit_strangers(&mut self, delta: f64, store: &mut Store) {
+        for _ in 0..audits_due(self.strangers.len(), delta) {
+            self.next_stranger = (self.next_stranger + 1) % self.strangers.len();
+            let id = self.strangers[self.next_stranger];
+            let node = node_from::<Node3D>(id).filter(|node| node.is_inside_tree());
+            if node.is_none_or(|node| ThreeD::space_of(&node) == self.space) {
+                self.strangers.swap_remove(&id);
+                self.add(id, store);
+            }
+        }
+    }
+
     pub fn tick(&mut self, delta: f64, store: &mut Store) {
-        let due =
-            (self.audits.len() as f64 * delta / (AUDIT_PERIOD - delta).max(delta)).ceil() as usize;
-        for _ in 0..due.max(MIN_AUDITS).min(self.audits.len()) {
+        self.audit_strangers(delta, store);
+        for _ in 0..audits_due(self.audits.len(), delta) {
             self.next_audit = (self.next_audit + 1) % self.audits.len();
             let id = self.audits[self.next_audit];
             if !self.entries[&id].looks_unchanged(self.space, store) {
