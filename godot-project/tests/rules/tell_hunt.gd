@@ -1,5 +1,6 @@
 extends SceneTree
-## Plays a hunt with the project's own settings and prints its story. Arguments after `--`: WAY SEED.
+## Plays a hunt with the project's own settings and prints its story. Arguments after `--`: WAY
+## SEED.
 
 
 func _initialize():

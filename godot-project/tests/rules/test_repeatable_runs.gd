@@ -81,7 +81,8 @@ func test_the_seed_decides_random_points_and_leaves_the_games_dice_alone():
 	same(points.call(7), points.call(7))
 	check(points.call(7) != points.call(8))
 	same(randi(), roll)
-	check(points.call(0) != points.call(0), "without a seed it rolls the game's dice")
+	var first = points.call(0)
+	check(points.call(0) != first, "without a seed it rolls the game's dice")
 	ProwlServer.deterministic = true
 	same(points.call(0), points.call(0))
 
