@@ -113,7 +113,7 @@ func test_another_world_and_an_old_detector_change_nothing():
 	var stories = []
 	for has_company in [false, true]:
 		if has_company:
-			guard({target_group = &"nobody"}).get_parent().position = at(500, 0)
+			add(FovDetector.new(), self, {position = at(500, 0)})
 			var view = add(SubViewport.new(), self, {own_world_3d = true})
 			for index in 9:
 				block(Vector3.ZERO, Vector3.ONE, "StaticBody", view)

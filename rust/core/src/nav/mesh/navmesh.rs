@@ -101,8 +101,12 @@ impl NavMesh {
     }
 
     /// Starts loading exits that a search will soon read.
+    #[inline]
     pub fn expect_exits(&self, polygon: u32) {
-        prefetch_index::prefetch_index(&self.exits, polygon as usize);
+        let exits = self.exits.as_ptr().wrapping_add(polygon as usize).cast::<[u8; 64]>();
+        for line in 0..size_of::<Exits>() / 64 {
+            branches::prefetch_read_data::<_, 0>(exits.wrapping_add(line));
+        }
     }
 
     pub fn portal(&self, index: u32) -> &Portal {
