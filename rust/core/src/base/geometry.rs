@@ -1,6 +1,7 @@
 //! Vectors and segments, seen from above.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
 
 /// Positive if `b` points to the right of `a`, seen from above.
 pub fn turn(a: Vec3, b: Vec3) -> f32 {
@@ -29,4 +30,23 @@ pub fn crossing_on(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
 
 pub fn on_plane(vector: Vec2) -> Vec3 {
     Vec3::new(vector.x, 0.0, vector.y)
+}
+
+/// The corners of a convex polygon.
+pub type Corners = SmallVec<[Vec3; 8]>;
+
+/// The part of a convex polygon where `depth`, which is linear, is not negative.
+pub fn cut(corners: &[Vec3], depth: impl Fn(Vec3) -> f32) -> Corners {
+    let mut kept = Corners::new();
+    for (index, &a) in corners.iter().enumerate() {
+        let b = *corners.get(index + 1).unwrap_or(&corners[0]);
+        let (from, to) = (depth(a), depth(b));
+        if from >= 0.0 {
+            kept.push(a);
+        }
+        if from * to < 0.0 {
+            kept.push(a + (b - a) * (from / (from - to)));
+        }
+    }
+    kept
 }

@@ -8,7 +8,7 @@ mod rays;
 pub mod saved_state;
 
 pub use executor::{MAX_THREADS, Workers, available_threads, join_all, run_detached};
-pub use geometry::{crossing_on, flat_distance, nearest_on_segment, on_plane, turn};
+pub use geometry::{Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, turn};
 pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};
 pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};

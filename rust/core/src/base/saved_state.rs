@@ -51,6 +51,7 @@ records! {
         #[serde(skip_serializing_if = "Option::is_none")] alert: Option<Alert>,
         #[serde(skip_serializing_if = "Option::is_none")] squad: Option<Squad>,
         #[serde(skip_serializing_if = "Option::is_none")] mover: Option<Mover>,
+        #[serde(skip_serializing_if = "Option::is_none")] door: Option<Door>,
     }
     Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
     /// A target that is neither in sight nor detected is only remembered.
@@ -59,7 +60,10 @@ records! {
     Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
     Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, }
     Call { caller: String, wait: Number, memory: Option<Memory>, listeners: Vec<String>, }
-    Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, }
+    Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>, }
+    /// A generated link has no node.
+    Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }
+    Door { open: bool, locked: bool, found_shut: bool, }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

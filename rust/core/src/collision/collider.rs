@@ -19,12 +19,19 @@ pub struct Owner {
     pub layers: u32,
     /// Static or animatable: something that a navmesh is baked on.
     pub is_ground: bool,
+    /// The door, or the platform's body, that it is part of.
+    pub fixture: Option<NodeId>,
 }
 
 impl Owner {
     /// Static ground on these layers.
     pub fn ground(node: NodeId, layers: u32) -> Self {
-        Self { lineage: [node].into(), handle: 0, layers, is_ground: true }
+        Self { lineage: [node].into(), handle: 0, layers, is_ground: true, fixture: None }
+    }
+
+    /// Whether it is baked with the level.
+    pub fn is_level(&self) -> bool {
+        self.is_ground && self.fixture.is_none()
     }
 
     pub fn id(&self) -> NodeId {
@@ -105,6 +112,19 @@ impl Collider {
                 is_faithful,
             })
         })
+    }
+
+    /// The same as plain ground, in the space that `to_space` leads to.
+    pub fn as_ground_in(&self, to_space: Affine3A) -> Option<Self> {
+        let owner = Owner { fixture: None, ..self.owner.clone() };
+        Self::of_body(&owner, to_space * self.to_world, &[(self.shape.clone(), Affine3A::IDENTITY)])
+            .next()
+    }
+
+    /// Whether it is the same shape, in the same place to within `tolerance`.
+    pub fn is_like(&self, other: &Self, tolerance: f32) -> bool {
+        Arc::ptr_eq(&self.shape, &other.shape)
+            && self.to_world.abs_diff_eq(other.to_world, tolerance)
     }
 
     /// `None` if it is endless.

@@ -5,6 +5,7 @@ use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -30,14 +31,24 @@ pub struct GroundChange {
     /// `None` for an endless shape.
     pub bounds: Option<Aabb>,
     pub layers: u32,
-    /// It has been added, and not moved, changed or removed.
+    /// It has been added or has come from afar, and has not been nudged, changed or removed.
     pub is_new: bool,
 }
 
 impl GroundChange {
     pub fn of(collider: &Collider, is_new: bool) -> Option<Self> {
-        let Owner { layers, is_ground, .. } = collider.owner;
-        is_ground.then(|| Self { bounds: collider.bounds(), layers, is_new })
+        let Owner { layers, .. } = collider.owner;
+        collider.owner.is_level().then(|| Self { bounds: collider.bounds(), layers, is_new })
+    }
+
+    /// Whether some ground has gone from one place and come to another that is `offset` from it.
+    pub fn shows_move(changes: &[Self], offset: Vec3) -> bool {
+        changes.windows(2).any(|pair| match (pair[0].bounds, pair[1].bounds) {
+            (Some(old), Some(new)) => {
+                (new.center() - old.center()).distance(offset) < offset.length() / 100.0
+            }
+            (old, new) => old == new,
+        })
     }
 }
 
@@ -58,6 +69,7 @@ pub struct Mirror {
     tree: Bvh,
     /// Colliders without bounds, which every query meets.
     endless: Vec<u32>,
+    by_fixture: FxHashMap<NodeId, Vec<u32>>,
     workspace: BvhWorkspace,
     insertions: usize,
     /// Some mesh may still lack its own tree.
@@ -78,8 +90,9 @@ impl FromIterator<Collider> for Mirror {
 impl Mirror {
     pub fn insert(&mut self, collider: Collider) -> ColliderKey {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
-        let bounds = collider.bounds();
+        let (bounds, fixture) = (collider.bounds(), collider.owner.fixture);
         let index = self.colliders.insert(collider) as u32;
+        fixture.into_iter().for_each(|node| self.by_fixture.entry(node).or_default().push(index));
         match bounds {
             Some(bounds) => self.tree.insert(bounds, index),
             None => self.endless.push(index),
@@ -89,7 +102,15 @@ impl Mirror {
     }
 
     pub fn remove(&mut self, ColliderKey(index): ColliderKey) {
-        match self.colliders.remove(index as usize).bounds() {
+        let collider = self.colliders.remove(index as usize);
+        if let Some(fixture) = collider.owner.fixture {
+            let parts = self.by_fixture.entry(fixture).or_default();
+            parts.retain(|&other| other != index);
+            if parts.is_empty() {
+                self.by_fixture.remove(&fixture);
+            }
+        }
+        match collider.bounds() {
             Some(_) => self.tree.remove(index),
             None => self.endless.retain(|&other| other != index),
         }
@@ -97,7 +118,8 @@ impl Mirror {
 
     /// For a collider that has moved or changed. Cheaper than removing and inserting it.
     pub fn replace(&mut self, key: ColliderKey, collider: Collider) -> ColliderKey {
-        let (Some(_), Some(bounds)) = (self.get(key).bounds(), collider.bounds()) else {
+        let old = Some(self.get(key)).filter(|old| old.owner.fixture == collider.owner.fixture);
+        let (Some(_), Some(bounds)) = (old.and_then(Collider::bounds), collider.bounds()) else {
             self.remove(key);
             return self.insert(collider);
         };
@@ -144,7 +166,14 @@ impl Mirror {
         colliders.filter(|collider| collider.touches(region))
     }
 
-    /// The static and animatable colliders alone.
+    /// A door's leaf or a platform's body, as far as it is on these layers.
+    pub fn parts_of(&self, fixture: NodeId, mask: u32) -> impl Iterator<Item = &Collider> {
+        let parts = self.by_fixture.get(&fixture).into_iter().flatten();
+        let parts = parts.map(|&index| &self.colliders[index as usize]);
+        parts.filter(move |part| part.owner.is_ground && part.owner.layers & mask != 0)
+    }
+
+    /// The colliders that the level is baked from, alone.
     pub fn ground(&self) -> GroundOccluders<'_> {
         GroundOccluders(self)
     }
@@ -201,7 +230,7 @@ impl Occluders for GroundOccluders<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
         self.0
             .along(from, to, filter)
-            .filter(|collider| collider.owner.is_ground)
+            .filter(|collider| collider.owner.is_level())
             .find_map(|collider| collider.cast(from, to))
             .map(|hit| hit.collider)
     }

@@ -1,14 +1,41 @@
 //! What a crowd keeps of one agent from tick to tick.
 
-use super::corridor::Corridor;
+use super::boarding::Boarding;
+use super::claim::{Claim, Stage, Want};
+use super::corridor::{Corridor, RepathReason};
 use super::crossing::Crossing;
+use super::crowding::Detour;
 use super::order::Order;
+use super::right_of_way::RightOfWay;
 use super::sidestep::Sidestep;
-use crate::nav::world::MapKey;
+use super::verdict::Verdict;
+use super::voyage::Voyage;
+use crate::nav::query::PathStatus;
+use crate::nav::world::{MapKey, Place};
 use glam::Vec3;
 
 slotmap::new_key_type! {
     pub struct AgentKey;
+}
+
+/// What a game is told that an agent is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AgentStatus {
+    #[default]
+    Idle,
+    Waiting,
+    Moving,
+    Queued,
+    OnLink,
+    Arrived,
+    Unreachable,
+    Blocked,
+}
+
+impl AgentStatus {
+    pub fn is_verdict(self) -> bool {
+        matches!(self, Self::Arrived | Self::Unreachable | Self::Blocked)
+    }
 }
 
 #[derive(Default)]
@@ -21,47 +48,75 @@ pub(super) enum AgentState {
     /// It stands at its goal, and keeps its path in case that moves.
     Arrived,
     OnLink(Box<Crossing>),
+    /// It steps on or off a platform.
+    Boarding(Box<Boarding>),
 }
 
+#[derive(Default)]
 pub(super) struct Agent {
     pub map: MapKey,
+    /// Rises with each agent that joins.
+    pub serial: u32,
     pub state: AgentState,
     /// The last order that it worked on.
     pub order: Option<Order>,
     pub corridor: Corridor,
     pub sidestep: Sidestep,
+    pub detour: Detour,
+    pub way: RightOfWay,
+    pub verdict: Verdict,
+    /// These two are rare, and so kept out of the way.
+    pub voyage: Option<Box<Voyage>>,
+    pub claim: Option<Box<Claim>>,
+    /// Where it stood idle before it made room, and for how many more seconds it tries to go back.
+    pub post: Option<(Place, f32)>,
     pub next_position: Option<Vec3>,
+    /// In the space of its mesh.
+    pub last_feet: Vec3,
     pub ticks_waited: u32,
-    pub has_told_unreachable: bool,
 }
 
 impl Agent {
-    pub fn new(map: MapKey) -> Self {
-        Self {
-            map,
-            state: AgentState::Idle,
-            order: None,
-            corridor: Corridor::default(),
-            sidestep: Sidestep::default(),
-            next_position: None,
-            ticks_waited: 0,
-            has_told_unreachable: false,
-        }
-    }
-
     pub fn take_order(&mut self, order: Order) {
         match self.order.replace(order) {
             Some(last) if order.continues(&last) => {}
-            Some(last) if order.nudges(&last) => self.corridor.move_goal(),
-            _ => {
-                self.corridor.start_over();
-                (self.sidestep, self.has_told_unreachable) = (Sidestep::default(), false);
+            last => {
+                let is_complete = self.corridor.status() == PathStatus::Complete;
+                if !(is_complete && last.is_some_and(|last| order.nudges(&last))) {
+                    self.start_over(RepathReason::NewTarget);
+                    self.sidestep = Sidestep::default();
+                }
+                self.voyage.iter_mut().for_each(|voyage| voyage.forget_leg());
+                self.claim.iter_mut().for_each(|claim| claim.idle_time = 0.0);
+                (self.verdict, self.post) = (Verdict::default(), None);
             }
         }
         self.settle_state();
     }
 
-    /// For an agent that is not on a link.
+    pub fn drop_order(&mut self) {
+        (self.state, self.order, self.next_position, self.claim) =
+            (AgentState::Idle, None, None, None);
+    }
+
+    /// Forgets its way, and keeps its order.
+    pub fn start_over(&mut self, reason: RepathReason) {
+        self.corridor.start_over(reason);
+        self.detour = Detour::default();
+        self.verdict.lose_track();
+    }
+
+    /// The whole level has moved, and its mesh is being baked afresh.
+    pub fn shift(&mut self, by: Vec3) {
+        self.start_over(RepathReason::MeshChanged);
+        (self.voyage, self.claim, self.post) = (None, None, None);
+        match &mut self.state {
+            AgentState::OnLink(crossing) => crossing.shift(by),
+            _ => self.settle_state(),
+        }
+    }
+
+    /// For an agent that is neither on a link nor boarding.
     pub fn settle_state(&mut self) {
         self.state = match self.order {
             None => AgentState::Idle,
@@ -69,6 +124,18 @@ impl Agent {
             Some(order) if order.has_arrived => AgentState::Arrived,
             Some(_) => AgentState::Moving,
         };
+    }
+
+    pub fn finish_boarding(&mut self) {
+        if let AgentState::Boarding(boarding) = &self.state
+            && boarding.is_over
+        {
+            let came_by = (!boarding.has_turned_back).then_some(boarding.gangway);
+            self.voyage.iter_mut().for_each(|voyage| voyage.came_by = came_by.or(voyage.came_by));
+            self.claim = None;
+            self.start_over(RepathReason::SearchLimit);
+            self.settle_state();
+        }
     }
 
     /// Returns whether it was on one.
@@ -80,8 +147,41 @@ impl Agent {
             } else {
                 self.corridor.fall()
             }
+            self.claim = None;
+            self.verdict.lose_track();
             self.settle_state();
         }
         was_on_link
+    }
+
+    pub fn is_queued(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.is_held)
+    }
+
+    /// Whether it is on a platform in order to get off somewhere else.
+    fn is_riding(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| {
+            matches!(claim.want, Want::Gangway(gangway) if gangway.from.deck.is_some() && gangway.from.stop.is_some())
+        })
+    }
+
+    pub fn has_turn(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.stage != Stage::Waiting)
+    }
+
+    pub fn status(&self) -> AgentStatus {
+        match self.state {
+            AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,
+            AgentState::Idle => AgentStatus::Idle,
+            _ if self.verdict.is_unreachable => AgentStatus::Unreachable,
+            _ if self.verdict.is_blocked => AgentStatus::Blocked,
+            _ if self.verdict.is_on_the_spot => AgentStatus::Arrived,
+            _ if self.is_riding() => AgentStatus::OnLink,
+            _ if self.is_queued() => AgentStatus::Queued,
+            AgentState::Waiting => AgentStatus::Waiting,
+            _ if self.corridor.awaits_more() => AgentStatus::Waiting,
+            // Whoever moves it knows first whether it has arrived.
+            AgentState::Moving | AgentState::Arrived => AgentStatus::Moving,
+        }
     }
 }

@@ -1,10 +1,15 @@
 //! The agents of one world.
 
-use super::agent::{Agent, AgentKey, AgentState};
+use super::agent::{Agent, AgentKey, AgentState, AgentStatus};
 use super::avoidance::{Avoidance, Body};
-use super::passes::Walker;
-use crate::nav::query::{Costs, MeshQuery, Path};
-use crate::nav::world::MapKey;
+use super::crossing::{Crossing, LinkProgress};
+use super::doorways::Doorways;
+use super::obstacles::Obstacles;
+use super::rides::Rides;
+use super::walker::Walker;
+use crate::base::NodeId;
+use crate::nav::query::{Costs, MeshQuery, Path, PathStatus};
+use crate::nav::world::{MapKey, NavMap};
 use glam::Vec3;
 use slotmap::{DenseSlotMap, SecondaryMap};
 
@@ -15,20 +20,36 @@ pub struct Crowd {
     pub(super) agents: DenseSlotMap<AgentKey, Agent>,
     /// What agents see of each other.
     pub(super) bodies: SecondaryMap<AgentKey, Body>,
+    pub(super) obstacles: Obstacles,
+    pub(super) doorways: Doorways,
+    pub(super) rides: Rides,
     pub(super) avoidance: Avoidance,
     pub(super) walkers: Vec<Walker>,
+    pub(super) ticks: u64,
+    joined: u32,
 }
 
 impl Crowd {
     pub fn add(&mut self, map: MapKey, feet: Vec3) -> AgentKey {
-        let key = self.agents.insert(Agent::new(map));
-        self.bodies.insert(key, Body::standing(map, feet, None));
+        self.joined = self.joined.wrapping_add(1);
+        let key = self.agents.insert(Agent { map, serial: self.joined, ..Agent::default() });
+        self.bodies.insert(key, Body { feet, ..Body::default() });
         key
     }
 
     pub fn remove(&mut self, key: AgentKey) {
         self.agents.remove(key);
         self.bodies.remove(key);
+    }
+
+    /// Makes an agent as it was when it joined, or puts it on a link.
+    pub fn reset(&mut self, key: AgentKey, link: Option<LinkProgress>) {
+        if let Some(agent) = self.agents.get_mut(key) {
+            let on_link = link.map(|link| AgentState::OnLink(Box::new(Crossing::resume(link))));
+            let state = on_link.unwrap_or_default();
+            *agent = Agent { map: agent.map, serial: agent.serial, state, ..Agent::default() };
+            self.bodies[key] = Body { feet: self.bodies[key].feet, ..Body::default() };
+        }
     }
 
     /// Tells where an agent's motion has really taken it.
@@ -38,14 +59,19 @@ impl Crowd {
         }
     }
 
-    /// The feet of a map's agents.
-    pub fn positions_on(&self, map: MapKey) -> impl Iterator<Item = Vec3> {
-        self.bodies().filter(move |(_, body)| body.map == map).map(|(_, body)| body.feet)
+    /// As of the last tick.
+    pub fn feet(&self, key: AgentKey) -> Option<Vec3> {
+        Some(self.bodies.get(key)?.feet)
     }
 
-    /// In the agents' own order, which unlike their keys does not depend on who came before.
-    pub(super) fn bodies(&self) -> impl Iterator<Item = (AgentKey, &Body)> {
-        self.agents.keys().map(|key| (key, &self.bodies[key]))
+    /// The feet of a map's agents.
+    pub fn positions_on(&self, map: MapKey) -> impl Iterator<Item = Vec3> {
+        let own = self.agents.iter().filter(move |(_, agent)| agent.map == map);
+        own.map(|(key, _)| self.bodies[key].feet)
+    }
+
+    pub fn status(&self, key: AgentKey) -> AgentStatus {
+        self.agents.get(key).map_or(AgentStatus::Idle, Agent::status)
     }
 
     /// The point that an agent is heading for.
@@ -53,15 +79,38 @@ impl Crowd {
         self.agents.get(key)?.next_position
     }
 
-    /// What is left of an agent's path.
-    pub fn path(&self, key: AgentKey, mesh: MeshQuery, costs: &Costs) -> Path {
-        let agent = self.agents.get(key).filter(|agent| agent.order.is_some());
-        agent.map_or_else(Path::default, |agent| agent.corridor.path(mesh, costs))
+    /// What is left of an agent's path, as far as the next step on or off a deck that it starts or ends on.
+    pub fn path(
+        &self,
+        key: AgentKey,
+        map: &NavMap,
+        costs_on: impl FnOnce(MeshQuery) -> Costs,
+    ) -> Option<Path> {
+        let agent = self.agents.get(key)?;
+        let (voyage, goal) = (agent.voyage.as_deref(), agent.order?.goal);
+        let platform = voyage.and_then(|voyage| voyage.place.platform());
+        let mesh = map.mesh_of(platform)?;
+        let path = agent.corridor.path(mesh, &costs_on(mesh).bound_for(mesh, goal));
+        let status = match voyage {
+            Some(voyage) if voyage.is_hopeless() => PathStatus::Unreachable,
+            Some(voyage) if voyage.gangway().is_some() => PathStatus::Partial,
+            _ => path.status,
+        };
+        Some(Path { status, ..path.placed(&map.pose_of(platform)) })
     }
 
-    /// The agent's next order is a new one, whatever it is.
-    pub fn forget_order(&mut self, key: AgentKey) {
-        self.agents.get_mut(key).into_iter().for_each(|agent| agent.order = None);
+    /// Along an agent's path. `None` without one.
+    pub fn remaining_distance(&self, key: AgentKey) -> Option<f32> {
+        let agent = self.agents.get(key).filter(|agent| agent.order.is_some())?;
+        let voyage = agent.voyage.as_deref();
+        let beyond = voyage.map_or(0.0, |voyage| voyage.rest());
+        match &agent.state {
+            AgentState::OnLink(crossing) => {
+                Some(crossing.remaining() + agent.corridor.length_beyond_link())
+            }
+            AgentState::Boarding(boarding) => Some(boarding.remaining()),
+            _ => agent.corridor.has_path().then(|| agent.corridor.remaining() + beyond),
+        }
     }
 
     /// Ends a crossing, at the far end or wherever the agent is.
@@ -69,7 +118,26 @@ impl Crowd {
         self.agents.get_mut(key).into_iter().for_each(|agent| _ = agent.leave_link(is_across));
     }
 
-    pub fn is_on_link(&self, key: AgentKey) -> bool {
-        self.agents.get(key).is_some_and(|agent| matches!(agent.state, AgentState::OnLink(_)))
+    pub fn link_progress(&self, key: AgentKey) -> Option<LinkProgress> {
+        let AgentState::OnLink(crossing) = &self.agents.get(key)?.state else { return None };
+        Some(crossing.progress)
+    }
+
+    /// The link, ladder, door or platform that an agent uses or waits for.
+    pub fn facility(&self, key: AgentKey) -> Option<NodeId> {
+        let agent = self.agents.get(key)?;
+        let claimed =
+            agent.claim.as_ref().filter(|claim| claim.is_in_use()).map(|claim| claim.facility);
+        let ridden = agent.voyage.as_ref().and_then(|voyage| voyage.place.platform());
+        self.link_progress(key).map_or(claimed.or(ridden), |progress| progress.node)
+    }
+
+    /// Whether agents will shut a door once they are through.
+    pub fn has_found_shut(&self, door: NodeId) -> bool {
+        self.doorways.has_found_shut(door)
+    }
+
+    pub fn set_found_shut(&mut self, door: NodeId, is_found_shut: bool) {
+        self.doorways.set_found_shut(door, is_found_shut);
     }
 }

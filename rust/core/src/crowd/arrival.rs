@@ -28,6 +28,13 @@ impl Arrival {
         arrival
     }
 
+    /// Ends an arrival if the goal has been moved to a `gap` that is too wide for it.
+    pub fn recheck(&mut self, gap: Vec3, stop_distance: f32) {
+        if self.is_reached() {
+            self.update(Some(gap), stop_distance, false);
+        }
+    }
+
     /// `gap` leads from the mover to the goal, and is `None` while a way round lies between them.
     /// Returns true on arriving, and not while it lasts.
     pub fn update(&mut self, gap: Option<Vec3>, stop_distance: f32, touching: bool) -> bool {

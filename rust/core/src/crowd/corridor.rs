@@ -3,7 +3,7 @@
 use crate::base::flat_distance;
 use crate::nav::mesh::{Location, PlacedLink};
 use crate::nav::query::{
-    Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, first_corner,
+    Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, Step, first_corner,
 };
 use glam::Vec3;
 
@@ -12,10 +12,12 @@ const BEHIND: usize = 2;
 const AHEAD: usize = 8;
 /// Metres before the end of a partial path at which the next is planned, at most.
 const LEAD: f32 = 8.0;
-/// Metres within which a corner or a link's start counts as reached.
-const CORNER_REACH: f32 = 0.2;
+/// Metres within which a corner or a link's start counts as reached, by the default agent.
+pub(super) const CORNER_REACH: f32 = 0.2;
 /// Metres that have to be gained in `stuck_time`, at a normal speed.
 const MIN_PROGRESS: f32 = 0.5;
+/// Seconds between looks at whether a traveller has come by the key to its way.
+const KEY_INTERVAL: f32 = 0.5;
 /// Seconds for which a provisional plan is kept while tiles arrive.
 const PROVISIONAL_TIME: f32 = 0.25;
 
@@ -41,6 +43,10 @@ pub(super) struct Pursuit {
     pub max_explore_distance: f32,
     /// A flanker's side: positive is right.
     pub side: f32,
+    /// How far from the walls it keeps, and so from its corridor.
+    pub wall_margin: f32,
+    /// The goal is a position, so that a move of it counts as a new target.
+    pub is_assigned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +74,10 @@ pub(super) struct Corridor {
     /// Seconds since the plan was made, and the mesh's revision then.
     plan_age: f32,
     planned_revision: u32,
-    goal_assigned: bool,
+    since_key_check: f32,
+    is_planned: bool,
+    /// Of the agent, as a multiple of the default one.
+    scale: f32,
     /// The goal when last looked at, and when planned for.
     seen_goal: Vec3,
     planned_goal: Vec3,
@@ -85,18 +94,8 @@ pub(super) struct Corridor {
 
 impl Corridor {
     /// Forgets the path and everything learned for the old goal.
-    pub fn start_over(&mut self) {
-        *self = Self {
-            pending: Some(RepathReason::NewTarget),
-            nearest_gap: f32::MAX,
-            ..Self::default()
-        };
-    }
-
-    /// The goal is a position that was assigned again, close to the last. If that calls for a plan,
-    /// the reason is a new target.
-    pub fn move_goal(&mut self) {
-        self.goal_assigned = true;
+    pub fn start_over(&mut self, reason: RepathReason) {
+        *self = Self { pending: Some(reason), nearest_gap: f32::MAX, ..Self::default() };
     }
 
     /// Why it has to plan, if it has to.
@@ -110,6 +109,35 @@ impl Corridor {
 
     pub fn status(&self) -> PathStatus {
         self.plan.status
+    }
+
+    /// Whether its status is that of a plan.
+    pub fn is_planned(&self) -> bool {
+        self.is_planned
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    /// Whether it stands at the end of what is known of its way.
+    pub fn awaits_more(&self) -> bool {
+        self.plan.status == PathStatus::Partial && self.is_at_end()
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.sees_end
+            && flat_distance(self.last_feet, self.plan.end) < 2.0 * CORNER_REACH * self.scale
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.plan.end
+    }
+
+    /// Where it is in its corridor, and the steps from that one on.
+    pub fn ahead(&self) -> (Vec3, &[Step]) {
+        let here = self.location.map_or(self.last_feet, |location| location.point);
+        (here, self.plan.steps.get(self.at..).unwrap_or_default())
     }
 
     /// Where on the mesh it is, as of the last `observe`.
@@ -128,19 +156,18 @@ impl Corridor {
         rest.to_path(mesh, costs)
     }
 
-    fn ask(&mut self, reason: RepathReason) {
+    pub fn ask(&mut self, reason: RepathReason) {
         self.pending.get_or_insert(reason);
     }
 
-    /// Looks for the events that call for a new plan. `opened` tells whether a goal that was
-    /// unreachable can now be reached from a location; `resting` that the agent does not mean to move.
+    /// Looks for the events that call for a new plan. `resting` says that the agent does not mean to move.
     pub fn observe(
         &mut self,
-        mesh: MeshQuery,
+        (mesh, planner): (MeshQuery, &mut Planner),
         pursuit: &Pursuit,
         delta: f32,
         resting: bool,
-        opened: impl FnOnce(Location, Location) -> bool,
+        costs: impl Fn() -> Costs,
     ) {
         let mesh_changed =
             std::mem::replace(&mut self.revision, mesh.revision()) != mesh.revision();
@@ -159,39 +186,50 @@ impl Corridor {
             self.plan.steps.drain(..self.at);
             self.at = 0;
             self.is_stale = self.is_stale || !mesh.still_has(&self.plan.steps);
+            if !mesh.still_lets_through(&self.plan.steps, &costs) {
+                self.ask(RepathReason::MeshChanged);
+            }
         }
         if self.is_stale {
             // Its polygon may be gone, but the copied portals still lead the right way.
-            self.location = None;
+            (self.location, self.last_feet) = (None, pursuit.feet);
             return self.ask(RepathReason::MeshChanged);
         }
-        self.track(mesh, pursuit.feet);
-        if mesh_changed && self.plan.status == PathStatus::Unreachable {
+        self.track(mesh, pursuit);
+        self.since_key_check += delta;
+        let may_have_opened =
+            || mesh_changed || self.since_key_check >= KEY_INTERVAL && mesh.has_doors();
+        if self.plan.status == PathStatus::Unreachable && may_have_opened() {
+            self.since_key_check = 0.0;
             let goal = mesh.locate_goal(pursuit.goal, pursuit.snap_distance);
-            if self.location.zip(goal).is_some_and(|(here, goal)| opened(here, goal)) {
+            if self
+                .location
+                .zip(goal)
+                .is_some_and(|(here, goal)| planner.connects(mesh, &costs(), here, goal))
+            {
                 self.ask(RepathReason::MeshChanged);
             }
         }
         if std::mem::replace(&mut self.seen_goal, pursuit.goal) != pursuit.goal {
             self.follow_goal(mesh, pursuit);
         }
-        let left = flat_distance(pursuit.feet, self.plan.end);
+        let (left, reach) = (flat_distance(pursuit.feet, self.plan.end), CORNER_REACH * self.scale);
         let is_cut_short = self.plan.status == PathStatus::Partial || self.plan.explores;
         let length = flat_distance(self.plan.start, self.plan.end);
         let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
-            && left < (length / 3.0).clamp(CORNER_REACH * 1.5, LEAD)
-            && (pursuit.feet.y - self.plan.end.y).abs() < LEAD.min(left + 1.0);
+            && left < (length / 3.0).min(LEAD).max(reach * 1.5)
+            && (pursuit.feet.y - self.plan.end.y).abs() < LEAD.min(left) + self.scale;
         // At the edge of what is baked, there is nothing new to find until a tile arrives.
-        let is_waiting = self.plan.steps.len() == 1 && length < 2.0 * CORNER_REACH;
+        let is_waiting = self.plan.steps.len() == 1 && length < 2.0 * reach;
         if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
             self.ask(RepathReason::SearchLimit);
         }
-        self.watch_progress(pursuit, delta, resting || self.sees_end && left < 2.0 * CORNER_REACH);
+        self.watch_progress(pursuit, delta, resting || self.sees_end && left < 2.0 * reach);
     }
 
     /// Finds the step that the agent is in, without passing a link.
-    fn track(&mut self, mesh: MeshQuery, feet: Vec3) {
-        let steps = &self.plan.steps;
+    fn track(&mut self, mesh: MeshQuery, pursuit: &Pursuit) {
+        let (steps, feet) = (&self.plan.steps, pursuit.feet);
         let miss = |index: usize| {
             let Some(outline) = mesh.outline(steps[index].polygon) else {
                 return (f32::INFINITY, index, feet);
@@ -222,7 +260,7 @@ impl Corridor {
         }
         self.at = best.1;
         self.location = Some(Location { polygon: steps[self.at].polygon, point: best.2 });
-        let usual = mesh.settings.setback() + 0.25;
+        let usual = mesh.settings.setback() + 0.25 * self.scale + pursuit.wall_margin;
         self.leeway = self.leeway.min(best.0 + usual).max(usual);
         if best.0 > self.leeway {
             self.ask(RepathReason::LeftPath);
@@ -270,7 +308,7 @@ impl Corridor {
         }
         self.last_feet = pursuit.feet;
         self.progress_wait += delta;
-        let needed = MIN_PROGRESS.min(pursuit.speed * pursuit.stuck_time / 4.0);
+        let needed = (MIN_PROGRESS * self.scale).min(pursuit.speed * pursuit.stuck_time / 4.0);
         let waits_to_plan = self.pending.is_some_and(|reason| reason != RepathReason::MeshChanged);
         if resting || waits_to_plan || pursuit.feet.distance(self.progress_from) >= needed {
             (self.progress_from, self.progress_wait) = (pursuit.feet, 0.0);
@@ -288,8 +326,7 @@ impl Corridor {
         pursuit: &Pursuit,
     ) -> Option<RepathReason> {
         let reason = self.pending.take()?;
-        let is_assigned =
-            std::mem::take(&mut self.goal_assigned) && reason == RepathReason::TargetMoved;
+        let is_assigned = pursuit.is_assigned && reason == RepathReason::TargetMoved;
         let reason = if is_assigned { RepathReason::NewTarget } else { reason };
         if self.plan.status == PathStatus::Unreachable
             && pursuit.goal.distance(self.planned_goal) > mesh.settings.tile_side()
@@ -313,7 +350,7 @@ impl Corridor {
         (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
         (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
-        self.last_feet = feet;
+        (self.last_feet, self.is_planned, self.scale) = (feet, true, mesh.settings.scale());
         // A tile that is baked again and again must not hide that the agent is stuck.
         if reason != RepathReason::MeshChanged || self.plan.is_provisional || !had_path {
             (self.progress_from, self.progress_wait) = (feet, 0.0);
@@ -321,22 +358,22 @@ impl Corridor {
         (self.leeway, self.sees_end) = (f32::MAX, false);
         self.location = None;
         if !self.plan.steps.is_empty() {
-            self.track(mesh, feet);
+            self.track(mesh, pursuit);
         }
         Some(reason)
     }
 
-    /// `stride` is how far the agent can go in this tick.
-    pub fn steer(&mut self, feet: Vec3, stride: f32) -> Steering {
+    pub fn steer(&mut self, feet: Vec3) -> Steering {
         let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
         let here = self.location.map_or(feet, |location| location.point);
         let walked = ahead.iter().take_while(|step| step.link.is_none()).count();
         let (mut portals, link) =
             (&ahead[..walked], ahead.get(walked).and_then(|step| step.link.as_deref()));
         let end = link.map_or(self.plan.end, |placed| placed.link.from);
-        let (mut from, reach) = (here, CORNER_REACH.max(stride));
+        let (mut from, reach) = (here, CORNER_REACH * self.scale);
         while let Some((corner, passed)) = first_corner(from, portals, end) {
             if flat_distance(corner, feet) > reach {
+                self.sees_end = false;
                 return Steering::Toward { point: corner, is_end: false };
             }
             (from, portals) = (corner, portals.get(passed..).unwrap_or_default());
@@ -345,8 +382,8 @@ impl Corridor {
         match link {
             Some(&placed)
                 if !self.is_stale
-                    && (feet.y - end.y).abs() < 1.0
-                    && flat_distance(end, feet) <= reach + 0.1 =>
+                    && (feet.y - end.y).abs() < self.scale.max(1.0)
+                    && flat_distance(end, feet) <= reach * 1.5 =>
             {
                 Steering::Enter(placed)
             }
@@ -379,7 +416,7 @@ impl Corridor {
             mesh.straight_steps(from, to, costs, from.point.distance(to.point) * rate + 1e-3)
         };
         let aside = mesh.walk_straight(self.location?, point)?;
-        let here = mesh.locate(self.last_feet, 0.3, 1.0, 1.0)?;
+        let here = mesh.locate(self.last_feet, 0.3 * self.scale, self.scale, self.scale)?;
         line(here, aside)?;
         line(aside, end)?;
         (self.plan.steps, self.at, self.location) = (line(here, end)?, 0, Some(here));

@@ -1,50 +1,110 @@
 //! Takes an agent across a link.
 
 use super::order::AgentMotion;
-use crate::base::NodeId;
-use crate::nav::mesh::{Link, LinkSource, PlacedLink};
+use crate::base::saved_state::{self, Number, point, vector};
+use crate::base::{NodeId, NodePaths};
+use crate::nav::mesh::{Link, LinkKind, LinkSource, PlacedLink};
 use crate::nav::world::{Feature, Features};
 use glam::Vec3;
 
+/// All that it takes to go on with a crossing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LinkProgress {
+    pub link: Link,
+    /// The node that placed the link. A generated link has none: it lasts for as long as it is being crossed.
+    pub node: Option<NodeId>,
+    pub travelled: f32,
+}
+
+impl LinkProgress {
+    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Crossing {
+        let Link { kind, from, to, via, .. } = self.link;
+        saved_state::Crossing {
+            node: self.node.and_then(|node| paths.path_of(node)),
+            kind: Number((kind as u8).into()),
+            from: point(from),
+            to: point(to),
+            via: via.map(|ends| ends.map(point)),
+            travelled: Number(self.travelled.into()),
+        }
+    }
+
+    /// `None` if its node or its kind does not exist.
+    pub fn load(saved: &saved_state::Crossing, paths: &impl NodePaths) -> Option<Self> {
+        let link = Link::new(
+            *LinkKind::ALL.get(saved.kind.0 as usize)?,
+            vector(saved.from),
+            vector(saved.to),
+        );
+        Some(Self {
+            link: Link { via: saved.via.map(|ends| ends.map(vector)), ..link },
+            node: saved.node.as_ref().map_or(Some(None), |path| paths.node_at(path).map(Some))?,
+            travelled: saved.travelled.0.max(0.0) as f32,
+        })
+    }
+}
+
 pub(super) struct Crossing {
-    link: Link,
-    /// The node that placed the link, and its feature when the crossing began. A generated link has
-    /// none: it lasts for as long as it is being crossed.
-    placed_by: Option<(NodeId, Option<Feature>)>,
-    speed: f32,
-    travelled: f32,
+    pub progress: LinkProgress,
+    /// The node's feature when it was first looked at.
+    feature: Option<Feature>,
 }
 
 impl Crossing {
-    pub fn begin(
-        PlacedLink { link, source, .. }: PlacedLink,
-        speed: f32,
-        features: &Features,
-    ) -> Self {
-        let placed_by = match source {
-            LinkSource::Node(node) => Some((node, features.get(&node).cloned())),
-            LinkSource::Tile(_) => None,
-        };
-        Self { link, placed_by, speed, travelled: 0.0 }
+    pub fn begin(PlacedLink { link, source, .. }: PlacedLink) -> Self {
+        let node = if let LinkSource::Node(node) = source { Some(node) } else { None };
+        Self::resume(LinkProgress { link, node, travelled: 0.0 })
+    }
+
+    pub fn resume(progress: LinkProgress) -> Self {
+        Self { progress, feature: None }
+    }
+
+    /// The whole level has moved.
+    pub fn shift(&mut self, by: Vec3) {
+        *self =
+            Self::resume(LinkProgress { link: self.progress.link.shifted(by), ..self.progress });
     }
 
     /// False once its link has gone from under it.
-    pub fn is_supported(&self, features: &Features) -> bool {
-        self.placed_by.as_ref().is_none_or(|(node, before)| {
-            features
-                .get(node)
-                .zip(before.as_ref())
-                .is_some_and(|(now, before)| now.still_carries(before))
+    pub fn is_supported(&mut self, features: &Features) -> bool {
+        self.progress.node.is_none_or(|node| {
+            let now = features.get(&node);
+            now.is_some_and(|now| {
+                now.still_carries(self.feature.get_or_insert_with(|| now.clone()))
+            })
         })
     }
 
+    /// Whether someone is still where it carried them, to within `slack`.
+    pub fn still_holds(&self, feet: Vec3, slack: f32) -> bool {
+        let LinkProgress { link, travelled, .. } = self.progress;
+        travelled == 0.0 && link.from.distance(feet) < 4.0 * slack
+            || link.point_at(travelled).is_some_and(|point| point.distance(feet) < slack)
+    }
+
+    /// Whether someone whom the game carries could be on the way across. An animation may swing wide.
+    pub fn is_near(&self, feet: Vec3, slack: f32) -> bool {
+        let Link { from, to, .. } = self.progress.link;
+        feet.distance(from) + feet.distance(to) < 1.5 * from.distance(to) + slack
+    }
+
+    pub fn remaining(&self) -> f32 {
+        let LinkProgress { link, travelled, .. } = self.progress;
+        (link.cost() - link.extra_cost - travelled).max(0.0)
+    }
+
     /// The motion of one tick, and whether that takes it to the far end.
-    pub fn advance(&mut self, feet: Vec3, delta: f32) -> (AgentMotion, bool) {
-        if self.travelled == 0.0 {
-            self.link.from = feet;
+    pub fn advance(&mut self, feet: Vec3, length: f32) -> (AgentMotion, bool) {
+        let LinkProgress { link, travelled, .. } = &mut self.progress;
+        if *travelled == 0.0 {
+            link.from = feet;
         }
-        self.travelled += self.speed * delta;
-        let (Link { from, to, .. }, next) = (self.link, self.link.point_at(self.travelled));
-        (AgentMotion::Carry { feet: next.unwrap_or(to), heading: to - from }, next.is_none())
+        *travelled += length;
+        let next = link.point_at(*travelled);
+        (
+            AgentMotion::Carry { feet: next.unwrap_or(link.to), heading: link.to - link.from },
+            next.is_none(),
+        )
     }
 }

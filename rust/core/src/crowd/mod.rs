@@ -1,25 +1,50 @@
-//! Agents: each one's corridor, steering, avoidance and links, advanced together in passes.
+//! Agents: each one's corridor, steering, avoidance, links and turns, advanced together in passes.
 
 mod agent;
 mod agents;
 mod arrival;
 mod avoidance;
+mod boarding;
+mod claim;
 mod corridor;
 mod crossing;
+mod crowding;
+mod doorways;
+mod gait;
+mod goal_clock;
+mod lookahead;
+mod margin;
+mod obstacles;
 mod order;
 mod passes;
+mod rides;
+mod right_of_way;
 mod sidestep;
 mod spiral;
+mod stairs;
+mod steering;
+mod turns;
+mod verdict;
+mod voyage;
+mod walker;
 
-pub use agent::AgentKey;
+pub use agent::{AgentKey, AgentStatus};
 pub use agents::Crowd;
 pub use arrival::{ARRIVAL_HEIGHT, Arrival, is_within, turn_toward};
 pub use corridor::RepathReason;
+pub use crossing::LinkProgress;
+pub use gait::{Gait, Shove};
+pub use goal_clock::GoalClock;
+pub use obstacles::ObstacleInput;
 pub use order::{
-    AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, LinkHandling, Order,
+    AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, FixtureEvent, LinkHandling,
+    Order, Walk,
 };
 pub use spiral::Spiral;
+pub use stairs::{Build, Stairs};
 
+#[cfg(test)]
+mod motion_tests;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]

@@ -2,14 +2,12 @@
 
 use super::agent::AgentKey;
 use super::corridor::RepathReason;
+use super::gait::{Gait, Shove};
 use super::spiral::Spiral;
 use crate::base::NodeId;
 use crate::nav::mesh::Link;
 use crate::nav::query::Planner;
-use glam::Vec3;
-
-/// Metres. A position that changes by less than this is the same goal on the move.
-const SAME_GOAL: f32 = 3.0;
+use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AgentSettings {
@@ -21,6 +19,12 @@ pub struct AgentSettings {
     /// The higher gives way less. `None` takes no part in avoidance.
     pub avoidance_priority: Option<f32>,
     pub link_handling: LinkHandling,
+    /// While it has no order.
+    pub speed: f32,
+    pub gait: Gait,
+    pub wall_margin: f32,
+    /// Without an order it still rides platforms and makes room.
+    pub has_idle_physics: bool,
 }
 
 impl Default for AgentSettings {
@@ -32,6 +36,10 @@ impl Default for AgentSettings {
             max_explore_distance: 2000.0,
             avoidance_priority: Some(1.0),
             link_handling: LinkHandling::Carry,
+            speed: 3.5,
+            gait: Gait::default(),
+            wall_margin: 0.0,
+            has_idle_physics: false,
         }
     }
 }
@@ -51,8 +59,8 @@ pub struct Order {
     pub source: NodeId,
     /// Counts the goals that the source has had.
     pub serial: u32,
-    /// The goal is a node's position, and not a fixed one.
-    pub is_target: bool,
+    /// The node whose position the goal is.
+    pub target: Option<NodeId>,
     pub goal: Vec3,
     pub speed: f32,
     pub approach: Spiral,
@@ -60,6 +68,9 @@ pub struct Order {
 }
 
 impl Order {
+    /// Metres. A position that changes by less than this can keep its path.
+    pub const NEAR: f32 = 3.0;
+
     pub(super) fn continues(&self, last: &Self) -> bool {
         let identity = |order: &Self| (order.source, order.serial, order.approach.lean.signum());
         identity(self) == identity(last)
@@ -68,8 +79,8 @@ impl Order {
     /// Whether it is the last one's position, assigned again a little further on.
     pub(super) fn nudges(&self, last: &Self) -> bool {
         self.source == last.source
-            && !(self.is_target || last.is_target)
-            && self.goal.distance(last.goal) < SAME_GOAL
+            && self.target.or(last.target).is_none()
+            && self.goal.distance(last.goal) < Self::NEAR
     }
 }
 
@@ -79,7 +90,24 @@ pub struct AgentInput {
     pub agent: AgentKey,
     pub feet: Vec3,
     pub order: Option<Order>,
+    /// Its front, if it has to walk the way that it faces.
+    pub facing: Option<Vec2>,
+    /// For an agent that only the mesh keeps out of walls.
+    pub shove: Shove,
     pub settings: AgentSettings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Walk {
+    /// Over its floor. The vertical part keeps to the mesh, for whatever does not find its own height.
+    pub velocity: Vec3,
+    /// The way to face, or zero.
+    pub heading: Vec2,
+    /// Where its path ends, if the way there is straight and that is the goal.
+    pub end: Option<Vec3>,
+    /// How far a platform has carried it since the last tick, and turned it from X toward Z.
+    pub carriage: Vec3,
+    pub spin: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,22 +116,30 @@ pub enum AgentMotion {
     Hold,
     /// It has nowhere to go.
     Rest,
-    Walk {
-        /// Its vertical part keeps to the mesh, for whatever does not find its own height.
-        velocity: Vec3,
-        /// Where its path ends, if the way there is straight and that is the goal.
-        end: Option<Vec3>,
-    },
+    Walk(Walk),
     /// It is put at `feet` whatever is in the way.
-    Carry { feet: Vec3, heading: Vec3 },
+    Carry {
+        feet: Vec3,
+        heading: Vec3,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AgentEvent {
     PathChanged(RepathReason),
     Unreachable,
+    Blocked,
+    /// It stands at a shut door that it may pass.
+    DoorAsked(NodeId),
     LinkEntered(Link),
     LinkExited,
+}
+
+/// What agents between them want of a door or a platform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FixtureEvent {
+    DoorLeft(NodeId),
+    StopRequested(NodeId, usize),
 }
 
 /// Its numbers are those of the inputs.
@@ -112,4 +148,5 @@ pub struct CrowdOutput {
     pub motions: Vec<AgentMotion>,
     /// By input, and for each in the order that they happened.
     pub events: Vec<(usize, AgentEvent)>,
+    pub fixture_events: Vec<FixtureEvent>,
 }

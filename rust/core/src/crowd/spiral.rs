@@ -40,6 +40,11 @@ impl Spiral {
         gap - Vec2::from_angle(-swept).rotate(gap) * (remaining / distance)
     }
 
+    /// The way that is left to brake on, for each unit of the gap. Some of a mover's grip goes into the curve.
+    pub fn braking_share(&self) -> f32 {
+        if self.lean == 0.0 { 1.0 } else { 0.6 * self.lean.hypot(1.0) }
+    }
+
     /// Points along the way to a goal that is `gap` away, relative to the start.
     pub fn curve(&self, gap: Vec2) -> impl Iterator<Item = Vec2> {
         let next = move |&at: &Vec2| {

@@ -4,14 +4,15 @@ use super::agent::AgentKey;
 use super::agents::Crowd;
 use super::arrival::Arrival;
 use super::corridor::RepathReason;
-use super::order::{AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, Order};
+use super::gait::Shove;
+use super::order::{AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, Order, Walk};
 use super::spiral::Spiral;
 use crate::base::NodeId;
 use crate::collision::Collider;
 use crate::nav::mesh::BakeSettings;
 use crate::nav::query::Costs;
 use crate::nav::world::{
-    BakeTiming, ManualGround, MapEvent, MapInput, MapKey, MapSettings, NavMap, NavWorld,
+    BakeTiming, Ground, ManualGround, MapEvent, MapInput, MapKey, MapSettings, NavMap, NavWorld,
 };
 use crate::testing::block;
 use glam::Vec3;
@@ -25,6 +26,7 @@ pub struct Runner {
     pub goal: Option<Vec3>,
     /// Its body does not move, whatever it is told.
     pub is_held: bool,
+    pub settings: AgentSettings,
     pub arrival: Arrival,
     pub events: Vec<AgentEvent>,
 }
@@ -68,6 +70,7 @@ impl Simulation {
             feet,
             goal,
             is_held: false,
+            settings: AgentSettings::default(),
             arrival: Arrival::default(),
             events: Vec::new(),
         });
@@ -89,11 +92,13 @@ impl Simulation {
         let input = |runner: &Runner| AgentInput {
             agent: runner.key,
             feet: runner.feet,
-            settings: AgentSettings::default(),
+            facing: None,
+            shove: Shove::default(),
+            settings: runner.settings,
             order: runner.goal.map(|goal| Order {
                 source: NodeId(1),
                 serial: 0,
-                is_target: true,
+                target: Some(NodeId(2)),
                 goal,
                 speed: 3.5,
                 approach: Spiral { lean: 0.0, stop_distance: 1.0 },
@@ -102,7 +107,15 @@ impl Simulation {
         };
         let (inputs, mut output) =
             (Vec::from_iter(self.runners.iter().map(input)), CrowdOutput::default());
-        self.crowd.step(&mut self.nav, &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
+        let walls = self.ground.mirror();
+        self.crowd.step(
+            (&mut self.nav, Some(&walls)),
+            &inputs,
+            |_, mesh| Costs::plain(mesh),
+            DELTA,
+            &mut output,
+        );
+        drop(walls);
         output
             .motions
             .into_iter()
@@ -115,7 +128,7 @@ impl Simulation {
     fn apply(&mut self, index: usize, motion: AgentMotion) {
         let Runner { feet, is_held, .. } = self.runners[index];
         let (next, end) = match motion {
-            AgentMotion::Walk { velocity, end } if !is_held => {
+            AgentMotion::Walk(Walk { velocity, end, .. }) if !is_held => {
                 let others = self.runners.iter().enumerate().filter(|&(other, _)| other != index);
                 let next = others.fold(feet + velocity * DELTA, |next, (_, other)| {
                     let (gap, least) =

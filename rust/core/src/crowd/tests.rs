@@ -61,7 +61,10 @@ fn a_link_is_crossed_once_it_opens_and_left_when_it_closes() {
     let set = |world: &mut Simulation, flags| {
         world.nav.set_feature(
             NodeId(7),
-            Some(Feature::Links(vec![Link { flags: bridge.flags | flags, ..bridge }])),
+            Some(Feature::Links {
+                links: vec![Link { flags: bridge.flags | flags, ..bridge }],
+                capacity: 0,
+            }),
         );
     };
     let last = |world: &Simulation| world.runners[0].events.last().copied();

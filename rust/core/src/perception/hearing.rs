@@ -2,7 +2,8 @@
 
 use super::listener_grid::ListenerGrid;
 use crate::base::{Filter, NodeId, RayCaster, trim};
-use crate::nav::world::{NavWorld, Walk};
+use crate::nav::query::PathStatus;
+use crate::nav::world::{Door, NavWorld};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -74,21 +75,33 @@ impl Hearing {
         nav: &mut NavWorld,
     ) -> Vec<(NodeId, f32)> {
         let near = self.grid.near(noise.position, noise.radius * self.keenest).into_iter();
+        let is_in_earshot = |(_, door): &(NodeId, &Door)| {
+            let reach = noise.radius * self.keenest + door.size.length();
+            !door.access.is_open && door.foot.distance(noise.position) < reach
+        };
+        let doors = nav.doors().filter(is_in_earshot).map(|(node, door)| (node, door.clone()));
+        let doors = &Vec::from_iter(doors);
         let heard = |node| {
             Some((
                 node,
-                self.loudness_for(&self.listeners[&node], ear_of(node)?, noise, rays, nav)?,
+                self.loudness_for(
+                    &self.listeners[&node],
+                    ear_of(node)?,
+                    (noise, doors),
+                    rays,
+                    nav,
+                )?,
             ))
         };
         near.filter_map(heard).collect()
     }
 
-    /// The louder of what comes through the walls and what comes round them.
+    /// The louder of what comes through the walls and what comes round them. `doors` are shut.
     fn loudness_for(
         &self,
         listener: &Listener,
         ear: Vec3,
-        noise: &Noise,
+        (noise, doors): (&Noise, &[(NodeId, Door)]),
         rays: &mut impl RayCaster,
         nav: &mut NavWorld,
     ) -> Option<f32> {
@@ -97,15 +110,30 @@ impl Hearing {
         let is_own = listener.carrier.is_some_and(|carrier| noise.lineage.contains(&carrier))
             || listener.team != 0 && listener.team == noise.team;
         (distance < radius && !is_own).then_some(())?;
-        let ignored =
-            Vec::from_iter(listener.carrier.into_iter().chain(noise.lineage.first().copied()));
+        let crossed = |from: Vec3, to: Vec3| {
+            doors.iter().filter(move |(_, door)| door.is_crossed_by(from, to))
+        };
+        let damping =
+            |from, to| crossed(from, to).map(|(_, door)| door.sound_damping).product::<f32>();
+        // A leaf has its door's damping, and is no wall besides.
+        let leaves = crossed(ear, noise.position).map(|&(node, _)| node);
+        let own = listener.carrier.into_iter().chain(noise.lineage.first().copied());
+        let ignored = Vec::from_iter(own.chain(leaves));
         let filter = Filter { mask: listener.mask, ignored: &ignored };
         let walls = walls_between(ear, noise.position, self.margin, filter, rays);
-        let through = loudness(distance, radius * listener.wall_damping.powi(walls));
-        let around = match (walls > 0).then(|| nav.walk(noise.position, ear)) {
-            Some(Walk::Possible(_, length)) => loudness(length.max(distance), radius),
-            _ => 0.0,
+        let direct = listener.wall_damping.powi(walls) * damping(ear, noise.position);
+        let through = loudness(distance, radius * direct);
+        let mut by_the_mesh = |passes_doors: bool| {
+            let path = nav.way_of_sound(noise.position, ear, passes_doors)?;
+            let damped: f32 = path.points.windows(2).map(|leg| damping(leg[0], leg[1])).product();
+            (path.status == PathStatus::Complete)
+                .then(|| loudness(path.length.max(distance), radius * damped))
         };
+        let is_hindered = walls > 0 || direct < 1.0;
+        let ways = [true, false]
+            .into_iter()
+            .take(usize::from(is_hindered) << usize::from(!doors.is_empty()));
+        let around = ways.filter_map(&mut by_the_mesh).fold(0.0, f32::max);
         Some(through.max(around)).filter(|&loudness| loudness > 0.0)
     }
 }

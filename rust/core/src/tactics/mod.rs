@@ -1,8 +1,10 @@
 //! Ways of closing in and getting up: flanking and climbing.
 
+mod corner;
 mod flanking;
 mod vine;
 
+pub use corner::{CornerTurn, Hang, Stance};
 pub use flanking::spread_flanks;
 pub use vine::{Climber, Grip, Limb, Resolved, VineEnd, Vines};
 

@@ -1,7 +1,8 @@
 //! Which way four limbs may move on a climbable surface.
 
+use super::corner::{CornerTurn, Hang, Stance};
 use crate::base::{OFF_GRID, RayHit};
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 /// A longer move is made in pieces, so that it meets whatever a slow one would.
 const MAX_STEP: f32 = 0.03;
@@ -171,6 +172,47 @@ impl Climber {
         self.grip_from(self.limbs[limb as usize], vines)
             .filter(|grip| grip.is_climbable)
             .map(|grip| grip.hit)
+    }
+
+    /// Where a limb that reaches past an outer corner takes hold instead.
+    pub fn hold_near(&self, limb: Limb, edge: Vec3, vines: &mut impl Vines) -> Option<RayHit> {
+        let from = self.limbs[limb as usize];
+        let to = edge.with_y(from.y) + self.forward * 2.0 * PROUD;
+        vines.grip(from, to).filter(|grip| grip.is_climbable).map(|grip| grip.hit)
+    }
+
+    /// The corner that sideways input leads round, if there are holds for all limbs beyond it. `step`
+    /// is what that input gives on this wall, from which it hangs `gap` away.
+    pub fn corner(
+        &self,
+        origin: Vec3,
+        gap: f32,
+        input: Vec2,
+        step: &Resolved,
+        vines: &mut impl Vines,
+    ) -> Option<CornerTurn> {
+        (input.x.abs() > input.y.abs()).then_some(())?;
+        let (side, offsets) = (input.x.signum(), self.limbs.map(|limb| limb - origin));
+        let hang = Hang {
+            stance: Stance { position: origin, inward: self.forward.xz().try_normalize()? },
+            gap,
+            half_width: offsets
+                .iter()
+                .map(|offset| offset.dot(self.right).abs())
+                .fold(0.0, f32::max),
+            height: offsets.iter().map(|offset| offset.y).sum::<f32>() / 4.0,
+        };
+        let mut cast =
+            |from, to| vines.grip(from, to).filter(|grip| grip.is_climbable).map(|grip| grip.hit);
+        let is_at_edge = step.displacement.dot(self.right).abs() < 1e-5;
+        let corner = hang
+            .inner_corner(side, &mut cast)
+            .or_else(|| is_at_edge.then(|| hang.outer_corner(side, cast))?)?;
+        let turn = Quat::from_rotation_y(-hang.stance.inward.angle_to(corner.end.inward));
+        let limbs = offsets.map(|offset| corner.end.position + turn * offset);
+        let beyond =
+            Self { limbs, right: turn * self.right, forward: turn * self.forward, ..*self };
+        Limb::ALL.into_iter().all(|limb| beyond.hold(limb, vines).is_some()).then_some(corner)
     }
 
     pub fn is_on_vine(&self, vines: &mut impl Vines) -> bool {

@@ -66,6 +66,13 @@ impl<T: EngineNode> WatchedList<T> {
         self.ids.borrow()
     }
 
+    /// Read afresh, each in its place. A null or freed entry is `None`.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Option<NodeId>> {
+        let list: &AnyArray = &self.list;
+        (0..list.len())
+            .map(|index| list.at(index).try_to::<Gd<Object>>().ok().map(|node| id_of(&node)))
+    }
+
     /// False also when every entry is null or freed.
     pub fn is_empty(&self) -> bool {
         self.ids().is_empty() && self.is_empty.get()

@@ -50,6 +50,18 @@ impl Setting for VarDictionary {
     }
 }
 
+/// Strings are taken too.
+impl Setting for Array<StringName> {
+    type Input = AnyArray;
+
+    fn convert(input: AnyArray) -> Result<Self, String> {
+        let name = |entry: Variant| {
+            entry.try_to_relaxed::<StringName>().map_err(|_| format!("takes names, not {entry}"))
+        };
+        input.iter_shared().map(name).collect()
+    }
+}
+
 impl<T: EngineNode> Setting for NodeList<T> {
     type Input = AnyArray;
 
@@ -188,6 +200,12 @@ impl Within {
     /// For a property where any negative value means what 0 means.
     pub const fn or_less(self) -> Self {
         Self { limits: (f64::NEG_INFINITY, self.limits.1), ..self }
+    }
+
+    /// The rate of change of a speed.
+    pub fn per_second(self) -> Self {
+        let unit = if self.unit == "m/s" { "m/s²" } else { "px/s²" };
+        Self { slider: (self.slider.0, self.slider.1 * 3.0), unit, ..self }
     }
 
     pub const fn at_least(self, min: f64) -> Self {

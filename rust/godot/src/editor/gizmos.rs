@@ -53,7 +53,7 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
         };
         gizmo.clear();
         let Layout { sketch, handles } = Layout::of::<ThreeD>(&node);
-        if handles.is_empty() {
+        if sketch.is_empty() {
             return;
         }
         let to_local = ThreeD::global_transform(&node).inverse();
@@ -67,6 +67,9 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
             let material = self.base().get_material_ex(&name).gizmo(&gizmo).done();
             gizmo.add_lines(&lines, material.as_ref());
             gizmo.add_collision_segments(&lines);
+        }
+        if handles.is_empty() {
+            return;
         }
         let points = handles.iter().map(|handle| local(handle.position)).collect();
         let material = self.base().get_material_ex("handles").gizmo(&gizmo).done();

@@ -31,6 +31,11 @@ pub enum Motion {
         rail: Rail,
         axis: usize,
     },
+    /// One part of a size, while the node stays.
+    Extent {
+        rail: Rail,
+        axis: usize,
+    },
     /// As `Face`, of an `AABB`. The far side is the one at its end.
     Side {
         rail: Rail,
@@ -113,7 +118,7 @@ impl Drag {
             Motion::Angle { swing, max } => {
                 rounded(swing.pick(pointer)?.min(max), DEGREES).max(DEGREES[0]).to_variant()
             }
-            Motion::Face { rail, axis } => {
+            Motion::Face { rail, axis } | Motion::Extent { rail, axis } => {
                 let mut size = self.before[0].1.to::<Vector3>().to_array();
                 size[axis] = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
                 Vector3::from_array(size).to_variant()

@@ -2,6 +2,7 @@
 
 use super::handle::{Handle, Motion};
 use crate::class::rules::HUGE;
+use crate::class::{listed_ids, node_from};
 use crate::scene::drawing::{Sketch, palette};
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::prelude::*;
@@ -27,7 +28,7 @@ struct Draft<'a> {
 
 type Drawer = fn(&mut Draft) -> Option<()>;
 
-const DRAWERS: [(&str, Drawer); 8] = [
+const DRAWERS: [(&str, Drawer); 11] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
@@ -36,6 +37,9 @@ const DRAWERS: [(&str, Drawer); 8] = [
     ("PursuitTerrain", terrain),
     ("PursuitLadder", ladder),
     ("PursuitLink", link),
+    ("PursuitDoor", door),
+    ("PursuitObstacle", obstacle),
+    ("PursuitPlatform", stops),
 ];
 
 fn drawer_of(node: &Node) -> Option<Drawer> {
@@ -215,5 +219,42 @@ fn link(draft: &mut Draft) -> Option<()> {
     for point in [start, end] {
         draft.sketch.ring(point, Vec3::X * 0.4, Vec3::Z * 0.4, color);
     }
+    Some(())
+}
+
+/// Its handles leave its foot where it is.
+fn door(draft: &mut Draft) -> Option<()> {
+    let (size, transform) = (draft.vector("size"), draft.transform);
+    let [side, up, front] = Vec3::AXES.map(|axis| transform.transform_vector3(axis * size));
+    let (foot, middle) = (draft.origin(), draft.origin() + up / 2.0);
+    for (axis, origin, share) in [(0, middle, 0.5), (1, foot, 1.0), (2, middle, 0.5)] {
+        let rail = Rail { origin, step: transform.transform_vector3(Vec3::AXES[axis]) * share };
+        draft.add("size", rail.at(size[axis]), Motion::Extent { rail, axis });
+    }
+    for face in [foot + front / 2.0, foot - front / 2.0] {
+        let [left, right] = [face - side / 2.0, face + side / 2.0];
+        draft.sketch.polyline(&[left, left + up, right + up, right, left], palette::NOTE);
+        draft.sketch.arrow(face, face + (face - foot).normalize_or(front) * 0.6, palette::GOOD);
+    }
+    Some(())
+}
+
+fn obstacle(draft: &mut Draft) -> Option<()> {
+    let (center, radius) = (draft.origin(), draft.number("radius"));
+    draft.length("radius", center, Vec3::X, 50.0);
+    draft.sketch.ring(center, Vec3::X * radius, Vec3::Z * radius, palette::ALARM);
+    Some(())
+}
+
+fn stops(draft: &mut Draft) -> Option<()> {
+    let stops = listed_ids(&draft.node.get("stops").try_to().ok()?)
+        .filter_map(node_from::<Node3D>)
+        .collect::<Vec<_>>();
+    let places =
+        Vec::from_iter(stops.iter().filter(|stop| stop.is_inside_tree()).map(ThreeD::position));
+    places
+        .iter()
+        .for_each(|&at| draft.sketch.ring(at, Vec3::X * 0.5, Vec3::Z * 0.5, palette::CALM));
+    draft.sketch.polyline(&places, palette::CALM);
     Some(())
 }

@@ -15,6 +15,8 @@ pub struct Motion {
     /// Radians, from X toward Z.
     pub turn: f32,
     pub gravity: bool,
+    /// How far its floor has moved. The engine carries a character by itself.
+    pub carriage: Vec3,
     pub delta: f32,
 }
 
@@ -25,6 +27,7 @@ pub trait Bodies: Geometry {
 
     fn set_character_velocity(body: &mut Gd<Self::Character>, motion: &Motion);
     fn slide(body: &mut Gd<Self::Character>);
+    fn floor_velocity(body: &Gd<Self::Character>) -> Vec3;
     /// Whether the last slide met a collider that `is_wanted`.
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
     /// The first collider that the body would meet along `motion`.
@@ -37,6 +40,10 @@ macro_rules! alike_in_both_dimensions {
     () => {
         fn slide(body: &mut Gd<Self::Character>) {
             body.move_and_slide();
+        }
+
+        fn floor_velocity(body: &Gd<Self::Character>) -> Vec3 {
+            Self::to_core(body.get_platform_velocity())
         }
 
         fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId> {
@@ -156,7 +163,7 @@ impl<D: Bodies> Parent<D> {
         if let Kind::Rigid(body) = &self.kind
             && D::push_rigid(
                 &mut body.clone(),
-                motion.velocity,
+                motion.velocity + motion.carriage / motion.delta,
                 turning.then_some(motion.turn / motion.delta),
             )
         {
@@ -167,9 +174,10 @@ impl<D: Bodies> Parent<D> {
         if turns {
             transform.matrix3 = Mat3A::from_rotation_y(-motion.turn) * transform.matrix3;
         }
-        let moves = self.character().is_none() && motion.velocity != Vec3::ZERO;
+        let stride = motion.velocity * motion.delta + motion.carriage;
+        let moves = self.character().is_none() && stride != Vec3::ZERO;
         if moves {
-            transform.translation += prowl_core::glam::Vec3A::from(motion.velocity * motion.delta);
+            transform.translation += prowl_core::glam::Vec3A::from(stride);
         }
         if turns || moves {
             D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
@@ -178,6 +186,12 @@ impl<D: Bodies> Parent<D> {
         D::set_character_velocity(&mut body, motion);
         D::slide(&mut body);
         D::position(&self.node)
+    }
+
+    /// How far a moving floor has carried a character in its last slide. Its other riders have yet to follow.
+    pub fn drift(&self, delta: f32) -> Vec3 {
+        let body = self.character().filter(|body| body.is_instance_valid());
+        body.map_or(Vec3::ZERO, |body| D::floor_velocity(body) * delta)
     }
 
     /// Whether physics, rather than its mover, decides how high it is.
@@ -201,6 +215,16 @@ impl<D: Bodies> Parent<D> {
         }
     }
 
+    /// Adds to a body's upward speed.
+    pub fn toss(&self, speed: f32) {
+        let velocity = if self.character().is_some() { "velocity" } else { "linear_velocity" };
+        let mut node = self.node.clone();
+        let node = node.upcast_mut::<Object>();
+        if let Ok(old) = node.get(velocity).try_to::<Vector3>() {
+            node.set(velocity, &(old + Vector3::UP * speed).to_variant());
+        }
+    }
+
     /// Zeroes the horizontal velocity, and the turning if it was ours.
     pub fn halt(&self, turning: bool) {
         match &self.kind {
@@ -216,20 +240,34 @@ impl<D: Bodies> Parent<D> {
     }
 
     /// Whether its body touches `target` or a descendant. `gap` leads there, and `slid` says that a
-    /// character has just been moved, which spares a query.
-    pub fn touches(&self, target: NodeId, gap: Vec3, slid: bool) -> bool {
+    /// character has just been moved, which spares a query. With `carries_goal`, the target only bears
+    /// the goal, so to stand on it is not to touch that.
+    pub fn touches(&self, target: NodeId, gap: Vec3, slid: bool, carries_goal: bool) -> bool {
         let is_target = |collider: NodeId| {
             collider == target
                 || node_from::<Node>(collider)
                     .is_some_and(|node| ancestors(&node).any(|above| id_of(&above) == target))
         };
-        match (self.character(), &self.body) {
+        let touches = match (self.character(), &self.body) {
             (Some(body), _) if slid => D::slid_into(&mut body.clone(), is_target),
             (_, Some(body)) => {
                 let nudge = gap.with_y(0.0).normalize_or_zero() * D::RAY_MARGIN * 4.0;
                 D::would_meet(&mut body.clone(), nudge).is_some_and(is_target)
             }
             _ => false,
-        }
+        };
+        let stands_on_it = |body: &Gd<D::Body>| {
+            D::IS_3D && D::would_meet(&mut body.clone(), Vec3::NEG_Y * 0.25).is_some_and(is_target)
+        };
+        touches && !(carries_goal && self.body.as_ref().is_some_and(stands_on_it))
+    }
+}
+
+/// Turns a node about the world's upright, from X toward Z.
+pub fn turn_node<D: Geometry>(node: &Gd<D::Spatial>, angle: f32) {
+    if angle.abs() > 1e-5 {
+        let mut transform = D::global_transform(node);
+        transform.matrix3 = Mat3A::from_rotation_y(-angle) * transform.matrix3;
+        D::set_global_transform(&mut node.clone(), &transform);
     }
 }

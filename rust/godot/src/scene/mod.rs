@@ -15,7 +15,7 @@ mod shapes;
 mod steps;
 mod tree_revision;
 
-pub use bodies::{Motion, Parent};
+pub use bodies::{Motion, Parent, turn_node};
 pub use carrier::{carrier_of, own_body};
 pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
@@ -25,7 +25,7 @@ pub use physics::{Overlap, Physics};
 pub use probes::Probes;
 pub use queries::{Queries, space_3d_of};
 pub use shapes::{Shapes, furthest_point, placed_shapes};
-pub use steps::{Stepper, glance_off};
+pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 
 use bodies::Bodies;

@@ -1,27 +1,36 @@
 //! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
 
+use super::bodies::{Motion, Parent};
 use super::geometry::{Geometry, ThreeD};
 use super::physics::Physics;
 use crate::class::id_of;
-use godot::classes::{CharacterBody3D, KinematicCollision3D};
+use godot::classes::CharacterBody3D;
+use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
 use prowl_core::base::{Filter, RayCaster};
-use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::crowd::{Build, Stairs};
+use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use std::cell::RefCell;
 
-/// Metres past a contact at which the step's top is looked for: at its nose, and beyond a bevel.
-const FOOTHOLDS: [f32; 2] = [0.02, 0.2];
-/// Metres that the lifted body has to be able to go on.
-const CLEARANCE: f32 = 0.05;
-const SLACK: f32 = 0.03;
-/// Seconds.
-const MAX_HOVER: f32 = 0.6;
+/// Radii past a contact at which the step's top is looked for: at its nose, and beyond a bevel.
+const FOOTHOLDS: [f32; 2] = [0.05, 0.5];
+/// Radians. Over stairs, a nose counts as floor however far round the foot it is met.
+const ANY_NOSE: f32 = 1.55;
 
-/// After a lift the body hovers until it is over the step, so that it moves on at its own pace. On
-/// treads that are shorter than its radius, it meets the next step meanwhile.
-#[derive(Clone, Copy, Default)]
+/// Walks a character with its feet on a line over the noses of any stairs.
+#[derive(Default)]
 pub struct Stepper {
-    hover_time: f32,
+    stairs: Stairs,
+}
+
+/// What a stepper needs to know besides the motion.
+pub struct Footwork<'a> {
+    pub physics: &'a RefCell<Physics<ThreeD>>,
+    /// Its flatness is read from the body.
+    pub build: Build,
+    pub origin_height: f32,
+    /// How far it goes on.
+    pub room: f32,
 }
 
 /// Where the last slide met something too steep to walk on.
@@ -59,14 +68,11 @@ fn contacts(body: &Gd<CharacterBody3D>, heading: Vec3) -> Vec<Contact> {
 
 /// A body stops dead at a wall that it meets within `wall_min_slide_angle` of square, as at the end of
 /// a bannister that it clips. This turns its velocity just far enough for it to slide off.
-pub fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3) -> Vec3 {
+fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) -> Vec3 {
     const LEAST_SLANT: f32 = 0.02;
     let (heading, speed) = velocity.normalize_and_length();
-    if speed == 0.0 || !body.is_on_wall() {
-        return velocity;
-    }
     let (sine, cosine) = (body.get_wall_min_slide_angle() + 0.1).min(1.0).sin_cos();
-    let deflect = |Contact { inward, .. }: Contact| {
+    let deflect = |&Contact { inward, .. }: &Contact| {
         let (along, slant) = heading.reject_from_normalized(inward).normalize_and_length();
         (LEAST_SLANT..sine).contains(&slant).then(|| (inward * cosine + along * sine) * speed)
     };
@@ -80,94 +86,130 @@ pub fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3) -> Vec3 {
                 * speed
         })
     };
-    contacts(body, heading)
-        .into_iter()
-        .find_map(deflect)
-        .or_else(part_from_wall)
-        .unwrap_or(velocity)
+    contacts.iter().find_map(deflect).or_else(part_from_wall).unwrap_or(velocity)
 }
 
 impl Stepper {
-    pub fn is_hovering(&self) -> bool {
-        self.hover_time > 0.0
+    /// As [`Parent::apply`], with steps for a character.
+    pub fn walk(
+        &mut self,
+        parent: &Parent<ThreeD>,
+        mut transform: Affine3A,
+        (mut motion, is_turning): (Motion, bool),
+        footwork: &Footwork,
+    ) -> Vec3 {
+        let Some(mut body) = parent.character().cloned() else {
+            return parent.apply(transform, &motion, is_turning);
+        };
+        let falls = motion.gravity && body.get_motion_mode() == MotionMode::GROUNDED;
+        let is_grounded = body.is_on_floor() && body.get_velocity().y <= 0.0;
+        if motion.velocity == Vec3::ZERO && !self.stairs.is_near() {
+            return parent.apply(transform, &motion, is_turning);
+        }
+        let build = Build { flatness: body.get_floor_max_angle().cos() - 0.01, ..footwork.build };
+        let feet = Vec3::from(transform.translation) - Vec3::Y * footwork.origin_height;
+        let has_met_step = self.survey(&body, feet, &mut motion, &build, footwork);
+        if falls && !is_grounded && !(has_met_step && body.get_velocity().y <= 0.0) {
+            return parent.apply(transform, &motion, is_turning);
+        }
+        let rise = self.stairs.height_after(
+            feet,
+            motion.velocity.xz() * motion.delta,
+            &build,
+            motion.delta,
+        ) - feet.y;
+        if rise > 0.0 {
+            body.move_and_collide(Vector3::UP * rise);
+            let level = Vector3 { y: 0.0, ..body.get_velocity() };
+            body.set_velocity(level);
+            (transform, motion.gravity) = (ThreeD::global_transform(&parent.node), false);
+        }
+        let carriage = parent.drift(motion.delta);
+        let position = parent.apply(transform, &motion, is_turning);
+        self.stairs.shift(carriage);
+        if !falls || !body.is_instance_valid() || body.is_on_floor() && !self.stairs.is_near() {
+            return position;
+        }
+        let height = transform.translation.y + rise.min(0.0) + carriage.y;
+        // The rim of a flat foot can graze a nose, and meet it side on. A little further it does not.
+        let nudge = motion.velocity.normalize_or_zero() * build.radius / 5.0;
+        let mut tries =
+            [Vec3::ZERO, nudge].into_iter().take(1 + usize::from(self.stairs.is_near()));
+        let floor = tries.find_map(|by| self.find_floor(&mut body, position + by, &build));
+        let end = position.with_y(floor.map_or(position.y, |floor| floor.max(height)));
+        body.set_global_position(ThreeD::to_engine(end));
+        end
     }
 
-    /// If the last slide met a step of up to `max_step`, lifts the body and returns its transform.
-    pub fn step_up(
+    /// Looks for steps ahead, and at what the last slide met. Returns whether that was a step, and
+    /// otherwise turns the motion off it.
+    fn survey(
         &mut self,
         body: &Gd<CharacterBody3D>,
-        physics: &RefCell<Physics<ThreeD>>,
-        velocity: Vec3,
-        feet_height: f32,
-        max_step: f32,
-        delta: f32,
-    ) -> Option<Affine3A> {
-        self.hover_time -= delta;
-        let (heading, speed) = velocity.normalize_and_length();
-        if speed == 0.0 || !body.is_on_wall() {
-            return None;
+        feet: Vec3,
+        motion: &mut Motion,
+        build: &Build,
+        footwork: &Footwork,
+    ) -> bool {
+        let physics = &mut *footwork.physics.borrow_mut();
+        if !physics.open() {
+            return false;
         }
-        let (highest, start) = (feet_height + max_step + SLACK, body.get_global_transform());
-        let mut low =
-            contacts(body, heading).into_iter().filter(|contact| contact.point.y <= highest);
-        let (contact, lifted) = low.find_map(|contact| {
-            let rise = top_beyond(body, physics, &contact, [feet_height, highest])? - feet_height;
-            let lifted =
-                (rise > SLACK / 3.0).then(|| lift(body, start, rise + 0.01, &contact))??;
-            Some((contact, lifted))
-        })?;
-        let mut body = body.clone();
-        let level = Vector3 { y: 0.0, ..body.get_velocity() };
-        body.set_global_transform(lifted);
-        body.set_velocity(level);
-        let gap = (contact.point - ThreeD::to_core(start.origin)).dot(contact.inward);
-        self.hover_time = (gap / (speed * contact.inward.dot(heading).max(0.5))).min(MAX_HOVER);
-        Some(ThreeD::transform_to_core(lifted))
+        let filter = Filter { mask: body.get_collision_mask(), ignored: &[id_of(body)] };
+        self.stairs.look(
+            (feet, motion.velocity.xz() * motion.delta, footwork.room),
+            build,
+            filter,
+            physics,
+        );
+        if motion.velocity == Vec3::ZERO || !body.is_on_wall() {
+            return false;
+        }
+        let contacts = contacts(body, motion.velocity.normalize_or_zero());
+        let step = contacts.iter().find_map(|contact| {
+            Some((contact, top_beyond(contact, feet.y, build, filter, physics)?))
+        });
+        match step {
+            Some((contact, top)) => {
+                self.stairs.add_nose(contact.point.with_y(top), contact.inward.xz(), build)
+            }
+            None => motion.velocity = glance_off(body, motion.velocity, &contacts),
+        }
+        step.is_some()
+    }
+
+    /// Lowers a body onto the floor that it hovers over, so that it counts as being on it. Returns its
+    /// height there.
+    fn find_floor(&self, body: &mut Gd<CharacterBody3D>, from: Vec3, build: &Build) -> Option<f32> {
+        body.set_global_position(ThreeD::to_engine(from));
+        let (length, angle) = (body.get_floor_snap_length(), body.get_floor_max_angle());
+        let (steps, steepest) = if self.stairs.is_near() { (2.0, ANY_NOSE) } else { (1.0, angle) };
+        body.set_floor_snap_length(steps * build.max_step + build.slack());
+        body.set_floor_max_angle(steepest.max(angle));
+        body.apply_floor_snap();
+        body.set_floor_snap_length(length);
+        body.set_floor_max_angle(angle);
+        body.is_on_floor().then(|| body.get_global_position().y)
     }
 }
 
 /// The height to clear, if there is ground to stand on past a contact.
 fn top_beyond(
-    body: &Gd<CharacterBody3D>,
-    physics: &RefCell<Physics<ThreeD>>,
     contact: &Contact,
-    [feet, highest]: [f32; 2],
+    feet: f32,
+    build: &Build,
+    filter: Filter,
+    physics: &mut Physics<ThreeD>,
 ) -> Option<f32> {
-    let physics = &mut *physics.borrow_mut();
-    physics.open().then_some(())?;
-    let filter = Filter { mask: body.get_collision_mask(), ignored: &[id_of(body)] };
-    FOOTHOLDS.into_iter().find_map(|depth| {
-        let place = contact.point + contact.inward * depth;
+    let highest = feet + build.max_step + build.slack();
+    (contact.point.y <= highest).then_some(())?;
+    let top = FOOTHOLDS.into_iter().find_map(|depth| {
+        let place = contact.point + contact.inward * depth * build.radius;
         let hit =
             physics.cast(place.with_y(highest), place.with_y(2.0 * feet - highest), filter)?;
         // Past the corner of a door frame there is floor too, but lower than the contact.
-        let is_top = contact.is_on_edge || hit.position.y > contact.point.y - SLACK;
-        (is_top && hit.normal.y >= body.get_floor_max_angle().cos() - 0.01)
-            .then(|| hit.position.y.max(contact.point.y))
-    })
-}
-
-/// `None` without the headroom, or if what was met is still in the way up there.
-fn lift(
-    body: &Gd<CharacterBody3D>,
-    from: Transform3D,
-    rise: f32,
-    contact: &Contact,
-) -> Option<Transform3D> {
-    let (mut body, collision) = (body.clone(), KinematicCollision3D::new_gd());
-    let mut travel = |from: Transform3D, direction: Vec3, length: f32, squareness: f32| {
-        let motion = ThreeD::to_engine(direction * length);
-        let is_stopped = body.test_move_ex(from, motion).collision(&collision).done()
-            && ThreeD::to_core(collision.get_normal()).dot(direction) < -squareness;
-        if is_stopped { ThreeD::to_core(collision.get_travel()).dot(direction) } else { length }
-    };
-    let risen = travel(from, Vec3::Y, rise, 0.3);
-    let lifted = from.translated(Vector3::UP * risen);
-    // Under a low ceiling, a rounded foot gets over an edge bit by bit.
-    let helps = if contact.is_on_edge {
-        risen > SLACK / 10.0
-    } else {
-        travel(lifted, contact.inward, CLEARANCE, 0.9) == CLEARANCE
-    };
-    helps.then_some(lifted)
+        let is_top = contact.is_on_edge || hit.position.y > contact.point.y - build.slack();
+        (is_top && hit.normal.y >= build.flatness).then(|| hit.position.y.max(contact.point.y))
+    });
+    top.filter(|top| top - feet > build.slack() / 3.0)
 }

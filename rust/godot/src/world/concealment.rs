@@ -68,7 +68,13 @@ impl<D: WorldDimension> ConcealmentNode<D> {
         let solids = shapes.iter().zip(&placed).filter_map(|(known, (_, placement))| {
             known.solid.clone().map(|(shape, local)| (shape, *placement * local))
         });
-        let owner = Owner { lineage: Arc::default(), handle: 0, layers: 1, is_ground: false };
+        let owner = Owner {
+            lineage: Arc::default(),
+            handle: 0,
+            layers: 1,
+            is_ground: false,
+            fixture: None,
+        };
         let shapes =
             Collider::of_body(&owner, Affine3A::IDENTITY, &solids.collect::<Vec<_>>()).collect();
         Some(Concealment { shapes, density: settings.density as f32 })

@@ -22,3 +22,4 @@ pub use root::{Repeatability, World, WorldDimension, world};
 pub use space::{Handle, Space, held_or_new};
 pub use squads::{Roster, SquadNode, alert_on};
 pub use tasks::{Phase, Task, TaskHandle};
+pub mod fixtures;

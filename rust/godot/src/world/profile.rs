@@ -4,12 +4,14 @@ use crate::class::Warnings;
 use godot::prelude::*;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use prowl_core::nav::mesh::LinkFlags;
-use prowl_core::nav::query::{Costs, MeshQuery};
+use prowl_core::nav::query::{Costs, DoorSkill, MeshQuery};
 
 pub struct ProfileProperties {
     pub travel_costs: VarDictionary,
     pub entry_costs: VarDictionary,
     pub allowed_links: i64,
+    pub keys: Array<StringName>,
+    pub opens_doors: bool,
 }
 
 /// What `properties!` expects.
@@ -28,7 +30,9 @@ impl Profile {
         let settings = ProfileProperties {
             travel_costs: VarDictionary::new(),
             entry_costs: VarDictionary::new(),
-            allowed_links: LinkFlags::KINDS.bits().into(),
+            allowed_links: LinkFlags::OPTIONAL.bits().into(),
+            keys: Array::new(),
+            opens_doors: true,
         };
         Self { state: RwLock::new(ProfileState { settings }), warnings: Warnings::new(owner) }
     }
@@ -67,14 +71,20 @@ impl Profile {
 }
 
 /// What the mesh costs someone with this profile, or with none.
-pub fn costs_for(profile: Option<&Profile>, mesh: MeshQuery) -> Costs {
-    let Some(profile) = profile else { return Costs::plain(mesh) };
+pub fn costs_for(profile: Option<&Profile>, mesh: MeshQuery, speed: f32) -> Costs {
+    let Some(profile) = profile else {
+        return Costs::plain(mesh).with_doors(|| DoorSkill { speed, ..DoorSkill::default() });
+    };
     let settings = &profile.get().settings;
-    let allowed_links =
-        LinkFlags::from_bits_retain(settings.allowed_links as u16) & LinkFlags::KINDS;
+    let chosen = LinkFlags::from_bits_retain(settings.allowed_links as u16);
+    let allowed_links = LinkFlags::KINDS - (LinkFlags::OPTIONAL - chosen);
     Costs::new(mesh, allowed_links, |terrain| {
         let travel = profile.cost("travel_costs", &settings.travel_costs, &terrain.kind, 0.01);
         let entry = profile.cost("entry_costs", &settings.entry_costs, &terrain.kind, 0.0);
         (travel.unwrap_or(terrain.travel), entry.unwrap_or(terrain.entry))
+    })
+    .with_doors(|| {
+        let keys = settings.keys.iter_shared().map(|key| key.to_string()).collect();
+        DoorSkill { opens_doors: settings.opens_doors, keys, speed }
     })
 }

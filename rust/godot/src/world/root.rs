@@ -3,6 +3,7 @@
 use super::alerts::AlertNode;
 use super::appearance::AppearanceNode;
 use super::concealment::ConcealmentNode;
+use super::fixtures::{DoorNode, ObstacleNode, PlatformNode};
 use super::hearing::ListenerNode;
 use super::space::Space;
 use super::squads::SquadNode;
@@ -91,6 +92,9 @@ pub struct World {
     three_d: PerDimension<ThreeD>,
     pub maps: Table<MapNode>,
     pub agents: Table<AgentNode>,
+    pub doors: Table<DoorNode>,
+    pub platforms: Table<PlatformNode>,
+    pub obstacles: Table<ObstacleNode>,
     /// These three are of no dimension, and can serve nodes of any space.
     pub appearances: Table<AppearanceNode>,
     pub alerts: Table<AlertNode>,
@@ -131,6 +135,7 @@ impl World {
     fn tick(&self, delta: f64) {
         if !self.is_standing_still() {
             self.three_d.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
+            self.move_platforms();
             self.step_maps(delta);
         }
         self.three_d.spaces().iter().for_each(|space| space.sense(delta));
@@ -168,6 +173,9 @@ impl World {
         self.two_d.clear();
         self.three_d.clear();
         self.agents.clear();
+        self.doors.clear();
+        self.platforms.clear();
+        self.obstacles.clear();
         self.maps.clear();
         self.appearances.clear();
         self.alerts.clear();

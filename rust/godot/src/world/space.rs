@@ -3,7 +3,7 @@
 use super::hearing::NoiseQueue;
 use super::root::WorldDimension;
 use crate::class::RowKey;
-use crate::scene::colliders::SceneMirror;
+use crate::scene::colliders::{Fixtures, SceneMirror};
 use crate::scene::{Lights, Physics, Probes, ThreeD};
 use crate::world::movers::CrowdTick;
 use crate::world::sight::{Acceleration, SightScene};
@@ -33,6 +33,7 @@ pub struct Space<D: WorldDimension> {
     pub sight_scene: RefCell<SightScene<D>>,
     pub noises: NoiseQueue,
     pub crowd_tick: RefCell<CrowdTick>,
+    pub fixtures: Rc<Fixtures>,
     /// The rows of its concealment volumes.
     pub concealments: RefCell<Vec<RowKey>>,
     /// Each of these two lasts while a node that needs it holds it.
@@ -55,6 +56,7 @@ impl<D: WorldDimension> Space<D> {
             sight_scene: RefCell::new(SightScene::new(this.clone(), rid, tree.clone())),
             noises: NoiseQueue::default(),
             crowd_tick: RefCell::default(),
+            fixtures: Rc::default(),
             concealments: RefCell::default(),
             acceleration: RefCell::default(),
             colliders: RefCell::default(),
@@ -85,12 +87,18 @@ impl Space<ThreeD> {
 
     /// A new mirror fills on the next tick.
     pub fn colliders(&self) -> Rc<SceneMirror> {
-        held_or_new(&self.colliders, || SceneMirror::new(self.rid, &self.tree))
+        held_or_new(&self.colliders, || {
+            SceneMirror::new(self.rid, &self.tree, self.fixtures.clone())
+        })
+    }
+
+    /// `None` unless some node holds the mirror.
+    pub fn kept_colliders(&self) -> Option<Rc<SceneMirror>> {
+        self.colliders.borrow().upgrade()
     }
 
     pub(super) fn keep_up_colliders(&self, delta: f64) {
-        let colliders = self.colliders.borrow().upgrade();
-        colliders.inspect(|colliders| colliders.tick(delta));
+        self.kept_colliders().inspect(|colliders| colliders.tick(delta));
     }
 }
 

@@ -1,8 +1,8 @@
 //! Tiles that hold nothing but level floors, whole or cut by a straight rim, which need no voxels.
 
-use super::soup::{Corners, clipped, cut};
+use super::soup::clipped;
 use super::tile_job::TileJob;
-use crate::base::turn;
+use crate::base::{Corners, cut, turn};
 use crate::collision::{Aabb, Collider};
 use crate::nav::mesh::{Across, BakeSettings, BakedPolygon, Outline};
 use glam::Vec3;

@@ -1,9 +1,9 @@
 //! The triangles round a tile, and the heights between which they are worth rasterizing.
 
+use crate::base::{Corners, cut};
 use crate::collision::{Aabb, Collider};
 use crate::nav::mesh::{BakeProblem, BakeSettings};
 use glam::Vec3;
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Cells. Recast counts heights in 13 bits.
@@ -75,23 +75,6 @@ impl<'a> Soup<'a> {
 }
 
 /// Of a convex polygon.
-pub(super) type Corners = SmallVec<[Vec3; 8]>;
-
-/// The part of a convex polygon where `depth`, which is linear, is not negative.
-pub(super) fn cut(corners: &[Vec3], depth: impl Fn(Vec3) -> f32) -> Corners {
-    let mut kept = Corners::new();
-    for (index, &a) in corners.iter().enumerate() {
-        let b = *corners.get(index + 1).unwrap_or(&corners[0]);
-        let (from, to) = (depth(a), depth(b));
-        if from >= 0.0 {
-            kept.push(a);
-        }
-        if from * to < 0.0 {
-            kept.push(a + (b - a) * (from / (from - to)));
-        }
-    }
-    kept
-}
 
 /// The part of a triangle that is over or under `zone`.
 pub(super) fn clipped(triangle: &[Vec3; 3], zone: &Aabb) -> Corners {

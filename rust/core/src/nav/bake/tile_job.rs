@@ -32,7 +32,7 @@ impl TileJob {
     ) -> Self {
         let zone = settings.tile_bounds(key).loosened(settings.influence());
         let is_baked = |collider: &&Collider| {
-            collider.owner.is_ground && collider.owner.layers & settings.mask != 0
+            collider.owner.is_level() && collider.owner.layers & settings.mask != 0
         };
         let colliders = mirror.within(&zone).filter(is_baked).cloned().collect();
         let mut volumes: Vec<_> =

@@ -13,6 +13,8 @@ pub enum LinkKind {
     Climb,
     Ladder,
     Bridge,
+    /// A ride, from one landing to another.
+    Platform,
 }
 
 bitflags::bitflags! {
@@ -21,14 +23,23 @@ bitflags::bitflags! {
     pub struct LinkFlags: u16 {
         /// One bit for each kind but walking.
         const KINDS = (1 << (LinkKind::ALL.len() - 1)) - 1;
+        /// The kinds that a profile can forbid.
+        const OPTIONAL = Self::KINDS.bits() & !LinkKind::Platform.flag().bits();
         /// Nobody is allowed this.
         const CLOSED = 1 << 15;
     }
 }
 
 impl LinkKind {
-    pub const ALL: [Self; 6] =
-        [Self::Walk, Self::Jump, Self::Drop, Self::Climb, Self::Ladder, Self::Bridge];
+    pub const ALL: [Self; 7] = [
+        Self::Walk,
+        Self::Jump,
+        Self::Drop,
+        Self::Climb,
+        Self::Ladder,
+        Self::Bridge,
+        Self::Platform,
+    ];
 
     pub const fn flag(self) -> LinkFlags {
         LinkFlags::from_bits_retain(1 << self as u16 >> 1)
@@ -57,6 +68,11 @@ pub struct Link {
 impl Link {
     pub fn new(kind: LinkKind, from: Vec3, to: Vec3) -> Self {
         Self { kind, flags: kind.flag(), from, to, via: None, extra_cost: 0.0 }
+    }
+
+    pub fn shifted(self, by: Vec3) -> Self {
+        let via = self.via.map(|ends| ends.map(|end| end + by));
+        Self { from: self.from + by, to: self.to + by, via, ..self }
     }
 
     pub fn is_open(&self) -> bool {

@@ -55,6 +55,12 @@ impl NavMesh {
             .filter_map(|&id| self.link(id))
     }
 
+    /// As they were given.
+    pub(super) fn links_of(&self, source: LinkSource) -> Vec<Link> {
+        let ids = self.links.by_source.get(&source).into_iter().flatten();
+        ids.map(|&id| self.links.entries[id].link).collect()
+    }
+
     /// Makes these the links of a source. Returns whether anything differs.
     pub fn set_links(&mut self, source: LinkSource, links: Vec<Link>) -> bool {
         let revision = self.revision;

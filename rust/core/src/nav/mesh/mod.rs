@@ -13,16 +13,19 @@ mod outline;
 mod polygon;
 mod regions;
 mod settings;
+mod stamping;
 mod stitching;
 mod terrain;
 mod tile_key;
+mod zone;
+mod zone_table;
 
 pub use bake_problem::BakeProblem;
 pub(in crate::nav) use baked_tile::{Across, BakedPolygon, BakedTile};
 pub(in crate::nav) use coverage::Horizon;
 pub use link::{Link, LinkFlags, LinkId, LinkKind, LinkSource, PlacedLink};
 pub(in crate::nav) use navmesh::NavMesh;
-pub(in crate::nav) use nearest::gap_to;
+pub(in crate::nav) use nearest::{gap_to, misfit};
 pub use outline::Outline;
 pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, NONE, Polygon, Portal};
 pub use polygon::{Location, PolygonRef};
@@ -31,7 +34,12 @@ pub(in crate::nav) use regions::{
 };
 pub use settings::BakeSettings;
 pub use terrain::Terrain;
+pub(in crate::nav) use terrain::ZoneTerrains;
 pub use tile_key::{TileKey, TileRange};
+pub(in crate::nav) use zone::Zone;
+pub use zone::{DoorAccess, ZoneId, ZoneRole};
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod zone_tests;

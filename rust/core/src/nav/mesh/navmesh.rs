@@ -7,6 +7,7 @@ use super::regions::{RegionRef, TileSummary};
 use super::settings::BakeSettings;
 use super::terrain::Terrains;
 use super::tile_key::TileKey;
+use super::zone_table::ZoneTable;
 use crate::base::{OrderedMap, run_detached};
 use crate::collision::Aabb;
 use glam::Vec3;
@@ -24,6 +25,7 @@ pub(in crate::nav) struct NavMesh {
     /// For baked tiles and for dropped ones.
     pub(super) summaries: OrderedMap<TileKey, TileSummary>,
     pub(super) links: LinkTable,
+    pub(super) zones: ZoneTable,
     pub(super) terrains: Terrains,
     pub(super) revision: u32,
 }
@@ -81,6 +83,10 @@ impl NavMesh {
 
     pub fn polygon_count(&self) -> usize {
         self.polygons.len()
+    }
+
+    pub fn polygon_numbers(&self) -> impl Iterator<Item = u32> {
+        self.polygons.iter().map(|(index, _)| index as u32)
     }
 
     /// The box round a tile's ground, if it has any.

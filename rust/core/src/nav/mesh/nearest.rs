@@ -15,6 +15,11 @@ pub(in crate::nav) fn gap_to(bounds: &Aabb, point: Vec3) -> Vec3 {
     point - point.clamp(bounds.mins, bounds.maxs)
 }
 
+/// How badly some ground suits a point that is `gap` from it.
+pub(in crate::nav) fn misfit(gap: Vec3) -> f32 {
+    gap.with_y(0.0).length() * SIDEWAYS_WEIGHT + gap.y.abs()
+}
+
 impl NavMesh {
     fn polygons_near(&self, point: Vec3, sideways: f32) -> impl Iterator<Item = &(Aabb, u32)> {
         let range = self.settings.tiles_around(point, sideways);
@@ -50,7 +55,16 @@ impl NavMesh {
 
     /// The ground that someone at `point` stands on or will land on, within these distances.
     pub fn locate(&self, point: Vec3, sideways: f32, below: f32, above: f32) -> Option<Location> {
-        let miss = |gap: Vec3| gap.with_y(0.0).length() * SIDEWAYS_WEIGHT + gap.y.abs();
+        self.locate_where(point, [sideways, below, above], |_| true)
+    }
+
+    /// As [`Self::locate`], among the locations that are wanted. `is_wanted` is asked as seldom as can be.
+    pub fn locate_where(
+        &self,
+        point: Vec3,
+        [sideways, below, above]: [f32; 3],
+        mut is_wanted: impl FnMut(Location) -> bool,
+    ) -> Option<Location> {
         let mut best: Option<(f32, Location)> = None;
         // The first round settles nearly every call.
         for reach in [0.0, sideways] {
@@ -67,9 +81,10 @@ impl NavMesh {
                 let gap = point - ground;
                 if flat_distance(ground, point) <= sideways
                     && (-above..=below).contains(&gap.y)
-                    && best.is_none_or(|(least, _)| miss(gap) < least)
+                    && best.is_none_or(|(least, _)| misfit(gap) < least)
+                    && is_wanted(self.location(polygon, ground))
                 {
-                    best = Some((miss(gap), self.location(polygon, ground)));
+                    best = Some((misfit(gap), self.location(polygon, ground)));
                 }
             });
             if best.is_some_and(|(least, _)| least < 0.2) {

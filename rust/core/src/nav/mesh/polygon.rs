@@ -1,8 +1,10 @@
 //! The pieces of the mesh's graph, and the handles that outlive them.
 
+use super::baked_tile::Across;
 use super::link::{LinkFlags, LinkId};
 use super::outline::Outline;
 use super::tile_key::TileKey;
+use super::zone_table::Unstamped;
 use crate::collision::Aabb;
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -67,6 +69,8 @@ pub(in crate::nav) struct Polygon {
     /// The portals of the links that end here.
     pub arriving_links: Vec<u32>,
     pub outline: Outline,
+    /// For each edge, as it was baked.
+    pub across: SmallVec<[Across; 6]>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,4 +85,6 @@ pub(in crate::nav) struct Tile {
     pub polygons: Vec<(Aabb, u32)>,
     pub borders: Vec<BorderEdge>,
     pub fingerprint: u64,
+    /// Kept while zones mark the tile.
+    pub unstamped: Option<Box<Unstamped>>,
 }

@@ -139,6 +139,11 @@ impl BakeSettings {
         (b - a).cross(c - a).normalize_or_zero().y >= (self.max_slope + 0.01).to_radians().cos()
     }
 
+    /// The agent's size, as a multiple of the default one's.
+    pub fn scale(&self) -> f32 {
+        self.agent_radius.max(self.cell_size) / 0.4
+    }
+
     /// Two floors are at least an agent's height apart, so anything nearer than half that is one floor.
     pub fn seam_height(&self) -> f32 {
         self.agent_height / 2.0

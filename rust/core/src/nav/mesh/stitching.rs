@@ -5,27 +5,44 @@ use super::link::{LinkFlags, LinkSource};
 use super::navmesh::NavMesh;
 use super::polygon::{BorderEdge, Exit, Exits, MIN_OVERLAP, Polygon, Portal, Tile};
 use super::tile_key::TileKey;
+use super::zone::ZoneId;
+use super::zone_table::Unstamped;
 use glam::Vec3;
 use smallvec::SmallVec;
 
 impl NavMesh {
     /// Puts a tile in place of the old one. Returns whether anything differs.
-    pub fn install(&mut self, baked: BakedTile) -> bool {
+    pub fn install(&mut self, mut baked: BakedTile) -> bool {
         let key = baked.key;
         self.coverage.awaited.remove(&key);
         if self.tiles.get(&key).is_some_and(|tile| tile.fingerprint == baked.fingerprint) {
             return self.set_links(LinkSource::Tile(key), baked.links);
         }
+        let stamped = self.stamp(&mut baked);
+        self.put(baked, stamped);
+        true
+    }
+
+    pub(super) fn put(
+        &mut self,
+        baked: BakedTile,
+        stamped: Option<(Unstamped, Vec<(ZoneId, u16)>)>,
+    ) {
+        let (key, (unstamped, marks)) = (baked.key, stamped.unzip());
         self.remove_polygons(key, true);
         self.remove_summary(key);
         let mut summary = baked.summary;
-        summary.regions.iter_mut().for_each(|region| {
-            region.terrain = self.terrains.acquire(&baked.terrains[region.terrain as usize])
-        });
+        for region in &mut summary.regions {
+            let number = usize::from(region.terrain).checked_sub(baked.terrains.len());
+            let (zone, ground) = number.zip(marks.as_ref()).map(|(at, marks)| marks[at]).unzip();
+            let ground = &baked.terrains[usize::from(ground.unwrap_or(region.terrain))];
+            region.terrain = self.terrains.acquire(ground, zone);
+        }
         let mut tile = Tile {
             polygons: Vec::with_capacity(baked.polygons.len()),
             borders: Vec::new(),
             fingerprint: baked.fingerprint,
+            unstamped: unstamped.map(Box::new),
         };
         let mut inner_edges = Vec::new();
         for (index, polygon) in baked.polygons.into_iter().enumerate() {
@@ -50,6 +67,7 @@ impl NavMesh {
                 tile: key,
                 arriving_links: Vec::new(),
                 outline: polygon.outline,
+                across: polygon.across,
             });
         }
         for (id, other, left, right) in inner_edges {
@@ -60,7 +78,6 @@ impl NavMesh {
         self.summaries.insert(key, summary);
         self.replace_links(LinkSource::Tile(key), baked.links);
         self.anchor_links_in(key);
-        true
     }
 
     /// Frees a tile's polygons and keeps its regions.

@@ -1,8 +1,14 @@
-//! What a mesh's terrains and links cost one traveller.
+//! What a mesh's terrains, zones and links cost one traveller.
 
 use super::view::MeshQuery;
-use crate::nav::mesh::{LinkFlags, Terrain};
+use crate::base::NodeId;
+use crate::nav::mesh::{DoorAccess, LinkFlags, Terrain, ZoneRole, ZoneTerrains};
+use glam::Vec3;
 use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Metres that a traveller walks in order to keep clear of an open door's leaf.
+const LEAF_COST: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Rate {
@@ -11,11 +17,31 @@ struct Rate {
     entry: f32,
 }
 
-/// Holds until the mesh changes.
+/// What a traveller can do about a shut door.
 #[derive(Clone, Debug, PartialEq)]
+pub struct DoorSkill {
+    pub opens_doors: bool,
+    pub keys: Vec<String>,
+    /// Turns a wait into metres.
+    pub speed: f32,
+}
+
+impl Default for DoorSkill {
+    fn default() -> Self {
+        Self { opens_doors: true, keys: Vec::new(), speed: 3.5 }
+    }
+}
+
+/// Holds until the mesh changes.
+#[derive(Clone)]
 pub struct Costs {
     rates: SmallVec<[Rate; 8]>,
     allowed_links: LinkFlags,
+    zones: Arc<ZoneTerrains>,
+    /// `None` goes through any door for nothing.
+    doors: Option<DoorSkill>,
+    /// The obstacles that it may walk into. `None` is all of them.
+    sought: Option<SmallVec<[NodeId; 2]>>,
     /// No metre costs less than this.
     pub(super) cheapest: f32,
 }
@@ -45,22 +71,86 @@ impl Costs {
             cheapest: in_use.map(|(rate, _)| rate.travel).fold(1.0, f32::min),
             rates,
             allowed_links: allowed_links - LinkFlags::CLOSED,
+            zones: mesh.graph.terrains().zones().clone(),
+            doors: Some(DoorSkill::default()),
+            sought: Some(SmallVec::new()),
         }
     }
 
-    /// The terrains' own costs, and every link that is open.
+    /// The terrains' own costs, every link that is open, and every door that is not locked.
     pub fn plain(mesh: MeshQuery) -> Self {
         Self::new(mesh, LinkFlags::KINDS, |terrain| (terrain.travel, terrain.entry))
     }
 
+    /// Over any terrain alike, past obstacles, without links, and through shut doors or not.
+    pub fn of_sound(mesh: MeshQuery, passes_doors: bool) -> Self {
+        let doors =
+            (!passes_doors).then(|| DoorSkill { opens_doors: false, ..DoorSkill::default() });
+        Self { doors, sought: None, ..Self::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0)) }
+    }
+
+    /// `skill` is asked for only if the mesh has doors.
+    pub fn with_doors(mut self, skill: impl FnOnce() -> DoorSkill) -> Self {
+        if self.zones.has_doors() {
+            self.doors = Some(skill());
+        }
+        self
+    }
+
+    /// Lets the traveller into the obstacles that its goal is in.
+    pub fn bound_for(mut self, mesh: MeshQuery, goal: Vec3) -> Self {
+        if let Some(sought) = self.sought.as_mut().filter(|_| mesh.graph.has_zones()) {
+            *sought = mesh.graph.obstacles_at(goal).collect();
+        }
+        self
+    }
+
+    #[inline]
+    fn rate(&self, terrain: u16) -> &Rate {
+        let plain = self.rates.get(terrain as usize);
+        plain.unwrap_or_else(|| &self.rates[self.zones.ground(terrain) as usize])
+    }
+
+    #[inline]
     pub(super) fn travel(&self, terrain: u16) -> f32 {
-        self.rates[terrain as usize].travel
+        self.rate(terrain).travel
     }
 
     /// Infinite if the step is forbidden.
+    #[inline]
     pub(super) fn entry(&self, from: u16, to: u16) -> f32 {
-        let is_same = from == to || self.rates[from as usize].kind == self.rates[to as usize].kind;
-        if is_same { 0.0 } else { self.rates[to as usize].entry }
+        if from == to { 0.0 } else { self.entry_of_another(from, to) }
+    }
+
+    fn entry_of_another(&self, from: u16, to: u16) -> f32 {
+        let is_same = self.rate(from).kind == self.rate(to).kind;
+        let ground = if is_same { 0.0 } else { self.rate(to).entry };
+        let entered = self.zones.zone(to).filter(|&zone| Some(zone) != self.zones.zone(from));
+        let (Some(zone), Some(sought)) = (entered, &self.sought) else {
+            return ground + self.threshold_cost(from, to);
+        };
+        ground
+            + match zone.role {
+                ZoneRole::Doorway { .. } => self.threshold_cost(from, to),
+                ZoneRole::Leaf => LEAF_COST,
+                ZoneRole::Obstacle if sought.contains(&zone.node) => 0.0,
+                ZoneRole::Obstacle | ZoneRole::Shaft => f32::INFINITY,
+            }
+    }
+
+    fn threshold_cost(&self, from: u16, to: u16) -> f32 {
+        self.zones.threshold(from, to).map_or(0.0, |(.., access)| self.door_cost(access))
+    }
+
+    /// Infinite if the traveller cannot pass.
+    pub fn door_cost(&self, access: &DoorAccess) -> f32 {
+        let Some(skill) = self.doors.as_ref().filter(|_| !access.is_open) else { return 0.0 };
+        let has_key = |key: &Arc<str>| skill.keys.iter().any(|own| **own == **key);
+        if skill.opens_doors && access.lock.as_ref().is_none_or(has_key) {
+            access.open_time * skill.speed
+        } else {
+            f32::INFINITY
+        }
     }
 
     pub(super) fn allows(&self, flags: LinkFlags) -> bool {

@@ -36,11 +36,7 @@ pub fn first_corner(from: Vec3, steps: &[Step], end: Vec3) -> Option<(Vec3, usiz
 }
 
 /// Every corner of that line, with the number of portals up to and including its own.
-pub(super) fn corners(
-    from: Vec3,
-    steps: &[Step],
-    end: Vec3,
-) -> impl Iterator<Item = (Vec3, usize)> {
+pub fn corners(from: Vec3, steps: &[Step], end: Vec3) -> impl Iterator<Item = (Vec3, usize)> {
     let next = move |&(point, passed): &(Vec3, usize)| {
         first_corner(point, steps.get(passed..)?, end)
             .map(|(corner, count)| (corner, passed + count))
@@ -49,7 +45,7 @@ pub(super) fn corners(
 }
 
 /// The stretches between links: each one's steps, the first being where it starts, and its two ends.
-pub(super) fn stretches(
+pub fn stretches(
     start: Vec3,
     steps: &[Step],
     end: Vec3,

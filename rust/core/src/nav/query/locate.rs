@@ -1,25 +1,56 @@
 //! Finds the ground for a goal, the nearest ground, and ground at random.
 
 use super::view::MeshQuery;
-use crate::base::on_plane;
-use crate::nav::mesh::{Location, TileKey, gap_to};
+use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, on_plane};
+use crate::nav::mesh::{BakeSettings, Location, TileKey, ZoneRole, gap_to};
 use glam::{Vec2, Vec3};
 
-/// Metres by which a goal may have sunk into the level floor that it is on.
+/// Metres, for the default agent, by which a goal may have sunk into the level floor that it is on.
 const SUNKEN: f32 = 0.25;
 
 impl MeshQuery<'_> {
-    /// As [`Self::locate`], for a goal: the mesh below it within `snap_distance`.
+    /// As [`Self::locate`], for a goal: the mesh below it within `snap_distance`, that is neither
+    /// closed nor behind a wall from it.
     pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Location> {
-        let slack = self.settings.max_step + 0.25;
+        let slack = self.settings.max_step + SUNKEN * self.settings.scale();
         let (sideways, below) =
             (snap_distance.max(self.settings.setback()), snap_distance.max(slack));
-        let location = self.locate(point, sideways, below, slack)?;
+        let suits = |location: Location| {
+            !self.is_closed_to(location, point) && self.is_in_touch(location.point, point)
+        };
+        let location = self.graph.locate_where(point, [sideways, below, slack], suits)?;
         // The mesh can run well above a stair. What is that far under a level floor is in the room below.
-        let is_overhead = location.point.y - point.y > SUNKEN
+        let sunken = SUNKEN * self.settings.scale();
+        let is_overhead = location.point.y - point.y > sunken
             && self.polygon(location.polygon.index).outline.surface.is_empty();
-        let under = is_overhead.then(|| self.locate(point, self.settings.setback(), below, SUNKEN));
+        let limits = [self.settings.setback(), below, sunken];
+        let under = is_overhead.then(|| self.graph.locate_where(point, limits, suits));
         under.flatten().or(Some(location))
+    }
+
+    /// Whether a zone keeps out someone who is bound for `goal`.
+    pub(in crate::nav) fn is_closed_to(&self, location: Location, goal: Vec3) -> bool {
+        self.graph.zone_of(location.polygon.index).is_some_and(|zone| match zone.role {
+            ZoneRole::Obstacle => self.graph.obstacles_at(goal).all(|node| node != zone.node),
+            role => role == ZoneRole::Shaft,
+        })
+    }
+
+    /// Whether no wall or floor is between a point and someone who stands on `ground`.
+    fn is_in_touch(&self, ground: Vec3, point: Vec3) -> bool {
+        let BakeSettings { max_step, agent_height, cell_size, mask, .. } = *self.settings;
+        let (sunken, knee) = (SUNKEN * self.settings.scale(), max_step + cell_size);
+        let is_right_on = flat_distance(ground, point) < cell_size
+            && (-sunken..knee).contains(&(point.y - ground.y));
+        let Some((mirror, target)) = self.walls.filter(|_| !is_right_on) else { return true };
+        let lifted = point.with_y((point.y + cell_size / 2.0).max(ground.y + knee));
+        let reach = ground.with_y(lifted.y.min(ground.y + agent_height * 0.9));
+        // Cast from the point, so that whatever it is inside does not count.
+        let is_clear = |from: Vec3, to: Vec3| {
+            let filter = Filter { mask, ignored: &[target] };
+            from == to || mirror.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
+        };
+        is_clear(point.with_y(lifted.y.min(point.y + sunken)), lifted) && is_clear(lifted, reach)
     }
 
     /// The nearest point of the mesh, however far.

@@ -1,6 +1,8 @@
 //! Reads a mesh: where its ground is, and the ways over it.
 
 mod costs;
+mod detour;
+mod dock_graph;
 mod funnel;
 mod locate;
 mod path;
@@ -14,10 +16,14 @@ mod route;
 mod search;
 mod shortcuts;
 mod step;
+mod vicinity;
 mod view;
 
-pub use costs::Costs;
-pub use funnel::first_corner;
+pub use costs::{Costs, DoorSkill};
+pub use detour::Disc;
+pub(in crate::nav) use dock_graph::{DockGraph, Passage};
+pub use dock_graph::{Gangway, Quay};
+pub use funnel::{corners, first_corner, stretches};
 pub use path::{Path, PathStatus, Plan};
 pub use planner::{PlanHistory, PlanRequest, Planner};
 pub use portal_search::SearchMode;

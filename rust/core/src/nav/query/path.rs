@@ -7,7 +7,7 @@ use super::step::Step;
 use super::view::MeshQuery;
 use crate::base::{flat_distance, nearest_on_segment};
 use crate::nav::mesh::LinkKind;
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum PathStatus {
@@ -26,6 +26,33 @@ pub struct Path {
     pub cost: f32,
     pub visited_nodes: usize,
     pub status: PathStatus,
+}
+
+impl Path {
+    /// From a deck's space to the world's.
+    pub fn placed(mut self, pose: &Affine3A) -> Self {
+        if *pose != Affine3A::IDENTITY {
+            self.points.iter_mut().for_each(|point| *point = pose.transform_point3(*point));
+        }
+        self
+    }
+
+    /// This path, a segment of one kind, and the next path.
+    pub fn joined(mut self, kind: LinkKind, next: Self) -> Self {
+        let Some((&last, first)) = self.points.last().zip(next.points.first()) else {
+            return if self.points.is_empty() { next } else { self };
+        };
+        let step = last.distance(*first);
+        self.points.extend(next.points);
+        self.link_kinds.extend([kind].into_iter().chain(next.link_kinds));
+        Self {
+            length: self.length + step + next.length,
+            cost: self.cost + step + next.cost,
+            visited_nodes: self.visited_nodes + next.visited_nodes,
+            status: next.status,
+            ..self
+        }
+    }
 }
 
 /// A corridor with its ends. Without steps, there was no mesh to start from.

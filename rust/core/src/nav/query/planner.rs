@@ -7,7 +7,7 @@ use super::reachability::{Reachability, Reachable};
 use super::region_graph::RouteNode;
 use super::roads::Roads;
 use super::route::{RouteQuery, RouteSearch};
-use super::search::{Limits, Outcome};
+use super::search::{Limits, Outcome, Search};
 use super::shortcuts::Smoother;
 use super::step::Step;
 use super::view::MeshQuery;
@@ -51,6 +51,7 @@ pub struct Planner {
     reach: Reachability,
     route: RouteSearch,
     smoother: Smoother,
+    pub(super) lattice: Search<Location>,
 }
 
 impl Planner {
@@ -59,6 +60,8 @@ impl Planner {
 
     /// With no node cap.
     pub fn find_path(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> Path {
+        let bound = mesh.graph.has_zones().then(|| costs.clone().bound_for(mesh, to));
+        let costs = bound.as_ref().unwrap_or(costs);
         let request = PlanRequest {
             mesh,
             costs,
@@ -299,7 +302,9 @@ impl Planner {
         let PlanRequest { mesh, costs, to, .. } = *request;
         let nearest = mesh
             .closest_where(to, |polygon| {
-                self.reach.test(mesh, costs, mesh.graph.region_of(polygon)) == Reachable::Yes
+                // Nobody waits in a doorway, where the leaf may be.
+                mesh.graph.zone_of(polygon).is_none()
+                    && self.reach.test(mesh, costs, mesh.graph.region_of(polygon)) == Reachable::Yes
             })
             .unwrap_or(start);
         let node = (RouteNode::Region(mesh.region_at(nearest)), nearest.point);

@@ -3,9 +3,9 @@
 use super::costs::Costs;
 use super::step::Step;
 use super::view::MeshQuery;
-use crate::base::{flat_distance, on_plane, turn};
+use crate::base::{flat_distance, turn};
 use crate::nav::mesh::{Location, NONE};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 impl MeshQuery<'_> {
     /// Walks the straight line from `from` to `to`, telling `visit` each portal and how far along it is.
@@ -102,18 +102,5 @@ impl MeshQuery<'_> {
         self.graph.resolve(from.polygon).and(self.graph.resolve(to.polygon))?;
         self.trace(from, to, costs, limit, &mut portals)?;
         Some(self.steps_through(from, &portals))
-    }
-
-    /// Turns a velocity that would leave the mesh along its edge.
-    pub fn slide(&self, from: Location, velocity: Vec2) -> Vec2 {
-        /// Metres ahead at which the mesh is checked.
-        const FEELER: f32 = 0.3;
-        let ahead = from.point + on_plane(velocity.normalize_or_zero() * FEELER);
-        if self.walk_straight(from, ahead).is_some() {
-            return velocity;
-        }
-        self.locate(ahead, FEELER, 1.0, 1.0).map_or(Vec2::ZERO, |location| {
-            (location.point - from.point).xz() / FEELER * velocity.length()
-        })
     }
 }

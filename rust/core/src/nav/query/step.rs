@@ -1,5 +1,6 @@
 //! The steps of a corridor: a run of polygons from a start to an end.
 
+use super::costs::Costs;
 use super::view::MeshQuery;
 use crate::nav::mesh::{Location, PlacedLink, PolygonRef, Portal};
 use glam::Vec3;
@@ -30,6 +31,18 @@ impl MeshQuery<'_> {
     pub(super) fn steps_through(&self, start: Location, portals: &[u32]) -> Vec<Step> {
         let rest = portals.iter().map(|&portal| self.step_through(portal));
         [Step::first(start)].into_iter().chain(rest).collect()
+    }
+
+    /// Whether a traveller can still pass each door between these steps. `costs` is asked for only
+    /// if one is shut.
+    pub fn still_lets_through(&self, steps: &[Step], costs: impl FnOnce() -> Costs) -> bool {
+        let costs = std::cell::LazyCell::new(costs);
+        let doors =
+            steps.windows(2).filter_map(|pair| self.threshold(pair[0].polygon, pair[1].polygon));
+        !self.has_doors()
+            || doors
+                .map(|(.., access)| access)
+                .all(|door| door.is_open || costs.door_cost(door).is_finite())
     }
 
     /// Whether these polygons, and the links between them, are all still as they were.

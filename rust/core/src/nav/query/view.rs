@@ -1,9 +1,11 @@
 //! The one way in which a mesh is read from outside `nav`.
 
 use super::costs::Costs;
+use crate::base::NodeId;
+use crate::collision::Mirror;
 use crate::nav::mesh::{
-    BakeSettings, LinkId, Location, NavMesh, Outline, PlacedLink, Polygon, PolygonRef, Portal,
-    RegionRef, Terrain, TileKey,
+    BakeSettings, DoorAccess, LinkId, Location, NavMesh, Outline, PlacedLink, Polygon, PolygonRef,
+    Portal, RegionRef, Terrain, TileKey, ZoneRole,
 };
 use glam::Vec3;
 
@@ -12,12 +14,42 @@ use glam::Vec3;
 #[derive(Clone, Copy)]
 pub struct MeshQuery<'a> {
     pub settings: &'a BakeSettings,
-    pub(super) graph: &'a NavMesh,
+    pub(in crate::nav) graph: &'a NavMesh,
+    /// The colliders that it was baked from, and a node whose own are in nobody's way.
+    pub(super) walls: Option<(&'a Mirror, NodeId)>,
 }
 
 impl<'a> MeshQuery<'a> {
     pub(in crate::nav) fn new(graph: &'a NavMesh) -> Self {
-        Self { settings: &graph.settings, graph }
+        Self { settings: &graph.settings, graph, walls: None }
+    }
+
+    /// With these, no goal is put on ground that is behind a wall from it. `target` is no wall.
+    pub fn among(self, colliders: Option<&'a Mirror>, target: Option<NodeId>) -> Self {
+        let colliders = self.walls.map(|(own, _)| own).or(colliders);
+        Self { walls: colliders.map(|mirror| (mirror, target.unwrap_or(NodeId(0)))), ..self }
+    }
+
+    pub fn has_doors(self) -> bool {
+        self.graph.terrains().zones().has_doors()
+    }
+
+    /// The door between two polygons, and whether the first is on its front.
+    pub fn threshold(
+        self,
+        from: PolygonRef,
+        to: PolygonRef,
+    ) -> Option<(NodeId, bool, &'a DoorAccess)> {
+        let (from, to) = (self.graph.resolve(from)?, self.graph.resolve(to)?);
+        self.graph.terrains().zones().threshold(from.terrain, to.terrain)
+    }
+
+    /// The polygons of a tile that a zone has marked.
+    pub fn zones_in(self, key: TileKey) -> impl Iterator<Item = (&'a Outline, ZoneRole)> {
+        let polygons = self.graph.tile(key).into_iter().flat_map(|tile| &tile.polygons);
+        polygons.filter_map(move |&(_, index)| {
+            Some((&self.polygon(index).outline, self.graph.zone_of(index)?.role))
+        })
     }
 
     /// Changes whenever the graph does.

@@ -6,6 +6,8 @@ use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, MapSettings};
 use super::streaming::{Demand, Progress, Streamer};
+use super::transit::{Platforms, Transit};
+use super::zoning::Zoning;
 use crate::base::{Filter, NodeId};
 use crate::collision::{Aabb, BoundingVolume};
 use crate::nav::bake::TileJob;
@@ -22,6 +24,7 @@ const ATTENTION_TICKS: usize = 8;
 /// Seconds for which a game may be building its level before an empty map is a mistake.
 const PATIENCE: f64 = 5.0;
 const LADDERS_PER_TICK: usize = 16;
+const STAMPS_PER_TICK: usize = 4;
 /// Metres of road after which no more is taken in, in one tick.
 const ROAD_PER_TICK: f32 = 4000.0;
 
@@ -29,7 +32,9 @@ const ROAD_PER_TICK: f32 = 4000.0;
 pub(super) struct BakeSite<'a, G> {
     pub mesh: &'a mut NavMesh,
     pub roads: &'a mut Roads,
+    pub transit: &'a mut Transit,
     pub features: &'a Features,
+    pub platforms: &'a Platforms,
     pub ground: &'a mut G,
 }
 
@@ -42,6 +47,7 @@ pub(super) struct Baking {
     /// Ladders and placed links. Their first round begins once each tile has been baked.
     stale_links: Backlog,
     stale_roads: Backlog,
+    pub zoning: Zoning,
     age: u32,
     /// Seconds for which it has had nothing to do and nothing to show. `None` once it has had mesh.
     empty_for: Option<f64>,
@@ -65,6 +71,7 @@ impl Baking {
             is_refused,
             stale_links: Backlog::default(),
             stale_roads: Backlog::default(),
+            zoning: Zoning::default(),
             age: 0,
             empty_for: (!is_refused).then_some(0.0),
         }
@@ -80,6 +87,7 @@ impl Baking {
             || self.streamer.pending_count() > 0
             || !self.stale_links.is_empty()
             || !self.stale_roads.is_empty()
+            || !self.feature_changes.is_empty()
     }
 
     pub fn step(
@@ -104,11 +112,32 @@ impl Baking {
         self.streamer.follow(site.mesh, site.ground.take_changes());
         self.read_features(site);
         self.read_roads(site);
-        let mut progress = self.stream(site, input, goals);
+        let too_large = self.read_fixtures(site, input.delta as f32);
+        let mut progress = Progress { too_large, ..self.stream(site, input, goals) };
         progress.changed.append(&mut gone);
+        progress.stamped.extend(std::iter::from_fn(|| site.mesh.restamp()).take(STAMPS_PER_TICK));
+        let changed = progress.changed.iter().map(|&(key, _)| key).chain(progress.stamped.clone());
+        site.transit.dock(site.mesh, &site.ground.mirror(), &Vec::from_iter(changed));
         self.relink(site, &progress);
-        site.mesh.coverage.is_incomplete = !self.has_baked_all() || !site.ground.is_settled();
+        site.mesh.coverage.is_incomplete =
+            !self.has_baked_all() || !site.ground.is_settled() || site.transit.is_pending();
         progress
+    }
+
+    /// Doors, obstacles and platforms. Returns the platforms that are too large.
+    fn read_fixtures(&mut self, site: &mut BakeSite<impl Ground>, delta: f32) -> Vec<NodeId> {
+        if self.is_refused {
+            return Vec::new();
+        }
+        let mirror = &site.ground.mirror();
+        self.zoning.step(site.mesh, site.features, mirror, delta);
+        let had_decks = site.transit.is_pending();
+        let too_large =
+            site.transit.follow(site.platforms, site.mesh, mirror, (delta, !self.has_baked_all()));
+        if had_decks || site.transit.is_pending() {
+            self.streamer.links_changed();
+        }
+        too_large
     }
 
     fn attend(&self, ground: &mut impl Ground, input: &MapInput) {
@@ -124,7 +153,10 @@ impl Baking {
                 match feature {
                     Feature::Terrain(volume) => self.streamer.repaint(site.mesh, &volume.bounds()),
                     Feature::Road(_) => self.stale_roads.push(node),
-                    Feature::Ladder(_) | Feature::Links(_) => {
+                    Feature::Door(_) | Feature::Obstacle { .. } => {
+                        _ = self.zoning.stale.insert(node)
+                    }
+                    Feature::Ladder { .. } | Feature::Links { .. } => {
                         self.stale_links.push(node);
                         self.streamer.links_changed();
                     }
@@ -158,11 +190,13 @@ impl Baking {
         input: &MapInput,
         goals: &[Vec3],
     ) -> Progress {
-        let (BakeSite { mesh, features, ground, .. }, settings) = (site, self.settings.bake);
+        let (BakeSite { mesh, features, ground, transit, .. }, settings) =
+            (site, self.settings.bake);
         let links = features.values().flat_map(|feature| match feature {
-            Feature::Links(links) => &links[..],
+            Feature::Links { links, .. } => &links[..],
             _ => &[],
         });
+        let links = links.filter(|link| link.is_open()).map(|link| (link.from, link.to));
         let volumes = std::cell::LazyCell::new(|| {
             Vec::from_iter(features.values().filter_map(|feature| match feature {
                 Feature::Terrain(volume) => Some(volume),
@@ -171,7 +205,7 @@ impl Baking {
         });
         let MapInput { agents, origin, timing, .. } = *input;
         let demand = Demand { agents, goals, origin, timing, is_urgent: !self.has_baked_all() };
-        self.streamer.tick(mesh, demand, links.filter(|link| link.is_open()), |key| {
+        self.streamer.tick(mesh, demand, links.chain(transit.reaches()), |key| {
             ground.complete(&settings.tile_bounds(key).loosened(settings.influence()));
             if timing == BakeTiming::Fixed {
                 ground.mirror().finish_indexing();
@@ -182,9 +216,10 @@ impl Baking {
 
     /// Ladders are linked again when they move, and when the ground round them changes.
     fn relink(&mut self, site: &mut BakeSite<impl Ground>, progress: &Progress) {
-        let (BakeSite { mesh, features, ground, .. }, settings) = (site, &self.settings.bake);
+        let (BakeSite { mesh, features, ground, transit, .. }, settings) =
+            (site, &self.settings.bake);
         for (&node, feature) in features.iter().take_while(|_| !progress.finished.is_empty()) {
-            if let Feature::Ladder(ladder) = feature {
+            if let Feature::Ladder { ladder, .. } = feature {
                 let range = settings.tiles_near(&ladder.bounds(), 2.0);
                 if progress.finished.iter().any(|&key| range.contains(key)) {
                     self.stale_links.push(node);
@@ -194,13 +229,14 @@ impl Baking {
         if ground.is_settled()
             && self.stale_roads.has_done_first_round()
             && mesh.coverage.awaited.is_empty()
+            && !transit.is_pending()
         {
             self.stale_links.begin_first_round();
         }
         for node in std::iter::from_fn(|| self.stale_links.pop()).take(LADDERS_PER_TICK) {
             let links = match features.get(&node) {
-                Some(Feature::Links(links)) => links.clone(),
-                Some(Feature::Ladder(ladder)) => {
+                Some(Feature::Links { links, .. }) => links.clone(),
+                Some(Feature::Ladder { ladder, .. }) => {
                     let filter = Filter { mask: settings.mask, ignored: &[node] };
                     ladder.links(mesh, filter, &mut ground.mirror().ground())
                 }
@@ -212,7 +248,7 @@ impl Baking {
 
     pub fn report_faults(
         &mut self,
-        mesh: &NavMesh,
+        has_mesh: bool,
         input: &MapInput,
         progress: &Progress,
         events: &mut Vec<MapEvent>,
@@ -221,11 +257,12 @@ impl Baking {
             progress.problems.iter().map(|&(key, problem)| MapEvent::TileProblem(key, problem)),
         );
         events.extend(std::mem::take(&mut self.streamer.is_overfull).then_some(MapEvent::Overfull));
+        events.extend(progress.too_large.iter().map(|&node| MapEvent::DeckTooLarge(node)));
         let has_colliders = self.streamer.has_seen_ground();
         let is_idle = self.has_baked_all()
             && self.streamer.pending_count() == 0
             && (self.settings.bubble_radius <= 0.0 || !has_colliders || !input.agents.is_empty());
-        let waited = self.empty_for.filter(|_| mesh.polygon_count() == 0);
+        let waited = self.empty_for.filter(|_| !has_mesh);
         self.empty_for = waited.map(|time| if is_idle { time + input.delta } else { 0.0 });
         if self.empty_for.take_if(|time| *time >= PATIENCE).is_some() {
             events.push(MapEvent::Empty { has_colliders });

@@ -1,28 +1,48 @@
-//! The terrain boxes, roads, ladders and links that a game has placed, which all maps of a world read.
+//! What a game has placed in a world for all its maps to read.
 
+use super::door::Door;
 use crate::base::NodeId;
 use crate::nav::bake::{Ladder, Volume};
 use crate::nav::mesh::Link;
 use crate::nav::query::Road;
+use glam::Vec3;
 use std::collections::BTreeMap;
 
 #[derive(Clone, PartialEq)]
 pub enum Feature {
     Terrain(Volume),
     Road(Road),
-    Ladder(Ladder),
-    Links(Vec<Link>),
+    /// A capacity of 0 is any number.
+    Ladder {
+        ladder: Ladder,
+        capacity: usize,
+    },
+    Links {
+        links: Vec<Link>,
+        capacity: usize,
+    },
+    Door(Door),
+    /// One that stands still.
+    Obstacle {
+        center: Vec3,
+        radius: f32,
+    },
 }
 
 impl Feature {
+    pub fn as_door(&self) -> Option<&Door> {
+        if let Self::Door(door) = self { Some(door) } else { None }
+    }
+
     /// Whether someone who started across it as it was `before` can carry on.
     pub fn still_carries(&self, before: &Self) -> bool {
         match (self, before) {
             // A ladder that rests on a rigid body is never quite still.
-            (Self::Ladder(a), Self::Ladder(b)) => {
+            (Self::Ladder { ladder: a, .. }, Self::Ladder { ladder: b, .. }) => {
                 a.foot.distance(b.foot).max(a.tip.distance(b.tip)) < 0.25
             }
-            _ => self == before,
+            (Self::Links { links: a, .. }, Self::Links { links: b, .. }) => a == b,
+            _ => false,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Where a map gets its colliders.
 
 use crate::collision::{Aabb, Collider, ColliderKey, GroundChange, Mirror};
+use glam::Vec3;
 use std::ops::Deref;
 
 /// A world's colliders, as one map follows them.
@@ -9,6 +10,9 @@ pub trait Ground {
     fn watch(&mut self, layers: u32);
 
     fn take_changes(&mut self) -> Vec<GroundChange>;
+
+    /// Whether the changes that have yet to be taken show ground that has moved by this much.
+    fn has_moved_by(&self, offset: Vec3) -> bool;
 
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;
@@ -55,6 +59,10 @@ impl Ground for ManualGround {
 
     fn take_changes(&mut self) -> Vec<GroundChange> {
         std::mem::take(&mut self.changes)
+    }
+
+    fn has_moved_by(&self, offset: Vec3) -> bool {
+        GroundChange::shows_move(&self.changes, offset)
     }
 
     fn is_settled(&self) -> bool {

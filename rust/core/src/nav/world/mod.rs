@@ -4,20 +4,30 @@ mod backlog;
 mod bake_pool;
 mod baking;
 mod bubble;
+mod deck;
+mod docking;
+mod door;
 mod features;
 mod ground;
+mod itinerary;
 mod nav_map;
 mod nav_world;
 mod search_budget;
 mod streaming;
 mod tile_queue;
+mod transit;
+mod zoning;
 
 pub use bake_pool::BakeTiming;
+pub use deck::{Deck, MAX_DECK_TILES, Platform};
+pub use door::Door;
 pub use features::{Feature, Features};
 pub use ground::{Ground, ManualGround};
+pub use itinerary::{Leg, Place};
 pub use nav_map::{MapEvent, MapInput, MapSettings, NavMap};
 pub use nav_world::{MapKey, NavWorld, Walk};
 pub use streaming::MAX_TILES;
+pub use transit::Transit;
 
 #[cfg(test)]
 mod streaming_tests;

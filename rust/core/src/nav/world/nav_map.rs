@@ -2,15 +2,20 @@
 
 use super::bake_pool::BakeTiming;
 use super::baking::{BakeSite, Baking};
+use super::door::Door;
 use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::search_budget::SearchBudget;
+use super::transit::{Platforms, Transit};
 use crate::base::NodeId;
 use crate::collision::Aabb;
 use crate::nav::bake::Cuboid;
 use crate::nav::mesh::{BakeProblem, BakeSettings, NavMesh, TileKey};
 use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
 use glam::Vec3;
+
+/// Metres. A map that moves less in one tick is not taken to have been shifted.
+const MIN_SHIFT: f32 = 2.0;
 
 /// A change to either starts the bake again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +51,10 @@ pub enum MapEvent {
     Baked,
     /// A tile differs, within the box of its old and new ground.
     TileChanged(TileKey, Aabb),
+    /// A door, an obstacle or a platform has marked a tile anew, without a bake.
+    TileStamped(TileKey),
+    /// A platform has more than `MAX_DECK_TILES`, and so no mesh.
+    DeckTooLarge(NodeId),
     TileProblem(TileKey, BakeProblem),
     /// Ground is left out, because the level has more than `MAX_TILES`.
     Overfull,
@@ -59,11 +68,15 @@ pub enum MapEvent {
 pub struct NavMap {
     mesh: NavMesh,
     planner: Planner,
+    pub(super) transit: Transit,
+    deck_planner: Planner,
     budget: SearchBudget,
     baking: Option<Baking>,
     /// Where agents want to go, while tiles are still to come.
     goals: Vec<Vec3>,
     pub(super) is_ready: bool,
+    origin: Option<Vec3>,
+    shift: Vec3,
 }
 
 impl NavMap {
@@ -73,6 +86,35 @@ impl NavMap {
 
     pub fn planner(&mut self) -> (MeshQuery<'_>, &mut Planner) {
         (MeshQuery::new(&self.mesh), &mut self.planner)
+    }
+
+    /// Of a platform's deck, or without one of the ground.
+    pub fn mesh_of(&self, platform: Option<NodeId>) -> Option<MeshQuery<'_>> {
+        platform.map_or(Some(self.mesh()), |node| Some(self.transit.deck(node)?.mesh()))
+    }
+
+    pub fn planner_on(
+        &mut self,
+        platform: Option<NodeId>,
+    ) -> Option<(MeshQuery<'_>, &mut Planner)> {
+        match platform {
+            Some(node) => Some((self.transit.deck(node)?.mesh(), &mut self.deck_planner)),
+            None => Some(self.planner()),
+        }
+    }
+
+    /// Whether a door's leaf may swing out on one side, if it has one.
+    pub fn leaf_may_sweep(&self, node: NodeId, door: &Door, is_front: bool) -> bool {
+        self.baking.as_ref().is_none_or(|baking| baking.zoning.may_sweep(node, door, is_front))
+    }
+
+    pub fn transit(&self) -> &Transit {
+        &self.transit
+    }
+
+    /// How far it and its level were moved together in this tick, as by an origin shift.
+    pub fn shift(&self) -> Vec3 {
+        self.shift
     }
 
     pub fn set_search_mode(&mut self, mode: SearchMode) {
@@ -87,6 +129,8 @@ impl NavMap {
     /// Whether it has work in hand, or would have with these settings.
     pub fn is_busy(&self, settings: MapSettings) -> bool {
         self.baking.as_ref().is_none_or(|baking| baking.settings != settings || baking.is_busy())
+            || self.transit.is_pending()
+            || self.mesh.has_stale_zones()
     }
 
     /// Tiles baked, and the seconds that threads spent on them.
@@ -108,12 +152,14 @@ impl NavMap {
 
     /// Whether there is ground to plan from at a point, or never will be.
     pub fn can_plan_from(&self, point: Vec3) -> bool {
-        self.baking.is_some() && !self.mesh().awaits_ground(point)
+        self.baking.is_some()
+            && !self.mesh().awaits_ground(point)
+            && !self.transit.awaits_deck(point)
     }
 
     /// Whether an agent that has waited this many ticks may plan now.
     pub fn grants_plan(&mut self, ticks_waited: u32) -> bool {
-        self.budget.grants(self.planner.work, ticks_waited)
+        self.budget.grants(self.planner.work + self.deck_planner.work, ticks_waited)
     }
 
     pub(super) fn note_feature_change(&mut self, node: NodeId, old: &Option<Feature>) {
@@ -123,24 +169,33 @@ impl NavMap {
     pub(super) fn step(
         &mut self,
         input: &MapInput,
-        features: &Features,
+        (features, platforms): (&Features, &Platforms),
         ground: &mut impl Ground,
     ) -> Vec<MapEvent> {
         let mut events = Vec::new();
-        self.baking.take_if(|baking| baking.settings != input.settings);
+        let jump = self.origin.replace(input.origin).map_or(Vec3::ZERO, |last| input.origin - last);
+        let is_shifted =
+            jump.is_finite() && jump.length() >= MIN_SHIFT && ground.has_moved_by(jump);
+        self.shift = if is_shifted { jump } else { Vec3::ZERO };
+        self.baking.take_if(|baking| is_shifted || baking.settings != input.settings);
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);
-            self.planner.roads = Roads::default();
+            (self.planner.roads, self.transit) = (Roads::default(), Transit::default());
             Baking::start(input, features, ground, &mut self.mesh)
         });
         let site = &mut BakeSite {
             mesh: &mut self.mesh,
             roads: &mut self.planner.roads,
+            transit: &mut self.transit,
             features,
+            platforms,
             ground,
         };
         let progress = baking.step(site, input, &self.goals);
-        baking.report_faults(&self.mesh, input, &progress, &mut events);
+        let has_mesh = self.mesh.polygon_count() > 0
+            || self.transit.decks().any(|(_, deck)| deck.mesh().polygon_count() > 0);
+        events.extend(progress.stamped.iter().map(|&key| MapEvent::TileStamped(key)));
+        baking.report_faults(has_mesh, input, &progress, &mut events);
         if !self.is_ready && !progress.finished.is_empty() {
             let [done, awaited] = self.mesh.first_bakes();
             events.push(MapEvent::Progressed { done, total: done + awaited });
@@ -153,7 +208,7 @@ impl NavMap {
             events.push(MapEvent::Baked);
         }
         self.goals.clear();
-        self.planner.work = 0;
+        (self.planner.work, self.deck_planner.work) = (0, 0);
         self.budget.begin_tick();
         events
     }

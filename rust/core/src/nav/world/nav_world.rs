@@ -1,11 +1,13 @@
 //! The maps and features of one world.
 
+use super::deck::Platform;
+use super::door::Door;
 use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
+use super::transit::Platforms;
 use crate::base::NodeId;
-use crate::nav::mesh::LinkFlags;
-use crate::nav::query::{Costs, PathStatus};
+use crate::nav::query::{Costs, Path, PathStatus};
 use glam::Vec3;
 use slotmap::SlotMap;
 
@@ -29,6 +31,7 @@ pub struct NavWorld {
     /// In the order that they were added.
     order: Vec<MapKey>,
     features: Features,
+    platforms: Platforms,
 }
 
 impl NavWorld {
@@ -74,6 +77,20 @@ impl NavWorld {
         }
     }
 
+    /// Adds, moves or removes a platform.
+    pub fn set_platform(&mut self, node: NodeId, platform: Option<Platform>) {
+        self.platforms.remove(&node);
+        self.platforms.extend(platform.map(|platform| (node, platform)));
+    }
+
+    pub fn door(&self, node: NodeId) -> Option<&Door> {
+        self.features.get(&node)?.as_door()
+    }
+
+    pub fn doors(&self) -> impl Iterator<Item = (NodeId, &Door)> {
+        self.features.iter().filter_map(|(&node, feature)| Some((node, feature.as_door()?)))
+    }
+
     /// One tick of one map.
     pub fn step(
         &mut self,
@@ -81,18 +98,22 @@ impl NavWorld {
         input: &MapInput,
         ground: &mut impl Ground,
     ) -> Vec<MapEvent> {
-        self.maps.get_mut(key).map_or_else(Vec::new, |map| map.step(input, &self.features, ground))
+        self.maps
+            .get_mut(key)
+            .map_or_else(Vec::new, |map| map.step(input, (&self.features, &self.platforms), ground))
     }
 
-    /// On the first map that is ready, over any terrain alike and without links.
+    /// On the first map that is ready, over any terrain alike, through any door and without links.
     pub fn walk(&mut self, from: Vec3, to: Vec3) -> Walk {
-        let Some(&key) = self.order.iter().find(|&&key| self.maps[key].is_ready()) else {
-            return Walk::Unknown;
-        };
-        let (mesh, planner) = self.maps[key].planner();
-        let costs = Costs::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0));
-        let path = planner.find_path(mesh, &costs, from, to);
+        let Some(path) = self.way_of_sound(from, to, true) else { return Walk::Unknown };
         let end = path.points.last().filter(|_| path.status == PathStatus::Complete);
         end.map_or(Walk::Impossible, |&end| Walk::Possible(end, path.length))
+    }
+
+    /// `None` if no map is ready.
+    pub fn way_of_sound(&mut self, from: Vec3, to: Vec3, passes_doors: bool) -> Option<Path> {
+        let key = *self.order.iter().find(|&&key| self.maps[key].is_ready())?;
+        let (mesh, planner) = self.maps[key].planner();
+        Some(planner.find_path(mesh, &Costs::of_sound(mesh, passes_doors), from, to))
     }
 }

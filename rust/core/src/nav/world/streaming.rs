@@ -3,9 +3,10 @@
 use super::bake_pool::{BakePool, BakeTiming};
 use super::bubble::Bubble;
 use super::tile_queue::TileQueue;
+use crate::base::NodeId;
 use crate::collision::{Aabb, BoundingVolume, GroundChange};
 use crate::nav::bake::{Cuboid, TileJob};
-use crate::nav::mesh::{BakeProblem, BakedTile, Horizon, Link, NavMesh, TileKey, TileRange};
+use crate::nav::mesh::{BakeProblem, BakedTile, Horizon, NavMesh, TileKey, TileRange};
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
@@ -47,6 +48,9 @@ pub(super) struct Progress {
     /// The tiles that differ, each with the box of its old and new ground.
     pub changed: Vec<(TileKey, Aabb)>,
     pub problems: Vec<(TileKey, BakeProblem)>,
+    /// The tiles whose zones have changed, and the platforms that are too large to bake.
+    pub stamped: Vec<TileKey>,
+    pub too_large: Vec<NodeId>,
 }
 
 #[derive(Default)]
@@ -233,12 +237,12 @@ impl Streamer {
         self.bubble.refresh();
     }
 
-    /// `links` are those that the game has placed, and `job_for` gathers a tile's colliders.
-    pub fn tick<'a>(
+    /// `links` are the ends of those that the game has placed, and `job_for` gathers a tile's colliders.
+    pub fn tick(
         &mut self,
         mesh: &mut NavMesh,
         demand: Demand,
-        links: impl Iterator<Item = &'a Link>,
+        links: impl Iterator<Item = (Vec3, Vec3)>,
         job_for: impl FnMut(TileKey) -> TileJob,
     ) -> Progress {
         let budget = if demand.is_urgent { &FIRST_BUDGET } else { &LATER_BUDGET };
@@ -291,11 +295,11 @@ impl Streamer {
         }
     }
 
-    fn move_bubble<'a>(
+    fn move_bubble(
         &mut self,
         mesh: &mut NavMesh,
         agents: &[Vec3],
-        links: impl Iterator<Item = &'a Link>,
+        links: impl Iterator<Item = (Vec3, Vec3)>,
     ) {
         let (settings, allowed) = (mesh.settings, self.allowed(mesh));
         let level =
@@ -312,9 +316,9 @@ impl Streamer {
             return;
         }
         // A link is of use only with both its ends baked.
-        for link in links {
-            if self.bubble.keeps(settings.tile_at(link.from)) {
-                settings.tiles_around(link.to, 1.0).keys().for_each(|key| self.bubble.add(key));
+        for (from, to) in links {
+            if self.bubble.keeps(settings.tile_at(from)) {
+                settings.tiles_around(to, 1.0).keys().for_each(|key| self.bubble.add(key));
             }
         }
         self.queue.retain(|key| self.bubble.keeps(key) || mesh.is_baked(key));

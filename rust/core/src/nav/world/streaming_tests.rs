@@ -40,7 +40,7 @@ impl Level {
             timing: BakeTiming::Free,
         };
         let job_for = |key| TileJob::new(key, BakeSettings::default(), &self.mirror, [].iter());
-        self.streamer.tick(&mut self.mesh, demand, [].iter(), job_for)
+        self.streamer.tick(&mut self.mesh, demand, [].into_iter(), job_for)
     }
 
     fn finish(&mut self) {

@@ -50,6 +50,28 @@ impl LedgeDetector {
         self.state.probe().as_ref().map(LedgeHit::from_ledge)
     }
 
+    /// Moves the hanging character along its ledge, round square corners and with the ledge's own
+    /// motion. `input` is from -1 (left) to 1, or a `Vector2` whose `x` is. Gives the ledge afterwards,
+    /// or null when it is lost. At the end of a ledge it stays where it is.
+    #[func(gd_self)]
+    fn shimmy(this: Gd<Self>, input: Variant, delta: f64) -> Option<Gd<LedgeHit>> {
+        let state = this.bind().state.clone();
+        let input = input
+            .try_to::<Vector2>()
+            .map(|input| input.x)
+            .or_else(|_| input.try_to_relaxed::<f32>());
+        let input =
+            input.ok().filter(|input| input.is_finite() && delta.is_finite() && delta >= 0.0);
+        state.warnings.check(
+            "shimmy",
+            input.is_some(),
+            "a finite number or Vector2, and a finite delta of 0 or more",
+        );
+        let length =
+            input?.clamp(-1.0, 1.0) * (state.get().settings.shimmy_speed * delta).min(1e6) as f32;
+        state.shimmy(length).as_ref().map(LedgeHit::from_ledge)
+    }
+
     /// Why the last probe failed.
     #[func]
     fn get_rejection(&self) -> EnumValue<Rejection> {
@@ -77,6 +99,8 @@ properties! { LedgeDetector;
         max_top_slope: f64 = Within::new(0.0, 85.0, "°");
         /// Accepts a top too thin to stand on, such as a railing, with `can_stand` false.
         allow_vault: bool = Any;
+        /// Of `shimmy`, at full input.
+        shimmy_speed: f64 = Within::positive(5.0, "m/s");
     }
     "Probing" {
         /// The spacing of the downward rays, of which there are at most 256.

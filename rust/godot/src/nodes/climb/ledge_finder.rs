@@ -1,7 +1,8 @@
 //! A ledge detector's probe and signals.
 
+use super::hold::Hold;
 use super::ledge_hit::LedgeHit;
-use super::prober::Prober;
+use super::prober::{Prober, Session};
 use crate::class::rules::exact;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor};
 use crate::ffi::cached_name;
@@ -10,8 +11,10 @@ use crate::scene::drawing::palette;
 use crate::scene::{Geometry, ThreeD};
 use crate::world::{Phase, Task, TaskHandle};
 use godot::prelude::*;
+use prowl_core::base::{Filter, on_plane};
 use prowl_core::collision::{Ledge, LedgeRules, Rejection};
 use prowl_core::glam::Vec3;
+use prowl_core::tactics::Stance;
 use std::rc::Rc;
 
 pub struct Settings {
@@ -27,6 +30,7 @@ pub struct Settings {
     pub max_probe_depth: f64,
     pub clearance_radius: f64,
     pub clearance_height: f64,
+    pub shimmy_speed: f64,
     pub show_debug: bool,
 }
 
@@ -46,6 +50,7 @@ impl Default for Settings {
             max_probe_depth: exact(rules.max_probe_depth),
             clearance_radius: exact(rules.clearance_radius),
             clearance_height: exact(rules.clearance_height),
+            shimmy_speed: 1.0,
             show_debug: false,
         }
     }
@@ -72,6 +77,7 @@ impl Settings {
 pub struct LedgeFinder {
     pub settings: Settings,
     pub rejection: Option<Rejection>,
+    pub hold: Option<Hold>,
     prober: Prober,
     announced: bool,
     task: Option<TaskHandle>,
@@ -121,6 +127,16 @@ impl Behaviour for LedgeFinder {
 
 impl Instance<LedgeFinder> {
     pub fn probe(&self) -> Option<Ledge> {
+        self.probe_from(None)
+    }
+
+    pub fn with_rays<T>(&self, cast: impl FnOnce(&mut Session, Filter) -> Option<T>) -> Option<T> {
+        let LedgeFinder { settings, prober, .. } = &mut *self.get_mut();
+        prober.run(("shimmy", &self.warnings), settings.collision_mask, None, cast)?
+    }
+
+    /// Without a stance, from where it is.
+    pub fn probe_from(&self, stance: Option<Stance>) -> Option<Ledge> {
         let drawn_on = self.is_drawn().then(|| self.as_node());
         let LedgeFinder { settings, prober, rejection, .. } = &mut *self.get_mut();
         let outcome = prober.run(
@@ -135,8 +151,11 @@ impl Instance<LedgeFinder> {
                     .try_normalize()
                     .filter(|_| transform.is_finite());
                 let ledge = settings.rules().find(
-                    transform.translation.into(),
-                    forward.ok_or(Rejection::NoWall)?,
+                    stance.map_or(transform.translation.into(), |stance| stance.position),
+                    stance
+                        .map(|stance| on_plane(stance.inward))
+                        .or(forward)
+                        .ok_or(Rejection::NoWall)?,
                     filter,
                     session,
                 )?;

@@ -1,9 +1,11 @@
 //! Ledges and vines.
 
+mod hold;
 mod ledge_detector;
 mod ledge_finder;
 mod ledge_hit;
 mod prober;
+mod shimmy;
 mod vine_climber;
 mod vine_state;
 

@@ -47,8 +47,9 @@ impl VineClimber {
         ThreeD::to_engine(state.resolve_move(input, delta))
     }
 
-    /// Moves the parent by what `input` allows, with collision, and turns it to follow a curved wall
-    /// at `wall_distance`. Returns how far the parent moved.
+    /// Moves the nearest character body above it, or else the parent, with what it holds and by what
+    /// `input` allows. It follows a curved wall at `wall_distance`, and goes round square corners.
+    /// Returns how far the input moved it.
     #[func(gd_self)]
     fn climb(this: Gd<Self>, input: Vector2, delta: f64) -> Vector3 {
         let state = this.bind().state.clone();

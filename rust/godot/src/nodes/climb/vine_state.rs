@@ -1,5 +1,6 @@
 //! A vine climber's queries, movement and signals.
 
+use super::hold::{Hanger, Hold};
 use super::prober::{Prober, Session};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, node_from};
 use crate::ffi::cached_name;
@@ -7,12 +8,11 @@ use crate::nodes::setup;
 use crate::scene::drawing::palette;
 use crate::scene::{Geometry, ThreeD};
 use crate::world::movers::parent_warning;
-use godot::classes::{CharacterBody3D, PhysicsBody3D};
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId, RayCaster, RayHit};
 use prowl_core::crowd::turn_toward;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
-use prowl_core::tactics::{Climber, Grip, Limb, Resolved, VineEnd, Vines};
+use prowl_core::tactics::{Climber, CornerTurn, Grip, Limb, Resolved, VineEnd, Vines};
 
 /// An area this far behind a wall's surface still counts as lying on it.
 const AREA_DEPTH: f32 = 0.02;
@@ -56,6 +56,7 @@ pub struct VineState {
     pub settings: Settings,
     prober: Prober,
     announced: Option<VineEnd>,
+    hold: Option<Hold>,
 }
 
 impl Behaviour for VineState {
@@ -180,16 +181,24 @@ impl Instance<VineState> {
         )?
     }
 
+    fn corner(&self) -> Option<CornerTurn> {
+        self.get().hold.filter(|hold| hold.is_kept_by(&self.node))?.corner
+    }
+
     pub fn is_on_vine(&self) -> bool {
-        self.query("is_on_vine", false, |climber, _, vines| Some(climber.is_on_vine(vines)))
-            .unwrap_or(false)
+        self.corner().is_some()
+            || self
+                .query("is_on_vine", false, |climber, _, vines| Some(climber.is_on_vine(vines)))
+                .unwrap_or(false)
     }
 
     pub fn limb_target(&self, limb: i64) -> Option<Transform3D> {
         let limb = usize::try_from(limb).ok().and_then(|index| Limb::ALL.get(index));
         self.warnings.check("get_limb_target", limb.is_some(), "a value of VineClimber.Limb");
-        let hit =
-            self.query("get_limb_target", false, |climber, _, vines| climber.hold(*limb?, vines))?;
+        let pivot = self.corner().and_then(|corner| corner.pivot);
+        let hit = self.query("get_limb_target", false, |climber, _, vines| {
+            climber.hold(*limb?, vines).or_else(|| climber.hold_near(*limb?, pivot?, vines))
+        })?;
         Some(ThreeD::facing(hit.position, -hit.normal))
     }
 
@@ -225,18 +234,26 @@ impl Instance<VineState> {
         let Some((input, length)) = self.checked_move("climb", input, delta) else {
             return Vec3::ZERO;
         };
-        let parent = self.node.get_parent_node_3d().filter(|_| self.is_in_tree());
-        self.warnings.check("climb", parent.is_some(), "a Node3D parent in the tree");
-        let Some(mut parent) = parent else { return Vec3::ZERO };
-        let start = ThreeD::position(&parent);
+        let hanger = Hanger::of(&self.node);
+        self.warnings.check("climb", hanger.is_some(), "a Node3D parent in the tree");
+        let Some(mut hanger) = hanger else { return Vec3::ZERO };
+        let last = self.get().hold;
+        let hold = hanger.follow(last);
+        let (start, mut corner) =
+            (ThreeD::position(&hanger.body), hold.and_then(|hold| hold.corner));
         let (count, piece) = Climber::pieces(input.length() * length);
         let (count, mut end) = (count.max(1), None);
         let (time, wall_distance) =
             (delta as f32 / count as f32, self.get().settings.wall_distance as f32);
         for _ in 0..count {
+            if let Some(turn) = corner {
+                corner = hanger.round(turn, input.normalize_or_zero().x * piece);
+                continue;
+            }
             let Some((step, settling, turn)) =
                 self.query("climb", true, |mut climber, origin, vines| {
                     let step = climber.resolve(input.normalize_or_zero(), piece, vines);
+                    corner = climber.corner(origin, wall_distance, input, &step, vines);
                     climber.limbs = climber.limbs.map(|limb| limb + step.displacement);
                     let (normal, gap) = climber
                         .surface(origin + step.displacement, vines)
@@ -252,14 +269,22 @@ impl Instance<VineState> {
             else {
                 break;
             };
-            let landed = move_with_collision(&mut parent, step.displacement + settling);
-            parent.global_rotate(Vector3::UP, -turn);
+            if corner.is_some() {
+                continue;
+            }
+            let landed = hanger.slide(step.displacement + settling);
+            hanger.turn(turn);
             end = step.end.or((landed && step.displacement.y < 0.0).then_some(VineEnd::Bottom));
             if step.displacement == Vec3::ZERO {
                 break;
             }
         }
-        let displacement = ThreeD::position(&parent) - start;
+        let held = self.query("climb", false, |climber, _, vines| {
+            Limb::ALL.into_iter().find_map(|limb| Some(climber.hold(limb, vines)?.collider))
+        });
+        let held = held.or(corner.and(hold).map(|hold| hold.collider));
+        self.get_mut().hold = held.and_then(|collider| hanger.hold(collider, corner));
+        let displacement = ThreeD::position(&hanger.body) - start;
         self.announce(Resolved { displacement, end });
         displacement
     }
@@ -278,20 +303,4 @@ impl Instance<VineState> {
             None => {}
         }
     }
-}
-
-/// Returns whether it came down on a floor.
-fn move_with_collision(node: &mut Gd<Node3D>, motion: Vec3) -> bool {
-    let motion = ThreeD::to_engine(motion);
-    let Ok(mut body) = node.clone().try_cast::<PhysicsBody3D>() else {
-        node.global_translate(motion);
-        return false;
-    };
-    if let Ok(mut character) = node.clone().try_cast::<CharacterBody3D>() {
-        character.set_velocity(Vector3::ZERO);
-    }
-    let Some(collision) = body.move_and_collide(motion) else { return false };
-    let (normal, remainder) = (collision.get_normal(), collision.get_remainder());
-    body.move_and_collide(remainder - normal * remainder.dot(normal));
-    normal.y > 0.7
 }

@@ -63,6 +63,9 @@ macro_rules! mover_api {
                 /// How near counts as arrived. At 0 or less it follows the goal's very position and
                 /// never arrives.
                 stop_distance: f64 = $distance.or_less();
+                /// How fast its velocity can change, in units per second squared; 0 is at once. It
+                /// brakes for its goal and for sharp corners.
+                acceleration: f64 = $speed.per_second();
                 /// If off, it neither moves nor turns anything; read `get_desired_velocity`.
                 move_parent: bool = $crate::class::rules::Any;
                 $($movement)*
@@ -74,6 +77,13 @@ macro_rules! mover_api {
                 face_target: bool = $crate::class::rules::Any;
                 /// The share of the remaining turn that is made per 1/60 s, at any tick rate.
                 rotation_lerp: f64 = $crate::class::rules::Within::new(0.0, 1.0, "");
+                /// In degrees a second; 0 is no limit. It turns before it sets off, and never walks
+                /// backwards unless it is told to look elsewhere.
+                max_turn_speed: f64 = $crate::class::rules::Within::positive(1080.0, "°/s");
+                /// A node that it faces while it moves.
+                look_target(custom): Option<Gd<$node>> = $crate::class::rules::Any;
+                /// A node that is turned in place of the parent, such as a model or an eye.
+                turn_node(custom): Option<Gd<$node>> = $crate::class::rules::Any;
                 $($turning)*
             }
             $($groups)*

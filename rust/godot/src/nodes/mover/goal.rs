@@ -1,6 +1,6 @@
-//! The `target` and `target_position` of every mover.
+//! The properties of every mover that name a goal or another node.
 
-use crate::class::{Instance, id_of};
+use crate::class::{Instance, id_of, node_from};
 use crate::scene::Geometry;
 use crate::world::movers::{Drives, Goal};
 use godot::prelude::*;
@@ -32,8 +32,26 @@ impl<B: Drives> Instance<B> {
         let mut state = self.get_mut();
         let mover = state.mover_mut();
         let position = position.is_finite().then_some(position);
-        if position != mover.fixed_position() {
-            mover.set_goal(position.map(Goal::Position));
+        match position {
+            _ if position == mover.fixed_position() => {}
+            Some(position) => mover.set_position(position),
+            None => mover.set_goal(None),
         }
+    }
+
+    pub fn look_target(&self) -> Option<Gd<Spatial<B>>> {
+        node_from(self.get().mover().look_target?)
+    }
+
+    pub fn set_look_target(&self, node: Option<Gd<Spatial<B>>>) {
+        self.get_mut().mover_mut().look_target = node.as_ref().map(id_of);
+    }
+
+    pub fn turn_node(&self) -> Option<Gd<Spatial<B>>> {
+        node_from(self.get().mover().turn_node?)
+    }
+
+    pub fn set_turn_node(&self, node: Option<Gd<Spatial<B>>>) {
+        self.get_mut().mover_mut().turn_node = node.as_ref().map(id_of);
     }
 }

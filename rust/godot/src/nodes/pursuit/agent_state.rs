@@ -5,13 +5,14 @@ use super::pursuit_map::PursuitMap;
 use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, node_from};
 use crate::nodes::{Paths, Persists};
-use crate::scene::{Geometry, ThreeD, space_3d_of};
+use crate::scene::{Geometry, Stepper, ThreeD, space_3d_of};
 use crate::world::maps::MapNode;
-use crate::world::movers::{AgentNode, Goal, parent_warning};
+use crate::world::movers::{AgentNode, BodySize, Goal, parent_warning};
 use crate::world::{WorldDimension, world};
 use godot::prelude::*;
-use prowl_core::base::saved_state;
-use prowl_core::crowd::Crowd;
+use prowl_core::base::{on_plane, saved_state};
+use prowl_core::crowd::{AgentStatus, LinkProgress};
+use prowl_core::glam::Vec3;
 
 impl Behaviour for AgentNode {
     type Node = Node;
@@ -27,18 +28,26 @@ impl Behaviour for AgentNode {
             agent.settings.attach(node);
             agent.space = node.map(|node| ThreeD::world().space(space_3d_of(node), node));
             (agent.membership, agent.lead, agent.leader) = (None, None, None);
+            (agent.size, agent.stepper) = (None, Stepper::default());
             agent.overlay.hide();
         }
         if event == Lifecycle::Left {
             this.leave_link(false);
+            this.announce_status();
         }
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
         let mut agent = this.get_mut();
         // A tactic's order is not the agent's own goal.
-        if !agent.settings.enabled || agent.leader.is_none() {
+        let is_idle = agent.leader.is_none() && !agent.settings.has_goal();
+        let coasts = is_idle && agent.settings.has_idle_physics() && agent.settings.move_parent;
+        if !agent.settings.enabled || agent.leader.is_none() && !coasts {
             agent.settings.let_go_if_idle();
+        }
+        if is_idle && !agent.settings.carries_across_links() && agent.is_on_link() {
+            drop(agent);
+            this.leave_link(false);
         }
     }
 
@@ -74,7 +83,7 @@ impl Instance<AgentNode> {
     }
 
     fn size_warning(&self, map: &Shared<MapNode>) -> Option<String> {
-        let ([radius, height, _], settings) =
+        let (BodySize { radius, height, .. }, settings) =
             (self.get().measure_parent()?, map.get().settings.for_baking());
         (radius > settings.agent_radius + 0.01 || height > settings.agent_height + 0.01).then(|| {
             format!(
@@ -82,6 +91,19 @@ impl Instance<AgentNode> {
                 settings.agent_radius, settings.agent_height
             )
         })
+    }
+
+    pub fn facing(&self) -> Vec3 {
+        let AgentNode { settings, gaze, .. } = &*self.get();
+        let transform =
+            settings.parent.as_ref().map(|parent| ThreeD::global_transform(&parent.node));
+        on_plane(settings.facing(&transform.unwrap_or_default(), &settings.gaze(None).or(*gaze)))
+    }
+
+    pub fn remaining_distance(&self) -> Option<f32> {
+        let is_current = !matches!(self.status(), AgentStatus::Idle)
+            && self.get().status.own_serial == self.get().settings.goal_serial;
+        self.get().with_crowd(|crowd, key| crowd.remaining_distance(key))?.filter(|_| is_current)
     }
 
     pub fn return_home(&self) {
@@ -98,7 +120,10 @@ impl Instance<AgentNode> {
 
 impl Persists for Instance<AgentNode> {
     fn save(&self, paths: &Paths) -> saved_state::Saved {
-        let AgentNode { settings, homing_goal, .. } = &*self.get();
+        let agent = &*self.get();
+        let AgentNode { settings, homing_goal, loaded_link, .. } = agent;
+        let link =
+            agent.with_crowd(|crowd, key| crowd.link_progress(key)).flatten().or(*loaded_link);
         let home = settings
             .home_position
             .is_finite()
@@ -106,6 +131,7 @@ impl Persists for Instance<AgentNode> {
         saved_state::Saved {
             mover: Some(saved_state::Mover {
                 home,
+                link: link.map(|link| link.save(paths)),
                 going_home: *homing_goal == Some(settings.goal_serial),
                 ..settings.save(paths)
             }),
@@ -119,11 +145,17 @@ impl Persists for Instance<AgentNode> {
         agent.settings.load(saved, paths);
         agent.settings.home_position = ThreeD::or_nowhere(saved.home.map(saved_state::vector));
         agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
-        agent.with_crowd(Crowd::forget_order);
+        let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));
+        agent.loaded_link = link.filter(|_| agent.membership.is_none());
+        agent.with_crowd(|crowd, key| crowd.reset(key, link));
+        (agent.shove, agent.stepper) = Default::default();
+        agent.status.current =
+            if link.is_some() { AgentStatus::OnLink } else { AgentStatus::Waiting };
         Some(())
     }
 
     fn catch_up(&self) {
-        self.leave_link(false);
+        self.announce_link_exit();
+        self.announce_link_entry();
     }
 }

@@ -3,12 +3,11 @@
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings, in_editor};
 use crate::ffi::Subscription;
 use crate::scene::{ThreeD, space_3d_of};
+use crate::world::movers::NO_MAP;
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::nav::world::Feature;
 use std::rc::Rc;
-
-pub const NO_MAP: &str = "There is no PursuitMap in its world. Add one to the level.";
 
 /// A level scene holds its map, and a prop's own scene need not, so only a running game is sure.
 pub fn missing_map_warning(node: &Node) -> Option<String> {

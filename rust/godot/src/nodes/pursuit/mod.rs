@@ -4,15 +4,19 @@ mod agent_state;
 mod features;
 mod map_state;
 mod pursuit_agent;
+mod pursuit_door;
 mod pursuit_ladder;
 mod pursuit_link;
 mod pursuit_map;
+mod pursuit_obstacle;
 mod pursuit_path;
+mod pursuit_platform;
 mod pursuit_profile;
 mod pursuit_road;
 mod pursuit_terrain;
 
 pub use pursuit_agent::PursuitAgent;
+pub use pursuit_door::PursuitDoor;
 pub use pursuit_map::PursuitMap;
 
 use crate::class::EnumValue;
@@ -36,7 +40,11 @@ pub fn register_pursuit() {
     registration::class_enum::<PursuitMap, pursuit_map::SearchMode>();
     PursuitMap::register_properties();
     registration::class_enum::<PursuitAgent, pursuit_agent::RepathReason>();
+    registration::class_enum::<PursuitAgent, pursuit_agent::AgentStatus>();
     PursuitAgent::register_properties();
+    PursuitDoor::register_properties();
+    pursuit_obstacle::PursuitObstacle::register_properties();
+    pursuit_platform::PursuitPlatform::register_properties();
     PursuitTerrain::register_properties();
     PursuitRoad::register_properties();
     PursuitLadder::register_properties();

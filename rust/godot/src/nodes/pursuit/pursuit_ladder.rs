@@ -33,11 +33,12 @@ impl PursuitLadder {
 
 pub struct Settings {
     length: f64,
+    capacity: i64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { length: 5.0 }
+        Self { length: 5.0, capacity: 0 }
     }
 }
 
@@ -45,13 +46,14 @@ impl Describes for Settings {
     fn describe(&self, node: &Gd<Node3D>, _: &Warnings) -> Option<Feature> {
         let transform = ThreeD::global_transform(node);
         let foot = Vec3::from(transform.translation);
-        Some(Feature::Ladder(Ladder {
+        let ladder = Ladder {
             foot,
             tip: foot
                 + transform
                     .transform_vector3(Vec3::Y * self.length as f32)
                     .clamp_length_max(Ladder::MAX_LENGTH),
-        }))
+        };
+        Some(Feature::Ladder { ladder, capacity: self.capacity as usize })
     }
 
     fn fault(&self, _: &Gd<Node3D>) -> Option<&'static str> {
@@ -63,6 +65,8 @@ properties! { PursuitLadder;
     "" {
         /// From the node, along its +Y.
         length: f64 = Within::new(0.0, Ladder::MAX_LENGTH as f64, "m");
+        /// How many agents may be on it at once; 0 is any number. Others queue.
+        capacity: i64 = Within::positive(20.0, "");
     }
 }
 node_class!(PursuitLadder<Placed<Settings>>: Node3D, Node3DNotification);

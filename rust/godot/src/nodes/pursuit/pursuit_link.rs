@@ -28,6 +28,7 @@ pub struct Settings {
     bidirectional: bool,
     kind: EnumValue<LinkKind>,
     cost: f64,
+    capacity: i64,
 }
 
 impl Default for Settings {
@@ -40,6 +41,7 @@ impl Default for Settings {
             bidirectional: true,
             kind,
             cost: 0.0,
+            capacity: 0,
         }
     }
 }
@@ -55,7 +57,7 @@ impl Describes for Settings {
             |(from, to)| Link { flags, extra_cost: self.cost as f32, ..Link::new(kind, from, to) };
         let ways =
             [(start, end), (end, start)].into_iter().take(1 + usize::from(self.bidirectional));
-        Some(Feature::Links(ways.map(link).collect()))
+        Some(Feature::Links { links: ways.map(link).collect(), capacity: self.capacity as usize })
     }
 
     fn fault(&self, _: &Gd<Node3D>) -> Option<&'static str> {
@@ -78,6 +80,8 @@ properties! { PursuitLink;
         kind: EnumValue<LinkKind> = Named;
         /// Added to its length.
         cost: f64 = Within::positive(100.0, "m");
+        /// How many agents may be on it at once; 0 is any number. Others queue.
+        capacity: i64 = Within::positive(20.0, "");
     }
 }
 node_class!(PursuitLink<Placed<Settings>>: Node3D, Node3DNotification);

@@ -8,7 +8,7 @@ use crate::scene::{Geometry, ThreeD};
 use crate::world::costs_for;
 use crate::world::maps::MapNode;
 use godot::prelude::*;
-use prowl_core::nav::query::{Planner, SearchMode as Mode};
+use prowl_core::nav::query::{DoorSkill, MeshQuery, Planner, SearchMode as Mode};
 
 /// A navmesh that bakes itself from the level's colliders and follows every change to them.
 ///
@@ -72,10 +72,12 @@ impl PursuitMap {
             profile.0.map(|profile| profile.bind().state.clone()),
         );
         let path = usable.then(|| {
-            self.state.get_mut().with_map(|map| {
-                let (mesh, planner) = map.planner();
-                planner.find_path(mesh, &costs_for(profile.as_deref(), mesh), from, to)
-            })
+            let state = &mut *self.state.get_mut();
+            let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
+            let walls = colliders.as_ref().map(|colliders| colliders.mirror());
+            let costs_on =
+                |mesh: MeshQuery| costs_for(profile.as_deref(), mesh, DoorSkill::default().speed);
+            state.with_map(|map| map.find_path([from, to], walls.as_deref(), costs_on))
         });
         PursuitPath::from_path(&path.unwrap_or_default())
     }
@@ -84,9 +86,9 @@ impl PursuitMap {
     #[func]
     fn get_closest_point(&self, point: Vector3) -> Vector3 {
         let usable = self.state.accepts("get_closest_point", &[point]);
-        let closest =
-            self.state.query(|mesh| usable.then(|| mesh.closest(ThreeD::to_core(point)))?);
-        ThreeD::or_nowhere(closest.map(|location| location.point))
+        let closest = usable
+            .then(|| self.state.get_mut().with_map(|map| map.closest(ThreeD::to_core(point))));
+        ThreeD::or_nowhere(closest.flatten())
     }
 
     /// A point of the mesh within `radius` of `center`, or `INF` if there is none. It obeys the global

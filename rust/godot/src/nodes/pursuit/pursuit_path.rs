@@ -48,6 +48,8 @@ class_enum!(PursuitPath.LinkKind {
     LADDER = Kind::Ladder,
     /// A ladder that lies flat enough to walk.
     BRIDGE = Kind::Bridge,
+    /// A ride on a `PursuitPlatform`, or a step on or off one.
+    PLATFORM = Kind::Platform,
 });
 
 #[godot_api]

@@ -49,6 +49,10 @@ properties! { PursuitProfile;
         entry_costs: VarDictionary = Any;
         /// The kinds of link that it can use.
         allowed_links(custom): EnumValue<LinkFlags> = Any;
+        /// The keys of the locked doors that it passes.
+        keys: Array<StringName> = Any;
+        /// If off, it passes only doors that are open.
+        opens_doors: bool = Any;
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::class::{Instance, id_of};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
-use crate::nodes::pursuit::PursuitAgent;
+use crate::nodes::pursuit::{PursuitAgent, PursuitDoor};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::{NodeClass, Paths, Persists};
 use godot::prelude::*;
@@ -25,6 +25,7 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
         of_class::<FlankTactic>,
         of_class::<FlankTactic2D>,
         of_class::<PursuitAgent>,
+        of_class::<PursuitDoor>,
     ];
     classes.into_iter().find_map(|find| find(node))
 }

@@ -1,6 +1,7 @@
 //! Keeps core's mirror in step with a 3D world, while some node needs it.
 
 mod body_watcher;
+mod fixtures;
 mod grid_items;
 mod grid_map;
 mod node_bodies;
@@ -14,5 +15,6 @@ mod shape_cache;
 mod shape_data;
 mod store;
 
+pub use fixtures::{Fixture, Fixtures};
 pub use scene_mirror::{SceneMirror, region_from};
 pub use shape_data::read_shape;

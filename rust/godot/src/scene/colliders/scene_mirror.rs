@@ -1,6 +1,7 @@
 //! One world's mirror, and its upkeep in each tick.
 
 use super::body_watcher::BodyWatcher;
+use super::fixtures::Fixtures;
 use super::node_bodies::{NodeBodies, note_node};
 use super::server_bodies::{Known, ServerBodies};
 use super::store::Store;
@@ -36,12 +37,13 @@ struct Contents {
 pub struct SceneMirror {
     contents: RefCell<Contents>,
     inbox: SharedInbox,
+    fixtures: Rc<Fixtures>,
     _subscriptions: [Subscription; 2],
 }
 
 impl SceneMirror {
     /// The mirror of the world that `space` belongs to. It fills on the next tick.
-    pub fn new(space: Rid, tree: &Gd<SceneTree>) -> Self {
+    pub fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
         let inbox = SharedInbox::default();
         let mut pending = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
         while let Some(node) = pending.pop() {
@@ -60,12 +62,12 @@ impl SceneMirror {
                 })
             });
         let contents = Contents {
-            store: Store::new(inbox.clone()),
+            store: Store::new(inbox.clone(), fixtures.clone()),
             node_bodies: NodeBodies::new(space),
             server_bodies: ServerBodies::new(space),
             attention: Attention::default(),
         };
-        Self { contents: RefCell::new(contents), inbox, _subscriptions }
+        Self { contents: RefCell::new(contents), inbox, fixtures, _subscriptions }
     }
 
     pub fn mirror(&self) -> Ref<'_, Mirror> {
@@ -145,7 +147,9 @@ impl SceneMirror {
         let Contents { store, node_bodies, server_bodies, attention } =
             &mut *self.contents.borrow_mut();
         attention.advance(delta);
-        let inbox = self.inbox.take();
+        let (mut inbox, refitted) = (self.inbox.take(), self.fixtures.take_changes());
+        inbox.removed.extend(&refitted);
+        inbox.added.extend(refitted);
         for &node in &inbox.removed {
             node_bodies.remove(node, store);
             server_bodies.remove_owned_by(node, store);

@@ -1,5 +1,6 @@
 //! The mirror itself, and the one way that bodies are written into it.
 
+use super::fixtures::Fixtures;
 use super::scene_mirror::SharedInbox;
 use super::shape_cache::ShapeCache;
 use crate::class::{ancestors, id_of, node_from};
@@ -13,7 +14,11 @@ use prowl_core::collision::{
 };
 use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
+use std::rc::Rc;
 use std::sync::Arc;
+
+/// Metres. Ground that moves further in one go is new where it lands.
+const LEAP: f32 = 2.0;
 
 /// A shape and its transform in its body's space.
 pub type LocalShape = (Arc<Shape>, Affine3A);
@@ -41,7 +46,7 @@ impl Mirrored {
 pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
     let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
     let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
-    Owner { lineage, handle: body.to_u64(), layers: 0, is_ground }
+    Owner { lineage, handle: body.to_u64(), layers: 0, is_ground, fixture: None }
 }
 
 pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
@@ -55,17 +60,19 @@ pub struct Store {
     pub wanted_ground: u32,
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
+    fixtures: Rc<Fixtures>,
     is_quiet: bool,
 }
 
 impl Store {
-    pub fn new(inbox: SharedInbox) -> Self {
+    pub fn new(inbox: SharedInbox, fixtures: Rc<Fixtures>) -> Self {
         Self {
             mirror: Mirror::default(),
             shapes: ShapeCache::new(inbox),
             wanted_ground: 0,
             wanted_movers: 0,
             ground_changes: Feed::default(),
+            fixtures,
             is_quiet: false,
         }
     }
@@ -73,6 +80,7 @@ impl Store {
     /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
     /// what differs is touched and announced.
     pub fn write(&mut self, body: &mut Mirrored) -> bool {
+        body.owner.fixture = self.fixtures.among(&body.owner.lineage);
         let mut new: SmallVec<[Collider; 1]> =
             Collider::of_body(&body.owner, body.placement, &body.shapes).collect();
         monitors::count(Count::ColliderReads, new.len());
@@ -108,7 +116,12 @@ impl Store {
                     .map(|(change, edit)| GroundChange { bounds: Some(edit), ..change }),
             ),
             None => {
-                [old, &new].into_iter().for_each(|one| self.publish(GroundChange::of(one, false)))
+                let centers = old.bounds().zip(new.bounds()).map(|(a, b)| [a.center(), b.center()]);
+                self.publish(GroundChange::of(old, false));
+                self.publish(GroundChange::of(
+                    &new,
+                    centers.is_some_and(|[a, b]| a.distance(b) > LEAP),
+                ));
             }
         }
         self.mirror.replace(key, new)

@@ -15,6 +15,7 @@ pub fn of_link(kind: LinkKind) -> Color {
         LinkKind::Jump => NOTE,
         LinkKind::Drop => ALARM,
         LinkKind::Climb => GOOD,
+        LinkKind::Platform => CALM,
         LinkKind::Ladder | LinkKind::Bridge => Color::from_rgb(0.85, 0.5, 1.0),
     }
 }

@@ -1,12 +1,12 @@
-//! Draws a map: each tile when it changes, and the links, roads and bubbles over them.
+//! Draws a map: each tile when it changes, and the links, decks, roads and bubbles over them.
 
 use crate::scene::ThreeD;
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use godot::prelude::*;
-use prowl_core::glam::Vec3;
-use prowl_core::nav::mesh::{PlacedLink, Terrain, TileKey};
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::nav::mesh::{PlacedLink, Terrain, TileKey, ZoneRole};
 use prowl_core::nav::query::MeshQuery;
-use prowl_core::nav::world::{Feature, Features, MapEvent, MapInput};
+use prowl_core::nav::world::{Feature, Features, MapEvent, MapInput, NavMap};
 use rustc_hash::FxHashMap;
 use std::hash::BuildHasher;
 
@@ -18,7 +18,7 @@ const MAX_BUBBLES: usize = 32;
 pub(super) struct MapDrawing {
     tiles: FxHashMap<TileKey, [Overlay; 2]>,
     revision: Option<u32>,
-    roads_and_bubbles: Overlay,
+    moving_parts: Overlay,
 }
 
 fn terrain_color(terrain: &Terrain) -> Color {
@@ -35,15 +35,18 @@ impl MapDrawing {
     pub fn update(
         &mut self,
         node: &Node,
-        mesh: MeshQuery,
+        map: &NavMap,
         features: &Features,
         input: &MapInput,
         events: &[MapEvent],
     ) {
+        let mesh = map.mesh();
         for event in events {
             match event {
                 MapEvent::Restarted => self.tiles.clear(),
-                MapEvent::TileChanged(key, _) => drop(self.tiles.remove(key)),
+                MapEvent::TileChanged(key, _) | MapEvent::TileStamped(key) => {
+                    drop(self.tiles.remove(key))
+                }
                 _ => {}
             }
         }
@@ -52,7 +55,10 @@ impl MapDrawing {
             for key in mesh.baked_tiles() {
                 let [_, links] = self.tiles.entry(key).or_insert_with(|| {
                     let mut ground = Overlay::default();
-                    ground.show::<ThreeD>(node, ground_sketch(mesh, key));
+                    ground.show::<ThreeD>(
+                        node,
+                        ground_sketch(mesh, key, Affine3A::IDENTITY, Sketch::default()),
+                    );
                     [ground, Overlay::default()]
                 });
                 let mut sketch = Sketch::default();
@@ -66,6 +72,11 @@ impl MapDrawing {
             }
         }
         let mut sketch = Sketch::default();
+        for (_, deck) in map.transit().decks() {
+            for key in deck.mesh().baked_tiles() {
+                sketch = ground_sketch(deck.mesh(), key, deck.pose, sketch);
+            }
+        }
         for feature in features.values() {
             let Feature::Road(road) = feature else { continue };
             for pair in road.points.windows(2) {
@@ -81,21 +92,26 @@ impl MapDrawing {
         for feet in input.agents.iter().take(MAX_BUBBLES).filter(|_| radius > 0.0) {
             sketch.ring(feet + Vec3::Y, Vec3::X * radius, Vec3::Z * radius, Color::WHITE);
         }
-        self.roads_and_bubbles.show::<ThreeD>(node, sketch);
+        self.moving_parts.show::<ThreeD>(node, sketch);
     }
 }
 
-fn ground_sketch(mesh: MeshQuery, key: TileKey) -> Sketch {
-    let mut sketch = Sketch::default();
-    for (outline, terrain) in mesh.polygons_in(key) {
-        let (corners, color) = (&outline.corners, terrain_color(terrain));
-        outline
-            .triangles()
-            .for_each(|[a, b, c]| sketch.fan(a + LIFT, &[b + LIFT, c + LIFT], color));
-        sketch.polyline(
-            &corners.iter().chain(&corners[..1]).map(|&corner| corner + LIFT).collect::<Vec<_>>(),
-            color.with_alpha(0.4),
-        );
+fn zone_color(role: ZoneRole) -> Color {
+    let color =
+        if matches!(role, ZoneRole::Doorway { .. }) { palette::NOTE } else { palette::ALARM };
+    color.with_alpha(if role == ZoneRole::Leaf { 0.12 } else { 0.3 })
+}
+
+/// Adds a tile to a sketch.
+fn ground_sketch(mesh: MeshQuery, key: TileKey, pose: Affine3A, mut sketch: Sketch) -> Sketch {
+    let terrains =
+        mesh.polygons_in(key).map(|(outline, terrain)| (outline, terrain_color(terrain)));
+    let zones = mesh.zones_in(key).map(|(outline, role)| (outline, zone_color(role)));
+    let place = |point: Vec3| pose.transform_point3(point) + LIFT;
+    for (outline, color) in terrains.chain(zones) {
+        let corners = outline.corners.iter().chain(&outline.corners[..1]);
+        outline.triangles().for_each(|[a, b, c]| sketch.fan(place(a), &[b, c].map(place), color));
+        sketch.polyline(&Vec::from_iter(corners.copied().map(place)), color.with_alpha(0.4));
     }
     sketch
 }

@@ -3,6 +3,7 @@
 use crate::scene::Reader;
 use crate::scene::colliders::SceneMirror;
 use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::glam::Vec3;
 use prowl_core::nav::world::Ground;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -30,6 +31,10 @@ impl Ground for SceneGround {
 
     fn take_changes(&mut self) -> Vec<GroundChange> {
         self.changes.take()
+    }
+
+    fn has_moved_by(&self, offset: Vec3) -> bool {
+        GroundChange::shows_move(&self.changes.borrow(), offset)
     }
 
     fn is_settled(&self) -> bool {

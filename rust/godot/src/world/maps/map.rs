@@ -11,7 +11,9 @@ use crate::world::{Handle, Space, World, world};
 use godot::prelude::*;
 use prowl_core::base::Random;
 use prowl_core::glam::Vec3;
-use prowl_core::nav::world::{BakeTiming, MAX_TILES, MapEvent, MapInput, MapKey, NavMap};
+use prowl_core::nav::world::{
+    BakeTiming, MAX_DECK_TILES, MAX_TILES, MapEvent, MapInput, MapKey, NavMap,
+};
 use std::rc::Rc;
 
 pub struct MapNode {
@@ -121,7 +123,7 @@ impl MapNode {
         }
         events.iter().for_each(|event| warn_of(event, &input, &node.warnings));
         if let Some(map) = nav.map(*key).filter(|_| is_drawn) {
-            self.drawing.update(node.as_node(), map.mesh(), nav.features(), &input, &events);
+            self.drawing.update(node.as_node(), map, nav.features(), &input, &events);
         }
         events
     }
@@ -132,6 +134,12 @@ fn warn_of(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
         MapEvent::TileProblem(key, problem) => {
             let (center, problem) = (input.settings.bake.tile_bounds(key).center(), problem.description());
             warnings.once("the tile", problem, || format!("at x = {:.0}, z = {:.0} {problem}.", center.x, center.z));
+        }
+        MapEvent::DeckTooLarge(node) => {
+            world().platforms.find(node).inspect(|platform| platform.warnings.once("its body", "size", || {
+                let side = (MAX_DECK_TILES as f32).sqrt() * 48.0 * input.settings.bake.cell_size;
+                format!("covers more than about {side:.0} m by {side:.0} m, and has no mesh. Split it into several platforms.")
+            }));
         }
         MapEvent::Overfull => warnings.once("bubble_radius", "size", || {
             format!("is 0, but the level has more than {MAX_TILES} tiles, and some ground was left out. Set it above 0, or set bake_bounds.")

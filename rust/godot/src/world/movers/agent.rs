@@ -1,6 +1,8 @@
 //! An agent's state, and its place in a crowd.
 
-use super::mover::{Drives, Mover, mover_settings};
+use super::home::Home;
+use super::mover::{Drives, Gaze, Mover, mover_settings};
+use super::status::StatusWatch;
 use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
 use crate::ffi::cached_name;
 use crate::scene::drawing::Overlay;
@@ -9,7 +11,10 @@ use crate::world::maps::MapNode;
 use crate::world::{Handle, Profile, Space, costs_for, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::crowd::{AgentKey, AgentSettings, Crowd, LinkHandling, Order};
+use prowl_core::crowd::{
+    AgentKey, AgentSettings, AgentStatus, Build, Crowd, Gait, LinkHandling, LinkProgress, Order,
+    Shove, Walk,
+};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::{Costs, MeshQuery, Path};
 use prowl_core::nav::world::MapKey;
@@ -28,6 +33,8 @@ pub struct AgentProperties {
     pub max_explore_distance: f64,
     pub avoidance_enabled: bool,
     pub avoidance_priority: f64,
+    pub wall_margin: f64,
+    pub idle_physics: bool,
 }
 
 mover_settings!(AgentProperties, ThreeD);
@@ -46,19 +53,33 @@ impl Default for AgentProperties {
             max_explore_distance: core.max_explore_distance.into(),
             avoidance_enabled: true,
             avoidance_priority: 1.0,
+            wall_margin: 0.0,
+            idle_physics: false,
         }
     }
 }
 
 impl AgentProperties {
-    pub(super) fn for_core(&self) -> AgentSettings {
+    pub fn carries_across_links(&self) -> bool {
+        self.auto_traverse_links && self.move_parent
+    }
+
+    pub fn has_idle_physics(&self) -> bool {
+        self.idle_physics && self.enabled
+    }
+
+    pub(super) fn for_core(&self, gait: Gait) -> AgentSettings {
         AgentSettings {
+            speed: self.move_speed as f32,
+            gait,
+            wall_margin: self.wall_margin as f32,
+            has_idle_physics: self.has_idle_physics(),
             snap_distance: self.target_snap_distance as f32,
             max_nodes: self.max_search_nodes as usize,
             stuck_time: self.stuck_time as f32,
             max_explore_distance: self.max_explore_distance as f32,
             avoidance_priority: self.avoidance_enabled.then_some(self.avoidance_priority as f32),
-            link_handling: match (self.enabled, self.auto_traverse_links && self.move_parent) {
+            link_handling: match (self.enabled, self.carries_across_links()) {
                 (false, _) => LinkHandling::LetGo,
                 (true, false) => LinkHandling::Wait,
                 (true, true) => LinkHandling::Carry,
@@ -86,6 +107,17 @@ impl Drop for Membership {
 pub struct Lead {
     pub flanker: RowKey,
     pub order: Order,
+    pub gaze: Gaze,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct BodySize {
+    pub radius: f32,
+    pub height: f32,
+    /// How far its origin is above its feet.
+    pub origin_height: f32,
+    /// As in a [`Build`].
+    pub shoulder: f32,
 }
 
 #[derive(Default)]
@@ -99,8 +131,19 @@ pub struct AgentNode {
     pub space: Option<Rc<Space<ThreeD>>>,
     pub chosen_map: Option<NodeId>,
     pub profile: Option<(Gd<Resource>, Arc<Profile>)>,
-    /// How far the parent's origin is above its feet.
-    pub origin_height: f32,
+    /// The parent's, once it has been measured.
+    pub size: Option<BodySize>,
+    /// Of this tick.
+    pub gaze: Gaze,
+    pub speed: f32,
+    pub last_walk: Walk,
+    pub shove: Shove,
+    /// It has been shoved, and has yet to come to rest on a floor.
+    pub is_reeling: bool,
+    pub home: Home,
+    pub status: StatusWatch,
+    /// A link from a saved state, until the agent is in a crowd.
+    pub loaded_link: Option<LinkProgress>,
     pub stepper: Stepper,
     pub search_count: i64,
     /// The goal that `return_home` set.
@@ -153,14 +196,33 @@ impl AgentNode {
         let map = self.find_map()?;
         let (space, key) =
             map.get().handle.as_ref().map(|handle| (handle.space.clone(), handle.key))?;
-        self.origin_height = self.measure_parent().map_or(0.0, |[.., origin_height]| origin_height);
-        let agent = space.crowd.borrow_mut().add(key, origin - Vec3::Y * self.origin_height);
+        self.size = Some(self.measure_parent().unwrap_or_default());
+        let agent = space.crowd.borrow_mut().add(key, origin - Vec3::Y * self.origin_height());
+        space.crowd.borrow_mut().reset(agent, self.loaded_link.take());
         self.membership = Some(Membership { space, key: agent, map: key, map_node: map.id() });
         Some(())
     }
 
-    /// The parent's radius and height, and how far its origin is above its feet.
-    pub fn measure_parent(&self) -> Option<[f32; 3]> {
+    pub fn origin_height(&self) -> f32 {
+        self.size.map_or(0.0, |size| size.origin_height)
+    }
+
+    /// Without a map, it takes the default one's steps.
+    pub(super) fn build(&mut self) -> Build {
+        let BodySize { radius, shoulder, .. } =
+            self.size.unwrap_or_else(|| self.measure_parent().unwrap_or_default());
+        let baked = self
+            .membership
+            .as_ref()
+            .and_then(|member| Some(*member.space.nav.borrow().map(member.map)?.mesh().settings));
+        let baked = baked.unwrap_or_default();
+        let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
+        // Heights are baked to the cell, so the mesh can lead over a step that much higher.
+        Build { radius, shoulder, max_step: baked.max_step + baked.cell_height, flatness: 0.0 }
+    }
+
+    /// `None` unless it has shapes.
+    pub fn measure_parent(&self) -> Option<BodySize> {
         let parent = self.settings.parent.as_ref()?.node.clone();
         let body = node_from(id_of(&parent))?;
         let reach = |axis: Vec3| Some(furthest_point::<ThreeD>(&body, axis)?.dot(axis));
@@ -168,7 +230,14 @@ impl AgentNode {
             ThreeD::global_transform(&parent).transform_vector3(Vec3::X).normalize_or_zero();
         let [right, left, up, down] =
             [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
-        Some([(right + left) / 2.0, up + down, ThreeD::position(&parent).y + down])
+        let radius = (right + left) / 2.0;
+        let diagonal = reach((across - Vec3::Y).normalize_or_zero())? * std::f32::consts::SQRT_2;
+        Some(BodySize {
+            radius,
+            height: up + down,
+            origin_height: ThreeD::position(&parent).y + down,
+            shoulder: (diagonal - down - right + radius) * 1.25,
+        })
     }
 
     /// `None` unless it is in a crowd.
@@ -179,22 +248,16 @@ impl AgentNode {
     }
 
     pub fn costs(&self, mesh: MeshQuery) -> Costs {
-        costs_for(self.profile.as_ref().map(|(_, profile)| &**profile), mesh)
+        costs_for(self.profile.as_ref().map(|(_, profile)| &**profile), mesh, self.speed)
     }
 
     pub fn current_path(&self) -> Option<Path> {
         let Membership { space, key, map, .. } = self.membership.as_ref()?;
-        let nav = space.nav.borrow();
-        let mesh = nav.map(*map)?.mesh();
-        Some(space.crowd.borrow().path(*key, mesh, &self.costs(mesh)))
+        space.crowd.borrow().path(*key, space.nav.borrow().map(*map)?, |mesh| self.costs(mesh))
     }
 
-    pub fn settle_home(&mut self) {
-        if let Some(parent) =
-            self.settings.parent.as_ref().filter(|_| !self.settings.home_position.is_finite())
-        {
-            self.settings.home_position = ThreeD::to_engine(ThreeD::position(&parent.node));
-        }
+    pub fn is_on_link(&self) -> bool {
+        self.with_crowd(|crowd, key| crowd.link_progress(key)).flatten().is_some()
     }
 
     pub fn is_going_home(&self) -> bool {
@@ -206,10 +269,16 @@ impl Instance<AgentNode> {
     /// Returns whether the game knew it to be on one.
     pub fn leave_link(&self, is_across: bool) -> bool {
         self.get().with_crowd(|crowd, key| crowd.leave_link(key, is_across));
+        let mut agent = self.get_mut();
+        agent.loaded_link = None;
+        if agent.is_link_announced {
+            agent.status.current = AgentStatus::Moving;
+        }
+        drop(agent);
         self.announce_link_exit()
     }
 
-    pub(super) fn announce_link_exit(&self) -> bool {
+    pub fn announce_link_exit(&self) -> bool {
         let was_announced = std::mem::take(&mut self.get_mut().is_link_announced);
         if was_announced {
             self.emit(cached_name!(c"link_exited"), &[]);

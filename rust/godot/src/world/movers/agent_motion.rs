@@ -1,110 +1,192 @@
 //! Applies core's motion to an agent's parent. Moving a node can run its script, so no row is borrowed then.
 
-use super::agent::{AgentNode, Membership};
-use super::mover::Drive;
-use crate::class::RowKey;
-use crate::scene::{Geometry, ThreeD, glance_off};
-use crate::world::{WorldDimension, world};
-use godot::classes::CharacterBody3D;
+use super::agent::AgentNode;
+use super::mover::{Drive, Gaze};
+use crate::class::{Instance, RowKey};
+use crate::scene::{Footwork, Geometry, Motion, Parent, ThreeD};
+use crate::world::world;
 use godot::prelude::*;
-use prowl_core::crowd::{AgentMotion, Order};
-use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::base::{flat_distance, on_plane};
+use prowl_core::crowd::{AgentMotion, Walk};
+use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 
 fn with_agent<T>(key: RowKey, work: impl FnOnce(&mut AgentNode) -> T) -> Option<T> {
     Some(work(&mut world().agents.rows_mut().get_mut(key)?.state))
 }
 
 /// Returns where the parent is afterwards, if it has walked.
-pub(super) fn move_parent(
-    key: RowKey,
-    motion: AgentMotion,
-    order: Option<Order>,
-    delta: f32,
-) -> Option<Vec3> {
+pub(super) fn move_parent(key: RowKey, motion: AgentMotion, delta: f32) -> Option<Vec3> {
     match motion {
         AgentMotion::Hold => {}
+        AgentMotion::Rest if with_agent(key, AgentNode::is_still_reeling)? => {
+            return walk(key, Walk::default(), delta);
+        }
         AgentMotion::Rest => with_agent(key, |agent| {
             agent.settings.rest();
             agent.overlay.hide();
         })?,
         AgentMotion::Carry { feet, heading } => carry(key, feet, heading, delta)?,
-        AgentMotion::Walk { velocity, .. } => return walk(key, velocity, order?.goal, delta),
+        AgentMotion::Walk(motion) => return walk(key, motion, delta),
     }
     None
 }
 
+impl AgentNode {
+    fn is_still_reeling(&mut self) -> bool {
+        if self.is_reeling {
+            let body = self.settings.parent.as_ref().and_then(|parent| parent.character());
+            let falls = self.settings.apply_gravity && self.settings.move_parent;
+            self.is_reeling = self.settings.enabled
+                && (!self.shove.is_over() || falls && body.is_some_and(|body| !body.is_on_floor()));
+        }
+        self.is_reeling
+    }
+}
+
 fn carry(key: RowKey, feet: Vec3, heading: Vec3, delta: f32) -> Option<()> {
-    let (parent, transform, position, turn) = with_agent(key, |agent| {
+    let (parent, transform, position, step) = with_agent(key, |agent| {
         let (parent, position) =
-            (agent.settings.parent.clone()?, feet + Vec3::Y * agent.origin_height);
+            (agent.settings.parent.clone()?, feet + Vec3::Y * agent.origin_height());
         let transform = ThreeD::global_transform(&parent.node);
         let drive = Drive {
             velocity: heading,
-            goal: position + heading,
-            face_goal: false,
-            hover: true,
+            heading: heading.xz(),
+            gaze: Gaze { focus: None, ..agent.gaze },
             delta,
         };
         agent.settings.desired_velocity = (position - Vec3::from(transform.translation)) / delta;
-        Some((parent, transform, position, agent.settings.motion(&transform, drive).turn))
+        agent.with_crowd(|crowd, key| crowd.place(key, feet));
+        Some((parent, transform, position, agent.settings.motion(&transform, drive)))
     })??;
-    parent.place(transform, position, turn);
+    parent.place(transform, position, step.motion.turn);
+    step.turn_other_node();
     Some(())
 }
 
-fn walk(key: RowKey, velocity: Vec3, goal: Vec3, delta: f32) -> Option<Vec3> {
-    let (parent, moves, leader) = with_agent(key, |agent| {
-        Some((agent.settings.parent.clone()?, agent.settings.move_parent, agent.leader))
+fn walk(key: RowKey, walk: Walk, delta: f32) -> Option<Vec3> {
+    let Walk { velocity, heading, end, carriage, spin } = walk;
+    let (parent, transform, step, stop_distance) = with_agent(key, |agent| {
+        let parent = agent.settings.parent.clone()?;
+        agent.last_walk = walk;
+        // Read afresh, since it may ride on a parent that has just been moved.
+        let transform = ThreeD::global_transform(&parent.node);
+        // A body finds its own height, and any other node is kept on the mesh.
+        let velocity = if parent.has_own_height() { velocity.with_y(0.0) } else { velocity };
+        let mut step =
+            agent.settings.drive(&transform, Drive { velocity, heading, gaze: agent.gaze, delta });
+        if let Some(step) = &mut step {
+            (step.motion.carriage, step.motion.turn) = (carriage, step.motion.turn + spin);
+            if parent.has_own_height() && !agent.shove.is_over() {
+                step.motion.velocity = on_plane(agent.shove.joined_by(velocity.xz()));
+            }
+        }
+        Some((parent, transform, step, agent.settings.stop_distance.max(0.0) as f32))
     })??;
-    // Read afresh, since it may ride on a parent that has just been moved.
-    let mut transform = ThreeD::global_transform(&parent.node);
-    let face_goal = leader.is_some_and(|leader| {
-        ThreeD::world()
-            .flankers
-            .rows()
-            .get(leader)
-            .is_some_and(|flanker| flanker.state.settings.face_target)
-    });
-    // A body finds its own height, and any other node is kept on the mesh.
-    let velocity = if parent.has_own_height() { velocity.with_y(0.0) } else { velocity };
-    let mut drive = Drive { velocity, goal, face_goal, hover: false, delta };
-    if let Some(body) = parent.character().filter(|_| moves) {
-        clear_obstacles(key, body, &mut transform, &mut drive);
-    }
-    let position = match with_agent(key, |agent| agent.settings.drive(&transform, drive))? {
-        Some((motion, is_turning)) => parent.apply(transform, &motion, is_turning),
-        None => transform.translation.into(),
+    let origin = Vec3::from(transform.translation);
+    let position = match step {
+        Some(step) => {
+            let room = end.map_or(f32::MAX, |end| flat_distance(end, origin) - stop_distance);
+            let position = stride(key, &parent, transform, (step.motion, step.is_turning), room)?;
+            step.turn_other_node();
+            position
+        }
+        None => origin,
     };
     with_agent(key, |agent| {
-        agent.with_crowd(|crowd, key| crowd.place(key, position - Vec3::Y * agent.origin_height))
+        agent.with_crowd(|crowd, key| crowd.place(key, position - Vec3::Y * agent.origin_height()))
     });
+    // On a platform's own mesh, the end has been carried already.
+    Some(if carriage == Vec3::ZERO { position - parent.drift(delta) } else { position })
+}
+
+/// With steps, for a character.
+fn stride(
+    key: RowKey,
+    parent: &Parent<ThreeD>,
+    transform: Affine3A,
+    motion: (Motion, bool),
+    room: f32,
+) -> Option<Vec3> {
+    if parent.character().is_none() {
+        return Some(parent.apply(transform, &motion.0, motion.1));
+    }
+    let (mut stepper, space, build, origin_height) = with_agent(key, |agent| {
+        agent.size = agent.size.or_else(|| agent.measure_parent());
+        Some((
+            std::mem::take(&mut agent.stepper),
+            agent.space.clone()?,
+            agent.build(),
+            agent.origin_height(),
+        ))
+    })??;
+    let footwork = Footwork { physics: &space.physics, build, origin_height, room };
+    let position = stepper.walk(parent, transform, motion, &footwork);
+    with_agent(key, |agent| agent.stepper = stepper);
     Some(position)
 }
 
-/// Lifts a character onto a step, or turns it off a corner.
-fn clear_obstacles(
-    key: RowKey,
-    body: &Gd<CharacterBody3D>,
-    transform: &mut Affine3A,
-    drive: &mut Drive,
-) -> Option<()> {
-    let (mut stepper, space, origin_height, max_step) = with_agent(key, |agent| {
-        let Membership { space, map, .. } = agent.membership.as_ref()?;
-        let size = *space.nav.borrow().map(*map)?.mesh().settings;
-        // Heights are baked to the cell, so the mesh can lead over a step that much higher.
-        Some((
-            agent.stepper,
-            agent.space.clone()?,
-            agent.origin_height,
-            size.max_step + size.cell_height,
-        ))
-    })??;
-    let feet_height = transform.translation.y - origin_height;
-    match stepper.step_up(body, &space.physics, drive.velocity, feet_height, max_step, drive.delta)
-    {
-        Some(lifted) => *transform = lifted,
-        None => drive.velocity = glance_off(body, drive.velocity),
+impl Instance<AgentNode> {
+    /// Moves the parent by the game's own velocity.
+    pub fn move_by(&self, velocity: Vec3, delta: f32) {
+        let (parent, gravity, shove, is_ours) = {
+            let AgentNode { settings, shove, .. } = &*self.get();
+            (settings.parent.clone(), settings.apply_gravity, *shove, settings.move_parent)
+        };
+        let is_usable = velocity.is_finite() && delta.is_finite() && delta >= 0.0;
+        let needs = [
+            (is_usable, "a finite velocity and a finite delta of 0 or more"),
+            (parent.is_some(), "a Node3D parent in the tree"),
+            (!is_ours, "move_parent to be off"),
+        ];
+        let is_fit =
+            needs.into_iter().all(|(is_met, need)| self.warnings.check("move", is_met, need));
+        let Some((key, parent)) = self.key().zip(parent).filter(|_| is_fit && delta > 0.0) else {
+            return;
+        };
+        let transform = ThreeD::global_transform(&parent.node);
+        let velocity = on_plane(shove.joined_by(velocity.xz()));
+        let motion = match (parent.character(), self.get().last_walk) {
+            // The engine slides a character for one of its own frames.
+            (Some(body), _) => {
+                let is_tick = godot::classes::Engine::singleton().is_in_physics_frame();
+                let frame = if is_tick {
+                    body.get_physics_process_delta_time()
+                } else {
+                    body.get_process_delta_time()
+                };
+                let frame = (frame as f32).max(1e-6);
+                Motion {
+                    velocity: velocity * delta / frame,
+                    gravity,
+                    delta: frame,
+                    ..Motion::default()
+                }
+            }
+            (None, walk) => {
+                let rise = if parent.has_own_height() { 0.0 } else { walk.velocity.y };
+                Motion {
+                    velocity: velocity.with_y(rise),
+                    carriage: walk.carriage,
+                    delta,
+                    ..Motion::default()
+                }
+            }
+        };
+        self.get_mut().last_walk = Walk::default();
+        stride(key, &parent, transform, (motion, false), f32::MAX);
     }
-    drive.hover = stepper.is_hovering();
-    with_agent(key, |agent| agent.stepper = stepper)
+
+    pub fn add_impulse(&self, velocity: Vec3) {
+        if !self.warnings.check("add_impulse", velocity.length().is_finite(), "a finite velocity") {
+            return;
+        }
+        let parent = {
+            let agent = &mut *self.get_mut();
+            agent.shove.add(velocity.xz());
+            agent.is_reeling = true;
+            agent.settings.parent.clone()
+        };
+        parent.inspect(|parent| parent.toss(velocity.y));
+        self.leave_link(false);
+    }
 }

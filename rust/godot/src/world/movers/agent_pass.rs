@@ -10,7 +10,9 @@ use crate::scene::drawing::{Sketch, palette};
 use crate::scene::{Count, Geometry, ThreeD, monitors};
 use crate::world::{Space, World, WorldDimension, world};
 use godot::prelude::*;
-use prowl_core::crowd::{AgentEvent, AgentInput, AgentMotion, Crowd, CrowdOutput, Order};
+use prowl_core::crowd::{
+    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, FixtureEvent, Order, Shove, Walk,
+};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::MeshQuery;
 
@@ -25,13 +27,25 @@ pub struct CrowdTick {
 
 impl World {
     pub(super) fn step_agents(&self, delta: f32, signals: &mut Signals) {
-        let last_target = &mut None;
+        let (last_target, mut mapless) = (&mut None, Vec::new());
+        let has_platforms = !self.platforms.rows().is_empty();
         for (key, row) in self.agents.rows_mut().iter_mut().filter(|(_, row)| row.is_running) {
-            read_agent(key, row, last_target, signals);
+            row.state.settings.advance_clock(delta);
+            row.state.shove.fade(delta);
+            let shift = shift_of(&row.state);
+            row.state.keep_home(shift, has_platforms);
+            if !read_agent(key, row, last_target, signals) {
+                let stands = row.state.settings.has_idle_physics() && delta > 0.0;
+                mapless.push((
+                    key,
+                    if stands { AgentMotion::Walk(Walk::default()) } else { AgentMotion::Rest },
+                ));
+            }
         }
+        mapless.into_iter().for_each(|(key, motion)| _ = move_parent(key, motion, delta));
         for space in ThreeD::world().spaces() {
             let mut tick = space.crowd_tick.take();
-            if !tick.inputs.is_empty() {
+            if !tick.inputs.is_empty() && delta > 0.0 {
                 self.step_crowd(&space, &mut tick, delta);
                 self.apply(&tick, delta, signals);
             }
@@ -45,7 +59,15 @@ impl World {
         let (rows, crowd) = (self.agents.rows(), &mut *space.crowd.borrow_mut());
         let costs_of = |index: usize, mesh: MeshQuery| rows[tick.rows[index]].state.costs(mesh);
         crowd.seed = self.repeatability.get().seed;
-        crowd.step(&mut space.nav.borrow_mut(), &tick.inputs, costs_of, delta, &mut tick.output);
+        let colliders = space.kept_colliders();
+        let walls = colliders.as_ref().map(|colliders| colliders.mirror());
+        crowd.step(
+            (&mut space.nav.borrow_mut(), walls.as_deref()),
+            &tick.inputs,
+            costs_of,
+            delta,
+            &mut tick.output,
+        );
     }
 
     fn apply(
@@ -57,82 +79,131 @@ impl World {
         let mut events = output.events.iter().peekable();
         for (index, (&key, &motion)) in rows.iter().zip(&output.motions).enumerate() {
             let order = inputs[index].order;
-            let position = move_parent(key, motion, order, delta);
+            let position = move_parent(key, motion, delta);
             let mut agents = self.agents.rows_mut();
-            while let Some(&(_, event)) = events.next_if(|(of, _)| *of == index) {
-                agents
-                    .get_mut(key)
-                    .into_iter()
-                    .for_each(|row| queue_event(row, event, order, signals));
+            let own = std::iter::from_fn(|| {
+                events.next_if(|(of, _)| *of == index).map(|&(_, event)| event)
+            });
+            let Some(row) = agents.get_mut(key) else {
+                own.for_each(drop);
+                continue;
+            };
+            let mut verdicts = Signals::default();
+            for event in own {
+                let is_verdict = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
+                queue_event(row, event, order, if is_verdict { &mut verdicts } else { signals });
             }
-            let Some(row) = agents.get_mut(key) else { continue };
-            let walked = match (motion, order, position) {
-                (AgentMotion::Walk { end, .. }, Some(order), Some(position)) => {
+            let gap = match (motion, order, position) {
+                (AgentMotion::Walk(Walk { end, .. }), Some(order), Some(position)) => {
                     draw_path(row, position);
-                    Some((order, end.map(|end| end.with_y(order.goal.y) - position)))
+                    Some(end.map(|end| {
+                        (end - position).with_y(rise_to(order.goal, position, &row.state))
+                    }))
                 }
                 _ => None,
             };
-            conclude(row, walked, signals);
+            let has_arrived = check_arrival(row, order.zip(gap), &mut verdicts);
+            note_status(row, order, has_arrived, signals);
+            signals.append(verdicts);
+        }
+        for &event in &output.fixture_events {
+            signals.push(move || match event {
+                FixtureEvent::DoorLeft(door) => {
+                    _ = world().doors.find(door).inspect(|door| door.swing(false))
+                }
+                FixtureEvent::StopRequested(platform, stop) => {
+                    world()
+                        .platforms
+                        .find(platform)
+                        .inspect(|platform| platform.request_stop(stop));
+                }
+            });
         }
     }
 }
 
+/// How far a goal is over or under the parent, which for a tall one is from its feet or its origin.
+fn rise_to(goal: Vec3, origin: Vec3, agent: &AgentNode) -> f32 {
+    let (rise, feet) = (goal.y - origin.y, -agent.origin_height());
+    rise - rise.clamp(feet.min(0.0), 0.0)
+}
+
+/// How far an agent has just been moved together with its map and level.
+fn shift_of(agent: &AgentNode) -> Vec3 {
+    let shifted = || {
+        let member = agent.membership.as_ref()?;
+        let shift = Some(member.space.nav.borrow().map(member.map)?.shift())
+            .filter(|&by| by != Vec3::ZERO)?;
+        let feet = ThreeD::position(&agent.settings.parent.as_ref()?.node)
+            - Vec3::Y * agent.origin_height();
+        let moved = feet - member.space.crowd.borrow().feet(member.key)?;
+        (moved.distance(shift) < shift.length() / 2.0).then_some(shift)
+    };
+    shifted().unwrap_or_default()
+}
+
+/// Returns whether it is in a crowd.
 fn read_agent(
     key: RowKey,
     row: &mut Row<AgentNode>,
     last_target: &mut LastTarget,
     signals: &mut Signals,
-) {
+) -> bool {
     let Row { state: agent, node, .. } = row;
-    agent.settle_home();
     let lead = agent.lead.take();
     agent.leader = lead.map(|lead| lead.flanker);
-    let Some(origin) = agent.settings.parent.as_ref().map(|parent| ThreeD::position(&parent.node))
-    else {
-        return agent.settings.warn_of_no_parent(node.as_node(), &node.warnings);
-    };
     let own_order =
         || Some(agent.settings.order(node.id(), agent.settings.goal_position(last_target)?, 0.0));
     let order = lead.map(|lead| lead.order).or_else(own_order);
+    let own_gaze = agent.settings.gaze(order.map(|order| order.goal));
+    agent.gaze = lead.map_or(own_gaze, |lead| lead.gaze.or(own_gaze));
+    agent.speed = order.map_or(agent.settings.move_speed as f32, |order| order.speed);
+    agent.status.own_serial = agent.settings.goal_serial;
 
+    let parent = agent.settings.parent.as_ref();
+    let placed =
+        parent.map(|parent| (ThreeD::global_transform(&parent.node), parent.has_own_height()));
+    if placed.is_none() {
+        agent.settings.warn_of_no_parent(node.as_node(), &node.warnings);
+    }
+    let placed = placed.filter(|(transform, _)| transform.translation.is_finite());
     agent.membership.take_if(|member| member.space.nav.borrow().map(member.map).is_none());
-    if agent.membership.is_none() {
-        if agent.is_link_announced {
+    if let Some((transform, _)) = placed.filter(|_| agent.membership.is_none()) {
+        if agent.is_link_announced && agent.loaded_link.is_none() {
             let node = node.clone();
             signals.push(move || _ = node.announce_link_exit());
         }
-        if origin.is_finite() && agent.join_map(origin).is_none() {
-            order.inspect(|_| {
-                node.warnings.once("map", "missing", || {
-                    format!("is missing, so the agent stands still. {NO_MAP}")
-                })
+        if agent.join_map(transform.translation.into()).is_none() && order.is_some() {
+            node.warnings.once("map", "missing", || {
+                format!("is missing, so the agent stands still. {NO_MAP}")
             });
-            agent.settings.rest();
-            conclude(row, None, signals);
-            return;
         }
     }
-    if let Some(member) = agent.membership.as_ref().filter(|_| origin.is_finite()) {
-        let (feet, tick) =
-            (origin - Vec3::Y * agent.origin_height, &mut member.space.crowd_tick.borrow_mut());
-        tick.inputs.push(AgentInput {
-            agent: member.key,
-            feet,
-            order,
-            settings: agent.settings.for_core(),
-        });
-        tick.rows.push(key);
-    }
+    let Some((member, (transform, is_body))) = agent.membership.as_ref().zip(placed) else {
+        check_arrival(row, None, signals);
+        note_status(row, order, false, signals);
+        return false;
+    };
+    let tick = &mut member.space.crowd_tick.borrow_mut();
+    tick.inputs.push(AgentInput {
+        agent: member.key,
+        feet: Vec3::from(transform.translation) - Vec3::Y * agent.origin_height(),
+        order,
+        facing: agent.settings.binding_facing(&transform, &agent.gaze),
+        shove: if is_body || !agent.settings.move_parent { Shove::default() } else { agent.shove },
+        settings: agent.settings.for_core(agent.gaze.gait),
+    });
+    tick.rows.push(key);
+    true
 }
 
 /// Passes its velocity to the tactic that leads it, and checks the arrival of whichever gave the order
-/// that it has `walked` by, with the gap that is left.
-fn conclude(
+/// that it has `walked` by, with the gap that is left. Returns whether that one is at its goal.
+fn check_arrival(
     row: &mut Row<AgentNode>,
     walked: Option<(Order, Option<Vec3>)>,
     signals: &mut Signals,
-) {
+) -> bool {
     let arrives = |mover: &mut Mover<ThreeD>| {
         walked.is_some_and(|(order, gap)| {
             order.serial == mover.goal_serial && mover.check_arrival(gap)
@@ -140,17 +211,45 @@ fn conclude(
     };
     if let Some(leader) = row.state.leader {
         let mut flankers = ThreeD::world().flankers.rows_mut();
-        let Some(flanker) = flankers.get_mut(leader) else { return };
+        let Some(flanker) = flankers.get_mut(leader) else { return false };
         flanker.state.settings.desired_velocity = row.state.settings.desired_velocity;
         if arrives(&mut flanker.state.settings) {
             signals.arrival(flanker, cached_name!(c"target_reached"));
         }
-    } else if arrives(&mut row.state.settings) {
+        return flanker.state.settings.arrival.is_reached();
+    }
+    if arrives(&mut row.state.settings) {
         let is_home = row.state.is_going_home();
         signals.arrival(
             row,
             if is_home { cached_name!(c"home_reached") } else { cached_name!(c"target_reached") },
         );
+    }
+    row.state.settings.arrival.is_reached()
+}
+
+fn note_status(
+    row: &mut Row<AgentNode>,
+    order: Option<Order>,
+    has_arrived: bool,
+    signals: &mut Signals,
+) {
+    let agent = &mut row.state;
+    agent.status.goal = order.map(|order| (order.source, order.serial));
+    agent.status.current =
+        match agent.with_crowd(|crowd, key| crowd.status(key)).unwrap_or_default() {
+            AgentStatus::OnLink if !has_arrived => AgentStatus::OnLink,
+            _ if has_arrived && order.is_some() => AgentStatus::Arrived,
+            AgentStatus::Idle
+                if order.is_some() || agent.settings.enabled && agent.settings.has_goal() =>
+            {
+                AgentStatus::Waiting
+            }
+            status => status,
+        };
+    if agent.status.has_news() {
+        let node = row.node.clone();
+        signals.push(move || node.announce_status());
     }
 }
 
@@ -166,7 +265,7 @@ fn queue_event(
             row.state.search_count += 1;
         }
         AgentEvent::LinkEntered(_) => row.state.settings.rest(),
-        AgentEvent::Unreachable | AgentEvent::LinkExited => {}
+        _ => {}
     }
     let node = row.node.clone();
     signals.push(move || node.announce(event, order));
@@ -176,22 +275,27 @@ impl Instance<AgentNode> {
     /// Earlier handlers may have changed anything since the event.
     fn announce(&self, event: AgentEvent, order: Option<Order>) {
         match event {
+            AgentEvent::LinkEntered(_) => self.announce_link_entry(),
+            AgentEvent::LinkExited => _ = self.announce_link_exit(),
+            AgentEvent::DoorAsked(door) => {
+                _ = world().doors.find(door).inspect(|door| door.ask(&self.node))
+            }
+            _ if !order.is_some_and(|order| self.still_has(order)) => {}
             AgentEvent::PathChanged(reason) => {
                 self.emit(cached_name!(c"path_changed"), vslice![reason as i64])
             }
-            AgentEvent::Unreachable if order.is_some_and(|order| self.still_has(order)) => {
-                self.emit(cached_name!(c"target_unreachable"), &[]);
-            }
-            // The new goal gets a verdict of its own, however near the old one it is.
-            AgentEvent::Unreachable => _ = self.get().with_crowd(Crowd::forget_order),
-            AgentEvent::LinkEntered(link) => {
-                if self.get().with_crowd(|crowd, key| crowd.is_on_link(key)) == Some(true) {
-                    self.get_mut().is_link_announced = true;
-                    let [from, to] = [link.from, link.to].map(ThreeD::to_engine);
-                    self.emit(cached_name!(c"link_entered"), vslice![link.kind as i64, from, to]);
-                }
-            }
-            AgentEvent::LinkExited => _ = self.announce_link_exit(),
+            AgentEvent::Unreachable => self.tell_verdict(cached_name!(c"target_unreachable"), &[]),
+            AgentEvent::Blocked => self.tell_verdict(cached_name!(c"blocked"), &[]),
+        }
+    }
+
+    pub fn announce_link_entry(&self) {
+        let current = self.get().with_crowd(|crowd, key| crowd.link_progress(key)).flatten();
+        let progress = current.or(self.get().loaded_link);
+        if let Some(link) = progress.map(|progress| progress.link) {
+            self.get_mut().is_link_announced = true;
+            let [from, to] = [link.from, link.to].map(ThreeD::to_engine);
+            self.emit(cached_name!(c"link_entered"), vslice![link.kind as i64, from, to]);
         }
     }
 

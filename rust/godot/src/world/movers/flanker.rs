@@ -1,11 +1,10 @@
 //! A flank tactic's state and tick, for both dimensions.
 
 use super::agent::{Lead, agent_on};
-use super::mover::{Drive, Drives, Mover, mover_settings};
+use super::mover::{Drive, Drives, Move, Mover, mover_settings};
 use super::signals::Signals;
 use crate::class::{Instance, Row, describe, id_of};
 use crate::ffi::cached_name;
-use crate::scene::Motion;
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::world::{WorldDimension, world};
 use godot::prelude::*;
@@ -71,6 +70,7 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
     for key in table.running_keys() {
         let mut rows = table.rows_mut();
         let Some(Row { state: flanker, node, .. }) = rows.get_mut(key) else { continue };
+        flanker.settings.advance_clock(delta as f32);
         let (Some(goal), Some(parent)) =
             (flanker.settings.goal_position(last_target), flanker.settings.parent.clone())
         else {
@@ -79,15 +79,18 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
         };
         if let Some(agent) = agent_on(id_of(&parent.node)) {
             let order = flanker.settings.order(node.id(), goal, flanker.spiral().lean);
-            world().agents.rows_mut()[agent].state.lead = Some(Lead { flanker: key, order });
+            world().agents.rows_mut()[agent].state.lead =
+                Some(Lead { flanker: key, order, gaze: flanker.settings.gaze(Some(goal)) });
             flanker.overlay.hide();
         } else if delta > 0.0 {
             let transform = D::global_transform(&parent.node);
             let mut position = Vec3::from(transform.translation);
-            if let Some((motion, is_turning)) = flanker.drive(&transform, goal, delta) {
+            if let Some(step) = flanker.drive(&transform, goal, delta) {
                 // Moving a node can run its script.
                 drop(rows);
-                position = parent.apply(transform, &motion, is_turning);
+                position = parent.apply(transform, &step.motion, step.is_turning)
+                    - parent.drift(delta as f32);
+                step.turn_other_node();
                 rows = table.rows_mut();
             }
             let Some(row) = rows.get_mut(key) else { continue };
@@ -100,15 +103,18 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
 }
 
 impl<D: WorldDimension> FlankerNode<D> {
-    fn drive(&mut self, transform: &Affine3A, goal: Vec3, delta: f64) -> Option<(Motion, bool)> {
-        let gap = goal - Vec3::from(transform.translation);
-        let length =
-            if self.settings.arrival.is_reached() { 0.0 } else { self.settings.move_speed * delta };
-        let velocity = on_plane(self.spiral().step(gap.xz(), length as f32)) / delta as f32;
-        self.settings.drive(
-            transform,
-            Drive { velocity, goal, face_goal: false, hover: false, delta: delta as f32 },
-        )
+    fn drive(&mut self, transform: &Affine3A, goal: Vec3, delta: f64) -> Option<Move<D>> {
+        let (settings, spiral, delta) = (&self.settings, self.spiral(), delta as f32);
+        let (gap, gaze) =
+            ((goal - Vec3::from(transform.translation)).xz(), settings.gaze(Some(goal)));
+        let left = (gap.length() - spiral.stop_distance.max(0.0)) * spiral.braking_share();
+        let speed = (settings.move_speed as f32).min(gaze.gait.braking_speed(left, 0.0, delta));
+        let length = if settings.arrival.is_reached() { 0.0 } else { speed * delta };
+        let (last, facing) =
+            (settings.desired_velocity.xz(), settings.binding_facing(transform, &gaze));
+        let (velocity, heading) =
+            gaze.gait.limit(last, spiral.step(gap, length) / delta, facing, delta);
+        self.settings.drive(transform, Drive { velocity: on_plane(velocity), heading, gaze, delta })
     }
 
     fn idle(&mut self, node: &Instance<Self>) {

@@ -4,10 +4,12 @@ mod agent;
 mod agent_motion;
 mod agent_pass;
 mod flanker;
+mod home;
 mod mover;
 mod signals;
+mod status;
 
-pub use agent::AgentNode;
+pub use agent::{AgentNode, BodySize, NO_MAP};
 pub use agent_pass::CrowdTick;
 pub use flanker::FlankerNode;
 pub use mover::{Drives, Goal, parent_warning};

@@ -1,12 +1,12 @@
 //! A goal, and the settings for going there.
 
 use crate::class::{Behaviour, Warnings, id_of, node_from};
-use crate::scene::{Motion, Parent, own_body};
+use crate::scene::{Motion, Parent, own_body, turn_node};
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, NodePaths, saved_state};
-use prowl_core::crowd::{Arrival, Order, Spiral, turn_toward};
-use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+use prowl_core::crowd::{Arrival, Gait, GoalClock, Order, Spiral, turn_toward};
+use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::rc::Rc;
 
 /// The target that a pass read last, and where it is. A crowd mostly chases one.
@@ -22,12 +22,53 @@ pub enum Goal<D: WorldDimension> {
 #[derive(Clone, Copy)]
 pub struct Drive {
     pub velocity: Vec3,
-    pub goal: Vec3,
-    /// Faces the goal even without `face_target`.
-    pub face_goal: bool,
-    /// Leaves gravity out.
-    pub hover: bool,
+    /// The way that it faces unless it is told to look elsewhere, or zero.
+    pub heading: Vec2,
+    pub gaze: Gaze,
     pub delta: f32,
+}
+
+/// How a mover turns in one tick. A flank tactic's comes before that of the agent that it leads.
+#[derive(Clone, Copy, Default)]
+pub struct Gaze {
+    /// What it faces in place of its way.
+    pub focus: Option<Vec3>,
+    pub turn_node: Option<NodeId>,
+    pub gait: Gait,
+}
+
+impl Gaze {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            focus: self.focus.or(other.focus),
+            turn_node: self.turn_node.or(other.turn_node),
+            gait: self.gait.or(other.gait),
+        }
+    }
+
+    fn node<D: WorldDimension>(&self) -> Option<Gd<D::Spatial>> {
+        self.turn_node.and_then(in_tree::<D>)
+    }
+}
+
+fn in_tree<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> {
+    node_from::<D::Spatial>(node).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
+}
+
+/// What is to be done to the parent, and to the node that is turned in its place.
+pub struct Move<D: WorldDimension> {
+    pub motion: Motion,
+    /// The parent's turning is the mover's.
+    pub is_turning: bool,
+    turned: Option<(Gd<D::Spatial>, f32)>,
+}
+
+impl<D: WorldDimension> Move<D> {
+    /// It can run a script.
+    pub fn turn_other_node(&self) {
+        let turned = self.turned.iter().filter(|(node, _)| node.is_instance_valid());
+        turned.for_each(|(node, angle)| turn_node::<D>(node, *angle));
+    }
 }
 
 /// The properties and state that all movers share.
@@ -35,6 +76,10 @@ pub struct Mover<D: WorldDimension> {
     pub enabled: bool,
     pub move_speed: f64,
     pub stop_distance: f64,
+    pub acceleration: f64,
+    pub max_turn_speed: f64,
+    pub look_target: Option<NodeId>,
+    pub turn_node: Option<NodeId>,
     pub auto_rotate: bool,
     pub face_target: bool,
     pub use_model_front: bool,
@@ -45,6 +90,7 @@ pub struct Mover<D: WorldDimension> {
     pub goal: Option<Goal<D>>,
     /// Counts the goals that it has been given.
     pub goal_serial: u32,
+    pub goal_clock: GoalClock,
     pub arrival: Arrival,
     pub desired_velocity: Vec3,
     pub parent: Option<Rc<Parent<D>>>,
@@ -59,6 +105,11 @@ impl<D: WorldDimension> Default for Mover<D> {
             enabled: true,
             move_speed,
             stop_distance,
+            acceleration: 0.0,
+            max_turn_speed: 0.0,
+            look_target: None,
+            turn_node: None,
+            goal_clock: GoalClock::default(),
             auto_rotate: true,
             face_target: false,
             use_model_front: false,
@@ -109,7 +160,11 @@ impl<D: WorldDimension> Mover<D> {
         Order {
             source,
             serial: self.goal_serial,
-            is_target: matches!(self.goal, Some(Goal::Node(..))),
+            target: if let Some(Goal::Node(node, _)) = &self.goal {
+                Some(id_of(node))
+            } else {
+                None
+            },
             goal,
             speed: self.move_speed as f32,
             approach: Spiral { lean, stop_distance: self.stop_distance as f32 },
@@ -143,13 +198,71 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
-        self.goal = goal;
+        (self.goal, self.goal_clock) = (goal, GoalClock::default());
+        self.renew_goal();
+    }
+
+    fn renew_goal(&mut self) {
         self.goal_serial = self.goal_serial.wrapping_add(1);
         self.arrival = Arrival::default();
     }
 
+    /// A position that follows closely on the last one moves the goal, and any other replaces it.
+    pub fn set_position(&mut self, position: Vec3) {
+        let is_near = |last: Vec3| last.distance(position) < Order::NEAR * D::METRE;
+        let is_nudge = self.goal_clock.assign(self.fixed_position().is_some_and(is_near));
+        self.goal = Some(Goal::Position(position));
+        match self.parent.as_ref().filter(|_| is_nudge) {
+            Some(parent) => self
+                .arrival
+                .recheck(position - D::position(&parent.node), self.stop_distance as f32),
+            None => self.renew_goal(),
+        }
+    }
+
+    /// Call it once in each tick.
+    pub fn advance_clock(&mut self, delta: f32) {
+        if self.goal_clock.advance(delta) {
+            self.renew_goal();
+        }
+    }
+
+    /// `goal` is where it is bound.
+    pub fn gaze(&self, goal: Option<Vec3>) -> Gaze {
+        let looked_at = self.look_target.and_then(in_tree::<D>).map(|node| D::position(&node));
+        let is_parent =
+            |node: NodeId| self.parent.as_ref().is_some_and(|parent| id_of(&parent.node) == node);
+        Gaze {
+            focus: looked_at
+                .filter(|point| point.is_finite())
+                .or(goal.filter(|_| self.face_target)),
+            turn_node: self.turn_node.filter(|&node| !is_parent(node)),
+            gait: Gait {
+                acceleration: self.acceleration as f32,
+                max_turn_speed: self.max_turn_speed.to_radians() as f32,
+            },
+        }
+    }
+
+    /// The unit direction that it faces. `transform` is the parent's global one.
+    pub fn facing(&self, transform: &Affine3A, gaze: &Gaze) -> Vec2 {
+        let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
+        let transform = gaze.node::<D>().map_or(*transform, |node| D::global_transform(&node));
+        transform.transform_vector3(front).xz().normalize_or_zero()
+    }
+
+    /// Its facing, if that holds back its walking.
+    pub fn binding_facing(&self, transform: &Affine3A, gaze: &Gaze) -> Option<Vec2> {
+        let is_bound = gaze.gait.max_turn_speed > 0.0 && gaze.focus.is_none();
+        let turns = self.auto_rotate && self.move_parent && self.rotation_lerp > 0.0;
+        (is_bound && turns)
+            .then(|| self.facing(transform, gaze))
+            .filter(|&facing| facing != Vec2::ZERO)
+    }
+
     pub fn is_turning(&self) -> bool {
-        self.auto_rotate || self.face_target
+        self.turn_node.is_none()
+            && (self.auto_rotate || self.face_target || self.look_target.is_some())
     }
 
     /// Zeroes the parent's horizontal velocity if it is ours, and leaves it to the game.
@@ -180,34 +293,42 @@ impl<D: WorldDimension> Mover<D> {
         self.parent = node.and_then(Parent::of).map(Rc::new);
     }
 
-    pub fn motion(&self, transform: &Affine3A, drive: Drive) -> Motion {
-        let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
-        let faces_goal = self.face_target || drive.face_goal;
-        let wanted = if faces_goal {
-            drive.goal - Vec3::from(transform.translation)
-        } else {
-            drive.velocity
-        };
-        let facing = transform.transform_vector3(front).xz();
-        let turn = if faces_goal || self.auto_rotate {
-            turn_toward(facing, wanted.xz(), self.rotation_lerp as f32, drive.delta)
-        } else {
-            0.0
-        };
-        Motion {
-            velocity: drive.velocity,
-            turn,
-            gravity: self.apply_gravity && !drive.hover,
-            delta: drive.delta,
+    pub fn motion(
+        &self,
+        transform: &Affine3A,
+        Drive { velocity, heading, gaze, delta }: Drive,
+    ) -> Move<D> {
+        let focus = gaze.focus.map(|point| (point - Vec3::from(transform.translation)).xz());
+        let wanted = focus.or(self.auto_rotate.then_some(heading));
+        let turn = wanted.map_or(0.0, |wanted| {
+            let turn = turn_toward(
+                self.facing(transform, &gaze),
+                wanted,
+                self.rotation_lerp as f32,
+                delta,
+            );
+            gaze.gait.limit_turn(turn, delta)
+        });
+        let turned = gaze.node::<D>().map(|node| (node, turn));
+        let turn = if turned.is_some() { 0.0 } else { turn };
+        Move {
+            motion: Motion {
+                velocity,
+                turn,
+                gravity: self.apply_gravity,
+                carriage: Vec3::ZERO,
+                delta,
+            },
+            is_turning: wanted.is_some() && turned.is_none(),
+            turned,
         }
     }
 
-    /// How to move the parent, whose global transform is given, and whether its turning is ours.
-    /// `None` with `move_parent` off.
-    pub fn drive(&mut self, transform: &Affine3A, drive: Drive) -> Option<(Motion, bool)> {
+    /// How to move the parent, whose global transform is given. `None` with `move_parent` off.
+    pub fn drive(&mut self, transform: &Affine3A, drive: Drive) -> Option<Move<D>> {
         self.desired_velocity = drive.velocity.with_y(0.0);
         self.driving |= self.move_parent;
-        self.move_parent.then(|| (self.motion(transform, drive), self.is_turning()))
+        self.move_parent.then(|| self.motion(transform, drive))
     }
 
     /// Notes whether the parent is at the goal. `gap` leads there unless a way round does. True on arriving.
@@ -215,9 +336,10 @@ impl<D: WorldDimension> Mover<D> {
         let may_touch = !self.arrival.is_reached()
             && self.parent.as_ref().is_some_and(|parent| parent.is_body());
         let touch = gap.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
-        let is_touching = touch
-            .zip(self.parent.as_ref())
-            .is_some_and(|((body, gap), parent)| parent.touches(body, gap, self.move_parent));
+        let is_touching = touch.zip(self.parent.as_ref()).is_some_and(|((body, gap), parent)| {
+            let is_marker = matches!(&self.goal, Some(Goal::Node(node, _)) if id_of(node) != body);
+            parent.touches(body, gap, self.move_parent, is_marker)
+        });
         self.goal.is_some() && self.arrival.update(gap, self.stop_distance as f32, is_touching)
     }
 

@@ -2,7 +2,7 @@
 
 use super::flanker::step_flankers;
 use super::mover::Drives;
-use crate::class::Row;
+use crate::class::{Instance, Row};
 use crate::scene::{ThreeD, TwoD};
 use crate::world::World;
 use godot::prelude::*;
@@ -15,14 +15,28 @@ impl Signals {
         self.0.push(Box::new(emit));
     }
 
+    pub fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
+    }
+
     /// It is dropped if an earlier handler gives the mover another goal.
     pub fn arrival<B: Drives>(&mut self, row: &Row<B>, signal: &'static StringName) {
         let (node, serial) = (row.node.clone(), row.state.mover().goal_serial);
         self.push(move || {
             if node.get().mover().goal_serial == serial {
-                node.emit(signal, &[]);
+                node.tell_verdict(signal, &[]);
             }
         });
+    }
+}
+
+impl<B: Drives> Instance<B> {
+    /// Whatever a handler assigns is the next goal, however near it is.
+    pub(super) fn tell_verdict(&self, signal: &'static StringName, arguments: &[Variant]) {
+        self.get_mut().mover_mut().goal_clock.note_verdict();
+        self.get_mut().mover_mut().goal_clock.is_answering = true;
+        self.emit(signal, arguments);
+        self.get_mut().mover_mut().goal_clock.is_answering = false;
     }
 }
 
@@ -31,6 +45,7 @@ impl World {
         let mut signals = Signals::default();
         step_flankers::<ThreeD>(delta, &mut signals);
         step_flankers::<TwoD>(delta, &mut signals);
+        self.move_obstacles(delta as f32);
         self.step_agents(delta as f32, &mut signals);
         signals.0.into_iter().for_each(|emit| emit());
     }

@@ -1,0 +1,64 @@
+//! Takes an agent over a gangway, and back if the platform leaves or has no room.
+
+use crate::base::{NodeId, flat_distance};
+use crate::nav::query::Gangway;
+use crate::nav::world::Transit;
+use glam::Vec3;
+
+/// Seconds without getting nearer after which it gives up.
+const PATIENCE: f32 = 1.5;
+
+pub(super) struct Boarding {
+    pub gangway: Gangway,
+    pub has_turned_back: bool,
+    pub is_over: bool,
+    /// Metres that were left of its way when it set foot on the gangway.
+    remaining: f32,
+    nearest: f32,
+    stalled_for: f32,
+}
+
+impl Boarding {
+    pub fn begin(gangway: Gangway, remaining: f32) -> Self {
+        Self {
+            gangway,
+            has_turned_back: false,
+            is_over: false,
+            remaining,
+            nearest: f32::MAX,
+            stalled_for: 0.0,
+        }
+    }
+
+    pub fn remaining(&self) -> f32 {
+        (self.remaining - (self.gangway.span.length() - self.nearest).max(0.0)).max(0.0)
+    }
+
+    /// The point to walk to, and the platform that is under the feet. `None` if it has lost its way.
+    pub fn steer(
+        &mut self,
+        transit: &Transit,
+        feet: Vec3,
+        reach: f32,
+        delta: f32,
+    ) -> Option<(Vec3, Option<NodeId>)> {
+        let Gangway { from, to, span } = self.gangway;
+        let [behind, ahead] = [from, to].map(|quay| transit.position_of(quay));
+        let [back, on] = [behind, ahead].map(|end| end.map_or(f32::MAX, |end| end.distance(feet)));
+        let underfoot = if back < on { from } else { to };
+        let has_parted = back < on && !transit.is_joined(&self.gangway);
+        if !self.has_turned_back && (has_parted || self.stalled_for > PATIENCE) {
+            *self = Self { has_turned_back: true, ..Self::begin(self.gangway, self.remaining) };
+        }
+        let target = if self.has_turned_back { behind? } else { ahead? };
+        let gap = flat_distance(target, feet);
+        if gap < self.nearest - reach / 4.0 {
+            (self.nearest, self.stalled_for) = (gap, 0.0);
+        }
+        self.stalled_for += delta;
+        let is_lost = target.distance(feet) > 1.5 * span.length() + reach
+            || self.has_turned_back && self.stalled_for > PATIENCE;
+        self.is_over = gap <= reach;
+        (!is_lost).then_some((target, underfoot.deck))
+    }
+}

@@ -1,0 +1,91 @@
+//! Decides when a goal is out of reach, and when others have kept an agent from it for too long.
+
+use super::corridor::Pursuit;
+use glam::Vec3;
+
+/// Seconds between two looks at how far an agent has to go.
+const SAMPLE_INTERVAL: f32 = 0.25;
+/// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
+pub(super) const TRIES: f32 = 3.0;
+/// And how many in a queue where something does.
+pub(super) const QUEUE_TRIES: f32 = 30.0;
+/// Seconds at the end of its path, under a goal that stays too high, before it gives up.
+const REACH_TIME: f32 = 0.75;
+
+#[derive(Default)]
+pub(super) struct Verdict {
+    /// As the game has been told.
+    pub is_unreachable: bool,
+    pub is_blocked: bool,
+    /// It is on a goal at which it never counts as arrived, for want of a stop distance.
+    pub is_on_the_spot: bool,
+    /// Someone stands in its way, and it has given up trying for now.
+    pub has_given_up: bool,
+    /// The least that it has had to go, and the seconds since that last fell.
+    best: Option<f32>,
+    wasted: f32,
+    since_sample: f32,
+    short_for: f32,
+    goal: Vec3,
+}
+
+impl Verdict {
+    pub fn is_resting(&self) -> bool {
+        self.has_given_up
+    }
+
+    pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
+        self.wasted >= TRIES * stuck_time
+    }
+
+    /// Whether it has stood at the end of its path for a while without arriving.
+    pub fn falls_short(&self) -> bool {
+        self.short_for >= REACH_TIME
+    }
+
+    /// Its next distance is not to be compared with the last.
+    pub fn lose_track(&mut self) {
+        self.best = None;
+    }
+
+    pub fn is_tracking(&self) -> bool {
+        self.best.is_some()
+    }
+
+    /// A new path is longer by this much.
+    pub fn note_new_path(&mut self, growth: f32) {
+        self.best = self.best.map(|best| best + growth);
+    }
+
+    /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
+    pub fn watch(
+        &mut self,
+        pursuit: &Pursuit,
+        (is_trying, is_short): (bool, bool),
+        scale: f32,
+        delta: f32,
+        remaining: impl FnOnce() -> f32,
+    ) {
+        self.short_for = if is_short { self.short_for + delta } else { 0.0 };
+        let has_moved = self.goal.distance(pursuit.goal) > 0.5 * scale;
+        if has_moved {
+            // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
+            self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
+            (self.goal, self.has_given_up) = (pursuit.goal, false);
+        }
+        if has_moved || !is_trying && !self.has_given_up {
+            (self.best, self.wasted) = (None, 0.0);
+            return;
+        }
+        (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
+        if self.since_sample >= SAMPLE_INTERVAL.min(pursuit.stuck_time / 2.0) {
+            self.since_sample = 0.0;
+            let (remaining, needed) =
+                (remaining(), (0.3 * scale).min(pursuit.speed * pursuit.stuck_time / 4.0));
+            if remaining <= *self.best.get_or_insert(remaining) - needed {
+                self.best = Some(remaining);
+                self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
+            }
+        }
+    }
+}

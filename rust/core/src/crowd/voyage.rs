@@ -1,0 +1,92 @@
+//! Which mesh an agent and its goal are on, and the gangway that leads on from the one to the other.
+
+use crate::collision::Mirror;
+use crate::nav::query::{Costs, Gangway};
+use crate::nav::world::{Leg, NavMap, Place};
+
+/// Seconds for which a choice of gangway is kept, whatever changes.
+const MIN_AGE: f32 = 0.25;
+/// Agent radii that a goal moves before the choice is made again.
+const GOAL_SLACK: f32 = 5.0;
+
+#[derive(Default)]
+pub(super) struct Voyage {
+    pub place: Place,
+    pub goal: Place,
+    /// The last gangway that it crossed.
+    pub came_by: Option<Gangway>,
+    choice: Option<Choice>,
+}
+
+struct Choice {
+    leg: Option<Leg>,
+    /// It was made with all tiles and decks there.
+    is_sure: bool,
+    goal: Place,
+    revisions: [u32; 2],
+    age: f32,
+}
+
+impl Voyage {
+    /// Returns whether either of them is on another mesh than before.
+    pub fn locate(&mut self, place: Place, goal: Place) -> bool {
+        let has_changed = (self.place.deck, self.goal.deck) != (place.deck, goal.deck);
+        (self.place, self.goal) = (place, goal);
+        self.choice.take_if(|_| has_changed);
+        has_changed
+    }
+
+    pub fn forget_leg(&mut self) {
+        (self.choice, self.came_by) = (None, None);
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.place.deck == self.goal.deck
+    }
+
+    /// Whether it has yet to learn which way to go.
+    pub fn is_undecided(&self) -> bool {
+        !self.is_direct() && self.choice.is_none()
+    }
+
+    pub fn gangway(&self) -> Option<Gangway> {
+        Some(self.choice.as_ref()?.leg?.gangway)
+    }
+
+    /// Metres beyond the gangway's near end.
+    pub fn rest(&self) -> f32 {
+        self.choice.as_ref().and_then(|choice| choice.leg?.rest).unwrap_or(0.0)
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        let is_hopeless = |choice: &Choice| choice.leg.is_none_or(|leg| leg.rest.is_none());
+        self.choice.as_ref().is_some_and(|choice| choice.is_sure && is_hopeless(choice))
+    }
+
+    /// Whether the gangway has to be chosen, or chosen again.
+    pub fn is_due(&mut self, map: &NavMap, delta: f32) -> bool {
+        let is_hopeless = self.is_hopeless();
+        let Some(choice) = &mut self.choice else { return !self.is_direct() };
+        choice.age += delta;
+        let slack = GOAL_SLACK * map.mesh().settings.agent_radius;
+        let has_news = choice.revisions != revisions_of(map)
+            || choice.goal.point.distance(self.goal.point) > slack
+            || !choice.is_sure;
+        // A key gives no notice.
+        choice.age >= MIN_AGE && has_news || is_hopeless && choice.age >= 4.0 * MIN_AGE
+    }
+
+    /// Returns whether it now makes for another gangway.
+    pub fn choose(&mut self, map: &mut NavMap, costs: &Costs, walls: Option<&Mirror>) -> bool {
+        let leg = map.next_leg([self.place, self.goal], costs, walls, self.came_by);
+        let has_changed = self.gangway() != leg.map(|leg| leg.gangway);
+        let is_sure = !map.mesh().may_yet_lead_to(self.goal.point, 0.0);
+        self.choice =
+            Some(Choice { leg, is_sure, goal: self.goal, revisions: revisions_of(map), age: 0.0 });
+        has_changed
+    }
+}
+
+fn revisions_of(map: &NavMap) -> [u32; 2] {
+    [map.mesh().revision(), map.transit().revision()]
+}

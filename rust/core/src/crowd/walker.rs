@@ -1,0 +1,89 @@
+//! An agent that is on its feet, for the length of one tick.
+
+use super::agent::AgentKey;
+use super::avoidance::Neighbours;
+use super::corridor::Pursuit;
+use crate::base::NodeId;
+use crate::nav::mesh::Location;
+use crate::nav::query::MeshQuery;
+use crate::nav::world::{Deck, MapKey, NavWorld};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+
+/// The platform that a walker is on.
+pub(super) struct Footing {
+    pub platform: NodeId,
+    pose: Affine3A,
+    to_deck: Affine3A,
+    pub carriage: Vec3,
+    pub spin: f32,
+}
+
+impl Footing {
+    /// `feet` are where the last tick left them.
+    pub fn on(platform: NodeId, deck: &Deck, feet: Vec3) -> Box<Self> {
+        let [before, now] = [deck.last_pose, deck.pose].map(|pose| pose.matrix3.x_axis.xz());
+        Box::new(Self {
+            platform,
+            pose: deck.pose,
+            to_deck: deck.pose.inverse(),
+            carriage: deck.carriage(feet),
+            spin: before.perp_dot(now).atan2(before.dot(now)),
+        })
+    }
+}
+
+/// Its corridor, pursuit and location are in the space of its deck, and all else in the world's.
+#[derive(Default)]
+pub(super) struct Walker {
+    /// The number of its input.
+    pub index: usize,
+    pub key: AgentKey,
+    pub map: MapKey,
+    pub deck: Option<Box<Footing>>,
+    pub feet: Vec3,
+    pub speed: f32,
+    /// `None` while it is idle or boarding.
+    pub pursuit: Option<Pursuit>,
+    pub needs_plan: bool,
+    pub location: Option<Location>,
+    /// Where its path ends, if the way there is straight and that is the goal.
+    pub end: Option<Vec3>,
+    /// The velocity that follows its path, and the one that it takes.
+    pub wanted: Vec2,
+    pub velocity: Vec2,
+    /// `wanted` is known to keep to the mesh.
+    pub is_on_course: bool,
+    pub near: Neighbours,
+}
+
+impl Walker {
+    pub fn platform(&self) -> Option<NodeId> {
+        self.deck.as_ref().map(|deck| deck.platform)
+    }
+
+    pub fn mesh<'a>(&self, nav: &'a NavWorld) -> Option<MeshQuery<'a>> {
+        nav.map(self.map)?.mesh_of(self.platform())
+    }
+
+    pub fn to_world(&self, point: Vec3) -> Vec3 {
+        self.deck.as_ref().map_or(point, |deck| deck.pose.transform_point3(point))
+    }
+
+    pub fn to_mesh(&self, point: Vec3) -> Vec3 {
+        self.deck.as_ref().map_or(point, |deck| deck.to_deck.transform_point3(point))
+    }
+
+    /// From its feet to a point of its mesh.
+    pub fn gap_to(&self, point: Vec3) -> Vec2 {
+        (self.to_world(point) - self.feet).xz()
+    }
+
+    /// The ground under its feet, which need not be in its corridor.
+    pub fn ground(&self, mesh: MeshQuery) -> Option<Location> {
+        let (feet, settings) = (self.to_mesh(self.feet), mesh.settings);
+        let located = || {
+            mesh.locate(feet, settings.setback(), settings.seam_height(), settings.seam_height())
+        };
+        self.location.map(|location| mesh.slide(location, feet)).or_else(located)
+    }
+}

@@ -1,0 +1,92 @@
+//! Patches of ground that doors, obstacles and platforms mark, without a bake.
+
+use crate::base::{NodeId, flat_distance};
+use crate::collision::Aabb;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Where zones overlap, the one that is listed first has the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum ZoneRole {
+    /// Where a platform stops. Nobody enters.
+    Shaft,
+    /// One half of a doorway. The edge between the two is its threshold.
+    Doorway { is_front: bool },
+    /// Only those enter whose goal is the obstacle itself.
+    Obstacle,
+    /// Where a door's leaf stands while it is open. It is walked round if it can be.
+    Leaf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ZoneId {
+    pub node: NodeId,
+    pub role: ZoneRole,
+}
+
+/// What it takes to cross a threshold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DoorAccess {
+    pub is_open: bool,
+    /// The key, if it is locked.
+    pub lock: Option<Arc<str>>,
+    /// Seconds.
+    pub open_time: f32,
+}
+
+/// An upright, convex prism.
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::nav) struct Zone {
+    pub role: ZoneRole,
+    center: Vec3,
+    /// Each side's outward direction, and how far it is from the centre.
+    sides: SmallVec<[(Vec2, f32); 8]>,
+    /// Its heights are those of the floors that it marks.
+    pub bounds: Aabb,
+    /// Of the thing itself, without the room that is kept from it.
+    pub core_radius: f32,
+}
+
+impl Zone {
+    /// Round some points and `margin` beyond, with `sides` sides of which one faces along `axis`.
+    pub fn around(
+        role: ZoneRole,
+        points: &[Vec3],
+        (axis, sides): (Vec2, u8),
+        margin: f32,
+        [low, high]: [f32; 2],
+    ) -> Self {
+        let (center, angle) = (
+            points.iter().sum::<Vec3>() / points.len() as f32,
+            std::f32::consts::TAU / f32::from(sides),
+        );
+        let side = |index: u8| {
+            let outward = Vec2::from_angle(f32::from(index) * angle).rotate(axis);
+            let reach = points.iter().map(|&point| (point - center).xz().dot(outward));
+            (outward, reach.fold(f32::MIN, f32::max) + margin)
+        };
+        let sides: SmallVec<[_; 8]> = (0..sides).map(side).collect();
+        let reach = sides.iter().map(|side| side.1).fold(0.0, f32::max) / (angle / 2.0).cos();
+        let bounds = Aabb::new((center - reach).with_y(low), (center + reach).with_y(high));
+        Self { role, center, sides, bounds, core_radius: 0.0 }
+    }
+
+    pub fn with_core(self, core_radius: f32) -> Self {
+        Self { core_radius, ..self }
+    }
+
+    /// For each side, how far inside it a point is.
+    pub fn depths(&self) -> impl Iterator<Item = impl Fn(Vec3) -> f32 + Copy> {
+        self.sides.iter().map(|&(outward, offset)| {
+            let center = self.center;
+            move |point: Vec3| offset - (point - center).xz().dot(outward)
+        })
+    }
+
+    /// `headroom` is how far above its floors a point may be.
+    pub fn has_in_core(&self, point: Vec3, headroom: f32) -> bool {
+        flat_distance(point, self.center) < self.core_radius
+            && (self.bounds.mins.y..self.bounds.maxs.y + headroom).contains(&point.y)
+    }
+}

@@ -1,0 +1,141 @@
+//! Keeps a mesh's zones, and stamps them on its tiles as either changes.
+
+use super::baked_tile::{BakedPolygon, BakedTile};
+use super::link::LinkSource;
+use super::navmesh::NavMesh;
+use super::regions::TileSummary;
+use super::stamping::stamp;
+use super::terrain::Terrain;
+use super::tile_key::TileKey;
+use super::zone::{DoorAccess, Zone, ZoneId};
+use crate::base::{NodeId, OrderedSet};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+
+/// A larger zone is left out.
+const MAX_ZONE_TILES: u64 = 4096;
+
+#[derive(Default)]
+pub(super) struct ZoneTable {
+    by_node: FxHashMap<NodeId, Vec<Zone>>,
+    by_tile: FxHashMap<TileKey, Vec<NodeId>>,
+    /// The baked tiles whose zones have changed.
+    stale: OrderedSet<TileKey>,
+}
+
+/// A tile's polygons as they were baked.
+pub(in crate::nav) struct Unstamped {
+    polygons: Vec<BakedPolygon>,
+    terrains: Vec<Terrain>,
+}
+
+impl NavMesh {
+    /// Makes these the zones of a node. They take effect in `restamp`.
+    pub fn set_zones(&mut self, node: NodeId, zones: Vec<Zone>) {
+        if self.zones.by_node.get(&node).map_or(&[][..], Vec::as_slice) == zones {
+            return;
+        }
+        let old = self.zones.by_node.remove(&node).unwrap_or_default();
+        for (zones, is_new) in [(&old, false), (&zones, true)] {
+            let ranges = zones.iter().map(|zone| self.settings.tiles_near(&zone.bounds, 0.0));
+            let ranges = ranges.filter(|range| range.count() <= MAX_ZONE_TILES);
+            for key in OrderedSet::from_iter(ranges.flat_map(|range| range.keys())) {
+                let listed = self.zones.by_tile.entry(key).or_default();
+                listed.retain(|&other| other != node);
+                listed.extend(is_new.then_some(node));
+                if listed.is_empty() {
+                    self.zones.by_tile.remove(&key);
+                }
+                if self.is_baked(key) {
+                    self.zones.stale.insert(key);
+                } else if self.is_dropped(key) {
+                    self.forget(key);
+                }
+            }
+        }
+        self.zones.by_node.extend((!zones.is_empty()).then_some((node, zones)));
+    }
+
+    /// The next search heeds it. No tile is touched.
+    pub fn set_door_access(&mut self, door: NodeId, access: Option<DoorAccess>) {
+        if self.terrains.set_door_access(door, access) {
+            self.revision = self.revision.wrapping_add(1);
+        }
+    }
+
+    pub fn has_zones(&self) -> bool {
+        !self.zones.by_node.is_empty()
+    }
+
+    pub fn has_stale_zones(&self) -> bool {
+        !self.zones.stale.is_empty()
+    }
+
+    pub fn zone_of(&self, polygon: u32) -> Option<ZoneId> {
+        self.terrains.zones().zone(self.polygon(polygon).terrain)
+    }
+
+    /// The obstacles that a point is inside.
+    pub fn obstacles_at(&self, point: Vec3) -> impl Iterator<Item = NodeId> {
+        let holds =
+            move |(_, zone): &(NodeId, &Zone)| zone.has_in_core(point, self.settings.agent_height);
+        self.zones_in(self.settings.tile_at(point)).filter(holds).map(|(node, _)| node)
+    }
+
+    fn zones_in(&self, key: TileKey) -> impl Iterator<Item = (NodeId, &Zone)> {
+        let nodes = self.zones.by_tile.get(&key).into_iter().flatten();
+        nodes.flat_map(|&node| self.zones.by_node[&node].iter().map(move |zone| (node, zone)))
+    }
+
+    /// Brings one tile in line with its zones, and gives it unless none is left to do.
+    pub fn restamp(&mut self) -> Option<TileKey> {
+        let key = self.zones.stale.shift_remove_index(0)?;
+        let Some(tile) = self.tiles.get_mut(&key) else { return Some(key) };
+        let (fingerprint, kept) = (tile.fingerprint, tile.unstamped.take());
+        let was_stamped = kept.is_some();
+        let Unstamped { mut polygons, terrains } =
+            kept.map_or_else(|| self.recall(key), |kept| *kept);
+        let summary = TileSummary::of(&mut polygons, key, &self.settings.tile_bounds(key));
+        let links = self.links_of(LinkSource::Tile(key));
+        let mut baked =
+            BakedTile { key, problem: None, fingerprint, polygons, terrains, summary, links };
+        let stamped = self.stamp(&mut baked);
+        if was_stamped || stamped.is_some() {
+            self.put(baked, stamped);
+        }
+        Some(key)
+    }
+
+    /// Of a tile without zones.
+    fn recall(&self, key: TileKey) -> Unstamped {
+        let mut used = OrderedSet::default();
+        let recall = |&(_, index): &(_, u32)| {
+            let polygon = self.polygon(index);
+            BakedPolygon {
+                outline: polygon.outline.clone(),
+                across: polygon.across.clone(),
+                terrain: used.insert_full(polygon.terrain).0 as u16,
+                region: 0,
+            }
+        };
+        let polygons = self.tiles[&key].polygons.iter().map(recall).collect();
+        let terrains = used.iter().map(|&index| self.terrains.get(index).clone()).collect();
+        Unstamped { polygons, terrains }
+    }
+
+    /// `None` if no zone marks the tile. Otherwise what it was, and what its further terrains stand for.
+    pub(super) fn stamp(&self, baked: &mut BakedTile) -> Option<(Unstamped, Vec<(ZoneId, u16)>)> {
+        let mut zones = Vec::from_iter(self.zones_in(baked.key));
+        zones.first()?;
+        zones.sort_by_key(|(node, zone)| (zone.role, Reverse(zone.core_radius.to_bits()), *node));
+        let before =
+            Unstamped { polygons: baked.polygons.clone(), terrains: baked.terrains.clone() };
+        let (first_free, tolerance) = (baked.terrains.len() as u16, self.settings.cell_size / 8.0);
+        let marks = stamp(&mut baked.polygons, first_free, zones.into_iter(), tolerance);
+        marks.first()?;
+        let bounds = self.settings.tile_bounds(baked.key);
+        baked.summary = TileSummary::of(&mut baked.polygons, baked.key, &bounds);
+        Some((before, marks))
+    }
+}

@@ -1,0 +1,61 @@
+//! The ground within a few steps of someone: sliding over it, and its edges.
+
+use super::view::MeshQuery;
+use crate::base::{flat_distance, nearest_on_segment};
+use crate::nav::mesh::{Across, Location, NONE, ZoneRole};
+use glam::Vec3;
+use smallvec::{SmallVec, smallvec};
+
+const MAX_POLYGONS: usize = 32;
+
+impl MeshQuery<'_> {
+    /// The polygons that are walked to from `start` within a circle, past no shut door and into no shaft.
+    fn vicinity(&self, start: u32, center: Vec3, radius: f32) -> SmallVec<[u32; 16]> {
+        let (mut found, mut next): (SmallVec<[u32; 16]>, _) = (smallvec![start], 0);
+        let zones = self.graph.terrains().zones();
+        while let Some(&polygon) = found.get(next).filter(|_| found.len() < MAX_POLYGONS) {
+            next += 1;
+            let terrain = self.polygon(polygon).terrain;
+            let is_shaft = |of| zones.zone(of).is_some_and(|zone| zone.role == ZoneRole::Shaft);
+            for exit in self.graph.exits(polygon).iter().filter(|exit| exit.twin != NONE) {
+                let portal = self.portal(exit.portal);
+                let nearest = nearest_on_segment(portal.left, portal.right, center);
+                if flat_distance(nearest, center) <= radius
+                    && !found.contains(&exit.to)
+                    && zones.threshold(terrain, exit.terrain).is_none_or(|door| door.2.is_open)
+                    && (is_shaft(terrain) || !is_shaft(exit.terrain))
+                {
+                    found.push(exit.to);
+                }
+            }
+        }
+        found
+    }
+
+    /// Where a short move toward a point ends, if it slides along the mesh's edges and shut doors.
+    pub fn slide(&self, from: Location, to: Vec3) -> Location {
+        let Some(outline) = self.outline(from.polygon) else { return from };
+        if outline.contains(to) {
+            return Location { point: outline.grounded(to), ..from };
+        }
+        let radius = flat_distance(from.point, to) / 2.0 + 1e-3;
+        let near = self.vicinity(from.polygon.index, from.point.midpoint(to), radius);
+        let ends =
+            near.into_iter().map(|index| (index, self.polygon(index).outline.nearest_flat(to)));
+        let best = ends.min_by_key(|&(_, end)| flat_distance(end, to).to_bits());
+        best.map_or(from, |(index, end)| {
+            self.graph.location(index, self.polygon(index).outline.grounded(end))
+        })
+    }
+
+    /// The mesh's edges round a place. The ground is to the right of each.
+    pub fn walls_near(&self, at: Location, radius: f32) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let near =
+            self.outline(at.polygon).map(|_| self.vicinity(at.polygon.index, at.point, radius));
+        near.into_iter().flatten().flat_map(|index| {
+            let polygon = self.polygon(index);
+            let edges = polygon.outline.edges().zip(&polygon.across);
+            edges.filter(|(_, across)| **across == Across::Wall).map(|(edge, _)| edge)
+        })
+    }
+}

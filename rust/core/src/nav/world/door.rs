@@ -1,0 +1,71 @@
+//! A doorway, and the zones that it marks.
+
+use crate::collision::{Aabb, Collider};
+use crate::nav::mesh::{BakeSettings, DoorAccess, Zone, ZoneRole};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Door {
+    /// The middle of its threshold.
+    pub foot: Vec3,
+    /// The unit direction of its front.
+    pub front: Vec2,
+    /// Its width, height and depth.
+    pub size: Vec3,
+    pub access: DoorAccess,
+    pub closes_behind: bool,
+    pub sound_damping: f32,
+}
+
+impl Door {
+    /// How far a point is to the side, above, and in front.
+    pub fn offset_of(&self, point: Vec3) -> Vec3 {
+        let gap = point - self.foot;
+        Vec3::new(gap.xz().dot(self.front.perp()), gap.y, gap.xz().dot(self.front))
+    }
+
+    /// Whether a segment goes through the doorway.
+    pub fn is_crossed_by(&self, from: Vec3, to: Vec3) -> bool {
+        let [from, to] = [from, to].map(|point| self.offset_of(point));
+        let through = from.lerp(to, from.z / (from.z - to.z));
+        (from.z < 0.0) != (to.z < 0.0)
+            && through.x.abs() <= self.size.x / 2.0
+            && (-0.25..=1.0).contains(&(through.y / self.size.y))
+    }
+
+    /// Whether someone of this radius would be in the leaf's way.
+    pub fn is_obstructed_by(&self, feet: Vec3, radius: f32) -> bool {
+        self.offset_of(feet).abs().cmplt(self.size / 2.0 + radius).all()
+    }
+
+    fn floors(&self, settings: &BakeSettings) -> [f32; 2] {
+        [-settings.seam_height(), settings.seam_height()].map(|by| self.foot.y + by)
+    }
+
+    /// Each half reaches as far as someone can stand and touch the leaf.
+    pub(super) fn halves(&self, settings: &BakeSettings) -> [Zone; 2] {
+        let [front, side] = [self.front, self.front.perp()].map(crate::base::on_plane);
+        let side = side * self.size.x / 2.0;
+        [true, false].map(|is_front| {
+            let depth = self.size.z / 2.0 + settings.agent_radius.max(settings.cell_size);
+            let out = front * if is_front { depth } else { -depth };
+            let corners = [side, -side, out + side, out - side].map(|by| self.foot + by);
+            let role = ZoneRole::Doorway { is_front };
+            Zone::around(role, &corners, (self.front, 4), 0.0, self.floors(settings))
+        })
+    }
+
+    /// Round each part of an open leaf that a walker would meet.
+    pub(super) fn leaf_zone(&self, part: &Collider, settings: &BakeSettings) -> Option<Zone> {
+        let bounds: Aabb = part.bounds()?;
+        let is_in_the_way = bounds.maxs.y > self.foot.y + settings.max_step
+            && bounds.mins.y < self.foot.y + settings.agent_height;
+        let mut points = Vec::new();
+        part.for_each_triangle(&bounds, |triangle| points.extend(triangle));
+        let has_swung = points.iter().any(|&point| self.offset_of(point).z.abs() > self.size.z);
+        (is_in_the_way && has_swung).then(|| {
+            let (margin, floors) = (settings.agent_radius, self.floors(settings));
+            Zone::around(ZoneRole::Leaf, &points, (self.front, 8), margin, floors)
+        })
+    }
+}

@@ -1,0 +1,151 @@
+use super::features::missing_map_warning;
+use super::pursuit_agent::PursuitAgent;
+use crate::class::rules::{Any, Size, Within};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
+use crate::nodes::node_class;
+use crate::nodes::{Paths, Persists};
+use crate::scene::Geometry;
+use crate::scene::ThreeD;
+use crate::world::fixtures::DoorNode;
+use crate::world::{WorldDimension, world};
+use godot::prelude::*;
+use prowl_core::base::saved_state;
+use prowl_core::glam::Vec3Swizzles;
+use prowl_core::nav::mesh::DoorAccess;
+use prowl_core::nav::world::{Door, Feature};
+
+/// Metres.
+const MAX_SIZE: f32 = 100.0;
+
+/// A door that pursuers open, queue at, and plan round when it is locked.
+///
+/// Put it at the foot of a doorway, which is passed along its Z. Colliders under it are the leaf, which
+/// is never baked. Move the leaf yourself on `opened` and `closed`, or use `door_3d.tscn`.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct PursuitDoor {
+    state: Shared<DoorNode>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl PursuitDoor {
+    /// `open` has become true.
+    #[signal]
+    fn opened();
+
+    /// `open` has become false.
+    #[signal]
+    fn closed();
+
+    /// With `auto_open` off: an agent that may pass stands at the door, and waits for you to set `open`.
+    #[signal]
+    fn open_requested(agent: Gd<PursuitAgent>);
+}
+
+fn describe(this: &Instance<DoorNode>) -> Option<Door> {
+    let (settings, transform) = (&this.get().settings, ThreeD::global_transform(&this.node));
+    let size = ThreeD::to_core(settings.size) * transform.to_scale_rotation_translation().0.abs();
+    (transform.is_finite() && size.x > 0.0 && size.max_element() <= MAX_SIZE).then_some(Door {
+        foot: transform.translation.into(),
+        front: transform.matrix3.z_axis.xz().try_normalize()?,
+        size,
+        access: DoorAccess {
+            is_open: settings.open,
+            lock: settings.locked.then(|| settings.key.to_string().into()),
+            open_time: settings.open_time as f32,
+        },
+        closes_behind: settings.close_behind,
+        sound_damping: settings.sound_damping as f32,
+    })
+}
+
+impl Behaviour for DoorNode {
+    type Node = Node3D;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().doors)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            this.node.clone().set_notify_transform(true);
+            let (mut door, space) =
+                (this.get_mut(), this.is_in_tree().then(|| ThreeD::world().space_of(&this.node)));
+            door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
+            let old = std::mem::replace(&mut door.space, space);
+            old.inspect(|old| old.nav.borrow_mut().set_feature(this.id(), None));
+        }
+        Self::on_settings_changed(this);
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        let space = this.get().space.clone();
+        space.inspect(|space| {
+            space.nav.borrow_mut().set_feature(this.id(), describe(this).map(Feature::Door))
+        });
+        this.announce();
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let unfit = describe(this).is_none().then(|| {
+            format!("It has no effect: it has to stand upright, with a width above 0 and a size of at most {MAX_SIZE} m.")
+        });
+        let rides = crate::scene::carrier_of::<ThreeD>(this.as_node()).map(|_| {
+            "It is part of a body that moves, and a door has to stand still. Put a lift's doors on its landings.".to_owned()
+        });
+        [unfit, rides, missing_map_warning(this.as_node())].into_iter().flatten().collect()
+    }
+}
+
+impl Persists for Instance<DoorNode> {
+    fn save(&self, _: &Paths) -> saved_state::Saved {
+        let DoorNode { settings, space, .. } = &*self.get();
+        let found_shut =
+            space.as_ref().is_some_and(|space| space.crowd.borrow().has_found_shut(self.id()));
+        let door = saved_state::Door { open: settings.open, locked: settings.locked, found_shut };
+        saved_state::Saved { door: Some(door), ..saved_state::Saved::default() }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, _: &Paths) -> Option<()> {
+        let (saved, mut door) = (saved.door.as_ref()?, self.get_mut());
+        (door.settings.open, door.settings.locked) = (saved.open, saved.locked);
+        let space = door.space.clone();
+        drop(door);
+        if let Some(space) = space {
+            space.crowd.borrow_mut().set_found_shut(self.id(), saved.found_shut);
+            space.nav.borrow_mut().set_feature(self.id(), describe(self).map(Feature::Door));
+        }
+        Some(())
+    }
+
+    fn catch_up(&self) {
+        self.announce();
+    }
+}
+
+properties! { PursuitDoor;
+    "" {
+        /// The doorway's width, height and depth.
+        size: Vector3 = Size;
+        /// Setting it emits `opened` or `closed`.
+        open: bool = Any;
+        /// Scales the radius of a noise that passes while it is shut.
+        sound_damping: f64 = Within::new(0.0, 1.0, "");
+    }
+    "Lock" {
+        /// While it is shut and locked, only a profile with `key` in its `keys` passes.
+        locked: bool = Any;
+        /// The name of what unlocks it.
+        key: StringName = Any;
+    }
+    "Agents" {
+        /// An agent that may pass sets `open`. If off, it emits `open_requested` and waits for you.
+        auto_open: bool = Any;
+        /// How long an agent waits after it opens. It counts as cost.
+        open_time: f64 = Within::positive(5.0, "s");
+        /// The last agent through shuts it, if it was found shut.
+        close_behind: bool = Any;
+    }
+}
+node_class!(PursuitDoor<DoorNode>: Node3D, Node3DNotification);

@@ -1,0 +1,94 @@
+use super::features::missing_map_warning;
+use crate::class::rules::{Any, Within};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
+use crate::class::{NodeList, ancestors, id_of, node_from};
+use crate::nodes::node_class;
+use crate::scene::ThreeD;
+use crate::world::fixtures::{MAX_STOPS, PlatformNode};
+use crate::world::{WorldDimension, world};
+use godot::prelude::*;
+
+/// Makes its parent a lift, a ferry or a train that pursuers walk on, board and ride.
+///
+/// Make it a child of an `AnimatableBody3D`. The body is baked once, and its mesh moves with it. List
+/// the places where it pauses in `stops`, and move it yourself on `stop_requested`, or use `lift_3d.tscn`.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct PursuitPlatform {
+    state: Shared<PlatformNode>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl PursuitPlatform {
+    /// Agents want the body at this entry of `stops`. They ask for one stop at a time, and for no other
+    /// while someone steps on or off, so you can simply go there.
+    #[signal]
+    fn stop_requested(index: i64);
+}
+
+fn body_of(node: &Node) -> Option<Gd<Node>> {
+    node.get_parent().filter(|parent| parent.is_class("AnimatableBody3D"))
+}
+
+impl Behaviour for PlatformNode {
+    type Node = Node3D;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().platforms)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            let (mut platform, space) =
+                (this.get_mut(), this.is_in_tree().then(|| ThreeD::world().space_of(&this.node)));
+            platform.fixture = space
+                .as_ref()
+                .and_then(|space| Some(space.fixtures.add(id_of(&body_of(this.as_node())?))));
+            let old = std::mem::replace(&mut platform.space, space);
+            old.inspect(|old| old.nav.borrow_mut().set_platform(this.id(), None));
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        if this.get().settings.stops.entries().len() > MAX_STOPS {
+            this.warnings.once("stops", "size", || {
+                format!("has more than {MAX_STOPS} entries, and the rest are left out.")
+            });
+        }
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let (body, stops) =
+            (body_of(this.as_node()), Vec::from_iter(this.get().settings.stops.entries()));
+        let is_carried = |stop: Gd<Node>| {
+            ancestors(&stop).chain([stop.clone()]).any(|above| Some(above) == body)
+        };
+        let faults = [
+            (
+                body.is_none(),
+                "Its parent is not an AnimatableBody3D, so it has no effect. Make it a child of one.",
+            ),
+            (
+                stops.contains(&None),
+                "An entry of stops is empty. Assign a node at the place where the body pauses.",
+            ),
+            (
+                stops.iter().filter_map(|&stop| node_from(stop?)).any(is_carried),
+                "A stop is part of the body, and so moves with it. Put it in the level.",
+            ),
+        ];
+        let faults = faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned());
+        faults.chain(missing_map_warning(this.as_node())).collect()
+    }
+}
+
+properties! { PursuitPlatform;
+    "" {
+        /// Nodes at the global places where the body's origin pauses: 64 at most.
+        stops: NodeList<Node3D> = Any;
+        /// How many agents may be on it; 0 is as many as fit. Others queue.
+        capacity: i64 = Within::positive(20.0, "");
+    }
+}
+node_class!(PursuitPlatform<PlatformNode>: Node3D, Node3DNotification);

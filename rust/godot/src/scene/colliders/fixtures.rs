@@ -1,0 +1,56 @@
+//! The doors and platform bodies of one world, whose colliders are not baked with the level.
+
+use crate::class::{id_of, node_from};
+use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedSet};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Fixtures {
+    /// How many nodes have named each.
+    roots: RefCell<FxHashMap<NodeId, u32>>,
+    changed: RefCell<OrderedSet<NodeId>>,
+}
+
+/// Keeps a node a fixture until it is dropped.
+pub struct Fixture(Rc<Fixtures>, pub NodeId);
+
+impl Fixtures {
+    pub fn add(self: &Rc<Self>, root: NodeId) -> Fixture {
+        *self.roots.borrow_mut().entry(root).or_default() += 1;
+        self.changed.borrow_mut().insert(root);
+        Fixture(self.clone(), root)
+    }
+
+    /// The first of these nodes that is one.
+    pub fn among(&self, lineage: &[NodeId]) -> Option<NodeId> {
+        let roots = self.roots.borrow();
+        lineage
+            .iter()
+            .take_while(|_| !roots.is_empty())
+            .find(|node| roots.contains_key(node))
+            .copied()
+    }
+
+    /// The nodes that have become part of a fixture, or are so no longer.
+    pub(super) fn take_changes(&self) -> Vec<NodeId> {
+        let roots = self.changed.take().into_iter().filter_map(node_from::<Node>);
+        let with_parts = |root: Gd<Node>| {
+            let parts = root.find_children_ex("*").owned(false).done();
+            Vec::from_iter(parts.iter_shared().chain([root]).map(|node| id_of(&node)))
+        };
+        roots.flat_map(with_parts).collect()
+    }
+}
+
+impl Drop for Fixture {
+    fn drop(&mut self) {
+        let Self(fixtures, root) = self;
+        let roots = &mut *fixtures.roots.borrow_mut();
+        let count = roots.remove(root).unwrap_or(1) - 1;
+        roots.extend((count > 0).then_some((*root, count)));
+        fixtures.changed.borrow_mut().insert(*root);
+    }
+}

@@ -1,0 +1,171 @@
+//! Doors, platforms and obstacles: their states, and what each tick tells core of them.
+
+use super::root::World;
+use super::space::Space;
+use crate::class::{Instance, Row, WatchedList, node_from};
+use crate::ffi::cached_name;
+use crate::scene::colliders::Fixture;
+use crate::scene::{Geometry, ThreeD};
+use godot::prelude::*;
+use prowl_core::crowd::ObstacleInput;
+use prowl_core::nav::world::Platform;
+use std::rc::Rc;
+
+pub const MAX_STOPS: usize = 64;
+
+pub struct DoorProperties {
+    pub size: Vector3,
+    pub open: bool,
+    pub locked: bool,
+    pub key: StringName,
+    pub auto_open: bool,
+    pub open_time: f64,
+    pub close_behind: bool,
+    pub sound_damping: f64,
+}
+
+impl Default for DoorProperties {
+    fn default() -> Self {
+        Self {
+            size: Vector3::new(1.4, 2.2, 0.3),
+            open: false,
+            locked: false,
+            key: StringName::default(),
+            auto_open: true,
+            open_time: 0.5,
+            close_behind: false,
+            sound_damping: 0.3,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct DoorNode {
+    pub settings: DoorProperties,
+    pub space: Option<Rc<Space<ThreeD>>>,
+    pub fixture: Option<Fixture>,
+    /// What the game was last told, and whether it is being told now.
+    is_told_open: bool,
+    is_telling: bool,
+}
+
+impl Instance<DoorNode> {
+    pub fn swing(self: &Rc<Self>, is_open: bool) {
+        self.get_mut().settings.open = is_open;
+        self.settings_changed();
+    }
+
+    /// For an agent that may pass.
+    pub fn ask(self: &Rc<Self>, agent: &Gd<Node>) {
+        let DoorProperties { open, auto_open, .. } = self.get().settings;
+        if auto_open {
+            self.swing(true);
+        } else if !open && agent.is_instance_valid() {
+            self.emit(cached_name!(c"open_requested"), &[agent.to_variant()]);
+        }
+    }
+
+    pub fn announce(&self) {
+        if std::mem::replace(&mut self.get_mut().is_telling, true) {
+            return;
+        }
+        // Two handlers that undo each other's work would go on for ever.
+        for _ in 0..16 {
+            let is_open = self.get().settings.open;
+            if std::mem::replace(&mut self.get_mut().is_told_open, is_open) != is_open {
+                self.emit(
+                    if is_open { cached_name!(c"opened") } else { cached_name!(c"closed") },
+                    &[],
+                );
+            }
+        }
+        self.get_mut().is_telling = false;
+    }
+}
+
+#[derive(Default)]
+pub struct PlatformProperties {
+    pub stops: WatchedList<Node3D>,
+    pub capacity: i64,
+}
+
+#[derive(Default)]
+pub struct PlatformNode {
+    pub settings: PlatformProperties,
+    pub space: Option<Rc<Space<ThreeD>>>,
+    /// Its body.
+    pub fixture: Option<Fixture>,
+}
+
+impl PlatformNode {
+    fn describe(&self) -> Option<Platform> {
+        let body = self.fixture.as_ref()?.1;
+        let placement = ThreeD::global_transform(&node_from(body)?);
+        (placement.is_finite() && placement.matrix3.determinant().is_normal()).then_some(())?;
+        let stops = self.settings.stops.entries().take(MAX_STOPS).map(|stop| {
+            let stop = node_from::<Node3D>(stop?).filter(|stop| stop.is_inside_tree())?;
+            Some(ThreeD::position(&stop)).filter(|at| at.is_finite())
+        });
+        Some(Platform {
+            body,
+            placement,
+            stops: stops.collect(),
+            capacity: self.settings.capacity as usize,
+        })
+    }
+}
+
+impl Instance<PlatformNode> {
+    pub fn request_stop(&self, stop: usize) {
+        self.emit(cached_name!(c"stop_requested"), vslice![stop as i64]);
+    }
+}
+
+pub struct ObstacleProperties {
+    pub radius: f64,
+    pub carve: bool,
+}
+
+impl Default for ObstacleProperties {
+    fn default() -> Self {
+        Self { radius: 0.5, carve: true }
+    }
+}
+
+#[derive(Default)]
+pub struct ObstacleNode {
+    pub settings: ObstacleProperties,
+    pub space: Option<Rc<Space<ThreeD>>>,
+}
+
+impl World {
+    pub(super) fn move_platforms(&self) {
+        for Row { state: platform, node, .. } in self.platforms.rows().values() {
+            platform.space.iter().for_each(|space| {
+                space.nav.borrow_mut().set_platform(node.id(), platform.describe())
+            });
+        }
+    }
+
+    pub(super) fn move_obstacles(&self, delta: f32) {
+        for Row { state: ObstacleNode { settings, space }, node, is_running, .. } in
+            self.obstacles.rows().values()
+        {
+            let Some(space) = space.as_ref().filter(|_| *is_running && delta > 0.0) else {
+                continue;
+            };
+            let (crowd, nav) = (&mut *space.crowd.borrow_mut(), &mut *space.nav.borrow_mut());
+            let (center, radius) = (ThreeD::position(&node.node), settings.radius as f32);
+            if center.is_finite() && radius > 0.0 {
+                crowd.move_obstacle(
+                    nav,
+                    node.id(),
+                    ObstacleInput { center, radius, carves: settings.carve },
+                    delta,
+                );
+            } else {
+                crowd.remove_obstacle(nav, node.id());
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Keeps an agent's home on its floor, when that is a platform or the whole level is shifted.
+
+use super::agent::AgentNode;
+use super::mover::Goal;
+use crate::class::{ancestors, id_of, node_from};
+use crate::scene::{Geometry, ThreeD};
+use godot::prelude::*;
+use prowl_core::base::{Filter, NodeId, RayCaster};
+use prowl_core::glam::Vec3;
+
+/// Metres over and under a home within which its floor is looked for.
+const FLOOR_RANGE: [f32; 2] = [0.3, 2.0];
+
+const FLUSH: f32 = 0.05;
+
+#[derive(Default)]
+pub struct Home {
+    /// The home and the fixed goal, as the last tick left them.
+    known: Option<Vec3>,
+    known_goal: Option<Vec3>,
+    /// The platform's body that it is on, and where in that.
+    anchor: Option<(NodeId, Vec3)>,
+    /// Bodies reach the physics engine a tick after the tree.
+    looks_left: u8,
+}
+
+impl AgentNode {
+    pub fn settle_home(&mut self) {
+        if let Some(parent) =
+            self.settings.parent.as_ref().filter(|_| !self.settings.home_position.is_finite())
+        {
+            self.settings.home_position = ThreeD::to_engine(ThreeD::position(&parent.node));
+        }
+    }
+
+    /// `shift` is how far the level and the parent have been moved. What the game has assigned since
+    /// the last tick is taken to allow for that.
+    pub(super) fn keep_home(&mut self, shift: Vec3, has_platforms: bool) {
+        self.settle_home();
+        let (mut home, goal) =
+            (ThreeD::to_core(self.settings.home_position), self.settings.fixed_position());
+        if self.home.known == Some(home) {
+            let anchored = self.home.anchor.and_then(|(body, local)| {
+                let body = node_from::<Node3D>(body).filter(|body| body.is_inside_tree())?;
+                Some(ThreeD::global_transform(&body).transform_point3(local))
+            });
+            home = anchored.unwrap_or(home + shift);
+        } else {
+            (self.home.anchor, self.home.looks_left) = (None, 3);
+        }
+        if self.home.looks_left > 0 {
+            self.home.looks_left -= 1;
+            self.home.anchor =
+                self.home.anchor.or_else(|| has_platforms.then(|| self.platform_under(home))?);
+        }
+        let is_homing = self.is_going_home() && goal == self.home.known;
+        let moved = if is_homing { Some(home) } else { goal.map(|goal| goal + shift) };
+        if let Some(moved) = moved.filter(|_| is_homing || goal == self.home.known_goal) {
+            self.settings.goal = Some(Goal::Position(moved));
+        }
+        self.settings.home_position = ThreeD::to_engine(home);
+        (self.home.known, self.home.known_goal) = (Some(home), self.settings.fixed_position());
+    }
+
+    fn platform_under(&self, home: Vec3) -> Option<(NodeId, Vec3)> {
+        let (space, parent) = (self.space.as_ref()?, self.settings.parent.as_ref()?);
+        let physics = &mut *space.physics.borrow_mut();
+        (home.is_finite() && physics.open()).then_some(())?;
+        let (from, to) = (home + Vec3::Y * FLOOR_RANGE[0], home - Vec3::Y * FLOOR_RANGE[1]);
+        let own = id_of(&parent.node);
+        let floor = physics.cast(from, to, Filter { mask: u32::MAX, ignored: &[own] })?;
+        // A lift may stand flush in the floor.
+        let filter = Filter { mask: u32::MAX, ignored: &[own, floor.collider] };
+        let flush = physics.cast(from, floor.position - Vec3::Y * FLUSH, filter);
+        let body = [floor].into_iter().chain(flush).find_map(|hit| {
+            let node = node_from::<Node>(hit.collider)?;
+            let above = ancestors(&node).map(|node| id_of(&node));
+            space.fixtures.among(&Vec::from_iter([hit.collider].into_iter().chain(above)))
+        })?;
+        let node = node_from::<Node3D>(body).filter(|node| node.is_class("AnimatableBody3D"))?;
+        Some((body, ThreeD::global_transform(&node).inverse().transform_point3(home)))
+    }
+}
