@@ -109,3 +109,17 @@ func test_shut_it_damps_noise_and_blocks_sight():
 		ProwlServer.make_noise_at(ear, at(0, -2, 1), 20.0)
 		await sees(eye, [thief] if is_open else [])
 	near(Vector2(levels[0], levels[1]), Vector2(0.5, 0.8), 0.01)
+
+
+func test_two_pass_it_in_a_corridor_that_has_room_for_one():
+	flat()
+	for x in [-20, 0.7]:
+		slab(Vector3(x, 0, -5), Vector3(x + 19.3, 3, 5))
+	add(DOOR.instantiate())
+	await start()
+	await all_arrive([8, -8].map(func(z): return walker(at(0, z), {target_position = at(2, -z)})), 30)
+
+
+func test_a_goal_behind_the_open_leaf_is_reached():
+	await _house({open = true})
+	await all_arrive([walker(at(0, -4), {target_position = at(-1.3, 0.7), stop_distance = 0.3})], 5)

@@ -146,3 +146,31 @@ func test_a_hundred_that_move_bake_nothing():
 	await seconds(5)
 	same([map.get_statistics().tiles_baked, changes], [baked, []])
 	check(map.get_closest_point(at(-32, -32, 9)).y > 0.4)
+
+
+func test_a_lift_with_no_room_to_step_into_blocks_one_and_serves_another():
+	var lift = tower()
+	var crate = add(PursuitObstacle.new(), lift.get_node("Car"), {position = at(0.9, 0)})
+	var requests = record(lift.get_node("Car/PursuitPlatform").stop_requested)
+	await start()
+	var agents = [0, 3].map(
+		func(y): return walker(Vector3(5 + y, y, 0), {target_position = Vector3(9, 3 - y, 3)})
+	)
+	await until(func(): return agents.all(func(agent): return heard(agent, "blocked")), 30)
+	check(1 in requests)
+	crate.position = Vector3.ZERO
+	await all_arrive(agents, 30)
+
+
+func test_a_rider_stays_aboard_through_an_origin_shift():
+	ProwlServer.deterministic = true
+	var lift = tower()
+	var level = add(Node3D.new())
+	for child in get_children().slice(0, -1):
+		child.reparent(level)
+	map = add(PursuitMap.new(), level)
+	var agent = walker(Vector3(5, 0, 0), {target_position = Vector3(9, 3, 0)})
+	await until(func(): return lift.get_node("Car").position.y > 1)
+	level.position += Vector3(50, 0, 0)
+	await all_arrive([agent], 6)
+	near(agent.get_parent().position, Vector3(8, 3, 0), 0.2)

@@ -132,6 +132,7 @@ impl Agent {
         {
             let came_by = (!boarding.has_turned_back).then_some(boarding.gangway);
             self.voyage.iter_mut().for_each(|voyage| voyage.came_by = came_by.or(voyage.came_by));
+            self.verdict.note_boarding(came_by.is_some());
             self.claim = None;
             self.start_over(RepathReason::SearchLimit);
             self.settle_state();
@@ -165,12 +166,14 @@ impl Agent {
         })
     }
 
+    /// Whether it has its turn at a door, a link or a platform.
     pub fn has_turn(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.stage != Stage::Waiting)
     }
 
     pub fn status(&self) -> AgentStatus {
         match self.state {
+            AgentState::Boarding(_) if self.verdict.is_blocked => AgentStatus::Blocked,
             AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,
             AgentState::Idle => AgentStatus::Idle,
             _ if self.verdict.is_unreachable => AgentStatus::Unreachable,

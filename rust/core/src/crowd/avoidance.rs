@@ -38,6 +38,7 @@ pub(super) struct Body {
     pub is_pinned: bool,
     /// It stands only until someone wants to get by.
     pub makes_room: bool,
+    pub destination: Option<Vec3>,
     pub push: Option<Push>,
     /// Its place among those that take part.
     pub number: u32,

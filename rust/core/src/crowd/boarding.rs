@@ -58,7 +58,8 @@ impl Boarding {
         self.stalled_for += delta;
         let is_lost = target.distance(feet) > 1.5 * span.length() + reach
             || self.has_turned_back && self.stalled_for > PATIENCE;
-        self.is_over = gap <= reach;
+        // Someone may stand on the very spot, and it is across before that.
+        self.is_over = gap <= reach || gap <= 3.0 * reach && self.stalled_for > PATIENCE / 5.0;
         (!is_lost).then_some((target, underfoot.deck))
     }
 }

@@ -39,6 +39,8 @@ pub(super) struct Claim {
     pub idle_time: f32,
     /// For the door to open.
     pub has_asked: bool,
+    /// Seconds for which it lets others go first, having just failed to board.
+    pub back_off: f32,
     pub radius: f32,
 }
 
@@ -55,6 +57,7 @@ impl Claim {
             held_time: 0.0,
             idle_time: 0.0,
             has_asked: false,
+            back_off: 0.0,
             radius,
         }
     }

@@ -4,7 +4,7 @@ use super::agent::{Agent, AgentState};
 use super::avoidance::{Avoidance, Body};
 use super::corridor::CORNER_REACH;
 use super::passes::{CostsOf, Tick};
-use super::right_of_way::{Intent, Rank};
+use super::right_of_way::{Intent, Rank, are_rivals};
 use super::walker::Walker;
 use crate::nav::query::{Disc, MeshQuery, Planner};
 use crate::nav::world::Place;
@@ -47,7 +47,7 @@ fn intent_of(agent: &Agent, walker: &Walker, priority: f32) -> Intent {
     let is_going = walker.pursuit.is_some() || matches!(agent.state, AgentState::Boarding(_));
     let has_destination = walker.pursuit.is_some() && agent.claim.is_none();
     Intent {
-        rank: Rank::of(agent.has_turn(), priority, agent.serial),
+        rank: Rank::of(agent.way.has_had_turn(), priority, agent.serial),
         heading: if is_going { walker.wanted.normalize_or_zero() } else { Vec2::ZERO },
         destination: has_destination.then(|| walker.to_world(agent.corridor.end())),
     }
@@ -97,7 +97,9 @@ impl<F: CostsOf> Tick<'_, F> {
             body.feet = walker.feet;
             body.heading = agent.way.escape().unwrap_or(walker.wanted.normalize_or_zero());
             body.makes_room = !is_settled || self.inputs[walker.index].settings.has_idle_physics;
-            body.push = agent.way.push(&intent_of(agent, walker, priority));
+            agent.way.note_turn(agent.has_turn(), self.delta);
+            let intent = intent_of(agent, walker, priority);
+            (body.push, body.destination) = (agent.way.push(&intent), intent.destination);
         }
         crowd.avoidance.clear(crowd.seed);
         // In the agents' own order, which unlike their keys does not depend on who came before.
@@ -225,8 +227,11 @@ fn standing_near(
                     center: walker.to_mesh(other.feet),
                     radius: own.clearance(other),
                 });
-                is_in_the_way |=
-                    gap < 2.0 * own.radius && (other.feet - own.feet).xz().dot(heading) > 0.0;
+                let stays = !other.makes_room
+                    || are_rivals(own.destination, other.destination, own.clearance(other));
+                is_in_the_way |= stays
+                    && gap < 2.0 * own.radius
+                    && (other.feet - own.feet).xz().dot(heading) > 0.0;
             }
         });
     }

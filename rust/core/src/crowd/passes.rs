@@ -6,7 +6,7 @@ use super::arrival::is_within;
 use super::avoidance::Body;
 use super::corridor::{CORNER_REACH, Pursuit, RepathReason};
 use super::order::{AgentEvent, AgentInput, AgentMotion, CrowdOutput, LinkHandling, Walk};
-use super::verdict::{QUEUE_TRIES, TRIES};
+use super::verdict::TRIES;
 use super::walker::{Footing, Walker};
 use crate::base::{flat_distance, on_plane};
 use crate::collision::Mirror;
@@ -361,6 +361,17 @@ impl<F: CostsOf> Tick<'_, F> {
             let Agent { verdict, corridor, voyage, claim, .. } = agent;
             verdict
                 .watch(pursuit, (is_trying, is_short), scale, self.delta, || corridor.remaining());
+            let beyond =
+                voyage.as_ref().filter(|voyage| !voyage.is_direct()).map(|voyage| voyage.rest());
+            if is_giving_way || claim.is_some() || beyond.is_some() {
+                let left =
+                    corridor.is_planned().then(|| corridor.remaining() + beyond.unwrap_or(0.0));
+                left.into_iter().for_each(|left| verdict.note_delay(left, scale, self.delta));
+            } else if is_at_end
+                || is_trying && verdict.has_passed_delay(scale, || corridor.remaining())
+            {
+                verdict.forget_delay();
+            }
             verdict.is_on_the_spot = is_at_end && stop_distance <= 0.0;
 
             let is_hopeless = voyage.as_ref().is_some_and(|voyage| voyage.is_hopeless());
@@ -371,10 +382,10 @@ impl<F: CostsOf> Tick<'_, F> {
                 } else {
                     verdict.is_unreachable
                 };
-            let has_waited_out = claim.as_ref().is_some_and(|claim| {
-                claim.idle_time >= TRIES * pursuit.stuck_time
-                    || claim.held_time >= QUEUE_TRIES * pursuit.stuck_time
-            });
+            let has_waited_out = verdict.is_delayed_too_long(pursuit.stuck_time)
+                || claim
+                    .as_ref()
+                    .is_some_and(|claim| claim.idle_time >= TRIES * pursuit.stuck_time);
             let is_blocked =
                 !is_unreachable && (has_waited_out || verdict.is_out_of_tries(pursuit.stuck_time));
             for (told, is_so, event) in [

@@ -9,10 +9,17 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 const PATIENCE: f32 = 0.4;
 /// Seconds for which it goes on giving way once nobody asks.
 const LINGER: f32 = 0.3;
+/// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
+const TURN_MEMORY: f32 = 10.0;
 /// How many agents a rank is handed along.
 const MAX_CHAIN: i8 = 16;
 /// Clearances within which two agents are bound for one place, so that neither makes room for the other.
 const SAME_PLACE: f32 = 3.5;
+
+/// Whether two agents are bound for one place.
+pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a.distance(b) < SAME_PLACE * clearance)
+}
 
 /// The greater has right of way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -100,6 +107,7 @@ pub(super) struct RightOfWay {
     /// Seconds for which others have held it up.
     stall: f32,
     is_confined: bool,
+    turn_left: f32,
     following: Option<Rank>,
     giving: Option<GivingWay>,
 }
@@ -111,6 +119,14 @@ impl RightOfWay {
 
     pub fn is_giving_way(&self) -> bool {
         self.giving.is_some()
+    }
+
+    pub fn note_turn(&mut self, has_turn: bool, delta: f32) {
+        self.turn_left = if has_turn { TURN_MEMORY } else { self.turn_left - delta };
+    }
+
+    pub fn has_had_turn(&self) -> bool {
+        self.turn_left > 0.0
     }
 
     pub fn note_stall(&mut self, is_stalled: bool, delta: f32) {
@@ -174,10 +190,7 @@ impl RightOfWay {
         let rank = self.rank(intent);
         let is_heeded = |&(push, lane, offset): &(Push, Lane, Vec2)| {
             let is_in_lane = |length: f32| (0.0..length).contains(&offset.x) && offset.y < 0.9;
-            let is_rival = || {
-                let apart = intent.destination.zip(push.destination).map(|(a, b)| a.distance(b));
-                apart.is_some_and(|apart| apart < SAME_PLACE * lane.half_width)
-            };
+            let is_rival = || are_rivals(intent.destination, push.destination, lane.half_width);
             match self.giving {
                 Some(_) if push.rank.source == rank.source && push.rank > rank => {
                     offset.x > -0.3 && offset.y < 2.0

@@ -17,6 +17,8 @@ use glam::{Vec2, Vec3};
 /// Agent radii before a checkpoint at which a claim is made, and within which it is kept.
 const CLAIM_REACH: f32 = 9.0;
 const QUEUE_REACH: f32 = 30.0;
+/// Seconds for which a platform serves others after someone has failed to board it.
+const BACK_OFF: f32 = 2.0;
 
 /// The platform that has to move first for a gangway's ends to meet.
 fn platform_of(gangway: &Gangway, transit: &Transit) -> Option<NodeId> {
@@ -139,7 +141,12 @@ impl<F: CostsOf> Tick<'_, F> {
                 (mesh.settings.agent_radius, matches!(agent.state, AgentState::Arrived));
             let avoids = self.inputs[walker.index].settings.avoidance_priority.is_some();
             let next = next_want(agent, walker, self.nav, mesh, avoids);
-            let next = next.filter(|_| !is_at_rest && !agent.verdict.is_resting());
+            let is_off_its_floor =
+                walker.pursuit.zip(agent.corridor.location()).is_some_and(|(pursuit, at)| {
+                    (pursuit.feet.y - at.point.y).abs() > mesh.settings.agent_height
+                });
+            let next =
+                next.filter(|_| !(is_at_rest || is_off_its_floor || agent.verdict.is_resting()));
             if let Some(claim) = &mut agent.claim {
                 if let Want::Door { is_front } = claim.want
                     && self
@@ -174,7 +181,12 @@ impl<F: CostsOf> Tick<'_, F> {
                     || matches!(want, Want::Gangway(gangway) if gangway.from.deck.is_some())
             };
             agent.claim = next.filter(is_due).map(|(facility, want, distance)| {
-                Box::new(Claim { distance, ..Claim::new(facility, want, self.crowd.ticks, radius) })
+                let back_off = if agent.verdict.has_failed_to_board() { BACK_OFF } else { 0.0 };
+                Box::new(Claim {
+                    distance,
+                    back_off,
+                    ..Claim::new(facility, want, self.crowd.ticks, radius)
+                })
             });
         }
     }
@@ -300,7 +312,8 @@ impl<F: CostsOf> Tick<'_, F> {
                 claim.has_asked = true;
                 self.output.events.push((*index, AgentEvent::DoorAsked(node)));
             }
-            is_open.push(ends.is_some() && shut.is_none());
+            claim.back_off -= self.delta;
+            is_open.push(ends.is_some() && shut.is_none() && claim.back_off <= 0.0);
         }
         let Some(deck) = queue.iter().find_map(|one| transit_of(one.index)?.deck(node)) else {
             queue.iter_mut().for_each(|one| one.claim.queue_at(0));

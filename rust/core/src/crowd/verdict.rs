@@ -7,8 +7,8 @@ use glam::Vec3;
 const SAMPLE_INTERVAL: f32 = 0.25;
 /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
 pub(super) const TRIES: f32 = 3.0;
-/// And how many in a queue where something does.
-pub(super) const QUEUE_TRIES: f32 = 30.0;
+/// And how many it spends in queues, making room or at gangways, without getting any nearer for it.
+const QUEUE_TRIES: f32 = 30.0;
 /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
 const REACH_TIME: f32 = 0.75;
 
@@ -26,6 +26,11 @@ pub(super) struct Verdict {
     wasted: f32,
     since_sample: f32,
     short_for: f32,
+    /// The least that it has had to go while it was delayed, and the seconds of delay since.
+    record: Option<f32>,
+    delay: f32,
+    /// How many times running it has had to turn back on a gangway.
+    failed_boardings: u8,
     goal: Vec3,
 }
 
@@ -36,6 +41,26 @@ impl Verdict {
 
     pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
         self.wasted >= TRIES * stuck_time
+    }
+
+    pub fn note_boarding(&mut self, is_across: bool) {
+        self.failed_boardings = if is_across { 0 } else { self.failed_boardings.saturating_add(1) };
+    }
+
+    pub fn has_failed_to_board(&self) -> bool {
+        self.failed_boardings > 0
+    }
+
+    /// Call it in each tick in which something other than a lack of headway delays it.
+    pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
+        self.delay += delta;
+        if self.record.is_none_or(|record| remaining < record - 2.0 * scale) {
+            (self.record, self.delay) = (Some(remaining), 0.0);
+        }
+    }
+
+    pub fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
+        self.delay >= QUEUE_TRIES * stuck_time || f32::from(self.failed_boardings) >= TRIES - 1.0
     }
 
     /// Whether it has stood at the end of its path for a while without arriving.
@@ -50,6 +75,16 @@ impl Verdict {
 
     pub fn is_tracking(&self) -> bool {
         self.best.is_some()
+    }
+
+    /// Whether it is well past the place where it was last delayed.
+    pub fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
+        let record = self.record.filter(|_| self.since_sample == 0.0);
+        record.is_some_and(|record| remaining() < record - 5.0 * scale)
+    }
+
+    pub fn forget_delay(&mut self) {
+        (self.record, self.delay, self.failed_boardings) = (None, 0.0, 0);
     }
 
     /// A new path is longer by this much.

@@ -74,8 +74,6 @@ impl<'a> Soup<'a> {
     }
 }
 
-/// Of a convex polygon.
-
 /// The part of a triangle that is over or under `zone`.
 pub(super) fn clipped(triangle: &[Vec3; 3], zone: &Aabb) -> Corners {
     let mut corners = Corners::from_slice(triangle);

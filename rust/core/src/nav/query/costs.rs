@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Metres that a traveller walks in order to keep clear of an open door's leaf.
-const LEAF_COST: f32 = 8.0;
+const LEAF_COST: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Rate {

@@ -32,7 +32,8 @@ impl MeshQuery<'_> {
     pub(in crate::nav) fn is_closed_to(&self, location: Location, goal: Vec3) -> bool {
         self.graph.zone_of(location.polygon.index).is_some_and(|zone| match zone.role {
             ZoneRole::Obstacle => self.graph.obstacles_at(goal).all(|node| node != zone.node),
-            role => role == ZoneRole::Shaft,
+            ZoneRole::Shaft | ZoneRole::Leaf => true,
+            ZoneRole::Doorway { .. } => false,
         })
     }
 

@@ -140,6 +140,10 @@ pub struct AgentNode {
     pub shove: Shove,
     /// It has been shoved, and has yet to come to rest on a floor.
     pub is_reeling: bool,
+    /// It has let go of a link, and has no footing until it lands.
+    pub is_falling: bool,
+    /// Ticks for which the engine takes an origin shift for a motion of its floor.
+    pub shift_echo: u8,
     pub home: Home,
     pub status: StatusWatch,
     /// A link from a saved state, until the agent is in a crowd.
@@ -272,7 +276,7 @@ impl Instance<AgentNode> {
         let mut agent = self.get_mut();
         agent.loaded_link = None;
         if agent.is_link_announced {
-            agent.status.current = AgentStatus::Moving;
+            (agent.status.current, agent.is_falling) = (AgentStatus::Moving, !is_across);
         }
         drop(agent);
         self.announce_link_exit()

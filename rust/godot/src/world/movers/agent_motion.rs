@@ -68,10 +68,14 @@ fn walk(key: RowKey, walk: Walk, delta: f32) -> Option<Vec3> {
     let (parent, transform, step, stop_distance) = with_agent(key, |agent| {
         let parent = agent.settings.parent.clone()?;
         agent.last_walk = walk;
+        agent.is_falling &= agent.settings.move_parent;
         // Read afresh, since it may ride on a parent that has just been moved.
         let transform = ThreeD::global_transform(&parent.node);
         // A body finds its own height, and any other node is kept on the mesh.
         let velocity = if parent.has_own_height() { velocity.with_y(0.0) } else { velocity };
+        let falls =
+            agent.is_falling && agent.settings.apply_gravity && parent.character().is_some();
+        let velocity = if falls { Vec3::ZERO } else { velocity };
         let mut step =
             agent.settings.drive(&transform, Drive { velocity, heading, gaze: agent.gaze, delta });
         if let Some(step) = &mut step {
@@ -107,9 +111,9 @@ fn stride(
     motion: (Motion, bool),
     room: f32,
 ) -> Option<Vec3> {
-    if parent.character().is_none() {
+    let Some(body) = parent.character() else {
         return Some(parent.apply(transform, &motion.0, motion.1));
-    }
+    };
     let (mut stepper, space, build, origin_height) = with_agent(key, |agent| {
         agent.size = agent.size.or_else(|| agent.measure_parent());
         Some((
@@ -120,8 +124,17 @@ fn stride(
         ))
     })??;
     let footwork = Footwork { physics: &space.physics, build, origin_height, room };
+    let has_shifted = with_agent(key, |agent| agent.shift_echo > 0)?;
+    let carriers = has_shifted.then(|| body.get_platform_floor_layers());
+    carriers.inspect(|_| body.clone().set_platform_floor_layers(0));
     let position = stepper.walk(parent, transform, motion, &footwork);
-    with_agent(key, |agent| agent.stepper = stepper);
+    carriers
+        .filter(|_| body.is_instance_valid())
+        .inspect(|&layers| body.clone().set_platform_floor_layers(layers));
+    with_agent(key, |agent| {
+        agent.stepper = stepper;
+        agent.is_falling = agent.is_falling && !body.is_on_floor();
+    });
     Some(position)
 }
 

@@ -33,6 +33,8 @@ impl World {
             row.state.settings.advance_clock(delta);
             row.state.shove.fade(delta);
             let shift = shift_of(&row.state);
+            row.state.shift_echo =
+                if shift == Vec3::ZERO { row.state.shift_echo.saturating_sub(1) } else { 2 };
             row.state.keep_home(shift, has_platforms);
             if !read_agent(key, row, last_target, signals) {
                 let stands = row.state.settings.has_idle_physics() && delta > 0.0;
@@ -90,6 +92,8 @@ impl World {
             };
             let mut verdicts = Signals::default();
             for event in own {
+                row.state.is_falling |=
+                    event == AgentEvent::LinkExited && motion == AgentMotion::Hold;
                 let is_verdict = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
                 queue_event(row, event, order, if is_verdict { &mut verdicts } else { signals });
             }
