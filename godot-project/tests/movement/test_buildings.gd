@@ -10,7 +10,7 @@ var _rng := RandomNumberGenerator.new()
 var _house: Node3D
 var _rooms := []
 var _faults := {}
-var _tally := {errands = 0, unreachable = 0, slowest = 0.0}
+var _tally := {errands = 0, unreachable = 0, slow = 0, slowest = 0.0}
 
 
 func _build():
@@ -105,8 +105,7 @@ func _watch(errand, number):
 			_fault("arrived elsewhere", agent)
 		_tally.errands += 1
 		_tally.unreachable += int(status == PursuitAgent.UNREACHABLE)
-		if errand.time > 2 * maxf(errand.shortest, 2.0):
-			print({slow = errand.time, shortest = errand.shortest, why = heard(agent).slice(-12), told = heard(agent, "status_changed").slice(-14)})
+		_tally.slow += int(errand.time > 2 * maxf(errand.shortest, 2.0))
 		_tally.slowest = maxf(_tally.slowest, errand.time / maxf(errand.shortest, 2.0))
 		errand.left -= 1
 		if errand.left:

@@ -117,7 +117,9 @@ func test_two_pass_it_in_a_corridor_that_has_room_for_one():
 		slab(Vector3(x, 0, -5), Vector3(x + 19.3, 3, 5))
 	add(DOOR.instantiate())
 	await start()
-	await all_arrive([8, -8].map(func(z): return walker(at(0, z), {target_position = at(2, -z)})), 30)
+	await all_arrive(
+		[8, -8].map(func(z): return walker(at(0, z), {target_position = at(2, -z)})), 30
+	)
 
 
 func test_a_goal_behind_the_open_leaf_is_reached():

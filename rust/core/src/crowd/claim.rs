@@ -2,7 +2,7 @@
 
 use crate::base::NodeId;
 use crate::nav::query::Gangway;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Want {
@@ -32,6 +32,8 @@ pub(super) struct Claim {
     /// Metres to the checkpoint, and how far short of it the agent has to stop, if it has to.
     pub distance: f32,
     pub hold: Option<f32>,
+    /// The way out, for one that has to wait and stands where others come through.
+    pub retreat: Option<Vec2>,
     /// The agent stands and waits.
     pub is_held: bool,
     /// Seconds for which it has been held, and for which nothing has moved in its queue.
@@ -53,6 +55,7 @@ impl Claim {
             since,
             distance: 0.0,
             hold: None,
+            retreat: None,
             is_held: false,
             held_time: 0.0,
             idle_time: 0.0,
@@ -74,7 +77,7 @@ impl Claim {
 
     pub fn grant(&mut self) {
         self.stage = if self.stage == Stage::Waiting { Stage::Granted } else { self.stage };
-        self.hold = None;
+        (self.hold, self.retreat) = (None, None);
     }
 }
 

@@ -63,6 +63,9 @@ impl Doorways {
             if !may_go {
                 is_overdue |= claim.held_time > PATIENCE;
                 claim.queue_at(place);
+                let is_in_the_way = door.is_obstructed_by(one.feet, 2.5 * claim.radius);
+                claim.retreat =
+                    is_in_the_way.then_some(if side { door.front } else { -door.front });
             } else {
                 claim.grant();
                 if is_clear || claim.stage == Stage::UnderWay {

@@ -284,9 +284,9 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_boarding = matches!(agent.state, AgentState::Boarding(_));
             let mesh = walker.mesh(self.nav).filter(|_| !is_boarding);
             let ground = std::cell::LazyCell::new(|| walker.ground(mesh?));
+            let is_on_course = walker.is_on_course && !body.is_pinned;
             let on_mesh = |velocity: Vec2, slack: f32| {
-                let is_safe =
-                    velocity == Vec2::ZERO || walker.is_on_course && velocity == walker.wanted;
+                let is_safe = velocity == Vec2::ZERO || is_on_course && velocity == walker.wanted;
                 let Some((mesh, from)) =
                     mesh.filter(|_| !is_safe).and_then(|mesh| Some((mesh, (*ground)?)))
                 else {

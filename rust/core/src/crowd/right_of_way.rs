@@ -167,11 +167,10 @@ impl RightOfWay {
         let pushes = || {
             near.clone().filter_map(|other| {
                 let push = other.push?;
-                let lane = Lane {
-                    origin: other.feet,
-                    direction: push.direction,
-                    half_width: own.clearance(other),
-                };
+                // Whoever is wedged needs more than a straight way through.
+                let is_wedged = other.is_pinned && push.is_urgent && intent.heading == Vec2::ZERO;
+                let half_width = own.clearance(other) * if is_wedged { 1.3 } else { 1.0 };
+                let lane = Lane { origin: other.feet, direction: push.direction, half_width };
                 Some((push, lane, lane.offset_of(own.feet)))
             })
         };

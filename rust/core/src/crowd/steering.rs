@@ -22,7 +22,7 @@ use std::f32::consts::FRAC_PI_2;
 const FEELER: f32 = 0.6;
 /// Metres by which the default agent may swing wide of a corner.
 const CORNER_SLACK: f32 = 0.12;
-/// The speed of an idle agent on its way back, as a share of its own.
+/// The speed of an agent that goes back to its post or out of a doorway, as a share of its own.
 const STROLL: f32 = 0.5;
 
 impl<F: CostsOf> Tick<'_, F> {
@@ -134,6 +134,9 @@ impl Follower<'_> {
             || is_last_stretch && matches!(agent.state, AgentState::Arrived)
         {
             return Vec2::ZERO;
+        }
+        if let Some(way_out) = agent.claim.as_ref().and_then(|claim| claim.retreat) {
+            return way_out * self.order.speed * STROLL * self.delta;
         }
         let (length, scale) =
             (self.stride_length(is_end, leads_to_goal), self.mesh.settings.scale());

@@ -109,8 +109,11 @@ fn serve_link(queue: &mut [Claimant], (capacity, is_single_file): (usize, bool))
             }
             Stage::Granted => queue[at].claim.grant(),
             Stage::Waiting => {
-                let is_well_ahead =
-                    |other: &Claimant| is_same_way(other) && other.travelled > spacing(one);
+                // On a ladder with several stops, another may have come far and still be below it.
+                let is_well_ahead = |other: &Claimant| {
+                    let lead = (other.feet - one.feet).dot(heading(one).normalize_or_zero());
+                    is_same_way(other) && other.travelled.min(lead) > spacing(one)
+                };
                 is_passed_over |= others.clone().count() >= capacity
                     || is_single_file && !others.all(is_well_ahead);
                 let is_in_line =
