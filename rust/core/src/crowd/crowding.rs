@@ -122,9 +122,8 @@ impl<F: CostsOf> Tick<'_, F> {
         let crowd = &mut *self.crowd;
         for walker in &mut crowd.walkers {
             let (agent, body) = (&mut crowd.agents[walker.key], &crowd.bodies[walker.key]);
-            let (Some(priority), Some(mesh)) = (body.priority, walker.mesh(self.nav)) else {
-                continue;
-            };
+            let Some(priority) = body.priority else { continue };
+            let Some(mesh) = walker.mesh(self.nav) else { continue };
             if matches!(agent.state, AgentState::Boarding(_)) {
                 continue;
             }

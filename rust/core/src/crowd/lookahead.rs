@@ -87,6 +87,7 @@ impl Corridor {
         is_end_wanted: bool,
     ) -> Option<(Checkpoint, f32)> {
         let (steps, has_doors) = (self.ahead().1, mesh.has_doors());
+        (has_doors || is_end_wanted || mesh.has_links()).then_some(())?;
         let found = steps.windows(2).take(MAX_STEPS).enumerate().find_map(|(passed, pair)| {
             let door = || {
                 let (node, is_front, _) =

@@ -37,6 +37,10 @@ impl NavMesh {
         })
     }
 
+    pub fn has_links(&self) -> bool {
+        !self.links.entries.is_empty()
+    }
+
     pub fn links(&self) -> impl Iterator<Item = PlacedLink> {
         self.links.entries.keys().filter_map(|id| self.link(id))
     }

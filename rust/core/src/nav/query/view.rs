@@ -30,6 +30,10 @@ impl<'a> MeshQuery<'a> {
         Self { walls: colliders.map(|mirror| (mirror, target.unwrap_or(NodeId(0)))), ..self }
     }
 
+    pub fn has_links(self) -> bool {
+        self.graph.has_links()
+    }
+
     pub fn has_doors(self) -> bool {
         self.graph.terrains().zones().has_doors()
     }

@@ -39,7 +39,13 @@ impl AgentNode {
         self.settle_home();
         let (mut home, goal) =
             (ThreeD::to_core(self.settings.home_position), self.settings.fixed_position());
-        if self.home.known == Some(home) {
+        let is_kept = self.home.known == Some(home);
+        if is_kept && shift == Vec3::ZERO && self.home.anchor.is_none() && self.home.looks_left == 0
+        {
+            self.home.known_goal = goal;
+            return;
+        }
+        if is_kept {
             let anchored = self.home.anchor.and_then(|(body, local)| {
                 let body = node_from::<Node3D>(body).filter(|body| body.is_inside_tree())?;
                 Some(ThreeD::global_transform(&body).transform_point3(local))
@@ -53,7 +59,7 @@ impl AgentNode {
             self.home.anchor =
                 self.home.anchor.or_else(|| has_platforms.then(|| self.platform_under(home))?);
         }
-        let is_homing = self.is_going_home() && goal == self.home.known;
+        let is_homing = is_kept && self.is_going_home() && goal == self.home.known;
         let moved = if is_homing { Some(home) } else { goal.map(|goal| goal + shift) };
         if let Some(moved) = moved.filter(|_| is_homing || goal == self.home.known_goal) {
             self.settings.goal = Some(Goal::Position(moved));
