@@ -36,6 +36,13 @@ func _init(uses_root_motion):
 		add_child(child)
 
 
+## Physics on its own thread takes a body in a tick later.
+func _ready():
+	set_physics_process(false)
+	await get_tree().physics_frame
+	set_physics_process(true)
+
+
 func _physics_process(delta):
 	if agent.move_parent:
 		player.advance(delta * velocity.length() / CYCLE if is_on_floor() else 0.0)

@@ -87,6 +87,8 @@ func test_a_rider_is_chased_on_a_moving_turning_deck():
 	add(CollisionShape3D.new(), deck, {shape = box(1, 5, 2), position = Vector3.UP})
 	await start()
 	var thief = character(0, 0)
+	# Physics on its own thread takes a body in a tick later.
+	await ticks()
 	thief.set_script(Rider)
 	thief.set_physics_process(true)
 	thief.position = deck.transform * at(6, 0)

@@ -81,8 +81,9 @@ pub(super) struct Corridor {
     /// The goal when last looked at, and when planned for.
     seen_goal: Vec3,
     planned_goal: Vec3,
-    /// How far off the corridor the agent may be: more if it started off the mesh.
-    leeway: f32,
+    /// How far off the corridor the agent may be: more if it started off the mesh. The second is for its
+    /// height, so that one who starts beside a rim is not allowed as far under it.
+    leeway: [f32; 2],
     progress_from: Vec3,
     progress_wait: f32,
     nearest_gap: f32,
@@ -261,8 +262,10 @@ impl Corridor {
         self.at = best.1;
         self.location = Some(Location { polygon: steps[self.at].polygon, point: best.2 });
         let usual = mesh.settings.setback() + 0.25 * self.scale + pursuit.wall_margin;
-        self.leeway = self.leeway.min(best.0 + usual).max(usual);
-        if best.0 > self.leeway {
+        let rise = ((feet.y - best.2.y).abs() - mesh.settings.agent_height * 0.75).max(0.0);
+        let misses = [best.0, rise];
+        self.leeway = [0, 1].map(|at| self.leeway[at].min(misses[at] + usual).max(usual));
+        if misses[0] > self.leeway[0] || misses[1] > self.leeway[1] {
             self.ask(RepathReason::LeftPath);
         }
     }
@@ -355,7 +358,7 @@ impl Corridor {
         if reason != RepathReason::MeshChanged || self.plan.is_provisional || !had_path {
             (self.progress_from, self.progress_wait) = (feet, 0.0);
         }
-        (self.leeway, self.sees_end) = (f32::MAX, false);
+        (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
         self.location = None;
         if !self.plan.steps.is_empty() {
             self.track(mesh, pursuit);
