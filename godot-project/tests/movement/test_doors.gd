@@ -125,3 +125,20 @@ func test_two_pass_it_in_a_corridor_that_has_room_for_one():
 func test_a_goal_behind_the_open_leaf_is_reached():
 	await _house({open = true})
 	await all_arrive([walker(at(0, -4), {target_position = at(-1.3, 0.7), stop_distance = 0.3})], 5)
+
+
+func test_a_long_chase_through_doors_is_never_blocked():
+	slab(Vector3(-3, -1, -190), Vector3(3, 0, 5))
+	for z in range(-3, -180, -3):
+		for side in [-1, 1]:
+			var middle = Vector3(side * 1.85, 1.5, z)
+			slab(middle - Vector3(1.15, 1.5, 0.1), middle + Vector3(1.15, 1.5, 0.1))
+		add(PursuitDoor.new(), self, {position = at(0, z), open = true})
+	await start()
+	var quarry = add(Node3D.new(), self, {position = at(0, -10)})
+	var agent = walker(at(0, 0), {target = quarry, stuck_time = 1.0})
+	for tick in 45 * 60:
+		quarry.position.z -= SPEED / 60
+		await ticks()
+	check(place_of(agent).z < -140, place_of(agent))
+	same(heard(agent, "blocked"), [])

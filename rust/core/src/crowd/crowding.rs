@@ -91,6 +91,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let feet = walker.to_mesh(walker.feet);
             let moved = std::mem::replace(&mut agent.last_feet, feet).distance(feet);
             body.is_pinned = moved < 0.25 * body.velocity.length() * self.delta;
+            agent.sidestep.note_pinned(body.is_pinned, self.delta);
             let Some(priority) = body.priority else { continue };
             let is_settled =
                 matches!(agent.state, AgentState::Arrived) || agent.verdict.is_on_the_spot;
@@ -137,6 +138,9 @@ impl<F: CostsOf> Tick<'_, F> {
             // Only the idle get out of the way of what is not an agent.
             let near = near.filter(|other| !other.is_obstacle || walker.pursuit.is_none());
             agent.way.heed(body, &intent_of(agent, walker, priority), near, self.delta, reach);
+            if agent.way.is_hanging_back() {
+                (walker.velocity, walker.is_on_course) = (walker.wanted * -0.4, false);
+            }
             let Some(escape) = agent.way.escape() else { continue };
             (walker.velocity, walker.is_on_course) = (escape * walker.speed, false);
             agent.detour.corners.clear();

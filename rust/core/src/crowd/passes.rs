@@ -2,17 +2,14 @@
 
 use super::agent::{Agent, AgentState};
 use super::agents::Crowd;
-use super::arrival::is_within;
 use super::avoidance::Body;
-use super::corridor::{CORNER_REACH, Pursuit, RepathReason};
-use super::order::{AgentEvent, AgentInput, AgentMotion, CrowdOutput, LinkHandling, Walk};
-use super::verdict::TRIES;
-use super::walker::{Footing, Walker};
-use crate::base::{flat_distance, on_plane};
+use super::corridor::{Pursuit, RepathReason};
+use super::order::{AgentEvent, AgentInput, AgentMotion, CrowdOutput, LinkHandling};
+use super::walker::Walker;
 use crate::collision::Mirror;
-use crate::nav::query::{Costs, MeshQuery, PathStatus};
+use crate::nav::query::{Costs, MeshQuery};
 use crate::nav::world::{Features, NavWorld};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 /// Gives what a mesh costs the agent of the input with some number.
 pub trait CostsOf: Fn(usize, MeshQuery) -> Costs {}
@@ -167,60 +164,6 @@ impl<F: CostsOf> Tick<'_, F> {
         }
     }
 
-    /// Puts those who are on a platform in its space, and aims those whose goal is on another mesh at a gangway.
-    fn find_decks(&mut self) {
-        for walker in &mut self.crowd.walkers {
-            let (agent, Some(map)) =
-                (&mut self.crowd.agents[walker.key], self.nav.map_mut(walker.map))
-            else {
-                continue;
-            };
-            if map.transit().decks().len() == 0 && agent.voyage.is_none()
-                || matches!(agent.state, AgentState::Boarding(_))
-            {
-                continue;
-            }
-            let place = map.place_of(walker.feet, map.mesh().settings.agent_height);
-            let goal = walker
-                .pursuit
-                .map_or(place, |pursuit| map.place_of(pursuit.goal, pursuit.snap_distance));
-            walker.deck = place
-                .platform()
-                .and_then(|node| Some(Footing::on(node, map.transit().deck(node)?, walker.feet)));
-            walker.feet = walker.to_world(place.point);
-            let voyage = agent.voyage.get_or_insert_default();
-            let reason = if voyage.place.deck == place.deck {
-                RepathReason::TargetMoved
-            } else {
-                RepathReason::LeftPath
-            };
-            let mut change = voyage.locate(place, goal).then_some(reason);
-            if voyage.is_due(map, self.delta)
-                && map.can_plan_from(walker.feet)
-                && map.grants_plan(u32::MAX)
-            {
-                let costs = (self.costs_of)(walker.index, map.mesh());
-                change = change.or(voyage
-                    .choose(map, &costs, self.walls)
-                    .then_some(RepathReason::MeshChanged));
-            }
-            let elsewhere =
-                || walker.to_mesh(map.pose_of(goal.platform()).transform_point3(goal.point));
-            let aim = match voyage.gangway() {
-                Some(gangway) => gangway.from.point,
-                None if place.platform() == goal.platform() => goal.point,
-                None => elsewhere(),
-            };
-            walker.pursuit =
-                walker.pursuit.map(|pursuit| Pursuit { feet: place.point, goal: aim, ..pursuit });
-            if let Some(reason) = change {
-                agent.start_over(agent.corridor.pending().unwrap_or(reason));
-                agent.settle_state();
-            }
-            agent.voyage.take_if(|_| map.transit().decks().len() == 0);
-        }
-    }
-
     fn check_corridors(&mut self) {
         for walker in &mut self.crowd.walkers {
             let (agent, Some(pursuit), Some(map)) =
@@ -233,7 +176,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_resting = matches!(agent.state, AgentState::Arrived)
                 || agent.is_queued()
                 || agent.way.is_giving_way()
-                || agent.verdict.is_resting()
+                || agent.verdict.has_given_up
                 || agent.verdict.falls_short();
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, pursuit.goal);
             agent.corridor.observe((mesh, planner), pursuit, self.delta, is_resting, costs);
@@ -271,131 +214,6 @@ impl<F: CostsOf> Tick<'_, F> {
                 agent.sidestep.start(pursuit.feet);
             }
             self.output.events.push((walker.index, AgentEvent::PathChanged(reason)));
-        }
-    }
-
-    /// Holds each velocity to the agent's gait and to the mesh.
-    fn commit_motions(&mut self) {
-        let Crowd { agents, bodies, walkers, avoidance, .. } = self.crowd;
-        for walker in walkers.iter() {
-            let (agent, body, delta) =
-                (&mut agents[walker.key], &mut bodies[walker.key], self.delta);
-            let AgentInput { facing, shove, settings, .. } = self.inputs[walker.index];
-            let is_boarding = matches!(agent.state, AgentState::Boarding(_));
-            let mesh = walker.mesh(self.nav).filter(|_| !is_boarding);
-            let ground = std::cell::LazyCell::new(|| walker.ground(mesh?));
-            let is_on_course = walker.is_on_course && !body.is_pinned;
-            let on_mesh = |velocity: Vec2, slack: f32| {
-                let is_safe = velocity == Vec2::ZERO || is_on_course && velocity == walker.wanted;
-                let Some((mesh, from)) =
-                    mesh.filter(|_| !is_safe).and_then(|mesh| Some((mesh, (*ground)?)))
-                else {
-                    return velocity;
-                };
-                let target = walker.to_mesh(walker.feet + on_plane(velocity * delta));
-                let end = mesh.slide(from, target).point;
-                let end = end.move_towards(target.with_y(end.y), slack * mesh.settings.scale());
-                if end.xz() == target.xz() {
-                    velocity
-                } else {
-                    (walker.gap_to(end) / delta).clamp_length_max(velocity.length())
-                }
-            };
-            let mut free = on_mesh(walker.velocity, 0.0);
-            if is_boarding || free.distance(walker.velocity) > 0.01 * walker.speed {
-                free = avoidance.stop_short(body, &walker.near, free, delta);
-            }
-            let is_stalled = !walker.near.is_empty()
-                && (body.is_pinned
-                    || free.dot(walker.wanted) < 0.3 * walker.wanted.length_squared());
-            agent.way.note_stall(is_stalled && !agent.way.is_giving_way(), delta);
-
-            // Whoever makes room for a moment does not turn away for that.
-            let is_stepping_aside =
-                walker.wanted == Vec2::ZERO || walker.pursuit.is_none() && !is_boarding;
-            let (limited, heading) = settings.gait.limit(
-                body.velocity,
-                free,
-                facing.filter(|_| !is_stepping_aside),
-                delta,
-            );
-            body.velocity = if limited == free { free } else { on_mesh(limited, CORNER_REACH) };
-            let velocity = if shove.is_over() {
-                body.velocity
-            } else {
-                on_mesh(shove.joined_by(body.velocity), 0.0)
-            };
-            let floor =
-                match agent.next_position {
-                    Some(target) if is_boarding => Some(walker.feet.lerp(
-                        target,
-                        (walker.speed * delta / walker.feet.distance(target)).min(1.0),
-                    )),
-                    _ => walker.location.map(|location| walker.to_world(location.point)),
-                };
-            let rise = floor.map_or(0.0, |floor| floor.y - walker.feet.y);
-            let (carriage, spin) =
-                walker.deck.as_ref().map_or((Vec3::ZERO, 0.0), |deck| (deck.carriage, deck.spin));
-            self.output.motions[walker.index] = AgentMotion::Walk(Walk {
-                velocity: on_plane(velocity).with_y(rise / delta),
-                heading: if is_stepping_aside { Vec2::ZERO } else { heading },
-                end: walker.end,
-                carriage,
-                spin,
-            });
-        }
-    }
-
-    fn give_verdicts(&mut self) {
-        for walker in &self.crowd.walkers {
-            let agent = &mut self.crowd.agents[walker.key];
-            let (Some(pursuit), Some(order)) = (&walker.pursuit, agent.order) else { continue };
-            let scale = self.crowd.bodies[walker.key].radius / 0.4;
-            let (stop_distance, is_giving_way) =
-                (order.approach.stop_distance, agent.way.is_giving_way());
-            let is_at_end = walker.end.is_some_and(|end| {
-                is_within(flat_distance(end, walker.feet), stop_distance.max(0.05 * scale))
-            });
-            let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
-            let is_short = is_at_end && stop_distance > 0.0 && !order.has_arrived;
-            let Agent { verdict, corridor, voyage, claim, .. } = agent;
-            verdict
-                .watch(pursuit, (is_trying, is_short), scale, self.delta, || corridor.remaining());
-            let beyond =
-                voyage.as_ref().filter(|voyage| !voyage.is_direct()).map(|voyage| voyage.rest());
-            if is_giving_way || claim.is_some() || beyond.is_some() {
-                let left =
-                    corridor.is_planned().then(|| corridor.remaining() + beyond.unwrap_or(0.0));
-                left.into_iter().for_each(|left| verdict.note_delay(left, scale, self.delta));
-            } else if is_at_end
-                || is_trying && verdict.has_passed_delay(scale, || corridor.remaining())
-            {
-                verdict.forget_delay();
-            }
-            verdict.is_on_the_spot = is_at_end && stop_distance <= 0.0;
-
-            let is_hopeless = voyage.as_ref().is_some_and(|voyage| voyage.is_hopeless());
-            let is_unreachable = is_hopeless
-                || verdict.falls_short()
-                || if corridor.is_planned() {
-                    corridor.status() == PathStatus::Unreachable
-                } else {
-                    verdict.is_unreachable
-                };
-            let has_waited_out = verdict.is_delayed_too_long(pursuit.stuck_time)
-                || claim
-                    .as_ref()
-                    .is_some_and(|claim| claim.idle_time >= TRIES * pursuit.stuck_time);
-            let is_blocked =
-                !is_unreachable && (has_waited_out || verdict.is_out_of_tries(pursuit.stuck_time));
-            for (told, is_so, event) in [
-                (&mut verdict.is_unreachable, is_unreachable, AgentEvent::Unreachable),
-                (&mut verdict.is_blocked, is_blocked, AgentEvent::Blocked),
-            ] {
-                if !std::mem::replace(told, is_so) && is_so {
-                    self.output.events.push((walker.index, event));
-                }
-            }
         }
     }
 }

@@ -108,6 +108,8 @@ pub(super) struct RightOfWay {
     stall: f32,
     is_confined: bool,
     turn_left: f32,
+    /// Seconds for which it still lets someone beside it go first.
+    hanging_back: f32,
     following: Option<Rank>,
     giving: Option<GivingWay>,
 }
@@ -119,6 +121,10 @@ impl RightOfWay {
 
     pub fn is_giving_way(&self) -> bool {
         self.giving.is_some()
+    }
+
+    pub fn is_hanging_back(&self) -> bool {
+        self.hanging_back > 0.0
     }
 
     pub fn note_turn(&mut self, has_turn: bool, delta: f32) {
@@ -180,6 +186,21 @@ impl RightOfWay {
         };
         self.is_confined =
             self.stall > 0.0 && intent.heading != Vec2::ZERO && width() < 1.3 * own.clearance(own);
+        // Two who make for one gap side by side wedge each other, so the one behind drops back.
+        let is_abreast = |(push, lane, _): (Push, Lane, Vec2)| {
+            let gap = (lane.origin - own.feet).xz() / lane.half_width;
+            let way = (push.direction + intent.heading).normalize_or_zero();
+            push.is_urgent
+                && push.rank.is_advancing
+                && push.direction.dot(intent.heading) > 0.0
+                && gap.length() < 1.05
+                && (0.0..0.6).contains(&gap.dot(way))
+        };
+        let is_wedged = self.is_held_up()
+            && !self.is_hanging_back()
+            && pushes().any(is_abreast)
+            && width() < 3.0 * own.clearance(own);
+        self.hanging_back = if is_wedged { LINGER } else { self.hanging_back - delta };
         let by_rank = |a: &Rank, b: &Rank| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
         let leaders = pushes().filter(|(push, _, offset)| {
             push.rank.is_advancing && offset.x < 0.0 && push.direction.dot(intent.heading) > 0.5

@@ -130,7 +130,7 @@ impl Follower<'_> {
             && agent.voyage.as_ref().is_none_or(|voyage| voyage.is_direct());
         let is_last_stretch = is_end && leads_to_goal && !agent.corridor.has_shut_door(*mesh);
         walker.end = is_last_stretch.then(|| walker.to_world(point));
-        if agent.verdict.is_resting()
+        if agent.verdict.has_given_up
             || is_last_stretch && matches!(agent.state, AgentState::Arrived)
         {
             return Vec2::ZERO;
@@ -143,8 +143,9 @@ impl Follower<'_> {
         let Self { agent, walker, mesh, order, pursuit, .. } = self;
         let is_flanking = is_last_stretch && order.approach.lean != 0.0;
         let aside = agent.detour.steer(feet, pursuit.goal, scale).or_else(|| {
-            let margin =
-                Some(pursuit.wall_margin).filter(|&margin| margin > 0.0 && !is_flanking)?;
+            let berth = if agent.sidestep.is_snagged() { CORNER_REACH * scale } else { 0.0 };
+            let margin = Some(pursuit.wall_margin.max(berth))
+                .filter(|&margin| margin > 0.0 && !is_flanking)?;
             clear_of_walls(&agent.corridor, walker, *mesh, point, [margin, length])
         });
         let is_astray = |at: Location| flat_distance(at.point, feet) > CORNER_REACH * scale / 2.0;

@@ -149,7 +149,7 @@ impl<F: CostsOf> Tick<'_, F> {
                     (pursuit.feet.y - at.point.y).abs() > mesh.settings.agent_height
                 });
             let next =
-                next.filter(|_| !(is_at_rest || is_off_its_floor || agent.verdict.is_resting()));
+                next.filter(|_| !(is_at_rest || is_off_its_floor || agent.verdict.has_given_up));
             if let Some(claim) = &mut agent.claim {
                 if let Want::Door { is_front } = claim.want
                     && self

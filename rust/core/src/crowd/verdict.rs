@@ -1,12 +1,18 @@
 //! Decides when a goal is out of reach, and when others have kept an agent from it for too long.
 
+use super::agent::Agent;
+use super::arrival::is_within;
 use super::corridor::Pursuit;
-use glam::Vec3;
+use super::order::AgentEvent;
+use super::passes::{CostsOf, Tick};
+use crate::base::flat_distance;
+use crate::nav::query::PathStatus;
+use glam::{Vec2, Vec3};
 
 /// Seconds between two looks at how far an agent has to go.
 const SAMPLE_INTERVAL: f32 = 0.25;
 /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
-pub(super) const TRIES: f32 = 3.0;
+const TRIES: f32 = 3.0;
 /// And how many it spends in queues, making room or at gangways, without getting any nearer for it.
 const QUEUE_TRIES: f32 = 30.0;
 /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
@@ -31,14 +37,12 @@ pub(super) struct Verdict {
     delay: f32,
     /// How many times running it has had to turn back on a gangway.
     failed_boardings: u8,
+    /// What it heads for on its own mesh, and what it is after in the end.
     goal: Vec3,
+    final_goal: Vec3,
 }
 
 impl Verdict {
-    pub fn is_resting(&self) -> bool {
-        self.has_given_up
-    }
-
     pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
         self.wasted >= TRIES * stuck_time
     }
@@ -52,14 +56,14 @@ impl Verdict {
     }
 
     /// Call it in each tick in which something other than a lack of headway delays it.
-    pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
+    fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
         if self.record.is_none_or(|record| remaining < record - 2.0 * scale) {
             (self.record, self.delay) = (Some(remaining), 0.0);
         }
     }
 
-    pub fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
+    fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
         self.delay >= QUEUE_TRIES * stuck_time || f32::from(self.failed_boardings) >= TRIES - 1.0
     }
 
@@ -78,12 +82,20 @@ impl Verdict {
     }
 
     /// Whether it is well past the place where it was last delayed.
-    pub fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
+    fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
         let record = self.record.filter(|_| self.since_sample == 0.0);
         record.is_some_and(|record| remaining() < record - 5.0 * scale)
     }
 
-    pub fn forget_delay(&mut self) {
+    /// In a chase the way need never get shorter, so delays count only while the goal keeps still.
+    fn follow_goal(&mut self, goal: Vec3, scale: f32) {
+        if self.final_goal.distance(goal) > 5.0 * scale {
+            (self.final_goal, self.record, self.delay) = (goal, None, 0.0);
+            self.failed_boardings = self.failed_boardings.min(1);
+        }
+    }
+
+    fn forget_delay(&mut self) {
         (self.record, self.delay, self.failed_boardings) = (None, 0.0, 0);
     }
 
@@ -93,7 +105,7 @@ impl Verdict {
     }
 
     /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
-    pub fn watch(
+    fn watch(
         &mut self,
         pursuit: &Pursuit,
         (is_trying, is_short): (bool, bool),
@@ -120,6 +132,63 @@ impl Verdict {
             if remaining <= *self.best.get_or_insert(remaining) - needed {
                 self.best = Some(remaining);
                 self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
+            }
+        }
+    }
+}
+
+impl<F: CostsOf> Tick<'_, F> {
+    pub(super) fn give_verdicts(&mut self) {
+        for walker in &self.crowd.walkers {
+            let agent = &mut self.crowd.agents[walker.key];
+            let (Some(pursuit), Some(order)) = (&walker.pursuit, agent.order) else { continue };
+            let Some(map) = self.nav.map(walker.map) else { continue };
+            let scale = map.mesh().settings.scale();
+            let (stop_distance, is_giving_way) =
+                (order.approach.stop_distance, agent.way.is_giving_way());
+            let is_at_end = walker.end.is_some_and(|end| {
+                is_within(flat_distance(end, walker.feet), stop_distance.max(0.05 * scale))
+            });
+            let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
+            let is_short = is_at_end && stop_distance > 0.0 && !order.has_arrived;
+            let Agent { verdict, corridor, voyage, claim, .. } = agent;
+            verdict
+                .watch(pursuit, (is_trying, is_short), scale, self.delta, || corridor.remaining());
+            verdict.follow_goal(order.goal, scale);
+            let beyond =
+                voyage.as_ref().filter(|voyage| !voyage.is_direct()).map(|voyage| voyage.rest());
+            if is_giving_way || claim.is_some() || beyond.is_some() {
+                let left =
+                    corridor.is_planned().then(|| corridor.remaining() + beyond.unwrap_or(0.0));
+                left.into_iter().for_each(|left| verdict.note_delay(left, scale, self.delta));
+            } else if is_at_end
+                || is_trying && verdict.has_passed_delay(scale, || corridor.remaining())
+            {
+                verdict.forget_delay();
+            }
+            verdict.is_on_the_spot = is_at_end && stop_distance <= 0.0;
+
+            let is_hopeless = voyage.as_ref().is_some_and(|voyage| voyage.is_hopeless());
+            let is_unreachable = is_hopeless
+                || verdict.falls_short()
+                || if corridor.is_planned() {
+                    corridor.status() == PathStatus::Unreachable
+                } else {
+                    verdict.is_unreachable
+                };
+            let has_waited_out = verdict.is_delayed_too_long(pursuit.stuck_time)
+                || claim
+                    .as_ref()
+                    .is_some_and(|claim| claim.idle_time >= TRIES * pursuit.stuck_time);
+            let is_blocked =
+                !is_unreachable && (has_waited_out || verdict.is_out_of_tries(pursuit.stuck_time));
+            for (told, is_so, event) in [
+                (&mut verdict.is_unreachable, is_unreachable, AgentEvent::Unreachable),
+                (&mut verdict.is_blocked, is_blocked, AgentEvent::Blocked),
+            ] {
+                if !std::mem::replace(told, is_so) && is_so {
+                    self.output.events.push((walker.index, event));
+                }
             }
         }
     }
