@@ -133,9 +133,9 @@ func test_a_long_chase_through_doors_is_never_blocked():
 		for side in [-1, 1]:
 			var middle = Vector3(side * 1.85, 1.5, z)
 			slab(middle - Vector3(1.15, 1.5, 0.1), middle + Vector3(1.15, 1.5, 0.1))
-		add(PursuitDoor.new(), self, {position = at(0, z), open = true})
+		add(PursuitDoor.new(), self, {position = at(0, -z), open = true})
 	await start()
-	var quarry = add(Node3D.new(), self, {position = at(0, -10)})
+	var quarry = add(Node3D.new(), self, {position = at(0, 10)})
 	var agent = walker(at(0, 0), {target = quarry, stuck_time = 1.0})
 	for tick in 45 * 60:
 		quarry.position.z -= SPEED / 60

@@ -156,7 +156,8 @@ impl Agent {
     }
 
     pub fn is_queued(&self) -> bool {
-        self.claim.as_ref().is_some_and(|claim| claim.is_held)
+        let is_behind_others = |claim: &Claim| claim.hold.is_some() && self.way.is_held_up();
+        self.claim.as_deref().is_some_and(|claim| claim.is_held || is_behind_others(claim))
     }
 
     /// Whether it is on a platform in order to get off somewhere else.
@@ -180,7 +181,7 @@ impl Agent {
             _ if self.verdict.is_blocked => AgentStatus::Blocked,
             _ if self.verdict.is_on_the_spot => AgentStatus::Arrived,
             _ if self.is_riding() => AgentStatus::OnLink,
-            _ if self.is_queued() => AgentStatus::Queued,
+            _ if self.is_queued() || self.way.yields_to_a_turn() => AgentStatus::Queued,
             AgentState::Waiting => AgentStatus::Waiting,
             _ if self.corridor.awaits_more() => AgentStatus::Waiting,
             // Whoever moves it knows first whether it has arrived.

@@ -40,6 +40,10 @@ impl ZoneTerrains {
         Some(self.slots[terrain.checked_sub(FIRST_ZONE)? as usize].0)
     }
 
+    pub fn is_shaft(&self, terrain: u16) -> bool {
+        self.zone(terrain).is_some_and(|zone| zone.role == ZoneRole::Shaft)
+    }
+
     /// Under any zone.
     #[inline]
     pub fn ground(&self, terrain: u16) -> u16 {

@@ -3,6 +3,7 @@
 use super::baked_tile::{BakedPolygon, BakedTile};
 use super::link::LinkSource;
 use super::navmesh::NavMesh;
+use super::polygon::Location;
 use super::regions::TileSummary;
 use super::stamping::stamp;
 use super::terrain::Terrain;
@@ -74,6 +75,10 @@ impl NavMesh {
 
     pub fn zone_of(&self, polygon: u32) -> Option<ZoneId> {
         self.terrains.zones().zone(self.polygon(polygon).terrain)
+    }
+
+    pub fn is_in_shaft(&self, at: Location) -> bool {
+        self.terrains.zones().is_shaft(self.polygon(at.polygon.index).terrain)
     }
 
     /// The obstacles that a point is inside.

@@ -2,7 +2,7 @@
 
 use super::view::MeshQuery;
 use crate::base::{flat_distance, nearest_on_segment};
-use crate::nav::mesh::{Across, Location, NONE, ZoneRole};
+use crate::nav::mesh::{Across, Location, NONE};
 use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
@@ -16,14 +16,13 @@ impl MeshQuery<'_> {
         while let Some(&polygon) = found.get(next).filter(|_| found.len() < MAX_POLYGONS) {
             next += 1;
             let terrain = self.polygon(polygon).terrain;
-            let is_shaft = |of| zones.zone(of).is_some_and(|zone| zone.role == ZoneRole::Shaft);
             for exit in self.graph.exits(polygon).iter().filter(|exit| exit.twin != NONE) {
                 let portal = self.portal(exit.portal);
                 let nearest = nearest_on_segment(portal.left, portal.right, center);
                 if flat_distance(nearest, center) <= radius
                     && !found.contains(&exit.to)
                     && zones.threshold(terrain, exit.terrain).is_none_or(|door| door.2.is_open)
-                    && (is_shaft(terrain) || !is_shaft(exit.terrain))
+                    && (zones.is_shaft(terrain) || !zones.is_shaft(exit.terrain))
                 {
                     found.push(exit.to);
                 }

@@ -3,7 +3,7 @@
 use super::deck::Deck;
 use crate::base::{Filter, NodeId, OFF_GRID, Occluders, flat_distance};
 use crate::collision::{BoundingVolume, Mirror};
-use crate::nav::mesh::{BakeSettings, Location, ZoneRole};
+use crate::nav::mesh::{BakeSettings, Location};
 use crate::nav::query::{Gangway, MeshQuery, Quay};
 use glam::{Affine3A, Vec3};
 
@@ -78,9 +78,7 @@ pub(super) fn gangways_between(own: &Shore, other: &Shore, ground: &Shore) -> Ve
     let Some((_, deck)) = own.deck else { return Vec::new() };
     let (settings, to_other) = (own.mesh.settings, other.pose.inverse());
     let (setback, rise) = (settings.setback(), settings.max_step + settings.cell_height);
-    let is_free = |at: Location| {
-        other.mesh.graph.zone_of(at.polygon.index).is_none_or(|zone| zone.role != ZoneRole::Shaft)
-    };
+    let is_free = |at: Location| !other.mesh.graph.is_in_shaft(at);
     // Each run of rim points that face the same ground.
     let mut runs: Vec<Vec<(Location, Location, Vec3)>> = Vec::new();
     for rim in &deck.rim {

@@ -4,7 +4,7 @@ use super::deck::{Deck, Platform};
 use super::docking::{Shore, gangways_between};
 use crate::base::{NodeId, OrderedMap, OrderedSet};
 use crate::collision::{BoundingVolume, Mirror};
-use crate::nav::mesh::{Link, LinkKind, LinkSource, Location, NavMesh, TileKey, ZoneRole, misfit};
+use crate::nav::mesh::{Link, LinkKind, LinkSource, Location, NavMesh, TileKey, misfit};
 use crate::nav::query::{DockGraph, Gangway, MeshQuery, Quay};
 use glam::Vec3;
 use std::collections::BTreeMap;
@@ -119,11 +119,7 @@ impl Transit {
         let (least, node, location) =
             self.decks().filter_map(locate).min_by(|a, b| a.0.total_cmp(&b.0))?;
         let is_better = |at: Location| {
-            misfit(point - at.point) < least - settings.cell_height
-                && ground
-                    .graph
-                    .zone_of(at.polygon.index)
-                    .is_none_or(|zone| zone.role != ZoneRole::Shaft)
+            misfit(point - at.point) < least - settings.cell_height && !ground.graph.is_in_shaft(at)
         };
         ground.graph.locate_where(point, limits, is_better).is_none().then_some((node, location))
     }
