@@ -1,8 +1,8 @@
 extends CharacterBody2D
 ## A whole guard: it patrols, looks, investigates, chases and flanks, searches and goes home.
 ##
-## It needs a NavigationRegion2D in the level and a player in the group "player".
-## Copy it and make it yours.
+## It needs a PursuitMap2D in the level, or else a NavigationRegion2D, and a player in the group
+## "player". Copy it and make it yours.
 
 signal mode_changed(mode: Mode)
 
@@ -32,6 +32,7 @@ var _looked_at := Vector2.INF
 @onready var _alert: AlertSystem = $AlertSystem
 @onready var _flank: FlankTactic2D = $FlankTactic2D
 @onready var _agent: NavigationAgent2D = $NavigationAgent2D
+@onready var _legs: PursuitAgent2D = get_node_or_null("PursuitAgent2D")
 @onready var _post := global_transform
 
 
@@ -43,6 +44,9 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_time += delta
 	_ticks += 1
+	if _legs and _legs.enabled != _has_map():
+		_legs.enabled = _has_map()
+		_halt()
 	# The squad hands its target to every member, and one that cannot see it must not follow it.
 	if mode != Mode.CHASE:
 		_flank.stop()
@@ -52,6 +56,8 @@ func _physics_process(delta: float) -> void:
 	var is_alert := _alert.current_state == AlertSystem.AlertState.ALERT
 	var has_news := known.is_finite() and known != _looked_at
 	_looked_at = known
+	if _has_map():
+		known += _way_to_feet(_alert.get_last_known_target() as CollisionObject2D)
 	if is_alert and (has_news or not seen.is_empty()):
 		_enter(Mode.CHASE)
 	elif not is_alert and (has_news or not seen.is_empty()) and mode != Mode.CHASE:
@@ -128,21 +134,44 @@ func _go_to(place: Vector2, speed: float) -> bool:
 	_speed = speed
 	if place != _goal:
 		_goal = place
-		if place.is_finite():
+		if _has_map():
+			_legs.move_speed = speed
+			_legs.target_position = place
+		elif place.is_finite():
 			_agent.target_position = place
 	return _is_idle()
 
 
+## The origin of a sprite that stands by a wall may be beyond it.
+func _way_to_feet(body: CollisionObject2D) -> Vector2:
+	if body and body.get_shape_owners():
+		var shape := body.shape_owner_get_transform(body.get_shape_owners()[0])
+		return body.global_transform.basis_xform(shape.origin)
+	return Vector2.ZERO
+
+
+func _has_map() -> bool:
+	return _legs != null and _legs.map != null
+
+
 func _is_idle() -> bool:
-	return not _goal.is_finite() or _agent.is_navigation_finished()
+	if not _goal.is_finite():
+		return true
+	if not _has_map():
+		return _agent.is_navigation_finished()
+	if _legs.get_status() == PursuitAgent2D.UNREACHABLE:
+		return _legs.get_remaining_distance() < _legs.stop_distance
+	return _legs.get_status() in [PursuitAgent2D.ARRIVED, PursuitAgent2D.BLOCKED]
 
 
 func _halt() -> void:
 	_goal = Vector2.INF
+	if _legs:
+		_legs.stop()
 
 
 func _walk(delta: float) -> void:
-	if not _is_idle():
+	if not (_has_map() or _is_idle()):
 		var next := _agent.get_next_path_position()
 		velocity = global_position.direction_to(next) * _speed
 		_turn_to(next, delta)

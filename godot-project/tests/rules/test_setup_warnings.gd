@@ -55,7 +55,7 @@ func test_the_ready_guard_has_none_and_each_misplaced_node_has_one():
 	contains(warnings(add(prowl("ConcealmentVolume"))), "no convex shape")
 	contains(warnings(add(PerceptionTarget.new())), "Make it a child of the target")
 	contains(warnings(add(AlertSquad.new(), self, {members = [self]})), "has no AlertSystem")
-	add(PursuitMap.new() if is_3d else Node.new())
+	add(prowl("PursuitMap"), self, {} if is_3d else {agent_radius = 14})
 	var ready_guard = add(
 		load("res://addons/prowl/scenes/guard_%s.tscn" % variant.to_lower()).instantiate()
 	)

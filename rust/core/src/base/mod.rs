@@ -4,13 +4,17 @@ mod executor;
 mod geometry;
 mod grid;
 mod handle_track;
+mod prefetch;
 mod rays;
 pub mod saved_state;
 
 pub use executor::{MAX_THREADS, Workers, available_threads, join_all, run_detached};
-pub use geometry::{Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, turn};
+pub use geometry::{
+    Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, turn, way_across,
+};
 pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};
+pub use prefetch::{prefetch, prefetch_bytes};
 pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};
 
 /// The engine's identity for an object. A later object has a higher one.

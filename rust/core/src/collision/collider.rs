@@ -92,7 +92,7 @@ impl Collider {
             let is_as_given = body_is_faithful && takes_its_scale;
             let is_faithful = is_as_given && !shape.is_uncertain();
             let bounds = shape.bounds().map(|bounds| {
-                if is_as_given || matches!(**shape, Shape::Unknown(_)) {
+                if is_as_given || matches!(**shape, Shape::Unknown(_) | Shape::Flat(_)) {
                     return transformed(&bounds, &to_world);
                 }
                 let extent = bounds.mins.abs().max(bounds.maxs.abs()).length()

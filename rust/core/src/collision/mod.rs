@@ -1,6 +1,7 @@
 //! A copy of a world's colliders that any thread can read, and the probes that find ledges.
 
 mod collider;
+mod flat;
 mod height_map;
 mod hull;
 mod ledge;
@@ -13,6 +14,7 @@ mod surface;
 pub mod upkeep;
 
 pub use collider::{Collider, Owner, transformed};
+pub use flat::{Cover, Flat, Paint};
 pub use height_map::HeightMap;
 pub use hull::Hull;
 pub use ledge::{Ledge, LedgeRules, Rejection};

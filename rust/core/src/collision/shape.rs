@@ -1,6 +1,7 @@
 //! Collision shapes in their own space.
 
 use super::Aabb;
+use super::flat::Flat;
 use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
@@ -36,6 +37,7 @@ pub enum Shape {
     Hull(Hull),
     Mesh(Mesh),
     HeightMap(HeightMap),
+    Flat(Flat),
     /// Solid for ever below the plane `normal · point = distance`.
     Boundary {
         normal: Vec3,
@@ -58,6 +60,7 @@ impl Shape {
             Self::Hull(hull) => hull.bounds,
             Self::Mesh(mesh) => mesh.bounds,
             Self::HeightMap(map) => map.bounds,
+            Self::Flat(flat) => flat.bounds,
             Self::Unknown(bounds) => *bounds,
             Self::Boundary { .. } => return None,
         })
@@ -110,6 +113,7 @@ impl Shape {
             Self::Hull(ref hull) => hull.cast(from, to),
             Self::Mesh(ref mesh) => mesh.cast(from, to),
             Self::HeightMap(ref map) => map.cast(from, to),
+            Self::Flat(ref flat) => flat.cast(from, to),
             Self::Boundary { normal, distance } => {
                 let (start, end) = (normal.dot(from) - distance, normal.dot(to) - distance);
                 (start > 0.0 && end <= 0.0)

@@ -93,6 +93,7 @@ impl Collider {
             Shape::Hull(ref hull) => return indexed(&hull.vertices, &hull.faces),
             Shape::Mesh(ref mesh) => return mesh.triangles_in(&local).for_each(place),
             Shape::HeightMap(ref map) => return map.triangles_in(&local).for_each(place),
+            Shape::Flat(ref flat) => return flat.triangles().for_each(place),
             Shape::Boundary { normal, distance } => {
                 let center = local.center() - normal * (normal.dot(local.center()) - distance);
                 let across = normal.any_orthonormal_vector() * local.half_extents().length();

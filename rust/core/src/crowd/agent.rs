@@ -156,7 +156,9 @@ impl Agent {
     }
 
     pub fn is_queued(&self) -> bool {
-        let is_behind_others = |claim: &Claim| claim.hold.is_some() && self.way.is_held_up();
+        let is_behind_others = |claim: &Claim| {
+            claim.stage == Stage::Waiting && claim.hold.is_some() && self.way.is_held_up()
+        };
         self.claim.as_deref().is_some_and(|claim| claim.is_held || is_behind_others(claim))
     }
 
@@ -173,6 +175,7 @@ impl Agent {
     }
 
     pub fn status(&self) -> AgentStatus {
+        let is_in_a_press = self.claim.is_some() && self.way.is_held_up();
         match self.state {
             AgentState::Boarding(_) if self.verdict.is_blocked => AgentStatus::Blocked,
             AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,
@@ -181,7 +184,9 @@ impl Agent {
             _ if self.verdict.is_blocked => AgentStatus::Blocked,
             _ if self.verdict.is_on_the_spot => AgentStatus::Arrived,
             _ if self.is_riding() => AgentStatus::OnLink,
-            _ if self.is_queued() || self.way.yields_to_a_turn() => AgentStatus::Queued,
+            _ if self.is_queued() || self.way.is_giving_way() || is_in_a_press => {
+                AgentStatus::Queued
+            }
             AgentState::Waiting => AgentStatus::Waiting,
             _ if self.corridor.awaits_more() => AgentStatus::Waiting,
             // Whoever moves it knows first whether it has arrived.

@@ -148,22 +148,20 @@ impl Avoidance {
     }
 
     pub fn neighbours(&self, own: &Body, speed: f32, target: Option<Vec3>) -> Neighbours {
-        let mut near = SmallVec::<[(f32, u32); MAX_NEIGHBOURS + 1]>::new();
-        self.for_each_near(
-            own,
-            (speed * TIME_HORIZON).max(4.0 * own.radius),
-            target,
-            |other, gap| {
-                if near.len() < MAX_NEIGHBOURS || gap < near[MAX_NEIGHBOURS - 1].0 {
-                    near.insert(
-                        near.partition_point(|&(nearer, _)| nearer <= gap),
-                        (gap, other.number),
-                    );
-                    near.truncate(MAX_NEIGHBOURS);
+        let (mut near, mut count) = ([(f32::INFINITY, 0); MAX_NEIGHBOURS], 0);
+        let reach = (speed * TIME_HORIZON).max(4.0 * own.radius);
+        self.for_each_near(own, reach, target, |other, gap| {
+            let mut place = count.min(MAX_NEIGHBOURS - 1);
+            if gap < near[place].0 {
+                while place > 0 && gap < near[place - 1].0 {
+                    near[place] = near[place - 1];
+                    place -= 1;
                 }
-            },
-        );
-        near.into_iter().map(|(_, number)| number).collect()
+                near[place] = (gap, other.number);
+                count = MAX_NEIGHBOURS.min(count + 1);
+            }
+        });
+        Neighbours::from_buf_and_len(near.map(|(_, number)| number), count)
     }
 
     /// The velocity nearest to `wanted` that keeps clear of the others.

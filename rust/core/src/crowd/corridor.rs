@@ -16,6 +16,8 @@ const LEAD: f32 = 8.0;
 pub(super) const CORNER_REACH: f32 = 0.2;
 /// Metres that have to be gained in `stuck_time`, at a normal speed.
 const MIN_PROGRESS: f32 = 0.5;
+/// Seconds for which a body is held fast beside its corridor before it plans from where it is.
+const SNAG_TIME: f32 = 0.2;
 /// Seconds between looks at whether a traveller has come by the key to its way.
 const KEY_INTERVAL: f32 = 0.5;
 /// Seconds for which a provisional plan is kept while tiles arrive.
@@ -91,6 +93,10 @@ pub(super) struct Corridor {
     last_feet: Vec3,
     /// It has steered straight for the end, which can be many polygons on if it lies on a corner.
     sees_end: bool,
+    /// The last corner that it has come within reach of, and the number of the step beyond that.
+    rounded: Option<(Vec3, usize)>,
+    /// Seconds for which its body has been held fast.
+    pinned_for: f32,
 }
 
 impl Corridor {
@@ -161,6 +167,17 @@ impl Corridor {
         self.pending.get_or_insert(reason);
     }
 
+    /// Something that the mesh does not show, such as a door's leaf, may be between it and its corridor.
+    pub fn note_pinned(&mut self, is_pinned: bool, delta: f32) {
+        let was_snagged = self.pinned_for >= SNAG_TIME;
+        self.pinned_for = if is_pinned { self.pinned_for + delta } else { 0.0 };
+        let is_aside =
+            |at: Location| flat_distance(at.point, self.last_feet) > CORNER_REACH * self.scale;
+        if self.pinned_for >= SNAG_TIME && !was_snagged && self.location.is_some_and(is_aside) {
+            self.ask(RepathReason::LeftPath);
+        }
+    }
+
     /// Looks for the events that call for a new plan. `resting` says that the agent does not mean to move.
     pub fn observe(
         &mut self,
@@ -185,6 +202,8 @@ impl Corridor {
         }
         if mesh_changed {
             self.plan.steps.drain(..self.at);
+            self.rounded =
+                self.rounded.and_then(|(corner, step)| Some((corner, step.checked_sub(self.at)?)));
             self.at = 0;
             self.is_stale = self.is_stale || !mesh.still_has(&self.plan.steps);
             if !mesh.still_lets_through(&self.plan.steps, &costs) {
@@ -359,7 +378,7 @@ impl Corridor {
             (self.progress_from, self.progress_wait) = (feet, 0.0);
         }
         (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
-        self.location = None;
+        (self.location, self.rounded) = (None, None);
         if !self.plan.steps.is_empty() {
             self.track(mesh, pursuit);
         }
@@ -374,12 +393,24 @@ impl Corridor {
             (&ahead[..walked], ahead.get(walked).and_then(|step| step.link.as_deref()));
         let end = link.map_or(self.plan.end, |placed| placed.link.from);
         let (mut from, reach) = (here, CORNER_REACH * self.scale);
+        // A corner on open ground can be passed on its wrong side, and is not gone back to.
+        if let Some((corner, step)) = self.rounded
+            && let Some(beyond) =
+                step.checked_sub(self.at + 1).and_then(|passed| portals.get(passed..))
+            && beyond.len() < portals.len()
+        {
+            let next = first_corner(corner, beyond, end).map_or(end, |(next, _)| next);
+            if flat_distance(feet, next) < flat_distance(corner, next) {
+                (from, portals) = (corner, beyond);
+            }
+        }
         while let Some((corner, passed)) = first_corner(from, portals, end) {
             if flat_distance(corner, feet) > reach {
                 self.sees_end = false;
                 return Steering::Toward { point: corner, is_end: false };
             }
             (from, portals) = (corner, portals.get(passed..).unwrap_or_default());
+            self.rounded = Some((corner, self.at + 1 + walked - portals.len()));
         }
         self.sees_end = link.is_none();
         match link {
@@ -423,6 +454,7 @@ impl Corridor {
         line(here, aside)?;
         line(aside, end)?;
         (self.plan.steps, self.at, self.location) = (line(here, end)?, 0, Some(here));
+        self.rounded = None;
         Some(())
     }
 }

@@ -17,6 +17,14 @@ pub struct LinkProgress {
 }
 
 impl LinkProgress {
+    /// In other units.
+    pub fn scaled(self, factor: f32) -> Self {
+        let Link { from, to, via, .. } = self.link;
+        let via = via.map(|ends| ends.map(|end| end * factor));
+        let link = Link { from: from * factor, to: to * factor, via, ..self.link };
+        Self { link, travelled: self.travelled * factor, ..self }
+    }
+
     pub fn save(&self, paths: &impl NodePaths) -> saved_state::Crossing {
         let Link { kind, from, to, via, .. } = self.link;
         saved_state::Crossing {

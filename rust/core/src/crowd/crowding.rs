@@ -91,7 +91,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let feet = walker.to_mesh(walker.feet);
             let moved = std::mem::replace(&mut agent.last_feet, feet).distance(feet);
             body.is_pinned = moved < 0.25 * body.velocity.length() * self.delta;
-            agent.sidestep.note_pinned(body.is_pinned, self.delta);
+            agent.corridor.note_pinned(body.is_pinned, self.delta);
             let Some(priority) = body.priority else { continue };
             let is_settled =
                 matches!(agent.state, AgentState::Arrived) || agent.verdict.is_on_the_spot;

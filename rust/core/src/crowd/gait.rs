@@ -88,6 +88,10 @@ impl Shove {
         *self = Self { velocity: self.velocity() + velocity, time_left: Self::DURATION };
     }
 
+    pub(super) fn scaled(self, factor: f32) -> Self {
+        Self { velocity: self.velocity * factor, ..self }
+    }
+
     pub fn is_over(&self) -> bool {
         self.time_left <= 0.0
     }

@@ -71,12 +71,17 @@ impl<F: CostsOf> Tick<'_, F> {
             let rise = floor.map_or(0.0, |floor| floor.y - walker.feet.y);
             let (carriage, spin) =
                 walker.deck.as_ref().map_or((Vec3::ZERO, 0.0), |deck| (deck.carriage, deck.spin));
+            let awaits_mesh =
+                || self.nav.map(walker.map).is_some_and(|map| !map.can_plan_from(walker.feet));
             self.output.motions[walker.index] = AgentMotion::Walk(Walk {
                 velocity: on_plane(velocity).with_y(rise / delta),
                 heading: if is_stepping_aside { Vec2::ZERO } else { heading },
                 end: walker.end,
                 carriage,
                 spin,
+                is_aboard: is_boarding
+                    || walker.deck.is_some()
+                    || velocity == Vec2::ZERO && awaits_mesh(),
             });
         }
     }

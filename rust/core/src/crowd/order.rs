@@ -97,6 +97,24 @@ pub struct AgentInput {
     pub settings: AgentSettings,
 }
 
+impl AgentInput {
+    /// In other units.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        let AgentSettings { snap_distance, max_explore_distance, speed, gait, wall_margin, .. } =
+            &mut self.settings;
+        for length in
+            [snap_distance, max_explore_distance, speed, &mut gait.acceleration, wall_margin]
+        {
+            *length *= factor;
+        }
+        if let Some(order) = &mut self.order {
+            (order.goal, order.speed) = (order.goal * factor, order.speed * factor);
+            order.approach.stop_distance *= factor;
+        }
+        Self { feet: self.feet * factor, shove: self.shove.scaled(factor), ..self }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Walk {
     /// Over its floor. The vertical part keeps to the mesh, for whatever does not find its own height.
@@ -108,6 +126,8 @@ pub struct Walk {
     /// How far a platform has carried it since the last tick, and turned it from X toward Z.
     pub carriage: Vec3,
     pub spin: f32,
+    /// It is on a platform or steps on or off one, or stands where one may yet be baked.
+    pub is_aboard: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,6 +142,22 @@ pub enum AgentMotion {
         feet: Vec3,
         heading: Vec3,
     },
+}
+
+impl AgentMotion {
+    /// In other units.
+    pub fn scaled(self, factor: f32) -> Self {
+        match self {
+            Self::Walk(walk) => Self::Walk(Walk {
+                velocity: walk.velocity * factor,
+                end: walk.end.map(|end| end * factor),
+                carriage: walk.carriage * factor,
+                ..walk
+            }),
+            Self::Carry { feet, heading } => Self::Carry { feet: feet * factor, heading },
+            still => still,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -123,11 +123,6 @@ impl RightOfWay {
         self.giving.is_some()
     }
 
-    /// Whether it makes room for someone who has their turn at a door, a link or a platform.
-    pub fn yields_to_a_turn(&self) -> bool {
-        self.giving.is_some_and(|giving| giving.rank.source.0)
-    }
-
     pub fn is_hanging_back(&self) -> bool {
         self.hanging_back > 0.0
     }

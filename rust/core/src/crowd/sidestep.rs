@@ -10,9 +10,6 @@ const ASIDE: f32 = 1.8;
 const BACK: f32 = 2.9;
 /// Metres within which being stuck again counts as the same trap.
 const SAME_TRAP: f32 = 2.5;
-/// Seconds for which a body has to be held fast to count as snagged, and for which it then keeps off walls.
-const SNAG_TIME: f32 = 0.05;
-const BERTH_TIME: f32 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Sidestep {
@@ -20,22 +17,9 @@ pub(super) struct Sidestep {
     tries: u32,
     to_the_left: bool,
     time_left: f32,
-    pinned_for: f32,
-    berth_left: f32,
 }
 
 impl Sidestep {
-    pub fn note_pinned(&mut self, is_pinned: bool, delta: f32) {
-        self.pinned_for = if is_pinned { self.pinned_for + delta } else { 0.0 };
-        self.berth_left =
-            if self.pinned_for >= SNAG_TIME { BERTH_TIME } else { self.berth_left - delta };
-    }
-
-    /// Whether it may have cut a corner and met it head on, where the engine does not slide a body.
-    pub fn is_snagged(&self) -> bool {
-        self.berth_left > 0.0
-    }
-
     /// Each try in one place takes the other side and goes further.
     pub fn start(&mut self, feet: Vec3) {
         let is_same = self.trap.replace(feet).is_some_and(|trap| trap.distance(feet) < SAME_TRAP);

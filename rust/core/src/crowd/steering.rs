@@ -143,9 +143,8 @@ impl Follower<'_> {
         let Self { agent, walker, mesh, order, pursuit, .. } = self;
         let is_flanking = is_last_stretch && order.approach.lean != 0.0;
         let aside = agent.detour.steer(feet, pursuit.goal, scale).or_else(|| {
-            let berth = if agent.sidestep.is_snagged() { CORNER_REACH * scale } else { 0.0 };
-            let margin = Some(pursuit.wall_margin.max(berth))
-                .filter(|&margin| margin > 0.0 && !is_flanking)?;
+            let margin =
+                Some(pursuit.wall_margin).filter(|&margin| margin > 0.0 && !is_flanking)?;
             clear_of_walls(&agent.corridor, walker, *mesh, point, [margin, length])
         });
         let is_astray = |at: Location| flat_distance(at.point, feet) > CORNER_REACH * scale / 2.0;

@@ -8,7 +8,7 @@ use super::order::{AgentEvent, AgentInput};
 use super::passes::{CostsOf, Tick};
 use super::rides::Ride;
 use super::walker::Walker;
-use crate::base::NodeId;
+use crate::base::{NodeId, flat_distance};
 use crate::nav::mesh::{Link, LinkKind, LinkSource};
 use crate::nav::query::{Gangway, MeshQuery, PathStatus};
 use crate::nav::world::{Door, Feature, NavWorld, Transit};
@@ -179,9 +179,15 @@ impl<F: CostsOf> Tick<'_, F> {
                 }
             }
             let is_due = |&(_, want, distance): &(NodeId, Want, f32)| {
-                distance < CLAIM_REACH * radius
-                    || agent.way.is_held_up()
-                    || matches!(want, Want::Gangway(gangway) if gangway.from.deck.is_some())
+                match want {
+                    // One that was loaded in mid-step gets both feet aboard before it asks for a stop.
+                    Want::Gangway(gangway) if gangway.from.deck.is_some() => {
+                        walker.pursuit.zip(agent.corridor.location()).is_some_and(
+                            |(pursuit, at)| flat_distance(pursuit.feet, at.point) < radius / 2.0,
+                        )
+                    }
+                    _ => distance < CLAIM_REACH * radius || agent.way.is_held_up(),
+                }
             };
             agent.claim = next.filter(is_due).map(|(facility, want, distance)| {
                 let back_off = if agent.verdict.has_failed_to_board() { BACK_OFF } else { 0.0 };

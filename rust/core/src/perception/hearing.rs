@@ -75,12 +75,7 @@ impl Hearing {
         nav: &mut NavWorld,
     ) -> Vec<(NodeId, f32)> {
         let near = self.grid.near(noise.position, noise.radius * self.keenest).into_iter();
-        let is_in_earshot = |(_, door): &(NodeId, &Door)| {
-            let reach = noise.radius * self.keenest + door.size.length();
-            !door.access.is_open && door.foot.distance(noise.position) < reach
-        };
-        let doors = nav.doors().filter(is_in_earshot).map(|(node, door)| (node, door.clone()));
-        let doors = &Vec::from_iter(doors);
+        let doors = &nav.shut_doors_near(noise.position, noise.radius * self.keenest);
         let heard = |node| {
             Some((
                 node,

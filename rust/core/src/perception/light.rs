@@ -1,4 +1,4 @@
-//! How much light falls on a point. The 3D falloffs are the ones that Godot renders with.
+//! How much of a 3D light falls on a point. The falloffs are the ones that Godot renders with.
 
 use glam::Vec3;
 
@@ -18,10 +18,6 @@ pub enum Beam {
         decay: f32,
         angle: f32,
         angle_decay: f32,
-    },
-    /// A 2D light, which fades evenly to its radius.
-    Disc {
-        radius: f32,
     },
 }
 
@@ -51,7 +47,6 @@ impl Light {
                     .clamp(0.0, 1.0);
                     fading(range, decay) * (1.0 - rim.powf(1.0 / angle_decay))
                 }
-                Beam::Disc { radius } => (1.0 - distance / radius).max(0.0),
             }
     }
 
@@ -63,4 +58,12 @@ impl Light {
             self.position
         }
     }
+}
+
+/// How bright a white surface looks in light of this colour, from 0 to 1.
+pub fn brightness(light: Vec3) -> f32 {
+    let [red, green, blue] = light.clamp(Vec3::ZERO, Vec3::ONE).to_array();
+    // Rec. 709's weights, arranged so that a grey comes out exactly.
+    let level = green + 0.2126 * (red - green) + 0.0722 * (blue - green);
+    if level.is_nan() { 0.0 } else { level }
 }

@@ -10,6 +10,8 @@ pub enum Lifecycle {
     ChildrenChanged,
     /// Comes only to a node that has asked for transform notifications.
     Moved,
+    /// The editor is about to save its scene.
+    Saving,
 }
 
 impl Lifecycle {
@@ -26,6 +28,7 @@ impl Lifecycle {
         const ENTER_WORLD: i32 = 41;
         const EXIT_WORLD: i32 = 42;
         const TRANSFORM_CHANGED: i32 = 2000;
+        const EDITOR_PRE_SAVE: i32 = 9001;
         const SUSPENDED: i32 = 9003;
         const UNSUSPENDED: i32 = 9004;
         match what {
@@ -34,6 +37,7 @@ impl Lifecycle {
             PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
                 Some(Self::PauseChanged)
             }
+            EDITOR_PRE_SAVE => Some(Self::Saving),
             TRANSFORM_CHANGED => Some(Self::Moved),
             CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),
             _ => None,

@@ -28,7 +28,7 @@ macro_rules! taken_as_given {
     )* };
 }
 taken_as_given!(
-    <> bool, <> i64, <> f64, <> StringName, <> Vector2, <> Vector3, <> Aabb, <> PackedVector2Array, <> PackedVector3Array,
+    <> bool, <> i64, <> f64, <> StringName, <> Vector2, <> Vector3, <> Aabb, <> Rect2, <> PackedVector2Array, <> PackedVector3Array,
     <T: GodotClass> Option<Gd<T>>, <E: ClassEnum> EnumValue<E>
 );
 
@@ -151,25 +151,27 @@ impl<E: ClassEnum> Rule<EnumValue<E>> for Named {
     }
 }
 
-/// The size of a box.
-pub struct Size;
+/// One of a few numbers.
+pub struct OneOf(pub &'static [i64]);
 
-impl Rule<Vector3> for Size {
-    fn check(&self, value: Vector3) -> Checked<Vector3> {
-        let clamped = value.clamp(Vector3::ZERO, Vector3::splat(HUGE as f32));
-        match Finite.check(value) {
-            Checked::Fine(_) if clamped != value => Checked::Corrected(
-                clamped,
-                format!("must be from 0 to {HUGE}, so {value} was clamped"),
-            ),
-            checked => checked,
+impl Rule<i64> for OneOf {
+    fn check(&self, value: i64) -> Checked<i64> {
+        if self.0.contains(&value) {
+            return Checked::Fine(value);
         }
+        Checked::Refused(format!("takes one of {:?}, not {value}", self.0))
     }
 
     fn hint(&self) -> Option<PropertyHintInfo> {
-        Rule::<Vector3>::hint(&Finite)
+        hint(
+            PropertyHint::ENUM,
+            &Vec::from_iter(self.0.iter().map(|value| format!("{value}:{value}"))).join(","),
+        )
     }
 }
+
+/// The size of a box.
+pub struct Size;
 
 /// One of core's defaults as a script would write it: 2.2, which the nearest `f32` is not.
 pub fn exact(value: f32) -> f64 {
@@ -273,43 +275,59 @@ pub struct PositionOrNone;
 /// A finite position.
 pub struct Finite;
 
-impl Rule<Vector3> for Finite {
-    fn check(&self, value: Vector3) -> Checked<Vector3> {
-        if value.is_finite() {
-            Checked::Fine(value)
-        } else {
-            Checked::Refused("cannot be NaN or infinite".to_owned())
-        }
-    }
-
-    fn hint(&self) -> Option<PropertyHintInfo> {
-        hint(PropertyHint::NONE, "suffix:m")
-    }
-}
-
-/// A box with a negative size is the same box from its other corner.
-impl Rule<Aabb> for Finite {
-    fn check(&self, value: Aabb) -> Checked<Aabb> {
-        if !value.is_finite() {
-            Checked::Refused("cannot be NaN or infinite".to_owned())
-        } else if value.abs().size != value.size {
-            let cause = format!("cannot have a negative size, so {} was taken", value.abs());
-            Checked::Corrected(value.abs(), cause)
-        } else {
-            Checked::Fine(value)
-        }
-    }
-
-    fn hint(&self) -> Option<PropertyHintInfo> {
-        hint(PropertyHint::NONE, "suffix:m")
-    }
-}
-
 /// At most this many points, all finite.
 pub struct Points(pub usize);
 
 macro_rules! vector_rules {
-    ($($vector:ident),*) => { $(
+    ($($vector:ident $bounds:ident $suffix:literal),*) => { $(
+        impl Rule<$vector> for Finite {
+            fn check(&self, value: $vector) -> Checked<$vector> {
+                if value.is_finite() {
+                    Checked::Fine(value)
+                } else {
+                    Checked::Refused("cannot be NaN or infinite".to_owned())
+                }
+            }
+
+            fn hint(&self) -> Option<PropertyHintInfo> {
+                hint(PropertyHint::NONE, $suffix)
+            }
+        }
+
+        impl Rule<$vector> for Size {
+            fn check(&self, value: $vector) -> Checked<$vector> {
+                let clamped = value.clamp($vector::ZERO, $vector::splat(HUGE as f32));
+                match Finite.check(value) {
+                    Checked::Fine(_) if clamped != value => {
+                        Checked::Corrected(clamped, format!("must be from 0 to {HUGE}, so {value} was clamped"))
+                    }
+                    checked => checked,
+                }
+            }
+
+            fn hint(&self) -> Option<PropertyHintInfo> {
+                hint(PropertyHint::NONE, $suffix)
+            }
+        }
+
+        /// A box with a negative size is the same box from its other corner.
+        impl Rule<$bounds> for Finite {
+            fn check(&self, value: $bounds) -> Checked<$bounds> {
+                if !value.is_finite() {
+                    Checked::Refused("cannot be NaN or infinite".to_owned())
+                } else if value.abs().size != value.size {
+                    let cause = format!("cannot have a negative size, so {} was taken", value.abs());
+                    Checked::Corrected(value.abs(), cause)
+                } else {
+                    Checked::Fine(value)
+                }
+            }
+
+            fn hint(&self) -> Option<PropertyHintInfo> {
+                hint(PropertyHint::NONE, $suffix)
+            }
+        }
+
         impl Rule<$vector> for PositionOrNone {
             fn check(&self, value: $vector) -> Checked<$vector> {
                 if value.to_array().iter().any(|part| part.is_nan()) {
@@ -332,4 +350,4 @@ macro_rules! vector_rules {
         }
     )* };
 }
-vector_rules!(Vector2, Vector3);
+vector_rules!(Vector2 Rect2 "suffix:px", Vector3 Aabb "suffix:m");

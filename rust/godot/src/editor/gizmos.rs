@@ -92,7 +92,7 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
 
     fn set_handle(&mut self, _: Gizmo, _: i32, _: bool, camera: Option<Gd<Camera3D>>, at: Vector2) {
         if let Some((drag, camera)) = self.drag.as_mut().zip(camera) {
-            drag.follow(Pointer {
+            drag.follow::<ThreeD>(Pointer {
                 origin: ThreeD::to_core(camera.project_ray_origin(at)),
                 direction: ThreeD::to_core(camera.project_ray_normal(at)),
             });

@@ -1,6 +1,6 @@
 //! A handle, and a drag of one from the press to the undo history.
 
-use crate::scene::{Geometry, Physics, Queries, ThreeD};
+use crate::scene::{Geometry, Physics, Queries, ThreeD, TwoD};
 use godot::classes::{EditorUndoRedoManager, Input};
 use godot::global::Key;
 use godot::prelude::*;
@@ -60,6 +60,13 @@ pub struct Handle {
     pub motion: Motion,
 }
 
+/// Of a 2D or a 3D property.
+pub fn vector_of(value: &Variant) -> Vec3 {
+    value
+        .try_to()
+        .map_or_else(|_| ThreeD::to_core(value.try_to().unwrap_or_default()), TwoD::to_core)
+}
+
 pub struct Drag {
     node: Gd<Node>,
     handle: Handle,
@@ -73,12 +80,14 @@ impl Drag {
         Self { before: properties.map(|name| (name, node.get(name))).collect(), node, handle }
     }
 
-    pub fn follow(&mut self, pointer: Pointer) {
-        if let Some(value) = self.node.is_instance_valid().then(|| self.pick(pointer)).flatten() {
+    pub fn follow<D: Geometry>(&mut self, pointer: Pointer) {
+        if let Some(value) =
+            self.node.is_instance_valid().then(|| self.pick::<D>(pointer)).flatten()
+        {
             self.node.set(self.handle.property, &value);
             if let Motion::Face { rail, axis } = self.handle.motion {
-                let center = rail.at(value.to::<Vector3>().to_array()[axis] / 2.0);
-                self.node.set("global_position", &ThreeD::to_engine(center).to_variant());
+                let center = rail.at(vector_of(&value)[axis] / 2.0);
+                self.node.set("global_position", &D::to_engine(center).to_variant());
             }
         }
     }
@@ -101,35 +110,34 @@ impl Drag {
         }
     }
 
-    fn pick(&self, pointer: Pointer) -> Option<Variant> {
+    fn pick<D: Geometry>(&self, pointer: Pointer) -> Option<Variant> {
         let Handle { position, motion, .. } = self.handle;
+        let steps = if D::IS_3D { METRES } else { PIXELS };
         let on_plane = |normal| {
             pointer.on_plane(position, normal).or(pointer.on_plane(position, pointer.direction))
         };
         let local = |node: Affine3A, point| {
             let parts = node.inverse().transform_point3(point).to_array();
-            Vector3::from_array(parts.map(|part| rounded(part, METRES) as f32)).to_variant()
+            D::to_engine(parts.map(|part| rounded(part, steps) as f32).into()).to_variant()
         };
         Some(match motion {
             Motion::Length { rail, max } => {
-                let steps = if self.node.is_class("Node2D") { PIXELS } else { METRES };
                 rounded(rail.pick(pointer)?.clamp(0.0, max), steps).to_variant()
             }
             Motion::Angle { swing, max } => {
                 rounded(swing.pick(pointer)?.min(max), DEGREES).max(DEGREES[0]).to_variant()
             }
             Motion::Face { rail, axis } | Motion::Extent { rail, axis } => {
-                let mut size = self.before[0].1.to::<Vector3>().to_array();
-                size[axis] = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
-                Vector3::from_array(size).to_variant()
+                let mut size = vector_of(&self.before[0].1);
+                size[axis] = rounded(rail.pick(pointer)?, steps).max(steps[0]) as f32;
+                D::to_engine(size).to_variant()
             }
             Motion::Side { rail, axis, is_far } => {
-                let before = self.before[0].1.to::<Aabb>();
-                let [mut position, mut size] = [before.position, before.size].map(ThreeD::to_core);
-                let length = rounded(rail.pick(pointer)?, METRES).max(METRES[0]) as f32;
+                let [mut position, mut size] = D::bounds_to_core(self.before[0].1.to());
+                let length = rounded(rail.pick(pointer)?, steps).max(steps[0]) as f32;
                 position[axis] += if is_far { 0.0 } else { size[axis] - length };
                 size[axis] = length;
-                Aabb::new(ThreeD::to_engine(position), ThreeD::to_engine(size)).to_variant()
+                D::bounds_to_engine(position, size).to_variant()
             }
             Motion::InPlane { node, normal } => local(node, on_plane(normal)?),
             Motion::OnSurface { node } => {

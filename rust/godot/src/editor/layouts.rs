@@ -1,6 +1,6 @@
 //! The lines and handles of each class's gizmo.
 
-use super::handle::{Handle, Motion};
+use super::handle::{Handle, Motion, vector_of};
 use crate::class::rules::HUGE;
 use crate::class::{listed_ids, node_from};
 use crate::scene::drawing::{Sketch, palette};
@@ -22,24 +22,33 @@ pub struct Layout {
 struct Draft<'a> {
     node: &'a Node,
     transform: Affine3A,
+    metre: f32,
+    /// Those that the dimension has.
+    axes: &'static [usize],
     sketch: Sketch,
     handles: Vec<Handle>,
 }
 
 type Drawer = fn(&mut Draft) -> Option<()>;
 
-const DRAWERS: [(&str, Drawer); 11] = [
+const DRAWERS: [(&str, Drawer); 17] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
     ("VineClimber", limbs),
-    ("PursuitMap", bake_bounds),
+    ("PursuitMap", bake_bounds::<ThreeD>),
     ("PursuitTerrain", terrain),
     ("PursuitLadder", ladder),
     ("PursuitLink", link),
     ("PursuitDoor", door),
     ("PursuitObstacle", obstacle),
-    ("PursuitPlatform", stops),
+    ("PursuitPlatform", stops::<ThreeD>),
+    ("PursuitMap2D", bake_bounds::<TwoD>),
+    ("PursuitTerrain2D", terrain),
+    ("PursuitLink2D", link),
+    ("PursuitDoor2D", door),
+    ("PursuitObstacle2D", obstacle),
+    ("PursuitPlatform2D", stops::<TwoD>),
 ];
 
 fn drawer_of(node: &Node) -> Option<Drawer> {
@@ -58,7 +67,9 @@ impl Layout {
             return Self::default();
         };
         let transform = D::global_transform(spatial);
-        let mut draft = Draft { node, transform, sketch: Sketch::default(), handles: Vec::new() };
+        let (metre, axes) = (D::METRE, if D::IS_3D { &[0, 1, 2][..] } else { &[0, 2] });
+        let mut draft =
+            Draft { node, transform, metre, axes, sketch: Sketch::default(), handles: Vec::new() };
         if transform.inverse().is_finite() {
             drawer(&mut draft);
         }
@@ -72,7 +83,7 @@ impl Draft<'_> {
     }
 
     fn vector(&self, property: &str) -> Vec3 {
-        ThreeD::to_core(self.node.get(property).try_to().unwrap_or_default())
+        vector_of(&self.node.get(property))
     }
 
     fn origin(&self) -> Vec3 {
@@ -161,7 +172,7 @@ fn cuboid(
     let center = draft.transform.transform_point3(center);
     let steps = Vec3::AXES.map(|axis| draft.transform.transform_vector3(axis));
     let halves = [0, 1, 2].map(|axis| steps[axis] * size[axis] / 2.0);
-    for (axis, half) in halves.into_iter().enumerate() {
+    for (axis, half) in draft.axes.iter().map(|&axis| (axis, halves[axis])) {
         for sign in [1.0, -1.0] {
             let rail = Rail { origin: center - half * sign, step: steps[axis] * sign };
             draft.add(property, center + half * sign, motion(rail, axis, sign));
@@ -179,10 +190,11 @@ fn terrain(draft: &mut Draft) -> Option<()> {
     Some(())
 }
 
-fn bake_bounds(draft: &mut Draft) -> Option<()> {
-    let bounds = draft.node.get("bake_bounds").try_to::<Aabb>().ok()?;
-    (bounds.size != Vector3::ZERO).then(|| {
-        let place = [bounds.center(), bounds.size].map(ThreeD::to_core);
+fn bake_bounds<D: Geometry>(draft: &mut Draft) -> Option<()> {
+    let bounds = draft.node.get("bake_bounds").try_to::<D::Bounds>().ok()?;
+    let [corner, size] = D::bounds_to_core(bounds);
+    (bounds != D::Bounds::default()).then(|| {
+        let place = [corner + size / 2.0, size];
         cuboid(draft, "bake_bounds", place, |rail, axis, sign| Motion::Side {
             rail,
             axis,
@@ -217,7 +229,7 @@ fn link(draft: &mut Draft) -> Option<()> {
         draft.sketch.arrow(end, start, color);
     }
     for point in [start, end] {
-        draft.sketch.ring(point, Vec3::X * 0.4, Vec3::Z * 0.4, color);
+        draft.sketch.ring(point, Vec3::X * 0.4 * draft.metre, Vec3::Z * 0.4 * draft.metre, color);
     }
     Some(())
 }
@@ -229,32 +241,39 @@ fn door(draft: &mut Draft) -> Option<()> {
     let (foot, middle) = (draft.origin(), draft.origin() + up / 2.0);
     for (axis, origin, share) in [(0, middle, 0.5), (1, foot, 1.0), (2, middle, 0.5)] {
         let rail = Rail { origin, step: transform.transform_vector3(Vec3::AXES[axis]) * share };
-        draft.add("size", rail.at(size[axis]), Motion::Extent { rail, axis });
+        if draft.axes.contains(&axis) {
+            draft.add("size", rail.at(size[axis]), Motion::Extent { rail, axis });
+        }
     }
     for face in [foot + front / 2.0, foot - front / 2.0] {
         let [left, right] = [face - side / 2.0, face + side / 2.0];
         draft.sketch.polyline(&[left, left + up, right + up, right, left], palette::NOTE);
-        draft.sketch.arrow(face, face + (face - foot).normalize_or(front) * 0.6, palette::GOOD);
+        draft.sketch.arrow(
+            face,
+            face + (face - foot).normalize_or(front) * 0.6 * draft.metre,
+            palette::GOOD,
+        );
     }
     Some(())
 }
 
 fn obstacle(draft: &mut Draft) -> Option<()> {
     let (center, radius) = (draft.origin(), draft.number("radius"));
-    draft.length("radius", center, Vec3::X, 50.0);
+    draft.length("radius", center, Vec3::X, 50.0 * draft.metre);
     draft.sketch.ring(center, Vec3::X * radius, Vec3::Z * radius, palette::ALARM);
     Some(())
 }
 
-fn stops(draft: &mut Draft) -> Option<()> {
+fn stops<D: Geometry>(draft: &mut Draft) -> Option<()> {
     let stops = listed_ids(&draft.node.get("stops").try_to().ok()?)
-        .filter_map(node_from::<Node3D>)
+        .filter_map(node_from::<D::Spatial>)
         .collect::<Vec<_>>();
-    let places =
-        Vec::from_iter(stops.iter().filter(|stop| stop.is_inside_tree()).map(ThreeD::position));
-    places
-        .iter()
-        .for_each(|&at| draft.sketch.ring(at, Vec3::X * 0.5, Vec3::Z * 0.5, palette::CALM));
+    let places = Vec::from_iter(
+        stops.iter().filter(|stop| stop.upcast_ref::<Node>().is_inside_tree()).map(D::position),
+    );
+    places.iter().for_each(|&at| {
+        draft.sketch.ring(at, Vec3::X * 0.5 * D::METRE, Vec3::Z * 0.5 * D::METRE, palette::CALM)
+    });
     draft.sketch.polyline(&places, palette::CALM);
     Some(())
 }

@@ -3,4 +3,5 @@
 mod gizmos;
 mod handle;
 mod layouts;
+mod outlines;
 mod plugin;

@@ -3,6 +3,8 @@
 use super::gizmos::ProwlGizmos;
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
+use super::outlines::Outlines;
+use crate::nodes::server::ground_scale;
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::classes::{
     Control, EditorInterface, EditorPlugin, IEditorPlugin, InputEvent, InputEventMouse,
@@ -23,6 +25,7 @@ pub struct ProwlEditorPlugin {
     edited: Option<Gd<Node>>,
     shown: Vec<Handle>,
     drag: Option<Drag>,
+    outlines: Outlines,
     base: Base<EditorPlugin>,
 }
 
@@ -35,6 +38,7 @@ impl IEditorPlugin for ProwlEditorPlugin {
     }
 
     fn exit_tree(&mut self) {
+        self.outlines = Outlines::default();
         if let Some(gizmos) = self.gizmos.take() {
             self.base_mut().remove_node_3d_gizmo_plugin(&gizmos);
         }
@@ -52,6 +56,8 @@ impl IEditorPlugin for ProwlEditorPlugin {
 
     /// Ranges ignore the node's scale and heights its tilt, so a gizmo cannot just move with it.
     fn process(&mut self, _delta: f64) {
+        ground_scale::follow_editor();
+        self.outlines.update();
         let layout = self.edited::<ThreeD>().or_else(|| self.edited::<TwoD>()).unwrap_or_default();
         if self.shown != layout.handles {
             self.shown = layout.handles;
@@ -103,7 +109,7 @@ impl ProwlEditorPlugin {
             return self
                 .drag
                 .as_mut()
-                .map(|drag| drag.follow(Pointer { origin, direction: Vec3::NEG_Y }));
+                .map(|drag| drag.follow::<TwoD>(Pointer { origin, direction: Vec3::NEG_Y }));
         };
         match (button.get_button_index(), button.is_pressed()) {
             (MouseButton::LEFT, true) => {

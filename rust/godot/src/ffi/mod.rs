@@ -1,5 +1,6 @@
 //! Everything unsafe, and every use of the bindings' hidden API, behind safe functions.
 
+mod address;
 mod allocator;
 mod class_enum;
 pub mod direct;
@@ -10,6 +11,7 @@ pub mod registration;
 mod shared_array;
 mod subscription;
 
+pub use address::address_of;
 pub use allocator::bytes_held;
 pub use class_enum::{ClassEnum, Enumerator};
 pub(crate) use names::cached_name;

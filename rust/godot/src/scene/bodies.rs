@@ -5,7 +5,7 @@ use crate::class::{EngineNode, ancestors, id_of, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::glam::{Affine3A, Mat3A, Vec3};
+use prowl_core::glam::{Affine3A, Vec3};
 
 /// What a body is to do in one tick.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +28,7 @@ pub trait Bodies: Geometry {
     fn set_character_velocity(body: &mut Gd<Self::Character>, motion: &Motion);
     fn slide(body: &mut Gd<Self::Character>);
     fn floor_velocity(body: &Gd<Self::Character>) -> Vec3;
+    fn is_on_floor(body: &Gd<Self::Character>) -> bool;
     /// Whether the last slide met a collider that `is_wanted`.
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
     /// The first collider that the body would meet along `motion`.
@@ -44,6 +45,10 @@ macro_rules! alike_in_both_dimensions {
 
         fn floor_velocity(body: &Gd<Self::Character>) -> Vec3 {
             Self::to_core(body.get_platform_velocity())
+        }
+
+        fn is_on_floor(body: &Gd<Self::Character>) -> bool {
+            body.is_on_floor()
         }
 
         fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId> {
@@ -172,7 +177,7 @@ impl<D: Bodies> Parent<D> {
         // Rounding would slowly change the scale of a node that is turned by next to nothing.
         let turns = motion.turn.abs() > 1e-5;
         if turns {
-            transform.matrix3 = Mat3A::from_rotation_y(-motion.turn) * transform.matrix3;
+            transform = D::turned(&transform, motion.turn);
         }
         let stride = motion.velocity * motion.delta + motion.carriage;
         let moves = self.character().is_none() && stride != Vec3::ZERO;
@@ -199,19 +204,23 @@ impl<D: Bodies> Parent<D> {
         !matches!(self.kind, Kind::Other)
     }
 
-    /// Moves it without collision, and at rest.
-    pub fn place(&self, transform: Affine3A, position: Vec3, turn: f32) {
-        let placed = Affine3A {
-            matrix3: Mat3A::from_rotation_y(-turn) * transform.matrix3,
-            translation: position.into(),
+    /// Moves it without collision. Only a character is left with the `velocity`, for its animation.
+    pub fn place(&self, transform: Affine3A, position: Vec3, turn: f32, velocity: Vec3) {
+        let turned = if turn.abs() > 1e-5 { D::turned(&transform, turn) } else { transform };
+        let (property, velocity) = if self.character().is_some() {
+            ("velocity", velocity)
+        } else {
+            ("linear_velocity", Vec3::ZERO)
         };
-        let velocity = if self.character().is_some() { "velocity" } else { "linear_velocity" };
-        D::set_global_transform(&mut self.node.clone(), &placed);
+        D::set_global_transform(
+            &mut self.node.clone(),
+            &Affine3A { translation: position.into(), ..turned },
+        );
         if self.has_own_height() {
             self.node
                 .clone()
                 .upcast_mut::<Object>()
-                .set(velocity, &D::to_engine(Vec3::ZERO).to_variant());
+                .set(property, &D::to_engine(velocity).to_variant());
         }
     }
 
@@ -266,8 +275,15 @@ impl<D: Bodies> Parent<D> {
 /// Turns a node about the world's upright, from X toward Z.
 pub fn turn_node<D: Geometry>(node: &Gd<D::Spatial>, angle: f32) {
     if angle.abs() > 1e-5 {
-        let mut transform = D::global_transform(node);
-        transform.matrix3 = Mat3A::from_rotation_y(-angle) * transform.matrix3;
-        D::set_global_transform(&mut node.clone(), &transform);
+        D::set_global_transform(&mut node.clone(), &D::turned(&D::global_transform(node), angle));
+    }
+}
+
+/// Mirrors a 2D node, if that makes its X point to the wanted side.
+pub fn flip_node(node: NodeId, is_left: bool) {
+    let node = node_from::<Node2D>(node).filter(|node| node.is_inside_tree());
+    if let Some(mut node) = node.filter(|node| (node.get_global_transform().a.x < 0.0) != is_left) {
+        let scale = node.get_scale();
+        node.set_scale(Vector2 { x: -scale.x, ..scale });
     }
 }

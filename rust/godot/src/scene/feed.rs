@@ -22,6 +22,10 @@ impl<T: Clone> Feed<T> {
         reader
     }
 
+    pub fn has_readers(&self) -> bool {
+        self.0.borrow().iter().any(|reader| reader.strong_count() > 0)
+    }
+
     pub fn publish(&self, event: T) {
         self.0
             .borrow()

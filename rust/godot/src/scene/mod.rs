@@ -2,36 +2,54 @@
 
 mod bodies;
 mod carrier;
+mod census;
 pub mod colliders;
 pub mod drawing;
 mod feed;
 mod geometry;
 mod lights;
 pub mod monitors;
+pub mod outlines;
 mod physics;
 mod probes;
 mod queries;
 mod shapes;
 mod steps;
 mod tree_revision;
+mod views;
 
-pub use bodies::{Motion, Parent, turn_node};
+pub use bodies::{Motion, Parent, flip_node, turn_node};
 pub use carrier::{carrier_of, own_body};
+pub use census::{Census, watch_tree};
 pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
-pub use lights::Lights;
+pub use lights::{Lights, ShadowSource, Subject};
 pub use monitors::Count;
 pub use physics::{Overlap, Physics};
 pub use probes::Probes;
-pub use queries::{Queries, space_3d_of};
+pub use queries::Queries;
 pub use shapes::{Shapes, furthest_point, placed_shapes};
 pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
+pub use views::Views;
 
-use bodies::Bodies;
+use colliders::{Colliders, SceneMirror};
+use lights::{CanvasLights, SpatialLights};
+use outlines::FlatScene;
+use steps::Steps;
 
 /// 2D or 3D.
-pub trait Dimension: Geometry + Queries + Shapes + Bodies {}
+pub trait Dimension: Geometry + Queries + Shapes + Steps {
+    type Colliders: Colliders;
+    type Lights: Lights<Self>;
+}
 
-impl Dimension for TwoD {}
-impl Dimension for ThreeD {}
+impl Dimension for TwoD {
+    type Colliders = FlatScene;
+    type Lights = CanvasLights;
+}
+
+impl Dimension for ThreeD {
+    type Colliders = SceneMirror;
+    type Lights = SpatialLights;
+}

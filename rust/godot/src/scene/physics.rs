@@ -96,9 +96,12 @@ impl<D: Queries> Physics<D> {
     }
 
     fn hit_on(&self, collider: NodeId, result: &mut VarDictionary) -> RayHit {
-        let [position, normal] = [&self.keys.position, &self.keys.normal]
-            .map(|key| D::to_core(direct::field(result, key)));
-        RayHit { position, normal, collider }
+        let position = D::to_core(direct::field(result, &self.keys.position));
+        RayHit {
+            position,
+            normal: D::normal_to_core(direct::field(result, &self.keys.normal)),
+            collider,
+        }
     }
 
     /// Appends each collider that overlaps a shape, however many there are.

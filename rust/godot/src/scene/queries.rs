@@ -15,6 +15,11 @@ pub trait Queries: Geometry {
 
     /// The physics space of a node in the tree.
     fn space_of(node: &Gd<Self::Spatial>) -> Rid;
+    /// The same for a node without a position.
+    fn space_around(node: &Node) -> Rid {
+        node.get_viewport().map_or(Rid::Invalid, |viewport| Self::space_in(&viewport))
+    }
+    fn space_in(viewport: &Viewport) -> Rid;
     fn state_of(space: Rid) -> Option<Gd<Self::State>>;
     fn rid_of(collider: &Gd<Self::Collider>) -> Rid;
     fn layers_of(collider: &Gd<Self::Collider>) -> u32;
@@ -40,7 +45,7 @@ pub trait Queries: Geometry {
 }
 
 macro_rules! queries {
-    ($dimension:ident, $server:ident, $state:ident, $ray:ident, $shape:ident, $get_world:ident) => {
+    ($dimension:ident, $server:ident, $state:ident, $ray:ident, $shape:ident, $get_world:ident, $find_world:ident) => {
         impl Queries for $dimension {
             type State = $state;
             type RayQuery = $ray;
@@ -48,6 +53,10 @@ macro_rules! queries {
 
             fn space_of(node: &Gd<Self::Spatial>) -> Rid {
                 node.$get_world().map_or(Rid::Invalid, |world| world.get_space())
+            }
+
+            fn space_in(viewport: &Viewport) -> Rid {
+                viewport.$find_world().map_or(Rid::Invalid, |world| world.get_space())
             }
 
             fn state_of(space: Rid) -> Option<Gd<Self::State>> {
@@ -116,7 +125,8 @@ queries!(
     PhysicsDirectSpaceState2D,
     PhysicsRayQueryParameters2D,
     PhysicsShapeQueryParameters2D,
-    get_world_2d
+    get_world_2d,
+    find_world_2d
 );
 queries!(
     ThreeD,
@@ -124,11 +134,6 @@ queries!(
     PhysicsDirectSpaceState3D,
     PhysicsRayQueryParameters3D,
     PhysicsShapeQueryParameters3D,
-    get_world_3d
+    get_world_3d,
+    find_world_3d
 );
-
-/// The 3D physics space of any node in the tree.
-pub fn space_3d_of(node: &Node) -> Rid {
-    let world = node.get_viewport().and_then(|viewport| viewport.find_world_3d());
-    world.map_or(Rid::Invalid, |world| world.get_space())
-}

@@ -17,7 +17,7 @@ pub trait Shapes: Geometry {
     /// `None` for a shape that is endless or empty.
     fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline>;
 
-    /// A convex shape as a 3D solid, and how that lies in the shape's space.
+    /// A convex shape as a 3D solid, and how that lies in the shape's space, in the engine's own numbers.
     fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)>;
 
     /// A sphere or a circle, whose size is its `radius` property.
@@ -106,16 +106,16 @@ impl Shapes for TwoD {
     }
 
     fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
-        let mut lie = Affine3A::IDENTITY;
+        let (mut lie, on_screen) = (Affine3A::IDENTITY, |at: Vector2| Vec3::new(at.x, 0.0, at.y));
         let solid = match_class! { shape.clone(),
             shape @ CapsuleShape2D => {
                 lie = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
                 Shape::Capsule { radius: shape.get_radius(), height: shape.get_height() }
             },
             shape @ CircleShape2D => Shape::Sphere { radius: shape.get_radius() },
-            shape @ RectangleShape2D => Shape::Box { half_size: Self::to_core(shape.get_size()).with_y(2.0) / 2.0 },
+            shape @ RectangleShape2D => Shape::Box { half_size: on_screen(shape.get_size()).with_y(2.0) / 2.0 },
             shape @ ConvexPolygonShape2D => {
-                let corners = shape.get_points().to_vec().into_iter().flat_map(|point| [-8.0, 8.0].map(|y| Self::to_core(point).with_y(y)));
+                let corners = shape.get_points().to_vec().into_iter().flat_map(|point| [-8.0, 8.0].map(|y| on_screen(point).with_y(y)));
                 Shape::Hull(Hull::new(&corners.collect::<Vec<_>>())?)
             },
             _ => return None,

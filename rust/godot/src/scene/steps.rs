@@ -1,8 +1,9 @@
 //! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
 
-use super::bodies::{Motion, Parent};
-use super::geometry::{Geometry, ThreeD};
+use super::bodies::{Bodies, Motion, Parent};
+use super::geometry::{Geometry, ThreeD, TwoD};
 use super::physics::Physics;
+use super::queries::Queries;
 use crate::class::id_of;
 use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::MotionMode;
@@ -24,13 +25,66 @@ pub struct Stepper {
 }
 
 /// What a stepper needs to know besides the motion.
-pub struct Footwork<'a> {
-    pub physics: &'a RefCell<Physics<ThreeD>>,
+pub struct Footwork<'a, D: Queries = ThreeD> {
+    pub physics: &'a RefCell<Physics<D>>,
     /// Its flatness is read from the body.
     pub build: Build,
     pub origin_height: f32,
     /// How far it goes on.
     pub room: f32,
+    /// The engine would take an origin shift for a motion of its floor.
+    pub has_shifted: bool,
+}
+
+pub trait Steps: Queries + Bodies {
+    /// Returns where the parent is afterwards.
+    fn walk(
+        _stepper: &mut Stepper,
+        parent: &Parent<Self>,
+        transform: Affine3A,
+        (motion, is_turning): (Motion, bool),
+        _footwork: &Footwork<Self>,
+    ) -> Vec3 {
+        parent.apply(transform, &motion, is_turning)
+    }
+}
+
+impl Steps for TwoD {}
+
+impl Steps for ThreeD {
+    fn walk(
+        stepper: &mut Stepper,
+        parent: &Parent<Self>,
+        transform: Affine3A,
+        motion: (Motion, bool),
+        footwork: &Footwork,
+    ) -> Vec3 {
+        let shifted = parent.character().filter(|_| footwork.has_shifted);
+        let carriers = shifted.map(|body| (body.clone(), body.get_platform_floor_layers()));
+        carriers.iter().for_each(|(body, _)| body.clone().set_platform_floor_layers(0));
+        let position = stepper.walk(parent, transform, motion, footwork);
+        if let Some((mut body, layers)) = carriers.filter(|(body, _)| body.is_instance_valid()) {
+            body.set_platform_floor_layers(layers);
+        }
+        let is_frozen =
+            motion.0.velocity != Vec3::ZERO && position == Vec3::from(transform.translation);
+        parent
+            .character()
+            .filter(|_| is_frozen)
+            .inspect(|body| unstick(body, footwork.build.radius));
+        position
+    }
+}
+
+/// On rare spots, Godot Physics has a capsule meet the floor at once on every slide, whichever way it
+/// goes. A lift too small to see frees it.
+fn unstick(body: &Gd<CharacterBody3D>, radius: f32) {
+    if body.is_instance_valid()
+        && body.is_on_floor_only()
+        && body.get_slide_collision_count() >= body.get_max_slides()
+    {
+        body.clone().global_translate(Vector3::UP * radius / 100.0);
+    }
 }
 
 /// Where the last slide met something too steep to walk on.
@@ -91,7 +145,7 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
 
 impl Stepper {
     /// As [`Parent::apply`], with steps for a character.
-    pub fn walk(
+    fn walk(
         &mut self,
         parent: &Parent<ThreeD>,
         mut transform: Affine3A,

@@ -2,10 +2,11 @@
 
 use super::root::{WorldDimension, world};
 use crate::class::{Instance, Shared, WatchedList, node_from};
-use crate::scene::{furthest_point, own_body};
+use crate::scene::{Lights, ShadowSource, Subject, furthest_point, own_body};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
+use prowl_core::perception::brightness;
 use prowl_core::perception::sight::{MAX_SAMPLE_POINTS, Target};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -16,6 +17,8 @@ pub struct AppearanceSettings {
     pub sample_points: WatchedList<Node>,
     pub affected_by_light: bool,
     pub ambient_light: f64,
+    pub shadow_source: ShadowSource,
+    pub shadow_mask: u32,
 }
 
 impl Default for AppearanceSettings {
@@ -26,6 +29,8 @@ impl Default for AppearanceSettings {
             sample_points: WatchedList::default(),
             affected_by_light: false,
             ambient_light: 0.1,
+            shadow_source: ShadowSource::default(),
+            shadow_mask: u32::MAX,
         }
     }
 }
@@ -59,20 +64,17 @@ impl Instance<AppearanceNode> {
         let parent = node_from::<D::Spatial>(id)?;
         let space = D::world().space_of(&parent);
         appearance.lit_space.set(Some(space.clone()));
-        space
-            .lights()
-            .physics
-            .borrow_mut()
-            .open_for("get_light_level", &self.warnings)
-            .then_some(())?;
-        let ends = node_from(id).and_then(|body| {
+        let (lights, physics) = &mut *space.lights().borrow_mut();
+        physics.open_for("get_light_level", &self.warnings).then_some(())?;
+        let ends = node_from(id).filter(|_| D::IS_3D).and_then(|body| {
             furthest_point::<D>(&body, Vec3::Y).zip(furthest_point::<D>(&body, Vec3::NEG_Y))
         });
-        let point = ends
-            .filter(|_| D::IS_3D)
-            .map_or(D::position(&parent), |(top, bottom)| top.midpoint(bottom));
-        let direct = space.lights().level_at(point, own_body::<D>(&parent));
-        Some((appearance.settings.ambient_light as f32 + direct).clamp(0.0, 1.0))
+        let point = ends.map_or(D::position(&parent), |(top, bottom)| top.midpoint(bottom));
+        let AppearanceSettings { ambient_light, shadow_source, shadow_mask, .. } =
+            appearance.settings;
+        let (body, ambient) = (own_body::<D>(&parent), ambient_light as f32);
+        let subject = Subject { node: &parent, point, body, ambient, shadow_source, shadow_mask };
+        Some(brightness(lights.light_on(&subject, physics)))
     }
 }
 

@@ -66,7 +66,7 @@ impl<D: WorldDimension> ConcealmentNode<D> {
             *shapes = placed.iter().map(know).collect();
         }
         let solids = shapes.iter().zip(&placed).filter_map(|(known, (_, placement))| {
-            known.solid.clone().map(|(shape, local)| (shape, *placement * local))
+            known.solid.clone().map(|(shape, local)| (shape, *placement * D::unsquash() * local))
         });
         let owner = Owner {
             lineage: Arc::default(),

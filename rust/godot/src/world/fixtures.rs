@@ -1,11 +1,11 @@
 //! Doors, platforms and obstacles: their states, and what each tick tells core of them.
 
-use super::root::World;
+use super::root::PerDimension;
 use super::space::Space;
 use crate::class::{Instance, Row, WatchedList, node_from};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Fixture;
-use crate::scene::{Geometry, ThreeD};
+use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::crowd::ObstacleInput;
 use prowl_core::nav::world::Platform;
@@ -13,8 +13,8 @@ use std::rc::Rc;
 
 pub const MAX_STOPS: usize = 64;
 
-pub struct DoorProperties {
-    pub size: Vector3,
+pub struct DoorProperties<D: WorldDimension> {
+    pub size: D::Vector,
     pub open: bool,
     pub locked: bool,
     pub key: StringName,
@@ -24,10 +24,10 @@ pub struct DoorProperties {
     pub sound_damping: f64,
 }
 
-impl Default for DoorProperties {
+impl<D: WorldDimension> Default for DoorProperties<D> {
     fn default() -> Self {
         Self {
-            size: Vector3::new(1.4, 2.2, 0.3),
+            size: D::pick(Vector3::new(1.4, 2.2, 0.3), Vector2::new(48.0, 10.0)),
             open: false,
             locked: false,
             key: StringName::default(),
@@ -40,16 +40,16 @@ impl Default for DoorProperties {
 }
 
 #[derive(Default)]
-pub struct DoorNode {
-    pub settings: DoorProperties,
-    pub space: Option<Rc<Space<ThreeD>>>,
+pub struct DoorNode<D: WorldDimension> {
+    pub settings: DoorProperties<D>,
+    pub space: Option<Rc<Space<D>>>,
     pub fixture: Option<Fixture>,
     /// What the game was last told, and whether it is being told now.
     is_told_open: bool,
     is_telling: bool,
 }
 
-impl Instance<DoorNode> {
+impl<D: WorldDimension> Instance<DoorNode<D>> {
     pub fn swing(self: &Rc<Self>, is_open: bool) {
         self.get_mut().settings.open = is_open;
         self.settings_changed();
@@ -83,28 +83,34 @@ impl Instance<DoorNode> {
     }
 }
 
-#[derive(Default)]
-pub struct PlatformProperties {
-    pub stops: WatchedList<Node3D>,
+pub struct PlatformProperties<D: WorldDimension> {
+    pub stops: WatchedList<D::Spatial>,
     pub capacity: i64,
 }
 
+impl<D: WorldDimension> Default for PlatformProperties<D> {
+    fn default() -> Self {
+        Self { stops: WatchedList::default(), capacity: 0 }
+    }
+}
+
 #[derive(Default)]
-pub struct PlatformNode {
-    pub settings: PlatformProperties,
-    pub space: Option<Rc<Space<ThreeD>>>,
+pub struct PlatformNode<D: WorldDimension> {
+    pub settings: PlatformProperties<D>,
+    pub space: Option<Rc<Space<D>>>,
     /// Its body.
     pub fixture: Option<Fixture>,
 }
 
-impl PlatformNode {
+impl<D: WorldDimension> PlatformNode<D> {
     fn describe(&self) -> Option<Platform> {
         let body = self.fixture.as_ref()?.1;
-        let placement = ThreeD::global_transform(&node_from(body)?);
+        let placement = D::placement(&node_from(body)?);
         (placement.is_finite() && placement.matrix3.determinant().is_normal()).then_some(())?;
         let stops = self.settings.stops.entries().take(MAX_STOPS).map(|stop| {
-            let stop = node_from::<Node3D>(stop?).filter(|stop| stop.is_inside_tree())?;
-            Some(ThreeD::position(&stop)).filter(|at| at.is_finite())
+            let stop = node_from::<D::Spatial>(stop?)
+                .filter(|stop| stop.upcast_ref::<Node>().is_inside_tree())?;
+            Some(D::position(&stop) / D::METRE).filter(|at| at.is_finite())
         });
         Some(Platform {
             body,
@@ -115,30 +121,31 @@ impl PlatformNode {
     }
 }
 
-impl Instance<PlatformNode> {
+impl<D: WorldDimension> Instance<PlatformNode<D>> {
     pub fn request_stop(&self, stop: usize) {
         self.emit(cached_name!(c"stop_requested"), vslice![stop as i64]);
     }
 }
 
-pub struct ObstacleProperties {
+pub struct ObstacleProperties<D: WorldDimension> {
     pub radius: f64,
     pub carve: bool,
+    dimension: std::marker::PhantomData<D>,
 }
 
-impl Default for ObstacleProperties {
+impl<D: WorldDimension> Default for ObstacleProperties<D> {
     fn default() -> Self {
-        Self { radius: 0.5, carve: true }
+        Self { radius: (0.5 * D::METRE).into(), carve: true, dimension: std::marker::PhantomData }
     }
 }
 
 #[derive(Default)]
-pub struct ObstacleNode {
-    pub settings: ObstacleProperties,
-    pub space: Option<Rc<Space<ThreeD>>>,
+pub struct ObstacleNode<D: WorldDimension> {
+    pub settings: ObstacleProperties<D>,
+    pub space: Option<Rc<Space<D>>>,
 }
 
-impl World {
+impl<D: WorldDimension> PerDimension<D> {
     pub(super) fn move_platforms(&self) {
         for Row { state: platform, node, .. } in self.platforms.rows().values() {
             platform.space.iter().for_each(|space| {
@@ -155,7 +162,8 @@ impl World {
                 continue;
             };
             let (crowd, nav) = (&mut *space.crowd.borrow_mut(), &mut *space.nav.borrow_mut());
-            let (center, radius) = (ThreeD::position(&node.node), settings.radius as f32);
+            let (center, radius) =
+                (D::position(&node.node) / D::METRE, settings.radius as f32 / D::METRE);
             if center.is_finite() && radius > 0.0 {
                 crowd.move_obstacle(
                     nav,

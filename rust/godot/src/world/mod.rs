@@ -18,7 +18,7 @@ pub use appearance::{AppearanceNode, apply_appearance, team_number};
 pub use concealment::ConcealmentNode;
 pub use hearing::{ListenerNode, make_noise};
 pub use profile::{Profile, costs_for};
-pub use root::{Repeatability, World, WorldDimension, world};
+pub use root::{PerDimension, Repeatability, World, WorldDimension, world};
 pub use space::{Handle, Space, held_or_new};
 pub use squads::{Roster, SquadNode, alert_on};
 pub use tasks::{Phase, Task, TaskHandle};

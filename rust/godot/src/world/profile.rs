@@ -1,6 +1,7 @@
 //! What a mesh costs one kind of pursuer.
 
 use crate::class::Warnings;
+use crate::scene::Geometry;
 use godot::prelude::*;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use prowl_core::nav::mesh::LinkFlags;
@@ -70,8 +71,9 @@ impl Profile {
     }
 }
 
-/// What the mesh costs someone with this profile, or with none.
-pub fn costs_for(profile: Option<&Profile>, mesh: MeshQuery, speed: f32) -> Costs {
+/// What the mesh costs someone with this profile, or with none. `speed` is in the world's units.
+pub fn costs_for<D: Geometry>(profile: Option<&Profile>, mesh: MeshQuery, speed: f32) -> Costs {
+    let speed = speed / D::METRE;
     let Some(profile) = profile else {
         return Costs::plain(mesh).with_doors(|| DoorSkill { speed, ..DoorSkill::default() });
     };
@@ -81,7 +83,7 @@ pub fn costs_for(profile: Option<&Profile>, mesh: MeshQuery, speed: f32) -> Cost
     Costs::new(mesh, allowed_links, |terrain| {
         let travel = profile.cost("travel_costs", &settings.travel_costs, &terrain.kind, 0.01);
         let entry = profile.cost("entry_costs", &settings.entry_costs, &terrain.kind, 0.0);
-        (travel.unwrap_or(terrain.travel), entry.unwrap_or(terrain.entry))
+        (travel.unwrap_or(terrain.travel), entry.map_or(terrain.entry, |entry| entry / D::METRE))
     })
     .with_doors(|| {
         let keys = settings.keys.iter_shared().map(|key| key.to_string()).collect();

@@ -36,6 +36,11 @@ pub struct PerDimension<D: WorldDimension> {
     pub listeners: Table<ListenerNode<D>>,
     pub concealments: Table<ConcealmentNode<D>>,
     pub flankers: Table<FlankerNode<D>>,
+    pub maps: Table<MapNode<D>>,
+    pub agents: Table<AgentNode<D>>,
+    pub doors: Table<DoorNode<D>>,
+    pub platforms: Table<PlatformNode<D>>,
+    pub obstacles: Table<ObstacleNode<D>>,
 }
 
 impl<D: WorldDimension> PerDimension<D> {
@@ -62,11 +67,36 @@ impl<D: WorldDimension> PerDimension<D> {
         self.space(D::space_of(node), node.upcast_ref())
     }
 
+    fn follow_level(&self, delta: f64) {
+        if !self.is_standing_still() {
+            self.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
+            self.move_platforms();
+            self.step_maps(delta);
+        }
+    }
+
+    /// A repeatable run does not follow the level during a pause, whose length would then matter.
+    fn is_standing_still(&self) -> bool {
+        let is_waiting =
+            |row: &mut Row<MapNode<D>>| !row.is_running && row.state.with_map(|map| map.is_ready());
+        world().repeatability.get().is_deterministic
+            && !in_editor()
+            && self.spaces().iter().any(|space| space.is_paused())
+            && self.maps.rows_mut().values_mut().all(is_waiting)
+            && !self.agents.rows().values().any(|row| row.is_running)
+            && !self.detectors.rows().values().any(|row| row.is_running)
+    }
+
     fn clear(&self) {
         self.detectors.clear();
         self.listeners.clear();
         self.concealments.clear();
         self.flankers.clear();
+        self.agents.clear();
+        self.doors.clear();
+        self.platforms.clear();
+        self.obstacles.clear();
+        self.maps.clear();
     }
 }
 
@@ -90,11 +120,6 @@ impl WorldDimension for ThreeD {
 pub struct World {
     two_d: PerDimension<TwoD>,
     three_d: PerDimension<ThreeD>,
-    pub maps: Table<MapNode>,
-    pub agents: Table<AgentNode>,
-    pub doors: Table<DoorNode>,
-    pub platforms: Table<PlatformNode>,
-    pub obstacles: Table<ObstacleNode>,
     /// These three are of no dimension, and can serve nodes of any space.
     pub appearances: Table<AppearanceNode>,
     pub alerts: Table<AlertNode>,
@@ -133,11 +158,8 @@ impl World {
 
     /// It runs before any script's `_physics_process`. Each pass reads, steps, applies and then emits.
     fn tick(&self, delta: f64) {
-        if !self.is_standing_still() {
-            self.three_d.spaces().iter().for_each(|space| space.keep_up_colliders(delta));
-            self.move_platforms();
-            self.step_maps(delta);
-        }
+        self.three_d.follow_level(delta);
+        self.two_d.follow_level(delta);
         self.three_d.spaces().iter().for_each(|space| space.sense(delta));
         self.two_d.spaces().iter().for_each(|space| space.sense(delta));
         self.tasks.run(Phase::Probes, delta);
@@ -145,18 +167,6 @@ impl World {
         self.step_squads(delta);
         self.step_movers(delta);
         self.tasks.run(Phase::Drawing, delta);
-    }
-
-    /// A repeatable run does not follow the level during a pause, whose length would then matter.
-    fn is_standing_still(&self) -> bool {
-        let is_waiting =
-            |row: &mut Row<MapNode>| !row.is_running && row.state.with_map(|map| map.is_ready());
-        self.repeatability.get().is_deterministic
-            && !in_editor()
-            && self.three_d.spaces().iter().any(|space| space.is_paused())
-            && self.maps.rows_mut().values_mut().all(is_waiting)
-            && !self.agents.rows().values().any(|row| row.is_running)
-            && !self.three_d.detectors.rows().values().any(|row| row.is_running)
     }
 
     /// Whether to draw a node: by its own `show_debug`, by the server's, or as selected in the editor.
@@ -172,11 +182,6 @@ impl World {
         self.debug_switch.take();
         self.two_d.clear();
         self.three_d.clear();
-        self.agents.clear();
-        self.doors.clear();
-        self.platforms.clear();
-        self.obstacles.clear();
-        self.maps.clear();
         self.appearances.clear();
         self.alerts.clear();
         self.squads.clear();

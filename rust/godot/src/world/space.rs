@@ -3,10 +3,10 @@
 use super::hearing::NoiseQueue;
 use super::root::WorldDimension;
 use crate::class::RowKey;
-use crate::scene::colliders::{Fixtures, SceneMirror};
-use crate::scene::{Lights, Physics, Probes, ThreeD};
+use crate::scene::colliders::{Colliders, Fixtures};
+use crate::scene::{Lights, Physics, Probes, ThreeD, Views};
 use crate::world::movers::CrowdTick;
-use crate::world::sight::{Acceleration, SightScene};
+use crate::world::sight::{Acceleration, Lookout, SightScene};
 use godot::prelude::*;
 use prowl_core::crowd::Crowd;
 use prowl_core::nav::world::NavWorld;
@@ -36,10 +36,11 @@ pub struct Space<D: WorldDimension> {
     pub fixtures: Rc<Fixtures>,
     /// The rows of its concealment volumes.
     pub concealments: RefCell<Vec<RowKey>>,
-    /// Each of these two lasts while a node that needs it holds it.
+    /// Each of these three lasts while a node that needs it holds it.
     pub acceleration: RefCell<Weak<Acceleration>>,
-    colliders: RefCell<Weak<SceneMirror>>,
-    lights: OnceCell<Lights<D>>,
+    lookout: RefCell<Weak<Lookout<D>>>,
+    colliders: RefCell<Weak<D::Colliders>>,
+    lights: OnceCell<RefCell<(D::Lights, Physics<D>)>>,
     probes: OnceCell<RefCell<Probes>>,
     tree: Gd<SceneTree>,
 }
@@ -48,7 +49,7 @@ impl<D: WorldDimension> Space<D> {
     pub(super) fn new(rid: Rid, tree: Gd<SceneTree>) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             rid,
-            nav: RefCell::default(),
+            nav: RefCell::new(NavWorld::new(D::METRE)),
             crowd: RefCell::default(),
             sight: RefCell::default(),
             hearing: RefCell::new(Hearing::new(D::METRE, D::RAY_MARGIN)),
@@ -59,6 +60,7 @@ impl<D: WorldDimension> Space<D> {
             fixtures: Rc::default(),
             concealments: RefCell::default(),
             acceleration: RefCell::default(),
+            lookout: RefCell::default(),
             colliders: RefCell::default(),
             lights: OnceCell::new(),
             probes: OnceCell::new(),
@@ -66,8 +68,16 @@ impl<D: WorldDimension> Space<D> {
         })
     }
 
-    pub fn lights(&self) -> &Lights<D> {
-        self.lights.get_or_init(|| Lights::new(self.rid, &self.tree))
+    /// With queries of their own, since sight asks in the middle of its pass.
+    pub fn lights(&self) -> &RefCell<(D::Lights, Physics<D>)> {
+        self.lights
+            .get_or_init(|| RefCell::new((D::Lights::new(&self.tree), Physics::new(self.rid))))
+    }
+
+    pub fn lookout(&self) -> Rc<Lookout<D>> {
+        held_or_new(&self.lookout, || {
+            Lookout::new(self.colliders(), Views::new(self.rid, &self.tree))
+        })
     }
 
     pub(super) fn is_paused(&self) -> bool {
@@ -78,27 +88,27 @@ impl<D: WorldDimension> Space<D> {
         self.step_sight(delta);
         self.deliver_noises();
     }
-}
-
-impl Space<ThreeD> {
-    pub fn probes(&self) -> &RefCell<Probes> {
-        self.probes.get_or_init(|| RefCell::new(Probes::new(self.rid)))
-    }
 
     /// A new mirror fills on the next tick.
-    pub fn colliders(&self) -> Rc<SceneMirror> {
+    pub fn colliders(&self) -> Rc<D::Colliders> {
         held_or_new(&self.colliders, || {
-            SceneMirror::new(self.rid, &self.tree, self.fixtures.clone())
+            D::Colliders::new(self.rid, &self.tree, self.fixtures.clone())
         })
     }
 
     /// `None` unless some node holds the mirror.
-    pub fn kept_colliders(&self) -> Option<Rc<SceneMirror>> {
+    pub fn kept_colliders(&self) -> Option<Rc<D::Colliders>> {
         self.colliders.borrow().upgrade()
     }
 
     pub(super) fn keep_up_colliders(&self, delta: f64) {
         self.kept_colliders().inspect(|colliders| colliders.tick(delta));
+    }
+}
+
+impl Space<ThreeD> {
+    pub fn probes(&self) -> &RefCell<Probes> {
+        self.probes.get_or_init(|| RefCell::new(Probes::new(self.rid)))
     }
 }
 

@@ -1,10 +1,13 @@
 //! Turns the colliders round one tile into polygons and links. It runs on any thread.
 
+mod convex;
 mod erosion;
+mod flat;
 mod jumps;
 mod ladder;
 mod meshing;
 mod narrows;
+mod offset;
 mod plain;
 mod solids;
 mod soup;
@@ -16,5 +19,7 @@ pub use ladder::Ladder;
 pub(in crate::nav) use tile_job::TileJob;
 pub use volumes::{Cuboid, Volume};
 
+#[cfg(test)]
+mod flat_tests;
 #[cfg(test)]
 mod tests;

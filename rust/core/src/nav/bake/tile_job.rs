@@ -3,7 +3,7 @@
 use super::soup::Soup;
 use super::volumes::{Cuboid, Volume};
 use super::voxels::Field;
-use super::{jumps, plain, solids};
+use super::{flat, jumps, plain, solids};
 use crate::collision::{Aabb, Collider, Mirror};
 use crate::nav::mesh::{
     Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey, TileSummary,
@@ -32,7 +32,7 @@ impl TileJob {
     ) -> Self {
         let zone = settings.tile_bounds(key).loosened(settings.influence());
         let is_baked = |collider: &&Collider| {
-            collider.owner.is_level() && collider.owner.layers & settings.mask != 0
+            collider.owner.is_level() && settings.heeds(collider.owner.layers)
         };
         let colliders = mirror.within(&zone).filter(is_baked).cloned().collect();
         let mut volumes: Vec<_> =
@@ -68,6 +68,10 @@ impl TileJob {
 
     /// The tile, if it is empty or a plain floor and that can be told in a few microseconds.
     pub fn bake_at_once(&self) -> Option<BakedTile> {
+        if self.settings.plane.is_some() {
+            return (self.colliders.is_empty() && self.volumes.is_empty())
+                .then(|| self.bake_flat());
+        }
         let zone = self.zone();
         let is_simple = |collider: &Collider| {
             collider.is_simple_in(&collider.height_limited(&zone), plain::QUICK_TRIANGLES)
@@ -80,7 +84,17 @@ impl TileJob {
             .then(|| self.finish(polygons, vec![Terrain::default()], None))
     }
 
+    fn bake_flat(&self) -> BakedTile {
+        match flat::polygons(self) {
+            Some((polygons, terrains)) => self.finish(polygons, terrains, None),
+            None => Self::failed(self.key),
+        }
+    }
+
     pub fn bake(mut self) -> BakedTile {
+        if self.settings.plane.is_some() {
+            return self.bake_flat();
+        }
         // The same level gives the same mesh, in whatever order it was built.
         let place = |collider: &Collider| {
             collider.bounds().map(|bounds| {

@@ -1,15 +1,28 @@
 //! The boxes that paint or bound a mesh.
 
+use crate::base::{Corners, cut};
 use crate::collision::{Aabb, transformed};
 use crate::nav::mesh::{BakeSettings, Terrain};
 use glam::{Affine3A, Vec3};
+
+fn bounds_of(cube: &Affine3A) -> Aabb {
+    transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), cube)
+}
+
+/// The part of a convex polygon that is inside the cube from -1 to 1, seen from above.
+pub(super) fn clip_to(to_cube: &Affine3A, corners: &[Vec3]) -> Corners {
+    let sides = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter();
+    sides.fold(corners.into(), |kept, side| {
+        cut(&kept, |at| 1.0 - to_cube.transform_point3(at).dot(side))
+    })
+}
 
 /// A box that lies in any way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cuboid {
     /// Places the cube from -1 to 1.
     transform: Affine3A,
-    to_cube: Affine3A,
+    pub(super) to_cube: Affine3A,
 }
 
 impl Cuboid {
@@ -20,7 +33,7 @@ impl Cuboid {
     }
 
     pub fn bounds(&self) -> Aabb {
-        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
+        bounds_of(&self.transform)
     }
 
     /// The mesh is up to half a cell from the ground, so a floor on one of the box's faces counts.
@@ -44,6 +57,6 @@ pub struct Volume {
 
 impl Volume {
     pub fn bounds(&self) -> Aabb {
-        transformed(&Aabb::new(Vec3::NEG_ONE, Vec3::ONE), &self.transform)
+        bounds_of(&self.transform)
     }
 }

@@ -70,6 +70,11 @@ impl Link {
         Self { kind, flags: kind.flag(), from, to, via: None, extra_cost: 0.0 }
     }
 
+    /// Crossed in a straight line, whatever its kind.
+    pub fn level(self) -> Self {
+        Self { via: Some([1.0, 2.0].map(|third| self.from.lerp(self.to, third / 3.0))), ..self }
+    }
+
     pub fn shifted(self, by: Vec3) -> Self {
         let via = self.via.map(|ends| ends.map(|end| end + by));
         Self { from: self.from + by, to: self.to + by, via, ..self }

@@ -32,7 +32,7 @@ pub use polygon::{Location, PolygonRef};
 pub(in crate::nav) use regions::{
     BorderSpan, Region, RegionLink, RegionRef, TileSummary, square_of,
 };
-pub use settings::BakeSettings;
+pub use settings::{BakeSettings, FloorSource, Plane};
 pub use terrain::Terrain;
 pub(in crate::nav) use terrain::ZoneTerrains;
 pub use tile_key::{TileKey, TileRange};

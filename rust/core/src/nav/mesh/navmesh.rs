@@ -109,10 +109,7 @@ impl NavMesh {
     /// Starts loading exits that a search will soon read.
     #[inline]
     pub fn expect_exits(&self, polygon: u32) {
-        let exits = self.exits.as_ptr().wrapping_add(polygon as usize).cast::<[u8; 64]>();
-        for line in 0..size_of::<Exits>() / 64 {
-            branches::prefetch_read_data::<_, 0>(exits.wrapping_add(line));
-        }
+        crate::base::prefetch(self.exits.as_ptr().wrapping_add(polygon as usize));
     }
 
     pub fn portal(&self, index: u32) -> &Portal {

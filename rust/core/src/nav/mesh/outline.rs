@@ -15,7 +15,9 @@ pub struct Outline {
 
 impl Outline {
     pub fn edges(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        self.corners.iter().copied().zip(self.corners.iter().copied().cycle().skip(1))
+        let corners = self.corners.as_slice();
+        let after = move |index: usize| *corners.get(index + 1).unwrap_or(&corners[0]);
+        corners.iter().enumerate().map(move |(index, &corner)| (corner, after(index)))
     }
 
     pub fn center(&self) -> Vec3 {

@@ -12,6 +12,24 @@ const HEIGHT_CELLS: std::ops::RangeInclusive<f32> = 3.0..=250.0;
 /// Metres. Every tile reads the colliders this far round it.
 const MAX_LINK_LIMIT: f32 = 50.0;
 
+/// What a 2D level has for a floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum FloorSource {
+    /// All that no wall covers.
+    #[default]
+    Everywhere,
+    /// The outlines that are floors.
+    Navigation,
+}
+
+/// What a 2D bake needs to know besides.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Plane {
+    pub floor: FloorSource,
+    /// The source of the paint that it takes.
+    pub paint: Option<u32>,
+}
+
 /// Lengths are metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BakeSettings {
@@ -29,6 +47,8 @@ pub struct BakeSettings {
     pub max_jump_distance: f32,
     pub max_drop_height: f32,
     pub max_climb_height: f32,
+    /// With this it is baked from outlines, not voxels, and its cell size serves only as a tolerance.
+    pub plane: Option<Plane>,
 }
 
 impl Default for BakeSettings {
@@ -45,16 +65,41 @@ impl Default for BakeSettings {
             max_jump_distance: 0.0,
             max_drop_height: 0.0,
             max_climb_height: 0.0,
+            plane: None,
         }
     }
 }
 
 impl BakeSettings {
+    pub fn flat(agent_radius: f32, tile_size: f32, mask: u32, plane: Plane) -> Self {
+        /// Metres. Even a point does not pass between tiles that touch at a corner.
+        const MIN_RADIUS: f32 = 1.0 / 128.0;
+        let agent_radius = agent_radius.max(MIN_RADIUS);
+        let cell_size = agent_radius / 4.0;
+        Self { agent_radius, cell_size, tile_size, mask, plane: Some(plane), ..Self::default() }
+    }
+
+    pub fn has_endless_floor(&self) -> bool {
+        self.plane.is_some_and(|plane| plane.floor == FloorSource::Everywhere)
+    }
+
+    /// Whether ground on these layers can change the mesh. Floors and paint are on all of them.
+    pub fn heeds(&self, layers: u32) -> bool {
+        layers & self.mask != 0 || self.plane.is_some() && layers == u32::MAX
+    }
+
+    /// Metres of a floor that is endless, or too large, that are baked round everything else.
+    pub fn vast_margin(&self) -> f32 {
+        self.plane.map_or(48.0, |_| (4.0 * self.agent_radius).max(8.0))
+    }
+
     /// Why nothing can be baked: a property, and what is wrong with it.
     pub fn fault(&self) -> Option<(&'static str, String)> {
         let (across, up) =
             ((self.tile_size / self.cell_size).round(), self.agent_height / self.cell_height);
-        if !TILE_CELLS.contains(&across) {
+        if self.plane.is_some() {
+            None
+        } else if !TILE_CELLS.contains(&across) {
             let (least, most) = TILE_CELLS.into_inner();
             Some((
                 "cell_size",
@@ -99,7 +144,7 @@ impl BakeSettings {
                 ),
             )
         });
-        slope.into_iter().chain(steps).collect()
+        slope.into_iter().chain(steps).filter(|_| self.plane.is_none()).collect()
     }
 
     pub fn tile_cells(&self) -> i32 {
@@ -151,7 +196,8 @@ impl BakeSettings {
 
     /// How far the mesh keeps from walls and rims, at most.
     pub fn setback(&self) -> f32 {
-        (self.radius_cells() + 2) as f32 * self.cell_size
+        let by_cells = || (self.radius_cells() + 2) as f32 * self.cell_size;
+        self.plane.map_or_else(by_cells, |_| 1.3 * self.agent_radius)
     }
 
     pub fn generates_links(&self) -> bool {
@@ -160,6 +206,9 @@ impl BakeSettings {
 
     /// How far beyond a tile a collider can change it.
     pub fn influence(&self) -> f32 {
+        if self.plane.is_some() {
+            return 2.2 * self.agent_radius + 0.05;
+        }
         let links = if self.generates_links() {
             self.max_jump_distance.max(0.6) + 2.0 * self.setback() + self.agent_radius
         } else {
@@ -170,7 +219,7 @@ impl BakeSettings {
 
     /// The true side of a tile.
     pub fn tile_side(&self) -> f32 {
-        self.tile_cells() as f32 * self.cell_size
+        self.plane.map_or_else(|| self.tile_cells() as f32 * self.cell_size, |_| self.tile_size)
     }
 
     pub fn tile_at(&self, point: Vec3) -> TileKey {
@@ -191,9 +240,13 @@ impl BakeSettings {
 
     /// A tile's square, from far below to far above.
     pub fn tile_bounds(&self, key: TileKey) -> Aabb {
-        let corner = |x: i32, y: f32, z: i32| {
-            Vec3::new(self.line(x * self.tile_cells()), y, self.line(z * self.tile_cells()))
+        let line = |tile: i32| {
+            self.plane.map_or_else(
+                || self.line(tile * self.tile_cells()),
+                |_| tile as f32 * self.tile_size,
+            )
         };
+        let corner = |x: i32, y: f32, z: i32| Vec3::new(line(x), y, line(z));
         Aabb::new(corner(key.x, -1e6, key.z), corner(key.x + 1, 1e6, key.z + 1))
     }
 

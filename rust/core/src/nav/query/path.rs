@@ -29,6 +29,12 @@ pub struct Path {
 }
 
 impl Path {
+    /// In other units.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.points.iter_mut().for_each(|point| *point *= factor);
+        Self { length: self.length * factor, cost: self.cost * factor, ..self }
+    }
+
     /// From a deck's space to the world's.
     pub fn placed(mut self, pose: &Affine3A) -> Self {
         if *pose != Affine3A::IDENTITY {

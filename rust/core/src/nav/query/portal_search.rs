@@ -1,9 +1,10 @@
-//! Searches the portals: from one end, from both, or outward. A portal's place is the middle of its edge.
+//! Searches the portals: from one end, from both, or outward. A portal's place is the middle of its edge,
+//! except from one end on a plane, where polygons are long and it is the point nearest the way to the goal.
 
 use super::costs::Costs;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
 use super::view::MeshQuery;
-use crate::base::turn;
+use crate::base::{turn, way_across};
 use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -80,6 +81,15 @@ impl Trip<'_> {
         if is_astray { cost * WRONG_SIDE_COST } else { cost }
     }
 
+    #[inline(always)]
+    fn aimed(&self, exit: &Exit, from: Vec3) -> Exit {
+        if self.mesh.settings.plane.is_none() || exit.twin == NONE {
+            return *exit;
+        }
+        let portal = self.mesh.portal(exit.portal);
+        Exit { point: way_across(portal.left, portal.right, from, self.goal.point), ..*exit }
+    }
+
     /// From a point in the goal's polygon.
     fn last_stretch(&self, point: Vec3) -> f32 {
         point.distance(self.goal.point)
@@ -108,6 +118,7 @@ impl Problem for Forward<'_> {
         for exit in trip.mesh.graph.exits(from.entry.to) {
             let node = edge_node(exit);
             if !search.is_settled(node) && may_enter(exit.to) {
+                let exit = &trip.aimed(exit, from.entry.arrival);
                 let cost =
                     from.cost + trip.cost_through(from.entry.terrain, from.entry.arrival, exit);
                 let entry = Passage::through(trip.mesh, exit);

@@ -23,6 +23,8 @@ pub enum BakeTiming {
     Free,
     /// A fixed number of ticks after its start. The tick waits for a tile that is late.
     Fixed,
+    /// In the tick after its start, which waits for it. For the edits of a 2D level, whose tiles are quick.
+    Prompt,
 }
 
 /// A tile, and the seconds that it took.
@@ -83,6 +85,7 @@ impl BakePool {
         self.room = match self.timing {
             BakeTiming::Free => (self.backlog * self.threads).saturating_sub(self.running.len()),
             BakeTiming::Fixed => FIXED_STARTS[usize::from(!is_urgent)],
+            BakeTiming::Prompt => usize::MAX,
         };
     }
 
@@ -114,9 +117,10 @@ impl BakePool {
     pub fn take_finished(&mut self) -> Option<Finished> {
         let finished = match self.timing {
             BakeTiming::Free => self.early.pop().or_else(|| self.results.1.try_recv().ok())?,
-            BakeTiming::Fixed => {
+            timing => {
+                let ticks = if timing == BakeTiming::Fixed { FIXED_TICKS } else { 1 };
                 let (&key, _) =
-                    self.running.first().filter(|&(_, start)| start + FIXED_TICKS <= self.tick)?;
+                    self.running.first().filter(|&(_, start)| start + ticks <= self.tick)?;
                 self.wait_for(key)?
             }
         };

@@ -3,7 +3,9 @@
 use crate::base::{Filter, NodeId, Occluders, flat_distance, on_plane};
 use crate::collision::{Aabb, BoundingVolume, Collider, Mirror, transformed};
 use crate::nav::bake::TileJob;
-use crate::nav::mesh::{Across, BakeSettings, Location, NavMesh, TileKey, Zone, ZoneRole};
+use crate::nav::mesh::{
+    Across, BakeSettings, FloorSource, Location, NavMesh, Plane, TileKey, Zone, ZoneRole,
+};
 use crate::nav::query::MeshQuery;
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
@@ -60,7 +62,10 @@ impl Deck {
             if (rotation * Vec3::Y).y > 0.7 { Quat::IDENTITY } else { rotation.inverse() };
         let (mut mesh, pose) = (NavMesh::default(), pose_of(platform, upright));
         mesh.reset(BakeSettings {
-            tile_size: TILE_CELLS * settings.cell_size,
+            tile_size: settings
+                .plane
+                .map_or(TILE_CELLS * settings.cell_size, |_| settings.tile_size),
+            plane: settings.plane.map(|_| Plane { floor: FloorSource::Navigation, paint: None }),
             max_jump_distance: 0.0,
             max_drop_height: 0.0,
             max_climb_height: 0.0,

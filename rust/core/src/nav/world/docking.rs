@@ -62,6 +62,12 @@ impl<'a> Shore<'a> {
 fn is_walkable(from: Vec3, to: Vec3, settings: &BakeSettings, shores: [&Shore; 3]) -> bool {
     let is_blocked = |from, to| shores.iter().any(|shore| shore.blocks(from, to));
     let knee = Vec3::Y * (settings.max_step + settings.cell_size);
+    if settings.plane.is_some() {
+        // Whatever a raft floats on is a wall to those who walk.
+        return !shores
+            .iter()
+            .any(|shore| shore.deck.is_some() && shore.blocks(from + knee, to + knee));
+    }
     let head = Vec3::Y * settings.agent_height * 0.85;
     let count = (flat_distance(from, to) / settings.scale() / 0.15).ceil();
     let mut holes = (1..count as u32).map(|step| from.lerp(to, step as f32 / count));

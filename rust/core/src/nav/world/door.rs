@@ -1,7 +1,9 @@
 //! A doorway, and the zones that it marks.
 
+use crate::base::{flat_distance, on_plane};
 use crate::collision::{Aabb, Collider};
 use crate::nav::mesh::{BakeSettings, DoorAccess, Zone, ZoneRole};
+use crate::nav::query::MeshQuery;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,11 @@ pub struct Door {
 }
 
 impl Door {
+    /// In other units.
+    pub fn scaled(&self, factor: f32) -> Self {
+        Self { foot: self.foot * factor, size: self.size * factor, ..self.clone() }
+    }
+
     /// How far a point is to the side, above, and in front.
     pub fn offset_of(&self, point: Vec3) -> Vec3 {
         let gap = point - self.foot;
@@ -38,13 +45,29 @@ impl Door {
         self.offset_of(feet).abs().cmplt(self.size / 2.0 + radius).all()
     }
 
+    /// Whether it lies along the passage that it should bar: walls are before and behind it, and none beside.
+    pub fn is_sideways(&self, mesh: MeshQuery) -> bool {
+        let settings = mesh.settings;
+        let height = settings.seam_height();
+        let Some(foot) = mesh.locate(self.foot, settings.agent_radius, height, height) else {
+            return false;
+        };
+        let is_free = |way: Vec2| {
+            let end = foot.point + on_plane(way) * (self.size.x / 2.0 + settings.agent_radius);
+            flat_distance(mesh.slide(foot, end).point, foot.point) > self.size.x / 2.0
+        };
+        [1.0, -1.0]
+            .iter()
+            .all(|&sign| is_free(self.front.perp() * sign) && !is_free(self.front * sign))
+    }
+
     fn floors(&self, settings: &BakeSettings) -> [f32; 2] {
         [-settings.seam_height(), settings.seam_height()].map(|by| self.foot.y + by)
     }
 
     /// Each half reaches as far as someone can stand and touch the leaf.
     pub(super) fn halves(&self, settings: &BakeSettings) -> [Zone; 2] {
-        let [front, side] = [self.front, self.front.perp()].map(crate::base::on_plane);
+        let [front, side] = [self.front, self.front.perp()].map(on_plane);
         let side = side * self.size.x / 2.0;
         [true, false].map(|is_front| {
             let depth = self.size.z / 2.0 + settings.agent_radius.max(settings.cell_size);

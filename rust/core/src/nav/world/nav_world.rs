@@ -25,8 +25,10 @@ pub enum Walk {
     Possible(Vec3, f32),
 }
 
-#[derive(Default)]
+/// Its maps and features are in metres.
 pub struct NavWorld {
+    /// The units of the senses in a metre.
+    metre: f32,
     maps: SlotMap<MapKey, NavMap>,
     /// In the order that they were added.
     order: Vec<MapKey>,
@@ -34,7 +36,27 @@ pub struct NavWorld {
     platforms: Platforms,
 }
 
+impl Default for NavWorld {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
+}
+
 impl NavWorld {
+    pub fn new(metre: f32) -> Self {
+        let (features, platforms) = (Features::default(), Platforms::default());
+        Self { metre, maps: SlotMap::default(), order: Vec::new(), features, platforms }
+    }
+
+    /// The shut doors within `reach` of a point, all in the units of the senses.
+    pub fn shut_doors_near(&self, point: Vec3, reach: f32) -> Vec<(NodeId, Door)> {
+        let is_near = |(_, door): &(NodeId, &Door)| {
+            let gap = door.foot.distance(point / self.metre) - door.size.length();
+            !door.access.is_open && gap * self.metre < reach
+        };
+        self.doors().filter(is_near).map(|(node, door)| (node, door.scaled(self.metre))).collect()
+    }
+
     pub fn add_map(&mut self, map: NavMap) -> MapKey {
         let key = self.maps.insert(map);
         self.order.push(key);
@@ -110,10 +132,11 @@ impl NavWorld {
         end.map_or(Walk::Impossible, |&end| Walk::Possible(end, path.length))
     }
 
-    /// `None` if no map is ready.
+    /// In the units of the senses. `None` if no map is ready.
     pub fn way_of_sound(&mut self, from: Vec3, to: Vec3, passes_doors: bool) -> Option<Path> {
         let key = *self.order.iter().find(|&&key| self.maps[key].is_ready())?;
         let (mesh, planner) = self.maps[key].planner();
-        Some(planner.find_path(mesh, &Costs::of_sound(mesh, passes_doors), from, to))
+        let costs = Costs::of_sound(mesh, passes_doors);
+        Some(planner.find_path(mesh, &costs, from / self.metre, to / self.metre).scaled(self.metre))
     }
 }

@@ -12,8 +12,6 @@ use rustc_hash::FxHashSet;
 
 /// The most tiles of a level that is baked whole.
 pub const MAX_TILES: u64 = 65_536;
-/// Metres of a floor that is endless, or too large, that are baked round everything else.
-const VAST_MARGIN: f32 = 48.0;
 /// A site grows to this many tiles, and there are at most so many sites.
 const MAX_SITE_TILES: u64 = MAX_TILES / 4;
 const MAX_SITES: usize = 64;
@@ -21,13 +19,14 @@ const MAX_SITES: usize = 64;
 /// What the main thread does in one tick.
 struct Budget {
     /// Tiles that are handed to a worker, or taken from one and found to differ.
-    voxel_tiles: usize,
+    worker_tiles: usize,
     plain_tiles: usize,
     dropped_tiles: usize,
 }
 
-const FIRST_BUDGET: Budget = Budget { voxel_tiles: 128, plain_tiles: 1536, dropped_tiles: 64 };
-const LATER_BUDGET: Budget = Budget { voxel_tiles: 4, plain_tiles: 64, dropped_tiles: 2 };
+const FIRST_BUDGET: Budget = Budget { worker_tiles: 128, plain_tiles: 1536, dropped_tiles: 64 };
+const LATER_BUDGET: Budget = Budget { worker_tiles: 4, plain_tiles: 64, dropped_tiles: 2 };
+const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 
 /// Where tiles are needed in this tick.
 #[derive(Clone, Copy)]
@@ -87,7 +86,16 @@ impl Streamer {
     /// Agents wait until its first tick.
     pub fn new(mesh: &mut NavMesh, bubble_radius: f32, bounds: Option<Cuboid>) -> Self {
         (mesh.coverage.horizon, mesh.coverage.is_incomplete) = (Horizon::Open(None), true);
-        Self { bubble_radius, bounds, ..Self::default() }
+        let mut streamer = Self { bubble_radius, bounds, ..Self::default() };
+        streamer.lay_floor(mesh);
+        streamer
+    }
+
+    /// Announces the floor that a 2D level has without any collider.
+    fn lay_floor(&mut self, mesh: &mut NavMesh) {
+        if mesh.settings.has_endless_floor() {
+            self.follow(mesh, vec![GroundChange { bounds: None, layers: u32::MAX, is_new: false }]);
+        }
     }
 
     pub fn bounds(&self) -> Option<Cuboid> {
@@ -127,6 +135,7 @@ impl Streamer {
         mesh.coverage.growing.retain(|&key| allowed.contains(key));
         self.bubble.refresh();
         self.refresh(mesh, allowed, false);
+        self.lay_floor(mesh);
         let outside: Vec<_> = mesh.known_tiles().filter(|&key| !allowed.contains(key)).collect();
         let forget = |key| {
             let ground = mesh.ground_bounds(key);
@@ -145,7 +154,7 @@ impl Streamer {
         };
         let limits = self.bounds.map(|bounds| bounds.bounds().loosened(settings.agent_height));
         changes.retain(|change| {
-            change.layers & settings.mask != 0
+            settings.heeds(change.layers)
                 && change
                     .bounds
                     .zip(limits)
@@ -171,7 +180,7 @@ impl Streamer {
     }
 
     fn add_to_site(&mut self, mesh: &NavMesh, ground: &Aabb) {
-        let tiles = mesh.settings.tiles_near(ground, VAST_MARGIN);
+        let tiles = mesh.settings.tiles_near(ground, mesh.settings.vast_margin());
         let has_room = |site: &&mut Site| {
             site.tiles.union(tiles).count() <= MAX_SITE_TILES.max(site.tiles.count())
         };
@@ -245,9 +254,13 @@ impl Streamer {
         links: impl Iterator<Item = (Vec3, Vec3)>,
         job_for: impl FnMut(TileKey) -> TileJob,
     ) -> Progress {
-        let budget = if demand.is_urgent { &FIRST_BUDGET } else { &LATER_BUDGET };
+        let (budget, timing) = match (demand.is_urgent, mesh.settings.plane) {
+            (true, _) => (&FIRST_BUDGET, demand.timing),
+            (false, None) => (&LATER_BUDGET, demand.timing),
+            (false, Some(_)) => (&PROMPT_BUDGET, BakeTiming::Prompt),
+        };
         let mut progress = Progress::default();
-        self.pool.begin_tick(demand.timing);
+        self.pool.begin_tick(timing);
         if self.is_whole() {
             mesh.coverage.horizon = Horizon::Closed;
             self.cover_vast_floor(mesh, demand.origin);
@@ -261,7 +274,7 @@ impl Streamer {
             }
         }
         // Tiles that come out the same cost next to nothing.
-        while progress.changed.len() < budget.voxel_tiles
+        while progress.changed.len() < budget.worker_tiles
             && let Some((tile, seconds)) = self.pool.take_finished()
         {
             self.bake_seconds += seconds;
@@ -341,7 +354,7 @@ impl Streamer {
         progress: &mut Progress,
     ) {
         let (mut started, mut plain, mut still_running) = (0, 0, Vec::new());
-        while started < budget.voxel_tiles
+        while started < budget.worker_tiles
             && plain < budget.plain_tiles
             && self.pool.has_room()
             && let Some(key) = self.queue.pop()

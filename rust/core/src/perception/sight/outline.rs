@@ -34,7 +34,34 @@ impl RimPoint {
 
 /// The far edge of the cone in the plane that is level for `eye`, from left to right, cut by walls.
 pub fn level_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
-    let (angle, range) = (viewer.cone.angle(), viewer.cone.range);
+    arc(viewer, eye, [0.0, viewer.cone.angle(), RAY_SPACING], viewer.cone.range, rays)
+}
+
+/// As [`level_rim`], and on round the back as far as it sees there.
+pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
+    let (angle, near_range) = (viewer.cone.angle(), viewer.cone.near_range);
+    let mut rim =
+        arc(viewer, eye, [0.0, angle, RAY_SPACING], viewer.cone.range.max(near_range), rays);
+    if near_range > 0.0 && angle < 360.0 {
+        rim.append(&mut arc(
+            viewer,
+            eye,
+            [180.0, 360.0 - angle, 3.0 * RAY_SPACING],
+            near_range,
+            rays,
+        ));
+    }
+    rim
+}
+
+/// Its middle, its width and the spacing of its rays are in degrees.
+fn arc(
+    viewer: &Viewer,
+    eye: Eye,
+    [middle, angle, spacing]: [f32; 3],
+    range: f32,
+    rays: &mut impl RayCaster,
+) -> Vec<Vec3> {
     let mut probe = |yaw: f32| {
         let end = eye.position + eye.turned(yaw, 0.0) * range;
         let hit =
@@ -45,11 +72,11 @@ pub fn level_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Ve
             normal: hit.map(|hit| hit.normal),
         }
     };
-    let steps = (angle / RAY_SPACING).ceil().max(1.0);
-    let mut last = probe(-angle / 2.0);
+    let steps = (angle / spacing).ceil().max(1.0);
+    let mut last = probe(middle - angle / 2.0);
     let mut rim = vec![last.position];
     for step in 1..=steps as u32 {
-        let next = probe(angle * (step as f32 / steps - 0.5));
+        let next = probe(middle + angle * (step as f32 / steps - 0.5));
         refine(last, next, CORNER_STEPS, range * 2e-3, &mut probe, &mut rim);
         last = next;
     }

@@ -2,7 +2,7 @@
 
 macro_rules! flank_api {
     ($class:ident, $dimension:ident, $node:ident, $vector:ident, $speed:expr, $distance:expr,
-        movement { $($movement:tt)* } turning { $($turning:tt)* }
+        members { $($members:tt)* } movement { $($movement:tt)* } turning { $($turning:tt)* }
     ) => {
         use $crate::class::rules::Any;
         use $crate::class::EnumValue;
@@ -25,7 +25,7 @@ macro_rules! flank_api {
         }
 
         $crate::nodes::mover::mover_api! { $class, $dimension, $node, $vector, $speed, $distance,
-            members {}
+            members { $($members)* }
             movement { $($movement)* }
             turning { $($turning)* }
             debug {

@@ -19,6 +19,7 @@ pub struct FlankTactic {
 }
 
 flank_api! { FlankTactic, ThreeD, Node3D, Vector3, Within::positive(20.0, "m/s"), Within::positive(10.0, "m"),
+    members {}
     movement {
         /// Lets a grounded `CharacterBody3D` fall while it is being moved.
         apply_gravity: bool = Any;

@@ -1,6 +1,7 @@
 use super::api::flank_api;
 use crate::class::Shared;
 use crate::class::rules::Within;
+use crate::nodes::mover::with_sprite_api;
 use crate::nodes::node_class;
 use crate::scene::TwoD;
 use crate::world::movers::FlankerNode;
@@ -17,8 +18,7 @@ pub struct FlankTactic2D {
     base: Base<Node>,
 }
 
-flank_api! { FlankTactic2D, TwoD, Node2D, Vector2, Within::positive(1000.0, "px/s"), Within::positive(300.0, "px"),
-    movement {}
-    turning {}
-}
+with_sprite_api!(flank_api! {
+    FlankTactic2D, TwoD, Node2D, Vector2, Within::positive(1000.0, "px/s"), Within::positive(300.0, "px"),
+});
 node_class!(FlankTactic2D<FlankerNode<TwoD>>: Node, NodeNotification);

@@ -14,5 +14,6 @@ pub fn register_flank() {
     registration::class_enum::<FlankTactic, flank_tactic::FlankSide>();
     FlankTactic::register_properties();
     registration::class_enum::<FlankTactic2D, flank_tactic_2d::FlankSide>();
+    registration::class_enum::<FlankTactic2D, flank_tactic_2d::TurnMode>();
     FlankTactic2D::register_properties();
 }

@@ -1,8 +1,8 @@
 //! The properties of every mover that name a goal or another node.
 
-use crate::class::{Instance, id_of, node_from};
+use crate::class::{EnumValue, Instance, id_of, node_from};
 use crate::scene::Geometry;
-use crate::world::movers::{Drives, Goal};
+use crate::world::movers::{Drives, Goal, TurnMode};
 use godot::prelude::*;
 
 type Spatial<B> = <<B as Drives>::Dimension as Geometry>::Spatial;
@@ -14,7 +14,10 @@ impl<B: Drives> Instance<B> {
     }
 
     pub fn target_position(&self) -> Vector<B> {
-        B::Dimension::or_nowhere(self.get().mover().fixed_position())
+        match self.get().mover().goal {
+            Some(Goal::Position(position)) => position,
+            _ => B::Dimension::NOWHERE,
+        }
     }
 
     /// The same target again changes nothing, and null clears only a target.
@@ -28,15 +31,25 @@ impl<B: Drives> Instance<B> {
 
     /// The same position again changes nothing, and an infinite one clears only a position.
     pub fn set_target_position(&self, position: Vector<B>) {
-        let position = B::Dimension::to_core(position);
         let mut state = self.get_mut();
-        let mover = state.mover_mut();
-        let position = position.is_finite().then_some(position);
-        match position {
-            _ if position == mover.fixed_position() => {}
-            Some(position) => mover.set_position(position),
+        let (mover, point) = (
+            state.mover_mut(),
+            Some(B::Dimension::to_core(position)).filter(|point| point.is_finite()),
+        );
+        match point {
+            _ if point == mover.fixed_position() => {}
+            Some(_) => mover.set_position(position),
             None => mover.set_goal(None),
         }
+    }
+
+    pub fn turn_mode<E>(&self) -> EnumValue<E> {
+        EnumValue::new(self.get().mover().turn_mode as i64)
+    }
+
+    pub fn set_turn_mode<E>(&self, mode: EnumValue<E>) {
+        let modes = [TurnMode::Rotate, TurnMode::FlipX, TurnMode::None];
+        self.get_mut().mover_mut().turn_mode = modes[mode.0 as usize];
     }
 
     pub fn look_target(&self) -> Option<Gd<Spatial<B>>> {

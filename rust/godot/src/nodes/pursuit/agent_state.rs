@@ -1,32 +1,31 @@
 //! An agent's lifecycle, its map, profile and home, and its saved state.
 
 use super::features::missing_map_warning;
-use super::pursuit_map::PursuitMap;
 use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, node_from};
 use crate::nodes::{Paths, Persists};
-use crate::scene::{Geometry, Stepper, ThreeD, space_3d_of};
+use crate::scene::Stepper;
+use crate::world::WorldDimension;
 use crate::world::maps::MapNode;
 use crate::world::movers::{AgentNode, BodySize, Goal, parent_warning};
-use crate::world::{WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::base::{on_plane, saved_state};
 use prowl_core::crowd::{AgentStatus, LinkProgress};
 use prowl_core::glam::Vec3;
 
-impl Behaviour for AgentNode {
+impl<D: WorldDimension> Behaviour for AgentNode<D> {
     type Node = Node;
     const IS_FOUND_BY_PARENT: bool = true;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().agents)
+        Some(&D::world().agents)
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let (node, agent) = (this.is_in_tree().then(|| this.as_node()), &mut *this.get_mut());
             agent.settings.attach(node);
-            agent.space = node.map(|node| ThreeD::world().space(space_3d_of(node), node));
+            agent.space = node.map(|node| D::world().space(D::space_around(node), node));
             (agent.membership, agent.lead, agent.leader) = (None, None, None);
             (agent.size, agent.stepper) = (None, Stepper::default());
             agent.overlay.hide();
@@ -53,20 +52,20 @@ impl Behaviour for AgentNode {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let too_large = this.get().find_map().and_then(|map| this.size_warning(&map));
-        [parent_warning::<ThreeD>(this.as_node()), missing_map_warning(this.as_node()), too_large]
+        [parent_warning::<D>(this.as_node()), missing_map_warning::<D>(this.as_node()), too_large]
             .into_iter()
             .flatten()
             .collect()
     }
 }
 
-impl Instance<AgentNode> {
-    pub fn map(&self) -> Option<Gd<PursuitMap>> {
+impl<D: WorldDimension> Instance<AgentNode<D>> {
+    pub fn map<M: GodotClass>(&self) -> Option<Gd<M>> {
         let agent = self.get();
         node_from(agent.chosen_map.or(agent.membership.as_ref().map(|member| member.map_node))?)
     }
 
-    pub fn set_map(&self, map: Option<Gd<PursuitMap>>) {
+    pub fn set_map<M: GodotClass>(&self, map: Option<Gd<M>>) {
         let (mut agent, id) = (self.get_mut(), map.as_ref().map(id_of));
         agent.chosen_map = id;
         agent.membership.take_if(|member| Some(member.map_node) != id);
@@ -82,9 +81,16 @@ impl Instance<AgentNode> {
         let _old = std::mem::replace(&mut self.get_mut().profile, held);
     }
 
-    fn size_warning(&self, map: &Shared<MapNode>) -> Option<String> {
+    fn size_warning(&self, map: &Shared<MapNode<D>>) -> Option<String> {
         let (BodySize { radius, height, .. }, settings) =
             (self.get().measure_parent()?, map.get().settings.for_baking());
+        if !D::IS_3D {
+            // The outline of a circle stands out from it a little.
+            let allowed = settings.agent_radius * D::METRE;
+            return (radius > allowed * 1.025).then(|| {
+                format!("Its parent ({radius:.0} px in radius on the ground) is larger than the map's agent ({allowed} px) and will stick in doors. Shrink it, or raise the map's agent_radius.")
+            });
+        }
         (radius > settings.agent_radius + 0.01 || height > settings.agent_height + 0.01).then(|| {
             format!(
                 "Its parent ({radius:.2} m in radius, {height:.2} m tall) is larger than the map's agent ({} m, {} m) and will stick in doors. Shrink it, or raise the map's agent_radius and agent_height.",
@@ -95,43 +101,43 @@ impl Instance<AgentNode> {
 
     pub fn facing(&self) -> Vec3 {
         let AgentNode { settings, gaze, .. } = &*self.get();
-        let transform =
-            settings.parent.as_ref().map(|parent| ThreeD::global_transform(&parent.node));
-        on_plane(settings.facing(&transform.unwrap_or_default(), &settings.gaze(None).or(*gaze)))
+        on_plane(settings.present_facing(*gaze))
     }
 
     pub fn remaining_distance(&self) -> Option<f32> {
         let is_current = !matches!(self.status(), AgentStatus::Idle)
             && self.get().status.own_serial == self.get().settings.goal_serial;
-        self.get().with_crowd(|crowd, key| crowd.remaining_distance(key))?.filter(|_| is_current)
+        self.get()
+            .with_crowd(|crowd, key| crowd.remaining_distance(key))?
+            .filter(|_| is_current)
+            .map(|metres| metres * D::METRE)
     }
 
     pub fn return_home(&self) {
         let mut agent = self.get_mut();
         agent.settle_home();
-        let home = ThreeD::to_core(agent.settings.home_position);
+        let home = D::to_core(agent.settings.home_position);
         let is_homing = agent.is_going_home() && agent.settings.fixed_position() == Some(home);
         if self.warnings.check("return_home", home.is_finite(), "a home_position") && !is_homing {
-            agent.settings.set_goal(Some(Goal::Position(home)));
+            agent.settings.set_goal(Some(Goal::Position(D::to_engine(home))));
             agent.homing_goal = Some(agent.settings.goal_serial);
         }
     }
 }
 
-impl Persists for Instance<AgentNode> {
+impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
     fn save(&self, paths: &Paths) -> saved_state::Saved {
         let agent = &*self.get();
         let AgentNode { settings, homing_goal, loaded_link, .. } = agent;
         let link =
             agent.with_crowd(|crowd, key| crowd.link_progress(key)).flatten().or(*loaded_link);
-        let home = settings
-            .home_position
-            .is_finite()
-            .then(|| saved_state::point(ThreeD::to_core(settings.home_position)));
+        let home = Some(D::to_core(settings.home_position))
+            .filter(|home| home.is_finite())
+            .map(saved_state::point);
         saved_state::Saved {
             mover: Some(saved_state::Mover {
                 home,
-                link: link.map(|link| link.save(paths)),
+                link: link.map(|link| link.scaled(D::METRE).save(paths)),
                 going_home: *homing_goal == Some(settings.goal_serial),
                 ..settings.save(paths)
             }),
@@ -143,9 +149,10 @@ impl Persists for Instance<AgentNode> {
         let (saved, agent) =
             (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
         agent.settings.load(saved, paths);
-        agent.settings.home_position = ThreeD::or_nowhere(saved.home.map(saved_state::vector));
+        agent.settings.home_position = D::or_nowhere(saved.home.map(saved_state::vector));
         agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
         let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));
+        let link = link.map(|link| link.scaled(D::METRE.recip()));
         agent.loaded_link = link.filter(|_| agent.membership.is_none());
         agent.with_crowd(|crowd, key| crowd.reset(key, link));
         (agent.shove, agent.stepper) = Default::default();

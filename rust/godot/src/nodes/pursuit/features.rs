@@ -2,50 +2,56 @@
 
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings, in_editor};
 use crate::ffi::Subscription;
-use crate::scene::{ThreeD, space_3d_of};
-use crate::world::movers::NO_MAP;
+use crate::scene::Geometry;
+use crate::world::movers::no_map;
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::nav::world::Feature;
 use std::rc::Rc;
 
 /// A level scene holds its map, and a prop's own scene need not, so only a running game is sure.
-pub fn missing_map_warning(node: &Node) -> Option<String> {
+pub fn missing_map_warning<D: WorldDimension>(node: &Node) -> Option<String> {
     let is_prop = in_editor()
         && node.get_tree().get_edited_scene_root().is_some_and(|root| {
-            root.is_class("CollisionObject3D") || root.get_path() == node.get_path()
+            root.is_class(&format!("CollisionObject{}", D::SUFFIX))
+                || root.get_path() == node.get_path()
         });
-    let space = ThreeD::world().find_space(space_3d_of(node));
+    let space = D::world().find_space(D::space_around(node));
     (!is_prop && space.is_none_or(|space| space.nav.borrow().first_map().is_none()))
-        .then(|| NO_MAP.to_owned())
+        .then(no_map::<D>)
 }
 
 /// The properties of a node that is placed in the world for maps to read.
 pub trait Describes: Default + 'static {
+    type Dimension: WorldDimension;
     /// A signal of the node's, besides moving, after which it has to be read again.
     const CHANGE_SIGNAL: Option<&'static str> = None;
 
     /// `None` if it has no effect. The node is in the tree, at a finite place.
-    fn describe(&self, node: &Gd<Node3D>, warnings: &Warnings) -> Option<Feature>;
+    fn describe(
+        &self,
+        node: &Gd<<Self::Dimension as Geometry>::Spatial>,
+        warnings: &Warnings,
+    ) -> Option<Feature>;
 
-    fn fault(&self, node: &Gd<Node3D>) -> Option<&'static str>;
+    fn fault(&self, node: &Gd<<Self::Dimension as Geometry>::Spatial>) -> Option<&'static str>;
 }
 
 #[derive(Default)]
-pub struct Placed<S> {
+pub struct Placed<S: Describes> {
     pub settings: S,
-    space: Option<Rc<Space<ThreeD>>>,
+    space: Option<Rc<Space<S::Dimension>>>,
     subscription: Option<Subscription>,
 }
 
 impl<S: Describes> Behaviour for Placed<S> {
-    type Node = Node3D;
+    type Node = <S::Dimension as Geometry>::Spatial;
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.node.clone().set_notify_transform(true);
+            S::Dimension::notify_of_moves(&this.node);
             let mut placed = this.get_mut();
-            let space = this.is_in_tree().then(|| ThreeD::world().space_of(&this.node));
+            let space = this.is_in_tree().then(|| S::Dimension::world().space_of(&this.node));
             if let Some(old) = std::mem::replace(&mut placed.space, space) {
                 old.nav.borrow_mut().set_feature(this.id(), None);
             }
@@ -62,7 +68,7 @@ impl<S: Describes> Behaviour for Placed<S> {
     fn on_settings_changed(this: &Shared<Self>) {
         let placed = this.get();
         if let Some(space) = &placed.space {
-            let is_finite = this.node.get_global_transform().is_finite();
+            let is_finite = S::Dimension::global_transform(&this.node).is_finite();
             let feature =
                 is_finite.then(|| placed.settings.describe(&this.node, &this.warnings)).flatten();
             space.nav.borrow_mut().set_feature(this.id(), feature);
@@ -75,7 +81,7 @@ impl<S: Describes> Behaviour for Placed<S> {
             .fault(&this.node)
             .map(str::to_owned)
             .into_iter()
-            .chain(missing_map_warning(this.as_node()))
+            .chain(missing_map_warning::<S::Dimension>(this.as_node()))
             .collect()
     }
 }

@@ -1,26 +1,26 @@
 //! A map's lifecycle, and the checks on what a game asks it.
 
-use super::pursuit_map::SearchMode;
+use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
-use crate::scene::ThreeD;
-use crate::scene::colliders::region_from;
+use crate::scene::colliders::{Colliders, region_from};
 use crate::world::maps::MapNode;
-use crate::world::{Repeatability, WorldDimension, world};
+use crate::world::{Repeatability, WorldDimension, costs_for, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
-use prowl_core::nav::query::{MeshQuery, SearchMode as Mode};
+use prowl_core::nav::mesh::FloorSource;
+use prowl_core::nav::query::{DoorSkill, MeshQuery, Path, Planner, SearchMode as Mode};
 
-impl Behaviour for MapNode {
-    type Node = Node3D;
+impl<D: WorldDimension> Behaviour for MapNode<D> {
+    type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().maps)
+        Some(&D::world().maps)
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut().move_to(this.is_in_tree().then(|| ThreeD::world().space_of(&this.node)));
+            this.get_mut().move_to(this.is_in_tree().then(|| D::world().space_of(&this.node)));
         }
     }
 
@@ -32,18 +32,61 @@ impl Behaviour for MapNode {
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let settings = &this.get().settings;
         let flaws = settings.flaws().into_iter().map(|(name, cause)| format!("{name} {cause}"));
-        flaws.chain(setup::empty_mask(settings.collision_mask)).collect()
+        let needs_colliders = settings.floor_source == FloorSource::Everywhere;
+        flaws
+            .chain(setup::empty_mask(settings.collision_mask).filter(|_| needs_colliders))
+            .collect()
     }
 }
 
-impl Instance<MapNode> {
-    pub fn search_mode(&self) -> EnumValue<SearchMode> {
+impl<D: WorldDimension> Instance<MapNode<D>> {
+    pub fn search_mode<E>(&self) -> EnumValue<E> {
         EnumValue::new(self.get().settings.search_mode as i64)
     }
 
-    pub fn set_search_mode(&self, mode: EnumValue<SearchMode>) {
+    pub fn set_search_mode<E>(&self, mode: EnumValue<E>) {
         self.get_mut().settings.search_mode =
             if mode.0 == Mode::Forward as i64 { Mode::Forward } else { Mode::Bidirectional };
+    }
+
+    pub fn floor_source<E>(&self) -> EnumValue<E> {
+        EnumValue::new(self.get().settings.floor_source as i64)
+    }
+
+    pub fn set_floor_source<E>(&self, source: EnumValue<E>) {
+        self.get_mut().settings.floor_source =
+            [FloorSource::Everywhere, FloorSource::Navigation][source.0 as usize];
+    }
+
+    pub fn find_path(
+        &self,
+        ends: [D::Vector; 2],
+        profile: Option<Gd<PursuitProfile>>,
+    ) -> Option<Path> {
+        let (ends, profile) =
+            (ends.map(D::to_metres), profile.map(|profile| profile.bind().state.clone()));
+        self.accepts("find_path", &ends).then_some(())?;
+        let state = &mut *self.get_mut();
+        let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
+        let walls = colliders.as_ref().map(|colliders| colliders.mirror());
+        let speed = if D::IS_3D { DoorSkill::default().speed } else { 150.0 };
+        let costs_on = |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, speed);
+        Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)).scaled(D::METRE))
+    }
+
+    pub fn closest_point(&self, point: D::Vector) -> Option<Vec3> {
+        self.accepts("get_closest_point", &[D::to_metres(point)]).then_some(())?;
+        Some(self.get_mut().with_map(|map| map.closest(D::to_metres(point)))? * D::METRE)
+    }
+
+    pub fn terrain_at(&self, point: D::Vector) -> Option<StringName> {
+        let point =
+            Some(D::to_metres(point)).filter(|&point| self.accepts("get_terrain_at", &[point]))?;
+        self.query(|mesh| {
+            let location =
+                mesh.locate(point, mesh.settings.agent_radius, Planner::SNAP_DISTANCE, 1.0)?;
+            Some(StringName::from(&*mesh.terrain(location.polygon)?.kind))
+        })
     }
 
     pub fn query<T>(&self, question: impl FnOnce(MeshQuery) -> T) -> T {
@@ -51,7 +94,7 @@ impl Instance<MapNode> {
     }
 
     /// Whether a query's points are usable; warns if not.
-    pub fn accepts(&self, method: &'static str, points: &[Vector3]) -> bool {
+    fn accepts(&self, method: &'static str, points: &[Vec3]) -> bool {
         self.warnings.check(
             method,
             points.iter().all(|point| point.length_squared().is_finite()),
@@ -59,7 +102,13 @@ impl Instance<MapNode> {
         )
     }
 
-    pub fn random_point(&self, center: Vec3, radius: f32) -> Option<Vec3> {
+    pub fn random_point(&self, center: D::Vector, radius: f64) -> Option<Vec3> {
+        let (center, radius) = (D::to_metres(center), radius.clamp(-1.0, 1e6) as f32 / D::METRE);
+        self.accepts("get_random_point", &[center, Vec3::splat(radius)]).then_some(())?;
+        Some(self.draw_point(center, radius)? * D::METRE)
+    }
+
+    fn draw_point(&self, center: Vec3, radius: f32) -> Option<Vec3> {
         let Repeatability { is_deterministic, seed } = world().repeatability.get();
         if !is_deterministic && seed == 0 {
             return self
@@ -69,8 +118,8 @@ impl Instance<MapNode> {
         self.query(|mesh| mesh.random_point(center, radius, || random.f32()))
     }
 
-    pub fn invalidate(&self, aabb: Aabb) {
-        let region = region_from(aabb);
+    pub fn invalidate(&self, bounds: D::Bounds) {
+        let region = region_from::<D>(bounds);
         self.warnings.check("invalidate", region.is_some(), "a finite box");
         if let Some((region, colliders)) = region.zip(self.get().colliders()) {
             colliders.invalidate(region);

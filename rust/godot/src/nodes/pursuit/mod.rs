@@ -1,29 +1,38 @@
 //! The map, what is placed on it, and the agents that use it.
 
+mod agent_api;
 mod agent_state;
 mod features;
+mod map_api;
 mod map_state;
+mod path_class;
 mod pursuit_agent;
+mod pursuit_agent_2d;
 mod pursuit_door;
 mod pursuit_ladder;
 mod pursuit_link;
 mod pursuit_map;
+mod pursuit_map_2d;
 mod pursuit_obstacle;
 mod pursuit_path;
+mod pursuit_path_2d;
 mod pursuit_platform;
 mod pursuit_profile;
 mod pursuit_road;
 mod pursuit_terrain;
 
 pub use pursuit_agent::PursuitAgent;
-pub use pursuit_door::PursuitDoor;
+pub use pursuit_agent_2d::PursuitAgent2D;
+pub use pursuit_door::{PursuitDoor, PursuitDoor2D};
 pub use pursuit_map::PursuitMap;
+pub use pursuit_map_2d::PursuitMap2D;
 
 use crate::class::EnumValue;
 use crate::ffi::registration;
 use pursuit_ladder::PursuitLadder;
 use pursuit_link::PursuitLink;
 use pursuit_path::PursuitPath;
+use pursuit_path_2d::PursuitPath2D;
 use pursuit_profile::PursuitProfile;
 use pursuit_road::PursuitRoad;
 use pursuit_terrain::PursuitTerrain;
@@ -49,4 +58,26 @@ pub fn register_pursuit() {
     PursuitRoad::register_properties();
     PursuitLadder::register_properties();
     PursuitLink::register_properties();
+    register_twins();
+}
+
+fn register_twins() {
+    registration::class_enum::<PursuitPath2D, pursuit_path_2d::Status>();
+    registration::class_enum::<PursuitPath2D, pursuit_path_2d::LinkKind>();
+    registration::read_only::<PursuitPath2D, EnumValue<pursuit_path_2d::Status>>(
+        "status",
+        "Whether the path gets all the way.",
+    );
+    registration::class_enum::<PursuitMap2D, pursuit_map_2d::SearchMode>();
+    registration::class_enum::<PursuitMap2D, pursuit_map_2d::FloorSource>();
+    PursuitMap2D::register_properties();
+    registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::RepathReason>();
+    registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::AgentStatus>();
+    registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::TurnMode>();
+    PursuitAgent2D::register_properties();
+    PursuitDoor2D::register_properties();
+    pursuit_obstacle::PursuitObstacle2D::register_properties();
+    pursuit_platform::PursuitPlatform2D::register_properties();
+    pursuit_terrain::PursuitTerrain2D::register_properties();
+    pursuit_link::PursuitLink2D::register_properties();
 }

@@ -1,16 +1,16 @@
 use super::features::missing_map_warning;
 use super::pursuit_agent::PursuitAgent;
+use super::pursuit_agent_2d::PursuitAgent2D;
 use crate::class::rules::{Any, Size, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::nodes::node_class;
 use crate::nodes::{Paths, Persists};
-use crate::scene::Geometry;
-use crate::scene::ThreeD;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::WorldDimension;
 use crate::world::fixtures::DoorNode;
-use crate::world::{WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::base::saved_state;
-use prowl_core::glam::Vec3Swizzles;
+use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::nav::mesh::DoorAccess;
 use prowl_core::nav::world::{Door, Feature};
 
@@ -24,31 +24,36 @@ const MAX_SIZE: f32 = 100.0;
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct PursuitDoor {
-    state: Shared<DoorNode>,
+    state: Shared<DoorNode<ThreeD>>,
     base: Base<Node3D>,
 }
 
-#[godot_api]
-impl PursuitDoor {
-    /// `open` has become true.
-    #[signal]
-    fn opened();
-
-    /// `open` has become false.
-    #[signal]
-    fn closed();
-
-    /// With `auto_open` off: an agent that may pass stands at the door, and waits for you to set `open`.
-    #[signal]
-    fn open_requested(agent: Gd<PursuitAgent>);
+/// A 2D door that pursuers open, queue at, and plan round when it is locked.
+///
+/// Put it in the middle of a doorway, which is passed along its Y. Colliders under it are the leaf, which
+/// is never baked. Move the leaf yourself on `opened` and `closed`, or use `door_2d.tscn`.
+#[derive(GodotClass)]
+#[class(tool, base = Node2D)]
+pub struct PursuitDoor2D {
+    state: Shared<DoorNode<TwoD>>,
+    base: Base<Node2D>,
 }
 
-fn describe(this: &Instance<DoorNode>) -> Option<Door> {
-    let (settings, transform) = (&this.get().settings, ThreeD::global_transform(&this.node));
-    let size = ThreeD::to_core(settings.size) * transform.to_scale_rotation_translation().0.abs();
+fn describe<D: WorldDimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
+    let (settings, transform) = (&this.get().settings, D::placement(&this.node));
+    let (front, size) = if D::IS_3D {
+        let scale = transform.to_scale_rotation_translation().0.abs();
+        (transform.matrix3.z_axis.xz().try_normalize()?, D::to_metres(settings.size) * scale)
+    } else {
+        // On squashed ground its axes are not square, and its X is the one that lies along the wall.
+        let (size, side) = (D::to_metres(settings.size), transform.matrix3.x_axis.xz());
+        let front = side.perp().try_normalize()?;
+        let depth = transform.matrix3.z_axis.xz().dot(front).abs() * size.z;
+        (front, Vec3::new(side.length() * size.x, 2.0, depth))
+    };
     (transform.is_finite() && size.x > 0.0 && size.max_element() <= MAX_SIZE).then_some(Door {
         foot: transform.translation.into(),
-        front: transform.matrix3.z_axis.xz().try_normalize()?,
+        front,
         size,
         access: DoorAccess {
             is_open: settings.open,
@@ -60,18 +65,18 @@ fn describe(this: &Instance<DoorNode>) -> Option<Door> {
     })
 }
 
-impl Behaviour for DoorNode {
-    type Node = Node3D;
+impl<D: WorldDimension> Behaviour for DoorNode<D> {
+    type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().doors)
+        Some(&D::world().doors)
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.node.clone().set_notify_transform(true);
+            D::notify_of_moves(&this.node);
             let (mut door, space) =
-                (this.get_mut(), this.is_in_tree().then(|| ThreeD::world().space_of(&this.node)));
+                (this.get_mut(), this.is_in_tree().then(|| D::world().space_of(&this.node)));
             door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
             let old = std::mem::replace(&mut door.space, space);
             old.inspect(|old| old.nav.borrow_mut().set_feature(this.id(), None));
@@ -89,16 +94,17 @@ impl Behaviour for DoorNode {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let unfit = describe(this).is_none().then(|| {
-            format!("It has no effect: it has to stand upright, with a width above 0 and a size of at most {MAX_SIZE} m.")
+            let (upright, most) = (if D::IS_3D { "to stand upright, with" } else { "to have" }, MAX_SIZE * D::METRE);
+            format!("It has no effect: it has {upright} a width above 0 and a size of at most {most} {}.", D::UNIT)
         });
-        let rides = crate::scene::carrier_of::<ThreeD>(this.as_node()).map(|_| {
+        let rides = crate::scene::carrier_of::<D>(this.as_node()).map(|_| {
             "It is part of a body that moves, and a door has to stand still. Put a lift's doors on its landings.".to_owned()
         });
-        [unfit, rides, missing_map_warning(this.as_node())].into_iter().flatten().collect()
+        [unfit, rides, missing_map_warning::<D>(this.as_node())].into_iter().flatten().collect()
     }
 }
 
-impl Persists for Instance<DoorNode> {
+impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
     fn save(&self, _: &Paths) -> saved_state::Saved {
         let DoorNode { settings, space, .. } = &*self.get();
         let found_shut =
@@ -124,28 +130,51 @@ impl Persists for Instance<DoorNode> {
     }
 }
 
-properties! { PursuitDoor;
-    "" {
-        /// The doorway's width, height and depth.
-        size: Vector3 = Size;
-        /// Setting it emits `opened` or `closed`.
-        open: bool = Any;
-        /// Scales the radius of a noise that passes while it is shut.
-        sound_damping: f64 = Within::new(0.0, 1.0, "");
-    }
-    "Lock" {
-        /// While it is shut and locked, only a profile with `key` in its `keys` passes.
-        locked: bool = Any;
-        /// The name of what unlocks it.
-        key: StringName = Any;
-    }
-    "Agents" {
-        /// An agent that may pass sets `open`. If off, it emits `open_requested` and waits for you.
-        auto_open: bool = Any;
-        /// How long an agent waits after it opens. It counts as cost.
-        open_time: f64 = Within::positive(5.0, "s");
-        /// The last agent through shuts it, if it was found shut.
-        close_behind: bool = Any;
-    }
+macro_rules! members {
+    ($class:ident, $agent:ident, $vector:ident) => {
+        #[godot_api]
+        impl $class {
+            /// `open` has become true.
+            #[signal]
+            fn opened();
+
+            /// `open` has become false.
+            #[signal]
+            fn closed();
+
+            /// With `auto_open` off: an agent that may pass stands at the door, and waits for you to set `open`.
+            #[signal]
+            fn open_requested(agent: Gd<$agent>);
+        }
+
+        properties! { $class;
+            "" {
+                /// Of the doorway. Its width is along X.
+                size: $vector = Size;
+                /// Setting it emits `opened` or `closed`.
+                open: bool = Any;
+                /// Scales the radius of a noise that passes while it is shut.
+                sound_damping: f64 = Within::new(0.0, 1.0, "");
+            }
+            "Lock" {
+                /// While it is shut and locked, only a profile with `key` in its `keys` passes.
+                locked: bool = Any;
+                /// The name of what unlocks it.
+                key: StringName = Any;
+            }
+            "Agents" {
+                /// An agent that may pass sets `open`. If off, it emits `open_requested` and waits for you.
+                auto_open: bool = Any;
+                /// How long an agent waits after it opens. It counts as cost.
+                open_time: f64 = Within::positive(5.0, "s");
+                /// The last agent through shuts it, if it was found shut.
+                close_behind: bool = Any;
+            }
+        }
+    };
 }
-node_class!(PursuitDoor<DoorNode>: Node3D, Node3DNotification);
+
+members!(PursuitDoor, PursuitAgent, Vector3);
+node_class!(PursuitDoor<DoorNode<ThreeD>>: Node3D, Node3DNotification);
+members!(PursuitDoor2D, PursuitAgent2D, Vector2);
+node_class!(PursuitDoor2D<DoorNode<TwoD>>: Node2D, CanvasItemNotification);

@@ -43,6 +43,7 @@ impl Default for Settings {
 }
 
 impl Describes for Settings {
+    type Dimension = ThreeD;
     fn describe(&self, node: &Gd<Node3D>, _: &Warnings) -> Option<Feature> {
         let transform = ThreeD::global_transform(node);
         let foot = Vec3::from(transform.translation);

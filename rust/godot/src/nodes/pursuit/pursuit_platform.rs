@@ -3,9 +3,9 @@ use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::class::{NodeList, ancestors, id_of, node_from};
 use crate::nodes::node_class;
-use crate::scene::ThreeD;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::WorldDimension;
 use crate::world::fixtures::{MAX_STOPS, PlatformNode};
-use crate::world::{WorldDimension, world};
 use godot::prelude::*;
 
 /// Makes its parent a lift, a ferry or a train that pursuers walk on, board and ride.
@@ -15,36 +15,39 @@ use godot::prelude::*;
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct PursuitPlatform {
-    state: Shared<PlatformNode>,
+    state: Shared<PlatformNode<ThreeD>>,
     base: Base<Node3D>,
 }
 
-#[godot_api]
-impl PursuitPlatform {
-    /// Agents want the body at this entry of `stops`. They ask for one stop at a time, and for no other
-    /// while someone steps on or off, so you can simply go there.
-    #[signal]
-    fn stop_requested(index: i64);
+/// Makes its parent a raft, a ferry or a train that 2D pursuers walk on, board and ride.
+///
+/// Make it a child of an `AnimatableBody2D`, whose own shapes are then its floor. List the places where it
+/// pauses in `stops`, and move it yourself on `stop_requested`.
+#[derive(GodotClass)]
+#[class(tool, base = Node2D)]
+pub struct PursuitPlatform2D {
+    state: Shared<PlatformNode<TwoD>>,
+    base: Base<Node2D>,
 }
 
-fn body_of(node: &Node) -> Option<Gd<Node>> {
-    node.get_parent().filter(|parent| parent.is_class("AnimatableBody3D"))
+fn body_of<D: WorldDimension>(node: &Node) -> Option<Gd<Node>> {
+    node.get_parent().filter(|parent| parent.is_class(&format!("AnimatableBody{}", D::SUFFIX)))
 }
 
-impl Behaviour for PlatformNode {
-    type Node = Node3D;
+impl<D: WorldDimension> Behaviour for PlatformNode<D> {
+    type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().platforms)
+        Some(&D::world().platforms)
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let (mut platform, space) =
-                (this.get_mut(), this.is_in_tree().then(|| ThreeD::world().space_of(&this.node)));
+                (this.get_mut(), this.is_in_tree().then(|| D::world().space_of(&this.node)));
             platform.fixture = space
                 .as_ref()
-                .and_then(|space| Some(space.fixtures.add(id_of(&body_of(this.as_node())?))));
+                .and_then(|space| Some(space.fixtures.add(id_of(&body_of::<D>(this.as_node())?))));
             let old = std::mem::replace(&mut platform.space, space);
             old.inspect(|old| old.nav.borrow_mut().set_platform(this.id(), None));
         }
@@ -60,14 +63,17 @@ impl Behaviour for PlatformNode {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let (body, stops) =
-            (body_of(this.as_node()), Vec::from_iter(this.get().settings.stops.entries()));
+            (body_of::<D>(this.as_node()), Vec::from_iter(this.get().settings.stops.entries()));
         let is_carried = |stop: Gd<Node>| {
             ancestors(&stop).chain([stop.clone()]).any(|above| Some(above) == body)
         };
         let faults = [
             (
                 body.is_none(),
-                "Its parent is not an AnimatableBody3D, so it has no effect. Make it a child of one.",
+                &*format!(
+                    "Its parent is not an AnimatableBody{}, so it has no effect. Make it a child of one.",
+                    D::SUFFIX
+                ),
             ),
             (
                 stops.contains(&None),
@@ -79,16 +85,32 @@ impl Behaviour for PlatformNode {
             ),
         ];
         let faults = faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned());
-        faults.chain(missing_map_warning(this.as_node())).collect()
+        faults.chain(missing_map_warning::<D>(this.as_node())).collect()
     }
 }
 
-properties! { PursuitPlatform;
-    "" {
-        /// Nodes at the global places where the body's origin pauses: 64 at most.
-        stops: NodeList<Node3D> = Any;
-        /// How many agents may be on it; 0 is as many as fit. Others queue.
-        capacity: i64 = Within::positive(20.0, "");
-    }
+macro_rules! members {
+    ($class:ident, $node:ident) => {
+        #[godot_api]
+        impl $class {
+            /// Agents want the body at this entry of `stops`. They ask for one stop at a time, and for no other
+            /// while someone steps on or off, so you can simply go there.
+            #[signal]
+            fn stop_requested(index: i64);
+        }
+
+        properties! { $class;
+            "" {
+                /// Nodes at the global places where the body's origin pauses: 64 at most.
+                stops: NodeList<$node> = Any;
+                /// How many agents may be on it; 0 is as many as fit. Others queue.
+                capacity: i64 = Within::positive(20.0, "");
+            }
+        }
+    };
 }
-node_class!(PursuitPlatform<PlatformNode>: Node3D, Node3DNotification);
+
+members!(PursuitPlatform, Node3D);
+node_class!(PursuitPlatform<PlatformNode<ThreeD>>: Node3D, Node3DNotification);
+members!(PursuitPlatform2D, Node2D);
+node_class!(PursuitPlatform2D<PlatformNode<TwoD>>: Node2D, CanvasItemNotification);

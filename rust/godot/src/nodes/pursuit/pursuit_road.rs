@@ -37,6 +37,7 @@ fn curve_of(node: &Gd<Node3D>) -> Option<Gd<Curve3D>> {
 }
 
 impl Describes for Settings {
+    type Dimension = ThreeD;
     const CHANGE_SIGNAL: Option<&'static str> = Some("curve_changed");
 
     fn describe(&self, node: &Gd<Node3D>, warnings: &Warnings) -> Option<Feature> {

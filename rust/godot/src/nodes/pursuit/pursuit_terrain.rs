@@ -2,7 +2,8 @@ use super::features::{Describes, Placed};
 use crate::class::rules::{Any, Size, Within};
 use crate::class::{Shared, Warnings, properties};
 use crate::nodes::node_class;
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::{ThreeD, TwoD};
+use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::glam::Affine3A;
 use prowl_core::nav::bake::Volume;
@@ -16,25 +17,33 @@ use prowl_core::nav::world::Feature;
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct PursuitTerrain {
-    state: Shared<Placed<Settings>>,
+    state: Shared<Placed<Settings<ThreeD>>>,
     base: Base<Node3D>,
 }
 
-#[godot_api]
-impl PursuitTerrain {}
+/// Makes the ground inside its rectangle dearer or cheaper for 2D pursuers: a river, mud, a path.
+///
+/// It lies over whatever the map's `cost_layer` paints. A `PursuitProfile` can give each kind other costs
+/// for some agents.
+#[derive(GodotClass)]
+#[class(tool, base = Node2D)]
+pub struct PursuitTerrain2D {
+    state: Shared<Placed<Settings<TwoD>>>,
+    base: Base<Node2D>,
+}
 
-pub struct Settings {
-    size: Vector3,
+pub struct Settings<D: WorldDimension> {
+    size: D::Vector,
     kind: StringName,
     travel_cost: f64,
     entry_cost: f64,
     priority: i64,
 }
 
-impl Default for Settings {
+impl<D: WorldDimension> Default for Settings<D> {
     fn default() -> Self {
         Self {
-            size: Vector3::splat(4.0),
+            size: D::pick(Vector3::splat(4.0), Vector2::splat(128.0)),
             kind: "rough".into(),
             travel_cost: 1.0,
             entry_cost: 0.0,
@@ -43,41 +52,55 @@ impl Default for Settings {
     }
 }
 
-impl Describes for Settings {
-    fn describe(&self, node: &Gd<Node3D>, _: &Warnings) -> Option<Feature> {
+impl<D: WorldDimension> Describes for Settings<D> {
+    type Dimension = D;
+
+    fn describe(&self, node: &Gd<D::Spatial>, _: &Warnings) -> Option<Feature> {
+        let size = D::to_metres(self.size);
+        let size = if D::IS_3D { size } else { size.with_y(1.0) };
         Some(Feature::Terrain(Volume {
-            transform: ThreeD::global_transform(node)
-                * Affine3A::from_scale(ThreeD::to_core(self.size) / 2.0),
+            transform: D::placement(node) * Affine3A::from_scale(size / 2.0),
             terrain: Terrain {
                 kind: self.kind.to_string().into(),
                 travel: self.travel_cost as f32,
-                entry: self.entry_cost as f32,
+                entry: self.entry_cost as f32 / D::METRE,
             },
             priority: self.priority,
         }))
     }
 
-    fn fault(&self, _: &Gd<Node3D>) -> Option<&'static str> {
+    fn fault(&self, _: &Gd<D::Spatial>) -> Option<&'static str> {
         self.kind.is_empty().then_some(
             "kind is empty, which is plain ground's, so entry_cost is never paid. Give it a name.",
         )
     }
 }
 
-properties! { PursuitTerrain;
-    "" {
-        /// Of the box, which is centred on the node.
-        size: Vector3 = Size;
-        /// What `get_terrain_at` and a `PursuitProfile` call this ground.
-        kind: StringName = Any;
-        /// Where boxes overlap, the higher wins.
-        priority: i64 = Any;
-    }
-    "Cost" {
-        /// Multiplies distance. Below 1, it attracts.
-        travel_cost: f64 = Within::positive(10.0, "").at_least(0.01);
-        /// Paid once on stepping into this kind from another, and not for starting inside.
-        entry_cost: f64 = Within::positive(100.0, "m");
-    }
+macro_rules! members {
+    ($class:ident, $vector:ident, $cost:expr) => {
+        #[godot_api]
+        impl $class {}
+
+        properties! { $class;
+            "" {
+                /// Of the box, which is centred on the node.
+                size: $vector = Size;
+                /// What `get_terrain_at` and a `PursuitProfile` call this ground.
+                kind: StringName = Any;
+                /// Where boxes overlap, the higher wins.
+                priority: i64 = Any;
+            }
+            "Cost" {
+                /// Multiplies distance. Below 1, it attracts.
+                travel_cost: f64 = Within::positive(10.0, "").at_least(0.01);
+                /// Paid once on stepping into this kind from another, and not for starting inside.
+                entry_cost: f64 = $cost;
+            }
+        }
+    };
 }
-node_class!(PursuitTerrain<Placed<Settings>>: Node3D, Node3DNotification);
+
+members!(PursuitTerrain, Vector3, Within::positive(100.0, "m"));
+node_class!(PursuitTerrain<Placed<Settings<ThreeD>>>: Node3D, Node3DNotification);
+members!(PursuitTerrain2D, Vector2, Within::positive(3200.0, "px"));
+node_class!(PursuitTerrain2D<Placed<Settings<TwoD>>>: Node2D, CanvasItemNotification);

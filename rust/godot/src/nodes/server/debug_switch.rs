@@ -5,7 +5,7 @@ use crate::nodes::NodeClass;
 use crate::nodes::alert::AlertSystem;
 use crate::nodes::climb::{LedgeDetector, VineClimber};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
-use crate::nodes::pursuit::{PursuitAgent, PursuitMap};
+use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
 use crate::scene::{ThreeD, TwoD, carrier_of, tree_revision};
@@ -26,7 +26,7 @@ const fn class<C: NodeClass>() -> Class {
     )
 }
 
-const CLASSES: [Class; 9] = [
+const CLASSES: [Class; 11] = [
     class::<FovDetector>(),
     class::<FovDetector2D>(),
     class::<AlertSystem>(),
@@ -34,6 +34,8 @@ const CLASSES: [Class; 9] = [
     class::<FlankTactic2D>(),
     class::<PursuitAgent>(),
     class::<PursuitMap>(),
+    class::<PursuitAgent2D>(),
+    class::<PursuitMap2D>(),
     class::<LedgeDetector>(),
     class::<VineClimber>(),
 ];

@@ -1,4 +1,5 @@
 use super::debug_switch::set_debug_switch;
+use super::ground_scale;
 use super::saving::{collect_state, restore_state};
 use crate::class::{Warnings, id_of, in_editor, node_from};
 use crate::ffi::registration;
@@ -115,7 +116,26 @@ impl ProwlServer {
     #[func]
     fn set_random_seed(&self, value: i64) {
         world().repeatability.update(|old| Repeatability { seed: value as u64, ..old });
-        world().maps.rows_mut().values_mut().for_each(|row| row.state.random.seed(value as u64));
+        ThreeD::world()
+            .maps
+            .rows_mut()
+            .values_mut()
+            .for_each(|row| row.state.random.seed(value as u64));
+        TwoD::world()
+            .maps
+            .rows_mut()
+            .values_mut()
+            .for_each(|row| row.state.random.seed(value as u64));
+    }
+
+    #[func]
+    fn get_ground_scale(&self) -> Vector2 {
+        TwoD::ground_scale()
+    }
+
+    #[func]
+    fn set_ground_scale(&self, value: Vector2) {
+        ground_scale::set(value, self.warnings());
     }
 
     fn warnings(&self) -> &Warnings {
@@ -172,17 +192,25 @@ pub fn register_server() {
         None,
         "Seeds everything that Prowl does at random. Setting it starts each map's `get_random_point` afresh.",
     );
-    let is_deterministic = project_flag("prowl/deterministic");
+    registration::property::<ProwlServer, Vector2>(
+        "ground_scale",
+        None,
+        "How the ground of a 2D game is squashed on screen, each part from 0.05 to 1. With (1, 0.5), for isometric \
+         tiles, a range, an angle, a radius and a speed are all true on the ground. It starts as the project setting \
+         `prowl/2d/ground_scale`.",
+    );
+    ground_scale::follow_project(&project_setting(ground_scale::SETTING, Vector2::ONE));
+    let is_deterministic = project_setting("prowl/deterministic", false).booleanize();
     world().repeatability.set(Repeatability { is_deterministic, seed: 0 });
 }
 
-/// Lists a flag that is off by default in the Project Settings, and reads it.
-fn project_flag(name: &str) -> bool {
-    let (mut settings, off) = (ProjectSettings::singleton(), false.to_variant());
+/// Lists a setting in the Project Settings, and reads it.
+fn project_setting(name: &str, default: impl ToGodot) -> Variant {
+    let (mut settings, default) = (ProjectSettings::singleton(), default.to_variant());
     if !settings.has_setting(name) {
-        settings.set_setting(name, &off);
+        settings.set_setting(name, &default);
     }
-    settings.set_initial_value(name, &off);
+    settings.set_initial_value(name, &default);
     settings.set_as_basic(name, true);
-    settings.get_setting_with_override(name).booleanize()
+    settings.get_setting_with_override(name)
 }

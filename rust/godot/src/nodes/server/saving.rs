@@ -3,7 +3,7 @@
 use crate::class::{Instance, id_of};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
-use crate::nodes::pursuit::{PursuitAgent, PursuitDoor};
+use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::{NodeClass, Paths, Persists};
 use godot::prelude::*;
@@ -26,6 +26,8 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
         of_class::<FlankTactic2D>,
         of_class::<PursuitAgent>,
         of_class::<PursuitDoor>,
+        of_class::<PursuitAgent2D>,
+        of_class::<PursuitDoor2D>,
     ];
     classes.into_iter().find_map(|find| find(node))
 }

@@ -1,25 +1,22 @@
 //! `FovDisplay` and `FovDisplay2D`.
 
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, id_of};
+use super::cone_display::{Display, Displays};
+use crate::class::{Shared, in_editor};
 use crate::nodes::node_class;
 use crate::scene::{Geometry, ThreeD, TwoD};
-use crate::world::{Phase, Task, TaskHandle, WorldDimension};
+use godot::classes::base_material_3d::{ShadingMode, Transparency};
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{ImmediateMesh, MeshInstance3D, Polygon2D};
+use godot::classes::{ImmediateMesh, Mesh, MeshInstance3D, Polygon2D, StandardMaterial3D};
 use godot::prelude::*;
-use prowl_core::base::{Filter, RayCaster};
 use prowl_core::glam::Vec3;
-use prowl_core::perception::sight::{Eye, outline};
-use std::rc::Rc;
 
-/// Metres above the ground that the cone lies, and how far below the eye the ground is looked for.
-const LIFT: f32 = 0.04;
-const MAX_EYE_HEIGHT: f32 = 20.0;
+const TINT: Color = Color::from_rgba(1.0, 0.82, 0.4, 0.25);
 
 /// Shows the player a detector's cone on the ground, cut by walls.
 ///
-/// Make it a child of a `FovDetector` and give it a `material_override`. `UV.x` runs from 0 at the
-/// eye to 1 at the range. It fills its mesh only in the running game.
+/// Make it a child of a `FovDetector` and style it with `material_override`. `UV.x` runs from 0 at
+/// the eye to 1 at the range. It is brought up to date only while it is on screen.
 #[derive(GodotClass)]
 #[class(tool, base = MeshInstance3D)]
 pub struct FovDisplay {
@@ -29,8 +26,8 @@ pub struct FovDisplay {
 
 /// Shows the player a 2D detector's cone, cut by walls.
 ///
-/// Make it a child of a `FovDetector2D` and give it a colour or a material. It fills its polygon
-/// only in the running game.
+/// Make it a child of a `FovDetector2D` and style it with `color`. A `texture` runs from its left edge
+/// at the eye to its right at the range. It is brought up to date only while it is on screen.
 #[derive(GodotClass)]
 #[class(tool, base = Polygon2D)]
 pub struct FovDisplay2D {
@@ -46,14 +43,12 @@ node_class!(FovDisplay<Display<ThreeD>>: MeshInstance3D, Node3DNotification);
 impl FovDisplay2D {}
 node_class!(FovDisplay2D<Display<TwoD>>: Polygon2D, CanvasItemNotification);
 
-pub trait Displays: WorldDimension {
-    /// `fan` is local: the eye, then the rim. It is empty to show nothing.
-    fn show(node: &Gd<Self::Spatial>, fan: &[Vec3], range: f32);
-}
-
 impl Displays for ThreeD {
     fn show(node: &Gd<Node3D>, fan: &[Vec3], range: f32) {
         let Ok(mut instance) = node.clone().try_cast::<MeshInstance3D>() else { return };
+        if fan.is_empty() && in_editor() {
+            return instance.set_mesh(Gd::<Mesh>::null_arg());
+        }
         // Always a mesh of its own: a duplicate of the node would share the last one.
         let mut mesh = ImmediateMesh::new_gd();
         if let [hub, rim @ ..] = fan {
@@ -67,91 +62,61 @@ impl Displays for ThreeD {
         }
         instance.set_mesh(&mesh);
     }
+
+    fn is_visible(node: &Gd<Node3D>) -> bool {
+        node.is_visible_in_tree()
+    }
+
+    fn dress(node: &Gd<Node3D>) {
+        let Ok(mut instance) = node.clone().try_cast::<MeshInstance3D>() else { return };
+        if instance.get_material_override().is_none() && instance.get_material_overlay().is_none() {
+            let mut material = StandardMaterial3D::new_gd();
+            material.set_transparency(Transparency::ALPHA);
+            material.set_shading_mode(ShadingMode::UNSHADED);
+            material.set_albedo(TINT);
+            instance.set_material_override(&material);
+            instance.set_cast_shadows_setting(ShadowCastingSetting::OFF);
+        }
+    }
 }
 
 impl Displays for TwoD {
-    fn show(node: &Gd<Node2D>, fan: &[Vec3], _range: f32) {
+    fn show(node: &Gd<Node2D>, fan: &[Vec3], range: f32) {
         let Ok(mut polygon) = node.clone().try_cast::<Polygon2D>() else { return };
         // Given as triangles, because the engine cannot triangulate an outline with edges that meet.
         let triangles: VarArray = (2..fan.len() as i32)
             .map(|index| PackedInt32Array::from(&[0, index - 1, index]).to_variant())
             .collect();
+        let size = Self::uv_size(node);
+        let uv = |point: &Vec3| Vector2::new(point.distance(fan[0]) / range * size.x, size.y / 2.0);
         polygon.set_polygon(&fan.iter().map(|&point| Self::to_engine(point)).collect());
+        polygon.set_uv(&fan.iter().map(uv).collect());
         polygon.set_polygons(&triangles);
     }
-}
 
-#[derive(Default)]
-pub struct Display<D> {
-    shown: Vec<Vec3>,
-    task: Option<TaskHandle>,
-    dimension: std::marker::PhantomData<D>,
-}
-
-impl<D: Displays> Behaviour for Display<D> {
-    type Node = D::Spatial;
-
-    fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
-        TaskHandle::keep(&mut this.get_mut().task, this.is_running(), Phase::Drawing, this);
+    fn is_visible(node: &Gd<Node2D>) -> bool {
+        node.is_visible_in_tree()
     }
 
-    fn on_settings_changed(_this: &Shared<Self>) {}
-
-    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let is_astray = this
-            .as_node()
-            .get_parent()
-            .and_then(|parent| D::world().detectors.find(id_of(&parent)))
-            .is_none();
-        Vec::from_iter(is_astray.then(|| {
-            "Its parent is not a detector, so it shows nothing. Make it a child of one.".to_owned()
-        }))
+    fn is_on_own_canvas(node: &Gd<Node2D>) -> bool {
+        node.get_canvas_layer_node().is_some()
     }
-}
 
-impl<D: Displays> Task for Instance<Display<D>> {
-    fn tick(self: Rc<Self>, _delta: f64) {
-        let is_visible =
-            self.node.clone().upcast_mut::<Object>().call("is_visible_in_tree", &[]).booleanize();
-        let Some(detector) = self
-            .as_node()
-            .get_parent()
-            .and_then(|parent| D::world().detectors.find(id_of(&parent)))
-            .filter(|_| is_visible)
-        else {
-            return;
-        };
-        let fan = detector.look(None, |_, viewer, scene| {
-            let eye = Eye::new(viewer.eye.position, viewer.eye.forward.with_y(0.0), Vec3::Y)
-                .ok_or("it looks straight down")?;
-            let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
-            let ground = D::IS_3D
-                .then(|| {
-                    scene.physics.cast(
-                        eye.position,
-                        eye.position - Vec3::Y * MAX_EYE_HEIGHT,
-                        filter,
-                    )
-                })
-                .flatten();
-            let (height, to_local) = (
-                ground.map_or(eye.position.y, |hit| hit.position.y + LIFT),
-                D::global_transform(&self.node).inverse(),
-            );
-            let points = [eye.position].into_iter().chain(outline::level_rim(
-                viewer,
-                eye,
-                &mut scene.physics,
-            ));
-            Ok(points
-                .map(|point| to_local.transform_point3(point.with_y(height)))
-                .collect::<Vec<_>>())
-        });
-        let fan =
-            fan.ok().filter(|fan| fan.iter().all(|point| point.is_finite())).unwrap_or_default();
-        if self.get().shown != fan {
-            D::show(&self.node, &fan, (detector.get().settings.detection_range as f32).max(1e-6));
-            self.get_mut().shown = fan;
+    /// A polygon's UVs are in its texture's pixels.
+    fn uv_size(node: &Gd<Node2D>) -> Vector2 {
+        let texture =
+            node.clone().try_cast::<Polygon2D>().ok().and_then(|polygon| polygon.get_texture());
+        texture.map_or(Vector2::RIGHT, |texture| texture.get_size())
+    }
+
+    fn dress(node: &Gd<Node2D>) {
+        let Ok(mut polygon) = node.clone().try_cast::<Polygon2D>() else { return };
+        let tints = [polygon.get_color(), polygon.get_modulate(), polygon.get_self_modulate()];
+        if tints == [Color::WHITE; 3]
+            && polygon.get_material().is_none()
+            && polygon.get_texture().is_none()
+        {
+            polygon.set_color(TINT);
         }
     }
 }

@@ -27,7 +27,7 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
         match event {
             Lifecycle::Entered if this.is_in_tree() => this.join_space(),
             Lifecycle::Entered | Lifecycle::Left => this.leave_space(),
-            Lifecycle::Moved => {}
+            Lifecycle::Moved | Lifecycle::Saving => {}
             Lifecycle::PauseChanged => Self::on_settings_changed(this),
             Lifecycle::ChildrenChanged => {
                 this.get_mut().helpers = Helpers::find(this.as_node());

@@ -1,6 +1,7 @@
 //! The sight nodes.
 
 mod api;
+mod cone_display;
 mod drawing;
 mod fov_detector;
 mod fov_detector_2d;

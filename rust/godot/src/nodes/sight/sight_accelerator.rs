@@ -1,8 +1,8 @@
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;
-use crate::scene::colliders::region_from;
-use crate::scene::{ThreeD, space_3d_of};
+use crate::scene::colliders::{Colliders, region_from};
+use crate::scene::{Queries, ThreeD};
 use crate::world::sight::Acceleration;
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
@@ -71,7 +71,7 @@ impl Behaviour for Accelerator {
             *acceleration = None;
             return;
         }
-        let space = ThreeD::world().space(space_3d_of(this.as_node()), this.as_node());
+        let space = ThreeD::world().space(ThreeD::space_around(this.as_node()), this.as_node());
         let (held, _) = acceleration.insert((Acceleration::of(&space), space));
         held.threads.set(if settings.max_threads > 0 {
             settings.max_threads as usize
@@ -90,7 +90,7 @@ impl Behaviour for Accelerator {
 
 impl Instance<Accelerator> {
     fn invalidate(&self, aabb: Aabb) {
-        let region = region_from(aabb);
+        let region = region_from::<ThreeD>(aabb);
         if self.warnings.check("invalidate", region.is_some(), "a finite box")
             && let (Some(region), Some((acceleration, _))) = (region, &self.get().acceleration)
         {

@@ -14,5 +14,6 @@ pub fn register_stealth() {
     ConcealmentVolume2D::register_properties();
     HearingDetector::register_properties();
     HearingDetector2D::register_properties();
+    crate::ffi::registration::class_enum::<PerceptionTarget, perception_target::ShadowSource>();
     PerceptionTarget::register_properties();
 }

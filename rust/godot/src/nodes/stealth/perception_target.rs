@@ -1,9 +1,10 @@
-use crate::class::rules::{Any, Within};
+use crate::class::rules::{Any, LAYERS_3D, Named, Within};
 use crate::class::{
-    Behaviour, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from, properties,
+    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Shared, Table, class_enum, id_of,
+    node_from, properties,
 };
 use crate::nodes::node_class;
-use crate::scene::{ThreeD, TwoD};
+use crate::scene::{ShadowSource as Source, ThreeD, TwoD};
 use crate::world::{AppearanceNode, world};
 use godot::prelude::*;
 
@@ -15,6 +16,25 @@ use godot::prelude::*;
 pub struct PerceptionTarget {
     state: Shared<AppearanceNode>,
     base: Base<Node>,
+}
+
+class_enum!(PerceptionTarget.ShadowSource {
+    /// Colliders shade it from every lamp.
+    COLLIDERS = Source::Colliders,
+    /// Only lights with shadows on cast any. In 2D only occluders do, and a `CanvasModulate` gives the
+    /// ambient light.
+    RENDERED = Source::Rendered,
+});
+
+impl Instance<AppearanceNode> {
+    fn shadow_source(&self) -> EnumValue<ShadowSource> {
+        EnumValue::new(self.get().settings.shadow_source as i64)
+    }
+
+    fn set_shadow_source(&self, source: EnumValue<ShadowSource>) {
+        self.get_mut().settings.shadow_source =
+            [Source::Colliders, Source::Rendered][source.0 as usize];
+    }
 }
 
 #[godot_api]
@@ -52,6 +72,10 @@ properties! { PerceptionTarget;
         affected_by_light: bool = Any;
         /// The light level where no lamp reaches.
         ambient_light: f64 = Within::new(0.0, 1.0, "");
+        /// What keeps light off it.
+        shadow_source(custom): EnumValue<ShadowSource> = Named;
+        /// The layers whose colliders cast shadows on it, in 2D or in 3D.
+        shadow_mask: u32 = LAYERS_3D;
     }
 }
 node_class!(PerceptionTarget<AppearanceNode>: Node, NodeNotification);

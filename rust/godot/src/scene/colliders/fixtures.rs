@@ -35,7 +35,7 @@ impl Fixtures {
     }
 
     /// The nodes that have become part of a fixture, or are so no longer.
-    pub(super) fn take_changes(&self) -> Vec<NodeId> {
+    pub(in crate::scene) fn take_changes(&self) -> Vec<NodeId> {
         let roots = self.changed.take().into_iter().filter_map(node_from::<Node>);
         let with_parts = |root: Gd<Node>| {
             let parts = root.find_children_ex("*").owned(false).done();

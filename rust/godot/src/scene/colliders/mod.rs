@@ -14,7 +14,10 @@ mod server_search;
 mod shape_cache;
 mod shape_data;
 mod store;
+mod upkeep;
 
 pub use fixtures::{Fixture, Fixtures};
 pub use scene_mirror::{SceneMirror, region_from};
 pub use shape_data::read_shape;
+pub(super) use store::{LocalShape, Mirrored, Store, are_same, owner_for};
+pub use upkeep::Colliders;

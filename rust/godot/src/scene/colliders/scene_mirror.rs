@@ -4,10 +4,12 @@ use super::body_watcher::BodyWatcher;
 use super::fixtures::Fixtures;
 use super::node_bodies::{NodeBodies, note_node};
 use super::server_bodies::{Known, ServerBodies};
+use super::shape_cache::ShapeCache;
 use super::store::Store;
-use crate::class::{id_of, node_from};
+use super::upkeep::Colliders;
+use crate::class::node_from;
 use crate::ffi::Subscription;
-use crate::scene::Reader;
+use crate::scene::{Geometry, Reader, watch_tree};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::upkeep::Attention;
@@ -41,28 +43,15 @@ pub struct SceneMirror {
     _subscriptions: [Subscription; 2],
 }
 
-impl SceneMirror {
-    /// The mirror of the world that `space` belongs to. It fills on the next tick.
-    pub fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
+impl Colliders for SceneMirror {
+    fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
         let inbox = SharedInbox::default();
-        let mut pending = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
-        while let Some(node) = pending.pop() {
-            inbox.borrow_mut().added.push(id_of(&node));
-            pending.extend(node.get_children_ex().include_internal(true).done().iter_shared());
-        }
-        let _subscriptions =
-            [("node_added", true), ("node_removed", false)].map(|(signal, added)| {
-                let inbox = inbox.clone();
-                Subscription::new(tree, signal, move |arguments| {
-                    if let Some(node) =
-                        arguments.first().and_then(|node| node.try_to::<Gd<Node3D>>().ok())
-                    {
-                        note_node(&mut inbox.borrow_mut(), &node, added);
-                    }
-                })
-            });
+        let noted = inbox.clone();
+        let _subscriptions = watch_tree(tree, move |node, is_added| {
+            note_node(&mut noted.borrow_mut(), node, is_added)
+        });
         let contents = Contents {
-            store: Store::new(inbox.clone(), fixtures.clone()),
+            store: Store::new(ShapeCache::new(inbox.clone()), fixtures.clone()),
             node_bodies: NodeBodies::new(space),
             server_bodies: ServerBodies::new(space),
             attention: Attention::default(),
@@ -70,19 +59,13 @@ impl SceneMirror {
         Self { contents: RefCell::new(contents), inbox, fixtures, _subscriptions }
     }
 
-    pub fn mirror(&self) -> Ref<'_, Mirror> {
+    fn mirror(&self) -> Ref<'_, Mirror> {
         Ref::map(self.contents.borrow(), |contents| &contents.store.mirror)
     }
 
-    /// Bodies are mirrored only once somebody has asked for one of their layers.
-    pub fn want_layers(&self, layers: u32, only_ground: bool) {
+    fn want_layers(&self, layers: u32, only_ground: bool) {
         let Contents { store, node_bodies, server_bodies, .. } = &mut *self.contents.borrow_mut();
-        let wanted = (
-            store.wanted_ground | layers,
-            store.wanted_movers | if only_ground { 0 } else { layers },
-        );
-        if wanted != (store.wanted_ground, store.wanted_movers) {
-            (store.wanted_ground, store.wanted_movers) = wanted;
+        if store.want_layers(layers, only_ground) {
             node_bodies.refresh_all(store);
             server_bodies.start_over();
             // Until the nodes have been read, a search would return every one of them.
@@ -93,24 +76,20 @@ impl SceneMirror {
         }
     }
 
-    /// It starts with all the ground that there is.
-    pub fn ground_changes(&self) -> Reader<GroundChange> {
-        let store = &self.contents.borrow().store;
-        let reader = store.ground_changes.reader();
-        let all = store.mirror.colliders().filter_map(|collider| GroundChange::of(collider, false));
-        reader.borrow_mut().extend(all);
-        reader
+    fn ground_changes(&self) -> Reader<GroundChange> {
+        self.contents.borrow().store.read_ground()
     }
 
-    /// Whether everything that was there at the start has been found and read.
-    pub fn is_settled(&self) -> bool {
+    fn stirs(&self) -> Reader<GroundChange> {
+        self.contents.borrow().store.stirs.reader()
+    }
+
+    fn is_settled(&self) -> bool {
         let contents = self.contents.borrow();
         contents.node_bodies.is_settled() && contents.server_bodies.is_settled()
     }
 
-    /// Has edits that give no notice found within the audit period in these regions, however large
-    /// the level is. Call it in every tick in which they matter.
-    pub fn attend_to(&self, regions: impl Iterator<Item = Aabb>) {
+    fn attend_to(&self, regions: impl Iterator<Item = Aabb>) {
         let Contents { store, node_bodies, server_bodies, attention } =
             &mut *self.contents.borrow_mut();
         for region in regions {
@@ -121,17 +100,24 @@ impl SceneMirror {
         }
     }
 
-    /// Reads now what is still unread in a region.
-    pub fn complete(&self, region: &Aabb) {
+    fn complete(&self, region: &Aabb) {
         let Contents { store, node_bodies, .. } = &mut *self.contents.borrow_mut();
         node_bodies.for_each_grid(|grid| grid.complete(region, store));
     }
 
-    /// Reads everything in a region again on the next tick.
-    pub fn invalidate(&self, region: Aabb) {
+    fn invalidate(&self, region: Aabb) {
         self.inbox.borrow_mut().invalidated.push(region);
     }
 
+    fn tick(&self, delta: f64) {
+        // The bodies that a map or a detector asked for in the last tick come first, to catch up on moves.
+        self.attach_watchers();
+        self.update(delta);
+        self.attach_watchers();
+    }
+}
+
+impl SceneMirror {
     /// Adding a child runs the game's handlers, so nothing is borrowed meanwhile.
     fn attach_watchers(&self) {
         let unwatched = self.contents.borrow_mut().node_bodies.take_unwatched();
@@ -170,18 +156,10 @@ impl SceneMirror {
         server_bodies.tick(delta, attention, known);
         store.mirror.tidy();
     }
-
-    pub fn tick(&self, delta: f64) {
-        // The bodies that a map or a detector asked for in the last tick come first, to catch up on moves.
-        self.attach_watchers();
-        self.update(delta);
-        self.attach_watchers();
-    }
 }
 
-/// `None` if the box is not finite.
-pub fn region_from(aabb: godot::builtin::Aabb) -> Option<Aabb> {
-    let aabb = aabb.abs();
-    aabb.is_finite()
-        .then(|| Aabb::new(aabb.position.to_array().into(), aabb.end().to_array().into()))
+/// In metres. `None` if the box is not finite.
+pub fn region_from<D: Geometry>(bounds: D::Bounds) -> Option<Aabb> {
+    let [corner, size] = D::bounds_to_core(bounds).map(|part| part / D::METRE);
+    (corner + size).is_finite().then(|| Aabb::from_points([corner, corner + size]))
 }

@@ -32,7 +32,7 @@ pub struct ShapeCache {
 }
 
 impl ShapeCache {
-    pub fn new(inbox: SharedInbox) -> Self {
+    pub(super) fn new(inbox: SharedInbox) -> Self {
         Self { cached: FxHashMap::default(), inbox, prune_at: 0 }
     }
 

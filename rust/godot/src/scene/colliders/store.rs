@@ -1,10 +1,9 @@
 //! The mirror itself, and the one way that bodies are written into it.
 
 use super::fixtures::Fixtures;
-use super::scene_mirror::SharedInbox;
 use super::shape_cache::ShapeCache;
 use crate::class::{ancestors, id_of, node_from};
-use crate::scene::{Count, Feed, Geometry, ThreeD, monitors};
+use crate::scene::{Count, Feed, Geometry, Reader, ThreeD, monitors};
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
@@ -53,28 +52,47 @@ pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
 }
 
-pub struct Store {
+pub struct Store<S = ShapeCache> {
     pub mirror: Mirror,
-    pub shapes: ShapeCache,
+    pub shapes: S,
     /// Of the static and animatable bodies, and of the others.
     pub wanted_ground: u32,
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
-    fixtures: Rc<Fixtures>,
+    /// Where any collider has come, gone or moved.
+    pub stirs: Feed<GroundChange>,
+    pub fixtures: Rc<Fixtures>,
     is_quiet: bool,
 }
 
-impl Store {
-    pub fn new(inbox: SharedInbox, fixtures: Rc<Fixtures>) -> Self {
+impl<S> Store<S> {
+    pub fn new(shapes: S, fixtures: Rc<Fixtures>) -> Self {
         Self {
             mirror: Mirror::default(),
-            shapes: ShapeCache::new(inbox),
+            shapes,
             wanted_ground: 0,
             wanted_movers: 0,
             ground_changes: Feed::default(),
+            stirs: Feed::default(),
             fixtures,
             is_quiet: false,
         }
+    }
+
+    /// Returns whether more is wanted than before.
+    pub fn want_layers(&mut self, layers: u32, only_ground: bool) -> bool {
+        let before = (self.wanted_ground, self.wanted_movers);
+        self.wanted_ground |= layers;
+        self.wanted_movers |= if only_ground { 0 } else { layers };
+        before != (self.wanted_ground, self.wanted_movers)
+    }
+
+    /// It starts with all the ground that there is.
+    pub fn read_ground(&self) -> Reader<GroundChange> {
+        let reader = self.ground_changes.reader();
+        let all = self.mirror.colliders().filter_map(|collider| GroundChange::of(collider, false));
+        reader.borrow_mut().extend(all);
+        reader
     }
 
     /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
@@ -88,6 +106,14 @@ impl Store {
         let has_changed = head + tail < new.len().max(body.keys.len());
         let mut old: SmallVec<[_; 1]> =
             body.keys.drain(head..body.keys.len() - tail).rev().collect();
+        if has_changed && self.stirs.has_readers() {
+            let differing =
+                old.iter().map(|&key| self.mirror.get(key)).chain(&new[head..new.len() - tail]);
+            for collider in differing {
+                let (bounds, layers) = (collider.bounds(), collider.owner.layers);
+                self.stirs.publish(GroundChange { bounds, layers, is_new: false });
+            }
+        }
         let put = |collider: Collider| match old.pop() {
             Some(key) => self.replace(key, collider),
             None => {

@@ -5,7 +5,9 @@ use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{ArrayMesh, RenderingServer, StandardMaterial3D};
+use godot::classes::{
+    ArrayMesh, CanvasItemMaterial, RenderingServer, StandardMaterial3D, canvas_item_material,
+};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
@@ -20,6 +22,7 @@ struct Shown {
     /// A scenario instance in 3D, a canvas item in 2D.
     item: Rid,
     mesh: Option<(Gd<ArrayMesh>, Gd<StandardMaterial3D>)>,
+    _canvas_material: Option<Gd<CanvasItemMaterial>>,
 }
 
 impl Overlay {
@@ -47,7 +50,10 @@ impl Shown {
         let mut server = RenderingServer::singleton();
         let item = server.canvas_item_create();
         server.canvas_item_set_z_index(item, CANVAS_Z_INDEX);
-        Self { sketch: Sketch::default(), item, mesh: None }
+        let mut material = CanvasItemMaterial::new_gd();
+        material.set_light_mode(canvas_item_material::LightMode::UNSHADED);
+        server.canvas_item_set_material(item, material.get_rid());
+        Self { sketch: Sketch::default(), item, mesh: None, _canvas_material: Some(material) }
     }
 
     fn in_scenario() -> Self {
@@ -62,7 +68,12 @@ impl Shown {
         server.instance_set_base(item, mesh.get_rid());
         server.instance_geometry_set_material_override(item, material.get_rid());
         server.instance_geometry_set_cast_shadows_setting(item, ShadowCastingSetting::OFF);
-        Self { sketch: Sketch::default(), item, mesh: Some((mesh, material)) }
+        Self {
+            sketch: Sketch::default(),
+            item,
+            mesh: Some((mesh, material)),
+            _canvas_material: None,
+        }
     }
 
     fn send_mesh(&mut self, node: &Node) {

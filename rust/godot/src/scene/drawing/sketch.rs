@@ -39,6 +39,16 @@ impl Sketch {
         self.lines.points.is_empty() && self.triangles.points.is_empty()
     }
 
+    /// In other units.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.lines
+            .points
+            .iter_mut()
+            .chain(&mut self.triangles.points)
+            .for_each(|point| *point *= factor);
+        self
+    }
+
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
         self.lines.push([from, to], color);
     }

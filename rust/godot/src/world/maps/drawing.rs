@@ -1,7 +1,7 @@
 //! Draws a map: each tile when it changes, and the links, decks, roads and bubbles over them.
 
-use crate::scene::ThreeD;
 use crate::scene::drawing::{Overlay, Sketch, palette};
+use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::mesh::{PlacedLink, Terrain, TileKey, ZoneRole};
@@ -32,7 +32,7 @@ fn terrain_color(terrain: &Terrain) -> Color {
 }
 
 impl MapDrawing {
-    pub fn update(
+    pub fn update<D: WorldDimension>(
         &mut self,
         node: &Node,
         map: &NavMap,
@@ -55,9 +55,10 @@ impl MapDrawing {
             for key in mesh.baked_tiles() {
                 let [_, links] = self.tiles.entry(key).or_insert_with(|| {
                     let mut ground = Overlay::default();
-                    ground.show::<ThreeD>(
+                    ground.show::<D>(
                         node,
-                        ground_sketch(mesh, key, Affine3A::IDENTITY, Sketch::default()),
+                        ground_sketch(mesh, key, Affine3A::IDENTITY, Sketch::default())
+                            .scaled(D::METRE),
                     );
                     [ground, Overlay::default()]
                 });
@@ -68,7 +69,7 @@ impl MapDrawing {
                         palette::of_link(link.kind).with_alpha(0.7),
                     );
                 }
-                links.show::<ThreeD>(node, sketch);
+                links.show::<D>(node, sketch.scaled(D::METRE));
             }
         }
         let mut sketch = Sketch::default();
@@ -92,7 +93,7 @@ impl MapDrawing {
         for feet in input.agents.iter().take(MAX_BUBBLES).filter(|_| radius > 0.0) {
             sketch.ring(feet + Vec3::Y, Vec3::X * radius, Vec3::Z * radius, Color::WHITE);
         }
-        self.moving_parts.show::<ThreeD>(node, sketch);
+        self.moving_parts.show::<D>(node, sketch.scaled(D::METRE));
     }
 }
 

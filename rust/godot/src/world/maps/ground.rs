@@ -1,29 +1,31 @@
 //! A space's colliders, as one map follows them.
 
 use crate::scene::Reader;
-use crate::scene::colliders::SceneMirror;
+use crate::scene::colliders::Colliders;
+use crate::world::WorldDimension;
 use prowl_core::collision::{Aabb, GroundChange, Mirror};
 use prowl_core::glam::Vec3;
+use prowl_core::nav::mesh::BakeSettings;
 use prowl_core::nav::world::Ground;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub(super) struct SceneGround {
-    pub colliders: Rc<SceneMirror>,
+pub(super) struct SceneGround<D: WorldDimension> {
+    pub colliders: Rc<D::Colliders>,
     changes: Reader<GroundChange>,
 }
 
-impl SceneGround {
-    pub fn new(colliders: Rc<SceneMirror>) -> Self {
+impl<D: WorldDimension> SceneGround<D> {
+    pub fn new(colliders: Rc<D::Colliders>) -> Self {
         Self { colliders, changes: Reader::default() }
     }
 
-    pub fn has_changes_on(&self, layers: u32) -> bool {
-        self.changes.borrow().iter().any(|change| change.layers & layers != 0)
+    pub fn has_changes_on(&self, settings: &BakeSettings) -> bool {
+        self.changes.borrow().iter().any(|change| settings.heeds(change.layers))
     }
 }
 
-impl Ground for SceneGround {
+impl<D: WorldDimension> Ground for SceneGround<D> {
     fn watch(&mut self, layers: u32) {
         self.colliders.want_layers(layers, true);
         self.changes = self.colliders.ground_changes();
@@ -34,6 +36,7 @@ impl Ground for SceneGround {
     }
 
     fn has_moved_by(&self, offset: Vec3) -> bool {
+        self.colliders.find_moves();
         GroundChange::shows_move(&self.changes.borrow(), offset)
     }
 

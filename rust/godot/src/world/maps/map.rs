@@ -5,31 +5,32 @@ use super::ground::SceneGround;
 use super::properties::MapProperties;
 use crate::class::{Instance, Row, Warnings, in_editor};
 use crate::ffi::cached_name;
-use crate::scene::colliders::SceneMirror;
-use crate::scene::{Geometry, ThreeD};
-use crate::world::{Handle, Space, World, world};
+use crate::scene::colliders::Colliders;
+use crate::world::WorldDimension;
+use crate::world::{Handle, PerDimension, Space, world};
 use godot::prelude::*;
 use prowl_core::base::Random;
 use prowl_core::glam::Vec3;
+use prowl_core::nav::mesh::FloorSource;
 use prowl_core::nav::world::{
     BakeTiming, MAX_DECK_TILES, MAX_TILES, MapEvent, MapInput, MapKey, NavMap,
 };
 use std::rc::Rc;
 
-pub struct MapNode {
-    pub settings: MapProperties,
-    pub handle: Option<Handle<ThreeD, MapKey>>,
+pub struct MapNode<D: WorldDimension> {
+    pub settings: MapProperties<D>,
+    pub handle: Option<Handle<D, MapKey>>,
     pub random: Random,
     /// The map while it has no handle.
     parked: Box<NavMap>,
     /// While it bakes, which in the editor is only while it is drawn.
-    ground: Option<SceneGround>,
+    ground: Option<SceneGround<D>>,
     /// As the property was in the last tick.
-    last_bounds: Aabb,
+    last_bounds: D::Bounds,
     drawing: MapDrawing,
 }
 
-impl Default for MapNode {
+impl<D: WorldDimension> Default for MapNode<D> {
     fn default() -> Self {
         Self {
             settings: MapProperties::default(),
@@ -37,15 +38,15 @@ impl Default for MapNode {
             random: Random::with_seed(0),
             parked: Box::default(),
             ground: None,
-            last_bounds: Aabb::default(),
+            last_bounds: D::Bounds::default(),
             drawing: MapDrawing::default(),
         }
     }
 }
 
-impl MapNode {
+impl<D: WorldDimension> MapNode<D> {
     /// `None` takes it out of any space.
-    pub fn move_to(&mut self, space: Option<Rc<Space<ThreeD>>>) {
+    pub fn move_to(&mut self, space: Option<Rc<Space<D>>>) {
         if space.as_ref().map(|space| space.rid)
             == self.handle.as_ref().map(|handle| handle.space.rid)
         {
@@ -73,13 +74,10 @@ impl MapNode {
         self.handle.is_some()
             && (self.with_map(|map| map.is_busy(settings))
                 || self.last_bounds != self.settings.bake_bounds
-                || self
-                    .ground
-                    .as_ref()
-                    .is_some_and(|ground| ground.has_changes_on(settings.bake.mask)))
+                || self.ground.as_ref().is_some_and(|ground| ground.has_changes_on(&settings.bake)))
     }
 
-    pub fn colliders(&self) -> Option<&SceneMirror> {
+    pub fn colliders(&self) -> Option<&D::Colliders> {
         Some(&self.ground.as_ref()?.colliders)
     }
 
@@ -95,7 +93,7 @@ impl MapNode {
                 return Vec::new();
             }
         }
-        let placement = ThreeD::global_transform(&node.node);
+        let placement = D::placement(&node.node);
         let origin = Vec3::from(placement.translation);
         let is_deterministic = world().repeatability.get().is_deterministic && !in_editor();
         let input = MapInput {
@@ -108,11 +106,27 @@ impl MapNode {
             delta,
             timing: if is_deterministic { BakeTiming::Fixed } else { BakeTiming::Free },
         };
-        let events = nav.step(
-            *key,
-            &input,
-            self.ground.get_or_insert_with(|| SceneGround::new(space.colliders())),
-        );
+        let ground = self.ground.get_or_insert_with(|| SceneGround::new(space.colliders()));
+        let has_floors = self.settings.floor_source == FloorSource::Navigation;
+        ground.colliders.want_markings(has_floors, &self.settings.cost_layer);
+        let events = nav.step(*key, &input, ground);
+        if let Some(map) = nav.map(*key).filter(|_| events.contains(&MapEvent::Baked)) {
+            let sideways = nav.doors().filter(|(_, door)| door.is_sideways(map.mesh()));
+            for door in sideways.filter_map(|(node, _)| D::world().doors.find(node)) {
+                door.warnings.once("rotation", "sideways", || {
+                    "leaves it along the passage, so paths lead past it. Turn it by 90°.".to_owned()
+                });
+            }
+        }
+        let paint = &self.settings.cost_layer;
+        if events.contains(&MapEvent::Baked)
+            && !paint.is_empty()
+            && ground.colliders.lacks_paint(paint)
+        {
+            node.warnings.once("cost_layer", "unknown", || {
+                format!("is \"{paint}\", but no TileSet in the level has a custom data layer of that name.")
+            });
+        }
         let has_new_bounds =
             std::mem::replace(&mut self.last_bounds, self.settings.bake_bounds) != self.last_bounds;
         if has_new_bounds || events.contains(&MapEvent::Restarted) {
@@ -121,24 +135,27 @@ impl MapNode {
                 .into_iter()
                 .for_each(|(name, cause)| node.warnings.once(name, "flaw", || cause));
         }
-        events.iter().for_each(|event| warn_of(event, &input, &node.warnings));
+        events.iter().for_each(|event| warn_of::<D>(event, &input, &node.warnings));
         if let Some(map) = nav.map(*key).filter(|_| is_drawn) {
-            self.drawing.update(node.as_node(), map, nav.features(), &input, &events);
+            self.drawing.update::<D>(node.as_node(), map, nav.features(), &input, &events);
         }
         events
     }
 }
 
-fn warn_of(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
+fn warn_of<D: WorldDimension>(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
     match *event {
         MapEvent::TileProblem(key, problem) => {
-            let (center, problem) = (input.settings.bake.tile_bounds(key).center(), problem.description());
-            warnings.once("the tile", problem, || format!("at x = {:.0}, z = {:.0} {problem}.", center.x, center.z));
+            let (center, problem) = (input.settings.bake.tile_bounds(key).center() * D::METRE, problem.description());
+            let axis = if D::IS_3D { "z" } else { "y" };
+            warnings.once("the tile", problem, || format!("at x = {:.0}, {axis} = {:.0} {problem}.", center.x, center.z));
         }
         MapEvent::DeckTooLarge(node) => {
-            world().platforms.find(node).inspect(|platform| platform.warnings.once("its body", "size", || {
-                let side = (MAX_DECK_TILES as f32).sqrt() * 48.0 * input.settings.bake.cell_size;
-                format!("covers more than about {side:.0} m by {side:.0} m, and has no mesh. Split it into several platforms.")
+            D::world().platforms.find(node).inspect(|platform| platform.warnings.once("its body", "size", || {
+                let bake = &input.settings.bake;
+                let tile = bake.plane.map_or(48.0 * bake.cell_size, |_| bake.tile_size);
+                let side = format!("{:.0} {}", (MAX_DECK_TILES as f32).sqrt() * tile * D::METRE, D::UNIT);
+                format!("covers more than about {side} by {side}, and has no mesh. Split it into several platforms.")
             }));
         }
         MapEvent::Overfull => warnings.once("bubble_radius", "size", || {
@@ -146,7 +163,11 @@ fn warn_of(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
         }),
         MapEvent::Empty { has_colliders } if !in_editor() => {
             let place = if input.bounds.is_some() { " in bake_bounds" } else { "" };
-            warnings.once("the mesh", "empty", || if has_colliders {
+            warnings.once("the mesh", "empty", || if input.settings.bake.has_endless_floor() {
+                format!("is empty, because the colliders on the layers of collision_mask cover everything{place}. Take the floor's layer out of the mask.")
+            } else if !D::IS_3D {
+                format!("is empty, because floor_source is NAVIGATION and no painted tile or NavigationRegion2D{place} is wider than twice agent_radius. Paint some, or choose EVERYWHERE.")
+            } else if has_colliders {
                 format!("is empty, because no collider{place} has room to stand on. Check that floors face up and are wider than twice agent_radius.")
             } else {
                 format!("is empty, because there are no colliders{place} on the layers of collision_mask. A visible mesh is not enough: give the level static bodies, or switch on use_collision for CSG shapes.")
@@ -156,10 +177,10 @@ fn warn_of(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
     }
 }
 
-impl World {
+impl<D: WorldDimension> PerDimension<D> {
     /// Maps bake behind a paused loading screen too.
     pub fn step_maps(&self, delta: f64) {
-        let step = |Row { state, node, .. }: &mut Row<MapNode>| {
+        let step = |Row { state, node, .. }: &mut Row<MapNode<D>>| {
             (node.clone(), state.with_map(|map| map.is_ready()), state.step(node, delta))
         };
         let stepped = Vec::from_iter(self.maps.rows_mut().values_mut().map(step));
@@ -169,7 +190,7 @@ impl World {
     }
 }
 
-impl Instance<MapNode> {
+impl<D: WorldDimension> Instance<MapNode<D>> {
     fn announce(&self, event: MapEvent, was_ready: bool) {
         match event {
             MapEvent::Progressed { done, total } => {
@@ -178,9 +199,9 @@ impl Instance<MapNode> {
             // A handler may have taken the map out of the tree.
             MapEvent::Baked if self.is_ready() => self.emit(cached_name!(c"baked"), &[]),
             MapEvent::TileChanged(_, bounds) if was_ready => {
-                let aabb =
-                    Aabb::new(ThreeD::to_engine(bounds.mins), ThreeD::to_engine(bounds.extents()));
-                self.emit(cached_name!(c"tiles_changed"), vslice![aabb]);
+                let bounds =
+                    D::bounds_to_engine(bounds.mins * D::METRE, bounds.extents() * D::METRE);
+                self.emit(cached_name!(c"tiles_changed"), vslice![bounds]);
             }
             _ => {}
         }

@@ -1,18 +1,20 @@
 //! A map's properties and their defaults.
 
 use crate::class::rules::exact;
-use crate::scene::{Geometry, ThreeD};
+use crate::world::WorldDimension;
 use godot::prelude::*;
-use prowl_core::glam::Affine3A;
+use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::bake::Cuboid;
-use prowl_core::nav::mesh::BakeSettings;
+use prowl_core::nav::mesh::{BakeSettings, FloorSource, Plane};
 use prowl_core::nav::query::SearchMode;
 use prowl_core::nav::world::MapSettings;
 
-pub struct MapProperties {
+pub struct MapProperties<D: WorldDimension> {
     pub collision_mask: u32,
     pub bubble_radius: f64,
-    pub bake_bounds: Aabb,
+    pub bake_bounds: D::Bounds,
+    pub floor_source: FloorSource,
+    pub cost_layer: StringName,
     pub search_mode: SearchMode,
     pub agent_radius: f64,
     pub agent_height: f64,
@@ -27,15 +29,17 @@ pub struct MapProperties {
     pub show_debug: bool,
 }
 
-impl Default for MapProperties {
+impl<D: WorldDimension> Default for MapProperties<D> {
     fn default() -> Self {
         let bake = BakeSettings::default();
         Self {
             collision_mask: bake.mask,
             bubble_radius: 0.0,
-            bake_bounds: Aabb::default(),
+            bake_bounds: D::Bounds::default(),
+            floor_source: FloorSource::default(),
+            cost_layer: StringName::default(),
             search_mode: SearchMode::default(),
-            agent_radius: exact(bake.agent_radius),
+            agent_radius: if D::IS_3D { exact(bake.agent_radius) } else { 12.0 },
             agent_height: exact(bake.agent_height),
             max_step: exact(bake.max_step),
             max_slope: exact(bake.max_slope),
@@ -44,17 +48,17 @@ impl Default for MapProperties {
             max_climb_height: exact(bake.max_climb_height),
             cell_size: exact(bake.cell_size),
             cell_height: exact(bake.cell_height),
-            tile_size: exact(bake.tile_size),
+            tile_size: exact(bake.tile_size * D::METRE),
             show_debug: false,
         }
     }
 }
 
-impl MapProperties {
+impl<D: WorldDimension> MapProperties<D> {
     /// The box that is baked, for a map with this transform. `None` is everything.
     pub fn bounds(&self, placement: Affine3A) -> Option<Cuboid> {
-        let [center, size] =
-            [self.bake_bounds.center(), self.bake_bounds.size].map(ThreeD::to_core);
+        let [corner, size] = D::bounds_to_core(self.bake_bounds).map(|part| part / D::METRE);
+        let center = corner + size / 2.0;
         Cuboid::new(
             placement * Affine3A::from_translation(center) * Affine3A::from_scale(size / 2.0),
         )
@@ -62,13 +66,18 @@ impl MapProperties {
 
     /// A property, and how it will disappoint.
     pub fn flaws(&self) -> Vec<(&'static str, String)> {
-        let (bake, size) = (self.for_baking(), self.bake_bounds.size);
-        let is_flat = size != Vector3::ZERO && size.x.min(size.y).min(size.z) == 0.0;
+        let (bake, size) = (self.for_baking(), D::bounds_to_core(self.bake_bounds)[1]);
+        let is_flat =
+            size * Vec3::ONE.with_y(D::IS_3D.into()) != Vec3::ZERO && size.min_element() == 0.0;
         let flat = is_flat.then(|| {
             (
                 "bake_bounds",
-                "has no volume, so everything is baked. Give it a size along all three axes."
-                    .to_owned(),
+                if D::IS_3D {
+                    "has no volume, so everything is baked. Give it a size along all three axes."
+                } else {
+                    "has no area, so everything is baked. Give it a width and a height."
+                }
+                .to_owned(),
             )
         });
         let fault = bake.fault().map(|(name, cause)| (name, cause + " Nothing is baked."));
@@ -80,10 +89,21 @@ impl MapProperties {
     }
 
     pub fn for_core(&self) -> MapSettings {
-        MapSettings { bake: self.for_baking(), bubble_radius: self.bubble_radius as f32 }
+        MapSettings { bake: self.for_baking(), bubble_radius: self.bubble_radius as f32 / D::METRE }
     }
 
     pub fn for_baking(&self) -> BakeSettings {
+        if !D::IS_3D {
+            let paint = (!self.cost_layer.is_empty()).then(|| self.cost_layer.hash_u32());
+            let [radius, side] =
+                [self.agent_radius, self.tile_size.round()].map(|length| length as f32 / D::METRE);
+            return BakeSettings::flat(
+                radius,
+                side,
+                self.collision_mask,
+                Plane { floor: self.floor_source, paint },
+            );
+        }
         BakeSettings {
             agent_radius: self.agent_radius as f32,
             agent_height: self.agent_height as f32,
@@ -96,6 +116,7 @@ impl MapProperties {
             max_jump_distance: self.max_jump_distance as f32,
             max_drop_height: self.max_drop_height as f32,
             max_climb_height: self.max_climb_height as f32,
+            plane: None,
         }
     }
 }

@@ -5,28 +5,34 @@ use super::mover::{Drives, Gaze, Mover, mover_settings};
 use super::status::StatusWatch;
 use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
 use crate::ffi::cached_name;
+use crate::scene::colliders::Fixture;
 use crate::scene::drawing::Overlay;
-use crate::scene::{Geometry, Stepper, ThreeD, furthest_point};
+use crate::scene::outlines::footprint_of;
+use crate::scene::{Geometry, Stepper, furthest_point};
+use crate::world::WorldDimension;
 use crate::world::maps::MapNode;
-use crate::world::{Handle, Profile, Space, costs_for, world};
+use crate::world::{Handle, Profile, Space, costs_for};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::crowd::{
     AgentKey, AgentSettings, AgentStatus, Build, Crowd, Gait, LinkHandling, LinkProgress, Order,
     Shove, Walk,
 };
-use prowl_core::glam::Vec3;
+use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::{Costs, MeshQuery, Path};
 use prowl_core::nav::world::MapKey;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub const NO_MAP: &str = "There is no PursuitMap in its world. Add one to the level.";
+pub fn no_map<D: Geometry>() -> String {
+    let twin = if D::IS_3D { "" } else { "2D" };
+    format!("There is no PursuitMap{twin} in its world. Add one to the level.")
+}
 
-pub struct AgentProperties {
-    mover: Mover<ThreeD>,
+pub struct AgentProperties<D: WorldDimension> {
+    mover: Mover<D>,
     pub auto_traverse_links: bool,
-    pub home_position: Vector3,
+    pub home_position: D::Vector,
     pub max_search_nodes: i64,
     pub target_snap_distance: f64,
     pub stuck_time: f64,
@@ -37,20 +43,21 @@ pub struct AgentProperties {
     pub idle_physics: bool,
 }
 
-mover_settings!(AgentProperties, ThreeD);
+mover_settings!(AgentProperties<D>, D: WorldDimension);
 
-impl Default for AgentProperties {
+impl<D: WorldDimension> Default for AgentProperties<D> {
     fn default() -> Self {
         let (mut mover, core) = (Mover::default(), AgentSettings::default());
-        mover.move_speed = 3.5;
+        mover.move_speed = if D::IS_3D { core.speed.into() } else { mover.move_speed };
+        mover.is_on_mesh = true;
         Self {
             mover,
             auto_traverse_links: true,
-            home_position: Vector3::INF,
+            home_position: D::NOWHERE,
             max_search_nodes: core.max_nodes as i64,
-            target_snap_distance: core.snap_distance.into(),
+            target_snap_distance: (core.snap_distance * D::METRE).into(),
             stuck_time: core.stuck_time.into(),
-            max_explore_distance: core.max_explore_distance.into(),
+            max_explore_distance: (core.max_explore_distance * D::METRE).into(),
             avoidance_enabled: true,
             avoidance_priority: 1.0,
             wall_margin: 0.0,
@@ -59,7 +66,7 @@ impl Default for AgentProperties {
     }
 }
 
-impl AgentProperties {
+impl<D: WorldDimension> AgentProperties<D> {
     pub fn carries_across_links(&self) -> bool {
         self.auto_traverse_links && self.move_parent
     }
@@ -89,14 +96,16 @@ impl AgentProperties {
 }
 
 /// An agent's place in the crowd of its map's space, until it is dropped.
-pub struct Membership {
-    pub space: Rc<Space<ThreeD>>,
+pub struct Membership<D: WorldDimension> {
+    pub space: Rc<Space<D>>,
     pub key: AgentKey,
     pub map: MapKey,
     pub map_node: NodeId,
+    /// Keeps a parent that is a static or animatable body out of the bake.
+    _fixture: Option<Fixture>,
 }
 
-impl Drop for Membership {
+impl<D: WorldDimension> Drop for Membership<D> {
     fn drop(&mut self) {
         self.space.crowd.borrow_mut().remove(self.key);
     }
@@ -118,17 +127,19 @@ pub struct BodySize {
     pub origin_height: f32,
     /// As in a [`Build`].
     pub shoulder: f32,
+    /// Of a 2D body's shapes, in its own space.
+    pub middle: Vec3,
 }
 
 #[derive(Default)]
-pub struct AgentNode {
-    pub settings: AgentProperties,
-    pub membership: Option<Membership>,
+pub struct AgentNode<D: WorldDimension> {
+    pub settings: AgentProperties<D>,
+    pub membership: Option<Membership<D>>,
     pub lead: Option<Lead>,
     /// The flank tactic that led it in the last tick.
     pub leader: Option<RowKey>,
     /// Its own space, while it is in the tree.
-    pub space: Option<Rc<Space<ThreeD>>>,
+    pub space: Option<Rc<Space<D>>>,
     pub chosen_map: Option<NodeId>,
     pub profile: Option<(Gd<Resource>, Arc<Profile>)>,
     /// The parent's, once it has been measured.
@@ -157,58 +168,76 @@ pub struct AgentNode {
     pub overlay: Overlay,
 }
 
-impl Drives for AgentNode {
-    type Dimension = ThreeD;
+impl<D: WorldDimension> Drives for AgentNode<D> {
+    type Dimension = D;
 
-    fn mover(&self) -> &Mover<ThreeD> {
+    fn mover(&self) -> &Mover<D> {
         &self.settings
     }
 
-    fn mover_mut(&mut self) -> &mut Mover<ThreeD> {
+    fn mover_mut(&mut self) -> &mut Mover<D> {
         &mut self.settings
     }
 }
 
 /// The newest agent that is a child of `parent` and at work.
-pub(super) fn agent_on(parent: NodeId) -> Option<RowKey> {
-    let agents = &world().agents;
+pub(super) fn agent_on<D: WorldDimension>(parent: NodeId) -> Option<RowKey> {
+    let agents = &D::world().agents;
     let is_active = |&key: &RowKey| {
         agents.rows().get(key).is_some_and(|row| row.is_running && row.state.settings.enabled)
     };
     agents.children_of(parent).into_iter().rfind(is_active)
 }
 
-impl AgentNode {
+impl<D: WorldDimension> AgentNode<D> {
     /// The map that it has chosen, if that still exists, or else the first of its space.
-    pub fn find_map(&self) -> Option<Shared<MapNode>> {
-        let maps = &world().maps;
+    pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {
+        let maps = &D::world().maps;
         if let Some(chosen) = self.chosen_map.filter(|&id| instance_id(id).lookup_validity()) {
             return maps.find(chosen);
         }
         let space = self.space.as_ref()?;
         let first = space.nav.borrow().first_map()?;
-        let is_first = |handle: &Handle<ThreeD, MapKey>| {
-            handle.key == first && Rc::ptr_eq(&handle.space, space)
-        };
+        let is_first =
+            |handle: &Handle<D, MapKey>| handle.key == first && Rc::ptr_eq(&handle.space, space);
         maps.rows()
             .values()
             .find(|row| row.state.handle.as_ref().is_some_and(is_first))
             .map(|row| row.node.clone())
     }
 
-    pub(super) fn join_map(&mut self, origin: Vec3) -> Option<()> {
+    pub(super) fn join_map(&mut self, transform: &Affine3A) -> Option<()> {
         let map = self.find_map()?;
         let (space, key) =
             map.get().handle.as_ref().map(|handle| (handle.space.clone(), handle.key))?;
         self.size = Some(self.measure_parent().unwrap_or_default());
-        let agent = space.crowd.borrow_mut().add(key, origin - Vec3::Y * self.origin_height());
+        self.settings.middle = self.size.map_or(Vec3::ZERO, |size| size.middle);
+        let agent = space.crowd.borrow_mut().add(key, self.feet_in(transform) / D::METRE);
         space.crowd.borrow_mut().reset(agent, self.loaded_link.take());
-        self.membership = Some(Membership { space, key: agent, map: key, map_node: map.id() });
+        let class = format!("StaticBody{}", D::SUFFIX);
+        let parent = self.settings.parent.as_ref().map(|parent| &parent.node);
+        let ground = parent.filter(|node| node.upcast_ref::<Object>().is_class(&class));
+        let _fixture = ground.map(|node| space.fixtures.add(id_of(node)));
+        self.membership =
+            Some(Membership { space, key: agent, map: key, map_node: map.id(), _fixture });
         Some(())
     }
 
     pub fn origin_height(&self) -> f32 {
         self.size.map_or(0.0, |size| size.origin_height)
+    }
+
+    /// From the parent's origin to its feet. `transform` is its global one.
+    pub fn reach_to_feet(&self, transform: &Affine3A) -> Vec3 {
+        if D::IS_3D {
+            Vec3::NEG_Y * self.origin_height()
+        } else {
+            transform.transform_vector3(self.settings.middle)
+        }
+    }
+
+    pub fn feet_in(&self, transform: &Affine3A) -> Vec3 {
+        Vec3::from(transform.translation) + self.reach_to_feet(transform)
     }
 
     /// Without a map, it takes the default one's steps.
@@ -228,10 +257,13 @@ impl AgentNode {
     /// `None` unless it has shapes.
     pub fn measure_parent(&self) -> Option<BodySize> {
         let parent = self.settings.parent.as_ref()?.node.clone();
+        if !D::IS_3D {
+            let (middle, radius) = footprint_of(id_of(&parent))?;
+            return Some(BodySize { radius, middle, ..BodySize::default() });
+        }
         let body = node_from(id_of(&parent))?;
-        let reach = |axis: Vec3| Some(furthest_point::<ThreeD>(&body, axis)?.dot(axis));
-        let across =
-            ThreeD::global_transform(&parent).transform_vector3(Vec3::X).normalize_or_zero();
+        let reach = |axis: Vec3| Some(furthest_point::<D>(&body, axis)?.dot(axis));
+        let across = D::global_transform(&parent).transform_vector3(Vec3::X).normalize_or_zero();
         let [right, left, up, down] =
             [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
         let radius = (right + left) / 2.0;
@@ -239,8 +271,9 @@ impl AgentNode {
         Some(BodySize {
             radius,
             height: up + down,
-            origin_height: ThreeD::position(&parent).y + down,
+            origin_height: D::position(&parent).y + down,
             shoulder: (diagonal - down - right + radius) * 1.25,
+            middle: Vec3::ZERO,
         })
     }
 
@@ -252,12 +285,14 @@ impl AgentNode {
     }
 
     pub fn costs(&self, mesh: MeshQuery) -> Costs {
-        costs_for(self.profile.as_ref().map(|(_, profile)| &**profile), mesh, self.speed)
+        costs_for::<D>(self.profile.as_ref().map(|(_, profile)| &**profile), mesh, self.speed)
     }
 
     pub fn current_path(&self) -> Option<Path> {
         let Membership { space, key, map, .. } = self.membership.as_ref()?;
-        space.crowd.borrow().path(*key, space.nav.borrow().map(*map)?, |mesh| self.costs(mesh))
+        let path =
+            space.crowd.borrow().path(*key, space.nav.borrow().map(*map)?, |mesh| self.costs(mesh));
+        path.map(|path| path.scaled(D::METRE))
     }
 
     pub fn is_on_link(&self) -> bool {
@@ -269,7 +304,7 @@ impl AgentNode {
     }
 }
 
-impl Instance<AgentNode> {
+impl<D: WorldDimension> Instance<AgentNode<D>> {
     /// Returns whether the game knew it to be on one.
     pub fn leave_link(&self, is_across: bool) -> bool {
         self.get().with_crowd(|crowd, key| crowd.leave_link(key, is_across));

@@ -1,20 +1,26 @@
 //! The agents' tick: reads them all, steps each crowd, moves the parents, and queues the signals.
 
-use super::agent::{AgentNode, NO_MAP};
+use super::agent::{AgentNode, no_map};
 use super::agent_motion::move_parent;
 use super::mover::{LastTarget, Mover};
 use super::signals::Signals;
 use crate::class::{Instance, Row, RowKey};
 use crate::ffi::cached_name;
+use crate::scene::colliders::Colliders;
 use crate::scene::drawing::{Sketch, palette};
-use crate::scene::{Count, Geometry, ThreeD, monitors};
-use crate::world::{Space, World, WorldDimension, world};
+use crate::scene::{Count, monitors};
+use crate::world::{PerDimension, Space, WorldDimension, world};
 use godot::prelude::*;
+use prowl_core::base::{prefetch, prefetch_bytes};
 use prowl_core::crowd::{
     AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, FixtureEvent, Order, Shove, Walk,
 };
-use prowl_core::glam::Vec3;
+use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::MeshQuery;
+use prowl_core::nav::world::NavMap;
+
+/// About the size of a `Node2D` or `Node3D` in the engine.
+const NODE_BYTES: usize = 1280;
 
 /// One crowd's inputs and outputs, which keep their memory from tick to tick.
 #[derive(Default)]
@@ -25,11 +31,15 @@ pub struct CrowdTick {
     output: CrowdOutput,
 }
 
-impl World {
+impl<D: WorldDimension> PerDimension<D> {
     pub(super) fn step_agents(&self, delta: f32, signals: &mut Signals) {
+        self.move_obstacles(delta);
         let (last_target, mut mapless) = (&mut None, Vec::new());
         let has_platforms = !self.platforms.rows().is_empty();
-        for (key, row) in self.agents.rows_mut().iter_mut().filter(|(_, row)| row.is_running) {
+        let mut agents = self.agents.rows_mut();
+        let mut running = agents.iter_mut().filter(|(_, row)| row.is_running).peekable();
+        while let Some((key, row)) = running.next() {
+            running.peek().inspect(|(_, next)| expect(next));
             row.state.settings.advance_clock(delta);
             row.state.shove.fade(delta);
             let shift = shift_of(&row.state);
@@ -44,8 +54,9 @@ impl World {
                 ));
             }
         }
-        mapless.into_iter().for_each(|(key, motion)| _ = move_parent(key, motion, delta));
-        for space in ThreeD::world().spaces() {
+        drop(agents);
+        mapless.into_iter().for_each(|(key, motion)| _ = move_parent::<D>(key, motion, delta));
+        for space in self.spaces() {
             let mut tick = space.crowd_tick.take();
             if !tick.inputs.is_empty() && delta > 0.0 {
                 self.step_crowd(&space, &mut tick, delta);
@@ -57,10 +68,10 @@ impl World {
         }
     }
 
-    fn step_crowd(&self, space: &Space<ThreeD>, tick: &mut CrowdTick, delta: f32) {
+    fn step_crowd(&self, space: &Space<D>, tick: &mut CrowdTick, delta: f32) {
         let (rows, crowd) = (self.agents.rows(), &mut *space.crowd.borrow_mut());
         let costs_of = |index: usize, mesh: MeshQuery| rows[tick.rows[index]].state.costs(mesh);
-        crowd.seed = self.repeatability.get().seed;
+        crowd.seed = world().repeatability.get().seed;
         let colliders = space.kept_colliders();
         let walls = colliders.as_ref().map(|colliders| colliders.mirror());
         crowd.step(
@@ -80,8 +91,10 @@ impl World {
     ) {
         let mut events = output.events.iter().peekable();
         for (index, (&key, &motion)) in rows.iter().zip(&output.motions).enumerate() {
-            let order = inputs[index].order;
-            let position = move_parent(key, motion, delta);
+            let (order, motion) =
+                (inputs[index].order, if D::IS_3D { motion } else { motion.scaled(D::METRE) });
+            rows.get(index + 1).inspect(|&&next| _ = self.agents.rows().get(next).map(expect));
+            let position = move_parent::<D>(key, motion, delta);
             let mut agents = self.agents.rows_mut();
             let own = std::iter::from_fn(|| {
                 events.next_if(|(of, _)| *of == index).map(|&(_, event)| event)
@@ -113,10 +126,10 @@ impl World {
         for &event in &output.fixture_events {
             signals.push(move || match event {
                 FixtureEvent::DoorLeft(door) => {
-                    _ = world().doors.find(door).inspect(|door| door.swing(false))
+                    _ = D::world().doors.find(door).inspect(|door| door.swing(false))
                 }
                 FixtureEvent::StopRequested(platform, stop) => {
-                    world()
+                    D::world()
                         .platforms
                         .find(platform)
                         .inspect(|platform| platform.request_stop(stop));
@@ -127,29 +140,38 @@ impl World {
 }
 
 /// How far a goal is over or under the parent, which for a tall one is from its feet or its origin.
-fn rise_to(goal: Vec3, origin: Vec3, agent: &AgentNode) -> f32 {
+fn rise_to<D: WorldDimension>(goal: Vec3, origin: Vec3, agent: &AgentNode<D>) -> f32 {
     let (rise, feet) = (goal.y - origin.y, -agent.origin_height());
     rise - rise.clamp(feet.min(0.0), 0.0)
 }
 
 /// How far an agent has just been moved together with its map and level.
-fn shift_of(agent: &AgentNode) -> Vec3 {
+fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
     let shifted = || {
         let member = agent.membership.as_ref()?;
         let shift = Some(member.space.nav.borrow().map(member.map)?.shift())
             .filter(|&by| by != Vec3::ZERO)?;
-        let feet = ThreeD::position(&agent.settings.parent.as_ref()?.node)
-            - Vec3::Y * agent.origin_height();
-        let moved = feet - member.space.crowd.borrow().feet(member.key)?;
-        (moved.distance(shift) < shift.length() / 2.0).then_some(shift)
+        let feet = agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node));
+        let moved = feet / D::METRE - member.space.crowd.borrow().feet(member.key)?;
+        (moved.distance(shift) < shift.length() / 2.0).then_some(shift * D::METRE)
     };
     shifted().unwrap_or_default()
 }
 
 /// Returns whether it is in a crowd.
-fn read_agent(
+/// Starts loading what the next agent's turn reads, and the row after it.
+fn expect<D: WorldDimension>(row: &Row<AgentNode<D>>) {
+    prefetch(std::ptr::from_ref(row).wrapping_add(1));
+    if let Some(parent) = &row.state.settings.parent {
+        prefetch(std::rc::Rc::as_ptr(&row.node));
+        prefetch(std::rc::Rc::as_ptr(parent));
+        prefetch_bytes(row.state.settings.parent_address, NODE_BYTES);
+    }
+}
+
+fn read_agent<D: WorldDimension>(
     key: RowKey,
-    row: &mut Row<AgentNode>,
+    row: &mut Row<AgentNode<D>>,
     last_target: &mut LastTarget,
     signals: &mut Signals,
 ) -> bool {
@@ -165,8 +187,7 @@ fn read_agent(
     agent.status.own_serial = agent.settings.goal_serial;
 
     let parent = agent.settings.parent.as_ref();
-    let placed =
-        parent.map(|parent| (ThreeD::global_transform(&parent.node), parent.has_own_height()));
+    let placed = parent.map(|parent| (D::global_transform(&parent.node), parent.has_own_height()));
     if placed.is_none() {
         agent.settings.warn_of_no_parent(node.as_node(), &node.warnings);
     }
@@ -177,9 +198,9 @@ fn read_agent(
             let node = node.clone();
             signals.push(move || _ = node.announce_link_exit());
         }
-        if agent.join_map(transform.translation.into()).is_none() && order.is_some() {
+        if agent.join_map(&transform).is_none() && order.is_some() {
             node.warnings.once("map", "missing", || {
-                format!("is missing, so the agent stands still. {NO_MAP}")
+                format!("is missing, so the agent stands still. {}", no_map::<D>())
             });
         }
     }
@@ -189,34 +210,36 @@ fn read_agent(
         return false;
     };
     let tick = &mut member.space.crowd_tick.borrow_mut();
-    tick.inputs.push(AgentInput {
+    let input = AgentInput {
         agent: member.key,
-        feet: Vec3::from(transform.translation) - Vec3::Y * agent.origin_height(),
+        feet: agent.feet_in(&transform),
         order,
         facing: agent.settings.binding_facing(&transform, &agent.gaze),
         shove: if is_body || !agent.settings.move_parent { Shove::default() } else { agent.shove },
         settings: agent.settings.for_core(agent.gaze.gait),
-    });
+    };
+    tick.inputs.push(if D::IS_3D { input } else { input.scaled(D::METRE.recip()) });
     tick.rows.push(key);
     true
 }
 
 /// Passes its velocity to the tactic that leads it, and checks the arrival of whichever gave the order
 /// that it has `walked` by, with the gap that is left. Returns whether that one is at its goal.
-fn check_arrival(
-    row: &mut Row<AgentNode>,
+fn check_arrival<D: WorldDimension>(
+    row: &mut Row<AgentNode<D>>,
     walked: Option<(Order, Option<Vec3>)>,
     signals: &mut Signals,
 ) -> bool {
-    let arrives = |mover: &mut Mover<ThreeD>| {
+    let arrives = |mover: &mut Mover<D>| {
         walked.is_some_and(|(order, gap)| {
             order.serial == mover.goal_serial && mover.check_arrival(gap)
         })
     };
     if let Some(leader) = row.state.leader {
-        let mut flankers = ThreeD::world().flankers.rows_mut();
+        let mut flankers = D::world().flankers.rows_mut();
         let Some(flanker) = flankers.get_mut(leader) else { return false };
         flanker.state.settings.desired_velocity = row.state.settings.desired_velocity;
+        flanker.state.settings.sprite.aim = row.state.settings.sprite.aim;
         if arrives(&mut flanker.state.settings) {
             signals.arrival(flanker, cached_name!(c"target_reached"));
         }
@@ -232,8 +255,8 @@ fn check_arrival(
     row.state.settings.arrival.is_reached()
 }
 
-fn note_status(
-    row: &mut Row<AgentNode>,
+fn note_status<D: WorldDimension>(
+    row: &mut Row<AgentNode<D>>,
     order: Option<Order>,
     has_arrived: bool,
     signals: &mut Signals,
@@ -257,8 +280,8 @@ fn note_status(
     }
 }
 
-fn queue_event(
-    row: &mut Row<AgentNode>,
+fn queue_event<D: WorldDimension>(
+    row: &mut Row<AgentNode<D>>,
     event: AgentEvent,
     order: Option<Order>,
     signals: &mut Signals,
@@ -275,21 +298,42 @@ fn queue_event(
     signals.push(move || node.announce(event, order));
 }
 
-impl Instance<AgentNode> {
+impl<D: WorldDimension> Instance<AgentNode<D>> {
     /// Earlier handlers may have changed anything since the event.
     fn announce(&self, event: AgentEvent, order: Option<Order>) {
         match event {
             AgentEvent::LinkEntered(_) => self.announce_link_entry(),
             AgentEvent::LinkExited => _ = self.announce_link_exit(),
             AgentEvent::DoorAsked(door) => {
-                _ = world().doors.find(door).inspect(|door| door.ask(&self.node))
+                _ = D::world().doors.find(door).inspect(|door| door.ask(&self.node))
             }
             _ if !order.is_some_and(|order| self.still_has(order)) => {}
             AgentEvent::PathChanged(reason) => {
                 self.emit(cached_name!(c"path_changed"), vslice![reason as i64])
             }
-            AgentEvent::Unreachable => self.tell_verdict(cached_name!(c"target_unreachable"), &[]),
+            AgentEvent::Unreachable => {
+                order.inspect(|order| self.warn_if_off_the_mesh(order.goal));
+                self.tell_verdict(cached_name!(c"target_unreachable"), &[])
+            }
             AgentEvent::Blocked => self.tell_verdict(cached_name!(c"blocked"), &[]),
+        }
+    }
+
+    /// A 2D floor seems endless, so its end would be a riddle. `goal` is in metres.
+    fn warn_if_off_the_mesh(&self, goal: Vec3) {
+        let Some(map) = self.get().find_map().filter(|_| !D::IS_3D) else { return };
+        let is_bounded = map.get().settings.bounds(Affine3A::IDENTITY).is_some();
+        let is_beyond = |map: &mut NavMap| {
+            let mesh = map.mesh();
+            mesh.settings.has_endless_floor() && !mesh.is_baked(mesh.settings.tile_at(goal))
+        };
+        if !is_bounded
+            && map.get().settings.bubble_radius <= 0.0
+            && map.get_mut().with_map(is_beyond)
+        {
+            map.warnings.once("bake_bounds", "beyond", || {
+                format!("is empty, so the mesh ends a little beyond the colliders and tiles, and an agent's goal at {} is outside it. Set bake_bounds to take in the whole level.", D::from_metres(goal).to_variant())
+            });
         }
     }
 
@@ -298,32 +342,35 @@ impl Instance<AgentNode> {
         let progress = current.or(self.get().loaded_link);
         if let Some(link) = progress.map(|progress| progress.link) {
             self.get_mut().is_link_announced = true;
-            let [from, to] = [link.from, link.to].map(ThreeD::to_engine);
+            let [from, to] = [link.from, link.to].map(D::from_metres);
             self.emit(cached_name!(c"link_entered"), vslice![link.kind as i64, from, to]);
         }
     }
 
     fn still_has(&self, order: Order) -> bool {
-        match ThreeD::world().flankers.find(order.source) {
+        match D::world().flankers.find(order.source) {
             Some(flanker) => flanker.get().settings.goal_serial == order.serial,
             None => order.source == self.id() && self.get().settings.goal_serial == order.serial,
         }
     }
 }
 
-fn draw_path(Row { state: agent, node, .. }: &mut Row<AgentNode>, position: Vec3) {
+fn draw_path<D: WorldDimension>(
+    Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
+    position: Vec3,
+) {
     if !world().is_shown(agent.settings.show_debug, || node.id()) {
         return agent.overlay.hide();
     }
     let (mut sketch, path, lift) =
         (Sketch::default(), agent.current_path().unwrap_or_default(), Vec3::Y * 0.3);
     for (pair, &kind) in path.points.windows(2).zip(&path.link_kinds) {
-        sketch.ribbon(pair[0] + lift, pair[1] + lift, 0.07, palette::of_link(kind));
+        sketch.ribbon(pair[0] + lift, pair[1] + lift, 0.07 * D::METRE, palette::of_link(kind));
     }
     sketch.arrow(
         position + lift,
         position + lift + agent.settings.desired_velocity / 2.0,
         palette::NOTE,
     );
-    agent.overlay.show::<ThreeD>(node.as_node(), sketch);
+    agent.overlay.show::<D>(node.as_node(), sketch);
 }

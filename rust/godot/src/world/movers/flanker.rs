@@ -71,15 +71,18 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
         let mut rows = table.rows_mut();
         let Some(Row { state: flanker, node, .. }) = rows.get_mut(key) else { continue };
         flanker.settings.advance_clock(delta as f32);
+        let parent = flanker.settings.parent.as_ref().filter(|_| flanker.settings.goal.is_some());
+        let agent = parent.and_then(|parent| agent_on::<D>(id_of(&parent.node)));
+        flanker.settings.is_on_mesh = agent.is_some();
         let (Some(goal), Some(parent)) =
             (flanker.settings.goal_position(last_target), flanker.settings.parent.clone())
         else {
             flanker.idle(node);
             continue;
         };
-        if let Some(agent) = agent_on(id_of(&parent.node)) {
+        if let Some(agent) = agent {
             let order = flanker.settings.order(node.id(), goal, flanker.spiral().lean);
-            world().agents.rows_mut()[agent].state.lead =
+            D::world().agents.rows_mut()[agent].state.lead =
                 Some(Lead { flanker: key, order, gaze: flanker.settings.gaze(Some(goal)) });
             flanker.overlay.hide();
         } else if delta > 0.0 {

@@ -3,7 +3,8 @@
 use super::agent::AgentNode;
 use super::mover::Goal;
 use crate::class::{ancestors, id_of, node_from};
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::outlines::covers;
+use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId, RayCaster};
 use prowl_core::glam::Vec3;
@@ -24,12 +25,17 @@ pub struct Home {
     looks_left: u8,
 }
 
-impl AgentNode {
+impl<D: WorldDimension> AgentNode<D> {
     pub fn settle_home(&mut self) {
-        if let Some(parent) =
-            self.settings.parent.as_ref().filter(|_| !self.settings.home_position.is_finite())
+        if let Some(parent) = self
+            .settings
+            .parent
+            .as_ref()
+            .filter(|_| !D::to_core(self.settings.home_position).is_finite())
         {
-            self.settings.home_position = ThreeD::to_engine(ThreeD::position(&parent.node));
+            let size = (!D::IS_3D).then(|| self.measure_parent()).flatten().unwrap_or_default();
+            let home = D::global_transform(&parent.node).transform_point3(size.middle);
+            self.settings.home_position = D::to_engine(home);
         }
     }
 
@@ -38,7 +44,7 @@ impl AgentNode {
     pub(super) fn keep_home(&mut self, shift: Vec3, has_platforms: bool) {
         self.settle_home();
         let (mut home, goal) =
-            (ThreeD::to_core(self.settings.home_position), self.settings.fixed_position());
+            (D::to_core(self.settings.home_position), self.settings.fixed_position());
         let is_kept = self.home.known == Some(home);
         if is_kept && shift == Vec3::ZERO && self.home.anchor.is_none() && self.home.looks_left == 0
         {
@@ -47,8 +53,9 @@ impl AgentNode {
         }
         if is_kept {
             let anchored = self.home.anchor.and_then(|(body, local)| {
-                let body = node_from::<Node3D>(body).filter(|body| body.is_inside_tree())?;
-                Some(ThreeD::global_transform(&body).transform_point3(local))
+                let body = node_from::<D::Spatial>(body)
+                    .filter(|body| body.upcast_ref::<Node>().is_inside_tree())?;
+                Some(D::global_transform(&body).transform_point3(local))
             });
             home = anchored.unwrap_or(home + shift);
         } else {
@@ -62,13 +69,30 @@ impl AgentNode {
         let is_homing = is_kept && self.is_going_home() && goal == self.home.known;
         let moved = if is_homing { Some(home) } else { goal.map(|goal| goal + shift) };
         if let Some(moved) = moved.filter(|_| is_homing || goal == self.home.known_goal) {
-            self.settings.goal = Some(Goal::Position(moved));
+            self.settings.goal = Some(Goal::Position(D::to_engine(moved)));
         }
-        self.settings.home_position = ThreeD::to_engine(home);
+        self.settings.home_position = D::to_engine(home);
         (self.home.known, self.home.known_goal) = (Some(home), self.settings.fixed_position());
     }
 
     fn platform_under(&self, home: Vec3) -> Option<(NodeId, Vec3)> {
+        let body = if D::IS_3D { self.fixture_under(home) } else { self.deck_under(home) }?;
+        let class = format!("AnimatableBody{}", D::SUFFIX);
+        let node = node_from::<D::Spatial>(body)
+            .filter(|node| node.upcast_ref::<Object>().is_class(&class))?;
+        Some((body, D::global_transform(&node).inverse().transform_point3(home)))
+    }
+
+    fn deck_under(&self, home: Vec3) -> Option<NodeId> {
+        let (platforms, space) = (D::world().platforms.rows(), self.space.as_ref()?.rid);
+        let near = platforms
+            .values()
+            .filter(|row| row.state.space.as_ref().is_some_and(|own| own.rid == space));
+        let mut bodies = near.filter_map(|row| Some(row.state.fixture.as_ref()?.1));
+        bodies.find(|&body| node_from(body).is_some_and(|body| covers(&body, home)))
+    }
+
+    fn fixture_under(&self, home: Vec3) -> Option<NodeId> {
         let (space, parent) = (self.space.as_ref()?, self.settings.parent.as_ref()?);
         let physics = &mut *space.physics.borrow_mut();
         (home.is_finite() && physics.open()).then_some(())?;
@@ -78,12 +102,10 @@ impl AgentNode {
         // A lift may stand flush in the floor.
         let filter = Filter { mask: u32::MAX, ignored: &[own, floor.collider] };
         let flush = physics.cast(from, floor.position - Vec3::Y * FLUSH, filter);
-        let body = [floor].into_iter().chain(flush).find_map(|hit| {
+        [floor].into_iter().chain(flush).find_map(|hit| {
             let node = node_from::<Node>(hit.collider)?;
             let above = ancestors(&node).map(|node| id_of(&node));
             space.fixtures.among(&Vec::from_iter([hit.collider].into_iter().chain(above)))
-        })?;
-        let node = node_from::<Node3D>(body).filter(|node| node.is_class("AnimatableBody3D"))?;
-        Some((body, ThreeD::global_transform(&node).inverse().transform_point3(home)))
+        })
     }
 }

@@ -7,9 +7,11 @@ mod flanker;
 mod home;
 mod mover;
 mod signals;
+mod sprite;
 mod status;
 
-pub use agent::{AgentNode, BodySize, NO_MAP};
+pub use agent::{AgentNode, BodySize, no_map};
 pub use agent_pass::CrowdTick;
 pub use flanker::FlankerNode;
 pub use mover::{Drives, Goal, parent_warning};
+pub use sprite::TurnMode;

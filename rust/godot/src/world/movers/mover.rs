@@ -1,21 +1,26 @@
 //! A goal, and the settings for going there.
 
+use super::sprite::{Sprite, TurnMode};
 use crate::class::{Behaviour, Warnings, id_of, node_from};
-use crate::scene::{Motion, Parent, own_body, turn_node};
+use crate::ffi::address_of;
+use crate::scene::outlines::footprint_of;
+use crate::scene::{Motion, Parent, flip_node, own_body, turn_node};
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, NodePaths, saved_state};
-use prowl_core::crowd::{Arrival, Gait, GoalClock, Order, Spiral, turn_toward};
+use prowl_core::crowd::{Arrival, Compass, Gait, GoalClock, Order, Spiral, turn_toward};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The target that a pass read last, and where it is. A crowd mostly chases one.
-pub type LastTarget = Option<(NodeId, Option<Vec3>)>;
+pub type LastTarget = Option<(NodeId, Option<Affine3A>)>;
 
 pub enum Goal<D: WorldDimension> {
     /// A node, and the body that counts as touching it.
     Node(Gd<D::Spatial>, Option<NodeId>),
-    Position(Vec3),
+    /// As the game gave it, so that it outlasts a change of the ground scale.
+    Position(D::Vector),
 }
 
 /// Where a mover takes its parent in one tick.
@@ -34,6 +39,7 @@ pub struct Gaze {
     /// What it faces in place of its way.
     pub focus: Option<Vec3>,
     pub turn_node: Option<NodeId>,
+    pub turn_mode: TurnMode,
     pub gait: Gait,
 }
 
@@ -42,6 +48,11 @@ impl Gaze {
         Self {
             focus: self.focus.or(other.focus),
             turn_node: self.turn_node.or(other.turn_node),
+            turn_mode: if self.turn_mode == TurnMode::Rotate {
+                other.turn_mode
+            } else {
+                self.turn_mode
+            },
             gait: self.gait.or(other.gait),
         }
     }
@@ -61,6 +72,8 @@ pub struct Move<D: WorldDimension> {
     /// The parent's turning is the mover's.
     pub is_turning: bool,
     turned: Option<(Gd<D::Spatial>, f32)>,
+    /// The node that is mirrored, and whether it is to face left.
+    flipped: Option<(NodeId, bool)>,
 }
 
 impl<D: WorldDimension> Move<D> {
@@ -68,6 +81,7 @@ impl<D: WorldDimension> Move<D> {
     pub fn turn_other_node(&self) {
         let turned = self.turned.iter().filter(|(node, _)| node.is_instance_valid());
         turned.for_each(|(node, angle)| turn_node::<D>(node, *angle));
+        self.flipped.inspect(|&(node, is_left)| flip_node(node, is_left));
     }
 }
 
@@ -80,6 +94,8 @@ pub struct Mover<D: WorldDimension> {
     pub max_turn_speed: f64,
     pub look_target: Option<NodeId>,
     pub turn_node: Option<NodeId>,
+    pub turn_mode: TurnMode,
+    pub facing_directions: i64,
     pub auto_rotate: bool,
     pub face_target: bool,
     pub use_model_front: bool,
@@ -93,7 +109,16 @@ pub struct Mover<D: WorldDimension> {
     pub goal_clock: GoalClock,
     pub arrival: Arrival,
     pub desired_velocity: Vec3,
+    pub sprite: Sprite,
+    /// The point of the parent that is taken to the goal, in its own space.
+    pub middle: Vec3,
+    /// It walks on a mesh, and so makes for the same point of its target.
+    pub is_on_mesh: bool,
+    /// That point, once it has been measured.
+    target_middle: OnceCell<Vec3>,
     pub parent: Option<Rc<Parent<D>>>,
+    /// Where the engine keeps the parent. It is prefetched, never read.
+    pub parent_address: *const u8,
     /// The parent's velocity is ours, and has to be zeroed when we let go.
     driving: bool,
 }
@@ -110,18 +135,25 @@ impl<D: WorldDimension> Default for Mover<D> {
             look_target: None,
             turn_node: None,
             goal_clock: GoalClock::default(),
+            turn_mode: TurnMode::default(),
+            facing_directions: 0,
+            sprite: Sprite::default(),
+            middle: Vec3::ZERO,
+            is_on_mesh: false,
+            target_middle: OnceCell::new(),
             auto_rotate: true,
             face_target: false,
             use_model_front: false,
             rotation_lerp: 0.2,
             move_parent: true,
-            apply_gravity: true,
+            apply_gravity: D::IS_3D,
             show_debug: false,
             goal: None,
             goal_serial: 0,
             arrival: Arrival::default(),
             desired_velocity: Vec3::ZERO,
             parent: None,
+            parent_address: std::ptr::null(),
             driving: false,
         }
     }
@@ -136,7 +168,11 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     pub fn fixed_position(&self) -> Option<Vec3> {
-        if let Some(Goal::Position(position)) = self.goal { Some(position) } else { None }
+        if let Some(Goal::Position(position)) = self.goal {
+            Some(D::to_core(position))
+        } else {
+            None
+        }
     }
 
     pub fn has_goal(&self) -> bool {
@@ -150,9 +186,19 @@ impl<D: WorldDimension> Mover<D> {
         last_read.take_if(|(id, _)| *id != id_of(node));
         let read = || {
             let in_tree = self.target().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
-            (id_of(node), in_tree.map(D::position).filter(|position| position.is_finite()))
+            (id_of(node), in_tree.map(D::global_transform))
         };
-        last_read.get_or_insert_with(read).1
+        let transform = last_read.get_or_insert_with(read).1?;
+        Some(self.aim_on(node, &transform)).filter(|position| position.is_finite())
+    }
+
+    /// The origin of a 2D character may be well above its feet, and so beyond a wall.
+    fn aim_on(&self, target: &Gd<D::Spatial>, transform: &Affine3A) -> Vec3 {
+        if D::IS_3D || !self.is_on_mesh {
+            return transform.translation.into();
+        }
+        let measure = || footprint_of(id_of(target)).map_or(Vec3::ZERO, |(middle, _)| middle);
+        transform.transform_point3(*self.target_middle.get_or_init(measure))
     }
 
     /// What it asks of an agent that is to take it to `goal`.
@@ -184,22 +230,31 @@ impl<D: WorldDimension> Mover<D> {
 
     pub fn load(&mut self, saved: &saved_state::Mover, paths: &impl NodePaths) {
         let target = saved.target.as_ref().and_then(|path| node_from(paths.node_at(path)?));
-        self.set_goal(
-            target
-                .map(|node| Goal::Node(node, None))
-                .or(saved.position.map(|point| Goal::Position(saved_state::vector(point)))),
-        );
-        let goal = self.target().map(D::position).or(self.fixed_position());
+        self.set_goal(target.map(|node| Goal::Node(node, None)).or(
+            saved.position.map(|point| Goal::Position(D::to_engine(saved_state::vector(point)))),
+        ));
+        let target = self.target().map(|node| self.aim_on(node, &D::global_transform(node)));
+        let goal = target.or(self.fixed_position());
         if let Some((goal, parent)) = goal.zip(self.parent.as_ref()).filter(|_| saved.reached) {
             self.arrival =
-                Arrival::reached(goal - D::position(&parent.node), self.stop_distance as f32);
+                Arrival::reached((goal - self.middle_of(parent)) / D::METRE, self.stop_metres());
         }
         self.let_go_if_idle();
     }
 
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
         (self.goal, self.goal_clock) = (goal, GoalClock::default());
+        self.target_middle.take();
         self.renew_goal();
+    }
+
+    /// An arrival is judged in the units of the crowd, so that both round alike.
+    fn stop_metres(&self) -> f32 {
+        self.stop_distance as f32 / D::METRE
+    }
+
+    fn middle_of(&self, parent: &Parent<D>) -> Vec3 {
+        D::global_transform(&parent.node).transform_point3(self.middle)
     }
 
     fn renew_goal(&mut self) {
@@ -208,14 +263,16 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     /// A position that follows closely on the last one moves the goal, and any other replaces it.
-    pub fn set_position(&mut self, position: Vec3) {
+    pub fn set_position(&mut self, given: D::Vector) {
+        let position = D::to_core(given);
         let is_near = |last: Vec3| last.distance(position) < Order::NEAR * D::METRE;
         let is_nudge = self.goal_clock.assign(self.fixed_position().is_some_and(is_near));
-        self.goal = Some(Goal::Position(position));
+        self.goal = Some(Goal::Position(given));
         match self.parent.as_ref().filter(|_| is_nudge) {
-            Some(parent) => self
-                .arrival
-                .recheck(position - D::position(&parent.node), self.stop_distance as f32),
+            Some(parent) => {
+                let gap = position - self.middle_of(parent);
+                self.arrival.recheck(gap / D::METRE, self.stop_metres())
+            }
             None => self.renew_goal(),
         }
     }
@@ -237,6 +294,7 @@ impl<D: WorldDimension> Mover<D> {
                 .filter(|point| point.is_finite())
                 .or(goal.filter(|_| self.face_target)),
             turn_node: self.turn_node.filter(|&node| !is_parent(node)),
+            turn_mode: self.turn_mode,
             gait: Gait {
                 acceleration: self.acceleration as f32,
                 max_turn_speed: self.max_turn_speed.to_radians() as f32,
@@ -246,9 +304,24 @@ impl<D: WorldDimension> Mover<D> {
 
     /// The unit direction that it faces. `transform` is the parent's global one.
     pub fn facing(&self, transform: &Affine3A, gaze: &Gaze) -> Vec2 {
+        if let Some(own) = self.sprite.own.filter(|_| gaze.turn_mode != TurnMode::Rotate) {
+            return own;
+        }
         let front = if self.use_model_front { -D::FORWARD } else { D::FORWARD };
         let transform = gaze.node::<D>().map_or(*transform, |node| D::global_transform(&node));
         transform.transform_vector3(front).xz().normalize_or_zero()
+    }
+
+    /// `lead` is the gaze that it last moved by.
+    pub fn present_facing(&self, lead: Gaze) -> Vec2 {
+        let transform = self.parent.as_ref().map(|parent| D::global_transform(&parent.node));
+        self.facing(&transform.unwrap_or_default(), &self.gaze(None).or(lead))
+    }
+
+    /// The direction of a sprite that shows its facing.
+    pub fn facing_index(&self) -> u8 {
+        let (count, facing) = (self.facing_directions as u8, self.present_facing(Gaze::default()));
+        self.sprite.compass.index(count).unwrap_or_else(|| Compass::nearest(facing, count))
     }
 
     /// Its facing, if that holds back its walking.
@@ -262,6 +335,7 @@ impl<D: WorldDimension> Mover<D> {
 
     pub fn is_turning(&self) -> bool {
         self.turn_node.is_none()
+            && self.turn_mode == TurnMode::Rotate
             && (self.auto_rotate || self.face_target || self.look_target.is_some())
     }
 
@@ -291,26 +365,34 @@ impl<D: WorldDimension> Mover<D> {
     pub fn attach(&mut self, node: Option<&Node>) {
         self.rest();
         self.parent = node.and_then(Parent::of).map(Rc::new);
+        self.parent_address =
+            self.parent.as_ref().map_or(std::ptr::null(), |parent| address_of(&parent.node));
     }
 
     pub fn motion(
-        &self,
+        &mut self,
         transform: &Affine3A,
         Drive { velocity, heading, gaze, delta }: Drive,
     ) -> Move<D> {
         let focus = gaze.focus.map(|point| (point - Vec3::from(transform.translation)).xz());
         let wanted = focus.or(self.auto_rotate.then_some(heading));
-        let turn = wanted.map_or(0.0, |wanted| {
-            let turn = turn_toward(
-                self.facing(transform, &gaze),
-                wanted,
-                self.rotation_lerp as f32,
-                delta,
-            );
-            gaze.gait.limit_turn(turn, delta)
+        let facing = wanted.map_or(Vec2::ZERO, |_| self.facing(transform, &gaze));
+        let turn =
+            turn_toward(facing, wanted.unwrap_or_default(), self.rotation_lerp as f32, delta);
+        let (turn, rotates) =
+            (gaze.gait.limit_turn(turn, delta), gaze.turn_mode == TurnMode::Rotate);
+        if let Some(wanted) = wanted.filter(|_| !D::IS_3D) {
+            let next = Vec2::from_angle(turn).rotate(facing).normalize_or(Vec2::X);
+            self.sprite.own = (!rotates).then_some(next);
+            // A turn that takes no time to speak of passes through no directions between.
+            self.sprite.aim_at(facing, if gaze.gait.max_turn_speed > 0.0 { next } else { wanted });
+        }
+        let flipped = (gaze.turn_mode == TurnMode::FlipX).then(|| {
+            let parent = self.parent.as_ref().map(|parent| id_of(&parent.node));
+            gaze.turn_node.or(parent).zip(self.sprite.is_mirrored(delta))
         });
-        let turned = gaze.node::<D>().map(|node| (node, turn));
-        let turn = if turned.is_some() { 0.0 } else { turn };
+        let turned = gaze.node::<D>().filter(|_| rotates).map(|node| (node, turn));
+        let turn = if rotates && turned.is_none() { turn } else { 0.0 };
         Move {
             motion: Motion {
                 velocity,
@@ -319,7 +401,8 @@ impl<D: WorldDimension> Mover<D> {
                 carriage: Vec3::ZERO,
                 delta,
             },
-            is_turning: wanted.is_some() && turned.is_none(),
+            is_turning: wanted.is_some() && rotates && turned.is_none(),
+            flipped: flipped.flatten(),
             turned,
         }
     }
@@ -328,7 +411,8 @@ impl<D: WorldDimension> Mover<D> {
     pub fn drive(&mut self, transform: &Affine3A, drive: Drive) -> Option<Move<D>> {
         self.desired_velocity = drive.velocity.with_y(0.0);
         self.driving |= self.move_parent;
-        self.move_parent.then(|| self.motion(transform, drive))
+        let is_needed = self.move_parent || !D::IS_3D;
+        is_needed.then(|| self.motion(transform, drive)).filter(|_| self.move_parent)
     }
 
     /// Notes whether the parent is at the goal. `gap` leads there unless a way round does. True on arriving.
@@ -340,7 +424,8 @@ impl<D: WorldDimension> Mover<D> {
             let is_marker = matches!(&self.goal, Some(Goal::Node(node, _)) if id_of(node) != body);
             parent.touches(body, gap, self.move_parent, is_marker)
         });
-        self.goal.is_some() && self.arrival.update(gap, self.stop_distance as f32, is_touching)
+        self.goal.is_some()
+            && self.arrival.update(gap.map(|gap| gap / D::METRE), self.stop_metres(), is_touching)
     }
 
     pub fn warn_of_no_parent(&self, node: &Node, warnings: &Warnings) {

@@ -2,9 +2,10 @@
 
 use super::flanker::step_flankers;
 use super::mover::Drives;
+use super::sprite::announce_facings;
 use crate::class::{Instance, Row};
 use crate::scene::{ThreeD, TwoD};
-use crate::world::World;
+use crate::world::{World, WorldDimension};
 use godot::prelude::*;
 
 #[derive(Default)]
@@ -45,8 +46,10 @@ impl World {
         let mut signals = Signals::default();
         step_flankers::<ThreeD>(delta, &mut signals);
         step_flankers::<TwoD>(delta, &mut signals);
-        self.move_obstacles(delta as f32);
-        self.step_agents(delta as f32, &mut signals);
+        ThreeD::world().step_agents(delta as f32, &mut signals);
+        TwoD::world().step_agents(delta as f32, &mut signals);
+        announce_facings(&TwoD::world().flankers, delta as f32, &mut signals);
+        announce_facings(&TwoD::world().agents, delta as f32, &mut signals);
         signals.0.into_iter().for_each(|emit| emit());
     }
 }

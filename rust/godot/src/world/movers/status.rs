@@ -3,6 +3,7 @@
 use super::agent::AgentNode;
 use crate::class::Instance;
 use crate::ffi::cached_name;
+use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::crowd::AgentStatus;
@@ -27,7 +28,7 @@ impl StatusWatch {
     }
 }
 
-impl Instance<AgentNode> {
+impl<D: WorldDimension> Instance<AgentNode<D>> {
     /// It allows for what the game has done since the last tick.
     pub fn status(&self) -> AgentStatus {
         let agent = &*self.get();

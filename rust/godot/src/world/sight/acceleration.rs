@@ -1,7 +1,7 @@
 //! Casts a world's sight lines in the mirror.
 
 use crate::scene::ThreeD;
-use crate::scene::colliders::SceneMirror;
+use crate::scene::colliders::{Colliders, SceneMirror};
 use crate::world::{Space, held_or_new, world};
 use prowl_core::base::Workers;
 use prowl_core::perception::sight::SightBatch;

@@ -44,7 +44,7 @@ pub struct DetectorNode<D: WorldDimension> {
 
 impl<D: WorldDimension> DetectorNode<D> {
     /// `None` if it is off, or its transform has collapsed.
-    pub(super) fn gaze(&self) -> Option<Gaze> {
+    pub fn gaze(&self) -> Option<Gaze> {
         let transform =
             D::global_transform(self.spatial.0.as_ref().filter(|_| self.settings.enabled)?);
         let forward = transform.transform_vector3(D::FORWARD);

@@ -1,0 +1,164 @@
+//! The shapes of a 2D level: outlines in the XZ plane.
+
+use super::Aabb;
+use super::collider::Collider;
+use super::shape::{LocalHit, Shape};
+use crate::base::{cut, on_plane};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use parry3d::bounding_volume::BoundingVolume;
+use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
+
+/// The heights between which a wall stands: enough for every ray that is cast over the ground.
+const HEIGHTS: [f32; 2] = [-1.0, 16.0];
+/// How far the outline of a circle may stand out from it, in the shape's own units.
+const ROUNDING: f32 = 0.25;
+
+/// What an outline is to those who walk.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cover {
+    Wall,
+    /// It reaches `growth` beyond its outline.
+    Floor {
+        growth: f32,
+    },
+    Paint(Paint),
+    /// It only shows how far the level reaches.
+    Extent,
+}
+
+/// The terrain of some tiles.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Paint {
+    /// Stands for the name of the data layer that it comes from.
+    pub source: u32,
+    /// The higher lies on top.
+    pub rank: u32,
+    pub kind: Arc<str>,
+    pub travel: f32,
+}
+
+pub struct Flat {
+    pub cover: Cover,
+    /// Each has its inside to the right. One of two points is a line.
+    rings: Vec<Box<[Vec2]>>,
+    pub(super) bounds: Aabb,
+}
+
+/// Twice the area, positive if the inside is to the right of each edge.
+fn signed_area(ring: &[Vec2]) -> f32 {
+    ring.windows(2).map(|pair| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0])).sum()
+}
+
+fn edges_of(ring: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
+    ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
+}
+
+impl Flat {
+    /// Rings may run either way round. `None` if none is finite and has two points.
+    pub fn new(cover: Cover, rings: impl IntoIterator<Item = Vec<Vec2>>) -> Option<Self> {
+        let tidy = |mut ring: Vec<Vec2>| {
+            ring.dedup();
+            (ring.len() > 1 && ring.iter().all(|point| point.is_finite())).then_some(())?;
+            if signed_area(&ring) < 0.0 {
+                ring.reverse();
+            }
+            Some(ring.into_boxed_slice())
+        };
+        let rings = Vec::from_iter(rings.into_iter().filter_map(tidy));
+        rings.first()?;
+        let growth = if let Cover::Floor { growth } = cover { growth } else { 0.0 };
+        let Aabb { mins, maxs } = Aabb::from_points(rings.iter().flatten().copied().map(on_plane));
+        let bounds =
+            Aabb::new((mins - growth).with_y(HEIGHTS[0]), (maxs + growth).with_y(HEIGHTS[1]));
+        Some(Self { cover, rings, bounds })
+    }
+
+    /// The ring round a capsule that lies along Y, or with a `half_length` of 0 round a circle.
+    pub fn rounded(radius: f32, half_length: f32) -> Vec<Vec2> {
+        let quarter = (PI / (radius / (radius + ROUNDING)).acos() / 4.0).ceil().clamp(3.0, 32.0);
+        let step = TAU / quarter / 4.0;
+        let corner = |index: u32| {
+            let point = Vec2::from_angle((index as f32 + 0.5) * step) * radius / (step / 2.0).cos();
+            point + Vec2::Y * half_length.copysign(point.y)
+        };
+        (0..4 * quarter as u32).map(corner).collect()
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.rings.iter().flatten().copied().map(on_plane)
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        let point = point.xz();
+        let is_crossed = |&(a, b): &(Vec2, Vec2)| {
+            (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
+        };
+        self.rings.iter().any(|ring| edges_of(ring).filter(is_crossed).count() % 2 == 1)
+    }
+
+    /// Only a wall is hit, and only from outside.
+    pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
+        (self.cover == Cover::Wall).then_some(())?;
+        let (from, travel) = (from.xz(), (to - from).xz());
+        let hit = |(a, b): (Vec2, Vec2)| {
+            let facing = (b - a).perp_dot(travel);
+            let [share, along] = [b - a, travel].map(|way| way.perp_dot(a - from) / facing);
+            (facing > 0.0 && (0.0..=1.0).contains(&share) && (0.0..=1.0).contains(&along))
+                .then(|| LocalHit { share, normal: on_plane(-(b - a).perp()) })
+        };
+        let hits = self.rings.iter().flat_map(|ring| edges_of(ring)).filter_map(hit);
+        hits.min_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
+    pub(super) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let fans = self
+            .rings
+            .iter()
+            .flat_map(|ring| ring.windows(2).map(|pair| [ring[0], pair[1], pair[0]]));
+        fans.map(|triangle| triangle.map(on_plane))
+    }
+}
+
+impl Collider {
+    /// `None` for a 3D shape. A floor's growth is in the world's units.
+    pub fn cover(&self) -> Option<Cover> {
+        match &*self.shape {
+            Shape::Flat(Flat { cover: Cover::Floor { growth }, .. }) => {
+                Some(Cover::Floor { growth: growth * self.to_world.matrix3.x_axis.length() })
+            }
+            Shape::Flat(flat) => Some(flat.cover.clone()),
+            Shape::Boundary { .. } => Some(Cover::Wall),
+            _ => None,
+        }
+    }
+
+    /// Visits the part of each ring that is in a region, in the world and with its inside to the right.
+    pub fn for_each_ring(&self, region: &Aabb, mut visit: impl FnMut(&[Vec3])) {
+        let Aabb { mins, maxs } = *region;
+        let flat = match *self.shape {
+            Shape::Flat(ref flat) => flat,
+            Shape::Boundary { normal, distance } => {
+                let square = [mins, mins.with_x(maxs.x), maxs, maxs.with_x(mins.x)];
+                let depth = |at| distance - normal.dot(self.to_local.transform_point3(at));
+                return visit(&cut(&square.map(|corner| corner.with_y(0.0)), depth));
+            }
+            _ => return,
+        };
+        let (is_mirrored, mut placed) = (self.to_world.matrix3.determinant() < 0.0, Vec::new());
+        for ring in &flat.rings {
+            placed.clear();
+            placed.extend(ring.iter().map(|&at| self.to_world.transform_point3(on_plane(at))));
+            if is_mirrored {
+                placed.reverse();
+            }
+            let bounds = Aabb::from_points(placed.iter().copied());
+            if region.contains(&bounds) {
+                visit(&placed);
+            } else if region.intersects(&bounds) {
+                let kept = cut(&cut(&placed, |at| at.x - mins.x), |at| maxs.x - at.x);
+                visit(&cut(&cut(&kept, |at| at.z - mins.z), |at| maxs.z - at.z));
+            }
+        }
+    }
+}

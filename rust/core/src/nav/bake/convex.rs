@@ -1,0 +1,147 @@
+//! Cuts outlines into convex polygons: a constrained Delaunay triangulation, and then Hertel and
+//! Mehlhorn's merging.
+
+use super::offset::{Ring, edges_of};
+use crate::base::OrderedSet;
+use glam::DVec2;
+use smallvec::SmallVec;
+use spade::handles::FixedVertexHandle;
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
+const MAX_CORNERS: usize = 12;
+/// A tile keeps numbers to spare for the pieces that zones cut.
+const MAX_PIECES: usize = 32_768;
+
+type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
+
+pub(super) struct Piece {
+    /// Each with the piece across the edge that starts there.
+    pub corners: SmallVec<[(DVec2, Option<u16>); 8]>,
+    pub terrain: u16,
+}
+
+/// One side of an edge. The other side's number differs in the last bit.
+#[derive(Clone, Copy)]
+struct Side {
+    from: DVec2,
+    previous: usize,
+    next: usize,
+    is_fixed: bool,
+    /// Of its face. `None` is no ground.
+    terrain: Option<u16>,
+}
+
+fn triangulate<'a>(ground: &[Ring], marks: impl Iterator<Item = &'a Ring>) -> Option<Mesh> {
+    let point = |at: DVec2| Point2::new(at.x, at.y);
+    let mut corners = OrderedSet::default();
+    let mut number = |at: DVec2| corners.insert_full(at.as_ivec2()).0;
+    let outlines = Vec::from_iter(
+        ground.iter().flat_map(|ring| edges_of(ring)).map(|ends| ends.map(&mut number)),
+    );
+    let mut crossing =
+        Vec::from_iter(marks.flat_map(|ring| edges_of(ring)).map(|ends| ends.map(&mut number)));
+    let corners = corners.iter().map(|corner| point(corner.as_dvec2())).collect();
+    let mut mesh = Mesh::try_bulk_load_cdt(corners, outlines, |edge| crossing.push(edge)).ok()?;
+    for [from, to] in crossing.into_iter().map(|ends| ends.map(FixedVertexHandle::from_index)) {
+        mesh.add_constraint_and_split(from, to, |at| at);
+    }
+    Some(mesh)
+}
+
+/// Gives each stretch of triangles between outlines the terrain at the middle of its largest.
+fn mark_terrains(
+    sides: &mut [Side],
+    mut is_seen: Vec<bool>,
+    mut terrain_at: impl FnMut(DVec2) -> Option<u16>,
+) {
+    let mut members = Vec::new();
+    for first in 0..sides.len() {
+        let (mut pending, mut largest) =
+            (SmallVec::<[usize; 16]>::from_elem(first, 1), (0.0, None));
+        while let Some(side) = pending.pop() {
+            if !is_seen[side] {
+                let triangle = [side, sides[side].next, sides[side].previous];
+                let [a, b, c] = triangle.map(|side| sides[side].from);
+                if (b - a).perp_dot(c - a) > largest.0 {
+                    largest = ((b - a).perp_dot(c - a), Some((a + b + c) / 3.0));
+                }
+                for side in triangle {
+                    is_seen[side] = true;
+                    members.push(side);
+                    pending.extend((!sides[side].is_fixed).then_some(side ^ 1));
+                }
+            }
+        }
+        let terrain = largest.1.and_then(&mut terrain_at);
+        members.drain(..).for_each(|side| sides[side].terrain = terrain);
+    }
+}
+
+fn ring_from(sides: &[Side], first: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(first), move |&side| {
+        Some(sides[side].next).filter(|&next| next != first)
+    })
+}
+
+/// Takes out, longest first, each edge whose two faces make a convex one.
+fn merge(sides: &mut [Side]) {
+    let is_inner = |&side: &usize| {
+        sides[side].terrain.is_some() && sides[side].terrain == sides[side ^ 1].terrain
+    };
+    let mut inner = Vec::from_iter((0..sides.len()).step_by(2).filter(is_inner));
+    inner.sort_by_cached_key(|&side| {
+        !sides[side].from.distance_squared(sides[side ^ 1].from).to_bits()
+    });
+    for edge in inner {
+        let joins = [edge, edge ^ 1].map(|side| (sides[side].previous, sides[side ^ 1].next));
+        let is_convex = |&(before, after): &(usize, usize)| {
+            let [a, b, c] = [before, after, after ^ 1].map(|side| sides[side].from);
+            let (turn, ahead) = ((b - a).perp_dot(c - b), (b - a).dot(c - b));
+            turn > -1e-9 * ahead.abs() && (turn > 0.0 || ahead > 0.0) && before != after ^ 1
+        };
+        let corners = || ring_from(sides, edge).count() + ring_from(sides, edge ^ 1).count() - 2;
+        if joins.iter().all(is_convex) && corners() <= MAX_CORNERS {
+            for (before, after) in joins {
+                (sides[before].next, sides[after].previous) = (after, before);
+            }
+            (sides[edge].terrain, sides[edge ^ 1].terrain) = (None, None);
+        }
+    }
+}
+
+/// No piece lies across an edge of `ground` or of `marks`. `None` if they are too many.
+pub(super) fn partition<'a>(
+    ground: &[Ring],
+    marks: impl Iterator<Item = &'a Ring>,
+    terrain_at: impl FnMut(DVec2) -> Option<u16>,
+) -> Option<Vec<Piece>> {
+    if ground.is_empty() {
+        return Some(Vec::new());
+    }
+    let mesh = triangulate(ground, marks)?;
+    let mut sides = Vec::from_iter(mesh.directed_edges().map(|edge| Side {
+        from: DVec2::new(edge.from().position().x, edge.from().position().y),
+        previous: edge.prev().index(),
+        next: edge.next().index(),
+        is_fixed: edge.is_constraint_edge(),
+        terrain: None,
+    }));
+    let is_outer = mesh.directed_edges().map(|edge| edge.is_outer_edge()).collect();
+    mark_terrains(&mut sides, is_outer, terrain_at);
+    merge(&mut sides);
+    let (mut piece_of, mut firsts) = (vec![None; sides.len()], Vec::new());
+    for (first, side) in sides.iter().enumerate() {
+        if let Some(terrain) = side.terrain.filter(|_| piece_of[first].is_none()) {
+            (firsts.len() < MAX_PIECES).then_some(())?;
+            ring_from(&sides, first).for_each(|side| piece_of[side] = Some(firsts.len() as u16));
+            firsts.push((first, terrain));
+        }
+    }
+    let piece = |(first, terrain)| Piece {
+        corners: ring_from(&sides, first)
+            .map(|side| (sides[side].from, piece_of[side ^ 1]))
+            .collect(),
+        terrain,
+    };
+    Some(firsts.into_iter().map(piece).collect())
+}

@@ -1,0 +1,179 @@
+//! One tile of a 2D level: what is left of its floor once the walls have been grown by the agent's radius.
+
+use super::convex;
+use super::offset::{self, Ring, Surroundings, edges_of, has_area, snapped};
+use super::tile_job::TileJob;
+use super::volumes::clip_to;
+use crate::base::OrderedMap;
+use crate::collision::{Aabb, BoundingVolume, Cover};
+use crate::nav::mesh::{Across, BakedPolygon, FloorSource, Outline, Plane, Terrain};
+use glam::{DVec2, Vec3, Vec3Swizzles};
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay::Overlay;
+use i_overlay::core::overlay_rule::OverlayRule;
+
+/// Steps of the grid in a metre.
+const GRID: f64 = 8192.0;
+/// In steps: half the widest crack between two floors that is closed, and how far a corner may be out of line.
+const WELD: f64 = 128.0;
+const ROUNDING: f64 = 8.0;
+
+/// Between the world and a tile's own grid.
+struct Frame {
+    tile: Aabb,
+    side: f64,
+}
+
+impl Frame {
+    fn ring(&self, points: &[Vec3]) -> Ring {
+        let place = |at: &Vec3| (at.xz().as_dvec2() - self.tile.mins.xz().as_dvec2()) * GRID;
+        points.iter().map(place).map(snapped).collect()
+    }
+
+    /// Neighbouring tiles get the very same numbers for their border.
+    fn point(&self, at: DVec2) -> Vec3 {
+        let Aabb { mins, maxs } = self.tile;
+        let place = |along: f64, low: f32, high: f32| {
+            if along == self.side { high } else { (f64::from(low) + along / GRID) as f32 }
+        };
+        Vec3::new(place(at.x, mins.x, maxs.x), 0.0, place(at.y, mins.z, maxs.z))
+    }
+
+    fn border_of(&self, a: DVec2, b: DVec2) -> Across {
+        let sides = [(0, 0.0), (1, self.side), (0, self.side), (1, 0.0)];
+        let side = sides.iter().position(|&(axis, line)| a[axis] == line && b[axis] == line);
+        side.map_or(Across::Wall, |side| Across::Border(side as u8))
+    }
+}
+
+fn square(Aabb { mins, maxs }: Aabb) -> [Vec3; 4] {
+    [mins, mins.with_x(maxs.x), maxs, maxs.with_x(mins.x)].map(|corner| corner.with_y(0.0))
+}
+
+fn combine(subject: &[Ring], clip: &[Ring], rule: OverlayRule) -> Vec<Ring> {
+    if subject.is_empty() {
+        return Vec::new();
+    }
+    let shapes = Overlay::from_subj_and_clip(subject, clip).overlay(rule, FillRule::NonZero);
+    shapes.into_iter().flatten().collect()
+}
+
+fn is_inside(rings: &[Ring], point: DVec2) -> bool {
+    let is_crossed = |&[a, b]: &[DVec2; 2]| {
+        (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
+    };
+    rings.iter().flat_map(|ring| edges_of(ring)).filter(is_crossed).count() % 2 == 1
+}
+
+/// The outlines round a tile, sorted by what they are.
+#[derive(Default)]
+struct Layout {
+    walls: Vec<Ring>,
+    /// Grown already.
+    floors: Vec<Ring>,
+    /// By rank, kind and the bits of the travel cost.
+    paints: OrderedMap<(u32, std::sync::Arc<str>, u32), Vec<Ring>>,
+}
+
+impl Layout {
+    fn gather(job: &TileJob, plane: Plane, frame: &Frame, zone: &Aabb) -> Self {
+        let mut layout = Self::default();
+        for collider in &job.colliders {
+            match collider.cover() {
+                Some(Cover::Wall) if collider.owner.layers & job.settings.mask != 0 => {
+                    collider.for_each_ring(zone, |ring| layout.walls.push(frame.ring(ring)));
+                }
+                Some(Cover::Floor { growth }) if plane.floor == FloorSource::Navigation => {
+                    collider.for_each_ring(&zone.loosened(growth), |ring| {
+                        let radius = f64::from(growth) * GRID + WELD;
+                        let grown =
+                            offset::grown(&frame.ring(ring), radius, &Surroundings::default());
+                        layout.floors.push(grown);
+                    });
+                }
+                Some(Cover::Paint(paint)) if plane.paint == Some(paint.source) => {
+                    let key = (paint.rank, paint.kind, paint.travel.to_bits());
+                    let rings = layout.paints.entry(key).or_default();
+                    collider.for_each_ring(zone, |ring| rings.push(frame.ring(ring)));
+                }
+                _ => {}
+            }
+        }
+        layout.paints.sort_keys();
+        layout
+    }
+}
+
+/// Where the agent's middle can be.
+fn free_ground(
+    job: &TileJob,
+    plane: Plane,
+    layout: &mut Layout,
+    frame: &Frame,
+    zone: Aabb,
+) -> Vec<Ring> {
+    let radius = f64::from(job.settings.agent_radius) * GRID;
+    // A line has no area, and would be lost in a union.
+    let lines = Vec::from_iter(layout.walls.extract_if(.., |ring| !has_area(ring)));
+    let walls = combine(&layout.walls, &[], OverlayRule::Subject).into_iter().chain(lines);
+    let mut barriers = Vec::from_iter(walls.map(|ring| (ring, radius)));
+    if plane.floor == FloorSource::Navigation {
+        let voids = combine(&[frame.ring(&square(zone))], &layout.floors, OverlayRule::Difference);
+        barriers.extend(voids.into_iter().map(|ring| (ring, radius + WELD)));
+    }
+    barriers.iter_mut().for_each(|(ring, _)| offset::straighten(ring, ROUNDING));
+    let surroundings = Surroundings::of(&barriers, frame.side);
+    let grown = barriers.iter().map(|(ring, radius)| offset::grown(ring, *radius, &surroundings));
+    let tile = square(frame.tile);
+    let floor = job.bounds.map_or(tile[..].into(), |bounds| clip_to(&bounds.to_cube, &tile));
+    combine(&[frame.ring(&floor)], &Vec::from_iter(grown), OverlayRule::Difference)
+}
+
+/// Each terrain with its outlines in the tile, lowest first.
+fn paints(job: &TileJob, layout: Layout, frame: &Frame) -> Vec<(Terrain, Vec<Ring>)> {
+    let tile = square(frame.tile);
+    let of_tiles = layout.paints.into_iter().map(|((_, kind, travel), rings)| {
+        (Terrain { kind, travel: f32::from_bits(travel), entry: 0.0 }, rings)
+    });
+    let of_volumes = job.volumes.iter().filter_map(|volume| {
+        let to_cube = Some(volume.transform.inverse()).filter(|inverse| inverse.is_finite())?;
+        Some((volume.terrain.clone(), vec![frame.ring(&clip_to(&to_cube, &tile))]))
+    });
+    let crop = |(terrain, rings): (Terrain, Vec<Ring>)| {
+        (terrain, combine(&rings, &[frame.ring(&tile)], OverlayRule::Intersect))
+    };
+    of_tiles.chain(of_volumes).map(crop).collect()
+}
+
+/// The tile's polygons and its terrains. `None` if they are too many.
+pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>)> {
+    let (plane, tile) = (job.settings.plane?, job.settings.tile_bounds(job.key));
+    let frame = Frame { tile, side: (f64::from(tile.maxs.x - tile.mins.x) * GRID).round() };
+    let zone = tile.loosened(job.settings.influence());
+    let mut layout = Layout::gather(job, plane, &frame, &zone);
+    let ground = free_ground(job, plane, &mut layout, &frame, zone);
+    let (paints, mut terrains) = (paints(job, layout, &frame), vec![Terrain::default()]);
+    let terrain_at = |point: DVec2| {
+        is_inside(&ground, point).then_some(())?;
+        let top = paints.iter().rfind(|(_, rings)| is_inside(rings, point));
+        let Some((terrain, _)) = top else { return Some(0) };
+        terrains.extend((!terrains.contains(terrain)).then(|| terrain.clone()));
+        terrains.iter().position(|known| known == terrain).map(|index| index as u16)
+    };
+    let marks = paints.iter().flat_map(|(_, rings)| rings);
+    let pieces = convex::partition(&ground, marks, terrain_at)?;
+    let bake = |piece: convex::Piece| {
+        let ends = piece.corners.iter().zip(piece.corners.iter().cycle().skip(1));
+        let across = ends.map(|(&(a, beyond), &(b, _))| {
+            beyond.map_or_else(|| frame.border_of(a, b), Across::Polygon)
+        });
+        let corners = piece.corners.iter().map(|&(at, _)| frame.point(at)).collect();
+        BakedPolygon {
+            outline: Outline { corners, surface: Box::default() },
+            across: across.collect(),
+            terrain: piece.terrain,
+            region: 0,
+        }
+    };
+    Some((pieces.into_iter().map(bake).collect(), terrains))
+}

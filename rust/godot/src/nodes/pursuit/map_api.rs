@@ -1,0 +1,114 @@
+//! The signals and methods that `PursuitMap` and `PursuitMap2D` share.
+
+macro_rules! map_api {
+    ($class:ident, $dimension:ident, $vector:ident, $path:ident, $area:ident: $bounds:ident) => {
+        use $crate::class::rules::{Any, Finite, Named, Within};
+        use $crate::class::{EnumValue, class_enum, properties};
+        use $crate::ffi::Nullable;
+        use $crate::nodes::pursuit::PursuitProfile;
+        use $crate::scene::Geometry;
+        use prowl_core::nav::query::SearchMode as Mode;
+
+        class_enum!($class.SearchMode {
+            /// Searches from the start.
+            FORWARD = Mode::Forward,
+            /// Searches from both ends.
+            BIDIRECTIONAL = Mode::Bidirectional,
+        });
+
+        #[godot_api]
+        impl $class {
+            /// Each tile has been baked once, and `is_ready` has turned true. It comes again each time that the
+            /// map returns to the tree.
+            #[signal]
+            fn baked();
+
+            /// During the first bake: `done` of `total` tiles are finished.
+            #[signal]
+            fn bake_progressed(done: i64, total: i64);
+
+            /// After the first bake: the mesh in this global box has changed.
+            #[signal]
+            fn tiles_changed($area: $bounds);
+
+            /// True from the end of the first bake until the map leaves the tree. Agents do not wait for it,
+            /// but only for the ground round them.
+            #[func]
+            fn is_ready(&self) -> bool {
+                self.state.is_ready()
+            }
+
+            /// Whether any tile is waiting or being baked.
+            #[func]
+            fn is_baking(&self) -> bool {
+                self.state.get_mut().is_baking()
+            }
+
+            /// The best path between two global points, with no node cap.
+            #[func]
+            fn find_path(
+                &self,
+                from: $vector,
+                to: $vector,
+                #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
+            ) -> Gd<$path> {
+                $path::from_path(&self.state.find_path([from, to], profile.0).unwrap_or_default())
+            }
+
+            /// The nearest point of the mesh, or `INF` if there is no mesh.
+            #[func]
+            fn get_closest_point(&self, point: $vector) -> $vector {
+                $dimension::or_nowhere(self.state.closest_point(point))
+            }
+
+            /// A point of the mesh within `radius` of `center`, or `INF` if there is none. It obeys the global
+            /// `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
+            #[func]
+            fn get_random_point(&self, center: $vector, radius: f64) -> $vector {
+                $dimension::or_nowhere(self.state.random_point(center, radius))
+            }
+
+            /// The kind of the terrain under a point. Empty on plain ground and off the mesh.
+            #[func]
+            fn get_terrain_at(&self, point: $vector) -> StringName {
+                self.state.terrain_at(point).unwrap_or_default()
+            }
+
+            /// The baked tiles that have ground.
+            #[func]
+            fn get_tile_count(&self) -> i64 {
+                self.state.query(|mesh| mesh.tile_count()) as i64
+            }
+
+            /// The links with both ends on the mesh. One that leads both ways counts twice.
+            #[func]
+            fn get_link_count(&self) -> i64 {
+                self.state.query(|mesh| mesh.link_count()) as i64
+            }
+
+            /// Figures for tuning: `polygons`, `dropped_tiles`, `largest_dropped_bytes`, `tiles_baked` and
+            /// `bake_seconds`, the last two since the map entered the tree.
+            #[func]
+            fn get_statistics(&self) -> VarDictionary {
+                let (tiles_baked, bake_seconds) = self.state.get_mut().with_map(|map| map.work_done());
+                self.state.query(|mesh| {
+                    vdict! {
+                        "polygons" => mesh.polygon_count() as i64,
+                        "dropped_tiles" => mesh.dropped_tile_sizes().count() as i64,
+                        "largest_dropped_bytes" => mesh.dropped_tile_sizes().max().unwrap_or(0) as i64,
+                        "tiles_baked" => tiles_baked,
+                        "bake_seconds" => bake_seconds,
+                    }
+                })
+            }
+
+            /// Reads the colliders in a global box again on the next tick. It is needed only for edits that
+            /// should not wait for the audit, and in 3D for bodies made on the physics server.
+            #[func]
+            fn invalidate(&self, $area: $bounds) {
+                self.state.invalidate($area);
+            }
+        }
+    };
+}
+pub(super) use map_api;

@@ -1,0 +1,174 @@
+//! Keeps a display's cone up to date, and casts no ray while nothing has changed.
+
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, id_of, in_editor};
+use crate::world::sight::{DetectorNode, Lookout};
+use crate::world::{Phase, Task, TaskHandle, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::{Filter, NodeId, RayCaster};
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::perception::sight::{Eye, outline};
+use std::rc::Rc;
+
+/// Metres above the ground that the cone lies, and how far below the eye the ground is looked for.
+const LIFT: f32 = 0.04;
+const MAX_EYE_HEIGHT: f32 = 20.0;
+/// The editor's colliders are not followed, so there a cone is cast again after this many ticks.
+const EDITOR_TICKS: u32 = 30;
+
+pub trait Displays: WorldDimension {
+    /// `fan` is local: the eye, then the rim. It is empty to show nothing.
+    fn show(node: &Gd<Self::Spatial>, fan: &[Vec3], range: f32);
+
+    fn is_visible(node: &Gd<Self::Spatial>) -> bool;
+
+    /// Makes it translucent, unless it has a look of its own.
+    fn dress(node: &Gd<Self::Spatial>);
+
+    /// Where it is on screen then does not follow from where it is in the world.
+    fn is_on_own_canvas(_node: &Gd<Self::Spatial>) -> bool {
+        false
+    }
+
+    fn uv_size(_node: &Gd<Self::Spatial>) -> Vector2 {
+        Vector2::RIGHT
+    }
+}
+
+/// All that a cone depends on, besides the colliders.
+#[derive(Clone, Copy, PartialEq)]
+struct Pose {
+    eye: [Vec3; 2],
+    placement: Affine3A,
+    /// The angle, the range and the near range.
+    shape: [f64; 3],
+    mask: u32,
+    exceptions: (usize, Option<NodeId>),
+    uv_size: Vector2,
+}
+
+#[derive(Default)]
+pub struct Display<D: WorldDimension> {
+    detector: Option<NodeId>,
+    shown: (Vec<Vec3>, Vector2),
+    /// As of the last cast, unless something may have been missed since.
+    pose: Option<Pose>,
+    age: u32,
+    is_dressed: bool,
+    lookout: Option<Rc<Lookout<D>>>,
+    task: Option<TaskHandle>,
+}
+
+impl<D: Displays> Behaviour for Display<D> {
+    type Node = D::Spatial;
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        let is_at_work = this.is_running() || this.is_in_tree() && in_editor();
+        let parent = this.as_node().get_parent().map(|parent| id_of(&parent));
+        let mut display = this.get_mut();
+        TaskHandle::keep(&mut display.task, is_at_work, Phase::Drawing, this);
+        display.detector = parent.filter(|&parent| D::world().detectors.key_of(parent).is_some());
+        display.pose = None;
+        display.lookout.take_if(|_| !is_at_work || event == Lifecycle::Entered);
+        let is_new =
+            display.detector.is_some() && !std::mem::replace(&mut display.is_dressed, true);
+        drop(display);
+        // One that comes with a scene has an owner by now, and keeps the look that it was saved with.
+        if is_new && this.as_node().get_owner().is_none() {
+            D::dress(&this.node);
+        }
+        if event == Lifecycle::Saving {
+            this.show(Vec::new(), 1.0);
+        }
+    }
+
+    fn on_settings_changed(_this: &Shared<Self>) {}
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        Vec::from_iter(this.get().detector.is_none().then(|| {
+            "Its parent is not a detector, so it shows nothing. Make it a child of one.".to_owned()
+        }))
+    }
+}
+
+impl<D: Displays> Instance<Display<D>> {
+    fn show(&self, fan: Vec<Vec3>, range: f32) {
+        let shown = (fan, D::uv_size(&self.node) / range);
+        if self.get().shown != shown {
+            D::show(&self.node, &shown.0, range);
+            self.get_mut().shown = shown;
+        }
+    }
+
+    /// `None` if the detector is off.
+    fn pose_of(&self, detector: &DetectorNode<D>) -> Option<Pose> {
+        let (gaze, settings) = (detector.gaze()?, &detector.settings);
+        Some(Pose {
+            eye: [gaze.eye.position, gaze.eye.forward],
+            placement: D::global_transform(&self.node),
+            shape: [settings.fov_angle, settings.detection_range, settings.near_range],
+            mask: gaze.mask,
+            exceptions: (detector.exceptions.len(), detector.exceptions.last().copied()),
+            uv_size: D::uv_size(&self.node),
+        })
+    }
+
+    fn is_due(&self, pose: Pose) -> bool {
+        let display = &mut *self.get_mut();
+        let (eye, range) = (pose.eye[0], pose.shape[1].max(pose.shape[2]) as f32);
+        let Some(lookout) = &display.lookout else {
+            display.age = (display.age + 1) % EDITOR_TICKS;
+            return display.pose.replace(pose) != Some(pose) || display.age == 0;
+        };
+        if !(D::is_visible(&self.node)
+            && (lookout.is_on_screen(eye, range) || D::is_on_own_canvas(&self.node)))
+        {
+            display.pose = None;
+            return false;
+        }
+        lookout.has_stirred(eye, range, pose.mask) | (display.pose.replace(pose) != Some(pose))
+    }
+
+    fn cast(&self, detector: &Instance<DetectorNode<D>>, to_local: Affine3A) -> Option<Vec<Vec3>> {
+        let fan = detector.look(None, |_, viewer, scene| {
+            let eye = Eye::new(viewer.eye.position, viewer.eye.forward.with_y(0.0), Vec3::Y)
+                .ok_or("it looks straight down")?;
+            let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
+            let below = eye.position - Vec3::Y * MAX_EYE_HEIGHT;
+            let ground =
+                D::IS_3D.then(|| scene.physics.cast(eye.position, below, filter)).flatten();
+            let height = ground.map_or(eye.position.y, |hit| hit.position.y + LIFT);
+            let points = [eye.position].into_iter().chain(outline::whole_rim(
+                viewer,
+                eye,
+                &mut scene.physics,
+            ));
+            Ok(Vec::from_iter(points.map(|point| to_local.transform_point3(point.with_y(height)))))
+        });
+        fan.ok().filter(|fan| fan.iter().all(|point| point.is_finite()))
+    }
+}
+
+impl<D: Displays> Task for Instance<Display<D>> {
+    fn tick(self: Rc<Self>, _delta: f64) {
+        let Some(detector) = self.get().detector.and_then(|id| D::world().detectors.find(id))
+        else {
+            return;
+        };
+        if !in_editor() {
+            let lookout = &mut self.get_mut().lookout;
+            lookout.get_or_insert_with(|| D::world().space_of(&self.node).lookout()).refresh();
+        }
+        let pose = self.pose_of(&detector.get());
+        match pose {
+            Some(pose) if self.is_due(pose) => {
+                let fan = self.cast(&detector, pose.placement.inverse());
+                self.show(fan.unwrap_or_default(), (pose.shape[1] as f32).max(1e-6));
+            }
+            Some(_) => {}
+            None => {
+                self.get_mut().pose = None;
+                self.show(Vec::new(), 1.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Follows the nodes that enter and leave the tree.
+
+use crate::class::id_of;
+use crate::ffi::Subscription;
+use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedSet};
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+
+/// Calls `note` with true for each node of a class that is in the tree or enters it, in the tree's
+/// order, and with false for each that leaves.
+pub fn watch_tree<T: Inherits<Node>>(
+    tree: &Gd<SceneTree>,
+    note: impl Fn(&Gd<T>, bool) + Clone + 'static,
+) -> [Subscription; 2] {
+    let mut pending = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
+    while let Some(node) = pending.pop() {
+        let (first, children) =
+            (pending.len(), node.get_children_ex().include_internal(true).done());
+        pending.extend(children.iter_shared());
+        pending[first..].reverse();
+        node.try_cast()
+            .iter()
+            .filter(|node: &&Gd<T>| node.upcast_ref().is_inside_tree())
+            .for_each(|node| note(node, true));
+    }
+    [("node_added", true), ("node_removed", false)].map(|(signal, is_added)| {
+        let note = note.clone();
+        Subscription::new(tree, signal, move |arguments| {
+            let node = arguments.first().and_then(|node| node.try_to::<Gd<Node>>().ok());
+            node.and_then(|node| node.try_cast().ok()).inspect(|node| note(node, is_added));
+        })
+    })
+}
+
+/// The nodes of one class that are in the tree.
+pub struct Census {
+    members: Rc<RefCell<OrderedSet<NodeId>>>,
+    _subscriptions: [Subscription; 2],
+}
+
+impl Census {
+    pub fn of<T: Inherits<Node>>(tree: &Gd<SceneTree>) -> Self {
+        let members = Rc::<RefCell<OrderedSet<NodeId>>>::default();
+        let noted = members.clone();
+        let note = move |node: &Gd<T>, is_added: bool| {
+            let members = &mut *noted.borrow_mut();
+            _ = if is_added {
+                members.insert(id_of(node))
+            } else {
+                members.swap_remove(&id_of(node))
+            };
+        };
+        Self { members, _subscriptions: watch_tree(tree, note) }
+    }
+
+    pub fn members(&self) -> Ref<'_, OrderedSet<NodeId>> {
+        self.members.borrow()
+    }
+}

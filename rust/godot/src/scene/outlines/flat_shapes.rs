@@ -1,0 +1,147 @@
+//! Reads 2D shapes and navigation polygons as outlines, in their own pixels.
+
+use crate::class::id_of;
+use crate::class::node_from;
+use crate::ffi::Subscription;
+use crate::scene::{Geometry, TwoD, placed_shapes};
+use godot::classes::*;
+use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedSet, on_plane};
+use prowl_core::collision::Aabb;
+use prowl_core::collision::{Cover, Flat, Shape};
+use prowl_core::glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+use std::sync::{Arc, LazyLock};
+
+pub(super) type Rings = Vec<Vec<Vec2>>;
+
+pub(super) fn ring_of(points: &[Vector2]) -> Vec<Vec2> {
+    points.iter().map(|point| point.to_array().into()).collect()
+}
+
+/// From a node's own space to the world in metres.
+pub(super) fn placement_of(node: &Gd<Node2D>) -> Affine3A {
+    Affine3A::from_scale(Vec3::splat(TwoD::METRE.recip()).with_y(1.0))
+        * TwoD::global_transform(node)
+}
+
+/// `None` for a shape that is empty, or is a ray.
+fn read_shape(shape: &Gd<Resource>, cover: Cover) -> Option<Shape> {
+    let rings = match_class! { shape.clone(),
+        shape @ RectangleShape2D => {
+            let half = Vec2::from(shape.get_size().to_array()) / 2.0;
+            vec![vec![-half, half.with_y(-half.y), half, half.with_x(-half.x)]]
+        },
+        shape @ CircleShape2D => vec![Flat::rounded(shape.get_radius(), 0.0)],
+        shape @ CapsuleShape2D => vec![Flat::rounded(shape.get_radius(), shape.get_height() / 2.0 - shape.get_radius())],
+        shape @ SegmentShape2D => vec![ring_of(&[shape.get_a(), shape.get_b()])],
+        shape @ ConcavePolygonShape2D => shape.get_segments().as_slice().chunks_exact(2).map(ring_of).collect(),
+        // Whatever its points are, the engine collides with their hull.
+        shape @ ConvexPolygonShape2D => {
+            let hull = Geometry2D::singleton().convex_hull(&shape.get_points());
+            vec![ring_of(hull.as_slice().split_last()?.1)]
+        },
+        shape @ WorldBoundaryShape2D => {
+            let normal = on_plane(shape.get_normal().to_array().into()).try_normalize()?;
+            return Some(Shape::Boundary { normal, distance: shape.get_distance() });
+        },
+        _ => return None,
+    };
+    Flat::new(cover, rings).map(Shape::Flat)
+}
+
+/// A collider's shapes, each with its way to the world.
+fn placed_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
+    placed_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
+        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall)? else { return None };
+        Some((flat, transform * TwoD::unsquash()))
+    })
+}
+
+/// The middle of a collider's shapes in its own space, and their radius on the ground.
+pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
+    let collider = node_from::<CollisionObject2D>(node)?;
+    let place = |(flat, transform): (Flat, Affine3A)| {
+        Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
+    };
+    let points = Vec::from_iter(placed_outlines(&collider).flat_map(place));
+    let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
+    let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
+    let local = TwoD::global_transform(&collider.upcast()).inverse().transform_point3(middle);
+    // Less than this is rounding, or does not matter.
+    let is_offset = local.is_finite() && local.length() > 0.1;
+    Some((if is_offset { local } else { Vec3::ZERO }, radius))
+}
+
+/// A shape that only makes the level reach to its place.
+pub(super) fn extent_mark() -> Option<Arc<Shape>> {
+    static MARK: LazyLock<Option<Arc<Shape>>> = LazyLock::new(|| {
+        Some(Arc::new(Shape::Flat(Flat::new(Cover::Extent, [vec![Vec2::ZERO, Vec2::ONE]])?)))
+    });
+    MARK.clone()
+}
+
+pub fn covers(collider: &Gd<CollisionObject2D>, point: Vec3) -> bool {
+    placed_outlines(collider)
+        .any(|(flat, transform)| flat.contains(transform.inverse().transform_point3(point)))
+}
+
+/// A shape as it was read, for as long as a body holds this.
+pub(super) struct KnownShape {
+    pub shape: Option<Arc<Shape>>,
+    has_changed: Rc<Cell<bool>>,
+    /// The bodies that have read it since it last changed.
+    users: Rc<RefCell<OrderedSet<NodeId>>>,
+    _subscription: Subscription,
+}
+
+#[derive(Default)]
+pub(super) struct FlatShapes {
+    /// By resource, and whether it is a floor.
+    known: FxHashMap<(NodeId, bool), Weak<KnownShape>>,
+    /// The bodies whose shapes have been edited.
+    pub edited: Rc<RefCell<OrderedSet<NodeId>>>,
+}
+
+impl KnownShape {
+    pub fn release(&self, body: NodeId) {
+        self.users.borrow_mut().swap_remove(&body);
+    }
+}
+
+impl FlatShapes {
+    pub fn get(&mut self, resource: &Gd<Resource>, body: NodeId, is_floor: bool) -> Rc<KnownShape> {
+        let key = (id_of(resource), is_floor);
+        let known =
+            self.known.get(&key).and_then(Weak::upgrade).filter(|known| !known.has_changed.get());
+        let known = known.unwrap_or_else(|| {
+            let known = Rc::new(self.read(resource, is_floor));
+            if self.known.len() == self.known.capacity() {
+                self.known.retain(|_, other| other.strong_count() > 0);
+            }
+            self.known.insert(key, Rc::downgrade(&known));
+            known
+        });
+        known.users.borrow_mut().insert(body);
+        known
+    }
+
+    fn read(&self, resource: &Gd<Resource>, is_floor: bool) -> KnownShape {
+        let (has_changed, users) =
+            (Rc::<Cell<bool>>::default(), Rc::<RefCell<OrderedSet<NodeId>>>::default());
+        let (flag, told, edited) = (has_changed.clone(), users.clone(), self.edited.clone());
+        let _subscription = Subscription::new(resource, "changed", move |_| {
+            flag.set(true);
+            edited.borrow_mut().extend(told.take());
+        });
+        let cover = if is_floor { Cover::Floor { growth: 0.0 } } else { Cover::Wall };
+        KnownShape {
+            shape: read_shape(resource, cover).map(Arc::new),
+            has_changed,
+            users,
+            _subscription,
+        }
+    }
+}

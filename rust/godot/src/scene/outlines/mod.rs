@@ -1,0 +1,13 @@
+//! Keeps core's mirror in step with a 2D world, while some node needs it.
+
+mod flat_body;
+mod flat_scene;
+mod flat_shapes;
+mod region;
+mod tile_cells;
+mod tile_layer;
+mod tile_parts;
+
+pub use flat_scene::FlatScene;
+pub use flat_shapes::{covers, footprint_of};
+pub use tile_parts::{TileId, tile_data_of};

@@ -1,0 +1,227 @@
+//! Reads a `TileMapLayer` into the mirror, in chunks of a few cells.
+
+use super::flat_scene::{FlatStore, Markings};
+use super::flat_shapes::{Rings, extent_mark, placement_of};
+use super::tile_cells::Cells;
+use super::tile_parts::{Part, Recipe, TileId};
+use crate::class::{Warnings, id_of};
+use crate::ffi::Subscription;
+use crate::scene::colliders::{Mirrored, owner_for};
+use crate::scene::{Count, Geometry, Queries, TwoD, monitors};
+use godot::classes::TileMapLayer;
+use godot::prelude::*;
+use prowl_core::base::{OrderedMap, OrderedSet, on_plane};
+use prowl_core::collision::{Flat, Owner, Shape};
+use prowl_core::glam::{Affine3A, Vec2};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Cells along a chunk's side.
+const CHUNK: i32 = 4;
+
+#[derive(Default)]
+struct Chunk {
+    cells: [Option<TileId>; (CHUNK * CHUNK) as usize],
+    /// One for each kind of part.
+    bodies: Vec<Mirrored>,
+}
+
+pub(super) struct TileLayer {
+    node: Gd<TileMapLayer>,
+    spatial: Gd<Node2D>,
+    rank: u32,
+    recipe: Recipe,
+    /// Where three cells lie, which stands for the set's whole layout.
+    layout: [Vector2; 3],
+    tiles: OrderedMap<TileId, Vec<Part>>,
+    cells: Cells,
+    chunks: OrderedMap<Vector2i, Chunk>,
+    /// Marks the corners of the used cells. Its placement is the layer's.
+    extent: Mirrored,
+    used: Option<Rect2i>,
+    is_present: bool,
+    /// A property of the layer or of its set has changed.
+    pub is_stale: Rc<Cell<bool>>,
+    warnings: Warnings,
+    _subscription: Subscription,
+}
+
+impl TileLayer {
+    pub fn new(node: Gd<TileMapLayer>, rank: u32) -> Self {
+        let is_stale = Rc::new(Cell::new(true));
+        let (flag, owner) = (is_stale.clone(), owner_for(id_of(&node), Rid::Invalid, true));
+        Self {
+            _subscription: Subscription::new(&node, "changed", move |_| flag.set(true)),
+            warnings: Warnings::new(node.instance_id()),
+            spatial: node.clone().upcast(),
+            node,
+            rank,
+            recipe: Recipe::default(),
+            layout: [Vector2::ZERO; 3],
+            tiles: OrderedMap::default(),
+            cells: Cells::default(),
+            chunks: OrderedMap::default(),
+            extent: Mirrored::of(Owner { layers: u32::MAX, ..owner }),
+            used: None,
+            is_present: false,
+            is_stale,
+        }
+    }
+
+    pub fn has_data_layer(&self, name: &StringName) -> bool {
+        self.node.is_instance_valid()
+            && self
+                .node
+                .get_tile_set()
+                .is_some_and(|set| set.get_custom_data_layer_by_name(&name.to_string()) >= 0)
+    }
+
+    /// `has_sign` says that some layer may have been edited since the last tick.
+    pub fn tick(&mut self, space: Rid, markings: &Markings, has_sign: bool, store: &mut FlatStore) {
+        let (is_stale, mut dirty) = (self.is_stale.take(), OrderedSet::default());
+        if is_stale {
+            self.read_set(space, markings, &mut dirty, store);
+        }
+        if !self.is_present {
+            return;
+        }
+        self.follow_extent(store);
+        // A hidden layer draws nothing, and so shows no sign.
+        if !self.recipe.is_empty()
+            && (self.cells.is_due(has_sign || !self.node.is_visible_in_tree()) || is_stale)
+        {
+            for (cell, tile) in self.cells.take_edits(&self.node) {
+                dirty.extend(self.put(cell, tile));
+            }
+        }
+        dirty.into_iter().for_each(|chunk| self.write(chunk, store));
+    }
+
+    fn read_set(
+        &mut self,
+        space: Rid,
+        markings: &Markings,
+        dirty: &mut OrderedSet<Vector2i>,
+        store: &mut FlatStore,
+    ) {
+        let is_present = self.node.is_enabled() && TwoD::space_of(&self.spatial) == space;
+        let set = self.node.get_tile_set().filter(|_| is_present);
+        self.is_present = set.is_some();
+        let Some(set) = set else { return self.erase(store) };
+        let recipe = Recipe::of(&self.node, &set, store.wanted_ground, markings, self.rank);
+        let layout = [Vector2i::ZERO, Vector2i::RIGHT, Vector2i::DOWN]
+            .map(|cell| self.node.map_to_local(cell));
+        if (&recipe, layout) != (&self.recipe, self.layout) {
+            self.erase(store);
+            (self.recipe, self.layout) = (recipe, layout);
+        }
+        let mut has_changed = false;
+        for (&tile, parts) in &mut self.tiles {
+            let before = std::mem::replace(parts, self.recipe.parts_of(&set, tile, &self.warnings));
+            has_changed |= before != *parts;
+        }
+        if has_changed {
+            // Chunks hold only the tiles that have parts, so all are read again.
+            dirty.extend(self.chunks.keys());
+            self.chunks.values_mut().for_each(|chunk| chunk.cells.fill(None));
+            self.cells = Cells::default();
+        }
+    }
+
+    fn follow_extent(&mut self, store: &mut FlatStore) {
+        let (placement, used) = (placement_of(&self.spatial), self.node.get_used_rect());
+        let has_moved = std::mem::replace(&mut self.extent.placement, placement) != placement;
+        if self.used.replace(used) != Some(used) {
+            let mark = extent_mark();
+            let (low, high) = (used.position, used.end());
+            let corners = [low, Vector2i::new(high.x, low.y), high, Vector2i::new(low.x, high.y)];
+            let place = |cell| {
+                TwoD::unsquash() * Affine3A::from_translation(on_plane(self.middle_of(cell)))
+            };
+            let marks = corners
+                .into_iter()
+                .filter(|_| used.has_area())
+                .filter_map(|cell| Some((mark.clone()?, place(cell))));
+            self.extent.shapes = marks.collect();
+        } else if !has_moved {
+            return;
+        }
+        store.write(&mut self.extent);
+        for body in
+            self.chunks.values_mut().take_while(|_| has_moved).flat_map(|chunk| &mut chunk.bodies)
+        {
+            body.placement = placement;
+            store.write(body);
+        }
+    }
+
+    fn middle_of(&self, cell: Vector2i) -> Vec2 {
+        self.node.map_to_local(cell).to_array().into()
+    }
+
+    /// Gives the cell's chunk if that has changed.
+    fn put(&mut self, cell: Vector2i, tile: Option<TileId>) -> Option<Vector2i> {
+        let Self { node, tiles, recipe, warnings, .. } = self;
+        let tile = tile.filter(|&tile| {
+            let read = || {
+                node.get_tile_set()
+                    .map_or_else(Vec::new, |set| recipe.parts_of(&set, tile, warnings))
+            };
+            !tiles.entry(tile).or_insert_with(read).is_empty()
+        });
+        let key = Vector2i::new(cell.x.div_euclid(CHUNK), cell.y.div_euclid(CHUNK));
+        let chunk = if tile.is_some() {
+            self.chunks.entry(key).or_default()
+        } else {
+            self.chunks.get_mut(&key)?
+        };
+        let within = cell - key * CHUNK;
+        (std::mem::replace(&mut chunk.cells[(within.y * CHUNK + within.x) as usize], tile) != tile)
+            .then_some(key)
+    }
+
+    fn write(&mut self, key: Vector2i, store: &mut FlatStore) {
+        let Some(Chunk { cells, bodies }) = self.chunks.swap_remove(&key) else { return };
+        bodies.into_iter().for_each(|mut body| store.erase(&mut body));
+        let mut groups: Vec<(&Part, Rings)> = Vec::new();
+        for (tile, at) in cells.iter().zip(0..).filter_map(|(tile, at)| Some(((*tile)?, at))) {
+            monitors::count(Count::ColliderReads, 1);
+            let middle = self.middle_of(key * CHUNK + Vector2i::new(at % CHUNK, at / CHUNK));
+            for part in &self.tiles[&tile] {
+                let rings = part
+                    .rings
+                    .iter()
+                    .map(|ring| ring.iter().map(|corner| corner + middle).collect());
+                match groups
+                    .iter_mut()
+                    .find(|(like, _)| (like.layers, &like.cover) == (part.layers, &part.cover))
+                {
+                    Some((_, group)) => group.extend(rings),
+                    None => groups.push((part, rings.collect())),
+                }
+            }
+        }
+        let mut bodies = Vec::new();
+        for (part, rings) in groups {
+            let mut body = Mirrored::of(Owner { layers: part.layers, ..self.extent.owner.clone() });
+            body.placement = self.extent.placement;
+            body.shapes.extend(
+                Flat::new(part.cover.clone(), rings)
+                    .map(|flat| (Arc::new(Shape::Flat(flat)), TwoD::unsquash())),
+            );
+            store.write(&mut body);
+            bodies.push(body);
+        }
+        if !bodies.is_empty() {
+            self.chunks.insert(key, Chunk { cells, bodies });
+        }
+    }
+
+    pub fn erase(&mut self, store: &mut FlatStore) {
+        let bodies = self.chunks.drain(..).flat_map(|(_, chunk)| chunk.bodies);
+        bodies.for_each(|mut body| store.erase(&mut body));
+        store.erase(&mut self.extent);
+        (self.tiles, self.cells, self.used) = Default::default();
+    }
+}
