@@ -2,23 +2,8 @@ extends "page.gd"
 ## Plays each step of docs/tutorial.md as its text tells the reader to.
 
 
-func start_before(heading):
-	read("tutorial")
-	var level = await start(level_before(heading))
-	for node in level.find_children("*", "", true, false):
-		if node.has_method("get_setup_warnings"):
-			same(node.get_setup_warnings(), PackedStringArray(), node.name)
-	return level
-
-
-func hold(action, time):
-	Input.action_press(action)
-	await seconds(time)
-	Input.action_release(action)
-
-
 func test_the_guard_sees_the_player_only_out_of_cover():
-	var level = await start_before("3.")
+	var level = await start_before("tutorial", "3.")
 	var seen = record(level.get_node("Guard/FovDetector").target_detected)
 	await seconds(1.0)
 	same(seen, [])
@@ -27,7 +12,7 @@ func test_the_guard_sees_the_player_only_out_of_cover():
 
 
 func test_the_guard_grows_suspicious_and_closes_in():
-	var level = await start_before("4.")
+	var level = await start_before("tutorial", "4.")
 	await hold("ui_right", 1.0)
 	same(level.get_node("Guard/Mark").text, "?")
 	await seconds(2.0)
@@ -36,7 +21,7 @@ func test_the_guard_grows_suspicious_and_closes_in():
 
 
 func test_the_guard_hears_walks_round_the_wall_and_goes_home():
-	var level = await start_before("5.")
+	var level = await start_before("tutorial", "5.")
 	var sentry = level.get_node("Guard")
 	var post = sentry.position
 	await until(level.get_node("PursuitMap").is_ready, 600.0)

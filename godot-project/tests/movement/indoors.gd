@@ -16,7 +16,7 @@ func walker(place, properties = {}):
 	var agent = pursuer(place, properties)
 	agent.get_parent().collision_mask = 3
 	for event in ["status_changed", "blocked", "target_reached"]:
-		agent.set_meta(event, record(Signal(agent, event)))
+		agent.set_meta(event, record(agent.get(event)))
 	return agent
 
 

@@ -2,6 +2,10 @@ extends "indoors.gd"
 ## Agents among each other and among obstacles.
 
 
+func variants():
+	return ["", "plane"]
+
+
 func test_two_files_take_turns_on_a_catwalk():
 	slab(Vector3(-6, -1, -0.7), Vector3(6, 0, 0.7))
 	for x in [-11, 11]:

@@ -1,6 +1,14 @@
 extends "indoors.gd"
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return ["open_leaf", "blocks_sight"]
+
+
 func _house(properties = {}):
 	flat()
 	partition([0])
@@ -15,7 +23,11 @@ func test_an_agent_opens_waits_passes_and_shuts_it_with_no_bake():
 	var told = []
 	door.opened.connect(func(): told.append("opened"))
 	door.closed.connect(func(): told.append("closed"))
-	near(map.find_path(at(0, 5), at(0, -5)).cost, 10 + 0.5 * SPEED, 0.01)
+	near(
+		map.find_path(at(0, 5), at(0, -5)).cost,
+		10 + 0.5 * (150.0 / 32 if is_plane else SPEED),
+		0.01
+	)
 	var agent = walker(at(0, 5), {target_position = at(0, -5)})
 	await until(func(): return door.open)
 	await ticks(5)

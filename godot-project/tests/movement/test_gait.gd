@@ -13,6 +13,14 @@ func _trace(mover, limit = 20):
 	return trace
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return ["off_a_rim"]
+
+
 func _hairpin():
 	flat()
 	slab(Vector3(-20, 0, -0.2), Vector3(4, 3, 0.2))
@@ -73,7 +81,8 @@ func test_it_faces_its_look_target_with_its_turn_node():
 	agent.look_target.free()
 	agent.turn_node.free()
 	await ticks()
-	same([agent.look_target, agent.turn_node, agent.get_facing()], [null, null, Vector3.FORWARD])
+	same(["look_target", "turn_node"].map(Twin.to_2d(agent).get), [null, null])
+	near(agent.get_facing(), Vector3.FORWARD, 1e-6)
 
 
 func test_a_shove_dies_away_and_can_push_a_body_off_a_rim():

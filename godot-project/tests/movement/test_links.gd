@@ -2,6 +2,10 @@ extends "indoors.gd"
 ## What an agent heeds while it is on a link, and the queue for one.
 
 
+func variants():
+	return ["", "plane"]
+
+
 func _bridge(properties = {}):
 	for x in [-8, 8]:
 		slab(Vector3(x - 5, -1, -5), Vector3(x + 5, 0, 5))
@@ -29,8 +33,10 @@ func test_it_heeds_its_speed_and_lets_go_when_told_or_moved():
 	agent.cancel_link()
 	var let_go = place_of(agent)
 	await seconds(1)
-	check(place_of(agent).y < -2 and heard(agent, "link_exited").size() == 1)
-	near(place_of(agent).x, let_go.x, 0.01)
+	same(heard(agent, "link_exited").size(), 1)
+	# On a plane nothing falls, and it walks back to the mesh.
+	check(is_plane or place_of(agent).y < -2 and absf(place_of(agent).x - let_go.x) < 0.01)
+	agent.get_parent().free()
 	agent = await _crosser()
 	await seconds(0.5)
 	agent.get_parent().position = at(8, 3)
@@ -61,3 +67,16 @@ func test_no_more_are_on_it_than_its_capacity():
 	await until(is_over, 25)
 	same(counts.max(), 2)
 	check(agents.any(func(agent): return PursuitAgent.QUEUED in heard(agent, "status_changed")))
+
+
+func test_a_save_made_on_it_carries_on_across():
+	await _bridge({name = "Link"})
+	var agent = await _crosser()
+	await seconds(1)
+	var saved = ProwlServer.save_state(self)
+	var place = place_of(agent)
+	await all_arrive([agent], 4)
+	agent.get_parent().position = place
+	same([ProwlServer.load_state(self, saved), agent.get_status()], [OK, PursuitAgent.ON_LINK])
+	await seconds(0.2)
+	near(place_of(agent), place + at(0.7, 0), 0.1)

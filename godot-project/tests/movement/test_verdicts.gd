@@ -2,6 +2,14 @@ extends "indoors.gd"
 ## Statuses, and the verdict that each goal gets.
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return ["high_in_the_air", "underfoot"]
+
+
 func _verdict(agent, limit = 15):
 	await until(func(): return agent.get_status() >= PursuitAgent.ARRIVED, limit, "a verdict")
 	return agent.get_status()
@@ -125,7 +133,8 @@ func test_two_flankers_after_each_other_meet():
 func test_a_shifted_world_keeps_its_homes_its_goals_and_its_links():
 	ProwlServer.deterministic = true
 	var level = add(Node3D.new())
-	actors.reparent(level)
+	actors.free()
+	actors = add(Node3D.new(), level)
 	for x in [-8, 8]:
 		slab(Vector3(x - 5, -1, -5), Vector3(x + 5, 0, 5), level)
 	add(PursuitLink.new(), level, {start_position = at(-4, 0), end_position = at(4, 0)})

@@ -1,6 +1,14 @@
 extends "../support/chase.gd"
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return ["standing_under", "follows_the_ground"]
+
+
 func _kinds_on_the_way(agent):
 	var kinds = {}
 	await play(
@@ -98,7 +106,7 @@ func test_a_small_node_cap_gets_through_a_maze():
 	)
 	var shortest = map.find_path(at(0, 17), at(0, -17)).length / SPEED
 	await arrives(agent, shortest * 1.1)
-	same([visited.max(), heard(agent, "target_unreachable")], [6, []])
+	check(visited.max() <= 6 and heard(agent, "target_unreachable").is_empty(), visited)
 	check(
 		heard(agent).slice(1).all(func(reason): return reason == PursuitAgent.SEARCH_LIMIT),
 		heard(agent)

@@ -1,6 +1,14 @@
 extends "../support/chase.gd"
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return ["rises_and_sinks", "ladder"]
+
+
 func _ladder(foot, degrees, length):
 	var settings = {
 		position = foot, rotation_degrees = Vector3(0, 0, degrees - 90), length = length
@@ -140,7 +148,7 @@ func test_a_link_placed_by_hand():
 	await bake({search_mode = PursuitMap.SearchMode.BIDIRECTIONAL})
 	var path = map.find_path(at(-9, 0), at(18, 0))
 	same(Array(path.link_kinds), [PursuitPath.WALK, PursuitPath.JUMP, PursuitPath.WALK])
-	near(path.cost, 32.2, 0.2)
+	near(path.cost, 32.0 if is_plane else 32.2, 0.2)
 	same(map.find_path(at(18, 0), at(-9, 0)).status, PursuitPath.UNREACHABLE)
 	var grounded = PursuitProfile.new()
 	grounded.allowed_links &= ~PursuitProfile.LINK_JUMP

@@ -1,6 +1,16 @@
 extends "../support/chase.gd"
 
 
+func variants():
+	return ["", "plane"]
+
+
+func needs_height():
+	return [
+		"first_bake", "several_floors", "no_floor", "bad_triangles", "endless", "absurd", "mid_bake"
+	]
+
+
 func test_the_first_bake_and_the_queries():
 	flat()
 	block(Vector3(-5, 0, -1), Vector3(5, 3, 1))
@@ -60,7 +70,7 @@ func test_two_maps_serve_two_sizes():
 	same(ways, [PursuitPath.COMPLETE, PursuitPath.UNREACHABLE])
 	var agent = pursuer(at(5, 5), {map = map, target_position = at(5, -5)})
 	await arrives(agent)
-	agent.get_parent().get_node("Shape").shape.radius = 0.6
+	agent.get_parent().get_node("Shape").shape.radius *= 1.5
 	contains(agent.get_setup_warnings(), "is larger than the map")
 
 

@@ -81,14 +81,19 @@ func test_light_falloff_and_shadow():
 	if is_3d:
 		lamp.omni_range = 8
 	else:
-		lamp.texture = GradientTexture2D.new()
-		lamp.texture.width = 320
+		var image = Image.create(320, 320, false, Image.FORMAT_RGBA8)
+		image.fill(Color(1, 1, 1, 0.4))
+		lamp.texture = ImageTexture.create_from_image(image)
+		lamp.energy = 1.25
 	add(lamp, self, {position = at(4, 10, 0.9)})
 	near(perception.get_light_level(), 0.1 + (0.2197 if is_3d else 0.5), 1e-3)
 	contains(eye.explain(target), "light 0.32" if is_3d else "light 0.60")
 	wall(2, 10, 1)
 	await ticks(2)
 	near(perception.get_light_level(), 0.1, 1e-4)
+	perception.shadow_mask = 2
+	check(perception.get_light_level() > 0.3)
+	perception.shadow_mask = 1
 	if is_3d:
 		add(DirectionalLight3D.new(), self, {light_energy = 0.5, rotation = Vector3(-PI / 2, 0, 0)})
 		near(perception.get_light_level(), 0.6, 1e-4)
@@ -110,3 +115,18 @@ func test_the_display_is_cut_by_a_wall():
 		0.01 * metre
 	)
 	check(not is_3d or absf(points[0].y + 1.56) < 1e-3, "it lies on the ground")
+
+
+func test_one_of_many_far_lamps_counts_once_it_has_come_near():
+	await _begin()
+	var lamps = []
+	for index in 200:
+		lamps.append(
+			add(make("OmniLight" if is_3d else "PointLight"), self, {position = at(index, 900)})
+		)
+		lamps[-1].set("texture", PlaceholderTexture2D.new())
+		lamps[-1].set("texture_scale", 200.0)
+	near(perception.get_light_level(), 0.1, 1e-4)
+	lamps[150].position = target.position + at(1, 0, 0.9)
+	await ticks(4)
+	check(perception.get_light_level() > 0.5)

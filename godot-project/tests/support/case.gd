@@ -10,6 +10,11 @@ func variants():
 	return [""]
 
 
+## The tests that are left out on a plane, each by a part of its name.
+func needs_height():
+	return []
+
+
 ## `sample` normally, and `whole` under scripts/test --full.
 func size_for(sample, whole):
 	return whole if OS.get_environment("PROWL_FULL") == "1" else sample
@@ -71,7 +76,7 @@ func record(source):
 	return heard
 
 
-func add(node, parent = self, properties = {}):
+func add(node, parent: Variant = self, properties = {}):
 	for key in properties:
 		node.set(key, properties[key])
 	parent.add_child(node)

@@ -1,10 +1,10 @@
-extends "stage_3d.gd"
+extends "plane.gd"
 ## Maps and agents. Baking takes wall-clock time, so the agents are held still while it goes on.
 
 const SPEED := 3.5
 
-var map: PursuitMap
-var actors: Node3D
+var map
+var actors
 
 
 func _enter_tree():
@@ -21,24 +21,25 @@ func bake(properties = {}):
 
 
 func settle():
-	actors.process_mode = PROCESS_MODE_DISABLED
+	Twin.to_2d(actors).process_mode = PROCESS_MODE_DISABLED
 	await ticks()
 	while map.is_baking():
 		OS.delay_usec(200)
 		await ticks()
-	actors.process_mode = PROCESS_MODE_INHERIT
+	Twin.to_2d(actors).process_mode = PROCESS_MODE_INHERIT
 
 
 ## The agent of a new character. Its metadata collects its signals.
 func pursuer(place, properties = {}):
-	var body = character(0, 0, actors)
-	actors.remove_child(body)
+	var body = character(place.x, -place.z, actors)
+	if not is_plane:
+		actors.remove_child(body)
+		add(body, actors, {position = place})
 	body.collision_layer = 2
 	body.disable_mode = CollisionObject3D.DISABLE_MODE_KEEP_ACTIVE
-	add(body, actors, {position = place})
 	var agent = add(PursuitAgent.new(), body, properties.merged({name = "Agent"}))
 	for event in ["path_changed", "target_unreachable", "link_entered", "link_exited"]:
-		agent.set_meta(event, record(Signal(agent, event)))
+		agent.set_meta(event, record(agent.get(event)))
 	return agent
 
 

@@ -18,10 +18,13 @@ func _run_file(path):
 		return
 	var probe = script.new()
 	var variants = probe.variants()
+	var spatial = probe.needs_height()
 	probe.free()
 	var filter = OS.get_environment("PROWL_FILTER")
 	for method in script.get_script_method_list():
 		for variant in variants:
+			if variant == "plane" and spatial.any(func(part): return part in method.name):
+				continue
 			var title = "%s:%s %s" % [path.get_file().get_basename(), method.name, variant]
 			if method.name.begins_with("test_") and (filter.is_empty() or filter in title):
 				printerr("@test ", title)
@@ -43,6 +46,7 @@ func _run_test(script, method, variant):
 	Engine.physics_ticks_per_second = 60
 	ProwlServer.deterministic = false
 	ProwlServer.random_seed = 0
+	ProwlServer.ground_scale = Vector2.ONE
 	await get_tree().physics_frame
 	test.free()
 	printerr("@took %d ms" % (Time.get_ticks_msec() - started))

@@ -65,7 +65,7 @@ func ground():
 
 
 ## 1.8 m tall and 0.8 m wide, with its origin at its feet.
-func character(right, ahead, parent = self):
+func character(right, ahead, parent: Variant = self):
 	var shape = CapsuleShape3D.new() if is_3d else ball(0.4)
 	var body = solid("CharacterBody", shape, at(right, ahead), parent)
 	if is_3d:

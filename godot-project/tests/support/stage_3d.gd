@@ -7,6 +7,6 @@ func variants():
 
 
 ## A static box between two corners.
-func block(low, high, kind = "StaticBody", parent = self):
+func block(low, high, kind = "StaticBody", parent: Variant = self):
 	var size = high - low
 	return solid(kind, box(size.x, size.z, size.y), (low + high) / 2, parent)

@@ -155,3 +155,43 @@ func test_terrain_ladder_and_link_with_the_navmesh_following():
 	same(stored(terrain), [])
 	same(stored(ladder), ["length", "transform"])
 	same(stored(link), ["start_position", "end_position"])
+
+
+func test_a_door_and_an_obstacle():
+	await new_scene("fixtures", Node3D.new())
+	var door = await create("PursuitDoor")
+	await look(Vector3(2, 3, 7), Vector3(1, 1, 0))
+	await tune(door, "size", Vector3(0, 2.2, 0), Vector3(0, 3, 0), Vector3(1.4, 3, 0.3))
+	var obstacle = await create("PursuitObstacle")
+	obstacle.radius = 2.0
+	await frames()
+	await tune(obstacle, "radius", Vector3(2, 0, 0), Vector3(3, 0, 0), 3.0)
+
+
+func test_pursuit_in_2d_with_the_navmesh_and_a_cone_showing():
+	await new_scene("top_down", Node2D.new())
+	var map = await create("PursuitMap2D")
+	map.bake_bounds = Rect2(40, 40, 400, 300)
+	map.show_debug = true
+	await until(map.is_ready, PATIENCE, "the preview")
+	await drag(Vector2(440, 190), Vector2(500, 190))
+	near(map.bake_bounds.size, Vector2(460, 300), 1.0, "the bounds")
+	var middle = Vector2(200, 150)
+	for trial in [
+		["PursuitTerrain2D", "size", Vector2(64, 0), Vector2(100, 0), Vector2(164, 128)],
+		["PursuitDoor2D", "size", Vector2(24, 0), Vector2(40, 0), Vector2(80, 10)],
+		["PursuitObstacle2D", "radius", Vector2(16, 0), Vector2(30, 0), 30.0],
+		["PursuitLink2D", "end_position", Vector2.ZERO, Vector2(90, 120), Vector2(90, 120)],
+	]:
+		var node = await create(trial[0])
+		node.position = middle
+		await frames()
+		await tune(node, trial[1], middle + trial[2], middle + trial[3], trial[4], 2.0)
+	var cone = await create(
+		"FovDisplay2D", place(FovDetector2D.new(), {position = Vector2(60, 260)})
+	)
+	await until(func(): return cone.polygon.size() > 9, PATIENCE, "the cone")
+	await picture("editor_top_down")
+	await save()
+	same(stored(cone), ["color"])
+	await until(func(): return cone.polygon.size() > 9, PATIENCE, "the cone after saving")
