@@ -14,7 +14,10 @@ func _physics_process(delta: float) -> void:
 	velocity = heading * speed
 	if heading != Vector2.ZERO:
 		rotation = lerp_angle(rotation, heading.angle(), 12.0 * delta)
-	move_and_slide()
+	if move_and_slide():
+		var door := (get_last_slide_collision().get_collider() as Node).get_parent()
+		if door is PursuitDoor2D:
+			door.set("open", true)
 
 
 ## For scripted runs. Gives up after `patience` seconds.

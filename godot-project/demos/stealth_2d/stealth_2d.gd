@@ -5,8 +5,10 @@ const Player := preload("player_2d.gd")
 @onready var _player: Player = $Player
 
 
-func _enter_tree() -> void:
-	($Level as NavigationRegion2D).bake_navigation_polygon.call_deferred(false)
+func _ready() -> void:
+	super()
+	for body: CanvasItem in [$Guards/West/Body, $Guards/East/Body]:
+		body.hide()
 
 
 func _stone_landing() -> Vector2:
@@ -22,6 +24,6 @@ func _play() -> void:
 	await _player.walk_to(Vector2(760, 600))
 	await _player.walk_to(Vector2(640, 380))
 	await _be_caught_out()
-	for place: Vector2 in [Vector2(620, 440), Vector2(180, 420), Vector2(60, 660)]:
+	for place: Vector2 in [Vector2(720, 470), Vector2(860, 640), Vector2(1215, 660)]:
 		await _player.walk_to(place)
 	await _be_given_up_on()
