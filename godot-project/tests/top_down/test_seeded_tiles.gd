@@ -59,7 +59,6 @@ func _add_gate(place, side):
 		solid(box(Vector2(20, 0.3) * side), middle, StaticBody2D, _level)
 	var settings = {position = place, size = Vector2(1.4, 0.3) * side, locked = _rng.randf() < 0.4}
 	_door = DOOR.instantiate()
-	_door.get_node("Leaf").scale.y = side / 32.0
 	_door.get_node("Leaf").collision_layer = LEAF
 	add(_door, _level, settings)
 
