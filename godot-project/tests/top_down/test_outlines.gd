@@ -9,12 +9,12 @@ func test_fifteen_passes_thirty_two_and_seventeen_does_not():
 	for angle in [0.0, 0.6]:
 		layer.rotation = angle
 		for source in [PursuitMap2D.EVERYWHERE, PursuitMap2D.NAVIGATION]:
-			for radius in [15, 17]:
+			for radius in [15, 15.75, 15.95, 17]:
 				await start({agent_radius = radius, floor_source = source})
 				var ends = [Vector2(64, 80), Vector2(224, 80)].map(layer.to_global)
-				same(is_open(ends[0], ends[1]), radius == 15, str([angle, source, radius]))
-				if radius == 15:
-					var agent = walker(ends[0], {target_position = ends[1]}, 15.0)
+				same(is_open(ends[0], ends[1]), radius < 15.8, str([angle, source, radius]))
+				if radius < 15.8:
+					var agent = walker(ends[0], {target_position = ends[1]}, radius)
 					await until(agent.is_target_reached, 1.2)
 					agent.get_parent().free()
 				map.free()

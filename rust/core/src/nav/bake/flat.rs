@@ -17,6 +17,8 @@ const GRID: f64 = 8192.0;
 /// In steps: half the widest crack between two floors that is closed, and how far a corner may be out of line.
 const WELD: f64 = 128.0;
 const ROUNDING: f64 = 8.0;
+/// In steps. A body keeps a margin from walls, and wedges in a gap with less than this to spare.
+const SPARE: f64 = 100.0;
 
 /// Between the world and a tile's own grid.
 struct Frame {
@@ -124,9 +126,10 @@ fn free_ground(
     barriers.iter_mut().for_each(|(ring, _)| offset::straighten(ring, ROUNDING));
     let surroundings = Surroundings::of(&barriers, frame.side);
     let grown = barriers.iter().map(|(ring, radius)| offset::grown(ring, *radius, &surroundings));
+    let plugs = barriers.iter().flat_map(|(ring, radius)| surroundings.plugs(ring, *radius, SPARE));
     let tile = square(frame.tile);
     let floor = job.bounds.map_or(tile[..].into(), |bounds| clip_to(&bounds.to_cube, &tile));
-    combine(&[frame.ring(&floor)], &Vec::from_iter(grown), OverlayRule::Difference)
+    combine(&[frame.ring(&floor)], &Vec::from_iter(grown.chain(plugs)), OverlayRule::Difference)
 }
 
 /// Each terrain with its outlines in the tile, lowest first.

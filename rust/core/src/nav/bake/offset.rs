@@ -83,8 +83,21 @@ impl Surroundings {
         ((y / self.row_height) as usize).min(self.rows.len().saturating_sub(1))
     }
 
-    /// The ways from a corner to whatever leaves a gap that its overshoot would close.
-    fn tight_gaps(&self, corner: DVec2, radius: f64) -> impl Iterator<Item = DVec2> {
+    /// Small rings that close the gaps at a ring's corners which have less than `spare` to spare.
+    pub fn plugs(&self, ring: &Ring, radius: f64, spare: f64) -> Vec<Ring> {
+        let at_corner = |corner: DVec2| {
+            let gaps = self.tight_gaps(corner, radius).filter(|&(_, room)| room < spare);
+            gaps.map(move |(gap, room)| {
+                let ends = [radius - 4.0, radius + room].map(|at| corner + gap.normalize() * at);
+                grown(&ends.map(snapped), spare / 4.0, &Self::default())
+            })
+        };
+        ring.iter().map(|&corner| vector(corner)).flat_map(at_corner).collect()
+    }
+
+    /// The ways from a corner to whatever leaves a gap that its overshoot would close, each with the
+    /// room that it has to spare.
+    fn tight_gaps(&self, corner: DVec2, radius: f64) -> impl Iterator<Item = (DVec2, f64)> {
         self.rows.get(self.row_at(corner.y)).into_iter().flatten().filter_map(
             move |&(edge, other)| {
                 let (least, most) = (radius + other, OVERSHOOT * (radius + other));
@@ -92,6 +105,7 @@ impl Surroundings {
                     .contains(&corner.x)
                     .then(|| nearest_on(edge, corner) - corner)
                     .filter(|gap| (least * least..most * most).contains(&gap.length_squared()))
+                    .map(|gap| (gap, gap.length() - least))
             },
         )
     }
@@ -117,7 +131,7 @@ pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, surroundings: &Surround
             let mut cuts = SmallVec::<[f64; 8]>::from_iter(
                 (0..=count as u32).map(|cut| angle * f64::from(cut) / count),
             );
-            for gap in surroundings.tight_gaps(corner, radius) {
+            for (gap, _) in surroundings.tight_gaps(corner, radius) {
                 let cut = from.perp_dot(gap).atan2(from.dot(gap));
                 if (0.0..angle).contains(&cut) && cuts.iter().all(|at| (at - cut).abs() > STRAIGHT)
                 {
