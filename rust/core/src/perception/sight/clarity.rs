@@ -65,6 +65,15 @@ impl Factors {
     pub fn product(&self) -> f32 {
         self.0.iter().product()
     }
+
+    pub(super) fn angle(&self) -> f32 {
+        self.0[4]
+    }
+
+    pub(super) fn at_angle(mut self, angle: f32) -> Self {
+        self.0[4] = angle;
+        self
+    }
 }
 
 impl Viewer<'_> {

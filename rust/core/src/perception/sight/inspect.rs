@@ -35,6 +35,8 @@ pub struct Inspection {
     pub points: Vec<(Vec3, PointVerdict)>,
     /// For each point.
     factors: Vec<Factors>,
+    /// The mean over the sample points of how well each is seen.
+    visibility: f64,
 }
 
 impl Inspection {
@@ -42,15 +44,30 @@ impl Inspection {
         self.points.iter().filter(|(_, verdict)| *verdict == PointVerdict::InSight).count()
     }
 
-    /// The mean over the sample points of how well each is seen.
     pub fn visibility(&self) -> f64 {
-        let seen = self
-            .points
-            .iter()
-            .zip(&self.factors)
-            .filter(|((_, verdict), _)| *verdict == PointVerdict::InSight);
-        seen.fold(0.0, |sum, (_, factors)| sum + f64::from(factors.product()))
-            / self.points.len().max(1) as f64
+        self.visibility
+    }
+
+    /// A near target overflows the cone, and is no harder to see for that: once a point is in sight,
+    /// each that nothing hides counts as if it were at the best angle of any.
+    fn measure(&self, viewer: &Viewer, occluders: &mut impl Occluders) -> Option<f64> {
+        use OutOfView::{OffAxis, OffLevel};
+        let points = || self.points.iter().zip(&self.factors);
+        let in_sight = points().filter(|((_, verdict), _)| *verdict == PointVerdict::InSight);
+        let angle = in_sight.map(|(_, factors)| factors.angle()).reduce(f32::max)?;
+        let shown = points().filter(|&(&(point, verdict), _)| match verdict {
+            PointVerdict::InSight | PointVerdict::TooFaint => true,
+            PointVerdict::OutOfView(OffAxis { .. } | OffLevel { .. }) => {
+                line_of_sight(viewer, point, occluders) == PointVerdict::InSight
+            }
+            _ => false,
+        });
+        let factors = shown.map(|(_, factors)| factors.at_angle(angle));
+        let sum: f64 = factors
+            .filter(|factors| viewer.makes_out(factors))
+            .map(|factors| f64::from(factors.product()))
+            .sum();
+        Some(sum / self.points.len() as f64)
     }
 
     /// A sentence about the sample point that came closest to being seen.
@@ -110,6 +127,7 @@ pub fn inspect(
         inspection.points.push((point, if is_faint { PointVerdict::TooFaint } else { verdict }));
         inspection.factors.push(factors);
     });
+    inspection.visibility = inspection.measure(&viewer, occluders).unwrap_or(0.0);
     inspection
 }
 
@@ -122,6 +140,10 @@ pub fn inspect_point(
     if let Some(objection) = viewer.cone.objection(&viewer.eye, point, detected) {
         return PointVerdict::OutOfView(objection);
     }
+    line_of_sight(viewer, point, occluders)
+}
+
+fn line_of_sight(viewer: &Viewer, point: Vec3, occluders: &mut impl Occluders) -> PointVerdict {
     let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
     trim(viewer.eye.position, point, viewer.margin)
         .filter(|_| viewer.mask != 0)
