@@ -134,3 +134,88 @@ func test_search_points_are_hidden_apart_and_within_reach():
 			)
 		)
 		points.append(point)
+
+
+func test_a_call_dies_with_a_caller_that_is_freed_reset_or_disabled():
+	for ending in ["none", "free", "reset", "disable"]:
+		var members = [0, 5].map(func(right): return _member(right, 0))
+		add(AlertSquad.new(), self, {members = members})
+		members[0].get_node("Alert").add_suspicion(INF)
+		await seconds(0.2)
+		match ending:
+			"free":
+				members[0].queue_free()
+			"reset":
+				members[0].get_node("Alert").reset()
+			"disable":
+				members[0].process_mode = PROCESS_MODE_DISABLED
+		await seconds(1)
+		same(members[1].get_node("Alert").suspicion_level > 0, ending == "none", ending)
+
+
+func test_a_disabled_guard_is_no_observer_but_a_paused_one_is():
+	var eye = guard()
+	var target = add(PerceptionTarget.new(), player(0, 5))
+	await ticks(3)
+	get_tree().paused = true
+	same(target.get_observers(), [eye])
+	get_tree().paused = false
+	eye.get_parent().process_mode = PROCESS_MODE_DISABLED
+	same(target.get_observers(), [])
+
+
+func test_characters_are_no_walls_and_touching_colliders_are_one():
+	var ear = _ear()
+	var shout = func():
+		await ticks(2)
+		ProwlServer.make_noise_at(ear, at(0, 8, 1), 40 * metre)
+	for ahead in [1, 2, 6]:
+		character(0, ahead)
+	await shout.call()
+	for ahead in [3.0, 3.4, 3.8, 4.1]:
+		wall(0, ahead)
+	await shout.call()
+	wall(0, 4.8)
+	await shout.call()
+	same(ear.get_meta("heard").map(func(value): return roundi(value * 100)), [80, 60, 20])
+
+
+func test_noises_that_answer_each_other_are_capped():
+	var heard = [0]
+	for index in 4:
+		var body = character(index, 0)
+		var shout = func(_at, _loudness, _source, _tag):
+			heard[0] += 1
+			ProwlServer.make_noise(body, 15 * metre)
+		add(prowl("HearingDetector"), body).noise_heard.connect(shout)
+	expect_message("its noise was dropped, because handlers of noise_heard made more than 256")
+	await ticks(2)
+	for tick in 12:
+		heard[0] = 0
+		ProwlServer.make_noise_at(get_child(0), at(0, 1), 15 * metre)
+		await ticks()
+	same(heard[0], 4 + 256 * 3)
+	for body in get_children():
+		body.free()
+
+
+func test_a_target_is_no_harder_to_see_for_being_nearer():
+	var falloff = Curve.new()
+	falloff.add_point(Vector2(0, 1))
+	falloff.add_point(Vector2(1, 0))
+	var eye = guard({fov_angle = 40.0, angle_falloff = falloff, position = at(0, 0, 1.7)})
+	var target = player(0, 11)
+	for ahead in [11, 5, 2, 0.9]:
+		target.position = at(0, ahead)
+		await ticks(3)
+		near(eye.get_visibility(target), 1, 0.01, ahead)
+
+
+func test_a_list_with_a_freed_node_can_be_duplicated():
+	var lists = {members = AlertSquad.new(), detectors = AlertSystem.new(), targets = guard()}
+	for list in lists:
+		var node = lists[list] if list == "targets" else add(lists[list])
+		var gone = guard()
+		node.get(list).append(gone)
+		gone.free()
+		same(add(node.duplicate()).get(list), [null], list)

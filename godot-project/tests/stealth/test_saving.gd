@@ -63,7 +63,7 @@ func test_bad_input_changes_nothing():
 	var cases = {
 		"line": text.left(-9),
 		"nodes.Squad.squad.calls[0].wait": text.replace("0.25", "[]"),
-		"version 2": text.replace("1.0", "2")
+		"version 3": text.replace("1.0", "3")
 	}
 	for cause in cases:
 		check(ProwlServer.load_state(self, cases[cause]) != OK)
@@ -72,3 +72,57 @@ func test_bad_input_changes_nothing():
 	$Guard/Flank.free()
 	expect_message('the saved node "Guard/Flank" no longer exists')
 	same([ProwlServer.load_state(self, text), $Guard/Alert.current_state], [OK, AlertSystem.ALERT])
+
+
+func _spawn(ids):
+	var alerts = []
+	for id in ids:
+		var body = add(Node3D.new())
+		if id != null:
+			body.set_meta("prowl_id", id)
+		alerts.append(add(AlertSystem.new(), body))
+	return alerts
+
+
+func _levels(alerts):
+	return alerts.map(func(alert): return roundi(alert.suspicion_level))
+
+
+func test_spawned_enemies_are_found_by_their_ids():
+	var alerts = _spawn([7, "a/b: c", &"third"])
+	alerts[0].report(Vector3.ONE, alerts[1].get_parent(), 10)
+	alerts[1].suspicion_level = 20
+	var text = ProwlServer.save_state(self)
+	for body in get_children():
+		body.queue_free()
+	alerts = _spawn([&"third", "a/b: c", 7])
+	same([ProwlServer.load_state(self, text), _levels(alerts)], [OK, [0, 20, 10]])
+	same(alerts[2].get_last_known_target(), alerts[1].get_parent())
+	await ticks(2)
+	_spawn([7])[0].get_parent().name = "Twin"
+	alerts[2].get_parent().name = "First"
+	expect_message("prowl_id is another node's too")
+	contains(ProwlServer.save_state(self), "Twin/@AlertSystem")
+
+
+func test_an_automatic_name_fits_only_the_node_that_had_it():
+	var alerts = _spawn([null])
+	alerts[0].suspicion_level = 20
+	expect_message("its name is automatic")
+	var text = ProwlServer.save_state(self)
+	alerts[0].reset()
+	var run = JSON.parse_string(text).nodes.keys()[0].get_slice("@", 3)
+	expect_message("no longer exists")
+	ProwlServer.load_state(self, text.replace(run, "0123456789abcdef/"))
+	same(_levels(alerts), [0], "from another run")
+	same([ProwlServer.load_state(self, text), _levels(alerts)], [OK, [20]])
+
+
+func test_what_is_saved_loads_and_an_empty_path_warns():
+	_scene()
+	$Guard/Alert.report(Vector3.ONE * 1e30)
+	$Guard/Flank.target = $Player
+	var text = ProwlServer.save_state(self)
+	same(ProwlServer.load_state(self, text), OK)
+	expect_message('the saved node "" has no path')
+	same(ProwlServer.load_state(self, text.replace('"Player"', '""')), OK)

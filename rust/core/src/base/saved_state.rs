@@ -3,20 +3,28 @@
 //! Every number is read as a float, because Godot's `JSON` class writes 1 back as 1.0. Nodes are paths
 //! from the saved root.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const MAX_BYTES: usize = 64 << 20;
 
 /// Finite, and small enough to stay so when it is worked with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Number(pub f64);
+
+const LARGEST: f64 = 1e15;
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        writer.serialize_f64(if self.0.is_nan() { 0.0 } else { self.0.clamp(-LARGEST, LARGEST) })
+    }
+}
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let value = f64::deserialize(reader)?;
-        if value.abs() <= 1e15 {
+        if value.abs() <= LARGEST {
             Ok(Self(value))
         } else {
             Err(serde::de::Error::custom("a number beyond ±1e15"))
@@ -33,6 +41,16 @@ pub fn point(vector: glam::Vec3) -> Point {
 
 pub fn vector(point: Point) -> glam::Vec3 {
     point.map(|part| part.0 as f32).into()
+}
+
+/// Where a memory came from, the least trusted first. A game's report counts as sight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    #[default]
+    Noise,
+    Squad,
+    Sight,
 }
 
 macro_rules! records {
@@ -56,10 +74,10 @@ records! {
     Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
     /// A target that is neither in sight nor detected is only remembered.
     Track { target: String, position: Point, velocity: Point, in_sight: bool, detected: bool, unchanged_for: Number, seen_ago: Number, }
-    Alert { level: Number, since_stimulus: Number, hearsay: bool, memory: Option<Memory>, }
+    Alert { level: Number, since_stimulus: Number, hearsay: bool, memory: Option<Memory>, source: Option<Source>, }
     Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
     Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, }
-    Call { caller: String, wait: Number, memory: Option<Memory>, listeners: Vec<String>, }
+    Call { caller: String, wait: Number, memory: Option<Memory>, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Point>, #[serde(skip_serializing_if = "Option::is_none")] listeners: Option<Vec<String>>, }
     Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>, }
     /// A generated link has no node.
     Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }
@@ -88,8 +106,12 @@ impl Save {
         Self { version: Number(VERSION.into()), nodes }
     }
 
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("plain data with string keys")
+    /// `None` if it is too large to be loaded, even without its indentation.
+    pub fn to_json(&self) -> Option<String> {
+        let writers = [serde_json::to_string_pretty::<Self>, serde_json::to_string::<Self>];
+        let texts =
+            writers.into_iter().map(|write| write(self).expect("plain data with string keys"));
+        texts.into_iter().find(|text| text.len() <= MAX_BYTES)
     }
 
     pub fn from_json(text: &str) -> Result<Self, LoadError> {
@@ -123,7 +145,7 @@ mod tests {
     #[test]
     fn errors_name_the_cause_and_the_place() {
         let error = |text: &str| Save::from_json(text).unwrap_err().to_string();
-        assert!(error(r#"{"version": 2, "nodes": 7}"#).contains("version 2"));
+        assert!(error(r#"{"version": 3, "nodes": 7}"#).contains("version 3"));
         assert!(
             error(r#"{"version": 1, "nodes": {"A": {"alert": {"level": "x"}}}}"#)
                 .starts_with("nodes.A.alert.level: invalid type")
@@ -141,6 +163,16 @@ mod tests {
         assert_eq!(Save::from_json(&dressed).unwrap(), Save::from_json(VERSION_1).unwrap());
     }
 
+    #[test]
+    fn any_number_that_is_written_can_be_read() {
+        for (written, read) in [(f64::NAN, 0.0), (f64::INFINITY, 1e15), (-1e300, -1e15)] {
+            let alert = Some(Alert { level: Number(written), ..Alert::default() });
+            let save = Save::new([("A".to_owned(), Saved { alert, ..Saved::default() })].into());
+            let loaded = Save::from_json(&save.to_json().unwrap()).unwrap();
+            assert_eq!(loaded.nodes["A"].alert.as_ref().unwrap().level, Number(read));
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(2000))]
 
@@ -151,7 +183,7 @@ mod tests {
                 text.replace_range(at.min(text.len())..(at + length).min(text.len()), &new);
             }
             if let Ok(save) = Save::from_json(&text) {
-                prop_assert_eq!(Save::from_json(&save.to_json()), Ok(save));
+                prop_assert_eq!(Save::from_json(&save.to_json().unwrap()), Ok(save));
             }
         }
     }

@@ -3,6 +3,10 @@
 use super::suspicion::{AlertChange, AlertRates, Suspicion};
 use crate::base::{NodePaths, saved_state};
 use crate::perception::Memory;
+use saved_state::Source;
+
+/// Seconds for which a memory is not given up for one from a lesser source.
+const FRESH_TIME: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AlertSettings {
@@ -39,6 +43,8 @@ pub struct Alert {
     settings: AlertSettings,
     suspicion: Suspicion,
     memory: Option<Memory>,
+    source: Source,
+    resets: u32,
     /// Its last stimulus came from its squad.
     is_hearsay: bool,
     /// The game was last told that there is a memory.
@@ -63,6 +69,26 @@ impl Alert {
         self.is_hearsay
     }
 
+    /// Changes with each reset.
+    pub(super) fn resets(&self) -> u32 {
+        self.resets
+    }
+
+    /// Of two memories, a fresh one from a better source counts, and otherwise the newer.
+    fn learn(&mut self, news: Memory, source: Source) {
+        let is_better = |own: Memory| {
+            let (better, lesser) = if source > self.source { (news, own) } else { (own, news) };
+            if source != self.source && better.age < FRESH_TIME.max(lesser.age) {
+                source > self.source
+            } else {
+                news.age < own.age || news.age == 0.0
+            }
+        };
+        if self.memory.is_none_or(is_better) {
+            (self.memory, self.source) = (Some(news), source);
+        }
+    }
+
     pub fn step(&mut self, perceived: Perceived, delta: f64) {
         let aged = self.memory.map(|memory| Memory { age: memory.age + delta, ..memory });
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
@@ -70,7 +96,7 @@ impl Alert {
             Perceived::Manual => {}
             Perceived::Nothing => self.expose(None, delta),
             Perceived::Target { exposure, sighting } => {
-                self.memory = sighting.or(self.memory);
+                sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
                 self.expose(Some(exposure), delta);
             }
         }
@@ -93,24 +119,24 @@ impl Alert {
     }
 
     pub fn report(&mut self, stimulus: Memory, amount: f64) {
-        self.memory = Some(stimulus);
+        (self.memory, self.source) = (Some(stimulus), Source::Sight);
         self.add(amount);
     }
 
     pub fn hear(&mut self, position: glam::Vec3, loudness: f64) {
-        self.report(Memory::at(position, None), self.settings.noise_suspicion * loudness);
+        self.learn(Memory::at(position, None), Source::Noise);
+        self.add(self.settings.noise_suspicion * loudness);
     }
 
-    /// An alarm from its squad. It keeps what it knows itself if that is newer.
+    /// An alarm from its squad.
     pub fn be_told(&mut self, word: Option<Memory>) {
-        self.memory =
-            word.filter(|word| self.memory.is_none_or(|own| word.age < own.age)).or(self.memory);
+        word.into_iter().for_each(|word| self.learn(word, Source::Squad));
         self.is_hearsay = true;
         self.suspicion.set_level(f64::INFINITY);
     }
 
     pub fn reset(&mut self) {
-        self.memory = None;
+        (self.memory, self.resets) = (None, self.resets.wrapping_add(1));
         self.suspicion.set_level(0.0);
     }
 
@@ -133,6 +159,7 @@ impl Alert {
             level: saved_state::Number(self.suspicion.level()),
             since_stimulus: saved_state::Number(self.suspicion.since_stimulus),
             hearsay: self.is_hearsay,
+            source: self.memory.map(|_| self.source),
             memory: self.memory.map(|memory| memory.save(paths)),
         }
     }
@@ -142,5 +169,11 @@ impl Alert {
         self.suspicion.since_stimulus = saved.since_stimulus.0.max(0.0);
         self.is_hearsay = saved.hearsay;
         self.memory = saved.memory.as_ref().map(|memory| Memory::load(memory, paths));
+        // Version 1 has no source.
+        self.source = saved.source.unwrap_or(match self.memory.and_then(|memory| memory.target) {
+            _ if saved.hearsay => Source::Squad,
+            Some(_) => Source::Sight,
+            None => Source::Noise,
+        });
     }
 }

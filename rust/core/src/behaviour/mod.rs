@@ -13,4 +13,6 @@ pub use suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 #[cfg(test)]
 mod chase_tests;
 #[cfg(test)]
+mod squad_tests;
+#[cfg(test)]
 mod suspicion_tests;

@@ -3,7 +3,7 @@
 use super::alert::Alert;
 use super::squad_search::SquadSearch;
 use super::suspicion::AlertState;
-use crate::base::{NodeId, NodePaths, TIME_SLACK, saved_state};
+use crate::base::{NodeId, NodePaths, OrderedMap, OrderedSet, PointGrid, TIME_SLACK, saved_state};
 use crate::perception::Memory;
 use glam::Vec3;
 
@@ -41,19 +41,34 @@ pub struct Alarm {
 /// An alarm on its way.
 struct Call {
     caller: NodeId,
+    /// The caller's count when it called. A loaded call takes it from its first tick.
+    resets: Option<u32>,
     wait: f64,
     memory: Option<Memory>,
-    listeners: Vec<NodeId>,
+    /// Where it was raised, if it does not carry any distance.
+    origin: Option<Vec3>,
+    /// A call of version 1 names those that it is for.
+    listeners: Option<Vec<NodeId>>,
+}
+
+impl Call {
+    fn reaches(&self, listener: NodeId, place: Option<Vec3>, radius: f32) -> bool {
+        let is_near = |origin: Vec3| place.is_some_and(|place| place.distance(origin) <= radius);
+        listener != self.caller
+            && self.listeners.as_ref().is_none_or(|named| named.contains(&listener))
+            && (radius <= 0.0 || self.origin.is_none_or(is_near))
+    }
 }
 
 #[derive(Default)]
 pub struct Squad {
     pub search: SquadSearch,
     calls: Vec<Call>,
-    alerted: Vec<NodeId>,
+    alerted: OrderedSet<NodeId>,
 }
 
 impl Squad {
+    /// `members` are those that are at work. The call of any other is cancelled.
     pub fn step(
         &mut self,
         settings: SquadSettings,
@@ -61,20 +76,28 @@ impl Squad {
         scene: &impl SquadScene,
         delta: f64,
     ) -> Vec<Alarm> {
+        self.cancel_calls(members);
         for call in &mut self.calls {
             call.wait -= delta;
             call.memory.iter_mut().for_each(|memory| memory.age += delta);
         }
         self.raise_calls(settings, members, scene);
         self.search.cross_off_seen_places(members, scene);
-        let mut alarms = Vec::new();
-        for Call { memory, listeners, .. } in
-            self.calls.extract_if(.., |call| call.wait <= TIME_SLACK)
-        {
-            let reached = members.iter().filter(|(member, _)| listeners.contains(member));
-            alarms.extend(reached.map(|&(listener, _)| Alarm { listener, memory }));
+        let due = Vec::from_iter(self.calls.extract_if(.., |call| call.wait <= TIME_SLACK));
+        if due.is_empty() {
+            return Vec::new();
         }
-        alarms
+        deliver(due, settings.share_radius as f32, members, scene)
+    }
+
+    fn cancel_calls(&mut self, members: &[Member]) {
+        if !self.calls.is_empty() {
+            let alerts = OrderedMap::from_iter(members.iter().copied());
+            self.calls.retain_mut(|call| {
+                let resets = alerts.get(&call.caller).map(|alert| alert.resets());
+                resets.is_some_and(|resets| *call.resets.get_or_insert(resets) == resets)
+            });
+        }
     }
 
     /// Only what a member has sensed for itself is passed on, so that alarms cannot feed each other.
@@ -85,28 +108,25 @@ impl Squad {
         scene: &impl SquadScene,
     ) {
         let was_alerted = std::mem::take(&mut self.alerted);
+        let calling = OrderedSet::from_iter(self.calls.iter().map(|call| call.caller));
         for &(caller, alert) in
             members.iter().filter(|(_, alert)| alert.suspicion().state() == AlertState::Alert)
         {
-            self.alerted.push(caller);
+            self.alerted.insert(caller);
             let has_news = !was_alerted.contains(&caller)
-                || alert.suspicion().since_stimulus == 0.0
-                    && self.calls.iter().all(|call| call.caller != caller);
-            if has_news && !alert.is_hearsay() {
-                let distance_to =
-                    |other| Some(scene.position_of(caller)?.distance(scene.position_of(other)?));
-                let is_near = |other| {
-                    settings.share_radius <= 0.0
-                        || distance_to(other)
-                            .is_some_and(|distance| f64::from(distance) <= settings.share_radius)
-                };
-                let others = members.iter().map(|&(other, _)| other);
-                let listeners = others.filter(|&other| other != caller && is_near(other)).collect();
+                || alert.suspicion().since_stimulus == 0.0 && !calling.contains(&caller);
+            if !has_news || alert.is_hearsay() {
+                continue;
+            }
+            let origin = (settings.share_radius > 0.0).then(|| scene.position_of(caller));
+            if origin != Some(None) {
                 self.calls.push(Call {
                     caller,
+                    resets: Some(alert.resets()),
                     wait: settings.share_delay,
                     memory: alert.memory(),
-                    listeners,
+                    origin: origin.flatten(),
+                    listeners: None,
                 });
             }
         }
@@ -119,12 +139,13 @@ impl Squad {
                 caller: paths.path_of(call.caller)?,
                 wait: saved_state::Number(call.wait),
                 memory: call.memory.map(|memory| memory.save(paths)),
-                listeners: all(&call.listeners),
+                origin: call.origin.map(saved_state::point),
+                listeners: call.listeners.as_deref().map(all),
             })
         };
         saved_state::Squad {
             calls: self.calls.iter().filter_map(call).collect(),
-            alerted: all(&self.alerted),
+            alerted: self.alerted.iter().filter_map(|&node| paths.path_of(node)).collect(),
             ..self.search.save(paths)
         }
     }
@@ -136,13 +157,54 @@ impl Squad {
                 caller: paths.node_at(&call.caller)?,
                 wait: call.wait.0,
                 memory: call.memory.as_ref().map(|memory| Memory::load(memory, paths)),
-                listeners: all(&call.listeners),
+                resets: None,
+                origin: call.origin.map(saved_state::vector),
+                listeners: call.listeners.as_deref().map(all),
             })
         };
         Self {
             calls: saved.calls.iter().filter_map(call).collect(),
-            alerted: all(&saved.alerted),
+            alerted: saved.alerted.iter().filter_map(|path| paths.node_at(path)).collect(),
             search: SquadSearch::load(saved, paths),
         }
     }
+}
+
+/// Gives each member the newest of the calls that reach it.
+fn deliver(
+    mut calls: Vec<Call>,
+    radius: f32,
+    members: &[Member],
+    scene: &impl SquadScene,
+) -> Vec<Alarm> {
+    /// In a crowd one of the first few nearly always does, which spares a look at all those near.
+    const TRIED_FIRST: usize = 8;
+    let age = |call: &Call| call.memory.map_or(f64::INFINITY, |memory| memory.age);
+    calls.sort_by(|a, b| age(a).total_cmp(&age(b)));
+    let (mut placed, mut everywhere, mut grid) = (Vec::new(), Vec::new(), PointGrid::default());
+    for (call, index) in calls.iter().zip(0..) {
+        match call.origin.filter(|origin| radius > 0.0 && origin.is_finite()) {
+            Some(origin) => placed.push((origin, index)),
+            None => everywhere.push(index),
+        }
+    }
+    grid.rebuild(&placed, radius.max(1e-3));
+    let alarm = |&(listener, _): &Member| {
+        let place = (!placed.is_empty()).then(|| scene.position_of(listener)).flatten();
+        let reaches = |&index: &u32| calls[index as usize].reaches(listener, place, radius);
+        let newest = (0..calls.len().min(TRIED_FIRST) as u32).find(reaches).or_else(|| {
+            let mut newest = everywhere.iter().copied().find(reaches);
+            let offer = |index: u32| {
+                if newest.is_none_or(|newest| index < newest) && reaches(&index) {
+                    newest = Some(index);
+                }
+            };
+            if let Some(place) = place {
+                grid.for_each_within(place, radius * 1.001, offer);
+            }
+            newest
+        });
+        Some(Alarm { listener, memory: calls[newest? as usize].memory })
+    };
+    members.iter().filter_map(alarm).collect()
 }

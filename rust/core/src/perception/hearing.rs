@@ -2,12 +2,13 @@
 
 use super::listener_grid::ListenerGrid;
 use crate::base::{Filter, NodeId, RayCaster, trim};
-use crate::nav::query::PathStatus;
 use crate::nav::world::{Door, NavWorld};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 const MAX_WALLS: i32 = 16;
+/// Characters, and the tiles of a thick wall, take a ray each.
+const MAX_SURFACES: usize = 128;
 /// Metres.
 const CELL_SIZE: f32 = 12.0;
 
@@ -32,6 +33,24 @@ pub struct Noise {
     /// The source's own body, then the source and its ancestors. Empty for a noise made at a point.
     pub lineage: Vec<NodeId>,
     pub team: u32,
+}
+
+/// What hearing asks about a scene, besides rays.
+pub trait Acoustics {
+    /// Exactly where a listener is now.
+    fn ear_of(&self, listener: NodeId) -> Option<Vec3>;
+    /// False for a character.
+    fn is_wall(&self, collider: NodeId) -> bool;
+}
+
+/// A listener within the radius of a noise.
+struct Reception {
+    node: NodeId,
+    ear: Vec3,
+    radius: f32,
+    loudness: f32,
+    /// A wall or a door is on the straight line.
+    is_hindered: bool,
 }
 
 /// The listeners of one world.
@@ -65,72 +84,68 @@ impl Hearing {
         self.grid.place(node, None);
     }
 
-    /// Each listener that hears a noise, oldest first, with a loudness above 0. `ear_of` tells exactly
-    /// where one is now.
+    /// Each listener that hears a noise, oldest first, with a loudness above 0: the louder of what comes
+    /// through the walls and what comes round them.
     pub fn hear(
         &self,
         noise: &Noise,
-        ear_of: impl Fn(NodeId) -> Option<Vec3>,
+        scene: &impl Acoustics,
         rays: &mut impl RayCaster,
         nav: &mut NavWorld,
     ) -> Vec<(NodeId, f32)> {
         let near = self.grid.near(noise.position, noise.radius * self.keenest).into_iter();
         let doors = &nav.shut_doors_near(noise.position, noise.radius * self.keenest);
-        let heard = |node| {
-            Some((
-                node,
-                self.loudness_for(
-                    &self.listeners[&node],
-                    ear_of(node)?,
-                    (noise, doors),
-                    rays,
-                    nav,
-                )?,
-            ))
-        };
-        near.filter_map(heard).collect()
+        let mut heard = Vec::from_iter(
+            near.filter_map(|node| self.hear_directly(node, (noise, doors), scene, rays)),
+        );
+        let mut hindered = Vec::from_iter(heard.iter_mut().filter(|heard| heard.is_hindered));
+        if let Some(reach) = hindered.iter().map(|heard| heard.radius).reduce(f32::max) {
+            // The shortest way may lead through a shut door, and a longer one round it be louder.
+            for passes_doors in [true].into_iter().chain((!doors.is_empty()).then_some(false)) {
+                let ears = hindered.iter().map(|heard| heard.ear);
+                let ways = nav.ways_of_sound((noise.position, reach), ears, passes_doors);
+                for (heard, way) in hindered.iter_mut().zip(ways) {
+                    let Some(way) = way else { continue };
+                    let legs = way.points.windows(2).map(|leg| damping(doors, leg[0], leg[1]));
+                    let length = way.length.max(heard.ear.distance(noise.position));
+                    let around = loudness(length, heard.radius * legs.product::<f32>());
+                    heard.loudness = heard.loudness.max(around);
+                }
+            }
+        }
+        heard.retain(|heard| heard.loudness > 0.0);
+        heard.into_iter().map(|heard| (heard.node, heard.loudness)).collect()
     }
 
-    /// The louder of what comes through the walls and what comes round them. `doors` are shut.
-    fn loudness_for(
+    /// Along the straight line. `doors` are shut.
+    fn hear_directly(
         &self,
-        listener: &Listener,
-        ear: Vec3,
+        node: NodeId,
         (noise, doors): (&Noise, &[(NodeId, Door)]),
+        scene: &impl Acoustics,
         rays: &mut impl RayCaster,
-        nav: &mut NavWorld,
-    ) -> Option<f32> {
+    ) -> Option<Reception> {
+        let (listener, ear) = (&self.listeners[&node], scene.ear_of(node)?);
         let (radius, distance) =
             (noise.radius * listener.sensitivity, ear.distance(noise.position));
         let is_own = listener.carrier.is_some_and(|carrier| noise.lineage.contains(&carrier))
             || listener.team != 0 && listener.team == noise.team;
         (distance < radius && !is_own).then_some(())?;
-        let crossed = |from: Vec3, to: Vec3| {
-            doors.iter().filter(move |(_, door)| door.is_crossed_by(from, to))
-        };
-        let damping =
-            |from, to| crossed(from, to).map(|(_, door)| door.sound_damping).product::<f32>();
         // A leaf has its door's damping, and is no wall besides.
-        let leaves = crossed(ear, noise.position).map(|&(node, _)| node);
+        let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(ear, noise.position));
         let own = listener.carrier.into_iter().chain(noise.lineage.first().copied());
-        let ignored = Vec::from_iter(own.chain(leaves));
+        let ignored = Vec::from_iter(own.chain(crossed.map(|&(node, _)| node)));
         let filter = Filter { mask: listener.mask, ignored: &ignored };
-        let walls = walls_between(ear, noise.position, self.margin, filter, rays);
-        let direct = listener.wall_damping.powi(walls) * damping(ear, noise.position);
-        let through = loudness(distance, radius * direct);
-        let mut by_the_mesh = |passes_doors: bool| {
-            let path = nav.way_of_sound(noise.position, ear, passes_doors)?;
-            let damped: f32 = path.points.windows(2).map(|leg| damping(leg[0], leg[1])).product();
-            (path.status == PathStatus::Complete)
-                .then(|| loudness(path.length.max(distance), radius * damped))
-        };
-        let is_hindered = walls > 0 || direct < 1.0;
-        let ways = [true, false]
-            .into_iter()
-            .take(usize::from(is_hindered) << usize::from(!doors.is_empty()));
-        let around = ways.filter_map(&mut by_the_mesh).fold(0.0, f32::max);
-        Some(through.max(around)).filter(|&loudness| loudness > 0.0)
+        let walls = walls_between([ear, noise.position], self.margin, filter, scene, rays);
+        let direct = listener.wall_damping.powi(walls) * damping(doors, ear, noise.position);
+        let (loudness, is_hindered) = (loudness(distance, radius * direct), direct < 1.0);
+        Some(Reception { node, ear, radius, loudness, is_hindered })
     }
+}
+
+fn damping(doors: &[(NodeId, Door)], from: Vec3, to: Vec3) -> f32 {
+    let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(from, to));
+    crossed.map(|(_, door)| door.sound_damping).product()
 }
 
 /// From 1 at the source to 0 at the radius.
@@ -138,18 +153,31 @@ fn loudness(distance: f32, radius: f32) -> f32 {
     if radius > 0.0 { (1.0 - distance / radius).max(0.0) } else { 0.0 }
 }
 
-/// The surfaces between two points that face `from`. `margin` is a length too small to matter.
+/// Colliders with no air between them are one wall. `margin` is a length too small to matter.
 fn walls_between(
-    mut from: Vec3,
-    to: Vec3,
+    [mut from, to]: [Vec3; 2],
     margin: f32,
     filter: Filter,
+    scene: &impl Acoustics,
     rays: &mut impl RayCaster,
 ) -> i32 {
-    let mut next_wall = || {
-        let (start, end) = trim(from, to, margin)?;
-        from = rays.cast(start, end, filter)?.position.move_towards(to, margin);
-        Some(())
-    };
-    (0..MAX_WALLS).map_while(|_| next_wall()).count() as i32
+    let step = (to - from).normalize_or_zero() * margin;
+    // How far back a look for the last wall's far side goes.
+    let (mut walls, mut behind) = (0, None);
+    for _ in 0..MAX_SURFACES {
+        let hit = trim(from, to, margin).and_then(|(start, end)| rays.cast(start, end, filter));
+        let Some(hit) = hit.filter(|_| walls < MAX_WALLS) else { break };
+        from = hit.position + step;
+        if !scene.is_wall(hit.collider) {
+            behind = None;
+            continue;
+        }
+        // A look back that starts inside the last collider meets nothing.
+        let is_joined =
+            behind.is_some_and(|behind| rays.cast(hit.position - step, behind, filter).is_none());
+        walls += i32::from(!is_joined);
+        // A wall's first face may be all there is of it, so the next look takes that in.
+        behind = Some(if is_joined { hit.position + step / 2.0 } else { hit.position - step });
+    }
+    walls
 }

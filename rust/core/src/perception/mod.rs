@@ -8,7 +8,7 @@ mod memory;
 pub mod sight;
 
 pub use canvas_light::{Blend, LightTexture, Occluder};
-pub use hearing::{Hearing, Listener, Noise};
+pub use hearing::{Acoustics, Hearing, Listener, Noise};
 pub use light::{Beam, Light, brightness};
 pub use memory::Memory;
 

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use prowl_core::base::NodeId;
 use std::cell::{Cell, Ref, RefCell};
 
-/// As scripts see it. Entries can be null or freed.
+/// As scripts see it. Entries can be null, and freed ones turn null when it is next fetched.
 pub type NodeList<T> = Array<Option<Gd<T>>>;
 
 /// How often a list is used between readings, when no script has asked for it.
@@ -43,7 +43,15 @@ impl<T: EngineNode> From<NodeList<T>> for WatchedList<T> {
 impl<T: EngineNode> From<&WatchedList<T>> for NodeList<T> {
     fn from(watched: &WatchedList<T>) -> Self {
         watched.uses_left.set(0);
-        watched.list.clone()
+        // The engine's `duplicate` crashes on a freed entry.
+        let mut list = watched.list.clone();
+        for (index, entry) in watched.entries().enumerate() {
+            let is_freed = entry.is_none() && !AnyArray::at(&list, index).is_nil();
+            if is_freed && !list.is_read_only() {
+                list.set(index, Gd::null_arg());
+            }
+        }
+        list
     }
 }
 

@@ -7,6 +7,7 @@ pub mod flank;
 pub mod mover;
 mod persistence;
 pub mod pursuit;
+mod saved_paths;
 pub mod server;
 pub mod setup;
 pub mod sight;
@@ -15,7 +16,8 @@ mod warning_watch;
 
 pub(crate) use binding::node_class;
 pub use binding::{NodeClass, notify};
-pub use persistence::{Paths, Persists};
+pub use persistence::Persists;
+pub use saved_paths::Paths;
 
 use crate::nodes::alert::register_alert;
 use crate::nodes::climb::register_climb;

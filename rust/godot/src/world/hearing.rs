@@ -1,17 +1,20 @@
 //! Carries a noise to the listeners of its space.
 
 use super::appearance::team_among;
-use super::root::{WorldDimension, world};
+use super::root::{PerDimension, WorldDimension, world};
 use super::space::Space;
-use crate::class::{Instance, ancestors, id_of, node_from};
+use crate::class::{Instance, Warnings, ancestors, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::own_body;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
-use prowl_core::perception::Noise;
+use prowl_core::perception::{Acoustics, Noise};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+
+/// Noises that cause noises would multiply without end.
+const MAX_RELAYED: usize = 256;
 
 pub struct ListenerSettings {
     pub enabled: bool,
@@ -48,11 +51,49 @@ struct Sounded {
     tag: StringName,
 }
 
-/// The noises that were made when the engine could not be asked, or by a handler of another noise.
 #[derive(Default)]
 pub struct NoiseQueue {
+    /// Made when the engine could not be asked.
     waiting: RefCell<Vec<Sounded>>,
+    /// Made by a handler of another noise, for the next tick.
+    relayed: RefCell<Vec<Sounded>>,
     is_delivering: Cell<bool>,
+    has_overflowed: Cell<bool>,
+}
+
+impl NoiseQueue {
+    pub(super) fn begin_tick(&self) {
+        self.waiting.borrow_mut().append(&mut self.relayed.borrow_mut());
+    }
+
+    fn push(&self, sounded: Sounded, maker: InstanceId) {
+        if !self.is_delivering.get() {
+            self.waiting.borrow_mut().push(sounded);
+        } else if self.relayed.borrow().len() < MAX_RELAYED {
+            self.relayed.borrow_mut().push(sounded);
+        } else if !self.has_overflowed.replace(true) {
+            Warnings::new(maker).once("its noise", "relayed", || {
+                format!("was dropped, because handlers of noise_heard made more than {MAX_RELAYED} in one tick. Check the tag, so that noises do not answer each other.")
+            });
+        }
+    }
+}
+
+impl<D: WorldDimension> Acoustics for PerDimension<D> {
+    fn ear_of(&self, listener: NodeId) -> Option<Vec3> {
+        Some(D::position(&self.listeners.find(listener)?.node))
+    }
+
+    fn is_wall(&self, collider: NodeId) -> bool {
+        let is_character = |node: Gd<Node>| {
+            let classes =
+                ["CharacterBody3D", "CharacterBody2D", "PhysicalBone3D", "PhysicalBone2D"];
+            classes.iter().any(|&class| node.is_class(class))
+        };
+        !node_from(collider).is_some_and(is_character)
+            && self.agents.newest_child_of(collider).is_none()
+            && self.flankers.newest_child_of(collider).is_none()
+    }
 }
 
 /// `node` is in the tree. Without a position, the noise is the node's own.
@@ -74,13 +115,13 @@ pub fn make_noise<D: WorldDimension>(
         team: team_among(&lineage),
         lineage,
     };
-    space.noises.waiting.borrow_mut().push(Sounded { noise, source, tag });
+    space.noises.push(Sounded { noise, source, tag }, node.instance_id());
     space.deliver_noises();
 }
 
 impl<D: WorldDimension> Space<D> {
     pub(super) fn deliver_noises(&self) {
-        let (NoiseQueue { waiting, is_delivering }, listeners) =
+        let (NoiseQueue { waiting, is_delivering, .. }, listeners) =
             (&self.noises, &D::world().listeners);
         if waiting.borrow().is_empty()
             || !self.physics.borrow_mut().open()
@@ -89,10 +130,9 @@ impl<D: WorldDimension> Space<D> {
             return;
         }
         for sounded in waiting.take() {
-            let ear_of = |node| Some(D::position(&listeners.find(node)?.node));
             let heard = self.hearing.borrow().hear(
                 &sounded.noise,
-                ear_of,
+                D::world(),
                 &mut *self.physics.borrow_mut(),
                 &mut self.nav.borrow_mut(),
             );

@@ -86,6 +86,7 @@ impl<D: WorldDimension> Space<D> {
 
     pub(super) fn sense(&self, delta: f64) {
         self.step_sight(delta);
+        self.noises.begin_tick();
         self.deliver_noises();
     }
 

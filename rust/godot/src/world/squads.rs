@@ -28,12 +28,15 @@ pub struct SquadNode {
     pub squad: Squad,
 }
 
-/// A squad's characters that have an alert system.
+/// A squad's characters that have an alert system, and are not disabled.
 pub struct Roster<'a>(Vec<(NodeId, &'a AlertNode)>);
 
 impl<'a> Roster<'a> {
     pub fn of(settings: &SquadProperties, alerts: &'a Rows<AlertNode>) -> Self {
-        let with_alert = |&member: &NodeId| Some((member, &alerts[alert_on(member)?].state));
+        let with_alert = |&member: &NodeId| {
+            let row = &alerts[alert_on(member)?];
+            (row.is_running || !row.node.is_disabled()).then_some((member, &row.state))
+        };
         Self(settings.members.ids().iter().filter_map(with_alert).collect())
     }
 

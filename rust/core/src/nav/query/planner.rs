@@ -107,6 +107,33 @@ impl Planner {
         reached
     }
 
+    /// With one search, the walk to each of `ends`, if there is one that stays within `radius` of `from`.
+    pub fn paths_within(
+        &mut self,
+        (mesh, costs): (MeshQuery, &Costs),
+        from: Vec3,
+        radius: f32,
+        ends: impl Iterator<Item = Vec3>,
+    ) -> Vec<Option<Path>> {
+        let start = mesh.locate_goal(from, Self::SNAP_DISTANCE);
+        if let Some(start) = start {
+            self.search.flood(mesh, costs, start, radius);
+            self.work += self.search.expanded;
+        }
+        let path_to = |end: Vec3| {
+            let (start, end) = (start?, mesh.locate_goal(end, Self::SNAP_DISTANCE)?);
+            self.search.portals.clear();
+            if start.polygon != end.polygon {
+                self.search.retrace_flood(mesh, end)?;
+            }
+            let steps = mesh.steps_through(start, &self.search.portals);
+            let (start, end, status) = (start.point, end.point, PathStatus::Complete);
+            let steps = self.smoother.smooth(mesh, costs, start, &steps, end);
+            Some(Plan { steps, start, end, status, ..Plan::default() }.to_path(mesh, costs))
+        };
+        ends.map(path_to).collect()
+    }
+
     pub fn plan(&mut self, request: &PlanRequest, history: &mut PlanHistory) -> Plan {
         let plan = self.plan_on_what_is_known(request, history);
         let falls_short = plan.status == PathStatus::Unreachable || plan.explores;

@@ -4,7 +4,7 @@
 use super::costs::Costs;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
 use super::view::MeshQuery;
-use crate::base::{turn, way_across};
+use crate::base::{nearest_on_segment, turn, way_across};
 use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -139,13 +139,21 @@ impl Problem for Forward<'_> {
 struct Outward<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
+    /// It takes only the portals that touch this circle.
+    within: Option<(Vec3, f32)>,
 }
 
 impl Problem for Outward<'_> {
     type Entry = Passage;
 
     fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
-        for exit in self.mesh.graph.exits(from.entry.to) {
+        let is_within = |exit: &&Exit| {
+            self.within.is_none_or(|(center, radius)| {
+                let portal = self.mesh.portal(exit.portal);
+                nearest_on_segment(portal.left, portal.right, center).distance(center) <= radius
+            })
+        };
+        for exit in self.mesh.graph.exits(from.entry.to).iter().filter(is_within) {
             let cost = from.cost
                 + cost_through(self.mesh, self.costs, from.entry.terrain, from.entry.arrival, exit);
             let entry = Passage::through(self.mesh, exit);
@@ -320,6 +328,27 @@ impl PortalSearch {
         }
     }
 
+    /// Finds the ways from a place that stay within `radius` of it, for `retrace_flood`.
+    pub fn flood(&mut self, mesh: MeshQuery, costs: &Costs, from: Location, radius: f32) {
+        let problem = &mut Outward { mesh, costs, within: Some((from.point, radius)) };
+        self.forward.run(problem, Passage::start(mesh, from), Limits::default());
+        self.expanded = self.forward.settled().len();
+    }
+
+    /// Puts the flood's way into another polygon in `portals`, if it has one.
+    pub fn retrace_flood(&mut self, mesh: MeshQuery, to: Location) -> Option<()> {
+        let cost_by = |exit: &Exit| {
+            let node = edge_node(exit);
+            let entry = self.forward.trail_from(node).next()?;
+            let cost = self.forward.cost_of(node) + entry.arrival.distance(to.point);
+            (entry.to == to.polygon.index).then_some((node, cost))
+        };
+        let ways = mesh.graph.exits(to.polygon.index).iter().filter_map(cost_by);
+        let (node, cost) = ways.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        self.retrace(Outcome::Found { node, cost });
+        Some(())
+    }
+
     /// The far end of each portal within the limits, with its cost, cheapest first.
     pub fn spread(
         &mut self,
@@ -328,7 +357,11 @@ impl PortalSearch {
         from: Location,
         limits: Limits,
     ) -> Vec<(Location, f32)> {
-        self.forward.run(&mut Outward { mesh, costs }, Passage::start(mesh, from), limits);
+        self.forward.run(
+            &mut Outward { mesh, costs, within: None },
+            Passage::start(mesh, from),
+            limits,
+        );
         self.expanded = self.forward.settled().len();
         let reached = |Visit { cost, entry, .. }: Visit<Passage>| {
             (mesh.graph.location(entry.to, entry.arrival), cost)

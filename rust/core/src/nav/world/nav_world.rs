@@ -7,7 +7,7 @@ use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
 use super::transit::Platforms;
 use crate::base::NodeId;
-use crate::nav::query::{Costs, Path, PathStatus};
+use crate::nav::query::{Costs, MeshQuery, Path, PathStatus, Planner};
 use glam::Vec3;
 use slotmap::SlotMap;
 
@@ -127,16 +127,29 @@ impl NavWorld {
 
     /// On the first map that is ready, over any terrain alike, through any door and without links.
     pub fn walk(&mut self, from: Vec3, to: Vec3) -> Walk {
-        let Some(path) = self.way_of_sound(from, to, true) else { return Walk::Unknown };
+        let metre = self.metre;
+        let Some((mesh, planner)) = self.ready_planner() else { return Walk::Unknown };
+        let path = planner.find_path(mesh, &Costs::of_sound(mesh, true), from / metre, to / metre);
         let end = path.points.last().filter(|_| path.status == PathStatus::Complete);
-        end.map_or(Walk::Impossible, |&end| Walk::Possible(end, path.length))
+        end.map_or(Walk::Impossible, |&end| Walk::Possible(end * metre, path.length * metre))
     }
 
-    /// In the units of the senses. `None` if no map is ready.
-    pub fn way_of_sound(&mut self, from: Vec3, to: Vec3, passes_doors: bool) -> Option<Path> {
+    /// The way to each ear within `radius`, in the units of the senses. Empty if no map is ready.
+    pub fn ways_of_sound(
+        &mut self,
+        (from, radius): (Vec3, f32),
+        ears: impl Iterator<Item = Vec3>,
+        passes_doors: bool,
+    ) -> Vec<Option<Path>> {
+        let metre = self.metre;
+        let Some((mesh, planner)) = self.ready_planner() else { return Vec::new() };
+        let (costs, ears) = (Costs::of_sound(mesh, passes_doors), ears.map(|ear| ear / metre));
+        let ways = planner.paths_within((mesh, &costs), from / metre, radius / metre, ears);
+        ways.into_iter().map(|way| way.map(|path| path.scaled(metre))).collect()
+    }
+
+    fn ready_planner(&mut self) -> Option<(MeshQuery<'_>, &mut Planner)> {
         let key = *self.order.iter().find(|&&key| self.maps[key].is_ready())?;
-        let (mesh, planner) = self.maps[key].planner();
-        let costs = Costs::of_sound(mesh, passes_doors);
-        Some(planner.find_path(mesh, &costs, from / self.metre, to / self.metre).scaled(self.metre))
+        Some(self.maps[key].planner())
     }
 }

@@ -53,7 +53,15 @@ impl ProwlServer {
     fn save_state(&self, root: Option<Gd<Node>>) -> GString {
         let root = root.filter(|root| root.is_inside_tree());
         self.warnings().check("save_state", root.is_some(), "a root that is in the tree");
-        root.map_or_else(GString::new, |root| GString::from(&collect_state(&root).to_json()))
+        let Some(text) = root.map(|root| collect_state(&root).to_json()) else {
+            return GString::new();
+        };
+        self.warnings().check(
+            "save_state",
+            text.is_some(),
+            "a root with at most 64 MB of state; save its parts one by one",
+        );
+        GString::from(&text.unwrap_or_default())
     }
 
     /// Restores what `save_state` wrote, with the usual signals for each difference. Restore your own

@@ -32,8 +32,12 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
     classes.into_iter().find_map(|find| find(node))
 }
 
+fn paths_from(root: &Gd<Node>) -> Paths<'_> {
+    Paths::new(root, |node| persistent(node).is_some())
+}
+
 pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
-    let (paths, below) = (Paths(root), root.find_children_ex("*").owned(false).done());
+    let (paths, below) = (paths_from(root), root.find_children_ex("*").owned(false).done());
     let nodes = below.iter_shared().map(|node| id_of(&node)).chain([id_of(root)]);
     saved_state::Save::new(
         nodes
@@ -45,7 +49,7 @@ pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
 }
 
 pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) {
-    let (paths, mut loaded) = (Paths(root), Vec::new());
+    let (paths, mut loaded) = (paths_from(root), Vec::new());
     for (path, saved) in &saved.nodes {
         let Some(node) = paths.node_at(path) else { continue };
         match persistent(node).filter(|state| state.load(saved, &paths).is_some()) {

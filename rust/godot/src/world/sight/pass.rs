@@ -159,6 +159,7 @@ impl<D: WorldDimension> Space<D> {
             .pool
             .entry(target)
             .map(|entry| entry.watchers.clone());
-        watchers.into_iter().flatten().filter_map(|key| Some(self.detector(key)?.id())).collect()
+        let detectors = watchers.into_iter().flatten().filter_map(|key| self.detector(key));
+        detectors.filter(|detector| !detector.is_disabled()).map(|detector| detector.id()).collect()
     }
 }

@@ -1,0 +1,65 @@
+use super::{Alarm, Alert, Perceived, Squad, SquadScene, SquadSettings};
+use crate::base::NodeId;
+use crate::perception::Memory;
+use crate::testing::{point, seeded};
+use glam::Vec3;
+use proptest::prelude::*;
+
+struct Places(Vec<Vec3>);
+
+impl SquadScene for Places {
+    fn position_of(&self, member: NodeId) -> Option<Vec3> {
+        self.0.get(member.0 as usize).copied()
+    }
+
+    fn is_watched(&self, _point: Vec3) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_fresh_memory_gives_way_only_to_its_equal_or_better() {
+    let learn = |alert: &mut Alert, rank: usize, at: Vec3| match rank {
+        0 => alert.hear(at, 1.0),
+        1 => alert.be_told(Some(Memory { age: 0.5, ..Memory::at(at, None) })),
+        _ => {
+            let sighting = Some(Memory::at(at, None));
+            alert.step(Perceived::Target { exposure: 1.0, sighting }, 0.0)
+        }
+    };
+    for (first, second) in (0..9).map(|pair| (pair / 3, pair % 3)) {
+        for wait in [0.1, 2.0, 3.1] {
+            let mut alert = Alert::default();
+            learn(&mut alert, first, Vec3::X);
+            alert.step(Perceived::Nothing, wait);
+            learn(&mut alert, second, Vec3::Z);
+            let is_replaced = alert.memory().unwrap().position == Vec3::Z;
+            assert_eq!(is_replaced, second >= first || wait > 3.0, "{first} {second} {wait}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn each_member_gets_the_newest_call_that_reaches_it(
+        guards in prop::collection::vec((point(40.0), prop::option::of(0.0..9.0f64)), 1..60),
+        radius in prop_oneof![Just(0.0f32), 1.0..60.0f32],
+    ) {
+        let memory_of = |&(at, age): &(Vec3, Option<f64>)| Some(Memory { age: age?, ..Memory::at(at, None) });
+        let mut alerts = vec![Alert::default(); guards.len()];
+        for (alert, guard) in alerts.iter_mut().zip(&guards) {
+            memory_of(guard).into_iter().for_each(|memory| alert.report(memory, f64::INFINITY));
+        }
+        let members = Vec::from_iter((0..).map(NodeId).zip(&alerts));
+        let places = Places(guards.iter().map(|&(at, _)| at).collect());
+        let settings = SquadSettings { share_radius: radius.into(), share_delay: 0.0 };
+        let expected = guards.iter().enumerate().filter_map(|(own, &(at, _))| {
+            let others = guards.iter().enumerate().filter(|&(index, &(other, _))| index != own && (radius == 0.0 || other.distance(at) <= radius));
+            let newest = others.filter_map(|(_, other)| memory_of(other)).min_by(|a, b| a.age.total_cmp(&b.age))?;
+            Some(Alarm { listener: NodeId(own as u64), memory: Some(newest) })
+        });
+        prop_assert_eq!(Squad::default().step(settings, &members, &places, 0.1), Vec::from_iter(expected));
+    }
+}
