@@ -73,6 +73,8 @@ func test_a_save_made_on_it_carries_on_across():
 	await _bridge({name = "Link"})
 	var agent = await _crosser()
 	await seconds(1)
+	for node in find_children("@*", "", true, false):
+		node.name = node.name.validate_node_name()
 	var saved = ProwlServer.save_state(self)
 	var place = place_of(agent)
 	await all_arrive([agent], 4)
