@@ -1,191 +1,169 @@
 extends CharacterBody2D
-## A whole guard: it patrols, looks, investigates, chases and flanks, searches and goes home.
+## A whole guard: a body, its senses, and a `ProwlGuard` for a mind.
 ##
-## It needs a PursuitMap2D in the level, or else a NavigationRegion2D, and a player in the group
-## "player". Copy it and make it yours.
+## It needs a player in the group "player". In a level without a PursuitMap2D, it walks on the
+## engine's navigation. Copy it and make it yours.
 
 signal mode_changed(mode: Mode)
 
 enum Mode { PATROL, LOOK, INVESTIGATE, CHASE, SEARCH, GO_HOME }
 
+const Stops := preload("guard_stops.gd")
+const StandInMap := preload("stand_in_map_2d.gd")
 const MARKS: Array[String] = ["", "?", "!"]
+## What `mode` is in each mode of the mind that is not one of those above.
+const PLAIN_MODES := {ProwlGuard.Mode.ATTACK: Mode.CHASE, ProwlGuard.Mode.FLEE: Mode.CHASE}
 
-## Global places to walk between. Without any, it stands at its post.
+## The waypoints that it walks. Without these or a `route`, it stands at its post.
+@export var patrol_route: ProwlRoute:
+	set(value):
+		patrol_route = value
+		_brief()
+## Global places to walk between, if it has no `patrol_route`.
 @export var route: PackedVector2Array = []
 ## With a squad, it shares alarms, flanks and searches with the others.
-@export var squad: AlertSquad
-@export var walk_speed := 60.0
-@export var run_speed := 150.0
-@export var look_time := 1.5
-@export var search_time := 12.0
+@export var squad: AlertSquad:
+	set(value):
+		squad = value
+		_brief()
+@export var role := ProwlGuard.Role.MELEE:
+	set(value):
+		role = value
+		_brief()
+## If set, the team of its `PerceptionTarget` and its detectors, in place of "guards".
+@export var team := &"":
+	set(value):
+		team = value
+		_brief()
+@export var walk_speed := 60.0:
+	set(value):
+		walk_speed = value
+		_brief()
+@export var run_speed := 150.0:
+	set(value):
+		run_speed = value
+		_brief()
+@export var look_time := 1.5:
+	set(value):
+		look_time = value
+		_brief()
+@export var search_time := 12.0:
+	set(value):
+		search_time = value
+		_brief()
 
-var mode := Mode.PATROL
+## It keeps its last value while the mind is `DOWN` or `MANUAL`.
+var mode := Mode.PATROL:
+	set(value):
+		mode = value
+		if _mind and _plain(_mind.get_mode()) != value:
+			_mind.change_mode(value as int as ProwlGuard.Mode)
 
-var _time := 0.0
-var _ticks := 0
-var _stop := 0
-var _goal := Vector2.INF
-var _speed := 0.0
-var _looked_at := Vector2.INF
+var _mind: ProwlGuard
+var _stops: Stops
+var _briefed := {}
 
-@onready var _eye: FovDetector2D = $FovDetector2D
 @onready var _alert: AlertSystem = $AlertSystem
-@onready var _flank: FlankTactic2D = $FlankTactic2D
-@onready var _agent: NavigationAgent2D = $NavigationAgent2D
-@onready var _legs: PursuitAgent2D = get_node_or_null("PursuitAgent2D")
-@onready var _post := global_transform
+@onready var _overhead: Node2D = $Overhead
+@onready var _legs: PursuitAgent2D = _part("PursuitAgent2D", PursuitAgent2D.new)
+
+
+func _enter_tree() -> void:
+	_find_map.call_deferred()
 
 
 func _ready() -> void:
-	if squad and not self in squad.members:
-		squad.members.append(self)
-
-
-func _physics_process(delta: float) -> void:
-	_time += delta
-	_ticks += 1
-	if _legs and _legs.enabled != _has_map():
-		_legs.enabled = _has_map()
-		_halt()
-	# The squad hands its target to every member, and one that cannot see it must not follow it.
-	if mode != Mode.CHASE:
-		_flank.stop()
+	_mind = _part("ProwlGuard", ProwlGuard.new)
+	_mind.enabled = true
+	_mind.pauses_with_parent = true
+	_mind.mode_changed.connect(_on_mode_changed)
+	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
 	_show_suspicion()
-	var seen := _eye.get_visible_targets()
-	var known := _alert.get_last_known_position_2d()
-	var is_alert := _alert.current_state == AlertSystem.AlertState.ALERT
-	var has_news := known.is_finite() and known != _looked_at
-	_looked_at = known
-	if _has_map():
-		known += _way_to_feet(_alert.get_last_known_target() as CollisionObject2D)
-	if is_alert and (has_news or not seen.is_empty()):
-		_enter(Mode.CHASE)
-	elif not is_alert and (has_news or not seen.is_empty()) and mode != Mode.CHASE:
-		_enter(Mode.LOOK)
-	match mode:
-		Mode.PATROL:
-			_patrol(delta)
-		Mode.LOOK:
-			_turn_to(known, delta)
-			if seen.is_empty() and _time > look_time:
-				_enter(Mode.INVESTIGATE)
-		Mode.CHASE:
-			_chase(seen, known)
-		Mode.INVESTIGATE:
-			if _go_to(known, walk_speed) or _time > search_time:
-				_enter(Mode.SEARCH)
-		Mode.SEARCH:
-			_search(delta)
-		Mode.GO_HOME:
-			if _go_to(_post.origin, walk_speed):
-				_enter(Mode.PATROL)
-	_walk(delta)
+	_brief()
+	_legs.enabled = true
 
 
-func _enter(new_mode: Mode) -> void:
-	if new_mode != mode:
-		mode = new_mode
-		_time = 0.0
-		_flank.stop()
-		_halt()
-		mode_changed.emit(mode)
+func _physics_process(_delta: float) -> void:
+	if not patrol_route and (_stops or not route.is_empty()):
+		_follow_places()
+	_overhead.global_rotation = 0.0
+	if not _legs.map:
+		_find_map()
 
 
-func _patrol(delta: float) -> void:
-	if route.is_empty():
-		_turn_to(global_position + _post.x, delta)
-	elif _go_to(route[_stop % route.size()], walk_speed):
-		_stop += 1
-
-
-func _chase(seen: Array[Node2D], known: Vector2) -> void:
-	if seen.is_empty():
-		# It runs to where the target was, not to where it is.
-		_flank.stop()
-		if _go_to(known, run_speed) or _alert.current_state != AlertSystem.AlertState.ALERT:
-			_enter(Mode.SEARCH)
-	else:
-		_flank_round(seen[0])
-
-
-func _flank_round(target: Node2D) -> void:
-	_halt()
-	if _flank.target == target:
+## In a level that has no map, the guards of one viewport share a stand-in.
+func _find_map() -> void:
+	if not is_inside_tree():
 		return
-	_flank.move_speed = run_speed
-	if squad:
-		squad.assign_flanks(target)
-	_flank.target = target
+	var viewport := get_viewport()
+	var stand_in := viewport.get_node_or_null("ProwlStandInMap") as StandInMap
+	if stand_in:
+		stand_in.serve(self)
+	elif _is_mapless():
+		stand_in = StandInMap.new()
+		stand_in.name = "ProwlStandInMap"
+		stand_in.serve(self)
+		viewport.add_child(stand_in, false, INTERNAL_MODE_BACK)
 
 
-func _search(delta: float) -> void:
-	if _time > search_time:
-		_alert.reset()
-		_enter(Mode.GO_HOME)
-	elif _is_idle():
-		var asks := squad != null and _ticks % 30 == 0
-		var place := squad.get_search_point_2d(self) if asks else Vector2.INF
-		if _go_to(place, walk_speed):
-			rotate(2.0 * delta)
+func _is_mapless() -> bool:
+	return "no PursuitMap2D" in "".join(_legs.get_setup_warnings())
 
 
-## Whether it is there, or has nowhere to go.
-func _go_to(place: Vector2, speed: float) -> bool:
-	_speed = speed
-	if place != _goal:
-		_goal = place
-		if _has_map():
-			_legs.move_speed = speed
-			_legs.target_position = place
-		elif place.is_finite():
-			_agent.target_position = place
-	return _is_idle()
+## A scene that was copied from an earlier release may lack a part.
+func _part(title: String, make: Callable) -> Node:
+	if not has_node(title):
+		var part: Node = make.call()
+		part.name = title
+		add_child(part)
+	return get_node(title)
 
 
-## The origin of a sprite that stands by a wall may be beyond it.
-func _way_to_feet(body: CollisionObject2D) -> Vector2:
-	if body and body.get_shape_owners():
-		var shape := body.shape_owner_get_transform(body.get_shape_owners()[0])
-		return body.global_transform.basis_xform(shape.origin)
-	return Vector2.ZERO
+## Passes on only what has changed here, so that what is set on the mind itself stays.
+func _brief() -> void:
+	if not _mind:
+		return
+	var settings := {
+		&"route": patrol_route if patrol_route else _stops as ProwlRoute,
+		&"squad": squad,
+		&"role": role,
+		&"walk_speed": maxf(walk_speed, 0.001),
+		&"run_speed": maxf(run_speed, 0.001),
+		&"look_time": look_time,
+		&"search_time": search_time,
+	}
+	for key: StringName in settings:
+		var unset: Variant = ProwlGuard.Role.MELEE as Variant if key == &"role" else null
+		if not is_same(settings[key], _briefed.get(key, unset)):
+			_mind.set(key, settings[key])
+	_briefed = settings
+	for part in get_children():
+		if team and "team" in part:
+			part.set(&"team", team)
 
 
-func _has_map() -> bool:
-	return _legs != null and _legs.map != null
+func _follow_places() -> void:
+	if not _stops:
+		_stops = Stops.new()
+		add_child(_stops, false, INTERNAL_MODE_BACK)
+		_brief()
+	_stops.follow(route)
 
 
-func _is_idle() -> bool:
-	if not _goal.is_finite():
-		return true
-	if not _has_map():
-		return _agent.is_navigation_finished()
-	if _legs.get_status() == PursuitAgent2D.UNREACHABLE:
-		return _legs.get_remaining_distance() < _legs.stop_distance
-	return _legs.get_status() in [PursuitAgent2D.ARRIVED, PursuitAgent2D.BLOCKED]
+func _plain(mind_mode: ProwlGuard.Mode) -> Mode:
+	if mind_mode <= ProwlGuard.Mode.GO_HOME:
+		return mind_mode as int as Mode
+	return PLAIN_MODES.get(mind_mode, mode)
 
 
-func _halt() -> void:
-	_goal = Vector2.INF
-	if _legs:
-		_legs.stop()
-
-
-func _walk(delta: float) -> void:
-	if not (_has_map() or _is_idle()):
-		var next := _agent.get_next_path_position()
-		velocity = global_position.direction_to(next) * _speed
-		_turn_to(next, delta)
-		move_and_slide()
-
-
-func _turn_to(place: Vector2, delta: float) -> void:
-	if place.is_finite():
-		var wanted := global_position.angle_to_point(place)
-		global_rotation = lerp_angle(global_rotation, wanted, 5.0 * delta)
+func _on_mode_changed(_mind_mode: ProwlGuard.Mode) -> void:
+	var plain := _plain(_mind.get_mode())
+	if plain != mode:
+		mode = plain
+		mode_changed.emit(plain)
 
 
 func _show_suspicion() -> void:
-	($Overhead as Node2D).global_rotation = 0.0
 	var meter: ColorRect = $Overhead/Meter
 	meter.scale.x = _alert.get_suspicion_ratio()
 	($Overhead/Mark as Label).text = MARKS[_alert.current_state]

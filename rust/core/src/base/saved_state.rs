@@ -15,6 +15,18 @@ pub struct Number(pub f64);
 
 const LARGEST: f64 = 1e15;
 
+impl Number {
+    pub fn seconds(self) -> f32 {
+        self.0.max(0.0) as f32
+    }
+}
+
+impl From<f32> for Number {
+    fn from(value: f32) -> Self {
+        Self(value.into())
+    }
+}
+
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         writer.serialize_f64(if self.0.is_nan() { 0.0 } else { self.0.clamp(-LARGEST, LARGEST) })
@@ -53,6 +65,63 @@ pub enum Source {
     Sight,
 }
 
+/// What has last become of a memory.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum News {
+    Stimulus,
+    Reset,
+}
+
+/// What a guard is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    Patrol,
+    Look,
+    Investigate,
+    Chase,
+    Search,
+    GoHome,
+    Attack,
+    Flee,
+    Down,
+    Manual,
+}
+
+/// What gave a guard its lead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    #[default]
+    Noise,
+    Word,
+    Report,
+    Sight,
+    Evidence,
+    HidingSpot,
+}
+
+/// How a guard is going about its mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// On its way to its waypoint, its lead or its target.
+    #[default]
+    Approach,
+    /// At the end of that way.
+    Linger,
+    /// A way that it could not finish has ended.
+    Balk,
+    Sweep,
+    Circle,
+    Aim,
+    Duck,
+    Tell,
+    Run,
+}
+
 macro_rules! records {
     ($($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => { $(
         $(#[$doc])*
@@ -70,18 +139,36 @@ records! {
         #[serde(skip_serializing_if = "Option::is_none")] squad: Option<Squad>,
         #[serde(skip_serializing_if = "Option::is_none")] mover: Option<Mover>,
         #[serde(skip_serializing_if = "Option::is_none")] door: Option<Door>,
+        #[serde(skip_serializing_if = "Option::is_none")] guard: Option<Guard>,
+        #[serde(skip_serializing_if = "Option::is_none")] hiding_spot: Option<HidingSpot>,
     }
     Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
     /// A target that is neither in sight nor detected is only remembered.
     Track { target: String, position: Point, velocity: Point, in_sight: bool, detected: bool, unchanged_for: Number, seen_ago: Number, }
-    Alert { level: Number, since_stimulus: Number, hearsay: bool, memory: Option<Memory>, source: Option<Source>, }
+    Alert { level: Number, since_stimulus: Number, hearsay: bool, memory: Option<Memory>, source: Option<Source>, #[serde(default)] suspects: Vec<Suspect>, news: Option<News>, }
+    /// It has a level unless one counts for all.
+    Suspect { target: Option<String>, level: Option<Number>, since_stimulus: Number, }
     Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
-    Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, }
+    Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, alarmed: Option<bool>, watch: Option<Watch>, }
     Call { caller: String, wait: Number, memory: Option<Memory>, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Point>, #[serde(skip_serializing_if = "Option::is_none")] listeners: Option<Vec<String>>, }
     Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>, }
     /// A generated link has no node.
     Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }
     Door { open: bool, locked: bool, found_shut: bool, }
+    HidingSpot { occupant: Option<String>, }
+
+    // From here on, lengths are metres in 2D too.
+    Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, }
+    Mind {
+        mode: Mode, mode_time: Number, stage: Stage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,
+        subject: Option<String>, is_away: bool, has_chased: bool, post_facing: Option<Point>, waypoint: Number, is_backward: bool,
+        luck: Number, search: Option<Number>, search_left: Number, caution_left: Number, pulse: Number, pulses: Number, look_left: Number,
+    }
+    Lead { memory: Memory, cause: Cause, alarm: Number, is_new: bool, }
+    Watch { searches: Vec<SearchMap>, next_search: Number, evidence: Vec<String>, since_evidence: Option<Number>, since_hunt: Option<Number>, attackers: Vec<Attacker>, }
+    Attacker { guard: String, target: String, distance: Number, unused_for: Number, }
+    /// A cell is its place, its delay, its weight, and the age at which it was cleared or -1.
+    SearchMap { id: Number, origin: Point, age: Number, unused_for: Number, cells: Vec<[Number; 6]>, spots: Vec<(Number, String)>, claims: Vec<(String, Point)>, }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -1,9 +1,10 @@
 //! One guard's suspicion and memory, and what changes them.
 
+use super::suspects::Suspects;
 use super::suspicion::{AlertChange, AlertRates, Suspicion};
-use crate::base::{NodePaths, saved_state};
+use crate::base::{NodeId, NodePaths, saved_state};
 use crate::perception::Memory;
-use saved_state::Source;
+use saved_state::{News, Source};
 
 /// Seconds for which a memory is not given up for one from a lesser source.
 const FRESH_TIME: f64 = 3.0;
@@ -15,33 +16,42 @@ pub struct AlertSettings {
     pub noise_suspicion: f64,
     /// Seconds for which the latest stimulus is remembered.
     pub memory_time: f64,
+    /// Each target has a level of its own.
+    pub per_target: bool,
 }
 
 impl Default for AlertSettings {
     fn default() -> Self {
-        Self { rates: AlertRates::default(), noise_suspicion: 40.0, memory_time: 20.0 }
+        Self {
+            rates: AlertRates::default(),
+            noise_suspicion: 40.0,
+            memory_time: 20.0,
+            per_target: false,
+        }
     }
 }
 
-/// What a guard's eyes tell it in one tick.
+/// A target that is detected in one tick.
 #[derive(Clone, Copy, Debug)]
-pub enum Perceived {
-    /// It has no detectors, and the game updates its suspicion.
-    Manual,
-    Nothing,
-    /// A target is detected.
-    Target {
-        /// How well it is seen, from 0 to 1.
-        exposure: f64,
-        /// Where it was at the last look, if it was really in sight then.
-        sighting: Option<Memory>,
-    },
+pub struct Glimpse {
+    pub target: NodeId,
+    /// Multiplies the gain. Infinite is an alert at once.
+    pub exposure: f64,
+    pub priority: i64,
+    pub distance: f32,
+    /// Where it was at the last look, if it was really in sight then.
+    pub sighting: Option<Memory>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Alert {
     settings: AlertSettings,
+    /// With a level for each target, the highest.
     suspicion: Suspicion,
+    suspects: Suspects,
+    /// Its memory's target is detected, and whether it was really in sight at the last look.
+    contact: Option<bool>,
+    news: Option<News>,
     memory: Option<Memory>,
     source: Source,
     resets: u32,
@@ -54,6 +64,7 @@ pub struct Alert {
 impl Alert {
     pub fn configure(&mut self, settings: AlertSettings) {
         self.settings = settings;
+        self.suspects.configure(settings.per_target, settings.rates, &self.suspicion);
         self.suspicion.set_rates(settings.rates);
     }
 
@@ -63,6 +74,25 @@ impl Alert {
 
     pub fn memory(&self) -> Option<Memory> {
         self.memory
+    }
+
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    /// `Some` while the target that it remembers is detected, with whether that is really in sight.
+    pub fn contact(&self) -> Option<bool> {
+        self.contact
+    }
+
+    /// How much of its suspicion is of one target.
+    pub fn level_of(&self, target: NodeId) -> f64 {
+        self.suspects.level_of(target, &self.suspicion)
+    }
+
+    /// What has last become of its memory, since this was last called.
+    pub fn take_news(&mut self) -> Option<News> {
+        self.news.take()
     }
 
     pub(super) fn is_hearsay(&self) -> bool {
@@ -85,59 +115,104 @@ impl Alert {
             }
         };
         if self.memory.is_none_or(is_better) {
-            (self.memory, self.source) = (Some(news), source);
+            self.remember(news, source);
         }
     }
 
-    pub fn step(&mut self, perceived: Perceived, delta: f64) {
+    fn remember(&mut self, news: Memory, source: Source) {
+        self.contact.take_if(|_| self.memory.and_then(|own| own.target) != news.target);
+        (self.memory, self.source, self.news) = (Some(news), source, Some(News::Stimulus));
+    }
+
+    /// `None` is for a guard without detectors, whose suspicion the game updates.
+    pub fn step(&mut self, glimpses: Option<&[Glimpse]>, delta: f64) {
         let aged = self.memory.map(|memory| Memory { age: memory.age + delta, ..memory });
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
-        match perceived {
-            Perceived::Manual => {}
-            Perceived::Nothing => self.expose(None, delta),
-            Perceived::Target { exposure, sighting } => {
-                sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
-                self.expose(Some(exposure), delta);
-            }
+        self.contact = None;
+        let Some(glimpses) = glimpses else { return };
+        self.is_hearsay &= glimpses.is_empty();
+        self.suspects.update(&mut self.suspicion, glimpses, delta);
+        let known = self.memory.and_then(|memory| memory.target);
+        if let Some(glimpse) = self.most_pressing(glimpses, known) {
+            glimpse.sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
         }
+        let known = self.memory.and_then(|memory| memory.target);
+        let detected = glimpses.iter().find(|glimpse| Some(glimpse.target) == known);
+        self.contact = detected.map(|glimpse| glimpse.sighting.is_some());
     }
 
-    /// Lets time pass with a target seen this well, or with none.
+    /// Of those in sight. None is, while it holds a greater suspicion of one that is out of sight.
+    fn most_pressing(&self, glimpses: &[Glimpse], known: Option<NodeId>) -> Option<Glimpse> {
+        let (in_sight, threshold) = (
+            glimpses.iter().filter(|glimpse| glimpse.sighting.is_some()),
+            self.settings.rates.threshold,
+        );
+        let rank = |Glimpse { target, priority, distance, .. }: &&Glimpse| {
+            let level = self.level_of(*target);
+            (
+                level >= threshold,
+                *priority,
+                level.to_bits(),
+                Some(*target) == known,
+                !distance.to_bits(),
+            )
+        };
+        let first = *in_sight.max_by_key(rank)?;
+        let is_lost = |&known: &NodeId| glimpses.iter().all(|glimpse| glimpse.target != known);
+        let rival = known.filter(is_lost).map_or(0.0, |lost| self.level_of(lost));
+        (self.level_of(first.target) >= rival).then_some(first)
+    }
+
+    /// Lets time pass with something seen this well, or with nothing.
     pub fn expose(&mut self, exposure: Option<f64>, delta: f64) {
         self.is_hearsay &= exposure.is_none();
-        self.suspicion.update(exposure, delta);
+        self.suspects.expose(&mut self.suspicion, exposure, delta);
     }
 
     pub fn set_level(&mut self, level: f64) {
         self.is_hearsay = false;
-        self.suspicion.set_level(level);
+        self.suspects.set_level(&mut self.suspicion, level);
     }
 
     pub fn add(&mut self, amount: f64) {
+        self.add_to(None, amount);
+    }
+
+    fn add_to(&mut self, target: Option<NodeId>, amount: f64) {
         self.is_hearsay &= amount <= 0.0;
-        self.suspicion.add(amount);
+        self.suspects.add(&mut self.suspicion, target, amount);
     }
 
     pub fn report(&mut self, stimulus: Memory, amount: f64) {
-        (self.memory, self.source) = (Some(stimulus), Source::Sight);
-        self.add(amount);
+        self.remember(stimulus, Source::Sight);
+        self.add_to(stimulus.target, amount);
     }
 
-    pub fn hear(&mut self, position: glam::Vec3, loudness: f64) {
+    /// The guard never learns who the `maker` is, but a meter over that one's head shows it.
+    pub fn hear(&mut self, position: glam::Vec3, loudness: f64, maker: Option<NodeId>) {
         self.learn(Memory::at(position, None), Source::Noise);
-        self.add(self.settings.noise_suspicion * loudness);
+        let maker = maker.filter(|_| !self.settings.per_target);
+        self.add_to(maker, self.settings.noise_suspicion * loudness);
     }
 
     /// An alarm from its squad.
     pub fn be_told(&mut self, word: Option<Memory>) {
         word.into_iter().for_each(|word| self.learn(word, Source::Squad));
+        self.add_to(word.and_then(|word| word.target), f64::INFINITY);
         self.is_hearsay = true;
-        self.suspicion.set_level(f64::INFINITY);
+    }
+
+    /// By a civilian. Unlike a squad's word, it passes this on.
+    pub fn be_warned(&mut self, word: Memory) {
+        // The run for help may have taken longer than it would remember for.
+        self.be_told(Some(Memory { age: word.age.min(self.settings.memory_time / 2.0), ..word }));
+        self.is_hearsay = false;
     }
 
     pub fn reset(&mut self) {
         (self.memory, self.resets) = (None, self.resets.wrapping_add(1));
-        self.suspicion.set_level(0.0);
+        (self.contact, self.news) = (None, Some(News::Reset));
+        self.suspects.set_level(&mut self.suspicion, 0.0);
     }
 
     /// Whether `next_change` or `take_forgetting` has anything to do.
@@ -161,13 +236,16 @@ impl Alert {
             hearsay: self.is_hearsay,
             source: self.memory.map(|_| self.source),
             memory: self.memory.map(|memory| memory.save(paths)),
+            suspects: self.suspects.save(paths),
+            news: self.news,
         }
     }
 
     pub fn load(&mut self, saved: &saved_state::Alert, paths: &impl NodePaths) {
         self.suspicion.set_level(saved.level.0);
         self.suspicion.since_stimulus = saved.since_stimulus.0.max(0.0);
-        self.is_hearsay = saved.hearsay;
+        (self.is_hearsay, self.news, self.contact) = (saved.hearsay, saved.news, None);
+        self.suspects.load(&saved.suspects, &self.suspicion, paths);
         self.memory = saved.memory.as_ref().map(|memory| Memory::load(memory, paths));
         // Version 1 has no source.
         self.source = saved.source.unwrap_or(match self.memory.and_then(|memory| memory.target) {

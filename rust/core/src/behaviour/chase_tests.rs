@@ -1,6 +1,6 @@
 //! Every layer at once: one guard sees the player, its squad gives chase, and a door shuts on the way.
 
-use super::alert::{Alert, Perceived};
+use super::alert::{Alert, Glimpse};
 use super::squad::{Alarm, Squad, SquadScene, SquadSettings};
 use super::suspicion::{AlertChange, AlertState};
 use crate::base::NodeId;
@@ -87,15 +87,18 @@ fn chase(pause: Duration) -> Record {
         for (alert, eye) in alerts.iter_mut().zip(eyes) {
             while sight[eye].tracker.next_announcement().is_some() {}
             let sighting = sight[eye].tracker.in_sight().next();
-            alert.step(
-                sighting
-                    .map_or(Perceived::Nothing, |_| Perceived::Target { exposure: 1.0, sighting }),
-                delta,
-            );
+            let glimpse = sighting.and_then(|seen| seen.target).map(|target| Glimpse {
+                target,
+                exposure: 1.0,
+                priority: 0,
+                distance: 0.0,
+                sighting,
+            });
+            alert.step(Some(glimpse.as_slice()), delta);
         }
         let members = [0, 1].map(|index| (GUARDS[index], &alerts[index]));
         for Alarm { listener, memory } in
-            squad.step(SquadSettings::default(), &members, &scene, delta)
+            squad.step(SquadSettings::default(), &members, &scene, delta).alarms
         {
             alerts[usize::from(listener == GUARDS[1])].be_told(memory);
         }

@@ -3,6 +3,7 @@
 use super::alert::Alert;
 use super::squad_search::SquadSearch;
 use super::suspicion::AlertState;
+use super::watch::Watch;
 use crate::base::{NodeId, NodePaths, OrderedMap, OrderedSet, PointGrid, TIME_SLACK, saved_state};
 use crate::perception::Memory;
 use glam::Vec3;
@@ -38,6 +39,16 @@ pub struct Alarm {
     pub memory: Option<Memory>,
 }
 
+/// What has come of one tick.
+#[derive(Default)]
+pub struct Outcry {
+    pub alarms: Vec<Alarm>,
+    /// The member whose call has ended a calm.
+    pub raised_by: Option<NodeId>,
+    /// The calm has returned.
+    pub is_all_clear: bool,
+}
+
 /// An alarm on its way.
 struct Call {
     caller: NodeId,
@@ -63,6 +74,9 @@ impl Call {
 #[derive(Default)]
 pub struct Squad {
     pub search: SquadSearch,
+    pub watch: Watch,
+    /// A call has gone out since the last all clear.
+    is_alarmed: bool,
     calls: Vec<Call>,
     alerted: OrderedSet<NodeId>,
 }
@@ -75,7 +89,7 @@ impl Squad {
         members: &[Member],
         scene: &impl SquadScene,
         delta: f64,
-    ) -> Vec<Alarm> {
+    ) -> Outcry {
         self.cancel_calls(members);
         for call in &mut self.calls {
             call.wait -= delta;
@@ -84,10 +98,16 @@ impl Squad {
         self.raise_calls(settings, members, scene);
         self.search.cross_off_seen_places(members, scene);
         let due = Vec::from_iter(self.calls.extract_if(.., |call| call.wait <= TIME_SLACK));
-        if due.is_empty() {
-            return Vec::new();
-        }
-        deliver(due, settings.share_radius as f32, members, scene)
+        self.watch.step(delta as f32);
+        let Some(first) = due.first() else {
+            let is_calm =
+                self.calls.is_empty() && self.alerted.is_empty() && !self.watch.is_hunting();
+            let is_all_clear = is_calm && std::mem::take(&mut self.is_alarmed);
+            return Outcry { is_all_clear, ..Outcry::default() };
+        };
+        let raised_by = (!std::mem::replace(&mut self.is_alarmed, true)).then_some(first.caller);
+        let alarms = deliver(due, settings.share_radius as f32, members, scene);
+        Outcry { alarms, raised_by, is_all_clear: false }
     }
 
     fn cancel_calls(&mut self, members: &[Member]) {
@@ -146,6 +166,8 @@ impl Squad {
         saved_state::Squad {
             calls: self.calls.iter().filter_map(call).collect(),
             alerted: self.alerted.iter().filter_map(|&node| paths.path_of(node)).collect(),
+            alarmed: Some(self.is_alarmed),
+            watch: self.watch.save(paths),
             ..self.search.save(paths)
         }
     }
@@ -166,6 +188,11 @@ impl Squad {
             calls: saved.calls.iter().filter_map(call).collect(),
             alerted: saved.alerted.iter().filter_map(|path| paths.node_at(path)).collect(),
             search: SquadSearch::load(saved, paths),
+            watch: Watch::load(saved.watch.as_ref(), paths),
+            // Version 1 does not say.
+            is_alarmed: saved
+                .alarmed
+                .unwrap_or(!saved.alerted.is_empty() && saved.calls.is_empty()),
         }
     }
 }

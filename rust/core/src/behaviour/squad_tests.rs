@@ -1,4 +1,4 @@
-use super::{Alarm, Alert, Perceived, Squad, SquadScene, SquadSettings};
+use super::{Alarm, Alert, Glimpse, Squad, SquadScene, SquadSettings};
 use crate::base::NodeId;
 use crate::perception::Memory;
 use crate::testing::{point, seeded};
@@ -20,18 +20,20 @@ impl SquadScene for Places {
 #[test]
 fn a_fresh_memory_gives_way_only_to_its_equal_or_better() {
     let learn = |alert: &mut Alert, rank: usize, at: Vec3| match rank {
-        0 => alert.hear(at, 1.0),
+        0 => alert.hear(at, 1.0, None),
         1 => alert.be_told(Some(Memory { age: 0.5, ..Memory::at(at, None) })),
         _ => {
             let sighting = Some(Memory::at(at, None));
-            alert.step(Perceived::Target { exposure: 1.0, sighting }, 0.0)
+            let glimpse =
+                Glimpse { target: NodeId(9), exposure: 1.0, priority: 0, distance: 0.0, sighting };
+            alert.step(Some(&[glimpse]), 0.0)
         }
     };
     for (first, second) in (0..9).map(|pair| (pair / 3, pair % 3)) {
         for wait in [0.1, 2.0, 3.1] {
             let mut alert = Alert::default();
             learn(&mut alert, first, Vec3::X);
-            alert.step(Perceived::Nothing, wait);
+            alert.step(Some(&[]), wait);
             learn(&mut alert, second, Vec3::Z);
             let is_replaced = alert.memory().unwrap().position == Vec3::Z;
             assert_eq!(is_replaced, second >= first || wait > 3.0, "{first} {second} {wait}");
@@ -60,6 +62,6 @@ proptest! {
             let newest = others.filter_map(|(_, other)| memory_of(other)).min_by(|a, b| a.age.total_cmp(&b.age))?;
             Some(Alarm { listener: NodeId(own as u64), memory: Some(newest) })
         });
-        prop_assert_eq!(Squad::default().step(settings, &members, &places, 0.1), Vec::from_iter(expected));
+        prop_assert_eq!(Squad::default().step(settings, &members, &places, 0.1).alarms, Vec::from_iter(expected));
     }
 }

@@ -93,11 +93,16 @@ impl Suspicion {
         }
     }
 
-    /// `exposure` is how well a target is seen, from 0 to 1, or `None` if none is.
+    /// `exposure` multiplies the gain, and is `None` if no target is seen. Infinite is an alert at once.
     pub fn update(&mut self, exposure: Option<f64>, delta: f64) {
         if let Some(exposure) = exposure {
             self.since_stimulus = 0.0;
-            return self.add(self.rates.gain * exposure * delta);
+            let is_gradual = exposure.is_finite();
+            return self.add(if is_gradual {
+                self.rates.gain * exposure * delta
+            } else {
+                exposure
+            });
         }
         self.since_stimulus += delta;
         if self.state() != AlertState::Alert {

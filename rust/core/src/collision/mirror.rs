@@ -175,7 +175,12 @@ impl Mirror {
 
     /// The colliders that the level is baked from, alone.
     pub fn ground(&self) -> GroundOccluders<'_> {
-        GroundOccluders(self)
+        GroundOccluders { mirror: self, has_fixtures: false }
+    }
+
+    /// The same with doors and platforms, where they are now.
+    pub fn ground_and_fixtures(&self) -> GroundOccluders<'_> {
+        GroundOccluders { mirror: self, has_fixtures: true }
     }
 
     pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
@@ -224,13 +229,18 @@ impl RayCaster for &Mirror {
     }
 }
 
-pub struct GroundOccluders<'a>(&'a Mirror);
+pub struct GroundOccluders<'a> {
+    mirror: &'a Mirror,
+    has_fixtures: bool,
+}
 
 impl Occluders for GroundOccluders<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
-        self.0
+        self.mirror
             .along(from, to, filter)
-            .filter(|collider| collider.owner.is_level())
+            .filter(|Collider { owner, .. }| {
+                owner.is_level() || self.has_fixtures && owner.is_ground
+            })
             .find_map(|collider| collider.cast(from, to))
             .map(|hit| hit.collider)
     }

@@ -41,6 +41,7 @@ pub trait Acoustics {
     fn ear_of(&self, listener: NodeId) -> Option<Vec3>;
     /// False for a character.
     fn is_wall(&self, collider: NodeId) -> bool;
+    fn are_allies(&self, team: u32, other: u32) -> bool;
 }
 
 /// A listener within the radius of a noise.
@@ -129,7 +130,7 @@ impl Hearing {
         let (radius, distance) =
             (noise.radius * listener.sensitivity, ear.distance(noise.position));
         let is_own = listener.carrier.is_some_and(|carrier| noise.lineage.contains(&carrier))
-            || listener.team != 0 && listener.team == noise.team;
+            || scene.are_allies(listener.team, noise.team);
         (distance < radius && !is_own).then_some(())?;
         // A leaf has its door's damping, and is no wall besides.
         let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(ear, noise.position));

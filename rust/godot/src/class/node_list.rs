@@ -81,6 +81,22 @@ impl<T: EngineNode> WatchedList<T> {
             .map(|index| list.at(index).try_to::<Gd<Object>>().ok().map(|node| id_of(&node)))
     }
 
+    /// Adds a node unless it is listed, or takes it out.
+    pub fn set_listed(&mut self, node: &Gd<T>, is_listed: bool) {
+        let index = self.entries().position(|entry| entry == Some(id_of(node)));
+        if index.is_some() == is_listed {
+            return;
+        }
+        if self.list.is_read_only() {
+            self.list = NodeList::from(&*self).duplicate_shallow();
+        }
+        match index {
+            Some(index) => _ = self.list.remove(index),
+            None => self.list.push(Some(node)),
+        }
+        self.uses_left.set(0);
+    }
+
     /// False also when every entry is null or freed.
     pub fn is_empty(&self) -> bool {
         self.ids().is_empty() && self.is_empty.get()

@@ -31,7 +31,7 @@ struct Draft<'a> {
 
 type Drawer = fn(&mut Draft) -> Option<()>;
 
-const DRAWERS: [(&str, Drawer); 17] = [
+const DRAWERS: [(&str, Drawer); 21] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
@@ -49,6 +49,10 @@ const DRAWERS: [(&str, Drawer); 17] = [
     ("PursuitDoor2D", door),
     ("PursuitObstacle2D", obstacle),
     ("PursuitPlatform2D", stops::<TwoD>),
+    ("ProwlWaypoint", waypoint::<ThreeD>),
+    ("ProwlWaypoint2D", waypoint::<TwoD>),
+    ("ProwlHidingSpot", hiding_spot),
+    ("ProwlHidingSpot2D", hiding_spot),
 ];
 
 fn drawer_of(node: &Node) -> Option<Drawer> {
@@ -275,5 +279,29 @@ fn stops<D: Geometry>(draft: &mut Draft) -> Option<()> {
         draft.sketch.ring(at, Vec3::X * 0.5 * D::METRE, Vec3::Z * 0.5 * D::METRE, palette::CALM)
     });
     draft.sketch.polyline(&places, palette::CALM);
+    Some(())
+}
+
+fn waypoint<D: Geometry>(draft: &mut Draft) -> Option<()> {
+    let forward = draft.transform.transform_vector3(D::FORWARD).with_y(0.0).try_normalize()?;
+    let (pivot, size) = (draft.origin(), 0.4 * D::METRE);
+    draft.sketch.ring(pivot, Vec3::X * size, Vec3::Z * size, palette::CALM);
+    draft.sketch.arrow(pivot, pivot + forward * 2.5 * size, palette::CALM);
+    let swing = Swing { pivot, forward, side: forward.cross(Vec3::Y), radius: 3.5 * size };
+    draft.angle("look_around", swing, 360.0);
+    let angle = draft.number("look_around");
+    draft.sketch.polyline(
+        &Vec::from_iter((-8..=8).map(|step| swing.at(angle * step as f32 / 8.0))),
+        palette::NOTE,
+    );
+    Some(())
+}
+
+fn hiding_spot(draft: &mut Draft) -> Option<()> {
+    let (center, size) = (draft.origin(), 0.5 * draft.metre);
+    let corners =
+        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::X].map(|way| center + way * size);
+    draft.sketch.polyline(&corners, palette::NOTE);
+    draft.sketch.cross(center, size / 2.0, palette::NOTE);
     Some(())
 }

@@ -4,6 +4,7 @@ pub mod alert;
 mod binding;
 pub mod climb;
 pub mod flank;
+pub mod guard;
 pub mod mover;
 mod persistence;
 pub mod pursuit;
@@ -22,6 +23,7 @@ pub use saved_paths::Paths;
 use crate::nodes::alert::register_alert;
 use crate::nodes::climb::register_climb;
 use crate::nodes::flank::register_flank;
+use crate::nodes::guard::register_guard;
 use crate::nodes::pursuit::register_pursuit;
 use crate::nodes::server::register_server;
 use crate::nodes::sight::register_sight;
@@ -34,5 +36,6 @@ pub fn register() {
     register_climb();
     register_pursuit();
     register_stealth();
+    register_guard();
     register_server();
 }

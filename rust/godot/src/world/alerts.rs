@@ -1,15 +1,18 @@
 //! Feeds each guard's senses into its alert, and emits the changes.
 
-use super::root::{World, WorldDimension};
-use crate::class::{Instance, Row, Shared, WatchedList, id_of};
+use super::appearance::appearance_of;
+use super::root::{World, WorldDimension, world};
+use crate::class::rules::HUGE;
+use crate::class::{Instance, Row, Shared, WatchedList};
 use crate::ffi::cached_name;
 use crate::scene::{ThreeD, TwoD};
 use crate::world::sight::DetectorNode;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Perceived};
+use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Glimpse};
+use prowl_core::crowd::ARRIVAL_HEIGHT;
 use prowl_core::glam::Vec3;
-use prowl_core::perception::Memory;
+use prowl_core::perception::Noise;
 use smallvec::SmallVec;
 
 /// Handlers that keep undoing each other get this many signals in a row; the rest wait a tick.
@@ -24,11 +27,15 @@ pub struct AlertProperties {
     pub scale_by_visibility: bool,
     pub noise_suspicion: f64,
     pub memory_time: f64,
+    pub per_target: bool,
+    pub instant_alert_range: f64,
+    pub noise_weights: VarDictionary,
 }
 
 impl Default for AlertProperties {
     fn default() -> Self {
-        let AlertSettings { rates, noise_suspicion, memory_time } = AlertSettings::default();
+        let AlertSettings { rates, noise_suspicion, memory_time, per_target } =
+            AlertSettings::default();
         let AlertRates { gain, decay, threshold, hold_time } = rates;
         Self {
             detectors: WatchedList::default(),
@@ -39,6 +46,9 @@ impl Default for AlertProperties {
             scale_by_visibility: false,
             noise_suspicion,
             memory_time,
+            per_target,
+            instant_alert_range: 0.0,
+            noise_weights: VarDictionary::new(),
         }
     }
 }
@@ -49,6 +59,8 @@ pub struct AlertNode {
     pub settings: AlertProperties,
     /// The entries of `detectors` when the node last looked at them.
     pub listed: SmallVec<[NodeId; 2]>,
+    /// Its guard is on edge, and its suspicion rises twice as fast.
+    pub is_cautious: bool,
     is_announcing: bool,
 }
 
@@ -57,40 +69,51 @@ fn eyes<D: WorldDimension>(listed: &[NodeId]) -> impl Iterator<Item = Shared<Det
     listed.iter().filter_map(|&node| D::world().detectors.find(node))
 }
 
-/// `None` if a node detects nothing. Inside is a target that was really in sight, `known` if that was.
-fn glimpse<D: WorldDimension>(node: NodeId, known: Option<NodeId>) -> Option<Option<Memory>> {
-    let detectors = &D::world().detectors;
-    let key = detectors.key_of(node)?;
-    detectors.rows()[key].state.tracker(|tracker| {
-        tracker
-            .detected()
-            .next()
-            .map(|_| tracker.in_sight().min_by_key(|memory| memory.target != known))
-    })
-}
-
-/// How well the most visible target is seen.
-fn exposure<D: WorldDimension>(listed: &[NodeId]) -> f64 {
-    let of_eye = |eye: Shared<DetectorNode<D>>| {
-        eye.visible_targets().into_iter().map(move |target| eye.visibility(id_of(&target)))
-    };
-    eyes::<D>(listed).flat_map(of_eye).fold(0.0, f64::max)
-}
-
 impl AlertNode {
-    fn perceive(&self, listed: &[NodeId]) -> Perceived {
-        if listed.is_empty() && self.settings.detectors.is_empty() {
-            return Perceived::Manual;
-        }
-        let known = self.alert.memory().and_then(|memory| memory.target);
-        let glimpses = listed.iter().filter_map(|&node| {
-            glimpse::<ThreeD>(node, known).or_else(|| glimpse::<TwoD>(node, known))
+    /// Adds what one detector has detected, if it is of this dimension.
+    fn gather<D: WorldDimension>(
+        &self,
+        detector: NodeId,
+        glimpses: &mut Vec<Glimpse>,
+    ) -> Option<()> {
+        let detectors = &D::world().detectors;
+        let key = detectors.key_of(detector)?;
+        let detected = detectors.rows()[key].state.tracker(|tracker| {
+            let with_sighting =
+                |target| (target, tracker.in_sight().find(|seen| seen.target == Some(target)));
+            tracker.detected().map(with_sighting).collect::<SmallVec<[_; 2]>>()
         });
-        let Some(sighting) = glimpses.reduce(Option::or) else { return Perceived::Nothing };
-        let is_scaled = self.settings.scale_by_visibility;
-        let exposure =
-            if is_scaled { exposure::<ThreeD>(listed).max(exposure::<TwoD>(listed)) } else { 1.0 };
-        Perceived::Target { exposure, sighting }
+        for (target, sighting) in
+            detected.into_iter().filter(|&(target, _)| !world().is_evidence(target))
+        {
+            let (eye, settings) = (detectors.node(key)?, &self.settings);
+            let (scale, priority) = appearance_of(target).map_or((1.0, 0), |own| {
+                let settings = &own.get().settings;
+                (settings.suspicion_scale, settings.priority)
+            });
+            // A perfect disguise.
+            if scale == 0.0 {
+                continue;
+            }
+            let distance =
+                sighting.map_or(f32::MAX, |seen| distance_from::<D>(&eye, seen.position));
+            let exposure = if f64::from(distance) < settings.instant_alert_range {
+                f64::INFINITY
+            } else {
+                let clarity =
+                    if settings.scale_by_visibility { eye.visibility(target) } else { 1.0 };
+                clarity * scale * if self.is_cautious { 2.0 } else { 1.0 }
+            };
+            match glimpses.iter_mut().find(|glimpse| glimpse.target == target) {
+                Some(known) => {
+                    (known.exposure, known.distance) =
+                        (known.exposure.max(exposure), known.distance.min(distance));
+                    known.sighting = known.sighting.or(sighting);
+                }
+                None => glimpses.push(Glimpse { target, exposure, priority, distance, sighting }),
+            }
+        }
+        Some(())
     }
 
     pub fn can_see(&self, point: Vec3) -> bool {
@@ -99,16 +122,28 @@ impl AlertNode {
     }
 }
 
+/// An eye is up to a body's height over the feet of someone on the same floor.
+fn distance_from<D: WorldDimension>(eye: &Instance<DetectorNode<D>>, target: Vec3) -> f32 {
+    let gap = target - D::position(&eye.node);
+    gap.with_y((gap.y.abs() - ARRIVAL_HEIGHT).max(0.0)).length()
+}
+
 impl World {
     pub(super) fn step_alerts(&self, delta: f64) {
-        let (mut relisted, mut with_news) = (Vec::new(), Vec::new());
+        let (mut relisted, mut with_news, mut glimpses) = (Vec::new(), Vec::new(), Vec::new());
         for Row { state, node, .. } in
             self.alerts.rows_mut().values_mut().filter(|row| row.is_running)
         {
             let listed = state.settings.detectors.ids();
             relisted.extend((listed[..] != state.listed[..]).then(|| node.clone()));
-            let perceived = state.perceive(&listed);
-            state.alert.step(perceived, delta);
+            glimpses.clear();
+            for &node in listed.iter() {
+                state
+                    .gather::<ThreeD>(node, &mut glimpses)
+                    .or_else(|| state.gather::<TwoD>(node, &mut glimpses));
+            }
+            let is_manual = listed.is_empty() && state.settings.detectors.is_empty();
+            state.alert.step((!is_manual).then_some(&glimpses), delta);
             with_news.extend(state.alert.has_news().then(|| node.clone()));
         }
         relisted.iter().for_each(Instance::settings_changed);
@@ -123,10 +158,27 @@ impl Instance<AlertNode> {
         self.announce();
     }
 
-    pub(super) fn hear(&self, ear: NodeId, position: Vec3, loudness: f64) {
-        if self.is_running() && self.get().settings.detectors.ids().contains(&ear) {
-            self.change(|alert| alert.hear(position, loudness));
+    pub(super) fn hear(&self, ear: NodeId, noise: &Noise, tag: &StringName, loudness: f64) {
+        let is_listed = self.is_running() && self.get().settings.detectors.ids().contains(&ear);
+        let weight = if is_listed { self.weight_of(tag) } else { 0.0 };
+        if weight > 0.0 {
+            self.change(|alert| {
+                alert.hear(noise.position, loudness * weight, noise.lineage.first().copied())
+            });
         }
+    }
+
+    /// Scripts edit the dictionary in place, so entries are checked as they are used.
+    fn weight_of(&self, tag: &StringName) -> f64 {
+        let Some(entry) = self.get().settings.noise_weights.get(tag) else { return 1.0 };
+        let weight =
+            entry.try_to_relaxed::<f64>().ok().filter(|weight| (0.0..=HUGE).contains(weight));
+        weight.unwrap_or_else(|| {
+            self.warnings.once("noise_weights", "entry", || {
+                format!("gives \"{tag}\" the weight {entry}, which is not a number from 0 to 1e9 and is ignored.")
+            });
+            1.0
+        })
     }
 
     /// Called from one of its own handlers, it leaves the signals to the outer call, so that every

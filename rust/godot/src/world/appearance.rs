@@ -14,6 +14,9 @@ use std::rc::Rc;
 pub struct AppearanceSettings {
     pub visibility: f64,
     pub team: StringName,
+    pub priority: i64,
+    pub suspicion_scale: f64,
+    pub is_evidence: bool,
     pub sample_points: WatchedList<Node>,
     pub affected_by_light: bool,
     pub ambient_light: f64,
@@ -26,6 +29,9 @@ impl Default for AppearanceSettings {
         Self {
             visibility: 1.0,
             team: StringName::default(),
+            priority: 0,
+            suspicion_scale: 1.0,
+            is_evidence: false,
             sample_points: WatchedList::default(),
             affected_by_light: false,
             ambient_light: 0.1,
@@ -44,6 +50,10 @@ pub struct AppearanceNode {
 }
 
 impl AppearanceNode {
+    pub fn parent(&self) -> Option<NodeId> {
+        self.parent
+    }
+
     pub fn set_parent(&mut self, parent: Option<NodeId>) {
         if std::mem::replace(&mut self.parent, parent) != parent {
             self.lit_space.set(None);
@@ -79,7 +89,7 @@ impl Instance<AppearanceNode> {
 }
 
 /// A node can have several, if only while a new one replaces an old one.
-fn appearance_of(node: NodeId) -> Option<Shared<AppearanceNode>> {
+pub(super) fn appearance_of(node: NodeId) -> Option<Shared<AppearanceNode>> {
     let appearances = &world().appearances;
     appearances.node(appearances.newest_child_of(node)?)
 }
@@ -98,6 +108,7 @@ pub fn team_among(lineage: &[NodeId]) -> u32 {
 /// Applies the target's `PerceptionTarget`, if it has one.
 pub fn apply_appearance<D: WorldDimension>(target: &mut Target) {
     (target.visibility, target.light, target.team) = (1.0, 1.0, 0);
+    target.is_hidden = world().is_hidden(&target.lineage);
     let Some(appearance) = appearance_of(target.id()) else { return };
     let settings = &appearance.get().settings;
     target.light =

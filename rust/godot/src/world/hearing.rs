@@ -3,6 +3,7 @@
 use super::appearance::team_among;
 use super::root::{PerDimension, WorldDimension, world};
 use super::space::Space;
+use super::teams::Relation;
 use crate::class::{Instance, Warnings, ancestors, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::own_body;
@@ -94,6 +95,10 @@ impl<D: WorldDimension> Acoustics for PerDimension<D> {
             && self.agents.newest_child_of(collider).is_none()
             && self.flankers.newest_child_of(collider).is_none()
     }
+
+    fn are_allies(&self, team: u32, other: u32) -> bool {
+        world().teams.relation(team, other) == Relation::Ally
+    }
 }
 
 /// `node` is in the tree. Without a position, the noise is the node's own.
@@ -154,7 +159,7 @@ impl<D: WorldDimension> Instance<ListenerNode<D>> {
     fn hear(&self, Sounded { noise, source, tag }: &Sounded, loudness: f64) {
         let alerts = self.get().alerts.clone();
         for alert in alerts.into_iter().filter_map(|alert| world().alerts.find(alert)) {
-            alert.hear(self.id(), noise.position, loudness);
+            alert.hear(self.id(), noise, tag, loudness);
         }
         let source = source.and_then(node_from::<Node>);
         self.emit(

@@ -4,10 +4,13 @@ use super::alerts::AlertNode;
 use super::appearance::AppearanceNode;
 use super::concealment::ConcealmentNode;
 use super::fixtures::{DoorNode, ObstacleNode, PlatformNode};
+use super::guards::{GuardNode, RouteNode, WaypointNode};
 use super::hearing::ListenerNode;
+use super::hiding::HidingSpotNode;
 use super::space::Space;
 use super::squads::SquadNode;
 use super::tasks::{Phase, Task, Tasks};
+use super::teams::Teams;
 use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids};
 use crate::ffi::Subscription;
 use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tree_change};
@@ -16,7 +19,7 @@ use crate::world::movers::{AgentNode, FlankerNode};
 use crate::world::sight::DetectorNode;
 use godot::classes::EditorInterface;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, OrderedSet};
+use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -41,6 +44,8 @@ pub struct PerDimension<D: WorldDimension> {
     pub doors: Table<DoorNode<D>>,
     pub platforms: Table<PlatformNode<D>>,
     pub obstacles: Table<ObstacleNode<D>>,
+    pub waypoints: Table<WaypointNode<D>>,
+    pub hiding_spots: Table<HidingSpotNode<D>>,
 }
 
 impl<D: WorldDimension> PerDimension<D> {
@@ -96,6 +101,8 @@ impl<D: WorldDimension> PerDimension<D> {
         self.doors.clear();
         self.platforms.clear();
         self.obstacles.clear();
+        self.waypoints.clear();
+        self.hiding_spots.clear();
         self.maps.clear();
     }
 }
@@ -120,10 +127,17 @@ impl WorldDimension for ThreeD {
 pub struct World {
     two_d: PerDimension<TwoD>,
     three_d: PerDimension<ThreeD>,
-    /// These three are of no dimension, and can serve nodes of any space.
+    /// These five are of no dimension, and can serve nodes of any space.
     pub appearances: Table<AppearanceNode>,
     pub alerts: Table<AlertNode>,
     pub squads: Table<SquadNode>,
+    pub guards: Table<GuardNode>,
+    pub routes: Table<RouteNode>,
+    pub teams: Teams,
+    /// The characters of guards that are down, all that counts as evidence, and who is in which hiding spot.
+    pub(super) downed: RefCell<OrderedSet<NodeId>>,
+    pub(super) evidence: RefCell<OrderedSet<NodeId>>,
+    pub(super) hidden: RefCell<OrderedMap<NodeId, NodeId>>,
     pub tasks: Tasks,
     /// The task of `ProwlServer.show_debug`, and the nodes that it has chosen.
     pub debug_switch: RefCell<Option<Rc<dyn Task>>>,
@@ -165,6 +179,7 @@ impl World {
         self.tasks.run(Phase::Probes, delta);
         self.step_alerts(delta);
         self.step_squads(delta);
+        self.step_guards(delta);
         self.step_movers(delta);
         self.tasks.run(Phase::Drawing, delta);
     }
@@ -185,6 +200,9 @@ impl World {
         self.appearances.clear();
         self.alerts.clear();
         self.squads.clear();
+        self.guards.clear();
+        self.routes.clear();
+        self.teams.forget_members();
         if self.clock.take().is_some() {
             monitors::remove();
         }

@@ -8,7 +8,9 @@ use crate::scene::{Lights, Physics, Probes, ThreeD, Views};
 use crate::world::movers::CrowdTick;
 use crate::world::sight::{Acceleration, Lookout, SightScene};
 use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedMap};
 use prowl_core::crowd::Crowd;
+use prowl_core::glam::Vec3;
 use prowl_core::nav::world::NavWorld;
 use prowl_core::perception::Hearing;
 use prowl_core::perception::sight::Sight;
@@ -36,6 +38,8 @@ pub struct Space<D: WorldDimension> {
     pub fixtures: Rc<Fixtures>,
     /// The rows of its concealment volumes.
     pub concealments: RefCell<Vec<RowKey>>,
+    /// The places, in metres, that guards have taken.
+    pub claims: RefCell<OrderedMap<NodeId, Vec3>>,
     /// Each of these three lasts while a node that needs it holds it.
     pub acceleration: RefCell<Weak<Acceleration>>,
     lookout: RefCell<Weak<Lookout<D>>>,
@@ -59,6 +63,7 @@ impl<D: WorldDimension> Space<D> {
             crowd_tick: RefCell::default(),
             fixtures: Rc::default(),
             concealments: RefCell::default(),
+            claims: RefCell::default(),
             acceleration: RefCell::default(),
             lookout: RefCell::default(),
             colliders: RefCell::default(),

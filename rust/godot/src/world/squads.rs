@@ -3,22 +3,24 @@
 use super::alerts::AlertNode;
 use super::root::{World, world};
 use crate::class::{RowKey, Rows, WatchedList, node_from};
+use crate::ffi::cached_name;
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::{Alarm, Member, Squad, SquadScene, SquadSettings};
+use prowl_core::behaviour::{Alarm, Member, Outcry, Squad, SquadScene, SquadSettings};
 use prowl_core::glam::Vec3;
 
 pub struct SquadProperties {
     pub members: WatchedList<Node>,
     pub share_radius: f64,
     pub share_delay: f64,
+    pub max_attackers: i64,
 }
 
 impl Default for SquadProperties {
     fn default() -> Self {
         let SquadSettings { share_radius, share_delay } = SquadSettings::default();
-        Self { members: WatchedList::default(), share_radius, share_delay }
+        Self { members: WatchedList::default(), share_radius, share_delay, max_attackers: 0 }
     }
 }
 
@@ -28,14 +30,16 @@ pub struct SquadNode {
     pub squad: Squad,
 }
 
-/// A squad's characters that have an alert system, and are not disabled.
+/// A squad's characters that have an alert system, and are neither disabled nor down.
 pub struct Roster<'a>(Vec<(NodeId, &'a AlertNode)>);
 
 impl<'a> Roster<'a> {
     pub fn of(settings: &SquadProperties, alerts: &'a Rows<AlertNode>) -> Self {
         let with_alert = |&member: &NodeId| {
             let row = &alerts[alert_on(member)?];
-            (row.is_running || !row.node.is_disabled()).then_some((member, &row.state))
+            let is_at_work =
+                (row.is_running || !row.node.is_disabled()) && !world().is_down(member);
+            is_at_work.then_some((member, &row.state))
         };
         Self(settings.members.ids().iter().filter_map(with_alert).collect())
     }
@@ -63,7 +67,7 @@ pub fn alert_on(member: NodeId) -> Option<RowKey> {
 
 impl World {
     pub(super) fn step_squads(&self, delta: f64) {
-        let mut alarms = Vec::new();
+        let mut outcries = Vec::new();
         for row in self.squads.rows_mut().values_mut().filter(|row| row.is_running) {
             let (SquadNode { settings, squad }, alerts) = (&mut row.state, self.alerts.rows());
             let roster = Roster::of(settings, &alerts);
@@ -71,11 +75,20 @@ impl World {
                 share_radius: settings.share_radius,
                 share_delay: settings.share_delay,
             };
-            alarms.append(&mut squad.step(settings, &roster.members(), &roster, delta));
+            outcries
+                .push((row.node.clone(), squad.step(settings, &roster.members(), &roster, delta)));
         }
-        for Alarm { listener, memory } in alarms {
-            let node = alert_on(listener).and_then(|key| self.alerts.node(key));
-            node.inspect(|node| node.change(|alert| alert.be_told(memory)));
+        for (squad, Outcry { alarms, raised_by, is_all_clear }) in outcries {
+            for Alarm { listener, memory } in alarms {
+                let node = alert_on(listener).and_then(|key| self.alerts.node(key));
+                node.inspect(|node| node.change(|alert| alert.be_told(memory)));
+            }
+            if let Some(member) = raised_by.and_then(node_from::<Node>) {
+                squad.emit(cached_name!(c"alarm_raised"), vslice![member]);
+            }
+            if is_all_clear {
+                squad.emit(cached_name!(c"all_clear"), &[]);
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use super::tile_key::TileKey;
 use crate::base::NodeId;
 use crate::collision::{Collider, Mirror};
 use crate::nav::bake::TileJob;
-use crate::nav::query::{Costs, Limits, MeshQuery, PathStatus, Planner};
+use crate::nav::query::{Costs, MeshQuery, PathStatus, Planner};
 use crate::nav::testing::{bake, floor, path, small_tiles};
 use crate::testing::block;
 use glam::Vec3;
@@ -41,7 +41,7 @@ fn a_reference_survives_a_rebake_elsewhere_and_fails_cleanly_after_its_own() {
     assert_eq!((view.terrain(near.polygon), view.walk_straight(near, near.point)), (None, None));
     assert_eq!(view.straight_steps(far, near, &costs, f32::MAX), None);
     assert!(!planner.connects(view, &costs, far, near));
-    assert_eq!(planner.reachable_from(view, &costs, near, Limits::default()), []);
+    assert_eq!(planner.survey((view, &costs), far, 1e3).cost_to(near), None);
 
     mesh.reset(small_tiles());
     mesh.install(

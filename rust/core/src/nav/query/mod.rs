@@ -16,6 +16,7 @@ mod route;
 mod search;
 mod shortcuts;
 mod step;
+mod survey;
 mod vicinity;
 mod view;
 
@@ -28,8 +29,8 @@ pub use path::{Path, PathStatus, Plan};
 pub use planner::{PlanHistory, PlanRequest, Planner};
 pub use portal_search::SearchMode;
 pub use roads::{Road, Roads};
-pub use search::Limits;
 pub use step::Step;
+pub use survey::{MAX_LATTICE, Reached, Survey};
 pub use view::MeshQuery;
 
 #[cfg(test)]

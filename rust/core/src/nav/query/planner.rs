@@ -7,9 +7,10 @@ use super::reachability::{Reachability, Reachable};
 use super::region_graph::RouteNode;
 use super::roads::Roads;
 use super::route::{RouteQuery, RouteSearch};
-use super::search::{Limits, Outcome, Search};
+use super::search::{Outcome, Search};
 use super::shortcuts::Smoother;
 use super::step::Step;
+use super::survey::Funnel;
 use super::view::MeshQuery;
 use crate::base::flat_distance;
 use crate::nav::mesh::{Location, RegionRef, TileKey};
@@ -52,6 +53,7 @@ pub struct Planner {
     route: RouteSearch,
     smoother: Smoother,
     pub(super) lattice: Search<Location>,
+    pub(super) spread: Search<Funnel>,
 }
 
 impl Planner {
@@ -88,23 +90,6 @@ impl Planner {
         }
         self.reach.start_from(mesh.region_at(from));
         self.reach.test(mesh, costs, mesh.region_at(to)) == Reachable::Yes
-    }
-
-    /// A bounded Dijkstra: the far end of each portal that can be reached within the limits, with the
-    /// cost of getting there, cheapest first.
-    pub fn reachable_from(
-        &mut self,
-        mesh: MeshQuery,
-        costs: &Costs,
-        from: Location,
-        limits: Limits,
-    ) -> Vec<(Location, f32)> {
-        if mesh.outline(from.polygon).is_none() {
-            return Vec::new();
-        }
-        let reached = self.search.spread(mesh, costs, from, limits);
-        self.work += self.search.expanded;
-        reached
     }
 
     /// With one search, the walk to each of `ends`, if there is one that stays within `radius` of `from`.

@@ -140,7 +140,7 @@ struct Outward<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
     /// It takes only the portals that touch this circle.
-    within: Option<(Vec3, f32)>,
+    within: (Vec3, f32),
 }
 
 impl Problem for Outward<'_> {
@@ -148,10 +148,8 @@ impl Problem for Outward<'_> {
 
     fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
         let is_within = |exit: &&Exit| {
-            self.within.is_none_or(|(center, radius)| {
-                let portal = self.mesh.portal(exit.portal);
-                nearest_on_segment(portal.left, portal.right, center).distance(center) <= radius
-            })
+            let ((center, radius), portal) = (self.within, self.mesh.portal(exit.portal));
+            nearest_on_segment(portal.left, portal.right, center).distance(center) <= radius
         };
         for exit in self.mesh.graph.exits(from.entry.to).iter().filter(is_within) {
             let cost = from.cost
@@ -330,7 +328,7 @@ impl PortalSearch {
 
     /// Finds the ways from a place that stay within `radius` of it, for `retrace_flood`.
     pub fn flood(&mut self, mesh: MeshQuery, costs: &Costs, from: Location, radius: f32) {
-        let problem = &mut Outward { mesh, costs, within: Some((from.point, radius)) };
+        let problem = &mut Outward { mesh, costs, within: (from.point, radius) };
         self.forward.run(problem, Passage::start(mesh, from), Limits::default());
         self.expanded = self.forward.settled().len();
     }
@@ -347,25 +345,5 @@ impl PortalSearch {
         let (node, cost) = ways.min_by(|a, b| a.1.total_cmp(&b.1))?;
         self.retrace(Outcome::Found { node, cost });
         Some(())
-    }
-
-    /// The far end of each portal within the limits, with its cost, cheapest first.
-    pub fn spread(
-        &mut self,
-        mesh: MeshQuery,
-        costs: &Costs,
-        from: Location,
-        limits: Limits,
-    ) -> Vec<(Location, f32)> {
-        self.forward.run(
-            &mut Outward { mesh, costs, within: None },
-            Passage::start(mesh, from),
-            limits,
-        );
-        self.expanded = self.forward.settled().len();
-        let reached = |Visit { cost, entry, .. }: Visit<Passage>| {
-            (mesh.graph.location(entry.to, entry.arrival), cost)
-        };
-        self.forward.settled().map(reached).collect()
     }
 }

@@ -90,6 +90,16 @@ impl MeshQuery<'_> {
         Some(self.graph.location(self.walk_line(from, to, |_, _| true)?, to))
     }
 
+    /// Whether a traveller can walk straight between the ground at two points. The first may be off the
+    /// mesh by as much as the mesh keeps from walls.
+    pub fn is_line_walkable(&self, from: Vec3, to: Vec3, costs: &Costs) -> bool {
+        let (setback, height) = (self.settings.setback(), self.settings.agent_height);
+        let ends = [(from, setback), (to, 0.01)]
+            .map(|(point, sideways)| self.locate(point, sideways, height, self.settings.max_step));
+        let [Some(from), Some(to)] = ends else { return false };
+        self.trace(from, to, costs, f32::MAX, &mut Vec::new()).is_some()
+    }
+
     /// The corridor of the straight line, if that stays on the mesh and costs at most `limit`.
     pub fn straight_steps(
         &self,

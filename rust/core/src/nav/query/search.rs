@@ -27,7 +27,7 @@ pub(super) struct Visit<E> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Limits {
+pub(super) struct Limits {
     pub max_nodes: Option<usize>,
     /// Of a node's cost with its estimate.
     pub max_cost: Option<f32>,

@@ -3,7 +3,7 @@ use super::funnel::stretches;
 use super::path::PathStatus;
 use super::planner::{PlanHistory, PlanRequest, Planner};
 use super::portal_search::{PortalSearch, SearchMode, Trip};
-use super::search::{Limits, Outcome};
+use super::search::Outcome;
 use super::view::MeshQuery;
 use crate::base::{Capsule, Filter, NodeId};
 use crate::collision::{Collider, Mesh, Shape};
@@ -195,16 +195,12 @@ proptest! {
                 }
             }
 
-            let reached = planner.reachable_from(mesh, &costs, start, Limits { max_nodes: None, max_cost: Some(max_cost) });
-            prop_assert!(reached.is_sorted_by(|a, b| a.1 <= b.1) && reached.iter().all(|&(_, cost)| cost <= max_cost));
-            for &(at, cost) in &reached {
-                prop_assert!(entrances.iter().any(|&(polygon, point, least)| (polygon, point) == (at.polygon.index, at.point) && (cost - least).abs() <= 1e-4 * least));
+            let survey = planner.survey((mesh, &costs), start, f32::MAX);
+            prop_assert_eq!(survey.cost_to(goal).is_some(), expected.is_finite());
+            let near = planner.survey((mesh, &costs), start, max_cost).lattice(2.0).unwrap();
+            for point in near {
+                prop_assert!(point.cost <= max_cost && planner.connects(mesh, &costs, start, point.at));
             }
-            for &(polygon, ..) in entrances.iter().filter(|entrance| entrance.2 < max_cost * 0.999) {
-                prop_assert!(polygon == start.polygon.index || reached.iter().any(|(at, _)| at.polygon.index == polygon));
-            }
-            let few = planner.reachable_from(mesh, &costs, start, Limits { max_nodes: Some(5), max_cost: Some(max_cost) });
-            prop_assert_eq!(&few[..], &reached[..reached.len().min(5)]);
 
             prop_assert_eq!(planner.connects(mesh, &costs, start, goal), expected.is_finite());
             let path = planner.find_path(mesh, &costs, start.point, goal.point);

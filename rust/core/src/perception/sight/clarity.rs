@@ -31,6 +31,8 @@ pub struct Acuity {
     pub min_visibility: f32,
     /// 0 is no team.
     pub team: u32,
+    /// The teams that it overlooks as it does its own.
+    pub allies: Vec<u32>,
 }
 
 /// Smoke or tall grass.

@@ -66,6 +66,13 @@ impl Cone {
         Self { near_range, lose_range, ..self }
     }
 
+    /// In other units.
+    pub fn scaled(self, factor: f32) -> Self {
+        let [range, lose_range, near_range] =
+            [self.range, self.lose_range, self.near_range].map(|range| range * factor);
+        Self { range, lose_range, near_range, ..self }
+    }
+
     pub fn angle(&self) -> f32 {
         self.angle
     }

@@ -108,6 +108,8 @@ pub struct Target {
     pub light: f32,
     /// 0 is no team.
     pub team: u32,
+    /// It is in a hiding spot.
+    pub is_hidden: bool,
     silhouette: Silhouette,
     radius: f32,
 }
@@ -123,6 +125,7 @@ impl Target {
             visibility: 1.0,
             light: 1.0,
             team: 0,
+            is_hidden: false,
             silhouette: Silhouette::Origin,
             radius: 0.0,
         }

@@ -28,8 +28,13 @@ impl Occluders for Balls {
 
 fn viewer(cone: &Cone) -> Viewer<'_> {
     let eye = Eye::new(Vec3::ZERO, Vec3::NEG_Z, Vec3::Y).unwrap();
-    static ACUITY: Acuity =
-        Acuity { by_distance: None, by_angle: None, min_visibility: 0.05, team: 0 };
+    static ACUITY: Acuity = Acuity {
+        by_distance: None,
+        by_angle: None,
+        min_visibility: 0.05,
+        team: 0,
+        allies: Vec::new(),
+    };
     Viewer {
         eye,
         cone,

@@ -29,10 +29,17 @@ pub struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    /// False for an exception, for its own team, and for anything that the detector is, or is part of.
+    /// False for one that hides, for its own team and its allies, and for those that it ignores.
     pub fn may_see(&self, target: &Target) -> bool {
-        (self.acuity.team == 0 || self.acuity.team != target.team)
-            && !self.ancestors.contains(&target.id())
-            && !self.ignored.iter().any(|ignored| target.lineage.contains(ignored))
+        let Acuity { team, allies, .. } = self.acuity;
+        (*team == 0 || *team != target.team && !allies.contains(&target.team))
+            && !target.is_hidden
+            && !self.ignores(target)
+    }
+
+    /// True for an exception, and for anything that the detector is, or is part of.
+    pub fn ignores(&self, target: &Target) -> bool {
+        self.ancestors.contains(&target.id())
+            || self.ignored.iter().any(|ignored| target.lineage.contains(ignored))
     }
 }

@@ -17,6 +17,14 @@ pub struct AlertSquad {
 
 #[godot_api]
 impl AlertSquad {
+    /// A member's call has gone out, after `share_delay`. It comes once until `all_clear`.
+    #[signal]
+    fn alarm_raised(member: Gd<Node>);
+
+    /// After an alarm: no member is `ALERT`, and no `ProwlGuard` chases or searches any more.
+    #[signal]
+    fn all_clear();
+
     /// Gives each member's flank tactic the target, a side and a strength, so that they arrive spread
     /// round it without crossing paths.
     #[func]
@@ -55,6 +63,8 @@ properties! { AlertSquad;
         share_radius: f64 = Within::positive(100.0, "");
         /// How long an alarm takes to reach them.
         share_delay: f64 = Within::positive(5.0, "s");
+        /// Above 0, at most this many `ProwlGuard`s attack one target. The others hold in a ring or in cover.
+        max_attackers: i64 = Within::positive(8.0, "");
     }
 }
 node_class!(AlertSquad<SquadNode>: Node, NodeNotification);

@@ -43,6 +43,7 @@ impl Behaviour for AlertNode {
                 rates,
                 noise_suspicion: own.noise_suspicion,
                 memory_time: own.memory_time,
+                per_target: own.per_target,
             }
         };
         this.change(|alert| alert.configure(settings));

@@ -123,6 +123,13 @@ impl AlertSystem {
         self.state.get().alert.suspicion().ratio()
     }
 
+    /// Its suspicion of one target. Without `per_target` that is `suspicion_level` for each that has
+    /// had a part in it, and 0 for any other.
+    #[func]
+    fn get_suspicion(&self, target: Option<Gd<Node>>) -> f64 {
+        target.map_or(0.0, |target| self.state.get().alert.level_of(id_of(&target)))
+    }
+
     /// Returns to `UNAWARE` with no suspicion and no memory.
     #[func(gd_self)]
     fn reset(this: Gd<Self>) {
@@ -155,6 +162,12 @@ properties! { AlertSystem;
         scale_by_visibility: bool = Any;
         /// What a noise adds, times its loudness, when a listed `HearingDetector` hears it.
         noise_suspicion: f64 = Within::positive(200.0, "");
+        /// Scales `noise_suspicion` by a noise's tag, such as `{"gunshot": 3.0}`. At 0 the noise is ignored.
+        noise_weights: VarDictionary = Any;
+        /// A target that is seen within this distance is an `ALERT` at once.
+        instant_alert_range: f64 = Within::positive(100.0, "");
+        /// Gives each target a level of its own. The highest is `suspicion_level`.
+        per_target: bool = Any;
         /// How long it remembers its latest stimulus.
         memory_time: f64 = Within::positive(120.0, "s");
         /// From 0 to `alert_threshold`. The state follows when you set it.

@@ -4,12 +4,12 @@ use crate::class::{
     Behaviour, Instance, Lifecycle, Shared, Table, describe, id_of, instance_id, node_from,
 };
 use crate::nodes::{Paths, Persists};
+use crate::world::movers::spread_round;
 use crate::world::{Roster, SquadNode, WorldDimension, alert_on, world};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, saved_state};
+use prowl_core::base::saved_state;
 use prowl_core::behaviour::{SearchScale, Squad};
-use prowl_core::glam::{Vec3, Vec3Swizzles};
-use prowl_core::tactics::spread_flanks;
+use prowl_core::glam::Vec3;
 
 impl Behaviour for SquadNode {
     type Node = Node;
@@ -40,17 +40,8 @@ impl Instance<SquadNode> {
     /// `None` unless the target is of this dimension and in the tree.
     pub fn assign_flanks<D: WorldDimension>(&self, target: &Gd<Node>) -> Option<()> {
         let target = node_from::<D::Spatial>(id_of(target)).filter(|_| target.is_inside_tree())?;
-        let (goal, table) = (D::position(&target), &D::world().flankers);
-        let tactic_on = |&member: &NodeId| {
-            let tactic = table.node(*table.children_of(member).first()?)?;
-            let offset = D::position(&node_from(member)?) - goal;
-            let stop_distance = tactic.get().settings.stop_distance as f32;
-            Some(((offset.xz(), stop_distance), tactic))
-        };
-        let (flankers, tactics): (Vec<_>, Vec<_>) =
-            self.get().settings.members.ids().iter().filter_map(tactic_on).unzip();
-        for (tactic, lean) in tactics.into_iter().zip(spread_flanks(&flankers)) {
-            tactic.get_mut().set_lean(lean.into());
+        let members = self.get().settings.members.ids().clone();
+        for tactic in spread_round::<D>(&members, &target) {
             tactic.set_target(Some(target.clone()));
             tactic.settings_changed();
         }

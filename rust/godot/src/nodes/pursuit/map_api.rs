@@ -1,7 +1,7 @@
 //! The signals and methods that `PursuitMap` and `PursuitMap2D` share.
 
 macro_rules! map_api {
-    ($class:ident, $dimension:ident, $vector:ident, $path:ident, $area:ident: $bounds:ident) => {
+    ($class:ident, $dimension:ident, $vector:ident, $points:ident, $path:ident, $area:ident: $bounds:ident) => {
         use $crate::class::rules::{Any, Finite, Named, Within};
         use $crate::class::{EnumValue, class_enum, properties};
         use $crate::ffi::Nullable;
@@ -66,6 +66,60 @@ macro_rules! map_api {
             #[func]
             fn get_random_point(&self, center: $vector, radius: f64) -> $vector {
                 $dimension::or_nowhere(self.state.random_point(center, radius))
+            }
+
+            /// The nearest place within a walk of `radius` that is hidden from `threat`, close behind its cover,
+            /// and not reached by running at the threat. `INF` if there is none.
+            #[func]
+            fn find_cover(&self, from: $vector, threat: $vector, radius: f64, #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>) -> $vector {
+                $dimension::or_nowhere(self.state.find_cover([from, threat], radius, profile.0))
+            }
+
+            /// A place within the two ranges of `target` that has a clear line to it: beside cover if there is
+            /// any near, and otherwise the nearest to walk to. `INF` if there is none.
+            #[func]
+            fn find_firing_position(
+                &self,
+                from: $vector,
+                target: $vector,
+                min_range: f64,
+                max_range: f64,
+                #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
+            ) -> $vector {
+                $dimension::or_nowhere(self.state.find_firing_position([from, target], [min_range, max_range], profile.0))
+            }
+
+            /// A place at most a walk of `distance` away that is further from the `threats`, on a way that leads on.
+            /// `INF` for one who is cornered.
+            #[func]
+            fn find_flee_position(
+                &self,
+                from: $vector,
+                threats: $points,
+                distance: f64,
+                #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
+            ) -> $vector {
+                $dimension::or_nowhere(self.state.find_flee_position(from, threats.as_slice(), distance, profile.0))
+            }
+
+            /// The points, `spacing` apart, that cost at most `max_cost` to walk to, cheapest first. It refuses
+            /// to give more than 65,536.
+            #[func]
+            fn get_reachable_points(
+                &self,
+                from: $vector,
+                max_cost: f64,
+                spacing: f64,
+                #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
+            ) -> $points {
+                let points = self.state.reachable_points(from, [max_cost, spacing], profile.0);
+                points.into_iter().flatten().map($dimension::from_metres).collect()
+            }
+
+            /// Whether a straight walk from one point to the other stays on the mesh.
+            #[func]
+            fn is_line_walkable(&self, from: $vector, to: $vector, #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>) -> bool {
+                self.state.is_line_walkable([from, to], profile.0) == Some(true)
             }
 
             /// The kind of the terrain under a point. Empty on plain ground and off the mesh.

@@ -1,5 +1,6 @@
 //! A map's lifecycle, and the checks on what a game asks it.
 
+use super::map_positions::usual_speed;
 use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
@@ -9,7 +10,7 @@ use crate::world::{Repeatability, WorldDimension, costs_for, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::FloorSource;
-use prowl_core::nav::query::{DoorSkill, MeshQuery, Path, Planner, SearchMode as Mode};
+use prowl_core::nav::query::{MeshQuery, Path, Planner, SearchMode as Mode};
 
 impl<D: WorldDimension> Behaviour for MapNode<D> {
     type Node = D::Spatial;
@@ -69,8 +70,8 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         let state = &mut *self.get_mut();
         let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
         let walls = colliders.as_ref().map(|colliders| colliders.mirror());
-        let speed = if D::IS_3D { DoorSkill::default().speed } else { 150.0 };
-        let costs_on = |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, speed);
+        let costs_on =
+            |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
         Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)).scaled(D::METRE))
     }
 
@@ -94,7 +95,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     }
 
     /// Whether a query's points are usable; warns if not.
-    fn accepts(&self, method: &'static str, points: &[Vec3]) -> bool {
+    pub(super) fn accepts(&self, method: &'static str, points: &[Vec3]) -> bool {
         self.warnings.check(
             method,
             points.iter().all(|point| point.length_squared().is_finite()),

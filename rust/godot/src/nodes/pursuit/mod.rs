@@ -4,6 +4,7 @@ mod agent_api;
 mod agent_state;
 mod features;
 mod map_api;
+mod map_positions;
 mod map_state;
 mod path_class;
 mod pursuit_agent;

@@ -19,7 +19,7 @@ pub struct PursuitMap {
     base: Base<Node3D>,
 }
 
-map_api!(PursuitMap, ThreeD, Vector3, PursuitPath, aabb: Aabb);
+map_api!(PursuitMap, ThreeD, Vector3, PackedVector3Array, PursuitPath, aabb: Aabb);
 
 properties! { PursuitMap;
     "" {
@@ -50,6 +50,13 @@ properties! { PursuitMap;
         max_drop_height: f64 = Within::positive(10.0, "m");
         /// Above 0, ledges up to this high get climb links.
         max_climb_height: f64 = Within::positive(5.0, "m");
+    }
+    "Cover" {
+        /// Of the layers in `collision_mask`, those that block sight and shots. Leave out glass and railings.
+        cover_mask: u32 = LAYERS_3D;
+        /// How much of an agent cover has to hide, from the ground up: about 1 m for one that crouches. 0 is
+        /// `agent_height`.
+        cover_height: f64 = Within::positive(4.0, "m");
     }
     "Cells" {
         /// The width of a voxel. Smaller follows the level more closely and bakes more slowly.

@@ -19,7 +19,7 @@ pub struct PursuitMap2D {
     base: Base<Node2D>,
 }
 
-map_api!(PursuitMap2D, TwoD, Vector2, PursuitPath2D, rect: Rect2);
+map_api!(PursuitMap2D, TwoD, Vector2, PackedVector2Array, PursuitPath2D, rect: Rect2);
 
 class_enum!(PursuitMap2D.FloorSource {
     /// All that no collider covers.
@@ -53,6 +53,8 @@ properties! { PursuitMap2D;
     "Planning" {
         /// How paths are searched for. `FORWARD` finds slightly shorter ones.
         search_mode(custom): EnumValue<SearchMode> = Named;
+        /// Of the layers in `collision_mask`, those that block sight and shots. Leave out pits and water.
+        cover_mask: u32 = LAYERS_2D;
     }
     "Debug" {
         /// Draws the mesh, coloured by terrain, with links and bubbles; in the editor too.

@@ -5,6 +5,7 @@ use crate::nodes::NodeClass;
 use crate::nodes::alert::AlertSystem;
 use crate::nodes::climb::{LedgeDetector, VineClimber};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
+use crate::nodes::guard::{ProwlGuard, ProwlRoute};
 use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
@@ -26,7 +27,7 @@ const fn class<C: NodeClass>() -> Class {
     )
 }
 
-const CLASSES: [Class; 11] = [
+const CLASSES: [Class; 13] = [
     class::<FovDetector>(),
     class::<FovDetector2D>(),
     class::<AlertSystem>(),
@@ -38,6 +39,8 @@ const CLASSES: [Class; 11] = [
     class::<PursuitMap2D>(),
     class::<LedgeDetector>(),
     class::<VineClimber>(),
+    class::<ProwlGuard>(),
+    class::<ProwlRoute>(),
 ];
 
 /// Of each class. A cone costs dozens of rays a tick, so a whole crowd would stop the game.
@@ -101,7 +104,13 @@ impl Task for Switch {
         }
         if let Some(guard) = view.hovered_guard() {
             let own = view.detectors().filter(|eye| guard_of(eye) == guard);
-            let lines: Vec<_> = own.map(|eye| account_of(&eye)).collect();
+            let mind = world()
+                .guards
+                .newest_child_of(id_of(&guard))
+                .and_then(|key| world().guards.node(key));
+            let lines = Vec::from_iter(
+                mind.map(|mind| mind.explain()).into_iter().chain(own.map(|eye| account_of(&eye))),
+            );
             view.captions.at_cursor(&guard, &lines.join("\n"));
         }
         view.captions.finish();

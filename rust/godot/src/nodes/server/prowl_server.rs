@@ -1,17 +1,19 @@
 use super::debug_switch::set_debug_switch;
 use super::ground_scale;
 use super::saving::{collect_state, restore_state};
-use crate::class::{Warnings, id_of, in_editor, node_from};
+use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor, node_from};
 use crate::ffi::registration;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::{Repeatability, WorldDimension, make_noise, world};
+use crate::world::{
+    Relation as Standing, Repeatability, WorldDimension, make_noise, team_number, world,
+};
 use godot::classes::ProjectSettings;
 use godot::global::Error;
 use godot::prelude::*;
 use prowl_core::base::saved_state;
 use std::cell::{OnceCell, RefCell};
 
-/// Makes noises, saves and loads what the guards know, shows what they are thinking, and makes runs
+/// Makes noises, sets teams against each other, saves and loads what the guards know, shows what they are thinking, and makes runs
 /// repeatable.
 ///
 /// It is a singleton: call `ProwlServer.make_noise(self, 10.0)` from anywhere.
@@ -23,8 +25,37 @@ pub struct ProwlServer {
     base: Base<Object>,
 }
 
+class_enum!(ProwlServer.Relation {
+    /// A `ProwlGuard` looks for the other team's members as well as for its group.
+    HOSTILE = Standing::Hostile,
+    /// Members are seen only if they are in a detector's group or list. Teams start so.
+    NEUTRAL = Standing::Neutral,
+    /// Detectors neither see nor hear the other team, as with their own.
+    ALLY = Standing::Ally,
+});
+
 #[godot_api]
 impl ProwlServer {
+    /// Sets how two teams stand to each other, both ways. A character is on its `PerceptionTarget`'s `team`.
+    #[func]
+    fn set_relation(&self, team: StringName, other: StringName, relation: EnumValue<Relation>) {
+        let all = [Standing::Hostile, Standing::Neutral, Standing::Ally];
+        let relation = all.into_iter().find(|&known| known as i64 == relation.0);
+        let are_two = team != other && !team.is_empty() && !other.is_empty();
+        let is_usable =
+            self.warnings().check("set_relation", are_two, "the names of two different teams")
+                && self.warnings().check("set_relation", relation.is_some(), "a Relation");
+        if let Some(relation) = relation.filter(|_| is_usable) {
+            world().relate(team_number(&team), team_number(&other), relation);
+        }
+    }
+
+    /// What `set_relation` has set, or `NEUTRAL`. A team is its own `ALLY`.
+    #[func]
+    fn get_relation(&self, team: StringName, other: StringName) -> EnumValue<Relation> {
+        EnumValue::new(world().teams.relation(team_number(&team), team_number(&other)) as i64)
+    }
+
     /// Makes a noise at a 2D or 3D node. Listeners within `radius` hear it before this returns.
     #[func]
     fn make_noise(
@@ -182,6 +213,7 @@ impl ProwlServer {
 }
 
 pub fn register_server() {
+    registration::class_enum::<ProwlServer, Relation>();
     registration::property::<ProwlServer, bool>(
         "show_debug",
         None,

@@ -3,6 +3,7 @@
 use crate::class::{Instance, id_of};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
+use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
 use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::{NodeClass, Paths, Persists};
@@ -28,6 +29,9 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
         of_class::<PursuitDoor>,
         of_class::<PursuitAgent2D>,
         of_class::<PursuitDoor2D>,
+        of_class::<ProwlGuard>,
+        of_class::<ProwlHidingSpot>,
+        of_class::<ProwlHidingSpot2D>,
     ];
     classes.into_iter().find_map(|find| find(node))
 }

@@ -1,11 +1,11 @@
 use crate::class::rules::{Any, LAYERS_3D, Named, Within};
 use crate::class::{
-    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Shared, Table, class_enum, id_of,
+    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Row, Shared, Table, class_enum, id_of,
     node_from, properties,
 };
 use crate::nodes::node_class;
 use crate::scene::{ShadowSource as Source, ThreeD, TwoD};
-use crate::world::{AppearanceNode, world};
+use crate::world::{AlertNode, AppearanceNode, world};
 use godot::prelude::*;
 
 /// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
@@ -49,6 +49,18 @@ impl PerceptionTarget {
             .into()
     }
 
+    /// The most that any `AlertSystem` suspects the parent, from 0 to 1: what the player's meter shows.
+    #[func]
+    fn get_highest_suspicion(&self) -> f64 {
+        let Some(parent) = self.state.get().parent() else { return 0.0 };
+        let alerts = world().alerts.rows();
+        let share = |row: &Row<AlertNode>| {
+            let share = row.state.alert.level_of(parent) / row.state.settings.alert_threshold;
+            if share > 0.0 && row.node.is_disabled() { 0.0 } else { share }
+        };
+        alerts.values().map(share).fold(0.0, f64::max)
+    }
+
     /// The detectors that have detected the parent.
     #[func]
     fn get_observers(&self) -> Array<Gd<Node>> {
@@ -66,6 +78,15 @@ properties! { PerceptionTarget;
         team: StringName = Any;
         /// Up to 64 nodes, such as bone attachments, to look for in place of the automatic points.
         sample_points: NodeList<Node> = Any;
+    }
+    "Suspicion" {
+        /// Of several targets in sight, a guard goes for the one with the highest.
+        priority: i64 = Any;
+        /// Multiplies how fast the sight of it raises suspicion: a disguise. At 0 it raises none.
+        suspicion_scale: f64 = Within::positive(2.0, "");
+        /// A body or a forced door. Each squad of `ProwlGuard`s notices it once and examines it, and nobody
+        /// chases it. It needs no group.
+        is_evidence: bool = Any;
     }
     "Light" {
         /// Multiplies how well it is seen by `get_light_level`.
@@ -91,10 +112,22 @@ impl Behaviour for AppearanceNode {
 
     fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
         let parent = this.as_node().get_parent().filter(|_| this.is_in_tree());
+        let old = this.get().parent();
         this.get_mut().set_parent(parent.map(|parent| id_of(&parent)));
+        let new = this.get().parent();
+        if let Some(node) = old.or(new).filter(|_| old != new) {
+            world().teams.forget_members();
+            world().review_evidence(node);
+        }
     }
 
-    fn on_settings_changed(_this: &Shared<Self>) {}
+    fn on_settings_changed(this: &Shared<Self>) {
+        let parent = this.get().parent();
+        if let Some(parent) = parent {
+            world().teams.forget_members();
+            world().review_evidence(parent);
+        }
+    }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let is_placed = this

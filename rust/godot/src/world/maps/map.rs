@@ -21,9 +21,11 @@ pub struct MapNode<D: WorldDimension> {
     pub settings: MapProperties<D>,
     pub handle: Option<Handle<D, MapKey>>,
     pub random: Random,
+    /// A route's preview has asked for its mesh since the last tick.
+    pub is_wanted: bool,
     /// The map while it has no handle.
     parked: Box<NavMap>,
-    /// While it bakes, which in the editor is only while it is drawn.
+    /// While it bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<D>>,
     /// As the property was in the last tick.
     last_bounds: D::Bounds,
@@ -36,6 +38,7 @@ impl<D: WorldDimension> Default for MapNode<D> {
             settings: MapProperties::default(),
             handle: None,
             random: Random::with_seed(0),
+            is_wanted: false,
             parked: Box::default(),
             ground: None,
             last_bounds: D::Bounds::default(),
@@ -87,7 +90,7 @@ impl<D: WorldDimension> MapNode<D> {
             (&mut *space.nav.borrow_mut(), node.is_shown(self.settings.show_debug));
         if !is_drawn {
             self.drawing = MapDrawing::default();
-            if in_editor() {
+            if in_editor() && !std::mem::take(&mut self.is_wanted) {
                 self.ground = None;
                 nav.map_mut(*key).into_iter().for_each(NavMap::stop_baking);
                 return Vec::new();

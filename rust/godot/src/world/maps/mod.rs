@@ -3,6 +3,7 @@
 mod drawing;
 mod ground;
 mod map;
+mod positions;
 mod properties;
 
 pub use map::MapNode;

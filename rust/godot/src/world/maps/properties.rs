@@ -26,6 +26,8 @@ pub struct MapProperties<D: WorldDimension> {
     pub cell_size: f64,
     pub cell_height: f64,
     pub tile_size: f64,
+    pub cover_mask: u32,
+    pub cover_height: f64,
     pub show_debug: bool,
 }
 
@@ -49,6 +51,8 @@ impl<D: WorldDimension> Default for MapProperties<D> {
             cell_size: exact(bake.cell_size),
             cell_height: exact(bake.cell_height),
             tile_size: exact(bake.tile_size * D::METRE),
+            cover_mask: u32::MAX,
+            cover_height: 0.0,
             show_debug: false,
         }
     }

@@ -72,7 +72,7 @@ impl<D: WorldDimension> AgentProperties<D> {
     }
 
     pub fn has_idle_physics(&self) -> bool {
-        self.idle_physics && self.enabled
+        (self.idle_physics || self.glance.is_some()) && self.enabled
     }
 
     pub(super) fn for_core(&self, gait: Gait) -> AgentSettings {
@@ -181,7 +181,7 @@ impl<D: WorldDimension> Drives for AgentNode<D> {
 }
 
 /// The newest agent that is a child of `parent` and at work.
-pub(super) fn agent_on<D: WorldDimension>(parent: NodeId) -> Option<RowKey> {
+pub fn agent_on<D: WorldDimension>(parent: NodeId) -> Option<RowKey> {
     let agents = &D::world().agents;
     let is_active = |&key: &RowKey| {
         agents.rows().get(key).is_some_and(|row| row.is_running && row.state.settings.enabled)

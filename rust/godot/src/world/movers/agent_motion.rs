@@ -99,7 +99,7 @@ fn walk<D: WorldDimension>(key: RowKey, walk: Walk, delta: f32) -> Option<Vec3> 
             parent,
             transform,
             step,
-            agent.settings.stop_distance.max(0.0) as f32,
+            agent.settings.reach().max(0.0),
             agent.reach_to_feet(&transform),
         ))
     })??;

@@ -146,7 +146,7 @@ fn rise_to<D: WorldDimension>(goal: Vec3, origin: Vec3, agent: &AgentNode<D>) ->
 }
 
 /// How far an agent has just been moved together with its map and level.
-fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
+pub fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
     let shifted = || {
         let member = agent.membership.as_ref()?;
         let shift = Some(member.space.nav.borrow().map(member.map)?.shift())
@@ -158,7 +158,6 @@ fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
     shifted().unwrap_or_default()
 }
 
-/// Returns whether it is in a crowd.
 /// Starts loading what the next agent's turn reads, and the row after it.
 fn expect<D: WorldDimension>(row: &Row<AgentNode<D>>) {
     prefetch(std::ptr::from_ref(row).wrapping_add(1));
@@ -169,6 +168,7 @@ fn expect<D: WorldDimension>(row: &Row<AgentNode<D>>) {
     }
 }
 
+/// Returns whether it is in a crowd.
 fn read_agent<D: WorldDimension>(
     key: RowKey,
     row: &mut Row<AgentNode<D>>,

@@ -3,14 +3,15 @@
 use super::agent::{Lead, agent_on};
 use super::mover::{Drive, Drives, Move, Mover, mover_settings};
 use super::signals::Signals;
-use crate::class::{Instance, Row, describe, id_of};
+use crate::class::{Instance, Row, Shared, describe, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::world::{WorldDimension, world};
 use godot::prelude::*;
-use prowl_core::base::on_plane;
+use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::Spiral;
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+use prowl_core::tactics::spread_flanks;
 
 const LOG_INTERVAL: f64 = 0.5;
 
@@ -47,7 +48,7 @@ impl<D: WorldDimension> FlankerNode<D> {
         let settings = &self.settings;
         Spiral {
             lean: settings.flank_strength as f32 * settings.side,
-            stop_distance: settings.stop_distance as f32,
+            stop_distance: settings.reach(),
         }
     }
 }
@@ -62,6 +63,25 @@ impl<D: WorldDimension> Drives for FlankerNode<D> {
     fn mover_mut(&mut self) -> &mut Mover<D> {
         &mut self.settings
     }
+}
+
+/// Leans the characters' flank tactics so that they arrive spread round a target, and returns those.
+pub fn spread_round<D: WorldDimension>(
+    characters: &[NodeId],
+    target: &Gd<D::Spatial>,
+) -> Vec<Shared<FlankerNode<D>>> {
+    let (goal, table) = (D::position(target), &D::world().flankers);
+    let tactic_on = |&member: &NodeId| {
+        let tactic = table.node(*table.children_of(member).first()?)?;
+        let offset = D::position(&node_from(member)?) - goal;
+        let reach = tactic.get().settings.reach();
+        Some(((offset.xz(), reach), tactic))
+    };
+    let (flankers, tactics): (Vec<_>, Vec<_>) = characters.iter().filter_map(tactic_on).unzip();
+    for (tactic, lean) in tactics.iter().zip(spread_flanks(&flankers)) {
+        tactic.get_mut().set_lean(lean.into());
+    }
+    tactics
 }
 
 /// Moves each parent along its spiral, or has the agent beside the tactic do that.

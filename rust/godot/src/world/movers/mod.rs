@@ -10,8 +10,8 @@ mod signals;
 mod sprite;
 mod status;
 
-pub use agent::{AgentNode, BodySize, no_map};
-pub use agent_pass::CrowdTick;
-pub use flanker::FlankerNode;
-pub use mover::{Drives, Goal, parent_warning};
+pub use agent::{AgentNode, BodySize, agent_on, no_map};
+pub use agent_pass::{CrowdTick, shift_of};
+pub use flanker::{FlankerNode, spread_round};
+pub use mover::{Drives, Goal, Mover, parent_warning};
 pub use sprite::TurnMode;

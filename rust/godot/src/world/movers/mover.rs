@@ -104,6 +104,10 @@ pub struct Mover<D: WorldDimension> {
     pub apply_gravity: bool,
     pub show_debug: bool,
     pub goal: Option<Goal<D>>,
+    /// How near its guard needs it to come to this goal.
+    pub errand_reach: Option<f32>,
+    /// The point that its guard has it face.
+    pub glance: Option<Vec3>,
     /// Counts the goals that it has been given.
     pub goal_serial: u32,
     pub goal_clock: GoalClock,
@@ -149,6 +153,8 @@ impl<D: WorldDimension> Default for Mover<D> {
             apply_gravity: D::IS_3D,
             show_debug: false,
             goal: None,
+            errand_reach: None,
+            glance: None,
             goal_serial: 0,
             arrival: Arrival::default(),
             desired_velocity: Vec3::ZERO,
@@ -213,7 +219,7 @@ impl<D: WorldDimension> Mover<D> {
             },
             goal,
             speed: self.move_speed as f32,
-            approach: Spiral { lean, stop_distance: self.stop_distance as f32 },
+            approach: Spiral { lean, stop_distance: self.reach() },
             has_arrived: self.arrival.is_reached(),
         }
     }
@@ -245,12 +251,24 @@ impl<D: WorldDimension> Mover<D> {
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
         (self.goal, self.goal_clock) = (goal, GoalClock::default());
         self.target_middle.take();
+        self.errand_reach = None;
         self.renew_goal();
+    }
+
+    /// The distance from its goal at which it stops.
+    pub fn reach(&self) -> f32 {
+        let own = self.stop_distance as f32;
+        match self.errand_reach {
+            Some(reach) if own > 0.0 => own.min(reach),
+            // A guard has to arrive.
+            Some(reach) => reach.min(D::METRE / 2.0),
+            None => own,
+        }
     }
 
     /// An arrival is judged in the units of the crowd, so that both round alike.
     fn stop_metres(&self) -> f32 {
-        self.stop_distance as f32 / D::METRE
+        self.reach() / D::METRE
     }
 
     fn middle_of(&self, parent: &Parent<D>) -> Vec3 {
@@ -268,6 +286,7 @@ impl<D: WorldDimension> Mover<D> {
         let is_near = |last: Vec3| last.distance(position) < Order::NEAR * D::METRE;
         let is_nudge = self.goal_clock.assign(self.fixed_position().is_some_and(is_near));
         self.goal = Some(Goal::Position(given));
+        self.errand_reach.take_if(|_| !is_nudge);
         match self.parent.as_ref().filter(|_| is_nudge) {
             Some(parent) => {
                 let gap = position - self.middle_of(parent);
@@ -292,6 +311,7 @@ impl<D: WorldDimension> Mover<D> {
         Gaze {
             focus: looked_at
                 .filter(|point| point.is_finite())
+                .or(self.glance)
                 .or(goal.filter(|_| self.face_target)),
             turn_node: self.turn_node.filter(|&node| !is_parent(node)),
             turn_mode: self.turn_mode,

@@ -43,7 +43,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
             AgentStatus::Waiting
         } else if status.current == AgentStatus::Arrived
             && !settings.arrival.is_reached()
-            && settings.stop_distance > 0.0
+            && settings.reach() > 0.0
         {
             AgentStatus::Moving
         } else {

@@ -1,11 +1,11 @@
-//! Which targets a detector considers: its group's members nearby, its list, and what overlaps it.
+//! Which targets a detector considers: the members nearby of its group and of hostile teams, its list, and what overlaps it.
 
 use super::detector::DetectorNode;
 use super::targets::TargetPool;
 use crate::class::{ancestors, id_of, listed_ids, node_from};
 use crate::ffi::cached_name;
 use crate::scene::Physics;
-use crate::world::WorldDimension;
+use crate::world::{WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, PointGrid};
 use prowl_core::glam::{Affine3A, Vec3};
@@ -14,9 +14,15 @@ use prowl_core::perception::sight::{Target, Viewer};
 /// Far targets' shapes are read only in turn, so a shape may have grown by this much unnoticed.
 const GROWTH_ALLOWANCE: f32 = 2.0;
 
-/// A group's members in one world, by position.
+#[derive(Clone)]
+enum Roll {
+    Group(StringName),
+    Team(u32),
+}
+
+/// The members of a group or a team in one world, by position.
 struct Group {
-    name: StringName,
+    roll: Roll,
     listed: Array<Gd<Node>>,
     slots: Vec<usize>,
     /// The pool's count of removals when `slots` was made.
@@ -30,9 +36,9 @@ struct Group {
 }
 
 impl Group {
-    fn new(name: StringName) -> Self {
+    fn new(roll: Roll) -> Self {
         Self {
-            name,
+            roll,
             listed: Array::new(),
             slots: Vec::new(),
             removals: 0,
@@ -54,7 +60,10 @@ impl Group {
         cell_size: f32,
     ) {
         self.indexed_in_pass = pool.pass();
-        let listed = tree.get_nodes_in_group(&self.name);
+        let listed = match &self.roll {
+            Roll::Group(name) => tree.get_nodes_in_group(name),
+            Roll::Team(team) => world().teams.members(*team),
+        };
         if listed != self.listed || self.removals != pool.removals || !self.audit(pool) {
             self.slots.clear();
             self.slots.extend(listed_ids(&listed).filter_map(|id| pool.slot_of(id)));
@@ -129,10 +138,20 @@ impl<D: WorldDimension> CandidateFinder<D> {
         let (settings, eye, range) =
             (&detector.settings, viewer.eye.position, viewer.cone.range_for(true));
         let offset_reach = viewer.offsets.iter().map(|offset| offset.length()).fold(0.0, f32::max);
-        if let Some(group) = self.group(&settings.target_group) {
+        let mut gather = |group: Option<&Group>| {
+            let Some(group) = group else { return };
             let reach =
                 (group.largest_radius * GROWTH_ALLOWANCE).max(group.largest_scale * offset_reach);
             group.grid.for_each_within(eye, range + reach, |slot| found.push(slot as usize));
+        };
+        let name = &settings.target_group;
+        let is_named = |roll: &Roll| matches!(roll, Roll::Group(own) if own.transient_ord() == name.transient_ord());
+        gather(self.group(is_named, || Roll::Group(name.clone())));
+        for &team in &detector.hostile_teams {
+            gather(self.group(
+                |roll| matches!(*roll, Roll::Team(own) if own == team),
+                || Roll::Team(team),
+            ));
         }
         if settings.target_mask != 0 && range > 0.0 {
             let ball = self.ball(range + offset_reach);
@@ -186,15 +205,15 @@ impl<D: WorldDimension> CandidateFinder<D> {
         });
     }
 
-    fn group(&mut self, name: &StringName) -> Option<&Group> {
-        let index = self
-            .groups
-            .iter()
-            .position(|group| group.name.transient_ord() == name.transient_ord())
-            .unwrap_or_else(|| {
-                self.groups.push(Group::new(name.clone()));
-                self.groups.len() - 1
-            });
+    fn group(
+        &mut self,
+        is_it: impl Fn(&Roll) -> bool,
+        roll: impl FnOnce() -> Roll,
+    ) -> Option<&Group> {
+        let index = self.groups.iter().position(|group| is_it(&group.roll)).unwrap_or_else(|| {
+            self.groups.push(Group::new(roll()));
+            self.groups.len() - 1
+        });
         let group = &mut self.groups[index];
         if group.indexed_in_pass != self.pool.pass() {
             group.index(&self.tree, &mut self.pool, self.cell_size);

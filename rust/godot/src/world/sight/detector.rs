@@ -10,7 +10,8 @@ use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
-    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Tracker, Viewer, inspect, inspect_point,
+    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, Viewer, inspect,
+    inspect_point,
 };
 use std::cell::Cell;
 use std::rc::Rc;
@@ -37,6 +38,8 @@ pub struct DetectorNode<D: WorldDimension> {
     /// What it knows while it has no handle.
     pub parked: Tracker,
     pub exceptions: Vec<NodeId>,
+    /// Its guard has it look for their members too.
+    pub hostile_teams: Vec<u32>,
     pub curve_subscriptions: Vec<Subscription>,
     pub is_announcing: bool,
     pub drawing: Option<Rc<dyn Task>>,
@@ -87,8 +90,13 @@ impl<D: WorldDimension> DetectorNode<D> {
         let elsewhere = "the target is not in the detector's world";
         let slot = scene.finder.pool.slot_of(target).ok_or(elsewhere)?;
         let shaped = scene.finder.pool.shaped(slot).ok_or(elsewhere)?;
+        if shaped.is_hidden {
+            return Err("the target is in a hiding spot");
+        }
         if !viewer.may_see(shaped) {
-            return Err("the target is an exception, is on its team, or carries the detector");
+            return Err(
+                "the target is an exception, is on its team, is an ally, or carries the detector",
+            );
         }
         Ok((inspect(viewer, shaped, self.is_detected(target), &mut scene.physics), slot))
     }
@@ -143,6 +151,20 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             Ok(inspect_point(viewer, point, false, &mut scene.physics))
         });
         verdict == Ok(PointVerdict::InSight)
+    }
+
+    /// Where a piece of evidence is, if it is in sight. Its team does not matter.
+    pub fn spots(&self, node: NodeId) -> Option<Vec3> {
+        let found = self.look(None, |_, viewer, scene| {
+            let slot = scene.finder.pool.slot_of(node);
+            let target = slot.and_then(|slot| scene.finder.pool.shaped(slot));
+            let target = target.filter(|target| !target.is_hidden && !viewer.ignores(target));
+            let is_seen = |target: &&Target| {
+                inspect(viewer, target, false, &mut scene.physics).points_in_sight() > 0
+            };
+            Ok(target.filter(is_seen).map(Target::position))
+        });
+        found.ok()?
     }
 
     pub fn visibility(&self, target: NodeId) -> f64 {

@@ -103,6 +103,11 @@ fn candidacy<D: WorldDimension>(
     let layers = node.upcast_ref::<Object>().get("collision_layer").try_to::<u32>().unwrap_or(0);
     if !node.upcast_ref::<Node>().is_in_group(&settings.target_group)
         && layers & settings.target_mask == 0
+        && !scene
+            .finder
+            .pool
+            .shaped(slot)
+            .is_some_and(|own| detector.hostile_teams.contains(&own.team))
     {
         return Err(format!(
             "not in the group \"{}\", in targets or on target_mask",

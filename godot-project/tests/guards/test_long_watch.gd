@@ -1,0 +1,157 @@
+extends "garrison.gd"
+## Guards under a random player, noises, takedowns and saves.
+
+## The rank of the stimulus that each mode answers.
+const RANKS := {ProwlGuard.LOOK: 1, ProwlGuard.INVESTIGATE: 1, ProwlGuard.SEARCH: 1, ProwlGuard.CHASE: 2, ProwlGuard.FLEE: 2}
+
+var _rng := RandomNumberGenerator.new()
+var _places
+var _bodies := []
+var _intruder
+var _way := []
+var _tick := 0
+
+
+func _place():
+	return flat(_places[_rng.randi() % _places.size()])
+
+
+func _populate(level_seed):
+	new_level()
+	await build(Warren.new(level_seed, Vector2i(5, 4)))
+	_rng.seed = level_seed
+	_places = map.get_reachable_points(at(1, 1), 300 * metre, 1.5 * metre)
+	var squads = [squad({max_attackers = 2}), squad({share_radius = 15 * metre}), null]
+	_bodies = []
+	for index in 8:
+		var stops = range(3).map(func(_index): return _place())
+		var wait = {wait_time = 2, look_around = 80}
+		var settings = {squad = squads[index % 3], role = [0, 0, 0, 1, 0, 1, 0, 2][index]}
+		if index != 4:
+			settings.route = route(stops.map(func(stop): return [stop.x, stop.y, wait]), index % 3)
+		_bodies.append(guard(stops[0].x, stops[0].y, settings))
+	for index in 4:
+		var place = _place()
+		add(prowl("ProwlHidingSpot"), level, {name = "Spot%d" % index, position = at(place.x, place.y)})
+	var start = _place()
+	_intruder = player(start.x, start.y)
+	_way = []
+
+
+func _play():
+	if not _way and _rng.randf() < 0.004:
+		var goal = _place()
+		_way = Array(map.find_path(_intruder.position, at(goal.x, goal.y)).points)
+		part(_intruder, "PerceptionTarget").visibility = float(_rng.randf() < 0.5)
+	if _way:
+		_intruder.position = _intruder.position.move_toward(_way[0], 4.5 * metre / 60)
+		_way = _way.slice(int(_intruder.position == _way[0]))
+		if _rng.randf() < 0.01:
+			ProwlServer.make_noise(_intruder, 7 * metre)
+	var body = _bodies[_rng.randi() % _bodies.size()]
+	var roll = _rng.randf() * 60
+	if roll < 0.02:
+		var place = _place()
+		noise(place.x, place.y, 15)
+	elif roll < 0.03:
+		mind_of(body).knock_out()
+	elif roll < 0.13:
+		mind_of(body).wake_up()
+
+
+func _flickers(changes):
+	var recent = changes.slice(-5).filter(func(change): return _tick - change.tick < 60)
+	var rose = func(change): return RANKS.get(change.mode, 0) > RANKS.get(change.from, 0)
+	var is_ordered = func(change): return ProwlGuard.DOWN in [change.mode, change.from]
+	return recent.size() > 3 and not recent.any(rose) and not recent.any(is_ordered)
+
+
+func _watch(body, note):
+	var mind = mind_of(body)
+	var mode = mind.get_mode()
+	if mode != note.mode:
+		note.changes.append({tick = _tick, mode = mode, from = note.mode})
+		note.mode = mode
+		check(not _flickers(note.changes), note.changes.slice(-5))
+	var may_stand = mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK] or mode == ProwlGuard.PATROL and not mind.route
+	if may_stand or gap(body, note.place) > 0.3:
+		note.merge({place = body.position, since = _tick}, true)
+	elif _tick - note.since > 600:
+		check(false, "%s has stood for 10 s at %s. %s" % [body.name, body.position, mind.explain()])
+		note.since = _tick
+
+
+func test_no_guard_stalls_or_flickers_and_all_return_to_patrol():
+	for level_seed in size_for(1, 6):
+		await _populate(level_seed)
+		var notes = _bodies.map(
+			func(body): return {mode = ProwlGuard.PATROL, changes = [], place = body.position, since = _tick}
+		)
+		var length = size_for(4, 10) * 3600
+		for tick in length + 7200:
+			await ticks()
+			_tick += 1
+			if tick < length:
+				_play()
+				if _rng.randf() < 1.0 / 1800:
+					same(ProwlServer.load_state(level, ProwlServer.save_state(level)), OK)
+			elif tick == length:
+				_intruder.free()
+				_bodies.map(func(body): mind_of(body).wake_up())
+			for index in _bodies.size():
+				_watch(_bodies[index], notes[index])
+		for body in _bodies:
+			same(mind_of(body).get_mode(), ProwlGuard.PATROL, mind_of(body).explain())
+
+
+## The changes of mode of one guard through a scripted intrusion.
+func _intrusion(level_seed, saved_at):
+	await _stage(level_seed)
+	var changes = []
+	var last = ProwlGuard.PATROL
+	for tick in 6000:
+		await ticks()
+		if tick == saved_at:
+			await _reload(level_seed)
+		var body = _bodies[0]
+		if tick == 300:
+			noise(_intruder.get_meta("lure").x, _intruder.get_meta("lure").y, 200)
+		elif tick == 1500:
+			_intruder.position = body.position + at(heading(body).x, heading(body).y) * 1.2
+		elif tick == 1800:
+			_intruder.position = at(-50, -50)
+		if mind_of(body).get_mode() != last:
+			last = mind_of(body).get_mode()
+			changes.append(last)
+	return changes
+
+
+func _stage(level_seed):
+	new_level()
+	await build(Warren.new(level_seed, Vector2i(4, 3)))
+	_rng.seed = level_seed
+	_places = map.get_reachable_points(at(1, 1), 300 * metre, 1.5 * metre)
+	var stops = range(4).map(func(_index): return _place())
+	var waypoints = stops.map(func(stop): return [stop.x, stop.y, {wait_time = 1}])
+	_bodies = [guard(stops[0].x, stops[0].y, {route = route(waypoints, ProwlRoute.RANDOM)})]
+	_intruder = player(-50, -50)
+	_intruder.set_meta("lure", _place())
+
+
+## Into a level that is built anew.
+func _reload(level_seed):
+	var saved = ProwlServer.save_state(level)
+	var poses = [_bodies[0].transform, _intruder.transform]
+	await _stage(level_seed)
+	_bodies[0].transform = poses[0]
+	_intruder.transform = poses[1]
+	same(ProwlServer.load_state(level, saved), OK)
+	same(ProwlServer.save_state(level), saved, "what is saved again")
+
+
+func test_a_loaded_guard_goes_through_the_same_modes():
+	for level_seed in size_for(1, 8):
+		var expected = await _intrusion(level_seed, -1)
+		check(ProwlGuard.ATTACK in expected and expected.back() == ProwlGuard.PATROL, expected)
+		for saved_at in [200, 340, 600, 1700, 2300]:
+			same(await _intrusion(level_seed, saved_at), expected, "after a save at %d" % saved_at)

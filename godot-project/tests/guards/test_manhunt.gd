@@ -1,0 +1,126 @@
+extends "garrison.gd"
+## A player is seen, runs for up to 10 s and hides. Guards that search are set against guards that walk
+## to random places which it can have reached, at the same pace and with the same eyes.
+
+const PLAYER_SPEED := 4.5
+const HEAD_START := 3.0
+const LIMIT := 240.0
+
+
+class Wanderer:
+	extends ProwlGuard
+
+	var places
+	var rng := RandomNumberGenerator.new()
+
+	func _update_mode(mode, _delta):
+		var agent = get_node("../PursuitAgent")
+		var statuses = [PursuitAgent.IDLE, PursuitAgent.ARRIVED, PursuitAgent.BLOCKED]
+		if mode == ProwlGuard.SEARCH and agent.get_status() in statuses + [PursuitAgent.UNREACHABLE]:
+			agent.move_speed = (walk_speed + run_speed) / 2
+			agent.target_position = places[rng.randi() % places.size()]
+		return mode == ProwlGuard.SEARCH
+
+
+## A way of up to 10 s that ends out of sight of its start, and where the guards stand behind that.
+func _escape(level_seed):
+	var rng = RandomNumberGenerator.new()
+	rng.seed = level_seed
+	var places = map.get_reachable_points(at(1, 1), 500 * metre, metre)
+	while true:
+		var start = places[rng.randi() % places.size()]
+		var ends = map.get_reachable_points(start, 10 * PLAYER_SPEED * metre, 0.7 * metre)
+		var path = map.find_path(start, ends[rng.randi() % ends.size()])
+		var is_behind = func(place):
+			var is_apart = place.distance_to(start) > 2 * metre
+			return is_apart and map.is_line_walkable(place, start)
+		var stands = Array(map.get_reachable_points(start, 4 * metre, metre)).filter(is_behind)
+		if stands.size() > 2 and path.points.size() > 3 and path.length < 10 * PLAYER_SPEED * metre:
+			return {points = path.points, stands = stands.slice(-3), places = ends}
+
+
+## Seconds from the start of the search until the player is seen, or null if it is never lost.
+func _hunt(escape, count, is_random, level_seed):
+	var team = squad()
+	var start = flat(escape.points[0])
+	var intruder = player(start.x, start.y)
+	var bodies = []
+	for stand in escape.stands.slice(0, count).map(flat):
+		var mind = Wanderer.new() if is_random else ProwlGuard.new()
+		if is_random:
+			mind.places = escape.places
+			mind.rng.seed = level_seed * 3 + bodies.size()
+		bodies.append(guard(stand.x, stand.y, {squad = team, search_time = 1000}, mind))
+		bodies[-1].rotation = facing(start.x - stand.x, start.y - stand.y)
+		mind.take_control()
+	var time = await _run_and_wait(intruder, Array(escape.points), bodies)
+	for node in bodies + [intruder, team]:
+		node.free()
+	return time
+
+
+func _run_and_wait(intruder, points, bodies):
+	await until(func(): return alert_of(bodies[0]).current_state == AlertSystem.ALERT)
+	var lost_at = null
+	var sees = func(body): return not body.get_node("Eye").get_visible_targets().is_empty()
+	for tick in int(LIMIT * 60):
+		await ticks()
+		if tick == int(HEAD_START * 60):
+			bodies.map(func(body): mind_of(body).release_control())
+		if points:
+			intruder.position = intruder.position.move_toward(points[0], PLAYER_SPEED * metre / 60)
+			points = points.slice(int(intruder.position == points[0]))
+		if lost_at == null and ProwlGuard.SEARCH in heard(bodies[0]):
+			lost_at = tick
+		if not points and tick > HEAD_START * 60 and bodies.any(sees):
+			return null if lost_at == null else (tick - lost_at) / 60.0
+	return LIMIT
+
+
+func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
+	var times = {}
+	var wanted = size_for(24, 200)
+	var level_seed = 0
+	while times.get([1, false], []).size() < wanted:
+		level_seed += 1
+		new_level()
+		await build(Warren.new(level_seed))
+		var escape = _escape(level_seed)
+		var results = {}
+		for key in [[1, false], [1, true], [3, false], [3, true]]:
+			if not null in results.values():
+				results[key] = await _hunt(escape, key[0], key[1], level_seed)
+		for key in [] if null in results.values() else results:
+			times.get_or_add(key, []).append(results[key])
+	var medians = {}
+	for key in times:
+		times[key].sort()
+		medians[key] = times[key][wanted / 2]
+		var found = 100.0 * times[key].filter(func(time): return time <= 60).size() / wanted
+		var figures = [variant, key[0], key[1], medians[key], found]
+		print("manhunt, %s: %d guards, random %s: median %.1f s, %.0f%% in 60 s" % figures)
+	for count in [1, 3]:
+		check(medians[[count, false]] <= medians[[count, true]] / 2, medians)
+
+
+func test_moving_an_unseen_and_unheard_player_changes_nothing():
+	var traces = []
+	for is_restless in [false, true]:
+		new_level()
+		await build(Warren.new(7))
+		var team = squad()
+		var bodies = range(3).map(func(index): return guard(1, 1 + index, {squad = team}))
+		var intruder = player(4.5, 1)
+		await enters(bodies[0], ProwlGuard.CHASE)
+		part(intruder, "PerceptionTarget").visibility = 0
+		intruder.get_node("Shape").disabled = true
+		await seconds(0.2)
+		var trace = []
+		for tick in 2400:
+			if is_restless:
+				intruder.position = at(15 + 14 * sin(tick / 50.0), 12 + 11 * cos(tick / 70.0))
+			await ticks()
+			trace.append(bodies.map(func(body): return [body.transform, mind_of(body).get_mode()]))
+		check(ProwlGuard.SEARCH in heard(bodies[2]) and ProwlGuard.GO_HOME in heard(bodies[2]))
+		traces.append(trace)
+	check(traces[0] == traces[1], "the guards did otherwise")

@@ -1,0 +1,233 @@
+//! Chasing and attacking: closing in, waiting for a turn, shooting and ducking.
+
+use super::mind::{GuardEvent, Lead, Mind, Remark, Role, Stride, Turn};
+use super::patrol::ON_THE_SPOT;
+use super::reactions::WORTH_A_WALK;
+use super::scene::{GuardScene, Progress};
+use crate::base::flat_distance;
+use crate::base::saved_state::{Cause, Mode, Stage};
+use crate::crowd::ARRIVAL_HEIGHT;
+use crate::perception::Memory;
+use crate::tactics::{Lay, Scout, Shot};
+use glam::{Quat, Vec3};
+
+/// Shares of its range within which an attack starts, and beyond which it ends.
+const REACH: (f32, f32) = (1.05, 1.3);
+/// Shares of its range between which a ranged guard shoots from, and within which it backs away.
+const STAND_OFF: (f32, f32) = (0.4, 0.9);
+const TOO_NEAR: f32 = 0.3;
+/// Seconds: the least that it shoots from one place, stays in cover, and keeps its place in a ring.
+const VOLLEY: f32 = 3.0;
+const DUCK: f32 = 1.2;
+const PACE: f32 = 3.0;
+/// Metres that it goes for cover, and from the target to those that wait in a ring.
+const COVER_RADIUS: f32 = 5.0;
+const RING: f32 = 2.5;
+/// Seconds after which a lead no longer says where the target is.
+const COLD: f64 = 1.2;
+
+impl Mind {
+    /// How far it is from having its target in range.
+    fn shortfall(&self, lead: &Lead, turn: &Turn<impl GuardScene>) -> f32 {
+        let (gap, range) = (lead.memory.position - turn.senses.feet, turn.temper.attack_range);
+        let reach = range * if self.mode == Mode::Attack { REACH.1 } else { REACH.0 };
+        let is_touching = matches!(self.stride, Stride::After { .. })
+            && turn.senses.progress == Progress::Arrived;
+        let rise = (gap.y.abs() - range.max(ARRIVAL_HEIGHT)).max(0.0);
+        // A large target is touched before its middle is in range.
+        if is_touching { 0.0 } else { (gap.with_y(0.0).length() - reach).max(0.0) + rise }
+    }
+
+    fn sees(lead: &Lead, turn: &Turn<impl GuardScene>) -> bool {
+        turn.senses.contact.is_some() && lead.cause == Cause::Sight && lead.alarm >= WORTH_A_WALK
+    }
+
+    /// One that does not see its target takes nobody's turn.
+    fn has_turn(&self, lead: &Lead, turn: &mut Turn<impl GuardScene>) -> bool {
+        let Some(target) = lead.quarry().filter(|_| Self::sees(lead, turn)) else { return false };
+        let shortfall = self.shortfall(lead, turn);
+        turn.watch.may_attack(turn.guard, target, shortfall, turn.temper.max_attackers)
+    }
+
+    pub(super) fn weigh_attack(&mut self, turn: &mut Turn<impl GuardScene>) {
+        let Some(lead) = self.lead else { return };
+        if lead.quarry().is_some_and(|target| !turn.scene.is_quarry(target)) {
+            // The fight is over, and it has a short look for others.
+            if self.start_search(&turn.temper) {
+                self.search_left /= 4.0;
+                self.lead = Some(Lead { memory: Memory::at(lead.memory.position, None), ..lead });
+            }
+            return;
+        }
+        let attacks = self.has_turn(&lead, turn) && self.shortfall(&lead, turn) == 0.0;
+        self.move_on(if attacks { Mode::Attack } else { Mode::Chase });
+    }
+
+    pub(super) fn fight(&mut self, turn: &mut Turn<impl GuardScene>) {
+        let Some(lead) = self.lead else { return };
+        let (sees, has_turn) = (Self::sees(&lead, turn), self.has_turn(&lead, turn));
+        let distance = flat_distance(lead.memory.position, turn.senses.feet);
+        let is_ranged = turn.temper.role == Role::Ranged && lead.quarry().is_some();
+        let is_warm = lead.memory.age < COLD;
+        let is_near = distance < turn.temper.attack_range + 3.0 * RING;
+        self.look = (sees || self.stage != Stage::Approach).then_some(lead.memory.position);
+        let stage = self.stage;
+        match stage {
+            Stage::Linger if lead.cause == Cause::HidingSpot => self.open_known_spot(turn),
+            _ if lead.cause == Cause::HidingSpot => self.run_to(&lead, turn),
+            Stage::Aim | Stage::Duck if is_ranged => self.exchange_fire(&lead, has_turn, turn),
+            _ if is_ranged && is_near && is_warm && self.take_aim(&lead, turn) => {}
+            Stage::Circle
+                if is_warm && self.stage_time < PACE && !(has_turn && self.subject.is_some()) =>
+            {
+                self.hold(turn)
+            }
+            _ if sees && has_turn => self.close_in(&lead, turn),
+            _ if sees && is_near => self.join_ring(&lead, true, turn),
+            _ => self.run_to(&lead, turn),
+        }
+    }
+
+    fn close_in(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) {
+        let (speed, within) = (turn.temper.run_speed, turn.temper.attack_range);
+        let was_after = matches!(self.stride, Stride::After { .. });
+        if self.stage != Stage::Approach {
+            self.begin(Stage::Approach);
+        }
+        match lead.quarry().filter(|_| turn.senses.contact == Some(true)) {
+            Some(_)
+                if was_after
+                    && turn.senses.progress == Progress::Failed
+                    && self.mode != Mode::Attack =>
+            {
+                self.join_ring(lead, false, turn)
+            }
+            Some(target) => {
+                (self.stride, self.bound_for) = (Stride::After { target, speed, within }, None)
+            }
+            // It runs to where the target was, not to where it is.
+            None => _ = self.go(&turn.senses, lead.memory.position, speed, within),
+        }
+    }
+
+    fn run_to(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) {
+        let is_cold = lead.memory.age >= COLD;
+        if self.stage != Stage::Approach {
+            self.begin(Stage::Approach);
+        }
+        let progress = self.go(&turn.senses, lead.memory.position, turn.temper.run_speed, f32::MAX);
+        // There is room for only so many on the spot.
+        let is_there = progress != Progress::Underway
+            || lead.cause != Cause::HidingSpot
+                && turn.senses.feet.distance(lead.memory.position) < 1.5;
+        if !is_there {
+            self.stage_time = 0.0;
+        } else if lead.cause == Cause::HidingSpot {
+            self.begin(Stage::Linger);
+            self.stand();
+        } else if is_cold || lead.cause != Cause::Word && turn.senses.contact.is_none() {
+            let has_lost = lead.quarry().is_some();
+            if self.start_search(&turn.temper) && has_lost {
+                turn.events.push(GuardEvent::Remarked(Remark::Lost));
+            }
+        } else if self.stage_time > 1.0 {
+            self.join_ring(lead, false, turn);
+        }
+    }
+
+    /// Takes a place round the target, to wait for its turn or for want of a way there.
+    fn join_ring(&mut self, lead: &Lead, awaits_turn: bool, turn: &mut Turn<impl GuardScene>) {
+        let (center, feet) = (lead.memory.position, turn.senses.feet);
+        let radius = (turn.temper.attack_range + RING)
+            .max(flat_distance(center, feet) * f32::from(!awaits_turn));
+        let (outward, side) =
+            ((feet - center).with_y(0.0).normalize_or(Vec3::X), self.roll() - 0.5);
+        let find = |scout: &mut Scout| {
+            let lay = scout.lay;
+            let survey = scout.survey(feet, flat_distance(center, feet) + 3.0 * radius)?;
+            [1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0, 0.0].into_iter().find_map(|steps: f32| {
+                let angle = steps * side.signum() * (1.6 / radius).min(0.5);
+                let wanted =
+                    (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);
+                let ground = lay.mesh.locate(wanted, 1.0, 1.5, 1.5)?;
+                survey
+                    .cost_to(ground)
+                    .filter(|&cost| cost < 2.0 * feet.distance(ground.point) + 1.0)?;
+                lay.is_free(ground.point).then_some(ground.point)
+            })
+        };
+        if turn.scene.grants_search() {
+            self.begin(Stage::Circle);
+            self.goal = turn.scene.scout(find).flatten();
+            self.subject = lead.quarry().filter(|_| awaits_turn);
+            self.hold(turn);
+        }
+    }
+
+    fn hold(&mut self, turn: &Turn<impl GuardScene>) {
+        let Some(goal) = self.goal else { return self.stand() };
+        let is_far = goal.distance(turn.senses.feet) > RING;
+        let speed = if is_far { turn.temper.run_speed } else { turn.temper.walk_speed };
+        self.go(&turn.senses, goal, speed, ON_THE_SPOT);
+    }
+
+    /// Returns whether it has found a place to shoot from.
+    fn take_aim(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) -> bool {
+        if !(self.is_pulse(3) || self.stage != Stage::Approach) || !turn.scene.grants_search() {
+            return false;
+        }
+        let (scene, feet) = (turn.scene, turn.senses.feet);
+        let sight = scene.outlooks().iter().map(|outlook| outlook.cone.range).reduce(f32::max);
+        let range = turn.temper.attack_range.min(sight.unwrap_or(f32::MAX));
+        let (min_range, max_range) = (range * STAND_OFF.0, range * STAND_OFF.1);
+        let shot = Shot { target: lead.memory.position, min_range, max_range };
+        // After a volley in the open it moves, to be harder to hit.
+        let is_restless = self.stage == Stage::Aim;
+        let find = |scout: &mut Scout| {
+            let taken = [scout.lay.taken, Some(feet).filter(|_| is_restless).as_slice()].concat();
+            let lay = Lay { taken: &taken, ..scout.lay };
+            let mut scout = Scout { lay, costs: scout.costs, planner: scout.planner };
+            scout.find_firing_position(feet, shot, |from, to| scene.is_open(from, to))
+        };
+        let place = scene.scout(find).flatten();
+        self.begin(if place.is_some() { Stage::Aim } else { Stage::Approach });
+        self.goal = place;
+        place.is_some()
+    }
+
+    fn exchange_fire(&mut self, lead: &Lead, has_turn: bool, turn: &mut Turn<impl GuardScene>) {
+        let (feet, threat, range) =
+            (turn.senses.feet, lead.memory.position, turn.temper.attack_range);
+        let goal = self.goal.unwrap_or(feet);
+        if self.go(&turn.senses, goal, turn.temper.run_speed, ON_THE_SPOT) == Progress::Underway {
+            self.stage_time = 0.0;
+        }
+        let (sees, distance) = (Self::sees(lead, turn), flat_distance(goal, threat));
+        let is_misplaced = sees && !(range * TOO_NEAR..=range * REACH.0).contains(&distance);
+        if !self.is_pulse(1) {
+            return;
+        }
+        let patience = 1.0 + (self.luck % 64) as f32 / 96.0;
+        if self.stage == Stage::Duck {
+            if self.stage_time > DUCK * patience || is_misplaced && self.is_pulse(5) {
+                self.take_aim(lead, turn);
+            }
+        } else if !sees && self.stage_time > 1.0 {
+            self.begin(Stage::Approach);
+        } else if is_misplaced && self.is_pulse(5) {
+            self.take_aim(lead, turn);
+        } else if self.stage_time > if has_turn { VOLLEY * patience } else { 0.7 }
+            && turn.scene.grants_search()
+        {
+            self.roll();
+            match turn.scene.scout(|scout| scout.find_cover(feet, threat, COVER_RADIUS)).flatten() {
+                Some(cover) => {
+                    self.begin(Stage::Duck);
+                    self.goal = Some(cover);
+                }
+                None if self.stage_time > VOLLEY => _ = self.take_aim(lead, turn),
+                None => {}
+            }
+        }
+    }
+}

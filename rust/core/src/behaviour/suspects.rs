@@ -1,0 +1,132 @@
+//! Whom a guard's suspicion is of: with one level for all of them, or a level for each.
+
+use super::alert::Glimpse;
+use super::suspicion::{AlertRates, Suspicion};
+use crate::base::saved_state::{self, Number};
+use crate::base::{NodeId, NodePaths};
+
+/// The `whole` of each method is the guard's suspicion, which it keeps up to date.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Suspects {
+    per_target: bool,
+    /// `None` stands for nobody in particular. With one level for all, only the names count.
+    levels: Vec<(Option<NodeId>, Suspicion)>,
+}
+
+impl Suspects {
+    pub fn configure(&mut self, per_target: bool, rates: AlertRates, whole: &Suspicion) {
+        if std::mem::replace(&mut self.per_target, per_target) != per_target {
+            self.levels.iter_mut().for_each(|(_, own)| *own = whole.clone());
+            self.levels.extend((self.levels.is_empty()).then(|| (None, whole.clone())));
+        }
+        self.levels.iter_mut().for_each(|(_, own)| own.set_rates(rates));
+    }
+
+    pub fn level_of(&self, target: NodeId, whole: &Suspicion) -> f64 {
+        let found = self.levels.iter().find(|(suspect, _)| *suspect == Some(target));
+        found.map_or(0.0, |(_, own)| if self.per_target { own } else { whole }.level())
+    }
+
+    fn entry(&mut self, target: Option<NodeId>, whole: &Suspicion) -> &mut Suspicion {
+        let index = self.levels.iter().position(|(suspect, _)| *suspect == target);
+        let index = index.unwrap_or_else(|| {
+            let mut own = Suspicion::default();
+            own.set_rates(whole.rates());
+            self.levels.push((target, own));
+            self.levels.len() - 1
+        });
+        &mut self.levels[index].1
+    }
+
+    fn settle(&mut self, whole: &mut Suspicion) {
+        if !self.per_target {
+            return self.levels.retain(|_| whole.level() > 0.0);
+        }
+        self.levels.retain(|(_, own)| own.level() > 0.0);
+        let rank = |own: &&Suspicion| (own.level().to_bits(), !own.since_stimulus.to_bits());
+        let highest = self.levels.iter().map(|(_, own)| own).max_by_key(rank);
+        let since = highest.map_or(whole.since_stimulus, |own| own.since_stimulus);
+        whole.set_level(highest.map_or(0.0, Suspicion::level));
+        whole.since_stimulus = since;
+    }
+
+    pub fn update(&mut self, whole: &mut Suspicion, glimpses: &[Glimpse], delta: f64) {
+        glimpses.iter().for_each(|glimpse| _ = self.entry(Some(glimpse.target), whole));
+        if self.per_target {
+            for (suspect, own) in &mut self.levels {
+                let glimpse = glimpses.iter().find(|glimpse| Some(glimpse.target) == *suspect);
+                own.update(glimpse.map(|glimpse| glimpse.exposure), delta);
+            }
+        } else {
+            whole.update(glimpses.iter().map(|glimpse| glimpse.exposure).reduce(f64::max), delta);
+        }
+        self.settle(whole);
+    }
+
+    /// What is seen is nobody in particular.
+    pub fn expose(&mut self, whole: &mut Suspicion, exposure: Option<f64>, delta: f64) {
+        if self.per_target {
+            self.entry(None, whole);
+            for (suspect, own) in &mut self.levels {
+                own.update(exposure.filter(|_| suspect.is_none()), delta);
+            }
+        } else {
+            whole.update(exposure, delta);
+        }
+        self.settle(whole);
+    }
+
+    pub fn set_level(&mut self, whole: &mut Suspicion, level: f64) {
+        whole.set_level(level);
+        if self.per_target {
+            self.levels.iter_mut().for_each(|(_, own)| own.set_level(own.level().min(level)));
+            self.entry(None, whole).set_level(level);
+        }
+        self.settle(whole);
+    }
+
+    /// Without a target, a gain comes on top of the highest level, and a loss is everyone's.
+    pub fn add(&mut self, whole: &mut Suspicion, target: Option<NodeId>, amount: f64) {
+        let highest = whole.level();
+        match target {
+            _ if !self.per_target => {
+                target.inspect(|_| _ = self.entry(target, whole));
+                whole.add(amount);
+            }
+            Some(_) => self.entry(target, whole).add(amount),
+            None if amount > 0.0 => {
+                let own = self.entry(None, whole);
+                own.set_level(highest);
+                own.add(amount);
+            }
+            None => self.levels.iter_mut().for_each(|(_, own)| own.add(amount)),
+        }
+        self.settle(whole);
+    }
+
+    pub fn save(&self, paths: &impl NodePaths) -> Vec<saved_state::Suspect> {
+        let save = |(suspect, own): &(Option<NodeId>, Suspicion)| {
+            let target = suspect.and_then(|node| paths.path_of(node));
+            let level = self.per_target.then_some(Number(own.level()));
+            saved_state::Suspect { target, level, since_stimulus: Number(own.since_stimulus) }
+        };
+        self.levels.iter().map(save).collect()
+    }
+
+    /// `whole` has been loaded.
+    pub fn load(
+        &mut self,
+        saved: &[saved_state::Suspect],
+        whole: &Suspicion,
+        paths: &impl NodePaths,
+    ) {
+        self.levels.clear();
+        for suspect in saved {
+            let own =
+                self.entry(suspect.target.as_ref().and_then(|path| paths.node_at(path)), whole);
+            own.set_level(suspect.level.map_or(whole.level(), |level| level.0));
+            own.since_stimulus = suspect.since_stimulus.0.max(0.0);
+        }
+        self.levels.extend((saved.is_empty() && self.per_target).then(|| (None, whole.clone())));
+    }
+}

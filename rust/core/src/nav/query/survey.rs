@@ -1,0 +1,275 @@
+//! Everywhere that can be walked to from one place within a cost, and what each point there costs.
+
+use super::costs::Costs;
+use super::planner::Planner;
+use super::search::{Limits, Problem, Search, Visit};
+use super::view::MeshQuery;
+use crate::base::{flat_distance, nearest_on_segment, turn};
+use crate::nav::mesh::{Across, Exit, Location, NONE};
+use glam::Vec3;
+
+/// The most points that a lattice has.
+pub const MAX_LATTICE: usize = 65_536;
+
+/// Metres by which a point at a wall is moved into its polygon.
+const INSET: f32 = 0.02;
+
+/// The ways into a polygon by one portal. Between `left` and `right` they lead straight from `apex`.
+#[derive(Clone, Copy)]
+pub(super) struct Funnel {
+    polygon: u32,
+    portal: u32,
+    /// What a metre costs.
+    rate: f32,
+    apex: Vec3,
+    apex_cost: f32,
+    left: Vec3,
+    right: Vec3,
+}
+
+impl Funnel {
+    fn open_at(self, apex: Vec3, apex_cost: f32) -> Self {
+        Self { apex, apex_cost, left: apex, right: apex, ..self }
+    }
+
+    fn is_left_of(&self, point: Vec3) -> bool {
+        turn(self.left - self.apex, point - self.apex) < 0.0
+    }
+
+    fn is_right_of(&self, point: Vec3) -> bool {
+        turn(self.right - self.apex, point - self.apex) > 0.0
+    }
+
+    /// The last turn on the way to a point.
+    fn corner_toward(&self, point: Vec3) -> Vec3 {
+        let length_by = |corner: Vec3| self.apex.distance(corner) + corner.distance(point);
+        match (self.is_left_of(point), self.is_right_of(point)) {
+            (false, false) => self.apex,
+            (true, true) if length_by(self.right) < length_by(self.left) => self.right,
+            (true, _) => self.left,
+            (false, true) => self.right,
+        }
+    }
+
+    fn cost_to(&self, point: Vec3) -> f32 {
+        let corner = self.corner_toward(point);
+        self.apex_cost + self.rate * (self.apex.distance(corner) + corner.distance(point))
+    }
+
+    fn moved_to(self, apex: Vec3) -> Self {
+        self.open_at(apex, self.cost_to(apex))
+    }
+
+    /// Narrowed to an edge of its polygon.
+    fn through(mut self, mesh: MeshQuery, left: Vec3, right: Vec3) -> Self {
+        if self.is_left_of(right) && self.is_left_of(left) {
+            self = self.moved_to(self.left);
+        } else if self.is_right_of(left) && self.is_right_of(right) {
+            self = self.moved_to(self.right);
+        }
+        // A way that doubles back starts afresh where it came in.
+        if self.portal != NONE && turn(left - self.apex, right - self.apex) < -1e-4 {
+            let sill = mesh.portal(self.portal);
+            self = self.moved_to(nearest_on_segment(sill.left, sill.right, left.midpoint(right)));
+        }
+        let left = if self.is_left_of(left) { self.left } else { left };
+        Self { left, right: if self.is_right_of(right) { self.right } else { right }, ..self }
+    }
+}
+
+struct Spread<'a> {
+    mesh: MeshQuery<'a>,
+    costs: &'a Costs,
+}
+
+impl Spread<'_> {
+    /// The funnel beyond an exit, and the least that it costs to get there.
+    fn beyond(&self, funnel: Funnel, exit: &Exit) -> (Funnel, f32) {
+        let (portal, rate) = (self.mesh.portal(exit.portal), self.costs.travel(exit.terrain));
+        let fee = self.costs.entry(self.mesh.polygon(funnel.polygon).terrain, exit.terrain);
+        let (mut next, sill) = if exit.twin == NONE {
+            let toll = if self.costs.allows(exit.flags) { portal.toll } else { f32::INFINITY };
+            (funnel.open_at(portal.arrival, funnel.cost_to(portal.left) + toll), portal.arrival)
+        } else {
+            let next = funnel.through(self.mesh, portal.left, portal.right);
+            let sill = nearest_on_segment(portal.left, portal.right, next.apex);
+            (if rate == funnel.rate { next } else { next.moved_to(sill) }, sill)
+        };
+        (next.polygon, next.portal, next.rate) = (exit.to, exit.portal, rate);
+        next.apex_cost += fee;
+        (next, next.cost_to(sill))
+    }
+}
+
+impl Problem for Spread<'_> {
+    type Entry = Funnel;
+
+    fn expand(&mut self, from: Visit<Funnel>, search: &mut Search<Funnel>) {
+        for exit in self.mesh.graph.exits(from.entry.polygon) {
+            let is_way_back = exit.twin == from.node && exit.twin != NONE;
+            if !is_way_back && !search.is_settled(exit.portal) {
+                let (entry, cost) = self.beyond(from.entry, exit);
+                search.offer(from.node, Visit { node: exit.portal, cost, entry }, || 0.0);
+            }
+        }
+    }
+}
+
+/// A point of the mesh, and what the way there costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reached {
+    pub at: Location,
+    pub cost: f32,
+}
+
+/// What it reaches is exact. A portal keeps only the way that gets to it first, so a cost can be
+/// too high just behind an obstacle.
+pub struct Survey<'a> {
+    mesh: MeshQuery<'a>,
+    search: &'a Search<Funnel>,
+    start: Vec3,
+    max_cost: f32,
+    /// By polygon.
+    funnels: Vec<Funnel>,
+}
+
+impl Planner {
+    /// `from` is a location of this very view of the mesh.
+    pub fn survey<'a>(
+        &'a mut self,
+        (mesh, costs): (MeshQuery<'a>, &Costs),
+        from: Location,
+        max_cost: f32,
+    ) -> Survey<'a> {
+        let (polygon, apex) = (from.polygon.index, from.point);
+        let rate = costs.travel(mesh.polygon(polygon).terrain);
+        let first =
+            Funnel { polygon, portal: NONE, rate, apex, apex_cost: 0.0, left: apex, right: apex };
+        let limits = Limits { max_nodes: None, max_cost: Some(max_cost) };
+        self.spread.run(&mut Spread { mesh, costs }, first, limits);
+        self.work += self.spread.settled().len();
+        let mut funnels = Vec::from_iter(self.spread.settled().map(|visit| visit.entry));
+        funnels.push(first);
+        funnels.sort_unstable_by_key(|funnel| (funnel.polygon, funnel.portal));
+        Survey { mesh, search: &self.spread, start: apex, max_cost, funnels }
+    }
+}
+
+fn cheapest(funnels: &[Funnel], point: Vec3) -> Option<(&Funnel, f32)> {
+    funnels.iter().map(|funnel| (funnel, funnel.cost_to(point))).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+impl Survey<'_> {
+    fn funnels_of(&self, at: Location) -> &[Funnel] {
+        let first = self.funnels.partition_point(|funnel| funnel.polygon < at.polygon.index);
+        let rest = &self.funnels[first..];
+        let is_own = |funnel: &&Funnel| funnel.polygon == at.polygon.index;
+        &rest[..rest.iter().take_while(is_own).count()]
+    }
+
+    fn reach(&self, funnels: &[Funnel], point: Vec3) -> Option<Reached> {
+        let (funnel, cost) = cheapest(funnels, point).filter(|&(_, cost)| cost <= self.max_cost)?;
+        Some(Reached { at: self.mesh.graph.location(funnel.polygon, point), cost })
+    }
+
+    /// `None` beyond the survey.
+    pub fn cost_to(&self, at: Location) -> Option<f32> {
+        self.mesh.outline(at.polygon)?;
+        Some(self.reach(self.funnels_of(at), at.point)?.cost)
+    }
+
+    /// The turns on the way to a location, with both ends.
+    pub fn way_to(&self, at: Location) -> Vec<Vec3> {
+        let mut way = vec![at.point];
+        if let Some((funnel, _)) = cheapest(self.funnels_of(at), at.point) {
+            way.push(funnel.corner_toward(at.point));
+            way.extend(self.search.trail_from(funnel.portal).map(|funnel| funnel.apex));
+        }
+        way.push(self.start);
+        way.dedup();
+        way.reverse();
+        way
+    }
+
+    /// The polygons that are fit to stand in: nobody stops in a doorway, or in the way of a lift.
+    fn floors(&self) -> impl Iterator<Item = &[Funnel]> {
+        let all = self.funnels.chunk_by(|a, b| a.polygon == b.polygon);
+        all.filter(|funnels| self.mesh.graph.zone_of(funnels[0].polygon).is_none())
+    }
+
+    /// The part of a polygon's box that may be within the cost.
+    fn span_of(&self, funnels: &[Funnel]) -> (Vec3, Vec3) {
+        let bounds = self.mesh.polygon(funnels[0].polygon).outline.bounds();
+        let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
+        for funnel in funnels {
+            let reach = (self.max_cost - funnel.apex_cost) / funnel.rate;
+            (low, high) = (low.min(funnel.apex - reach), high.max(funnel.apex + reach));
+        }
+        (low.max(bounds.mins), high.min(bounds.maxs))
+    }
+
+    /// Square metres, or somewhat more.
+    pub fn area(&self) -> f32 {
+        let area = |funnels: &[Funnel]| {
+            let (low, high) = self.span_of(funnels);
+            let size = (high - low).max(Vec3::ZERO);
+            self.mesh.polygon(funnels[0].polygon).outline.area().min(size.x * size.z)
+        };
+        self.floors().map(area).sum()
+    }
+
+    /// The points of the world's square lattice that it reaches. `None` if they may be too many.
+    pub fn lattice(&self, spacing: f32) -> Option<Vec<Reached>> {
+        (self.area() <= MAX_LATTICE as f32 * spacing * spacing).then_some(())?;
+        let mut points = Vec::new();
+        for funnels in self.floors() {
+            let outline = &self.mesh.polygon(funnels[0].polygon).outline;
+            let (low, high) = self.span_of(funnels);
+            // Off round numbers, so that no point is on the seam between two polygons.
+            let lines = |low: f32, high: f32, phase: f32| {
+                let [first, last] = [low, high].map(|end| end / spacing - phase);
+                (first.ceil() as i64..=last.floor() as i64)
+                    .map(move |index| (index as f32 + phase) * spacing)
+            };
+            for x in lines(low.x, high.x, 0.5013) {
+                let column = lines(low.z, high.z, 0.4971).map(|z| Vec3::new(x, 0.0, z));
+                let inside = column.filter(|&point| outline.contains(point));
+                points.extend(inside.filter_map(|at| self.reach(funnels, outline.grounded(at))));
+            }
+        }
+        Some(points)
+    }
+
+    /// Points along the mesh's rim, at most `spacing` apart, each with the unit direction of the wall
+    /// or drop beside it. `faces` chooses edges by a point of theirs and that direction.
+    pub fn rim(&self, spacing: f32, faces: impl Fn(Vec3, Vec3) -> bool) -> Vec<(Reached, Vec3)> {
+        let mut points = Vec::new();
+        for funnels in self.floors() {
+            let index = funnels[0].polygon;
+            let polygon = self.mesh.polygon(index);
+            for ((a, b), &across) in polygon.outline.edges().zip(&polygon.across) {
+                let outward = Vec3::new(b.z - a.z, 0.0, a.x - b.x).normalize_or_zero();
+                if matches!(across, Across::Polygon(_)) || !(faces(a, outward) || faces(b, outward))
+                {
+                    continue;
+                }
+                let count = (flat_distance(a, b) / spacing).ceil().min(256.0);
+                let along = (0..count as u32).map(|step| a.lerp(b, (step as f32 + 0.5) / count));
+                for point in along.filter(|&at| across == Across::Wall || !self.is_open(index, at))
+                {
+                    let point = polygon.outline.nearest(point - outward * INSET);
+                    points.extend(self.reach(funnels, point).map(|reached| (reached, outward)));
+                }
+            }
+        }
+        points
+    }
+
+    /// Whether a portal leaves a polygon at a point of its outline.
+    fn is_open(&self, polygon: u32, point: Vec3) -> bool {
+        self.mesh.graph.exits(polygon).iter().filter(|exit| exit.twin != NONE).any(|exit| {
+            let portal = self.mesh.portal(exit.portal);
+            flat_distance(nearest_on_segment(portal.left, portal.right, point), point) < INSET
+        })
+    }
+}

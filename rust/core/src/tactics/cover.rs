@@ -1,0 +1,142 @@
+//! Places to hide from a threat, and places to shoot from.
+
+use super::scout::{CHEST, Lay, Scout, closest_pass, runs_at, sort_by_cost};
+use crate::base::{flat_distance, on_plane};
+use crate::nav::mesh::Location;
+use crate::nav::query::{Reached, Survey};
+use glam::{Vec2, Vec3};
+
+/// These are in an agent's radii: between the places tried along a wall, from the mesh's rim to cover
+/// that counts as close, and the steps out of cover that are tried for a shot.
+const WALL_SPACING: f32 = 1.0;
+const CLOSE: f32 = 2.5;
+const SIDESTEPS: [f32; 7] = [0.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0];
+
+/// The least cosine between the way to a wall and the way to the threat.
+const FACING: f32 = 0.1;
+/// About how many open places are tried for a shot.
+const OPEN_PLACES: f32 = 4096.0;
+
+fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
+    (to - from).with_y(0.0).normalize_or_zero()
+}
+
+impl Lay<'_> {
+    /// An agent's radius, or for one that is a mere point, something like it.
+    fn girth(&self) -> f32 {
+        self.mesh.settings.agent_radius.max(0.1)
+    }
+
+    /// The places along walls that face a threat, cheapest first.
+    fn places_behind_walls(&self, survey: &Survey, threat: Vec3) -> Vec<Reached> {
+        let faces = |point: Vec3, outward: Vec3| outward.dot(level_toward(point, threat)) > FACING;
+        let rim = survey.rim(WALL_SPACING * self.girth(), faces).into_iter();
+        let facing = rim.filter(|&(place, outward)| faces(place.at.point, outward));
+        let mut places = Vec::from_iter(facing.map(|(place, _)| place));
+        sort_by_cost(&mut places, |&place| place);
+        places
+    }
+
+    /// Whether a wall close by hides all of an agent from someone's eye and chest.
+    fn shelters(&self, place: Vec3, [eye, chest]: [Vec3; 2]) -> bool {
+        let settings = self.mesh.settings;
+        let tall = if self.cover_height > 0.0 { self.cover_height } else { settings.agent_height };
+        let up = if self.is_flat() { Vec3::ZERO } else { Vec3::Y * tall };
+        let (middle, toward) = (place + up / 2.0, level_toward(place, eye));
+        let reach = (settings.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
+        let aside = toward.cross(Vec3::Y) * settings.agent_radius * 0.95;
+        let shoulders = place + up * 0.8;
+        let parts = [shoulders + aside, shoulders - aside, place + up, middle, place + up * 0.15];
+        let parts = &parts[..if self.is_flat() { 3 } else { 5 }];
+        // A wall may have only one face, and a thick one is not hit from inside.
+        let is_close = |part: Vec3, reach: f32| {
+            let beyond = part + level_toward(part, eye) * reach;
+            self.is_walled_off(part, beyond) || self.is_walled_off(beyond, part)
+        };
+        is_close(middle, reach)
+            && parts[..2].iter().all(|&shoulder| is_close(shoulder, 2.0 * reach))
+            && parts.iter().all(|&part| self.is_walled_off(eye, part))
+            && (self.is_flat() || self.is_walled_off(chest, middle))
+    }
+}
+
+/// What a shot needs.
+#[derive(Clone, Copy)]
+pub struct Shot {
+    pub target: Vec3,
+    pub min_range: f32,
+    pub max_range: f32,
+}
+
+impl Scout<'_> {
+    /// The nearest place within a walk of `radius` that is hidden from the threat, close behind its
+    /// cover, and not reached by running at it.
+    pub fn find_cover(&mut self, from: Vec3, threat: Vec3, radius: f32) -> Option<Vec3> {
+        let (lay, figure) = (self.lay, self.lay.figure_at(threat));
+        let survey = self.survey(from, radius)?;
+        let is_cover = |Reached { at, .. }: &Reached| {
+            lay.shelters(at.point, figure)
+                && lay.is_free(at.point)
+                && !runs_at(&survey.way_to(*at), threat)
+        };
+        Some(lay.places_behind_walls(&survey, threat).into_iter().find(is_cover)?.at.point)
+    }
+
+    /// The nearest place in range with a clear line, or one beside cover that is at most `max_range`
+    /// further to walk. `is_open` has the last word on a line, for what the mirror lacks.
+    pub fn find_firing_position(
+        &mut self,
+        from: Vec3,
+        Shot { target, min_range, max_range }: Shot,
+        mut is_open: impl FnMut(Vec3, Vec3) -> bool,
+    ) -> Option<Vec3> {
+        let (lay, figure @ [_, chest]) = (self.lay, self.lay.figure_at(target));
+        let survey = self.survey(from, 2.0 * (from.distance(target) + max_range) + 10.0)?;
+        let is_in_range = |place: Vec3| {
+            flat_distance(place, target) >= min_range && place.distance(target) <= max_range
+        };
+        let kept = min_range.min(flat_distance(from, target)) * 2.0 / 3.0;
+        let mut will_do = |at: Location| {
+            let eye = lay.eye_over(at.point);
+            let aside = level_toward(eye, chest).cross(Vec3::Y) * lay.girth() / 2.0;
+            let gun = if lay.cover_height > 0.0 { eye } else { lay.over(at.point, CHEST) };
+            is_in_range(at.point)
+                && lay.is_free(at.point)
+                && [eye, gun + aside, gun - aside].iter().all(|&muzzle| lay.is_clear(muzzle, chest))
+                && lay.is_clear(chest, eye)
+                && closest_pass(&survey.way_to(at), target) >= kept
+                && is_open(eye, chest)
+        };
+
+        let spacing = (survey.area() / OPEN_PLACES).sqrt().max(2.0 * lay.girth());
+        let mut open = survey.lattice(spacing)?;
+        open.extend(survey.rim(spacing, |_, _| true).into_iter().map(|(place, _)| place));
+        // The lattice can miss a narrow band of ranges.
+        let band = (0..64).filter_map(|step| {
+            let bearing = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 64.0);
+            let point = target + on_plane(bearing) * (min_range + max_range) / 2.0;
+            lay.mesh.locate(point, 0.01, max_range, max_range)
+        });
+        let extras = band.chain(lay.ground_at(from));
+        open.extend(extras.filter_map(|at| Some(Reached { at, cost: survey.cost_to(at)? })));
+        open.retain(|place| is_in_range(place.at.point));
+        sort_by_cost(&mut open, |&place| place);
+        let nearest = open.into_iter().find(|place| will_do(place.at))?;
+
+        let walls = lay.places_behind_walls(&survey, target).into_iter();
+        let beside_cover = walls
+            .take_while(|wall| wall.cost <= nearest.cost + max_range)
+            .filter(|wall| is_in_range(wall.at.point) && lay.shelters(wall.at.point, figure))
+            .find_map(|Reached { at, .. }| {
+                let aside = level_toward(at.point, target).cross(Vec3::Y) * lay.girth();
+                let step = |share: f32| {
+                    let out = lay.mesh.walk_straight(at, at.point + aside * share)?;
+                    let point = lay.mesh.outline(out.polygon)?.grounded(out.point);
+                    Some(Location { point, ..out })
+                };
+                let steps = SIDESTEPS.into_iter().filter_map(step);
+                steps.filter(|&out| survey.cost_to(out).is_some()).find(|&out| will_do(out))
+            });
+        Some(beside_cover.unwrap_or(nearest.at).point)
+    }
+}

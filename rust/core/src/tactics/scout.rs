@@ -1,0 +1,141 @@
+//! What the searches for positions share: a traveller's mesh, the walls that block sight, and the places
+//! that others have taken. Lengths are metres.
+
+use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, nearest_on_segment};
+use crate::collision::Mirror;
+use crate::nav::mesh::Location;
+use crate::nav::query::{Costs, MeshQuery, Planner, Reached, Survey};
+use glam::Vec3;
+
+/// Shares of an agent's height.
+const EYE: f32 = 0.9;
+pub(super) const CHEST: f32 = 0.55;
+
+/// A way runs at a threat if it comes nearer than this share of its first distance, or of `WARY_RANGE`.
+const KEPT_SHARE: f32 = 2.0 / 3.0;
+const WARY_RANGE: f32 = 12.0;
+
+/// The level as it is to a pair of eyes.
+#[derive(Clone, Copy)]
+pub struct Lay<'a> {
+    pub mesh: MeshQuery<'a>,
+    pub walls: &'a Mirror,
+    /// The layers that block sight.
+    pub mask: u32,
+    /// How much of an agent cover has to hide, from the ground up. 0 is all of it.
+    pub cover_height: f32,
+    pub taken: &'a [Vec3],
+}
+
+pub struct Scout<'a> {
+    pub lay: Lay<'a>,
+    pub costs: &'a Costs,
+    pub planner: &'a mut Planner,
+}
+
+impl Lay<'_> {
+    pub(super) fn is_flat(&self) -> bool {
+        self.mesh.settings.plane.is_some()
+    }
+
+    fn filter(&self) -> Filter<'static> {
+        Filter { mask: self.mask, ignored: &[] }
+    }
+
+    /// By something that stays where it is.
+    pub(super) fn is_walled_off(&self, from: Vec3, to: Vec3) -> bool {
+        self.walls.ground().blocker(from + OFF_GRID, to + OFF_GRID, self.filter()).is_some()
+    }
+
+    /// Of doors and platforms too.
+    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let mut walls = self.walls.ground_and_fixtures();
+        walls.blocker(from + OFF_GRID, to + OFF_GRID, self.filter()).is_none()
+    }
+
+    /// A point at a share of an agent's height over the ground.
+    pub fn over(&self, ground: Vec3, share: f32) -> Vec3 {
+        if self.is_flat() {
+            ground
+        } else {
+            ground + Vec3::Y * self.mesh.settings.agent_height * share
+        }
+    }
+
+    pub(super) fn eye_over(&self, ground: Vec3) -> Vec3 {
+        self.over(ground, EYE)
+    }
+
+    /// The eye and chest of someone at a point, which may be its feet or its middle.
+    pub(super) fn figure_at(&self, point: Vec3) -> [Vec3; 2] {
+        let settings = self.mesh.settings;
+        let floor =
+            self.mesh.locate(point, settings.setback(), settings.agent_height, settings.max_step);
+        let feet = floor.map_or(point, |floor| point.with_y(floor.point.y));
+        [self.eye_over(feet), self.over(feet, CHEST)]
+    }
+
+    pub fn is_free(&self, place: Vec3) -> bool {
+        let room = 3.0 * self.mesh.settings.agent_radius;
+        self.taken.iter().all(|other| other.distance(place) >= room)
+    }
+
+    pub fn ground_at(&self, point: Vec3) -> Option<Location> {
+        self.mesh.locate_goal(point, Planner::SNAP_DISTANCE)
+    }
+}
+
+impl Scout<'_> {
+    /// `None` if there is no ground near `from`.
+    pub fn survey(&mut self, from: Vec3, max_cost: f32) -> Option<Survey<'_>> {
+        let start = self.lay.ground_at(from)?;
+        Some(self.planner.survey((self.lay.mesh, self.costs), start, max_cost))
+    }
+
+    /// Cheapest first. `None` if they would be more than `MAX_LATTICE`.
+    pub fn reachable_points(
+        &mut self,
+        from: Vec3,
+        max_cost: f32,
+        spacing: f32,
+    ) -> Option<Vec<Vec3>> {
+        let Some(survey) = self.survey(from, max_cost) else { return Some(Vec::new()) };
+        let mut points = survey.lattice(spacing)?;
+        sort_by_cost(&mut points, |&point| point);
+        Some(points.iter().map(|reached| reached.at.point).collect())
+    }
+}
+
+/// Ties go by position, since the numbers of polygons follow from the order of their bakes.
+pub fn sort_by_cost<T>(items: &mut [T], reached: impl Fn(&T) -> Reached) {
+    items.sort_unstable_by_key(|item| {
+        let Reached { at, cost } = reached(item);
+        (cost.to_bits(), at.point.to_array().map(f32::to_bits))
+    });
+}
+
+/// How near a way comes to a point.
+pub(super) fn closest_pass(way: &[Vec3], point: Vec3) -> f32 {
+    let gap = |leg: &[Vec3]| {
+        let nearest = nearest_on_segment(leg[0], leg[1], point);
+        // A point may be the middle of someone on the same floor.
+        flat_distance(nearest, point).hypot(((nearest.y - point.y).abs() - 1.0).max(0.0))
+    };
+    way.windows(2).map(gap).fold(f32::MAX, f32::min)
+}
+
+pub fn runs_at(way: &[Vec3], threat: Vec3) -> bool {
+    closest_pass(way, threat) < KEPT_SHARE * flat_distance(way[0], threat).min(WARY_RANGE)
+}
+
+/// The point so far along a way, or its end.
+pub fn point_along(way: &[Vec3], mut length: f32) -> Vec3 {
+    for leg in way.windows(2) {
+        let span = leg[0].distance(leg[1]);
+        if length < span {
+            return leg[0].lerp(leg[1], length / span);
+        }
+        length -= span;
+    }
+    way[way.len() - 1]
+}

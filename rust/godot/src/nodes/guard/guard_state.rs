@@ -1,0 +1,157 @@
+//! A guard's lifecycle, its route and squad, and its saved state.
+
+use super::ProwlRoute;
+use crate::class::{
+    Behaviour, EnumValue, Instance, Lifecycle, Shared, Table, describe, id_of, in_editor,
+    instance_id, node_from,
+};
+use crate::nodes::alert::AlertSquad;
+use crate::nodes::{NodeClass, Paths, Persists};
+use crate::scene::{Geometry, TwoD};
+use crate::world::guards::GuardNode;
+use crate::world::world;
+use godot::prelude::*;
+use prowl_core::base::{NodeId, saved_state};
+use prowl_core::behaviour::Watch;
+use prowl_core::behaviour::guard::{Mind, Mode, Role};
+use prowl_core::glam::Vec3;
+
+impl Behaviour for GuardNode {
+    type Node = Node;
+    const IS_FOUND_BY_PARENT: bool = true;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().guards)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if event == Lifecycle::Entered && this.is_in_tree() {
+            let parent = this
+                .as_node()
+                .get_parent()
+                .filter(|node| node.is_class("Node3D") || node.is_class("Node2D"));
+            this.get_mut().character = parent.map(|node| (id_of(&node), node.is_class("Node3D")));
+            this.get_mut().is_unbriefed = true;
+            this.set_squad(this.squad());
+            this.keep_senses();
+        } else if event == Lifecycle::Left {
+            this.stand_down();
+            this.keep_senses();
+            this.get_mut().character = None;
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        this.get_mut().is_unbriefed = true;
+        if this.is_in_tree() && !this.get().settings.enabled {
+            this.stand_down();
+        }
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        this.get().faults()
+    }
+}
+
+impl Instance<GuardNode> {
+    pub fn role<E>(&self) -> EnumValue<E> {
+        EnumValue::new(self.get().settings.role as i64)
+    }
+
+    pub fn set_role<E>(&self, role: EnumValue<E>) {
+        self.get_mut().settings.role = [Role::Melee, Role::Ranged, Role::Civilian][role.0 as usize];
+    }
+
+    pub fn route(&self) -> Option<Gd<ProwlRoute>> {
+        node_from(self.get().settings.route?)
+    }
+
+    pub fn set_route(&self, route: Option<Gd<ProwlRoute>>) {
+        let (guard, id) = (&mut *self.get_mut(), route.as_ref().map(id_of));
+        if std::mem::replace(&mut guard.settings.route, id) != id {
+            guard.mind.start_route();
+        }
+    }
+
+    pub fn squad(&self) -> Option<Gd<AlertSquad>> {
+        node_from(self.get().settings.squad?)
+    }
+
+    pub fn set_squad(&self, squad: Option<Gd<AlertSquad>>) {
+        let new = squad.as_ref().map(id_of);
+        let old = std::mem::replace(&mut self.get_mut().settings.squad, new);
+        let character = self.get().character.and_then(|(node, _)| node_from::<Node>(node));
+        let Some(character) = character.filter(|_| !in_editor()) else { return };
+        if let Some(old) = old.filter(|_| old != new).and_then(AlertSquad::state_of) {
+            old.get_mut().settings.members.set_listed(&character, false);
+        }
+        new.and_then(AlertSquad::state_of)
+            .inspect(|new| new.get_mut().settings.members.set_listed(&character, true));
+    }
+
+    pub fn resume_from(&self, mode: Mode) {
+        if self.get().mind.mode() == mode {
+            self.change_mode(Mode::GoHome);
+        }
+    }
+
+    pub fn order(&self, method: &'static str, mode: i64) {
+        use Mode::*;
+        let all = [Patrol, Look, Investigate, Chase, Search, GoHome, Attack, Flee, Down, Manual];
+        let mode = all.into_iter().find(|&known| known as i64 == mode);
+        let is_awake = self.get().mind.mode() != Down;
+        if self.warnings.check(method, mode.is_some(), "a Mode")
+            && self.warnings.check(method, is_awake, "wake_up to be called first")
+        {
+            mode.into_iter().for_each(|mode| self.change_mode(mode));
+        }
+    }
+
+    pub fn explain(&self) -> String {
+        let guard = self.get();
+        let name = |node: NodeId| match node_from::<Node>(node) {
+            Some(node) => node.get_name().to_string(),
+            None => describe(instance_id(node)),
+        };
+        let is_3d = self.is_3d();
+        let spell = |place: Vec3| {
+            if is_3d {
+                format!("({:.1}, {:.1}, {:.1})", place.x, place.y, place.z)
+            } else {
+                let Vector2 { x, y } = TwoD::from_metres(place);
+                format!("({x:.0}, {y:.0})")
+            }
+        };
+        match guard.faults().into_iter().next() {
+            _ if !guard.settings.enabled => "It is not enabled.".to_owned(),
+            _ if !self.is_in_tree() => "It is not in the tree.".to_owned(),
+            Some(fault) => format!("{} {fault}", guard.mind.explain(name, spell)),
+            None => guard.mind.explain(name, spell),
+        }
+    }
+}
+
+impl Persists for Instance<GuardNode> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        let GuardNode { mind, watch, is_seeded, .. } = &*self.get();
+        let guard = saved_state::Guard {
+            mind: mind.save(paths),
+            watch: watch.save(paths),
+            has_begun: *is_seeded,
+        };
+        saved_state::Saved { guard: Some(guard), ..saved_state::Saved::default() }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        let (saved, guard) = (saved.guard.as_ref()?, &mut *self.get_mut());
+        (guard.mind, guard.is_seeded) = (Mind::load(&saved.mind, paths), saved.has_begun);
+        guard.watch = Watch::load(saved.watch.as_ref(), paths);
+        guard.adopt_movers();
+        Some(())
+    }
+
+    fn catch_up(&self) {
+        self.keep_senses();
+        self.announce();
+    }
+}

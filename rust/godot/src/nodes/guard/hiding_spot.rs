@@ -1,0 +1,103 @@
+//! `ProwlHidingSpot` and `ProwlHidingSpot2D`.
+
+use super::ProwlGuard;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of};
+use crate::nodes::{Paths, Persists, node_class, setup};
+use crate::scene::{ThreeD, TwoD};
+use crate::world::{HidingSpotNode, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::{NodePaths, saved_state};
+
+/// A locker, a wardrobe or a haystack that one target can hide in.
+///
+/// Place it on the floor where a guard stands to open it. The game moves and hides the target's model.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct ProwlHidingSpot {
+    state: Shared<HidingSpotNode<ThreeD>>,
+    base: Base<Node3D>,
+}
+
+/// A locker, a wardrobe or a haystack that one 2D target can hide in.
+///
+/// Place it where a guard stands to open it. The game moves and hides the target's sprite.
+#[derive(GodotClass)]
+#[class(tool, base = Node2D)]
+pub struct ProwlHidingSpot2D {
+    state: Shared<HidingSpotNode<TwoD>>,
+    base: Base<Node2D>,
+}
+
+macro_rules! members {
+    ($class:ident, $dimension:ident, $base:ident, $notification:ident) => {
+        #[godot_api]
+        impl $class {
+            /// A guard has checked it and found `target`, which is no longer hidden.
+            #[signal]
+            fn discovered(target: Gd<$base>, guard: Gd<ProwlGuard>);
+
+            /// Hides `target` from every detector. A `ProwlGuard` that sees it now comes straight here. False if
+            /// another is in it.
+            #[func]
+            fn enter(&self, target: Option<Gd<$base>>) -> bool {
+                self.state.enter(target)
+            }
+
+            /// Ends the hiding of whoever is in it.
+            #[func]
+            fn leave(&self) {
+                self.state.set_occupant(None);
+            }
+
+            /// Who is in it, or null.
+            #[func]
+            fn get_occupant(&self) -> Option<Gd<$base>> {
+                self.state.occupant()
+            }
+        }
+
+        node_class!($class<HidingSpotNode<$dimension>>: $base, $notification);
+    };
+}
+members!(ProwlHidingSpot, ThreeD, Node3D, Node3DNotification);
+members!(ProwlHidingSpot2D, TwoD, Node2D, CanvasItemNotification);
+
+impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
+    type Node = D::Spatial;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&D::world().hiding_spots)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            this.get_mut().space = this.is_in_tree().then(|| D::world().space_of(&this.node));
+        }
+        if event == Lifecycle::Left {
+            this.set_occupant(None);
+        }
+    }
+
+    fn on_settings_changed(_this: &Shared<Self>) {}
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        Vec::from_iter(setup::left_behind::<D>(this.as_node()))
+    }
+}
+
+impl<D: WorldDimension> Persists for Instance<HidingSpotNode<D>> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        let occupant = self.occupant().and_then(|node| paths.path_of(id_of(&node)));
+        saved_state::Saved {
+            hiding_spot: Some(saved_state::HidingSpot { occupant }),
+            ..saved_state::Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        self.set_occupant(
+            saved.hiding_spot.as_ref()?.occupant.as_ref().and_then(|path| paths.node_at(path)),
+        );
+        Some(())
+    }
+}

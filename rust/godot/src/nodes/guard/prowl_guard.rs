@@ -1,0 +1,200 @@
+use super::ProwlRoute;
+use crate::class::rules::{Any, Named, Within};
+use crate::class::{EnumValue, Shared, class_enum, node_from, properties};
+use crate::nodes::alert::AlertSquad;
+use crate::nodes::node_class;
+use crate::world::guards::GuardNode;
+use godot::prelude::*;
+use prowl_core::behaviour::guard as mind;
+
+/// The mind of a 2D or 3D character: it patrols, looks, investigates, chases, attacks, searches and goes home.
+///
+/// Make it a child of the character, beside an `AlertSystem` that lists the detectors, a pursuit agent and,
+/// if you like, a flank tactic. The game supplies the model, the weapon and the damage.
+///
+/// A script that extends it can define `_enter_mode(mode)`, `_exit_mode(mode)` and `_update_mode(mode, delta)`.
+/// If the last returns true, it has replaced what the guard would do in that tick.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct ProwlGuard {
+    state: Shared<GuardNode>,
+    base: Base<Node>,
+}
+
+class_enum!(ProwlGuard.Mode {
+    /// It walks its route, or keeps its post.
+    PATROL = mind::Mode::Patrol,
+    /// It has stopped, and looks toward what it noticed.
+    LOOK = mind::Mode::Look,
+    /// It walks over.
+    INVESTIGATE = mind::Mode::Investigate,
+    /// It runs after its target, or to where that was last known to be.
+    CHASE = mind::Mode::Chase,
+    /// It looks wherever its target may have gone.
+    SEARCH = mind::Mode::Search,
+    /// It walks back to its route or post.
+    GO_HOME = mind::Mode::GoHome,
+    /// Its target is in range and in sight.
+    ATTACK = mind::Mode::Attack,
+    /// A civilian runs to a guard, and then away.
+    FLEE = mind::Mode::Flee,
+    /// It has been knocked out.
+    DOWN = mind::Mode::Down,
+    /// The game has taken control.
+    MANUAL = mind::Mode::Manual,
+});
+
+class_enum!(ProwlGuard.Role {
+    /// It runs up to its target.
+    MELEE = mind::Role::Melee,
+    /// It keeps its distance and uses cover.
+    RANGED = mind::Role::Ranged,
+    /// It flees and tells a guard.
+    CIVILIAN = mind::Role::Civilian,
+});
+
+class_enum!(ProwlGuard.Remark {
+    /// Something that it has seen makes it look, chase or flee.
+    SAW = mind::Remark::Saw,
+    /// A noise does.
+    HEARD = mind::Remark::Heard,
+    /// It has lost its target, and starts to search.
+    LOST = mind::Remark::Lost,
+    /// It has noticed evidence.
+    FOUND_BODY = mind::Remark::FoundBody,
+    /// Its search has ended.
+    GAVE_UP = mind::Remark::GaveUp,
+});
+
+#[godot_api]
+impl ProwlGuard {
+    /// What `get_mode` gives has changed.
+    #[signal]
+    fn mode_changed(mode: EnumValue<Mode>);
+
+    /// `target` is in range and in sight: start swinging or shooting.
+    #[signal]
+    fn attack_started(target: Gd<Node>);
+
+    /// Follows each `attack_started`.
+    #[signal]
+    fn attack_ended();
+
+    /// It has come to a `ProwlWaypoint` or `ProwlWaypoint2D`, and any wait there begins.
+    #[signal]
+    fn waypoint_reached(waypoint: Gd<Node>);
+
+    /// It is the first of its squad to notice a body or other evidence.
+    #[signal]
+    fn evidence_found(node: Gd<Node>);
+
+    /// It has opened a `ProwlHidingSpot` or `ProwlHidingSpot2D`.
+    #[signal]
+    fn hiding_spot_checked(spot: Gd<Node>);
+
+    /// A cue for a voice line.
+    #[signal]
+    fn remarked(reason: EnumValue<Remark>);
+
+    /// What it is doing.
+    #[func]
+    fn get_mode(&self) -> EnumValue<Mode> {
+        EnumValue::new(self.state.get().mind.mode() as i64)
+    }
+
+    /// Whom it is after, or null.
+    #[func]
+    fn get_target(&self) -> Option<Gd<Node>> {
+        node_from(self.state.get().mind.target()?)
+    }
+
+    /// Whether it is within `caution_time` of an alarm or of evidence.
+    #[func]
+    fn is_cautious(&self) -> bool {
+        self.state.get().mind.is_cautious()
+    }
+
+    /// Whether it is behind cover or on its way there: the time for a ranged guard to crouch or reload.
+    #[func]
+    fn is_taking_cover(&self) -> bool {
+        self.state.get().mind.is_taking_cover()
+    }
+
+    /// Makes it `DOWN`: it senses nothing, its unsent call is cancelled, and its body is evidence.
+    #[func(gd_self)]
+    fn knock_out(this: Gd<Self>) {
+        let state = this.bind().state.clone();
+        state.change_mode(mind::Mode::Down);
+    }
+
+    /// Undoes `knock_out`. It goes home, on edge.
+    #[func(gd_self)]
+    fn wake_up(this: Gd<Self>) {
+        let state = this.bind().state.clone();
+        state.resume_from(mind::Mode::Down);
+    }
+
+    /// Makes it `MANUAL`: it stops, and leaves its agent to the game. Its senses go on.
+    #[func(gd_self)]
+    fn take_control(this: Gd<Self>) {
+        let state = this.bind().state.clone();
+        state.order("take_control", mind::Mode::Manual as i64);
+    }
+
+    /// Undoes `take_control`. It acts on what it has sensed in the last few seconds, or goes home.
+    #[func(gd_self)]
+    fn release_control(this: Gd<Self>) {
+        let state = this.bind().state.clone();
+        state.resume_from(mind::Mode::Manual);
+    }
+
+    /// Ends the present mode, for a script that has replaced it. The next stimulus changes it as usual.
+    #[func(gd_self)]
+    fn change_mode(this: Gd<Self>, mode: EnumValue<Mode>) {
+        let state = this.bind().state.clone();
+        state.order("change_mode", mode.0);
+    }
+
+    /// Says in a sentence what it is doing and why.
+    #[func]
+    fn explain(&self) -> GString {
+        GString::from(&self.state.explain())
+    }
+}
+
+properties! { ProwlGuard;
+    "" {
+        /// If off, it does nothing and leaves the nodes beside it alone.
+        enabled: bool = Any;
+        /// If on, it does not think while `set_physics_process(false)` has stopped its parent.
+        pauses_with_parent: bool = Any;
+        /// What it does about an enemy.
+        role(custom): EnumValue<Role> = Named;
+        /// Without one it keeps the post where it first stood, facing as it did.
+        route(custom): Option<Gd<ProwlRoute>> = Any;
+        /// It adds its character to the squad's `members`.
+        squad(custom): Option<Gd<AlertSquad>> = Any;
+    }
+    "Body" {
+        /// 0 is 1.5 m/s, or 60 px/s in 2D.
+        walk_speed: f64 = Within::positive(200.0, "");
+        /// 0 is 3.5 m/s, or 150 px/s in 2D.
+        run_speed: f64 = Within::positive(400.0, "");
+        /// 0 is 1.5 m or 40 px, and for a ranged guard 10 m or 250 px.
+        attack_range: f64 = Within::positive(400.0, "");
+    }
+    "Patience" {
+        /// How long it looks toward something before it walks over or goes on.
+        look_time: f64 = Within::positive(10.0, "s");
+        /// How long it searches after a chase or evidence, from when it gets there. After a noise or a glimpse
+        /// it searches for a quarter of that.
+        search_time: f64 = Within::positive(120.0, "s");
+        /// After an alarm or evidence, its suspicion rises twice as fast for this long.
+        caution_time: f64 = Within::positive(300.0, "s");
+    }
+    "Debug" {
+        /// Draws where it thinks that its target may be, its lead, its goal and its glance.
+        show_debug: bool = Any;
+    }
+}
+node_class!(ProwlGuard<GuardNode>: Node, NodeNotification);

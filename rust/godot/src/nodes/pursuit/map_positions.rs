@@ -1,0 +1,123 @@
+//! The checks on a game's questions about positions.
+
+use super::pursuit_profile::PursuitProfile;
+use crate::class::Instance;
+use crate::world::maps::MapNode;
+use crate::world::{WorldDimension, costs_for};
+use godot::prelude::*;
+use prowl_core::glam::Vec3;
+use prowl_core::nav::query::{DoorSkill, MeshQuery};
+use prowl_core::tactics::{Scout, Shot};
+
+type Profile = Option<Gd<PursuitProfile>>;
+
+/// Metres. A longer one counts as this.
+const LONGEST: f32 = 10_000.0;
+
+/// The speed, in the world's units, of a traveller that a query is made for.
+pub fn usual_speed<D: WorldDimension>() -> f32 {
+    if D::IS_3D { DoorSkill::default().speed } else { 150.0 }
+}
+
+fn metres<D: WorldDimension>(length: f64) -> f32 {
+    (length as f32 / D::METRE).min(LONGEST)
+}
+
+impl<D: WorldDimension> Instance<MapNode<D>> {
+    fn ask<T>(
+        &self,
+        method: &'static str,
+        (points, lengths): (&[Vec3], &[f64]),
+        profile: Profile,
+        question: impl FnOnce(&mut Scout) -> Option<T>,
+    ) -> Option<T> {
+        let has_lengths = || {
+            self.warnings.check(
+                method,
+                lengths.iter().all(|&length| length >= 0.0),
+                "distances of 0 or more",
+            )
+        };
+        (self.accepts(method, points) && has_lengths()).then_some(())?;
+        let profile = profile.map(|profile| profile.bind().state.clone());
+        let costs_on =
+            |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
+        self.get().scout(None, u32::MAX, costs_on, question)?
+    }
+
+    pub fn find_cover(
+        &self,
+        points: [D::Vector; 2],
+        radius: f64,
+        profile: Profile,
+    ) -> Option<Vec3> {
+        let points @ [from, threat] = points.map(D::to_metres);
+        let find = |scout: &mut Scout| scout.find_cover(from, threat, metres::<D>(radius));
+        Some(self.ask("find_cover", (&points, &[radius]), profile, find)? * D::METRE)
+    }
+
+    pub fn find_firing_position(
+        &self,
+        points: [D::Vector; 2],
+        ranges: [f64; 2],
+        profile: Profile,
+    ) -> Option<Vec3> {
+        const METHOD: &str = "find_firing_position";
+        let (points @ [from, target], [min_range, max_range]) =
+            (points.map(D::to_metres), ranges.map(metres::<D>));
+        self.warnings
+            .check(METHOD, min_range <= max_range, "a min_range that is at most max_range")
+            .then_some(())?;
+        let (space, mask) =
+            (self.get().handle.as_ref()?.space.clone(), self.get().settings.cover_mask);
+        let find = |scout: &mut Scout| {
+            let (shot, mask) =
+                (Shot { target, min_range, max_range }, mask & scout.lay.mesh.settings.mask);
+            scout.find_firing_position(from, shot, |from, to| space.is_open(from, to, mask))
+        };
+        Some(self.ask(METHOD, (&points, &ranges), profile, find)? * D::METRE)
+    }
+
+    pub fn find_flee_position(
+        &self,
+        from: D::Vector,
+        threats: &[D::Vector],
+        distance: f64,
+        profile: Profile,
+    ) -> Option<Vec3> {
+        let points = Vec::from_iter([from].iter().chain(threats).map(|&point| D::to_metres(point)));
+        let find = |scout: &mut Scout| {
+            scout.find_flee_position(points[0], &points[1..], metres::<D>(distance))
+        };
+        Some(self.ask("find_flee_position", (&points, &[distance]), profile, find)? * D::METRE)
+    }
+
+    /// In metres.
+    pub fn reachable_points(
+        &self,
+        from: D::Vector,
+        lengths: [f64; 2],
+        profile: Profile,
+    ) -> Option<Vec<Vec3>> {
+        const METHOD: &str = "get_reachable_points";
+        let (from, [max_cost, spacing]) = (D::to_metres(from), lengths.map(metres::<D>));
+        self.ask(METHOD, (&[from], &lengths), profile, |scout| {
+            let points = (spacing >= 1e-3)
+                .then(|| scout.reachable_points(from, max_cost, spacing))
+                .flatten();
+            self.warnings.check(
+                METHOD,
+                points.is_some(),
+                "a spacing that gives at most 65,536 points",
+            );
+            points
+        })
+    }
+
+    pub fn is_line_walkable(&self, points: [D::Vector; 2], profile: Profile) -> Option<bool> {
+        let points @ [from, to] = points.map(D::to_metres);
+        self.ask("is_line_walkable", (&points, &[]), profile, |scout| {
+            Some(scout.lay.mesh.is_line_walkable(from, to, scout.costs))
+        })
+    }
+}

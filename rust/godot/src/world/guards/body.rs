@@ -1,0 +1,166 @@
+//! Reads how a guard's agent is getting on, and gives it and the flank tactic the mind's stride.
+
+use crate::class::{RowKey, id_of, node_from};
+use crate::world::movers::{AgentNode, Goal, Mover, agent_on, shift_of};
+use crate::world::{Space, WorldDimension};
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::guard::{Mind, Progress, SAME_GOAL, Senses, Stride};
+use prowl_core::crowd::AgentStatus;
+use prowl_core::glam::Vec3;
+use std::rc::Rc;
+
+/// What it has set its character's movers to do. It leaves alone whatever it has not set.
+#[derive(Default)]
+pub(super) struct Body {
+    is_driving: bool,
+    is_looking: bool,
+    /// Whom its flank tactic is after.
+    pub flanked: Option<NodeId>,
+    claim: Option<Vec3>,
+}
+
+/// Without an agent, every way fails where it starts.
+pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>) -> Option<Senses> {
+    let Some(key) = agent else {
+        let feet = D::position(&node_from(character)?) / D::METRE;
+        return Some(Senses { feet, progress: Progress::Failed, ..Senses::default() });
+    };
+    let (node, shift) = {
+        let row = &mut D::world().agents.rows_mut()[key];
+        row.state.settle_home();
+        (row.node.clone(), shift_of(&row.state) / D::METRE)
+    };
+    let (status, agent) = (node.status(), &*node.get());
+    let is_at_end = || {
+        let left = agent.with_crowd(|crowd, key| crowd.remaining_distance(key)).flatten();
+        left.is_none_or(|left| left < 0.25 + agent.settings.reach().max(D::METRE / 2.0) / D::METRE)
+    };
+    let progress = match status {
+        AgentStatus::Arrived => Progress::Arrived,
+        AgentStatus::Blocked => Progress::Failed,
+        AgentStatus::Unreachable if is_at_end() => Progress::Failed,
+        _ => Progress::Underway,
+    };
+    let feet =
+        agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node)) / D::METRE;
+    feet.is_finite().then_some(Senses { feet, progress, shift, ..Senses::default() })
+}
+
+fn with_flanker<D: WorldDimension>(
+    character: NodeId,
+    work: impl FnOnce(&mut Mover<D>),
+) -> Option<()> {
+    let flankers = &D::world().flankers;
+    let rows = &mut flankers.rows_mut();
+    let row = rows.get_mut(flankers.newest_child_of(character)?)?;
+    (row.is_running && row.state.settings.enabled).then(|| work(&mut row.state.settings))
+}
+
+fn stop<D: WorldDimension>(mover: &mut Mover<D>) {
+    if mover.goal.is_some() {
+        mover.set_goal(None);
+    }
+}
+
+fn send_after<D: WorldDimension>(mover: &mut Mover<D>, target: NodeId, speed: f32, within: f32) {
+    if mover.target().map(id_of) != Some(target) {
+        mover.set_goal(node_from(target).map(|node| Goal::Node(node, None)));
+    }
+    (mover.move_speed, mover.errand_reach) = ((speed * D::METRE).into(), Some(within * D::METRE));
+}
+
+fn send_to<D: WorldDimension>(mover: &mut Mover<D>, place: Vec3, speed: f32, within: f32) {
+    let given = D::from_metres(place);
+    match mover.fixed_position().map(|goal| goal.distance(D::to_core(given)) / D::METRE) {
+        Some(0.0) => {}
+        Some(gap) if gap < SAME_GOAL => mover.set_position(given),
+        _ => mover.set_goal(Some(Goal::Position(given))),
+    }
+    (mover.move_speed, mover.errand_reach) =
+        ((speed * D::METRE).into(), Some(within.min(1e6) * D::METRE));
+}
+
+impl Body {
+    pub fn follow<D: WorldDimension>(
+        &mut self,
+        mind: &Mind,
+        character: NodeId,
+        guard: NodeId,
+        agent: Option<RowKey>,
+    ) {
+        let stride = mind.stride();
+        self.flanked = None;
+        // A squad hands its target to every member, and one that cannot see it must not follow it.
+        with_flanker::<D>(character, |flanker| match stride {
+            Stride::After { target, speed, within } => {
+                send_after(flanker, target, speed, within);
+                self.flanked = Some(target);
+            }
+            _ => stop(flanker),
+        });
+        let agents = &mut D::world().agents.rows_mut();
+        let Some(agent) = agent.and_then(|key| agents.get_mut(key)).map(|row| &mut row.state)
+        else {
+            return;
+        };
+        match stride {
+            Stride::To { place, speed, within } => {
+                send_to(&mut agent.settings, place, speed, within)
+            }
+            Stride::After { target, speed, within } if self.flanked.is_none() => {
+                send_after(&mut agent.settings, target, speed, within)
+            }
+            _ if self.is_driving => stop(&mut agent.settings),
+            _ => {}
+        }
+        self.is_driving = stride != Stride::Stand;
+        self.turn(agent, mind.look());
+        self.stake(agent.space.as_ref(), guard, mind.claim());
+    }
+
+    fn turn<D: WorldDimension>(&mut self, agent: &mut AgentNode<D>, look: Option<Vec3>) {
+        if std::mem::replace(&mut self.is_looking, look.is_some()) || look.is_some() {
+            agent.settings.glance = look.map(|point| point * D::METRE);
+        }
+    }
+
+    fn stake<D: WorldDimension>(
+        &mut self,
+        space: Option<&Rc<Space<D>>>,
+        guard: NodeId,
+        claim: Option<Vec3>,
+    ) {
+        if let Some(space) = space.filter(|_| self.claim != claim) {
+            let claims = &mut *space.claims.borrow_mut();
+            claims.swap_remove(&guard);
+            claims.extend(claim.map(|place| (guard, place)));
+            self.claim = claim;
+        }
+    }
+
+    pub fn let_go<D: WorldDimension>(&mut self, character: NodeId, guard: NodeId) {
+        if self.flanked.take().is_some() {
+            with_flanker::<D>(character, stop);
+        }
+        let agents = &D::world().agents;
+        let key = agent_on::<D>(character).or_else(|| agents.newest_child_of(character));
+        if let Some(node) = key.and_then(|key| agents.node(key)) {
+            let agent = &mut *node.get_mut();
+            self.turn(agent, None);
+            if std::mem::take(&mut self.is_driving) {
+                stop(&mut agent.settings);
+                agent.settings.let_go_if_idle();
+            }
+        }
+        D::world()
+            .spaces()
+            .iter()
+            .for_each(|space| _ = space.claims.borrow_mut().swap_remove(&guard));
+        self.claim = None;
+    }
+
+    /// Its movers have been loaded with whatever it had set them to do.
+    pub fn adopt(&mut self, is_driving: bool) {
+        self.is_driving = is_driving;
+    }
+}

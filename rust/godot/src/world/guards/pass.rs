@@ -1,0 +1,297 @@
+//! The guards' tick: each mind takes in its alert, is told of, and then sets its movers going.
+
+use super::body::sense;
+use super::guard::GuardNode;
+use super::view::{Round, View};
+use crate::class::{Instance, Row, RowKey, Shared, id_of, node_from};
+use crate::ffi::cached_name;
+use crate::scene::outlines::footprint_of;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::movers::{agent_on, spread_round};
+use crate::world::{World, WorldDimension, alert_on, world};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::Alert;
+use prowl_core::behaviour::guard::{GuardEvent, Mind, Mode, Role, Senses, Turn};
+use prowl_core::glam::Vec3;
+use prowl_core::perception::Memory;
+
+/// The searches of the mesh that all guards together may make in a tick.
+const SEARCHES_PER_TICK: usize = 6;
+
+/// One guard's tick, between its two halves.
+#[derive(Clone, Copy)]
+struct Moment {
+    character: NodeId,
+    agent: Option<RowKey>,
+    senses: Senses,
+    delta: f32,
+}
+
+#[derive(Default)]
+struct Pass {
+    events: Vec<GuardEvent>,
+    /// The squads in which someone has taken up a target.
+    regrouped: Vec<(RowKey, NodeId, bool)>,
+}
+
+impl World {
+    pub(in crate::world) fn step_guards(&self, delta: f64) {
+        if self.guards.rows().is_empty() || delta <= 0.0 {
+            return;
+        }
+        self.enlist(delta as f32);
+        let (mut pass, in_3d, in_2d) =
+            (Pass::default(), self.round::<ThreeD>(), self.round::<TwoD>());
+        for key in self.guards.running_keys() {
+            let guard =
+                self.guards.rows().get(key).filter(|row| row.state.is_at_work()).map(|row| {
+                    if row.state.is_unbriefed {
+                        row.state.faults().into_iter().take(1).for_each(|fault| {
+                            row.node
+                                .warnings
+                                .once("its set-up", "fault", || format!("is incomplete. {fault}"))
+                        });
+                    }
+                    (row.node.clone(), row.state.character)
+                });
+            match guard {
+                Some((guard, Some((character, true)))) => {
+                    pass.step(&guard, character, &in_3d, delta)
+                }
+                Some((guard, Some((character, false)))) => {
+                    pass.step(&guard, character, &in_2d, delta)
+                }
+                _ => None,
+            };
+        }
+        for (squad, target, is_3d) in pass.regrouped {
+            if is_3d {
+                self.spread::<ThreeD>(squad, target)
+            } else {
+                self.spread::<TwoD>(squad, target)
+            };
+        }
+    }
+
+    /// Tells each guard which squad lists its character, and lets time pass for what it knows alone.
+    fn enlist(&self, delta: f32) {
+        let guards = &mut *self.guards.rows_mut();
+        for row in guards.values_mut().filter(|row| row.is_running) {
+            row.state.squad_row = None;
+            row.state.watch.step(delta);
+        }
+        for (squad, row) in self.squads.rows().iter().filter(|(_, row)| row.is_running) {
+            for key in row
+                .state
+                .settings
+                .members
+                .ids()
+                .iter()
+                .filter_map(|&member| self.guards.newest_child_of(member))
+            {
+                let guard = &mut guards[key].state;
+                if guard.squad_row.is_none() || guard.settings.squad == Some(row.node.id()) {
+                    guard.squad_row = Some(squad);
+                }
+            }
+        }
+    }
+
+    fn round<D: WorldDimension>(&self) -> Round<D> {
+        let (mut round, rows) = (Round::default(), self.guards.rows());
+        round.searches_left.set(SEARCHES_PER_TICK);
+        if rows
+            .values()
+            .any(|row| row.state.settings.role == Role::Civilian && row.state.mind.needs_help())
+        {
+            let helper = |Row { state, is_running, .. }: &Row<GuardNode>| {
+                let is_fit =
+                    *is_running && state.settings.enabled && state.settings.role != Role::Civilian;
+                let (character, _) =
+                    state.character.filter(|&(_, is_3d)| is_fit && is_3d == D::IS_3D)?;
+                (!matches!(state.mind.mode(), Mode::Down | Mode::Manual))
+                    .then(|| (character, state.team::<D>()))
+            };
+            round.helpers = rows.values().filter_map(helper).collect();
+        }
+        round
+    }
+
+    /// Gives sides to those of a squad that are after one target.
+    fn spread<D: WorldDimension>(&self, squad: RowKey, target: NodeId) -> Option<()> {
+        let rows = self.guards.rows();
+        let after = rows
+            .values()
+            .map(|row| &row.state)
+            .filter(|guard| guard.squad_row == Some(squad) && guard.body.flanked == Some(target));
+        let characters = Vec::from_iter(after.filter_map(|guard| Some(guard.character?.0)));
+        spread_round::<D>(&characters, &node_from(target)?);
+        Some(())
+    }
+}
+
+impl Pass {
+    fn step<D: WorldDimension>(
+        &mut self,
+        guard: &Shared<GuardNode>,
+        character: NodeId,
+        round: &Round<D>,
+        delta: f64,
+    ) -> Option<()> {
+        let agent = agent_on::<D>(character);
+        let mut senses = sense::<D>(character, agent)?;
+        guard.get_mut().read_alert::<D>(guard, &mut senses);
+        let moment = Moment { character, agent, senses, delta: delta as f32 };
+        let (has_news, has_hook) = {
+            let state = &mut *guard.get_mut();
+            state.think(guard.id(), moment, round, &mut self.events, |mind, turn| {
+                mind.perceive(turn)
+            });
+            (state.has_news(), state.has_update_hook)
+        };
+        if has_news {
+            guard.announce_change();
+        }
+        self.emit::<D>(guard);
+        let mode = guard.get().mind.mode();
+        let is_replaced = has_hook
+            && guard
+                .call_hook(cached_name!(c"_update_mode"), vslice![mode as i64, delta])
+                .booleanize();
+        // A handler may have done anything.
+        let agent = if has_news || has_hook { agent_on::<D>(character) } else { agent };
+        let (moment, mut state) = (Moment { agent, ..moment }, guard.get_mut());
+        (guard.is_running() && state.settings.enabled && state.mind.mode() == mode).then_some(())?;
+        if is_replaced || matches!(mode, Mode::Down | Mode::Manual) {
+            state.mind.yield_body();
+            state.body.adopt(false);
+            return None;
+        }
+        state.think(guard.id(), moment, round, &mut self.events, |mind, turn| mind.act(turn));
+        let GuardNode { body, mind, squad_row, .. } = &mut *state;
+        let flanked = body.flanked;
+        body.follow::<D>(mind, character, guard.id(), agent);
+        if let Some((squad, target)) =
+            squad_row.zip(body.flanked).filter(|_| body.flanked != flanked)
+        {
+            let group = (squad, target, D::IS_3D);
+            self.regrouped.extend((!self.regrouped.contains(&group)).then_some(group));
+        }
+        state.draw::<D>(guard, senses.feet);
+        let has_news = state.has_news();
+        drop(state);
+        if has_news {
+            guard.announce_change();
+        }
+        self.emit::<D>(guard);
+        Some(())
+    }
+
+    fn emit<D: WorldDimension>(&mut self, guard: &Shared<GuardNode>) {
+        self.events.drain(..).for_each(|event| _ = guard.carry_out::<D>(event));
+    }
+}
+
+/// The origin of a 2D character may be well above its feet, and so beyond a wall.
+fn way_to_feet<D: WorldDimension>(target: Option<NodeId>) -> Vec3 {
+    let offset = |target: NodeId| {
+        let node = node_from::<D::Spatial>(target)
+            .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
+        Some(D::global_transform(&node).transform_vector3(footprint_of(target)?.0))
+    };
+    target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
+}
+
+impl GuardNode {
+    fn read_alert<D: WorldDimension>(&mut self, node: &Instance<Self>, senses: &mut Senses) {
+        if !std::mem::replace(&mut self.is_seeded, true) {
+            let settings = world().repeatability.get();
+            let is_free = !settings.is_deterministic && settings.seed == 0;
+            let seed = if is_free { godot::global::randi() as u64 } else { settings.seed };
+            let [x, _, z] = senses.feet.to_array().map(|part| (part * 4.0).round() as i64 as u64);
+            self.mind.seed(seed ^ x.rotate_left(40) ^ z.rotate_left(20));
+        }
+        if self.mind.is_pulse(4) || std::mem::take(&mut self.is_unbriefed) {
+            self.has_update_hook = node.has_hook(cached_name!(c"_update_mode"));
+            self.brief_eyes::<D>(true);
+        }
+        let Some(key) = self.character.and_then(|(character, _)| alert_on(character)) else {
+            return;
+        };
+        let own = &mut world().alerts.rows_mut()[key].state;
+        (own.is_cautious, senses.news) = (self.mind.is_cautious(), own.alert.take_news());
+        let (alert, memory) = (&own.alert, own.alert.memory());
+        let target = memory.and_then(|memory| memory.target).filter(|_| own.settings.per_target);
+        let level = target.map_or(alert.suspicion().level(), |target| alert.level_of(target));
+        (senses.alarm, senses.contact) =
+            ((level / own.settings.alert_threshold) as f32, alert.contact());
+        senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
+            let position = (memory.position + way_to_feet::<D>(memory.target)) / D::METRE;
+            (Memory { position, velocity: memory.velocity / D::METRE, ..memory }, alert.source())
+        });
+    }
+
+    fn think<D: WorldDimension>(
+        &mut self,
+        guard: NodeId,
+        Moment { character, agent, senses, delta }: Moment,
+        round: &Round<D>,
+        events: &mut Vec<GuardEvent>,
+        half: impl FnOnce(&mut Mind, &mut Turn<View<D>>),
+    ) {
+        let route = self.settings.route.and_then(|route| world().routes.find(route));
+        let scene =
+            &View { guard, character, feet: senses.feet, agent, route: route.as_deref(), round };
+        let squads = &mut *world().squads.rows_mut();
+        let (watch, limit) = match self.squad_row.and_then(|key| squads.get_mut(key)) {
+            Some(row) => (&mut row.state.squad.watch, row.state.settings.max_attackers),
+            None => (&mut self.watch, 0),
+        };
+        let temper = self.settings.temper::<D>(limit as usize);
+        half(&mut self.mind, &mut Turn { guard, temper, senses, scene, watch, events, delta });
+    }
+}
+
+impl Instance<GuardNode> {
+    /// A script that takes over the new mode finds the body at rest.
+    fn announce_change(&self) {
+        if self.get().has_update_hook && !self.get().is_still_fighting() {
+            self.let_go();
+        }
+        self.announce();
+    }
+
+    fn carry_out<D: WorldDimension>(&self, event: GuardEvent) -> Option<()> {
+        let alert = self.get().alert();
+        match event {
+            GuardEvent::WaypointReached(index) => {
+                let route = world().routes.find(self.get().settings.route?)?;
+                let waypoint = node_from::<Node>(route.waypoint_at(index)?)?;
+                self.emit(cached_name!(c"waypoint_reached"), vslice![waypoint]);
+            }
+            GuardEvent::EvidenceFound(node) => {
+                self.emit(cached_name!(c"evidence_found"), vslice![node_from::<Node>(node)?])
+            }
+            GuardEvent::Remarked(remark) => {
+                self.emit(cached_name!(c"remarked"), vslice![remark as i64])
+            }
+            GuardEvent::CalmedDown => alert?.change(Alert::reset),
+            GuardEvent::Told(helper, Memory { position, velocity, target, age }) => {
+                let position = position * D::METRE - way_to_feet::<D>(target);
+                let word = Memory { position, velocity: velocity * D::METRE, target, age };
+                world().alerts.node(alert_on(helper)?)?.change(|alert| alert.be_warned(word));
+            }
+            GuardEvent::Checked(spot) => {
+                let spot = D::world().hiding_spots.find(spot)?;
+                let found = spot.open().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
+                let found = found.map(|node| Memory::at(D::position(&node), Some(id_of(&node))));
+                self.emit(cached_name!(c"hiding_spot_checked"), vslice![spot.node]);
+                let found = found?;
+                alert.inspect(|alert| alert.change(|alert| alert.report(found, f64::INFINITY)));
+                spot.announce_discovery(found.target?, self.id());
+            }
+        }
+        Some(())
+    }
+}

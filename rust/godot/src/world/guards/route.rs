@@ -1,0 +1,72 @@
+//! A route and its waypoints.
+
+use crate::class::{Instance, id_of};
+use crate::scene::{ThreeD, TwoD};
+use crate::world::{Task, WorldDimension};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
+use std::cell::OnceCell;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct RouteProperties {
+    pub order: RouteOrder,
+    pub show_debug: bool,
+}
+
+#[derive(Default)]
+pub struct RouteNode {
+    pub settings: RouteProperties,
+    /// Its children that are waypoints, once they have been asked for.
+    pub listed: OnceCell<Vec<NodeId>>,
+    pub preview: Option<Rc<dyn Task>>,
+}
+
+#[derive(Default)]
+pub struct WaypointProperties {
+    pub wait_time: f64,
+    pub look_around: f64,
+    pub tag: StringName,
+}
+
+#[derive(Default)]
+pub struct WaypointNode<D> {
+    pub settings: WaypointProperties,
+    dimension: PhantomData<D>,
+}
+
+impl Instance<RouteNode> {
+    pub fn with_waypoints<T>(&self, read: impl FnOnce(&[NodeId]) -> T) -> T {
+        let list = || {
+            let is_waypoint = |&child: &NodeId| {
+                ThreeD::world()
+                    .waypoints
+                    .key_of(child)
+                    .or(TwoD::world().waypoints.key_of(child))
+                    .is_some()
+            };
+            let children = self.as_node().get_children();
+            children.iter_shared().map(|child| id_of(&child)).filter(is_waypoint).collect()
+        };
+        read(self.get().listed.get_or_init(list))
+    }
+
+    pub fn waypoint_at(&self, index: usize) -> Option<NodeId> {
+        self.with_waypoints(|all| all.get(index).copied())
+    }
+
+    /// In metres. `None` for one of another dimension, or that is nowhere.
+    pub fn read<D: WorldDimension>(&self, index: usize) -> Option<Waypoint> {
+        let table = &D::world().waypoints;
+        let row = &table.rows()[table.key_of(self.waypoint_at(index)?)?];
+        let (transform, settings) = (D::placement(&row.node.node), &row.state.settings);
+        transform.is_finite().then(|| Waypoint {
+            place: transform.translation.into(),
+            facing: transform.transform_vector3(D::FORWARD).with_y(0.0).normalize_or_zero(),
+            wait_time: settings.wait_time as f32,
+            look_around: settings.look_around.to_radians() as f32,
+        })
+    }
+}
