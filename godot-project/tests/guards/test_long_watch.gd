@@ -146,7 +146,7 @@ func _reload(level_seed):
 	_bodies[0].transform = poses[0]
 	_intruder.transform = poses[1]
 	same(ProwlServer.load_state(level, saved), OK)
-	same(ProwlServer.save_state(level), saved, "what is saved again")
+	check(ProwlServer.save_state(level) == saved, "it saves something else")
 
 
 func test_a_loaded_guard_goes_through_the_same_modes():

@@ -4,7 +4,7 @@ extends "garrison.gd"
 
 const PLAYER_SPEED := 4.5
 const HEAD_START := 3.0
-const LIMIT := 240.0
+const LIMIT := 150.0
 
 
 class Wanderer:

@@ -82,6 +82,8 @@ func _parse(node, value):
 		if " of " in value:
 			_apply(made, value.get_slice(" of ", 1))
 		return made
+	if value.begins_with("node "):
+		return node.get_node("../" + value.trim_prefix("node "))
 	if value.begins_with("the "):
 		var names = Array(value.trim_prefix("the ").split(" and the "))
 		return names.map(func(sibling): return node.get_node("../" + sibling))

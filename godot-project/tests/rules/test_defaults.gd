@@ -53,6 +53,18 @@ func test_alert():
 	_has_defaults(AlertSystem.new(), rates, rest)
 
 
+func test_guards():
+	var body = {role = ProwlGuard.MELEE, walk_speed = 0, run_speed = 0, attack_range = 0}
+	var times = {look_time = 1.5, search_time = 20, caution_time = 60, route = null, squad = null}
+	_has_defaults(ProwlGuard.new(), body, times)
+	_has_defaults(ProwlRoute.new(), {order = ProwlRoute.LOOP}, {})
+	_has_defaults(ProwlWaypoint.new(), {wait_time = 0, look_around = 0, tag = &""}, {})
+	var noticing = {per_target = false, instant_alert_range = 0, noise_weights = {}}
+	_has_defaults(AlertSystem.new(), noticing, {})
+	_has_defaults(PerceptionTarget.new(), {priority = 0, suspicion_scale = 1}, {is_evidence = false})
+	_has_defaults(AlertSquad.new(), {max_attackers = 0}, {})
+
+
 func test_enums_and_inferred_types():
 	var alert := AlertSystem.new()
 	var eye := FovDetector2D.new()

@@ -216,7 +216,8 @@ impl Mind {
             self.begin(Stage::Approach);
         } else if is_misplaced && self.is_pulse(5) {
             self.take_aim(lead, turn);
-        } else if self.stage_time > if has_turn { VOLLEY * patience } else { 0.7 }
+        } else if sees
+            && self.stage_time > if has_turn { VOLLEY * patience } else { 0.7 }
             && turn.scene.grants_search()
         {
             self.roll();

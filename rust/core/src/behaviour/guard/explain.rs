@@ -27,7 +27,7 @@ impl Mind {
             (Mode::Investigate, _) => "It examines the place".to_owned(),
             (Mode::Search, Stage::Approach) => "It takes its search elsewhere".to_owned(),
             (Mode::Search, Stage::Linger) => format!("It checks {}", who(self.subject)),
-            (Mode::Search, _) => format!("It searches for {:.0} s more", self.search_left.max(0.0)),
+            (Mode::Search, _) => format!("It searches for {:.0} s more", self.search_left),
             (Mode::Attack, _) => format!("It attacks {target}"),
             (Mode::Chase, Stage::Circle) if self.subject.is_some() => {
                 format!("It waits for its turn at {target}")

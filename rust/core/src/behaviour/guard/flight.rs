@@ -11,7 +11,7 @@ const HELP_RANGE: f32 = 80.0;
 const EARSHOT: f32 = 2.5;
 const FLIGHT: f32 = 14.0;
 /// Seconds without a fright, at the end of its run, after which it goes home.
-const RECOVERY: f32 = 8.0;
+const RECOVERY: f32 = 5.0;
 
 impl Mind {
     /// Whether it may soon ask its scene for helpers.

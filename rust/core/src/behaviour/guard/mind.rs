@@ -191,7 +191,8 @@ impl Mind {
     pub fn perceive(&mut self, turn: &mut Turn<impl GuardScene>) {
         let delta = turn.delta;
         (self.mode_time, self.stage_time) = (self.mode_time + delta, self.stage_time + delta);
-        (self.look_left, self.caution_left) = (self.look_left - delta, self.caution_left - delta);
+        self.look_left = (self.look_left - delta).max(0.0);
+        self.caution_left = (self.caution_left - delta).max(0.0);
         self.lead.iter_mut().for_each(|lead| lead.memory.age += f64::from(delta));
         self.pulse += delta;
         if self.pulse >= PULSE - 1e-4 {

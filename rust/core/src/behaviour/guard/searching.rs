@@ -101,7 +101,7 @@ impl Mind {
             }
             return;
         }
-        self.search_left -= turn.delta;
+        self.search_left = (self.search_left - turn.delta).max(0.0);
         if self.search_left <= 0.0 && self.stage == Stage::Sweep {
             if self.move_on(Mode::GoHome) {
                 turn.events.extend([GuardEvent::Remarked(Remark::GaveUp), GuardEvent::CalmedDown]);

@@ -1,0 +1,168 @@
+extends "../suite.gd"
+## Guards' minds and `find_cover`, against the same in GDScript.
+
+const GUARD := preload("res://addons/prowl/scenes/guard_3d.tscn")
+const ScriptedCover := preload("scripted_cover.gd")
+const ScriptedPatrol := preload("scripted_patrol.gd")
+const Warren := preload("res://tests/support/levels/warren.gd")
+const QUERIES := 400
+
+var _level: Node3D
+var _map: PursuitMap
+
+
+func run() -> void:
+	if wants("patrol"):
+		await _build(Vector2(200, 200), [])
+		var contenders := {}
+		for contender: String in ["none", "ProwlGuard", "ready scene", "script"]:
+			contenders[contender] = _patrol.bind(contender)
+		var times := await race(contenders, 9)
+		times["ProwlGuard / script"] = times.ProwlGuard / times.script
+		add_row("1,000 patrolling guards: ms per tick", times)
+	if wants("cover"):
+		for rooms: Vector2i in [Vector2i(7, 6), Vector2i(21, 20)]:
+			await _cover(rooms)
+	if wants("search"):
+		for count: int in [3, 30, 300]:
+			await _search(count)
+
+
+func _build(size: Vector2, blocks: Array) -> void:
+	if _level:
+		_level.free()
+	_level = Node3D.new()
+	add_child(_level)
+	for block: Array in blocks + [[Rect2(Vector2.ZERO, size), -1.0]]:
+		var rect: Rect2 = block[0]
+		var box := BoxShape3D.new()
+		box.size = Vector3(rect.size.x, absf(block[1]), rect.size.y)
+		var shape := CollisionShape3D.new()
+		shape.shape = box
+		var body := StaticBody3D.new()
+		body.position = Vector3(rect.get_center().x, block[1] / 2.0, rect.get_center().y)
+		body.add_child(shape)
+		_level.add_child(body)
+	_map = PursuitMap.new()
+	_level.add_child(_map)
+	await _map.baked
+
+
+func _guard(place: Vector3, script: Script) -> Node3D:
+	var body: Node3D = GUARD.instantiate()
+	body.set_script(script)
+	body.get_node("FovDetector/FovDisplay").free()
+	body.position = place
+	return body
+
+
+## Each agent plans and steers, and no body is moved.
+func _patrol(contender: String) -> float:
+	var crew := Node3D.new()
+	var scripts := {"script": ScriptedPatrol, "ready scene": load(GUARD.resource_path.replace(".tscn", ".gd"))}
+	for index in 1000:
+		var place := Vector3(5 + index % 32 * 6, 0, 5 + floorf(index / 32.0) * 6)
+		var stops := PackedVector3Array([place + Vector3.RIGHT * 3, place])
+		var body := _guard(place, scripts.get(contender))
+		var agent: PursuitAgent = body.get_node("PursuitAgent")
+		agent.move_parent = false
+		agent.stuck_time = 1e6
+		agent.target_position = stops[0]
+		body.set("route", stops)
+		if contender == "ProwlGuard":
+			var mind: ProwlGuard = body.get_node("ProwlGuard")
+			mind.enabled = true
+			mind.route = ProwlRoute.new()
+			crew.add_child(mind.route)
+			for stop in stops:
+				var waypoint := ProwlWaypoint.new()
+				waypoint.position = stop
+				mind.route.add_child(waypoint)
+		elif contender != "ready scene":
+			body.get_node("ProwlGuard").free()
+		crew.add_child(body)
+	_level.add_child(crew)
+	await wait_ticks(60)
+	var time := await time_ticks(120)
+	crew.free()
+	return time
+
+
+func _engine_region() -> NavigationRegion3D:
+	var region := NavigationRegion3D.new()
+	var mesh := NavigationMesh.new()
+	mesh.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
+	mesh.agent_height = 1.75
+	var source := NavigationMeshSourceGeometryData3D.new()
+	NavigationServer3D.parse_source_geometry_data(mesh, source, _level)
+	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
+	region.navigation_mesh = mesh
+	_level.add_child(region)
+	while NavigationServer3D.map_get_closest_point(region.get_navigation_map(), Vector3.ONE) == Vector3.ZERO:
+		await wait_ticks(30)
+	return region
+
+
+func _cover(rooms: Vector2i) -> void:
+	var warren := Warren.new(1, rooms)
+	await _build(warren.size, warren.blocks)
+	var peer := ScriptedCover.new(await _engine_region())
+	var places := _map.get_reachable_points(Vector3(1, 0, 1), 1000, 1.5)
+	var pairs: Array[PackedVector3Array] = []
+	seed(1)
+	for query in QUERIES:
+		var from := places[randi() % places.size()]
+		var near := _map.get_reachable_points(from, 15, 1)
+		pairs.append(PackedVector3Array([from, near[randi() % near.size()]]))
+	var answers := {prowl = [], script = []}
+	var contenders := {
+		prowl = _ask.bind(_map.find_cover, pairs, answers.prowl),
+		script = _ask.bind(peer.find, pairs, answers.script),
+	}
+	var row := {rooms = rooms.x * rooms.y}.merged(await race(contenders, 7))
+	row["script / prowl"] = row.script / row.prowl
+	for contender: String in answers:
+		var walks: Array = range(QUERIES).map(_walk.bind(pairs, answers[contender])).filter(is_finite)
+		row[contender + " finds"] = walks.size()
+		row[contender + " walk, m"] = mean(walks)
+	add_row("find_cover within 12 m, %d times: µs each" % QUERIES, row)
+
+
+func _walk(index: int, pairs: Array[PackedVector3Array], answers: Array) -> float:
+	var place: Vector3 = answers[index]
+	return _map.find_path(pairs[index][0], place).length if place.is_finite() else INF
+
+
+func _ask(find: Callable, pairs: Array[PackedVector3Array], answers: Array) -> float:
+	answers.clear()
+	var start := Time.get_ticks_usec()
+	for pair in pairs:
+		answers.append(find.call(pair[0], pair[1], 12.0))
+	return float(Time.get_ticks_usec() - start) / pairs.size()
+
+
+## Squads of three, each from its own report.
+func _search(count: int) -> void:
+	var warren := Warren.new(1, Vector2i(21, 20))
+	await _build(warren.size, warren.blocks)
+	var places := _map.get_reachable_points(Vector3(1, 0, 1), 1000, 1.5)
+	var alerts := {}
+	var squad: AlertSquad
+	for index in count:
+		if index % 3 == 0:
+			squad = AlertSquad.new()
+			_level.add_child(squad)
+		var first := floori(index / 3.0) * 3 * places.size() / count
+		var body := _guard(places[first + index % 3], null)
+		var mind: ProwlGuard = body.get_node("ProwlGuard")
+		mind.enabled = true
+		mind.squad = squad
+		_level.add_child(body)
+		alerts[body.get_node("AlertSystem")] = places[first]
+	await wait_ticks(60)
+	var idle := mean(await prowl_ticks(60))
+	for alert: AlertSystem in alerts:
+		alert.report(alerts[alert])
+	var times := await prowl_ticks(1000)
+	var row := {guards = count, idle = idle, mean = mean(times), worst = times.max()}
+	add_row("Searching 420 rooms: Prowl's ms per tick, with moving the bodies", row)
