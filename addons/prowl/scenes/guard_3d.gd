@@ -10,6 +10,7 @@ enum Mode { PATROL, LOOK, INVESTIGATE, CHASE, SEARCH, GO_HOME }
 
 const Stops := preload("guard_stops.gd")
 const MARKS: Array[String] = ["", "?", "!"]
+const DEFAULTS := {&"walk_speed": 1.5, &"run_speed": 3.5, &"look_time": 1.5, &"search_time": 12.0}
 ## What `mode` is in each mode of the mind that is not one of those above.
 const PLAIN_MODES := {ProwlGuard.Mode.ATTACK: Mode.CHASE, ProwlGuard.Mode.FLEE: Mode.CHASE}
 
@@ -60,7 +61,7 @@ var mode := Mode.PATROL:
 
 var _mind: ProwlGuard
 var _stops: Stops
-var _briefed := {}
+var _briefed := {&"role": ProwlGuard.Role.MELEE}
 
 @onready var _alert: AlertSystem = $AlertSystem
 
@@ -72,12 +73,13 @@ func _ready() -> void:
 	_mind.mode_changed.connect(_on_mode_changed)
 	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
 	_show_suspicion()
+	_spare_own_settings()
 	_brief()
+	_follow_places()
 
 
 func _physics_process(_delta: float) -> void:
-	if not patrol_route and (_stops or not route.is_empty()):
-		_follow_places()
+	_follow_places()
 
 
 ## A scene that was copied from an earlier release may lack a part.
@@ -87,6 +89,13 @@ func _part(title: String, make: Callable) -> Node:
 		part.name = title
 		add_child(part)
 	return get_node(title)
+
+
+## What is set on the mind stays, unless it is set here too.
+func _spare_own_settings() -> void:
+	for key: StringName in DEFAULTS:
+		if _mind.get(key) != ClassDB.class_get_property_default_value(&"ProwlGuard", key):
+			_briefed[key] = DEFAULTS[key]
 
 
 ## Passes on only what has changed here, so that what is set on the mind itself stays.
@@ -103,8 +112,7 @@ func _brief() -> void:
 		&"search_time": search_time,
 	}
 	for key: StringName in settings:
-		var unset: Variant = ProwlGuard.Role.MELEE as Variant if key == &"role" else null
-		if not is_same(settings[key], _briefed.get(key, unset)):
+		if not is_same(settings[key], _briefed.get(key)):
 			_mind.set(key, settings[key])
 	_briefed = settings
 	for part in get_children():
@@ -113,6 +121,8 @@ func _brief() -> void:
 
 
 func _follow_places() -> void:
+	if patrol_route or not _stops and route.is_empty():
+		return
 	if not _stops:
 		_stops = Stops.new()
 		add_child(_stops, false, INTERNAL_MODE_BACK)

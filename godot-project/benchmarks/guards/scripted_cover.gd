@@ -92,4 +92,4 @@ func _safe_walk(from: Vector3, place: Vector3, threat: Vector3) -> float:
 		var nearest := Geometry3D.get_closest_point_to_segment(threat, path[index - 1], path[index])
 		if nearest.distance_to(threat) < kept:
 			return INF
-	return length if path and path[-1].distance_to(place) < 0.5 else INF
+	return length if path and (path[-1] * Vector3(1, 0, 1)).distance_to(place) < 0.2 else INF

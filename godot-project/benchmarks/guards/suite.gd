@@ -98,7 +98,11 @@ func _engine_region() -> NavigationRegion3D:
 	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
 	region.navigation_mesh = mesh
 	_level.add_child(region)
-	while NavigationServer3D.map_get_closest_point(region.get_navigation_map(), Vector3.ONE) == Vector3.ZERO:
+	var navigation := region.get_navigation_map()
+	while (
+		NavigationServer3D.map_get_iteration_id(navigation) == 0
+		or NavigationServer3D.map_get_closest_point_owner(navigation, Vector3.ONE) != region.get_rid()
+	):
 		await wait_ticks(30)
 	return region
 

@@ -129,3 +129,81 @@ func test_allies_are_overlooked_and_neutral_teams_need_a_group():
 	if is_3d:
 		expect_message("set_relation needs the names of two different teams")
 	ProwlServer.set_relation("red", "red", ProwlServer.HOSTILE)
+
+
+func test_attackers_take_turns():
+	await bake()
+	var team = squad({max_attackers = 2})
+	var bodies = range(5).map(func(index): return guard(0, index * 1.5 - 3, {squad = team}))
+	player(9, 0)
+	var counts = {}
+	for tick in 3000:
+		await ticks()
+		counts[_attackers(bodies).size()] = counts.get(_attackers(bodies).size(), 0) + 1
+	check(counts.keys().max() == 2 and counts[2] > 1500, counts)
+	check(bodies.filter(func(body): return heard(body, "attack_started")).size() >= 4)
+
+
+func test_a_bystander_is_not_attacked_for_what_another_did():
+	await bake()
+	var body = guard(0, 0)
+	alert_of(body).per_target = true
+	var thief = player(5, 0)
+	var bystander = player(-24, 24)
+	part(bystander, "PerceptionTarget").suspicion_scale = 0.05
+	await enters(body, ProwlGuard.ATTACK)
+	bystander.position = thief.position
+	thief.position = at(-24, -24)
+	await seconds(10)
+	same(heard(body, "attack_started"), [thief])
+	check(ProwlGuard.SEARCH in heard(body), heard(body))
+
+
+func test_noises_raise_the_alarm_after_a_harmless_glimpse():
+	await bake()
+	var body = guard(0, 0)
+	alert_of(body).per_target = true
+	var passer = player(8, 0)
+	await seconds(0.2)
+	passer.position = at(-24, -24)
+	await seconds(0.5)
+	for repeat in 3:
+		noise(-3, 3, 100)
+	await enters(body, ProwlGuard.CHASE, 0.1)
+
+
+func test_a_guard_that_is_switched_off_ends_its_attack_and_stops():
+	await bake()
+	var body = guard(0, 0, {pauses_with_parent = true})
+	var intruder = player(5, 0)
+	var switches = [
+		func(is_on): mind_of(body).enabled = is_on,
+		func(is_on): body.set_physics_process(is_on),
+		func(is_on): mind_of(body).process_mode = PROCESS_MODE_INHERIT if is_on else PROCESS_MODE_DISABLED
+	]
+	body.set_physics_process(true)
+	for index in 3:
+		await enters(body, ProwlGuard.ATTACK)
+		switches[index].call(false)
+		await ticks(2)
+		var place = body.position
+		intruder.position += at(4, 0)
+		await seconds(1)
+		same(heard(body, "attack_ended").size(), index + 1)
+		check(gap(body, place) < 0.01, body.position)
+		switches[index].call(true)
+
+
+func test_a_guard_goes_up_to_a_crate_to_strike_and_searches_round_it():
+	block(Rect2(6, -1.5, 3, 3), 1.0).collision_layer = 4
+	await bake()
+	var body = guard(0, 0)
+	var intruder = player(6.3, 0)
+	intruder.position += at(0, 0, 1)
+	await enters(body, ProwlGuard.ATTACK, 8)
+	intruder.free()
+	await enters(body, ProwlGuard.PATROL)
+	report(body, 7.5, 0)
+	await enters(body, ProwlGuard.SEARCH)
+	var start = body.position
+	await until(func(): return gap(body, start) > 6, 10)

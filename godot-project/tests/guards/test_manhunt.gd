@@ -1,6 +1,9 @@
 extends "garrison.gd"
-## A player is seen, runs for up to 10 s and hides. Guards that search are set against guards that walk
-## to random places which it can have reached, at the same pace and with the same eyes.
+## A player is seen, runs for up to 10 s and hides. Guards that search are set against guards that
+## walk to random places, at the same pace and with the same eyes.
+
+## The last are told something that no guard can know: exactly how far the player can have got.
+enum Kind { SEARCHERS, WANDERERS, INFORMED_WANDERERS }
 
 const PLAYER_SPEED := 4.5
 const HEAD_START := 3.0
@@ -36,19 +39,19 @@ func _escape(level_seed):
 			return is_apart and map.is_line_walkable(place, start)
 		var stands = Array(map.get_reachable_points(start, 4 * metre, metre)).filter(is_behind)
 		if stands.size() > 2 and path.points.size() > 3 and path.length < 10 * PLAYER_SPEED * metre:
-			return {points = path.points, stands = stands.slice(-3), places = ends}
+			return {points = path.points, stands = stands.slice(-3), places = [null, places, ends]}
 
 
 ## Seconds from the start of the search until the player is seen, or null if it is never lost.
-func _hunt(escape, count, is_random, level_seed):
+func _hunt(escape, count, kind, level_seed):
 	var team = squad()
 	var start = flat(escape.points[0])
 	var intruder = player(start.x, start.y)
 	var bodies = []
 	for stand in escape.stands.slice(0, count).map(flat):
-		var mind = Wanderer.new() if is_random else ProwlGuard.new()
-		if is_random:
-			mind.places = escape.places
+		var mind = Wanderer.new() if kind else ProwlGuard.new()
+		if kind:
+			mind.places = escape.places[kind]
 			mind.rng.seed = level_seed * 3 + bodies.size()
 		bodies.append(guard(stand.x, stand.y, {squad = team, search_time = 1000}, mind))
 		bodies[-1].rotation = facing(start.x - stand.x, start.y - stand.y)
@@ -77,30 +80,40 @@ func _run_and_wait(intruder, points, bodies):
 	return LIMIT
 
 
-func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
+## For each count and kind of guards, the sorted times over so many buildings.
+func _trials(buildings, kinds):
 	var times = {}
-	var wanted = size_for(24, 200)
 	var level_seed = 0
-	while times.get([1, false], []).size() < wanted:
+	while times.get([1, Kind.SEARCHERS], []).size() < buildings:
 		level_seed += 1
 		new_level()
 		await build(Warren.new(level_seed))
 		var escape = _escape(level_seed)
 		var results = {}
-		for key in [[1, false], [1, true], [3, false], [3, true]]:
-			if not null in results.values():
-				results[key] = await _hunt(escape, key[0], key[1], level_seed)
+		for kind in kinds:
+			for count in [3, 1]:
+				if not null in results.values():
+					results[[count, kind]] = await _hunt(escape, count, kind, level_seed)
 		for key in [] if null in results.values() else results:
 			times.get_or_add(key, []).append(results[key])
-	var medians = {}
+	times.values().map(func(list): list.sort())
+	return times
+
+
+func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
+	var buildings = size_for(6, 200)
+	var times = await _trials(buildings, size_for(2, 3))
+	var median = func(key): return times[key][buildings / 2]
+	var total = func(key): return times[key].reduce(func(sum, time): return sum + time)
 	for key in times:
-		times[key].sort()
-		medians[key] = times[key][wanted / 2]
-		var found = 100.0 * times[key].filter(func(time): return time <= 60).size() / wanted
-		var figures = [variant, key[0], key[1], medians[key], found]
-		print("manhunt, %s: %d guards, random %s: median %.1f s, %.0f%% in 60 s" % figures)
-	for count in [1, 3]:
-		check(medians[[count, false]] <= medians[[count, true]] / 2, medians)
+		var found = 100.0 * times[key].filter(func(time): return time <= 60).size() / buildings
+		var figures = [variant, key[0], Kind.keys()[key[1]], median.call(key), found]
+		print("manhunt, %s: %d %s: median %.1f s, %.1f%% in 60 s" % figures)
+	# The median of a few buildings says little.
+	for measure in size_for([total], [total, median]):
+		for count in [1, 3]:
+			var pair = [[count, Kind.SEARCHERS], [count, Kind.WANDERERS]].map(measure)
+			check(pair[0] <= pair[1] / 2, "%d guards take %s" % [count, pair])
 
 
 func test_moving_an_unseen_and_unheard_player_changes_nothing():

@@ -109,3 +109,27 @@ func test_what_a_guard_lacks_is_named():
 	contains(route([]).get_setup_warnings(), "no waypoints")
 	contains(add(prowl("ProwlWaypoint"), level).get_setup_warnings(), "not a ProwlRoute")
 	same(mind_of(guard(0, 0, {route = route([[1, 1]])})).get_setup_warnings().size(), 0)
+
+
+func test_guards_that_share_a_route_can_start_apart():
+	await bake()
+	var stops = route([[0, 0], [6, 0], [6, 6]])
+	same(await _visits(guard(3, 3, {route = stops, first_waypoint = 2}), 3), [2, 0, 1])
+
+
+func test_a_guard_that_is_stopped_in_a_lift_rides_on():
+	variant = "3D"
+	new_level()
+	block(Rect2(-8, -4, 6.5, 8), 0.2, -0.2)
+	block(Rect2(1.5, -4, 6, 8), 0.2, 2.8)
+	add(load("res://addons/prowl/scenes/lift_3d.tscn").instantiate(), level)
+	map = add(PursuitMap.new(), level)
+	await until(map.is_ready)
+	var stops = route([[5, 0]])
+	stops.get_child(0).position.y = 3
+	var body = guard(-5, 0, {route = stops})
+	await until(func(): return body.position.y > 0.8, 20)
+	mind_of(body).knock_out()
+	await until(func(): return body.position.y > 2.9, 10)
+	mind_of(body).wake_up()
+	await _visits(body, 1, 30)

@@ -236,3 +236,50 @@ func test_a_searcher_checks_the_spots_in_its_area():
 	check(checked.size() == 2 and spots[0] in checked and spots[1] in checked, checked)
 	spots[2].leave()
 	same(spots[2].get_occupant(), null)
+
+
+func test_a_guard_that_is_down_lies_still_and_takes_no_reports():
+	await bake()
+	var body = guard(5, 0)
+	part(body, "PursuitAgent").idle_physics = true
+	await seconds(0.5)
+	mind_of(body).knock_out()
+	var place = body.position
+	var mate = guard(0, 0, {route = route([[10, 0], [0, 0]])})
+	body.get_node("Shape").disabled = true
+	report(body, 3, 3)
+	await seconds(40)
+	same([body.position, alert_of(body).suspicion_level], [place, 0.0])
+	same(heard(mate, "evidence_found"), [body])
+
+
+func test_a_search_is_calm_and_can_be_ordered():
+	await bake()
+	var body = guard(0, 0)
+	await ticks(3)
+	mind_of(body).change_mode(ProwlGuard.SEARCH)
+	var tally = {turned = 0.0, fastest = 0.0, walked = 0.0}
+	for tick in 1140:
+		var before = [heading(body), body.position]
+		await ticks()
+		var turn = absf(rad_to_deg(heading(body).angle_to(before[0])))
+		tally.turned += turn
+		tally.fastest = maxf(tally.fastest, turn)
+		tally.walked += gap(body, before[1])
+	same(mind_of(body).get_mode(), ProwlGuard.SEARCH)
+	check(tally.turned < 19 * 75 and tally.fastest < 15 and tally.walked > 24, tally)
+
+
+func test_a_body_in_a_locker_is_evidence_and_no_chase():
+	await bake()
+	var body = guard(0, 0)
+	var spot = add(prowl("ProwlHidingSpot"), level, {position = at(4, 2)})
+	var corpse = guard(4, 2)
+	mind_of(corpse).knock_out()
+	spot.enter(corpse)
+	await ticks(3)
+	mind_of(body).change_mode(ProwlGuard.SEARCH)
+	await until(func(): return heard(body, "evidence_found"), 20)
+	check(not ProwlGuard.CHASE in heard(body), heard(body))
+	spot.position = at(90, 0)
+	contains(spot.get_setup_warnings(), "no mesh near it")

@@ -66,3 +66,20 @@ func test_a_2d_guard_walks_the_engines_navigation_until_a_map_comes():
 	await bake()
 	await until(func(): return gap(body, at(10, 1)) < 0.5, 15)
 	same(part(body, "PursuitAgent").map, map)
+
+
+func test_what_is_set_on_the_mind_stays_and_an_early_load_keeps_the_waypoint():
+	await bake()
+	var stops = {name = "Guard", route = [at(3, 0), at(3, 3), at(-9, 3)]}
+	var body = _ready_guard(0, 0, stops)
+	await until(func(): return "waypoint 3" in mind_of(body).explain())
+	var saved = ProwlServer.save_state(level)
+	body.free()
+	body = load("res://addons/prowl/scenes/guard_%s.tscn" % variant.to_lower()).instantiate()
+	mind_of(body).search_time = 40
+	mind_of(body).look_time = 4
+	add(body, level, stops.merged({look_time = 2.0}))
+	ProwlServer.load_state(level, saved)
+	await ticks(5)
+	contains(mind_of(body).explain(), "waypoint 3")
+	same([mind_of(body).search_time, mind_of(body).look_time], [40.0, 2.0])

@@ -32,6 +32,9 @@ func test_the_ready_guard_patrols_and_strikes():
 	var victim = add(Victim.new(), level, {position = Vector3(0, 0, 0)})
 	victim.add_to_group("player")
 	await until(func(): return victim.damage == 30)
+	add(script_called("takedown.gd").new()).take_down(level.get_node("Guard"))
+	await seconds(2)
+	same(victim.damage, 30)
 
 
 func test_a_script_rings_the_bell_in_place_of_searching():

@@ -157,6 +157,31 @@ func test_terrain_ladder_and_link_with_the_navmesh_following():
 	same(stored(link), ["start_position", "end_position"])
 
 
+func test_a_route_is_drawn_as_it_is_walked_and_a_broken_leg_is_named():
+	await new_scene("route", Node3D.new())
+	block(Vector3(20, 1, 16), Vector3(0, -0.5, 0))
+	block(Vector3(1, 2, 7), Vector3(0, 1, 2))
+	block(Vector3(3, 2, 3), Vector3(6, 1, -4))
+	var map = await create("PursuitMap")
+	var route = await create("ProwlRoute")
+	for position in [Vector3(-6, 0, -4), Vector3(6, 2, -4), Vector3(5, 0, 4)]:
+		place(ProwlWaypoint.new(), {position = position, name = "Stop"}, route)
+	var waypoint = await create("ProwlWaypoint", route)
+	waypoint.position = Vector3(-5, 0, 4)
+	waypoint.wait_time = 2
+	await look(Vector3(0, 13, 11), Vector3.ZERO)
+	await until(map.is_ready, PATIENCE, "the preview")
+	var rim = func(degrees):
+		return waypoint.position + Vector3.FORWARD.rotated(Vector3.DOWN, deg_to_rad(degrees)) * 1.4
+	await tune(waypoint, "look_around", rim.call(0), rim.call(60), 120.0, 5.0)
+	await until(func(): return route.get_setup_warnings(), PATIENCE, "the warning")
+	contains(route.get_setup_warnings()[0], "no way from Stop to")
+	await frames(30)
+	await picture("editor_route")
+	await save()
+	same([stored(route), stored(map)], [[], []])
+
+
 func test_a_door_and_an_obstacle():
 	await new_scene("fixtures", Node3D.new())
 	var door = await create("PursuitDoor")

@@ -1,7 +1,7 @@
 //! One guard's suspicion and memory, and what changes them.
 
 use super::suspects::Suspects;
-use super::suspicion::{AlertChange, AlertRates, Suspicion};
+use super::suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 use crate::base::{NodeId, NodePaths, saved_state};
 use crate::perception::Memory;
 use saved_state::{News, Source};
@@ -158,7 +158,9 @@ impl Alert {
             )
         };
         let first = *in_sight.max_by_key(rank)?;
-        let is_lost = |&known: &NodeId| glimpses.iter().all(|glimpse| glimpse.target != known);
+        let is_lost = |&known: &NodeId| {
+            glimpses.iter().all(|glimpse| glimpse.target != known || glimpse.sighting.is_none())
+        };
         let rival = known.filter(is_lost).map_or(0.0, |lost| self.level_of(lost));
         (self.level_of(first.target) >= rival).then_some(first)
     }
@@ -193,6 +195,15 @@ impl Alert {
         self.learn(Memory::at(position, None), Source::Noise);
         let maker = maker.filter(|_| !self.settings.per_target);
         self.add_to(maker, self.settings.noise_suspicion * loudness);
+        // A harmless glimpse does not outrank the noises that have raised the alarm.
+        let is_alarming = self.suspicion.state() == AlertState::Alert && self.contact.is_none();
+        let known =
+            self.memory.and_then(|memory| memory.target).filter(|_| self.settings.per_target);
+        if is_alarming
+            && known.is_some_and(|known| self.level_of(known) < self.suspicion.level() / 2.0)
+        {
+            self.remember(Memory::at(position, None), Source::Noise);
+        }
     }
 
     /// An alarm from its squad.

@@ -20,9 +20,11 @@ const SPEEDS: (f32, f32) = (3.5, 10.0);
 const HORIZON: f32 = 11.0;
 const MAX_REACH: f32 = 60.0;
 /// Seconds of running over which the odds fall to a third.
-const FALL_OFF: f32 = 7.0;
+const FALL_OFF: f32 = 10.0;
 /// Seconds in which a place that was seen empty becomes as likely as it was.
 const REGROWTH: f32 = 180.0;
+/// The logarithm of how much likelier a place is for lying straight ahead.
+const AHEAD: f32 = 1.6;
 /// How much likelier than open floor a place by a wall is, and a hiding spot.
 const BY_A_WALL: f32 = 1.3;
 const HIDING_SPOT: f32 = 12.0;
@@ -30,10 +32,15 @@ const HIDING_SPOT: f32 = 12.0;
 /// The share of an agent's height that has to be seen, and of its range within which a guard is sure.
 const CROUCH: f32 = 0.4;
 const SURE_RANGE: f32 = 0.9;
+/// Seconds for which a place that was seen is not gone to again.
+const JUST_SEEN: f32 = 6.0;
 const RAYS_PER_LOOK: usize = 64;
 /// The side of the blocks whose cells are seen in one visit, and how far searchers keep apart.
-const BLOCK: f32 = 4.5;
+const BLOCK: f32 = 9.0;
 const PARTING: f32 = 12.0;
+/// Metres that any walk counts for besides its length, and that turning aside does.
+const SETTING_OUT: f32 = 16.0;
+const TURNING: f32 = 8.0;
 
 #[derive(Clone, Debug)]
 struct Cell {
@@ -95,12 +102,20 @@ impl SearchMap {
         lead.velocity.length().clamp(SPEEDS.0, SPEEDS.1)
     }
 
-    /// It has no cells if there is no ground at the lead.
-    pub(super) fn spread(lead: &Memory, spots: &[(NodeId, Vec3)], scout: &mut Scout) -> Self {
+    /// If the searcher at `feet` has no way to the lead, it spreads from there instead.
+    pub(super) fn spread(
+        lead: &Memory,
+        feet: Vec3,
+        spots: &[(NodeId, Vec3)],
+        scout: &mut Scout,
+    ) -> Self {
         let (lay, mut map) =
             (scout.lay, Self { origin: lead.position, age: lead.age as f32, ..Self::default() });
-        let start = lay.ground_at(lead.position).or_else(|| lay.mesh.closest(lead.position));
-        let Some(survey) = start.and_then(|start| scout.survey(start.point, Self::reach(lead)))
+        let start = lay.ground_at(lead.position).filter(|&start| {
+            let survey = scout.survey(feet, 2.0 * feet.distance(start.point) + PARTING);
+            survey.is_none_or(|survey| survey.cost_to(start).is_some())
+        });
+        let Some(survey) = scout.survey(start.map_or(feet, |start| start.point), Self::reach(lead))
         else {
             return map;
         };
@@ -168,7 +183,7 @@ impl SearchMap {
     /// Whether a place that was picked has been seen since.
     pub(super) fn is_cleared(&self, place: Vec3) -> bool {
         let is_there = |cell: &&Cell| cell.place == place;
-        let is_recent = |then: f32| self.age - then < 6.0;
+        let is_recent = |then: f32| self.age - then < JUST_SEEN;
         self.cells.iter().filter(is_there).all(|cell| cell.cleared_at.is_some_and(is_recent))
     }
 
@@ -191,7 +206,7 @@ impl SearchMap {
     ) -> Option<Pick> {
         self.release(guard);
         let (lay, age) = (scout.lay, self.age);
-        let survey = scout.survey(feet, feet.distance(self.origin) + 2.0 * MAX_REACH)?;
+        let survey = scout.survey(feet, feet.distance(self.origin) + MAX_REACH)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
             cell.ground.take_if(|ground| lay.mesh.outline(ground.polygon).is_none());
@@ -208,8 +223,8 @@ impl SearchMap {
             };
             let odds = cell.odds(age + cost / speed.max(0.1)) * masses[&cell.block()];
             let share: f32 = self.claims.values().map(parting).product();
-            let is_fresh = cell.cleared_at.is_none_or(|then| age - then >= 6.0);
-            Some(odds.sqrt() * share / (cost + 2.0 * turn + 4.0))
+            let is_fresh = cell.cleared_at.is_none_or(|then| age - then >= JUST_SEEN);
+            Some(odds.sqrt() * share / (cost + TURNING * turn + SETTING_OUT))
                 .filter(|&score| score > 0.0 && is_fresh)
         };
         let scored = self.cells.iter().filter_map(|cell| Some((score(cell)?, cell)));
@@ -286,7 +301,7 @@ fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, survey: &Surv
         let way = survey.way_to(at);
         let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
         let (delay, rivals) = (cost / speed, rings[(cost / RING) as usize].max(16.0));
-        let weight = weight * (0.9 * ahead).exp() * (-delay / FALL_OFF).exp() / rivals.sqrt();
+        let weight = weight * (AHEAD * ahead).exp() * (-delay / FALL_OFF).exp() / rivals.sqrt();
         Cell { place: at.point, delay, weight, cleared_at: None, spot, ground: None }
     };
     places.iter().map(cell).collect()

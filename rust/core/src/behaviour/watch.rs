@@ -13,13 +13,25 @@ const SEARCH_LEASE: f32 = 10.0;
 const ATTACK_LEASE: f32 = 0.5;
 /// Metres by which a guard has to be nearer to take another's place in an attack.
 const OVERTAKING: f32 = 3.0;
+/// Seconds after which an attacker makes way for one that has waited, if that is within these metres.
+const TURN: (f32, f32) = (8.0, 6.0);
+
+/// A guard's wish to attack.
+#[derive(Clone, Copy)]
+pub(super) struct Bid {
+    pub guard: NodeId,
+    pub target: NodeId,
+    /// How far it is from being in range.
+    pub distance: f32,
+    pub has_waited: bool,
+}
 
 #[derive(Clone, Copy)]
 struct Attacker {
     guard: NodeId,
     target: NodeId,
-    /// How far it is from being in range.
     distance: f32,
+    held_for: f32,
     unused_for: f32,
 }
 
@@ -46,7 +58,8 @@ impl Watch {
             map.unused_for < SEARCH_LEASE
         });
         self.attackers.retain_mut(|attacker| {
-            attacker.unused_for += delta;
+            (attacker.held_for, attacker.unused_for) =
+                (attacker.held_for + delta, attacker.unused_for + delta);
             attacker.unused_for < ATTACK_LEASE
         });
     }
@@ -85,32 +98,31 @@ impl Watch {
         self.searches.iter_mut().filter(|map| map.id == id).for_each(|map| map.release(guard));
     }
 
-    /// Whether a guard is one of the `limit` that may attack a target. It keeps its place by asking again.
-    pub(super) fn may_attack(
-        &mut self,
-        guard: NodeId,
-        target: NodeId,
-        distance: f32,
-        limit: usize,
-    ) -> bool {
+    /// For how long a guard has been one of the `limit` that may attack a target. It stays so by asking again.
+    pub(super) fn take_turn(&mut self, bid: Bid, limit: usize) -> Option<f32> {
+        let Bid { guard, target, distance, has_waited } = bid;
         if limit == 0 {
-            return true;
+            return Some(f32::MAX);
         }
-        let own = Attacker { guard, target, distance, unused_for: 0.0 };
-        self.attackers.retain(|other| other.guard != guard);
+        let before = self.attackers.extract_if(.., |other| other.guard == guard).last();
+        let held_for = before.filter(|own| own.target == target).map_or(0.0, |own| own.held_for);
         let rivals =
             || self.attackers.iter().enumerate().filter(|(_, other)| other.target == target);
         if rivals().count() >= limit {
-            let furthest = rivals().max_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
-            let Some((index, _)) =
-                furthest.filter(|(_, other)| other.distance > distance + OVERTAKING)
-            else {
-                return false;
+            // One at a time, so that the attack does not let up.
+            let is_due =
+                has_waited && distance < TURN.1 && rivals().all(|(_, other)| other.held_for > 2.0);
+            let yields = |other: &Attacker| {
+                other.distance > distance + OVERTAKING && other.held_for > 2.0
+                    || is_due && other.held_for > TURN.0
             };
-            self.attackers.remove(index);
+            let oldest = rivals()
+                .filter(|(_, other)| yields(other))
+                .max_by(|a, b| a.1.held_for.total_cmp(&b.1.held_for));
+            self.attackers.remove(oldest?.0);
         }
-        self.attackers.push(own);
-        true
+        self.attackers.push(Attacker { guard, target, distance, held_for, unused_for: 0.0 });
+        Some(held_for)
     }
 
     /// Once in a tick, however many guards ask.
@@ -127,6 +139,7 @@ impl Watch {
                 guard: paths.path_of(attacker.guard)?,
                 target: paths.path_of(attacker.target)?,
                 distance: attacker.distance.into(),
+                held_for: attacker.held_for.into(),
                 unused_for: attacker.unused_for.into(),
             })
         };
@@ -148,6 +161,7 @@ impl Watch {
                 guard: paths.node_at(&saved.guard)?,
                 target: paths.node_at(&saved.target)?,
                 distance: saved.distance.0 as f32,
+                held_for: saved.held_for.seconds(),
                 unused_for: saved.unused_for.seconds(),
             })
         };

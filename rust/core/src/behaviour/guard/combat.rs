@@ -2,10 +2,11 @@
 
 use super::mind::{GuardEvent, Lead, Mind, Remark, Role, Stride, Turn};
 use super::patrol::ON_THE_SPOT;
-use super::reactions::WORTH_A_WALK;
+use super::reactions::DWELL;
 use super::scene::{GuardScene, Progress};
 use crate::base::flat_distance;
 use crate::base::saved_state::{Cause, Mode, Stage};
+use crate::behaviour::watch::Bid;
 use crate::crowd::ARRIVAL_HEIGHT;
 use crate::perception::Memory;
 use crate::tactics::{Lay, Scout, Shot};
@@ -39,14 +40,19 @@ impl Mind {
     }
 
     fn sees(lead: &Lead, turn: &Turn<impl GuardScene>) -> bool {
-        turn.senses.contact.is_some() && lead.cause == Cause::Sight && lead.alarm >= WORTH_A_WALK
+        turn.senses.contact.is_some()
+            && lead.cause == Cause::Sight
+            && lead.alarm >= 1.0
+            && lead.memory.age < COLD
     }
 
-    /// One that does not see its target takes nobody's turn.
-    fn has_turn(&self, lead: &Lead, turn: &mut Turn<impl GuardScene>) -> bool {
-        let Some(target) = lead.quarry().filter(|_| Self::sees(lead, turn)) else { return false };
-        let shortfall = self.shortfall(lead, turn);
-        turn.watch.may_attack(turn.guard, target, shortfall, turn.temper.max_attackers)
+    /// For how long it has had a turn to attack. One that does not see its target takes nobody's.
+    fn turn_time(&self, lead: &Lead, turn: &mut Turn<impl GuardScene>) -> Option<f32> {
+        let target = lead.quarry().filter(|_| Self::sees(lead, turn))?;
+        let has_waited = self.mode == Mode::Chase && self.mode_time > PACE;
+        let bid =
+            Bid { guard: turn.guard, target, distance: self.shortfall(lead, turn), has_waited };
+        turn.watch.take_turn(bid, turn.temper.max_attackers)
     }
 
     pub(super) fn weigh_attack(&mut self, turn: &mut Turn<impl GuardScene>) {
@@ -59,13 +65,15 @@ impl Mind {
             }
             return;
         }
-        let attacks = self.has_turn(&lead, turn) && self.shortfall(&lead, turn) == 0.0;
+        // Whoever had the turn before needs a moment to leave its attack.
+        let has_turn = self.turn_time(&lead, turn).is_some_and(|time| time > DWELL + 0.1);
+        let attacks = has_turn && self.shortfall(&lead, turn) == 0.0;
         self.move_on(if attacks { Mode::Attack } else { Mode::Chase });
     }
 
     pub(super) fn fight(&mut self, turn: &mut Turn<impl GuardScene>) {
         let Some(lead) = self.lead else { return };
-        let (sees, has_turn) = (Self::sees(&lead, turn), self.has_turn(&lead, turn));
+        let (sees, has_turn) = (Self::sees(&lead, turn), self.turn_time(&lead, turn).is_some());
         let distance = flat_distance(lead.memory.position, turn.senses.feet);
         let is_ranged = turn.temper.role == Role::Ranged && lead.quarry().is_some();
         let is_warm = lead.memory.age < COLD;
@@ -90,23 +98,28 @@ impl Mind {
 
     fn close_in(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) {
         let (speed, within) = (turn.temper.run_speed, turn.temper.attack_range);
-        let was_after = matches!(self.stride, Stride::After { .. });
+        let (place, has_failed) = (lead.memory.position, turn.senses.progress == Progress::Failed);
+        if matches!(self.stride, Stride::After { .. }) && has_failed {
+            self.begin(Stage::Balk);
+            self.goal = Some(place);
+        }
+        // With no way to its target, it goes to the very end of the way that there is.
+        if self.stage == Stage::Balk && self.goal.is_some_and(|goal| goal.distance(place) < 1.0) {
+            let is_there = self.go(&turn.senses, place, speed, ON_THE_SPOT) != Progress::Underway;
+            if is_there && self.shortfall(lead, turn) > 0.0 && self.stage_time > 1.0 {
+                self.join_ring(lead, false, turn);
+            }
+            return;
+        }
         if self.stage != Stage::Approach {
             self.begin(Stage::Approach);
         }
         match lead.quarry().filter(|_| turn.senses.contact == Some(true)) {
-            Some(_)
-                if was_after
-                    && turn.senses.progress == Progress::Failed
-                    && self.mode != Mode::Attack =>
-            {
-                self.join_ring(lead, false, turn)
-            }
             Some(target) => {
                 (self.stride, self.bound_for) = (Stride::After { target, speed, within }, None)
             }
             // It runs to where the target was, not to where it is.
-            None => _ = self.go(&turn.senses, lead.memory.position, speed, within),
+            None => _ = self.go(&turn.senses, place, speed, within),
         }
     }
 
@@ -116,10 +129,11 @@ impl Mind {
             self.begin(Stage::Approach);
         }
         let progress = self.go(&turn.senses, lead.memory.position, turn.temper.run_speed, f32::MAX);
-        // There is room for only so many on the spot.
-        let is_there = progress != Progress::Underway
-            || lead.cause != Cause::HidingSpot
-                && turn.senses.feet.distance(lead.memory.position) < 1.5;
+        // There is room for only so many on the spot, and no need to go where another has been.
+        let is_known = is_cold && turn.watch.search_from(&lead.memory).is_some();
+        let is_near =
+            turn.senses.feet.distance(lead.memory.position) < if is_known { 12.0 } else { 1.5 };
+        let is_there = progress != Progress::Underway || is_near && lead.cause != Cause::HidingSpot;
         if !is_there {
             self.stage_time = 0.0;
         } else if lead.cause == Cause::HidingSpot {

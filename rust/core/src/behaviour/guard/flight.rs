@@ -10,8 +10,8 @@ use crate::tactics::{Scout, runs_at};
 const HELP_RANGE: f32 = 80.0;
 const EARSHOT: f32 = 2.5;
 const FLIGHT: f32 = 14.0;
-/// Seconds without a fright, at the end of its run, after which it goes home.
-const RECOVERY: f32 = 5.0;
+/// Seconds that it stands at the end of a run.
+const REST: f32 = 5.0;
 
 impl Mind {
     /// Whether it may soon ask its scene for helpers.
@@ -74,23 +74,30 @@ impl Mind {
             .goal
             .is_some_and(|goal| self.go(&turn.senses, goal, speed, f32::MAX) == Progress::Underway);
         let is_frightened = lead.memory.age < 1.0;
-        if is_running || is_frightened {
+        if is_running {
             self.stage_time = 0.0;
         }
         self.look = (!is_running).then_some(threat);
-        let wants_room =
-            !is_running && (self.goal.is_none() || is_frightened) && feet.distance(threat) < FLIGHT;
+        let is_calm = lead.memory.age > turn.temper.search_time.into();
+        let has_rested = self.stage_time > REST;
+        let is_pressed = is_frightened && feet.distance(threat) < FLIGHT;
+        let wants_room = self.goal.is_none() || !is_running && is_pressed || has_rested && !is_calm;
         if wants_room && self.is_pulse(3) && turn.scene.grants_search() {
             let find = |scout: &mut Scout| {
                 [FLIGHT, FLIGHT / 3.0]
                     .into_iter()
                     .find_map(|far| scout.find_flee_position(feet, &[threat], far))
             };
-            self.goal = turn.scene.scout(find).flatten().or(Some(feet));
+            // One that can get no further away moves about where it is.
+            let shuffle = |scout: &mut Scout| scout.find_flee_position(feet, &[], 2.0);
+            let place = turn
+                .scene
+                .scout(|scout| find(scout).or_else(|| has_rested.then(|| shuffle(scout))?));
+            (self.goal, self.stage_time) = (place.flatten().or(Some(feet)), 0.0);
         } else if self.goal.is_none() {
             self.stand();
         }
-        if self.stage_time > RECOVERY && self.move_on(Mode::GoHome) {
+        if has_rested && is_calm && self.move_on(Mode::GoHome) {
             turn.events.push(GuardEvent::CalmedDown);
         }
     }

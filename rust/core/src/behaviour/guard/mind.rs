@@ -1,7 +1,7 @@
 //! A mind's state, its tick, and what the game can do to it.
 
 use super::scene::{GuardScene, Progress, Senses};
-use crate::base::saved_state::{Cause, Mode, Stage};
+use crate::base::saved_state::{Cause, Mode, News, Stage};
 use crate::base::{NodeId, Random};
 use crate::behaviour::watch::Watch;
 use crate::perception::Memory;
@@ -210,6 +210,8 @@ impl Mind {
         }
         if self.mode != Mode::Down {
             self.react(turn);
+        } else if turn.senses.news == Some(News::Stimulus) || turn.senses.alarm > 0.0 {
+            turn.events.push(GuardEvent::CalmedDown);
         }
         if self.has_chased && matches!(self.mode, Mode::Chase | Mode::Attack | Mode::Search) {
             turn.watch.since_hunt = Some(0.0);
@@ -236,16 +238,34 @@ impl Mind {
         self.stand();
     }
 
-    /// At once, and at the game's word.
-    pub fn change_mode(&mut self, mode: Mode, temper: &Temper) {
+    /// At once, and at the game's word. Without a lead, it takes the `place` where it stands for one.
+    pub fn change_mode(&mut self, mode: Mode, place: Vec3, search_time: f32, caution_time: f32) {
         if self.mode == Mode::Down {
-            self.caution_left = temper.caution_time;
+            self.caution_left = caution_time;
         }
-        if mode == Mode::Down {
-            self.lead = None;
+        match mode {
+            Mode::Down => self.lead = None,
+            Mode::Patrol | Mode::GoHome | Mode::Manual => {}
+            _ => {
+                let memory = Memory::at(place, None);
+                self.lead.get_or_insert(Lead {
+                    memory,
+                    cause: Cause::Report,
+                    alarm: 0.0,
+                    is_new: false,
+                });
+            }
         }
         self.enter(mode);
-        self.search_left = temper.search_time;
+        self.search_left = search_time;
+    }
+
+    /// It is to have no more ticks for now.
+    pub fn break_off(&mut self) {
+        if self.mode == Mode::Attack {
+            self.enter(Mode::Chase);
+        }
+        self.stand();
     }
 
     /// It has seen its target get into a hiding spot.

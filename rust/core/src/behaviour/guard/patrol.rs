@@ -15,9 +15,8 @@ const BALK_TIME: f32 = 0.5;
 const SWEEP_SPEED: f32 = 1.2;
 
 impl Mind {
-    /// It has been given another route, or none.
-    pub fn start_route(&mut self) {
-        (self.waypoint, self.is_backward) = (0, false);
+    pub fn start_route(&mut self, first: usize) {
+        (self.waypoint, self.is_backward) = (first, false);
         if self.mode == Mode::Patrol {
             self.begin(Stage::Approach);
         }

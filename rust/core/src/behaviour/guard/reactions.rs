@@ -6,7 +6,7 @@ use crate::base::saved_state::{Cause, Mode, News, Source, Stage};
 use crate::perception::Memory;
 
 /// Seconds that a mode lasts at least, unless something graver comes.
-const DWELL: f32 = 0.35;
+pub(super) const DWELL: f32 = 0.35;
 /// The share of the threshold that earns a walk over.
 pub(super) const WORTH_A_WALK: f32 = 1.0 / 3.0;
 /// Seconds after which a lead that came while the game had control is let go.
@@ -77,15 +77,24 @@ impl Mind {
                         && (cause != Cause::Sight || lead.memory.age < 0.5)
                 };
                 let is_over = memory.target.is_some_and(|target| !turn.scene.is_quarry(target));
-                if self.lead.as_ref().is_none_or(|lead| !is_sure(lead))
-                    && !(is_over && cause == Cause::Word)
-                {
-                    let alarm = self
-                        .lead
-                        .filter(|_| self.mode == Mode::Look)
-                        .map_or(0.0, |lead| lead.alarm);
-                    self.lead =
-                        Some(Lead { memory, cause, alarm: alarm.max(senses.alarm), is_new: true });
+                let is_fighting = matches!(self.mode, Mode::Chase | Mode::Attack);
+                let is_another =
+                    |lead: &Lead| senses.is_selective && lead.quarry() != memory.target;
+                let is_bystander = |lead: &Lead| {
+                    is_fighting && is_another(lead) && cause == Cause::Sight && senses.alarm < 1.0
+                };
+                let is_heeded =
+                    self.lead.as_ref().is_none_or(|lead| !is_sure(lead) && !is_bystander(lead));
+                if is_heeded && !(is_over && cause == Cause::Word) {
+                    let goes_on =
+                        |lead: &Lead| (is_fighting || self.mode == Mode::Look) && !is_another(lead);
+                    let alarm =
+                        self.lead.filter(goes_on).map_or(0.0, |lead| lead.alarm).max(senses.alarm);
+                    self.lead = Some(Lead { memory, cause, alarm, is_new: true });
+                } else if cause == Cause::Sight {
+                    // Whom it has in view is not whom it is after.
+                    (turn.senses.contact, turn.senses.alarm) = (None, 0.0);
+                    return;
                 }
             }
             _ => {}

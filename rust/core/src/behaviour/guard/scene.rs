@@ -25,6 +25,8 @@ pub struct Senses {
     pub memory: Option<(Memory, Source)>,
     /// Its suspicion of what it remembers, as a share of the threshold.
     pub alarm: f32,
+    /// Each target has a level of its own.
+    pub is_selective: bool,
     /// As `Alert::contact`.
     pub contact: Option<bool>,
     /// How far it has just been moved together with its level.

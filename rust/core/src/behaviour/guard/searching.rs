@@ -13,9 +13,12 @@ use glam::{Quat, Vec3};
 const BRIEF: f32 = 0.25;
 /// Seconds after which someone who stays in view earns a walk over, however harmless.
 const LONGEST_STARE: f32 = 8.0;
-/// Seconds for which it holds a glance, and the cosine of the furthest that one strays from its way.
-const GLANCE_TIME: f32 = 0.7;
-const WIDEST_GLANCE: f32 = -0.2;
+/// Seconds for which it holds a glance, looks ahead between two, and keeps to a way that it has chosen.
+const GLANCE_TIME: f32 = 0.9;
+const GLANCE_REST: f32 = 0.9;
+const RESOLVE: f32 = 1.2;
+/// The cosine of the furthest that a glance strays from its way.
+const WIDEST_GLANCE: f32 = 0.15;
 /// Metres within which it can open a hiding spot, and seconds that this takes.
 const ARMS_REACH: f32 = 2.5;
 const CHECK_TIME: f32 = 0.5;
@@ -144,7 +147,7 @@ impl Mind {
                     .last()
             });
             self.glance(feet, glance.flatten(), scene);
-            self.goal.take_if(|goal| map.is_cleared(*goal));
+            self.goal.take_if(|goal| self.stage_time > RESOLVE && map.is_cleared(*goal));
         }
         if self.goal.is_none() && self.is_pulse(1) && scene.grants_search() {
             let pick = scene
@@ -152,6 +155,7 @@ impl Mind {
                 .flatten();
             (self.goal, self.subject) =
                 (pick.map(|pick| pick.place), pick.and_then(|pick| pick.spot));
+            self.stage_time = 0.0;
             if pick.is_none() {
                 self.look_about(feet, scene);
             }
@@ -167,14 +171,16 @@ impl Mind {
 
     /// Turns to what it could see from here and has not, unless that is behind it.
     fn glance(&mut self, feet: Vec3, direction: Option<Vec3>, scene: &impl GuardScene) {
-        if self.look_left <= 0.0 {
-            let way =
-                self.goal.map_or_else(|| scene.facing(), |goal| (goal - feet).normalize_or_zero());
-            let direction = direction.filter(|direction| direction.dot(way) > WIDEST_GLANCE);
-            // Between two glances it looks where it is going.
-            let direction = direction.filter(|_| self.look.is_none());
-            self.look_left = if direction.or(self.look).is_some() { GLANCE_TIME } else { 0.0 };
-            self.face(feet, direction.unwrap_or_default());
+        if self.look_left > 0.0 || self.goal.is_none() {
+            return;
+        }
+        if self.look.take().is_some() {
+            self.look_left = GLANCE_REST;
+        } else if let Some(direction) =
+            direction.filter(|way| way.dot(scene.facing()) > WIDEST_GLANCE)
+        {
+            self.look_left = GLANCE_TIME;
+            self.face(feet, direction);
         }
     }
 
@@ -194,7 +200,8 @@ fn join_search(lead: &Memory, turn: &mut Turn<impl GuardScene>) -> Option<u32> {
     turn.watch.search_from(lead).or_else(|| {
         turn.scene.grants_search().then_some(())?;
         let spots = turn.scene.hiding_spots_near(lead.position, SearchMap::reach(lead));
-        let map = turn.scene.scout(|scout| SearchMap::spread(lead, &spots, scout))?;
+        let map =
+            turn.scene.scout(|scout| SearchMap::spread(lead, turn.senses.feet, &spots, scout))?;
         Some(turn.watch.begin_search(map))
     })
 }

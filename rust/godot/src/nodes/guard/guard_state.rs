@@ -34,10 +34,15 @@ impl Behaviour for GuardNode {
             this.get_mut().is_unbriefed = true;
             this.set_squad(this.squad());
             this.keep_senses();
+            if this.get().mind.mode() == Mode::Down {
+                this.get_mut().adopt_movers();
+            }
         } else if event == Lifecycle::Left {
             this.stand_down();
             this.keep_senses();
             this.get_mut().character = None;
+        } else if event == Lifecycle::PauseChanged && this.is_in_tree() && this.is_disabled() {
+            this.stand_down();
         }
     }
 
@@ -68,8 +73,9 @@ impl Instance<GuardNode> {
 
     pub fn set_route(&self, route: Option<Gd<ProwlRoute>>) {
         let (guard, id) = (&mut *self.get_mut(), route.as_ref().map(id_of));
-        if std::mem::replace(&mut guard.settings.route, id) != id {
-            guard.mind.start_route();
+        // A state may have been loaded before it had any.
+        if std::mem::replace(&mut guard.settings.route, id).is_some_and(|old| Some(old) != id) {
+            guard.mind.start_route(guard.settings.first_waypoint as usize);
         }
     }
 
@@ -146,11 +152,11 @@ impl Persists for Instance<GuardNode> {
         let (saved, guard) = (saved.guard.as_ref()?, &mut *self.get_mut());
         (guard.mind, guard.is_seeded) = (Mind::load(&saved.mind, paths), saved.has_begun);
         guard.watch = Watch::load(saved.watch.as_ref(), paths);
-        guard.adopt_movers();
         Some(())
     }
 
     fn catch_up(&self) {
+        self.get_mut().adopt_movers();
         self.keep_senses();
         self.announce();
     }

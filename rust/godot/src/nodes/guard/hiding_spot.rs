@@ -7,6 +7,7 @@ use crate::scene::{ThreeD, TwoD};
 use crate::world::{HidingSpotNode, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{NodePaths, saved_state};
+use prowl_core::nav::world::Walk;
 
 /// A locker, a wardrobe or a haystack that one target can hide in.
 ///
@@ -81,7 +82,13 @@ impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
     fn on_settings_changed(_this: &Shared<Self>) {}
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        Vec::from_iter(setup::left_behind::<D>(this.as_node()))
+        let place = D::position(&this.node);
+        let walk = this.get().space.as_ref().map(|space| space.nav.borrow_mut().walk(place, place));
+        let stray = (walk == Some(Walk::Impossible)).then(|| {
+            "There is no mesh near it, so no guard checks it. Move it to where one can stand."
+                .to_owned()
+        });
+        setup::left_behind::<D>(this.as_node()).into_iter().chain(stray).collect()
     }
 }
 

@@ -148,7 +148,7 @@ impl ProwlGuard {
         state.resume_from(mind::Mode::Manual);
     }
 
-    /// Ends the present mode, for a script that has replaced it. The next stimulus changes it as usual.
+    /// Ends the present mode. If it has sensed nothing, it looks or searches where it stands. The next stimulus changes it as usual.
     #[func(gd_self)]
     fn change_mode(this: Gd<Self>, mode: EnumValue<Mode>) {
         let state = this.bind().state.clone();
@@ -172,6 +172,8 @@ properties! { ProwlGuard;
         role(custom): EnumValue<Role> = Named;
         /// Without one it keeps the post where it first stood, facing as it did.
         route(custom): Option<Gd<ProwlRoute>> = Any;
+        /// The index of the waypoint that it starts with. Give guards that share a route different ones.
+        first_waypoint: i64 = Within::positive(16.0, "");
         /// It adds its character to the squad's `members`.
         squad(custom): Option<Gd<AlertSquad>> = Any;
     }

@@ -1,10 +1,10 @@
 //! Reads how a guard's agent is getting on, and gives it and the flank tactic the mind's stride.
 
-use crate::class::{RowKey, id_of, node_from};
+use crate::class::{RowKey, Shared, id_of, node_from};
 use crate::world::movers::{AgentNode, Goal, Mover, agent_on, shift_of};
 use crate::world::{Space, WorldDimension};
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::guard::{Mind, Progress, SAME_GOAL, Senses, Stride};
+use prowl_core::behaviour::guard::{Mind, Mode, Progress, SAME_GOAL, Senses, Stride};
 use prowl_core::crowd::AgentStatus;
 use prowl_core::glam::Vec3;
 use std::rc::Rc;
@@ -12,7 +12,8 @@ use std::rc::Rc;
 /// What it has set its character's movers to do. It leaves alone whatever it has not set.
 #[derive(Default)]
 pub(super) struct Body {
-    is_driving: bool,
+    /// The serial of the goal that it has given its agent.
+    errand: Option<u32>,
     is_looking: bool,
     /// Whom its flank tactic is after.
     pub flanked: Option<NodeId>,
@@ -33,7 +34,7 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
     let (status, agent) = (node.status(), &*node.get());
     let is_at_end = || {
         let left = agent.with_crowd(|crowd, key| crowd.remaining_distance(key)).flatten();
-        left.is_none_or(|left| left < 0.25 + agent.settings.reach().max(D::METRE / 2.0) / D::METRE)
+        left.is_none_or(|left| left < 0.25 + agent.settings.reach().max(0.0) / D::METRE)
     };
     let progress = match status {
         AgentStatus::Arrived => Progress::Arrived,
@@ -110,10 +111,13 @@ impl Body {
             Stride::After { target, speed, within } if self.flanked.is_none() => {
                 send_after(&mut agent.settings, target, speed, within)
             }
-            _ if self.is_driving => stop(&mut agent.settings),
+            _ if self.errand == Some(agent.settings.goal_serial) => stop(&mut agent.settings),
             _ => {}
         }
-        self.is_driving = stride != Stride::Stand;
+        self.errand = (stride != Stride::Stand).then_some(agent.settings.goal_serial);
+        agent.settings.is_limp = Some(false);
+        agent.settings.is_wary =
+            matches!(mind.mode(), Mode::Look | Mode::Investigate | Mode::Search);
         self.turn(agent, mind.look());
         self.stake(agent.space.as_ref(), guard, mind.claim());
     }
@@ -138,29 +142,57 @@ impl Body {
         }
     }
 
-    pub fn let_go<D: WorldDimension>(&mut self, character: NodeId, guard: NodeId) {
-        if self.flanked.take().is_some() {
-            with_flanker::<D>(character, stop);
+    /// `mode` is `None` for a guard that is no longer at work.
+    pub fn let_go<D: WorldDimension>(
+        &mut self,
+        character: NodeId,
+        guard: NodeId,
+        mode: Option<Mode>,
+    ) {
+        if let Some(target) = self.flanked.take() {
+            with_flanker::<D>(character, |flanker| {
+                if flanker.target().is_none_or(|own| id_of(own) == target) {
+                    stop(flanker);
+                }
+            });
         }
-        let agents = &D::world().agents;
-        let key = agent_on::<D>(character).or_else(|| agents.newest_child_of(character));
-        if let Some(node) = key.and_then(|key| agents.node(key)) {
+        if let Some(node) = any_agent_on::<D>(character) {
             let agent = &mut *node.get_mut();
             self.turn(agent, None);
-            if std::mem::take(&mut self.is_driving) {
+            (agent.settings.is_limp, agent.settings.is_wary) =
+                (mode.map(|mode| mode == Mode::Down), false);
+            if self.errand.take() == Some(agent.settings.goal_serial) {
                 stop(&mut agent.settings);
+            }
+            if agent.settings.goal.is_none() {
                 agent.settings.let_go_if_idle();
             }
         }
-        D::world()
-            .spaces()
-            .iter()
-            .for_each(|space| _ = space.claims.borrow_mut().swap_remove(&guard));
-        self.claim = None;
+        if self.claim.take().is_some() {
+            D::world()
+                .spaces()
+                .iter()
+                .for_each(|space| _ = space.claims.borrow_mut().swap_remove(&guard));
+        }
     }
 
-    /// Its movers have been loaded with whatever it had set them to do.
-    pub fn adopt(&mut self, is_driving: bool) {
-        self.is_driving = is_driving;
+    /// Its agent has been loaded with whatever it had been set to do.
+    pub fn adopt<D: WorldDimension>(&mut self, character: NodeId, mode: Mode) {
+        if let Some(node) = any_agent_on::<D>(character) {
+            let settings = &mut node.get_mut().settings;
+            self.errand =
+                (!matches!(mode, Mode::Down | Mode::Manual)).then_some(settings.goal_serial);
+            settings.is_limp = Some(mode == Mode::Down);
+        }
     }
+
+    /// Whether it has anything to let go of.
+    pub fn is_busy(&self) -> bool {
+        self.errand.is_some() || self.is_looking || self.flanked.is_some() || self.claim.is_some()
+    }
+}
+
+fn any_agent_on<D: WorldDimension>(character: NodeId) -> Option<Shared<AgentNode<D>>> {
+    let agents = &D::world().agents;
+    agents.node(agent_on::<D>(character).or_else(|| agents.newest_child_of(character))?)
 }

@@ -4,7 +4,7 @@ use super::body::Body;
 use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
 use crate::ffi::cached_name;
 use crate::scene::drawing::Overlay;
-use crate::scene::{ThreeD, TwoD};
+use crate::scene::{Geometry, ThreeD, TwoD};
 use crate::world::appearance::{team_among, team_number};
 use crate::world::{AlertNode, Relation, World, WorldDimension, alert_on, world};
 use godot::prelude::*;
@@ -23,6 +23,7 @@ pub struct GuardProperties {
     pub role: Role,
     pub route: Option<NodeId>,
     pub squad: Option<NodeId>,
+    pub first_waypoint: i64,
     pub walk_speed: f64,
     pub run_speed: f64,
     pub attack_range: f64,
@@ -40,6 +41,7 @@ impl Default for GuardProperties {
             role: Role::Melee,
             route: None,
             squad: None,
+            first_waypoint: 0,
             walk_speed: 0.0,
             run_speed: 0.0,
             attack_range: 0.0,
@@ -91,6 +93,8 @@ pub struct GuardNode {
     /// The squad that lists its character.
     pub(super) squad_row: Option<RowKey>,
     pub(super) has_update_hook: bool,
+    /// It has stood down, and has not had a tick since.
+    pub(super) is_off_duty: bool,
     pub(super) overlay: Overlay,
     /// What the game was last told.
     told_mode: Mode,
@@ -129,9 +133,24 @@ impl GuardNode {
             .all(|mode| matches!(mode, Mode::Chase | Mode::Attack))
     }
 
-    /// After its movers have been loaded, with whatever it had set them to do.
+    /// After its movers have been loaded.
     pub fn adopt_movers(&mut self) {
-        self.body.adopt(!matches!(self.mind.mode(), Mode::Down | Mode::Manual));
+        match self.character.filter(|_| self.settings.enabled) {
+            Some((character, true)) => self.body.adopt::<ThreeD>(character, self.mind.mode()),
+            Some((character, false)) => self.body.adopt::<TwoD>(character, self.mind.mode()),
+            None => {}
+        }
+    }
+
+    /// Stops whatever it has set its body to do.
+    pub(super) fn let_go(&mut self, guard: NodeId) {
+        let mode = Some(self.mind.mode()).filter(|&mode| mode == Mode::Down || !self.is_off_duty);
+        match self.character {
+            Some((character, true)) => self.body.let_go::<ThreeD>(character, guard, mode),
+            Some((character, false)) => self.body.let_go::<TwoD>(character, guard, mode),
+            None => {}
+        }
+        self.overlay.hide();
     }
 
     pub(super) fn has_news(&self) -> bool {
@@ -183,44 +202,42 @@ impl Instance<GuardNode> {
         self.get().character.is_none_or(|(_, is_3d)| is_3d)
     }
 
+    /// Between two ticks, or from a handler.
     pub fn change_mode(&self, mode: Mode) {
         {
-            let GuardNode { mind, settings, .. } = &mut *self.get_mut();
-            mind.change_mode(mode, &settings.temper::<ThreeD>(0));
-        }
-        self.settle();
-    }
-
-    /// Brings its body and senses in line with a mode that was set between two ticks, and tells of it.
-    pub fn settle(&self) {
-        if self.get().mind.mode() != self.get().told_mode {
-            self.let_go();
+            let guard = &mut *self.get_mut();
+            let character = guard.character.filter(|_| self.is_in_tree()).map(|(node, _)| node);
+            let in_3d = character.and_then(node_from).map(|node| ThreeD::position(&node));
+            let place =
+                in_3d.or_else(|| Some(TwoD::position(&node_from(character?)?) / TwoD::METRE));
+            if mode != guard.mind.mode() {
+                guard.mind.change_mode(
+                    mode,
+                    place.unwrap_or_default(),
+                    guard.settings.search_time as f32,
+                    guard.settings.caution_time as f32,
+                );
+                guard.let_go(self.id());
+            }
         }
         self.keep_senses();
         self.announce();
     }
 
-    /// Stops whatever it has set its body to do.
-    pub fn let_go(&self) {
-        let guard = &mut *self.get_mut();
-        match guard.character {
-            Some((character, true)) => guard.body.let_go::<ThreeD>(character, self.id()),
-            Some((character, false)) => guard.body.let_go::<TwoD>(character, self.id()),
-            None => {}
-        }
-        guard.overlay.hide();
-    }
-
-    /// Leaves its character to the game.
+    /// Ends any attack, and leaves its character to the game.
     pub fn stand_down(&self) {
-        self.let_go();
-        let guard = self.get();
-        if self.is_3d() {
-            guard.brief_eyes::<ThreeD>(false)
-        } else {
-            guard.brief_eyes::<TwoD>(false)
+        let mut guard = self.get_mut();
+        // One that has never been at work has set nothing.
+        if std::mem::replace(&mut guard.is_off_duty, true) || !guard.is_seeded {
+            return;
         }
+        guard.mind.break_off();
+        guard.let_go(self.id());
+        guard.brief_eyes::<ThreeD>(false);
+        guard.brief_eyes::<TwoD>(false);
         guard.alert().inspect(|alert| alert.get_mut().is_cautious = false);
+        drop(guard);
+        self.announce();
     }
 
     /// Switches its detectors off while it is down, and has its body count as evidence.

@@ -17,7 +17,7 @@ use prowl_core::glam::Vec3;
 use prowl_core::perception::Memory;
 
 /// The searches of the mesh that all guards together may make in a tick.
-const SEARCHES_PER_TICK: usize = 6;
+const SEARCHES_PER_TICK: usize = 4;
 
 /// One guard's tick, between its two halves.
 #[derive(Clone, Copy)]
@@ -44,26 +44,13 @@ impl World {
         let (mut pass, in_3d, in_2d) =
             (Pass::default(), self.round::<ThreeD>(), self.round::<TwoD>());
         for key in self.guards.running_keys() {
-            let guard =
-                self.guards.rows().get(key).filter(|row| row.state.is_at_work()).map(|row| {
-                    if row.state.is_unbriefed {
-                        row.state.faults().into_iter().take(1).for_each(|fault| {
-                            row.node
-                                .warnings
-                                .once("its set-up", "fault", || format!("is incomplete. {fault}"))
-                        });
-                    }
-                    (row.node.clone(), row.state.character)
-                });
-            match guard {
-                Some((guard, Some((character, true)))) => {
-                    pass.step(&guard, character, &in_3d, delta)
-                }
-                Some((guard, Some((character, false)))) => {
-                    pass.step(&guard, character, &in_2d, delta)
-                }
-                _ => None,
-            };
+            let Some(guard) = self.guards.node(key) else { continue };
+            let character = guard.get_mut().report_for_work(&guard);
+            match character {
+                Some((character, true)) => _ = pass.step(&guard, character, &in_3d, delta),
+                Some((character, false)) => _ = pass.step(&guard, character, &in_2d, delta),
+                None => guard.stand_down(),
+            }
         }
         for (squad, target, is_3d) in pass.regrouped {
             if is_3d {
@@ -165,7 +152,9 @@ impl Pass {
         (guard.is_running() && state.settings.enabled && state.mind.mode() == mode).then_some(())?;
         if is_replaced || matches!(mode, Mode::Down | Mode::Manual) {
             state.mind.yield_body();
-            state.body.adopt(false);
+            if state.body.is_busy() {
+                state.let_go(guard.id());
+            }
             return None;
         }
         state.think(guard.id(), moment, round, &mut self.events, |mind, turn| mind.act(turn));
@@ -204,6 +193,16 @@ fn way_to_feet<D: WorldDimension>(target: Option<NodeId>) -> Vec3 {
 }
 
 impl GuardNode {
+    /// Gives its character, if it is to have this tick.
+    fn report_for_work(&mut self, node: &Instance<Self>) -> Option<(NodeId, bool)> {
+        (node.is_running() && self.is_at_work()).then_some(())?;
+        self.is_unbriefed |= std::mem::take(&mut self.is_off_duty);
+        if let Some(fault) = self.is_unbriefed.then(|| self.faults().into_iter().next()).flatten() {
+            node.warnings.once("its set-up", "fault", || format!("is incomplete. {fault}"));
+        }
+        self.character
+    }
+
     fn read_alert<D: WorldDimension>(&mut self, node: &Instance<Self>, senses: &mut Senses) {
         if !std::mem::replace(&mut self.is_seeded, true) {
             let settings = world().repeatability.get();
@@ -211,8 +210,9 @@ impl GuardNode {
             let seed = if is_free { godot::global::randi() as u64 } else { settings.seed };
             let [x, _, z] = senses.feet.to_array().map(|part| (part * 4.0).round() as i64 as u64);
             self.mind.seed(seed ^ x.rotate_left(40) ^ z.rotate_left(20));
+            self.mind.start_route(self.settings.first_waypoint as usize);
         }
-        if self.mind.is_pulse(4) || std::mem::take(&mut self.is_unbriefed) {
+        if std::mem::take(&mut self.is_unbriefed) || self.mind.is_pulse(4) {
             self.has_update_hook = node.has_hook(cached_name!(c"_update_mode"));
             self.brief_eyes::<D>(true);
         }
@@ -226,6 +226,7 @@ impl GuardNode {
         let level = target.map_or(alert.suspicion().level(), |target| alert.level_of(target));
         (senses.alarm, senses.contact) =
             ((level / own.settings.alert_threshold) as f32, alert.contact());
+        senses.is_selective = own.settings.per_target;
         senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
             let position = (memory.position + way_to_feet::<D>(memory.target)) / D::METRE;
             (Memory { position, velocity: memory.velocity / D::METRE, ..memory }, alert.source())
@@ -257,7 +258,7 @@ impl Instance<GuardNode> {
     /// A script that takes over the new mode finds the body at rest.
     fn announce_change(&self) {
         if self.get().has_update_hook && !self.get().is_still_fighting() {
-            self.let_go();
+            self.get_mut().let_go(self.id());
         }
         self.announce();
     }
@@ -288,6 +289,9 @@ impl Instance<GuardNode> {
                 let found = found.map(|node| Memory::at(D::position(&node), Some(id_of(&node))));
                 self.emit(cached_name!(c"hiding_spot_checked"), vslice![spot.node]);
                 let found = found?;
+                // A body is noticed as evidence.
+                let alert =
+                    alert.filter(|_| found.target.is_some_and(|node| !world().is_evidence(node)));
                 alert.inspect(|alert| alert.change(|alert| alert.report(found, f64::INFINITY)));
                 spot.announce_discovery(found.target?, self.id());
             }

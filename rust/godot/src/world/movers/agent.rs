@@ -41,6 +41,10 @@ pub struct AgentProperties<D: WorldDimension> {
     pub avoidance_priority: f64,
     pub wall_margin: f64,
     pub idle_physics: bool,
+    /// `Some` while a guard has it, with whether that is down.
+    pub is_limp: Option<bool>,
+    /// It was on a platform when it last moved.
+    pub is_aboard: bool,
 }
 
 mover_settings!(AgentProperties<D>, D: WorldDimension);
@@ -62,6 +66,8 @@ impl<D: WorldDimension> Default for AgentProperties<D> {
             avoidance_priority: 1.0,
             wall_margin: 0.0,
             idle_physics: false,
+            is_limp: None,
+            is_aboard: false,
         }
     }
 }
@@ -72,7 +78,10 @@ impl<D: WorldDimension> AgentProperties<D> {
     }
 
     pub fn has_idle_physics(&self) -> bool {
-        (self.idle_physics || self.glance.is_some()) && self.enabled
+        // A guard is never left hanging in a shaft. Anywhere else, one that is down is the game's to move.
+        let rides = self.is_aboard && self.is_limp.is_some();
+        let stirs = self.is_limp != Some(true) && (self.idle_physics || self.glance.is_some());
+        (rides || stirs) && self.enabled
     }
 
     pub(super) fn for_core(&self, gait: Gait) -> AgentSettings {

@@ -78,7 +78,7 @@ fn walk<D: WorldDimension>(key: RowKey, walk: Walk, delta: f32) -> Option<Vec3> 
     let Walk { velocity, heading, end, carriage, spin, is_aboard } = walk;
     let (parent, transform, step, stop_distance, to_feet) = with_agent::<D, _>(key, |agent| {
         let parent = agent.settings.parent.clone()?;
-        agent.last_walk = walk;
+        (agent.last_walk, agent.settings.is_aboard) = (walk, is_aboard);
         agent.is_falling &= agent.settings.move_parent;
         // Read afresh, since it may ride on a parent that has just been moved.
         let transform = D::global_transform(&parent.node);

@@ -13,6 +13,9 @@ use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+/// The most `rotation_lerp` of a guard that is looking about.
+const WARY_TURN: f32 = 0.08;
+
 /// The target that a pass read last, and where it is. A crowd mostly chases one.
 pub type LastTarget = Option<(NodeId, Option<Affine3A>)>;
 
@@ -108,6 +111,8 @@ pub struct Mover<D: WorldDimension> {
     pub errand_reach: Option<f32>,
     /// The point that its guard has it face.
     pub glance: Option<Vec3>,
+    /// Its guard is looking about, and so turns slowly.
+    pub is_wary: bool,
     /// Counts the goals that it has been given.
     pub goal_serial: u32,
     pub goal_clock: GoalClock,
@@ -155,6 +160,7 @@ impl<D: WorldDimension> Default for Mover<D> {
             goal: None,
             errand_reach: None,
             glance: None,
+            is_wary: false,
             goal_serial: 0,
             arrival: Arrival::default(),
             desired_velocity: Vec3::ZERO,
@@ -397,8 +403,8 @@ impl<D: WorldDimension> Mover<D> {
         let focus = gaze.focus.map(|point| (point - Vec3::from(transform.translation)).xz());
         let wanted = focus.or(self.auto_rotate.then_some(heading));
         let facing = wanted.map_or(Vec2::ZERO, |_| self.facing(transform, &gaze));
-        let turn =
-            turn_toward(facing, wanted.unwrap_or_default(), self.rotation_lerp as f32, delta);
+        let rate = (self.rotation_lerp as f32).min(if self.is_wary { WARY_TURN } else { 1.0 });
+        let turn = turn_toward(facing, wanted.unwrap_or_default(), rate, delta);
         let (turn, rotates) =
             (gaze.gait.limit_turn(turn, delta), gaze.turn_mode == TurnMode::Rotate);
         if let Some(wanted) = wanted.filter(|_| !D::IS_3D) {
