@@ -59,7 +59,9 @@ func _guard(place: Vector3, script: Script) -> Node3D:
 ## Each agent plans and steers, and no body is moved.
 func _patrol(contender: String) -> float:
 	var crew := Node3D.new()
-	var scripts := {"script": ScriptedPatrol, "ready scene": load(GUARD.resource_path.replace(".tscn", ".gd"))}
+	var scripts := {
+		"script": ScriptedPatrol, "ready scene": load(GUARD.resource_path.replace(".tscn", ".gd"))
+	}
 	for index in 1000:
 		var place := Vector3(5 + index % 32 * 6, 0, 5 + floorf(index / 32.0) * 6)
 		var stops := PackedVector3Array([place + Vector3.RIGHT * 3, place])
@@ -101,7 +103,10 @@ func _engine_region() -> NavigationRegion3D:
 	var navigation := region.get_navigation_map()
 	while (
 		NavigationServer3D.map_get_iteration_id(navigation) == 0
-		or NavigationServer3D.map_get_closest_point_owner(navigation, Vector3.ONE) != region.get_rid()
+		or (
+			NavigationServer3D.map_get_closest_point_owner(navigation, Vector3.ONE)
+			!= region.get_rid()
+		)
 	):
 		await wait_ticks(30)
 	return region
@@ -126,7 +131,9 @@ func _cover(rooms: Vector2i) -> void:
 	var row := {rooms = rooms.x * rooms.y}.merged(await race(contenders, 7))
 	row["script / prowl"] = row.script / row.prowl
 	for contender: String in answers:
-		var walks: Array = range(QUERIES).map(_walk.bind(pairs, answers[contender])).filter(is_finite)
+		var walks: Array = range(QUERIES).map(_walk.bind(pairs, answers[contender])).filter(
+			is_finite
+		)
 		row[contender + " finds"] = walks.size()
 		row[contender + " walk, m"] = mean(walks)
 	add_row("find_cover within 12 m, %d times: µs each" % QUERIES, row)

@@ -41,6 +41,8 @@ func _initialize():
 		RenderingServer.render_loop_enabled = false
 		image.convert(Image.FORMAT_RGB8)
 		image.resize(FRAME.x, FRAME.y, Image.INTERPOLATE_LANCZOS)
-		strip.blit_rect(image, Rect2i(Vector2i.ZERO, FRAME), Vector2i(index & 1, index >> 1) * FRAME)
+		strip.blit_rect(
+			image, Rect2i(Vector2i.ZERO, FRAME), Vector2i(index & 1, index >> 1) * FRAME
+		)
 	strip.save_png(OS.get_cmdline_user_args()[0])
 	quit()

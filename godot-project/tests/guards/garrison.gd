@@ -1,5 +1,6 @@
+# gdlint: disable=max-public-methods
 extends "../support/case.gd"
-## Builds the same scene with guards in 3D and in 2D. Places are x and z in metres; a metre is 32 px.
+## Builds the same scene with guards in 3D and in 2D. Places are x and z, in metres of 32 px.
 
 const Warren := preload("../support/levels/warren.gd")
 

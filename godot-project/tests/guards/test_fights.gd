@@ -179,7 +179,8 @@ func test_a_guard_that_is_switched_off_ends_its_attack_and_stops():
 	var switches = [
 		func(is_on): mind_of(body).enabled = is_on,
 		func(is_on): body.set_physics_process(is_on),
-		func(is_on): mind_of(body).process_mode = PROCESS_MODE_INHERIT if is_on else PROCESS_MODE_DISABLED
+		func(is_on):
+			mind_of(body).process_mode = PROCESS_MODE_INHERIT if is_on else PROCESS_MODE_DISABLED
 	]
 	body.set_physics_process(true)
 	for index in 3:

@@ -2,7 +2,13 @@ extends "garrison.gd"
 ## Guards under a random player, noises, takedowns and saves.
 
 ## The rank of the stimulus that each mode answers.
-const RANKS := {ProwlGuard.LOOK: 1, ProwlGuard.INVESTIGATE: 1, ProwlGuard.SEARCH: 1, ProwlGuard.CHASE: 2, ProwlGuard.FLEE: 2}
+const RANKS := {
+	ProwlGuard.LOOK: 1,
+	ProwlGuard.INVESTIGATE: 1,
+	ProwlGuard.SEARCH: 1,
+	ProwlGuard.CHASE: 2,
+	ProwlGuard.FLEE: 2
+}
 
 var _rng := RandomNumberGenerator.new()
 var _places
@@ -32,7 +38,11 @@ func _populate(level_seed):
 		_bodies.append(guard(stops[0].x, stops[0].y, settings))
 	for index in 4:
 		var place = _place()
-		add(prowl("ProwlHidingSpot"), level, {name = "Spot%d" % index, position = at(place.x, place.y)})
+		add(
+			prowl("ProwlHidingSpot"),
+			level,
+			{name = "Spot%d" % index, position = at(place.x, place.y)}
+		)
 	var start = _place()
 	_intruder = player(start.x, start.y)
 	_way = []
@@ -73,7 +83,9 @@ func _watch(body, note):
 		note.changes.append({tick = _tick, mode = mode, from = note.mode})
 		note.mode = mode
 		check(not _flickers(note.changes), note.changes.slice(-5))
-	var may_stand = mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK] or mode == ProwlGuard.PATROL and not mind.route
+	var may_stand = (
+		mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK] or mode == ProwlGuard.PATROL and not mind.route
+	)
 	if may_stand or gap(body, note.place) > 0.3:
 		note.merge({place = body.position, since = _tick}, true)
 	elif _tick - note.since > 600:
@@ -85,7 +97,10 @@ func test_no_guard_stalls_or_flickers_and_all_return_to_patrol():
 	for level_seed in size_for(1, 6):
 		await _populate(level_seed)
 		var notes = _bodies.map(
-			func(body): return {mode = ProwlGuard.PATROL, changes = [], place = body.position, since = _tick}
+			func(body):
+				return {
+					mode = ProwlGuard.PATROL, changes = [], place = body.position, since = _tick
+				}
 		)
 		var length = size_for(4, 10) * 3600
 		for tick in length + 7200:

@@ -19,7 +19,10 @@ class Wanderer:
 	func _update_mode(mode, _delta):
 		var agent = get_node("../PursuitAgent")
 		var statuses = [PursuitAgent.IDLE, PursuitAgent.ARRIVED, PursuitAgent.BLOCKED]
-		if mode == ProwlGuard.SEARCH and agent.get_status() in statuses + [PursuitAgent.UNREACHABLE]:
+		if (
+			mode == ProwlGuard.SEARCH
+			and agent.get_status() in statuses + [PursuitAgent.UNREACHABLE]
+		):
 			agent.move_speed = (walk_speed + run_speed) / 2
 			agent.target_position = places[rng.randi() % places.size()]
 		return mode == ProwlGuard.SEARCH

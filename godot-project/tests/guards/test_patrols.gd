@@ -54,7 +54,16 @@ func test_a_post_is_where_it_first_stood_and_faces_as_it_did():
 	await seconds(2)
 	check(gap(body, at(6, 6)) < 0.3, body.position)
 	near(heading(body), Vector2.UP, 0.02, "its heading")
-	same(heard(body), [ProwlGuard.LOOK, ProwlGuard.INVESTIGATE, ProwlGuard.SEARCH, ProwlGuard.GO_HOME, ProwlGuard.PATROL])
+	same(
+		heard(body),
+		[
+			ProwlGuard.LOOK,
+			ProwlGuard.INVESTIGATE,
+			ProwlGuard.SEARCH,
+			ProwlGuard.GO_HOME,
+			ProwlGuard.PATROL
+		]
+	)
 
 
 func test_a_walled_off_waypoint_is_skipped_and_marked():

@@ -22,7 +22,8 @@ func test_the_engine_agrees_with_cover_and_firing_positions():
 			tally.asked += 1
 			var cover = map.find_cover(from, threat, 12 * metre)
 			if cover.is_finite():
-				var hides = func(up): return _is_blocked(threat + at(0, 0, 1.6), cover + at(0, 0, up))
+				var hides = func(up):
+					return _is_blocked(threat + at(0, 0, 1.6), cover + at(0, 0, up))
 				tally.covers += 1
 				tally.hidden += int([0.3, 1.0, 1.7].all(hides))
 			var stand = map.find_firing_position(from, threat, 4 * metre, 9 * metre)

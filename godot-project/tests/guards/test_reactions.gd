@@ -129,7 +129,9 @@ func test_a_knocked_out_guard_calls_nobody_and_is_found_once():
 	check(mates.all(func(mate): return mind_of(mate).is_cautious()))
 	await seconds(70)
 	same(finds.call(), [victim])
-	check(ProwlGuard.FOUND_BODY in heard(finder, "remarked") and not ProwlGuard.CHASE in heard(finder))
+	check(
+		ProwlGuard.FOUND_BODY in heard(finder, "remarked") and not ProwlGuard.CHASE in heard(finder)
+	)
 	mind_of(victim).wake_up()
 	check(victim.get_node("Eye").enabled and victim.get_node("Ear").enabled)
 	await enters(victim, ProwlGuard.PATROL)
@@ -184,7 +186,10 @@ func test_a_script_replaces_one_mode_and_keeps_the_rest():
 	await enters(body, ProwlGuard.INVESTIGATE)
 	await enters(body, ProwlGuard.PATROL, 3)
 	check(gap(body, at(0, 0)) < 0.05, body.position)
-	same(heard(body), [ProwlGuard.LOOK, ProwlGuard.INVESTIGATE, ProwlGuard.GO_HOME, ProwlGuard.PATROL])
+	same(
+		heard(body),
+		[ProwlGuard.LOOK, ProwlGuard.INVESTIGATE, ProwlGuard.GO_HOME, ProwlGuard.PATROL]
+	)
 	same(mind_of(body).calls.slice(0, 2), [["exit", ProwlGuard.PATROL], ["enter", ProwlGuard.LOOK]])
 	same(mind_of(body).calls.size(), 8)
 	player(6, 0)
@@ -225,7 +230,8 @@ func test_a_searcher_checks_the_spots_in_its_area():
 	await bake()
 	var body = guard(0, 0)
 	var spots = [[12, 4], [6, -5], [-24, 24]].map(
-		func(place): return add(prowl("ProwlHidingSpot"), level, {position = at(place[0], place[1])})
+		func(place):
+			return add(prowl("ProwlHidingSpot"), level, {position = at(place[0], place[1])})
 	)
 	var intruder = player(-24, 24)
 	spots[2].enter(intruder)

@@ -20,7 +20,10 @@ func test_an_attack_reads_as_a_chase_and_the_flank_tactic_arrives():
 	same(arrivals.size(), 1)
 	intruder.position = at(-24, -24)
 	await enters(body, ProwlGuard.PATROL)
-	same(modes.slice(-4), [ProwlGuard.CHASE, ProwlGuard.SEARCH, ProwlGuard.GO_HOME, ProwlGuard.PATROL])
+	same(
+		modes.slice(-4),
+		[ProwlGuard.CHASE, ProwlGuard.SEARCH, ProwlGuard.GO_HOME, ProwlGuard.PATROL]
+	)
 
 
 func test_its_exports_can_be_changed_as_it_runs():

@@ -59,7 +59,9 @@ func test_a_state_machine_hides_a_hurt_guard_and_hands_it_back():
 	await until(func(): return mind.get_mode() == ProwlGuard.CHASE)
 	morale.health = 10
 	await until(func(): return morale.state == morale.State.HEALING)
-	var ray = PhysicsRayQueryParameters3D.create(intruder.position + Vector3.UP, body.position + Vector3.UP)
+	var ray = PhysicsRayQueryParameters3D.create(
+		intruder.position + Vector3.UP, body.position + Vector3.UP
+	)
 	same(level.get_world_3d().direct_space_state.intersect_ray(ray).collider.name, &"Wall")
 	await until(func(): return mind.get_mode() == ProwlGuard.ATTACK, 40)
 

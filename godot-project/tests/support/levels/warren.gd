@@ -37,7 +37,9 @@ func _join(count):
 	var open = [Vector2i.ZERO]
 	while open.size() < count.x * count.y:
 		var from = open[_rng.randi() % open.size()]
-		var to = from + [Vector2i.LEFT, Vector2i.RIGHT, Vector2i.UP, Vector2i.DOWN][_rng.randi() % 4]
+		var to = (
+			from + [Vector2i.LEFT, Vector2i.RIGHT, Vector2i.UP, Vector2i.DOWN][_rng.randi() % 4]
+		)
 		var is_inside = Rect2i(Vector2i.ZERO, count).has_point(to)
 		if is_inside and (not to in open or _rng.randf() < 0.04):
 			doors[from + to] = _rng.randf() < 0.2

@@ -161,7 +161,7 @@ records! {
     Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, }
     Mind {
         mode: Mode, mode_time: Number, stage: Stage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,
-        subject: Option<String>, is_away: bool, has_chased: bool, post_facing: Option<Point>, waypoint: Number, is_backward: bool,
+        subject: Option<String>, stood_at: Point, stood_for: Number, way_out: Option<Point>, is_away: bool, has_chased: bool, post_facing: Option<Point>, waypoint: Number, is_backward: bool,
         luck: Number, search: Option<Number>, search_left: Number, caution_left: Number, pulse: Number, pulses: Number, look_left: Number,
     }
     Lead { memory: Memory, cause: Cause, alarm: Number, is_new: bool, }

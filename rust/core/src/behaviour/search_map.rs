@@ -302,7 +302,7 @@ fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, survey: &Surv
         let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
         let (delay, rivals) = (cost / speed, rings[(cost / RING) as usize].max(16.0));
         let weight = weight * (AHEAD * ahead).exp() * (-delay / FALL_OFF).exp() / rivals.sqrt();
-        Cell { place: at.point, delay, weight, cleared_at: None, spot, ground: None }
+        Cell { place: at.point, delay, weight, cleared_at: None, spot, ground: Some(at) }
     };
     places.iter().map(cell).collect()
 }

@@ -1,4 +1,4 @@
-use super::{Alarm, Alert, Glimpse, Squad, SquadScene, SquadSettings};
+use super::{Alarm, Alert, AlertSettings, Glimpse, Squad, SquadScene, SquadSettings, Suspicion};
 use crate::base::NodeId;
 use crate::perception::Memory;
 use crate::testing::{point, seeded};
@@ -63,5 +63,26 @@ proptest! {
             Some(Alarm { listener: NodeId(own as u64), memory: Some(newest) })
         });
         prop_assert_eq!(Squad::default().step(settings, &members, &places, 0.1).alarms, Vec::from_iter(expected));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn each_target_has_the_level_that_it_would_have_alone(
+        ticks in prop::collection::vec([prop::option::of(0.0..2.0f64), prop::option::of(0.0..2.0f64), prop::option::of(0.0..2.0f64)], 1..80),
+    ) {
+        let mut alert = Alert::default();
+        alert.configure(AlertSettings { per_target: true, ..AlertSettings::default() });
+        let mut alone: [Suspicion; 3] = Default::default();
+        for exposures in ticks {
+            let glimpse = |(exposure, id): (Option<f64>, u64)| Some(Glimpse { target: NodeId(id), exposure: exposure?, priority: 0, distance: 1.0, sighting: None });
+            alert.step(Some(&Vec::from_iter(exposures.into_iter().zip(0..).filter_map(glimpse))), 0.4);
+            alone.iter_mut().zip(exposures).for_each(|(own, exposure)| own.update(exposure, 0.4));
+            let levels = alone.each_ref().map(Suspicion::level);
+            prop_assert_eq!([0, 1, 2].map(|id| alert.level_of(NodeId(id))), levels);
+            prop_assert_eq!(alert.suspicion().level(), levels.into_iter().fold(0.0, f64::max));
+        }
     }
 }

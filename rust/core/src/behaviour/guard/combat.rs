@@ -1,4 +1,4 @@
-//! Chasing and attacking: closing in, waiting for a turn, shooting and ducking.
+//! Chasing and attacking: closing in, and waiting for a turn.
 
 use super::mind::{GuardEvent, Lead, Mind, Remark, Role, Stride, Turn};
 use super::patrol::ON_THE_SPOT;
@@ -9,20 +9,13 @@ use crate::base::saved_state::{Cause, Mode, Stage};
 use crate::behaviour::watch::Bid;
 use crate::crowd::ARRIVAL_HEIGHT;
 use crate::perception::Memory;
-use crate::tactics::{Lay, Scout, Shot};
+use crate::tactics::Scout;
 use glam::{Quat, Vec3};
 
 /// Shares of its range within which an attack starts, and beyond which it ends.
-const REACH: (f32, f32) = (1.05, 1.3);
-/// Shares of its range between which a ranged guard shoots from, and within which it backs away.
-const STAND_OFF: (f32, f32) = (0.4, 0.9);
-const TOO_NEAR: f32 = 0.3;
-/// Seconds: the least that it shoots from one place, stays in cover, and keeps its place in a ring.
-const VOLLEY: f32 = 3.0;
-const DUCK: f32 = 1.2;
+pub(super) const REACH: (f32, f32) = (1.05, 1.3);
+/// Seconds for which it keeps its place in a ring, and the metres by which that is beyond its range.
 const PACE: f32 = 3.0;
-/// Metres that it goes for cover, and from the target to those that wait in a ring.
-const COVER_RADIUS: f32 = 5.0;
 const RING: f32 = 2.5;
 /// Seconds after which a lead no longer says where the target is.
 const COLD: f64 = 1.2;
@@ -39,7 +32,7 @@ impl Mind {
         if is_touching { 0.0 } else { (gap.with_y(0.0).length() - reach).max(0.0) + rise }
     }
 
-    fn sees(lead: &Lead, turn: &Turn<impl GuardScene>) -> bool {
+    pub(super) fn sees(lead: &Lead, turn: &Turn<impl GuardScene>) -> bool {
         turn.senses.contact.is_some()
             && lead.cause == Cause::Sight
             && lead.alarm >= 1.0
@@ -183,66 +176,5 @@ impl Mind {
         let is_far = goal.distance(turn.senses.feet) > RING;
         let speed = if is_far { turn.temper.run_speed } else { turn.temper.walk_speed };
         self.go(&turn.senses, goal, speed, ON_THE_SPOT);
-    }
-
-    /// Returns whether it has found a place to shoot from.
-    fn take_aim(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) -> bool {
-        if !(self.is_pulse(3) || self.stage != Stage::Approach) || !turn.scene.grants_search() {
-            return false;
-        }
-        let (scene, feet) = (turn.scene, turn.senses.feet);
-        let sight = scene.outlooks().iter().map(|outlook| outlook.cone.range).reduce(f32::max);
-        let range = turn.temper.attack_range.min(sight.unwrap_or(f32::MAX));
-        let (min_range, max_range) = (range * STAND_OFF.0, range * STAND_OFF.1);
-        let shot = Shot { target: lead.memory.position, min_range, max_range };
-        // After a volley in the open it moves, to be harder to hit.
-        let is_restless = self.stage == Stage::Aim;
-        let find = |scout: &mut Scout| {
-            let taken = [scout.lay.taken, Some(feet).filter(|_| is_restless).as_slice()].concat();
-            let lay = Lay { taken: &taken, ..scout.lay };
-            let mut scout = Scout { lay, costs: scout.costs, planner: scout.planner };
-            scout.find_firing_position(feet, shot, |from, to| scene.is_open(from, to))
-        };
-        let place = scene.scout(find).flatten();
-        self.begin(if place.is_some() { Stage::Aim } else { Stage::Approach });
-        self.goal = place;
-        place.is_some()
-    }
-
-    fn exchange_fire(&mut self, lead: &Lead, has_turn: bool, turn: &mut Turn<impl GuardScene>) {
-        let (feet, threat, range) =
-            (turn.senses.feet, lead.memory.position, turn.temper.attack_range);
-        let goal = self.goal.unwrap_or(feet);
-        if self.go(&turn.senses, goal, turn.temper.run_speed, ON_THE_SPOT) == Progress::Underway {
-            self.stage_time = 0.0;
-        }
-        let (sees, distance) = (Self::sees(lead, turn), flat_distance(goal, threat));
-        let is_misplaced = sees && !(range * TOO_NEAR..=range * REACH.0).contains(&distance);
-        if !self.is_pulse(1) {
-            return;
-        }
-        let patience = 1.0 + (self.luck % 64) as f32 / 96.0;
-        if self.stage == Stage::Duck {
-            if self.stage_time > DUCK * patience || is_misplaced && self.is_pulse(5) {
-                self.take_aim(lead, turn);
-            }
-        } else if !sees && self.stage_time > 1.0 {
-            self.begin(Stage::Approach);
-        } else if is_misplaced && self.is_pulse(5) {
-            self.take_aim(lead, turn);
-        } else if sees
-            && self.stage_time > if has_turn { VOLLEY * patience } else { 0.7 }
-            && turn.scene.grants_search()
-        {
-            self.roll();
-            match turn.scene.scout(|scout| scout.find_cover(feet, threat, COVER_RADIUS)).flatten() {
-                Some(cover) => {
-                    self.begin(Stage::Duck);
-                    self.goal = Some(cover);
-                }
-                None if self.stage_time > VOLLEY => _ = self.take_aim(lead, turn),
-                None => {}
-            }
-        }
     }
 }

@@ -88,12 +88,7 @@ impl Mind {
                     .into_iter()
                     .find_map(|far| scout.find_flee_position(feet, &[threat], far))
             };
-            // One that can get no further away moves about where it is.
-            let shuffle = |scout: &mut Scout| scout.find_flee_position(feet, &[], 2.0);
-            let place = turn
-                .scene
-                .scout(|scout| find(scout).or_else(|| has_rested.then(|| shuffle(scout))?));
-            (self.goal, self.stage_time) = (place.flatten().or(Some(feet)), 0.0);
+            (self.goal, self.stage_time) = (turn.scene.scout(find).flatten().or(Some(feet)), 0.0);
         } else if self.goal.is_none() {
             self.stand();
         }

@@ -119,6 +119,10 @@ pub struct Mind {
     /// The point that it faces in place of its way.
     pub(super) look: Option<Vec3>,
     pub(super) look_left: f32,
+    /// Where it has stood and for how long, and where it steps away to.
+    pub(super) stood_at: Vec3,
+    pub(super) stood_for: f32,
+    pub(super) way_out: Option<Vec3>,
     /// It has left its route or post.
     pub(super) is_away: bool,
     pub(super) has_chased: bool,
@@ -220,6 +224,9 @@ impl Mind {
 
     /// The second half, which a script may do in its place.
     pub fn act(&mut self, turn: &mut Turn<impl GuardScene>) {
+        if self.step_away(turn) {
+            return;
+        }
         match self.mode {
             Mode::Patrol => self.patrol(turn),
             Mode::GoHome => self.go_home(turn),
@@ -234,7 +241,7 @@ impl Mind {
 
     /// Lets go of its body, which a script is moving.
     pub fn yield_body(&mut self) {
-        (self.goal, self.look) = (None, None);
+        (self.goal, self.look, self.way_out) = (None, None, None);
         self.stand();
     }
 
@@ -316,7 +323,9 @@ impl Mind {
 
     fn shift(&mut self, by: Vec3) {
         let lead = self.lead.iter_mut().map(|lead| &mut lead.memory.position);
-        let places = [&mut self.goal, &mut self.bound_for, &mut self.look].into_iter().flatten();
+        let places = [&mut self.goal, &mut self.bound_for, &mut self.look, &mut self.way_out]
+            .into_iter()
+            .flatten();
         lead.chain(places).for_each(|place| *place += by);
     }
 }

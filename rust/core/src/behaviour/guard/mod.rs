@@ -10,7 +10,12 @@ mod reactions;
 mod saving;
 mod scene;
 mod searching;
+mod shooting;
+mod stalling;
 
 pub use crate::base::saved_state::Mode;
 pub use mind::{GuardEvent, Mind, Remark, Role, SAME_GOAL, Stride, Temper, Turn};
 pub use scene::{GuardScene, Progress, RouteOrder, Senses, Waypoint};
+
+#[cfg(test)]
+mod tests;

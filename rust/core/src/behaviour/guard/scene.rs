@@ -21,6 +21,8 @@ pub enum Progress {
 pub struct Senses {
     pub feet: Vec3,
     pub progress: Progress,
+    /// For a door, a link or a platform, or on one.
+    pub is_waiting: bool,
     pub news: Option<News>,
     pub memory: Option<(Memory, Source)>,
     /// Its suspicion of what it remembers, as a share of the threshold.

@@ -42,9 +42,13 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
         AgentStatus::Unreachable if is_at_end() => Progress::Failed,
         _ => Progress::Underway,
     };
+    let has_claim = || agent.with_crowd(|crowd, key| crowd.facility(key)).flatten().is_some();
+    let is_waiting = agent.settings.is_aboard
+        || matches!(status, AgentStatus::Waiting | AgentStatus::OnLink)
+        || status == AgentStatus::Queued && has_claim();
     let feet =
         agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node)) / D::METRE;
-    feet.is_finite().then_some(Senses { feet, progress, shift, ..Senses::default() })
+    feet.is_finite().then_some(Senses { feet, progress, is_waiting, shift, ..Senses::default() })
 }
 
 fn with_flanker<D: WorldDimension>(

@@ -2,6 +2,7 @@
 
 mod body;
 mod drawing;
+mod events;
 mod faults;
 mod guard;
 mod pass;

@@ -2,22 +2,19 @@
 
 use super::body::sense;
 use super::guard::GuardNode;
-use super::view::{Round, View};
-use crate::class::{Instance, Row, RowKey, Shared, id_of, node_from};
+use super::view::{Round, View, way_to_feet};
+use crate::class::{Instance, Row, RowKey, Shared, node_from};
 use crate::ffi::cached_name;
-use crate::scene::outlines::footprint_of;
 use crate::scene::{ThreeD, TwoD};
 use crate::world::movers::{agent_on, spread_round};
 use crate::world::{World, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::Alert;
 use prowl_core::behaviour::guard::{GuardEvent, Mind, Mode, Role, Senses, Turn};
-use prowl_core::glam::Vec3;
 use prowl_core::perception::Memory;
 
-/// The searches of the mesh that all guards together may make in a tick.
-const SEARCHES_PER_TICK: usize = 4;
+/// In a tick, all guards together search the mesh twice, and once more for each so many of them.
+const GUARDS_PER_SEARCH: usize = 64;
 
 /// One guard's tick, between its two halves.
 #[derive(Clone, Copy)]
@@ -87,7 +84,7 @@ impl World {
 
     fn round<D: WorldDimension>(&self) -> Round<D> {
         let (mut round, rows) = (Round::default(), self.guards.rows());
-        round.searches_left.set(SEARCHES_PER_TICK);
+        round.searches_left.set(2 + rows.len() / GUARDS_PER_SEARCH);
         if rows
             .values()
             .any(|row| row.state.settings.role == Role::Civilian && row.state.mind.needs_help())
@@ -182,16 +179,6 @@ impl Pass {
     }
 }
 
-/// The origin of a 2D character may be well above its feet, and so beyond a wall.
-fn way_to_feet<D: WorldDimension>(target: Option<NodeId>) -> Vec3 {
-    let offset = |target: NodeId| {
-        let node = node_from::<D::Spatial>(target)
-            .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
-        Some(D::global_transform(&node).transform_vector3(footprint_of(target)?.0))
-    };
-    target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
-}
-
 impl GuardNode {
     /// Gives its character, if it is to have this tick.
     fn report_for_work(&mut self, node: &Instance<Self>) -> Option<(NodeId, bool)> {
@@ -261,41 +248,5 @@ impl Instance<GuardNode> {
             self.get_mut().let_go(self.id());
         }
         self.announce();
-    }
-
-    fn carry_out<D: WorldDimension>(&self, event: GuardEvent) -> Option<()> {
-        let alert = self.get().alert();
-        match event {
-            GuardEvent::WaypointReached(index) => {
-                let route = world().routes.find(self.get().settings.route?)?;
-                let waypoint = node_from::<Node>(route.waypoint_at(index)?)?;
-                self.emit(cached_name!(c"waypoint_reached"), vslice![waypoint]);
-            }
-            GuardEvent::EvidenceFound(node) => {
-                self.emit(cached_name!(c"evidence_found"), vslice![node_from::<Node>(node)?])
-            }
-            GuardEvent::Remarked(remark) => {
-                self.emit(cached_name!(c"remarked"), vslice![remark as i64])
-            }
-            GuardEvent::CalmedDown => alert?.change(Alert::reset),
-            GuardEvent::Told(helper, Memory { position, velocity, target, age }) => {
-                let position = position * D::METRE - way_to_feet::<D>(target);
-                let word = Memory { position, velocity: velocity * D::METRE, target, age };
-                world().alerts.node(alert_on(helper)?)?.change(|alert| alert.be_warned(word));
-            }
-            GuardEvent::Checked(spot) => {
-                let spot = D::world().hiding_spots.find(spot)?;
-                let found = spot.open().filter(|node| node.upcast_ref::<Node>().is_inside_tree());
-                let found = found.map(|node| Memory::at(D::position(&node), Some(id_of(&node))));
-                self.emit(cached_name!(c"hiding_spot_checked"), vslice![spot.node]);
-                let found = found?;
-                // A body is noticed as evidence.
-                let alert =
-                    alert.filter(|_| found.target.is_some_and(|node| !world().is_evidence(node)));
-                alert.inspect(|alert| alert.change(|alert| alert.report(found, f64::INFINITY)));
-                spot.announce_discovery(found.target?, self.id());
-            }
-        }
-        Some(())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::route::RouteNode;
 use crate::class::{Instance, RowKey, Shared, node_from};
+use crate::scene::outlines::footprint_of;
 use crate::world::appearance::team_among;
 use crate::world::maps::MapNode;
 use crate::world::sight::DetectorNode;
@@ -44,6 +45,16 @@ pub(super) struct View<'a, D: WorldDimension> {
 
 fn placed<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> {
     node_from::<D::Spatial>(node).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
+}
+
+/// The origin of a 2D character may be well above its feet, and so beyond a wall.
+pub(super) fn way_to_feet<D: WorldDimension>(target: Option<NodeId>) -> Vec3 {
+    let offset = |target: NodeId| {
+        let node = node_from::<D::Spatial>(target)
+            .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
+        Some(D::global_transform(&node).transform_vector3(footprint_of(target)?.0))
+    };
+    target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
 }
 
 impl<D: WorldDimension> View<'_, D> {

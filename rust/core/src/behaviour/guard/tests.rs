@@ -1,0 +1,195 @@
+//! Minds on open ground, with a body that walks straight and senses that do as they please.
+
+use super::{
+    GuardEvent, GuardScene, Mind, Mode, Progress, Role, RouteOrder, Senses, Stride, Temper, Turn,
+    Waypoint,
+};
+use crate::base::saved_state::{News, Source};
+use crate::base::{NodeId, NodePaths};
+use crate::behaviour::{Outlook, Watch};
+use crate::perception::Memory;
+use crate::tactics::Scout;
+use crate::testing::{point, seeded};
+use glam::Vec3;
+use proptest::prelude::*;
+
+const DELTA: f32 = 1.0 / 30.0;
+
+struct Field;
+
+impl NodePaths for Field {
+    fn path_of(&self, node: NodeId) -> Option<String> {
+        Some(node.0.to_string())
+    }
+
+    fn node_at(&self, path: &str) -> Option<NodeId> {
+        path.parse().ok().map(NodeId)
+    }
+}
+
+impl GuardScene for Field {
+    fn route(&self) -> (RouteOrder, usize) {
+        (RouteOrder::Random, 4)
+    }
+
+    fn waypoint(&self, index: usize) -> Option<Waypoint> {
+        Some(Waypoint {
+            place: Vec3::X * 4.0 * index as f32,
+            wait_time: 0.5,
+            ..Waypoint::default()
+        })
+    }
+
+    fn post(&self) -> Option<Vec3> {
+        None
+    }
+
+    fn facing(&self) -> Vec3 {
+        Vec3::X
+    }
+
+    fn outlooks(&self) -> Vec<Outlook> {
+        Vec::new()
+    }
+
+    fn is_quarry(&self, _target: NodeId) -> bool {
+        true
+    }
+
+    fn evidence_in_sight(&self, _is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)> {
+        None
+    }
+
+    fn hiding_spots_near(&self, _center: Vec3, _radius: f32) -> Vec<(NodeId, Vec3)> {
+        Vec::new()
+    }
+
+    fn helpers(&self) -> Vec<(NodeId, Vec3)> {
+        Vec::new()
+    }
+
+    fn position_of(&self, _node: NodeId) -> Option<Vec3> {
+        None
+    }
+
+    fn grants_search(&self) -> bool {
+        true
+    }
+
+    fn scout<T>(&self, _work: impl FnOnce(&mut Scout) -> T) -> Option<T> {
+        None
+    }
+
+    fn is_open(&self, _from: Vec3, _to: Vec3) -> bool {
+        true
+    }
+}
+
+/// A stimulus that lasts for some ticks, and the quiet ticks after it.
+#[derive(Clone, Copy, Debug)]
+struct Spell {
+    source: Source,
+    place: Vec3,
+    alarm: f32,
+    ticks: (u32, u32),
+}
+
+fn spells() -> impl Strategy<Value = Vec<Spell>> {
+    let source = prop_oneof![Just(Source::Noise), Just(Source::Squad), Just(Source::Sight)];
+    let alarm = prop_oneof![0.0..1.0f32, Just(1.0)];
+    let spell = (source, point(6.0), alarm, (1..40u32, 0..90u32));
+    prop::collection::vec(
+        spell.prop_map(|(source, place, alarm, ticks)| Spell {
+            source,
+            place: place.with_y(0.0),
+            alarm,
+            ticks,
+        }),
+        1..25,
+    )
+}
+
+/// The mode in each tick, with whether there was a stimulus. Before the tick `reloads_at`, it is saved and loaded.
+fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Vec<GuardEvent>)> {
+    let temper = Temper {
+        role,
+        walk_speed: 1.5,
+        run_speed: 3.5,
+        attack_range: 1.5,
+        look_time: 1.5,
+        search_time: 8.0,
+        caution_time: 60.0,
+        max_attackers: 0,
+    };
+    let (mut mind, mut watch, mut body) = (Mind::default(), Watch::default(), Senses::default());
+    let ticks = spells.iter().flat_map(|spell| {
+        (0..spell.ticks.0 + spell.ticks.1).map(move |tick| (tick < spell.ticks.0).then_some(spell))
+    });
+    let tick = |(index, spell): (usize, Option<&Spell>)| {
+        if index == reloads_at {
+            mind = Mind::load(&mind.save(&Field), &Field);
+        }
+        let senses = spell.map_or(body, |&Spell { source, place, alarm, .. }| Senses {
+            news: Some(News::Stimulus),
+            memory: Some((
+                Memory::at(place, (source != Source::Noise).then_some(NodeId(2))),
+                source,
+            )),
+            contact: (source == Source::Sight).then_some(true),
+            alarm,
+            ..body
+        });
+        let mut events = Vec::new();
+        let turn = &mut Turn {
+            guard: NodeId(1),
+            temper,
+            senses,
+            scene: &Field,
+            watch: &mut watch,
+            events: &mut events,
+            delta: DELTA,
+        };
+        mind.perceive(turn);
+        mind.act(turn);
+        let way = match mind.stride() {
+            Stride::To { place, speed, .. } => Some((place, speed)),
+            Stride::After { speed, .. } => mind.lead_position().map(|place| (place, speed)),
+            Stride::Stand => None,
+        };
+        if let Some((place, speed)) = way {
+            body.feet = body.feet.move_towards(place, speed * DELTA);
+            body.progress = if body.feet.distance(place) < 0.2 {
+                Progress::Arrived
+            } else {
+                Progress::Underway
+            };
+        }
+        (mind.mode(), spell.is_some(), events)
+    };
+    ticks.chain(std::iter::repeat_n(None, 1800)).enumerate().map(tick).collect()
+}
+
+fn role() -> impl Strategy<Value = Role> {
+    prop_oneof![Just(Role::Melee), Just(Role::Ranged), Just(Role::Civilian)]
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_mode_is_cut_short_only_by_a_stimulus_and_patrol_returns(role in role(), spells in spells()) {
+        let story = story(role, &spells, usize::MAX);
+        let runs = Vec::from_iter(story.chunk_by(|a, b| a.0 == b.0));
+        for pair in runs.windows(2) {
+            let (mode, has_stimulus, _) = pair[1][0];
+            let is_graver = has_stimulus && matches!(mode, Mode::Look | Mode::Chase | Mode::Flee) && pair[0][0].0 != Mode::Attack;
+            prop_assert!(is_graver || pair[0].len() as f32 * DELTA > 1.0 / 3.0, "{:?} after {} ticks of {:?}", mode, pair[0].len(), pair[0][0].0);
+        }
+        prop_assert_eq!(story[story.len() - 1].0, Mode::Patrol);
+    }
+
+    #[test]
+    fn a_loaded_mind_goes_on_as_it_would_have(role in role(), spells in spells(), tick in 0..1500usize) {
+        prop_assert!(story(role, &spells, tick) == story(role, &spells, usize::MAX));
+    }
+}
