@@ -6,6 +6,7 @@ const Warren := preload("../support/levels/warren.gd")
 
 var map
 var level: Node
+var body_kind := "CharacterBody"
 var is_3d:
 	get:
 		return variant != "2D"
@@ -93,18 +94,18 @@ func build(warren):
 
 
 func character(place, title):
-	var body = make("CharacterBody")
+	var body = make(body_kind)
 	var shape = CapsuleShape3D.new() if is_3d else CircleShape2D.new()
 	shape.radius = 0.35 * metre
 	if is_3d:
 		shape.height = 1.8
 	else:
-		body.motion_mode = CharacterBody2D.MOTION_MODE_FLOATING
+		body.set("motion_mode", CharacterBody2D.MOTION_MODE_FLOATING)
 	add(make("CollisionShape"), body, {name = "Shape", shape = shape, position = at(0, 0, 0.9)})
 	add(PerceptionTarget.new(), body, {name = "PerceptionTarget"})
 	body.name = "%s%d" % [title, level.get_child_count()]
 	body.position = place
-	body.collision_layer = 2
+	body.set("collision_layer", 2)
 	return body
 
 

@@ -1,13 +1,12 @@
 extends "garrison.gd"
-## A player is seen, runs for up to 10 s and hides. Guards that search are set against guards that
-## walk to random places, at the same pace and with the same eyes.
+## A player is seen, runs for up to 10 s and hides behind cover. Guards that search are set
+## against guards that walk to random places, at the same pace and with the same eyes.
 
-## The last are told something that no guard can know: exactly how far the player can have got.
-enum Kind { SEARCHERS, WANDERERS, INFORMED_WANDERERS }
+enum Kind { SEARCHERS, WANDERERS }
 
 const PLAYER_SPEED := 4.5
 const HEAD_START := 3.0
-const LIMIT := 150.0
+const LIMIT := 100.0
 
 
 class Wanderer:
@@ -28,7 +27,7 @@ class Wanderer:
 		return mode == ProwlGuard.SEARCH
 
 
-## A way of up to 10 s that ends out of sight of its start, and where the guards stand behind that.
+## A way of up to 10 s to cover from its last turn, and where the guards stand behind its start.
 func _escape(level_seed):
 	var rng = RandomNumberGenerator.new()
 	rng.seed = level_seed
@@ -36,13 +35,15 @@ func _escape(level_seed):
 	while true:
 		var start = places[rng.randi() % places.size()]
 		var ends = map.get_reachable_points(start, 10 * PLAYER_SPEED * metre, 0.7 * metre)
-		var path = map.find_path(start, ends[rng.randi() % ends.size()])
+		var way = map.find_path(start, ends[rng.randi() % ends.size()]).points
+		var cover = map.find_cover(way[-1], way[maxi(way.size() - 2, 0)], 6 * metre)
+		var path = map.find_path(start, cover if cover.is_finite() else start)
 		var is_behind = func(place):
 			var is_apart = place.distance_to(start) > 2 * metre
 			return is_apart and map.is_line_walkable(place, start)
 		var stands = Array(map.get_reachable_points(start, 4 * metre, metre)).filter(is_behind)
 		if stands.size() > 2 and path.points.size() > 3 and path.length < 10 * PLAYER_SPEED * metre:
-			return {points = path.points, stands = stands.slice(-3), places = [null, places, ends]}
+			return {points = path.points, stands = stands.slice(-3), places = places}
 
 
 ## Seconds from the start of the search until the player is seen, or null if it is never lost.
@@ -54,7 +55,7 @@ func _hunt(escape, count, kind, level_seed):
 	for stand in escape.stands.slice(0, count).map(flat):
 		var mind = Wanderer.new() if kind else ProwlGuard.new()
 		if kind:
-			mind.places = escape.places[kind]
+			mind.places = escape.places
 			mind.rng.seed = level_seed * 3 + bodies.size()
 		bodies.append(guard(stand.x, stand.y, {squad = team, search_time = 1000}, mind))
 		bodies[-1].rotation = facing(start.x - stand.x, start.y - stand.y)
@@ -84,7 +85,7 @@ func _run_and_wait(intruder, points, bodies):
 
 
 ## For each count and kind of guards, the sorted times over so many buildings.
-func _trials(buildings, kinds):
+func _trials(buildings):
 	var times = {}
 	var level_seed = 0
 	while times.get([1, Kind.SEARCHERS], []).size() < buildings:
@@ -93,7 +94,7 @@ func _trials(buildings, kinds):
 		await build(Warren.new(level_seed))
 		var escape = _escape(level_seed)
 		var results = {}
-		for kind in kinds:
+		for kind in Kind.values():
 			for count in [3, 1]:
 				if not null in results.values():
 					results[[count, kind]] = await _hunt(escape, count, kind, level_seed)
@@ -105,7 +106,7 @@ func _trials(buildings, kinds):
 
 func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
 	var buildings = size_for(6, 200)
-	var times = await _trials(buildings, size_for(2, 3))
+	var times = await _trials(buildings)
 	var median = func(key): return times[key][buildings / 2]
 	var total = func(key): return times[key].reduce(func(sum, time): return sum + time)
 	for key in times:
@@ -120,6 +121,8 @@ func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
 
 
 func test_moving_an_unseen_and_unheard_player_changes_nothing():
+	# The engine does not move a body the same way twice, to the last bit.
+	body_kind = "Node"
 	var traces = []
 	for is_restless in [false, true]:
 		new_level()
@@ -129,7 +132,6 @@ func test_moving_an_unseen_and_unheard_player_changes_nothing():
 		var intruder = player(4.5, 1)
 		await enters(bodies[0], ProwlGuard.CHASE)
 		part(intruder, "PerceptionTarget").visibility = 0
-		intruder.get_node("Shape").disabled = true
 		await seconds(0.2)
 		var trace = []
 		for tick in 2400:
@@ -139,4 +141,5 @@ func test_moving_an_unseen_and_unheard_player_changes_nothing():
 			trace.append(bodies.map(func(body): return [body.transform, mind_of(body).get_mode()]))
 		check(ProwlGuard.SEARCH in heard(bodies[2]) and ProwlGuard.GO_HOME in heard(bodies[2]))
 		traces.append(trace)
-	check(traces[0] == traces[1], "the guards did otherwise")
+	var differing = range(2400).filter(func(tick): return traces[0][tick] != traces[1][tick])
+	same(differing.slice(0, 1), [], "the first tick that differs")

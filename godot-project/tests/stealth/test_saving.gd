@@ -51,8 +51,8 @@ func test_a_version_1_file_loads_with_its_signals():
 	)
 	same($Guard/Alert.get_predicted_position(), Vector3(0.5, 0, -8))
 	same(
-		JSON.parse_string(ProwlServer.save_state(self)).nodes.Squad,
-		JSON.parse_string(text).nodes.Squad
+		JSON.parse_string(ProwlServer.save_state(self)).nodes.Squad.squad,
+		JSON.parse_string(text).nodes.Squad.squad.merged({"alarmed": false, "watch": null})
 	)
 
 

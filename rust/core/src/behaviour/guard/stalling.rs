@@ -26,13 +26,14 @@ impl Mind {
     /// Returns whether that takes up this tick.
     pub(super) fn step_away(&mut self, turn: &mut Turn<impl GuardScene>) -> bool {
         let feet = turn.senses.feet;
-        if turn.senses.is_waiting || self.may_stand() || self.stood_at.distance(feet) > STANDSTILL {
+        if self.may_stand() || self.stood_at.distance(feet) > STANDSTILL {
             (self.stood_at, self.stood_for, self.way_out) = (feet, 0.0, None);
             return false;
         }
-        self.stood_for += turn.delta;
+        self.stood_for += if turn.senses.is_waiting { 0.0 } else { turn.delta };
         if self.stood_for > PATIENCE && turn.scene.grants_search() {
             let roll = self.roll();
+            self.stood_at = feet;
             let find = |scout: &mut Scout| {
                 let mut places = scout.reachable_points(feet, STEP.1, 0.5)?;
                 places.retain(|place| place.distance(feet) > STEP.0);

@@ -34,7 +34,9 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
     let (status, agent) = (node.status(), &*node.get());
     let is_at_end = || {
         let left = agent.with_crowd(|crowd, key| crowd.remaining_distance(key)).flatten();
-        left.is_none_or(|left| left < 0.25 + agent.settings.reach().max(0.0) / D::METRE)
+        let is_still = agent.settings.desired_velocity.length() < 0.05 * D::METRE;
+        let slack = if is_still { agent.settings.reach().max(0.0) / D::METRE } else { 0.0 };
+        left.is_none_or(|left| left < 0.25 + slack)
     };
     let progress = match status {
         AgentStatus::Arrived => Progress::Arrived,
