@@ -13,16 +13,19 @@ class Wanderer:
 	extends ProwlGuard
 
 	var places
+	var time := 0.0
 	var rng := RandomNumberGenerator.new()
 
-	func _update_mode(mode, _delta):
+	func _update_mode(mode, delta):
 		var agent = get_node("../PursuitAgent")
+		time = time + delta if mode == ProwlGuard.SEARCH else 0.0
+		if time > 0:
+			agent.move_speed = run_speed if time < 8 else (walk_speed + run_speed) / 2
 		var statuses = [PursuitAgent.IDLE, PursuitAgent.ARRIVED, PursuitAgent.BLOCKED]
 		if (
 			mode == ProwlGuard.SEARCH
 			and agent.get_status() in statuses + [PursuitAgent.UNREACHABLE]
 		):
-			agent.move_speed = (walk_speed + run_speed) / 2
 			agent.target_position = places[rng.randi() % places.size()]
 		return mode == ProwlGuard.SEARCH
 

@@ -11,6 +11,8 @@ use glam::{Quat, Vec3};
 
 /// The share of `search_time` for a lead that came to nothing.
 const BRIEF: f32 = 0.25;
+/// Seconds for which it keeps running after a chase, since its target may be too.
+const HOT_TRAIL: f32 = 8.0;
 /// Seconds after which someone who stays in view earns a walk over, however harmless.
 const LONGEST_STARE: f32 = 8.0;
 /// Seconds for which it holds a glance, looks ahead between two, and keeps to a way that it has chosen.
@@ -94,7 +96,9 @@ impl Mind {
 
     pub(super) fn search_about(&mut self, turn: &mut Turn<impl GuardScene>) {
         let Temper { walk_speed, run_speed, .. } = turn.temper;
-        let speed = if self.has_chased { walk_speed.midpoint(run_speed) } else { walk_speed };
+        let hurried =
+            if self.mode_time < HOT_TRAIL { run_speed } else { walk_speed.midpoint(run_speed) };
+        let speed = if self.has_chased { hurried } else { walk_speed };
         let Some(lead) = self.lead else { return };
         if self.stage == Stage::Approach {
             let speed = if lead.alarm >= 1.0 { run_speed } else { speed };
