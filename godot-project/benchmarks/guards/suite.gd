@@ -4,7 +4,7 @@ extends "../suite.gd"
 const GUARD := preload("res://addons/prowl/scenes/guard_3d.tscn")
 const ScriptedCover := preload("scripted_cover.gd")
 const ScriptedPatrol := preload("scripted_patrol.gd")
-const Warren := preload("res://tests/support/levels/warren.gd")
+const WARREN := "res://tests/support/levels/warren.gd"
 const QUERIES := 400
 
 var _level: Node3D
@@ -46,6 +46,11 @@ func _build(size: Vector2, blocks: Array) -> void:
 	_map = PursuitMap.new()
 	_level.add_child(_map)
 	await _map.baked
+
+
+func _build_rooms(rooms: Vector2i) -> void:
+	var plan: RefCounted = (load(WARREN) as GDScript).new(1, rooms)
+	await _build(plan.get("size"), plan.get("blocks"))
 
 
 func _guard(place: Vector3, script: Script) -> Node3D:
@@ -113,8 +118,7 @@ func _engine_region() -> NavigationRegion3D:
 
 
 func _cover(rooms: Vector2i) -> void:
-	var warren := Warren.new(1, rooms)
-	await _build(warren.size, warren.blocks)
+	await _build_rooms(rooms)
 	var peer := ScriptedCover.new(await _engine_region())
 	var places := _map.get_reachable_points(Vector3(1, 0, 1), 1000, 1.5)
 	var pairs: Array[PackedVector3Array] = []
@@ -154,8 +158,7 @@ func _ask(find: Callable, pairs: Array[PackedVector3Array], answers: Array) -> f
 
 ## Squads of three, each from its own report.
 func _search(count: int) -> void:
-	var warren := Warren.new(1, Vector2i(21, 20))
-	await _build(warren.size, warren.blocks)
+	await _build_rooms(Vector2i(21, 20))
 	var places := _map.get_reachable_points(Vector3(1, 0, 1), 1000, 1.5)
 	var alerts := {}
 	var squad: AlertSquad

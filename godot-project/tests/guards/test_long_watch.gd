@@ -18,6 +18,11 @@ var _way := []
 var _tick := 0
 
 
+## The short tests cover physics on its own thread.
+func variants():
+	return [] if is_threaded() else super()
+
+
 func _place():
 	return flat(_places[_rng.randi() % _places.size()])
 

@@ -30,6 +30,11 @@ class Wanderer:
 		return mode == ProwlGuard.SEARCH
 
 
+## The short tests cover physics on its own thread.
+func variants():
+	return [] if is_threaded() else super()
+
+
 ## A way of up to 10 s to cover from its last turn, and where the guards stand behind its start.
 func _escape(level_seed):
 	var rng = RandomNumberGenerator.new()
