@@ -121,11 +121,12 @@ func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
 		var found = 100.0 * times[key].filter(func(time): return time <= 60).size() / buildings
 		var figures = [variant, key[0], Kind.keys()[key[1]], median.call(key), found]
 		print("manhunt, %s: %d %s: median %.1f s, %.1f%% in 60 s" % figures)
-	# The median of a few buildings says little.
-	for measure in size_for([total], [total, median]):
-		for count in [1, 3]:
-			var pair = [[count, Kind.SEARCHERS], [count, Kind.WANDERERS]].map(measure)
-			check(pair[0] <= pair[1] / 2, "%d guards take %s" % [count, pair])
+	# The median of a few buildings says little. The total of many is biased, since LIMIT cuts
+	# short far more of the wanderers' hunts.
+	var measure = size_for(total, median)
+	for count in [1, 3]:
+		var pair = [[count, Kind.SEARCHERS], [count, Kind.WANDERERS]].map(measure)
+		check(pair[0] <= pair[1] / 2, "%d guards take %s" % [count, pair])
 
 
 func test_moving_an_unseen_and_unheard_player_changes_nothing():
