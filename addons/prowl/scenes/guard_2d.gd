@@ -62,7 +62,7 @@ var _followed: PackedVector2Array = []
 
 @onready var _alert: AlertSystem = $AlertSystem
 @onready var _overhead: Node2D = $Overhead
-@onready var _legs: PursuitAgent2D = Briefing.part_of(self, "PursuitAgent2D")
+@onready var _legs := Briefing.part_of(self, _agent_class())
 
 
 func _enter_tree() -> void:
@@ -77,15 +77,19 @@ func _ready() -> void:
 	_brief()
 	if route:
 		_follow_route()
-	_legs.enabled = true
+	_legs.set(&"enabled", true)
 
 
 func _physics_process(_delta: float) -> void:
 	if route != _followed:
 		_follow_route()
 	_overhead.global_rotation = 0.0
-	if not _legs.map:
+	if not _legs.get(&"map"):
 		_find_map()
+
+
+func _agent_class() -> String:
+	return "PursuitAgent2D"
 
 
 ## In a level that has no map, the guards of one viewport share a stand-in.
@@ -104,7 +108,7 @@ func _find_map() -> void:
 
 
 func _is_mapless() -> bool:
-	return "no PursuitMap2D" in "".join(_legs.get_setup_warnings())
+	return "no PursuitMap2D" in str(_legs.call(&"get_setup_warnings"))
 
 
 func _brief() -> void:

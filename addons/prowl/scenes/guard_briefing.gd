@@ -57,7 +57,7 @@ func update() -> void:
 			mind.set(key, settings[key])
 	_passed = settings
 	var team: StringName = _body.get(&"team")
-	for part in _body.get_children():
+	for part in _body.get_children() + _body.find_children("FovDetector*"):
 		if team and "team" in part:
 			part.set(&"team", team)
 

@@ -5,6 +5,7 @@ const DEMOS := {
 	"stealth_3d": ["Stealth in 3D", "Hide in the grass, throw a stone, be spotted and flanked."],
 	"stealth_2d":
 	["Stealth in 2D", "The same guards from above, on tiles, with doors and shadows."],
+	"rooftops": ["Rooftops", "From the side: guards jump after you and take the ladders."],
 	"chase": ["The chase", "Break fences and lay ladders. They follow you anywhere."],
 	"climbing": ["Climbing", "Vault, mantle and climb vines, with every ray drawn."],
 	"crowd": ["A crowd", "Two thousand guards, and what their eyes cost."],

@@ -1,6 +1,7 @@
 extends SceneTree
 ## Plays a demo and saves a picture. Arguments after `--`: NAME SECONDS FILE [GUARD] --scripted.
-## A .webp is a card for the menu. GUARD switches the debug view on, with the cursor on it.
+## A .webp is a card for the menu. GUARD switches the debug view on, with the cursor on it, or for a
+## map its own drawing.
 
 
 func _initialize():
@@ -12,7 +13,11 @@ func _initialize():
 	await create_timer(float(arguments[1])).timeout
 	if is_card:
 		current_scene.get_node("Hud").hide()
-	if arguments.size() > 4:
+	if arguments.size() > 4 and "show_debug" in current_scene.get_node(arguments[3]):
+		current_scene.get_node(arguments[3]).show_debug = true
+		current_scene.get_node("Hud").hide()
+		await create_timer(0.1).timeout
+	elif arguments.size() > 4:
 		ProwlServer.show_debug = true
 		var head = current_scene.get_node(arguments[3]).global_position + Vector3.UP
 		root.warp_mouse(root.get_camera_3d().unproject_position(head))

@@ -1,8 +1,8 @@
 //! Prowl's simulation. Nothing here knows an engine: the scene arrives as plain data and through
 //! traits, and motions and events go back. Y is up, and a 2D scene lies in the XZ plane.
 //!
-//! Each module uses only those before it: `base`, `collision`, `nav`, `crowd`, `perception`, `tactics`,
-//! `behaviour`.
+//! Each module uses only those before it: `base`, `collision`, `nav`, `crowd`, `platformer`,
+//! `perception`, `tactics`, `behaviour`.
 
 #![forbid(unsafe_code)]
 #![warn(clippy::iter_over_hash_type)]
@@ -13,6 +13,7 @@ pub mod collision;
 pub mod crowd;
 pub mod nav;
 pub mod perception;
+pub mod platformer;
 pub mod tactics;
 
 pub use glam;

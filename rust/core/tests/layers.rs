@@ -12,6 +12,7 @@ const CORE: &[&str] = &[
     "nav/query",
     "nav/world",
     "crowd",
+    "platformer",
     "perception",
     "tactics",
     "behaviour",

@@ -9,10 +9,16 @@ pub struct Filter<'a> {
     pub mask: u32,
     /// These nodes and all their descendants are passed through.
     pub ignored: &'a [NodeId],
+    /// So are 2D one-way platforms.
+    pub passes_one_way: bool,
 }
 
-impl Filter<'_> {
-    pub const ALL: Filter<'static> = Filter { mask: u32::MAX, ignored: &[] };
+impl<'a> Filter<'a> {
+    pub const ALL: Filter<'static> = Filter::new(u32::MAX, &[]);
+
+    pub const fn new(mask: u32, ignored: &'a [NodeId]) -> Self {
+        Self { mask, ignored, passes_one_way: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

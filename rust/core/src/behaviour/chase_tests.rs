@@ -77,8 +77,11 @@ fn chase(pause: Duration) -> Record {
             let feet = world.runners[usize::from(key == eyes[1])].feet;
             (
                 key,
-                Eye::new(feet + Vec3::Y * 1.6, Vec3::NEG_Z, Vec3::Y)
-                    .map(|eye| Gaze { eye, mask: 1 }),
+                Eye::new(feet + Vec3::Y * 1.6, Vec3::NEG_Z, Vec3::Y).map(|eye| Gaze {
+                    eye,
+                    mask: 1,
+                    passes_one_way: false,
+                }),
             )
         };
         let (mut looks, mut scene) =

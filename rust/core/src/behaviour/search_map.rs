@@ -4,10 +4,10 @@
 use crate::base::saved_state::{self, Number};
 use crate::base::{NodeId, NodePaths, OrderedMap, OrderedSet, flat_distance};
 use crate::nav::mesh::Location;
-use crate::nav::query::{Reached, Survey};
+use crate::nav::query::Reached;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
-use crate::tactics::{Lay, Scout, point_along, sort_by_cost};
+use crate::tactics::{Lay, Reach, Scout, point_along, sort_by_cost};
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 
@@ -209,8 +209,8 @@ impl SearchMap {
         let survey = scout.survey(feet, feet.distance(self.origin) + MAX_REACH)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
-            cell.ground.take_if(|ground| lay.mesh.outline(ground.polygon).is_none());
-            cell.ground = cell.ground.or_else(|| lay.mesh.locate(cell.place, 0.2, 0.5, 0.5));
+            cell.ground.take_if(|ground| !lay.floors.still_has(*ground));
+            cell.ground = cell.ground.or_else(|| lay.locate(cell.place, 0.2, 0.5));
             *masses.entry(cell.block()).or_default() += cell.odds(age.max(cell.delay));
         }
         let score = |cell: &Cell| {
@@ -291,7 +291,7 @@ impl SearchMap {
 }
 
 /// Near places are likelier, and those that lie ahead. A runner that has more ways to go takes each less often.
-fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, survey: &Survey) -> Vec<Cell> {
+fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, survey: &Reach) -> Vec<Cell> {
     const RING: f32 = 4.0;
     let speed = SearchMap::speed(lead);
     let heading = (lead.velocity.with_y(0.0) / SPEEDS.0).clamp_length_max(1.0);

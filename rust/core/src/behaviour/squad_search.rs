@@ -2,7 +2,8 @@
 
 use super::squad::{Member, SquadScene};
 use crate::base::{Filter, NodeId, NodePaths, Occluders, on_plane, saved_state};
-use crate::nav::world::{NavWorld, Walk};
+use crate::nav::world::Walk;
+use crate::platformer::Passages;
 use glam::{Vec2, Vec3};
 
 /// Metres between places, and how many there are: enough for 24 m round.
@@ -74,7 +75,7 @@ impl SquadSearch {
         scale: SearchScale,
         scene: &impl SquadScene,
         occluders: &mut impl Occluders,
-        nav: &mut NavWorld,
+        mut passages: Passages,
     ) -> Option<Vec3> {
         let memories = members.iter().filter_map(|(_, alert)| alert.memory());
         let (memory, SearchScale { metre, lift }) =
@@ -90,14 +91,14 @@ impl SquadSearch {
         let reach = memory.velocity.length().max(SLOWEST_TARGET * metre)
             * memory.age.max(HEAD_START) as f32;
         let ignored: Vec<_> = members.iter().map(|&(node, _)| node).chain(memory.target).collect();
-        let filter = Filter { mask: u32::MAX, ignored: &ignored };
+        let filter = Filter::new(u32::MAX, &ignored);
         let mut is_clear =
             |from: Vec3, to: Vec3| occluders.blocker(from + lift, to + lift, filter).is_none();
         let mut unwatched = None;
         let pattern = search_pattern(self.center?, SPACING * metre).take(PLACES);
         let hidden = pattern.take_while(|place| place.distance(memory.position) <= reach).find_map(
             |place| {
-                let place = match nav.walk(memory.position, place) {
+                let place = match passages.walk(memory.position, place) {
                     Walk::Possible(ground, length) if length <= reach => ground,
                     // Without a map, only a straight walk is known to be possible.
                     Walk::Unknown if is_clear(memory.position, place) => place,

@@ -40,6 +40,8 @@ pub struct Paint {
 
 pub struct Flat {
     pub cover: Cover,
+    /// In a side view, it stops only what comes from above.
+    pub is_one_way: bool,
     /// Each has its inside to the right. One of two points is a line.
     rings: Vec<Box<[Vec2]>>,
     pub(super) bounds: Aabb,
@@ -71,7 +73,11 @@ impl Flat {
         let Aabb { mins, maxs } = Aabb::from_points(rings.iter().flatten().copied().map(on_plane));
         let bounds =
             Aabb::new((mins - growth).with_y(HEIGHTS[0]), (maxs + growth).with_y(HEIGHTS[1]));
-        Some(Self { cover, rings, bounds })
+        Some(Self { cover, is_one_way: false, rings, bounds })
+    }
+
+    pub fn one_way(self, is_one_way: bool) -> Self {
+        Self { is_one_way, ..self }
     }
 
     /// The ring round a capsule that lies along Y, or with a `half_length` of 0 round a circle.
@@ -131,6 +137,12 @@ impl Collider {
             Shape::Boundary { .. } => Some(Cover::Wall),
             _ => None,
         }
+    }
+
+    /// Whether it is a one-way platform that faces up the screen.
+    pub fn is_one_way(&self) -> bool {
+        matches!(&*self.shape, Shape::Flat(flat) if flat.is_one_way)
+            && self.to_world.matrix3.z_axis.normalize_or_zero().z > 0.7
     }
 
     /// Visits the part of each ring that is in a region, in the world and with its inside to the right.

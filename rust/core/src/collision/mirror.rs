@@ -183,6 +183,13 @@ impl Mirror {
         GroundOccluders { mirror: self, has_fixtures: true }
     }
 
+    /// The first hit on what the level is baked from.
+    pub fn cast_at_level(&self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let level = self.along(from, to, filter).filter(|collider| collider.owner.is_level());
+        let hits = level.filter_map(|collider| collider.cast(from, to));
+        hits.min_by_key(|hit| hit.position.distance_squared(from).to_bits())
+    }
+
     pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
         let mut verdict = Occlusion::Clear;
         for collider in self.along(from, to, filter) {
@@ -205,6 +212,7 @@ impl Mirror {
         indices
             .map(|index| &self.colliders[index as usize])
             .filter(move |collider| collider.owner.meets(filter))
+            .filter(move |collider| !(filter.passes_one_way && collider.is_one_way()))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::listener_grid::ListenerGrid;
 use crate::base::{Filter, NodeId, RayCaster, trim};
-use crate::nav::world::{Door, NavWorld};
+use crate::nav::world::Door;
+use crate::platformer::Passages;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -92,10 +93,10 @@ impl Hearing {
         noise: &Noise,
         scene: &impl Acoustics,
         rays: &mut impl RayCaster,
-        nav: &mut NavWorld,
+        mut passages: Passages,
     ) -> Vec<(NodeId, f32)> {
         let near = self.grid.near(noise.position, noise.radius * self.keenest).into_iter();
-        let doors = &nav.shut_doors_near(noise.position, noise.radius * self.keenest);
+        let doors = &passages.nav.shut_doors_near(noise.position, noise.radius * self.keenest);
         let mut heard = Vec::from_iter(
             near.filter_map(|node| self.hear_directly(node, (noise, doors), scene, rays)),
         );
@@ -104,7 +105,7 @@ impl Hearing {
             // The shortest way may lead through a shut door, and a longer one round it be louder.
             for passes_doors in [true].into_iter().chain((!doors.is_empty()).then_some(false)) {
                 let ears = hindered.iter().map(|heard| heard.ear);
-                let ways = nav.ways_of_sound((noise.position, reach), ears, passes_doors);
+                let ways = passages.ways_of_sound((noise.position, reach), ears, passes_doors);
                 for (heard, way) in hindered.iter_mut().zip(ways) {
                     let Some(way) = way else { continue };
                     let legs = way.points.windows(2).map(|leg| damping(doors, leg[0], leg[1]));
@@ -136,7 +137,7 @@ impl Hearing {
         let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(ear, noise.position));
         let own = listener.carrier.into_iter().chain(noise.lineage.first().copied());
         let ignored = Vec::from_iter(own.chain(crossed.map(|&(node, _)| node)));
-        let filter = Filter { mask: listener.mask, ignored: &ignored };
+        let filter = Filter::new(listener.mask, &ignored);
         let walls = walls_between([ear, noise.position], self.margin, filter, scene, rays);
         let direct = listener.wall_damping.powi(walls) * damping(doors, ear, noise.position);
         let (loudness, is_hindered) = (loudness(distance, radius * direct), direct < 1.0);

@@ -1,9 +1,10 @@
 //! Places to hide from a threat, and places to shoot from.
 
+use super::floors::Reach;
 use super::scout::{CHEST, Lay, Scout, closest_pass, runs_at, sort_by_cost};
 use crate::base::{flat_distance, on_plane};
 use crate::nav::mesh::Location;
-use crate::nav::query::{Reached, Survey};
+use crate::nav::query::Reached;
 use glam::{Vec2, Vec3};
 
 /// These are in an agent's radii: between the places tried along a wall, from the mesh's rim to cover
@@ -24,11 +25,11 @@ fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
 impl Lay<'_> {
     /// An agent's radius, or for one that is a mere point, something like it.
     fn girth(&self) -> f32 {
-        self.mesh.settings.agent_radius.max(0.1)
+        self.floors.agent_radius().max(0.1)
     }
 
     /// The places along walls that face a threat, cheapest first.
-    fn places_behind_walls(&self, survey: &Survey, threat: Vec3) -> Vec<Reached> {
+    fn places_behind_walls(&self, survey: &Reach, threat: Vec3) -> Vec<Reached> {
         let faces = |point: Vec3, outward: Vec3| outward.dot(level_toward(point, threat)) > FACING;
         let rim = survey.rim(WALL_SPACING * self.girth(), faces).into_iter();
         let facing = rim.filter(|&(place, outward)| faces(place.at.point, outward));
@@ -39,12 +40,14 @@ impl Lay<'_> {
 
     /// Whether a wall close by hides all of an agent from someone's eye and chest.
     fn shelters(&self, place: Vec3, [eye, chest]: [Vec3; 2]) -> bool {
-        let settings = self.mesh.settings;
-        let tall = if self.cover_height > 0.0 { self.cover_height } else { settings.agent_height };
-        let up = if self.is_flat() { Vec3::ZERO } else { Vec3::Y * tall };
+        let floors = self.floors;
+        let tall = if self.cover_height > 0.0 { self.cover_height } else { floors.agent_height() };
+        let up = floors.up() * tall;
         let (middle, toward) = (place + up / 2.0, level_toward(place, eye));
-        let reach = (settings.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
-        let aside = toward.cross(Vec3::Y) * settings.agent_radius * 0.95;
+        let reach = (floors.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
+        // In a side view, an agent has no breadth across the line of sight.
+        let across = if up.z == 0.0 { toward.cross(Vec3::Y) } else { Vec3::ZERO };
+        let aside = across * floors.agent_radius() * 0.95;
         let shoulders = place + up * 0.8;
         let parts = [shoulders + aside, shoulders - aside, place + up, middle, place + up * 0.15];
         let parts = &parts[..if self.is_flat() { 3 } else { 5 }];
@@ -115,7 +118,7 @@ impl Scout<'_> {
         let band = (0..64).filter_map(|step| {
             let bearing = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 64.0);
             let point = target + on_plane(bearing) * (min_range + max_range) / 2.0;
-            lay.mesh.locate(point, 0.01, max_range, max_range)
+            lay.locate(point, 0.01, max_range)
         });
         let extras = band.chain(lay.ground_at(from));
         open.extend(extras.filter_map(|at| Some(Reached { at, cost: survey.cost_to(at)? })));
@@ -129,11 +132,7 @@ impl Scout<'_> {
             .filter(|wall| is_in_range(wall.at.point) && lay.shelters(wall.at.point, figure))
             .find_map(|Reached { at, .. }| {
                 let aside = level_toward(at.point, target).cross(Vec3::Y) * lay.girth();
-                let step = |share: f32| {
-                    let out = lay.mesh.walk_straight(at, at.point + aside * share)?;
-                    let point = lay.mesh.outline(out.polygon)?.grounded(out.point);
-                    Some(Location { point, ..out })
-                };
+                let step = |share: f32| lay.floors.step_aside(at, aside * share);
                 let steps = SIDESTEPS.into_iter().filter_map(step);
                 steps.filter(|&out| survey.cost_to(out).is_some()).find(|&out| will_do(out))
             });

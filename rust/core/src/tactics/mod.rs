@@ -4,13 +4,15 @@ mod corner;
 mod cover;
 mod escape;
 mod flanking;
+mod floors;
 mod scout;
 mod vine;
 
 pub use corner::{CornerTurn, Hang, Stance};
 pub use cover::Shot;
 pub use flanking::spread_flanks;
-pub use scout::{Lay, Scout, point_along, runs_at, sort_by_cost};
+pub use floors::{Floors, Reach};
+pub use scout::{Lay, Scout, Walker, point_along, runs_at, sort_by_cost};
 pub use vine::{Climber, Grip, Limb, Resolved, VineEnd, Vines};
 
 #[cfg(test)]

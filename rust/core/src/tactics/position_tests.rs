@@ -1,4 +1,4 @@
-use super::{Lay, Scout, Shot, runs_at};
+use super::{Floors, Lay, Scout, Shot, Walker, runs_at};
 use crate::base::{Filter, Occluders, flat_distance};
 use crate::collision::Collider;
 use crate::crowd::testing::{Simulation, yard};
@@ -14,8 +14,8 @@ fn with_scout<T>(blocks: Vec<Collider>, taken: &[Vec3], work: impl FnOnce(&mut S
     world.run_until(10.0, |world| world.nav.map(key).unwrap().is_ready()).unwrap();
     let (walls, (mesh, planner)) =
         (world.ground.mirror(), world.nav.map_mut(key).unwrap().planner());
-    let lay = Lay { mesh, walls: &walls, mask: 1, cover_height: 0.0, taken };
-    work(&mut Scout { lay, costs: &Costs::plain(mesh), planner })
+    let lay = Lay { floors: Floors::Mesh(mesh), walls: &walls, mask: 1, cover_height: 0.0, taken };
+    work(&mut Scout { lay, walker: Walker::OnMesh(&Costs::plain(mesh), planner) })
 }
 
 fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
@@ -85,7 +85,8 @@ proptest! {
             let (mut surveyed, mut walked) = (0.0, 0.0);
             for point in points {
                 let way = scout.survey(from, 100.0).unwrap().way_to(point.at);
-                let mut walk = |from: Vec3, to: Vec3| scout.planner.find_path(scout.lay.mesh, scout.costs, from, to).length;
+                let (mesh, costs, planner) = scout.on_mesh().unwrap();
+                let mut walk = |from: Vec3, to: Vec3| planner.find_path(mesh, costs, from, to).length;
                 // The planner's own way is not always the shortest, so the survey's is walked leg by leg.
                 let (planned, followed) = (walk(from, point.at.point), way.windows(2).map(|leg| walk(leg[0], leg[1])).sum::<f32>());
                 assert!((0.85 * planned.min(followed) - 0.5..1.5 * planned + 0.5).contains(&point.cost), "{point:?} for {planned} and {followed}");

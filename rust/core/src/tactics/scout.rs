@@ -1,10 +1,12 @@
 //! What the searches for positions share: a traveller's mesh, the walls that block sight, and the places
 //! that others have taken. Lengths are metres.
 
+use super::floors::{Floors, Reach, location_of, spot_of};
 use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, nearest_on_segment};
 use crate::collision::Mirror;
 use crate::nav::mesh::Location;
-use crate::nav::query::{Costs, MeshQuery, Planner, Reached, Survey};
+use crate::nav::query::{Costs, MeshQuery, Planner, Reached};
+use crate::platformer::{METRE, Skills, to_pixels};
 use glam::Vec3;
 
 /// Shares of an agent's height.
@@ -18,7 +20,7 @@ const WARY_RANGE: f32 = 12.0;
 /// The level as it is to a pair of eyes.
 #[derive(Clone, Copy)]
 pub struct Lay<'a> {
-    pub mesh: MeshQuery<'a>,
+    pub floors: Floors<'a>,
     pub walls: &'a Mirror,
     /// The layers that block sight.
     pub mask: u32,
@@ -29,17 +31,22 @@ pub struct Lay<'a> {
 
 pub struct Scout<'a> {
     pub lay: Lay<'a>,
-    pub costs: &'a Costs,
-    pub planner: &'a mut Planner,
+    pub walker: Walker<'a>,
+}
+
+/// What it takes to search the one kind of floors or the other.
+pub enum Walker<'a> {
+    OnMesh(&'a Costs, &'a mut Planner),
+    SideOn(&'a Skills),
 }
 
 impl Lay<'_> {
     pub(super) fn is_flat(&self) -> bool {
-        self.mesh.settings.plane.is_some()
+        self.floors.up() == Vec3::ZERO
     }
 
     fn filter(&self) -> Filter<'static> {
-        Filter { mask: self.mask, ignored: &[] }
+        Filter::new(self.mask, &[])
     }
 
     /// By something that stays where it is.
@@ -55,11 +62,7 @@ impl Lay<'_> {
 
     /// A point at a share of an agent's height over the ground.
     pub fn over(&self, ground: Vec3, share: f32) -> Vec3 {
-        if self.is_flat() {
-            ground
-        } else {
-            ground + Vec3::Y * self.mesh.settings.agent_height * share
-        }
+        ground + self.floors.up() * self.floors.agent_height() * share
     }
 
     pub(super) fn eye_over(&self, ground: Vec3) -> Vec3 {
@@ -68,28 +71,69 @@ impl Lay<'_> {
 
     /// The eye and chest of someone at a point, which may be its feet or its middle.
     pub(super) fn figure_at(&self, point: Vec3) -> [Vec3; 2] {
-        let settings = self.mesh.settings;
-        let floor =
-            self.mesh.locate(point, settings.setback(), settings.agent_height, settings.max_step);
-        let feet = floor.map_or(point, |floor| point.with_y(floor.point.y));
+        let (setback, height) = (self.floors.setback(), self.floors.agent_height());
+        let feet = match self.floors {
+            Floors::Mesh(mesh) => {
+                let floor = mesh.locate(point, setback, height, mesh.settings.max_step);
+                floor.map(|floor| point.with_y(floor.point.y))
+            }
+            Floors::Side(_) => {
+                self.locate(point, setback, height).map(|floor| point.with_z(floor.point.z))
+            }
+        };
+        let feet = feet.unwrap_or(point);
         [self.eye_over(feet), self.over(feet, CHEST)]
     }
 
     pub fn is_free(&self, place: Vec3) -> bool {
-        let room = 3.0 * self.mesh.settings.agent_radius;
+        let room = 3.0 * self.floors.agent_radius();
         self.taken.iter().all(|other| other.distance(place) >= room)
     }
 
     pub fn ground_at(&self, point: Vec3) -> Option<Location> {
-        self.mesh.locate_goal(point, Planner::SNAP_DISTANCE)
+        match self.floors {
+            Floors::Mesh(mesh) => mesh.locate_goal(point, Planner::SNAP_DISTANCE),
+            Floors::Side(_) => self.locate(point, 0.0, Planner::SNAP_DISTANCE),
+        }
+    }
+
+    /// The ground within `across` of a point, and within `height` over or under it.
+    pub fn locate(&self, point: Vec3, across: f32, height: f32) -> Option<Location> {
+        match self.floors {
+            Floors::Mesh(mesh) => mesh.locate(point, across, height, height),
+            Floors::Side(map) => {
+                map.ground_of(to_pixels(point), height * METRE, self.walls).map(location_of)
+            }
+        }
     }
 }
 
 impl Scout<'_> {
     /// `None` if there is no ground near `from`.
-    pub fn survey(&mut self, from: Vec3, max_cost: f32) -> Option<Survey<'_>> {
+    pub fn survey(&mut self, from: Vec3, max_cost: f32) -> Option<Reach<'_>> {
         let start = self.lay.ground_at(from)?;
-        Some(self.planner.survey((self.lay.mesh, self.costs), start, max_cost))
+        if let (Floors::Side(map), &Walker::SideOn(skills)) = (self.lay.floors, &self.walker) {
+            return Some(Reach::Side(map.survey(spot_of(start), max_cost * METRE, skills)));
+        }
+        let (mesh, costs, planner) = self.on_mesh()?;
+        Some(Reach::Mesh(planner.survey((mesh, costs), start, max_cost)))
+    }
+
+    /// `None` in a side view.
+    pub fn on_mesh(&mut self) -> Option<(MeshQuery<'_>, &Costs, &mut Planner)> {
+        match (self.lay.floors, &mut self.walker) {
+            (Floors::Mesh(mesh), Walker::OnMesh(costs, planner)) => Some((mesh, costs, planner)),
+            _ => None,
+        }
+    }
+
+    /// The same, with other places taken.
+    pub fn with_taken<'b>(&'b mut self, taken: &'b [Vec3]) -> Scout<'b> {
+        let walker = match &mut self.walker {
+            Walker::OnMesh(costs, planner) => Walker::OnMesh(costs, planner),
+            Walker::SideOn(skills) => Walker::SideOn(skills),
+        };
+        Scout { lay: Lay { taken, ..self.lay }, walker }
     }
 
     /// Cheapest first. `None` if they would be more than `MAX_LATTICE`.

@@ -150,7 +150,7 @@ impl Drag {
         let mut physics =
             Physics::<ThreeD>::new(ThreeD::space_of(&self.node.clone().try_cast().ok()?));
         physics.open().then_some(())?;
-        let everything = Filter { mask: u32::MAX, ignored: &[] };
+        let everything = Filter::ALL;
         Some(physics.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
     }
 }

@@ -11,6 +11,7 @@ use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::bake::Ladder;
 use prowl_core::nav::mesh::LinkKind;
 use prowl_core::perception::sight::Eye;
+use prowl_core::platformer::Legs;
 
 /// In global space.
 #[derive(Default)]
@@ -31,10 +32,12 @@ struct Draft<'a> {
 
 type Drawer = fn(&mut Draft) -> Option<()>;
 
-const DRAWERS: [(&str, Drawer); 21] = [
+const DRAWERS: [(&str, Drawer); 23] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
+    ("LedgeDetector2D", side_ledge),
+    ("PlatformerLadder2D", side_ladder),
     ("VineClimber", limbs),
     ("PursuitMap", bake_bounds::<ThreeD>),
     ("PursuitTerrain", terrain),
@@ -143,10 +146,19 @@ fn cone<D: Geometry>(draft: &mut Draft) -> Option<()> {
 
 fn ledge(draft: &mut Draft) -> Option<()> {
     let forward = draft.transform.transform_vector3(Vec3::NEG_Z).with_y(0.0).try_normalize()?;
-    let (feet, across) = (draft.origin(), forward.cross(Vec3::Y) * 0.4);
+    ledge_window(draft, forward, Vec3::Y, forward.cross(Vec3::Y) * 0.4)
+}
+
+fn side_ledge(draft: &mut Draft) -> Option<()> {
+    let forward = Vec3::X * draft.transform.x_axis.x.signum();
+    ledge_window(draft, forward, Vec3::NEG_Z, forward * 3.0)
+}
+
+fn ledge_window(draft: &mut Draft, forward: Vec3, up: Vec3, across: Vec3) -> Option<()> {
+    let feet = draft.origin();
     let wall = draft.length("reach", feet, forward, HUGE as f32);
     let [low, high] =
-        ["min_height", "max_height"].map(|height| draft.length(height, wall, Vec3::Y, HUGE as f32));
+        ["min_height", "max_height"].map(|height| draft.length(height, wall, up, HUGE as f32));
     draft.sketch.polyline(&[feet, wall, low], palette::FAINT);
     let window = [low - across, low + across, high + across, high - across, low - across];
     draft.sketch.polyline(&window, palette::GOOD);
@@ -208,14 +220,22 @@ fn bake_bounds<D: Geometry>(draft: &mut Draft) -> Option<()> {
 }
 
 fn ladder(draft: &mut Draft) -> Option<()> {
+    rungs(draft, draft.transform.y_axis.into(), Ladder::MAX_LENGTH)
+}
+
+fn side_ladder(draft: &mut Draft) -> Option<()> {
+    rungs(draft, (-draft.transform.z_axis).into(), Legs::MAX_HEIGHT)
+}
+
+fn rungs(draft: &mut Draft, up: Vec3, max_length: f32) -> Option<()> {
     const RUNG_SPACING: f32 = 0.3;
     let (foot, color) = (draft.origin(), palette::of_link(LinkKind::Ladder));
-    let tip = draft.length("length", foot, draft.transform.y_axis.into(), Ladder::MAX_LENGTH);
-    let across = Vec3::from(draft.transform.x_axis).try_normalize()? * 0.25;
+    let tip = draft.length("length", foot, up, max_length);
+    let across = Vec3::from(draft.transform.x_axis).try_normalize()? * 0.25 * draft.metre;
     for side in [across, -across] {
         draft.sketch.line(foot + side, tip + side, color);
     }
-    let rungs = (draft.number("length") / RUNG_SPACING).ceil().max(1.0);
+    let rungs = (draft.number("length") / RUNG_SPACING / draft.metre).ceil().max(1.0);
     for middle in (0..=rungs as u32).map(|rung| foot.lerp(tip, rung as f32 / rungs)) {
         draft.sketch.line(middle - across, middle + across, color);
     }

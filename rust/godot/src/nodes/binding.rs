@@ -43,14 +43,18 @@ pub fn notify<B: Behaviour>(state: &Shared<B>, event: Lifecycle) {
 /// Add `on_validate_property` for a class with overridden properties. It is not for every class,
 /// because the bindings panic at the newer hints that some engine classes use.
 ///
+/// After a semicolon comes a method of the state that is called on each new one.
+///
 /// It uses notifications alone, because a script that extends the class replaces its virtual methods.
 macro_rules! node_class {
-    ($class:ident<$state:ty>: $base:ident, $notification:ident $(, $validate:ident)?) => {
+    ($class:ident<$state:ty>: $base:ident, $notification:ident $(, $validate:ident)? $(; $set_up:ident)?) => {
         pastey::paste! {
             #[godot_api]
             impl godot::classes::[<I $base>] for $class {
                 fn init(base: Base<$base>) -> Self {
-                    Self { state: $crate::class::Instance::new(base.to_init_gd().upcast()), base }
+                    let state = $crate::class::Instance::<$state>::new(base.to_init_gd().upcast());
+                    $(state.get_mut().$set_up();)?
+                    Self { state, base }
                 }
 
                 fn on_notification(&mut self, what: godot::classes::notify::$notification) {

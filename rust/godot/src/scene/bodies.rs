@@ -248,6 +248,16 @@ impl<D: Bodies> Parent<D> {
         }
     }
 
+    /// Zeroes a side view's character along X alone, so that a jump goes on.
+    pub fn halt_walk(&self) {
+        let body =
+            self.node.is_instance_valid().then(|| node_from::<CharacterBody2D>(id_of(&self.node)));
+        if let Some(mut body) = body.flatten() {
+            let velocity = body.get_velocity();
+            body.set_velocity(Vector2 { x: 0.0, ..velocity });
+        }
+    }
+
     /// Whether its body touches `target` or a descendant. `gap` leads there, and `slid` says that a
     /// character has just been moved, which spares a query. With `carries_goal`, the target only bears
     /// the goal, so to stand on it is not to touch that.

@@ -14,6 +14,7 @@ mod physics;
 mod probes;
 mod queries;
 mod shapes;
+pub mod side_probes;
 mod steps;
 mod tree_revision;
 mod views;

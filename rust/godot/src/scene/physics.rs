@@ -1,7 +1,9 @@
 //! Rays and overlaps in the engine's own physics space.
 
+use super::geometry::{Geometry, TwoD};
 use super::monitors;
 use super::monitors::Count;
+use super::outlines::is_one_way_at;
 use super::queries::Queries;
 use super::tree_revision::tree_revision;
 use crate::class::{Warnings, id_of, node_from};
@@ -179,7 +181,7 @@ impl<D: Queries> Physics<D> {
     /// are left out as they are met.
     fn first_hit(
         &mut self,
-        from: Vec3,
+        mut from: Vec3,
         to: Vec3,
         filter: Filter,
     ) -> Option<(NodeId, VarDictionary)> {
@@ -214,14 +216,51 @@ impl<D: Queries> Physics<D> {
                     .entry(id)
                     .or_insert_with(|| Some(id_of(&node_from::<Node>(id)?.get_parent()?)))
             };
-            if !std::iter::successors(Some(collider), parent_of)
-                .any(|node| filter.ignored.contains(&node))
-            {
-                return Some((collider, hit));
+            let is_ignored = std::iter::successors(Some(collider), parent_of)
+                .any(|node| filter.ignored.contains(&node));
+            if !is_ignored {
+                if !filter.passes_one_way {
+                    return Some((collider, hit));
+                }
+                let place = D::to_core(direct::field(&mut hit, &self.keys.position));
+                let inward = -D::normal_to_core(direct::field(&mut hit, &self.keys.normal));
+                let shape = direct::field::<i64>(&mut hit, &self.keys.shape) as i32;
+                match one_way_extent(collider, shape, place + inward * 0.25) {
+                    None => return Some((collider, hit)),
+                    Some(OneWay::Body) => {}
+                    // A ray does not hit the shape that it starts in.
+                    Some(OneWay::Shape) => {
+                        from = Some(place.move_towards(to, 0.1))
+                            .filter(|&next| next != to && next != from)?;
+                        D::aim(&mut self.ray_query, from, to, filter.mask);
+                        continue;
+                    }
+                }
             }
             excluded.push(hit.at(&self.keys.rid).to::<Rid>());
         }
     }
+}
+
+/// How much of what a ray has hit is known to be a one-way platform.
+enum OneWay {
+    Shape,
+    Body,
+}
+
+/// `inside` is a point of the shape.
+fn one_way_extent(collider: NodeId, shape: i32, inside: Vec3) -> Option<OneWay> {
+    if let Some(layer) = node_from::<TileMapLayer>(collider) {
+        return is_one_way_at(&layer, TwoD::to_engine(inside))?.then_some(OneWay::Shape);
+    }
+    let body = node_from::<CollisionObject2D>(collider)?;
+    let is_one_way = |owner: u32| body.is_shape_owner_one_way_collision_enabled(owner);
+    let is_whole = body.get_shape_owners().as_slice().iter().all(|&owner| is_one_way(owner as u32));
+    is_one_way(body.shape_find_owner(shape)).then_some(if is_whole {
+        OneWay::Body
+    } else {
+        OneWay::Shape
+    })
 }
 
 impl Keys {

@@ -12,7 +12,18 @@ use std::sync::Arc;
 
 pub trait Shapes: Geometry {
     /// Calls `visit` with each enabled shape and its transform in the collider's space.
-    fn for_each_shape(collider: &Gd<Self::Collider>, visit: impl FnMut(Gd<Resource>, Affine3A));
+    fn for_each_shape(
+        collider: &Gd<Self::Collider>,
+        mut visit: impl FnMut(Gd<Resource>, Affine3A),
+    ) {
+        Self::for_each_owned_shape(collider, |_, shape, transform| visit(shape, transform));
+    }
+
+    /// The same, after the number of the shape's owner.
+    fn for_each_owned_shape(
+        collider: &Gd<Self::Collider>,
+        visit: impl FnMut(u32, Gd<Resource>, Affine3A),
+    );
 
     /// `None` for a shape that is endless or empty.
     fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline>;
@@ -24,11 +35,11 @@ pub trait Shapes: Geometry {
     fn ball() -> Gd<Resource>;
 }
 
-macro_rules! for_each_shape {
+macro_rules! for_each_owned_shape {
     () => {
-        fn for_each_shape(
+        fn for_each_owned_shape(
             collider: &Gd<Self::Collider>,
-            mut visit: impl FnMut(Gd<Resource>, Affine3A),
+            mut visit: impl FnMut(u32, Gd<Resource>, Affine3A),
         ) {
             for &owner in collider.get_shape_owners().as_slice() {
                 let owner = owner as u32;
@@ -37,7 +48,7 @@ macro_rules! for_each_shape {
                         Self::transform_to_core(collider.shape_owner_get_transform(owner));
                     for index in 0..collider.shape_owner_get_shape_count(owner) {
                         if let Some(shape) = collider.shape_owner_get_shape(owner, index) {
-                            visit(shape.upcast(), transform);
+                            visit(owner, shape.upcast(), transform);
                         }
                     }
                 }
@@ -56,7 +67,7 @@ fn hull<D: Geometry>(points: &[D::Vector]) -> Option<ShapeOutline> {
 }
 
 impl Shapes for ThreeD {
-    for_each_shape!();
+    for_each_owned_shape!();
 
     fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline> {
         match_class! { shape.clone(),
@@ -91,7 +102,7 @@ impl Shapes for ThreeD {
 }
 
 impl Shapes for TwoD {
-    for_each_shape!();
+    for_each_owned_shape!();
 
     fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline> {
         match_class! { shape.clone(),

@@ -134,7 +134,7 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
     let part_from_wall = || {
         let outward = ThreeD::to_core(body.get_wall_normal());
         let is_grazing = outward.y.abs() < 0.1 && outward.dot(heading) > -0.7;
-        let is_stalled = body.get_real_velocity().length() < speed / 20.0;
+        let is_stalled = ThreeD::to_core(body.get_real_velocity()).xz().length() < speed / 20.0;
         (is_grazing && is_stalled && body.get_floor_normal().y < 0.99).then(|| {
             (heading.reject_from(outward) + outward / 10.0).with_y(0.0).normalize_or(heading)
                 * speed
@@ -209,7 +209,8 @@ impl Stepper {
         if !physics.open() {
             return false;
         }
-        let filter = Filter { mask: body.get_collision_mask(), ignored: &[id_of(body)] };
+        let filter =
+            Filter { mask: body.get_collision_mask(), ignored: &[id_of(body)], ..Filter::ALL };
         self.stairs.look(
             (feet, motion.velocity.xz() * motion.delta, footwork.room),
             build,

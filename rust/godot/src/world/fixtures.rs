@@ -7,7 +7,7 @@ use crate::ffi::cached_name;
 use crate::scene::colliders::Fixture;
 use crate::world::WorldDimension;
 use godot::prelude::*;
-use prowl_core::crowd::ObstacleInput;
+use prowl_core::crowd::{FixtureEvent, ObstacleInput};
 use prowl_core::nav::world::Platform;
 use std::rc::Rc;
 
@@ -146,6 +146,18 @@ pub struct ObstacleNode<D: WorldDimension> {
 }
 
 impl<D: WorldDimension> PerDimension<D> {
+    /// It runs scripts.
+    pub(super) fn carry_out(&self, event: FixtureEvent) {
+        match event {
+            FixtureEvent::DoorLeft(door) => {
+                _ = self.doors.find(door).inspect(|door| door.swing(false))
+            }
+            FixtureEvent::StopRequested(platform, stop) => {
+                self.platforms.find(platform).inspect(|platform| platform.request_stop(stop));
+            }
+        }
+    }
+
     pub(super) fn move_platforms(&self) {
         for Row { state: platform, node, .. } in self.platforms.rows().values() {
             platform.space.iter().for_each(|space| {

@@ -135,12 +135,10 @@ impl<D: WorldDimension> Space<D> {
             return;
         }
         for sounded in waiting.take() {
-            let heard = self.hearing.borrow().hear(
-                &sounded.noise,
-                D::world(),
-                &mut *self.physics.borrow_mut(),
-                &mut self.nav.borrow_mut(),
-            );
+            let heard = self.with_passages(|passages| {
+                let physics = &mut *self.physics.borrow_mut();
+                self.hearing.borrow().hear(&sounded.noise, D::world(), physics, passages)
+            });
             for (node, loudness) in heard {
                 // A handler may have removed it, or switched it off.
                 let listener = listeners.find(node).filter(|listener| listener.is_listening());

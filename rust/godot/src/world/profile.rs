@@ -6,6 +6,7 @@ use godot::prelude::*;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use prowl_core::nav::mesh::LinkFlags;
 use prowl_core::nav::query::{Costs, DoorSkill, MeshQuery};
+use prowl_core::platformer::{METRE, Skills};
 
 pub struct ProfileProperties {
     pub travel_costs: VarDictionary,
@@ -78,15 +79,31 @@ pub fn costs_for<D: Geometry>(profile: Option<&Profile>, mesh: MeshQuery, speed:
         return Costs::plain(mesh).with_doors(|| DoorSkill { speed, ..DoorSkill::default() });
     };
     let settings = &profile.get().settings;
-    let chosen = LinkFlags::from_bits_retain(settings.allowed_links as u16);
-    let allowed_links = LinkFlags::KINDS - (LinkFlags::OPTIONAL - chosen);
-    Costs::new(mesh, allowed_links, |terrain| {
+    Costs::new(mesh, settings.links(), |terrain| {
         let travel = profile.cost("travel_costs", &settings.travel_costs, &terrain.kind, 0.01);
         let entry = profile.cost("entry_costs", &settings.entry_costs, &terrain.kind, 0.0);
         (travel.unwrap_or(terrain.travel), entry.map_or(terrain.entry, |entry| entry / D::METRE))
     })
-    .with_doors(|| {
-        let keys = settings.keys.iter_shared().map(|key| key.to_string()).collect();
-        DoorSkill { opens_doors: settings.opens_doors, keys, speed }
-    })
+    .with_doors(|| settings.door_skill(speed))
+}
+
+/// The same for a side view, where `speed` is in pixels.
+pub fn skills_for(profile: Option<&Profile>, speed: f32) -> Skills {
+    let (speed, plain) = (speed / METRE, Skills::default());
+    let Some(settings) = profile.map(Profile::get) else {
+        return Skills { doors: DoorSkill { speed, ..DoorSkill::default() }, ..plain };
+    };
+    Skills { links: settings.settings.links(), doors: settings.settings.door_skill(speed), ..plain }
+}
+
+impl ProfileProperties {
+    fn links(&self) -> LinkFlags {
+        LinkFlags::KINDS
+            - (LinkFlags::OPTIONAL - LinkFlags::from_bits_retain(self.allowed_links as u16))
+    }
+
+    fn door_skill(&self, speed: f32) -> DoorSkill {
+        let keys = self.keys.iter_shared().map(|key| key.to_string()).collect();
+        DoorSkill { opens_doors: self.opens_doors, keys, speed }
+    }
 }

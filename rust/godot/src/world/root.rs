@@ -7,6 +7,7 @@ use super::fixtures::{DoorNode, ObstacleNode, PlatformNode};
 use super::guards::{GuardNode, RouteNode, WaypointNode};
 use super::hearing::ListenerNode;
 use super::hiding::HidingSpotNode;
+use super::side_maps::SideMapNode;
 use super::space::Space;
 use super::squads::SquadNode;
 use super::tasks::{Phase, Task, Tasks};
@@ -88,6 +89,12 @@ impl<D: WorldDimension> PerDimension<D> {
             && !in_editor()
             && self.spaces().iter().any(|space| space.is_paused())
             && self.maps.rows_mut().values_mut().all(is_waiting)
+            && (D::IS_3D
+                || world()
+                    .side_maps
+                    .rows()
+                    .values()
+                    .all(|row| !row.is_running && row.node.is_ready()))
             && !self.agents.rows().values().any(|row| row.is_running)
             && !self.detectors.rows().values().any(|row| row.is_running)
     }
@@ -133,6 +140,7 @@ pub struct World {
     pub squads: Table<SquadNode>,
     pub guards: Table<GuardNode>,
     pub routes: Table<RouteNode>,
+    pub side_maps: Table<SideMapNode>,
     pub teams: Teams,
     /// The characters of guards that are down, all that counts as evidence, and who is in which hiding spot.
     pub(super) downed: RefCell<OrderedSet<NodeId>>,
@@ -174,6 +182,7 @@ impl World {
     fn tick(&self, delta: f64) {
         self.three_d.follow_level(delta);
         self.two_d.follow_level(delta);
+        self.step_side_maps(delta);
         self.three_d.spaces().iter().for_each(|space| space.sense(delta));
         self.two_d.spaces().iter().for_each(|space| space.sense(delta));
         self.tasks.run(Phase::Probes, delta);
@@ -202,6 +211,7 @@ impl World {
         self.squads.clear();
         self.guards.clear();
         self.routes.clear();
+        self.side_maps.clear();
         self.teams.forget_members();
         if self.clock.take().is_some() {
             monitors::remove();

@@ -85,6 +85,12 @@ impl<D: WorldDimension> Space<D> {
         })
     }
 
+    /// The places that guards other than `asker` have taken.
+    pub(super) fn claims_but(&self, asker: Option<NodeId>) -> Vec<Vec3> {
+        let claims = self.claims.borrow();
+        claims.iter().filter(|&(&guard, _)| Some(guard) != asker).map(|(_, &place)| place).collect()
+    }
+
     pub(super) fn is_paused(&self) -> bool {
         self.tree.is_paused()
     }

@@ -156,7 +156,7 @@ impl Mind {
                 let angle = steps * side.signum() * (1.6 / radius).min(0.5);
                 let wanted =
                     (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);
-                let ground = lay.mesh.locate(wanted, 1.0, 1.5, 1.5)?;
+                let ground = lay.locate(wanted, 1.0, 1.5)?;
                 survey
                     .cost_to(ground)
                     .filter(|&cost| cost < 2.0 * feet.distance(ground.point) + 1.0)?;

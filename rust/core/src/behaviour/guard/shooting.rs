@@ -6,7 +6,7 @@ use super::patrol::ON_THE_SPOT;
 use super::scene::{GuardScene, Progress};
 use crate::base::flat_distance;
 use crate::base::saved_state::Stage;
-use crate::tactics::{Lay, Scout, Shot};
+use crate::tactics::{Scout, Shot};
 
 /// Shares of its range between which it shoots from, and within which it backs away.
 const STAND_OFF: (f32, f32) = (0.4, 0.9);
@@ -32,8 +32,7 @@ impl Mind {
         let is_restless = self.stage == Stage::Aim;
         let find = |scout: &mut Scout| {
             let taken = [scout.lay.taken, Some(feet).filter(|_| is_restless).as_slice()].concat();
-            let lay = Lay { taken: &taken, ..scout.lay };
-            let mut scout = Scout { lay, costs: scout.costs, planner: scout.planner };
+            let mut scout = scout.with_taken(&taken);
             scout.find_firing_position(feet, shot, |from, to| scene.is_open(from, to))
         };
         let place = scene.scout(find).flatten();

@@ -27,7 +27,8 @@ pub use link::{Link, LinkFlags, LinkId, LinkKind, LinkSource, PlacedLink};
 pub(in crate::nav) use navmesh::NavMesh;
 pub(in crate::nav) use nearest::{gap_to, misfit};
 pub use outline::Outline;
-pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, NONE, Polygon, Portal};
+pub(crate) use polygon::NONE;
+pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, Polygon, Portal};
 pub use polygon::{Location, PolygonRef};
 pub(in crate::nav) use regions::{
     BorderSpan, Region, RegionLink, RegionRef, TileSummary, square_of,

@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 /// Names a polygon. After a rebake that changed its tile it names nothing, and never another polygon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PolygonRef {
-    pub(in crate::nav) index: u32,
-    pub(super) salt: u32,
+    pub(crate) index: u32,
+    pub(crate) salt: u32,
 }
 
 /// A point on the mesh.
@@ -23,7 +23,7 @@ pub struct Location {
     pub point: Vec3,
 }
 
-pub(in crate::nav) const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// Metres. Edges that share less than this along a seam only touch.
 pub(in crate::nav) const MIN_OVERLAP: f32 = 0.01;

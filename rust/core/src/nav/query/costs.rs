@@ -32,6 +32,20 @@ impl Default for DoorSkill {
     }
 }
 
+impl DoorSkill {
+    /// Infinite if the traveller cannot pass.
+    pub fn cost_of(&self, access: &DoorAccess) -> f32 {
+        let has_key = |key: &Arc<str>| self.keys.iter().any(|own| **own == **key);
+        if access.is_open {
+            0.0
+        } else if self.opens_doors && access.lock.as_ref().is_none_or(has_key) {
+            access.open_time * self.speed
+        } else {
+            f32::INFINITY
+        }
+    }
+}
+
 /// Holds until the mesh changes.
 #[derive(Clone)]
 pub struct Costs {
@@ -144,13 +158,7 @@ impl Costs {
 
     /// Infinite if the traveller cannot pass.
     pub fn door_cost(&self, access: &DoorAccess) -> f32 {
-        let Some(skill) = self.doors.as_ref().filter(|_| !access.is_open) else { return 0.0 };
-        let has_key = |key: &Arc<str>| skill.keys.iter().any(|own| **own == **key);
-        if skill.opens_doors && access.lock.as_ref().is_none_or(has_key) {
-            access.open_time * skill.speed
-        } else {
-            f32::INFINITY
-        }
+        self.doors.as_ref().map_or(0.0, |skill| skill.cost_of(access))
     }
 
     pub(super) fn allows(&self, flags: LinkFlags) -> bool {

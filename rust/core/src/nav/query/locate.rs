@@ -48,7 +48,7 @@ impl MeshQuery<'_> {
         let reach = ground.with_y(lifted.y.min(ground.y + agent_height * 0.9));
         // Cast from the point, so that whatever it is inside does not count.
         let is_clear = |from: Vec3, to: Vec3| {
-            let filter = Filter { mask, ignored: &[target] };
+            let filter = Filter { mask, ignored: &[target], ..Filter::ALL };
             from == to || mirror.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
         };
         is_clear(point.with_y(lifted.y.min(point.y + sunken)), lifted) && is_clear(lifted, reach)

@@ -29,6 +29,7 @@ pub use path::{Path, PathStatus, Plan};
 pub use planner::{PlanHistory, PlanRequest, Planner};
 pub use portal_search::SearchMode;
 pub use roads::{Road, Roads};
+pub(crate) use search::{Limits, Outcome, Problem, Search, Visit};
 pub use step::Step;
 pub use survey::{MAX_LATTICE, Reached, Survey};
 pub use view::MeshQuery;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// A graph, and what is sought in it. Nodes are small numbers.
-pub(super) trait Problem {
+pub(crate) trait Problem {
     /// How a node was entered, with all that expanding it needs.
     type Entry: Copy;
 
@@ -20,21 +20,21 @@ pub(super) trait Problem {
 
 /// A node, and the least that it costs to get there. The start's node is `NONE`.
 #[derive(Clone, Copy)]
-pub(super) struct Visit<E> {
+pub(crate) struct Visit<E> {
     pub node: u32,
     pub cost: f32,
     pub entry: E,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub max_nodes: Option<usize>,
     /// Of a node's cost with its estimate.
     pub max_cost: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     Found {
         node: u32,
         cost: f32,
@@ -57,7 +57,7 @@ struct Label {
 }
 
 /// It keeps its memory. Stamps spare clearing that, so a short search costs the same in any world.
-pub(super) struct Search<E> {
+pub(crate) struct Search<E> {
     labels: Vec<Label>,
     /// Each labelled node after its parent. It is packed, so that it stays in the cache.
     trail: Vec<(u32, Visit<E>)>,

@@ -237,7 +237,7 @@ impl Baking {
             let links = match features.get(&node) {
                 Some(Feature::Links { links, .. }) => links.clone(),
                 Some(Feature::Ladder { ladder, .. }) => {
-                    let filter = Filter { mask: settings.mask, ignored: &[node] };
+                    let filter = Filter { mask: settings.mask, ignored: &[node], ..Filter::ALL };
                     ladder.links(mesh, filter, &mut ground.mirror().ground())
                 }
                 _ => Vec::new(),

@@ -45,7 +45,7 @@ impl<'a> Shore<'a> {
     fn blocks(&self, from: Vec3, to: Vec3) -> bool {
         let to_own = self.pose.inverse();
         let [from, to] = [from, to].map(|end| to_own.transform_point3(end) + OFF_GRID);
-        let filter = Filter { mask: self.mesh.settings.mask, ignored: &[] };
+        let filter = Filter::new(self.mesh.settings.mask, &[]);
         self.colliders.ground().blocker(from, to, filter).is_some()
     }
 

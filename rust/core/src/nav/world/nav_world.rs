@@ -105,6 +105,10 @@ impl NavWorld {
         self.platforms.extend(platform.map(|platform| (node, platform)));
     }
 
+    pub fn platforms(&self) -> impl Iterator<Item = (NodeId, &Platform)> {
+        self.platforms.iter().map(|(&node, platform)| (node, platform))
+    }
+
     pub fn door(&self, node: NodeId) -> Option<&Door> {
         self.features.get(&node)?.as_door()
     }

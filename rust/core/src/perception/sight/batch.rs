@@ -20,6 +20,7 @@ struct Sample {
 struct Line {
     eye: Vec3,
     mask: u32,
+    passes_one_way: bool,
     margin: f32,
     samples: Range<usize>,
     ignored: Range<usize>,
@@ -56,7 +57,8 @@ impl Line {
         ignored: &[NodeId],
         occluders: &mut impl Occluders,
     ) -> usize {
-        let filter = Filter { mask: self.mask, ignored: &ignored[self.ignored.clone()] };
+        let filter = Filter::new(self.mask, &ignored[self.ignored.clone()]);
+        let filter = Filter { passes_one_way: self.passes_one_way, ..filter };
         let mut rays = 0;
         let clear = samples[self.samples.clone()].iter().find(|sample| {
             let segment = trim(self.eye, sample.point, self.margin).filter(|_| self.mask != 0);
@@ -121,6 +123,7 @@ impl SightBatch {
         self.lines.push(Line {
             eye: viewer.eye.position,
             mask: viewer.mask,
+            passes_one_way: viewer.passes_one_way,
             margin: viewer.margin,
             samples: first..self.samples.len(),
             ignored: first_ignored..self.ignored.len(),

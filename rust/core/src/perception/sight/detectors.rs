@@ -31,7 +31,7 @@ pub struct Optics {
 impl Optics {
     pub fn viewer<'a>(&'a self, gaze: Gaze, concealments: &'a [Concealment]) -> Viewer<'a> {
         let Self { cone, acuity, offsets, ignored, ancestors, margin } = self;
-        let Gaze { eye, mask } = gaze;
+        let Gaze { eye, mask, passes_one_way } = gaze;
         Viewer {
             eye,
             cone,
@@ -39,6 +39,7 @@ impl Optics {
             concealments,
             offsets,
             mask,
+            passes_one_way,
             ignored,
             ancestors,
             margin: *margin,
@@ -58,6 +59,7 @@ pub struct Detector {
 pub struct Gaze {
     pub eye: Eye,
     pub mask: u32,
+    pub passes_one_way: bool,
 }
 
 /// A detector that is to be updated. Without a gaze it sees nothing.

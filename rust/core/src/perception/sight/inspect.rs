@@ -4,7 +4,7 @@ use super::clarity::{FACTOR_NAMES, Factors};
 use super::cone::OutOfView;
 use super::target::Target;
 use super::viewer::Viewer;
-use crate::base::{Filter, NodeId, Occluders, trim};
+use crate::base::{NodeId, Occluders, trim};
 use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,7 +144,7 @@ pub fn inspect_point(
 }
 
 fn line_of_sight(viewer: &Viewer, point: Vec3, occluders: &mut impl Occluders) -> PointVerdict {
-    let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
+    let filter = viewer.filter();
     trim(viewer.eye.position, point, viewer.margin)
         .filter(|_| viewer.mask != 0)
         .and_then(|(from, to)| occluders.blocker(from, to, filter))

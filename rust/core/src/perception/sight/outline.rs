@@ -2,7 +2,7 @@
 
 use super::cone::Eye;
 use super::viewer::Viewer;
-use crate::base::{Filter, RayCaster};
+use crate::base::RayCaster;
 use glam::Vec3;
 
 /// Degrees between the rays of a rim.
@@ -64,8 +64,7 @@ fn arc(
 ) -> Vec<Vec3> {
     let mut probe = |yaw: f32| {
         let end = eye.position + eye.turned(yaw, 0.0) * range;
-        let hit =
-            rays.cast(eye.position, end, Filter { mask: viewer.mask, ignored: viewer.ignored });
+        let hit = rays.cast(eye.position, end, viewer.filter());
         RimPoint {
             yaw,
             position: hit.map_or(end, |hit| hit.position),

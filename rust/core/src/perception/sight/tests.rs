@@ -40,6 +40,7 @@ fn viewer(cone: &Cone) -> Viewer<'_> {
         cone,
         acuity: &ACUITY,
         concealments: &[],
+        passes_one_way: false,
         offsets: &[],
         mask: 1,
         ignored: &[],

@@ -3,7 +3,7 @@
 use super::clarity::{Acuity, Concealment};
 use super::cone::{Cone, Eye};
 use super::target::Target;
-use crate::base::NodeId;
+use crate::base::{Filter, NodeId};
 use glam::Vec3;
 
 /// The most sample points that a target can have.
@@ -20,6 +20,7 @@ pub struct Viewer<'a> {
     pub offsets: &'a [Vec3],
     /// Layers that block sight; 0 sees through everything.
     pub mask: u32,
+    pub passes_one_way: bool,
     /// The carrier and the exceptions.
     pub ignored: &'a [NodeId],
     /// The detector's ancestors.
@@ -29,6 +30,11 @@ pub struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
+    /// What blocks its sight.
+    pub fn filter(&self) -> Filter<'_> {
+        Filter { passes_one_way: self.passes_one_way, ..Filter::new(self.mask, self.ignored) }
+    }
+
     /// False for one that hides, for its own team and its allies, and for those that it ignores.
     pub fn may_see(&self, target: &Target) -> bool {
         let Acuity { team, allies, .. } = self.acuity;

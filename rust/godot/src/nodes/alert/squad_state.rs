@@ -55,11 +55,13 @@ impl Instance<SquadNode> {
         let is_member = members.iter().any(|&(other, _)| other == id);
         self.warnings.check("get_search_point", is_member, "a member of the squad").then_some(())?;
         let space = D::world().space_of(member);
-        let (physics, nav) = (&mut *space.physics.borrow_mut(), &mut space.nav.borrow_mut());
+        let physics = &mut *space.physics.borrow_mut();
         physics.open_for("get_search_point", &self.warnings).then_some(())?;
         let scale =
             SearchScale { metre: D::METRE, lift: if D::IS_3D { Vec3::Y } else { Vec3::ZERO } };
-        squad.search.claim_place(id, &members, scale, &roster, physics, nav)
+        space.with_passages(|ways| {
+            squad.search.claim_place(id, &members, scale, &roster, physics, ways)
+        })
     }
 }
 

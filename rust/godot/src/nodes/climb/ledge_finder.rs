@@ -9,7 +9,7 @@ use crate::ffi::cached_name;
 use crate::nodes::setup;
 use crate::scene::drawing::palette;
 use crate::scene::{Geometry, ThreeD};
-use crate::world::{Phase, Task, TaskHandle};
+use crate::world::{Phase, Task, TaskHandle, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{Filter, on_plane};
 use prowl_core::collision::{Ledge, LedgeRules, Rejection};
@@ -17,7 +17,39 @@ use prowl_core::glam::Vec3;
 use prowl_core::tactics::Stance;
 use std::rc::Rc;
 
-pub struct Settings {
+/// How a ledge is found and told of in one dimension.
+pub trait Ledges: WorldDimension {
+    type Prober: Default;
+
+    fn attach(prober: &mut Self::Prober, node: &Gd<Self::Spatial>, in_tree: bool);
+    fn hide(prober: &mut Self::Prober);
+    /// From where the detector is. The ledge is in metres, with Y up.
+    fn probe(finder: &Instance<LedgeFinder<Self>>) -> Option<Ledge>;
+    fn hit(ledge: &Ledge) -> Variant;
+}
+
+impl Ledges for ThreeD {
+    type Prober = Prober;
+
+    fn attach(prober: &mut Prober, node: &Gd<Node3D>, in_tree: bool) {
+        prober.attach(node, in_tree);
+    }
+
+    fn hide(prober: &mut Prober) {
+        prober.hide();
+    }
+
+    fn probe(finder: &Instance<LedgeFinder>) -> Option<Ledge> {
+        finder.probe_from(None)
+    }
+
+    fn hit(ledge: &Ledge) -> Variant {
+        LedgeHit::from_ledge(ledge).to_variant()
+    }
+}
+
+pub struct Settings<D> {
+    dimension: std::marker::PhantomData<D>,
     pub monitoring: bool,
     pub collision_mask: u32,
     pub min_height: f64,
@@ -34,61 +66,64 @@ pub struct Settings {
     pub show_debug: bool,
 }
 
-impl Default for Settings {
+impl<D: Geometry> Default for Settings<D> {
     fn default() -> Self {
         let rules = LedgeRules::default();
+        let length =
+            |metres: f32| if D::IS_3D { exact(metres) } else { (metres * D::METRE).round().into() };
         Self {
+            dimension: std::marker::PhantomData,
             monitoring: false,
             collision_mask: u32::MAX,
-            min_height: exact(rules.min_height),
-            max_height: exact(rules.max_height),
-            reach: exact(rules.reach),
+            min_height: length(rules.min_height),
+            max_height: length(rules.max_height),
+            reach: length(rules.reach),
             max_wall_tilt: exact(rules.max_wall_tilt),
             max_top_slope: exact(rules.max_top_slope),
             allow_vault: rules.allow_vault,
-            probe_step: exact(rules.probe_step),
-            max_probe_depth: exact(rules.max_probe_depth),
-            clearance_radius: exact(rules.clearance_radius),
-            clearance_height: exact(rules.clearance_height),
+            probe_step: length(rules.probe_step),
+            max_probe_depth: length(rules.max_probe_depth),
+            clearance_radius: length(rules.clearance_radius),
+            clearance_height: length(rules.clearance_height),
             shimmy_speed: 1.0,
             show_debug: false,
         }
     }
 }
 
-impl Settings {
-    fn rules(&self) -> LedgeRules {
+impl<D: Geometry> Settings<D> {
+    pub fn rules(&self) -> LedgeRules {
         LedgeRules {
-            min_height: self.min_height as f32,
-            max_height: self.max_height as f32,
-            reach: self.reach as f32,
+            min_height: self.min_height as f32 / D::METRE,
+            max_height: self.max_height as f32 / D::METRE,
+            reach: self.reach as f32 / D::METRE,
             max_wall_tilt: self.max_wall_tilt as f32,
             max_top_slope: self.max_top_slope as f32,
-            probe_step: self.probe_step as f32,
-            max_probe_depth: self.max_probe_depth as f32,
-            clearance_radius: self.clearance_radius as f32,
-            clearance_height: self.clearance_height as f32,
+            probe_step: self.probe_step as f32 / D::METRE,
+            max_probe_depth: self.max_probe_depth as f32 / D::METRE,
+            clearance_radius: self.clearance_radius as f32 / D::METRE,
+            clearance_height: self.clearance_height as f32 / D::METRE,
             allow_vault: self.allow_vault,
         }
     }
 }
 
 #[derive(Default)]
-pub struct LedgeFinder {
-    pub settings: Settings,
+pub struct LedgeFinder<D: Ledges = ThreeD> {
+    pub settings: Settings<D>,
     pub rejection: Option<Rejection>,
     pub hold: Option<Hold>,
-    prober: Prober,
+    pub prober: D::Prober,
     announced: bool,
     task: Option<TaskHandle>,
 }
 
-impl Behaviour for LedgeFinder {
-    type Node = Node3D;
+impl<D: Ledges> Behaviour for LedgeFinder<D> {
+    type Node = D::Spatial;
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut().prober.attach(&this.node, this.is_in_tree());
+            D::attach(&mut this.get_mut().prober, &this.node, this.is_in_tree());
         }
         Self::on_settings_changed(this);
     }
@@ -104,7 +139,7 @@ impl Behaviour for LedgeFinder {
             this,
         );
         if !this.is_shown(show_debug) {
-            finder.prober.hide();
+            D::hide(&mut finder.prober);
         }
         drop(finder);
         if !(monitoring && this.is_in_tree()) {
@@ -119,17 +154,13 @@ impl Behaviour for LedgeFinder {
             .then(|| "min_height is above max_height, so no ledge fits. Lower it.".to_owned());
         heights
             .into_iter()
-            .chain(setup::left_behind::<ThreeD>(this.as_node()))
+            .chain(setup::left_behind::<D>(this.as_node()))
             .chain(setup::empty_mask(settings.collision_mask))
             .collect()
     }
 }
 
 impl Instance<LedgeFinder> {
-    pub fn probe(&self) -> Option<Ledge> {
-        self.probe_from(None)
-    }
-
     pub fn with_rays<T>(&self, cast: impl FnOnce(&mut Session, Filter) -> Option<T>) -> Option<T> {
         let LedgeFinder { settings, prober, .. } = &mut *self.get_mut();
         prober.run(("shimmy", &self.warnings), settings.collision_mask, None, cast)?
@@ -174,30 +205,35 @@ impl Instance<LedgeFinder> {
         *rejection = outcome.err();
         outcome.ok()
     }
+}
 
-    fn is_drawn(&self) -> bool {
+impl<D: Ledges> Instance<LedgeFinder<D>> {
+    pub fn probe(&self) -> Option<Ledge> {
+        D::probe(self)
+    }
+
+    pub(super) fn is_drawn(&self) -> bool {
         self.is_shown(self.get().settings.show_debug)
     }
 
     fn announce(&self, ledge: Option<Ledge>) {
         let announced = std::mem::replace(&mut self.get_mut().announced, ledge.is_some());
         match ledge {
-            Some(ledge) if !announced => self
-                .emit(cached_name!(c"ledge_found"), &[LedgeHit::from_ledge(&ledge).to_variant()]),
+            Some(ledge) if !announced => self.emit(cached_name!(c"ledge_found"), &[D::hit(&ledge)]),
             None if announced => self.emit(cached_name!(c"ledge_lost"), &[]),
             _ => {}
         }
     }
 }
 
-impl Task for Instance<LedgeFinder> {
+impl<D: Ledges> Task for Instance<LedgeFinder<D>> {
     fn tick(self: Rc<Self>, _delta: f64) {
         if self.is_running() {
             self.announce(self.probe());
         } else if self.is_drawn() {
             self.probe();
         } else {
-            self.get_mut().prober.hide();
+            D::hide(&mut self.get_mut().prober);
         }
     }
 }

@@ -47,7 +47,7 @@ impl Prober {
         let probes = &mut *self.space.as_ref()?.probes().borrow_mut();
         probes.physics.open_for(method, warnings).then_some(())?;
         let mut session = Session { probes, sketch: drawn_on.map(|_| Sketch::default()) };
-        let result = queries(&mut session, Filter { mask, ignored: self.carrier.as_slice() });
+        let result = queries(&mut session, Filter::new(mask, self.carrier.as_slice()));
         if let Some((node, sketch)) = drawn_on.zip(session.sketch) {
             self.overlay.show::<ThreeD>(node, sketch);
         }

@@ -1,11 +1,11 @@
 //! A flank tactic's lifecycle and saved state.
 
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of};
 use crate::nodes::{Paths, Persists};
 use crate::world::WorldDimension;
-use crate::world::movers::{FlankerNode, parent_warning};
+use crate::world::movers::{FlankerNode, grounded_warning, parent_warning};
 use godot::prelude::*;
-use prowl_core::base::saved_state;
+use prowl_core::base::{NodeId, saved_state};
 
 impl<D: WorldDimension> Behaviour for FlankerNode<D> {
     type Node = Node;
@@ -28,7 +28,13 @@ impl<D: WorldDimension> Behaviour for FlankerNode<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        parent_warning::<D>(this.as_node()).into_iter().collect()
+        let settings = &this.get().settings;
+        let parent = settings.parent.as_ref().map(|parent| id_of(&parent.node));
+        let is_alone = |&parent: &NodeId| {
+            settings.move_parent && D::world().agents.newest_child_of(parent).is_none()
+        };
+        let flies = parent.filter(is_alone).and_then(grounded_warning);
+        parent_warning::<D>(this.as_node()).into_iter().chain(flies).collect()
     }
 }
 

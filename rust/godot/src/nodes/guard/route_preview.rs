@@ -2,9 +2,10 @@
 
 use crate::class::{Instance, Shared, node_from};
 use crate::scene::drawing::{Overlay, Sketch, palette};
-use crate::scene::{ThreeD, TwoD};
+use crate::scene::{Geometry, ThreeD, TwoD};
 use crate::world::guards::RouteNode;
 use crate::world::maps::MapNode;
+use crate::world::side_maps::{SideMapNode, side_map_in};
 use crate::world::{Handle, Phase, Task, TaskHandle, WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
@@ -41,6 +42,10 @@ fn map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<MapNo
         .map(|row| row.node.clone())
 }
 
+fn side_map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<SideMapNode>> {
+    side_map_in(D::space_of(&node_from(route.waypoint_at(0)?)?))
+}
+
 fn waypoints<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<(usize, Waypoint)> {
     let count = route.with_waypoints(<[_]>::len);
     (0..count).filter_map(|index| Some((index, route.read::<D>(index)?))).collect()
@@ -50,6 +55,7 @@ fn legs<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
     let stops = waypoints::<D>(route);
     let map = map_of::<D>(route).filter(|map| map.is_ready() && map.get().colliders().is_some());
     let map = map.filter(|map| !map.get_mut().is_baking());
+    let side_on = side_map_of::<D>(route).filter(|map| !map.get().is_baking());
     let forth = (1..stops.len()).map(|index| [index - 1, index]);
     let back: Vec<_> = match route.get().settings.order {
         RouteOrder::PingPong => forth.clone().map(|[from, to]| [to, from]).collect(),
@@ -64,6 +70,8 @@ fn legs<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
     let leg = |pair: [usize; 2]| {
         let places = pair.map(|index| stops[index].1.place);
         let path = map.as_ref().and_then(|map| map.find_path(places.map(D::from_metres), None));
+        let path =
+            path.or_else(|| side_on.as_ref()?.find_path(places.map(TwoD::from_metres), None));
         Leg {
             ends: pair.map(|index| stops[index].0),
             places,
@@ -142,6 +150,7 @@ impl Task for RoutePreview {
         }
         map_of::<ThreeD>(&route).inspect(|map| map.get_mut().is_wanted = true);
         map_of::<TwoD>(&route).inspect(|map| map.get_mut().is_wanted = true);
+        side_map_of::<TwoD>(&route).inspect(|map| map.get_mut().is_wanted = true);
         if self.wait.replace(self.wait.get() - delta) <= 0.0 {
             self.wait.set(INTERVAL);
             in_3d.show::<ThreeD>(route.as_node(), sketch::<ThreeD>(&route));

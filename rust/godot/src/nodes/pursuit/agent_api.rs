@@ -1,8 +1,9 @@
-//! The members that `PursuitAgent` and `PursuitAgent2D` share.
+//! The members that all agents share, and those that the two on a mesh have besides.
 
 macro_rules! agent_api {
     ($class:ident, $dimension:ident, $node:ident, $vector:ident, $map:ident, $path:ident, $speed:expr,
         members { $($members:tt)* } movement { $($movement:tt)* } turning { $($turning:tt)* }
+        planning { $($planning:tt)* } groups { $($groups:tt)* }
     ) => {
         use $crate::class::rules::{Any, PositionOrNone, Within};
         use $crate::class::{EnumValue, class_enum, node_from};
@@ -99,14 +100,6 @@ macro_rules! agent_api {
                     $dimension::to_engine(self.state.facing()).normalized_or_zero()
                 }
 
-                /// With `move_parent` off: moves the parent by your own level velocity, such as root motion,
-                /// and in 3D with steps and gravity. Call it once in each physics tick.
-                #[func(gd_self, rename = move)]
-                fn move_by(this: Gd<Self>, velocity: $vector, delta: f64) {
-                    let state = this.bind().state.clone();
-                    state.move_by($dimension::to_core(velocity), delta as f32);
-                }
-
                 /// Shoves the parent with a velocity that dies away in half a second. It can push a body off a
                 /// rim or a link.
                 #[func(gd_self)]
@@ -118,7 +111,7 @@ macro_rules! agent_api {
                 /// The link, ladder, door or platform that it uses or waits for. Null for a generated link.
                 #[func]
                 fn get_current_link(&self) -> Option<Gd<$node>> {
-                    node_from(self.state.get().with_crowd(|crowd, key| crowd.facility(key))??)
+                    node_from(self.state.get().facility()?)
                 }
 
                 /// Lets go of a link where it is, and plans again from there.
@@ -131,7 +124,7 @@ macro_rules! agent_api {
                 /// The global point that it is heading for, or `INF` without a path.
                 #[func]
                 fn get_next_path_position(&self) -> $vector {
-                    $dimension::or_nowhere(self.state.get().with_crowd(|crowd, key| crowd.next_position(key)).flatten().map(|at| at * $dimension::METRE))
+                    $dimension::or_nowhere(self.state.get().next_position().map(|at| at * $dimension::METRE))
                 }
 
                 /// What is left of its path. Without one, `points` is empty.
@@ -164,8 +157,6 @@ macro_rules! agent_api {
                 $($movement)*
                 /// If on, it carries its parent across links. If off, it waits for your animation and `finish_link`.
                 auto_traverse_links: bool = Any;
-                /// Extra room that it keeps from walls and rims, where there is some. Corners become curves.
-                wall_margin: f64 = length(2.0);
                 /// With no goal it still falls, rides platforms, and steps aside for others and back.
                 idle_physics: bool = Any;
             }
@@ -184,15 +175,48 @@ macro_rules! agent_api {
                     profile(custom): Option<Gd<PursuitProfile>> = Any;
                     /// Where `return_home` leads. If left at `INF`, it becomes where the parent stands on the first tick.
                     home_position: $vector = PositionOrNone;
-                    /// The most nodes that one search of the polygons expands. A longer way is planned in parts.
-                    max_search_nodes: i64 = Within::positive(5000.0, "").at_least(1.0);
-                    /// How far below or beside the goal the mesh may be.
+                    /// How far below or beside the goal its ground may be.
                     target_snap_distance: f64 = length(10.0);
                     /// Time without progress before it plans again.
                     stuck_time: f64 = Within::positive(10.0, "s").at_least(0.1);
-                    /// How far it explores unbaked ground without getting any nearer, before it gives up.
-                    max_explore_distance: f64 = length(5000.0);
+                    $($planning)*
                 }
+                $($groups)*
+            }
+        }
+    };
+}
+pub(super) use agent_api;
+
+macro_rules! mesh_agent_api {
+    ($class:ident, $dimension:ident, $node:ident, $vector:ident, $map:ident, $path:ident, $speed:expr,
+        members { $($members:tt)* } movement { $($movement:tt)* } turning { $($turning:tt)* }
+    ) => {
+        $crate::nodes::pursuit::agent_api::agent_api! { $class, $dimension, $node, $vector, $map, $path, $speed,
+            members {
+                $($members)*
+
+                /// With `move_parent` off: moves the parent by your own level velocity, such as root motion,
+                /// and in 3D with steps and gravity. Call it once in each physics tick.
+                #[func(gd_self, rename = move)]
+                fn move_by(this: Gd<Self>, velocity: $vector, delta: f64) {
+                    let state = this.bind().state.clone();
+                    state.move_by($dimension::to_core(velocity), delta as f32);
+                }
+            }
+            movement {
+                $($movement)*
+                /// Extra room that it keeps from walls and rims, where there is some. Corners become curves.
+                wall_margin: f64 = length(2.0);
+            }
+            turning { $($turning)* }
+            planning {
+                /// The most nodes that one search of the polygons expands. A longer way is planned in parts.
+                max_search_nodes: i64 = Within::positive(5000.0, "").at_least(1.0);
+                /// How far it explores unbaked ground without getting any nearer, before it gives up.
+                max_explore_distance: f64 = length(5000.0);
+            }
+            groups {
                 "Avoidance" {
                     /// Steers round the world's other agents and its obstacles.
                     avoidance_enabled: bool = Any;
@@ -203,4 +227,4 @@ macro_rules! agent_api {
         }
     };
 }
-pub(super) use agent_api;
+pub(super) use mesh_agent_api;

@@ -1,13 +1,16 @@
 //! An agent's lifecycle, its map, profile and home, and its saved state.
 
-use super::features::missing_map_warning;
+use super::features::{View, missing_map_warning};
 use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, node_from};
 use crate::nodes::{Paths, Persists};
 use crate::scene::Stepper;
+use crate::scene::outlines::stature_of;
 use crate::world::WorldDimension;
 use crate::world::maps::MapNode;
 use crate::world::movers::{AgentNode, BodySize, Goal, parent_warning};
+use godot::classes::CharacterBody2D;
+use godot::classes::character_body_2d::MotionMode;
 use godot::prelude::*;
 use prowl_core::base::{on_plane, saved_state};
 use prowl_core::crowd::{AgentStatus, LinkProgress};
@@ -28,6 +31,7 @@ impl<D: WorldDimension> Behaviour for AgentNode<D> {
             agent.space = node.map(|node| D::world().space(D::space_around(node), node));
             (agent.membership, agent.lead, agent.leader) = (None, None, None);
             (agent.size, agent.stepper) = (None, Stepper::default());
+            agent.platforming.iter_mut().for_each(|own| own.leave_map());
             agent.overlay.hide();
         }
         if event == Lifecycle::Left {
@@ -51,24 +55,42 @@ impl<D: WorldDimension> Behaviour for AgentNode<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        if this.get().platforming.is_some() {
+            return this.side_view_warnings();
+        }
         let too_large = this.get().find_map().and_then(|map| this.size_warning(&map));
-        [parent_warning::<D>(this.as_node()), missing_map_warning::<D>(this.as_node()), too_large]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            parent_warning::<D>(this.as_node()),
+            missing_map_warning::<D>(this.as_node(), View::Mesh),
+            too_large,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
 impl<D: WorldDimension> Instance<AgentNode<D>> {
     pub fn map<M: GodotClass>(&self) -> Option<Gd<M>> {
         let agent = self.get();
-        node_from(agent.chosen_map.or(agent.membership.as_ref().map(|member| member.map_node))?)
+        let side_on = agent.platforming.as_ref().and_then(|own| own.map_node);
+        node_from(
+            agent
+                .chosen_map
+                .or(side_on)
+                .or(agent.membership.as_ref().map(|member| member.map_node))?,
+        )
     }
 
     pub fn set_map<M: GodotClass>(&self, map: Option<Gd<M>>) {
         let (mut agent, id) = (self.get_mut(), map.as_ref().map(id_of));
         agent.chosen_map = id;
         agent.membership.take_if(|member| Some(member.map_node) != id);
+        agent
+            .platforming
+            .iter_mut()
+            .filter(|own| own.map_node != id)
+            .for_each(|own| own.leave_map());
     }
 
     pub fn profile(&self) -> Option<Gd<PursuitProfile>> {
@@ -99,6 +121,32 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         })
     }
 
+    fn side_view_warnings(&self) -> Vec<String> {
+        let body = self
+            .as_node()
+            .get_parent()
+            .and_then(|parent| parent.try_cast::<CharacterBody2D>().ok());
+        let Some(body) = body else {
+            return vec!["Its parent is not a CharacterBody2D, so there is nothing to move. Make it a child of one.".to_owned()];
+        };
+        let floats = (body.get_motion_mode() != MotionMode::GROUNDED).then(|| {
+            "Its parent's motion_mode is Floating, so it never finds a floor. Set it to Grounded.".to_owned()
+        });
+        let stature = stature_of(id_of(&body));
+        let shapeless = stature.is_none().then(|| "Its parent has no shape, and falls through every floor. Give it a CollisionShape2D.".to_owned());
+        let legs = self.get().find_side_map().map(|map| map.get().settings.legs());
+        let misfit = stature.zip(legs).filter(|(own, legs)| own.size.cmpgt(legs.size + 0.1).any()).map(|(own, legs)| {
+            format!("Its parent ({:.0} by {:.0} px) is larger than the map's agent ({} by {} px) and will stick. Shrink it, or raise the map's agent_size.", own.size.x, own.size.y, legs.size.x, legs.size.y)
+        });
+        let slips = legs.filter(|legs| legs.max_slope > body.get_floor_max_angle().to_degrees() + 0.5).map(|_| {
+            "The map's max_slope is steeper than its parent's floor_max_angle, so it will slip. Make them agree.".to_owned()
+        });
+        [floats, shapeless, misfit, slips, missing_map_warning::<D>(self.as_node(), View::Side)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
     pub fn facing(&self) -> Vec3 {
         let AgentNode { settings, gaze, .. } = &*self.get();
         on_plane(settings.present_facing(*gaze))
@@ -107,10 +155,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
     pub fn remaining_distance(&self) -> Option<f32> {
         let is_current = !matches!(self.status(), AgentStatus::Idle)
             && self.get().status.own_serial == self.get().settings.goal_serial;
-        self.get()
-            .with_crowd(|crowd, key| crowd.remaining_distance(key))?
-            .filter(|_| is_current)
-            .map(|metres| metres * D::METRE)
+        self.get().way_left().filter(|_| is_current).map(|metres| metres * D::METRE)
     }
 
     pub fn return_home(&self) {
@@ -128,9 +173,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
 impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
     fn save(&self, paths: &Paths) -> saved_state::Saved {
         let agent = &*self.get();
-        let AgentNode { settings, homing_goal, loaded_link, .. } = agent;
-        let link =
-            agent.with_crowd(|crowd, key| crowd.link_progress(key)).flatten().or(*loaded_link);
+        let (AgentNode { settings, homing_goal, .. }, link) = (agent, agent.link_progress());
         let home = Some(D::to_core(settings.home_position))
             .filter(|home| home.is_finite())
             .map(saved_state::point);
@@ -148,12 +191,17 @@ impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
     fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
         let (saved, agent) =
             (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
+        if let Some(parent) = agent.settings.parent.as_ref().filter(|_| agent.settings.is_side_on) {
+            agent.settings.middle = stature_of(id_of(&parent.node)).unwrap_or_default().soles;
+        }
         agent.settings.load(saved, paths);
         agent.settings.home_position = D::or_nowhere(saved.home.map(saved_state::vector));
         agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
         let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));
         let link = link.map(|link| link.scaled(D::METRE.recip()));
-        agent.loaded_link = link.filter(|_| agent.membership.is_none());
+        agent.loaded_link =
+            link.filter(|_| agent.membership.is_none() && agent.platforming.is_none());
+        agent.platforming.iter_mut().for_each(|own| own.follower.load_link(link));
         agent.with_crowd(|crowd, key| crowd.reset(key, link));
         (agent.shove, agent.stepper) = Default::default();
         agent.status.current =

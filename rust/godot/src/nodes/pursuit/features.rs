@@ -3,27 +3,41 @@
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings, in_editor};
 use crate::ffi::Subscription;
 use crate::scene::Geometry;
-use crate::world::movers::no_map;
+use crate::world::movers::{NO_SIDE_MAP, no_map};
+use crate::world::side_maps::side_map_in;
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::nav::world::Feature;
 use std::rc::Rc;
 
+/// Which kind of map a node serves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Mesh,
+    Side,
+    Either,
+}
+
 /// A level scene holds its map, and a prop's own scene need not, so only a running game is sure.
-pub fn missing_map_warning<D: WorldDimension>(node: &Node) -> Option<String> {
+pub fn missing_map_warning<D: WorldDimension>(node: &Node, view: View) -> Option<String> {
     let is_prop = in_editor()
         && node.get_tree().get_edited_scene_root().is_some_and(|root| {
             root.is_class(&format!("CollisionObject{}", D::SUFFIX))
                 || root.get_path() == node.get_path()
         });
-    let space = D::world().find_space(D::space_around(node));
-    (!is_prop && space.is_none_or(|space| space.nav.borrow().first_map().is_none()))
-        .then(no_map::<D>)
+    let rid = D::space_around(node);
+    let has_mesh =
+        D::world().find_space(rid).is_some_and(|space| space.nav.borrow().first_map().is_some());
+    let has_map =
+        view != View::Side && has_mesh || view != View::Mesh && side_map_in(rid).is_some();
+    (!is_prop && !has_map)
+        .then(|| if view == View::Side { NO_SIDE_MAP.to_owned() } else { no_map::<D>() })
 }
 
 /// The properties of a node that is placed in the world for maps to read.
 pub trait Describes: Default + 'static {
     type Dimension: WorldDimension;
+    const VIEW: View = View::Mesh;
     /// A signal of the node's, besides moving, after which it has to be read again.
     const CHANGE_SIGNAL: Option<&'static str> = None;
 
@@ -81,7 +95,7 @@ impl<S: Describes> Behaviour for Placed<S> {
             .fault(&this.node)
             .map(str::to_owned)
             .into_iter()
-            .chain(missing_map_warning::<S::Dimension>(this.as_node()))
+            .chain(missing_map_warning::<S::Dimension>(this.as_node(), S::VIEW))
             .collect()
     }
 }

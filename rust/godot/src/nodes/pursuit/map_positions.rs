@@ -68,11 +68,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         self.warnings
             .check(METHOD, min_range <= max_range, "a min_range that is at most max_range")
             .then_some(())?;
-        let (space, mask) =
-            (self.get().handle.as_ref()?.space.clone(), self.get().settings.cover_mask);
+        let space = self.get().handle.as_ref()?.space.clone();
         let find = |scout: &mut Scout| {
-            let (shot, mask) =
-                (Shot { target, min_range, max_range }, mask & scout.lay.mesh.settings.mask);
+            let (shot, mask) = (Shot { target, min_range, max_range }, scout.lay.mask);
             scout.find_firing_position(from, shot, |from, to| space.is_open(from, to, mask))
         };
         Some(self.ask(METHOD, (&points, &ranges), profile, find)? * D::METRE)
@@ -117,7 +115,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     pub fn is_line_walkable(&self, points: [D::Vector; 2], profile: Profile) -> Option<bool> {
         let points @ [from, to] = points.map(D::to_metres);
         self.ask("is_line_walkable", (&points, &[]), profile, |scout| {
-            Some(scout.lay.mesh.is_line_walkable(from, to, scout.costs))
+            scout.on_mesh().map(|(mesh, costs, _)| mesh.is_line_walkable(from, to, costs))
         })
     }
 }

@@ -7,6 +7,9 @@ mod map_api;
 mod map_positions;
 mod map_state;
 mod path_class;
+mod platformer_agent_2d;
+mod platformer_ladder_2d;
+mod platformer_map_2d;
 mod pursuit_agent;
 mod pursuit_agent_2d;
 mod pursuit_door;
@@ -21,7 +24,10 @@ mod pursuit_platform;
 mod pursuit_profile;
 mod pursuit_road;
 mod pursuit_terrain;
+mod side_map_state;
 
+pub use platformer_agent_2d::PlatformerAgent2D;
+pub use platformer_map_2d::PlatformerMap2D;
 pub use pursuit_agent::PursuitAgent;
 pub use pursuit_agent_2d::PursuitAgent2D;
 pub use pursuit_door::{PursuitDoor, PursuitDoor2D};
@@ -60,6 +66,16 @@ pub fn register_pursuit() {
     PursuitLadder::register_properties();
     PursuitLink::register_properties();
     register_twins();
+    register_side_view();
+}
+
+fn register_side_view() {
+    PlatformerMap2D::register_properties();
+    registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::RepathReason>();
+    registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::AgentStatus>();
+    registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::TurnMode>();
+    PlatformerAgent2D::register_properties();
+    platformer_ladder_2d::PlatformerLadder2D::register_properties();
 }
 
 fn register_twins() {

@@ -1,4 +1,4 @@
-use super::agent_api::agent_api;
+use super::agent_api::mesh_agent_api;
 use super::pursuit_map::PursuitMap;
 use super::pursuit_path::{LinkKind, PursuitPath};
 use crate::class::Shared;
@@ -18,7 +18,7 @@ pub struct PursuitAgent {
     base: Base<Node>,
 }
 
-agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath, Within::positive(20.0, "m/s"),
+mesh_agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath, Within::positive(20.0, "m/s"),
     members {}
     movement {
         /// Lets a grounded `CharacterBody3D` fall while it is being moved.

@@ -1,4 +1,4 @@
-use super::agent_api::agent_api;
+use super::agent_api::mesh_agent_api;
 use super::pursuit_map_2d::PursuitMap2D;
 use super::pursuit_path_2d::{LinkKind, PursuitPath2D};
 use crate::class::Shared;
@@ -19,7 +19,7 @@ pub struct PursuitAgent2D {
     base: Base<Node>,
 }
 
-with_sprite_api!(agent_api! {
+with_sprite_api!(mesh_agent_api! {
     PursuitAgent2D, TwoD, Node2D, Vector2, PursuitMap2D, PursuitPath2D, Within::positive(1000.0, "px/s"),
 });
 node_class!(PursuitAgent2D<AgentNode<TwoD>>: Node, NodeNotification);

@@ -1,4 +1,4 @@
-use super::features::missing_map_warning;
+use super::features::{View, missing_map_warning};
 use super::pursuit_agent::PursuitAgent;
 use super::pursuit_agent_2d::PursuitAgent2D;
 use crate::class::rules::{Any, Size, Within};
@@ -100,7 +100,10 @@ impl<D: WorldDimension> Behaviour for DoorNode<D> {
         let rides = crate::scene::carrier_of::<D>(this.as_node()).map(|_| {
             "It is part of a body that moves, and a door has to stand still. Put a lift's doors on its landings.".to_owned()
         });
-        [unfit, rides, missing_map_warning::<D>(this.as_node())].into_iter().flatten().collect()
+        [unfit, rides, missing_map_warning::<D>(this.as_node(), View::Either)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

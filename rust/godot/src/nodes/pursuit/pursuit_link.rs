@@ -1,4 +1,4 @@
-use super::features::{Describes, Placed};
+use super::features::{Describes, Placed, View};
 use super::{pursuit_path, pursuit_path_2d};
 use crate::class::rules::{Any, Finite, Named, Within};
 use crate::class::{EnumValue, Instance, Shared, Warnings, properties};
@@ -56,6 +56,7 @@ impl<D: WorldDimension> Default for Settings<D> {
 
 impl<D: WorldDimension> Describes for Settings<D> {
     type Dimension = D;
+    const VIEW: View = View::Either;
 
     fn describe(&self, node: &Gd<D::Spatial>, _: &Warnings) -> Option<Feature> {
         let transform = D::placement(node);

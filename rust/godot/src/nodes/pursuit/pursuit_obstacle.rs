@@ -1,4 +1,4 @@
-use super::features::missing_map_warning;
+use super::features::{View, missing_map_warning};
 use crate::class::id_of;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
@@ -55,7 +55,7 @@ impl<D: WorldDimension> Behaviour for ObstacleNode<D> {
         let twice = has_agent.map(|_| {
             "Its parent has a pursuit agent, which others avoid already and which would avoid this. Remove it.".to_owned()
         });
-        [twice, setup::left_behind::<D>(node), missing_map_warning::<D>(node)]
+        [twice, setup::left_behind::<D>(node), missing_map_warning::<D>(node, View::Mesh)]
             .into_iter()
             .flatten()
             .collect()

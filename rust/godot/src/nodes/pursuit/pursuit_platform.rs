@@ -1,4 +1,4 @@
-use super::features::missing_map_warning;
+use super::features::{View, missing_map_warning};
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::class::{NodeList, ancestors, id_of, node_from};
@@ -85,7 +85,7 @@ impl<D: WorldDimension> Behaviour for PlatformNode<D> {
             ),
         ];
         let faults = faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned());
-        faults.chain(missing_map_warning::<D>(this.as_node())).collect()
+        faults.chain(missing_map_warning::<D>(this.as_node(), View::Either)).collect()
     }
 }
 

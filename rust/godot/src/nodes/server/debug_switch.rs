@@ -3,10 +3,12 @@
 use crate::class::{ancestors, describe, id_of, node_from};
 use crate::nodes::NodeClass;
 use crate::nodes::alert::AlertSystem;
-use crate::nodes::climb::{LedgeDetector, VineClimber};
+use crate::nodes::climb::{LedgeDetector, LedgeDetector2D, VineClimber};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlRoute};
-use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D};
+use crate::nodes::pursuit::{
+    PlatformerAgent2D, PlatformerMap2D, PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D,
+};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
 use crate::scene::{ThreeD, TwoD, carrier_of, tree_revision};
@@ -27,7 +29,7 @@ const fn class<C: NodeClass>() -> Class {
     )
 }
 
-const CLASSES: [Class; 13] = [
+const CLASSES: [Class; 16] = [
     class::<FovDetector>(),
     class::<FovDetector2D>(),
     class::<AlertSystem>(),
@@ -37,7 +39,10 @@ const CLASSES: [Class; 13] = [
     class::<PursuitMap>(),
     class::<PursuitAgent2D>(),
     class::<PursuitMap2D>(),
+    class::<PlatformerAgent2D>(),
+    class::<PlatformerMap2D>(),
     class::<LedgeDetector>(),
+    class::<LedgeDetector2D>(),
     class::<VineClimber>(),
     class::<ProwlGuard>(),
     class::<ProwlRoute>(),

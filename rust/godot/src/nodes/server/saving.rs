@@ -4,7 +4,9 @@ use crate::class::{Instance, id_of};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
-use crate::nodes::pursuit::{PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D};
+use crate::nodes::pursuit::{
+    PlatformerAgent2D, PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D,
+};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::{NodeClass, Paths, Persists};
 use godot::prelude::*;
@@ -29,6 +31,7 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
         of_class::<PursuitDoor>,
         of_class::<PursuitAgent2D>,
         of_class::<PursuitDoor2D>,
+        of_class::<PlatformerAgent2D>,
         of_class::<ProwlGuard>,
         of_class::<ProwlHidingSpot>,
         of_class::<ProwlHidingSpot2D>,

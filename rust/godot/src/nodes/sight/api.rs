@@ -1,7 +1,9 @@
 //! The members that `FovDetector` and `FovDetector2D` share.
 
 macro_rules! detector_api {
-    ($class:ident, $dimension:ident, $node:ident, $vector:ident, $layers:ident, $distance:expr, { $($cone:tt)* }) => {
+    ($class:ident, $dimension:ident, $node:ident, $vector:ident, $layers:ident, $distance:expr,
+        cone { $($cone:tt)* } occlusion { $($occlusion:tt)* }
+    ) => {
         use $crate::class::rules::{Any, Points};
         use $crate::class::{NodeList, id_of};
         use $crate::scene::Geometry;
@@ -108,6 +110,7 @@ macro_rules! detector_api {
                 occlusion_enabled: bool = Any;
                 /// The layers that block sight. A ray cast child overrides it with its own mask.
                 occlusion_mask: u32 = $layers;
+                $($occlusion)*
             }
             "Dimming" {
                 /// It ignores targets whose `PerceptionTarget` is on this team. Empty matches none.

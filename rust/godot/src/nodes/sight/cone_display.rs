@@ -4,7 +4,7 @@ use crate::class::{Behaviour, Instance, Lifecycle, Shared, id_of, in_editor};
 use crate::world::sight::{DetectorNode, Lookout};
 use crate::world::{Phase, Task, TaskHandle, WorldDimension};
 use godot::prelude::*;
-use prowl_core::base::{Filter, NodeId, RayCaster};
+use prowl_core::base::{NodeId, RayCaster};
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::perception::sight::{Eye, outline};
 use std::rc::Rc;
@@ -42,6 +42,7 @@ struct Pose {
     /// The angle, the range and the near range.
     shape: [f64; 3],
     mask: u32,
+    passes_one_way: bool,
     exceptions: (usize, Option<NodeId>),
     uv_size: Vector2,
 }
@@ -107,6 +108,7 @@ impl<D: Displays> Instance<Display<D>> {
             placement: D::global_transform(&self.node),
             shape: [settings.fov_angle, settings.detection_range, settings.near_range],
             mask: gaze.mask,
+            passes_one_way: gaze.passes_one_way,
             exceptions: (detector.exceptions.len(), detector.exceptions.last().copied()),
             uv_size: D::uv_size(&self.node),
         })
@@ -132,7 +134,7 @@ impl<D: Displays> Instance<Display<D>> {
         let fan = detector.look(None, |_, viewer, scene| {
             let eye = Eye::new(viewer.eye.position, viewer.eye.forward.with_y(0.0), Vec3::Y)
                 .ok_or("it looks straight down")?;
-            let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
+            let filter = viewer.filter();
             let below = eye.position - Vec3::Y * MAX_EYE_HEIGHT;
             let ground =
                 D::IS_3D.then(|| scene.physics.cast(eye.position, below, filter)).flatten();

@@ -5,7 +5,7 @@ use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::world::sight::{DetectorNode, SightScene};
 use crate::world::{Phase, Task, TaskHandle, WorldDimension};
 use godot::obj::Singleton;
-use prowl_core::base::{Filter, RayCaster};
+use prowl_core::base::RayCaster;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{PointVerdict, Viewer, inspect, outline};
 use std::cell::{Cell, RefCell};
@@ -61,7 +61,7 @@ fn sketch<D: WorldDimension>(
         sketch.polyline(&[rim[0], eye, rim[rim.len() - 1]], color);
     }
     if D::IS_3D {
-        let filter = Filter { mask: viewer.mask, ignored: viewer.ignored };
+        let filter = viewer.filter();
         for direction in outline::upper_and_lower_edges(viewer) {
             let end = eye + direction * viewer.cone.range;
             sketch.line(

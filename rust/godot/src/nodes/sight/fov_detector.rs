@@ -18,8 +18,8 @@ pub struct FovDetector {
     base: Base<Node3D>,
 }
 
-detector_api!(FovDetector, ThreeD, Node3D, Vector3, LAYERS_3D, Within::positive(100.0, "m"), {
+detector_api!(FovDetector, ThreeD, Node3D, Vector3, LAYERS_3D, Within::positive(100.0, "m"), cone {
     /// At 0 the cone is round. Above 0, this is its full height and `fov_angle` its full width.
     vertical_fov_angle: f64 = Within::new(0.0, 180.0, "°");
-});
+} occlusion {});
 node_class!(FovDetector<DetectorNode<ThreeD>>: Node3D, Node3DNotification, on_validate_property);

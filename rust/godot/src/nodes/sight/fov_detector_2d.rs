@@ -17,5 +17,8 @@ pub struct FovDetector2D {
     base: Base<Node2D>,
 }
 
-detector_api!(FovDetector2D, TwoD, Node2D, Vector2, LAYERS_2D, Within::positive(2000.0, "px"), {});
+detector_api!(FovDetector2D, TwoD, Node2D, Vector2, LAYERS_2D, Within::positive(2000.0, "px"), cone {} occlusion {
+    /// If off, it sees through one-way platforms.
+    one_way_blocks_sight: bool = Any;
+});
 node_class!(FovDetector2D<DetectorNode<TwoD>>: Node2D, CanvasItemNotification, on_validate_property);

@@ -49,7 +49,7 @@ impl<D: Dimension> Subject<'_, D> {
     fn is_screened_from(&self, light: &Node, source: Vec3, physics: &mut Physics<D>) -> bool {
         let ignored =
             [self.body, carrier_of::<D>(light).map_or(self.body, |carrier| id_of(&carrier))];
-        let filter = Filter { mask: self.shadow_mask, ignored: &ignored };
+        let filter = Filter::new(self.shadow_mask, &ignored);
         trim(source, self.point, D::RAY_MARGIN)
             .is_some_and(|(from, to)| physics.blocker(from, to, filter).is_some())
     }

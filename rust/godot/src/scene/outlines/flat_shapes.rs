@@ -28,7 +28,7 @@ pub(super) fn placement_of(node: &Gd<Node2D>) -> Affine3A {
 }
 
 /// `None` for a shape that is empty, or is a ray.
-fn read_shape(shape: &Gd<Resource>, cover: Cover) -> Option<Shape> {
+fn read_shape(shape: &Gd<Resource>, cover: Cover, is_one_way: bool) -> Option<Shape> {
     let rings = match_class! { shape.clone(),
         shape @ RectangleShape2D => {
             let half = Vec2::from(shape.get_size().to_array()) / 2.0;
@@ -49,30 +49,64 @@ fn read_shape(shape: &Gd<Resource>, cover: Cover) -> Option<Shape> {
         },
         _ => return None,
     };
-    Flat::new(cover, rings).map(Shape::Flat)
+    Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way(is_one_way)))
 }
 
 /// A collider's shapes, each with its way to the world.
 fn placed_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
     placed_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
-        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall)? else { return None };
+        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, false)? else { return None };
         Some((flat, transform * TwoD::unsquash()))
+    })
+}
+
+/// The corners of a collider's shapes, in the world.
+fn corners_of(collider: &Gd<CollisionObject2D>) -> Vec<Vec3> {
+    let place = |(flat, transform): (Flat, Affine3A)| {
+        Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
+    };
+    placed_outlines(collider).flat_map(place).collect()
+}
+
+/// A collider's shapes, as they are seen from the side.
+#[derive(Clone, Copy, Default)]
+pub struct Stature {
+    /// The middle of their underside, in the collider's own space.
+    pub soles: Vec3,
+    pub size: Vec2,
+    /// Of the level part of their underside.
+    pub sole_width: f32,
+}
+
+pub fn stature_of(node: NodeId) -> Option<Stature> {
+    let collider = node_from::<CollisionObject2D>(node)?;
+    let points = corners_of(&collider);
+    let bounds = points.first().map(|_| Aabb::from_points(points.iter().copied()))?;
+    let lowest = points.iter().copied().filter(|point| point.z > bounds.maxs.z - 0.1);
+    let to_local = TwoD::global_transform(&collider.upcast()).inverse();
+    Some(Stature {
+        soles: Some(to_local.transform_point3(bounds.center().with_z(bounds.maxs.z)))
+            .filter(|at| at.is_finite())?,
+        size: Vec2::new(bounds.extents().x, bounds.extents().z),
+        sole_width: Aabb::from_points(lowest).extents().x,
     })
 }
 
 /// The middle of a collider's shapes in its own space, and their radius on the ground.
 pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
     let collider = node_from::<CollisionObject2D>(node)?;
-    let place = |(flat, transform): (Flat, Affine3A)| {
-        Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
-    };
-    let points = Vec::from_iter(placed_outlines(&collider).flat_map(place));
+    let points = corners_of(&collider);
     let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
     let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
     let local = TwoD::global_transform(&collider.upcast()).inverse().transform_point3(middle);
     // Less than this is rounding, or does not matter.
     let is_offset = local.is_finite() && local.length() > 0.1;
     Some((if is_offset { local } else { Vec3::ZERO }, radius))
+}
+
+/// The point of a 2D character that is on the ground, in its own space.
+pub fn feet_of(node: NodeId, is_side_on: bool) -> Option<Vec3> {
+    if is_side_on { Some(stature_of(node)?.soles) } else { Some(footprint_of(node)?.0) }
 }
 
 /// A shape that only makes the level reach to its place.
@@ -97,10 +131,16 @@ pub(super) struct KnownShape {
     _subscription: Subscription,
 }
 
+/// What a body uses a shape as.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Role {
+    pub is_floor: bool,
+    pub is_one_way: bool,
+}
+
 #[derive(Default)]
 pub(super) struct FlatShapes {
-    /// By resource, and whether it is a floor.
-    known: FxHashMap<(NodeId, bool), Weak<KnownShape>>,
+    known: FxHashMap<(NodeId, Role), Weak<KnownShape>>,
     /// The bodies whose shapes have been edited.
     pub edited: Rc<RefCell<OrderedSet<NodeId>>>,
 }
@@ -112,12 +152,12 @@ impl KnownShape {
 }
 
 impl FlatShapes {
-    pub fn get(&mut self, resource: &Gd<Resource>, body: NodeId, is_floor: bool) -> Rc<KnownShape> {
-        let key = (id_of(resource), is_floor);
+    pub fn get(&mut self, resource: &Gd<Resource>, body: NodeId, role: Role) -> Rc<KnownShape> {
+        let key = (id_of(resource), role);
         let known =
             self.known.get(&key).and_then(Weak::upgrade).filter(|known| !known.has_changed.get());
         let known = known.unwrap_or_else(|| {
-            let known = Rc::new(self.read(resource, is_floor));
+            let known = Rc::new(self.read(resource, role));
             if self.known.len() == self.known.capacity() {
                 self.known.retain(|_, other| other.strong_count() > 0);
             }
@@ -128,7 +168,7 @@ impl FlatShapes {
         known
     }
 
-    fn read(&self, resource: &Gd<Resource>, is_floor: bool) -> KnownShape {
+    fn read(&self, resource: &Gd<Resource>, Role { is_floor, is_one_way }: Role) -> KnownShape {
         let (has_changed, users) =
             (Rc::<Cell<bool>>::default(), Rc::<RefCell<OrderedSet<NodeId>>>::default());
         let (flag, told, edited) = (has_changed.clone(), users.clone(), self.edited.clone());
@@ -138,7 +178,7 @@ impl FlatShapes {
         });
         let cover = if is_floor { Cover::Floor { growth: 0.0 } } else { Cover::Wall };
         KnownShape {
-            shape: read_shape(resource, cover).map(Arc::new),
+            shape: read_shape(resource, cover, is_one_way).map(Arc::new),
             has_changed,
             users,
             _subscription,

@@ -9,5 +9,7 @@ mod tile_layer;
 mod tile_parts;
 
 pub use flat_scene::FlatScene;
+pub use flat_shapes::{Stature, feet_of, stature_of};
 pub use flat_shapes::{covers, footprint_of};
+pub use tile_parts::is_one_way_at;
 pub use tile_parts::{TileId, tile_data_of};

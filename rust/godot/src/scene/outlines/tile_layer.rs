@@ -193,10 +193,10 @@ impl TileLayer {
                     .rings
                     .iter()
                     .map(|ring| ring.iter().map(|corner| corner + middle).collect());
-                match groups
-                    .iter_mut()
-                    .find(|(like, _)| (like.layers, &like.cover) == (part.layers, &part.cover))
-                {
+                match groups.iter_mut().find(|(like, _)| {
+                    (like.layers, &like.cover, like.is_one_way)
+                        == (part.layers, &part.cover, part.is_one_way)
+                }) {
                     Some((_, group)) => group.extend(rings),
                     None => groups.push((part, rings.collect())),
                 }
@@ -206,10 +206,9 @@ impl TileLayer {
         for (part, rings) in groups {
             let mut body = Mirrored::of(Owner { layers: part.layers, ..self.extent.owner.clone() });
             body.placement = self.extent.placement;
-            body.shapes.extend(
-                Flat::new(part.cover.clone(), rings)
-                    .map(|flat| (Arc::new(Shape::Flat(flat)), TwoD::unsquash())),
-            );
+            body.shapes.extend(Flat::new(part.cover.clone(), rings).map(|flat| {
+                (Arc::new(Shape::Flat(flat.one_way(part.is_one_way))), TwoD::unsquash())
+            }));
             store.write(&mut body);
             bodies.push(body);
         }

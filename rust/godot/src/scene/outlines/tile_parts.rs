@@ -5,7 +5,7 @@ use super::flat_shapes::{Rings, ring_of};
 use super::region::floor_of;
 use crate::class::Warnings;
 use godot::classes::tile_set::{TileOffsetAxis, TileShape};
-use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
+use godot::classes::{Geometry2D, TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 use prowl_core::collision::{Cover, Paint};
 use prowl_core::glam::Vec2;
@@ -64,11 +64,32 @@ pub fn tile_data_of(
         .then(|| atlas.get_tile_data(place, alternative))?
 }
 
+/// Whether the polygon of a layer's tile that holds a global point is one-way.
+pub fn is_one_way_at(layer: &TileMapLayer, point: Vector2) -> Option<bool> {
+    let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
+    let cell = layer.local_to_map(point);
+    let tile = TileId::at(layer, cell)?;
+    let within = tile.turn_back((point - layer.map_to_local(cell)).to_array().into());
+    let data = tile_data_of(&set, tile)?;
+    let polygons = (0..set.get_physics_layers_count()).flat_map(|layer| {
+        (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index))
+    });
+    let mut around = polygons
+        .filter(|&(layer, index)| {
+            let ring = data.get_collision_polygon_points(layer, index);
+            Geometry2D::singleton().is_point_in_polygon(Vector2::new(within.x, within.y), &ring)
+        })
+        .peekable();
+    around.peek()?;
+    Some(around.all(|(layer, index)| data.is_collision_polygon_one_way(layer, index)))
+}
+
 /// Outlines round the middle of a cell.
 #[derive(PartialEq)]
 pub(super) struct Part {
     pub layers: u32,
     pub cover: Cover,
+    pub is_one_way: bool,
     pub rings: Rings,
 }
 
@@ -126,14 +147,14 @@ impl Recipe {
 
     pub fn parts_of(&self, set: &TileSet, tile: TileId, warnings: &Warnings) -> Vec<Part> {
         let Some(data) = tile_data_of(set, tile) else { return Vec::new() };
-        let walls = self.walls.iter().map(|&(layer, layers)| {
+        let kinds = self.walls.iter().flat_map(|&wall| [(wall, false), (wall, true)]);
+        let walls = kinds.map(|((layer, layers), is_one_way)| {
             let ring = |index| ring_of(data.get_collision_polygon_points(layer, index).as_slice());
-            let rings = (0..data.get_collision_polygons_count(layer)).map(ring);
-            Part {
-                layers,
-                cover: Cover::Wall,
-                rings: rings.filter(|ring| ring.len() > 2).collect(),
-            }
+            let is_of_kind =
+                |&index: &i32| data.is_collision_polygon_one_way(layer, index) == is_one_way;
+            let rings = (0..data.get_collision_polygons_count(layer)).filter(is_of_kind).map(ring);
+            let rings = rings.filter(|ring| ring.len() > 2).collect();
+            Part { layers, cover: Cover::Wall, is_one_way, rings }
         });
         let floors = (0..self.floor_count)
             .filter_map(|layer| {
@@ -141,7 +162,7 @@ impl Recipe {
             })
             .map(|polygon| {
                 let (cover, rings) = floor_of(&polygon);
-                Part { layers: u32::MAX, cover, rings }
+                Part { layers: u32::MAX, cover, is_one_way: false, rings }
             });
         let mut parts = Vec::from_iter(walls.chain(floors).filter(|part| !part.rings.is_empty()));
         let corners = parts.iter_mut().flat_map(|part| part.rings.iter_mut().flatten());
@@ -151,6 +172,7 @@ impl Recipe {
             let part = |paint| Part {
                 layers: u32::MAX,
                 cover: Cover::Paint(paint),
+                is_one_way: false,
                 rings: vec![self.cell.clone()],
             };
             parts.extend(paint.map(part));

@@ -33,7 +33,7 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
     };
     let (status, agent) = (node.status(), &*node.get());
     let is_at_end = || {
-        let left = agent.with_crowd(|crowd, key| crowd.remaining_distance(key)).flatten();
+        let left = agent.way_left();
         let is_still = agent.settings.desired_velocity.length() < 0.05 * D::METRE;
         let slack = if is_still { agent.settings.reach().max(0.0) / D::METRE } else { 0.0 };
         left.is_none_or(|left| left < 0.25 + slack)
@@ -44,7 +44,7 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
         AgentStatus::Unreachable if is_at_end() => Progress::Failed,
         _ => Progress::Underway,
     };
-    let has_claim = || agent.with_crowd(|crowd, key| crowd.facility(key)).flatten().is_some();
+    let has_claim = || agent.facility().is_some();
     let is_waiting = agent.settings.is_aboard
         || matches!(status, AgentStatus::Waiting | AgentStatus::OnLink)
         || status == AgentStatus::Queued && has_claim();

@@ -27,7 +27,8 @@ impl Instance<GuardNode> {
             }
             GuardEvent::CalmedDown => alert?.change(Alert::reset),
             GuardEvent::Told(helper, Memory { position, velocity, target, age }) => {
-                let position = position * D::METRE - way_to_feet::<D>(target);
+                let agent = D::world().agents.newest_child_of(helper);
+                let position = position * D::METRE - way_to_feet::<D>(target, agent);
                 let word = Memory { position, velocity: velocity * D::METRE, target, age };
                 world().alerts.node(alert_on(helper)?)?.change(|alert| alert.be_warned(word));
             }

@@ -22,7 +22,8 @@ impl GuardNode {
         let twin = if D::IS_3D { "" } else { "2D" };
         let senses = self.alert().is_none().then(|| "There is no AlertSystem beside it, so it notices nothing. Add one to the character.".to_owned());
         let legs = D::world().agents.newest_child_of(character).is_none().then(|| {
-            format!("There is no PursuitAgent{twin} beside it, so it cannot move or turn. Add one to the character.")
+            let side_on = if D::IS_3D { "" } else { " or PlatformerAgent2D" };
+            format!("There is no PursuitAgent{twin}{side_on} beside it, so it cannot move or turn. Add one to the character.")
         });
         let route = self.settings.route.and_then(|route| world().routes.find(route));
         let is_stranger = |&node: &NodeId| D::world().waypoints.key_of(node).is_none();

@@ -125,7 +125,7 @@ impl Pass {
     ) -> Option<()> {
         let agent = agent_on::<D>(character);
         let mut senses = sense::<D>(character, agent)?;
-        guard.get_mut().read_alert::<D>(guard, &mut senses);
+        guard.get_mut().read_alert::<D>(guard, agent, &mut senses);
         let moment = Moment { character, agent, senses, delta: delta as f32 };
         let (has_news, has_hook) = {
             let state = &mut *guard.get_mut();
@@ -190,7 +190,12 @@ impl GuardNode {
         self.character
     }
 
-    fn read_alert<D: WorldDimension>(&mut self, node: &Instance<Self>, senses: &mut Senses) {
+    fn read_alert<D: WorldDimension>(
+        &mut self,
+        node: &Instance<Self>,
+        agent: Option<RowKey>,
+        senses: &mut Senses,
+    ) {
         if !std::mem::replace(&mut self.is_seeded, true) {
             let settings = world().repeatability.get();
             let is_free = !settings.is_deterministic && settings.seed == 0;
@@ -215,7 +220,7 @@ impl GuardNode {
             ((level / own.settings.alert_threshold) as f32, alert.contact());
         senses.is_selective = own.settings.per_target;
         senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
-            let position = (memory.position + way_to_feet::<D>(memory.target)) / D::METRE;
+            let position = (memory.position + way_to_feet::<D>(memory.target, agent)) / D::METRE;
             (Memory { position, velocity: memory.velocity / D::METRE, ..memory }, alert.source())
         });
     }

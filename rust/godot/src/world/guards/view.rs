@@ -2,7 +2,7 @@
 
 use super::route::RouteNode;
 use crate::class::{Instance, RowKey, Shared, node_from};
-use crate::scene::outlines::footprint_of;
+use crate::scene::outlines::feet_of;
 use crate::world::appearance::team_among;
 use crate::world::maps::MapNode;
 use crate::world::sight::DetectorNode;
@@ -48,11 +48,16 @@ fn placed<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> {
 }
 
 /// The origin of a 2D character may be well above its feet, and so beyond a wall.
-pub(super) fn way_to_feet<D: WorldDimension>(target: Option<NodeId>) -> Vec3 {
+pub(super) fn way_to_feet<D: WorldDimension>(
+    target: Option<NodeId>,
+    agent: Option<RowKey>,
+) -> Vec3 {
+    let is_side_on =
+        agent.is_some_and(|key| D::world().agents.rows()[key].state.settings.is_side_on);
     let offset = |target: NodeId| {
         let node = node_from::<D::Spatial>(target)
             .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
-        Some(D::global_transform(&node).transform_vector3(footprint_of(target)?.0))
+        Some(D::global_transform(&node).transform_vector3(feet_of(target, is_side_on)?))
     };
     target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
 }
@@ -172,9 +177,14 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
     }
 
     fn scout<T>(&self, work: impl FnOnce(&mut Scout) -> T) -> Option<T> {
-        let (map, mask, agents) = (self.map()?, self.mask(), D::world().agents.rows());
+        let (mask, agents) = (self.mask(), D::world().agents.rows());
         let agent = &agents.get(self.agent?)?.state;
-        map.get().scout(Some(self.guard), mask, |mesh| agent.costs(mesh), work)
+        if let Some(own) = &agent.platforming {
+            let ground = own.ground().filter(|ground| ground.map.borrow().is_ready())?;
+            let skills = agent.skills(ground.map.borrow().legs());
+            return Some(ground.scout(self.guard, mask, &skills, work));
+        }
+        self.map()?.get().scout(Some(self.guard), mask, |mesh| agent.costs(mesh), work)
     }
 
     fn is_open(&self, from: Vec3, to: Vec3) -> bool {

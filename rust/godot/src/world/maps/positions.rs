@@ -7,7 +7,7 @@ use prowl_core::base::{Filter, NodeId, Occluders};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::{Costs, MeshQuery};
 use prowl_core::perception::Acoustics;
-use prowl_core::tactics::{Lay, Scout};
+use prowl_core::tactics::{Floors, Lay, Scout, Walker};
 
 /// A line that passes more characters than this counts as blocked.
 const MAX_CHARACTERS: usize = 8;
@@ -24,16 +24,14 @@ impl<D: WorldDimension> MapNode<D> {
         let (Handle { space, key }, settings) = (self.handle.as_ref()?, &self.settings);
         let (colliders, nav) = (space.kept_colliders()?, &mut *space.nav.borrow_mut());
         let (walls, (mesh, planner)) = (colliders.mirror(), nav.map_mut(*key)?.planner());
-        let claims = space.claims.borrow();
-        let others = claims.iter().filter(|&(&guard, _)| Some(guard) != asker);
         let lay = Lay {
-            mesh: mesh.among(Some(&walls), None),
+            floors: Floors::Mesh(mesh.among(Some(&walls), None)),
             walls: &walls,
             mask: mask & settings.cover_mask & settings.collision_mask,
             cover_height: settings.cover_height as f32,
-            taken: &Vec::from_iter(others.map(|(_, &place)| place)),
+            taken: &space.claims_but(asker),
         };
-        Some(work(&mut Scout { lay, costs: &costs_on(mesh), planner }))
+        Some(work(&mut Scout { lay, walker: Walker::OnMesh(&costs_on(mesh), planner) }))
     }
 }
 
@@ -44,11 +42,7 @@ impl<D: WorldDimension> Space<D> {
         // The target's own body is at the end.
         let to = to.move_towards(from, 0.6);
         while physics.open() && ignored.len() <= MAX_CHARACTERS {
-            match physics.blocker(
-                from * D::METRE,
-                to * D::METRE,
-                Filter { mask, ignored: &ignored },
-            ) {
+            match physics.blocker(from * D::METRE, to * D::METRE, Filter::new(mask, &ignored)) {
                 Some(body) if D::world().is_wall(body) => return false,
                 Some(character) => ignored.push(character),
                 None => break,

@@ -2,6 +2,7 @@
 
 use super::home::Home;
 use super::mover::{Drives, Gaze, Mover, mover_settings};
+use super::platformer::Platforming;
 use super::status::StatusWatch;
 use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
 use crate::ffi::cached_name;
@@ -21,6 +22,7 @@ use prowl_core::crowd::{
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::{Costs, MeshQuery, Path};
 use prowl_core::nav::world::MapKey;
+use prowl_core::platformer::Follower;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -144,6 +146,8 @@ pub struct BodySize {
 pub struct AgentNode<D: WorldDimension> {
     pub settings: AgentProperties<D>,
     pub membership: Option<Membership<D>>,
+    /// `Some` for a `PlatformerAgent2D`, which is in no crowd.
+    pub platforming: Option<Box<Platforming>>,
     pub lead: Option<Lead>,
     /// The flank tactic that led it in the last tick.
     pub leader: Option<RowKey>,
@@ -201,7 +205,7 @@ pub fn agent_on<D: WorldDimension>(parent: NodeId) -> Option<RowKey> {
 impl<D: WorldDimension> AgentNode<D> {
     /// The map that it has chosen, if that still exists, or else the first of its space.
     pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {
-        let maps = &D::world().maps;
+        let maps = self.platforming.is_none().then(|| &D::world().maps)?;
         if let Some(chosen) = self.chosen_map.filter(|&id| instance_id(id).lookup_validity()) {
             return maps.find(chosen);
         }
@@ -297,7 +301,49 @@ impl<D: WorldDimension> AgentNode<D> {
         costs_for::<D>(self.profile.as_ref().map(|(_, profile)| &**profile), mesh, self.speed)
     }
 
+    /// What its crowd or its follower says.
+    pub(super) fn own_status(&self) -> AgentStatus {
+        let side_on = self.platforming.as_ref().map(|own| own.follower.status());
+        side_on.or_else(|| self.with_crowd(|crowd, key| crowd.status(key))).unwrap_or_default()
+    }
+
+    /// In metres, as the next two are.
+    pub fn link_progress(&self) -> Option<LinkProgress> {
+        match &self.platforming {
+            Some(own) => own.follower.link_progress(),
+            None => self
+                .with_crowd(|crowd, key| crowd.link_progress(key))
+                .flatten()
+                .or(self.loaded_link),
+        }
+    }
+
+    pub fn way_left(&self) -> Option<f32> {
+        match &self.platforming {
+            Some(own) => own.on_map(|follower, map| Some(follower.path(map)?.length)),
+            None => self.with_crowd(|crowd, key| crowd.remaining_distance(key))?,
+        }
+    }
+
+    pub fn next_position(&self) -> Option<Vec3> {
+        match &self.platforming {
+            Some(own) => own.on_map(Follower::next_position),
+            None => self.with_crowd(|crowd, key| crowd.next_position(key))?,
+        }
+    }
+
+    /// The link, ladder, door or platform that it uses or waits for.
+    pub fn facility(&self) -> Option<NodeId> {
+        match &self.platforming {
+            Some(own) => own.follower.facility(),
+            None => self.with_crowd(|crowd, key| crowd.facility(key))?,
+        }
+    }
+
     pub fn current_path(&self) -> Option<Path> {
+        if let Some(own) = &self.platforming {
+            return own.on_map(Follower::path).map(|path| path.scaled(D::METRE));
+        }
         let Membership { space, key, map, .. } = self.membership.as_ref()?;
         let path =
             space.crowd.borrow().path(*key, space.nav.borrow().map(*map)?, |mesh| self.costs(mesh));
@@ -319,6 +365,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         self.get().with_crowd(|crowd, key| crowd.leave_link(key, is_across));
         let mut agent = self.get_mut();
         agent.loaded_link = None;
+        agent.platforming.iter_mut().for_each(|own| own.follower.leave_link());
         if agent.is_link_announced {
             (agent.status.current, agent.is_falling) = (AgentStatus::Moving, !is_across);
         }

@@ -241,9 +241,14 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         }
         let parent = {
             let agent = &mut *self.get_mut();
-            agent.shove.add(velocity.xz());
-            agent.is_reeling = true;
-            agent.settings.parent.clone()
+            if agent.platforming.is_some() {
+                agent.knock(velocity);
+                None
+            } else {
+                agent.shove.add(velocity.xz());
+                agent.is_reeling = true;
+                agent.settings.parent.clone()
+            }
         };
         parent.inspect(|parent| parent.toss(velocity.y));
         self.leave_link(false);

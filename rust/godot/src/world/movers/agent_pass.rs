@@ -3,6 +3,7 @@
 use super::agent::{AgentNode, no_map};
 use super::agent_motion::move_parent;
 use super::mover::{LastTarget, Mover};
+use super::platformer_pass::step_platformer;
 use super::signals::Signals;
 use crate::class::{Instance, Row, RowKey};
 use crate::ffi::cached_name;
@@ -13,7 +14,7 @@ use crate::world::{PerDimension, Space, WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::base::{prefetch, prefetch_bytes};
 use prowl_core::crowd::{
-    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, FixtureEvent, Order, Shove, Walk,
+    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, Order, Shove, Walk,
 };
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::MeshQuery;
@@ -34,7 +35,7 @@ pub struct CrowdTick {
 impl<D: WorldDimension> PerDimension<D> {
     pub(super) fn step_agents(&self, delta: f32, signals: &mut Signals) {
         self.move_obstacles(delta);
-        let (last_target, mut mapless) = (&mut None, Vec::new());
+        let (last_target, mut mapless, mut platformers) = (&mut None, Vec::new(), Vec::new());
         let has_platforms = !self.platforms.rows().is_empty();
         let mut agents = self.agents.rows_mut();
         let mut running = agents.iter_mut().filter(|(_, row)| row.is_running).peekable();
@@ -46,7 +47,9 @@ impl<D: WorldDimension> PerDimension<D> {
             row.state.shift_echo =
                 if shift == Vec3::ZERO { row.state.shift_echo.saturating_sub(1) } else { 2 };
             row.state.keep_home(shift, has_platforms);
-            if !read_agent(key, row, last_target, signals) {
+            if row.state.platforming.is_some() {
+                platformers.push(key);
+            } else if !read_agent(key, row, last_target, signals) {
                 let stands = row.state.settings.has_idle_physics() && delta > 0.0;
                 mapless.push((
                     key,
@@ -56,6 +59,9 @@ impl<D: WorldDimension> PerDimension<D> {
         }
         drop(agents);
         mapless.into_iter().for_each(|(key, motion)| _ = move_parent::<D>(key, motion, delta));
+        for key in platformers.into_iter().filter(|_| delta > 0.0) {
+            step_platformer::<D>(key, last_target, delta, signals);
+        }
         for space in self.spaces() {
             let mut tick = space.crowd_tick.take();
             if !tick.inputs.is_empty() && delta > 0.0 {
@@ -124,17 +130,7 @@ impl<D: WorldDimension> PerDimension<D> {
             signals.append(verdicts);
         }
         for &event in &output.fixture_events {
-            signals.push(move || match event {
-                FixtureEvent::DoorLeft(door) => {
-                    _ = D::world().doors.find(door).inspect(|door| door.swing(false))
-                }
-                FixtureEvent::StopRequested(platform, stop) => {
-                    D::world()
-                        .platforms
-                        .find(platform)
-                        .inspect(|platform| platform.request_stop(stop));
-                }
-            });
+            signals.push(move || D::world().carry_out(event));
         }
     }
 }
@@ -168,14 +164,11 @@ fn expect<D: WorldDimension>(row: &Row<AgentNode<D>>) {
     }
 }
 
-/// Returns whether it is in a crowd.
-fn read_agent<D: WorldDimension>(
-    key: RowKey,
-    row: &mut Row<AgentNode<D>>,
+/// Its tactic's, or else its own.
+pub(super) fn take_order<D: WorldDimension>(
+    Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
     last_target: &mut LastTarget,
-    signals: &mut Signals,
-) -> bool {
-    let Row { state: agent, node, .. } = row;
+) -> Option<Order> {
     let lead = agent.lead.take();
     agent.leader = lead.map(|lead| lead.flanker);
     let own_order =
@@ -185,7 +178,18 @@ fn read_agent<D: WorldDimension>(
     agent.gaze = lead.map_or(own_gaze, |lead| lead.gaze.or(own_gaze));
     agent.speed = order.map_or(agent.settings.move_speed as f32, |order| order.speed);
     agent.status.own_serial = agent.settings.goal_serial;
+    order
+}
 
+/// Returns whether it is in a crowd.
+fn read_agent<D: WorldDimension>(
+    key: RowKey,
+    row: &mut Row<AgentNode<D>>,
+    last_target: &mut LastTarget,
+    signals: &mut Signals,
+) -> bool {
+    let order = take_order(row, last_target);
+    let Row { state: agent, node, .. } = row;
     let parent = agent.settings.parent.as_ref();
     let placed = parent.map(|parent| (D::global_transform(&parent.node), parent.has_own_height()));
     if placed.is_none() {
@@ -225,7 +229,7 @@ fn read_agent<D: WorldDimension>(
 
 /// Passes its velocity to the tactic that leads it, and checks the arrival of whichever gave the order
 /// that it has `walked` by, with the gap that is left. Returns whether that one is at its goal.
-fn check_arrival<D: WorldDimension>(
+pub(super) fn check_arrival<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
     walked: Option<(Order, Option<Vec3>)>,
     signals: &mut Signals,
@@ -255,7 +259,7 @@ fn check_arrival<D: WorldDimension>(
     row.state.settings.arrival.is_reached()
 }
 
-fn note_status<D: WorldDimension>(
+pub(super) fn note_status<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
     order: Option<Order>,
     has_arrived: bool,
@@ -263,24 +267,23 @@ fn note_status<D: WorldDimension>(
 ) {
     let agent = &mut row.state;
     agent.status.goal = order.map(|order| (order.source, order.serial));
-    agent.status.current =
-        match agent.with_crowd(|crowd, key| crowd.status(key)).unwrap_or_default() {
-            AgentStatus::OnLink if !has_arrived => AgentStatus::OnLink,
-            _ if has_arrived && order.is_some() => AgentStatus::Arrived,
-            AgentStatus::Idle
-                if order.is_some() || agent.settings.enabled && agent.settings.has_goal() =>
-            {
-                AgentStatus::Waiting
-            }
-            status => status,
-        };
+    agent.status.current = match agent.own_status() {
+        AgentStatus::OnLink if !has_arrived => AgentStatus::OnLink,
+        _ if has_arrived && order.is_some() => AgentStatus::Arrived,
+        AgentStatus::Idle
+            if order.is_some() || agent.settings.enabled && agent.settings.has_goal() =>
+        {
+            AgentStatus::Waiting
+        }
+        status => status,
+    };
     if agent.status.has_news() {
         let node = row.node.clone();
         signals.push(move || node.announce_status());
     }
 }
 
-fn queue_event<D: WorldDimension>(
+pub(super) fn queue_event<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
     event: AgentEvent,
     order: Option<Order>,
@@ -338,8 +341,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
     }
 
     pub fn announce_link_entry(&self) {
-        let current = self.get().with_crowd(|crowd, key| crowd.link_progress(key)).flatten();
-        let progress = current.or(self.get().loaded_link);
+        let progress = self.get().link_progress();
         if let Some(link) = progress.map(|progress| progress.link) {
             self.get_mut().is_link_announced = true;
             let [from, to] = [link.from, link.to].map(D::from_metres);
@@ -355,7 +357,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
     }
 }
 
-fn draw_path<D: WorldDimension>(
+pub(super) fn draw_path<D: WorldDimension>(
     Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
     position: Vec3,
 ) {

@@ -6,7 +6,11 @@ use super::signals::Signals;
 use crate::class::{Instance, Row, Shared, describe, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::drawing::{Overlay, Sketch, palette};
+use crate::scene::{Queries, TwoD};
+use crate::world::side_maps::side_map_in;
 use crate::world::{WorldDimension, world};
+use godot::classes::CharacterBody2D;
+use godot::classes::character_body_2d::MotionMode;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::Spiral;
@@ -65,6 +69,18 @@ impl<D: WorldDimension> Drives for FlankerNode<D> {
     }
 }
 
+/// For a 2D character that is grounded and shows that it is under gravity: it stands on a floor, is
+/// falling, or is in a side view's world.
+pub fn grounded_warning(parent: NodeId) -> Option<String> {
+    let body = node_from::<CharacterBody2D>(parent)
+        .filter(|body| body.get_motion_mode() == MotionMode::GROUNDED)?;
+    let is_side_view = side_map_in(TwoD::space_around(&body)).is_some();
+    let is_falling = body.get_velocity().x == 0.0 && body.get_velocity().y > 0.0;
+    (is_side_view || is_falling || body.is_on_floor()).then(|| {
+        "Its parent is grounded under gravity, and would be made to fly. For a side view, add a PlatformerAgent2D to the parent. For a view from above, set the parent's motion_mode to Floating.".to_owned()
+    })
+}
+
 /// Leans the characters' flank tactics so that they arrive spread round a target, and returns those.
 pub fn spread_round<D: WorldDimension>(
     characters: &[NodeId],
@@ -94,6 +110,8 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
         let parent = flanker.settings.parent.as_ref().filter(|_| flanker.settings.goal.is_some());
         let agent = parent.and_then(|parent| agent_on::<D>(id_of(&parent.node)));
         flanker.settings.is_on_mesh = agent.is_some();
+        flanker.settings.is_side_on =
+            agent.is_some_and(|agent| D::world().agents.rows()[agent].state.settings.is_side_on);
         let (Some(goal), Some(parent)) =
             (flanker.settings.goal_position(last_target), flanker.settings.parent.clone())
         else {
@@ -106,6 +124,12 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
                 Some(Lead { flanker: key, order, gaze: flanker.settings.gaze(Some(goal)) });
             flanker.overlay.hide();
         } else if delta > 0.0 {
+            if !D::IS_3D && flanker.settings.move_parent && !flanker.settings.driving {
+                let fault = grounded_warning(id_of(&parent.node));
+                fault.into_iter().for_each(|fault| {
+                    node.warnings.once("move_parent", "grounded", || format!("is on. {fault}"))
+                });
+            }
             let transform = D::global_transform(&parent.node);
             let mut position = Vec3::from(transform.translation);
             if let Some(step) = flanker.drive(&transform, goal, delta) {

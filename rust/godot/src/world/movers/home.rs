@@ -3,7 +3,7 @@
 use super::agent::AgentNode;
 use super::mover::Goal;
 use crate::class::{ancestors, id_of, node_from};
-use crate::scene::outlines::covers;
+use crate::scene::outlines::{covers, feet_of};
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId, RayCaster};
@@ -33,8 +33,9 @@ impl<D: WorldDimension> AgentNode<D> {
             .as_ref()
             .filter(|_| !D::to_core(self.settings.home_position).is_finite())
         {
-            let size = (!D::IS_3D).then(|| self.measure_parent()).flatten().unwrap_or_default();
-            let home = D::global_transform(&parent.node).transform_point3(size.middle);
+            let feet = (!D::IS_3D).then(|| feet_of(id_of(&parent.node), self.settings.is_side_on));
+            let home = D::global_transform(&parent.node)
+                .transform_point3(feet.flatten().unwrap_or_default());
             self.settings.home_position = D::to_engine(home);
         }
     }
@@ -85,6 +86,8 @@ impl<D: WorldDimension> AgentNode<D> {
 
     fn deck_under(&self, home: Vec3) -> Option<NodeId> {
         let (platforms, space) = (D::world().platforms.rows(), self.space.as_ref()?.rid);
+        // In a side view, a home is on top of the deck.
+        let home = home + Vec3::Z * if self.settings.is_side_on { 1.0 } else { 0.0 };
         let near = platforms
             .values()
             .filter(|row| row.state.space.as_ref().is_some_and(|own| own.rid == space));
@@ -98,9 +101,9 @@ impl<D: WorldDimension> AgentNode<D> {
         (home.is_finite() && physics.open()).then_some(())?;
         let (from, to) = (home + Vec3::Y * FLOOR_RANGE[0], home - Vec3::Y * FLOOR_RANGE[1]);
         let own = id_of(&parent.node);
-        let floor = physics.cast(from, to, Filter { mask: u32::MAX, ignored: &[own] })?;
+        let floor = physics.cast(from, to, Filter::new(u32::MAX, &[own]))?;
         // A lift may stand flush in the floor.
-        let filter = Filter { mask: u32::MAX, ignored: &[own, floor.collider] };
+        let filter = Filter { ignored: &[own, floor.collider], ..Filter::ALL };
         let flush = physics.cast(from, floor.position - Vec3::Y * FLUSH, filter);
         [floor].into_iter().chain(flush).find_map(|hit| {
             let node = node_from::<Node>(hit.collider)?;

@@ -6,12 +6,15 @@ mod agent_pass;
 mod flanker;
 mod home;
 mod mover;
+mod platformer;
+mod platformer_pass;
 mod signals;
 mod sprite;
 mod status;
 
 pub use agent::{AgentNode, BodySize, agent_on, no_map};
 pub use agent_pass::{CrowdTick, shift_of};
-pub use flanker::{FlankerNode, spread_round};
+pub use flanker::{FlankerNode, grounded_warning, spread_round};
 pub use mover::{Drives, Goal, Mover, parent_warning};
+pub use platformer::NO_SIDE_MAP;
 pub use sprite::TurnMode;

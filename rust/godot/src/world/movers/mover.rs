@@ -3,7 +3,7 @@
 use super::sprite::{Sprite, TurnMode};
 use crate::class::{Behaviour, Warnings, id_of, node_from};
 use crate::ffi::address_of;
-use crate::scene::outlines::footprint_of;
+use crate::scene::outlines::feet_of;
 use crate::scene::{Motion, Parent, flip_node, own_body, turn_node};
 use crate::world::WorldDimension;
 use godot::prelude::*;
@@ -123,13 +123,15 @@ pub struct Mover<D: WorldDimension> {
     pub middle: Vec3,
     /// It walks on a mesh, and so makes for the same point of its target.
     pub is_on_mesh: bool,
+    /// It is seen from the side, so that point is the soles, and gravity has a part in its velocity.
+    pub is_side_on: bool,
     /// That point, once it has been measured.
     target_middle: OnceCell<Vec3>,
     pub parent: Option<Rc<Parent<D>>>,
     /// Where the engine keeps the parent. It is prefetched, never read.
     pub parent_address: *const u8,
     /// The parent's velocity is ours, and has to be zeroed when we let go.
-    driving: bool,
+    pub(super) driving: bool,
 }
 
 impl<D: WorldDimension> Default for Mover<D> {
@@ -149,6 +151,7 @@ impl<D: WorldDimension> Default for Mover<D> {
             sprite: Sprite::default(),
             middle: Vec3::ZERO,
             is_on_mesh: false,
+            is_side_on: false,
             target_middle: OnceCell::new(),
             auto_rotate: true,
             face_target: false,
@@ -209,7 +212,7 @@ impl<D: WorldDimension> Mover<D> {
         if D::IS_3D || !self.is_on_mesh {
             return transform.translation.into();
         }
-        let measure = || footprint_of(id_of(target)).map_or(Vec3::ZERO, |(middle, _)| middle);
+        let measure = || feet_of(id_of(target), self.is_side_on).unwrap_or_default();
         transform.transform_point3(*self.target_middle.get_or_init(measure))
     }
 
@@ -368,7 +371,7 @@ impl<D: WorldDimension> Mover<D> {
     /// Zeroes the parent's horizontal velocity if it is ours, and leaves it to the game.
     pub fn let_go(&mut self) {
         if let Some(parent) = self.parent.as_ref().filter(|_| self.driving) {
-            parent.halt(self.is_turning());
+            if self.is_side_on { parent.halt_walk() } else { parent.halt(self.is_turning()) }
         }
         self.driving = false;
     }

@@ -55,6 +55,7 @@ impl<D: WorldDimension> DetectorNode<D> {
         Some(Gaze {
             eye: Eye::new(transform.translation.into(), forward, transform.y_axis.into())?,
             mask: if self.settings.occlusion_enabled { mask } else { 0 },
+            passes_one_way: !self.settings.one_way_blocks_sight,
         })
     }
 

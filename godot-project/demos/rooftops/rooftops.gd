@@ -1,0 +1,53 @@
+extends "../shared/stealth.gd"
+
+const Player := preload("player.gd")
+const WAYS: Array[String] = ["walks", "jumps", "drops", "climbs", "takes a ladder"]
+
+@onready var _player: Player = $Player
+@onready var _pilot: PlatformerAgent2D = $Player/Pilot
+
+
+func _ready() -> void:
+	_player.grabbed_ledge.connect(_hud.report.bind("grabbed a ledge"))
+	for guard in $Guards.get_children():
+		var agent: PlatformerAgent2D = guard.get_node("PlatformerAgent2D")
+		agent.link_entered.connect(_tell_of_link.bind(guard).unbind(2))
+	super()
+
+
+func _tell_of_link(kind: PursuitPath2D.LinkKind, guard: Node) -> void:
+	_hud.report("%s %s" % [guard.name, WAYS[kind]])
+
+
+func _stone_landing() -> Vector2:
+	var map: PlatformerMap2D = $PlatformerMap2D
+	var ahead := ($Player/Figure as Node2D).scale.x * 300.0
+	return map.get_closest_point(_player.position + Vector2(ahead, 0)) + Vector2.UP * 8.0
+
+
+func _noise_radius() -> float:
+	return 290.0
+
+
+func _run_to(place: Vector2) -> void:
+	_pilot.target_position = place
+	await _pilot.target_reached
+	_pilot.stop()
+
+
+func _play() -> void:
+	_throw(Vector2(230, 660))
+	await _until(["Street: INVESTIGATE", "Roof: CHASE"])
+	await _run_to(Vector2(950, 384))
+	await _until(["Roof: CHASE", "Roof jumps"], 3.0)
+	await _run_to(Vector2(1100, 672))
+	_player.forced = Vector2(1, -1)
+	await _until(["grabbed a ledge"], 3.0)
+	_player.forced = Vector2.ZERO
+	await _run_to(Vector2(1230, 544))
+	var story: Array[String] = ["Street: INVESTIGATE", "Roof: CHASE", "Roof jumps"]
+	story.append_array(["Roof takes a ladder", "Roof: SEARCH"])
+	await _until(story)
+	if not _hud.has_told(["grabbed a ledge"]):
+		story.append("grabbed a ledge")
+	_hud.finish(story)

@@ -1,0 +1,128 @@
+extends "terrace.gd"
+## Players with slightly weaker legs wander at random, and agents have to get wherever those stood.
+## PROWL_SEEDS, such as "40 60", picks other seeds.
+
+const Landscape := preload("landscape.gd")
+const WEAKER := 0.93
+const PLAYERS := 5
+const SIZES := [Vector2(24, 48), Vector2(14, 22), Vector2(28, 56), Vector2(40, 40), Vector2(20, 26)]
+## Each is a gravity, the tiles that a jump rises, and a speed.
+const LEGS := [[980, 3.23, 200], [1600, 2.4, 260], [600, 4.3, 140], [2400, 3.4, 320]]
+const RATES := [60, 30, 120]
+
+var _jumps := 0
+var _misses := 0
+
+
+class Wanderer:
+	var rng := RandomNumberGenerator.new()
+	var axis := 1.0
+	var rate := 60
+
+	func get_move_axis():
+		if rng.randi() % (rate if axis else rate / 4) == 0:
+			axis = [-1.0, 1.0, 1.0, -1.0, 0.0][rng.randi() % 5]
+		return axis
+
+	func is_jump_pressed():
+		return rng.randi() % (rate / 5) == 0
+
+	func is_drop_pressed():
+		return rng.randi() % (2 * rate) == 0
+
+	func get_climb_axis():
+		return 0.0
+
+
+## Jolt has no part in 2D.
+func variants():
+	return super() if "Godot" in ProjectSettings.get_setting("physics/3d/physics_engine") else []
+
+
+func _exit_tree():
+	Engine.physics_ticks_per_second = 60
+
+
+func _legs(level_seed):
+	var legs = LEGS[level_seed % LEGS.size()]
+	return {
+		agent_size = SIZES[level_seed % SIZES.size()],
+		gravity = legs[0],
+		jump_velocity = sqrt(2.0 * legs[0] * legs[1] * cell),
+		run_speed = legs[2],
+		max_fall_speed = 3000,
+		drop_through = variant == "driven",
+	}
+
+
+## One place on each stretch of floor that a player has stood on.
+func _wander(start, level_seed):
+	var players = range(PLAYERS).map(func(_index): return character(start))
+	for index in PLAYERS:
+		players[index].take_legs(map, WEAKER, Wanderer.new())
+		players[index].pad.rng.seed = level_seed * PLAYERS + index
+		players[index].pad.rate = Engine.physics_ticks_per_second
+	var places = {}
+	var standing = {}
+	for tick in 60 * Engine.physics_ticks_per_second:
+		await ticks()
+		for player in players:
+			standing[player] = standing.get(player, 0) + 1 if player.is_on_floor() else 0
+			# A body that sinks through a platform can seem to be on a floor for a tick.
+			if standing[player] < 3:
+				continue
+			var place = player.position
+			places.get_or_add(Vector2i(place.x / (3 * cell), roundi(place.y / 16)), place)
+	players.map(func(player): player.free())
+	return places.values()
+
+
+## Counts its jumps and drops, and those that end on another floor.
+func _judge_flights(agent, what):
+	var flight = []
+	var missed = {}
+	var judge = func():
+		var body = agent.get_parent()
+		var gap = (body.position - flight[2]).abs()
+		var is_sloped = fposmod(flight[2].y, 16) > 0.01 or body.get_floor_normal().y > -0.99
+		var is_level = gap.y < 1 or gap.y < gap.x + 1 and (is_sloped or gap.y <= 2 * cell)
+		var has_left = body.position.distance_to(flight[1]) > 2 or gap.length() < 2
+		_jumps += 1
+		if not (is_level and has_left and body.is_on_floor()):
+			_misses += 1
+			missed[str(flight)] = missed.get(str(flight), 0) + 1
+			check(missed[str(flight)] <= 2, "%s: %s was missed again" % [what, flight])
+			print("%s: %s ended at %s" % [what, flight, body.position])
+	agent.link_entered.connect(func(kind, from, to): flight.assign([kind, from, to]))
+	agent.link_exited.connect(judge)
+
+
+func _try(level_seed):
+	Engine.physics_ticks_per_second = RATES[level_seed % RATES.size()]
+	var land = Landscape.new(level_seed)
+	await build(land.rows, _legs(level_seed))
+	var start = at(land.start.x, land.start.y)
+	var places = await _wander(start, level_seed)
+	var sealed = land.sealed.map(func(place): return at(place.x, place.y))
+	var what = "seed %d" % level_seed
+	var agents = (places + sealed).map(func(goal): return runner(start, {target_position = goal}))
+	agents.map(_judge_flights.bind(what))
+	await until(func(): return agents.all(has_verdict), 90, what + ": every verdict")
+	for agent in agents:
+		var goal = agent.target_position
+		var account = "%s: at %s, the status for %s" % [what, feet_of(agent), goal]
+		same(agent.get_status(), PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED, account)
+		if agent.get_status() == PlatformerAgent2D.ARRIVED:
+			near(feet_of(agent), goal, 1.1 * map.agent_size.x + 6, what + ": its place")
+	level.free()
+	level = null
+	return places.size()
+
+
+func test_agents_get_wherever_weaker_players_have_stood():
+	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
+	var floors = 0
+	for level_seed in range(chosen[0], chosen[1]) if chosen else range(size_for(6, 200)):
+		floors += await _try(level_seed)
+	print("%s: %d places, %d of %d flights missed" % [variant, floors, _misses, _jumps])
+	check(_jumps > 200 and _misses <= _jumps / 100.0, "%d of %d missed" % [_misses, _jumps])

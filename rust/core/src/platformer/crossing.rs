@@ -1,0 +1,381 @@
+//! Takes a follower across a link: through the air, along a ladder, or over one that a game has placed.
+
+use super::flight::{Airborne, Flight};
+use super::follower::Follower;
+use super::map::{FloorId, Link, SideMap, Way};
+use super::route::Leg;
+use super::span::Span;
+use super::stride::{Situation, Stride};
+use super::traffic::Need;
+use super::{METRE, to_metres, to_pixels};
+use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
+use crate::nav::mesh;
+use glam::Vec2;
+
+/// Seconds within which it has to leave the ground, and by which a flight may be late.
+const TAKEOFF_TIME: f32 = 0.3;
+const OVERTIME: f32 = 2.0;
+/// The ticks of one flight for which a driven body may linger before a gate that it would miss.
+const MAX_LINGERING: u32 = 4;
+
+pub(super) struct Crossing {
+    /// `None` for a fall that was not planned.
+    floor: Option<FloorId>,
+    link: Link,
+    from: Vec2,
+    pub to: Vec2,
+    time: f32,
+    /// Where it last got further, and when.
+    headway: (Vec2, f32),
+    revision: u32,
+    /// It has been off the ground, or for a ladder, has come level with its end.
+    is_under_way: bool,
+    /// It has been loaded in mid-air, and until it moves the engine may take it to be on a floor.
+    is_resumed: bool,
+    lingered: u32,
+    /// Its speed downward before it lingered.
+    held_speed: Option<f32>,
+}
+
+enum Progress {
+    Going,
+    Across,
+    Missed,
+}
+
+impl Crossing {
+    fn new(floor: Option<FloorId>, link: Link, [from, to]: [Vec2; 2], revision: u32) -> Self {
+        Self {
+            floor,
+            link,
+            from,
+            to,
+            time: 0.0,
+            headway: (from, 0.0),
+            revision,
+            is_under_way: false,
+            is_resumed: false,
+            lingered: 0,
+            held_speed: None,
+        }
+    }
+
+    /// `None` unless one who is at `x` is near enough to the `takeoff`.
+    pub fn begin(map: &SideMap, Leg { from, link }: &Leg, takeoff: Span, x: f32) -> Option<Self> {
+        let slack = match &link.way {
+            Way::Flight(flight) if flight.step_off != 0.0 => map.legs.footing(),
+            Way::Flight(flight) => 0.3 * flight.margin,
+            _ => map.legs.tick_margin(),
+        };
+        takeoff.grown(slack).holds(x).then_some(())?;
+        let start = map.floor(*from)?.at(takeoff.nearest(x));
+        let end = map.floor(link.to)?.at(link.landing.nearest(start.x));
+        Some(Self::new(Some(*from), link.clone(), [start, end], map.revision))
+    }
+
+    pub fn unplanned(link: Link, feet: Vec2) -> Self {
+        let end = feet.with_x(link.landing.nearest(feet.x));
+        Self { is_under_way: true, ..Self::new(None, link, [feet, end], 0) }
+    }
+
+    /// In metres. For a flight, `travelled` stands for its seconds.
+    pub fn progress(&self) -> LinkProgress {
+        let link = mesh::Link::new(self.link.kind(), to_metres(self.from), to_metres(self.to));
+        let time = if self.is_under_way || self.link.kind() == mesh::LinkKind::Jump {
+            self.time
+        } else {
+            0.0
+        };
+        LinkProgress { link, node: self.link.node(), travelled: time / METRE }
+    }
+
+    fn has_landed_on(&self, floor: FloorId, map: &SideMap) -> bool {
+        let is_near = |from: FloorId| {
+            let walks = map.floor(from).into_iter().flat_map(|from| &from.links);
+            walks.filter(|link| link.is_walk()).map(|link| link.to)
+        };
+        let platform = |floor| map.ferry_of(floor).map(|(berth, _)| berth.platform);
+        let to = self.link.to;
+        floor == to
+            || is_near(to).any(|next| next == floor || is_near(next).any(|next| next == floor))
+            || platform(floor).is_some() && platform(floor) == platform(to)
+    }
+
+    /// `aim` is where it goes next.
+    fn fly(
+        &mut self,
+        flight: &Flight,
+        aim: f32,
+        map: &SideMap,
+        now: &Situation,
+        stride: &mut Stride,
+    ) -> Progress {
+        let (body, legs, delta) = (now.body, &map.legs, now.delta);
+        self.is_under_way |= !body.is_on_floor;
+        if body.is_on_floor && self.time > 0.0 {
+            let floor = map.locate(body.feet).map(|spot| spot.floor);
+            let is_level = (body.feet.y - self.from.y).abs() < 0.5 && !self.is_under_way;
+            let walked =
+                if flight.step_off == 0.0 { 0.0 } else { 2.0 * legs.size.x / now.speed.max(1.0) };
+            if floor
+                .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
+                && !is_level
+            {
+                return Progress::Across;
+            }
+            // A rounded body leaves a brink in little hops.
+            let is_rolling = flight.step_off != 0.0 && floor == self.floor;
+            if self.is_under_way && !is_rolling || self.time > TAKEOFF_TIME + walked {
+                return Progress::Missed;
+            }
+        }
+        if self.time > 2.0 * flight.duration + OVERTIME && self.is_under_way {
+            return Progress::Missed;
+        }
+        if body.is_on_floor && flight.step_off != 0.0 {
+            self.step_off(flight, map, now, stride);
+            return Progress::Going;
+        }
+        if body.is_on_floor && flight.launch > 0.0 {
+            stride.velocity.y = -flight.launch + legs.gravity * delta / 2.0;
+        } else if body.is_on_floor {
+            // How deep it has to be depends on the platform's own margin.
+            (stride.buttons.drop, stride.sink) = (true, 1.5 + 2.0 * self.time / delta);
+        } else if let Some(speed) = self.held_speed.take() {
+            stride.velocity.y = speed;
+        }
+        let speed =
+            stride.velocity.y - if stride.sink > 0.0 { 0.0 } else { legs.gravity * delta / 2.0 };
+        let speed =
+            if body.velocity.y == 0.0 && !body.is_on_floor { speed.max(0.0) } else { speed };
+        let air = Airborne { feet: body.feet, speed };
+        let is_short = flight.launch < legs.launch_speed();
+        let has_risen = is_short && body.feet.y + stride.velocity.y * delta < flight.top;
+        stride.buttons.jump =
+            flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
+
+        let left = (flight.duration - self.time).max(0.1);
+        let wanted =
+            ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
+        stride.velocity.x = flight.steer(air, wanted, map.drift_of(self.link.to).x, legs, delta);
+        let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
+        let next_y = body.feet.y + stride.velocity.y * delta;
+        let is_fixed = map.ferry_of(self.link.to).is_none();
+        if let Some(y) = (may_linger && is_fixed).then(|| flight.hitch(air, next_y, legs)).flatten()
+        {
+            (self.held_speed, self.lingered) = (Some(stride.velocity.y), self.lingered + 1);
+            stride.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(stride.velocity.y);
+        }
+        Progress::Going
+    }
+
+    /// It goes no further over the brink than a narrow gap allows.
+    fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, stride: &mut Stride) {
+        let (way, brink) = (flight.step_off, self.link.takeoff.low);
+        let near = flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.legs.size.y);
+        let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);
+        let beyond = room.fold(now.speed * now.delta, f32::min).max(0.2);
+        let drift = self.floor.map_or(0.0, |floor| map.drift_of(floor).x);
+        // A body that is wider than the map's has further to go.
+        let length = (beyond + (brink + drift - now.body.feet.x) * way).max(0.5);
+        stride.velocity.x = way * now.speed.min(length / now.delta);
+    }
+
+    fn climb(
+        &mut self,
+        (x, grip): (f32, f32),
+        map: &SideMap,
+        now: &Situation,
+        stride: &mut Stride,
+    ) -> Progress {
+        let (body, step) = (now.body, now.speed * now.delta);
+        let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
+        // A game's own controller cannot stop at a height, so it gets off a little above.
+        let end = self.to.y - if now.is_driven { 0.1 } else { 1.0 + down.max(0.0) * 2.0 * step };
+        let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
+        self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
+        let aim = if self.is_under_way { self.to.x } else { x };
+        let slack = if now.is_driven { 0.05 } else { map.legs.tick_margin() };
+        let is_aligned = (aim - feet.x).abs() <= slack;
+        stride.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
+        if self.is_under_way && is_aligned {
+            return Progress::Across;
+        }
+        if feet.y > grip && self.from.y.max(self.to.y) > grip {
+            // Under the lowest rung it jumps or falls.
+            stride.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
+            if stride.buttons.jump && body.is_on_floor {
+                stride.velocity.y = -map.legs.jump_velocity;
+            }
+            self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
+            return Progress::Going;
+        }
+        let climbs = is_aligned && !self.is_under_way;
+        stride.is_carried = true;
+        stride.velocity.y =
+            if climbs { (end - feet.y).clamp(-step, step) / now.delta } else { 0.0 };
+        let is_at_hand = (x - feet.x).abs() < map.legs.size.x / 2.0 && !self.is_under_way;
+        stride.buttons.climb =
+            if is_at_hand && (is_aligned || !body.is_on_floor) { down } else { 0.0 };
+        stride.buttons.drop = stride.buttons.climb > 0.0 && body.is_on_floor;
+        Progress::Going
+    }
+
+    fn glide(&self, now: &Situation, stride: &mut Stride) -> Progress {
+        let gap = self.to - Vec2::Y * 0.1 - now.body.feet;
+        stride.is_carried = true;
+        stride.velocity = (gap / now.delta).clamp_length_max(now.speed);
+        if gap.length() < 0.05 { Progress::Across } else { Progress::Going }
+    }
+}
+
+impl Follower {
+    /// In metres, for a link that the game has been told of.
+    pub fn link_progress(&self) -> Option<LinkProgress> {
+        let planned = self.crossing.as_ref().filter(|crossing| crossing.floor.is_some());
+        planned.map(Crossing::progress).or(self.loaded)
+    }
+
+    pub fn load_link(&mut self, link: Option<LinkProgress>) {
+        *self = Self::default();
+        self.loaded = link;
+    }
+
+    /// The game has taken it across, or off.
+    pub fn leave_link(&mut self) {
+        (self.crossing, self.loaded, self.admitted) = (None, None, None);
+    }
+
+    pub fn end_crossing(&mut self) {
+        let was_told = self.link_progress().is_some();
+        self.events.extend(was_told.then_some(AgentEvent::LinkExited));
+        self.leave_link();
+    }
+
+    /// Whether it waits for the game to take it across.
+    pub(super) fn is_held(&self, now: &Situation) -> bool {
+        self.crossing.as_ref().is_some_and(|crossing| {
+            let is_placed = matches!(crossing.link.way, Way::Placed { .. });
+            crossing.floor.is_some() && (!now.crosses_links || is_placed && !now.is_driven)
+        })
+    }
+
+    /// Takes up a link from a saved state.
+    pub(super) fn resume(&mut self, map: &SideMap, now: &Situation, stride: &mut Stride) {
+        let Some(saved) = self.loaded else { return };
+        let [from, to] = [saved.link.from, saved.link.to].map(to_pixels);
+        let near =
+            map.floors_in(super::Rect::between(from, from).grown(Vec2::ONE)).chain(map.berths());
+        let legs = near.flat_map(|floor| floor.links.iter().map(move |link| (floor, link)));
+        let legs = legs.filter(|(floor, link)| {
+            let end = map.floor(link.to).map(|end| end.at(link.landing.nearest(to.x)));
+            (link.kind(), link.node()) == (saved.link.kind, saved.node)
+                && floor.at(link.takeoff.nearest(from.x)).distance(from) < 1.0
+                && end.is_some_and(|end| end.distance(to) < 1.0)
+        });
+        let time = saved.travelled * METRE;
+        // Of a short and a full jump, it takes the one whose arc it is on.
+        let miss = |link: &Link| match &link.way {
+            Way::Flight(flight) => {
+                let y = from.y - flight.launch * time + map.legs.gravity * time * time / 2.0;
+                (y - now.body.feet.y).abs().to_bits()
+            }
+            _ => 0,
+        };
+        let Some((floor, link)) = legs.min_by_key(|(_, link)| miss(link)) else {
+            return self.end_crossing();
+        };
+        let mut crossing = Crossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
+        if let Way::Flight(flight) = &link.way
+            && time > 0.0
+            && (now.body.feet.y - from.y).abs() + time / now.delta > 1.5
+        {
+            let speed = (map.legs.gravity * (time + now.delta / 2.0) - flight.launch)
+                .min(map.legs.max_fall_speed);
+            let has_bumped = speed < 0.0 && now.body.feet.y < flight.top + 0.5;
+            stride.velocity.y = if has_bumped { 0.0 } else { speed };
+            (crossing.time, crossing.is_under_way) = (time, true);
+            crossing.is_resumed = true;
+        }
+        (self.crossing, self.loaded) = (Some(crossing), None);
+    }
+
+    /// Returns whether that takes up this tick.
+    pub(super) fn cross(&mut self, map: &SideMap, now: &Situation, stride: &mut Stride) -> bool {
+        let is_held = self.is_held(now);
+        let Some(crossing) = &mut self.crossing else { return false };
+        if crossing.floor.is_some() && self.status != AgentStatus::Unreachable {
+            self.status = AgentStatus::OnLink;
+        }
+        for floor in crossing.floor.into_iter().chain([crossing.link.to]) {
+            let (berth, traffic) =
+                (map.ferry_of(floor).map(|(berth, _)| berth), &mut map.traffic.borrow_mut());
+            berth.inspect(|&berth| traffic.need(berth, Need::Stepping));
+            self.facility = berth.map(|berth| berth.platform).or(self.facility);
+        }
+        self.facility = crossing.link.node().or(self.facility);
+        self.facility.inspect(|&node| map.traffic.borrow_mut().occupy(node));
+        if is_held {
+            stride.is_held = true;
+            return true;
+        }
+        if std::mem::take(&mut crossing.is_resumed) {
+            return true;
+        }
+        if std::mem::replace(&mut crossing.revision, map.revision) != map.revision
+            && crossing.floor.is_some()
+        {
+            let from = crossing.floor.and_then(|floor| map.floor(floor));
+            let is_gone = match crossing.link.node() {
+                Some(node) => {
+                    !map.fittings.features.contains_key(&node)
+                        || map.floor(crossing.link.to).is_none()
+                            && !map.is_baking()
+                            && map.locate(crossing.to).is_none()
+                }
+                None => {
+                    from.is_none_or(|from| !from.links.contains(&crossing.link))
+                        || map.floor(crossing.link.to).is_none()
+                }
+            };
+            if is_gone {
+                self.end_crossing();
+                self.fall_anew();
+                return false;
+            }
+        }
+        let route = self.route.as_ref();
+        let next =
+            route.and_then(|route| route.legs.iter().find(|leg| leg.from == crossing.link.to));
+        let aim = next.map(|leg| leg.link.takeoff.nearest(crossing.to.x));
+        let aim = aim.or(route.map(|route| route.end.point.x)).unwrap_or(crossing.to.x);
+        let before = *stride;
+        let mut progress = match crossing.link.way.clone() {
+            Way::Flight(flight) => crossing.fly(&flight, aim, map, now, stride),
+            Way::Ladder { x, grip, .. } => crossing.climb((x, grip), map, now, stride),
+            _ => crossing.glide(now, stride),
+        };
+        crossing.time += now.delta;
+        let has_gained =
+            now.body.feet.distance(crossing.to) < crossing.headway.0.distance(crossing.to) - 1.0;
+        if has_gained || crossing.link.node().is_none() || now.speed <= 0.0 {
+            crossing.headway = (now.body.feet, crossing.time);
+        } else if crossing.time - crossing.headway.1 > now.stuck_time {
+            progress = Progress::Missed;
+        }
+        match progress {
+            Progress::Going => return true,
+            Progress::Across => {}
+            Progress::Missed => {
+                crossing.floor.inspect(|&floor| self.misses.add(floor, &crossing.link));
+                self.wish = Some(RepathReason::LeftPath);
+            }
+        }
+        *stride = before;
+        if crossing.link.node().is_some() {
+            stride.velocity.y = 0.0;
+        }
+        self.end_crossing();
+        false
+    }
+}

@@ -1,0 +1,293 @@
+//! What a game has placed in a side view: ladders, links, doors and platforms.
+
+use super::edge::Edge;
+use super::map::{Berth, Floor, FloorId, Link, SideMap, Spot, Way};
+use super::span::{Rect, Span};
+use super::{METRE, to_pixels};
+use crate::base::{NodeId, OrderedMap};
+use crate::collision::Mirror;
+use crate::nav::world::{Door, Feature, Features, Platform};
+use glam::Vec2;
+
+/// Pixels within which a floor is looked for at each end of a placed link.
+const LINK_SNAP: f32 = 40.0;
+/// Pixels by which a ladder may end under the floor that it serves.
+const LADDER_SHORTFALL: f32 = 8.0;
+/// Pixels of running that waiting for a platform is worth, and getting on a ladder.
+const WAIT: f32 = 200.0;
+const MOUNTING: f32 = 24.0;
+/// Seconds at a stop that count as a pause.
+const PAUSE: f32 = 0.3;
+
+/// A platform. Its deck is the top of its widest shape.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ferry {
+    /// About the body's origin.
+    pub deck: Rect,
+    pub is_one_way: bool,
+    pub stops: Vec<Option<Vec2>>,
+    pub capacity: usize,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub berths: Vec<Option<FloorId>>,
+    pub is_stale: bool,
+    /// Seconds for which it has been at a stop, and whether it last left one too soon to be walked off.
+    pub dwell: f32,
+    pub is_fleeting: bool,
+}
+
+impl Ferry {
+    pub fn read(platform: &Platform, mirror: &Mirror, mask: u32) -> Self {
+        let position = to_pixels(platform.placement.translation.into());
+        let (mut deck, mut is_one_way) = (Rect::default(), false);
+        for part in mirror.parts_of(platform.body, mask) {
+            let Some(bounds) = part.bounds() else { continue };
+            part.for_each_ring(&bounds, |ring| {
+                let rect = Rect::around(ring.iter().map(|&at| to_pixels(at) - position));
+                if rect.across().width() > deck.across().width() {
+                    (deck, is_one_way) = (rect, part.is_one_way());
+                }
+            });
+        }
+        let stops = platform.stops.iter().map(|stop| stop.map(to_pixels)).collect();
+        Self {
+            deck,
+            is_one_way,
+            stops,
+            capacity: platform.capacity,
+            position,
+            dwell: PAUSE,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_built_like(&self, other: &Self) -> bool {
+        let is_near = |a: Vec2, b: Vec2| a == b || a.distance(b) < 0.5;
+        (self.is_one_way, &self.stops) == (other.is_one_way, &other.stops)
+            && is_near(self.deck.min, other.deck.min)
+            && is_near(self.deck.max, other.deck.max)
+    }
+
+    /// Returns whether it has turned out to pause, or not to.
+    pub fn move_to(&mut self, position: Vec2, delta: f32) -> bool {
+        (self.velocity, self.position) = ((position - self.position) / delta.max(1e-6), position);
+        let was_fleeting = self.is_fleeting;
+        if self.stops.iter().flatten().any(|stop| stop.distance(position) < 4.0) {
+            self.dwell += delta;
+            self.is_fleeting &= self.dwell < PAUSE;
+        } else if self.dwell > 0.0 && self.velocity != Vec2::ZERO {
+            let is_at_end = self.stops.iter().flatten().all(|&stop| {
+                stop.distance(position) < 4.0 + self.velocity.length() * delta
+                    || self.velocity.dot(stop - position) > 0.0
+            });
+            // It need not pause at a stop that it only passes.
+            self.is_fleeting |= is_at_end && self.dwell < PAUSE;
+            self.dwell = 0.0;
+        }
+        self.is_fleeting != was_fleeting
+    }
+
+    /// From a stop to where the body is.
+    pub fn offset_from(&self, stop: usize) -> Option<Vec2> {
+        Some(self.position - (*self.stops.get(stop)?)?)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Fittings {
+    /// In metres.
+    pub features: Features,
+    pub ferries: OrderedMap<NodeId, Ferry>,
+}
+
+impl Fittings {
+    pub fn door(&self, node: NodeId) -> Option<&Door> {
+        self.features.get(&node)?.as_door()
+    }
+
+    /// 0 is any number.
+    pub fn capacity(&self, node: NodeId) -> usize {
+        match self.features.get(&node) {
+            Some(Feature::Ladder { capacity, .. } | Feature::Links { capacity, .. }) => *capacity,
+            _ => self.ferries.get(&node).map_or(0, |ferry| ferry.capacity),
+        }
+    }
+}
+
+impl SideMap {
+    /// The places where the box is in the way of a door's leaf.
+    pub(super) fn doorway(&self, door: &Door) -> Rect {
+        let half = (door.front.perp() * door.size.x).abs() + (door.front * door.size.z).abs();
+        let middle = to_pixels(door.foot);
+        let leaf = Rect::between(middle, middle).grown(half * METRE / 2.0);
+        self.legs.shadow_of(leaf).grown(Vec2::new(3.0, -1.0))
+    }
+
+    pub(super) fn doorways(&self) -> impl Iterator<Item = (NodeId, Rect)> {
+        let features = self.fittings.features.iter();
+        features.filter_map(|(&node, feature)| Some((node, self.doorway(feature.as_door()?))))
+    }
+
+    /// Round all the floors that a ladder or a link could leave from.
+    pub(super) fn reach_of(&self, feature: &Feature) -> Rect {
+        let legs = &self.legs;
+        match feature {
+            Feature::Ladder { ladder, .. } => {
+                let rect = Rect::between(to_pixels(ladder.foot), to_pixels(ladder.tip));
+                let under = 0.75 * legs.size.y + 0.9 * legs.jump_height();
+                let [min, max] = [rect.min.y - LADDER_SHORTFALL, rect.max.y + under]
+                    .map(|y| Vec2::new(rect.across().middle(), y));
+                Rect { min, max }.grown(Vec2::X * legs.size.x)
+            }
+            Feature::Links { links, .. } => {
+                let ends = links.iter().flat_map(|link| [link.from, link.to]).map(to_pixels);
+                Rect::around(ends).grown(Vec2::splat(LINK_SNAP + legs.size.y))
+            }
+            _ => Rect::default(),
+        }
+    }
+
+    pub(super) fn berths(&self) -> impl Iterator<Item = &Floor> {
+        let ids = self.fittings.ferries.values().flat_map(|ferry| &ferry.berths);
+        ids.filter_map(|&id| self.floor(id?))
+    }
+
+    pub(super) fn ferry_of(&self, floor: FloorId) -> Option<(Berth, &Ferry)> {
+        let berth = self.floor(floor)?.berth?;
+        Some((berth, self.fittings.ferries.get(&berth.platform)?))
+    }
+
+    /// How far a floor is from where the map has it.
+    pub(super) fn drift_of(&self, floor: FloorId) -> Vec2 {
+        let ferry = self.ferry_of(floor);
+        ferry.and_then(|(berth, ferry)| ferry.offset_from(berth.stop)).unwrap_or_default()
+    }
+
+    /// The outline of a deck at its stop. Empty for any other floor.
+    pub(super) fn deck_edges(&self, floor: &Floor) -> Vec<Edge> {
+        let Some((berth, ferry)) = self.ferry_of(floor.id) else { return Vec::new() };
+        let stop = ferry.stops[berth.stop].unwrap_or_default();
+        let Rect { min, max } = self.legs.shadow_of(ferry.deck.shifted(stop));
+        let min = min.with_y(floor.edge.a.y);
+        let corners = [min.with_x(max.x), max, max.with_x(min.x), min];
+        let hull = corners.windows(2).map(|pair| Edge::new(pair[0], pair[1], self.legs.max_slope));
+        hull.filter(|_| !ferry.is_one_way).chain([floor.edge]).collect()
+    }
+
+    /// For feet that are on a deck, or up to `height` over one.
+    pub(super) fn locate_aboard(&self, feet: Vec2, height: f32) -> Option<Spot> {
+        self.fittings.ferries.values().find_map(|ferry| {
+            let deck = self.legs.shadow_of(ferry.deck.shifted(ferry.position));
+            // The engine moves a rider a tick after its platform.
+            let lag = 2.0 + 1.5 * ferry.velocity.y.abs() * self.legs.tick;
+            let is_on =
+                (-height - lag..=lag + 0.3 * self.legs.size.x).contains(&(feet.y - deck.min.y));
+            (is_on && deck.across().holds(feet.x)).then_some(())?;
+            let berths = ferry.berths.iter().filter_map(|&id| self.floor(id?));
+            let floor = berths.min_by_key(|floor| self.drift_of(floor.id).length().to_bits())?;
+            Some(Spot { floor: floor.id, point: floor.at(feet.x - self.drift_of(floor.id).x) })
+        })
+    }
+
+    /// The floor at one end of a placed link.
+    fn link_end(&self, point: Vec2) -> Option<Spot> {
+        let under = self.floor_under(point, LINK_SNAP + self.legs.size.y / 2.0);
+        let spot = under
+            .or_else(|| self.closest(point).filter(|at| at.point.distance(point) <= LINK_SNAP))?;
+        Some(Spot { point: self.floor(spot.floor)?.foothold(spot.point.x, &self.legs), ..spot })
+    }
+
+    pub(super) fn add_fitted_links(
+        &self,
+        floor: &Floor,
+        links: &mut Vec<Link>,
+        explored: &mut Rect,
+    ) {
+        let link = |from: Vec2, to: Spot, cost: f32, way: Way| Link {
+            to: to.floor,
+            takeoff: Span::at(from.x),
+            landing: Span::at(to.point.x),
+            cost: cost + from.distance(to.point),
+            way,
+        };
+        if let Some((berth, ferry)) = self.ferry_of(floor.id) {
+            let middle = |floor: &Floor| floor.at(floor.span().middle());
+            let others = ferry.berths.iter().filter_map(|&id| self.floor(id?));
+            for other in others.filter(|other| other.berth != Some(berth)) {
+                links.push(link(
+                    middle(floor),
+                    Spot { floor: other.id, point: middle(other) },
+                    WAIT,
+                    Way::Ride,
+                ));
+                *explored = explored.with(other.edge.bounds());
+            }
+            return;
+        }
+        for (&node, feature) in &self.fittings.features {
+            let reach = self.reach_of(feature);
+            if !reach.touches(floor.edge.bounds()) {
+                continue;
+            }
+            *explored = explored.with(reach);
+            match feature {
+                Feature::Ladder { ladder, .. } => {
+                    let grip = to_pixels(ladder.foot.max(ladder.tip)).y + 0.75 * self.legs.size.y;
+                    for other in self.floors_in(reach) {
+                        let Some((from, x, point)) = self.climb(floor, other, reach, grip) else {
+                            continue;
+                        };
+                        let way = Way::Ladder { node, x, grip };
+                        links.push(link(from, Spot { floor: other.id, point }, MOUNTING, way));
+                    }
+                }
+                Feature::Links { links: placed, .. } => {
+                    for placed in placed.iter().filter(|placed| placed.is_open()) {
+                        let ends =
+                            [placed.from, placed.to].map(|end| self.link_end(to_pixels(end)));
+                        let [Some(from), Some(to)] = ends else { continue };
+                        let way = Way::Placed { node, kind: placed.kind };
+                        let made = link(from.point, to, placed.extra_cost * METRE, way);
+                        links.extend((from.floor == floor.id).then_some(made));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Where it gets on a ladder, the column that it climbs, and where it gets off.
+    fn climb(&self, from: &Floor, to: &Floor, reach: Rect, grip: f32) -> Option<(Vec2, f32, Vec2)> {
+        // A ladder on a wall is climbed beside its middle.
+        let step = self.legs.size.x / 8.0 + 0.1;
+        let shifts = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0];
+        shifts.into_iter().map(|shift| reach.across().middle() + shift * step).find_map(|x| {
+            let [on, off] = [from, to].map(|floor| floor.foothold(x, &self.legs));
+            let is_served = [from, to].iter().all(|floor| reach.holds(floor.at(x)));
+            let has_rungs = (on.y - off.y).abs() > LADDER_SHORTFALL && on.y.min(off.y) < grip;
+            let course = [on, on.with_x(x), off.with_x(x), off].map(|at| at - Vec2::Y * 0.2);
+            // It can jump for the lowest rung only from straight under it.
+            let is_in_reach = [on, off].iter().all(|end| end.y <= grip || end.x == x);
+            let is_clear = || course.windows(2).all(|leg| self.is_clear(leg[0], leg[1]));
+            (is_served && has_rungs && is_in_reach && is_clear()).then_some((on, x, off))
+        })
+    }
+
+    /// The ladders, links and platforms that lead nowhere, and the doors that stand on no floor.
+    pub fn idle_fittings(&self) -> Vec<NodeId> {
+        let mut used = crate::base::OrderedSet::default();
+        for floor in self.floors() {
+            used.extend(floor.links.iter().filter_map(Link::node).chain(floor.door));
+            let is_ridden = floor.links.iter().any(|link| link.way == Way::Ride);
+            used.extend(floor.berth.filter(|_| is_ridden).map(|berth| berth.platform));
+        }
+        let is_wanted = |feature: &Feature| match feature {
+            Feature::Links { links, .. } => links.iter().any(|link| link.is_open()),
+            Feature::Ladder { .. } | Feature::Door(_) => true,
+            _ => false,
+        };
+        let features = self.fittings.features.iter().filter(|(_, feature)| is_wanted(feature));
+        let nodes = features.map(|(node, _)| node).chain(self.fittings.ferries.keys());
+        nodes.copied().filter(|node| !used.contains(node)).collect()
+    }
+}

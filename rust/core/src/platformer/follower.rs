@@ -1,0 +1,293 @@
+//! One agent in a side view: when it plans, and what it is doing.
+
+use super::crossing::Crossing;
+use super::flight::Airborne;
+use super::goal::Goal;
+use super::map::{FloorId, SideMap};
+use super::misses::Misses;
+use super::route::{Route, Traveller};
+use super::stride::{Errand, Situation, Stride};
+use super::to_metres;
+use crate::base::NodeId;
+use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
+use crate::nav::query::Path;
+use glam::Vec2;
+
+/// Seconds between two searches for a goal that it cannot reach, and for which it withholds that
+/// verdict while the map catches up with an edit.
+const RETRY_TIME: f32 = 0.25;
+const DOUBT_TIME: f32 = 1.0;
+/// The share of the way to a far goal that this may move before the route is worth making again.
+const DRIFT: f32 = 0.15;
+
+/// What its route was made for.
+#[derive(Clone, Copy)]
+struct Purpose {
+    errand: (NodeId, u32),
+    goal: Goal,
+    revision: u32,
+    age: f32,
+}
+
+#[derive(Default)]
+pub struct Follower {
+    pub(super) route: Option<Route>,
+    purpose: Option<Purpose>,
+    pub(super) wish: Option<RepathReason>,
+    pub(super) crossing: Option<Crossing>,
+    /// One from a saved state, until there is a map to find it in.
+    pub(super) loaded: Option<LinkProgress>,
+    pub(super) misses: Misses,
+    pub(super) status: AgentStatus,
+    /// The door, link or platform that it uses or waits for.
+    pub(super) facility: Option<NodeId>,
+    pub(super) has_asked: bool,
+    /// The platform or link on which it has been given a place.
+    pub(super) admitted: Option<NodeId>,
+    pub(super) last_feet: Option<Vec2>,
+    pub(super) last_run: f32,
+    /// Where it last made progress, and how many seconds it has tried to since.
+    pub(super) headway: (Vec2, f32),
+    /// It is in the air, and has tried to steer to a floor or has been knocked off its feet.
+    is_tumbling: bool,
+    doubt: f32,
+    is_told_unreachable: bool,
+    pub(super) events: Vec<AgentEvent>,
+}
+
+impl Follower {
+    pub fn status(&self) -> AgentStatus {
+        self.status
+    }
+
+    pub fn facility(&self) -> Option<NodeId> {
+        self.facility
+    }
+
+    pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
+        self.events.drain(..)
+    }
+
+    /// In metres.
+    pub fn path(&self, map: &SideMap) -> Option<Path> {
+        Some(map.path_of(self.last_feet?, self.route.as_ref()?))
+    }
+
+    /// It plans again from wherever it comes down.
+    pub fn shove(&mut self) {
+        (self.crossing, self.loaded, self.is_tumbling) = (None, None, true);
+    }
+
+    /// For a tick in which it takes no step.
+    pub fn rest(&mut self) {
+        (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle);
+        (self.facility, self.last_feet, self.last_run) = (None, None, 0.0);
+    }
+
+    pub fn step(&mut self, map: &SideMap, now: &Situation) -> Stride {
+        let (body, legs) = (now.body, &map.legs);
+        if self.misses.age(now.delta) {
+            self.wish = Some(RepathReason::MeshChanged);
+        }
+        let leap = 2.0 * legs.size.y + 2.0 * body.velocity.length() * now.delta;
+        let is_moved =
+            self.last_feet.replace(body.feet).is_some_and(|at| at.distance(body.feet) > leap);
+        if is_moved && now.crosses_links && !self.is_held(now) {
+            self.end_crossing();
+        }
+        let fall = if body.is_on_floor { 0.0 } else { legs.gravity * now.delta };
+        let fall = (body.velocity.y + fall).min(legs.max_fall_speed.max(body.velocity.y));
+        let mut stride = Stride { velocity: Vec2::new(0.0, fall), ..Stride::default() };
+        self.facility = None;
+        if !map.is_usable() && self.crossing.is_none() {
+            self.status =
+                if now.errand.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
+            return Stride { is_held: self.loaded.is_some(), ..stride };
+        }
+        self.resume(map, now, &mut stride);
+        if !self.cross(map, now, &mut stride) {
+            self.is_tumbling &= !body.is_on_floor || body.velocity.y < 0.0;
+            match now.errand {
+                Some(errand) => self.pursue(map, now, &errand, &mut stride),
+                None => (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle),
+            }
+        }
+        self.last_run = stride.velocity.x;
+        stride.buttons.run = (stride.velocity.x / legs.run_speed).clamp(-1.0, 1.0);
+        stride
+    }
+
+    fn pursue(&mut self, map: &SideMap, now: &Situation, errand: &Errand, stride: &mut Stride) {
+        let (body, size) = (now.body, map.legs.size);
+        if self.purpose.is_none_or(|purpose| purpose.errand != errand.id) {
+            (self.route, self.wish) = (None, Some(RepathReason::NewTarget));
+            (self.is_told_unreachable, self.doubt, self.headway) = (false, 0.0, (body.feet, 0.0));
+            self.purpose = Some(Purpose {
+                errand: errand.id,
+                goal: errand.goal,
+                revision: map.revision,
+                age: 0.0,
+            });
+            self.status = AgentStatus::Waiting;
+        }
+        // It may be on a crate or another character, or be bounding down a slope.
+        let spot = body.is_on_floor.then(|| map.locate(body.feet)).flatten();
+        let spot = spot.or_else(|| map.locate_aboard(body.feet, size.y / 2.0));
+        let spot = spot.or_else(|| {
+            map.floor_under(
+                body.feet - Vec2::Y * 0.6 * size.x,
+                3.0 * size.y + map.legs.jump_height(),
+            )
+        });
+        let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
+        if !(body.is_on_floor || is_on_route) {
+            if spot.is_none() || self.route.is_some() {
+                self.save_itself(map, now, errand, stride);
+            }
+            return;
+        }
+        let Some(spot) = spot else { return self.give_up(map, now) };
+        if !is_on_route && self.route.take().is_some() {
+            self.wish.get_or_insert(RepathReason::LeftPath);
+        }
+        let traveller = Traveller { map, skills: now.skills, misses: Some(&self.misses) };
+        let reason = self.purpose.as_mut().zip(self.route.as_mut()).and_then(|(purpose, route)| {
+            purpose.age += now.delta;
+            review(route, purpose, errand.goal, traveller, body.feet)
+        });
+        self.wish = self.wish.or(reason).or(self.route.is_none().then_some(RepathReason::LeftPath));
+        if reason == Some(RepathReason::MeshChanged) {
+            self.route.take_if(|route| !is_sound(route, traveller));
+        }
+        if let Some(reason) = self.wish.filter(|_| body.is_on_floor && traveller.may_plan()) {
+            let goal = errand.goal;
+            self.route = Some(traveller.plan(spot, (goal.spot, goal.point), true));
+            self.purpose =
+                Some(Purpose { errand: errand.id, goal, revision: map.revision, age: 0.0 });
+            self.wish = None;
+            self.events.push(AgentEvent::PathChanged(reason));
+        }
+        match self.route.as_ref().map(|route| route.is_complete) {
+            None => self.status = AgentStatus::Waiting,
+            Some(true) => {
+                (self.status, self.is_told_unreachable, self.doubt) =
+                    (AgentStatus::Moving, false, 0.0)
+            }
+            Some(false) => self.give_up(map, now),
+        }
+        if self.status != AgentStatus::Waiting {
+            self.walk(map, now, (errand, spot), stride);
+        }
+    }
+
+    fn give_up(&mut self, map: &SideMap, now: &Situation) {
+        self.doubt += now.delta;
+        let is_behind = self.purpose.is_some_and(|purpose| purpose.revision != map.revision);
+        let may_land = now.errand.is_some_and(|errand| errand.goal.is_airborne);
+        let is_pending = now.errand.is_some_and(|errand| map.is_behind_at(errand.goal.point));
+        let is_early = (is_pending || is_behind || may_land) && self.doubt < DOUBT_TIME;
+        if is_early && !self.is_told_unreachable {
+            self.status = AgentStatus::Waiting;
+            return;
+        }
+        self.status = AgentStatus::Unreachable;
+        if !std::mem::replace(&mut self.is_told_unreachable, true) {
+            self.events.push(AgentEvent::Unreachable);
+        }
+    }
+
+    /// Drops the legs before a floor. Returns whether that is on its route.
+    fn catch_up(&mut self, floor: FloorId, is_on_it: bool) -> bool {
+        let Some(route) = &mut self.route else { return false };
+        let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
+        let Some(passed) = floors.take(12).position(|own| own == floor) else { return false };
+        let is_walked = route.legs.iter().take(passed).all(|leg| leg.link.is_walk());
+        if is_on_it || is_walked {
+            route.legs.drain(..passed);
+        }
+        is_on_it || is_walked
+    }
+
+    /// Steers a fall that it did not plan to the floor that suits it best.
+    pub(super) fn save_itself(
+        &mut self,
+        map: &SideMap,
+        now: &Situation,
+        errand: &Errand,
+        stride: &mut Stride,
+    ) {
+        if std::mem::replace(&mut self.is_tumbling, true) {
+            return;
+        }
+        let speed = now.body.velocity.y + map.legs.gravity * now.delta / 2.0;
+        let ahead = Vec::from_iter(
+            self.route.iter().flat_map(|route| &route.legs).take(12).map(|leg| leg.link.to),
+        );
+        let ways = map.ways_down(Airborne { feet: now.body.feet, speed }).into_iter();
+        let best = ways.min_by_key(|link| {
+            let end =
+                map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
+            (!ahead.contains(&link.to), (2.0 * link.cost + end.distance(errand.goal.point)) as u32)
+        });
+        self.crossing = best.map(|link| Crossing::unplanned(link, now.body.feet));
+        self.cross(map, now, stride);
+    }
+
+    /// Its way has changed in mid-air.
+    pub(super) fn fall_anew(&mut self) {
+        self.is_tumbling = false;
+    }
+
+    /// In metres: the next corner of its way.
+    pub fn next_position(&self, map: &SideMap) -> Option<glam::Vec3> {
+        let landing = self.crossing.as_ref().map(|crossing| to_metres(crossing.to));
+        landing.or_else(|| {
+            self.path(map).and_then(|path| path.points.get(1).or(path.points.last()).copied())
+        })
+    }
+}
+
+fn is_sound(route: &Route, traveller: Traveller) -> bool {
+    let map = traveller.map;
+    let mut legs = route.legs.iter().map(|leg| (map.floor(leg.from), &leg.link));
+    map.floor(route.end.floor).is_some()
+        && legs.all(|(from, link)| {
+            from.is_some_and(|from| {
+                from.links.contains(link) && traveller.cost_of(from, link).is_finite()
+            })
+        })
+}
+
+/// Mends a route where that is enough, and otherwise says why it has to be made again.
+fn review(
+    route: &mut Route,
+    purpose: &mut Purpose,
+    goal: Goal,
+    traveller: Traveller,
+    feet: Vec2,
+) -> Option<RepathReason> {
+    let (revision, is_due) = (traveller.map.revision, purpose.age >= RETRY_TIME);
+    if purpose.revision != revision {
+        if !is_sound(route, traveller) || !route.is_complete && is_due {
+            return Some(RepathReason::MeshChanged);
+        } else if route.is_complete {
+            purpose.revision = revision;
+        }
+    }
+    let floor_of = |goal: Goal| goal.spot.map(|spot| spot.floor);
+    let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
+    let is_goals = |floor: FloorId| Some(floor) == floor_of(goal);
+    if let Some((kept, end)) = floors.map(is_goals).position(|is_it| is_it).zip(goal.spot) {
+        route.legs.truncate(kept);
+        (route.end, route.is_complete, purpose.goal) = (end, true, goal);
+        return None;
+    }
+    let moved = purpose.goal.point.distance(goal.point);
+    let has_moved = if route.is_complete {
+        let is_near = route.legs.len() < 4 || moved > DRIFT * feet.distance(goal.point);
+        is_near && !(goal.is_airborne && goal.spot.is_none())
+    } else {
+        is_due && (floor_of(purpose.goal) != floor_of(goal) || moved > traveller.map.legs.size.x)
+    };
+    has_moved.then_some(RepathReason::TargetMoved)
+}

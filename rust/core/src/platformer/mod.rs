@@ -1,0 +1,50 @@
+//! Pursuit from the side: floors, the ways between them, and who follows those. Lengths here are
+//! pixels, +Y is down, and a position is the middle of an agent's soles.
+
+mod crossing;
+mod edge;
+mod fittings;
+mod flight;
+mod follower;
+mod goal;
+mod legs;
+mod linking;
+mod map;
+mod misses;
+mod passages;
+mod route;
+mod span;
+mod stride;
+mod survey;
+mod sweep;
+mod tracing;
+mod traffic;
+mod upkeep;
+mod walking;
+
+pub use follower::Follower;
+pub use goal::{Goal, Quarries};
+pub use legs::Legs;
+pub use map::{Floor, FloorId, Link, SideMap, Spot, Way};
+pub use passages::Passages;
+pub use route::Skills;
+pub use span::{Rect, Span};
+pub use stride::{Body, Buttons, Errand, Situation, Stride};
+pub use survey::SideSurvey;
+pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Pixels in a metre of the mirror, and of everything else outside this module.
+pub const METRE: f32 = 32.0;
+
+pub fn to_pixels(metres: Vec3) -> Vec2 {
+    metres.xz() * METRE
+}
+
+pub fn to_metres(pixels: Vec2) -> Vec3 {
+    crate::base::on_plane(pixels / METRE)
+}
+
+#[cfg(test)]
+mod tests;

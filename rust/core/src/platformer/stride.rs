@@ -1,0 +1,64 @@
+//! What a follower is told in each tick, and what it has its body do.
+
+use super::goal::Goal;
+use super::route::Skills;
+use crate::base::NodeId;
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Body {
+    pub feet: Vec2,
+    /// As its last move left it.
+    pub velocity: Vec2,
+    pub is_on_floor: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Errand {
+    /// Who has given it, and how many that one has given.
+    pub id: (NodeId, u32),
+    pub goal: Goal,
+    pub stop_distance: f32,
+    pub has_arrived: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub body: Body,
+    pub errand: Option<Errand>,
+    pub skills: &'a Skills,
+    /// For walking and climbing.
+    pub speed: f32,
+    /// Of its walking. 0 is at once.
+    pub acceleration: f32,
+    pub stuck_time: f32,
+    /// Its velocity is applied as it is. If not, the game's own controller reads its buttons.
+    pub is_driven: bool,
+    /// If not, the game takes it across each link.
+    pub crosses_links: bool,
+    pub delta: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Buttons {
+    /// A share of the running speed.
+    pub run: f32,
+    pub jump: bool,
+    pub drop: bool,
+    /// -1 is up.
+    pub climb: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stride {
+    pub velocity: Vec2,
+    pub buttons: Buttons,
+    /// Pixels by which it is first put down into a one-way platform.
+    pub sink: f32,
+    /// It moves without collision.
+    pub is_carried: bool,
+    /// The game is moving it.
+    pub is_held: bool,
+    /// While only a walk lies between it and its goal: the length of that, and how far the goal is overhead.
+    pub gap: Option<Vec2>,
+}

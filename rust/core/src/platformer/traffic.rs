@@ -1,0 +1,91 @@
+//! What the agents of one map want of its doors, links and platforms, and whose turn it is.
+
+use super::fittings::Fittings;
+use super::map::Berth;
+use crate::base::{NodeId, OrderedMap, OrderedSet};
+use crate::crowd::FixtureEvent;
+
+/// Seconds after which a platform that has not set off is asked again.
+const PATIENCE: f32 = 2.0;
+
+/// Why someone wants a platform at a stop. The last comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    Waiting,
+    Riding,
+    Stepping,
+}
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    /// How many were on each in the last tick, or have got on since, and how many have said so in this.
+    users: OrderedMap<NodeId, [usize; 2]>,
+    needs: Vec<(Berth, Need)>,
+    /// The stop that each platform was last asked for, and how many seconds it has idled since.
+    requests: OrderedMap<NodeId, (usize, f32)>,
+    /// Seconds until each open door has swung.
+    swinging: OrderedMap<NodeId, f32>,
+    found_shut: OrderedSet<NodeId>,
+    has_begun: bool,
+}
+
+impl Traffic {
+    /// Call it in each tick in which an agent is on something.
+    pub fn occupy(&mut self, node: NodeId) {
+        self.users.entry(node).or_default()[1] += 1;
+    }
+
+    /// A capacity of 0 is any number.
+    pub fn try_enter(&mut self, node: NodeId, capacity: usize) -> bool {
+        let [known, told] = self.users.entry(node).or_default();
+        let has_room = capacity == 0 || *known < capacity;
+        (*known, *told) = (*known + usize::from(has_room), *told + usize::from(has_room));
+        has_room
+    }
+
+    pub fn need(&mut self, berth: Berth, need: Need) {
+        self.needs.push((berth, need));
+    }
+
+    pub fn note_shut(&mut self, door: NodeId) {
+        self.found_shut.insert(door);
+    }
+
+    pub fn has_swung(&self, door: NodeId) -> bool {
+        self.swinging.get(&door).is_some_and(|&left| left <= 0.0)
+    }
+
+    /// Begins a tick, and answers what was wanted in the last.
+    pub fn serve(&mut self, fittings: &Fittings, delta: f32) -> Vec<FixtureEvent> {
+        let mut events = Vec::new();
+        self.users.retain(|_, [known, told]| {
+            *known = std::mem::take(told);
+            *known > 0
+        });
+        let was_swinging = std::mem::take(&mut self.swinging);
+        for (&node, feature) in &fittings.features {
+            let Some(door) = feature.as_door().filter(|door| door.access.is_open) else { continue };
+            let fresh = if self.has_begun { door.access.open_time } else { 0.0 };
+            self.swinging.insert(node, was_swinging.get(&node).map_or(fresh, |left| left - delta));
+            let is_left = !self.users.contains_key(&node) && self.found_shut.swap_remove(&node);
+            events.extend((is_left && door.closes_behind).then_some(FixtureEvent::DoorLeft(node)));
+        }
+        self.has_begun = true;
+
+        let (needs, asked) = (std::mem::take(&mut self.needs), std::mem::take(&mut self.requests));
+        for (&node, ferry) in &fittings.ferries {
+            let last = asked.get(&node).copied();
+            let is_kept = |stop: usize| last.is_some_and(|(asked, _)| asked == stop);
+            let own = needs.iter().filter(|(berth, _)| berth.platform == node);
+            let first = own.max_by_key(|(berth, need)| (*need, is_kept(berth.stop)));
+            let Some(&(Berth { stop, .. }, _)) = first else { continue };
+            let is_there = ferry.offset_from(stop).is_some_and(|offset| offset.length() < 1.0);
+            let idled = last.filter(|_| is_kept(stop)).map_or(PATIENCE, |(_, idled)| idled + delta);
+            let asks = idled >= PATIENCE && !is_there;
+            let is_served = asks || ferry.velocity.length() > 1.0 && is_kept(stop);
+            self.requests.insert(node, (stop, if is_served { 0.0 } else { idled }));
+            events.extend(asks.then_some(FixtureEvent::StopRequested(node, stop)));
+        }
+        events
+    }
+}

@@ -1,0 +1,118 @@
+//! The lifecycle of a side view's map, and the checks on what a game asks it.
+
+use super::pursuit_profile::PursuitProfile;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
+use crate::nodes::setup;
+use crate::scene::colliders::{Colliders, region_from};
+use crate::scene::{Geometry, TwoD};
+use crate::world::side_maps::{SideMapNode, SideMapProperties};
+use crate::world::{Repeatability, WorldDimension, skills_for, world};
+use godot::prelude::*;
+use prowl_core::base::{Random, on_plane};
+use prowl_core::collision::Mirror;
+use prowl_core::glam::{Vec2, Vec3};
+use prowl_core::nav::query::{Path, Planner};
+use prowl_core::platformer::SideMap;
+
+impl Behaviour for SideMapNode {
+    type Node = Node2D;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&world().side_maps)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            this.get_mut().move_to(this.is_in_tree().then(|| TwoD::world().space_of(&this.node)));
+        }
+    }
+
+    fn on_settings_changed(this: &Shared<Self>) {
+        let [least, most] = SideMapProperties::SIZES;
+        let size = this.get().settings.agent_size;
+        let allowed = size.clamp(Vector2::splat(least), Vector2::splat(most));
+        if allowed != size {
+            this.get_mut().settings.agent_size = allowed;
+            this.warnings.once("agent_size", "range", || {
+                format!("must be from {least} to {most} px along each side, and was clamped.")
+            });
+        }
+    }
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let squashed = (TwoD::ground_scale() != Vector2::ONE).then(|| {
+            "ProwlServer.ground_scale is for ground that is seen from above. Set it to (1, 1)."
+                .to_owned()
+        });
+        squashed.into_iter().chain(setup::empty_mask(this.get().settings.collision_mask)).collect()
+    }
+}
+
+impl Instance<SideMapNode> {
+    /// `None` for points that are not usable, with a warning, and before it has begun to bake.
+    fn ask<T, const N: usize>(
+        &self,
+        method: &'static str,
+        points: [Vector2; N],
+        question: impl FnOnce(&SideMap, &Mirror, [Vec2; N]) -> Option<T>,
+    ) -> Option<T> {
+        let is_usable = points.iter().all(|point| point.length_squared().is_finite());
+        self.warnings.check(method, is_usable, "finite arguments").then_some(())?;
+        let ground = self.get().ground.clone()?;
+        question(
+            &ground.map.borrow(),
+            &ground.colliders.mirror(),
+            points.map(|point| point.to_array().into()),
+        )
+    }
+
+    pub fn find_path(
+        &self,
+        ends: [Vector2; 2],
+        profile: Option<Gd<PursuitProfile>>,
+    ) -> Option<Path> {
+        let profile = profile.map(|profile| profile.bind().state.clone());
+        self.ask("find_path", ends, |map, walls, [from, to]| {
+            let ground_of =
+                |point: Vec2| map.ground_of(point, Planner::SNAP_DISTANCE * TwoD::METRE, walls);
+            let start = ground_of(from).or_else(|| map.closest(from))?;
+            let skills = skills_for(profile.as_deref(), map.legs().run_speed);
+            Some(map.find_path(start, ground_of(to), to, &skills).scaled(TwoD::METRE))
+        })
+    }
+
+    pub fn closest_point(&self, point: Vector2) -> Option<Vec3> {
+        self.ask("get_closest_point", [point], |map, _, [point]| {
+            Some(on_plane(map.closest(point)?.point))
+        })
+    }
+
+    pub fn random_point(&self, center: Vector2, radius: f64) -> Option<Vec3> {
+        let Repeatability { is_deterministic, seed } = world().repeatability.get();
+        let mut random = if is_deterministic || seed != 0 {
+            self.get_mut().random.fork()
+        } else {
+            Random::with_seed(godot::global::randi() as u64)
+        };
+        let points = [center, Vector2::splat(radius.clamp(-1.0, 1e6) as f32)];
+        self.ask("get_random_point", points, |map, _, [center, radius]| {
+            map.random_point(center, radius.x, &mut random).map(on_plane)
+        })
+    }
+
+    pub fn statistics(&self) -> Option<[i64; 4]> {
+        self.ask("get_statistics", [], |map, _, _| {
+            let (links, (chunks, linked)) =
+                (map.floors().map(|floor| floor.links.len()).sum::<usize>(), map.work_done());
+            Some([map.floors().count() as i64, links as i64, chunks as i64, linked as i64])
+        })
+    }
+
+    pub fn invalidate(&self, rect: Rect2) {
+        let region = region_from::<TwoD>(rect);
+        self.warnings.check("invalidate", region.is_some(), "a finite box");
+        if let Some((region, ground)) = region.zip(self.get().ground.as_ref()) {
+            ground.colliders.invalidate(region);
+        }
+    }
+}

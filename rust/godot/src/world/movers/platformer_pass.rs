@@ -1,0 +1,211 @@
+//! The tick of an agent in a side view: reads its body, steps its follower, and moves it or presses its buttons.
+
+use super::agent::AgentNode;
+use super::agent_pass::{check_arrival, draw_path, note_status, queue_event, take_order};
+use super::mover::{Drive, Gaze, LastTarget, Move};
+use super::platformer::NO_SIDE_MAP;
+use super::signals::Signals;
+use super::sprite::TurnMode;
+use crate::class::{Instance, Row, RowKey};
+use crate::scene::colliders::Colliders;
+use crate::scene::turn_node;
+use crate::world::WorldDimension;
+use crate::world::side_maps::SideGround;
+use godot::classes::CharacterBody2D;
+use godot::prelude::*;
+use prowl_core::base::on_plane;
+use prowl_core::crowd::{AgentEvent, Order};
+use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use prowl_core::platformer::{Body, Buttons, Errand, Rect, Situation, Stride};
+use smallvec::SmallVec;
+
+/// Pixels a second below which a move does not turn it, and pixels within which a point is straight overhead.
+const DRIFTING: f32 = 12.0;
+const OVERHEAD: f32 = 3.0;
+/// Pixels beyond its `stop_distance` within which it may touch a large target.
+const TOUCH_RANGE: f32 = 160.0;
+
+/// What is done to the parent once nothing is borrowed.
+struct Step<D: WorldDimension> {
+    body: Gd<CharacterBody2D>,
+    stride: Stride,
+    turning: Move<D>,
+}
+
+pub(super) fn step_platformer<D: WorldDimension>(
+    key: RowKey,
+    last_target: &mut LastTarget,
+    delta: f32,
+    signals: &mut Signals,
+) -> Option<()> {
+    let mut rows = D::world().agents.rows_mut();
+    let row = rows.get_mut(key)?;
+    let order = take_order(row, last_target);
+    let (stride, step) = match row.state.join_side_map() {
+        Some(ground) => think(row, order, &ground, delta).unwrap_or_default(),
+        None => {
+            order.inspect(|_| warn_of_standstill(&row.state, &row.node));
+            Default::default()
+        }
+    };
+    if let Some(step) = step {
+        // Moving a node can run its script.
+        drop(rows);
+        let is_aloft = step.apply(delta);
+        rows = D::world().agents.rows_mut();
+        rows.get_mut(key)?.state.platforming.as_mut()?.is_aloft = is_aloft;
+    }
+    let (row, mut verdicts) = (rows.get_mut(key)?, Signals::default());
+    let own = row.state.platforming.as_mut()?;
+    own.buttons = stride.buttons;
+    for event in SmallVec::<[_; 4]>::from_iter(own.follower.take_events()) {
+        let is_verdict = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
+        queue_event(row, event, order, if is_verdict { &mut verdicts } else { signals });
+    }
+    let is_near = |gap: &Vec2| {
+        order.is_some_and(|order| gap.x.abs() < order.approach.stop_distance + TOUCH_RANGE)
+    };
+    let gap = stride.gap.filter(is_near).map(|gap| gap.extend(0.0));
+    let has_arrived = check_arrival(row, order.map(|order| (order, gap)), &mut verdicts);
+    note_status(row, order, has_arrived, signals);
+    signals.append(verdicts);
+    draw_path(row, Vec3::NAN);
+    Some(())
+}
+
+fn warn_of_standstill<D: WorldDimension>(agent: &AgentNode<D>, node: &Instance<AgentNode<D>>) {
+    if agent.settings.parent.as_ref().is_none_or(|parent| parent.character().is_none()) {
+        node.warnings.once("its parent", "no character", || {
+            "is not a CharacterBody2D, so the agent cannot move it. Make it a child of one."
+                .to_owned()
+        });
+    } else if agent.find_side_map().is_none() {
+        node.warnings.once("map", "missing", || {
+            format!("is missing, so the agent stands still. {NO_SIDE_MAP}")
+        });
+    }
+}
+
+/// `None` for one that leaves its parent alone.
+fn think<D: WorldDimension>(
+    Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
+    order: Option<Order>,
+    ground: &SideGround,
+    delta: f32,
+) -> Option<(Stride, Option<Step<D>>)> {
+    let transform = D::global_transform(&agent.settings.parent.as_ref()?.node);
+    let feet = Some(agent.feet_in(&transform).xz()).filter(|feet| feet.is_finite())?;
+    let (map, settings) = (&*ground.map.borrow(), &agent.settings);
+    let (skills, own) = (&agent.skills(map.legs()), agent.platforming.as_mut()?);
+    if !settings.enabled {
+        own.follower.end_crossing();
+    }
+    let is_busy = own.is_aloft || own.follower.link_progress().is_some() || !agent.shove.is_over();
+    let is_active = settings.enabled && (order.is_some() || is_busy || settings.has_idle_physics());
+    if !is_active {
+        own.follower.rest();
+        own.is_aloft = false;
+        agent.settings.rest();
+        return None;
+    }
+    let seen = Rect::around(order.map(|order| order.goal.xz()).into_iter().chain([feet]));
+    ground.interest.set(ground.interest.get().with(seen));
+    let errand = order.map(|order| {
+        let key = order.target.map_or((node.id(), false), |target| (target, true));
+        let place = (order.goal.xz(), settings.target_snap_distance as f32);
+        Errand {
+            id: (order.source, order.serial),
+            goal: ground.quarries.borrow_mut().goal_of(
+                key,
+                place,
+                (map, &ground.colliders.mirror()),
+                delta,
+            ),
+            stop_distance: order.approach.stop_distance.max(0.0),
+            has_arrived: order.has_arrived,
+        }
+    });
+    let body = own.body.as_ref()?;
+    let now = Situation {
+        body: Body {
+            feet,
+            velocity: body.get_velocity().to_array().into(),
+            is_on_floor: body.is_on_floor(),
+        },
+        errand,
+        skills,
+        speed: if agent.speed > 0.0 { agent.speed } else { map.legs().run_speed },
+        acceleration: agent.gaze.gait.acceleration,
+        stuck_time: settings.stuck_time as f32,
+        is_driven: settings.move_parent,
+        crosses_links: settings.auto_traverse_links,
+        delta,
+    };
+    let mut stride = own.follower.step(map, &now);
+    if stride.is_held {
+        agent.settings.rest();
+        return Some((Stride { buttons: Buttons::default(), ..stride }, None));
+    }
+    let (body, heading) = (body.clone(), stride.velocity.x);
+    stride.velocity.x = agent.shove.joined_by(Vec2::X * heading).x;
+    let turning = turn(agent, &transform, stride.velocity, heading, delta);
+    Some((stride, turning.map(|turning| Step { body, stride, turning })))
+}
+
+/// It faces left or right, and nothing between.
+fn turn<D: WorldDimension>(
+    agent: &mut AgentNode<D>,
+    transform: &Affine3A,
+    velocity: Vec2,
+    heading: f32,
+    delta: f32,
+) -> Option<Move<D>> {
+    let (origin, mover) = (Vec3::from(transform.translation), &mut agent.settings);
+    let side = |gap: f32, least: f32| if gap.abs() > least { gap.signum() } else { 0.0 };
+    let focus = agent.gaze.focus.map(|point| origin + Vec3::X * side(point.x - origin.x, OVERHEAD));
+    let (gaze, heading) = (Gaze { focus, ..agent.gaze }, Vec2::X * side(heading, DRIFTING));
+    let turning =
+        mover.drive(transform, Drive { velocity: on_plane(velocity), heading, gaze, delta });
+    if let Some([_, way]) = mover.sprite.aim.filter(|_| gaze.turn_mode != TurnMode::Rotate) {
+        mover.sprite.own = Some(way);
+    }
+    turning
+}
+
+impl<D: WorldDimension> Step<D> {
+    /// Returns whether the body is in the air afterwards.
+    fn apply(mut self, delta: f32) -> bool {
+        let (Stride { velocity, sink, is_carried, .. }, body) = (self.stride, &mut self.body);
+        let velocity = Vector2::from_array(velocity.into());
+        body.set_velocity(velocity);
+        if is_carried || sink > 0.0 {
+            body.global_translate(if is_carried { velocity * delta } else { Vector2::DOWN * sink });
+        }
+        if !is_carried && body.is_instance_valid() {
+            body.move_and_slide();
+        }
+        if !body.is_instance_valid() {
+            return false;
+        }
+        if self.turning.is_turning {
+            turn_node::<crate::scene::TwoD>(&body.clone().upcast(), self.turning.motion.turn);
+        }
+        let is_aloft = !body.is_on_floor();
+        self.turning.turn_other_node();
+        is_aloft
+    }
+}
+
+impl<D: WorldDimension> AgentNode<D> {
+    /// `velocity` is in core's 2D.
+    pub(super) fn knock(&mut self, velocity: Vec3) -> Option<()> {
+        let own = self.platforming.as_mut()?;
+        self.shove.add(Vec2::X * velocity.x);
+        own.follower.shove();
+        own.is_aloft = true;
+        let mut body = own.body.clone().filter(|body| body.is_instance_valid())?;
+        let before = body.get_velocity();
+        body.set_velocity(before + Vector2::DOWN * velocity.z);
+        Some(())
+    }
+}
