@@ -133,7 +133,7 @@ func _character(place: Vector2) -> CharacterBody2D:
 	return body
 
 
-## The agents press buttons, so that their bodies' own moves can be timed apart from them.
+## The agents take turns at driving and at pressing buttons, when their bodies' moves can be timed.
 func _chase() -> void:
 	ProwlServer.random_seed = 1
 	var middle := Vector2(250, 70) * CELL
@@ -142,28 +142,29 @@ func _chase() -> void:
 	var agents: Array[PlatformerAgent2D] = []
 	for index in AGENTS:
 		agents.append(PlatformerAgent2D.new())
-		agents[-1].move_parent = false
 		agents[-1].target = quarry.get_parent()
 		_character(_map.get_random_point(middle, 4000.0)).add_child(agents[-1])
 	var own: Array[float] = []
 	var slides: Array[float] = []
-	for tick in 1200:
-		if tick % 240 == 0:
+	var driven: Array[float] = []
+	for lap in 40:
+		if lap % 8 == 0:
 			quarry.target_position = _map.get_random_point(middle, 1200.0)
-		own.append_array(await prowl_ticks(1))
-		slides.append(_slide(agents))
-	agents.map(func(agent: PlatformerAgent2D) -> void: agent.move_parent = true)
-	quarry.target_position = _map.get_random_point(middle, 1200.0)
-	var driven := await prowl_ticks(300)
+		for agent in agents:
+			agent.move_parent = lap % 2 == 1
+		for tick in 30:
+			(driven if lap % 2 else own).append_array(await prowl_ticks(1))
+			if lap % 2 == 0:
+				slides.append(_slide(agents))
 	var is_stuck := func(agent: PlatformerAgent2D) -> bool:
 		return agent.get_status() == PlatformerAgent2D.UNREACHABLE
 	var row := {
 		agents = AGENTS,
-		prowl_ms = mean(own),
-		p99_ms = percentile(own, 0.99),
 		move_and_slide_ms = mean(slides),
-		ratio = mean(own) / mean(slides),
-		both_when_driven_ms = mean(driven),
+		pressing_buttons_ms = mean(own),
+		p99_ms = percentile(own, 0.99),
+		driving_less_slides_ms = mean(driven) - mean(slides),
+		driving_over_slides = mean(driven) / mean(slides) - 1.0,
 		without_a_way = agents.filter(is_stuck).size(),
 	}
 	add_row("A chase, per tick", row)

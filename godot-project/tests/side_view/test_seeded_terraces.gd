@@ -63,18 +63,26 @@ func _wander(start, level_seed):
 		players[index].pad.rng.seed = level_seed * PLAYERS + index
 		players[index].pad.rate = Engine.physics_ticks_per_second
 	var places = {}
-	var standing = {}
 	for tick in 60 * Engine.physics_ticks_per_second:
 		await ticks()
-		for player in players:
-			standing[player] = standing.get(player, 0) + 1 if player.is_on_floor() else 0
-			# A body that sinks through a platform can seem to be on a floor for a tick.
-			if standing[player] < 3:
-				continue
-			var place = player.position
-			places.get_or_add(Vector2i(place.x / (3 * cell), roundi(place.y / 16)), place)
+		for player in players.filter(func(body): return body.is_on_floor()):
+			var key = Vector2i(player.position.x / (3 * cell), roundi(player.position.y / 16))
+			if not key in places and _is_ground(player.position):
+				places[key] = player.position
 	players.map(func(player): player.free())
 	return places.values()
+
+
+## The engine can take a body that is sinking through a one-way platform to be on a floor.
+func _is_ground(place):
+	var query = PhysicsShapeQueryParameters2D.new()
+	query.shape = RectangleShape2D.new()
+	query.shape.size = Vector2(map.agent_size.x - 0.5, 0.5)
+	query.collision_mask = 1
+	var meets = func(depth):
+		query.transform.origin = place + Vector2.DOWN * depth
+		return not level.get_world_2d().direct_space_state.intersect_shape(query, 1).is_empty()
+	return meets.call(0.5) and not meets.call(-1)
 
 
 ## Counts its jumps and drops, and those that end on another floor.
@@ -114,6 +122,8 @@ func _try(level_seed):
 		same(agent.get_status(), PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED, account)
 		if agent.get_status() == PlatformerAgent2D.ARRIVED:
 			near(feet_of(agent), goal, 1.1 * map.agent_size.x + 6, what + ": its place")
+	# Those without a way may still be going as near as they can.
+	agents.map(func(agent): agent.set_block_signals(true))
 	level.free()
 	level = null
 	return places.size()

@@ -157,10 +157,10 @@ func test_a_tile_destroyed_under_it_or_placed_in_its_arc():
 		paint(9, y, "#")
 	await seconds(1.5)
 	await goes(agent, at(14, 5))
-	paint(14, 6, " ")
-	paint(13, 6, " ")
+	for x in [13, 14, 15]:
+		paint(x, 6, " ")
 	await until(func(): return feet_of(agent).y > at(14, 7).y, 2, "its fall")
-	await goes(agent, at(15, 5))
+	await goes(agent, at(11, 5))
 
 
 func test_a_shove_knocks_it_off_and_it_plans_again_from_where_it_lands():

@@ -193,6 +193,39 @@ func test_a_door_and_an_obstacle():
 	await tune(obstacle, "radius", Vector3(2, 0, 0), Vector3(3, 0, 0), 3.0)
 
 
+func test_a_side_view_is_drawn_while_it_is_painted():
+	await new_scene("side_view", Node2D.new())
+	var tiles = TileSet.new()
+	tiles.tile_size = Vector2i(32, 32)
+	tiles.add_physics_layer()
+	var atlas = TileSetAtlasSource.new()
+	var picture = Image.create(32, 32, false, Image.FORMAT_RGB8)
+	picture.fill(Color.SLATE_GRAY)
+	atlas.texture = ImageTexture.create_from_image(picture)
+	atlas.texture_region_size = tiles.tile_size
+	tiles.add_source(atlas, 0)
+	atlas.create_tile(Vector2i.ZERO)
+	var square = [Vector2(-16, -16), Vector2(16, -16), Vector2(16, 16), Vector2(-16, 16)]
+	var data = atlas.get_tile_data(Vector2i.ZERO, 0)
+	data.set("physics_layer_0/polygon_0/points", PackedVector2Array(square))
+	var layer = place(TileMapLayer.new(), {tile_set = tiles})
+	var map = await create("PlatformerMap2D")
+	map.show_debug = true
+	var middle = Vector2(200, 150)
+	for trial in [["PlatformerLadder2D", "length", 96], ["LedgeDetector2D", "max_height", 70]]:
+		var node = await create(trial[0])
+		node.position = middle
+		await frames()
+		var handle = middle + Vector2(node.get("reach") if "reach" in node else 0, -trial[2])
+		await tune(node, trial[1], handle, handle + Vector2.UP * 20, trial[2] + 20.0, 2.0)
+	await select(layer)
+	for cell in [Vector2i(2, 8), Vector2i(6, 7), Vector2i(10, 5)]:
+		layer.set_cell(cell, 0, Vector2i.ZERO)
+		var path_to = func(): return map.find_path(Vector2(80, 256), Vector2(cell) * 32).status
+		await until(func(): return path_to.call() == PursuitPath2D.COMPLETE, PATIENCE, "the arc")
+	await picture("editor_side_view")
+
+
 func test_pursuit_in_2d_with_the_navmesh_and_a_cone_showing():
 	await new_scene("top_down", Node2D.new())
 	var map = await create("PursuitMap2D")

@@ -252,6 +252,10 @@ impl Follower {
         self.leave_link();
     }
 
+    pub(super) fn is_flying(&self) -> bool {
+        self.crossing.as_ref().is_some_and(|crossing| matches!(crossing.link.way, Way::Flight(_)))
+    }
+
     /// Whether it waits for the game to take it across.
     pub(super) fn is_held(&self, now: &Situation) -> bool {
         self.crossing.as_ref().is_some_and(|crossing| {

@@ -5,8 +5,8 @@ use super::flight::Airborne;
 use super::goal::Goal;
 use super::map::{FloorId, SideMap};
 use super::misses::Misses;
-use super::route::{Route, Traveller};
-use super::stride::{Errand, Situation, Stride};
+use super::route::{Route, Skills, Traveller};
+use super::stride::{Body, Errand, Situation, Stride};
 use super::to_metres;
 use crate::base::NodeId;
 use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
@@ -51,6 +51,8 @@ pub struct Follower {
     /// It is in the air, and has tried to steer to a floor or has been knocked off its feet.
     is_tumbling: bool,
     doubt: f32,
+    /// As in the last tick.
+    skills: Skills,
     is_told_unreachable: bool,
     pub(super) events: Vec<AgentEvent>,
 }
@@ -85,8 +87,15 @@ impl Follower {
     }
 
     pub fn step(&mut self, map: &SideMap, now: &Situation) -> Stride {
-        let (body, legs) = (now.body, &map.legs);
-        if self.misses.age(now.delta) {
+        // The engine reports a floor to a body that rises past a one-way platform or along a slope.
+        let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
+        let (body, legs) = (Body { is_on_floor, ..now.body }, &map.legs);
+        let now = &Situation { body, ..*now };
+        let has_learnt = self.skills != *now.skills;
+        if has_learnt {
+            self.skills = now.skills.clone();
+        }
+        if self.misses.age(now.delta) || has_learnt && self.route.is_some() {
             self.wish = Some(RepathReason::MeshChanged);
         }
         let leap = 2.0 * legs.size.y + 2.0 * body.velocity.length() * now.delta;

@@ -13,6 +13,9 @@ use i_overlay::i_float::int::point::IntPoint;
 
 /// Steps of the clipping grid in a pixel.
 const GRID: f32 = 32.0;
+/// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
+/// are walls for that far.
+const LIP: f32 = 2.5;
 
 type Ring = Vec<IntPoint<i32>>;
 
@@ -135,5 +138,17 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
         let is_floor = edge.face == Face::Floor;
         (edge, if is_floor { Span { low: brink(-1.0), high: brink(1.0) } } else { Span::ALL })
     };
-    all.iter().filter_map(|edge| edge.clipped(region)).map(with_brinks).collect()
+    let tops = all.iter().filter(|edge| edge.is_one_way && deck.is_none());
+    let lips = tops.flat_map(|&top| {
+        let (brinks, down) = (with_brinks(top).1, Vec2::Y * LIP);
+        let sides = [(top.a + down, top.a, brinks.low), (top.b, top.b + down, brinks.high)];
+        let open = sides.into_iter().filter(|(end, _, brink)| end.x == *brink);
+        open.map(move |(a, b, _)| Edge { a, b, face: Face::Wall, ..top })
+    });
+    all.iter()
+        .copied()
+        .chain(lips)
+        .filter_map(|edge| edge.clipped(region))
+        .map(with_brinks)
+        .collect()
 }

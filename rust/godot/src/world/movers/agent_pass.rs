@@ -294,7 +294,7 @@ pub(super) fn queue_event<D: WorldDimension>(
             monitors::count(Count::Searches, 1);
             row.state.search_count += 1;
         }
-        AgentEvent::LinkEntered(_) => row.state.settings.rest(),
+        AgentEvent::LinkEntered(_) if row.state.platforming.is_none() => row.state.settings.rest(),
         _ => {}
     }
     let node = row.node.clone();

@@ -451,7 +451,9 @@ impl<D: WorldDimension> Mover<D> {
         let touch = gap.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
         let is_touching = touch.zip(self.parent.as_ref()).is_some_and(|((body, gap), parent)| {
             let is_marker = matches!(&self.goal, Some(Goal::Node(node, _)) if id_of(node) != body);
-            parent.touches(body, gap, self.move_parent, is_marker)
+            // In a side view, whatever bears a marker may be its floor.
+            !(is_marker && self.is_side_on)
+                && parent.touches(body, gap, self.move_parent, is_marker)
         });
         self.goal.is_some()
             && self.arrival.update(gap.map(|gap| gap / D::METRE), self.stop_metres(), is_touching)
