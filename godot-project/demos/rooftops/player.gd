@@ -38,7 +38,7 @@ func _physics_process(delta: float) -> void:
 	elif not is_on_floor():
 		# Letting go of the button cuts a jump short.
 		velocity.y += get_gravity().y * delta * (4.0 if velocity.y < 0.0 and not jumps else 1.0)
-	if stick.y > 0.0 and is_on_floor() and not test_move(transform.translated(Vector2(0, 3)), Vector2.DOWN):
+	if stick.y > 0.0 and is_on_floor() and _is_on_a_plank():
 		position.y += 2.0
 	move_and_slide()
 	_make_footsteps(delta)
@@ -56,11 +56,14 @@ func _holds_jump() -> bool:
 	return _pilot.is_jump_pressed() or forced.y < 0.0 or Input.is_physical_key_pressed(KEY_SPACE)
 
 
+func _is_on_a_plank() -> bool:
+	return not test_move(transform.translated(Vector2.DOWN * 3.0), Vector2.DOWN)
+
+
 func _is_at_ladder() -> bool:
 	for ladder: PlatformerLadder2D in get_tree().get_nodes_in_group("ladders"):
-		if Rect2(-14, -ladder.length - 3, 28, ladder.length + 2).has_point(ladder.to_local(position)):
-			return true
-		if ladder.position.distance_to(position) < 14.0 and _stick().y < 0.0:
+		var rungs := Rect2(-14, -ladder.length - 3, 28, ladder.length + 4)
+		if rungs.has_point(ladder.to_local(position)):
 			return true
 	return false
 

@@ -121,12 +121,14 @@ func test_searchers_find_a_hider_in_half_the_time_of_wanderers():
 		var found = 100.0 * times[key].filter(func(time): return time <= 60).size() / buildings
 		var figures = [variant, key[0], Kind.keys()[key[1]], median.call(key), found]
 		print("manhunt, %s: %d %s: median %.1f s, %.1f%% in 60 s" % figures)
-	# The median of a few buildings says little. The total of many is biased, since LIMIT cuts
-	# short far more of the wanderers' hunts.
-	var measure = size_for(total, median)
 	for count in [1, 3]:
-		var pair = [[count, Kind.SEARCHERS], [count, Kind.WANDERERS]].map(measure)
-		check(pair[0] <= pair[1] / 2, "%d guards take %s" % [count, pair])
+		var keys = [[count, Kind.SEARCHERS], [count, Kind.WANDERERS]]
+		var totals = keys.map(total)
+		check(totals[0] < totals[1], "%d guards take %s in all" % [count, totals])
+		# One hunt takes from 1 to 100 s, so a few of them cannot tell a half from a whole.
+		if size_for(false, true):
+			var medians = keys.map(median)
+			check(medians[0] <= medians[1] / 2, "%d guards take %s" % [count, medians])
 
 
 func test_moving_an_unseen_and_unheard_player_changes_nothing():

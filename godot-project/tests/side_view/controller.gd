@@ -9,6 +9,7 @@ var gravity := 0.0
 var has_tricks := false
 
 var _was_jump_pressed := false
+var _is_climbing := false
 
 
 func take_legs(map, share, buttons):
@@ -31,7 +32,8 @@ func _physics_process(delta):
 		position.y += 2
 	_was_jump_pressed = is_jump_pressed
 	velocity.x = pad.get_move_axis() * speed
-	if has_tricks and pad.get_climb_axis():
+	_is_climbing = pad.get_climb_axis() or _is_climbing and not velocity.x and not is_jump_pressed
+	if has_tricks and _is_climbing:
 		velocity.y = pad.get_climb_axis() * speed / 2
 	move_and_slide()
 

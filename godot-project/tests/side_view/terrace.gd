@@ -1,8 +1,8 @@
 extends "../support/case.gd"
 ## Builds side views from rows of text, and bodies that run in them.
 ##
-## "#" is solid, "_" and "^" are its lower and upper half, "=" is a one-way platform, and "/" and "`"
-## are slopes that rise and fall to the right.
+## "#" is solid, "_" and "^" are its lower and upper half, "=" is a one-way platform, and "/" and
+## "`" are slopes that rise and fall to the right.
 
 const Controller := preload("controller.gd")
 const OUTLINES := {
@@ -108,7 +108,10 @@ func feet_of(agent):
 
 
 func has_verdict(agent):
-	return agent.get_status() in [PlatformerAgent2D.ARRIVED, PlatformerAgent2D.UNREACHABLE, PlatformerAgent2D.BLOCKED]
+	return (
+		agent.get_status()
+		in [PlatformerAgent2D.ARRIVED, PlatformerAgent2D.UNREACHABLE, PlatformerAgent2D.BLOCKED]
+	)
 
 
 ## Returns the kinds of the links that it took.

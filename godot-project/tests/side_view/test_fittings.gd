@@ -52,10 +52,15 @@ func test_a_placed_link_is_crossed_by_one_at_a_time():
 	var most = 0
 	for tick in 600:
 		await ticks()
-		var crossing = agents.filter(func(agent): return agent.get_status() == PlatformerAgent2D.ON_LINK)
+		var crossing = agents.filter(
+			func(agent): return agent.get_status() == PlatformerAgent2D.ON_LINK
+		)
 		most = maxi(most, crossing.size())
 	same(most, 1)
-	same(agents.map(func(agent): return agent.get_status()), [PlatformerAgent2D.ARRIVED, PlatformerAgent2D.ARRIVED])
+	same(
+		agents.map(func(agent): return agent.get_status()),
+		[PlatformerAgent2D.ARRIVED, PlatformerAgent2D.ARRIVED]
+	)
 	link.enabled = false
 	await is_refused(agents[0], at(1, 1))
 

@@ -119,7 +119,11 @@ func _try(level_seed):
 	for agent in agents:
 		var goal = agent.target_position
 		var account = "%s: at %s, the status for %s" % [what, feet_of(agent), goal]
-		same(agent.get_status(), PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED, account)
+		same(
+			agent.get_status(),
+			PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED,
+			account
+		)
 		if agent.get_status() == PlatformerAgent2D.ARRIVED:
 			near(feet_of(agent), goal, 1.1 * map.agent_size.x + 6, what + ": its place")
 	# Those without a way may still be going as near as they can.

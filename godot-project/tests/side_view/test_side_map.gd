@@ -39,7 +39,10 @@ func test_paths_and_points():
 	same(bakes.size(), 1)
 	var path = map.find_path(at(0, 3) + Vector2.UP * 24, at(15, 11))
 	same(path.status, PursuitPath2D.Status.COMPLETE)
-	same(Array(path.link_kinds).filter(func(kind): return kind), [PursuitPath2D.JUMP, PursuitPath2D.DROP])
+	same(
+		Array(path.link_kinds).filter(func(kind): return kind),
+		[PursuitPath2D.JUMP, PursuitPath2D.DROP]
+	)
 	same([path.points[0], path.points[-1]], [at(0, 3), at(15, 11)])
 	same(map.find_path(at(15, 11), at(0, 3)).status, PursuitPath2D.Status.UNREACHABLE)
 	var profile = PursuitProfile.new()

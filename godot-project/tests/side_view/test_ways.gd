@@ -78,7 +78,9 @@ func test_low_ceilings_half_tiles_and_one_tile_gaps_and_ledges():
 
 
 func test_a_driven_body_gets_into_a_tunnel_with_two_pixels_to_spare():
-	await build(["    ######", "    ######", "          ", "    ######", "    ######", "##########"])
+	await build(
+		["    ######", "    ######", "          ", "    ######", "    ######", "##########"]
+	)
 	map.agent_size = Vector2(24, 30)
 	var agent = runner(at(0, 4), {move_parent = true})
 	agent.get_parent().pad = null

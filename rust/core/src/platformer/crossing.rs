@@ -190,8 +190,15 @@ impl Crossing {
     ) -> Progress {
         let (body, step) = (now.body, now.speed * now.delta);
         let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
-        // A game's own controller cannot stop at a height, so it gets off a little above.
-        let end = self.to.y - if now.is_driven { 0.1 } else { 1.0 + down.max(0.0) * 2.0 * step };
+        // A game's own controller cannot stop at a height, so it steps aside from a little above.
+        let early = if down < 0.0 {
+            1.0
+        } else if (self.to.x - x).abs() < 1.0 {
+            -1.0
+        } else {
+            1.0 + 2.0 * step
+        };
+        let end = self.to.y - if now.is_driven { 0.1 } else { early };
         let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
         self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
         let aim = if self.is_under_way { self.to.x } else { x };
@@ -369,7 +376,11 @@ impl Follower {
         }
         match progress {
             Progress::Going => return true,
-            Progress::Across => {}
+            Progress::Across => {
+                let is_next =
+                    |leg: &mut Leg| Some(leg.from) == crossing.floor && leg.link == crossing.link;
+                self.route.iter_mut().for_each(|route| _ = route.legs.pop_front_if(is_next));
+            }
             Progress::Missed => {
                 crossing.floor.inspect(|&floor| self.misses.add(floor, &crossing.link));
                 self.wish = Some(RepathReason::LeftPath);

@@ -89,6 +89,10 @@ impl Follower {
     pub fn step(&mut self, map: &SideMap, now: &Situation) -> Stride {
         // The engine reports a floor to a body that rises past a one-way platform or along a slope.
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
+        // A game's own controller may still hold on to the end of a ladder.
+        let is_hanging = now.body.velocity.y == 0.0 && !now.is_driven && self.crossing.is_none();
+        let is_on_floor =
+            is_on_floor || is_hanging && map.floor_under(now.body.feet, 12.0).is_some();
         let (body, legs) = (Body { is_on_floor, ..now.body }, &map.legs);
         let now = &Situation { body, ..*now };
         let has_learnt = self.skills != *now.skills;
