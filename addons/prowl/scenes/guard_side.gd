@@ -5,5 +5,13 @@ extends "res://addons/prowl/scenes/guard_2d.gd"
 ## Copy it and make it yours.
 
 
+func _ready() -> void:
+	# One that is placed mirrored starts out facing left, and only its figure stays mirrored.
+	if transform.determinant() < 0.0:
+		transform = Transform2D(0.0, scale.abs(), 0.0, position)
+		($Figure as Node2D).scale.x *= -1.0
+	super()
+
+
 func _agent_class() -> String:
 	return "PlatformerAgent2D"

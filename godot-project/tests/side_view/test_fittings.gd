@@ -109,3 +109,67 @@ func test_what_leads_nowhere_is_named():
 	expect_message("Rope: it joins no two floors")
 	expect_message("Wire: it leads nowhere")
 	await settle()
+
+
+func test_it_times_its_jumps_for_fast_and_eased_platforms():
+	for run in [[2.0, Tween.TRANS_LINEAR], [1.6, Tween.TRANS_LINEAR], [2.5, Tween.TRANS_SINE]]:
+		lay(["", "", "", "", "####" + " ".repeat(20) + "####"])
+		var ends = [Vector2(230, 128), Vector2(666, 128)]
+		var body = _platform(ends).get_parent()
+		var tween = _tween(body).set_loops().set_trans(run[1])
+		for end in [1, 0]:
+			tween.tween_property(body, "position", ends[end], run[0])
+		await settle()
+		var agent = runner(at(0, 3))
+		for place in [at(26, 3), at(0, 3)]:
+			same(await goes(agent, place), [PursuitPath2D.JUMP, PursuitPath2D.JUMP], str(run))
+
+
+func test_it_gets_off_a_lift_that_turns_round_at_the_first_pass():
+	var rows = ["", "", "       #####"] + range(9).map(func(_y): return "") + ["####"]
+	lay(rows, {max_fall_height = 110})
+	var ends = [Vector2(176, 64), Vector2(176, 384)]
+	var body = _platform(ends).get_parent()
+	var tween = _tween(body).set_loops()
+	for end in [1, 0]:
+		tween.tween_property(body, "position", ends[end], 2.4)
+	await seconds(3)
+	var agent = runner(at(10, 1))
+	await goes(agent, at(0, 11), 7)
+	await goes(agent, at(10, 1), 9)
+
+
+func test_it_boards_a_fast_lift_that_turns_round_over_a_pit():
+	var rows = ["", "", "       #####"] + range(9).map(func(_y): return "") + ["####"]
+	for is_one_way in [false, true]:
+		lay(rows, {max_fall_height = 110})
+		var ends = [Vector2(176, 384), Vector2(176, 64)]
+		var body = _platform(ends, is_one_way).get_parent()
+		var tween = _tween(body).set_loops()
+		for end in [1, 0]:
+			tween.tween_property(body, "position", ends[end], 1.6)
+		await settle()
+		await goes(runner(at(0, 11)), at(10, 1))
+
+
+func test_a_door_on_a_brink_and_a_hatch_stay_open_until_it_is_through():
+	lay(["##########"] + range(4).map(func(_y): return "#        #") + ["#    #####", "#    #####"])
+	for x in 10:
+		paint(x, 7, "#")
+	var settings = {position = Vector2(166, 96), rotation = PI / 2, size = Vector2(128, 10)}
+	var door = add(DOOR.instantiate(), level, settings)
+	await settle()
+	var agent = runner(at(1, 6))
+	await goes(agent, at(8, 4))
+	await goes(agent, at(1, 6))
+	await seconds(1)
+	check(not door.open)
+
+	lay(["", "", "####  ####"] + range(6).map(func(_y): return "") + ["##########"])
+	add(PlatformerLadder2D.new(), level, {position = Vector2(160, 288), length = 224})
+	add(DOOR.instantiate(), level, {position = Vector2(160, 68), size = Vector2(64, 10)})
+	map.max_fall_height = 110
+	await settle()
+	agent = runner(at(1, 8))
+	await goes(agent, at(8, 1))
+	await goes(agent, at(1, 8))

@@ -82,7 +82,7 @@ func test_it_hears_round_a_floor_and_goes_to_look_and_back():
 
 
 func test_it_searches_other_floors_and_finds_who_hides_there():
-	for hideout in [at(27, 10), at(2, 10), at(1, 3)]:
+	for hideout in [at(27, 10), at(2, 10), at(1, 3), at(2, 3), at(3, 3), at(30, 3)]:
 		var guard = await _house(at(13, 3), {search_time = 90})
 		var player = _player(at(18, 3))
 		await _enters(guard, ProwlGuard.CHASE)
@@ -113,3 +113,31 @@ func test_one_that_is_knocked_out_in_a_jump_comes_down():
 	guard.get_node("ProwlGuard").change_mode(ProwlGuard.DOWN)
 	await seconds(2)
 	check(guard.is_on_floor() and guard.velocity == Vector2.ZERO)
+
+
+func test_it_keeps_up_its_attack_on_a_player_who_hops():
+	var guard = await _house(at(2, 3))
+	var player = _player(at(5, 3))
+	await _enters(guard, ProwlGuard.ATTACK)
+	var modes = record(guard.get_node("ProwlGuard").mode_changed)
+	for tick in 300:
+		player.velocity.y = -450 if player.is_on_floor() else player.velocity.y + 980 / 60.0
+		player.move_and_slide()
+		await ticks()
+	check(not ProwlGuard.SEARCH in modes, str(modes))
+
+
+func test_it_does_not_search_where_it_could_not_come_back_from():
+	var guard = await _house(at(15, 3), {search_time = 30})
+	level.get_children().filter(func(node): return node is PlatformerLadder2D)[0].free()
+	ProwlServer.make_noise_at(level, at(15, 10) + Vector2.UP * 8, 900)
+	await _enters(guard, ProwlGuard.SEARCH)
+	await _enters(guard, ProwlGuard.PATROL, 60)
+	near(guard.position, at(15, 3), 16)
+
+
+func test_one_that_is_placed_mirrored_looks_left_with_its_mark_upright():
+	var guard = await _house(at(6, 3), {scale = Vector2(-1, 1)})
+	await seconds(1)
+	same(guard.get_node("PlatformerAgent2D").get_facing(), Vector2.LEFT)
+	same(guard.get_node("Overhead").global_transform.y, Vector2.DOWN)

@@ -79,6 +79,7 @@ func test_wrong_set_ups_say_how_to_mend_them():
 	var stray = add(PlatformerAgent2D.new(), add(Node2D.new()), {target_position = Vector2.ZERO})
 	contains(stray.get_setup_warnings(), "not a CharacterBody2D")
 	expect_message("its parent is not a CharacterBody2D")
+	expect_message("has the motion_mode Floating")
 	expect_message("agent_size must be from 2 to 1024")
 	map.agent_size = Vector2(5000, 1)
 	await ticks(3)
@@ -93,6 +94,7 @@ func test_wrong_set_ups_say_how_to_mend_them():
 func test_a_level_without_floors_or_beyond_the_limits_says_so():
 	expect_message("has no floors")
 	await build([])
+	await seconds(1)
 	expect_message("262,144 px")
 	slab("StaticBody2D", Vector2(1e7, 20), Vector2.ZERO)
 	await settle()
@@ -150,3 +152,12 @@ func test_a_ledge_is_found_on_the_side_that_the_detector_faces():
 	paint(1, 3, "#")
 	await ticks(3)
 	same(losses.size(), 1)
+
+
+func test_a_body_that_can_stand_on_nothing_is_named():
+	await build(["", "", "####"])
+	runner(at(1, 1)).get_parent().collision_mask = 8
+	runner(at(2, 1)).get_parent().motion_mode = CharacterBody2D.MOTION_MODE_FLOATING
+	expect_message("has fallen out of the level")
+	expect_message("has the motion_mode Floating")
+	await seconds(1)

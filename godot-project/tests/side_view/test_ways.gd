@@ -227,3 +227,69 @@ func test_a_save_at_any_tick_of_a_jump_carries_on():
 		await until(has_verdict.bind(agent), 5, "tick %d: a verdict" % tick)
 		near(feet_of(agent), at(12, 3), 6, "tick %d" % tick)
 		agent.get_parent().free()
+
+
+func _tower():
+	lay(["", "", "####=####"] + range(11).map(func(_y): return "") + ["#########"])
+	map.max_fall_height = 110
+	add(PlatformerLadder2D.new(), level, {position = at(4, 13), length = 384})
+	await settle()
+
+
+func test_it_climbs_to_a_target_on_a_ladder_from_either_end():
+	await _tower()
+	var quarry = add(Marker2D.new(), level)
+	for start in [at(0, 13), at(0, 1)]:
+		var agent = runner(start, {target = quarry, stop_distance = 20})
+		for height in [200, 110, 380]:
+			quarry.position = Vector2(144, height)
+			await ticks(4)
+			await until(agent.is_target_reached)
+			await seconds(3)
+			near(feet_of(agent), quarry.position, 22)
+			same(agent.get_status(), PlatformerAgent2D.ARRIVED)
+		agent.get_parent().free()
+
+
+func test_it_stops_and_turns_round_on_a_ladder():
+	await _tower()
+	var agent = runner(at(2, 13), {target_position = at(0, 1)})
+	await until(func(): return feet_of(agent).y < 380)
+	agent.stop()
+	await seconds(1)
+	near(feet_of(agent).y, 378, 6)
+	await goes(agent, at(7, 13), 2.5)
+
+
+func test_it_walks_down_small_steps():
+	lay([])
+	for step in 8:
+		slab("StaticBody2D", Vector2(30, 40), Vector2(30 * step, 3 * step))
+	await settle()
+	same(await goes(runner(Vector2.ZERO), Vector2(210, 21)), [])
+
+
+func test_agents_round_one_target_do_not_stand_in_one_spot():
+	await build(["", "", "############"])
+	var settings = {target = character(at(10, 1)), stop_distance = 40}
+	var agents = range(3).map(func(_index): return runner(at(0, 1), settings))
+	await seconds(4)
+	var places = agents.map(func(agent): return feet_of(agent).x)
+	places.sort()
+	check(places[1] - places[0] > 8 and places[2] - places[1] > 8, str(places))
+	check(agents.all(func(agent): return agent.is_target_reached()))
+
+
+func test_a_target_that_steers_about_in_a_hop_does_not_send_it_away():
+	await build(["", "", "", "", "", "#".repeat(20)])
+	var quarry = character(at(10, 4))
+	var agent = runner(at(8, 4), {target = quarry, stop_distance = 32})
+	await until(agent.is_target_reached)
+	var start = feet_of(agent).x
+	quarry.velocity.y = -450
+	for tick in 54:
+		quarry.velocity += Vector2(0, 980 / 60.0)
+		quarry.velocity.x = -200 if tick < 12 else 200 if tick < 24 else 0
+		quarry.move_and_slide()
+		await ticks()
+		check(feet_of(agent).x > start - 1, "it has backed off")

@@ -1,6 +1,5 @@
-//! Takes a follower across a link: through the air, along a ladder, or over one that a game has placed.
+//! Takes a follower across a link, from its start to its end or a miss.
 
-use super::flight::{Airborne, Flight};
 use super::follower::Follower;
 use super::map::{FloorId, Link, SideMap, Way};
 use super::route::Leg;
@@ -12,32 +11,28 @@ use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
 use crate::nav::mesh;
 use glam::Vec2;
 
-/// Seconds within which it has to leave the ground, and by which a flight may be late.
-const TAKEOFF_TIME: f32 = 0.3;
-const OVERTIME: f32 = 2.0;
-/// The ticks of one flight for which a driven body may linger before a gate that it would miss.
-const MAX_LINGERING: u32 = 4;
-
 pub(super) struct Crossing {
     /// `None` for a fall that was not planned.
-    floor: Option<FloorId>,
-    link: Link,
-    from: Vec2,
+    pub floor: Option<FloorId>,
+    pub link: Link,
+    pub from: Vec2,
     pub to: Vec2,
-    time: f32,
+    pub time: f32,
     /// Where it last got further, and when.
-    headway: (Vec2, f32),
-    revision: u32,
+    pub headway: (Vec2, f32),
+    pub revision: u32,
     /// It has been off the ground, or for a ladder, has come level with its end.
-    is_under_way: bool,
+    pub is_under_way: bool,
     /// It has been loaded in mid-air, and until it moves the engine may take it to be on a floor.
-    is_resumed: bool,
-    lingered: u32,
+    pub is_resumed: bool,
+    pub lingered: u32,
+    /// The floor of the goal that it last chose its way along a ladder for.
+    pub goal_floor: Option<Option<FloorId>>,
     /// Its speed downward before it lingered.
-    held_speed: Option<f32>,
+    pub held_speed: Option<f32>,
 }
 
-enum Progress {
+pub(super) enum Progress {
     Going,
     Across,
     Missed,
@@ -56,6 +51,7 @@ impl Crossing {
             is_under_way: false,
             is_resumed: false,
             lingered: 0,
+            goal_floor: None,
             held_speed: None,
         }
     }
@@ -89,145 +85,6 @@ impl Crossing {
         LinkProgress { link, node: self.link.node(), travelled: time / METRE }
     }
 
-    fn has_landed_on(&self, floor: FloorId, map: &SideMap) -> bool {
-        let is_near = |from: FloorId| {
-            let walks = map.floor(from).into_iter().flat_map(|from| &from.links);
-            walks.filter(|link| link.is_walk()).map(|link| link.to)
-        };
-        let platform = |floor| map.ferry_of(floor).map(|(berth, _)| berth.platform);
-        let to = self.link.to;
-        floor == to
-            || is_near(to).any(|next| next == floor || is_near(next).any(|next| next == floor))
-            || platform(floor).is_some() && platform(floor) == platform(to)
-    }
-
-    /// `aim` is where it goes next.
-    fn fly(
-        &mut self,
-        flight: &Flight,
-        aim: f32,
-        map: &SideMap,
-        now: &Situation,
-        stride: &mut Stride,
-    ) -> Progress {
-        let (body, legs, delta) = (now.body, &map.legs, now.delta);
-        self.is_under_way |= !body.is_on_floor;
-        if body.is_on_floor && self.time > 0.0 {
-            let floor = map.locate(body.feet).map(|spot| spot.floor);
-            let is_level = (body.feet.y - self.from.y).abs() < 0.5 && !self.is_under_way;
-            let walked =
-                if flight.step_off == 0.0 { 0.0 } else { 2.0 * legs.size.x / now.speed.max(1.0) };
-            if floor
-                .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
-                && !is_level
-            {
-                return Progress::Across;
-            }
-            // A rounded body leaves a brink in little hops.
-            let is_rolling = flight.step_off != 0.0 && floor == self.floor;
-            if self.is_under_way && !is_rolling || self.time > TAKEOFF_TIME + walked {
-                return Progress::Missed;
-            }
-        }
-        if self.time > 2.0 * flight.duration + OVERTIME && self.is_under_way {
-            return Progress::Missed;
-        }
-        if body.is_on_floor && flight.step_off != 0.0 {
-            self.step_off(flight, map, now, stride);
-            return Progress::Going;
-        }
-        if body.is_on_floor && flight.launch > 0.0 {
-            stride.velocity.y = -flight.launch + legs.gravity * delta / 2.0;
-        } else if body.is_on_floor {
-            // How deep it has to be depends on the platform's own margin.
-            (stride.buttons.drop, stride.sink) = (true, 1.5 + 2.0 * self.time / delta);
-        } else if let Some(speed) = self.held_speed.take() {
-            stride.velocity.y = speed;
-        }
-        let speed =
-            stride.velocity.y - if stride.sink > 0.0 { 0.0 } else { legs.gravity * delta / 2.0 };
-        let speed =
-            if body.velocity.y == 0.0 && !body.is_on_floor { speed.max(0.0) } else { speed };
-        let air = Airborne { feet: body.feet, speed };
-        let is_short = flight.launch < legs.launch_speed();
-        let has_risen = is_short && body.feet.y + stride.velocity.y * delta < flight.top;
-        stride.buttons.jump =
-            flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
-
-        let left = (flight.duration - self.time).max(0.1);
-        let wanted =
-            ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
-        stride.velocity.x = flight.steer(air, wanted, map.drift_of(self.link.to).x, legs, delta);
-        let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
-        let next_y = body.feet.y + stride.velocity.y * delta;
-        let is_fixed = map.ferry_of(self.link.to).is_none();
-        if let Some(y) = (may_linger && is_fixed).then(|| flight.hitch(air, next_y, legs)).flatten()
-        {
-            (self.held_speed, self.lingered) = (Some(stride.velocity.y), self.lingered + 1);
-            stride.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(stride.velocity.y);
-        }
-        Progress::Going
-    }
-
-    /// It goes no further over the brink than a narrow gap allows.
-    fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, stride: &mut Stride) {
-        let (way, brink) = (flight.step_off, self.link.takeoff.low);
-        let near = flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.legs.size.y);
-        let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);
-        let beyond = room.fold(now.speed * now.delta, f32::min).max(0.2);
-        let drift = self.floor.map_or(0.0, |floor| map.drift_of(floor).x);
-        // A body that is wider than the map's has further to go.
-        let length = (beyond + (brink + drift - now.body.feet.x) * way).max(0.5);
-        stride.velocity.x = way * now.speed.min(length / now.delta);
-    }
-
-    fn climb(
-        &mut self,
-        (x, grip): (f32, f32),
-        map: &SideMap,
-        now: &Situation,
-        stride: &mut Stride,
-    ) -> Progress {
-        let (body, step) = (now.body, now.speed * now.delta);
-        let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
-        // A game's own controller cannot stop at a height, so it steps aside from a little above.
-        let early = if down < 0.0 {
-            1.0
-        } else if (self.to.x - x).abs() < 1.0 {
-            -1.0
-        } else {
-            1.0 + 2.0 * step
-        };
-        let end = self.to.y - if now.is_driven { 0.1 } else { early };
-        let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
-        self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
-        let aim = if self.is_under_way { self.to.x } else { x };
-        let slack = if now.is_driven { 0.05 } else { map.legs.tick_margin() };
-        let is_aligned = (aim - feet.x).abs() <= slack;
-        stride.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
-        if self.is_under_way && is_aligned {
-            return Progress::Across;
-        }
-        if feet.y > grip && self.from.y.max(self.to.y) > grip {
-            // Under the lowest rung it jumps or falls.
-            stride.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
-            if stride.buttons.jump && body.is_on_floor {
-                stride.velocity.y = -map.legs.jump_velocity;
-            }
-            self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
-            return Progress::Going;
-        }
-        let climbs = is_aligned && !self.is_under_way;
-        stride.is_carried = true;
-        stride.velocity.y =
-            if climbs { (end - feet.y).clamp(-step, step) / now.delta } else { 0.0 };
-        let is_at_hand = (x - feet.x).abs() < map.legs.size.x / 2.0 && !self.is_under_way;
-        stride.buttons.climb =
-            if is_at_hand && (is_aligned || !body.is_on_floor) { down } else { 0.0 };
-        stride.buttons.drop = stride.buttons.climb > 0.0 && body.is_on_floor;
-        Progress::Going
-    }
-
     fn glide(&self, now: &Situation, stride: &mut Stride) -> Progress {
         let gap = self.to - Vec2::Y * 0.1 - now.body.feet;
         stride.is_carried = true;
@@ -250,7 +107,7 @@ impl Follower {
 
     /// The game has taken it across, or off.
     pub fn leave_link(&mut self) {
-        (self.crossing, self.loaded, self.admitted) = (None, None, None);
+        (self.crossing, self.loaded, self.admitted, self.cue) = (None, None, None, 0.0);
     }
 
     pub fn end_crossing(&mut self) {
@@ -324,8 +181,15 @@ impl Follower {
             berth.inspect(|&berth| traffic.need(berth, Need::Stepping));
             self.facility = berth.map(|berth| berth.platform).or(self.facility);
         }
+        let own_door = crossing.floor.and_then(|floor| map.floor(floor)?.door);
+        own_door
+            .into_iter()
+            .chain(crossing.link.door)
+            .for_each(|door| map.traffic.borrow_mut().occupy(door));
         self.facility = crossing.link.node().or(self.facility);
         self.facility.inspect(|&node| map.traffic.borrow_mut().occupy(node));
+        self.reconsider_ladder(map, now);
+        let Some(crossing) = &mut self.crossing else { return false };
         if is_held {
             stride.is_held = true;
             return true;
@@ -383,7 +247,7 @@ impl Follower {
             }
             Progress::Missed => {
                 crossing.floor.inspect(|&floor| self.misses.add(floor, &crossing.link));
-                self.wish = Some(RepathReason::LeftPath);
+                (self.route, self.wish) = (None, Some(RepathReason::LeftPath));
             }
         }
         *stride = before;

@@ -1,12 +1,12 @@
 //! What a game has placed in a side view: ladders, links, doors and platforms.
 
 use super::edge::Edge;
+use super::ferry::Ferry;
 use super::map::{Berth, Floor, FloorId, Link, SideMap, Spot, Way};
 use super::span::{Rect, Span};
 use super::{METRE, to_pixels};
 use crate::base::{NodeId, OrderedMap};
-use crate::collision::Mirror;
-use crate::nav::world::{Door, Feature, Features, Platform};
+use crate::nav::world::{Door, Feature, Features};
 use glam::Vec2;
 
 /// Pixels within which a floor is looked for at each end of a placed link.
@@ -16,82 +16,6 @@ const LADDER_SHORTFALL: f32 = 8.0;
 /// Pixels of running that waiting for a platform is worth, and getting on a ladder.
 const WAIT: f32 = 200.0;
 const MOUNTING: f32 = 24.0;
-/// Seconds at a stop that count as a pause.
-const PAUSE: f32 = 0.3;
-
-/// A platform. Its deck is the top of its widest shape.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Ferry {
-    /// About the body's origin.
-    pub deck: Rect,
-    pub is_one_way: bool,
-    pub stops: Vec<Option<Vec2>>,
-    pub capacity: usize,
-    pub position: Vec2,
-    pub velocity: Vec2,
-    pub berths: Vec<Option<FloorId>>,
-    pub is_stale: bool,
-    /// Seconds for which it has been at a stop, and whether it last left one too soon to be walked off.
-    pub dwell: f32,
-    pub is_fleeting: bool,
-}
-
-impl Ferry {
-    pub fn read(platform: &Platform, mirror: &Mirror, mask: u32) -> Self {
-        let position = to_pixels(platform.placement.translation.into());
-        let (mut deck, mut is_one_way) = (Rect::default(), false);
-        for part in mirror.parts_of(platform.body, mask) {
-            let Some(bounds) = part.bounds() else { continue };
-            part.for_each_ring(&bounds, |ring| {
-                let rect = Rect::around(ring.iter().map(|&at| to_pixels(at) - position));
-                if rect.across().width() > deck.across().width() {
-                    (deck, is_one_way) = (rect, part.is_one_way());
-                }
-            });
-        }
-        let stops = platform.stops.iter().map(|stop| stop.map(to_pixels)).collect();
-        Self {
-            deck,
-            is_one_way,
-            stops,
-            capacity: platform.capacity,
-            position,
-            dwell: PAUSE,
-            ..Self::default()
-        }
-    }
-
-    pub fn is_built_like(&self, other: &Self) -> bool {
-        let is_near = |a: Vec2, b: Vec2| a == b || a.distance(b) < 0.5;
-        (self.is_one_way, &self.stops) == (other.is_one_way, &other.stops)
-            && is_near(self.deck.min, other.deck.min)
-            && is_near(self.deck.max, other.deck.max)
-    }
-
-    /// Returns whether it has turned out to pause, or not to.
-    pub fn move_to(&mut self, position: Vec2, delta: f32) -> bool {
-        (self.velocity, self.position) = ((position - self.position) / delta.max(1e-6), position);
-        let was_fleeting = self.is_fleeting;
-        if self.stops.iter().flatten().any(|stop| stop.distance(position) < 4.0) {
-            self.dwell += delta;
-            self.is_fleeting &= self.dwell < PAUSE;
-        } else if self.dwell > 0.0 && self.velocity != Vec2::ZERO {
-            let is_at_end = self.stops.iter().flatten().all(|&stop| {
-                stop.distance(position) < 4.0 + self.velocity.length() * delta
-                    || self.velocity.dot(stop - position) > 0.0
-            });
-            // It need not pause at a stop that it only passes.
-            self.is_fleeting |= is_at_end && self.dwell < PAUSE;
-            self.dwell = 0.0;
-        }
-        self.is_fleeting != was_fleeting
-    }
-
-    /// From a stop to where the body is.
-    pub fn offset_from(&self, stop: usize) -> Option<Vec2> {
-        Some(self.position - (*self.stops.get(stop)?)?)
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Fittings {
@@ -208,6 +132,7 @@ impl SideMap {
             takeoff: Span::at(from.x),
             landing: Span::at(to.point.x),
             cost: cost + from.distance(to.point),
+            door: None,
             way,
         };
         if let Some((berth, ferry)) = self.ferry_of(floor.id) {

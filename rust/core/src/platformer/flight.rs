@@ -4,7 +4,6 @@ use super::legs::Legs;
 use super::map::{Floor, Link, Way};
 use super::span::Span;
 use super::sweep::{Landing, Sweep};
-use crate::base::NodeId;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -31,8 +30,6 @@ pub struct Flight {
     pub(super) duration: f32,
     /// The pixels that it keeps from corners and brinks.
     pub(super) margin: f32,
-    /// One that it passes in the air.
-    pub(super) door: Option<NodeId>,
 }
 
 /// How a flight starts.
@@ -143,9 +140,15 @@ impl Takeoff {
             top: landing.top,
             duration: landing.mark.time,
             margin: comfort.margin,
-            door: None,
         };
-        Link { to: landing.floor, takeoff, landing: end, cost, way: Way::Flight(Arc::new(flight)) }
+        Link {
+            to: landing.floor,
+            takeoff,
+            landing: end,
+            cost,
+            door: None,
+            way: Way::Flight(Arc::new(flight)),
+        }
     }
 }
 

@@ -44,6 +44,12 @@ pub struct Follower {
     pub(super) has_asked: bool,
     /// The platform or link on which it has been given a place.
     pub(super) admitted: Option<NodeId>,
+    /// Seconds that it has left to start a step on or off a platform that it has set off for.
+    pub(super) cue: f32,
+    /// The floor of its goal in the last tick.
+    goal_floor: Option<FloorId>,
+    /// It has been moved or shoved since it last planned.
+    is_displaced: bool,
     pub(super) last_feet: Option<Vec2>,
     pub(super) last_run: f32,
     /// Where it last made progress, and how many seconds it has tried to since.
@@ -66,6 +72,11 @@ impl Follower {
         self.facility
     }
 
+    /// Whether it has been trying to walk for a while, and has got nowhere.
+    pub fn is_stalled(&self) -> bool {
+        self.headway.1 > 0.09
+    }
+
     pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
         self.events.drain(..)
     }
@@ -77,7 +88,8 @@ impl Follower {
 
     /// It plans again from wherever it comes down.
     pub fn shove(&mut self) {
-        (self.crossing, self.loaded, self.is_tumbling) = (None, None, true);
+        (self.crossing, self.loaded, self.is_tumbling, self.is_displaced) =
+            (None, None, true, true);
     }
 
     /// For a tick in which it takes no step.
@@ -105,6 +117,11 @@ impl Follower {
         let leap = 2.0 * legs.size.y + 2.0 * body.velocity.length() * now.delta;
         let is_moved =
             self.last_feet.replace(body.feet).is_some_and(|at| at.distance(body.feet) > leap);
+        let goal_floor = now.errand.and_then(|errand| errand.goal.spot).map(|spot| spot.floor);
+        self.is_displaced |= is_moved;
+        if std::mem::replace(&mut self.goal_floor, goal_floor) != goal_floor || self.is_displaced {
+            self.misses.forget_attempts();
+        }
         if is_moved && now.crosses_links && !self.is_held(now) {
             self.end_crossing();
         }
@@ -154,13 +171,21 @@ impl Follower {
         });
         let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
         if !(body.is_on_floor || is_on_route) {
-            if spot.is_none() || self.route.is_some() {
+            if map.is_under_the_level(body.feet) {
+                return self.give_up(map, now);
+            } else if self.status == AgentStatus::OnLink {
+                self.status = AgentStatus::Moving;
+            }
+            if spot.is_none() || self.route.is_some() || self.wish == Some(RepathReason::LeftPath) {
                 self.save_itself(map, now, errand, stride);
             }
             return;
         }
         let Some(spot) = spot else { return self.give_up(map, now) };
-        if !is_on_route && self.route.take().is_some() {
+        if let Some(route) = self.route.take_if(|_| !is_on_route) {
+            // It may have slipped where its body and the map's box differ. Only a repeat counts.
+            let leg = route.legs.front().filter(|leg| leg.link.is_walk());
+            leg.inspect(|leg| self.misses.note_attempt(leg.from, &leg.link));
             self.wish.get_or_insert(RepathReason::LeftPath);
         }
         let traveller = Traveller { map, skills: now.skills, misses: Some(&self.misses) };
@@ -177,7 +202,10 @@ impl Follower {
             self.route = Some(traveller.plan(spot, (goal.spot, goal.point), true));
             self.purpose =
                 Some(Purpose { errand: errand.id, goal, revision: map.revision, age: 0.0 });
-            self.wish = None;
+            (self.wish, self.is_displaced) = (None, false);
+            if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
+                self.misses.forget_attempts();
+            }
             self.events.push(AgentEvent::PathChanged(reason));
         }
         match self.route.as_ref().map(|route| route.is_complete) {
@@ -240,7 +268,13 @@ impl Follower {
         let best = ways.min_by_key(|link| {
             let end =
                 map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
-            (!ahead.contains(&link.to), (2.0 * link.cost + end.distance(errand.goal.point)) as u32)
+            // The further along its route, the better.
+            let gain =
+                ahead.iter().position(|&floor| floor == link.to).map(|legs| 200.0 * legs as f32);
+            (
+                gain.is_none(),
+                (2.0 * link.cost + end.distance(errand.goal.point) - gain.unwrap_or(0.0)) as i32,
+            )
         });
         self.crossing = best.map(|link| Crossing::unplanned(link, now.body.feet));
         self.cross(map, now, stride);

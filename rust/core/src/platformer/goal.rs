@@ -3,7 +3,7 @@
 use super::edge::Face;
 use super::map::{SideMap, Spot};
 use super::span::Rect;
-use super::{METRE, to_metres};
+use super::{METRE, to_metres, to_pixels};
 use crate::base::{Filter, NodeId, OrderedMap};
 use crate::collision::Mirror;
 use crate::nav::world::Feature;
@@ -19,6 +19,8 @@ pub struct Goal {
     pub velocity: Vec2,
     pub spot: Option<Spot>,
     pub is_airborne: bool,
+    /// The one that it is on. Its spot is then a floor that this leads to.
+    pub ladder: Option<NodeId>,
 }
 
 impl SideMap {
@@ -75,45 +77,76 @@ impl SideMap {
         None
     }
 
-    /// The next floor up or down a ladder that a point is on.
-    fn ladder_end(&self, point: Vec2, is_up: bool) -> Option<Spot> {
+    /// The ladder that a point is on, and its next floor up or down.
+    pub fn ladder_at(&self, point: Vec2, is_up: bool) -> Option<(NodeId, Spot)> {
         self.fittings.features.iter().find_map(|(&node, feature)| {
-            let is_ladder = matches!(feature, Feature::Ladder { .. });
-            let reach =
-                is_ladder.then(|| self.reach_of(feature)).filter(|reach| reach.holds(point))?;
+            let Feature::Ladder { ladder, .. } = feature else { return None };
+            let reach = self.reach_of(feature);
+            let grip = to_pixels(ladder.foot.max(ladder.tip)).y + self.legs.size.y / 2.0;
+            (reach.holds(point) && point.y <= grip).then_some(())?;
             let links = self.floors_in(reach).flat_map(|floor| &floor.links);
             let ends = links.filter(|link| link.node() == Some(node)).filter_map(|link| {
                 Some(Spot { floor: link.to, point: self.floor(link.to)?.at(link.landing.low) })
             });
-            let ahead = ends.filter(|end| (end.point.y < point.y) == is_up);
-            ahead.min_by_key(|end| (end.point.y - point.y).abs().to_bits())
+            let rank = |end: &Spot| {
+                ((end.point.y < point.y) != is_up, (end.point.y - point.y).abs().to_bits())
+            };
+            Some((node, ends.min_by_key(rank)?))
         })
     }
 
-    /// `before` is its velocity in the tick before.
+    /// Where someone was seen, or if that was in a jump, the floor under that.
+    pub fn ground_under_jump(&self, point: Vec2) -> Vec2 {
+        let under = self.floor_under(point, 1.3 * self.legs.jump_height());
+        under.filter(|_| self.ladder_at(point, false).is_none()).map_or(point, |spot| spot.point)
+    }
+
+    /// `last` is the same goal in the tick before.
     fn goal_at(
         &self,
-        point: Vec2,
-        [before, velocity]: [Vec2; 2],
+        (point, velocity): (Vec2, Vec2),
+        last: Option<Goal>,
         depth: f32,
         walls: &Mirror,
     ) -> Goal {
-        let spot = self.ground_of(point, depth, walls);
+        let (spot, legs) = (self.ground_of(point, depth, walls), &self.legs);
         let is_standing = spot.is_some_and(|spot| {
             let floor = self.floor(spot.floor).map_or(spot.point, |floor| floor.at(point.x));
             floor.y + self.drift_of(spot.floor).y - point.y < 3.0
         });
-        let is_aboard = spot.is_some_and(|spot| self.ferry_of(spot.floor).is_some());
+        let is_aloft = !is_standing && spot.is_none_or(|spot| self.ferry_of(spot.floor).is_none());
         // Faster than this, it has been put somewhere else.
-        let is_flying = (1.0..4.0 * self.legs.max_fall_speed.max(self.legs.run_speed))
+        let is_flying = (1.0..4.0 * legs.max_fall_speed.max(legs.run_speed))
             .contains(&velocity.y.abs())
-            && velocity.x.abs() < 20.0 * self.legs.run_speed;
-        let is_airborne = is_flying && !is_standing && !is_aboard;
-        let is_steady = (velocity.y - before.y).abs() < 0.25 * self.legs.gravity * self.legs.tick;
-        let may_climb = if is_airborne { is_steady } else { spot.is_none() };
-        let end = may_climb.then(|| self.ladder_end(point, velocity.y < -1.0)).flatten();
-        let landing = end.or_else(|| is_airborne.then(|| self.landing_of(point, velocity))?);
-        Goal { point, velocity, spot: landing.or(spot), is_airborne }
+            && velocity.x.abs() < 20.0 * legs.run_speed;
+        let goal = Goal { point, velocity, spot, is_airborne: is_aloft && is_flying, ladder: None };
+
+        // Who climbs does not gather speed.
+        let gain = velocity.y - last.map_or(velocity.y, |last| last.velocity.y);
+        let is_falling = (0.5..4.0).contains(&(gain / (legs.gravity * legs.tick)));
+        let is_steady = gain.abs() < 0.25 * legs.gravity * legs.tick
+            || !is_falling && last.is_some_and(|last| last.ladder.is_some());
+        if let Some((node, end)) =
+            (is_aloft && is_steady).then(|| self.ladder_at(point, velocity.y < -1.0)).flatten()
+        {
+            return Goal { spot: Some(end), ladder: Some(node), ..goal };
+        }
+        let Some(landing) = goal.is_airborne.then(|| self.landing_of(point, velocity)).flatten()
+        else {
+            // At the top of a jump it is still for a tick.
+            let kept = last.filter(|last| last.is_airborne).and_then(|last| last.spot);
+            return Goal {
+                spot: spot.or(kept.filter(|spot| self.floor(spot.floor).is_some())),
+                ..goal
+            };
+        };
+        // Over level ground, a guess at where it steers to gains nothing.
+        let under = self.floor_under(point, landing.point.y - point.y + 1.0);
+        let under = under.filter(|under| (under.point.y - landing.point.y).abs() < 1.0);
+        let firm = |under: Spot| {
+            Some(Spot { point: self.floor(under.floor)?.foothold(point.x, legs), ..under })
+        };
+        Goal { spot: under.and_then(firm).or(Some(landing)), ..goal }
     }
 }
 
@@ -122,12 +155,23 @@ impl SideMap {
 pub struct Quarries {
     now: OrderedMap<NodeId, (Goal, f32)>,
     before: OrderedMap<NodeId, (Goal, f32)>,
+    /// How many have come up to each target in this tick, from its left and from its right.
+    callers: OrderedMap<(NodeId, bool), u32>,
 }
 
 impl Quarries {
     pub fn begin_tick(&mut self) {
         std::mem::swap(&mut self.now, &mut self.before);
         self.now.clear();
+        self.callers.clear();
+    }
+
+    /// The share of its stopping distance that an agent near a target keeps, so that it does not
+    /// stand just where another does.
+    pub fn share_of_distance(&mut self, target: NodeId, is_right: bool) -> f32 {
+        let count = self.callers.entry((target, is_right)).or_default();
+        *count += 1;
+        1.0 - 0.8 * ((*count - 1) as f32 * 0.382).fract()
     }
 
     /// `key` names the target, or for a fixed goal whoever has it.
@@ -145,17 +189,7 @@ impl Quarries {
         let last = self.before.get(&key).map(|&(goal, _)| goal);
         let velocity =
             last.filter(|_| is_target).map_or(Vec2::ZERO, |last| (point - last.point) / delta);
-        let mut goal = map.goal_at(
-            point,
-            [last.map_or(Vec2::ZERO, |last| last.velocity), velocity],
-            depth,
-            walls,
-        );
-        // At the top of a jump it is still for a tick.
-        if let Some(last) = last.filter(|last| last.is_airborne && goal.spot.is_none()) {
-            let spot = last.spot.filter(|spot| map.floor(spot.floor).is_some());
-            goal = Goal { spot, ..goal };
-        }
+        let goal = map.goal_at((point, velocity), last, depth, walls);
         self.now.insert(key, (goal, depth));
         goal
     }

@@ -96,6 +96,11 @@ impl Legs {
         Rect { min: rect.min + self.shadow().min, max: rect.max + self.shadow().max }
     }
 
+    /// The highest step that it walks down without taking it for a drop.
+    pub(super) fn step_down(&self) -> f32 {
+        (self.size.y / 8.0).min(self.deepest_fall())
+    }
+
     /// How far from a brink it stands, so that a rounded or narrower body stands there too.
     pub(super) fn footing(&self) -> f32 {
         0.7 * self.size.x

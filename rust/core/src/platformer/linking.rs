@@ -2,12 +2,13 @@
 
 use super::edge::{Face, PROBE, next_floor};
 use super::flight::{Airborne, Takeoff};
+use super::legs::Legs;
 use super::map::{Floor, FloorId, Link, SideMap, Way};
 use super::span::{Rect, Span};
 use super::sweep::Sweep;
+use crate::base::NodeId;
 use glam::Vec2;
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 /// How many jumps lower than the highest are tried from one place.
 const MAX_SHORT_JUMPS: usize = 6;
@@ -45,7 +46,9 @@ impl SideMap {
                 && berth.edge.bounds().touches(flown)
         };
         for berth in self.berths().filter(is_another) {
-            links.extend([-1.0, 1.0].into_iter().filter_map(|way| walk_onto(floor, berth, way)));
+            links.extend(
+                [-1.0, 1.0].into_iter().filter_map(|way| walk_onto(floor, berth, way, &self.legs)),
+            );
             let decks = self.deck_edges(berth);
             // Nobody waits where a solid deck would hit it.
             let solid =
@@ -61,24 +64,29 @@ impl SideMap {
             }
         }
         let mut explored = linker.sweep.explored;
-        links.extend(linker.flights.into_iter().map(|(_, link)| self.with_door(floor, link)));
+        links.extend(linker.flights.into_iter().map(|(_, link)| link));
         self.add_fitted_links(floor, &mut links, &mut explored);
+        let doorways = Vec::from_iter(
+            self.doorways()
+                .filter(|(node, rect)| rect.touches(explored) && Some(*node) != floor.door),
+        );
+        for link in links.iter_mut().filter(|_| !doorways.is_empty()) {
+            link.door = self.door_on(floor, link, &doorways);
+        }
         Linked { links, explored, overlooks_void }
     }
 
-    fn with_door(&self, floor: &Floor, mut link: Link) -> Link {
-        let ends = [floor.door, self.floor(link.to).and_then(|to| to.door)];
-        let start = floor.at(link.takeoff.middle());
-        let across = Span::between(start.x, link.landing.middle()).grown(self.legs.jump_length());
-        let mut doors = self.doorways().filter(|(node, rect)| {
-            !ends.contains(&Some(*node)) && rect.across().meet(across).is_some()
-        });
-        if let Way::Flight(flight) = &mut link.way {
-            let course = std::cell::LazyCell::new(|| flight.course(start, &self.legs));
-            let door = doors.find(|(_, rect)| course.iter().any(|&point| rect.holds(point)));
-            Arc::make_mut(flight).door = door.map(|(node, _)| node);
-        }
-        link
+    fn door_on(&self, floor: &Floor, link: &Link, doorways: &[(NodeId, Rect)]) -> Option<NodeId> {
+        let (start, to) = (floor.at(link.takeoff.middle()), self.floor(link.to)?);
+        let course = match &link.way {
+            _ if to.door.is_some() => return to.door.filter(|_| to.door != floor.door),
+            Way::Flight(flight) => flight.course(start, &self.legs),
+            &Way::Ladder { x, .. } => vec![start.with_x(x), to.at(x).with_x(x)],
+            _ => return None,
+        };
+        let is_passed =
+            |rect: Rect| course.windows(2).any(|leg| Rect::between(leg[0], leg[1]).touches(rect));
+        doorways.iter().find(|&&(_, rect)| is_passed(rect)).map(|&(node, _)| node)
     }
 
     /// All that a body in the air can still steer to.
@@ -102,19 +110,19 @@ fn end_of(floor: &Floor, direction: f32) -> Vec2 {
 
 fn walk_link(from: Vec2, to: FloorId, direction: f32) -> Link {
     let at = Span::at(from.x);
-    Link { to, takeoff: at, landing: at, cost: 0.0, way: Way::Walk(direction) }
+    Link { to, takeoff: at, landing: at, cost: 0.0, door: None, way: Way::Walk(direction) }
 }
 
-fn walk_onto(floor: &Floor, berth: &Floor, direction: f32) -> Option<Link> {
+fn walk_onto(floor: &Floor, berth: &Floor, direction: f32, legs: &Legs) -> Option<Link> {
     let end = end_of(floor, direction);
-    next_floor([&berth.edge].into_iter(), end, direction)
+    next_floor([&berth.edge].into_iter(), end, direction, legs)
         .map(|_| walk_link(end, berth.id, direction))
 }
 
 impl<'a> Linker<'a> {
     fn new(map: &'a SideMap, floor: &'a Floor) -> Self {
         let (mut sweep, walkable) = (Sweep::new(map), SmallVec::from_iter([floor.id]));
-        sweep.explored = floor.edge.bounds().grown(Vec2::splat(2.0));
+        sweep.explored = floor.edge.bounds().grown(Vec2::splat(2.0 + map.legs.step_down()));
         Self { map, floor, sweep, walkable, berth: None, flights: Vec::new() }
     }
 
@@ -122,8 +130,9 @@ impl<'a> Linker<'a> {
         let (map, start) = (self.map, end_of(self.floor, direction));
         let next = |floor: &&Floor| {
             let end = end_of(floor, direction);
-            let edges = map.edges_in(Rect::between(end, end).grown(Vec2::splat(2.0)));
-            map.floor(next_floor(edges, end, direction)?.floor?)
+            let edges = map
+                .edges_in(Rect::between(end, end).grown(Vec2::splat(2.0 + map.legs.step_down())));
+            map.floor(next_floor(edges, end, direction, &map.legs)?.floor?)
         };
         let is_near = |floor: &&Floor| {
             (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.legs.jump_length()

@@ -102,6 +102,8 @@ pub struct Link {
     /// In pixels of running.
     pub cost: f32,
     pub way: Way,
+    /// One that has to be open: where it leads, or on the way.
+    pub(super) door: Option<NodeId>,
 }
 
 impl Link {
@@ -154,6 +156,13 @@ pub struct SideMap {
 impl SideMap {
     pub fn legs(&self) -> &Legs {
         &self.legs
+    }
+
+    /// Whether a point is under all the floors that there have been.
+    pub fn is_under_the_level(&self, point: Vec2) -> bool {
+        self.is_usable()
+            && !self.extent.is_empty()
+            && point.y > self.extent.max.y + self.legs.size.y
     }
 
     pub fn revision(&self) -> u32 {
@@ -215,9 +224,13 @@ impl SideMap {
         let reach = Vec2::new(0.3, 0.6) * self.legs.size.x + 2.0;
         let spots = self.floors_in(Rect::between(feet, feet).grown(reach));
         let spots = spots.map(|floor| Spot { floor: floor.id, point: floor.at(feet.x) });
-        let miss = |spot: &Spot| ((spot.point - feet) * Vec2::new(2.0, 1.0)).length();
-        let ground = spots.min_by(|a, b| miss(a).total_cmp(&miss(b)));
-        let ground = ground.filter(|spot| (spot.point.y - feet.y).abs() <= reach.y);
+        let miss = |spot: &Spot| {
+            20.0 * ((spot.point.x - feet.x).abs() - 0.25).max(0.0) + (spot.point - feet).length()
+        };
+        let ground = spots
+            .filter(|spot| (spot.point.y - feet.y).abs() <= reach.y)
+            .min_by(|a, b| miss(a).total_cmp(&miss(b)));
+
         ground.filter(|spot| miss(spot) < 0.5).or_else(|| self.locate_aboard(feet, 6.0)).or(ground)
     }
 

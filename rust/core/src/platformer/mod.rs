@@ -1,10 +1,13 @@
 //! Pursuit from the side: floors, the ways between them, and who follows those. Lengths here are
 //! pixels, +Y is down, and a position is the middle of an agent's soles.
 
+mod climbing;
 mod crossing;
 mod edge;
+mod ferry;
 mod fittings;
 mod flight;
+mod flying;
 mod follower;
 mod goal;
 mod legs;
@@ -20,6 +23,7 @@ mod sweep;
 mod tracing;
 mod traffic;
 mod upkeep;
+mod waiting;
 mod walking;
 
 pub use follower::Follower;

@@ -23,11 +23,19 @@ pub struct Skills {
     /// The pixels that its flights should keep from corners and brinks.
     pub margin: f32,
     pub cuts_jumps: bool,
+    /// It goes nowhere that it could not come back from, not even to its goal.
+    pub is_careful: bool,
 }
 
 impl Default for Skills {
     fn default() -> Self {
-        Self { links: LinkFlags::KINDS, doors: DoorSkill::default(), margin: 0.0, cuts_jumps: true }
+        Self {
+            links: LinkFlags::KINDS,
+            doors: DoorSkill::default(),
+            margin: 0.0,
+            cuts_jumps: true,
+            is_careful: false,
+        }
     }
 }
 
@@ -113,8 +121,7 @@ impl Traveller<'_> {
         let (map, skills) = (self.map, self.skills);
         let to = map.floor(link.to).filter(|_| skills.links.contains(link.kind().flag()));
         let Some(to) = to else { return f32::INFINITY };
-        let door =
-            to.door.filter(|_| to.door != from.door).map_or(0.0, |door| self.door_cost(door));
+        let door = link.door.map_or(0.0, |door| self.door_cost(door));
         let mut cost =
             link.cost + door + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
         let is_fleeting = |floor: &Floor| {
@@ -125,9 +132,14 @@ impl Traveller<'_> {
             return f32::INFINITY;
         }
         if let Way::Flight(flight) = &link.way {
-            let is_shut = |door| map.fittings.door(door).is_some_and(|door| !door.access.is_open);
             let is_short = flight.launch > 0.0 && flight.launch < map.legs.launch_speed();
-            cost += if flight.door.is_some_and(is_shut) { f32::INFINITY } else { 0.0 };
+            // A deck that turns round would catch up with a low hop, or with a step off it.
+            cost += if is_short && (is_fleeting(from) || is_fleeting(to)) {
+                f32::INFINITY
+            } else {
+                0.0
+            };
+            cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
             cost += if flight.margin < skills.margin { LAST_RESORT } else { 0.0 };
             cost += if is_short && !skills.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
         }
@@ -160,6 +172,11 @@ impl Traveller<'_> {
         keeps_way_back: bool,
     ) -> Route {
         let (map, router) = (self.map, &mut *self.map.search.borrow_mut());
+        let has_way_back = |&goal: &Spot| {
+            !self.skills.is_careful
+                || matches!(self.search(router, goal, Some(from), None), Outcome::Found { .. })
+        };
+        let goal = goal.filter(has_way_back);
         let outcome = self.search(router, from, goal, None);
         router.spent += 1 + router.search.settled().len();
         let (node, end, is_complete) = match (outcome, goal) {

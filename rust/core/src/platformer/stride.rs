@@ -11,6 +11,8 @@ pub struct Body {
     /// As its last move left it.
     pub velocity: Vec2,
     pub is_on_floor: bool,
+    /// It is stalled against a body that the map does not know.
+    pub is_crowded: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +22,8 @@ pub struct Errand {
     pub goal: Goal,
     pub stop_distance: f32,
     pub has_arrived: bool,
+    /// Of the stopping distance, which it keeps.
+    pub share: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +40,8 @@ pub struct Situation<'a> {
     pub is_driven: bool,
     /// If not, the game takes it across each link.
     pub crosses_links: bool,
+    /// Without an errand, it stops on a ladder rather than climb to the end.
+    pub halts_on_ladders: bool,
     pub delta: f32,
 }
 

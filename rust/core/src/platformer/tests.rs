@@ -115,8 +115,15 @@ fn follow(map: &mut SideMap, (blocks, mirror): (&[Block], &Mirror), point: Vec2)
         velocity: Vec2::ZERO,
         spot: map.ground_of(point, 96.0, mirror),
         is_airborne: false,
+        ladder: None,
     };
-    let errand = Some(Errand { id: (NodeId(1), 1), goal, stop_distance: 2.0, has_arrived: false });
+    let errand = Some(Errand {
+        id: (NodeId(1), 1),
+        goal,
+        stop_distance: 2.0,
+        has_arrived: false,
+        share: 1.0,
+    });
     for _ in 0..3600 {
         step(map, mirror, &[]);
         let skills = &Skills::default();
@@ -129,6 +136,7 @@ fn follow(map: &mut SideMap, (blocks, mirror): (&[Block], &Mirror), point: Vec2)
             stuck_time: 2.0,
             is_driven: true,
             crosses_links: true,
+            halts_on_ladders: true,
             delta: TICK,
         };
         let stride = follower.step(map, &now);

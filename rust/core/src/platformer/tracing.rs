@@ -77,11 +77,11 @@ fn exposed(floor: Edge, solids: &[Edge]) -> impl Iterator<Item = Edge> {
     parts.filter(move |part| !is_inside(solids, part.a.midpoint(part.b) + under))
 }
 
-fn brink_of(floor: &Edge, direction: f32, reach: f32, all: &[Edge], solids: &[Edge]) -> f32 {
+fn brink_of(floor: &Edge, direction: f32, legs: &Legs, all: &[Edge], solids: &[Edge]) -> f32 {
     let end_of = |edge: &Edge| if direction < 0.0 { edge.a } else { edge.b };
     let mut end = end_of(floor);
-    while (end.x - end_of(floor).x).abs() < reach {
-        match next_floor(all.iter(), end, direction) {
+    while (end.x - end_of(floor).x).abs() < legs.footing() + 1.0 {
+        match next_floor(all.iter(), end, direction, legs) {
             Some(next) => end = end_of(next),
             None if is_inside(solids, end + Vec2::new(direction * PROBE, -0.05)) => break,
             None => return end.x,
@@ -93,7 +93,7 @@ fn brink_of(floor: &Edge, direction: f32, reach: f32, all: &[Edge], solids: &[Ed
 /// The outline within a region. A `deck` stands in for the level's one-way platforms.
 pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rect>) -> Vec<Traced> {
     let (origin, shadow, reach) = (region.min.floor(), legs.shadow(), legs.footing() + 1.0);
-    let known = region.grown(Vec2::splat(reach + 2.0));
+    let known = region.grown(Vec2::splat(reach + 2.0 + legs.step_down()));
     let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
     let snap = |point: Vec2| {
         let at = ((point - origin) * GRID).round();
@@ -134,7 +134,7 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
         }
     }
     let with_brinks = |edge: Edge| {
-        let brink = |direction: f32| brink_of(&edge, direction, reach, &all, &solids);
+        let brink = |direction: f32| brink_of(&edge, direction, legs, &all, &solids);
         let is_floor = edge.face == Face::Floor;
         (edge, if is_floor { Span { low: brink(-1.0), high: brink(1.0) } } else { Span::ALL })
     };

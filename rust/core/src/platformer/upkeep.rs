@@ -2,7 +2,7 @@
 //! whose flights pass those.
 
 use super::edge::{Edge, Face};
-use super::fittings::Ferry;
+use super::ferry::Ferry;
 use super::legs::Legs;
 use super::map::{Berth, Floor, FloorId, SideMap};
 use super::span::{Rect, Span};
@@ -193,7 +193,7 @@ impl SideMap {
             return;
         }
         // A floor knows the brinks near it.
-        let rect = rect.grown(Vec2::new(self.legs.footing() + 2.0, 2.0));
+        let rect = rect.grown(Vec2::splat(self.legs.footing() + 2.0 + self.legs.step_down()));
         let [min, max] = [rect.min, rect.max]
             .map(|at| at.clamp(Vec2::splat(-WORLD_LIMIT), Vec2::splat(WORLD_LIMIT)));
         let [first, last] = self.chunk_range(Rect { min, max });
@@ -249,9 +249,10 @@ impl SideMap {
             let ferry = match is_kept.then(|| old.swap_remove(&node)).flatten() {
                 Some(mut known) => {
                     self.revision += u32::from(known.move_to(read.position, level.delta));
-                    Ferry { capacity: read.capacity, ..known }
+                    known.capacity = read.capacity;
+                    known
                 }
-                None => Ferry { is_stale: true, ..read },
+                None => read,
             };
             self.fittings.ferries.insert(node, ferry);
         }

@@ -1,31 +1,17 @@
-//! Takes a follower along the ground to its next link or its goal, and has it wait for doors and platforms.
+//! Takes a follower along the ground to its next link or its goal.
 
 use super::crossing::Crossing;
 use super::follower::Follower;
-use super::map::{FloorId, SideMap, Spot, Way};
+use super::map::{SideMap, Spot, Way};
 use super::route::{Leg, Route};
 use super::span::Span;
 use super::stride::{Errand, Situation, Stride};
-use super::traffic::Need;
+use crate::base::NodeId;
 use crate::crowd::{AgentEvent, AgentStatus, RepathReason};
 use glam::Vec2;
 
 /// Legs that it looks along.
 const LOOKAHEAD: usize = 8;
-/// Pixels that count as progress.
-const HEADWAY: f32 = 4.0;
-
-/// Whether a floor is where the map has it, or will be within so many seconds. For a walk, which
-/// has no such time, it has to be level.
-fn is_docked(map: &SideMap, floor: FloorId, within: Option<f32>) -> bool {
-    let Some((_, ferry)) = map.ferry_of(floor) else { return true };
-    let (offset, width) = (map.drift_of(floor), map.legs.size.x);
-    let closing = -offset.normalize_or_zero().dot(ferry.velocity);
-    let early = (closing * within.unwrap_or(0.0)).min(2.0 * width);
-    let is_level = within.is_some() || offset.y.abs() < 1.0;
-    offset.length() <= 1.0
-        || closing >= 0.0 && is_level && offset.length() < early.max(0.25 * width)
-}
 
 /// The pixels of walking to its goal, if nothing else lies between.
 fn walk_left(route: &Route, x: f32) -> Option<f32> {
@@ -55,14 +41,28 @@ impl Follower {
         (errand, spot): (&Errand, Spot),
         stride: &mut Stride,
     ) {
-        let Some(route) = self.route.take() else { return };
+        let Some(mut route) = self.route.take() else { return };
+        let last_leg = route.is_complete.then(|| map.leg_to_rung(route.end, errand)).flatten();
+        let planned = route.legs.len();
+        route.legs.extend(last_leg);
+        self.cue -= now.delta;
         let x = now.body.feet.x - map.drift_of(spot.floor).x;
         let floor = map.floor(spot.floor);
         let aboard = floor.and_then(|floor| floor.berth).map(|berth| berth.platform);
-        for node in aboard.into_iter().chain(floor.and_then(|floor| floor.door)) {
+        if let Some(node) = aboard {
             map.traffic.borrow_mut().occupy(node);
             self.facility = Some(node);
         }
+        // A door may have been shut on it. If it has the key, it asks for that to be opened.
+        let can_open = |&door: &NodeId| {
+            map.fittings
+                .door(door)
+                .is_some_and(|door| now.skills.doors.cost_of(&door.access).is_finite())
+        };
+        let is_shut_in = floor
+            .and_then(|floor| floor.door)
+            .filter(can_open)
+            .is_some_and(|door| !self.passes(door, map, true));
         self.admitted = aboard.or(self.admitted);
 
         let (mut aim, mut wait, mut start) = (route.end.point.x, None, None);
@@ -72,7 +72,7 @@ impl Follower {
             aim = takeoff.inset(1.5).nearest(x);
             let reach = 2.0 * map.legs.size.x + now.speed * 0.2;
             if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
-                wait = self.wait_before(map, leg, (aim, x));
+                wait = self.wait_before(map, now, leg, (aim, x));
             }
             match leg.link.way {
                 _ if wait.is_some() => break,
@@ -102,10 +102,11 @@ impl Follower {
             .map(|left| Vec2::new(left.copysign(aim - x), over));
         let mut length = (wait.unwrap_or(aim) - x).abs();
         if let Some(left) = left {
-            length = length.min(if errand.has_arrived {
+            let rests = errand.has_arrived && errand.share == 1.0;
+            length = length.min(if rests {
                 0.0
             } else {
-                left - 0.99 * errand.stop_distance
+                left - 0.99 * errand.share * errand.stop_distance
             });
         }
         self.run(
@@ -119,13 +120,18 @@ impl Follower {
         if wait.is_some() && self.status == AgentStatus::Moving {
             self.status = if aboard.is_some() { AgentStatus::OnLink } else { AgentStatus::Queued };
         }
-        self.has_asked &= wait.is_some();
+        self.has_asked &= wait.is_some() || is_shut_in;
         // The game is told of a landing while the body is on the ground.
         let has_landed = self.events.contains(&AgentEvent::LinkExited);
         let leg = route.legs.front().filter(|_| now.body.is_on_floor && !has_landed);
         let begun = leg.zip(start).and_then(|(leg, takeoff)| Crossing::begin(map, leg, takeoff, x));
+        if let Some(leg) = leg.filter(|_| begun.is_some() && planned > 0) {
+            self.misses.note_attempt(leg.from, &leg.link);
+        }
+        let is_trying = length > 1.0 || wait.is_none() && left.is_none() && planned > 0;
+        self.watch_headway(map, now, (is_trying, route.legs.front()), stride);
+        route.legs.truncate(planned);
         self.route = Some(route);
-        self.watch_headway(now, length > 1.0);
         if let Some(crossing) = begun {
             self.events.push(AgentEvent::LinkEntered(crossing.progress().link));
             self.crossing = Some(crossing);
@@ -163,76 +169,18 @@ impl Follower {
         }
     }
 
-    /// Where to stand, if a leg that starts at `takeoff` cannot be taken yet by one who is at `x`.
-    fn wait_before(
+    fn watch_headway(
         &mut self,
         map: &SideMap,
-        Leg { from, link }: &Leg,
-        (takeoff, x): (f32, f32),
-    ) -> Option<f32> {
-        let (start, end) = (map.floor(*from)?, map.floor(link.to)?);
-        let (traffic, width) = (&mut *map.traffic.borrow_mut(), map.legs.size.x);
-        let is_there = (takeoff - x).abs() < width;
-        let (step_off, warning) = match &link.way {
-            Way::Walk(way) => (*way, None),
-            Way::Flight(flight) => (flight.step_off, Some(flight.duration * 0.7)),
-            _ => (0.0, None),
-        };
-        if let Some(node) = end.door.filter(|_| end.door != start.door) {
-            let is_open = map.fittings.door(node)?.access.is_open;
-            self.facility = Some(node);
-            traffic.occupy(node);
-            if !is_open && is_there && !std::mem::replace(&mut self.has_asked, true) {
-                traffic.note_shut(node);
-                self.events.push(AgentEvent::DoorAsked(node));
-            }
-            self.has_asked &= !is_open;
-            if !traffic.has_swung(node) {
-                return Some(takeoff - step_off);
-            }
-        }
-        if link.way == Way::Ride {
-            let (berth, need) =
-                if is_there { (end.berth?, Need::Riding) } else { (start.berth?, Need::Stepping) };
-            traffic.need(berth, need);
-            return Some(takeoff);
-        }
-        let stays_back = Some(start.foothold(takeoff - step_off * (width + 4.0), &map.legs).x)
-            .filter(|_| step_off != 0.0);
-        let place = stays_back.unwrap_or(takeoff);
-        if let Some(berth) = start.berth {
-            let stand = start.span().inset(map.legs.footing()).nearest(takeoff);
-            let run_up = (takeoff - stand).abs() / map.legs.run_speed;
-            let is_ready = is_docked(map, start.id, warning.map(|_| run_up));
-            traffic.need(berth, if is_ready { Need::Stepping } else { Need::Riding });
-            if !is_ready {
-                return Some(stand);
-            }
-        }
-        let node = end.berth.map(|berth| berth.platform).or(link.node())?;
-        self.facility = Some(node);
-        let is_ready = is_docked(map, end.id, warning);
-        if is_ready && self.admitted == Some(node) {
-            traffic.occupy(node);
-        } else {
-            let has_place = is_ready && traffic.try_enter(node, map.fittings.capacity(node));
-            self.admitted = has_place.then_some(node);
-        }
-        let need = if self.admitted.is_some() { Need::Stepping } else { Need::Waiting };
-        end.berth.inspect(|&berth| traffic.need(berth, need));
-        let queue = if end.berth.is_some() {
-            place
-        } else {
-            start.foothold(takeoff + (1.5 * width).copysign(x - takeoff), &map.legs).x
-        };
-        self.admitted.is_none().then_some(queue)
-    }
-
-    fn watch_headway(&mut self, now: &Situation, is_trying: bool) {
+        now: &Situation,
+        (is_trying, leg): (bool, Option<&Leg>),
+        stride: &mut Stride,
+    ) {
         let (place, before) = self.headway;
         if !is_trying
             || now.speed <= 0.0
-            || place.distance(now.body.feet) > HEADWAY.min(now.speed * now.stuck_time / 2.0)
+            || place.distance(now.body.feet)
+                > (map.legs.size.x / 2.0).min(now.speed * now.stuck_time / 2.0)
         {
             self.headway = (now.body.feet, 0.0);
             return;
@@ -241,6 +189,11 @@ impl Follower {
         let [before, after] = [before, self.headway.1].map(|time| (time / now.stuck_time) as u32);
         if after > before && after < 3 {
             self.wish = Some(RepathReason::Stuck);
+            // The level is in its way, where the map has a floor: it hops, and blames its next link.
+            if !now.body.is_crowded {
+                leg.inspect(|leg| self.misses.add(leg.from, &leg.link));
+                (stride.velocity.y, stride.buttons.jump) = (-map.legs.jump_velocity / 2.0, true);
+            }
         }
         if after >= 3 && self.status == AgentStatus::Moving {
             self.status = AgentStatus::Blocked;

@@ -102,7 +102,8 @@ impl Lay<'_> {
         match self.floors {
             Floors::Mesh(mesh) => mesh.locate(point, across, height, height),
             Floors::Side(map) => {
-                map.ground_of(to_pixels(point), height * METRE, self.walls).map(location_of)
+                let ground = map.ground_of(to_pixels(point), height * METRE, self.walls);
+                ground.or_else(|| Some(map.ladder_at(to_pixels(point), false)?.1)).map(location_of)
             }
         }
     }

@@ -152,7 +152,11 @@ impl Mind {
         let find = |scout: &mut Scout| {
             let lay = scout.lay;
             let survey = scout.survey(feet, flat_distance(center, feet) + 3.0 * radius)?;
-            [1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0, 0.0].into_iter().find_map(|steps: f32| {
+            let round =
+                [1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0, 0.0].map(|steps: f32| (steps, radius));
+            // In a corridor or a side view, they line up.
+            let behind = [1.3, 2.6, 3.9].map(|more| (0.0, radius + more));
+            round.into_iter().chain(behind).find_map(|(steps, radius)| {
                 let angle = steps * side.signum() * (1.6 / radius).min(0.5);
                 let wanted =
                     (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);

@@ -33,7 +33,7 @@ impl<D: WorldDimension> Behaviour for FlankerNode<D> {
         let is_alone = |&parent: &NodeId| {
             settings.move_parent && D::world().agents.newest_child_of(parent).is_none()
         };
-        let flies = parent.filter(is_alone).and_then(grounded_warning);
+        let flies = parent.filter(is_alone).and_then(|parent| grounded_warning(parent, false));
         parent_warning::<D>(this.as_node()).into_iter().chain(flies).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::body::sense;
 use super::guard::GuardNode;
-use super::view::{Round, View, way_to_feet};
+use super::view::{Round, View, ground_under_jump, way_to_feet};
 use crate::class::{Instance, Row, RowKey, Shared, node_from};
 use crate::ffi::cached_name;
 use crate::scene::{ThreeD, TwoD};
@@ -220,7 +220,8 @@ impl GuardNode {
             ((level / own.settings.alert_threshold) as f32, alert.contact());
         senses.is_selective = own.settings.per_target;
         senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
-            let position = (memory.position + way_to_feet::<D>(memory.target, agent)) / D::METRE;
+            let feet = memory.position + way_to_feet::<D>(memory.target, agent);
+            let position = ground_under_jump::<D>(feet, agent).unwrap_or(feet) / D::METRE;
             (Memory { position, velocity: memory.velocity / D::METRE, ..memory }, alert.source())
         });
     }

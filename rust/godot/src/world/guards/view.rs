@@ -11,7 +11,7 @@ use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::behaviour::Outlook;
 use prowl_core::behaviour::guard::{GuardScene, RouteOrder, Waypoint};
-use prowl_core::glam::Vec3;
+use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::perception::sight::Eye;
 use prowl_core::tactics::Scout;
 use std::cell::{Cell, OnceCell};
@@ -60,6 +60,16 @@ pub(super) fn way_to_feet<D: WorldDimension>(
         Some(D::global_transform(&node).transform_vector3(feet_of(target, is_side_on)?))
     };
     target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
+}
+
+/// In a side view, one who jumps has not left the floor that it jumps on.
+pub(super) fn ground_under_jump<D: WorldDimension>(
+    feet: Vec3,
+    agent: Option<RowKey>,
+) -> Option<Vec3> {
+    let agents = D::world().agents.rows();
+    let own = agents.get(agent?)?.state.platforming.as_ref()?;
+    own.on_map(|_, map| Some(on_plane(map.ground_under_jump(feet.xz()))))
 }
 
 impl<D: WorldDimension> View<'_, D> {

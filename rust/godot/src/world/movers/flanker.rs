@@ -9,8 +9,8 @@ use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::scene::{Queries, TwoD};
 use crate::world::side_maps::side_map_in;
 use crate::world::{WorldDimension, world};
-use godot::classes::CharacterBody2D;
 use godot::classes::character_body_2d::MotionMode;
+use godot::classes::{CharacterBody2D, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::Spiral;
@@ -69,14 +69,15 @@ impl<D: WorldDimension> Drives for FlankerNode<D> {
     }
 }
 
-/// For a 2D character that is grounded and shows that it is under gravity: it stands on a floor, is
-/// falling, or is in a side view's world.
-pub fn grounded_warning(parent: NodeId) -> Option<String> {
+/// For a 2D character that is grounded under gravity. A body that is seen from above is often left
+/// so, and `needs_proof` lets one be that neither stands on a floor nor is in a side view's world.
+pub fn grounded_warning(parent: NodeId, needs_proof: bool) -> Option<String> {
     let body = node_from::<CharacterBody2D>(parent)
         .filter(|body| body.get_motion_mode() == MotionMode::GROUNDED)?;
-    let is_side_view = side_map_in(TwoD::space_around(&body)).is_some();
-    let is_falling = body.get_velocity().x == 0.0 && body.get_velocity().y > 0.0;
-    (is_side_view || is_falling || body.is_on_floor()).then(|| {
+    let has_gravity =
+        ProjectSettings::singleton().get_setting("physics/2d/default_gravity").booleanize();
+    let is_proven = || body.is_on_floor() || side_map_in(TwoD::space_around(&body)).is_some();
+    (has_gravity && !needs_proof || is_proven()).then(|| {
         "Its parent is grounded under gravity, and would be made to fly. For a side view, add a PlatformerAgent2D to the parent. For a view from above, set the parent's motion_mode to Floating.".to_owned()
     })
 }
@@ -125,7 +126,7 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
             flanker.overlay.hide();
         } else if delta > 0.0 {
             if !D::IS_3D && flanker.settings.move_parent && !flanker.settings.driving {
-                let fault = grounded_warning(id_of(&parent.node));
+                let fault = grounded_warning(id_of(&parent.node), true);
                 fault.into_iter().for_each(|fault| {
                     node.warnings.once("move_parent", "grounded", || format!("is on. {fault}"))
                 });

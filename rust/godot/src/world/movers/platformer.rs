@@ -24,6 +24,7 @@ pub struct Platforming {
     stature: Stature,
     /// It was in the air after its last move, and has to be seen down.
     pub(super) is_aloft: bool,
+    pub(super) has_stood: bool,
 }
 
 impl Platforming {
@@ -87,6 +88,7 @@ impl<D: WorldDimension> AgentNode<D> {
         Skills {
             margin: margin - 0.01,
             cuts_jumps: is_driven,
+            is_careful: self.settings.is_wary,
             ..skills_for(profile, legs.run_speed)
         }
     }

@@ -6,14 +6,15 @@ use super::mover::{Drive, Gaze, LastTarget, Move};
 use super::platformer::NO_SIDE_MAP;
 use super::signals::Signals;
 use super::sprite::TurnMode;
-use crate::class::{Instance, Row, RowKey};
+use crate::class::{Instance, Row, RowKey, node_from};
 use crate::scene::colliders::Colliders;
-use crate::scene::turn_node;
+use crate::scene::{Bodies, TwoD, turn_node};
 use crate::world::WorldDimension;
 use crate::world::side_maps::SideGround;
-use godot::classes::CharacterBody2D;
+use godot::classes::character_body_2d::MotionMode;
+use godot::classes::{CharacterBody2D, RigidBody2D};
 use godot::prelude::*;
-use prowl_core::base::on_plane;
+use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::{AgentEvent, Order};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use prowl_core::platformer::{Body, Buttons, Errand, Rect, Situation, Stride};
@@ -86,6 +87,31 @@ fn warn_of_standstill<D: WorldDimension>(agent: &AgentNode<D>, node: &Instance<A
     }
 }
 
+fn warn_of_no_footing<D: WorldDimension>(
+    body: &CharacterBody2D,
+    has_fallen: bool,
+    node: &Instance<AgentNode<D>>,
+) {
+    if body.get_motion_mode() != MotionMode::GROUNDED {
+        node.warnings.once("its parent", "floating", || {
+            "has the motion_mode Floating, so it never finds a floor. Set it to Grounded."
+                .to_owned()
+        });
+    } else if has_fallen {
+        node.warnings.once("its parent", "fallen", || {
+            "has fallen out of the level without touching a floor. Start it over one, with a shape and with the level's layers in its collision_mask.".to_owned()
+        });
+    }
+}
+
+/// Whether its last slide met a body that is no part of the level.
+fn is_crowded(body: &Gd<CharacterBody2D>) -> bool {
+    let is_mover = |id: NodeId| {
+        node_from::<CharacterBody2D>(id).is_some() || node_from::<RigidBody2D>(id).is_some()
+    };
+    TwoD::slid_into(&mut body.clone(), is_mover)
+}
+
 /// `None` for one that leaves its parent alone.
 fn think<D: WorldDimension>(
     Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
@@ -97,7 +123,7 @@ fn think<D: WorldDimension>(
     let feet = Some(agent.feet_in(&transform).xz()).filter(|feet| feet.is_finite())?;
     let (map, settings) = (&*ground.map.borrow(), &agent.settings);
     let (skills, own) = (&agent.skills(map.legs()), agent.platforming.as_mut()?);
-    if !settings.enabled {
+    if !settings.enabled || settings.is_limp == Some(true) && own.follower.is_on_ladder() {
         own.follower.end_crossing();
     }
     let is_busy = own.is_aloft || own.follower.link_progress().is_some() || !agent.shove.is_over();
@@ -113,16 +139,18 @@ fn think<D: WorldDimension>(
     let errand = order.map(|order| {
         let key = order.target.map_or((node.id(), false), |target| (target, true));
         let place = (order.goal.xz(), settings.target_snap_distance as f32);
+        let (quarries, reach) = (&mut *ground.quarries.borrow_mut(), order.approach.stop_distance);
+        let goal = quarries.goal_of(key, place, (map, &ground.colliders.mirror()), delta);
+        let gap = feet - goal.point;
+        let met = order
+            .target
+            .filter(|_| gap.abs().cmplt(Vec2::new(2.0 * reach, map.legs().size.y)).all());
         Errand {
             id: (order.source, order.serial),
-            goal: ground.quarries.borrow_mut().goal_of(
-                key,
-                place,
-                (map, &ground.colliders.mirror()),
-                delta,
-            ),
-            stop_distance: order.approach.stop_distance.max(0.0),
+            goal,
+            stop_distance: reach.max(0.0),
             has_arrived: order.has_arrived,
+            share: met.map_or(1.0, |target| quarries.share_of_distance(target, gap.x > 0.0)),
         }
     });
     let body = own.body.as_ref()?;
@@ -131,6 +159,7 @@ fn think<D: WorldDimension>(
             feet,
             velocity: body.get_velocity().to_array().into(),
             is_on_floor: body.is_on_floor(),
+            is_crowded: own.follower.is_stalled() && is_crowded(body),
         },
         errand,
         skills,
@@ -139,8 +168,14 @@ fn think<D: WorldDimension>(
         stuck_time: settings.stuck_time as f32,
         is_driven: settings.move_parent,
         crosses_links: settings.auto_traverse_links,
+        // A guard is between two goals for an instant now and then.
+        halts_on_ladders: settings.is_limp.is_none(),
         delta,
     };
+    own.has_stood |= now.body.is_on_floor;
+    if !own.has_stood {
+        warn_of_no_footing(body, map.is_under_the_level(feet), node);
+    }
     let mut stride = own.follower.step(map, &now);
     if stride.is_held {
         agent.settings.rest();
@@ -148,6 +183,8 @@ fn think<D: WorldDimension>(
     }
     let (body, heading) = (body.clone(), stride.velocity.x);
     stride.velocity.x = agent.shove.joined_by(Vec2::X * heading).x;
+    // A game's own controller may take a while to follow the stick.
+    let heading = if now.is_driven { heading } else { now.body.velocity.x };
     let turning = turn(agent, &transform, stride.velocity, heading, delta);
     Some((stride, turning.map(|turning| Step { body, stride, turning })))
 }
@@ -188,7 +225,7 @@ impl<D: WorldDimension> Step<D> {
             return false;
         }
         if self.turning.is_turning {
-            turn_node::<crate::scene::TwoD>(&body.clone().upcast(), self.turning.motion.turn);
+            turn_node::<TwoD>(&body.clone().upcast(), self.turning.motion.turn);
         }
         let is_aloft = !body.is_on_floor();
         self.turning.turn_other_node();

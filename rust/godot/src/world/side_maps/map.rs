@@ -22,6 +22,8 @@ use std::rc::Rc;
 
 /// Ticks in a row with a change of the level, after which some body is taken to move for good.
 const RESTLESS: u32 = 600;
+/// Ticks that a game has to build its level in.
+const EMPTY: u32 = 30;
 
 pub struct SideMapProperties {
     pub agent_size: Vector2,
@@ -117,6 +119,7 @@ pub struct SideMapNode {
     /// A route's preview has asked for its floors since the last tick.
     pub is_wanted: bool,
     restless_ticks: u32,
+    empty_ticks: u32,
     drawing: SideDrawing,
 }
 
@@ -129,6 +132,7 @@ impl Default for SideMapNode {
             random: Random::with_seed(0),
             is_wanted: false,
             restless_ticks: 0,
+            empty_ticks: 0,
             drawing: SideDrawing::default(),
         }
     }
@@ -206,7 +210,13 @@ impl SideMapNode {
         let events = map.step(&level);
         let change = changes.iter().find(|change| change.layers & level.legs.mask != 0);
         self.restless_ticks = change.map_or(0, |_| self.restless_ticks + 1);
+        self.empty_ticks = if map.floors().next().is_some() { 0 } else { self.empty_ticks + 1 };
         if !in_editor() {
+            if self.empty_ticks > EMPTY && !map.is_baking() {
+                node.warnings.once("the level", "empty", || {
+                    "has no floors. Give its tiles collision polygons, or add static bodies, on the layers of collision_mask.".to_owned()
+                });
+            }
             warn_of_restless(change.filter(|_| self.restless_ticks > RESTLESS), &node.warnings);
             events.iter().for_each(|&event| warn_of(event, (map, nav), &node.warnings));
         }
@@ -229,9 +239,6 @@ fn warn_of(event: SideEvent, (map, nav): (&SideMap, &NavWorld), warnings: &Warni
     match event {
         SideEvent::Overfull => warnings.once("the level", "size", || {
             format!("reaches more than 262,144 px from the origin, or covers more than {MAX_CHUNKS} chunks, and some of it was left out. Shrink its largest colliders.")
-        }),
-        SideEvent::Baked if map.floors().next().is_none() => warnings.once("the level", "empty", || {
-            "has no floors. Give its tiles collision polygons, or add static bodies, on the layers of collision_mask.".to_owned()
         }),
         SideEvent::Baked => {
             for node in map.idle_fittings() {
