@@ -10,6 +10,7 @@ var has_tricks := false
 
 var _was_jump_pressed := false
 var _is_climbing := false
+var _first_tick := Engine.get_physics_frames()
 
 
 func take_legs(map, share, buttons):
@@ -21,7 +22,8 @@ func take_legs(map, share, buttons):
 
 
 func _physics_process(delta):
-	if not pad:
+	# With physics on its own thread, a body cannot move in the tick that adds it.
+	if not pad or Engine.get_physics_frames() == _first_tick:
 		return
 	var is_jump_pressed = pad.is_jump_pressed()
 	if not is_on_floor():

@@ -1,7 +1,7 @@
 //! A moving platform, and what has been learnt of its timetable by watching it.
 
 use super::map::FloorId;
-use super::span::Rect;
+use super::span::{Rect, Span};
 use super::to_pixels;
 use crate::collision::Mirror;
 use crate::nav::world::Platform;
@@ -98,6 +98,19 @@ impl Ferry {
         is_there
             && self.velocity.length() < 1.0
             && (has_time || self.dwell < 0.1 && self.last_dwell >= PAUSE)
+    }
+
+    /// Where a jumper may be along X without getting under a solid deck that is coming down.
+    pub fn clear_way(&self, feet: Vec2, width: f32) -> Span {
+        let is_overhead = self.velocity.y > 1.0 && feet.y > self.position.y + self.deck.min.y;
+        let (shaft, x) = (self.deck.across().grown(width / 2.0 + 1.0), feet.x - self.position.x);
+        if self.is_one_way || !is_overhead {
+            Span::ALL
+        } else if x < (shaft.low + shaft.high) / 2.0 {
+            Span { high: (self.position.x + shaft.low).max(feet.x), ..Span::ALL }
+        } else {
+            Span { low: (self.position.x + shaft.high).min(feet.x), ..Span::ALL }
+        }
     }
 
     /// From a stop to where it will be after so many seconds.

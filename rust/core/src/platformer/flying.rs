@@ -34,6 +34,10 @@ impl Crossing {
         stride: &mut Stride,
     ) -> Progress {
         let (body, legs, delta) = (now.body, &map.legs, now.delta);
+        let is_settling = flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < TAKEOFF_TIME;
+        if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
+            return Progress::Going;
+        }
         self.is_under_way |= !body.is_on_floor;
         if body.is_on_floor && self.time > 0.0 {
             let floor = map.locate(body.feet).map(|spot| spot.floor);
@@ -83,6 +87,11 @@ impl Crossing {
         let ferry = map.ferry_of(self.link.to);
         let shift = ferry.map_or(0.0, |(berth, ferry)| ferry.offset_after(berth.stop, left).x);
         stride.velocity.x = flight.steer(air, wanted, shift, legs, delta);
+        if let Some((_, ferry)) = ferry {
+            let way = ferry.clear_way(body.feet, legs.size.x);
+            stride.velocity.x =
+                (way.nearest(body.feet.x + stride.velocity.x * delta) - body.feet.x) / delta;
+        }
         let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
         let next_y = body.feet.y + stride.velocity.y * delta;
 

@@ -50,6 +50,8 @@ pub struct Follower {
     goal_floor: Option<FloorId>,
     /// It has been moved or shoved since it last planned.
     is_displaced: bool,
+    /// In the last tick it was just over a floor, and was taken to be on it.
+    was_hanging: bool,
     pub(super) last_feet: Option<Vec2>,
     pub(super) last_run: f32,
     /// Where it last made progress, and how many seconds it has tried to since.
@@ -103,8 +105,9 @@ impl Follower {
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
         // A game's own controller may still hold on to the end of a ladder.
         let is_hanging = now.body.velocity.y == 0.0 && !now.is_driven && self.crossing.is_none();
-        let is_on_floor =
-            is_on_floor || is_hanging && map.floor_under(now.body.feet, 12.0).is_some();
+        let is_hanging =
+            is_hanging && !is_on_floor && map.floor_under(now.body.feet, 12.0).is_some();
+        let is_on_floor = is_on_floor || is_hanging;
         let (body, legs) = (Body { is_on_floor, ..now.body }, &map.legs);
         let now = &Situation { body, ..*now };
         let has_learnt = self.skills != *now.skills;
@@ -142,6 +145,9 @@ impl Follower {
                 None => (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle),
             }
         }
+        // A controller that was not on the floor has ignored that press, and waits for a new one.
+        stride.buttons.jump &=
+            !std::mem::replace(&mut self.was_hanging, is_hanging) || body.velocity.y < 0.0;
         self.last_run = stride.velocity.x;
         stride.buttons.run = (stride.velocity.x / legs.run_speed).clamp(-1.0, 1.0);
         stride
