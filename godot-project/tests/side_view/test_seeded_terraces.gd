@@ -133,6 +133,11 @@ func _try(level_seed):
 	return places.size()
 
 
+## It has a slope that ends over a pit, at the limit of a jump.
+func test_nobody_slides_off_the_tip_of_a_slope():
+	await _try(73)
+
+
 func test_agents_get_wherever_weaker_players_have_stood():
 	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
 	var floors = 0

@@ -140,7 +140,8 @@ impl Traveller<'_> {
                 0.0
             };
             cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
-            cost += if flight.margin < skills.margin { LAST_RESORT } else { 0.0 };
+            let is_slippery = slips_off(to, link, 2.5 * skills.margin);
+            cost += if flight.margin < skills.margin || is_slippery { LAST_RESORT } else { 0.0 };
             cost += if is_short && !skills.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
         }
         cost
@@ -291,4 +292,14 @@ impl SideMap {
         }
         path
     }
+}
+
+/// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
+/// on a slope slides down it for the rest of the tick.
+fn slips_off(floor: &Floor, link: &Link, slide: f32) -> bool {
+    let (a, b) = (floor.edge.a, floor.edge.b);
+    let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
+    !floor.edge.is_level()
+        && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide
+        && floor.links.iter().all(|onward| onward.way != Way::Walk(downhill))
 }
