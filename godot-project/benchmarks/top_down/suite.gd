@@ -9,12 +9,12 @@ const WALL := Vector2i(1, 0)
 var _rng := RandomNumberGenerator.new()
 var _layer := TileMapLayer.new()
 var _map: PursuitMap2D
-var _region := NavigationRegion2D.new()
+var _region: NavigationRegion2D
 var _target := Node2D.new()
 
 
 func run() -> void:
-	_build()
+	build()
 	await _bake()
 	if wants("paths"):
 		_paths()
@@ -24,7 +24,7 @@ func run() -> void:
 		await _cones()
 
 
-func _build() -> void:
+func build() -> void:
 	var tiles := TileSet.new()
 	tiles.tile_size = Vector2.ONE * CELL
 	tiles.add_physics_layer()
@@ -90,6 +90,7 @@ func _bake() -> void:
 	var row := {"prowl": median(bakes), "engine": engine, "engine / prowl": engine / median(bakes)}
 	row.merge({"one edit": mean(edits), "idle tick": idle})
 	add_row("The bake: ms", row.merged({polygons = _map.get_statistics().polygons}))
+	_region = NavigationRegion2D.new()
 	_region.navigation_polygon = polygon
 	add_child(_region)
 	var navigation := _region.get_navigation_map()

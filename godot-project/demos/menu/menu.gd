@@ -8,6 +8,7 @@ const DEMOS := {
 	"rooftops": ["Rooftops", "From the side: guards jump after you and take the ladders."],
 	"chase": ["The chase", "Break fences and lay ladders. They follow you anywhere."],
 	"climbing": ["Climbing", "Vault, mantle and climb vines, with every ray drawn."],
+	"horde": ["A horde", "Shoot and blast thousands, and turn the count up."],
 	"crowd": ["A crowd", "Two thousand guards, and what their eyes cost."],
 }
 const CARD := preload("card.tscn")

@@ -65,6 +65,13 @@ func test_guards():
 	_has_defaults(AlertSquad.new(), {max_attackers = 0}, {})
 
 
+func test_hordes():
+	var shared = {targets = [], speed_variation = 0.1, max_threads = 0, auto_rotate = true}
+	shared.merge({map = null, profile = null, multimesh = null})
+	_has_defaults(PursuitHorde.new(), shared, {move_speed = 3, radius = 0.3, stop_distance = 1})
+	_has_defaults(PursuitHorde2D.new(), shared, {move_speed = 100, radius = 8, stop_distance = 24})
+
+
 func test_enums_and_inferred_types():
 	var alert := AlertSystem.new()
 	var eye := FovDetector2D.new()

@@ -118,7 +118,7 @@ fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
     .ok()
 }
 
-pub fn detour(mesh: MeshQuery<'_>) -> Search<'_> {
+pub fn detour_mesh(mesh: MeshQuery) -> &'static mut DtNavMesh {
     let (first, side) =
         (mesh.baked_tiles().min().expect("a baked mesh"), mesh.settings.tile_side());
     let orig = mesh.settings.tile_bounds(first).mins.with_y(0.0).into();
@@ -133,6 +133,11 @@ pub fn detour(mesh: MeshQuery<'_>) -> Search<'_> {
     for tile in mesh.baked_tiles().filter_map(|key| detour_tile(mesh, key, first)) {
         tiles.add_tile(tile, DtTileRef::default()).expect("room for the tile");
     }
+    tiles
+}
+
+pub fn detour(mesh: MeshQuery<'_>) -> Search<'_> {
+    let tiles = detour_mesh(mesh);
     let (query, filter) =
         (DtNavMeshQuery::with_mesh(tiles, 65_535).expect("a query"), DtQueryFilter::default());
     let (mut corridor, mut corners) = (vec![DtPolyRef::default(); 2048], vec![[0.0; 3]; 512]);

@@ -1,47 +1,19 @@
 //! Times path searches by Prowl, Detour and landmass on one mesh, and compares the paths' lengths
-//! with the shortest, which polyanya gives. The argument is a JSON file to write.
+//! with the shortest, which polyanya gives. Then it times a horde beside Detour's crowd.
+//! The argument is a JSON file to write.
 
 mod contenders;
+mod hordes;
+mod level;
 
-use prowl_core::base::NodeId;
-use prowl_core::collision::{Collider, Owner, Shape};
-use prowl_core::glam::{Affine3A, Quat, Vec3};
+use level::{bake, spot};
+use prowl_core::glam::{Quat, Vec3};
 use prowl_core::nav::query::{Costs, PathStatus, Planner};
-use prowl_core::nav::world::{BakeTiming, ManualGround, MapEvent, MapInput, NavMap, NavWorld};
 use std::time::Instant;
 
 const SIDE: f32 = 256.0;
 const TRIPS: usize = 200;
 const ROUNDS: usize = 7;
-
-fn spot(rng: &mut fastrand::Rng) -> Vec3 {
-    Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * SIDE * 0.98
-}
-
-/// A floor, 3,000 rocks, and in the middle a plateau that cannot be reached.
-fn bake(rng: &mut fastrand::Rng) -> NavMap {
-    let mut boxes = vec![
-        (Vec3::new(SIDE, 1.0, SIDE), Vec3::Y * -0.5, 0.0),
-        (Vec3::new(8.0, 4.0, 8.0), Vec3::ZERO, 0.0),
-    ];
-    boxes.extend((0..3000).map(|_| {
-        (Vec3::new(0.6 + 1.4 * rng.f32(), 3.0, 0.6 + 1.4 * rng.f32()), spot(rng), rng.f32() * 7.0)
-    }));
-    let owner = Owner::ground(NodeId(1), 1);
-    let mut ground = ManualGround::from_iter(boxes.into_iter().flat_map(|(size, at, angle)| {
-        let shapes = [(Shape::Box { half_size: size / 2.0 }.into(), Affine3A::IDENTITY)];
-        Vec::from_iter(Collider::of_body(
-            &owner,
-            Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), at),
-            &shapes,
-        ))
-    }));
-    let mut nav = NavWorld::default();
-    let key = nav.add_map(NavMap::default());
-    let input = MapInput { timing: BakeTiming::Fixed, ..MapInput::default() };
-    while !nav.step(key, &input, &mut ground).contains(&MapEvent::Baked) {}
-    nav.remove_map(key).expect("the map that was added")
-}
 
 fn length(points: &[Vec3]) -> f32 {
     points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
@@ -49,7 +21,7 @@ fn length(points: &[Vec3]) -> f32 {
 
 fn main() -> std::io::Result<()> {
     let rng = &mut fastrand::Rng::with_seed(1);
-    let map = bake(rng);
+    let map = bake(rng, SIDE, 3000);
     let mesh = map.mesh();
     let costs = Costs::plain(mesh);
     let (mut planner, mut judge) = (Planner::default(), Planner::default());
@@ -68,8 +40,8 @@ fn main() -> std::io::Result<()> {
         [("20 m", Some(20.0), true), ("random", None, true), ("unreachable", None, false)]
     {
         let trip = |_| {
-            let to = if reachable { spot(rng) } else { Vec3::Y * 2.0 };
-            let from = distance.map_or(spot(rng), |distance| {
+            let to = if reachable { spot(rng, SIDE) } else { Vec3::Y * 2.0 };
+            let from = distance.map_or(spot(rng, SIDE), |distance| {
                 to + Quat::from_rotation_y(rng.f32() * 7.0) * Vec3::X * distance
             });
             let [from, to] = [from, to]
@@ -115,6 +87,7 @@ fn main() -> std::io::Result<()> {
             rows.push(serde_json::json!({ "path": title, "library": library, "microseconds": time, "length_ratio": ratio, "compared": ratios.len() }));
         }
     }
+    rows.push(hordes::compare());
     std::env::args()
         .nth(1)
         .map_or(Ok(()), |file| std::fs::write(file, serde_json::to_string_pretty(&rows)?))

@@ -141,6 +141,7 @@ records! {
         #[serde(skip_serializing_if = "Option::is_none")] door: Option<Door>,
         #[serde(skip_serializing_if = "Option::is_none")] guard: Option<Guard>,
         #[serde(skip_serializing_if = "Option::is_none")] hiding_spot: Option<HidingSpot>,
+        #[serde(skip_serializing_if = "Option::is_none")] horde: Option<Horde>,
     }
     Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
     /// A target that is neither in sight nor detected is only remembered.
@@ -158,6 +159,9 @@ records! {
     HidingSpot { occupant: Option<String>, }
 
     // From here on, lengths are metres in 2D too.
+    /// A member is its id, its place, the angle that it faces, and the number of the target that it has reached or -1.
+    /// One that is thrown has an id, a velocity, and whether it slides.
+    Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, }
     Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, }
     Mind {
         mode: Mode, mode_time: Number, stage: Stage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,

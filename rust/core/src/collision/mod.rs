@@ -25,8 +25,8 @@ pub use mirror::{
 };
 pub use shape::Shape;
 
-pub type Aabb = parry3d::bounding_volume::Aabb;
-pub use parry3d::bounding_volume::BoundingVolume;
+pub type Aabb = rapier3d::parry::bounding_volume::Aabb;
+pub use rapier3d::parry::bounding_volume::BoundingVolume;
 
 #[cfg(test)]
 mod ledge_tests;

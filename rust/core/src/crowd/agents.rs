@@ -4,6 +4,7 @@ use super::agent::{Agent, AgentKey, AgentState, AgentStatus};
 use super::avoidance::{Avoidance, Body};
 use super::crossing::{Crossing, LinkProgress};
 use super::doorways::Doorways;
+use super::horde::Pillar;
 use super::obstacles::Obstacles;
 use super::rides::Rides;
 use super::walker::Walker;
@@ -68,6 +69,14 @@ impl Crowd {
     pub fn positions_on(&self, map: MapKey) -> impl Iterator<Item = Vec3> {
         let own = self.agents.iter().filter(move |(_, agent)| agent.map == map);
         own.map(|(key, _)| self.bodies[key].feet)
+    }
+
+    /// What a horde keeps clear of: the agents that take part in avoidance, and the obstacles.
+    pub fn pillars(&self) -> impl Iterator<Item = Pillar> {
+        let bodies = self.bodies.values().chain(self.obstacles.values().map(|one| &one.body));
+        bodies
+            .filter(|body| body.priority.is_some())
+            .map(|body| Pillar { feet: body.feet, radius: body.radius })
     }
 
     pub fn status(&self, key: AgentKey) -> AgentStatus {

@@ -13,6 +13,7 @@ mod crowding;
 mod doorways;
 mod gait;
 mod goal_clock;
+pub mod horde;
 mod lookahead;
 mod margin;
 mod motions;

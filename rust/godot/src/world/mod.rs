@@ -8,6 +8,7 @@ pub mod fixtures;
 pub mod guards;
 mod hearing;
 mod hiding;
+pub mod hordes;
 pub mod maps;
 pub mod movers;
 mod profile;

@@ -7,6 +7,7 @@ use super::fixtures::{DoorNode, ObstacleNode, PlatformNode};
 use super::guards::{GuardNode, RouteNode, WaypointNode};
 use super::hearing::ListenerNode;
 use super::hiding::HidingSpotNode;
+use super::hordes::HordeNode;
 use super::side_maps::SideMapNode;
 use super::space::Space;
 use super::squads::SquadNode;
@@ -42,6 +43,7 @@ pub struct PerDimension<D: WorldDimension> {
     pub flankers: Table<FlankerNode<D>>,
     pub maps: Table<MapNode<D>>,
     pub agents: Table<AgentNode<D>>,
+    pub hordes: Table<HordeNode<D>>,
     pub doors: Table<DoorNode<D>>,
     pub platforms: Table<PlatformNode<D>>,
     pub obstacles: Table<ObstacleNode<D>>,
@@ -96,6 +98,7 @@ impl<D: WorldDimension> PerDimension<D> {
                     .values()
                     .all(|row| !row.is_running && row.node.is_ready()))
             && !self.agents.rows().values().any(|row| row.is_running)
+            && !self.hordes.rows().values().any(|row| row.is_running)
             && !self.detectors.rows().values().any(|row| row.is_running)
     }
 
@@ -105,6 +108,7 @@ impl<D: WorldDimension> PerDimension<D> {
         self.concealments.clear();
         self.flankers.clear();
         self.agents.clear();
+        self.hordes.clear();
         self.doors.clear();
         self.platforms.clear();
         self.obstacles.clear();
@@ -190,6 +194,8 @@ impl World {
         self.step_squads(delta);
         self.step_guards(delta);
         self.step_movers(delta);
+        self.three_d.step_hordes(delta as f32);
+        self.two_d.step_hordes(delta as f32);
         self.tasks.run(Phase::Drawing, delta);
     }
 

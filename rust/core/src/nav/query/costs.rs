@@ -119,6 +119,14 @@ impl Costs {
         self
     }
 
+    /// The same for a traveller with several goals.
+    pub fn bound_for_all(mut self, mesh: MeshQuery, goals: impl Iterator<Item = Vec3>) -> Self {
+        if let Some(sought) = self.sought.as_mut().filter(|_| mesh.graph.has_zones()) {
+            *sought = goals.flat_map(|goal| mesh.graph.obstacles_at(goal)).collect();
+        }
+        self
+    }
+
     #[inline]
     fn rate(&self, terrain: u16) -> &Rate {
         let plain = self.rates.get(terrain as usize);

@@ -3,6 +3,7 @@
 mod costs;
 mod detour;
 mod dock_graph;
+mod field;
 mod funnel;
 mod locate;
 mod path;
@@ -19,11 +20,14 @@ mod step;
 mod survey;
 mod vicinity;
 mod view;
+mod wave;
+mod way;
 
 pub use costs::{Costs, DoorSkill};
 pub use detour::Disc;
 pub(in crate::nav) use dock_graph::{DockGraph, Passage};
 pub use dock_graph::{Gangway, Quay};
+pub use field::{Field, FieldGoal};
 pub use funnel::{corners, first_corner, stretches};
 pub use path::{Path, PathStatus, Plan};
 pub use planner::{PlanHistory, PlanRequest, Planner};
@@ -33,6 +37,7 @@ pub(crate) use search::{Limits, Outcome, Problem, Search, Visit};
 pub use step::Step;
 pub use survey::{MAX_LATTICE, Reached, Survey};
 pub use view::MeshQuery;
+pub use way::{Bearing, Gate, Lane};
 
 #[cfg(test)]
 mod roads_tests;

@@ -1,7 +1,8 @@
 //! The ground within a few steps of someone: sliding over it, and its edges.
 
+use super::costs::Costs;
 use super::view::MeshQuery;
-use crate::base::{flat_distance, nearest_on_segment};
+use crate::base::{NodeId, flat_distance, nearest_on_segment};
 use crate::nav::mesh::{Across, Location, NONE};
 use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
@@ -10,7 +11,14 @@ const MAX_POLYGONS: usize = 32;
 
 impl MeshQuery<'_> {
     /// The polygons that are walked to from `start` within a circle, past no shut door and into no shaft.
-    fn vicinity(&self, start: u32, center: Vec3, radius: f32) -> SmallVec<[u32; 16]> {
+    /// `may_pass` is asked about each step from one terrain into another.
+    fn vicinity(
+        &self,
+        start: u32,
+        center: Vec3,
+        radius: f32,
+        may_pass: impl Fn(u16, u16) -> bool,
+    ) -> SmallVec<[u32; 16]> {
         let (mut found, mut next): (SmallVec<[u32; 16]>, _) = (smallvec![start], 0);
         let zones = self.graph.terrains().zones();
         while let Some(&polygon) = found.get(next).filter(|_| found.len() < MAX_POLYGONS) {
@@ -23,6 +31,7 @@ impl MeshQuery<'_> {
                     && !found.contains(&exit.to)
                     && zones.threshold(terrain, exit.terrain).is_none_or(|door| door.2.is_open)
                     && (zones.is_shaft(terrain) || !zones.is_shaft(exit.terrain))
+                    && (terrain == exit.terrain || may_pass(terrain, exit.terrain))
                 {
                     found.push(exit.to);
                 }
@@ -33,12 +42,38 @@ impl MeshQuery<'_> {
 
     /// Where a short move toward a point ends, if it slides along the mesh's edges and shut doors.
     pub fn slide(&self, from: Location, to: Vec3) -> Location {
+        self.slide_where(from, to, |_, _| true)
+    }
+
+    /// The same, also along ground that `costs` forbid and the doors whose leaves are still `swinging`.
+    #[inline]
+    pub fn slide_as(
+        &self,
+        from: Location,
+        to: Vec3,
+        costs: &Costs,
+        swinging: &[NodeId],
+    ) -> Location {
+        self.slide_where(from, to, |here, there| {
+            let door = self.graph.terrains().zones().threshold(here, there);
+            costs.entry(here, there).is_finite()
+                && door.is_none_or(|door| !swinging.contains(&door.0))
+        })
+    }
+
+    #[inline]
+    fn slide_where(
+        &self,
+        from: Location,
+        to: Vec3,
+        may_pass: impl Fn(u16, u16) -> bool,
+    ) -> Location {
         let Some(outline) = self.outline(from.polygon) else { return from };
         if outline.contains(to) {
             return Location { point: outline.grounded(to), ..from };
         }
         let radius = flat_distance(from.point, to) / 2.0 + 1e-3;
-        let near = self.vicinity(from.polygon.index, from.point.midpoint(to), radius);
+        let near = self.vicinity(from.polygon.index, from.point.midpoint(to), radius, may_pass);
         let ends =
             near.into_iter().map(|index| (index, self.polygon(index).outline.nearest_flat(to)));
         let best = ends.min_by_key(|&(_, end)| flat_distance(end, to).to_bits());
@@ -49,8 +84,9 @@ impl MeshQuery<'_> {
 
     /// The mesh's edges round a place. The ground is to the right of each.
     pub fn walls_near(&self, at: Location, radius: f32) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let near =
-            self.outline(at.polygon).map(|_| self.vicinity(at.polygon.index, at.point, radius));
+        let near = self
+            .outline(at.polygon)
+            .map(|_| self.vicinity(at.polygon.index, at.point, radius, |_, _| true));
         near.into_iter().flatten().flat_map(|index| {
             let polygon = self.polygon(index);
             let edges = polygon.outline.edges().zip(&polygon.across);

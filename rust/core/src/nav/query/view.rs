@@ -48,6 +48,12 @@ impl<'a> MeshQuery<'a> {
         self.graph.terrains().zones().threshold(from.terrain, to.terrain)
     }
 
+    /// The door in whose doorway a polygon lies.
+    pub fn doorway_at(self, polygon: PolygonRef) -> Option<NodeId> {
+        let zone = self.graph.terrains().zones().zone(self.graph.resolve(polygon)?.terrain)?;
+        matches!(zone.role, ZoneRole::Doorway { .. }).then_some(zone.node)
+    }
+
     /// The polygons of a tile that a zone has marked.
     pub fn zones_in(self, key: TileKey) -> impl Iterator<Item = (&'a Outline, ZoneRole)> {
         let polygons = self.graph.tile(key).into_iter().flat_map(|tile| &tile.polygons);

@@ -3,6 +3,7 @@
 mod agent_api;
 mod agent_state;
 mod features;
+mod horde_state;
 mod map_api;
 mod map_positions;
 mod map_state;
@@ -13,6 +14,7 @@ mod platformer_map_2d;
 mod pursuit_agent;
 mod pursuit_agent_2d;
 mod pursuit_door;
+mod pursuit_horde;
 mod pursuit_ladder;
 mod pursuit_link;
 mod pursuit_map;
@@ -31,6 +33,7 @@ pub use platformer_map_2d::PlatformerMap2D;
 pub use pursuit_agent::PursuitAgent;
 pub use pursuit_agent_2d::PursuitAgent2D;
 pub use pursuit_door::{PursuitDoor, PursuitDoor2D};
+pub use pursuit_horde::{PursuitHorde, PursuitHorde2D};
 pub use pursuit_map::PursuitMap;
 pub use pursuit_map_2d::PursuitMap2D;
 
@@ -58,6 +61,7 @@ pub fn register_pursuit() {
     registration::class_enum::<PursuitAgent, pursuit_agent::RepathReason>();
     registration::class_enum::<PursuitAgent, pursuit_agent::AgentStatus>();
     PursuitAgent::register_properties();
+    PursuitHorde::register_properties();
     PursuitDoor::register_properties();
     pursuit_obstacle::PursuitObstacle::register_properties();
     pursuit_platform::PursuitPlatform::register_properties();
@@ -92,6 +96,7 @@ fn register_twins() {
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::AgentStatus>();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::TurnMode>();
     PursuitAgent2D::register_properties();
+    PursuitHorde2D::register_properties();
     PursuitDoor2D::register_properties();
     pursuit_obstacle::PursuitObstacle2D::register_properties();
     pursuit_platform::PursuitPlatform2D::register_properties();

@@ -5,7 +5,8 @@ use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
 use crate::nodes::pursuit::{
-    PlatformerAgent2D, PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D,
+    PlatformerAgent2D, PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D, PursuitHorde,
+    PursuitHorde2D,
 };
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::{NodeClass, Paths, Persists};
@@ -32,6 +33,8 @@ fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
         of_class::<PursuitAgent2D>,
         of_class::<PursuitDoor2D>,
         of_class::<PlatformerAgent2D>,
+        of_class::<PursuitHorde>,
+        of_class::<PursuitHorde2D>,
         of_class::<ProwlGuard>,
         of_class::<ProwlHidingSpot>,
         of_class::<ProwlHidingSpot2D>,

@@ -3,13 +3,13 @@
 use super::drawing::MapDrawing;
 use super::ground::SceneGround;
 use super::properties::MapProperties;
-use crate::class::{Instance, Row, Warnings, in_editor};
+use crate::class::{Instance, Row, Shared, Warnings, in_editor, instance_id};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Colliders;
 use crate::world::WorldDimension;
 use crate::world::{Handle, PerDimension, Space, world};
 use godot::prelude::*;
-use prowl_core::base::Random;
+use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::FloorSource;
 use prowl_core::nav::world::{
@@ -104,7 +104,12 @@ impl<D: WorldDimension> MapNode<D> {
             bounds: self.settings.bounds(placement),
             origin,
             agents: &Vec::from_iter(
-                space.crowd.borrow().positions_on(*key).chain(in_editor().then_some(origin)),
+                space
+                    .crowd
+                    .borrow()
+                    .positions_on(*key)
+                    .chain(D::world().horde_targets_on(node.id()))
+                    .chain(in_editor().then_some(origin)),
             ),
             delta,
             timing: if is_deterministic { BakeTiming::Fixed } else { BakeTiming::Free },
@@ -181,6 +186,24 @@ fn warn_of<D: WorldDimension>(event: &MapEvent, input: &MapInput, warnings: &War
 }
 
 impl<D: WorldDimension> PerDimension<D> {
+    /// The one that a node has chosen, or else the first in its space.
+    pub fn map_for(
+        &self,
+        chosen: Option<NodeId>,
+        space: Option<&Rc<Space<D>>>,
+    ) -> Option<Shared<MapNode<D>>> {
+        if let Some(chosen) = chosen.filter(|&id| instance_id(id).lookup_validity()) {
+            return self.maps.find(chosen);
+        }
+        let (space, first) = (space?, space?.nav.borrow().first_map()?);
+        let is_first =
+            |handle: &Handle<D, MapKey>| handle.key == first && Rc::ptr_eq(&handle.space, space);
+        let rows = self.maps.rows();
+        rows.values()
+            .find(|row| row.state.handle.as_ref().is_some_and(is_first))
+            .map(|row| row.node.clone())
+    }
+
     /// Maps bake behind a paused loading screen too.
     pub fn step_maps(&self, delta: f64) {
         let step = |Row { state, node, .. }: &mut Row<MapNode<D>>| {

@@ -4,7 +4,7 @@ use super::home::Home;
 use super::mover::{Drives, Gaze, Mover, mover_settings};
 use super::platformer::Platforming;
 use super::status::StatusWatch;
-use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
+use crate::class::{Instance, RowKey, Shared, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Fixture;
 use crate::scene::drawing::Overlay;
@@ -12,7 +12,7 @@ use crate::scene::outlines::footprint_of;
 use crate::scene::{Geometry, Stepper, furthest_point};
 use crate::world::WorldDimension;
 use crate::world::maps::MapNode;
-use crate::world::{Handle, Profile, Space, costs_for};
+use crate::world::{Profile, Space, costs_for};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::crowd::{
@@ -205,18 +205,9 @@ pub fn agent_on<D: WorldDimension>(parent: NodeId) -> Option<RowKey> {
 impl<D: WorldDimension> AgentNode<D> {
     /// The map that it has chosen, if that still exists, or else the first of its space.
     pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {
-        let maps = self.platforming.is_none().then(|| &D::world().maps)?;
-        if let Some(chosen) = self.chosen_map.filter(|&id| instance_id(id).lookup_validity()) {
-            return maps.find(chosen);
-        }
-        let space = self.space.as_ref()?;
-        let first = space.nav.borrow().first_map()?;
-        let is_first =
-            |handle: &Handle<D, MapKey>| handle.key == first && Rc::ptr_eq(&handle.space, space);
-        maps.rows()
-            .values()
-            .find(|row| row.state.handle.as_ref().is_some_and(is_first))
-            .map(|row| row.node.clone())
+        self.platforming
+            .is_none()
+            .then(|| D::world().map_for(self.chosen_map, self.space.as_ref()))?
     }
 
     pub(super) fn join_map(&mut self, transform: &Affine3A) -> Option<()> {

@@ -1,0 +1,122 @@
+extends "../suite.gd"
+## Hordes chase a moving target among 1,500 rocks on 200 m, and on the 2D benchmark's tiles. The peer
+## is a script that only moves and turns as many MultiMesh instances in straight lines.
+
+const TopDown := preload("../top_down/suite.gd")
+const SIDE := 200.0
+
+var _rng := RandomNumberGenerator.new()
+var _is_3d := true
+var _level: Node
+var _map: Node
+var _target: Node
+
+
+func run() -> void:
+	for part: String in ["3d", "2d"]:
+		if wants(part):
+			_is_3d = part == "3d"
+			await _build()
+			await _measure(part.to_upper())
+			_level.free()
+
+
+func _build() -> void:
+	_rng.seed = 1
+	_level = Node3D.new() if _is_3d else TopDown.new()
+	add_child(_level)
+	if _is_3d:
+		_add_box(Vector3(SIDE, 1, SIDE), Transform3D(Basis(), Vector3.DOWN / 2))
+		for rock in 1500:
+			var size := Vector3(_rng.randf_range(0.6, 2), 3, _rng.randf_range(0.6, 2))
+			_add_box(size, Transform3D(Basis(Vector3.UP, _rng.randf() * TAU), _spot()))
+	else:
+		(_level as TopDown).build()
+	_map = PursuitMap.new() if _is_3d else PursuitMap2D.new()
+	_target = Node3D.new() if _is_3d else Node2D.new()
+	_level.add_child(_map)
+	_level.add_child(_target)
+	while not _map.call("is_ready"):
+		OS.delay_msec(1)
+		await wait_ticks(1)
+
+
+func _add_box(size: Vector3, place: Transform3D) -> void:
+	var body := StaticBody3D.new()
+	var box := BoxShape3D.new()
+	box.size = size
+	body.shape_owner_add_shape(body.create_shape_owner(body), box)
+	body.transform = place
+	_level.add_child(body)
+
+
+func _place(share: Vector2) -> Variant:
+	if _is_3d:
+		return Vector3(share.x - 0.5, 0, share.y - 0.5) * SIDE
+	return share * TopDown.SIDE * TopDown.CELL
+
+
+func _spot() -> Variant:
+	return _place(Vector2(_rng.randf(), _rng.randf()))
+
+
+func _measure(title: String) -> void:
+	var script := median(await _script_ticks(10_000))
+	var usual := 0.0
+	for trial: Vector2i in [
+		Vector2i(10_000, 1), Vector2i(10_000, 2), Vector2i(50_000, 1), Vector2i(50_000, 2)
+	]:
+		var before: float = Performance.get_custom_monitor("Prowl/memory_kib")
+		var horde := _muster(trial.x, trial.y)
+		var times := await _chase()
+		var bytes: float = (Performance.get_custom_monitor("Prowl/memory_kib") - before) * 1024
+		horde.free()
+		usual = median(times) if trial == Vector2i(10_000, 1) else usual
+		var row := {members = trial.x, threads = trial.y, median = median(times)}
+		row.merge({"p99 / median": percentile(times, 0.99) / median(times)})
+		row.merge({"/ first row": median(times) / usual, "script for 10,000": script})
+		add_row(title + ": ms per tick", row.merged({"bytes each": bytes / trial.x}))
+
+
+func _muster(count: int, threads: int) -> Node:
+	var horde: Node = PursuitHorde.new() if _is_3d else PursuitHorde2D.new()
+	horde.set("targets", [_target])
+	horde.set("max_threads", threads)
+	horde.set("multimesh", MultiMesh.new())
+	_level.add_child(horde)
+	_rng.seed = 2
+	for index in count:
+		horde.call("spawn", _spot())
+	return horde
+
+
+## The target walks a circle of a tenth of the level's side. The first two seconds are left out.
+func _chase() -> Array[float]:
+	var times: Array[float] = []
+	for tick in 600:
+		_target.set("position", _place(Vector2.ONE / 2 + Vector2.from_angle(tick / 300.0) / 10))
+		times.append_array(await prowl_ticks(1))
+	return times.slice(120)
+
+
+func _script_ticks(count: int) -> Array[float]:
+	var figures := MultiMesh.new()
+	figures.transform_format = MultiMesh.TRANSFORM_3D if _is_3d else MultiMesh.TRANSFORM_2D
+	figures.instance_count = count
+	var places := range(count).map(func(_index: int) -> Variant: return _spot())
+	var in_3d := PackedVector3Array(places if _is_3d else [])
+	var in_2d := PackedVector2Array([] if _is_3d else places)
+	var times: Array[float] = []
+	for tick in 120:
+		var start := Time.get_ticks_usec()
+		for index in in_3d.size():
+			var way := -in_3d[index].normalized()
+			in_3d[index] += way * 0.001
+			figures.set_instance_transform(index, Transform3D(Basis.looking_at(way), in_3d[index]))
+		for index in in_2d.size():
+			var way := -in_2d[index].normalized()
+			in_2d[index] += way * 0.03
+			figures.set_instance_transform_2d(index, Transform2D(way.angle(), in_2d[index]))
+		times.append((Time.get_ticks_usec() - start) / 1e3)
+		await wait_ticks(1)
+	return times

@@ -1,0 +1,77 @@
+//! Takes members across links, each a body's length behind the last.
+
+use super::member::Activity;
+use super::tick::Horde;
+use crate::base::{OrderedMap, flat_distance};
+use crate::nav::mesh::{Link, LinkId};
+use crate::nav::query::MeshQuery;
+use glam::{Vec3, Vec3Swizzles};
+
+pub(super) struct Crossing {
+    pub link: Link,
+    /// From the link's start to where the member stood.
+    approach: Vec3,
+    /// Negative until it is at the start.
+    travelled: f32,
+}
+
+#[derive(Default)]
+pub(super) struct LinkTraffic {
+    /// By slot.
+    pub crossings: OrderedMap<u32, Crossing>,
+    /// How far from its start the next to set out has to be.
+    headways: OrderedMap<LinkId, f32>,
+}
+
+impl Horde {
+    pub(super) fn enter_link(&mut self, slot: u32, id: LinkId, mesh: MeshQuery) {
+        let Some(link) = mesh.link(id).map(|placed| placed.link).filter(Link::is_open) else {
+            return;
+        };
+        let approach = self.roster.in_slot(slot).position - link.from;
+        if self.links.headways.get(&id).is_some_and(|&headway| headway > approach.length()) {
+            return;
+        }
+        let mut is_packed = false;
+        self.for_each_near(link.to, 2.0 * self.settings.radius, |other| {
+            is_packed |=
+                other.is_at_rest() && other.position.distance(link.to) < 1.5 * self.settings.radius;
+        });
+        if !is_packed {
+            self.roster.in_slot(slot).activity = Activity::OnLink;
+            self.links
+                .crossings
+                .insert(slot, Crossing { link, approach, travelled: -approach.length() });
+            self.links.headways.insert(id, 2.5 * self.settings.radius + approach.length());
+        }
+    }
+
+    pub(super) fn cross_links(&mut self, delta: f32) {
+        // At one speed, so that nobody passes through another.
+        let (speed, stride) = (self.settings.speed, self.settings.speed * delta);
+        self.links.headways.retain(|_, left| {
+            *left -= stride;
+            *left > 0.0
+        });
+        self.links.crossings.retain(|&slot, Crossing { link, approach, travelled }| {
+            *travelled += stride;
+            let early =
+                (*travelled < 0.0).then(|| link.from - approach.normalize_or_zero() * *travelled);
+            let (member, point) =
+                (self.roster.in_slot(slot), early.or_else(|| link.point_at(*travelled)));
+            (member.position, member.speed) = (point.unwrap_or(link.to), speed);
+            member.phase = (member.phase + stride / (5.0 * self.settings.radius)).fract();
+            if flat_distance(link.from, link.to) > 0.01 {
+                member.facing = (link.to - link.from).xz().normalize();
+            }
+            member.activity = if point.is_some() { Activity::OnLink } else { Activity::Unplaced };
+            point.is_some()
+        });
+    }
+}
+
+impl Crossing {
+    pub fn shift(&mut self, by: Vec3) {
+        self.link = self.link.shifted(by);
+    }
+}

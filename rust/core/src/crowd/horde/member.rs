@@ -1,0 +1,124 @@
+//! One of a horde.
+
+use crate::nav::mesh::{Location, NONE, PolygonRef};
+use glam::{Vec2, Vec3};
+
+/// It is never given twice by one horde.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemberId(pub u64);
+
+pub(super) const NO_TARGET: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) enum Activity {
+    Arrived,
+    /// It stands at a shut door, or as near to its target as it can get.
+    Halted,
+    /// It stands behind others who have come to rest.
+    Blocked,
+    Walking,
+    /// It waits for its turn on a link.
+    Queued,
+    OnLink,
+    /// It has no ground yet.
+    Unplaced,
+    Thrown,
+    /// Despawned, and dropped at the next sort.
+    Gone,
+}
+
+/// Floats follow its position, because vector code reads past that, and small integers would be slow denormals.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Member {
+    pub position: Vec3,
+    pub phase: f32,
+    pub heading: Vec2,
+    pub facing: Vec2,
+    pub speed: f32,
+    /// From 0 to 1: how much it has lately been held up, and so how wide it takes corners.
+    pub crowding: f32,
+    pub polygon: PolygonRef,
+    /// It lasts for the member's life, while its place in the list changes in every tick.
+    pub slot: u32,
+    /// The nearest that is in reach, or `NONE`.
+    pub pillar: u32,
+    pub target: u16,
+    pub activity: Activity,
+    /// Its bearing cannot wait for its regular turn.
+    pub needs_bearing: bool,
+}
+
+/// How a member is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub position: Vec3,
+    pub facing: Vec2,
+    pub speed: f32,
+    /// From 0 to 1 over each five radii that it walks.
+    pub phase: f32,
+    /// From 0 to 1, and the same for all its life.
+    pub quirk: f32,
+    pub is_thrown: bool,
+}
+
+/// Multiples of an irrational number, which lie evenly from 0 to 1 for any run of slots.
+#[inline]
+pub(super) fn spread(slot: u32, step: u32) -> f32 {
+    (slot.wrapping_mul(step).wrapping_add(1 << 31) >> 8) as f32 / (1 << 24) as f32
+}
+
+impl Member {
+    pub fn new(slot: u32, position: Vec3) -> Self {
+        Self {
+            position,
+            heading: Vec2::ZERO,
+            activity: Activity::Unplaced,
+            needs_bearing: true,
+            target: NO_TARGET,
+            polygon: PolygonRef { index: NONE, salt: 0 },
+            slot,
+            pillar: NONE,
+            crowding: 0.0,
+            facing: Vec2::from_angle(spread(slot, 0x3C6E_F372) * std::f32::consts::TAU),
+            speed: 0.0,
+            phase: spread(slot, 0xA54F_F53A),
+        }
+    }
+
+    pub fn is_on_foot(&self) -> bool {
+        self.activity <= Activity::Queued
+    }
+
+    pub fn is_in_the_way(&self) -> bool {
+        self.activity <= Activity::OnLink
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.activity <= Activity::Blocked
+    }
+
+    pub fn location(&self) -> Location {
+        Location { polygon: self.polygon, point: self.position }
+    }
+
+    pub fn put(&mut self, at: Location) {
+        (self.polygon, self.position, self.needs_bearing) = (at.polygon, at.point, true);
+        if !self.is_on_foot() {
+            self.activity = Activity::Walking;
+        }
+    }
+
+    /// From -1 to 1: how much faster than the rest it is.
+    pub fn haste(&self) -> f32 {
+        2.0 * spread(self.slot, 0x9E37_79B9) - 1.0
+    }
+
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        let Self { position, facing, speed, phase, .. } = *self;
+        let (quirk, is_thrown) =
+            (spread(self.slot, 0xBB67_AE85), self.activity == Activity::Thrown);
+        Pose { position, facing, speed, phase, quirk, is_thrown }
+    }
+}

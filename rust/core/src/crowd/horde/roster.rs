@@ -1,0 +1,97 @@
+//! Who is in a horde, and where each is kept.
+
+use super::member::{Activity, Member, MemberId};
+use crate::nav::mesh::NONE;
+use glam::Vec3;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub const MAX_MEMBERS: usize = 200_000;
+/// An id is an era followed by this many bits of a slot.
+const SLOT_BITS: u32 = 18;
+
+#[derive(Default)]
+pub(super) struct Roster {
+    /// In the order of the grid, followed by those who have come since.
+    pub members: Vec<Member>,
+    /// For each slot, its member's place in that list or `NONE`.
+    pub places: Vec<u32>,
+    ids: Vec<MemberId>,
+    free: BinaryHeap<Reverse<u32>>,
+    /// It rises whenever a slot is freed, which makes that slot's next id a new one.
+    pub era: u64,
+}
+
+impl MemberId {
+    pub(super) fn slot(self) -> u32 {
+        (self.0 % (1 << SLOT_BITS)) as u32
+    }
+}
+
+impl Roster {
+    /// With these members, whose slots must be within the limit. Of two in one slot, the first is kept.
+    pub fn restored(members: impl Iterator<Item = (MemberId, Member)>, era: u64) -> Self {
+        let mut roster = Self { era, ..Self::default() };
+        for (id, member) in members {
+            let (slot, slots) = (id.slot() as usize, roster.ids.len().max(id.slot() as usize + 1));
+            roster.places.resize(slots, NONE);
+            roster.ids.resize(slots, id);
+            if roster.places[slot] == NONE {
+                (roster.places[slot], roster.ids[slot]) = (roster.members.len() as u32, id);
+                roster.members.push(member);
+                roster.era = roster.era.max((id.0 >> SLOT_BITS) + 1);
+            }
+        }
+        let slots = roster.places.iter().zip(0..);
+        roster.free =
+            slots.filter(|&(&place, _)| place == NONE).map(|(_, slot)| Reverse(slot)).collect();
+        roster
+    }
+
+    pub fn count(&self) -> usize {
+        self.places.len() - self.free.len()
+    }
+
+    pub fn add(&mut self, position: Vec3) -> Option<MemberId> {
+        (self.count() < MAX_MEMBERS).then_some(())?;
+        let slot = self.free.pop().map_or(self.places.len() as u32, |Reverse(slot)| slot);
+        let (id, slots) = (
+            MemberId(self.era << SLOT_BITS | u64::from(slot)),
+            self.ids.len().max(slot as usize + 1),
+        );
+        self.places.resize(slots, NONE);
+        self.ids.resize(slots, id);
+        (self.places[slot as usize], self.ids[slot as usize]) = (self.members.len() as u32, id);
+        self.members.push(Member::new(slot, position));
+        Some(id)
+    }
+
+    pub fn remove(&mut self, id: MemberId) -> Option<()> {
+        self.find(id)?;
+        self.in_slot(id.slot()).activity = Activity::Gone;
+        self.places[id.slot() as usize] = NONE;
+        self.free.push(Reverse(id.slot()));
+        self.era += 1;
+        Some(())
+    }
+
+    pub fn find(&self, id: MemberId) -> Option<&Member> {
+        let slot = id.slot() as usize;
+        self.members.get(*self.places.get(slot).filter(|_| self.ids[slot] == id)? as usize)
+    }
+
+    /// For a slot that is taken.
+    pub fn in_slot(&mut self, slot: u32) -> &mut Member {
+        &mut self.members[self.places[slot as usize] as usize]
+    }
+
+    pub fn id_in(&self, slot: u32) -> MemberId {
+        self.ids[slot as usize]
+    }
+
+    /// In the order of their slots.
+    pub fn iter(&self) -> impl Iterator<Item = (MemberId, &Member)> {
+        let slots = self.ids.iter().zip(&self.places);
+        slots.filter_map(|(&id, &place)| Some((id, self.members.get(place as usize)?)))
+    }
+}

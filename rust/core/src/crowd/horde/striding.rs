@@ -1,0 +1,267 @@
+//! One member's step on foot. It reads only what the last step left, so any thread can take any member.
+
+use super::grid::Grid;
+use super::member::{Activity, Member, NO_TARGET, spread};
+use super::spacing::{LEAST_PUSH, Pillar, REACH, Spacing};
+use super::tick::HordeSettings;
+use crate::base::{NodeId, flat_distance, on_plane};
+use crate::nav::mesh::{LinkId, Location, NONE};
+use crate::nav::query::{Bearing, Costs, Field, FieldGoal, Gate, Lane, MeshQuery};
+use glam::{Vec2, Vec3Swizzles};
+
+/// Steps between a member's regular looks at the field.
+const BEARING_STEPS: u32 = 8;
+/// In radii: the width of the front that turns a corner, and the length of a walk cycle.
+const LANES: f32 = 40.0;
+const CYCLE: f32 = 5.0;
+/// How much a member's crowding rises in a second while it is held up, and falls otherwise.
+const CROWDING_RISE: f32 = 2.0;
+const CROWDING_FALL: f32 = 0.2;
+/// One who has arrived stays so until its target is this many times as far away.
+const LEEWAY: f32 = 1.25;
+/// The share of the way to its heading, and to its speed, that its pose makes up in a second.
+const EASING: f32 = 10.0;
+
+/// What a step leaves for the main thread, by the member's slot.
+#[derive(Clone, Copy)]
+pub(super) enum Errand {
+    Arrived(u16),
+    AtLink(LinkId),
+    AtDoor(NodeId),
+    FindGround,
+}
+
+pub(super) type Errands = Vec<(u32, Errand)>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Quarry {
+    pub ground: Location,
+    pub stop_distance: f32,
+    /// It is on that ground, and not high above it or far out over a pit.
+    pub is_in_reach: bool,
+}
+
+pub(super) struct Striding<'a> {
+    pub members: &'a [Member],
+    pub grid: &'a Grid,
+    pub mesh: MeshQuery<'a>,
+    pub costs: &'a Costs,
+    pub field: &'a Field,
+    pub settings: HordeSettings,
+    /// Both are by the targets' numbers.
+    pub goals: &'a [Option<FieldGoal>],
+    pub quarries: &'a [Option<Quarry>],
+    pub pillars: &'a [Pillar],
+    /// The doors that are shut, or whose leaves are still in the way.
+    pub barred: &'a [NodeId],
+    pub step: u32,
+    pub delta: f32,
+}
+
+impl Striding<'_> {
+    #[inline]
+    pub fn advance(&self, index: usize, errands: &mut Errands) -> Member {
+        let mut member = self.members[index];
+        if !(member.is_on_foot() || member.activity == Activity::Unplaced)
+            || !self.keep_footing(&mut member, errands)
+        {
+            return member;
+        }
+        let stride = self.settings.speed_of(&member) * self.delta;
+        if member.needs_bearing || self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS)
+        {
+            self.take_bearing(&mut member, stride, errands);
+        }
+        let (spacing, before) = (self.spacing(index, &member, stride), member.position);
+        let mut step = Vec2::ZERO;
+        if matches!(member.activity, Activity::Walking | Activity::Blocked) {
+            let free = spacing.step(member.heading);
+            member.activity = if free.is_some() { Activity::Walking } else { Activity::Blocked };
+            step = free.unwrap_or_default();
+            let is_held_up = step.dot(member.heading) < 0.7 * stride;
+            let rate = if is_held_up { CROWDING_RISE } else { -CROWDING_FALL };
+            member.crowding = (member.crowding + rate * self.delta)
+                .clamp(0.0, f32::from(!spacing.is_behind_rest));
+        }
+        self.walk(&mut member, step, &spacing);
+
+        let (walked, easing) =
+            (flat_distance(before, member.position), (EASING * self.delta).min(1.0));
+        member.speed += (walked / self.delta - member.speed) * easing;
+        member.speed *= f32::from(member.speed > 1e-3);
+        member.phase += walked / (CYCLE * self.settings.radius);
+        member.phase -= member.phase as u32 as f32;
+        let is_backward = member.facing.dot(member.heading) < -0.9;
+        let aim = if is_backward { member.facing.perp() } else { member.heading };
+        if member.facing.dot(aim) < 0.9999 {
+            member.facing = member.facing.lerp(aim, easing).normalize_or(member.facing);
+        }
+        member
+    }
+
+    /// Finds its polygon again after a rebake. Returns whether it has one.
+    #[inline]
+    fn keep_footing(&self, member: &mut Member, errands: &mut Errands) -> bool {
+        if member.is_on_foot() && self.mesh.outline(member.polygon).is_some() {
+            return true;
+        }
+        let (setback, height) = (self.mesh.settings.setback(), self.mesh.settings.seam_height());
+        if self.mesh.awaits_ground(member.position) {
+            (member.activity, member.speed) = (Activity::Unplaced, 0.0);
+        } else if let Some(ground) =
+            self.mesh.locate(member.position, 2.0 * setback, height, height)
+        {
+            member.put(ground);
+            return true;
+        } else {
+            errands.push((member.slot, Errand::FindGround));
+        }
+        false
+    }
+
+    fn take_bearing(&self, member: &mut Member, stride: f32, errands: &mut Errands) {
+        let radius = self.settings.radius;
+        let bearing = self
+            .field
+            .bearing(member.location(), Lane { share: member.crowding, width: LANES * radius });
+        let has_goal = |bearing: &Bearing| {
+            self.goals.get(usize::from(bearing.goal)).is_some_and(Option::is_some)
+        };
+        member.needs_bearing = false;
+        let Some(Bearing { heading, goal, gate, distance }) = bearing.filter(has_goal) else {
+            return self.stray(member);
+        };
+        let had_arrived = member.activity == Activity::Arrived && member.target == goal;
+        let leeway = if had_arrived || member.activity == Activity::Halted { LEEWAY } else { 1.0 };
+        let (ahead, was_blocked) =
+            (BEARING_STEPS as f32 * stride, member.activity == Activity::Blocked);
+        (member.heading, member.target, member.activity) = (heading, goal, Activity::Walking);
+        if let Some(quarry) = self.quarries[usize::from(goal)] {
+            let gap = member.position.distance(quarry.ground.point)
+                - quarry.stop_distance.max(stride) * leeway;
+            member.needs_bearing = (0.0..ahead).contains(&gap) && !was_blocked;
+            if gap <= 0.0 && self.is_in_touch(member, quarry.ground) {
+                member.heading = (quarry.ground.point - member.position).xz().normalize_or_zero();
+                member.activity =
+                    if quarry.is_in_reach { Activity::Arrived } else { Activity::Halted };
+                errands.extend(
+                    (quarry.is_in_reach && !had_arrived)
+                        .then_some((member.slot, Errand::Arrived(goal))),
+                );
+                return;
+            }
+        }
+        let is_there = distance < (REACH * radius).max(stride) * leeway;
+        match gate {
+            Gate::Edge => {}
+            Gate::Door(door) if !self.barred.contains(&door) => {}
+            _ if !is_there => {
+                member.needs_bearing |= distance < ahead + REACH * radius && !was_blocked
+            }
+            Gate::Door(door) => {
+                member.activity = Activity::Halted;
+                errands.push((member.slot, Errand::AtDoor(door)));
+            }
+            Gate::Link(link) => {
+                (member.activity, member.needs_bearing) = (Activity::Queued, true);
+                errands.push((member.slot, Errand::AtLink(link)));
+            }
+            Gate::End if distance > self.settings.stop_distance.max(stride) * leeway => {
+                member.needs_bearing = !was_blocked
+            }
+            Gate::End => member.activity = Activity::Halted,
+        }
+    }
+
+    fn is_in_touch(&self, member: &Member, ground: Location) -> bool {
+        member.polygon == ground.polygon || {
+            let end = self.mesh.slide_as(member.location(), ground.point, self.costs, self.barred);
+            end.point.distance(ground.point) < 0.05
+                && self.mesh.walk_straight(member.location(), ground.point).is_some()
+        }
+    }
+
+    /// Without a way it makes straight for the nearest target, unless the field has yet to get here.
+    fn stray(&self, member: &mut Member) {
+        let gaps = self.goals.iter().flatten().map(|goal| goal.point - member.position);
+        let nearest = gaps.min_by_key(|gap| gap.length_squared().to_bits()).map(|gap| gap.xz());
+        if nearest.is_none() || self.field.has_tried(member.polygon) {
+            let gap = nearest
+                .filter(|gap| gap.length() > self.settings.stop_distance.max(self.settings.radius));
+            member.heading = gap.unwrap_or_default().normalize_or_zero();
+            member.activity = if gap.is_some() { Activity::Walking } else { Activity::Halted };
+            member.target = NO_TARGET;
+        }
+    }
+
+    #[inline]
+    fn spacing(&self, index: usize, member: &Member, stride: f32) -> Spacing {
+        let (radius, storey) = (self.settings.radius, self.mesh.settings.seam_height());
+        let mut spacing = Spacing::new(radius, stride);
+        // Both of a pair must judge by the same headings.
+        let (place, heading) = (member.position.xz(), self.members[index].heading);
+        self.grid.for_each_neighbour(index, |other| {
+            let other = &self.members[other];
+            if other.is_in_the_way() & ((other.position.y - member.position.y).abs() < storey) {
+                let (toward, distance) =
+                    split(other.position.xz() - place, member.slot, other.slot);
+                let is_ahead = (heading + other.heading).dot(toward) > 0.0;
+                spacing.meet(toward, distance, is_ahead, other.is_at_rest());
+            }
+        });
+        if let Some(pillar) = self.pillars.get(member.pillar as usize) {
+            let (toward, distance) = split(pillar.feet.xz() - place, member.slot, NONE);
+            spacing.meet_pillar(toward, distance - pillar.radius - radius);
+        }
+        spacing
+    }
+
+    #[inline]
+    fn walk(&self, member: &mut Member, step: Vec2, spacing: &Spacing) {
+        let (start, push) = (member.location(), spacing.push());
+        if step + push == Vec2::ZERO {
+            return;
+        }
+        let slide = |by: Vec2| {
+            self.mesh.slide_as(start, start.point + on_plane(by), self.costs, self.barred)
+        };
+        let mut end = slide(step + push);
+        if push == Vec2::ZERO && end.point.xz() != start.point.xz() + step {
+            let turned = (end.point - start.point).xz();
+            if member.target == NO_TARGET && turned.dot(step) < 0.1 * step.length_squared() {
+                return member.activity = Activity::Halted;
+            }
+            match spacing.step_along_wall(turned) {
+                None => return member.activity = Activity::Blocked,
+                Some(shorter) if shorter != turned => end = slide(shorter),
+                Some(_) => {}
+            }
+        }
+        if step == Vec2::ZERO
+            && flat_distance(start.point, end.point) < LEAST_PUSH * self.settings.radius / 2.0
+        {
+            return;
+        }
+        if end.polygon != member.polygon {
+            let barred_at =
+                |polygon| self.mesh.doorway_at(polygon).filter(|door| self.barred.contains(door));
+            if member.target == NO_TARGET && barred_at(end.polygon) > barred_at(member.polygon) {
+                return member.activity = Activity::Halted;
+            }
+            member.needs_bearing = true;
+        }
+        (member.position, member.polygon) = (end.point, end.polygon);
+    }
+}
+
+/// A gap's direction and length. Two in the very same place part in opposite directions.
+#[inline]
+fn split(gap: Vec2, slot: u32, other: u32) -> (Vec2, f32) {
+    let distance = gap.length();
+    if distance > 1e-5 {
+        return (gap * distance.recip(), distance);
+    }
+    let way =
+        Vec2::from_angle(spread(slot.wrapping_add(other), 0x9E37_79B9) * std::f32::consts::TAU);
+    (if slot < other { way } else { -way }, distance)
+}

@@ -1,0 +1,315 @@
+//! A horde's state, and the order of its tick.
+
+use super::blasts::Throws;
+use super::grid::Grid;
+use super::links::LinkTraffic;
+use super::member::{Activity, Member, MemberId};
+use super::roster::Roster;
+use super::spacing::{Pillar, REACH, SAFE_STRIDE};
+use super::striding::{Errand, Errands, Quarry, Striding};
+use super::threads::{PIECE, Threads};
+use crate::base::{NodeId, OrderedMap, flat_distance};
+use crate::collision::{Aabb, BoundingVolume, Mirror};
+use crate::nav::mesh::{Location, NONE};
+use crate::nav::query::{Costs, Field, FieldGoal, MeshQuery, Planner};
+use crate::nav::world::NavWorld;
+use glam::{Vec3, Vec3Swizzles};
+
+pub const MAX_TARGETS: usize = 256;
+/// A tick is split into at most this many steps, for members that are fast for their size.
+const MAX_STEPS: f32 = 4.0;
+/// The ways of the field that are settled in a tick, besides one for every 64 members.
+const FIELD_BUDGET: usize = 512;
+/// The members in a tick for whom the whole mesh is searched.
+const MAX_RESCUES: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HordeSettings {
+    pub speed: f32,
+    /// The share by which a member may be faster or slower.
+    pub speed_variation: f32,
+    pub radius: f32,
+    pub height: f32,
+    pub stop_distance: f32,
+    /// `None` on a plane, where members slide instead of flying.
+    pub gravity: Option<f32>,
+    /// 0 is all cores.
+    pub max_threads: usize,
+}
+
+impl Default for HordeSettings {
+    fn default() -> Self {
+        Self {
+            speed: 3.0,
+            speed_variation: 0.1,
+            radius: 0.3,
+            height: 1.8,
+            stop_distance: 1.0,
+            gravity: Some(9.8),
+            max_threads: 0,
+        }
+    }
+}
+
+impl HordeSettings {
+    pub(super) fn speed_of(&self, member: &Member) -> f32 {
+        self.speed * (1.0 + self.speed_variation * member.haste())
+    }
+}
+
+/// What a horde is told in each tick.
+#[derive(Clone, Copy)]
+pub struct HordeScene<'a> {
+    pub nav: &'a NavWorld,
+    pub mesh: MeshQuery<'a>,
+    pub colliders: Option<&'a Mirror>,
+    /// At most [`MAX_TARGETS`], each with its place. One keeps its number while others go.
+    pub targets: &'a [Option<(NodeId, Vec3)>],
+    pub pillars: &'a [Pillar],
+}
+
+#[derive(Default)]
+pub struct HordeEvents {
+    /// By the target's number, those who have come within reach of it in this tick.
+    pub arrivals: OrderedMap<usize, Vec<MemberId>>,
+    /// Shut doors that members stand at, and may open.
+    pub doors: Vec<NodeId>,
+}
+
+#[derive(Default)]
+pub struct Horde {
+    pub settings: HordeSettings,
+    pub(super) roster: Roster,
+    pub(super) grid: Grid,
+    /// The furthest that anyone has moved since the grid was sorted.
+    pub(super) drift: f32,
+    pub(super) links: LinkTraffic,
+    pub(super) throws: Throws,
+    pub(super) threads: Threads,
+    /// The members as they were before the step.
+    sorted: Vec<Member>,
+    field: Field,
+    goals: Vec<Option<FieldGoal>>,
+    /// Seconds until each door's leaf is out of the way.
+    leaves: OrderedMap<NodeId, f32>,
+    bounds: Option<Aabb>,
+    steps: u32,
+}
+
+impl Horde {
+    /// On the nearest ground, or once that is baked. `None` if the horde is full.
+    pub fn spawn(&mut self, position: Vec3, mesh: Option<MeshQuery>) -> Option<MemberId> {
+        let id = self.roster.add(position)?;
+        let baked = mesh.filter(|mesh| !mesh.awaits_ground(position));
+        if let Some(ground) = baked.and_then(|mesh| nearest_ground(mesh, position)) {
+            self.roster.in_slot(id.slot()).put(ground);
+        }
+        Some(id)
+    }
+
+    /// Returns whether there was such a member.
+    pub fn despawn(&mut self, id: MemberId) -> bool {
+        let was_there = self.roster.remove(id).is_some();
+        if was_there {
+            self.links.crossings.swap_remove(&id.slot());
+            self.throws.end(id.slot());
+        }
+        was_there
+    }
+
+    pub fn clear(&mut self) {
+        let roster = Roster::restored(std::iter::empty(), self.roster.era + 1);
+        *self = Self { settings: self.settings, roster, ..Self::default() };
+    }
+
+    /// Call it when the horde gets another map, whose polygons may have the old one's numbers.
+    pub fn leave_map(&mut self) {
+        (self.field, self.goals, self.threads) = Default::default();
+        self.throws.forget_level();
+        self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
+    }
+
+    /// Moves everyone, as the level has been moved.
+    pub fn shift(&mut self, by: Vec3) {
+        self.roster.members.iter_mut().for_each(|member| member.position += by);
+        self.links.crossings.values_mut().for_each(|crossing| crossing.shift(by));
+        self.drift += by.length();
+        self.leave_map();
+    }
+
+    /// Round everyone's feet, as of the last tick.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    pub fn tick(&mut self, scene: &HordeScene, costs: Costs, delta: f32) -> HordeEvents {
+        let (mesh, mut events) = (scene.mesh, HordeEvents::default());
+        self.threads.fit(self.settings.max_threads, self.count());
+        if self.roster.members.is_empty() || delta <= 0.0 {
+            return events;
+        }
+        let costs =
+            &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
+        self.locate_targets(scene);
+        self.field.update(mesh, costs, &self.goals, FIELD_BUDGET + self.count() / 64);
+        let barred = &self.barred_doors(scene.nav, delta);
+        self.cross_links(delta);
+        self.fly(scene, delta);
+        self.slide(scene, costs, barred, delta);
+
+        let HordeSettings { speed, speed_variation, radius, .. } = self.settings;
+        let steps = (speed * (1.0 + speed_variation) * delta / (SAFE_STRIDE * radius))
+            .ceil()
+            .clamp(1.0, MAX_STEPS);
+        let quarries = &Vec::from_iter(self.goals.iter().map(|goal| self.quarry((*goal)?, scene)));
+        for _ in 0..steps as u32 {
+            let errands = self.stride(scene, (costs, quarries, barred), delta / steps);
+            self.run_errands(errands, scene, &mut events);
+        }
+        events
+    }
+
+    fn locate_targets(&mut self, scene: &HordeScene) {
+        self.goals.resize(scene.targets.len(), None);
+        for (goal, target) in self.goals.iter_mut().zip(scene.targets) {
+            *goal = target.map(|(node, point)| {
+                let ground = scene
+                    .mesh
+                    .among(scene.colliders, Some(node))
+                    .locate_goal(point, Planner::SNAP_DISTANCE);
+                FieldGoal { point, ground }
+            });
+        }
+    }
+
+    fn quarry(&self, FieldGoal { point, ground }: FieldGoal, scene: &HordeScene) -> Option<Quarry> {
+        let (ground, bake, HordeSettings { radius, height, stop_distance, .. }) =
+            (ground?, scene.mesh.settings, self.settings);
+        let is_at = |pillar: &&Pillar| {
+            flat_distance(pillar.feet, point) < pillar.radius
+                && (pillar.feet.y - point.y).abs() < height
+        };
+        let bulk =
+            scene.pillars.iter().filter(is_at).map(|pillar| pillar.radius + (REACH - 1.0) * radius);
+        Some(Quarry {
+            ground,
+            stop_distance: bulk.fold(stop_distance, f32::max),
+            is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
+                && point.y - ground.point.y <= height,
+        })
+    }
+
+    fn barred_doors(&mut self, nav: &NavWorld, delta: f32) -> Vec<NodeId> {
+        let left = |(node, door): (NodeId, &crate::nav::world::Door)| match door.access.is_open {
+            true => Some((node, self.leaves.get(&node)? - delta)).filter(|&(_, time)| time > 0.0),
+            false => Some((node, door.access.open_time)),
+        };
+        self.leaves = nav.doors().filter_map(left).collect();
+        self.leaves.keys().copied().collect()
+    }
+
+    fn stride(
+        &mut self,
+        scene: &HordeScene,
+        (costs, quarries, barred): (&Costs, &[Option<Quarry>], &[NodeId]),
+        delta: f32,
+    ) -> Errands {
+        self.grid.sort(
+            &mut self.roster,
+            &mut self.sorted,
+            REACH * self.settings.radius,
+            &self.threads,
+        );
+        self.mark_pillars(scene.pillars);
+        self.steps = self.steps.wrapping_add(1);
+        let mut next = std::mem::take(&mut self.roster.members);
+        let Self { sorted: members, grid, field, goals, .. } = &*self;
+        let (HordeScene { mesh, pillars, .. }, settings, step) =
+            (*scene, self.settings, self.steps);
+        let striding = Striding {
+            members,
+            grid,
+            mesh,
+            costs,
+            field,
+            settings,
+            goals,
+            quarries,
+            pillars,
+            barred,
+            step,
+            delta,
+        };
+        next.truncate(members.len());
+        if next.capacity() > members.len() + members.len() / 4 {
+            next.shrink_to(members.len() + members.len() / 16);
+        }
+        let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
+            let (mut errands, mut bounds, mut drift) = (Errands::new(), Aabb::new_invalid(), 0f32);
+            for (index, member) in (first..).zip(piece) {
+                *member = Member { pillar: NONE, ..striding.advance(index, &mut errands) };
+                bounds.take_point(member.position);
+                drift =
+                    drift.max(member.position.xz().distance_squared(members[index].position.xz()));
+            }
+            (errands, bounds, drift)
+        });
+        self.roster.members = next;
+        self.bounds = pieces.iter().map(|piece| piece.1).reduce(|a, b| a.merged(&b));
+        self.drift = pieces.iter().map(|piece| piece.2).fold(0.0, f32::max).sqrt();
+        pieces.into_iter().flat_map(|piece| piece.0).collect()
+    }
+
+    /// Tells each member that is near an agent or an obstacle which is the nearest.
+    fn mark_pillars(&mut self, pillars: &[Pillar]) {
+        let (reach, height) = ((REACH - 1.0) * self.settings.radius, self.settings.height);
+        for (pillar, number) in pillars.iter().zip(0..) {
+            self.grid.for_each_near(pillar.feet.xz(), pillar.radius + reach, |index| {
+                let member = &mut self.sorted[index];
+                let gap_to =
+                    |pillar: &Pillar| flat_distance(pillar.feet, member.position) - pillar.radius;
+                let least = pillars.get(member.pillar as usize).map_or(reach, gap_to);
+                if gap_to(pillar) < least
+                    && (-height / 2.0..height).contains(&(pillar.feet.y - member.position.y))
+                {
+                    member.pillar = number;
+                }
+            });
+        }
+    }
+
+    fn run_errands(&mut self, errands: Errands, scene: &HordeScene, events: &mut HordeEvents) {
+        let mut rescues = 0..MAX_RESCUES;
+        for (slot, errand) in errands {
+            match errand {
+                Errand::Arrived(target) => {
+                    events.arrivals.entry(target.into()).or_default().push(self.roster.id_in(slot))
+                }
+                Errand::AtLink(link) => self.enter_link(slot, link, scene.mesh),
+                Errand::AtDoor(door) if !events.doors.contains(&door) => events.doors.push(door),
+                Errand::FindGround if rescues.next().is_some() => {
+                    self.find_ground(slot, scene.mesh)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// One whose floor has gone falls. One in a new wall, or new itself, is put on the nearest mesh.
+    fn find_ground(&mut self, slot: u32, mesh: MeshQuery) {
+        let member = self.roster.in_slot(slot);
+        let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));
+        if member.is_on_foot() && below.is_some() && self.settings.gravity.is_some() {
+            member.activity = Activity::Thrown;
+            self.throws.start(slot, Vec3::ZERO, false);
+        } else if let Some(ground) = nearest_ground(mesh, before) {
+            member.put(ground);
+            self.drift += flat_distance(before, ground.point);
+        }
+    }
+}
+
+fn nearest_ground(mesh: MeshQuery, point: Vec3) -> Option<Location> {
+    let near = mesh.settings.setback();
+    mesh.locate(point, near, near, near).or_else(|| mesh.closest(point))
+}

@@ -1,0 +1,90 @@
+//! The way to the nearest of some goals from everywhere on a mesh, kept up as they and the mesh change.
+
+use super::costs::Costs;
+use super::view::MeshQuery;
+use super::wave::{Cell, Site, Wave};
+use super::way::{Bearing, Lane};
+use crate::nav::mesh::{Location, PolygonRef};
+use glam::{Vec3, Vec3Swizzles};
+
+/// The ways round each goal that are renewed whenever one moves, and the most for all together.
+const NEAR_WAYS: usize = 128;
+const MAX_NEAR_WAYS: usize = 1024;
+/// Updates after which it is renewed anyway, since costs change without notice.
+const MAX_AGE: u32 = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FieldGoal {
+    pub point: Vec3,
+    pub ground: Option<Location>,
+}
+
+/// A short wave follows the goals at once, while a long one goes over the whole mesh.
+#[derive(Default)]
+pub struct Field {
+    cells: Vec<Cell>,
+    goals: Vec<Option<FieldGoal>>,
+    revision: u32,
+    near: Wave,
+    far: Wave,
+    waves: u64,
+    is_spreading: bool,
+    /// Updates until the next long wave is due.
+    rest: u32,
+    /// Cells from before this wave count no more.
+    oldest_wave: u64,
+    /// The number and revision of the last long wave that has ended.
+    finished: Option<(u64, u32)>,
+}
+
+impl Field {
+    /// Does at most `budget` ways of the long wave. A goal keeps its number from update to update.
+    pub fn update(
+        &mut self,
+        mesh: MeshQuery,
+        costs: &Costs,
+        goals: &[Option<FieldGoal>],
+        budget: usize,
+    ) {
+        let has_changed = self.goals != goals || self.revision != mesh.revision();
+        let site = &mut Site { mesh, costs, goals, cells: &mut self.cells };
+        self.rest = if has_changed { 0 } else { self.rest.saturating_sub(1) };
+        if self.rest == 0 && !self.is_spreading {
+            self.waves += 1;
+            self.far.start(self.waves, site);
+            (self.is_spreading, self.rest) = (true, MAX_AGE);
+        } else if has_changed {
+            self.waves += 1;
+            self.near.start(self.waves, site);
+            self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), site);
+        }
+        if self.is_spreading && self.far.advance(budget, site) {
+            let last = self.finished.replace((self.far.number, self.far.revision));
+            // A rebake can cut a wave short, so what it has missed gets one more chance.
+            let is_whole = self.far.revision == mesh.revision();
+            self.oldest_wave = last.filter(|_| !is_whole).map_or(self.far.number, |last| last.0);
+            self.is_spreading = false;
+        }
+        self.revision = mesh.revision();
+        goals.clone_into(&mut self.goals);
+    }
+
+    /// `None` where no way leads to a goal, or to the ground near one.
+    #[inline]
+    pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
+        let (cell, point) = (self.cells.get(at.polygon.index as usize), at.point.xz());
+        let cell =
+            cell.filter(|cell| cell.salt == at.polygon.salt && cell.wave >= self.oldest_wave)?;
+        let ways = cell.ways.iter().map(|way| (way.sample(point, cell.rate).cost, way));
+        let best = match &cell.ways[..] {
+            [only] => only,
+            _ => ways.min_by(|a, b| a.0.total_cmp(&b.0))?.1,
+        };
+        Some(best.bearing(point, cell.rate, lane))
+    }
+
+    /// Whether a wave has had the chance to get to a polygon.
+    pub fn has_tried(&self, polygon: PolygonRef) -> bool {
+        self.finished.is_some_and(|(_, revision)| revision.wrapping_sub(polygon.salt) as i32 >= 0)
+    }
+}

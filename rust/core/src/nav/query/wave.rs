@@ -1,0 +1,229 @@
+//! One search outward from a field's goals, which can be spread over many ticks while the mesh changes.
+
+use super::costs::Costs;
+use super::field::FieldGoal;
+use super::search::{Problem, Search, Visit};
+use super::view::MeshQuery;
+use super::way::{Gate, Sample, Way};
+use crate::nav::mesh::{LinkKind, Location, NONE, PolygonRef};
+use glam::{Vec2, Vec3Swizzles};
+use slab::Slab;
+use smallvec::SmallVec;
+
+/// Metres, for the default agent, round a goal in which those gather who cannot get to it.
+const GATHERING: f32 = 6.0;
+/// Metres of costlier ground that stepping into it counts as, so that nobody cuts its corners.
+const WADING: f32 = 0.2;
+
+/// A polygon's ways, all from one wave. They lead only to polygons of that wave or a later one, so
+/// waves can share the cells and still nobody walks in a circle.
+#[derive(Default)]
+pub(super) struct Cell {
+    pub salt: u32,
+    pub wave: u64,
+    /// Of a metre.
+    pub rate: f32,
+    pub ways: SmallVec<[Way; 2]>,
+}
+
+/// A way whose ends may yet be reached more cheaply.
+struct Draft {
+    polygon: PolygonRef,
+    edge: [Vec2; 2],
+    ends: [Sample; 2],
+    way: Way,
+}
+
+#[derive(Default)]
+pub(super) struct Wave {
+    pub number: u64,
+    /// Of the mesh at its start.
+    pub revision: u32,
+    /// An entry is the number of a draft.
+    search: Search<u32>,
+    drafts: Slab<Draft>,
+    /// The ground round the goals, nearest last. It is listed once the goals' own has run out.
+    stand_ins: Option<Vec<(Location, u16)>>,
+}
+
+pub(super) struct Site<'a> {
+    pub mesh: MeshQuery<'a>,
+    pub costs: &'a Costs,
+    pub goals: &'a [Option<FieldGoal>],
+    pub cells: &'a mut Vec<Cell>,
+}
+
+impl Wave {
+    pub fn start(&mut self, number: u64, site: &mut Site) {
+        (self.number, self.revision, self.stand_ins) = (number, site.mesh.revision(), None);
+        self.search.restart();
+        self.drafts.clear();
+        for (goal, index) in site.goals.iter().zip(0..) {
+            goal.and_then(|goal| goal.ground)
+                .into_iter()
+                .for_each(|ground| self.seed(ground, index, site));
+        }
+    }
+
+    fn seed(&mut self, at: Location, goal: u16, site: &mut Site) {
+        let way = Way::at_point(at.point.xz(), 0.0, goal, Gate::End);
+        Front { site, drafts: &mut self.drafts, wave: self.number }.spread(
+            at.polygon,
+            way,
+            &mut self.search,
+        );
+    }
+
+    /// Settles this many ways at most. Returns whether it has covered all that it can.
+    pub fn advance(&mut self, ways: usize, site: &mut Site) -> bool {
+        for _ in 0..ways {
+            if self.search.peek().is_some() {
+                self.search.advance(&mut Front {
+                    site,
+                    drafts: &mut self.drafts,
+                    wave: self.number,
+                });
+                continue;
+            }
+            let Some((at, goal)) = self.stand_ins.get_or_insert_with(|| stand_ins(site)).pop()
+            else {
+                return true;
+            };
+            let is_covered = |cell: &Cell| cell.salt == at.polygon.salt && cell.wave >= self.number;
+            if !site.cells.get(at.polygon.index as usize).is_some_and(is_covered) {
+                self.seed(at, goal, site);
+            }
+        }
+        false
+    }
+}
+
+fn stand_ins(site: &Site) -> Vec<(Location, u16)> {
+    let (reach, mut found) = (GATHERING * site.mesh.settings.scale(), Vec::new());
+    for (goal, index) in
+        site.goals.iter().zip(0..).filter_map(|(goal, index)| Some((goal.as_ref()?.point, index)))
+    {
+        let near = site.mesh.graph.locations_near(goal, reach, reach);
+        let open = near.filter(|&at| !site.mesh.is_closed_to(at, goal));
+        found.extend(open.map(|at| (at.point.distance(goal), (at, index))));
+    }
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().map(|(_, seed)| seed).collect()
+}
+
+struct Front<'a, 'b> {
+    site: &'a mut Site<'b>,
+    drafts: &'a mut Slab<Draft>,
+    wave: u64,
+}
+
+impl Problem for Front<'_, '_> {
+    type Entry = u32;
+
+    fn expand(&mut self, from: Visit<u32>, search: &mut Search<u32>) {
+        let Draft { polygon, way, .. } = self.drafts.remove(from.entry as usize);
+        self.spread(polygon, way, search);
+    }
+}
+
+impl Front<'_, '_> {
+    /// Gives a polygon a way, and offers that to the edges and links which lead into it.
+    fn spread(&mut self, at: PolygonRef, way: Way, search: &mut Search<u32>) {
+        let Site { mesh, costs, .. } = *self.site;
+        let Some(polygon) = mesh.graph.resolve(at) else { return };
+        let rate = costs.travel(polygon.terrain);
+        self.record(at, rate, way);
+        let sample = |point: Vec2, toll: f32| {
+            let Sample { cost, beyond_turn, side } = way.sample(point, rate);
+            Sample { cost: cost + toll, beyond_turn: beyond_turn + toll, side }
+        };
+        for exit in mesh.graph.exits(at.index).iter().filter(|exit| exit.twin != NONE) {
+            let (node, toll) =
+                (exit.portal.min(exit.twin), costs.entry(exit.terrain, polygon.terrain));
+            if toll.is_finite() && !search.is_settled(node) {
+                let portal = mesh.portal(exit.portal);
+                let edge = [portal.right.xz(), portal.left.xz()];
+                let door = mesh.graph.terrains().zones().threshold(exit.terrain, polygon.terrain);
+                let gate = door.map_or(Gate::Edge, |door| Gate::Door(door.0));
+                let wading = (rate - costs.travel(exit.terrain)).max(0.0) * WADING;
+                let ends = edge.map(|end| sample(end, toll + wading));
+                let way = Way::unfold(edge, ends, rate, way.goal, gate);
+                self.offer(
+                    node,
+                    Draft { polygon: mesh.graph.reference(exit.to), edge, ends, way },
+                    rate,
+                    search,
+                );
+            }
+        }
+        for &node in &polygon.arriving_links {
+            let portal = mesh.portal(node);
+            let placed = portal.link.and_then(|id| mesh.link(id));
+            let Some(placed) = placed.filter(|placed| {
+                placed.link.kind != LinkKind::Platform && costs.allows(placed.link.flags)
+            }) else {
+                continue;
+            };
+            let toll =
+                portal.toll + costs.entry(mesh.polygon(portal.from).terrain, polygon.terrain);
+            let end = sample(portal.arrival.xz(), toll);
+            if toll.is_finite() && !search.is_settled(node) {
+                let way =
+                    Way::at_point(portal.left.xz(), end.cost, way.goal, Gate::Link(placed.id));
+                let draft = Draft {
+                    polygon: mesh.graph.reference(portal.from),
+                    edge: [portal.left.xz(); 2],
+                    ends: [end; 2],
+                    way,
+                };
+                self.offer(node, draft, rate, search);
+            }
+        }
+    }
+
+    fn record(&mut self, at: PolygonRef, rate: f32, way: Way) {
+        let (cells, index) = (&mut *self.site.cells, at.index as usize);
+        if index >= cells.capacity() {
+            cells.reserve_exact(
+                (index + index / 8).max(self.site.mesh.polygon_count()) + 1 - cells.len(),
+            );
+        }
+        cells.resize_with(cells.len().max(index + 1), Cell::default);
+        let cell = &mut cells[index];
+        if cell.salt != at.salt || cell.wave < self.wave {
+            (cell.salt, cell.wave, cell.rate) = (at.salt, self.wave, rate);
+            cell.ways.clear();
+        }
+        if cell.wave == self.wave {
+            cell.ways.push(way);
+        }
+    }
+
+    /// An edge is crossed one way only. Each of its ends keeps the cheapest offer from that side.
+    fn offer(&mut self, node: u32, mut draft: Draft, rate: f32, search: &mut Search<u32>) {
+        let known = search.trail_from(node).next();
+        let entry = known.unwrap_or(self.drafts.vacant_key() as u32);
+        let Some(old) = self.drafts.get_mut(entry as usize) else {
+            search.offer(NONE, Visit { node, cost: draft.way.rank(), entry }, || 0.0);
+            self.drafts.insert(draft);
+            return;
+        };
+        let is_cheaper = draft.way.mean_cost() < old.way.mean_cost();
+        if old.polygon == draft.polygon {
+            let ends = [0, 1].map(|end| {
+                if draft.ends[end].cost < old.ends[end].cost {
+                    draft.ends[end]
+                } else {
+                    old.ends[end]
+                }
+            });
+            let goal = if is_cheaper { draft.way.goal } else { old.way.goal };
+            (draft.ends, draft.way) =
+                (ends, Way::unfold(draft.edge, ends, rate, goal, draft.way.gate));
+        } else if !is_cheaper {
+            return;
+        }
+        search.offer(NONE, Visit { node, cost: draft.way.rank(), entry }, || 0.0);
+        *old = draft;
+    }
+}

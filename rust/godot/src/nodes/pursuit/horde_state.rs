@@ -1,0 +1,161 @@
+//! A horde's lifecycle, the checks on what a game asks it, and its saved state.
+
+use super::features::{View, missing_map_warning};
+use super::pursuit_profile::PursuitProfile;
+use crate::class::{Behaviour, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from};
+use crate::nodes::{Paths, Persists};
+use crate::world::WorldDimension;
+use crate::world::hordes::HordeNode;
+use godot::prelude::*;
+use prowl_core::base::{NodePaths, saved_state};
+use prowl_core::crowd::horde::{MAX_MEMBERS, MemberId};
+use prowl_core::glam::Vec3;
+
+/// Metres from the origin.
+const FARTHEST: f32 = 1e7;
+
+impl<D: WorldDimension> Behaviour for HordeNode<D> {
+    type Node = D::Spatial;
+
+    fn table() -> Option<&'static Table<Self>> {
+        Some(&D::world().hordes)
+    }
+
+    fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
+            let space = this.is_in_tree().then(|| D::world().space_of(&this.node));
+            let mut state = this.get_mut();
+            state.space = space;
+            state.read_gravity();
+            state.horde.leave_map();
+        }
+    }
+
+    fn on_settings_changed(_: &Shared<Self>) {}
+
+    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let (state, unit) = (this.get(), D::UNIT);
+        let allowed = state.find_map().map(|map| map.get().settings.agent_radius);
+        let too_wide = allowed.filter(|&allowed| state.settings.radius > allowed).map(|allowed| {
+            format!("radius is more than the map's agent_radius of {allowed} {unit}, so members will stand partly in walls. Lower it, or raise the map's.")
+        });
+        let has_no_mesh = state
+            .settings
+            .multimesh
+            .as_ref()
+            .is_some_and(|multimesh| multimesh.get_mesh().is_none());
+        let unseen = has_no_mesh
+            .then(|| "Its multimesh has no mesh, so nothing is drawn. Give it one.".to_owned());
+        [too_wide, unseen, missing_map_warning::<D>(this.as_node(), View::Mesh)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+impl<D: WorldDimension> Instance<HordeNode<D>> {
+    pub fn map<M: GodotClass>(&self) -> Option<Gd<M>> {
+        node_from(self.get().chosen_map?)
+    }
+
+    pub fn set_map<M: GodotClass>(&self, map: Option<Gd<M>>) {
+        self.get_mut().chosen_map = map.as_ref().map(id_of);
+    }
+
+    pub fn profile(&self) -> Option<Gd<PursuitProfile>> {
+        Some(self.get().profile.as_ref()?.0.clone().cast())
+    }
+
+    pub fn set_profile(&self, profile: Option<Gd<PursuitProfile>>) {
+        let held = profile.map(|profile| (profile.clone().upcast(), profile.bind().state.clone()));
+        // Letting go of the old one can run its script.
+        let _old = std::mem::replace(&mut self.get_mut().profile, held);
+    }
+
+    /// Whether a method's points and numbers, in metres, are usable; warns if not.
+    fn accepts(&self, method: &'static str, points: &[Vec3], numbers: &[f32]) -> bool {
+        let is_usable = points.iter().all(|point| point.length() <= FARTHEST)
+            && !numbers.iter().any(|number| number.is_nan());
+        self.get_mut().prepare();
+        self.warnings.check(method, is_usable, "finite arguments")
+    }
+
+    /// All of them, or none.
+    pub fn spawn(&self, method: &'static str, positions: &[D::Vector]) -> Option<Vec<MemberId>> {
+        if self.get().horde.count() + positions.len() > MAX_MEMBERS {
+            self.warnings.once(method, "size", || {
+                format!("would make more than {MAX_MEMBERS} members; the call was ignored.")
+            });
+            return None;
+        }
+        let positions = Vec::from_iter(positions.iter().map(|&position| D::to_metres(position)));
+        self.accepts(method, &positions, &[]).then_some(())?;
+        let state = &mut *self.get_mut();
+        let map = state.prepare();
+        let nav = map.as_ref().map(|(space, key)| (space.nav.borrow(), *key));
+        let mesh = nav.as_ref().and_then(|(nav, key)| Some(nav.map(*key)?.mesh()));
+        let ids = Vec::from_iter(
+            positions.into_iter().filter_map(|position| state.horde.spawn(position, mesh)),
+        );
+        ids.iter().for_each(|&id| state.instances.note_change(id));
+        Some(ids)
+    }
+
+    pub fn despawn(&self, id: i64) -> bool {
+        let (state, id) = (&mut *self.get_mut(), MemberId(id as u64));
+        state.horde.despawn(id).then(|| state.instances.note_change(id)).is_some()
+    }
+
+    pub fn members_in(&self, center: D::Vector, radius: f64) -> Vec<MemberId> {
+        let (center, radius) = (D::to_metres(center), radius as f32 / D::METRE);
+        let is_usable = self.accepts("get_members_in", &[center], &[radius]);
+        if is_usable {
+            self.get().horde.members_in(center, radius.clamp(-1.0, FARTHEST))
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn intersect_ray(&self, ends: [D::Vector; 2]) -> Option<MemberId> {
+        let [from, to] = ends.map(D::to_metres);
+        self.accepts("intersect_ray", &[from, to], &[])
+            .then(|| self.get().horde.intersect_ray(from, to))?
+    }
+
+    pub fn apply_blast(&self, center: D::Vector, radius: f64, speed: f64) {
+        let (center, [radius, speed]) =
+            (D::to_metres(center), [radius, speed].map(|length| length as f32 / D::METRE));
+        if self.accepts("apply_blast", &[center], &[radius, speed]) {
+            self.get_mut().horde.apply_blast(center, radius.clamp(-1.0, FARTHEST), speed);
+        }
+    }
+}
+
+impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
+    fn save(&self, paths: &Paths) -> saved_state::Saved {
+        let state = self.get();
+        let targets =
+            state.settings.targets.entries().map(|target| paths.path_of(target?)).collect();
+        saved_state::Saved {
+            horde: Some(saved_state::Horde { targets, ..state.horde.save() }),
+            ..saved_state::Saved::default()
+        }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+        let saved = saved.horde.as_ref()?;
+        let targets: NodeList<D::Spatial> =
+            saved.targets.iter().map(|path| node_from(paths.node_at(path.as_ref()?)?)).collect();
+        let mut state = self.get_mut();
+        state.settings.targets = targets.into();
+        state.instances.forget_motion();
+        let skipped = state.horde.load(saved);
+        drop(state);
+        if skipped > 0 {
+            self.warnings.once("its saved state", "ids", || {
+                format!("has {skipped} members with wrong or repeated ids, which were skipped.")
+            });
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,153 @@
+use super::pursuit_map::PursuitMap;
+use super::pursuit_map_2d::PursuitMap2D;
+use super::pursuit_profile::PursuitProfile;
+use crate::class::rules::{Any, Within};
+use crate::class::{NodeList, Shared, properties};
+use crate::nodes::node_class;
+use crate::scene::{Geometry, ThreeD, TwoD};
+use crate::world::hordes::HordeNode;
+use godot::classes::MultiMesh;
+use godot::prelude::*;
+use prowl_core::base::MAX_THREADS;
+use prowl_core::crowd::horde::MemberId;
+
+/// Tens of thousands of chasers on a `PursuitMap`, with no node or body for each.
+///
+/// Set `targets`, call `spawn_many`, and give it the `multimesh` of a `MultiMeshInstance3D` that is its child.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct PursuitHorde {
+    state: Shared<HordeNode<ThreeD>>,
+    base: Base<Node3D>,
+}
+
+/// Tens of thousands of chasers on a `PursuitMap2D`, with no node or body for each.
+///
+/// Set `targets`, call `spawn_many`, and give it the `multimesh` of a `MultiMeshInstance2D` that is its child.
+#[derive(GodotClass)]
+#[class(tool, base = Node2D)]
+pub struct PursuitHorde2D {
+    state: Shared<HordeNode<TwoD>>,
+    base: Base<Node2D>,
+}
+
+fn packed(ids: impl IntoIterator<Item = MemberId>) -> PackedInt64Array {
+    ids.into_iter().map(|id| id.0 as i64).collect()
+}
+
+macro_rules! members {
+    ($class:ident, $dimension:ident, $node:ident, $vector:ident, $points:ident, $map:ident, $length:literal, $speed:literal, { $($drawing:tt)* }) => {
+        #[godot_api]
+        impl $class {
+            /// These members have just come within `stop_distance` of a target. It comes at most once a tick for each.
+            #[signal]
+            fn members_arrived(target: Gd<$node>, ids: PackedInt64Array);
+
+            /// Adds a member on the mesh nearest to a global point, and returns its id, which is never reused.
+            /// It gives -1 beyond 200,000 members.
+            #[func]
+            fn spawn(&self, position: $vector) -> i64 {
+                self.state.spawn("spawn", &[position]).and_then(|ids| ids.first().copied()).map_or(-1, |id| id.0 as i64)
+            }
+
+            /// `spawn` for each point. It adds all of them or none.
+            #[func]
+            fn spawn_many(&self, positions: $points) -> PackedInt64Array {
+                packed(self.state.spawn("spawn_many", positions.as_slice()).unwrap_or_default())
+            }
+
+            /// Removes a member. Returns whether it was there.
+            #[func]
+            fn despawn(&self, id: i64) -> bool {
+                self.state.despawn(id)
+            }
+
+            /// Removes all members.
+            #[func]
+            fn clear(&self) {
+                self.state.get_mut().horde.clear();
+            }
+
+            /// The number of members.
+            #[func]
+            fn get_count(&self) -> i64 {
+                self.state.get().horde.count() as i64
+            }
+
+            /// The global position of a member's feet, or `INF` if there is no such member.
+            #[func]
+            fn get_member_position(&self, id: i64) -> $vector {
+                $dimension::or_nowhere(self.state.get().horde.position_of(MemberId(id as u64)).map(|at| at * $dimension::METRE))
+            }
+
+            /// The global positions of all members, in the order of `get_ids`.
+            #[func]
+            fn get_positions(&self) -> $points {
+                Vec::from_iter(self.state.get().horde.members().map(|(_, at)| $dimension::from_metres(at))).into()
+            }
+
+            /// The ids of all members.
+            #[func]
+            fn get_ids(&self) -> PackedInt64Array {
+                packed(self.state.get().horde.members().map(|(id, _)| id))
+            }
+
+            /// The members within `radius` of a global point, nearest first. Walls make no difference.
+            #[func]
+            fn get_members_in(&self, center: $vector, radius: f64) -> PackedInt64Array {
+                packed(self.state.members_in(center, radius))
+            }
+
+            /// The first member between two global points, or -1. Walls make no difference, so end the ray at the first.
+            #[func]
+            fn intersect_ray(&self, from: $vector, to: $vector) -> i64 {
+                self.state.intersect_ray([from, to]).map_or(-1, |id| id.0 as i64)
+            }
+
+            /// Throws the members within `radius` outward: at `speed` in the middle, and at half that at the rim.
+            #[func]
+            fn apply_blast(&self, center: $vector, radius: f64, speed: f64) {
+                self.state.apply_blast(center, radius, speed);
+            }
+        }
+
+        properties! { $class;
+            "" {
+                /// Each member goes for the one that is nearest on foot.
+                targets: NodeList<$node> = Any;
+                /// Of an average member.
+                move_speed: f64 = Within::positive(10.0 * f64::from($dimension::METRE), $speed);
+                /// The share of that by which a member may be faster or slower.
+                speed_variation: f64 = Within::new(0.0, 1.0, "");
+                /// Members keep twice this apart. The map's `agent_radius` keeps them from walls.
+                radius: f64 = Within::positive(2.0 * f64::from($dimension::METRE), $length).at_least(f64::from($dimension::METRE) / 100.0);
+                /// How near to its target a member stops.
+                stop_distance: f64 = Within::positive(10.0 * f64::from($dimension::METRE), $length);
+            }
+            "Drawing" {
+                /// It is filled on each tick, in this node's own space. The custom data of an instance are its speed, the
+                /// phase of its walk, a number of its own from 0 to 1, and 1 while it is thrown.
+                multimesh: Option<Gd<MultiMesh>> = Any;
+                /// Turns each instance to where it is going.
+                auto_rotate: bool = Any;
+                $($drawing)*
+            }
+            "Planning" {
+                /// The map to use. If unset, the first in its world.
+                map(custom): Option<Gd<$map>> = Any;
+                /// Its terrain costs, its keys, and the links that it can use.
+                profile(custom): Option<Gd<PursuitProfile>> = Any;
+                /// The most threads that it is spread over; 0 is one for each core, up to 8. The result is the same.
+                max_threads: i64 = Within::new(0.0, MAX_THREADS as f64, "");
+            }
+        }
+    };
+}
+
+members!(PursuitHorde, ThreeD, Node3D, Vector3, PackedVector3Array, PursuitMap, "m", "m/s", {
+    /// Takes +Z as the mesh's front instead of -Z, as in `look_at`.
+    use_model_front: bool = Any;
+});
+node_class!(PursuitHorde<HordeNode<ThreeD>>: Node3D, Node3DNotification);
+members!(PursuitHorde2D, TwoD, Node2D, Vector2, PackedVector2Array, PursuitMap2D, "px", "px/s", {});
+node_class!(PursuitHorde2D<HordeNode<TwoD>>: Node2D, CanvasItemNotification);
