@@ -1,6 +1,6 @@
 extends "../suite.gd"
-## Hordes chase a moving target among 1,500 rocks on 200 m, and on the 2D benchmark's tiles. The peer
-## is a script that only moves and turns as many MultiMesh instances in straight lines.
+## Hordes chase a moving target among 1,500 rocks on 200 m, and on the 2D benchmark's tiles. The
+## peer is a script that only moves and turns as many MultiMesh instances in straight lines.
 
 const TopDown := preload("../top_down/suite.gd")
 const SIDE := 200.0
