@@ -4,6 +4,10 @@ extends "../suite.gd"
 
 const TopDown := preload("../top_down/suite.gd")
 const SIDE := 200.0
+## Members and threads.
+const TRIALS: Array[Vector2i] = [
+	Vector2i(10_000, 1), Vector2i(10_000, 2), Vector2i(50_000, 1), Vector2i(50_000, 2)
+]
 
 var _rng := RandomNumberGenerator.new()
 var _is_3d := true
@@ -60,22 +64,28 @@ func _spot() -> Variant:
 	return _place(Vector2(_rng.randf(), _rng.randf()))
 
 
+## The hordes and the script take turns, half a second at a time. The first two seconds are left out.
 func _measure(title: String) -> void:
-	var script := median(await _script_ticks(10_000))
-	var usual := 0.0
-	for trial: Vector2i in [
-		Vector2i(10_000, 1), Vector2i(10_000, 2), Vector2i(50_000, 1), Vector2i(50_000, 2)
-	]:
+	var hordes: Array[Node] = []
+	var bytes: Array[float] = []
+	var times: Array[Array] = [[], [], [], []]
+	var script: Array[float] = []
+	for trial in TRIALS:
 		var before: float = Performance.get_custom_monitor("Prowl/memory_kib")
-		var horde := _muster(trial.x, trial.y)
-		var times := await _chase()
-		var bytes: float = (Performance.get_custom_monitor("Prowl/memory_kib") - before) * 1024
-		horde.free()
-		usual = median(times) if trial == Vector2i(10_000, 1) else usual
-		var row := {members = trial.x, threads = trial.y, median = median(times)}
-		row.merge({"p99 / median": percentile(times, 0.99) / median(times)})
-		row.merge({"/ first row": median(times) / usual, "script for 10,000": script})
-		add_row(title + ": ms per tick", row.merged({"bytes each": bytes / trial.x}))
+		hordes.append(_muster(trial.x, trial.y))
+		await _chase(hordes[-1], 0, 120)
+		bytes.append((Performance.get_custom_monitor("Prowl/memory_kib") - before) * 1024 / trial.x)
+	for first in range(120, 720, 30):
+		script.append_array(await _script_ticks(10_000))
+		for index in hordes.size():
+			# Its first ticks find the caches full of another horde.
+			times[index].append_array((await _chase(hordes[index], first, 30)).slice(2))
+	for index in hordes.size():
+		var usual := median(times[index])
+		var row := {members = TRIALS[index].x, threads = TRIALS[index].y, median = usual}
+		row.merge({"p99 / median": percentile(times[index], 0.99) / usual})
+		row.merge({"/ first row": usual / median(times[0]), "script for 10,000": median(script)})
+		add_row(title + ": ms per tick", row.merged({"bytes each": bytes[index]}))
 
 
 func _muster(count: int, threads: int) -> Node:
@@ -90,13 +100,15 @@ func _muster(count: int, threads: int) -> Node:
 	return horde
 
 
-## The target walks a circle of a tenth of the level's side. The first two seconds are left out.
-func _chase() -> Array[float]:
+## The target walks a circle of a tenth of the level's side.
+func _chase(horde: Node, first: int, count: int) -> Array[float]:
 	var times: Array[float] = []
-	for tick in 600:
+	horde.process_mode = PROCESS_MODE_INHERIT
+	for tick in range(first, first + count):
 		_target.set("position", _place(Vector2.ONE / 2 + Vector2.from_angle(tick / 300.0) / 10))
 		times.append_array(await prowl_ticks(1))
-	return times.slice(120)
+	horde.process_mode = PROCESS_MODE_DISABLED
+	return times
 
 
 func _script_ticks(count: int) -> Array[float]:
@@ -107,7 +119,7 @@ func _script_ticks(count: int) -> Array[float]:
 	var in_3d := PackedVector3Array(places if _is_3d else [])
 	var in_2d := PackedVector2Array([] if _is_3d else places)
 	var times: Array[float] = []
-	for tick in 120:
+	for tick in 20:
 		var start := Time.get_ticks_usec()
 		for index in in_3d.size():
 			var way := -in_3d[index].normalized()

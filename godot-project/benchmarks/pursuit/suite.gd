@@ -15,6 +15,15 @@ var _target := Node3D.new()
 func run() -> void:
 	add_child(_target)
 	_build(256.0)
+	if wants("saved"):
+		await _saved_bake()
+	if wants("bubbles"):
+		await _bubbles()
+	if wants("engine"):
+		await _against_engine()
+
+
+func _against_engine() -> void:
 	await _bakes()
 	var short := await _paths("20 m", _trips(20.0))
 	await _paths("random", _trips(0.0))
@@ -78,6 +87,51 @@ func _bake_map(properties: Dictionary) -> float:
 		OS.delay_usec(2000)
 		await wait_ticks(1)
 	return (Time.get_ticks_usec() - start) / 1e6
+
+
+## From the file, which is read anew each time.
+func _load_map(path: String) -> float:
+	_map.free()
+	var start := Time.get_ticks_usec()
+	var bake := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	return (Time.get_ticks_usec() - start) / 1e6 + await _bake_map({baked_data = bake})
+
+
+func _saved_bake() -> void:
+	var path := OS.get_environment("PROWL_BENCH_OUTPUT").path_join("bake.res")
+	await _bake_map({})
+	ResourceSaver.save(_map.get_bake(), path)
+	var row := await race({"fresh": _bake_map.bind({}), "saved": _load_map.bind(path)}, 7)
+	row["fresh / saved"] = row.fresh / row.saved
+	row["tiles loaded"] = _map.get_statistics().tiles_loaded
+	row["KiB"] = _map.baked_data.data.size() / 1024.0
+	add_row("A saved bake: seconds until the map is ready", row)
+
+
+func _bubbles() -> void:
+	var row := await race({"24 m": _in_bubble.bind(24.0), "200 m": _in_bubble.bind(200.0)}, 3)
+	row["wide / narrow"] = row["200 m"] / row["24 m"]
+	add_row("1,000 agents with avoidance in a bubble: Prowl's mean ms per tick", row)
+
+
+func _in_bubble(radius: float) -> float:
+	var crowd := Node3D.new()
+	_rng.seed = 2
+	for index in 1000:
+		var agent := PursuitAgent.new()
+		agent.target = _target
+		crowd.add_child(Node3D.new())
+		crowd.get_child(-1).set("position", _spot() / 2.0)
+		crowd.get_child(-1).add_child(agent)
+	crowd.process_mode = PROCESS_MODE_DISABLED
+	add_child(crowd)
+	await _bake_map({bubble_radius = radius})
+	crowd.process_mode = PROCESS_MODE_INHERIT
+	_target.position = Vector3(20, 0, 20)
+	await wait_ticks(60)
+	var time := mean(await prowl_ticks(180))
+	crowd.free()
+	return time
 
 
 func _bake_engine() -> float:

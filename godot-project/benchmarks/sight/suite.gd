@@ -20,6 +20,7 @@ func run() -> void:
 		return
 	if wants("2d"):
 		await _against_peers("2D, 0.1 s", 6, false)
+		await _against_peers("2D, 0.1 s, guards block", 6, false, true)
 	if wants("stealth"):
 		await _lit()
 		await _noise(1000)
@@ -43,15 +44,13 @@ func _against_peers(title: String, period: int, is_3d := true, bodies := false) 
 	_sightings.clear()
 	var contenders := {}
 	for contender: String in ["none", "accelerated", "prowl", "tuned", "recipe"]:
-		if is_3d or contender != "accelerated":
-			contenders[contender] = _lap.bind(contender, period)
-	var times := await race(contenders, 7 if period > 1 else 3)
+		contenders[contender] = _lap.bind(contender, period)
+	var times := await race(contenders, 9 if period > 1 else 3)
 	var row := {scene = title, recipe = times.recipe, tuned = times.tuned}
 	for contender: String in ["prowl", "accelerated"]:
-		var time: float = times.get(contender, 0.0)
-		row[contender] = time if time else "n/a"
+		row[contender] = times[contender]
 		for peer: String in ["recipe", "tuned"]:
-			row["%s / %s" % [peer, contender]] = times[peer] / time if time else "n/a"
+			row["%s / %s" % [peer, contender]] = times[peer] / times[contender]
 	row["sightings"] = _sightings.prowl.size()
 	row["differing"] = _count_differing()
 	add_row("Sight, 1,000 guards and 50 targets: ms per tick", row)

@@ -111,6 +111,9 @@ func test_the_mirror_agrees_with_the_engine():
 		eyes.append(add(FovDetector.new(), self, settings.merged({targets = [add(Node3D.new())]})))
 	await ticks(5)
 	var tally = {rays = 0, seen = 0, grazing = 0, wrong = 0, engine_rays = 0}
+	for eye in eyes:
+		# Each new sighting is confirmed by one ray.
+		eye.target_detected.connect(func(_target): tally.engine_rays -= 1)
 	for tick in 400:
 		for eye in eyes:
 			eye.position = _spot()

@@ -17,7 +17,10 @@ func _begin():
 
 func _shows_within(time, visible, what):
 	await until(func(): return eye.is_target_visible(target) == visible, time + 0.02, what)
-	same(Performance.get_custom_monitor("Prowl/engine_rays"), 0.0, "engine rays")
+	var rays = func(): return Performance.get_custom_monitor("Prowl/engine_rays")
+	# The engine confirms each new sighting, and so may find a wall before the mirror has it.
+	await until(func(): return rays.call() == 0, maxf(time, 0.01), what + ", in the mirror")
+	same(eye.is_target_visible(target), visible, what)
 
 
 func _crowd_the_audit():

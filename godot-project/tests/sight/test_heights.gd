@@ -2,7 +2,7 @@ extends "../support/stage.gd"
 
 
 func variants():
-	return super().filter(func(name): return name != "2D")
+	return super().filter(func(name): return "2D" not in name)
 
 
 func test_a_head_shows_above_low_cover_until_it_crouches():

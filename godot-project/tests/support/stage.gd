@@ -4,7 +4,7 @@ extends "case.gd"
 
 var is_3d:
 	get:
-		return variant != "2D"
+		return "2D" not in variant
 var metre:
 	get:
 		return 1.0 if is_3d else 20.0
@@ -14,7 +14,7 @@ var nowhere:
 
 
 func variants():
-	return ["3D", "2D", "accelerated"]
+	return ["3D", "2D", "accelerated", "2D accelerated"]
 
 
 func at(right, ahead, up = 0.0):
@@ -83,7 +83,7 @@ func player(right, ahead, parent = self):
 
 ## The detector of a new guard. It looks on every tick, with no minimum times.
 func guard(properties = {}, parent = self):
-	if variant == "accelerated" and not parent.has_node("Accelerator"):
+	if "accelerated" in variant and not parent.has_node("Accelerator"):
 		add(ClassDB.instantiate("SightAccelerator"), parent, {name = "Accelerator"})
 	var settings = {
 		name = "Eye",

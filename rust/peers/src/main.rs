@@ -1,13 +1,15 @@
 //! Times path searches by Prowl, Detour and landmass on one mesh, and compares the paths' lengths
-//! with the shortest, which polyanya gives. Then it times a horde beside Detour's crowd.
+//! with the shortest, which polyanya gives. Then it times a horde and a crowd beside Detour's crowd.
 //! The argument is a JSON file to write.
 
 mod contenders;
-mod hordes;
+mod crowds;
 mod level;
 
-use level::{bake, spot};
-use prowl_core::glam::{Quat, Vec3};
+use level::{bake, rocks, spot};
+use prowl_core::glam::{Affine3A, Quat, Vec3};
+use prowl_core::nav::bake::Volume;
+use prowl_core::nav::mesh::Terrain;
 use prowl_core::nav::query::{Costs, PathStatus, Planner};
 use std::time::Instant;
 
@@ -19,14 +21,36 @@ fn length(points: &[Vec3]) -> f32 {
     points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
+/// 16 m of ground at half the cost, halfway to a corner.
+fn square() -> Volume {
+    let transform = Affine3A::from_scale_rotation_translation(
+        Vec3::splat(8.0),
+        Quat::IDENTITY,
+        Vec3::new(64.0, 0.0, 64.0),
+    );
+    Volume {
+        transform,
+        terrain: Terrain { kind: "paving".into(), travel: 0.5, entry: 0.0 },
+        priority: 0,
+    }
+}
+
 fn main() -> std::io::Result<()> {
     let rng = &mut fastrand::Rng::with_seed(1);
-    let map = bake(rng, SIDE, 3000);
+    let ground = &mut rocks(rng, SIDE, 3000);
+    let (map, paved) = (bake(ground, None), bake(ground, Some(square())));
     let mesh = map.mesh();
     let costs = Costs::plain(mesh);
     let (mut planner, mut judge) = (Planner::default(), Planner::default());
-    let mut contenders: [(&str, contenders::Search); 3] = [
+    let (paved_costs, mut paved_planner) = (Costs::plain(paved.mesh()), Planner::default());
+    let mut contenders: [(&str, contenders::Search); 4] = [
         ("prowl", Box::new(|from, to| planner.find_path(mesh, &costs, from, to).points)),
+        (
+            "prowl, with a cheap square",
+            Box::new(|from, to| {
+                paved_planner.find_path(paved.mesh(), &paved_costs, from, to).points
+            }),
+        ),
         ("detour", contenders::detour(mesh)),
         ("landmass", contenders::landmass(mesh)),
     ];
@@ -57,8 +81,8 @@ fn main() -> std::io::Result<()> {
             .iter()
             .map(|&(from, to)| reachable.then(|| shortest(from, to)).flatten())
             .collect();
-        let mut times = [const { Vec::new() }; 3];
-        for index in (0..ROUNDS).flat_map(|_| 0..3) {
+        let mut times = [const { Vec::new() }; 4];
+        for index in (0..ROUNDS).flat_map(|_| 0..4) {
             let start = Instant::now();
             trips
                 .iter()
@@ -87,7 +111,7 @@ fn main() -> std::io::Result<()> {
             rows.push(serde_json::json!({ "path": title, "library": library, "microseconds": time, "length_ratio": ratio, "compared": ratios.len() }));
         }
     }
-    rows.push(hordes::compare());
+    rows.extend(crowds::compare());
     std::env::args()
         .nth(1)
         .map_or(Ok(()), |file| std::fs::write(file, serde_json::to_string_pretty(&rows)?))

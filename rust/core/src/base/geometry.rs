@@ -31,10 +31,17 @@ pub fn crossing_on(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
 /// The point of a segment by which the way from `from` to `to` is shortest, seen from above.
 #[inline]
 pub fn way_across(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
+    refracted_way_across(a, b, from, to, 1.0)
+}
+
+/// Roughly the same for the cheapest way, where a metre costs `ratio` times as much before the segment as beyond.
+#[inline]
+pub fn refracted_way_across(a: Vec3, b: Vec3, from: Vec3, to: Vec3, ratio: f32) -> Vec3 {
     let along = (b - a).xz();
     let [from, to] = [from, to]
         .map(|end| (end - a).xz())
         .map(|end| (end.dot(along), along.perp_dot(end).abs() + 1e-9));
+    let to = (to.0, to.1 * ratio);
     let share =
         (from.0 * to.1 + to.0 * from.1) / ((from.1 + to.1) * along.length_squared().max(1e-12));
     a + (b - a) * share.clamp(0.0, 1.0)

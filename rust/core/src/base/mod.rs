@@ -1,5 +1,6 @@
-//! What every layer uses: ids, geometry, grids, threads, the ray traits and the saved state's format.
+//! What every layer uses: ids, digests, geometry, grids, threads, the ray traits and the saved state's format.
 
+mod digest;
 mod executor;
 mod geometry;
 mod grid;
@@ -8,9 +9,11 @@ mod prefetch;
 mod rays;
 pub mod saved_state;
 
+pub use digest::{Digest, checksum};
 pub use executor::{MAX_THREADS, Workers, available_threads, join_all, run_detached};
 pub use geometry::{
-    Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, turn, way_across,
+    Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, refracted_way_across,
+    turn, way_across,
 };
 pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};

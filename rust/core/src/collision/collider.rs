@@ -1,6 +1,7 @@
 //! A shape placed in the world.
 
 use super::Aabb;
+use super::flat::Cover;
 use super::mesh::Mesh;
 use super::shape::Shape;
 use crate::base::{Filter, NodeId, RayHit, run_detached};
@@ -89,10 +90,11 @@ impl Collider {
                 .then(|| to_world.inverse())?;
             let takes_its_scale =
                 is_even(&local.matrix3) || is_square(&local.matrix3) && !shape.is_round();
-            let is_as_given = body_is_faithful && takes_its_scale;
+            let is_as_given =
+                body_is_faithful && takes_its_scale || matches!(**shape, Shape::Flat(_));
             let is_faithful = is_as_given && !shape.is_uncertain();
             let bounds = shape.bounds().map(|bounds| {
-                if is_as_given || matches!(**shape, Shape::Unknown(_) | Shape::Flat(_)) {
+                if is_as_given || matches!(**shape, Shape::Unknown(_)) {
                     return transformed(&bounds, &to_world);
                 }
                 let extent = bounds.mins.abs().max(bounds.maxs.abs()).length()
@@ -206,6 +208,14 @@ impl Collider {
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Crossing {
         let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
         match *self.shape {
+            // A 2D platform's own shapes are mirrored as its floor, on every layer.
+            Shape::Flat(ref flat) if flat.cover != Cover::Wall => {
+                if self.owner.fixture.is_some() {
+                    Crossing::Unsure
+                } else {
+                    Crossing::Miss
+                }
+            }
             _ if !self.is_faithful => Crossing::Unsure,
             Shape::Mesh(ref mesh) if !mesh.is_indexed() => {
                 self.index_in_background();

@@ -95,6 +95,10 @@ impl Flat {
         self.rings.iter().flatten().copied().map(on_plane)
     }
 
+    pub(super) fn rings(&self) -> impl Iterator<Item = Vec<Vec3>> {
+        self.rings.iter().map(|ring| ring.iter().copied().map(on_plane).collect())
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
         let point = point.xz();
         let is_crossed = |&(a, b): &(Vec2, Vec2)| {
@@ -141,8 +145,11 @@ impl Collider {
 
     /// Whether it is a one-way platform that faces up the screen.
     pub fn is_one_way(&self) -> bool {
+        self.has_one_way_shape() && self.to_world.matrix3.z_axis.normalize_or_zero().z > 0.7
+    }
+
+    pub(super) fn has_one_way_shape(&self) -> bool {
         matches!(&*self.shape, Shape::Flat(flat) if flat.is_one_way)
-            && self.to_world.matrix3.z_axis.normalize_or_zero().z > 0.7
     }
 
     /// Visits the part of each ring that is in a region, in the world and with its inside to the right.

@@ -1,8 +1,10 @@
 //! A triangle mesh. Making one takes a single pass over its corners, and all else waits for its first use.
 
 use super::Aabb;
+use super::digest::digest_of;
 use super::mirror::{Buffer, common_ends, leaves_along};
 use super::shape::{LocalHit, cast_triangle};
+use crate::base::Digest;
 use glam::{Vec3, Vec3A};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -17,6 +19,7 @@ pub struct Mesh {
     is_clockwise: bool,
     pub(super) two_sided: bool,
     is_closed: OnceLock<bool>,
+    digest: OnceLock<u64>,
     tree: OnceLock<Bvh>,
 }
 
@@ -53,6 +56,7 @@ impl Mesh {
             is_clockwise: true,
             two_sided,
             is_closed: OnceLock::new(),
+            digest: OnceLock::new(),
             tree: OnceLock::new(),
         })
     }
@@ -78,6 +82,11 @@ impl Mesh {
     pub(super) fn sample(&self, number: usize) -> [Vec3; 3] {
         let (before, after) = self.stored().split_at(number % self.triangle_count());
         self.wound(after.iter().chain(before).copied().find(has_area).unwrap_or_default())
+    }
+
+    pub(super) fn digest(&self) -> u64 {
+        let each = || self.stored().iter().map(|&triangle| digest_of(&self.wound(triangle)));
+        *self.digest.get_or_init(|| Digest::default().all(each()).finish())
     }
 
     /// Whether a query can be answered without a long wait.

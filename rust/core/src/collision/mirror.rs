@@ -59,12 +59,14 @@ pub struct ColliderKey(u32);
 pub enum Occlusion {
     Clear,
     Blocked(NodeId),
-    /// The segment passes a collider that the physics engines treat in their own ways.
+    /// The segment passes a collider that the physics engines treat in their own ways, or may pass one that is left out.
     AskTheEngine,
 }
 
 #[derive(Default)]
 pub struct Mirror {
+    /// Some bodies on these layers are left out.
+    pub incomplete_layers: u32,
     colliders: Slab<Collider>,
     tree: Bvh,
     /// Colliders without bounds, which every query meets.
@@ -191,9 +193,15 @@ impl Mirror {
     }
 
     pub fn occlusion(&self, from: Vec3, to: Vec3, filter: Filter) -> Occlusion {
-        let mut verdict = Occlusion::Clear;
-        for collider in self.along(from, to, filter) {
+        let is_complete = filter.mask & self.incomplete_layers == 0;
+        let mut verdict = if is_complete { Occlusion::Clear } else { Occlusion::AskTheEngine };
+        for collider in self.along(from, to, Filter { passes_one_way: false, ..filter }) {
             match collider.crossing(from, to) {
+                Crossing::Hit if filter.passes_one_way && collider.is_one_way() => {}
+                // The engine's ray passes one that faces any way.
+                Crossing::Hit if filter.passes_one_way && collider.has_one_way_shape() => {
+                    verdict = Occlusion::AskTheEngine
+                }
                 Crossing::Hit => return Occlusion::Blocked(collider.owner.id()),
                 Crossing::Unsure => verdict = Occlusion::AskTheEngine,
                 Crossing::Miss => {}

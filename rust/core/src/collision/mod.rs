@@ -1,6 +1,7 @@
 //! A copy of a world's colliders that any thread can read, and the probes that find ledges.
 
 mod collider;
+mod digest;
 mod flat;
 mod height_map;
 mod hull;

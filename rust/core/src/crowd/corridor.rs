@@ -1,6 +1,6 @@
 //! One agent's path: when to plan it again, and where to head on it.
 
-use crate::base::flat_distance;
+use crate::base::{flat_distance, nearest_on_segment, turn};
 use crate::nav::mesh::{Location, PlacedLink};
 use crate::nav::query::{
     Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, Step, first_corner,
@@ -213,6 +213,15 @@ impl Corridor {
         if self.is_stale {
             // Its polygon may be gone, but the copied portals still lead the right way.
             (self.location, self.last_feet) = (None, pursuit.feet);
+            let is_passed = |step: &&Step| {
+                let Step { left, right, .. } = **step;
+                let gap =
+                    flat_distance(nearest_on_segment(left, right, pursuit.feet), pursuit.feet);
+                step.link.is_none()
+                    && turn(left - pursuit.feet, right - pursuit.feet) < 0.0
+                    && gap < self.scale
+            };
+            self.at += self.plan.steps[self.at + 1..].iter().take_while(is_passed).count();
             return self.ask(RepathReason::MeshChanged);
         }
         self.track(mesh, pursuit);

@@ -114,3 +114,24 @@ fn no_agent_gains_from_its_place_in_the_crowd() {
     };
     assert_eq!(walk([0, 1, 2]), walk([2, 0, 1]));
 }
+
+#[test]
+fn a_rebake_in_the_tick_that_it_crosses_an_edge_is_no_lack_of_headway() {
+    for phase in 0..6 {
+        let (mut game, mut moving) = (Simulation::new(vec![yard()]), None);
+        game.run_until(9.0, |game| game.map_events.contains(&MapEvent::Baked)).unwrap();
+        game.spawn(
+            Vec3::new(4.0, 0.0, -13.0 + phase as f32 * 0.06),
+            Some(Vec3::new(4.0, 0.0, 13.0)),
+        );
+        game.runners[0].settings.stuck_time = 0.3;
+        let time = game.run_until(9.0, |game| {
+            let z = 8.0 + (game.runners[0].feet.z * 3.0).rem_euclid(3.0);
+            moving.take().into_iter().for_each(|key| game.ground.remove(key));
+            moving = Some(game.ground.add(block([6.0, 0.0, z + 2.0], [6.5, 2.0, z + 2.5])));
+            game.runners[0].arrival.is_reached()
+        });
+        assert!(time.is_some() && game.runners[0].reasons().count() > 80);
+        assert!(!game.runners[0].events.contains(&AgentEvent::Blocked), "phase {phase}");
+    }
+}

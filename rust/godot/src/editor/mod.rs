@@ -1,5 +1,6 @@
-//! Gizmos and their handles. The editor loads the plugin by itself, so there is nothing to enable.
+//! Gizmos, their handles and the Bake button. The editor loads the plugin by itself, so there is nothing to enable.
 
+mod bake_bar;
 mod gizmos;
 mod handle;
 mod layouts;

@@ -1,5 +1,6 @@
-//! Installs the 3D gizmos, and shows layouts in the 2D editor, which has no gizmo class.
+//! Installs the 3D gizmos and the Bake buttons, and shows layouts in the 2D editor, which has no gizmo class.
 
+use super::bake_bar::{self, BakeBar};
 use super::gizmos::ProwlGizmos;
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
@@ -26,6 +27,7 @@ pub struct ProwlEditorPlugin {
     shown: Vec<Handle>,
     drag: Option<Drag>,
     outlines: Outlines,
+    bake_bars: Option<(BakeBar<ThreeD>, BakeBar<TwoD>)>,
     base: Base<EditorPlugin>,
 }
 
@@ -35,10 +37,16 @@ impl IEditorPlugin for ProwlEditorPlugin {
         let gizmos = ProwlGizmos::new(self.base().get_undo_redo());
         self.base_mut().add_node_3d_gizmo_plugin(&gizmos);
         self.gizmos = Some(gizmos);
+        let plugin = &mut self.base().clone();
+        self.bake_bars = Some((BakeBar::new(plugin), BakeBar::new(plugin)));
     }
 
     fn exit_tree(&mut self) {
         self.outlines = Outlines::default();
+        if let Some((spatial, flat)) = self.bake_bars.take() {
+            spatial.remove(&mut self.base_mut());
+            flat.remove(&mut self.base_mut());
+        }
         if let Some(gizmos) = self.gizmos.take() {
             self.base_mut().remove_node_3d_gizmo_plugin(&gizmos);
         }
@@ -58,6 +66,7 @@ impl IEditorPlugin for ProwlEditorPlugin {
     fn process(&mut self, _delta: f64) {
         ground_scale::follow_editor();
         self.outlines.update();
+        self.update_bake_bars();
         let layout = self.edited::<ThreeD>().or_else(|| self.edited::<TwoD>()).unwrap_or_default();
         if self.shown != layout.handles {
             self.shown = layout.handles;
@@ -82,6 +91,18 @@ impl IEditorPlugin for ProwlEditorPlugin {
 }
 
 impl ProwlEditorPlugin {
+    fn update_bake_bars(&mut self) {
+        let edited = self.node::<Node>();
+        let Some((spatial, flat)) = &mut self.bake_bars else { return };
+        for (map, bake) in
+            [spatial.update(edited.as_ref()), flat.update(edited.as_ref())].into_iter().flatten()
+        {
+            let history = self.base().get_undo_redo();
+            let _reentrant = self.base_mut();
+            history.into_iter().for_each(|history| bake_bar::commit(history, &map, &bake));
+        }
+    }
+
     fn node<T: Inherits<Node>>(&self) -> Option<Gd<T>> {
         let node = self.edited.clone().filter(|node| node.is_instance_valid())?;
         node.try_cast().ok()

@@ -11,11 +11,11 @@ pub mod registration;
 mod shared_array;
 mod subscription;
 
-pub use address::address_of;
+pub use address::{NODE_BYTES, address_of};
 pub use allocator::bytes_held;
 pub use class_enum::{ClassEnum, Enumerator};
 pub(crate) use names::cached_name;
 pub use names::static_name;
 pub use nullable::Nullable;
-pub use shared_array::{heights_buffer, triangles_buffer};
+pub use shared_array::{bytes_buffer, heights_buffer, triangles_buffer};
 pub use subscription::Subscription;

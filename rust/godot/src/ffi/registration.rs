@@ -31,6 +31,13 @@ pub fn read_only<C: GodotClass, T: Var>(name: &str, help: &str) {
     describe_member::<C>(name, help);
 }
 
+/// A property that is saved, and too large for the Inspector.
+pub fn stored<C: GodotClass, T: Var>(name: &str, help: &str) {
+    let (getter, setter) = (format!("get_{name}"), format!("set_{name}"));
+    register_var::<C, T>(name, &getter, &setter, None, Some(PropertyUsageFlags::STORAGE));
+    describe_member::<C>(name, help);
+}
+
 pub fn class_enum<C: GodotClass, E: ClassEnum>() {
     let name = StringName::from(E::NAME);
     let values =

@@ -24,6 +24,10 @@ impl<E: PackedElement, T> AsRef<[T]> for SharedArray<E, T> {
     }
 }
 
+pub fn bytes_buffer(bytes: PackedByteArray) -> Buffer<u8> {
+    Box::new(SharedArray { items: bytes.as_slice(), _owner: bytes })
+}
+
 pub fn heights_buffer(heights: PackedFloat32Array) -> Buffer<f32> {
     Box::new(SharedArray { items: heights.as_slice(), _owner: heights })
 }

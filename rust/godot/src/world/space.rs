@@ -41,7 +41,7 @@ pub struct Space<D: WorldDimension> {
     /// The places, in metres, that guards have taken.
     pub claims: RefCell<OrderedMap<NodeId, Vec3>>,
     /// Each of these three lasts while a node that needs it holds it.
-    pub acceleration: RefCell<Weak<Acceleration>>,
+    pub acceleration: RefCell<Weak<Acceleration<D>>>,
     lookout: RefCell<Weak<Lookout<D>>>,
     colliders: RefCell<Weak<D::Colliders>>,
     lights: OnceCell<RefCell<(D::Lights, Physics<D>)>>,

@@ -1,11 +1,10 @@
 //! Which of the places that matter, where something looks or walks, are due to be checked.
 
 use super::AUDIT_PERIOD;
-use super::round_robin::HURRY_TIME;
+use super::round_robin::revisit_time;
 use crate::base::{OrderedMap, cells_between};
 use crate::collision::{Aabb, BoundingVolume};
 use glam::{IVec3, Vec3};
-use std::hash::BuildHasher;
 
 /// Metres.
 const CELL_SIZE: f32 = 32.0;
@@ -13,8 +12,6 @@ const CELL_SIZE: f32 = 32.0;
 const GRID_OFFSET: f32 = CELL_SIZE / 4.0;
 /// A region of more cells than this is left to the steady rounds.
 const MAX_CELLS: f32 = 8192.0;
-/// Seconds between two checks of a cell, at most. The rest of the audit period is for the work.
-const REVISIT: f64 = AUDIT_PERIOD - 2.0 * HURRY_TIME;
 
 #[derive(Default)]
 pub struct Attention {
@@ -51,9 +48,7 @@ impl Attention {
         for cell in cells_between(low.as_ivec3(), high.as_ivec3()) {
             let due = self.due_times.entry(cell).or_insert(0.0);
             if *due <= self.now {
-                // Cells that were first met in one tick fall due in different ones.
-                let spread = (rustc_hash::FxBuildHasher.hash_one(cell) % 64) as f64 / 64.0;
-                *due = self.now + REVISIT * (1.0 - spread / 3.0);
+                *due = self.now + revisit_time(cell);
                 check(bounds_of(cell));
             }
         }

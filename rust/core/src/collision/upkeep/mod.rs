@@ -3,10 +3,12 @@
 mod attention;
 mod round_robin;
 mod sectors;
+mod withdrawal;
 
 pub use attention::Attention;
 pub use round_robin::RoundRobin;
 pub use sectors::{Sector, Sectors, View};
+pub use withdrawal::Withdrawal;
 
 /// Seconds within which such a change is found, wherever something looks or walks.
 pub const AUDIT_PERIOD: f64 = 4.0;

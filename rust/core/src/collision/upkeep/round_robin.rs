@@ -1,17 +1,28 @@
 //! Visits a set of things in turn at a steady pace, and some of them ahead of their turn.
 
+use super::AUDIT_PERIOD;
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
-use std::hash::Hash;
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::{BuildHasher, Hash};
 
 /// Seconds. A round is never shorter, so a small set costs next to nothing.
 const MIN_ROUND: f64 = 1.0;
 /// Seconds within which everything that was hurried is visited.
-pub(super) const HURRY_TIME: f64 = 0.5;
+const HURRY_TIME: f64 = 0.5;
+
+/// Seconds between two checks of something that matters. The rest of the audit period is for the work, and
+/// things that were first met in one tick fall due in different ones.
+pub(super) fn revisit_time(key: impl Hash) -> f64 {
+    let spread = (rustc_hash::FxBuildHasher.hash_one(key) % 64) as f64 / 64.0;
+    (AUDIT_PERIOD - 2.0 * HURRY_TIME) * (1.0 - spread / 3.0)
+}
 
 struct Member {
     index: usize,
     is_hurried: bool,
+    /// It has been attended to, and need not be again until this time.
+    rests_until: f64,
+    is_deferred: bool,
 }
 
 pub struct RoundRobin<K> {
@@ -22,6 +33,9 @@ pub struct RoundRobin<K> {
     round_age: f64,
     hurried: VecDeque<K>,
     hurried_per_tick: usize,
+    /// By the bits of the time at which they are to be hurried.
+    deferred: BTreeMap<u64, Vec<K>>,
+    now: f64,
 }
 
 impl<K> Default for RoundRobin<K> {
@@ -33,6 +47,8 @@ impl<K> Default for RoundRobin<K> {
             round_age: 0.0,
             hurried: VecDeque::new(),
             hurried_per_tick: 0,
+            deferred: BTreeMap::new(),
+            now: 0.0,
         }
     }
 }
@@ -41,7 +57,12 @@ impl<K: Copy + Eq + Hash> RoundRobin<K> {
     pub fn insert(&mut self, key: K) {
         self.members.entry(key).or_insert_with(|| {
             self.order.push(key);
-            Member { index: self.order.len() - 1, is_hurried: false }
+            Member {
+                index: self.order.len() - 1,
+                is_hurried: false,
+                rests_until: 0.0,
+                is_deferred: false,
+            }
         });
     }
 
@@ -80,8 +101,32 @@ impl<K: Copy + Eq + Hash> RoundRobin<K> {
         }
     }
 
+    /// Hurries it, but only once in an audit period, however many of the places that matter it touches.
+    pub fn attend(&mut self, key: K) {
+        if let Some(member) = self.members.get_mut(&key).filter(|member| !member.is_deferred) {
+            member.is_deferred = true;
+            self.deferred.entry(member.rests_until.to_bits()).or_default().push(key);
+        }
+    }
+
+    fn hurry_the_rested(&mut self) {
+        while let Some(rested) =
+            self.deferred.first_entry().filter(|first| *first.key() <= self.now.to_bits())
+        {
+            for key in rested.remove() {
+                if let Some(member) = self.members.get_mut(&key) {
+                    (member.is_deferred, member.rests_until) =
+                        (false, self.now + revisit_time(key));
+                    self.hurry(key);
+                }
+            }
+        }
+    }
+
     /// What to visit in this tick: a share of the hurried, and up to `steady` others.
     pub fn take_due(&mut self, delta: f64, steady: usize) -> Vec<K> {
+        self.now += delta;
+        self.hurry_the_rested();
         let needed = (self.hurried.len() as f64 * delta / HURRY_TIME).ceil() as usize;
         self.hurried_per_tick = self.hurried_per_tick.max(needed).min(self.hurried.len());
         let mut due: Vec<K> = self.hurried.drain(..self.hurried_per_tick).collect();
@@ -93,7 +138,8 @@ impl<K: Copy + Eq + Hash> RoundRobin<K> {
             (self.next, self.round_age) = (0, 0.0);
         }
         let end = (self.next + steady).min(self.order.len());
-        due.extend(&self.order[std::mem::replace(&mut self.next, end)..end]);
+        let turns = self.order[std::mem::replace(&mut self.next, end)..end].iter();
+        due.extend(turns.filter(|key| self.members[key].rests_until <= self.now));
         due
     }
 }

@@ -28,6 +28,22 @@ fn a_place_that_matters_is_checked_within_the_period_among_a_million_others() {
     assert_eq!(busiest, 12);
 }
 
+#[test]
+fn what_many_places_share_is_checked_in_time_and_not_for_each() {
+    let (mut audits, mut attention, mut visits) =
+        (RoundRobin::default(), Attention::default(), Vec::new());
+    (0..300).for_each(|key| audits.insert(key));
+    for tick in 0..3600 {
+        attention.advance(TICK);
+        attention.note(&Aabb::new(Vec3::ZERO, Vec3::splat(100.0)), |_| {
+            (0..300).for_each(|key| audits.attend(key))
+        });
+        visits.extend(audits.take_due(TICK, 0).contains(&299).then_some(f64::from(tick) * TICK));
+    }
+    let is_apt = |pair: &[f64]| (AUDIT_PERIOD / 3.0..AUDIT_PERIOD).contains(&(pair[1] - pair[0]));
+    assert!(visits.len() >= 15 && visits.windows(2).all(is_apt), "{visits:?}");
+}
+
 proptest! {
     #![proptest_config(seeded(64))]
 
@@ -80,4 +96,21 @@ proptest! {
             prop_assert!(holding.iter().any(|view| (view.center() - place).dot(normal) >= 0.0));
         }
     }
+}
+
+#[test]
+fn moving_bodies_are_withdrawn_while_they_outnumber_the_rays() {
+    let mut withdrawal = super::Withdrawal::default();
+    // Rays come in bursts, on every sixth tick.
+    let mut changes = |bodies: usize, rays: usize| {
+        let mut states = Vec::from_iter((0..300).map(|tick| {
+            withdrawal.note_rays(if tick % 6 == 0 { 6 * rays } else { 0 });
+            withdrawal.advance(bodies)
+        }));
+        states.drain(..100);
+        states.dedup();
+        states
+    };
+    assert_eq!([changes(8, 0), changes(1000, 100), changes(50, 100)], [[false], [true], [false]]);
+    assert!((100..200).all(|bodies| changes(bodies, 100).len() == 1));
 }

@@ -52,6 +52,18 @@ impl Roster {
         self.places.len() - self.free.len()
     }
 
+    /// Gives back most of the room that growing has left over.
+    pub fn trim(&mut self) {
+        fn trim<T>(list: &mut Vec<T>) {
+            if list.capacity() > list.len() + list.len() / 8 {
+                list.shrink_to(list.len() + list.len() / 32);
+            }
+        }
+        trim(&mut self.members);
+        trim(&mut self.places);
+        trim(&mut self.ids);
+    }
+
     pub fn add(&mut self, position: Vec3) -> Option<MemberId> {
         (self.count() < MAX_MEMBERS).then_some(())?;
         let slot = self.free.pop().map_or(self.places.len() as u32, |Reverse(slot)| slot);

@@ -166,6 +166,9 @@ impl Horde {
             let errands = self.stride(scene, (costs, quarries, barred), delta / steps);
             self.run_errands(errands, scene, &mut events);
         }
+        if self.steps % 64 < steps as u32 {
+            self.roster.trim();
+        }
         events
     }
 
@@ -241,9 +244,6 @@ impl Horde {
             delta,
         };
         next.truncate(members.len());
-        if next.capacity() > members.len() + members.len() / 4 {
-            next.shrink_to(members.len() + members.len() / 16);
-        }
         let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
             let (mut errands, mut bounds, mut drift) = (Errands::new(), Aabb::new_invalid(), 0f32);
             for (index, member) in (first..).zip(piece) {

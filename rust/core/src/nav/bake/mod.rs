@@ -9,6 +9,7 @@ mod meshing;
 mod narrows;
 mod offset;
 mod plain;
+mod recipe;
 mod solids;
 mod soup;
 mod tile_job;

@@ -6,7 +6,7 @@ use super::voxels::Field;
 use super::{flat, jumps, plain, solids};
 use crate::collision::{Aabb, Collider, Mirror};
 use crate::nav::mesh::{
-    Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey, TileSummary,
+    Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey,
 };
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
@@ -55,15 +55,7 @@ impl TileJob {
     }
 
     pub fn failed(key: TileKey) -> BakedTile {
-        BakedTile {
-            key,
-            problem: Some(BakeProblem::Failed),
-            fingerprint: 0,
-            polygons: Vec::new(),
-            terrains: Vec::new(),
-            summary: TileSummary::default(),
-            links: Vec::new(),
-        }
+        BakedTile { problem: Some(BakeProblem::Failed), ..BakedTile::empty(key) }
     }
 
     /// The tile, if it is empty or a plain floor and that can be told in a few microseconds.
@@ -80,8 +72,11 @@ impl TileJob {
             self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
         let polygons = is_quick.then(|| plain::polygons(self))??;
         let has_rim = polygons.iter().any(|polygon| polygon.across.contains(&Across::Wall));
-        (!has_rim || !self.settings.generates_links())
-            .then(|| self.finish(polygons, vec![Terrain::default()], None))
+        // One of a mesh is worth saving, since it is quick only once that mesh has its tree.
+        (!has_rim || !self.settings.generates_links()).then(|| BakedTile {
+            recipe: self.colliders.iter().any(Collider::is_mesh).then(|| self.recipe()),
+            ..self.finish(polygons, vec![Terrain::default()], None)
+        })
     }
 
     fn bake_flat(&self) -> BakedTile {
@@ -91,10 +86,15 @@ impl TileJob {
         }
     }
 
-    pub fn bake(mut self) -> BakedTile {
-        if self.settings.plane.is_some() {
-            return self.bake_flat();
-        }
+    pub fn bake(self) -> BakedTile {
+        let recipe = self.recipe();
+        let tile =
+            if self.settings.plane.is_some() { self.bake_flat() } else { self.bake_spatial() };
+        // One with a problem is never saved, so that each run warns of it.
+        BakedTile { recipe: tile.problem.is_none().then_some(recipe), ..tile }
+    }
+
+    fn bake_spatial(mut self) -> BakedTile {
         // The same level gives the same mesh, in whatever order it was built.
         let place = |collider: &Collider| {
             collider.bounds().map(|bounds| {
@@ -164,32 +164,10 @@ impl TileJob {
 
     fn finish(
         &self,
-        mut polygons: Vec<BakedPolygon>,
+        polygons: Vec<BakedPolygon>,
         terrains: Vec<Terrain>,
         problem: Option<BakeProblem>,
     ) -> BakedTile {
-        let summary =
-            TileSummary::of(&mut polygons, self.key, &self.settings.tile_bounds(self.key));
-        BakedTile {
-            key: self.key,
-            problem,
-            fingerprint: fingerprint(&polygons, &terrains),
-            polygons,
-            terrains,
-            summary,
-            links: Vec::new(),
-        }
+        BakedTile { problem, ..BakedTile::new(self.key, &self.settings, polygons, terrains) }
     }
-}
-
-fn fingerprint(polygons: &[BakedPolygon], terrains: &[Terrain]) -> u64 {
-    use std::hash::{DefaultHasher, Hash, Hasher};
-    let mut hasher = DefaultHasher::new();
-    for polygon in polygons {
-        let terrain = &terrains[polygon.terrain as usize];
-        (&terrain.kind, terrain.travel.to_bits(), terrain.entry.to_bits()).hash(&mut hasher);
-        let points = polygon.outline.corners.iter().chain(polygon.outline.surface.iter().flatten());
-        points.for_each(|point| point.to_array().map(f32::to_bits).hash(&mut hasher));
-    }
-    hasher.finish()
 }

@@ -21,7 +21,7 @@ pub(super) fn clip_to(to_cube: &Affine3A, corners: &[Vec3]) -> Corners {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cuboid {
     /// Places the cube from -1 to 1.
-    transform: Affine3A,
+    pub(super) transform: Affine3A,
     pub(super) to_cube: Affine3A,
 }
 

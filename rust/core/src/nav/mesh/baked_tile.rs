@@ -4,8 +4,10 @@ use super::bake_problem::BakeProblem;
 use super::link::Link;
 use super::outline::Outline;
 use super::regions::TileSummary;
+use super::settings::BakeSettings;
 use super::terrain::Terrain;
 use super::tile_key::TileKey;
+use crate::base::Digest;
 use smallvec::SmallVec;
 
 /// What lies across one edge of a polygon.
@@ -33,8 +35,45 @@ pub(in crate::nav) struct BakedTile {
     pub problem: Option<BakeProblem>,
     /// Equal for two bakes with the same polygons.
     pub fingerprint: u64,
+    /// Stands for all that it was baked from, if it is worth saving.
+    pub recipe: Option<u64>,
     pub polygons: Vec<BakedPolygon>,
     pub terrains: Vec<Terrain>,
     pub summary: TileSummary,
     pub links: Vec<Link>,
+}
+
+impl BakedTile {
+    pub fn empty(key: TileKey) -> Self {
+        Self {
+            key,
+            problem: None,
+            fingerprint: 0,
+            recipe: None,
+            polygons: Vec::new(),
+            terrains: Vec::new(),
+            summary: TileSummary::default(),
+            links: Vec::new(),
+        }
+    }
+
+    pub fn new(
+        key: TileKey,
+        settings: &BakeSettings,
+        mut polygons: Vec<BakedPolygon>,
+        terrains: Vec<Terrain>,
+    ) -> Self {
+        let summary = TileSummary::of(&mut polygons, key, &settings.tile_bounds(key));
+        let of_polygon = |(polygon, number): (&BakedPolygon, u64)| {
+            let (Terrain { kind, travel, entry }, digest) =
+                (&terrains[polygon.terrain as usize], &mut Digest::default());
+            digest.number(number).text(kind).exactly(&[*travel, *entry]);
+            let points =
+                polygon.outline.corners.iter().chain(polygon.outline.surface.iter().flatten());
+            points.for_each(|&point| _ = digest.point(point));
+            digest.finish()
+        };
+        let fingerprint = Digest::default().all(polygons.iter().zip(0..).map(of_polygon)).finish();
+        Self { fingerprint, polygons, terrains, summary, ..Self::empty(key) }
+    }
 }

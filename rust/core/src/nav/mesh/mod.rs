@@ -10,8 +10,11 @@ mod link_table;
 mod navmesh;
 mod nearest;
 mod outline;
+mod patches;
 mod polygon;
 mod regions;
+mod saved_bake;
+mod saved_tile;
 mod settings;
 mod stamping;
 mod stitching;
@@ -27,12 +30,14 @@ pub use link::{Link, LinkFlags, LinkId, LinkKind, LinkSource, PlacedLink};
 pub(in crate::nav) use navmesh::NavMesh;
 pub(in crate::nav) use nearest::{gap_to, misfit};
 pub use outline::Outline;
+pub(in crate::nav) use patches::Patches;
 pub(crate) use polygon::NONE;
 pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, Polygon, Portal};
 pub use polygon::{Location, PolygonRef};
-pub(in crate::nav) use regions::{
-    BorderSpan, Region, RegionLink, RegionRef, TileSummary, square_of,
-};
+pub(in crate::nav) use regions::{BorderSpan, Region, RegionLink, RegionRef, square_of};
+#[cfg(any(test, feature = "fuzzing"))]
+pub(in crate::nav) use saved_bake::seal;
+pub use saved_bake::{BakeFault, SavedBake};
 pub use settings::{BakeSettings, FloorSource, Plane};
 pub use terrain::Terrain;
 pub(in crate::nav) use terrain::ZoneTerrains;

@@ -1,10 +1,10 @@
 //! Finds the polygons at and round a point.
 
 use super::navmesh::NavMesh;
-use super::polygon::Location;
+use super::polygon::{Location, Tile};
 use crate::base::flat_distance;
 use crate::collision::Aabb;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// Sideways distance counts for more than height, so that someone in the air over a floor is not
 /// put on a crate nearby, and yet someone on the brink of a balcony is not put on the floor below.
@@ -21,16 +21,12 @@ pub(in crate::nav) fn misfit(gap: Vec3) -> f32 {
 }
 
 impl NavMesh {
-    fn polygons_near(&self, point: Vec3, sideways: f32) -> impl Iterator<Item = &(Aabb, u32)> {
+    fn tiles_near(&self, point: Vec3, sideways: f32) -> impl Iterator<Item = &Tile> {
         let range = self.settings.tiles_around(point, sideways);
         let is_small = range.count() <= 4 * self.tiles.len() as u64 + 4;
         let by_key = is_small.then(|| range.keys().filter_map(|key| self.tiles.get(&key)));
         let by_scan = (!is_small).then(|| self.tiles.values());
-        by_key
-            .into_iter()
-            .flatten()
-            .chain(by_scan.into_iter().flatten())
-            .flat_map(|tile| &tile.polygons)
+        by_key.into_iter().flatten().chain(by_scan.into_iter().flatten())
     }
 
     /// The nearest point of each polygon within `sideways` and `upright` of a point.
@@ -42,7 +38,8 @@ impl NavMesh {
     ) -> impl Iterator<Item = Location> {
         let limits = Vec3::new(sideways, upright, sideways);
         let near = self
-            .polygons_near(point, sideways)
+            .tiles_near(point, sideways)
+            .flat_map(|tile| &tile.polygons)
             .filter(move |(bounds, _)| gap_to(bounds, point).abs().cmple(limits).all());
         let locations = near.map(move |&(_, polygon)| {
             self.location(polygon, self.polygon(polygon).outline.nearest(point))
@@ -73,20 +70,23 @@ impl NavMesh {
                 point - Vec3::new(reach, below, reach),
                 point + Vec3::new(reach, above, reach),
             );
+            let [low, high] = [zone.mins, zone.maxs].map(Vec3A::from);
             let meets = |(bounds, _): &&(Aabb, u32)| {
-                (bounds.mins.cmple(zone.maxs) & bounds.maxs.cmpge(zone.mins)).all()
+                (Vec3A::from(bounds.mins).cmple(high) & Vec3A::from(bounds.maxs).cmpge(low)).all()
             };
-            self.polygons_near(point, reach).filter(meets).for_each(|&(_, polygon)| {
-                let ground = self.polygon(polygon).outline.nearest(point);
-                let gap = point - ground;
-                if flat_distance(ground, point) <= sideways
-                    && (-above..=below).contains(&gap.y)
-                    && best.is_none_or(|(least, _)| misfit(gap) < least)
-                    && is_wanted(self.location(polygon, ground))
-                {
-                    best = Some((misfit(gap), self.location(polygon, ground)));
+            for tile in self.tiles_near(point, reach) {
+                for &(_, polygon) in tile.polygons.iter().filter(meets) {
+                    let ground = self.polygon(polygon).outline.nearest(point);
+                    let gap = point - ground;
+                    if flat_distance(ground, point) <= sideways
+                        && (-above..=below).contains(&gap.y)
+                        && best.is_none_or(|(least, _)| misfit(gap) < least)
+                        && is_wanted(self.location(polygon, ground))
+                    {
+                        best = Some((misfit(gap), self.location(polygon, ground)));
+                    }
                 }
-            });
+            }
             if best.is_some_and(|(least, _)| least < 0.2) {
                 break;
             }

@@ -35,14 +35,14 @@ impl Outline {
 
     /// The nearest point seen from above, at an unsettled height.
     pub fn nearest_flat(&self, point: Vec3) -> Vec3 {
-        if self.contains(point) {
-            return point;
+        let mut best = (f32::INFINITY, point);
+        // The nearest edge is one that the point is outside of.
+        for (a, b) in self.edges().filter(|&(a, b)| turn(b - a, point - a) < 0.0) {
+            let on_edge = nearest_on_segment(a, b, point);
+            let gap = on_edge.xz().distance_squared(point.xz());
+            best = if gap < best.0 { (gap, on_edge) } else { best };
         }
-        let gap = |on_edge: &Vec3| on_edge.xz().distance_squared(point.xz());
-        self.edges()
-            .map(|(a, b)| nearest_on_segment(a, b, point))
-            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
-            .unwrap_or(point)
+        best.1
     }
 
     /// The nearest point seen from above, on the ground.

@@ -85,6 +85,7 @@ pub(in crate::nav) struct Tile {
     pub polygons: Vec<(Aabb, u32)>,
     pub borders: Vec<BorderEdge>,
     pub fingerprint: u64,
+    pub recipe: Option<u64>,
     /// Kept while zones mark the tile.
     pub unstamped: Option<Box<Unstamped>>,
 }

@@ -7,6 +7,7 @@ use super::polygon::{BorderEdge, Exit, Exits, MIN_OVERLAP, Polygon, Portal, Tile
 use super::tile_key::TileKey;
 use super::zone::ZoneId;
 use super::zone_table::Unstamped;
+use crate::collision::{Aabb, BoundingVolume};
 use glam::Vec3;
 use smallvec::SmallVec;
 
@@ -15,7 +16,10 @@ impl NavMesh {
     pub fn install(&mut self, mut baked: BakedTile) -> bool {
         let key = baked.key;
         self.coverage.awaited.remove(&key);
-        if self.tiles.get(&key).is_some_and(|tile| tile.fingerprint == baked.fingerprint) {
+        if let Some(tile) =
+            self.tiles.get_mut(&key).filter(|tile| tile.fingerprint == baked.fingerprint)
+        {
+            tile.recipe = baked.recipe;
             return self.set_links(LinkSource::Tile(key), baked.links);
         }
         let stamped = self.stamp(&mut baked);
@@ -42,9 +46,11 @@ impl NavMesh {
             polygons: Vec::with_capacity(baked.polygons.len()),
             borders: Vec::new(),
             fingerprint: baked.fingerprint,
+            recipe: baked.recipe,
             unstamped: unstamped.map(Box::new),
         };
-        let mut inner_edges = Vec::new();
+        let (mut inner_edges, mut extents) =
+            (Vec::new(), vec![Aabb::new_invalid(); summary.regions.len()]);
         for (index, polygon) in baked.polygons.into_iter().enumerate() {
             let id = self.polygons.vacant_key() as u32;
             for ((left, right), &across) in polygon.outline.edges().zip(&polygon.across) {
@@ -58,7 +64,9 @@ impl NavMesh {
                     _ => {}
                 }
             }
-            tile.polygons.push((polygon.outline.bounds(), id));
+            let bounds = polygon.outline.bounds();
+            tile.polygons.push((bounds, id));
+            extents[polygon.region as usize].merge(&bounds);
             self.exits.resize_with(self.exits.len().max(id as usize + 1), Exits::default);
             self.polygons.insert(Polygon {
                 terrain: summary.regions[polygon.region as usize].terrain,
@@ -69,6 +77,9 @@ impl NavMesh {
                 outline: polygon.outline,
                 across: polygon.across,
             });
+        }
+        for (region, bounds) in summary.regions.iter().zip(&extents) {
+            self.terrains.cover(region.terrain, bounds);
         }
         for (id, other, left, right) in inner_edges {
             self.join(id, tile.polygons[other as usize].1, left, right);

@@ -1,7 +1,9 @@
 //! Kinds of ground, and those that a mesh has.
 
+use super::patches::Patches;
 use super::zone::{DoorAccess, ZoneId, ZoneRole};
 use crate::base::NodeId;
+use crate::collision::Aabb;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::sync::Arc;
@@ -66,13 +68,15 @@ impl ZoneTerrains {
 /// The terrains of a mesh, each with the number of regions that have it. Plain ground is always first.
 pub(in crate::nav) struct Terrains {
     kinds: Vec<(Terrain, u32)>,
+    /// Where each has been since it was last unused. Plain ground is left out.
+    patches: Vec<Patches>,
     /// Shared with each `Costs`, so that a level's doors add nothing to the making of one.
     zones: Arc<ZoneTerrains>,
 }
 
 impl Default for Terrains {
     fn default() -> Self {
-        Self { kinds: vec![(Terrain::default(), 1)], zones: Arc::default() }
+        Self { kinds: vec![(Terrain::default(), 1)], patches: Vec::new(), zones: Arc::default() }
     }
 }
 
@@ -86,6 +90,10 @@ impl Terrains {
                 kinds.push((terrain.clone(), 0));
                 kinds.len() - 1
             });
+        self.patches.resize_with(kinds.len(), Patches::default);
+        if kinds[index].1 == 0 {
+            self.patches[index] = Patches::default();
+        }
         kinds[index] = (terrain.clone(), kinds[index].1 + 1);
         let ground = index as u16;
         let Some(zone) = zone.filter(|_| self.zones.slots.len() < FIRST_ZONE.into()) else {
@@ -97,6 +105,20 @@ impl Terrains {
             .or_insert_with(|| slots.insert((zone, ground, 0)) as u16);
         slots[slot as usize].2 += 1;
         FIRST_ZONE + slot
+    }
+
+    /// Notes where some of an acquired terrain lies.
+    pub fn cover(&mut self, index: u16, bounds: &Aabb) {
+        let ground = self.zones.ground(index) as usize;
+        self.patches
+            .get_mut(ground)
+            .filter(|_| ground > 0)
+            .into_iter()
+            .for_each(|patches| patches.cover(bounds));
+    }
+
+    pub fn patches(&self, index: usize) -> &Patches {
+        &self.patches[index]
     }
 
     pub fn release(&mut self, index: u16) {

@@ -26,9 +26,10 @@ pub(super) struct ZoneTable {
 }
 
 /// A tile's polygons as they were baked.
+#[derive(Clone)]
 pub(in crate::nav) struct Unstamped {
-    polygons: Vec<BakedPolygon>,
-    terrains: Vec<Terrain>,
+    pub polygons: Vec<BakedPolygon>,
+    pub terrains: Vec<Terrain>,
 }
 
 impl NavMesh {
@@ -97,14 +98,22 @@ impl NavMesh {
     pub fn restamp(&mut self) -> Option<TileKey> {
         let key = self.zones.stale.shift_remove_index(0)?;
         let Some(tile) = self.tiles.get_mut(&key) else { return Some(key) };
-        let (fingerprint, kept) = (tile.fingerprint, tile.unstamped.take());
+        let (fingerprint, recipe, kept) = (tile.fingerprint, tile.recipe, tile.unstamped.take());
         let was_stamped = kept.is_some();
         let Unstamped { mut polygons, terrains } =
             kept.map_or_else(|| self.recall(key), |kept| *kept);
         let summary = TileSummary::of(&mut polygons, key, &self.settings.tile_bounds(key));
         let links = self.links_of(LinkSource::Tile(key));
-        let mut baked =
-            BakedTile { key, problem: None, fingerprint, polygons, terrains, summary, links };
+        let mut baked = BakedTile {
+            key,
+            problem: None,
+            fingerprint,
+            recipe,
+            polygons,
+            terrains,
+            summary,
+            links,
+        };
         let stamped = self.stamp(&mut baked);
         if was_stamped || stamped.is_some() {
             self.put(baked, stamped);
@@ -112,8 +121,11 @@ impl NavMesh {
         Some(key)
     }
 
-    /// Of a tile without zones.
-    fn recall(&self, key: TileKey) -> Unstamped {
+    /// Of a tile that is baked.
+    pub(super) fn recall(&self, key: TileKey) -> Unstamped {
+        if let Some(kept) = &self.tiles[&key].unstamped {
+            return (**kept).clone();
+        }
         let mut used = OrderedSet::default();
         let recall = |&(_, index): &(_, u32)| {
             let polygon = self.polygon(index);

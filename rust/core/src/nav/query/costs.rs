@@ -2,7 +2,7 @@
 
 use super::view::MeshQuery;
 use crate::base::NodeId;
-use crate::nav::mesh::{DoorAccess, LinkFlags, Terrain, ZoneRole, ZoneTerrains};
+use crate::nav::mesh::{DoorAccess, LinkFlags, Patches, Terrain, ZoneRole, ZoneTerrains};
 use glam::Vec3;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -56,8 +56,10 @@ pub struct Costs {
     doors: Option<DoorSkill>,
     /// The obstacles that it may walk into. `None` is all of them.
     sought: Option<SmallVec<[NodeId; 2]>>,
-    /// No metre costs less than this.
-    pub(super) cheapest: f32,
+    /// No metre costs less than the first, or outside the cheap ground less than the second.
+    cheapest: f32,
+    usual: f32,
+    cheap_ground: Patches,
 }
 
 impl Costs {
@@ -80,9 +82,19 @@ impl Costs {
             }
         };
         let rates: SmallVec<[Rate; 8]> = terrains().map(rate).collect();
-        let in_use = rates.iter().zip(terrains()).filter(|(_, (_, is_used))| *is_used);
+        // A metre of a link costs 1.
+        let usual = rates[0].travel.min(1.0);
+        let (mut cheapest, mut cheap_ground) = (usual, Patches::default());
+        for (index, (rate, (_, is_used))) in rates.iter().zip(terrains()).enumerate() {
+            if is_used && rate.travel < usual {
+                cheapest = cheapest.min(rate.travel);
+                cheap_ground = cheap_ground.join(mesh.graph.terrains().patches(index));
+            }
+        }
         Self {
-            cheapest: in_use.map(|(rate, _)| rate.travel).fold(1.0, f32::min),
+            cheapest,
+            usual,
+            cheap_ground,
             rates,
             allowed_links: allowed_links - LinkFlags::CLOSED,
             zones: mesh.graph.terrains().zones().clone(),
@@ -136,6 +148,17 @@ impl Costs {
     #[inline]
     pub(super) fn travel(&self, terrain: u16) -> f32 {
         self.rate(terrain).travel
+    }
+
+    /// No way costs less. Cheap ground counts only for what is left after getting to it and away from it.
+    #[inline]
+    pub(super) fn least_between(&self, from: Vec3, to: Vec3) -> f32 {
+        let distance = from.distance(to);
+        if self.cheapest == self.usual {
+            return distance * self.usual;
+        }
+        let access = self.cheap_ground.distance_to(from) + self.cheap_ground.distance_to(to);
+        distance * self.cheapest + distance.min(access) * (self.usual - self.cheapest)
     }
 
     /// Infinite if the step is forbidden.

@@ -64,6 +64,7 @@ impl Field {
             let is_whole = self.far.revision == mesh.revision();
             self.oldest_wave = last.filter(|_| !is_whole).map_or(self.far.number, |last| last.0);
             self.is_spreading = false;
+            self.cells.shrink_to_fit();
         }
         self.revision = mesh.revision();
         goals.clone_into(&mut self.goals);

@@ -61,6 +61,10 @@ impl Path {
     }
 }
 
+fn length_of(points: &[Vec3]) -> f32 {
+    points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}
+
 /// A corridor with its ends. Without steps, there was no mesh to start from.
 #[derive(Clone, Default)]
 pub struct Plan {
@@ -81,6 +85,8 @@ impl Plan {
         let is_current = mesh.still_has(&self.steps);
         let mut path =
             Path { visited_nodes: self.visited_nodes, status: self.status, ..Path::default() };
+        path.points.reserve(self.steps.len() / 2 + 2);
+        path.link_kinds.reserve(self.steps.len() / 2 + 1);
         let mut last_terrain = None;
         for (stretch, from, to) in stretches(self.start, &self.steps, self.end) {
             let link = stretch[0]
@@ -89,6 +95,7 @@ impl Plan {
                 .filter(|_| !path.points.is_empty())
                 .map(|placed| placed.link);
             path.link_kinds.extend(link.map(|link| link.kind));
+            let first = path.points.len();
             path.points.push(from);
             for point in corners(from, &stretch[1..], to).map(|(corner, _)| corner).chain([to]) {
                 // Portals whose ends line up give corners that do not turn.
@@ -108,13 +115,17 @@ impl Plan {
                 let terrain = |step: &Step| mesh.polygon(step.polygon.index).terrain;
                 let entry =
                     last_terrain.map_or(0.0, |last| costs.entry(last, terrain(&stretch[0])));
-                path.cost += link.map_or(0.0, |link| link.cost())
-                    + entry
-                    + cost_of(mesh, costs, from, stretch, to);
+                let own = terrain(&stretch[0]);
+                let walk = if stretch.iter().all(|step| terrain(step) == own) {
+                    length_of(&path.points[first..]) * costs.travel(own)
+                } else {
+                    cost_of(mesh, costs, from, stretch, to)
+                };
+                path.cost += link.map_or(0.0, |link| link.cost()) + entry + walk;
                 last_terrain = stretch.last().map(terrain);
             }
         }
-        path.length = path.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        path.length = length_of(&path.points);
         path
     }
 }

@@ -2,6 +2,7 @@
 
 use super::costs::Costs;
 use super::path::{Path, PathStatus, Plan};
+use super::portal_funnel::Funnel;
 use super::portal_search::{LearnedEstimates, PortalSearch, SearchMode, Trip};
 use super::reachability::{Reachability, Reachable};
 use super::region_graph::RouteNode;
@@ -10,7 +11,7 @@ use super::route::{RouteQuery, RouteSearch};
 use super::search::{Outcome, Search};
 use super::shortcuts::Smoother;
 use super::step::Step;
-use super::survey::Funnel;
+use super::taut_search::Fit;
 use super::view::MeshQuery;
 use crate::base::flat_distance;
 use crate::nav::mesh::{Location, RegionRef, TileKey};
@@ -145,10 +146,13 @@ impl Planner {
         if let Some(plan) = goal.and_then(|goal| self.straight(request, start, goal)) {
             return plan;
         }
-        self.reach.start_from(mesh.region_at(start));
         history.goal_node = goal
             .map(|goal| RouteNode::Region(mesh.region_at(goal)))
             .or_else(|| mesh.guess_node(to, history.goal_node));
+        if let Some(plan) = goal.and_then(|goal| self.nearby(request, start, goal)) {
+            return plan;
+        }
+        self.reach.start_from(mesh.region_at(start));
         let reachable = match history.goal_node {
             Some(RouteNode::Region(region)) => self.reach.test(mesh, costs, region),
             Some(RouteNode::Unknown(tile)) if self.reach.can_explore(mesh, costs, tile) => {
@@ -171,9 +175,9 @@ impl Planner {
         plan.unwrap_or_else(|| self.as_near_as_possible(request, history, start))
     }
 
-    /// A line over the cheapest ground there is cannot be bettered.
+    /// A line that costs the least that any could cannot be bettered.
     fn straight(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
-        let limit = start.point.distance(goal.point) * request.costs.cheapest * 1.0001;
+        let limit = request.costs.least_between(start.point, goal.point) * 1.0001;
         request.mesh.trace(start, goal, request.costs, limit, &mut self.search.portals)?;
         Some(Plan {
             steps: request.mesh.steps_through(start, &self.search.portals),
@@ -183,6 +187,17 @@ impl Planner {
             visited_nodes: 0,
             ..Plan::default()
         })
+    }
+
+    /// A short search is over sooner than the test of whether it can succeed.
+    fn nearby(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
+        const NODES: usize = 48;
+        let is_near = start.point.distance(goal.point) < 2.0 * request.mesh.settings.tile_side();
+        (is_near && request.side == 0.0 && self.mode == SearchMode::Forward).then_some(())?;
+        let max_nodes = Some(request.max_nodes.map_or(NODES, |limit| limit.min(NODES)));
+        let plan = self.search(&PlanRequest { max_nodes, ..*request }, start, goal, None, None)?;
+        // One that has used all its nodes may have missed a better way.
+        (plan.status == PathStatus::Complete && plan.visited_nodes < NODES).then_some(plan)
     }
 
     /// `Partial` if it runs out of nodes, and `None` if the baked tiles hold no way.
@@ -198,8 +213,25 @@ impl Planner {
         let trip = Trip { mesh, costs, start, goal, max_nodes, side };
         let outcome = match (within, learned) {
             (None, None) => self.search.run(trip, self.mode),
-            (within, learned) => self.search.run_forward(trip, within, learned),
+            (within, None) => self.search.run_forward(trip, within),
+            (_, learned) => self.search.run_between_middles(trip, None, learned),
         };
+        let plan = self.plan_of(trip, outcome)?;
+        if self.search.fit != Fit::Doubtful {
+            return Some(plan);
+        }
+        let outcome = self.search.run_between_middles(trip, within, None);
+        let other =
+            self.plan_of(trip, outcome).filter(|other| other.status == PathStatus::Complete);
+        other.into_iter().chain([plan]).min_by_key(|plan| plan.to_path(mesh, costs).cost.to_bits())
+    }
+
+    /// Of the search that has just ended.
+    fn plan_of(
+        &mut self,
+        Trip { mesh, costs, start, goal, .. }: Trip,
+        outcome: Outcome,
+    ) -> Option<Plan> {
         self.work += self.search.expanded;
         let (end, status) = match outcome {
             Outcome::Found { .. } => (goal.point, PathStatus::Complete),
@@ -208,13 +240,10 @@ impl Planner {
             }
             Outcome::Exhausted => return None,
         };
-        let steps = self.smoother.smooth(
-            mesh,
-            costs,
-            start.point,
-            &mesh.steps_through(start, &self.search.portals),
-            end,
-        );
+        let mut steps = mesh.steps_through(start, &self.search.portals);
+        if self.search.fit != Fit::Direct {
+            steps = self.smoother.smooth(mesh, costs, start.point, &steps, end);
+        }
         Some(Plan {
             steps,
             start: start.point,

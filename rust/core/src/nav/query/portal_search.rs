@@ -3,6 +3,7 @@
 
 use super::costs::Costs;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
+use super::taut_search::{Fit, Lead, Taut};
 use super::view::MeshQuery;
 use crate::base::{nearest_on_segment, turn, way_across};
 use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
@@ -56,7 +57,7 @@ fn cost_through(mesh: MeshQuery, costs: &Costs, terrain: u16, point: Vec3, exit:
 }
 
 /// An edge is one node for both ways: whichever way reaches it cheaper leaves the other nothing to offer.
-fn edge_node(exit: &Exit) -> u32 {
+pub(super) fn edge_node(exit: &Exit) -> u32 {
     exit.portal.min(exit.twin)
 }
 
@@ -97,7 +98,7 @@ impl Trip<'_> {
     }
 
     fn estimate(&self, from: Vec3, to: Vec3) -> f32 {
-        from.distance(to) * self.costs.cheapest
+        self.costs.least_between(from, to)
     }
 }
 
@@ -239,24 +240,44 @@ impl Problem for Half<'_> {
 /// Keeps its memory from search to search.
 #[derive(Default)]
 pub(super) struct PortalSearch {
+    taut: Search<Lead>,
     forward: Search<Passage>,
     backward: Search<Passage>,
     /// From the start to the goal, or to the most promising place if the nodes ran out.
     pub portals: Vec<u32>,
     pub expanded: usize,
+    pub fit: Fit,
 }
 
 impl PortalSearch {
     pub fn run(&mut self, trip: Trip, mode: SearchMode) -> Outcome {
         match mode {
             SearchMode::Bidirectional if trip.side == 0.0 => self.run_bidirectional(trip),
-            _ => self.run_forward(trip, None, None),
+            _ => self.run_forward(trip, None),
         }
     }
 
-    /// It keeps to the regions `within`. With `learned`, repeated searches that each run out of nodes
-    /// still get there in the end.
-    pub fn run_forward(
+    /// It keeps to the regions `within`.
+    pub fn run_forward(&mut self, trip: Trip, within: Option<&[RegionRef]>) -> Outcome {
+        if trip.side != 0.0 {
+            return self.run_between_middles(trip, within, None);
+        }
+        let (problem, limits) =
+            (&mut Taut::new(trip, within), Limits { max_nodes: trip.max_nodes, max_cost: None });
+        let outcome = self.taut.run(problem, problem.start(), limits);
+        self.expanded = self.taut.settled().len();
+        self.portals.clear();
+        if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
+            self.portals.extend(self.taut.trail_from(node).map(|lead| lead.funnel.portal));
+            self.portals.reverse();
+        }
+        self.fit = problem.fit(outcome, &self.portals);
+        outcome
+    }
+
+    /// Its costs add up from portal to portal, as a flanker's and `learned` ones must. With those,
+    /// repeated searches that each run out of nodes still get there in the end.
+    pub fn run_between_middles(
         &mut self,
         trip: Trip,
         within: Option<&[RegionRef]>,
@@ -319,6 +340,7 @@ impl PortalSearch {
     }
 
     fn retrace(&mut self, outcome: Outcome) {
+        self.fit = Fit::Winding;
         self.portals.clear();
         if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
             self.portals.extend(self.forward.trail_from(node).map(|entry| entry.portal));

@@ -51,7 +51,7 @@ struct Routing<'a> {
 impl Routing<'_> {
     fn estimate(&self, point: Vec3) -> f32 {
         let distance = flat_distance(point, self.query.goal.1);
-        distance * self.query.costs.cheapest * LOYALTY.sqrt()
+        self.query.costs.least_between(point, self.query.goal.1.with_y(point.y)) * LOYALTY.sqrt()
             + (self.unknown_cost - 0.9) * distance.min(self.off_road)
     }
 }

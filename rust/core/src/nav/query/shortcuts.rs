@@ -76,7 +76,7 @@ impl Smoother {
             let ahead = (at + 2..=(at + LOOKAHEAD).min(last)).rev();
             let shortcut = ahead.filter(|&far| marks[far].turns[0] > here.turns[1]).find(|&far| {
                 let limit = marks[far].cost - here.cost - 0.02;
-                here.point.distance(marks[far].point) * costs.cheapest < limit
+                costs.least_between(here.point, marks[far].point) < limit
                     && mesh.trace(start, location(&marks[far]), costs, limit, portals).is_some()
             });
             match shortcut {

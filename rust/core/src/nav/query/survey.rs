@@ -2,10 +2,11 @@
 
 use super::costs::Costs;
 use super::planner::Planner;
+use super::portal_funnel::Funnel;
 use super::search::{Limits, Problem, Search, Visit};
 use super::view::MeshQuery;
-use crate::base::{flat_distance, nearest_on_segment, turn};
-use crate::nav::mesh::{Across, Exit, Location, NONE};
+use crate::base::{flat_distance, nearest_on_segment};
+use crate::nav::mesh::{Across, Location, NONE};
 use glam::Vec3;
 
 /// The most points that a lattice has.
@@ -14,91 +15,9 @@ pub const MAX_LATTICE: usize = 65_536;
 /// Metres by which a point at a wall is moved into its polygon.
 const INSET: f32 = 0.02;
 
-/// The ways into a polygon by one portal. Between `left` and `right` they lead straight from `apex`.
-#[derive(Clone, Copy)]
-pub(super) struct Funnel {
-    polygon: u32,
-    portal: u32,
-    /// What a metre costs.
-    rate: f32,
-    apex: Vec3,
-    apex_cost: f32,
-    left: Vec3,
-    right: Vec3,
-}
-
-impl Funnel {
-    fn open_at(self, apex: Vec3, apex_cost: f32) -> Self {
-        Self { apex, apex_cost, left: apex, right: apex, ..self }
-    }
-
-    fn is_left_of(&self, point: Vec3) -> bool {
-        turn(self.left - self.apex, point - self.apex) < 0.0
-    }
-
-    fn is_right_of(&self, point: Vec3) -> bool {
-        turn(self.right - self.apex, point - self.apex) > 0.0
-    }
-
-    /// The last turn on the way to a point.
-    fn corner_toward(&self, point: Vec3) -> Vec3 {
-        let length_by = |corner: Vec3| self.apex.distance(corner) + corner.distance(point);
-        match (self.is_left_of(point), self.is_right_of(point)) {
-            (false, false) => self.apex,
-            (true, true) if length_by(self.right) < length_by(self.left) => self.right,
-            (true, _) => self.left,
-            (false, true) => self.right,
-        }
-    }
-
-    fn cost_to(&self, point: Vec3) -> f32 {
-        let corner = self.corner_toward(point);
-        self.apex_cost + self.rate * (self.apex.distance(corner) + corner.distance(point))
-    }
-
-    fn moved_to(self, apex: Vec3) -> Self {
-        self.open_at(apex, self.cost_to(apex))
-    }
-
-    /// Narrowed to an edge of its polygon.
-    fn through(mut self, mesh: MeshQuery, left: Vec3, right: Vec3) -> Self {
-        if self.is_left_of(right) && self.is_left_of(left) {
-            self = self.moved_to(self.left);
-        } else if self.is_right_of(left) && self.is_right_of(right) {
-            self = self.moved_to(self.right);
-        }
-        // A way that doubles back starts afresh where it came in.
-        if self.portal != NONE && turn(left - self.apex, right - self.apex) < -1e-4 {
-            let sill = mesh.portal(self.portal);
-            self = self.moved_to(nearest_on_segment(sill.left, sill.right, left.midpoint(right)));
-        }
-        let left = if self.is_left_of(left) { self.left } else { left };
-        Self { left, right: if self.is_right_of(right) { self.right } else { right }, ..self }
-    }
-}
-
 struct Spread<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
-}
-
-impl Spread<'_> {
-    /// The funnel beyond an exit, and the least that it costs to get there.
-    fn beyond(&self, funnel: Funnel, exit: &Exit) -> (Funnel, f32) {
-        let (portal, rate) = (self.mesh.portal(exit.portal), self.costs.travel(exit.terrain));
-        let fee = self.costs.entry(self.mesh.polygon(funnel.polygon).terrain, exit.terrain);
-        let (mut next, sill) = if exit.twin == NONE {
-            let toll = if self.costs.allows(exit.flags) { portal.toll } else { f32::INFINITY };
-            (funnel.open_at(portal.arrival, funnel.cost_to(portal.left) + toll), portal.arrival)
-        } else {
-            let next = funnel.through(self.mesh, portal.left, portal.right);
-            let sill = nearest_on_segment(portal.left, portal.right, next.apex);
-            (if rate == funnel.rate { next } else { next.moved_to(sill) }, sill)
-        };
-        (next.polygon, next.portal, next.rate) = (exit.to, exit.portal, rate);
-        next.apex_cost += fee;
-        (next, next.cost_to(sill))
-    }
 }
 
 impl Problem for Spread<'_> {
@@ -108,7 +27,9 @@ impl Problem for Spread<'_> {
         for exit in self.mesh.graph.exits(from.entry.polygon) {
             let is_way_back = exit.twin == from.node && exit.twin != NONE;
             if !is_way_back && !search.is_settled(exit.portal) {
-                let (entry, cost) = self.beyond(from.entry, exit);
+                let nearest = |funnel: &Funnel, a, b| nearest_on_segment(a, b, funnel.apex);
+                let (entry, sill) = from.entry.beyond((self.mesh, self.costs), exit, nearest);
+                let cost = entry.cost_to(sill);
                 search.offer(from.node, Visit { node: exit.portal, cost, entry }, || 0.0);
             }
         }
@@ -141,17 +62,14 @@ impl Planner {
         from: Location,
         max_cost: f32,
     ) -> Survey<'a> {
-        let (polygon, apex) = (from.polygon.index, from.point);
-        let rate = costs.travel(mesh.polygon(polygon).terrain);
-        let first =
-            Funnel { polygon, portal: NONE, rate, apex, apex_cost: 0.0, left: apex, right: apex };
+        let first = Funnel::starting_at(mesh, costs, from);
         let limits = Limits { max_nodes: None, max_cost: Some(max_cost) };
         self.spread.run(&mut Spread { mesh, costs }, first, limits);
         self.work += self.spread.settled().len();
         let mut funnels = Vec::from_iter(self.spread.settled().map(|visit| visit.entry));
         funnels.push(first);
         funnels.sort_unstable_by_key(|funnel| (funnel.polygon, funnel.portal));
-        Survey { mesh, search: &self.spread, start: apex, max_cost, funnels }
+        Survey { mesh, search: &self.spread, start: from.point, max_cost, funnels }
     }
 }
 

@@ -183,17 +183,22 @@ proptest! {
         let mesh = MeshQuery::new(&mesh);
         let costs = Costs::new(mesh, LinkFlags::from_bits_retain(allowed), |terrain| (if &*terrain.kind == "c" { f32::INFINITY } else { terrain.travel }, terrain.entry));
         let (mut planner, mut search) = (Planner::default(), PortalSearch::default());
+        let (mut from_both_ends, mut ratios) = (Planner::default(), Vec::new());
+        from_both_ends.mode = SearchMode::Bidirectional;
         for (from, to) in trips {
             let [start, goal] = [from, to].map(|point| mesh.closest(point + Vec3::Y * 2.0).unwrap());
             let entrances = brute_force(mesh, &costs, start);
             let finish = |&(polygon, point, cost): &(u32, Vec3, f32)| (polygon == goal.polygon.index).then(|| cost + point.distance(goal.point) * mesh.travel_cost(goal.polygon, &costs).unwrap());
             let expected = entrances.iter().filter_map(finish).fold(f32::INFINITY, f32::min);
-            for mode in [SearchMode::Forward, SearchMode::Bidirectional] {
-                match search.run(Trip { mesh, costs: &costs, start, goal, max_nodes: None, side: 0.0 }, mode) {
-                    Outcome::Found { cost, .. } => prop_assert!((cost - expected).abs() <= 1e-4 * expected, "{:?}: {} for {}", mode, cost, expected),
+            let trip = Trip { mesh, costs: &costs, start, goal, max_nodes: None, side: 0.0 };
+            for outcome in [search.run_between_middles(trip, None, None), search.run(trip, SearchMode::Bidirectional)] {
+                match outcome {
+                    Outcome::Found { cost, .. } => prop_assert!((cost - expected).abs() <= 1e-4 * expected, "{} for {}", cost, expected),
                     _ => prop_assert_eq!(expected, f32::INFINITY),
                 }
             }
+            prop_assert_eq!(matches!(search.run(trip, SearchMode::Forward), Outcome::Found { .. }), expected.is_finite());
+            prop_assert!(costs.least_between(start.point, goal.point) <= expected + 1e-3);
 
             let survey = planner.survey((mesh, &costs), start, f32::MAX);
             prop_assert_eq!(survey.cost_to(goal).is_some(), expected.is_finite());
@@ -204,6 +209,10 @@ proptest! {
 
             prop_assert_eq!(planner.connects(mesh, &costs, start, goal), expected.is_finite());
             let path = planner.find_path(mesh, &costs, start.point, goal.point);
+            // Neither is sure to be the shortest once it is pulled taut.
+            let by_middles = from_both_ends.find_path(mesh, &costs, start.point, goal.point);
+            prop_assert!(path.cost <= 1.25 * by_middles.cost, "{:?} for {:?}", path, by_middles);
+            ratios.push((path.cost + 1.0) / (by_middles.cost + 1.0));
             prop_assert!(path.cost.is_finite() && path.link_kinds.len() + 1 == path.points.len());
             for (pair, _) in path.points.windows(2).zip(&path.link_kinds).filter(|(_, kind)| **kind == LinkKind::Walk) {
                 for share in 0..=20 {
@@ -212,6 +221,7 @@ proptest! {
                 }
             }
         }
+        prop_assert!(ratios.iter().sum::<f32>() <= 1.01 * ratios.len() as f32, "{:?}", ratios);
     }
 
     #[test]
@@ -246,4 +256,25 @@ LinkKind::Drop => -2.4..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.4..0.75 };
         }
         prop_assert!((0..mesh.polygon_count() as u32).flat_map(|index| mesh.exits(index)).map(|exit| mesh.portal(exit.portal)).all(|portal| portal.link.is_none() || portal.toll >= portal.left.distance(portal.arrival) - 1e-4));
     }
+}
+
+#[test]
+fn cheap_ground_is_taken_where_it_pays_and_widens_no_search_elsewhere() {
+    let posts = (0..60)
+        .map(|index| Vec3::new((index * 7 % 26 - 13) as f32, 0.0, (index * 5 % 13 - 14) as f32));
+    let level = Vec::from_iter(
+        posts.map(|at| block(at.into(), (at + Vec3::new(0.4, 3.0, 0.4)).into())).chain([floor()]),
+    );
+    let road =
+        [-8.0, -4.0, 0.0, 4.0, 8.0].map(|x| volume(Vec3::new(x, 0.0, 12.0), 2.1, "road", 0.2, 0.0));
+    let [plain, paved] =
+        [&[][..], &road].map(|volumes| bake(small_tiles(), level.clone(), volumes).0);
+    let [before, after] =
+        [&plain, &paved].map(|mesh| path(mesh, [-14.0, 0.0, -9.0], [14.0, 0.0, -7.0]));
+    assert!(
+        before.visited_nodes > 10 && after.visited_nodes == before.visited_nodes,
+        "{before:?} {after:?}"
+    );
+    let beside = path(&paved, [-10.0, 0.0, 7.0], [10.0, 0.0, 7.0]);
+    assert!(beside.cost < 11.0, "{beside:?}");
 }

@@ -11,7 +11,7 @@ use super::zoning::Zoning;
 use crate::base::{Filter, NodeId};
 use crate::collision::{Aabb, BoundingVolume};
 use crate::nav::bake::TileJob;
-use crate::nav::mesh::{BakeSettings, LinkSource, NavMesh};
+use crate::nav::mesh::{BakeFault, BakeSettings, LinkSource, NavMesh};
 use crate::nav::query::{Road, Roads};
 use glam::Vec3;
 
@@ -44,6 +44,7 @@ pub(super) struct Baking {
     /// Each node whose feature has changed, and what it was before.
     pub feature_changes: Vec<(NodeId, Option<Feature>)>,
     is_refused: bool,
+    has_judged_saved_bake: bool,
     /// Ladders and placed links. Their first round begins once each tile has been baked.
     stale_links: Backlog,
     stale_roads: Backlog,
@@ -69,6 +70,7 @@ impl Baking {
             streamer: Streamer::new(mesh, bubble_radius, input.bounds),
             feature_changes: features.keys().map(|&node| (node, None)).collect(),
             is_refused,
+            has_judged_saved_bake: false,
             stale_links: Backlog::default(),
             stale_roads: Backlog::default(),
             zoning: Zoning::default(),
@@ -98,6 +100,9 @@ impl Baking {
     ) -> Progress {
         self.age = self.age.wrapping_add(1);
         self.attend(site.ground, input);
+        if input.saved.is_some() && !self.has_baked_all() {
+            site.ground.rush();
+        }
         if self.age <= WARM_UP && !self.has_baked_all() {
             return Progress::default();
         }
@@ -203,8 +208,9 @@ impl Baking {
                 _ => None,
             }))
         });
-        let MapInput { agents, origin, timing, .. } = *input;
-        let demand = Demand { agents, goals, origin, timing, is_urgent: !self.has_baked_all() };
+        let MapInput { agents, origin, timing, saved, .. } = *input;
+        let demand =
+            Demand { agents, goals, origin, timing, saved, is_urgent: !self.has_baked_all() };
         self.streamer.tick(mesh, demand, links.chain(transit.reaches()), |key| {
             ground.complete(&settings.tile_bounds(key).loosened(settings.influence()));
             if timing == BakeTiming::Fixed {
@@ -258,6 +264,17 @@ impl Baking {
         );
         events.extend(std::mem::take(&mut self.streamer.is_overfull).then_some(MapEvent::Overfull));
         events.extend(progress.too_large.iter().map(|&node| MapEvent::DeckTooLarge(node)));
+        let Streamer { has_met_damage, tiles_loaded, tiles_outdated, .. } = &mut self.streamer;
+        events.extend(
+            std::mem::take(has_met_damage).then_some(MapEvent::SavedBakeFault(BakeFault::Damaged)),
+        );
+        let is_useless = *tiles_loaded == 0 && *tiles_outdated > 0;
+        if self.has_baked_all()
+            && !std::mem::replace(&mut self.has_judged_saved_bake, true)
+            && is_useless
+        {
+            events.push(MapEvent::SavedBakeFault(BakeFault::Outdated));
+        }
         let has_colliders = self.streamer.has_seen_ground();
         let is_idle = self.has_baked_all()
             && self.streamer.pending_count() == 0

@@ -1,24 +1,40 @@
 //! Which tiles have to exist round the agents.
 
-use crate::base::OrderedSet;
+use crate::base::{OrderedMap, OrderedSet};
 use crate::collision::Aabb;
 use crate::nav::mesh::{BakeSettings, TileKey};
 use glam::Vec3;
-use rustc_hash::FxHashSet;
 
-/// Agents are placed to within a square of this share of a tile, and nothing is worked out again
-/// until one of them leaves its square.
-const SQUARE: f32 = 0.25;
+/// Agents are placed to within a square, and only the squares that fill or empty cost anything. A
+/// square's side is the greater of these shares of a tile and of the radius.
+const SQUARE: [f32; 2] = [0.25, 1.0 / 12.0];
 /// In tiles. A larger radius is cut to this.
 const MAX_RADIUS: f32 = 64.0;
 
+/// Tiles, each with the number of squares that it is near.
+#[derive(Default)]
+struct Tally(OrderedMap<TileKey, u32>);
+
+impl Tally {
+    /// Returns whether the tile has come or gone.
+    fn count(&mut self, key: TileKey, change: i32) -> bool {
+        let count = self.0.entry(key).or_default();
+        let was_there = *count > 0;
+        *count = count.saturating_add_signed(change);
+        !was_there || *count == 0 && self.0.swap_remove(&key).is_some()
+    }
+}
+
+/// Its radius and its mesh's settings never change.
 #[derive(Default)]
 pub(super) struct Bubble {
     squares: Vec<[i32; 2]>,
     spare: Vec<[i32; 2]>,
-    wanted: OrderedSet<TileKey>,
+    wanted: Tally,
     /// A little more than is wanted, so that pacing to and fro bakes nothing twice.
-    kept: FxHashSet<TileKey>,
+    kept: Tally,
+    extra: OrderedSet<TileKey>,
+    is_stale: bool,
 }
 
 impl Bubble {
@@ -29,48 +45,85 @@ impl Bubble {
         radius: f32,
         settings: &BakeSettings,
     ) -> bool {
-        let (side, square) = (settings.tile_side(), settings.tile_side() * SQUARE);
-        self.spare.clear();
-        self.spare.extend(agents.map(|at| [at.x, at.z].map(|part| (part / square).floor() as i32)));
-        self.spare.sort_unstable();
-        self.spare.dedup();
-        if self.spare == self.squares {
-            return false;
-        }
-        std::mem::swap(&mut self.squares, &mut self.spare);
-        self.wanted.clear();
-        self.kept.clear();
+        let side = settings.tile_side();
         // It has to reach the next tile from anywhere in a square.
-        let radius = radius.clamp(square, side * MAX_RADIUS);
-        for &[x, z] in &self.squares {
-            let center = Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * square;
-            for key in settings.tiles_around(center, radius + square).keys() {
-                let Aabb { mins, maxs } = settings.tile_bounds(key);
-                let distance = center.distance(center.clamp(mins, maxs));
-                self.wanted.extend((distance <= radius).then_some(key));
-                self.kept.extend((distance <= radius + square).then_some(key));
+        let radius = radius.clamp(side * SQUARE[0], side * MAX_RADIUS);
+        let square = (side * SQUARE[0]).max(radius * SQUARE[1]);
+        let Self { squares, spare: before, wanted, kept, .. } = self;
+        std::mem::swap(squares, before);
+        squares.clear();
+        squares.extend(agents.map(|at| [at.x, at.z].map(|part| (part / square).floor() as i32)));
+        squares.sort_unstable();
+        squares.dedup();
+        let mut has_changed = std::mem::take(&mut self.is_stale);
+        // Adding first, so that a tile which is only handed over is never missed.
+        for (these, others, change) in [(&*squares, &*before, 1), (before, squares, -1)] {
+            let mut others = others.iter().peekable();
+            for own @ &[x, z] in these {
+                while others.next_if(|&other| other < own).is_some() {}
+                if others.peek() == Some(&own) {
+                    continue;
+                }
+                let center = Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * square;
+                for key in settings.tiles_around(center, radius + square).keys() {
+                    let Aabb { mins, maxs } = settings.tile_bounds(key);
+                    let distance = center.distance(center.clamp(mins, maxs));
+                    has_changed |= distance <= radius && wanted.count(key, change);
+                    has_changed |= distance <= radius + square && kept.count(key, change);
+                }
             }
         }
-        true
+        if has_changed {
+            self.extra.clear();
+        }
+        has_changed
     }
 
-    /// Makes the next `update` work everything out again.
+    /// Makes the next `update` report a change.
     pub fn refresh(&mut self) {
-        self.squares = vec![[i32::MIN; 2]];
+        self.is_stale = true;
     }
 
     /// Wants one more tile, until the next change.
     pub fn add(&mut self, key: TileKey) {
-        self.wanted.insert(key);
-        self.kept.insert(key);
+        self.extra.insert(key);
     }
 
     pub fn keeps(&self, key: TileKey) -> bool {
-        self.kept.contains(&key)
+        self.kept.0.contains_key(&key) || self.extra.contains(&key)
     }
 
     /// The wanted tiles that `is_missing`.
     pub fn missing(&self, is_missing: impl Fn(TileKey) -> bool) -> Vec<TileKey> {
-        self.wanted.iter().copied().filter(|&key| is_missing(key)).collect()
+        let extra = self.extra.iter().filter(|&key| !self.wanted.0.contains_key(key));
+        self.wanted.0.keys().chain(extra).copied().filter(|&key| is_missing(key)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{point, seeded};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(seeded(64))]
+
+        #[test]
+        fn it_has_the_tiles_of_a_new_one_and_tells_of_each_change(
+            ticks in prop::collection::vec(prop::collection::vec(point(30.0), 0..12), 1..12),
+            radius in 1.0f32..120.0,
+        ) {
+            let (settings, mut bubble) = (BakeSettings::default(), Bubble::default());
+            let tiles = |bubble: &Bubble| [&bubble.wanted, &bubble.kept].map(|tally| std::collections::BTreeSet::from_iter(tally.0.keys().copied()));
+            for agents in ticks {
+                let (before, mut new) = (tiles(&bubble), Bubble::default());
+                let has_changed = bubble.update(agents.iter().copied(), radius, &settings);
+                new.update(agents.iter().copied(), radius, &settings);
+                prop_assert_eq!(tiles(&bubble), tiles(&new));
+                prop_assert_eq!(has_changed, tiles(&new) != before);
+                prop_assert!(agents.iter().all(|&agent| bubble.keeps(settings.tile_at(agent + Vec3::X * radius))));
+            }
+        }
     }
 }

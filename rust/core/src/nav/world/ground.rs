@@ -17,6 +17,9 @@ pub trait Ground {
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;
 
+    /// Lets the next tick do more toward that.
+    fn rush(&mut self) {}
+
     /// Edits that give no notice matter most in these zones.
     fn attend_to(&mut self, _zones: impl Iterator<Item = Aabb>) {}
 

@@ -1,6 +1,8 @@
 //! The maps of one world: what each bakes and when, when it is ready, and who may search it.
 
 mod backlog;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod bake_fuzzing;
 mod bake_pool;
 mod baking;
 mod bubble;
@@ -29,5 +31,7 @@ pub use nav_world::{MapKey, NavWorld, Walk};
 pub use streaming::MAX_TILES;
 pub use transit::Transit;
 
+#[cfg(test)]
+mod saved_bake_tests;
 #[cfg(test)]
 mod streaming_tests;

@@ -10,7 +10,7 @@ use super::transit::{Platforms, Transit};
 use crate::base::NodeId;
 use crate::collision::Aabb;
 use crate::nav::bake::Cuboid;
-use crate::nav::mesh::{BakeProblem, BakeSettings, NavMesh, TileKey};
+use crate::nav::mesh::{BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, TileKey};
 use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
 use glam::Vec3;
 
@@ -36,6 +36,8 @@ pub struct MapInput<'a> {
     pub agents: &'a [Vec3],
     pub delta: f64,
     pub timing: BakeTiming,
+    /// Its tiles are taken where they still match the level.
+    pub saved: Option<&'a SavedBake>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,8 @@ pub enum MapEvent {
     /// A platform has more than `MAX_DECK_TILES`, and so no mesh.
     DeckTooLarge(NodeId),
     TileProblem(TileKey, BakeProblem),
+    /// A tile of the saved bake is damaged, or none of them matched.
+    SavedBakeFault(BakeFault),
     /// Ground is left out, because the level has more than `MAX_TILES`.
     Overfull,
     /// It has long had nothing to do and no mesh.
@@ -138,6 +142,21 @@ impl NavMap {
         self.baking
             .as_ref()
             .map_or((0, 0.0), |baking| (baking.streamer.tiles_baked, baking.streamer.bake_seconds))
+    }
+
+    pub fn tiles_loaded(&self) -> i64 {
+        self.baking.as_ref().map_or(0, |baking| baking.streamer.tiles_loaded)
+    }
+
+    /// The share of its tiles that have been baked once.
+    pub fn progress(&self) -> f64 {
+        let [done, awaited] = self.mesh.first_bakes();
+        done as f64 / (done + awaited).max(1) as f64
+    }
+
+    /// Its tiles as they are now, for `SavedBake::read`.
+    pub fn save_bake(&self) -> Vec<u8> {
+        self.mesh.save()
     }
 
     /// The next step starts afresh.

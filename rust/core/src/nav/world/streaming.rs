@@ -6,7 +6,9 @@ use super::tile_queue::TileQueue;
 use crate::base::NodeId;
 use crate::collision::{Aabb, BoundingVolume, GroundChange};
 use crate::nav::bake::{Cuboid, TileJob};
-use crate::nav::mesh::{BakeProblem, BakedTile, Horizon, NavMesh, TileKey, TileRange};
+use crate::nav::mesh::{
+    BakeFault, BakeProblem, BakedTile, Horizon, NavMesh, SavedBake, TileKey, TileRange,
+};
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
@@ -22,10 +24,13 @@ struct Budget {
     worker_tiles: usize,
     plain_tiles: usize,
     dropped_tiles: usize,
+    saved_polygons: usize,
 }
 
-const FIRST_BUDGET: Budget = Budget { worker_tiles: 128, plain_tiles: 1536, dropped_tiles: 64 };
-const LATER_BUDGET: Budget = Budget { worker_tiles: 4, plain_tiles: 64, dropped_tiles: 2 };
+const FIRST_BUDGET: Budget =
+    Budget { worker_tiles: 128, plain_tiles: 1536, dropped_tiles: 64, saved_polygons: 32_768 };
+const LATER_BUDGET: Budget =
+    Budget { worker_tiles: 4, plain_tiles: 64, dropped_tiles: 2, saved_polygons: 512 };
 const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 
 /// Where tiles are needed in this tick.
@@ -38,6 +43,7 @@ pub(super) struct Demand<'a> {
     /// The level has yet to be baked once, so that baking may take all cores.
     pub is_urgent: bool,
     pub timing: BakeTiming,
+    pub saved: Option<&'a SavedBake>,
 }
 
 /// What a tick has done.
@@ -56,6 +62,10 @@ pub(super) struct Progress {
 pub(super) struct Streamer {
     pub tiles_baked: i64,
     pub bake_seconds: f64,
+    /// The tiles that a saved bake gave, and that it could not give.
+    pub tiles_loaded: i64,
+    pub tiles_outdated: i64,
+    pub has_met_damage: bool,
     /// Ground was left out, because the level has more than [`MAX_TILES`].
     pub is_overfull: bool,
     /// 0 bakes the whole level.
@@ -278,7 +288,7 @@ impl Streamer {
             && let Some((tile, seconds)) = self.pool.take_finished()
         {
             self.bake_seconds += seconds;
-            self.install(mesh, tile, &mut progress);
+            self.tiles_baked += i64::from(self.install(mesh, tile, &mut progress));
         }
         let places = demand.agents.iter().chain(demand.goals);
         let places = places.chain(demand.agents.is_empty().then_some(&demand.origin));
@@ -286,7 +296,7 @@ impl Streamer {
         self.queue.arrange(foci, |key| mesh.coverage.awaited.contains(&key));
         if self.queue.len() > 0 {
             self.pool.set_pace(demand.is_urgent);
-            self.start_jobs(mesh, budget, job_for, &mut progress);
+            self.start_jobs(mesh, (budget, demand), job_for, &mut progress);
         }
         progress
     }
@@ -349,12 +359,13 @@ impl Streamer {
     fn start_jobs(
         &mut self,
         mesh: &mut NavMesh,
-        budget: &Budget,
+        (budget, demand): (&Budget, Demand),
         mut job_for: impl FnMut(TileKey) -> TileJob,
         progress: &mut Progress,
     ) {
-        let (mut started, mut plain, mut still_running) = (0, 0, Vec::new());
+        let (mut started, mut plain, mut loaded, mut still_running) = (0, 0, 0, Vec::new());
         while started < budget.worker_tiles
+            && loaded < budget.saved_polygons
             && plain < budget.plain_tiles
             && self.pool.has_room()
             && let Some(key) = self.queue.pop()
@@ -364,24 +375,31 @@ impl Streamer {
                 continue;
             }
             let job = job_for(key).within(self.bounds);
-            match job.bake_at_once() {
-                Some(tile) => {
-                    plain += 1;
-                    self.install(mesh, tile, progress);
-                }
-                None => {
-                    started += 1;
-                    self.pool.start(job);
-                }
+            // An edit in play is not worth looking for.
+            let saved = demand.saved.filter(|_| demand.is_urgent || !mesh.is_baked(key));
+            let found = saved.map(|saved| saved.tile(key, &mesh.settings, || job.recipe()));
+            let fault = found.as_ref().and_then(|found| found.as_ref().err().copied());
+            self.has_met_damage |= fault == Some(BakeFault::Damaged);
+            if let Some(Ok(tile)) = found {
+                (plain, loaded) = (plain + 1, loaded + tile.polygons.len());
+                self.tiles_loaded += i64::from(self.install(mesh, tile, progress));
+            } else if let Some(tile) = job.bake_at_once() {
+                plain += 1;
+                self.tiles_baked += i64::from(self.install(mesh, tile, progress));
+            } else {
+                started += 1;
+                self.tiles_outdated += i64::from(fault == Some(BakeFault::Outdated));
+                self.pool.start(job);
             }
         }
         still_running.into_iter().for_each(|key| self.queue.request(key, false));
     }
 
-    fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) {
+    /// Returns whether the tile is still wanted.
+    fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) -> bool {
         let (key, before) = (tile.key, mesh.ground_bounds(tile.key));
         if !self.allowed(mesh).contains(key) {
-            return;
+            return false;
         }
         progress.problems.extend(tile.problem.map(|problem| (key, problem)));
         if mesh.install(tile) {
@@ -394,6 +412,6 @@ impl Streamer {
         }
         self.to_drop.extend((!self.is_whole() && !self.bubble.keeps(key)).then_some(key));
         progress.finished.push(key);
-        self.tiles_baked += 1;
+        true
     }
 }

@@ -38,6 +38,7 @@ impl Level {
             origin: Vec3::ZERO,
             is_urgent: true,
             timing: BakeTiming::Free,
+            saved: None,
         };
         let job_for = |key| TileJob::new(key, BakeSettings::default(), &self.mirror, [].iter());
         self.streamer.tick(&mut self.mesh, demand, [].into_iter(), job_for)

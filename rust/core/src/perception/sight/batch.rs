@@ -28,29 +28,34 @@ struct Line {
     in_sight: bool,
     /// Only the engine can settle it.
     unsure: bool,
+    /// The mirror may lack a body that only the physics server knows, so its word is taken for a clear
+    /// line only while a sighting lasts.
+    needs_witness: bool,
 }
 
-/// Takes what the mirror cannot tell as blocked, and notes that it did.
+/// Takes what the mirror cannot tell as clear, and notes that it did.
 struct MirrorOccluders<'a> {
     mirror: &'a Mirror,
+    /// From the lines' units to the mirror's.
+    scale: f32,
     unsure: bool,
 }
 
 impl Occluders for MirrorOccluders<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
-        match self.mirror.occlusion(from, to, filter) {
+        match self.mirror.occlusion(from * self.scale, to * self.scale, filter) {
             Occlusion::Clear => None,
             Occlusion::Blocked(blocker) => Some(blocker),
             Occlusion::AskTheEngine => {
                 self.unsure = true;
-                Some(NodeId(0))
+                None
             }
         }
     }
 }
 
 impl Line {
-    /// Stops at the first clear ray. Returns how many were cast.
+    /// Stops at the first clear ray, and forgets the samples before that. Returns how many were cast.
     fn cast(
         &mut self,
         samples: &[Sample],
@@ -60,7 +65,7 @@ impl Line {
         let filter = Filter::new(self.mask, &ignored[self.ignored.clone()]);
         let filter = Filter { passes_one_way: self.passes_one_way, ..filter };
         let mut rays = 0;
-        let clear = samples[self.samples.clone()].iter().find(|sample| {
+        let clear = samples[self.samples.clone()].iter().position(|sample| {
             let segment = trim(self.eye, sample.point, self.margin).filter(|_| self.mask != 0);
             segment.is_none_or(|(from, to)| {
                 rays += 1;
@@ -68,7 +73,8 @@ impl Line {
             })
         });
         self.in_sight = clear.is_some();
-        self.sighting.point = clear.map_or(0, |sample| sample.index);
+        self.samples.start += clear.unwrap_or(0);
+        self.sighting.point = samples[self.samples.start].index;
         rays
     }
 }
@@ -99,7 +105,7 @@ impl SightBatch {
         if offsets.is_empty() && !cone.may_meet(eye, target.position(), target.radius()) {
             return false;
         }
-        let (detected, last_visible) = tracker.hints(target.id());
+        let (detected, was_in_sight, last_visible) = tracker.hints(target.id());
         let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
         let mut index = 0;
         target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
@@ -130,8 +136,14 @@ impl SightBatch {
             sighting: Sighting { target: target.id(), position: target.position(), point: 0 },
             in_sight: false,
             unsure: true,
+            needs_witness: !was_in_sight,
         });
         true
+    }
+
+    /// Has the engine confirm the lines from this one on, if they seem clear.
+    pub fn doubt(&mut self, first: usize) {
+        self.lines[first..].iter_mut().for_each(|line| line.needs_witness = true);
     }
 
     /// A box round each line.
@@ -148,13 +160,17 @@ impl SightBatch {
     }
 
     /// Settles the lines that the mirror can. Each keeps its place, so threads change no order.
-    /// Returns the number of rays.
-    pub fn cast_in_mirror(&mut self, mirror: &Mirror, workers: Option<&Workers>) -> usize {
+    /// Returns the number of rays. `metre` is in the lines' units.
+    pub fn cast_in_mirror(
+        &mut self,
+        (mirror, metre): (&Mirror, f32),
+        workers: Option<&Workers>,
+    ) -> usize {
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
-            let mut occluders = MirrorOccluders { mirror, unsure: false };
+            let mut occluders = MirrorOccluders { mirror, scale: metre.recip(), unsure: false };
             let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
-            line.unsure = occluders.unsure && !line.in_sight;
+            line.unsure = occluders.unsure || line.in_sight && line.needs_witness;
             rays
         };
         match workers {

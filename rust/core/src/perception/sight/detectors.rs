@@ -7,7 +7,7 @@ use super::target::Target;
 use super::timer::UpdateTimer;
 use super::tracker::{MinimumTimes, Tracker};
 use super::viewer::Viewer;
-use crate::base::NodeId;
+use crate::base::{NodeId, prefetch};
 use glam::Vec3;
 use slotmap::{DenseSlotMap, SecondaryMap};
 use smallvec::SmallVec;
@@ -67,7 +67,7 @@ pub type Look = (DetectorKey, Option<Gaze>);
 
 /// What there is to see.
 pub trait Surroundings {
-    /// Comes first in each pass, with the mean range of its detectors.
+    /// Comes first in each pass, with the usual range of its detectors.
     fn begin(&mut self, usual_range: f32);
 
     /// Visits, once each, at least the targets that a detector looks for and has in range.
@@ -132,16 +132,22 @@ impl Sight {
         surroundings: &mut impl Surroundings,
     ) {
         let Self { schedules, detectors, batch, lines, .. } = self;
-        let total_range: f32 = looks.iter().map(|&(key, _)| detectors[key].optics.cone.range).sum();
-        surroundings.begin(total_range / looks.len() as f32);
+        let sample = looks.iter().step_by(looks.len().div_ceil(16).max(1));
+        let total_range: f32 =
+            sample.clone().map(|&(key, _)| detectors[key].optics.cone.range).sum();
+        surroundings.begin(total_range / sample.len() as f32);
         batch.clear();
         lines.clear();
-        for &(key, gaze) in looks.iter() {
+        for (index, &(key, gaze)) in looks.iter().enumerate() {
+            looks.get(index + 4).inspect(|&&(ahead, _)| prefetch(&detectors[ahead]));
             let (Detector { optics, tracker, .. }, first) = (&detectors[key], batch.line_count());
             if let Some(viewer) = gaze.map(|gaze| optics.viewer(gaze, concealments)) {
                 surroundings.for_each_target(key, &viewer, |target| {
                     _ = batch.add(&viewer, tracker, target)
                 });
+            }
+            if batch.line_count() > first && schedules[key].timer.takes_audit() {
+                batch.doubt(first);
             }
             lines.push(first..batch.line_count());
         }

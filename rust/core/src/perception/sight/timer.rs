@@ -9,6 +9,7 @@ pub struct UpdateTimer {
     interval: f64,
     next_regular: f64,
     next_extra: f64,
+    next_audit: f64,
     phase: f32,
 }
 
@@ -17,8 +18,14 @@ impl UpdateTimer {
     pub fn new(serial: u32, interval: f64) -> Self {
         const GOLDEN_TURN: u32 = 0x9E37_79B9;
         let phase = serial.wrapping_mul(GOLDEN_TURN) as f32 / u32::MAX as f32;
-        let mut timer =
-            Self { now: 0.0, interval: -1.0, next_regular: 0.0, next_extra: f64::INFINITY, phase };
+        let mut timer = Self {
+            now: 0.0,
+            interval: -1.0,
+            next_regular: 0.0,
+            next_extra: f64::INFINITY,
+            next_audit: 0.0,
+            phase,
+        };
         timer.set_interval(interval);
         timer
     }
@@ -52,6 +59,15 @@ impl UpdateTimer {
     pub fn set_waits(&mut self, regular: f64, extra: Option<f64>) {
         self.next_regular = self.now + regular.clamp(0.0, self.interval);
         self.next_extra = self.now + extra.unwrap_or(f64::INFINITY);
+    }
+
+    /// True every two or three seconds, at different times for different timers.
+    pub fn takes_audit(&mut self) -> bool {
+        let is_due = self.next_audit <= self.now;
+        if is_due {
+            self.next_audit = self.now + 2.0 + f64::from(self.phase);
+        }
+        is_due
     }
 
     /// Moves on by one tick and tells whether an update is due.

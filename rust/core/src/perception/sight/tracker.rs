@@ -229,9 +229,10 @@ impl Tracker {
         self.track(target).map(|track| track.last.position).or_else(remembered)
     }
 
-    /// Whether the target counts as detected for its range, and the sample point to try first.
-    pub(super) fn hints(&self, target: NodeId) -> (bool, u8) {
-        self.track(target).map_or((false, 0), |track| (track.detected, track.last.point))
+    /// Whether the target counts as detected for its range, whether it was in sight, and the sample point to try first.
+    pub(super) fn hints(&self, target: NodeId) -> (bool, bool, u8) {
+        self.track(target)
+            .map_or((false, false, 0), |track| (track.detected, track.in_sight, track.last.point))
     }
 
     fn search(&self, target: NodeId) -> Result<usize, usize> {

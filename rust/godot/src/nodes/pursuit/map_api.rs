@@ -5,7 +5,7 @@ macro_rules! map_api {
         use $crate::class::rules::{Any, Finite, Named, Within};
         use $crate::class::{EnumValue, class_enum, properties};
         use $crate::ffi::Nullable;
-        use $crate::nodes::pursuit::PursuitProfile;
+        use $crate::nodes::pursuit::{PursuitBake, PursuitProfile};
         use $crate::scene::Geometry;
         use prowl_core::nav::query::SearchMode as Mode;
 
@@ -42,6 +42,13 @@ macro_rules! map_api {
             #[func]
             fn is_baking(&self) -> bool {
                 self.state.get_mut().is_baking()
+            }
+
+            /// The tiles as they are now, to be saved and given to `baked_data`. In a bubble those are only
+            /// the ones round its agents. Null, with a warning, until `is_ready`.
+            #[func]
+            fn get_bake(&self) -> Option<Gd<PursuitBake>> {
+                self.state.bake()
             }
 
             /// The best path between two global points, with no node cap.
@@ -140,16 +147,17 @@ macro_rules! map_api {
                 self.state.query(|mesh| mesh.link_count()) as i64
             }
 
-            /// Figures for tuning: `polygons`, `dropped_tiles`, `largest_dropped_bytes`, `tiles_baked` and
-            /// `bake_seconds`, the last two since the map entered the tree.
+            /// Figures for tuning: `polygons`, `dropped_tiles`, `largest_dropped_bytes`, `tiles_loaded` from
+            /// `baked_data`, `tiles_baked` and `bake_seconds`, the last three since the map entered the tree.
             #[func]
             fn get_statistics(&self) -> VarDictionary {
-                let (tiles_baked, bake_seconds) = self.state.get_mut().with_map(|map| map.work_done());
+                let ((tiles_baked, bake_seconds), tiles_loaded) = self.state.get_mut().with_map(|map| (map.work_done(), map.tiles_loaded()));
                 self.state.query(|mesh| {
                     vdict! {
                         "polygons" => mesh.polygon_count() as i64,
                         "dropped_tiles" => mesh.dropped_tile_sizes().count() as i64,
                         "largest_dropped_bytes" => mesh.dropped_tile_sizes().max().unwrap_or(0) as i64,
+                        "tiles_loaded" => tiles_loaded,
                         "tiles_baked" => tiles_baked,
                         "bake_seconds" => bake_seconds,
                     }

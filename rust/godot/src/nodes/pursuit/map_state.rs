@@ -1,6 +1,7 @@
 //! A map's lifecycle, and the checks on what a game asks it.
 
 use super::map_positions::usual_speed;
+use super::pursuit_bake::PursuitBake;
 use super::pursuit_profile::PursuitProfile;
 use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
@@ -31,10 +32,12 @@ impl<D: WorldDimension> Behaviour for MapNode<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
+        let unreadable = this.get_mut().baked_data.read().and_then(Result::err);
         let settings = &this.get().settings;
         let flaws = settings.flaws().into_iter().map(|(name, cause)| format!("{name} {cause}"));
         let needs_colliders = settings.floor_source == FloorSource::Everywhere;
         flaws
+            .chain(unreadable.map(|fault| format!("baked_data {fault}. Press Bake, or clear it.")))
             .chain(setup::empty_mask(settings.collision_mask).filter(|_| needs_colliders))
             .collect()
     }
@@ -57,6 +60,24 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     pub fn set_floor_source<E>(&self, source: EnumValue<E>) {
         self.get_mut().settings.floor_source =
             [FloorSource::Everywhere, FloorSource::Navigation][source.0 as usize];
+    }
+
+    pub fn baked_data(&self) -> Option<Gd<PursuitBake>> {
+        self.get().baked_data.resource.clone().map(Gd::cast)
+    }
+
+    pub fn set_baked_data(&self, bake: Option<Gd<PursuitBake>>) {
+        // Freeing the old one can run its script.
+        let _old = std::mem::replace(&mut self.get_mut().baked_data.resource, bake.map(Gd::upcast));
+    }
+
+    pub fn bake(&self) -> Option<Gd<PursuitBake>> {
+        if !self.is_ready() {
+            self.warnings.once("get_bake", "early", || "was called before the map was ready, and gives null. Wait for the baked signal.".to_owned());
+            return None;
+        }
+        let bytes = self.get_mut().with_map(|map| map.save_bake());
+        Some(PursuitBake::of(&bytes))
     }
 
     pub fn find_path(

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 /// A navmesh that bakes itself from the level's colliders and follows every change to them.
 ///
-/// Add one to a 3D level and give each enemy a `PursuitAgent`. There is no bake button. Set
+/// Add one to a 3D level and give each enemy a `PursuitAgent`. It needs no saved bake. Set
 /// `bubble_radius` for a world too large to bake whole, and the link limits to let agents jump, drop
 /// and climb.
 #[derive(GodotClass)]
@@ -30,7 +30,9 @@ properties! { PursuitMap;
         bubble_radius: f64 = Within::positive(200.0, "m");
         /// Only the ground in this box, in the map's own space, is baked. Empty is everything.
         bake_bounds: Aabb = Finite;
-        /// How paths are searched for. Both ways give the same cost.
+        /// A saved bake. Each tile whose colliders and settings still match is taken from it, and the rest are baked.
+        baked_data(custom): Option<Gd<PursuitBake>> = Any;
+        /// How paths are searched for. `FORWARD` is the faster, and finds slightly shorter ones.
         search_mode(custom): EnumValue<SearchMode> = Named;
     }
     "Agent" {

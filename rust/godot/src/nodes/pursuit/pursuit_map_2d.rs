@@ -10,8 +10,8 @@ use prowl_core::nav::mesh::FloorSource as Source;
 
 /// A 2D navmesh that bakes itself from the level's colliders and tiles, and follows every change to them.
 ///
-/// Add one to a level that is seen from above, and give each enemy a `PursuitAgent2D`. There is no bake
-/// button, and no navigation to paint.
+/// Add one to a level that is seen from above, and give each enemy a `PursuitAgent2D`. There is no
+/// navigation to paint, and it needs no saved bake.
 #[derive(GodotClass)]
 #[class(tool, base = Node2D)]
 pub struct PursuitMap2D {
@@ -39,6 +39,8 @@ properties! { PursuitMap2D;
         /// A TileSet's custom data layer that gives each tile's terrain kind as a string, or its travel
         /// cost as a number.
         cost_layer: StringName = Any;
+        /// A saved bake. Each tile whose colliders and settings still match is taken from it, and the rest are baked.
+        baked_data(custom): Option<Gd<PursuitBake>> = Any;
     }
     "Extent" {
         /// Only the ground in this rectangle, in the map's own space, is baked. Empty is the box round
@@ -51,7 +53,7 @@ properties! { PursuitMap2D;
         tile_size: f64 = Within::new(32.0, 8192.0, "px");
     }
     "Planning" {
-        /// How paths are searched for. `FORWARD` finds slightly shorter ones.
+        /// How paths are searched for. `FORWARD` is the faster, and finds slightly shorter ones.
         search_mode(custom): EnumValue<SearchMode> = Named;
         /// Of the layers in `collision_mask`, those that block sight and shots. Leave out pits and water.
         cover_mask: u32 = LAYERS_2D;

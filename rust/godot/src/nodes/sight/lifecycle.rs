@@ -7,7 +7,7 @@ use crate::class::{
 };
 use crate::ffi::Subscription;
 use crate::scene::carrier_of;
-use crate::world::sight::{DetectorNode, DetectorSettings, Helpers};
+use crate::world::sight::{DetectorNode, DetectorSettings, HeldNode, Helpers};
 use crate::world::{Handle, Relation, Task, WorldDimension, team_number, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
@@ -120,8 +120,8 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             let key =
                 space.sight.borrow_mut().add(Detector { optics, tracker, ..Detector::default() });
             space.sight_scene.borrow_mut().rows.insert(key, row);
-            (detector.handle, detector.spatial.0) =
-                (Some(Handle { space, key }), Some(self.node.clone()));
+            (detector.handle, detector.spatial) =
+                (Some(Handle { space, key }), Some(HeldNode::new(&self.node)));
         }
         self.list_ignored();
         DetectorNode::on_settings_changed(self);
@@ -137,7 +137,7 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
         self.emit_announcements();
 
         let detector = &mut *self.get_mut();
-        (detector.spatial.0, detector.drawing, detector.curve_subscriptions) =
+        (detector.spatial, detector.drawing, detector.curve_subscriptions) =
             (None, None, Vec::new());
         if let Some(Handle { space, key }) = detector.handle.take() {
             space.sight_scene.borrow_mut().rows.remove(key);

@@ -1,17 +1,17 @@
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;
-use crate::scene::colliders::{Colliders, region_from};
-use crate::scene::{Queries, ThreeD};
+use crate::scene::colliders::region_from;
+use crate::scene::{ThreeD, TwoD};
+use crate::world::WorldDimension;
 use crate::world::sight::Acceleration;
-use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::available_threads;
 use std::rc::Rc;
 
-/// Makes sight several times faster for every `FovDetector` in its world.
+/// Makes sight several times faster for every `FovDetector` and `FovDetector2D` in its viewport.
 ///
-/// Add one anywhere in a 3D level. It keeps its own copy of the colliders and casts the detectors'
+/// Add one anywhere in a level. It keeps its own copy of the colliders and casts the detectors'
 /// rays there, with the engine's answers. Bodies that are added, removed or moved show on the next
 /// tick. Edits that the engine does not announce, such as switching a shape off, show within 4 s, or
 /// on the next tick after `invalidate`.
@@ -24,7 +24,7 @@ pub struct SightAccelerator {
 
 #[godot_api]
 impl SightAccelerator {
-    /// Reads the colliders in a global box again before the next look.
+    /// Reads the colliders in a global box again before the next look. In 2D any box will do, and all are read.
     #[func]
     fn invalidate(&self, aabb: Aabb) {
         self.state.invalidate(aabb);
@@ -55,7 +55,7 @@ impl Default for Settings {
 #[derive(Default)]
 pub struct Accelerator {
     settings: Settings,
-    acceleration: Option<(Rc<Acceleration>, Rc<Space<ThreeD>>)>,
+    acceleration: Option<(Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>)>,
 }
 
 impl Behaviour for Accelerator {
@@ -71,30 +71,32 @@ impl Behaviour for Accelerator {
             *acceleration = None;
             return;
         }
-        let space = ThreeD::world().space(ThreeD::space_around(this.as_node()), this.as_node());
-        let (held, _) = acceleration.insert((Acceleration::of(&space), space));
-        held.threads.set(if settings.max_threads > 0 {
-            settings.max_threads as usize
-        } else {
-            available_threads()
-        });
+        let threads = Some(settings.max_threads as usize)
+            .filter(|&threads| threads > 0)
+            .unwrap_or_else(available_threads);
+        *acceleration =
+            Some((accelerate(this.as_node(), threads), accelerate(this.as_node(), threads)));
     }
 
-    fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let in_2d = this.as_node().get_parent().is_some_and(|parent| parent.is_class("Node2D"));
-        Vec::from_iter(in_2d.then(|| {
-            "It speeds up only 3D detectors. Move it into a 3D level, or remove it.".to_owned()
-        }))
+    fn setup_warnings(_this: &Instance<Self>) -> Vec<String> {
+        Vec::new()
     }
+}
+
+fn accelerate<D: WorldDimension>(node: &Node, threads: usize) -> Rc<Acceleration<D>> {
+    let acceleration = Acceleration::of(&D::world().space(D::space_around(node), node));
+    acceleration.threads.set(threads);
+    acceleration
 }
 
 impl Instance<Accelerator> {
     fn invalidate(&self, aabb: Aabb) {
         let region = region_from::<ThreeD>(aabb);
         if self.warnings.check("invalidate", region.is_some(), "a finite box")
-            && let (Some(region), Some((acceleration, _))) = (region, &self.get().acceleration)
+            && let (Some(region), Some((spatial, flat))) = (region, &self.get().acceleration)
         {
-            acceleration.mirror.invalidate(region);
+            spatial.invalidate(region);
+            flat.invalidate(region);
         }
     }
 }

@@ -15,9 +15,12 @@ use prowl_core::collision::upkeep::AUDIT_PERIOD;
 use prowl_core::glam::Vec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 /// The fewest bodies audited in a tick, so that a small level is checked far sooner than promised.
 const MIN_AUDITS: usize = 4;
+/// The fewest watchers that are made at a time.
+const MIN_WATCHERS: usize = 32;
 
 pub struct NodeBodies {
     space: Rid,
@@ -28,6 +31,8 @@ pub struct NodeBodies {
     /// The bodies that have shapes which were added through the server, and have been read or have moved.
     hosts: Vec<NodeId>,
     awake: Vec<NodeId>,
+    /// Awake too, but polled only in turn, to see whether they have stopped.
+    withdrawn: VecDeque<NodeId>,
     audits: Vec<NodeId>,
     next_audit: usize,
     /// The colliders of other worlds, which a viewport can bring into this one without notice. They
@@ -62,6 +67,7 @@ impl NodeBodies {
             unwatched: Vec::new(),
             hosts: Vec::new(),
             awake: Vec::new(),
+            withdrawn: VecDeque::new(),
             audits: Vec::new(),
             next_audit: 0,
             strangers: OrderedSet::default(),
@@ -133,7 +139,9 @@ impl NodeBodies {
     pub fn remove(&mut self, id: NodeId, store: &mut Store) {
         self.strangers.swap_remove(&id);
         let Some(entry) = self.entries.remove(&id) else { return };
-        if entry.awake_for > 0 {
+        if entry.mirrored.is_withdrawn {
+            self.withdrawn.retain(|&other| other != id);
+        } else if entry.awake_for > 0 {
             self.awake.retain(|&other| other != id);
         }
         if matches!(entry.kind, Kind::Grid(_)) {
@@ -179,25 +187,34 @@ impl NodeBodies {
         std::mem::take(&mut self.hosts)
     }
 
+    /// A share of them, since a watcher takes as long to make as its body does to read.
     pub fn take_unwatched(&mut self) -> Vec<NodeId> {
-        let mut unwatched = std::mem::take(&mut self.unwatched);
-        unwatched.sort_unstable();
-        unwatched.dedup();
-        unwatched.retain(|id| self.entries.get(id).is_some_and(|entry| entry.watcher.is_none()));
-        unwatched
+        self.unwatched.sort_unstable();
+        self.unwatched.dedup();
+        let share = MIN_WATCHERS + self.unwatched.len() / 128;
+        let mut taken = self.unwatched.split_off(self.unwatched.len().saturating_sub(share));
+        taken.retain(|id| self.entries.get(id).is_some_and(|entry| entry.watcher.is_none()));
+        taken
     }
 
-    /// It may have moved while nothing watched it.
     pub fn set_watcher(&mut self, id: NodeId, mut watcher: BodyWatcher) {
-        let Some(entry) = self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
-        else {
-            return;
-        };
-        watcher.set_listening(entry.awake_for == 0);
-        entry.watcher = Some(watcher);
-        if entry.node.is_inside_tree()
-            && !entry.mirrored.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
+        if let Some(entry) =
+            self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
         {
+            watcher.set_listening(entry.awake_for == 0);
+            entry.watcher = Some(watcher);
+            if entry.node.is_inside_tree() {
+                self.wake_if_moved(id);
+            }
+        }
+    }
+
+    /// For a body in the tree that nothing has been watching.
+    fn wake_if_moved(&mut self, id: NodeId) {
+        let has_moved = |entry: &Entry| {
+            !entry.mirrored.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
+        };
+        if self.entries.get(&id).is_some_and(has_moved) {
             self.wake(id);
         }
     }
@@ -246,7 +263,27 @@ impl NodeBodies {
         }
     }
 
+    fn review_withdrawn(&mut self, store: &mut Store) {
+        let (count, turns) = (self.withdrawn.len(), usize::from(AWAKE_TICKS) * 2);
+        let is_over = store.review_withdrawal(self.awake.len() + count);
+        for _ in 0..if is_over { count } else { count.div_ceil(turns) } {
+            let Some(id) = self.withdrawn.pop_front() else { break };
+            let Some(entry) =
+                self.entries.get_mut(&id).filter(|entry| entry.node.is_instance_valid())
+            else {
+                continue;
+            };
+            if entry.poll(store) && !is_over {
+                self.withdrawn.push_back(id);
+            } else {
+                store.set_withdrawn(&mut entry.mirrored, false);
+                self.awake.push(id);
+            }
+        }
+    }
+
     pub fn tick(&mut self, delta: f64, store: &mut Store) {
+        (0..self.unwatched.len()).for_each(|index| self.wake_if_moved(self.unwatched[index]));
         self.audit_strangers(delta, store);
         for _ in 0..audits_due(self.audits.len(), delta) {
             self.next_audit = (self.next_audit + 1) % self.audits.len();
@@ -255,6 +292,7 @@ impl NodeBodies {
                 self.refresh(id, store);
             }
         }
+        self.review_withdrawn(store);
         let mut rebuilt = Vec::new();
         self.awake.retain(|&id| {
             let Some(entry) =
@@ -263,7 +301,16 @@ impl NodeBodies {
                 return false;
             };
             entry.awake_for -= 1;
-            self.hosts.extend((entry.poll(store) && entry.is_host()).then_some(id));
+            let has_moved = entry.poll(store);
+            self.hosts.extend((has_moved && entry.is_host()).then_some(id));
+            if has_moved
+                && matches!(entry.kind, Kind::Body { is_host: false, .. })
+                && store.withdraws(&entry.mirrored)
+            {
+                store.set_withdrawn(&mut entry.mirrored, true);
+                self.withdrawn.push_back(id);
+                return false;
+            }
             if matches!(entry.kind, Kind::Csg { .. }) && !entry.looks_unchanged(self.space, store) {
                 rebuilt.push(id);
             }

@@ -76,6 +76,10 @@ impl Colliders for SceneMirror {
         }
     }
 
+    fn note_rays(&self, rays: usize) {
+        self.contents.borrow_mut().store.withdrawal.note_rays(rays);
+    }
+
     fn ground_changes(&self) -> Reader<GroundChange> {
         self.contents.borrow().store.read_ground()
     }
@@ -89,13 +93,17 @@ impl Colliders for SceneMirror {
         contents.node_bodies.is_settled() && contents.server_bodies.is_settled()
     }
 
+    fn rush(&self) {
+        self.contents.borrow_mut().server_bodies.is_rushed = true;
+    }
+
     fn attend_to(&self, regions: impl Iterator<Item = Aabb>) {
         let Contents { store, node_bodies, server_bodies, attention } =
             &mut *self.contents.borrow_mut();
         for region in regions {
             attention.note(&region, |due| {
                 node_bodies.for_each_grid(|grid| grid.hurry(&due));
-                server_bodies.hurry(&due, store);
+                server_bodies.attend(&due, store);
             });
         }
     }

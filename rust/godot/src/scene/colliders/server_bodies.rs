@@ -21,8 +21,8 @@ use std::collections::{BTreeSet, VecDeque};
 /// Views and batches of shapes that are visited in a tick, besides the hurried ones.
 const STEADY_VIEWS: usize = 2;
 const STEADY_BATCHES: usize = 2;
-/// What those views may cost in a tick, on average.
-const STEADY_SEARCH_BUDGET: usize = 200;
+/// What those views may cost in a tick, on average: for sight alone, and for a map or a cone.
+const STEADY_SEARCH_BUDGETS: [usize; 2] = [15, 200];
 
 /// What a search has to hand.
 pub struct Known<'a> {
@@ -43,6 +43,8 @@ pub struct ServerBodies {
     pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
     pub(super) first_search: VecDeque<View>,
     pub(super) first_search_age: u32,
+    /// Nothing else holds the start of the game up, so the first search may take longer ticks.
+    pub is_rushed: bool,
     search_debt: usize,
 }
 
@@ -59,6 +61,7 @@ impl ServerBodies {
             ignored: FxHashMap::default(),
             first_search: VecDeque::new(),
             first_search_age: 0,
+            is_rushed: false,
             search_debt: 0,
         }
     }
@@ -95,8 +98,20 @@ impl ServerBodies {
         rids.filter(|rid| self.bodies.contains_key(rid)).collect()
     }
 
+    /// Checks a region within the audit period.
+    pub fn attend(&mut self, region: &Aabb, store: &Store) {
+        let views = self.sectors.covering(region).into_iter().flat_map(Sector::views);
+        for view in views.filter(|_| store.has_readers()) {
+            self.sectors.audits.attend(view);
+        }
+        for rid in self.within(region, store) {
+            (0..self.bodies[&rid].batch_count())
+                .for_each(|batch| self.batches.attend((rid, batch)));
+        }
+    }
+
     /// Checks a region soon.
-    pub fn hurry(&mut self, region: &Aabb, store: &Store) {
+    fn hurry(&mut self, region: &Aabb, store: &Store) {
         for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
             self.sectors.audits.hurry(view);
         }
@@ -134,7 +149,8 @@ impl ServerBodies {
             return;
         }
         self.continue_first_search(known);
-        self.search_debt = self.search_debt.saturating_sub(STEADY_SEARCH_BUDGET);
+        let budget = STEADY_SEARCH_BUDGETS[usize::from(known.store.has_readers())];
+        self.search_debt = self.search_debt.saturating_sub(budget);
         let steady = if self.search_debt == 0 { STEADY_VIEWS } else { 0 };
         let due = self.sectors.audits.take_due(delta, steady);
         let hurried = due.len().saturating_sub(steady);

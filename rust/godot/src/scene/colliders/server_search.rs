@@ -15,6 +15,7 @@ const CROWDED: usize = 512;
 const QUERY_COST: usize = 16;
 /// What the first search of all space may cost in its first tick, and in each of the next.
 const FIRST_SEARCH_BUDGETS: [usize; 2] = [20_000, 4000];
+const RUSHED_BUDGET: usize = 100_000;
 /// Ticks after which the rest of the first search is left to the steady rounds.
 const FIRST_SEARCH_TICKS: u32 = 60;
 
@@ -24,6 +25,9 @@ impl ServerBodies {
             return;
         }
         let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
+        if std::mem::take(&mut self.is_rushed) {
+            budget = RUSHED_BUDGET;
+        }
         while budget > 0
             && let Some(view) = self.first_search.pop_front()
         {

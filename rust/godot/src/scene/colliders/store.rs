@@ -8,6 +8,7 @@ use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
+use prowl_core::collision::upkeep::Withdrawal;
 use prowl_core::collision::{
     Aabb, Collider, ColliderKey, GroundChange, Mirror, Owner, Shape, common_ends,
 };
@@ -27,6 +28,8 @@ pub struct Mirrored {
     pub owner: Owner,
     pub placement: Affine3A,
     pub shapes: SmallVec<[LocalShape; 1]>,
+    /// It is left out of the mirror, because it moves too much to be worth following.
+    pub is_withdrawn: bool,
     keys: SmallVec<[ColliderKey; 1]>,
 }
 
@@ -36,6 +39,7 @@ impl Mirrored {
             owner,
             placement: Affine3A::IDENTITY,
             shapes: SmallVec::new(),
+            is_withdrawn: false,
             keys: SmallVec::new(),
         }
     }
@@ -62,6 +66,10 @@ pub struct Store<S = ShapeCache> {
     /// Where any collider has come, gone or moved.
     pub stirs: Feed<GroundChange>,
     pub fixtures: Rc<Fixtures>,
+    pub withdrawal: Withdrawal,
+    /// Whether moving bodies that are not ground are withdrawn, and whether those that are.
+    withdraws: [bool; 2],
+    withdrawn_count: usize,
     is_quiet: bool,
 }
 
@@ -75,6 +83,9 @@ impl<S> Store<S> {
             ground_changes: Feed::default(),
             stirs: Feed::default(),
             fixtures,
+            withdrawal: Withdrawal::default(),
+            withdraws: [false; 2],
+            withdrawn_count: 0,
             is_quiet: false,
         }
     }
@@ -99,8 +110,10 @@ impl<S> Store<S> {
     /// what differs is touched and announced.
     pub fn write(&mut self, body: &mut Mirrored) -> bool {
         body.owner.fixture = self.fixtures.among(&body.owner.lineage);
+        let shapes = if body.is_withdrawn { &[][..] } else { &body.shapes };
+        self.mirror.incomplete_layers |= if body.is_withdrawn { body.owner.layers } else { 0 };
         let mut new: SmallVec<[Collider; 1]> =
-            Collider::of_body(&body.owner, body.placement, &body.shapes).collect();
+            Collider::of_body(&body.owner, body.placement, shapes).collect();
         monitors::count(Count::ColliderReads, new.len());
         let (head, tail) = common_ends(&body.keys, &new, |&key, new| self.mirror.get(key) == new);
         let has_changed = head + tail < new.len().max(body.keys.len());
@@ -164,13 +177,40 @@ impl<S> Store<S> {
         self.is_quiet = false;
     }
 
+    /// Call it once a tick. Returns whether every withdrawn body has to be put back, and judged again.
+    pub fn review_withdrawal(&mut self, moving_bodies: usize) -> bool {
+        let is_on = self.withdrawal.advance(moving_bodies) && !self.stirs.has_readers();
+        let withdraws = [is_on, is_on && !self.ground_changes.has_readers()];
+        std::mem::replace(&mut self.withdraws, withdraws) != withdraws
+    }
+
+    /// For a body that moves.
+    pub fn withdraws(&self, body: &Mirrored) -> bool {
+        self.withdraws[usize::from(body.owner.is_ground)] && !body.shapes.is_empty()
+    }
+
+    pub fn set_withdrawn(&mut self, body: &mut Mirrored, is_withdrawn: bool) {
+        self.withdrawn_count += usize::from(is_withdrawn);
+        self.withdrawn_count -=
+            usize::from(std::mem::replace(&mut body.is_withdrawn, is_withdrawn));
+        if self.withdrawn_count == 0 {
+            self.mirror.incomplete_layers = 0;
+        }
+        self.write(body);
+    }
+
+    /// False if it serves only sight, which asks the engine about what the mirror may have missed.
+    pub fn has_readers(&self) -> bool {
+        self.ground_changes.has_readers() || self.stirs.has_readers()
+    }
+
     pub fn wanted_for(&self, owner: &Owner) -> u32 {
         if owner.is_ground { self.wanted_ground } else { self.wanted_movers }
     }
 
     pub fn erase(&mut self, body: &mut Mirrored) {
         body.shapes.clear();
-        self.write(body);
+        self.set_withdrawn(body, false);
     }
 
     pub fn colliders<'a>(&'a self, body: &'a Mirrored) -> impl Iterator<Item = &'a Collider> {

@@ -19,7 +19,15 @@ pub trait Colliders: 'static {
     /// Bodies are mirrored only once somebody has asked for one of their layers.
     fn want_layers(&self, layers: u32, only_ground: bool);
 
-    /// The same for painted navigation and for the tiles' custom data, which only 2D has.
+    /// Whether it has the bodies that have been asked for.
+    fn has_wanted_layers(&self) -> bool {
+        true
+    }
+
+    /// Tells it how much use moving bodies are to sight.
+    fn note_rays(&self, rays: usize);
+
+    /// Asks for painted navigation and for the tiles' custom data, which only 2D has.
     fn want_markings(&self, _floors: bool, _paint: &StringName) {}
 
     /// Whether there are tiles, and none has custom data of this name.
@@ -35,6 +43,9 @@ pub trait Colliders: 'static {
 
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;
+
+    /// Lets the next tick do more toward being settled.
+    fn rush(&self) {}
 
     /// Reads everything in a region again on the next tick.
     fn invalidate(&self, region: Aabb);

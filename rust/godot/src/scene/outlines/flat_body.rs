@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub(super) struct FlatBody {
     node: Gd<Node2D>,
     collider: Gd<CollisionObject2D>,
-    mirrored: Mirrored,
+    pub mirrored: Mirrored,
     held: SmallVec<[Rc<KnownShape>; 1]>,
     /// It is of a class that moves, or has been seen to.
     pub is_restless: bool,
@@ -58,14 +58,18 @@ impl FlatBody {
         }
     }
 
-    pub fn poll(&mut self, store: &mut FlatStore) {
-        if !self.mirrored.shapes.is_empty() && self.node.is_instance_valid() {
-            let placement = placement_of(&self.node);
-            if std::mem::replace(&mut self.mirrored.placement, placement) != placement {
-                self.is_restless = true;
-                store.write(&mut self.mirrored);
-            }
+    /// Returns whether it has moved.
+    pub fn poll(&mut self, store: &mut FlatStore) -> bool {
+        if self.mirrored.shapes.is_empty() || !self.node.is_instance_valid() {
+            return false;
         }
+        let placement = placement_of(&self.node);
+        let has_moved = std::mem::replace(&mut self.mirrored.placement, placement) != placement;
+        if has_moved {
+            self.is_restless = true;
+            store.write(&mut self.mirrored);
+        }
+        has_moved
     }
 
     pub fn read(&mut self, space: Rid, store: &mut FlatStore) {
@@ -96,7 +100,8 @@ impl FlatBody {
         }
         self.held = held;
         if layers == self.mirrored.owner.layers && are_same(&shapes, &self.mirrored.shapes) {
-            return self.poll(store);
+            self.poll(store);
+            return;
         }
         let Mirrored { owner, placement, shapes: kept, .. } = &mut self.mirrored;
         (owner.layers, *placement, *kept) = (layers, placement_of(&self.node), shapes);

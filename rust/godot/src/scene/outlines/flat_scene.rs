@@ -45,6 +45,8 @@ struct Contents {
     markings: Markings,
     bodies: OrderedMap<NodeId, FlatBody>,
     restless: OrderedSet<NodeId>,
+    /// Restless too, but not followed.
+    withdrawn: OrderedSet<NodeId>,
     layers: OrderedMap<NodeId, TileLayer>,
     regions: OrderedMap<NodeId, Region>,
     ground_scale: Vector2,
@@ -88,6 +90,7 @@ impl Contents {
     fn remove(&mut self, id: NodeId) {
         let store = &mut self.store;
         self.restless.swap_remove(&id);
+        self.withdrawn.swap_remove(&id);
         self.bodies.swap_remove(&id).into_iter().for_each(|body| body.erase(store));
         self.layers.swap_remove(&id).into_iter().for_each(|mut layer| layer.erase(store));
         self.regions.swap_remove(&id).into_iter().for_each(|region| region.erase(store));
@@ -124,15 +127,39 @@ impl Contents {
     fn visit(&mut self, index: usize, work: impl FnOnce(&mut FlatBody, &mut FlatStore)) {
         if let Some((&id, body)) = self.bodies.get_index_mut(index) {
             work(body, &mut self.store);
-            self.restless.extend(body.is_restless.then_some(id));
+            self.restless.extend(
+                (body.is_restless
+                    && !body.mirrored.is_withdrawn
+                    && !body.mirrored.shapes.is_empty())
+                .then_some(id),
+            );
         }
+    }
+
+    fn follow_restless(&mut self) {
+        let Self { store, bodies, restless, withdrawn, .. } = self;
+        if store.review_withdrawal(restless.len() + withdrawn.len()) {
+            for id in withdrawn.drain(..) {
+                store.set_withdrawn(&mut bodies[&id].mirrored, false);
+                restless.insert(id);
+            }
+        }
+        restless.retain(|id| {
+            let body = &mut bodies[id];
+            if body.poll(store) && store.withdraws(&body.mirrored) {
+                store.set_withdrawn(&mut body.mirrored, true);
+                withdrawn.insert(*id);
+            }
+            !body.mirrored.is_withdrawn
+        });
     }
 
     fn audit(&mut self, space: Rid) {
         self.ticks += 1;
         let (ticks, count) = (self.ticks, self.bodies.len());
-        self.restless.iter().for_each(|id| self.bodies[id].poll(&mut self.store));
-        turn_of(ticks, POLLS, count).for_each(|index| self.visit(index, FlatBody::poll));
+        self.follow_restless();
+        turn_of(ticks, POLLS, count)
+            .for_each(|index| self.visit(index, |body, store| _ = body.poll(store)));
         turn_of(ticks, AUDITS, count)
             .for_each(|index| self.visit(index, |body, store| body.read(space, store)));
         turn_of(ticks, REGION_AUDITS, self.regions.len())
@@ -155,6 +182,7 @@ impl Colliders for FlatScene {
             markings: Markings::default(),
             bodies: OrderedMap::default(),
             restless: OrderedSet::default(),
+            withdrawn: OrderedSet::default(),
             layers: OrderedMap::default(),
             regions: OrderedMap::default(),
             ground_scale: TwoD::ground_scale(),
@@ -194,6 +222,14 @@ impl Colliders for FlatScene {
     fn want_layers(&self, layers: u32, only_ground: bool) {
         self.inbox.borrow_mut().is_invalid |=
             self.contents.borrow_mut().store.want_layers(layers, only_ground);
+    }
+
+    fn has_wanted_layers(&self) -> bool {
+        !self.inbox.borrow().is_invalid
+    }
+
+    fn note_rays(&self, rays: usize) {
+        self.contents.borrow_mut().store.withdrawal.note_rays(rays);
     }
 
     fn want_markings(&self, floors: bool, paint: &StringName) {

@@ -44,6 +44,10 @@ impl<D: WorldDimension> Ground for SceneGround<D> {
         self.colliders.is_settled()
     }
 
+    fn rush(&mut self) {
+        self.colliders.rush();
+    }
+
     fn attend_to(&mut self, zones: impl Iterator<Item = Aabb>) {
         self.colliders.attend_to(zones);
     }

@@ -1,5 +1,6 @@
 //! A map's state, its tick and its signals.
 
+use super::baked_data::BakedData;
 use super::drawing::MapDrawing;
 use super::ground::SceneGround;
 use super::properties::MapProperties;
@@ -11,7 +12,7 @@ use crate::world::{Handle, PerDimension, Space, world};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
-use prowl_core::nav::mesh::FloorSource;
+use prowl_core::nav::mesh::{BakeFault, FloorSource};
 use prowl_core::nav::world::{
     BakeTiming, MAX_DECK_TILES, MAX_TILES, MapEvent, MapInput, MapKey, NavMap,
 };
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 pub struct MapNode<D: WorldDimension> {
     pub settings: MapProperties<D>,
+    pub baked_data: BakedData,
     pub handle: Option<Handle<D, MapKey>>,
     pub random: Random,
     /// A route's preview has asked for its mesh since the last tick.
@@ -36,6 +38,7 @@ impl<D: WorldDimension> Default for MapNode<D> {
     fn default() -> Self {
         Self {
             settings: MapProperties::default(),
+            baked_data: BakedData::default(),
             handle: None,
             random: Random::with_seed(0),
             is_wanted: false,
@@ -90,7 +93,7 @@ impl<D: WorldDimension> MapNode<D> {
             (&mut *space.nav.borrow_mut(), node.is_shown(self.settings.show_debug));
         if !is_drawn {
             self.drawing = MapDrawing::default();
-            if in_editor() && !std::mem::take(&mut self.is_wanted) {
+            if in_editor() && !std::mem::take(&mut self.is_wanted) && !self.settings.is_recording {
                 self.ground = None;
                 nav.map_mut(*key).into_iter().for_each(NavMap::stop_baking);
                 return Vec::new();
@@ -99,7 +102,10 @@ impl<D: WorldDimension> MapNode<D> {
         let placement = D::placement(&node.node);
         let origin = Vec3::from(placement.translation);
         let is_deterministic = world().repeatability.get().is_deterministic && !in_editor();
+        let saved = self.baked_data.read();
+        saved.and_then(Result::err).inspect(|&fault| warn_of_bake(fault, &node.warnings));
         let input = MapInput {
+            saved: saved.and_then(Result::ok),
             settings: self.settings.for_core(),
             bounds: self.settings.bounds(placement),
             origin,
@@ -151,6 +157,15 @@ impl<D: WorldDimension> MapNode<D> {
     }
 }
 
+/// In the editor a bake is outdated by any edit, and a node's own warnings tell of the other faults.
+fn warn_of_bake(fault: BakeFault, warnings: &Warnings) {
+    if !in_editor() {
+        warnings.once("baked_data", "fault", || {
+            format!("{fault}, so the level is baked afresh. Select the map in the editor and press Bake, or clear it.")
+        });
+    }
+}
+
 fn warn_of<D: WorldDimension>(event: &MapEvent, input: &MapInput, warnings: &Warnings) {
     match *event {
         MapEvent::TileProblem(key, problem) => {
@@ -166,6 +181,7 @@ fn warn_of<D: WorldDimension>(event: &MapEvent, input: &MapInput, warnings: &War
                 format!("covers more than about {side} by {side}, and has no mesh. Split it into several platforms.")
             }));
         }
+        MapEvent::SavedBakeFault(fault) => warn_of_bake(fault, warnings),
         MapEvent::Overfull => warnings.once("bubble_radius", "size", || {
             format!("is 0, but the level has more than {MAX_TILES} tiles, and some ground was left out. Set it above 0, or set bake_bounds.")
         }),

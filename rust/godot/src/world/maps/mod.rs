@@ -1,5 +1,6 @@
 //! Steps each map with its colliders, and reports and draws what it has baked.
 
+mod baked_data;
 mod drawing;
 mod ground;
 mod map;

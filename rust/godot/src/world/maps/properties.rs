@@ -29,6 +29,8 @@ pub struct MapProperties<D: WorldDimension> {
     pub cover_mask: u32,
     pub cover_height: f64,
     pub show_debug: bool,
+    /// The editor's Bake button is waiting for the whole level.
+    pub is_recording: bool,
 }
 
 impl<D: WorldDimension> Default for MapProperties<D> {
@@ -54,6 +56,7 @@ impl<D: WorldDimension> Default for MapProperties<D> {
             cover_mask: u32::MAX,
             cover_height: 0.0,
             show_debug: false,
+            is_recording: false,
         }
     }
 }
@@ -93,7 +96,9 @@ impl<D: WorldDimension> MapProperties<D> {
     }
 
     pub fn for_core(&self) -> MapSettings {
-        MapSettings { bake: self.for_baking(), bubble_radius: self.bubble_radius as f32 / D::METRE }
+        let bubble_radius =
+            if self.is_recording { 0.0 } else { self.bubble_radius as f32 / D::METRE };
+        MapSettings { bake: self.for_baking(), bubble_radius }
     }
 
     pub fn for_baking(&self) -> BakeSettings {

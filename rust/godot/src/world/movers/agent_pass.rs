@@ -6,7 +6,7 @@ use super::mover::{LastTarget, Mover};
 use super::platformer_pass::step_platformer;
 use super::signals::Signals;
 use crate::class::{Instance, Row, RowKey};
-use crate::ffi::cached_name;
+use crate::ffi::{NODE_BYTES, cached_name};
 use crate::scene::colliders::Colliders;
 use crate::scene::drawing::{Sketch, palette};
 use crate::scene::{Count, monitors};
@@ -19,9 +19,6 @@ use prowl_core::crowd::{
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::MeshQuery;
 use prowl_core::nav::world::NavMap;
-
-/// About the size of a `Node2D` or `Node3D` in the engine.
-const NODE_BYTES: usize = 1280;
 
 /// One crowd's inputs and outputs, which keep their memory from tick to tick.
 #[derive(Default)]

@@ -1,38 +1,52 @@
 //! Casts a world's sight lines in the mirror.
 
-use crate::scene::ThreeD;
-use crate::scene::colliders::{Colliders, SceneMirror};
-use crate::world::{Space, held_or_new, world};
+use crate::scene::colliders::Colliders;
+use crate::world::{Space, WorldDimension, held_or_new, world};
 use prowl_core::base::Workers;
+use prowl_core::collision::Aabb;
 use prowl_core::perception::sight::SightBatch;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Below this many lines, waking other threads costs more than it saves.
 const MIN_THREADED_LINES: usize = 1024;
 
 /// Exists for a space while it has an enabled accelerator.
-pub struct Acceleration {
-    pub mirror: Rc<SceneMirror>,
+pub struct Acceleration<D: WorldDimension> {
+    space: Rc<Space<D>>,
+    /// In 2D only from the first ray on, since every 3D game has a 2D world too.
+    colliders: OnceCell<Rc<D::Colliders>>,
     pub threads: Cell<usize>,
     workers: RefCell<Option<Workers>>,
 }
 
-impl Acceleration {
-    pub fn of(space: &Space<ThreeD>) -> Rc<Self> {
+impl<D: WorldDimension> Acceleration<D> {
+    pub fn of(space: &Rc<Space<D>>) -> Rc<Self> {
         held_or_new(&space.acceleration, || Self {
-            mirror: space.colliders(),
+            space: space.clone(),
+            colliders: if D::IS_3D { space.colliders().into() } else { OnceCell::new() },
             threads: Cell::new(1),
             workers: RefCell::default(),
         })
     }
 
+    pub fn invalidate(&self, region: Aabb) {
+        self.colliders.get().inspect(|colliders| colliders.invalidate(region));
+    }
+
     /// Returns the number of rays.
     pub fn cast(&self, batch: &mut SightBatch) -> usize {
-        self.mirror.want_layers(batch.blocking_layers(), false);
-        self.mirror.attend_to(batch.extents());
+        if batch.line_count() == 0 {
+            return 0;
+        }
+        let colliders = self.colliders.get_or_init(|| self.space.colliders());
+        colliders.want_layers(batch.blocking_layers(), false);
+        if !colliders.has_wanted_layers() {
+            return 0;
+        }
+        colliders.attend_to(batch.extents());
         if world().repeatability.get().is_deterministic {
-            self.mirror.mirror().finish_indexing();
+            colliders.mirror().finish_indexing();
         }
         let threads = self.threads.get();
         let threaded = threads > 1 && batch.line_count() >= MIN_THREADED_LINES;
@@ -40,6 +54,9 @@ impl Acceleration {
         if threaded && workers.as_ref().is_none_or(|workers| workers.count() != threads) {
             *workers = Workers::new(threads);
         }
-        batch.cast_in_mirror(&self.mirror.mirror(), workers.as_ref().filter(|_| threaded))
+        let rays = batch
+            .cast_in_mirror((&colliders.mirror(), D::METRE), workers.as_ref().filter(|_| threaded));
+        colliders.note_rays(rays);
+        rays
     }
 }

@@ -4,10 +4,10 @@ use super::helpers::Helpers;
 use super::pass::SightScene;
 use super::settings::DetectorSettings;
 use crate::class::{Instance, node_from};
-use crate::ffi::Subscription;
+use crate::ffi::{NODE_BYTES, Subscription, address_of};
 use crate::world::{Handle, Task, WorldDimension};
 use godot::prelude::*;
-use prowl_core::base::NodeId;
+use prowl_core::base::{NodeId, prefetch_bytes};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
     DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, Viewer, inspect,
@@ -20,18 +20,30 @@ use std::rc::Rc;
 pub type Refusal = &'static str;
 
 /// The node while it has a handle, kept here so that a pass need not leave the table.
-pub struct HeldNode<D: WorldDimension>(pub Option<Gd<D::Spatial>>);
+pub struct HeldNode<D: WorldDimension> {
+    node: Gd<D::Spatial>,
+    /// Its own and its parent's, both of which the engine reads for a global transform.
+    addresses: [*const u8; 2],
+}
 
-impl<D: WorldDimension> Default for HeldNode<D> {
-    fn default() -> Self {
-        Self(None)
+impl<D: WorldDimension> HeldNode<D> {
+    pub fn new(node: &Gd<D::Spatial>) -> Self {
+        let parent = node.upcast_ref::<Node>().get_parent();
+        Self {
+            node: node.clone(),
+            addresses: [address_of(node), parent.as_ref().map_or(std::ptr::null(), address_of)],
+        }
+    }
+
+    pub fn prefetch(&self) {
+        self.addresses.into_iter().for_each(|address| prefetch_bytes(address, NODE_BYTES));
     }
 }
 
 #[derive(Default)]
 pub struct DetectorNode<D: WorldDimension> {
     pub handle: Option<Handle<D, DetectorKey>>,
-    pub spatial: HeldNode<D>,
+    pub spatial: Option<HeldNode<D>>,
     pub helpers: Helpers<D>,
     pub is_area_checked: Cell<bool>,
     pub settings: DetectorSettings<D>,
@@ -49,7 +61,7 @@ impl<D: WorldDimension> DetectorNode<D> {
     /// `None` if it is off, or its transform has collapsed.
     pub fn gaze(&self) -> Option<Gaze> {
         let transform =
-            D::global_transform(self.spatial.0.as_ref().filter(|_| self.settings.enabled)?);
+            D::global_transform(&self.spatial.as_ref().filter(|_| self.settings.enabled)?.node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.helpers.ray_mask().unwrap_or(self.settings.occlusion_mask);
         Some(Gaze {

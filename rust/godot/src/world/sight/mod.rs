@@ -12,7 +12,7 @@ mod signals;
 mod targets;
 
 pub use acceleration::Acceleration;
-pub use detector::DetectorNode;
+pub use detector::{DetectorNode, HeldNode};
 pub use helpers::Helpers;
 pub use lookout::Lookout;
 pub use pass::SightScene;

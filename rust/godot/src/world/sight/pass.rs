@@ -2,13 +2,13 @@
 
 use super::acceleration::Acceleration;
 use super::candidates::CandidateFinder;
-use super::detector::DetectorNode;
+use super::detector::{DetectorNode, HeldNode};
 use super::targets::TargetPool;
 use crate::class::{Row, RowKey, Rows, Shared};
 use crate::scene::{Count, Physics, monitors};
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
-use prowl_core::base::NodeId;
+use prowl_core::base::{NodeId, prefetch};
 use prowl_core::perception::sight::{
     Announcement, DetectorKey, Look, SightBatch, Surroundings, Target, Viewer,
 };
@@ -44,7 +44,7 @@ impl<D: WorldDimension> SightScene<D> {
 struct Pass<'a, D: WorldDimension> {
     scene: &'a mut SightScene<D>,
     rows: &'a Rows<DetectorNode<D>>,
-    acceleration: Option<Rc<Acceleration>>,
+    acceleration: Option<Rc<Acceleration<D>>>,
     /// Seconds by which a target's shapes may lag, at most.
     max_shape_age: f64,
 }
@@ -83,6 +83,21 @@ impl<D: WorldDimension> Surroundings for Pass<'_, D> {
     }
 }
 
+/// The detectors that are due lie far apart in memory, so each is fetched a few turns before it is read.
+fn read_gazes<'a, D: WorldDimension>(
+    looks: &mut [Look],
+    detector: impl Fn(DetectorKey) -> &'a DetectorNode<D>,
+) {
+    const LEAD: usize = 3;
+    for index in 0..looks.len() {
+        looks.get(index + 2 * LEAD).inspect(|&&(key, _)| prefetch(detector(key)));
+        looks
+            .get(index + LEAD)
+            .inspect(|&&(key, _)| detector(key).spatial.iter().for_each(HeldNode::prefetch));
+        looks[index].1 = detector(looks[index].0).gaze();
+    }
+}
+
 impl<D: WorldDimension> Space<D> {
     pub fn step_sight(&self, delta: f64) {
         self.sight_scene.borrow_mut().finder.pool.now += delta;
@@ -107,13 +122,13 @@ impl<D: WorldDimension> Space<D> {
     fn update(
         &self,
         mut looks: Vec<Look>,
-        acceleration: Option<Rc<Acceleration>>,
+        acceleration: Option<Rc<Acceleration<D>>>,
         max_shape_age: f64,
     ) {
         monitors::count(Count::Detectors, looks.len());
         let with_news: Vec<_> = {
             let (rows, scene) = (&D::world().detectors.rows(), &mut *self.sight_scene.borrow_mut());
-            looks.iter_mut().for_each(|(key, gaze)| *gaze = rows[scene.rows[*key]].state.gaze());
+            read_gazes(&mut looks, |key| &rows[scene.rows[key]].state);
             let pass = &mut Pass { scene, rows, acceleration, max_shape_age };
             self.sight.borrow_mut().look(&mut looks, &self.read_concealments(), pass);
             looks.iter().map(|&(key, _)| rows[scene.rows[key]].node.clone()).collect()

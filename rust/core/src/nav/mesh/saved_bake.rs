@@ -1,0 +1,123 @@
+//! The saved format of a mesh's tiles.
+//!
+//! Four letters, the version as 32 bits and the XXH3 of the rest as 64, lowest bytes first. The rest is
+//! a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
+
+use super::baked_tile::BakedTile;
+use super::link::LinkSource;
+use super::navmesh::NavMesh;
+use super::saved_tile::SavedTile;
+use super::settings::BakeSettings;
+use super::tile_key::TileKey;
+use crate::base::{OrderedMap, checksum};
+use crate::collision::Buffer;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+const MAGIC: &[u8; 4] = b"PRWB";
+const VERSION: u32 = 1;
+
+/// Each follows the name of the property that holds the bake.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum BakeFault {
+    #[error("is empty")]
+    Empty,
+    #[error("does not hold a Prowl bake")]
+    Foreign,
+    #[error("has format version {0}, and this Prowl reads up to {VERSION}")]
+    Newer(u32),
+    #[error("is damaged")]
+    Damaged,
+    #[error("was made for another level or with other settings")]
+    Outdated,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry<'a> {
+    key: [i32; 2],
+    recipe: [u8; 8],
+    tile: &'a [u8],
+}
+
+pub struct SavedBake {
+    bytes: Buffer<u8>,
+    /// Each one's recipe, and where its bytes are.
+    tiles: OrderedMap<TileKey, (u64, Range<usize>)>,
+}
+
+/// Puts the header before a list of entries.
+pub(in crate::nav) fn seal(body: &[u8]) -> Vec<u8> {
+    [MAGIC, &VERSION.to_le_bytes()[..], &checksum(body).to_le_bytes(), body].concat()
+}
+
+impl SavedBake {
+    pub fn read(bytes: Buffer<u8>) -> Result<Self, BakeFault> {
+        let all = (*bytes).as_ref();
+        all.first().ok_or(BakeFault::Empty)?;
+        let rest = all.strip_prefix(MAGIC).ok_or(BakeFault::Foreign)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
+        let (sum, body) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
+        let entries: Vec<Entry> = match u32::from_le_bytes(*version) {
+            VERSION if checksum(body) == u64::from_le_bytes(*sum) => {
+                postcard::from_bytes(body).map_err(|_| BakeFault::Damaged)?
+            }
+            0 | VERSION => return Err(BakeFault::Damaged),
+            newer => return Err(BakeFault::Newer(newer)),
+        };
+        let locate = |Entry { key: [x, z], recipe, tile }| {
+            let start = tile.as_ptr().addr() - all.as_ptr().addr();
+            (TileKey { x, z }, (u64::from_le_bytes(recipe), start..start + tile.len()))
+        };
+        Ok(Self { tiles: entries.into_iter().map(locate).collect(), bytes })
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.tiles.len()
+    }
+
+    #[cfg(any(test, feature = "fuzzing"))]
+    pub(in crate::nav) fn recipes(&self) -> impl Iterator<Item = (TileKey, u64)> {
+        self.tiles.iter().map(|(&key, &(recipe, _))| (key, recipe))
+    }
+
+    /// `Outdated` unless it has the tile, with this recipe.
+    pub(in crate::nav) fn tile(
+        &self,
+        key: TileKey,
+        settings: &BakeSettings,
+        recipe: impl FnOnce() -> u64,
+    ) -> Result<BakedTile, BakeFault> {
+        let (recipe, range) =
+            self.tiles.get(&key).filter(|(own, _)| *own == recipe()).ok_or(BakeFault::Outdated)?;
+        let saved: Option<SavedTile> =
+            postcard::from_bytes(&(*self.bytes).as_ref()[range.clone()]).ok();
+        let tile =
+            saved.and_then(|saved| saved.restore(key, settings)).ok_or(BakeFault::Damaged)?;
+        Ok(BakedTile { recipe: Some(*recipe), ..tile })
+    }
+}
+
+impl NavMesh {
+    /// The same tiles give the same bytes, in whatever order they were baked.
+    pub fn save(&self) -> Vec<u8> {
+        let mut tiles = Vec::from_iter(self.tiles.iter().filter_map(|(&key, tile)| {
+            let recipe = tile.recipe?;
+            Some((
+                key,
+                recipe,
+                encode(&SavedTile::of(self.recall(key), &self.links_of(LinkSource::Tile(key)))),
+            ))
+        }));
+        tiles.sort_unstable_by_key(|tile| tile.0);
+        let entries = tiles.iter().map(|(key, recipe, tile)| Entry {
+            key: [key.x, key.z],
+            recipe: recipe.to_le_bytes(),
+            tile,
+        });
+        seal(&encode(&Vec::from_iter(entries)))
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("numbers, strings and lists of known length")
+}

@@ -1,0 +1,127 @@
+//! The usual search. It measures taut lines, which the straight line to the goal estimates so well
+//! that on open ground it hardly leaves the path that it finds.
+
+use super::portal_funnel::Funnel;
+use super::portal_search::{Trip, edge_node};
+use super::search::{Outcome, Problem, Search, Visit};
+use crate::base::{flat_distance, refracted_way_across};
+use crate::nav::mesh::RegionRef;
+use glam::Vec3;
+
+/// Estimates count for this much, so that the many ways which are as good as each other are not all tried.
+const HASTE: f32 = 1.06;
+/// Metres by which ground may rise or sink from a taut line before the line is bent to it.
+const MAX_SAG: f32 = 0.25;
+
+/// A way through one portal.
+#[derive(Clone, Copy)]
+pub(super) struct Lead {
+    pub funnel: Funnel,
+    /// The point of the portal by which the goal seems nearest.
+    sill: Vec3,
+    /// The cost to there, with the estimate from there.
+    key: f32,
+}
+
+/// How far a way that has been found can be trusted, from best to worst.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Fit {
+    /// It costs little more than any way must.
+    Direct,
+    /// A portal keeps only the way that suits the goal best, so one that winds may need shortcuts.
+    #[default]
+    Winding,
+    /// It takes a link, or the cost of a metre changes on it or beside it. Quite another way may be better.
+    Doubtful,
+}
+
+pub(super) struct Taut<'a> {
+    trip: Trip<'a>,
+    within: Option<&'a [RegionRef]>,
+    first_rate: f32,
+    has_changed_rate: bool,
+}
+
+impl<'a> Taut<'a> {
+    pub fn new(trip: Trip<'a>, within: Option<&'a [RegionRef]>) -> Self {
+        let first_rate = trip.costs.travel(trip.mesh.polygon(trip.start.polygon.index).terrain);
+        Self { trip, within, first_rate, has_changed_rate: false }
+    }
+
+    pub fn fit(&self, outcome: Outcome, portals: &[u32]) -> Fit {
+        let Trip { mesh, costs, start, goal, .. } = self.trip;
+        match outcome {
+            Outcome::Found { cost, .. }
+                if cost <= HASTE * costs.least_between(start.point, goal.point) =>
+            {
+                Fit::Direct
+            }
+            Outcome::Found { .. }
+                if self.has_changed_rate
+                    || portals.iter().any(|&portal| mesh.portal(portal).link.is_some()) =>
+            {
+                Fit::Doubtful
+            }
+            _ => Fit::Winding,
+        }
+    }
+
+    pub fn start(&self) -> Lead {
+        let Trip { mesh, costs, start, .. } = self.trip;
+        Lead { funnel: Funnel::starting_at(mesh, costs, start), sill: start.point, key: 0.0 }
+    }
+}
+
+/// Whether the line from `from` to `to` passes over or under `by`, as it would through a hill.
+#[inline]
+fn sags(from: Vec3, by: Vec3, to: Vec3) -> bool {
+    if (by.y - from.y).abs().max((by.y - to.y).abs()) < MAX_SAG {
+        return false;
+    }
+    let (before, after) = (flat_distance(from, by), flat_distance(by, to));
+    ((by.y - from.y) * after + (by.y - to.y) * before).abs() > MAX_SAG * (before + after)
+}
+
+impl Problem for Taut<'_> {
+    type Entry = Lead;
+
+    #[inline]
+    fn expand(&mut self, from: Visit<Lead>, search: &mut Search<Lead>) {
+        let (Trip { mesh, costs, goal, .. }, lead) = (self.trip, from.entry);
+        self.has_changed_rate |= lead.funnel.rate != self.first_rate;
+        let may_enter =
+            |to| self.within.is_none_or(|within| within.contains(&mesh.graph.region_of(to)));
+        for exit in mesh.graph.exits(lead.funnel.polygon) {
+            let node = edge_node(exit);
+            if search.is_settled(node) || !may_enter(exit.to) {
+                continue;
+            }
+            let ratio = lead.funnel.rate_over(costs, exit);
+            let toward_goal = |funnel: &Funnel, left, right| {
+                let across = |from| refracted_way_across(left, right, from, goal.point, ratio);
+                let sill = across(funnel.apex);
+                let corner = funnel.corner_toward(sill);
+                if corner == funnel.apex { sill } else { across(corner) }
+            };
+            let is_bent = sags(lead.funnel.apex, lead.sill, exit.point);
+            let funnel = if is_bent { lead.funnel.moved_to(lead.sill) } else { lead.funnel };
+            let (funnel, sill) = funnel.beyond((mesh, costs), exit, toward_goal);
+            // Ways cross a portal at different points, so they are compared with their estimates.
+            let key = funnel.cost_to(sill) + HASTE * costs.least_between(sill, goal.point);
+            search.offer(
+                from.node,
+                Visit { node, cost: key, entry: Lead { funnel, sill, key } },
+                || {
+                    mesh.graph.expect_exits(exit.to);
+                    0.0
+                },
+            );
+        }
+    }
+
+    fn cost_to_finish(&self, lead: &Lead) -> Option<f32> {
+        let goal = self.trip.goal;
+        (lead.funnel.polygon == goal.polygon.index)
+            .then(|| lead.funnel.cost_to(goal.point) - lead.key)
+    }
+}

@@ -1,0 +1,108 @@
+//! A map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
+
+use crate::class::{Shared, id_of};
+use crate::world::WorldDimension;
+use crate::world::maps::MapNode;
+use godot::classes::control::SizeFlags;
+use godot::classes::editor_plugin::CustomControlContainer;
+use godot::classes::{
+    Button, EditorInterface, EditorPlugin, EditorUndoRedoManager, HBoxContainer, ProgressBar,
+};
+use godot::prelude::*;
+
+pub struct BakeBar<D: WorldDimension> {
+    row: Gd<HBoxContainer>,
+    /// It stays down while the bake runs, and a second press cancels that.
+    button: Gd<Button>,
+    progress: Gd<ProgressBar>,
+    baking: Option<Shared<MapNode<D>>>,
+}
+
+impl<D: WorldDimension> BakeBar<D> {
+    const TOOLBAR: CustomControlContainer = if D::IS_3D {
+        CustomControlContainer::SPATIAL_EDITOR_MENU
+    } else {
+        CustomControlContainer::CANVAS_EDITOR_MENU
+    };
+
+    pub fn new(plugin: &mut EditorPlugin) -> Self {
+        let (mut row, mut button, mut progress) =
+            (HBoxContainer::new_alloc(), Button::new_alloc(), ProgressBar::new_alloc());
+        button.set_name(&format!("ProwlBake{}", D::SUFFIX));
+        button.set_toggle_mode(true);
+        button.set_theme_type_variation("FlatButton");
+        button.set_button_icon(
+            EditorInterface::singleton()
+                .get_editor_theme()
+                .and_then(|theme| theme.get_icon("Bake", "EditorIcons"))
+                .as_ref(),
+        );
+        button.set_tooltip_text(
+            "Bakes the whole level into baked_data, so that the game starts sooner.",
+        );
+        progress.set_custom_minimum_size(
+            Vector2::RIGHT * 120.0 * EditorInterface::singleton().get_editor_scale(),
+        );
+        progress.set_v_size_flags(SizeFlags::SHRINK_CENTER);
+        row.add_child(&button);
+        row.add_child(&progress);
+        row.hide();
+        plugin.add_control_to_container(Self::TOOLBAR, &row);
+        Self { row, button, progress, baking: None }
+    }
+
+    pub fn remove(mut self, plugin: &mut EditorPlugin) {
+        self.stop();
+        plugin.remove_control_from_container(Self::TOOLBAR, &self.row);
+        self.row.free();
+    }
+
+    /// Returns a map whose bake has just ended, and that bake.
+    pub fn update(&mut self, edited: Option<&Gd<Node>>) -> Option<(Gd<Node>, Gd<Resource>)> {
+        let selected = edited.and_then(|node| D::world().maps.find(id_of(node)));
+        let mut finished = None;
+        match &self.baking {
+            None if self.button.is_pressed() && selected.is_some() => {
+                self.baking =
+                    selected.clone().inspect(|map| map.get_mut().settings.is_recording = true);
+            }
+            Some(map) if self.button.is_pressed() && map.is_in_tree() => {
+                self.progress.set_as_ratio(map.get_mut().with_map(|map| map.progress()));
+                if !map.get_mut().is_baking() {
+                    finished = map.bake().map(|bake| (map.node.clone().upcast(), bake.upcast()));
+                    self.stop();
+                }
+            }
+            _ => self.stop(),
+        }
+        self.row.set_visible(selected.is_some() || self.baking.is_some());
+        self.progress.set_visible(self.baking.is_some());
+        self.button.set_text(if self.baking.is_some() { "Cancel Bake" } else { "Bake" });
+        finished
+    }
+
+    fn stop(&mut self) {
+        self.baking.take().inspect(|map| map.get_mut().settings.is_recording = false);
+        self.button.set_pressed_no_signal(false);
+        self.progress.set_as_ratio(0.0);
+    }
+}
+
+/// One step to undo. A bake that has a file of its own stays in that file.
+pub fn commit(mut history: Gd<EditorUndoRedoManager>, map: &Gd<Node>, bake: &Gd<Resource>) {
+    let old = map.get("baked_data").try_to::<Gd<Resource>>().ok();
+    let (object, property, value): (Gd<Object>, _, _) = match old.filter(|old| has_own_file(old)) {
+        Some(file) => (file.upcast(), "data", bake.get("data")),
+        None => (map.clone().upcast(), "baked_data", bake.to_variant()),
+    };
+    history.create_action_ex(&format!("Bake {}", map.get_name())).custom_context(map).done();
+    history.force_fixed_history();
+    history.add_undo_property(&object, property, &object.get(property));
+    history.add_do_property(&object, property, &value);
+    history.commit_action();
+}
+
+fn has_own_file(resource: &Gd<Resource>) -> bool {
+    let path = resource.get_path();
+    !path.is_empty() && !path.contains("::")
+}

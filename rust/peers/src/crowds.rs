@@ -1,0 +1,152 @@
+//! A horde and a crowd of agents beside Detour's crowd, each on one thread, chasing a target that walks in a circle.
+
+use crate::contenders::detour_mesh;
+use crate::level::{bake, rocks, spot};
+use prowl_core::base::{NodeId, on_plane};
+use prowl_core::crowd::horde::{Horde, HordeScene};
+use prowl_core::crowd::{
+    AgentInput, AgentMotion, AgentSettings, Crowd, CrowdOutput, Order, Shove, Spiral,
+};
+use prowl_core::glam::{Vec2, Vec3};
+use prowl_core::nav::query::{Costs, MeshQuery};
+use prowl_core::nav::world::{ManualGround, MapEvent, MapInput, NavMap, NavWorld};
+use recastnavigation_rs::detour::{DtNavMeshQuery, DtQueryFilter};
+use recastnavigation_rs::detour_crowd::{DtCrowd, DtCrowdAgentDebugInfo, DtCrowdAgentParams};
+use std::time::Instant;
+
+const DELTA: f32 = 1.0 / 60.0;
+/// Detour's flags. Separation alone is its cheapest way to keep agents apart.
+const AVOIDANCE: u8 = 2;
+const SEPARATION: u8 = 4;
+
+type Tick<'a> = Box<dyn FnMut(Vec3) + 'a>;
+
+fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
+    let (mut horde, nav) = (Horde::default(), NavWorld::default());
+    horde.settings.max_threads = 1;
+    starts.iter().for_each(|&start| _ = horde.spawn(start, Some(mesh)));
+    Box::new(move |target| {
+        let targets = &[Some((NodeId(2), target))];
+        horde.tick(
+            &HordeScene { nav: &nav, mesh, colliders: None, targets, pillars: &[] },
+            Costs::plain(mesh),
+            DELTA,
+        );
+    })
+}
+
+/// The map goes on ticking, since that renews its budget for searches.
+fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
+    let (mut nav, mut crowd, mut output) =
+        (NavWorld::default(), Crowd::default(), CrowdOutput::default());
+    let key = nav.add_map(NavMap::default());
+    while !nav.step(key, &MapInput::default(), &mut ground).contains(&MapEvent::Baked) {}
+    let input = |&feet: &Vec3| AgentInput {
+        agent: crowd.add(key, feet),
+        feet,
+        order: None,
+        facing: None,
+        shove: Shove::default(),
+        settings: AgentSettings::default(),
+    };
+    let mut inputs = Vec::from_iter(starts.iter().map(input));
+    Box::new(move |goal| {
+        let approach = Spiral { lean: 0.0, stop_distance: 1.0 };
+        let order = Order {
+            source: NodeId(1),
+            serial: 0,
+            target: Some(NodeId(2)),
+            goal,
+            speed: 3.5,
+            approach,
+            has_arrived: false,
+        };
+        inputs.iter_mut().for_each(|input| input.order = Some(order));
+        nav.step(key, &MapInput { delta: DELTA.into(), ..MapInput::default() }, &mut ground);
+        crowd.step((&mut nav, None), &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
+        for (input, motion) in inputs.iter_mut().zip(&output.motions) {
+            if let AgentMotion::Walk(walk) = motion {
+                input.feet += walk.velocity * DELTA;
+            }
+        }
+    })
+}
+
+/// Its agents get the target again each time that it has moved a metre.
+fn detour<'a>(mesh: MeshQuery, starts: &[Vec3], params: DtCrowdAgentParams) -> Tick<'a> {
+    let (tiles, mut crowd, mut last) = (detour_mesh(mesh), DtCrowd::new(), Vec3::INFINITY);
+    let count = starts.len() as i32;
+    assert!(crowd.init(count, params.radius, tiles));
+    let query = DtNavMeshQuery::with_mesh(tiles, 2048).expect("a query");
+    starts.iter().for_each(|start| _ = crowd.add_agent(&start.to_array(), &params));
+    // SAFETY: it is numbers and a pointer that may be null, and the binding has no constructor.
+    let mut debug: DtCrowdAgentDebugInfo = unsafe { std::mem::zeroed() };
+    debug.idx = -1;
+    Box::new(move |target| {
+        if target.distance(last) > 1.0 {
+            let nearest = query.find_nearest_poly_1(
+                &target.into(),
+                &[3.0, 0.5, 3.0],
+                &DtQueryFilter::default(),
+            );
+            let (polygon, point) = nearest.expect("a polygon");
+            (0..count).for_each(|agent| _ = crowd.request_move_target(agent, polygon, &point));
+            last = target;
+        }
+        crowd.update(DELTA, &mut debug);
+    })
+}
+
+fn starts(mesh: MeshQuery, rng: &mut fastrand::Rng, side: f32, count: usize) -> Vec<Vec3> {
+    let grounds = std::iter::repeat_with(|| mesh.locate(spot(rng, side), 0.0, 0.2, 0.2));
+    grounds.flatten().take(count).map(|ground| ground.point).collect()
+}
+
+/// They take turns, a second at a time.
+fn race(title: &str, mut contenders: [Tick; 2]) -> serde_json::Value {
+    const SECONDS: u32 = 6;
+    let mut sums = [0.0; 2];
+    for (second, index) in (0..SECONDS).flat_map(|second| [(second, 0), (second, 1)]) {
+        let start = Instant::now();
+        for number in second * 60..(second + 1) * 60 {
+            contenders[index](on_plane(Vec2::from_angle(number as f32 / 300.0)) * 20.0);
+        }
+        sums[index] += start.elapsed().as_secs_f64();
+    }
+    let [prowl, detour] = sums.map(|sum| sum * 1e3 / f64::from(SECONDS * 60));
+    println!("| {title} | {prowl:.2} | {detour:.2} | {:.1} |", detour / prowl);
+    serde_json::json!({ "chasers": title, "prowl_ms": prowl, "detour_ms": detour })
+}
+
+pub fn compare() -> [serde_json::Value; 2] {
+    println!(
+        "\n### Chasers: mean ms per tick\n\n| chasers | Prowl | Detour's crowd | ratio |\n|---|---|---|---|"
+    );
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let map = bake(&mut rocks(rng, 200.0, 1500), None);
+    let members = starts(map.mesh(), rng, 200.0, 10_000);
+    let apart = DtCrowdAgentParams {
+        radius: 0.3,
+        max_speed: 3.0,
+        collision_query_range: 0.72,
+        update_flags: SEPARATION,
+        ..Default::default()
+    };
+    let hordes = race(
+        "a horde of 10,000",
+        [horde(map.mesh(), &members), detour(map.mesh(), &members, apart)],
+    );
+
+    let mut ground = rocks(rng, 256.0, 3000);
+    let map = bake(&mut ground, None);
+    let walkers = starts(map.mesh(), rng, 256.0 / 3.0, 1000);
+    // It looks as far as Prowl's agents do.
+    let avoiding = DtCrowdAgentParams {
+        radius: 0.4,
+        collision_query_range: 2.9,
+        update_flags: AVOIDANCE,
+        ..Default::default()
+    };
+    let peer = detour(map.mesh(), &walkers, avoiding);
+    [hordes, race("1,000 agents with avoidance", [agents(ground, &walkers), peer])]
+}
