@@ -11,7 +11,7 @@ func test_a_horde_spawned_before_the_bake_goes_round_a_wall_and_rests():
 	muster(Vector3(-8, 0, 4), 14, Vector3(-5, 0, -12))
 	await start()
 	same(horde.get_setup_warnings(), PackedStringArray())
-	for lap in 9:
+	for lap in 12:
 		await seconds(5)
 		none_is_in_a_wall()
 	var before = places()
@@ -44,6 +44,10 @@ func test_a_locked_door_needs_its_key_and_nobody_passes_a_shut_one():
 	muster(Vector3(-2, 0, 5), 6, Vector3(0, 0, -9))
 	await seconds(6)
 	check(not door.open and places().all(func(place): return place.z > 0))
+	for blast in 3:
+		horde.apply_blast(real(Vector3(0, 0, 1.5)), reach(2), reach(3))
+		await seconds(3)
+	check(places().all(func(place): return place.z > -0.01), "a blast has put some through")
 	horde.profile = keyed([&"red"])
 	await until(func(): return door.open, 3)
 	await seconds(0.4)

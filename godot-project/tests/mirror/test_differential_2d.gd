@@ -75,10 +75,7 @@ func test_the_mirror_agrees_with_the_engine():
 	var tally = {rays = 0, seen = 0, grazing = 0, wrong = 0, engine_rays = 0}
 	for lap in 100:
 		for eye in eyes:
-			# The engine joins tiles in its own way, which shows only from inside one.
 			eye.position = _spot()
-			while layer.get_cell_source_id(layer.local_to_map(eye.position)) >= 0:
-				eye.position = _spot()
 			eye.targets[0].position = eye.position + _spot(300)
 		for walker_body in walkers:
 			walker_body.position += _spot(20)

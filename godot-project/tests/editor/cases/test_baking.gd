@@ -21,7 +21,6 @@ func test_the_button_bakes_a_whole_level_in_one_step_to_undo():
 	var map = place(PursuitMap.new(), {name = "Map", bubble_radius = 10.0})
 	await select(map)
 	await _press_bake("3D")
-	await picture("editor_baking")
 	await until(func(): return map.baked_data != null, PATIENCE, "the bake")
 	same([map.baked_data.get_tile_count() >= 36, map.bubble_radius], [true, 10.0])
 	await undo()

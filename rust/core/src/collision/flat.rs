@@ -148,6 +148,14 @@ impl Collider {
         self.has_one_way_shape() && self.to_world.matrix3.z_axis.normalize_or_zero().z > 0.7
     }
 
+    pub(super) fn is_flat(&self) -> bool {
+        matches!(*self.shape, Shape::Flat(_))
+    }
+
+    pub(super) fn has_wall_at(&self, point: Vec3) -> bool {
+        matches!(&*self.shape, Shape::Flat(flat) if flat.cover == Cover::Wall && flat.contains(self.to_local.transform_point3(point)))
+    }
+
     pub(super) fn has_one_way_shape(&self) -> bool {
         matches!(&*self.shape, Shape::Flat(flat) if flat.is_one_way)
     }

@@ -202,12 +202,24 @@ impl Mirror {
                 Crossing::Hit if filter.passes_one_way && collider.has_one_way_shape() => {
                     verdict = Occlusion::AskTheEngine
                 }
+                // The engine joins tiles into larger shapes, and a ray does not hit the one that it starts in.
+                Crossing::Hit if collider.is_flat() && self.starts_in_same_body(from, collider) => {
+                    verdict = Occlusion::AskTheEngine
+                }
                 Crossing::Hit => return Occlusion::Blocked(collider.owner.id()),
                 Crossing::Unsure => verdict = Occlusion::AskTheEngine,
                 Crossing::Miss => {}
             }
         }
         verdict
+    }
+
+    fn starts_in_same_body(&self, from: Vec3, hit: &Collider) -> bool {
+        let is_tiles = hit.owner.handle == 0;
+        is_tiles
+            && self
+                .within(&Aabb::new(from, from))
+                .any(|other| other.owner.id() == hit.owner.id() && other.has_wall_at(from))
     }
 
     fn along<'a>(

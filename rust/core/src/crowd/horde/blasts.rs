@@ -78,7 +78,7 @@ impl Horde {
         }
     }
 
-    pub(super) fn fly(&mut self, scene: &HordeScene, delta: f32) {
+    pub(super) fn fly(&mut self, scene: &HordeScene, barred: &[NodeId], delta: f32) {
         let (radius, mesh, Throws { all, airspace }) =
             (self.settings.radius, scene.mesh, &mut self.throws);
         let mut flying = all.values().filter(|throw| throw.ball.is_some()).count();
@@ -86,7 +86,11 @@ impl Horde {
         for (&slot, throw) in
             all.iter_mut().filter(|(_, throw)| !throw.is_sliding && throw.ball.is_none())
         {
-            throw.is_sliding = flying >= MAX_FLYING || level.is_none();
+            // One that stands at a shut door is partly inside its leaf, and might come out on either side.
+            let door = mesh.doorway_at(self.roster.in_slot(slot).polygon);
+            throw.is_sliding = flying >= MAX_FLYING
+                || level.is_none()
+                || door.is_some_and(|door| barred.contains(&door));
             if !throw.is_sliding {
                 let center = self.roster.in_slot(slot).position
                     + Vec3::Y * (radius + mesh.settings.cell_height);

@@ -39,6 +39,8 @@ pub(super) struct Spacing {
     slope: f32,
     push: Vec2,
     pub is_behind_rest: bool,
+    /// It may step in any direction, so it keeps its distance from everyone.
+    pub heeds_all: bool,
 }
 
 impl Spacing {
@@ -48,7 +50,16 @@ impl Spacing {
             [[0.0; MAX_LIMITS + 1]; 3],
             stride.min(SAFE_STRIDE * radius) / ((REACH - CONTACT) * radius),
         );
-        Self { radius, stride, limits, count: 0, slope, push: Vec2::ZERO, is_behind_rest: false }
+        Self {
+            radius,
+            stride,
+            limits,
+            count: 0,
+            slope,
+            push: Vec2::ZERO,
+            is_behind_rest: false,
+            heeds_all: false,
+        }
     }
 
     /// Someone is `distance` away in the unit direction `toward`.
@@ -56,7 +67,8 @@ impl Spacing {
     pub fn meet(&mut self, toward: Vec2, distance: f32, is_ahead: bool, is_at_rest: bool) {
         self.push -= toward * ((OVERLAP * self.radius - distance).max(0.0) * STIFFNESS);
         self.is_behind_rest |= is_ahead & is_at_rest;
-        let (is_heeded, [xs, zs, rooms]) = (is_ahead | is_at_rest, &mut self.limits);
+        let (is_heeded, [xs, zs, rooms]) =
+            (is_ahead | is_at_rest | self.heeds_all, &mut self.limits);
         let place = if is_heeded { self.count.min(MAX_LIMITS) } else { MAX_LIMITS };
         (xs[place], zs[place], rooms[place]) =
             (toward.x, toward.y, (distance - CONTACT * self.radius).max(0.0) * self.slope);
@@ -112,7 +124,12 @@ impl Spacing {
         self.is_worth_taking(step).then_some(step)
     }
 
-    /// The same for a step that a wall has turned.
+    /// Nearly a whole step in a unit direction, if there is room for that.
+    pub fn free_step(&self, way: Vec2) -> Option<Vec2> {
+        Some(self.cut(way * self.stride)).filter(|step| step.dot(way) > 0.5 * self.stride)
+    }
+
+    /// What is left of a step that a wall has turned.
     pub fn step_along_wall(&self, turned: Vec2) -> Option<Vec2> {
         Some(self.cut(turned)).filter(|&step| self.is_worth_taking(step))
     }

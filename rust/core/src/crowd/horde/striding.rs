@@ -17,6 +17,11 @@ const CYCLE: f32 = 5.0;
 /// How much a member's crowding rises in a second while it is held up, and falls otherwise.
 const CROWDING_RISE: f32 = 2.0;
 const CROWDING_FALL: f32 = 0.2;
+/// In radii: how far a member steps aside. It does so at most this often without having got any further.
+const SIDESTEP: f32 = 2.4;
+const MAX_SIDESTEPS: u8 = 12;
+/// In radii. A shorter step is only rounding, between a neighbour and a wall.
+const CREEP: f32 = 2e-4;
 /// One who has arrived stays so until its target is this many times as far away.
 const LEEWAY: f32 = 1.25;
 /// The share of the way to its heading, and to its speed, that its pose makes up in a second.
@@ -75,7 +80,9 @@ impl Striding<'_> {
         let (spacing, before) = (self.spacing(index, &member, stride), member.position);
         let mut step = Vec2::ZERO;
         if matches!(member.activity, Activity::Walking | Activity::Blocked) {
-            let free = spacing.step(member.heading);
+            let free = self
+                .sidestep(&mut member, &spacing, stride)
+                .or_else(|| spacing.step(member.heading));
             member.activity = if free.is_some() { Activity::Walking } else { Activity::Blocked };
             step = free.unwrap_or_default();
             let is_held_up = step.dot(member.heading) < 0.7 * stride;
@@ -84,6 +91,8 @@ impl Striding<'_> {
                 .clamp(0.0, f32::from(!spacing.is_behind_rest));
         }
         self.walk(&mut member, step, &spacing);
+        let has_got_on = (member.position - before).xz().dot(member.heading) > 0.7 * stride;
+        member.zeal = member.zeal.saturating_add(has_got_on.into());
 
         let (walked, easing) =
             (flat_distance(before, member.position), (EASING * self.delta).min(1.0));
@@ -97,6 +106,31 @@ impl Striding<'_> {
             member.facing = member.facing.lerp(aim, easing).normalize_or(member.facing);
         }
         member
+    }
+
+    /// One that stands behind those who rest tries the next file, and so a queue spreads round its target.
+    #[inline]
+    fn sidestep(&self, member: &mut Member, spacing: &Spacing, stride: f32) -> Option<Vec2> {
+        if member.sidestep == 0 && member.activity != Activity::Blocked {
+            return None;
+        }
+        // A little backward, to get clear of the one ahead.
+        let toward = |side: i8| {
+            (member.heading.perp() * f32::from(side) - member.heading * 0.3).normalize_or_zero()
+        };
+        if member.sidestep == 0 {
+            let steps = (SIDESTEP * self.settings.radius / stride).clamp(1.0, 100.0) as u8;
+            let zeal = member.zeal.min(steps.saturating_mul(MAX_SIDESTEPS)).checked_sub(steps)?;
+            let first = if member.slot.is_multiple_of(2) { 1 } else { -1 };
+            let side = [first, -first]
+                .into_iter()
+                .find(|&side| spacing.free_step(toward(side)).is_some())?;
+            (member.sidestep, member.zeal) = (side * steps as i8, zeal);
+        }
+        let side = member.sidestep.signum();
+        let step = spacing.free_step(toward(side));
+        member.sidestep = if step.is_some() { member.sidestep - side } else { 0 };
+        step
     }
 
     /// Finds its polygon again after a rebake. Returns whether it has one.
@@ -198,6 +232,7 @@ impl Striding<'_> {
     fn spacing(&self, index: usize, member: &Member, stride: f32) -> Spacing {
         let (radius, storey) = (self.settings.radius, self.mesh.settings.seam_height());
         let mut spacing = Spacing::new(radius, stride);
+        spacing.heeds_all = member.sidestep != 0 || member.activity == Activity::Blocked;
         // Both of a pair must judge by the same headings.
         let (place, heading) = (member.position.xz(), self.members[index].heading);
         self.grid.for_each_neighbour(index, |other| {
@@ -237,9 +272,8 @@ impl Striding<'_> {
                 Some(_) => {}
             }
         }
-        if step == Vec2::ZERO
-            && flat_distance(start.point, end.point) < LEAST_PUSH * self.settings.radius / 2.0
-        {
+        let least = if step == Vec2::ZERO { LEAST_PUSH / 2.0 } else { CREEP };
+        if flat_distance(start.point, end.point) < least * self.settings.radius {
             return;
         }
         if end.polygon != member.polygon {

@@ -371,7 +371,12 @@ fn a_save_keeps_ids_places_flights_and_arrivals() {
         let [one, other] = [&arena, &copy].map(|one| one.horde.position_of(id).unwrap());
         assert!(one.y > 0.2 && one.distance(other) < 0.1, "{one} and {other}");
     }
-    assert_eq!((copy.horde.count(), copy.arrivals), (80, arena.arrivals));
+    assert_eq!(copy.horde.count(), 80);
+    // Those behind them jostle anew after a load, so one more may get there.
+    let arrived = Vec::from_iter(
+        saved.members.iter().filter(|row| row[5].0 >= 0.0).map(|row| MemberId(row[0].0 as u64)),
+    );
+    assert!(arrived.len() > 2 && copy.arrivals.iter().all(|(_, id)| !arrived.contains(id)));
 }
 
 proptest! {
@@ -445,4 +450,40 @@ proptest! {
             arena.tick();
         }
     }
+}
+
+#[test]
+fn a_queue_through_a_gap_spreads_round_its_target_and_rests() {
+    let walls =
+        [block([-30.0, 0.0, 0.0], [-1.0, 3.0, 0.5]), block([1.0, 0.0, 0.0], [30.0, 3.0, 0.5])];
+    let mut arena = Arena::new(walls.into_iter().chain([floor()]), at(0.0, 15.0));
+    arena.muster(at(-7.0, -16.0), 19);
+    arena.run(90.0);
+    let all = arena.positions();
+    let [through, behind] = [0.5, 15.0].map(|z| all.iter().filter(|at| at.z > z).count());
+    assert!(
+        through == all.len() && behind > all.len() / 10,
+        "{through} are through, {behind} behind it"
+    );
+    arena.assert_at_rest();
+}
+
+#[test]
+fn all_arrive_however_short_the_stop_distance() {
+    let mut arena = Arena::new([floor()], Vec3::ZERO);
+    arena.horde.settings.stop_distance = 0.0;
+    arena.muster(at(-5.0, -5.0), 14);
+    arena.drain(60.0);
+}
+
+#[test]
+fn one_whose_bridge_goes_falls_into_the_void() {
+    let mut arena = Arena::new([block([20.0, -1.0, -5.0], [30.0, 0.0, 5.0])], at(25.0, 0.0));
+    let bridge = arena.ground.add(block([-3.0, -1.0, -3.0], [3.0, 0.0, 3.0]));
+    arena.run(0.5);
+    arena.spawn(Vec3::ZERO);
+    arena.run(0.2);
+    arena.ground.remove(bridge);
+    arena.run(2.0);
+    assert!(arena.positions()[0].y < -5.0, "{:?}", arena.positions());
 }

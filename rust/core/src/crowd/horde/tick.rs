@@ -3,12 +3,12 @@
 use super::blasts::Throws;
 use super::grid::Grid;
 use super::links::LinkTraffic;
-use super::member::{Activity, Member, MemberId};
+use super::member::{Activity, Member, MemberId, NO_PILLAR};
 use super::roster::Roster;
 use super::spacing::{Pillar, REACH, SAFE_STRIDE};
 use super::striding::{Errand, Errands, Quarry, Striding};
 use super::threads::{PIECE, Threads};
-use crate::base::{NodeId, OrderedMap, flat_distance};
+use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance};
 use crate::collision::{Aabb, BoundingVolume, Mirror};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, Field, FieldGoal, MeshQuery, Planner};
@@ -22,6 +22,8 @@ const MAX_STEPS: f32 = 4.0;
 const FIELD_BUDGET: usize = 512;
 /// The members in a tick for whom the whole mesh is searched.
 const MAX_RESCUES: usize = 256;
+/// In radii. A ring of members can keep each other from getting nearer than this.
+const LEAST_STOP: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HordeSettings {
@@ -154,7 +156,7 @@ impl Horde {
         self.field.update(mesh, costs, &self.goals, FIELD_BUDGET + self.count() / 64);
         let barred = &self.barred_doors(scene.nav, delta);
         self.cross_links(delta);
-        self.fly(scene, delta);
+        self.fly(scene, barred, delta);
         self.slide(scene, costs, barred, delta);
 
         let HordeSettings { speed, speed_variation, radius, .. } = self.settings;
@@ -196,7 +198,7 @@ impl Horde {
             scene.pillars.iter().filter(is_at).map(|pillar| pillar.radius + (REACH - 1.0) * radius);
         Some(Quarry {
             ground,
-            stop_distance: bulk.fold(stop_distance, f32::max),
+            stop_distance: bulk.fold(stop_distance.max(LEAST_STOP * radius), f32::max),
             is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
                 && point.y - ground.point.y <= height,
         })
@@ -247,7 +249,7 @@ impl Horde {
         let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
             let (mut errands, mut bounds, mut drift) = (Errands::new(), Aabb::new_invalid(), 0f32);
             for (index, member) in (first..).zip(piece) {
-                *member = Member { pillar: NONE, ..striding.advance(index, &mut errands) };
+                *member = Member { pillar: NO_PILLAR, ..striding.advance(index, &mut errands) };
                 bounds.take_point(member.position);
                 drift =
                     drift.max(member.position.xz().distance_squared(members[index].position.xz()));
@@ -263,7 +265,7 @@ impl Horde {
     /// Tells each member that is near an agent or an obstacle which is the nearest.
     fn mark_pillars(&mut self, pillars: &[Pillar]) {
         let (reach, height) = ((REACH - 1.0) * self.settings.radius, self.settings.height);
-        for (pillar, number) in pillars.iter().zip(0..) {
+        for (pillar, number) in pillars.iter().zip(0..NO_PILLAR) {
             self.grid.for_each_near(pillar.feet.xz(), pillar.radius + reach, |index| {
                 let member = &mut self.sorted[index];
                 let gap_to =
@@ -287,19 +289,25 @@ impl Horde {
                 }
                 Errand::AtLink(link) => self.enter_link(slot, link, scene.mesh),
                 Errand::AtDoor(door) if !events.doors.contains(&door) => events.doors.push(door),
-                Errand::FindGround if rescues.next().is_some() => {
-                    self.find_ground(slot, scene.mesh)
-                }
+                Errand::FindGround if rescues.next().is_some() => self.find_ground(slot, scene),
                 _ => {}
             }
         }
     }
 
     /// One whose floor has gone falls. One in a new wall, or new itself, is put on the nearest mesh.
-    fn find_ground(&mut self, slot: u32, mesh: MeshQuery) {
-        let member = self.roster.in_slot(slot);
+    fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
+        let (member, mesh) = (self.roster.in_slot(slot), scene.mesh);
         let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));
-        if member.is_on_foot() && below.is_some() && self.settings.gravity.is_some() {
+        let is_over_void = |colliders: &Mirror| {
+            let (filter, reach) =
+                (Filter::new(mesh.settings.mask, &[]), Vec3::Y * mesh.settings.seam_height());
+            colliders.ground().blocker(before + reach, before - reach, filter).is_none()
+        };
+        if member.is_on_foot()
+            && self.settings.gravity.is_some()
+            && (below.is_some() || scene.colliders.is_some_and(is_over_void))
+        {
             member.activity = Activity::Thrown;
             self.throws.start(slot, Vec3::ZERO, false);
         } else if let Some(ground) = nearest_ground(mesh, before) {

@@ -275,6 +275,15 @@ fn cheap_ground_is_taken_where_it_pays_and_widens_no_search_elsewhere() {
         before.visited_nodes > 10 && after.visited_nodes == before.visited_nodes,
         "{before:?} {after:?}"
     );
+    let pieces = Vec::from_iter((0..14).map(|at| {
+        volume(Vec3::X * (at * 2 - 13) as f32, 1.0, ["a", "b"][at as usize % 2], 0.3, 0.0)
+    }));
+    let short = path(
+        &bake(BakeSettings::default(), vec![floor()], &pieces).0,
+        [-14.0, 0.0, -1.5],
+        [-1.0, 0.0, -1.5],
+    );
+    assert!(short.cost < 6.5, "{short:?}");
     let beside = path(&paved, [-10.0, 0.0, 7.0], [10.0, 0.0, 7.0]);
     assert!(beside.cost < 11.0, "{beside:?}");
 }
