@@ -64,7 +64,7 @@ func _spot() -> Variant:
 	return _place(Vector2(_rng.randf(), _rng.randf()))
 
 
-## The hordes and the script take turns, half a second at a time. The first two seconds are left out.
+## The hordes and the script take turns of half a second, after two seconds that are left out.
 func _measure(title: String) -> void:
 	var hordes: Array[Node] = []
 	var bytes: Array[float] = []

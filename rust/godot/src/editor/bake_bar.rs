@@ -91,7 +91,7 @@ impl<D: WorldDimension> BakeBar<D> {
 /// One step to undo. A bake that has a file of its own stays in that file.
 pub fn commit(mut history: Gd<EditorUndoRedoManager>, map: &Gd<Node>, bake: &Gd<Resource>) {
     let old = map.get("baked_data").try_to::<Gd<Resource>>().ok();
-    let (object, property, value): (Gd<Object>, _, _) = match old.filter(|old| has_own_file(old)) {
+    let (object, property, value): (Gd<Object>, _, _) = match old.filter(has_own_file) {
         Some(file) => (file.upcast(), "data", bake.get("data")),
         None => (map.clone().upcast(), "baked_data", bake.to_variant()),
     };

@@ -52,10 +52,12 @@ impl Default for Settings {
     }
 }
 
+type BothDimensions = (Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>);
+
 #[derive(Default)]
 pub struct Accelerator {
     settings: Settings,
-    acceleration: Option<(Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>)>,
+    acceleration: Option<BothDimensions>,
 }
 
 impl Behaviour for Accelerator {
