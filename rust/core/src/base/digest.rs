@@ -18,14 +18,9 @@ impl Digest {
         self
     }
 
+    #[inline]
     pub fn exactly(&mut self, values: &[f32]) -> &mut Self {
         values.iter().for_each(|value| self.0.extend_from_slice(&value.to_le_bytes()));
-        self
-    }
-
-    #[inline]
-    pub fn point(&mut self, point: Vec3) -> &mut Self {
-        self.0.extend_from_slice(point.to_array().map(f32::to_le_bytes).as_flattened());
         self
     }
 

@@ -97,7 +97,13 @@ fn merge(sides: &mut [Side]) {
         let is_convex = |&(before, after): &(usize, usize)| {
             let [a, b, c] = [before, after, after ^ 1].map(|side| sides[side].from);
             let (turn, ahead) = ((b - a).perp_dot(c - b), (b - a).dot(c - b));
-            turn > -1e-9 * ahead.abs() && (turn > 0.0 || ahead > 0.0) && before != after ^ 1
+            // Along another terrain each edge keeps a piece of its own, by which a path can come back.
+            let is_beside_other = |side: usize| {
+                sides[side ^ 1].terrain.is_some_and(|other| Some(other) != sides[side].terrain)
+            };
+            let is_border = is_beside_other(before) && is_beside_other(after);
+            let least_turn = if is_border { 0.01 } else { -1e-9 };
+            turn > least_turn * ahead.abs() && (turn > 0.0 || ahead > 0.0) && before != after ^ 1
         };
         let corners = || ring_from(sides, edge).count() + ring_from(sides, edge ^ 1).count() - 2;
         if joins.iter().all(is_convex) && corners() <= MAX_CORNERS {

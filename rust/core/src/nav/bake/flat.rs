@@ -41,6 +41,16 @@ impl Frame {
         Vec3::new(place(at.x, mins.x, maxs.x), 0.0, place(at.y, mins.z, maxs.z))
     }
 
+    /// With no edge longer than `max_edge`, except along the tile's border.
+    fn subdivided(&self, ring: &Ring, max_edge: f64) -> Ring {
+        let corners = |[a, b]: [DVec2; 2]| {
+            let is_inner = self.border_of(a, b) == Across::Wall;
+            let count = if is_inner { (a.distance(b) / max_edge).ceil() } else { 1.0 };
+            (0..count as usize).map(move |index| snapped(a.lerp(b, index as f64 / count)))
+        };
+        edges_of(ring).flat_map(corners).collect()
+    }
+
     fn border_of(&self, a: DVec2, b: DVec2) -> Across {
         let sides = [(0, 0.0), (1, self.side), (0, self.side), (1, 0.0)];
         let side = sides.iter().position(|&(axis, line)| a[axis] == line && b[axis] == line);
@@ -163,8 +173,10 @@ pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>
         terrains.extend((!terrains.contains(terrain)).then(|| terrain.clone()));
         terrains.iter().position(|known| known == terrain).map(|index| index as u16)
     };
-    let marks = paints.iter().flat_map(|(_, rings)| rings);
-    let pieces = convex::partition(&ground, marks, terrain_at)?;
+    let max_edge = f64::from(job.settings.max_terrain_edge()) * GRID;
+    let outlines = paints.iter().flat_map(|(_, rings)| rings);
+    let marks = Vec::from_iter(outlines.map(|ring| frame.subdivided(ring, max_edge)));
+    let pieces = convex::partition(&ground, marks.iter(), terrain_at)?;
     let bake = |piece: convex::Piece| {
         let ends = piece.corners.iter().zip(piece.corners.iter().cycle().skip(1));
         let across = ends.map(|(&(a, beyond), &(b, _))| {

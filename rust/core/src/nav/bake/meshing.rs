@@ -95,9 +95,9 @@ impl Field<'_> {
             context,
             ground,
             MAX_OUTLINE_ERROR,
-            0,
+            (settings.max_terrain_edge() / settings.cell_size) as i32,
             &mut outlines,
-            RcBuildContoursFlags::RC_CONTOUR_TESS_WALL_EDGES,
+            RcBuildContoursFlags::RC_CONTOUR_TESS_AREA_EDGES,
         )
         .ok()?;
         if outlines.nconts() == 0 {

@@ -70,7 +70,7 @@ impl BakedTile {
             digest.number(number).text(kind).exactly(&[*travel, *entry]);
             let points =
                 polygon.outline.corners.iter().chain(polygon.outline.surface.iter().flatten());
-            points.for_each(|&point| _ = digest.point(point));
+            points.for_each(|&point| _ = digest.exactly(&point.to_array()));
             digest.finish()
         };
         let fingerprint = Digest::default().all(polygons.iter().zip(0..).map(of_polygon)).finish();

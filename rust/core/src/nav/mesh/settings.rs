@@ -189,6 +189,12 @@ impl BakeSettings {
         self.agent_radius.max(self.cell_size) / 0.4
     }
 
+    /// The longest edge between two terrains. A path takes an edge once, so along a longer one it could
+    /// not step onto a road and off it again.
+    pub fn max_terrain_edge(&self) -> f32 {
+        4.0 * self.scale()
+    }
+
     /// Two floors are at least an agent's height apart, so anything nearer than half that is one floor.
     pub fn seam_height(&self) -> f32 {
         self.agent_height / 2.0

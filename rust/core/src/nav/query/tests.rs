@@ -9,7 +9,7 @@ use crate::base::{Capsule, Filter, NodeId};
 use crate::collision::{Collider, Mesh, Shape};
 use crate::nav::bake::{Ladder, Volume};
 use crate::nav::mesh::{
-    BakeSettings, Link, LinkFlags, LinkKind, LinkSource, Location, NONE, PlacedLink, Terrain,
+    BakeSettings, FloorSource, Plane, Link, LinkFlags, LinkKind, LinkSource, Location, NONE, PlacedLink, Terrain,
 };
 use crate::nav::testing::{bake, floor, path, small_tiles};
 use crate::testing::{block, placed, seeded};
@@ -275,15 +275,27 @@ fn cheap_ground_is_taken_where_it_pays_and_widens_no_search_elsewhere() {
         before.visited_nodes > 10 && after.visited_nodes == before.visited_nodes,
         "{before:?} {after:?}"
     );
-    let pieces = Vec::from_iter((0..14).map(|at| {
-        volume(Vec3::X * (at * 2 - 13) as f32, 1.0, ["a", "b"][at as usize % 2], 0.3, 0.0)
-    }));
-    let short = path(
-        &bake(BakeSettings::default(), vec![floor()], &pieces).0,
-        [-14.0, 0.0, -1.5],
-        [-1.0, 0.0, -1.5],
-    );
-    assert!(short.cost < 6.5, "{short:?}");
     let beside = path(&paved, [-10.0, 0.0, 7.0], [10.0, 0.0, 7.0]);
     assert!(beside.cost < 11.0, "{beside:?}");
+}
+
+#[test]
+fn a_short_trip_beside_a_long_road_takes_it_in_3d_and_2d() {
+    let plane = Some(Plane { floor: FloorSource::Everywhere, paint: None });
+    for (plane, angle) in [None, plane].into_iter().flat_map(|plane| [(plane, 0.0), (plane, 0.4)]) {
+        let turned = Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), Vec3::Z * 7.0);
+        let road = Volume {
+            transform: turned * Affine3A::from_scale(Vec3::new(40.0, 1.0, 1.0)),
+            ..volume(Vec3::ZERO, 1.0, "road", 0.2, 0.0)
+        };
+        let ground = Vec::from_iter(plane.is_none().then(floor));
+        let (mesh, _) = bake(BakeSettings { plane, ..BakeSettings::default() }, ground, &[road]);
+        for start in -14..=0 {
+            let [from, to] = [start, start + 13]
+                .map(|x| turned.transform_point3(Vec3::new(x as f32, 0.0, -1.5)).to_array());
+            // 3.6 at best, and 13 without the road.
+            let path = path(&mesh, from, to);
+            assert!(path.cost < 9.5, "{plane:?} at {angle}: {path:?}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use prowl_core::base::available_threads;
 use std::rc::Rc;
 
-/// Makes sight several times faster for every `FovDetector` and `FovDetector2D` in its viewport.
+/// Casts the rays of every `FovDetector` and `FovDetector2D` in its viewport. It pays most among 3D walls.
 ///
 /// Add one anywhere in a level. It keeps its own copy of the colliders and casts the detectors'
 /// rays there, with the engine's answers. Bodies that are added, removed or moved show on the next
