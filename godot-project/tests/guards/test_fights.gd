@@ -60,6 +60,25 @@ func test_a_ranged_guard_keeps_its_distance_and_ducks_behind_cover():
 	await until(func(): return gap(bodies[0], intruder) > 3.9, 6)
 
 
+func test_a_ranged_guard_does_not_run_past_a_target_that_gets_in_its_way():
+	block(Rect2(9, 11, 4, 0.6))
+	await bake()
+	var body = guard(0, 0, {role = ProwlGuard.RANGED, attack_range = 20 * metre})
+	body.get_node("Eye").fov_angle = 360
+	body.get_node("Eye").detection_range = 20 * metre
+	var intruder = player(16, 2)
+	await enters(body, ProwlGuard.ATTACK)
+	await seconds(0.3)
+	var goal = part(body, "PursuitAgent").target_position
+	check(gap(body, goal) > 10, "it is not bound for the cover, but for %s" % goal)
+	intruder.position = body.position.lerp(goal, 0.5) + at(0.6, -0.6)
+	var nearest = INF
+	for tick in 180:
+		await ticks()
+		nearest = minf(nearest, gap(body, intruder))
+	check(nearest > 3, nearest)
+
+
 func test_a_civilian_flees_and_tells_a_guard():
 	block(Rect2(-8, -25, 0.5, 30))
 	await bake()

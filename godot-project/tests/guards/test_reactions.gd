@@ -43,6 +43,16 @@ func test_a_glimpse_earns_a_look_and_a_third_of_the_threshold_a_walk():
 	same(heard(body, "remarked").back(), ProwlGuard.GAVE_UP)
 
 
+func test_a_stone_that_falls_just_after_a_glimpse_is_looked_into():
+	await bake()
+	var body = guard(0, 0)
+	await _shows(player(-24, -24), 0.15)
+	await seconds(0.4)
+	noise(-5, 4, 40)
+	await enters(body, ProwlGuard.SEARCH)
+	check(gap(body, at(-5, 4)) < 1.2, body.position)
+
+
 func test_a_guard_goes_all_the_way_however_far():
 	await bake(Rect2(-5, -5, 110, 10))
 	var body = guard(0, 0)

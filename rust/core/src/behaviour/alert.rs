@@ -192,9 +192,17 @@ impl Alert {
 
     /// The guard never learns who the `maker` is, but a meter over that one's head shows it.
     pub fn hear(&mut self, position: glam::Vec3, loudness: f64, maker: Option<NodeId>) {
-        self.learn(Memory::at(position, None), Source::Noise);
-        let maker = maker.filter(|_| !self.settings.per_target);
-        self.add_to(maker, self.settings.noise_suspicion * loudness);
+        let gain = self.settings.noise_suspicion * loudness;
+        // A clatter counts for more than something that was half seen a moment ago.
+        let outweighs_memory = self.contact != Some(true)
+            && self.suspicion.state() != AlertState::Alert
+            && gain > self.suspicion.level();
+        if outweighs_memory {
+            self.remember(Memory::at(position, None), Source::Noise);
+        } else {
+            self.learn(Memory::at(position, None), Source::Noise);
+        }
+        self.add_to(maker.filter(|_| !self.settings.per_target), gain);
         // A harmless glimpse does not outrank the noises that have raised the alarm.
         let is_alarming = self.suspicion.state() == AlertState::Alert && self.contact.is_none();
         let known =

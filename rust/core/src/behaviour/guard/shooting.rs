@@ -4,8 +4,8 @@ use super::combat::REACH;
 use super::mind::{Lead, Mind, Turn};
 use super::patrol::ON_THE_SPOT;
 use super::scene::{GuardScene, Progress};
-use crate::base::flat_distance;
 use crate::base::saved_state::Stage;
+use crate::base::{flat_distance, nearest_on_segment};
 use crate::tactics::{Scout, Shot};
 
 /// Shares of its range between which it shoots from, and within which it backs away.
@@ -59,7 +59,12 @@ impl Mind {
             return;
         }
         let patience = 1.0 + (self.luck % 64) as f32 / 96.0;
-        if self.stage == Stage::Duck {
+        // The way was clear when it chose the place, but its target moves.
+        let closest_pass = flat_distance(nearest_on_segment(feet, goal, threat), threat);
+        let least = (range * TOO_NEAR).min(flat_distance(feet, threat)) * 2.0 / 3.0;
+        if sees && closest_pass < least && self.is_pulse(2) {
+            self.take_aim(lead, turn);
+        } else if self.stage == Stage::Duck {
             if self.stage_time > DUCK * patience || is_misplaced && self.is_pulse(5) {
                 self.take_aim(lead, turn);
             }
