@@ -10,7 +10,7 @@ mod rays;
 pub mod saved_state;
 
 pub use digest::{Digest, checksum};
-pub use executor::{MAX_THREADS, Workers, available_threads, join_all, run_detached};
+pub use executor::{MAX_THREADS, Workers, available_threads, join_all, map_pieces, run_detached};
 pub use geometry::{
     Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, refracted_way_across,
     turn, way_across,

@@ -1,5 +1,6 @@
 //! One message for each kind of bad input, naming the node.
 
+use crate::ffi::callable_for_any_thread;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
@@ -35,7 +36,7 @@ impl Warnings {
         };
         if nameless {
             // A scene sets a node's properties before its name.
-            Callable::from_sync_fn("warn", move |_| warn()).call_deferred(&[]);
+            callable_for_any_thread("warn", move |_| warn()).call_deferred(&[]);
         } else {
             warn();
         }

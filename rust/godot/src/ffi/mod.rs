@@ -2,6 +2,7 @@
 
 mod address;
 mod allocator;
+mod callable;
 mod class_enum;
 pub mod direct;
 mod entry;
@@ -13,6 +14,7 @@ mod subscription;
 
 pub use address::{NODE_BYTES, address_of};
 pub use allocator::bytes_held;
+pub use callable::callable_for_any_thread;
 pub use class_enum::{ClassEnum, Enumerator};
 pub(crate) use names::cached_name;
 pub use names::static_name;

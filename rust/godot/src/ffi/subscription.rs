@@ -1,5 +1,6 @@
 //! A signal connection that ends when it is dropped. Its handler always runs on the main thread.
 
+use super::callable_for_any_thread;
 use godot::prelude::*;
 use std::sync::{Arc, Weak};
 
@@ -24,7 +25,7 @@ fn deliver<F: Fn(&[&Variant]) + 'static>(handler: &Weak<Handler<F>>, arguments: 
         handler.upgrade().inspect(|handler| handler.0(arguments));
     } else {
         let handler = handler.clone();
-        Callable::from_sync_fn("Prowl", move |_| deliver(&handler, &[])).call_deferred(&[]);
+        callable_for_any_thread("Prowl", move |_| deliver(&handler, &[])).call_deferred(&[]);
     }
 }
 
@@ -36,7 +37,7 @@ impl Subscription {
     ) -> Self {
         let handler = Arc::new(Handler(handler));
         let weak = Arc::downgrade(&handler);
-        let callable = Callable::from_sync_fn("Prowl", move |arguments| deliver(&weak, arguments));
+        let callable = callable_for_any_thread("Prowl", move |arguments| deliver(&weak, arguments));
         // The bindings' own `connect` keeps a list in the editor, and warns about it on exit.
         source.clone().upcast::<Object>().call("connect", vslice![signal, callable]);
         Self { source: source.instance_id(), signal, callable, _handler: handler }

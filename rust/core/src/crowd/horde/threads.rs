@@ -1,7 +1,6 @@
-//! Shares a horde's passes among threads, in pieces that do not depend on how many there are.
+//! The threads that share a horde's passes.
 
-use crate::base::{Workers, available_threads};
-use std::sync::{Mutex, PoisonError};
+use crate::base::{Workers, available_threads, map_pieces};
 
 pub(super) const PIECE: usize = 512;
 /// Fewer members are done sooner than threads are woken.
@@ -21,28 +20,12 @@ impl Threads {
         }
     }
 
-    /// Calls `work` with the index of each piece's first item, and gives the results in order.
     pub fn map<T: Send, R: Send>(
         &self,
         items: &mut [T],
         piece: usize,
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
-        let mut results = Vec::from_iter(items.chunks(piece).map(|_| None));
-        let pieces = Mutex::new(items.chunks_mut(piece).zip(&mut results).enumerate());
-        let take_pieces = || {
-            let next = || pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-            for (number, (items, result)) in std::iter::from_fn(next) {
-                *result = Some(work(number * piece, items));
-            }
-        };
-        match &self.0 {
-            Some(workers) => workers.pool.in_place_scope(|scope| {
-                (0..workers.count()).for_each(|_| scope.spawn(|_| take_pieces()));
-                take_pieces();
-            }),
-            None => take_pieces(),
-        }
-        results.into_iter().flatten().collect()
+        map_pieces(self.0.as_ref(), items, piece, work)
     }
 }

@@ -9,7 +9,8 @@ use crate::base::{Capsule, Filter, NodeId};
 use crate::collision::{Collider, Mesh, Shape};
 use crate::nav::bake::{Ladder, Volume};
 use crate::nav::mesh::{
-    BakeSettings, FloorSource, Plane, Link, LinkFlags, LinkKind, LinkSource, Location, NONE, PlacedLink, Terrain,
+    BakeSettings, FloorSource, Link, LinkFlags, LinkKind, LinkSource, Location, NONE, PlacedLink,
+    Plane, Terrain,
 };
 use crate::nav::testing::{bake, floor, path, small_tiles};
 use crate::testing::{block, placed, seeded};
@@ -283,7 +284,8 @@ fn cheap_ground_is_taken_where_it_pays_and_widens_no_search_elsewhere() {
 fn a_short_trip_beside_a_long_road_takes_it_in_3d_and_2d() {
     let plane = Some(Plane { floor: FloorSource::Everywhere, paint: None });
     for (plane, angle) in [None, plane].into_iter().flat_map(|plane| [(plane, 0.0), (plane, 0.4)]) {
-        let turned = Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), Vec3::Z * 7.0);
+        let turned =
+            Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), Vec3::Z * 7.0);
         let road = Volume {
             transform: turned * Affine3A::from_scale(Vec3::new(40.0, 1.0, 1.0)),
             ..volume(Vec3::ZERO, 1.0, "road", 0.2, 0.0)

@@ -1,8 +1,9 @@
-//! Bakes tiles on other threads.
+//! Bakes tiles on other threads, or in a share of each tick where there are none.
 
 use crate::base::{OrderedMap, Workers, available_threads};
 use crate::nav::bake::TileJob;
 use crate::nav::mesh::{BakedTile, TileKey};
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,6 +15,8 @@ const BACKLOG: [usize; 2] = [4, 64];
 const FIXED_STARTS: [usize; 2] = [8, 2];
 /// With fixed timing, the ticks from a tile's start to its arrival.
 const FIXED_TICKS: u64 = 3;
+/// Without workers, the seconds that baking takes of a tick on average: for the first bake, and later.
+const TICK_SHARE: [f64; 2] = [0.008, 0.003];
 
 /// When a tile that a worker bakes joins the mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +33,27 @@ pub enum BakeTiming {
 /// A tile, and the seconds that it took.
 type Finished = (BakedTile, f64);
 
+fn bake(job: TileJob) -> Finished {
+    let (key, start) = (job.key, std::time::Instant::now());
+    let tile = catch_unwind(AssertUnwindSafe(|| job.bake()));
+    (tile.unwrap_or_else(|_| TileJob::failed(key)), start.elapsed().as_secs_f64())
+}
+
+/// The seconds that the calling thread may yet spend. A tile cannot be interrupted, so the ticks after
+/// a long one make up for it.
+#[derive(Default)]
+struct Allowance(f64);
+
+impl Allowance {
+    fn begin_tick(&mut self, share: f64) {
+        self.0 = self.0.min(0.0) + share;
+    }
+
+    fn spend(&mut self, work: impl FnOnce() -> Option<Finished>) -> Option<Finished> {
+        (self.0 > 0.0).then(work)?.inspect(|(_, seconds)| self.0 -= seconds)
+    }
+}
+
 pub(super) struct BakePool {
     /// Oldest first, each with the tick that it was started in.
     running: OrderedMap<TileKey, u64>,
@@ -38,6 +62,9 @@ pub(super) struct BakePool {
     results: (Sender<Finished>, Receiver<Finished>),
     cancelled: Arc<AtomicBool>,
     workers: Option<Workers>,
+    /// The jobs that no worker could take.
+    own_jobs: VecDeque<TileJob>,
+    allowance: Allowance,
     timing: BakeTiming,
     tick: u64,
     threads: usize,
@@ -54,6 +81,8 @@ impl Default for BakePool {
             results: channel(),
             cancelled: Arc::default(),
             workers: None,
+            own_jobs: VecDeque::new(),
+            allowance: Allowance::default(),
             timing: BakeTiming::Free,
             tick: 0,
             threads: 1,
@@ -64,8 +93,9 @@ impl Default for BakePool {
 }
 
 impl BakePool {
-    pub fn begin_tick(&mut self, timing: BakeTiming) {
+    pub fn begin_tick(&mut self, timing: BakeTiming, is_urgent: bool) {
         (self.tick, self.timing) = (self.tick + 1, timing);
+        self.allowance.begin_tick(TICK_SHARE[usize::from(!is_urgent)]);
     }
 
     pub fn is_running(&self, key: TileKey) -> bool {
@@ -96,27 +126,24 @@ impl BakePool {
     pub fn start(&mut self, job: TileJob) {
         self.workers.take_if(|workers| workers.count() != self.threads);
         self.workers = self.workers.take().or_else(|| Workers::new(self.threads));
-        let (key, results, cancelled) = (job.key, self.results.0.clone(), self.cancelled.clone());
-        self.running.insert(key, self.tick);
+        self.running.insert(job.key, self.tick);
         self.room = self.room.saturating_sub(1);
-        let bake = move || {
+        let Some(workers) = &self.workers else { return self.own_jobs.push_back(job) };
+        let (results, cancelled) = (self.results.0.clone(), self.cancelled.clone());
+        workers.spawn(move || {
             if !cancelled.load(Ordering::Relaxed) {
-                let start = std::time::Instant::now();
-                let tile = catch_unwind(AssertUnwindSafe(|| job.bake()))
-                    .unwrap_or_else(|_| TileJob::failed(key));
                 // Nobody is listening if the map has gone.
-                let _ = results.send((tile, start.elapsed().as_secs_f64()));
+                let _ = results.send(bake(job));
             }
-        };
-        match &self.workers {
-            Some(workers) => workers.pool.spawn_fifo(bake),
-            None => bake(),
-        }
+        });
     }
 
     pub fn take_finished(&mut self) -> Option<Finished> {
         let finished = match self.timing {
-            BakeTiming::Free => self.early.pop().or_else(|| self.results.1.try_recv().ok())?,
+            BakeTiming::Free => {
+                let done = self.early.pop().or_else(|| self.results.1.try_recv().ok());
+                done.or_else(|| self.allowance.spend(|| self.own_jobs.pop_front().map(bake)))?
+            }
             timing => {
                 let ticks = if timing == BakeTiming::Fixed { FIXED_TICKS } else { 1 };
                 let (&key, _) =
@@ -132,7 +159,10 @@ impl BakePool {
         loop {
             match self.early.iter().position(|(tile, _)| tile.key == key) {
                 Some(index) => return Some(self.early.swap_remove(index)),
-                None => self.early.push(self.results.1.recv().ok()?),
+                None => {
+                    let own = self.own_jobs.pop_front().map(bake);
+                    self.early.push(own.or_else(|| self.results.1.recv().ok())?);
+                }
             }
         }
     }
@@ -142,5 +172,37 @@ impl Drop for BakePool {
     /// It does not wait: the tiles that are being baked are finished and thrown away.
     fn drop(&mut self) {
         self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(seeded(64))]
+
+        #[test]
+        fn any_run_of_ticks_spends_its_shares_and_at_most_one_tile_more(
+            tiles in prop::collection::vec(0.0001..0.05f64, 1..40),
+            idle_ticks in 0..100,
+        ) {
+            let (share, mut allowance) = (TICK_SHARE[1], Allowance::default());
+            let longest = tiles.iter().copied().fold(0.0, f64::max);
+            let (mut waiting, mut spent) = (tiles.iter().peekable(), Vec::new());
+            (0..idle_ticks).for_each(|_| allowance.begin_tick(share));
+            while waiting.peek().is_some() {
+                allowance.begin_tick(share);
+                let mut next = || Some((BakedTile::empty(TileKey { x: 0, z: 0 }), *waiting.next()?));
+                let done = std::iter::from_fn(|| allowance.spend(&mut next));
+                spent.push(done.map(|(_, seconds)| seconds).sum::<f64>());
+            }
+            prop_assert!(spent.len() as f64 <= tiles.iter().sum::<f64>() / share + 1.0);
+            for run in [1, 7, 60].into_iter().flat_map(|ticks| spent.windows(ticks)) {
+                prop_assert!(run.iter().sum::<f64>() <= run.len() as f64 * share + longest);
+            }
+        }
     }
 }

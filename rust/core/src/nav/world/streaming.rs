@@ -270,7 +270,7 @@ impl Streamer {
             (false, Some(_)) => (&PROMPT_BUDGET, BakeTiming::Prompt),
         };
         let mut progress = Progress::default();
-        self.pool.begin_tick(timing);
+        self.pool.begin_tick(timing, demand.is_urgent);
         if self.is_whole() {
             mesh.coverage.horizon = Horizon::Closed;
             self.cover_vast_floor(mesh, demand.origin);

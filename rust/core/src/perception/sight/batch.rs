@@ -3,10 +3,9 @@
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
 use super::viewer::Viewer;
-use crate::base::{Filter, NodeId, Occluders, Workers, trim};
+use crate::base::{Filter, NodeId, Occluders, Workers, map_pieces, trim};
 use crate::collision::{Aabb, Mirror, Occlusion};
 use glam::Vec3;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// A sample point that passed the range and angle tests.
@@ -173,11 +172,11 @@ impl SightBatch {
             line.unsure = occluders.unsure || line.in_sight && line.needs_witness;
             rays
         };
+        let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();
         match workers {
-            Some(workers) => workers
-                .pool
-                .install(|| self.lines.par_iter_mut().with_min_len(LINES_PER_JOB).map(cast).sum()),
-            None => self.lines.iter_mut().map(cast).sum(),
+            Some(_) => map_pieces(workers, &mut self.lines, LINES_PER_JOB, cast_all).iter().sum(),
+            // This way allocates nothing.
+            None => cast_all(0, &mut self.lines),
         }
     }
 

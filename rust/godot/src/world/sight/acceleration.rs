@@ -48,8 +48,9 @@ impl<D: WorldDimension> Acceleration<D> {
         if world().repeatability.get().is_deterministic {
             colliders.mirror().finish_indexing();
         }
-        let threads = self.threads.get();
-        let threaded = threads > 1 && batch.line_count() >= MIN_THREADED_LINES;
+        // The calling thread works too.
+        let threads = self.threads.get().saturating_sub(1);
+        let threaded = threads > 0 && batch.line_count() >= MIN_THREADED_LINES;
         let mut workers = self.workers.borrow_mut();
         if threaded && workers.as_ref().is_none_or(|workers| workers.count() != threads) {
             *workers = Workers::new(threads);

@@ -1,10 +1,9 @@
 //! Threads that nobody waits for until the library is unloaded, by when they must really have stopped.
 
+use super::MAX_THREADS;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::JoinHandle;
-
-pub const MAX_THREADS: usize = 64;
 
 pub fn available_threads() -> usize {
     // Asking the system reads several files.
@@ -45,7 +44,7 @@ pub fn join_all() {
 
 /// A pool. Once it is dropped, its threads finish their work and end.
 pub struct Workers {
-    pub(crate) pool: ThreadPool,
+    pool: ThreadPool,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -68,6 +67,19 @@ impl Workers {
 
     pub fn count(&self) -> usize {
         self.pool.current_num_threads()
+    }
+
+    /// Jobs start in the order that they are given.
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        self.pool.spawn_fifo(job);
+    }
+
+    /// Runs `work` once for each worker and once on the calling thread, and waits for all.
+    pub(super) fn run_together(&self, work: impl Fn() + Sync) {
+        self.pool.in_place_scope(|scope| {
+            (0..self.count()).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
     }
 }
 
