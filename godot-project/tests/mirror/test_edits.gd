@@ -112,7 +112,12 @@ func test_switching_off_returns_to_the_engine_and_leaves_nothing_behind():
 	same(Performance.get_custom_monitor("Prowl/detectors"), 1.0)
 	check(Performance.get_custom_monitor("Prowl/tick_ms") > 0)
 	var copy = door.duplicate()
-	same(copy.get_child_count(true), 1, "a duplicate's children")
+	# As `duplicate()` itself does before Godot 4.5.
+	copy.add_child(door.get_child(-1, true).duplicate())
+	copy.position.y -= 50.0
+	add(copy)
+	await ticks(3)
+	same(copy.get_child_count(true), 2, "a duplicate's shape and its own watcher")
 	copy.free()
 	$Accelerator.enabled = false
 	await sees(eye, [target])

@@ -8,8 +8,14 @@ func variants():
 	return Api.classes().filter(func(name): return ClassDB.is_parent_class(name, "Node"))
 
 
+func _subject():
+	if variant == "ProwlGuard":
+		expect_message("its set-up is incomplete")
+	return add(ClassDB.instantiate(variant), self, {name = "Subject"})
+
+
 func test_bad_numbers_warn_once_and_name_the_node():
-	var node = add(ClassDB.instantiate(variant), self, {name = "Subject"})
+	var node = _subject()
 	checks += 1
 	for property in Api.properties(variant):
 		if property.type != TYPE_FLOAT or not property.usage & PROPERTY_USAGE_STORAGE:
@@ -46,7 +52,7 @@ func test_return_types_are_concrete():
 
 
 func test_an_untouched_node_saves_nothing():
-	var node = add(ClassDB.instantiate(variant))
+	var node = _subject()
 	await ticks(3)
 	var packed = PackedScene.new()
 	packed.pack(node)

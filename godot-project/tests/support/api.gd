@@ -1,11 +1,19 @@
 extends RefCounted
 ## Prowl's classes, as the engine knows them.
 
+const INTERNAL := ["ProwlBodyWatcher", "ProwlEditorPlugin", "ProwlGizmos"]
+
 
 static func classes():
-	var is_ours = func(name): return ClassDB.class_get_api_type(name) == ClassDB.API_EXTENSION
-	var is_public = func(name): return name == "ProwlServer" or not name.begins_with("Prowl")
-	return Array(ClassDB.get_class_list()).filter(is_ours).filter(is_public)
+	var names = Array(ClassDB.get_class_list())
+	if not ClassDB.has_method("class_get_api_type"):
+		# Before Godot 4.4 the engine does not tell whose a class is.
+		var manifest = ConfigFile.new()
+		manifest.load("res://addons/prowl/prowl.gdextension")
+		return names.filter(func(name): return manifest.has_section_key("icons", name))
+	var extension = ClassDB.class_get_integer_constant("ClassDB", "API_EXTENSION")
+	var is_ours = func(name): return ClassDB.call("class_get_api_type", name) == extension
+	return names.filter(is_ours).filter(func(name): return not name in INTERNAL)
 
 
 static func properties(name):

@@ -73,3 +73,15 @@ func test_light_falls_on_the_body_and_not_its_drop_shadow():
 	target.shadow_source = PerceptionTarget.RENDERED
 	await ticks(2)
 	same(target.get_light_level(), 1.0, "nothing darkens the canvas")
+
+
+func test_a_thick_wall_is_one_wall_to_a_noise_when_each_tile_is_a_body():
+	var layer = layer_of(["", "  ####  ", "  ####  ", "  ####  "])
+	# Before Godot 4.5 there are no quadrants, and that is always so.
+	layer.set("physics_quadrant_size", 1)
+	var ear = add(HearingDetector2D.new(), self, {position = cell(0, 2)})
+	var heard = []
+	ear.noise_heard.connect(func(_at, loudness, _who, _tag): heard.append(loudness))
+	await ticks(3)
+	ProwlServer.make_noise_at(layer, cell(8, 2), 1024.0)
+	near(heard[0], 0.5, 0.01, "256 px of a radius that is halved once")

@@ -10,16 +10,20 @@ use prowl_core::base::NodeId;
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = Node3D)]
 struct ProwlBodyWatcher {
+    base: Base<Node3D>,
     watched: Option<(NodeId, SharedInbox)>,
 }
 
 #[godot_api]
 impl INode3D for ProwlBodyWatcher {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::TRANSFORM_CHANGED
-            && let Some((body, inbox)) = &self.watched
-        {
-            inbox.borrow_mut().moved.push(*body);
+        match (what, &self.watched) {
+            (Node3DNotification::TRANSFORM_CHANGED, Some((body, inbox))) => {
+                inbox.borrow_mut().moved.push(*body);
+            }
+            // Before Godot 4.5, `duplicate()` copies internal children.
+            (Node3DNotification::ENTER_TREE, None) => self.base_mut().queue_free(),
+            _ => {}
         }
     }
 }
@@ -31,7 +35,8 @@ impl BodyWatcher {
     /// It starts switched off.
     pub fn attach(body: &Gd<Node3D>, inbox: &SharedInbox) -> Self {
         let watched = Some((id_of(body), inbox.clone()));
-        let watcher = Gd::from_object(ProwlBodyWatcher { watched }).upcast::<Node3D>();
+        let watcher =
+            Gd::from_init_fn(|base| ProwlBodyWatcher { base, watched }).upcast::<Node3D>();
         body.clone().add_child_ex(&watcher).internal(InternalMode::BACK).done();
         Self(watcher)
     }

@@ -1,7 +1,8 @@
 //! An agent's state, and its place in a crowd.
 
+use super::drive::Gaze;
 use super::home::Home;
-use super::mover::{Drives, Gaze, Mover, mover_settings};
+use super::mover::{Drives, Mover, mover_settings};
 use super::platformer::Platforming;
 use super::status::StatusWatch;
 use crate::class::{Instance, RowKey, Shared, id_of, node_from};
@@ -154,6 +155,8 @@ pub struct AgentNode<D: WorldDimension> {
     /// Its own space, while it is in the tree.
     pub space: Option<Rc<Space<D>>>,
     pub chosen_map: Option<NodeId>,
+    /// It found no map in the last tick.
+    pub lacked_map: bool,
     pub profile: Option<(Gd<Resource>, Arc<Profile>)>,
     /// The parent's, once it has been measured.
     pub size: Option<BodySize>,

@@ -1,7 +1,7 @@
 //! Applies core's motion to an agent's parent. Moving a node can run its script, so no row is borrowed then.
 
 use super::agent::AgentNode;
-use super::mover::{Drive, Gaze};
+use super::drive::{Drive, Gaze};
 use crate::class::{Instance, RowKey};
 use crate::scene::{Footwork, Motion, Parent};
 use crate::world::WorldDimension;

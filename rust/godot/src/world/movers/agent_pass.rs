@@ -199,7 +199,9 @@ fn read_agent<D: WorldDimension>(
             let node = node.clone();
             signals.push(move || _ = node.announce_link_exit());
         }
-        if agent.join_map(&transform).is_none() && order.is_some() {
+        // A map that is added by a deferred call comes a tick late, as the ready guard's stand-in does.
+        let lacks_map = agent.join_map(&transform).is_none();
+        if std::mem::replace(&mut agent.lacked_map, lacks_map) && lacks_map && order.is_some() {
             node.warnings.once("map", "missing", || {
                 format!("is missing, so the agent stands still. {}", no_map::<D>())
             });

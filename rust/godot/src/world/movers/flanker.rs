@@ -1,7 +1,8 @@
 //! A flank tactic's state and tick, for both dimensions.
 
 use super::agent::{Lead, agent_on};
-use super::mover::{Drive, Drives, Move, Mover, mover_settings};
+use super::drive::{Drive, Move};
+use super::mover::{Drives, Mover, mover_settings};
 use super::signals::Signals;
 use crate::class::{Instance, Row, Shared, describe, id_of, node_from};
 use crate::ffi::cached_name;

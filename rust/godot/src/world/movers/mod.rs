@@ -3,6 +3,7 @@
 mod agent;
 mod agent_motion;
 mod agent_pass;
+mod drive;
 mod flanker;
 mod home;
 mod mover;

@@ -2,7 +2,8 @@
 
 use super::agent::AgentNode;
 use super::agent_pass::{check_arrival, draw_path, note_status, queue_event, take_order};
-use super::mover::{Drive, Gaze, LastTarget, Move};
+use super::drive::{Drive, Gaze, Move};
+use super::mover::LastTarget;
 use super::platformer::NO_SIDE_MAP;
 use super::signals::Signals;
 use super::sprite::TurnMode;
