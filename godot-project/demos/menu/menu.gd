@@ -2,6 +2,7 @@ extends Control
 ## A card for each demo.
 
 const DEMOS := {
+	"heist": ["The heist", "A whole level: get past six guards, steal the ruby and get out."],
 	"stealth_3d": ["Stealth in 3D", "Hide in the grass, throw a stone, be spotted and flanked."],
 	"stealth_2d":
 	["Stealth in 2D", "The same guards from above, on tiles, with doors and shadows."],

@@ -2,7 +2,7 @@
 extends StaticBody3D
 ## A solid box with a mesh to match.
 
-enum Pattern { STONE, PLANKS, LEAVES, LAND }
+enum Pattern { STONE, PLANKS, LEAVES, LAND, WALLPAPER, TILES, BRICK, PLAIN }
 
 @export var size := Vector3.ONE:
 	set(value):
@@ -20,6 +20,7 @@ enum Pattern { STONE, PLANKS, LEAVES, LAND }
 
 var _box := BoxShape3D.new()
 var _mesh := BoxMesh.new()
+var _look := MeshInstance3D.new()
 var _material := ShaderMaterial.new()
 
 
@@ -30,6 +31,5 @@ func _init() -> void:
 	var shape := CollisionShape3D.new()
 	shape.shape = _box
 	add_child(shape, false, INTERNAL_MODE_FRONT)
-	var look := MeshInstance3D.new()
-	look.mesh = _mesh
-	add_child(look, false, INTERNAL_MODE_FRONT)
+	_look.mesh = _mesh
+	add_child(_look, false, INTERNAL_MODE_FRONT)

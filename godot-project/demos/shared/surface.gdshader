@@ -1,7 +1,7 @@
 shader_type spatial;
 
 uniform vec3 color : source_color = vec3(0.5);
-// As block.gd's Pattern: stone, planks, leaves, land.
+// As block.gd's Pattern: stone, planks, leaves, land, wallpaper, tiles, brick, plain.
 uniform int pattern = 0;
 
 varying vec3 world_position;
@@ -57,13 +57,24 @@ void fragment() {
 		ALBEDO *= slabs(at.yx, vec2(9.0, 0.32));
 	} else if (pattern == 2) {
 		ALBEDO *= leaves(at);
-	} else {
+	} else if (pattern == 3) {
 		vec2 plan = world_position.xz;
 		vec3 turf = color * mix(vec3(0.85, 0.95, 0.9), vec3(1.3, 1.15, 0.85), noise(plan * 0.09));
 		vec3 rock = vec3(0.47, 0.41, 0.36) * (0.7 + 0.4 * noise(vec2(plan.x * 0.2, world_position.y * 1.5)));
 		float flatness = abs(normalize(cross(dFdx(world_position), dFdy(world_position))).y);
 		ALBEDO = mix(rock, turf * (0.94 + 0.12 * noise(plan * 1.3)), smoothstep(0.4, 0.6, flatness));
 		ALBEDO *= mix(0.25, 1.0, smoothstep(-12.0, -3.0, world_position.y));
+	} else if (pattern == 4) {
+		// Panelling below and stripes above, on each storey of 3.2 m.
+		float height = mod(at.y + 0.001, 3.2);
+		vec3 panelling = vec3(0.42, 0.27, 0.17) * (height > 0.72 ? 1.25 : slabs(vec2(at.x, 0.5), vec2(0.6, 1.0)));
+		ALBEDO = height < 0.8 ? panelling : ALBEDO * (0.9 + 0.1 * smoothstep(-0.2, 0.2, sin(at.x * 20.0)));
+		ALBEDO = is_top ? vec3(0.13, 0.12, 0.16) : ALBEDO;
+	} else if (pattern == 5) {
+		vec2 wave = sin(at * PI / 0.8);
+		ALBEDO *= mix(0.62, 1.0, smoothstep(-0.02, 0.02, wave.x * wave.y));
+	} else if (pattern == 6) {
+		ALBEDO = is_top ? vec3(0.13, 0.12, 0.16) : ALBEDO * slabs(at, vec2(0.5, 0.2));
 	}
 	ROUGHNESS = 0.95;
 }
