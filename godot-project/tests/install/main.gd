@@ -1,4 +1,4 @@
-extends Node3D
+extends Node
 
 
 ## Debug drawing is left on, to show that a game can quit with it. Any argument starts the rocks.
@@ -7,8 +7,3 @@ func _ready() -> void:
 	if not ProwlServer.show_debug:
 		get_tree().root.add_child.call_deferred(preload("rocks.gd").new())
 		queue_free()
-
-
-func _on_arrived() -> void:
-	print("the guard arrived")
-	get_tree().quit()

@@ -1,0 +1,32 @@
+# Runs programs from a newer Debian than the host's, without installing them. Source it; do not run it.
+# It needs apt and Debian's keyring, and changes nothing outside the folder that it is given.
+set -euo pipefail
+
+# Sets `prefix`, `root` and `libs`. Usage: unpack_debian FOLDER SUITE PACKAGE...
+unpack_debian() {
+  local mirror deb
+  mkdir -p "$1"/{apt/lists/partial,apt/archives/partial,root,bin}
+  prefix=$(realpath "$1")
+  root=$prefix/root
+  libs=$root/usr/lib/$(uname -m)-linux-gnu
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$prefix/apt/sources.list"
+  private_apt update
+  private_apt install -y --download-only --no-install-recommends "${@:3}" patchelf
+  for deb in "$prefix"/apt/archives/*.deb; do dpkg-deb -x "$deb" "$root"; done
+  rm -rf "$prefix/apt"
+}
+
+private_apt() {
+  apt-get -qq -o Dir::Etc::sourcelist="$prefix/apt/sources.list" -o Dir::Etc::sourceparts=- \
+    -o Dir::State::lists="$prefix/apt/lists" -o Dir::State::status=/dev/null \
+    -o Dir::Cache="$prefix/apt" -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "$@" >&2
+}
+
+patch_elf() { "$libs"/ld-linux-*.so.* --library-path "$libs" "$root/usr/bin/patchelf" "$@"; }
+
+# The programs need a newer glibc than the host's, so they get the unpacked loader and libraries.
+use_unpacked_libraries() {
+  patch_elf --set-interpreter "$libs"/ld-linux-*.so.* "$1"
+  patch_elf --force-rpath --set-rpath "$libs:$libs/pulseaudio" "$1"
+}
