@@ -75,6 +75,11 @@ impl Spacing {
         self.count += usize::from(is_heeded);
     }
 
+    /// It has nobody to heed.
+    pub fn is_in_front(&self) -> bool {
+        self.count == 0
+    }
+
     /// How far a step goes toward four of those that it heeds, and how far it may.
     #[inline]
     fn approach(&self, step: Vec2, first: usize) -> (Vec4, Vec4) {

@@ -73,10 +73,10 @@ impl Striding<'_> {
             return member;
         }
         let stride = self.settings.speed_of(&member) * self.delta;
-        if member.needs_bearing || self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS)
-        {
-            self.take_bearing(&mut member, stride, errands);
-        }
+        let is_due = self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS);
+        let short_step = (member.needs_bearing || is_due)
+            .then(|| self.take_bearing(&mut member, stride, errands))
+            .flatten();
         let (spacing, before) = (self.spacing(index, &member, stride), member.position);
         let mut step = Vec2::ZERO;
         if matches!(member.activity, Activity::Walking | Activity::Blocked) {
@@ -89,6 +89,10 @@ impl Striding<'_> {
             let rate = if is_held_up { CROWDING_RISE } else { -CROWDING_FALL };
             member.crowding = (member.crowding + rate * self.delta)
                 .clamp(0.0, f32::from(!spacing.is_behind_rest));
+        }
+        // Behind others, steps vary anyway.
+        if let Some(most) = short_step.filter(|_| spacing.is_in_front()) {
+            step = step.clamp_length_max(most);
         }
         self.walk(&mut member, step, &spacing);
         let has_got_on = (member.position - before).xz().dot(member.heading) > 0.7 * stride;
@@ -153,7 +157,8 @@ impl Striding<'_> {
         false
     }
 
-    fn take_bearing(&self, member: &mut Member, stride: f32, errands: &mut Errands) {
+    /// Returns the longest step that it should take next, if that is less than usual.
+    fn take_bearing(&self, member: &mut Member, stride: f32, errands: &mut Errands) -> Option<f32> {
         let radius = self.settings.radius;
         let bearing = self
             .field
@@ -163,8 +168,10 @@ impl Striding<'_> {
         };
         member.needs_bearing = false;
         let Some(Bearing { heading, goal, gate, distance }) = bearing.filter(has_goal) else {
-            return self.stray(member);
+            self.stray(member);
+            return None;
         };
+        let has_turned_back = heading.dot(member.heading) < 0.0;
         let had_arrived = member.activity == Activity::Arrived && member.target == goal;
         let leeway = if had_arrived || member.activity == Activity::Halted { LEEWAY } else { 1.0 };
         let (ahead, was_blocked) =
@@ -182,7 +189,7 @@ impl Striding<'_> {
                     (quarry.is_in_reach && !had_arrived)
                         .then_some((member.slot, Errand::Arrived(goal))),
                 );
-                return;
+                return None;
             }
         }
         let is_there = distance < (REACH * radius).max(stride) * leeway;
@@ -205,6 +212,10 @@ impl Striding<'_> {
             }
             Gate::End => member.activity = Activity::Halted,
         }
+        // It may have stepped right over a thin polygon that its way leads along. Steps of one length
+        // could go to and fro over that for ever.
+        let past = spread(member.slot.wrapping_add(self.step), 0x9E37_79B9);
+        has_turned_back.then_some(distance * (1.0 + past) + 0.05 * stride * past)
     }
 
     fn is_in_touch(&self, member: &Member, ground: Location) -> bool {

@@ -379,32 +379,46 @@ fn a_save_keeps_ids_places_flights_and_arrivals() {
     assert!(arrived.len() > 2 && copy.arrivals.iter().all(|(_, id)| !arrived.contains(id)));
 }
 
+fn cross_rocks(seed: u64, count: usize) {
+    let random = &mut Random::with_seed(seed);
+    let mut arena = Arena::new(rocks(random, count), Vec3::ZERO);
+    let target = std::iter::repeat_with(|| spot(random))
+        .find_map(|point| arena.mesh().locate(point, 0.0, 0.2, 0.2))
+        .unwrap()
+        .point;
+    (arena.targets[0], arena.horde.settings.speed_variation) = (target, 0.0);
+    let way_from = |start: Vec3| {
+        let start = arena.mesh().locate(start, 0.0, 0.2, 0.2)?.point;
+        let path =
+            Planner::default().find_path(arena.mesh(), &Costs::plain(arena.mesh()), start, target);
+        (path.status == PathStatus::Complete).then_some((start, path.length))
+    };
+    let ways = Vec::from_iter((0..400).map(|_| spot(random)).filter_map(way_from));
+    let (mut walked, mut shortest) = (0.0, 0.0);
+    for &(start, length) in ways.iter().take(40) {
+        arena.spawn(start);
+        walked += arena.drain(length / 2.0 + 1.0) * 3.0 + 1.0;
+        shortest += length.max(1.0);
+    }
+    assert!(walked <= 1.08 * shortest, "{walked} m for {shortest}");
+    ways.iter().for_each(|&(start, _)| _ = arena.spawn(start));
+    arena.run(4.0);
+    arena.assert_on_mesh();
+    arena.drain(200.0);
+}
+
+#[test]
+fn nobody_steps_to_and_fro_over_a_thin_polygon() {
+    let levels = [(8998936426848162830, 60), (8998936426848163829, 99), (5566753496305694268, 114)];
+    levels.into_iter().for_each(|(seed, count)| cross_rocks(seed, count));
+}
+
 proptest! {
     #![proptest_config(seeded(10))]
 
     #[test]
     fn among_rocks_all_arrive_by_nearly_the_shortest_way(seed: u64) {
-        let random = &mut Random::with_seed(seed);
-        let mut arena = Arena::new(rocks(random, 30 + seed as usize % 120), Vec3::ZERO);
-        let target = std::iter::repeat_with(|| spot(random)).find_map(|point| arena.mesh().locate(point, 0.0, 0.2, 0.2)).unwrap().point;
-        (arena.targets[0], arena.horde.settings.speed_variation) = (target, 0.0);
-        let way_from = |start: Vec3| {
-            let start = arena.mesh().locate(start, 0.0, 0.2, 0.2)?.point;
-            let path = Planner::default().find_path(arena.mesh(), &Costs::plain(arena.mesh()), start, target);
-            (path.status == PathStatus::Complete).then_some((start, path.length))
-        };
-        let ways = Vec::from_iter((0..400).map(|_| spot(random)).filter_map(way_from));
-        let (mut walked, mut shortest) = (0.0, 0.0);
-        for &(start, length) in ways.iter().take(40) {
-            arena.spawn(start);
-            walked += arena.drain(length / 2.0 + 1.0) * 3.0 + 1.0;
-            shortest += length.max(1.0);
-        }
-        prop_assert!(walked <= 1.08 * shortest, "{walked} m for {shortest}");
-        ways.iter().for_each(|&(start, _)| _ = arena.spawn(start));
-        arena.run(4.0);
-        arena.assert_on_mesh();
-        arena.drain(200.0);
+        cross_rocks(seed, 30 + (seed % 120) as usize);
     }
 
     #[test]
