@@ -24,6 +24,14 @@ use_conda() {
   PATH=$prefix/bin:$PATH
 }
 
+use_conda_emscripten() {
+  local remedy="Emscripten is missing. Install it from emscripten.org"
+  use_conda "emscripten-$emscripten_version" "$remedy" emscripten=$emscripten_version
+  # The one that the package brings is too old for the options that it is given.
+  use_conda binaryen-121 "$remedy" binaryen=121
+  export BINARYEN=$cache/binaryen-121
+}
+
 # Usage: use_compilers TRIPLE C_COMPILER C++_COMPILER REMEDY
 use_compilers() {
   local name=${1//-/_}
@@ -57,8 +65,7 @@ use_platform() {
       ;;
     web.wasm32)
       triple=wasm32-unknown-emscripten
-      has emcc || use_conda "emscripten-$emscripten_version" "Emscripten is missing. Install it from emscripten.org" \
-        emscripten=$emscripten_version
+      has emcc || use_conda_emscripten
       export CARGO_TARGET_WASM32_UNKNOWN_EMSCRIPTEN_LINKER=$repo/scripts/lib/link-wasm
       options+=(--no-default-features)
       # recastnavigation-rs defines this as 0 for 32 bits, and then asks only whether it is defined.

@@ -8,6 +8,7 @@ const Controls := preload("../shared/controls.gd")
 const Hud := preload("hud.gd")
 const Playthrough := preload("playthrough.gd")
 const Thief := preload("characters/thief.gd")
+const CALM_TIME := 1.0
 
 ## Whether `playthrough.gd` plays in place of the keyboard.
 var is_scripted := Controls.is_scripted()
@@ -16,6 +17,11 @@ var outcome := ""
 
 var _checkpoint: Checkpoint
 var _is_checkpoint_due := false
+var _calm_time := 0.0
+## The areas that have been entered since the last checkpoint, and those that have had theirs.
+var _entered: Array[Area3D] = []
+var _spent: Array[Area3D] = []
+var _shows_minds := false
 
 @onready var _thief: Thief = $Thief
 @onready var _hud: Hud = $Hud
@@ -31,7 +37,7 @@ func _ready() -> void:
 	_thief.health_changed.connect(_on_health_changed)
 	($Exit as Area3D).body_entered.connect(_on_exit_reached.unbind(1))
 	for area: Area3D in $Checkpoints.get_children():
-		area.body_entered.connect(_ask_for_checkpoint.unbind(1), CONNECT_ONE_SHOT)
+		area.body_entered.connect(_on_area_entered.bind(area).unbind(1))
 	_show_objective()
 	_checkpoint = Checkpoint.new(self)
 	if is_scripted:
@@ -40,12 +46,18 @@ func _ready() -> void:
 
 
 ## A checkpoint waits until it would be a safe place to start from.
-func _physics_process(_delta: float) -> void:
+func _physics_process(delta: float) -> void:
 	var is_safe := _thief.is_free() and _thief.perception.get_highest_suspicion() == 0.0
-	if _is_checkpoint_due and is_safe and not outcome:
+	_calm_time = _calm_time + delta if is_safe and _is_checkpoint_due else 0.0
+	if _calm_time > CALM_TIME and not outcome:
 		_is_checkpoint_due = false
+		_spent.append_array(_entered)
 		_checkpoint = Checkpoint.new(self)
 		_hud.tell("Checkpoint")
+	# `ProwlServer.show_debug` would draw all three storeys over each other.
+	for guard: Node3D in $Guards.get_children():
+		for part: String in ["ProwlGuard", "PursuitAgent", "FovDetector"]:
+			guard.get_node(part).set(&"show_debug", _shows_minds and guard.visible)
 
 
 func _unhandled_key_input(event: InputEvent) -> void:
@@ -54,7 +66,7 @@ func _unhandled_key_input(event: InputEvent) -> void:
 	elif Controls.is_press(event, KEY_ENTER) and outcome:
 		get_tree().reload_current_scene()
 	elif Controls.is_press(event, KEY_F3):
-		ProwlServer.show_debug = not ProwlServer.show_debug
+		_shows_minds = not _shows_minds
 	elif Controls.is_press(event, KEY_ESCAPE):
 		get_tree().change_scene_to_file("res://demos/menu/menu.tscn")
 
@@ -64,17 +76,21 @@ func return_to_checkpoint() -> void:
 	_thief.climber.let_go()
 	get_tree().call_group(&"stones", &"queue_free")
 	_checkpoint.restore()
+	_thief.health = Thief.FULL_HEALTH
+	_entered.clear()
 	_is_checkpoint_due = false
 	outcome = ""
 	_hud.show_ending("", "")
 
 
-func _ask_for_checkpoint() -> void:
-	_is_checkpoint_due = true
+func _on_area_entered(area: Area3D) -> void:
+	if not area in _spent:
+		_entered.append(area)
+		_is_checkpoint_due = true
 
 
 func _on_loot_changed() -> void:
-	_ask_for_checkpoint()
+	_is_checkpoint_due = true
 	_show_objective()
 
 

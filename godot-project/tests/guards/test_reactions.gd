@@ -53,6 +53,32 @@ func test_a_stone_that_falls_just_after_a_glimpse_is_looked_into():
 	check(gap(body, at(-5, 4)) < 1.2, body.position)
 
 
+func test_a_guard_follows_a_target_that_a_lift_takes_out_of_sight():
+	variant = "3D"
+	new_level()
+	for height in [-1.0, 2.8]:
+		block(Rect2(-14, -6, 12.5, 12), 1.0 if height < 0 else 0.2, height)
+	# The front of the shaft hides the top half of the ride.
+	block(Rect2(-1.7, -6, 0.2, 12), 0.7, 2.1)
+	var lift = add(load("res://addons/prowl/scenes/lift_3d.tscn").instantiate(), level)
+	lift.speed = 1.0
+	map = add(PursuitMap.new(), level)
+	await until(map.is_ready)
+	var body = guard(-12, 0)
+	var intruder = player(0.8, 0)
+	body.get_node("Eye").detection_range = 20
+	intruder.reparent(lift.get_node("Car"))
+	await seconds(0.3)
+	lift.call_to(1)
+	alert_of(body).suspicion_level = 100
+	await until(func(): return lift.get_node("Car").position.y > 2.8)
+	intruder.reparent(level)
+	intruder.position = at(-60, 0, 3)
+	await enters(body, ProwlGuard.SEARCH)
+	check(body.position.y > 2.0, "it started to search before it had ridden up")
+	await until(func(): return body.position.y > 2.9 and body.position.x < -4.0, 8.0)
+
+
 func test_a_guard_goes_all_the_way_however_far():
 	await bake(Rect2(-5, -5, 110, 10))
 	var body = guard(0, 0)

@@ -48,6 +48,7 @@ func test_nothing_is_set_up_wrongly_and_every_round_is_walked():
 func test_a_checkpoint_undoes_a_takedown_a_theft_and_a_defeat():
 	await _begin(["Doorman"])
 	await _use_at(Vector3(-3, 3.2, -10.3), "Take the key")
+	await seconds(1.2)
 	await _use_at(Vector3(3.2, 6.4, -3.5), "Unlock")
 	await _use_at(Vector3(3.6, 0, 1.0), "Take down")
 	same(_mind("Doorman").get_mode(), ProwlGuard.DOWN)
@@ -89,7 +90,33 @@ func test_the_cook_fetches_a_guard_who_finds_the_thief_in_a_locker():
 	await seconds(0.4)
 	thief.use()
 	check(thief.hiding_spot != null)
+	var health = thief.health
 	await until(func(): return thief.hiding_spot == null, 10.0)
+	await ticks(3)
+	thief.use()
+	same([thief.hiding_spot, thief.health], [null, health - 1])
+
+
+func test_a_ride_in_the_lift_goes_on_after_a_return_to_a_checkpoint_in_it():
+	await _begin([])
+	thief.position = Vector3(-9, 0, -9.7)
+	thief.loot = [&"key"] as Array[StringName]
+	await _use_at(thief.position, "Go up")
+	await seconds(4.0)
+	level.return_to_checkpoint()
+	check(thief.position.y > 0.5 and thief.position.y < 2.7, thief.position)
+	await seconds(4.0)
+	near(thief.position.y, 3.2, 0.05)
+
+
+func test_an_area_that_was_entered_in_a_lost_game_still_has_its_checkpoint():
+	await _begin([])
+	for stay in [0.3, 2.0]:
+		thief.position = Vector3(0.5, 0, -1.2)
+		await seconds(stay)
+		level.return_to_checkpoint()
+		await ticks(5)
+		same(thief.position.z < 0.0, stay > 1.0)
 
 
 func test_the_ledges_lead_onto_the_terrace_and_not_out_of_the_garden():

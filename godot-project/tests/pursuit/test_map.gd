@@ -7,7 +7,14 @@ func variants():
 
 func needs_height():
 	return [
-		"first_bake", "several_floors", "no_floor", "bad_triangles", "endless", "absurd", "mid_bake"
+		"first_bake",
+		"several_floors",
+		"no_floor",
+		"bad_triangles",
+		"endless",
+		"absurd",
+		"mid_bake",
+		"inside_the_floor"
 	]
 
 
@@ -72,6 +79,19 @@ func test_two_maps_serve_two_sizes():
 	await arrives(agent)
 	agent.get_parent().get_node("Shape").shape.radius *= 1.5
 	contains(agent.get_setup_warnings(), "is larger than the map")
+
+
+func test_a_body_that_is_stuck_inside_the_floor_says_so():
+	add(CSGBox3D.new(), self, {size = Vector3(30, 1, 30), use_collision = true})
+	await bake()
+	var body = add(load("res://addons/prowl/scenes/guard_3d.tscn").instantiate())
+	body.route = [Vector3(0, 0, -6)]
+	# Jolt lets it fall through instead.
+	var is_jolt = ProjectSettings.get_setting("physics/3d/physics_engine") == "Jolt Physics"
+	if not is_jolt:
+		expect_message("PursuitAgent: its parent is stuck inside a collider")
+	await seconds(4.0)
+	same(body.position.y < -1.0, is_jolt)
 
 
 func test_no_map_and_no_floor():

@@ -9,7 +9,7 @@ const OUTFITS := {
 	ProwlGuard.RANGED: Figure.Outfit.MARKSMAN,
 	ProwlGuard.CIVILIAN: Figure.Outfit.SERVANT,
 }
-const CONE_COLORS: Array[Color] = [Color("fff1c9"), Color("ffc233"), Color("ff4a3d")]
+const CONE_COLORS: Array[Color] = [Color("fff1c9"), Color("ffc233"), Color("ff4a3d70")]
 
 var saved: Array[StringName] = [&"global_transform"]
 

@@ -18,7 +18,7 @@ const STRIDE := 1.3
 const FULL_HEALTH := 5
 const WORLD_LAYER := 1
 
-var saved: Array[StringName] = [&"global_transform", &"velocity", &"loot", &"health"]
+var saved: Array[StringName] = [&"global_transform", &"velocity", &"loot"]
 ## Where it is told to go, with y pointing south.
 var heading := Vector2.ZERO
 var gait := Gait.WALK
@@ -65,7 +65,7 @@ func _physics_process(delta: float) -> void:
 
 
 func is_free() -> bool:
-	return health > 0 and not hiding_spot and not climber.is_busy()
+	return health > 0 and can_process() and not hiding_spot and not climber.is_busy()
 
 
 func use() -> void:

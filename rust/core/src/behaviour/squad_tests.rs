@@ -26,7 +26,8 @@ fn a_fresh_memory_gives_way_only_to_its_equal_or_better() {
             let sighting = Some(Memory::at(at, None));
             let glimpse =
                 Glimpse { target: NodeId(9), exposure: 1.0, priority: 0, distance: 0.0, sighting };
-            alert.step(Some(&[glimpse]), 0.0)
+            alert.step(Some(&[glimpse]), 0.0);
+            alert.add(90.0)
         }
     };
     for (first, second) in (0..9).map(|pair| (pair / 3, pair % 3)) {
@@ -38,6 +39,16 @@ fn a_fresh_memory_gives_way_only_to_its_equal_or_better() {
             let is_replaced = alert.memory().unwrap().position == Vec3::Z;
             assert_eq!(is_replaced, second >= first || wait > 3.0, "{first} {second} {wait}");
         }
+    }
+}
+
+#[test]
+fn a_noise_takes_the_place_of_a_sighting_that_raised_less_suspicion() {
+    for (level, is_replaced) in [(10.0, true), (39.0, true), (41.0, false), (100.0, false)] {
+        let mut alert = Alert::default();
+        alert.report(Memory::at(Vec3::X, None), level);
+        alert.hear(Vec3::Z, 1.0, None);
+        assert_eq!(alert.memory().unwrap().position == Vec3::Z, is_replaced, "{level}");
     }
 }
 

@@ -84,7 +84,8 @@ fn a_large_mesh_is_left_to_the_engine_until_its_tree_is_built() {
     let ask = || mirror.occlusion(Vec3::Z, Vec3::NEG_Z, Filter::ALL);
     assert_eq!(ask(), Occlusion::AskTheEngine);
     crate::base::join_all();
-    assert_eq!(ask(), BLOCKED);
+    // Without threads, only a bake builds it.
+    assert_eq!(ask(), if cfg!(feature = "threads") { BLOCKED } else { Occlusion::AskTheEngine });
 }
 
 proptest! {

@@ -4,6 +4,7 @@ use super::mind::{GuardEvent, Lead, Mind, Remark, Role, Turn};
 use super::scene::GuardScene;
 use crate::base::saved_state::{Cause, Mode, News, Source, Stage};
 use crate::perception::Memory;
+use glam::Vec3;
 
 /// Seconds that a mode lasts at least, unless something graver comes.
 pub(super) const DWELL: f32 = 0.35;
@@ -11,6 +12,10 @@ pub(super) const DWELL: f32 = 0.35;
 pub(super) const WORTH_A_WALK: f32 = 1.0 / 3.0;
 /// Seconds after which a lead that came while the game had control is let go.
 const STALE: f64 = 5.0;
+/// Metres a second: the slowest lift that it takes for moving.
+const LIFT_SPEED: f32 = 0.3;
+/// Metres from a rider to the landing, at most.
+const LANDING_REACH: f32 = 5.0;
 
 impl Mind {
     pub(super) fn is_settled(&self) -> bool {
@@ -52,7 +57,25 @@ impl Mind {
             _ => {}
         }
         if matches!(self.mode, Mode::Chase | Mode::Attack) {
+            self.follow_lift(turn);
             self.weigh_attack(turn);
+        }
+    }
+
+    /// A target that a lift has taken out of sight is looked for at the next floor.
+    fn follow_lift(&mut self, turn: &Turn<impl GuardScene>) {
+        let is_just_lost = |lead: &&mut Lead| {
+            turn.senses.contact != Some(true)
+                && lead.memory.age < 1.0
+                && lead.memory.velocity.y.abs() > LIFT_SPEED
+        };
+        if let Some(Lead { memory, .. }) = self.lead.as_mut().filter(is_just_lost)
+            && let Some(end) = turn.scene.ride_end(memory.position, memory.velocity.y)
+        {
+            // A place in the shaft would be taken for the car, wherever that has gone by then.
+            let landing = turn.scene.scout(|scout| scout.lay.locate(end, LANDING_REACH, 1.0));
+            memory.position = landing.flatten().map_or(end, |landing| landing.point);
+            memory.velocity = Vec3::ZERO;
         }
     }
 

@@ -70,6 +70,8 @@ pub trait GuardScene {
     /// A few of the nearest guards that would answer a cry for help.
     fn helpers(&self) -> Vec<(NodeId, Vec3)>;
     fn position_of(&self, node: NodeId) -> Option<Vec3>;
+    /// As `Platform::ride_end`, for any lift.
+    fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3>;
 
     /// Whether a search of the mesh may be made in this tick.
     fn grants_search(&self) -> bool;

@@ -72,6 +72,10 @@ impl GuardScene for Field {
         None
     }
 
+    fn ride_end(&self, _: Vec3, _: f32) -> Option<Vec3> {
+        None
+    }
+
     fn grants_search(&self) -> bool {
         true
     }

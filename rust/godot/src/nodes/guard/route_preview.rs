@@ -6,7 +6,7 @@ use crate::scene::{Geometry, ThreeD, TwoD};
 use crate::world::guards::RouteNode;
 use crate::world::maps::MapNode;
 use crate::world::side_maps::{SideMapNode, side_map_in};
-use crate::world::{Handle, Phase, Task, TaskHandle, WorldDimension, world};
+use crate::world::{Phase, Task, TaskHandle, WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
 use prowl_core::glam::Vec3;
@@ -34,12 +34,7 @@ impl Leg {
 /// The first of the space that the waypoints are in.
 fn map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<MapNode<D>>> {
     let space = D::world().find_space(D::space_of(&node_from(route.waypoint_at(0)?)?))?;
-    let first = space.nav.borrow().first_map()?;
-    let is_first = |handle: &Handle<D, _>| handle.key == first && Rc::ptr_eq(&handle.space, &space);
-    let rows = D::world().maps.rows();
-    rows.values()
-        .find(|row| row.state.handle.as_ref().is_some_and(is_first))
-        .map(|row| row.node.clone())
+    D::world().map_for(None, Some(&space))
 }
 
 fn side_map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<SideMapNode>> {

@@ -181,6 +181,11 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         Some(D::position(&placed::<D>(node)?) / D::METRE).filter(|place| place.is_finite())
     }
 
+    fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3> {
+        let space = self.space().filter(|_| D::IS_3D)?;
+        space.nav.borrow().platforms().find_map(|(_, platform)| platform.ride_end(place, rise))
+    }
+
     fn grants_search(&self) -> bool {
         let left = &self.round.searches_left;
         left.replace(left.get().saturating_sub(1)) > 0

@@ -169,7 +169,23 @@ fn stride<D: WorldDimension>(
         agent.stepper = stepper;
         agent.is_falling = agent.is_falling && !D::is_on_floor(body);
     });
+    if motion.0.gravity && position == Vec3::from(transform.translation) && !D::is_on_floor(body) {
+        warn_if_embedded::<D>(key, body.upcast_ref());
+    }
     Some(position)
+}
+
+/// Gravity goes on adding to the speed of a body that the engine can neither move nor free.
+fn warn_if_embedded<D: WorldDimension>(key: RowKey, body: &Node) -> Option<()> {
+    const HOPELESS_SPEED: f32 = 15.0;
+    let velocity = body.get("velocity").try_to::<Vector3>().ok()?;
+    let node = D::world().agents.rows().get(key)?.node.clone();
+    (velocity.y < -HOPELESS_SPEED).then(|| {
+        node.warnings.once("its parent", "embedded", || {
+            "is stuck inside a collider, so it cannot move. Place it with its feet on or above the floor."
+                .to_owned()
+        })
+    })
 }
 
 impl<D: WorldDimension> Instance<AgentNode<D>> {
