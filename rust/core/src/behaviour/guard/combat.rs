@@ -124,8 +124,10 @@ impl Mind {
         let progress = self.go(&turn.senses, lead.memory.position, turn.temper.run_speed, f32::MAX);
         // There is room for only so many on the spot, and no need to go where another has been.
         let is_known = is_cold && turn.watch.search_from(&lead.memory).is_some();
-        let is_near =
-            turn.senses.feet.distance(lead.memory.position) < if is_known { 12.0 } else { 1.5 };
+        let gap = lead.memory.position - turn.senses.feet;
+        // From a lift that is still on its way, the search would start on the wrong floor.
+        let is_between_floors = turn.senses.is_waiting && gap.y.abs() > 0.1;
+        let is_near = gap.length() < if is_known { 12.0 } else { 1.5 } && !is_between_floors;
         let is_there = progress != Progress::Underway || is_near && lead.cause != Cause::HidingSpot;
         if !is_there {
             self.stage_time = 0.0;
