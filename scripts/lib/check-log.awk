@@ -1,7 +1,7 @@
 # Judges a Godot log. Prints a line for each failure, then "PASSED FAILED".
 #
-# The test runner writes "@test NAME", "@expect TEXT", "@fail CAUSE" and "@done". Every error or
-# warning must contain an expected text, and every expected text must appear exactly once.
+# The test runner writes "@test NAME", "@expect TEXT", "@allow TEXT", "@fail CAUSE" and "@done". Every error or
+# warning must contain an expected or allowed text, and every expected text must appear exactly once.
 # A log without "@test" counts as one test. `status` is Godot's exit status.
 
 function fail(cause) {
@@ -13,7 +13,7 @@ function close_test(   i) {
   for (i = 1; i <= expected_count; i++)
     if (!met[i]) fail("expected a message with: " expected[i])
   if (broken) failed++; else if (counted) passed++
-  broken = 0; expected_count = 0; counted = 0
+  broken = 0; expected_count = 0; counted = 0; allowed = ""
 }
 
 function claim(line,   i) {
@@ -25,9 +25,10 @@ function claim(line,   i) {
 BEGIN { name = "(start)" }
 /^@test / { close_test(); name = substr($0, 7); counted = 1; has_tests = 1; next }
 /^@expect / { expected[++expected_count] = substr($0, 9); met[expected_count] = 0; next }
+/^@allow / { allowed = substr($0, 8); next }
 /^@fail / { fail(substr($0, 7)); next }
 /^@done/ { close_test(); name = "(exit)"; done = 1; next }
-claim($0) { next }
+claim($0) || (allowed != "" && index($0, allowed)) { next }
 # Jolt says this of itself when a busy machine runs it faster than real time.
 /Jolt Physics job system exceeded/ { next }
 # A virtual display has no screen to wait for.

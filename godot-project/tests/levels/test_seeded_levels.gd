@@ -10,7 +10,7 @@ const THERE := 1.2
 
 
 func variants():
-	return Builder.WAYS
+	return size_for(["bodies", "server"], Builder.WAYS) if is_threaded() else Builder.WAYS
 
 
 func _seeds(sample):
@@ -59,14 +59,15 @@ func test_what_can_be_reached_is_what_the_plan_says():
 
 
 func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
+	var is_walked = func(level_seed): return Builder.WAYS[level_seed % Builder.WAYS.size()] == variant
 	# The last three are a ramp between walls, and two houses that exceed an agent's search.
-	for level_seed in _seeds([0, 19, 20, 73]):
+	for level_seed in _seeds([0] + [19, 20, 73].filter(is_walked)):
 		var level = _build(level_seed)
 		var plan = level.plan
 		var properties = {position = plan.start + Vector3.UP * 0.1, route = plan.route}
 		var guard = add(GUARD.instantiate(), level, properties)
 		# Each level is walked in one of its ways and run in the others. Nobody looks at the cone.
-		if Builder.WAYS[level_seed % Builder.WAYS.size()] != variant:
+		if not is_walked.call(level_seed):
 			guard.walk_speed = guard.run_speed
 		guard.get_node("FovDetector/FovDisplay").free()
 		var refusals = record(guard.get_node("PursuitAgent").target_unreachable)

@@ -78,8 +78,9 @@ func test_a_pool_of_height_maps_follows_the_camera():
 		var found = range(-2, 3).map(func(by): return has_mesh(Vector3(16 * (center + by), 0, 0)))
 		same(found, [false, true, true, true, false], "mesh round patch %d" % center)
 	var baked = map.get_statistics().tiles_baked
-	var first = sum(await reads_in(600))
-	near(sum(await reads_in(600)), first, first * 0.2, "reads at rest")
+	# Each patch is compared every two or three seconds, so a window has to hold many such rounds.
+	var first = sum(await reads_in(2400))
+	near(sum(await reads_in(2400)), first, first * 0.2, "reads at rest")
 	same(map.get_statistics().tiles_baked, baked, "tiles baked at rest")
 
 

@@ -166,6 +166,8 @@ func test_a_link_placed_by_hand():
 
 
 func test_a_soak_of_obstacles_and_ladders():
+	# Some of the boxes are put where an agent stands.
+	allow_message("its parent is stuck inside a collider")
 	var rng = RandomNumberGenerator.new()
 	rng.seed = 6
 	var spot = func(): return Vector3(rng.randf_range(-28, 28), 0, rng.randf_range(-28, 28))

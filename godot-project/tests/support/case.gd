@@ -50,6 +50,11 @@ func expect_message(text):
 	printerr("@expect ", text)
 
 
+## The log may get any number of lines with this text during the test.
+func allow_message(text):
+	printerr("@allow ", text)
+
+
 func ticks(count = 1):
 	for tick in count:
 		await get_tree().physics_frame
