@@ -54,10 +54,8 @@ func _physics_process(delta: float) -> void:
 		_spent.append_array(_entered)
 		_checkpoint = Checkpoint.new(self)
 		_hud.tell("Checkpoint")
-	# `ProwlServer.show_debug` would draw all three storeys over each other.
-	for guard: Node3D in $Guards.get_children():
-		for part: String in ["ProwlGuard", "PursuitAgent", "FovDetector"]:
-			guard.get_node(part).set(&"show_debug", _shows_minds and guard.visible)
+	if _shows_minds:
+		_update_debug_views()
 
 
 func _unhandled_key_input(event: InputEvent) -> void:
@@ -67,6 +65,7 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		get_tree().reload_current_scene()
 	elif Controls.is_press(event, KEY_F3):
 		_shows_minds = not _shows_minds
+		_update_debug_views()
 	elif Controls.is_press(event, KEY_ESCAPE):
 		get_tree().change_scene_to_file("res://demos/menu/menu.tscn")
 
@@ -81,6 +80,13 @@ func return_to_checkpoint() -> void:
 	_is_checkpoint_due = false
 	outcome = ""
 	_hud.show_ending("", "")
+
+
+## `ProwlServer.show_debug` would draw all three storeys over each other.
+func _update_debug_views() -> void:
+	for guard: Node3D in $Guards.get_children():
+		for part: String in ["ProwlGuard", "PursuitAgent", "FovDetector"]:
+			guard.get_node(part).set(&"show_debug", _shows_minds and guard.visible)
 
 
 func _on_area_entered(area: Area3D) -> void:
