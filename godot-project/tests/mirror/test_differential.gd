@@ -58,8 +58,7 @@ func _build_level():
 		_body("StaticBody", _shape(kind), Vector3.ONE * [1.0, 0.6, 1.0, 1.7, 1.0][kind % 5])
 	for kind in 8:
 		_body("StaticBody", _shape(kind % 4), _size() / 2)
-	var is_jolt = "Jolt" in ProjectSettings.get_setting("physics/3d/physics_engine")
-	if not is_jolt:
+	if not is_jolt():
 		# Jolt reports these as errors.
 		for kind in [4, 5, 6]:
 			_body("StaticBody", _shape(kind), _size() / 2)

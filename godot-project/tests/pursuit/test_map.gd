@@ -87,11 +87,10 @@ func test_a_body_that_is_stuck_inside_the_floor_says_so():
 	var body = add(load("res://addons/prowl/scenes/guard_3d.tscn").instantiate())
 	body.route = [Vector3(0, 0, -6)]
 	# Jolt lets it fall through instead.
-	var is_jolt = ProjectSettings.get_setting("physics/3d/physics_engine") == "Jolt Physics"
-	if not is_jolt:
+	if not is_jolt():
 		expect_message("PursuitAgent: its parent is stuck inside a collider")
 	await seconds(4.0)
-	same(body.position.y < -1.0, is_jolt)
+	same(body.position.y < -1.0, is_jolt())
 
 
 func test_no_map_and_no_floor():

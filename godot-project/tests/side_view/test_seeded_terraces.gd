@@ -36,7 +36,7 @@ class Wanderer:
 
 ## Jolt has no part in 2D.
 func variants():
-	return super() if "Godot" in ProjectSettings.get_setting("physics/3d/physics_engine") else []
+	return [] if is_jolt() else super()
 
 
 func _exit_tree():

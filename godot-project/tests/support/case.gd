@@ -20,6 +20,10 @@ func size_for(sample, whole):
 	return whole if OS.get_environment("PROWL_FULL") == "1" else sample
 
 
+func is_jolt():
+	return ProjectSettings.get_setting("physics/3d/physics_engine") == "Jolt Physics"
+
+
 func is_threaded():
 	return ProjectSettings.get_setting("physics/3d/run_on_separate_thread")
 
