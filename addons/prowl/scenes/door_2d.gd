@@ -19,8 +19,8 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	if _leaf.position.x != _wanted_place():
-		var speed := size.x / maxf(open_time, delta)
-		_leaf.position.x = move_toward(_leaf.position.x, _wanted_place(), speed * delta)
+		var share := delta / open_time if open_time > delta else 1.0
+		_leaf.position.x = move_toward(_leaf.position.x, _wanted_place(), size.x * share)
 
 
 func _wanted_place() -> float:

@@ -11,8 +11,8 @@ extends PursuitDoor
 
 
 func _physics_process(delta: float) -> void:
-	var speed := absf(deg_to_rad(swing)) / maxf(open_time, delta)
-	_angle = move_toward(_angle, _wanted_angle(), speed * delta)
+	var share := delta / open_time if open_time > delta else 1.0
+	_angle = move_toward(_angle, _wanted_angle(), absf(deg_to_rad(swing)) * share)
 	if not is_equal_approx(_leaf.rotation.y, _angle):
 		_leaf.rotation.y = _angle
 

@@ -21,6 +21,15 @@ static func properties(name):
 	return ClassDB.class_get_property_list(name, true).filter(is_real)
 
 
+## Those that are not a property's getter or setter.
+static func methods(name):
+	var accessors = []
+	for property in properties(name):
+		accessors += ["get_" + property.name, "set_" + property.name]
+	var is_plain = func(method): return not method.name in accessors
+	return ClassDB.class_get_method_list(name, true).filter(is_plain)
+
+
 ## One line for each thing that a game can depend on.
 static func snapshot():
 	var lines = []

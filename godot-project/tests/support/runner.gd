@@ -45,6 +45,7 @@ func _run_test(script, method, variant):
 	Engine.time_scale = 1.0
 	Engine.physics_ticks_per_second = 60
 	ProwlServer.deterministic = false
+	ProwlServer.show_debug = false
 	ProwlServer.random_seed = 0
 	ProwlServer.ground_scale = Vector2.ONE
 	await get_tree().physics_frame

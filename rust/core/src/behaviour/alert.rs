@@ -4,6 +4,7 @@ use super::suspects::Suspects;
 use super::suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 use crate::base::{NodeId, NodePaths, saved_state};
 use crate::perception::Memory;
+use glam::Vec3;
 use saved_state::{News, Source};
 
 /// Seconds for which a memory is not given up for one from a lesser source.
@@ -54,6 +55,8 @@ pub struct Alert {
     news: Option<News>,
     memory: Option<Memory>,
     source: Source,
+    /// Its memory has come since the last step.
+    is_memory_new: bool,
     resets: u32,
     /// Its last stimulus came from its squad.
     is_hearsay: bool,
@@ -122,6 +125,7 @@ impl Alert {
     fn remember(&mut self, news: Memory, source: Source) {
         self.contact.take_if(|_| self.memory.and_then(|own| own.target) != news.target);
         (self.memory, self.source, self.news) = (Some(news), source, Some(News::Stimulus));
+        self.is_memory_new = true;
     }
 
     /// `None` is for a guard without detectors, whose suspicion the game updates.
@@ -129,6 +133,7 @@ impl Alert {
         let aged = self.memory.map(|memory| Memory { age: memory.age + delta, ..memory });
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
         self.contact = None;
+        self.is_memory_new = false;
         let Some(glimpses) = glimpses else { return };
         self.is_hearsay &= glimpses.is_empty();
         self.suspects.update(&mut self.suspicion, glimpses, delta);
@@ -136,6 +141,7 @@ impl Alert {
         if let Some(glimpse) = self.most_pressing(glimpses, known) {
             glimpse.sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
         }
+        self.is_memory_new = false;
         let known = self.memory.and_then(|memory| memory.target);
         let detected = glimpses.iter().find(|glimpse| Some(glimpse.target) == known);
         self.contact = detected.map(|glimpse| glimpse.sighting.is_some());
@@ -191,7 +197,7 @@ impl Alert {
     }
 
     /// The guard never learns who the `maker` is, but a meter over that one's head shows it.
-    pub fn hear(&mut self, position: glam::Vec3, loudness: f64, maker: Option<NodeId>) {
+    pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
         let gain = self.settings.noise_suspicion * loudness;
         // A clatter counts for more than something that was half seen a moment ago.
         let outweighs_memory = self.contact != Some(true)
@@ -226,6 +232,18 @@ impl Alert {
         // The run for help may have taken longer than it would remember for.
         self.be_told(Some(Memory { age: word.age.min(self.settings.memory_time / 2.0), ..word }));
         self.is_hearsay = false;
+    }
+
+    /// Moves its memory, as the level has been moved. `guard` is where its character is now.
+    pub fn shift(&mut self, by: Vec3, guard: Vec3) {
+        let Some(Memory { position, .. }) = &mut self.memory else { return };
+        // A stimulus from between two ticks came either before the shift or after it. The nearer
+        // of the two places is the likelier.
+        let is_shifted_already =
+            self.is_memory_new && position.distance(guard) < (*position + by).distance(guard);
+        if !is_shifted_already {
+            *position += by;
+        }
     }
 
     pub fn reset(&mut self) {

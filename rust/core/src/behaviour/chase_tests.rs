@@ -66,7 +66,7 @@ fn chase(pause: Duration) -> Record {
     let eyes = [Vec3::new(0.0, 0.0, 8.0), Vec3::new(-10.0, 0.0, 6.0)].map(|feet| {
         world.spawn(feet, None);
         let optics = Optics { cone: Cone::new(120.0, 0.0, 15.0), ..Optics::default() };
-        let eye = sight.add(Detector { optics, ..Detector::default() });
+        let eye = sight.add(Detector { optics, ..Detector::default() }, None);
         sight.schedule(eye).is_running = true;
         eye
     });

@@ -182,7 +182,8 @@ impl SearchMap {
 
     /// Whether a place that was picked has been seen since.
     pub(super) fn is_cleared(&self, place: Vec3) -> bool {
-        let is_there = |cell: &&Cell| cell.place == place;
+        // A saved cell's place is rounded.
+        let is_there = |cell: &&Cell| cell.place.abs_diff_eq(place, 0.01);
         let is_recent = |then: f32| self.age - then < JUST_SEEN;
         self.cells.iter().filter(is_there).all(|cell| cell.cleared_at.is_some_and(is_recent))
     }

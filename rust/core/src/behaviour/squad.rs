@@ -152,6 +152,15 @@ impl Squad {
         }
     }
 
+    /// Moves its calls and its search, as the level has been moved. Its guards move their `watch`.
+    pub fn shift(&mut self, by: Vec3) {
+        for call in &mut self.calls {
+            call.memory.iter_mut().for_each(|memory| memory.position += by);
+            call.origin.iter_mut().for_each(|origin| *origin += by);
+        }
+        self.search.shift(by);
+    }
+
     pub fn save(&self, paths: &impl NodePaths) -> saved_state::Squad {
         let all = |nodes: &[NodeId]| nodes.iter().filter_map(|&node| paths.path_of(node)).collect();
         let call = |call: &Call| {

@@ -39,6 +39,13 @@ impl SquadSearch {
             .all(|other| other.distance(place) > SPACING * metre / 2.0)
     }
 
+    pub(super) fn shift(&mut self, by: Vec3) {
+        let claimed = self.claims.iter_mut().map(|(_, place)| place);
+        for place in self.center.iter_mut().chain(&mut self.searched).chain(claimed) {
+            *place += by;
+        }
+    }
+
     pub(super) fn save(&self, paths: &impl NodePaths) -> saved_state::Squad {
         saved_state::Squad {
             search_center: self.center.map(saved_state::point),

@@ -141,11 +141,7 @@ impl Crowd {
         self.link_progress(key).map_or(claimed.or(ridden), |progress| progress.node)
     }
 
-    /// Whether agents will shut a door once they are through.
-    pub fn has_found_shut(&self, door: NodeId) -> bool {
-        self.doorways.has_found_shut(door)
-    }
-
+    /// Says whether agents are to shut a door once they are through.
     pub fn set_found_shut(&mut self, door: NodeId, is_found_shut: bool) {
         self.doorways.set_found_shut(door, is_found_shut);
     }

@@ -8,40 +8,80 @@ pub const ARRIVAL_HEIGHT: f32 = 2.0;
 /// An arrival ends when the gap has grown by this factor.
 const REOPENING: f32 = 1.1;
 
+/// What lies between a mover and its goal.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    /// From the mover to the goal itself.
+    pub straight: Vec3,
+    /// From the mover to the nearest place to the goal that it can stand on. `None` while a way round
+    /// leads there, or while it has no path.
+    pub walkable: Option<Vec3>,
+    /// It has no path yet, as after a load or while its map bakes.
+    pub is_waiting: bool,
+}
+
+impl Gap {
+    /// For a mover that needs no path.
+    pub fn direct(straight: Vec3) -> Self {
+        Self { straight, walkable: Some(straight), is_waiting: false }
+    }
+
+    /// In other units.
+    pub fn scaled(self, factor: f32) -> Self {
+        let walkable = self.walkable.map(|gap| gap * factor);
+        Self { straight: self.straight * factor, walkable, ..self }
+    }
+}
+
 /// Whether a mover is at its goal. Once there, it stays so until the gap has reopened by a tenth.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arrival {
     /// The distance on the plane and the height beyond which the arrival ends.
     holds_within: Option<Vec2>,
     touch_distance: f32,
+    /// From the goal to the nearest place that the mover can stand on, when that was last known.
+    standoff: Vec3,
+    /// It comes from a saved state, and takes its limits from the first gap that it is given.
+    is_restored: bool,
 }
 
 impl Arrival {
     pub fn is_reached(&self) -> bool {
-        self.holds_within.is_some()
+        self.holds_within.is_some() || self.is_restored
     }
 
-    /// An arrival that has been announced before, as when a saved game is loaded.
-    pub fn reached(gap: Vec3, stop_distance: f32) -> Self {
-        let mut arrival = Self::default();
-        arrival.update(Some(gap), stop_distance, true);
-        arrival
+    /// An arrival that was announced before a save.
+    pub fn restored() -> Self {
+        Self { is_restored: true, ..Self::default() }
     }
 
     /// Ends an arrival if the goal has been moved to a `gap` that is too wide for it.
     pub fn recheck(&mut self, gap: Vec3, stop_distance: f32) {
         if self.is_reached() {
-            self.update(Some(gap), stop_distance, false);
+            self.judge(Some(gap), stop_distance, false);
         }
     }
 
-    /// `gap` leads from the mover to the goal, and is `None` while a way round lies between them.
-    /// Returns true on arriving, and not while it lasts.
-    pub fn update(&mut self, gap: Option<Vec3>, stop_distance: f32, touching: bool) -> bool {
+    /// Returns true on arriving, and not while the arrival lasts. A wait for a path does not end it.
+    pub fn update(&mut self, gap: Gap, stop_distance: f32, touching: bool) -> bool {
+        let is_kept = gap.is_waiting && self.is_reached();
+        let last_known = is_kept.then_some(gap.straight + self.standoff);
+        let has_arrived = self.judge(gap.walkable.or(last_known), stop_distance, touching);
+        if let Some(walkable) = gap.walkable {
+            self.standoff = walkable - gap.straight;
+        }
+        has_arrived
+    }
+
+    fn judge(&mut self, gap: Option<Vec3>, stop_distance: f32, touching: bool) -> bool {
         let Some(gap) = gap.filter(|_| stop_distance > 0.0) else {
             *self = Self::default();
             return false;
         };
+        if std::mem::take(&mut self.is_restored) {
+            self.judge(Some(gap), stop_distance, true);
+            return false;
+        }
         let gap = Vec2::new(gap.xz().length(), gap.y.abs());
         if let Some(limits) = self.holds_within {
             let distance = limits.x.min(stop_distance.max(self.touch_distance) * REOPENING);
@@ -80,18 +120,35 @@ mod tests {
     fn an_arrival_repeats_only_after_the_gap_reopens_by_a_tenth() {
         let mut arrival = Arrival::default();
         let fired = [2.0, 1.0, 0.5, 1.09, 1.0, 1.11, 1.0]
-            .map(|x| arrival.update(Some(Vec3::X * x), 1.0, false));
+            .map(|x| arrival.update(Gap::direct(Vec3::X * x), 1.0, false));
         assert_eq!(fired, [false, true, false, false, false, false, true]);
     }
 
     #[test]
     fn touching_counts_at_any_distance_and_height_counts_otherwise() {
         let mut arrival = Arrival::default();
-        assert!(!arrival.update(Some(Vec3::Y * 2.1), 1.0, false));
-        assert!(!arrival.update(Some(Vec3::ZERO), 0.0, true));
-        assert!(arrival.update(Some(Vec3::X * 3.0), 1.0, true));
-        arrival.update(Some(Vec3::X * 3.2), 1.0, false);
+        assert!(!arrival.update(Gap::direct(Vec3::Y * 2.1), 1.0, false));
+        assert!(!arrival.update(Gap::direct(Vec3::ZERO), 0.0, true));
+        assert!(arrival.update(Gap::direct(Vec3::X * 3.0), 1.0, true));
+        arrival.update(Gap::direct(Vec3::X * 3.2), 1.0, false);
         assert!(arrival.is_reached());
+    }
+
+    #[test]
+    fn an_arrival_outlasts_a_wait_for_a_path_unless_the_goal_moves_off() {
+        let waiting = |x: f32| Gap { straight: Vec3::X * x, walkable: None, is_waiting: true };
+        // The goal is half a metre inside a wall.
+        let there = Gap { walkable: Some(Vec3::X), is_waiting: false, ..waiting(1.5) };
+        let mut arrival = Arrival::default();
+        assert!(!arrival.update(waiting(0.5), 1.0, false));
+        assert!(arrival.update(there, 1.0, false));
+        for mut arrival in [arrival, Arrival::restored()] {
+            assert!(!arrival.update(waiting(1.5), 1.0, false));
+            assert!(!arrival.update(there, 1.0, false));
+            assert!(arrival.is_reached());
+            arrival.update(waiting(3.0), 1.0, false);
+            assert!(!arrival.is_reached());
+        }
     }
 
     #[test]

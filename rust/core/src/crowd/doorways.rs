@@ -30,10 +30,6 @@ struct Usage {
 pub(super) struct Doorways(BTreeMap<NodeId, Usage>);
 
 impl Doorways {
-    pub fn has_found_shut(&self, door: NodeId) -> bool {
-        self.0.get(&door).is_some_and(|usage| usage.is_found_shut)
-    }
-
     pub fn set_found_shut(&mut self, door: NodeId, is_found_shut: bool) {
         self.0.insert(door, Usage { is_found_shut, grace: 1.0, ..Usage::default() });
     }

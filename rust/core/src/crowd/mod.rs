@@ -34,7 +34,7 @@ mod walker;
 
 pub use agent::{AgentKey, AgentStatus};
 pub use agents::Crowd;
-pub use arrival::{ARRIVAL_HEIGHT, Arrival, is_within, turn_toward};
+pub use arrival::{ARRIVAL_HEIGHT, Arrival, Gap, is_within, turn_toward};
 pub use compass::Compass;
 pub use corridor::RepathReason;
 pub use crossing::LinkProgress;

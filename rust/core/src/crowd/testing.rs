@@ -2,7 +2,7 @@
 
 use super::agent::AgentKey;
 use super::agents::Crowd;
-use super::arrival::Arrival;
+use super::arrival::{Arrival, Gap};
 use super::corridor::RepathReason;
 use super::gait::Shove;
 use super::order::{AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, Order, Walk};
@@ -146,7 +146,8 @@ impl Simulation {
         };
         let runner = &mut self.runners[index];
         runner.feet = next;
-        runner.arrival.update(end.map(|end| end - next), 1.0, false);
+        let gap = Gap { walkable: end.map(|end| end - next), ..Gap::direct(Vec3::ZERO) };
+        runner.arrival.update(gap, 1.0, false);
         self.crowd.place(runner.key, next);
     }
 

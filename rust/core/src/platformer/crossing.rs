@@ -132,6 +132,11 @@ impl Follower {
     pub(super) fn resume(&mut self, map: &SideMap, now: &Situation, stride: &mut Stride) {
         let Some(saved) = self.loaded else { return };
         let [from, to] = [saved.link.from, saved.link.to].map(to_pixels);
+        // A body from a pool may have been put anywhere since.
+        let reach = from.distance(to) + map.legs.jump_height() + 2.0 * map.legs.size.max_element();
+        if now.body.feet.distance(from) > reach {
+            return self.end_crossing();
+        }
         let near =
             map.floors_in(super::Rect::between(from, from).grown(Vec2::ONE)).chain(map.berths());
         let legs = near.flat_map(|floor| floor.links.iter().map(move |link| (floor, link)));

@@ -1,12 +1,15 @@
 //! What the agents of one map want of its doors, links and platforms, and whose turn it is.
 
 use super::fittings::Fittings;
-use super::map::Berth;
-use crate::base::{NodeId, OrderedMap, OrderedSet};
+use super::map::{Berth, SideMap};
+use crate::base::{NodeId, OrderedMap};
 use crate::crowd::FixtureEvent;
 
 /// Seconds after which a platform that has not set off is asked again.
 const PATIENCE: f32 = 2.0;
+
+/// Seconds that a loaded door stays open, for its agents to find their routes again.
+const RESUME_TIME: f32 = 1.0;
 
 /// Why someone wants a platform at a stop. The last comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +28,8 @@ pub(super) struct Traffic {
     requests: OrderedMap<NodeId, (usize, f32)>,
     /// Seconds until each open door has swung.
     swinging: OrderedMap<NodeId, f32>,
-    found_shut: OrderedSet<NodeId>,
+    /// The doors that agents have opened, each with the seconds for which it stays open though unused.
+    found_shut: OrderedMap<NodeId, f32>,
     has_begun: bool,
 }
 
@@ -48,7 +52,7 @@ impl Traffic {
     }
 
     pub fn note_shut(&mut self, door: NodeId) {
-        self.found_shut.insert(door);
+        self.found_shut.insert(door, 0.0);
     }
 
     pub fn has_swung(&self, door: NodeId) -> bool {
@@ -67,7 +71,14 @@ impl Traffic {
             let Some(door) = feature.as_door().filter(|door| door.access.is_open) else { continue };
             let fresh = if self.has_begun { door.access.open_time } else { 0.0 };
             self.swinging.insert(node, was_swinging.get(&node).map_or(fresh, |left| left - delta));
-            let is_left = !self.users.contains_key(&node) && self.found_shut.swap_remove(&node);
+            let grace = self.found_shut.get_mut(&node).map(|grace| {
+                *grace -= delta;
+                *grace
+            });
+            let is_left = !self.users.contains_key(&node) && grace.is_some_and(|left| left <= 0.0);
+            if is_left {
+                self.found_shut.swap_remove(&node);
+            }
             events.extend((is_left && door.closes_behind).then_some(FixtureEvent::DoorLeft(node)));
         }
         self.has_begun = true;
@@ -87,5 +98,17 @@ impl Traffic {
             events.extend(asks.then_some(FixtureEvent::StopRequested(node, stop)));
         }
         events
+    }
+}
+
+impl SideMap {
+    /// Says whether agents are to shut a door once they are through.
+    pub fn set_found_shut(&self, door: NodeId, is_found_shut: bool) {
+        let found_shut = &mut self.traffic.borrow_mut().found_shut;
+        if is_found_shut {
+            found_shut.insert(door, RESUME_TIME);
+        } else {
+            found_shut.swap_remove(&door);
+        }
     }
 }

@@ -5,12 +5,13 @@
 use super::identity::{EngineNode, ancestors, in_editor, node_from};
 use super::lifecycle::Lifecycle;
 use super::table::{RowKey, Table};
+use super::tree_lock;
 use super::warnings::Warnings;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use std::cell::{Cell, Ref, RefCell, RefMut};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 /// The state of a Prowl node, and what it does.
 pub trait Behaviour: Default + 'static {
@@ -24,6 +25,9 @@ pub trait Behaviour: Default + 'static {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle);
 
+    /// The node has been taken from its parent, or one of the two is being freed.
+    fn on_unparented(_this: &Shared<Self>) {}
+
     /// A property was set.
     fn on_settings_changed(this: &Shared<Self>);
 
@@ -34,6 +38,17 @@ pub trait Behaviour: Default + 'static {
     fn is_overridden(_this: &Instance<Self>, _property: &StringName) -> bool {
         false
     }
+
+    /// Whether a property's value is Prowl's own for the moment. A copy or a packed scene leaves it out.
+    fn is_transient(_this: &Instance<Self>, _property: &StringName) -> bool {
+        false
+    }
+}
+
+/// A class whose signals report its state, which it keeps apart from what the game was last told.
+pub trait Announces: Behaviour {
+    /// Emits a signal for each difference between the two. Call it through [`Instance::announce`].
+    fn emit_changes(this: &Instance<Self>);
 }
 
 const WITHOUT_ROW: &str = "a node without a row has its own state";
@@ -48,7 +63,9 @@ pub struct Instance<B: Behaviour> {
     row: Cell<Option<(&'static Table<B>, RowKey)>>,
     /// What the editor keeps running for it while it is in the tree.
     pub editor_watch: Cell<Option<Rc<dyn std::any::Any>>>,
+    this: Weak<Self>,
     in_tree: Cell<bool>,
+    is_announcing: Cell<bool>,
     running: Cell<bool>,
     /// Emitting a kept `Signal` takes half the time of `emit_signal`.
     last_signal: Cell<Option<(&'static StringName, Signal)>>,
@@ -56,7 +73,9 @@ pub struct Instance<B: Behaviour> {
 
 impl<B: Behaviour> Instance<B> {
     pub fn new(node: Gd<B::Node>) -> Shared<B> {
-        Rc::new(Self {
+        Rc::new_cyclic(|this| Self {
+            this: this.clone(),
+            is_announcing: Cell::new(false),
             warnings: Warnings::new(node.instance_id()),
             node,
             own_state: RefCell::new(Some(Box::default())),
@@ -147,8 +166,20 @@ impl<B: Behaviour> Instance<B> {
         }
     }
 
+    /// Runs `job` as soon as scripts may run, unless the node has been freed by then.
+    pub fn when_tree_is_unlocked(&self, job: impl FnOnce(&Shared<B>) + 'static) {
+        let this = self.this.clone();
+        tree_lock::when_unlocked(move || {
+            if let Some(this) = this.upgrade().filter(|this| this.node.is_instance_valid()) {
+                job(&this);
+            }
+        });
+    }
+
     pub fn notify(self: &Rc<Self>, event: Lifecycle) {
         match event {
+            Lifecycle::Unparented => return B::on_unparented(self),
+            Lifecycle::Freed => return,
             Lifecycle::Entered => self.in_tree.set(self.as_node().is_inside_tree()),
             Lifecycle::Left => self.in_tree.set(false),
             _ => {}
@@ -178,5 +209,18 @@ impl<B: Behaviour> Instance<B> {
     pub fn setup_warnings(&self) -> PackedStringArray {
         let warnings = if self.is_in_tree() { B::setup_warnings(self) } else { Vec::new() };
         warnings.iter().map(GString::from).collect()
+    }
+}
+
+impl<B: Announces> Instance<B> {
+    /// Tells the game what has changed. Nothing may be borrowed. Called from one of the node's own
+    /// handlers, it leaves the signals to the outer call, so that every handler hears the same order.
+    pub fn announce(&self) {
+        if tree_lock::is_locked() {
+            self.when_tree_is_unlocked(|this| this.announce());
+        } else if !self.is_announcing.replace(true) {
+            B::emit_changes(self);
+            self.is_announcing.set(false);
+        }
     }
 }

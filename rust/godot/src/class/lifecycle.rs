@@ -6,6 +6,10 @@ pub enum Lifecycle {
     Entered,
     /// It can come twice in a row.
     Left,
+    /// The node itself has been taken from its parent, or one of the two is being freed.
+    Unparented,
+    /// The node is about to be freed. If it is in the tree, `Left` is still to come.
+    Freed,
     PauseChanged,
     ChildrenChanged,
     /// Comes only to a node that has asked for transform notifications.
@@ -14,13 +18,21 @@ pub enum Lifecycle {
     Saving,
 }
 
+const EXIT_TREE: i32 = 11;
+
 impl Lifecycle {
+    /// Whether a notification says that the node leaves the tree, and not only its world.
+    pub fn is_tree_exit(what: i32) -> bool {
+        what == EXIT_TREE
+    }
+
     /// Numbers, because each base class has its own enum and two of these are newer than 4.3.
     pub fn from_notification(what: i32) -> Option<Self> {
+        const PREDELETE: i32 = 1;
         const ENTER_TREE: i32 = 10;
-        const EXIT_TREE: i32 = 11;
         const PAUSED: i32 = 14;
         const UNPAUSED: i32 = 15;
+        const UNPARENTED: i32 = 19;
         const CHILD_ORDER_CHANGED: i32 = 24;
         const DISABLED: i32 = 28;
         const ENABLED: i32 = 29;
@@ -37,6 +49,8 @@ impl Lifecycle {
             PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
                 Some(Self::PauseChanged)
             }
+            UNPARENTED => Some(Self::Unparented),
+            PREDELETE => Some(Self::Freed),
             EDITOR_PRE_SAVE => Some(Self::Saving),
             TRANSFORM_CHANGED => Some(Self::Moved),
             CHILD_ORDER_CHANGED => Some(Self::ChildrenChanged),

@@ -8,12 +8,13 @@ mod node_list;
 mod properties;
 pub mod rules;
 mod table;
+pub mod tree_lock;
 mod warnings;
 
 pub use enums::EnumValue;
 pub(crate) use enums::class_enum;
 pub use identity::{EngineNode, ancestors, id_of, in_editor, instance_id, node_from};
-pub use instance::{Behaviour, Instance, Shared};
+pub use instance::{Announces, Behaviour, Instance, Shared};
 pub use lifecycle::Lifecycle;
 pub use node_list::{NodeList, WatchedList, listed_ids};
 pub(crate) use properties::properties;

@@ -1,6 +1,6 @@
 //! A property that lists nodes.
 
-use super::identity::{EngineNode, id_of};
+use super::identity::{EngineNode, id_of, node_from};
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -18,6 +18,8 @@ pub struct WatchedList<T: EngineNode> {
     list: NodeList<T>,
     ids: RefCell<Vec<NodeId>>,
     is_empty: Cell<bool>,
+    /// Some entry has been found freed since the last `drop_freed`.
+    has_freed: Cell<bool>,
     uses_left: Cell<u8>,
     uses_per_reading: u8,
 }
@@ -34,6 +36,7 @@ impl<T: EngineNode> From<NodeList<T>> for WatchedList<T> {
             list,
             ids: RefCell::default(),
             is_empty: Cell::new(true),
+            has_freed: Cell::new(false),
             uses_left: Cell::new(0),
             uses_per_reading: USES_PER_READING,
         }
@@ -49,6 +52,7 @@ impl<T: EngineNode> From<&WatchedList<T>> for NodeList<T> {
             let is_freed = entry.is_none() && !AnyArray::at(&list, index).is_nil();
             if is_freed && !list.is_read_only() {
                 list.set(index, Gd::null_arg());
+                watched.has_freed.set(true);
             }
         }
         list
@@ -70,8 +74,28 @@ impl<T: EngineNode> WatchedList<T> {
             self.is_empty.set(self.list.is_empty());
             ids.clear();
             ids.extend(listed_ids(&self.list));
+            if ids.len() < self.list.len() && self.has_freed_entry() {
+                self.has_freed.set(true);
+            }
         }
         self.ids.borrow()
+    }
+
+    fn has_freed_entry(&self) -> bool {
+        let is_freed = |(index, entry): (usize, Option<NodeId>)| {
+            entry.is_none() && !AnyArray::at(&self.list, index).is_nil()
+        };
+        self.entries().enumerate().any(is_freed)
+    }
+
+    /// Takes out the empty entries, once a node in the list has been freed. It is for a list whose order
+    /// means nothing, and must not be called while a script may be going through it.
+    pub fn drop_freed(&mut self) {
+        if self.has_freed.take() && !self.list.is_read_only() {
+            let live = Vec::from_iter(listed_ids(&self.list).filter_map(node_from::<T>));
+            self.list.clear();
+            live.iter().for_each(|node| self.list.push(Some(node)));
+        }
     }
 
     /// Read afresh, each in its place. A null or freed entry is `None`.

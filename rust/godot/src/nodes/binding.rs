@@ -1,7 +1,7 @@
 //! Ties a Godot class to the instance that holds its state.
 
 use super::warning_watch::WarningWatch;
-use crate::class::{Behaviour, Lifecycle, Shared, in_editor, node_from};
+use crate::class::{Behaviour, Lifecycle, Shared, in_editor, node_from, tree_lock};
 use crate::world::world;
 use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
@@ -26,11 +26,18 @@ pub trait NodeClass: GodotClass + Bounds<Declarer = DeclUser> {
     }
 }
 
-pub fn notify<B: Behaviour>(state: &Shared<B>, event: Lifecycle) {
+/// Handles one of the engine's notifications, which may come while the tree is locked.
+pub fn notify<B: Behaviour>(state: &Shared<B>, what: i32, event: Lifecycle) {
     let was_in_tree = state.is_in_tree();
-    state.notify(event);
+    if Lifecycle::is_tree_exit(what) {
+        tree_lock::begin_removal(&state.node.clone().upcast());
+    }
+    tree_lock::hold(|| state.notify(event));
     if state.is_in_tree() && !was_in_tree {
         world().start(state.as_node());
+        world().nodes.borrow_mut().insert(state.id());
+    } else if event == Lifecycle::Freed && godot::init::is_main_thread() {
+        world().nodes.borrow_mut().swap_remove(&state.id());
     }
     if in_editor() && state.is_in_tree() != was_in_tree {
         let watch = state.is_in_tree().then(|| WarningWatch::start(state) as Rc<dyn Any>);
@@ -40,7 +47,7 @@ pub fn notify<B: Behaviour>(state: &Shared<B>, event: Lifecycle) {
 
 /// Connects a class with the fields `state: Shared<_>` and `base` to its [`Behaviour`].
 ///
-/// Add `on_validate_property` for a class with overridden properties. It is not for every class,
+/// Add `on_validate_property` for a class with overridden or transient properties. It is not for every class,
 /// because the bindings panic at the newer hints that some engine classes use.
 ///
 /// After a semicolon comes a method of the state that is called on each new one.
@@ -61,13 +68,19 @@ macro_rules! node_class {
                     if let Some(event) = $crate::class::Lifecycle::from_notification(what.into()) {
                         let state = self.state.clone();
                         let _reentrant = self.base_mut();
-                        $crate::nodes::notify(&state, event);
+                        $crate::nodes::notify(&state, what.into(), event);
                     }
                 }
 
                 $(fn $validate(&self, property: &mut godot::register::info::PropertyInfo) {
                     if $crate::class::Behaviour::is_overridden(&*self.state, &property.property_name) {
                         property.usage |= godot::register::info::PropertyUsageFlags::READ_ONLY;
+                    }
+                    if $crate::class::Behaviour::is_transient(&*self.state, &property.property_name) {
+                        let stored = godot::register::info::PropertyUsageFlags::STORAGE;
+                        property.usage = godot::obj::EngineBitfield::from_ord(
+                            godot::obj::EngineBitfield::ord(property.usage) & !godot::obj::EngineBitfield::ord(stored),
+                        );
                     }
                 })?
 

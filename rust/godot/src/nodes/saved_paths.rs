@@ -1,76 +1,150 @@
 //! Names nodes in a saved state so that none is ever taken for another.
+//!
+//! Nothing here needs a node to be in the tree, so a level can be saved and loaded at any point of its life.
 
 use crate::class::{Warnings, ancestors, describe, id_of, node_from};
+use godot::classes::Engine;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths};
-use rustc_hash::FxHashMap;
-use std::cell::{OnceCell, RefCell};
+use prowl_core::base::{NodeId, NodePaths, OrderedSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
 /// The metadata that names a node wherever it is, and how a path from such a node starts.
 const ID: &str = "prowl_id";
 const ID_PREFIX: &str = "id:";
+/// The path of the scene tree's root. A path starts there if the saved root is out of the tree.
+const TREE_ROOT: &str = "/root";
 
 /// Ends each automatic name, since the engine gives the same ones to other nodes in another run.
 static RUN: LazyLock<String> =
     LazyLock::new(|| format!("@{:016x}", RandomState::new().hash_one(0)));
 
+/// Nodes by their ids. `None` stands for an id that several have.
+type IdIndex = FxHashMap<String, Option<Gd<Node>>>;
+
 /// Turns nodes into paths, and back.
 pub struct Paths<'a> {
     root: &'a Gd<Node>,
-    /// Whether a node is of a class that has state.
-    is_part: fn(NodeId) -> bool,
-    /// `None` for an id that several have.
-    by_id: OnceCell<FxHashMap<String, Option<Gd<Node>>>>,
+    /// The nodes that have state, under the root or not.
+    parts: &'a OrderedSet<NodeId>,
+    /// Where the root was in the tree when the state was saved.
+    saved_root: Option<&'a str>,
+    /// The ids of the parts' ancestors, and those of all nodes. Most states need only the first.
+    part_ids: OnceCell<IdIndex>,
+    all_ids: OnceCell<IdIndex>,
     known: RefCell<FxHashMap<NodeId, Option<String>>>,
+    /// Some path leads up out of the root.
+    leaves_root: Cell<bool>,
     /// One node speaks for all that have the same fault.
     warned_of: RefCell<Vec<&'static str>>,
+    losses: RefCell<OrderedSet<String>>,
 }
 
 fn id_on(node: &Gd<Node>) -> Option<String> {
     node.has_meta(ID).then(|| node.get_meta(ID).stringify().uri_encode().to_string())
 }
 
+/// A game that keeps its ids in JSON gets 17 back as 17.0, and a very large one rounded. So an id that is
+/// a number also goes by this key, which is the same for all three. No id has a space in it.
+fn numeric_key(id: &str) -> Option<String> {
+    let number: f64 = GString::from(id).uri_decode().to_string().parse().ok()?;
+    Some(format!("number {number}"))
+}
+
+fn has_automatic_name(node: &Gd<Node>) -> bool {
+    let name = node.get_name();
+    name.is_empty() || name.begins_with("@")
+}
+
 /// The only child with an automatic name that is of this class.
 fn only_unnamed(parent: &Gd<Node>, class: &str) -> Option<Gd<Node>> {
     let children = parent.get_children();
-    let mut found = children
-        .iter_shared()
-        .filter(|child| child.get_class() == class && child.get_name().begins_with("@"));
+    let mut found =
+        children.iter_shared().filter(|child| child.get_class() == class && has_automatic_name(child));
     found.next().filter(|_| found.next().is_none())
 }
 
+fn tree_root() -> Option<Gd<Node>> {
+    let tree = Engine::singleton().get_main_loop()?.try_cast::<SceneTree>().ok()?;
+    Some(tree.get_root()?.upcast())
+}
+
+pub fn descendants(node: &Gd<Node>) -> Array<Gd<Node>> {
+    node.find_children_ex("*").owned(false).done()
+}
+
 impl<'a> Paths<'a> {
-    pub fn new(root: &'a Gd<Node>, is_part: fn(NodeId) -> bool) -> Self {
-        let (by_id, known, warned_of) = Default::default();
-        Self { root, is_part, by_id, known, warned_of }
+    pub fn new(root: &'a Gd<Node>, parts: &'a OrderedSet<NodeId>, saved_root: Option<&'a str>) -> Self {
+        let (part_ids, all_ids, known, leaves_root, warned_of, losses) = Default::default();
+        Self { root, parts, saved_root, part_ids, all_ids, known, leaves_root, warned_of, losses }
     }
 
-    pub fn skip(&self, path: &str, cause: &str) {
-        godot::global::push_warning(vslice![format!(
-            "{}: the saved node {path:?} {cause}, and was skipped.",
-            describe(self.root.instance_id())
-        )]);
+    /// The root's place in the tree, if a path that has been given out depends on it.
+    pub fn root_path(&self) -> Option<String> {
+        (self.leaves_root.get() && self.root.is_inside_tree()).then(|| self.root.get_path().to_string())
+    }
+
+    /// Records that some of a saved node's state could not be restored, and warns of it.
+    pub fn note_loss(&self, path: &str, cause: &str) {
+        let loss = format!("the saved node {path:?} {cause}");
+        if self.losses.borrow_mut().insert(loss.clone()) {
+            let root = describe(self.root.instance_id());
+            godot::global::push_warning(vslice![format!("{root}: {loss}.")]);
+        }
+    }
+
+    pub fn take_losses(&self) -> Vec<String> {
+        self.losses.take().into_iter().collect()
+    }
+
+    /// Whether a node's path would find it in another run of the game too.
+    pub fn is_named(&self, node: &Gd<Node>) -> bool {
+        let mut below_root = ancestors(node).take_while(|above| above != self.root);
+        let first = below_root.find(|above| above.has_meta(ID) || has_automatic_name(above));
+        first.is_none_or(|above| above.has_meta(ID))
+            && (!has_automatic_name(node) || self.class_as_name(node).is_some())
     }
 
     /// One under the root comes before any other, so that two copies of a level can share a tree.
-    fn with_id(&self, id: &str) -> Option<&Gd<Node>> {
-        let below = |top: &Gd<Node>| {
-            let mut found = FxHashMap::default();
-            for node in top.find_children_ex("*").owned(false).done().iter_shared() {
-                if let Some(id) = id_on(&node).filter(|_| !node.is_queued_for_deletion()) {
-                    found.entry(id).and_modify(|first| *first = None).or_insert(Some(node));
-                }
+    fn index_ids(&self, nodes: impl Iterator<Item = Gd<Node>>) -> IdIndex {
+        let (mut inside, mut outside) = (IdIndex::default(), IdIndex::default());
+        for node in nodes {
+            let Some(id) = id_on(&node).filter(|_| !node.is_queued_for_deletion()) else { continue };
+            let index = if self.root.is_ancestor_of(&node) { &mut inside } else { &mut outside };
+            for key in numeric_key(&id).into_iter().chain([id]) {
+                index.entry(key).and_modify(|first| *first = None).or_insert(Some(node.clone()));
             }
-            found
-        };
-        let everywhere = || {
-            let mut found = ancestors(self.root).last().as_ref().map(below).unwrap_or_default();
-            found.extend(below(self.root));
-            found
-        };
-        self.by_id.get_or_init(everywhere).get(id)?.as_ref()
+        }
+        outside.extend(inside);
+        outside
+    }
+
+    fn parts_and_their_ancestors(&self) -> impl Iterator<Item = Gd<Node>> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        for part in self.parts.iter().filter_map(|&part| node_from::<Node>(part)) {
+            let lineage = [part.clone()].into_iter().chain(ancestors(&part));
+            found.extend(lineage.take_while(|node| seen.insert(id_of(node))));
+        }
+        found.into_iter().filter(|node| node.is_inside_tree() || self.root.is_ancestor_of(node))
+    }
+
+    fn all_nodes(&self) -> impl Iterator<Item = Gd<Node>> {
+        let own_top = ancestors(self.root).last().unwrap_or_else(|| self.root.clone());
+        let other_top = tree_root().filter(|top| *top != own_top);
+        let tops = [own_top].into_iter().chain(other_top);
+        tops.flat_map(|top| Vec::from_iter(descendants(&top).iter_shared()))
+    }
+
+    /// `None` if no node has the id, and `Some(None)` if several have.
+    fn holder_of(&self, id: &str) -> Option<Option<&Gd<Node>>> {
+        fn look_up<'i>(index: &'i IdIndex, id: &str) -> Option<&'i Option<Gd<Node>>> {
+            index.get(id).or_else(|| index.get(&numeric_key(id)?))
+        }
+        let of_parts = self.part_ids.get_or_init(|| self.index_ids(self.parts_and_their_ancestors()));
+        let of_all = || self.all_ids.get_or_init(|| self.index_ids(self.all_nodes()));
+        look_up(of_parts, id).or_else(|| look_up(of_all(), id)).map(Option::as_ref)
     }
 
     fn warn(&self, node: &Gd<Node>, subject: &'static str, cause: &str) {
@@ -80,38 +154,71 @@ impl<'a> Paths<'a> {
         }
     }
 
+    /// A Prowl node needs no name if it is its parent's only unnamed one of its class.
+    fn class_as_name(&self, node: &Gd<Node>) -> Option<String> {
+        let class = node.get_class().to_string();
+        let is_only =
+            self.parts.contains(&id_of(node)) && only_unnamed(&node.get_parent()?, &class).is_some();
+        is_only.then(|| format!("@{class}"))
+    }
+
+    /// `None` for a node that is neither in the scene tree nor in the root's own.
     fn name(&self, node: &Gd<Node>) -> Option<String> {
         if node == self.root || node.is_ancestor_of(self.root) {
+            self.leaves_root.set(self.leaves_root.get() || node != self.root);
             return Some(self.root.get_path_to(node).to_string());
         }
-        match id_on(node) {
-            Some(id) if self.with_id(&id) == Some(node) => return Some(format!("{ID_PREFIX}{id}")),
-            Some(_) if !node.is_queued_for_deletion() => self.warn(
-                node,
-                ID,
-                "is another node's too, so it is saved by its path. Give each its own.",
-            ),
-            _ => {}
-        }
-        let (parent, mut name) = (node.get_parent()?, node.get_name().to_string());
-        if name.starts_with('@') {
-            let class = node.get_class().to_string();
-            if (self.is_part)(id_of(node)) && only_unnamed(&parent, &class).is_some() {
-                name = format!("@{class}");
-            } else {
-                self.warn(node, "its name", "is automatic, so its saved state fits no node but this very one. Name it, or call set_meta(\"prowl_id\", id) on it, and do the same for any others.");
-                name += &RUN;
+        if let Some(id) = id_on(node) {
+            // A node that is queued for deletion has its id until another takes it.
+            let holder = self.holder_of(&id);
+            if holder.map_or(node.is_queued_for_deletion(), |holder| holder == Some(node)) {
+                return Some(format!("{ID_PREFIX}{id}"));
+            }
+            if holder.is_some() && !node.is_queued_for_deletion() {
+                let cause = "is another node's too, so it is saved by its path. Give each its own.";
+                self.warn(node, ID, cause);
             }
         }
+        let Some(parent) = node.get_parent() else {
+            return node.is_inside_tree().then(|| TREE_ROOT.to_owned());
+        };
         let above = self.path_of(id_of(&parent))?;
+        let mut name = node.get_name().to_string();
+        if has_automatic_name(node) {
+            name = self.class_as_name(node).unwrap_or_else(|| {
+                self.warn(node, "its name", "is automatic, so its saved state fits no node but this very one. Name it, or call set_meta(\"prowl_id\", id) on it, and do the same for any others.");
+                name + RUN.as_str()
+            });
+        }
         Some(if above == "." { name } else { format!("{above}/{name}") })
     }
 
-    fn find(&self, path: &str) -> Option<Gd<Node>> {
-        (!path.is_empty()).then_some(())?;
+    /// A root that is not in the tree yet has nothing above it, so a path that leads up is taken from
+    /// where the root was saved.
+    fn anchored(&self, path: &str) -> Option<String> {
+        let mut top = self.saved_root.filter(|_| !self.root.is_inside_tree())?;
+        let mut steps = path.split('/').peekable();
+        steps.peek().filter(|&&step| step == "..")?;
+        while steps.next_if_eq(&"..").is_some() {
+            top = top.rsplit_once('/')?.0;
+        }
+        Some(Vec::from_iter([top].into_iter().chain(steps)).join("/"))
+    }
+
+    /// As `node_at`, but a missing node is no loss.
+    pub fn find(&self, path: &str) -> Option<Gd<Node>> {
+        self.follow(path).or_else(|| self.follow(&self.anchored(path)?))
+    }
+
+    fn follow(&self, path: &str) -> Option<Gd<Node>> {
+        let (start, rest) = match path.strip_prefix(TREE_ROOT) {
+            Some("") => return tree_root(),
+            Some(rest) => (tree_root()?, rest.strip_prefix('/')?),
+            None => (self.root.clone(), path),
+        };
         let step = |node: Gd<Node>, name: &str| {
             if let Some(id) = name.strip_prefix(ID_PREFIX) {
-                return self.with_id(id).cloned();
+                return self.holder_of(id)?.cloned();
             }
             match name.strip_prefix('@') {
                 Some(class) if !class.contains('@') => only_unnamed(&node, class),
@@ -119,7 +226,7 @@ impl<'a> Paths<'a> {
                 _ => node.get_node_or_null(name.strip_suffix(&**RUN).unwrap_or(name)),
             }
         };
-        path.split('/').try_fold(self.root.clone(), step)
+        rest.split('/').try_fold(start, step)
     }
 }
 
@@ -128,17 +235,17 @@ impl NodePaths for Paths<'_> {
         if let Some(known) = self.known.borrow().get(&id) {
             return known.clone();
         }
-        let node = node_from::<Node>(id).filter(|node| node.is_inside_tree());
-        let path = node.and_then(|node| self.name(&node));
+        let path = node_from::<Node>(id).and_then(|node| self.name(&node));
         self.known.borrow_mut().insert(id, path.clone());
         path
     }
 
-    /// Warns if there is none.
+    /// A path that leads to no node is noted as a loss.
     fn node_at(&self, path: &str) -> Option<NodeId> {
         let node = self.find(path);
         if node.is_none() {
-            self.skip(path, if path.is_empty() { "has no path" } else { "no longer exists" });
+            let cause = if path.is_empty() { "has no path" } else { "no longer exists" };
+            self.note_loss(path, &format!("{cause}, and was skipped"));
         }
         node.map(|node| id_of(&node))
     }

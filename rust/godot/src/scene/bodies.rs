@@ -6,6 +6,23 @@ use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
+use std::cell::Cell;
+
+thread_local! {
+    /// Whether no time passed in the last tick, and in this one.
+    static FROZEN: Cell<[bool; 2]> = const { Cell::new([false; 2]) };
+}
+
+/// Call it at the start of each tick.
+pub fn note_tick(delta: f64) {
+    FROZEN.set([FROZEN.get()[1], delta <= 0.0]);
+}
+
+/// The engine works out a platform's velocity by dividing by the last tick's length. After a tick with
+/// `Engine.time_scale` at 0 that is NaN, so nothing may be carried by a platform in the next.
+fn is_thawing() -> bool {
+    FROZEN.get()[0]
+}
 
 /// What a body is to do in one tick.
 #[derive(Clone, Copy, Default)]
@@ -40,11 +57,24 @@ pub trait Bodies: Geometry {
 macro_rules! alike_in_both_dimensions {
     () => {
         fn slide(body: &mut Gd<Self::Character>) {
+            if !is_thawing() {
+                body.move_and_slide();
+                return;
+            }
+            let layers = (body.get_platform_floor_layers(), body.get_platform_wall_layers());
+            body.set_platform_floor_layers(0);
+            body.set_platform_wall_layers(0);
             body.move_and_slide();
+            if body.is_instance_valid() {
+                body.set_platform_floor_layers(layers.0);
+                body.set_platform_wall_layers(layers.1);
+            }
         }
 
         fn floor_velocity(body: &Gd<Self::Character>) -> Vec3 {
-            Self::to_core(body.get_platform_velocity())
+            Some(Self::to_core(body.get_platform_velocity()))
+                .filter(|velocity| velocity.is_finite())
+                .unwrap_or_default()
         }
 
         fn is_on_floor(body: &Gd<Self::Character>) -> bool {

@@ -19,7 +19,7 @@ mod steps;
 mod tree_revision;
 mod views;
 
-pub use bodies::{Bodies, Motion, Parent, flip_node, turn_node};
+pub use bodies::{Bodies, Motion, Parent, flip_node, note_tick, turn_node};
 pub use carrier::{carrier_of, own_body};
 pub use census::{Census, watch_tree};
 pub use feed::{Feed, Reader};

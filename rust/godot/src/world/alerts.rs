@@ -3,7 +3,7 @@
 use super::appearance::appearance_of;
 use super::root::{World, WorldDimension, world};
 use crate::class::rules::HUGE;
-use crate::class::{Instance, Row, Shared, WatchedList};
+use crate::class::{Announces, Instance, Row, Shared, WatchedList};
 use crate::ffi::cached_name;
 use crate::scene::{ThreeD, TwoD};
 use crate::world::sight::DetectorNode;
@@ -61,7 +61,6 @@ pub struct AlertNode {
     pub listed: SmallVec<[NodeId; 2]>,
     /// Its guard is on edge, and its suspicion rises twice as fast.
     pub is_cautious: bool,
-    is_announcing: bool,
 }
 
 /// The listed detectors that have eyes, in one dimension.
@@ -180,32 +179,24 @@ impl Instance<AlertNode> {
             1.0
         })
     }
+}
 
-    /// Called from one of its own handlers, it leaves the signals to the outer call, so that every
-    /// handler hears the same order.
-    pub fn announce(&self) {
-        let mut state = self.get_mut();
-        if state.is_announcing || !state.alert.has_news() {
-            return;
-        }
-        state.is_announcing = true;
+impl Announces for AlertNode {
+    fn emit_changes(this: &Instance<Self>) {
         for _ in 0..MAX_SIGNALS_IN_A_ROW {
-            let Some(change) = state.alert.next_change() else { break };
-            drop(state);
+            let change = this.get_mut().alert.next_change();
             match change {
-                AlertChange::Level(level) => {
-                    self.emit(cached_name!(c"suspicion_changed"), &[level.to_variant()])
+                Some(AlertChange::Level(level)) => {
+                    this.emit(cached_name!(c"suspicion_changed"), vslice![level])
                 }
-                AlertChange::State(new) => {
-                    self.emit(cached_name!(c"state_changed"), &[(new as i64).to_variant()])
+                Some(AlertChange::State(new)) => {
+                    this.emit(cached_name!(c"state_changed"), vslice![new as i64])
                 }
+                None if this.get_mut().alert.take_forgetting() => {
+                    this.emit(cached_name!(c"target_forgotten"), &[])
+                }
+                None => return,
             }
-            state = self.get_mut();
-        }
-        state.is_announcing = false;
-        if state.alert.take_forgetting() {
-            drop(state);
-            self.emit(cached_name!(c"target_forgotten"), &[]);
         }
     }
 }

@@ -44,7 +44,10 @@ impl Default for AppearanceSettings {
 #[derive(Default)]
 pub struct AppearanceNode {
     pub settings: AppearanceSettings,
+    /// Its parent while it is in the tree.
     parent: Option<NodeId>,
+    /// The parent that it last had in the tree, until it is taken from that.
+    pub subject: Option<NodeId>,
     /// Keeps alive the space whose lights it last asked for, in whichever dimension.
     lit_space: Cell<Option<Rc<dyn std::any::Any>>>,
 }

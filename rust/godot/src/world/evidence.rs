@@ -1,31 +1,40 @@
 //! The bodies and traces that guards can find.
 
-use super::appearance::appearance_of;
 use super::root::World;
 use prowl_core::base::NodeId;
 
 impl World {
     /// True for a guard that is down, and for a node whose `PerceptionTarget` says so.
     pub fn is_evidence(&self, node: NodeId) -> bool {
-        self.evidence.borrow().contains(&node)
+        self.evidence.borrow().contains_key(&node)
     }
 
-    /// Call it when either reason for a node to be evidence may have changed. No guard or squad may be borrowed.
-    pub fn review_evidence(&self, node: NodeId) {
-        let is_marked = appearance_of(node)
-            .is_some_and(|own| own.is_in_tree() && own.get().settings.is_evidence);
-        if is_marked || self.is_down(node) {
-            self.evidence.borrow_mut().insert(node);
-        } else if self.evidence.borrow_mut().shift_remove(&node) {
-            // If it becomes evidence again, that is news.
-            self.squads
-                .rows_mut()
-                .values_mut()
-                .for_each(|row| _ = row.state.squad.watch.evidence.shift_remove(&node));
-            self.guards
-                .rows_mut()
-                .values_mut()
-                .for_each(|row| _ = row.state.watch.evidence.shift_remove(&node));
+    /// Notes whether `reason`, a `ProwlGuard` or a `PerceptionTarget`, makes `node` evidence. That lasts
+    /// while they are out of the tree, so that a body which is carried off is not found again.
+    /// No guard or squad may be borrowed.
+    pub fn set_evidence(&self, node: NodeId, reason: NodeId, is_evidence: bool) {
+        let evidence = &mut *self.evidence.borrow_mut();
+        if is_evidence {
+            let reasons = evidence.entry(node).or_default();
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        } else if let Some(reasons) = evidence.get_mut(&node) {
+            reasons.retain(|other| *other != reason);
+            if reasons.is_empty() {
+                evidence.shift_remove(&node);
+                self.forget_finds_of(node);
+            }
+        }
+    }
+
+    /// A node that becomes evidence once more is found once more.
+    fn forget_finds_of(&self, node: NodeId) {
+        for row in self.squads.rows_mut().values_mut() {
+            row.state.squad.watch.evidence.shift_remove(&node);
+        }
+        for row in self.guards.rows_mut().values_mut() {
+            row.state.watch.evidence.shift_remove(&node);
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::root::PerDimension;
 use super::space::Space;
-use crate::class::{Instance, Row, WatchedList, node_from};
+use crate::class::{Announces, Instance, Row, WatchedList, node_from};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Fixture;
 use crate::world::WorldDimension;
+use crate::world::side_maps::side_map_in;
 use godot::prelude::*;
 use prowl_core::crowd::{FixtureEvent, ObstacleInput};
 use prowl_core::nav::world::Platform;
@@ -44,9 +45,10 @@ pub struct DoorNode<D: WorldDimension> {
     pub settings: DoorProperties<D>,
     pub space: Option<Rc<Space<D>>>,
     pub fixture: Option<Fixture>,
-    /// What the game was last told, and whether it is being told now.
+    /// An agent has found it shut, so with `close_behind` the last one through is to shut it again.
+    pub is_found_shut: bool,
+    /// What the game was last told.
     is_told_open: bool,
-    is_telling: bool,
 }
 
 impl<D: WorldDimension> Instance<DoorNode<D>> {
@@ -57,7 +59,8 @@ impl<D: WorldDimension> Instance<DoorNode<D>> {
 
     /// For an agent that may pass.
     pub fn ask(self: &Rc<Self>, agent: &Gd<Node>) {
-        let DoorProperties { open, auto_open, .. } = self.get().settings;
+        let DoorProperties { open, auto_open, close_behind, .. } = self.get().settings;
+        self.get_mut().is_found_shut |= close_behind && !open;
         if auto_open {
             self.swing(true);
         } else if !open && agent.is_instance_valid() {
@@ -65,21 +68,25 @@ impl<D: WorldDimension> Instance<DoorNode<D>> {
         }
     }
 
-    pub fn announce(&self) {
-        if std::mem::replace(&mut self.get_mut().is_telling, true) {
-            return;
+    /// For a door that has been loaded or has come back into the tree, where its agents start afresh.
+    pub fn await_agents(&self) {
+        if let Some(space) = &self.get().space {
+            space.resumed_doors.borrow_mut().insert(self.id());
         }
+    }
+}
+
+impl<D: WorldDimension> Announces for DoorNode<D> {
+    fn emit_changes(this: &Instance<Self>) {
         // Two handlers that undo each other's work would go on for ever.
         for _ in 0..16 {
-            let is_open = self.get().settings.open;
-            if std::mem::replace(&mut self.get_mut().is_told_open, is_open) != is_open {
-                self.emit(
-                    if is_open { cached_name!(c"opened") } else { cached_name!(c"closed") },
-                    &[],
-                );
+            let is_open = this.get().settings.open;
+            if std::mem::replace(&mut this.get_mut().is_told_open, is_open) == is_open {
+                return;
             }
+            this.get_mut().is_found_shut &= is_open;
+            this.emit(if is_open { cached_name!(c"opened") } else { cached_name!(c"closed") }, &[]);
         }
-        self.get_mut().is_telling = false;
     }
 }
 
@@ -154,6 +161,25 @@ impl<D: WorldDimension> PerDimension<D> {
             }
             FixtureEvent::StopRequested(platform, stop) => {
                 self.platforms.find(platform).inspect(|platform| platform.request_stop(stop));
+            }
+        }
+    }
+
+    /// Tells agents which resumed doors they are to shut, once they have a map to plan on.
+    pub(super) fn resume_doors(&self) {
+        for space in self.spaces().iter().filter(|space| !space.resumed_doors.borrow().is_empty()) {
+            let side_map = side_map_in(space.rid).filter(|map| map.is_ready());
+            let side_ground = side_map.and_then(|map| map.get().ground.clone());
+            let has_mesh = self.map_for(None, Some(space)).is_some_and(|map| map.is_ready());
+            if side_ground.is_none() && !has_mesh {
+                continue;
+            }
+            for door in space.resumed_doors.take().into_iter().filter_map(|id| self.doors.find(id)) {
+                let is_found_shut = door.get().is_found_shut;
+                space.crowd.borrow_mut().set_found_shut(door.id(), is_found_shut);
+                if let Some(ground) = &side_ground {
+                    ground.map.borrow().set_found_shut(door.id(), is_found_shut);
+                }
             }
         }
     }

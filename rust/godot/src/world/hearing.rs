@@ -151,7 +151,7 @@ impl<D: WorldDimension> Space<D> {
 
 impl<D: WorldDimension> Instance<ListenerNode<D>> {
     pub fn is_listening(&self) -> bool {
-        self.is_running() && self.get().settings.enabled
+        self.is_running() && self.get().settings.enabled && !world().is_dormant(self.id())
     }
 
     fn hear(&self, Sounded { noise, source, tag }: &Sounded, loudness: f64) {

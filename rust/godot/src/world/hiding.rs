@@ -26,19 +26,42 @@ impl World {
 impl<D: WorldDimension> Instance<HidingSpotNode<D>> {
     /// `None` too for one that has been freed, or has gone into another spot.
     pub fn occupant(&self) -> Option<Gd<D::Spatial>> {
-        let is_here = |node: &NodeId| world().hidden.borrow().get(node) == Some(&self.id());
+        let is_here = |node: &NodeId| {
+            !self.is_in_tree() || world().hidden.borrow().get(node) == Some(&self.id())
+        };
         node_from(self.get().occupant.filter(is_here)?)
     }
 
     pub fn set_occupant(&self, occupant: Option<NodeId>) {
-        let (old, hidden) = (
-            std::mem::replace(&mut self.get_mut().occupant, occupant),
-            &mut *world().hidden.borrow_mut(),
-        );
-        if let Some(old) = old.filter(|old| hidden.get(old) == Some(&self.id())) {
-            hidden.swap_remove(&old);
+        self.expose_occupant();
+        self.get_mut().occupant = occupant;
+        if let Some(occupant) = occupant.filter(|_| self.is_in_tree()) {
+            world().hidden.borrow_mut().insert(occupant, self.id());
         }
-        hidden.extend(occupant.map(|node| (node, self.id())));
+    }
+
+    /// A spot hides nobody while it is out of the tree, but it keeps its occupant for its return.
+    pub fn move_to(&self, space: Option<Rc<Space<D>>>) {
+        let occupant = self.get().occupant;
+        let was_placed = self.get().space.is_some();
+        match (occupant, &space) {
+            (Some(_), None) if was_placed => {
+                let was_here = self.expose_occupant();
+                self.get_mut().occupant = occupant.filter(|_| was_here);
+            }
+            (Some(occupant), Some(_)) if !was_placed => {
+                world().hidden.borrow_mut().entry(occupant).or_insert(self.id());
+            }
+            _ => {}
+        }
+        self.get_mut().space = space;
+    }
+
+    /// Returns whether the occupant was hidden here.
+    fn expose_occupant(&self) -> bool {
+        let Some(occupant) = self.get().occupant else { return false };
+        let hidden = &mut *world().hidden.borrow_mut();
+        hidden.get(&occupant) == Some(&self.id()) && hidden.swap_remove(&occupant).is_some()
     }
 
     /// Returns whether the target is in it now.

@@ -11,6 +11,7 @@ mod hiding;
 pub mod hordes;
 pub mod maps;
 pub mod movers;
+mod origin_shift;
 mod profile;
 mod root;
 pub mod side_maps;

@@ -13,15 +13,16 @@ use super::space::Space;
 use super::squads::SquadNode;
 use super::tasks::{Phase, Task, Tasks};
 use super::teams::Teams;
-use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids};
+use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids, tree_lock};
 use crate::ffi::Subscription;
-use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tree_change};
+use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tick, note_tree_change};
 use crate::world::maps::MapNode;
 use crate::world::movers::{AgentNode, FlankerNode};
 use crate::world::sight::DetectorNode;
 use godot::classes::EditorInterface;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
+use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -146,9 +147,14 @@ pub struct World {
     pub routes: Table<RouteNode>,
     pub side_maps: Table<SideMapNode>,
     pub teams: Teams,
-    /// The characters of guards that are down, all that counts as evidence, and who is in which hiding spot.
+    /// Every Prowl node that has been in the tree and has not been freed.
+    pub nodes: RefCell<OrderedSet<NodeId>>,
+    /// The characters of the guards that are down, and their detectors.
     pub(super) downed: RefCell<OrderedSet<NodeId>>,
-    pub(super) evidence: RefCell<OrderedSet<NodeId>>,
+    pub(super) dormant_detectors: RefCell<OrderedSet<NodeId>>,
+    /// Each piece of evidence, with the Prowl nodes that make it so.
+    pub(super) evidence: RefCell<OrderedMap<NodeId, SmallVec<[NodeId; 2]>>>,
+    /// Each target that hides, with its hiding spot.
     pub(super) hidden: RefCell<OrderedMap<NodeId, NodeId>>,
     pub tasks: Tasks,
     /// The task of `ProwlServer.show_debug`, and the nodes that it has chosen.
@@ -184,9 +190,15 @@ impl World {
 
     /// It runs before any script's `_physics_process`. Each pass reads, steps, applies and then emits.
     fn tick(&self, delta: f64) {
+        tree_lock::run_postponed();
+        note_tick(delta);
         self.three_d.follow_level(delta);
         self.two_d.follow_level(delta);
         self.step_side_maps(delta);
+        self.three_d.follow_origin_shifts();
+        self.two_d.follow_origin_shifts();
+        self.three_d.resume_doors();
+        self.two_d.resume_doors();
         self.three_d.spaces().iter().for_each(|space| space.sense(delta));
         self.two_d.spaces().iter().for_each(|space| space.sense(delta));
         self.tasks.run(Phase::Probes, delta);
@@ -209,6 +221,7 @@ impl World {
 
     /// Lets go of everything that would call into the library after it is unloaded.
     pub fn shut_down(&self) {
+        tree_lock::shut_down();
         self.debug_switch.take();
         self.two_d.clear();
         self.three_d.clear();

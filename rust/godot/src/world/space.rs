@@ -8,7 +8,7 @@ use crate::scene::{Lights, Physics, Probes, ThreeD, Views};
 use crate::world::movers::CrowdTick;
 use crate::world::sight::{Acceleration, Lookout, SightScene};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, OrderedMap};
+use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
 use prowl_core::crowd::Crowd;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::world::NavWorld;
@@ -36,6 +36,8 @@ pub struct Space<D: WorldDimension> {
     pub noises: NoiseQueue,
     pub crowd_tick: RefCell<CrowdTick>,
     pub fixtures: Rc<Fixtures>,
+    /// The doors whose agents have yet to be told whether to shut them.
+    pub resumed_doors: RefCell<OrderedSet<NodeId>>,
     /// The rows of its concealment volumes.
     pub concealments: RefCell<Vec<RowKey>>,
     /// The places, in metres, that guards have taken.
@@ -62,6 +64,7 @@ impl<D: WorldDimension> Space<D> {
             noises: NoiseQueue::default(),
             crowd_tick: RefCell::default(),
             fixtures: Rc::default(),
+            resumed_doors: RefCell::default(),
             concealments: RefCell::default(),
             claims: RefCell::default(),
             acceleration: RefCell::default(),

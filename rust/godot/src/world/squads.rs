@@ -70,6 +70,7 @@ impl World {
         let mut outcries = Vec::new();
         for row in self.squads.rows_mut().values_mut().filter(|row| row.is_running) {
             let (SquadNode { settings, squad }, alerts) = (&mut row.state, self.alerts.rows());
+            settings.members.drop_freed();
             let roster = Roster::of(settings, &alerts);
             let settings = SquadSettings {
                 share_radius: settings.share_radius,

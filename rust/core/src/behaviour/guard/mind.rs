@@ -327,5 +327,6 @@ impl Mind {
             .into_iter()
             .flatten();
         lead.chain(places).for_each(|place| *place += by);
+        self.stood_at += by;
     }
 }

@@ -2,7 +2,7 @@
 
 use super::mind::{Lead, Mind, Stride};
 use crate::base::NodePaths;
-use crate::base::saved_state::{self, Number, point, vector};
+use crate::base::saved_state::{self, Mode, Number, point, vector};
 use crate::perception::Memory;
 
 impl Mind {
@@ -48,14 +48,21 @@ impl Mind {
             alarm: saved.alarm.0 as f32,
             is_new: saved.is_new,
         };
+        let lead = saved.lead.as_ref().map(lead);
+        // An attacker that has no place to go to is closing in. Its next tick sets the speed and range.
+        let is_closing_in = saved.mode == Mode::Attack && saved.bound_for.is_none();
+        let stride = match lead.and_then(|lead| lead.quarry()).filter(|_| is_closing_in) {
+            Some(target) => Stride::After { target, speed: 0.0, within: 0.0 },
+            None => Stride::Stand,
+        };
         Self {
             mode: saved.mode,
             mode_time: saved.mode_time.seconds(),
             stage: saved.stage,
             stage_time: saved.stage_time.seconds(),
-            lead: saved.lead.as_ref().map(lead),
+            lead,
             goal: saved.goal.map(vector),
-            stride: Stride::Stand,
+            stride,
             bound_for: saved.bound_for.map(vector),
             look: saved.look.map(vector),
             look_left: saved.look_left.seconds(),

@@ -2,7 +2,7 @@
 
 use super::member::Activity;
 use super::tick::Horde;
-use crate::base::{OrderedMap, flat_distance};
+use crate::base::{OrderedMap, flat_distance, saved_state};
 use crate::nav::mesh::{Link, LinkId};
 use crate::nav::query::MeshQuery;
 use glam::{Vec3, Vec3Swizzles};
@@ -46,6 +46,16 @@ impl Horde {
         }
     }
 
+    /// Puts a member that has been loaded back where it was on its link.
+    pub(super) fn resume_link(&mut self, slot: u32, saved: &saved_state::Crossing) {
+        let member = self.roster.in_slot(slot);
+        if let Some(link) = Link::load(saved).filter(|_| member.activity != Activity::Thrown) {
+            member.activity = Activity::OnLink;
+            let (approach, travelled) = (member.position - link.from, saved.travelled.0 as f32);
+            self.links.crossings.insert(slot, Crossing { link, approach, travelled });
+        }
+    }
+
     pub(super) fn cross_links(&mut self, delta: f32) {
         // At one speed, so that nobody passes through another.
         let (speed, stride) = (self.settings.speed, self.settings.speed * delta);
@@ -71,6 +81,10 @@ impl Horde {
 }
 
 impl Crossing {
+    pub fn save(&self) -> saved_state::Crossing {
+        self.link.save(self.travelled)
+    }
+
     pub fn shift(&mut self, by: Vec3) {
         self.link = self.link.shifted(by);
     }

@@ -10,16 +10,15 @@ use glam::{Vec2, Vec3};
 const FARTHEST: f32 = 1e7;
 
 impl Horde {
-    /// One on a link is saved at its far end. The targets are left to the caller.
+    /// The targets are left to the caller.
     pub fn save(&self) -> saved_state::Horde {
         let mut saved =
             saved_state::Horde { era: Number(self.roster.era as f64), ..Default::default() };
         for (id, member) in self.roster.iter() {
-            let position = self
-                .links
-                .crossings
-                .get(&member.slot)
-                .map_or(member.position, |crossing| crossing.link.to);
+            let position = member.position;
+            if let Some(crossing) = self.links.crossings.get(&member.slot) {
+                saved.on_links.push((Number(id.0 as f64), crossing.save()));
+            }
             let reached =
                 if member.activity == Activity::Arrived { member.target.into() } else { -1.0 };
             // To a tenth of a millimetre, which halves the text.
@@ -59,6 +58,11 @@ impl Horde {
             if let Some(id) = id_from(id).filter(|&id| self.roster.find(id).is_some()) {
                 self.roster.in_slot(id.slot()).activity = Activity::Thrown;
                 self.throws.start(id.slot(), saved_state::vector(velocity), is_sliding);
+            }
+        }
+        for (id, crossing) in &saved.on_links {
+            if let Some(id) = id_from(*id).filter(|&id| self.roster.find(id).is_some()) {
+                self.resume_link(id.slot(), crossing);
             }
         }
         saved.members.len() - self.count()

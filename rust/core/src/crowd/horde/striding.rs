@@ -145,7 +145,11 @@ impl Striding<'_> {
         }
         let (setback, height) = (self.mesh.settings.setback(), self.mesh.settings.seam_height());
         if self.mesh.awaits_ground(member.position) {
-            (member.activity, member.speed) = (Activity::Unplaced, 0.0);
+            member.speed = 0.0;
+            // One that has arrived stays so, or it would be announced again.
+            if member.activity != Activity::Arrived {
+                member.activity = Activity::Unplaced;
+            }
         } else if let Some(ground) =
             self.mesh.locate(member.position, 2.0 * setback, height, height)
         {

@@ -26,7 +26,7 @@ pub use door::Door;
 pub use features::{Feature, Features};
 pub use ground::{Ground, ManualGround};
 pub use itinerary::{Leg, Place};
-pub use nav_map::{MapEvent, MapInput, MapSettings, NavMap};
+pub use nav_map::{MapEvent, MapInput, MapSettings, NavMap, origin_shift};
 pub use nav_world::{MapKey, NavWorld, Walk};
 pub use streaming::MAX_TILES;
 pub use transit::Transit;

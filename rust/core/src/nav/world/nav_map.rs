@@ -17,6 +17,13 @@ use glam::Vec3;
 /// Metres. A map that moves less in one tick is not taken to have been shifted.
 const MIN_SHIFT: f32 = 2.0;
 
+/// How far a map's node has jumped since the `last` tick, if its level has moved with it.
+pub fn origin_shift(last: Option<Vec3>, now: Vec3, has_level_moved: impl FnOnce(Vec3) -> bool) -> Vec3 {
+    let jump = last.map_or(Vec3::ZERO, |last| now - last);
+    let is_shift = jump.is_finite() && jump.length() >= MIN_SHIFT && has_level_moved(jump);
+    if is_shift { jump } else { Vec3::ZERO }
+}
+
 /// A change to either starts the bake again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MapSettings {
@@ -192,10 +199,9 @@ impl NavMap {
         ground: &mut impl Ground,
     ) -> Vec<MapEvent> {
         let mut events = Vec::new();
-        let jump = self.origin.replace(input.origin).map_or(Vec3::ZERO, |last| input.origin - last);
-        let is_shifted =
-            jump.is_finite() && jump.length() >= MIN_SHIFT && ground.has_moved_by(jump);
-        self.shift = if is_shifted { jump } else { Vec3::ZERO };
+        let last = self.origin.replace(input.origin);
+        self.shift = origin_shift(last, input.origin, |jump| ground.has_moved_by(jump));
+        let is_shifted = self.shift != Vec3::ZERO;
         self.baking.take_if(|baking| is_shifted || baking.settings != input.settings);
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);

@@ -99,18 +99,21 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// It starts paused.
-    pub fn add(&mut self, detector: Detector) -> DetectorKey {
-        let timer = UpdateTimer::new(self.serial, 0.0);
+    /// It starts paused. A detector that has been in a world before brings the `timer` that its
+    /// tracker's times are of.
+    pub fn add(&mut self, detector: Detector, timer: Option<UpdateTimer>) -> DetectorKey {
+        let mut timer = timer.unwrap_or_else(|| UpdateTimer::new(self.serial, 0.0));
+        if detector.tracker.has_suspended() {
+            timer.wake_at(0.0);
+        }
         let key = self.schedules.insert(Schedule { timer, is_running: false });
         self.serial = self.serial.wrapping_add(1);
         self.detectors.insert(key, detector);
         key
     }
 
-    pub fn remove(&mut self, key: DetectorKey) -> Option<Detector> {
-        self.schedules.remove(key);
-        self.detectors.remove(key)
+    pub fn remove(&mut self, key: DetectorKey) -> Option<(Detector, UpdateTimer)> {
+        Some((self.detectors.remove(key)?, self.schedules.remove(key)?.timer))
     }
 
     pub fn schedule(&mut self, key: DetectorKey) -> &mut Schedule {

@@ -284,7 +284,10 @@ proptest! {
         for (tick, (action, bits)) in steps.into_iter().enumerate() {
             let target = NodeId(u64::from(bits % 3));
             let announcement = match action {
-                0 => tracker.drop_target(target).then_some(Announcement::Lost(target)),
+                0 => {
+                    tracker.suspend(target);
+                    tracker.take_loss(target).then_some(Announcement::Lost(target))
+                }
                 1 | 2 => tracker.next_announcement(),
                 3 => { tracker.lose_all(); None }
                 _ => {

@@ -42,6 +42,20 @@ struct Track {
     /// What the game was last told. Keeping it apart from `detected` is what makes the signals
     /// alternate, whatever their handlers do in between.
     announced: bool,
+    /// The target or the detector has left the tree since the last update. The game is told of a loss,
+    /// but the detection goes on unbroken if the next update has the target in sight.
+    is_suspended: bool,
+}
+
+impl Track {
+    /// What the game should have been told.
+    fn is_to_announce(&self) -> bool {
+        self.detected && !self.is_suspended
+    }
+
+    fn is_confirmed(&self) -> bool {
+        self.announced && self.is_to_announce()
+    }
 }
 
 /// One detector's knowledge of its targets.
@@ -73,6 +87,7 @@ impl Tracker {
                     seen_in_this_update: true,
                     detected,
                     announced,
+                    is_suspended: false,
                 };
                 self.tracks.insert(index, track);
                 index
@@ -90,6 +105,9 @@ impl Tracker {
         }
         let mut deadline: Option<f64> = None;
         for track in &mut self.tracks {
+            if std::mem::take(&mut track.is_suspended) {
+                track.detected &= track.seen_in_this_update;
+            }
             if std::mem::take(&mut track.seen_in_this_update) != track.in_sight {
                 track.in_sight = !track.in_sight;
                 track.since = now;
@@ -107,14 +125,47 @@ impl Tracker {
         deadline
     }
 
-    /// Loses a target without waiting. Returns whether the game has to be told, and takes it as told.
-    pub fn drop_target(&mut self, target: NodeId) -> bool {
+    /// Forgets a detection that the game was about to be told of.
+    pub fn drop_target(&mut self, target: NodeId) {
+        if let Ok(index) = self.search(target) {
+            let track = &mut self.tracks[index];
+            (track.in_sight, track.detected, track.announced) = (false, false, false);
+            self.retire_finished();
+        }
+    }
+
+    /// For a target that is leaving the tree.
+    pub fn suspend(&mut self, target: NodeId) {
+        if let Ok(index) = self.search(target) {
+            self.tracks[index].is_suspended = true;
+        }
+    }
+
+    /// For a detector that is out of the tree.
+    pub fn suspend_all(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.is_suspended = true);
+    }
+
+    pub fn has_suspended(&self) -> bool {
+        self.tracks.iter().any(|track| track.is_suspended)
+    }
+
+    /// Returns whether the game has yet to be told that a target is lost, and takes it as told.
+    pub fn take_loss(&mut self, target: NodeId) -> bool {
         let Ok(index) = self.search(target) else { return false };
         let track = &mut self.tracks[index];
-        (track.in_sight, track.detected) = (false, false);
-        let announced = std::mem::take(&mut track.announced);
-        self.retire_finished();
-        announced
+        !track.is_to_announce() && std::mem::take(&mut track.announced)
+    }
+
+    /// The targets that the game takes to be detected.
+    pub fn announced(&self) -> impl Iterator<Item = NodeId> {
+        self.tracks.iter().filter(|track| track.announced).map(|track| track.last.target)
+    }
+
+    /// Moves every place that it knows, as the level has been moved.
+    pub fn shift(&mut self, by: Vec3) {
+        self.tracks.iter_mut().for_each(|track| track.last.position += by);
+        self.remembered.iter_mut().for_each(|(_, place)| *place += by);
     }
 
     pub fn lose_all(&mut self) {
@@ -125,17 +176,17 @@ impl Tracker {
     }
 
     pub fn has_announcements(&self) -> bool {
-        self.tracks.iter().any(|track| track.announced != track.detected)
+        self.tracks.iter().any(|track| track.announced != track.is_to_announce())
     }
 
     /// The next thing to tell the game. Losses come first, so that a handler which drops the old
     /// target does not undo one which takes up the new.
     pub fn next_announcement(&mut self) -> Option<Announcement> {
-        let untold = self.tracks.iter_mut().filter(|track| track.announced != track.detected);
-        let track = untold.min_by_key(|track| track.detected)?;
-        track.announced = track.detected;
+        let untold = self.tracks.iter_mut().filter(|track| track.announced != track.is_to_announce());
+        let track = untold.min_by_key(|track| track.is_to_announce())?;
+        track.announced = track.is_to_announce();
         let target = track.last.target;
-        if track.detected {
+        if track.announced {
             return Some(Announcement::Detected(target));
         }
         self.retire_finished();
@@ -143,18 +194,18 @@ impl Tracker {
     }
 
     pub fn is_detected(&self, target: NodeId) -> bool {
-        self.track(target).is_some_and(|track| track.detected && track.announced)
+        self.track(target).is_some_and(Track::is_confirmed)
     }
 
     pub fn detected(&self) -> impl Iterator<Item = NodeId> {
-        let detected = self.tracks.iter().filter(|track| track.detected && track.announced);
+        let detected = self.tracks.iter().filter(|track| track.is_confirmed());
         detected.map(|track| track.last.target)
     }
 
     /// The detected targets that were really in sight at the last update.
     pub fn in_sight(&self) -> impl Iterator<Item = Memory> {
         let seen =
-            self.tracks.iter().filter(|track| track.detected && track.announced && track.in_sight);
+            self.tracks.iter().filter(|track| track.is_confirmed() && track.in_sight);
         seen.map(|track| Memory {
             velocity: track.velocity,
             ..Memory::at(track.last.position, Some(track.last.target))
@@ -215,6 +266,7 @@ impl Tracker {
                 seen_in_this_update: false,
                 detected: saved.detected,
                 announced: self.track(target).is_some_and(|track| track.announced),
+                is_suspended: false,
             };
             match self.search(target) {
                 Ok(index) => self.tracks[index] = track,

@@ -26,6 +26,7 @@ impl Behaviour for AlertNode {
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if event == Lifecycle::Entered {
             this.read_detectors();
+            this.announce();
         }
     }
 

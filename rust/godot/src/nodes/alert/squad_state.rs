@@ -41,7 +41,8 @@ impl Instance<SquadNode> {
     pub fn assign_flanks<D: WorldDimension>(&self, target: &Gd<Node>) -> Option<()> {
         let target = node_from::<D::Spatial>(id_of(target)).filter(|_| target.is_inside_tree())?;
         let members = self.get().settings.members.ids().clone();
-        for tactic in spread_round::<D>(&members, &target) {
+        for (tactic, lean) in spread_round::<D>(&members, &target) {
+            tactic.get_mut().set_lean(lean.into());
             tactic.set_target(Some(target.clone()));
             tactic.settings_changed();
         }

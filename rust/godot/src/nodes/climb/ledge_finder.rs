@@ -143,7 +143,7 @@ impl<D: Ledges> Behaviour for LedgeFinder<D> {
         }
         drop(finder);
         if !(monitoring && this.is_in_tree()) {
-            this.announce(None);
+            this.announce_loss();
         }
     }
 
@@ -216,7 +216,13 @@ impl<D: Ledges> Instance<LedgeFinder<D>> {
         self.is_shown(self.get().settings.show_debug)
     }
 
-    fn announce(&self, ledge: Option<Ledge>) {
+    fn announce_loss(&self) {
+        if self.get().announced {
+            self.when_tree_is_unlocked(|this| this.announce_ledge(None));
+        }
+    }
+
+    fn announce_ledge(&self, ledge: Option<Ledge>) {
         let announced = std::mem::replace(&mut self.get_mut().announced, ledge.is_some());
         match ledge {
             Some(ledge) if !announced => self.emit(cached_name!(c"ledge_found"), &[D::hit(&ledge)]),
@@ -229,7 +235,7 @@ impl<D: Ledges> Instance<LedgeFinder<D>> {
 impl<D: Ledges> Task for Instance<LedgeFinder<D>> {
     fn tick(self: Rc<Self>, _delta: f64) {
         if self.is_running() {
-            self.announce(self.probe());
+            self.announce_ledge(self.probe());
         } else if self.is_drawn() {
             self.probe();
         } else {

@@ -226,7 +226,7 @@ impl Instance<VineState> {
                 Some(climber.resolve(input, length, vines))
             })
             .unwrap_or_default();
-        self.announce(resolved);
+        self.announce_end(resolved);
         resolved.displacement
     }
 
@@ -285,11 +285,11 @@ impl Instance<VineState> {
         let held = held.or(corner.and(hold).map(|hold| hold.collider));
         self.get_mut().hold = held.and_then(|collider| hanger.hold(collider, corner));
         let displacement = ThreeD::position(&hanger.body) - start;
-        self.announce(Resolved { displacement, end });
+        self.announce_end(Resolved { displacement, end });
         displacement
     }
 
-    fn announce(&self, Resolved { displacement, end }: Resolved) {
+    fn announce_end(&self, Resolved { displacement, end }: Resolved) {
         let mut state = self.get_mut();
         if end.is_none() && displacement.y.abs() < 1e-3
             || std::mem::replace(&mut state.announced, end) == end

@@ -29,4 +29,4 @@ flank_api! { FlankTactic, ThreeD, Node3D, Vector3, Within::positive(20.0, "m/s")
         use_model_front: bool = Any;
     }
 }
-node_class!(FlankTactic<FlankerNode<ThreeD>>: Node, NodeNotification);
+node_class!(FlankTactic<FlankerNode<ThreeD>>: Node, NodeNotification, on_validate_property);

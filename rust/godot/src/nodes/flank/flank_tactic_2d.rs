@@ -21,4 +21,4 @@ pub struct FlankTactic2D {
 with_sprite_api!(flank_api! {
     FlankTactic2D, TwoD, Node2D, Vector2, Within::positive(1000.0, "px/s"), Within::positive(300.0, "px"),
 });
-node_class!(FlankTactic2D<FlankerNode<TwoD>>: Node, NodeNotification);
+node_class!(FlankTactic2D<FlankerNode<TwoD>>: Node, NodeNotification, on_validate_property);

@@ -27,6 +27,10 @@ impl<D: WorldDimension> Behaviour for FlankerNode<D> {
         this.get_mut().settings.let_go_if_idle();
     }
 
+    fn is_transient(this: &Instance<Self>, property: &StringName) -> bool {
+        this.get().settings.is_guards_goal(property)
+    }
+
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let settings = &this.get().settings;
         let parent = settings.parent.as_ref().map(|parent| id_of(&parent.node));
@@ -42,8 +46,9 @@ impl<D: WorldDimension> Persists for Instance<FlankerNode<D>> {
     fn save(&self, paths: &Paths) -> saved_state::Saved {
         let settings = &self.get().settings;
         let lean = Some(saved_state::Number(settings.flank_strength * f64::from(settings.side)));
+        let squad_lean = settings.squad_lean.map(saved_state::Number::from);
         saved_state::Saved {
-            mover: Some(saved_state::Mover { lean, ..settings.save(paths) }),
+            mover: Some(saved_state::Mover { lean, squad_lean, ..settings.save(paths) }),
             ..saved_state::Saved::default()
         }
     }
@@ -52,6 +57,7 @@ impl<D: WorldDimension> Persists for Instance<FlankerNode<D>> {
         let (saved, flanker) = (saved.mover.as_ref()?, &mut *self.get_mut());
         flanker.set_lean(saved.lean?.0);
         flanker.settings.load(saved, paths);
+        flanker.settings.squad_lean = saved.squad_lean.map(|lean| lean.0 as f32);
         Some(())
     }
 }

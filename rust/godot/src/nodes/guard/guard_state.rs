@@ -33,17 +33,17 @@ impl Behaviour for GuardNode {
             this.get_mut().character = parent.map(|node| (id_of(&node), node.is_class("Node3D")));
             this.get_mut().is_unbriefed = true;
             this.set_squad(this.squad());
-            this.keep_senses();
-            if this.get().mind.mode() == Mode::Down {
-                this.get_mut().adopt_movers();
-            }
+            // Its siblings may not be in the tree yet.
+            this.when_tree_is_unlocked(|this| this.resume());
         } else if event == Lifecycle::Left {
-            this.stand_down();
-            this.keep_senses();
-            this.get_mut().character = None;
+            this.leave_tree();
         } else if event == Lifecycle::PauseChanged && this.is_in_tree() && this.is_disabled() {
             this.stand_down();
         }
+    }
+
+    fn on_unparented(this: &Shared<Self>) {
+        this.leave_character();
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
@@ -152,12 +152,11 @@ impl Persists for Instance<GuardNode> {
         let (saved, guard) = (saved.guard.as_ref()?, &mut *self.get_mut());
         (guard.mind, guard.is_seeded) = (Mind::load(&saved.mind, paths), saved.has_begun);
         guard.watch = Watch::load(saved.watch.as_ref(), paths);
+        guard.is_loaded = true;
         Some(())
     }
 
     fn catch_up(&self) {
-        self.get_mut().adopt_movers();
-        self.keep_senses();
-        self.announce();
+        self.when_tree_is_unlocked(|this| this.resume());
     }
 }

@@ -72,10 +72,7 @@ impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut().space = this.is_in_tree().then(|| D::world().space_of(&this.node));
-        }
-        if event == Lifecycle::Left {
-            this.set_occupant(None);
+            this.move_to(this.is_in_tree().then(|| D::world().space_of(&this.node)));
         }
     }
 

@@ -27,17 +27,28 @@ impl<D: WorldDimension> Behaviour for AgentNode<D> {
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let (node, agent) = (this.is_in_tree().then(|| this.as_node()), &mut *this.get_mut());
+            let (link, failure) = (agent.link_progress(), agent.failure());
             agent.settings.attach(node);
             agent.space = node.map(|node| D::world().space(D::space_around(node), node));
             (agent.membership, agent.lead, agent.leader) = (None, None, None);
             (agent.size, agent.stepper) = (None, Stepper::default());
             agent.platforming.iter_mut().for_each(|own| own.leave_map());
             agent.overlay.hide();
+            agent.resume_on(link);
+            agent.expect_failure(failure);
         }
         if event == Lifecycle::Left {
-            this.leave_link(false);
-            this.announce_status();
+            this.announce_link_exit();
+            this.when_tree_is_unlocked(|this| this.announce_status());
+        } else if event == Lifecycle::Entered && this.get().link_progress().is_some() {
+            this.when_tree_is_unlocked(|this| this.announce_resumed_link());
         }
+    }
+
+    fn is_transient(this: &Instance<Self>, property: &StringName) -> bool {
+        let agent = this.get();
+        agent.settings.is_guards_goal(property)
+            || *property == "home_position" && agent.is_home_automatic()
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
@@ -147,6 +158,12 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
             .collect()
     }
 
+    fn announce_resumed_link(&self) {
+        if !self.get().is_link_announced {
+            self.announce_link_entry();
+        }
+    }
+
     pub fn facing(&self) -> Vec3 {
         let AgentNode { settings, gaze, .. } = &*self.get();
         on_plane(settings.present_facing(*gaze))
@@ -181,6 +198,7 @@ impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
             mover: Some(saved_state::Mover {
                 home,
                 link: link.map(|link| link.scaled(D::METRE).save(paths)),
+                failure: agent.failure(),
                 going_home: *homing_goal == Some(settings.goal_serial),
                 ..settings.save(paths)
             }),
@@ -191,26 +209,25 @@ impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
     fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
         let (saved, agent) =
             (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
-        if let Some(parent) = agent.settings.parent.as_ref().filter(|_| agent.settings.is_side_on) {
-            agent.settings.middle = stature_of(id_of(&parent.node)).unwrap_or_default().soles;
-        }
         agent.settings.load(saved, paths);
-        agent.settings.home_position = D::or_nowhere(saved.home.map(saved_state::vector));
+        agent.load_home(saved.home.map(saved_state::vector));
         agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
         let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));
         let link = link.map(|link| link.scaled(D::METRE.recip()));
-        agent.loaded_link =
-            link.filter(|_| agent.membership.is_none() && agent.platforming.is_none());
-        agent.platforming.iter_mut().for_each(|own| own.follower.load_link(link));
-        agent.with_crowd(|crowd, key| crowd.reset(key, link));
+        agent.resume_on(link);
+        agent.expect_failure(saved.failure);
         (agent.shove, agent.stepper) = Default::default();
-        agent.status.current =
-            if link.is_some() { AgentStatus::OnLink } else { AgentStatus::Waiting };
+        agent.status.own_serial = agent.settings.goal_serial;
+        agent.status.current = match link {
+            Some(_) => AgentStatus::OnLink,
+            None if agent.settings.arrival.is_reached() => AgentStatus::Arrived,
+            None => AgentStatus::Waiting,
+        };
         Some(())
     }
 
     fn catch_up(&self) {
         self.announce_link_exit();
-        self.announce_link_entry();
+        self.when_tree_is_unlocked(|this| this.announce_resumed_link());
     }
 }

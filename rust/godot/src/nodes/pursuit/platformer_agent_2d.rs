@@ -71,4 +71,4 @@ macro_rules! platformer_api {
 }
 
 with_sprite_api!(platformer_api! { PlatformerAgent2D, });
-node_class!(PlatformerAgent2D<AgentNode<TwoD>>: Node, NodeNotification; turn_side_on);
+node_class!(PlatformerAgent2D<AgentNode<TwoD>>: Node, NodeNotification, on_validate_property; turn_side_on);

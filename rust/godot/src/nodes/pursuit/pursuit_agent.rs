@@ -29,4 +29,4 @@ mesh_agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath
         use_model_front: bool = Any;
     }
 }
-node_class!(PursuitAgent<AgentNode<ThreeD>>: Node, NodeNotification);
+node_class!(PursuitAgent<AgentNode<ThreeD>>: Node, NodeNotification, on_validate_property);

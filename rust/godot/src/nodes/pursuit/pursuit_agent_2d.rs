@@ -22,4 +22,4 @@ pub struct PursuitAgent2D {
 with_sprite_api!(mesh_agent_api! {
     PursuitAgent2D, TwoD, Node2D, Vector2, PursuitMap2D, PursuitPath2D, Within::positive(1000.0, "px/s"),
 });
-node_class!(PursuitAgent2D<AgentNode<TwoD>>: Node, NodeNotification);
+node_class!(PursuitAgent2D<AgentNode<TwoD>>: Node, NodeNotification, on_validate_property);

@@ -80,6 +80,10 @@ impl<D: WorldDimension> Behaviour for DoorNode<D> {
             door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
             let old = std::mem::replace(&mut door.space, space);
             old.inspect(|old| old.nav.borrow_mut().set_feature(this.id(), None));
+            drop(door);
+            if this.get().is_found_shut {
+                this.await_agents();
+            }
         }
         Self::on_settings_changed(this);
     }
@@ -109,9 +113,8 @@ impl<D: WorldDimension> Behaviour for DoorNode<D> {
 
 impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
     fn save(&self, _: &Paths) -> saved_state::Saved {
-        let DoorNode { settings, space, .. } = &*self.get();
-        let found_shut =
-            space.as_ref().is_some_and(|space| space.crowd.borrow().has_found_shut(self.id()));
+        let DoorNode { settings, is_found_shut, .. } = &*self.get();
+        let found_shut = *is_found_shut;
         let door = saved_state::Door { open: settings.open, locked: settings.locked, found_shut };
         saved_state::Saved { door: Some(door), ..saved_state::Saved::default() }
     }
@@ -119,10 +122,11 @@ impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
     fn load(&self, saved: &saved_state::Saved, _: &Paths) -> Option<()> {
         let (saved, mut door) = (saved.door.as_ref()?, self.get_mut());
         (door.settings.open, door.settings.locked) = (saved.open, saved.locked);
+        door.is_found_shut = saved.found_shut;
         let space = door.space.clone();
         drop(door);
+        self.await_agents();
         if let Some(space) = space {
-            space.crowd.borrow_mut().set_found_shut(self.id(), saved.found_shut);
             space.nav.borrow_mut().set_feature(self.id(), describe(self).map(Feature::Door));
         }
         Some(())

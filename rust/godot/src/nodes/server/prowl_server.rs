@@ -79,11 +79,10 @@ impl ProwlServer {
         self.sound("make_noise_at", world_node, Some(position), radius, tag);
     }
 
-    /// JSON with the state of the Prowl nodes under `root`, by relative path.
+    /// JSON with the state of the Prowl nodes under `root`, by relative path. The root need not be in the tree.
     #[func]
     fn save_state(&self, root: Option<Gd<Node>>) -> GString {
-        let root = root.filter(|root| root.is_inside_tree());
-        self.warnings().check("save_state", root.is_some(), "a root that is in the tree");
+        self.warnings().check("save_state", root.is_some(), "a root, not null");
         let Some(text) = root.map(|root| collect_state(&root).to_json()) else {
             return GString::new();
         };
@@ -96,7 +95,8 @@ impl ProwlServer {
     }
 
     /// Restores what `save_state` wrote, with the usual signals for each difference. Restore your own
-    /// transforms first. On an error nothing changes, and `get_load_error` says why.
+    /// transforms first. `ERR_SKIP` means that some of the state had no node to go to, and the rest was restored.
+    /// On any other error nothing changes. `get_load_error` says why.
     #[func]
     fn load_state(&self, root: Option<Gd<Node>>, json: GString) -> Error {
         let parsed = if json.len() > saved_state::MAX_BYTES {
@@ -104,18 +104,13 @@ impl ProwlServer {
         } else {
             saved_state::Save::from_json(&json.to_string())
         };
-        let (code, cause) = match (root.filter(|root| root.is_inside_tree()), parsed) {
-            (None, _) => {
-                (Error::ERR_INVALID_PARAMETER, "the root is null or not in the tree".to_owned())
-            }
+        let (code, cause) = match (root, parsed) {
+            (None, _) => (Error::ERR_INVALID_PARAMETER, "the root is null".to_owned()),
             (_, Err(error @ saved_state::LoadError::Malformed(_))) => {
                 (Error::ERR_PARSE_ERROR, error.to_string())
             }
             (_, Err(error)) => (Error::ERR_INVALID_DATA, error.to_string()),
-            (Some(root), Ok(saved)) => {
-                restore_state(&root, &saved);
-                (Error::OK, String::new())
-            }
+            (Some(root), Ok(saved)) => restore_state(&root, &saved).outcome(),
         };
         self.load_error.replace(cause);
         code

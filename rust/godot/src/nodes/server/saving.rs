@@ -1,6 +1,6 @@
 //! Gathers the state of the Prowl nodes under a root, and puts it back.
 
-use crate::class::{Instance, id_of};
+use crate::class::{Instance, id_of, node_from, tree_lock};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
@@ -9,65 +9,126 @@ use crate::nodes::pursuit::{
     PursuitHorde2D,
 };
 use crate::nodes::sight::{FovDetector, FovDetector2D};
-use crate::nodes::{NodeClass, Paths, Persists};
+use crate::nodes::stealth::PerceptionTarget;
+use crate::nodes::{NodeClass, Paths, Persists, descendants};
+use crate::world::world;
+use godot::global::Error;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths, saved_state};
+use prowl_core::base::{NodeId, NodePaths, OrderedSet, saved_state};
 use std::rc::Rc;
 
-fn persistent(node: NodeId) -> Option<Rc<dyn Persists>> {
+/// `None` for a node of a class that has no state to save.
+fn state_of(node: &Gd<Node>) -> Option<Rc<dyn Persists>> {
     fn of_class<C: NodeClass>(node: NodeId) -> Option<Rc<dyn Persists>>
     where
         Instance<C::State>: Persists,
     {
         Some(C::state_of(node)?)
     }
-    let classes = [
-        of_class::<FovDetector>,
-        of_class::<FovDetector2D>,
-        of_class::<AlertSystem>,
-        of_class::<AlertSquad>,
-        of_class::<FlankTactic>,
-        of_class::<FlankTactic2D>,
-        of_class::<PursuitAgent>,
-        of_class::<PursuitDoor>,
-        of_class::<PursuitAgent2D>,
-        of_class::<PursuitDoor2D>,
-        of_class::<PlatformerAgent2D>,
-        of_class::<PursuitHorde>,
-        of_class::<PursuitHorde2D>,
-        of_class::<ProwlGuard>,
-        of_class::<ProwlHidingSpot>,
-        of_class::<ProwlHidingSpot2D>,
-    ];
-    classes.into_iter().find_map(|find| find(node))
-}
-
-fn paths_from(root: &Gd<Node>) -> Paths<'_> {
-    Paths::new(root, |node| persistent(node).is_some())
-}
-
-pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
-    let (paths, below) = (paths_from(root), root.find_children_ex("*").owned(false).done());
-    let nodes = below.iter_shared().map(|node| id_of(&node)).chain([id_of(root)]);
-    saved_state::Save::new(
-        nodes
-            .filter_map(|id| {
-                persistent(id).and_then(|state| Some((paths.path_of(id)?, state.save(&paths))))
-            })
-            .collect(),
+    macro_rules! by_class {
+        ($($class:ident)*) => {
+            match node.get_class().to_string().as_str() {
+                $(stringify!($class) => of_class::<$class>(id_of(node)),)*
+                _ => None,
+            }
+        };
+    }
+    by_class!(
+        FovDetector FovDetector2D PerceptionTarget AlertSystem AlertSquad FlankTactic FlankTactic2D
+        PursuitAgent PursuitAgent2D PlatformerAgent2D PursuitDoor PursuitDoor2D PursuitHorde
+        PursuitHorde2D ProwlGuard ProwlHidingSpot ProwlHidingSpot2D
     )
 }
 
-pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) {
-    let (paths, mut loaded) = (paths_from(root), Vec::new());
-    for (path, saved) in &saved.nodes {
-        let Some(node) = paths.node_at(path) else { continue };
-        match persistent(node).filter(|state| state.load(saved, &paths).is_some()) {
-            Some(state) => loaded.push((saved.detector.is_none(), state)),
-            None => paths.skip(path, "is now of another class"),
+/// Whether the root and all below it have entered the tree, and their scripts are ready.
+fn is_running(root: &Gd<Node>) -> bool {
+    root.is_inside_tree() && root.is_node_ready()
+}
+
+/// The Prowl nodes under the root, among others. The world's list of them spares a walk over a large
+/// level, but it lacks those that have never been in the tree.
+fn prowl_nodes(root: &Gd<Node>) -> OrderedSet<NodeId> {
+    let mut nodes = world().nodes.borrow().clone();
+    if !is_running(root) {
+        let below = descendants(root);
+        let all = below.iter_shared().chain([root.clone()]);
+        nodes.extend(all.filter(|node| state_of(node).is_some()).map(|node| id_of(&node)));
+    }
+    nodes
+}
+
+pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
+    let nodes = prowl_nodes(root);
+    let paths = Paths::new(root, &nodes, None);
+    let entry = |&id: &NodeId| {
+        let node = node_from::<Node>(id).filter(|node| node == root || root.is_ancestor_of(node))?;
+        let saved = state_of(&node)?.save(&paths);
+        if saved.is_optional() && !paths.is_named(&node) {
+            return None;
+        }
+        Some((paths.path_of(id)?, saved))
+    };
+    let save = saved_state::Save::new(nodes.iter().filter_map(entry).collect());
+    saved_state::Save { root: paths.root_path(), ..save }
+}
+
+/// What came of a load.
+pub(super) struct Restored {
+    /// How many nodes took their state.
+    count: usize,
+    /// What could not be restored.
+    losses: Vec<String>,
+}
+
+impl Restored {
+    /// The code for a script, and the text of `get_load_error`.
+    pub fn outcome(&self) -> (Error, String) {
+        const LISTED: usize = 10;
+        let mut text = self.losses[..self.losses.len().min(LISTED)].join("; ");
+        if self.losses.len() > LISTED {
+            text += &format!("; and {} more", self.losses.len() - LISTED);
+        }
+        match self.count {
+            _ if self.losses.is_empty() => (Error::OK, text),
+            0 => (Error::ERR_DOES_NOT_EXIST, format!("no saved node is under this root: {text}")),
+            _ => (Error::ERR_SKIP, text),
         }
     }
-    // In the order of a tick, with sight first.
-    loaded.sort_by_key(|&(is_later, _)| is_later);
-    loaded.iter().for_each(|(_, state)| state.catch_up());
+}
+
+pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) -> Restored {
+    let (nodes, mut loaded) = (prowl_nodes(root), Vec::new());
+    let paths = Paths::new(root, &nodes, saved.root.as_deref());
+    // No script may run until every node has its state.
+    tree_lock::hold(|| {
+        for (path, saved) in &saved.nodes {
+            if saved.is_optional() && paths.find(path).is_none() {
+                continue;
+            }
+            let Some(node) = paths.node_at(path).and_then(node_from::<Node>) else { continue };
+            match state_of(&node).filter(|state| state.load(saved, &paths).is_some()) {
+                Some(state) => loaded.push((saved.detector.is_none(), node, state)),
+                None => paths.note_loss(path, "is now of another class, and was skipped"),
+            }
+        }
+    });
+    // The signals come in the order of a tick, with sight first.
+    loaded.sort_by_key(|&(is_later, ..)| is_later);
+    world().nodes.borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));
+    let restored = Restored { count: loaded.len(), losses: paths.take_losses() };
+    // A node that is out of the tree catches up when it enters.
+    let catch_up = || {
+        for (_, node, state) in &loaded {
+            if node.is_instance_valid() && node.is_inside_tree() {
+                state.catch_up();
+            }
+        }
+    };
+    if is_running(root) {
+        catch_up();
+    } else {
+        // Scripts connect their signals in `_ready`, so the signals wait for the first tick.
+        tree_lock::hold(catch_up);
+    }
+    restored
 }

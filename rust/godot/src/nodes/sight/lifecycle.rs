@@ -12,7 +12,7 @@ use crate::world::{Handle, Relation, Task, WorldDimension, team_number, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
-    Acuity, Cone, Detector, Falloff, MinimumTimes, Optics, Tracker,
+    Acuity, Announcement, Cone, Detector, Falloff, MinimumTimes, Optics, Tracker,
 };
 use std::rc::Rc;
 
@@ -27,7 +27,7 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
         match event {
             Lifecycle::Entered if this.is_in_tree() => this.join_space(),
             Lifecycle::Entered | Lifecycle::Left => this.leave_space(),
-            Lifecycle::Moved | Lifecycle::Saving => {}
+            Lifecycle::Moved | Lifecycle::Saving | Lifecycle::Unparented | Lifecycle::Freed => {}
             Lifecycle::PauseChanged => Self::on_settings_changed(this),
             Lifecycle::ChildrenChanged => {
                 this.get_mut().helpers = Helpers::find(this.as_node());
@@ -65,7 +65,8 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
         if is_drawn != detector.drawing.is_some() {
             detector.drawing = is_drawn.then(|| ConeDrawing::start(this) as Rc<dyn Task>);
         }
-        if !settings.enabled {
+        detector.is_dormant = world().is_dormant(this.id());
+        if !detector.is_on() {
             detector.tracker_mut(Tracker::lose_all);
             drop(guard);
             this.announce();
@@ -117,8 +118,9 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             let ancestors = ancestors(self.as_node()).map(|node| id_of(&node)).collect();
             let optics = Optics { ancestors, margin: D::RAY_MARGIN, ..Optics::default() };
             let tracker = std::mem::take(&mut detector.parked);
-            let key =
-                space.sight.borrow_mut().add(Detector { optics, tracker, ..Detector::default() });
+            let timer = detector.parked_timer.take().map(|timer| *timer);
+            let added = Detector { optics, tracker, ..Detector::default() };
+            let key = space.sight.borrow_mut().add(added, timer);
             space.sight_scene.borrow_mut().rows.insert(key, row);
             (detector.handle, detector.spatial) =
                 (Some(Handle { space, key }), Some(HeldNode::new(&self.node)));
@@ -127,22 +129,23 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
         DetectorNode::on_settings_changed(self);
     }
 
-    /// The losses cannot wait for a running handler to return: the node may be gone by then.
     fn leave_space(&self) {
         let mut detector = self.get_mut();
-        let Some(Handle { space, key }) = &detector.handle else { return };
-        space.sight.borrow_mut().schedule(*key).is_running = false;
-        detector.tracker_mut(Tracker::lose_all);
-        drop(detector);
-        self.emit_announcements();
-
-        let detector = &mut *self.get_mut();
+        let Some(Handle { space, key }) = detector.handle.take() else { return };
         (detector.spatial, detector.drawing, detector.curve_subscriptions) =
             (None, None, Vec::new());
-        if let Some(Handle { space, key }) = detector.handle.take() {
-            space.sight_scene.borrow_mut().rows.remove(key);
-            detector.parked = space.sight.borrow_mut().remove(key).unwrap_or_default().tracker;
+        space.sight_scene.borrow_mut().rows.remove(key);
+        if let Some((Detector { tracker, .. }, timer)) = space.sight.borrow_mut().remove(key) {
+            detector.parked = tracker;
+            detector.parked_timer = Some(Box::new(timer));
         }
+        detector.parked.suspend_all();
+        for target in detector.parked.announced() {
+            space.record(key, Announcement::Lost(target));
+        }
+        drop(detector);
+        // The losses cannot wait for a running handler to return: the node may be gone by then.
+        self.when_tree_is_unlocked(|this| this.emit_announcements());
     }
 
     fn list_ignored(&self) {

@@ -1,40 +1,63 @@
 //! Saves and loads what a detector knows.
 
-use crate::class::Instance;
+use crate::class::{Instance, node_from};
 use crate::nodes::{Paths, Persists};
 use crate::world::sight::DetectorNode;
 use crate::world::{Handle, WorldDimension};
 use prowl_core::base::{NodePaths, saved_state};
+use prowl_core::perception::sight::{Tracker, UpdateTimer};
+
+impl<D: WorldDimension> DetectorNode<D> {
+    fn with_timer<T>(&mut self, work: impl FnOnce(&mut UpdateTimer) -> T) -> T {
+        let first = || Box::new(UpdateTimer::new(0, self.settings.update_interval));
+        match &self.handle {
+            Some(Handle { space, key }) => work(&mut space.sight.borrow_mut().schedule(*key).timer),
+            None => work(self.parked_timer.get_or_insert_with(first)),
+        }
+    }
+}
 
 impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
     fn save(&self, paths: &Paths) -> saved_state::Saved {
-        let detector = self.get();
-        let saved = detector.handle.as_ref().map(|Handle { space, key }| {
-            let sight = &mut *space.sight.borrow_mut();
-            let timer = sight.schedule(*key).timer;
-            let (regular, extra) = timer.waits();
-            saved_state::Detector {
-                next_update: saved_state::Number(regular),
-                next_extra_update: extra.map(saved_state::Number),
-                tracks: sight[*key].tracker.save(timer.now(), |id| paths.path_of(id)),
-            }
-        });
-        saved_state::Saved { detector: saved, ..saved_state::Saved::default() }
+        let detector = &mut *self.get_mut();
+        let timer = detector.with_timer(|timer| *timer);
+        let (regular, extra) = timer.waits();
+        let saved = saved_state::Detector {
+            next_update: saved_state::Number(regular),
+            next_extra_update: extra.map(saved_state::Number),
+            tracks: detector.tracker(|tracker| tracker.save(timer.now(), |id| paths.path_of(id))),
+        };
+        saved_state::Saved { detector: Some(saved), ..saved_state::Saved::default() }
     }
 
     fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
-        let DetectorNode { handle, settings, .. } = &*self.get();
-        let (saved, Handle { space, key }) = saved.detector.as_ref().zip(handle.as_ref())?;
-        let (sight, pool) =
-            (&mut *space.sight.borrow_mut(), &mut space.sight_scene.borrow_mut().finder.pool);
-        let timer = &mut sight.schedule(*key).timer;
-        timer.set_waits(saved.next_update.0, saved.next_extra_update.map(|wait| wait.0));
-        let (now, tracker) = (timer.now(), &mut sight[*key].tracker);
-        tracker.load(now, &saved.tracks, |path| {
-            paths.node_at(path).filter(|&id| pool.slot_of(id).is_some())
+        let (saved, detector) = (saved.detector.as_ref()?, &mut *self.get_mut());
+        let now = detector.with_timer(|timer| {
+            timer.set_waits(saved.next_update.0, saved.next_extra_update.map(|wait| wait.0));
+            timer.now()
         });
-        if !settings.enabled {
-            tracker.lose_all();
+        let space = detector.handle.as_ref().map(|handle| handle.space.clone());
+        let mut absent = Vec::new();
+        let target_at = |path: &str| {
+            let target = paths.node_at(path).filter(|&id| node_from::<D::Spatial>(id).is_some())?;
+            let slot = space
+                .as_ref()
+                .and_then(|space| space.sight_scene.borrow_mut().finder.pool.slot_of(target));
+            if slot.is_none() {
+                absent.push(target);
+            }
+            Some(target)
+        };
+        detector.tracker_mut(|tracker| tracker.load(now, &saved.tracks, target_at));
+        // Until both it and a target are in the tree, the detection waits for its next look.
+        for target in absent {
+            detector.tracker_mut(|tracker| tracker.suspend(target));
+        }
+        if detector.tracker(Tracker::has_suspended) {
+            detector.with_timer(|timer| timer.wake_at(0.0));
+        }
+        if !detector.settings.enabled {
+            detector.tracker_mut(Tracker::lose_all);
         }
         Some(())
     }

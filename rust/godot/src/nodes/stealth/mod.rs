@@ -5,9 +5,9 @@ mod hearing_detector;
 mod perception_target;
 
 pub use hearing_detector::{HearingDetector, HearingDetector2D, report_noises_to};
+pub use perception_target::PerceptionTarget;
 
 use concealment::{ConcealmentVolume, ConcealmentVolume2D};
-use perception_target::PerceptionTarget;
 
 pub fn register_stealth() {
     ConcealmentVolume::register_properties();

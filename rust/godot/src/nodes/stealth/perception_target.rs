@@ -3,10 +3,11 @@ use crate::class::{
     Behaviour, EnumValue, Instance, Lifecycle, NodeList, Row, Shared, Table, class_enum, id_of,
     node_from, properties,
 };
-use crate::nodes::node_class;
+use crate::nodes::{Paths, Persists, node_class};
 use crate::scene::{ShadowSource as Source, ThreeD, TwoD};
 use crate::world::{AlertNode, AppearanceNode, world};
 use godot::prelude::*;
+use prowl_core::base::saved_state;
 
 /// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
 ///
@@ -27,6 +28,14 @@ class_enum!(PerceptionTarget.ShadowSource {
 });
 
 impl Instance<AppearanceNode> {
+    /// Passes on its team and whether its parent is evidence.
+    fn tell_world(&self) {
+        let Some(subject) = self.get().subject else { return };
+        let is_evidence = self.get().settings.is_evidence;
+        world().teams.forget_members();
+        world().set_evidence(subject, self.id(), is_evidence);
+    }
+
     fn shadow_source(&self) -> EnumValue<ShadowSource> {
         EnumValue::new(self.get().settings.shadow_source as i64)
     }
@@ -112,21 +121,25 @@ impl Behaviour for AppearanceNode {
 
     fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
         let parent = this.as_node().get_parent().filter(|_| this.is_in_tree());
-        let old = this.get().parent();
-        this.get_mut().set_parent(parent.map(|parent| id_of(&parent)));
-        let new = this.get().parent();
-        if let Some(node) = old.or(new).filter(|_| old != new) {
-            world().teams.forget_members();
-            world().review_evidence(node);
+        let parent = parent.map(|parent| id_of(&parent));
+        if this.get().parent() != parent {
+            let mut appearance = this.get_mut();
+            appearance.set_parent(parent);
+            appearance.subject = parent.or(appearance.subject);
+            drop(appearance);
+            Self::on_settings_changed(this);
+        }
+    }
+
+    fn on_unparented(this: &Shared<Self>) {
+        let subject = this.get_mut().subject.take();
+        if let Some(subject) = subject {
+            world().set_evidence(subject, this.id(), false);
         }
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        let parent = this.get().parent();
-        if let Some(parent) = parent {
-            world().teams.forget_members();
-            world().review_evidence(parent);
-        }
+        this.tell_world();
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
@@ -137,5 +150,18 @@ impl Behaviour for AppearanceNode {
         Vec::from_iter((!is_placed).then(|| {
             "Its parent is not a 2D or 3D node. Make it a child of the target.".to_owned()
         }))
+    }
+}
+
+impl Persists for Instance<AppearanceNode> {
+    fn save(&self, _: &Paths) -> saved_state::Saved {
+        let target = saved_state::Target { is_evidence: self.get().settings.is_evidence };
+        saved_state::Saved { target: Some(target), ..saved_state::Saved::default() }
+    }
+
+    fn load(&self, saved: &saved_state::Saved, _: &Paths) -> Option<()> {
+        self.get_mut().settings.is_evidence = saved.target.as_ref()?.is_evidence;
+        self.tell_world();
+        Some(())
     }
 }

@@ -1,7 +1,7 @@
 //! Reads how a guard's agent is getting on, and gives it and the flank tactic the mind's stride.
 
 use crate::class::{RowKey, Shared, id_of, node_from};
-use crate::world::movers::{AgentNode, Goal, Mover, agent_on, shift_of};
+use crate::world::movers::{AgentNode, Goal, GuardOrders, Mover, agent_on, shift_of};
 use crate::world::{Space, WorldDimension};
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{Mind, Mode, Progress, SAME_GOAL, Senses, Stride};
@@ -38,7 +38,13 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
         let slack = if is_still { agent.settings.reach().max(0.0) / D::METRE } else { 0.0 };
         left.is_none_or(|left| left < 0.25 + slack)
     };
+    // Until its first tick, the agent does not know that a flank tactic leads it.
+    let mut has_flanker_arrived = false;
+    if status == AgentStatus::Idle {
+        with_flanker::<D>(character, |flanker| has_flanker_arrived = flanker.arrival.is_reached());
+    }
     let progress = match status {
+        _ if has_flanker_arrived => Progress::Arrived,
         AgentStatus::Arrived => Progress::Arrived,
         AgentStatus::Blocked => Progress::Failed,
         AgentStatus::Unreachable if is_at_end() => Progress::Failed,
@@ -73,7 +79,7 @@ fn send_after<D: WorldDimension>(mover: &mut Mover<D>, target: NodeId, speed: f3
     if mover.target().map(id_of) != Some(target) {
         mover.set_goal(node_from(target).map(|node| Goal::Node(node, None)));
     }
-    (mover.move_speed, mover.errand_reach) = ((speed * D::METRE).into(), Some(within * D::METRE));
+    mover.orders = Some(GuardOrders { speed: speed * D::METRE, reach: within * D::METRE });
 }
 
 fn send_to<D: WorldDimension>(mover: &mut Mover<D>, place: Vec3, speed: f32, within: f32) {
@@ -83,8 +89,7 @@ fn send_to<D: WorldDimension>(mover: &mut Mover<D>, place: Vec3, speed: f32, wit
         Some(gap) if gap < SAME_GOAL => mover.set_position(given),
         _ => mover.set_goal(Some(Goal::Position(given))),
     }
-    (mover.move_speed, mover.errand_reach) =
-        ((speed * D::METRE).into(), Some(within.min(1e6) * D::METRE));
+    mover.orders = Some(GuardOrders { speed: speed * D::METRE, reach: within.min(1e6) * D::METRE });
 }
 
 impl Body {
@@ -174,11 +179,16 @@ impl Body {
                 agent.settings.let_go_if_idle();
             }
         }
-        if self.claim.take().is_some() {
-            D::world()
-                .spaces()
-                .iter()
-                .for_each(|space| _ = space.claims.borrow_mut().swap_remove(&guard));
+        self.release_claim::<D>(guard);
+    }
+
+    /// Gives up the place that it has taken.
+    pub fn release_claim<D: WorldDimension>(&mut self, guard: NodeId) {
+        if self.claim.is_some() {
+            for space in D::world().spaces() {
+                space.claims.borrow_mut().swap_remove(&guard);
+            }
+            self.claim = None;
         }
     }
 

@@ -1,7 +1,7 @@
 //! A guard's state, and the changes of mode that the game hears of.
 
 use super::body::Body;
-use crate::class::{Instance, RowKey, Shared, id_of, instance_id, node_from};
+use crate::class::{Announces, Instance, RowKey, Shared, id_of, instance_id, node_from};
 use crate::ffi::cached_name;
 use crate::scene::drawing::Overlay;
 use crate::scene::{Geometry, ThreeD, TwoD};
@@ -84,11 +84,13 @@ pub struct GuardNode {
     pub mind: Mind,
     /// It uses its squad's while it has one.
     pub watch: Watch,
-    /// Its parent, if that is of a dimension, and whether of the third.
+    /// The 2D or 3D parent that it last had in the tree, and whether that is 3D.
     pub character: Option<(NodeId, bool)>,
     pub is_seeded: bool,
     /// It has yet to look at its script and at the relations of its team.
     pub is_unbriefed: bool,
+    /// A state has been loaded, and it has yet to take over its movers' goals.
+    pub is_loaded: bool,
     pub(super) body: Body,
     /// The squad that lists its character.
     pub(super) squad_row: Option<RowKey>,
@@ -99,9 +101,8 @@ pub struct GuardNode {
     /// What the game was last told.
     told_mode: Mode,
     told_victim: Option<NodeId>,
-    is_announcing: bool,
-    /// The detectors that it has switched off while it is down.
-    silenced: Vec<NodeId>,
+    /// The detectors that sense nothing because it is down.
+    dormant_detectors: SmallVec<[NodeId; 2]>,
 }
 
 impl GuardNode {
@@ -133,8 +134,8 @@ impl GuardNode {
             .all(|mode| matches!(mode, Mode::Chase | Mode::Attack))
     }
 
-    /// After its movers have been loaded.
-    pub fn adopt_movers(&mut self) {
+    /// Takes over the goals that its movers have been loaded with.
+    fn adopt_movers(&mut self) {
         match self.character.filter(|_| self.settings.enabled) {
             Some((character, true)) => self.body.adopt::<ThreeD>(character, self.mind.mode()),
             Some((character, false)) => self.body.adopt::<TwoD>(character, self.mind.mode()),
@@ -180,6 +181,17 @@ impl World {
         let downed = self.downed.borrow();
         !downed.is_empty() && downed.contains(&character)
     }
+
+    /// Whether a detector belongs to a guard that is down.
+    pub fn is_dormant(&self, detector: NodeId) -> bool {
+        self.dormant_detectors.borrow().contains(&detector)
+    }
+}
+
+/// Has an eye or an ear look up again whether it is dormant.
+fn refresh_detector<D: WorldDimension>(detector: NodeId) {
+    D::world().detectors.find(detector).inspect(|eye| eye.settings_changed());
+    D::world().listeners.find(detector).inspect(|ear| ear.settings_changed());
 }
 
 /// Each guard that has a target in view as it hides knows where.
@@ -226,73 +238,89 @@ impl Instance<GuardNode> {
 
     /// Ends any attack, and leaves its character to the game.
     pub fn stand_down(&self) {
-        let mut guard = self.get_mut();
-        // One that has never been at work has set nothing.
-        if std::mem::replace(&mut guard.is_off_duty, true) || !guard.is_seeded {
-            return;
+        if self.release_character() {
+            self.get_mut().mind.break_off();
+            self.announce();
         }
-        guard.mind.break_off();
+    }
+
+    /// Undoes what it has set on its siblings. Returns whether it was at work.
+    fn release_character(&self) -> bool {
+        let guard = &mut *self.get_mut();
+        if std::mem::replace(&mut guard.is_off_duty, true) || !guard.is_seeded {
+            return false;
+        }
         guard.let_go(self.id());
         guard.brief_eyes::<ThreeD>(false);
         guard.brief_eyes::<TwoD>(false);
         guard.alert().inspect(|alert| alert.get_mut().is_cautious = false);
+        true
+    }
+
+    /// Its mind and its siblings' goals stay as they are, so that it carries on if it comes back.
+    pub fn leave_tree(&self) {
+        let mut guard = self.get_mut();
+        match guard.character {
+            Some((_, true)) => guard.body.release_claim::<ThreeD>(self.id()),
+            _ => guard.body.release_claim::<TwoD>(self.id()),
+        }
+        guard.overlay.hide();
         drop(guard);
         self.announce();
     }
 
-    /// Switches its detectors off while it is down, and has its body count as evidence.
+    /// It has been taken from its character, which is no longer a guard.
+    pub fn leave_character(&self) {
+        if self.get().character.is_some() {
+            self.release_character();
+            self.set_down(false);
+            self.get_mut().character = None;
+        }
+    }
+
+    /// Brings its siblings and the game up to date, after it has entered the tree or been loaded.
+    pub fn resume(&self) {
+        if !self.is_in_tree() {
+            return;
+        }
+        let mut guard = self.get_mut();
+        if std::mem::take(&mut guard.is_loaded) || guard.mind.mode() == Mode::Down {
+            guard.adopt_movers();
+        }
+        drop(guard);
+        self.keep_senses();
+        self.announce();
+    }
+
+    /// While it is down, its detectors are dormant, its alert is reset and its body is evidence.
     pub fn keep_senses(&self) {
-        let Some((character, _)) = self.get().character else { return };
         let is_down = self.get().mind.mode() == Mode::Down;
-        if is_down && self.is_in_tree() {
-            world().downed.borrow_mut().insert(character);
-        } else {
-            world().downed.borrow_mut().swap_remove(&character);
-        }
-        world().review_evidence(character);
-        let switched = if is_down {
-            let is_on = |&id: &NodeId| {
-                node_from::<Node>(id).is_some_and(|node| node.get("enabled").booleanize())
-            };
-            let on = Vec::from_iter(self.get().detectors().into_iter().filter(is_on));
-            self.get_mut().silenced.extend(&on);
-            on
-        } else {
-            std::mem::take(&mut self.get_mut().silenced)
-        };
+        self.set_down(is_down);
         let alert = self.get().alert().filter(|_| is_down && self.is_in_tree());
-        for mut detector in switched.into_iter().filter_map(node_from::<Node>) {
-            detector.set("enabled", &(!is_down).to_variant());
-        }
         alert.inspect(|alert| alert.change(Alert::reset));
     }
 
-    /// Called from one of its own handlers, it leaves the signals to the outer call.
-    pub fn announce(&self) {
-        if std::mem::replace(&mut self.get_mut().is_announcing, true) {
-            return;
-        }
-        for _ in 0..MAX_CHANGES_IN_A_ROW {
-            let (mode, victim) = (self.get().mind.mode(), self.get().victim());
-            let (told_mode, told_victim) = (self.get().told_mode, self.get().told_victim);
-            if told_victim.is_some() && told_victim != victim {
-                self.get_mut().told_victim = None;
-                self.emit(cached_name!(c"attack_ended"), &[]);
-            } else if told_mode != mode {
-                self.get_mut().told_mode = mode;
-                self.call_hook(cached_name!(c"_exit_mode"), vslice![told_mode as i64]);
-                self.call_hook(cached_name!(c"_enter_mode"), vslice![mode as i64]);
-                self.emit(cached_name!(c"mode_changed"), vslice![mode as i64]);
-            } else if let Some(target) =
-                victim.filter(|_| told_victim.is_none()).and_then(node_from::<Node>)
-            {
-                self.get_mut().told_victim = Some(id_of(&target));
-                self.emit(cached_name!(c"attack_started"), vslice![target]);
-            } else {
-                break;
+    fn set_down(&self, is_down: bool) {
+        let Some((character, _)) = self.get().character else { return };
+        world().set_evidence(character, self.id(), is_down);
+        let detectors = if is_down {
+            world().downed.borrow_mut().insert(character);
+            let mut added = self.get().detectors();
+            added.retain(|detector| world().dormant_detectors.borrow_mut().insert(*detector));
+            self.get_mut().dormant_detectors.extend_from_slice(&added);
+            added
+        } else {
+            world().downed.borrow_mut().swap_remove(&character);
+            let woken = std::mem::take(&mut self.get_mut().dormant_detectors);
+            for detector in &woken {
+                world().dormant_detectors.borrow_mut().swap_remove(detector);
             }
+            woken
+        };
+        for detector in detectors {
+            refresh_detector::<ThreeD>(detector);
+            refresh_detector::<TwoD>(detector);
         }
-        self.get_mut().is_announcing = false;
     }
 
     pub(super) fn has_hook(&self, name: &StringName) -> bool {
@@ -314,5 +342,32 @@ impl Instance<GuardNode> {
                 None
             })
             .unwrap_or_default()
+    }
+}
+
+impl Announces for GuardNode {
+    fn emit_changes(this: &Instance<Self>) {
+        for _ in 0..MAX_CHANGES_IN_A_ROW {
+            let mode = this.get().mind.mode();
+            // Out of the tree it attacks nobody, whatever its mode.
+            let victim = this.get().victim().filter(|_| this.is_in_tree());
+            let (told_mode, told_victim) = (this.get().told_mode, this.get().told_victim);
+            if told_victim.is_some() && told_victim != victim {
+                this.get_mut().told_victim = None;
+                this.emit(cached_name!(c"attack_ended"), &[]);
+            } else if told_mode != mode {
+                this.get_mut().told_mode = mode;
+                this.call_hook(cached_name!(c"_exit_mode"), vslice![told_mode as i64]);
+                this.call_hook(cached_name!(c"_enter_mode"), vslice![mode as i64]);
+                this.emit(cached_name!(c"mode_changed"), vslice![mode as i64]);
+            } else if let Some(target) =
+                victim.filter(|_| told_victim.is_none()).and_then(node_from::<Node>)
+            {
+                this.get_mut().told_victim = Some(id_of(&target));
+                this.emit(cached_name!(c"attack_started"), vslice![target]);
+            } else {
+                break;
+            }
+        }
     }
 }

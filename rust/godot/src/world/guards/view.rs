@@ -144,7 +144,7 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         let all = self
             .round
             .evidence
-            .get_or_init(|| world().evidence.borrow().iter().filter_map(read).collect());
+            .get_or_init(|| world().evidence.borrow().keys().filter_map(read).collect());
         all.first()?;
         self.eyes().find_map(|eye| {
             let reach = eye.get().settings.detection_range as f32 / D::METRE + BULK;

@@ -227,13 +227,13 @@ impl<D: WorldDimension> PerDimension<D> {
         };
         let stepped = Vec::from_iter(self.maps.rows_mut().values_mut().map(step));
         for (node, was_ready, events) in stepped {
-            events.into_iter().for_each(|event| node.announce(event, was_ready));
+            events.into_iter().for_each(|event| node.announce_event(event, was_ready));
         }
     }
 }
 
 impl<D: WorldDimension> Instance<MapNode<D>> {
-    fn announce(&self, event: MapEvent, was_ready: bool) {
+    fn announce_event(&self, event: MapEvent, was_ready: bool) {
         match event {
             MapEvent::Progressed { done, total } => {
                 self.emit(cached_name!(c"bake_progressed"), vslice![done as i64, total as i64])

@@ -89,7 +89,7 @@ impl<D: WorldDimension> AgentProperties<D> {
 
     pub(super) fn for_core(&self, gait: Gait) -> AgentSettings {
         AgentSettings {
-            speed: self.move_speed as f32,
+            speed: self.speed(),
             gait,
             wall_margin: self.wall_margin as f32,
             has_idle_physics: self.has_idle_physics(),
@@ -173,7 +173,7 @@ pub struct AgentNode<D: WorldDimension> {
     pub shift_echo: u8,
     pub home: Home,
     pub status: StatusWatch,
-    /// A link from a saved state, until the agent is in a crowd.
+    /// The link that it was on when it was saved or left the tree, until it is in a crowd again.
     pub loaded_link: Option<LinkProgress>,
     pub stepper: Stepper,
     pub search_count: i64,
@@ -312,6 +312,13 @@ impl<D: WorldDimension> AgentNode<D> {
         }
     }
 
+    /// Starts it afresh, on this link if there is one.
+    pub fn resume_on(&mut self, link: Option<LinkProgress>) {
+        self.loaded_link = link.filter(|_| self.membership.is_none() && self.platforming.is_none());
+        self.platforming.iter_mut().for_each(|own| own.follower.load_link(link));
+        self.with_crowd(|crowd, key| crowd.reset(key, link));
+    }
+
     pub fn way_left(&self) -> Option<f32> {
         match &self.platforming {
             Some(own) => own.on_map(|follower, map| Some(follower.path(map)?.length)),
@@ -370,7 +377,7 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
     pub fn announce_link_exit(&self) -> bool {
         let was_announced = std::mem::take(&mut self.get_mut().is_link_announced);
         if was_announced {
-            self.emit(cached_name!(c"link_exited"), &[]);
+            self.when_tree_is_unlocked(|this| this.emit(cached_name!(c"link_exited"), &[]));
         }
         was_announced
     }

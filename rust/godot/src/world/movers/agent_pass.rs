@@ -3,6 +3,7 @@
 use super::agent::{AgentNode, no_map};
 use super::agent_motion::move_parent;
 use super::mover::{LastTarget, Mover};
+use super::platformer::Platforming;
 use super::platformer_pass::step_platformer;
 use super::signals::Signals;
 use crate::class::{Instance, Row, RowKey};
@@ -12,9 +13,9 @@ use crate::scene::drawing::{Sketch, palette};
 use crate::scene::{Count, monitors};
 use crate::world::{PerDimension, Space, WorldDimension, world};
 use godot::prelude::*;
-use prowl_core::base::{prefetch, prefetch_bytes};
+use prowl_core::base::{on_plane, prefetch, prefetch_bytes};
 use prowl_core::crowd::{
-    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, Order, Shove, Walk,
+    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, Gap, Order, Shove, Walk,
 };
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::MeshQuery;
@@ -116,9 +117,12 @@ impl<D: WorldDimension> PerDimension<D> {
             let gap = match (motion, order, position) {
                 (AgentMotion::Walk(Walk { end, .. }), Some(order), Some(position)) => {
                     draw_path(row, position);
-                    Some(end.map(|end| {
-                        (end - position).with_y(rise_to(order.goal, position, &row.state))
-                    }))
+                    let rise = rise_to(order.goal, position, &row.state);
+                    Some(Gap {
+                        straight: (order.goal * D::METRE - position).with_y(rise),
+                        walkable: end.map(|end| (end - position).with_y(rise)),
+                        is_waiting: row.state.own_status() == AgentStatus::Waiting,
+                    })
                 }
                 _ => None,
             };
@@ -140,6 +144,15 @@ fn rise_to<D: WorldDimension>(goal: Vec3, origin: Vec3, agent: &AgentNode<D>) ->
 
 /// How far an agent has just been moved together with its map and level.
 pub fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
+    let side_on = |own: &Platforming| {
+        let shift = on_plane(own.ground()?.shift.get());
+        if shift == Vec3::ZERO {
+            return None;
+        }
+        let feet = agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node));
+        let moved = feet - on_plane(own.last_feet?);
+        (moved.distance(shift) < shift.length() / 2.0).then_some(shift)
+    };
     let shifted = || {
         let member = agent.membership.as_ref()?;
         let shift = Some(member.space.nav.borrow().map(member.map)?.shift())
@@ -148,7 +161,7 @@ pub fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
         let moved = feet / D::METRE - member.space.crowd.borrow().feet(member.key)?;
         (moved.distance(shift) < shift.length() / 2.0).then_some(shift * D::METRE)
     };
-    shifted().unwrap_or_default()
+    agent.platforming.as_deref().map_or_else(shifted, side_on).unwrap_or_default()
 }
 
 /// Starts loading what the next agent's turn reads, and the row after it.
@@ -173,7 +186,7 @@ pub(super) fn take_order<D: WorldDimension>(
     let order = lead.map(|lead| lead.order).or_else(own_order);
     let own_gaze = agent.settings.gaze(order.map(|order| order.goal));
     agent.gaze = lead.map_or(own_gaze, |lead| lead.gaze.or(own_gaze));
-    agent.speed = order.map_or(agent.settings.move_speed as f32, |order| order.speed);
+    agent.speed = order.map_or(agent.settings.speed(), |order| order.speed);
     agent.status.own_serial = agent.settings.goal_serial;
     order
 }
@@ -230,7 +243,7 @@ fn read_agent<D: WorldDimension>(
 /// that it has `walked` by, with the gap that is left. Returns whether that one is at its goal.
 pub(super) fn check_arrival<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
-    walked: Option<(Order, Option<Vec3>)>,
+    walked: Option<(Order, Gap)>,
     signals: &mut Signals,
 ) -> bool {
     let arrives = |mover: &mut Mover<D>| {
@@ -276,6 +289,7 @@ pub(super) fn note_status<D: WorldDimension>(
         }
         status => status,
     };
+    agent.review_old_verdict();
     if agent.status.has_news() {
         let node = row.node.clone();
         signals.push(move || node.announce_status());
@@ -294,15 +308,18 @@ pub(super) fn queue_event<D: WorldDimension>(
             row.state.search_count += 1;
         }
         AgentEvent::LinkEntered(_) if row.state.platforming.is_none() => row.state.settings.rest(),
+        AgentEvent::Unreachable | AgentEvent::Blocked if row.state.is_old_verdict(event, order) => {
+            return;
+        }
         _ => {}
     }
     let node = row.node.clone();
-    signals.push(move || node.announce(event, order));
+    signals.push(move || node.announce_event(event, order));
 }
 
 impl<D: WorldDimension> Instance<AgentNode<D>> {
     /// Earlier handlers may have changed anything since the event.
-    fn announce(&self, event: AgentEvent, order: Option<Order>) {
+    fn announce_event(&self, event: AgentEvent, order: Option<Order>) {
         match event {
             AgentEvent::LinkEntered(_) => self.announce_link_entry(),
             AgentEvent::LinkExited => _ = self.announce_link_exit(),
@@ -339,8 +356,9 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         }
     }
 
+    /// Emits `link_entered` if it is on a link.
     pub fn announce_link_entry(&self) {
-        let progress = self.get().link_progress();
+        let progress = self.get().link_progress().filter(|_| self.is_in_tree());
         if let Some(link) = progress.map(|progress| progress.link) {
             self.get_mut().is_link_announced = true;
             let [from, to] = [link.from, link.to].map(D::from_metres);

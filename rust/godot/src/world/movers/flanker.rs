@@ -14,7 +14,7 @@ use godot::classes::character_body_2d::MotionMode;
 use godot::classes::{CharacterBody2D, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
-use prowl_core::crowd::Spiral;
+use prowl_core::crowd::{Gap, Spiral};
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use prowl_core::tactics::spread_flanks;
 
@@ -52,7 +52,7 @@ impl<D: WorldDimension> FlankerNode<D> {
     fn spiral(&self) -> Spiral {
         let settings = &self.settings;
         Spiral {
-            lean: settings.flank_strength as f32 * settings.side,
+            lean: settings.squad_lean.unwrap_or(settings.flank_strength as f32 * settings.side),
             stop_distance: settings.reach(),
         }
     }
@@ -83,11 +83,11 @@ pub fn grounded_warning(parent: NodeId, needs_proof: bool) -> Option<String> {
     })
 }
 
-/// Leans the characters' flank tactics so that they arrive spread round a target, and returns those.
+/// The characters' flank tactics, each with the lean at which they arrive spread round a target.
 pub fn spread_round<D: WorldDimension>(
     characters: &[NodeId],
     target: &Gd<D::Spatial>,
-) -> Vec<Shared<FlankerNode<D>>> {
+) -> Vec<(Shared<FlankerNode<D>>, f32)> {
     let (goal, table) = (D::position(target), &D::world().flankers);
     let tactic_on = |&member: &NodeId| {
         let tactic = table.node(*table.children_of(member).first()?)?;
@@ -96,10 +96,7 @@ pub fn spread_round<D: WorldDimension>(
         Some(((offset.xz(), reach), tactic))
     };
     let (flankers, tactics): (Vec<_>, Vec<_>) = characters.iter().filter_map(tactic_on).unzip();
-    for (tactic, lean) in tactics.iter().zip(spread_flanks(&flankers)) {
-        tactic.get_mut().set_lean(lean.into());
-    }
-    tactics
+    tactics.into_iter().zip(spread_flanks(&flankers)).collect()
 }
 
 /// Moves each parent along its spiral, or has the agent beside the tactic do that.
@@ -144,7 +141,7 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
             }
             let Some(row) = rows.get_mut(key) else { continue };
             row.state.debug(&row.node, position, goal, delta);
-            if row.state.settings.check_arrival(Some(goal - position)) {
+            if row.state.settings.check_arrival(Gap::direct(goal - position)) {
                 signals.arrival(row, cached_name!(c"target_reached"));
             }
         }
@@ -157,7 +154,7 @@ impl<D: WorldDimension> FlankerNode<D> {
         let (gap, gaze) =
             ((goal - Vec3::from(transform.translation)).xz(), settings.gaze(Some(goal)));
         let left = (gap.length() - spiral.stop_distance.max(0.0)) * spiral.braking_share();
-        let speed = (settings.move_speed as f32).min(gaze.gait.braking_speed(left, 0.0, delta));
+        let speed = settings.speed().min(gaze.gait.braking_speed(left, 0.0, delta));
         let length = if settings.arrival.is_reached() { 0.0 } else { speed * delta };
         let (last, facing) =
             (settings.desired_velocity.xz(), settings.binding_facing(transform, &gaze));
@@ -207,7 +204,7 @@ impl<D: WorldDimension> FlankerNode<D> {
         if is_drawn {
             let (spiral, forward) = (self.spiral(), gap.normalize_or_zero());
             let start = position + Vec3::Y * 0.1;
-            let scale = self.settings.move_speed as f32 / 2.0;
+            let scale = self.settings.speed() / 2.0;
             for (direction, color) in [
                 (forward, palette::CALM),
                 (forward.perp() * spiral.lean, palette::GOOD),

@@ -23,6 +23,8 @@ pub struct Home {
     anchor: Option<(NodeId, Vec3)>,
     /// Bodies reach the physics engine a tick after the tree.
     looks_left: u8,
+    /// The home, while it is the place where the agent first stood and none that the game has set.
+    automatic: Option<Vec3>,
 }
 
 impl<D: WorldDimension> AgentNode<D> {
@@ -36,8 +38,26 @@ impl<D: WorldDimension> AgentNode<D> {
             let feet = (!D::IS_3D).then(|| feet_of(id_of(&parent.node), self.settings.is_side_on));
             let home = D::global_transform(&parent.node)
                 .transform_point3(feet.flatten().unwrap_or_default());
-            self.settings.home_position = D::to_engine(home);
+            self.place_home(home, true);
         }
+    }
+
+    pub fn is_home_automatic(&self) -> bool {
+        self.home.automatic == Some(D::to_core(self.settings.home_position))
+    }
+
+    /// A saved home counts as the game's own only if the game has set this agent's too.
+    pub fn load_home(&mut self, home: Option<Vec3>) {
+        let is_unset = !D::to_core(self.settings.home_position).is_finite();
+        match home {
+            Some(home) => self.place_home(home, is_unset || self.is_home_automatic()),
+            None => self.settings.home_position = D::NOWHERE,
+        }
+    }
+
+    fn place_home(&mut self, home: Vec3, is_automatic: bool) {
+        self.settings.home_position = D::to_engine(home);
+        self.home.automatic = is_automatic.then(|| D::to_core(self.settings.home_position));
     }
 
     /// `shift` is how far the level and the parent have been moved. What the game has assigned since
@@ -72,7 +92,7 @@ impl<D: WorldDimension> AgentNode<D> {
         if let Some(moved) = moved.filter(|_| is_homing || goal == self.home.known_goal) {
             self.settings.goal = Some(Goal::Position(D::to_engine(moved)));
         }
-        self.settings.home_position = D::to_engine(home);
+        self.place_home(home, self.is_home_automatic());
         (self.home.known, self.home.known_goal) = (Some(home), self.settings.fixed_position());
     }
 

@@ -16,6 +16,6 @@ mod status;
 pub use agent::{AgentNode, BodySize, agent_on, no_map};
 pub use agent_pass::{CrowdTick, shift_of};
 pub use flanker::{FlankerNode, grounded_warning, spread_round};
-pub use mover::{Drives, Goal, Mover, parent_warning};
+pub use mover::{Drives, Goal, GuardOrders, Mover, parent_warning};
 pub use platformer::NO_SIDE_MAP;
 pub use sprite::TurnMode;

@@ -8,7 +8,7 @@ use crate::scene::{Parent, own_body};
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, NodePaths, saved_state};
-use prowl_core::crowd::{Arrival, GoalClock, Order, Spiral};
+use prowl_core::crowd::{Arrival, Gap, GoalClock, Order, Spiral};
 use prowl_core::glam::{Affine3A, Vec3};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -21,6 +21,15 @@ pub enum Goal<D: WorldDimension> {
     Node(Gd<D::Spatial>, Option<NodeId>),
     /// As the game gave it, so that it outlasts a change of the ground scale.
     Position(D::Vector),
+}
+
+/// How a guard wants a mover to go to the goal that it has given it. They end with that goal, and leave
+/// the mover's own properties as the game set them.
+#[derive(Clone, Copy)]
+pub struct GuardOrders {
+    pub speed: f32,
+    /// How near the mover has to come.
+    pub reach: f32,
 }
 
 /// The properties and state that all movers share.
@@ -42,8 +51,9 @@ pub struct Mover<D: WorldDimension> {
     pub apply_gravity: bool,
     pub show_debug: bool,
     pub goal: Option<Goal<D>>,
-    /// How near its guard needs it to come to this goal.
-    pub errand_reach: Option<f32>,
+    pub orders: Option<GuardOrders>,
+    /// The lean that its guard's squad has given a flank tactic for this goal, negative to the left.
+    pub squad_lean: Option<f32>,
     /// The point that its guard has it face.
     pub glance: Option<Vec3>,
     /// Its guard is looking about, and so turns slowly.
@@ -96,7 +106,8 @@ impl<D: WorldDimension> Default for Mover<D> {
             apply_gravity: D::IS_3D,
             show_debug: false,
             goal: None,
-            errand_reach: None,
+            orders: None,
+            squad_lean: None,
             glance: None,
             is_wary: false,
             goal_serial: 0,
@@ -162,7 +173,7 @@ impl<D: WorldDimension> Mover<D> {
                 None
             },
             goal,
-            speed: self.move_speed as f32,
+            speed: self.speed(),
             approach: Spiral { lean, stop_distance: self.reach() },
             has_arrived: self.arrival.is_reached(),
         }
@@ -183,11 +194,8 @@ impl<D: WorldDimension> Mover<D> {
         self.set_goal(target.map(|node| Goal::Node(node, None)).or(
             saved.position.map(|point| Goal::Position(D::to_engine(saved_state::vector(point)))),
         ));
-        let target = self.target().map(|node| self.aim_on(node, &D::global_transform(node)));
-        let goal = target.or(self.fixed_position());
-        if let Some((goal, parent)) = goal.zip(self.parent.as_ref()).filter(|_| saved.reached) {
-            self.arrival =
-                Arrival::reached((goal - self.middle_of(parent)) / D::METRE, self.stop_metres());
+        if saved.reached && self.goal.is_some() {
+            self.arrival = Arrival::restored();
         }
         self.let_go_if_idle();
     }
@@ -195,14 +203,25 @@ impl<D: WorldDimension> Mover<D> {
     pub fn set_goal(&mut self, goal: Option<Goal<D>>) {
         (self.goal, self.goal_clock) = (goal, GoalClock::default());
         self.target_middle.take();
-        self.errand_reach = None;
+        self.orders = None;
+        self.squad_lean = None;
         self.renew_goal();
+    }
+
+    /// The speed at which it goes to its goal.
+    pub fn speed(&self) -> f32 {
+        self.orders.map_or(self.move_speed as f32, |orders| orders.speed)
+    }
+
+    /// Whether a property shows a goal that its guard has given it.
+    pub fn is_guards_goal(&self, property: &StringName) -> bool {
+        self.orders.is_some() && (*property == "target" || *property == "target_position")
     }
 
     /// The distance from its goal at which it stops.
     pub fn reach(&self) -> f32 {
         let own = self.stop_distance as f32;
-        match self.errand_reach {
+        match self.orders.map(|orders| orders.reach) {
             Some(reach) if own > 0.0 => own.min(reach),
             // A guard has to arrive.
             Some(reach) => reach.min(D::METRE / 2.0),
@@ -230,7 +249,7 @@ impl<D: WorldDimension> Mover<D> {
         let is_near = |last: Vec3| last.distance(position) < Order::NEAR * D::METRE;
         let is_nudge = self.goal_clock.assign(self.fixed_position().is_some_and(is_near));
         self.goal = Some(Goal::Position(given));
-        self.errand_reach.take_if(|_| !is_nudge);
+        self.orders.take_if(|_| !is_nudge);
         match self.parent.as_ref().filter(|_| is_nudge) {
             Some(parent) => {
                 let gap = position - self.middle_of(parent);
@@ -277,11 +296,11 @@ impl<D: WorldDimension> Mover<D> {
             self.parent.as_ref().map_or(std::ptr::null(), |parent| address_of(&parent.node));
     }
 
-    /// Notes whether the parent is at the goal. `gap` leads there unless a way round does. True on arriving.
-    pub fn check_arrival(&mut self, gap: Option<Vec3>) -> bool {
+    /// Notes whether the parent is at the goal. True on arriving.
+    pub fn check_arrival(&mut self, gap: Gap) -> bool {
         let may_touch = !self.arrival.is_reached()
             && self.parent.as_ref().is_some_and(|parent| parent.is_body());
-        let touch = gap.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
+        let touch = gap.walkable.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
         let is_touching = touch.zip(self.parent.as_ref()).is_some_and(|((body, gap), parent)| {
             let is_marker = matches!(&self.goal, Some(Goal::Node(node, _)) if id_of(node) != body);
             // In a side view, whatever bears a marker may be its floor.
@@ -289,7 +308,7 @@ impl<D: WorldDimension> Mover<D> {
                 && parent.touches(body, gap, self.move_parent, is_marker)
         });
         self.goal.is_some()
-            && self.arrival.update(gap.map(|gap| gap / D::METRE), self.stop_metres(), is_touching)
+            && self.arrival.update(gap.scaled(D::METRE.recip()), self.stop_metres(), is_touching)
     }
 
     pub fn warn_of_no_parent(&self, node: &Node, warnings: &Warnings) {

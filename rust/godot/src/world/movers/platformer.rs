@@ -9,6 +9,7 @@ use crate::world::{WorldDimension, skills_for, world};
 use godot::classes::CharacterBody2D;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
+use prowl_core::glam::Vec2;
 use prowl_core::platformer::{Buttons, Follower, Legs, SideMap, Skills};
 use std::rc::{Rc, Weak};
 
@@ -25,6 +26,8 @@ pub struct Platforming {
     /// It was in the air after its last move, and has to be seen down.
     pub(super) is_aloft: bool,
     pub(super) has_stood: bool,
+    /// Where it stood in the last tick.
+    pub(super) last_feet: Option<Vec2>,
 }
 
 impl Platforming {

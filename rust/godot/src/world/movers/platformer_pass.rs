@@ -16,7 +16,7 @@ use godot::classes::character_body_2d::MotionMode;
 use godot::classes::{CharacterBody2D, RigidBody2D};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
-use prowl_core::crowd::{AgentEvent, Order};
+use prowl_core::crowd::{AgentEvent, AgentStatus, Gap, Order};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use prowl_core::platformer::{Body, Buttons, Errand, Rect, Situation, Stride};
 use smallvec::SmallVec;
@@ -67,8 +67,17 @@ pub(super) fn step_platformer<D: WorldDimension>(
     let is_near = |gap: &Vec2| {
         order.is_some_and(|order| gap.x.abs() < order.approach.stop_distance + TOUCH_RANGE)
     };
-    let gap = stride.gap.filter(is_near).map(|gap| gap.extend(0.0));
-    let has_arrived = check_arrival(row, order.map(|order| (order, gap)), &mut verdicts);
+    let own = row.state.platforming.as_ref()?;
+    let with_gap = |(order, feet): (Order, Vec2)| {
+        let gap = Gap {
+            straight: (order.goal.xz() - feet).extend(0.0),
+            walkable: stride.gap.filter(is_near).map(|gap| gap.extend(0.0)),
+            is_waiting: own.follower.status() == AgentStatus::Waiting,
+        };
+        (order, gap)
+    };
+    let walked = order.zip(own.last_feet).map(with_gap);
+    let has_arrived = check_arrival(row, walked, &mut verdicts);
     note_status(row, order, has_arrived, signals);
     signals.append(verdicts);
     draw_path(row, Vec3::NAN);
@@ -124,6 +133,7 @@ fn think<D: WorldDimension>(
     let feet = Some(agent.feet_in(&transform).xz()).filter(|feet| feet.is_finite())?;
     let (map, settings) = (&*ground.map.borrow(), &agent.settings);
     let (skills, own) = (&agent.skills(map.legs()), agent.platforming.as_mut()?);
+    own.last_feet = Some(feet);
     if !settings.enabled || settings.is_limp == Some(true) && own.follower.is_on_ladder() {
         own.follower.end_crossing();
     }
@@ -220,7 +230,7 @@ impl<D: WorldDimension> Step<D> {
             body.global_translate(if is_carried { velocity * delta } else { Vector2::DOWN * sink });
         }
         if !is_carried && body.is_instance_valid() {
-            body.move_and_slide();
+            TwoD::slide(body);
         }
         if !body.is_instance_valid() {
             return false;

@@ -6,7 +6,9 @@ use crate::ffi::cached_name;
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::crowd::AgentStatus;
+use prowl_core::base::saved_state::Failure;
+use prowl_core::crowd::{AgentEvent, AgentStatus, Order};
+use prowl_core::glam::Vec3;
 
 /// The mover that has a goal, and that goal's serial.
 type GoalId = Option<(NodeId, u32)>;
@@ -19,12 +21,61 @@ pub struct StatusWatch {
     /// The serial of the agent's own goal in that tick.
     pub own_serial: u32,
     told: (AgentStatus, GoalId),
+    old_verdict: Option<OldVerdict>,
+}
+
+/// A failure that the game heard of before a save, or before the agent left the tree. The agent plans
+/// afresh after either, and must not report it again.
+#[derive(Clone, Copy)]
+struct OldVerdict {
+    failure: Failure,
+    /// The goal and the parent's place, from the first tick afterwards.
+    start: Option<(GoalId, Vec3)>,
 }
 
 impl StatusWatch {
     /// Each goal's verdict is news, even if it is the same as the last one's.
     pub fn has_news(&self) -> bool {
         self.current != self.told.0 || self.current.is_verdict() && self.goal != self.told.1
+    }
+}
+
+impl<D: WorldDimension> AgentNode<D> {
+    /// The failure that the game has been told of, for the present goal.
+    pub fn failure(&self) -> Option<Failure> {
+        let is_current = self.leader.is_some() || self.status.own_serial == self.settings.goal_serial;
+        match self.status.current {
+            _ if !is_current => None,
+            AgentStatus::Unreachable => Some(Failure::Unreachable),
+            AgentStatus::Blocked => Some(Failure::Blocked),
+            _ => self.status.old_verdict.map(|old| old.failure),
+        }
+    }
+
+    /// The game knows of this failure, so it is not signalled when the agent next comes to it.
+    pub fn expect_failure(&mut self, failure: Option<Failure>) {
+        self.status.old_verdict = failure.map(|failure| OldVerdict { failure, start: None });
+    }
+
+    /// Whether an event only repeats what the game knows.
+    pub(super) fn is_old_verdict(&mut self, event: AgentEvent, order: Option<Order>) -> bool {
+        let Some(OldVerdict { failure, start }) = self.status.old_verdict.take() else { return false };
+        let goal = order.map(|order| (order.source, order.serial));
+        (failure == Failure::Blocked) == (event == AgentEvent::Blocked)
+            && start.is_none_or(|(first_goal, _)| first_goal == goal)
+    }
+
+    /// Once it has another goal or has got a metre further, any failure is a new one.
+    pub(super) fn review_old_verdict(&mut self) {
+        let StatusWatch { old_verdict, goal, .. } = &mut self.status;
+        let Some((old, parent)) = old_verdict.as_mut().zip(self.settings.parent.as_ref()) else {
+            return;
+        };
+        let place = D::position(&parent.node);
+        let (first_goal, first_place) = *old.start.get_or_insert((*goal, place));
+        if goal.is_none() || first_goal != *goal || first_place.distance(place) > D::METRE {
+            *old_verdict = None;
+        }
     }
 }
 

@@ -9,10 +9,10 @@ use crate::scene::{Geometry, Reader, TwoD};
 use crate::world::{Space, World, WorldDimension, world};
 use godot::classes::Engine;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, Random};
+use prowl_core::base::{NodeId, Random, on_plane};
 use prowl_core::collision::GroundChange;
-use prowl_core::glam::{Vec2, Vec3Swizzles};
-use prowl_core::nav::world::{Feature, NavWorld};
+use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
+use prowl_core::nav::world::{Feature, NavWorld, origin_shift};
 use prowl_core::platformer::{
     Legs, Level, MAX_CHUNKS, Passages, Quarries, Rect, SideEvent, SideMap, Skills,
 };
@@ -83,12 +83,25 @@ pub struct SideGround {
     pub quarries: RefCell<Quarries>,
     /// Round its agents and their goals, since its last tick.
     pub interest: Cell<Rect>,
+    /// How far the map and its level were moved together in this tick, in pixels.
+    pub shift: Cell<Vec2>,
+    /// Where the map's node was in the last tick, in metres.
+    origin: Cell<Option<Vec3>>,
     pub colliders: Rc<FlatScene>,
     changes: Reader<GroundChange>,
     space: Rc<Space<TwoD>>,
 }
 
 impl SideGround {
+    fn note_origin(&self, origin: Vec3) {
+        let has_level_moved = |jump: Vec3| {
+            self.colliders.find_moves();
+            GroundChange::shows_move(&self.changes.borrow(), jump)
+        };
+        let shift = origin_shift(self.origin.replace(Some(origin)), origin, has_level_moved);
+        self.shift.set(shift.xz() * TwoD::METRE);
+    }
+
     /// The place that `asker` has claimed is free, and only `mask` blocks its sight.
     pub fn scout<T>(
         &self,
@@ -164,6 +177,11 @@ impl SideMapNode {
         self.random.seed(world().repeatability.get().seed);
     }
 
+    /// How far it and its level were moved together in this tick.
+    pub fn shift(&self) -> Vec3 {
+        self.ground.as_ref().map_or(Vec3::ZERO, |ground| on_plane(ground.shift.get()))
+    }
+
     pub fn is_baking(&self) -> bool {
         let is_behind = |ground: &SideGround| {
             let (map, mask) = (ground.map.borrow(), self.settings.collision_mask);
@@ -186,17 +204,18 @@ impl SideMapNode {
         let Some(ground) = &self.ground else {
             let colliders = space.colliders();
             colliders.want_layers(self.settings.collision_mask, true);
-            let (map, quarries, interest) = Default::default();
+            let (map, quarries, interest, shift, origin) = Default::default();
             let (changes, space) = (colliders.ground_changes(), space.clone());
             // The mirror fills before the next tick's maps.
             self.ground =
-                Some(Rc::new(SideGround { map, quarries, interest, colliders, changes, space }));
+                Some(Rc::new(SideGround { map, quarries, interest, shift, origin, colliders, changes, space }));
             return None;
         };
         ground.colliders.want_layers(self.settings.collision_mask, true);
         ground.quarries.borrow_mut().begin_tick();
         let (nav, map, origin) =
             (&*space.nav.borrow(), &mut *ground.map.borrow_mut(), TwoD::position(&node.node).xz());
+        ground.note_origin(on_plane(origin) / TwoD::METRE);
         let changes = ground.changes.take();
         let level = Level {
             legs: self.settings.legs(),

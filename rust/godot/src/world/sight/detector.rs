@@ -10,7 +10,7 @@ use godot::prelude::*;
 use prowl_core::base::{NodeId, prefetch_bytes};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
-    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, Viewer, inspect,
+    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, UpdateTimer, Viewer, inspect,
     inspect_point,
 };
 use std::cell::Cell;
@@ -47,21 +47,27 @@ pub struct DetectorNode<D: WorldDimension> {
     pub helpers: Helpers<D>,
     pub is_area_checked: Cell<bool>,
     pub settings: DetectorSettings<D>,
-    /// What it knows while it has no handle.
+    /// What it knows while it has no handle, and its clock if it has had one.
     pub parked: Tracker,
+    pub parked_timer: Option<Box<UpdateTimer>>,
     pub exceptions: Vec<NodeId>,
     /// Its guard has it look for their members too.
     pub hostile_teams: Vec<u32>,
     pub curve_subscriptions: Vec<Subscription>,
-    pub is_announcing: bool,
+    /// Its guard is down.
+    pub is_dormant: bool,
     pub drawing: Option<Rc<dyn Task>>,
 }
 
 impl<D: WorldDimension> DetectorNode<D> {
+    pub fn is_on(&self) -> bool {
+        self.settings.enabled && !self.is_dormant
+    }
+
     /// `None` if it is off, or its transform has collapsed.
     pub fn gaze(&self) -> Option<Gaze> {
         let transform =
-            D::global_transform(&self.spatial.as_ref().filter(|_| self.settings.enabled)?.node);
+            D::global_transform(&self.spatial.as_ref().filter(|_| self.is_on())?.node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.helpers.ray_mask().unwrap_or(self.settings.occlusion_mask);
         Some(Gaze {
@@ -130,6 +136,9 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             .ok_or("the detector is not in the tree")?;
         if !detector.settings.enabled {
             return Err("the detector is disabled");
+        }
+        if detector.is_dormant {
+            return Err("the detector's guard is down");
         }
         let (scene, sight) = (&mut *space.sight_scene.borrow_mut(), space.sight.borrow());
         if !match method {

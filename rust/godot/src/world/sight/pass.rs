@@ -4,7 +4,7 @@ use super::acceleration::Acceleration;
 use super::candidates::CandidateFinder;
 use super::detector::{DetectorNode, HeldNode};
 use super::targets::TargetPool;
-use crate::class::{Row, RowKey, Rows, Shared};
+use crate::class::{Row, RowKey, Rows, Shared, node_from, tree_lock};
 use crate::scene::{Count, Physics, monitors};
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
@@ -145,15 +145,20 @@ impl<D: WorldDimension> Space<D> {
             entry.leaving = true;
             std::mem::take(&mut entry.watchers)
         });
-        let watchers = watchers.into_iter().flatten().filter_map(|key| self.detector(key));
-        watchers.for_each(|watcher| watcher.lose_at_once(target));
+        let watchers = watchers.unwrap_or_default();
+        if let Some(node) = node_from(target).filter(|_| !watchers.is_empty() && !is_gone) {
+            tree_lock::begin_removal(&node);
+        }
+        for watcher in watchers.into_iter().filter_map(|key| self.detector(key)) {
+            watcher.lose_at_once(target);
+        }
         if is_gone {
             self.sight_scene.borrow_mut().finder.pool.remove(target);
         }
     }
 
     /// Notes who watches whom. False if the target has gone since it was sighted.
-    pub(super) fn record(&self, key: DetectorKey, announcement: Announcement) -> bool {
+    pub fn record(&self, key: DetectorKey, announcement: Announcement) -> bool {
         let (Announcement::Detected(target) | Announcement::Lost(target)) = announcement;
         let mut scene = self.sight_scene.borrow_mut();
         let Some(entry) = scene.finder.pool.entry(target) else { return false };

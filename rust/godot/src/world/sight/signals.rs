@@ -1,9 +1,9 @@
 //! Tells the game what a detector has found and lost.
 
 use super::detector::DetectorNode;
-use crate::class::{Instance, describe, instance_id, node_from};
+use crate::class::{Announces, Instance, describe, instance_id, node_from};
 use crate::ffi::cached_name;
-use crate::world::WorldDimension;
+use crate::world::{Handle, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::perception::sight::{Announcement, Tracker};
@@ -11,16 +11,13 @@ use prowl_core::perception::sight::{Announcement, Tracker};
 /// Handlers that keep undoing each other get this many signals in a row; the rest wait an update.
 const MAX_SIGNALS_IN_A_ROW: usize = 4096;
 
-impl<D: WorldDimension> Instance<DetectorNode<D>> {
-    /// Emits what has changed. Called from one of its own handlers, it leaves that to the outer call,
-    /// so that every handler hears the same order.
-    pub fn announce(&self) {
-        if !std::mem::replace(&mut self.get_mut().is_announcing, true) {
-            self.emit_announcements();
-            self.get_mut().is_announcing = false;
-        }
+impl<D: WorldDimension> Announces for DetectorNode<D> {
+    fn emit_changes(this: &Instance<Self>) {
+        this.emit_announcements();
     }
+}
 
+impl<D: WorldDimension> Instance<DetectorNode<D>> {
     pub fn emit_announcements(&self) {
         for _ in 0..MAX_SIGNALS_IN_A_ROW {
             let Some(announcement) = self.get_mut().tracker_mut(Tracker::next_announcement) else {
@@ -45,11 +42,18 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
         }
     }
 
-    /// Loses a target that is leaving the tree, while it is still a valid node.
+    /// Loses a target that is leaving the tree. The signal cannot wait for a running handler to return,
+    /// because the target may have been freed by then.
     pub fn lose_at_once(&self, target: NodeId) {
-        if self.get_mut().tracker_mut(|tracker| tracker.drop_target(target)) {
-            self.emit_about(cached_name!(c"target_lost"), target, Some("it left the tree"));
+        self.get_mut().tracker_mut(|tracker| tracker.suspend(target));
+        if let Some(Handle { space, key }) = &self.get().handle {
+            space.sight.borrow_mut().schedule(*key).timer.wake_at(0.0);
         }
+        self.when_tree_is_unlocked(move |this| {
+            if this.get_mut().tracker_mut(|tracker| tracker.take_loss(target)) {
+                this.emit_about(cached_name!(c"target_lost"), target, Some("it left the tree"));
+            }
+        });
     }
 
     fn emit_about(&self, signal: &'static StringName, target: NodeId, reason: Option<&str>) {

@@ -3,10 +3,12 @@
 //! Every number is read as a float, because Godot's `JSON` class writes 1 back as 1.0. Nodes are paths
 //! from the saved root.
 
+mod packed_cells;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 pub const MAX_BYTES: usize = 64 << 20;
 
 /// Finite, and small enough to stay so when it is worked with.
@@ -73,6 +75,14 @@ pub enum News {
     Reset,
 }
 
+/// Why an agent does not get to its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Failure {
+    Unreachable,
+    Blocked,
+}
+
 /// What a guard is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -131,7 +141,8 @@ macro_rules! records {
 }
 
 records! {
-    Save { version: Number, nodes: BTreeMap<String, Saved>, }
+    /// `root` is the root's own path in the tree, if some path leads out of the root.
+    Save { version: Number, #[serde(skip_serializing_if = "Option::is_none")] root: Option<String>, nodes: BTreeMap<String, Saved>, }
     /// One node; it has the one part that suits its class.
     Saved {
         #[serde(skip_serializing_if = "Option::is_none")] detector: Option<Detector>,
@@ -142,6 +153,7 @@ records! {
         #[serde(skip_serializing_if = "Option::is_none")] guard: Option<Guard>,
         #[serde(skip_serializing_if = "Option::is_none")] hiding_spot: Option<HidingSpot>,
         #[serde(skip_serializing_if = "Option::is_none")] horde: Option<Horde>,
+        #[serde(skip_serializing_if = "Option::is_none")] target: Option<Target>,
     }
     Detector { next_update: Number, next_extra_update: Option<Number>, tracks: Vec<Track>, }
     /// A target that is neither in sight nor detected is only remembered.
@@ -152,16 +164,20 @@ records! {
     Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
     Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, alarmed: Option<bool>, watch: Option<Watch>, }
     Call { caller: String, wait: Number, memory: Option<Memory>, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Point>, #[serde(skip_serializing_if = "Option::is_none")] listeners: Option<Vec<String>>, }
-    Mover { target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>, }
+    Mover {
+        target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>,
+        #[serde(skip_serializing_if = "Option::is_none")] failure: Option<Failure>, #[serde(skip_serializing_if = "Option::is_none")] squad_lean: Option<Number>,
+    }
     /// A generated link has no node.
     Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }
     Door { open: bool, locked: bool, found_shut: bool, }
     HidingSpot { occupant: Option<String>, }
+    Target { is_evidence: bool, }
 
     // From here on, lengths are metres in 2D too.
     /// A member is its id, its place, the angle that it faces, and the number of the target that it has reached or -1.
-    /// One that is thrown has an id, a velocity, and whether it slides.
-    Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, }
+    /// One that is thrown has an id, a velocity, and whether it slides. One that is on a link has an id and a crossing.
+    Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, #[serde(default)] on_links: Vec<(Number, Crossing)>, }
     Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, }
     Mind {
         mode: Mode, mode_time: Number, stage: Stage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,
@@ -172,7 +188,7 @@ records! {
     Watch { searches: Vec<SearchMap>, next_search: Number, evidence: Vec<String>, since_evidence: Option<Number>, since_hunt: Option<Number>, attackers: Vec<Attacker>, }
     Attacker { guard: String, target: String, distance: Number, held_for: Number, unused_for: Number, }
     /// A cell is its place, its delay, its weight, and the age at which it was cleared or -1.
-    SearchMap { id: Number, origin: Point, age: Number, unused_for: Number, cells: Vec<[Number; 6]>, spots: Vec<(Number, String)>, claims: Vec<(String, Point)>, }
+    SearchMap { id: Number, origin: Point, age: Number, unused_for: Number, #[serde(with = "packed_cells")] cells: Vec<[Number; 6]>, spots: Vec<(Number, String)>, claims: Vec<(String, Point)>, }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -192,9 +208,16 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, LoadError> {
     reader.end().map(|()| value).map_err(|error| LoadError::Malformed(error.to_string()))
 }
 
+impl Saved {
+    /// Whether it only says what holds of nearly every node, so that nothing is lost without it.
+    pub fn is_optional(&self) -> bool {
+        self.target == Some(Target::default())
+    }
+}
+
 impl Save {
     pub fn new(nodes: BTreeMap<String, Saved>) -> Self {
-        Self { version: Number(VERSION.into()), nodes }
+        Self { version: Number(VERSION.into()), root: None, nodes }
     }
 
     /// `None` if it is too large to be loaded, even without its indentation.
@@ -231,12 +254,12 @@ mod tests {
     use crate::testing::seeded;
     use proptest::prelude::*;
 
-    const VERSION_1: &str = include_str!("../../../../godot-project/tests/stealth/version_1.json");
+    const VERSION_1: &str = include_str!("../../../../../godot-project/tests/stealth/version_1.json");
 
     #[test]
     fn errors_name_the_cause_and_the_place() {
         let error = |text: &str| Save::from_json(text).unwrap_err().to_string();
-        assert!(error(r#"{"version": 3, "nodes": 7}"#).contains("version 3"));
+        assert!(error(r#"{"version": 4, "nodes": 7}"#).contains("version 4"));
         assert!(
             error(r#"{"version": 1, "nodes": {"A": {"alert": {"level": "x"}}}}"#)
                 .starts_with("nodes.A.alert.level: invalid type")
