@@ -61,7 +61,7 @@ var _briefing: Briefing
 var _followed: PackedVector2Array = []
 
 @onready var _alert: AlertSystem = $AlertSystem
-@onready var _overhead: Node2D = $Overhead
+@onready var _overhead: Node2D = get_node_or_null("Overhead")
 @onready var _legs := Briefing.part_of(self, _agent_class())
 
 
@@ -83,8 +83,9 @@ func _ready() -> void:
 func _physics_process(_delta: float) -> void:
 	if route != _followed:
 		_follow_route()
-	_overhead.global_rotation = 0.0
-	if not _legs.get(&"map"):
+	if is_instance_valid(_overhead):
+		_overhead.global_rotation = 0.0
+	if is_instance_valid(_legs) and not _legs.get(&"map"):
 		_find_map()
 
 
@@ -94,7 +95,7 @@ func _agent_class() -> String:
 
 ## In a level that has no map, the guards of one viewport share a stand-in.
 func _find_map() -> void:
-	if not is_inside_tree():
+	if not is_inside_tree() or not is_instance_valid(_legs):
 		return
 	var viewport := get_viewport()
 	var stand_in := viewport.get_node_or_null("ProwlStandInMap") as StandInMap
@@ -128,7 +129,9 @@ func _on_mode_changed(_mind_mode: ProwlGuard.Mode) -> void:
 		mode_changed.emit(plain)
 
 
+## A game may delete the meter or the mark.
 func _show_suspicion() -> void:
-	var meter: ColorRect = $Overhead/Meter
-	meter.scale.x = _alert.get_suspicion_ratio()
-	($Overhead/Mark as Label).text = MARKS[_alert.current_state]
+	if has_node("Overhead/Meter"):
+		($Overhead/Meter as ColorRect).scale.x = _alert.get_suspicion_ratio()
+	if has_node("Overhead/Mark"):
+		($Overhead/Mark as Label).text = MARKS[_alert.current_state]

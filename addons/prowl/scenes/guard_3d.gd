@@ -94,8 +94,11 @@ func _on_mode_changed(_mind_mode: ProwlGuard.Mode) -> void:
 		mode_changed.emit(plain)
 
 
+## A game may delete the meter or the mark.
 func _show_suspicion() -> void:
-	var meter: Sprite3D = $Meter
-	meter.visible = _alert.suspicion_level > 0.0
-	meter.scale.x = maxf(_alert.get_suspicion_ratio(), 0.01)
-	($Mark as Label3D).text = MARKS[_alert.current_state]
+	if has_node("Meter"):
+		var meter: Sprite3D = $Meter
+		meter.visible = _alert.suspicion_level > 0.0
+		meter.scale.x = maxf(_alert.get_suspicion_ratio(), 0.01)
+	if has_node("Mark"):
+		($Mark as Label3D).text = MARKS[_alert.current_state]

@@ -31,7 +31,7 @@ func _physics_process(delta: float) -> void:
 	var moved := global_position.distance_to(_last_position)
 	_last_position = global_position
 	_stride += minf(moved * 4.0, 14.0 * delta)
-	_swing = lerpf(_swing, minf(moved / delta * 0.4, 0.8), 10.0 * delta)
+	_swing = lerpf(_swing, minf(moved / maxf(delta, 1e-6) * 0.4, 0.8), 10.0 * delta)
 	for index in _limbs.size():
 		var is_raised := reaches_up and index % 2 == 0
 		var angle := sin(_stride) * _swing * (1.0 if index in [0, 3] else -1.0)

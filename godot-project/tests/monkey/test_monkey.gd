@@ -55,7 +55,7 @@ func test_random_use():
 	values.metre = metre
 	values.node_of_class = _node_of_class
 	var ends = Array(OS.get_environment("PROWL_SEEDS").split_floats(" ", false))
-	for level_seed in range(ends[0], ends[1]) if ends else range(size_for(4, 100)):
+	for level_seed in range(ends[0], ends[1]) if ends else range(size_for(5, 150)):
 		print("seed ", level_seed)
 		await _play(level_seed)
 	print(signal_counts)
@@ -68,8 +68,9 @@ func _play(level_seed):
 	_build()
 	await start()
 	is_calm = false
-	for tick in 600:
-		if rng.randf() < 0.5:
+	for tick in 400:
+		# It starts gently, so that fights and crossings are under way when things start to break.
+		if rng.randf() < tick / 400.0:
 			_act()
 		if rng.randf() < 0.05:
 			get_tree().paused = false
@@ -94,12 +95,15 @@ func _build():
 	var hero = player(3)
 	var squad = add(AlertSquad.new(), level, {name = "Squad"})
 	for index in 4:
-		var body = guard(index * 3 - 8, {squad = squad, role = index % 3, route = [at(-9), at(9)]})
+		var body = guard(index * 3 - 7, {squad = squad, role = index % 3, route = [at(-9), at(4)]})
 		var mind = body.get_node("ProwlGuard")
 		mind.set_script(HookedGuard)
 		mind.on_hook = _on_hook
+		body.get_node("AlertSystem").instant_alert_range = 5 * metre * (index % 2)
 	door(6, {close_behind = true})
-	walker(9).target = hero
+	walker(10.5).target = hero
+	block(8, 8.5, 0, 1.5, 9.0)
+	add(prowl("PursuitLink"), level, {start_position = at(9.5), end_position = at(7)})
 	block(-11, -10, 0, 1.5, 2.0)
 	add(prowl("LedgeDetector"), level, {position = at(-9.6), monitoring = true})
 	add(prowl("ProwlHidingSpot"), level, {position = at(4)})

@@ -24,7 +24,8 @@ func test_a_ready_door_outlasts_a_time_scale_of_zero():
 func test_a_rider_outlasts_a_time_scale_of_zero():
 	new_level()
 	var deck = block(-2, 2, 0.0, 0.1 if variant != "above" else 4.0, 4.0, "AnimatableBody")
-	add(prowl("PursuitPlatform"), deck)
+	if not is_side:
+		add(prowl("PursuitPlatform"), deck)
 	if variant == "above":
 		deck.collision_layer = 2
 	var body = guard(0, {position = at(0, 0.11)})

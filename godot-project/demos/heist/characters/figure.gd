@@ -43,7 +43,7 @@ func _physics_process(delta: float) -> void:
 	var step := global_position - _last_place
 	_last_place = global_position
 	var distance := step.length() if pose == Pose.CLIMBING else Vector2(step.x, step.z).length()
-	_speed = lerpf(_speed, minf(distance / delta, 6.0), 0.25)
+	_speed = lerpf(_speed, minf(distance / maxf(delta, 1e-6), 6.0), 0.25)
 	_phase += _speed * delta * TAU / (1.0 + 0.33 * _speed)
 	_blow_left = maxf(_blow_left - delta, 0.0)
 	var ease_in := 1.0 - exp(-(7.0 if pose == Pose.DOWN else 18.0) * delta)

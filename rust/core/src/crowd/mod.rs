@@ -19,6 +19,7 @@ mod margin;
 mod motions;
 mod obstacles;
 mod order;
+mod parting;
 mod passes;
 mod riders;
 mod rides;
@@ -34,6 +35,7 @@ mod walker;
 
 pub use agent::{AgentKey, AgentStatus};
 pub use agents::Crowd;
+pub use parting::parting_direction;
 pub use arrival::{ARRIVAL_HEIGHT, Arrival, Gap, is_within, turn_toward};
 pub use compass::Compass;
 pub use corridor::RepathReason;

@@ -1,28 +1,12 @@
 //! Moves a node in the way that suits its class.
 
 use super::geometry::{Geometry, ThreeD, TwoD};
+use super::sliding::slide;
 use crate::class::{EngineNode, ancestors, id_of, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
-use std::cell::Cell;
-
-thread_local! {
-    /// Whether no time passed in the last tick, and in this one.
-    static FROZEN: Cell<[bool; 2]> = const { Cell::new([false; 2]) };
-}
-
-/// Call it at the start of each tick.
-pub fn note_tick(delta: f64) {
-    FROZEN.set([FROZEN.get()[1], delta <= 0.0]);
-}
-
-/// The engine works out a platform's velocity by dividing by the last tick's length. After a tick with
-/// `Engine.time_scale` at 0 that is NaN, so nothing may be carried by a platform in the next.
-fn is_thawing() -> bool {
-    FROZEN.get()[0]
-}
 
 /// What a body is to do in one tick.
 #[derive(Clone, Copy, Default)]
@@ -42,8 +26,20 @@ pub trait Bodies: Geometry {
     type Character: EngineNode;
     type Rigid: EngineNode;
 
-    fn set_character_velocity(body: &mut Gd<Self::Character>, motion: &Motion);
-    fn slide(body: &mut Gd<Self::Character>);
+    /// The velocity that gives a character this motion, with its own vertical speed and gravity.
+    fn velocity_for(body: &Gd<Self::Character>, motion: &Motion) -> Vec3;
+    fn set_velocity(body: &mut Gd<Self::Character>, velocity: Vec3);
+    fn move_and_slide(body: &mut Gd<Self::Character>);
+    /// Runs `work` with no moving platform carrying the body.
+    fn without_platforms<T>(
+        body: &mut Gd<Self::Character>,
+        work: impl FnOnce(&mut Gd<Self::Character>) -> T,
+    ) -> T;
+    /// Whether it stands on floors in a 2D world.
+    fn is_side_on(body: &Gd<Self::Character>) -> bool;
+    /// The collider that the body would be deepest inside of, if it had this global transform.
+    fn deepest_overlap(body: &mut Gd<Self::Body>, transform: &Affine3A) -> Option<NodeId>;
+    fn set_exception(body: &mut Gd<Self::Body>, other: NodeId, is_exception: bool);
     fn floor_velocity(body: &Gd<Self::Character>) -> Vec3;
     fn is_on_floor(body: &Gd<Self::Character>) -> bool;
     /// Whether the last slide met a collider that `is_wanted`.
@@ -55,19 +51,42 @@ pub trait Bodies: Geometry {
 }
 
 macro_rules! alike_in_both_dimensions {
-    () => {
-        fn slide(body: &mut Gd<Self::Character>) {
-            if !is_thawing() {
-                body.move_and_slide();
-                return;
-            }
-            let layers = (body.get_platform_floor_layers(), body.get_platform_wall_layers());
+    ($collision:ident) => {
+        fn set_velocity(body: &mut Gd<Self::Character>, velocity: Vec3) {
+            body.set_velocity(Self::to_engine(velocity));
+        }
+
+        fn move_and_slide(body: &mut Gd<Self::Character>) {
+            body.move_and_slide();
+        }
+
+        fn without_platforms<T>(
+            body: &mut Gd<Self::Character>,
+            work: impl FnOnce(&mut Gd<Self::Character>) -> T,
+        ) -> T {
+            let (floors, walls) = (body.get_platform_floor_layers(), body.get_platform_wall_layers());
             body.set_platform_floor_layers(0);
             body.set_platform_wall_layers(0);
-            body.move_and_slide();
+            let result = work(body);
             if body.is_instance_valid() {
-                body.set_platform_floor_layers(layers.0);
-                body.set_platform_wall_layers(layers.1);
+                body.set_platform_floor_layers(floors);
+                body.set_platform_wall_layers(walls);
+            }
+            result
+        }
+
+        fn deepest_overlap(body: &mut Gd<Self::Body>, transform: &Affine3A) -> Option<NodeId> {
+            let (collision, from) = ($collision::new_gd(), Self::transform_to_engine(transform));
+            let test = body.test_move_ex(from, Self::to_engine(Vec3::ZERO));
+            let overlaps = test.collision(&collision).recovery_as_collision(true).done();
+            overlaps.then(|| NodeId(collision.get_collider_id()))
+        }
+
+        fn set_exception(body: &mut Gd<Self::Body>, other: NodeId, is_exception: bool) {
+            match node_from::<Node>(other) {
+                Some(other) if is_exception => body.add_collision_exception_with(&other),
+                Some(other) => body.remove_collision_exception_with(&other),
+                None => {}
             }
         }
 
@@ -93,9 +112,13 @@ impl Bodies for ThreeD {
     type Character = CharacterBody3D;
     type Rigid = RigidBody3D;
 
-    alike_in_both_dimensions!();
+    alike_in_both_dimensions!(KinematicCollision3D);
 
-    fn set_character_velocity(body: &mut Gd<CharacterBody3D>, motion: &Motion) {
+    fn is_side_on(_body: &Gd<CharacterBody3D>) -> bool {
+        false
+    }
+
+    fn velocity_for(body: &Gd<CharacterBody3D>, motion: &Motion) -> Vec3 {
         let mut velocity = Vector3 { y: body.get_velocity().y, ..Self::to_engine(motion.velocity) };
         if motion.gravity
             && body.get_motion_mode() == character_body_3d::MotionMode::GROUNDED
@@ -103,7 +126,7 @@ impl Bodies for ThreeD {
         {
             velocity += body.get_gravity() * motion.delta;
         }
-        body.set_velocity(velocity);
+        Self::to_core(velocity)
     }
 
     fn slid_into(body: &mut Gd<CharacterBody3D>, is_wanted: impl Fn(NodeId) -> bool) -> bool {
@@ -133,10 +156,14 @@ impl Bodies for TwoD {
     type Character = CharacterBody2D;
     type Rigid = RigidBody2D;
 
-    alike_in_both_dimensions!();
+    alike_in_both_dimensions!(KinematicCollision2D);
 
-    fn set_character_velocity(body: &mut Gd<CharacterBody2D>, motion: &Motion) {
-        body.set_velocity(Self::to_engine(motion.velocity));
+    fn is_side_on(body: &Gd<CharacterBody2D>) -> bool {
+        body.get_motion_mode() == character_body_2d::MotionMode::GROUNDED
+    }
+
+    fn velocity_for(_body: &Gd<CharacterBody2D>, motion: &Motion) -> Vec3 {
+        motion.velocity
     }
 
     fn slid_into(body: &mut Gd<CharacterBody2D>, is_wanted: impl Fn(NodeId) -> bool) -> bool {
@@ -218,9 +245,9 @@ impl<D: Bodies> Parent<D> {
             D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
         }
         let Some(mut body) = self.character().cloned() else { return transform.translation.into() };
-        D::set_character_velocity(&mut body, motion);
-        D::slide(&mut body);
-        D::position(&self.node)
+        let (start, velocity) = (transform.translation.into(), D::velocity_for(&body, motion));
+        D::set_velocity(&mut body, velocity);
+        slide::<D>(&mut body, &self.node, (start, velocity), motion.delta).unwrap_or(start)
     }
 
     /// How far a moving floor has carried a character in its last slide. Its other riders have yet to follow.
@@ -269,7 +296,7 @@ impl<D: Bodies> Parent<D> {
         match &self.kind {
             _ if !self.node.is_instance_valid() => {}
             Kind::Character(body) => {
-                D::set_character_velocity(&mut body.clone(), &Motion::default())
+                D::set_velocity(&mut body.clone(), D::velocity_for(body, &Motion::default()))
             }
             Kind::Rigid(body) => {
                 D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));

@@ -59,13 +59,11 @@ impl Steps for ThreeD {
         motion: (Motion, bool),
         footwork: &Footwork,
     ) -> Vec3 {
-        let shifted = parent.character().filter(|_| footwork.has_shifted);
-        let carriers = shifted.map(|body| (body.clone(), body.get_platform_floor_layers()));
-        carriers.iter().for_each(|(body, _)| body.clone().set_platform_floor_layers(0));
-        let position = stepper.walk(parent, transform, motion, footwork);
-        if let Some((mut body, layers)) = carriers.filter(|(body, _)| body.is_instance_valid()) {
-            body.set_platform_floor_layers(layers);
-        }
+        let mut walk = || stepper.walk(parent, transform, motion, footwork);
+        let position = match parent.character().filter(|_| footwork.has_shifted) {
+            Some(body) => Self::without_platforms(&mut body.clone(), |_| walk()),
+            None => walk(),
+        };
         let is_frozen =
             motion.0.velocity != Vec3::ZERO && position == Vec3::from(transform.translation);
         parent

@@ -9,7 +9,7 @@ use super::signals::Signals;
 use super::sprite::TurnMode;
 use crate::class::{Instance, Row, RowKey, node_from};
 use crate::scene::colliders::Colliders;
-use crate::scene::{Bodies, TwoD, turn_node};
+use crate::scene::{Bodies, Geometry, TwoD, slide, turn_node};
 use crate::world::WorldDimension;
 use crate::world::side_maps::SideGround;
 use godot::classes::character_body_2d::MotionMode;
@@ -230,7 +230,8 @@ impl<D: WorldDimension> Step<D> {
             body.global_translate(if is_carried { velocity * delta } else { Vector2::DOWN * sink });
         }
         if !is_carried && body.is_instance_valid() {
-            TwoD::slide(body);
+            let node = body.clone().upcast();
+            slide::<TwoD>(body, &node, (TwoD::position(&node), TwoD::to_core(velocity)), delta);
         }
         if !body.is_instance_valid() {
             return false;
