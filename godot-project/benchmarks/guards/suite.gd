@@ -26,6 +26,9 @@ func run() -> void:
 	if wants("search"):
 		for count: int in [3, 30, 300]:
 			await _search(count)
+	if wants("saving"):
+		for count: int in [10, 1000]:
+			await _save(count)
 
 
 func _build(size: Vector2, blocks: Array) -> void:
@@ -180,3 +183,49 @@ func _search(count: int) -> void:
 	var times := await prowl_ticks(1000)
 	var row := {guards = count, idle = idle, mean = mean(times), worst = times.max()}
 	add_row("Searching 420 rooms: Prowl's ms per tick, with moving the bodies", row)
+
+
+## The peer finds the guards by a group, and writes the little that a script can read of each.
+func _save(count: int) -> void:
+	await _build(Vector2(200, 200), [])
+	for index in 20_000:
+		_level.add_child(Node3D.new())
+	for index in count:
+		var body := _guard(Vector3(5 + index % 32 * 6, 0, 5 + floorf(index / 32.0) * 6), null)
+		body.set_meta("prowl_id", index)
+		body.add_to_group("saved")
+		(body.get_node("ProwlGuard") as ProwlGuard).enabled = true
+		_level.add_child(body)
+	var first: ProwlGuard = get_tree().get_first_node_in_group("saved").get_node("ProwlGuard")
+	first.change_mode(ProwlGuard.SEARCH)
+	await wait_ticks(60)
+	var text := ProwlServer.save_state(_level)
+	var contenders := {
+		save_state = _time.bind(ProwlServer.save_state.bind(_level)),
+		load_state = _time.bind(ProwlServer.load_state.bind(_level, text)),
+		script = _time.bind(_save_by_script),
+	}
+	var row := {guards = count, kB = text.length() / 1000.0}.merged(await race(contenders, 9))
+	row["save_state / script"] = row.save_state / row.script
+	add_row("Saving a level of 20,000 nodes, with one search: ms", row)
+
+
+func _save_by_script() -> String:
+	var state := {}
+	for body in get_tree().get_nodes_in_group("saved"):
+		var alert: AlertSystem = body.get_node("AlertSystem")
+		var agent: PursuitAgent = body.get_node("PursuitAgent")
+		state[body.get_meta("prowl_id")] = {
+			mode = (body.get_node("ProwlGuard") as ProwlGuard).get_mode(),
+			level = alert.suspicion_level,
+			last_known = alert.get_last_known_position(),
+			goal = agent.target_position,
+			home = agent.home_position,
+		}
+	return JSON.stringify(state, "  ")
+
+
+func _time(work: Callable) -> float:
+	var start := Time.get_ticks_usec()
+	work.call()
+	return (Time.get_ticks_usec() - start) / 1000.0

@@ -197,6 +197,8 @@ func test_the_game_can_take_control_and_give_it_back():
 	mind_of(body).take_control()
 	var agent = part(body, "PursuitAgent")
 	check(not agent.has_goal())
+	# At this pace the noise is stale by the time that it has arrived.
+	agent.move_speed = 1.5 * metre
 	agent.target_position = at(0, 8)
 	noise(3, 3)
 	await until(agent.is_target_reached)

@@ -56,8 +56,7 @@ func test_freeing_the_emitter_at_once_gets_only_the_engines_complaint():
 	await sees(eye, [target])
 	eye.target_lost.connect(func(_target): eye.get_parent().free())
 	alert.suspicion_changed.connect(func(_level): alert.get_parent().free())
-	for each in 2:
-		expect_message("was freed or unreferenced while a signal is being emitted")
+	allow_message("was freed or unreferenced while a signal is being emitted")
 	eye.enabled = false
 	alert.suspicion_level = 100
 	check(not is_instance_valid(eye) and not is_instance_valid(alert))

@@ -228,3 +228,40 @@ func test_a_search_takes_little_room_and_goes_on():
 	reload(build)
 	same(ProwlServer.save_state(level).count("cells"), 1)
 	await until(func(): return absf(along(level.get_node("Guard")) - place) > 1.0)
+
+
+func _horde_level():
+	new_level()
+	block(0, 0.5, 0, 1.5, 9.0)
+	add(prowl("PursuitLink"), level, {name = "Link", start_position = at(-1), end_position = at(4)})
+	var bait = add(make("Node"), level, {name = "Bait", position = at(10)})
+	add(prowl("PursuitHorde"), level, {name = "Horde", targets = [bait], speed_variation = 0.0})
+
+
+func test_a_horde_keeps_its_place_on_a_link_and_arrives_once():
+	# A horde needs a mesh, which a side view lacks.
+	variant = "above" if is_side else variant
+	_horde_level()
+	await start()
+	var horde = level.get_node("Horde")
+	horde.spawn(at(-4))
+	await until(func(): return along(horde.get_positions()[0]) > 1.0)
+	var place = horde.get_positions()[0]
+	reload(_horde_level)
+	horde = level.get_node("Horde")
+	var arrivals = record(horde.members_arrived)
+	near(horde.get_positions()[0], place, 0.001 * metre)
+	await ticks(10)
+	check(along(horde.get_positions()[0]) < 2.0, horde.get_positions())
+	await until(func(): return arrivals.size() == 1)
+	remove_child(level)
+	add_child(level)
+	await seconds(1)
+	level.position += at(300)
+	await seconds(1)
+	same(arrivals.size(), 1)
+	reload(_horde_level)
+	level.position += at(300)
+	arrivals = record(level.get_node("Horde").members_arrived)
+	await seconds(2)
+	same(arrivals, [])

@@ -63,7 +63,7 @@ func test_bad_input_changes_nothing():
 	var cases = {
 		"line": text.left(-9),
 		"nodes.Squad.squad.calls[0].wait": text.replace("0.25", "[]"),
-		"version 3": text.replace("1.0", "3")
+		"version 4": text.replace("1.0", "4")
 	}
 	for cause in cases:
 		check(ProwlServer.load_state(self, cases[cause]) != OK)
@@ -71,7 +71,7 @@ func test_bad_input_changes_nothing():
 		same(ProwlServer.save_state(self), before)
 	$Guard/Flank.free()
 	expect_message('the saved node "Guard/Flank" no longer exists')
-	same([ProwlServer.load_state(self, text), $Guard/Alert.current_state], [OK, AlertSystem.ALERT])
+	same([ProwlServer.load_state(self, text), $Guard/Alert.current_state], [ERR_SKIP, AlertSystem.ALERT])
 
 
 func _spawn(ids):
@@ -125,4 +125,4 @@ func test_what_is_saved_loads_and_an_empty_path_warns():
 	var text = ProwlServer.save_state(self)
 	same(ProwlServer.load_state(self, text), OK)
 	expect_message('the saved node "" has no path')
-	same(ProwlServer.load_state(self, text.replace('"Player"', '""')), OK)
+	same(ProwlServer.load_state(self, text.replace('"Player"', '""')), ERR_SKIP)

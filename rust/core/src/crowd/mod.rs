@@ -35,7 +35,6 @@ mod walker;
 
 pub use agent::{AgentKey, AgentStatus};
 pub use agents::Crowd;
-pub use parting::parting_direction;
 pub use arrival::{ARRIVAL_HEIGHT, Arrival, Gap, is_within, turn_toward};
 pub use compass::Compass;
 pub use corridor::RepathReason;
@@ -47,6 +46,7 @@ pub use order::{
     AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, FixtureEvent, LinkHandling,
     Order, Walk,
 };
+pub use parting::parting_direction;
 pub use spiral::Spiral;
 pub use stairs::{Build, Stairs};
 

@@ -6,7 +6,11 @@ use std::f32::consts::TAU;
 
 /// The level unit direction in which a body leaves those that it is inside of. Each is a node and its
 /// place. In a side view, the direction is along X.
-pub fn parting_direction((own, place): (NodeId, Vec3), others: &[(NodeId, Vec3)], is_side_on: bool) -> Vec3 {
+pub fn parting_direction(
+    (own, place): (NodeId, Vec3),
+    others: &[(NodeId, Vec3)],
+    is_side_on: bool,
+) -> Vec3 {
     let level = if is_side_on { Vec2::X } else { Vec2::ONE };
     let away = |&(_, other): &(NodeId, Vec3)| ((place - other).xz() * level).normalize_or_zero();
     // Bodies on the very same spot take directions in the order of their age, evenly round a circle.

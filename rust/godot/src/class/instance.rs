@@ -103,6 +103,10 @@ impl<B: Behaviour> Instance<B> {
         }
     }
 
+    pub fn downgrade(&self) -> Weak<Self> {
+        self.this.clone()
+    }
+
     pub fn key(&self) -> Option<RowKey> {
         self.row.get().map(|(_, key)| key)
     }
@@ -168,7 +172,7 @@ impl<B: Behaviour> Instance<B> {
 
     /// Runs `job` as soon as scripts may run, unless the node has been freed by then.
     pub fn when_tree_is_unlocked(&self, job: impl FnOnce(&Shared<B>) + 'static) {
-        let this = self.this.clone();
+        let this = self.downgrade();
         tree_lock::when_unlocked(move || {
             if let Some(this) = this.upgrade().filter(|this| this.node.is_instance_valid()) {
                 job(&this);

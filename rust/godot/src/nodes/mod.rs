@@ -18,7 +18,7 @@ mod warning_watch;
 pub(crate) use binding::node_class;
 pub use binding::{NodeClass, notify};
 pub use persistence::Persists;
-pub use saved_paths::{Paths, descendants};
+pub use saved_paths::{Parts, Paths, descendants};
 
 use crate::nodes::alert::register_alert;
 use crate::nodes::climb::register_climb;

@@ -3,16 +3,16 @@
 //! Nothing here needs a node to be in the tree, so a level can be saved and loaded at any point of its life.
 
 use crate::class::{Warnings, ancestors, describe, id_of, node_from};
+use crate::ffi::cached_name;
 use godot::classes::Engine;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths, OrderedSet};
+use prowl_core::base::{NodeId, NodePaths, OrderedMap, OrderedSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-/// The metadata that names a node wherever it is, and how a path from such a node starts.
-const ID: &str = "prowl_id";
+/// How a path starts at a node that has the metadata `prowl_id`, which names it wherever it is.
 const ID_PREFIX: &str = "id:";
 /// The path of the scene tree's root. A path starts there if the saved root is out of the tree.
 const TREE_ROOT: &str = "/root";
@@ -21,14 +21,18 @@ const TREE_ROOT: &str = "/root";
 static RUN: LazyLock<String> =
     LazyLock::new(|| format!("@{:016x}", RandomState::new().hash_one(0)));
 
+pub type Parts = OrderedMap<NodeId, Gd<Node>>;
+
 /// Nodes by their ids. `None` stands for an id that several have.
 type IdIndex = FxHashMap<String, Option<Gd<Node>>>;
 
 /// Turns nodes into paths, and back.
 pub struct Paths<'a> {
     root: &'a Gd<Node>,
-    /// The nodes that have state, under the root or not.
-    parts: &'a OrderedSet<NodeId>,
+    /// The Prowl nodes, under the root or not.
+    parts: &'a Parts,
+    /// The root and its ancestors.
+    root_lineage: Vec<NodeId>,
     /// Where the root was in the tree when the state was saved.
     saved_root: Option<&'a str>,
     /// The ids of the parts' ancestors, and those of all nodes. Most states need only the first.
@@ -43,7 +47,8 @@ pub struct Paths<'a> {
 }
 
 fn id_on(node: &Gd<Node>) -> Option<String> {
-    node.has_meta(ID).then(|| node.get_meta(ID).stringify().uri_encode().to_string())
+    let key = cached_name!(c"prowl_id");
+    node.has_meta(key).then(|| node.get_meta(key).stringify().uri_encode().to_string())
 }
 
 /// A game that keeps its ids in JSON gets 17 back as 17.0, and a very large one rounded. So an id that is
@@ -54,15 +59,15 @@ fn numeric_key(id: &str) -> Option<String> {
 }
 
 fn has_automatic_name(node: &Gd<Node>) -> bool {
-    let name = node.get_name();
-    name.is_empty() || name.begins_with("@")
+    node.get_name().to_string().starts_with('@')
 }
 
 /// The only child with an automatic name that is of this class.
 fn only_unnamed(parent: &Gd<Node>, class: &str) -> Option<Gd<Node>> {
     let children = parent.get_children();
-    let mut found =
-        children.iter_shared().filter(|child| child.get_class() == class && has_automatic_name(child));
+    let mut found = children
+        .iter_shared()
+        .filter(|child| child.get_class() == class && has_automatic_name(child));
     found.next().filter(|_| found.next().is_none())
 }
 
@@ -76,14 +81,28 @@ pub fn descendants(node: &Gd<Node>) -> Array<Gd<Node>> {
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(root: &'a Gd<Node>, parts: &'a OrderedSet<NodeId>, saved_root: Option<&'a str>) -> Self {
+    pub fn new(root: &'a Gd<Node>, parts: &'a Parts, saved_root: Option<&'a str>) -> Self {
         let (part_ids, all_ids, known, leaves_root, warned_of, losses) = Default::default();
-        Self { root, parts, saved_root, part_ids, all_ids, known, leaves_root, warned_of, losses }
+        let lineage = [root.clone()].into_iter().chain(ancestors(root));
+        let root_lineage = lineage.map(|node| id_of(&node)).collect();
+        Self {
+            root,
+            parts,
+            root_lineage,
+            saved_root,
+            part_ids,
+            all_ids,
+            known,
+            leaves_root,
+            warned_of,
+            losses,
+        }
     }
 
     /// The root's place in the tree, if a path that has been given out depends on it.
     pub fn root_path(&self) -> Option<String> {
-        (self.leaves_root.get() && self.root.is_inside_tree()).then(|| self.root.get_path().to_string())
+        (self.leaves_root.get() && self.root.is_inside_tree())
+            .then(|| self.root.get_path().to_string())
     }
 
     /// Records that some of a saved node's state could not be restored, and warns of it.
@@ -102,8 +121,8 @@ impl<'a> Paths<'a> {
     /// Whether a node's path would find it in another run of the game too.
     pub fn is_named(&self, node: &Gd<Node>) -> bool {
         let mut below_root = ancestors(node).take_while(|above| above != self.root);
-        let first = below_root.find(|above| above.has_meta(ID) || has_automatic_name(above));
-        first.is_none_or(|above| above.has_meta(ID))
+        let first = below_root.find(|above| id_on(above).is_some() || has_automatic_name(above));
+        first.is_none_or(|above| id_on(&above).is_some())
             && (!has_automatic_name(node) || self.class_as_name(node).is_some())
     }
 
@@ -111,8 +130,18 @@ impl<'a> Paths<'a> {
     fn index_ids(&self, nodes: impl Iterator<Item = Gd<Node>>) -> IdIndex {
         let (mut inside, mut outside) = (IdIndex::default(), IdIndex::default());
         for node in nodes {
-            let Some(id) = id_on(&node).filter(|_| !node.is_queued_for_deletion()) else { continue };
-            let index = if self.root.is_ancestor_of(&node) { &mut inside } else { &mut outside };
+            let Some(id) = id_on(&node).filter(|_| !node.is_queued_for_deletion()) else {
+                continue;
+            };
+            let index = if self.root.is_ancestor_of(&node) {
+                &mut inside
+            } else if node.is_inside_tree()
+                || ancestors(&node).any(|above| self.root_lineage.contains(&id_of(&above)))
+            {
+                &mut outside
+            } else {
+                continue;
+            };
             for key in numeric_key(&id).into_iter().chain([id]) {
                 index.entry(key).and_modify(|first| *first = None).or_insert(Some(node.clone()));
             }
@@ -123,11 +152,14 @@ impl<'a> Paths<'a> {
 
     fn parts_and_their_ancestors(&self) -> impl Iterator<Item = Gd<Node>> {
         let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-        for part in self.parts.iter().filter_map(|&part| node_from::<Node>(part)) {
-            let lineage = [part.clone()].into_iter().chain(ancestors(&part));
-            found.extend(lineage.take_while(|node| seen.insert(id_of(node))));
+        for part in self.parts.values() {
+            let mut next = Some(part.clone());
+            while let Some(node) = next.filter(|node| seen.insert(id_of(node))) {
+                next = node.get_parent();
+                found.push(node);
+            }
         }
-        found.into_iter().filter(|node| node.is_inside_tree() || self.root.is_ancestor_of(node))
+        found.into_iter()
     }
 
     fn all_nodes(&self) -> impl Iterator<Item = Gd<Node>> {
@@ -142,7 +174,8 @@ impl<'a> Paths<'a> {
         fn look_up<'i>(index: &'i IdIndex, id: &str) -> Option<&'i Option<Gd<Node>>> {
             index.get(id).or_else(|| index.get(&numeric_key(id)?))
         }
-        let of_parts = self.part_ids.get_or_init(|| self.index_ids(self.parts_and_their_ancestors()));
+        let of_parts =
+            self.part_ids.get_or_init(|| self.index_ids(self.parts_and_their_ancestors()));
         let of_all = || self.all_ids.get_or_init(|| self.index_ids(self.all_nodes()));
         look_up(of_parts, id).or_else(|| look_up(of_all(), id)).map(Option::as_ref)
     }
@@ -157,14 +190,23 @@ impl<'a> Paths<'a> {
     /// A Prowl node needs no name if it is its parent's only unnamed one of its class.
     fn class_as_name(&self, node: &Gd<Node>) -> Option<String> {
         let class = node.get_class().to_string();
-        let is_only =
-            self.parts.contains(&id_of(node)) && only_unnamed(&node.get_parent()?, &class).is_some();
+        let is_only = self.parts.contains_key(&id_of(node))
+            && only_unnamed(&node.get_parent()?, &class).is_some();
         is_only.then(|| format!("@{class}"))
     }
 
     /// `None` for a node that is neither in the scene tree nor in the root's own.
+    pub fn path_to(&self, node: &Gd<Node>) -> Option<String> {
+        if let Some(known) = self.known.borrow().get(&id_of(node)) {
+            return known.clone();
+        }
+        let path = self.name(node);
+        self.known.borrow_mut().insert(id_of(node), path.clone());
+        path
+    }
+
     fn name(&self, node: &Gd<Node>) -> Option<String> {
-        if node == self.root || node.is_ancestor_of(self.root) {
+        if self.root_lineage.contains(&id_of(node)) {
             self.leaves_root.set(self.leaves_root.get() || node != self.root);
             return Some(self.root.get_path_to(node).to_string());
         }
@@ -176,15 +218,15 @@ impl<'a> Paths<'a> {
             }
             if holder.is_some() && !node.is_queued_for_deletion() {
                 let cause = "is another node's too, so it is saved by its path. Give each its own.";
-                self.warn(node, ID, cause);
+                self.warn(node, "prowl_id", cause);
             }
         }
         let Some(parent) = node.get_parent() else {
             return node.is_inside_tree().then(|| TREE_ROOT.to_owned());
         };
-        let above = self.path_of(id_of(&parent))?;
+        let above = self.path_to(&parent)?;
         let mut name = node.get_name().to_string();
-        if has_automatic_name(node) {
+        if name.starts_with('@') {
             name = self.class_as_name(node).unwrap_or_else(|| {
                 self.warn(node, "its name", "is automatic, so its saved state fits no node but this very one. Name it, or call set_meta(\"prowl_id\", id) on it, and do the same for any others.");
                 name + RUN.as_str()
@@ -232,12 +274,7 @@ impl<'a> Paths<'a> {
 
 impl NodePaths for Paths<'_> {
     fn path_of(&self, id: NodeId) -> Option<String> {
-        if let Some(known) = self.known.borrow().get(&id) {
-            return known.clone();
-        }
-        let path = node_from::<Node>(id).and_then(|node| self.name(&node));
-        self.known.borrow_mut().insert(id, path.clone());
-        path
+        self.path_to(&node_from(id)?)
     }
 
     /// A path that leads to no node is noted as a loss.

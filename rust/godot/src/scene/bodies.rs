@@ -64,7 +64,8 @@ macro_rules! alike_in_both_dimensions {
             body: &mut Gd<Self::Character>,
             work: impl FnOnce(&mut Gd<Self::Character>) -> T,
         ) -> T {
-            let (floors, walls) = (body.get_platform_floor_layers(), body.get_platform_wall_layers());
+            let (floors, walls) =
+                (body.get_platform_floor_layers(), body.get_platform_wall_layers());
             body.set_platform_floor_layers(0);
             body.set_platform_wall_layers(0);
             let result = work(body);

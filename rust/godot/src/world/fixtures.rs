@@ -174,7 +174,8 @@ impl<D: WorldDimension> PerDimension<D> {
             if side_ground.is_none() && !has_mesh {
                 continue;
             }
-            for door in space.resumed_doors.take().into_iter().filter_map(|id| self.doors.find(id)) {
+            for door in space.resumed_doors.take().into_iter().filter_map(|id| self.doors.find(id))
+            {
                 let is_found_shut = door.get().is_found_shut;
                 space.crowd.borrow_mut().set_found_shut(door.id(), is_found_shut);
                 if let Some(ground) = &side_ground {

@@ -36,21 +36,23 @@ impl<D: WorldDimension> PerDimension<D> {
     }
 
     fn has_shift(&self) -> bool {
-        let on_mesh = |row: &mut Row<MapNode<D>>| {
-            row.state.with_map(|map| map.shift() != Vec3::ZERO)
-        };
+        let on_mesh =
+            |row: &mut Row<MapNode<D>>| row.state.with_map(|map| map.shift() != Vec3::ZERO);
         self.maps.rows_mut().values_mut().any(on_mesh)
-            || !D::IS_3D && world().side_maps.rows().values().any(|row| row.state.shift() != Vec3::ZERO)
+            || !D::IS_3D
+                && world().side_maps.rows().values().any(|row| row.state.shift() != Vec3::ZERO)
     }
 
     /// How far the level round a node has been shifted, and where that node is. The level is that of the
     /// map that its character's agent uses, or else of the first map in its world.
     fn shift_around(&self, node: NodeId) -> Option<(Vec3, Vec3)> {
         let own = node_from::<Node>(node).filter(|node| node.is_inside_tree())?;
-        let lineage = Vec::from_iter([node].into_iter().chain(ancestors(&own).map(|above| id_of(&above))));
+        let lineage =
+            Vec::from_iter([node].into_iter().chain(ancestors(&own).map(|above| id_of(&above))));
         let placed = lineage.iter().find_map(|&id| node_from::<D::Spatial>(id))?;
         let space = self.find_space(D::space_of(&placed))?;
-        let agent = lineage.iter().find_map(|&id| self.agents.node(self.agents.newest_child_of(id)?));
+        let agent =
+            lineage.iter().find_map(|&id| self.agents.node(self.agents.newest_child_of(id)?));
         let chosen_map = agent.and_then(|agent| agent.get().chosen_map);
         Some((self.shift_of_map(chosen_map, &space)?, D::position(&placed)))
     }

@@ -254,7 +254,8 @@ mod tests {
     use crate::testing::seeded;
     use proptest::prelude::*;
 
-    const VERSION_1: &str = include_str!("../../../../../godot-project/tests/stealth/version_1.json");
+    const VERSION_1: &str =
+        include_str!("../../../../../godot-project/tests/stealth/version_1.json");
 
     #[test]
     fn errors_name_the_cause_and_the_place() {

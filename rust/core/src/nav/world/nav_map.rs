@@ -18,7 +18,11 @@ use glam::Vec3;
 const MIN_SHIFT: f32 = 2.0;
 
 /// How far a map's node has jumped since the `last` tick, if its level has moved with it.
-pub fn origin_shift(last: Option<Vec3>, now: Vec3, has_level_moved: impl FnOnce(Vec3) -> bool) -> Vec3 {
+pub fn origin_shift(
+    last: Option<Vec3>,
+    now: Vec3,
+    has_level_moved: impl FnOnce(Vec3) -> bool,
+) -> Vec3 {
     let jump = last.map_or(Vec3::ZERO, |last| now - last);
     let is_shift = jump.is_finite() && jump.length() >= MIN_SHIFT && has_level_moved(jump);
     if is_shift { jump } else { Vec3::ZERO }

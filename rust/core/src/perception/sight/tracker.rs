@@ -157,11 +157,6 @@ impl Tracker {
         !track.is_to_announce() && std::mem::take(&mut track.announced)
     }
 
-    /// The targets that the game takes to be detected.
-    pub fn announced(&self) -> impl Iterator<Item = NodeId> {
-        self.tracks.iter().filter(|track| track.announced).map(|track| track.last.target)
-    }
-
     /// Moves every place that it knows, as the level has been moved.
     pub fn shift(&mut self, by: Vec3) {
         self.tracks.iter_mut().for_each(|track| track.last.position += by);
@@ -182,7 +177,8 @@ impl Tracker {
     /// The next thing to tell the game. Losses come first, so that a handler which drops the old
     /// target does not undo one which takes up the new.
     pub fn next_announcement(&mut self) -> Option<Announcement> {
-        let untold = self.tracks.iter_mut().filter(|track| track.announced != track.is_to_announce());
+        let untold =
+            self.tracks.iter_mut().filter(|track| track.announced != track.is_to_announce());
         let track = untold.min_by_key(|track| track.is_to_announce())?;
         track.announced = track.is_to_announce();
         let target = track.last.target;
@@ -204,8 +200,7 @@ impl Tracker {
 
     /// The detected targets that were really in sight at the last update.
     pub fn in_sight(&self) -> impl Iterator<Item = Memory> {
-        let seen =
-            self.tracks.iter().filter(|track| track.is_confirmed() && track.in_sight);
+        let seen = self.tracks.iter().filter(|track| track.is_confirmed() && track.in_sight);
         seen.map(|track| Memory {
             velocity: track.velocity,
             ..Memory::at(track.last.position, Some(track.last.target))

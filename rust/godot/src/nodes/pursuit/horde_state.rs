@@ -152,7 +152,8 @@ impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
         let skipped = state.horde.load(saved);
         drop(state);
         if skipped > 0 {
-            let cause = format!("has {skipped} members with wrong or repeated ids, which were skipped");
+            let cause =
+                format!("has {skipped} members with wrong or repeated ids, which were skipped");
             paths.note_loss(&paths.path_of(self.id()).unwrap_or_default(), &cause);
         }
         Some(())

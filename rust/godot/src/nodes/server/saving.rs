@@ -10,11 +10,11 @@ use crate::nodes::pursuit::{
 };
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::stealth::PerceptionTarget;
-use crate::nodes::{NodeClass, Paths, Persists, descendants};
+use crate::nodes::{NodeClass, Parts, Paths, Persists, descendants};
 use crate::world::world;
 use godot::global::Error;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths, OrderedSet, saved_state};
+use prowl_core::base::{NodeId, NodePaths, saved_state};
 use std::rc::Rc;
 
 /// `None` for a node of a class that has no state to save.
@@ -47,12 +47,13 @@ fn is_running(root: &Gd<Node>) -> bool {
 
 /// The Prowl nodes under the root, among others. The world's list of them spares a walk over a large
 /// level, but it lacks those that have never been in the tree.
-fn prowl_nodes(root: &Gd<Node>) -> OrderedSet<NodeId> {
-    let mut nodes = world().nodes.borrow().clone();
+fn prowl_nodes(root: &Gd<Node>) -> Parts {
+    let listed = world().nodes.borrow();
+    let mut nodes = Parts::from_iter(listed.iter().filter_map(|&id| Some((id, node_from(id)?))));
     if !is_running(root) {
         let below = descendants(root);
         let all = below.iter_shared().chain([root.clone()]);
-        nodes.extend(all.filter(|node| state_of(node).is_some()).map(|node| id_of(&node)));
+        nodes.extend(all.filter(|node| state_of(node).is_some()).map(|node| (id_of(&node), node)));
     }
     nodes
 }
@@ -60,15 +61,15 @@ fn prowl_nodes(root: &Gd<Node>) -> OrderedSet<NodeId> {
 pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
     let nodes = prowl_nodes(root);
     let paths = Paths::new(root, &nodes, None);
-    let entry = |&id: &NodeId| {
-        let node = node_from::<Node>(id).filter(|node| node == root || root.is_ancestor_of(node))?;
-        let saved = state_of(&node)?.save(&paths);
-        if saved.is_optional() && !paths.is_named(&node) {
+    let entry = |node: &Gd<Node>| {
+        let saved = state_of(node)?.save(&paths);
+        if saved.is_optional() && !paths.is_named(node) {
             return None;
         }
-        Some((paths.path_of(id)?, saved))
+        Some((paths.path_to(node)?, saved))
     };
-    let save = saved_state::Save::new(nodes.iter().filter_map(entry).collect());
+    let below = nodes.values().filter(|node| *node == root || root.is_ancestor_of(*node));
+    let save = saved_state::Save::new(below.filter_map(entry).collect());
     saved_state::Save { root: paths.root_path(), ..save }
 }
 

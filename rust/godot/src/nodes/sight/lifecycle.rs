@@ -12,7 +12,7 @@ use crate::world::{Handle, Relation, Task, WorldDimension, team_number, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
-    Acuity, Announcement, Cone, Detector, Falloff, MinimumTimes, Optics, Tracker,
+    Acuity, Cone, Detector, Falloff, MinimumTimes, Optics, Tracker,
 };
 use std::rc::Rc;
 
@@ -140,12 +140,9 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             detector.parked_timer = Some(Box::new(timer));
         }
         detector.parked.suspend_all();
-        for target in detector.parked.announced() {
-            space.record(key, Announcement::Lost(target));
-        }
         drop(detector);
         // The losses cannot wait for a running handler to return: the node may be gone by then.
-        self.when_tree_is_unlocked(|this| this.emit_announcements());
+        self.when_tree_is_unlocked(move |this| this.emit_announcements(Some(&space)));
     }
 
     fn list_ignored(&self) {

@@ -110,8 +110,8 @@ impl World {
             .map(|row| &row.state)
             .filter(|guard| guard.squad_row == Some(squad) && guard.body.flanked == Some(target));
         let characters = Vec::from_iter(after.filter_map(|guard| Some(guard.character?.0)));
-        let target =
-            node_from::<D::Spatial>(target).filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
+        let target = node_from::<D::Spatial>(target)
+            .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
         for (tactic, lean) in spread_round::<D>(&characters, &target) {
             tactic.get_mut().settings.squad_lean = Some(lean);
         }

@@ -300,7 +300,8 @@ impl<D: WorldDimension> Mover<D> {
     pub fn check_arrival(&mut self, gap: Gap) -> bool {
         let may_touch = !self.arrival.is_reached()
             && self.parent.as_ref().is_some_and(|parent| parent.is_body());
-        let touch = gap.walkable.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
+        let touch =
+            gap.walkable.filter(|_| may_touch).and_then(|gap| Some((self.target_body()?, gap)));
         let is_touching = touch.zip(self.parent.as_ref()).is_some_and(|((body, gap), parent)| {
             let is_marker = matches!(&self.goal, Some(Goal::Node(node, _)) if id_of(node) != body);
             // In a side view, whatever bears a marker may be its floor.

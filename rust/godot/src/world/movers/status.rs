@@ -43,7 +43,8 @@ impl StatusWatch {
 impl<D: WorldDimension> AgentNode<D> {
     /// The failure that the game has been told of, for the present goal.
     pub fn failure(&self) -> Option<Failure> {
-        let is_current = self.leader.is_some() || self.status.own_serial == self.settings.goal_serial;
+        let is_current =
+            self.leader.is_some() || self.status.own_serial == self.settings.goal_serial;
         match self.status.current {
             _ if !is_current => None,
             AgentStatus::Unreachable => Some(Failure::Unreachable),
@@ -59,7 +60,9 @@ impl<D: WorldDimension> AgentNode<D> {
 
     /// Whether an event only repeats what the game knows.
     pub(super) fn is_old_verdict(&mut self, event: AgentEvent, order: Option<Order>) -> bool {
-        let Some(OldVerdict { failure, start }) = self.status.old_verdict.take() else { return false };
+        let Some(OldVerdict { failure, start }) = self.status.old_verdict.take() else {
+            return false;
+        };
         let goal = order.map(|order| (order.source, order.serial));
         (failure == Failure::Blocked) == (event == AgentEvent::Blocked)
             && start.is_none_or(|(first_goal, _)| first_goal == goal)

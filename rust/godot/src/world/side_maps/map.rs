@@ -207,8 +207,16 @@ impl SideMapNode {
             let (map, quarries, interest, shift, origin) = Default::default();
             let (changes, space) = (colliders.ground_changes(), space.clone());
             // The mirror fills before the next tick's maps.
-            self.ground =
-                Some(Rc::new(SideGround { map, quarries, interest, shift, origin, colliders, changes, space }));
+            self.ground = Some(Rc::new(SideGround {
+                map,
+                quarries,
+                interest,
+                shift,
+                origin,
+                colliders,
+                changes,
+                space,
+            }));
             return None;
         };
         ground.colliders.want_layers(self.settings.collision_mask, true);

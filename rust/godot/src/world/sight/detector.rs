@@ -10,8 +10,8 @@ use godot::prelude::*;
 use prowl_core::base::{NodeId, prefetch_bytes};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::{
-    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, UpdateTimer, Viewer, inspect,
-    inspect_point,
+    DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, UpdateTimer, Viewer,
+    inspect, inspect_point,
 };
 use std::cell::Cell;
 use std::rc::Rc;
@@ -66,8 +66,7 @@ impl<D: WorldDimension> DetectorNode<D> {
 
     /// `None` if it is off, or its transform has collapsed.
     pub fn gaze(&self) -> Option<Gaze> {
-        let transform =
-            D::global_transform(&self.spatial.as_ref().filter(|_| self.is_on())?.node);
+        let transform = D::global_transform(&self.spatial.as_ref().filter(|_| self.is_on())?.node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.helpers.ray_mask().unwrap_or(self.settings.occlusion_mask);
         Some(Gaze {

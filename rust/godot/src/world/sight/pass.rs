@@ -4,7 +4,7 @@ use super::acceleration::Acceleration;
 use super::candidates::CandidateFinder;
 use super::detector::{DetectorNode, HeldNode};
 use super::targets::TargetPool;
-use crate::class::{Row, RowKey, Rows, Shared, node_from, tree_lock};
+use crate::class::{Instance, Row, RowKey, Rows, node_from, tree_lock};
 use crate::scene::{Count, Physics, monitors};
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
@@ -136,10 +136,6 @@ impl<D: WorldDimension> Space<D> {
         with_news.iter().for_each(|detector| detector.announce());
     }
 
-    fn detector(&self, key: DetectorKey) -> Option<Shared<DetectorNode<D>>> {
-        D::world().detectors.node(*self.sight_scene.borrow().rows.get(key)?)
-    }
-
     fn on_departure(&self, target: NodeId, is_gone: bool) {
         let watchers = self.sight_scene.borrow_mut().finder.pool.entry(target).map(|entry| {
             entry.leaving = true;
@@ -149,7 +145,7 @@ impl<D: WorldDimension> Space<D> {
         if let Some(node) = node_from(target).filter(|_| !watchers.is_empty() && !is_gone) {
             tree_lock::begin_removal(&node);
         }
-        for watcher in watchers.into_iter().filter_map(|key| self.detector(key)) {
+        for watcher in watchers.iter().filter_map(Weak::upgrade) {
             watcher.lose_at_once(target);
         }
         if is_gone {
@@ -158,14 +154,20 @@ impl<D: WorldDimension> Space<D> {
     }
 
     /// Notes who watches whom. False if the target has gone since it was sighted.
-    pub fn record(&self, key: DetectorKey, announcement: Announcement) -> bool {
+    pub(super) fn record(
+        &self,
+        detector: &Instance<DetectorNode<D>>,
+        announcement: Announcement,
+    ) -> bool {
         let (Announcement::Detected(target) | Announcement::Lost(target)) = announcement;
         let mut scene = self.sight_scene.borrow_mut();
         let Some(entry) = scene.finder.pool.entry(target) else { return false };
         match announcement {
             Announcement::Detected(_) if entry.leaving => return false,
-            Announcement::Detected(_) => entry.watchers.push(key),
-            Announcement::Lost(_) => entry.watchers.retain(|&watcher| watcher != key),
+            Announcement::Detected(_) => entry.watchers.push(detector.downgrade()),
+            Announcement::Lost(_) => {
+                entry.watchers.retain(|watcher| !std::ptr::eq(watcher.as_ptr(), detector))
+            }
         }
         true
     }
@@ -179,7 +181,10 @@ impl<D: WorldDimension> Space<D> {
             .pool
             .entry(target)
             .map(|entry| entry.watchers.clone());
-        let detectors = watchers.into_iter().flatten().filter_map(|key| self.detector(key));
-        detectors.filter(|detector| !detector.is_disabled()).map(|detector| detector.id()).collect()
+        let detectors = watchers.into_iter().flatten().filter_map(|watcher| watcher.upgrade());
+        detectors
+            .filter(|detector| detector.is_in_tree() && !detector.is_disabled())
+            .map(|detector| detector.id())
+            .collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::detector::DetectorNode;
 use crate::class::{Announces, Instance, describe, instance_id, node_from};
 use crate::ffi::cached_name;
-use crate::world::{Handle, WorldDimension};
+use crate::world::{Handle, Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::perception::sight::{Announcement, Tracker};
@@ -13,21 +13,23 @@ const MAX_SIGNALS_IN_A_ROW: usize = 4096;
 
 impl<D: WorldDimension> Announces for DetectorNode<D> {
     fn emit_changes(this: &Instance<Self>) {
-        this.emit_announcements();
+        this.emit_announcements(None);
     }
 }
 
 impl<D: WorldDimension> Instance<DetectorNode<D>> {
-    pub fn emit_announcements(&self) {
+    /// `last_space` is the one that it has just left, where its targets still list it as a watcher.
+    pub fn emit_announcements(&self, last_space: Option<&Space<D>>) {
         for _ in 0..MAX_SIGNALS_IN_A_ROW {
             let Some(announcement) = self.get_mut().tracker_mut(Tracker::next_announcement) else {
                 return;
             };
-            let accepted = self
-                .get()
-                .handle
-                .as_ref()
-                .is_some_and(|handle| handle.space.record(handle.key, announcement));
+            let own_space = self.get().handle.as_ref().map(|handle| handle.space.clone());
+            let space = match announcement {
+                Announcement::Detected(_) => own_space.as_deref(),
+                Announcement::Lost(_) => last_space.or(own_space.as_deref()),
+            };
+            let accepted = space.is_some_and(|space| space.record(self, announcement));
             match announcement {
                 Announcement::Detected(target) if accepted => {
                     self.emit_about(cached_name!(c"target_detected"), target, None)

@@ -1,18 +1,19 @@
 //! The nodes that a world's detectors look for, each read at most once in a pass.
 
-use crate::class::{ancestors, id_of, node_from};
+use super::detector::DetectorNode;
+use crate::class::{Instance, ancestors, id_of, node_from};
 use crate::ffi::Subscription;
 use crate::scene::own_body;
 use crate::world::{WorldDimension, apply_appearance};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Affine3A;
-use prowl_core::perception::sight::{DetectorKey, Part, ShapeOutline, Target};
+use prowl_core::perception::sight::{Part, ShapeOutline, Target};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use smallvec::SmallVec;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 /// A shape's outline, worked out again when the shape changes.
 struct WatchedShape {
@@ -41,7 +42,7 @@ impl WatchedShape {
 pub struct SceneTarget<D: WorldDimension> {
     pub target: Target,
     /// The detectors that have announced it.
-    pub watchers: Vec<DetectorKey>,
+    pub watchers: Vec<Weak<Instance<DetectorNode<D>>>>,
     /// It has begun to leave the tree, where the engine still lists it in its groups.
     pub leaving: bool,
     node: Gd<D::Spatial>,
