@@ -123,6 +123,9 @@ func _suits(kind):
 
 ## Keeps track of a new node and all below it, and acts from inside each of their signals.
 func _meet(top):
+	for meter in top.find_children("Meter", "Sprite3D", true, false):
+		# Jolt refuses a body that is put under a node which is stretched, as this is.
+		meter.free()
 	for node in [top] + top.find_children("*", "", true, false):
 		nodes.append(node)
 		if node.get_class() in classes:
@@ -262,7 +265,7 @@ func _spawn():
 	var original = _idle_node()
 	var kind = rng.randi() % 4
 	_trace(["spawn", kind, original])
-	if kind == 0:
+	if kind == 0 and level.is_inside_tree():
 		var body = guard(rng.randf_range(-10, 10))
 		_meet(body)
 	elif kind == 1 and original and original.get_class() in classes:

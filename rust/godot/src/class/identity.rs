@@ -1,5 +1,6 @@
 //! Nodes and their ids.
 
+use godot::classes::node::ProcessMode;
 use godot::obj::Bounds;
 use godot::obj::bounds::{DeclEngine, MemManual};
 use godot::prelude::*;
@@ -39,6 +40,13 @@ pub fn node_from<T: GodotClass>(id: NodeId) -> Option<Gd<T>> {
 /// Nearest first.
 pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
+}
+
+/// Whether a node is switched off by its `process_mode` or an ancestor's, which a pause is not.
+pub fn is_disabled(node: &Node) -> bool {
+    let above = ancestors(node).map(|node| node.get_process_mode());
+    let mut modes = [node.get_process_mode()].into_iter().chain(above);
+    modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
 }
 
 pub fn in_editor() -> bool {

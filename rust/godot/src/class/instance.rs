@@ -2,12 +2,11 @@
 //! in the tree. A tick then reaches it without a binding, and signals are emitted with nothing borrowed,
 //! so that handlers may do anything.
 
-use super::identity::{EngineNode, ancestors, in_editor, node_from};
+use super::identity::{EngineNode, in_editor, is_disabled, node_from};
 use super::lifecycle::Lifecycle;
 use super::table::{RowKey, Table};
 use super::tree_lock;
 use super::warnings::Warnings;
-use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -149,11 +148,7 @@ impl<B: Behaviour> Instance<B> {
 
     /// Switched off by its `process_mode` or an ancestor's, which a pause is not.
     pub fn is_disabled(&self) -> bool {
-        let own = self.as_node().get_process_mode();
-        let above = ancestors(self.as_node()).map(|node| node.get_process_mode());
-        let mut modes = [own].into_iter().chain(above);
-        !self.is_running()
-            && modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+        !self.is_running() && is_disabled(self.as_node())
     }
 
     /// Nothing may be borrowed. Does nothing once a handler has freed the node.

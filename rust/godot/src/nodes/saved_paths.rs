@@ -2,7 +2,7 @@
 //!
 //! Nothing here needs a node to be in the tree, so a level can be saved and loaded at any point of its life.
 
-use crate::class::{Warnings, ancestors, describe, id_of, node_from};
+use crate::class::{Warnings, ancestors, id_of, node_from};
 use crate::ffi::cached_name;
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -105,13 +105,9 @@ impl<'a> Paths<'a> {
             .then(|| self.root.get_path().to_string())
     }
 
-    /// Records that some of a saved node's state could not be restored, and warns of it.
+    /// Records that some of a saved node's state could not be restored.
     pub fn note_loss(&self, path: &str, cause: &str) {
-        let loss = format!("the saved node {path:?} {cause}");
-        if self.losses.borrow_mut().insert(loss.clone()) {
-            let root = describe(self.root.instance_id());
-            godot::global::push_warning(vslice![format!("{root}: {loss}.")]);
-        }
+        self.losses.borrow_mut().insert(format!("the saved node {path:?} {cause}"));
     }
 
     pub fn take_losses(&self) -> Vec<String> {

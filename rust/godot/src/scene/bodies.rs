@@ -2,7 +2,7 @@
 
 use super::geometry::{Geometry, ThreeD, TwoD};
 use super::sliding::slide;
-use crate::class::{EngineNode, ancestors, id_of, node_from};
+use crate::class::{EngineNode, ancestors, id_of, is_disabled, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -320,6 +320,9 @@ impl<D: Bodies> Parent<D> {
     /// character has just been moved, which spares a query. With `carries_goal`, the target only bears
     /// the goal, so to stand on it is not to touch that.
     pub fn touches(&self, target: NodeId, gap: Vec3, slid: bool, carries_goal: bool) -> bool {
+        if is_out_of_physics(self.node.upcast_ref()) {
+            return false;
+        }
         let is_target = |collider: NodeId| {
             collider == target
                 || node_from::<Node>(collider)
@@ -338,6 +341,15 @@ impl<D: Bodies> Parent<D> {
         };
         touches && !(carries_goal && self.body.as_ref().is_some_and(stands_on_it))
     }
+}
+
+/// Whether the engine has taken a body out of its physics space, as it does with a disabled one. Such a
+/// body cannot be moved with collision, even by a child whose own `process_mode` keeps it running.
+pub fn is_out_of_physics(body: &Node) -> bool {
+    const DISABLE_MODE_REMOVE: i64 = 0;
+    !body.can_process()
+        && is_disabled(body)
+        && body.get("disable_mode") == DISABLE_MODE_REMOVE.to_variant()
 }
 
 /// Turns a node about the world's upright, from X toward Z.

@@ -20,7 +20,7 @@ mod steps;
 mod tree_revision;
 mod views;
 
-pub use bodies::{Bodies, Motion, Parent, flip_node, turn_node};
+pub use bodies::{Bodies, Motion, Parent, flip_node, is_out_of_physics, turn_node};
 pub use carrier::{carrier_of, own_body};
 pub use census::{Census, watch_tree};
 pub use feed::{Feed, Reader};

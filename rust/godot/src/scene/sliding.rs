@@ -3,7 +3,7 @@
 //! - After a tick with `Engine.time_scale` at 0, every platform's velocity is NaN.
 //! - Two characters on one spot are each pushed out of the other in the same direction, tick after tick.
 
-use super::bodies::Bodies;
+use super::bodies::{Bodies, is_out_of_physics};
 use crate::class::{id_of, node_from};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -36,6 +36,9 @@ pub fn slide<D: Bodies>(
     (start, velocity): (Vec3, Vec3),
     delta: f32,
 ) -> Option<Vec3> {
+    if is_out_of_physics(node.upcast_ref()) {
+        return Some(start);
+    }
     let was_frozen = FROZEN.get()[0];
     if was_frozen {
         D::without_platforms(body, D::move_and_slide);

@@ -1,6 +1,6 @@
 //! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
 
-use super::bodies::{Bodies, Motion, Parent};
+use super::bodies::{Bodies, Motion, Parent, is_out_of_physics};
 use super::geometry::{Geometry, ThreeD, TwoD};
 use super::physics::Physics;
 use super::queries::Queries;
@@ -59,6 +59,9 @@ impl Steps for ThreeD {
         motion: (Motion, bool),
         footwork: &Footwork,
     ) -> Vec3 {
+        if is_out_of_physics(&parent.node) {
+            return transform.translation.into();
+        }
         let mut walk = || stepper.walk(parent, transform, motion, footwork);
         let position = match parent.character().filter(|_| footwork.has_shifted) {
             Some(body) => Self::without_platforms(&mut body.clone(), |_| walk()),

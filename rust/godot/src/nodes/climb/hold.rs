@@ -1,7 +1,7 @@
 //! Moves the character that hangs on a wall: with the wall, along it, and round its corners.
 
 use crate::class::{ancestors, node_from};
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::{Geometry, ThreeD, is_out_of_physics};
 use godot::classes::{CharacterBody3D, Engine, PhysicsBody3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -108,6 +108,9 @@ impl<'a> Hanger<'a> {
             self.body.global_translate(motion);
             return false;
         };
+        if is_out_of_physics(&body) {
+            return false;
+        }
         if let Ok(mut character) = self.body.clone().try_cast::<CharacterBody3D>() {
             character.set_velocity(Vector3::ZERO);
         }

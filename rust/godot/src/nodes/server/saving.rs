@@ -1,6 +1,6 @@
 //! Gathers the state of the Prowl nodes under a root, and puts it back.
 
-use crate::class::{Instance, id_of, node_from, tree_lock};
+use crate::class::{Instance, describe, id_of, node_from, tree_lock};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
@@ -117,6 +117,10 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) -> Resto
     loaded.sort_by_key(|&(is_later, ..)| is_later);
     world().nodes.borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));
     let restored = Restored { count: loaded.len(), losses: paths.take_losses() };
+    if !restored.losses.is_empty() {
+        let warning = format!("{}: {}.", describe(root.instance_id()), restored.outcome().1);
+        godot::global::push_warning(vslice![warning]);
+    }
     // A node that is out of the tree catches up when it enters.
     let catch_up = || {
         for (_, node, state) in &loaded {

@@ -358,6 +358,8 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
 
     /// Emits `link_entered` if it is on a link.
     pub fn announce_link_entry(&self) {
+        // Its last link may have gone with its map.
+        self.announce_link_exit();
         let progress = self.get().link_progress().filter(|_| self.is_in_tree());
         if let Some(link) = progress.map(|progress| progress.link) {
             self.get_mut().is_link_announced = true;

@@ -47,6 +47,10 @@ pub(super) fn step_platformer<D: WorldDimension>(
         Some(ground) => think(row, order, &ground, delta).unwrap_or_default(),
         None => {
             order.inspect(|_| warn_of_standstill(&row.state, &row.node));
+            row.state.platforming.as_mut()?.leave_map();
+            if row.state.is_link_announced && row.state.link_progress().is_none() {
+                queue_event(row, AgentEvent::LinkExited, order, signals);
+            }
             Default::default()
         }
     };
