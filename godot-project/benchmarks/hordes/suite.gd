@@ -1,6 +1,7 @@
 extends "../suite.gd"
 ## Hordes chase a moving target among 1,500 rocks on 200 m, and on the 2D benchmark's tiles. The
 ## peer is a script that only moves and turns as many MultiMesh instances in straight lines.
+## The part "blasts" throws a horde that stands on one bare floor.
 
 const TopDown := preload("../top_down/suite.gd")
 const SIDE := 200.0
@@ -8,6 +9,7 @@ const SIDE := 200.0
 const TRIALS: Array[Vector2i] = [
 	Vector2i(10_000, 1), Vector2i(10_000, 2), Vector2i(50_000, 1), Vector2i(50_000, 2)
 ]
+const BLASTED_MEMBERS := 20_000
 
 var _rng := RandomNumberGenerator.new()
 var _is_3d := true
@@ -23,6 +25,11 @@ func run() -> void:
 			await _build()
 			await _measure(part.to_upper())
 			_level.free()
+	if wants("blasts"):
+		for is_3d: bool in [true, false]:
+			_is_3d = is_3d
+			await _measure_blasts(1, 100.0)
+			await _measure_blasts(1000, 2.0)
 
 
 func _build() -> void:
@@ -132,3 +139,55 @@ func _script_ticks(count: int) -> Array[float]:
 		times.append((Time.get_ticks_usec() - start) / 1e3)
 		await wait_ticks(1)
 	return times
+
+
+## Sets off `count` blasts of `radius` metres in one tick, and follows the horde for three seconds.
+func _measure_blasts(count: int, radius: float) -> void:
+	var metre := 1.0 if _is_3d else 32.0
+	var horde := await _stand_on_bare_floor(metre)
+	var before: float = Performance.get_custom_monitor("Prowl/memory_kib")
+	var start := Time.get_ticks_usec()
+	for blast in count:
+		var center: Variant = _spot_within(0.0 if count == 1 else 50.0 * metre)
+		horde.call("apply_blast", center, radius * metre, 10.0 * metre)
+	var calls := (Time.get_ticks_usec() - start) / 1e3
+	var times: Array[float] = []
+	var most := before
+	for tick in 180:
+		times.append_array(await prowl_ticks(1))
+		most = maxf(most, Performance.get_custom_monitor("Prowl/memory_kib"))
+	var row := {"view": "3D" if _is_3d else "2D", "blasts": count, "the calls": calls}
+	row.merge({"median tick": median(times), "worst tick": times.max()})
+	add_row("Blasts among 20,000: ms", row.merged({"MiB taken": (most - before) / 1024}))
+	_level.free()
+
+
+func _stand_on_bare_floor(metre: float) -> Node:
+	_level = Node3D.new()
+	add_child(_level)
+	if _is_3d:
+		_add_box(Vector3(SIDE, 1, SIDE), Transform3D(Basis(), Vector3.DOWN / 2))
+		_map = PursuitMap.new()
+	else:
+		_map = PursuitMap2D.new()
+		_map.set("bake_bounds", Rect2(-Vector2.ONE * SIDE * metre / 2, Vector2.ONE * SIDE * metre))
+	_level.add_child(_map)
+	while not _map.call("is_ready"):
+		OS.delay_msec(1)
+		await wait_ticks(1)
+	var horde: Node = PursuitHorde.new() if _is_3d else PursuitHorde2D.new()
+	horde.set("max_threads", 1)
+	_level.add_child(horde)
+	_rng.seed = 3
+	for index in BLASTED_MEMBERS:
+		horde.call("spawn", _spot_within(50.0 * metre))
+	await wait_ticks(10)
+	return horde
+
+
+## A random place in the square that reaches this far from the origin.
+func _spot_within(reach: float) -> Variant:
+	var spot := Vector2(_rng.randf_range(-reach, reach), _rng.randf_range(-reach, reach))
+	if _is_3d:
+		return Vector3(spot.x, 0, spot.y)
+	return spot

@@ -1,5 +1,6 @@
 //! A copy of a world's colliders that any thread can read, and the probes that find ledges.
 
+mod ball_sweep;
 mod collider;
 mod digest;
 mod flat;
@@ -14,6 +15,7 @@ mod shape;
 mod surface;
 pub mod upkeep;
 
+pub use ball_sweep::BallHit;
 pub use collider::{Collider, Owner, transformed};
 pub use flat::{Cover, Flat, Paint};
 pub use height_map::HeightMap;
@@ -29,6 +31,8 @@ pub use shape::Shape;
 pub type Aabb = rapier3d::parry::bounding_volume::Aabb;
 pub use rapier3d::parry::bounding_volume::BoundingVolume;
 
+#[cfg(test)]
+mod ball_sweep_tests;
 #[cfg(test)]
 mod ledge_tests;
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use super::flight::{Airspace, Ball};
 use super::member::Activity;
-use super::tick::{Horde, HordeScene};
+use super::tick::{Horde, HordeScene, MAX_RESCUES};
 use crate::base::{NodeId, OrderedMap};
-use crate::nav::query::Costs;
+use crate::nav::query::{Costs, MeshQuery};
 use glam::{Vec3, Vec3Swizzles};
 
 /// Any more than this many in the air slide instead.
@@ -15,47 +15,31 @@ const MAX_FLIGHT: f32 = 8.0;
 /// A slide's speed falls by a factor of e in this many seconds, and it ends at this many radii a second.
 const SLIDE_TIME: f32 = 0.2;
 const LEAST_SLIDE: f32 = 2.0;
+/// One that has flown for this many seconds, and is slower than this many radii a second, lies still.
+const SETTLE_TIME: f32 = 0.2;
+const STILL_SPEED: f32 = 0.17;
 
 pub(super) struct Throw {
     pub velocity: Vec3,
-    ball: Option<Ball>,
     pub is_sliding: bool,
-    age: f32,
+    /// Seconds in the air. `None` until it has taken off.
+    flight_time: Option<f32>,
 }
 
 #[derive(Default)]
 pub(super) struct Throws {
     /// By slot.
     pub all: OrderedMap<u32, Throw>,
-    /// While anyone flies, so that each blast meets the level as it is then.
-    airspace: Option<Box<Airspace>>,
 }
 
 impl Throws {
     pub fn start(&mut self, slot: u32, velocity: Vec3, is_sliding: bool) {
-        self.end(slot);
-        self.all.insert(
-            slot,
-            Throw {
-                velocity: velocity.clamp_length_max(MAX_SPEED),
-                ball: None,
-                is_sliding,
-                age: 0.0,
-            },
-        );
+        let velocity = velocity.clamp_length_max(MAX_SPEED);
+        self.all.insert(slot, Throw { velocity, is_sliding, flight_time: None });
     }
 
     pub fn end(&mut self, slot: u32) {
-        let ball = self.all.swap_remove(&slot).and_then(|throw| throw.ball);
-        ball.zip(self.airspace.as_mut())
-            .into_iter()
-            .for_each(|(ball, airspace)| airspace.remove(ball));
-    }
-
-    /// The flights go on from their members' places.
-    pub fn forget_level(&mut self) {
-        self.airspace = None;
-        self.all.values_mut().for_each(|throw| throw.ball = None);
+        self.all.swap_remove(&slot);
     }
 }
 
@@ -78,47 +62,62 @@ impl Horde {
         }
     }
 
-    pub(super) fn fly(&mut self, scene: &HordeScene, barred: &[NodeId], delta: f32) {
-        let (radius, mesh, Throws { all, airspace }) =
-            (self.settings.radius, scene.mesh, &mut self.throws);
-        let mut flying = all.values().filter(|throw| throw.ball.is_some()).count();
-        let level = scene.colliders.zip(self.settings.gravity);
-        for (&slot, throw) in
-            all.iter_mut().filter(|(_, throw)| !throw.is_sliding && throw.ball.is_none())
-        {
+    /// Lifts the newly thrown off the ground, or has them slide if they cannot fly.
+    fn take_off(&mut self, mesh: MeshQuery, barred: &[NodeId]) {
+        let is_flying = |throw: &&Throw| !throw.is_sliding && throw.flight_time.is_some();
+        let mut flying = self.throws.all.values().filter(is_flying).count();
+        for (&slot, throw) in &mut self.throws.all {
+            if throw.is_sliding || throw.flight_time.is_some() {
+                continue;
+            }
+            let member = self.roster.in_slot(slot);
             // One that stands at a shut door is partly inside its leaf, and might come out on either side.
-            let door = mesh.doorway_at(self.roster.in_slot(slot).polygon);
-            throw.is_sliding = flying >= MAX_FLYING
-                || level.is_none()
-                || door.is_some_and(|door| barred.contains(&door));
+            let is_at_door =
+                || mesh.doorway_at(member.polygon).is_some_and(|door| barred.contains(&door));
+            throw.is_sliding = flying >= MAX_FLYING || is_at_door();
             if !throw.is_sliding {
-                let center = self.roster.in_slot(slot).position
-                    + Vec3::Y * (radius + mesh.settings.cell_height);
-                throw.ball =
-                    Some(airspace.get_or_insert_default().launch(center, radius, throw.velocity));
+                // The mesh can lie up to a cell below the ground.
+                member.position.y += mesh.settings.cell_height;
+                throw.flight_time = Some(0.0);
                 flying += 1;
             }
         }
-        airspace.take_if(|_| flying == 0);
-        let Some((airspace, (mirror, gravity))) = airspace.as_mut().zip(level) else { return };
-        airspace.step((mirror, mesh.settings.mask), radius, gravity, delta);
-        for (&slot, throw) in all.iter_mut() {
-            let Some(ball) = throw.ball else { continue };
-            let ((center, velocity), member) = (airspace.motion(ball), self.roster.in_slot(slot));
-            let is_still = velocity.length().max(throw.velocity.length()) < 0.05 && throw.age > 0.2;
-            let has_struck = velocity.y > throw.velocity.y - gravity * delta / 2.0;
-            (throw.velocity, throw.age) = (velocity, throw.age + delta);
-            (member.position, member.speed) = (center - Vec3::Y * radius, velocity.length());
-            let (beside, step) = (mesh.settings.setback(), mesh.settings.max_step.max(radius));
-            let ground =
+    }
+
+    pub(super) fn fly(&mut self, scene: &HordeScene, barred: &[NodeId], delta: f32) {
+        let (mesh, radius) = (scene.mesh, self.settings.radius);
+        let Some((mirror, gravity)) = scene.colliders.zip(self.settings.gravity) else {
+            self.throws.all.values_mut().for_each(|throw| throw.is_sliding = true);
+            return;
+        };
+        self.take_off(mesh, barred);
+        let airspace = Airspace { mirror, mask: mesh.settings.mask, gravity };
+        let (beside, step) = (mesh.settings.setback(), mesh.settings.max_step.max(radius));
+        let mut rescues = 0..MAX_RESCUES;
+        for (&slot, throw) in self.throws.all.iter_mut().filter(|(_, throw)| !throw.is_sliding) {
+            let member = self.roster.in_slot(slot);
+            let center = member.position + Vec3::Y * radius;
+            let mut ball = Ball { center, radius, velocity: throw.velocity };
+            let has_struck = airspace.fly(&mut ball, delta);
+            let time = throw.flight_time.unwrap_or(0.0) + delta;
+            let is_still = time > SETTLE_TIME
+                && ball.velocity.length().max(throw.velocity.length()) < STILL_SPEED * radius;
+            throw.velocity = ball.velocity;
+            throw.flight_time = Some(time);
+            member.position = ball.center - Vec3::Y * radius;
+            member.speed = ball.velocity.length();
+
+            let mut ground =
                 has_struck.then(|| mesh.locate(member.position, beside, step, step)).flatten();
-            if ground.is_some() || is_still || throw.age > MAX_FLIGHT {
-                airspace.remove(ball);
-                (throw.ball, throw.is_sliding) = (None, true);
-                if let Some(ground) = ground.or_else(|| mesh.closest(member.position)) {
-                    (member.polygon, member.position) = (ground.polygon, ground.point);
-                }
-                throw.velocity *= f32::from(ground.is_some());
+            throw.is_sliding = ground.is_some();
+            if ground.is_none() && (is_still || time > MAX_FLIGHT) && rescues.next().is_some() {
+                ground = mesh.closest(member.position);
+                throw.velocity = Vec3::ZERO;
+                throw.is_sliding = true;
+            }
+            if let Some(ground) = ground {
+                member.polygon = ground.polygon;
+                member.position = ground.point;
             }
         }
     }

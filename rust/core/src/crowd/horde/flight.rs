@@ -1,93 +1,60 @@
-//! Flies thrown members as balls, against the pieces of the level that they come near.
+//! Flies a thrown member as a ball: ballistic motion, with collide-and-slide against the mirror.
+//! Balls do not meet each other, so a flight needs no state but its place and its velocity.
 
-use crate::base::OrderedSet;
-use crate::collision::{Aabb, BoundingVolume, Mirror};
-use glam::{IVec3, Vec3};
-use rapier3d::prelude::{
-    ColliderBuilder, Group, InteractionGroups, InteractionTestMode, PhysicsWorld, RigidBodyBuilder,
-    RigidBodyHandle,
-};
+use crate::collision::Mirror;
+use glam::Vec3;
 
-/// Metres: the side of the cubes in which the level is copied.
-const PATCH: f32 = 8.0;
+/// Coulomb friction: the speed lost along a surface, for each unit of speed lost into it.
 const FRICTION: f32 = 0.15;
-const LEVEL: Group = Group::GROUP_1;
-const BALLS: Group = Group::GROUP_2;
+/// The share of its speed into a surface with which a ball bounces back.
+const RESTITUTION: f32 = 0.2;
+/// A ball that hits with less speed than it gains in this many ticks does not bounce, so that it can come to rest.
+const RESTING_TICKS: f32 = 4.0;
+/// The surfaces that a ball meets in one tick, after which it waits for the next. A corner has three.
+const MAX_BOUNCES: usize = 4;
+/// A surface whose normal points up by less than this is a wall, on which nothing lands.
+const LEAST_TILT: f32 = 0.1;
 
-pub(super) type Ball = RigidBodyHandle;
-
-#[derive(Default)]
-pub(super) struct Airspace {
-    world: PhysicsWorld,
-    patches: OrderedSet<IVec3>,
+#[derive(Clone, Copy)]
+pub(super) struct Ball {
+    pub center: Vec3,
+    pub radius: f32,
+    pub velocity: Vec3,
 }
 
-impl Airspace {
-    pub fn launch(&mut self, center: Vec3, radius: f32, velocity: Vec3) -> Ball {
-        let body = RigidBodyBuilder::dynamic()
-            .translation(center)
-            .linvel(velocity)
-            .lock_rotations()
-            .ccd_enabled(true);
-        let groups = InteractionGroups::new(BALLS, LEVEL, InteractionTestMode::And);
-        self.world
-            .insert(
-                body,
-                ColliderBuilder::ball(radius)
-                    .restitution(0.2)
-                    .friction(FRICTION)
-                    .collision_groups(groups),
-            )
-            .0
-    }
+/// What balls fly through.
+pub(super) struct Airspace<'a> {
+    pub mirror: &'a Mirror,
+    /// The layers of the ground that stops them.
+    pub mask: u32,
+    pub gravity: f32,
+}
 
-    pub fn remove(&mut self, ball: Ball) {
-        self.world.remove_body(ball);
-    }
-
-    /// Its centre and velocity.
-    pub fn motion(&self, ball: Ball) -> (Vec3, Vec3) {
-        let body = &self.world.bodies[ball];
-        (body.translation(), body.linvel())
-    }
-
-    /// The level is the ground in `mirror` that is on the layers of `mask`.
-    pub fn step(&mut self, (mirror, mask): (&Mirror, u32), radius: f32, gravity: f32, delta: f32) {
-        let known = self.patches.len();
-        for (_, body) in self.world.bodies.iter() {
-            let (center, reach) =
-                (body.translation(), (2.0 * (radius + body.linvel().length() * delta)).min(PATCH));
-            let [low, high] = [-reach, reach].map(|by| ((center + by) / PATCH).floor().as_ivec3());
-            for (x, y) in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| (x, y))) {
-                self.patches.extend((low.z..=high.z).map(|z| IVec3::new(x, y, z)));
-            }
+impl Airspace<'_> {
+    /// Moves a ball through one tick. Returns whether it has struck something from above.
+    pub fn fly(&self, ball: &mut Ball, delta: f32) -> bool {
+        ball.velocity.y -= self.gravity * delta;
+        let resting_speed = RESTING_TICKS * self.gravity.abs() * delta;
+        let (mut time_left, mut has_struck) = (delta, false);
+        for _ in 0..MAX_BOUNCES {
+            let motion = ball.velocity * time_left;
+            let Some(hit) = self.mirror.sweep_ball(ball.center, ball.radius, motion, self.mask)
+            else {
+                ball.center += motion;
+                break;
+            };
+            ball.center += motion * hit.share;
+            time_left *= 1.0 - hit.share;
+            ball.velocity = bounce(ball.velocity, hit.normal, resting_speed);
+            has_struck |= hit.normal.y > LEAST_TILT;
         }
-        for patch in self.patches.iter().skip(known).map(|patch| patch.as_vec3()) {
-            let (zone, mut corners) = (Aabb::new(patch * PATCH, (patch + 1.0) * PATCH), Vec::new());
-            for collider in mirror
-                .within(&zone)
-                .filter(|one| one.owner.is_ground && one.owner.layers & mask != 0)
-            {
-                collider.for_each_triangle(&zone, |triangle| {
-                    corners.extend(
-                        Aabb::from_points(triangle)
-                            .intersects(&zone)
-                            .then_some(triangle)
-                            .into_iter()
-                            .flatten(),
-                    );
-                });
-            }
-            let faces = Vec::from_iter(
-                (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]),
-            );
-            // It is an error only for having no triangles.
-            if let Ok(shape) = ColliderBuilder::trimesh(corners, faces) {
-                let groups = InteractionGroups::new(LEVEL, BALLS, InteractionTestMode::And);
-                self.world.insert_collider(shape.friction(FRICTION).collision_groups(groups), None);
-            }
-        }
-        (self.world.gravity, self.world.integration_parameters.dt) = (Vec3::NEG_Y * gravity, delta);
-        self.world.step();
+        has_struck
     }
+}
+
+fn bounce(velocity: Vec3, normal: Vec3, resting_speed: f32) -> Vec3 {
+    let impact = -velocity.dot(normal);
+    let rebound = if impact > resting_speed { RESTITUTION * impact } else { 0.0 };
+    let along = velocity + normal * impact;
+    along.move_towards(Vec3::ZERO, FRICTION * (impact + rebound)) + normal * rebound
 }

@@ -329,6 +329,39 @@ fn one_thrown_off_the_world_comes_back_and_one_whose_floor_goes_falls() {
 }
 
 #[test]
+fn a_blast_over_one_large_floor_takes_little_memory_and_everyone_lands_where_a_stone_would() {
+    let mut arena = Arena::new([floor()], Vec3::ZERO);
+    arena.targets.clear();
+    arena.muster(at(-14.3, -14.3), 40);
+    arena.run(0.1);
+    let (before, speed) = (arena.positions(), 8.0);
+    let memory = allocation_counter::measure(|| {
+        arena.horde.apply_blast(Vec3::ZERO, 1e4, speed);
+        arena.run(2.5);
+    });
+    assert!(memory.bytes_max < 200 * before.len() as u64, "{} bytes", memory.bytes_max);
+    assert!(arena.horde.throws.all.is_empty());
+    // At 45° a stone flies v² / g, and the slide adds less than a fifth of a second at its speed over the ground.
+    let range = speed * speed / 9.8;
+    for (start, end) in before.into_iter().zip(arena.positions()) {
+        let way = flat_distance(start, end);
+        assert!((range..range + 0.2 * speed).contains(&way), "{way} m from {start}");
+    }
+}
+
+#[test]
+fn the_thrown_meet_a_wall_that_is_built_while_they_fly() {
+    let mut arena = Arena::new([floor()], at(-5.0, 0.0));
+    arena.muster(at(0.5, -1.0), 4);
+    arena.horde.apply_blast(at(-2.0, 0.0), 20.0, 12.0);
+    arena.run(0.1);
+    arena.ground.add(block([6.0, 0.0, -30.0], [6.1, 30.0, 30.0]));
+    arena.run(2.5);
+    assert!(arena.positions().iter().all(|position| position.x < 6.0), "{:?}", arena.positions());
+    arena.assert_on_mesh();
+}
+
+#[test]
 fn ids_are_never_given_twice_and_the_limit_holds() {
     let (mut horde, mut given) = (Horde::default(), std::collections::BTreeSet::new());
     let empty = horde.save();

@@ -21,7 +21,7 @@ const MAX_STEPS: f32 = 4.0;
 /// The ways of the field that are settled in a tick, besides one for every 64 members.
 const FIELD_BUDGET: usize = 512;
 /// The members in a tick for whom the whole mesh is searched.
-const MAX_RESCUES: usize = 256;
+pub(super) const MAX_RESCUES: usize = 256;
 /// In radii. A ring of members can keep each other from getting nearer than this.
 const LEAST_STOP: f32 = 1.5;
 
@@ -127,7 +127,6 @@ impl Horde {
     /// Call it when the horde gets another map, whose polygons may have the old one's numbers.
     pub fn leave_map(&mut self) {
         (self.field, self.goals, self.threads) = Default::default();
-        self.throws.forget_level();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
     }
 
