@@ -63,6 +63,10 @@ prepare() {
   import_project "$repo/godot-project"
 }
 
-# The platforms that prowl.gdextension lists, and the name of one's library.
-platforms() { sed -n 's|^\(.*\) = "bin/.*|\1|p' "$repo/addons/prowl/prowl.gdextension"; }
-library_of() { sed -n "s|^$1 = \"bin/\(.*\)\"|\1|p" "$repo/addons/prowl/prowl.gdextension"; }
+# The libraries that prowl.gdextension lists, each after its platform. A platform's name is its
+# feature tags without "nothreads", since no platform has a library of each kind.
+libraries() {
+  sed -n -e 's|^web\.nothreads\.|web.|' -e 's|^\(.*\) = "bin/\(.*\)"|\1 \2|p' "$repo/addons/prowl/prowl.gdextension"
+}
+platforms() { libraries | cut -d ' ' -f 1; }
+library_of() { libraries | sed -n "s|^$1 ||p"; }

@@ -1,6 +1,7 @@
-//! Gizmos, their handles and the Bake button. The editor loads the plugin by itself, so there is nothing to enable.
+//! Gizmos, their handles, the Bake button and the check of exports. The editor loads the plugin by itself, so there is nothing to enable.
 
 mod bake_bar;
+mod export_check;
 mod gizmos;
 mod handle;
 mod layouts;

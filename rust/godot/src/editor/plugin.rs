@@ -1,6 +1,7 @@
-//! Installs the 3D gizmos and the Bake buttons, and shows layouts in the 2D editor, which has no gizmo class.
+//! Installs the 3D gizmos, the Bake buttons and the export check, and shows layouts in the 2D editor, which has no gizmo class.
 
 use super::bake_bar::{self, BakeBar};
+use super::export_check::ProwlExportCheck;
 use super::gizmos::ProwlGizmos;
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
@@ -23,6 +24,7 @@ const GRAB_RADIUS: f32 = 10.0;
 #[class(tool, internal, init, base = EditorPlugin)]
 pub struct ProwlEditorPlugin {
     gizmos: Option<Gd<ProwlGizmos>>,
+    export_check: Option<Gd<ProwlExportCheck>>,
     edited: Option<Gd<Node>>,
     shown: Vec<Handle>,
     drag: Option<Drag>,
@@ -37,6 +39,9 @@ impl IEditorPlugin for ProwlEditorPlugin {
         let gizmos = ProwlGizmos::new(self.base().get_undo_redo());
         self.base_mut().add_node_3d_gizmo_plugin(&gizmos);
         self.gizmos = Some(gizmos);
+        let export_check = ProwlExportCheck::new_gd();
+        self.base_mut().add_export_plugin(&export_check);
+        self.export_check = Some(export_check);
         let plugin = &mut self.base().clone();
         self.bake_bars = Some((BakeBar::new(plugin), BakeBar::new(plugin)));
     }
@@ -46,6 +51,9 @@ impl IEditorPlugin for ProwlEditorPlugin {
         if let Some((spatial, flat)) = self.bake_bars.take() {
             spatial.remove(&mut self.base_mut());
             flat.remove(&mut self.base_mut());
+        }
+        if let Some(export_check) = self.export_check.take() {
+            self.base_mut().remove_export_plugin(&export_check);
         }
         if let Some(gizmos) = self.gizmos.take() {
             self.base_mut().remove_node_3d_gizmo_plugin(&gizmos);
