@@ -191,7 +191,8 @@ impl Grid {
             self.audits.remove(Part::Whole);
             self.chunks.keys().for_each(|&key| self.audits.insert(Part::Chunk(key)));
         }
-        let occupied: OrderedSet<_> = cells.map(|cell| self.chunk_and_octant(cell)).collect();
+        let occupied: OrderedSet<_> =
+            cells.map(|cell| (chunk_of(cell), self.octant_span(cell))).collect();
         for &(key, _) in &occupied {
             if self.track(key) || self.chunks[&key].mirrored.shapes.is_empty() {
                 self.unread.insert(key);
@@ -199,7 +200,7 @@ impl Grid {
                 self.write(key, store);
             }
         }
-        occupied.into_iter().for_each(|place| self.track_octant(place));
+        occupied.into_iter().for_each(|(_, span)| self.track_octant(span));
     }
 
     fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut Store) {
@@ -212,17 +213,20 @@ impl Grid {
         latest.into_iter().for_each(|(key, cells)| self.set_cells(key, cells, store));
     }
 
-    fn chunk_and_octant(&self, cell: IVec3) -> (IVec3, IVec3) {
-        (chunk_of(cell), cell / self.layout.octant_size)
+    /// The first and last of the chunks that can share a cell's octant, and so its body.
+    ///
+    /// Godot 4.6 rounds a cell down to its octant, and older releases round toward zero. This covers both.
+    fn octant_span(&self, cell: IVec3) -> [IVec3; 2] {
+        let size = IVec3::splat(self.layout.octant_size);
+        let (down, toward_zero) = (cell.div_euclid(size) * size, cell / size * size);
+        let spare_if = |side| IVec3::select(side, size - 1, IVec3::ZERO);
+        let low = down.min(toward_zero - spare_if(toward_zero.cmple(IVec3::ZERO)));
+        let high = (down + size - 1).max(toward_zero + spare_if(toward_zero.cmpge(IVec3::ZERO)));
+        let chunk = chunk_of(cell);
+        [chunk_of(low).max(chunk - OCTANT_REACH), chunk_of(high).min(chunk + OCTANT_REACH)]
     }
 
-    /// The engine rounds toward zero, so the octants at zero reach twice as far.
-    fn track_octant(&mut self, (chunk, octant): (IVec3, IVec3)) {
-        let (size, spare) = (self.layout.octant_size, IVec3::splat(self.layout.octant_size - 1));
-        let low = octant * size - IVec3::select(octant.cmple(IVec3::ZERO), spare, IVec3::ZERO);
-        let high = octant * size + IVec3::select(octant.cmpge(IVec3::ZERO), spare, IVec3::ZERO);
-        let (low, high) =
-            (chunk_of(low).max(chunk - OCTANT_REACH), chunk_of(high).min(chunk + OCTANT_REACH));
+    fn track_octant(&mut self, [low, high]: [IVec3; 2]) {
         cells_between(low, high).for_each(|key| _ = self.track(key));
     }
 
@@ -268,9 +272,8 @@ impl Grid {
         let has_changed = chunk.cells != cells;
         chunk.cells = cells;
         if has_changed && !self.audits.contains(Part::Whole) {
-            let places =
-                self.chunks[&key].cells.iter().map(|filled| self.chunk_and_octant(filled.cell));
-            OrderedSet::from_iter(places).into_iter().for_each(|place| self.track_octant(place));
+            let spans = self.chunks[&key].cells.iter().map(|filled| self.octant_span(filled.cell));
+            OrderedSet::from_iter(spans).into_iter().for_each(|span| self.track_octant(span));
         }
         if self.unread.remove(&key) {
             // Its box has already been announced, and no tile is baked until it has been read.
