@@ -27,8 +27,9 @@ pub fn id_of<T: GodotClass>(object: &Gd<T>) -> NodeId {
 }
 
 /// Bodies made on the server have the id 0, which is mapped to one that no object has.
+/// A resource's id is negative.
 pub fn instance_id(id: NodeId) -> InstanceId {
-    InstanceId::from_i64((id.0 as i64).max(1))
+    InstanceId::from_i64(id.0.max(1) as i64)
 }
 
 /// `None` if it was freed or is of another class.
