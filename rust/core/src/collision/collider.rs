@@ -221,9 +221,9 @@ impl Collider {
                 self.index_in_background();
                 Crossing::Unsure
             }
-            // The engines give the plane's distance opposite signs, and Jolt's plane has an edge.
+            // Jolt's plane has an edge, so only a miss is certain.
             Shape::Boundary { normal, distance }
-                if normal.dot(from).min(normal.dot(to)) > distance.abs() =>
+                if normal.dot(from).min(normal.dot(to)) > distance =>
             {
                 Crossing::Miss
             }

@@ -40,8 +40,8 @@ pub struct Paint {
 
 pub struct Flat {
     pub cover: Cover,
-    /// In a side view, it stops only what comes from above.
-    pub is_one_way: bool,
+    /// A one-way shape stops only what moves in this direction, which is in its own space.
+    one_way_direction: Option<Vec2>,
     /// Each has its inside to the right. One of two points is a line.
     rings: Vec<Box<[Vec2]>>,
     pub(super) bounds: Aabb,
@@ -73,11 +73,16 @@ impl Flat {
         let Aabb { mins, maxs } = Aabb::from_points(rings.iter().flatten().copied().map(on_plane));
         let bounds =
             Aabb::new((mins - growth).with_y(HEIGHTS[0]), (maxs + growth).with_y(HEIGHTS[1]));
-        Some(Self { cover, is_one_way: false, rings, bounds })
+        Some(Self { cover, one_way_direction: None, rings, bounds })
     }
 
+    /// A one-way shape of the usual kind stops what moves down its own Y axis.
     pub fn one_way(self, is_one_way: bool) -> Self {
-        Self { is_one_way, ..self }
+        self.one_way_toward(is_one_way.then_some(Vec2::Y))
+    }
+
+    pub fn one_way_toward(self, one_way_direction: Option<Vec2>) -> Self {
+        Self { one_way_direction, ..self }
     }
 
     /// The ring round a capsule that lies along Y, or with a `half_length` of 0 round a circle.
@@ -145,7 +150,10 @@ impl Collider {
 
     /// Whether it is a one-way platform that faces up the screen.
     pub fn is_one_way(&self) -> bool {
-        self.has_one_way_shape() && self.to_world.matrix3.z_axis.normalize_or_zero().z > 0.7
+        let Shape::Flat(Flat { one_way_direction: Some(direction), .. }) = *self.shape else {
+            return false;
+        };
+        self.to_world.transform_vector3(on_plane(direction)).normalize_or_zero().z > 0.7
     }
 
     pub(super) fn is_flat(&self) -> bool {
@@ -157,7 +165,7 @@ impl Collider {
     }
 
     pub(super) fn has_one_way_shape(&self) -> bool {
-        matches!(&*self.shape, Shape::Flat(flat) if flat.is_one_way)
+        matches!(&*self.shape, Shape::Flat(flat) if flat.one_way_direction.is_some())
     }
 
     /// Visits the part of each ring that is in a region, in the world and with its inside to the right.

@@ -83,7 +83,7 @@ impl Shape {
             Self::Hull(hull) => (hull.center(), Vec3::ZERO),
             Self::Mesh(mesh) => middle_of(mesh.sample(number)),
             Self::HeightMap(map) => middle_of(map.sample(number)),
-            Self::Boundary { normal, distance } => (*normal * -(distance.abs() + 1.0), Vec3::ZERO),
+            Self::Boundary { normal, distance } => (*normal * (distance - 1.0), Vec3::ZERO),
             _ => (self.bounds().map_or(Vec3::ZERO, |bounds| bounds.center()), Vec3::ZERO),
         }
     }

@@ -55,10 +55,10 @@ fn what_the_engines_disagree_on_is_left_to_them() {
     );
     assert_eq!(occlusion(Shape::Box { half_size: Vec3::ONE }, stretched, left, right), BLOCKED);
     let floor = || Shape::Boundary { normal: Vec3::Y, distance: -1.0 };
-    assert_eq!(occlusion(floor(), Affine3A::IDENTITY, left, right), Occlusion::AskTheEngine);
+    assert_eq!(occlusion(floor(), Affine3A::IDENTITY, left, right), Occlusion::Clear);
     assert_eq!(
-        occlusion(floor(), Affine3A::IDENTITY, left.with_y(2.0), right.with_y(2.0)),
-        Occlusion::Clear
+        occlusion(floor(), Affine3A::IDENTITY, left, right.with_y(-2.0)),
+        Occlusion::AskTheEngine
     );
 }
 

@@ -2,15 +2,17 @@
 
 use super::callable_for_any_thread;
 use godot::prelude::*;
+use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 
-struct Handler<F>(F);
+struct Handler<F: ?Sized>(F);
+type WeakHandler = Weak<Handler<dyn Fn(&[&Variant])>>;
 
 // SAFETY: it is called only on the main thread. Other threads hold it weakly and never upgrade, so it
 // is dropped by the subscription's owner or at the end of such a call.
-unsafe impl<F> Send for Handler<F> {}
+unsafe impl<F: ?Sized> Send for Handler<F> {}
 // SAFETY: as above.
-unsafe impl<F> Sync for Handler<F> {}
+unsafe impl<F: ?Sized> Sync for Handler<F> {}
 
 pub struct Subscription {
     source: InstanceId,
@@ -19,13 +21,16 @@ pub struct Subscription {
     _handler: Arc<dyn std::any::Any>,
 }
 
-/// A signal from another thread, as when a worker resizes a shape, arrives later and without arguments.
-fn deliver<F: Fn(&[&Variant]) + 'static>(handler: &Weak<Handler<F>>, arguments: &[&Variant]) {
+/// The handlers of signals that came from other threads. A deferred call would not do: a loader thread
+/// has a message queue of its own, and runs such a call itself.
+static POSTPONED: Mutex<Vec<WeakHandler>> = Mutex::new(Vec::new());
+
+/// A signal from another thread, as when a worker resizes a shape, arrives in the next tick and without arguments.
+fn deliver(handler: &WeakHandler, arguments: &[&Variant]) {
     if godot::init::is_main_thread() {
         handler.upgrade().inspect(|handler| handler.0(arguments));
     } else {
-        let handler = handler.clone();
-        callable_for_any_thread("Prowl", move |_| deliver(&handler, &[])).call_deferred(&[]);
+        POSTPONED.lock().push(handler.clone());
     }
 }
 
@@ -36,11 +41,17 @@ impl Subscription {
         handler: impl Fn(&[&Variant]) + 'static,
     ) -> Self {
         let handler = Arc::new(Handler(handler));
-        let weak = Arc::downgrade(&handler);
+        let weak = Arc::downgrade(&handler) as WeakHandler;
         let callable = callable_for_any_thread("Prowl", move |arguments| deliver(&weak, arguments));
         // The bindings' own `connect` keeps a list in the editor, and warns about it on exit.
         source.clone().upcast::<Object>().call("connect", vslice![signal, callable]);
         Self { source: source.instance_id(), signal, callable, _handler: handler }
+    }
+
+    /// Delivers the signals that other threads have emitted. Call it on the main thread, with nothing borrowed.
+    pub fn deliver_postponed() {
+        let postponed = std::mem::take(&mut *POSTPONED.lock());
+        postponed.iter().for_each(|handler| deliver(handler, &[]));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::geometry::{Geometry, TwoD};
 use super::monitors;
 use super::monitors::Count;
-use super::outlines::is_one_way_at;
+use super::outlines::{OneWay, ShapeHit, one_way_extent};
 use super::queries::Queries;
 use super::tree_revision::tree_revision;
 use crate::class::{Warnings, id_of, node_from};
@@ -71,9 +71,14 @@ impl<D: Queries> Physics<D> {
         }
     }
 
+    /// Physics on its own thread allows them only during a tick.
+    pub fn allows_queries(&self) -> bool {
+        !self.threaded || Engine::singleton().is_in_physics_frame()
+    }
+
     /// Readies the space for queries. False when the engine allows none just now.
     pub fn open(&mut self) -> bool {
-        let allowed = !self.threaded || Engine::singleton().is_in_physics_frame();
+        let allowed = self.allows_queries();
         let kept = self.state.take().filter(|state| state.is_instance_valid());
         self.state = if allowed { kept.or_else(|| D::state_of(self.rid)) } else { None };
         self.state.is_some()
@@ -224,8 +229,13 @@ impl<D: Queries> Physics<D> {
                 }
                 let place = D::to_core(direct::field(&mut hit, &self.keys.position));
                 let inward = -D::normal_to_core(direct::field(&mut hit, &self.keys.normal));
-                let shape = direct::field::<i64>(&mut hit, &self.keys.shape) as i32;
-                match one_way_extent(collider, shape, place + inward * 0.25) {
+                let shape_hit = ShapeHit {
+                    collider,
+                    body: hit.at(&self.keys.rid).to(),
+                    shape: direct::field::<i64>(&mut hit, &self.keys.shape) as i32,
+                    inside: TwoD::to_engine(place + inward * 0.25),
+                };
+                match one_way_extent(&shape_hit, filter.mask) {
                     None => return Some((collider, hit)),
                     Some(OneWay::Body) => {}
                     // A ray does not hit the shape that it starts in.
@@ -240,27 +250,6 @@ impl<D: Queries> Physics<D> {
             excluded.push(hit.at(&self.keys.rid).to::<Rid>());
         }
     }
-}
-
-/// How much of what a ray has hit is known to be a one-way platform.
-enum OneWay {
-    Shape,
-    Body,
-}
-
-/// `inside` is a point of the shape.
-fn one_way_extent(collider: NodeId, shape: i32, inside: Vec3) -> Option<OneWay> {
-    if let Some(layer) = node_from::<TileMapLayer>(collider) {
-        return is_one_way_at(&layer, TwoD::to_engine(inside))?.then_some(OneWay::Shape);
-    }
-    let body = node_from::<CollisionObject2D>(collider)?;
-    let is_one_way = |owner: u32| body.is_shape_owner_one_way_collision_enabled(owner);
-    let is_whole = body.get_shape_owners().as_slice().iter().all(|&owner| is_one_way(owner as u32));
-    is_one_way(body.shape_find_owner(shape)).then_some(if is_whole {
-        OneWay::Body
-    } else {
-        OneWay::Shape
-    })
 }
 
 impl Keys {

@@ -3,8 +3,7 @@
 use super::root::WorldDimension;
 use super::space::{Handle, Space};
 use crate::class::{Row, RowKey, id_of, node_from};
-use crate::ffi::Subscription;
-use crate::scene::placed_shapes;
+use crate::scene::{ResourceWatch, placed_shapes};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::{Collider, Owner, Shape};
@@ -27,7 +26,7 @@ impl Default for ConcealmentSettings {
 struct KnownShape {
     id: NodeId,
     solid: Option<(Arc<Shape>, Affine3A)>,
-    _subscription: Subscription,
+    _watch: ResourceWatch,
 }
 
 #[derive(Default)]
@@ -60,7 +59,7 @@ impl<D: WorldDimension> ConcealmentNode<D> {
                 KnownShape {
                     id: id_of(shape),
                     solid: D::solid(shape),
-                    _subscription: Subscription::new(shape, "changed", move |_| changed.set(true)),
+                    _watch: ResourceWatch::new(shape, move || changed.set(true)),
                 }
             };
             *shapes = placed.iter().map(know).collect();

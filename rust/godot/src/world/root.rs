@@ -15,7 +15,7 @@ use super::tasks::{Phase, Task, Tasks};
 use super::teams::Teams;
 use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids};
 use crate::ffi::Subscription;
-use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tree_change};
+use crate::scene::{Dimension, ResourceWatch, ThreeD, TwoD, monitors, note_tree_change};
 use crate::world::maps::MapNode;
 use crate::world::movers::{AgentNode, FlankerNode};
 use crate::world::sight::DetectorNode;
@@ -184,6 +184,8 @@ impl World {
 
     /// It runs before any script's `_physics_process`. Each pass reads, steps, applies and then emits.
     fn tick(&self, delta: f64) {
+        Subscription::deliver_postponed();
+        ResourceWatch::audit(delta);
         self.three_d.follow_level(delta);
         self.two_d.follow_level(delta);
         self.step_side_maps(delta);

@@ -39,7 +39,7 @@ pub struct LedgeHit2D {
     /// False for a top that is too thin to stand on, which only `allow_vault` accepts.
     #[var(no_set)]
     can_stand: bool,
-    /// The body or the `TileMapLayer` that the top belongs to, or null once that is freed.
+    /// The body, the `TileMapLayer` or the `TileMap` that the top belongs to, or null once that is freed.
     #[var(no_set, get = get_collider)]
     collider: PhantomVar<Option<Gd<Node2D>>>,
     collider_id: Option<NodeId>,

@@ -3,6 +3,7 @@
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings, in_editor};
 use crate::ffi::Subscription;
 use crate::scene::Geometry;
+use crate::scene::ResourceWatch;
 use crate::world::movers::{NO_SIDE_MAP, no_map};
 use crate::world::side_maps::side_map_in;
 use crate::world::{Space, WorldDimension};
@@ -41,6 +42,11 @@ pub trait Describes: Default + 'static {
     /// A signal of the node's, besides moving, after which it has to be read again.
     const CHANGE_SIGNAL: Option<&'static str> = None;
 
+    /// A resource of the node's, after a change of which it has to be read again.
+    fn source(_node: &Gd<<Self::Dimension as Geometry>::Spatial>) -> Option<Gd<Resource>> {
+        None
+    }
+
     /// `None` if it has no effect. The node is in the tree, at a finite place.
     fn describe(
         &self,
@@ -56,6 +62,7 @@ pub struct Placed<S: Describes> {
     pub settings: S,
     space: Option<Rc<Space<S::Dimension>>>,
     subscription: Option<Subscription>,
+    source_watch: Option<ResourceWatch>,
 }
 
 impl<S: Describes> Behaviour for Placed<S> {
@@ -80,6 +87,10 @@ impl<S: Describes> Behaviour for Placed<S> {
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
+        let (source, weak) =
+            (S::source(&this.node).filter(|_| this.is_in_tree()), Rc::downgrade(this));
+        let on_change = move || weak.upgrade().iter().for_each(Self::on_settings_changed);
+        ResourceWatch::follow(&mut this.get_mut().source_watch, source, on_change);
         let placed = this.get();
         if let Some(space) = &placed.space {
             let is_finite = S::Dimension::global_transform(&this.node).is_finite();

@@ -40,6 +40,10 @@ impl Describes for Settings {
     type Dimension = ThreeD;
     const CHANGE_SIGNAL: Option<&'static str> = Some("curve_changed");
 
+    fn source(node: &Gd<Node3D>) -> Option<Gd<Resource>> {
+        curve_of(node).map(Gd::upcast)
+    }
+
     fn describe(&self, node: &Gd<Node3D>, warnings: &Warnings) -> Option<Feature> {
         let transform = ThreeD::global_transform(node);
         let points: Vec<_> = curve_of(node)?

@@ -5,7 +5,7 @@ use super::warnings::detector_warnings;
 use crate::class::{
     Behaviour, Instance, Lifecycle, Shared, Table, ancestors, id_of, in_editor, instance_id,
 };
-use crate::ffi::Subscription;
+use crate::scene::ResourceWatch;
 use crate::scene::carrier_of;
 use crate::world::sight::{DetectorNode, DetectorSettings, HeldNode, Helpers};
 use crate::world::{Handle, Relation, Task, WorldDimension, team_number, world};
@@ -54,12 +54,12 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
 
         let watch = |curve| {
             let weak = Rc::downgrade(this);
-            Subscription::new(curve, "changed", move |_| {
+            ResourceWatch::new(curve, move || {
                 weak.upgrade().iter().for_each(Self::on_settings_changed)
             })
         };
         let curves = [&settings.distance_falloff, &settings.angle_falloff];
-        detector.curve_subscriptions = curves.into_iter().flatten().map(watch).collect();
+        detector.curve_watches = curves.into_iter().flatten().map(watch).collect();
         detector.is_area_checked.set(false);
         let is_drawn = this.is_in_tree() && in_editor() || this.is_shown(settings.show_debug);
         if is_drawn != detector.drawing.is_some() {
@@ -137,8 +137,7 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
         self.emit_announcements();
 
         let detector = &mut *self.get_mut();
-        (detector.spatial, detector.drawing, detector.curve_subscriptions) =
-            (None, None, Vec::new());
+        (detector.spatial, detector.drawing, detector.curve_watches) = (None, None, Vec::new());
         if let Some(Handle { space, key }) = detector.handle.take() {
             space.sight_scene.borrow_mut().rows.remove(key);
             detector.parked = space.sight.borrow_mut().remove(key).unwrap_or_default().tracker;

@@ -1,8 +1,7 @@
 //! The shapes of the items in a GridMap's library.
 
 use super::store::{LocalShape, Store, are_same};
-use crate::ffi::Subscription;
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::{Geometry, ResourceWatch, ThreeD};
 use godot::classes::{MeshLibrary, Shape3D};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap};
@@ -17,7 +16,7 @@ pub struct Items {
     pub reach: f32,
     rids: Vec<Rid>,
     is_stale: Rc<Cell<bool>>,
-    subscription: Option<(InstanceId, Subscription)>,
+    watch: Option<ResourceWatch>,
 }
 
 impl Items {
@@ -31,14 +30,8 @@ impl Items {
 
     /// Returns whether any item's shapes have changed.
     pub fn read(&mut self, library: &Gd<MeshLibrary>, user: NodeId, store: &mut Store) -> bool {
-        self.subscription.take_if(|(id, _)| *id != library.instance_id());
-        self.subscription.get_or_insert_with(|| {
-            let is_stale = self.is_stale.clone();
-            (
-                library.instance_id(),
-                Subscription::new(library, "changed", move |_| is_stale.set(true)),
-            )
-        });
+        let is_stale = self.is_stale.clone();
+        ResourceWatch::follow(&mut self.watch, Some(library.clone()), move || is_stale.set(true));
         self.is_stale.set(false);
         let mut rids = Vec::new();
         let mut shapes_of = |item: i32| -> Vec<LocalShape> {

@@ -15,6 +15,7 @@ mod shape_cache;
 mod shape_data;
 mod store;
 mod upkeep;
+mod world_boundary;
 
 pub use fixtures::{Fixture, Fixtures};
 pub use scene_mirror::{SceneMirror, region_from};

@@ -9,7 +9,7 @@ use super::store::Store;
 use super::upkeep::Colliders;
 use crate::class::node_from;
 use crate::ffi::Subscription;
-use crate::scene::{Geometry, Reader, watch_tree};
+use crate::scene::{Geometry, Reader, ResourceWatch, watch_tree};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::upkeep::Attention;
@@ -115,6 +115,11 @@ impl Colliders for SceneMirror {
 
     fn invalidate(&self, region: Aabb) {
         self.inbox.borrow_mut().invalidated.push(region);
+        ResourceWatch::audit_all_soon();
+    }
+
+    fn is_invalidated(&self) -> bool {
+        !self.inbox.borrow().invalidated.is_empty()
     }
 
     fn tick(&self, delta: f64) {

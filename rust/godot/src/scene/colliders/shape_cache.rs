@@ -3,7 +3,8 @@
 use super::scene_mirror::SharedInbox;
 use super::shape_data;
 use super::shape_data::read_shape;
-use crate::ffi::Subscription;
+use super::world_boundary::sign_of_distance;
+use crate::scene::ResourceWatch;
 use godot::classes::{ConcavePolygonShape3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -19,8 +20,8 @@ struct Cached {
 }
 
 enum Source {
-    /// A resource, which announces its changes, and the bodies that have read it.
-    Resource { users: BTreeSet<NodeId>, _subscription: Subscription },
+    /// A resource, which is watched for changes, and the bodies that have read it.
+    Resource { users: BTreeSet<NodeId>, _watch: ResourceWatch },
     /// A bare RID: its data, which has to be compared, and the tick in which that was last done.
     Server { data: Variant, compared_in: u64 },
 }
@@ -40,9 +41,8 @@ impl ShapeCache {
         let rid = resource.get_rid();
         if !matches!(self.cached.get(&rid), Some(Cached { source: Source::Resource { .. }, .. })) {
             let inbox = self.inbox.clone();
-            let _subscription = Subscription::new(resource, "changed", move |_| {
-                inbox.borrow_mut().changed_shapes.push(rid)
-            });
+            let _watch =
+                ResourceWatch::new(resource, move || inbox.borrow_mut().changed_shapes.push(rid));
             // The resource shares its faces, where Godot Physics would copy them.
             let shape = match resource.clone().try_cast::<ConcavePolygonShape3D>() {
                 Ok(mesh) => {
@@ -50,12 +50,16 @@ impl ShapeCache {
                 }
                 Err(_) => read_shape(rid, &PhysicsServer3D::singleton().shape_get_data(rid)),
             };
+            // A boundary that cannot be placed outside a tick is read again in the next.
+            if shape.is_none()
+                && resource.is_class("WorldBoundaryShape3D")
+                && sign_of_distance().is_none()
+            {
+                self.inbox.borrow_mut().changed_shapes.push(rid);
+            }
             self.insert(
                 rid,
-                Cached {
-                    shape,
-                    source: Source::Resource { users: BTreeSet::default(), _subscription },
-                },
+                Cached { shape, source: Source::Resource { users: BTreeSet::default(), _watch } },
             );
         }
         let cached = self.cached.get_mut(&rid)?;

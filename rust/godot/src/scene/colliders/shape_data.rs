@@ -1,5 +1,6 @@
 //! Turns the physics server's description of a shape into core's. Large arrays are shared, not copied.
 
+use super::world_boundary::read_boundary;
 use crate::ffi::{heights_buffer, triangles_buffer};
 use crate::scene::{Count, Geometry, ThreeD, monitors};
 use godot::classes::PhysicsServer3D;
@@ -51,10 +52,7 @@ pub fn read_shape(rid: Rid, data: &Variant) -> Option<Arc<Shape>> {
             monitors::count(Count::ColliderReads, heights.len());
             Shape::HeightMap(HeightMap::new(number("width")? as usize, heights_buffer(heights))?)
         }
-        ShapeType::WORLD_BOUNDARY => {
-            let plane = data.try_to::<Plane>().ok()?;
-            Shape::Boundary { normal: ThreeD::to_core(plane.normal), distance: plane.d }
-        }
+        ShapeType::WORLD_BOUNDARY => read_boundary(data.try_to().ok()?)?,
         ShapeType::SEPARATION_RAY => return None,
         _ => return Some(anywhere()),
     };

@@ -50,6 +50,9 @@ pub trait Colliders: 'static {
     /// Reads everything in a region again on the next tick.
     fn invalidate(&self, region: Aabb);
 
+    /// Whether it has been asked to read something again, and has yet to.
+    fn is_invalidated(&self) -> bool;
+
     /// Has edits that give no notice found within the audit period in these regions, however large
     /// the level is. Call it in every tick in which they matter.
     fn attend_to(&self, _regions: impl Iterator<Item = Aabb>) {}

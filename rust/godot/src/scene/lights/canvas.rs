@@ -4,8 +4,7 @@ use super::occluders::CanvasOccluders;
 use super::survey::{Reach, Survey};
 use super::{FAINTEST, Lights, ShadowSource, Subject, first_below};
 use crate::class::{ancestors, id_of, node_from};
-use crate::ffi::Subscription;
-use crate::scene::{Census, Geometry, Physics, Queries, TwoD};
+use crate::scene::{Census, Geometry, Physics, Queries, ResourceWatch, TwoD};
 use godot::classes::light_2d::BlendMode;
 use godot::classes::{
     CanvasItem, CanvasModulate, DirectionalLight2D, Light2D, PointLight2D, Texture2D, image,
@@ -27,7 +26,7 @@ const SPRITES: [&str; 4] = ["Sprite2D", "AnimatedSprite2D", "Polygon2D", "MeshIn
 struct KnownTexture {
     copy: Option<LightTexture>,
     has_changed: Rc<Cell<bool>>,
-    _subscription: Subscription,
+    _watch: ResourceWatch,
 }
 
 pub struct CanvasLights {
@@ -141,10 +140,9 @@ impl CanvasLights {
         if self.textures.get(&id_of(&texture)).is_none_or(|known| known.has_changed.get()) {
             let (copy, has_changed) = (copy_of(&texture), Rc::<Cell<bool>>::default());
             let flag = has_changed.clone();
-            let _subscription = Subscription::new(&texture, "changed", move |_| flag.set(true));
+            let _watch = ResourceWatch::new(&texture, move || flag.set(true));
             self.textures.retain(|&id, _| node_from::<Texture2D>(id).is_some());
-            self.textures
-                .insert(id_of(&texture), KnownTexture { copy, has_changed, _subscription });
+            self.textures.insert(id_of(&texture), KnownTexture { copy, has_changed, _watch });
         }
         let copy = self.textures[&id_of(&texture)].copy.as_ref();
         Some(copy.map_or_else(|| LightTexture::sample_disc(uv), |copy| copy.sample(uv)))

@@ -2,6 +2,7 @@
 
 use super::flat_scene::FlatStore;
 use super::flat_shapes::{KnownShape, Role, extent_mark, placement_of};
+use super::one_way::one_way_direction;
 use crate::class::{Warnings, id_of};
 use crate::scene::colliders::{LocalShape, Mirrored, are_same, owner_for};
 use crate::scene::{Count, Geometry, Shapes, TwoD, monitors};
@@ -85,9 +86,8 @@ impl FlatBody {
             && PhysicsServer2D::singleton().body_get_space(self.collider.get_rid()) == space
         {
             TwoD::for_each_owned_shape(&self.collider, |owner, resource, local| {
-                let is_one_way = self.collider.is_shape_owner_one_way_collision_enabled(owner);
-                let known =
-                    store.shapes.get(&resource, id_of(&self.node), Role { is_floor, is_one_way });
+                let role = Role::new(is_floor, one_way_direction(&self.collider, owner));
+                let known = store.shapes.get(&resource, id_of(&self.node), role);
                 shapes.extend(known.shape.clone().map(|shape| (shape, local * TwoD::unsquash())));
                 // It has no box, but the level reaches as far as its line.
                 if let Some(&Shape::Boundary { normal, distance }) = known.shape.as_deref() {

@@ -7,7 +7,7 @@ use super::tile_layer::TileLayer;
 use crate::class::{id_of, node_from};
 use crate::ffi::Subscription;
 use crate::scene::colliders::{Colliders, Fixtures, Store};
-use crate::scene::{Reader, TwoD, watch_tree};
+use crate::scene::{Reader, ResourceWatch, TwoD, watch_tree};
 use godot::classes::{CollisionPolygon2D, CollisionShape2D, PhysicsBody2D, TileMapLayer};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
@@ -259,6 +259,12 @@ impl Colliders for FlatScene {
 
     fn invalidate(&self, _region: Aabb) {
         self.inbox.borrow_mut().is_invalid = true;
+        ResourceWatch::audit_all_soon();
+    }
+
+    fn is_invalidated(&self) -> bool {
+        self.inbox.borrow().is_invalid
+            || self.contents.borrow().ground_scale != TwoD::ground_scale()
     }
 
     fn find_moves(&self) {

@@ -2,8 +2,7 @@
 
 use crate::class::id_of;
 use crate::class::node_from;
-use crate::ffi::Subscription;
-use crate::scene::{Geometry, TwoD, placed_shapes};
+use crate::scene::{Geometry, ResourceWatch, TwoD, placed_shapes};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet, on_plane};
@@ -28,7 +27,7 @@ pub(super) fn placement_of(node: &Gd<Node2D>) -> Affine3A {
 }
 
 /// `None` for a shape that is empty, or is a ray.
-fn read_shape(shape: &Gd<Resource>, cover: Cover, is_one_way: bool) -> Option<Shape> {
+fn read_shape(shape: &Gd<Resource>, cover: Cover, one_way: Option<Vec2>) -> Option<Shape> {
     let rings = match_class! { shape.clone(),
         shape @ RectangleShape2D => {
             let half = Vec2::from(shape.get_size().to_array()) / 2.0;
@@ -49,13 +48,13 @@ fn read_shape(shape: &Gd<Resource>, cover: Cover, is_one_way: bool) -> Option<Sh
         },
         _ => return None,
     };
-    Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way(is_one_way)))
+    Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way_toward(one_way)))
 }
 
 /// A collider's shapes, each with its way to the world.
 fn placed_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
     placed_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
-        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, false)? else { return None };
+        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, None)? else { return None };
         Some((flat, transform * TwoD::unsquash()))
     })
 }
@@ -128,14 +127,21 @@ pub(super) struct KnownShape {
     has_changed: Rc<Cell<bool>>,
     /// The bodies that have read it since it last changed.
     users: Rc<RefCell<OrderedSet<NodeId>>>,
-    _subscription: Subscription,
+    _watch: ResourceWatch,
 }
 
 /// What a body uses a shape as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Role {
-    pub is_floor: bool,
-    pub is_one_way: bool,
+    is_floor: bool,
+    /// The bits of a one-way shape's direction, since floats cannot be hashed.
+    one_way: Option<[u32; 2]>,
+}
+
+impl Role {
+    pub fn new(is_floor: bool, one_way: Option<Vec2>) -> Self {
+        Self { is_floor, one_way: one_way.map(|direction| direction.to_array().map(f32::to_bits)) }
+    }
 }
 
 #[derive(Default)]
@@ -168,20 +174,21 @@ impl FlatShapes {
         known
     }
 
-    fn read(&self, resource: &Gd<Resource>, Role { is_floor, is_one_way }: Role) -> KnownShape {
+    fn read(&self, resource: &Gd<Resource>, Role { is_floor, one_way }: Role) -> KnownShape {
         let (has_changed, users) =
             (Rc::<Cell<bool>>::default(), Rc::<RefCell<OrderedSet<NodeId>>>::default());
         let (flag, told, edited) = (has_changed.clone(), users.clone(), self.edited.clone());
-        let _subscription = Subscription::new(resource, "changed", move |_| {
+        let _watch = ResourceWatch::new(resource, move || {
             flag.set(true);
             edited.borrow_mut().extend(told.take());
         });
         let cover = if is_floor { Cover::Floor { growth: 0.0 } } else { Cover::Wall };
+        let one_way = one_way.map(|bits| Vec2::from(bits.map(f32::from_bits)));
         KnownShape {
-            shape: read_shape(resource, cover, is_one_way).map(Arc::new),
+            shape: read_shape(resource, cover, one_way).map(Arc::new),
             has_changed,
             users,
-            _subscription,
+            _watch,
         }
     }
 }

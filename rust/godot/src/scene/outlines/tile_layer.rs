@@ -7,10 +7,10 @@ use super::tile_parts::{Part, Recipe, TileId};
 use crate::class::{Warnings, id_of};
 use crate::ffi::Subscription;
 use crate::scene::colliders::{Mirrored, owner_for};
-use crate::scene::{Count, Geometry, Queries, TwoD, monitors};
+use crate::scene::{Count, Geometry, Queries, ResourceWatch, TwoD, monitors};
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
-use prowl_core::base::{OrderedMap, OrderedSet, on_plane};
+use prowl_core::base::{NodeId, OrderedMap, OrderedSet, on_plane};
 use prowl_core::collision::{Flat, Owner, Shape};
 use prowl_core::glam::{Affine3A, Vec2};
 use std::cell::Cell;
@@ -44,13 +44,24 @@ pub(super) struct TileLayer {
     /// A property of the layer or of its set has changed.
     pub is_stale: Rc<Cell<bool>>,
     warnings: Warnings,
+    set_watch: Option<ResourceWatch>,
     _subscription: Subscription,
+}
+
+/// The node that the engine names when a ray hits the layer. For a layer that is internal to the old
+/// `TileMap` node, it names that node.
+fn collider_of(layer: &Gd<TileMapLayer>) -> NodeId {
+    let is_holder = |parent: &Gd<Node>| {
+        parent.is_class("TileMap")
+            && parent.get_children().iter_shared().all(|child| id_of(&child) != id_of(layer))
+    };
+    layer.get_parent().filter(is_holder).map_or(id_of(layer), |parent| id_of(&parent))
 }
 
 impl TileLayer {
     pub fn new(node: Gd<TileMapLayer>, rank: u32) -> Self {
         let is_stale = Rc::new(Cell::new(true));
-        let (flag, owner) = (is_stale.clone(), owner_for(id_of(&node), Rid::Invalid, true));
+        let (flag, owner) = (is_stale.clone(), owner_for(collider_of(&node), Rid::Invalid, true));
         Self {
             _subscription: Subscription::new(&node, "changed", move |_| flag.set(true)),
             warnings: Warnings::new(node.instance_id()),
@@ -66,6 +77,7 @@ impl TileLayer {
             used: None,
             is_present: false,
             is_stale,
+            set_watch: None,
         }
     }
 
@@ -108,6 +120,8 @@ impl TileLayer {
         let is_present = self.node.is_enabled() && TwoD::space_of(&self.spatial) == space;
         let set = self.node.get_tile_set().filter(|_| is_present);
         self.is_present = set.is_some();
+        let is_stale = self.is_stale.clone();
+        ResourceWatch::follow(&mut self.set_watch, set.clone(), move || is_stale.set(true));
         let Some(set) = set else { return self.erase(store) };
         let recipe = Recipe::of(&self.node, &set, store.wanted_ground, markings, self.rank);
         let layout = [Vector2i::ZERO, Vector2i::RIGHT, Vector2i::DOWN]

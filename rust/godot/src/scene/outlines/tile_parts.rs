@@ -64,14 +64,15 @@ pub fn tile_data_of(
         .then(|| atlas.get_tile_data(place, alternative))?
 }
 
-/// Whether the polygon of a layer's tile that holds a global point is one-way.
-pub fn is_one_way_at(layer: &TileMapLayer, point: Vector2) -> Option<bool> {
+/// Whether the polygon of a layer's tile that holds a global point is one-way. Only those on the layers of `mask` count.
+pub(super) fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
     let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
     let cell = layer.local_to_map(point);
     let tile = TileId::at(layer, cell)?;
     let within = tile.turn_back((point - layer.map_to_local(cell)).to_array().into());
     let data = tile_data_of(&set, tile)?;
-    let polygons = (0..set.get_physics_layers_count()).flat_map(|layer| {
+    let is_met = |&layer: &i32| set.get_physics_layer_collision_layer(layer) & mask != 0;
+    let polygons = (0..set.get_physics_layers_count()).filter(is_met).flat_map(|layer| {
         (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index))
     });
     let mut around = polygons

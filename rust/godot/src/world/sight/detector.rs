@@ -4,7 +4,8 @@ use super::helpers::Helpers;
 use super::pass::SightScene;
 use super::settings::DetectorSettings;
 use crate::class::{Instance, node_from};
-use crate::ffi::{NODE_BYTES, Subscription, address_of};
+use crate::ffi::{NODE_BYTES, address_of};
+use crate::scene::ResourceWatch;
 use crate::world::{Handle, Task, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, prefetch_bytes};
@@ -52,7 +53,7 @@ pub struct DetectorNode<D: WorldDimension> {
     pub exceptions: Vec<NodeId>,
     /// Its guard has it look for their members too.
     pub hostile_teams: Vec<u32>,
-    pub curve_subscriptions: Vec<Subscription>,
+    pub curve_watches: Vec<ResourceWatch>,
     pub is_announcing: bool,
     pub drawing: Option<Rc<dyn Task>>,
 }

@@ -2,7 +2,7 @@
 
 use crate::class::{ancestors, id_of, node_from};
 use crate::ffi::Subscription;
-use crate::scene::own_body;
+use crate::scene::{ResourceWatch, own_body};
 use crate::world::{WorldDimension, apply_appearance};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -20,20 +20,20 @@ struct WatchedShape {
     outline: Option<ShapeOutline>,
     local: Affine3A,
     changed: Rc<Cell<bool>>,
-    _subscription: Subscription,
+    _watch: ResourceWatch,
 }
 
 impl WatchedShape {
     fn new<D: WorldDimension>(shape: &Gd<Resource>) -> Self {
         let changed = Rc::new(Cell::new(false));
         let flag = changed.clone();
-        let _subscription = Subscription::new(shape, "changed", move |_| flag.set(true));
+        let _watch = ResourceWatch::new(shape, move || flag.set(true));
         Self {
             id: id_of(shape),
             outline: D::outline(shape),
             local: Affine3A::IDENTITY,
             changed,
-            _subscription,
+            _watch,
         }
     }
 }

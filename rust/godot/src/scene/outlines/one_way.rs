@@ -1,0 +1,64 @@
+//! Which 2D shapes are one-way platforms, and which way they face.
+
+use super::tile_parts::is_one_way_at;
+use crate::class::node_from;
+use crate::ffi::cached_name;
+use godot::classes::{CollisionObject2D, TileMapLayer};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::Vec2;
+
+/// How much of what a ray has hit is known to be a one-way platform.
+pub enum OneWay {
+    Shape,
+    Body,
+}
+
+/// What the engine says of a ray's hit.
+pub struct ShapeHit {
+    pub collider: NodeId,
+    pub body: Rid,
+    /// Its number in its body.
+    pub shape: i32,
+    /// A global point inside the shape.
+    pub inside: Vector2,
+}
+
+/// `None` for a solid shape. `mask` is the ray's.
+pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
+    let Some(body) = node_from::<CollisionObject2D>(hit.collider) else {
+        return is_one_way_at(&*layer_of(hit)?, hit.inside, mask)?.then_some(OneWay::Shape);
+    };
+    let is_one_way = |owner: u32| body.is_shape_owner_one_way_collision_enabled(owner);
+    if !is_one_way(body.shape_find_owner(hit.shape)) {
+        return None;
+    }
+    let is_whole = body.get_shape_owners().as_slice().iter().all(|&owner| is_one_way(owner as u32));
+    Some(if is_whole { OneWay::Body } else { OneWay::Shape })
+}
+
+/// The old `TileMap` node is the collider of all its tiles, and keeps its layers as internal children.
+fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
+    let node = match node_from::<Node>(hit.collider)?.try_cast::<TileMapLayer>() {
+        Ok(layer) => return Some(layer),
+        Err(node) => node,
+    };
+    let children = node.get_children_ex().include_internal(true).done();
+    let mut layers =
+        children.iter_shared().filter_map(|child| child.try_cast::<TileMapLayer>().ok());
+    layers.find(|layer| layer.has_body_rid(hit.body))
+}
+
+/// The direction of the motion that a body's shapes stop, in their own space. `None` if they are solid.
+pub(super) fn one_way_direction(body: &Gd<CollisionObject2D>, owner: u32) -> Option<Vec2> {
+    if !body.is_shape_owner_one_way_collision_enabled(owner) {
+        return None;
+    }
+    // From Godot 4.7 on. Before that, the direction is always down.
+    let getter = cached_name!(c"get_shape_owner_one_way_collision_direction");
+    if !body.has_method(getter) {
+        return Some(Vec2::Y);
+    }
+    let direction = body.clone().call(getter, vslice![owner]).try_to::<Vector2>();
+    Some(direction.map_or(Vec2::Y, |direction| direction.to_array().into()))
+}

@@ -1,0 +1,123 @@
+//! Tells when a resource has changed, by its `changed` signal and by an audit.
+//!
+//! Godot withholds that signal while a loader thread reloads a resource in place. So each watched
+//! resource is also compared, in turn, with a fingerprint of itself.
+
+use super::fingerprint::Fingerprint;
+use crate::class::{id_of, node_from};
+use crate::ffi::Subscription;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::upkeep::AUDIT_PERIOD;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+
+/// Seconds in which every resource is compared once. The rest of the audit period is for acting on a change.
+const ROUND: f64 = AUDIT_PERIOD / 2.0;
+
+struct Watched {
+    resource: NodeId,
+    on_change: Box<dyn Fn()>,
+    fingerprint: RefCell<Fingerprint>,
+    /// Its signal has told of a change that the fingerprint does not have yet.
+    is_announced: Cell<bool>,
+}
+
+#[derive(Default)]
+struct Audit {
+    /// In the order of their turns.
+    queue: VecDeque<Weak<Watched>>,
+    announced: Vec<Weak<Watched>>,
+    /// The part of a turn that earlier ticks have left over.
+    credit: f64,
+    is_all_due: bool,
+}
+
+thread_local! {
+    static AUDIT: RefCell<Audit> = RefCell::default();
+}
+
+/// Calls its handler on the main thread after each change, until it is dropped.
+pub struct ResourceWatch {
+    watched: Rc<Watched>,
+    _subscription: Subscription,
+}
+
+impl ResourceWatch {
+    pub fn new<T: Inherits<Resource>>(resource: &Gd<T>, on_change: impl Fn() + 'static) -> Self {
+        let resource = &resource.clone().upcast::<Resource>();
+        let watched = Rc::new(Watched {
+            resource: id_of(resource),
+            on_change: Box::new(on_change),
+            fingerprint: RefCell::new(Fingerprint::of(resource)),
+            is_announced: Cell::new(false),
+        });
+        AUDIT.with_borrow_mut(|audit| audit.queue.push_back(Rc::downgrade(&watched)));
+        let told = watched.clone();
+        let _subscription = Subscription::new(resource, "changed", move |_| told.announce());
+        Self { watched, _subscription }
+    }
+
+    /// Has `slot` watch the resource that some property holds now. A watch of that same resource is kept.
+    pub fn follow<T: Inherits<Resource>>(
+        slot: &mut Option<Self>,
+        resource: Option<Gd<T>>,
+        on_change: impl Fn() + 'static,
+    ) {
+        let resource = resource.map(Gd::upcast::<Resource>);
+        if slot.as_ref().map(|watch| watch.watched.resource) != resource.as_ref().map(id_of) {
+            *slot = resource.map(|resource| Self::new(&resource, on_change));
+        }
+    }
+
+    /// Has every resource compared in the next tick.
+    pub fn audit_all_soon() {
+        AUDIT.with_borrow_mut(|audit| audit.is_all_due = true);
+    }
+
+    /// Compares the resources that are due. It runs handlers, so nothing may be borrowed.
+    pub fn audit(delta: f64) {
+        let announced = AUDIT.with_borrow_mut(|audit| std::mem::take(&mut audit.announced));
+        for watched in announced.iter().filter_map(Weak::upgrade) {
+            watched.is_announced.set(false);
+            watched.renew_fingerprint();
+        }
+        for watched in AUDIT.with_borrow_mut(|audit| audit.take_due(delta)) {
+            if watched.renew_fingerprint() {
+                (watched.on_change)();
+            }
+        }
+    }
+}
+
+impl Watched {
+    fn announce(self: &Rc<Self>) {
+        if !self.is_announced.replace(true) {
+            AUDIT.with_borrow_mut(|audit| audit.announced.push(Rc::downgrade(self)));
+        }
+        (self.on_change)();
+    }
+
+    /// Returns whether it differs from the last.
+    fn renew_fingerprint(&self) -> bool {
+        node_from::<Resource>(self.resource)
+            .is_some_and(|resource| self.fingerprint.borrow_mut().renew(&resource))
+    }
+}
+
+impl Audit {
+    /// Watches that have been dropped leave the queue without using a turn, so they delay no other.
+    fn take_due(&mut self, delta: f64) -> Vec<Rc<Watched>> {
+        let count = self.queue.len();
+        self.credit += count as f64 * delta / ROUND;
+        let is_all_due = std::mem::take(&mut self.is_all_due);
+        let turns = if is_all_due { count } else { count.min(self.credit as usize) };
+        self.credit = self.credit.fract();
+        let live =
+            std::iter::from_fn(|| self.queue.pop_front()).filter_map(|watched| watched.upgrade());
+        let due = Vec::from_iter(live.take(turns));
+        self.queue.extend(due.iter().map(Rc::downgrade));
+        due
+    }
+}
