@@ -68,7 +68,7 @@ impl<D: WorldDimension> BakeBar<D> {
             }
             Some(map) if self.button.is_pressed() && map.is_in_tree() => {
                 self.progress.set_as_ratio(map.get_mut().with_map(|map| map.progress()));
-                if !map.get_mut().is_baking() {
+                if !map.is_baking() {
                     finished = map.bake().map(|bake| (map.node.clone().upcast(), bake.upcast()));
                     self.stop();
                 }

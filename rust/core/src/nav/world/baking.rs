@@ -10,7 +10,7 @@ use super::transit::{Platforms, Transit};
 use super::zoning::Zoning;
 use crate::base::{Filter, NodeId};
 use crate::collision::{Aabb, BoundingVolume};
-use crate::nav::bake::TileJob;
+use crate::nav::bake::{Cuboid, TileJob};
 use crate::nav::mesh::{BakeFault, BakeSettings, LinkSource, NavMesh};
 use crate::nav::query::{Road, Roads};
 use glam::Vec3;
@@ -86,10 +86,18 @@ impl Baking {
 
     pub fn is_busy(&self) -> bool {
         !self.has_baked_all()
-            || self.streamer.pending_count() > 0
+            || self.has_pending_tiles()
             || !self.stale_links.is_empty()
             || !self.stale_roads.is_empty()
             || !self.feature_changes.is_empty()
+    }
+
+    pub fn has_other_bounds(&self, bounds: Option<Cuboid>) -> bool {
+        !self.is_refused && bounds != self.streamer.bounds()
+    }
+
+    pub fn has_pending_tiles(&self) -> bool {
+        self.streamer.pending_count() > 0
     }
 
     pub fn step(
@@ -110,7 +118,7 @@ impl Baking {
         if self.is_refused {
             site.ground.take_changes();
             self.feature_changes.clear();
-        } else if input.bounds != self.streamer.bounds() {
+        } else if self.has_other_bounds(input.bounds) {
             gone = self.streamer.set_bounds(site.mesh, input.bounds);
             site.ground.watch(self.settings.bake.mask);
         }

@@ -137,6 +137,24 @@ impl NavMap {
             || self.mesh.has_stale_zones()
     }
 
+    /// Whether it bakes some other box than this one, and so would have work with it.
+    pub fn has_other_bounds(&self, bounds: Option<Cuboid>) -> bool {
+        self.baking.as_ref().is_some_and(|baking| baking.has_other_bounds(bounds))
+    }
+
+    /// Whether some tile that these settings call for has yet to be baked once. A bubble always lacks those beyond it,
+    /// which do not count.
+    pub fn lacks_tiles(&self, settings: MapSettings) -> bool {
+        let awaits_tiles = settings.bubble_radius <= 0.0 && !self.mesh.coverage.awaited.is_empty();
+        let has_baked_all = |baking: &Baking| baking.settings == settings && baking.has_baked_all();
+        awaits_tiles || !self.baking.as_ref().is_some_and(has_baked_all)
+    }
+
+    /// Whether some tile is waiting or being baked.
+    pub fn has_pending_tiles(&self) -> bool {
+        self.baking.as_ref().is_some_and(Baking::has_pending_tiles)
+    }
+
     /// Tiles baked, and the seconds that threads spent on them.
     pub fn work_done(&self) -> (i64, f64) {
         self.baking

@@ -49,7 +49,7 @@ fn waypoints<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<(usize, Wayp
 fn legs<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
     let stops = waypoints::<D>(route);
     let map = map_of::<D>(route).filter(|map| map.is_ready() && map.get().colliders().is_some());
-    let map = map.filter(|map| !map.get_mut().is_baking());
+    let map = map.filter(|map| !map.is_baking());
     let side_on = side_map_of::<D>(route).filter(|map| !map.get().is_baking());
     let forth = (1..stops.len()).map(|index| [index - 1, index]);
     let back: Vec<_> = match route.get().settings.order {

@@ -38,14 +38,16 @@ macro_rules! map_api {
                 self.state.is_ready()
             }
 
-            /// Whether any tile is waiting or being baked.
+            /// Whether any tile is waiting or being baked. It is true at once after `invalidate`, and after a
+            /// change of a property that calls for a bake.
             #[func]
             fn is_baking(&self) -> bool {
-                self.state.get_mut().is_baking()
+                self.state.is_baking()
             }
 
             /// The tiles as they are now, to be saved and given to `baked_data`. In a bubble those are only
-            /// the ones round its agents. Null, with a warning, until `is_ready`.
+            /// the ones round its agents. Null, with a warning, while tiles are missing: until `is_ready`,
+            /// and while new ground or new settings are baked. It also warns while an edit is being baked.
             #[func]
             fn get_bake(&self) -> Option<Gd<PursuitBake>> {
                 self.state.bake()

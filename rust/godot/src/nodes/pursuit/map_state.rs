@@ -76,6 +76,13 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
             self.warnings.once("get_bake", "early", || "was called before the map was ready, and gives null. Wait for the baked signal.".to_owned());
             return None;
         }
+        if self.lacks_tiles() {
+            self.warnings.once("get_bake", "partial", || "was called while tiles were missing, and gives null. Wait until is_baking() is false.".to_owned());
+            return None;
+        }
+        if self.has_outdated_tiles() {
+            self.warnings.once("get_bake", "outdated", || "was called while tiles were being baked, and lacks their latest changes. Wait until is_baking() is false.".to_owned());
+        }
         let bytes = self.get_mut().with_map(|map| map.save_bake());
         Some(PursuitBake::of(&bytes))
     }

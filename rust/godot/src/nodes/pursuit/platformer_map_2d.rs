@@ -32,10 +32,10 @@ impl PlatformerMap2D {
         self.state.is_ready()
     }
 
-    /// Whether it has yet to catch up with the level.
+    /// Whether it has yet to catch up with the level, as it has from the moment of an `invalidate`.
     #[func]
     fn is_baking(&self) -> bool {
-        self.state.get().is_baking()
+        self.state.is_baking()
     }
 
     /// The best way between the floors under two global points. A jump or a drop is one segment, from

@@ -66,6 +66,13 @@ impl Instance<SideMapNode> {
         )
     }
 
+    /// Colliders that are to be read again count as work.
+    pub fn is_baking(&self) -> bool {
+        let state = self.get();
+        state.is_baking()
+            || state.ground.as_ref().is_some_and(|ground| ground.colliders.is_invalidated())
+    }
+
     pub fn find_path(
         &self,
         ends: [Vector2; 2],

@@ -20,8 +20,10 @@ impl<D: WorldDimension> SceneGround<D> {
         Self { colliders, changes: Reader::default() }
     }
 
+    /// Colliders that are to be read again count as changed.
     pub fn has_changes_on(&self, settings: &BakeSettings) -> bool {
-        self.changes.borrow().iter().any(|change| settings.heeds(change.layers))
+        self.colliders.is_invalidated()
+            || self.changes.borrow().iter().any(|change| settings.heeds(change.layers))
     }
 }
 

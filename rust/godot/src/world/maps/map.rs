@@ -75,14 +75,6 @@ impl<D: WorldDimension> MapNode<D> {
         work(nav.as_mut().and_then(|(nav, key)| nav.map_mut(*key)).unwrap_or(&mut self.parked))
     }
 
-    pub fn is_baking(&mut self) -> bool {
-        let settings = self.settings.for_core();
-        self.handle.is_some()
-            && (self.with_map(|map| map.is_busy(settings))
-                || self.last_bounds != self.settings.bake_bounds
-                || self.ground.as_ref().is_some_and(|ground| ground.has_changes_on(&settings.bake)))
-    }
-
     pub fn colliders(&self) -> Option<&D::Colliders> {
         Some(&self.ground.as_ref()?.colliders)
     }
@@ -251,5 +243,39 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
 
     pub fn is_ready(&self) -> bool {
         self.get_mut().with_map(|map| map.is_ready())
+    }
+
+    /// Whether it has work in hand, or has been given some that its next tick will start.
+    pub fn is_baking(&self) -> bool {
+        if self.get().handle.is_none() {
+            return false;
+        }
+        let settings = self.get().settings.for_core();
+        let is_busy = self.get_mut().with_map(|map| map.is_busy(settings));
+        is_busy || self.has_new_bounds() || self.has_outdated_tiles()
+    }
+
+    /// Whether some of the tiles that its settings call for are missing.
+    pub fn lacks_tiles(&self) -> bool {
+        let settings = self.get().settings.for_core();
+        let lacks_tiles = self.get_mut().with_map(|map| map.lacks_tiles(settings));
+        lacks_tiles || self.has_new_bounds()
+    }
+
+    /// Whether some tile is known to be behind the level, or may be.
+    pub fn has_outdated_tiles(&self) -> bool {
+        let state = &mut *self.get_mut();
+        let settings = state.settings.for_baking();
+        state.with_map(|map| map.has_pending_tiles())
+            || state.ground.as_ref().is_some_and(|ground| ground.has_changes_on(&settings))
+    }
+
+    /// `bake_bounds` moves with the node.
+    fn has_new_bounds(&self) -> bool {
+        if !self.is_in_tree() {
+            return false;
+        }
+        let bounds = self.get().settings.bounds(D::placement(&self.node));
+        self.get_mut().with_map(|map| map.has_other_bounds(bounds))
     }
 }
