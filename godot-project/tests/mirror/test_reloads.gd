@@ -166,3 +166,31 @@ func _level_curve(height):
 	curve.add_point(Vector2(0, height))
 	curve.add_point(Vector2(1, height))
 	return curve
+
+
+func test_a_reloaded_road_is_read_again():
+	var curve = _from_file(_straight_curve(10.0))
+	add(PursuitRoad.new(), self, {curve = curve})
+	await ticks(2)
+	expect_message("so the road is ignored")
+	await _reload(curve, _straight_curve(1e8))
+	await seconds(2.5)
+
+
+func _straight_curve(length):
+	var curve = Curve3D.new()
+	curve.add_point(Vector3.ZERO)
+	curve.add_point(Vector3.RIGHT * length)
+	return curve
+
+
+func test_a_reloaded_profile_counts():
+	var profile = _from_file(PursuitProfile.new())
+	var map = await _baked_map()
+	add(prowl("PursuitTerrain"), self, {kind = "mud", size = box(40, 40, 4).size})
+	await until(func(): return not map.is_baking())
+	var before = map.find_path(at(4, 2), at(4, 8), profile).cost
+	var wary = PursuitProfile.new()
+	wary.travel_costs = {"mud": 3.0}
+	await _reload(profile, wary)
+	near(map.find_path(at(4, 2), at(4, 8), profile).cost / before, 3.0, 0.01, "the rise in cost")

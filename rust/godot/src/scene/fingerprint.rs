@@ -6,6 +6,9 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
 
 /// What stands for one value.
 enum Mark {
@@ -39,20 +42,13 @@ impl PartialEq for Mark {
 
 pub(super) struct Fingerprint {
     /// The stored properties of the resource's own class.
-    properties: Vec<StringName>,
+    properties: Rc<[StringName]>,
     marks: Vec<Mark>,
 }
 
 impl Fingerprint {
     pub fn of(resource: &Gd<Resource>) -> Self {
-        let class = StringName::from(&resource.get_class());
-        let listed =
-            ClassDb::singleton().class_get_property_list_ex(&class).no_inheritance(true).done();
-        let is_stored = |property: &VarDictionary| {
-            property.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0
-        };
-        let name_of = |property: VarDictionary| StringName::from(&property.at("name").to_string());
-        let properties = listed.iter_shared().filter(is_stored).map(name_of).collect();
+        let properties = stored_properties(resource.get_class().to_string());
         let mut fingerprint = Self { properties, marks: Vec::new() };
         fingerprint.renew(resource);
         fingerprint
@@ -79,6 +75,26 @@ impl Fingerprint {
             },
         }
     }
+}
+
+/// The resources of one class share the list, which takes longer to make than a fingerprint does.
+fn stored_properties(class: String) -> Rc<[StringName]> {
+    thread_local! {
+        /// Weak, so that no name outlives the engine.
+        static LISTS: RefCell<FxHashMap<String, Weak<[StringName]>>> = RefCell::default();
+    }
+    if let Some(names) = LISTS.with_borrow(|lists| lists.get(&class)?.upgrade()) {
+        return names;
+    }
+    let listed =
+        ClassDb::singleton().class_get_property_list_ex(&class).no_inheritance(true).done();
+    let is_stored = |property: &VarDictionary| {
+        property.at("usage").to::<i64>() as u64 & PropertyUsageFlags::STORAGE.ord() != 0
+    };
+    let name_of = |property: VarDictionary| StringName::from(&property.at("name").to_string());
+    let names = Rc::from_iter(listed.iter_shared().filter(is_stored).map(name_of));
+    LISTS.with_borrow_mut(|lists| lists.insert(class, Rc::downgrade(&names)));
+    names
 }
 
 /// A load counts until the game has collected it, because Godot reports it as done a little early.
