@@ -15,7 +15,7 @@ use super::tasks::{Phase, Task, Tasks};
 use super::teams::Teams;
 use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids, tree_lock};
 use crate::ffi::Subscription;
-use crate::scene::{Dimension, ThreeD, TwoD, monitors, note_tick, note_tree_change};
+use crate::scene::{Dimension, ResourceWatch, ThreeD, TwoD, monitors, note_tick, note_tree_change};
 use crate::world::maps::MapNode;
 use crate::world::movers::{AgentNode, FlankerNode};
 use crate::world::sight::DetectorNode;
@@ -192,6 +192,8 @@ impl World {
     fn tick(&self, delta: f64) {
         tree_lock::run_postponed();
         note_tick(delta);
+        Subscription::deliver_postponed();
+        ResourceWatch::audit(delta);
         self.three_d.follow_level(delta);
         self.two_d.follow_level(delta);
         self.step_side_maps(delta);
