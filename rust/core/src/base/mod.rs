@@ -10,7 +10,10 @@ mod rays;
 pub mod saved_state;
 
 pub use digest::{Digest, checksum};
-pub use executor::{MAX_THREADS, Workers, available_threads, join_all, map_pieces, run_detached};
+pub use executor::{
+    MAX_THREADS, available_threads, background_threads, join_all, lock, map_pieces, run_detached,
+    run_in_background,
+};
 pub use geometry::{
     Corners, crossing_on, cut, flat_distance, nearest_on_segment, on_plane, refracted_way_across,
     turn, way_across,

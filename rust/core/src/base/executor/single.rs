@@ -9,23 +9,11 @@ pub fn run_detached(_work: impl FnOnce() + Send + 'static) {}
 
 pub fn join_all() {}
 
-/// There is never one.
-pub enum Workers {}
+/// Drops `job` without running it, and returns false.
+pub fn run_in_background(_is_urgent: bool, _job: impl FnOnce() + Send + 'static) -> bool {
+    false
+}
 
-impl Workers {
-    pub fn new(_count: usize) -> Option<Self> {
-        None
-    }
-
-    pub fn count(&self) -> usize {
-        match *self {}
-    }
-
-    pub fn spawn(&self, _job: impl FnOnce() + Send + 'static) {
-        match *self {}
-    }
-
-    pub(super) fn run_together(&self, _work: impl Fn() + Sync) {
-        match *self {}
-    }
+pub(super) fn run_together(_helpers: usize, work: impl Fn() + Sync) {
+    work();
 }

@@ -1,8 +1,8 @@
 //! Threads that nobody waits for until the library is unloaded, by when they must really have stopped.
 
-use super::MAX_THREADS;
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use super::pool::Pool;
+use super::{MAX_THREADS, background_threads, lock};
+use std::sync::{Mutex, OnceLock};
 use std::thread::JoinHandle;
 
 pub fn available_threads() -> usize {
@@ -13,10 +13,17 @@ pub fn available_threads() -> usize {
     })
 }
 
+/// The one pool of the process. It starts its threads when it is first given work.
+static POOL: Mutex<Option<Pool>> = Mutex::new(None);
+
+fn with_pool<T>(work: impl FnOnce(&mut Pool) -> T) -> T {
+    work(lock(&POOL).get_or_insert_with(|| Pool::new(background_threads(true))))
+}
+
 /// Threads that have been told to stop, or will stop by themselves.
 static ENDING: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 
-fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
+pub(super) fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
     std::thread::Builder::new().name("Prowl".into()).spawn(work)
 }
 
@@ -25,8 +32,8 @@ fn join(thread: JoinHandle<()>) {
     let _ = thread.join();
 }
 
-fn let_end(threads: impl IntoIterator<Item = JoinHandle<()>>) {
-    let mut ending = ENDING.lock().unwrap_or_else(PoisonError::into_inner);
+pub(super) fn let_end(threads: impl IntoIterator<Item = JoinHandle<()>>) {
+    let mut ending = lock(&ENDING);
     ending.extract_if(.., |thread| thread.is_finished()).for_each(join);
     ending.extend(threads);
 }
@@ -36,55 +43,25 @@ pub fn run_detached(work: impl FnOnce() + Send + 'static) {
     let_end(spawn(work));
 }
 
-/// Waits for the detached threads, and for those of the pools that have been dropped.
+/// Lets the pool finish its jobs, and waits for its threads and the detached ones to end.
 pub fn join_all() {
-    let threads = std::mem::take(&mut *ENDING.lock().unwrap_or_else(PoisonError::into_inner));
+    drop(lock(&POOL).take());
+    let threads = std::mem::take(&mut *lock(&ENDING));
     threads.into_iter().for_each(join);
 }
 
-/// A pool. Once it is dropped, its threads finish their work and end.
-pub struct Workers {
-    pool: ThreadPool,
-    threads: Vec<JoinHandle<()>>,
+/// Queues a job that nobody waits for. Jobs start in the order that they are given. Returns false, and
+/// drops the job, if the system has no threads to give.
+pub fn run_in_background(is_urgent: bool, job: impl FnOnce() + Send + 'static) -> bool {
+    with_pool(|pool| pool.queue(background_threads(is_urgent), Box::new(job)))
 }
 
-impl Workers {
-    /// `None` if the system has no threads to give.
-    pub fn new(count: usize) -> Option<Self> {
-        let mut threads = Vec::new();
-        let builder = ThreadPoolBuilder::new().num_threads(count.max(1)).spawn_handler(|thread| {
-            threads.push(spawn(|| thread.run())?);
-            Ok(())
-        });
-        match builder.build() {
-            Ok(pool) => Some(Self { pool, threads }),
-            Err(_) => {
-                let_end(threads);
-                None
-            }
-        }
-    }
-
-    pub fn count(&self) -> usize {
-        self.pool.current_num_threads()
-    }
-
-    /// Jobs start in the order that they are given.
-    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
-        self.pool.spawn_fifo(job);
-    }
-
-    /// Runs `work` once for each worker and once on the calling thread, and waits for all.
-    pub(super) fn run_together(&self, work: impl Fn() + Sync) {
-        self.pool.in_place_scope(|scope| {
-            (0..self.count()).for_each(|_| scope.spawn(|_| work()));
-            work();
-        });
-    }
-}
-
-impl Drop for Workers {
-    fn drop(&mut self) {
-        let_end(self.threads.drain(..));
-    }
+/// Runs `work` once for each helper and once on the calling thread, and waits for all.
+pub(super) fn run_together(helpers: usize, work: impl Fn() + Sync) {
+    let threads = if helpers > 0 { with_pool(|pool| pool.with_helpers(helpers)) } else { None };
+    let Some(threads) = threads else { return work() };
+    threads.in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| work()));
+        work();
+    });
 }

@@ -1,13 +1,12 @@
-//! Bakes tiles on other threads, or in a share of each tick where there are none.
+//! Bakes one map's tiles on the shared thread pool, or in a share of each tick where there are no threads.
 
-use crate::base::{OrderedMap, Workers, available_threads};
+use crate::base::{OrderedMap, background_threads, lock, run_in_background};
 use crate::nav::bake::TileJob;
 use crate::nav::mesh::{BakedTile, TileKey};
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 
 /// The fewest and the most tiles that each thread is handed at a time.
 const BACKLOG: [usize; 2] = [4, 64];
@@ -60,14 +59,14 @@ pub(super) struct BakePool {
     /// The tiles that are done before their turn.
     early: Vec<Finished>,
     results: (Sender<Finished>, Receiver<Finished>),
-    cancelled: Arc<AtomicBool>,
-    workers: Option<Workers>,
-    /// The jobs that no worker could take.
-    own_jobs: VecDeque<TileJob>,
+    /// The jobs that no thread has begun, oldest first.
+    waiting: Arc<Mutex<VecDeque<TileJob>>>,
+    /// How many of those the pool has refused, which are left to the calling thread.
+    own_jobs: usize,
     allowance: Allowance,
     timing: BakeTiming,
     tick: u64,
-    threads: usize,
+    is_urgent: bool,
     backlog: usize,
     /// How many more tiles may be started in this tick.
     room: usize,
@@ -79,13 +78,12 @@ impl Default for BakePool {
             running: OrderedMap::default(),
             early: Vec::new(),
             results: channel(),
-            cancelled: Arc::default(),
-            workers: None,
-            own_jobs: VecDeque::new(),
+            waiting: Arc::default(),
+            own_jobs: 0,
             allowance: Allowance::default(),
             timing: BakeTiming::Free,
             tick: 0,
-            threads: 1,
+            is_urgent: false,
             backlog: BACKLOG[0],
             room: 0,
         }
@@ -109,11 +107,12 @@ impl BakePool {
     /// Call it once a tick while tiles are waiting. Unless `is_urgent`, one core is left to the game.
     /// The backlog is kept short, so that a nearer tile can cut in, unless the threads run dry.
     pub fn set_pace(&mut self, is_urgent: bool) {
-        self.threads = (available_threads() - usize::from(!is_urgent)).clamp(1, 8);
+        self.is_urgent = is_urgent;
+        let threads = background_threads(is_urgent);
         let backlog = if self.running.is_empty() { self.backlog * 2 } else { self.backlog - 1 };
         self.backlog = backlog.clamp(BACKLOG[0], BACKLOG[usize::from(is_urgent)]);
         self.room = match self.timing {
-            BakeTiming::Free => (self.backlog * self.threads).saturating_sub(self.running.len()),
+            BakeTiming::Free => (self.backlog * threads).saturating_sub(self.running.len()),
             BakeTiming::Fixed => FIXED_STARTS[usize::from(!is_urgent)],
             BakeTiming::Prompt => usize::MAX,
         };
@@ -124,25 +123,29 @@ impl BakePool {
     }
 
     pub fn start(&mut self, job: TileJob) {
-        self.workers.take_if(|workers| workers.count() != self.threads);
-        self.workers = self.workers.take().or_else(|| Workers::new(self.threads));
         self.running.insert(job.key, self.tick);
         self.room = self.room.saturating_sub(1);
-        let Some(workers) = &self.workers else { return self.own_jobs.push_back(job) };
-        let (results, cancelled) = (self.results.0.clone(), self.cancelled.clone());
-        workers.spawn(move || {
-            if !cancelled.load(Ordering::Relaxed) {
+        lock(&self.waiting).push_back(job);
+        let (results, waiting) = (self.results.0.clone(), self.waiting.clone());
+        let is_queued = run_in_background(self.is_urgent, move || {
+            let job = lock(&waiting).pop_front();
+            if let Some(job) = job {
                 // Nobody is listening if the map has gone.
                 let _ = results.send(bake(job));
             }
         });
+        self.own_jobs += usize::from(!is_queued);
     }
 
     pub fn take_finished(&mut self) -> Option<Finished> {
         let finished = match self.timing {
             BakeTiming::Free => {
                 let done = self.early.pop().or_else(|| self.results.1.try_recv().ok());
-                done.or_else(|| self.allowance.spend(|| self.own_jobs.pop_front().map(bake)))?
+                let mut own_job = || {
+                    self.own_jobs = self.own_jobs.checked_sub(1)?;
+                    lock(&self.waiting).pop_front()
+                };
+                done.or_else(|| self.allowance.spend(|| own_job().map(bake)))?
             }
             timing => {
                 let ticks = if timing == BakeTiming::Fixed { FIXED_TICKS } else { 1 };
@@ -160,8 +163,9 @@ impl BakePool {
             match self.early.iter().position(|(tile, _)| tile.key == key) {
                 Some(index) => return Some(self.early.swap_remove(index)),
                 None => {
-                    let own = self.own_jobs.pop_front().map(bake);
-                    self.early.push(own.or_else(|| self.results.1.recv().ok())?);
+                    // The pool may be busy with other maps, so a tile that has not begun is baked here.
+                    let own_job = lock(&self.waiting).pop_front_if(|job| job.key == key);
+                    self.early.push(own_job.map(bake).or_else(|| self.results.1.recv().ok())?);
                 }
             }
         }
@@ -171,7 +175,7 @@ impl BakePool {
 impl Drop for BakePool {
     /// It does not wait: the tiles that are being baked are finished and thrown away.
     fn drop(&mut self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        lock(&self.waiting).clear();
     }
 }
 

@@ -3,7 +3,7 @@
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
 use super::viewer::Viewer;
-use crate::base::{Filter, NodeId, Occluders, Workers, map_pieces, trim};
+use crate::base::{Filter, NodeId, Occluders, map_pieces, trim};
 use crate::collision::{Aabb, Mirror, Occlusion};
 use glam::Vec3;
 use std::ops::Range;
@@ -160,11 +160,7 @@ impl SightBatch {
 
     /// Settles the lines that the mirror can. Each keeps its place, so threads change no order.
     /// Returns the number of rays. `metre` is in the lines' units.
-    pub fn cast_in_mirror(
-        &mut self,
-        (mirror, metre): (&Mirror, f32),
-        workers: Option<&Workers>,
-    ) -> usize {
+    pub fn cast_in_mirror(&mut self, (mirror, metre): (&Mirror, f32), helpers: usize) -> usize {
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
             let mut occluders = MirrorOccluders { mirror, scale: metre.recip(), unsure: false };
@@ -173,11 +169,11 @@ impl SightBatch {
             rays
         };
         let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();
-        match workers {
-            Some(_) => map_pieces(workers, &mut self.lines, LINES_PER_JOB, cast_all).iter().sum(),
+        if helpers == 0 {
             // This way allocates nothing.
-            None => cast_all(0, &mut self.lines),
+            return cast_all(0, &mut self.lines);
         }
+        map_pieces(helpers, &mut self.lines, LINES_PER_JOB, cast_all).iter().sum()
     }
 
     /// Casts every line that is not yet settled. Returns the number of rays.

@@ -183,7 +183,7 @@ fn a_steady_tick_allocates_nothing() {
                 grid.for_each_within(viewer.eye.position, 17.0, |target| {
                     batch.add(&viewer, tracker, &targets[target as usize]);
                 });
-                batch.cast_in_mirror((&mirror, 1.0), None);
+                batch.cast_in_mirror((&mirror, 1.0), 0);
                 tracker.update(
                     0.0,
                     MinimumTimes::default(),

@@ -2,10 +2,9 @@
 
 use crate::scene::colliders::Colliders;
 use crate::world::{Space, WorldDimension, held_or_new, world};
-use prowl_core::base::Workers;
 use prowl_core::collision::Aabb;
 use prowl_core::perception::sight::SightBatch;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 /// Below this many lines, waking other threads costs more than it saves.
@@ -17,7 +16,6 @@ pub struct Acceleration<D: WorldDimension> {
     /// In 2D only from the first ray on, since every 3D game has a 2D world too.
     colliders: OnceCell<Rc<D::Colliders>>,
     pub threads: Cell<usize>,
-    workers: RefCell<Option<Workers>>,
 }
 
 impl<D: WorldDimension> Acceleration<D> {
@@ -26,7 +24,6 @@ impl<D: WorldDimension> Acceleration<D> {
             space: space.clone(),
             colliders: if D::IS_3D { space.colliders().into() } else { OnceCell::new() },
             threads: Cell::new(1),
-            workers: RefCell::default(),
         })
     }
 
@@ -48,15 +45,9 @@ impl<D: WorldDimension> Acceleration<D> {
         if world().repeatability.get().is_deterministic {
             colliders.mirror().finish_indexing();
         }
+        let threads = if batch.line_count() >= MIN_THREADED_LINES { self.threads.get() } else { 1 };
         // The calling thread works too.
-        let threads = self.threads.get().saturating_sub(1);
-        let threaded = threads > 0 && batch.line_count() >= MIN_THREADED_LINES;
-        let mut workers = self.workers.borrow_mut();
-        if threaded && workers.as_ref().is_none_or(|workers| workers.count() != threads) {
-            *workers = Workers::new(threads);
-        }
-        let rays = batch
-            .cast_in_mirror((&colliders.mirror(), D::METRE), workers.as_ref().filter(|_| threaded));
+        let rays = batch.cast_in_mirror((&colliders.mirror(), D::METRE), threads.saturating_sub(1));
         colliders.note_rays(rays);
         rays
     }
