@@ -1,11 +1,13 @@
 //! Cuts outlines into convex polygons: a constrained Delaunay triangulation, and then Hertel and
 //! Mehlhorn's merging.
 
-use super::offset::{Ring, edges_of};
+use super::offset::{Ring, edges_of, vector};
 use crate::base::OrderedSet;
 use glam::DVec2;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::string::clip::ClipRule;
+use i_overlay::string::overlay::StringOverlay;
 use smallvec::SmallVec;
-use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 const MAX_CORNERS: usize = 12;
@@ -31,21 +33,33 @@ struct Side {
     terrain: Option<u16>,
 }
 
-fn triangulate<'a>(ground: &[Ring], marks: impl Iterator<Item = &'a Ring>) -> Option<Mesh> {
-    let point = |at: DVec2| Point2::new(at.x, at.y);
+/// Splits the rings' edges wherever they meet, by snap rounding on the grid. Of the edges that result,
+/// no two cross.
+fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 2]> {
+    let mut overlay = StringOverlay::new(0);
+    rings.for_each(|ring| overlay.add_string_contour(ring));
+    // There is no shape to clip by, so all that lies outside it is everything.
+    let everything = ClipRule { invert: true, boundary_included: true };
+    let paths = overlay.clip_string_lines(FillRule::NonZero, everything);
+    let edges = paths.iter().flat_map(|path| path.windows(2));
+    edges.map(|ends| [vector(ends[0]), vector(ends[1])]).collect()
+}
+
+/// Spade is given only constraints that do not cross. It can split crossing ones itself, but does so
+/// in floating point, and panics where three meet near one point.
+fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
+    let edges = if marks.is_empty() {
+        ground.iter().flat_map(|ring| edges_of(ring)).collect()
+    } else {
+        split_at_crossings(ground.iter().chain(marks))
+    };
     let mut corners = OrderedSet::default();
     let mut number = |at: DVec2| corners.insert_full(at.as_ivec2()).0;
-    let outlines = Vec::from_iter(
-        ground.iter().flat_map(|ring| edges_of(ring)).map(|ends| ends.map(&mut number)),
-    );
-    let mut crossing =
-        Vec::from_iter(marks.flat_map(|ring| edges_of(ring)).map(|ends| ends.map(&mut number)));
-    let corners = corners.iter().map(|corner| point(corner.as_dvec2())).collect();
-    let mut mesh = Mesh::try_bulk_load_cdt(corners, outlines, |edge| crossing.push(edge)).ok()?;
-    for [from, to] in crossing.into_iter().map(|ends| ends.map(FixedVertexHandle::from_index)) {
-        mesh.add_constraint_and_split(from, to, |at| at);
-    }
-    Some(mesh)
+    let constraints = edges.into_iter().map(|ends| ends.map(&mut number)).collect();
+    let corners = corners.iter().map(|at| Point2::new(at.x.into(), at.y.into())).collect();
+    let mut has_crossing = false;
+    let mesh = Mesh::try_bulk_load_cdt(corners, constraints, |_| has_crossing = true).ok()?;
+    (!has_crossing).then_some(mesh)
 }
 
 /// Gives each stretch of triangles between outlines the terrain at the middle of its largest.
@@ -116,9 +130,9 @@ fn merge(sides: &mut [Side]) {
 }
 
 /// No piece lies across an edge of `ground` or of `marks`. `None` if they are too many.
-pub(super) fn partition<'a>(
+pub(super) fn partition(
     ground: &[Ring],
-    marks: impl Iterator<Item = &'a Ring>,
+    marks: &[Ring],
     terrain_at: impl FnMut(DVec2) -> Option<u16>,
 ) -> Option<Vec<Piece>> {
     if ground.is_empty() {

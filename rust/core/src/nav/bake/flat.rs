@@ -20,6 +20,10 @@ const ROUNDING: f64 = 8.0;
 /// In steps. A body keeps a margin from walls, and wedges in a gap with less than this to spare.
 const SPARE: f64 = 100.0;
 
+/// In steps. Rounding can leave a corner of a vast shape far outside the tile that it was cut to, and
+/// the clipper's integers overflow at twice this.
+const LIMIT: DVec2 = DVec2::splat((1 << 29) as f64);
+
 /// Between the world and a tile's own grid.
 struct Frame {
     tile: Aabb,
@@ -29,7 +33,7 @@ struct Frame {
 impl Frame {
     fn ring(&self, points: &[Vec3]) -> Ring {
         let place = |at: &Vec3| (at.xz().as_dvec2() - self.tile.mins.xz().as_dvec2()) * GRID;
-        points.iter().map(place).map(snapped).collect()
+        points.iter().map(place).map(|at| snapped(at.clamp(-LIMIT, LIMIT))).collect()
     }
 
     /// Neighbouring tiles get the very same numbers for their border.
@@ -176,7 +180,7 @@ pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>
     let max_edge = f64::from(job.settings.max_terrain_edge()) * GRID;
     let outlines = paints.iter().flat_map(|(_, rings)| rings);
     let marks = Vec::from_iter(outlines.map(|ring| frame.subdivided(ring, max_edge)));
-    let pieces = convex::partition(&ground, marks.iter(), terrain_at)?;
+    let pieces = convex::partition(&ground, &marks, terrain_at)?;
     let bake = |piece: convex::Piece| {
         let ends = piece.corners.iter().zip(piece.corners.iter().cycle().skip(1));
         let across = ends.map(|(&(a, beyond), &(b, _))| {
