@@ -1,6 +1,6 @@
 //! Helpers for the tests of every module.
 
-use crate::base::NodeId;
+use crate::base::{NodeId, Random};
 use crate::collision::{Collider, Owner, Shape};
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
@@ -35,4 +35,17 @@ pub fn block(low: [f32; 3], high: [f32; 3]) -> Collider {
         Shape::Box { half_size: (high - low) / 2.0 },
         Affine3A::from_translation(low.midpoint(high)),
     )
+}
+
+/// Gives a fuzz target the same random inputs on every run, as many as `seeded` makes of `cases`.
+pub fn fuzz_sample(cases: u32, target: fn(&[u8])) {
+    for seed in 0..seeded(cases).cases {
+        let mut random = Random::with_seed(seed.into());
+        let mut bytes = vec![0; random.usize(16..600)];
+        random.fill(&mut bytes);
+        assert!(
+            std::panic::catch_unwind(|| target(&bytes)).is_ok(),
+            "the input of seed {seed} failed"
+        );
+    }
 }

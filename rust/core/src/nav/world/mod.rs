@@ -12,6 +12,8 @@ mod door;
 mod features;
 mod ground;
 mod itinerary;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod level_fuzzing;
 mod nav_map;
 mod nav_world;
 mod search_budget;

@@ -1,0 +1,61 @@
+//! Reads a fuzzer's bytes as the choices that someone makes in an editor.
+
+use glam::Vec2;
+
+/// Once the bytes have run out, every choice is its first option.
+pub struct Choices<'a> {
+    bytes: &'a [u8],
+    /// The place that was chosen last.
+    place: Vec2,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, place: Vec2::ZERO }
+    }
+
+    pub fn has_more(&self) -> bool {
+        !self.bytes.is_empty()
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        usize::from(self.bytes.split_off_first().copied().unwrap_or(0)) % count
+    }
+
+    pub fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+
+    fn share(&mut self) -> f32 {
+        (self.below(256) * 256 + self.below(256)) as f32 / 65_535.0
+    }
+
+    /// Metres from `low` to `high`. Most are snapped to a grid, so that shapes touch and line up.
+    pub fn length(&mut self, low: f32, high: f32) -> f32 {
+        let length = low + (high - low) * self.share();
+        let grid = self.one_of(&[Some(1.0), Some(0.5), Some(1.0 / 32.0), None]);
+        grid.map_or(length, |grid| ((length / grid).round() * grid).max(low))
+    }
+
+    pub fn size(&mut self, low: f32, high: f32) -> Vec2 {
+        Vec2::new(self.length(low, high), self.length(low, high))
+    }
+
+    /// Radians: none, a multiple of 15°, a hair's breadth, or any.
+    pub fn angle(&mut self) -> f32 {
+        match self.below(6) {
+            0 | 1 => 0.0,
+            2 | 3 => (15.0 * self.below(24) as f32).to_radians(),
+            4 => self.share() * 0.002,
+            _ => self.share() * std::f32::consts::TAU,
+        }
+    }
+
+    /// Within `extent` of the origin along each axis. It is often the last one again, as for a copy.
+    pub fn place(&mut self, extent: f32) -> Vec2 {
+        if self.below(3) != 0 {
+            self.place = self.size(-extent, extent);
+        }
+        self.place
+    }
+}
