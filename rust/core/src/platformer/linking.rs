@@ -1,4 +1,5 @@
-//! Finds the links that leave one floor.
+//! Finds the links that leave one floor. That takes a sweep for each way of leaving it, and the sweeps
+//! can be spread over several ticks.
 
 use super::edge::{Face, PROBE, next_floor};
 use super::flight::{Airborne, Takeoff};
@@ -6,26 +7,49 @@ use super::legs::Legs;
 use super::map::{Floor, FloorId, Link, SideMap, Way};
 use super::span::{Rect, Span};
 use super::sweep::Sweep;
-use crate::base::NodeId;
+use crate::base::{NodeId, OrderedMap, OrderedSet};
 use glam::Vec2;
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 /// How many jumps lower than the highest are tried from one place.
 const MAX_SHORT_JUMPS: usize = 6;
+/// Agent sizes to which the range of flights is cut at most. A sweep that gives up even then keeps the
+/// landings that it has found.
+const MIN_RANGE: f32 = 2.0;
 
 /// Of the flights that agree in all this, only the cheapest is kept: the floor that they land on,
 /// how they start, and whether they go right.
 type Class = (FloorId, u8, bool);
 
-struct Linker<'a> {
-    map: &'a SideMap,
-    floor: &'a Floor,
-    sweep: Sweep<'a>,
-    /// Those a short walk away, which nobody jumps to.
-    walkable: SmallVec<[FloorId; 16]>,
-    /// While it is set, only flights to this deck are kept.
+/// One way of leaving the floor, which has yet to be swept.
+#[derive(Clone, Copy)]
+struct Trial {
+    takeoff: Takeoff,
+    /// Flights of different styles are kept side by side.
+    style: u8,
+    /// How far under the take-off it is followed.
+    depth: f32,
+    /// If set, this deck counts as being there, and only flights to it are kept.
     berth: Option<FloorId>,
-    flights: Vec<(Class, Link)>,
+}
+
+/// The search for one floor's links.
+pub(super) struct Linker {
+    pub floor: FloorId,
+    /// All that the links so far depend on.
+    pub explored: Rect,
+    pub overlooks_void: bool,
+    trials: VecDeque<Trial>,
+    /// The trials for decks are planned once the others have shown which decks are in reach.
+    has_planned_decks: bool,
+    /// Pixels from its take-off, along each axis, that a flight may go. It is halved whenever a sweep
+    /// gives up.
+    range: f32,
+    /// The floors a short walk away, which nobody jumps to.
+    walkable: OrderedSet<FloorId>,
+    walks: Vec<Link>,
+    flights: OrderedMap<Class, Link>,
 }
 
 pub(super) struct Linked {
@@ -35,47 +59,6 @@ pub(super) struct Linked {
 }
 
 impl SideMap {
-    pub(super) fn link(&self, floor: &Floor) -> Linked {
-        let mut linker = Linker::new(self, floor);
-        let mut links = Vec::from_iter([-1.0, 1.0].into_iter().filter_map(|way| linker.walk(way)));
-        linker.sweep.decks = self.deck_edges(floor);
-        linker.fly(floor.span());
-        let (flown, overlooks_void) = (linker.sweep.explored, linker.sweep.has_fallen_out);
-        let is_another = |berth: &&Floor| {
-            berth.berth.map(|at| at.platform) != floor.berth.map(|at| at.platform)
-                && berth.edge.bounds().touches(flown)
-        };
-        for berth in self.berths().filter(is_another) {
-            links.extend(
-                [-1.0, 1.0].into_iter().filter_map(|way| walk_onto(floor, berth, way, &self.legs)),
-            );
-            let decks = self.deck_edges(berth);
-            // Nobody waits where a solid deck would hit it.
-            let solid =
-                Rect::around(decks.iter().filter(|edge| !edge.is_one_way).map(|edge| edge.a));
-            let is_under = !solid.is_empty() && floor.edge.a.y.max(floor.edge.b.y) > solid.min.y;
-            let shaft = solid.across().grown(2.0);
-            let sides =
-                [Span { high: shaft.low, ..Span::ALL }, Span { low: shaft.high, ..Span::ALL }];
-            linker.sweep.decks = [self.deck_edges(floor), decks].concat();
-            linker.berth = Some(berth.id);
-            for side in if is_under { &sides[..] } else { &[Span::ALL] } {
-                floor.span().meet(*side).inspect(|&span| linker.fly(span));
-            }
-        }
-        let mut explored = linker.sweep.explored;
-        links.extend(linker.flights.into_iter().map(|(_, link)| link));
-        self.add_fitted_links(floor, &mut links, &mut explored);
-        let doorways = Vec::from_iter(
-            self.doorways()
-                .filter(|(node, rect)| rect.touches(explored) && Some(*node) != floor.door),
-        );
-        for link in links.iter_mut().filter(|_| !doorways.is_empty()) {
-            link.door = self.door_on(floor, link, &doorways);
-        }
-        Linked { links, explored, overlooks_void }
-    }
-
     fn door_on(&self, floor: &Floor, link: &Link, doorways: &[(NodeId, Rect)]) -> Option<NodeId> {
         let (start, to) = (floor.at(link.takeoff.middle()), self.floor(link.to)?);
         let course = match &link.way {
@@ -119,15 +102,66 @@ fn walk_onto(floor: &Floor, berth: &Floor, direction: f32, legs: &Legs) -> Optio
         .map(|_| walk_link(end, berth.id, direction))
 }
 
-impl<'a> Linker<'a> {
-    fn new(map: &'a SideMap, floor: &'a Floor) -> Self {
-        let (mut sweep, walkable) = (Sweep::new(map), SmallVec::from_iter([floor.id]));
-        sweep.explored = floor.edge.bounds().grown(Vec2::splat(2.0 + map.legs.step_down()));
-        Self { map, floor, sweep, walkable, berth: None, flights: Vec::new() }
+impl Linker {
+    pub fn new(map: &SideMap, floor: &Floor) -> Self {
+        let mut linker = Self {
+            floor: floor.id,
+            explored: floor.edge.bounds().grown(Vec2::splat(2.0 + map.legs.step_down())),
+            overlooks_void: false,
+            trials: VecDeque::new(),
+            has_planned_decks: false,
+            range: f32::INFINITY,
+            walkable: OrderedSet::from_iter([floor.id]),
+            walks: Vec::new(),
+            flights: OrderedMap::default(),
+        };
+        for direction in [-1.0, 1.0] {
+            linker.walk(map, floor, direction);
+        }
+        linker.plan_flights(map, floor, floor.span(), None);
+        linker
     }
 
-    fn walk(&mut self, direction: f32) -> Option<Link> {
-        let (map, start) = (self.map, end_of(self.floor, direction));
+    pub fn is_done(&self) -> bool {
+        self.trials.is_empty() && self.has_planned_decks
+    }
+
+    /// Whether some flights were not followed as far as the legs could take them.
+    pub fn is_shortened(&self) -> bool {
+        self.range.is_finite()
+    }
+
+    /// Sweeps until it is done or has used up `allowance`. Returns its work, which can exceed that by
+    /// one sweep.
+    pub fn advance(&mut self, map: &SideMap, allowance: usize) -> usize {
+        let Some(floor) = map.floor(self.floor) else { return 0 };
+        let (mut sweep, mut work) = (Sweep::new(map), 0);
+        while work < allowance && !self.is_done() {
+            match self.trials.pop_front() {
+                Some(trial) => work += self.try_flights(map, floor, &mut sweep, trial),
+                None => self.plan_decks(map, floor),
+            }
+        }
+        work
+    }
+
+    /// Adds the ladders, placed links and doors.
+    pub fn finish(self, map: &SideMap) -> Linked {
+        let Self { mut explored, overlooks_void, walks: mut links, flights, .. } = self;
+        let floor = &map.floors[self.floor.index as usize];
+        links.extend(flights.into_values());
+        map.add_fitted_links(floor, &mut links, &mut explored);
+        let is_near =
+            |(node, rect): &(NodeId, Rect)| rect.touches(explored) && Some(*node) != floor.door;
+        let doorways = Vec::from_iter(map.doorways().filter(is_near));
+        for link in links.iter_mut().filter(|_| !doorways.is_empty()) {
+            link.door = map.door_on(floor, link, &doorways);
+        }
+        Linked { links, explored, overlooks_void }
+    }
+
+    fn walk(&mut self, map: &SideMap, floor: &Floor, direction: f32) {
+        let start = end_of(floor, direction);
         let next = |floor: &&Floor| {
             let end = end_of(floor, direction);
             let edges = map
@@ -137,100 +171,153 @@ impl<'a> Linker<'a> {
         let is_near = |floor: &&Floor| {
             (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.legs.jump_length()
         };
-        for floor in std::iter::successors(next(&self.floor), next).take_while(is_near) {
-            // A platform that never pauses has to be jumped from.
-            if self.floor.berth.is_some() {
-                break;
+        // A platform that never pauses has to be jumped from.
+        if floor.berth.is_none() {
+            for other in std::iter::successors(next(&floor), next).take_while(is_near) {
+                self.walkable.insert(other.id);
+                self.explored = self.explored.with(other.edge.bounds());
             }
-            self.walkable.push(floor.id);
-            self.sweep.explored = self.sweep.explored.with(floor.edge.bounds());
         }
-        next(&self.floor).map(|to| walk_link(start, to.id, direction))
+        self.walks.extend(next(&floor).map(|to| walk_link(start, to.id, direction)));
     }
 
-    /// Every jump and drop from a part of the floor.
-    fn fly(&mut self, part: Span) {
-        let (floor, legs) = (self.floor, self.map.legs);
-        for direction in [-1.0, 1.0] {
-            let (brink, y) = (floor.brinks.end(direction), end_of(floor, direction).y);
-            if (brink - part.end(direction)).abs() < PROBE {
-                let (span, step_off) = (Span::at(brink + direction * PROBE), direction);
-                let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
-                self.try_flights(takeoff, (direction + 1.0) as u8, legs.deepest_fall());
-            }
-        }
-        for span in self.starts(part) {
-            let (y, brinks) = (floor.at(span.low).y, floor.brinks);
-            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
-            if floor.is_one_way() && legs.drops_through {
-                let under = Takeoff { y: y + 0.06, ..start };
-                self.try_flights(under, 1, legs.deepest_fall());
-            }
-            if legs.launch_speed() > 0.0 {
-                self.try_flights(
-                    Takeoff { speed: -legs.launch_speed(), ..start },
-                    3,
-                    legs.deepest_fall(),
-                );
-                for height in self.short_jumps(span, y) {
-                    let depth = legs.jump_height().min(legs.deepest_fall());
-                    self.try_flights(Takeoff { speed: -legs.speed_for(height), ..start }, 4, depth);
+    /// Plans the walks and flights onto each deck that the other flights have come near.
+    fn plan_decks(&mut self, map: &SideMap, floor: &Floor) {
+        self.has_planned_decks = true;
+        let flown = self.explored;
+        let is_another = |berth: &&Floor| {
+            berth.berth.map(|at| at.platform) != floor.berth.map(|at| at.platform)
+                && berth.edge.bounds().touches(flown)
+        };
+        for berth in map.berths().filter(is_another) {
+            let walks = [-1.0, 1.0].map(|way| walk_onto(floor, berth, way, &map.legs));
+            self.walks.extend(walks.into_iter().flatten());
+            let deck = map.deck_edges(berth);
+            // Nobody waits where a solid deck would hit it.
+            let solid =
+                Rect::around(deck.iter().filter(|edge| !edge.is_one_way).map(|edge| edge.a));
+            let is_under = !solid.is_empty() && floor.edge.a.y.max(floor.edge.b.y) > solid.min.y;
+            let shaft = solid.across().grown(2.0);
+            let sides =
+                [Span { high: shaft.low, ..Span::ALL }, Span { low: shaft.high, ..Span::ALL }];
+            for side in if is_under { &sides[..] } else { &[Span::ALL] } {
+                if let Some(part) = floor.span().meet(*side) {
+                    self.plan_flights(map, floor, part, Some(berth.id));
                 }
             }
         }
     }
 
-    /// A level floor is left from anywhere at once, and a slope from a few points.
-    fn starts(&self, part: Span) -> SmallVec<[Span; 8]> {
-        let (floor, legs) = (self.floor, &self.map.legs);
-        if floor.edge.is_level() {
-            return SmallVec::from_iter([part]);
-        }
-        let count = (part.width() / (1.5 * legs.size.x)).ceil().clamp(1.0, 4.0);
-        let firm = floor.safe_span(legs.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
-        let firm = firm.inset(1.0);
-        let spread = (0..=count as u32).map(|index| firm.low + firm.width() * index as f32 / count);
-        let brinks = floor.brinks.inset(legs.tick_margin());
-        let last = [brinks.low, brinks.high].into_iter().filter(|&x| part.holds(x));
-        spread.chain(last).map(Span::at).collect()
-    }
-
-    /// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
-    fn short_jumps(&self, span: Span, y: f32) -> SmallVec<[f32; 8]> {
-        let legs = &self.map.legs;
-        let (full, span) = (legs.jump_height(), span.grown(legs.jump_length() / 2.0));
-        let over = 4.0 + legs.launch_speed() * legs.tick + 0.08 * full;
-        let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
-        let level = self.map.edges_in(near).filter(|edge| edge.is_level());
-        let wanted =
-            level.map(|edge| y - edge.a.y + if edge.face == Face::Floor { over } else { -0.5 });
-        let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([0.4 * full]));
-        heights.retain(|height| (0.5..full - 0.5 * over).contains(height));
-        heights.sort_by(|a, b| b.total_cmp(a));
-        heights.dedup_by(|lower, kept| *kept - *lower < 0.06 * full);
-        heights.truncate(MAX_SHORT_JUMPS);
-        heights
-    }
-
-    /// Flights of different `style` are kept side by side.
-    fn try_flights(&mut self, takeoff: Takeoff, style: u8, depth: f32) {
-        let Self { map, sweep, flights, walkable, berth, .. } = self;
+    /// Plans every jump and drop from a part of the floor.
+    fn plan_flights(&mut self, map: &SideMap, floor: &Floor, part: Span, berth: Option<FloorId>) {
         let legs = &map.legs;
-        sweep.run(takeoff.span, takeoff.y, takeoff.speed, depth);
-        for landing in &sweep.landings {
-            let is_wanted = berth.is_none_or(|berth| berth == landing.floor);
-            let floor =
-                map.floor(landing.floor).filter(|floor| is_wanted && !walkable.contains(&floor.id));
-            let Some(attempt) = floor.and_then(|to| takeoff.attempt(sweep, landing, to, legs))
+        let mut plan =
+            |takeoff, style, depth| self.trials.push_back(Trial { takeoff, style, depth, berth });
+        for direction in [-1.0, 1.0] {
+            let (brink, y) = (floor.brinks.end(direction), end_of(floor, direction).y);
+            if (brink - part.end(direction)).abs() < PROBE {
+                let (span, step_off) = (Span::at(brink + direction * PROBE), direction);
+                let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
+                plan(takeoff, (direction + 1.0) as u8, legs.deepest_fall());
+            }
+        }
+        for span in starts(floor, part, legs) {
+            let (y, brinks) = (floor.at(span.low).y, floor.brinks);
+            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
+            if floor.is_one_way() && legs.drops_through {
+                plan(Takeoff { y: y + 0.06, ..start }, 1, legs.deepest_fall());
+            }
+            if legs.launch_speed() > 0.0 {
+                plan(Takeoff { speed: -legs.launch_speed(), ..start }, 3, legs.deepest_fall());
+                for height in short_jumps(map, span, y) {
+                    let depth = legs.jump_height().min(legs.deepest_fall());
+                    plan(Takeoff { speed: -legs.speed_for(height), ..start }, 4, depth);
+                }
+            }
+        }
+    }
+
+    /// Makes one sweep, and returns its work. If the sweep gives up, the trial is put back for a shorter one.
+    fn try_flights(
+        &mut self,
+        map: &SideMap,
+        floor: &Floor,
+        sweep: &mut Sweep,
+        trial: Trial,
+    ) -> usize {
+        let legs = &map.legs;
+        let takeoff = Takeoff {
+            speed: trial.takeoff.speed.max(-legs.speed_for(self.range)),
+            ..trial.takeoff
+        };
+        let berth = trial.berth.and_then(|id| map.floor(id));
+        sweep.decks =
+            [floor].into_iter().chain(berth).flat_map(|floor| map.deck_edges(floor)).collect();
+        (sweep.window, sweep.explored) = (takeoff.span.grown(self.range), Rect::default());
+        sweep.run(takeoff.span, takeoff.y, takeoff.speed, trial.depth.min(self.range));
+        self.explored = self.explored.with(sweep.explored);
+        self.overlooks_void |= sweep.has_fallen_out && trial.berth.is_none();
+
+        let least_range = MIN_RANGE * legs.size.max_element();
+        if sweep.has_given_up() && self.range > least_range {
+            let Rect { min, max } = sweep.explored.within(map.extent);
+            self.range = (self.range.min((max - min).max_element()) / 2.0).max(least_range);
+            self.trials.push_front(trial);
+        } else {
+            self.keep_cheapest(map, sweep, Trial { takeoff, ..trial });
+        }
+        sweep.work
+    }
+
+    fn keep_cheapest(
+        &mut self,
+        map: &SideMap,
+        sweep: &Sweep,
+        Trial { takeoff, style, berth, .. }: Trial,
+    ) {
+        let is_wanted =
+            |id: FloorId| berth.is_none_or(|berth| berth == id) && !self.walkable.contains(&id);
+        for landing in sweep.landings.iter().filter(|landing| is_wanted(landing.floor)) {
+            let floor = map.floor(landing.floor);
+            let Some(attempt) = floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.legs))
             else {
                 continue;
             };
             let class = (landing.floor, style, attempt.landing.middle() > attempt.takeoff.middle());
-            match flights.iter_mut().find(|(other, _)| *other == class) {
-                Some((_, kept)) if kept.cost <= attempt.cost => {}
-                Some((_, kept)) => *kept = takeoff.link(attempt, sweep, landing, legs),
-                None => flights.push((class, takeoff.link(attempt, sweep, landing, legs))),
+            if self.flights.get(&class).is_none_or(|kept| attempt.cost < kept.cost) {
+                self.flights.insert(class, takeoff.link(attempt, sweep, landing, &map.legs));
             }
         }
     }
+}
+
+/// A level floor is left from anywhere at once, and a slope from a few points.
+fn starts(floor: &Floor, part: Span, legs: &Legs) -> SmallVec<[Span; 8]> {
+    if floor.edge.is_level() {
+        return SmallVec::from_iter([part]);
+    }
+    let count = (part.width() / (1.5 * legs.size.x)).ceil().clamp(1.0, 4.0);
+    let firm = floor.safe_span(legs.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
+    let firm = firm.inset(1.0);
+    let spread = (0..=count as u32).map(|index| firm.low + firm.width() * index as f32 / count);
+    let brinks = floor.brinks.inset(legs.tick_margin());
+    let last = [brinks.low, brinks.high].into_iter().filter(|&x| part.holds(x));
+    spread.chain(last).map(Span::at).collect()
+}
+
+/// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
+fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
+    let legs = &map.legs;
+    let (full, span) = (legs.jump_height(), span.grown(legs.jump_length() / 2.0));
+    let over = 4.0 + legs.launch_speed() * legs.tick + 0.08 * full;
+    let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
+    let level = map.edges_in(near).filter(|edge| edge.is_level());
+    let wanted =
+        level.map(|edge| y - edge.a.y + if edge.face == Face::Floor { over } else { -0.5 });
+    let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([0.4 * full]));
+    heights.retain(|height| (0.5..full - 0.5 * over).contains(height));
+    heights.sort_by(|a, b| b.total_cmp(a));
+    heights.dedup_by(|lower, kept| *kept - *lower < 0.06 * full);
+    heights.truncate(MAX_SHORT_JUMPS);
+    heights
 }

@@ -1,5 +1,6 @@
 //! The floors of a level and the links between them, and where a point is among those.
 
+use super::chunks::Chunks;
 use super::edge::{Edge, Face};
 use super::fittings::Fittings;
 use super::flight::Flight;
@@ -10,11 +11,13 @@ use super::upkeep::Backlog;
 use crate::base::{NodeId, Random};
 use crate::nav::mesh::LinkKind;
 use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+/// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
+const WORLD_LIMIT: f32 = 262_144.0;
+pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
 /// Chunks start this many pixels off round numbers, so that no edge lies along their sides.
 const PHASE: f32 = 0.37;
 
@@ -140,7 +143,7 @@ pub struct Spot {
 #[derive(Default)]
 pub struct SideMap {
     pub(super) legs: Legs,
-    pub(super) chunks: FxHashMap<IVec2, Vec<Edge>>,
+    pub(super) chunks: Chunks,
     pub(super) floors: Slab<Floor>,
     pub(super) fittings: Fittings,
     pub(super) traffic: RefCell<Traffic>,
@@ -177,7 +180,7 @@ impl SideMap {
         self.floors.iter().map(|(_, floor)| floor)
     }
 
-    fn chunk_side(&self) -> f32 {
+    pub(super) fn chunk_side(&self) -> f32 {
         ((4.0 * self.legs.size.max_element()) as u32).next_power_of_two().max(128) as f32
     }
 
@@ -193,10 +196,8 @@ impl SideMap {
     }
 
     pub(super) fn edges_in(&self, rect: Rect) -> impl Iterator<Item = &Edge> {
-        let [first, last] = self.chunk_range(rect);
-        let row = move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y));
-        let chunks = (first.y..=last.y).flat_map(row).filter_map(|key| self.chunks.get(&key));
-        chunks.flatten().filter(move |edge| edge.bounds().touches(rect))
+        let edges = self.chunks.edges_between(self.chunk_range(rect));
+        edges.filter(move |edge| edge.bounds().touches(rect))
     }
 
     pub(super) fn floors_in(&self, rect: Rect) -> impl Iterator<Item = &Floor> {

@@ -1,6 +1,7 @@
 //! Pursuit from the side: floors, the ways between them, and who follows those. Lengths here are
 //! pixels, +Y is down, and a position is the middle of an agent's soles.
 
+mod chunks;
 mod climbing;
 mod crossing;
 mod edge;
@@ -9,7 +10,10 @@ mod fittings;
 mod flight;
 mod flying;
 mod follower;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzzing;
 mod goal;
+mod horizon;
 mod legs;
 mod linking;
 mod map;
@@ -29,7 +33,7 @@ mod walking;
 pub use follower::Follower;
 pub use goal::{Goal, Quarries};
 pub use legs::Legs;
-pub use map::{Floor, FloorId, Link, SideMap, Spot, Way};
+pub use map::{Floor, FloorId, Link, SideMap, Spot, WORLD, Way};
 pub use passages::Passages;
 pub use route::Skills;
 pub use span::{Rect, Span};

@@ -103,6 +103,11 @@ impl Rect {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The part that is also in `other`, which may be empty.
+    pub fn within(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     pub fn grown(self, by: Vec2) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }

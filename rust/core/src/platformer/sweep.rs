@@ -16,6 +16,14 @@ const SAME: f32 = 0.02;
 /// Pixels by which a front may seem to be in a wall.
 const SLACK: f32 = 0.1;
 const START: u32 = u32::MAX;
+/// A sweep gives up after this much work. One unit is a look at one edge or one gate.
+pub(super) const MAX_SWEEP_WORK: usize = 2_000_000;
+/// The work of gathering one edge from the map, and of following one gate back from a landing.
+const GATHERING_WORK: usize = 4;
+const TRAIL_WORK: usize = 8;
+/// With more fronts than this, those that reach no place of their own are dropped. A few such are
+/// worth keeping, since they may come by a roomier way.
+const MAX_SPARE_FRONTS: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Front {
@@ -30,6 +38,8 @@ type Fronts = SmallVec<[Front; 8]>;
 #[derive(Clone, Copy)]
 pub(super) struct Waymark {
     before: u32,
+    /// How many come before it.
+    depth: u32,
     pub time: f32,
     pub gate: Gate,
     /// How much further than it can steer a steep slope has pushed it on the way here.
@@ -74,6 +84,10 @@ pub(super) struct Sweep<'a> {
     pub explored: Rect,
     /// Some front has gone past the lowest floor of the level.
     pub has_fallen_out: bool,
+    /// The fronts keep within this.
+    pub window: Span,
+    /// Of the last run, including what it will take to follow its landings back.
+    pub work: usize,
 }
 
 impl<'a> Sweep<'a> {
@@ -88,11 +102,14 @@ impl<'a> Sweep<'a> {
             landings: Vec::new(),
             explored: Rect::default(),
             has_fallen_out: false,
+            window: Span::ALL,
+            work: 0,
         }
     }
 
     /// From a stretch at height `y`, with a speed downward, and at most `depth` under the start.
     pub fn run(&mut self, span: Span, y: f32, speed: f32, depth: f32) {
+        self.work = 0;
         self.marks.clear();
         self.landings.clear();
         let (legs, mut fronts) = (self.map.legs, Fronts::from_iter([Front { span, trail: START }]));
@@ -109,6 +126,11 @@ impl<'a> Sweep<'a> {
             self.follow(&mut fronts, phase, bottom);
             self.has_fallen_out |= !fronts.is_empty() && bottom < y + depth;
         }
+    }
+
+    /// Whether the last run stopped early, so that it may have missed landings.
+    pub fn has_given_up(&self) -> bool {
+        self.work > MAX_SWEEP_WORK
     }
 
     /// The limits on the way to a landing, from that back to the start.
@@ -130,7 +152,7 @@ impl<'a> Sweep<'a> {
     fn follow(&mut self, fronts: &mut Fronts, phase: Phase, end: f32) {
         let (legs, down) = (self.map.legs, if phase.is_rising { -1.0 } else { 1.0 });
         let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
-        while !fronts.is_empty() && (end - y) * down > SAME {
+        while !fronts.is_empty() && (end - y) * down > SAME && !self.has_given_up() {
             let furthest = if (end - y) * down > BAND { y + BAND * down } else { end };
             let time = self.time_at(phase, furthest) - self.time_at(phase, y);
             let ends = fronts.iter().flat_map(|front| {
@@ -138,11 +160,14 @@ impl<'a> Sweep<'a> {
             });
             let band =
                 Rect::around(ends).grown(Vec2::new(legs.run_speed * time + legs.footing(), SAME));
+            let Span { low, high } = self.window.grown(legs.footing());
+            let band = band.within(Rect { min: band.min.with_x(low), max: band.max.with_x(high) });
             self.explored = self.explored.with(band);
             self.near.clear();
             let decks = self.decks.iter().filter(|edge| edge.bounds().touches(band));
             let edges = self.map.edges_in(band).chain(decks);
             self.near.extend(edges.filter(|edge| !(edge.is_one_way && phase.is_rising)));
+            self.work += GATHERING_WORK * (self.near.len() + 8);
 
             heights.clear();
             let corners = self.near.iter().flat_map(|edge| [edge.a.y, edge.b.y]);
@@ -157,7 +182,7 @@ impl<'a> Sweep<'a> {
                 let is_pushed = self.step(fronts, phase, [y, next]);
                 y = next;
                 // A push can take a front beyond the edges that were gathered.
-                if is_pushed || fronts.is_empty() {
+                if is_pushed || fronts.is_empty() || self.has_given_up() {
                     break;
                 }
             }
@@ -170,7 +195,8 @@ impl<'a> Sweep<'a> {
 
     fn mark(&self, before: u32, phase: Phase, y: f32, span: Span) -> Waymark {
         let gate = Gate { y, span, is_rising: phase.is_rising };
-        Waymark { before, time: self.time_at(phase, y), gate, push: 0.0 }
+        let depth = self.marks.get(before as usize).map_or(0, |last| last.depth + 1);
+        Waymark { before, depth, time: self.time_at(phase, y), gate, push: 0.0 }
     }
 
     fn keep(&mut self, mark: Waymark) -> u32 {
@@ -184,6 +210,7 @@ impl<'a> Sweep<'a> {
 
     fn land(&mut self, edge: &Edge, phase: Phase, mark: Waymark) {
         let landing = |floor| Landing { floor, mark, top: phase.y, has_bumped: phase.has_bumped };
+        self.work += TRAIL_WORK * (mark.depth as usize + 2);
         self.landings.extend(edge.floor.map(landing));
     }
 
@@ -204,6 +231,7 @@ impl<'a> Sweep<'a> {
         let spanning = self.near.iter().filter(|edge| (edge.a.y > middle) != (edge.b.y > middle));
         self.sides.clear();
         self.sides.extend(spanning.map(|&edge| Side { x: heights.map(|y| edge.x_at(y)), edge }));
+        self.work += self.near.len() + fronts.len() * (self.sides.len() + 16);
         for index in 0..self.sides.len() {
             let x = self.sides[index].x[0];
             if fronts.iter().any(|front| front.span.grown(-SLACK).holds(x)) {
@@ -230,7 +258,7 @@ impl<'a> Sweep<'a> {
 
     /// Gives how far it was pushed, or `None` if nothing is left of it.
     fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
-        let (free, room) = (front.span.grown(reach), self.map.legs.footing());
+        let (free, room) = (front.span.grown(reach).meet(self.window)?, self.map.legs.footing());
         let [left, right] = [-1.0, 1.0].map(|way: f32| {
             let bounds = |side: &&Side| {
                 side.edge.faces_right() == (way < 0.0)
@@ -308,4 +336,16 @@ fn drop_covered(fronts: &mut Fronts) {
         a.span.low.total_cmp(&b.span.low).then(b.span.high.total_cmp(&a.span.high))
     });
     fronts.dedup_by(|next, kept| next.span.high <= kept.span.high);
+    if fronts.len() <= MAX_SPARE_FRONTS {
+        return;
+    }
+    let mut kept = Fronts::new();
+    for &front in fronts.iter() {
+        // The last one is spare if the one before it reaches this one.
+        if matches!(kept[..], [.., before, _] if before.span.high >= front.span.low) {
+            kept.pop();
+        }
+        kept.push(front);
+    }
+    *fronts = kept;
 }

@@ -7,6 +7,7 @@ use crate::nav::world::Features;
 use crate::testing::{placed, seeded};
 use glam::Affine3A;
 use proptest::prelude::*;
+use std::sync::LazyLock;
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -38,17 +39,21 @@ fn collider_of(&(Rect { min, max }, is_one_way): &Block) -> Collider {
     placed(Shape::Flat(flat), Affine3A::IDENTITY)
 }
 
-fn step(map: &mut SideMap, mirror: &Mirror, changes: &[GroundChange]) {
-    let (features, interest) = (&Features::new(), Rect::between(START, START));
-    map.step(&Level {
+fn level_of(mirror: &Mirror) -> Level<'_> {
+    static NO_FEATURES: LazyLock<Features> = LazyLock::new(Features::new);
+    Level {
         legs: Legs::default(),
         mirror,
-        changes,
-        features,
+        changes: &[],
+        features: &NO_FEATURES,
         platforms: &[],
-        interest,
+        interest: Rect::between(START, START),
         delta: TICK,
-    });
+    }
+}
+
+fn step(map: &mut SideMap, mirror: &Mirror, changes: &[GroundChange]) {
+    map.step(&Level { changes, ..level_of(mirror) });
 }
 
 fn catch_up(map: &mut SideMap, blocks: &[Block], changed: &[Block]) -> Mirror {
@@ -221,4 +226,79 @@ fn a_ledge_overhead_takes_one_jump_out_and_back() {
         (SideMap::default(), [block(0, 40, 6, 2, false), block(0, 35, 6, 1, false)]);
     let mirror = catch_up(&mut map, &blocks, &[]);
     assert_eq!(follow(&mut map, (&blocks, &mirror), Vec2::new(48.0, 560.0)), Some(1));
+}
+
+/// Ledges strewn at random, about one to a square of 200 px.
+fn strewn_ledges(count: i32) -> Vec<Block> {
+    let (mut random, side) = (Random::with_seed(1), 10 * count.isqrt());
+    let ledge = |_| {
+        let (x, y) = (random.i32(0..2 * side), 2 * random.i32(0..side / 2));
+        block(x, y, random.i32(2..9), 1, random.u8(..3) == 0)
+    };
+    (0..count).map(ledge).collect()
+}
+
+#[test]
+fn no_legs_make_a_tick_sweep_more_than_its_budget() {
+    let mirror = Mirror::from_iter(strewn_ledges(1500).iter().map(collider_of));
+    let usual = Legs::default();
+    for (legs, is_beyond_limit) in [
+        (usual, false),
+        (Legs { gravity: 1.0, ..usual }, true),
+        (Legs { jump_velocity: 1e9, ..usual }, true),
+        (Legs { run_speed: 1e9, ..usual }, true),
+        (Legs { max_fall_speed: 1.0, ..usual }, true),
+    ] {
+        let (mut map, level) = (SideMap::default(), Level { legs, ..level_of(&mirror) });
+        let mut is_shortened = false;
+        while map.work_done().1 < 10 {
+            let events = map.step(&level);
+            is_shortened |=
+                events.iter().any(|event| matches!(event, SideEvent::FlightsShortened(_)));
+            let work = map.backlog.sweep_work;
+            assert!(work < 5_200_000, "{work} with {legs:?}");
+        }
+        assert_eq!(is_shortened, is_beyond_limit, "{legs:?}");
+        let with_links = map.floors().filter(|floor| floor.links.len() > 2).count();
+        assert!(with_links >= 8, "{with_links} with {legs:?}");
+    }
+}
+
+#[test]
+fn an_edit_while_a_floor_is_partly_linked_is_not_missed() {
+    let (blocks, legs) = (strewn_ledges(80), Legs { gravity: 60.0, ..Legs::default() });
+    let (added, kept) = blocks.split_at(3);
+    let [before, after] =
+        [kept, &blocks].map(|blocks| Mirror::from_iter(blocks.iter().map(collider_of)));
+    let changes = added.iter().filter_map(|block| GroundChange::of(&collider_of(block), true));
+    let (mut edited, mut fresh) = (SideMap::default(), SideMap::default());
+    while edited.work_done().1 < 20 {
+        edited.step(&Level { legs, ..level_of(&before) });
+    }
+    assert!(edited.is_baking());
+    edited.step(&Level { legs, changes: &Vec::from_iter(changes), ..level_of(&after) });
+    for map in [&mut edited, &mut fresh] {
+        while map.is_baking() {
+            map.step(&Level { legs, ..level_of(&after) });
+        }
+    }
+    assert_eq!(account(&edited), account(&fresh));
+}
+
+#[test]
+fn an_endless_floor_is_traced_only_along_its_surface() {
+    let ground = Shape::Boundary { normal: Vec3::NEG_Z, distance: -START.y / METRE };
+    let mirror = Mirror::from_iter([placed(ground, Affine3A::IDENTITY)]);
+    let level = Level { interest: Rect::between(START, Vec2::new(1e5, -1e5)), ..level_of(&mirror) };
+    let mut map = SideMap::default();
+    while map.is_baking() {
+        assert!(!map.step(&level).contains(&SideEvent::Overfull));
+    }
+    let [from, to] = [START, START.with_x(1e5)].map(|at| map.ground_of(at, 9.0, &mirror).unwrap());
+    assert_eq!(to.point.y, START.y);
+    assert_ne!(
+        map.find_path(from, Some(to), to.point, &Skills::default()).status,
+        PathStatus::Unreachable
+    );
+    assert!(map.work_done().0 < 4 * map.floors().count() as u64, "{:?}", map.work_done());
 }

@@ -13,6 +13,9 @@ use i_overlay::i_float::int::point::IntPoint;
 
 /// Steps of the clipping grid in a pixel.
 const GRID: f32 = 32.0;
+/// In steps. Rounding can leave a corner of a vast shape far outside the region that it was cut to,
+/// and the clipper's integers overflow at twice this.
+const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
 /// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
 /// are walls for that far.
 const LIP: f32 = 2.5;
@@ -96,7 +99,7 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
     let known = region.grown(Vec2::splat(reach + 2.0 + legs.step_down()));
     let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
     let snap = |point: Vec2| {
-        let at = ((point - origin) * GRID).round();
+        let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
     };
     let (mut solid, mut one_way) = (Vec::new(), Vec::new());

@@ -3,8 +3,10 @@
 
 use super::edge::{Edge, Face};
 use super::ferry::Ferry;
+use super::horizon::Horizon;
 use super::legs::Legs;
-use super::map::{Berth, Floor, FloorId, SideMap};
+use super::linking::Linker;
+use super::map::{Berth, Floor, FloorId, SideMap, WORLD};
 use super::span::{Rect, Span};
 use super::tracing::trace;
 use crate::base::{NodeId, OrderedSet};
@@ -15,15 +17,21 @@ use glam::{IVec2, Vec2};
 use std::collections::VecDeque;
 
 pub const MAX_CHUNKS: usize = 65_536;
-/// Pixels from the origin beyond which positions are too coarse to jump by.
-const WORLD_LIMIT: f32 = 262_144.0;
-/// Pixels round the level and its agents within which an endless floor is traced.
-const HORIZON: f32 = 2048.0;
-/// The chunks and the floors of one tick, in the first bake and afterwards.
-const FIRST_BUDGET: (usize, usize) = (64, 192);
-const BUDGET: (usize, usize) = (8, 96);
+/// The budgets of one tick, in the first bake and afterwards.
+const FIRST_BUDGET: Budget = Budget { chunks: 64, floors: 192, sweep_work: 3_000_000 };
+const BUDGET: Budget = Budget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
 /// So many chunks without an edge count as one.
 const EMPTY_CHUNKS: usize = 8;
+/// A chunk with more colliders than this counts as several.
+const CHUNK_COLLIDERS: usize = 64;
+
+/// What one tick may do. It counts work and never time, so that runs repeat.
+struct Budget {
+    chunks: usize,
+    floors: usize,
+    /// A tick starts no further sweep once its sweeps have done this much.
+    sweep_work: usize,
+}
 
 /// What a map is told in each tick.
 pub struct Level<'a> {
@@ -44,6 +52,8 @@ pub enum SideEvent {
     /// All that was waiting is done, the first bake included.
     Settled,
     Overfull,
+    /// A jump or fall from here passes too many edges, and was followed only part of the way.
+    FlightsShortened(Vec2),
     Fixture(FixtureEvent),
 }
 
@@ -70,15 +80,24 @@ impl<T: Copy + Eq + std::hash::Hash> Queue<T> {
 pub(super) struct Backlog {
     chunks: Queue<IVec2>,
     floors: Queue<FloorId>,
+    /// The floor whose links are partly found.
+    linker: Option<Linker>,
     has_begun: bool,
     is_ready: bool,
     /// It is baking from nothing.
     is_afresh: bool,
     has_endless: bool,
-    /// Within which that has been traced.
-    horizon: Rect,
+    horizon: Horizon,
     is_overfull: bool,
     pub work: (u64, u64),
+    /// What the sweeps of the last tick have done.
+    pub sweep_work: usize,
+}
+
+impl Backlog {
+    fn is_empty(&self) -> bool {
+        self.chunks.0.is_empty() && self.floors.0.is_empty() && self.linker.is_none()
+    }
 }
 
 impl SideMap {
@@ -87,7 +106,7 @@ impl SideMap {
     }
 
     pub fn is_baking(&self) -> bool {
-        !(self.backlog.chunks.0.is_empty() && self.backlog.floors.0.is_empty() && self.is_ready())
+        !(self.backlog.is_empty() && self.is_ready())
     }
 
     /// Whether all its floors have links, if perhaps old ones.
@@ -105,38 +124,29 @@ impl SideMap {
         if !self.backlog.has_begun || level.legs != self.legs {
             self.restart(level);
         }
-        level.changes.iter().for_each(|change| self.note_change(change));
-        self.extend_horizon(level.interest);
+        self.note_changes(level.changes, level.mirror);
+        self.extend_horizon(level);
         self.read_features(level.features);
         self.read_platforms(level);
         let has_work = was_baking || self.is_baking();
 
-        let (chunks, floors) = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
-        let bottom = self.extent.max.y;
-        let mut effort = 0;
-        while let Some(key) =
-            (effort < chunks * EMPTY_CHUNKS).then(|| self.backlog.chunks.pop()).flatten()
-        {
-            self.trace_chunk(key, level.mirror);
-            effort += if self.chunks.contains_key(&key) { EMPTY_CHUNKS } else { 1 };
-        }
+        let budget = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
+        let (bottom, mut events) = (self.extent.max.y, Vec::new());
+        self.trace_chunks(&budget, level.mirror);
         if !self.backlog.is_afresh || self.backlog.chunks.0.is_empty() {
             self.trace_berths(level.mirror);
             if self.extent.max.y > bottom {
                 self.relink(|floor| floor.overlooks_void);
             }
-            for _ in 0..floors {
-                let Some(id) = self.backlog.floors.pop() else { break };
-                self.link_floor(id);
-            }
+            self.link_floors(&budget, &mut events);
         }
 
         let served = self.traffic.borrow_mut().serve(&self.fittings, level.delta);
-        let mut events = Vec::from_iter(served.into_iter().map(SideEvent::Fixture));
+        events.extend(served.into_iter().map(SideEvent::Fixture));
         self.search.get_mut().begin_tick();
         let backlog = &mut self.backlog;
         events.extend(std::mem::take(&mut backlog.is_overfull).then_some(SideEvent::Overfull));
-        if has_work && backlog.chunks.0.is_empty() && backlog.floors.0.is_empty() {
+        if has_work && backlog.is_empty() {
             backlog.is_afresh = false;
             let is_first = !std::mem::replace(&mut backlog.is_ready, true);
             events.extend(is_first.then_some(SideEvent::Baked));
@@ -151,53 +161,67 @@ impl SideMap {
             Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
         let (next_salt, revision) = (self.next_salt, self.revision + 1);
         *self = Self { legs: level.legs, backlog, next_salt, revision, ..Self::default() };
-        let all = level.mirror.colliders().filter_map(|collider| GroundChange::of(collider, true));
-        all.for_each(|change| self.note_change(&change));
+        self.retrace_colliders(level.mirror);
+    }
+
+    fn retrace_colliders(&mut self, mirror: &Mirror) {
+        for change in mirror.colliders().filter_map(|collider| GroundChange::of(collider, true)) {
+            self.note_change(&change);
+        }
     }
 
     fn note_change(&mut self, change: &GroundChange) {
         match change.bounds {
             _ if change.layers & self.legs.mask == 0 => {}
             Some(bounds) => self.retrace(self.legs.shadow_of(Rect::of_box(&bounds))),
-            None => {
-                self.backlog.has_endless = true;
-                self.retrace(self.backlog.horizon);
-            }
+            None => self.backlog.has_endless = true,
         }
     }
 
-    fn extend_horizon(&mut self, interest: Rect) {
-        let (known, near) = (self.backlog.horizon, interest.grown(Vec2::splat(HORIZON / 2.0)));
-        if self.backlog.has_endless && known.with(near) != known {
-            self.backlog.horizon = known.with(interest.grown(Vec2::splat(HORIZON)));
-            let Rect { min, max } = self.backlog.horizon;
-            let strips = [
-                Rect { min, max: max.with_x(known.min.x) },
-                Rect { min: min.with_x(known.max.x), max },
-                Rect { min, max: max.with_y(known.min.y) },
-                Rect { min: min.with_y(known.max.y), max },
-            ];
-            let is_new = |strip: &Rect| (strip.max - strip.min).min_element() > 0.0;
-            let strips = if known.is_empty() { vec![Rect { min, max }] } else { strips.to_vec() };
-            strips.into_iter().filter(is_new).for_each(|strip| self.retrace(strip));
+    fn note_changes(&mut self, changes: &[GroundChange], mirror: &Mirror) {
+        changes.iter().for_each(|change| self.note_change(change));
+        // An endless shape that comes, goes or moves can bury or uncover anything.
+        if changes
+            .iter()
+            .any(|change| change.bounds.is_none() && change.layers & self.legs.mask != 0)
+        {
+            self.chunks.keys().for_each(|key| self.backlog.chunks.push(key));
+            self.retrace_colliders(mirror);
+            self.retrace_endless(vec![self.backlog.horizon.0], mirror);
+        }
+    }
+
+    fn extend_horizon(&mut self, level: &Level) {
+        if self.backlog.has_endless {
+            let strips = self.backlog.horizon.extend(level.interest);
+            self.retrace_endless(strips, level.mirror);
+        }
+    }
+
+    fn retrace_endless(&mut self, areas: Vec<Rect>, mirror: &Mirror) {
+        for surface in self.endless_surfaces_in(areas, mirror) {
+            self.retrace(surface);
         }
     }
 
     /// Whether it may yet find floors at a point without any change to the level.
     pub(super) fn is_behind_at(&self, point: Vec2) -> bool {
-        self.is_baking() || self.backlog.has_endless && !self.backlog.horizon.holds(point)
+        let is_beyond_horizon = self.backlog.has_endless && !self.backlog.horizon.0.holds(point);
+        WORLD.holds(point) && (self.is_baking() || is_beyond_horizon)
     }
 
     fn retrace(&mut self, rect: Rect) {
         if rect.is_empty() {
             return;
         }
+        let inside = rect.within(WORLD);
+        self.backlog.is_overfull |= inside != rect;
+        if inside.is_empty() {
+            return;
+        }
         // A floor knows the brinks near it.
-        let rect = rect.grown(Vec2::splat(self.legs.footing() + 2.0 + self.legs.step_down()));
-        let [min, max] = [rect.min, rect.max]
-            .map(|at| at.clamp(Vec2::splat(-WORLD_LIMIT), Vec2::splat(WORLD_LIMIT)));
-        let [first, last] = self.chunk_range(Rect { min, max });
-        self.backlog.is_overfull |= rect != Rect { min, max };
+        let margin = Vec2::splat(self.legs.footing() + 2.0 + self.legs.step_down());
+        let [first, last] = self.chunk_range(inside.grown(margin));
         for key in
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
         {
@@ -281,6 +305,10 @@ impl SideMap {
             let berth_at = |(stop, place): (usize, &Option<Vec2>)| {
                 let deck = Some(ferry.deck.shifted((*place)?)).filter(|deck| !deck.is_empty())?;
                 let region = self.legs.shadow_of(deck).grown(Vec2::ONE);
+                if region.within(WORLD) != region {
+                    self.backlog.is_overfull = true;
+                    return None;
+                }
                 let tops = trace(region, mirror, &self.legs, Some(deck)).into_iter();
                 let tops = tops.filter(|(edge, _)| edge.is_one_way);
                 let (edge, brinks) = tops.max_by_key(|(edge, _)| edge.span().width().to_bits())?;
@@ -320,9 +348,21 @@ impl SideMap {
         edge
     }
 
-    /// A floor that comes out as it was keeps its id and its links.
-    fn trace_chunk(&mut self, key: IVec2, mirror: &Mirror) {
-        let (rect, mut old) = (self.chunk_rect(key), self.chunks.remove(&key).unwrap_or_default());
+    fn trace_chunks(&mut self, budget: &Budget, mirror: &Mirror) {
+        let mut effort = 0;
+        while effort < budget.chunks * EMPTY_CHUNKS
+            && let Some(key) = self.backlog.chunks.pop()
+        {
+            let colliders = mirror.within(&self.chunk_rect(key).to_box()).count();
+            let has_edges = self.trace_chunk(key, mirror);
+            let least = if has_edges { EMPTY_CHUNKS } else { 1 };
+            effort += least.max(colliders * EMPTY_CHUNKS / CHUNK_COLLIDERS);
+        }
+    }
+
+    /// A floor that comes out as it was keeps its id and its links. Returns whether the chunk has edges.
+    fn trace_chunk(&mut self, key: IVec2, mirror: &Mirror) -> bool {
+        let (rect, mut old) = (self.chunk_rect(key), self.chunks.take(key));
         let doorways = Vec::from_iter(self.doorways().filter(|(_, doorway)| doorway.touches(rect)));
         let (mut edges, mut changed) = (Vec::new(), Vec::new());
         for (whole, brinks) in trace(rect, mirror, &self.legs, None) {
@@ -351,9 +391,10 @@ impl SideMap {
         old.iter()
             .filter_map(|edge| edge.floor)
             .for_each(|id| _ = self.floors.remove(id.index as usize));
-        self.chunks.extend((!edges.is_empty()).then_some((key, edges)));
+        let has_edges = !edges.is_empty();
+        self.chunks.insert(key, edges);
         self.backlog.work.0 += 1;
-        let Some(changed) = changed.into_iter().reduce(Rect::with) else { return };
+        let Some(changed) = changed.into_iter().reduce(Rect::with) else { return has_edges };
         self.revision += 1;
         self.relink_near(changed.grown(Vec2::ONE));
         let near = changed.grown(self.legs.size);
@@ -361,14 +402,47 @@ impl SideMap {
             ferry.is_stale |=
                 ferry.stops.iter().flatten().any(|&at| ferry.deck.shifted(at).touches(near));
         }
+        has_edges
     }
 
-    fn link_floor(&mut self, id: FloorId) {
-        let Some(linked) = self.floor(id).map(|floor| self.link(floor)) else { return };
-        let floor = &mut self.floors[id.index as usize];
-        self.revision += u32::from(floor.links != linked.links);
-        (floor.links, floor.explored, floor.overlooks_void) =
-            (linked.links, linked.explored, linked.overlooks_void);
-        self.backlog.work.1 += 1;
+    /// The floor that is partly linked, or else the next that waits.
+    fn next_linker(&mut self) -> Option<Linker> {
+        if let Some(linker) =
+            self.backlog.linker.take().filter(|linker| self.floor(linker.floor).is_some())
+        {
+            return Some(linker);
+        }
+        loop {
+            let id = self.backlog.floors.pop()?;
+            if let Some(floor) = self.floor(id) {
+                return Some(Linker::new(self, floor));
+            }
+        }
+    }
+
+    fn link_floors(&mut self, budget: &Budget, events: &mut Vec<SideEvent>) {
+        self.backlog.sweep_work = 0;
+        for _ in 0..budget.floors {
+            let Some(mut linker) = self.next_linker() else { return };
+            let allowance = budget.sweep_work.saturating_sub(self.backlog.sweep_work);
+            self.backlog.sweep_work += linker.advance(self, allowance);
+            let index = linker.floor.index as usize;
+            if !linker.is_done() {
+                // An edit to what it has swept so far puts the floor in the queue again.
+                let floor = &mut self.floors[index];
+                floor.explored = floor.explored.with(linker.explored);
+                floor.overlooks_void |= linker.overlooks_void;
+                self.backlog.linker = Some(linker);
+                return;
+            }
+            let place = self.floors[index].edge.a;
+            events.extend(linker.is_shortened().then_some(SideEvent::FlightsShortened(place)));
+            let linked = linker.finish(self);
+            let floor = &mut self.floors[index];
+            self.revision += u32::from(floor.links != linked.links);
+            (floor.links, floor.explored, floor.overlooks_void) =
+                (linked.links, linked.explored, linked.overlooks_void);
+            self.backlog.work.1 += 1;
+        }
     }
 }

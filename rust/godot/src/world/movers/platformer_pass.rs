@@ -18,7 +18,7 @@ use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::{AgentEvent, Order};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use prowl_core::platformer::{Body, Buttons, Errand, Rect, Situation, Stride};
+use prowl_core::platformer::{Body, Buttons, Errand, Situation, Stride};
 use smallvec::SmallVec;
 
 /// Pixels a second below which a move does not turn it, and pixels within which a point is straight overhead.
@@ -135,8 +135,8 @@ fn think<D: WorldDimension>(
         agent.settings.rest();
         return None;
     }
-    let seen = Rect::around(order.map(|order| order.goal.xz()).into_iter().chain([feet]));
-    ground.interest.set(ground.interest.get().with(seen));
+    ground.attend_to(feet);
+    order.inspect(|order| ground.attend_to(order.goal.xz()));
     let errand = order.map(|order| {
         let key = order.target.map_or((node.id(), false), |target| (target, true));
         let place = (order.goal.xz(), settings.target_snap_distance as f32);

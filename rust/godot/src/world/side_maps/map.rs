@@ -14,7 +14,7 @@ use prowl_core::collision::GroundChange;
 use prowl_core::glam::{Vec2, Vec3Swizzles};
 use prowl_core::nav::world::{Feature, NavWorld};
 use prowl_core::platformer::{
-    Legs, Level, MAX_CHUNKS, Passages, Quarries, Rect, SideEvent, SideMap, Skills,
+    Legs, Level, MAX_CHUNKS, Passages, Quarries, Rect, SideEvent, SideMap, Skills, WORLD,
 };
 use prowl_core::tactics::{Floors, Lay, Scout, Walker};
 use std::cell::{Cell, RefCell};
@@ -82,13 +82,20 @@ pub struct SideGround {
     pub map: RefCell<SideMap>,
     pub quarries: RefCell<Quarries>,
     /// Round its agents and their goals, since its last tick.
-    pub interest: Cell<Rect>,
+    interest: Cell<Rect>,
     pub colliders: Rc<FlatScene>,
     changes: Reader<GroundChange>,
     space: Rc<Space<TwoD>>,
 }
 
 impl SideGround {
+    /// Has endless floors baked round a point, unless that lies where nothing can be.
+    pub fn attend_to(&self, point: Vec2) {
+        if WORLD.holds(point) {
+            self.interest.set(self.interest.get().with(Rect::between(point, point)));
+        }
+    }
+
     /// The place that `asker` has claimed is free, and only `mask` blocks its sight.
     pub fn scout<T>(
         &self,
@@ -197,6 +204,7 @@ impl SideMapNode {
         ground.quarries.borrow_mut().begin_tick();
         let (nav, map, origin) =
             (&*space.nav.borrow(), &mut *ground.map.borrow_mut(), TwoD::position(&node.node).xz());
+        ground.attend_to(origin);
         let changes = ground.changes.take();
         let level = Level {
             legs: self.settings.legs(),
@@ -204,7 +212,7 @@ impl SideMapNode {
             changes: &changes,
             features: nav.features(),
             platforms: &Vec::from_iter(nav.platforms()),
-            interest: ground.interest.take().with(Rect::between(origin, origin)),
+            interest: ground.interest.take(),
             delta: delta as f32,
         };
         let events = map.step(&level);
@@ -238,7 +246,11 @@ fn warn_of_restless(change: Option<&GroundChange>, warnings: &Warnings) -> Optio
 fn warn_of(event: SideEvent, (map, nav): (&SideMap, &NavWorld), warnings: &Warnings) {
     match event {
         SideEvent::Overfull => warnings.once("the level", "size", || {
-            format!("reaches more than 262,144 px from the origin, or covers more than {MAX_CHUNKS} chunks, and some of it was left out. Shrink its largest colliders.")
+            format!("reaches more than 262,144 px from the origin, or covers more than {MAX_CHUNKS} chunks, and some of it was left out. Keep its colliders and the stops of its platforms nearer, and shrink the largest.")
+        }),
+        SideEvent::FlightsShortened(place) => warnings.once("the level", "flights", || {
+            let place = Vector2::new(place.x, place.y).round().to_variant();
+            format!("has more floors within one jump or fall than can be followed, as from {place}, so its longest flights were left out. Raise gravity, or lower jump_velocity, run_speed or max_fall_height.")
         }),
         SideEvent::Baked => {
             for node in map.idle_fittings() {
