@@ -5,6 +5,10 @@ use crate::collision::Aabb;
 use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
+/// Metres along each axis. The square of a much greater distance overflows, and a point that far away
+/// would seem to be inside every polygon.
+const FARTHEST: Vec3 = Vec3::splat(1e15);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     /// The inside is to the right of each edge.
@@ -35,6 +39,7 @@ impl Outline {
 
     /// The nearest point seen from above, at an unsettled height.
     pub fn nearest_flat(&self, point: Vec3) -> Vec3 {
+        let point = point.clamp(-FARTHEST, FARTHEST);
         let mut best = (f32::INFINITY, point);
         // The nearest edge is one that the point is outside of.
         for (a, b) in self.edges().filter(|&(a, b)| turn(b - a, point - a) < 0.0) {
