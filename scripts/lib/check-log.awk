@@ -13,7 +13,7 @@ function close_test(   i) {
   for (i = 1; i <= expected_count; i++)
     if (!met[i]) fail("expected a message with: " expected[i])
   if (broken) failed++; else if (counted) passed++
-  broken = 0; expected_count = 0; counted = 0; allowed = ""
+  broken = 0; expected_count = 0; counted = 0; allowed_count = 0
 }
 
 function claim(line,   i) {
@@ -22,13 +22,19 @@ function claim(line,   i) {
   return 0
 }
 
+function is_allowed(line,   i) {
+  for (i = 1; i <= allowed_count; i++)
+    if (index(line, allowed[i])) return 1
+  return 0
+}
+
 BEGIN { name = "(start)" }
 /^@test / { close_test(); name = substr($0, 7); counted = 1; has_tests = 1; next }
 /^@expect / { expected[++expected_count] = substr($0, 9); met[expected_count] = 0; next }
-/^@allow / { allowed = substr($0, 8); next }
+/^@allow / { allowed[++allowed_count] = substr($0, 8); next }
 /^@fail / { fail(substr($0, 7)); next }
 /^@done/ { close_test(); name = "(exit)"; done = 1; next }
-claim($0) || (allowed != "" && index($0, allowed)) { next }
+claim($0) || is_allowed($0) { next }
 # Jolt says this of itself when a busy machine runs it faster than real time.
 /Jolt Physics job system exceeded/ { next }
 # A virtual display has no screen to wait for.
