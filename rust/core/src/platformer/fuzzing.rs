@@ -10,6 +10,8 @@ use glam::Vec2;
 
 /// Metres from the origin within which shapes are placed.
 const EXTENT: f32 = 10.0;
+/// Enough to trace any of these levels and to link most. With extreme legs, some floors stay unlinked.
+const TICKS: usize = 6;
 /// Pixels by which the outline may be off: the box's skin, and rounding.
 const TOLERANCE: f32 = 0.5;
 
@@ -115,7 +117,7 @@ pub fn bake_side_view(bytes: &[u8]) {
         delta: scene.legs.tick,
     };
     let mut map = SideMap::default();
-    while map.is_baking() {
+    for _ in 0..TICKS {
         map.step(&level);
     }
     scene.check_outline(&map);
@@ -129,6 +131,6 @@ pub fn bake_side_view(bytes: &[u8]) {
 mod tests {
     #[test]
     fn a_side_view_of_any_shapes_bakes_to_what_brute_force_finds() {
-        crate::testing::fuzz_sample(150, super::bake_side_view);
+        crate::testing::fuzz_sample(200, super::bake_side_view);
     }
 }

@@ -61,6 +61,12 @@ fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
     let (areas, lines): (Vec<_>, Vec<_>) = rings.into_iter().partition(has_area);
     let mut all = union(&areas);
     let strokes = Vec::from_iter(all.iter().chain(&lines).flat_map(sides).map(swept));
+    // At the rectangle's middle, the areas overlap the strokes all round. If they only touched them,
+    // rounding would leave cracks, whose undersides would pass for floors.
+    let middle = (min + max) / 2;
+    for at in all.iter_mut().flatten() {
+        *at = IntPoint::new(at.x + middle.x, at.y + middle.y);
+    }
     all.extend(strokes);
     union(&all)
 }
