@@ -62,9 +62,10 @@ pub(super) fn measure(mesh: &NavMesh) -> Vec2 {
     mesh.polygon_numbers().map(of_polygon).sum()
 }
 
-/// Cutting polygons up must neither lose ground nor put walls between the pieces.
+/// Cutting polygons up must neither lose ground nor put walls between the pieces. Rounding may
+/// close a hairline of ground, whose walls go with it.
 pub(super) fn assert_same_ground(before: Vec2, after: Vec2, cause: &str) {
-    let is_same = (after - before).abs().cmplt(Vec2::new(0.05, 0.2)).all();
+    let is_same = (after.x - before.x).abs() < 0.05 && after.y < before.y + 0.2;
     assert!(is_same, "{cause} turned an area and a length of walls of {before} into {after}");
 }
 

@@ -83,6 +83,15 @@ impl Level {
 
 fn check_ground(level: &Level, mesh: &NavMesh) {
     let radius = mesh.settings.agent_radius;
+    // No sample would hit a sliver.
+    for index in mesh.polygon_numbers() {
+        let middle = mesh.polygon(index).outline.center();
+        let [_, most] = level.room_at(middle);
+        assert!(
+            most > radius - ROUNDING,
+            "the polygon at {middle} has {most} of room for {radius}"
+        );
+    }
     for point in samples(200) {
         let [least, most] = level.room_at(point);
         let Some(ground) = mesh.locate(point, 1e-4, 1.0, 1.0) else {
