@@ -7,11 +7,15 @@ pub struct Choices<'a> {
     bytes: &'a [u8],
     /// The place that was chosen last.
     place: Vec2,
+    /// Shapes are turned copies of each other on a coarse grid, so that many outlines cross at one point.
+    is_regular: bool,
 }
 
 impl<'a> Choices<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, place: Vec2::ZERO }
+        let mut choices = Self { bytes, place: Vec2::ZERO, is_regular: false };
+        choices.is_regular = choices.below(2) == 1;
+        choices
     }
 
     pub fn has_more(&self) -> bool {
@@ -38,12 +42,20 @@ impl<'a> Choices<'a> {
     }
 
     pub fn size(&mut self, low: f32, high: f32) -> Vec2 {
-        Vec2::new(self.length(low, high), self.length(low, high))
+        let mut side = || {
+            if self.is_regular {
+                self.one_of(&[1.0f32, 2.0, 4.0]).clamp(low, high)
+            } else {
+                self.length(low, high)
+            }
+        };
+        Vec2::new(side(), side())
     }
 
     /// Radians: none, a multiple of 15°, a hair's breadth, or any.
     pub fn angle(&mut self) -> f32 {
         match self.below(6) {
+            _ if self.is_regular => (30.0 * self.below(12) as f32).to_radians(),
             0 | 1 => 0.0,
             2 | 3 => (15.0 * self.below(24) as f32).to_radians(),
             4 => self.share() * 0.002,
@@ -53,8 +65,8 @@ impl<'a> Choices<'a> {
 
     /// Within `extent` of the origin along each axis. It is often the last one again, as for a copy.
     pub fn place(&mut self, extent: f32) -> Vec2 {
-        if self.below(3) != 0 {
-            self.place = self.size(-extent, extent);
+        if self.below(12) >= if self.is_regular { 11 } else { 4 } {
+            self.place = Vec2::new(self.length(-extent, extent), self.length(-extent, extent));
         }
         self.place
     }
