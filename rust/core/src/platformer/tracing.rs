@@ -13,6 +13,9 @@ use i_overlay::i_float::int::point::IntPoint;
 
 /// Steps of the clipping grid in a pixel.
 const GRID: f32 = 32.0;
+/// In steps. Rounding can leave a corner of a vast shape far outside the region that it was cut to,
+/// and the clipper's integers overflow at twice this.
+const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
 /// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
 /// are walls for that far.
 const LIP: f32 = 2.5;
@@ -58,6 +61,12 @@ fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
     let (areas, lines): (Vec<_>, Vec<_>) = rings.into_iter().partition(has_area);
     let mut all = union(&areas);
     let strokes = Vec::from_iter(all.iter().chain(&lines).flat_map(sides).map(swept));
+    // At the rectangle's middle, the areas overlap the strokes all round. If they only touched them,
+    // rounding would leave cracks, whose undersides would pass for floors.
+    let middle = (min + max) / 2;
+    for at in all.iter_mut().flatten() {
+        *at = IntPoint::new(at.x + middle.x, at.y + middle.y);
+    }
     all.extend(strokes);
     union(&all)
 }
@@ -96,7 +105,7 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
     let known = region.grown(Vec2::splat(reach + 2.0 + legs.step_down()));
     let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
     let snap = |point: Vec2| {
-        let at = ((point - origin) * GRID).round();
+        let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
     };
     let (mut solid, mut one_way) = (Vec::new(), Vec::new());
