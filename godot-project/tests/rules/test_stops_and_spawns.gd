@@ -46,8 +46,12 @@ func test_guards_that_start_on_one_spot_stay_near_it():
 		await start()
 		var bodies = range(count).map(func(_index): return guard(0))
 		var furthest = 0.0
-		for tick in 180:
+		for tick in 360:
 			await ticks()
+			if tick == 180:
+				# As a game does when it takes them from a pool.
+				for body in bodies:
+					body.position = at(0)
 			for body in bodies:
 				furthest = maxf(furthest, body.position.length() / metre)
 		check(furthest < 1.0 + count * 0.4, "one of %d was %.1f m away" % [count, furthest])

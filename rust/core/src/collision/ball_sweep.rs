@@ -6,8 +6,8 @@ use super::mirror::Mirror;
 use super::shape::Shape;
 use super::{Aabb, BoundingVolume};
 use glam::Vec3;
-use rapier3d::parry::query::PointQuery;
-use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder, Triangle};
+use parry3d::query::PointQuery;
+use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder, Triangle};
 
 /// A ball touches what is within this share of its radius. At 0 it would never reach an edge.
 const SKIN: f32 = 0.02;

@@ -1,9 +1,9 @@
 use super::*;
 use crate::testing::{placed, point, seeded};
 use glam::{Affine3A, Quat, Vec3};
+use parry3d::query::PointQuery;
+use parry3d::shape::Triangle;
 use proptest::prelude::*;
-use rapier3d::parry::query::PointQuery;
-use rapier3d::parry::shape::Triangle;
 
 const RADIUS: f32 = 0.3;
 /// The triangles of a round shape lie up to this far inside it.

@@ -6,7 +6,7 @@ use super::mesh::Mesh;
 use super::shape::Shape;
 use crate::base::{Filter, NodeId, RayHit, run_detached};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
-use rapier3d::parry::bounding_volume::BoundingVolume;
+use parry3d::bounding_volume::BoundingVolume;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 

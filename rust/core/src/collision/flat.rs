@@ -5,7 +5,7 @@ use super::collider::Collider;
 use super::shape::{LocalHit, Shape};
 use crate::base::{cut, on_plane};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rapier3d::parry::bounding_volume::BoundingVolume;
+use parry3d::bounding_volume::BoundingVolume;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use super::Aabb;
 use super::shape::LocalHit;
 use glam::Vec3;
-use rapier3d::parry::transformation::try_convex_hull;
+use parry3d::transformation::try_convex_hull;
 
 pub struct Hull {
     pub(super) bounds: Aabb,

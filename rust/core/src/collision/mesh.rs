@@ -6,8 +6,8 @@ use super::mirror::{Buffer, common_ends, leaves_along};
 use super::shape::{LocalHit, cast_triangle};
 use crate::base::Digest;
 use glam::{Vec3, Vec3A};
-use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use std::sync::OnceLock;
 
 /// A tree over more triangles than this takes too long to build in a tick.

@@ -4,7 +4,7 @@ use super::collider::{Collider, Crossing, Owner};
 use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -28,8 +28,8 @@ pub use mirror::{
 };
 pub use shape::Shape;
 
-pub type Aabb = rapier3d::parry::bounding_volume::Aabb;
-pub use rapier3d::parry::bounding_volume::BoundingVolume;
+pub type Aabb = parry3d::bounding_volume::Aabb;
+pub use parry3d::bounding_volume::BoundingVolume;
 
 #[cfg(test)]
 mod ball_sweep_tests;

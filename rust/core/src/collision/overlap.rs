@@ -6,10 +6,10 @@ use super::mirror::Mirror;
 use super::shape::Shape;
 use crate::base::{Capsule, Clearance, Filter};
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::math::Pose;
-use rapier3d::parry::query::details::distance_support_map_support_map;
-use rapier3d::parry::shape::{Cylinder, SupportMap};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::math::Pose;
+use parry3d::query::details::distance_support_map_support_map;
+use parry3d::shape::{Cylinder, SupportMap};
 
 /// A convex set, given by its furthest point in any direction.
 struct Convex<F>(F);

@@ -6,8 +6,8 @@ use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
 use glam::Vec3;
-use rapier3d::parry::query::{Ray, RayCast};
-use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
 
 /// Where a segment meets a surface.
 #[derive(Clone, Copy, Debug)]

@@ -4,8 +4,8 @@ use super::Aabb;
 use super::collider::{Collider, transformed};
 use super::shape::Shape;
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
 
 /// Corners round a round shape.
 const SEGMENTS: u32 = 24;

@@ -8,9 +8,9 @@ use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, RayCaster, RayHit};
 use crate::testing::{placed, point, seeded};
 use glam::{Affine3A, Quat, Vec3};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::ConvexPolyhedron;
 use proptest::prelude::*;
-use rapier3d::parry::query::{Ray, RayCast};
-use rapier3d::parry::shape::ConvexPolyhedron;
 
 fn occlusion(shape: Shape, transform: Affine3A, from: Vec3, to: Vec3) -> Occlusion {
     Mirror::from_iter([placed(shape, transform)]).occlusion(from, to, Filter::ALL)

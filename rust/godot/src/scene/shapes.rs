@@ -141,20 +141,42 @@ impl Shapes for TwoD {
 
 /// A collider's enabled shapes with their global transforms.
 pub fn placed_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
-    let placement =
-        node_from(id_of(collider)).map_or(Affine3A::IDENTITY, |node| D::global_transform(&node));
+    shapes_at::<D>(collider, placement_of::<D>(collider))
+}
+
+fn placement_of<D: Shapes>(collider: &Gd<D::Collider>) -> Affine3A {
+    node_from(id_of(collider)).map_or(Affine3A::IDENTITY, |node| D::global_transform(&node))
+}
+
+fn shapes_at<D: Shapes>(
+    collider: &Gd<D::Collider>,
+    placement: Affine3A,
+) -> Vec<(Gd<Resource>, Affine3A)> {
     let mut shapes = Vec::new();
     D::for_each_shape(collider, |shape, local| shapes.push((shape, placement * local)));
     shapes
 }
 
-/// The global point of a collider that lies furthest along a unit direction.
-pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
+/// As `placed_shapes`, but about the collider's origin. A body is measured by these, since far from
+/// the world's origin its global corners round to one point.
+pub fn turned_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
+    shapes_at::<D>(collider, Affine3A::from_mat3(placement_of::<D>(collider).matrix3.into()))
+}
+
+fn furthest_of<D: Shapes>(shapes: Vec<(Gd<Resource>, Affine3A)>, direction: Vec3) -> Option<Vec3> {
     let support = |(shape, transform)| {
         Some(Part { outline: &D::outline(&shape)?, transform }.support(direction))
     };
-    placed_shapes::<D>(collider)
-        .into_iter()
-        .filter_map(support)
-        .max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+    let points = shapes.into_iter().filter_map(support);
+    points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+}
+
+/// The global point of a collider that lies furthest along a unit direction.
+pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
+    furthest_of::<D>(placed_shapes::<D>(collider), direction)
+}
+
+/// How far a collider reaches from its origin along a unit direction.
+pub fn reach_along<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<f32> {
+    Some(furthest_of::<D>(turned_shapes::<D>(collider), direction)?.dot(direction))
 }

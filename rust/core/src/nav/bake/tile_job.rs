@@ -8,7 +8,7 @@ use crate::collision::{Aabb, Collider, Mirror};
 use crate::nav::mesh::{
     Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey,
 };
-use rapier3d::parry::bounding_volume::BoundingVolume;
+use parry3d::bounding_volume::BoundingVolume;
 
 /// Recast has this many area numbers besides those for plain ground and for none.
 const MAX_TERRAINS: usize = 62;

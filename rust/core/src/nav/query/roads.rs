@@ -4,7 +4,7 @@ use crate::base::{NodeId, OrderedMap, flat_distance};
 use crate::collision::{Aabb, BoundingVolume};
 use crate::nav::mesh::{BakeSettings, TileKey};
 use glam::Vec3;
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 

@@ -77,7 +77,7 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
         let is_usable = points.iter().all(|point| point.length() <= FARTHEST)
             && !numbers.iter().any(|number| number.is_nan());
         self.get_mut().prepare();
-        self.warnings.check(method, is_usable, "finite arguments")
+        self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
     }
 
     /// All of them, or none.

@@ -127,7 +127,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         self.warnings.check(
             method,
             points.iter().all(|point| point.length_squared().is_finite()),
-            "finite arguments",
+            "finite arguments, and points nearer the origin",
         )
     }
 

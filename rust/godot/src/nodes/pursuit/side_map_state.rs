@@ -57,7 +57,9 @@ impl Instance<SideMapNode> {
         question: impl FnOnce(&SideMap, &Mirror, [Vec2; N]) -> Option<T>,
     ) -> Option<T> {
         let is_usable = points.iter().all(|point| point.length_squared().is_finite());
-        self.warnings.check(method, is_usable, "finite arguments").then_some(())?;
+        self.warnings
+            .check(method, is_usable, "finite arguments, and points nearer the origin")
+            .then_some(())?;
         let ground = self.get().ground.clone()?;
         question(
             &ground.map.borrow(),

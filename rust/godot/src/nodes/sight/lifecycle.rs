@@ -132,8 +132,7 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
     fn leave_space(&self) {
         let mut detector = self.get_mut();
         let Some(Handle { space, key }) = detector.handle.take() else { return };
-        (detector.spatial, detector.drawing, detector.curve_watches) =
-            (None, None, Vec::new());
+        (detector.spatial, detector.drawing, detector.curve_watches) = (None, None, Vec::new());
         space.sight_scene.borrow_mut().rows.remove(key);
         if let Some((Detector { tracker, .. }, timer)) = space.sight.borrow_mut().remove(key) {
             detector.parked = tracker;

@@ -2,7 +2,7 @@
 
 use crate::class::id_of;
 use crate::class::node_from;
-use crate::scene::{Geometry, ResourceWatch, TwoD, placed_shapes};
+use crate::scene::{Geometry, ResourceWatch, TwoD, turned_shapes};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet, on_plane};
@@ -51,20 +51,20 @@ fn read_shape(shape: &Gd<Resource>, cover: Cover, one_way: Option<Vec2>) -> Opti
     Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way_toward(one_way)))
 }
 
-/// A collider's shapes, each with its way to the world.
-fn placed_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
-    placed_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
+/// A collider's shapes, turned and scaled as in the world, but about the collider's origin.
+fn turned_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
+    turned_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
         let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, None)? else { return None };
         Some((flat, transform * TwoD::unsquash()))
     })
 }
 
-/// The corners of a collider's shapes, in the world.
+/// The corners of a collider's shapes, as global offsets from its origin.
 fn corners_of(collider: &Gd<CollisionObject2D>) -> Vec<Vec3> {
     let place = |(flat, transform): (Flat, Affine3A)| {
         Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
     };
-    placed_outlines(collider).flat_map(place).collect()
+    turned_outlines(collider).flat_map(place).collect()
 }
 
 /// A collider's shapes, as they are seen from the side.
@@ -81,10 +81,10 @@ pub fn stature_of(node: NodeId) -> Option<Stature> {
     let collider = node_from::<CollisionObject2D>(node)?;
     let points = corners_of(&collider);
     let bounds = points.first().map(|_| Aabb::from_points(points.iter().copied()))?;
-    let lowest = points.iter().copied().filter(|point| point.z > bounds.maxs.z - 0.1);
+    let lowest = points.iter().copied().filter(|point| point.z >= bounds.maxs.z - 0.1);
     let to_local = TwoD::global_transform(&collider.upcast()).inverse();
     Some(Stature {
-        soles: Some(to_local.transform_point3(bounds.center().with_z(bounds.maxs.z)))
+        soles: Some(to_local.transform_vector3(bounds.center().with_z(bounds.maxs.z)))
             .filter(|at| at.is_finite())?,
         size: Vec2::new(bounds.extents().x, bounds.extents().z),
         sole_width: Aabb::from_points(lowest).extents().x,
@@ -97,7 +97,7 @@ pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
     let points = corners_of(&collider);
     let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
     let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
-    let local = TwoD::global_transform(&collider.upcast()).inverse().transform_point3(middle);
+    let local = TwoD::global_transform(&collider.upcast()).inverse().transform_vector3(middle);
     // Less than this is rounding, or does not matter.
     let is_offset = local.is_finite() && local.length() > 0.1;
     Some((if is_offset { local } else { Vec3::ZERO }, radius))
@@ -117,7 +117,8 @@ pub(super) fn extent_mark() -> Option<Arc<Shape>> {
 }
 
 pub fn covers(collider: &Gd<CollisionObject2D>, point: Vec3) -> bool {
-    placed_outlines(collider)
+    let point = point - TwoD::position(&collider.clone().upcast());
+    turned_outlines(collider)
         .any(|(flat, transform)| flat.contains(transform.inverse().transform_point3(point)))
 }
 

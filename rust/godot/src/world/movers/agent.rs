@@ -10,7 +10,7 @@ use crate::ffi::cached_name;
 use crate::scene::colliders::Fixture;
 use crate::scene::drawing::Overlay;
 use crate::scene::outlines::footprint_of;
-use crate::scene::{Geometry, Stepper, furthest_point};
+use crate::scene::{Geometry, Stepper, reach_along};
 use crate::world::WorldDimension;
 use crate::world::maps::MapNode;
 use crate::world::{Profile, Space, costs_for};
@@ -269,7 +269,7 @@ impl<D: WorldDimension> AgentNode<D> {
             return Some(BodySize { radius, middle, ..BodySize::default() });
         }
         let body = node_from(id_of(&parent))?;
-        let reach = |axis: Vec3| Some(furthest_point::<D>(&body, axis)?.dot(axis));
+        let reach = |axis: Vec3| reach_along::<D>(&body, axis);
         let across = D::global_transform(&parent).transform_vector3(Vec3::X).normalize_or_zero();
         let [right, left, up, down] =
             [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
@@ -278,7 +278,7 @@ impl<D: WorldDimension> AgentNode<D> {
         Some(BodySize {
             radius,
             height: up + down,
-            origin_height: D::position(&parent).y + down,
+            origin_height: down,
             shoulder: (diagonal - down - right + radius) * 1.25,
             middle: Vec3::ZERO,
         })
