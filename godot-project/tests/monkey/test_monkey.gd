@@ -22,7 +22,7 @@ var values := Values.new()
 var classes := []
 ## Every node that the monkey has made or met, in the tree or not. Some have been freed.
 var nodes := []
-## The nodes that are emitting or being worked on. The engine forbids freeing those or their ancestors.
+## The nodes that are emitting or being worked on. Neither they nor their ancestors may be freed.
 var busy := []
 var depth := 0
 var saves := []

@@ -1,3 +1,4 @@
+# gdlint: disable=max-public-methods
 extends "../support/stage.gd"
 ## Every class, with its body, target, goal or query at a finite place that is very far away.
 ##

@@ -71,7 +71,8 @@ func test_bad_input_changes_nothing():
 		same(ProwlServer.save_state(self), before)
 	$Guard/Flank.free()
 	expect_message('the saved node "Guard/Flank" no longer exists')
-	same([ProwlServer.load_state(self, text), $Guard/Alert.current_state], [ERR_SKIP, AlertSystem.ALERT])
+	same(ProwlServer.load_state(self, text), ERR_SKIP)
+	same($Guard/Alert.current_state, AlertSystem.ALERT)
 
 
 func _spawn(ids):

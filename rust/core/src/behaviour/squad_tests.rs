@@ -97,3 +97,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_memory_moves_with_its_level_once() {
+    let (by, heard_at) = (Vec3::X * 500.0, Vec3::Z * 4.0);
+    // A noise from an earlier tick, one from just before the shift, and one from just after it.
+    for (position, has_stepped) in [(heard_at, true), (heard_at, false), (heard_at + by, false)] {
+        let mut alert = Alert::default();
+        alert.hear(position, 1.0, None);
+        if has_stepped {
+            alert.step(None, 0.1);
+        }
+        alert.shift(by, by);
+        assert_eq!(alert.memory().unwrap().position, heard_at + by);
+    }
+}

@@ -305,3 +305,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_suspended_detection_resumes_at_once_or_ends_at_once() {
+    let times = MinimumTimes { visible: 1.0, lost: 5.0 };
+    for is_still_there in [true, false] {
+        let mut tracker = Tracker::default();
+        for now in [0.0, 1.0] {
+            tracker.update(now, times, [sighting(PLAYER)].into_iter());
+        }
+        assert_eq!(tracker.next_announcement(), Some(Announcement::Detected(PLAYER)));
+        tracker.suspend_all();
+        assert_eq!(tracker.next_announcement(), Some(Announcement::Lost(PLAYER)));
+        assert!(tracker.save(1.0, |_| Some(String::new()))[0].detected);
+        tracker.update(1.1, times, is_still_there.then(|| sighting(PLAYER)).into_iter());
+        let expected = is_still_there.then_some(Announcement::Detected(PLAYER));
+        assert_eq!(tracker.next_announcement(), expected);
+    }
+}
