@@ -87,11 +87,12 @@ func test_a_fight_goes_on_after_the_level_or_a_body_has_been_out_of_the_tree():
 func test_a_guard_from_a_pool_does_not_see_what_it_saw_before():
 	var body = await _fight()
 	var found = record(part(body, "FovDetector").target_detected)
+	var attacks = record(part(body, "ProwlGuard").attack_started)
 	level.remove_child(body)
 	body.position = at(-19)
 	level.add_child(body)
 	await ticks(10)
-	same(found, [])
+	same([found, attacks], [[], []])
 
 
 func test_a_body_that_is_carried_off_is_not_found_again():
@@ -178,7 +179,9 @@ func test_a_copy_of_a_guard_has_none_of_its_passing_state():
 	var own_speed = agent.move_speed
 	await start()
 	await seconds(1)
+	part(body, "AlertSystem").add_suspicion(30)
 	var walking = body.duplicate()
+	same(part(walking, "AlertSystem").suspicion_level, 0.0)
 	part(body, "ProwlGuard").knock_out()
 	var packed = PackedScene.new()
 	packed.pack(body)
@@ -211,3 +214,16 @@ func test_what_was_last_seen_moves_with_the_level():
 	near(last_known(alert), before[0] + at(500), 0.01 * metre)
 	near(eye.get_last_seen_position(intruder), before[1] + at(500), 0.01 * metre)
 	near(part(body, "PursuitAgent").home_position, home + at(500), 0.01 * metre)
+
+
+func test_a_guard_that_goes_down_drops_the_games_goal_too():
+	new_level()
+	var body = guard(0)
+	await start()
+	part(body, "ProwlGuard").take_control()
+	part(body, "PursuitAgent").target_position = at(15)
+	await seconds(1)
+	part(body, "ProwlGuard").knock_out()
+	var place = along(body)
+	await seconds(1)
+	near(along(body), place, 0.01)

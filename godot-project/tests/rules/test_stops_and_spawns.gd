@@ -41,7 +41,7 @@ func test_a_rider_outlasts_a_time_scale_of_zero():
 
 
 func test_guards_that_start_on_one_spot_stay_near_it():
-	for count in [2, 8]:
+	for count in [2, 8] if is_side else [2, 8, 40]:
 		new_level()
 		await start()
 		var bodies = range(count).map(func(_index): return guard(0))

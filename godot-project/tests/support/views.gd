@@ -88,7 +88,11 @@ func start():
 
 
 func baked():
-	await until(level.get_node("Map").is_ready, 30.0, "the bake")
+	var map = level.get_node("Map")
+	while not map.is_ready():
+		# The bake's threads take real time.
+		OS.delay_usec(200)
+		await ticks()
 
 
 ## A ready guard that faces along the line.

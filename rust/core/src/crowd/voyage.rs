@@ -78,9 +78,13 @@ impl Voyage {
 
     /// Returns whether it now makes for another gangway.
     pub fn choose(&mut self, map: &mut NavMap, costs: &Costs, walls: Option<&Mirror>) -> bool {
+        let is_sure = !map.mesh().may_yet_lead_to(self.goal.point, 0.0);
+        // While the map bakes afresh, a rider would ask for whichever stop has its ground first.
+        if !is_sure && self.place.deck.is_some() && self.choice.is_none() && !map.has_baked_all() {
+            return false;
+        }
         let leg = map.next_leg([self.place, self.goal], costs, walls, self.came_by);
         let has_changed = self.gangway() != leg.map(|leg| leg.gangway);
-        let is_sure = !map.mesh().may_yet_lead_to(self.goal.point, 0.0);
         self.choice =
             Some(Choice { leg, is_sure, goal: self.goal, revisions: revisions_of(map), age: 0.0 });
         has_changed

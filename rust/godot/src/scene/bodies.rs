@@ -1,8 +1,10 @@
 //! Moves a node in the way that suits its class.
 
 use super::geometry::{Geometry, ThreeD, TwoD};
-use super::sliding::slide;
-use crate::class::{EngineNode, ancestors, id_of, is_disabled, node_from};
+use super::queries::Queries;
+use super::shapes::Shapes;
+use super::sliding::Sliding;
+use crate::class::{EngineNode, ancestors, id_of, is_disabled, listed_ids, node_from};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -22,7 +24,7 @@ pub struct Motion {
 }
 
 /// What is spelled differently for the bodies of the two dimensions.
-pub trait Bodies: Geometry {
+pub trait Bodies: Queries + Shapes {
     type Character: EngineNode;
     type Rigid: EngineNode;
 
@@ -37,9 +39,8 @@ pub trait Bodies: Geometry {
     ) -> T;
     /// Whether it stands on floors in a 2D world.
     fn is_side_on(body: &Gd<Self::Character>) -> bool;
-    /// The collider that the body would be deepest inside of, if it had this global transform.
-    fn deepest_overlap(body: &mut Gd<Self::Body>, transform: &Affine3A) -> Option<NodeId>;
-    fn set_exception(body: &mut Gd<Self::Body>, other: NodeId, is_exception: bool);
+    /// The bodies that it has been told not to collide with.
+    fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId>;
     fn floor_velocity(body: &Gd<Self::Character>) -> Vec3;
     fn is_on_floor(body: &Gd<Self::Character>) -> bool;
     /// Whether the last slide met a collider that `is_wanted`.
@@ -51,7 +52,7 @@ pub trait Bodies: Geometry {
 }
 
 macro_rules! alike_in_both_dimensions {
-    ($collision:ident) => {
+    () => {
         fn set_velocity(body: &mut Gd<Self::Character>, velocity: Vec3) {
             body.set_velocity(Self::to_engine(velocity));
         }
@@ -76,19 +77,8 @@ macro_rules! alike_in_both_dimensions {
             result
         }
 
-        fn deepest_overlap(body: &mut Gd<Self::Body>, transform: &Affine3A) -> Option<NodeId> {
-            let (collision, from) = ($collision::new_gd(), Self::transform_to_engine(transform));
-            let test = body.test_move_ex(from, Self::to_engine(Vec3::ZERO));
-            let overlaps = test.collision(&collision).recovery_as_collision(true).done();
-            overlaps.then(|| NodeId(collision.get_collider_id()))
-        }
-
-        fn set_exception(body: &mut Gd<Self::Body>, other: NodeId, is_exception: bool) {
-            match node_from::<Node>(other) {
-                Some(other) if is_exception => body.add_collision_exception_with(&other),
-                Some(other) => body.remove_collision_exception_with(&other),
-                None => {}
-            }
+        fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId> {
+            listed_ids(&body.clone().get_collision_exceptions()).collect()
         }
 
         fn floor_velocity(body: &Gd<Self::Character>) -> Vec3 {
@@ -113,7 +103,7 @@ impl Bodies for ThreeD {
     type Character = CharacterBody3D;
     type Rigid = RigidBody3D;
 
-    alike_in_both_dimensions!(KinematicCollision3D);
+    alike_in_both_dimensions!();
 
     fn is_side_on(_body: &Gd<CharacterBody3D>) -> bool {
         false
@@ -157,7 +147,7 @@ impl Bodies for TwoD {
     type Character = CharacterBody2D;
     type Rigid = RigidBody2D;
 
-    alike_in_both_dimensions!(KinematicCollision2D);
+    alike_in_both_dimensions!();
 
     fn is_side_on(body: &Gd<CharacterBody2D>) -> bool {
         body.get_motion_mode() == character_body_2d::MotionMode::GROUNDED
@@ -198,6 +188,7 @@ pub struct Parent<D: Bodies> {
     handle: std::cell::RefCell<Gd<D::Spatial>>,
     body: Option<Gd<D::Body>>,
     kind: Kind<D>,
+    pub(super) sliding: Sliding<D>,
 }
 
 impl<D: Bodies> Parent<D> {
@@ -210,6 +201,7 @@ impl<D: Bodies> Parent<D> {
             handle: std::cell::RefCell::new(node_from(id)?),
             body: node_from(id),
             kind: kind.unwrap_or(Kind::Other),
+            sliding: Sliding::default(),
         })
     }
 
@@ -245,10 +237,12 @@ impl<D: Bodies> Parent<D> {
         if turns || moves {
             D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
         }
-        let Some(mut body) = self.character().cloned() else { return transform.translation.into() };
-        let (start, velocity) = (transform.translation.into(), D::velocity_for(&body, motion));
-        D::set_velocity(&mut body, velocity);
-        slide::<D>(&mut body, &self.node, (start, velocity), motion.delta).unwrap_or(start)
+        let start = transform.translation.into();
+        let Some(body) = self.character().filter(|body| body.is_instance_valid()) else {
+            return start;
+        };
+        self.move_without_sliding(start, motion.velocity, motion.delta)
+            .unwrap_or_else(|| self.slide(start, D::velocity_for(body, motion), motion.delta))
     }
 
     /// How far a moving floor has carried a character in its last slide. Its other riders have yet to follow.

@@ -34,7 +34,7 @@ pub use probes::Probes;
 pub use queries::Queries;
 pub use resource_watch::ResourceWatch;
 pub use shapes::{Shapes, furthest_point, placed_shapes, reach_along, turned_shapes};
-pub use sliding::{note_tick, slide};
+pub use sliding::note_tick;
 pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 pub use views::Views;

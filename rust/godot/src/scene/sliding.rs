@@ -1,22 +1,26 @@
 //! `move_and_slide`, with a way round the two cases in which the engine flings a character away.
 //!
 //! - After a tick with `Engine.time_scale` at 0, every platform's velocity is NaN.
-//! - Two characters on one spot are each pushed out of the other in the same direction, tick after tick.
+//! - Characters on one spot are each pushed out of the others in the same direction, tick after tick.
+//!   So a character that is inside another is not slid. It is stepped aside until it is clear.
 
-use super::bodies::{Bodies, is_out_of_physics};
+use super::bodies::{Bodies, Parent, is_out_of_physics};
+use super::physics::Physics;
+use super::shapes::placed_shapes;
 use crate::class::{id_of, node_from};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::crowd::parting_direction;
 use prowl_core::glam::{Affine3A, Vec3};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-/// Metres. A slide that goes this much further than it was asked to has been pushed out of something.
-const PUSH_THRESHOLD: f32 = 0.12;
+/// Metres. A body that has gone this much further than it was asked to has been put somewhere by the
+/// game, or pushed out of something by the engine.
+const JUMP_THRESHOLD: f32 = 0.12;
 /// Metres a second at which characters that are inside each other move apart.
 const PARTING_SPEED: f32 = 3.0;
-/// The most characters that one is taken out of at once.
-const MAX_OVERLAPS: usize = 32;
+/// Metres above its place at which a body's overlaps are looked for, so that its floor is not one.
+const PROBE_LIFT: f32 = 0.06;
 
 thread_local! {
     /// Whether no time passed in the last tick, and in this one.
@@ -28,75 +32,130 @@ pub fn note_tick(delta: f64) {
     FROZEN.set([FROZEN.get()[1], delta <= 0.0]);
 }
 
-/// Slides a character that is at `start`, with the `velocity` that it has been given. Returns where it
-/// is afterwards, or `None` if its script has freed it.
-pub fn slide<D: Bodies>(
-    body: &mut Gd<D::Character>,
-    node: &Gd<D::Spatial>,
-    (start, velocity): (Vec3, Vec3),
-    delta: f32,
-) -> Option<Vec3> {
-    if is_out_of_physics(node.upcast_ref()) {
-        return Some(start);
-    }
-    let was_frozen = FROZEN.get()[0];
-    if was_frozen {
-        D::without_platforms(body, D::move_and_slide);
-    } else {
-        D::move_and_slide(body);
-    }
-    let end = position_of::<D>(node)?;
-    if start.distance(end) <= velocity.length() * delta + PUSH_THRESHOLD * D::METRE {
-        return Some(end);
-    }
-    let others = characters_inside::<D>(node, start);
-    if others.is_empty() {
-        return Some(end);
-    }
-    slide_apart::<D>(body, node, &others, (start, velocity));
-    position_of::<D>(node)
+/// What a character's slides keep from tick to tick.
+#[derive(Default)]
+pub struct Sliding<D: Bodies> {
+    /// Where it was last known to be inside no other character. Looking costs a query, so that is done
+    /// only when it has come somewhere else by other means than a slide.
+    clear_at: Cell<Option<Vec3>>,
+    parting: RefCell<Option<Box<Parting<D>>>>,
+    /// The engine may take another character for its platform.
+    has_parted: Cell<bool>,
 }
 
+/// The state of a character that is inside others.
+struct Parting<D: Bodies> {
+    physics: Physics<D>,
+    /// Where it last was while in no wall.
+    last_free: Option<Vec3>,
+}
+
+/// What a body is inside of.
+#[derive(Default)]
+struct Overlaps {
+    characters: Vec<(NodeId, Vec3)>,
+    has_wall: bool,
+}
+
+impl<D: Bodies> Parent<D> {
+    /// Has it look whether it is inside another character, before it next slides.
+    pub fn expect_overlaps(&self) {
+        self.sliding.clear_at.set(None);
+    }
+
+    /// Slides a character that is at `start` with this `velocity`. Returns where it is afterwards.
+    pub fn slide(&self, start: Vec3, velocity: Vec3, delta: f32) -> Vec3 {
+        let Some(mut body) = self.character().cloned() else { return start };
+        D::set_velocity(&mut body, velocity);
+        if self.sliding.has_parted.take() || FROZEN.get()[0] {
+            D::without_platforms(&mut body, D::move_and_slide);
+        } else {
+            D::move_and_slide(&mut body);
+        }
+        let Some(end) = position_of::<D>(&self.node) else { return start };
+        if start.distance(end) > velocity.length() * delta + JUMP_THRESHOLD * D::METRE
+            && let Some(place) = self.step_out_of_characters(start, velocity, delta)
+        {
+            return place;
+        }
+        self.sliding.clear_at.set(Some(end));
+        end
+    }
+
+    /// Moves a character that cannot be slid, and returns where it is then. `None` if it can be slid.
+    pub fn move_without_sliding(&self, start: Vec3, velocity: Vec3, delta: f32) -> Option<Vec3> {
+        self.character()?;
+        if is_out_of_physics(self.node.upcast_ref()) {
+            return Some(start);
+        }
+        // A climb of stairs moves it up between two slides.
+        let is_near = |last: Vec3| (last - start).with_y(0.0).length() < JUMP_THRESHOLD * D::METRE;
+        if self.sliding.clear_at.get().is_some_and(is_near) {
+            return None;
+        }
+        self.step_out_of_characters(start, velocity, delta)
+    }
+
+    /// `None` if it is inside no character at `start`.
+    fn step_out_of_characters(&self, start: Vec3, velocity: Vec3, delta: f32) -> Option<Vec3> {
+        let mut body = self.character()?.clone();
+        let mut parting = self.sliding.parting.take().unwrap_or_else(|| {
+            Box::new(Parting { physics: Physics::new(D::space_of(&self.node)), last_free: None })
+        });
+        let transform = D::global_transform(&self.node);
+        let is_side_on = D::is_side_on(&body);
+        // Up on the screen is -Z in core's 2D, where nothing has a Y.
+        let up = if is_side_on { Vec3::NEG_Z } else { Vec3::Y * f32::from(D::IS_3D) };
+        let offset = start - Vec3::from(transform.translation) + up * PROBE_LIFT * D::METRE;
+        let overlaps = self.overlaps(offset, &mut parting.physics);
+        let level = if is_side_on { velocity * Vec3::X } else { velocity.with_y(0.0) };
+        let end = match parting.last_free {
+            Some(free) if overlaps.has_wall => free,
+            _ if overlaps.has_wall || overlaps.characters.is_empty() => {
+                self.sliding.clear_at.set(Some(start));
+                return None;
+            }
+            _ => {
+                let own = (id_of(&self.node), start);
+                let aside = parting_direction(own, &overlaps.characters, is_side_on);
+                start + (level + aside * PARTING_SPEED * D::METRE) * delta
+            }
+        };
+        parting.last_free = (!overlaps.has_wall).then_some(start);
+        self.sliding.parting.replace(Some(parting));
+        self.sliding.has_parted.set(true);
+        self.expect_overlaps();
+        D::set_velocity(&mut body, level);
+        let placed = Affine3A { translation: end.into(), ..transform };
+        D::set_global_transform(&mut self.node.clone(), &placed);
+        Some(end)
+    }
+
+    /// What it would be inside of, if it were moved by `offset`.
+    fn overlaps(&self, offset: Vec3, physics: &mut Physics<D>) -> Overlaps {
+        let (own, mut found, mut overlaps) = (id_of(&self.node), Vec::new(), Overlaps::default());
+        let Some(collider) = node_from::<D::Collider>(own).filter(|_| physics.open()) else {
+            return overlaps;
+        };
+        if let Some((shape, transform)) = placed_shapes::<D>(&collider).first() {
+            let probe = Affine3A::from_translation(offset) * *transform;
+            physics.overlaps(shape.get_rid(), &probe, D::mask_of(&collider), false, &mut found);
+        }
+        let exceptions = self.character().map(D::exceptions).unwrap_or_default();
+        for other in found.into_iter().filter(|other| *other != own && !exceptions.contains(other))
+        {
+            let is_character = node_from::<D::Character>(other).is_some();
+            let place =
+                node_from(other).filter(|_| is_character).as_ref().and_then(position_of::<D>);
+            overlaps.characters.extend(place.map(|place| (other, place)));
+            overlaps.has_wall |= !is_character;
+        }
+        overlaps
+    }
+}
+
+/// `None` if a script has freed the node, or taken it out of the tree.
 fn position_of<D: Bodies>(node: &Gd<D::Spatial>) -> Option<Vec3> {
     let is_placed = node.is_instance_valid() && node.upcast_ref::<Node>().is_inside_tree();
     is_placed.then(|| D::position(node))
-}
-
-/// The characters that a body would be inside of at `place`, each with its position.
-fn characters_inside<D: Bodies>(node: &Gd<D::Spatial>, place: Vec3) -> Vec<(NodeId, Vec3)> {
-    let mut found = Vec::new();
-    let Some(mut body) = node_from::<D::Body>(id_of(node)) else { return found };
-    let transform = Affine3A { translation: place.into(), ..D::global_transform(node) };
-    // The engine names one collider at a time, so each that is found is set aside for the next try.
-    while found.len() < MAX_OVERLAPS
-        && let Some(other) = D::deepest_overlap(&mut body, &transform)
-        && node_from::<D::Character>(other).is_some()
-        && let Some(position) = node_from(other).and_then(|other| position_of::<D>(&other))
-    {
-        D::set_exception(&mut body, other, true);
-        found.push((other, position));
-    }
-    found.iter().for_each(|&(other, _)| D::set_exception(&mut body, other, false));
-    found
-}
-
-/// Makes a slide again as if the `others` were not there, with a step to the side that leads out of them.
-fn slide_apart<D: Bodies>(
-    character: &mut Gd<D::Character>,
-    node: &Gd<D::Spatial>,
-    others: &[(NodeId, Vec3)],
-    (start, velocity): (Vec3, Vec3),
-) {
-    let Some(mut body) = node_from::<D::Body>(id_of(node)) else { return };
-    let direction = parting_direction((id_of(node), start), others, D::is_side_on(character));
-    let transform = Affine3A { translation: start.into(), ..D::global_transform(node) };
-    others.iter().for_each(|&(other, _)| D::set_exception(&mut body, other, true));
-    D::set_global_transform(&mut node.clone(), &transform);
-    if position_of::<D>(node).is_some() {
-        D::set_velocity(character, velocity + direction * PARTING_SPEED * D::METRE);
-        D::without_platforms(character, D::move_and_slide);
-    }
-    if body.is_instance_valid() {
-        others.iter().for_each(|&(other, _)| D::set_exception(&mut body, other, false));
-    }
 }

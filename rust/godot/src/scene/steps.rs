@@ -1,6 +1,6 @@
 //! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
 
-use super::bodies::{Bodies, Motion, Parent, is_out_of_physics};
+use super::bodies::{Bodies, Motion, Parent};
 use super::geometry::{Geometry, ThreeD, TwoD};
 use super::physics::Physics;
 use super::queries::Queries;
@@ -36,7 +36,7 @@ pub struct Footwork<'a, D: Queries = ThreeD> {
     pub has_shifted: bool,
 }
 
-pub trait Steps: Queries + Bodies {
+pub trait Steps: Bodies {
     /// Returns where the parent is afterwards.
     fn walk(
         _stepper: &mut Stepper,
@@ -59,8 +59,9 @@ impl Steps for ThreeD {
         motion: (Motion, bool),
         footwork: &Footwork,
     ) -> Vec3 {
-        if is_out_of_physics(&parent.node) {
-            return transform.translation.into();
+        let (start, Motion { velocity, delta, .. }) = (transform.translation.into(), motion.0);
+        if let Some(position) = parent.move_without_sliding(start, velocity, delta) {
+            return position;
         }
         let mut walk = || stepper.walk(parent, transform, motion, footwork);
         let position = match parent.character().filter(|_| footwork.has_shifted) {

@@ -61,6 +61,8 @@ pub struct AlertNode {
     pub listed: SmallVec<[NodeId; 2]>,
     /// Its guard is on edge, and its suspicion rises twice as fast.
     pub is_cautious: bool,
+    /// The `suspicion_level` that the game last set.
+    pub assigned_level: f64,
 }
 
 /// The listed detectors that have eyes, in one dimension.

@@ -156,6 +156,8 @@ pub struct World {
     pub(super) evidence: RefCell<OrderedMap<NodeId, SmallVec<[NodeId; 2]>>>,
     /// Each target that hides, with its hiding spot.
     pub(super) hidden: RefCell<OrderedMap<NodeId, NodeId>>,
+    /// The nodes that were loaded since the last tick, after their level had been moved.
+    pub(super) loaded_after_shift: RefCell<OrderedSet<NodeId>>,
     pub tasks: Tasks,
     /// The task of `ProwlServer.show_debug`, and the nodes that it has chosen.
     pub debug_switch: RefCell<Option<Rc<dyn Task>>>,
@@ -211,6 +213,7 @@ impl World {
         self.three_d.step_hordes(delta as f32);
         self.two_d.step_hordes(delta as f32);
         self.tasks.run(Phase::Drawing, delta);
+        self.loaded_after_shift.borrow_mut().clear();
     }
 
     /// Whether to draw a node: by its own `show_debug`, by the server's, or as selected in the editor.

@@ -127,6 +127,11 @@ impl NavMap {
         &self.transit
     }
 
+    /// Where its node was in the last tick.
+    pub fn origin(&self) -> Option<Vec3> {
+        self.origin
+    }
+
     /// How far it and its level were moved together in this tick, as by an origin shift.
     pub fn shift(&self) -> Vec3 {
         self.shift
@@ -159,6 +164,11 @@ impl NavMap {
         let awaits_tiles = settings.bubble_radius <= 0.0 && !self.mesh.coverage.awaited.is_empty();
         let has_baked_all = |baking: &Baking| baking.settings == settings && baking.has_baked_all();
         awaits_tiles || !self.baking.as_ref().is_some_and(has_baked_all)
+    }
+
+    /// Whether every tile has been baked since the last fresh start, as after an origin shift.
+    pub fn has_baked_all(&self) -> bool {
+        self.baking.as_ref().is_some_and(Baking::has_baked_all)
     }
 
     /// Whether some tile is waiting or being baked.

@@ -50,6 +50,10 @@ impl Behaviour for AlertNode {
         this.change(|alert| alert.configure(settings));
     }
 
+    fn is_transient(this: &Instance<Self>, property: &StringName) -> bool {
+        *property == "suspicion_level" && this.suspicion_level() != this.get().assigned_level
+    }
+
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let listed = this.get().settings.detectors.ids().clone();
         let strangers = listed.into_iter().filter(|&id| is_stranger(id));
@@ -73,7 +77,9 @@ impl Instance<AlertNode> {
         let limits = Within::new(0.0, self.get().settings.alert_threshold, "");
         if let Some(level) = rules::check::<f64>(&limits, level, "suspicion_level", &self.warnings)
         {
-            self.get_mut().alert.set_level(level);
+            let mut state = self.get_mut();
+            state.alert.set_level(level);
+            state.assigned_level = level;
         }
     }
 

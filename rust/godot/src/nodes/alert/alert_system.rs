@@ -174,4 +174,4 @@ properties! { AlertSystem;
         suspicion_level(custom): f64 = Within::positive(100.0, "");
     }
 }
-node_class!(AlertSystem<AlertNode>: Node, NodeNotification);
+node_class!(AlertSystem<AlertNode>: Node, NodeNotification, on_validate_property);

@@ -20,6 +20,8 @@ impl<D: WorldDimension> Behaviour for FlankerNode<D> {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             flanker.settings.attach(this.is_in_tree().then(|| this.as_node()));
             flanker.overlay.hide();
+        } else if event == Lifecycle::PauseChanged {
+            flanker.settings.parent.iter().for_each(|parent| parent.expect_overlaps());
         }
     }
 

@@ -37,7 +37,9 @@ impl<D: WorldDimension> Behaviour for AgentNode<D> {
             agent.resume_on(link);
             agent.expect_failure(failure);
         }
-        if event == Lifecycle::Left {
+        if event == Lifecycle::PauseChanged {
+            this.get().settings.parent.iter().for_each(|parent| parent.expect_overlaps());
+        } else if event == Lifecycle::Left {
             this.announce_link_exit();
             this.when_tree_is_unlocked(|this| this.announce_status());
         } else if event == Lifecycle::Entered && this.get().link_progress().is_some() {

@@ -116,6 +116,7 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) -> Resto
     // The signals come in the order of a tick, with sight first.
     loaded.sort_by_key(|&(is_later, ..)| is_later);
     world().nodes.borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));
+    world().note_loaded(loaded.iter().map(|(_, node, _)| id_of(node)));
     let restored = Restored { count: loaded.len(), losses: paths.take_losses() };
     if !restored.losses.is_empty() {
         let warning = format!("{}: {}.", describe(root.instance_id()), restored.outcome().1);

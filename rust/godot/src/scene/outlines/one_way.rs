@@ -30,10 +30,14 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
         return is_one_way_at(&*layer_of(hit)?, hit.inside, mask)?.then_some(OneWay::Shape);
     };
     let is_one_way = |owner: u32| body.is_shape_owner_one_way_collision_enabled(owner);
-    if !is_one_way(body.shape_find_owner(hit.shape)) {
+    let owners = body.get_shape_owners();
+    let counts =
+        owners.as_slice().iter().map(|&owner| body.shape_owner_get_shape_count(owner as u32));
+    // Physics on its own thread can still report a shape that the node has just lost.
+    if hit.shape >= counts.sum() || !is_one_way(body.shape_find_owner(hit.shape)) {
         return None;
     }
-    let is_whole = body.get_shape_owners().as_slice().iter().all(|&owner| is_one_way(owner as u32));
+    let is_whole = owners.as_slice().iter().all(|&owner| is_one_way(owner as u32));
     Some(if is_whole { OneWay::Body } else { OneWay::Shape })
 }
 

@@ -15,6 +15,7 @@ pub(super) struct Body {
     /// The serial of the goal that it has given its agent.
     errand: Option<u32>,
     is_looking: bool,
+    is_down: bool,
     /// Whom its flank tactic is after.
     pub flanked: Option<NodeId>,
     claim: Option<Vec3>,
@@ -29,7 +30,7 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
     let (node, shift) = {
         let row = &mut D::world().agents.rows_mut()[key];
         row.state.settle_home();
-        (row.node.clone(), shift_of(&row.state) / D::METRE)
+        (row.node.clone(), shift_of(row) / D::METRE)
     };
     let (status, agent) = (node.status(), &*node.get());
     let is_at_end = || {
@@ -160,6 +161,12 @@ impl Body {
         guard: NodeId,
         mode: Option<Mode>,
     ) {
+        // A guard that goes down drops the goals that the game has given it too.
+        let is_going_down = mode == Some(Mode::Down) && !std::mem::replace(&mut self.is_down, true);
+        self.is_down &= mode == Some(Mode::Down);
+        if is_going_down {
+            with_flanker::<D>(character, stop);
+        }
         if let Some(target) = self.flanked.take() {
             with_flanker::<D>(character, |flanker| {
                 if flanker.target().is_none_or(|own| id_of(own) == target) {
@@ -172,7 +179,7 @@ impl Body {
             self.turn(agent, None);
             (agent.settings.is_limp, agent.settings.is_wary) =
                 (mode.map(|mode| mode == Mode::Down), false);
-            if self.errand.take() == Some(agent.settings.goal_serial) {
+            if self.errand.take() == Some(agent.settings.goal_serial) || is_going_down {
                 stop(&mut agent.settings);
             }
             if agent.settings.goal.is_none() {
@@ -198,7 +205,8 @@ impl Body {
             let settings = &mut node.get_mut().settings;
             self.errand =
                 (!matches!(mode, Mode::Down | Mode::Manual)).then_some(settings.goal_serial);
-            settings.is_limp = Some(mode == Mode::Down);
+            self.is_down = mode == Mode::Down;
+            settings.is_limp = Some(self.is_down);
         }
     }
 

@@ -91,6 +91,8 @@ pub struct GuardNode {
     pub is_unbriefed: bool,
     /// A state has been loaded, and it has yet to take over its movers' goals.
     pub is_loaded: bool,
+    /// It has left the tree, and has not had its target in sight since. It may be back somewhere else.
+    pub(super) has_lost_touch: bool,
     pub(super) body: Body,
     /// The squad that lists its character.
     pub(super) squad_row: Option<RowKey>,
@@ -124,7 +126,7 @@ impl GuardNode {
     }
 
     fn victim(&self) -> Option<NodeId> {
-        self.mind.target().filter(|_| self.mind.mode() == Mode::Attack)
+        self.mind.target().filter(|_| self.mind.mode() == Mode::Attack && !self.has_lost_touch)
     }
 
     /// Between a chase and an attack its body goes on as it was.
@@ -265,6 +267,7 @@ impl Instance<GuardNode> {
             _ => guard.body.release_claim::<TwoD>(self.id()),
         }
         guard.overlay.hide();
+        guard.has_lost_touch = true;
         drop(guard);
         self.announce();
     }

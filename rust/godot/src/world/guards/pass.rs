@@ -136,6 +136,7 @@ impl Pass {
             state.think(guard.id(), moment, round, &mut self.events, |mind, turn| {
                 mind.perceive(turn)
             });
+            state.has_lost_touch &= senses.contact.is_none();
             (state.has_news(), state.has_update_hook)
         };
         if has_news {

@@ -7,7 +7,7 @@ use crate::ffi::cached_name;
 use crate::scene::colliders::Colliders;
 use crate::world::maps::MapNode;
 use crate::world::movers::no_map;
-use crate::world::{Handle, PerDimension, Profile, Space, WorldDimension, costs_for};
+use crate::world::{Handle, PerDimension, Profile, Space, WorldDimension, costs_for, world};
 use godot::classes::{MultiMesh, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -126,7 +126,7 @@ impl<D: WorldDimension> HordeNode<D> {
         let (nav, colliders) = (&*space.nav.borrow(), space.kept_colliders());
         let (map, mirror) = (nav.map(key)?, colliders.as_ref().map(|colliders| colliders.mirror()));
         if map.shift() != Vec3::ZERO {
-            self.horde.shift(map.shift());
+            self.horde.shift(if world().takes_shift(node.id()) { map.shift() } else { Vec3::ZERO });
             self.instances.forget_motion();
         }
         let (mesh, pillars) = (map.mesh(), &Vec::from_iter(space.crowd.borrow().pillars()));

@@ -319,6 +319,17 @@ impl<D: WorldDimension> AgentNode<D> {
         self.with_crowd(|crowd, key| crowd.reset(key, link));
     }
 
+    /// The crowd is about to shift its link with the map, but the link has been loaded in its new place.
+    pub(super) fn undo_link_shift(&mut self) {
+        let shift_of =
+            |member: &Membership<D>| Some(member.space.nav.borrow().map(member.map)?.shift());
+        if let Some((progress, shift)) =
+            self.link_progress().zip(self.membership.as_ref().and_then(shift_of))
+        {
+            self.resume_on(Some(LinkProgress { link: progress.link.shifted(-shift), ..progress }));
+        }
+    }
+
     pub fn way_left(&self) -> Option<f32> {
         match &self.platforming {
             Some(own) => own.on_map(|follower, map| Some(follower.path(map)?.length)),

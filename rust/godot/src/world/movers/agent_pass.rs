@@ -41,7 +41,10 @@ impl<D: WorldDimension> PerDimension<D> {
             running.peek().inspect(|(_, next)| expect(next));
             row.state.settings.advance_clock(delta);
             row.state.shove.fade(delta);
-            let shift = shift_of(&row.state);
+            let shift = shift_of(row);
+            if !world().takes_shift(row.node.id()) {
+                row.state.undo_link_shift();
+            }
             row.state.shift_echo =
                 if shift == Vec3::ZERO { row.state.shift_echo.saturating_sub(1) } else { 2 };
             row.state.keep_home(shift, has_platforms);
@@ -142,8 +145,8 @@ fn rise_to<D: WorldDimension>(goal: Vec3, origin: Vec3, agent: &AgentNode<D>) ->
     rise - rise.clamp(feet.min(0.0), 0.0)
 }
 
-/// How far an agent has just been moved together with its map and level.
-pub fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
+/// How far an agent has just been moved together with its map and level, unless it has been loaded since.
+pub fn shift_of<D: WorldDimension>(Row { state: agent, node, .. }: &Row<AgentNode<D>>) -> Vec3 {
     let side_on = |own: &Platforming| {
         let shift = on_plane(own.ground()?.shift.get());
         if shift == Vec3::ZERO {
@@ -161,7 +164,8 @@ pub fn shift_of<D: WorldDimension>(agent: &AgentNode<D>) -> Vec3 {
         let moved = feet / D::METRE - member.space.crowd.borrow().feet(member.key)?;
         (moved.distance(shift) < shift.length() / 2.0).then_some(shift * D::METRE)
     };
-    agent.platforming.as_deref().map_or_else(shifted, side_on).unwrap_or_default()
+    let shift = agent.platforming.as_deref().map_or_else(shifted, side_on);
+    shift.filter(|_| world().takes_shift(node.id())).unwrap_or_default()
 }
 
 /// Starts loading what the next agent's turn reads, and the row after it.

@@ -9,7 +9,7 @@ use super::signals::Signals;
 use super::sprite::TurnMode;
 use crate::class::{Instance, Row, RowKey, node_from};
 use crate::scene::colliders::Colliders;
-use crate::scene::{Bodies, Geometry, TwoD, slide, turn_node};
+use crate::scene::{Bodies, Geometry, Parent, TwoD, turn_node};
 use crate::world::WorldDimension;
 use crate::world::side_maps::SideGround;
 use godot::classes::character_body_2d::MotionMode;
@@ -20,6 +20,7 @@ use prowl_core::crowd::{AgentEvent, AgentStatus, Gap, Order};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use prowl_core::platformer::{Body, Buttons, Errand, Situation, Stride};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// Pixels a second below which a move does not turn it, and pixels within which a point is straight overhead.
 const DRIFTING: f32 = 12.0;
@@ -30,6 +31,7 @@ const TOUCH_RANGE: f32 = 160.0;
 /// What is done to the parent once nothing is borrowed.
 struct Step<D: WorldDimension> {
     body: Gd<CharacterBody2D>,
+    parent: Rc<Parent<D>>,
     stride: Stride,
     turning: Move<D>,
 }
@@ -201,7 +203,8 @@ fn think<D: WorldDimension>(
     // A game's own controller may take a while to follow the stick.
     let heading = if now.is_driven { heading } else { now.body.velocity.x };
     let turning = turn(agent, &transform, stride.velocity, heading, delta);
-    Some((stride, turning.map(|turning| Step { body, stride, turning })))
+    let parent = agent.settings.parent.clone()?;
+    Some((stride, turning.map(|turning| Step { body, parent, stride, turning })))
 }
 
 /// It faces left or right, and nothing between.
@@ -234,8 +237,10 @@ impl<D: WorldDimension> Step<D> {
             body.global_translate(if is_carried { velocity * delta } else { Vector2::DOWN * sink });
         }
         if !is_carried && body.is_instance_valid() {
-            let node = body.clone().upcast();
-            slide::<TwoD>(body, &node, (TwoD::position(&node), TwoD::to_core(velocity)), delta);
+            let (start, velocity) = (D::position(&self.parent.node), TwoD::to_core(velocity));
+            if self.parent.move_without_sliding(start, velocity, delta).is_none() {
+                self.parent.slide(start, velocity, delta);
+            }
         }
         if !body.is_instance_valid() {
             return false;

@@ -184,6 +184,12 @@ impl SideMapNode {
         self.random.seed(world().repeatability.get().seed);
     }
 
+    /// Whether its node, which is now at `position`, was elsewhere in the last tick.
+    pub fn has_moved(&self, position: Vec3) -> bool {
+        let last = self.ground.as_ref().and_then(|ground| ground.origin.get());
+        last.is_some_and(|last| last != position / TwoD::METRE)
+    }
+
     /// How far it and its level were moved together in this tick.
     pub fn shift(&self) -> Vec3 {
         self.ground.as_ref().map_or(Vec3::ZERO, |ground| on_plane(ground.shift.get()))
