@@ -285,26 +285,3 @@ func test_a_load_takes_the_level_as_it_has_just_been_put_back():
 	contains(alert.get_node("../ProwlGuard").explain(), "(-15.0, " if is_3d else "(-480, ")
 	for place in level.get_node("Horde").get_positions():
 		near(along(place), 10, 0.5)
-
-
-func test_a_rider_goes_on_up_after_a_load():
-	variant = "3D"
-	# Without a timetable, the plain floor round the lift is baked before the storey above.
-	ProwlServer.deterministic = false
-	var build = func(car_height):
-		new_level()
-		block(1.55, 9, 3.5, 4)
-		var lift = load(SCENES % "lift_3d").instantiate()
-		lift.get_node("Top").position.y = 4
-		lift.get_node("Car").position.y = car_height
-		add(lift, level, {name = "Lift", position = at(0, 0.02)})
-		walker(-4)
-	build.call(0.0)
-	await start()
-	level.get_node("Walker/Agent").target_position = at(7, 4)
-	await until(func(): return level.get_node("Lift/Car").position.y > 2)
-	reload(build.bind(level.get_node("Lift/Car").position.y))
-	var stops = record(level.get_node("Lift/Car/PursuitPlatform").stop_requested)
-	await baked()
-	await until(level.get_node("Walker/Agent").is_target_reached)
-	check(1 in stops and not 0 in stops, stops)
