@@ -5,7 +5,7 @@ use crate::level::{bake, rocks, spot};
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::horde::{Horde, HordeScene};
 use prowl_core::crowd::{
-    AgentInput, AgentMotion, AgentSettings, Crowd, CrowdOutput, Order, Shove, Spiral,
+    AgentInput, AgentMotion, AgentSettings, Crowd, CrowdOutput, MoveRequest, Shove, Spiral,
 };
 use prowl_core::glam::{Vec2, Vec3};
 use prowl_core::nav::query::{Costs, MeshQuery};
@@ -28,7 +28,7 @@ fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
     Box::new(move |target| {
         let targets = &[Some((NodeId(2), target))];
         horde.tick(
-            &HordeScene { nav: &nav, mesh, colliders: None, targets, pillars: &[] },
+            &HordeScene { nav: &nav, mesh, colliders: None, targets, obstacles: &[] },
             Costs::plain(mesh),
             DELTA,
         );
@@ -44,7 +44,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     let input = |&feet: &Vec3| AgentInput {
         agent: crowd.add(key, feet),
         feet,
-        order: None,
+        request: None,
         facing: None,
         shove: Shove::default(),
         settings: AgentSettings::default(),
@@ -52,7 +52,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     let mut inputs = Vec::from_iter(starts.iter().map(input));
     Box::new(move |goal| {
         let approach = Spiral { lean: 0.0, stop_distance: 1.0 };
-        let order = Order {
+        let request = MoveRequest {
             source: NodeId(1),
             serial: 0,
             target: Some(NodeId(2)),
@@ -61,7 +61,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
             approach,
             has_arrived: false,
         };
-        inputs.iter_mut().for_each(|input| input.order = Some(order));
+        inputs.iter_mut().for_each(|input| input.request = Some(request));
         nav.step(key, &MapInput { delta: DELTA.into(), ..MapInput::default() }, &mut ground);
         crowd.step((&mut nav, None), &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
         for (input, motion) in inputs.iter_mut().zip(&output.motions) {

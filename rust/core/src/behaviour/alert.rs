@@ -34,7 +34,7 @@ impl Default for AlertSettings {
 
 /// A target that is detected in one tick.
 #[derive(Clone, Copy, Debug)]
-pub struct Glimpse {
+pub struct SightStimulus {
     pub target: NodeId,
     /// Multiplies the gain. Infinite is an alert at once.
     pub exposure: f64,
@@ -129,31 +129,35 @@ impl Alert {
     }
 
     /// `None` is for a guard without detectors, whose suspicion the game updates.
-    pub fn step(&mut self, glimpses: Option<&[Glimpse]>, delta: f64) {
+    pub fn step(&mut self, stimuli: Option<&[SightStimulus]>, delta: f64) {
         let aged = self.memory.map(|memory| Memory { age: memory.age + delta, ..memory });
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
         self.contact = None;
         self.is_memory_new = false;
-        let Some(glimpses) = glimpses else { return };
-        self.is_hearsay &= glimpses.is_empty();
-        self.suspects.update(&mut self.suspicion, glimpses, delta);
+        let Some(stimuli) = stimuli else { return };
+        self.is_hearsay &= stimuli.is_empty();
+        self.suspects.update(&mut self.suspicion, stimuli, delta);
         let known = self.memory.and_then(|memory| memory.target);
-        if let Some(glimpse) = self.most_pressing(glimpses, known) {
-            glimpse.sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
+        if let Some(stimulus) = self.most_pressing(stimuli, known) {
+            stimulus.sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
         }
         self.is_memory_new = false;
         let known = self.memory.and_then(|memory| memory.target);
-        let detected = glimpses.iter().find(|glimpse| Some(glimpse.target) == known);
-        self.contact = detected.map(|glimpse| glimpse.sighting.is_some());
+        let detected = stimuli.iter().find(|stimulus| Some(stimulus.target) == known);
+        self.contact = detected.map(|stimulus| stimulus.sighting.is_some());
     }
 
     /// Of those in sight. None is, while it holds a greater suspicion of one that is out of sight.
-    fn most_pressing(&self, glimpses: &[Glimpse], known: Option<NodeId>) -> Option<Glimpse> {
+    fn most_pressing(
+        &self,
+        stimuli: &[SightStimulus],
+        known: Option<NodeId>,
+    ) -> Option<SightStimulus> {
         let (in_sight, threshold) = (
-            glimpses.iter().filter(|glimpse| glimpse.sighting.is_some()),
+            stimuli.iter().filter(|stimulus| stimulus.sighting.is_some()),
             self.settings.rates.threshold,
         );
-        let rank = |Glimpse { target, priority, distance, .. }: &&Glimpse| {
+        let rank = |SightStimulus { target, priority, distance, .. }: &&SightStimulus| {
             let level = self.level_of(*target);
             (
                 level >= threshold,
@@ -165,7 +169,7 @@ impl Alert {
         };
         let first = *in_sight.max_by_key(rank)?;
         let is_lost = |&known: &NodeId| {
-            glimpses.iter().all(|glimpse| glimpse.target != known || glimpse.sighting.is_none())
+            stimuli.iter().all(|stimulus| stimulus.target != known || stimulus.sighting.is_none())
         };
         let rival = known.filter(is_lost).map_or(0.0, |lost| self.level_of(lost));
         (self.level_of(first.target) >= rival).then_some(first)

@@ -1,6 +1,6 @@
 //! Every layer at once: one guard sees the player, its squad gives chase, and a door shuts on the way.
 
-use super::alert::{Alert, Glimpse};
+use super::alert::{Alert, SightStimulus};
 use super::squad::{Alarm, Squad, SquadScene, SquadSettings};
 use super::suspicion::{AlertChange, AlertState};
 use crate::base::NodeId;
@@ -30,7 +30,7 @@ impl Surroundings for Scene<'_> {
     }
 
     fn cast(&mut self, batch: &mut SightBatch) {
-        batch.cast(&mut self.world.ground.mirror().ground());
+        batch.cast(&mut self.world.ground.cache().ground());
     }
 }
 
@@ -90,14 +90,14 @@ fn chase(pause: Duration) -> Record {
         for (alert, eye) in alerts.iter_mut().zip(eyes) {
             while sight[eye].tracker.next_announcement().is_some() {}
             let sighting = sight[eye].tracker.in_sight().next();
-            let glimpse = sighting.and_then(|seen| seen.target).map(|target| Glimpse {
+            let stimulus = sighting.and_then(|seen| seen.target).map(|target| SightStimulus {
                 target,
                 exposure: 1.0,
                 priority: 0,
                 distance: 0.0,
                 sighting,
             });
-            alert.step(Some(glimpse.as_slice()), delta);
+            alert.step(Some(stimulus.as_slice()), delta);
         }
         let members = [0, 1].map(|index| (GUARDS[index], &alerts[index]));
         for Alarm { listener, memory } in

@@ -9,9 +9,9 @@ mod suspects;
 mod suspicion;
 mod watch;
 
-pub use alert::{Alert, AlertSettings, Glimpse};
+pub use alert::{Alert, AlertSettings, SightStimulus};
 pub use search_map::{Outlook, SearchMap};
-pub use squad::{Alarm, Member, Outcry, Squad, SquadScene, SquadSettings};
+pub use squad::{Alarm, Member, Squad, SquadEvents, SquadScene, SquadSettings};
 pub use squad_search::{SearchScale, SquadSearch};
 pub use suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 pub use watch::Watch;

@@ -7,7 +7,7 @@ use crate::nav::mesh::Location;
 use crate::nav::query::Reached;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
-use crate::tactics::{Lay, Reach, Scout, point_along, sort_by_cost};
+use crate::tactics::{PositionQuery, QueryContext, Reach, point_along, sort_by_cost};
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 
@@ -107,21 +107,24 @@ impl SearchMap {
         lead: &Memory,
         feet: Vec3,
         spots: &[(NodeId, Vec3)],
-        scout: &mut Scout,
+        position_query: &mut PositionQuery,
     ) -> Self {
-        let (lay, mut map) =
-            (scout.lay, Self { origin: lead.position, age: lead.age as f32, ..Self::default() });
-        let start = lay.ground_at(lead.position).filter(|&start| {
-            let survey = scout.survey(feet, 2.0 * feet.distance(start.point) + PARTING);
-            survey.is_none_or(|survey| survey.cost_to(start).is_some())
+        let (context, mut map) = (
+            position_query.context,
+            Self { origin: lead.position, age: lead.age as f32, ..Self::default() },
+        );
+        let start = context.ground_at(lead.position).filter(|&start| {
+            let flood = position_query.flood(feet, 2.0 * feet.distance(start.point) + PARTING);
+            flood.is_none_or(|flood| flood.cost_to(start).is_some())
         });
-        let Some(survey) = scout.survey(start.map_or(feet, |start| start.point), Self::reach(lead))
+        let Some(flood) =
+            position_query.flood(start.map_or(feet, |start| start.point), Self::reach(lead))
         else {
             return map;
         };
-        let spacing = (survey.area() / MAX_CELLS).sqrt().max(SPACING);
-        let open = survey.lattice(spacing).unwrap_or_default();
-        let rim = survey.rim(2.0 * spacing, |_, _| true);
+        let spacing = (flood.area() / MAX_CELLS).sqrt().max(SPACING);
+        let open = flood.lattice(spacing).unwrap_or_default();
+        let rim = flood.rim(2.0 * spacing, |_, _| true);
         let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0, None)));
         places.extend(rim.into_iter().map(|(place, _)| (place, BY_A_WALL, None)));
         sort_by_cost(&mut places, |&(place, ..)| place);
@@ -132,10 +135,10 @@ impl SearchMap {
         });
         places.truncate(2 * MAX_CELLS as usize);
         places.extend(spots.iter().filter_map(|&(spot, place)| {
-            let at = lay.ground_at(place)?;
-            Some((Reached { at, cost: survey.cost_to(at)? }, HIDING_SPOT, Some(spot)))
+            let at = context.ground_at(place)?;
+            Some((Reached { at, cost: flood.cost_to(at)? }, HIDING_SPOT, Some(spot)))
         }));
-        map.cells = weigh(&places, lead, &survey);
+        map.cells = weigh(&places, lead, &flood);
         map
     }
 
@@ -150,7 +153,7 @@ impl SearchMap {
     pub(super) fn look(
         &mut self,
         Outlook { eye, cone }: Outlook,
-        lay: Lay,
+        context: QueryContext,
         turn: u32,
     ) -> Option<Vec3> {
         const SECTORS: usize = 12;
@@ -164,8 +167,8 @@ impl SearchMap {
         let stride = near.len().div_ceil(RAYS_PER_LOOK).max(1);
         let mut unseen = [(0.0, Vec3::ZERO); SECTORS];
         for cell in near.iter_mut().skip(turn as usize % stride).step_by(stride) {
-            let (point, offset) = (lay.over(cell.place, CROUCH), cell.place - eye.position);
-            if !lay.is_clear(eye.position, point) {
+            let (point, offset) = (context.over(cell.place, CROUCH), cell.place - eye.position);
+            if !context.is_clear(eye.position, point) {
                 continue;
             }
             if cone.contains(&eye, point, false) || offset.xz().length() < SPACING / 2.0 {
@@ -203,19 +206,19 @@ impl SearchMap {
         &mut self,
         (guard, feet, facing): (NodeId, Vec3, Vec3),
         speed: f32,
-        scout: &mut Scout,
+        position_query: &mut PositionQuery,
     ) -> Option<Pick> {
         self.release(guard);
-        let (lay, age) = (scout.lay, self.age);
-        let survey = scout.survey(feet, feet.distance(self.origin) + MAX_REACH)?;
+        let (context, age) = (position_query.context, self.age);
+        let flood = position_query.flood(feet, feet.distance(self.origin) + MAX_REACH)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
-            cell.ground.take_if(|ground| !lay.floors.still_has(*ground));
-            cell.ground = cell.ground.or_else(|| lay.locate(cell.place, 0.2, 0.5));
+            cell.ground.take_if(|ground| !context.floors.still_has(*ground));
+            cell.ground = cell.ground.or_else(|| context.locate(cell.place, 0.2, 0.5));
             *masses.entry(cell.block()).or_default() += cell.odds(age.max(cell.delay));
         }
         let score = |cell: &Cell| {
-            let cost = survey.cost_to(cell.ground?)?;
+            let cost = flood.cost_to(cell.ground?)?;
             let turn = 1.0 - facing.dot((cell.place - feet).with_y(0.0).normalize_or_zero());
             let parting = |claim: &Vec3| {
                 let apart =
@@ -292,14 +295,14 @@ impl SearchMap {
 }
 
 /// Near places are likelier, and those that lie ahead. A runner that has more ways to go takes each less often.
-fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, survey: &Reach) -> Vec<Cell> {
+fn weigh(places: &[(Reached, f32, Option<NodeId>)], lead: &Memory, flood: &Reach) -> Vec<Cell> {
     const RING: f32 = 4.0;
     let speed = SearchMap::speed(lead);
     let heading = (lead.velocity.with_y(0.0) / SPEEDS.0).clamp_length_max(1.0);
     let mut rings = [0.0f32; (MAX_REACH / RING) as usize + 1];
     places.iter().for_each(|(place, ..)| rings[(place.cost / RING) as usize] += 1.0);
     let cell = |&(Reached { at, cost }, weight, spot): &(Reached, f32, Option<NodeId>)| {
-        let way = survey.way_to(at);
+        let way = flood.way_to(at);
         let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
         let (delay, rivals) = (cost / speed, rings[(cost / RING) as usize].max(16.0));
         let weight = weight * (AHEAD * ahead).exp() * (-delay / FALL_OFF).exp() / rivals.sqrt();

@@ -41,7 +41,7 @@ pub struct Alarm {
 
 /// What has come of one tick.
 #[derive(Default)]
-pub struct Outcry {
+pub struct SquadEvents {
     pub alarms: Vec<Alarm>,
     /// The member whose call has ended a calm.
     pub raised_by: Option<NodeId>,
@@ -89,7 +89,7 @@ impl Squad {
         members: &[Member],
         scene: &impl SquadScene,
         delta: f64,
-    ) -> Outcry {
+    ) -> SquadEvents {
         self.cancel_calls(members);
         for call in &mut self.calls {
             call.wait -= delta;
@@ -103,11 +103,11 @@ impl Squad {
             let is_calm =
                 self.calls.is_empty() && self.alerted.is_empty() && !self.watch.is_hunting();
             let is_all_clear = is_calm && std::mem::take(&mut self.is_alarmed);
-            return Outcry { is_all_clear, ..Outcry::default() };
+            return SquadEvents { is_all_clear, ..SquadEvents::default() };
         };
         let raised_by = (!std::mem::replace(&mut self.is_alarmed, true)).then_some(first.caller);
         let alarms = deliver(due, settings.share_radius as f32, members, scene);
-        Outcry { alarms, raised_by, is_all_clear: false }
+        SquadEvents { alarms, raised_by, is_all_clear: false }
     }
 
     fn cancel_calls(&mut self, members: &[Member]) {

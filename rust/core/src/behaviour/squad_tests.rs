@@ -1,4 +1,6 @@
-use super::{Alarm, Alert, AlertSettings, Glimpse, Squad, SquadScene, SquadSettings, Suspicion};
+use super::{
+    Alarm, Alert, AlertSettings, SightStimulus, Squad, SquadScene, SquadSettings, Suspicion,
+};
 use crate::base::NodeId;
 use crate::perception::Memory;
 use crate::testing::{point, seeded};
@@ -24,9 +26,14 @@ fn a_fresh_memory_gives_way_only_to_its_equal_or_better() {
         1 => alert.be_told(Some(Memory { age: 0.5, ..Memory::at(at, None) })),
         _ => {
             let sighting = Some(Memory::at(at, None));
-            let glimpse =
-                Glimpse { target: NodeId(9), exposure: 1.0, priority: 0, distance: 0.0, sighting };
-            alert.step(Some(&[glimpse]), 0.0);
+            let stimulus = SightStimulus {
+                target: NodeId(9),
+                exposure: 1.0,
+                priority: 0,
+                distance: 0.0,
+                sighting,
+            };
+            alert.step(Some(&[stimulus]), 0.0);
             alert.add(90.0)
         }
     };
@@ -88,8 +95,8 @@ proptest! {
         alert.configure(AlertSettings { per_target: true, ..AlertSettings::default() });
         let mut alone: [Suspicion; 3] = Default::default();
         for exposures in ticks {
-            let glimpse = |(exposure, id): (Option<f64>, u64)| Some(Glimpse { target: NodeId(id), exposure: exposure?, priority: 0, distance: 1.0, sighting: None });
-            alert.step(Some(&Vec::from_iter(exposures.into_iter().zip(0..).filter_map(glimpse))), 0.4);
+            let stimulus = |(exposure, id): (Option<f64>, u64)| Some(SightStimulus { target: NodeId(id), exposure: exposure?, priority: 0, distance: 1.0, sighting: None });
+            alert.step(Some(&Vec::from_iter(exposures.into_iter().zip(0..).filter_map(stimulus))), 0.4);
             alone.iter_mut().zip(exposures).for_each(|(own, exposure)| own.update(exposure, 0.4));
             let levels = alone.each_ref().map(Suspicion::level);
             prop_assert_eq!([0, 1, 2].map(|id| alert.level_of(NodeId(id))), levels);

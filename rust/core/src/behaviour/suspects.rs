@@ -1,6 +1,6 @@
 //! Whom a guard's suspicion is of: with one level for all of them, or a level for each.
 
-use super::alert::Glimpse;
+use super::alert::SightStimulus;
 use super::suspicion::{AlertRates, Suspicion};
 use crate::base::saved_state::{self, Number};
 use crate::base::{NodeId, NodePaths};
@@ -50,15 +50,15 @@ impl Suspects {
         whole.since_stimulus = since;
     }
 
-    pub fn update(&mut self, whole: &mut Suspicion, glimpses: &[Glimpse], delta: f64) {
-        glimpses.iter().for_each(|glimpse| _ = self.entry(Some(glimpse.target), whole));
+    pub fn update(&mut self, whole: &mut Suspicion, stimuli: &[SightStimulus], delta: f64) {
+        stimuli.iter().for_each(|stimulus| _ = self.entry(Some(stimulus.target), whole));
         if self.per_target {
             for (suspect, own) in &mut self.levels {
-                let glimpse = glimpses.iter().find(|glimpse| Some(glimpse.target) == *suspect);
-                own.update(glimpse.map(|glimpse| glimpse.exposure), delta);
+                let stimulus = stimuli.iter().find(|stimulus| Some(stimulus.target) == *suspect);
+                own.update(stimulus.map(|stimulus| stimulus.exposure), delta);
             }
         } else {
-            whole.update(glimpses.iter().map(|glimpse| glimpse.exposure).reduce(f64::max), delta);
+            whole.update(stimuli.iter().map(|stimulus| stimulus.exposure).reduce(f64::max), delta);
         }
         self.settle(whole);
     }

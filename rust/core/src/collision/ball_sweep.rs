@@ -1,8 +1,8 @@
-//! Sweeps a ball through the mirror's ground, by conservative advancement: the ball goes on to the
+//! Sweeps a ball through the collision cache's ground, by conservative advancement: the ball goes on to the
 //! nearest plane that parts it from some convex piece, and then the planes are found again.
 
+use super::cache::CollisionCache;
 use super::collider::Collider;
-use super::mirror::Mirror;
 use super::shape::Shape;
 use super::{Aabb, BoundingVolume};
 use glam::Vec3;
@@ -67,7 +67,7 @@ impl Collider {
     }
 }
 
-impl Mirror {
+impl CollisionCache {
     /// The first ground on the layers of `mask` that a moving ball runs into, doors and platforms included.
     /// A ball that overlaps something already can move along it and away from it.
     pub fn sweep_ball(

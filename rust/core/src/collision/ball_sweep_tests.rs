@@ -47,8 +47,8 @@ proptest! {
         let collider = placed(shape_of_kind(kind), transform);
         let motion = way.normalize_or(Vec3::Y) * 16.0;
         let start = aim - motion / 2.0;
-        let mirror = Mirror::from_iter([collider.clone()]);
-        let hit = mirror.sweep_ball(start, RADIUS, motion, 1);
+        let cache = CollisionCache::from_iter([collider.clone()]);
+        let hit = cache.sweep_ball(start, RADIUS, motion, 1);
         let way = motion * hit.map_or(1.0, |hit| hit.share);
         for step in 0..=100 {
             let distance = distance_to_triangles(&collider, start + way * step as f32 / 100.0);
@@ -58,6 +58,6 @@ proptest! {
             prop_assert!(distance_to_triangles(&collider, start + way) < 1.1 * RADIUS + FACETING);
             prop_assert!(hit.normal.dot(motion) < 0.0);
         }
-        prop_assert!(mirror.sweep_ball(start, RADIUS, motion, 2).is_none());
+        prop_assert!(cache.sweep_ball(start, RADIUS, motion, 2).is_none());
     }
 }

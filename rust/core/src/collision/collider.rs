@@ -45,7 +45,7 @@ impl Owner {
     }
 }
 
-pub(super) enum Crossing {
+pub(super) enum RayCrossing {
     Miss,
     Hit,
     Unsure,
@@ -205,38 +205,38 @@ impl Collider {
     }
 
     /// What both engines would say of a segment that touches the bounds.
-    pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Crossing {
+    pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> RayCrossing {
         let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
         match *self.shape {
             // A 2D platform's own shapes are mirrored as its floor, on every layer.
             Shape::Flat(ref flat) if flat.cover != Cover::Wall => {
                 if self.owner.fixture.is_some() {
-                    Crossing::Unsure
+                    RayCrossing::Unsure
                 } else {
-                    Crossing::Miss
+                    RayCrossing::Miss
                 }
             }
-            _ if !self.is_faithful => Crossing::Unsure,
+            _ if !self.is_faithful => RayCrossing::Unsure,
             Shape::Mesh(ref mesh) if !mesh.is_indexed() => {
                 self.index_in_background();
-                Crossing::Unsure
+                RayCrossing::Unsure
             }
             // Jolt's plane has an edge, so only a miss is certain.
             Shape::Boundary { normal, distance }
                 if normal.dot(from).min(normal.dot(to)) > distance =>
             {
-                Crossing::Miss
+                RayCrossing::Miss
             }
-            Shape::Boundary { .. } => Crossing::Unsure,
+            Shape::Boundary { .. } => RayCrossing::Unsure,
             ref shape => match shape.cast(from, to) {
-                None => Crossing::Miss,
+                None => RayCrossing::Miss,
                 // Only Jolt hits a height map from below.
                 Some(hit)
                     if matches!(shape, Shape::HeightMap(_)) && hit.normal.dot(to - from) > 0.0 =>
                 {
-                    Crossing::Unsure
+                    RayCrossing::Unsure
                 }
-                Some(_) => Crossing::Hit,
+                Some(_) => RayCrossing::Hit,
             },
         }
     }

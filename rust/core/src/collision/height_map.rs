@@ -1,6 +1,6 @@
 //! A grid of heights, one unit apart and centred on the origin, cut into triangles as Godot cuts it.
 
-use super::mirror::{Buffer, common_ends};
+use super::cache::{Buffer, common_ends};
 use super::shape::{LocalHit, cast_triangle};
 use super::{Aabb, BoundingVolume};
 use glam::{Vec3, Vec4};

@@ -1,7 +1,7 @@
+use super::cache::CollisionCache;
 use super::collider::Collider;
 use super::hull::Hull;
 use super::ledge::{Ledge, LedgeRules, Rejection};
-use super::mirror::Mirror;
 use super::shape::Shape;
 use crate::base::Filter;
 use crate::testing::{block, placed, seeded};
@@ -14,10 +14,10 @@ fn find_with(
     forward: Vec3,
     colliders: Vec<Collider>,
 ) -> Result<Ledge, Rejection> {
-    let mirror = Mirror::from_iter(
+    let cache = CollisionCache::from_iter(
         colliders.into_iter().chain([block([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0])]),
     );
-    rules.find(Vec3::ZERO, forward, Filter::ALL, &mut &mirror)
+    rules.find(Vec3::ZERO, forward, Filter::ALL, &mut &cache)
 }
 
 fn height_of(colliders: Vec<Collider>) -> Result<f32, Rejection> {

@@ -1,8 +1,8 @@
 //! A triangle mesh. Making one takes a single pass over its corners, and all else waits for its first use.
 
 use super::Aabb;
+use super::cache::{Buffer, common_ends, leaves_along};
 use super::digest::digest_of;
-use super::mirror::{Buffer, common_ends, leaves_along};
 use super::shape::{LocalHit, cast_triangle};
 use crate::base::Digest;
 use glam::{Vec3, Vec3A};

@@ -1,6 +1,7 @@
 //! A copy of a world's colliders that any thread can read, and the probes that find ledges.
 
 mod ball_sweep;
+mod cache;
 mod collider;
 mod digest;
 mod flat;
@@ -9,13 +10,15 @@ mod hull;
 mod ledge;
 mod ledge_top;
 mod mesh;
-mod mirror;
 mod overlap;
 mod shape;
 mod surface;
 pub mod upkeep;
 
 pub use ball_sweep::BallHit;
+pub use cache::{
+    Buffer, ColliderKey, CollisionCache, GroundChange, GroundOccluders, Occlusion, common_ends,
+};
 pub use collider::{Collider, Owner, transformed};
 pub use flat::{Cover, Flat, Paint};
 pub use height_map::HeightMap;
@@ -23,9 +26,6 @@ pub use hull::Hull;
 pub use ledge::{Ledge, LedgeRules, Rejection};
 pub use ledge_top::{Probe, flattest_run, mean_normal, slope_of};
 pub use mesh::Mesh;
-pub use mirror::{
-    Buffer, ColliderKey, GroundChange, GroundOccluders, Mirror, Occlusion, common_ends,
-};
 pub use shape::Shape;
 
 pub type Aabb = parry3d::bounding_volume::Aabb;

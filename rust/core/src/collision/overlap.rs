@@ -1,8 +1,8 @@
-//! Capsules, still or swept, against the mirror.
+//! Capsules, still or swept, against the collision cache.
 
 use super::Aabb;
+use super::cache::CollisionCache;
 use super::collider::Collider;
-use super::mirror::Mirror;
 use super::shape::Shape;
 use crate::base::{Capsule, Clearance, Filter};
 use glam::Vec3;
@@ -80,7 +80,7 @@ impl Collider {
     }
 }
 
-impl Mirror {
+impl CollisionCache {
     /// Whether a capsule can go along `motion` without touching anything.
     pub fn is_clear(&self, capsule: Capsule, motion: Vec3, filter: Filter) -> bool {
         let [low, high] = capsule.spine();
@@ -92,7 +92,7 @@ impl Mirror {
     }
 }
 
-impl Clearance for &Mirror {
+impl Clearance for &CollisionCache {
     fn fits(&mut self, capsule: Capsule, filter: Filter) -> bool {
         self.is_clear(capsule, Vec3::ZERO, filter)
     }

@@ -1,8 +1,8 @@
+use super::cache::{CollisionCache, Occlusion};
 use super::collider::Collider;
 use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
-use super::mirror::{Mirror, Occlusion};
 use super::shape::Shape;
 use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, RayCaster, RayHit};
@@ -13,7 +13,7 @@ use parry3d::shape::ConvexPolyhedron;
 use proptest::prelude::*;
 
 fn occlusion(shape: Shape, transform: Affine3A, from: Vec3, to: Vec3) -> Occlusion {
-    Mirror::from_iter([placed(shape, transform)]).occlusion(from, to, Filter::ALL)
+    CollisionCache::from_iter([placed(shape, transform)]).occlusion(from, to, Filter::ALL)
 }
 
 const BLOCKED: Occlusion = Occlusion::Blocked(NodeId(1));
@@ -77,11 +77,11 @@ fn a_large_mesh_is_left_to_the_engine_until_its_tree_is_built() {
     let strip = (0..5000).map(|x| {
         [Vec3::NEG_ONE.with_z(0.0), Vec3::X, Vec3::Y].map(|corner| corner + Vec3::X * x as f32)
     });
-    let mirror = Mirror::from_iter([placed(
+    let cache = CollisionCache::from_iter([placed(
         Shape::Mesh(Mesh::new(strip, true).unwrap()),
         Affine3A::IDENTITY,
     )]);
-    let ask = || mirror.occlusion(Vec3::Z, Vec3::NEG_Z, Filter::ALL);
+    let ask = || cache.occlusion(Vec3::Z, Vec3::NEG_Z, Filter::ALL);
     assert_eq!(ask(), Occlusion::AskTheEngine);
     crate::base::join_all();
     // Without threads, only a bake builds it.
@@ -127,21 +127,21 @@ proptest! {
     fn the_tree_finds_what_a_scan_finds_while_boxes_come_move_and_go(
         edits in prop::collection::vec((0..4u8, point(15.0), point(3.0), point(20.0), point(20.0)), 1..120),
     ) {
-        let (mut mirror, mut keys) = (Mirror::default(), Vec::new());
+        let (mut cache, mut keys) = (CollisionCache::default(), Vec::new());
         for (index, (action, at, turn, from, to)) in edits.into_iter().enumerate() {
             let transform = Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn), at);
             let collider = placed(Shape::Box { half_size: turn.abs() + 0.1 }, transform);
             let chosen = index % keys.len().max(1);
             match action {
-                0 if !keys.is_empty() => mirror.remove(keys.swap_remove(chosen)),
-                1 if !keys.is_empty() => keys[chosen] = mirror.replace(keys[chosen], collider),
-                _ => keys.push(mirror.insert(collider)),
+                0 if !keys.is_empty() => cache.remove(keys.swap_remove(chosen)),
+                1 if !keys.is_empty() => keys[chosen] = cache.replace(keys[chosen], collider),
+                _ => keys.push(cache.insert(collider)),
             }
-            mirror.tidy();
+            cache.tidy();
             let distance = |hit: RayHit| hit.position.distance(from);
-            let nearest = keys.iter().filter_map(|&key| mirror.get(key).cast(from, to)).map(distance).reduce(f32::min);
-            prop_assert_eq!((&mirror).cast(from, to, Filter::ALL).map(distance), nearest);
-            prop_assert_eq!(mirror.occlusion(from, to, Filter::ALL) == Occlusion::Clear, nearest.is_none());
+            let nearest = keys.iter().filter_map(|&key| cache.get(key).cast(from, to)).map(distance).reduce(f32::min);
+            prop_assert_eq!((&cache).cast(from, to, Filter::ALL).map(distance), nearest);
+            prop_assert_eq!(cache.occlusion(from, to, Filter::ALL) == Occlusion::Clear, nearest.is_none());
         }
     }
 

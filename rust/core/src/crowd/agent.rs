@@ -5,11 +5,11 @@ use super::claim::{Claim, Stage, Want};
 use super::corridor::{Corridor, RepathReason};
 use super::crossing::Crossing;
 use super::crowding::Detour;
-use super::order::Order;
+use super::mesh_route::MeshRoute;
+use super::monitor::ProgressMonitor;
+use super::request::MoveRequest;
 use super::right_of_way::RightOfWay;
 use super::sidestep::Sidestep;
-use super::verdict::Verdict;
-use super::voyage::Voyage;
 use crate::nav::query::PathStatus;
 use crate::nav::world::{MapKey, Place};
 use glam::Vec3;
@@ -33,7 +33,7 @@ pub enum AgentStatus {
 }
 
 impl AgentStatus {
-    pub fn is_verdict(self) -> bool {
+    pub fn is_result(self) -> bool {
         matches!(self, Self::Arrived | Self::Unreachable | Self::Blocked)
     }
 }
@@ -42,7 +42,7 @@ impl AgentStatus {
 pub(super) enum AgentState {
     #[default]
     Idle,
-    /// It has an order and no path: the mesh or its turn to search has yet to come.
+    /// It has a move request and no path: the mesh or its turn to search has yet to come.
     Waiting,
     Moving,
     /// It stands at its goal, and keeps its path in case that moves.
@@ -58,15 +58,15 @@ pub(super) struct Agent {
     /// Rises with each agent that joins.
     pub serial: u32,
     pub state: AgentState,
-    /// The last order that it worked on.
-    pub order: Option<Order>,
+    /// The last request that it worked on.
+    pub request: Option<MoveRequest>,
     pub corridor: Corridor,
     pub sidestep: Sidestep,
     pub detour: Detour,
     pub way: RightOfWay,
-    pub verdict: Verdict,
+    pub monitor: ProgressMonitor,
     /// These two are rare, and so kept out of the way.
-    pub voyage: Option<Box<Voyage>>,
+    pub mesh_route: Option<Box<MeshRoute>>,
     pub claim: Option<Box<Claim>>,
     /// Where it stood idle before it made room, and for how many more seconds it tries to go back.
     pub post: Option<(Place, f32)>,
@@ -77,39 +77,39 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    pub fn take_order(&mut self, order: Order) {
-        match self.order.replace(order) {
-            Some(last) if order.continues(&last) => {}
+    pub fn take_request(&mut self, request: MoveRequest) {
+        match self.request.replace(request) {
+            Some(last) if request.continues(&last) => {}
             last => {
                 let is_complete = self.corridor.status() == PathStatus::Complete;
-                if !(is_complete && last.is_some_and(|last| order.nudges(&last))) {
+                if !(is_complete && last.is_some_and(|last| request.nudges(&last))) {
                     self.start_over(RepathReason::NewTarget);
                     self.sidestep = Sidestep::default();
                 }
-                self.voyage.iter_mut().for_each(|voyage| voyage.forget_leg());
+                self.mesh_route.iter_mut().for_each(|mesh_route| mesh_route.forget_leg());
                 self.claim.iter_mut().for_each(|claim| claim.idle_time = 0.0);
-                (self.verdict, self.post) = (Verdict::default(), None);
+                (self.monitor, self.post) = (ProgressMonitor::default(), None);
             }
         }
         self.settle_state();
     }
 
-    pub fn drop_order(&mut self) {
-        (self.state, self.order, self.next_position, self.claim) =
+    pub fn drop_request(&mut self) {
+        (self.state, self.request, self.next_position, self.claim) =
             (AgentState::Idle, None, None, None);
     }
 
-    /// Forgets its way, and keeps its order.
+    /// Forgets its way, and keeps its request.
     pub fn start_over(&mut self, reason: RepathReason) {
         self.corridor.start_over(reason);
         self.detour = Detour::default();
-        self.verdict.lose_track();
+        self.monitor.lose_track();
     }
 
     /// The whole level has moved, and its mesh is being baked afresh.
     pub fn shift(&mut self, by: Vec3) {
         self.start_over(RepathReason::MeshChanged);
-        (self.voyage, self.claim, self.post) = (None, None, None);
+        (self.mesh_route, self.claim, self.post) = (None, None, None);
         match &mut self.state {
             AgentState::OnLink(crossing) => crossing.shift(by),
             _ => self.settle_state(),
@@ -118,10 +118,10 @@ impl Agent {
 
     /// For an agent that is neither on a link nor boarding.
     pub fn settle_state(&mut self) {
-        self.state = match self.order {
+        self.state = match self.request {
             None => AgentState::Idle,
             Some(_) if !self.corridor.has_path() => AgentState::Waiting,
-            Some(order) if order.has_arrived => AgentState::Arrived,
+            Some(request) if request.has_arrived => AgentState::Arrived,
             Some(_) => AgentState::Moving,
         };
     }
@@ -130,9 +130,11 @@ impl Agent {
         if let AgentState::Boarding(boarding) = &self.state
             && boarding.is_over
         {
-            let came_by = (!boarding.has_turned_back).then_some(boarding.gangway);
-            self.voyage.iter_mut().for_each(|voyage| voyage.came_by = came_by.or(voyage.came_by));
-            self.verdict.note_boarding(came_by.is_some());
+            let came_by = (!boarding.has_turned_back).then_some(boarding.boarding_link);
+            self.mesh_route
+                .iter_mut()
+                .for_each(|mesh_route| mesh_route.came_by = came_by.or(mesh_route.came_by));
+            self.monitor.note_boarding(came_by.is_some());
             self.claim = None;
             self.start_over(RepathReason::SearchLimit);
             self.settle_state();
@@ -149,7 +151,7 @@ impl Agent {
                 self.corridor.fall()
             }
             self.claim = None;
-            self.verdict.lose_track();
+            self.monitor.lose_track();
             self.settle_state();
         }
         was_on_link
@@ -165,7 +167,7 @@ impl Agent {
     /// Whether it is on a platform in order to get off somewhere else.
     fn is_riding(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| {
-            matches!(claim.want, Want::Gangway(gangway) if gangway.from.deck.is_some() && gangway.from.stop.is_some())
+            matches!(claim.want, Want::BoardingLink(boarding_link) if boarding_link.from.platform_mesh.is_some() && boarding_link.from.stop.is_some())
         })
     }
 
@@ -177,12 +179,12 @@ impl Agent {
     pub fn status(&self) -> AgentStatus {
         let is_in_a_press = self.claim.is_some() && self.way.is_held_up();
         match self.state {
-            AgentState::Boarding(_) if self.verdict.is_blocked => AgentStatus::Blocked,
+            AgentState::Boarding(_) if self.monitor.is_blocked => AgentStatus::Blocked,
             AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,
             AgentState::Idle => AgentStatus::Idle,
-            _ if self.verdict.is_unreachable => AgentStatus::Unreachable,
-            _ if self.verdict.is_blocked => AgentStatus::Blocked,
-            _ if self.verdict.is_on_the_spot => AgentStatus::Arrived,
+            _ if self.monitor.is_unreachable => AgentStatus::Unreachable,
+            _ if self.monitor.is_blocked => AgentStatus::Blocked,
+            _ if self.monitor.is_on_the_spot => AgentStatus::Arrived,
             _ if self.is_riding() => AgentStatus::OnLink,
             _ if self.is_queued() || self.way.is_giving_way() || is_in_a_press => {
                 AgentStatus::Queued

@@ -4,7 +4,7 @@ use super::agent::{Agent, AgentKey, AgentState, AgentStatus};
 use super::avoidance::{Avoidance, Body};
 use super::crossing::{Crossing, LinkProgress};
 use super::doorways::Doorways;
-use super::horde::Pillar;
+use super::horde::RoundObstacle;
 use super::obstacles::Obstacles;
 use super::rides::Rides;
 use super::walker::Walker;
@@ -72,11 +72,11 @@ impl Crowd {
     }
 
     /// What a horde keeps clear of: the agents that take part in avoidance, and the obstacles.
-    pub fn pillars(&self) -> impl Iterator<Item = Pillar> {
+    pub fn round_obstacles(&self) -> impl Iterator<Item = RoundObstacle> {
         let bodies = self.bodies.values().chain(self.obstacles.values().map(|one| &one.body));
         bodies
             .filter(|body| body.priority.is_some())
-            .map(|body| Pillar { feet: body.feet, radius: body.radius })
+            .map(|body| RoundObstacle { feet: body.feet, radius: body.radius })
     }
 
     pub fn status(&self, key: AgentKey) -> AgentStatus {
@@ -88,7 +88,7 @@ impl Crowd {
         self.agents.get(key)?.next_position
     }
 
-    /// What is left of an agent's path, as far as the next step on or off a deck that it starts or ends on.
+    /// What is left of an agent's path, as far as the next step on or off a platform navmesh that it starts or ends on.
     pub fn path(
         &self,
         key: AgentKey,
@@ -96,13 +96,13 @@ impl Crowd {
         costs_on: impl FnOnce(MeshQuery) -> Costs,
     ) -> Option<Path> {
         let agent = self.agents.get(key)?;
-        let (voyage, goal) = (agent.voyage.as_deref(), agent.order?.goal);
-        let platform = voyage.and_then(|voyage| voyage.place.platform());
+        let (mesh_route, goal) = (agent.mesh_route.as_deref(), agent.request?.goal);
+        let platform = mesh_route.and_then(|mesh_route| mesh_route.place.platform());
         let mesh = map.mesh_of(platform)?;
         let path = agent.corridor.path(mesh, &costs_on(mesh).bound_for(mesh, goal));
-        let status = match voyage {
-            Some(voyage) if voyage.is_hopeless() => PathStatus::Unreachable,
-            Some(voyage) if voyage.gangway().is_some() => PathStatus::Partial,
+        let status = match mesh_route {
+            Some(mesh_route) if mesh_route.is_hopeless() => PathStatus::Unreachable,
+            Some(mesh_route) if mesh_route.boarding_link().is_some() => PathStatus::Partial,
             _ => path.status,
         };
         Some(Path { status, ..path.placed(&map.pose_of(platform)) })
@@ -110,9 +110,9 @@ impl Crowd {
 
     /// Along an agent's path. `None` without one.
     pub fn remaining_distance(&self, key: AgentKey) -> Option<f32> {
-        let agent = self.agents.get(key).filter(|agent| agent.order.is_some())?;
-        let voyage = agent.voyage.as_deref();
-        let beyond = voyage.map_or(0.0, |voyage| voyage.rest());
+        let agent = self.agents.get(key).filter(|agent| agent.request.is_some())?;
+        let mesh_route = agent.mesh_route.as_deref();
+        let beyond = mesh_route.map_or(0.0, |mesh_route| mesh_route.rest());
         match &agent.state {
             AgentState::OnLink(crossing) => {
                 Some(crossing.remaining() + agent.corridor.length_beyond_link())
@@ -137,7 +137,7 @@ impl Crowd {
         let agent = self.agents.get(key)?;
         let claimed =
             agent.claim.as_ref().filter(|claim| claim.is_in_use()).map(|claim| claim.facility);
-        let ridden = agent.voyage.as_ref().and_then(|voyage| voyage.place.platform());
+        let ridden = agent.mesh_route.as_ref().and_then(|mesh_route| mesh_route.place.platform());
         self.link_progress(key).map_or(claimed.or(ridden), |progress| progress.node)
     }
 

@@ -1,27 +1,27 @@
-//! Takes an agent over a gangway, and back if the platform leaves or has no room.
+//! Takes an agent over a boarding link, and back if the platform leaves or has no room.
 
 use crate::base::{NodeId, flat_distance};
-use crate::nav::query::Gangway;
+use crate::nav::query::BoardingLink;
 use crate::nav::world::Transit;
 use glam::Vec3;
 
 /// Seconds without getting nearer after which it gives up.
-const PATIENCE: f32 = 1.5;
+const GIVE_UP_TIME: f32 = 1.5;
 
 pub(super) struct Boarding {
-    pub gangway: Gangway,
+    pub boarding_link: BoardingLink,
     pub has_turned_back: bool,
     pub is_over: bool,
-    /// Metres that were left of its way when it set foot on the gangway.
+    /// Metres that were left of its way when it set foot on the boarding link.
     remaining: f32,
     nearest: f32,
     stalled_for: f32,
 }
 
 impl Boarding {
-    pub fn begin(gangway: Gangway, remaining: f32) -> Self {
+    pub fn begin(boarding_link: BoardingLink, remaining: f32) -> Self {
         Self {
-            gangway,
+            boarding_link,
             has_turned_back: false,
             is_over: false,
             remaining,
@@ -31,7 +31,7 @@ impl Boarding {
     }
 
     pub fn remaining(&self) -> f32 {
-        (self.remaining - (self.gangway.span.length() - self.nearest).max(0.0)).max(0.0)
+        (self.remaining - (self.boarding_link.span.length() - self.nearest).max(0.0)).max(0.0)
     }
 
     /// The point to walk to, and the platform that is under the feet. `None` if it has lost its way.
@@ -42,13 +42,14 @@ impl Boarding {
         reach: f32,
         delta: f32,
     ) -> Option<(Vec3, Option<NodeId>)> {
-        let Gangway { from, to, span } = self.gangway;
-        let [behind, ahead] = [from, to].map(|quay| transit.position_of(quay));
+        let BoardingLink { from, to, span } = self.boarding_link;
+        let [behind, ahead] = [from, to].map(|boarding_point| transit.position_of(boarding_point));
         let [back, on] = [behind, ahead].map(|end| end.map_or(f32::MAX, |end| end.distance(feet)));
         let underfoot = if back < on { from } else { to };
-        let has_parted = back < on && !transit.is_joined(&self.gangway);
-        if !self.has_turned_back && (has_parted || self.stalled_for > PATIENCE) {
-            *self = Self { has_turned_back: true, ..Self::begin(self.gangway, self.remaining) };
+        let has_parted = back < on && !transit.is_joined(&self.boarding_link);
+        if !self.has_turned_back && (has_parted || self.stalled_for > GIVE_UP_TIME) {
+            *self =
+                Self { has_turned_back: true, ..Self::begin(self.boarding_link, self.remaining) };
         }
         let target = if self.has_turned_back { behind? } else { ahead? };
         let gap = flat_distance(target, feet);
@@ -57,9 +58,9 @@ impl Boarding {
         }
         self.stalled_for += delta;
         let is_lost = target.distance(feet) > 1.5 * span.length() + reach
-            || self.has_turned_back && self.stalled_for > PATIENCE;
+            || self.has_turned_back && self.stalled_for > GIVE_UP_TIME;
         // Someone may stand on the very spot, and it is across before that.
-        self.is_over = gap <= reach || gap <= 3.0 * reach && self.stalled_for > PATIENCE / 5.0;
-        (!is_lost).then_some((target, underfoot.deck))
+        self.is_over = gap <= reach || gap <= 3.0 * reach && self.stalled_for > GIVE_UP_TIME / 5.0;
+        (!is_lost).then_some((target, underfoot.platform_mesh))
     }
 }

@@ -1,7 +1,7 @@
 //! An agent's place in the queue for a door, a link or a platform.
 
 use crate::base::NodeId;
-use crate::nav::query::Gangway;
+use crate::nav::query::BoardingLink;
 use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub(super) enum Want {
     },
     /// In that direction.
     Link(Vec3),
-    Gangway(Gangway),
+    BoardingLink(BoardingLink),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -35,7 +35,7 @@ pub enum RepathReason {
 
 /// Where an agent is and what it wants, in this tick.
 #[derive(Clone, Copy)]
-pub(super) struct Pursuit {
+pub(super) struct PathRequest {
     pub feet: Vec3,
     pub goal: Vec3,
     pub speed: f32,
@@ -182,7 +182,7 @@ impl Corridor {
     pub fn observe(
         &mut self,
         (mesh, planner): (MeshQuery, &mut Planner),
-        pursuit: &Pursuit,
+        path_request: &PathRequest,
         delta: f32,
         resting: bool,
         costs: impl Fn() -> Costs,
@@ -192,7 +192,7 @@ impl Corridor {
         self.plan_age += delta;
         let has_news = self.plan_age >= PROVISIONAL_TIME && self.planned_revision != self.revision;
         if self.plan.is_provisional
-            && (has_news || !mesh.may_yet_lead_to(self.planned_goal, pursuit.snap_distance))
+            && (has_news || !mesh.may_yet_lead_to(self.planned_goal, path_request.snap_distance))
         {
             self.ask(RepathReason::MeshChanged);
         }
@@ -212,25 +212,27 @@ impl Corridor {
         }
         if self.is_stale {
             // Its polygon may be gone, but the copied portals still lead the right way.
-            (self.location, self.last_feet) = (None, pursuit.feet);
+            (self.location, self.last_feet) = (None, path_request.feet);
             let is_passed = |step: &&Step| {
                 let Step { left, right, .. } = **step;
-                let gap =
-                    flat_distance(nearest_on_segment(left, right, pursuit.feet), pursuit.feet);
+                let gap = flat_distance(
+                    nearest_on_segment(left, right, path_request.feet),
+                    path_request.feet,
+                );
                 step.link.is_none()
-                    && turn(left - pursuit.feet, right - pursuit.feet) < 0.0
+                    && turn(left - path_request.feet, right - path_request.feet) < 0.0
                     && gap < self.scale
             };
             self.at += self.plan.steps[self.at + 1..].iter().take_while(is_passed).count();
             return self.ask(RepathReason::MeshChanged);
         }
-        self.track(mesh, pursuit);
+        self.track(mesh, path_request);
         self.since_key_check += delta;
         let may_have_opened =
             || mesh_changed || self.since_key_check >= KEY_INTERVAL && mesh.has_doors();
         if self.plan.status == PathStatus::Unreachable && may_have_opened() {
             self.since_key_check = 0.0;
-            let goal = mesh.locate_goal(pursuit.goal, pursuit.snap_distance);
+            let goal = mesh.locate_goal(path_request.goal, path_request.snap_distance);
             if self
                 .location
                 .zip(goal)
@@ -239,26 +241,27 @@ impl Corridor {
                 self.ask(RepathReason::MeshChanged);
             }
         }
-        if std::mem::replace(&mut self.seen_goal, pursuit.goal) != pursuit.goal {
-            self.follow_goal(mesh, pursuit);
+        if std::mem::replace(&mut self.seen_goal, path_request.goal) != path_request.goal {
+            self.follow_goal(mesh, path_request);
         }
-        let (left, reach) = (flat_distance(pursuit.feet, self.plan.end), CORNER_REACH * self.scale);
+        let (left, reach) =
+            (flat_distance(path_request.feet, self.plan.end), CORNER_REACH * self.scale);
         let is_cut_short = self.plan.status == PathStatus::Partial || self.plan.explores;
         let length = flat_distance(self.plan.start, self.plan.end);
         let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
             && left < (length / 3.0).min(LEAD).max(reach * 1.5)
-            && (pursuit.feet.y - self.plan.end.y).abs() < LEAD.min(left) + self.scale;
+            && (path_request.feet.y - self.plan.end.y).abs() < LEAD.min(left) + self.scale;
         // At the edge of what is baked, there is nothing new to find until a tile arrives.
         let is_waiting = self.plan.steps.len() == 1 && length < 2.0 * reach;
         if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
             self.ask(RepathReason::SearchLimit);
         }
-        self.watch_progress(pursuit, delta, resting || self.sees_end && left < 2.0 * reach);
+        self.watch_progress(path_request, delta, resting || self.sees_end && left < 2.0 * reach);
     }
 
     /// Finds the step that the agent is in, without passing a link.
-    fn track(&mut self, mesh: MeshQuery, pursuit: &Pursuit) {
-        let (steps, feet) = (&self.plan.steps, pursuit.feet);
+    fn track(&mut self, mesh: MeshQuery, path_request: &PathRequest) {
+        let (steps, feet) = (&self.plan.steps, path_request.feet);
         let miss = |index: usize| {
             let Some(outline) = mesh.outline(steps[index].polygon) else {
                 return (f32::INFINITY, index, feet);
@@ -289,7 +292,7 @@ impl Corridor {
         }
         self.at = best.1;
         self.location = Some(Location { polygon: steps[self.at].polygon, point: best.2 });
-        let usual = mesh.settings.setback() + 0.25 * self.scale + pursuit.wall_margin;
+        let usual = mesh.settings.setback() + 0.25 * self.scale + path_request.wall_margin;
         let rise = ((feet.y - best.2.y).abs() - mesh.settings.agent_height * 0.75).max(0.0);
         let misses = [best.0, rise];
         self.leeway = [0, 1].map(|at| self.leeway[at].min(misses[at] + usual).max(usual));
@@ -298,7 +301,7 @@ impl Corridor {
         }
     }
 
-    fn follow_goal(&mut self, mesh: MeshQuery, pursuit: &Pursuit) {
+    fn follow_goal(&mut self, mesh: MeshQuery, path_request: &PathRequest) {
         if self.plan.status != PathStatus::Complete {
             // The path does not end at the goal, so only a move that matters from here counts.
             let threshold = (flat_distance(self.plan.end, self.planned_goal) / 4.0)
@@ -308,7 +311,7 @@ impl Corridor {
             } else {
                 threshold
             };
-            if pursuit.goal.distance(self.planned_goal) > threshold {
+            if path_request.goal.distance(self.planned_goal) > threshold {
                 self.ask(RepathReason::TargetMoved);
             }
             return;
@@ -316,11 +319,11 @@ impl Corridor {
         let Some(last) = self.plan.steps.last().filter(|_| self.pending.is_none()) else { return };
         let Some(outline) = mesh.outline(last.polygon) else { return };
         let below = outline
-            .contains(pursuit.goal)
-            .then(|| outline.grounded(pursuit.goal))
-            .filter(|ground| (pursuit.goal.y - ground.y).abs() < mesh.settings.seam_height());
+            .contains(path_request.goal)
+            .then(|| outline.grounded(path_request.goal))
+            .filter(|ground| (path_request.goal.y - ground.y).abs() < mesh.settings.seam_height());
         let located = || {
-            mesh.locate_goal(pursuit.goal, pursuit.snap_distance)
+            mesh.locate_goal(path_request.goal, path_request.snap_distance)
                 .filter(|location| location.polygon == last.polygon)
                 .map(|location| location.point)
         };
@@ -330,20 +333,21 @@ impl Corridor {
         }
     }
 
-    fn watch_progress(&mut self, pursuit: &Pursuit, delta: f32, resting: bool) {
-        let gap = pursuit.feet.distance(pursuit.goal);
+    fn watch_progress(&mut self, path_request: &PathRequest, delta: f32, resting: bool) {
+        let gap = path_request.feet.distance(path_request.goal);
         if gap < self.nearest_gap {
             self.nearest_gap = gap;
         } else if self.plan.explores && self.plan.status == PathStatus::Partial {
-            self.explored += flat_distance(pursuit.feet, self.last_feet);
+            self.explored += flat_distance(path_request.feet, self.last_feet);
         }
-        self.last_feet = pursuit.feet;
+        self.last_feet = path_request.feet;
         self.progress_wait += delta;
-        let needed = (MIN_PROGRESS * self.scale).min(pursuit.speed * pursuit.stuck_time / 4.0);
+        let needed =
+            (MIN_PROGRESS * self.scale).min(path_request.speed * path_request.stuck_time / 4.0);
         let waits_to_plan = self.pending.is_some_and(|reason| reason != RepathReason::MeshChanged);
-        if resting || waits_to_plan || pursuit.feet.distance(self.progress_from) >= needed {
-            (self.progress_from, self.progress_wait) = (pursuit.feet, 0.0);
-        } else if self.progress_wait >= pursuit.stuck_time {
+        if resting || waits_to_plan || path_request.feet.distance(self.progress_from) >= needed {
+            (self.progress_from, self.progress_wait) = (path_request.feet, 0.0);
+        } else if self.progress_wait >= path_request.stuck_time {
             self.ask(RepathReason::Stuck);
         }
     }
@@ -354,18 +358,18 @@ impl Corridor {
         planner: &mut Planner,
         mesh: MeshQuery,
         costs: &Costs,
-        pursuit: &Pursuit,
+        path_request: &PathRequest,
     ) -> Option<RepathReason> {
         let reason = self.pending.take()?;
-        let is_assigned = pursuit.is_assigned && reason == RepathReason::TargetMoved;
+        let is_assigned = path_request.is_assigned && reason == RepathReason::TargetMoved;
         let reason = if is_assigned { RepathReason::NewTarget } else { reason };
         if self.plan.status == PathStatus::Unreachable
-            && pursuit.goal.distance(self.planned_goal) > mesh.settings.tile_side()
+            && path_request.goal.distance(self.planned_goal) > mesh.settings.tile_side()
             || self.plan.status == PathStatus::Complete
         {
             (self.explored, self.nearest_gap) = (0.0, f32::MAX);
         }
-        let Pursuit { feet, goal, snap_distance, max_nodes, side, .. } = *pursuit;
+        let PathRequest { feet, goal, snap_distance, max_nodes, side, .. } = *path_request;
         let request = PlanRequest {
             mesh,
             costs,
@@ -374,7 +378,7 @@ impl Corridor {
             snap_distance,
             max_nodes: Some(max_nodes),
             side,
-            may_explore: self.explored <= pursuit.max_explore_distance,
+            may_explore: self.explored <= path_request.max_explore_distance,
         };
         let had_path = !self.plan.steps.is_empty();
         self.plan = planner.plan(&request, &mut self.history);
@@ -389,7 +393,7 @@ impl Corridor {
         (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
         (self.location, self.rounded) = (None, None);
         if !self.plan.steps.is_empty() {
-            self.track(mesh, pursuit);
+            self.track(mesh, path_request);
         }
         Some(reason)
     }

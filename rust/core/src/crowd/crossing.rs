@@ -1,6 +1,6 @@
 //! Takes an agent across a link.
 
-use super::order::AgentMotion;
+use super::request::AgentMotion;
 use crate::base::saved_state::{self, Number, point, vector};
 use crate::base::{NodeId, NodePaths};
 use crate::nav::mesh::{Link, LinkKind, LinkSource, PlacedLink};

@@ -44,8 +44,8 @@ impl Detour {
 }
 
 fn intent_of(agent: &Agent, walker: &Walker, priority: f32) -> Intent {
-    let is_going = walker.pursuit.is_some() || matches!(agent.state, AgentState::Boarding(_));
-    let has_destination = walker.pursuit.is_some() && agent.claim.is_none();
+    let is_going = walker.path_request.is_some() || matches!(agent.state, AgentState::Boarding(_));
+    let has_destination = walker.path_request.is_some() && agent.claim.is_none();
     Intent {
         rank: Rank::of(agent.way.has_had_turn(), priority, agent.serial),
         heading: if is_going { walker.wanted.normalize_or_zero() } else { Vec2::ZERO },
@@ -54,7 +54,7 @@ fn intent_of(agent: &Agent, walker: &Walker, priority: f32) -> Intent {
 }
 
 fn target_of(agent: &Agent) -> Option<Vec3> {
-    agent.order.filter(|order| order.target.is_some()).map(|order| order.goal)
+    agent.request.filter(|request| request.target.is_some()).map(|request| request.goal)
 }
 
 /// `None` if there is no room. `discs` are those who stand near.
@@ -66,7 +66,7 @@ fn find_detour(
 ) -> Option<Vec<Vec3>> {
     let radius = mesh.settings.agent_radius;
     let stop_distance =
-        walker.end.and(agent.order).map_or(0.0, |order| order.approach.stop_distance);
+        walker.end.and(agent.request).map_or(0.0, |request| request.approach.stop_distance);
     let is_free =
         |point: &Vec3| discs.iter().all(|disc| disc.center.xz().distance(point.xz()) > disc.radius);
     let end = Disc { center: agent.corridor.end(), radius: 0.95 * stop_distance };
@@ -94,7 +94,7 @@ impl<F: CostsOf> Tick<'_, F> {
             agent.corridor.note_pinned(body.is_pinned, self.delta);
             let Some(priority) = body.priority else { continue };
             let is_settled =
-                matches!(agent.state, AgentState::Arrived) || agent.verdict.is_on_the_spot;
+                matches!(agent.state, AgentState::Arrived) || agent.monitor.is_on_the_spot;
             body.feet = walker.feet;
             body.heading = agent.way.escape().unwrap_or(walker.wanted.normalize_or_zero());
             body.makes_room = !is_settled || self.inputs[walker.index].settings.has_idle_physics;
@@ -136,7 +136,7 @@ impl<F: CostsOf> Tick<'_, F> {
             };
             let near = walker.near.iter().map(|&number| crowd.avoidance.body(number));
             // Only the idle get out of the way of what is not an agent.
-            let near = near.filter(|other| !other.is_obstacle || walker.pursuit.is_none());
+            let near = near.filter(|other| !other.is_obstacle || walker.path_request.is_none());
             agent.way.heed(body, &intent_of(agent, walker, priority), near, self.delta, reach);
             if agent.way.is_hanging_back() {
                 (walker.velocity, walker.is_on_course) = (walker.wanted * -0.4, false);
@@ -144,9 +144,9 @@ impl<F: CostsOf> Tick<'_, F> {
             let Some(escape) = agent.way.escape() else { continue };
             (walker.velocity, walker.is_on_course) = (escape * walker.speed, false);
             agent.detour.corners.clear();
-            if walker.pursuit.is_none() {
+            if walker.path_request.is_none() {
                 let here = Place {
-                    deck: walker.platform().map(|node| (node, 0)),
+                    platform_mesh: walker.platform().map(|node| (node, 0)),
                     point: walker.to_mesh(walker.feet),
                 };
                 agent.post = Some((agent.post.map_or(here, |(post, _)| post), RETURN_TIME));
@@ -158,10 +158,11 @@ impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn find_detours(&mut self) {
         let (crowd, mut budget) = (&mut *self.crowd, DETOURS_PER_TICK);
         for walker in &crowd.walkers {
-            let (agent, Some(pursuit)) = (&mut crowd.agents[walker.key], &walker.pursuit) else {
+            let (agent, Some(path_request)) = (&mut crowd.agents[walker.key], &walker.path_request)
+            else {
                 continue;
             };
-            let is_out_of_tries = agent.verdict.is_out_of_tries(pursuit.stuck_time);
+            let is_out_of_tries = agent.monitor.is_out_of_tries(path_request.stuck_time);
             agent.detour.wait -= self.delta;
             if !(agent.way.is_held_up() || is_out_of_tries)
                 || agent.detour.wait > 0.0
@@ -180,18 +181,23 @@ impl<F: CostsOf> Tick<'_, F> {
             let heading = agent.next_position.map_or(Vec2::ZERO, |next| (next - walker.feet).xz());
             let (discs, is_in_the_way) =
                 standing_near(&crowd.avoidance, body, heading, target_of(agent), walker);
-            let surroundings = discs.iter().map(|disc| disc.center).sum::<Vec3>() + pursuit.feet;
+            let surroundings =
+                discs.iter().map(|disc| disc.center).sum::<Vec3>() + path_request.feet;
             let is_unchanged = surroundings.distance(agent.detour.surroundings) < body.radius / 2.0;
             if is_in_the_way && !is_unchanged {
                 budget -= 1;
                 let corners =
                     find_detour(agent, walker, (mesh, planner), &discs).unwrap_or_default();
-                agent.detour =
-                    Detour { corners, goal: pursuit.goal, wait: DETOUR_INTERVAL, surroundings };
+                agent.detour = Detour {
+                    corners,
+                    goal: path_request.goal,
+                    wait: DETOUR_INTERVAL,
+                    surroundings,
+                };
             } else if is_unchanged {
                 agent.detour.corners.clear();
             }
-            agent.verdict.has_given_up =
+            agent.monitor.has_given_up =
                 is_out_of_tries && is_in_the_way && !agent.detour.is_active();
         }
     }

@@ -2,14 +2,14 @@
 
 use super::avoidance::Body;
 use super::claim::{Claimant, Stage, Want};
-use super::order::{AgentEvent, CrowdOutput, FixtureEvent};
+use super::request::{AgentEvent, CrowdOutput, FixtureEvent};
 use crate::base::NodeId;
 use crate::nav::world::{Door, NavWorld};
 use glam::Vec3;
 use std::collections::BTreeMap;
 
 /// Seconds for which others may follow through, while someone waits on the far side.
-const PATIENCE: f32 = 2.0;
+const MAX_FLOW_TIME: f32 = 2.0;
 /// Agent radii from which on a doorway is passed both ways at once.
 const TWO_ABREAST: f32 = 5.0;
 
@@ -57,7 +57,7 @@ impl Doorways {
                 || *flow.get_or_insert(side) == side && !is_overdue;
             let place = places[usize::from(side)];
             if !may_go {
-                is_overdue |= claim.held_time > PATIENCE;
+                is_overdue |= claim.held_time > MAX_FLOW_TIME;
                 claim.queue_at(place);
                 let is_in_the_way = door.is_obstructed_by(one.feet, 2.5 * claim.radius);
                 claim.retreat =

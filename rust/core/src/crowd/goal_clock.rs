@@ -6,9 +6,9 @@ const STREAK: f32 = 1.0;
 #[derive(Clone, Copy, Debug)]
 pub struct GoalClock {
     since_assigned: f32,
-    /// How often the goal has moved since its verdict, if it has had one.
+    /// How often the goal has moved since its move result, if it has had one.
     nudges: Option<u32>,
-    /// The game is hearing of a verdict, so whatever it assigns is its next goal.
+    /// The game is hearing of a move result, so whatever it assigns is its next goal.
     pub is_answering: bool,
 }
 
@@ -27,11 +27,11 @@ impl GoalClock {
         is_nudge
     }
 
-    pub fn note_verdict(&mut self) {
+    pub fn note_result(&mut self) {
         self.nudges = Some(0);
     }
 
-    /// Returns whether the one assignment since the verdict has turned out to be a goal of its own.
+    /// Returns whether the one assignment since the move result has turned out to be a goal of its own.
     pub fn advance(&mut self, delta: f32) -> bool {
         self.since_assigned = (self.since_assigned + delta).min(STREAK);
         self.since_assigned >= STREAK && self.nudges.take_if(|count| *count == 1).is_some()

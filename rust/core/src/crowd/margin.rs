@@ -31,15 +31,15 @@ pub(super) fn heading_clear_of(
             let is_beyond = ((gap.dot(ahead) - length) / margin).clamp(0.0, 1.0);
             let share = margin * nearness.min(1.0) * (1.0 - is_beyond) / gap.length().max(1e-6);
             if share > 0.0 {
-                let berth = if share < 1.0 {
+                let platform_stop = if share < 1.0 {
                     share.asin()
                 } else {
                     FRAC_PI_2 + RECOIL * (1.0 - 1.0 / share)
                 };
                 if bearing > 0.0 {
-                    rightmost = rightmost.min(bearing - berth);
+                    rightmost = rightmost.min(bearing - platform_stop);
                 } else {
-                    leftmost = leftmost.max(bearing + berth);
+                    leftmost = leftmost.max(bearing + platform_stop);
                 }
             }
         }

@@ -16,11 +16,13 @@ mod goal_clock;
 pub mod horde;
 mod lookahead;
 mod margin;
+mod mesh_route;
+mod monitor;
 mod motions;
 mod obstacles;
-mod order;
 mod parting;
 mod passes;
+mod request;
 mod riders;
 mod rides;
 mod right_of_way;
@@ -29,8 +31,6 @@ mod spiral;
 mod stairs;
 mod steering;
 mod turns;
-mod verdict;
-mod voyage;
 mod walker;
 
 pub use agent::{AgentKey, AgentStatus};
@@ -42,13 +42,13 @@ pub use crossing::LinkProgress;
 pub use gait::{Gait, Shove};
 pub use goal_clock::GoalClock;
 pub use obstacles::ObstacleInput;
-pub use order::{
-    AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, FixtureEvent, LinkHandling,
-    Order, Walk,
-};
 pub use parting::parting_direction;
+pub use request::{
+    AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, FixtureEvent, LinkHandling,
+    MoveRequest, Walk,
+};
 pub use spiral::Spiral;
-pub use stairs::{Build, Stairs};
+pub use stairs::{BodyShape, Stairs};
 
 #[cfg(test)]
 mod motion_tests;

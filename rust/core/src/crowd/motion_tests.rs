@@ -1,7 +1,7 @@
 use super::gait::Gait;
-use super::stairs::{Build, Stairs};
+use super::stairs::{BodyShape, Stairs};
 use crate::base::Filter;
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::testing::{block, seeded};
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
@@ -33,14 +33,14 @@ proptest! {
     ) {
         let (riser, tread, stride) = (riser * size, tread * size, stride * size);
         let steps = (0..=8).map(|step| block([(step - 1) as f32 * tread - if step == 0 { 9.0 * size } else { 0.0 }, -size, -size], [20.0 * size, step as f32 * riser, size]));
-        let (mirror, mut stairs) = (Mirror::from_iter(steps), Stairs::default());
-        let build = Build { radius: 0.4 * size, shoulder: 0.2 * size, max_step: 0.4 * size, flatness: 0.7 };
+        let (cache, mut stairs) = (CollisionCache::from_iter(steps), Stairs::default());
+        let build = BodyShape { radius: 0.4 * size, shoulder: 0.2 * size, max_step: 0.4 * size, flatness: 0.7 };
         let tread_at = |x: f32| ((x / tread).floor() + 1.0).clamp(0.0, 8.0) * riser;
         let (ends, step) = ([-3.0 * size, 7.0 * tread + 3.0 * size], Vec2::X * if is_up { stride } else { -stride });
         let start = ends[usize::from(!is_up)];
         let mut feet = Vec3::new(start, tread_at(start), 0.0);
         while (ends[0]..=ends[1]).contains(&feet.x) {
-            stairs.look((feet, step, f32::MAX), &build, Filter::ALL, &mut &mirror);
+            stairs.look((feet, step, f32::MAX), &build, Filter::ALL, &mut &cache);
             let height = stairs.height_after(feet, step, &build, 1.0 / 60.0);
             let next = Vec3::new(feet.x + step.x, height.max(tread_at(feet.x + step.x)), 0.0);
             prop_assert!((next.y - feet.y).abs() <= stride * 1.3 * (riser / tread).max(0.5) + build.slack() / 4.0, "{} to {}", feet, next);

@@ -3,8 +3,8 @@
 use super::agent::AgentState;
 use super::agents::Crowd;
 use super::corridor::CORNER_REACH;
-use super::order::{AgentInput, AgentMotion, Walk};
 use super::passes::{CostsOf, Tick};
+use super::request::{AgentInput, AgentMotion, Walk};
 use crate::base::on_plane;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -47,7 +47,7 @@ impl<F: CostsOf> Tick<'_, F> {
 
             // Whoever makes room for a moment does not turn away for that.
             let is_stepping_aside =
-                walker.wanted == Vec2::ZERO || walker.pursuit.is_none() && !is_boarding;
+                walker.wanted == Vec2::ZERO || walker.path_request.is_none() && !is_boarding;
             let (limited, heading) = settings.gait.limit(
                 body.velocity,
                 free,
@@ -70,7 +70,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 };
             let rise = floor.map_or(0.0, |floor| floor.y - walker.feet.y);
             let (carriage, spin) =
-                walker.deck.as_ref().map_or((Vec3::ZERO, 0.0), |deck| (deck.carriage, deck.spin));
+                walker.platform_mesh.as_ref().map_or((Vec3::ZERO, 0.0), |platform_mesh| {
+                    (platform_mesh.carriage, platform_mesh.spin)
+                });
             let awaits_mesh =
                 || self.nav.map(walker.map).is_some_and(|map| !map.can_plan_from(walker.feet));
             self.output.motions[walker.index] = AgentMotion::Walk(Walk {
@@ -80,7 +82,7 @@ impl<F: CostsOf> Tick<'_, F> {
                 carriage,
                 spin,
                 is_aboard: is_boarding
-                    || walker.deck.is_some()
+                    || walker.platform_mesh.is_some()
                     || velocity == Vec2::ZERO && awaits_mesh(),
             });
         }

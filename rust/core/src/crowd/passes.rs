@@ -3,10 +3,10 @@
 use super::agent::{Agent, AgentState};
 use super::agents::Crowd;
 use super::avoidance::Body;
-use super::corridor::{Pursuit, RepathReason};
-use super::order::{AgentEvent, AgentInput, AgentMotion, CrowdOutput, LinkHandling};
+use super::corridor::{PathRequest, RepathReason};
+use super::request::{AgentEvent, AgentInput, AgentMotion, CrowdOutput, LinkHandling};
 use super::walker::Walker;
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::query::{Costs, MeshQuery};
 use crate::nav::world::{Features, NavWorld};
 use glam::Vec3;
@@ -20,7 +20,7 @@ pub(super) struct Tick<'a, F> {
     pub crowd: &'a mut Crowd,
     pub nav: &'a mut NavWorld,
     /// The level's colliders.
-    pub walls: Option<&'a Mirror>,
+    pub walls: Option<&'a CollisionCache>,
     pub inputs: &'a [AgentInput],
     pub output: &'a mut CrowdOutput,
     pub costs_of: F,
@@ -31,7 +31,7 @@ impl Crowd {
     /// `costs_of` gives what a mesh costs the agent of the input with that number.
     pub fn step(
         &mut self,
-        (nav, walls): (&mut NavWorld, Option<&Mirror>),
+        (nav, walls): (&mut NavWorld, Option<&CollisionCache>),
         inputs: &[AgentInput],
         costs_of: impl Fn(usize, MeshQuery) -> Costs,
         delta: f32,
@@ -44,8 +44,8 @@ impl Crowd {
         self.ticks += 1;
         let mut tick = Tick { crowd: self, nav, walls, inputs, output, costs_of, delta };
         if delta > 0.0 {
-            tick.take_orders_and_cross_links();
-            tick.find_decks();
+            tick.take_requests_and_cross_links();
+            tick.find_platform_meshes();
             tick.check_corridors();
             tick.plan_paths();
             tick.make_claims();
@@ -56,7 +56,7 @@ impl Crowd {
             tick.find_detours();
             tick.avoid();
             tick.commit_motions();
-            tick.give_verdicts();
+            tick.report_move_results();
         }
         output.events.sort_by_key(|&(index, _)| index);
     }
@@ -71,11 +71,11 @@ fn cross(
     delta: f32,
 ) -> (AgentMotion, Option<bool>) {
     let AgentState::OnLink(crossing) = &mut agent.state else { return (AgentMotion::Hold, None) };
-    let AgentInput { feet, order, settings, .. } = *input;
+    let AgentInput { feet, request, settings, .. } = *input;
     let is_supported = crossing.is_supported(features);
     match settings.link_handling {
         LinkHandling::Wait
-            if is_supported && order.is_some() && crossing.is_near(feet, 8.0 * scale) =>
+            if is_supported && request.is_some() && crossing.is_near(feet, 8.0 * scale) =>
         {
             crossing.progress.travelled = crossing.progress.link.from.distance(feet);
             (AgentMotion::Hold, None)
@@ -83,7 +83,7 @@ fn cross(
         LinkHandling::Carry if is_supported && crossing.still_holds(feet, 0.5 * scale) => {
             let is_held = agent.claim.as_ref().is_some_and(|claim| claim.hold.is_some());
             let speed =
-                if is_held { 0.0 } else { order.map_or(settings.speed, |order| order.speed) };
+                if is_held { 0.0 } else { request.map_or(settings.speed, |request| request.speed) };
             let (motion, is_across) = crossing.advance(feet, speed * delta);
             (motion, is_across.then_some(true))
         }
@@ -92,11 +92,11 @@ fn cross(
 }
 
 impl<F: CostsOf> Tick<'_, F> {
-    fn take_orders_and_cross_links(&mut self) {
+    fn take_requests_and_cross_links(&mut self) {
         let Crowd { agents, bodies, walkers, .. } = self.crowd;
         walkers.clear();
         for (index, input) in self.inputs.iter().enumerate() {
-            let AgentInput { agent: key, feet, order, settings, shove, .. } = *input;
+            let AgentInput { agent: key, feet, request, settings, shove, .. } = *input;
             let Some((agent, map)) = agents
                 .get_mut(key)
                 .and_then(|agent| self.nav.map(agent.map).map(|map| (agent, map)))
@@ -126,39 +126,40 @@ impl<F: CostsOf> Tick<'_, F> {
                 continue;
             }
             agent.finish_boarding();
-            // A step on or off a platform is finished, whatever the order.
+            // A step on or off a platform is finished, whatever the request.
             let is_boarding = matches!(agent.state, AgentState::Boarding(_))
                 && settings.link_handling != LinkHandling::LetGo;
-            match order {
+            match request {
                 _ if is_boarding => {}
-                Some(order) => agent.take_order(order),
-                None => agent.drop_order(),
+                Some(request) => agent.take_request(request),
+                None => agent.drop_request(),
             }
-            if !(is_boarding || order.is_some() || settings.has_idle_physics || !shove.is_over()) {
+            if !(is_boarding || request.is_some() || settings.has_idle_physics || !shove.is_over())
+            {
                 self.output.motions[index] = AgentMotion::Rest;
                 continue;
             }
             bodies[key].velocity = last.velocity;
-            let pursuit = order.filter(|_| !is_boarding).map(|order| Pursuit {
+            let path_request = request.filter(|_| !is_boarding).map(|request| PathRequest {
                 feet,
-                goal: order.goal,
-                speed: order.speed,
+                goal: request.goal,
+                speed: request.speed,
                 snap_distance: settings.snap_distance,
                 max_nodes: settings.max_nodes,
                 stuck_time: settings.stuck_time,
                 max_explore_distance: settings.max_explore_distance,
-                side: order.approach.lean,
+                side: request.approach.lean,
                 wall_margin: settings.wall_margin,
-                is_assigned: order.target.is_none(),
+                is_assigned: request.target.is_none(),
             });
-            let speed = order.map_or(settings.speed, |order| order.speed);
+            let speed = request.map_or(settings.speed, |request| request.speed);
             walkers.push(Walker {
                 index,
                 key,
                 map: agent.map,
                 feet,
                 speed,
-                pursuit,
+                path_request,
                 ..Walker::default()
             });
         }
@@ -166,32 +167,36 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn check_corridors(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(pursuit), Some(map)) =
-                (&mut self.crowd.agents[walker.key], &walker.pursuit, self.nav.map_mut(walker.map))
-            else {
+            let (agent, Some(path_request), Some(map)) = (
+                &mut self.crowd.agents[walker.key],
+                &walker.path_request,
+                self.nav.map_mut(walker.map),
+            ) else {
                 continue;
             };
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
-            let mesh = mesh.among(self.walls, agent.order.and_then(|order| order.target));
+            let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
             let is_resting = matches!(agent.state, AgentState::Arrived)
                 || agent.is_queued()
                 || agent.way.is_giving_way()
-                || agent.verdict.has_given_up
-                || agent.verdict.falls_short();
-            let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, pursuit.goal);
-            agent.corridor.observe((mesh, planner), pursuit, self.delta, is_resting, costs);
-            map.note_goal(pursuit.goal);
+                || agent.monitor.has_given_up
+                || agent.monitor.falls_short();
+            let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
+            agent.corridor.observe((mesh, planner), path_request, self.delta, is_resting, costs);
+            map.note_goal(path_request.goal);
             walker.needs_plan = agent.corridor.pending().is_some()
                 && map.can_plan_from(walker.feet)
-                && !agent.voyage.as_ref().is_some_and(|voyage| voyage.is_undecided());
+                && !agent.mesh_route.as_ref().is_some_and(|mesh_route| mesh_route.is_undecided());
         }
     }
 
     fn plan_paths(&mut self) {
         for walker in self.crowd.walkers.iter().filter(|walker| walker.needs_plan) {
-            let (agent, Some(pursuit), Some(map)) =
-                (&mut self.crowd.agents[walker.key], &walker.pursuit, self.nav.map_mut(walker.map))
-            else {
+            let (agent, Some(path_request), Some(map)) = (
+                &mut self.crowd.agents[walker.key],
+                &walker.path_request,
+                self.nav.map_mut(walker.map),
+            ) else {
                 continue;
             };
             if !map.grants_plan(agent.ticks_waited) {
@@ -199,19 +204,19 @@ impl<F: CostsOf> Tick<'_, F> {
                 continue;
             }
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
-            let mesh = mesh.among(self.walls, agent.order.and_then(|order| order.target));
-            let costs = (self.costs_of)(walker.index, mesh).bound_for(mesh, pursuit.goal);
-            let before = agent.verdict.is_tracking().then(|| agent.corridor.remaining());
-            let Some(reason) = agent.corridor.replan(planner, mesh, &costs, pursuit) else {
+            let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
+            let costs = (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
+            let before = agent.monitor.is_tracking().then(|| agent.corridor.remaining());
+            let Some(reason) = agent.corridor.replan(planner, mesh, &costs, path_request) else {
                 continue;
             };
             before.into_iter().for_each(|before| {
-                agent.verdict.note_new_path(agent.corridor.remaining() - before)
+                agent.monitor.note_new_path(agent.corridor.remaining() - before)
             });
             agent.ticks_waited = 0;
             agent.settle_state();
             if reason == RepathReason::Stuck && !agent.detour.is_active() {
-                agent.sidestep.start(pursuit.feet);
+                agent.sidestep.start(path_request.feet);
             }
             self.output.events.push((walker.index, AgentEvent::PathChanged(reason)));
         }

@@ -1,14 +1,14 @@
 //! Who steps on and off a platform when, and which stop it is asked for.
 
 use super::claim::{Claimant, Stage, Want};
-use super::order::{CrowdOutput, FixtureEvent};
+use super::request::{CrowdOutput, FixtureEvent};
 use crate::base::NodeId;
-use crate::nav::query::Gangway;
-use crate::nav::world::Deck;
+use crate::nav::query::BoardingLink;
+use crate::nav::world::PlatformNavmesh;
 use std::collections::BTreeMap;
 
 /// Seconds for which a platform may stand still before it is asked again.
-const PATIENCE: f32 = 3.0;
+const REPEAT_REQUEST_TIME: f32 = 3.0;
 /// Seconds after the last step on or off, in which a new rider makes up its mind.
 const DWELL: f32 = 0.3;
 
@@ -28,32 +28,33 @@ pub(super) struct Rides(BTreeMap<NodeId, Service>);
 /// A platform in one tick.
 pub(super) struct Ride<'a> {
     pub node: NodeId,
-    pub deck: &'a Deck,
+    pub platform_mesh: &'a PlatformNavmesh,
     pub riders: usize,
 }
 
-fn gangway_of(one: &Claimant) -> Option<Gangway> {
-    if let Want::Gangway(gangway) = one.claim.want { Some(gangway) } else { None }
+fn boarding_link_of(one: &Claimant) -> Option<BoardingLink> {
+    if let Want::BoardingLink(boarding_link) = one.claim.want { Some(boarding_link) } else { None }
 }
 
 impl Ride<'_> {
     fn is_leaving(&self, one: &Claimant) -> bool {
-        gangway_of(one).is_some_and(|gangway| gangway.from.deck == Some(self.node))
+        boarding_link_of(one)
+            .is_some_and(|boarding_link| boarding_link.from.platform_mesh == Some(self.node))
     }
 
     fn stop_of(&self, one: &Claimant) -> Option<usize> {
-        let Gangway { from, to, .. } = gangway_of(one)?;
+        let BoardingLink { from, to, .. } = boarding_link_of(one)?;
         Some(if self.is_leaving(one) { from } else { to }.stop?.0)
     }
 
     fn limit(&self) -> usize {
-        let capacity = self.deck.platform.capacity;
-        if capacity == 0 { self.deck.room } else { capacity.min(self.deck.room) }
+        let capacity = self.platform_mesh.platform.capacity;
+        if capacity == 0 { self.platform_mesh.room } else { capacity.min(self.platform_mesh.room) }
     }
 }
 
 impl Rides {
-    /// `queue` is oldest first, and `is_open` tells for each whether its gangway can be crossed.
+    /// `queue` is oldest first, and `is_open` tells for each whether its boarding link can be crossed.
     pub fn serve(
         &mut self,
         ride: &Ride,
@@ -62,12 +63,12 @@ impl Rides {
         delta: f32,
         output: &mut CrowdOutput,
     ) {
-        let (service, here) = (self.0.entry(ride.node).or_default(), ride.deck.stop());
+        let (service, here) = (self.0.entry(ride.node).or_default(), ride.platform_mesh.stop());
         (service.is_claimed, service.dwell) = (true, service.dwell - delta);
         service.request =
             service.request.map(|(stop, first, last)| (stop, first + delta, last + delta));
         let is_about_to_leave = service.request.is_some_and(|(stop, age, _)| {
-            Some(stop) != here && age < PATIENCE && age <= ride.deck.still_for
+            Some(stop) != here && age < REPEAT_REQUEST_TIME && age <= ride.platform_mesh.still_for
         });
         for (one, _) in queue.iter_mut().zip(is_open).filter(|(_, is_open)| !**is_open) {
             one.claim.stage =
@@ -91,14 +92,15 @@ impl Rides {
             };
             busy().all(follows) && !is_about_to_leave
         });
-        let mut lines: Vec<Option<Gangway>> = Vec::new();
+        let mut lines: Vec<Option<BoardingLink>> = Vec::new();
         for (at, one) in queue.iter_mut().enumerate() {
             if Some(at) == next || one.claim.stage != Stage::Waiting {
                 one.claim.grant();
                 service.dwell = DWELL;
             } else {
-                one.claim.queue_at(lines.iter().filter(|&&line| line == gangway_of(one)).count());
-                lines.push(gangway_of(one));
+                one.claim
+                    .queue_at(lines.iter().filter(|&&line| line == boarding_link_of(one)).count());
+                lines.push(boarding_link_of(one));
             }
         }
 
@@ -115,7 +117,7 @@ impl Rides {
         let Some(stop) = asked else { return };
         let same = service.request.filter(|request| request.0 == stop);
         let is_ignored = |(_, _, since): (usize, f32, f32)| {
-            Some(stop) != here && since.min(ride.deck.still_for) >= PATIENCE
+            Some(stop) != here && since.min(ride.platform_mesh.still_for) >= REPEAT_REQUEST_TIME
         };
         if same.is_none_or(is_ignored) {
             service.request = Some((stop, same.map_or(0.0, |request| request.1), 0.0));

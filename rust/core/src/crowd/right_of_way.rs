@@ -6,7 +6,7 @@ use crate::base::{flat_distance, nearest_on_segment, on_plane};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Seconds for which an agent is held up before it asks for room.
-const PATIENCE: f32 = 0.4;
+const HOLD_UP_TIME: f32 = 0.4;
 /// Seconds for which it goes on giving way once nobody asks.
 const LINGER: f32 = 0.3;
 /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
@@ -116,7 +116,7 @@ pub(super) struct RightOfWay {
 
 impl RightOfWay {
     pub fn is_held_up(&self) -> bool {
-        self.stall >= PATIENCE
+        self.stall >= HOLD_UP_TIME
     }
 
     pub fn is_giving_way(&self) -> bool {
@@ -137,7 +137,7 @@ impl RightOfWay {
 
     pub fn note_stall(&mut self, is_stalled: bool, delta: f32) {
         self.stall =
-            (self.stall + if is_stalled { delta } else { -delta }).clamp(0.0, 2.0 * PATIENCE);
+            (self.stall + if is_stalled { delta } else { -delta }).clamp(0.0, 2.0 * HOLD_UP_TIME);
     }
 
     fn rank(&self, intent: &Intent) -> Rank {

@@ -15,7 +15,7 @@ const MAX_RAYS: usize = 32;
 
 /// What stairs need to know of a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Build {
+pub struct BodyShape {
     pub radius: f32,
     /// How far before a nose its middle is when, rising at 45°, it would touch it.
     pub shoulder: f32,
@@ -24,7 +24,7 @@ pub struct Build {
     pub flatness: f32,
 }
 
-impl Build {
+impl BodyShape {
     /// A height too small to matter.
     pub fn slack(&self) -> f32 {
         self.radius / 15.0
@@ -66,7 +66,7 @@ impl Stairs {
     }
 
     /// Notes a step that the body has run into.
-    pub fn add_nose(&mut self, point: Vec3, inward: Vec2, build: &Build) {
+    pub fn add_nose(&mut self, point: Vec3, inward: Vec2, build: &BodyShape) {
         let is_same = |nose: &Nose| {
             (nose.point.y - point.y).abs() < build.slack() / 2.0 && nose.inward.dot(inward) > 0.7
         };
@@ -79,7 +79,7 @@ impl Stairs {
     pub fn look(
         &mut self,
         (feet, stride, room): (Vec3, Vec2, f32),
-        build: &Build,
+        build: &BodyShape,
         filter: Filter,
         rays: &mut impl RayCaster,
     ) {
@@ -136,7 +136,7 @@ impl Stairs {
     }
 
     /// The height for the feet after a stride. Ground that is higher than this still holds them up.
-    pub fn height_after(&mut self, feet: Vec3, stride: Vec2, build: &Build, delta: f32) -> f32 {
+    pub fn height_after(&mut self, feet: Vec3, stride: Vec2, build: &BodyShape, delta: f32) -> f32 {
         let ((heading, length), end) = (stride.normalize_and_length(), feet + on_plane(stride));
         let spent = length.max(SETTLING * build.radius * delta);
         self.run_out = if self.noses.is_empty() { self.run_out - spent } else { build.horizon() };
@@ -171,7 +171,7 @@ impl Stairs {
 /// The nose between two places on the ground, unless a slope joins them.
 fn nose_between(
     [a, b]: [Vec3; 2],
-    build: &Build,
+    build: &BodyShape,
     cast: &mut dyn FnMut(Vec3, Vec3) -> Option<RayHit>,
 ) -> Option<(Vec3, Vec2)> {
     let (low, high) = if a.y < b.y { (a, b) } else { (b, a) };

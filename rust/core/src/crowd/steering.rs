@@ -3,12 +3,12 @@
 use super::agent::{Agent, AgentState};
 use super::boarding::Boarding;
 use super::claim::{Claim, Stage, Want};
-use super::corridor::{CORNER_REACH, Corridor, Pursuit, Steering};
+use super::corridor::{CORNER_REACH, Corridor, PathRequest, Steering};
 use super::crossing::Crossing;
 use super::gait::Gait;
 use super::margin;
-use super::order::{AgentEvent, AgentSettings, Order};
 use super::passes::{CostsOf, Tick};
+use super::request::{AgentEvent, AgentSettings, MoveRequest};
 use super::spiral::Spiral;
 use super::walker::{Footing, Walker};
 use crate::base::{flat_distance, on_plane};
@@ -33,19 +33,20 @@ impl<F: CostsOf> Tick<'_, F> {
                 continue;
             };
             let settings = &self.inputs[walker.index].settings;
-            let stride = match (walker.pursuit, agent.order, map.mesh_of(walker.platform())) {
+            let stride = match (walker.path_request, agent.request, map.mesh_of(walker.platform()))
+            {
                 _ if matches!(agent.state, AgentState::Boarding(_)) => {
                     board(agent, walker, map, settings.gait, self.delta)
                 }
-                (Some(pursuit), Some(order), Some(mesh)) => {
+                (Some(path_request), Some(request), Some(mesh)) => {
                     let index = walker.index;
-                    let costs = || (self.costs_of)(index, mesh).bound_for(mesh, pursuit.goal);
-                    let mut follower = Follower {
+                    let costs = || (self.costs_of)(index, mesh).bound_for(mesh, path_request.goal);
+                    let mut follower = PathFollower {
                         agent,
                         walker,
                         mesh,
-                        order,
-                        pursuit,
+                        request,
+                        path_request,
                         settings,
                         delta: self.delta,
                     };
@@ -77,9 +78,10 @@ fn board(agent: &mut Agent, walker: &mut Walker, map: &NavMap, gait: Gait, delta
         boarding.is_over = true;
         return Vec2::ZERO;
     };
-    walker.deck =
-        underfoot.and_then(|node| Some(Footing::on(node, transit.deck(node)?, walker.feet)));
-    walker.feet += walker.deck.as_ref().map_or(Vec3::ZERO, |deck| deck.carriage);
+    walker.platform_mesh = underfoot
+        .and_then(|node| Some(Footing::on(node, transit.platform_mesh(node)?, walker.feet)));
+    walker.feet +=
+        walker.platform_mesh.as_ref().map_or(Vec3::ZERO, |platform_mesh| platform_mesh.carriage);
     agent.next_position = Some(target);
     let gap = (target - walker.feet).xz();
     gap.clamp_length_max(walker.speed.min(gait.braking_speed(gap.length(), 0.0, delta)) * delta)
@@ -98,20 +100,21 @@ fn stroll_back(agent: &mut Agent, walker: &Walker, gait: Gait, delta: f32) -> Ve
     gap.clamp_length_max(length)
 }
 
-struct Follower<'a> {
+struct PathFollower<'a> {
     agent: &'a mut Agent,
     walker: &'a mut Walker,
     mesh: MeshQuery<'a>,
-    order: Order,
-    pursuit: Pursuit,
+    request: MoveRequest,
+    path_request: PathRequest,
     settings: &'a AgentSettings,
     delta: f32,
 }
 
-impl Follower<'_> {
+impl PathFollower<'_> {
     /// The stride of this tick.
     fn follow(&mut self, costs: impl FnOnce() -> Costs) -> Vec2 {
-        let (feet, steering) = (self.pursuit.feet, self.agent.corridor.steer(self.pursuit.feet));
+        let (feet, steering) =
+            (self.path_request.feet, self.agent.corridor.steer(self.path_request.feet));
         let (point, is_end) = match steering {
             Steering::Wait => {
                 self.agent.next_position = None;
@@ -127,24 +130,24 @@ impl Follower<'_> {
         }
         let Self { agent, walker, mesh, .. } = self;
         let leads_to_goal = agent.corridor.status() == PathStatus::Complete
-            && agent.voyage.as_ref().is_none_or(|voyage| voyage.is_direct());
+            && agent.mesh_route.as_ref().is_none_or(|mesh_route| mesh_route.is_direct());
         let is_last_stretch = is_end && leads_to_goal && !agent.corridor.has_shut_door(*mesh);
         walker.end = is_last_stretch.then(|| walker.to_world(point));
-        if agent.verdict.has_given_up
+        if agent.monitor.has_given_up
             || is_last_stretch && matches!(agent.state, AgentState::Arrived)
         {
             return Vec2::ZERO;
         }
         if let Some(way_out) = agent.claim.as_ref().and_then(|claim| claim.retreat) {
-            return way_out * self.order.speed * STROLL * self.delta;
+            return way_out * self.request.speed * STROLL * self.delta;
         }
         let (length, scale) =
             (self.stride_length(is_end, leads_to_goal), self.mesh.settings.scale());
-        let Self { agent, walker, mesh, order, pursuit, .. } = self;
-        let is_flanking = is_last_stretch && order.approach.lean != 0.0;
-        let aside = agent.detour.steer(feet, pursuit.goal, scale).or_else(|| {
+        let Self { agent, walker, mesh, request, path_request, .. } = self;
+        let is_flanking = is_last_stretch && request.approach.lean != 0.0;
+        let aside = agent.detour.steer(feet, path_request.goal, scale).or_else(|| {
             let margin =
-                Some(pursuit.wall_margin).filter(|&margin| margin > 0.0 && !is_flanking)?;
+                Some(path_request.wall_margin).filter(|&margin| margin > 0.0 && !is_flanking)?;
             clear_of_walls(&agent.corridor, walker, *mesh, point, [margin, length])
         });
         let is_astray = |at: Location| flat_distance(at.point, feet) > CORNER_REACH * scale / 2.0;
@@ -152,8 +155,8 @@ impl Follower<'_> {
         let gap = walker.gap_to(point);
         let stride = if is_last_stretch {
             let spiral = Spiral {
-                lean: if aside.is_some() { 0.0 } else { order.approach.lean },
-                ..order.approach
+                lean: if aside.is_some() { 0.0 } else { request.approach.lean },
+                ..request.approach
             };
             approach(spiral, gap, length, |curved| {
                 let ahead = walker.feet
@@ -171,26 +174,34 @@ impl Follower<'_> {
         })
     }
 
-    /// Starts across a link or a gangway, if it is at one and has its turn.
+    /// Starts across a link or a boarding link, if it is at one and has its turn.
     fn sets_foot(&mut self, steering: Steering) -> bool {
         let (agent, reach) = (&mut *self.agent, 1.5 * CORNER_REACH * self.mesh.settings.scale());
         let remaining = |agent: &Agent| {
-            agent.corridor.remaining() + agent.voyage.as_ref().map_or(0.0, |voyage| voyage.rest())
+            agent.corridor.remaining()
+                + agent.mesh_route.as_ref().map_or(0.0, |mesh_route| mesh_route.rest())
         };
         match (agent.claim.as_deref().copied(), steering) {
             (Some(claim), _) if claim.hold.is_some() => return false,
-            (Some(Claim { stage: Stage::Granted, want: Want::Gangway(gangway), .. }), _) => {
-                if flat_distance(gangway.from.point, self.pursuit.feet) > reach {
+            (
+                Some(Claim {
+                    stage: Stage::Granted, want: Want::BoardingLink(boarding_link), ..
+                }),
+                _,
+            ) => {
+                if flat_distance(boarding_link.from.point, self.path_request.feet) > reach {
                     return false;
                 }
-                agent.state =
-                    AgentState::Boarding(Box::new(Boarding::begin(gangway, remaining(agent))));
+                agent.state = AgentState::Boarding(Box::new(Boarding::begin(
+                    boarding_link,
+                    remaining(agent),
+                )));
                 agent.claim.iter_mut().for_each(|claim| claim.stage = Stage::UnderWay);
-                // Its next tick is on the gangway, and this one need not be lost.
+                // Its next tick is on the boarding link, and this one need not be lost.
                 return false;
             }
             (None, Steering::Enter(placed))
-                if placed.link.kind == LinkKind::Platform && agent.voyage.is_some() =>
+                if placed.link.kind == LinkKind::Platform && agent.mesh_route.is_some() =>
             {
                 return false;
             }
@@ -211,14 +222,15 @@ impl Follower<'_> {
             let room = if corridor.is_stale() { 0.0 } else { claim.distance - claim.hold? };
             claim.hold.map(|_| if room < claim.radius / 8.0 { 0.0 } else { room })
         });
-        let mut speed = room.map_or(self.order.speed, |room| {
-            self.order.speed.min(room / delta).min(gait.braking_speed(room, 0.0, delta))
+        let mut speed = room.map_or(self.request.speed, |room| {
+            self.request.speed.min(room / delta).min(gait.braking_speed(room, 0.0, delta))
         });
         if gait.acceleration > 0.0 {
-            let slack = CORNER_SLACK * self.mesh.settings.scale() + self.pursuit.wall_margin / 2.0;
+            let slack =
+                CORNER_SLACK * self.mesh.settings.scale() + self.path_request.wall_margin / 2.0;
             let stop_distance =
-                if leads_to_goal { self.order.approach.stop_distance.max(0.0) } else { 0.0 };
-            let (mut last, mut walked, mut heading) = (self.pursuit.feet, 0.0, None);
+                if leads_to_goal { self.request.approach.stop_distance.max(0.0) } else { 0.0 };
+            let (mut last, mut walked, mut heading) = (self.path_request.feet, 0.0, None);
             let horizon = speed * speed / (2.0 * gait.acceleration) + stop_distance + speed * delta;
             for point in corridor.waypoints() {
                 let (way, length) =

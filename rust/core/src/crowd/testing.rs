@@ -5,7 +5,9 @@ use super::agents::Crowd;
 use super::arrival::{Arrival, Gap};
 use super::corridor::RepathReason;
 use super::gait::Shove;
-use super::order::{AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, Order, Walk};
+use super::request::{
+    AgentEvent, AgentInput, AgentMotion, AgentSettings, CrowdOutput, MoveRequest, Walk,
+};
 use super::spiral::Spiral;
 use crate::base::NodeId;
 use crate::collision::Collider;
@@ -95,7 +97,7 @@ impl Simulation {
             facing: None,
             shove: Shove::default(),
             settings: runner.settings,
-            order: runner.goal.map(|goal| Order {
+            request: runner.goal.map(|goal| MoveRequest {
                 source: NodeId(1),
                 serial: 0,
                 target: Some(NodeId(2)),
@@ -107,7 +109,7 @@ impl Simulation {
         };
         let (inputs, mut output) =
             (Vec::from_iter(self.runners.iter().map(input)), CrowdOutput::default());
-        let walls = self.ground.mirror();
+        let walls = self.ground.cache();
         self.crowd.step(
             (&mut self.nav, Some(&walls)),
             &inputs,

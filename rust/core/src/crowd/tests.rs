@@ -1,5 +1,5 @@
 use super::corridor::RepathReason;
-use super::order::AgentEvent;
+use super::request::AgentEvent;
 use super::testing::{Runner, Simulation, yard};
 use crate::base::NodeId;
 use crate::nav::mesh::{Link, LinkFlags, LinkKind};
@@ -100,16 +100,16 @@ fn agents_in_one_place_part_as_the_seed_says() {
 
 #[test]
 fn no_agent_gains_from_its_place_in_the_crowd() {
-    let walk = |order: [usize; 3]| {
+    let walk = |request: [usize; 3]| {
         let mut world = Simulation::new(vec![yard()]);
         let starts =
             [Vec3::new(-4.0, 0.0, 0.1), Vec3::new(4.2, 0.0, 0.0), Vec3::new(0.3, 0.0, 4.4)];
-        order.iter().for_each(|&index| world.spawn(starts[index], Some(-starts[index])));
+        request.iter().for_each(|&index| world.spawn(starts[index], Some(-starts[index])));
         world
             .run_until(6.0, |world| world.runners.iter().all(|runner| runner.arrival.is_reached()))
             .unwrap();
         [0, 1, 2].map(|index| {
-            world.runners[order.iter().position(|&other| other == index).unwrap()].feet
+            world.runners[request.iter().position(|&other| other == index).unwrap()].feet
         })
     };
     assert_eq!(walk([0, 1, 2]), walk([2, 0, 1]));

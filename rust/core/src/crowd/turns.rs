@@ -4,13 +4,13 @@ use super::agent::{Agent, AgentState};
 use super::claim::{Claim, Claimant, Stage, Want};
 use super::corridor::RepathReason;
 use super::lookahead::Checkpoint;
-use super::order::{AgentEvent, AgentInput};
 use super::passes::{CostsOf, Tick};
+use super::request::{AgentEvent, AgentInput};
 use super::rides::Ride;
 use super::walker::Walker;
 use crate::base::{NodeId, flat_distance};
 use crate::nav::mesh::{Link, LinkKind, LinkSource};
-use crate::nav::query::{Gangway, MeshQuery, PathStatus};
+use crate::nav::query::{BoardingLink, MeshQuery, PathStatus};
 use crate::nav::world::{Door, Feature, NavWorld, Transit};
 use glam::{Vec2, Vec3};
 
@@ -20,12 +20,15 @@ const QUEUE_REACH: f32 = 30.0;
 /// Seconds for which a platform serves others after someone has failed to board it.
 const BACK_OFF: f32 = 2.0;
 
-/// The platform that has to move first for a gangway's ends to meet.
-fn platform_of(gangway: &Gangway, transit: &Transit) -> Option<NodeId> {
-    let Gangway { from, to, .. } = gangway;
-    let deck = from.deck.and_then(|node| transit.deck(node));
-    let is_in_place = from.stop.zip(deck).is_none_or(|((stop, _), deck)| deck.stop() == Some(stop));
-    to.deck.filter(|_| is_in_place).or(from.deck)
+/// The platform that has to move first for a boarding link's ends to meet.
+fn platform_of(boarding_link: &BoardingLink, transit: &Transit) -> Option<NodeId> {
+    let BoardingLink { from, to, .. } = boarding_link;
+    let platform_mesh = from.platform_mesh.and_then(|node| transit.platform_mesh(node));
+    let is_in_place = from
+        .stop
+        .zip(platform_mesh)
+        .is_none_or(|((stop, _), platform_mesh)| platform_mesh.stop() == Some(stop));
+    to.platform_mesh.filter(|_| is_in_place).or(from.platform_mesh)
 }
 
 /// Whether agents take turns on a node's links: how many may be on them, and whether in single file.
@@ -52,10 +55,10 @@ fn next_want(
     avoids: bool,
 ) -> Option<(NodeId, Want, f32)> {
     let transit = nav.map(walker.map)?.transit();
-    let board = |gangway: Gangway, distance| {
-        Some((platform_of(&gangway, transit)?, Want::Gangway(gangway), distance))
+    let board = |boarding_link: BoardingLink, distance| {
+        Some((platform_of(&boarding_link, transit)?, Want::BoardingLink(boarding_link), distance))
     };
-    let exit = agent.voyage.as_ref().and_then(|voyage| voyage.gangway());
+    let exit = agent.mesh_route.as_ref().and_then(|mesh_route| mesh_route.boarding_link());
     let (reach, leads_there) =
         (QUEUE_REACH * mesh.settings.agent_radius, agent.corridor.status() == PathStatus::Complete);
     match agent.corridor.checkpoint(mesh, reach, exit.is_some() && leads_there) {
@@ -65,9 +68,9 @@ fn next_want(
         Some((Checkpoint::Link(placed), distance)) => {
             let LinkSource::Node(node) = placed.source else { return None };
             let ride = (placed.link.kind == LinkKind::Platform)
-                .then(|| transit.gangway_at(node, placed.link.from));
+                .then(|| transit.boarding_link_at(node, placed.link.from));
             match ride.flatten() {
-                Some(gangway) => board(gangway, distance),
+                Some(boarding_link) => board(boarding_link, distance),
                 None => {
                     link_rule(nav, node, avoids).map(|_| (node, want_of(&placed.link), distance))
                 }
@@ -75,7 +78,7 @@ fn next_want(
         }
         Some((Checkpoint::End, distance)) => board(exit?, distance),
         // A rider asks for its stop however far it is from the edge.
-        None => board(exit.filter(|exit| exit.from.deck.is_some())?, f32::MAX),
+        None => board(exit.filter(|exit| exit.from.platform_mesh.is_some())?, f32::MAX),
     }
 }
 
@@ -136,7 +139,9 @@ impl<F: CostsOf> Tick<'_, F> {
             else {
                 continue;
             };
-            if walker.pursuit.is_none() || agent.corridor.is_stale() || !agent.corridor.is_planned()
+            if walker.path_request.is_none()
+                || agent.corridor.is_stale()
+                || !agent.corridor.is_planned()
             {
                 continue;
             }
@@ -144,12 +149,13 @@ impl<F: CostsOf> Tick<'_, F> {
                 (mesh.settings.agent_radius, matches!(agent.state, AgentState::Arrived));
             let avoids = self.inputs[walker.index].settings.avoidance_priority.is_some();
             let next = next_want(agent, walker, self.nav, mesh, avoids);
-            let is_off_its_floor =
-                walker.pursuit.zip(agent.corridor.location()).is_some_and(|(pursuit, at)| {
-                    (pursuit.feet.y - at.point.y).abs() > mesh.settings.agent_height
-                });
+            let is_off_its_floor = walker.path_request.zip(agent.corridor.location()).is_some_and(
+                |(path_request, at)| {
+                    (path_request.feet.y - at.point.y).abs() > mesh.settings.agent_height
+                },
+            );
             let next =
-                next.filter(|_| !(is_at_rest || is_off_its_floor || agent.verdict.has_given_up));
+                next.filter(|_| !(is_at_rest || is_off_its_floor || agent.monitor.has_given_up));
             if let Some(claim) = &mut agent.claim {
                 if let Want::Door { is_front } = claim.want
                     && self
@@ -167,7 +173,7 @@ impl<F: CostsOf> Tick<'_, F> {
                     facility == claim.facility
                         && match (want, claim.want) {
                             (Want::Link(a), Want::Link(b)) => a.dot(b) > 0.0,
-                            (Want::Gangway(a), Want::Gangway(b)) => {
+                            (Want::BoardingLink(a), Want::BoardingLink(b)) => {
                                 a.is_like(&b, CLAIM_REACH * radius)
                             }
                             (a, b) => a == b,
@@ -181,16 +187,20 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_due = |&(_, want, distance): &(NodeId, Want, f32)| {
                 match want {
                     // One that was loaded in mid-step gets both feet aboard before it asks for a stop.
-                    Want::Gangway(gangway) if gangway.from.deck.is_some() => {
-                        walker.pursuit.zip(agent.corridor.location()).is_some_and(
-                            |(pursuit, at)| flat_distance(pursuit.feet, at.point) < radius / 2.0,
+                    Want::BoardingLink(boarding_link)
+                        if boarding_link.from.platform_mesh.is_some() =>
+                    {
+                        walker.path_request.zip(agent.corridor.location()).is_some_and(
+                            |(path_request, at)| {
+                                flat_distance(path_request.feet, at.point) < radius / 2.0
+                            },
                         )
                     }
                     _ => distance < CLAIM_REACH * radius || agent.way.is_held_up(),
                 }
             };
             agent.claim = next.filter(is_due).map(|(facility, want, distance)| {
-                let back_off = if agent.verdict.has_failed_to_board() { BACK_OFF } else { 0.0 };
+                let back_off = if agent.monitor.has_failed_to_board() { BACK_OFF } else { 0.0 };
                 Box::new(Claim {
                     distance,
                     back_off,
@@ -260,7 +270,7 @@ impl<F: CostsOf> Tick<'_, F> {
             Want::Link(_) => {
                 serve_link(queue, link_rule(self.nav, node, true).unwrap_or((usize::MAX, false)));
             }
-            Want::Gangway(_) => return self.serve_platform(node, queue),
+            Want::BoardingLink(_) => return self.serve_platform(node, queue),
         }
         false
     }
@@ -302,12 +312,15 @@ impl<F: CostsOf> Tick<'_, F> {
         };
         let mut is_open = Vec::new();
         for Claimant { claim, index, .. } in queue.iter_mut() {
-            let (Want::Gangway(gangway), Some(transit)) = (claim.want, transit_of(*index)) else {
+            let (Want::BoardingLink(boarding_link), Some(transit)) =
+                (claim.want, transit_of(*index))
+            else {
                 is_open.push(false);
                 continue;
             };
-            let ends = transit.position_of(gangway.from).zip(transit.position_of(gangway.to));
-            let ends = ends.filter(|_| transit.is_joined(&gangway));
+            let ends =
+                transit.position_of(boarding_link.from).zip(transit.position_of(boarding_link.to));
+            let ends = ends.filter(|_| transit.is_joined(&boarding_link));
             // A landing's door stands over the edge, where there is no mesh to mark.
             let shut = ends.and_then(|(from, to)| {
                 self.nav
@@ -324,7 +337,9 @@ impl<F: CostsOf> Tick<'_, F> {
             claim.back_off -= self.delta;
             is_open.push(ends.is_some() && shut.is_none() && claim.back_off <= 0.0);
         }
-        let Some(deck) = queue.iter().find_map(|one| transit_of(one.index)?.deck(node)) else {
+        let Some(platform_mesh) =
+            queue.iter().find_map(|one| transit_of(one.index)?.platform_mesh(node))
+        else {
             queue.iter_mut().for_each(|one| one.claim.queue_at(0));
             return false;
         };
@@ -332,8 +347,12 @@ impl<F: CostsOf> Tick<'_, F> {
             walker.platform() == Some(node)
                 && !matches!(self.crowd.agents[walker.key].state, AgentState::Boarding(_))
         };
-        let ride = Ride { node, deck, riders: self.crowd.walkers.iter().filter(is_aboard).count() };
+        let ride = Ride {
+            node,
+            platform_mesh,
+            riders: self.crowd.walkers.iter().filter(is_aboard).count(),
+        };
         self.crowd.rides.serve(&ride, queue, &is_open, self.delta, self.output);
-        deck.still_for == 0.0
+        platform_mesh.still_for == 0.0
     }
 }

@@ -2,48 +2,49 @@
 
 use super::agent::AgentKey;
 use super::avoidance::Neighbours;
-use super::corridor::Pursuit;
+use super::corridor::PathRequest;
 use crate::base::NodeId;
 use crate::nav::mesh::Location;
 use crate::nav::query::MeshQuery;
-use crate::nav::world::{Deck, MapKey, NavWorld};
+use crate::nav::world::{MapKey, NavWorld, PlatformNavmesh};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 /// The platform that a walker is on.
 pub(super) struct Footing {
     pub platform: NodeId,
     pose: Affine3A,
-    to_deck: Affine3A,
+    to_platform_mesh: Affine3A,
     pub carriage: Vec3,
     pub spin: f32,
 }
 
 impl Footing {
     /// `feet` are where the last tick left them.
-    pub fn on(platform: NodeId, deck: &Deck, feet: Vec3) -> Box<Self> {
-        let [before, now] = [deck.last_pose, deck.pose].map(|pose| pose.matrix3.x_axis.xz());
+    pub fn on(platform: NodeId, platform_mesh: &PlatformNavmesh, feet: Vec3) -> Box<Self> {
+        let [before, now] =
+            [platform_mesh.last_pose, platform_mesh.pose].map(|pose| pose.matrix3.x_axis.xz());
         Box::new(Self {
             platform,
-            pose: deck.pose,
-            to_deck: deck.pose.inverse(),
-            carriage: deck.carriage(feet),
+            pose: platform_mesh.pose,
+            to_platform_mesh: platform_mesh.pose.inverse(),
+            carriage: platform_mesh.carriage(feet),
             spin: before.perp_dot(now).atan2(before.dot(now)),
         })
     }
 }
 
-/// Its corridor, pursuit and location are in the space of its deck, and all else in the world's.
+/// Its corridor, pursuit and location are in the space of its platform navmesh, and all else in the world's.
 #[derive(Default)]
 pub(super) struct Walker {
     /// The number of its input.
     pub index: usize,
     pub key: AgentKey,
     pub map: MapKey,
-    pub deck: Option<Box<Footing>>,
+    pub platform_mesh: Option<Box<Footing>>,
     pub feet: Vec3,
     pub speed: f32,
     /// `None` while it is idle or boarding.
-    pub pursuit: Option<Pursuit>,
+    pub path_request: Option<PathRequest>,
     pub needs_plan: bool,
     pub location: Option<Location>,
     /// Where its path ends, if the way there is straight and that is the goal.
@@ -58,7 +59,7 @@ pub(super) struct Walker {
 
 impl Walker {
     pub fn platform(&self) -> Option<NodeId> {
-        self.deck.as_ref().map(|deck| deck.platform)
+        self.platform_mesh.as_ref().map(|platform_mesh| platform_mesh.platform)
     }
 
     pub fn mesh<'a>(&self, nav: &'a NavWorld) -> Option<MeshQuery<'a>> {
@@ -66,11 +67,15 @@ impl Walker {
     }
 
     pub fn to_world(&self, point: Vec3) -> Vec3 {
-        self.deck.as_ref().map_or(point, |deck| deck.pose.transform_point3(point))
+        self.platform_mesh
+            .as_ref()
+            .map_or(point, |platform_mesh| platform_mesh.pose.transform_point3(point))
     }
 
     pub fn to_mesh(&self, point: Vec3) -> Vec3 {
-        self.deck.as_ref().map_or(point, |deck| deck.to_deck.transform_point3(point))
+        self.platform_mesh
+            .as_ref()
+            .map_or(point, |platform_mesh| platform_mesh.to_platform_mesh.transform_point3(point))
     }
 
     /// From its feet to a point of its mesh.

@@ -1,6 +1,6 @@
 //! Meshes for the tests of every part of `nav`.
 
-use crate::collision::{Collider, Mirror};
+use crate::collision::{Collider, CollisionCache};
 use crate::nav::bake::{TileJob, Volume};
 use crate::nav::mesh::{BakeSettings, NavMesh};
 use crate::nav::query::{Costs, MeshQuery, Path, Planner};
@@ -11,15 +11,15 @@ pub(in crate::nav) fn bake(
     settings: BakeSettings,
     colliders: Vec<Collider>,
     volumes: &[Volume],
-) -> (NavMesh, Mirror) {
-    let (mut mesh, mirror) = (NavMesh::default(), Mirror::from_iter(colliders));
+) -> (NavMesh, CollisionCache) {
+    let (mut mesh, cache) = (NavMesh::default(), CollisionCache::from_iter(colliders));
     mesh.reset(settings);
     for key in settings.tiles_around(Vec3::ZERO, 15.0).keys() {
-        let tile = TileJob::new(key, settings, &mirror, volumes.iter()).bake();
+        let tile = TileJob::new(key, settings, &cache, volumes.iter()).bake();
         assert_eq!(tile.problem, None);
         mesh.install(tile);
     }
-    (mesh, mirror)
+    (mesh, cache)
 }
 
 pub(in crate::nav) fn small_tiles() -> BakeSettings {

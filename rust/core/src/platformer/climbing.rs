@@ -1,17 +1,17 @@
 //! Takes a follower along a ladder: to its end, to a target on it, or back.
 
-use super::crossing::{Crossing, Progress};
+use super::crossing::{Progress, SideCrossing};
 use super::follower::Follower;
 use super::map::{SideMap, Spot, Way};
+use super::motion::{SideMotion, SideMoveRequest, Situation};
 use super::route::{Leg, Traveller};
-use super::stride::{Errand, Situation, Stride};
 use crate::crowd::{AgentStatus, RepathReason};
 use glam::Vec2;
 
 impl SideMap {
     /// The way up or down from a floor past a goal that is on a ladder.
-    pub(super) fn leg_to_rung(&self, from: Spot, errand: &Errand) -> Option<Leg> {
-        let (ladder, y) = (errand.goal.ladder?, errand.goal.point.y);
+    pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<Leg> {
+        let (ladder, y) = (request.goal.ladder?, request.goal.point.y);
         let links = self.floor(from.floor)?.links.iter().filter(|link| link.node() == Some(ladder));
         let ends =
             links.filter_map(|link| Some((link, self.floor(link.to)?.at(link.landing.low).y)));
@@ -21,14 +21,14 @@ impl SideMap {
     }
 }
 
-impl Crossing {
+impl SideCrossing {
     /// `x` is the ladder's. Feet under `grip` cannot reach it.
     pub fn climb(
         &mut self,
         (x, grip): (f32, f32),
         map: &SideMap,
         now: &Situation,
-        stride: &mut Stride,
+        motion: &mut SideMotion,
     ) -> Progress {
         let (body, step) = (now.body, now.speed * now.delta);
         let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
@@ -42,43 +42,44 @@ impl Crossing {
         let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
         self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
         let aim = if self.is_under_way { self.to.x } else { x };
-        let slack = if now.is_driven { 0.05 } else { map.legs.tick_margin() };
+        let slack = if now.is_driven { 0.05 } else { map.parameters.tick_margin() };
         let is_aligned = (aim - feet.x).abs() <= slack;
-        stride.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
+        motion.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
         if self.is_under_way && is_aligned {
             return Progress::Across;
         }
         if feet.y > grip && self.from.y.max(self.to.y) > grip {
             // Under the lowest rung it jumps or falls.
-            stride.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
-            if stride.buttons.jump && body.is_on_floor {
-                stride.velocity.y = -map.legs.jump_velocity;
+            motion.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
+            if motion.buttons.jump && body.is_on_floor {
+                motion.velocity.y = -map.parameters.jump_velocity;
             }
             self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
             return Progress::Going;
         }
         let mut length = if is_aligned && !self.is_under_way { (end - feet.y) * down } else { 0.0 };
-        let met = now.errand.filter(|errand| errand.goal.ladder == self.link.node() && is_aligned);
-        if let Some(errand) = met.filter(|_| !self.is_under_way) {
-            let gap = (errand.goal.point.y - feet.y) * down;
-            stride.gap = Some(Vec2::X * gap.abs());
-            length = length.min(if errand.has_arrived {
+        let met =
+            now.request.filter(|request| request.goal.ladder == self.link.node() && is_aligned);
+        if let Some(request) = met.filter(|_| !self.is_under_way) {
+            let gap = (request.goal.point.y - feet.y) * down;
+            motion.gap = Some(Vec2::X * gap.abs());
+            length = length.min(if request.has_arrived {
                 0.0
             } else {
-                gap - 0.99 * errand.stop_distance
+                gap - 0.99 * request.stop_distance
             });
         }
         let is_resting = !self.is_under_way
-            && (now.errand.is_none() && now.halts_on_ladders || met.is_some() && length <= 0.0);
+            && (now.request.is_none() && now.halts_on_ladders || met.is_some() && length <= 0.0);
         if is_resting {
             (length, self.headway) = (0.0, (feet, self.time));
         }
-        stride.is_carried = true;
-        stride.velocity.y = down * length.clamp(0.0, step) / now.delta;
-        let is_at_hand = (x - feet.x).abs() < map.legs.size.x / 2.0 && !self.is_under_way;
+        motion.is_carried = true;
+        motion.velocity.y = down * length.clamp(0.0, step) / now.delta;
+        let is_at_hand = (x - feet.x).abs() < map.parameters.size.x / 2.0 && !self.is_under_way;
         let climbs = is_at_hand && !is_resting && (is_aligned || !body.is_on_floor);
-        stride.buttons.climb = if climbs { down } else { 0.0 };
-        stride.buttons.drop = stride.buttons.climb > 0.0 && body.is_on_floor;
+        motion.buttons.climb = if climbs { down } else { 0.0 };
+        motion.buttons.drop = motion.buttons.climb > 0.0 && body.is_on_floor;
         Progress::Going
     }
 }
@@ -95,13 +96,14 @@ impl Follower {
         let is_climbing = self.is_on_ladder() && now.crosses_links;
         let crossing =
             self.crossing.as_mut().filter(|crossing| is_climbing && !crossing.is_under_way)?;
-        let Some(Errand { goal, stop_distance, .. }) = now.errand else {
+        let Some(SideMoveRequest { goal, stop_distance, .. }) = now.request else {
             self.status = if now.halts_on_ladders { AgentStatus::Idle } else { self.status };
             return None;
         };
         let (feet, from, down) =
             (now.body.feet, crossing.floor?, (crossing.to.y - crossing.from.y).signum());
-        let traveller = Traveller { map, skills: now.skills, misses: Some(&self.misses) };
+        let traveller =
+            Traveller { map, query_filter: now.query_filter, misses: Some(&self.misses) };
         let goal_floor = goal.spot.map(|spot| spot.floor);
         let turns = if goal.ladder == crossing.link.node() {
             crossing.goal_floor = None;
@@ -118,7 +120,7 @@ impl Follower {
                 })
             };
             let [back, on] = [cost_by(from, crossing.from), cost_by(crossing.link.to, crossing.to)];
-            back? + map.legs.size.y < on.unwrap_or(f32::MAX)
+            back? + map.parameters.size.y < on.unwrap_or(f32::MAX)
         };
         let mut links = map.floor(crossing.link.to).filter(|_| turns)?.links.iter();
         let back =

@@ -2,16 +2,16 @@
 
 use super::follower::Follower;
 use super::map::{FloorId, Link, SideMap, Way};
+use super::motion::{SideMotion, Situation};
 use super::route::Leg;
 use super::span::Span;
-use super::stride::{Situation, Stride};
 use super::traffic::Need;
 use super::{METRE, to_metres, to_pixels};
 use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
 use crate::nav::mesh;
 use glam::Vec2;
 
-pub(super) struct Crossing {
+pub(super) struct SideCrossing {
     /// `None` for a fall that was not planned.
     pub floor: Option<FloorId>,
     pub link: Link,
@@ -38,7 +38,7 @@ pub(super) enum Progress {
     Missed,
 }
 
-impl Crossing {
+impl SideCrossing {
     fn new(floor: Option<FloorId>, link: Link, [from, to]: [Vec2; 2], revision: u32) -> Self {
         Self {
             floor,
@@ -59,9 +59,9 @@ impl Crossing {
     /// `None` unless one who is at `x` is near enough to the `takeoff`.
     pub fn begin(map: &SideMap, Leg { from, link }: &Leg, takeoff: Span, x: f32) -> Option<Self> {
         let slack = match &link.way {
-            Way::Flight(flight) if flight.step_off != 0.0 => map.legs.footing(),
+            Way::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
             Way::Flight(flight) => 0.3 * flight.margin,
-            _ => map.legs.tick_margin(),
+            _ => map.parameters.tick_margin(),
         };
         takeoff.grown(slack).holds(x).then_some(())?;
         let start = map.floor(*from)?.at(takeoff.nearest(x));
@@ -85,10 +85,10 @@ impl Crossing {
         LinkProgress { link, node: self.link.node(), travelled: time / METRE }
     }
 
-    fn glide(&self, now: &Situation, stride: &mut Stride) -> Progress {
+    fn glide(&self, now: &Situation, motion: &mut SideMotion) -> Progress {
         let gap = self.to - Vec2::Y * 0.1 - now.body.feet;
-        stride.is_carried = true;
-        stride.velocity = (gap / now.delta).clamp_length_max(now.speed);
+        motion.is_carried = true;
+        motion.velocity = (gap / now.delta).clamp_length_max(now.speed);
         if gap.length() < 0.05 { Progress::Across } else { Progress::Going }
     }
 }
@@ -97,7 +97,7 @@ impl Follower {
     /// In metres, for a link that the game has been told of.
     pub fn link_progress(&self) -> Option<LinkProgress> {
         let planned = self.crossing.as_ref().filter(|crossing| crossing.floor.is_some());
-        planned.map(Crossing::progress).or(self.loaded)
+        planned.map(SideCrossing::progress).or(self.loaded)
     }
 
     pub fn load_link(&mut self, link: Option<LinkProgress>) {
@@ -129,18 +129,21 @@ impl Follower {
     }
 
     /// Takes up a link from a saved state.
-    pub(super) fn resume(&mut self, map: &SideMap, now: &Situation, stride: &mut Stride) {
+    pub(super) fn resume(&mut self, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
         let Some(saved) = self.loaded else { return };
         let [from, to] = [saved.link.from, saved.link.to].map(to_pixels);
         // A body from a pool may have been put anywhere since.
-        let reach = from.distance(to) + map.legs.jump_height() + 2.0 * map.legs.size.max_element();
+        let reach = from.distance(to)
+            + map.parameters.jump_height()
+            + 2.0 * map.parameters.size.max_element();
         if now.body.feet.distance(from) > reach {
             return self.end_crossing();
         }
-        let near =
-            map.floors_in(super::Rect::between(from, from).grown(Vec2::ONE)).chain(map.berths());
-        let legs = near.flat_map(|floor| floor.links.iter().map(move |link| (floor, link)));
-        let legs = legs.filter(|(floor, link)| {
+        let near = map
+            .floors_in(super::Rect::between(from, from).grown(Vec2::ONE))
+            .chain(map.platform_stops());
+        let parameters = near.flat_map(|floor| floor.links.iter().map(move |link| (floor, link)));
+        let parameters = parameters.filter(|(floor, link)| {
             let end = map.floor(link.to).map(|end| end.at(link.landing.nearest(to.x)));
             (link.kind(), link.node()) == (saved.link.kind, saved.node)
                 && floor.at(link.takeoff.nearest(from.x)).distance(from) < 1.0
@@ -150,23 +153,24 @@ impl Follower {
         // Of a short and a full jump, it takes the one whose arc it is on.
         let miss = |link: &Link| match &link.way {
             Way::Flight(flight) => {
-                let y = from.y - flight.launch * time + map.legs.gravity * time * time / 2.0;
+                let y = from.y - flight.launch * time + map.parameters.gravity * time * time / 2.0;
                 (y - now.body.feet.y).abs().to_bits()
             }
             _ => 0,
         };
-        let Some((floor, link)) = legs.min_by_key(|(_, link)| miss(link)) else {
+        let Some((floor, link)) = parameters.min_by_key(|(_, link)| miss(link)) else {
             return self.end_crossing();
         };
-        let mut crossing = Crossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
+        let mut crossing =
+            SideCrossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
         if let Way::Flight(flight) = &link.way
             && time > 0.0
             && (now.body.feet.y - from.y).abs() + time / now.delta > 1.5
         {
-            let speed = (map.legs.gravity * (time + now.delta / 2.0) - flight.launch)
-                .min(map.legs.max_fall_speed);
+            let speed = (map.parameters.gravity * (time + now.delta / 2.0) - flight.launch)
+                .min(map.parameters.max_fall_speed);
             let has_bumped = speed < 0.0 && now.body.feet.y < flight.top + 0.5;
-            stride.velocity.y = if has_bumped { 0.0 } else { speed };
+            motion.velocity.y = if has_bumped { 0.0 } else { speed };
             (crossing.time, crossing.is_under_way) = (time, true);
             crossing.is_resumed = true;
         }
@@ -174,17 +178,25 @@ impl Follower {
     }
 
     /// Returns whether that takes up this tick.
-    pub(super) fn cross(&mut self, map: &SideMap, now: &Situation, stride: &mut Stride) -> bool {
+    pub(super) fn cross(
+        &mut self,
+        map: &SideMap,
+        now: &Situation,
+        motion: &mut SideMotion,
+    ) -> bool {
         let is_held = self.is_held(now);
         let Some(crossing) = &mut self.crossing else { return false };
         if crossing.floor.is_some() && self.status != AgentStatus::Unreachable {
             self.status = AgentStatus::OnLink;
         }
         for floor in crossing.floor.into_iter().chain([crossing.link.to]) {
-            let (berth, traffic) =
-                (map.ferry_of(floor).map(|(berth, _)| berth), &mut map.traffic.borrow_mut());
-            berth.inspect(|&berth| traffic.need(berth, Need::Stepping));
-            self.facility = berth.map(|berth| berth.platform).or(self.facility);
+            let (platform_stop, traffic) = (
+                map.ferry_of(floor).map(|(platform_stop, _)| platform_stop),
+                &mut map.traffic.borrow_mut(),
+            );
+            platform_stop.inspect(|&platform_stop| traffic.need(platform_stop, Need::Stepping));
+            self.facility =
+                platform_stop.map(|platform_stop| platform_stop.platform).or(self.facility);
         }
         let own_door = crossing.floor.and_then(|floor| map.floor(floor)?.door);
         own_door
@@ -196,7 +208,7 @@ impl Follower {
         self.reconsider_ladder(map, now);
         let Some(crossing) = &mut self.crossing else { return false };
         if is_held {
-            stride.is_held = true;
+            motion.is_held = true;
             return true;
         }
         if std::mem::take(&mut crossing.is_resumed) {
@@ -229,11 +241,11 @@ impl Follower {
             route.and_then(|route| route.legs.iter().find(|leg| leg.from == crossing.link.to));
         let aim = next.map(|leg| leg.link.takeoff.nearest(crossing.to.x));
         let aim = aim.or(route.map(|route| route.end.point.x)).unwrap_or(crossing.to.x);
-        let before = *stride;
+        let before = *motion;
         let mut progress = match crossing.link.way.clone() {
-            Way::Flight(flight) => crossing.fly(&flight, aim, map, now, stride),
-            Way::Ladder { x, grip, .. } => crossing.climb((x, grip), map, now, stride),
-            _ => crossing.glide(now, stride),
+            Way::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
+            Way::Ladder { x, grip, .. } => crossing.climb((x, grip), map, now, motion),
+            _ => crossing.glide(now, motion),
         };
         crossing.time += now.delta;
         let has_gained =
@@ -255,9 +267,9 @@ impl Follower {
                 (self.route, self.wish) = (None, Some(RepathReason::LeftPath));
             }
         }
-        *stride = before;
+        *motion = before;
         if crossing.link.node().is_some() {
-            stride.velocity.y = 0.0;
+            motion.velocity.y = 0.0;
         }
         self.end_crossing();
         false

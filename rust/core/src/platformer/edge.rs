@@ -1,7 +1,7 @@
 //! The outline of where an agent's feet cannot be.
 
-use super::legs::Legs;
 use super::map::FloorId;
+use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use glam::Vec2;
 
@@ -117,11 +117,11 @@ pub(super) fn next_floor<'a>(
     edges: impl Iterator<Item = &'a Edge>,
     end: Vec2,
     direction: f32,
-    legs: &Legs,
+    parameters: &JumpParameters,
 ) -> Option<&'a Edge> {
     let probe = end.x + direction * PROBE;
     let floors = edges.filter(|edge| edge.face == Face::Floor && edge.span().holds(probe));
-    let flush =
-        floors.filter(|edge| (-0.11..=legs.step_down()).contains(&(edge.y_at(end.x) - end.y)));
+    let flush = floors
+        .filter(|edge| (-0.11..=parameters.step_down()).contains(&(edge.y_at(end.x) - end.y)));
     flush.min_by(|a, b| a.y_at(probe).total_cmp(&b.y_at(probe)))
 }

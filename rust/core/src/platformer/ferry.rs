@@ -3,7 +3,7 @@
 use super::map::FloorId;
 use super::span::{Rect, Span};
 use super::to_pixels;
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::world::Platform;
 use glam::Vec2;
 
@@ -21,7 +21,7 @@ pub(super) struct Ferry {
     pub capacity: usize,
     pub position: Vec2,
     pub velocity: Vec2,
-    pub berths: Vec<Option<FloorId>>,
+    pub platform_stops: Vec<Option<FloorId>>,
     pub is_stale: bool,
     /// It has turned round at a stop too soon to be walked off.
     pub is_fleeting: bool,
@@ -33,10 +33,10 @@ pub(super) struct Ferry {
 }
 
 impl Ferry {
-    pub fn read(platform: &Platform, mirror: &Mirror, mask: u32) -> Self {
+    pub fn read(platform: &Platform, cache: &CollisionCache, mask: u32) -> Self {
         let position = to_pixels(platform.placement.translation.into());
         let (mut deck, mut is_one_way) = (Rect::default(), false);
-        for part in mirror.parts_of(platform.body, mask) {
+        for part in cache.parts_of(platform.body, mask) {
             let Some(bounds) = part.bounds() else { continue };
             part.for_each_ring(&bounds, |ring| {
                 let rect = Rect::around(ring.iter().map(|&at| to_pixels(at) - position));

@@ -2,7 +2,7 @@
 
 use super::edge::Edge;
 use super::ferry::Ferry;
-use super::map::{Berth, Floor, FloorId, Link, SideMap, Spot, Way};
+use super::map::{Floor, FloorId, Link, PlatformStop, SideMap, Spot, Way};
 use super::span::{Rect, Span};
 use super::{METRE, to_pixels};
 use crate::base::{NodeId, OrderedMap};
@@ -44,7 +44,7 @@ impl SideMap {
         let half = (door.front.perp() * door.size.x).abs() + (door.front * door.size.z).abs();
         let middle = to_pixels(door.foot);
         let leaf = Rect::between(middle, middle).grown(half * METRE / 2.0);
-        self.legs.shadow_of(leaf).grown(Vec2::new(3.0, -1.0))
+        self.parameters.shadow_of(leaf).grown(Vec2::new(3.0, -1.0))
     }
 
     pub(super) fn doorways(&self) -> impl Iterator<Item = (NodeId, Rect)> {
@@ -54,71 +54,78 @@ impl SideMap {
 
     /// Round all the floors that a ladder or a link could leave from.
     pub(super) fn reach_of(&self, feature: &Feature) -> Rect {
-        let legs = &self.legs;
+        let parameters = &self.parameters;
         match feature {
             Feature::Ladder { ladder, .. } => {
                 let rect = Rect::between(to_pixels(ladder.foot), to_pixels(ladder.tip));
-                let under = 0.75 * legs.size.y + 0.9 * legs.jump_height();
+                let under = 0.75 * parameters.size.y + 0.9 * parameters.jump_height();
                 let [min, max] = [rect.min.y - LADDER_SHORTFALL, rect.max.y + under]
                     .map(|y| Vec2::new(rect.across().middle(), y));
-                Rect { min, max }.grown(Vec2::X * legs.size.x)
+                Rect { min, max }.grown(Vec2::X * parameters.size.x)
             }
             Feature::Links { links, .. } => {
                 let ends = links.iter().flat_map(|link| [link.from, link.to]).map(to_pixels);
-                Rect::around(ends).grown(Vec2::splat(LINK_SNAP + legs.size.y))
+                Rect::around(ends).grown(Vec2::splat(LINK_SNAP + parameters.size.y))
             }
             _ => Rect::default(),
         }
     }
 
-    pub(super) fn berths(&self) -> impl Iterator<Item = &Floor> {
-        let ids = self.fittings.ferries.values().flat_map(|ferry| &ferry.berths);
+    pub(super) fn platform_stops(&self) -> impl Iterator<Item = &Floor> {
+        let ids = self.fittings.ferries.values().flat_map(|ferry| &ferry.platform_stops);
         ids.filter_map(|&id| self.floor(id?))
     }
 
-    pub(super) fn ferry_of(&self, floor: FloorId) -> Option<(Berth, &Ferry)> {
-        let berth = self.floor(floor)?.berth?;
-        Some((berth, self.fittings.ferries.get(&berth.platform)?))
+    pub(super) fn ferry_of(&self, floor: FloorId) -> Option<(PlatformStop, &Ferry)> {
+        let platform_stop = self.floor(floor)?.platform_stop?;
+        Some((platform_stop, self.fittings.ferries.get(&platform_stop.platform)?))
     }
 
     /// How far a floor is from where the map has it.
     pub(super) fn drift_of(&self, floor: FloorId) -> Vec2 {
         let ferry = self.ferry_of(floor);
-        ferry.and_then(|(berth, ferry)| ferry.offset_from(berth.stop)).unwrap_or_default()
+        ferry
+            .and_then(|(platform_stop, ferry)| ferry.offset_from(platform_stop.stop))
+            .unwrap_or_default()
     }
 
     /// The outline of a deck at its stop. Empty for any other floor.
     pub(super) fn deck_edges(&self, floor: &Floor) -> Vec<Edge> {
-        let Some((berth, ferry)) = self.ferry_of(floor.id) else { return Vec::new() };
-        let stop = ferry.stops[berth.stop].unwrap_or_default();
-        let Rect { min, max } = self.legs.shadow_of(ferry.deck.shifted(stop));
+        let Some((platform_stop, ferry)) = self.ferry_of(floor.id) else { return Vec::new() };
+        let stop = ferry.stops[platform_stop.stop].unwrap_or_default();
+        let Rect { min, max } = self.parameters.shadow_of(ferry.deck.shifted(stop));
         let min = min.with_y(floor.edge.a.y);
         let corners = [min.with_x(max.x), max, max.with_x(min.x), min];
-        let hull = corners.windows(2).map(|pair| Edge::new(pair[0], pair[1], self.legs.max_slope));
+        let hull =
+            corners.windows(2).map(|pair| Edge::new(pair[0], pair[1], self.parameters.max_slope));
         hull.filter(|_| !ferry.is_one_way).chain([floor.edge]).collect()
     }
 
     /// For feet that are on a deck, or up to `height` over one.
     pub(super) fn locate_aboard(&self, feet: Vec2, height: f32) -> Option<Spot> {
         self.fittings.ferries.values().find_map(|ferry| {
-            let deck = self.legs.shadow_of(ferry.deck.shifted(ferry.position));
+            let deck = self.parameters.shadow_of(ferry.deck.shifted(ferry.position));
             // The engine moves a rider a tick after its platform.
-            let lag = 2.0 + 1.5 * ferry.velocity.y.abs() * self.legs.tick;
-            let is_on =
-                (-height - lag..=lag + 0.3 * self.legs.size.x).contains(&(feet.y - deck.min.y));
+            let lag = 2.0 + 1.5 * ferry.velocity.y.abs() * self.parameters.tick;
+            let is_on = (-height - lag..=lag + 0.3 * self.parameters.size.x)
+                .contains(&(feet.y - deck.min.y));
             (is_on && deck.across().holds(feet.x)).then_some(())?;
-            let berths = ferry.berths.iter().filter_map(|&id| self.floor(id?));
-            let floor = berths.min_by_key(|floor| self.drift_of(floor.id).length().to_bits())?;
+            let platform_stops = ferry.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            let floor =
+                platform_stops.min_by_key(|floor| self.drift_of(floor.id).length().to_bits())?;
             Some(Spot { floor: floor.id, point: floor.at(feet.x - self.drift_of(floor.id).x) })
         })
     }
 
     /// The floor at one end of a placed link.
     fn link_end(&self, point: Vec2) -> Option<Spot> {
-        let under = self.floor_under(point, LINK_SNAP + self.legs.size.y / 2.0);
+        let under = self.floor_under(point, LINK_SNAP + self.parameters.size.y / 2.0);
         let spot = under
             .or_else(|| self.closest(point).filter(|at| at.point.distance(point) <= LINK_SNAP))?;
-        Some(Spot { point: self.floor(spot.floor)?.foothold(spot.point.x, &self.legs), ..spot })
+        Some(Spot {
+            point: self.floor(spot.floor)?.foothold(spot.point.x, &self.parameters),
+            ..spot
+        })
     }
 
     pub(super) fn add_fitted_links(
@@ -135,10 +142,10 @@ impl SideMap {
             door: None,
             way,
         };
-        if let Some((berth, ferry)) = self.ferry_of(floor.id) {
+        if let Some((platform_stop, ferry)) = self.ferry_of(floor.id) {
             let middle = |floor: &Floor| floor.at(floor.span().middle());
-            let others = ferry.berths.iter().filter_map(|&id| self.floor(id?));
-            for other in others.filter(|other| other.berth != Some(berth)) {
+            let others = ferry.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            for other in others.filter(|other| other.platform_stop != Some(platform_stop)) {
                 links.push(link(
                     middle(floor),
                     Spot { floor: other.id, point: middle(other) },
@@ -157,7 +164,8 @@ impl SideMap {
             *explored = explored.with(reach);
             match feature {
                 Feature::Ladder { ladder, .. } => {
-                    let grip = to_pixels(ladder.foot.max(ladder.tip)).y + 0.75 * self.legs.size.y;
+                    let grip =
+                        to_pixels(ladder.foot.max(ladder.tip)).y + 0.75 * self.parameters.size.y;
                     for other in self.floors_in(reach) {
                         let Some((from, x, point)) = self.climb(floor, other, reach, grip) else {
                             continue;
@@ -184,10 +192,10 @@ impl SideMap {
     /// Where it gets on a ladder, the column that it climbs, and where it gets off.
     fn climb(&self, from: &Floor, to: &Floor, reach: Rect, grip: f32) -> Option<(Vec2, f32, Vec2)> {
         // A ladder on a wall is climbed beside its middle.
-        let step = self.legs.size.x / 8.0 + 0.1;
+        let step = self.parameters.size.x / 8.0 + 0.1;
         let shifts = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0];
         shifts.into_iter().map(|shift| reach.across().middle() + shift * step).find_map(|x| {
-            let [on, off] = [from, to].map(|floor| floor.foothold(x, &self.legs));
+            let [on, off] = [from, to].map(|floor| floor.foothold(x, &self.parameters));
             let is_served = [from, to].iter().all(|floor| reach.holds(floor.at(x)));
             let has_rungs = (on.y - off.y).abs() > LADDER_SHORTFALL && on.y.min(off.y) < grip;
             let course = [on, on.with_x(x), off.with_x(x), off].map(|at| at - Vec2::Y * 0.2);
@@ -204,7 +212,12 @@ impl SideMap {
         for floor in self.floors() {
             used.extend(floor.links.iter().filter_map(Link::node).chain(floor.door));
             let is_ridden = floor.links.iter().any(|link| link.way == Way::Ride);
-            used.extend(floor.berth.filter(|_| is_ridden).map(|berth| berth.platform));
+            used.extend(
+                floor
+                    .platform_stop
+                    .filter(|_| is_ridden)
+                    .map(|platform_stop| platform_stop.platform),
+            );
         }
         let is_wanted = |feature: &Feature| match feature {
             Feature::Links { links, .. } => links.iter().any(|link| link.is_open()),

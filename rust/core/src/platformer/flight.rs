@@ -1,7 +1,7 @@
 //! One jump or fall: the gates that it has to pass, and how to steer through them.
 
-use super::legs::Legs;
 use super::map::{Floor, Link, Way};
+use super::parameters::JumpParameters;
 use super::span::Span;
 use super::sweep::{Landing, Sweep};
 use glam::Vec2;
@@ -57,11 +57,11 @@ struct Comfort {
 }
 
 /// The best first.
-fn comforts(legs: &Legs) -> [Comfort; 4] {
-    let (least, rise) = (legs.tick_margin(), legs.launch_speed() * legs.tick);
+fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
+    let (least, rise) = (parameters.tick_margin(), parameters.launch_speed() * parameters.tick);
     [
-        (legs.footing().max(least), 0.8, 2.0 + rise, 0.0, 0.0),
-        ((legs.footing() / 2.0).max(least), 0.93, 2.0, 0.0, 24.0),
+        (parameters.footing().max(least), 0.8, 2.0 + rise, 0.0, 0.0),
+        ((parameters.footing() / 2.0).max(least), 0.93, 2.0, 0.0, 24.0),
         (least, 1.0, 0.6, 0.0, 96.0),
         (0.4, 1.0, 0.3, 1.0, 256.0),
     ]
@@ -85,9 +85,9 @@ pub(super) struct Attempt {
 
 impl Takeoff {
     /// One that starts from a single point needs time to get clear of the wall beside it.
-    fn margin_at(&self, time: f32, comfort: Comfort, legs: &Legs) -> f32 {
+    fn margin_at(&self, time: f32, comfort: Comfort, parameters: &JumpParameters) -> f32 {
         let is_pinned = self.span.width() == 0.0;
-        comfort.margin.min(if is_pinned { 0.4 * legs.run_speed * time } else { f32::MAX })
+        comfort.margin.min(if is_pinned { 0.4 * parameters.run_speed * time } else { f32::MAX })
     }
 
     /// The most comfortable way to a landing on `floor`.
@@ -96,35 +96,41 @@ impl Takeoff {
         sweep: &Sweep,
         landing: &Landing,
         floor: &Floor,
-        legs: &Legs,
+        parameters: &JumpParameters,
     ) -> Option<Attempt> {
-        comforts(legs).into_iter().find_map(|comfort| {
+        comforts(parameters).into_iter().find_map(|comfort| {
             let is_from_below = self.speed < 0.0 && !landing.has_bumped;
             (!is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance)
                 .then_some(())?;
-            let (speed, duration) = (legs.run_speed * comfort.pace, landing.mark.time);
+            let (speed, duration) = (parameters.run_speed * comfort.pace, landing.mark.time);
             let goal = floor.safe_span(comfort.margin)?.meet(landing.mark.gate.span.inset(0.4))?;
             let (mut later, mut way, mut end) = (landing.mark, goal, goal);
             for mark in sweep.trail(landing).skip(1) {
                 let reach = speed * (later.time - mark.time) + later.push + comfort.grace;
-                let gate = mark.gate.span.inset(self.margin_at(mark.time, comfort, legs));
+                let gate = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
                 (later, way) = (mark, way.grown(reach).meet(gate)?);
                 end = end.meet(gate).filter(|_| mark.time == duration).unwrap_or(end);
             }
             let start = self.span.meet(self.brinks.inset(comfort.margin))?;
             let takeoff = way.grown(speed * later.time + later.push + comfort.grace).meet(start)?;
             let landing = end.meet(takeoff.grown(speed * duration)).unwrap_or(end);
-            let cost = legs.run_speed * duration + comfort.cost;
+            let cost = parameters.run_speed * duration + comfort.cost;
             let effort = if self.speed < 0.0 { EFFORT } else { EFFORT / 4.0 };
             Some(Attempt { comfort, takeoff, landing, cost: cost + effort })
         })
     }
 
-    pub fn link(&self, attempt: Attempt, sweep: &Sweep, landing: &Landing, legs: &Legs) -> Link {
+    pub fn link(
+        &self,
+        attempt: Attempt,
+        sweep: &Sweep,
+        landing: &Landing,
+        parameters: &JumpParameters,
+    ) -> Link {
         let Attempt { comfort, takeoff, landing: end, cost } = attempt;
         let mut gates = vec![Gate { span: end, ..landing.mark.gate }];
         for mark in sweep.trail(landing).skip(1) {
-            let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, legs));
+            let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
             let is_alike = |gate: &Gate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
             // Along a straight wall, only the first and the last matter.
             if matches!(&gates[..], [_, .., a, b] if is_alike(a) && is_alike(b)) {
@@ -161,15 +167,19 @@ pub(super) struct Airborne {
 
 impl Flight {
     /// The gates that are still to come, each with the seconds until then.
-    fn ahead(&self, body: Airborne, legs: &Legs) -> impl Iterator<Item = (Gate, f32)> {
+    fn ahead(
+        &self,
+        body: Airborne,
+        parameters: &JumpParameters,
+    ) -> impl Iterator<Item = (Gate, f32)> {
         let (y, rising) = (body.feet.y, (-body.speed).max(0.0));
-        let rise = legs.height_of(rising).min(y - self.top).max(0.0);
-        let (last, until_top) = (self.gates.len() - 1, legs.rise_time(rising, rise));
+        let rise = parameters.height_of(rising).min(y - self.top).max(0.0);
+        let (last, until_top) = (self.gates.len() - 1, parameters.rise_time(rising, rise));
         self.gates.iter().enumerate().filter_map(move |(index, &gate)| {
             let time = if gate.is_rising {
-                (rising > 0.0 && gate.y < y).then(|| legs.rise_time(rising, y - gate.y))?
+                (rising > 0.0 && gate.y < y).then(|| parameters.rise_time(rising, y - gate.y))?
             } else if gate.y > y - rise || index == last {
-                until_top + legs.fall_time(body.speed.max(0.0), gate.y - y + rise)
+                until_top + parameters.fall_time(body.speed.max(0.0), gate.y - y + rise)
             } else {
                 return None;
             };
@@ -184,12 +194,12 @@ impl Flight {
         body: Airborne,
         wanted: f32,
         shift: f32,
-        legs: &Legs,
+        parameters: &JumpParameters,
         delta: f32,
     ) -> f32 {
         let (mut speeds, mut best) = (Span::ALL, wanted);
         let last = self.gates[self.gates.len() - 1];
-        for (gate, time) in self.ahead(body, legs) {
+        for (gate, time) in self.ahead(body, parameters) {
             let span = gate.span.shifted(if gate == last { shift } else { 0.0 } - body.feet.x);
             // It makes for a gate a little early, and keeps within one a little longer.
             let [early, late] = [(time - 1.5 * delta).max(delta), time + delta];
@@ -205,11 +215,16 @@ impl Flight {
                 }
             }
         }
-        speeds.nearest(best).clamp(-legs.run_speed, legs.run_speed)
+        speeds.nearest(best).clamp(-parameters.run_speed, parameters.run_speed)
     }
 
     /// The height short of a gate that it would miss on its way to `next_y`.
-    pub(super) fn hitch(&self, body: Airborne, next_y: f32, legs: &Legs) -> Option<f32> {
+    pub(super) fn hitch(
+        &self,
+        body: Airborne,
+        next_y: f32,
+        parameters: &JumpParameters,
+    ) -> Option<f32> {
         let is_rising = next_y < body.feet.y;
         let on_the_way = Span::between(body.feet.y, next_y);
         let is_missed = |gate: &Gate| {
@@ -217,17 +232,17 @@ impl Flight {
                 && on_the_way.holds(gate.y)
                 && !gate.span.grown(0.5 * self.margin).holds(body.feet.x)
         };
-        let gate = self.ahead(body, legs).map(|(gate, _)| gate).find(is_missed)?;
+        let gate = self.ahead(body, parameters).map(|(gate, _)| gate).find(is_missed)?;
         Some(on_the_way.nearest(gate.y + if is_rising { 0.15 } else { -0.15 }))
     }
 
     /// The way that the feet take from a point of its take-off.
-    pub fn course(&self, from: Vec2, legs: &Legs) -> Vec<Vec2> {
+    pub fn course(&self, from: Vec2, parameters: &JumpParameters) -> Vec<Vec2> {
         let (bottom, delta) = (self.gates[self.gates.len() - 1].y, self.duration.max(0.1) / 24.0);
         let (mut body, mut points) = (Airborne { feet: from, speed: -self.launch }, vec![from]);
         while (body.speed < 0.0 || body.feet.y < bottom) && points.len() < 48 {
-            body.feet.x += self.steer(body, 0.0, 0.0, legs, delta) * delta;
-            let speed = (body.speed + legs.gravity * delta).min(legs.max_fall_speed);
+            body.feet.x += self.steer(body, 0.0, 0.0, parameters, delta) * delta;
+            let speed = (body.speed + parameters.gravity * delta).min(parameters.max_fall_speed);
             body.feet.y = (body.feet.y + body.speed.midpoint(speed) * delta).max(self.top);
             body.speed = if body.feet.y == self.top { speed.max(0.0) } else { speed };
             body.feet.y = body.feet.y.min(if body.speed > 0.0 { bottom } else { f32::MAX });

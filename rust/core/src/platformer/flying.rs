@@ -1,9 +1,9 @@
 //! Takes a follower through a jump or a drop.
 
-use super::crossing::{Crossing, Progress};
+use super::crossing::{Progress, SideCrossing};
 use super::flight::{Airborne, Flight};
 use super::map::{FloorId, SideMap};
-use super::stride::{Situation, Stride};
+use super::motion::{SideMotion, Situation};
 
 /// Seconds within which it has to leave the ground, and by which a flight may be late.
 const TAKEOFF_TIME: f32 = 0.3;
@@ -11,13 +11,13 @@ const OVERTIME: f32 = 2.0;
 /// The ticks of one flight for which a driven body may linger before a gate that it would miss.
 const MAX_LINGERING: u32 = 4;
 
-impl Crossing {
+impl SideCrossing {
     fn has_landed_on(&self, floor: FloorId, map: &SideMap) -> bool {
         let is_near = |from: FloorId| {
             let walks = map.floor(from).into_iter().flat_map(|from| &from.links);
             walks.filter(|link| link.is_walk()).map(|link| link.to)
         };
-        let platform = |floor| map.ferry_of(floor).map(|(berth, _)| berth.platform);
+        let platform = |floor| map.ferry_of(floor).map(|(platform_stop, _)| platform_stop.platform);
         let to = self.link.to;
         floor == to
             || is_near(to).any(|next| next == floor || is_near(next).any(|next| next == floor))
@@ -31,9 +31,9 @@ impl Crossing {
         aim: f32,
         map: &SideMap,
         now: &Situation,
-        stride: &mut Stride,
+        motion: &mut SideMotion,
     ) -> Progress {
-        let (body, legs, delta) = (now.body, &map.legs, now.delta);
+        let (body, parameters, delta) = (now.body, &map.parameters, now.delta);
         let is_settling = flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < TAKEOFF_TIME;
         if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
             return Progress::Going;
@@ -42,8 +42,11 @@ impl Crossing {
         if body.is_on_floor && self.time > 0.0 {
             let floor = map.locate(body.feet).map(|spot| spot.floor);
             let is_level = (body.feet.y - self.from.y).abs() < 0.5 && !self.is_under_way;
-            let walked =
-                if flight.step_off == 0.0 { 0.0 } else { 2.0 * legs.size.x / now.speed.max(1.0) };
+            let walked = if flight.step_off == 0.0 {
+                0.0
+            } else {
+                2.0 * parameters.size.x / now.speed.max(1.0)
+            };
             if floor
                 .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
                 && !is_level
@@ -60,59 +63,61 @@ impl Crossing {
             return Progress::Missed;
         }
         if body.is_on_floor && flight.step_off != 0.0 {
-            self.step_off(flight, map, now, stride);
+            self.step_off(flight, map, now, motion);
             return Progress::Going;
         }
         if body.is_on_floor && flight.launch > 0.0 {
-            stride.velocity.y = -flight.launch + legs.gravity * delta / 2.0;
+            motion.velocity.y = -flight.launch + parameters.gravity * delta / 2.0;
         } else if body.is_on_floor {
             // How deep it has to be depends on the platform's own margin.
-            (stride.buttons.drop, stride.sink) = (true, 1.5 + 2.0 * self.time / delta);
+            (motion.buttons.drop, motion.sink) = (true, 1.5 + 2.0 * self.time / delta);
         } else if let Some(speed) = self.held_speed.take() {
-            stride.velocity.y = speed;
+            motion.velocity.y = speed;
         }
-        let speed =
-            stride.velocity.y - if stride.sink > 0.0 { 0.0 } else { legs.gravity * delta / 2.0 };
+        let speed = motion.velocity.y
+            - if motion.sink > 0.0 { 0.0 } else { parameters.gravity * delta / 2.0 };
         let speed =
             if body.velocity.y == 0.0 && !body.is_on_floor { speed.max(0.0) } else { speed };
         let air = Airborne { feet: body.feet, speed };
-        let is_short = flight.launch < legs.launch_speed();
-        let has_risen = is_short && body.feet.y + stride.velocity.y * delta < flight.top;
-        stride.buttons.jump =
+        let is_short = flight.launch < parameters.launch_speed();
+        let has_risen = is_short && body.feet.y + motion.velocity.y * delta < flight.top;
+        motion.buttons.jump =
             flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
 
         let left = (flight.duration - self.time).max(0.1);
         let wanted =
             ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
         let ferry = map.ferry_of(self.link.to);
-        let shift = ferry.map_or(0.0, |(berth, ferry)| ferry.offset_after(berth.stop, left).x);
-        stride.velocity.x = flight.steer(air, wanted, shift, legs, delta);
+        let shift = ferry
+            .map_or(0.0, |(platform_stop, ferry)| ferry.offset_after(platform_stop.stop, left).x);
+        motion.velocity.x = flight.steer(air, wanted, shift, parameters, delta);
         if let Some((_, ferry)) = ferry {
-            let way = ferry.clear_way(body.feet, legs.size.x);
-            stride.velocity.x =
-                (way.nearest(body.feet.x + stride.velocity.x * delta) - body.feet.x) / delta;
+            let way = ferry.clear_way(body.feet, parameters.size.x);
+            motion.velocity.x =
+                (way.nearest(body.feet.x + motion.velocity.x * delta) - body.feet.x) / delta;
         }
         let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
-        let next_y = body.feet.y + stride.velocity.y * delta;
+        let next_y = body.feet.y + motion.velocity.y * delta;
 
         if let Some(y) =
-            (may_linger && ferry.is_none()).then(|| flight.hitch(air, next_y, legs)).flatten()
+            (may_linger && ferry.is_none()).then(|| flight.hitch(air, next_y, parameters)).flatten()
         {
-            (self.held_speed, self.lingered) = (Some(stride.velocity.y), self.lingered + 1);
-            stride.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(stride.velocity.y);
+            (self.held_speed, self.lingered) = (Some(motion.velocity.y), self.lingered + 1);
+            motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);
         }
         Progress::Going
     }
 
     /// It goes no further over the brink than a narrow gap allows.
-    fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, stride: &mut Stride) {
+    fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
         let (way, brink) = (flight.step_off, self.link.takeoff.low);
-        let near = flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.legs.size.y);
+        let near =
+            flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.parameters.size.y);
         let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);
         let beyond = room.fold(now.speed * now.delta, f32::min).max(0.2);
         let drift = self.floor.map_or(0.0, |floor| map.drift_of(floor).x);
         // A body that is wider than the map's has further to go.
         let length = (beyond + (brink + drift - now.body.feet.x) * way).max(0.5);
-        stride.velocity.x = way * now.speed.min(length / now.delta);
+        motion.velocity.x = way * now.speed.min(length / now.delta);
     }
 }

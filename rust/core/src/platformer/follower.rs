@@ -1,12 +1,12 @@
 //! One agent in a side view: when it plans, and what it is doing.
 
-use super::crossing::Crossing;
+use super::crossing::SideCrossing;
 use super::flight::Airborne;
 use super::goal::Goal;
 use super::map::{FloorId, SideMap};
 use super::misses::Misses;
-use super::route::{Route, Skills, Traveller};
-use super::stride::{Body, Errand, Situation, Stride};
+use super::motion::{Body, SideMotion, SideMoveRequest, Situation};
+use super::route::{QueryFilter, Route, Traveller};
 use super::to_metres;
 use crate::base::NodeId;
 use crate::crowd::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
@@ -23,7 +23,7 @@ const DRIFT: f32 = 0.15;
 /// What its route was made for.
 #[derive(Clone, Copy)]
 struct Purpose {
-    errand: (NodeId, u32),
+    request: (NodeId, u32),
     goal: Goal,
     revision: u32,
     age: f32,
@@ -34,7 +34,7 @@ pub struct Follower {
     pub(super) route: Option<Route>,
     purpose: Option<Purpose>,
     pub(super) wish: Option<RepathReason>,
-    pub(super) crossing: Option<Crossing>,
+    pub(super) crossing: Option<SideCrossing>,
     /// One from a saved state, until there is a map to find it in.
     pub(super) loaded: Option<LinkProgress>,
     pub(super) misses: Misses,
@@ -60,7 +60,7 @@ pub struct Follower {
     is_tumbling: bool,
     doubt: f32,
     /// As in the last tick.
-    skills: Skills,
+    query_filter: QueryFilter,
     is_told_unreachable: bool,
     pub(super) events: Vec<AgentEvent>,
 }
@@ -100,7 +100,7 @@ impl Follower {
         (self.facility, self.last_feet, self.last_run) = (None, None, 0.0);
     }
 
-    pub fn step(&mut self, map: &SideMap, now: &Situation) -> Stride {
+    pub fn step(&mut self, map: &SideMap, now: &Situation) -> SideMotion {
         // The engine reports a floor to a body that rises past a one-way platform or along a slope.
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
         // A game's own controller may still hold on to the end of a ladder.
@@ -108,19 +108,19 @@ impl Follower {
         let is_hanging =
             is_hanging && !is_on_floor && map.floor_under(now.body.feet, 12.0).is_some();
         let is_on_floor = is_on_floor || is_hanging;
-        let (body, legs) = (Body { is_on_floor, ..now.body }, &map.legs);
+        let (body, parameters) = (Body { is_on_floor, ..now.body }, &map.parameters);
         let now = &Situation { body, ..*now };
-        let has_learnt = self.skills != *now.skills;
+        let has_learnt = self.query_filter != *now.query_filter;
         if has_learnt {
-            self.skills = now.skills.clone();
+            self.query_filter = now.query_filter.clone();
         }
         if self.misses.age(now.delta) || has_learnt && self.route.is_some() {
             self.wish = Some(RepathReason::MeshChanged);
         }
-        let leap = 2.0 * legs.size.y + 2.0 * body.velocity.length() * now.delta;
+        let leap = 2.0 * parameters.size.y + 2.0 * body.velocity.length() * now.delta;
         let is_moved =
             self.last_feet.replace(body.feet).is_some_and(|at| at.distance(body.feet) > leap);
-        let goal_floor = now.errand.and_then(|errand| errand.goal.spot).map(|spot| spot.floor);
+        let goal_floor = now.request.and_then(|request| request.goal.spot).map(|spot| spot.floor);
         self.is_displaced |= is_moved;
         if std::mem::replace(&mut self.goal_floor, goal_floor) != goal_floor || self.is_displaced {
             self.misses.forget_attempts();
@@ -128,39 +128,45 @@ impl Follower {
         if is_moved && now.crosses_links && !self.is_held(now) {
             self.end_crossing();
         }
-        let fall = if body.is_on_floor { 0.0 } else { legs.gravity * now.delta };
-        let fall = (body.velocity.y + fall).min(legs.max_fall_speed.max(body.velocity.y));
-        let mut stride = Stride { velocity: Vec2::new(0.0, fall), ..Stride::default() };
+        let fall = if body.is_on_floor { 0.0 } else { parameters.gravity * now.delta };
+        let fall = (body.velocity.y + fall).min(parameters.max_fall_speed.max(body.velocity.y));
+        let mut motion = SideMotion { velocity: Vec2::new(0.0, fall), ..SideMotion::default() };
         self.facility = None;
         if !map.is_usable() && self.crossing.is_none() {
             self.status =
-                if now.errand.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
-            return Stride { is_held: self.loaded.is_some(), ..stride };
+                if now.request.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
+            return SideMotion { is_held: self.loaded.is_some(), ..motion };
         }
-        self.resume(map, now, &mut stride);
-        if !self.cross(map, now, &mut stride) {
+        self.resume(map, now, &mut motion);
+        if !self.cross(map, now, &mut motion) {
             self.is_tumbling &= !body.is_on_floor || body.velocity.y < 0.0;
-            match now.errand {
-                Some(errand) => self.pursue(map, now, &errand, &mut stride),
+            match now.request {
+                Some(request) => self.pursue(map, now, &request, &mut motion),
                 None => (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle),
             }
         }
         // A controller that was not on the floor has ignored that press, and waits for a new one.
-        stride.buttons.jump &=
+        motion.buttons.jump &=
             !std::mem::replace(&mut self.was_hanging, is_hanging) || body.velocity.y < 0.0;
-        self.last_run = stride.velocity.x;
-        stride.buttons.run = (stride.velocity.x / legs.run_speed).clamp(-1.0, 1.0);
-        stride
+        self.last_run = motion.velocity.x;
+        motion.buttons.run = (motion.velocity.x / parameters.run_speed).clamp(-1.0, 1.0);
+        motion
     }
 
-    fn pursue(&mut self, map: &SideMap, now: &Situation, errand: &Errand, stride: &mut Stride) {
-        let (body, size) = (now.body, map.legs.size);
-        if self.purpose.is_none_or(|purpose| purpose.errand != errand.id) {
+    fn pursue(
+        &mut self,
+        map: &SideMap,
+        now: &Situation,
+        request: &SideMoveRequest,
+        motion: &mut SideMotion,
+    ) {
+        let (body, size) = (now.body, map.parameters.size);
+        if self.purpose.is_none_or(|purpose| purpose.request != request.id) {
             (self.route, self.wish) = (None, Some(RepathReason::NewTarget));
             (self.is_told_unreachable, self.doubt, self.headway) = (false, 0.0, (body.feet, 0.0));
             self.purpose = Some(Purpose {
-                errand: errand.id,
-                goal: errand.goal,
+                request: request.id,
+                goal: request.goal,
                 revision: map.revision,
                 age: 0.0,
             });
@@ -172,7 +178,7 @@ impl Follower {
         let spot = spot.or_else(|| {
             map.floor_under(
                 body.feet - Vec2::Y * 0.6 * size.x,
-                3.0 * size.y + map.legs.jump_height(),
+                3.0 * size.y + map.parameters.jump_height(),
             )
         });
         let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
@@ -183,7 +189,7 @@ impl Follower {
                 self.status = AgentStatus::Moving;
             }
             if spot.is_none() || self.route.is_some() || self.wish == Some(RepathReason::LeftPath) {
-                self.save_itself(map, now, errand, stride);
+                self.save_itself(map, now, request, motion);
             }
             return;
         }
@@ -194,20 +200,21 @@ impl Follower {
             leg.inspect(|leg| self.misses.note_attempt(leg.from, &leg.link));
             self.wish.get_or_insert(RepathReason::LeftPath);
         }
-        let traveller = Traveller { map, skills: now.skills, misses: Some(&self.misses) };
+        let traveller =
+            Traveller { map, query_filter: now.query_filter, misses: Some(&self.misses) };
         let reason = self.purpose.as_mut().zip(self.route.as_mut()).and_then(|(purpose, route)| {
             purpose.age += now.delta;
-            review(route, purpose, errand.goal, traveller, body.feet)
+            review(route, purpose, request.goal, traveller, body.feet)
         });
         self.wish = self.wish.or(reason).or(self.route.is_none().then_some(RepathReason::LeftPath));
         if reason == Some(RepathReason::MeshChanged) {
             self.route.take_if(|route| !is_sound(route, traveller));
         }
         if let Some(reason) = self.wish.filter(|_| body.is_on_floor && traveller.may_plan()) {
-            let goal = errand.goal;
+            let goal = request.goal;
             self.route = Some(traveller.plan(spot, (goal.spot, goal.point), true));
             self.purpose =
-                Some(Purpose { errand: errand.id, goal, revision: map.revision, age: 0.0 });
+                Some(Purpose { request: request.id, goal, revision: map.revision, age: 0.0 });
             (self.wish, self.is_displaced) = (None, false);
             if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
                 self.misses.forget_attempts();
@@ -223,15 +230,15 @@ impl Follower {
             Some(false) => self.give_up(map, now),
         }
         if self.status != AgentStatus::Waiting {
-            self.walk(map, now, (errand, spot), stride);
+            self.walk(map, now, (request, spot), motion);
         }
     }
 
     fn give_up(&mut self, map: &SideMap, now: &Situation) {
         self.doubt += now.delta;
         let is_behind = self.purpose.is_some_and(|purpose| purpose.revision != map.revision);
-        let may_land = now.errand.is_some_and(|errand| errand.goal.is_airborne);
-        let is_pending = now.errand.is_some_and(|errand| map.is_behind_at(errand.goal.point));
+        let may_land = now.request.is_some_and(|request| request.goal.is_airborne);
+        let is_pending = now.request.is_some_and(|request| map.is_behind_at(request.goal.point));
         let is_early = (is_pending || is_behind || may_land) && self.doubt < DOUBT_TIME;
         if is_early && !self.is_told_unreachable {
             self.status = AgentStatus::Waiting;
@@ -243,7 +250,7 @@ impl Follower {
         }
     }
 
-    /// Drops the legs before a floor. Returns whether that is on its route.
+    /// Drops the jump parameters before a floor. Returns whether that is on its route.
     fn catch_up(&mut self, floor: FloorId, is_on_it: bool) -> bool {
         let Some(route) = &mut self.route else { return false };
         let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
@@ -260,13 +267,13 @@ impl Follower {
         &mut self,
         map: &SideMap,
         now: &Situation,
-        errand: &Errand,
-        stride: &mut Stride,
+        request: &SideMoveRequest,
+        motion: &mut SideMotion,
     ) {
         if std::mem::replace(&mut self.is_tumbling, true) {
             return;
         }
-        let speed = now.body.velocity.y + map.legs.gravity * now.delta / 2.0;
+        let speed = now.body.velocity.y + map.parameters.gravity * now.delta / 2.0;
         let ahead = Vec::from_iter(
             self.route.iter().flat_map(|route| &route.legs).take(12).map(|leg| leg.link.to),
         );
@@ -275,15 +282,17 @@ impl Follower {
             let end =
                 map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
             // The further along its route, the better.
-            let gain =
-                ahead.iter().position(|&floor| floor == link.to).map(|legs| 200.0 * legs as f32);
+            let gain = ahead
+                .iter()
+                .position(|&floor| floor == link.to)
+                .map(|parameters| 200.0 * parameters as f32);
             (
                 gain.is_none(),
-                (2.0 * link.cost + end.distance(errand.goal.point) - gain.unwrap_or(0.0)) as i32,
+                (2.0 * link.cost + end.distance(request.goal.point) - gain.unwrap_or(0.0)) as i32,
             )
         });
-        self.crossing = best.map(|link| Crossing::unplanned(link, now.body.feet));
-        self.cross(map, now, stride);
+        self.crossing = best.map(|link| SideCrossing::unplanned(link, now.body.feet));
+        self.cross(map, now, motion);
     }
 
     /// Its way has changed in mid-air.
@@ -302,9 +311,9 @@ impl Follower {
 
 fn is_sound(route: &Route, traveller: Traveller) -> bool {
     let map = traveller.map;
-    let mut legs = route.legs.iter().map(|leg| (map.floor(leg.from), &leg.link));
+    let mut parameters = route.legs.iter().map(|leg| (map.floor(leg.from), &leg.link));
     map.floor(route.end.floor).is_some()
-        && legs.all(|(from, link)| {
+        && parameters.all(|(from, link)| {
             from.is_some_and(|from| {
                 from.links.contains(link) && traveller.cost_of(from, link).is_finite()
             })
@@ -340,7 +349,8 @@ fn review(
         let is_near = route.legs.len() < 4 || moved > DRIFT * feet.distance(goal.point);
         is_near && !(goal.is_airborne && goal.spot.is_none())
     } else {
-        is_due && (floor_of(purpose.goal) != floor_of(goal) || moved > traveller.map.legs.size.x)
+        is_due
+            && (floor_of(purpose.goal) != floor_of(goal) || moved > traveller.map.parameters.size.x)
     };
     has_moved.then_some(RepathReason::TargetMoved)
 }

@@ -1,22 +1,22 @@
 //! Turns any bytes into a side view of ordinary shapes, bakes it, and checks its floors and links against
 //! brute force. The fuzzer and a seeded test both call it.
 
-use super::{Floor, Legs, Level, METRE, Rect, SideMap, Way};
+use super::{Floor, JumpParameters, Level, METRE, Rect, SideMap, Way};
 use crate::base::Random;
-use crate::collision::{Cover, Mirror};
+use crate::collision::{CollisionCache, Cover};
 use crate::nav::world::Features;
 use crate::nav::world::level_fuzzing::{Choices, Figure};
 use glam::Vec2;
 
 /// Metres from the origin within which shapes are placed.
 const EXTENT: f32 = 10.0;
-/// Enough to trace any of these levels and to link most. With extreme legs, some floors stay unlinked.
+/// Enough to trace any of these levels and to link most. With extreme jump parameters, some floors stay unlinked.
 const TICKS: usize = 6;
 /// Pixels by which the outline may be off: the box's skin, and rounding.
 const TOLERANCE: f32 = 0.5;
 
-fn choose_legs(choices: &mut Choices) -> Legs {
-    Legs {
+fn choose_parameters(choices: &mut Choices) -> JumpParameters {
+    JumpParameters {
         size: choices
             .one_of(&[(24.0, 48.0), (16.0, 16.0), (32.0, 64.0), (2.0, 2.0), (13.7, 29.3)])
             .into(),
@@ -26,14 +26,14 @@ fn choose_legs(choices: &mut Choices) -> Legs {
         max_fall_speed: choices.one_of(&[1000.0, 1000.0, 1.0, 1e9]),
         max_slope: choices.one_of(&[45.0, 45.0, 0.0, 80.0]),
         max_fall_height: choices.one_of(&[0.0, 64.0]),
-        ..Legs::default()
+        ..JumpParameters::default()
     }
 }
 
 /// Whether a figure meets the box of an agent at `feet`, if that is grown by `margin` pixels.
-fn overlaps(figure: &Figure, feet: Vec2, legs: &Legs, margin: f32) -> bool {
-    let middle = (feet - Vec2::Y * legs.size.y / 2.0) / METRE;
-    let half = (legs.size / 2.0 + margin) / METRE;
+fn overlaps(figure: &Figure, feet: Vec2, parameters: &JumpParameters, margin: f32) -> bool {
+    let middle = (feet - Vec2::Y * parameters.size.y / 2.0) / METRE;
+    let half = (parameters.size / 2.0 + margin) / METRE;
     // By the separating axes of a segment and a box.
     let meets_box = |[a, b]: [Vec2; 2]| {
         let normal = (b - a).perp();
@@ -44,14 +44,14 @@ fn overlaps(figure: &Figure, feet: Vec2, legs: &Legs, margin: f32) -> bool {
 }
 
 struct Scene {
-    legs: Legs,
+    parameters: JumpParameters,
     solids: Vec<Figure>,
     one_way: Vec<Figure>,
 }
 
 impl Scene {
     fn is_in_solid(&self, feet: Vec2, margin: f32) -> bool {
-        self.solids.iter().any(|solid| overlaps(solid, feet, &self.legs, margin))
+        self.solids.iter().any(|solid| overlaps(solid, feet, &self.parameters, margin))
     }
 
     /// On a floor, the box is clear of all solids and rests on something.
@@ -60,7 +60,7 @@ impl Scene {
             let feet = floor.at(x);
             assert!(!self.is_in_solid(feet, -TOLERANCE), "the floor at {feet} is in a solid");
             let mut all = self.solids.iter().chain(&self.one_way);
-            let is_carried = all.any(|figure| overlaps(figure, feet, &self.legs, TOLERANCE));
+            let is_carried = all.any(|figure| overlaps(figure, feet, &self.parameters, TOLERANCE));
             assert!(is_carried, "the floor at {feet} is in the air");
         }
     }
@@ -77,7 +77,7 @@ impl Scene {
     }
 }
 
-/// A flight joins two floors, within the heights that the legs allow.
+/// A flight joins two floors, within the heights that the jump parameters allow.
 fn check_links(map: &SideMap, floor: &Floor) {
     for link in &floor.links {
         let to = map.floor(link.to).expect("a link leads to a floor");
@@ -90,31 +90,35 @@ fn check_links(map: &SideMap, floor: &Floor) {
         );
         let (start, landing) =
             (floor.at(link.takeoff.middle()), flight.gates[flight.gates.len() - 1]);
-        let heights = -map.legs.jump_height() - 2.0..map.legs.deepest_fall() + 2.0;
+        let heights = -map.parameters.jump_height() - 2.0..map.parameters.deepest_fall() + 2.0;
         assert!(heights.contains(&(landing.y - start.y)), "from {start}: {link:?}");
-        assert!(flight.course(start, &map.legs).iter().all(|point| point.is_finite()), "{link:?}");
+        assert!(
+            flight.course(start, &map.parameters).iter().all(|point| point.is_finite()),
+            "{link:?}"
+        );
     }
 }
 
 /// Panics if the bake does, or if its map is wrong.
 pub fn bake_side_view(bytes: &[u8]) {
     let choices = &mut Choices::new(bytes);
-    let mut scene = Scene { legs: choose_legs(choices), solids: Vec::new(), one_way: Vec::new() };
-    let mut mirror = Mirror::default();
+    let mut scene =
+        Scene { parameters: choose_parameters(choices), solids: Vec::new(), one_way: Vec::new() };
+    let mut cache = CollisionCache::default();
     while choices.has_more() {
         let figure = Figure::choose(choices, EXTENT);
         let Some(collider) = figure.collider(Cover::Wall, choices.below(3) == 1) else { continue };
         if collider.is_one_way() { &mut scene.one_way } else { &mut scene.solids }.push(figure);
-        mirror.insert(collider);
+        cache.insert(collider);
     }
     let level = Level {
-        legs: scene.legs,
-        mirror: &mirror,
+        parameters: scene.parameters,
+        cache: &cache,
         changes: &[],
         features: &Features::new(),
         platforms: &[],
         interest: Rect::default(),
-        delta: scene.legs.tick,
+        delta: scene.parameters.tick,
     };
     let mut map = SideMap::default();
     for _ in 0..TICKS {

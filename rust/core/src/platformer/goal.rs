@@ -5,7 +5,7 @@ use super::map::{SideMap, Spot};
 use super::span::Rect;
 use super::{METRE, to_metres, to_pixels};
 use crate::base::{Filter, NodeId, OrderedMap};
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::world::Feature;
 use glam::Vec2;
 
@@ -25,9 +25,9 @@ pub struct Goal {
 
 impl SideMap {
     /// The floor at most `depth` under a point or just beside it, but never one behind a wall.
-    pub fn ground_of(&self, point: Vec2, depth: f32, walls: &Mirror) -> Option<Spot> {
-        let size = self.legs.size;
-        let depth = depth.min(super::Legs::MAX_HEIGHT);
+    pub fn ground_of(&self, point: Vec2, depth: f32, walls: &CollisionCache) -> Option<Spot> {
+        let size = self.parameters.size;
+        let depth = depth.min(super::JumpParameters::MAX_HEIGHT);
         // A box stands higher on a slope than a point does.
         let over = size.y / 3.0 + size.x / 2.0;
         let near = Rect::between(point - Vec2::new(size.x, over), point + Vec2::new(size.x, depth));
@@ -39,7 +39,7 @@ impl SideMap {
             self.floors_in(near).map(|floor| Spot { floor: floor.id, point: floor.at(point.x) });
         let mut spots = Vec::from_iter(spots.filter(|spot| near.holds(spot.point)));
         spots.sort_by(|a, b| miss(a).total_cmp(&miss(b)));
-        let filter = Filter { passes_one_way: true, ..Filter::new(self.legs.mask, &[]) };
+        let filter = Filter { passes_one_way: true, ..Filter::new(self.parameters.mask, &[]) };
         let is_open = |spot: &Spot| {
             let [from, to] = [spot.point - Vec2::Y * size.y / 2.0, point].map(to_metres);
             let hit = walls.cast_at_level(from, to, filter);
@@ -49,13 +49,17 @@ impl SideMap {
         let height = ground.map_or(depth, |ground| ground.point.y - point.y - 3.0);
         let spot =
             (height > 0.0).then(|| self.locate_aboard(point, height)).flatten().or(ground)?;
-        Some(Spot { point: self.floor(spot.floor)?.foothold(spot.point.x, &self.legs), ..spot })
+        Some(Spot {
+            point: self.floor(spot.floor)?.foothold(spot.point.x, &self.parameters),
+            ..spot
+        })
     }
 
     fn landing_of(&self, mut feet: Vec2, mut velocity: Vec2) -> Option<Spot> {
-        let legs = &self.legs;
+        let parameters = &self.parameters;
         for _ in 0..(FORESIGHT / STEP) as u32 {
-            let speed = (velocity.y + legs.gravity * STEP).min(legs.max_fall_speed.max(velocity.y));
+            let speed = (velocity.y + parameters.gravity * STEP)
+                .min(parameters.max_fall_speed.max(velocity.y));
             let next = feet + velocity.with_y(velocity.y.midpoint(speed)) * STEP;
             let edges = self.edges_in(Rect::between(feet, next));
             let hits = edges.filter_map(|edge| Some((edge.entry(feet, next)?, edge)));
@@ -68,7 +72,10 @@ impl SideMap {
             match edge.face {
                 Face::Floor => {
                     let floor = self.floor(edge.floor?)?;
-                    return Some(Spot { floor: floor.id, point: floor.foothold(feet.x, legs) });
+                    return Some(Spot {
+                        floor: floor.id,
+                        point: floor.foothold(feet.x, parameters),
+                    });
                 }
                 Face::Wall => velocity.x = 0.0,
                 Face::Ceiling => velocity.y = velocity.y.max(0.0),
@@ -82,7 +89,7 @@ impl SideMap {
         self.fittings.features.iter().find_map(|(&node, feature)| {
             let Feature::Ladder { ladder, .. } = feature else { return None };
             let reach = self.reach_of(feature);
-            let grip = to_pixels(ladder.foot.max(ladder.tip)).y + self.legs.size.y / 2.0;
+            let grip = to_pixels(ladder.foot.max(ladder.tip)).y + self.parameters.size.y / 2.0;
             (reach.holds(point) && point.y <= grip).then_some(())?;
             let links = self.floors_in(reach).flat_map(|floor| &floor.links);
             let ends = links.filter(|link| link.node() == Some(node)).filter_map(|link| {
@@ -97,7 +104,7 @@ impl SideMap {
 
     /// Where someone was seen, or if that was in a jump, the floor under that.
     pub fn ground_under_jump(&self, point: Vec2) -> Vec2 {
-        let under = self.floor_under(point, 1.3 * self.legs.jump_height());
+        let under = self.floor_under(point, 1.3 * self.parameters.jump_height());
         under.filter(|_| self.ladder_at(point, false).is_none()).map_or(point, |spot| spot.point)
     }
 
@@ -107,24 +114,24 @@ impl SideMap {
         (point, velocity): (Vec2, Vec2),
         last: Option<Goal>,
         depth: f32,
-        walls: &Mirror,
+        walls: &CollisionCache,
     ) -> Goal {
-        let (spot, legs) = (self.ground_of(point, depth, walls), &self.legs);
+        let (spot, parameters) = (self.ground_of(point, depth, walls), &self.parameters);
         let is_standing = spot.is_some_and(|spot| {
             let floor = self.floor(spot.floor).map_or(spot.point, |floor| floor.at(point.x));
             floor.y + self.drift_of(spot.floor).y - point.y < 3.0
         });
         let is_aloft = !is_standing && spot.is_none_or(|spot| self.ferry_of(spot.floor).is_none());
         // Faster than this, it has been put somewhere else.
-        let is_flying = (1.0..4.0 * legs.max_fall_speed.max(legs.run_speed))
+        let is_flying = (1.0..4.0 * parameters.max_fall_speed.max(parameters.run_speed))
             .contains(&velocity.y.abs())
-            && velocity.x.abs() < 20.0 * legs.run_speed;
+            && velocity.x.abs() < 20.0 * parameters.run_speed;
         let goal = Goal { point, velocity, spot, is_airborne: is_aloft && is_flying, ladder: None };
 
         // Who climbs does not gather speed.
         let gain = velocity.y - last.map_or(velocity.y, |last| last.velocity.y);
-        let is_falling = (0.5..4.0).contains(&(gain / (legs.gravity * legs.tick)));
-        let is_steady = gain.abs() < 0.25 * legs.gravity * legs.tick
+        let is_falling = (0.5..4.0).contains(&(gain / (parameters.gravity * parameters.tick)));
+        let is_steady = gain.abs() < 0.25 * parameters.gravity * parameters.tick
             || !is_falling && last.is_some_and(|last| last.ladder.is_some());
         if let Some((node, end)) =
             (is_aloft && is_steady).then(|| self.ladder_at(point, velocity.y < -1.0)).flatten()
@@ -144,7 +151,7 @@ impl SideMap {
         let under = self.floor_under(point, landing.point.y - point.y + 1.0);
         let under = under.filter(|under| (under.point.y - landing.point.y).abs() < 1.0);
         let firm = |under: Spot| {
-            Some(Spot { point: self.floor(under.floor)?.foothold(point.x, legs), ..under })
+            Some(Spot { point: self.floor(under.floor)?.foothold(point.x, parameters), ..under })
         };
         Goal { spot: under.and_then(firm).or(Some(landing)), ..goal }
     }
@@ -152,14 +159,14 @@ impl SideMap {
 
 /// The targets that the agents of one map are after, so that each is looked at once in a tick.
 #[derive(Default)]
-pub struct Quarries {
+pub struct TargetGoals {
     now: OrderedMap<NodeId, (Goal, f32)>,
     before: OrderedMap<NodeId, (Goal, f32)>,
     /// How many have come up to each target in this tick, from its left and from its right.
     callers: OrderedMap<(NodeId, bool), u32>,
 }
 
-impl Quarries {
+impl TargetGoals {
     pub fn begin_tick(&mut self) {
         std::mem::swap(&mut self.now, &mut self.before);
         self.now.clear();
@@ -179,7 +186,7 @@ impl Quarries {
         &mut self,
         (key, is_target): (NodeId, bool),
         (point, depth): (Vec2, f32),
-        (map, walls): (&SideMap, &Mirror),
+        (map, walls): (&SideMap, &CollisionCache),
         delta: f32,
     ) -> Goal {
         let known = self.now.get(&key).filter(|(goal, own)| (goal.point, *own) == (point, depth));

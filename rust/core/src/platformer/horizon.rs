@@ -3,7 +3,7 @@
 use super::map::{SideMap, WORLD};
 use super::span::Rect;
 use super::to_pixels;
-use crate::collision::{Collider, Mirror};
+use crate::collision::{Collider, CollisionCache};
 use glam::Vec2;
 
 /// Pixels round the agents and their goals within which an endless floor is traced.
@@ -52,15 +52,19 @@ fn has_surface_in(collider: &Collider, rect: Rect) -> bool {
 impl SideMap {
     /// Rectangles of at most a chunk's size that cover the endless floors within some areas. They are
     /// found by halving, so the cost follows the length of those floors and not the size of the areas.
-    pub(super) fn endless_surfaces_in(&self, mut areas: Vec<Rect>, mirror: &Mirror) -> Vec<Rect> {
+    pub(super) fn endless_surfaces_in(
+        &self,
+        mut areas: Vec<Rect>,
+        cache: &CollisionCache,
+    ) -> Vec<Rect> {
         let mut surfaces = Vec::new();
         let is_endless = |collider: &&Collider| {
-            collider.bounds().is_none() && collider.owner.layers & self.legs.mask != 0
+            collider.bounds().is_none() && collider.owner.layers & self.parameters.mask != 0
         };
-        let all = mirror.colliders().take_while(|_| !areas.is_empty());
+        let all = cache.colliders().take_while(|_| !areas.is_empty());
         let endless = Vec::from_iter(all.filter(is_endless));
         while let Some(area) = areas.pop() {
-            let near = area.grown(self.legs.size + 1.0);
+            let near = area.grown(self.parameters.size + 1.0);
             if area.is_empty() || !endless.iter().any(|collider| has_surface_in(collider, near)) {
                 continue;
             }

@@ -3,8 +3,8 @@
 
 use super::edge::{Face, PROBE, next_floor};
 use super::flight::{Airborne, Takeoff};
-use super::legs::Legs;
 use super::map::{Floor, FloorId, Link, SideMap, Way};
+use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::sweep::Sweep;
 use crate::base::{NodeId, OrderedMap, OrderedSet};
@@ -31,7 +31,7 @@ struct Trial {
     /// How far under the take-off it is followed.
     depth: f32,
     /// If set, this deck counts as being there, and only flights to it are kept.
-    berth: Option<FloorId>,
+    platform_stop: Option<FloorId>,
 }
 
 /// The search for one floor's links.
@@ -63,7 +63,7 @@ impl SideMap {
         let (start, to) = (floor.at(link.takeoff.middle()), self.floor(link.to)?);
         let course = match &link.way {
             _ if to.door.is_some() => return to.door.filter(|_| to.door != floor.door),
-            Way::Flight(flight) => flight.course(start, &self.legs),
+            Way::Flight(flight) => flight.course(start, &self.parameters),
             &Way::Ladder { x, .. } => vec![start.with_x(x), to.at(x).with_x(x)],
             _ => return None,
         };
@@ -77,11 +77,11 @@ impl SideMap {
         let (mut sweep, Airborne { feet, speed }) = (Sweep::new(self), body);
         let takeoff =
             Takeoff { span: Span::at(feet.x), y: feet.y, speed, step_off: 0.0, brinks: Span::ALL };
-        sweep.run(takeoff.span, feet.y, speed, self.legs.deepest_fall());
+        sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall());
         let links = sweep.landings.iter().filter_map(|landing| {
             let attempt =
-                takeoff.attempt(&sweep, landing, self.floor(landing.floor)?, &self.legs)?;
-            Some(takeoff.link(attempt, &sweep, landing, &self.legs))
+                takeoff.attempt(&sweep, landing, self.floor(landing.floor)?, &self.parameters)?;
+            Some(takeoff.link(attempt, &sweep, landing, &self.parameters))
         });
         links.collect()
     }
@@ -96,17 +96,22 @@ fn walk_link(from: Vec2, to: FloorId, direction: f32) -> Link {
     Link { to, takeoff: at, landing: at, cost: 0.0, door: None, way: Way::Walk(direction) }
 }
 
-fn walk_onto(floor: &Floor, berth: &Floor, direction: f32, legs: &Legs) -> Option<Link> {
+fn walk_onto(
+    floor: &Floor,
+    platform_stop: &Floor,
+    direction: f32,
+    parameters: &JumpParameters,
+) -> Option<Link> {
     let end = end_of(floor, direction);
-    next_floor([&berth.edge].into_iter(), end, direction, legs)
-        .map(|_| walk_link(end, berth.id, direction))
+    next_floor([&platform_stop.edge].into_iter(), end, direction, parameters)
+        .map(|_| walk_link(end, platform_stop.id, direction))
 }
 
 impl Linker {
     pub fn new(map: &SideMap, floor: &Floor) -> Self {
         let mut linker = Self {
             floor: floor.id,
-            explored: floor.edge.bounds().grown(Vec2::splat(2.0 + map.legs.step_down())),
+            explored: floor.edge.bounds().grown(Vec2::splat(2.0 + map.parameters.step_down())),
             overlooks_void: false,
             trials: VecDeque::new(),
             has_planned_decks: false,
@@ -126,7 +131,7 @@ impl Linker {
         self.trials.is_empty() && self.has_planned_decks
     }
 
-    /// Whether some flights were not followed as far as the legs could take them.
+    /// Whether some flights were not followed as far as the jump parameters could take them.
     pub fn is_shortened(&self) -> bool {
         self.range.is_finite()
     }
@@ -164,15 +169,16 @@ impl Linker {
         let start = end_of(floor, direction);
         let next = |floor: &&Floor| {
             let end = end_of(floor, direction);
-            let edges = map
-                .edges_in(Rect::between(end, end).grown(Vec2::splat(2.0 + map.legs.step_down())));
-            map.floor(next_floor(edges, end, direction, &map.legs)?.floor?)
+            let edges = map.edges_in(
+                Rect::between(end, end).grown(Vec2::splat(2.0 + map.parameters.step_down())),
+            );
+            map.floor(next_floor(edges, end, direction, &map.parameters)?.floor?)
         };
         let is_near = |floor: &&Floor| {
-            (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.legs.jump_length()
+            (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.parameters.jump_length()
         };
         // A platform that never pauses has to be jumped from.
-        if floor.berth.is_none() {
+        if floor.platform_stop.is_none() {
             for other in std::iter::successors(next(&floor), next).take_while(is_near) {
                 self.walkable.insert(other.id);
                 self.explored = self.explored.with(other.edge.bounds());
@@ -185,14 +191,16 @@ impl Linker {
     fn plan_decks(&mut self, map: &SideMap, floor: &Floor) {
         self.has_planned_decks = true;
         let flown = self.explored;
-        let is_another = |berth: &&Floor| {
-            berth.berth.map(|at| at.platform) != floor.berth.map(|at| at.platform)
-                && berth.edge.bounds().touches(flown)
+        let is_another = |platform_stop: &&Floor| {
+            platform_stop.platform_stop.map(|at| at.platform)
+                != floor.platform_stop.map(|at| at.platform)
+                && platform_stop.edge.bounds().touches(flown)
         };
-        for berth in map.berths().filter(is_another) {
-            let walks = [-1.0, 1.0].map(|way| walk_onto(floor, berth, way, &map.legs));
+        for platform_stop in map.platform_stops().filter(is_another) {
+            let walks =
+                [-1.0, 1.0].map(|way| walk_onto(floor, platform_stop, way, &map.parameters));
             self.walks.extend(walks.into_iter().flatten());
-            let deck = map.deck_edges(berth);
+            let deck = map.deck_edges(platform_stop);
             // Nobody waits where a solid deck would hit it.
             let solid =
                 Rect::around(deck.iter().filter(|edge| !edge.is_one_way).map(|edge| edge.a));
@@ -202,36 +210,47 @@ impl Linker {
                 [Span { high: shaft.low, ..Span::ALL }, Span { low: shaft.high, ..Span::ALL }];
             for side in if is_under { &sides[..] } else { &[Span::ALL] } {
                 if let Some(part) = floor.span().meet(*side) {
-                    self.plan_flights(map, floor, part, Some(berth.id));
+                    self.plan_flights(map, floor, part, Some(platform_stop.id));
                 }
             }
         }
     }
 
     /// Plans every jump and drop from a part of the floor.
-    fn plan_flights(&mut self, map: &SideMap, floor: &Floor, part: Span, berth: Option<FloorId>) {
-        let legs = &map.legs;
-        let mut plan =
-            |takeoff, style, depth| self.trials.push_back(Trial { takeoff, style, depth, berth });
+    fn plan_flights(
+        &mut self,
+        map: &SideMap,
+        floor: &Floor,
+        part: Span,
+        platform_stop: Option<FloorId>,
+    ) {
+        let parameters = &map.parameters;
+        let mut plan = |takeoff, style, depth| {
+            self.trials.push_back(Trial { takeoff, style, depth, platform_stop })
+        };
         for direction in [-1.0, 1.0] {
             let (brink, y) = (floor.brinks.end(direction), end_of(floor, direction).y);
             if (brink - part.end(direction)).abs() < PROBE {
                 let (span, step_off) = (Span::at(brink + direction * PROBE), direction);
                 let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
-                plan(takeoff, (direction + 1.0) as u8, legs.deepest_fall());
+                plan(takeoff, (direction + 1.0) as u8, parameters.deepest_fall());
             }
         }
-        for span in starts(floor, part, legs) {
+        for span in starts(floor, part, parameters) {
             let (y, brinks) = (floor.at(span.low).y, floor.brinks);
             let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
-            if floor.is_one_way() && legs.drops_through {
-                plan(Takeoff { y: y + 0.06, ..start }, 1, legs.deepest_fall());
+            if floor.is_one_way() && parameters.drops_through {
+                plan(Takeoff { y: y + 0.06, ..start }, 1, parameters.deepest_fall());
             }
-            if legs.launch_speed() > 0.0 {
-                plan(Takeoff { speed: -legs.launch_speed(), ..start }, 3, legs.deepest_fall());
+            if parameters.launch_speed() > 0.0 {
+                plan(
+                    Takeoff { speed: -parameters.launch_speed(), ..start },
+                    3,
+                    parameters.deepest_fall(),
+                );
                 for height in short_jumps(map, span, y) {
-                    let depth = legs.jump_height().min(legs.deepest_fall());
-                    plan(Takeoff { speed: -legs.speed_for(height), ..start }, 4, depth);
+                    let depth = parameters.jump_height().min(parameters.deepest_fall());
+                    plan(Takeoff { speed: -parameters.speed_for(height), ..start }, 4, depth);
                 }
             }
         }
@@ -245,20 +264,23 @@ impl Linker {
         sweep: &mut Sweep,
         trial: Trial,
     ) -> usize {
-        let legs = &map.legs;
+        let parameters = &map.parameters;
         let takeoff = Takeoff {
-            speed: trial.takeoff.speed.max(-legs.speed_for(self.range)),
+            speed: trial.takeoff.speed.max(-parameters.speed_for(self.range)),
             ..trial.takeoff
         };
-        let berth = trial.berth.and_then(|id| map.floor(id));
-        sweep.decks =
-            [floor].into_iter().chain(berth).flat_map(|floor| map.deck_edges(floor)).collect();
+        let platform_stop = trial.platform_stop.and_then(|id| map.floor(id));
+        sweep.decks = [floor]
+            .into_iter()
+            .chain(platform_stop)
+            .flat_map(|floor| map.deck_edges(floor))
+            .collect();
         (sweep.window, sweep.explored) = (takeoff.span.grown(self.range), Rect::default());
         sweep.run(takeoff.span, takeoff.y, takeoff.speed, trial.depth.min(self.range));
         self.explored = self.explored.with(sweep.explored);
-        self.overlooks_void |= sweep.has_fallen_out && trial.berth.is_none();
+        self.overlooks_void |= sweep.has_fallen_out && trial.platform_stop.is_none();
 
-        let least_range = MIN_RANGE * legs.size.max_element();
+        let least_range = MIN_RANGE * parameters.size.max_element();
         if sweep.has_given_up() && self.range > least_range {
             let Rect { min, max } = sweep.explored.within(map.extent);
             self.range = (self.range.min((max - min).max_element()) / 2.0).max(least_range);
@@ -273,43 +295,47 @@ impl Linker {
         &mut self,
         map: &SideMap,
         sweep: &Sweep,
-        Trial { takeoff, style, berth, .. }: Trial,
+        Trial { takeoff, style, platform_stop, .. }: Trial,
     ) {
-        let is_wanted =
-            |id: FloorId| berth.is_none_or(|berth| berth == id) && !self.walkable.contains(&id);
+        let is_wanted = |id: FloorId| {
+            platform_stop.is_none_or(|platform_stop| platform_stop == id)
+                && !self.walkable.contains(&id)
+        };
         for landing in sweep.landings.iter().filter(|landing| is_wanted(landing.floor)) {
             let floor = map.floor(landing.floor);
-            let Some(attempt) = floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.legs))
+            let Some(attempt) =
+                floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.parameters))
             else {
                 continue;
             };
             let class = (landing.floor, style, attempt.landing.middle() > attempt.takeoff.middle());
             if self.flights.get(&class).is_none_or(|kept| attempt.cost < kept.cost) {
-                self.flights.insert(class, takeoff.link(attempt, sweep, landing, &map.legs));
+                self.flights.insert(class, takeoff.link(attempt, sweep, landing, &map.parameters));
             }
         }
     }
 }
 
 /// A level floor is left from anywhere at once, and a slope from a few points.
-fn starts(floor: &Floor, part: Span, legs: &Legs) -> SmallVec<[Span; 8]> {
+fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[Span; 8]> {
     if floor.edge.is_level() {
         return SmallVec::from_iter([part]);
     }
-    let count = (part.width() / (1.5 * legs.size.x)).ceil().clamp(1.0, 4.0);
-    let firm = floor.safe_span(legs.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
+    let count = (part.width() / (1.5 * parameters.size.x)).ceil().clamp(1.0, 4.0);
+    let firm =
+        floor.safe_span(parameters.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
     let firm = firm.inset(1.0);
     let spread = (0..=count as u32).map(|index| firm.low + firm.width() * index as f32 / count);
-    let brinks = floor.brinks.inset(legs.tick_margin());
+    let brinks = floor.brinks.inset(parameters.tick_margin());
     let last = [brinks.low, brinks.high].into_iter().filter(|&x| part.holds(x));
     spread.chain(last).map(Span::at).collect()
 }
 
 /// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
 fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
-    let legs = &map.legs;
-    let (full, span) = (legs.jump_height(), span.grown(legs.jump_length() / 2.0));
-    let over = 4.0 + legs.launch_speed() * legs.tick + 0.08 * full;
+    let parameters = &map.parameters;
+    let (full, span) = (parameters.jump_height(), span.grown(parameters.jump_length() / 2.0));
+    let over = 4.0 + parameters.launch_speed() * parameters.tick + 0.08 * full;
     let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
     let level = map.edges_in(near).filter(|edge| edge.is_level());
     let wanted =

@@ -4,7 +4,7 @@ use super::chunks::Chunks;
 use super::edge::{Edge, Face};
 use super::fittings::Fittings;
 use super::flight::Flight;
-use super::legs::Legs;
+use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::traffic::Traffic;
 use super::upkeep::Backlog;
@@ -30,7 +30,7 @@ pub struct FloorId {
 
 /// A platform's deck while it is at one of its stops.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Berth {
+pub(super) struct PlatformStop {
     pub platform: NodeId,
     pub stop: usize,
 }
@@ -44,7 +44,7 @@ pub struct Floor {
     pub(super) brinks: Span,
     /// The door whose doorway it is.
     pub(super) door: Option<NodeId>,
-    pub(super) berth: Option<Berth>,
+    pub(super) platform_stop: Option<PlatformStop>,
     pub links: Vec<Link>,
     /// All that its links depend on.
     pub(super) explored: Rect,
@@ -73,8 +73,8 @@ impl Floor {
     }
 
     /// The nearest place where any body of this size stands firmly, or failing that its least bad.
-    pub(super) fn foothold(&self, x: f32, legs: &Legs) -> Vec2 {
-        self.at(self.span().inset(0.25).nearest(self.brinks.inset(legs.footing()).nearest(x)))
+    pub(super) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
+        self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
     }
 }
 
@@ -142,7 +142,7 @@ pub struct Spot {
 
 #[derive(Default)]
 pub struct SideMap {
-    pub(super) legs: Legs,
+    pub(super) parameters: JumpParameters,
     pub(super) chunks: Chunks,
     pub(super) floors: Slab<Floor>,
     pub(super) fittings: Fittings,
@@ -157,15 +157,15 @@ pub struct SideMap {
 }
 
 impl SideMap {
-    pub fn legs(&self) -> &Legs {
-        &self.legs
+    pub fn parameters(&self) -> &JumpParameters {
+        &self.parameters
     }
 
     /// Whether a point is under all the floors that there have been.
     pub fn is_under_the_level(&self, point: Vec2) -> bool {
         self.is_usable()
             && !self.extent.is_empty()
-            && point.y > self.extent.max.y + self.legs.size.y
+            && point.y > self.extent.max.y + self.parameters.size.y
     }
 
     pub fn revision(&self) -> u32 {
@@ -181,7 +181,7 @@ impl SideMap {
     }
 
     pub(super) fn chunk_side(&self) -> f32 {
-        ((4.0 * self.legs.size.max_element()) as u32).next_power_of_two().max(128) as f32
+        ((4.0 * self.parameters.size.max_element()) as u32).next_power_of_two().max(128) as f32
     }
 
     pub(super) fn chunk_rect(&self, key: IVec2) -> Rect {
@@ -222,7 +222,7 @@ impl SideMap {
 
     /// The floor that feet stand on. A rounded or narrow body is lower on a slope than the box is.
     pub(super) fn locate(&self, feet: Vec2) -> Option<Spot> {
-        let reach = Vec2::new(0.3, 0.6) * self.legs.size.x + 2.0;
+        let reach = Vec2::new(0.3, 0.6) * self.parameters.size.x + 2.0;
         let spots = self.floors_in(Rect::between(feet, feet).grown(reach));
         let spots = spots.map(|floor| Spot { floor: floor.id, point: floor.at(feet.x) });
         let miss = |spot: &Spot| {
@@ -240,10 +240,10 @@ impl SideMap {
         let nearest = |floor: &Floor| {
             let Edge { a, b, .. } = floor.edge;
             let x = a.x + (b.x - a.x) * (point - a).dot(b - a) / a.distance_squared(b);
-            Spot { floor: floor.id, point: floor.foothold(x, &self.legs) }
+            Spot { floor: floor.id, point: floor.foothold(x, &self.parameters) }
         };
         let best = |floors: &mut dyn Iterator<Item = &Floor>| {
-            let spots = floors.filter(|floor| floor.berth.is_none()).map(nearest);
+            let spots = floors.filter(|floor| floor.platform_stop.is_none()).map(nearest);
             spots.min_by_key(|spot| spot.point.distance_squared(point).to_bits())
         };
         let reach = self.chunk_side();
@@ -258,9 +258,9 @@ impl SideMap {
             let foot = floor.edge.a + along * (center - floor.edge.a).dot(along);
             let half = (radius * radius - foot.distance_squared(center)).sqrt() * along.x;
             let inside = (half >= 0.0 && radius >= 0.0).then(|| Span::at(foot.x).grown(half));
-            floor.safe_span(self.legs.footing())?.meet(inside?)
+            floor.safe_span(self.parameters.footing())?.meet(inside?)
         };
-        let fixed = self.floors().filter(|floor| floor.berth.is_none());
+        let fixed = self.floors().filter(|floor| floor.platform_stop.is_none());
         let chords = Vec::from_iter(fixed.filter_map(|floor| Some((floor, chord(floor)?))));
         let mut left = random.f32() * chords.iter().map(|(_, span)| span.width()).sum::<f32>();
         let chosen = chords.iter().find(|(_, span)| {

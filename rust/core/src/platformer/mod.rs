@@ -8,21 +8,21 @@ mod edge;
 mod ferry;
 mod fittings;
 mod flight;
+mod flood;
 mod flying;
 mod follower;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod goal;
 mod horizon;
-mod legs;
 mod linking;
 mod map;
 mod misses;
+mod motion;
+mod parameters;
 mod passages;
 mod route;
 mod span;
-mod stride;
-mod survey;
 mod sweep;
 mod tracing;
 mod traffic;
@@ -30,20 +30,20 @@ mod upkeep;
 mod waiting;
 mod walking;
 
+pub use flood::SideFlood;
 pub use follower::Follower;
-pub use goal::{Goal, Quarries};
-pub use legs::Legs;
+pub use goal::{Goal, TargetGoals};
 pub use map::{Floor, FloorId, Link, SideMap, Spot, WORLD, Way};
+pub use motion::{Body, Buttons, SideMotion, SideMoveRequest, Situation};
+pub use parameters::JumpParameters;
 pub use passages::Passages;
-pub use route::Skills;
+pub use route::QueryFilter;
 pub use span::{Rect, Span};
-pub use stride::{Body, Buttons, Errand, Situation, Stride};
-pub use survey::SideSurvey;
 pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-/// Pixels in a metre of the mirror, and of everything else outside this module.
+/// Pixels in a metre of the collision cache, and of everything else outside this module.
 pub const METRE: f32 = 32.0;
 
 pub fn to_pixels(metres: Vec3) -> Vec2 {

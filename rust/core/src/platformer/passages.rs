@@ -1,10 +1,10 @@
 //! The ways through a world for sound and for a squad's search, by whichever kind of map it has.
 
 use super::map::{SideMap, Spot};
-use super::route::Skills;
+use super::route::QueryFilter;
 use super::{METRE, to_metres};
 use crate::base::on_plane;
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::query::{DoorSkill, Path};
 use crate::nav::world::{NavWorld, Walk};
 use glam::{Vec3, Vec3Swizzles};
@@ -16,7 +16,7 @@ const DEPTH: f32 = 128.0;
 pub struct Passages<'a> {
     pub nav: &'a mut NavWorld,
     /// One that is ready, with its level.
-    pub side: Option<(&'a SideMap, &'a Mirror)>,
+    pub side: Option<(&'a SideMap, &'a CollisionCache)>,
 }
 
 impl<'a> From<&'a mut NavWorld> for Passages<'a> {
@@ -25,9 +25,9 @@ impl<'a> From<&'a mut NavWorld> for Passages<'a> {
     }
 }
 
-fn skills_of_sound(passes_doors: bool) -> Skills {
+fn query_filter_of_sound(passes_doors: bool) -> QueryFilter {
     let doors = DoorSkill { opens_doors: passes_doors, speed: 0.0, ..DoorSkill::default() };
-    Skills { doors, ..Skills::default() }
+    QueryFilter { doors, ..QueryFilter::default() }
 }
 
 impl Passages<'_> {
@@ -35,12 +35,12 @@ impl Passages<'_> {
         let Some((map, walls)) = self.side else { return self.nav.walk(from, to) };
         let ends = [from, to].map(|end| map.ground_of(end.xz(), DEPTH, walls));
         let [Some(start), Some(end)] = ends else { return Walk::Impossible };
-        let skills = skills_of_sound(true);
-        let survey = map.survey(start, 8.0 * from.distance(to) + 4.0 * DEPTH, &skills);
-        let middle = on_plane(end.point) - Vec3::Z * map.legs.size.y / 2.0;
-        survey.cost_to(end).map_or(Walk::Impossible, |_| {
-            Walk::Possible(middle, survey.path_to(end).length * METRE)
-        })
+        let query_filter = query_filter_of_sound(true);
+        let flood = map.flood(start, 8.0 * from.distance(to) + 4.0 * DEPTH, &query_filter);
+        let middle = on_plane(end.point) - Vec3::Z * map.parameters.size.y / 2.0;
+        flood
+            .cost_to(end)
+            .map_or(Walk::Impossible, |_| Walk::Possible(middle, flood.path_to(end).length * METRE))
     }
 
     /// The way to each ear within `radius`.
@@ -54,21 +54,21 @@ impl Passages<'_> {
             return self.nav.ways_of_sound((from, radius), ears, passes_doors);
         };
         let Some(source) = map.ground_of(from.xz(), DEPTH, walls) else { return Vec::new() };
-        let skills = skills_of_sound(passes_doors);
+        let query_filter = query_filter_of_sound(passes_doors);
         // A jump costs more than its length.
-        let survey_from = |start: Spot| map.survey(start, 2.0 * radius, &skills);
+        let flood_from = |start: Spot| map.flood(start, 2.0 * radius, &query_filter);
         let ears = Vec::from_iter(ears.map(|ear| map.ground_of(ear.xz(), DEPTH, walls)));
-        let survey = survey_from(source);
+        let flood = flood_from(source);
         let outward = Vec::from_iter(
-            ears.iter().map(|&ear| survey.cost_to(ear?).and(ear).map(|ear| survey.path_to(ear))),
+            ears.iter().map(|&ear| flood.cost_to(ear?).and(ear).map(|ear| flood.path_to(ear))),
         );
-        drop(survey);
+        drop(flood);
         // Sound also goes up where a body can only come down.
         let inward = |ear: Spot| {
-            let survey = survey_from(ear);
-            survey.cost_to(source).map(|_| survey.path_to(source))
+            let flood = flood_from(ear);
+            flood.cost_to(source).map(|_| flood.path_to(source))
         };
-        let lift = to_metres(glam::Vec2::NEG_Y * map.legs.size.y / 2.0);
+        let lift = to_metres(glam::Vec2::NEG_Y * map.parameters.size.y / 2.0);
         let lifted = |mut path: Path| {
             path.points.iter_mut().for_each(|point| *point += lift);
             path.scaled(METRE)

@@ -16,7 +16,7 @@ const LAST_RESORT: f32 = 4000.0;
 
 /// What one traveller can do.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Skills {
+pub struct QueryFilter {
     pub links: LinkFlags,
     /// Its speed is in metres a second.
     pub doors: DoorSkill,
@@ -27,7 +27,7 @@ pub struct Skills {
     pub is_careful: bool,
 }
 
-impl Default for Skills {
+impl Default for QueryFilter {
     fn default() -> Self {
         Self {
             links: LinkFlags::KINDS,
@@ -76,7 +76,7 @@ pub(super) struct Route {
 #[derive(Clone, Copy)]
 pub(super) struct Traveller<'a> {
     pub map: &'a SideMap,
-    pub skills: &'a Skills,
+    pub query_filter: &'a QueryFilter,
     pub misses: Option<&'a Misses>,
 }
 
@@ -113,26 +113,26 @@ impl Problem for Trip<'_> {
 impl Traveller<'_> {
     fn door_cost(&self, door: NodeId) -> f32 {
         let door = self.map.fittings.door(door);
-        door.map_or(0.0, |door| self.skills.doors.cost_of(&door.access) * METRE)
+        door.map_or(0.0, |door| self.query_filter.doors.cost_of(&door.access) * METRE)
     }
 
     /// Infinite if it cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
-        let (map, skills) = (self.map, self.skills);
-        let to = map.floor(link.to).filter(|_| skills.links.contains(link.kind().flag()));
+        let (map, query_filter) = (self.map, self.query_filter);
+        let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
         let Some(to) = to else { return f32::INFINITY };
         let door = link.door.map_or(0.0, |door| self.door_cost(door));
         let mut cost =
             link.cost + door + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
         let is_fleeting = |floor: &Floor| {
-            floor.berth.is_some()
+            floor.platform_stop.is_some()
                 && map.ferry_of(floor.id).is_some_and(|(_, ferry)| ferry.is_fleeting)
         };
         if link.is_walk() && (is_fleeting(from) || is_fleeting(to)) {
             return f32::INFINITY;
         }
         if let Way::Flight(flight) = &link.way {
-            let is_short = flight.launch > 0.0 && flight.launch < map.legs.launch_speed();
+            let is_short = flight.launch > 0.0 && flight.launch < map.parameters.launch_speed();
             // A deck that turns round would catch up with a low hop, or with a step off it.
             cost += if is_short && (is_fleeting(from) || is_fleeting(to)) {
                 f32::INFINITY
@@ -140,9 +140,10 @@ impl Traveller<'_> {
                 0.0
             };
             cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
-            let is_slippery = slips_off(to, link, 2.5 * skills.margin);
-            cost += if flight.margin < skills.margin || is_slippery { LAST_RESORT } else { 0.0 };
-            cost += if is_short && !skills.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
+            let is_slippery = slips_off(to, link, 2.5 * query_filter.margin);
+            cost +=
+                if flight.margin < query_filter.margin || is_slippery { LAST_RESORT } else { 0.0 };
+            cost += if is_short && !query_filter.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
         }
         cost
     }
@@ -174,7 +175,7 @@ impl Traveller<'_> {
     ) -> Route {
         let (map, router) = (self.map, &mut *self.map.search.borrow_mut());
         let has_way_back = |&goal: &Spot| {
-            !self.skills.is_careful
+            !self.query_filter.is_careful
                 || matches!(self.search(router, goal, Some(from), None), Outcome::Found { .. })
         };
         let goal = goal.filter(has_way_back);
@@ -190,12 +191,15 @@ impl Traveller<'_> {
                 }
                 reached.retain(|&node| {
                     let floor = &map.floors[node as usize];
-                    floor.berth.is_none() && floor.door.is_none()
+                    floor.platform_stop.is_none() && floor.door.is_none()
                 });
                 let end_on = |node: u32| {
                     let floor =
                         &map.floors[if node == NONE { from.floor.index } else { node } as usize];
-                    (node, Spot { floor: floor.id, point: floor.foothold(point.x, &map.legs) })
+                    (
+                        node,
+                        Spot { floor: floor.id, point: floor.foothold(point.x, &map.parameters) },
+                    )
                 };
                 let ends = [NONE].into_iter().chain(reached).map(end_on);
                 let nearest = ends.min_by_key(|(_, end)| end.point.distance(point) as u32);
@@ -280,9 +284,16 @@ impl SideMap {
     }
 
     /// In metres. Without a `goal`, it leads as near to `point` as it can.
-    pub fn find_path(&self, from: Spot, goal: Option<Spot>, point: Vec2, skills: &Skills) -> Path {
+    pub fn find_path(
+        &self,
+        from: Spot,
+        goal: Option<Spot>,
+        point: Vec2,
+        query_filter: &QueryFilter,
+    ) -> Path {
         let spent = self.search.borrow().spent;
-        let route = Traveller { map: self, skills, misses: None }.plan(from, (goal, point), false);
+        let route =
+            Traveller { map: self, query_filter, misses: None }.plan(from, (goal, point), false);
         let router = &mut *self.search.borrow_mut();
         router.spent = spent;
         let mut path = self.path_of(from.point, &route);

@@ -112,12 +112,13 @@ impl<'a> Sweep<'a> {
         self.work = 0;
         self.marks.clear();
         self.landings.clear();
-        let (legs, mut fronts) = (self.map.legs, Fronts::from_iter([Front { span, trail: START }]));
+        let (parameters, mut fronts) =
+            (self.map.parameters, Fronts::from_iter([Front { span, trail: START }]));
         let mut fall = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false };
         if speed < 0.0 {
-            let apex = y - legs.height_of(speed);
+            let apex = y - parameters.height_of(speed);
             self.follow(&mut fronts, Phase { speed: -speed, is_rising: true, ..fall }, apex);
-            fall = Phase { y: apex, time: -speed / legs.gravity, speed: 0.0, ..fall };
+            fall = Phase { y: apex, time: -speed / parameters.gravity, speed: 0.0, ..fall };
         }
         let bottom = (y + depth).min(self.map.extent.max.y + 1.0);
         for (phase, mut fronts) in
@@ -140,17 +141,17 @@ impl<'a> Sweep<'a> {
     }
 
     fn time_at(&self, phase: Phase, y: f32) -> f32 {
-        let legs = &self.map.legs;
+        let parameters = &self.map.parameters;
         phase.time
             + if phase.is_rising {
-                legs.rise_time(phase.speed, phase.y - y)
+                parameters.rise_time(phase.speed, phase.y - y)
             } else {
-                legs.fall_time(phase.speed, y - phase.y)
+                parameters.fall_time(phase.speed, y - phase.y)
             }
     }
 
     fn follow(&mut self, fronts: &mut Fronts, phase: Phase, end: f32) {
-        let (legs, down) = (self.map.legs, if phase.is_rising { -1.0 } else { 1.0 });
+        let (parameters, down) = (self.map.parameters, if phase.is_rising { -1.0 } else { 1.0 });
         let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
         while !fronts.is_empty() && (end - y) * down > SAME && !self.has_given_up() {
             let furthest = if (end - y) * down > BAND { y + BAND * down } else { end };
@@ -158,9 +159,9 @@ impl<'a> Sweep<'a> {
             let ends = fronts.iter().flat_map(|front| {
                 [Vec2::new(front.span.low, y), Vec2::new(front.span.high, furthest)]
             });
-            let band =
-                Rect::around(ends).grown(Vec2::new(legs.run_speed * time + legs.footing(), SAME));
-            let Span { low, high } = self.window.grown(legs.footing());
+            let band = Rect::around(ends)
+                .grown(Vec2::new(parameters.run_speed * time + parameters.footing(), SAME));
+            let Span { low, high } = self.window.grown(parameters.footing());
             let band = band.within(Rect { min: band.min.with_x(low), max: band.max.with_x(high) });
             self.explored = self.explored.with(band);
             self.near.clear();
@@ -239,7 +240,7 @@ impl<'a> Sweep<'a> {
             }
         }
         let time = self.time_at(phase, heights[1]) - self.time_at(phase, heights[0]);
-        let (reach, mut is_pushed) = (self.map.legs.run_speed * time, false);
+        let (reach, mut is_pushed) = (self.map.parameters.run_speed * time, false);
         fronts.retain(|front| {
             let push = self.widen(front, reach, phase, heights);
             is_pushed |= push > Some(0.0);
@@ -258,7 +259,8 @@ impl<'a> Sweep<'a> {
 
     /// Gives how far it was pushed, or `None` if nothing is left of it.
     fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
-        let (free, room) = (front.span.grown(reach).meet(self.window)?, self.map.legs.footing());
+        let (free, room) =
+            (front.span.grown(reach).meet(self.window)?, self.map.parameters.footing());
         let [left, right] = [-1.0, 1.0].map(|way: f32| {
             let bounds = |side: &&Side| {
                 side.edge.faces_right() == (way < 0.0)

@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::{NodeId, Random};
-use crate::collision::{Collider, Cover, Flat, GroundChange, Mirror, Shape};
+use crate::collision::{Collider, CollisionCache, Cover, Flat, GroundChange, Shape};
 use crate::crowd::{AgentEvent, AgentStatus};
 use crate::nav::query::PathStatus;
 use crate::nav::world::Features;
@@ -39,11 +39,11 @@ fn collider_of(&(Rect { min, max }, is_one_way): &Block) -> Collider {
     placed(Shape::Flat(flat), Affine3A::IDENTITY)
 }
 
-fn level_of(mirror: &Mirror) -> Level<'_> {
+fn level_of(cache: &CollisionCache) -> Level<'_> {
     static NO_FEATURES: LazyLock<Features> = LazyLock::new(Features::new);
     Level {
-        legs: Legs::default(),
-        mirror,
+        parameters: JumpParameters::default(),
+        cache,
         changes: &[],
         features: &NO_FEATURES,
         platforms: &[],
@@ -52,18 +52,18 @@ fn level_of(mirror: &Mirror) -> Level<'_> {
     }
 }
 
-fn step(map: &mut SideMap, mirror: &Mirror, changes: &[GroundChange]) {
-    map.step(&Level { changes, ..level_of(mirror) });
+fn step(map: &mut SideMap, cache: &CollisionCache, changes: &[GroundChange]) {
+    map.step(&Level { changes, ..level_of(cache) });
 }
 
-fn catch_up(map: &mut SideMap, blocks: &[Block], changed: &[Block]) -> Mirror {
-    let mirror = Mirror::from_iter(blocks.iter().map(collider_of));
+fn catch_up(map: &mut SideMap, blocks: &[Block], changed: &[Block]) -> CollisionCache {
+    let cache = CollisionCache::from_iter(blocks.iter().map(collider_of));
     let changes = changed.iter().filter_map(|block| GroundChange::of(&collider_of(block), true));
-    step(map, &mirror, &Vec::from_iter(changes));
+    step(map, &cache, &Vec::from_iter(changes));
     while map.is_baking() {
-        step(map, &mirror, &[]);
+        step(map, &cache, &[]);
     }
-    mirror
+    cache
 }
 
 /// Moves a box in small steps, one axis at a time.
@@ -93,7 +93,7 @@ fn slide(body: &mut Body, blocks: &[Block]) {
     }
 }
 
-/// Where a player with legs a tenth weaker has stood, once for each height.
+/// Where a player with jump parameters a tenth weaker has stood, once for each height.
 fn wander(blocks: &[Block], seed: u64) -> Vec<Vec2> {
     let (mut random, mut body, mut run) =
         (Random::with_seed(seed), Body { feet: START, ..Body::default() }, 180.0);
@@ -112,17 +112,21 @@ fn wander(blocks: &[Block], seed: u64) -> Vec<Vec2> {
 }
 
 /// The links that it took until it arrived.
-fn follow(map: &mut SideMap, (blocks, mirror): (&[Block], &Mirror), point: Vec2) -> Option<usize> {
+fn follow(
+    map: &mut SideMap,
+    (blocks, cache): (&[Block], &CollisionCache),
+    point: Vec2,
+) -> Option<usize> {
     let (mut follower, mut body, mut links) =
         (Follower::default(), Body { feet: START, ..Body::default() }, 0);
     let goal = Goal {
         point,
         velocity: Vec2::ZERO,
-        spot: map.ground_of(point, 96.0, mirror),
+        spot: map.ground_of(point, 96.0, cache),
         is_airborne: false,
         ladder: None,
     };
-    let errand = Some(Errand {
+    let request = Some(SideMoveRequest {
         id: (NodeId(1), 1),
         goal,
         stop_distance: 2.0,
@@ -130,12 +134,12 @@ fn follow(map: &mut SideMap, (blocks, mirror): (&[Block], &Mirror), point: Vec2)
         share: 1.0,
     });
     for _ in 0..3600 {
-        step(map, mirror, &[]);
-        let skills = &Skills::default();
+        step(map, cache, &[]);
+        let query_filter = &QueryFilter::default();
         let now = Situation {
             body,
-            errand,
-            skills,
+            request,
+            query_filter,
             speed: 200.0,
             acceleration: 0.0,
             stuck_time: 2.0,
@@ -144,17 +148,17 @@ fn follow(map: &mut SideMap, (blocks, mirror): (&[Block], &Mirror), point: Vec2)
             halts_on_ladders: true,
             delta: TICK,
         };
-        let stride = follower.step(map, &now);
+        let motion = follower.step(map, &now);
         links += follower
             .take_events()
             .filter(|event| matches!(event, AgentEvent::LinkEntered(_)))
             .count();
-        if stride.gap.is_some_and(|gap| gap.x.abs() < 2.5)
+        if motion.gap.is_some_and(|gap| gap.x.abs() < 2.5)
             || follower.status() == AgentStatus::Unreachable
         {
             return Some(links).filter(|_| body.feet.y == point.y);
         }
-        (body.feet.y, body.velocity) = (body.feet.y + stride.sink, stride.velocity);
+        (body.feet.y, body.velocity) = (body.feet.y + motion.sink, motion.velocity);
         slide(&mut body, blocks);
     }
     None
@@ -182,9 +186,9 @@ proptest! {
     #[test]
     fn a_follower_gets_wherever_a_weaker_player_has_stood(blocks in room(), seed in any::<u64>()) {
         let mut map = SideMap::default();
-        let mirror = catch_up(&mut map, &blocks, &[]);
+        let cache = catch_up(&mut map, &blocks, &[]);
         for place in wander(&blocks, seed) {
-            prop_assert!(follow(&mut map, (&blocks, &mirror), place).is_some(), "{place}");
+            prop_assert!(follow(&mut map, (&blocks, &cache), place).is_some(), "{place}");
         }
     }
 
@@ -202,18 +206,18 @@ proptest! {
 }
 
 #[test]
-fn a_gap_is_jumped_up_to_the_length_that_the_legs_give() {
-    let longest = Legs::default().jump_length() + 24.0;
+fn a_gap_is_jumped_up_to_the_length_that_the_parameters_give() {
+    let longest = JumpParameters::default().jump_length() + 24.0;
     for (gap, status) in
         [(longest - 3.0, PathStatus::Complete), (longest + 3.0, PathStatus::Unreachable)]
     {
         let near = block(0, 40, 8, 2, false);
         let (mut map, far) = (SideMap::default(), (near.0.shifted(Vec2::X * (128.0 + gap)), false));
-        let mirror = catch_up(&mut map, &[near, far], &[]);
+        let cache = catch_up(&mut map, &[near, far], &[]);
         let [from, to] = [START, START + Vec2::X * (160.0 + gap)]
-            .map(|at| map.ground_of(at, 9.0, &mirror).unwrap());
+            .map(|at| map.ground_of(at, 9.0, &cache).unwrap());
         assert_eq!(
-            map.find_path(from, Some(to), to.point, &Skills::default()).status,
+            map.find_path(from, Some(to), to.point, &QueryFilter::default()).status,
             status,
             "{gap}"
         );
@@ -224,8 +228,8 @@ fn a_gap_is_jumped_up_to_the_length_that_the_legs_give() {
 fn a_ledge_overhead_takes_one_jump_out_and_back() {
     let (mut map, blocks) =
         (SideMap::default(), [block(0, 40, 6, 2, false), block(0, 35, 6, 1, false)]);
-    let mirror = catch_up(&mut map, &blocks, &[]);
-    assert_eq!(follow(&mut map, (&blocks, &mirror), Vec2::new(48.0, 560.0)), Some(1));
+    let cache = catch_up(&mut map, &blocks, &[]);
+    assert_eq!(follow(&mut map, (&blocks, &cache), Vec2::new(48.0, 560.0)), Some(1));
 }
 
 /// Ledges strewn at random, about one to a square of 200 px.
@@ -239,47 +243,48 @@ fn strewn_ledges(count: i32) -> Vec<Block> {
 }
 
 #[test]
-fn no_legs_make_a_tick_sweep_more_than_its_budget() {
-    let mirror = Mirror::from_iter(strewn_ledges(1500).iter().map(collider_of));
-    let usual = Legs::default();
-    let is_shortened_with = |legs: Legs| {
-        let (mut map, level) = (SideMap::default(), Level { legs, ..level_of(&mirror) });
+fn no_parameters_make_a_tick_sweep_more_than_its_budget() {
+    let cache = CollisionCache::from_iter(strewn_ledges(1500).iter().map(collider_of));
+    let usual = JumpParameters::default();
+    let is_shortened_with = |parameters: JumpParameters| {
+        let (mut map, level) = (SideMap::default(), Level { parameters, ..level_of(&cache) });
         let mut is_shortened = false;
         while map.work_done().1 < 10 {
             let events = map.step(&level);
             is_shortened |=
                 events.iter().any(|event| matches!(event, SideEvent::FlightsShortened(_)));
             let work = map.backlog.sweep_work;
-            assert!(work < 5_200_000, "{work} with {legs:?}");
+            assert!(work < 5_200_000, "{work} with {parameters:?}");
         }
         let with_links = map.floors().filter(|floor| floor.links.len() > 2).count();
-        assert!(with_links >= 8, "{with_links} with {legs:?}");
+        assert!(with_links >= 8, "{with_links} with {parameters:?}");
         is_shortened
     };
     assert!(!is_shortened_with(usual));
-    assert!(is_shortened_with(Legs { gravity: 1.0, ..usual }));
+    assert!(is_shortened_with(JumpParameters { gravity: 1.0, ..usual }));
     // These keep to the budget too, whether or not their flights fit.
-    is_shortened_with(Legs { jump_velocity: 1e9, ..usual });
-    is_shortened_with(Legs { run_speed: 1e9, ..usual });
-    is_shortened_with(Legs { max_fall_speed: 1.0, ..usual });
+    is_shortened_with(JumpParameters { jump_velocity: 1e9, ..usual });
+    is_shortened_with(JumpParameters { run_speed: 1e9, ..usual });
+    is_shortened_with(JumpParameters { max_fall_speed: 1.0, ..usual });
 }
 
 #[test]
 fn an_edit_while_a_floor_is_partly_linked_is_not_missed() {
-    let (blocks, legs) = (strewn_ledges(80), Legs { gravity: 60.0, ..Legs::default() });
+    let (blocks, parameters) =
+        (strewn_ledges(80), JumpParameters { gravity: 60.0, ..JumpParameters::default() });
     let (added, kept) = blocks.split_at(3);
     let [before, after] =
-        [kept, &blocks].map(|blocks| Mirror::from_iter(blocks.iter().map(collider_of)));
+        [kept, &blocks].map(|blocks| CollisionCache::from_iter(blocks.iter().map(collider_of)));
     let changes = added.iter().filter_map(|block| GroundChange::of(&collider_of(block), true));
     let (mut edited, mut fresh) = (SideMap::default(), SideMap::default());
     while edited.work_done().1 < 20 {
-        edited.step(&Level { legs, ..level_of(&before) });
+        edited.step(&Level { parameters, ..level_of(&before) });
     }
     assert!(edited.is_baking());
-    edited.step(&Level { legs, changes: &Vec::from_iter(changes), ..level_of(&after) });
+    edited.step(&Level { parameters, changes: &Vec::from_iter(changes), ..level_of(&after) });
     for map in [&mut edited, &mut fresh] {
         while map.is_baking() {
-            map.step(&Level { legs, ..level_of(&after) });
+            map.step(&Level { parameters, ..level_of(&after) });
         }
     }
     assert_eq!(account(&edited), account(&fresh));
@@ -288,16 +293,16 @@ fn an_edit_while_a_floor_is_partly_linked_is_not_missed() {
 #[test]
 fn an_endless_floor_is_traced_only_along_its_surface() {
     let ground = Shape::Boundary { normal: Vec3::NEG_Z, distance: -START.y / METRE };
-    let mirror = Mirror::from_iter([placed(ground, Affine3A::IDENTITY)]);
-    let level = Level { interest: Rect::between(START, Vec2::new(1e5, -1e5)), ..level_of(&mirror) };
+    let cache = CollisionCache::from_iter([placed(ground, Affine3A::IDENTITY)]);
+    let level = Level { interest: Rect::between(START, Vec2::new(1e5, -1e5)), ..level_of(&cache) };
     let mut map = SideMap::default();
     while map.is_baking() {
         assert!(!map.step(&level).contains(&SideEvent::Overfull));
     }
-    let [from, to] = [START, START.with_x(1e5)].map(|at| map.ground_of(at, 9.0, &mirror).unwrap());
+    let [from, to] = [START, START.with_x(1e5)].map(|at| map.ground_of(at, 9.0, &cache).unwrap());
     assert_eq!(to.point.y, START.y);
     assert_ne!(
-        map.find_path(from, Some(to), to.point, &Skills::default()).status,
+        map.find_path(from, Some(to), to.point, &QueryFilter::default()).status,
         PathStatus::Unreachable
     );
     assert!(map.work_done().0 < 4 * map.floors().count() as u64, "{:?}", map.work_done());

@@ -1,10 +1,10 @@
 //! Grows the colliders of a region by an agent's box, and finds the floors on their outline.
 
 use super::edge::{Edge, Face, PROBE, next_floor};
-use super::legs::Legs;
+use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::to_pixels;
-use crate::collision::{Cover, Mirror};
+use crate::collision::{CollisionCache, Cover};
 use glam::Vec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::Overlay;
@@ -86,11 +86,17 @@ fn exposed(floor: Edge, solids: &[Edge]) -> impl Iterator<Item = Edge> {
     parts.filter(move |part| !is_inside(solids, part.a.midpoint(part.b) + under))
 }
 
-fn brink_of(floor: &Edge, direction: f32, legs: &Legs, all: &[Edge], solids: &[Edge]) -> f32 {
+fn brink_of(
+    floor: &Edge,
+    direction: f32,
+    parameters: &JumpParameters,
+    all: &[Edge],
+    solids: &[Edge],
+) -> f32 {
     let end_of = |edge: &Edge| if direction < 0.0 { edge.a } else { edge.b };
     let mut end = end_of(floor);
-    while (end.x - end_of(floor).x).abs() < legs.footing() + 1.0 {
-        match next_floor(all.iter(), end, direction, legs) {
+    while (end.x - end_of(floor).x).abs() < parameters.footing() + 1.0 {
+        match next_floor(all.iter(), end, direction, parameters) {
             Some(next) => end = end_of(next),
             None if is_inside(solids, end + Vec2::new(direction * PROBE, -0.05)) => break,
             None => return end.x,
@@ -100,17 +106,23 @@ fn brink_of(floor: &Edge, direction: f32, legs: &Legs, all: &[Edge], solids: &[E
 }
 
 /// The outline within a region. A `deck` stands in for the level's one-way platforms.
-pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rect>) -> Vec<Traced> {
-    let (origin, shadow, reach) = (region.min.floor(), legs.shadow(), legs.footing() + 1.0);
-    let known = region.grown(Vec2::splat(reach + 2.0 + legs.step_down()));
+pub(super) fn trace(
+    region: Rect,
+    cache: &CollisionCache,
+    parameters: &JumpParameters,
+    deck: Option<Rect>,
+) -> Vec<Traced> {
+    let (origin, shadow, reach) =
+        (region.min.floor(), parameters.shadow(), parameters.footing() + 1.0);
+    let known = region.grown(Vec2::splat(reach + 2.0 + parameters.step_down()));
     let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
     let snap = |point: Vec2| {
         let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
     };
     let (mut solid, mut one_way) = (Vec::new(), Vec::new());
-    for collider in mirror.within(&sources) {
-        let is_heeded = collider.owner.is_level() && collider.owner.layers & legs.mask != 0;
+    for collider in cache.within(&sources) {
+        let is_heeded = collider.owner.is_level() && collider.owner.layers & parameters.mask != 0;
         if is_heeded && collider.cover() == Some(Cover::Wall) {
             let rings = if collider.is_one_way() { &mut one_way } else { &mut solid };
             collider.for_each_ring(&sources, |ring| {
@@ -123,7 +135,7 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
     }
     let outline = |rings: Vec<Ring>, by: Rect| {
         let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
-        let edge = |(a, b)| Edge::new(place(a), place(b), legs.max_slope);
+        let edge = |(a, b)| Edge::new(place(a), place(b), parameters.max_slope);
         Vec::from_iter(grown(rings, by).iter().flat_map(sides).map(edge))
     };
     let solids = outline(solid, shadow);
@@ -143,7 +155,7 @@ pub(super) fn trace(region: Rect, mirror: &Mirror, legs: &Legs, deck: Option<Rec
         }
     }
     let with_brinks = |edge: Edge| {
-        let brink = |direction: f32| brink_of(&edge, direction, legs, &all, &solids);
+        let brink = |direction: f32| brink_of(&edge, direction, parameters, &all, &solids);
         let is_floor = edge.face == Face::Floor;
         (edge, if is_floor { Span { low: brink(-1.0), high: brink(1.0) } } else { Span::ALL })
     };

@@ -1,12 +1,12 @@
 //! What the agents of one map want of its doors, links and platforms, and whose turn it is.
 
 use super::fittings::Fittings;
-use super::map::{Berth, SideMap};
+use super::map::{PlatformStop, SideMap};
 use crate::base::{NodeId, OrderedMap};
 use crate::crowd::FixtureEvent;
 
 /// Seconds after which a platform that has not set off is asked again.
-const PATIENCE: f32 = 2.0;
+const REPEAT_REQUEST_TIME: f32 = 2.0;
 
 /// Seconds that a loaded door stays open, for its agents to find their routes again.
 const RESUME_TIME: f32 = 1.0;
@@ -23,7 +23,7 @@ pub(super) enum Need {
 pub(super) struct Traffic {
     /// How many were on each in the last tick, or have got on since, and how many have said so in this.
     users: OrderedMap<NodeId, [usize; 2]>,
-    needs: Vec<(Berth, Need)>,
+    needs: Vec<(PlatformStop, Need)>,
     /// The stop that each platform was last asked for, and how many seconds it has idled since.
     requests: OrderedMap<NodeId, (usize, f32)>,
     /// Seconds until each open door has swung.
@@ -47,8 +47,8 @@ impl Traffic {
         has_room
     }
 
-    pub fn need(&mut self, berth: Berth, need: Need) {
-        self.needs.push((berth, need));
+    pub fn need(&mut self, platform_stop: PlatformStop, need: Need) {
+        self.needs.push((platform_stop, need));
     }
 
     pub fn note_shut(&mut self, door: NodeId) {
@@ -87,12 +87,15 @@ impl Traffic {
         for (&node, ferry) in &fittings.ferries {
             let last = asked.get(&node).copied();
             let is_kept = |stop: usize| last.is_some_and(|(asked, _)| asked == stop);
-            let own = needs.iter().filter(|(berth, _)| berth.platform == node);
-            let first = own.max_by_key(|(berth, need)| (*need, is_kept(berth.stop)));
-            let Some(&(Berth { stop, .. }, _)) = first else { continue };
+            let own = needs.iter().filter(|(platform_stop, _)| platform_stop.platform == node);
+            let first =
+                own.max_by_key(|(platform_stop, need)| (*need, is_kept(platform_stop.stop)));
+            let Some(&(PlatformStop { stop, .. }, _)) = first else { continue };
             let is_there = ferry.offset_from(stop).is_some_and(|offset| offset.length() < 1.0);
-            let idled = last.filter(|_| is_kept(stop)).map_or(PATIENCE, |(_, idled)| idled + delta);
-            let asks = idled >= PATIENCE && !is_there;
+            let idled = last
+                .filter(|_| is_kept(stop))
+                .map_or(REPEAT_REQUEST_TIME, |(_, idled)| idled + delta);
+            let asks = idled >= REPEAT_REQUEST_TIME && !is_there;
             let is_served = asks || ferry.velocity.length() > 1.0 && is_kept(stop);
             self.requests.insert(node, (stop, if is_served { 0.0 } else { idled }));
             events.extend(asks.then_some(FixtureEvent::StopRequested(node, stop)));

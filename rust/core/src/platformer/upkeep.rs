@@ -4,13 +4,13 @@
 use super::edge::{Edge, Face};
 use super::ferry::Ferry;
 use super::horizon::Horizon;
-use super::legs::Legs;
 use super::linking::Linker;
-use super::map::{Berth, Floor, FloorId, SideMap, WORLD};
+use super::map::{Floor, FloorId, PlatformStop, SideMap, WORLD};
+use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::tracing::trace;
 use crate::base::{NodeId, OrderedSet};
-use crate::collision::{GroundChange, Mirror};
+use crate::collision::{CollisionCache, GroundChange};
 use crate::crowd::FixtureEvent;
 use crate::nav::world::{Features, Platform};
 use glam::{IVec2, Vec2};
@@ -35,8 +35,8 @@ struct Budget {
 
 /// What a map is told in each tick.
 pub struct Level<'a> {
-    pub legs: Legs,
-    pub mirror: &'a Mirror,
+    pub parameters: JumpParameters,
+    pub cache: &'a CollisionCache,
     pub changes: &'a [GroundChange],
     pub features: &'a Features,
     pub platforms: &'a [(NodeId, &'a Platform)],
@@ -121,10 +121,10 @@ impl SideMap {
 
     pub fn step(&mut self, level: &Level) -> Vec<SideEvent> {
         let was_baking = self.is_baking();
-        if !self.backlog.has_begun || level.legs != self.legs {
+        if !self.backlog.has_begun || level.parameters != self.parameters {
             self.restart(level);
         }
-        self.note_changes(level.changes, level.mirror);
+        self.note_changes(level.changes, level.cache);
         self.extend_horizon(level);
         self.read_features(level.features);
         self.read_platforms(level);
@@ -132,9 +132,9 @@ impl SideMap {
 
         let budget = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
         let (bottom, mut events) = (self.extent.max.y, Vec::new());
-        self.trace_chunks(&budget, level.mirror);
+        self.trace_chunks(&budget, level.cache);
         if !self.backlog.is_afresh || self.backlog.chunks.0.is_empty() {
-            self.trace_berths(level.mirror);
+            self.trace_platform_stops(level.cache);
             if self.extent.max.y > bottom {
                 self.relink(|floor| floor.overlooks_void);
             }
@@ -160,46 +160,47 @@ impl SideMap {
         let backlog =
             Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
         let (next_salt, revision) = (self.next_salt, self.revision + 1);
-        *self = Self { legs: level.legs, backlog, next_salt, revision, ..Self::default() };
-        self.retrace_colliders(level.mirror);
+        *self =
+            Self { parameters: level.parameters, backlog, next_salt, revision, ..Self::default() };
+        self.retrace_colliders(level.cache);
     }
 
-    fn retrace_colliders(&mut self, mirror: &Mirror) {
-        for change in mirror.colliders().filter_map(|collider| GroundChange::of(collider, true)) {
+    fn retrace_colliders(&mut self, cache: &CollisionCache) {
+        for change in cache.colliders().filter_map(|collider| GroundChange::of(collider, true)) {
             self.note_change(&change);
         }
     }
 
     fn note_change(&mut self, change: &GroundChange) {
         match change.bounds {
-            _ if change.layers & self.legs.mask == 0 => {}
-            Some(bounds) => self.retrace(self.legs.shadow_of(Rect::of_box(&bounds))),
+            _ if change.layers & self.parameters.mask == 0 => {}
+            Some(bounds) => self.retrace(self.parameters.shadow_of(Rect::of_box(&bounds))),
             None => self.backlog.has_endless = true,
         }
     }
 
-    fn note_changes(&mut self, changes: &[GroundChange], mirror: &Mirror) {
+    fn note_changes(&mut self, changes: &[GroundChange], cache: &CollisionCache) {
         changes.iter().for_each(|change| self.note_change(change));
         // An endless shape that comes, goes or moves can bury or uncover anything.
         if changes
             .iter()
-            .any(|change| change.bounds.is_none() && change.layers & self.legs.mask != 0)
+            .any(|change| change.bounds.is_none() && change.layers & self.parameters.mask != 0)
         {
             self.chunks.keys().for_each(|key| self.backlog.chunks.push(key));
-            self.retrace_colliders(mirror);
-            self.retrace_endless(vec![self.backlog.horizon.0], mirror);
+            self.retrace_colliders(cache);
+            self.retrace_endless(vec![self.backlog.horizon.0], cache);
         }
     }
 
     fn extend_horizon(&mut self, level: &Level) {
         if self.backlog.has_endless {
             let strips = self.backlog.horizon.extend(level.interest);
-            self.retrace_endless(strips, level.mirror);
+            self.retrace_endless(strips, level.cache);
         }
     }
 
-    fn retrace_endless(&mut self, areas: Vec<Rect>, mirror: &Mirror) {
-        for surface in self.endless_surfaces_in(areas, mirror) {
+    fn retrace_endless(&mut self, areas: Vec<Rect>, cache: &CollisionCache) {
+        for surface in self.endless_surfaces_in(areas, cache) {
             self.retrace(surface);
         }
     }
@@ -220,7 +221,7 @@ impl SideMap {
             return;
         }
         // A floor knows the brinks near it.
-        let margin = Vec2::splat(self.legs.footing() + 2.0 + self.legs.step_down());
+        let margin = Vec2::splat(self.parameters.footing() + 2.0 + self.parameters.step_down());
         let [first, last] = self.chunk_range(inside.grown(margin));
         for key in
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
@@ -268,7 +269,7 @@ impl SideMap {
     fn read_platforms(&mut self, level: &Level) {
         let mut old = std::mem::take(&mut self.fittings.ferries);
         for &(node, platform) in level.platforms {
-            let read = Ferry::read(platform, level.mirror, self.legs.mask);
+            let read = Ferry::read(platform, level.cache, self.parameters.mask);
             let is_kept = old.get(&node).is_some_and(|known| known.is_built_like(&read));
             let ferry = match is_kept.then(|| old.swap_remove(&node)).flatten() {
                 Some(mut known) => {
@@ -281,17 +282,17 @@ impl SideMap {
             self.fittings.ferries.insert(node, ferry);
         }
         old.values()
-            .flat_map(|ferry| ferry.berths.iter().flatten())
-            .for_each(|&id| self.remove_berth(id));
+            .flat_map(|ferry| ferry.platform_stops.iter().flatten())
+            .for_each(|&id| self.remove_platform_stop(id));
     }
 
-    fn remove_berth(&mut self, id: FloorId) {
+    fn remove_platform_stop(&mut self, id: FloorId) {
         let floor = self.floors.remove(id.index as usize);
         self.relink_near(floor.edge.bounds());
         self.revision += 1;
     }
 
-    fn trace_berths(&mut self, mirror: &Mirror) {
+    fn trace_platform_stops(&mut self, cache: &CollisionCache) {
         for index in 0..self.fittings.ferries.len() {
             if !std::mem::take(&mut self.fittings.ferries[index].is_stale) {
                 continue;
@@ -302,23 +303,23 @@ impl SideMap {
                 .get_index(index)
                 .map(|(&node, ferry)| (node, ferry.clone()))
                 .expect("within the count");
-            let berth_at = |(stop, place): (usize, &Option<Vec2>)| {
+            let platform_stop_at = |(stop, place): (usize, &Option<Vec2>)| {
                 let deck = Some(ferry.deck.shifted((*place)?)).filter(|deck| !deck.is_empty())?;
-                let region = self.legs.shadow_of(deck).grown(Vec2::ONE);
+                let region = self.parameters.shadow_of(deck).grown(Vec2::ONE);
                 if region.within(WORLD) != region {
                     self.backlog.is_overfull = true;
                     return None;
                 }
-                let tops = trace(region, mirror, &self.legs, Some(deck)).into_iter();
+                let tops = trace(region, cache, &self.parameters, Some(deck)).into_iter();
                 let tops = tops.filter(|(edge, _)| edge.is_one_way);
                 let (edge, brinks) = tops.max_by_key(|(edge, _)| edge.span().width().to_bits())?;
                 let edge = Edge { is_one_way: ferry.is_one_way, ..edge };
                 self.relink_near(region);
-                self.add_floor(edge, brinks, None, Some(Berth { platform, stop })).floor
+                self.add_floor(edge, brinks, None, Some(PlatformStop { platform, stop })).floor
             };
-            self.fittings.ferries[index].berths =
-                ferry.stops.iter().enumerate().map(berth_at).collect();
-            ferry.berths.iter().flatten().for_each(|&id| self.remove_berth(id));
+            self.fittings.ferries[index].platform_stops =
+                ferry.stops.iter().enumerate().map(platform_stop_at).collect();
+            ferry.platform_stops.iter().flatten().for_each(|&id| self.remove_platform_stop(id));
         }
     }
 
@@ -328,7 +329,7 @@ impl SideMap {
         edge: Edge,
         brinks: Span,
         door: Option<NodeId>,
-        berth: Option<Berth>,
+        platform_stop: Option<PlatformStop>,
     ) -> Edge {
         self.next_salt += 1;
         let id = FloorId { index: self.floors.vacant_key() as u32, salt: self.next_salt };
@@ -338,7 +339,7 @@ impl SideMap {
             edge,
             brinks,
             door,
-            berth,
+            platform_stop,
             links: Vec::new(),
             explored,
             overlooks_void: false,
@@ -348,24 +349,24 @@ impl SideMap {
         edge
     }
 
-    fn trace_chunks(&mut self, budget: &Budget, mirror: &Mirror) {
+    fn trace_chunks(&mut self, budget: &Budget, cache: &CollisionCache) {
         let mut effort = 0;
         while effort < budget.chunks * EMPTY_CHUNKS
             && let Some(key) = self.backlog.chunks.pop()
         {
-            let colliders = mirror.within(&self.chunk_rect(key).to_box()).count();
-            let has_edges = self.trace_chunk(key, mirror);
+            let colliders = cache.within(&self.chunk_rect(key).to_box()).count();
+            let has_edges = self.trace_chunk(key, cache);
             let least = if has_edges { EMPTY_CHUNKS } else { 1 };
             effort += least.max(colliders * EMPTY_CHUNKS / CHUNK_COLLIDERS);
         }
     }
 
     /// A floor that comes out as it was keeps its id and its links. Returns whether the chunk has edges.
-    fn trace_chunk(&mut self, key: IVec2, mirror: &Mirror) -> bool {
+    fn trace_chunk(&mut self, key: IVec2, cache: &CollisionCache) -> bool {
         let (rect, mut old) = (self.chunk_rect(key), self.chunks.take(key));
         let doorways = Vec::from_iter(self.doorways().filter(|(_, doorway)| doorway.touches(rect)));
         let (mut edges, mut changed) = (Vec::new(), Vec::new());
-        for (whole, brinks) in trace(rect, mirror, &self.legs, None) {
+        for (whole, brinks) in trace(rect, cache, &self.parameters, None) {
             let crossed = doorways.iter().filter(|(_, doorway)| doorway.touches(whole.bounds()));
             let cuts = crossed.flat_map(|(_, doorway)| [doorway.min.x, doorway.max.x]);
             let parts =
@@ -397,7 +398,7 @@ impl SideMap {
         let Some(changed) = changed.into_iter().reduce(Rect::with) else { return has_edges };
         self.revision += 1;
         self.relink_near(changed.grown(Vec2::ONE));
-        let near = changed.grown(self.legs.size);
+        let near = changed.grown(self.parameters.size);
         for ferry in self.fittings.ferries.values_mut() {
             ferry.is_stale |=
                 ferry.stops.iter().flatten().any(|&at| ferry.deck.shifted(at).touches(near));

@@ -2,8 +2,8 @@
 
 use super::follower::Follower;
 use super::map::{SideMap, Way};
+use super::motion::Situation;
 use super::route::Leg;
-use super::stride::Situation;
 use super::traffic::Need;
 use crate::base::NodeId;
 use crate::crowd::AgentEvent;
@@ -37,59 +37,64 @@ impl Follower {
         Leg { from, link }: &Leg,
         (takeoff, x): (f32, f32),
     ) -> Option<f32> {
-        let (start, end, legs) = (map.floor(*from)?, map.floor(link.to)?, &map.legs);
-        let (width, gap) = (legs.size.x, (takeoff - x).abs());
+        let (start, end, parameters) = (map.floor(*from)?, map.floor(link.to)?, &map.parameters);
+        let (width, gap) = (parameters.size.x, (takeoff - x).abs());
         let (step_off, flight_time) = match &link.way {
             Way::Walk(way) => (*way, None),
             Way::Flight(flight) => (flight.step_off, Some(flight.duration)),
             _ => (0.0, None),
         };
         let short_of = |by: f32| {
-            if step_off == 0.0 { takeoff } else { start.foothold(takeoff - step_off * by, legs).x }
+            if step_off == 0.0 {
+                takeoff
+            } else {
+                start.foothold(takeoff - step_off * by, parameters).x
+            }
         };
         if link.door.is_some_and(|door| !self.passes(door, map, gap < width)) {
             return Some(short_of(1.0));
         }
         let traffic = &mut *map.traffic.borrow_mut();
         if link.way == Way::Ride {
-            let (berth, need) = if gap < width {
-                (end.berth?, Need::Riding)
+            let (platform_stop, need) = if gap < width {
+                (end.platform_stop?, Need::Riding)
             } else {
-                (start.berth?, Need::Stepping)
+                (start.platform_stop?, Need::Stepping)
             };
-            traffic.need(berth, need);
+            traffic.need(platform_stop, need);
             return Some(takeoff);
         }
         // Once it has set off, it goes through with it.
         let (run_up, has_set_off) = (gap / now.speed.max(1.0), self.cue > 0.0);
         let is_level = |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < 1.0;
         let mut is_ready = true;
-        if let Some((berth, ferry)) = map.ferry_of(start.id) {
+        if let Some((platform_stop, ferry)) = map.ferry_of(start.id) {
             let offset = map.drift_of(start.id);
             let is_due = ferry
-                .time_to(berth.stop)
+                .time_to(platform_stop.stop)
                 .is_some_and(|time| time < run_up + EARLY && offset.y <= 1.0);
             let is_there = offset.length() < 4.0 + ferry.velocity.length() * now.delta;
             is_ready =
                 has_set_off || (is_there || is_due && flight_time.is_some()) && is_level(start.id);
-            traffic.need(berth, if is_ready { Need::Stepping } else { Need::Riding });
+            traffic.need(platform_stop, if is_ready { Need::Stepping } else { Need::Riding });
             if !is_ready {
-                return Some(start.span().inset(legs.footing()).nearest(takeoff));
+                return Some(start.span().inset(parameters.footing()).nearest(takeoff));
             }
         }
-        if let Some((berth, ferry)) = map.ferry_of(end.id) {
+        if let Some((platform_stop, ferry)) = map.ferry_of(end.id) {
             let time = run_up + flight_time.unwrap_or(width / now.speed.max(1.0));
             let window = time - LATE - now.delta..=time;
             // Only a full jump gets on top of a deck that is coming down.
-            let is_high =
-                matches!(&link.way, Way::Flight(flight) if flight.launch >= legs.launch_speed());
+            let is_high = matches!(&link.way, Way::Flight(flight) if flight.launch >= parameters.launch_speed());
             let is_in_reach = is_high || flight_time.is_some() && map.drift_of(end.id).y > -4.0;
-            let is_due =
-                is_in_reach && ferry.time_to(berth.stop).is_some_and(|left| window.contains(&left));
-            is_ready =
-                has_set_off || (is_due || ferry.stays_at(berth.stop, time)) && is_level(end.id);
+            let is_due = is_in_reach
+                && ferry.time_to(platform_stop.stop).is_some_and(|left| window.contains(&left));
+            is_ready = has_set_off
+                || (is_due || ferry.stays_at(platform_stop.stop, time)) && is_level(end.id);
         }
-        if let Some(node) = end.berth.map(|berth| berth.platform).or(link.node()) {
+        if let Some(node) =
+            end.platform_stop.map(|platform_stop| platform_stop.platform).or(link.node())
+        {
             self.facility = Some(node);
             if is_ready && self.admitted == Some(node) {
                 traffic.occupy(node);
@@ -97,14 +102,15 @@ impl Follower {
                 is_ready = is_ready && traffic.try_enter(node, map.fittings.capacity(node));
                 self.admitted = is_ready.then_some(node);
             }
-            end.berth.inspect(|&berth| {
-                traffic.need(berth, if is_ready { Need::Stepping } else { Need::Waiting })
+            end.platform_stop.inspect(|&platform_stop| {
+                traffic.need(platform_stop, if is_ready { Need::Stepping } else { Need::Waiting })
             });
         }
-        if is_ready && !has_set_off && start.berth.or(end.berth).is_some() {
+        if is_ready && !has_set_off && start.platform_stop.or(end.platform_stop).is_some() {
             self.cue = run_up + 0.15;
         }
-        let queue = || start.foothold(takeoff + (1.5 * width).copysign(x - takeoff), legs).x;
-        (!is_ready).then(|| if end.berth.is_some() { short_of(width + 4.0) } else { queue() })
+        let queue = || start.foothold(takeoff + (1.5 * width).copysign(x - takeoff), parameters).x;
+        (!is_ready)
+            .then(|| if end.platform_stop.is_some() { short_of(width + 4.0) } else { queue() })
     }
 }

@@ -1,11 +1,11 @@
 //! Takes a follower along the ground to its next link or its goal.
 
-use super::crossing::Crossing;
+use super::crossing::SideCrossing;
 use super::follower::Follower;
 use super::map::{SideMap, Spot, Way};
+use super::motion::{SideMotion, SideMoveRequest, Situation};
 use super::route::{Leg, Route};
 use super::span::Span;
-use super::stride::{Errand, Situation, Stride};
 use crate::base::NodeId;
 use crate::crowd::{AgentEvent, AgentStatus, RepathReason};
 use glam::Vec2;
@@ -38,17 +38,18 @@ impl Follower {
         &mut self,
         map: &SideMap,
         now: &Situation,
-        (errand, spot): (&Errand, Spot),
-        stride: &mut Stride,
+        (request, spot): (&SideMoveRequest, Spot),
+        motion: &mut SideMotion,
     ) {
         let Some(mut route) = self.route.take() else { return };
-        let last_leg = route.is_complete.then(|| map.leg_to_rung(route.end, errand)).flatten();
+        let last_leg = route.is_complete.then(|| map.leg_to_rung(route.end, request)).flatten();
         let planned = route.legs.len();
         route.legs.extend(last_leg);
         self.cue -= now.delta;
         let x = now.body.feet.x - map.drift_of(spot.floor).x;
         let floor = map.floor(spot.floor);
-        let aboard = floor.and_then(|floor| floor.berth).map(|berth| berth.platform);
+        let aboard =
+            floor.and_then(|floor| floor.platform_stop).map(|platform_stop| platform_stop.platform);
         if let Some(node) = aboard {
             map.traffic.borrow_mut().occupy(node);
             self.facility = Some(node);
@@ -57,7 +58,7 @@ impl Follower {
         let can_open = |&door: &NodeId| {
             map.fittings
                 .door(door)
-                .is_some_and(|door| now.skills.doors.cost_of(&door.access).is_finite())
+                .is_some_and(|door| now.query_filter.doors.cost_of(&door.access).is_finite())
         };
         let is_shut_in = floor
             .and_then(|floor| floor.door)
@@ -70,7 +71,7 @@ impl Follower {
         for (index, leg) in route.legs.iter().enumerate() {
             let takeoff = self.takeoff_of(leg);
             aim = takeoff.inset(1.5).nearest(x);
-            let reach = 2.0 * map.legs.size.x + now.speed * 0.2;
+            let reach = 2.0 * map.parameters.size.x + now.speed * 0.2;
             if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
                 wait = self.wait_before(map, now, leg, (aim, x));
             }
@@ -94,19 +95,19 @@ impl Follower {
         }
         let left = walk_left(&route, x).filter(|_| wait.is_none() && route.is_complete);
         let left =
-            left.filter(|_| errand.goal.spot.is_some_and(|goal| goal.floor == route.end.floor));
+            left.filter(|_| request.goal.spot.is_some_and(|goal| goal.floor == route.end.floor));
         let over =
-            if errand.goal.is_airborne { route.end.point.y - errand.goal.point.y } else { 0.0 };
-        stride.gap = left
+            if request.goal.is_airborne { route.end.point.y - request.goal.point.y } else { 0.0 };
+        motion.gap = left
             .filter(|_| now.body.is_on_floor)
             .map(|left| Vec2::new(left.copysign(aim - x), over));
         let mut length = (wait.unwrap_or(aim) - x).abs();
         if let Some(left) = left {
-            let rests = errand.has_arrived && errand.share == 1.0;
+            let rests = request.has_arrived && request.share == 1.0;
             length = length.min(if rests {
                 0.0
             } else {
-                left - 0.99 * errand.share * errand.stop_distance
+                left - 0.99 * request.share * request.stop_distance
             });
         }
         self.run(
@@ -114,7 +115,7 @@ impl Follower {
             now,
             length.max(0.0).copysign(wait.unwrap_or(aim) - x),
             start.is_none(),
-            stride,
+            motion,
         );
 
         if wait.is_some() && self.status == AgentStatus::Moving {
@@ -124,23 +125,31 @@ impl Follower {
         // The game is told of a landing while the body is on the ground.
         let has_landed = self.events.contains(&AgentEvent::LinkExited);
         let leg = route.legs.front().filter(|_| now.body.is_on_floor && !has_landed);
-        let begun = leg.zip(start).and_then(|(leg, takeoff)| Crossing::begin(map, leg, takeoff, x));
+        let begun =
+            leg.zip(start).and_then(|(leg, takeoff)| SideCrossing::begin(map, leg, takeoff, x));
         if let Some(leg) = leg.filter(|_| begun.is_some() && planned > 0) {
             self.misses.note_attempt(leg.from, &leg.link);
         }
         let is_trying = length > 1.0 || wait.is_none() && left.is_none() && planned > 0;
-        self.watch_headway(map, now, (is_trying, route.legs.front()), stride);
+        self.watch_headway(map, now, (is_trying, route.legs.front()), motion);
         route.legs.truncate(planned);
         self.route = Some(route);
         if let Some(crossing) = begun {
             self.events.push(AgentEvent::LinkEntered(crossing.progress().link));
             self.crossing = Some(crossing);
-            self.cross(map, now, stride);
+            self.cross(map, now, motion);
         }
     }
 
     /// Walks `length` along X, or as much of it as a tick allows.
-    fn run(&self, map: &SideMap, now: &Situation, length: f32, stops: bool, stride: &mut Stride) {
+    fn run(
+        &self,
+        map: &SideMap,
+        now: &Situation,
+        length: f32,
+        stops: bool,
+        motion: &mut SideMotion,
+    ) {
         let mut speed = now.speed.copysign(length);
         if now.acceleration > 0.0 {
             let braking =
@@ -150,13 +159,13 @@ impl Follower {
         }
         let most = length / now.delta;
         let is_coasting = now.acceleration > 0.0 && speed * length < 0.0;
-        stride.velocity.x =
+        motion.velocity.x =
             if is_coasting { speed } else { Span::between(0.0, most).nearest(speed) };
         // The engine lets a body run straight off a slope that leads down.
-        if now.body.is_on_floor && now.body.velocity.y >= 0.0 && stride.velocity.x != 0.0 {
-            let (feet, step) = (now.body.feet, stride.velocity.x * now.delta);
-            let reach = step.abs() * map.legs.max_slope.to_radians().tan() + 1.0;
-            let over = Vec2::Y * 0.6 * map.legs.size.x;
+        if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
+            let (feet, step) = (now.body.feet, motion.velocity.x * now.delta);
+            let reach = step.abs() * map.parameters.max_slope.to_radians().tan() + 1.0;
+            let over = Vec2::Y * 0.6 * map.parameters.size.x;
             let under = |x: f32| {
                 map.floor_under(feet.with_x(x) - over, over.y + reach).map(|at| at.point.y)
             };
@@ -164,7 +173,7 @@ impl Follower {
             let ahead = super::Rect::between(feet - over, feet + Vec2::new(step, reach));
             if map.floors_in(ahead).any(is_sloped) {
                 let descent = under(feet.x + step).zip(under(feet.x)).map(|(next, now)| next - now);
-                stride.velocity.y = descent.unwrap_or(0.0).clamp(0.0, reach) / now.delta;
+                motion.velocity.y = descent.unwrap_or(0.0).clamp(0.0, reach) / now.delta;
             }
         }
     }
@@ -174,13 +183,13 @@ impl Follower {
         map: &SideMap,
         now: &Situation,
         (is_trying, leg): (bool, Option<&Leg>),
-        stride: &mut Stride,
+        motion: &mut SideMotion,
     ) {
         let (place, before) = self.headway;
         if !is_trying
             || now.speed <= 0.0
             || place.distance(now.body.feet)
-                > (map.legs.size.x / 2.0).min(now.speed * now.stuck_time / 2.0)
+                > (map.parameters.size.x / 2.0).min(now.speed * now.stuck_time / 2.0)
         {
             self.headway = (now.body.feet, 0.0);
             return;
@@ -192,7 +201,8 @@ impl Follower {
             // The level is in its way, where the map has a floor: it hops, and blames its next link.
             if !now.body.is_crowded {
                 leg.inspect(|leg| self.misses.add(leg.from, &leg.link));
-                (stride.velocity.y, stride.buttons.jump) = (-map.legs.jump_velocity / 2.0, true);
+                (motion.velocity.y, motion.buttons.jump) =
+                    (-map.parameters.jump_velocity / 2.0, true);
             }
         }
         if after >= 3 && self.status == AgentStatus::Moving {

@@ -1,7 +1,9 @@
 //! Places to hide from a threat, and places to shoot from.
 
 use super::floors::Reach;
-use super::scout::{CHEST, Lay, Scout, closest_pass, runs_at, sort_by_cost};
+use super::position_query::{
+    CHEST, PositionQuery, QueryContext, closest_pass, runs_at, sort_by_cost,
+};
 use crate::base::{flat_distance, on_plane};
 use crate::nav::mesh::Location;
 use crate::nav::query::Reached;
@@ -22,16 +24,16 @@ fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
     (to - from).with_y(0.0).normalize_or_zero()
 }
 
-impl Lay<'_> {
+impl QueryContext<'_> {
     /// An agent's radius, or for one that is a mere point, something like it.
     fn girth(&self) -> f32 {
         self.floors.agent_radius().max(0.1)
     }
 
     /// The places along walls that face a threat, cheapest first.
-    fn places_behind_walls(&self, survey: &Reach, threat: Vec3) -> Vec<Reached> {
+    fn places_behind_walls(&self, flood: &Reach, threat: Vec3) -> Vec<Reached> {
         let faces = |point: Vec3, outward: Vec3| outward.dot(level_toward(point, threat)) > FACING;
-        let rim = survey.rim(WALL_SPACING * self.girth(), faces).into_iter();
+        let rim = flood.rim(WALL_SPACING * self.girth(), faces).into_iter();
         let facing = rim.filter(|&(place, outward)| faces(place.at.point, outward));
         let mut places = Vec::from_iter(facing.map(|(place, _)| place));
         sort_by_cost(&mut places, |&place| place);
@@ -71,70 +73,72 @@ pub struct Shot {
     pub max_range: f32,
 }
 
-impl Scout<'_> {
+impl PositionQuery<'_> {
     /// The nearest place within a walk of `radius` that is hidden from the threat, close behind its
     /// cover, and not reached by running at it.
     pub fn find_cover(&mut self, from: Vec3, threat: Vec3, radius: f32) -> Option<Vec3> {
-        let (lay, figure) = (self.lay, self.lay.figure_at(threat));
-        let survey = self.survey(from, radius)?;
+        let (context, figure) = (self.context, self.context.figure_at(threat));
+        let flood = self.flood(from, radius)?;
         let is_cover = |Reached { at, .. }: &Reached| {
-            lay.shelters(at.point, figure)
-                && lay.is_free(at.point)
-                && !runs_at(&survey.way_to(*at), threat)
+            context.shelters(at.point, figure)
+                && context.is_free(at.point)
+                && !runs_at(&flood.way_to(*at), threat)
         };
-        Some(lay.places_behind_walls(&survey, threat).into_iter().find(is_cover)?.at.point)
+        Some(context.places_behind_walls(&flood, threat).into_iter().find(is_cover)?.at.point)
     }
 
     /// The nearest place in range with a clear line, or one beside cover that is at most `max_range`
-    /// further to walk. `is_open` has the last word on a line, for what the mirror lacks.
+    /// further to walk. `is_open` has the last word on a line, for what the collision cache lacks.
     pub fn find_firing_position(
         &mut self,
         from: Vec3,
         Shot { target, min_range, max_range }: Shot,
         mut is_open: impl FnMut(Vec3, Vec3) -> bool,
     ) -> Option<Vec3> {
-        let (lay, figure @ [_, chest]) = (self.lay, self.lay.figure_at(target));
-        let survey = self.survey(from, 2.0 * (from.distance(target) + max_range) + 10.0)?;
+        let (context, figure @ [_, chest]) = (self.context, self.context.figure_at(target));
+        let flood = self.flood(from, 2.0 * (from.distance(target) + max_range) + 10.0)?;
         let is_in_range = |place: Vec3| {
             flat_distance(place, target) >= min_range && place.distance(target) <= max_range
         };
         let kept = min_range.min(flat_distance(from, target)) * 2.0 / 3.0;
         let mut will_do = |at: Location| {
-            let eye = lay.eye_over(at.point);
-            let aside = level_toward(eye, chest).cross(Vec3::Y) * lay.girth() / 2.0;
-            let gun = if lay.cover_height > 0.0 { eye } else { lay.over(at.point, CHEST) };
+            let eye = context.eye_over(at.point);
+            let aside = level_toward(eye, chest).cross(Vec3::Y) * context.girth() / 2.0;
+            let gun = if context.cover_height > 0.0 { eye } else { context.over(at.point, CHEST) };
             is_in_range(at.point)
-                && lay.is_free(at.point)
-                && [eye, gun + aside, gun - aside].iter().all(|&muzzle| lay.is_clear(muzzle, chest))
-                && lay.is_clear(chest, eye)
-                && closest_pass(&survey.way_to(at), target) >= kept
+                && context.is_free(at.point)
+                && [eye, gun + aside, gun - aside]
+                    .iter()
+                    .all(|&muzzle| context.is_clear(muzzle, chest))
+                && context.is_clear(chest, eye)
+                && closest_pass(&flood.way_to(at), target) >= kept
                 && is_open(eye, chest)
         };
 
-        let spacing = (survey.area() / OPEN_PLACES).sqrt().max(2.0 * lay.girth());
-        let mut open = survey.lattice(spacing)?;
-        open.extend(survey.rim(spacing, |_, _| true).into_iter().map(|(place, _)| place));
+        let spacing = (flood.area() / OPEN_PLACES).sqrt().max(2.0 * context.girth());
+        let mut open = flood.lattice(spacing)?;
+        open.extend(flood.rim(spacing, |_, _| true).into_iter().map(|(place, _)| place));
         // The lattice can miss a narrow band of ranges.
         let band = (0..64).filter_map(|step| {
             let bearing = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 64.0);
             let point = target + on_plane(bearing) * (min_range + max_range) / 2.0;
-            lay.locate(point, 0.01, max_range)
+            context.locate(point, 0.01, max_range)
         });
-        let extras = band.chain(lay.ground_at(from));
-        open.extend(extras.filter_map(|at| Some(Reached { at, cost: survey.cost_to(at)? })));
+        let extras = band.chain(context.ground_at(from));
+        open.extend(extras.filter_map(|at| Some(Reached { at, cost: flood.cost_to(at)? })));
         open.retain(|place| is_in_range(place.at.point));
         sort_by_cost(&mut open, |&place| place);
         let nearest = open.into_iter().find(|place| will_do(place.at))?;
 
-        let walls = lay.places_behind_walls(&survey, target).into_iter();
+        let walls = context.places_behind_walls(&flood, target).into_iter();
         let beside_cover = walls
             .take_while(|wall| wall.cost <= nearest.cost + max_range)
-            .filter(|wall| is_in_range(wall.at.point) && lay.shelters(wall.at.point, figure))
+            .filter(|wall| is_in_range(wall.at.point) && context.shelters(wall.at.point, figure))
             .find_map(|Reached { at, .. }| {
-                let aside = level_toward(at.point, target).cross(Vec3::Y) * lay.girth();
-                let step = |share: f32| lay.floors.step_aside(at, aside * share);
+                let aside = level_toward(at.point, target).cross(Vec3::Y) * context.girth();
+                let step = |share: f32| context.floors.step_aside(at, aside * share);
                 let steps = SIDESTEPS.into_iter().filter_map(step);
-                steps.filter(|&out| survey.cost_to(out).is_some()).find(|&out| will_do(out))
+                steps.filter(|&out| flood.cost_to(out).is_some()).find(|&out| will_do(out))
             });
         Some(beside_cover.unwrap_or(nearest.at).point)
     }

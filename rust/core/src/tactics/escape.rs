@@ -1,6 +1,6 @@
 //! Places to run to.
 
-use super::scout::{Scout, point_along, runs_at, sort_by_cost};
+use super::position_query::{PositionQuery, point_along, runs_at, sort_by_cost};
 use crate::nav::query::Reached;
 use glam::Vec3;
 
@@ -9,7 +9,7 @@ const FORESIGHT: f32 = 2.0;
 /// About how many ends are compared.
 const ENDS: f32 = 512.0;
 
-impl Scout<'_> {
+impl PositionQuery<'_> {
     /// A place at most a walk of `distance` away, on the way that leads furthest from the threats without
     /// running at one. At least a third of that way lies beyond it.
     pub fn find_flee_position(
@@ -18,26 +18,26 @@ impl Scout<'_> {
         threats: &[Vec3],
         distance: f32,
     ) -> Option<Vec3> {
-        let lay = self.lay;
-        let survey = self.survey(from, FORESIGHT * distance)?;
+        let context = self.context;
+        let flood = self.flood(from, FORESIGHT * distance)?;
         let safety = |place: Vec3| {
             threats.iter().map(|threat| threat.distance(place)).reduce(f32::min).unwrap_or(0.0)
         };
-        let spacing = (survey.area() / ENDS).sqrt().max(0.25);
-        let mut ends = survey.lattice(spacing)?;
-        ends.extend(survey.rim(2.0 * spacing, |_, _| true).into_iter().map(|(end, _)| end));
+        let spacing = (flood.area() / ENDS).sqrt().max(0.25);
+        let mut ends = flood.lattice(spacing)?;
+        ends.extend(flood.rim(2.0 * spacing, |_, _| true).into_iter().map(|(end, _)| end));
         ends.retain(|end| end.cost >= distance / 2.0);
         sort_by_cost(&mut ends, |&end| end);
         // Room to run counts for more than a straight line does.
         let promise = |end: &Reached| 2.0 * end.cost + safety(end.at.point);
         ends.sort_by_cached_key(|end| std::cmp::Reverse(promise(end).to_bits()));
         ends.iter().find_map(|end| {
-            let way = survey.way_to(end.at);
+            let way = flood.way_to(end.at);
             threats.iter().all(|&threat| !runs_at(&way, threat)).then_some(())?;
             let length: f32 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-            let place = lay.ground_at(point_along(&way, distance.min(length * 2.0 / 3.0)))?;
+            let place = context.ground_at(point_along(&way, distance.min(length * 2.0 / 3.0)))?;
             let is_further = threats.is_empty() || safety(place.point) > safety(from);
-            (is_further && lay.is_free(place.point) && survey.cost_to(place).is_some())
+            (is_further && context.is_free(place.point) && flood.cost_to(place).is_some())
                 .then_some(place.point)
         })
     }

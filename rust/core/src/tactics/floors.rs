@@ -1,8 +1,8 @@
 //! A mesh, or the floors of a side view, behind the few questions that the searches for positions ask.
 
 use crate::nav::mesh::{Location, PolygonRef};
-use crate::nav::query::{MeshQuery, Reached, Survey};
-use crate::platformer::{FloorId, METRE, SideMap, SideSurvey, Spot, to_metres, to_pixels};
+use crate::nav::query::{DijkstraFlood, MeshQuery, Reached};
+use crate::platformer::{FloorId, METRE, SideFlood, SideMap, Spot, to_metres, to_pixels};
 use glam::Vec3;
 
 /// Metres of ground that a metre of a side view's floor counts as being wide.
@@ -26,14 +26,14 @@ impl Floors<'_> {
     pub(super) fn agent_radius(self) -> f32 {
         match self {
             Self::Mesh(mesh) => mesh.settings.agent_radius,
-            Self::Side(map) => map.legs().size.x / 2.0 / METRE,
+            Self::Side(map) => map.parameters().size.x / 2.0 / METRE,
         }
     }
 
     pub(super) fn agent_height(self) -> f32 {
         match self {
             Self::Mesh(mesh) => mesh.settings.agent_height,
-            Self::Side(map) => map.legs().size.y / METRE,
+            Self::Side(map) => map.parameters().size.y / METRE,
         }
     }
 
@@ -67,10 +67,10 @@ impl Floors<'_> {
     }
 }
 
-/// Everywhere that can be got to within a cost. The methods are those of a [`Survey`].
+/// Everywhere that can be got to within a cost. The methods are those of a [`DijkstraFlood`].
 pub enum Reach<'a> {
-    Mesh(Survey<'a>),
-    Side(SideSurvey<'a>),
+    Mesh(DijkstraFlood<'a>),
+    Side(SideFlood<'a>),
 }
 
 fn reached((spot, cost): (Spot, f32)) -> Reached {
@@ -80,37 +80,37 @@ fn reached((spot, cost): (Spot, f32)) -> Reached {
 impl Reach<'_> {
     pub fn cost_to(&self, at: Location) -> Option<f32> {
         match self {
-            Self::Mesh(survey) => survey.cost_to(at),
-            Self::Side(survey) => Some(survey.cost_to(spot_of(at))? / METRE),
+            Self::Mesh(flood) => flood.cost_to(at),
+            Self::Side(flood) => Some(flood.cost_to(spot_of(at))? / METRE),
         }
     }
 
     pub fn way_to(&self, at: Location) -> Vec<Vec3> {
         match self {
-            Self::Mesh(survey) => survey.way_to(at),
-            Self::Side(survey) => survey.path_to(spot_of(at)).points,
+            Self::Mesh(flood) => flood.way_to(at),
+            Self::Side(flood) => flood.path_to(spot_of(at)).points,
         }
     }
 
     pub fn area(&self) -> f32 {
         match self {
-            Self::Mesh(survey) => survey.area(),
-            Self::Side(survey) => survey.length() / METRE * BREADTH,
+            Self::Mesh(flood) => flood.area(),
+            Self::Side(flood) => flood.length() / METRE * BREADTH,
         }
     }
 
     pub fn lattice(&self, spacing: f32) -> Option<Vec<Reached>> {
         match self {
-            Self::Mesh(survey) => survey.lattice(spacing),
-            Self::Side(survey) => Some(survey.spots(spacing * METRE).map(reached).collect()),
+            Self::Mesh(flood) => flood.lattice(spacing),
+            Self::Side(flood) => Some(flood.spots(spacing * METRE).map(reached).collect()),
         }
     }
 
     pub fn rim(&self, spacing: f32, faces: impl Fn(Vec3, Vec3) -> bool) -> Vec<(Reached, Vec3)> {
         match self {
-            Self::Mesh(survey) => survey.rim(spacing, faces),
-            Self::Side(survey) => {
-                survey.ends().map(|(end, way)| (reached(end), Vec3::X * way)).collect()
+            Self::Mesh(flood) => flood.rim(spacing, faces),
+            Self::Side(flood) => {
+                flood.ends().map(|(end, way)| (reached(end), Vec3::X * way)).collect()
             }
         }
     }

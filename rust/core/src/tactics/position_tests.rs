@@ -1,4 +1,4 @@
-use super::{Floors, Lay, Scout, Shot, Walker, runs_at};
+use super::{Floors, PositionQuery, QueryContext, Shot, Walker, runs_at};
 use crate::base::{Filter, Occluders, flat_distance};
 use crate::collision::Collider;
 use crate::crowd::testing::{Simulation, yard};
@@ -8,14 +8,24 @@ use crate::testing::{block, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
 
-fn with_scout<T>(blocks: Vec<Collider>, taken: &[Vec3], work: impl FnOnce(&mut Scout) -> T) -> T {
+fn with_position_query<T>(
+    blocks: Vec<Collider>,
+    taken: &[Vec3],
+    work: impl FnOnce(&mut PositionQuery) -> T,
+) -> T {
     let mut world = Simulation::new([yard()].into_iter().chain(blocks).collect());
     let key = world.nav.first_map().unwrap();
     world.run_until(10.0, |world| world.nav.map(key).unwrap().is_ready()).unwrap();
     let (walls, (mesh, planner)) =
-        (world.ground.mirror(), world.nav.map_mut(key).unwrap().planner());
-    let lay = Lay { floors: Floors::Mesh(mesh), walls: &walls, mask: 1, cover_height: 0.0, taken };
-    work(&mut Scout { lay, walker: Walker::OnMesh(&Costs::plain(mesh), planner) })
+        (world.ground.cache(), world.nav.map_mut(key).unwrap().planner());
+    let context = QueryContext {
+        floors: Floors::Mesh(mesh),
+        walls: &walls,
+        mask: 1,
+        cover_height: 0.0,
+        taken,
+    };
+    work(&mut PositionQuery { context, walker: Walker::OnMesh(&Costs::plain(mesh), planner) })
 }
 
 fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
@@ -41,7 +51,9 @@ fn spot() -> impl Strategy<Value = Vec3> {
 fn cover_that_is_taken_or_behind_the_threat_is_passed_over() {
     let (from, threat) = (Vec3::new(3.0, 0.0, 4.0), Vec3::new(0.0, 0.0, -6.0));
     let find = |taken: &[Vec3], wall: Collider| {
-        with_scout(vec![wall], taken, |scout| scout.find_cover(from, threat, 25.0))
+        with_position_query(vec![wall], taken, |position_query| {
+            position_query.find_cover(from, threat, 25.0)
+        })
     };
     let first = find(&[], wall(-2.0, 0.0, 4.0, 0.4)).unwrap();
     let second = find(&[first], wall(-2.0, 0.0, 4.0, 0.4)).unwrap();
@@ -55,7 +67,10 @@ fn a_firing_position_is_beside_cover_if_there_is_any() {
     let shot = Shot { target: Vec3::new(0.0, 0.0, -8.0), min_range: 5.0, max_range: 12.0 };
     let find = |walls: Vec<Collider>| {
         let from = Vec3::new(6.0, 0.0, 1.0);
-        with_scout(walls, &[], |scout| scout.find_firing_position(from, shot, |_, _| true)).unwrap()
+        with_position_query(walls, &[], |position_query| {
+            position_query.find_firing_position(from, shot, |_, _| true)
+        })
+        .unwrap()
     };
     assert!(flat_distance(find(Vec::new()), Vec3::new(6.0, 0.0, 1.0)) < 0.01);
     assert!(flat_distance(find(vec![wall(-2.0, 0.0, 3.0, 0.4)]), Vec3::new(1.0, 0.0, 0.4)) < 1.6);
@@ -67,10 +82,10 @@ fn an_escape_takes_the_way_out_and_not_the_dead_end() {
     let alley =
         vec![wall(-2.0, 2.0, 0.4, 8.0), wall(1.6, 2.0, 0.4, 8.0), wall(-2.0, 10.0, 4.0, 0.4)];
     let (threat, deep) = (Vec3::new(0.0, 0.0, -5.0), Vec3::new(0.0, 0.0, 8.0));
-    with_scout(alley, &[], |scout| {
-        let place = scout.find_flee_position(Vec3::ZERO, &[threat], 8.0).unwrap();
+    with_position_query(alley, &[], |position_query| {
+        let place = position_query.find_flee_position(Vec3::ZERO, &[threat], 8.0).unwrap();
         assert!(place.x.abs() > 2.0 && place.distance(threat) > 9.0, "{place}");
-        assert_eq!(scout.find_flee_position(deep, &[Vec3::Z * 3.0], 8.0), None);
+        assert_eq!(position_query.find_flee_position(deep, &[Vec3::Z * 3.0], 8.0), None);
     });
 }
 
@@ -78,42 +93,42 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn a_survey_costs_what_the_planner_does(walls in walls(), from in spot()) {
-        with_scout(built(&walls), &[], |scout| {
-            let Some(from) = scout.lay.ground_at(from).map(|at| at.point) else { return };
-            let points = scout.survey(from, 100.0).unwrap().lattice(3.0).unwrap();
-            let (mut surveyed, mut walked) = (0.0, 0.0);
+    fn a_flood_costs_what_the_planner_does(walls in walls(), from in spot()) {
+        with_position_query(built(&walls), &[], |position_query| {
+            let Some(from) = position_query.context.ground_at(from).map(|at| at.point) else { return };
+            let points = position_query.flood(from, 100.0).unwrap().lattice(3.0).unwrap();
+            let (mut flooded, mut walked) = (0.0, 0.0);
             for point in points {
-                let way = scout.survey(from, 100.0).unwrap().way_to(point.at);
-                let (mesh, costs, planner) = scout.on_mesh().unwrap();
+                let way = position_query.flood(from, 100.0).unwrap().way_to(point.at);
+                let (mesh, costs, planner) = position_query.on_mesh().unwrap();
                 let mut walk = |from: Vec3, to: Vec3| planner.find_path(mesh, costs, from, to).length;
-                // The planner's own way is not always the shortest, so the survey's is walked leg by leg.
+                // The planner's own way is not always the shortest, so the flood's is walked leg by leg.
                 let (planned, followed) = (walk(from, point.at.point), way.windows(2).map(|leg| walk(leg[0], leg[1])).sum::<f32>());
                 assert!((0.85 * planned.min(followed) - 0.5..1.5 * planned + 0.5).contains(&point.cost), "{point:?} for {planned} and {followed}");
- (surveyed, walked) = (surveyed + point.cost, walked + planned);
+ (flooded, walked) = (flooded + point.cost, walked + planned);
             }
- assert!((surveyed - walked).abs() <= 0.04 * walked, "{surveyed} for {walked} in all");
+ assert!((flooded - walked).abs() <= 0.04 * walked, "{flooded} for {walked} in all");
         });
     }
 
     #[test]
     fn cover_hides_and_none_is_much_nearer(walls in walls(), pairs in prop::collection::vec((spot(), spot()), 12)) {
-        with_scout(built(&walls), &[], |scout| for (from, threat) in pairs {
-            let lay = scout.lay;
-            let Some(threat) = lay.ground_at(threat).map(|at| at.point) else { continue };
-            let hit = |from: Vec3, to: Vec3| lay.walls.ground().blocker(from, to, Filter::ALL).is_some();
+        with_position_query(built(&walls), &[], |position_query| for (from, threat) in pairs {
+            let context = position_query.context;
+            let Some(threat) = context.ground_at(threat).map(|at| at.point) else { continue };
+            let hit = |from: Vec3, to: Vec3| context.walls.ground().blocker(from, to, Filter::ALL).is_some();
             let hides = |place: Vec3, width: f32| {
                 let aside = (place - threat).cross(Vec3::Y).normalize_or_zero() * width;
                 [-aside, Vec3::ZERO, aside].iter().all(|&by| hit(threat + Vec3::Y * 1.6, place + by + Vec3::Y * 1.5))
             };
-            let cover = scout.find_cover(from, threat, 12.0);
-            let Some(survey) = scout.survey(from, 12.0) else { continue };
+            let cover = position_query.find_cover(from, threat, 12.0);
+            let Some(flood) = position_query.flood(from, 12.0) else { continue };
             let cost = cover.map_or(12.0, |place| {
                 assert!(hides(place, 0.3));
-                survey.cost_to(lay.ground_at(place).unwrap()).unwrap_or(12.0)
+                flood.cost_to(context.ground_at(place).unwrap()).unwrap_or(12.0)
             });
-            for point in survey.lattice(0.25).unwrap().iter().filter(|point| point.cost < cost - 1.5) {
-                let (place, way) = (point.at.point, survey.way_to(point.at));
+            for point in flood.lattice(0.25).unwrap().iter().filter(|point| point.cost < cost - 1.5) {
+                let (place, way) = (point.at.point, flood.way_to(point.at));
                 let toward = (threat - place).normalize_or_zero();
                 let is_close = [-0.3, 0.0, 0.3].iter().all(|&by| {
                     let start = place + Vec3::Y + toward.cross(Vec3::Y) * by;
@@ -126,11 +141,11 @@ proptest! {
 
     #[test]
     fn a_firing_position_is_in_range_and_clear(walls in walls(), pairs in prop::collection::vec((spot(), spot()), 8)) {
-        with_scout(built(&walls), &[], |scout| for (from, target) in pairs {
+        with_position_query(built(&walls), &[], |position_query| for (from, target) in pairs {
             let shot = Shot { target, min_range: 4.0, max_range: 9.0 };
-            if let Some(place) = scout.find_firing_position(from, shot, |_, _| true) {
+            if let Some(place) = position_query.find_firing_position(from, shot, |_, _| true) {
                 assert!((4.0..=9.0).contains(&place.distance(target)));
-                assert_eq!(scout.lay.walls.ground().blocker(place + Vec3::Y * 1.6, target + Vec3::Y, Filter::ALL), None);
+                assert_eq!(position_query.context.walls.ground().blocker(place + Vec3::Y * 1.6, target + Vec3::Y, Filter::ALL), None);
             }
         });
     }

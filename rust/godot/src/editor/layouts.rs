@@ -11,7 +11,7 @@ use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::bake::Ladder;
 use prowl_core::nav::mesh::LinkKind;
 use prowl_core::perception::sight::Eye;
-use prowl_core::platformer::Legs;
+use prowl_core::platformer::JumpParameters;
 
 /// In global space.
 #[derive(Default)]
@@ -224,7 +224,7 @@ fn ladder(draft: &mut Draft) -> Option<()> {
 }
 
 fn side_ladder(draft: &mut Draft) -> Option<()> {
-    rungs(draft, (-draft.transform.z_axis).into(), Legs::MAX_HEIGHT)
+    rungs(draft, (-draft.transform.z_axis).into(), JumpParameters::MAX_HEIGHT)
 }
 
 fn rungs(draft: &mut Draft, up: Vec3, max_length: f32) -> Option<()> {

@@ -39,7 +39,7 @@ pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 pub use views::Views;
 
-use colliders::{Colliders, SceneMirror};
+use colliders::{Colliders, SceneCache};
 use lights::{CanvasLights, SpatialLights};
 use outlines::FlatScene;
 use steps::Steps;
@@ -56,6 +56,6 @@ impl Dimension for TwoD {
 }
 
 impl Dimension for ThreeD {
-    type Colliders = SceneMirror;
+    type Colliders = SceneCache;
     type Lights = SpatialLights;
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 pub enum Count {
     Detectors,
     EngineRays,
-    MirrorRays,
+    CacheRays,
     Searches,
     /// Bodies and cells that were read, overlap queries, and colliders that were copied.
     ColliderReads,

@@ -9,7 +9,7 @@ use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
 use prowl_core::base::{Filter, RayCaster};
-use prowl_core::crowd::{Build, Stairs};
+use prowl_core::crowd::{BodyShape, Stairs};
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use std::cell::RefCell;
 
@@ -28,7 +28,7 @@ pub struct Stepper {
 pub struct Footwork<'a, D: Queries = ThreeD> {
     pub physics: &'a RefCell<Physics<D>>,
     /// Its flatness is read from the body.
-    pub build: Build,
+    pub build: BodyShape,
     pub origin_height: f32,
     /// How far it goes on.
     pub room: f32,
@@ -162,7 +162,8 @@ impl Stepper {
         if motion.velocity == Vec3::ZERO && !self.stairs.is_near() {
             return parent.apply(transform, &motion, is_turning);
         }
-        let build = Build { flatness: body.get_floor_max_angle().cos() - 0.01, ..footwork.build };
+        let build =
+            BodyShape { flatness: body.get_floor_max_angle().cos() - 0.01, ..footwork.build };
         let feet = Vec3::from(transform.translation) - Vec3::Y * footwork.origin_height;
         let has_met_step = self.survey(&body, feet, &mut motion, &build, footwork);
         if falls && !is_grounded && !(has_met_step && body.get_velocity().y <= 0.0) {
@@ -204,7 +205,7 @@ impl Stepper {
         body: &Gd<CharacterBody3D>,
         feet: Vec3,
         motion: &mut Motion,
-        build: &Build,
+        build: &BodyShape,
         footwork: &Footwork,
     ) -> bool {
         let physics = &mut *footwork.physics.borrow_mut();
@@ -237,7 +238,12 @@ impl Stepper {
 
     /// Lowers a body onto the floor that it hovers over, so that it counts as being on it. Returns its
     /// height there.
-    fn find_floor(&self, body: &mut Gd<CharacterBody3D>, from: Vec3, build: &Build) -> Option<f32> {
+    fn find_floor(
+        &self,
+        body: &mut Gd<CharacterBody3D>,
+        from: Vec3,
+        build: &BodyShape,
+    ) -> Option<f32> {
         body.set_global_position(ThreeD::to_engine(from));
         let (length, angle) = (body.get_floor_snap_length(), body.get_floor_max_angle());
         let (steps, steepest) = if self.stairs.is_near() { (2.0, ANY_NOSE) } else { (1.0, angle) };
@@ -254,7 +260,7 @@ impl Stepper {
 fn top_beyond(
     contact: &Contact,
     feet: f32,
-    build: &Build,
+    build: &BodyShape,
     filter: Filter,
     physics: &mut Physics<ThreeD>,
 ) -> Option<f32> {

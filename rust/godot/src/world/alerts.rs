@@ -9,7 +9,7 @@ use crate::scene::{ThreeD, TwoD};
 use crate::world::sight::DetectorNode;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Glimpse};
+use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, SightStimulus};
 use prowl_core::crowd::ARRIVAL_HEIGHT;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::Noise;
@@ -75,7 +75,7 @@ impl AlertNode {
     fn gather<D: WorldDimension>(
         &self,
         detector: NodeId,
-        glimpses: &mut Vec<Glimpse>,
+        stimuli: &mut Vec<SightStimulus>,
     ) -> Option<()> {
         let detectors = &D::world().detectors;
         let key = detectors.key_of(detector)?;
@@ -105,13 +105,15 @@ impl AlertNode {
                     if settings.scale_by_visibility { eye.visibility(target) } else { 1.0 };
                 clarity * scale * if self.is_cautious { 2.0 } else { 1.0 }
             };
-            match glimpses.iter_mut().find(|glimpse| glimpse.target == target) {
+            match stimuli.iter_mut().find(|stimulus| stimulus.target == target) {
                 Some(known) => {
                     (known.exposure, known.distance) =
                         (known.exposure.max(exposure), known.distance.min(distance));
                     known.sighting = known.sighting.or(sighting);
                 }
-                None => glimpses.push(Glimpse { target, exposure, priority, distance, sighting }),
+                None => {
+                    stimuli.push(SightStimulus { target, exposure, priority, distance, sighting })
+                }
             }
         }
         Some(())
@@ -131,20 +133,20 @@ fn distance_from<D: WorldDimension>(eye: &Instance<DetectorNode<D>>, target: Vec
 
 impl World {
     pub(super) fn step_alerts(&self, delta: f64) {
-        let (mut relisted, mut with_news, mut glimpses) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut relisted, mut with_news, mut stimuli) = (Vec::new(), Vec::new(), Vec::new());
         for Row { state, node, .. } in
             self.alerts.rows_mut().values_mut().filter(|row| row.is_running)
         {
             let listed = state.settings.detectors.ids();
             relisted.extend((listed[..] != state.listed[..]).then(|| node.clone()));
-            glimpses.clear();
+            stimuli.clear();
             for &node in listed.iter() {
                 state
-                    .gather::<ThreeD>(node, &mut glimpses)
-                    .or_else(|| state.gather::<TwoD>(node, &mut glimpses));
+                    .gather::<ThreeD>(node, &mut stimuli)
+                    .or_else(|| state.gather::<TwoD>(node, &mut stimuli));
             }
             let is_manual = listed.is_empty() && state.settings.detectors.is_empty();
-            state.alert.step((!is_manual).then_some(&glimpses), delta);
+            state.alert.step((!is_manual).then_some(&stimuli), delta);
             with_news.extend(state.alert.has_news().then(|| node.clone()));
         }
         relisted.iter().for_each(Instance::settings_changed);

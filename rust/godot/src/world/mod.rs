@@ -26,7 +26,7 @@ pub use appearance::{AppearanceNode, apply_appearance, team_number};
 pub use concealment::ConcealmentNode;
 pub use hearing::{ListenerNode, make_noise};
 pub use hiding::HidingSpotNode;
-pub use profile::{Profile, costs_for, skills_for};
+pub use profile::{Profile, costs_for, query_filter_for};
 pub use root::{PerDimension, Repeatability, World, WorldDimension, world};
 pub use space::{Handle, Space, held_or_new};
 pub use squads::{Roster, SquadNode, alert_on};

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use prowl_core::nav::mesh::LinkFlags;
 use prowl_core::nav::query::{Costs, DoorSkill, MeshQuery};
-use prowl_core::platformer::{METRE, Skills};
+use prowl_core::platformer::{METRE, QueryFilter};
 
 pub struct ProfileProperties {
     pub travel_costs: VarDictionary,
@@ -88,12 +88,16 @@ pub fn costs_for<D: Geometry>(profile: Option<&Profile>, mesh: MeshQuery, speed:
 }
 
 /// The same for a side view, where `speed` is in pixels.
-pub fn skills_for(profile: Option<&Profile>, speed: f32) -> Skills {
-    let (speed, plain) = (speed / METRE, Skills::default());
+pub fn query_filter_for(profile: Option<&Profile>, speed: f32) -> QueryFilter {
+    let (speed, plain) = (speed / METRE, QueryFilter::default());
     let Some(settings) = profile.map(Profile::get) else {
-        return Skills { doors: DoorSkill { speed, ..DoorSkill::default() }, ..plain };
+        return QueryFilter { doors: DoorSkill { speed, ..DoorSkill::default() }, ..plain };
     };
-    Skills { links: settings.settings.links(), doors: settings.settings.door_skill(speed), ..plain }
+    QueryFilter {
+        links: settings.settings.links(),
+        doors: settings.settings.door_skill(speed),
+        ..plain
+    }
 }
 
 impl ProfileProperties {

@@ -104,14 +104,14 @@ impl<D: WorldDimension> Space<D> {
         self.deliver_noises();
     }
 
-    /// A new mirror fills on the next tick.
+    /// A new collision cache fills on the next tick.
     pub fn colliders(&self) -> Rc<D::Colliders> {
         held_or_new(&self.colliders, || {
             D::Colliders::new(self.rid, &self.tree, self.fixtures.clone())
         })
     }
 
-    /// `None` unless some node holds the mirror.
+    /// `None` unless some node holds the collision cache.
     pub fn kept_colliders(&self) -> Option<Rc<D::Colliders>> {
         self.colliders.borrow().upgrade()
     }

@@ -7,7 +7,7 @@ use crate::ffi::cached_name;
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::{Alarm, Member, Outcry, Squad, SquadScene, SquadSettings};
+use prowl_core::behaviour::{Alarm, Member, Squad, SquadEvents, SquadScene, SquadSettings};
 use prowl_core::glam::Vec3;
 
 pub struct SquadProperties {
@@ -67,7 +67,7 @@ pub fn alert_on(member: NodeId) -> Option<RowKey> {
 
 impl World {
     pub(super) fn step_squads(&self, delta: f64) {
-        let mut outcries = Vec::new();
+        let mut events = Vec::new();
         for row in self.squads.rows_mut().values_mut().filter(|row| row.is_running) {
             let (SquadNode { settings, squad }, alerts) = (&mut row.state, self.alerts.rows());
             settings.members.drop_freed();
@@ -76,10 +76,10 @@ impl World {
                 share_radius: settings.share_radius,
                 share_delay: settings.share_delay,
             };
-            outcries
+            events
                 .push((row.node.clone(), squad.step(settings, &roster.members(), &roster, delta)));
         }
-        for (squad, Outcry { alarms, raised_by, is_all_clear }) in outcries {
+        for (squad, SquadEvents { alarms, raised_by, is_all_clear }) in events {
             for Alarm { listener, memory } in alarms {
                 let node = alert_on(listener).and_then(|key| self.alerts.node(key));
                 node.inspect(|node| node.change(|alert| alert.be_told(memory)));

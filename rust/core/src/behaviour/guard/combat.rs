@@ -9,7 +9,7 @@ use crate::base::saved_state::{Cause, Mode, Stage};
 use crate::behaviour::watch::Bid;
 use crate::crowd::ARRIVAL_HEIGHT;
 use crate::perception::Memory;
-use crate::tactics::Scout;
+use crate::tactics::PositionQuery;
 use glam::{Quat, Vec3};
 
 /// Shares of its range within which an attack starts, and beyond which it ends.
@@ -151,9 +151,9 @@ impl Mind {
             .max(flat_distance(center, feet) * f32::from(!awaits_turn));
         let (outward, side) =
             ((feet - center).with_y(0.0).normalize_or(Vec3::X), self.roll() - 0.5);
-        let find = |scout: &mut Scout| {
-            let lay = scout.lay;
-            let survey = scout.survey(feet, flat_distance(center, feet) + 3.0 * radius)?;
+        let find = |position_query: &mut PositionQuery| {
+            let context = position_query.context;
+            let flood = position_query.flood(feet, flat_distance(center, feet) + 3.0 * radius)?;
             let round =
                 [1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0, 0.0].map(|steps: f32| (steps, radius));
             // In a corridor or a side view, they line up.
@@ -162,16 +162,16 @@ impl Mind {
                 let angle = steps * side.signum() * (1.6 / radius).min(0.5);
                 let wanted =
                     (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);
-                let ground = lay.locate(wanted, 1.0, 1.5)?;
-                survey
+                let ground = context.locate(wanted, 1.0, 1.5)?;
+                flood
                     .cost_to(ground)
                     .filter(|&cost| cost < 2.0 * feet.distance(ground.point) + 1.0)?;
-                lay.is_free(ground.point).then_some(ground.point)
+                context.is_free(ground.point).then_some(ground.point)
             })
         };
         if turn.scene.grants_search() {
             self.begin(Stage::Circle);
-            self.goal = turn.scene.scout(find).flatten();
+            self.goal = turn.scene.position_query(find).flatten();
             self.subject = lead.quarry().filter(|_| awaits_turn);
             self.hold(turn);
         }

@@ -4,7 +4,7 @@ use super::mind::{GuardEvent, Lead, Mind, Turn};
 use super::scene::{GuardScene, Progress};
 use crate::base::saved_state::{Cause, Mode, Stage};
 use crate::perception::Memory;
-use crate::tactics::{Scout, runs_at};
+use crate::tactics::{PositionQuery, runs_at};
 
 /// Metres: how far it runs for help, how near it comes to tell, and how far it runs to get away.
 const HELP_RANGE: f32 = 80.0;
@@ -34,17 +34,18 @@ impl Mind {
     fn choose_helper(&mut self, lead: &Lead, turn: &mut Turn<impl GuardScene>) {
         let (helpers, feet) = (turn.scene.helpers(), turn.senses.feet);
         let threat = (lead.cause != Cause::Evidence).then_some(lead.memory.position);
-        let nearest = |scout: &mut Scout| {
-            let lay = scout.lay;
-            let survey = scout.survey(feet, HELP_RANGE)?;
+        let nearest = |position_query: &mut PositionQuery| {
+            let context = position_query.context;
+            let flood = position_query.flood(feet, HELP_RANGE)?;
             let safe = helpers.iter().filter_map(|&(helper, place)| {
-                let ground = lay.ground_at(place)?;
-                let is_safe = threat.is_none_or(|threat| !runs_at(&survey.way_to(ground), threat));
-                Some((survey.cost_to(ground).filter(|_| is_safe)?, helper))
+                let ground = context.ground_at(place)?;
+                let is_safe = threat.is_none_or(|threat| !runs_at(&flood.way_to(ground), threat));
+                Some((flood.cost_to(ground).filter(|_| is_safe)?, helper))
             });
             safe.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, helper)| helper)
         };
-        let helper = (!helpers.is_empty()).then(|| turn.scene.scout(nearest)).flatten().flatten();
+        let helper =
+            (!helpers.is_empty()).then(|| turn.scene.position_query(nearest)).flatten().flatten();
         self.begin(if helper.is_some() { Stage::Tell } else { Stage::Run });
         self.subject = helper;
     }
@@ -83,12 +84,13 @@ impl Mind {
         let is_pressed = is_frightened && feet.distance(threat) < FLIGHT;
         let wants_room = self.goal.is_none() || !is_running && is_pressed || has_rested && !is_calm;
         if wants_room && self.is_pulse(3) && turn.scene.grants_search() {
-            let find = |scout: &mut Scout| {
+            let find = |position_query: &mut PositionQuery| {
                 [FLIGHT, FLIGHT / 3.0]
                     .into_iter()
-                    .find_map(|far| scout.find_flee_position(feet, &[threat], far))
+                    .find_map(|far| position_query.find_flee_position(feet, &[threat], far))
             };
-            (self.goal, self.stage_time) = (turn.scene.scout(find).flatten().or(Some(feet)), 0.0);
+            (self.goal, self.stage_time) =
+                (turn.scene.position_query(find).flatten().or(Some(feet)), 0.0);
         } else if self.goal.is_none() {
             self.stand();
         }

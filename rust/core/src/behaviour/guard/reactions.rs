@@ -73,7 +73,9 @@ impl Mind {
             && let Some(end) = turn.scene.ride_end(memory.position, memory.velocity.y)
         {
             // A place in the shaft would be taken for the car, wherever that has gone by then.
-            let landing = turn.scene.scout(|scout| scout.lay.locate(end, LANDING_REACH, 1.0));
+            let landing = turn.scene.position_query(|position_query| {
+                position_query.context.locate(end, LANDING_REACH, 1.0)
+            });
             memory.position = landing.flatten().map_or(end, |landing| landing.point);
             memory.velocity = Vec3::ZERO;
         }

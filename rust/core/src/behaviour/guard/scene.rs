@@ -4,7 +4,7 @@ use crate::base::NodeId;
 use crate::base::saved_state::{News, Source};
 use crate::behaviour::search_map::Outlook;
 use crate::perception::Memory;
-use crate::tactics::Scout;
+use crate::tactics::PositionQuery;
 use glam::Vec3;
 
 /// How its body is getting on with the last stride.
@@ -76,7 +76,7 @@ pub trait GuardScene {
     /// Whether a search of the mesh may be made in this tick.
     fn grants_search(&self) -> bool;
     /// `None` without a map. The places that it has taken itself are free.
-    fn scout<T>(&self, work: impl FnOnce(&mut Scout) -> T) -> Option<T>;
+    fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T>;
     /// Whether no body but a character's is on a line.
     fn is_open(&self, from: Vec3, to: Vec3) -> bool;
 }

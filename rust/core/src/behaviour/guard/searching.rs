@@ -144,10 +144,10 @@ impl Mind {
         };
         if self.is_pulse(1) {
             let (outlooks, pulses) = (scene.outlooks(), self.pulses);
-            let glance = scene.scout(|scout| {
+            let glance = scene.position_query(|position_query| {
                 outlooks
                     .into_iter()
-                    .filter_map(|outlook| map.look(outlook, scout.lay, pulses))
+                    .filter_map(|outlook| map.look(outlook, position_query.context, pulses))
                     .last()
             });
             self.glance(feet, glance.flatten(), scene);
@@ -155,7 +155,9 @@ impl Mind {
         }
         if self.goal.is_none() && self.is_pulse(1) && scene.grants_search() {
             let pick = scene
-                .scout(|scout| map.pick((guard, feet, scene.facing()), speed, scout))
+                .position_query(|position_query| {
+                    map.pick((guard, feet, scene.facing()), speed, position_query)
+                })
                 .flatten();
             (self.goal, self.subject) =
                 (pick.map(|pick| pick.place), pick.and_then(|pick| pick.spot));
@@ -204,8 +206,9 @@ fn join_search(lead: &Memory, turn: &mut Turn<impl GuardScene>) -> Option<u32> {
     turn.watch.search_from(lead).or_else(|| {
         turn.scene.grants_search().then_some(())?;
         let spots = turn.scene.hiding_spots_near(lead.position, SearchMap::reach(lead));
-        let map =
-            turn.scene.scout(|scout| SearchMap::spread(lead, turn.senses.feet, &spots, scout))?;
+        let map = turn.scene.position_query(|position_query| {
+            SearchMap::spread(lead, turn.senses.feet, &spots, position_query)
+        })?;
         Some(turn.watch.begin_search(map))
     })
 }

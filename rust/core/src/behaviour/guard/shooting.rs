@@ -6,7 +6,7 @@ use super::patrol::ON_THE_SPOT;
 use super::scene::{GuardScene, Progress};
 use crate::base::saved_state::Stage;
 use crate::base::{flat_distance, nearest_on_segment};
-use crate::tactics::{Scout, Shot};
+use crate::tactics::{PositionQuery, Shot};
 
 /// Shares of its range between which it shoots from, and within which it backs away.
 const STAND_OFF: (f32, f32) = (0.4, 0.9);
@@ -30,12 +30,14 @@ impl Mind {
         let shot = Shot { target: lead.memory.position, min_range, max_range };
         // After a volley in the open it moves, to be harder to hit.
         let is_restless = self.stage == Stage::Aim;
-        let find = |scout: &mut Scout| {
-            let taken = [scout.lay.taken, Some(feet).filter(|_| is_restless).as_slice()].concat();
-            let mut scout = scout.with_taken(&taken);
-            scout.find_firing_position(feet, shot, |from, to| scene.is_open(from, to))
+        let find = |position_query: &mut PositionQuery| {
+            let taken =
+                [position_query.context.taken, Some(feet).filter(|_| is_restless).as_slice()]
+                    .concat();
+            let mut position_query = position_query.with_taken(&taken);
+            position_query.find_firing_position(feet, shot, |from, to| scene.is_open(from, to))
         };
-        let place = scene.scout(find).flatten();
+        let place = scene.position_query(find).flatten();
         self.begin(if place.is_some() { Stage::Aim } else { Stage::Approach });
         self.goal = place;
         place.is_some()
@@ -77,7 +79,13 @@ impl Mind {
             && turn.scene.grants_search()
         {
             self.roll();
-            match turn.scene.scout(|scout| scout.find_cover(feet, threat, COVER_RADIUS)).flatten() {
+            match turn
+                .scene
+                .position_query(|position_query| {
+                    position_query.find_cover(feet, threat, COVER_RADIUS)
+                })
+                .flatten()
+            {
                 Some(cover) => {
                     self.begin(Stage::Duck);
                     self.goal = Some(cover);

@@ -4,7 +4,7 @@ use super::mind::{Mind, Stride, Turn};
 use super::patrol::ON_THE_SPOT;
 use super::scene::GuardScene;
 use crate::base::saved_state::{Mode, Stage};
-use crate::tactics::Scout;
+use crate::tactics::PositionQuery;
 
 /// It stands while it stays within these metres, and does so for at most these seconds.
 const STANDSTILL: f32 = 0.7;
@@ -34,13 +34,13 @@ impl Mind {
         if self.stood_for > PATIENCE && turn.scene.grants_search() {
             let roll = self.roll();
             self.stood_at = feet;
-            let find = |scout: &mut Scout| {
-                let mut places = scout.reachable_points(feet, STEP.1, 0.5)?;
+            let find = |position_query: &mut PositionQuery| {
+                let mut places = position_query.reachable_points(feet, STEP.1, 0.5)?;
                 places.retain(|place| place.distance(feet) > STEP.0);
                 places.get((roll * places.len() as f32) as usize).copied()
             };
             (self.way_out, self.stood_for) =
-                (turn.scene.scout(find).flatten(), PATIENCE - TRY_TIME);
+                (turn.scene.position_query(find).flatten(), PATIENCE - TRY_TIME);
         }
         let speed = turn.temper.walk_speed;
         self.way_out.map(|place| self.go(&turn.senses, place, speed, ON_THE_SPOT)).is_some()

@@ -8,7 +8,7 @@ use crate::base::saved_state::{News, Source};
 use crate::base::{NodeId, NodePaths};
 use crate::behaviour::{Outlook, Watch};
 use crate::perception::Memory;
-use crate::tactics::Scout;
+use crate::tactics::PositionQuery;
 use crate::testing::{point, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
@@ -80,7 +80,7 @@ impl GuardScene for Field {
         true
     }
 
-    fn scout<T>(&self, _work: impl FnOnce(&mut Scout) -> T) -> Option<T> {
+    fn position_query<T>(&self, _work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T> {
         None
     }
 

@@ -100,12 +100,12 @@ proptest! {
 
 #[test]
 fn moving_bodies_are_withdrawn_while_they_outnumber_the_rays() {
-    let mut withdrawal = super::Withdrawal::default();
+    let mut fallback = super::MovingBodyFallback::default();
     // Rays come in bursts, on every sixth tick.
     let mut changes = |bodies: usize, rays: usize| {
         let mut states = Vec::from_iter((0..300).map(|tick| {
-            withdrawal.note_rays(if tick % 6 == 0 { 6 * rays } else { 0 });
-            withdrawal.advance(bodies)
+            fallback.note_rays(if tick % 6 == 0 { 6 * rays } else { 0 });
+            fallback.advance(bodies)
         }));
         states.drain(..100);
         states.dedup();

@@ -86,12 +86,12 @@ impl Horde {
 
     pub(super) fn fly(&mut self, scene: &HordeScene, barred: &[NodeId], delta: f32) {
         let (mesh, radius) = (scene.mesh, self.settings.radius);
-        let Some((mirror, gravity)) = scene.colliders.zip(self.settings.gravity) else {
+        let Some((cache, gravity)) = scene.colliders.zip(self.settings.gravity) else {
             self.throws.all.values_mut().for_each(|throw| throw.is_sliding = true);
             return;
         };
         self.take_off(mesh, barred);
-        let airspace = Airspace { mirror, mask: mesh.settings.mask, gravity };
+        let airspace = Airspace { cache, mask: mesh.settings.mask, gravity };
         let (beside, step) = (mesh.settings.setback(), mesh.settings.max_step.max(radius));
         let mut rescues = 0..MAX_RESCUES;
         for (&slot, throw) in self.throws.all.iter_mut().filter(|(_, throw)| !throw.is_sliding) {

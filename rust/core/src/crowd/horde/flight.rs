@@ -1,7 +1,7 @@
-//! Flies a thrown member as a ball: ballistic motion, with collide-and-slide against the mirror.
+//! Flies a thrown member as a ball: ballistic motion, with collide-and-slide against the collision cache.
 //! Balls do not meet each other, so a flight needs no state but its place and its velocity.
 
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use glam::Vec3;
 
 /// Coulomb friction: the speed lost along a surface, for each unit of speed lost into it.
@@ -24,7 +24,7 @@ pub(super) struct Ball {
 
 /// What balls fly through.
 pub(super) struct Airspace<'a> {
-    pub mirror: &'a Mirror,
+    pub cache: &'a CollisionCache,
     /// The layers of the ground that stops them.
     pub mask: u32,
     pub gravity: f32,
@@ -38,7 +38,7 @@ impl Airspace<'_> {
         let (mut time_left, mut has_struck) = (delta, false);
         for _ in 0..MAX_BOUNCES {
             let motion = ball.velocity * time_left;
-            let Some(hit) = self.mirror.sweep_ball(ball.center, ball.radius, motion, self.mask)
+            let Some(hit) = self.cache.sweep_ball(ball.center, ball.radius, motion, self.mask)
             else {
                 ball.center += motion;
                 break;

@@ -7,7 +7,7 @@ use crate::nav::mesh::{Link, LinkId};
 use crate::nav::query::MeshQuery;
 use glam::{Vec3, Vec3Swizzles};
 
-pub(super) struct Crossing {
+pub(super) struct MemberCrossing {
     pub link: Link,
     /// From the link's start to where the member stood.
     approach: Vec3,
@@ -18,7 +18,7 @@ pub(super) struct Crossing {
 #[derive(Default)]
 pub(super) struct LinkTraffic {
     /// By slot.
-    pub crossings: OrderedMap<u32, Crossing>,
+    pub crossings: OrderedMap<u32, MemberCrossing>,
     /// How far from its start the next to set out has to be.
     headways: OrderedMap<LinkId, f32>,
 }
@@ -41,7 +41,7 @@ impl Horde {
             self.roster.in_slot(slot).activity = Activity::OnLink;
             self.links
                 .crossings
-                .insert(slot, Crossing { link, approach, travelled: -approach.length() });
+                .insert(slot, MemberCrossing { link, approach, travelled: -approach.length() });
             self.links.headways.insert(id, 2.5 * self.settings.radius + approach.length());
         }
     }
@@ -52,7 +52,7 @@ impl Horde {
         if let Some(link) = Link::load(saved).filter(|_| member.activity != Activity::Thrown) {
             member.activity = Activity::OnLink;
             let (approach, travelled) = (member.position - link.from, saved.travelled.0 as f32);
-            self.links.crossings.insert(slot, Crossing { link, approach, travelled });
+            self.links.crossings.insert(slot, MemberCrossing { link, approach, travelled });
         }
     }
 
@@ -63,7 +63,7 @@ impl Horde {
             *left -= stride;
             *left > 0.0
         });
-        self.links.crossings.retain(|&slot, Crossing { link, approach, travelled }| {
+        self.links.crossings.retain(|&slot, MemberCrossing { link, approach, travelled }| {
             *travelled += stride;
             let early =
                 (*travelled < 0.0).then(|| link.from - approach.normalize_or_zero() * *travelled);
@@ -80,7 +80,7 @@ impl Horde {
     }
 }
 
-impl Crossing {
+impl MemberCrossing {
     pub fn save(&self) -> saved_state::Crossing {
         self.link.save(self.travelled)
     }

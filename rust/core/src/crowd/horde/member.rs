@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 pub struct MemberId(pub u64);
 
 pub(super) const NO_TARGET: u16 = u16::MAX;
-pub(super) const NO_PILLAR: u16 = u16::MAX;
+pub(super) const NO_OBSTACLE: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Activity {
@@ -42,12 +42,12 @@ pub(super) struct Member {
     pub polygon: PolygonRef,
     /// It lasts for the member's life, while its place in the list changes in every tick.
     pub slot: u32,
-    /// The nearest that is in reach, or `NO_PILLAR`.
-    pub pillar: u16,
+    /// The nearest that is in reach, or `NO_OBSTACLE`.
+    pub obstacle: u16,
     /// The steps that it has yet to take to its right, or if negative to its left.
     pub sidestep: i8,
     /// Earned by walking on and spent on sidesteps, so that a crowd fills out and still comes to rest.
-    pub zeal: u8,
+    pub sidestep_budget: u8,
     pub target: u16,
     pub activity: Activity,
     /// Its bearing cannot wait for its regular turn.
@@ -83,9 +83,9 @@ impl Member {
             target: NO_TARGET,
             polygon: PolygonRef { index: NONE, salt: 0 },
             slot,
-            pillar: NO_PILLAR,
+            obstacle: NO_OBSTACLE,
             sidestep: 0,
-            zeal: 0,
+            sidestep_budget: 0,
             crowding: 0.0,
             facing: Vec2::from_angle(spread(slot, 0x3C6E_F372) * std::f32::consts::TAU),
             speed: 0.0,
@@ -117,7 +117,7 @@ impl Member {
     }
 
     /// From -1 to 1: how much faster than the rest it is.
-    pub fn haste(&self) -> f32 {
+    pub fn speed_offset(&self) -> f32 {
         2.0 * spread(self.slot, 0x9E37_79B9) - 1.0
     }
 

@@ -15,7 +15,7 @@ mod tick;
 
 pub use member::{MemberId, Pose};
 pub use roster::MAX_MEMBERS;
-pub use spacing::Pillar;
+pub use spacing::RoundObstacle;
 pub use tick::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 
 #[cfg(test)]

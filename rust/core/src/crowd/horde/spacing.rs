@@ -22,7 +22,7 @@ const MAX_LIMITS: usize = 8;
 
 /// An agent or an obstacle.
 #[derive(Clone, Copy, Debug)]
-pub struct Pillar {
+pub struct RoundObstacle {
     /// Or its middle.
     pub feet: Vec3,
     pub radius: f32,
@@ -87,8 +87,8 @@ impl Spacing {
         (four(0) * step.x + four(1) * step.y, four(2))
     }
 
-    /// `gap` is between their rims. A pillar does not give way, so the member does so twice over.
-    pub fn meet_pillar(&mut self, toward: Vec2, gap: f32) {
+    /// `gap` is between their rims. An obstacle does not give way, so the member does so twice over.
+    pub fn meet_obstacle(&mut self, toward: Vec2, gap: f32) {
         let distance = gap + CONTACT * self.radius;
         self.meet(toward, distance, true, false);
         self.meet(toward, distance, false, false);

@@ -2,14 +2,14 @@
 
 use super::grid::Grid;
 use super::member::{Activity, Member, NO_TARGET, spread};
-use super::spacing::{LEAST_PUSH, Pillar, REACH, Spacing};
+use super::spacing::{LEAST_PUSH, REACH, RoundObstacle, Spacing};
 use super::tick::HordeSettings;
 use crate::base::{NodeId, flat_distance, on_plane};
 use crate::nav::mesh::{LinkId, Location, NONE};
-use crate::nav::query::{Bearing, Costs, Field, FieldGoal, Gate, Lane, MeshQuery};
+use crate::nav::query::{Bearing, Costs, FlowField, FlowFieldGoal, Gate, Lane, MeshQuery};
 use glam::{Vec2, Vec3Swizzles};
 
-/// Steps between a member's regular looks at the field.
+/// Steps between a member's regular looks at the flow field.
 const BEARING_STEPS: u32 = 8;
 /// In radii: the width of the front that turns a corner, and the length of a walk cycle.
 const LANES: f32 = 40.0;
@@ -29,17 +29,17 @@ const EASING: f32 = 10.0;
 
 /// What a step leaves for the main thread, by the member's slot.
 #[derive(Clone, Copy)]
-pub(super) enum Errand {
+pub(super) enum MainThreadJob {
     Arrived(u16),
     AtLink(LinkId),
     AtDoor(NodeId),
     FindGround,
 }
 
-pub(super) type Errands = Vec<(u32, Errand)>;
+pub(super) type Jobs = Vec<(u32, MainThreadJob)>;
 
 #[derive(Clone, Copy)]
-pub(super) struct Quarry {
+pub(super) struct TargetZone {
     pub ground: Location,
     pub stop_distance: f32,
     /// It is on that ground, and not high above it or far out over a pit.
@@ -51,12 +51,12 @@ pub(super) struct Striding<'a> {
     pub grid: &'a Grid,
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
-    pub field: &'a Field,
+    pub flow_field: &'a FlowField,
     pub settings: HordeSettings,
     /// Both are by the targets' numbers.
-    pub goals: &'a [Option<FieldGoal>],
-    pub quarries: &'a [Option<Quarry>],
-    pub pillars: &'a [Pillar],
+    pub goals: &'a [Option<FlowFieldGoal>],
+    pub target_zones: &'a [Option<TargetZone>],
+    pub obstacles: &'a [RoundObstacle],
     /// The doors that are shut, or whose leaves are still in the way.
     pub barred: &'a [NodeId],
     pub step: u32,
@@ -65,17 +65,17 @@ pub(super) struct Striding<'a> {
 
 impl Striding<'_> {
     #[inline]
-    pub fn advance(&self, index: usize, errands: &mut Errands) -> Member {
+    pub fn advance(&self, index: usize, jobs: &mut Jobs) -> Member {
         let mut member = self.members[index];
         if !(member.is_on_foot() || member.activity == Activity::Unplaced)
-            || !self.keep_footing(&mut member, errands)
+            || !self.keep_footing(&mut member, jobs)
         {
             return member;
         }
         let stride = self.settings.speed_of(&member) * self.delta;
         let is_due = self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS);
         let short_step = (member.needs_bearing || is_due)
-            .then(|| self.take_bearing(&mut member, stride, errands))
+            .then(|| self.take_bearing(&mut member, stride, jobs))
             .flatten();
         let (spacing, before) = (self.spacing(index, &member, stride), member.position);
         let mut step = Vec2::ZERO;
@@ -96,7 +96,7 @@ impl Striding<'_> {
         }
         self.walk(&mut member, step, &spacing);
         let has_got_on = (member.position - before).xz().dot(member.heading) > 0.7 * stride;
-        member.zeal = member.zeal.saturating_add(has_got_on.into());
+        member.sidestep_budget = member.sidestep_budget.saturating_add(has_got_on.into());
 
         let (walked, easing) =
             (flat_distance(before, member.position), (EASING * self.delta).min(1.0));
@@ -124,12 +124,15 @@ impl Striding<'_> {
         };
         if member.sidestep == 0 {
             let steps = (SIDESTEP * self.settings.radius / stride).clamp(1.0, 100.0) as u8;
-            let zeal = member.zeal.min(steps.saturating_mul(MAX_SIDESTEPS)).checked_sub(steps)?;
+            let sidestep_budget = member
+                .sidestep_budget
+                .min(steps.saturating_mul(MAX_SIDESTEPS))
+                .checked_sub(steps)?;
             let first = if member.slot.is_multiple_of(2) { 1 } else { -1 };
             let side = [first, -first]
                 .into_iter()
                 .find(|&side| spacing.free_step(toward(side)).is_some())?;
-            (member.sidestep, member.zeal) = (side * steps as i8, zeal);
+            (member.sidestep, member.sidestep_budget) = (side * steps as i8, sidestep_budget);
         }
         let side = member.sidestep.signum();
         let step = spacing.free_step(toward(side));
@@ -139,7 +142,7 @@ impl Striding<'_> {
 
     /// Finds its polygon again after a rebake. Returns whether it has one.
     #[inline]
-    fn keep_footing(&self, member: &mut Member, errands: &mut Errands) -> bool {
+    fn keep_footing(&self, member: &mut Member, jobs: &mut Jobs) -> bool {
         if member.is_on_foot() && self.mesh.outline(member.polygon).is_some() {
             return true;
         }
@@ -156,16 +159,16 @@ impl Striding<'_> {
             member.put(ground);
             return true;
         } else {
-            errands.push((member.slot, Errand::FindGround));
+            jobs.push((member.slot, MainThreadJob::FindGround));
         }
         false
     }
 
     /// Returns the longest step that it should take next, if that is less than usual.
-    fn take_bearing(&self, member: &mut Member, stride: f32, errands: &mut Errands) -> Option<f32> {
+    fn take_bearing(&self, member: &mut Member, stride: f32, jobs: &mut Jobs) -> Option<f32> {
         let radius = self.settings.radius;
         let bearing = self
-            .field
+            .flow_field
             .bearing(member.location(), Lane { share: member.crowding, width: LANES * radius });
         let has_goal = |bearing: &Bearing| {
             self.goals.get(usize::from(bearing.goal)).is_some_and(Option::is_some)
@@ -181,17 +184,18 @@ impl Striding<'_> {
         let (ahead, was_blocked) =
             (BEARING_STEPS as f32 * stride, member.activity == Activity::Blocked);
         (member.heading, member.target, member.activity) = (heading, goal, Activity::Walking);
-        if let Some(quarry) = self.quarries[usize::from(goal)] {
-            let gap = member.position.distance(quarry.ground.point)
-                - quarry.stop_distance.max(stride) * leeway;
+        if let Some(target_zone) = self.target_zones[usize::from(goal)] {
+            let gap = member.position.distance(target_zone.ground.point)
+                - target_zone.stop_distance.max(stride) * leeway;
             member.needs_bearing = (0.0..ahead).contains(&gap) && !was_blocked;
-            if gap <= 0.0 && self.is_in_touch(member, quarry.ground) {
-                member.heading = (quarry.ground.point - member.position).xz().normalize_or_zero();
+            if gap <= 0.0 && self.is_in_touch(member, target_zone.ground) {
+                member.heading =
+                    (target_zone.ground.point - member.position).xz().normalize_or_zero();
                 member.activity =
-                    if quarry.is_in_reach { Activity::Arrived } else { Activity::Halted };
-                errands.extend(
-                    (quarry.is_in_reach && !had_arrived)
-                        .then_some((member.slot, Errand::Arrived(goal))),
+                    if target_zone.is_in_reach { Activity::Arrived } else { Activity::Halted };
+                jobs.extend(
+                    (target_zone.is_in_reach && !had_arrived)
+                        .then_some((member.slot, MainThreadJob::Arrived(goal))),
                 );
                 return None;
             }
@@ -205,11 +209,11 @@ impl Striding<'_> {
             }
             Gate::Door(door) => {
                 member.activity = Activity::Halted;
-                errands.push((member.slot, Errand::AtDoor(door)));
+                jobs.push((member.slot, MainThreadJob::AtDoor(door)));
             }
             Gate::Link(link) => {
                 (member.activity, member.needs_bearing) = (Activity::Queued, true);
-                errands.push((member.slot, Errand::AtLink(link)));
+                jobs.push((member.slot, MainThreadJob::AtLink(link)));
             }
             Gate::End if distance > self.settings.stop_distance.max(stride) * leeway => {
                 member.needs_bearing = !was_blocked
@@ -230,11 +234,11 @@ impl Striding<'_> {
         }
     }
 
-    /// Without a way it makes straight for the nearest target, unless the field has yet to get here.
+    /// Without a way it makes straight for the nearest target, unless the flow field has yet to get here.
     fn stray(&self, member: &mut Member) {
         let gaps = self.goals.iter().flatten().map(|goal| goal.point - member.position);
         let nearest = gaps.min_by_key(|gap| gap.length_squared().to_bits()).map(|gap| gap.xz());
-        if nearest.is_none() || self.field.has_tried(member.polygon) {
+        if nearest.is_none() || self.flow_field.has_tried(member.polygon) {
             let gap = nearest
                 .filter(|gap| gap.length() > self.settings.stop_distance.max(self.settings.radius));
             member.heading = gap.unwrap_or_default().normalize_or_zero();
@@ -259,9 +263,9 @@ impl Striding<'_> {
                 spacing.meet(toward, distance, is_ahead, other.is_at_rest());
             }
         });
-        if let Some(pillar) = self.pillars.get(member.pillar as usize) {
-            let (toward, distance) = split(pillar.feet.xz() - place, member.slot, NONE);
-            spacing.meet_pillar(toward, distance - pillar.radius - radius);
+        if let Some(obstacle) = self.obstacles.get(member.obstacle as usize) {
+            let (toward, distance) = split(obstacle.feet.xz() - place, member.slot, NONE);
+            spacing.meet_obstacle(toward, distance - obstacle.radius - radius);
         }
         spacing
     }

@@ -19,7 +19,7 @@ struct Arena {
     map: MapKey,
     horde: Horde,
     targets: Vec<Vec3>,
-    pillars: Vec<Pillar>,
+    obstacles: Vec<RoundObstacle>,
     /// A target's number, and who has reached it.
     arrivals: Vec<(usize, MemberId)>,
 }
@@ -36,8 +36,9 @@ impl Arena {
     fn new(colliders: impl IntoIterator<Item = Collider>, target: Vec3) -> Self {
         let mut nav = NavWorld::default();
         let (ground, map) = (ManualGround::from_iter(colliders), nav.add_map(NavMap::default()));
-        let (horde, pillars, arrivals) = Default::default();
-        let mut arena = Self { ground, nav, map, horde, targets: vec![target], pillars, arrivals };
+        let (horde, obstacles, arrivals) = Default::default();
+        let mut arena =
+            Self { ground, nav, map, horde, targets: vec![target], obstacles, arrivals };
         while !arena.nav.map(map).unwrap().is_ready() {
             arena.tick();
         }
@@ -71,14 +72,14 @@ impl Arena {
             ..MapInput::default()
         };
         self.nav.step(self.map, &input, &mut self.ground);
-        let (mesh, mirror) = (self.nav.map(self.map).unwrap().mesh(), self.ground.mirror());
+        let (mesh, cache) = (self.nav.map(self.map).unwrap().mesh(), self.ground.cache());
         let targets = &Vec::from_iter(self.targets.iter().map(|&target| Some((NodeId(9), target))));
         let scene = HordeScene {
             nav: &self.nav,
             mesh,
-            colliders: Some(&mirror),
+            colliders: Some(&cache),
             targets,
-            pillars: &self.pillars,
+            obstacles: &self.obstacles,
         };
         for (target, ids) in self.horde.tick(&scene, Costs::plain(mesh), DELTA).arrivals {
             self.arrivals.extend(ids.into_iter().map(|id| (target, id)));
@@ -286,10 +287,12 @@ fn a_heap_in_one_spot_spreads_out() {
 }
 
 #[test]
-fn they_keep_clear_of_a_pillar_and_reach_a_target_that_is_one() {
+fn they_keep_clear_of_a_obstacle_and_reach_a_target_that_is_one() {
     let mut arena = Arena::new([floor()], at(20.0, 0.0));
-    arena.pillars =
-        vec![Pillar { feet: Vec3::ZERO, radius: 1.0 }, Pillar { feet: at(20.0, 0.0), radius: 2.0 }];
+    arena.obstacles = vec![
+        RoundObstacle { feet: Vec3::ZERO, radius: 1.0 },
+        RoundObstacle { feet: at(20.0, 0.0), radius: 2.0 },
+    ];
     arena.muster(at(-12.0, -2.8), 9);
     for _ in 0..900 {
         arena.tick();

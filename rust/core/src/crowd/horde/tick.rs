@@ -3,23 +3,23 @@
 use super::blasts::Throws;
 use super::grid::Grid;
 use super::links::LinkTraffic;
-use super::member::{Activity, Member, MemberId, NO_PILLAR};
+use super::member::{Activity, Member, MemberId, NO_OBSTACLE};
 use super::roster::Roster;
-use super::spacing::{Pillar, REACH, SAFE_STRIDE};
-use super::striding::{Errand, Errands, Quarry, Striding};
+use super::spacing::{REACH, RoundObstacle, SAFE_STRIDE};
+use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
 use super::threads::{PIECE, Threads};
 use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance};
-use crate::collision::{Aabb, BoundingVolume, Mirror};
+use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
-use crate::nav::query::{Costs, Field, FieldGoal, MeshQuery, Planner};
+use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use crate::nav::world::NavWorld;
 use glam::{Vec3, Vec3Swizzles};
 
 pub const MAX_TARGETS: usize = 256;
 /// A tick is split into at most this many steps, for members that are fast for their size.
 const MAX_STEPS: f32 = 4.0;
-/// The ways of the field that are settled in a tick, besides one for every 64 members.
-const FIELD_BUDGET: usize = 512;
+/// The ways of the flow field that are settled in a tick, besides one for every 64 members.
+const FLOW_FIELD_BUDGET: usize = 512;
 /// The members in a tick for whom the whole mesh is searched.
 pub(super) const MAX_RESCUES: usize = 256;
 /// In radii. A ring of members can keep each other from getting nearer than this.
@@ -55,7 +55,7 @@ impl Default for HordeSettings {
 
 impl HordeSettings {
     pub(super) fn speed_of(&self, member: &Member) -> f32 {
-        self.speed * (1.0 + self.speed_variation * member.haste())
+        self.speed * (1.0 + self.speed_variation * member.speed_offset())
     }
 }
 
@@ -64,10 +64,10 @@ impl HordeSettings {
 pub struct HordeScene<'a> {
     pub nav: &'a NavWorld,
     pub mesh: MeshQuery<'a>,
-    pub colliders: Option<&'a Mirror>,
+    pub colliders: Option<&'a CollisionCache>,
     /// At most [`MAX_TARGETS`], each with its place. One keeps its number while others go.
     pub targets: &'a [Option<(NodeId, Vec3)>],
-    pub pillars: &'a [Pillar],
+    pub obstacles: &'a [RoundObstacle],
 }
 
 #[derive(Default)]
@@ -90,8 +90,8 @@ pub struct Horde {
     pub(super) threads: Threads,
     /// The members as they were before the step.
     sorted: Vec<Member>,
-    field: Field,
-    goals: Vec<Option<FieldGoal>>,
+    flow_field: FlowField,
+    goals: Vec<Option<FlowFieldGoal>>,
     /// Seconds until each door's leaf is out of the way.
     leaves: OrderedMap<NodeId, f32>,
     bounds: Option<Aabb>,
@@ -126,7 +126,7 @@ impl Horde {
 
     /// Call it when the horde gets another map, whose polygons may have the old one's numbers.
     pub fn leave_map(&mut self) {
-        (self.field, self.goals, self.threads) = Default::default();
+        (self.flow_field, self.goals, self.threads) = Default::default();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
     }
 
@@ -152,7 +152,7 @@ impl Horde {
         let costs =
             &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
         self.locate_targets(scene);
-        self.field.update(mesh, costs, &self.goals, FIELD_BUDGET + self.count() / 64);
+        self.flow_field.update(mesh, costs, &self.goals, FLOW_FIELD_BUDGET + self.count() / 64);
         let barred = &self.barred_doors(scene.nav, delta);
         self.cross_links(delta);
         self.fly(scene, barred, delta);
@@ -162,10 +162,11 @@ impl Horde {
         let steps = (speed * (1.0 + speed_variation) * delta / (SAFE_STRIDE * radius))
             .ceil()
             .clamp(1.0, MAX_STEPS);
-        let quarries = &Vec::from_iter(self.goals.iter().map(|goal| self.quarry((*goal)?, scene)));
+        let target_zones =
+            &Vec::from_iter(self.goals.iter().map(|goal| self.target_zone((*goal)?, scene)));
         for _ in 0..steps as u32 {
-            let errands = self.stride(scene, (costs, quarries, barred), delta / steps);
-            self.run_errands(errands, scene, &mut events);
+            let jobs = self.stride(scene, (costs, target_zones, barred), delta / steps);
+            self.run_jobs(jobs, scene, &mut events);
         }
         if self.steps % 64 < steps as u32 {
             self.roster.trim();
@@ -181,21 +182,28 @@ impl Horde {
                     .mesh
                     .among(scene.colliders, Some(node))
                     .locate_goal(point, Planner::SNAP_DISTANCE);
-                FieldGoal { point, ground }
+                FlowFieldGoal { point, ground }
             });
         }
     }
 
-    fn quarry(&self, FieldGoal { point, ground }: FieldGoal, scene: &HordeScene) -> Option<Quarry> {
+    fn target_zone(
+        &self,
+        FlowFieldGoal { point, ground }: FlowFieldGoal,
+        scene: &HordeScene,
+    ) -> Option<TargetZone> {
         let (ground, bake, HordeSettings { radius, height, stop_distance, .. }) =
             (ground?, scene.mesh.settings, self.settings);
-        let is_at = |pillar: &&Pillar| {
-            flat_distance(pillar.feet, point) < pillar.radius
-                && (pillar.feet.y - point.y).abs() < height
+        let is_at = |obstacle: &&RoundObstacle| {
+            flat_distance(obstacle.feet, point) < obstacle.radius
+                && (obstacle.feet.y - point.y).abs() < height
         };
-        let bulk =
-            scene.pillars.iter().filter(is_at).map(|pillar| pillar.radius + (REACH - 1.0) * radius);
-        Some(Quarry {
+        let bulk = scene
+            .obstacles
+            .iter()
+            .filter(is_at)
+            .map(|obstacle| obstacle.radius + (REACH - 1.0) * radius);
+        Some(TargetZone {
             ground,
             stop_distance: bulk.fold(stop_distance.max(LEAST_STOP * radius), f32::max),
             is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
@@ -215,45 +223,45 @@ impl Horde {
     fn stride(
         &mut self,
         scene: &HordeScene,
-        (costs, quarries, barred): (&Costs, &[Option<Quarry>], &[NodeId]),
+        (costs, target_zones, barred): (&Costs, &[Option<TargetZone>], &[NodeId]),
         delta: f32,
-    ) -> Errands {
+    ) -> Jobs {
         self.grid.sort(
             &mut self.roster,
             &mut self.sorted,
             REACH * self.settings.radius,
             &self.threads,
         );
-        self.mark_pillars(scene.pillars);
+        self.mark_obstacles(scene.obstacles);
         self.steps = self.steps.wrapping_add(1);
         let mut next = std::mem::take(&mut self.roster.members);
-        let Self { sorted: members, grid, field, goals, .. } = &*self;
-        let (HordeScene { mesh, pillars, .. }, settings, step) =
+        let Self { sorted: members, grid, flow_field, goals, .. } = &*self;
+        let (HordeScene { mesh, obstacles, .. }, settings, step) =
             (*scene, self.settings, self.steps);
         let striding = Striding {
             members,
             grid,
             mesh,
             costs,
-            field,
+            flow_field,
             settings,
             goals,
-            quarries,
-            pillars,
+            target_zones,
+            obstacles,
             barred,
             step,
             delta,
         };
         next.truncate(members.len());
         let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
-            let (mut errands, mut bounds, mut drift) = (Errands::new(), Aabb::new_invalid(), 0f32);
+            let (mut jobs, mut bounds, mut drift) = (Jobs::new(), Aabb::new_invalid(), 0f32);
             for (index, member) in (first..).zip(piece) {
-                *member = Member { pillar: NO_PILLAR, ..striding.advance(index, &mut errands) };
+                *member = Member { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
                 bounds.take_point(member.position);
                 drift =
                     drift.max(member.position.xz().distance_squared(members[index].position.xz()));
             }
-            (errands, bounds, drift)
+            (jobs, bounds, drift)
         });
         self.roster.members = next;
         self.bounds = pieces.iter().map(|piece| piece.1).reduce(|a, b| a.merged(&b));
@@ -262,33 +270,38 @@ impl Horde {
     }
 
     /// Tells each member that is near an agent or an obstacle which is the nearest.
-    fn mark_pillars(&mut self, pillars: &[Pillar]) {
+    fn mark_obstacles(&mut self, obstacles: &[RoundObstacle]) {
         let (reach, height) = ((REACH - 1.0) * self.settings.radius, self.settings.height);
-        for (pillar, number) in pillars.iter().zip(0..NO_PILLAR) {
-            self.grid.for_each_near(pillar.feet.xz(), pillar.radius + reach, |index| {
+        for (obstacle, number) in obstacles.iter().zip(0..NO_OBSTACLE) {
+            self.grid.for_each_near(obstacle.feet.xz(), obstacle.radius + reach, |index| {
                 let member = &mut self.sorted[index];
-                let gap_to =
-                    |pillar: &Pillar| flat_distance(pillar.feet, member.position) - pillar.radius;
-                let least = pillars.get(member.pillar as usize).map_or(reach, gap_to);
-                if gap_to(pillar) < least
-                    && (-height / 2.0..height).contains(&(pillar.feet.y - member.position.y))
+                let gap_to = |obstacle: &RoundObstacle| {
+                    flat_distance(obstacle.feet, member.position) - obstacle.radius
+                };
+                let least = obstacles.get(member.obstacle as usize).map_or(reach, gap_to);
+                if gap_to(obstacle) < least
+                    && (-height / 2.0..height).contains(&(obstacle.feet.y - member.position.y))
                 {
-                    member.pillar = number;
+                    member.obstacle = number;
                 }
             });
         }
     }
 
-    fn run_errands(&mut self, errands: Errands, scene: &HordeScene, events: &mut HordeEvents) {
+    fn run_jobs(&mut self, jobs: Jobs, scene: &HordeScene, events: &mut HordeEvents) {
         let mut rescues = 0..MAX_RESCUES;
-        for (slot, errand) in errands {
-            match errand {
-                Errand::Arrived(target) => {
+        for (slot, job) in jobs {
+            match job {
+                MainThreadJob::Arrived(target) => {
                     events.arrivals.entry(target.into()).or_default().push(self.roster.id_in(slot))
                 }
-                Errand::AtLink(link) => self.enter_link(slot, link, scene.mesh),
-                Errand::AtDoor(door) if !events.doors.contains(&door) => events.doors.push(door),
-                Errand::FindGround if rescues.next().is_some() => self.find_ground(slot, scene),
+                MainThreadJob::AtLink(link) => self.enter_link(slot, link, scene.mesh),
+                MainThreadJob::AtDoor(door) if !events.doors.contains(&door) => {
+                    events.doors.push(door)
+                }
+                MainThreadJob::FindGround if rescues.next().is_some() => {
+                    self.find_ground(slot, scene)
+                }
                 _ => {}
             }
         }
@@ -298,7 +311,7 @@ impl Horde {
     fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
         let (member, mesh) = (self.roster.in_slot(slot), scene.mesh);
         let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));
-        let is_over_void = |colliders: &Mirror| {
+        let is_over_void = |colliders: &CollisionCache| {
             let (filter, reach) =
                 (Filter::new(mesh.settings.mask, &[]), Vec3::Y * mesh.settings.seam_height());
             colliders.ground().blocker(before + reach, before - reach, filter).is_none()

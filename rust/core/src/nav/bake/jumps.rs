@@ -1,7 +1,7 @@
 //! Generates jump, drop and climb links along the edges of the mesh.
 
 use crate::base::{Capsule, Filter, RayCaster};
-use crate::collision::{LedgeRules, Mirror};
+use crate::collision::{CollisionCache, LedgeRules};
 use crate::nav::mesh::{Across, BakeSettings, BakedPolygon, Link, LinkKind};
 use glam::Vec3;
 
@@ -16,16 +16,16 @@ const LIFT: f32 = 0.15;
 
 struct Generator<'a> {
     settings: &'a BakeSettings,
-    mirror: &'a Mirror,
+    cache: &'a CollisionCache,
     links: Vec<Link>,
 }
 
 pub(super) fn generate(
     polygons: &[BakedPolygon],
     settings: &BakeSettings,
-    mirror: &Mirror,
+    cache: &CollisionCache,
 ) -> Vec<Link> {
-    let mut generator = Generator { settings, mirror, links: Vec::new() };
+    let mut generator = Generator { settings, cache, links: Vec::new() };
     for polygon in polygons {
         for ((a, b), _) in polygon
             .outline
@@ -47,7 +47,7 @@ pub(super) fn generate(
 impl Generator<'_> {
     /// The height of walkable ground at a place, between two heights.
     fn ground(&mut self, place: Vec3, high: f32, low: f32) -> Option<f32> {
-        let hit = self.mirror.cast(place.with_y(high), place.with_y(low), Filter::ALL)?;
+        let hit = self.cache.cast(place.with_y(high), place.with_y(low), Filter::ALL)?;
         (hit.normal.y >= self.settings.max_slope.to_radians().cos() - 1e-3)
             .then_some(hit.position.y)
     }
@@ -58,7 +58,7 @@ impl Generator<'_> {
             start.with_y(self.ground(start, start.y + step, start.y - step).unwrap_or(start.y));
         let knee = start + Vec3::Y * (step + 0.05);
         let is_walled =
-            self.mirror.cast(knee, knee + outward * (setback + 0.1), Filter::ALL).is_some();
+            self.cache.cast(knee, knee + outward * (setback + 0.1), Filter::ALL).is_some();
         let rim = (!is_walled).then(|| self.find_rim(start, outward)).flatten();
         if let Some(rim) = rim {
             self.try_jump(start, rim, outward);
@@ -126,8 +126,9 @@ impl Generator<'_> {
             clearance_height: self.settings.agent_height,
             ..LedgeRules::default()
         };
-        let is_ledge =
-            |mut mirror: &Mirror| rules.find(foot, -outward, Filter::ALL, &mut mirror).is_ok();
+        let is_ledge = |mut cache: &CollisionCache| {
+            rules.find(foot, -outward, Filter::ALL, &mut cache).is_ok()
+        };
         let climbs =
             brink - foot.y <= rules.max_height && self.offer(LinkKind::Climb, foot, top, is_ledge);
         drops || climbs
@@ -161,7 +162,7 @@ impl Generator<'_> {
         kind: LinkKind,
         from: Vec3,
         to: Vec3,
-        is_possible: impl FnOnce(&Mirror) -> bool,
+        is_possible: impl FnOnce(&CollisionCache) -> bool,
     ) -> bool {
         let is_same = |other: &Link| {
             let is_near = |a: Vec3, b: Vec3| {
@@ -179,8 +180,8 @@ impl Generator<'_> {
             return true;
         }
         let is_clear =
-            |leg: &[Vec3]| self.mirror.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
-        let is_sound = link.course().windows(2).all(is_clear) && is_possible(self.mirror);
+            |leg: &[Vec3]| self.cache.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
+        let is_sound = link.course().windows(2).all(is_clear) && is_possible(self.cache);
         self.links.extend(is_sound.then_some(link));
         is_sound
     }

@@ -6,7 +6,7 @@
 
 use super::erosion::{Cells, MOUTH, NARROW, NO_CELL, Neighbours, has, is_narrow, run, spread};
 use crate::base::{Filter, RayCaster, flat_distance, nearest_on_segment};
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::mesh::BakeSettings;
 use glam::Vec3;
 
@@ -27,7 +27,7 @@ pub(super) struct Ground<'a> {
 
 impl Ground<'_> {
     /// Adds the narrows that the agent fits through to the eroded `areas`.
-    pub fn open_narrows(&self, areas: &mut [u8], mirror: &dyn Fn() -> Mirror) {
+    pub fn open_narrows(&self, areas: &mut [u8], cache: &dyn Fn() -> CollisionCache) {
         let is_spare = |cell: u32| has(self.loose, cell) && !self.is_firm(cell, areas);
         // The ground is narrow here, with nothing firm anywhere across it.
         let is_tight = |cell: u32, side: usize| {
@@ -41,9 +41,9 @@ impl Ground<'_> {
         let is_narrow = |&cell: &u32| is_spare(cell) && (is_tight(cell, 0) || is_tight(cell, 1));
         let narrow = (0..areas.len() as u32).filter(is_narrow).collect();
         let candidates = spread(self.neighbours, narrow, MOUTH, is_spare);
-        let (mirror, mut opened) = (std::cell::LazyCell::new(mirror), Vec::new());
+        let (cache, mut opened) = (std::cell::LazyCell::new(cache), Vec::new());
         for mut cells in self.pieces(candidates).filter(|cells| self.is_a_way(cells, areas)) {
-            let walls = self.wall_points(&cells, &mirror);
+            let walls = self.wall_points(&cells, &cache);
             cells.retain(|&cell| !self.is_pinched((self.place_of)(cell), &walls));
             opened.extend(self.pieces(cells).filter(|cells| self.is_a_way(cells, areas)).flatten());
         }
@@ -91,7 +91,7 @@ impl Ground<'_> {
     }
 
     /// Where the walkable ground round these cells ends.
-    fn wall_points(&self, cells: &Cells, mut mirror: &Mirror) -> Vec<Vec3> {
+    fn wall_points(&self, cells: &Cells, mut cache: &CollisionCache) -> Vec<Vec3> {
         let BakeSettings { cell_size, max_step, agent_height, cell_height, .. } = *self.settings;
         let heights =
             [max_step + cell_height, agent_height / 2.0, agent_height - 2.0 * cell_height];
@@ -113,7 +113,7 @@ impl Ground<'_> {
                     [outward, outward + across, outward - across].map(|ray| ray * 1.6 * cell_size);
                 let eyes = heights.map(|height| place + Vec3::Y * height);
                 let casts = eyes.into_iter().flat_map(|eye| rays.map(|ray| (eye, eye + ray)));
-                let hits = casts.filter_map(|(from, to)| mirror.cast(from, to, Filter::ALL));
+                let hits = casts.filter_map(|(from, to)| cache.cast(from, to, Filter::ALL));
                 let gap = |point: &Vec3| flat_distance(*point, place);
                 let nearest = hits.map(|hit| hit.position).min_by(|a, b| gap(a).total_cmp(&gap(b)));
                 points.push(nearest.unwrap_or(place + outward * cell_size / 2.0).with_y(place.y));

@@ -3,7 +3,7 @@ use super::soup::Soup;
 use super::tile_job::TileJob;
 use super::volumes::Cuboid;
 use super::voxels::Field;
-use crate::collision::{Collider, Hull, Mesh, Mirror, Shape};
+use crate::collision::{Collider, CollisionCache, Hull, Mesh, Shape};
 use crate::nav::mesh::{BakeProblem, BakeSettings, BakedTile, NavMesh, TileKey};
 use crate::nav::query::{MeshQuery, PathStatus};
 use crate::nav::testing::{bake, floor, path, small_tiles};
@@ -14,7 +14,7 @@ use proptest::prelude::*;
 const TILE: TileKey = TileKey { x: 0, z: 0 };
 
 fn job(colliders: Vec<Collider>) -> TileJob {
-    TileJob::new(TILE, BakeSettings::default(), &Mirror::from_iter(colliders), [].iter())
+    TileJob::new(TILE, BakeSettings::default(), &CollisionCache::from_iter(colliders), [].iter())
 }
 
 fn mesh_of(tile: BakedTile) -> NavMesh {
@@ -194,13 +194,13 @@ fn every_tile_of_a_vast_floor_at_any_angle_is_plain_and_joins_its_neighbours() {
     for angle in [0.0, 0.3] {
         let placement =
             Affine3A::from_rotation_y(angle) * Affine3A::from_translation(Vec3::Y * -0.5);
-        let mirror = Mirror::from_iter([placed(
+        let cache = CollisionCache::from_iter([placed(
             Shape::Box { half_size: Vec3::new(1024.0, 0.5, 1024.0) },
             placement,
         )]);
         let mut mesh = NavMesh::default();
         for key in settings.tiles_around(Vec3::ZERO, 1300.0).keys() {
-            mesh.install(TileJob::new(key, settings, &mirror, [].iter()).bake_at_once().unwrap());
+            mesh.install(TileJob::new(key, settings, &cache, [].iter()).bake_at_once().unwrap());
         }
         let [from, to] =
             [-1023.0, 1023.0].map(|x| placement.transform_point3(Vec3::new(x, 0.5, 1023.3)));

@@ -4,7 +4,7 @@ use super::soup::Soup;
 use super::volumes::{Cuboid, Volume};
 use super::voxels::Field;
 use super::{flat, jumps, plain, solids};
-use crate::collision::{Aabb, Collider, Mirror};
+use crate::collision::{Aabb, Collider, CollisionCache};
 use crate::nav::mesh::{
     Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey,
 };
@@ -27,14 +27,14 @@ impl TileJob {
     pub fn new<'a>(
         key: TileKey,
         settings: BakeSettings,
-        mirror: &Mirror,
+        cache: &CollisionCache,
         volumes: impl Iterator<Item = &'a Volume>,
     ) -> Self {
         let zone = settings.tile_bounds(key).loosened(settings.influence());
         let is_baked = |collider: &&Collider| {
             collider.owner.is_level() && settings.heeds(collider.owner.layers)
         };
-        let colliders = mirror.within(&zone).filter(is_baked).cloned().collect();
+        let colliders = cache.within(&zone).filter(is_baked).cloned().collect();
         let mut volumes: Vec<_> =
             volumes.filter(|volume| volume.bounds().intersects(&zone)).cloned().collect();
         volumes.sort_by_key(|volume| volume.priority);
@@ -107,8 +107,8 @@ impl TileJob {
             None => self.bake_from_voxels(),
         };
         if self.settings.generates_links() {
-            let mirror = Mirror::from_iter(self.colliders);
-            tile.links = jumps::generate(&tile.polygons, &self.settings, &mirror);
+            let cache = CollisionCache::from_iter(self.colliders);
+            tile.links = jumps::generate(&tile.polygons, &self.settings, &cache);
         }
         tile
     }

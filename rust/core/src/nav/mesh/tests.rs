@@ -3,7 +3,7 @@ use super::navmesh::NavMesh;
 use super::settings::BakeSettings;
 use super::tile_key::TileKey;
 use crate::base::NodeId;
-use crate::collision::{Collider, Mirror};
+use crate::collision::{Collider, CollisionCache};
 use crate::nav::bake::TileJob;
 use crate::nav::query::{Costs, MeshQuery, PathStatus, Planner};
 use crate::nav::testing::{bake, floor, path, small_tiles};
@@ -11,9 +11,9 @@ use crate::testing::block;
 use glam::Vec3;
 
 fn rebake(mesh: &mut NavMesh, colliders: Vec<Collider>) {
-    let (mirror, settings) = (Mirror::from_iter(colliders), mesh.settings);
+    let (cache, settings) = (CollisionCache::from_iter(colliders), mesh.settings);
     for key in Vec::from_iter(mesh.baked_tiles()) {
-        mesh.install(TileJob::new(key, settings, &mirror, [].iter()).bake());
+        mesh.install(TileJob::new(key, settings, &cache, [].iter()).bake());
     }
 }
 
@@ -41,14 +41,14 @@ fn a_reference_survives_a_rebake_elsewhere_and_fails_cleanly_after_its_own() {
     assert_eq!((view.terrain(near.polygon), view.walk_straight(near, near.point)), (None, None));
     assert_eq!(view.straight_steps(far, near, &costs, f32::MAX), None);
     assert!(!planner.connects(view, &costs, far, near));
-    assert_eq!(planner.survey((view, &costs), far, 1e3).cost_to(near), None);
+    assert_eq!(planner.flood((view, &costs), far, 1e3).cost_to(near), None);
 
     mesh.reset(small_tiles());
     mesh.install(
         TileJob::new(
             TileKey { x: 0, z: 0 },
             small_tiles(),
-            &Mirror::from_iter(islands(2.0)),
+            &CollisionCache::from_iter(islands(2.0)),
             [].iter(),
         )
         .bake(),

@@ -1,4 +1,4 @@
-//! The ways from deck to deck and from a deck to the ground.
+//! The ways from platform navmesh to platform navmesh and from a platform navmesh to the ground.
 
 use super::search::{Limits, Problem, Search, Visit};
 use crate::base::NodeId;
@@ -8,29 +8,29 @@ use rustc_hash::FxHashMap;
 /// Metres that the wait for a platform counts as.
 const WAIT_COST: f32 = 10.0;
 
-/// A place on the ground or on a deck, where one can step over to another.
+/// A place on the ground or on a platform navmesh, where one can step over to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quay {
+pub struct BoardingPoint {
     /// The platform, or `None` for the ground.
-    pub deck: Option<NodeId>,
+    pub platform_mesh: Option<NodeId>,
     /// The stop that the platform has to be at, and where that is. `None` is where it is now.
     pub stop: Option<(usize, Vec3)>,
-    /// Which of the deck's connected pieces.
+    /// Which of the platform navmesh's connected pieces.
     pub island: u32,
-    /// In the deck's own space.
+    /// In the platform navmesh's own space.
     pub point: Vec3,
 }
 
 /// A step between two meshes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Gangway {
-    pub from: Quay,
-    pub to: Quay,
+pub struct BoardingLink {
+    pub from: BoardingPoint,
+    pub to: BoardingPoint,
     /// From the one to the other, while they meet.
     pub span: Vec3,
 }
 
-impl Gangway {
+impl BoardingLink {
     pub fn reversed(self) -> Self {
         Self { from: self.to, to: self.from, span: -self.span }
     }
@@ -43,43 +43,49 @@ impl Gangway {
     /// Whether it is the same one, found again a little aside.
     pub fn is_like(&self, other: &Self, tolerance: f32) -> bool {
         [(self.from, other.from), (self.to, other.to)].into_iter().all(|(a, b)| {
-            Quay { point: b.point, ..a } == b && a.point.distance(b.point) < tolerance
+            BoardingPoint { point: b.point, ..a } == b && a.point.distance(b.point) < tolerance
         })
     }
 }
 
-/// A way over decks: its first and last gangways, and what it costs.
+/// A way over platform navmeshes: its first and last boarding links, and what it costs.
 #[derive(Clone, Copy)]
 pub(in crate::nav) struct Passage {
-    pub first: Gangway,
-    pub last: Gangway,
+    pub first: BoardingLink,
+    pub last: BoardingLink,
     pub cost: f32,
 }
 
 #[derive(Default)]
 pub(in crate::nav) struct DockGraph {
     /// Both ways of each.
-    gangways: Vec<Gangway>,
-    by_deck: FxHashMap<NodeId, Vec<u32>>,
-    search: Search<(Quay, Option<[u32; 2]>)>,
+    boarding_links: Vec<BoardingLink>,
+    by_platform_mesh: FxHashMap<NodeId, Vec<u32>>,
+    search: Search<(BoardingPoint, Option<[u32; 2]>)>,
 }
 
-struct Spreading<'a>(&'a [Gangway], &'a FxHashMap<NodeId, Vec<u32>>);
+struct Spreading<'a>(&'a [BoardingLink], &'a FxHashMap<NodeId, Vec<u32>>);
 
 impl Problem for Spreading<'_> {
-    /// Where it has got to, by which first and last gangways.
-    type Entry = (Quay, Option<[u32; 2]>);
+    /// Where it has got to, by which first and last boarding links.
+    type Entry = (BoardingPoint, Option<[u32; 2]>);
 
     fn expand(&mut self, from: Visit<Self::Entry>, search: &mut Search<Self::Entry>) {
         let (here, taken) = from.entry;
-        for &node in here.deck.and_then(|deck| self.1.get(&deck)).into_iter().flatten() {
-            let Gangway { from: quay, to, span } = self.0[node as usize];
-            if quay.island == here.island {
-                let ride = match (here.stop, quay.stop) {
+        for &node in here
+            .platform_mesh
+            .and_then(|platform_mesh| self.1.get(&platform_mesh))
+            .into_iter()
+            .flatten()
+        {
+            let BoardingLink { from: boarding_point, to, span } = self.0[node as usize];
+            if boarding_point.island == here.island {
+                let ride = match (here.stop, boarding_point.stop) {
                     (Some(a), Some(b)) if a.0 != b.0 => WAIT_COST + a.1.distance(b.1),
                     _ => 0.0,
                 };
-                let cost = from.cost + here.point.distance(quay.point) + ride + span.length();
+                let cost =
+                    from.cost + here.point.distance(boarding_point.point) + ride + span.length();
                 let entry = (to, Some([taken.map_or(node, |[first, _]| first), node]));
                 search.offer(from.node, Visit { node, cost, entry }, || 0.0);
             }
@@ -88,26 +94,30 @@ impl Problem for Spreading<'_> {
 }
 
 impl DockGraph {
-    pub fn rebuild(&mut self, docks: &[Gangway]) {
-        self.gangways = docks.iter().flat_map(|&dock| [dock, dock.reversed()]).collect();
-        self.by_deck.clear();
-        for (gangway, number) in self.gangways.iter().zip(0..) {
-            if let Some(deck) = gangway.from.deck {
-                self.by_deck.entry(deck).or_default().push(number);
+    pub fn rebuild(&mut self, docks: &[BoardingLink]) {
+        self.boarding_links = docks.iter().flat_map(|&dock| [dock, dock.reversed()]).collect();
+        self.by_platform_mesh.clear();
+        for (boarding_link, number) in self.boarding_links.iter().zip(0..) {
+            if let Some(platform_mesh) = boarding_link.from.platform_mesh {
+                self.by_platform_mesh.entry(platform_mesh).or_default().push(number);
             }
         }
     }
 
-    pub fn gangways(&self) -> &[Gangway] {
-        &self.gangways
+    pub fn boarding_links(&self) -> &[BoardingLink] {
+        &self.boarding_links
     }
 
-    /// The ways from a place on a deck to the far end of each gangway, cheapest first. None crosses the ground.
-    pub fn passages_from(&mut self, start: Quay) -> Vec<Passage> {
-        let Self { gangways, by_deck, search } = self;
-        search.run(&mut Spreading(gangways, by_deck), (start, None), Limits::default());
-        let passage = |Visit { cost, entry, .. }: Visit<(Quay, Option<[u32; 2]>)>| {
-            let [first, last] = entry.1?.map(|number| gangways[number as usize]);
+    /// The ways from a place on a platform navmesh to the far end of each boarding link, cheapest first. None crosses the ground.
+    pub fn passages_from(&mut self, start: BoardingPoint) -> Vec<Passage> {
+        let Self { boarding_links, by_platform_mesh, search } = self;
+        search.run(
+            &mut Spreading(boarding_links, by_platform_mesh),
+            (start, None),
+            Limits::default(),
+        );
+        let passage = |Visit { cost, entry, .. }: Visit<(BoardingPoint, Option<[u32; 2]>)>| {
+            let [first, last] = entry.1?.map(|number| boarding_links[number as usize]);
             Some(Passage { first, last, cost })
         };
         search.settled().filter_map(passage).collect()

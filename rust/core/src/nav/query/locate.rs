@@ -43,13 +43,13 @@ impl MeshQuery<'_> {
         let (sunken, knee) = (SUNKEN * self.settings.scale(), max_step + cell_size);
         let is_right_on = flat_distance(ground, point) < cell_size
             && (-sunken..knee).contains(&(point.y - ground.y));
-        let Some((mirror, target)) = self.walls.filter(|_| !is_right_on) else { return true };
+        let Some((cache, target)) = self.walls.filter(|_| !is_right_on) else { return true };
         let lifted = point.with_y((point.y + cell_size / 2.0).max(ground.y + knee));
         let reach = ground.with_y(lifted.y.min(ground.y + agent_height * 0.9));
         // Cast from the point, so that whatever it is inside does not count.
         let is_clear = |from: Vec3, to: Vec3| {
             let filter = Filter { mask, ignored: &[target], ..Filter::ALL };
-            from == to || mirror.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
+            from == to || cache.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
         };
         is_clear(point.with_y(lifted.y.min(point.y + sunken)), lifted) && is_clear(lifted, reach)
     }

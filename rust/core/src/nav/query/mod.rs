@@ -1,9 +1,11 @@
 //! Reads a mesh: where its ground is, and the ways over it.
 
+mod any_angle_search;
 mod costs;
 mod detour;
 mod dock_graph;
-mod field;
+mod flood;
+mod flow_field;
 mod funnel;
 mod locate;
 mod path;
@@ -18,18 +20,17 @@ mod route;
 mod search;
 mod shortcuts;
 mod step;
-mod survey;
-mod taut_search;
 mod vicinity;
 mod view;
-mod wave;
+mod wavefront;
 mod way;
 
 pub use costs::{Costs, DoorSkill};
 pub use detour::Disc;
+pub use dock_graph::{BoardingLink, BoardingPoint};
 pub(in crate::nav) use dock_graph::{DockGraph, Passage};
-pub use dock_graph::{Gangway, Quay};
-pub use field::{Field, FieldGoal};
+pub use flood::{DijkstraFlood, MAX_LATTICE, Reached};
+pub use flow_field::{FlowField, FlowFieldGoal};
 pub use funnel::{corners, first_corner, stretches};
 pub use path::{Path, PathStatus, Plan};
 pub use planner::{PlanHistory, PlanRequest, Planner};
@@ -37,7 +38,6 @@ pub use portal_search::SearchMode;
 pub use roads::{Road, Roads};
 pub(crate) use search::{Limits, Outcome, Problem, Search, Visit};
 pub use step::Step;
-pub use survey::{MAX_LATTICE, Reached, Survey};
 pub use view::MeshQuery;
 pub use way::{Bearing, Gate, Lane};
 

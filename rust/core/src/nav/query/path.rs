@@ -35,7 +35,7 @@ impl Path {
         Self { length: self.length * factor, cost: self.cost * factor, ..self }
     }
 
-    /// From a deck's space to the world's.
+    /// From a platform navmesh's space to the world's.
     pub fn placed(mut self, pose: &Affine3A) -> Self {
         if *pose != Affine3A::IDENTITY {
             self.points.iter_mut().for_each(|point| *point = pose.transform_point3(*point));

@@ -1,5 +1,6 @@
 //! Plans a way between two points, through whichever of the searches it takes.
 
+use super::any_angle_search::Fit;
 use super::costs::Costs;
 use super::path::{Path, PathStatus, Plan};
 use super::portal_funnel::Funnel;
@@ -11,7 +12,6 @@ use super::route::{RouteQuery, RouteSearch};
 use super::search::{Outcome, Search};
 use super::shortcuts::Smoother;
 use super::step::Step;
-use super::taut_search::Fit;
 use super::view::MeshQuery;
 use crate::base::flat_distance;
 use crate::nav::mesh::{Location, RegionRef, TileKey};

@@ -87,8 +87,12 @@ impl Funnel {
         }
         // A way that doubles back starts afresh where it came in.
         if self.portal != NONE && turn(left - self.apex, right - self.apex) < -1e-4 {
-            let sill = mesh.portal(self.portal);
-            self = self.moved_to(nearest_on_segment(sill.left, sill.right, left.midpoint(right)));
+            let crossing_point = mesh.portal(self.portal);
+            self = self.moved_to(nearest_on_segment(
+                crossing_point.left,
+                crossing_point.right,
+                left.midpoint(right),
+            ));
         }
         let left = if self.is_left_of(left) { self.left } else { left };
         Self { left, right: if self.is_right_of(right) { self.right } else { right }, ..self }
@@ -103,17 +107,17 @@ impl Funnel {
         pick: impl FnOnce(&Self, Vec3, Vec3) -> Vec3,
     ) -> (Self, Vec3) {
         let (portal, rate) = (mesh.portal(exit.portal), costs.travel(exit.terrain));
-        let (mut next, sill) = if exit.twin == NONE {
+        let (mut next, crossing_point) = if exit.twin == NONE {
             let toll = if costs.allows(exit.flags) { portal.toll } else { f32::INFINITY };
             (self.open_at(portal.arrival, self.cost_to(portal.left) + toll), portal.arrival)
         } else {
             let next = self.through(mesh, portal.left, portal.right);
-            let sill = pick(&next, portal.left, portal.right);
-            (if rate == self.rate { next } else { next.moved_to(sill) }, sill)
+            let crossing_point = pick(&next, portal.left, portal.right);
+            (if rate == self.rate { next } else { next.moved_to(crossing_point) }, crossing_point)
         };
         (next.polygon, next.portal, next.terrain, next.rate) =
             (exit.to, exit.portal, exit.terrain, rate);
         next.apex_cost += costs.entry(self.terrain, exit.terrain);
-        (next, sill)
+        (next, crossing_point)
     }
 }

@@ -1,9 +1,9 @@
 //! Searches the portals: from one end, from both, or outward. A portal's place is the middle of its edge,
 //! except from one end on a plane, where polygons are long and it is the point nearest the way to the goal.
 
+use super::any_angle_search::{AnyAngle, Fit, Label};
 use super::costs::Costs;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
-use super::taut_search::{Fit, Lead, Taut};
 use super::view::MeshQuery;
 use crate::base::{nearest_on_segment, turn, way_across};
 use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
@@ -240,7 +240,7 @@ impl Problem for Half<'_> {
 /// Keeps its memory from search to search.
 #[derive(Default)]
 pub(super) struct PortalSearch {
-    taut: Search<Lead>,
+    any_angle: Search<Label>,
     forward: Search<Passage>,
     backward: Search<Passage>,
     /// From the start to the goal, or to the most promising place if the nodes ran out.
@@ -262,13 +262,15 @@ impl PortalSearch {
         if trip.side != 0.0 {
             return self.run_between_middles(trip, within, None);
         }
-        let (problem, limits) =
-            (&mut Taut::new(trip, within), Limits { max_nodes: trip.max_nodes, max_cost: None });
-        let outcome = self.taut.run(problem, problem.start(), limits);
-        self.expanded = self.taut.settled().len();
+        let (problem, limits) = (
+            &mut AnyAngle::new(trip, within),
+            Limits { max_nodes: trip.max_nodes, max_cost: None },
+        );
+        let outcome = self.any_angle.run(problem, problem.start(), limits);
+        self.expanded = self.any_angle.settled().len();
         self.portals.clear();
         if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
-            self.portals.extend(self.taut.trail_from(node).map(|lead| lead.funnel.portal));
+            self.portals.extend(self.any_angle.trail_from(node).map(|lead| lead.funnel.portal));
             self.portals.reverse();
         }
         self.fit = problem.fit(outcome, &self.portals);

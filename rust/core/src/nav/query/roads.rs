@@ -79,7 +79,7 @@ impl SampledRoad {
 }
 
 #[derive(Clone, Copy)]
-struct Crossing {
+struct Junction {
     side: u8,
     /// The same road twice, or the two that a join is between.
     roads: [NodeId; 2],
@@ -89,7 +89,7 @@ struct Crossing {
 #[derive(Default)]
 pub struct Roads {
     roads: BTreeMap<NodeId, SampledRoad>,
-    crossings: OrderedMap<TileKey, SmallVec<[Crossing; 2]>>,
+    crossings: OrderedMap<TileKey, SmallVec<[Junction; 2]>>,
 }
 
 impl Roads {
@@ -181,7 +181,7 @@ impl Roads {
 
 /// Notes where a stretch passes from tile to tile, and returns those tiles.
 fn cross(
-    crossings: &mut OrderedMap<TileKey, SmallVec<[Crossing; 2]>>,
+    crossings: &mut OrderedMap<TileKey, SmallVec<[Junction; 2]>>,
     (from, to): (Vec3, Vec3),
     roads: [NodeId; 2],
     settings: &BakeSettings,
@@ -196,7 +196,7 @@ fn cross(
             3
         };
         for (tile, side) in [(tile, side), (tile.beside(side), side ^ 2)] {
-            let crossing = Crossing { side, roads, point: from.midpoint(to) };
+            let crossing = Junction { side, roads, point: from.midpoint(to) };
             crossings.entry(tile).or_default().push(crossing);
             tiles.push(tile);
         }

@@ -201,9 +201,9 @@ proptest! {
             prop_assert_eq!(matches!(search.run(trip, SearchMode::Forward), Outcome::Found { .. }), expected.is_finite());
             prop_assert!(costs.least_between(start.point, goal.point) <= expected + 1e-3);
 
-            let survey = planner.survey((mesh, &costs), start, f32::MAX);
-            prop_assert_eq!(survey.cost_to(goal).is_some(), expected.is_finite());
-            let near = planner.survey((mesh, &costs), start, max_cost).lattice(2.0).unwrap();
+            let flood = planner.flood((mesh, &costs), start, f32::MAX);
+            prop_assert_eq!(flood.cost_to(goal).is_some(), expected.is_finite());
+            let near = planner.flood((mesh, &costs), start, max_cost).lattice(2.0).unwrap();
             for point in near {
                 prop_assert!(point.cost <= max_cost && planner.connects(mesh, &costs, start, point.at));
             }
@@ -244,7 +244,7 @@ proptest! {
     #[test]
     fn generated_links_are_clear_and_within_their_limits(walls in level()) {
         let settings = BakeSettings { max_jump_distance: 2.5, max_drop_height: 2.0, max_climb_height: 1.5, ..small_tiles() };
-        let (mesh, mirror) = bake(settings, colliders(&walls), &[]);
+        let (mesh, cache) = bake(settings, colliders(&walls), &[]);
         for PlacedLink { link, .. } in mesh.links() {
             let rise = link.to.y - link.from.y;
             let limits = match link.kind { // An end can be a step from the rim that the limit is measured at.
@@ -252,7 +252,7 @@ LinkKind::Drop => -2.4..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.4..0.75 };
             prop_assert!(limits.contains(&rise), "{:?}", link);
             for feet in (0..).map_while(|step| link.point_at(step as f32 * 0.1)) {
                 let body = Capsule { feet: feet + Vec3::Y * 0.3, radius: 0.25, height: 1.4 };
-                prop_assert!(mirror.is_clear(body, Vec3::ZERO, Filter::ALL), "{:?} at {}", link, feet);
+                prop_assert!(cache.is_clear(body, Vec3::ZERO, Filter::ALL), "{:?} at {}", link, feet);
             }
         }
         prop_assert!((0..mesh.polygon_count() as u32).flat_map(|index| mesh.exits(index)).map(|exit| mesh.portal(exit.portal)).all(|portal| portal.link.is_none() || portal.toll >= portal.left.distance(portal.arrival) - 1e-4));

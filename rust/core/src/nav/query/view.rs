@@ -2,7 +2,7 @@
 
 use super::costs::Costs;
 use crate::base::NodeId;
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::mesh::{
     BakeSettings, DoorAccess, LinkId, Location, NavMesh, Outline, PlacedLink, Polygon, PolygonRef,
     Portal, RegionRef, Terrain, TileKey, ZoneRole,
@@ -16,7 +16,7 @@ pub struct MeshQuery<'a> {
     pub settings: &'a BakeSettings,
     pub(in crate::nav) graph: &'a NavMesh,
     /// The colliders that it was baked from, and a node whose own are in nobody's way.
-    pub(super) walls: Option<(&'a Mirror, NodeId)>,
+    pub(super) walls: Option<(&'a CollisionCache, NodeId)>,
 }
 
 impl<'a> MeshQuery<'a> {
@@ -25,9 +25,9 @@ impl<'a> MeshQuery<'a> {
     }
 
     /// With these, no goal is put on ground that is behind a wall from it. `target` is no wall.
-    pub fn among(self, colliders: Option<&'a Mirror>, target: Option<NodeId>) -> Self {
+    pub fn among(self, colliders: Option<&'a CollisionCache>, target: Option<NodeId>) -> Self {
         let colliders = self.walls.map(|(own, _)| own).or(colliders);
-        Self { walls: colliders.map(|mirror| (mirror, target.unwrap_or(NodeId(0)))), ..self }
+        Self { walls: colliders.map(|cache| (cache, target.unwrap_or(NodeId(0)))), ..self }
     }
 
     pub fn has_links(self) -> bool {

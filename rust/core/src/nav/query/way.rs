@@ -1,4 +1,4 @@
-//! One way out of a polygon in a field, and what each point of it costs.
+//! One way out of a polygon in a flow field, and what each point of it costs.
 
 use crate::base::NodeId;
 use crate::nav::mesh::LinkId;

@@ -2,7 +2,7 @@
 
 use crate::base::NodeId;
 use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Zone, ZoneRole, seal};
-use crate::nav::query::{Costs, Field, FieldGoal, MeshQuery, Planner};
+use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use glam::{Vec2, Vec3};
 
 /// Those of the bake that the fuzzer starts from.
@@ -47,9 +47,9 @@ fn walk(mesh: MeshQuery) {
         planner.find_path(mesh, &costs, from, to);
         if let Some(ground) = mesh.closest(from) {
             mesh.slide(ground, to);
-            planner.survey((mesh, &costs), ground, 20.0).lattice(2.0);
+            planner.flood((mesh, &costs), ground, 20.0).lattice(2.0);
         }
     }
-    let goal = FieldGoal { point: places[0], ground: mesh.closest(places[0]) };
-    Field::default().update(mesh, &costs, &[Some(goal)], 10_000);
+    let goal = FlowFieldGoal { point: places[0], ground: mesh.closest(places[0]) };
+    FlowField::default().update(mesh, &costs, &[Some(goal)], 10_000);
 }

@@ -22,7 +22,7 @@ const ATTENTION_RADIUS: f32 = 16.0;
 /// Ticks over which the agents' surroundings are noted, a share in each.
 const ATTENTION_TICKS: usize = 8;
 /// Seconds for which a game may be building its level before an empty map is a mistake.
-const PATIENCE: f64 = 5.0;
+const EMPTY_MAP_DELAY: f64 = 5.0;
 const LADDERS_PER_TICK: usize = 16;
 const STAMPS_PER_TICK: usize = 4;
 /// Metres of road after which no more is taken in, in one tick.
@@ -130,7 +130,7 @@ impl Baking {
         progress.changed.append(&mut gone);
         progress.stamped.extend(std::iter::from_fn(|| site.mesh.restamp()).take(STAMPS_PER_TICK));
         let changed = progress.changed.iter().map(|&(key, _)| key).chain(progress.stamped.clone());
-        site.transit.dock(site.mesh, &site.ground.mirror(), &Vec::from_iter(changed));
+        site.transit.dock(site.mesh, &site.ground.cache(), &Vec::from_iter(changed));
         self.relink(site, &progress);
         site.mesh.coverage.is_incomplete =
             !self.has_baked_all() || !site.ground.is_settled() || site.transit.is_pending();
@@ -142,12 +142,12 @@ impl Baking {
         if self.is_refused {
             return Vec::new();
         }
-        let mirror = &site.ground.mirror();
-        self.zoning.step(site.mesh, site.features, mirror, delta);
-        let had_decks = site.transit.is_pending();
+        let cache = &site.ground.cache();
+        self.zoning.step(site.mesh, site.features, cache, delta);
+        let had_platform_meshes = site.transit.is_pending();
         let too_large =
-            site.transit.follow(site.platforms, site.mesh, mirror, (delta, !self.has_baked_all()));
-        if had_decks || site.transit.is_pending() {
+            site.transit.follow(site.platforms, site.mesh, cache, (delta, !self.has_baked_all()));
+        if had_platform_meshes || site.transit.is_pending() {
             self.streamer.links_changed();
         }
         too_large
@@ -222,9 +222,9 @@ impl Baking {
         self.streamer.tick(mesh, demand, links.chain(transit.reaches()), |key| {
             ground.complete(&settings.tile_bounds(key).loosened(settings.influence()));
             if timing == BakeTiming::Fixed {
-                ground.mirror().finish_indexing();
+                ground.cache().finish_indexing();
             }
-            TileJob::new(key, settings, &ground.mirror(), volumes.iter().copied())
+            TileJob::new(key, settings, &ground.cache(), volumes.iter().copied())
         })
     }
 
@@ -252,7 +252,7 @@ impl Baking {
                 Some(Feature::Links { links, .. }) => links.clone(),
                 Some(Feature::Ladder { ladder, .. }) => {
                     let filter = Filter { mask: settings.mask, ignored: &[node], ..Filter::ALL };
-                    ladder.links(mesh, filter, &mut ground.mirror().ground())
+                    ladder.links(mesh, filter, &mut ground.cache().ground())
                 }
                 _ => Vec::new(),
             };
@@ -271,7 +271,7 @@ impl Baking {
             progress.problems.iter().map(|&(key, problem)| MapEvent::TileProblem(key, problem)),
         );
         events.extend(std::mem::take(&mut self.streamer.is_overfull).then_some(MapEvent::Overfull));
-        events.extend(progress.too_large.iter().map(|&node| MapEvent::DeckTooLarge(node)));
+        events.extend(progress.too_large.iter().map(|&node| MapEvent::PlatformTooLarge(node)));
         let Streamer { has_met_damage, tiles_loaded, tiles_outdated, .. } = &mut self.streamer;
         events.extend(
             std::mem::take(has_met_damage).then_some(MapEvent::SavedBakeFault(BakeFault::Damaged)),
@@ -289,7 +289,7 @@ impl Baking {
             && (self.settings.bubble_radius <= 0.0 || !has_colliders || !input.agents.is_empty());
         let waited = self.empty_for.filter(|_| !has_mesh);
         self.empty_for = waited.map(|time| if is_idle { time + input.delta } else { 0.0 });
-        if self.empty_for.take_if(|time| *time >= PATIENCE).is_some() {
+        if self.empty_for.take_if(|time| *time >= EMPTY_MAP_DELAY).is_some() {
             events.push(MapEvent::Empty { has_colliders });
         }
     }

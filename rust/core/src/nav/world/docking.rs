@@ -1,34 +1,37 @@
-//! Finds where the edge of a deck meets the ground or another deck.
+//! Finds where the edge of a platform navmesh meets the ground or another platform navmesh.
 
-use super::deck::Deck;
+use super::platform_mesh::PlatformNavmesh;
 use crate::base::{Filter, NodeId, OFF_GRID, Occluders, flat_distance};
-use crate::collision::{BoundingVolume, Mirror};
+use crate::collision::{BoundingVolume, CollisionCache};
 use crate::nav::mesh::{BakeSettings, Location};
-use crate::nav::query::{Gangway, MeshQuery, Quay};
+use crate::nav::query::{BoardingLink, BoardingPoint, MeshQuery};
 use glam::{Affine3A, Vec3};
 
-/// Agent radii along an edge that one gangway serves.
+/// Agent radii along an edge that one boarding link serves.
 const REACH: f32 = 15.0;
 
-/// The ground, or a deck in one of its poses.
+/// The ground, or a platform navmesh in one of its poses.
 #[derive(Clone, Copy)]
 pub(super) struct Shore<'a> {
-    pub deck: Option<(NodeId, &'a Deck)>,
+    pub platform_mesh: Option<(NodeId, &'a PlatformNavmesh)>,
     pub stop: Option<(usize, Vec3)>,
     pub pose: Affine3A,
     pub mesh: MeshQuery<'a>,
-    pub colliders: &'a Mirror,
+    pub colliders: &'a CollisionCache,
 }
 
 impl<'a> Shore<'a> {
-    pub fn ground(mesh: MeshQuery<'a>, colliders: &'a Mirror) -> Self {
-        Self { deck: None, stop: None, pose: Affine3A::IDENTITY, mesh, colliders }
+    pub fn ground(mesh: MeshQuery<'a>, colliders: &'a CollisionCache) -> Self {
+        Self { platform_mesh: None, stop: None, pose: Affine3A::IDENTITY, mesh, colliders }
     }
 
-    pub fn berths(node: NodeId, deck: &'a Deck) -> impl Iterator<Item = Self> {
-        let (mesh, colliders) = (deck.mesh(), &deck.colliders);
-        deck.berths().map(move |(stop, pose)| Self {
-            deck: Some((node, deck)),
+    pub fn platform_stops(
+        node: NodeId,
+        platform_mesh: &'a PlatformNavmesh,
+    ) -> impl Iterator<Item = Self> {
+        let (mesh, colliders) = (platform_mesh.mesh(), &platform_mesh.colliders);
+        platform_mesh.platform_stops().map(move |(stop, pose)| Self {
+            platform_mesh: Some((node, platform_mesh)),
             stop,
             pose,
             mesh,
@@ -37,7 +40,7 @@ impl<'a> Shore<'a> {
     }
 
     pub fn is_near(&self, other: &Self) -> bool {
-        let bounds = |shore: &Self| shore.deck?.1.bounds_at(&shore.pose);
+        let bounds = |shore: &Self| shore.platform_mesh?.1.bounds_at(&shore.pose);
         let margin = self.mesh.settings.setback();
         bounds(self).zip(bounds(other)).is_some_and(|(a, b)| a.loosened(margin).intersects(&b))
     }
@@ -50,11 +53,16 @@ impl<'a> Shore<'a> {
     }
 
     /// A little way in from the edge, along a direction in the world.
-    fn quay(&self, at: Location, inward: Vec3) -> Quay {
+    fn boarding_point(&self, at: Location, inward: Vec3) -> BoardingPoint {
         let inset = self.pose.inverse().transform_vector3(inward) * self.mesh.settings.agent_radius;
         let point = self.mesh.slide(at, at.point + inset / 2.0).point;
-        let island = self.deck.map_or(0, |(_, deck)| deck.island_of(at));
-        Quay { deck: self.deck.map(|(node, _)| node), stop: self.stop, island, point }
+        let island = self.platform_mesh.map_or(0, |(_, platform_mesh)| platform_mesh.island_of(at));
+        BoardingPoint {
+            platform_mesh: self.platform_mesh.map(|(node, _)| node),
+            stop: self.stop,
+            island,
+            point,
+        }
     }
 }
 
@@ -66,7 +74,7 @@ fn is_walkable(from: Vec3, to: Vec3, settings: &BakeSettings, shores: [&Shore; 3
         // Whatever a raft floats on is a wall to those who walk.
         return !shores
             .iter()
-            .any(|shore| shore.deck.is_some() && shore.blocks(from + knee, to + knee));
+            .any(|shore| shore.platform_mesh.is_some() && shore.blocks(from + knee, to + knee));
     }
     let head = Vec3::Y * settings.agent_height * 0.85;
     let count = (flat_distance(from, to) / settings.scale() / 0.15).ceil();
@@ -79,15 +87,19 @@ fn is_walkable(from: Vec3, to: Vec3, settings: &BakeSettings, shores: [&Shore; 3
         && holes.try_fold(0, longest_gap).is_some()
 }
 
-/// The gangways from a deck in one pose to a shore. `ground` is the level.
-pub(super) fn gangways_between(own: &Shore, other: &Shore, ground: &Shore) -> Vec<Gangway> {
-    let Some((_, deck)) = own.deck else { return Vec::new() };
+/// The boarding links from a platform navmesh in one pose to a shore. `ground` is the level.
+pub(super) fn boarding_links_between(
+    own: &Shore,
+    other: &Shore,
+    ground: &Shore,
+) -> Vec<BoardingLink> {
+    let Some((_, platform_mesh)) = own.platform_mesh else { return Vec::new() };
     let (settings, to_other) = (own.mesh.settings, other.pose.inverse());
     let (setback, rise) = (settings.setback(), settings.max_step + settings.cell_height);
     let is_free = |at: Location| !other.mesh.graph.is_in_shaft(at);
     // Each run of rim points that face the same ground.
     let mut runs: Vec<Vec<(Location, Location, Vec3)>> = Vec::new();
-    for rim in &deck.rim {
+    for rim in &platform_mesh.rim {
         let (from, outward) = (
             own.pose.transform_point3(rim.location.point),
             own.pose.transform_vector3(rim.outward),
@@ -105,7 +117,7 @@ pub(super) fn gangways_between(own: &Shore, other: &Shore, ground: &Shore) -> Ve
         }
         let continues = |run: &&mut Vec<(Location, Location, Vec3)>| {
             let (start, end, way) = run[0];
-            deck.island_of(start) == deck.island_of(rim.location)
+            platform_mesh.island_of(start) == platform_mesh.island_of(rim.location)
                 && way.dot(heading) > 0.5
                 && start.point.distance(rim.location.point) < REACH * settings.agent_radius
                 && flat_distance(other.mesh.slide(end, landing.point).point, landing.point) < 1e-2
@@ -119,9 +131,9 @@ pub(super) fn gangways_between(own: &Shore, other: &Shore, ground: &Shore) -> Ve
         let middle = run.iter().map(|step| step.0.point).sum::<Vec3>() / run.len() as f32;
         let (start, end, heading) =
             run.into_iter().min_by_key(|step| step.0.point.distance(middle).to_bits())?;
-        let (from, to) = (own.quay(start, -heading), other.quay(end, heading));
+        let (from, to) = (own.boarding_point(start, -heading), other.boarding_point(end, heading));
         let span = other.pose.transform_point3(to.point) - own.pose.transform_point3(from.point);
-        Some(Gangway { from, to, span })
+        Some(BoardingLink { from, to, span })
     };
     runs.into_iter().filter_map(middle_of).collect()
 }

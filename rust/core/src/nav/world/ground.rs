@@ -1,6 +1,6 @@
 //! Where a map gets its colliders.
 
-use crate::collision::{Aabb, Collider, ColliderKey, GroundChange, Mirror};
+use crate::collision::{Aabb, Collider, ColliderKey, CollisionCache, GroundChange};
 use glam::Vec3;
 use std::ops::Deref;
 
@@ -26,38 +26,38 @@ pub trait Ground {
     /// Reads now what is still unread in a zone.
     fn complete(&mut self, _zone: &Aabb) {}
 
-    fn mirror(&self) -> impl Deref<Target = Mirror>;
+    fn cache(&self) -> impl Deref<Target = CollisionCache>;
 }
 
 /// Ground that is edited by hand, for a simulation without an engine.
 #[derive(Default)]
 pub struct ManualGround {
-    mirror: Mirror,
+    cache: CollisionCache,
     changes: Vec<GroundChange>,
 }
 
 impl ManualGround {
     pub fn add(&mut self, collider: Collider) -> ColliderKey {
         self.changes.extend(GroundChange::of(&collider, true));
-        self.mirror.insert(collider)
+        self.cache.insert(collider)
     }
 
     pub fn remove(&mut self, key: ColliderKey) {
-        self.changes.extend(GroundChange::of(self.mirror.get(key), false));
-        self.mirror.remove(key);
+        self.changes.extend(GroundChange::of(self.cache.get(key), false));
+        self.cache.remove(key);
     }
 }
 
 impl FromIterator<Collider> for ManualGround {
     fn from_iter<I: IntoIterator<Item = Collider>>(colliders: I) -> Self {
-        Self { mirror: Mirror::from_iter(colliders), changes: Vec::new() }
+        Self { cache: CollisionCache::from_iter(colliders), changes: Vec::new() }
     }
 }
 
 impl Ground for ManualGround {
     fn watch(&mut self, _layers: u32) {
         self.changes =
-            self.mirror.colliders().filter_map(|one| GroundChange::of(one, false)).collect();
+            self.cache.colliders().filter_map(|one| GroundChange::of(one, false)).collect();
     }
 
     fn take_changes(&mut self) -> Vec<GroundChange> {
@@ -72,7 +72,7 @@ impl Ground for ManualGround {
         true
     }
 
-    fn mirror(&self) -> impl Deref<Target = Mirror> {
-        &self.mirror
+    fn cache(&self) -> impl Deref<Target = CollisionCache> {
+        &self.cache
     }
 }

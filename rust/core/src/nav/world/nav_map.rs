@@ -66,8 +66,8 @@ pub enum MapEvent {
     TileChanged(TileKey, Aabb),
     /// A door, an obstacle or a platform has marked a tile anew, without a bake.
     TileStamped(TileKey),
-    /// A platform has more than `MAX_DECK_TILES`, and so no mesh.
-    DeckTooLarge(NodeId),
+    /// A platform has more than `MAX_PLATFORM_TILES`, and so no mesh.
+    PlatformTooLarge(NodeId),
     TileProblem(TileKey, BakeProblem),
     /// A tile of the saved bake is damaged, or none of them matched.
     SavedBakeFault(BakeFault),
@@ -84,7 +84,7 @@ pub struct NavMap {
     mesh: NavMesh,
     planner: Planner,
     pub(super) transit: Transit,
-    deck_planner: Planner,
+    platform_mesh_planner: Planner,
     budget: SearchBudget,
     baking: Option<Baking>,
     /// Where agents want to go, while tiles are still to come.
@@ -103,9 +103,9 @@ impl NavMap {
         (MeshQuery::new(&self.mesh), &mut self.planner)
     }
 
-    /// Of a platform's deck, or without one of the ground.
+    /// Of a platform's platform navmesh, or without one of the ground.
     pub fn mesh_of(&self, platform: Option<NodeId>) -> Option<MeshQuery<'_>> {
-        platform.map_or(Some(self.mesh()), |node| Some(self.transit.deck(node)?.mesh()))
+        platform.map_or(Some(self.mesh()), |node| Some(self.transit.platform_mesh(node)?.mesh()))
     }
 
     pub fn planner_on(
@@ -113,7 +113,9 @@ impl NavMap {
         platform: Option<NodeId>,
     ) -> Option<(MeshQuery<'_>, &mut Planner)> {
         match platform {
-            Some(node) => Some((self.transit.deck(node)?.mesh(), &mut self.deck_planner)),
+            Some(node) => {
+                Some((self.transit.platform_mesh(node)?.mesh(), &mut self.platform_mesh_planner))
+            }
             None => Some(self.planner()),
         }
     }
@@ -212,12 +214,12 @@ impl NavMap {
     pub fn can_plan_from(&self, point: Vec3) -> bool {
         self.baking.is_some()
             && !self.mesh().awaits_ground(point)
-            && !self.transit.awaits_deck(point)
+            && !self.transit.awaits_platform_mesh(point)
     }
 
     /// Whether an agent that has waited this many ticks may plan now.
     pub fn grants_plan(&mut self, ticks_waited: u32) -> bool {
-        self.budget.grants(self.planner.work + self.deck_planner.work, ticks_waited)
+        self.budget.grants(self.planner.work + self.platform_mesh_planner.work, ticks_waited)
     }
 
     pub(super) fn note_feature_change(&mut self, node: NodeId, old: &Option<Feature>) {
@@ -250,7 +252,10 @@ impl NavMap {
         };
         let progress = baking.step(site, input, &self.goals);
         let has_mesh = self.mesh.polygon_count() > 0
-            || self.transit.decks().any(|(_, deck)| deck.mesh().polygon_count() > 0);
+            || self
+                .transit
+                .platform_meshes()
+                .any(|(_, platform_mesh)| platform_mesh.mesh().polygon_count() > 0);
         events.extend(progress.stamped.iter().map(|&key| MapEvent::TileStamped(key)));
         baking.report_faults(has_mesh, input, &progress, &mut events);
         if !self.is_ready && !progress.finished.is_empty() {
@@ -265,7 +270,7 @@ impl NavMap {
             events.push(MapEvent::Baked);
         }
         self.goals.clear();
-        (self.planner.work, self.deck_planner.work) = (0, 0);
+        (self.planner.work, self.platform_mesh_planner.work) = (0, 0);
         self.budget.begin_tick();
         events
     }

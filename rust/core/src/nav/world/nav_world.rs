@@ -1,10 +1,10 @@
 //! The maps and features of one world.
 
-use super::deck::Platform;
 use super::door::Door;
 use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
+use super::platform_mesh::Platform;
 use super::transit::Platforms;
 use crate::base::NodeId;
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus, Planner};

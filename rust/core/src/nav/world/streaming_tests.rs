@@ -1,6 +1,6 @@
 use super::bake_pool::BakeTiming;
 use super::streaming::{Demand, Progress, Streamer};
-use crate::collision::{Aabb, Collider, GroundChange, Mirror, Shape};
+use crate::collision::{Aabb, Collider, CollisionCache, GroundChange, Shape};
 use crate::nav::bake::{Cuboid, TileJob};
 use crate::nav::mesh::{BakeSettings, NavMesh};
 use crate::nav::query::{MeshQuery, PathStatus};
@@ -9,7 +9,7 @@ use crate::testing::{block, placed};
 use glam::{Affine3A, Vec3};
 
 struct Level {
-    mirror: Mirror,
+    cache: CollisionCache,
     mesh: NavMesh,
     streamer: Streamer,
     agent: Vec3,
@@ -20,14 +20,15 @@ impl Level {
         let mut mesh = NavMesh::default();
         let streamer = Streamer::new(&mut mesh, 0.0, bounds);
         mesh.coverage.is_incomplete = false;
-        let mut level = Self { mirror: Mirror::default(), mesh, streamer, agent: Vec3::ZERO };
+        let mut level =
+            Self { cache: CollisionCache::default(), mesh, streamer, agent: Vec3::ZERO };
         level.add(colliders);
         level
     }
 
     fn add(&mut self, colliders: Vec<Collider>) {
         let changes = colliders.iter().filter_map(|one| GroundChange::of(one, true)).collect();
-        colliders.into_iter().for_each(|collider| _ = self.mirror.insert(collider));
+        colliders.into_iter().for_each(|collider| _ = self.cache.insert(collider));
         self.streamer.follow(&mut self.mesh, changes);
     }
 
@@ -40,7 +41,7 @@ impl Level {
             timing: BakeTiming::Free,
             saved: None,
         };
-        let job_for = |key| TileJob::new(key, BakeSettings::default(), &self.mirror, [].iter());
+        let job_for = |key| TileJob::new(key, BakeSettings::default(), &self.cache, [].iter());
         self.streamer.tick(&mut self.mesh, demand, [].into_iter(), job_for)
     }
 

@@ -1,18 +1,18 @@
-//! A map's platforms: their decks, their gangways, and the links that stand for rides.
+//! A map's platforms: their platform navmeshes, their boarding links, and the links that stand for rides.
 
-use super::deck::{Deck, Platform};
-use super::docking::{Shore, gangways_between};
+use super::docking::{Shore, boarding_links_between};
+use super::platform_mesh::{Platform, PlatformNavmesh};
 use crate::base::{NodeId, OrderedMap, OrderedSet};
-use crate::collision::{BoundingVolume, Mirror};
+use crate::collision::{BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Link, LinkKind, LinkSource, Location, NavMesh, TileKey, misfit};
-use crate::nav::query::{DockGraph, Gangway, MeshQuery, Quay};
+use crate::nav::query::{BoardingLink, BoardingPoint, DockGraph, MeshQuery};
 use glam::Vec3;
 use std::collections::BTreeMap;
 
 /// What one tick does at most. A bake's budget is counted in plain tiles.
 const BAKE_BUDGETS: [usize; 2] = [256, 64];
 const SCANS_PER_TICK: usize = 8;
-/// Ticks between two looks at a deck's colliders, and at what a moving one meets.
+/// Ticks between two looks at a platform navmesh's colliders, and at what a moving one meets.
 const AUDIT_TICKS: usize = 15;
 /// Metres that one would rather go round than call a platform only to walk over it.
 const WALK_OVER_COST: f32 = 50.0;
@@ -21,11 +21,11 @@ pub type Platforms = BTreeMap<NodeId, Platform>;
 
 #[derive(Default)]
 pub struct Transit {
-    decks: OrderedMap<NodeId, Deck>,
-    /// One way of each gangway.
-    docks: Vec<Gangway>,
+    platform_meshes: OrderedMap<NodeId, PlatformNavmesh>,
+    /// One way of each boarding link.
+    docks: Vec<BoardingLink>,
     pub(super) graph: DockGraph,
-    /// The decks whose gangways are to be found again: because they or the ground have changed,
+    /// The platform navmeshes whose boarding links are to be found again: because they or the ground have changed,
     /// and because they have moved.
     unscanned: OrderedSet<NodeId>,
     drifting: OrderedSet<NodeId>,
@@ -35,71 +35,80 @@ pub struct Transit {
 }
 
 impl Transit {
-    pub fn deck(&self, node: NodeId) -> Option<&Deck> {
-        self.decks.get(&node)
+    pub fn platform_mesh(&self, node: NodeId) -> Option<&PlatformNavmesh> {
+        self.platform_meshes.get(&node)
     }
 
-    pub fn decks(&self) -> impl ExactSizeIterator<Item = (NodeId, &Deck)> {
-        self.decks.iter().map(|(&node, deck)| (node, deck))
+    pub fn platform_meshes(&self) -> impl ExactSizeIterator<Item = (NodeId, &PlatformNavmesh)> {
+        self.platform_meshes.iter().map(|(&node, platform_mesh)| (node, platform_mesh))
     }
 
-    /// Changes whenever the gangways do.
+    /// Changes whenever the boarding links do.
     pub fn revision(&self) -> u32 {
         self.revision
     }
 
-    /// Whether a deck or its gangways are still to come.
+    /// Whether a platform navmesh or its boarding links are still to come.
     pub fn is_pending(&self) -> bool {
         !self.unscanned.is_empty()
     }
 
-    /// Whether a point is over a deck that has no mesh yet.
-    pub(super) fn awaits_deck(&self, point: Vec3) -> bool {
-        self.unscanned.iter().map(|node| &self.decks[node]).any(|deck| {
-            let bounds = deck.bounds_at(&deck.pose).filter(|_| !deck.is_baked());
-            let margin = deck.mesh.settings.agent_height;
+    /// Whether a point is over a platform navmesh that has no mesh yet.
+    pub(super) fn awaits_platform_mesh(&self, point: Vec3) -> bool {
+        self.unscanned.iter().map(|node| &self.platform_meshes[node]).any(|platform_mesh| {
+            let bounds =
+                platform_mesh.bounds_at(&platform_mesh.pose).filter(|_| !platform_mesh.is_baked());
+            let margin = platform_mesh.mesh.settings.agent_height;
             bounds.is_some_and(|bounds| bounds.loosened(margin).contains_local_point(point))
         })
     }
 
-    /// Where a quay is now. `None` if its platform has gone.
-    pub fn position_of(&self, quay: Quay) -> Option<Vec3> {
-        quay.deck.map_or(Some(quay.point), |node| {
-            Some(self.deck(node)?.pose.transform_point3(quay.point))
+    /// Where a boarding point is now. `None` if its platform has gone.
+    pub fn position_of(&self, boarding_point: BoardingPoint) -> Option<Vec3> {
+        boarding_point.platform_mesh.map_or(Some(boarding_point.point), |node| {
+            Some(self.platform_mesh(node)?.pose.transform_point3(boarding_point.point))
         })
     }
 
-    /// Whether a gangway's ends are together, so that it can be crossed.
-    pub fn is_joined(&self, gangway: &Gangway) -> bool {
-        let ends = [gangway.from, gangway.to];
-        let is_in_place = |quay: &Quay| {
-            let deck = quay.deck.and_then(|node| self.deck(node));
-            quay.stop.is_none_or(|(stop, _)| deck.is_some_and(|deck| deck.stop() == Some(stop)))
+    /// Whether a boarding link's ends are together, so that it can be crossed.
+    pub fn is_joined(&self, boarding_link: &BoardingLink) -> bool {
+        let ends = [boarding_link.from, boarding_link.to];
+        let is_in_place = |boarding_point: &BoardingPoint| {
+            let platform_mesh =
+                boarding_point.platform_mesh.and_then(|node| self.platform_mesh(node));
+            boarding_point.stop.is_none_or(|(stop, _)| {
+                platform_mesh.is_some_and(|platform_mesh| platform_mesh.stop() == Some(stop))
+            })
         };
-        let deck = ends.iter().find_map(|quay| self.deck(quay.deck?));
-        let (Some(deck), Some(from), Some(to)) =
-            (deck, self.position_of(gangway.from), self.position_of(gangway.to))
-        else {
+        let platform_mesh = ends
+            .iter()
+            .find_map(|boarding_point| self.platform_mesh(boarding_point.platform_mesh?));
+        let (Some(platform_mesh), Some(from), Some(to)) = (
+            platform_mesh,
+            self.position_of(boarding_link.from),
+            self.position_of(boarding_link.to),
+        ) else {
             return false;
         };
-        let (settings, drift) = (&deck.mesh.settings, to - from - gangway.span);
+        let (settings, drift) = (&platform_mesh.mesh.settings, to - from - boarding_link.span);
         ends.iter().all(is_in_place)
             && drift.y.abs() <= settings.max_step / 2.0 + settings.cell_height
-            && drift.dot(gangway.span.normalize_or_zero()) <= settings.agent_radius / 2.0
-            && drift.length() <= gangway.span.length()
+            && drift.dot(boarding_link.span.normalize_or_zero()) <= settings.agent_radius / 2.0
+            && drift.length() <= boarding_link.span.length()
     }
 
-    /// The gangway that a ride's link starts with.
-    pub fn gangway_at(&self, platform: NodeId, point: Vec3) -> Option<Gangway> {
-        let boardings = self.graph.gangways().iter();
-        let boardings =
-            boardings.filter(|way| way.from.deck.is_none() && way.to.deck == Some(platform));
+    /// The boarding link that a ride's link starts with.
+    pub fn boarding_link_at(&self, platform: NodeId, point: Vec3) -> Option<BoardingLink> {
+        let boardings = self.graph.boarding_links().iter();
+        let boardings = boardings.filter(|way| {
+            way.from.platform_mesh.is_none() && way.to.platform_mesh == Some(platform)
+        });
         boardings.min_by_key(|way| way.from.point.distance(point).to_bits()).copied()
     }
 
-    /// The deck that someone at `point` stood on a tick ago, and where, unless the ground suits better.
+    /// The platform navmesh that someone at `point` stood on a tick ago, and where, unless the ground suits better.
     /// It may be up to `below` under them.
-    pub fn deck_under(
+    pub fn platform_mesh_under(
         &self,
         ground: MeshQuery,
         point: Vec3,
@@ -107,47 +116,49 @@ impl Transit {
     ) -> Option<(NodeId, Location)> {
         let settings = ground.settings;
         let limits = [settings.setback(), below, settings.max_step + settings.cell_size];
-        let locate = |(node, deck): (NodeId, &Deck)| {
-            let bounds = deck.bounds?;
+        let locate = |(node, platform_mesh): (NodeId, &PlatformNavmesh)| {
+            let bounds = platform_mesh.bounds?;
             let reach = bounds.mins.abs().max(bounds.maxs.abs()).length() + below;
-            (deck.last_pose.translation.distance_squared(point.into()) < reach * reach)
+            (platform_mesh.last_pose.translation.distance_squared(point.into()) < reach * reach)
                 .then_some(())?;
-            let local = deck.last_pose.inverse().transform_point3(point);
-            let location = deck.mesh.locate_where(local, limits, |_| true)?;
+            let local = platform_mesh.last_pose.inverse().transform_point3(point);
+            let location = platform_mesh.mesh.locate_where(local, limits, |_| true)?;
             Some((misfit(local - location.point), node, location))
         };
         let (least, node, location) =
-            self.decks().filter_map(locate).min_by(|a, b| a.0.total_cmp(&b.0))?;
+            self.platform_meshes().filter_map(locate).min_by(|a, b| a.0.total_cmp(&b.0))?;
         let is_better = |at: Location| {
             misfit(point - at.point) < least - settings.cell_height && !ground.graph.is_in_shaft(at)
         };
         ground.graph.locate_where(point, limits, is_better).is_none().then_some((node, location))
     }
 
-    /// From each stop to the corners of the deck at the next, for a bubble to reach along.
+    /// From each stop to the corners of the platform navmesh at the next, for a bubble to reach along.
     pub(super) fn reaches(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        self.decks.values().flat_map(|deck| {
+        self.platform_meshes.values().flat_map(|platform_mesh| {
             let corners = || {
-                let boxes = deck.berths().filter_map(|(_, pose)| deck.bounds_at(&pose));
+                let boxes = platform_mesh
+                    .platform_stops()
+                    .filter_map(|(_, pose)| platform_mesh.bounds_at(&pose));
                 boxes.flat_map(|bounds| bounds.vertices())
             };
             corners().step_by(2).flat_map(move |from| corners().map(move |to| (from, to)))
         })
     }
 
-    /// Follows the platforms and bakes their decks. Returns those that are too large.
+    /// Follows the platforms and bakes their platform navmeshes. Returns those that are too large.
     pub(super) fn follow(
         &mut self,
         platforms: &Platforms,
         mesh: &mut NavMesh,
-        mirror: &Mirror,
+        cache: &CollisionCache,
         (delta, is_urgent): (f32, bool),
     ) -> Vec<NodeId> {
-        let is_gone = |&(node, deck): &(NodeId, &Deck)| {
-            platforms.get(&node).is_none_or(|platform| platform.body != deck.platform.body)
+        let is_gone = |&(node, platform_mesh): &(NodeId, &PlatformNavmesh)| {
+            platforms.get(&node).is_none_or(|platform| platform.body != platform_mesh.platform.body)
         };
-        for node in Vec::from_iter(self.decks().filter(is_gone).map(|(node, _)| node)) {
-            self.decks.shift_remove(&node);
+        for node in Vec::from_iter(self.platform_meshes().filter(is_gone).map(|(node, _)| node)) {
+            self.platform_meshes.shift_remove(&node);
             self.unscanned.shift_remove(&node);
             self.drifting.shift_remove(&node);
             self.replace_docks(node, Vec::new(), 0.0);
@@ -157,47 +168,63 @@ impl Transit {
         self.ticks += 1;
         let (mut budget, mut too_large) = (BAKE_BUDGETS[usize::from(!is_urgent)], Vec::new());
         for (number, (&node, platform)) in platforms.iter().enumerate() {
-            let deck =
-                self.decks.entry(node).or_insert_with(|| Deck::new(platform, &mesh.settings));
-            let has_new_berths = deck.follow(platform, delta);
+            let platform_mesh = self
+                .platform_meshes
+                .entry(node)
+                .or_insert_with(|| PlatformNavmesh::new(platform, &mesh.settings));
+            let has_new_platform_stops = platform_mesh.follow(platform, delta);
             let is_due = (self.ticks + number).is_multiple_of(AUDIT_TICKS);
-            if (is_due || is_urgent || deck.bounds.is_none()) && !deck.read_colliders(mirror) {
+            if (is_due || is_urgent || platform_mesh.bounds.is_none())
+                && !platform_mesh.read_colliders(cache)
+            {
                 too_large.push(node);
             }
-            let is_rebaked = deck.bake(&mut budget);
-            if is_rebaked || has_new_berths {
-                let resting = deck.berths().filter(|(stop, _)| stop.is_some() || deck.is_parked());
+            let is_rebaked = platform_mesh.bake(&mut budget);
+            if is_rebaked || has_new_platform_stops {
+                let resting = platform_mesh
+                    .platform_stops()
+                    .filter(|(stop, _)| stop.is_some() || platform_mesh.is_parked());
                 mesh.set_zones(
                     node,
-                    resting.filter_map(|(_, pose)| deck.shaft_at(&pose)).collect(),
+                    resting.filter_map(|(_, pose)| platform_mesh.shaft_at(&pose)).collect(),
                 );
             }
-            if is_rebaked || has_new_berths || !deck.is_baked() {
+            if is_rebaked || has_new_platform_stops || !platform_mesh.is_baked() {
                 self.unscanned.insert(node);
-            } else if is_due && !deck.is_parked() && deck.berths().any(|(stop, _)| stop.is_none()) {
+            } else if is_due
+                && !platform_mesh.is_parked()
+                && platform_mesh.platform_stops().any(|(stop, _)| stop.is_none())
+            {
                 self.drifting.insert(node);
             }
         }
         too_large
     }
 
-    /// Finds the gangways that may have changed, as after the ground in these tiles has.
-    pub(super) fn dock(&mut self, mesh: &mut NavMesh, mirror: &Mirror, changed: &[TileKey]) {
+    /// Finds the boarding links that may have changed, as after the ground in these tiles has.
+    pub(super) fn dock(&mut self, mesh: &mut NavMesh, cache: &CollisionCache, changed: &[TileKey]) {
         let settings = mesh.settings;
-        for (&node, deck) in self.decks.iter().take_while(|_| !changed.is_empty()) {
-            let boxes = deck.berths().filter_map(|(_, pose)| deck.bounds_at(&pose));
+        for (&node, platform_mesh) in
+            self.platform_meshes.iter().take_while(|_| !changed.is_empty())
+        {
+            let boxes = platform_mesh
+                .platform_stops()
+                .filter_map(|(_, pose)| platform_mesh.bounds_at(&pose));
             let mut ranges =
                 boxes.map(|bounds| settings.tiles_near(&bounds, 2.0 * settings.setback()));
             if ranges.any(|range| changed.iter().any(|&key| range.contains(key))) {
                 self.unscanned.insert(node);
             }
         }
-        let due =
-            self.unscanned.iter().chain(&self.drifting).filter(|&node| self.decks[node].is_baked());
+        let due = self
+            .unscanned
+            .iter()
+            .chain(&self.drifting)
+            .filter(|&node| self.platform_meshes[node].is_baked());
         for node in Vec::from_iter(due.copied().take(SCANS_PER_TICK)) {
             self.unscanned.shift_remove(&node);
             self.drifting.shift_remove(&node);
-            let docks = self.scan(node, &Shore::ground(MeshQuery::new(mesh), mirror));
+            let docks = self.scan(node, &Shore::ground(MeshQuery::new(mesh), cache));
             self.replace_docks(node, docks, settings.agent_radius / 2.0);
         }
         if std::mem::take(&mut self.has_new_docks) {
@@ -207,24 +234,30 @@ impl Transit {
         }
     }
 
-    fn scan(&self, node: NodeId, ground: &Shore) -> Vec<Gangway> {
-        let others = self.decks().filter(|&(other, deck)| other != node && deck.is_baked());
-        let others = Vec::from_iter(others.flat_map(|(other, deck)| Shore::berths(other, deck)));
+    fn scan(&self, node: NodeId, ground: &Shore) -> Vec<BoardingLink> {
+        let others = self
+            .platform_meshes()
+            .filter(|&(other, platform_mesh)| other != node && platform_mesh.is_baked());
+        let others = Vec::from_iter(
+            others.flat_map(|(other, platform_mesh)| Shore::platform_stops(other, platform_mesh)),
+        );
         let mut docks = Vec::new();
-        for own in Shore::berths(node, &self.decks[&node]) {
-            docks.extend(gangways_between(&own, ground, ground));
+        for own in Shore::platform_stops(node, &self.platform_meshes[&node]) {
+            docks.extend(boarding_links_between(&own, ground, ground));
             for other in others.iter().filter(|other| own.is_near(other)) {
                 // Whichever of the two is scanned, they have to come out the same.
-                let is_older = other.deck.is_some_and(|(other, _)| node < other);
+                let is_older = other.platform_mesh.is_some_and(|(other, _)| node < other);
                 let (a, b) = if is_older { (&own, other) } else { (other, &own) };
-                docks.extend(gangways_between(a, b, ground));
+                docks.extend(boarding_links_between(a, b, ground));
             }
         }
         docks
     }
 
-    fn replace_docks(&mut self, node: NodeId, new: Vec<Gangway>, tolerance: f32) {
-        let is_its = |dock: &Gangway| dock.from.deck == Some(node) || dock.to.deck == Some(node);
+    fn replace_docks(&mut self, node: NodeId, new: Vec<BoardingLink>, tolerance: f32) {
+        let is_its = |dock: &BoardingLink| {
+            dock.from.platform_mesh == Some(node) || dock.to.platform_mesh == Some(node)
+        };
         let mut old = self.docks.iter().filter(|dock| is_its(dock));
         if old.clone().count() != new.len()
             || !old.all(|old| new.iter().any(|new| new.is_like(old, tolerance)))
@@ -235,18 +268,19 @@ impl Transit {
         }
     }
 
-    /// A link from each landing to each other one that decks lead to.
+    /// A link from each landing to each other one that platform navmeshes lead to.
     fn link_landings(&mut self, mesh: &mut NavMesh) {
         let mut links: OrderedMap<_, _> =
-            self.decks.keys().map(|&node| (node, Vec::new())).collect();
-        let to_stop = |quay: Quay| (quay.deck, quay.stop);
-        for dock in self.docks.iter().filter(|dock| dock.to.deck.is_none()) {
-            let Some(links) = dock.from.deck.and_then(|node| links.get_mut(&node)) else {
+            self.platform_meshes.keys().map(|&node| (node, Vec::new())).collect();
+        let to_stop =
+            |boarding_point: BoardingPoint| (boarding_point.platform_mesh, boarding_point.stop);
+        for dock in self.docks.iter().filter(|dock| dock.to.platform_mesh.is_none()) {
+            let Some(links) = dock.from.platform_mesh.and_then(|node| links.get_mut(&node)) else {
                 continue;
             };
             for passage in self.graph.passages_from(dock.from) {
                 let (from, to) = (dock.to.point, passage.last.to);
-                if to.deck.is_none() && to.point != from {
+                if to.platform_mesh.is_none() && to.point != from {
                     let extra_cost = (passage.cost + dock.reversed().boarding_cost()
                         - from.distance(to.point))
                     .max(0.0);

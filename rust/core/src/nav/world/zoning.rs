@@ -3,7 +3,7 @@
 use super::door::Door;
 use super::features::{Feature, Features};
 use crate::base::{NodeId, OrderedMap, OrderedSet};
-use crate::collision::{Collider, Mirror};
+use crate::collision::{Collider, CollisionCache};
 use crate::nav::mesh::{NavMesh, Zone, ZoneRole};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 /// Seconds for which a leaf has to be still before it counts as standing open.
 const LEAF_REST: f32 = 0.1;
 /// Seconds for which an open door's leaf is waited for to move.
-const LEAF_PATIENCE: f32 = 3.0;
+const LEAF_WAIT_TIME: f32 = 3.0;
 const MAX_LEAF_PARTS: usize = 8;
 
 /// An open door's leaf, as it was in the last tick.
@@ -32,7 +32,13 @@ pub(super) struct Zoning {
 }
 
 impl Zoning {
-    pub fn step(&mut self, mesh: &mut NavMesh, features: &Features, mirror: &Mirror, delta: f32) {
+    pub fn step(
+        &mut self,
+        mesh: &mut NavMesh,
+        features: &Features,
+        cache: &CollisionCache,
+        delta: f32,
+    ) {
         for &node in &self.stale {
             let door = features.get(&node).and_then(Feature::as_door);
             mesh.set_door_access(node, door.map(|door| door.access.clone()));
@@ -42,7 +48,7 @@ impl Zoning {
                 self.swings.shift_remove(&node);
             }
         }
-        self.follow_leaves(mesh, features, mirror, delta);
+        self.follow_leaves(mesh, features, cache, delta);
         for node in self.stale.drain(..) {
             let (settings, leaf) = (mesh.settings, self.leaves.remove(&node));
             let zones = match features.get(&node) {
@@ -74,11 +80,17 @@ impl Zoning {
         self.leaves.get(&node).is_none_or(|(_, zones)| zones.iter().any(is_on_side))
     }
 
-    fn follow_leaves(&mut self, mesh: &NavMesh, features: &Features, mirror: &Mirror, delta: f32) {
+    fn follow_leaves(
+        &mut self,
+        mesh: &NavMesh,
+        features: &Features,
+        cache: &CollisionCache,
+        delta: f32,
+    ) {
         let settings = &mesh.settings;
         self.swings.retain(|&node, swing| {
             let Some(door) = features.get(&node).and_then(Feature::as_door) else { return false };
-            let parts = || mirror.parts_of(node, settings.mask).take(MAX_LEAF_PARTS);
+            let parts = || cache.parts_of(node, settings.mask).take(MAX_LEAF_PARTS);
             if !parts().eq(&swing.parts) {
                 *swing = Swing {
                     parts: parts().cloned().collect(),
@@ -96,7 +108,7 @@ impl Zoning {
                     self.stale.insert(node);
                 }
             }
-            swing.still_for < LEAF_PATIENCE + door.access.open_time
+            swing.still_for < LEAF_WAIT_TIME + door.access.open_time
         });
     }
 }

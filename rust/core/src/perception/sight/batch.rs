@@ -4,7 +4,7 @@ use super::target::Target;
 use super::tracker::{Sighting, Tracker};
 use super::viewer::Viewer;
 use crate::base::{Filter, NodeId, Occluders, map_pieces, trim};
-use crate::collision::{Aabb, Mirror, Occlusion};
+use crate::collision::{Aabb, CollisionCache, Occlusion};
 use glam::Vec3;
 use std::ops::Range;
 
@@ -27,22 +27,22 @@ struct Line {
     in_sight: bool,
     /// Only the engine can settle it.
     unsure: bool,
-    /// The mirror may lack a body that only the physics server knows, so its word is taken for a clear
+    /// The collision cache may lack a body that only the physics server knows, so its word is taken for a clear
     /// line only while a sighting lasts.
     needs_witness: bool,
 }
 
-/// Takes what the mirror cannot tell as clear, and notes that it did.
-struct MirrorOccluders<'a> {
-    mirror: &'a Mirror,
-    /// From the lines' units to the mirror's.
+/// Takes what the collision cache cannot tell as clear, and notes that it did.
+struct CacheOccluders<'a> {
+    cache: &'a CollisionCache,
+    /// From the lines' units to the collision cache's.
     scale: f32,
     unsure: bool,
 }
 
-impl Occluders for MirrorOccluders<'_> {
+impl Occluders for CacheOccluders<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
-        match self.mirror.occlusion(from * self.scale, to * self.scale, filter) {
+        match self.cache.occlusion(from * self.scale, to * self.scale, filter) {
             Occlusion::Clear => None,
             Occlusion::Blocked(blocker) => Some(blocker),
             Occlusion::AskTheEngine => {
@@ -158,12 +158,16 @@ impl SightBatch {
         self.lines.iter().fold(0, |layers, line| layers | line.mask)
     }
 
-    /// Settles the lines that the mirror can. Each keeps its place, so threads change no order.
+    /// Settles the lines that the collision cache can. Each keeps its place, so threads change no order.
     /// Returns the number of rays. `metre` is in the lines' units.
-    pub fn cast_in_mirror(&mut self, (mirror, metre): (&Mirror, f32), helpers: usize) -> usize {
+    pub fn cast_in_cache(
+        &mut self,
+        (cache, metre): (&CollisionCache, f32),
+        helpers: usize,
+    ) -> usize {
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
-            let mut occluders = MirrorOccluders { mirror, scale: metre.recip(), unsure: false };
+            let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
             let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
             line.unsure = occluders.unsure || line.in_sight && line.needs_witness;
             rays

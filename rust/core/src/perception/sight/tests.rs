@@ -7,7 +7,7 @@ use super::timer::UpdateTimer;
 use super::tracker::{Announcement, MinimumTimes, Sighting, Tracker};
 use super::viewer::Viewer;
 use crate::base::{Filter, NodeId, Occluders, PointGrid};
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::testing::{block, point, seeded};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
@@ -155,7 +155,7 @@ fn a_steady_tick_allocates_nothing() {
     };
     let walls =
         (0..60).map(|index| spot(index, 9.0)).map(|at| block((at - 1.0).into(), (at + 1.0).into()));
-    let mirror = Mirror::from_iter(walls);
+    let cache = CollisionCache::from_iter(walls);
     let outline = ShapeOutline::new(&[Vec3::Y * 0.5, Vec3::Y * -0.5], 0.4).unwrap();
     let mut targets: Vec<_> =
         (100..150).map(|id| capsule(NodeId(id), Affine3A::IDENTITY)).collect();
@@ -183,7 +183,7 @@ fn a_steady_tick_allocates_nothing() {
                 grid.for_each_within(viewer.eye.position, 17.0, |target| {
                     batch.add(&viewer, tracker, &targets[target as usize]);
                 });
-                batch.cast_in_mirror((&mirror, 1.0), 0);
+                batch.cast_in_cache((&cache, 1.0), 0);
                 tracker.update(
                     0.0,
                     MinimumTimes::default(),

@@ -147,11 +147,11 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         });
         let stature = stature_of(id_of(&body));
         let shapeless = stature.is_none().then(|| "Its parent has no shape, and falls through every floor. Give it a CollisionShape2D.".to_owned());
-        let legs = self.get().find_side_map().map(|map| map.get().settings.legs());
-        let misfit = stature.zip(legs).filter(|(own, legs)| own.size.cmpgt(legs.size + 0.1).any()).map(|(own, legs)| {
-            format!("Its parent ({:.0} by {:.0} px) is larger than the map's agent ({} by {} px) and will stick. Shrink it, or raise the map's agent_size.", own.size.x, own.size.y, legs.size.x, legs.size.y)
+        let parameters = self.get().find_side_map().map(|map| map.get().settings.parameters());
+        let misfit = stature.zip(parameters).filter(|(own, parameters)| own.size.cmpgt(parameters.size + 0.1).any()).map(|(own, parameters)| {
+            format!("Its parent ({:.0} by {:.0} px) is larger than the map's agent ({} by {} px) and will stick. Shrink it, or raise the map's agent_size.", own.size.x, own.size.y, parameters.size.x, parameters.size.y)
         });
-        let slips = legs.filter(|legs| legs.max_slope > body.get_floor_max_angle().to_degrees() + 0.5).map(|_| {
+        let slips = parameters.filter(|parameters| parameters.max_slope > body.get_floor_max_angle().to_degrees() + 0.5).map(|_| {
             "The map's max_slope is steeper than its parent's floor_max_angle, so it will slip. Make them agree.".to_owned()
         });
         [floats, shapeless, misfit, slips, missing_map_warning::<D>(self.as_node(), View::Side)]

@@ -7,7 +7,7 @@ use crate::world::{WorldDimension, costs_for};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::{DoorSkill, MeshQuery};
-use prowl_core::tactics::{Scout, Shot};
+use prowl_core::tactics::{PositionQuery, Shot};
 
 type Profile = Option<Gd<PursuitProfile>>;
 
@@ -29,7 +29,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         method: &'static str,
         (points, lengths): (&[Vec3], &[f64]),
         profile: Profile,
-        question: impl FnOnce(&mut Scout) -> Option<T>,
+        question: impl FnOnce(&mut PositionQuery) -> Option<T>,
     ) -> Option<T> {
         let has_lengths = || {
             self.warnings.check(
@@ -42,7 +42,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         let profile = profile.map(|profile| profile.bind().state.clone());
         let costs_on =
             |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
-        self.get().scout(None, u32::MAX, costs_on, question)?
+        self.get().position_query(None, u32::MAX, costs_on, question)?
     }
 
     pub fn find_cover(
@@ -52,7 +52,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         profile: Profile,
     ) -> Option<Vec3> {
         let points @ [from, threat] = points.map(D::to_metres);
-        let find = |scout: &mut Scout| scout.find_cover(from, threat, metres::<D>(radius));
+        let find = |position_query: &mut PositionQuery| {
+            position_query.find_cover(from, threat, metres::<D>(radius))
+        };
         Some(self.ask("find_cover", (&points, &[radius]), profile, find)? * D::METRE)
     }
 
@@ -69,9 +71,10 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
             .check(METHOD, min_range <= max_range, "a min_range that is at most max_range")
             .then_some(())?;
         let space = self.get().handle.as_ref()?.space.clone();
-        let find = |scout: &mut Scout| {
-            let (shot, mask) = (Shot { target, min_range, max_range }, scout.lay.mask);
-            scout.find_firing_position(from, shot, |from, to| space.is_open(from, to, mask))
+        let find = |position_query: &mut PositionQuery| {
+            let (shot, mask) = (Shot { target, min_range, max_range }, position_query.context.mask);
+            position_query
+                .find_firing_position(from, shot, |from, to| space.is_open(from, to, mask))
         };
         Some(self.ask(METHOD, (&points, &ranges), profile, find)? * D::METRE)
     }
@@ -84,8 +87,8 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         profile: Profile,
     ) -> Option<Vec3> {
         let points = Vec::from_iter([from].iter().chain(threats).map(|&point| D::to_metres(point)));
-        let find = |scout: &mut Scout| {
-            scout.find_flee_position(points[0], &points[1..], metres::<D>(distance))
+        let find = |position_query: &mut PositionQuery| {
+            position_query.find_flee_position(points[0], &points[1..], metres::<D>(distance))
         };
         Some(self.ask("find_flee_position", (&points, &[distance]), profile, find)? * D::METRE)
     }
@@ -99,9 +102,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     ) -> Option<Vec<Vec3>> {
         const METHOD: &str = "get_reachable_points";
         let (from, [max_cost, spacing]) = (D::to_metres(from), lengths.map(metres::<D>));
-        self.ask(METHOD, (&[from], &lengths), profile, |scout| {
+        self.ask(METHOD, (&[from], &lengths), profile, |position_query| {
             let points = (spacing >= 1e-3)
-                .then(|| scout.reachable_points(from, max_cost, spacing))
+                .then(|| position_query.reachable_points(from, max_cost, spacing))
                 .flatten();
             self.warnings.check(
                 METHOD,
@@ -114,8 +117,8 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
 
     pub fn is_line_walkable(&self, points: [D::Vector; 2], profile: Profile) -> Option<bool> {
         let points @ [from, to] = points.map(D::to_metres);
-        self.ask("is_line_walkable", (&points, &[]), profile, |scout| {
-            scout.on_mesh().map(|(mesh, costs, _)| mesh.is_line_walkable(from, to, costs))
+        self.ask("is_line_walkable", (&points, &[]), profile, |position_query| {
+            position_query.on_mesh().map(|(mesh, costs, _)| mesh.is_line_walkable(from, to, costs))
         })
     }
 }

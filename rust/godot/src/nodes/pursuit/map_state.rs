@@ -97,7 +97,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         self.accepts("find_path", &ends).then_some(())?;
         let state = &mut *self.get_mut();
         let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
-        let walls = colliders.as_ref().map(|colliders| colliders.mirror());
+        let walls = colliders.as_ref().map(|colliders| colliders.cache());
         let costs_on =
             |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
         Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)).scaled(D::METRE))

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::bake::Ladder;
 use prowl_core::nav::world::Feature;
-use prowl_core::platformer::Legs;
+use prowl_core::platformer::JumpParameters;
 
 /// A ladder, a rope or a vine that a `PlatformerAgent2D` climbs.
 ///
@@ -38,7 +38,7 @@ impl Settings {
     /// In pixels.
     fn rise(&self, node: &Gd<Node2D>) -> Vec3 {
         let rise = TwoD::global_transform(node).transform_vector3(Vec3::NEG_Z * self.length as f32);
-        rise.clamp_length_max(Legs::MAX_HEIGHT)
+        rise.clamp_length_max(JumpParameters::MAX_HEIGHT)
     }
 }
 
@@ -65,7 +65,7 @@ impl Describes for Settings {
 properties! { PlatformerLadder2D;
     "" {
         /// Up from the node.
-        length: f64 = Within::new(0.0, Legs::MAX_HEIGHT as f64, "px");
+        length: f64 = Within::new(0.0, JumpParameters::MAX_HEIGHT as f64, "px");
         /// How many agents may be on it at once; 0 is any number. Others queue.
         capacity: i64 = Within::positive(20.0, "");
     }

@@ -69,11 +69,11 @@ impl<D: WorldDimension> Describes for Settings<D> {
             extra_cost: self.cost as f32 / D::METRE,
             ..Link::new(kind, from, to)
         };
-        let lay = |link: Link| if D::IS_3D { link } else { link.level() };
+        let context = |link: Link| if D::IS_3D { link } else { link.level() };
         let ways =
             [(start, end), (end, start)].into_iter().take(1 + usize::from(self.bidirectional));
         Some(Feature::Links {
-            links: ways.map(link).map(lay).collect(),
+            links: ways.map(link).map(context).collect(),
             capacity: self.capacity as usize,
         })
     }

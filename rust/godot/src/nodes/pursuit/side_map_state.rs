@@ -6,10 +6,10 @@ use crate::nodes::setup;
 use crate::scene::colliders::{Colliders, region_from};
 use crate::scene::{Geometry, TwoD};
 use crate::world::side_maps::{SideMapNode, SideMapProperties};
-use crate::world::{Repeatability, WorldDimension, skills_for, world};
+use crate::world::{Repeatability, WorldDimension, query_filter_for, world};
 use godot::prelude::*;
 use prowl_core::base::{Random, on_plane};
-use prowl_core::collision::Mirror;
+use prowl_core::collision::CollisionCache;
 use prowl_core::glam::{Vec2, Vec3};
 use prowl_core::nav::query::{Path, Planner};
 use prowl_core::platformer::SideMap;
@@ -54,7 +54,7 @@ impl Instance<SideMapNode> {
         &self,
         method: &'static str,
         points: [Vector2; N],
-        question: impl FnOnce(&SideMap, &Mirror, [Vec2; N]) -> Option<T>,
+        question: impl FnOnce(&SideMap, &CollisionCache, [Vec2; N]) -> Option<T>,
     ) -> Option<T> {
         let is_usable = points.iter().all(|point| point.length_squared().is_finite());
         self.warnings
@@ -63,7 +63,7 @@ impl Instance<SideMapNode> {
         let ground = self.get().ground.clone()?;
         question(
             &ground.map.borrow(),
-            &ground.colliders.mirror(),
+            &ground.colliders.cache(),
             points.map(|point| point.to_array().into()),
         )
     }
@@ -85,8 +85,8 @@ impl Instance<SideMapNode> {
             let ground_of =
                 |point: Vec2| map.ground_of(point, Planner::SNAP_DISTANCE * TwoD::METRE, walls);
             let start = ground_of(from).or_else(|| map.closest(from))?;
-            let skills = skills_for(profile.as_deref(), map.legs().run_speed);
-            Some(map.find_path(start, ground_of(to), to, &skills).scaled(TwoD::METRE))
+            let query_filter = query_filter_for(profile.as_deref(), map.parameters().run_speed);
+            Some(map.find_path(start, ground_of(to), to, &query_filter).scaled(TwoD::METRE))
         })
     }
 

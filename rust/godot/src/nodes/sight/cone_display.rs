@@ -127,7 +127,7 @@ impl<D: Displays> Instance<Display<D>> {
             display.pose = None;
             return false;
         }
-        lookout.has_stirred(eye, range, pose.mask) | (display.pose.replace(pose) != Some(pose))
+        lookout.has_changed_near(eye, range, pose.mask) | (display.pose.replace(pose) != Some(pose))
     }
 
     fn cast(&self, detector: &Instance<DetectorNode<D>>, to_local: Affine3A) -> Option<Vec<Vec3>> {

@@ -1,6 +1,6 @@
-//! An internal child that tells the mirror when its parent moves. It costs nothing while idle.
+//! An internal child that tells the collision cache when its parent moves. It costs nothing while idle.
 
-use super::scene_mirror::SharedInbox;
+use super::scene_cache::SharedInbox;
 use crate::class::id_of;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;

@@ -5,7 +5,7 @@
 
 use super::grid_items::Items;
 use super::overlaps::Overlaps;
-use super::store::{Mirrored, Store};
+use super::store::{CachedBody, Store};
 use crate::ffi::direct;
 use crate::scene::{Count, Geometry, ThreeD, monitors};
 use godot::classes::{GridMap, PhysicsServer3D};
@@ -39,7 +39,7 @@ struct Filled {
 
 struct Chunk {
     cells: Vec<Filled>,
-    mirrored: Mirrored,
+    cached: CachedBody,
     /// The engine's bodies at its cells, once they have been asked for.
     bodies: Option<SmallVec<[Rid; 2]>>,
 }
@@ -83,7 +83,7 @@ pub struct Grid {
     /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
     chunks: OrderedMap<IVec3, Chunk>,
     extent: Option<[IVec3; 2]>,
-    /// Each is a box of unknown contents in the mirror, which leaves rays to the engine.
+    /// Each is a box of unknown contents in the collision cache, which leaves rays to the engine.
     unread: FxHashSet<IVec3>,
     reading_order: Vec<IVec3>,
     new_octants: usize,
@@ -121,7 +121,7 @@ impl Grid {
         self.unread.is_empty()
     }
 
-    /// Whether it is mirrored at all.
+    /// Whether it is cached at all.
     pub fn is_wanted(&self) -> bool {
         self.layout.library.is_some()
     }
@@ -134,7 +134,7 @@ impl Grid {
                 || !self.items.is_stale() && Layout::of(&self.node) == self.layout)
     }
 
-    /// Reads everything but its cells. `is_present` says that it is in the mirror's world.
+    /// Reads everything but its cells. `is_present` says that it is in the collision cache's world.
     pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut Store) {
         let layers = self.node.get_collision_layer();
         let library = self.node.get_mesh_library();
@@ -162,15 +162,15 @@ impl Grid {
 
     pub fn place(&mut self, placement: Affine3A, store: &mut Store) {
         if std::mem::replace(&mut self.placement, placement) != placement {
-            for Chunk { mirrored, .. } in self.chunks.values_mut() {
-                mirrored.placement = placement;
-                store.write(mirrored);
+            for Chunk { cached, .. } in self.chunks.values_mut() {
+                cached.placement = placement;
+                store.write(cached);
             }
         }
     }
 
     pub fn erase(&mut self, store: &mut Store) {
-        self.chunks.drain(..).for_each(|(_, mut chunk)| store.erase(&mut chunk.mirrored));
+        self.chunks.drain(..).for_each(|(_, mut chunk)| store.erase(&mut chunk.cached));
         std::mem::take(&mut self.items).release(self.owner.id(), store);
         (self.audits, self.unread, self.extent) = Default::default();
     }
@@ -194,7 +194,7 @@ impl Grid {
         let occupied: OrderedSet<_> =
             cells.map(|cell| (chunk_of(cell), self.octant_span(cell))).collect();
         for &(key, _) in &occupied {
-            if self.track(key) || self.chunks[&key].mirrored.shapes.is_empty() {
+            if self.track(key) || self.chunks[&key].cached.shapes.is_empty() {
                 self.unread.insert(key);
                 self.reading_order.push(key);
                 self.write(key, store);
@@ -234,8 +234,8 @@ impl Grid {
     fn track(&mut self, key: IVec3) -> bool {
         let is_new = !self.chunks.contains_key(&key);
         if is_new {
-            let mirrored = Mirrored::of(self.owner.clone());
-            self.chunks.insert(key, Chunk { cells: Vec::new(), mirrored, bodies: None });
+            let cached = CachedBody::of(self.owner.clone());
+            self.chunks.insert(key, Chunk { cells: Vec::new(), cached, bodies: None });
             if !self.audits.contains(Part::Whole) {
                 self.audits.insert(Part::Chunk(key));
             }
@@ -286,14 +286,14 @@ impl Grid {
     fn write(&mut self, key: IVec3, store: &mut Store) {
         let Layout { cell_size, origin, item_scale, .. } = self.layout;
         let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
-        let Some(Chunk { cells, mirrored, bodies }) = self.chunks.get_mut(&key) else { return };
+        let Some(Chunk { cells, cached, bodies }) = self.chunks.get_mut(&key) else { return };
         *bodies = None;
-        (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
-        mirrored.shapes.clear();
+        (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
+        cached.shapes.clear();
         if self.unread.contains(&key) {
             let middles = Aabb::from_points([key * CHUNK, key * CHUNK + CHUNK - 1].map(middle_of));
             let unknown = Shape::Unknown(middles.loosened(self.items.reach * item_scale.abs()));
-            mirrored.shapes.push((Arc::new(unknown), Affine3A::IDENTITY));
+            cached.shapes.push((Arc::new(unknown), Affine3A::IDENTITY));
         }
         for filled in cells {
             let place = Affine3A {
@@ -301,9 +301,9 @@ impl Grid {
                 translation: middle_of(filled.cell).into(),
             };
             let shapes = self.items.shapes_of(filled.item).iter();
-            mirrored.shapes.extend(shapes.map(|(shape, local)| (shape.clone(), place * *local)));
+            cached.shapes.extend(shapes.map(|(shape, local)| (shape.clone(), place * *local)));
         }
-        store.write(mirrored);
+        store.write(cached);
     }
 
     /// The first and last of the chunks whose shapes can reach into a global box.
@@ -356,7 +356,7 @@ impl Grid {
             let chunk = self.chunks.get_mut(&key).filter(|_| !self.unread.contains(&key));
             let Some(chunk) = chunk else { continue };
             bodies.extend(&*chunk.bodies.get_or_insert_with(|| {
-                let mut colliders = store.colliders(&chunk.mirrored);
+                let mut colliders = store.colliders(&chunk.cached);
                 let ends = colliders.next().into_iter().chain(colliders.last());
                 let found = ends.flat_map(|collider| overlaps.at(collider));
                 let own = found.filter(|found| found.collider == self.owner.id());

@@ -7,7 +7,7 @@ mod grid_map;
 mod node_bodies;
 mod node_body;
 mod overlaps;
-mod scene_mirror;
+mod scene_cache;
 mod server_bodies;
 mod server_body;
 mod server_search;
@@ -18,7 +18,7 @@ mod upkeep;
 mod world_boundary;
 
 pub use fixtures::{Fixture, Fixtures};
-pub use scene_mirror::{SceneMirror, region_from};
+pub use scene_cache::{SceneCache, region_from};
 pub use shape_data::read_shape;
-pub(super) use store::{LocalShape, Mirrored, Store, are_same, owner_for};
+pub(super) use store::{CachedBody, LocalShape, Store, are_same, owner_for};
 pub use upkeep::Colliders;

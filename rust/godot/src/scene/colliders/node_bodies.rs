@@ -3,8 +3,8 @@
 use super::body_watcher::BodyWatcher;
 use super::grid_map::{Budget, Grid};
 use super::node_body::{AWAKE_TICKS, Entry, Kind};
-use super::scene_mirror::Inbox;
-use super::store::{Mirrored, Store, owner_for};
+use super::scene_cache::Inbox;
+use super::store::{CachedBody, Store, owner_for};
 use crate::class::{id_of, node_from};
 use crate::scene::{Geometry, Queries, ThreeD};
 use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D, SoftBody3D};
@@ -123,9 +123,8 @@ impl NodeBodies {
                 return;
             }
             self.grids.extend(matches!(kind, Kind::Grid(_)).then_some(id));
-            let (mirrored, place_in_audits) = (Mirrored::of(owner), self.audits.len());
-            let entry =
-                Entry { node, kind, mirrored, watcher: None, awake_for: 0, place_in_audits };
+            let (cached, place_in_audits) = (CachedBody::of(owner), self.audits.len());
+            let entry = Entry { node, kind, cached, watcher: None, awake_for: 0, place_in_audits };
             self.entries.insert(id, entry);
             self.audits.push(id);
         }
@@ -139,7 +138,7 @@ impl NodeBodies {
     pub fn remove(&mut self, id: NodeId, store: &mut Store) {
         self.strangers.swap_remove(&id);
         let Some(entry) = self.entries.remove(&id) else { return };
-        if entry.mirrored.is_withdrawn {
+        if entry.cached.is_withdrawn {
             self.withdrawn.retain(|&other| other != id);
         } else if entry.awake_for > 0 {
             self.awake.retain(|&other| other != id);
@@ -212,7 +211,7 @@ impl NodeBodies {
     /// For a body in the tree that nothing has been watching.
     fn wake_if_moved(&mut self, id: NodeId) {
         let has_moved = |entry: &Entry| {
-            !entry.mirrored.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
+            !entry.cached.placement.abs_diff_eq(ThreeD::global_transform(&entry.node), 1e-4)
         };
         if self.entries.get(&id).is_some_and(has_moved) {
             self.wake(id);
@@ -236,14 +235,14 @@ impl NodeBodies {
         !self.grids.iter().any(is_unread)
     }
 
-    /// A body with every shape switched off is nowhere in the mirror, so all such are read as well.
+    /// A body with every shape switched off is nowhere in the collision cache, so all such are read as well.
     pub fn refresh_within(&mut self, region: &Aabb, store: &mut Store) {
         for index in 0..self.audits.len() {
-            let mirrored = &self.entries[&self.audits[index]].mirrored;
-            let origin = Vec3::from(mirrored.placement.translation);
-            if mirrored.shapes.len() != 1
+            let cached = &self.entries[&self.audits[index]].cached;
+            let origin = Vec3::from(cached.placement.translation);
+            if cached.shapes.len() != 1
                 || region.contains_local_point(origin)
-                || store.touches(mirrored, region)
+                || store.touches(cached, region)
             {
                 self.refresh(self.audits[index], store);
             }
@@ -265,7 +264,7 @@ impl NodeBodies {
 
     fn review_withdrawn(&mut self, store: &mut Store) {
         let (count, turns) = (self.withdrawn.len(), usize::from(AWAKE_TICKS) * 2);
-        let is_over = store.review_withdrawal(self.awake.len() + count);
+        let is_over = store.review_fallback(self.awake.len() + count);
         for _ in 0..if is_over { count } else { count.div_ceil(turns) } {
             let Some(id) = self.withdrawn.pop_front() else { break };
             let Some(entry) =
@@ -276,7 +275,7 @@ impl NodeBodies {
             if entry.poll(store) && !is_over {
                 self.withdrawn.push_back(id);
             } else {
-                store.set_withdrawn(&mut entry.mirrored, false);
+                store.set_withdrawn(&mut entry.cached, false);
                 self.awake.push(id);
             }
         }
@@ -305,9 +304,9 @@ impl NodeBodies {
             self.hosts.extend((has_moved && entry.is_host()).then_some(id));
             if has_moved
                 && matches!(entry.kind, Kind::Body { is_host: false, .. })
-                && store.withdraws(&entry.mirrored)
+                && store.withdraws(&entry.cached)
             {
-                store.set_withdrawn(&mut entry.mirrored, true);
+                store.set_withdrawn(&mut entry.cached, true);
                 self.withdrawn.push_back(id);
                 return false;
             }

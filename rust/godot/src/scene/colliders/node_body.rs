@@ -1,10 +1,10 @@
-//! Reads one collider that is a node into the mirror.
+//! Reads one collider that is a node into the collision cache.
 
 use super::body_watcher::BodyWatcher;
 use super::grid_map::Grid;
 use super::server_body::own_shapes;
 use super::shape_data;
-use super::store::{LocalShape, Mirrored, Store, are_same, placement_of};
+use super::store::{CachedBody, LocalShape, Store, are_same, placement_of};
 use crate::class::{id_of, in_editor};
 use crate::scene::{Count, Geometry, Queries, Shapes, ThreeD, monitors};
 use godot::classes::{
@@ -42,7 +42,7 @@ pub enum Kind {
 pub struct Entry {
     pub node: Gd<Node3D>,
     pub kind: Kind,
-    pub mirrored: Mirrored,
+    pub cached: CachedBody,
     pub watcher: Option<BodyWatcher>,
     pub awake_for: u8,
     pub place_in_audits: usize,
@@ -82,17 +82,17 @@ impl Entry {
     pub fn is_mirrored(&self) -> bool {
         match &self.kind {
             Kind::Grid(grid) => grid.is_wanted(),
-            _ => !self.mirrored.shapes.is_empty() || self.is_host(),
+            _ => !self.cached.shapes.is_empty() || self.is_host(),
         }
     }
 
     /// Returns whether it has moved.
     pub fn poll(&mut self, store: &mut Store) -> bool {
         let placement = self.placement();
-        let moved = std::mem::replace(&mut self.mirrored.placement, placement) != placement;
+        let moved = std::mem::replace(&mut self.cached.placement, placement) != placement;
         if moved {
             self.awake_for = AWAKE_TICKS;
-            store.write(&mut self.mirrored);
+            store.write(&mut self.cached);
             if let Kind::Grid(grid) = &mut self.kind {
                 grid.place(placement, store);
             }
@@ -103,7 +103,7 @@ impl Entry {
     /// The quick half of an audit, which covers only what gives no notice.
     pub fn looks_unchanged(&self, space: Rid, store: &Store) -> bool {
         monitors::count(Count::ColliderReads, 1);
-        let layers = self.mirrored.owner.layers;
+        let layers = self.cached.owner.layers;
         match &self.kind {
             _ if !self.node.is_instance_valid() => true,
             Kind::Soft(_) => false,
@@ -115,8 +115,8 @@ impl Entry {
             }
             Kind::Body { node, .. } if node.get_collision_layer() != layers => false,
             Kind::Body { node, rid, shape_rids, shape_count, .. } => {
-                let (mut known, mut same) = (shape_rids.iter().zip(&self.mirrored.shapes), true);
-                if layers & store.wanted_for(&self.mirrored.owner) != 0 {
+                let (mut known, mut same) = (shape_rids.iter().zip(&self.cached.shapes), true);
+                if layers & store.wanted_for(&self.cached.owner) != 0 {
                     ThreeD::for_each_shape(node, |shape, local| {
                         same &= known.next().is_some_and(|(rid, known)| {
                             known.1 == local && *rid == shape.get_rid()
@@ -135,7 +135,7 @@ impl Entry {
     pub fn read(&mut self, space: Rid, store: &mut Store) -> bool {
         let (id, placement) = (id_of(&self.node), self.placement());
         let is_present = || ThreeD::space_of(&self.node) == space;
-        let kept = self.mirrored.shapes.first().cloned();
+        let kept = self.cached.shapes.first().cloned();
         let mut shapes = SmallVec::<[LocalShape; 1]>::new();
         let layers = match &mut self.kind {
             Kind::Grid(grid) => {
@@ -161,7 +161,7 @@ impl Entry {
                 let (layers, server) = (node.get_collision_layer(), PhysicsServer3D::singleton());
                 let earlier = std::mem::take(shape_rids);
                 *is_host = false;
-                if layers & store.wanted_for(&self.mirrored.owner) != 0
+                if layers & store.wanted_for(&self.cached.owner) != 0
                     && server.body_get_space(*rid) == space
                 {
                     ThreeD::for_each_shape(node, |resource, local| {
@@ -183,13 +183,12 @@ impl Entry {
                 layers
             }
         };
-        let mirrored = &mut self.mirrored;
-        let unchanged = (layers, placement) == (mirrored.owner.layers, mirrored.placement)
-            && are_same(&shapes, &mirrored.shapes);
+        let cached = &mut self.cached;
+        let unchanged = (layers, placement) == (cached.owner.layers, cached.placement)
+            && are_same(&shapes, &cached.shapes);
         if !unchanged {
-            (mirrored.owner.layers, mirrored.placement, mirrored.shapes) =
-                (layers, placement, shapes);
-            store.write(mirrored);
+            (cached.owner.layers, cached.placement, cached.shapes) = (layers, placement, shapes);
+            store.write(cached);
         }
         // A body that is on its way to its node's place has already given its notice.
         !unchanged
@@ -198,10 +197,10 @@ impl Entry {
     }
 
     pub fn erase(mut self, store: &mut Store) {
-        store.erase(&mut self.mirrored);
+        store.erase(&mut self.cached);
         match self.kind {
             Kind::Body { shape_rids, .. } => {
-                let id = self.mirrored.owner.id();
+                let id = self.cached.owner.id();
                 shape_rids.into_iter().for_each(|rid| store.shapes.release(rid, id));
             }
             Kind::Grid(mut grid) => grid.erase(store),

@@ -57,7 +57,7 @@ impl Overlaps {
         found
     }
 
-    /// Whether the engine has a body where the mirror has this collider of it, and with `shape`,
+    /// Whether the engine has a body where the collision cache has this collider of it, and with `shape`,
     /// that very shape of it.
     pub fn finds(&mut self, collider: &Collider, shape: Option<i32>) -> bool {
         // An engine may have dropped a sliver, so one miss proves nothing.

@@ -93,7 +93,7 @@ impl ServerBodies {
 
     /// The bodies that have a collider in a region.
     fn within(&self, region: &Aabb, store: &Store) -> BTreeSet<Rid> {
-        let colliders = store.mirror.within(region).take_while(|_| !self.bodies.is_empty());
+        let colliders = store.cache.within(region).take_while(|_| !self.bodies.is_empty());
         let rids = colliders.map(|collider| Rid::new(collider.owner.handle));
         rids.filter(|rid| self.bodies.contains_key(rid)).collect()
     }

@@ -3,7 +3,7 @@
 //! The server does not tell whether a shape is disabled, so a shape counts once a query returns it.
 
 use super::overlaps::Overlaps;
-use super::store::{LocalShape, Mirrored, Store, placement_of};
+use super::store::{CachedBody, LocalShape, Store, placement_of};
 use crate::scene::{Geometry, ThreeD};
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
@@ -44,7 +44,7 @@ impl Slot {
 
 struct Batch {
     slots: SmallVec<[Slot; 1]>,
-    mirrored: Mirrored,
+    cached: CachedBody,
 }
 
 /// What a visit knows beforehand.
@@ -96,7 +96,7 @@ impl ServerBody {
         store: &'a Store,
     ) -> impl Iterator<Item = &'a Collider> {
         let (before, after) = self.batches.split_at(first.min(self.batches.len()));
-        after.iter().chain(before).flat_map(|batch| store.colliders(&batch.mirrored))
+        after.iter().chain(before).flat_map(|batch| store.colliders(&batch.cached))
     }
 
     pub fn is_disabled(&self, shape: i32) -> bool {
@@ -123,22 +123,22 @@ impl ServerBody {
         (self.owner.layers, self.placement, self.shape_count) = latest;
         let count = self.shape_count.div_ceil(BATCH);
         for mut batch in self.batches.split_off(count.min(self.batches.len())) {
-            store.erase(&mut batch.mirrored);
+            store.erase(&mut batch.cached);
         }
         self.batches.resize_with(count, || Batch {
             slots: SmallVec::new(),
-            mirrored: Mirrored::of(self.owner.clone()),
+            cached: CachedBody::of(self.owner.clone()),
         });
-        for Batch { mirrored, .. } in &mut self.batches {
-            if (mirrored.owner.layers, mirrored.placement) != (self.owner.layers, self.placement) {
-                (mirrored.owner.layers, mirrored.placement) = (self.owner.layers, self.placement);
-                store.write(mirrored);
+        for Batch { cached, .. } in &mut self.batches {
+            if (cached.owner.layers, cached.placement) != (self.owner.layers, self.placement) {
+                (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
+                store.write(cached);
             }
         }
         true
     }
 
-    /// Follows `read` in the same tick. Returns whether the mirror has changed.
+    /// Follows `read` in the same tick. Returns whether the collision cache has changed.
     pub fn read_batch(
         &mut self,
         number: usize,
@@ -168,9 +168,9 @@ impl ServerBody {
         });
         let slots: SmallVec<_> = slots.collect();
         let batch = &mut self.batches[number];
-        batch.mirrored.shapes = slots.iter().filter_map(Slot::solid).collect();
+        batch.cached.shapes = slots.iter().filter_map(Slot::solid).collect();
         batch.slots = slots;
-        store.write(&mut batch.mirrored)
+        store.write(&mut batch.cached)
     }
 
     /// Fills in the slot's shape, if it can be read.
@@ -221,6 +221,6 @@ impl ServerBody {
     }
 
     pub fn erase(mut self, store: &mut Store) {
-        self.batches.iter_mut().for_each(|batch| store.erase(&mut batch.mirrored));
+        self.batches.iter_mut().for_each(|batch| store.erase(&mut batch.cached));
     }
 }

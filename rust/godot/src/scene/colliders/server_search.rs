@@ -75,7 +75,7 @@ impl ServerBodies {
         }
         let (region, lost) = (view.bounds(), *sought);
         let (mut crowd, mut skipped) = (0, Vec::new());
-        for collider in known.store.mirror.within(&region) {
+        for collider in known.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
             skipped
                 .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
@@ -124,9 +124,8 @@ impl ServerBodies {
     }
 
     fn unite_if_sparse(&mut self, view: View, store: &Store) {
-        let is_sparse = |parent: &Sector| {
-            store.mirror.within(&parent.surroundings()).nth(CROWDED / 8).is_none()
-        };
+        let is_sparse =
+            |parent: &Sector| store.cache.within(&parent.surroundings()).nth(CROWDED / 8).is_none();
         let parent =
             view.sector.parent().filter(|_| view == view.sector.views()[3]).filter(is_sparse);
         for quarter in parent.and_then(|parent| self.sectors.unite(parent)).into_iter().flatten() {

@@ -1,6 +1,6 @@
 //! Reads shapes from the physics server, each once however many bodies share it.
 
-use super::scene_mirror::SharedInbox;
+use super::scene_cache::SharedInbox;
 use super::shape_data;
 use super::shape_data::read_shape;
 use super::world_boundary::sign_of_distance;

@@ -1,4 +1,4 @@
-//! The mirror itself, and the one way that bodies are written into it.
+//! The collision cache itself, and the one way that bodies are written into it.
 
 use super::fixtures::Fixtures;
 use super::shape_cache::ShapeCache;
@@ -8,9 +8,9 @@ use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::collision::upkeep::Withdrawal;
+use prowl_core::collision::upkeep::MovingBodyFallback;
 use prowl_core::collision::{
-    Aabb, Collider, ColliderKey, GroundChange, Mirror, Owner, Shape, common_ends,
+    Aabb, Collider, ColliderKey, CollisionCache, GroundChange, Owner, Shape, common_ends,
 };
 use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
@@ -23,17 +23,17 @@ const LEAP: f32 = 2.0;
 /// A shape and its transform in its body's space.
 pub type LocalShape = (Arc<Shape>, Affine3A);
 
-/// One body's share of the mirror.
-pub struct Mirrored {
+/// One body's share of the collision cache.
+pub struct CachedBody {
     pub owner: Owner,
     pub placement: Affine3A,
     pub shapes: SmallVec<[LocalShape; 1]>,
-    /// It is left out of the mirror, because it moves too much to be worth following.
+    /// It is left out of the collision cache, because it moves too much to be worth following.
     pub is_withdrawn: bool,
     keys: SmallVec<[ColliderKey; 1]>,
 }
 
-impl Mirrored {
+impl CachedBody {
     pub fn of(owner: Owner) -> Self {
         Self {
             owner,
@@ -57,16 +57,16 @@ pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
 }
 
 pub struct Store<S = ShapeCache> {
-    pub mirror: Mirror,
+    pub cache: CollisionCache,
     pub shapes: S,
     /// Of the static and animatable bodies, and of the others.
     pub wanted_ground: u32,
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
     /// Where any collider has come, gone or moved.
-    pub stirs: Feed<GroundChange>,
+    pub collider_changes: Feed<GroundChange>,
     pub fixtures: Rc<Fixtures>,
-    pub withdrawal: Withdrawal,
+    pub fallback: MovingBodyFallback,
     /// Whether moving bodies that are not ground are withdrawn, and whether those that are.
     withdraws: [bool; 2],
     withdrawn_count: usize,
@@ -76,14 +76,14 @@ pub struct Store<S = ShapeCache> {
 impl<S> Store<S> {
     pub fn new(shapes: S, fixtures: Rc<Fixtures>) -> Self {
         Self {
-            mirror: Mirror::default(),
+            cache: CollisionCache::default(),
             shapes,
             wanted_ground: 0,
             wanted_movers: 0,
             ground_changes: Feed::default(),
-            stirs: Feed::default(),
+            collider_changes: Feed::default(),
             fixtures,
-            withdrawal: Withdrawal::default(),
+            fallback: MovingBodyFallback::default(),
             withdraws: [false; 2],
             withdrawn_count: 0,
             is_quiet: false,
@@ -101,50 +101,50 @@ impl<S> Store<S> {
     /// It starts with all the ground that there is.
     pub fn read_ground(&self) -> Reader<GroundChange> {
         let reader = self.ground_changes.reader();
-        let all = self.mirror.colliders().filter_map(|collider| GroundChange::of(collider, false));
+        let all = self.cache.colliders().filter_map(|collider| GroundChange::of(collider, false));
         reader.borrow_mut().extend(all);
         reader
     }
 
     /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
     /// what differs is touched and announced.
-    pub fn write(&mut self, body: &mut Mirrored) -> bool {
+    pub fn write(&mut self, body: &mut CachedBody) -> bool {
         body.owner.fixture = self.fixtures.among(&body.owner.lineage);
         let shapes = if body.is_withdrawn { &[][..] } else { &body.shapes };
-        self.mirror.incomplete_layers |= if body.is_withdrawn { body.owner.layers } else { 0 };
+        self.cache.incomplete_layers |= if body.is_withdrawn { body.owner.layers } else { 0 };
         let mut new: SmallVec<[Collider; 1]> =
             Collider::of_body(&body.owner, body.placement, shapes).collect();
         monitors::count(Count::ColliderReads, new.len());
-        let (head, tail) = common_ends(&body.keys, &new, |&key, new| self.mirror.get(key) == new);
+        let (head, tail) = common_ends(&body.keys, &new, |&key, new| self.cache.get(key) == new);
         let has_changed = head + tail < new.len().max(body.keys.len());
         let mut old: SmallVec<[_; 1]> =
             body.keys.drain(head..body.keys.len() - tail).rev().collect();
-        if has_changed && self.stirs.has_readers() {
+        if has_changed && self.collider_changes.has_readers() {
             let differing =
-                old.iter().map(|&key| self.mirror.get(key)).chain(&new[head..new.len() - tail]);
+                old.iter().map(|&key| self.cache.get(key)).chain(&new[head..new.len() - tail]);
             for collider in differing {
                 let (bounds, layers) = (collider.bounds(), collider.owner.layers);
-                self.stirs.publish(GroundChange { bounds, layers, is_new: false });
+                self.collider_changes.publish(GroundChange { bounds, layers, is_new: false });
             }
         }
         let put = |collider: Collider| match old.pop() {
             Some(key) => self.replace(key, collider),
             None => {
                 self.publish(GroundChange::of(&collider, true));
-                self.mirror.insert(collider)
+                self.cache.insert(collider)
             }
         };
         let keys: SmallVec<[_; 1]> = new.drain(head..new.len() - tail).map(put).collect();
         body.keys.insert_from_slice(head, &keys);
         for key in old {
-            self.publish(GroundChange::of(self.mirror.get(key), false));
-            self.mirror.remove(key);
+            self.publish(GroundChange::of(self.cache.get(key), false));
+            self.cache.remove(key);
         }
         has_changed
     }
 
     fn replace(&mut self, key: ColliderKey, new: Collider) -> ColliderKey {
-        let old = self.mirror.get(key);
+        let old = self.cache.get(key);
         if *old == new {
             return key;
         }
@@ -163,7 +163,7 @@ impl<S> Store<S> {
                 ));
             }
         }
-        self.mirror.replace(key, new)
+        self.cache.replace(key, new)
     }
 
     fn publish(&self, change: Option<GroundChange>) {
@@ -178,46 +178,46 @@ impl<S> Store<S> {
     }
 
     /// Call it once a tick. Returns whether every withdrawn body has to be put back, and judged again.
-    pub fn review_withdrawal(&mut self, moving_bodies: usize) -> bool {
-        let is_on = self.withdrawal.advance(moving_bodies) && !self.stirs.has_readers();
+    pub fn review_fallback(&mut self, moving_bodies: usize) -> bool {
+        let is_on = self.fallback.advance(moving_bodies) && !self.collider_changes.has_readers();
         let withdraws = [is_on, is_on && !self.ground_changes.has_readers()];
         std::mem::replace(&mut self.withdraws, withdraws) != withdraws
     }
 
     /// For a body that moves.
-    pub fn withdraws(&self, body: &Mirrored) -> bool {
+    pub fn withdraws(&self, body: &CachedBody) -> bool {
         self.withdraws[usize::from(body.owner.is_ground)] && !body.shapes.is_empty()
     }
 
-    pub fn set_withdrawn(&mut self, body: &mut Mirrored, is_withdrawn: bool) {
+    pub fn set_withdrawn(&mut self, body: &mut CachedBody, is_withdrawn: bool) {
         self.withdrawn_count += usize::from(is_withdrawn);
         self.withdrawn_count -=
             usize::from(std::mem::replace(&mut body.is_withdrawn, is_withdrawn));
         if self.withdrawn_count == 0 {
-            self.mirror.incomplete_layers = 0;
+            self.cache.incomplete_layers = 0;
         }
         self.write(body);
     }
 
-    /// False if it serves only sight, which asks the engine about what the mirror may have missed.
+    /// False if it serves only sight, which asks the engine about what the collision cache may have missed.
     pub fn has_readers(&self) -> bool {
-        self.ground_changes.has_readers() || self.stirs.has_readers()
+        self.ground_changes.has_readers() || self.collider_changes.has_readers()
     }
 
     pub fn wanted_for(&self, owner: &Owner) -> u32 {
         if owner.is_ground { self.wanted_ground } else { self.wanted_movers }
     }
 
-    pub fn erase(&mut self, body: &mut Mirrored) {
+    pub fn erase(&mut self, body: &mut CachedBody) {
         body.shapes.clear();
         self.set_withdrawn(body, false);
     }
 
-    pub fn colliders<'a>(&'a self, body: &'a Mirrored) -> impl Iterator<Item = &'a Collider> {
-        body.keys.iter().map(|&key| self.mirror.get(key))
+    pub fn colliders<'a>(&'a self, body: &'a CachedBody) -> impl Iterator<Item = &'a Collider> {
+        body.keys.iter().map(|&key| self.cache.get(key))
     }
 
-    pub fn touches(&self, body: &Mirrored, region: &Aabb) -> bool {
+    pub fn touches(&self, body: &CachedBody, region: &Aabb) -> bool {
         self.colliders(body).any(|collider| collider.touches(region))
     }
 }

@@ -3,7 +3,7 @@
 use super::fixtures::Fixtures;
 use crate::scene::Reader;
 use godot::prelude::*;
-use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use std::cell::Ref;
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ pub trait Colliders: 'static {
 
     fn tick(&self, delta: f64);
 
-    fn mirror(&self) -> Ref<'_, Mirror>;
+    fn cache(&self) -> Ref<'_, CollisionCache>;
 
     /// Bodies are mirrored only once somebody has asked for one of their layers.
     fn want_layers(&self, layers: u32, only_ground: bool);
@@ -39,7 +39,7 @@ pub trait Colliders: 'static {
     fn ground_changes(&self) -> Reader<GroundChange>;
 
     /// Where any collider comes, goes or moves from now on.
-    fn stirs(&self) -> Reader<GroundChange>;
+    fn collider_changes(&self) -> Reader<GroundChange>;
 
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;

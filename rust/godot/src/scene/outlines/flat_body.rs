@@ -1,10 +1,10 @@
-//! Reads one 2D physics body into the mirror.
+//! Reads one 2D physics body into the collision cache.
 
 use super::flat_scene::FlatStore;
 use super::flat_shapes::{KnownShape, Role, extent_mark, placement_of};
 use super::one_way::one_way_direction;
 use crate::class::{Warnings, id_of};
-use crate::scene::colliders::{LocalShape, Mirrored, are_same, owner_for};
+use crate::scene::colliders::{CachedBody, LocalShape, are_same, owner_for};
 use crate::scene::{Count, Geometry, Shapes, TwoD, monitors};
 use godot::classes::{CollisionObject2D, CollisionPolygon2D, PhysicsBody2D, PhysicsServer2D};
 use godot::prelude::*;
@@ -16,7 +16,7 @@ use std::rc::Rc;
 pub(super) struct FlatBody {
     node: Gd<Node2D>,
     collider: Gd<CollisionObject2D>,
-    pub mirrored: Mirrored,
+    pub cached: CachedBody,
     held: SmallVec<[Rc<KnownShape>; 1]>,
     /// It is of a class that moves, or has been seen to.
     pub is_restless: bool,
@@ -29,7 +29,7 @@ impl FlatBody {
         (is_ground || store.wanted_movers != 0).then(|| Self {
             node: body.clone().upcast(),
             collider: body.clone().upcast(),
-            mirrored: Mirrored::of(owner_for(id_of(body), body.get_rid(), is_ground)),
+            cached: CachedBody::of(owner_for(id_of(body), body.get_rid(), is_ground)),
             held: SmallVec::new(),
             is_restless: !is_ground || body.is_class("AnimatableBody2D"),
         })
@@ -37,8 +37,7 @@ impl FlatBody {
 
     /// The engine's own message does not say which polygon it is.
     pub fn warn_of_broken_polygons(&self) {
-        for child in
-            self.node.get_children().iter_shared().filter(|_| self.mirrored.owner.is_ground)
+        for child in self.node.get_children().iter_shared().filter(|_| self.cached.owner.is_ground)
         {
             let Ok(polygon) = child.try_cast::<CollisionPolygon2D>() else { continue };
             let is_own = |&&owner: &&i32| {
@@ -61,14 +60,14 @@ impl FlatBody {
 
     /// Returns whether it has moved.
     pub fn poll(&mut self, store: &mut FlatStore) -> bool {
-        if self.mirrored.shapes.is_empty() || !self.node.is_instance_valid() {
+        if self.cached.shapes.is_empty() || !self.node.is_instance_valid() {
             return false;
         }
         let placement = placement_of(&self.node);
-        let has_moved = std::mem::replace(&mut self.mirrored.placement, placement) != placement;
+        let has_moved = std::mem::replace(&mut self.cached.placement, placement) != placement;
         if has_moved {
             self.is_restless = true;
-            store.write(&mut self.mirrored);
+            store.write(&mut self.cached);
         }
         has_moved
     }
@@ -82,7 +81,7 @@ impl FlatBody {
         let is_floor = store.fixtures.among(&[id_of(&self.node)]).is_some();
         let layers = if is_floor { u32::MAX } else { self.collider.get_collision_layer() };
         let (mut shapes, mut held) = (SmallVec::<[LocalShape; 1]>::new(), SmallVec::new());
-        if (is_floor || layers & store.wanted_for(&self.mirrored.owner) != 0)
+        if (is_floor || layers & store.wanted_for(&self.cached.owner) != 0)
             && PhysicsServer2D::singleton().body_get_space(self.collider.get_rid()) == space
         {
             TwoD::for_each_owned_shape(&self.collider, |owner, resource, local| {
@@ -99,17 +98,17 @@ impl FlatBody {
             });
         }
         self.held = held;
-        if layers == self.mirrored.owner.layers && are_same(&shapes, &self.mirrored.shapes) {
+        if layers == self.cached.owner.layers && are_same(&shapes, &self.cached.shapes) {
             self.poll(store);
             return;
         }
-        let Mirrored { owner, placement, shapes: kept, .. } = &mut self.mirrored;
+        let CachedBody { owner, placement, shapes: kept, .. } = &mut self.cached;
         (owner.layers, *placement, *kept) = (layers, placement_of(&self.node), shapes);
-        store.write(&mut self.mirrored);
+        store.write(&mut self.cached);
     }
 
     pub fn erase(mut self, store: &mut FlatStore) {
-        self.held.iter().for_each(|known| known.release(self.mirrored.owner.id()));
-        store.erase(&mut self.mirrored);
+        self.held.iter().for_each(|known| known.release(self.cached.owner.id()));
+        store.erase(&mut self.cached);
     }
 }

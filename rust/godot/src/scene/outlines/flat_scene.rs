@@ -11,7 +11,7 @@ use crate::scene::{Reader, ResourceWatch, TwoD, watch_tree};
 use godot::classes::{CollisionPolygon2D, CollisionShape2D, PhysicsBody2D, TileMapLayer};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
-use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
@@ -128,29 +128,27 @@ impl Contents {
         if let Some((&id, body)) = self.bodies.get_index_mut(index) {
             work(body, &mut self.store);
             self.restless.extend(
-                (body.is_restless
-                    && !body.mirrored.is_withdrawn
-                    && !body.mirrored.shapes.is_empty())
-                .then_some(id),
+                (body.is_restless && !body.cached.is_withdrawn && !body.cached.shapes.is_empty())
+                    .then_some(id),
             );
         }
     }
 
     fn follow_restless(&mut self) {
         let Self { store, bodies, restless, withdrawn, .. } = self;
-        if store.review_withdrawal(restless.len() + withdrawn.len()) {
+        if store.review_fallback(restless.len() + withdrawn.len()) {
             for id in withdrawn.drain(..) {
-                store.set_withdrawn(&mut bodies[&id].mirrored, false);
+                store.set_withdrawn(&mut bodies[&id].cached, false);
                 restless.insert(id);
             }
         }
         restless.retain(|id| {
             let body = &mut bodies[id];
-            if body.poll(store) && store.withdraws(&body.mirrored) {
-                store.set_withdrawn(&mut body.mirrored, true);
+            if body.poll(store) && store.withdraws(&body.cached) {
+                store.set_withdrawn(&mut body.cached, true);
                 withdrawn.insert(*id);
             }
-            !body.mirrored.is_withdrawn
+            !body.cached.is_withdrawn
         });
     }
 
@@ -212,11 +210,11 @@ impl Colliders for FlatScene {
         let changed = inbox.changed.drain(..).filter(|id| inbox.present.contains(id));
         changed.for_each(|id| contents.add(id, self.space));
         contents.audit(self.space);
-        contents.store.mirror.tidy();
+        contents.store.cache.tidy();
     }
 
-    fn mirror(&self) -> Ref<'_, Mirror> {
-        Ref::map(self.contents.borrow(), |contents| &contents.store.mirror)
+    fn cache(&self) -> Ref<'_, CollisionCache> {
+        Ref::map(self.contents.borrow(), |contents| &contents.store.cache)
     }
 
     fn want_layers(&self, layers: u32, only_ground: bool) {
@@ -229,7 +227,7 @@ impl Colliders for FlatScene {
     }
 
     fn note_rays(&self, rays: usize) {
-        self.contents.borrow_mut().store.withdrawal.note_rays(rays);
+        self.contents.borrow_mut().store.fallback.note_rays(rays);
     }
 
     fn want_markings(&self, floors: bool, paint: &StringName) {
@@ -249,8 +247,8 @@ impl Colliders for FlatScene {
         self.contents.borrow().store.read_ground()
     }
 
-    fn stirs(&self) -> Reader<GroundChange> {
-        self.contents.borrow().store.stirs.reader()
+    fn collider_changes(&self) -> Reader<GroundChange> {
+        self.contents.borrow().store.collider_changes.reader()
     }
 
     fn is_settled(&self) -> bool {

@@ -1,10 +1,10 @@
-//! Reads a `NavigationRegion2D` into the mirror, as floor. The bindings leave out the engine's navigation
+//! Reads a `NavigationRegion2D` into the collision cache, as floor. The bindings leave out the engine's navigation
 //! classes as experimental, so they are called by name.
 
 use super::flat_scene::FlatStore;
 use super::flat_shapes::{Rings, placement_of, ring_of};
 use crate::class::id_of;
-use crate::scene::colliders::{Mirrored, owner_for};
+use crate::scene::colliders::{CachedBody, owner_for};
 use crate::scene::{Geometry, Queries, TwoD};
 use godot::prelude::*;
 use prowl_core::collision::{Cover, Flat, Shape};
@@ -47,7 +47,7 @@ pub(super) fn floor_of(source: &Gd<Resource>) -> (Cover, Rings) {
 
 pub(super) struct Region {
     node: Gd<Node2D>,
-    mirrored: Mirrored,
+    cached: CachedBody,
     /// The vertices and outlines that it was read from.
     source: Vec<PackedVector2Array>,
 }
@@ -56,9 +56,9 @@ impl Region {
     pub const CLASS: &str = "NavigationRegion2D";
 
     pub fn new(node: Gd<Node2D>) -> Self {
-        let mut mirrored = Mirrored::of(owner_for(id_of(&node), Rid::Invalid, true));
-        mirrored.owner.layers = u32::MAX;
-        Self { node, mirrored, source: Vec::new() }
+        let mut cached = CachedBody::of(owner_for(id_of(&node), Rid::Invalid, true));
+        cached.owner.layers = u32::MAX;
+        Self { node, cached, source: Vec::new() }
     }
 
     pub fn read(&mut self, space: Rid, store: &mut FlatStore) {
@@ -72,17 +72,17 @@ impl Region {
         if source != self.source {
             let flat =
                 polygon.as_ref().map(floor_of).and_then(|(cover, rings)| Flat::new(cover, rings));
-            self.mirrored.shapes = flat
+            self.cached.shapes = flat
                 .into_iter()
                 .map(|flat| (Arc::new(Shape::Flat(flat)), TwoD::unsquash()))
                 .collect();
             self.source = source;
         }
-        self.mirrored.placement = placement_of(&self.node);
-        store.write(&mut self.mirrored);
+        self.cached.placement = placement_of(&self.node);
+        store.write(&mut self.cached);
     }
 
     pub fn erase(mut self, store: &mut FlatStore) {
-        store.erase(&mut self.mirrored);
+        store.erase(&mut self.cached);
     }
 }

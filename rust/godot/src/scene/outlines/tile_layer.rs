@@ -1,4 +1,4 @@
-//! Reads a `TileMapLayer` into the mirror, in chunks of a few cells.
+//! Reads a `TileMapLayer` into the collision cache, in chunks of a few cells.
 
 use super::flat_scene::{FlatStore, Markings};
 use super::flat_shapes::{Rings, extent_mark, placement_of};
@@ -6,7 +6,7 @@ use super::tile_cells::Cells;
 use super::tile_parts::{Part, Recipe, TileId};
 use crate::class::{Warnings, id_of};
 use crate::ffi::Subscription;
-use crate::scene::colliders::{Mirrored, owner_for};
+use crate::scene::colliders::{CachedBody, owner_for};
 use crate::scene::{Count, Geometry, Queries, ResourceWatch, TwoD, monitors};
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
@@ -24,7 +24,7 @@ const CHUNK: i32 = 4;
 struct Chunk {
     cells: [Option<TileId>; (CHUNK * CHUNK) as usize],
     /// One for each kind of part.
-    bodies: Vec<Mirrored>,
+    bodies: Vec<CachedBody>,
 }
 
 pub(super) struct TileLayer {
@@ -38,7 +38,7 @@ pub(super) struct TileLayer {
     cells: Cells,
     chunks: OrderedMap<Vector2i, Chunk>,
     /// Marks the corners of the used cells. Its placement is the layer's.
-    extent: Mirrored,
+    extent: CachedBody,
     used: Option<Rect2i>,
     is_present: bool,
     /// A property of the layer or of its set has changed.
@@ -73,7 +73,7 @@ impl TileLayer {
             tiles: OrderedMap::default(),
             cells: Cells::default(),
             chunks: OrderedMap::default(),
-            extent: Mirrored::of(Owner { layers: u32::MAX, ..owner }),
+            extent: CachedBody::of(Owner { layers: u32::MAX, ..owner }),
             used: None,
             is_present: false,
             is_stale,
@@ -218,7 +218,8 @@ impl TileLayer {
         }
         let mut bodies = Vec::new();
         for (part, rings) in groups {
-            let mut body = Mirrored::of(Owner { layers: part.layers, ..self.extent.owner.clone() });
+            let mut body =
+                CachedBody::of(Owner { layers: part.layers, ..self.extent.owner.clone() });
             body.placement = self.extent.placement;
             body.shapes.extend(Flat::new(part.cover.clone(), rings).map(|flat| {
                 (Arc::new(Shape::Flat(flat.one_way(part.is_one_way))), TwoD::unsquash())

@@ -13,7 +13,7 @@ use prowl_core::behaviour::Outlook;
 use prowl_core::behaviour::guard::{GuardScene, RouteOrder, Waypoint};
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::perception::sight::Eye;
-use prowl_core::tactics::Scout;
+use prowl_core::tactics::PositionQuery;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -191,15 +191,15 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         left.replace(left.get().saturating_sub(1)) > 0
     }
 
-    fn scout<T>(&self, work: impl FnOnce(&mut Scout) -> T) -> Option<T> {
+    fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T> {
         let (mask, agents) = (self.mask(), D::world().agents.rows());
         let agent = &agents.get(self.agent?)?.state;
         if let Some(own) = &agent.platforming {
             let ground = own.ground().filter(|ground| ground.map.borrow().is_ready())?;
-            let skills = agent.skills(ground.map.borrow().legs());
-            return Some(ground.scout(self.guard, mask, &skills, work));
+            let query_filter = agent.query_filter(ground.map.borrow().parameters());
+            return Some(ground.position_query(self.guard, mask, &query_filter, work));
         }
-        self.map()?.get().scout(Some(self.guard), mask, |mesh| agent.costs(mesh), work)
+        self.map()?.get().position_query(Some(self.guard), mask, |mesh| agent.costs(mesh), work)
     }
 
     fn is_open(&self, from: Vec3, to: Vec3) -> bool {

@@ -124,19 +124,25 @@ impl<D: WorldDimension> HordeNode<D> {
             return None;
         };
         let (nav, colliders) = (&*space.nav.borrow(), space.kept_colliders());
-        let (map, mirror) = (nav.map(key)?, colliders.as_ref().map(|colliders| colliders.mirror()));
+        let (map, cache) = (nav.map(key)?, colliders.as_ref().map(|colliders| colliders.cache()));
         if map.shift() != Vec3::ZERO {
             self.horde.shift(if world().takes_shift(node.id()) { map.shift() } else { Vec3::ZERO });
             self.instances.forget_motion();
         }
-        let (mesh, pillars) = (map.mesh(), &Vec::from_iter(space.crowd.borrow().pillars()));
+        let (mesh, obstacles) =
+            (map.mesh(), &Vec::from_iter(space.crowd.borrow().round_obstacles()));
         let costs = costs_for::<D>(
             self.profile.as_ref().map(|(_, profile)| &**profile),
             mesh,
             self.settings.move_speed as f32,
         );
-        let scene =
-            HordeScene { nav, mesh, colliders: mirror.as_deref(), targets: &self.targets, pillars };
+        let scene = HordeScene {
+            nav,
+            mesh,
+            colliders: cache.as_deref(),
+            targets: &self.targets,
+            obstacles,
+        };
         Some(self.horde.tick(&scene, costs, delta))
     }
 }

@@ -1,4 +1,4 @@
-//! Draws a map: each tile when it changes, and the links, decks, roads and bubbles over them.
+//! Draws a map: each tile when it changes, and the links, platform navmeshes, roads and bubbles over them.
 
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::world::WorldDimension;
@@ -73,9 +73,9 @@ impl MapDrawing {
             }
         }
         let mut sketch = Sketch::default();
-        for (_, deck) in map.transit().decks() {
-            for key in deck.mesh().baked_tiles() {
-                sketch = ground_sketch(deck.mesh(), key, deck.pose, sketch);
+        for (_, platform_mesh) in map.transit().platform_meshes() {
+            for key in platform_mesh.mesh().baked_tiles() {
+                sketch = ground_sketch(platform_mesh.mesh(), key, platform_mesh.pose, sketch);
             }
         }
         for feature in features.values() {

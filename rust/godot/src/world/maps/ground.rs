@@ -3,7 +3,7 @@
 use crate::scene::Reader;
 use crate::scene::colliders::Colliders;
 use crate::world::WorldDimension;
-use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::BakeSettings;
 use prowl_core::nav::world::Ground;
@@ -58,7 +58,7 @@ impl<D: WorldDimension> Ground for SceneGround<D> {
         self.colliders.complete(zone);
     }
 
-    fn mirror(&self) -> impl Deref<Target = Mirror> {
-        self.colliders.mirror()
+    fn cache(&self) -> impl Deref<Target = CollisionCache> {
+        self.colliders.cache()
     }
 }

@@ -14,7 +14,7 @@ use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::{BakeFault, FloorSource};
 use prowl_core::nav::world::{
-    BakeTiming, MAX_DECK_TILES, MAX_TILES, MapEvent, MapInput, MapKey, NavMap,
+    BakeTiming, MAX_PLATFORM_TILES, MAX_TILES, MapEvent, MapInput, MapKey, NavMap,
 };
 use std::rc::Rc;
 
@@ -165,11 +165,11 @@ fn warn_of<D: WorldDimension>(event: &MapEvent, input: &MapInput, warnings: &War
             let axis = if D::IS_3D { "z" } else { "y" };
             warnings.once("the tile", problem, || format!("at x = {:.0}, {axis} = {:.0} {problem}.", center.x, center.z));
         }
-        MapEvent::DeckTooLarge(node) => {
+        MapEvent::PlatformTooLarge(node) => {
             D::world().platforms.find(node).inspect(|platform| platform.warnings.once("its body", "size", || {
                 let bake = &input.settings.bake;
                 let tile = bake.plane.map_or(48.0 * bake.cell_size, |_| bake.tile_size);
-                let side = format!("{:.0} {}", (MAX_DECK_TILES as f32).sqrt() * tile * D::METRE, D::UNIT);
+                let side = format!("{:.0} {}", (MAX_PLATFORM_TILES as f32).sqrt() * tile * D::METRE, D::UNIT);
                 format!("covers more than about {side} by {side}, and has no mesh. Split it into several platforms.")
             }));
         }

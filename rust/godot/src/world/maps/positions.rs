@@ -7,31 +7,31 @@ use prowl_core::base::{Filter, NodeId, Occluders};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::{Costs, MeshQuery};
 use prowl_core::perception::Acoustics;
-use prowl_core::tactics::{Floors, Lay, Scout, Walker};
+use prowl_core::tactics::{Floors, PositionQuery, QueryContext, Walker};
 
 /// A line that passes more characters than this counts as blocked.
 const MAX_CHARACTERS: usize = 8;
 
 impl<D: WorldDimension> MapNode<D> {
     /// `None` out of the tree. The place that `asker` has claimed is free, and only `mask` blocks its sight.
-    pub fn scout<T>(
+    pub fn position_query<T>(
         &self,
         asker: Option<NodeId>,
         mask: u32,
         costs_on: impl FnOnce(MeshQuery) -> Costs,
-        work: impl FnOnce(&mut Scout) -> T,
+        work: impl FnOnce(&mut PositionQuery) -> T,
     ) -> Option<T> {
         let (Handle { space, key }, settings) = (self.handle.as_ref()?, &self.settings);
         let (colliders, nav) = (space.kept_colliders()?, &mut *space.nav.borrow_mut());
-        let (walls, (mesh, planner)) = (colliders.mirror(), nav.map_mut(*key)?.planner());
-        let lay = Lay {
+        let (walls, (mesh, planner)) = (colliders.cache(), nav.map_mut(*key)?.planner());
+        let context = QueryContext {
             floors: Floors::Mesh(mesh.among(Some(&walls), None)),
             walls: &walls,
             mask: mask & settings.cover_mask & settings.collision_mask,
             cover_height: settings.cover_height as f32,
             taken: &space.claims_but(asker),
         };
-        Some(work(&mut Scout { lay, walker: Walker::OnMesh(&costs_on(mesh), planner) }))
+        Some(work(&mut PositionQuery { context, walker: Walker::OnMesh(&costs_on(mesh), planner) }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! An agent's state, and its place in a crowd.
 
-use super::drive::Gaze;
+use super::drive::Turning;
 use super::home::Home;
 use super::mover::{Drives, Mover, mover_settings};
 use super::platformer::Platforming;
@@ -17,8 +17,8 @@ use crate::world::{Profile, Space, costs_for};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::crowd::{
-    AgentKey, AgentSettings, AgentStatus, Build, Crowd, Gait, LinkHandling, LinkProgress, Order,
-    Shove, Walk,
+    AgentKey, AgentSettings, AgentStatus, BodyShape, Crowd, Gait, LinkHandling, LinkProgress,
+    MoveRequest, Shove, Walk,
 };
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::{Costs, MeshQuery, Path};
@@ -83,8 +83,9 @@ impl<D: WorldDimension> AgentProperties<D> {
     pub fn has_idle_physics(&self) -> bool {
         // A guard is never left hanging in a shaft. Anywhere else, one that is down is the game's to move.
         let rides = self.is_aboard && self.is_limp.is_some();
-        let stirs = self.is_limp != Some(true) && (self.idle_physics || self.glance.is_some());
-        (rides || stirs) && self.enabled
+        let collider_changes =
+            self.is_limp != Some(true) && (self.idle_physics || self.glance.is_some());
+        (rides || collider_changes) && self.enabled
     }
 
     pub(super) fn for_core(&self, gait: Gait) -> AgentSettings {
@@ -123,12 +124,12 @@ impl<D: WorldDimension> Drop for Membership<D> {
     }
 }
 
-/// A flank tactic's order, which replaces the agent's own goal for one tick.
+/// A flank tactic's request, which replaces the agent's own goal for one tick.
 #[derive(Clone, Copy)]
-pub struct Lead {
+pub struct TacticRequest {
     pub flanker: RowKey,
-    pub order: Order,
-    pub gaze: Gaze,
+    pub request: MoveRequest,
+    pub gaze: Turning,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -137,7 +138,7 @@ pub struct BodySize {
     pub height: f32,
     /// How far its origin is above its feet.
     pub origin_height: f32,
-    /// As in a [`Build`].
+    /// As in a [`BodyShape`].
     pub shoulder: f32,
     /// Of a 2D body's shapes, in its own space.
     pub middle: Vec3,
@@ -149,7 +150,7 @@ pub struct AgentNode<D: WorldDimension> {
     pub membership: Option<Membership<D>>,
     /// `Some` for a `PlatformerAgent2D`, which is in no crowd.
     pub platforming: Option<Box<Platforming>>,
-    pub lead: Option<Lead>,
+    pub lead: Option<TacticRequest>,
     /// The flank tactic that led it in the last tick.
     pub leader: Option<RowKey>,
     /// Its own space, while it is in the tree.
@@ -161,7 +162,7 @@ pub struct AgentNode<D: WorldDimension> {
     /// The parent's, once it has been measured.
     pub size: Option<BodySize>,
     /// Of this tick.
-    pub gaze: Gaze,
+    pub gaze: Turning,
     pub speed: f32,
     pub last_walk: Walk,
     pub shove: Shove,
@@ -248,7 +249,7 @@ impl<D: WorldDimension> AgentNode<D> {
     }
 
     /// Without a map, it takes the default one's steps.
-    pub(super) fn build(&mut self) -> Build {
+    pub(super) fn build(&mut self) -> BodyShape {
         let BodySize { radius, shoulder, .. } =
             self.size.unwrap_or_else(|| self.measure_parent().unwrap_or_default());
         let baked = self
@@ -258,7 +259,7 @@ impl<D: WorldDimension> AgentNode<D> {
         let baked = baked.unwrap_or_default();
         let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
         // Heights are baked to the cell, so the mesh can lead over a step that much higher.
-        Build { radius, shoulder, max_step: baked.max_step + baked.cell_height, flatness: 0.0 }
+        BodyShape { radius, shoulder, max_step: baked.max_step + baked.cell_height, flatness: 0.0 }
     }
 
     /// `None` unless it has shapes.

@@ -1,7 +1,7 @@
 //! Applies core's motion to an agent's parent. Moving a node can run its script, so no row is borrowed then.
 
 use super::agent::AgentNode;
-use super::drive::{Drive, Gaze};
+use super::drive::{Drive, Turning};
 use crate::class::{Instance, RowKey};
 use crate::scene::{Footwork, Motion, Parent};
 use crate::world::WorldDimension;
@@ -59,7 +59,7 @@ fn carry<D: WorldDimension>(key: RowKey, feet: Vec3, heading: Vec3, delta: f32) 
         let drive = Drive {
             velocity: heading,
             heading: heading.xz(),
-            gaze: Gaze { focus: None, ..agent.gaze },
+            gaze: Turning { focus: None, ..agent.gaze },
             delta,
         };
         agent.settings.desired_velocity = (position - Vec3::from(transform.translation)) / delta;

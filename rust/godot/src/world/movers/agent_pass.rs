@@ -15,7 +15,7 @@ use crate::world::{PerDimension, Space, WorldDimension, world};
 use godot::prelude::*;
 use prowl_core::base::{on_plane, prefetch, prefetch_bytes};
 use prowl_core::crowd::{
-    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, Gap, Order, Shove, Walk,
+    AgentEvent, AgentInput, AgentMotion, AgentStatus, CrowdOutput, Gap, MoveRequest, Shove, Walk,
 };
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::query::MeshQuery;
@@ -80,7 +80,7 @@ impl<D: WorldDimension> PerDimension<D> {
         let costs_of = |index: usize, mesh: MeshQuery| rows[tick.rows[index]].state.costs(mesh);
         crowd.seed = world().repeatability.get().seed;
         let colliders = space.kept_colliders();
-        let walls = colliders.as_ref().map(|colliders| colliders.mirror());
+        let walls = colliders.as_ref().map(|colliders| colliders.cache());
         crowd.step(
             (&mut space.nav.borrow_mut(), walls.as_deref()),
             &tick.inputs,
@@ -98,8 +98,8 @@ impl<D: WorldDimension> PerDimension<D> {
     ) {
         let mut events = output.events.iter().peekable();
         for (index, (&key, &motion)) in rows.iter().zip(&output.motions).enumerate() {
-            let (order, motion) =
-                (inputs[index].order, if D::IS_3D { motion } else { motion.scaled(D::METRE) });
+            let (request, motion) =
+                (inputs[index].request, if D::IS_3D { motion } else { motion.scaled(D::METRE) });
             rows.get(index + 1).inspect(|&&next| _ = self.agents.rows().get(next).map(expect));
             let position = move_parent::<D>(key, motion, delta);
             let mut agents = self.agents.rows_mut();
@@ -110,28 +110,28 @@ impl<D: WorldDimension> PerDimension<D> {
                 own.for_each(drop);
                 continue;
             };
-            let mut verdicts = Signals::default();
+            let mut results = Signals::default();
             for event in own {
                 row.state.is_falling |=
                     event == AgentEvent::LinkExited && motion == AgentMotion::Hold;
-                let is_verdict = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
-                queue_event(row, event, order, if is_verdict { &mut verdicts } else { signals });
+                let is_result = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
+                queue_event(row, event, request, if is_result { &mut results } else { signals });
             }
-            let gap = match (motion, order, position) {
-                (AgentMotion::Walk(Walk { end, .. }), Some(order), Some(position)) => {
+            let gap = match (motion, request, position) {
+                (AgentMotion::Walk(Walk { end, .. }), Some(request), Some(position)) => {
                     draw_path(row, position);
-                    let rise = rise_to(order.goal, position, &row.state);
+                    let rise = rise_to(request.goal, position, &row.state);
                     Some(Gap {
-                        straight: (order.goal * D::METRE - position).with_y(rise),
+                        straight: (request.goal * D::METRE - position).with_y(rise),
                         walkable: end.map(|end| (end - position).with_y(rise)),
                         is_waiting: row.state.own_status() == AgentStatus::Waiting,
                     })
                 }
                 _ => None,
             };
-            let has_arrived = check_arrival(row, order.zip(gap), &mut verdicts);
-            note_status(row, order, has_arrived, signals);
-            signals.append(verdicts);
+            let has_arrived = check_arrival(row, request.zip(gap), &mut results);
+            note_status(row, request, has_arrived, signals);
+            signals.append(results);
         }
         for &event in &output.fixture_events {
             signals.push(move || D::world().carry_out(event));
@@ -179,20 +179,20 @@ fn expect<D: WorldDimension>(row: &Row<AgentNode<D>>) {
 }
 
 /// Its tactic's, or else its own.
-pub(super) fn take_order<D: WorldDimension>(
+pub(super) fn take_request<D: WorldDimension>(
     Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
     last_target: &mut LastTarget,
-) -> Option<Order> {
+) -> Option<MoveRequest> {
     let lead = agent.lead.take();
     agent.leader = lead.map(|lead| lead.flanker);
-    let own_order =
-        || Some(agent.settings.order(node.id(), agent.settings.goal_position(last_target)?, 0.0));
-    let order = lead.map(|lead| lead.order).or_else(own_order);
-    let own_gaze = agent.settings.gaze(order.map(|order| order.goal));
+    let own_request =
+        || Some(agent.settings.request(node.id(), agent.settings.goal_position(last_target)?, 0.0));
+    let request = lead.map(|lead| lead.request).or_else(own_request);
+    let own_gaze = agent.settings.gaze(request.map(|request| request.goal));
     agent.gaze = lead.map_or(own_gaze, |lead| lead.gaze.or(own_gaze));
-    agent.speed = order.map_or(agent.settings.speed(), |order| order.speed);
+    agent.speed = request.map_or(agent.settings.speed(), |request| request.speed);
     agent.status.own_serial = agent.settings.goal_serial;
-    order
+    request
 }
 
 /// Returns whether it is in a crowd.
@@ -202,7 +202,7 @@ fn read_agent<D: WorldDimension>(
     last_target: &mut LastTarget,
     signals: &mut Signals,
 ) -> bool {
-    let order = take_order(row, last_target);
+    let request = take_request(row, last_target);
     let Row { state: agent, node, .. } = row;
     let parent = agent.settings.parent.as_ref();
     let placed = parent.map(|parent| (D::global_transform(&parent.node), parent.has_own_height()));
@@ -218,7 +218,7 @@ fn read_agent<D: WorldDimension>(
         }
         // A map that is added by a deferred call comes a tick late, as the ready guard's stand-in does.
         let lacks_map = agent.join_map(&transform).is_none();
-        if std::mem::replace(&mut agent.lacked_map, lacks_map) && lacks_map && order.is_some() {
+        if std::mem::replace(&mut agent.lacked_map, lacks_map) && lacks_map && request.is_some() {
             node.warnings.once("map", "missing", || {
                 format!("is missing, so the agent stands still. {}", no_map::<D>())
             });
@@ -226,14 +226,14 @@ fn read_agent<D: WorldDimension>(
     }
     let Some((member, (transform, is_body))) = agent.membership.as_ref().zip(placed) else {
         check_arrival(row, None, signals);
-        note_status(row, order, false, signals);
+        note_status(row, request, false, signals);
         return false;
     };
     let tick = &mut member.space.crowd_tick.borrow_mut();
     let input = AgentInput {
         agent: member.key,
         feet: agent.feet_in(&transform),
-        order,
+        request,
         facing: agent.settings.binding_facing(&transform, &agent.gaze),
         shove: if is_body || !agent.settings.move_parent { Shove::default() } else { agent.shove },
         settings: agent.settings.for_core(agent.gaze.gait),
@@ -243,16 +243,16 @@ fn read_agent<D: WorldDimension>(
     true
 }
 
-/// Passes its velocity to the tactic that leads it, and checks the arrival of whichever gave the order
+/// Passes its velocity to the tactic that leads it, and checks the arrival of whichever gave the request
 /// that it has `walked` by, with the gap that is left. Returns whether that one is at its goal.
 pub(super) fn check_arrival<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
-    walked: Option<(Order, Gap)>,
+    walked: Option<(MoveRequest, Gap)>,
     signals: &mut Signals,
 ) -> bool {
     let arrives = |mover: &mut Mover<D>| {
-        walked.is_some_and(|(order, gap)| {
-            order.serial == mover.goal_serial && mover.check_arrival(gap)
+        walked.is_some_and(|(request, gap)| {
+            request.serial == mover.goal_serial && mover.check_arrival(gap)
         })
     };
     if let Some(leader) = row.state.leader {
@@ -277,23 +277,23 @@ pub(super) fn check_arrival<D: WorldDimension>(
 
 pub(super) fn note_status<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
-    order: Option<Order>,
+    request: Option<MoveRequest>,
     has_arrived: bool,
     signals: &mut Signals,
 ) {
     let agent = &mut row.state;
-    agent.status.goal = order.map(|order| (order.source, order.serial));
+    agent.status.goal = request.map(|request| (request.source, request.serial));
     agent.status.current = match agent.own_status() {
         AgentStatus::OnLink if !has_arrived => AgentStatus::OnLink,
-        _ if has_arrived && order.is_some() => AgentStatus::Arrived,
+        _ if has_arrived && request.is_some() => AgentStatus::Arrived,
         AgentStatus::Idle
-            if order.is_some() || agent.settings.enabled && agent.settings.has_goal() =>
+            if request.is_some() || agent.settings.enabled && agent.settings.has_goal() =>
         {
             AgentStatus::Waiting
         }
         status => status,
     };
-    agent.review_old_verdict();
+    agent.review_known_failure();
     if agent.status.has_news() {
         let node = row.node.clone();
         signals.push(move || node.announce_status());
@@ -303,7 +303,7 @@ pub(super) fn note_status<D: WorldDimension>(
 pub(super) fn queue_event<D: WorldDimension>(
     row: &mut Row<AgentNode<D>>,
     event: AgentEvent,
-    order: Option<Order>,
+    request: Option<MoveRequest>,
     signals: &mut Signals,
 ) {
     match event {
@@ -312,33 +312,35 @@ pub(super) fn queue_event<D: WorldDimension>(
             row.state.search_count += 1;
         }
         AgentEvent::LinkEntered(_) if row.state.platforming.is_none() => row.state.settings.rest(),
-        AgentEvent::Unreachable | AgentEvent::Blocked if row.state.is_old_verdict(event, order) => {
+        AgentEvent::Unreachable | AgentEvent::Blocked
+            if row.state.is_known_failure(event, request) =>
+        {
             return;
         }
         _ => {}
     }
     let node = row.node.clone();
-    signals.push(move || node.announce_event(event, order));
+    signals.push(move || node.announce_event(event, request));
 }
 
 impl<D: WorldDimension> Instance<AgentNode<D>> {
     /// Earlier handlers may have changed anything since the event.
-    fn announce_event(&self, event: AgentEvent, order: Option<Order>) {
+    fn announce_event(&self, event: AgentEvent, request: Option<MoveRequest>) {
         match event {
             AgentEvent::LinkEntered(_) => self.announce_link_entry(),
             AgentEvent::LinkExited => _ = self.announce_link_exit(),
             AgentEvent::DoorAsked(door) => {
                 _ = D::world().doors.find(door).inspect(|door| door.ask(&self.node))
             }
-            _ if !order.is_some_and(|order| self.still_has(order)) => {}
+            _ if !request.is_some_and(|request| self.still_has(request)) => {}
             AgentEvent::PathChanged(reason) => {
                 self.emit(cached_name!(c"path_changed"), vslice![reason as i64])
             }
             AgentEvent::Unreachable => {
-                order.inspect(|order| self.warn_if_off_the_mesh(order.goal));
-                self.tell_verdict(cached_name!(c"target_unreachable"), &[])
+                request.inspect(|request| self.warn_if_off_the_mesh(request.goal));
+                self.emit_result(cached_name!(c"target_unreachable"), &[])
             }
-            AgentEvent::Blocked => self.tell_verdict(cached_name!(c"blocked"), &[]),
+            AgentEvent::Blocked => self.emit_result(cached_name!(c"blocked"), &[]),
         }
     }
 
@@ -372,10 +374,12 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
         }
     }
 
-    fn still_has(&self, order: Order) -> bool {
-        match D::world().flankers.find(order.source) {
-            Some(flanker) => flanker.get().settings.goal_serial == order.serial,
-            None => order.source == self.id() && self.get().settings.goal_serial == order.serial,
+    fn still_has(&self, request: MoveRequest) -> bool {
+        match D::world().flankers.find(request.source) {
+            Some(flanker) => flanker.get().settings.goal_serial == request.serial,
+            None => {
+                request.source == self.id() && self.get().settings.goal_serial == request.serial
+            }
         }
     }
 }

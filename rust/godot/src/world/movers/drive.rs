@@ -19,13 +19,13 @@ pub struct Drive {
     pub velocity: Vec3,
     /// The way that it faces unless it is told to look elsewhere, or zero.
     pub heading: Vec2,
-    pub gaze: Gaze,
+    pub gaze: Turning,
     pub delta: f32,
 }
 
 /// How a mover turns in one tick. A flank tactic's comes before that of the agent that it leads.
 #[derive(Clone, Copy, Default)]
-pub struct Gaze {
+pub struct Turning {
     /// What it faces in place of its way.
     pub focus: Option<Vec3>,
     pub turn_node: Option<NodeId>,
@@ -33,7 +33,7 @@ pub struct Gaze {
     pub gait: Gait,
 }
 
-impl Gaze {
+impl Turning {
     pub fn or(self, other: Self) -> Self {
         Self {
             focus: self.focus.or(other.focus),
@@ -77,11 +77,11 @@ impl<D: WorldDimension> Move<D> {
 
 impl<D: WorldDimension> Mover<D> {
     /// `goal` is where it is bound.
-    pub fn gaze(&self, goal: Option<Vec3>) -> Gaze {
+    pub fn gaze(&self, goal: Option<Vec3>) -> Turning {
         let looked_at = self.look_target.and_then(in_tree::<D>).map(|node| D::position(&node));
         let is_parent =
             |node: NodeId| self.parent.as_ref().is_some_and(|parent| id_of(&parent.node) == node);
-        Gaze {
+        Turning {
             focus: looked_at
                 .filter(|point| point.is_finite())
                 .or(self.glance)
@@ -96,7 +96,7 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     /// The unit direction that it faces. `transform` is the parent's global one.
-    pub fn facing(&self, transform: &Affine3A, gaze: &Gaze) -> Vec2 {
+    pub fn facing(&self, transform: &Affine3A, gaze: &Turning) -> Vec2 {
         if let Some(own) = self.sprite.own.filter(|_| gaze.turn_mode != TurnMode::Rotate) {
             return own;
         }
@@ -106,19 +106,20 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     /// `lead` is the gaze that it last moved by.
-    pub fn present_facing(&self, lead: Gaze) -> Vec2 {
+    pub fn present_facing(&self, lead: Turning) -> Vec2 {
         let transform = self.parent.as_ref().map(|parent| D::global_transform(&parent.node));
         self.facing(&transform.unwrap_or_default(), &self.gaze(None).or(lead))
     }
 
     /// The direction of a sprite that shows its facing.
     pub fn facing_index(&self) -> u8 {
-        let (count, facing) = (self.facing_directions as u8, self.present_facing(Gaze::default()));
+        let (count, facing) =
+            (self.facing_directions as u8, self.present_facing(Turning::default()));
         self.sprite.compass.index(count).unwrap_or_else(|| Compass::nearest(facing, count))
     }
 
     /// Its facing, if that holds back its walking.
-    pub fn binding_facing(&self, transform: &Affine3A, gaze: &Gaze) -> Option<Vec2> {
+    pub fn binding_facing(&self, transform: &Affine3A, gaze: &Turning) -> Option<Vec2> {
         let is_bound = gaze.gait.max_turn_speed > 0.0 && gaze.focus.is_none();
         let turns = self.auto_rotate && self.move_parent && self.rotation_lerp > 0.0;
         (is_bound && turns)

@@ -1,6 +1,6 @@
 //! A flank tactic's state and tick, for both dimensions.
 
-use super::agent::{Lead, agent_on};
+use super::agent::{TacticRequest, agent_on};
 use super::drive::{Drive, Move};
 use super::mover::{Drives, Mover, mover_settings};
 use super::signals::Signals;
@@ -118,9 +118,12 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
             continue;
         };
         if let Some(agent) = agent {
-            let order = flanker.settings.order(node.id(), goal, flanker.spiral().lean);
-            D::world().agents.rows_mut()[agent].state.lead =
-                Some(Lead { flanker: key, order, gaze: flanker.settings.gaze(Some(goal)) });
+            let request = flanker.settings.request(node.id(), goal, flanker.spiral().lean);
+            D::world().agents.rows_mut()[agent].state.lead = Some(TacticRequest {
+                flanker: key,
+                request,
+                gaze: flanker.settings.gaze(Some(goal)),
+            });
             flanker.overlay.hide();
         } else if delta > 0.0 {
             if !D::IS_3D && flanker.settings.move_parent && !flanker.settings.driving {

@@ -8,7 +8,7 @@ use crate::scene::{Parent, own_body};
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, NodePaths, saved_state};
-use prowl_core::crowd::{Arrival, Gap, GoalClock, Order, Spiral};
+use prowl_core::crowd::{Arrival, Gap, GoalClock, MoveRequest, Spiral};
 use prowl_core::glam::{Affine3A, Vec3};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -163,8 +163,8 @@ impl<D: WorldDimension> Mover<D> {
     }
 
     /// What it asks of an agent that is to take it to `goal`.
-    pub fn order(&self, source: NodeId, goal: Vec3, lean: f32) -> Order {
-        Order {
+    pub fn request(&self, source: NodeId, goal: Vec3, lean: f32) -> MoveRequest {
+        MoveRequest {
             source,
             serial: self.goal_serial,
             target: if let Some(Goal::Node(node, _)) = &self.goal {
@@ -246,7 +246,7 @@ impl<D: WorldDimension> Mover<D> {
     /// A position that follows closely on the last one moves the goal, and any other replaces it.
     pub fn set_position(&mut self, given: D::Vector) {
         let position = D::to_core(given);
-        let is_near = |last: Vec3| last.distance(position) < Order::NEAR * D::METRE;
+        let is_near = |last: Vec3| last.distance(position) < MoveRequest::NEAR * D::METRE;
         let is_nudge = self.goal_clock.assign(self.fixed_position().is_some_and(is_near));
         self.goal = Some(Goal::Position(given));
         self.orders.take_if(|_| !is_nudge);

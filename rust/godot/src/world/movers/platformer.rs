@@ -5,12 +5,12 @@ use super::sprite::TurnMode;
 use crate::class::{Shared, id_of, instance_id, node_from};
 use crate::scene::outlines::{Stature, stature_of};
 use crate::world::side_maps::{SideGround, SideMapNode, side_map_in};
-use crate::world::{WorldDimension, skills_for, world};
+use crate::world::{WorldDimension, query_filter_for, world};
 use godot::classes::CharacterBody2D;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec2;
-use prowl_core::platformer::{Buttons, Follower, Legs, SideMap, Skills};
+use prowl_core::platformer::{Buttons, Follower, JumpParameters, QueryFilter, SideMap};
 use std::rc::{Rc, Weak};
 
 pub const NO_SIDE_MAP: &str = "There is no PlatformerMap2D in its world. Add one to the level.";
@@ -80,19 +80,22 @@ impl<D: WorldDimension> AgentNode<D> {
         Some(ground)
     }
 
-    pub fn skills(&self, legs: &Legs) -> Skills {
+    pub fn query_filter(&self, parameters: &JumpParameters) -> QueryFilter {
         let stature = self.platforming.as_ref().map(|own| own.stature).unwrap_or_default();
         // A rounded body stands only on the nearly level part of its underside.
         let firm = stature.sole_width + 0.55 * (stature.size.x - stature.sole_width);
         let is_driven = self.settings.move_parent;
-        let margin =
-            ((legs.size.x - firm) / 2.0).max(if is_driven { 0.0 } else { legs.tick_margin() });
+        let margin = ((parameters.size.x - firm) / 2.0).max(if is_driven {
+            0.0
+        } else {
+            parameters.tick_margin()
+        });
         let profile = self.profile.as_ref().map(|(_, profile)| &**profile);
-        Skills {
+        QueryFilter {
             margin: margin - 0.01,
             cuts_jumps: is_driven,
             is_careful: self.settings.is_wary,
-            ..skills_for(profile, legs.run_speed)
+            ..query_filter_for(profile, parameters.run_speed)
         }
     }
 }

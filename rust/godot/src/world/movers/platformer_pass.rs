@@ -1,8 +1,8 @@
 //! The tick of an agent in a side view: reads its body, steps its follower, and moves it or presses its buttons.
 
 use super::agent::AgentNode;
-use super::agent_pass::{check_arrival, draw_path, note_status, queue_event, take_order};
-use super::drive::{Drive, Gaze, Move};
+use super::agent_pass::{check_arrival, draw_path, note_status, queue_event, take_request};
+use super::drive::{Drive, Move, Turning};
 use super::mover::LastTarget;
 use super::platformer::NO_SIDE_MAP;
 use super::signals::Signals;
@@ -16,9 +16,9 @@ use godot::classes::character_body_2d::MotionMode;
 use godot::classes::{CharacterBody2D, RigidBody2D};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
-use prowl_core::crowd::{AgentEvent, AgentStatus, Gap, Order};
+use prowl_core::crowd::{AgentEvent, AgentStatus, Gap, MoveRequest};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use prowl_core::platformer::{Body, Buttons, Errand, Situation, Stride};
+use prowl_core::platformer::{Body, Buttons, SideMotion, SideMoveRequest, Situation};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -32,7 +32,7 @@ const TOUCH_RANGE: f32 = 160.0;
 struct Step<D: WorldDimension> {
     body: Gd<CharacterBody2D>,
     parent: Rc<Parent<D>>,
-    stride: Stride,
+    motion: SideMotion,
     turning: Move<D>,
 }
 
@@ -44,14 +44,14 @@ pub(super) fn step_platformer<D: WorldDimension>(
 ) -> Option<()> {
     let mut rows = D::world().agents.rows_mut();
     let row = rows.get_mut(key)?;
-    let order = take_order(row, last_target);
-    let (stride, step) = match row.state.join_side_map() {
-        Some(ground) => think(row, order, &ground, delta).unwrap_or_default(),
+    let request = take_request(row, last_target);
+    let (motion, step) = match row.state.join_side_map() {
+        Some(ground) => think(row, request, &ground, delta).unwrap_or_default(),
         None => {
-            order.inspect(|_| warn_of_standstill(&row.state, &row.node));
+            request.inspect(|_| warn_of_standstill(&row.state, &row.node));
             row.state.platforming.as_mut()?.leave_map();
             if row.state.is_link_announced && row.state.link_progress().is_none() {
-                queue_event(row, AgentEvent::LinkExited, order, signals);
+                queue_event(row, AgentEvent::LinkExited, request, signals);
             }
             Default::default()
         }
@@ -63,29 +63,29 @@ pub(super) fn step_platformer<D: WorldDimension>(
         rows = D::world().agents.rows_mut();
         rows.get_mut(key)?.state.platforming.as_mut()?.is_aloft = is_aloft;
     }
-    let (row, mut verdicts) = (rows.get_mut(key)?, Signals::default());
+    let (row, mut results) = (rows.get_mut(key)?, Signals::default());
     let own = row.state.platforming.as_mut()?;
-    own.buttons = stride.buttons;
+    own.buttons = motion.buttons;
     for event in SmallVec::<[_; 4]>::from_iter(own.follower.take_events()) {
-        let is_verdict = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
-        queue_event(row, event, order, if is_verdict { &mut verdicts } else { signals });
+        let is_result = matches!(event, AgentEvent::Unreachable | AgentEvent::Blocked);
+        queue_event(row, event, request, if is_result { &mut results } else { signals });
     }
     let is_near = |gap: &Vec2| {
-        order.is_some_and(|order| gap.x.abs() < order.approach.stop_distance + TOUCH_RANGE)
+        request.is_some_and(|request| gap.x.abs() < request.approach.stop_distance + TOUCH_RANGE)
     };
     let own = row.state.platforming.as_ref()?;
-    let with_gap = |(order, feet): (Order, Vec2)| {
+    let with_gap = |(request, feet): (MoveRequest, Vec2)| {
         let gap = Gap {
-            straight: (order.goal.xz() - feet).extend(0.0),
-            walkable: stride.gap.filter(is_near).map(|gap| gap.extend(0.0)),
+            straight: (request.goal.xz() - feet).extend(0.0),
+            walkable: motion.gap.filter(is_near).map(|gap| gap.extend(0.0)),
             is_waiting: own.follower.status() == AgentStatus::Waiting,
         };
-        (order, gap)
+        (request, gap)
     };
-    let walked = order.zip(own.last_feet).map(with_gap);
-    let has_arrived = check_arrival(row, walked, &mut verdicts);
-    note_status(row, order, has_arrived, signals);
-    signals.append(verdicts);
+    let walked = request.zip(own.last_feet).map(with_gap);
+    let has_arrived = check_arrival(row, walked, &mut results);
+    note_status(row, request, has_arrived, signals);
+    signals.append(results);
     draw_path(row, Vec3::NAN);
     Some(())
 }
@@ -131,20 +131,21 @@ fn is_crowded(body: &Gd<CharacterBody2D>) -> bool {
 /// `None` for one that leaves its parent alone.
 fn think<D: WorldDimension>(
     Row { state: agent, node, .. }: &mut Row<AgentNode<D>>,
-    order: Option<Order>,
+    request: Option<MoveRequest>,
     ground: &SideGround,
     delta: f32,
-) -> Option<(Stride, Option<Step<D>>)> {
+) -> Option<(SideMotion, Option<Step<D>>)> {
     let transform = D::global_transform(&agent.settings.parent.as_ref()?.node);
     let feet = Some(agent.feet_in(&transform).xz()).filter(|feet| feet.is_finite())?;
     let (map, settings) = (&*ground.map.borrow(), &agent.settings);
-    let (skills, own) = (&agent.skills(map.legs()), agent.platforming.as_mut()?);
+    let (query_filter, own) = (&agent.query_filter(map.parameters()), agent.platforming.as_mut()?);
     own.last_feet = Some(feet);
     if !settings.enabled || settings.is_limp == Some(true) && own.follower.is_on_ladder() {
         own.follower.end_crossing();
     }
     let is_busy = own.is_aloft || own.follower.link_progress().is_some() || !agent.shove.is_over();
-    let is_active = settings.enabled && (order.is_some() || is_busy || settings.has_idle_physics());
+    let is_active =
+        settings.enabled && (request.is_some() || is_busy || settings.has_idle_physics());
     if !is_active {
         own.follower.rest();
         own.is_aloft = false;
@@ -152,22 +153,23 @@ fn think<D: WorldDimension>(
         return None;
     }
     ground.attend_to(feet);
-    order.inspect(|order| ground.attend_to(order.goal.xz()));
-    let errand = order.map(|order| {
-        let key = order.target.map_or((node.id(), false), |target| (target, true));
-        let place = (order.goal.xz(), settings.target_snap_distance as f32);
-        let (quarries, reach) = (&mut *ground.quarries.borrow_mut(), order.approach.stop_distance);
-        let goal = quarries.goal_of(key, place, (map, &ground.colliders.mirror()), delta);
+    request.inspect(|request| ground.attend_to(request.goal.xz()));
+    let request = request.map(|request| {
+        let key = request.target.map_or((node.id(), false), |target| (target, true));
+        let place = (request.goal.xz(), settings.target_snap_distance as f32);
+        let (target_goals, reach) =
+            (&mut *ground.target_goals.borrow_mut(), request.approach.stop_distance);
+        let goal = target_goals.goal_of(key, place, (map, &ground.colliders.cache()), delta);
         let gap = feet - goal.point;
-        let met = order
+        let met = request
             .target
-            .filter(|_| gap.abs().cmplt(Vec2::new(2.0 * reach, map.legs().size.y)).all());
-        Errand {
-            id: (order.source, order.serial),
+            .filter(|_| gap.abs().cmplt(Vec2::new(2.0 * reach, map.parameters().size.y)).all());
+        SideMoveRequest {
+            id: (request.source, request.serial),
             goal,
             stop_distance: reach.max(0.0),
-            has_arrived: order.has_arrived,
-            share: met.map_or(1.0, |target| quarries.share_of_distance(target, gap.x > 0.0)),
+            has_arrived: request.has_arrived,
+            share: met.map_or(1.0, |target| target_goals.share_of_distance(target, gap.x > 0.0)),
         }
     });
     let body = own.body.as_ref()?;
@@ -178,9 +180,9 @@ fn think<D: WorldDimension>(
             is_on_floor: body.is_on_floor(),
             is_crowded: own.follower.is_stalled() && is_crowded(body),
         },
-        errand,
-        skills,
-        speed: if agent.speed > 0.0 { agent.speed } else { map.legs().run_speed },
+        request,
+        query_filter,
+        speed: if agent.speed > 0.0 { agent.speed } else { map.parameters().run_speed },
         acceleration: agent.gaze.gait.acceleration,
         stuck_time: settings.stuck_time as f32,
         is_driven: settings.move_parent,
@@ -193,18 +195,18 @@ fn think<D: WorldDimension>(
     if !own.has_stood {
         warn_of_no_footing(body, map.is_under_the_level(feet), node);
     }
-    let mut stride = own.follower.step(map, &now);
-    if stride.is_held {
+    let mut motion = own.follower.step(map, &now);
+    if motion.is_held {
         agent.settings.rest();
-        return Some((Stride { buttons: Buttons::default(), ..stride }, None));
+        return Some((SideMotion { buttons: Buttons::default(), ..motion }, None));
     }
-    let (body, heading) = (body.clone(), stride.velocity.x);
-    stride.velocity.x = agent.shove.joined_by(Vec2::X * heading).x;
+    let (body, heading) = (body.clone(), motion.velocity.x);
+    motion.velocity.x = agent.shove.joined_by(Vec2::X * heading).x;
     // A game's own controller may take a while to follow the stick.
     let heading = if now.is_driven { heading } else { now.body.velocity.x };
-    let turning = turn(agent, &transform, stride.velocity, heading, delta);
+    let turning = turn(agent, &transform, motion.velocity, heading, delta);
     let parent = agent.settings.parent.clone()?;
-    Some((stride, turning.map(|turning| Step { body, parent, stride, turning })))
+    Some((motion, turning.map(|turning| Step { body, parent, motion, turning })))
 }
 
 /// It faces left or right, and nothing between.
@@ -218,7 +220,7 @@ fn turn<D: WorldDimension>(
     let (origin, mover) = (Vec3::from(transform.translation), &mut agent.settings);
     let side = |gap: f32, least: f32| if gap.abs() > least { gap.signum() } else { 0.0 };
     let focus = agent.gaze.focus.map(|point| origin + Vec3::X * side(point.x - origin.x, OVERHEAD));
-    let (gaze, heading) = (Gaze { focus, ..agent.gaze }, Vec2::X * side(heading, DRIFTING));
+    let (gaze, heading) = (Turning { focus, ..agent.gaze }, Vec2::X * side(heading, DRIFTING));
     let turning =
         mover.drive(transform, Drive { velocity: on_plane(velocity), heading, gaze, delta });
     if let Some([_, way]) = mover.sprite.aim.filter(|_| gaze.turn_mode != TurnMode::Rotate) {
@@ -230,7 +232,7 @@ fn turn<D: WorldDimension>(
 impl<D: WorldDimension> Step<D> {
     /// Returns whether the body is in the air afterwards.
     fn apply(mut self, delta: f32) -> bool {
-        let (Stride { velocity, sink, is_carried, .. }, body) = (self.stride, &mut self.body);
+        let (SideMotion { velocity, sink, is_carried, .. }, body) = (self.motion, &mut self.body);
         let velocity = Vector2::from_array(velocity.into());
         body.set_velocity(velocity);
         if is_carried || sink > 0.0 {

@@ -25,7 +25,7 @@ impl Signals {
         let (node, serial) = (row.node.clone(), row.state.mover().goal_serial);
         self.push(move || {
             if node.get().mover().goal_serial == serial {
-                node.tell_verdict(signal, &[]);
+                node.emit_result(signal, &[]);
             }
         });
     }
@@ -33,8 +33,8 @@ impl Signals {
 
 impl<B: Drives> Instance<B> {
     /// Whatever a handler assigns is the next goal, however near it is.
-    pub(super) fn tell_verdict(&self, signal: &'static StringName, arguments: &[Variant]) {
-        self.get_mut().mover_mut().goal_clock.note_verdict();
+    pub(super) fn emit_result(&self, signal: &'static StringName, arguments: &[Variant]) {
+        self.get_mut().mover_mut().goal_clock.note_result();
         self.get_mut().mover_mut().goal_clock.is_answering = true;
         self.emit(signal, arguments);
         self.get_mut().mover_mut().goal_clock.is_answering = false;

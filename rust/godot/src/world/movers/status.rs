@@ -7,7 +7,7 @@ use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::base::saved_state::Failure;
-use prowl_core::crowd::{AgentEvent, AgentStatus, Order};
+use prowl_core::crowd::{AgentEvent, AgentStatus, MoveRequest};
 use prowl_core::glam::Vec3;
 
 /// The mover that has a goal, and that goal's serial.
@@ -21,22 +21,22 @@ pub struct StatusWatch {
     /// The serial of the agent's own goal in that tick.
     pub own_serial: u32,
     told: (AgentStatus, GoalId),
-    old_verdict: Option<OldVerdict>,
+    known_failure: Option<KnownFailure>,
 }
 
 /// A failure that the game heard of before a save, or before the agent left the tree. The agent plans
 /// afresh after either, and must not report it again.
 #[derive(Clone, Copy)]
-struct OldVerdict {
+struct KnownFailure {
     failure: Failure,
     /// The goal and the parent's place, from the first tick afterwards.
     start: Option<(GoalId, Vec3)>,
 }
 
 impl StatusWatch {
-    /// Each goal's verdict is news, even if it is the same as the last one's.
+    /// Each goal's move result is news, even if it is the same as the last one's.
     pub fn has_news(&self) -> bool {
-        self.current != self.told.0 || self.current.is_verdict() && self.goal != self.told.1
+        self.current != self.told.0 || self.current.is_result() && self.goal != self.told.1
     }
 }
 
@@ -49,35 +49,39 @@ impl<D: WorldDimension> AgentNode<D> {
             _ if !is_current => None,
             AgentStatus::Unreachable => Some(Failure::Unreachable),
             AgentStatus::Blocked => Some(Failure::Blocked),
-            _ => self.status.old_verdict.map(|old| old.failure),
+            _ => self.status.known_failure.map(|old| old.failure),
         }
     }
 
     /// The game knows of this failure, so it is not signalled when the agent next comes to it.
     pub fn expect_failure(&mut self, failure: Option<Failure>) {
-        self.status.old_verdict = failure.map(|failure| OldVerdict { failure, start: None });
+        self.status.known_failure = failure.map(|failure| KnownFailure { failure, start: None });
     }
 
     /// Whether an event only repeats what the game knows.
-    pub(super) fn is_old_verdict(&mut self, event: AgentEvent, order: Option<Order>) -> bool {
-        let Some(OldVerdict { failure, start }) = self.status.old_verdict.take() else {
+    pub(super) fn is_known_failure(
+        &mut self,
+        event: AgentEvent,
+        request: Option<MoveRequest>,
+    ) -> bool {
+        let Some(KnownFailure { failure, start }) = self.status.known_failure.take() else {
             return false;
         };
-        let goal = order.map(|order| (order.source, order.serial));
+        let goal = request.map(|request| (request.source, request.serial));
         (failure == Failure::Blocked) == (event == AgentEvent::Blocked)
             && start.is_none_or(|(first_goal, _)| first_goal == goal)
     }
 
     /// Once it has another goal or has got a metre further, any failure is a new one.
-    pub(super) fn review_old_verdict(&mut self) {
-        let StatusWatch { old_verdict, goal, .. } = &mut self.status;
-        let Some((old, parent)) = old_verdict.as_mut().zip(self.settings.parent.as_ref()) else {
+    pub(super) fn review_known_failure(&mut self) {
+        let StatusWatch { known_failure, goal, .. } = &mut self.status;
+        let Some((old, parent)) = known_failure.as_mut().zip(self.settings.parent.as_ref()) else {
             return;
         };
         let place = D::position(&parent.node);
         let (first_goal, first_place) = *old.start.get_or_insert((*goal, place));
         if goal.is_none() || first_goal != *goal || first_place.distance(place) > D::METRE {
-            *old_verdict = None;
+            *known_failure = None;
         }
     }
 }
@@ -107,14 +111,14 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
 
     pub fn announce_status(&self) {
         let (status, goal, told) = (self.status(), self.get().status.goal, self.get().status.told);
-        if status == told.0 && !(status.is_verdict() && goal != told.1) {
+        if status == told.0 && !(status.is_result() && goal != told.1) {
             return;
         }
-        // Between two verdicts that are alike, it has waited for an instant.
+        // Between two move results that are alike, it has waited for an instant.
         let next = if status == told.0 { AgentStatus::Waiting } else { status };
         self.get_mut().status.told = (next, goal);
-        if next.is_verdict() {
-            self.tell_verdict(cached_name!(c"status_changed"), vslice![next as i64]);
+        if next.is_result() {
+            self.emit_result(cached_name!(c"status_changed"), vslice![next as i64]);
         } else {
             self.emit(cached_name!(c"status_changed"), vslice![next as i64]);
         }

@@ -39,7 +39,7 @@ impl SideDrawing {
         for floor in floors.iter().take(MAX_FLOORS) {
             let [from, to] = [floor.span().low, floor.span().high].map(|x| on_plane(floor.at(x)));
             let color = if floor.is_one_way() { palette::CALM } else { palette::GOOD };
-            sketch.ribbon(from, to, map.legs().size.x / 20.0, color);
+            sketch.ribbon(from, to, map.parameters().size.x / 20.0, color);
         }
         floors.iter().take(MAX_WITH_ARCS).for_each(|floor| draw_links(floor, map, &mut sketch));
         self.overlay.show::<TwoD>(node, sketch);
@@ -61,10 +61,10 @@ fn draw_links(floor: &Floor, map: &SideMap, sketch: &mut Sketch) {
 }
 
 fn draw_link(floor: &Floor, link: &Link, map: &SideMap, sketch: &mut Sketch) -> Option<()> {
-    let from = floor.at(link.takeoff.inset(map.legs().size.x).nearest(link.landing.middle()));
+    let from = floor.at(link.takeoff.inset(map.parameters().size.x).nearest(link.landing.middle()));
     let to = map.floor(link.to)?.at(link.landing.nearest(from.x));
     let course = match &link.way {
-        Way::Flight(flight) => flight.course(from, map.legs()),
+        Way::Flight(flight) => flight.course(from, map.parameters()),
         &Way::Ladder { x, .. } => vec![from, from.with_x(x), to.with_x(x), to],
         _ => vec![from, to],
     };

@@ -14,9 +14,10 @@ use prowl_core::collision::GroundChange;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use prowl_core::nav::world::{Feature, NavWorld, origin_shift};
 use prowl_core::platformer::{
-    Legs, Level, MAX_CHUNKS, Passages, Quarries, Rect, SideEvent, SideMap, Skills, WORLD,
+    JumpParameters, Level, MAX_CHUNKS, Passages, QueryFilter, Rect, SideEvent, SideMap,
+    TargetGoals, WORLD,
 };
-use prowl_core::tactics::{Floors, Lay, Scout, Walker};
+use prowl_core::tactics::{Floors, PositionQuery, QueryContext, Walker};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -40,17 +41,17 @@ pub struct SideMapProperties {
 
 impl Default for SideMapProperties {
     fn default() -> Self {
-        let legs = Legs::default();
+        let parameters = JumpParameters::default();
         Self {
-            agent_size: Vector2::new(legs.size.x, legs.size.y),
-            run_speed: legs.run_speed.into(),
-            jump_velocity: legs.jump_velocity.into(),
-            gravity: legs.gravity.into(),
-            max_fall_speed: legs.max_fall_speed.into(),
-            max_slope: legs.max_slope.into(),
-            max_fall_height: legs.max_fall_height.into(),
-            drop_through: legs.drops_through,
-            collision_mask: legs.mask,
+            agent_size: Vector2::new(parameters.size.x, parameters.size.y),
+            run_speed: parameters.run_speed.into(),
+            jump_velocity: parameters.jump_velocity.into(),
+            gravity: parameters.gravity.into(),
+            max_fall_speed: parameters.max_fall_speed.into(),
+            max_slope: parameters.max_slope.into(),
+            max_fall_height: parameters.max_fall_height.into(),
+            drop_through: parameters.drops_through,
+            collision_mask: parameters.mask,
             show_debug: false,
         }
     }
@@ -60,9 +61,9 @@ impl SideMapProperties {
     /// Pixels along each side.
     pub const SIZES: [f32; 2] = [2.0, 1024.0];
 
-    pub fn legs(&self) -> Legs {
+    pub fn parameters(&self) -> JumpParameters {
         let [least, most] = Self::SIZES.map(Vec2::splat);
-        Legs {
+        JumpParameters {
             size: Vec2::from(self.agent_size.to_array()).clamp(least, most),
             run_speed: self.run_speed as f32,
             jump_velocity: self.jump_velocity as f32,
@@ -80,7 +81,7 @@ impl SideMapProperties {
 /// What a map shares with its agents while it bakes.
 pub struct SideGround {
     pub map: RefCell<SideMap>,
-    pub quarries: RefCell<Quarries>,
+    pub target_goals: RefCell<TargetGoals>,
     /// Round its agents and their goals, since its last tick.
     interest: Cell<Rect>,
     /// How far the map and its level were moved together in this tick, in pixels.
@@ -110,23 +111,23 @@ impl SideGround {
     }
 
     /// The place that `asker` has claimed is free, and only `mask` blocks its sight.
-    pub fn scout<T>(
+    pub fn position_query<T>(
         &self,
         asker: NodeId,
         mask: u32,
-        skills: &Skills,
-        work: impl FnOnce(&mut Scout) -> T,
+        query_filter: &QueryFilter,
+        work: impl FnOnce(&mut PositionQuery) -> T,
     ) -> T {
-        let (map, walls) = (&*self.map.borrow(), &*self.colliders.mirror());
+        let (map, walls) = (&*self.map.borrow(), &*self.colliders.cache());
         let taken = &self.space.claims_but(Some(asker));
-        let lay = Lay {
+        let context = QueryContext {
             floors: Floors::Side(map),
             walls,
-            mask: mask & map.legs().mask,
+            mask: mask & map.parameters().mask,
             cover_height: 0.0,
             taken,
         };
-        work(&mut Scout { lay, walker: Walker::SideOn(skills) })
+        work(&mut PositionQuery { context, walker: Walker::SideOn(query_filter) })
     }
 }
 
@@ -171,7 +172,7 @@ impl<D: WorldDimension> Space<D> {
         let ground = side_map_in(self.rid)
             .filter(|map| map.is_ready())
             .and_then(|map| map.get().ground.clone());
-        let held = ground.as_ref().map(|ground| (ground.map.borrow(), ground.colliders.mirror()));
+        let held = ground.as_ref().map(|ground| (ground.map.borrow(), ground.colliders.cache()));
         let side = held.as_ref().map(|(map, walls)| (&**map, &**walls));
         work(Passages { nav: &mut self.nav.borrow_mut(), side })
     }
@@ -199,7 +200,7 @@ impl SideMapNode {
         let is_behind = |ground: &SideGround| {
             let (map, mask) = (ground.map.borrow(), self.settings.collision_mask);
             map.is_baking()
-                || *map.legs() != self.settings.legs()
+                || *map.parameters() != self.settings.parameters()
                 || ground.changes.borrow().iter().any(|change| change.layers & mask != 0)
         };
         self.space.is_some() && self.ground.as_deref().is_none_or(is_behind)
@@ -217,12 +218,12 @@ impl SideMapNode {
         let Some(ground) = &self.ground else {
             let colliders = space.colliders();
             colliders.want_layers(self.settings.collision_mask, true);
-            let (map, quarries, interest, shift, origin) = Default::default();
+            let (map, target_goals, interest, shift, origin) = Default::default();
             let (changes, space) = (colliders.ground_changes(), space.clone());
-            // The mirror fills before the next tick's maps.
+            // The collision cache fills before the next tick's maps.
             self.ground = Some(Rc::new(SideGround {
                 map,
-                quarries,
+                target_goals,
                 interest,
                 shift,
                 origin,
@@ -233,15 +234,15 @@ impl SideMapNode {
             return None;
         };
         ground.colliders.want_layers(self.settings.collision_mask, true);
-        ground.quarries.borrow_mut().begin_tick();
+        ground.target_goals.borrow_mut().begin_tick();
         let (nav, map, origin) =
             (&*space.nav.borrow(), &mut *ground.map.borrow_mut(), TwoD::position(&node.node).xz());
         ground.note_origin(on_plane(origin) / TwoD::METRE);
         ground.attend_to(origin);
         let changes = ground.changes.take();
         let level = Level {
-            legs: self.settings.legs(),
-            mirror: &ground.colliders.mirror(),
+            parameters: self.settings.parameters(),
+            cache: &ground.colliders.cache(),
             changes: &changes,
             features: nav.features(),
             platforms: &Vec::from_iter(nav.platforms()),
@@ -249,7 +250,7 @@ impl SideMapNode {
             delta: delta as f32,
         };
         let events = map.step(&level);
-        let change = changes.iter().find(|change| change.layers & level.legs.mask != 0);
+        let change = changes.iter().find(|change| change.layers & level.parameters.mask != 0);
         self.restless_ticks = change.map_or(0, |_| self.restless_ticks + 1);
         self.empty_ticks = if map.floors().next().is_some() { 0 } else { self.empty_ticks + 1 };
         if !in_editor() {

@@ -1,4 +1,4 @@
-//! Casts a world's sight lines in the mirror.
+//! Casts a world's sight lines in the collision cache.
 
 use crate::scene::colliders::Colliders;
 use crate::world::{Space, WorldDimension, held_or_new, world};
@@ -43,11 +43,11 @@ impl<D: WorldDimension> Acceleration<D> {
         }
         colliders.attend_to(batch.extents());
         if world().repeatability.get().is_deterministic {
-            colliders.mirror().finish_indexing();
+            colliders.cache().finish_indexing();
         }
         let threads = if batch.line_count() >= MIN_THREADED_LINES { self.threads.get() } else { 1 };
         // The calling thread works too.
-        let rays = batch.cast_in_mirror((&colliders.mirror(), D::METRE), threads.saturating_sub(1));
+        let rays = batch.cast_in_cache((&colliders.cache(), D::METRE), threads.saturating_sub(1));
         colliders.note_rays(rays);
         rays
     }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub struct Lookout<D: WorldDimension> {
     colliders: Rc<D::Colliders>,
-    stirs: Reader<GroundChange>,
+    collider_changes: Reader<GroundChange>,
     /// Of this tick and the last, since a body reaches the physics engine a tick after its node.
     recent: RefCell<[Vec<GroundChange>; 2]>,
     views: RefCell<Views>,
@@ -22,7 +22,7 @@ pub struct Lookout<D: WorldDimension> {
 impl<D: WorldDimension> Lookout<D> {
     pub fn new(colliders: Rc<D::Colliders>, views: Views) -> Self {
         Self {
-            stirs: colliders.stirs(),
+            collider_changes: colliders.collider_changes(),
             colliders,
             recent: RefCell::default(),
             views: views.into(),
@@ -34,7 +34,8 @@ impl<D: WorldDimension> Lookout<D> {
     pub fn refresh(&self) {
         let tick = Some(Engine::singleton().get_physics_frames());
         if self.tick.replace(tick) != tick {
-            self.recent.replace_with(|[last, _]| [self.stirs.take(), std::mem::take(last)]);
+            self.recent
+                .replace_with(|[last, _]| [self.collider_changes.take(), std::mem::take(last)]);
             self.views.borrow_mut().refresh::<D>();
         }
     }
@@ -44,13 +45,14 @@ impl<D: WorldDimension> Lookout<D> {
         self.views.borrow().may_show(eye, 1.25 * range + 2.0 * D::METRE)
     }
 
-    pub fn has_stirred(&self, eye: Vec3, range: f32, mask: u32) -> bool {
+    pub fn has_changed_near(&self, eye: Vec3, range: f32, mask: u32) -> bool {
         self.colliders.want_layers(mask, false);
         let (eye, range) = (eye / D::METRE, range / D::METRE);
-        let is_near = |stir: &GroundChange| {
-            let gap =
-                stir.bounds.map_or(Vec3::ZERO, |bounds| eye.clamp(bounds.mins, bounds.maxs) - eye);
-            stir.layers & mask != 0 && gap.xz().length_squared() <= range * range && gap.y <= 0.0
+        let is_near = |change: &GroundChange| {
+            let gap = change
+                .bounds
+                .map_or(Vec3::ZERO, |bounds| eye.clamp(bounds.mins, bounds.maxs) - eye);
+            change.layers & mask != 0 && gap.xz().length_squared() <= range * range && gap.y <= 0.0
         };
         self.recent.borrow().iter().flatten().any(is_near)
     }

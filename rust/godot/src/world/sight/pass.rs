@@ -77,7 +77,7 @@ impl<D: WorldDimension> Surroundings for Pass<'_, D> {
 
     fn cast(&mut self, batch: &mut SightBatch) {
         if let Some(acceleration) = &self.acceleration {
-            monitors::count(Count::MirrorRays, acceleration.cast(batch));
+            monitors::count(Count::CacheRays, acceleration.cast(batch));
         }
         batch.cast(&mut self.scene.physics);
     }
@@ -112,7 +112,7 @@ impl<D: WorldDimension> Space<D> {
     /// Updates one detector now if the engine allows, and otherwise on the next tick.
     pub fn update_now(&self, key: DetectorKey) {
         if self.sight_scene.borrow_mut().physics.open() {
-            // Between ticks the mirror can be behind the engine.
+            // Between ticks the collision cache can be behind the engine.
             self.update(vec![(key, None)], None, 0.0);
         } else {
             self.sight.borrow_mut().schedule(key).timer.wake_at(0.0);

@@ -2,7 +2,7 @@
 
 use super::choices::Choices;
 use crate::base::{NodeId, Random, flat_distance, on_plane};
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::bake::{TileJob, Volume};
 use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Terrain, Zone, ZoneRole};
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -35,11 +35,11 @@ pub(super) fn depth_in(volume: &Volume, point: Vec3) -> f32 {
 }
 
 /// No tile may fail, and each has to load again once it is saved.
-pub(super) fn bake(settings: BakeSettings, mirror: &Mirror, volumes: &[Volume]) -> NavMesh {
+pub(super) fn bake(settings: BakeSettings, cache: &CollisionCache, volumes: &[Volume]) -> NavMesh {
     let mut mesh = NavMesh::default();
     mesh.reset(settings);
     for key in settings.tiles_around(Vec3::ZERO, EXTENT / 2.0).keys() {
-        let tile = TileJob::new(key, settings, mirror, volumes.iter()).bake();
+        let tile = TileJob::new(key, settings, cache, volumes.iter()).bake();
         assert_eq!(tile.problem, None, "{key:?}");
         mesh.install(tile);
     }

@@ -1,4 +1,4 @@
-//! A 3D level: a floor with tilted solids on it, terrains and zones. A platform's deck is baked by the
+//! A 3D level: a floor with tilted solids on it, terrains and zones. A platform's platform navmesh is baked by the
 //! same job.
 
 use super::choices::Choices;
@@ -6,7 +6,7 @@ use super::mesh_checks::{
     EXTENT, bake, check_zones, choose_volume, choose_zones, depth_in, samples,
 };
 use crate::base::{NodeId, on_plane};
-use crate::collision::{BoundingVolume, Collider, Mirror, Owner, Shape};
+use crate::collision::{BoundingVolume, Collider, CollisionCache, Owner, Shape};
 use crate::nav::mesh::BakeSettings;
 use crate::nav::query::MeshQuery;
 use glam::{Affine3A, Quat, Vec3};
@@ -47,7 +47,7 @@ pub fn bake_spatial(bytes: &[u8]) {
     let floor = solid(Shape::Box { half_size }, Affine3A::from_translation(Vec3::NEG_Y * 0.5));
     let settings = BakeSettings { tile_size: EXTENT, cell_size: 0.125, ..BakeSettings::default() };
     let mut mesh =
-        bake(settings, &Mirror::from_iter(solids.iter().cloned().chain(floor)), &volumes);
+        bake(settings, &CollisionCache::from_iter(solids.iter().cloned().chain(floor)), &volumes);
 
     let margin = OUTLINE_CELLS * settings.cell_size;
     let near_solids = solids.iter().filter_map(Collider::bounds);

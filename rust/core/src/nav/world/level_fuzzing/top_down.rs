@@ -6,7 +6,7 @@ use super::mesh_checks::{
     EXTENT, assert_same_ground, bake, check_zones, choose_volume, choose_zones, depth_in, measure,
     samples,
 };
-use crate::collision::{Cover, Mirror, Paint};
+use crate::collision::{CollisionCache, Cover, Paint};
 use crate::nav::bake::Volume;
 use crate::nav::mesh::{BakeSettings, FloorSource, NavMesh, Plane};
 use crate::nav::query::{Costs, MeshQuery, PathStatus, Planner};
@@ -45,7 +45,7 @@ impl Level {
         level
     }
 
-    fn mirror(&self) -> Mirror {
+    fn cache(&self) -> CollisionCache {
         let walls = self.walls.iter().map(|wall| (wall, Cover::Wall));
         let floors = self.floors.iter().map(|floor| (floor, Cover::Floor { growth: 0.0 }));
         let paints = self.paints.iter().zip(0..).map(|((figure, travel), rank)| {
@@ -128,9 +128,9 @@ pub fn bake_top_down(bytes: &[u8]) {
     let floor =
         if level.floors.is_empty() { FloorSource::Everywhere } else { FloorSource::Navigation };
     let settings = |paint| BakeSettings::flat(radius, EXTENT, 1, Plane { floor, paint });
-    let mirror = level.mirror();
-    let plain = bake(settings(None), &mirror, &[]);
-    let mut painted = bake(settings(Some(1)), &mirror, &level.volumes);
+    let cache = level.cache();
+    let plain = bake(settings(None), &cache, &[]);
+    let mut painted = bake(settings(Some(1)), &cache, &level.volumes);
     assert_same_ground(measure(&plain), measure(&painted), "terrains");
     check_ground(&level, &painted);
     check_paths(&plain, &painted);

@@ -1,7 +1,7 @@
-//! One search outward from a field's goals, which can be spread over many ticks while the mesh changes.
+//! One search outward from a flow field's goals, which can be spread over many ticks while the mesh changes.
 
 use super::costs::Costs;
-use super::field::FieldGoal;
+use super::flow_field::FlowFieldGoal;
 use super::search::{Problem, Search, Visit};
 use super::view::MeshQuery;
 use super::way::{Gate, Sample, Way};
@@ -15,12 +15,12 @@ const GATHERING: f32 = 6.0;
 /// Metres of costlier ground that stepping into it counts as, so that nobody cuts its corners.
 const WADING: f32 = 0.2;
 
-/// A polygon's ways, all from one wave. They lead only to polygons of that wave or a later one, so
-/// waves can share the cells and still nobody walks in a circle.
+/// A polygon's ways, all from one wavefront. They lead only to polygons of that wavefront or a later one, so
+/// wavefronts can share the cells and still nobody walks in a circle.
 #[derive(Default)]
 pub(super) struct Cell {
     pub salt: u32,
-    pub wave: u64,
+    pub wavefront: u64,
     /// Of a metre.
     pub rate: f32,
     pub ways: SmallVec<[Way; 2]>,
@@ -35,7 +35,7 @@ struct Draft {
 }
 
 #[derive(Default)]
-pub(super) struct Wave {
+pub(super) struct Wavefront {
     pub number: u64,
     /// Of the mesh at its start.
     pub revision: u32,
@@ -49,11 +49,11 @@ pub(super) struct Wave {
 pub(super) struct Site<'a> {
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
-    pub goals: &'a [Option<FieldGoal>],
+    pub goals: &'a [Option<FlowFieldGoal>],
     pub cells: &'a mut Vec<Cell>,
 }
 
-impl Wave {
+impl Wavefront {
     pub fn start(&mut self, number: u64, site: &mut Site) {
         (self.number, self.revision, self.stand_ins) = (number, site.mesh.revision(), None);
         self.search.restart();
@@ -67,7 +67,7 @@ impl Wave {
 
     fn seed(&mut self, at: Location, goal: u16, site: &mut Site) {
         let way = Way::at_point(at.point.xz(), 0.0, goal, Gate::End);
-        Front { site, drafts: &mut self.drafts, wave: self.number }.spread(
+        Front { site, drafts: &mut self.drafts, wavefront: self.number }.spread(
             at.polygon,
             way,
             &mut self.search,
@@ -81,7 +81,7 @@ impl Wave {
                 self.search.advance(&mut Front {
                     site,
                     drafts: &mut self.drafts,
-                    wave: self.number,
+                    wavefront: self.number,
                 });
                 continue;
             }
@@ -89,7 +89,8 @@ impl Wave {
             else {
                 return true;
             };
-            let is_covered = |cell: &Cell| cell.salt == at.polygon.salt && cell.wave >= self.number;
+            let is_covered =
+                |cell: &Cell| cell.salt == at.polygon.salt && cell.wavefront >= self.number;
             if !site.cells.get(at.polygon.index as usize).is_some_and(is_covered) {
                 self.seed(at, goal, site);
             }
@@ -114,7 +115,7 @@ fn stand_ins(site: &Site) -> Vec<(Location, u16)> {
 struct Front<'a, 'b> {
     site: &'a mut Site<'b>,
     drafts: &'a mut Slab<Draft>,
-    wave: u64,
+    wavefront: u64,
 }
 
 impl Problem for Front<'_, '_> {
@@ -190,11 +191,11 @@ impl Front<'_, '_> {
         }
         cells.resize_with(cells.len().max(index + 1), Cell::default);
         let cell = &mut cells[index];
-        if cell.salt != at.salt || cell.wave < self.wave {
-            (cell.salt, cell.wave, cell.rate) = (at.salt, self.wave, rate);
+        if cell.salt != at.salt || cell.wavefront < self.wavefront {
+            (cell.salt, cell.wavefront, cell.rate) = (at.salt, self.wavefront, rate);
             cell.ways.clear();
         }
-        if cell.wave == self.wave {
+        if cell.wavefront == self.wavefront {
             cell.ways.push(way);
         }
     }

@@ -2,9 +2,9 @@
 
 use super::agent::Agent;
 use super::arrival::is_within;
-use super::corridor::Pursuit;
-use super::order::AgentEvent;
+use super::corridor::PathRequest;
 use super::passes::{CostsOf, Tick};
+use super::request::AgentEvent;
 use crate::base::flat_distance;
 use crate::nav::query::PathStatus;
 use glam::{Vec2, Vec3};
@@ -13,13 +13,13 @@ use glam::{Vec2, Vec3};
 const SAMPLE_INTERVAL: f32 = 0.25;
 /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
 const TRIES: f32 = 3.0;
-/// And how many it spends in queues, making room or at gangways, without getting any nearer for it.
+/// And how many it spends in queues, making room or at boarding links, without getting any nearer for it.
 const QUEUE_TRIES: f32 = 30.0;
 /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
 const REACH_TIME: f32 = 0.75;
 
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(super) struct ProgressMonitor {
     /// As the game has been told.
     pub is_unreachable: bool,
     pub is_blocked: bool,
@@ -35,14 +35,14 @@ pub(super) struct Verdict {
     /// The least that it has had to go while it was delayed, and the seconds of delay since.
     record: Option<f32>,
     delay: f32,
-    /// How many times running it has had to turn back on a gangway.
+    /// How many times running it has had to turn back on a boarding link.
     failed_boardings: u8,
     /// What it heads for on its own mesh, and what it is after in the end.
     goal: Vec3,
     final_goal: Vec3,
 }
 
-impl Verdict {
+impl ProgressMonitor {
     pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
         self.wasted >= TRIES * stuck_time
     }
@@ -107,28 +107,30 @@ impl Verdict {
     /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
     fn watch(
         &mut self,
-        pursuit: &Pursuit,
+        path_request: &PathRequest,
         (is_trying, is_short): (bool, bool),
         scale: f32,
         delta: f32,
         remaining: impl FnOnce() -> f32,
     ) {
         self.short_for = if is_short { self.short_for + delta } else { 0.0 };
-        let has_moved = self.goal.distance(pursuit.goal) > 0.5 * scale;
+        let has_moved = self.goal.distance(path_request.goal) > 0.5 * scale;
         if has_moved {
             // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
             self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
-            (self.goal, self.has_given_up) = (pursuit.goal, false);
+            (self.goal, self.has_given_up) = (path_request.goal, false);
         }
         if has_moved || !is_trying && !self.has_given_up {
             (self.best, self.wasted) = (None, 0.0);
             return;
         }
         (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
-        if self.since_sample >= SAMPLE_INTERVAL.min(pursuit.stuck_time / 2.0) {
+        if self.since_sample >= SAMPLE_INTERVAL.min(path_request.stuck_time / 2.0) {
             self.since_sample = 0.0;
-            let (remaining, needed) =
-                (remaining(), (0.3 * scale).min(pursuit.speed * pursuit.stuck_time / 4.0));
+            let (remaining, needed) = (
+                remaining(),
+                (0.3 * scale).min(path_request.speed * path_request.stuck_time / 4.0),
+            );
             if remaining <= *self.best.get_or_insert(remaining) - needed {
                 self.best = Some(remaining);
                 self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
@@ -138,53 +140,59 @@ impl Verdict {
 }
 
 impl<F: CostsOf> Tick<'_, F> {
-    pub(super) fn give_verdicts(&mut self) {
+    pub(super) fn report_move_results(&mut self) {
         for walker in &self.crowd.walkers {
             let agent = &mut self.crowd.agents[walker.key];
-            let (Some(pursuit), Some(order)) = (&walker.pursuit, agent.order) else { continue };
+            let (Some(path_request), Some(request)) = (&walker.path_request, agent.request) else {
+                continue;
+            };
             let Some(map) = self.nav.map(walker.map) else { continue };
             let scale = map.mesh().settings.scale();
             let (stop_distance, is_giving_way) =
-                (order.approach.stop_distance, agent.way.is_giving_way());
+                (request.approach.stop_distance, agent.way.is_giving_way());
             let is_at_end = walker.end.is_some_and(|end| {
                 is_within(flat_distance(end, walker.feet), stop_distance.max(0.05 * scale))
             });
             let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
-            let is_short = is_at_end && stop_distance > 0.0 && !order.has_arrived;
-            let Agent { verdict, corridor, voyage, claim, .. } = agent;
-            verdict
-                .watch(pursuit, (is_trying, is_short), scale, self.delta, || corridor.remaining());
-            verdict.follow_goal(order.goal, scale);
-            let beyond =
-                voyage.as_ref().filter(|voyage| !voyage.is_direct()).map(|voyage| voyage.rest());
+            let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
+            let Agent { monitor, corridor, mesh_route, claim, .. } = agent;
+            monitor.watch(path_request, (is_trying, is_short), scale, self.delta, || {
+                corridor.remaining()
+            });
+            monitor.follow_goal(request.goal, scale);
+            let beyond = mesh_route
+                .as_ref()
+                .filter(|mesh_route| !mesh_route.is_direct())
+                .map(|mesh_route| mesh_route.rest());
             if is_giving_way || claim.is_some() || beyond.is_some() {
                 let left =
                     corridor.is_planned().then(|| corridor.remaining() + beyond.unwrap_or(0.0));
-                left.into_iter().for_each(|left| verdict.note_delay(left, scale, self.delta));
+                left.into_iter().for_each(|left| monitor.note_delay(left, scale, self.delta));
             } else if is_at_end
-                || is_trying && verdict.has_passed_delay(scale, || corridor.remaining())
+                || is_trying && monitor.has_passed_delay(scale, || corridor.remaining())
             {
-                verdict.forget_delay();
+                monitor.forget_delay();
             }
-            verdict.is_on_the_spot = is_at_end && stop_distance <= 0.0;
+            monitor.is_on_the_spot = is_at_end && stop_distance <= 0.0;
 
-            let is_hopeless = voyage.as_ref().is_some_and(|voyage| voyage.is_hopeless());
+            let is_hopeless =
+                mesh_route.as_ref().is_some_and(|mesh_route| mesh_route.is_hopeless());
             let is_unreachable = is_hopeless
-                || verdict.falls_short()
+                || monitor.falls_short()
                 || if corridor.is_planned() {
                     corridor.status() == PathStatus::Unreachable
                 } else {
-                    verdict.is_unreachable
+                    monitor.is_unreachable
                 };
-            let has_waited_out = verdict.is_delayed_too_long(pursuit.stuck_time)
+            let has_waited_out = monitor.is_delayed_too_long(path_request.stuck_time)
                 || claim
                     .as_ref()
-                    .is_some_and(|claim| claim.idle_time >= TRIES * pursuit.stuck_time);
-            let is_blocked =
-                !is_unreachable && (has_waited_out || verdict.is_out_of_tries(pursuit.stuck_time));
+                    .is_some_and(|claim| claim.idle_time >= TRIES * path_request.stuck_time);
+            let is_blocked = !is_unreachable
+                && (has_waited_out || monitor.is_out_of_tries(path_request.stuck_time));
             for (told, is_so, event) in [
-                (&mut verdict.is_unreachable, is_unreachable, AgentEvent::Unreachable),
-                (&mut verdict.is_blocked, is_blocked, AgentEvent::Blocked),
+                (&mut monitor.is_unreachable, is_unreachable, AgentEvent::Unreachable),
+                (&mut monitor.is_blocked, is_blocked, AgentEvent::Blocked),
             ] {
                 if !std::mem::replace(told, is_so) && is_so {
                     self.output.events.push((walker.index, event));

@@ -13,7 +13,7 @@ use crate::scene::{Geometry, Reader, ResourceWatch, watch_tree};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::upkeep::Attention;
-use prowl_core::collision::{Aabb, GroundChange, Mirror};
+use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
@@ -36,14 +36,14 @@ struct Contents {
     attention: Attention,
 }
 
-pub struct SceneMirror {
+pub struct SceneCache {
     contents: RefCell<Contents>,
     inbox: SharedInbox,
     fixtures: Rc<Fixtures>,
     _subscriptions: [Subscription; 2],
 }
 
-impl Colliders for SceneMirror {
+impl Colliders for SceneCache {
     fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
         let inbox = SharedInbox::default();
         let noted = inbox.clone();
@@ -59,8 +59,8 @@ impl Colliders for SceneMirror {
         Self { contents: RefCell::new(contents), inbox, fixtures, _subscriptions }
     }
 
-    fn mirror(&self) -> Ref<'_, Mirror> {
-        Ref::map(self.contents.borrow(), |contents| &contents.store.mirror)
+    fn cache(&self) -> Ref<'_, CollisionCache> {
+        Ref::map(self.contents.borrow(), |contents| &contents.store.cache)
     }
 
     fn want_layers(&self, layers: u32, only_ground: bool) {
@@ -72,20 +72,20 @@ impl Colliders for SceneMirror {
             if self.inbox.borrow().added.is_empty() {
                 server_bodies.continue_first_search(&mut Known { store, nodes: node_bodies });
             }
-            store.mirror.tidy();
+            store.cache.tidy();
         }
     }
 
     fn note_rays(&self, rays: usize) {
-        self.contents.borrow_mut().store.withdrawal.note_rays(rays);
+        self.contents.borrow_mut().store.fallback.note_rays(rays);
     }
 
     fn ground_changes(&self) -> Reader<GroundChange> {
         self.contents.borrow().store.read_ground()
     }
 
-    fn stirs(&self) -> Reader<GroundChange> {
-        self.contents.borrow().store.stirs.reader()
+    fn collider_changes(&self) -> Reader<GroundChange> {
+        self.contents.borrow().store.collider_changes.reader()
     }
 
     fn is_settled(&self) -> bool {
@@ -130,7 +130,7 @@ impl Colliders for SceneMirror {
     }
 }
 
-impl SceneMirror {
+impl SceneCache {
     /// Adding a child runs the game's handlers, so nothing is borrowed meanwhile.
     fn attach_watchers(&self) {
         let unwatched = self.contents.borrow_mut().node_bodies.take_unwatched();
@@ -167,7 +167,7 @@ impl SceneMirror {
         let known = &mut Known { store, nodes: node_bodies };
         inbox.invalidated.iter().for_each(|region| server_bodies.invalidate(region, known));
         server_bodies.tick(delta, attention, known);
-        store.mirror.tidy();
+        store.cache.tidy();
     }
 }
 

@@ -1,36 +1,37 @@
-//! Which mesh an agent and its goal are on, and the gangway that leads on from the one to the other.
+//! Which mesh an agent and its goal are on, and the boarding link that leads on from the one to the other.
 
-use crate::collision::Mirror;
-use crate::nav::query::{Costs, Gangway};
+use crate::collision::CollisionCache;
+use crate::nav::query::{BoardingLink, Costs};
 use crate::nav::world::{Leg, NavMap, Place};
 
-/// Seconds for which a choice of gangway is kept, whatever changes.
+/// Seconds for which a choice of boarding link is kept, whatever changes.
 const MIN_AGE: f32 = 0.25;
 /// Agent radii that a goal moves before the choice is made again.
 const GOAL_SLACK: f32 = 5.0;
 
 #[derive(Default)]
-pub(super) struct Voyage {
+pub(super) struct MeshRoute {
     pub place: Place,
     pub goal: Place,
-    /// The last gangway that it crossed.
-    pub came_by: Option<Gangway>,
+    /// The last boarding link that it crossed.
+    pub came_by: Option<BoardingLink>,
     choice: Option<Choice>,
 }
 
 struct Choice {
     leg: Option<Leg>,
-    /// It was made with all tiles and decks there.
+    /// It was made with all tiles and platform navmeshes there.
     is_sure: bool,
     goal: Place,
     revisions: [u32; 2],
     age: f32,
 }
 
-impl Voyage {
+impl MeshRoute {
     /// Returns whether either of them is on another mesh than before.
     pub fn locate(&mut self, place: Place, goal: Place) -> bool {
-        let has_changed = (self.place.deck, self.goal.deck) != (place.deck, goal.deck);
+        let has_changed = (self.place.platform_mesh, self.goal.platform_mesh)
+            != (place.platform_mesh, goal.platform_mesh);
         (self.place, self.goal) = (place, goal);
         self.choice.take_if(|_| has_changed);
         has_changed
@@ -41,7 +42,7 @@ impl Voyage {
     }
 
     pub fn is_direct(&self) -> bool {
-        self.place.deck == self.goal.deck
+        self.place.platform_mesh == self.goal.platform_mesh
     }
 
     /// Whether it has yet to learn which way to go.
@@ -49,11 +50,11 @@ impl Voyage {
         !self.is_direct() && self.choice.is_none()
     }
 
-    pub fn gangway(&self) -> Option<Gangway> {
-        Some(self.choice.as_ref()?.leg?.gangway)
+    pub fn boarding_link(&self) -> Option<BoardingLink> {
+        Some(self.choice.as_ref()?.leg?.boarding_link)
     }
 
-    /// Metres beyond the gangway's near end.
+    /// Metres beyond the boarding link's near end.
     pub fn rest(&self) -> f32 {
         self.choice.as_ref().and_then(|choice| choice.leg?.rest).unwrap_or(0.0)
     }
@@ -63,7 +64,7 @@ impl Voyage {
         self.choice.as_ref().is_some_and(|choice| choice.is_sure && is_hopeless(choice))
     }
 
-    /// Whether the gangway has to be chosen, or chosen again.
+    /// Whether the boarding link has to be chosen, or chosen again.
     pub fn is_due(&mut self, map: &NavMap, delta: f32) -> bool {
         let is_hopeless = self.is_hopeless();
         let Some(choice) = &mut self.choice else { return !self.is_direct() };
@@ -76,15 +77,24 @@ impl Voyage {
         choice.age >= MIN_AGE && has_news || is_hopeless && choice.age >= 4.0 * MIN_AGE
     }
 
-    /// Returns whether it now makes for another gangway.
-    pub fn choose(&mut self, map: &mut NavMap, costs: &Costs, walls: Option<&Mirror>) -> bool {
+    /// Returns whether it now makes for another boarding link.
+    pub fn choose(
+        &mut self,
+        map: &mut NavMap,
+        costs: &Costs,
+        walls: Option<&CollisionCache>,
+    ) -> bool {
         let is_sure = !map.mesh().may_yet_lead_to(self.goal.point, 0.0);
         // While the map bakes afresh, a rider would ask for whichever stop has its ground first.
-        if !is_sure && self.place.deck.is_some() && self.choice.is_none() && !map.has_baked_all() {
+        if !is_sure
+            && self.place.platform_mesh.is_some()
+            && self.choice.is_none()
+            && !map.has_baked_all()
+        {
             return false;
         }
         let leg = map.next_leg([self.place, self.goal], costs, walls, self.came_by);
-        let has_changed = self.gangway() != leg.map(|leg| leg.gangway);
+        let has_changed = self.boarding_link() != leg.map(|leg| leg.boarding_link);
         self.choice =
             Some(Choice { leg, is_sure, goal: self.goal, revisions: revisions_of(map), age: 0.0 });
         has_changed

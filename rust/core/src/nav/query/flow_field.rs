@@ -2,7 +2,7 @@
 
 use super::costs::Costs;
 use super::view::MeshQuery;
-use super::wave::{Cell, Site, Wave};
+use super::wavefront::{Cell, Site, Wavefront};
 use super::way::{Bearing, Lane};
 use crate::nav::mesh::{Location, PolygonRef};
 use glam::{Vec3, Vec3Swizzles};
@@ -14,55 +14,56 @@ const MAX_NEAR_WAYS: usize = 1024;
 const MAX_AGE: u32 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FieldGoal {
+pub struct FlowFieldGoal {
     pub point: Vec3,
     pub ground: Option<Location>,
 }
 
-/// A short wave follows the goals at once, while a long one goes over the whole mesh.
+/// A short wavefront follows the goals at once, while a long one goes over the whole mesh.
 #[derive(Default)]
-pub struct Field {
+pub struct FlowField {
     cells: Vec<Cell>,
-    goals: Vec<Option<FieldGoal>>,
+    goals: Vec<Option<FlowFieldGoal>>,
     revision: u32,
-    near: Wave,
-    far: Wave,
-    waves: u64,
+    near: Wavefront,
+    far: Wavefront,
+    wavefronts: u64,
     is_spreading: bool,
-    /// Updates until the next long wave is due.
+    /// Updates until the next long wavefront is due.
     rest: u32,
-    /// Cells from before this wave count no more.
-    oldest_wave: u64,
-    /// The number and revision of the last long wave that has ended.
+    /// Cells from before this wavefront count no more.
+    oldest_wavefront: u64,
+    /// The number and revision of the last long wavefront that has ended.
     finished: Option<(u64, u32)>,
 }
 
-impl Field {
-    /// Does at most `budget` ways of the long wave. A goal keeps its number from update to update.
+impl FlowField {
+    /// Does at most `budget` ways of the long wavefront. A goal keeps its number from update to update.
     pub fn update(
         &mut self,
         mesh: MeshQuery,
         costs: &Costs,
-        goals: &[Option<FieldGoal>],
+        goals: &[Option<FlowFieldGoal>],
         budget: usize,
     ) {
         let has_changed = self.goals != goals || self.revision != mesh.revision();
         let site = &mut Site { mesh, costs, goals, cells: &mut self.cells };
         self.rest = if has_changed { 0 } else { self.rest.saturating_sub(1) };
         if self.rest == 0 && !self.is_spreading {
-            self.waves += 1;
-            self.far.start(self.waves, site);
+            self.wavefronts += 1;
+            self.far.start(self.wavefronts, site);
             (self.is_spreading, self.rest) = (true, MAX_AGE);
         } else if has_changed {
-            self.waves += 1;
-            self.near.start(self.waves, site);
+            self.wavefronts += 1;
+            self.near.start(self.wavefronts, site);
             self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), site);
         }
         if self.is_spreading && self.far.advance(budget, site) {
             let last = self.finished.replace((self.far.number, self.far.revision));
-            // A rebake can cut a wave short, so what it has missed gets one more chance.
+            // A rebake can cut a wavefront short, so what it has missed gets one more chance.
             let is_whole = self.far.revision == mesh.revision();
-            self.oldest_wave = last.filter(|_| !is_whole).map_or(self.far.number, |last| last.0);
+            self.oldest_wavefront =
+                last.filter(|_| !is_whole).map_or(self.far.number, |last| last.0);
             self.is_spreading = false;
             self.cells.shrink_to_fit();
         }
@@ -74,8 +75,9 @@ impl Field {
     #[inline]
     pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
         let (cell, point) = (self.cells.get(at.polygon.index as usize), at.point.xz());
-        let cell =
-            cell.filter(|cell| cell.salt == at.polygon.salt && cell.wave >= self.oldest_wave)?;
+        let cell = cell.filter(|cell| {
+            cell.salt == at.polygon.salt && cell.wavefront >= self.oldest_wavefront
+        })?;
         let ways = cell.ways.iter().map(|way| (way.sample(point, cell.rate).cost, way));
         let best = match &cell.ways[..] {
             [only] => only,
@@ -84,7 +86,7 @@ impl Field {
         Some(best.bearing(point, cell.rate, lane))
     }
 
-    /// Whether a wave has had the chance to get to a polygon.
+    /// Whether a wavefront has had the chance to get to a polygon.
     pub fn has_tried(&self, polygon: PolygonRef) -> bool {
         self.finished.is_some_and(|(_, revision)| revision.wrapping_sub(polygon.salt) as i32 >= 0)
     }

@@ -1,4 +1,4 @@
-//! The figures of a body and its legs, and the arcs that follow from them.
+//! The figures of a body and its jump parameters, and the arcs that follow from them.
 
 use super::span::Rect;
 use glam::Vec2;
@@ -7,7 +7,7 @@ use glam::Vec2;
 const SKIN: f32 = 0.125;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Legs {
+pub struct JumpParameters {
     pub size: Vec2,
     pub run_speed: f32,
     pub jump_velocity: f32,
@@ -23,7 +23,7 @@ pub struct Legs {
     pub tick: f32,
 }
 
-impl Default for Legs {
+impl Default for JumpParameters {
     fn default() -> Self {
         Self {
             size: Vec2::new(24.0, 48.0),
@@ -40,7 +40,7 @@ impl Default for Legs {
     }
 }
 
-impl Legs {
+impl JumpParameters {
     /// The furthest that a jump rises or a fall is followed.
     pub const MAX_HEIGHT: f32 = 8192.0;
 

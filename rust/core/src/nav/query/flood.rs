@@ -28,8 +28,9 @@ impl Problem for Spread<'_> {
             let is_way_back = exit.twin == from.node && exit.twin != NONE;
             if !is_way_back && !search.is_settled(exit.portal) {
                 let nearest = |funnel: &Funnel, a, b| nearest_on_segment(a, b, funnel.apex);
-                let (entry, sill) = from.entry.beyond((self.mesh, self.costs), exit, nearest);
-                let cost = entry.cost_to(sill);
+                let (entry, crossing_point) =
+                    from.entry.beyond((self.mesh, self.costs), exit, nearest);
+                let cost = entry.cost_to(crossing_point);
                 search.offer(from.node, Visit { node: exit.portal, cost, entry }, || 0.0);
             }
         }
@@ -45,7 +46,7 @@ pub struct Reached {
 
 /// What it reaches is exact. A portal keeps only the way that gets to it first, so a cost can be
 /// too high just behind an obstacle.
-pub struct Survey<'a> {
+pub struct DijkstraFlood<'a> {
     mesh: MeshQuery<'a>,
     search: &'a Search<Funnel>,
     start: Vec3,
@@ -56,12 +57,12 @@ pub struct Survey<'a> {
 
 impl Planner {
     /// `from` is a location of this very view of the mesh.
-    pub fn survey<'a>(
+    pub fn flood<'a>(
         &'a mut self,
         (mesh, costs): (MeshQuery<'a>, &Costs),
         from: Location,
         max_cost: f32,
-    ) -> Survey<'a> {
+    ) -> DijkstraFlood<'a> {
         let first = Funnel::starting_at(mesh, costs, from);
         let limits = Limits { max_nodes: None, max_cost: Some(max_cost) };
         self.spread.run(&mut Spread { mesh, costs }, first, limits);
@@ -69,7 +70,7 @@ impl Planner {
         let mut funnels = Vec::from_iter(self.spread.settled().map(|visit| visit.entry));
         funnels.push(first);
         funnels.sort_unstable_by_key(|funnel| (funnel.polygon, funnel.portal));
-        Survey { mesh, search: &self.spread, start: from.point, max_cost, funnels }
+        DijkstraFlood { mesh, search: &self.spread, start: from.point, max_cost, funnels }
     }
 }
 
@@ -77,7 +78,7 @@ fn cheapest(funnels: &[Funnel], point: Vec3) -> Option<(&Funnel, f32)> {
     funnels.iter().map(|funnel| (funnel, funnel.cost_to(point))).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-impl Survey<'_> {
+impl DijkstraFlood<'_> {
     fn funnels_of(&self, at: Location) -> &[Funnel] {
         let first = self.funnels.partition_point(|funnel| funnel.polygon < at.polygon.index);
         let rest = &self.funnels[first..];
@@ -90,7 +91,7 @@ impl Survey<'_> {
         Some(Reached { at: self.mesh.graph.location(funnel.polygon, point), cost })
     }
 
-    /// `None` beyond the survey.
+    /// `None` beyond the flood.
     pub fn cost_to(&self, at: Location) -> Option<f32> {
         self.mesh.outline(at.polygon)?;
         Some(self.reach(self.funnels_of(at), at.point)?.cost)

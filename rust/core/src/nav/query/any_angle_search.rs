@@ -9,16 +9,16 @@ use crate::nav::mesh::RegionRef;
 use glam::Vec3;
 
 /// Estimates count for this much, so that the many ways which are as good as each other are not all tried.
-const HASTE: f32 = 1.06;
+const HEURISTIC_WEIGHT: f32 = 1.06;
 /// Metres by which ground may rise or sink from a taut line before the line is bent to it.
 const MAX_SAG: f32 = 0.25;
 
 /// A way through one portal.
 #[derive(Clone, Copy)]
-pub(super) struct Lead {
+pub(super) struct Label {
     pub funnel: Funnel,
     /// The point of the portal by which the goal seems nearest.
-    sill: Vec3,
+    crossing_point: Vec3,
     /// The cost to there, with the estimate from there.
     key: f32,
 }
@@ -35,14 +35,14 @@ pub(super) enum Fit {
     Doubtful,
 }
 
-pub(super) struct Taut<'a> {
+pub(super) struct AnyAngle<'a> {
     trip: Trip<'a>,
     within: Option<&'a [RegionRef]>,
     first_rate: f32,
     has_changed_rate: bool,
 }
 
-impl<'a> Taut<'a> {
+impl<'a> AnyAngle<'a> {
     pub fn new(trip: Trip<'a>, within: Option<&'a [RegionRef]>) -> Self {
         let first_rate = trip.costs.travel(trip.mesh.polygon(trip.start.polygon.index).terrain);
         Self { trip, within, first_rate, has_changed_rate: false }
@@ -52,7 +52,7 @@ impl<'a> Taut<'a> {
         let Trip { mesh, costs, start, goal, .. } = self.trip;
         match outcome {
             Outcome::Found { cost, .. }
-                if cost <= HASTE * costs.least_between(start.point, goal.point) =>
+                if cost <= HEURISTIC_WEIGHT * costs.least_between(start.point, goal.point) =>
             {
                 Fit::Direct
             }
@@ -66,9 +66,13 @@ impl<'a> Taut<'a> {
         }
     }
 
-    pub fn start(&self) -> Lead {
+    pub fn start(&self) -> Label {
         let Trip { mesh, costs, start, .. } = self.trip;
-        Lead { funnel: Funnel::starting_at(mesh, costs, start), sill: start.point, key: 0.0 }
+        Label {
+            funnel: Funnel::starting_at(mesh, costs, start),
+            crossing_point: start.point,
+            key: 0.0,
+        }
     }
 }
 
@@ -82,35 +86,37 @@ fn sags(from: Vec3, by: Vec3, to: Vec3) -> bool {
     ((by.y - from.y) * after + (by.y - to.y) * before).abs() > MAX_SAG * (before + after)
 }
 
-impl Problem for Taut<'_> {
-    type Entry = Lead;
+impl Problem for AnyAngle<'_> {
+    type Entry = Label;
 
     #[inline]
-    fn expand(&mut self, from: Visit<Lead>, search: &mut Search<Lead>) {
-        let (Trip { mesh, costs, goal, .. }, lead) = (self.trip, from.entry);
-        self.has_changed_rate |= lead.funnel.rate != self.first_rate;
+    fn expand(&mut self, from: Visit<Label>, search: &mut Search<Label>) {
+        let (Trip { mesh, costs, goal, .. }, label) = (self.trip, from.entry);
+        self.has_changed_rate |= label.funnel.rate != self.first_rate;
         let may_enter =
             |to| self.within.is_none_or(|within| within.contains(&mesh.graph.region_of(to)));
-        for exit in mesh.graph.exits(lead.funnel.polygon) {
+        for exit in mesh.graph.exits(label.funnel.polygon) {
             let node = edge_node(exit);
             if search.is_settled(node) || !may_enter(exit.to) {
                 continue;
             }
-            let ratio = lead.funnel.rate_over(costs, exit);
+            let ratio = label.funnel.rate_over(costs, exit);
             let toward_goal = |funnel: &Funnel, left, right| {
                 let across = |from| refracted_way_across(left, right, from, goal.point, ratio);
-                let sill = across(funnel.apex);
-                let corner = funnel.corner_toward(sill);
-                if corner == funnel.apex { sill } else { across(corner) }
+                let crossing_point = across(funnel.apex);
+                let corner = funnel.corner_toward(crossing_point);
+                if corner == funnel.apex { crossing_point } else { across(corner) }
             };
-            let is_bent = sags(lead.funnel.apex, lead.sill, exit.point);
-            let funnel = if is_bent { lead.funnel.moved_to(lead.sill) } else { lead.funnel };
-            let (funnel, sill) = funnel.beyond((mesh, costs), exit, toward_goal);
+            let is_bent = sags(label.funnel.apex, label.crossing_point, exit.point);
+            let funnel =
+                if is_bent { label.funnel.moved_to(label.crossing_point) } else { label.funnel };
+            let (funnel, crossing_point) = funnel.beyond((mesh, costs), exit, toward_goal);
             // Ways cross a portal at different points, so they are compared with their estimates.
-            let key = funnel.cost_to(sill) + HASTE * costs.least_between(sill, goal.point);
+            let key = funnel.cost_to(crossing_point)
+                + HEURISTIC_WEIGHT * costs.least_between(crossing_point, goal.point);
             search.offer(
                 from.node,
-                Visit { node, cost: key, entry: Lead { funnel, sill, key } },
+                Visit { node, cost: key, entry: Label { funnel, crossing_point, key } },
                 || {
                     mesh.graph.expect_exits(exit.to);
                     0.0
@@ -119,9 +125,9 @@ impl Problem for Taut<'_> {
         }
     }
 
-    fn cost_to_finish(&self, lead: &Lead) -> Option<f32> {
+    fn cost_to_finish(&self, label: &Label) -> Option<f32> {
         let goal = self.trip.goal;
-        (lead.funnel.polygon == goal.polygon.index)
-            .then(|| lead.funnel.cost_to(goal.point) - lead.key)
+        (label.funnel.polygon == goal.polygon.index)
+            .then(|| label.funnel.cost_to(goal.point) - label.key)
     }
 }

@@ -1,7 +1,7 @@
 //! The mesh of one platform, which is baked in the platform's own space and moves with it.
 
 use crate::base::{Filter, NodeId, Occluders, flat_distance, on_plane};
-use crate::collision::{Aabb, BoundingVolume, Collider, Mirror, transformed};
+use crate::collision::{Aabb, BoundingVolume, Collider, CollisionCache, transformed};
 use crate::nav::bake::TileJob;
 use crate::nav::mesh::{
     Across, BakeSettings, FloorSource, Location, NavMesh, Plane, TileKey, Zone, ZoneRole,
@@ -9,9 +9,9 @@ use crate::nav::mesh::{
 use crate::nav::query::MeshQuery;
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
-/// Cells along a deck's tiles: few enough that the main thread can bake one.
+/// Cells along a platform navmesh's tiles: few enough that the main thread can bake one.
 const TILE_CELLS: f32 = 48.0;
-pub const MAX_DECK_TILES: u64 = 1024;
+pub const MAX_PLATFORM_TILES: u64 = 1024;
 /// Metres a second below which a platform stands still.
 const STILL_SPEED: f32 = 0.05;
 
@@ -41,16 +41,16 @@ impl Platform {
     }
 }
 
-/// A place at the edge of a deck's mesh, from which the way out is open.
+/// A place at the edge of a platform navmesh's mesh, from which the way out is open.
 #[derive(Clone, Copy)]
 pub(super) struct RimPoint {
     pub location: Location,
     pub outward: Vec3,
 }
 
-pub struct Deck {
+pub struct PlatformNavmesh {
     pub platform: Platform,
-    /// From the deck's space to the world's: now, and a tick ago, when its riders were last carried.
+    /// From the platform navmesh's space to the world's: now, and a tick ago, when its riders were last carried.
     pub pose: Affine3A,
     pub last_pose: Affine3A,
     /// Seconds.
@@ -58,19 +58,19 @@ pub struct Deck {
     /// How many agents it has floor for.
     pub room: usize,
     pub(super) mesh: NavMesh,
-    pub(super) colliders: Mirror,
+    pub(super) colliders: CollisionCache,
     /// Round its colliders, in its own space.
     pub(super) bounds: Option<Aabb>,
     pub(super) rim: Vec<RimPoint>,
     /// For each stop, how it was turned when it last stood there.
     turns: Vec<Option<Quat>>,
-    /// Keeps the deck's space upright on a body that lies on its side.
+    /// Keeps the platform navmesh's space upright on a body that lies on its side.
     upright: Quat,
     islands: Vec<u32>,
     unbaked: Vec<TileKey>,
 }
 
-impl Deck {
+impl PlatformNavmesh {
     pub(super) fn new(platform: &Platform, settings: &BakeSettings) -> Self {
         let (_, rotation, _) = platform.placement.to_scale_rotation_translation();
         let upright =
@@ -93,7 +93,7 @@ impl Deck {
             still_for: 0.0,
             room: 0,
             mesh,
-            colliders: Mirror::default(),
+            colliders: CollisionCache::default(),
             bounds: None,
             rim: Vec::new(),
             turns: Vec::new(),
@@ -129,7 +129,7 @@ impl Deck {
 
     /// Each stop with its pose there, and without a stop the pose that it has now, if it can be
     /// boarded in that.
-    pub(super) fn berths(&self) -> impl Iterator<Item = (Option<(usize, Vec3)>, Affine3A)> {
+    pub(super) fn platform_stops(&self) -> impl Iterator<Item = (Option<(usize, Vec3)>, Affine3A)> {
         let at_stops = self.platform.stops.iter().enumerate().filter_map(|(index, &stop)| {
             let turn = self.turns.get(index).copied().flatten();
             let turn = turn.unwrap_or_else(|| Quat::from_affine3a(&self.pose));
@@ -148,7 +148,7 @@ impl Deck {
         Some(transformed(&self.bounds?, pose))
     }
 
-    /// Returns whether its berths, apart from a loose one, have changed.
+    /// Returns whether its platform stops, apart from a loose one, have changed.
     pub(super) fn follow(&mut self, platform: &Platform, delta: f32) -> bool {
         let (was_parked, has_new_stops) = (self.is_parked(), self.platform.stops != platform.stops);
         self.platform.clone_from(platform);
@@ -167,10 +167,11 @@ impl Deck {
     }
 
     /// Starts baking if the body's colliders are not those that it was baked from. False if it is too large.
-    pub(super) fn read_colliders(&mut self, mirror: &Mirror) -> bool {
-        let (settings, to_deck) = (self.mesh.settings, self.pose.inverse());
-        let parts = mirror.parts_of(self.platform.body, settings.mask);
-        let parts: Vec<Collider> = parts.filter_map(|part| part.as_ground_in(to_deck)).collect();
+    pub(super) fn read_colliders(&mut self, cache: &CollisionCache) -> bool {
+        let (settings, to_platform_mesh) = (self.mesh.settings, self.pose.inverse());
+        let parts = cache.parts_of(self.platform.body, settings.mask);
+        let parts: Vec<Collider> =
+            parts.filter_map(|part| part.as_ground_in(to_platform_mesh)).collect();
         // A body's children trail it by a tick.
         let reach = self.bounds.map_or(0.0, |bounds| bounds.extents().length());
         let corner = self.pose.transform_point3(Vec3::X * reach);
@@ -185,9 +186,9 @@ impl Deck {
         }
         drop(known);
         self.bounds = parts.iter().filter_map(Collider::bounds).reduce(|a, b| a.merged(&b));
-        self.colliders = Mirror::from_iter(parts);
+        self.colliders = CollisionCache::from_iter(parts);
         let range = self.bounds.map(|bounds| settings.tiles_near(&bounds, 0.0));
-        let fitting = range.filter(|range| range.count() <= MAX_DECK_TILES);
+        let fitting = range.filter(|range| range.count() <= MAX_PLATFORM_TILES);
         let stale = Vec::from_iter(self.mesh.baked_tiles());
         let new = fitting.into_iter().flat_map(|range| range.keys());
         self.unbaked = new.filter(|key| !stale.contains(key)).chain(stale.clone()).collect();

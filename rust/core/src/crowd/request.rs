@@ -23,7 +23,7 @@ pub struct AgentSettings {
     pub speed: f32,
     pub gait: Gait,
     pub wall_margin: f32,
-    /// Without an order it still rides platforms and makes room.
+    /// Without a move request it still rides platforms and makes room.
     pub has_idle_physics: bool,
 }
 
@@ -55,7 +55,7 @@ pub enum LinkHandling {
 
 /// Where an agent is to go: its own goal, or a flank tactic's.
 #[derive(Clone, Copy, Debug)]
-pub struct Order {
+pub struct MoveRequest {
     pub source: NodeId,
     /// Counts the goals that the source has had.
     pub serial: u32,
@@ -67,12 +67,13 @@ pub struct Order {
     pub has_arrived: bool,
 }
 
-impl Order {
+impl MoveRequest {
     /// Metres. A position that changes by less than this can keep its path.
     pub const NEAR: f32 = 3.0;
 
     pub(super) fn continues(&self, last: &Self) -> bool {
-        let identity = |order: &Self| (order.source, order.serial, order.approach.lean.signum());
+        let identity =
+            |request: &Self| (request.source, request.serial, request.approach.lean.signum());
         identity(self) == identity(last)
     }
 
@@ -89,7 +90,7 @@ impl Order {
 pub struct AgentInput {
     pub agent: AgentKey,
     pub feet: Vec3,
-    pub order: Option<Order>,
+    pub request: Option<MoveRequest>,
     /// Its front, if it has to walk the way that it faces.
     pub facing: Option<Vec2>,
     /// For an agent that only the mesh keeps out of walls.
@@ -107,9 +108,9 @@ impl AgentInput {
         {
             *length *= factor;
         }
-        if let Some(order) = &mut self.order {
-            (order.goal, order.speed) = (order.goal * factor, order.speed * factor);
-            order.approach.stop_distance *= factor;
+        if let Some(request) = &mut self.request {
+            (request.goal, request.speed) = (request.goal * factor, request.speed * factor);
+            request.approach.stop_distance *= factor;
         }
         Self { feet: self.feet * factor, shove: self.shove.scaled(factor), ..self }
     }

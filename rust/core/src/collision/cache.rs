@@ -1,6 +1,6 @@
-//! The mirror: a world's colliders in a bounding-volume tree.
+//! The collision cache: a world's colliders in a bounding-volume tree.
 
-use super::collider::{Collider, Crossing, Owner};
+use super::collider::{Collider, Owner, RayCrossing};
 use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
@@ -64,7 +64,7 @@ pub enum Occlusion {
 }
 
 #[derive(Default)]
-pub struct Mirror {
+pub struct CollisionCache {
     /// Some bodies on these layers are left out.
     pub incomplete_layers: u32,
     colliders: Slab<Collider>,
@@ -78,18 +78,18 @@ pub struct Mirror {
     has_unindexed: AtomicBool,
 }
 
-impl FromIterator<Collider> for Mirror {
+impl FromIterator<Collider> for CollisionCache {
     fn from_iter<I: IntoIterator<Item = Collider>>(colliders: I) -> Self {
-        let mut mirror = Self::default();
+        let mut cache = Self::default();
         for collider in colliders {
-            mirror.insert(collider);
+            cache.insert(collider);
         }
-        mirror.tidy();
-        mirror
+        cache.tidy();
+        cache
     }
 }
 
-impl Mirror {
+impl CollisionCache {
     pub fn insert(&mut self, collider: Collider) -> ColliderKey {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
         let (bounds, fixture) = (collider.bounds(), collider.owner.fixture);
@@ -177,12 +177,12 @@ impl Mirror {
 
     /// The colliders that the level is baked from, alone.
     pub fn ground(&self) -> GroundOccluders<'_> {
-        GroundOccluders { mirror: self, has_fixtures: false }
+        GroundOccluders { cache: self, has_fixtures: false }
     }
 
     /// The same with doors and platforms, where they are now.
     pub fn ground_and_fixtures(&self) -> GroundOccluders<'_> {
-        GroundOccluders { mirror: self, has_fixtures: true }
+        GroundOccluders { cache: self, has_fixtures: true }
     }
 
     /// The first hit on what the level is baked from.
@@ -197,18 +197,20 @@ impl Mirror {
         let mut verdict = if is_complete { Occlusion::Clear } else { Occlusion::AskTheEngine };
         for collider in self.along(from, to, Filter { passes_one_way: false, ..filter }) {
             match collider.crossing(from, to) {
-                Crossing::Hit if filter.passes_one_way && collider.is_one_way() => {}
+                RayCrossing::Hit if filter.passes_one_way && collider.is_one_way() => {}
                 // The engine's ray passes one that faces any way.
-                Crossing::Hit if filter.passes_one_way && collider.has_one_way_shape() => {
+                RayCrossing::Hit if filter.passes_one_way && collider.has_one_way_shape() => {
                     verdict = Occlusion::AskTheEngine
                 }
                 // The engine joins tiles into larger shapes, and a ray does not hit the one that it starts in.
-                Crossing::Hit if collider.is_flat() && self.starts_in_same_body(from, collider) => {
+                RayCrossing::Hit
+                    if collider.is_flat() && self.starts_in_same_body(from, collider) =>
+                {
                     verdict = Occlusion::AskTheEngine
                 }
-                Crossing::Hit => return Occlusion::Blocked(collider.owner.id()),
-                Crossing::Unsure => verdict = Occlusion::AskTheEngine,
-                Crossing::Miss => {}
+                RayCrossing::Hit => return Occlusion::Blocked(collider.owner.id()),
+                RayCrossing::Unsure => verdict = Occlusion::AskTheEngine,
+                RayCrossing::Miss => {}
             }
         }
         verdict
@@ -248,7 +250,7 @@ pub(super) fn leaves_along(tree: &Bvh, from: Vec3, to: Vec3) -> impl Iterator<It
     })
 }
 
-impl RayCaster for &Mirror {
+impl RayCaster for &CollisionCache {
     fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
         let hits = self.along(from, to, filter).filter_map(|collider| collider.cast(from, to));
         hits.min_by(|a, b| {
@@ -258,13 +260,13 @@ impl RayCaster for &Mirror {
 }
 
 pub struct GroundOccluders<'a> {
-    mirror: &'a Mirror,
+    cache: &'a CollisionCache,
     has_fixtures: bool,
 }
 
 impl Occluders for GroundOccluders<'_> {
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId> {
-        self.mirror
+        self.cache
             .along(from, to, filter)
             .filter(|Collider { owner, .. }| {
                 owner.is_level() || self.has_fixtures && owner.is_ground

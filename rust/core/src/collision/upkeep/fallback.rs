@@ -7,14 +7,14 @@ const FEW: f32 = 8.0;
 /// The share of the mean number of rays that the latest tick makes up.
 const EASING: f32 = 1.0 / 16.0;
 
-/// While it is on, moving bodies are left out of the mirror, and the rays that might meet them go to the engine.
+/// While it is on, moving bodies are left out of the collision cache, and the rays that might meet them go to the engine.
 #[derive(Default)]
-pub struct Withdrawal {
+pub struct MovingBodyFallback {
     rays_per_tick: f32,
     is_on: bool,
 }
 
-impl Withdrawal {
+impl MovingBodyFallback {
     pub fn note_rays(&mut self, rays: usize) {
         self.rays_per_tick += rays as f32 * EASING;
     }

@@ -1,7 +1,7 @@
 //! Everywhere that can be got to from one spot within a cost, for guards and for sound.
 
 use super::map::{Floor, FloorId, SideMap, Spot};
-use super::route::{Router, Skills, Traveller};
+use super::route::{QueryFilter, Router, Traveller};
 use super::span::Span;
 use crate::nav::mesh::NONE;
 use crate::nav::query::Path;
@@ -9,7 +9,7 @@ use glam::Vec2;
 use std::cell::RefMut;
 
 /// The map can make no other search while this lasts.
-pub struct SideSurvey<'a> {
+pub struct SideFlood<'a> {
     traveller: Traveller<'a>,
     router: RefMut<'a, Router>,
     start: Spot,
@@ -19,21 +19,26 @@ pub struct SideSurvey<'a> {
 }
 
 impl SideMap {
-    pub fn survey<'a>(&'a self, start: Spot, max_cost: f32, skills: &'a Skills) -> SideSurvey<'a> {
+    pub fn flood<'a>(
+        &'a self,
+        start: Spot,
+        max_cost: f32,
+        query_filter: &'a QueryFilter,
+    ) -> SideFlood<'a> {
         let (traveller, mut router) =
-            (Traveller { map: self, skills, misses: None }, self.search.borrow_mut());
+            (Traveller { map: self, query_filter, misses: None }, self.search.borrow_mut());
         traveller.search(&mut router, start, None, Some(max_cost));
         let others = router.search.settled().filter(|visit| visit.node != start.floor.index);
         let mut entries =
             Vec::from_iter(others.map(|visit| (visit.node, visit.entry.x, visit.cost)));
         entries.push((start.floor.index, start.point.x, 0.0));
         entries.sort_unstable_by_key(|entry| entry.0);
-        SideSurvey { traveller, router, start, max_cost, entries }
+        SideFlood { traveller, router, start, max_cost, entries }
     }
 }
 
-impl SideSurvey<'_> {
-    /// `None` beyond the survey.
+impl SideFlood<'_> {
+    /// `None` beyond the flood.
     pub fn cost_to(&self, spot: Spot) -> Option<f32> {
         self.traveller.map.floor(spot.floor)?;
         let found = self.entries.binary_search_by_key(&spot.floor.index, |entry| entry.0).ok()?;
@@ -44,8 +49,8 @@ impl SideSurvey<'_> {
     /// In metres.
     pub fn path_to(&self, spot: Spot) -> Path {
         let node = if spot.floor == self.start.floor { NONE } else { spot.floor.index };
-        let legs = self.traveller.legs_to(&self.router, node);
-        self.traveller.map.path_along(self.start.point, legs.iter(), spot.point)
+        let parameters = self.traveller.legs_to(&self.router, node);
+        self.traveller.map.path_along(self.start.point, parameters.iter(), spot.point)
     }
 
     /// The parts of floors that it reaches and that are fit to stand on.
@@ -53,11 +58,11 @@ impl SideSurvey<'_> {
         let map = self.traveller.map;
         self.entries.iter().filter_map(|&(index, x, cost)| {
             let floor = Some(&map.floors[index as usize])
-                .filter(|floor| floor.door.is_none() && floor.berth.is_none())?;
+                .filter(|floor| floor.door.is_none() && floor.platform_stop.is_none())?;
             Some((
                 floor,
                 floor
-                    .safe_span(map.legs.footing())?
+                    .safe_span(map.parameters.footing())?
                     .meet(Span::at(x).grown(self.max_cost - cost))?,
             ))
         })
@@ -86,7 +91,8 @@ impl SideSurvey<'_> {
             let is_end =
                 |&way: &f32| !floor.links.iter().any(|link| link.way == super::Way::Walk(way));
             [-1.0, 1.0].into_iter().filter(is_end).filter_map(move |way| {
-                let point = floor.foothold(floor.span().end(way) - way, &self.traveller.map.legs);
+                let point =
+                    floor.foothold(floor.span().end(way) - way, &self.traveller.map.parameters);
                 Some((self.reached(floor.id, point)?, way))
             })
         })

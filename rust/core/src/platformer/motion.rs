@@ -1,7 +1,7 @@
 //! What a follower is told in each tick, and what it has its body do.
 
 use super::goal::Goal;
-use super::route::Skills;
+use super::route::QueryFilter;
 use crate::base::NodeId;
 use glam::Vec2;
 
@@ -16,7 +16,7 @@ pub struct Body {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Errand {
+pub struct SideMoveRequest {
     /// Who has given it, and how many that one has given.
     pub id: (NodeId, u32),
     pub goal: Goal,
@@ -29,8 +29,8 @@ pub struct Errand {
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub body: Body,
-    pub errand: Option<Errand>,
-    pub skills: &'a Skills,
+    pub request: Option<SideMoveRequest>,
+    pub query_filter: &'a QueryFilter,
     /// For walking and climbing.
     pub speed: f32,
     /// Of its walking. 0 is at once.
@@ -40,7 +40,7 @@ pub struct Situation<'a> {
     pub is_driven: bool,
     /// If not, the game takes it across each link.
     pub crosses_links: bool,
-    /// Without an errand, it stops on a ladder rather than climb to the end.
+    /// Without a move request, it stops on a ladder rather than climb to the end.
     pub halts_on_ladders: bool,
     pub delta: f32,
 }
@@ -56,7 +56,7 @@ pub struct Buttons {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stride {
+pub struct SideMotion {
     pub velocity: Vec2,
     pub buttons: Buttons,
     /// Pixels by which it is first put down into a one-way platform.

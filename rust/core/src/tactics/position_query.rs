@@ -3,10 +3,10 @@
 
 use super::floors::{Floors, Reach, location_of, spot_of};
 use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, nearest_on_segment};
-use crate::collision::Mirror;
+use crate::collision::CollisionCache;
 use crate::nav::mesh::Location;
 use crate::nav::query::{Costs, MeshQuery, Planner, Reached};
-use crate::platformer::{METRE, Skills, to_pixels};
+use crate::platformer::{METRE, QueryFilter, to_pixels};
 use glam::Vec3;
 
 /// Shares of an agent's height.
@@ -19,9 +19,9 @@ const WARY_RANGE: f32 = 12.0;
 
 /// The level as it is to a pair of eyes.
 #[derive(Clone, Copy)]
-pub struct Lay<'a> {
+pub struct QueryContext<'a> {
     pub floors: Floors<'a>,
-    pub walls: &'a Mirror,
+    pub walls: &'a CollisionCache,
     /// The layers that block sight.
     pub mask: u32,
     /// How much of an agent cover has to hide, from the ground up. 0 is all of it.
@@ -29,18 +29,18 @@ pub struct Lay<'a> {
     pub taken: &'a [Vec3],
 }
 
-pub struct Scout<'a> {
-    pub lay: Lay<'a>,
+pub struct PositionQuery<'a> {
+    pub context: QueryContext<'a>,
     pub walker: Walker<'a>,
 }
 
 /// What it takes to search the one kind of floors or the other.
 pub enum Walker<'a> {
     OnMesh(&'a Costs, &'a mut Planner),
-    SideOn(&'a Skills),
+    SideOn(&'a QueryFilter),
 }
 
-impl Lay<'_> {
+impl QueryContext<'_> {
     pub(super) fn is_flat(&self) -> bool {
         self.floors.up() == Vec3::ZERO
     }
@@ -109,32 +109,34 @@ impl Lay<'_> {
     }
 }
 
-impl Scout<'_> {
+impl PositionQuery<'_> {
     /// `None` if there is no ground near `from`.
-    pub fn survey(&mut self, from: Vec3, max_cost: f32) -> Option<Reach<'_>> {
-        let start = self.lay.ground_at(from)?;
-        if let (Floors::Side(map), &Walker::SideOn(skills)) = (self.lay.floors, &self.walker) {
-            return Some(Reach::Side(map.survey(spot_of(start), max_cost * METRE, skills)));
+    pub fn flood(&mut self, from: Vec3, max_cost: f32) -> Option<Reach<'_>> {
+        let start = self.context.ground_at(from)?;
+        if let (Floors::Side(map), &Walker::SideOn(query_filter)) =
+            (self.context.floors, &self.walker)
+        {
+            return Some(Reach::Side(map.flood(spot_of(start), max_cost * METRE, query_filter)));
         }
         let (mesh, costs, planner) = self.on_mesh()?;
-        Some(Reach::Mesh(planner.survey((mesh, costs), start, max_cost)))
+        Some(Reach::Mesh(planner.flood((mesh, costs), start, max_cost)))
     }
 
     /// `None` in a side view.
     pub fn on_mesh(&mut self) -> Option<(MeshQuery<'_>, &Costs, &mut Planner)> {
-        match (self.lay.floors, &mut self.walker) {
+        match (self.context.floors, &mut self.walker) {
             (Floors::Mesh(mesh), Walker::OnMesh(costs, planner)) => Some((mesh, costs, planner)),
             _ => None,
         }
     }
 
     /// The same, with other places taken.
-    pub fn with_taken<'b>(&'b mut self, taken: &'b [Vec3]) -> Scout<'b> {
+    pub fn with_taken<'b>(&'b mut self, taken: &'b [Vec3]) -> PositionQuery<'b> {
         let walker = match &mut self.walker {
             Walker::OnMesh(costs, planner) => Walker::OnMesh(costs, planner),
-            Walker::SideOn(skills) => Walker::SideOn(skills),
+            Walker::SideOn(query_filter) => Walker::SideOn(query_filter),
         };
-        Scout { lay: Lay { taken, ..self.lay }, walker }
+        PositionQuery { context: QueryContext { taken, ..self.context }, walker }
     }
 
     /// Cheapest first. `None` if they would be more than `MAX_LATTICE`.
@@ -144,8 +146,8 @@ impl Scout<'_> {
         max_cost: f32,
         spacing: f32,
     ) -> Option<Vec<Vec3>> {
-        let Some(survey) = self.survey(from, max_cost) else { return Some(Vec::new()) };
-        let mut points = survey.lattice(spacing)?;
+        let Some(flood) = self.flood(from, max_cost) else { return Some(Vec::new()) };
+        let mut points = flood.lattice(spacing)?;
         sort_by_cost(&mut points, |&point| point);
         Some(points.iter().map(|reached| reached.at.point).collect())
     }
