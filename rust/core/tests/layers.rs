@@ -11,11 +11,13 @@ const CORE: &[&str] = &[
     "nav/bake",
     "nav/query",
     "nav/world",
+    "horde",
     "crowd",
     "platformer",
     "perception",
     "tactics",
     "behaviour",
+    "save",
 ];
 const GODOT: &[&str] = &["ffi", "class", "scene", "world", "nodes", "editor"];
 

@@ -3,11 +3,11 @@
 use crate::contenders::detour_mesh;
 use crate::level::{bake, rocks, spot};
 use prowl_core::base::{NodeId, on_plane};
-use prowl_core::crowd::horde::{Horde, HordeScene};
 use prowl_core::crowd::{
     AgentInput, AgentMotion, AgentSettings, Crowd, CrowdOutput, MoveRequest, Shove, Spiral,
 };
 use prowl_core::glam::{Vec2, Vec3};
+use prowl_core::horde::{Horde, HordeScene};
 use prowl_core::nav::query::{Costs, MeshQuery};
 use prowl_core::nav::world::{ManualGround, MapEvent, MapInput, NavMap, NavWorld};
 use recastnavigation_rs::detour::{DtNavMeshQuery, DtQueryFilter};

@@ -1,4 +1,4 @@
-//! What every layer uses: ids, digests, geometry, grids, threads, the ray traits and the saved state's format.
+//! What every layer uses: ids, digests, geometry, grids, threads and the ray traits.
 
 mod digest;
 mod executor;
@@ -7,7 +7,7 @@ mod grid;
 mod handle_track;
 mod prefetch;
 mod rays;
-pub mod saved_state;
+mod tuning;
 
 pub use digest::{Digest, checksum};
 pub use executor::{
@@ -22,6 +22,7 @@ pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};
 pub use prefetch::{prefetch, prefetch_bytes};
 pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};
+pub(crate) use tuning::tuning;
 
 /// The engine's identity for an object. A later object has a higher one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,12 +34,6 @@ pub const TIME_SLACK: f64 = 1e-6;
 /// A hash table whose order follows from its insertions and removals alone.
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 pub type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
-
-/// Turns nodes into the paths of a saved state, and back.
-pub trait NodePaths {
-    fn path_of(&self, node: NodeId) -> Option<String>;
-    fn node_at(&self, path: &str) -> Option<NodeId>;
-}
 
 /// A seeded stream of random numbers. There is no other source of them.
 pub type Random = fastrand::Rng;

@@ -2,13 +2,28 @@
 
 use super::suspects::Suspects;
 use super::suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
-use crate::base::{NodeId, NodePaths, saved_state};
+use crate::base::NodeId;
 use crate::perception::Memory;
 use glam::Vec3;
-use saved_state::{News, Source};
 
 /// Seconds for which a memory is not given up for one from a lesser source.
 const FRESH_TIME: f64 = 3.0;
+
+/// Where a memory came from, the least trusted first. A game's report counts as sight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub enum Source {
+    #[default]
+    Noise,
+    Squad,
+    Sight,
+}
+
+/// What has last become of an alert's memory, which its guard has yet to take in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum News {
+    Stimulus,
+    Reset,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AlertSettings {
@@ -48,18 +63,18 @@ pub struct SightStimulus {
 pub struct Alert {
     settings: AlertSettings,
     /// With a level for each target, the highest.
-    suspicion: Suspicion,
-    suspects: Suspects,
+    pub(crate) suspicion: Suspicion,
+    pub(crate) suspects: Suspects,
     /// Its memory's target is detected, and whether it was really in sight at the last look.
-    contact: Option<bool>,
-    news: Option<News>,
-    memory: Option<Memory>,
-    source: Source,
+    pub(crate) contact: Option<bool>,
+    pub(crate) news: Option<News>,
+    pub(crate) memory: Option<Memory>,
+    pub(crate) source: Source,
     /// Its memory has come since the last step.
     is_memory_new: bool,
     resets: u32,
     /// Its last stimulus came from its squad.
-    is_hearsay: bool,
+    pub(crate) is_hearsay: bool,
     /// The game was last told that there is a memory.
     has_remembered: bool,
 }
@@ -268,31 +283,5 @@ impl Alert {
     /// True once for each memory that has gone.
     pub fn take_forgetting(&mut self) -> bool {
         std::mem::replace(&mut self.has_remembered, self.memory.is_some()) && self.memory.is_none()
-    }
-
-    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Alert {
-        saved_state::Alert {
-            level: saved_state::Number(self.suspicion.level()),
-            since_stimulus: saved_state::Number(self.suspicion.since_stimulus),
-            hearsay: self.is_hearsay,
-            source: self.memory.map(|_| self.source),
-            memory: self.memory.map(|memory| memory.save(paths)),
-            suspects: self.suspects.save(paths),
-            news: self.news,
-        }
-    }
-
-    pub fn load(&mut self, saved: &saved_state::Alert, paths: &impl NodePaths) {
-        self.suspicion.set_level(saved.level.0);
-        self.suspicion.since_stimulus = saved.since_stimulus.0.max(0.0);
-        (self.is_hearsay, self.news, self.contact) = (saved.hearsay, saved.news, None);
-        self.suspects.load(&saved.suspects, &self.suspicion, paths);
-        self.memory = saved.memory.as_ref().map(|memory| Memory::load(memory, paths));
-        // Version 1 has no source.
-        self.source = saved.source.unwrap_or(match self.memory.and_then(|memory| memory.target) {
-            _ if saved.hearsay => Source::Squad,
-            Some(_) => Source::Sight,
-            None => Source::Noise,
-        });
     }
 }

@@ -1,20 +1,26 @@
 //! What guards make of what they sense: suspicion, alarms, searching, and the mind that acts on them.
 
 mod alert;
+mod attack_tokens;
+mod blackboard;
 pub mod guard;
-mod search_map;
+mod occupancy_map;
 mod squad;
 mod squad_search;
 mod suspects;
 mod suspicion;
-mod watch;
 
-pub use alert::{Alert, AlertSettings, SightStimulus};
-pub use search_map::{Outlook, SearchMap};
+pub use alert::{Alert, AlertSettings, News, SightStimulus, Source};
+pub use blackboard::Blackboard;
+pub use occupancy_map::{FieldOfView, OccupancyMap};
 pub use squad::{Alarm, Member, Squad, SquadEvents, SquadScene, SquadSettings};
 pub use squad_search::{SearchScale, SquadSearch};
 pub use suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
-pub use watch::Watch;
+
+pub(crate) use attack_tokens::{AttackToken, AttackTokens};
+pub(crate) use occupancy_map::{Cell, SearchGoal};
+pub(crate) use squad::Call;
+pub(crate) use suspects::Suspects;
 
 #[cfg(test)]
 mod chase_tests;

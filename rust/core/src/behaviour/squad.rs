@@ -1,10 +1,10 @@
 //! Passes alarms between a squad's members.
 
 use super::alert::Alert;
+use super::blackboard::Blackboard;
 use super::squad_search::SquadSearch;
 use super::suspicion::AlertState;
-use super::watch::Watch;
-use crate::base::{NodeId, NodePaths, OrderedMap, OrderedSet, PointGrid, TIME_SLACK, saved_state};
+use crate::base::{NodeId, OrderedMap, OrderedSet, PointGrid, TIME_SLACK};
 use crate::perception::Memory;
 use glam::Vec3;
 
@@ -50,16 +50,16 @@ pub struct SquadEvents {
 }
 
 /// An alarm on its way.
-struct Call {
-    caller: NodeId,
+pub(crate) struct Call {
+    pub caller: NodeId,
     /// The caller's count when it called. A loaded call takes it from its first tick.
-    resets: Option<u32>,
-    wait: f64,
-    memory: Option<Memory>,
+    pub resets: Option<u32>,
+    pub wait: f64,
+    pub memory: Option<Memory>,
     /// Where it was raised, if it does not carry any distance.
-    origin: Option<Vec3>,
-    /// A call of version 1 names those that it is for.
-    listeners: Option<Vec<NodeId>>,
+    pub origin: Option<Vec3>,
+    /// The members that it is for, if it is not for all within reach.
+    pub listeners: Option<Vec<NodeId>>,
 }
 
 impl Call {
@@ -74,11 +74,11 @@ impl Call {
 #[derive(Default)]
 pub struct Squad {
     pub search: SquadSearch,
-    pub watch: Watch,
+    pub blackboard: Blackboard,
     /// A call has gone out since the last all clear.
-    is_alarmed: bool,
-    calls: Vec<Call>,
-    alerted: OrderedSet<NodeId>,
+    pub(crate) is_alarmed: bool,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) alerted: OrderedSet<NodeId>,
 }
 
 impl Squad {
@@ -98,10 +98,10 @@ impl Squad {
         self.raise_calls(settings, members, scene);
         self.search.cross_off_seen_places(members, scene);
         let due = Vec::from_iter(self.calls.extract_if(.., |call| call.wait <= TIME_SLACK));
-        self.watch.step(delta as f32);
+        self.blackboard.step(delta as f32);
         let Some(first) = due.first() else {
             let is_calm =
-                self.calls.is_empty() && self.alerted.is_empty() && !self.watch.is_hunting();
+                self.calls.is_empty() && self.alerted.is_empty() && !self.blackboard.is_hunting();
             let is_all_clear = is_calm && std::mem::take(&mut self.is_alarmed);
             return SquadEvents { is_all_clear, ..SquadEvents::default() };
         };
@@ -159,50 +159,6 @@ impl Squad {
             call.origin.iter_mut().for_each(|origin| *origin += by);
         }
         self.search.shift(by);
-    }
-
-    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Squad {
-        let all = |nodes: &[NodeId]| nodes.iter().filter_map(|&node| paths.path_of(node)).collect();
-        let call = |call: &Call| {
-            Some(saved_state::Call {
-                caller: paths.path_of(call.caller)?,
-                wait: saved_state::Number(call.wait),
-                memory: call.memory.map(|memory| memory.save(paths)),
-                origin: call.origin.map(saved_state::point),
-                listeners: call.listeners.as_deref().map(all),
-            })
-        };
-        saved_state::Squad {
-            calls: self.calls.iter().filter_map(call).collect(),
-            alerted: self.alerted.iter().filter_map(|&node| paths.path_of(node)).collect(),
-            alarmed: Some(self.is_alarmed),
-            watch: self.watch.save(paths),
-            ..self.search.save(paths)
-        }
-    }
-
-    pub fn load(saved: &saved_state::Squad, paths: &impl NodePaths) -> Self {
-        let all = |nodes: &[String]| nodes.iter().filter_map(|path| paths.node_at(path)).collect();
-        let call = |call: &saved_state::Call| {
-            Some(Call {
-                caller: paths.node_at(&call.caller)?,
-                wait: call.wait.0,
-                memory: call.memory.as_ref().map(|memory| Memory::load(memory, paths)),
-                resets: None,
-                origin: call.origin.map(saved_state::vector),
-                listeners: call.listeners.as_deref().map(all),
-            })
-        };
-        Self {
-            calls: saved.calls.iter().filter_map(call).collect(),
-            alerted: saved.alerted.iter().filter_map(|path| paths.node_at(path)).collect(),
-            search: SquadSearch::load(saved, paths),
-            watch: Watch::load(saved.watch.as_ref(), paths),
-            // Version 1 does not say.
-            is_alarmed: saved
-                .alarmed
-                .unwrap_or(!saved.alerted.is_empty() && saved.calls.is_empty()),
-        }
     }
 }
 

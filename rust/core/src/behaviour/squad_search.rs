@@ -1,7 +1,7 @@
 //! Hands out the places where a squad looks for a target that it has lost.
 
 use super::squad::{Member, SquadScene};
-use crate::base::{Filter, NodeId, NodePaths, Occluders, on_plane, saved_state};
+use crate::base::{Filter, NodeId, Occluders, on_plane};
 use crate::nav::world::Walk;
 use crate::platformer::Passages;
 use glam::{Vec2, Vec3};
@@ -23,12 +23,12 @@ pub struct SearchScale {
 
 #[derive(Default)]
 pub struct SquadSearch {
-    center: Option<Vec3>,
-    searched: Vec<Vec3>,
-    claims: Vec<(NodeId, Vec3)>,
+    pub(crate) center: Option<Vec3>,
+    pub(crate) searched: Vec<Vec3>,
+    pub(crate) claims: Vec<(NodeId, Vec3)>,
     /// Set by the first request.
-    scale: Option<SearchScale>,
-    next_check: usize,
+    pub(crate) scale: Option<SearchScale>,
+    pub(crate) next_check: usize,
 }
 
 impl SquadSearch {
@@ -43,34 +43,6 @@ impl SquadSearch {
         let claimed = self.claims.iter_mut().map(|(_, place)| place);
         for place in self.center.iter_mut().chain(&mut self.searched).chain(claimed) {
             *place += by;
-        }
-    }
-
-    pub(super) fn save(&self, paths: &impl NodePaths) -> saved_state::Squad {
-        saved_state::Squad {
-            search_center: self.center.map(saved_state::point),
-            searched: self.searched.iter().map(|&place| saved_state::point(place)).collect(),
-            claims: self
-                .claims
-                .iter()
-                .filter_map(|&(id, place)| Some((paths.path_of(id)?, saved_state::point(place))))
-                .collect(),
-            ..Default::default()
-        }
-    }
-
-    pub(super) fn load(saved: &saved_state::Squad, paths: &impl NodePaths) -> Self {
-        Self {
-            center: saved.search_center.map(saved_state::vector),
-            searched: saved.searched.iter().map(|&place| saved_state::vector(place)).collect(),
-            claims: saved
-                .claims
-                .iter()
-                .filter_map(|(path, &place)| {
-                    Some((paths.node_at(path)?, saved_state::vector(place)))
-                })
-                .collect(),
-            ..Self::default()
         }
     }
 

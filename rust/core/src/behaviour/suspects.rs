@@ -2,15 +2,14 @@
 
 use super::alert::SightStimulus;
 use super::suspicion::{AlertRates, Suspicion};
-use crate::base::saved_state::{self, Number};
-use crate::base::{NodeId, NodePaths};
+use crate::base::NodeId;
 
 /// The `whole` of each method is the guard's suspicion, which it keeps up to date.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Suspects {
-    per_target: bool,
+pub(crate) struct Suspects {
+    pub per_target: bool,
     /// `None` stands for nobody in particular. With one level for all, only the names count.
-    levels: Vec<(Option<NodeId>, Suspicion)>,
+    pub levels: Vec<(Option<NodeId>, Suspicion)>,
 }
 
 impl Suspects {
@@ -27,7 +26,7 @@ impl Suspects {
         found.map_or(0.0, |(_, own)| if self.per_target { own } else { whole }.level())
     }
 
-    fn entry(&mut self, target: Option<NodeId>, whole: &Suspicion) -> &mut Suspicion {
+    pub fn entry(&mut self, target: Option<NodeId>, whole: &Suspicion) -> &mut Suspicion {
         let index = self.levels.iter().position(|(suspect, _)| *suspect == target);
         let index = index.unwrap_or_else(|| {
             let mut own = Suspicion::default();
@@ -102,31 +101,5 @@ impl Suspects {
             None => self.levels.iter_mut().for_each(|(_, own)| own.add(amount)),
         }
         self.settle(whole);
-    }
-
-    pub fn save(&self, paths: &impl NodePaths) -> Vec<saved_state::Suspect> {
-        let save = |(suspect, own): &(Option<NodeId>, Suspicion)| {
-            let target = suspect.and_then(|node| paths.path_of(node));
-            let level = self.per_target.then_some(Number(own.level()));
-            saved_state::Suspect { target, level, since_stimulus: Number(own.since_stimulus) }
-        };
-        self.levels.iter().map(save).collect()
-    }
-
-    /// `whole` has been loaded.
-    pub fn load(
-        &mut self,
-        saved: &[saved_state::Suspect],
-        whole: &Suspicion,
-        paths: &impl NodePaths,
-    ) {
-        self.levels.clear();
-        for suspect in saved {
-            let own =
-                self.entry(suspect.target.as_ref().and_then(|path| paths.node_at(path)), whole);
-            own.set_level(suspect.level.map_or(whole.level(), |level| level.0));
-            own.since_stimulus = suspect.since_stimulus.0.max(0.0);
-        }
-        self.levels.extend((saved.is_empty() && self.per_target).then(|| (None, whole.clone())));
     }
 }

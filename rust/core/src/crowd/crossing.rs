@@ -1,9 +1,8 @@
 //! Takes an agent across a link.
 
 use super::request::AgentMotion;
-use crate::base::saved_state::{self, Number, point, vector};
-use crate::base::{NodeId, NodePaths};
-use crate::nav::mesh::{Link, LinkKind, LinkSource, PlacedLink};
+use crate::base::NodeId;
+use crate::nav::mesh::{Link, LinkSource, PlacedLink};
 use crate::nav::world::{Feature, Features};
 use glam::Vec3;
 
@@ -23,41 +22,6 @@ impl LinkProgress {
         let via = via.map(|ends| ends.map(|end| end * factor));
         let link = Link { from: from * factor, to: to * factor, via, ..self.link };
         Self { link, travelled: self.travelled * factor, ..self }
-    }
-
-    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Crossing {
-        let node = self.node.and_then(|node| paths.path_of(node));
-        saved_state::Crossing { node, ..self.link.save(self.travelled) }
-    }
-
-    /// `None` if its node or its kind does not exist.
-    pub fn load(saved: &saved_state::Crossing, paths: &impl NodePaths) -> Option<Self> {
-        Some(Self {
-            link: Link::load(saved)?,
-            node: saved.node.as_ref().map_or(Some(None), |path| paths.node_at(path).map(Some))?,
-            travelled: saved.travelled.0.max(0.0) as f32,
-        })
-    }
-}
-
-impl Link {
-    /// The record of someone who has come this far along it.
-    pub(super) fn save(&self, travelled: f32) -> saved_state::Crossing {
-        saved_state::Crossing {
-            node: None,
-            kind: Number((self.kind as u8).into()),
-            from: point(self.from),
-            to: point(self.to),
-            via: self.via.map(|ends| ends.map(point)),
-            travelled: travelled.into(),
-        }
-    }
-
-    /// `None` if its kind does not exist.
-    pub(super) fn load(saved: &saved_state::Crossing) -> Option<Self> {
-        let kind = *LinkKind::ALL.get(saved.kind.0 as usize)?;
-        let link = Self::new(kind, vector(saved.from), vector(saved.to));
-        Some(Self { via: saved.via.map(|ends| ends.map(vector)), ..link })
     }
 }
 

@@ -13,7 +13,6 @@ mod crowding;
 mod doorways;
 mod gait;
 mod goal_clock;
-pub mod horde;
 mod lookahead;
 mod margin;
 mod mesh_route;

@@ -1,6 +1,6 @@
 //! The latest thing that a guard sensed or was told.
 
-use crate::base::{NodeId, NodePaths, saved_state};
+use crate::base::NodeId;
 use glam::Vec3;
 
 /// Seconds for which a lost target is taken to have kept going.
@@ -18,24 +18,6 @@ pub struct Memory {
 impl Memory {
     pub fn at(position: Vec3, target: Option<NodeId>) -> Self {
         Self { position, velocity: Vec3::ZERO, target, age: 0.0 }
-    }
-
-    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Memory {
-        saved_state::Memory {
-            position: saved_state::point(self.position),
-            velocity: saved_state::point(self.velocity),
-            target: self.target.and_then(|node| paths.path_of(node)),
-            age: saved_state::Number(self.age),
-        }
-    }
-
-    pub fn load(saved: &saved_state::Memory, paths: &impl NodePaths) -> Self {
-        Self {
-            position: saved_state::vector(saved.position),
-            velocity: saved_state::vector(saved.velocity),
-            target: saved.target.as_ref().and_then(|path| paths.node_at(path)),
-            age: saved.age.0.max(0.0),
-        }
     }
 
     pub fn predicted(&self) -> Vec3 {

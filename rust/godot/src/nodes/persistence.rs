@@ -1,14 +1,14 @@
 //! What a class implements to be part of a saved state.
 
 use super::saved_paths::Paths;
-use prowl_core::base::saved_state;
+use prowl_core::save;
 
 /// A node with state to save.
 pub trait Persists {
-    fn save(&self, paths: &Paths) -> saved_state::Saved;
+    fn save(&self, paths: &Paths) -> save::Saved;
 
     /// Emits nothing. `None` if `saved` is of another class.
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()>;
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()>;
 
     /// Emits the signals for what has changed, once every node has loaded.
     fn catch_up(&self) {}

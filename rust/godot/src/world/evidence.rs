@@ -31,10 +31,10 @@ impl World {
     /// A node that becomes evidence once more is found once more.
     fn forget_finds_of(&self, node: NodeId) {
         for row in self.squads.rows_mut().values_mut() {
-            row.state.squad.watch.evidence.shift_remove(&node);
+            row.state.squad.blackboard.evidence.shift_remove(&node);
         }
         for row in self.guards.rows_mut().values_mut() {
-            row.state.watch.evidence.shift_remove(&node);
+            row.state.blackboard.evidence.shift_remove(&node);
         }
     }
 }

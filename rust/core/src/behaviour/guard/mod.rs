@@ -1,21 +1,35 @@
-//! A guard's mind: it turns what is sensed into a mode, and the mode into somewhere to go and look.
-//! Lengths are metres.
+//! A guard's mind, as a finite state machine. Lengths are metres.
+//!
+//! Each tick has two halves. In `Mind::perceive` the guard turns what it senses into a `Stimulus`,
+//! which may change its mode (`reactions`). In `Mind::act` the current mode (`modes`) says where the
+//! body is to go and look (`commands`). A game's script may do the second half in the mind's place.
 
-mod combat;
+mod commands;
 mod explain;
-mod flight;
 mod mind;
-mod patrol;
+pub(crate) mod modes;
 mod reactions;
-mod saving;
-mod scene;
-mod searching;
-mod shooting;
-mod stalling;
+mod route;
+mod settings;
+mod shared;
+mod stall;
+mod stimulus;
+mod tick;
+mod tuning;
 
-pub use crate::base::saved_state::Mode;
-pub use mind::{GuardEvent, Mind, Remark, Role, SAME_GOAL, Stride, Temper, Turn};
-pub use scene::{GuardScene, Progress, RouteOrder, Senses, Waypoint};
+pub use commands::{MoveCommand, MoveResult, SAME_GOAL};
+pub use mind::Mind;
+pub use modes::Mode;
+pub use route::{RouteOrder, Waypoint};
+pub use settings::{GuardSettings, Role};
+pub use stimulus::Cause;
+pub use tick::{GuardEvent, GuardScene, GuardTick, Remark, Senses};
+
+pub(crate) use commands::Commands;
+pub(crate) use route::RouteProgress;
+pub(crate) use shared::{RandomState, SharedState, ThinkClock};
+pub(crate) use stall::StallRecovery;
+pub(crate) use stimulus::Stimulus;
 
 #[cfg(test)]
 mod tests;

@@ -1,13 +1,13 @@
 //! Minds on open ground, with a body that walks straight and senses that do as they please.
 
 use super::{
-    GuardEvent, GuardScene, Mind, Mode, Progress, Role, RouteOrder, Senses, Stride, Temper, Turn,
-    Waypoint,
+    GuardEvent, GuardScene, GuardSettings, GuardTick, Mind, Mode, MoveCommand, MoveResult, Role,
+    RouteOrder, Senses, Waypoint,
 };
-use crate::base::saved_state::{News, Source};
-use crate::base::{NodeId, NodePaths};
-use crate::behaviour::{Outlook, Watch};
+use crate::base::NodeId;
+use crate::behaviour::{Blackboard, FieldOfView, News, Source};
 use crate::perception::Memory;
+use crate::save::NodePaths;
 use crate::tactics::PositionQuery;
 use crate::testing::{point, seeded};
 use glam::Vec3;
@@ -15,9 +15,9 @@ use proptest::prelude::*;
 
 const DELTA: f32 = 1.0 / 30.0;
 
-struct Field;
+struct OpenGround;
 
-impl NodePaths for Field {
+impl NodePaths for OpenGround {
     fn path_of(&self, node: NodeId) -> Option<String> {
         Some(node.0.to_string())
     }
@@ -27,7 +27,7 @@ impl NodePaths for Field {
     }
 }
 
-impl GuardScene for Field {
+impl GuardScene for OpenGround {
     fn route(&self) -> (RouteOrder, usize) {
         (RouteOrder::Random, 4)
     }
@@ -48,11 +48,11 @@ impl GuardScene for Field {
         Vec3::X
     }
 
-    fn outlooks(&self) -> Vec<Outlook> {
+    fn fields_of_view(&self) -> Vec<FieldOfView> {
         Vec::new()
     }
 
-    fn is_quarry(&self, _target: NodeId) -> bool {
+    fn is_active(&self, _target: NodeId) -> bool {
         true
     }
 
@@ -76,7 +76,7 @@ impl GuardScene for Field {
         None
     }
 
-    fn grants_search(&self) -> bool {
+    fn take_query_budget(&self) -> bool {
         true
     }
 
@@ -84,7 +84,7 @@ impl GuardScene for Field {
         None
     }
 
-    fn is_open(&self, _from: Vec3, _to: Vec3) -> bool {
+    fn is_line_clear(&self, _from: Vec3, _to: Vec3) -> bool {
         true
     }
 }
@@ -115,7 +115,7 @@ fn spells() -> impl Strategy<Value = Vec<Spell>> {
 
 /// The mode in each tick, with whether there was a stimulus. Before the tick `reloads_at`, it is saved and loaded.
 fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Vec<GuardEvent>)> {
-    let temper = Temper {
+    let settings = GuardSettings {
         role,
         walk_speed: 1.5,
         run_speed: 3.5,
@@ -125,13 +125,14 @@ fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Ve
         caution_time: 60.0,
         max_attackers: 0,
     };
-    let (mut mind, mut watch, mut body) = (Mind::default(), Watch::default(), Senses::default());
+    let (mut mind, mut blackboard, mut body) =
+        (Mind::default(), Blackboard::default(), Senses::default());
     let ticks = spells.iter().flat_map(|spell| {
         (0..spell.ticks.0 + spell.ticks.1).map(move |tick| (tick < spell.ticks.0).then_some(spell))
     });
     let tick = |(index, spell): (usize, Option<&Spell>)| {
         if index == reloads_at {
-            mind = Mind::load(&mind.save(&Field), &Field);
+            mind = Mind::load(&mind.save(&OpenGround), &OpenGround);
         }
         let senses = spell.map_or(body, |&Spell { source, place, alarm, .. }| Senses {
             news: Some(News::Stimulus),
@@ -144,28 +145,30 @@ fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Ve
             ..body
         });
         let mut events = Vec::new();
-        let turn = &mut Turn {
+        let tick = &mut GuardTick {
             guard: NodeId(1),
-            temper,
+            settings,
             senses,
-            scene: &Field,
-            watch: &mut watch,
+            scene: &OpenGround,
+            blackboard: &mut blackboard,
             events: &mut events,
             delta: DELTA,
         };
-        mind.perceive(turn);
-        mind.act(turn);
-        let way = match mind.stride() {
-            Stride::To { place, speed, .. } => Some((place, speed)),
-            Stride::After { speed, .. } => mind.lead_position().map(|place| (place, speed)),
-            Stride::Stand => None,
+        mind.perceive(tick);
+        mind.act(tick);
+        let way = match mind.move_command() {
+            MoveCommand::GoTo { place, speed, .. } => Some((place, speed)),
+            MoveCommand::Follow { speed, .. } => {
+                mind.stimulus_position().map(|place| (place, speed))
+            }
+            MoveCommand::Stand => None,
         };
         if let Some((place, speed)) = way {
             body.feet = body.feet.move_towards(place, speed * DELTA);
-            body.progress = if body.feet.distance(place) < 0.2 {
-                Progress::Arrived
+            body.move_result = if body.feet.distance(place) < 0.2 {
+                MoveResult::Arrived
             } else {
-                Progress::Underway
+                MoveResult::Underway
             };
         }
         (mind.mode(), spell.is_some(), events)

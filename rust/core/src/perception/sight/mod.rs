@@ -18,6 +18,7 @@ pub use detectors::{Detector, DetectorKey, Gaze, Look, Optics, Schedule, Sight, 
 pub use inspect::{Inspection, PointVerdict, inspect, inspect_point};
 pub use target::{Part, Sampling, ShapeOutline, Target};
 pub use timer::UpdateTimer;
+pub(crate) use tracker::TrackHistory;
 pub use tracker::{Announcement, MinimumTimes, REMEMBERED_TARGETS, Sighting, Tracker};
 pub use viewer::{MAX_SAMPLE_POINTS, Viewer};
 

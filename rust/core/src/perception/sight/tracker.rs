@@ -1,6 +1,6 @@
 //! Turns sightings into detections and losses.
 
-use crate::base::{NodeId, TIME_SLACK, saved_state};
+use crate::base::{NodeId, TIME_SLACK};
 use crate::perception::Memory;
 use glam::Vec3;
 
@@ -26,6 +26,18 @@ pub struct Sighting {
 pub enum Announcement {
     Detected(NodeId),
     Lost(NodeId),
+}
+
+/// What is known of one target, with times counted back from now.
+#[derive(Default)]
+pub(crate) struct TrackHistory {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub in_sight: bool,
+    pub detected: bool,
+    /// Seconds since `in_sight` last changed.
+    pub unchanged_for: f64,
+    pub seen_ago: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -207,59 +219,41 @@ impl Tracker {
         })
     }
 
-    /// Targets without a path are left out.
-    pub fn save(
-        &self,
-        now: f64,
-        path_of: impl Fn(NodeId) -> Option<String>,
-    ) -> Vec<saved_state::Track> {
-        let base = |target, position| {
-            Some(saved_state::Track {
-                target: path_of(target)?,
-                position: saved_state::point(position),
-                ..Default::default()
-            })
-        };
-        let live = self.tracks.iter().filter_map(|track| {
-            let Track { last, in_sight, detected, .. } = *track;
-            let [unchanged_for, seen_ago] =
-                [track.since, track.seen_at].map(|time| saved_state::Number(now - time));
-            Some(saved_state::Track {
-                velocity: saved_state::point(track.velocity),
-                in_sight,
-                detected,
-                unchanged_for,
-                seen_ago,
-                ..base(last.target, last.position)?
-            })
+    /// All that the tracker knows: first the targets that it only remembers, and then those that it follows.
+    pub(crate) fn histories(&self, now: f64) -> impl Iterator<Item = (NodeId, TrackHistory)> {
+        let remembered = self.remembered.iter().map(|&(target, position)| {
+            (target, TrackHistory { position, ..TrackHistory::default() })
         });
-        self.remembered
-            .iter()
-            .filter_map(|&(target, position)| base(target, position))
-            .chain(live)
-            .collect()
+        remembered.chain(self.tracks.iter().map(move |track| {
+            let history = TrackHistory {
+                position: track.last.position,
+                velocity: track.velocity,
+                in_sight: track.in_sight,
+                detected: track.detected,
+                unchanged_for: now - track.since,
+                seen_ago: now - track.seen_at,
+            };
+            (track.last.target, history)
+        }))
     }
 
-    /// What the game has been told stays as it is, so the differences are announced.
-    pub fn load(
+    /// Replaces all that the tracker knows. What the game has been told stays, so the differences are announced.
+    pub(crate) fn set_histories(
         &mut self,
         now: f64,
-        saved: &[saved_state::Track],
-        mut node_at: impl FnMut(&str) -> Option<NodeId>,
+        histories: impl Iterator<Item = (NodeId, TrackHistory)>,
     ) {
         self.lose_all();
         self.remembered.clear();
-        for (saved, target) in
-            saved.iter().filter_map(|saved| Some((saved, node_at(&saved.target)?)))
-        {
+        for (target, history) in histories {
             let track = Track {
-                last: Sighting { target, position: saved_state::vector(saved.position), point: 0 },
-                since: now - saved.unchanged_for.0.max(0.0),
-                seen_at: now - saved.seen_ago.0.max(0.0),
-                velocity: saved_state::vector(saved.velocity),
-                in_sight: saved.in_sight,
+                last: Sighting { target, position: history.position, point: 0 },
+                since: now - history.unchanged_for,
+                seen_at: now - history.seen_ago,
+                velocity: history.velocity,
+                in_sight: history.in_sight,
                 seen_in_this_update: false,
-                detected: saved.detected,
+                detected: history.detected,
                 announced: self.track(target).is_some_and(|track| track.announced),
                 is_suspended: false,
             };

@@ -7,10 +7,11 @@ use crate::nodes::stealth::{HearingDetector, HearingDetector2D, report_noises_to
 use crate::nodes::{NodeClass, Paths, Persists};
 use crate::world::{AlertNode, world};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, saved_state};
+use prowl_core::base::NodeId;
 use prowl_core::behaviour::{AlertRates, AlertSettings};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::Memory;
+use prowl_core::save;
 
 const NOT_A_DETECTOR: &str =
     "which is not a detector. List the FovDetector or HearingDetector itself.";
@@ -129,14 +130,11 @@ impl Instance<AlertNode> {
 }
 
 impl Persists for Instance<AlertNode> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
-        saved_state::Saved {
-            alert: Some(self.get().alert.save(paths)),
-            ..saved_state::Saved::default()
-        }
+    fn save(&self, paths: &Paths) -> save::Saved {
+        save::Saved { alert: Some(self.get().alert.save(paths)), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         self.get_mut().alert.load(saved.alert.as_ref()?, paths);
         Some(())
     }

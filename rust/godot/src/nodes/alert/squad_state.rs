@@ -7,9 +7,9 @@ use crate::nodes::{Paths, Persists};
 use crate::world::movers::spread_round;
 use crate::world::{Roster, SquadNode, WorldDimension, alert_on, world};
 use godot::prelude::*;
-use prowl_core::base::saved_state;
 use prowl_core::behaviour::{SearchScale, Squad};
 use prowl_core::glam::Vec3;
+use prowl_core::save;
 
 impl Behaviour for SquadNode {
     type Node = Node;
@@ -67,14 +67,11 @@ impl Instance<SquadNode> {
 }
 
 impl Persists for Instance<SquadNode> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
-        saved_state::Saved {
-            squad: Some(self.get().squad.save(paths)),
-            ..saved_state::Saved::default()
-        }
+    fn save(&self, paths: &Paths) -> save::Saved {
+        save::Saved { squad: Some(self.get().squad.save(paths)), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         self.get_mut().squad = Squad::load(saved.squad.as_ref()?, paths);
         Some(())
     }

@@ -5,7 +5,8 @@ use crate::nodes::{Paths, Persists};
 use crate::world::WorldDimension;
 use crate::world::movers::{FlankerNode, grounded_warning, parent_warning};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, saved_state};
+use prowl_core::base::NodeId;
+use prowl_core::save;
 
 impl<D: WorldDimension> Behaviour for FlankerNode<D> {
     type Node = Node;
@@ -45,17 +46,17 @@ impl<D: WorldDimension> Behaviour for FlankerNode<D> {
 }
 
 impl<D: WorldDimension> Persists for Instance<FlankerNode<D>> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
+    fn save(&self, paths: &Paths) -> save::Saved {
         let settings = &self.get().settings;
-        let lean = Some(saved_state::Number(settings.flank_strength * f64::from(settings.side)));
-        let squad_lean = settings.squad_lean.map(saved_state::Number::from);
-        saved_state::Saved {
-            mover: Some(saved_state::Mover { lean, squad_lean, ..settings.save(paths) }),
-            ..saved_state::Saved::default()
+        let lean = Some(save::Number(settings.flank_strength * f64::from(settings.side)));
+        let squad_lean = settings.squad_lean.map(save::Number::from);
+        save::Saved {
+            mover: Some(save::Mover { lean, squad_lean, ..settings.save(paths) }),
+            ..save::Saved::default()
         }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         let (saved, flanker) = (saved.mover.as_ref()?, &mut *self.get_mut());
         flanker.set_lean(saved.lean?.0);
         flanker.settings.load(saved, paths);

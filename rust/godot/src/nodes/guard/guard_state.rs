@@ -11,10 +11,11 @@ use crate::scene::{Geometry, TwoD};
 use crate::world::guards::GuardNode;
 use crate::world::world;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, saved_state};
-use prowl_core::behaviour::Watch;
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::Blackboard;
 use prowl_core::behaviour::guard::{Mind, Mode, Role};
 use prowl_core::glam::Vec3;
+use prowl_core::save;
 
 impl Behaviour for GuardNode {
     type Node = Node;
@@ -138,20 +139,20 @@ impl Instance<GuardNode> {
 }
 
 impl Persists for Instance<GuardNode> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
-        let GuardNode { mind, watch, is_seeded, .. } = &*self.get();
-        let guard = saved_state::Guard {
+    fn save(&self, paths: &Paths) -> save::Saved {
+        let GuardNode { mind, blackboard, is_seeded, .. } = &*self.get();
+        let guard = save::Guard {
             mind: mind.save(paths),
-            watch: watch.save(paths),
+            watch: blackboard.save(paths),
             has_begun: *is_seeded,
         };
-        saved_state::Saved { guard: Some(guard), ..saved_state::Saved::default() }
+        save::Saved { guard: Some(guard), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         let (saved, guard) = (saved.guard.as_ref()?, &mut *self.get_mut());
         (guard.mind, guard.is_seeded) = (Mind::load(&saved.mind, paths), saved.has_begun);
-        guard.watch = Watch::load(saved.watch.as_ref(), paths);
+        guard.blackboard = Blackboard::load(saved.watch.as_ref(), paths);
         guard.is_loaded = true;
         Some(())
     }

@@ -6,8 +6,8 @@ use crate::nodes::{Paths, Persists, node_class, setup};
 use crate::scene::{ThreeD, TwoD};
 use crate::world::{HidingSpotNode, WorldDimension};
 use godot::prelude::*;
-use prowl_core::base::{NodePaths, saved_state};
 use prowl_core::nav::world::Walk;
+use prowl_core::save::{self, NodePaths};
 
 /// A locker, a wardrobe or a haystack that one target can hide in.
 ///
@@ -90,15 +90,12 @@ impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
 }
 
 impl<D: WorldDimension> Persists for Instance<HidingSpotNode<D>> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
+    fn save(&self, paths: &Paths) -> save::Saved {
         let occupant = self.occupant().and_then(|node| paths.path_of(id_of(&node)));
-        saved_state::Saved {
-            hiding_spot: Some(saved_state::HidingSpot { occupant }),
-            ..saved_state::Saved::default()
-        }
+        save::Saved { hiding_spot: Some(save::HidingSpot { occupant }), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         self.set_occupant(
             saved.hiding_spot.as_ref()?.occupant.as_ref().and_then(|path| paths.node_at(path)),
         );

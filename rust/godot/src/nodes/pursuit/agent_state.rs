@@ -12,9 +12,10 @@ use crate::world::movers::{AgentNode, BodySize, Goal, parent_warning};
 use godot::classes::CharacterBody2D;
 use godot::classes::character_body_2d::MotionMode;
 use godot::prelude::*;
-use prowl_core::base::{on_plane, saved_state};
+use prowl_core::base::on_plane;
 use prowl_core::crowd::{AgentStatus, LinkProgress};
 use prowl_core::glam::Vec3;
+use prowl_core::save;
 
 impl<D: WorldDimension> Behaviour for AgentNode<D> {
     type Node = Node;
@@ -190,29 +191,29 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
 }
 
 impl<D: WorldDimension> Persists for Instance<AgentNode<D>> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
+    fn save(&self, paths: &Paths) -> save::Saved {
         let agent = &*self.get();
         let (AgentNode { settings, homing_goal, .. }, link) = (agent, agent.link_progress());
         let home = Some(D::to_core(settings.home_position))
             .filter(|home| home.is_finite())
-            .map(saved_state::point);
-        saved_state::Saved {
-            mover: Some(saved_state::Mover {
+            .map(save::point);
+        save::Saved {
+            mover: Some(save::Mover {
                 home,
                 link: link.map(|link| link.scaled(D::METRE).save(paths)),
                 failure: agent.failure(),
                 going_home: *homing_goal == Some(settings.goal_serial),
                 ..settings.save(paths)
             }),
-            ..saved_state::Saved::default()
+            ..save::Saved::default()
         }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         let (saved, agent) =
             (saved.mover.as_ref().filter(|saved| saved.lean.is_none())?, &mut *self.get_mut());
         agent.settings.load(saved, paths);
-        agent.load_home(saved.home.map(saved_state::vector));
+        agent.load_home(saved.home.map(save::vector));
         agent.homing_goal = saved.going_home.then_some(agent.settings.goal_serial);
         let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));
         let link = link.map(|link| link.scaled(D::METRE.recip()));

@@ -7,9 +7,9 @@ use crate::nodes::{Paths, Persists};
 use crate::world::WorldDimension;
 use crate::world::hordes::HordeNode;
 use godot::prelude::*;
-use prowl_core::base::{NodePaths, saved_state};
-use prowl_core::crowd::horde::{MAX_MEMBERS, MemberId};
 use prowl_core::glam::Vec3;
+use prowl_core::horde::{MAX_MEMBERS, MemberId};
+use prowl_core::save::{self, NodePaths};
 
 /// Metres from the origin.
 const FARTHEST: f32 = 1e7;
@@ -132,17 +132,17 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
 }
 
 impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
+    fn save(&self, paths: &Paths) -> save::Saved {
         let state = self.get();
         let targets =
             state.settings.targets.entries().map(|target| paths.path_of(target?)).collect();
-        saved_state::Saved {
-            horde: Some(saved_state::Horde { targets, ..state.horde.save() }),
-            ..saved_state::Saved::default()
+        save::Saved {
+            horde: Some(save::Horde { targets, ..state.horde.save() }),
+            ..save::Saved::default()
         }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         let saved = saved.horde.as_ref()?;
         let targets: NodeList<D::Spatial> =
             saved.targets.iter().map(|path| node_from(paths.node_at(path.as_ref()?)?)).collect();

@@ -9,10 +9,10 @@ use crate::scene::{ThreeD, TwoD};
 use crate::world::WorldDimension;
 use crate::world::fixtures::DoorNode;
 use godot::prelude::*;
-use prowl_core::base::saved_state;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::nav::mesh::DoorAccess;
 use prowl_core::nav::world::{Door, Feature};
+use prowl_core::save;
 
 /// Metres.
 const MAX_SIZE: f32 = 100.0;
@@ -112,14 +112,14 @@ impl<D: WorldDimension> Behaviour for DoorNode<D> {
 }
 
 impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
-    fn save(&self, _: &Paths) -> saved_state::Saved {
+    fn save(&self, _: &Paths) -> save::Saved {
         let DoorNode { settings, is_found_shut, .. } = &*self.get();
         let found_shut = *is_found_shut;
-        let door = saved_state::Door { open: settings.open, locked: settings.locked, found_shut };
-        saved_state::Saved { door: Some(door), ..saved_state::Saved::default() }
+        let door = save::Door { open: settings.open, locked: settings.locked, found_shut };
+        save::Saved { door: Some(door), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, _: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, _: &Paths) -> Option<()> {
         let (saved, mut door) = (saved.door.as_ref()?, self.get_mut());
         (door.settings.open, door.settings.locked) = (saved.open, saved.locked);
         door.is_found_shut = saved.found_shut;

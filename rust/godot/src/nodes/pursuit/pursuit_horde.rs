@@ -9,7 +9,7 @@ use crate::world::hordes::HordeNode;
 use godot::classes::MultiMesh;
 use godot::prelude::*;
 use prowl_core::base::MAX_THREADS;
-use prowl_core::crowd::horde::MemberId;
+use prowl_core::horde::MemberId;
 
 /// Tens of thousands of chasers on a `PursuitMap`, with no node or body for each.
 ///

@@ -10,7 +10,7 @@ use crate::world::{
 use godot::classes::ProjectSettings;
 use godot::global::Error;
 use godot::prelude::*;
-use prowl_core::base::saved_state;
+use prowl_core::save;
 use std::cell::{OnceCell, RefCell};
 
 /// Makes noises, sets teams against each other, saves and loads what the guards know, shows what they are thinking, and makes runs
@@ -99,14 +99,14 @@ impl ProwlServer {
     /// On any other error nothing changes. `get_load_error` says why.
     #[func]
     fn load_state(&self, root: Option<Gd<Node>>, json: GString) -> Error {
-        let parsed = if json.len() > saved_state::MAX_BYTES {
-            Err(saved_state::LoadError::TooLarge(json.len()))
+        let parsed = if json.len() > save::MAX_BYTES {
+            Err(save::LoadError::TooLarge(json.len()))
         } else {
-            saved_state::Save::from_json(&json.to_string())
+            save::Save::from_json(&json.to_string())
         };
         let (code, cause) = match (root, parsed) {
             (None, _) => (Error::ERR_INVALID_PARAMETER, "the root is null".to_owned()),
-            (_, Err(error @ saved_state::LoadError::Malformed(_))) => {
+            (_, Err(error @ save::LoadError::Malformed(_))) => {
                 (Error::ERR_PARSE_ERROR, error.to_string())
             }
             (_, Err(error)) => (Error::ERR_INVALID_DATA, error.to_string()),

@@ -14,7 +14,8 @@ use crate::nodes::{NodeClass, Parts, Paths, Persists, descendants};
 use crate::world::world;
 use godot::global::Error;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths, saved_state};
+use prowl_core::base::NodeId;
+use prowl_core::save::{self, NodePaths};
 use std::rc::Rc;
 
 /// `None` for a node of a class that has no state to save.
@@ -58,7 +59,7 @@ fn prowl_nodes(root: &Gd<Node>) -> Parts {
     nodes
 }
 
-pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
+pub(super) fn collect_state(root: &Gd<Node>) -> save::Save {
     let nodes = prowl_nodes(root);
     let paths = Paths::new(root, &nodes, None);
     let entry = |node: &Gd<Node>| {
@@ -69,8 +70,8 @@ pub(super) fn collect_state(root: &Gd<Node>) -> saved_state::Save {
         Some((paths.path_to(node)?, saved))
     };
     let below = nodes.values().filter(|node| *node == root || root.is_ancestor_of(*node));
-    let save = saved_state::Save::new(below.filter_map(entry).collect());
-    saved_state::Save { root: paths.root_path(), ..save }
+    let save = save::Save::new(below.filter_map(entry).collect());
+    save::Save { root: paths.root_path(), ..save }
 }
 
 /// What came of a load.
@@ -97,7 +98,7 @@ impl Restored {
     }
 }
 
-pub(super) fn restore_state(root: &Gd<Node>, saved: &saved_state::Save) -> Restored {
+pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
     let (nodes, mut loaded) = (prowl_nodes(root), Vec::new());
     let paths = Paths::new(root, &nodes, saved.root.as_deref());
     // No script may run until every node has its state.

@@ -4,8 +4,8 @@ use crate::class::{Instance, node_from};
 use crate::nodes::{Paths, Persists};
 use crate::world::sight::DetectorNode;
 use crate::world::{Handle, WorldDimension};
-use prowl_core::base::{NodePaths, saved_state};
 use prowl_core::perception::sight::{Tracker, UpdateTimer};
+use prowl_core::save::{self, NodePaths};
 
 impl<D: WorldDimension> DetectorNode<D> {
     fn with_timer<T>(&mut self, work: impl FnOnce(&mut UpdateTimer) -> T) -> T {
@@ -18,19 +18,19 @@ impl<D: WorldDimension> DetectorNode<D> {
 }
 
 impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
-    fn save(&self, paths: &Paths) -> saved_state::Saved {
+    fn save(&self, paths: &Paths) -> save::Saved {
         let detector = &mut *self.get_mut();
         let timer = detector.with_timer(|timer| *timer);
         let (regular, extra) = timer.waits();
-        let saved = saved_state::Detector {
-            next_update: saved_state::Number(regular),
-            next_extra_update: extra.map(saved_state::Number),
+        let saved = save::Detector {
+            next_update: save::Number(regular),
+            next_extra_update: extra.map(save::Number),
             tracks: detector.tracker(|tracker| tracker.save(timer.now(), |id| paths.path_of(id))),
         };
-        saved_state::Saved { detector: Some(saved), ..saved_state::Saved::default() }
+        save::Saved { detector: Some(saved), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, paths: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
         let (saved, detector) = (saved.detector.as_ref()?, &mut *self.get_mut());
         let now = detector.with_timer(|timer| {
             timer.set_waits(saved.next_update.0, saved.next_extra_update.map(|wait| wait.0));

@@ -7,7 +7,7 @@ use crate::nodes::{Paths, Persists, node_class};
 use crate::scene::{ShadowSource as Source, ThreeD, TwoD};
 use crate::world::{AlertNode, AppearanceNode, world};
 use godot::prelude::*;
-use prowl_core::base::saved_state;
+use prowl_core::save;
 
 /// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
 ///
@@ -154,12 +154,12 @@ impl Behaviour for AppearanceNode {
 }
 
 impl Persists for Instance<AppearanceNode> {
-    fn save(&self, _: &Paths) -> saved_state::Saved {
-        let target = saved_state::Target { is_evidence: self.get().settings.is_evidence };
-        saved_state::Saved { target: Some(target), ..saved_state::Saved::default() }
+    fn save(&self, _: &Paths) -> save::Saved {
+        let target = save::Target { is_evidence: self.get().settings.is_evidence };
+        save::Saved { target: Some(target), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &saved_state::Saved, _: &Paths) -> Option<()> {
+    fn load(&self, saved: &save::Saved, _: &Paths) -> Option<()> {
         self.get_mut().settings.is_evidence = saved.target.as_ref()?.is_evidence;
         self.tell_world();
         Some(())

@@ -1,10 +1,10 @@
-//! Reads how a guard's agent is getting on, and gives it and the flank tactic the mind's stride.
+//! Reads how a guard's agent is getting on, and gives it and the flank tactic the mind's command.
 
 use crate::class::{RowKey, Shared, id_of, node_from};
 use crate::world::movers::{AgentNode, Goal, GuardOrders, Mover, agent_on, shift_of};
 use crate::world::{Space, WorldDimension};
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::guard::{Mind, Mode, Progress, SAME_GOAL, Senses, Stride};
+use prowl_core::behaviour::guard::{Mind, Mode, MoveCommand, MoveResult, SAME_GOAL, Senses};
 use prowl_core::crowd::AgentStatus;
 use prowl_core::glam::Vec3;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub(super) struct Body {
     /// The serial of the goal that it has given its agent.
-    errand: Option<u32>,
+    goal_serial: Option<u32>,
     is_looking: bool,
     is_down: bool,
     /// Whom its flank tactic is after.
@@ -25,7 +25,7 @@ pub(super) struct Body {
 pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>) -> Option<Senses> {
     let Some(key) = agent else {
         let feet = D::position(&node_from(character)?) / D::METRE;
-        return Some(Senses { feet, progress: Progress::Failed, ..Senses::default() });
+        return Some(Senses { feet, move_result: MoveResult::Failed, ..Senses::default() });
     };
     let (node, shift) = {
         let row = &mut D::world().agents.rows_mut()[key];
@@ -44,12 +44,12 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
     if status == AgentStatus::Idle {
         with_flanker::<D>(character, |flanker| has_flanker_arrived = flanker.arrival.is_reached());
     }
-    let progress = match status {
-        _ if has_flanker_arrived => Progress::Arrived,
-        AgentStatus::Arrived => Progress::Arrived,
-        AgentStatus::Blocked => Progress::Failed,
-        AgentStatus::Unreachable if is_at_end() => Progress::Failed,
-        _ => Progress::Underway,
+    let move_result = match status {
+        _ if has_flanker_arrived => MoveResult::Arrived,
+        AgentStatus::Arrived => MoveResult::Arrived,
+        AgentStatus::Blocked => MoveResult::Failed,
+        AgentStatus::Unreachable if is_at_end() => MoveResult::Failed,
+        _ => MoveResult::Underway,
     };
     let has_claim = || agent.facility().is_some();
     let is_waiting = agent.settings.is_aboard
@@ -57,7 +57,7 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
         || status == AgentStatus::Queued && has_claim();
     let feet =
         agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node)) / D::METRE;
-    feet.is_finite().then_some(Senses { feet, progress, is_waiting, shift, ..Senses::default() })
+    feet.is_finite().then_some(Senses { feet, move_result, is_waiting, shift, ..Senses::default() })
 }
 
 fn with_flanker<D: WorldDimension>(
@@ -101,11 +101,11 @@ impl Body {
         guard: NodeId,
         agent: Option<RowKey>,
     ) {
-        let stride = mind.stride();
+        let command = mind.move_command();
         self.flanked = None;
         // A squad hands its target to every member, and one that cannot see it must not follow it.
-        with_flanker::<D>(character, |flanker| match stride {
-            Stride::After { target, speed, within } => {
+        with_flanker::<D>(character, |flanker| match command {
+            MoveCommand::Follow { target, speed, within } => {
                 send_after(flanker, target, speed, within);
                 self.flanked = Some(target);
             }
@@ -116,21 +116,21 @@ impl Body {
         else {
             return;
         };
-        match stride {
-            Stride::To { place, speed, within } => {
+        match command {
+            MoveCommand::GoTo { place, speed, within } => {
                 send_to(&mut agent.settings, place, speed, within)
             }
-            Stride::After { target, speed, within } if self.flanked.is_none() => {
+            MoveCommand::Follow { target, speed, within } if self.flanked.is_none() => {
                 send_after(&mut agent.settings, target, speed, within)
             }
-            _ if self.errand == Some(agent.settings.goal_serial) => stop(&mut agent.settings),
+            _ if self.goal_serial == Some(agent.settings.goal_serial) => stop(&mut agent.settings),
             _ => {}
         }
-        self.errand = (stride != Stride::Stand).then_some(agent.settings.goal_serial);
+        self.goal_serial = (command != MoveCommand::Stand).then_some(agent.settings.goal_serial);
         agent.settings.is_limp = Some(false);
         agent.settings.is_wary =
             matches!(mind.mode(), Mode::Look | Mode::Investigate | Mode::Search);
-        self.turn(agent, mind.look());
+        self.turn(agent, mind.look_at());
         self.stake(agent.space.as_ref(), guard, mind.claim());
     }
 
@@ -179,7 +179,7 @@ impl Body {
             self.turn(agent, None);
             (agent.settings.is_limp, agent.settings.is_wary) =
                 (mode.map(|mode| mode == Mode::Down), false);
-            if self.errand.take() == Some(agent.settings.goal_serial) || is_going_down {
+            if self.goal_serial.take() == Some(agent.settings.goal_serial) || is_going_down {
                 stop(&mut agent.settings);
             }
             if agent.settings.goal.is_none() {
@@ -203,7 +203,7 @@ impl Body {
     pub fn adopt<D: WorldDimension>(&mut self, character: NodeId, mode: Mode) {
         if let Some(node) = any_agent_on::<D>(character) {
             let settings = &mut node.get_mut().settings;
-            self.errand =
+            self.goal_serial =
                 (!matches!(mode, Mode::Down | Mode::Manual)).then_some(settings.goal_serial);
             self.is_down = mode == Mode::Down;
             settings.is_limp = Some(self.is_down);
@@ -212,7 +212,10 @@ impl Body {
 
     /// Whether it has anything to let go of.
     pub fn is_busy(&self) -> bool {
-        self.errand.is_some() || self.is_looking || self.flanked.is_some() || self.claim.is_some()
+        self.goal_serial.is_some()
+            || self.is_looking
+            || self.flanked.is_some()
+            || self.claim.is_some()
     }
 }
 

@@ -4,13 +4,13 @@ use super::guard::GuardNode;
 use crate::class::Instance;
 use crate::scene::drawing::{Sketch, palette};
 use crate::world::{WorldDimension, world};
-use prowl_core::behaviour::SearchMap;
-use prowl_core::behaviour::guard::Stride;
+use prowl_core::behaviour::OccupancyMap;
+use prowl_core::behaviour::guard::MoveCommand;
 use prowl_core::glam::Vec3;
 
 const LIFT: Vec3 = Vec3::new(0.0, 0.12, 0.0);
 
-fn shade(sketch: &mut Sketch, map: &SearchMap) {
+fn shade(sketch: &mut Sketch, map: &OccupancyMap) {
     for (place, odds) in map.odds().filter(|&(_, odds)| odds > 0.01) {
         let (middle, half) = (place + LIFT, 0.15 + 0.45 * odds.sqrt());
         let color = palette::NOTE.lerp(palette::ALARM, odds.into()).with_alpha(0.7);
@@ -26,16 +26,16 @@ impl GuardNode {
         }
         let (mut sketch, squads, mind) = (Sketch::default(), world().squads.rows(), &self.mind);
         let squad = self.squad_row.and_then(|key| squads.get(key));
-        let watch = squad.map_or(&self.watch, |row| &row.state.squad.watch);
-        mind.search().and_then(|id| watch.search(id)).inspect(|map| shade(&mut sketch, map));
-        if let Some(lead) = mind.lead_position() {
+        let blackboard = squad.map_or(&self.blackboard, |row| &row.state.squad.blackboard);
+        mind.search().and_then(|id| blackboard.search(id)).inspect(|map| shade(&mut sketch, map));
+        if let Some(lead) = mind.stimulus_position() {
             sketch.ring(lead + LIFT, Vec3::X * 0.5, Vec3::Z * 0.5, palette::ALARM);
         }
-        if let Stride::To { place, .. } = mind.stride() {
+        if let MoveCommand::GoTo { place, .. } = mind.move_command() {
             sketch.ring(place + LIFT, Vec3::X * 0.3, Vec3::Z * 0.3, palette::GOOD);
             sketch.line(feet + LIFT, place + LIFT, palette::FAINT);
         }
-        if let Some(look) = mind.look() {
+        if let Some(look) = mind.look_at() {
             let direction = (look - feet).with_y(0.0).normalize_or_zero();
             sketch.arrow(feet + LIFT, feet + LIFT + direction * 2.0, palette::CALM);
         }

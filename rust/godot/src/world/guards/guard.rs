@@ -9,8 +9,8 @@ use crate::world::appearance::{team_among, team_number};
 use crate::world::{AlertNode, Relation, World, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::guard::{Mind, Mode, Role, Temper};
-use prowl_core::behaviour::{Alert, Watch};
+use prowl_core::behaviour::guard::{GuardSettings, Mind, Mode, Role};
+use prowl_core::behaviour::{Alert, Blackboard};
 use prowl_core::glam::Vec3;
 use smallvec::SmallVec;
 
@@ -54,7 +54,7 @@ impl Default for GuardProperties {
 }
 
 impl GuardProperties {
-    pub fn temper<D: WorldDimension>(&self, max_attackers: usize) -> Temper {
+    pub fn for_core<D: WorldDimension>(&self, max_attackers: usize) -> GuardSettings {
         let metres = |given: f64, in_3d: f32, in_2d: f32| {
             (if given > 0.0 {
                 given as f32
@@ -65,7 +65,7 @@ impl GuardProperties {
             }) / D::METRE
         };
         let range = if self.role == Role::Ranged { (10.0, 250.0) } else { (1.5, 40.0) };
-        Temper {
+        GuardSettings {
             role: self.role,
             walk_speed: metres(self.walk_speed, 1.5, 60.0),
             run_speed: metres(self.run_speed, 3.5, 150.0),
@@ -83,7 +83,7 @@ pub struct GuardNode {
     pub settings: GuardProperties,
     pub mind: Mind,
     /// It uses its squad's while it has one.
-    pub watch: Watch,
+    pub blackboard: Blackboard,
     /// The 2D or 3D parent that it last had in the tree, and whether that is 3D.
     pub character: Option<(NodeId, bool)>,
     pub is_seeded: bool,

@@ -10,11 +10,11 @@ use crate::world::movers::{agent_on, spread_round};
 use crate::world::{World, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::guard::{GuardEvent, Mind, Mode, Role, Senses, Turn};
+use prowl_core::behaviour::guard::{GuardEvent, GuardTick, Mind, Mode, Role, Senses};
 use prowl_core::perception::Memory;
 
 /// In a tick, all guards together search the mesh twice, and once more for each so many of them.
-const GUARDS_PER_SEARCH: usize = 64;
+const GUARDS_PER_QUERY: usize = 64;
 
 /// One guard's tick, between its two halves.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ impl World {
         let guards = &mut *self.guards.rows_mut();
         for row in guards.values_mut().filter(|row| row.is_running) {
             row.state.squad_row = None;
-            row.state.watch.step(delta);
+            row.state.blackboard.step(delta);
         }
         for (squad, row) in self.squads.rows().iter().filter(|(_, row)| row.is_running) {
             for key in row
@@ -84,7 +84,7 @@ impl World {
 
     fn round<D: WorldDimension>(&self) -> Round<D> {
         let (mut round, rows) = (Round::default(), self.guards.rows());
-        round.searches_left.set(2 + rows.len() / GUARDS_PER_SEARCH);
+        round.queries_left.set(2 + rows.len() / GUARDS_PER_QUERY);
         if rows
             .values()
             .any(|row| row.state.settings.role == Role::Civilian && row.state.mind.needs_help())
@@ -133,8 +133,8 @@ impl Pass {
         let moment = Moment { character, agent, senses, delta: delta as f32 };
         let (has_news, has_hook) = {
             let state = &mut *guard.get_mut();
-            state.think(guard.id(), moment, round, &mut self.events, |mind, turn| {
-                mind.perceive(turn)
+            state.think(guard.id(), moment, round, &mut self.events, |mind, tick| {
+                mind.perceive(tick)
             });
             state.has_lost_touch &= senses.contact.is_none();
             (state.has_news(), state.has_update_hook)
@@ -159,7 +159,7 @@ impl Pass {
             }
             return None;
         }
-        state.think(guard.id(), moment, round, &mut self.events, |mind, turn| mind.act(turn));
+        state.think(guard.id(), moment, round, &mut self.events, |mind, tick| mind.act(tick));
         let GuardNode { body, mind, squad_row, .. } = &mut *state;
         let flanked = body.flanked;
         body.follow::<D>(mind, character, guard.id(), agent);
@@ -209,7 +209,7 @@ impl GuardNode {
             self.mind.seed(seed ^ x.rotate_left(40) ^ z.rotate_left(20));
             self.mind.start_route(self.settings.first_waypoint as usize);
         }
-        if std::mem::take(&mut self.is_unbriefed) || self.mind.is_pulse(4) {
+        if std::mem::take(&mut self.is_unbriefed) || self.mind.is_due(4) {
             self.has_update_hook = node.has_hook(cached_name!(c"_update_mode"));
             self.brief_eyes::<D>(true);
         }
@@ -223,7 +223,7 @@ impl GuardNode {
         let level = target.map_or(alert.suspicion().level(), |target| alert.level_of(target));
         (senses.alarm, senses.contact) =
             ((level / own.settings.alert_threshold) as f32, alert.contact());
-        senses.is_selective = own.settings.per_target;
+        senses.is_per_target = own.settings.per_target;
         senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
             let feet = memory.position + way_to_feet::<D>(memory.target, agent);
             let position = ground_under_jump::<D>(feet, agent).unwrap_or(feet) / D::METRE;
@@ -237,18 +237,21 @@ impl GuardNode {
         Moment { character, agent, senses, delta }: Moment,
         round: &Round<D>,
         events: &mut Vec<GuardEvent>,
-        half: impl FnOnce(&mut Mind, &mut Turn<View<D>>),
+        half: impl FnOnce(&mut Mind, &mut GuardTick<View<D>>),
     ) {
         let route = self.settings.route.and_then(|route| world().routes.find(route));
         let scene =
             &View { guard, character, feet: senses.feet, agent, route: route.as_deref(), round };
         let squads = &mut *world().squads.rows_mut();
-        let (watch, limit) = match self.squad_row.and_then(|key| squads.get_mut(key)) {
-            Some(row) => (&mut row.state.squad.watch, row.state.settings.max_attackers),
-            None => (&mut self.watch, 0),
+        let (blackboard, limit) = match self.squad_row.and_then(|key| squads.get_mut(key)) {
+            Some(row) => (&mut row.state.squad.blackboard, row.state.settings.max_attackers),
+            None => (&mut self.blackboard, 0),
         };
-        let temper = self.settings.temper::<D>(limit as usize);
-        half(&mut self.mind, &mut Turn { guard, temper, senses, scene, watch, events, delta });
+        let settings = self.settings.for_core::<D>(limit as usize);
+        half(
+            &mut self.mind,
+            &mut GuardTick { guard, settings, senses, scene, blackboard, events, delta },
+        );
     }
 }
 

@@ -9,7 +9,7 @@ use crate::world::sight::DetectorNode;
 use crate::world::{Handle, Relation, Space, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
-use prowl_core::behaviour::Outlook;
+use prowl_core::behaviour::FieldOfView;
 use prowl_core::behaviour::guard::{GuardScene, RouteOrder, Waypoint};
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::perception::sight::Eye;
@@ -27,7 +27,7 @@ pub(super) type Helper = (NodeId, u32);
 /// What the guards of one tick share.
 #[derive(Default)]
 pub(super) struct Round<D: WorldDimension> {
-    pub searches_left: Cell<usize>,
+    pub queries_left: Cell<usize>,
     pub helpers: Vec<Helper>,
     /// With its team, and where it is in metres.
     evidence: OnceCell<Vec<(NodeId, u32, Vec3)>>,
@@ -124,17 +124,17 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         agent.map_or(Vec3::ZERO, |agent| on_plane(agent.settings.present_facing(agent.gaze)))
     }
 
-    fn outlooks(&self) -> Vec<Outlook> {
-        let outlook = |eye: Shared<DetectorNode<D>>| {
+    fn fields_of_view(&self) -> Vec<FieldOfView> {
+        let field_of_view = |eye: Shared<DetectorNode<D>>| {
             let detector = eye.get();
             let (Handle { space, key }, eye) = (detector.handle.as_ref()?, detector.gaze()?.eye);
             let cone = space.sight.borrow()[*key].optics.cone.scaled(D::METRE.recip());
-            Some(Outlook { eye: Eye { position: eye.position / D::METRE, ..eye }, cone })
+            Some(FieldOfView { eye: Eye { position: eye.position / D::METRE, ..eye }, cone })
         };
-        self.eyes().filter_map(outlook).collect()
+        self.eyes().filter_map(field_of_view).collect()
     }
 
-    fn is_quarry(&self, target: NodeId) -> bool {
+    fn is_active(&self, target: NodeId) -> bool {
         node_from::<Node>(target).is_some_and(|node| node.is_inside_tree())
             && !world().is_evidence(target)
     }
@@ -186,8 +186,8 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         space.nav.borrow().platforms().find_map(|(_, platform)| platform.ride_end(place, rise))
     }
 
-    fn grants_search(&self) -> bool {
-        let left = &self.round.searches_left;
+    fn take_query_budget(&self) -> bool {
+        let left = &self.round.queries_left;
         left.replace(left.get().saturating_sub(1)) > 0
     }
 
@@ -202,7 +202,7 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         self.map()?.get().position_query(Some(self.guard), mask, |mesh| agent.costs(mesh), work)
     }
 
-    fn is_open(&self, from: Vec3, to: Vec3) -> bool {
+    fn is_line_clear(&self, from: Vec3, to: Vec3) -> bool {
         self.space().is_none_or(|space| space.is_open(from, to, self.mask()))
     }
 }

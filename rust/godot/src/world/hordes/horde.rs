@@ -11,8 +11,8 @@ use crate::world::{Handle, PerDimension, Profile, Space, WorldDimension, costs_f
 use godot::classes::{MultiMesh, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::crowd::horde::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 use prowl_core::glam::Vec3;
+use prowl_core::horde::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 use prowl_core::nav::world::MapKey;
 use std::rc::Rc;
 use std::sync::Arc;

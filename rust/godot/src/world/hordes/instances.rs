@@ -5,8 +5,8 @@ use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
 use prowl_core::collision::transformed;
-use prowl_core::crowd::horde::{Horde, MemberId, Pose};
 use prowl_core::glam::{Affine3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use prowl_core::horde::{Horde, MemberId, Pose};
 
 /// The instance count is a multiple of this, so that it seldom changes.
 const BATCH: usize = 256;
@@ -33,7 +33,7 @@ pub struct Instances {
 
 impl Instances {
     pub fn note_change(&mut self, id: MemberId) {
-        self.have_all_jumped |= self.changed.len() >= prowl_core::crowd::horde::MAX_MEMBERS;
+        self.have_all_jumped |= self.changed.len() >= prowl_core::horde::MAX_MEMBERS;
         self.changed.extend((!self.have_all_jumped).then(|| Horde::slot_of(id)));
     }
 

@@ -7,9 +7,10 @@ use crate::scene::outlines::feet_of;
 use crate::scene::{Parent, own_body};
 use crate::world::WorldDimension;
 use godot::prelude::*;
-use prowl_core::base::{NodeId, NodePaths, saved_state};
+use prowl_core::base::NodeId;
 use prowl_core::crowd::{Arrival, Gap, GoalClock, MoveRequest, Spiral};
 use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::save::{self, NodePaths};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -179,21 +180,23 @@ impl<D: WorldDimension> Mover<D> {
         }
     }
 
-    pub fn save(&self, paths: &impl NodePaths) -> saved_state::Mover {
+    pub fn save(&self, paths: &impl NodePaths) -> save::Mover {
         let target = self.target().and_then(|target| paths.path_of(id_of(target)));
-        saved_state::Mover {
+        save::Mover {
             target,
-            position: self.fixed_position().map(saved_state::point),
+            position: self.fixed_position().map(save::point),
             reached: self.arrival.is_reached(),
             ..Default::default()
         }
     }
 
-    pub fn load(&mut self, saved: &saved_state::Mover, paths: &impl NodePaths) {
+    pub fn load(&mut self, saved: &save::Mover, paths: &impl NodePaths) {
         let target = saved.target.as_ref().and_then(|path| node_from(paths.node_at(path)?));
-        self.set_goal(target.map(|node| Goal::Node(node, None)).or(
-            saved.position.map(|point| Goal::Position(D::to_engine(saved_state::vector(point)))),
-        ));
+        self.set_goal(
+            target
+                .map(|node| Goal::Node(node, None))
+                .or(saved.position.map(|point| Goal::Position(D::to_engine(save::vector(point))))),
+        );
         if saved.reached && self.goal.is_some() {
             self.arrival = Arrival::restored();
         }

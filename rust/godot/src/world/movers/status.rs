@@ -6,9 +6,9 @@ use crate::ffi::cached_name;
 use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::base::saved_state::Failure;
 use prowl_core::crowd::{AgentEvent, AgentStatus, MoveRequest};
 use prowl_core::glam::Vec3;
+use prowl_core::save::Failure;
 
 /// The mover that has a goal, and that goal's serial.
 type GoalId = Option<(NodeId, u32)>;

@@ -1,16 +1,15 @@
 //! Writes the thousands of cells of a search as one short text.
 //!
 //! The text is Base64 of a postcard list. Each number is rounded to a whole count of its unit, and each
-//! place is given from the first cell's, so most take one or two bytes. Versions 1 and 2 of the saved
-//! state have a JSON list instead, which is read too.
+//! place is given from the first cell's, so most take one or two bytes.
 
-use super::{LARGEST, Number};
+use super::number::{LARGEST, Number};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::de::{Error, SeqAccess, Visitor, value::SeqAccessDeserializer};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serializer};
 
 /// A cell's x, y and z, the target's time to get there, its weight, and when it was seen.
-type Cell = [Number; 6];
+pub type Cell = [Number; 6];
 
 /// How many units make a metre, a second, and a weight of 1.
 const UNITS: [f64; 6] = [128.0, 128.0, 128.0, 128.0, 65536.0, 16.0];
@@ -26,7 +25,13 @@ pub fn serialize<S: Serializer>(cells: &[Cell], writer: S) -> Result<S::Ok, S::E
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Cell>, D::Error> {
-    reader.deserialize_any(CellReader)
+    let bytes = BASE64_STANDARD.decode(String::deserialize(reader)?).map_err(D::Error::custom)?;
+    let mut rows: Vec<[i64; 6]> = postcard::from_bytes(&bytes).map_err(D::Error::custom)?;
+    move_later_rows(&mut rows, i64::wrapping_add);
+    let cell = |row: &[i64; 6]| -> Cell {
+        std::array::from_fn(|at| Number((row[at] as f64 / UNITS[at]).clamp(-LARGEST, LARGEST)))
+    };
+    Ok(rows.iter().map(cell).collect())
 }
 
 /// Combines the place of each row but the first with the first's.
@@ -38,34 +43,10 @@ fn move_later_rows(rows: &mut [[i64; 6]], combine: fn(i64, i64) -> i64) {
     }
 }
 
-struct CellReader;
-
-impl<'de> Visitor<'de> for CellReader {
-    type Value = Vec<Cell>;
-
-    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("packed cells, or a list of cells")
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        let bytes = BASE64_STANDARD.decode(text).map_err(E::custom)?;
-        let mut rows: Vec<[i64; 6]> = postcard::from_bytes(&bytes).map_err(E::custom)?;
-        move_later_rows(&mut rows, i64::wrapping_add);
-        let cell = |row: &[i64; 6]| -> Cell {
-            std::array::from_fn(|at| Number((row[at] as f64 / UNITS[at]).clamp(-LARGEST, LARGEST)))
-        };
-        Ok(rows.iter().map(cell).collect())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list))
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::super::SearchMap;
     use super::*;
+    use crate::save::format::SearchMap;
     use crate::testing::seeded;
     use proptest::prelude::*;
 

@@ -395,7 +395,7 @@ fn a_save_keeps_ids_places_flights_and_arrivals() {
     arena.run(0.2);
     let (mut saved, mut copy) = (arena.horde.save(), Arena::new([floor()], Vec3::ZERO));
     assert!(!saved.thrown.is_empty());
-    saved.members.extend([saved.members[0], [-1.0; 6].map(crate::base::saved_state::Number)]);
+    saved.members.extend([saved.members[0], [-1.0; 6].map(crate::save::Number)]);
     assert_eq!(copy.horde.load(&saved), 2);
     arena.arrivals.clear();
     for (one, other) in arena.horde.members().zip(copy.horde.members()) {

@@ -2,7 +2,7 @@
 
 use super::member::Activity;
 use super::tick::Horde;
-use crate::base::{OrderedMap, flat_distance, saved_state};
+use crate::base::{OrderedMap, flat_distance};
 use crate::nav::mesh::{Link, LinkId};
 use crate::nav::query::MeshQuery;
 use glam::{Vec3, Vec3Swizzles};
@@ -12,7 +12,7 @@ pub(super) struct MemberCrossing {
     /// From the link's start to where the member stood.
     approach: Vec3,
     /// Negative until it is at the start.
-    travelled: f32,
+    pub travelled: f32,
 }
 
 #[derive(Default)]
@@ -47,13 +47,11 @@ impl Horde {
     }
 
     /// Puts a member that has been loaded back where it was on its link.
-    pub(super) fn resume_link(&mut self, slot: u32, saved: &saved_state::Crossing) {
+    pub(super) fn resume_link(&mut self, slot: u32, link: Link, travelled: f32) {
         let member = self.roster.in_slot(slot);
-        if let Some(link) = Link::load(saved).filter(|_| member.activity != Activity::Thrown) {
-            member.activity = Activity::OnLink;
-            let (approach, travelled) = (member.position - link.from, saved.travelled.0 as f32);
-            self.links.crossings.insert(slot, MemberCrossing { link, approach, travelled });
-        }
+        member.activity = Activity::OnLink;
+        let approach = member.position - link.from;
+        self.links.crossings.insert(slot, MemberCrossing { link, approach, travelled });
     }
 
     pub(super) fn cross_links(&mut self, delta: f32) {
@@ -81,10 +79,6 @@ impl Horde {
 }
 
 impl MemberCrossing {
-    pub fn save(&self) -> saved_state::Crossing {
-        self.link.save(self.travelled)
-    }
-
     pub fn shift(&mut self, by: Vec3) {
         self.link = self.link.shifted(by);
     }

@@ -7,7 +7,7 @@ mod links;
 mod member;
 mod queries;
 mod roster;
-mod saving;
+mod snapshot;
 mod spacing;
 mod striding;
 mod threads;
@@ -15,6 +15,7 @@ mod tick;
 
 pub use member::{MemberId, Pose};
 pub use roster::MAX_MEMBERS;
+pub(crate) use snapshot::MemberSnapshot;
 pub use spacing::RoundObstacle;
 pub use tick::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 

@@ -1,0 +1,248 @@
+//! The guard fights: it chases its target, and attacks when it is in range and holds an attack token.
+//!
+//! `Chase` and `Attack` are one type, because the guard moves alike in both. The difference is only
+//! that the game is told to deal damage.
+
+mod melee;
+mod ranged;
+
+use super::search::Search;
+use super::state::{GuardMode, Mode, Namer, Staged, State};
+use crate::base::{NodeId, flat_distance};
+use crate::behaviour::attack_tokens::TokenRequest;
+use crate::behaviour::guard::commands::MoveResult;
+use crate::behaviour::guard::settings::Role;
+use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::stimulus::{Cause, Stimulus};
+use crate::behaviour::guard::tick::{GuardScene, GuardTick, Senses};
+use crate::behaviour::guard::tuning::COMBAT;
+use crate::crowd::ARRIVAL_HEIGHT;
+use crate::perception::Memory;
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum CombatStage {
+    /// The guard runs at its target, or to where that was last known to be.
+    #[default]
+    Approach,
+    /// The guard opens the hiding spot that it saw its target get into.
+    OpenSpot,
+    /// The guard has no path to its target, and goes to the end of the path that there is.
+    Blocked,
+    /// The guard holds a place in a ring round its target.
+    Ring,
+    /// A ranged guard goes to a place and shoots from it.
+    Shoot,
+    /// A ranged guard goes to cover and stays there for a moment.
+    Cover,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Combat {
+    pub is_attacking: bool,
+    pub stage: Staged<CombatStage>,
+    /// The guard's place in the ring, to shoot from or in cover. While `Blocked`, where the target was.
+    pub place: Option<Vec3>,
+    /// The target for whose attack token the guard waits in the ring. `None` if it waits for a path.
+    pub awaited: Option<NodeId>,
+}
+
+impl GuardMode for Combat {
+    fn mode(&self) -> Mode {
+        if self.is_attacking { Mode::Attack } else { Mode::Chase }
+    }
+
+    fn update(
+        &mut self,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<State> {
+        let stimulus = &shared.stimulus?;
+        let place = stimulus.memory.position;
+        let stage = self.stage.current;
+        let sees = sees_target(stimulus, &tick.senses);
+        let has_token = self.request_token(stimulus, shared, tick).is_some();
+        let is_ranged = tick.settings.role == Role::Ranged && stimulus.target().is_some();
+        let is_recent = stimulus.memory.age < COMBAT.cold_age;
+        let is_near = flat_distance(place, tick.senses.feet)
+            < tick.settings.attack_range + COMBAT.engage_margin;
+        shared.commands.look_at = (sees || stage != CombatStage::Approach).then_some(place);
+
+        if stimulus.cause == Cause::HidingSpot {
+            if stage != CombatStage::OpenSpot {
+                return self.run_to_stimulus(stimulus, shared, tick);
+            }
+            shared.open_known_spot(self.stage.time, tick);
+            return None;
+        }
+        if is_ranged && matches!(stage, CombatStage::Shoot | CombatStage::Cover) {
+            self.exchange_fire(stimulus, has_token, shared, tick);
+            return None;
+        }
+        if is_ranged && is_near && is_recent && self.find_firing_place(stimulus, shared, tick) {
+            return None;
+        }
+        let is_wait_over =
+            self.stage.time >= COMBAT.ring_time || has_token && self.awaited.is_some();
+        if stage == CombatStage::Ring && is_recent && !is_wait_over {
+            self.hold_ring_place(shared, tick);
+        } else if sees && has_token {
+            self.close_in(stimulus, shared, tick);
+        } else if sees && is_near {
+            self.join_ring(stimulus, melee::RingReason::NoToken, shared, tick);
+        } else {
+            return self.run_to_stimulus(stimulus, shared, tick);
+        }
+        None
+    }
+
+    fn describe(&self, shared: &SharedState, name: Namer) -> String {
+        let target = name(shared.stimulus.and_then(|stimulus| stimulus.target()));
+        match self.stage.current {
+            _ if self.is_attacking => format!("It attacks {target}"),
+            CombatStage::Ring if self.awaited.is_some() => {
+                format!("It waits for its turn at {target}")
+            }
+            CombatStage::Ring => format!("It paces, with no way to {target}"),
+            CombatStage::Shoot => format!("It takes a place to shoot at {target} from"),
+            CombatStage::Cover => format!("It takes cover from {target}"),
+            _ if shared.commands.is_following() => format!("It chases {target}"),
+            _ => "It runs there".to_owned(),
+        }
+    }
+
+    fn pass_time(&mut self, delta: f32) {
+        self.stage.time += delta;
+    }
+
+    fn restart(&mut self) {
+        self.begin(CombatStage::Approach, None);
+    }
+
+    fn is_meant_to_stand(&self, _: &SharedState) -> bool {
+        self.is_attacking
+    }
+
+    fn claim(&self) -> Option<Vec3> {
+        self.place.filter(|_| self.stage.current != CombatStage::Blocked)
+    }
+
+    fn forget_place(&mut self) {
+        self.place = None;
+    }
+
+    fn shift(&mut self, by: Vec3) {
+        self.place = self.place.map(|place| place + by);
+    }
+}
+
+impl Combat {
+    /// Starts or ends the attack, and returns the search to go on to if the target is down or gone.
+    /// This runs in the first half of the tick, so that it works when a script moves the body too.
+    pub fn reconsider(
+        &mut self,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<State> {
+        follow_lift(&mut shared.stimulus.as_mut()?.memory, tick);
+        let stimulus = shared.stimulus?;
+        if stimulus.target().is_some_and(|target| !tick.scene.is_active(target)) {
+            return search_for_others(stimulus, shared, tick);
+        }
+        let held_for = self.request_token(&stimulus, shared, tick);
+        let attacks = held_for.is_some_and(|time| time > COMBAT.token_handover)
+            && self.distance_out_of_range(&stimulus, shared, tick) == 0.0;
+        if attacks != self.is_attacking && shared.may_change_mode() {
+            self.set_attacking(attacks, shared);
+        }
+        None
+    }
+
+    /// To the game this is a change of mode, so it restarts the mode's time.
+    pub fn set_attacking(&mut self, is_attacking: bool, shared: &mut SharedState) {
+        self.is_attacking = is_attacking;
+        shared.mode_time = 0.0;
+    }
+
+    fn begin(&mut self, stage: CombatStage, place: Option<Vec3>) {
+        self.stage.begin(stage);
+        self.place = place;
+        self.awaited = None;
+    }
+
+    /// Metres that the guard is from having its target in range, or 0 if it has.
+    fn distance_out_of_range(
+        &self,
+        stimulus: &Stimulus,
+        shared: &SharedState,
+        tick: &GuardTick<impl GuardScene>,
+    ) -> f32 {
+        // A large target is touched before its middle is in range.
+        if shared.commands.is_following() && tick.senses.move_result == MoveResult::Arrived {
+            return 0.0;
+        }
+        let gap = stimulus.memory.position - tick.senses.feet;
+        let range = tick.settings.attack_range;
+        let reach = range * if self.is_attacking { COMBAT.attack_end } else { COMBAT.attack_start };
+        let across = (gap.with_y(0.0).length() - reach).max(0.0);
+        let rise = (gap.y.abs() - range.max(ARRIVAL_HEIGHT)).max(0.0);
+        across + rise
+    }
+
+    /// Asks for an attack token, and returns for how long the guard has held it. A guard that does not
+    /// see its target does not ask.
+    fn request_token(
+        &self,
+        stimulus: &Stimulus,
+        shared: &SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<f32> {
+        if !sees_target(stimulus, &tick.senses) {
+            return None;
+        }
+        let request = TokenRequest {
+            guard: tick.guard,
+            target: stimulus.target()?,
+            distance: self.distance_out_of_range(stimulus, shared, tick),
+            has_waited: !self.is_attacking && shared.mode_time > COMBAT.ring_time,
+        };
+        tick.blackboard.tokens.request(request, tick.settings.max_attackers)
+    }
+}
+
+fn sees_target(stimulus: &Stimulus, senses: &Senses) -> bool {
+    senses.contact.is_some()
+        && stimulus.cause == Cause::Sight
+        && stimulus.is_alarming()
+        && stimulus.memory.age < COMBAT.cold_age
+}
+
+/// Ends a fight whose target is down or gone with a short search for anyone else.
+fn search_for_others(
+    stimulus: Stimulus,
+    shared: &mut SharedState,
+    tick: &GuardTick<impl GuardScene>,
+) -> Option<State> {
+    if !shared.may_change_mode() {
+        return None;
+    }
+    let memory = Memory::at(stimulus.memory.position, None);
+    shared.stimulus = Some(Stimulus { memory, ..stimulus });
+    let mut search = Search::starting_here(&stimulus, true, &tick.settings);
+    search.time_left *= COMBAT.after_fight_share;
+    Some(State::Search(search))
+}
+
+/// Moves the memory of a target that a lift has just taken out of sight to the lift's next landing.
+fn follow_lift(memory: &mut Memory, tick: &GuardTick<impl GuardScene>) {
+    let is_just_lost = tick.senses.contact != Some(true) && memory.age < COMBAT.lift_guess_time;
+    if !is_just_lost || memory.velocity.y.abs() <= COMBAT.min_lift_speed {
+        return;
+    }
+    let Some(end) = tick.scene.ride_end(memory.position, memory.velocity.y) else { return };
+    // A place in the shaft would be taken for the car, wherever that has gone by then.
+    let landing =
+        tick.scene.position_query(|query| query.context.locate(end, COMBAT.landing_reach, 1.0));
+    memory.position = landing.flatten().map_or(end, |landing| landing.point);
+    memory.velocity = Vec3::ZERO;
+}

@@ -1,0 +1,108 @@
+//! A ranged guard's cycle: it finds a place to shoot from, fires a volley, and takes cover.
+
+use super::{Combat, CombatStage, sees_target};
+use crate::base::{flat_distance, nearest_on_segment};
+use crate::behaviour::guard::commands::MoveResult;
+use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::stimulus::Stimulus;
+use crate::behaviour::guard::tick::{GuardScene, GuardTick};
+use crate::behaviour::guard::tuning::{COMBAT, MIND, RANGED};
+use crate::tactics::{PositionQuery, Shot};
+use glam::Vec3;
+
+impl Combat {
+    /// Returns whether the guard has found a place to shoot from.
+    pub(super) fn find_firing_place(
+        &mut self,
+        stimulus: &Stimulus,
+        shared: &SharedState,
+        tick: &GuardTick<impl GuardScene>,
+    ) -> bool {
+        let (scene, feet) = (tick.scene, tick.senses.feet);
+        let is_due = self.stage.current != CombatStage::Approach || shared.clock.is_due(3);
+        if !is_due || !scene.take_query_budget() {
+            return false;
+        }
+        let sight = scene.fields_of_view().iter().map(|view| view.cone.range).reduce(f32::max);
+        let range = tick.settings.attack_range.min(sight.unwrap_or(f32::MAX));
+        let [min_range, max_range] = RANGED.stand_off.map(|share| range * share);
+        let shot = Shot { target: stimulus.memory.position, min_range, max_range };
+        let find = |query: &mut PositionQuery| {
+            let mut taken = query.context.taken.to_vec();
+            // After a volley in the open the guard moves, to be harder to hit.
+            if self.stage.current == CombatStage::Shoot {
+                taken.push(feet);
+            }
+            query
+                .with_taken(&taken)
+                .find_firing_position(feet, shot, |from, to| scene.is_line_clear(from, to))
+        };
+        let place = scene.position_query(find).flatten();
+        self.begin(if place.is_some() { CombatStage::Shoot } else { CombatStage::Approach }, place);
+        place.is_some()
+    }
+
+    /// One tick of the `Shoot` or the `Cover` stage.
+    pub(super) fn exchange_fire(
+        &mut self,
+        stimulus: &Stimulus,
+        has_token: bool,
+        shared: &mut SharedState,
+        tick: &GuardTick<impl GuardScene>,
+    ) {
+        let (feet, threat) = (tick.senses.feet, stimulus.memory.position);
+        let place = self.place.unwrap_or(feet);
+        if shared.commands.go_to(&tick.senses, place, tick.settings.run_speed, MIND.stand_tolerance)
+            == MoveResult::Underway
+        {
+            self.stage.time = 0.0;
+        }
+        if !shared.clock.is_due(1) {
+            return;
+        }
+        let sees = sees_target(stimulus, &tick.senses);
+        let time_factor = shared.random.time_factor();
+        let is_in_cover = self.stage.current == CombatStage::Cover;
+        let is_cover_over = is_in_cover && self.stage.time > RANGED.cover_time * time_factor;
+        if is_cover_over || sees && has_place_gone_bad(place, threat, shared, tick) {
+            self.find_firing_place(stimulus, shared, tick);
+            return;
+        }
+        if is_in_cover {
+            return;
+        }
+        let time_in_open =
+            if has_token { RANGED.volley_time * time_factor } else { RANGED.exposed_time };
+        if !sees && self.stage.time > RANGED.blind_time {
+            self.begin(CombatStage::Approach, None);
+        } else if sees && self.stage.time > time_in_open && tick.scene.take_query_budget() {
+            // The draw gives the next stage a time factor of its own.
+            shared.random.draw();
+            let cover = tick
+                .scene
+                .position_query(|query| query.find_cover(feet, threat, RANGED.cover_radius))
+                .flatten();
+            if cover.is_some() {
+                self.begin(CombatStage::Cover, cover);
+            } else if self.stage.time > RANGED.volley_time {
+                self.find_firing_place(stimulus, shared, tick);
+            }
+        }
+    }
+}
+
+/// Whether the target has moved so that the guard's place is at the wrong range, or the way there leads past it.
+fn has_place_gone_bad(
+    place: Vec3,
+    threat: Vec3,
+    shared: &SharedState,
+    tick: &GuardTick<impl GuardScene>,
+) -> bool {
+    let (feet, range) = (tick.senses.feet, tick.settings.attack_range);
+    let too_near = range * RANGED.too_near;
+    let closest_pass = flat_distance(nearest_on_segment(feet, place, threat), threat);
+    let leads_past = closest_pass < too_near.min(flat_distance(feet, threat)) * 2.0 / 3.0;
+    let is_in_range =
+        (too_near..=range * COMBAT.attack_start).contains(&flat_distance(place, threat));
+    leads_past && shared.clock.is_due(2) || !is_in_range && shared.clock.is_due(5)
+}

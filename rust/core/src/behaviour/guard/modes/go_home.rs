@@ -1,0 +1,43 @@
+//! The guard walks back to its route or its post.
+
+use super::state::{GuardMode, Mode, Namer, State};
+use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::tick::{GuardScene, GuardTick};
+use crate::behaviour::guard::tuning::MIND;
+
+#[derive(Clone, Debug)]
+pub(crate) struct GoHome;
+
+impl GuardMode for GoHome {
+    fn mode(&self) -> Mode {
+        Mode::GoHome
+    }
+
+    fn enter(&self, shared: &mut SharedState) {
+        shared.route.is_away = true;
+        shared.stimulus.take_if(|stimulus| !stimulus.is_new);
+    }
+
+    fn update(
+        &mut self,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<State> {
+        let home = match shared.route.current(tick.scene) {
+            Some((_, waypoint)) => Some((waypoint.place, AGENT_STOP_DISTANCE)),
+            None => tick.scene.post().map(|post| (post, MIND.stand_tolerance)),
+        };
+        if let Some((place, within)) = home
+            && shared.commands.go_to(&tick.senses, place, tick.settings.walk_speed, within)
+                == MoveResult::Underway
+        {
+            return None;
+        }
+        Some(State::new(Mode::Patrol))
+    }
+
+    fn describe(&self, _: &SharedState, _: Namer) -> String {
+        "It goes back to its route or post".to_owned()
+    }
+}

@@ -1,0 +1,94 @@
+//! The guard walks over to a stimulus and examines the place.
+
+use super::search::Search;
+use super::state::{GuardMode, Mode, Namer, Staged, State};
+use crate::base::flat_distance;
+use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::stimulus::{Cause, Stimulus};
+use crate::behaviour::guard::tick::{GuardScene, GuardTick};
+use crate::behaviour::guard::tuning::INVESTIGATE;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum InvestigateStage {
+    #[default]
+    Approach,
+    Examine,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Investigate {
+    pub stage: Staged<InvestigateStage>,
+}
+
+impl GuardMode for Investigate {
+    fn mode(&self) -> Mode {
+        Mode::Investigate
+    }
+
+    fn update(
+        &mut self,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<State> {
+        let stimulus = shared.stimulus?;
+        if self.stage.current == InvestigateStage::Approach {
+            if !approach(&stimulus, shared, tick) {
+                return None;
+            }
+            self.stage.begin(InvestigateStage::Examine);
+        }
+        let place = stimulus.memory.position;
+        shared.commands.stand();
+        shared.commands.look_at = (flat_distance(tick.senses.feet, place)
+            > INVESTIGATE.min_look_distance)
+            .then_some(place);
+        match stimulus.cause {
+            Cause::HidingSpot => {
+                shared.open_known_spot(self.stage.time, tick);
+                None
+            }
+            Cause::Evidence if self.stage.time < tick.settings.look_time => None,
+            _ => Some(State::Search(Search::starting_here(&stimulus, false, &tick.settings))),
+        }
+    }
+
+    fn describe(&self, _: &SharedState, _: Namer) -> String {
+        match self.stage.current {
+            InvestigateStage::Approach => "It walks over".to_owned(),
+            InvestigateStage::Examine => "It examines the place".to_owned(),
+        }
+    }
+
+    fn pass_time(&mut self, delta: f32) {
+        self.stage.time += delta;
+    }
+
+    fn restart(&mut self) {
+        self.stage.begin(InvestigateStage::Approach);
+    }
+
+    fn take_up(&mut self, _: &Stimulus, _: &mut GuardTick<impl GuardScene>) {
+        self.restart();
+    }
+
+    fn is_meant_to_stand(&self, _: &SharedState) -> bool {
+        self.stage.current == InvestigateStage::Examine
+    }
+}
+
+/// Returns whether the guard has come as near as it is going to.
+fn approach(
+    stimulus: &Stimulus,
+    shared: &mut SharedState,
+    tick: &GuardTick<impl GuardScene>,
+) -> bool {
+    let place = stimulus.memory.position;
+    let speed =
+        if stimulus.is_find() { tick.settings.jog_speed() } else { tick.settings.walk_speed };
+    shared.commands.look_at = tick.senses.contact.map(|_| place);
+    let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
+    let is_at_evidence = stimulus.cause == Cause::Evidence
+        && tick.senses.feet.distance(place) < INVESTIGATE.evidence_distance;
+    result != MoveResult::Underway || is_at_evidence
+}

@@ -1,0 +1,23 @@
+//! The modes of a guard, each a type of its own that implements `GuardMode`.
+//!
+//! To add one, write its file, list it in `Mode`, `State` and `with_mode!`, give it a row in the
+//! transition table in `reactions`, and a stored form in `save/guard.rs`.
+
+mod combat;
+mod flee;
+mod go_home;
+mod inactive;
+mod investigate;
+mod look;
+mod patrol;
+mod search;
+mod state;
+
+pub use state::Mode;
+
+pub(crate) use combat::{Combat, CombatStage};
+pub(crate) use flee::{Flee, FleeStage};
+pub(crate) use investigate::{Investigate, InvestigateStage};
+pub(crate) use patrol::{Patrol, PatrolStage};
+pub(crate) use search::{Search, SearchStage};
+pub(crate) use state::{GuardMode, Staged, State, with_mode};

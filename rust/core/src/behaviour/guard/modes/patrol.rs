@@ -1,0 +1,168 @@
+//! The guard walks its route, or keeps its post if it has none.
+
+use super::state::{GuardMode, Mode, Namer, Staged, State};
+use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveCommand, MoveResult};
+use crate::behaviour::guard::route::Waypoint;
+use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick};
+use crate::behaviour::guard::tuning::{MIND, PATROL};
+use glam::{Quat, Vec3};
+use std::f32::consts::TAU;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum PatrolStage {
+    /// The guard walks to its waypoint.
+    #[default]
+    Walk,
+    /// The guard waits at its waypoint, and looks around.
+    Wait,
+    /// The guard could not get to its waypoint, and stands for a moment before it skips it.
+    Blocked,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Patrol {
+    pub stage: Staged<PatrolStage>,
+}
+
+impl GuardMode for Patrol {
+    fn mode(&self) -> Mode {
+        Mode::Patrol
+    }
+
+    fn enter(&self, shared: &mut SharedState) {
+        shared.route.is_away = false;
+        shared.stimulus.take_if(|stimulus| !stimulus.is_new);
+    }
+
+    fn update(
+        &mut self,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) -> Option<State> {
+        let Some((index, waypoint)) = shared.route.current(tick.scene) else {
+            self.keep_post(shared, tick.senses.feet);
+            return None;
+        };
+        match self.stage.current {
+            PatrolStage::Walk => self.walk(index, &waypoint, shared, tick),
+            PatrolStage::Wait => self.wait(&waypoint, shared, tick),
+            PatrolStage::Blocked if self.stage.time < PATROL.blocked_time => {
+                shared.commands.stand()
+            }
+            PatrolStage::Blocked => self.set_out(shared, tick.scene),
+        }
+        None
+    }
+
+    fn describe(&self, shared: &SharedState, _: Namer) -> String {
+        let number = shared.route.waypoint + 1;
+        match self.stage.current {
+            PatrolStage::Wait => format!("It waits at waypoint {number}"),
+            PatrolStage::Blocked => format!("It cannot get to waypoint {number}, and will skip it"),
+            PatrolStage::Walk if shared.commands.movement == MoveCommand::Stand => {
+                "It keeps its post".to_owned()
+            }
+            PatrolStage::Walk => format!("It walks to waypoint {number}"),
+        }
+    }
+
+    fn pass_time(&mut self, delta: f32) {
+        self.stage.time += delta;
+    }
+
+    fn restart(&mut self) {
+        self.stage.begin(PatrolStage::Walk);
+    }
+
+    fn is_meant_to_stand(&self, shared: &SharedState) -> bool {
+        shared.commands.movement == MoveCommand::Stand && self.stage.current != PatrolStage::Blocked
+    }
+}
+
+impl Patrol {
+    fn keep_post(&mut self, shared: &mut SharedState, feet: Vec3) {
+        self.restart();
+        shared.commands.stand();
+        let facing = shared.route.post_facing.filter(|_| shared.mode_time < PATROL.turn_time);
+        shared.commands.face(feet, facing.unwrap_or_default());
+    }
+
+    fn walk(
+        &mut self,
+        index: usize,
+        waypoint: &Waypoint,
+        shared: &mut SharedState,
+        tick: &mut GuardTick<impl GuardScene>,
+    ) {
+        shared.commands.look_at = None;
+        match walk_to(waypoint, shared, tick) {
+            MoveResult::Underway => {}
+            MoveResult::Failed => self.stage.begin(PatrolStage::Blocked),
+            MoveResult::Arrived => {
+                tick.events.push(GuardEvent::WaypointReached(index));
+                if is_stop(waypoint, tick.scene) {
+                    self.stage.begin(PatrolStage::Wait);
+                    return;
+                }
+                // The next leg starts in this tick, so that the guard does not halt at a waypoint that it only passes.
+                self.set_out(shared, tick.scene);
+                if let Some((_, next)) = shared.route.current(tick.scene) {
+                    walk_to(&next, shared, tick);
+                }
+            }
+        }
+    }
+
+    fn wait(
+        &mut self,
+        waypoint: &Waypoint,
+        shared: &mut SharedState,
+        tick: &GuardTick<impl GuardScene>,
+    ) {
+        let feet = tick.senses.feet;
+        let turn = Quat::from_rotation_y(sweep_angle(waypoint, self.stage.time));
+        shared.commands.stand();
+        shared.commands.face(feet, turn * waypoint.facing);
+        let is_at_post =
+            has_one_waypoint(tick.scene) && feet.distance(waypoint.place) < PATROL.post_radius;
+        if self.stage.time >= waypoint.wait_time && !is_at_post {
+            self.set_out(shared, tick.scene);
+        }
+    }
+
+    fn set_out(&mut self, shared: &mut SharedState, scene: &impl GuardScene) {
+        shared.route.advance(scene, &mut shared.random);
+        self.stage.begin(PatrolStage::Walk);
+    }
+}
+
+fn has_one_waypoint(scene: &impl GuardScene) -> bool {
+    let (_, count) = scene.route();
+    count == 1
+}
+
+/// Whether the guard is to stand at a waypoint, and not only pass it.
+fn is_stop(waypoint: &Waypoint, scene: &impl GuardScene) -> bool {
+    waypoint.wait_time > 0.0 || has_one_waypoint(scene)
+}
+
+fn walk_to(
+    waypoint: &Waypoint,
+    shared: &mut SharedState,
+    tick: &GuardTick<impl GuardScene>,
+) -> MoveResult {
+    let within =
+        if is_stop(waypoint, tick.scene) { MIND.stand_tolerance } else { AGENT_STOP_DISTANCE };
+    shared.commands.go_to(&tick.senses, waypoint.place, tick.settings.walk_speed, within)
+}
+
+/// The angle from the waypoint's facing, `time` seconds into the wait. A whole number of looks to both
+/// sides fits into the wait, so the guard ends facing as it began.
+fn sweep_angle(waypoint: &Waypoint, time: f32) -> f32 {
+    let amplitude = waypoint.look_around / 2.0;
+    let wait = waypoint.wait_time;
+    let natural = (TAU * amplitude / PATROL.sweep_speed).max(PATROL.min_sweep_period);
+    let period = if wait > 0.0 { wait / (wait / natural).floor().max(1.0) } else { natural };
+    amplitude * (TAU * time / period).sin()
+}

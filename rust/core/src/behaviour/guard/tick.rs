@@ -1,0 +1,96 @@
+//! What a mind is given in each tick, what it can ask of the scene, and what it reports back.
+
+use super::commands::MoveResult;
+use super::route::{RouteOrder, Waypoint};
+use super::settings::GuardSettings;
+use crate::base::NodeId;
+use crate::behaviour::alert::{News, Source};
+use crate::behaviour::blackboard::Blackboard;
+use crate::behaviour::occupancy_map::FieldOfView;
+use crate::perception::Memory;
+use crate::tactics::PositionQuery;
+use glam::Vec3;
+
+/// Everything outside its mind that one guard uses in one tick.
+pub struct GuardTick<'a, S> {
+    pub guard: NodeId,
+    pub settings: GuardSettings,
+    pub senses: Senses,
+    pub scene: &'a S,
+    pub blackboard: &'a mut Blackboard,
+    pub events: &'a mut Vec<GuardEvent>,
+    /// The tick's length in seconds.
+    pub delta: f32,
+}
+
+/// What a guard's body and alert report at the start of a tick.
+#[derive(Clone, Copy, Default)]
+pub struct Senses {
+    pub feet: Vec3,
+    pub move_result: MoveResult,
+    /// The body is waiting for a door, a link or a platform, or is on one.
+    pub is_waiting: bool,
+    pub news: Option<News>,
+    pub memory: Option<(Memory, Source)>,
+    /// The guard's suspicion of what it remembers, as a share of the alert threshold.
+    pub alarm: f32,
+    /// The alert keeps a level of suspicion for each target.
+    pub is_per_target: bool,
+    /// `Some` while a target is detected, and `Some(true)` if it is really in sight.
+    pub contact: Option<bool>,
+    /// How far the guard has just been moved together with its level.
+    pub shift: Vec3,
+}
+
+/// A moment at which a game may have the guard say something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remark {
+    Saw,
+    Heard,
+    Lost,
+    FoundBody,
+    GaveUp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GuardEvent {
+    WaypointReached(usize),
+    EvidenceFound(NodeId),
+    /// The guard has opened this hiding spot.
+    Checked(NodeId),
+    Remarked(Remark),
+    /// The guard's alert is to be reset.
+    CalmedDown,
+    /// A civilian has told this guard what it remembers.
+    Told(NodeId, Memory),
+}
+
+/// The scene as one guard asks about it.
+pub trait GuardScene {
+    /// The order of the guard's route, and how many waypoints it has.
+    fn route(&self) -> (RouteOrder, usize);
+    fn waypoint(&self, index: usize) -> Option<Waypoint>;
+    /// Where a guard without a route belongs.
+    fn post(&self) -> Option<Vec3>;
+    /// The unit direction that the guard faces.
+    fn facing(&self) -> Vec3;
+    fn fields_of_view(&self) -> Vec<FieldOfView>;
+
+    /// False for a character that has been freed, is down or has become evidence.
+    fn is_active(&self, character: NodeId) -> bool;
+    /// The first piece of evidence in sight that is not known.
+    fn evidence_in_sight(&self, is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)>;
+    fn hiding_spots_near(&self, center: Vec3, radius: f32) -> Vec<(NodeId, Vec3)>;
+    /// A few of the nearest guards that would answer a cry for help.
+    fn helpers(&self) -> Vec<(NodeId, Vec3)>;
+    fn position_of(&self, node: NodeId) -> Option<Vec3>;
+    /// Where a rider at `place`, rising at this speed, will be when its lift next stops.
+    fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3>;
+
+    /// Takes one of the few position queries that all guards share in a tick. False if none is left.
+    fn take_query_budget(&self) -> bool;
+    /// Runs `work` on the guard's map, or returns `None` without one. The guard's own claim counts as free.
+    fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T>;
+    /// Whether nothing but characters is on the line of fire.
+    fn is_line_clear(&self, from: Vec3, to: Vec3) -> bool;
+}

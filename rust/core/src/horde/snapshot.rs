@@ -1,0 +1,77 @@
+//! Reads out all that is lasting about a horde's members, and puts it back.
+
+use super::member::{Activity, Member, MemberId, NO_TARGET};
+use super::roster::{MAX_MEMBERS, Roster};
+use super::tick::Horde;
+use crate::nav::mesh::Link;
+use glam::{Vec2, Vec3};
+
+/// Metres from the origin that a member can be put, since the grid counts its cells in 32 bits.
+const FARTHEST: f32 = 1e7;
+
+pub(crate) struct MemberSnapshot {
+    pub id: MemberId,
+    pub position: Vec3,
+    pub facing: Vec2,
+    /// The index of the target that the member has reached.
+    pub reached: Option<u16>,
+    /// The velocity of a member that has been thrown, and whether it slides.
+    pub throw: Option<(Vec3, bool)>,
+    /// The link that the member is on, and the metres that it has come along it.
+    pub link: Option<(Link, f32)>,
+}
+
+impl Horde {
+    /// The count that keeps a new member's id from repeating an old one's.
+    pub(crate) fn era(&self) -> u64 {
+        self.roster.era
+    }
+
+    pub(crate) fn snapshots(&self) -> impl Iterator<Item = MemberSnapshot> {
+        self.roster.iter().map(|(id, member)| MemberSnapshot {
+            id,
+            position: member.position,
+            facing: member.facing,
+            reached: (member.activity == Activity::Arrived).then_some(member.target),
+            throw: self
+                .throws
+                .all
+                .get(&member.slot)
+                .map(|throw| (throw.velocity, throw.is_sliding)),
+            link: self.links.crossings.get(&member.slot).map(|on| (on.link, on.travelled)),
+        })
+    }
+
+    /// Replaces all the members. One is left out if no horde gives its id, or if its slot is taken.
+    pub(crate) fn restore(&mut self, snapshots: &[MemberSnapshot], era: u64) {
+        let valid = || snapshots.iter().filter(|own| (own.id.slot() as usize) < MAX_MEMBERS);
+        let member = |own: &MemberSnapshot| {
+            let position = own.position.clamp(Vec3::splat(-FARTHEST), Vec3::splat(FARTHEST));
+            let member = Member {
+                facing: own.facing,
+                target: own.reached.unwrap_or(NO_TARGET),
+                activity: if own.reached.is_some() {
+                    Activity::Arrived
+                } else {
+                    Activity::Unplaced
+                },
+                ..Member::new(own.id.slot(), position)
+            };
+            (own.id, member)
+        };
+        self.clear();
+        self.roster = Roster::restored(valid().map(member), self.roster.era.max(era));
+        for own in valid() {
+            if self.roster.find(own.id).is_none() {
+                continue;
+            }
+            let slot = own.id.slot();
+            if let Some((velocity, is_sliding)) = own.throw {
+                self.roster.in_slot(slot).activity = Activity::Thrown;
+                self.throws.start(slot, velocity, is_sliding);
+            } else if let Some((link, travelled)) = own.link {
+                self.resume_link(slot, link, travelled);
+            }
+        }
+    }
+}

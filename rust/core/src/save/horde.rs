@@ -1,0 +1,52 @@
+//! Stores a horde's members.
+
+use super::format;
+use super::number::{Number, point, vector};
+use crate::base::OrderedMap;
+use crate::horde::{Horde, MemberId, MemberSnapshot};
+use crate::nav::mesh::Link;
+use glam::Vec2;
+
+impl Horde {
+    /// The targets are left to the caller.
+    pub fn save(&self) -> format::Horde {
+        let mut saved = format::Horde { era: Number(self.era() as f64), ..Default::default() };
+        for MemberSnapshot { id, position, facing, reached, throw, link } in self.snapshots() {
+            let id = id.0 as f64;
+            // Rounding to a tenth of a millimetre halves the text.
+            let [x, y, z, angle] = [position.x, position.y, position.z, facing.to_angle()]
+                .map(|part| (f64::from(part) * 1e4).round() / 1e4);
+            saved.members.push([id, x, y, z, angle, reached.map_or(-1.0, f64::from)].map(Number));
+            if let Some((velocity, is_sliding)) = throw {
+                saved.thrown.push((Number(id), point(velocity), is_sliding));
+            }
+            if let Some((link, travelled)) = link {
+                saved.on_links.push((Number(id), link.save(travelled)));
+            }
+        }
+        saved
+    }
+
+    /// Returns how many members were left out, for an id that no horde gives or that is there twice.
+    pub fn load(&mut self, saved: &format::Horde) -> usize {
+        let throws =
+            OrderedMap::from_iter(saved.thrown.iter().map(|&(id, velocity, is_sliding)| {
+                (id.0.to_bits(), (vector(velocity), is_sliding))
+            }));
+        let links = OrderedMap::from_iter(saved.on_links.iter().filter_map(|(id, crossing)| {
+            Some((id.0.to_bits(), (Link::load(crossing)?, crossing.travelled.0 as f32)))
+        }));
+        let has_whole_id = |[id, ..]: &&[Number; 6]| id.0 >= 0.0 && id.0.fract() == 0.0;
+        let snapshot = |&[Number(id), x, y, z, angle, reached]: &[Number; 6]| MemberSnapshot {
+            id: MemberId(id as u64),
+            position: vector([x, y, z]),
+            facing: Vec2::from_angle(angle.0 as f32),
+            reached: (reached.0 >= 0.0).then_some(reached.0 as u16),
+            throw: throws.get(&id.to_bits()).copied(),
+            link: links.get(&id.to_bits()).copied(),
+        };
+        let snapshots = Vec::from_iter(saved.members.iter().filter(has_whole_id).map(snapshot));
+        self.restore(&snapshots, saved.era.0.min(1e9) as u64);
+        saved.members.len() - self.count()
+    }
+}
