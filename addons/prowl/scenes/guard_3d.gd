@@ -1,97 +1,120 @@
 extends CharacterBody3D
 ## A whole guard: a body, its senses, and a `ProwlGuard` for a mind.
 ##
-## It needs a PursuitMap in the level and a player in the group "player".
-## Copy it and make it yours.
+## It needs a PursuitMap in the level and a player in the group "player". Its exports read and
+## write the properties of its children. Copy it and make it yours.
 
-signal mode_changed(mode: Mode)
+signal mode_changed(mode: ProwlGuard.Mode)
 
-enum Mode { PATROL, LOOK, INVESTIGATE, CHASE, SEARCH, GO_HOME }
-
-const Briefing := preload("res://addons/prowl/scenes/guard_briefing.gd")
 const MARKS: Array[String] = ["", "?", "!"]
+## The name of the hidden `ProwlRoute` that has a waypoint at each place of `route`.
+const OWN_ROUTE := "OwnRoute"
+## An export of 0 is passed on as this speed, since `ProwlGuard` takes 0 for its usual speed.
+const STANDSTILL := 0.001
 
 ## The waypoints that it walks. Without these or a `route`, it stands at its post.
 @export var patrol_route: ProwlRoute:
+	get:
+		var followed: ProwlRoute = _read(&"route", null)
+		return null if followed == get_node_or_null(OWN_ROUTE) else followed
+	set(value): _write(&"route", value if value else get_node_or_null(OWN_ROUTE))
+## Global places to walk between, if it has no `patrol_route`. To change them, assign a new list.
+@export var route: PackedVector3Array = []:
 	set(value):
-		patrol_route = value
-		_brief()
-## Global places to walk between, if it has no `patrol_route`.
-@export var route: PackedVector3Array = []
+		route = value
+		_build_own_route()
 ## With a squad, it shares alarms, flanks and searches with the others.
 @export var squad: AlertSquad:
-	set(value):
-		squad = value
-		_brief()
+	get: return _read(&"squad", null)
+	set(value): _write(&"squad", value)
 @export var role := ProwlGuard.Role.MELEE:
-	set(value):
-		role = value
-		_brief()
+	get: return _read(&"role", role)
+	set(value): _write(&"role", value)
 ## If set, the team of its `PerceptionTarget` and its detectors, in place of "guards".
 @export var team := &"":
 	set(value):
 		team = value
-		_brief()
+		_pass_team_on()
 @export var walk_speed := 1.5:
-	set(value):
-		walk_speed = value
-		_brief()
+	get: return _read_speed(&"walk_speed", walk_speed)
+	set(value): _write(&"walk_speed", maxf(value, STANDSTILL))
 @export var run_speed := 3.5:
-	set(value):
-		run_speed = value
-		_brief()
+	get: return _read_speed(&"run_speed", run_speed)
+	set(value): _write(&"run_speed", maxf(value, STANDSTILL))
 @export var look_time := 1.5:
-	set(value):
-		look_time = value
-		_brief()
+	get: return _read(&"look_time", look_time)
+	set(value): _write(&"look_time", value)
 @export var search_time := 12.0:
-	set(value):
-		search_time = value
-		_brief()
+	get: return _read(&"search_time", search_time)
+	set(value): _write(&"search_time", value)
 
-## It keeps its last value while the mind is `DOWN` or `MANUAL`.
-var mode := Mode.PATROL:
-	set(value):
-		mode = value
-		if _briefing and _briefing.plain_mode(value) != value:
-			_briefing.mind.change_mode(value as int as ProwlGuard.Mode)
+var mode: ProwlGuard.Mode:
+	get: return ($ProwlGuard as ProwlGuard).get_mode() if has_node("ProwlGuard") else mode
+	set(value): ($ProwlGuard as ProwlGuard).change_mode(value)
 
-var _briefing: Briefing
-var _followed: PackedVector3Array = []
+## Godot sets a scene's root before it makes the children, so values for the mind may wait here.
+var _unsent := {}
 
 @onready var _alert: AlertSystem = $AlertSystem
 
 
 func _ready() -> void:
-	_briefing = Briefing.new(self, [1.5, 3.5, 1.5, 12.0])
-	_briefing.mind.mode_changed.connect(_on_mode_changed)
-	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
+	_send()
+	_build_own_route()
+	_pass_team_on()
 	_show_suspicion()
-	_brief()
-	if route:
-		_follow_route()
+	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
+	var prowl_guard: ProwlGuard = $ProwlGuard
+	prowl_guard.mode_changed.connect(func(new: ProwlGuard.Mode) -> void: mode_changed.emit(new))
+	if prowl_guard.pauses_with_parent:
+		# A script with no `_physics_process` would count as stopped from the start.
+		set_physics_process(true)
 
 
-func _physics_process(_delta: float) -> void:
-	if route != _followed:
-		_follow_route()
+func _read(property: StringName, default: Variant) -> Variant:
+	return _unsent.get(property, $ProwlGuard.get(property) if has_node("ProwlGuard") else default)
 
 
-func _brief() -> void:
-	if _briefing:
-		_briefing.update()
+func _read_speed(property: StringName, usual: float) -> float:
+	var speed: float = _read(property, usual)
+	return speed if speed > 0.0 else usual
 
 
-func _follow_route() -> void:
-	_followed = route.duplicate()
-	_briefing.follow(route)
+func _write(property: StringName, value: Variant) -> void:
+	_unsent[property] = value
+	if has_node("ProwlGuard"):
+		_send()
 
 
-func _on_mode_changed(_mind_mode: ProwlGuard.Mode) -> void:
-	var plain := _briefing.plain_mode(mode) as Mode
-	if plain != mode:
-		mode = plain
-		mode_changed.emit(plain)
+func _send() -> void:
+	for property: StringName in _unsent:
+		$ProwlGuard.set(property, _unsent[property])
+	_unsent.clear()
+
+
+func _pass_team_on() -> void:
+	for part in get_children() + find_children("FovDetector*"):
+		if team and "team" in part:
+			part.set(&"team", team)
+
+
+func _build_own_route() -> void:
+	var own_route: ProwlRoute = get_node_or_null(OWN_ROUTE)
+	if not is_node_ready() or (route.is_empty() and not own_route):
+		return
+	if not own_route:
+		own_route = ProwlRoute.new()
+		own_route.name = OWN_ROUTE
+		add_child(own_route, false, INTERNAL_MODE_BACK)
+	for old in own_route.get_children():
+		own_route.remove_child(old)
+		old.queue_free()
+	for place in route:
+		var waypoint := ProwlWaypoint.new()
+		waypoint.position = place
+		own_route.add_child(waypoint)
+	if not patrol_route:
+		_write(&"route", own_route)
 
 
 ## A game may delete the meter or the mark.

@@ -11,7 +11,3 @@ func _ready() -> void:
 		transform = Transform2D(0.0, scale.abs(), 0.0, position)
 		($Figure as Node2D).scale.x *= -1.0
 	super()
-
-
-func _agent_class() -> String:
-	return "PlatformerAgent2D"

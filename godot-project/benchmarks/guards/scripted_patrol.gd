@@ -1,5 +1,5 @@
 extends CharacterBody3D
-## All that the guard script of the first release does in a tick while it patrols.
+## A patrolling guard with its mind in GDScript, as the peer of `ProwlGuard`.
 
 const MARKS: Array[String] = ["", "?", "!"]
 

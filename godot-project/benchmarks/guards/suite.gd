@@ -81,7 +81,6 @@ func _patrol(contender: String) -> float:
 		body.set("route", stops)
 		if contender == "ProwlGuard":
 			var mind: ProwlGuard = body.get_node("ProwlGuard")
-			mind.enabled = true
 			mind.route = ProwlRoute.new()
 			crew.add_child(mind.route)
 			for stop in stops:
@@ -172,7 +171,7 @@ func _search(count: int) -> void:
 		var first := floori(index / 3.0) * 3 * places.size() / count
 		var body := _guard(places[first + index % 3], null)
 		var mind: ProwlGuard = body.get_node("ProwlGuard")
-		mind.enabled = true
+		mind.search_time = 20.0
 		mind.squad = squad
 		_level.add_child(body)
 		alerts[body.get_node("AlertSystem")] = places[first]
@@ -194,7 +193,6 @@ func _save(count: int) -> void:
 		var body := _guard(Vector3(5 + index % 32 * 6, 0, 5 + floorf(index / 32.0) * 6), null)
 		body.set_meta("prowl_id", index)
 		body.add_to_group("saved")
-		(body.get_node("ProwlGuard") as ProwlGuard).enabled = true
 		_level.add_child(body)
 	var first: ProwlGuard = get_tree().get_first_node_in_group("saved").get_node("ProwlGuard")
 	first.change_mode(ProwlGuard.SEARCH)

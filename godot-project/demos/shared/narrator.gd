@@ -10,7 +10,7 @@ static func follow(guard: Node, hud: Hud) -> void:
 		if guard.is_inside_tree() and not guard.is_queued_for_deletion():
 			hud.report("%s: %s" % [guard.name, text])
 	if guard.has_signal("mode_changed"):
-		var modes: Array = guard.get("Mode").keys()
+		var modes := ClassDB.class_get_enum_constants("ProwlGuard", "Mode")
 		guard.connect("mode_changed", func(mode: int) -> void: say.call(modes[mode]))
 	for node in guard.get_children():
 		for event: String in ["target_detected", "target_lost"]:

@@ -83,7 +83,7 @@ func test_a_load_works_at_every_point_of_entering():
 		await seconds(2)
 		same(codes, [OK], wanted)
 		same(heard, [[ProwlGuard.ATTACK], [level.get_node("Player")]], wanted)
-		same(level.get_node("Guard").mode, 3, "the ready guard's own mode")
+		same(level.get_node("Guard").mode, ProwlGuard.ATTACK, "the ready guard's mode")
 		var sleeper = level.get_node("Sleeper")
 		same(part(sleeper, "FovDetector").explain(sleeper), "the detector's guard is down", wanted)
 		check(level.get_node("Door").locked)

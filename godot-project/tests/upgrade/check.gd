@@ -28,6 +28,10 @@ func _compare_values() -> void:
 
 func _resume() -> void:
 	var level: Node = load("res://level.tscn").instantiate()
+	# The changelog's upgrade step for a 2D level that has ready guards and no map.
+	var map := PursuitMap2D.new()
+	map.agent_radius = 14
+	level.add_child(map)
 	root.add_child(level)
 	await physics_frame
 	var saved := FileAccess.get_file_as_string("res://save.json")

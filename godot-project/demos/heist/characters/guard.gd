@@ -28,8 +28,7 @@ func _ready() -> void:
 	mind.mode_changed.connect(_lie_or_stand)
 
 
-func _physics_process(delta: float) -> void:
-	super(delta)
+func _physics_process(_delta: float) -> void:
 	_figure.pose = _pose()
 	var is_off_guard := _alert.current_state != AlertSystem.ALERT or role == ProwlGuard.CIVILIAN
 	_back.prompt = "Take down" if is_off_guard and mind.get_mode() != ProwlGuard.DOWN else ""
