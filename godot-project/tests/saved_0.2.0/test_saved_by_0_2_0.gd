@@ -40,7 +40,7 @@ func _name_of(node):
 ## Checks that `new` has all that `old` has. It may have more keys.
 func _check_kept(old, new, path):
 	if old is Dictionary and new is Dictionary:
-		for key in old:
+		for key in old.keys().filter(_is_in_use.bind(old)):
 			_check_kept(old[key], new.get(key), path + "." + key)
 	elif old is Array and new is Array and old.size() == new.size():
 		for index in old.size():
@@ -51,6 +51,16 @@ func _check_kept(old, new, path):
 		near(new, old, 0.002, path)
 	elif not UNSTABLE.any(path.match):
 		same(var_to_str(new), var_to_str(old), path)
+
+
+## Release 0.2.0 wrote these timers in every mode, although only some modes read them.
+func _is_in_use(key, record):
+	match key:
+		"search_left":
+			return record.mode == "search"
+		"stage_time":
+			return not record.mode in ["look", "go_home", "down", "manual"]
+	return true
 
 
 ## Packed cells start with their count, seven bits to a byte.

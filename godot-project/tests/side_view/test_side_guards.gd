@@ -141,3 +141,28 @@ func test_one_that_is_placed_mirrored_looks_left_with_its_mark_upright():
 	await seconds(1)
 	same(guard.get_node("PlatformerAgent2D").get_facing(), Vector2.LEFT)
 	same(guard.get_node("Overhead").global_transform.y, Vector2.DOWN)
+
+
+func test_it_follows_a_target_that_a_lift_takes_out_of_sight():
+	var shaft = range(5).map(func(_y): return "")
+	lay(["", "", "", "", "", "############   "] + shaft + ["############", "###############"])
+	var car = slab("AnimatableBody2D", Vector2(92, 12), Vector2(432, 352))
+	var lift = add(PursuitPlatform2D.new(), car)
+	var stops = [352, 160].map(func(y): return add(Marker2D.new(), level, {position = Vector2(432, y)}))
+	lift.stops.assign(stops)
+	var travel = func(stop):
+		var tween = car.create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+		tween.tween_property(car, "position", stops[stop].position, 3.0)
+	var player = add(Marker2D.new(), car, {position = Vector2(0, -2)})
+	player.add_to_group("player")
+	await settle()
+	var guard = add(GUARD.instantiate(), level, {position = at(2, 10)})
+	guard.get_node("Figure/FovDetector2D").detection_range = 600
+	await seconds(0.3)
+	travel.call(1)
+	guard.get_node("AlertSystem").suspicion_level = 100
+	await until(func(): return car.position.y < 165)
+	player.position = Vector2.UP * 5000
+	lift.stop_requested.connect(travel)
+	await _enters(guard, ProwlGuard.SEARCH, 30)
+	check(guard.position.y < 200, "it started to search before it had ridden up: %s" % guard.position)

@@ -1,7 +1,8 @@
 //! Attack tokens, which limit how many of a squad attack one target at once.
 //!
 //! A guard keeps its token by asking for it in every tick, so one that is freed or distracted need not
-//! give it back.
+//! give it back. A holder makes way for a guard that is much nearer, and after a while for the guard
+//! that has waited longest.
 
 use crate::base::{NodeId, tuning};
 
@@ -16,6 +17,8 @@ tuning! {
         overtake_distance: f32 = 3.0,
         /// Seconds after which a holder makes way for a guard that has waited.
         rotation_time: f32 = 8.0,
+        /// Seconds for which a guard has to wait before a holder makes way for it.
+        min_wait: f32 = 3.0,
         /// Metres out of range that a waiting guard may be for a holder to make way.
         rotation_distance: f32 = 6.0,
     }
@@ -27,7 +30,15 @@ pub(crate) struct TokenRequest {
     pub target: NodeId,
     /// Metres that the guard is from having the target in range.
     pub distance: f32,
-    pub has_waited: bool,
+    /// Seconds for which the guard has been chasing without attacking.
+    pub waited: f32,
+}
+
+impl TokenRequest {
+    /// Whether the guard has waited long enough, and near enough, to be owed a turn.
+    fn is_in_line(&self) -> bool {
+        self.waited > TOKENS.min_wait && self.distance < TOKENS.rotation_distance
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +50,8 @@ pub(crate) struct AttackToken {
     pub held_for: f32,
     /// Seconds since the holder's last request.
     pub unused_for: f32,
+    /// The longest wait of any guard that is next in line for this token.
+    pub longest_wait: f32,
 }
 
 #[derive(Default)]
@@ -63,13 +76,39 @@ impl AttackTokens {
             return Some(f32::MAX);
         }
         let own = self.held.extract_if(.., |token| token.guard == guard).last();
-        let held_for = own.filter(|own| own.target == target).map_or(0.0, |own| own.held_for);
+        let own = own.filter(|own| own.target == target);
         if self.rivals(target).count() >= limit {
-            let index = self.token_to_take(&request)?;
+            let Some(index) = self.token_to_take(&request) else {
+                self.note_wait(&request);
+                return None;
+            };
             self.held.remove(index);
+            // The guard that was first in line has its token, so the line forms anew.
+            self.rivals_mut(target).for_each(|token| token.longest_wait = 0.0);
         }
-        self.held.push(AttackToken { guard, target, distance, held_for, unused_for: 0.0 });
+        let (held_for, longest_wait) =
+            own.map_or((0.0, 0.0), |own| (own.held_for, own.longest_wait));
+        self.held.push(AttackToken {
+            guard,
+            target,
+            distance,
+            held_for,
+            unused_for: 0.0,
+            longest_wait,
+        });
         Some(held_for)
+    }
+
+    fn note_wait(&mut self, request: &TokenRequest) {
+        if request.is_in_line() {
+            for token in self.rivals_mut(request.target) {
+                token.longest_wait = token.longest_wait.max(request.waited);
+            }
+        }
+    }
+
+    fn rivals_mut(&mut self, target: NodeId) -> impl Iterator<Item = &mut AttackToken> {
+        self.held.iter_mut().filter(move |token| token.target == target)
     }
 
     fn rivals(&self, target: NodeId) -> impl Iterator<Item = (usize, &AttackToken)> {
@@ -80,12 +119,13 @@ impl AttackTokens {
     fn token_to_take(&self, request: &TokenRequest) -> Option<usize> {
         let is_settled = |token: &AttackToken| token.held_for > TOKENS.min_hold_time;
         // Tokens rotate one at a time, so that the attack does not let up.
-        let may_rotate = request.has_waited
-            && request.distance < TOKENS.rotation_distance
-            && self.rivals(request.target).all(|(_, token)| is_settled(token));
+        let may_rotate =
+            request.is_in_line() && self.rivals(request.target).all(|(_, token)| is_settled(token));
         let must_yield = |token: &AttackToken| {
             let is_overtaken = token.distance > request.distance + TOKENS.overtake_distance;
-            is_overtaken && is_settled(token) || may_rotate && token.held_for > TOKENS.rotation_time
+            let is_due =
+                token.held_for > TOKENS.rotation_time && request.waited >= token.longest_wait;
+            is_overtaken && is_settled(token) || may_rotate && is_due
         };
         let yielding = self.rivals(request.target).filter(|(_, token)| must_yield(token));
         yielding.max_by(|a, b| a.1.held_for.total_cmp(&b.1.held_for)).map(|(index, _)| index)
@@ -104,12 +144,8 @@ mod tests {
     fn tick(tokens: &mut AttackTokens, guards: &[(u64, f32)], limit: usize) -> Vec<u64> {
         tokens.step(DELTA);
         for &(guard, distance) in guards {
-            let request = TokenRequest {
-                guard: NodeId(guard),
-                target: NodeId(0),
-                distance,
-                has_waited: true,
-            };
+            let request =
+                TokenRequest { guard: NodeId(guard), target: NodeId(0), distance, waited: 5.0 };
             tokens.request(request, limit);
         }
         tokens.held.iter().map(|token| token.guard.0).collect()

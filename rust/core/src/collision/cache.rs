@@ -1,4 +1,8 @@
-//! The collision cache: a world's colliders in a bounding-volume tree.
+//! The collision cache: a copy of a world's colliders, in parry's bounding-volume tree.
+//!
+//! Rays are cast in each shape's own space, so any scale works. Shapes are shared, so a bake job takes a
+//! cheap copy and needs no lock. Meshes and height maps stay in the engine's own copy-on-write arrays, which
+//! also makes it free to see that one has not changed.
 
 use super::collider::{Collider, Owner, RayCrossing};
 use super::{Aabb, BoundingVolume};

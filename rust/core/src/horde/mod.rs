@@ -1,4 +1,8 @@
-//! Hordes: chasers that share one field, and have neither a node nor a path of their own.
+//! Hordes: chasers that share one flow field, and have neither a node nor a path of their own.
+//!
+//! Each step sorts the members by a grid that wraps round, and computes every member's next state from that
+//! copy alone. That is why threads cannot change the result. Links, throws and whatever else is rare run on
+//! the main thread. A thrown member is a ball that `collision/ball_sweep.rs` sweeps through the colliders.
 
 mod blasts;
 mod flight;

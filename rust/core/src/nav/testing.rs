@@ -34,3 +34,21 @@ pub(in crate::nav) fn path(mesh: &NavMesh, from: [f32; 3], to: [f32; 3]) -> Path
     let mesh = MeshQuery::new(mesh);
     Planner::default().find_path(mesh, &Costs::plain(mesh), from.into(), to.into())
 }
+
+/// A mesh that tests outside `nav` can query.
+pub(crate) struct BakedLevel {
+    mesh: NavMesh,
+    pub walls: CollisionCache,
+}
+
+impl BakedLevel {
+    /// A floor of 30 by 30 m round the origin, with these walls on it.
+    pub fn new(walls: impl IntoIterator<Item = Collider>) -> Self {
+        let (mesh, walls) = bake(small_tiles(), walls.into_iter().chain([floor()]).collect(), &[]);
+        Self { mesh, walls }
+    }
+
+    pub fn mesh(&self) -> MeshQuery<'_> {
+        MeshQuery::new(&self.mesh)
+    }
+}

@@ -1,4 +1,7 @@
 //! One jump or fall: the gates that it has to pass, and how to steer through them.
+//!
+//! A gate is a limit that the sweep's front met on its way, such as a corner. The follower steers through the
+//! gates from where its body really is, so a jump that starts a little off still lands.
 
 use super::map::{Floor, Link, Way};
 use super::parameters::JumpParameters;

@@ -105,7 +105,9 @@ impl SideMap {
     /// Where someone was seen, or if that was in a jump, the floor under that.
     pub fn ground_under_jump(&self, point: Vec2) -> Vec2 {
         let under = self.floor_under(point, 1.3 * self.parameters.jump_height());
-        under.filter(|_| self.ladder_at(point, false).is_none()).map_or(point, |spot| spot.point)
+        let is_carried = self.ladder_at(point, false).is_some()
+            || self.locate_aboard(point, self.parameters.size.y).is_some();
+        under.filter(|_| !is_carried).map_or(point, |spot| spot.point)
     }
 
     /// `last` is the same goal in the tick before.

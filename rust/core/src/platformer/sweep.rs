@@ -1,7 +1,8 @@
 //! Follows all the places that a body can steer to during one jump or fall.
 //!
 //! Its height at each moment does not depend on its steering. So those places are a few stretches
-//! along X, the fronts, which widen at running speed and are cut by what they meet.
+//! along X, the fronts, which widen at running speed and are cut by what they meet. That is why no arcs
+//! are sampled. A sweep that passes its cap of work is tried again at half the range.
 
 use super::edge::{Edge, Face};
 use super::flight::Gate;

@@ -1,5 +1,5 @@
 //! Keeps a map in step with its level: traces the chunks that have changed, then links the floors
-//! whose flights pass those.
+//! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
 use super::edge::{Edge, Face};
 use super::ferry::Ferry;

@@ -16,6 +16,7 @@ impl Blackboard {
                 distance: token.distance.into(),
                 held_for: token.held_for.into(),
                 unused_for: token.unused_for.into(),
+                longest_wait: token.longest_wait.into(),
             })
         };
         let saved = format::Watch {
@@ -38,6 +39,7 @@ impl Blackboard {
                 distance: saved.distance.0 as f32,
                 held_for: saved.held_for.seconds(),
                 unused_for: saved.unused_for.seconds(),
+                longest_wait: saved.longest_wait.seconds(),
             })
         };
         Self {

@@ -126,7 +126,7 @@ records! {
     }
     Lead { memory: Memory, cause: Cause, alarm: Number, is_new: bool, }
     Watch { searches: Vec<SearchMap>, next_search: Number, evidence: Vec<String>, since_evidence: Option<Number>, since_hunt: Option<Number>, attackers: Vec<Attacker>, }
-    Attacker { guard: String, target: String, distance: Number, held_for: Number, unused_for: Number, }
+    Attacker { guard: String, target: String, distance: Number, held_for: Number, unused_for: Number, #[serde(default)] longest_wait: Number, }
     /// A cell is its place, its delay, its weight, and the age at which it was cleared or -1.
     SearchMap { id: Number, origin: Point, age: Number, unused_for: Number, #[serde(with = "packed_cells")] cells: Vec<[Number; 6]>, spots: Vec<(Number, String)>, claims: Vec<(String, Point)>, }
 }

@@ -97,6 +97,18 @@ impl QueryContext<'_> {
         }
     }
 
+    /// The ground within `reach` of a platform's stop that does not move with the platform.
+    pub fn landing_near(&self, stop: Vec3, reach: f32) -> Option<Vec3> {
+        let landing = match self.floors {
+            Floors::Mesh(mesh) => mesh.locate(stop, reach, 1.0, 1.0),
+            Floors::Side(map) => map
+                .closest(to_pixels(stop))
+                .map(location_of)
+                .filter(|at| at.point.distance(stop) <= reach),
+        };
+        Some(landing?.point)
+    }
+
     /// The ground within `across` of a point, and within `height` over or under it.
     pub fn locate(&self, point: Vec3, across: f32, height: f32) -> Option<Location> {
         match self.floors {

@@ -1,4 +1,4 @@
-//! The bodies and traces that guards can find.
+//! Keeps the list of evidence in step with the nodes that make it.
 
 use super::root::World;
 use prowl_core::base::NodeId;
@@ -6,7 +6,7 @@ use prowl_core::base::NodeId;
 impl World {
     /// True for a guard that is down, and for a node whose `PerceptionTarget` says so.
     pub fn is_evidence(&self, node: NodeId) -> bool {
-        self.evidence.borrow().contains_key(&node)
+        self.evidence.borrow().contains(node)
     }
 
     /// Notes whether `reason`, a `ProwlGuard` or a `PerceptionTarget`, makes `node` evidence. That lasts
@@ -15,16 +15,9 @@ impl World {
     pub fn set_evidence(&self, node: NodeId, reason: NodeId, is_evidence: bool) {
         let evidence = &mut *self.evidence.borrow_mut();
         if is_evidence {
-            let reasons = evidence.entry(node).or_default();
-            if !reasons.contains(&reason) {
-                reasons.push(reason);
-            }
-        } else if let Some(reasons) = evidence.get_mut(&node) {
-            reasons.retain(|other| *other != reason);
-            if reasons.is_empty() {
-                evidence.shift_remove(&node);
-                self.forget_finds_of(node);
-            }
+            evidence.add(node, reason);
+        } else if evidence.remove(node, reason) {
+            self.forget_finds_of(node);
         }
     }
 

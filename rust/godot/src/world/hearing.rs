@@ -3,14 +3,13 @@
 use super::appearance::team_among;
 use super::root::{PerDimension, WorldDimension, world};
 use super::space::Space;
-use super::teams::Relation;
 use crate::class::{Instance, Warnings, ancestors, id_of, node_from};
 use crate::ffi::cached_name;
 use crate::scene::own_body;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
-use prowl_core::perception::{Acoustics, Noise};
+use prowl_core::perception::{Acoustics, Noise, Relation};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -97,7 +96,7 @@ impl<D: WorldDimension> Acoustics for PerDimension<D> {
     }
 
     fn are_allies(&self, team: u32, other: u32) -> bool {
-        world().teams.relation(team, other) == Relation::Ally
+        world().teams.borrow().relation(team, other) == Relation::Ally
     }
 }
 

@@ -31,4 +31,3 @@ pub use root::{PerDimension, Repeatability, World, WorldDimension, world};
 pub use space::{Handle, Space, held_or_new};
 pub use squads::{Roster, SquadNode, alert_on};
 pub use tasks::{Phase, Task, TaskHandle};
-pub use teams::Relation;

@@ -12,7 +12,7 @@ use super::side_maps::SideMapNode;
 use super::space::Space;
 use super::squads::SquadNode;
 use super::tasks::{Phase, Task, Tasks};
-use super::teams::Teams;
+use super::teams::TeamMembers;
 use crate::class::{Behaviour, Instance, Row, Table, in_editor, listed_ids, tree_lock};
 use crate::ffi::Subscription;
 use crate::scene::{Dimension, ResourceWatch, ThreeD, TwoD, monitors, note_tick, note_tree_change};
@@ -22,7 +22,7 @@ use crate::world::sight::DetectorNode;
 use godot::classes::EditorInterface;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap, OrderedSet};
-use smallvec::SmallVec;
+use prowl_core::perception::{Evidence, Teams};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -146,14 +146,14 @@ pub struct World {
     pub guards: Table<GuardNode>,
     pub routes: Table<RouteNode>,
     pub side_maps: Table<SideMapNode>,
-    pub teams: Teams,
+    pub teams: RefCell<Teams>,
+    pub team_members: TeamMembers,
     /// Every Prowl node that has been in the tree and has not been freed.
     pub nodes: RefCell<OrderedSet<NodeId>>,
     /// The characters of the guards that are down, and their detectors.
     pub(super) downed: RefCell<OrderedSet<NodeId>>,
     pub(super) dormant_detectors: RefCell<OrderedSet<NodeId>>,
-    /// Each piece of evidence, with the Prowl nodes that make it so.
-    pub(super) evidence: RefCell<OrderedMap<NodeId, SmallVec<[NodeId; 2]>>>,
+    pub(super) evidence: RefCell<Evidence>,
     /// Each target that hides, with its hiding spot.
     pub(super) hidden: RefCell<OrderedMap<NodeId, NodeId>>,
     /// The nodes that were loaded since the last tick, after their level had been moved.
@@ -236,7 +236,7 @@ impl World {
         self.guards.clear();
         self.routes.clear();
         self.side_maps.clear();
-        self.teams.forget_members();
+        self.team_members.forget();
         if self.clock.take().is_some() {
             monitors::remove();
         }

@@ -32,4 +32,8 @@ pub(crate) use stall::StallRecovery;
 pub(crate) use stimulus::Stimulus;
 
 #[cfg(test)]
+mod level_tests;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;

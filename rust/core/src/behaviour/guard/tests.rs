@@ -1,5 +1,6 @@
 //! Minds on open ground, with a body that walks straight and senses that do as they please.
 
+use super::testing::{DELTA, NumberPaths, SETTINGS};
 use super::{
     GuardEvent, GuardScene, GuardSettings, GuardTick, Mind, Mode, MoveCommand, MoveResult, Role,
     RouteOrder, Senses, Waypoint,
@@ -7,25 +8,12 @@ use super::{
 use crate::base::NodeId;
 use crate::behaviour::{Blackboard, FieldOfView, News, Source};
 use crate::perception::Memory;
-use crate::save::NodePaths;
 use crate::tactics::PositionQuery;
 use crate::testing::{point, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
 
-const DELTA: f32 = 1.0 / 30.0;
-
 struct OpenGround;
-
-impl NodePaths for OpenGround {
-    fn path_of(&self, node: NodeId) -> Option<String> {
-        Some(node.0.to_string())
-    }
-
-    fn node_at(&self, path: &str) -> Option<NodeId> {
-        path.parse().ok().map(NodeId)
-    }
-}
 
 impl GuardScene for OpenGround {
     fn route(&self) -> (RouteOrder, usize) {
@@ -72,7 +60,7 @@ impl GuardScene for OpenGround {
         None
     }
 
-    fn ride_end(&self, _: Vec3, _: f32) -> Option<Vec3> {
+    fn ride_end(&self, _: Vec3, _: f32, _: Vec3) -> Option<Vec3> {
         None
     }
 
@@ -115,16 +103,7 @@ fn spells() -> impl Strategy<Value = Vec<Spell>> {
 
 /// The mode in each tick, with whether there was a stimulus. Before the tick `reloads_at`, it is saved and loaded.
 fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Vec<GuardEvent>)> {
-    let settings = GuardSettings {
-        role,
-        walk_speed: 1.5,
-        run_speed: 3.5,
-        attack_range: 1.5,
-        look_time: 1.5,
-        search_time: 8.0,
-        caution_time: 60.0,
-        max_attackers: 0,
-    };
+    let settings = GuardSettings { role, search_time: 8.0, ..SETTINGS };
     let (mut mind, mut blackboard, mut body) =
         (Mind::default(), Blackboard::default(), Senses::default());
     let ticks = spells.iter().flat_map(|spell| {
@@ -132,7 +111,7 @@ fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Ve
     });
     let tick = |(index, spell): (usize, Option<&Spell>)| {
         if index == reloads_at {
-            mind = Mind::load(&mind.save(&OpenGround), &OpenGround);
+            mind = Mind::load(&mind.save(&NumberPaths), &NumberPaths);
         }
         let senses = spell.map_or(body, |&Spell { source, place, alarm, .. }| Senses {
             news: Some(News::Stimulus),

@@ -27,6 +27,8 @@ pub struct GuardTick<'a, S> {
 #[derive(Clone, Copy, Default)]
 pub struct Senses {
     pub feet: Vec3,
+    /// The direction in which lifts rise. It is zero in a view from above.
+    pub up: Vec3,
     pub move_result: MoveResult,
     /// The body is waiting for a door, a link or a platform, or is on one.
     pub is_waiting: bool,
@@ -84,8 +86,8 @@ pub trait GuardScene {
     /// A few of the nearest guards that would answer a cry for help.
     fn helpers(&self) -> Vec<(NodeId, Vec3)>;
     fn position_of(&self, node: NodeId) -> Option<Vec3>;
-    /// Where a rider at `place`, rising at this speed, will be when its lift next stops.
-    fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3>;
+    /// Where a rider at `place`, rising at this speed along `up`, will be when its lift next stops.
+    fn ride_end(&self, place: Vec3, rise: f32, up: Vec3) -> Option<Vec3>;
 
     /// Takes one of the few position queries that all guards share in a tick. False if none is left.
     fn take_query_budget(&self) -> bool;

@@ -1,4 +1,9 @@
-//! One tile of a 2D level: what is left of its floor once the walls have been grown by the agent's radius.
+//! Bakes one tile of a 2D level: what is left of its floor once the walls have been grown by the agent's radius.
+//!
+//! The work is done on a grid of 1/256 px. The walls are joined, grown and taken from the floor. The terrains'
+//! outlines are split where they cross by snap rounding, a constrained Delaunay triangulation follows those,
+//! and its triangles are merged into convex polygons. A corner is cut by a tangent every 45°, and by one
+//! more toward any gap that those would close.
 
 use super::convex;
 use super::offset::{self, Ring, Surroundings, edges_of, has_area, snapped};

@@ -1,4 +1,8 @@
 //! Recast's first half: rasterizes triangles, and finds the cells that an agent can stand on.
+//!
+//! Recast is handed only what it can take: at most 62 layers, and for its monotone partition no more runs in
+//! a row than its buffer holds. Prowl has its own ledge filter, since Recast's removes short treads, and
+//! `narrows` measures with rays the ways that are too tight for voxels.
 
 use super::soup::{Band, Soup};
 use super::volumes::{Cuboid, Volume};

@@ -1,4 +1,8 @@
 //! Cuts a tile's polygons along the sides of zones, so that each piece is inside a zone or outside it.
+//!
+//! A zone is a convex prism. The pieces inside it get a terrain number of their own, so searches and regions
+//! heed it through `Costs` alone. A door is two zones, and the edge between them is its threshold. A still
+//! obstacle, an open door's leaf and the ground under a platform's stop are zones too.
 
 use super::baked_tile::{Across, BakedPolygon};
 use super::outline::Outline;

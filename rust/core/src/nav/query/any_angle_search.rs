@@ -1,5 +1,9 @@
-//! The usual search. It measures taut lines, which the straight line to the goal estimates so well
-//! that on open ground it hardly leaves the path that it finds.
+//! Any-angle A* over portals, which is the usual search for a path.
+//!
+//! It carries a funnel through each portal, so its costs are those of string-pulled lines. The straight line
+//! to the goal estimates those so well that it expands little more than the polygons of its path, and no
+//! hierarchy is needed for speed. A portal keeps only one way, so the result is not always the shortest,
+//! and `planner` judges it.
 
 use super::portal_funnel::Funnel;
 use super::portal_search::{Trip, edge_node};

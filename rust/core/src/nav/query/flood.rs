@@ -1,4 +1,7 @@
-//! Everywhere that can be walked to from one place within a cost, and what each point there costs.
+//! A Dijkstra flood: the cost of everywhere that can be reached from one point, up to a limit.
+//!
+//! It carries a funnel through each portal, so it gives the cost of any point without making a path.
+//! Occupancy maps and position queries start from one.
 
 use super::costs::Costs;
 use super::planner::Planner;

@@ -1,4 +1,8 @@
-//! The way to the nearest of some goals from everywhere on a mesh, kept up as they and the mesh change.
+//! A flow field: the way to the nearest of some goals from everywhere on a mesh.
+//!
+//! Each polygon has its ways, which are the edges and links that lead toward a goal. Wavefronts keep those
+//! up. A short one follows each move of a goal, and a long one does so many edges in a tick. Both write to
+//! the same cells. A way leads only to cells of its own wavefront or of a later one, which rules out circles.
 
 use super::costs::Costs;
 use super::view::MeshQuery;

@@ -1,4 +1,13 @@
-//! Plans a way between two points, through whichever of the searches it takes.
+//! Plans a path between two points, through whichever of the searches it takes.
+//!
+//! The any-angle search runs first, and its result is judged by its `Fit`. A winding path gets shortcuts. One
+//! among terrains or over links is compared with that of the exact search between the middles of edges,
+//! which also serves flankers and `BIDIRECTIONAL`. Cheap terrain weakens an estimate only near the few
+//! rectangles that cover it (`mesh/patches.rs`).
+//!
+//! A search that reaches its cap remembers better estimates for the next, so even a tiny cap gets there in
+//! the end. Where it runs out of nodes, as in a house of several storeys, it is tried again within the
+//! regions of a coarse route.
 
 use super::any_angle_search::Fit;
 use super::costs::Costs;

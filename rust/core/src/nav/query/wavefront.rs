@@ -1,4 +1,8 @@
-//! One search outward from a flow field's goals, which can be spread over many ticks while the mesh changes.
+//! A wavefront: one Dijkstra search outward from a flow field's goals, which can be spread over many ticks
+//! while the mesh changes.
+//!
+//! It keeps the cost at both ends of an edge, and puts a virtual source where their circles meet, as the fast
+//! marching method does. So the ways over open ground are straight lines.
 
 use super::costs::Costs;
 use super::flow_field::FlowFieldGoal;

@@ -1,4 +1,7 @@
-//! Plans for whoever starts or ends on a platform navmesh. A way from ground to ground rides by links.
+//! Picks the next boarding link for whoever starts or ends on a platform's navmesh.
+//!
+//! It is asked afresh as the platforms move, so a rider keeps no plan and needs nothing saved. A path from
+//! ground to ground does not come here, because to its search a ride between two landings is a link.
 
 use super::nav_map::NavMap;
 use crate::base::NodeId;

@@ -27,17 +27,18 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// Where someone who was seen rising or sinking at `place` gets to, if that was aboard this lift.
-    pub fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3> {
+    /// Where someone who was seen rising or sinking along `up` at `place` gets to, if that was aboard this lift.
+    pub fn ride_end(&self, place: Vec3, rise: f32, up: Vec3) -> Option<Vec3> {
         /// Metres from its origin within which a rider is.
         const CAR: f32 = 2.5;
         let origin = Vec3::from(self.placement.translation);
-        let is_aboard = flat_distance(place, origin) < CAR && (place.y - origin.y).abs() < CAR;
+        let across = (place - origin).reject_from_normalized(up);
+        let is_aboard = across.length() < CAR && (place - origin).dot(up).abs() < CAR;
         let stops = self.stops.iter().flatten();
         let is_under_way = stops.clone().all(|stop| stop.distance(origin) > 0.05);
-        let ahead = stops.filter(|stop| (stop.y - origin.y) * rise > 0.0);
+        let ahead = stops.filter(|stop| (**stop - origin).dot(up) * rise > 0.0);
         let next = ahead.min_by_key(|stop| stop.distance(origin).to_bits())?;
-        (is_aboard && is_under_way).then(|| *next + (place - origin).with_y(0.0))
+        (is_aboard && is_under_way).then(|| *next + across)
     }
 }
 

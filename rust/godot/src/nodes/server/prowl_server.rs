@@ -4,13 +4,11 @@ use super::saving::{collect_state, restore_state};
 use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor, node_from};
 use crate::ffi::registration;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::{
-    Relation as Standing, Repeatability, WorldDimension, make_noise, team_number, world,
-};
+use crate::world::{Repeatability, WorldDimension, make_noise, team_number, world};
 use godot::classes::ProjectSettings;
 use godot::global::Error;
 use godot::prelude::*;
-use prowl_core::save;
+use prowl_core::{perception, save};
 use std::cell::{OnceCell, RefCell};
 
 /// Makes noises, sets teams against each other, saves and loads what the guards know, shows what they are thinking, and makes runs
@@ -27,11 +25,11 @@ pub struct ProwlServer {
 
 class_enum!(ProwlServer.Relation {
     /// A `ProwlGuard` looks for the other team's members as well as for its group.
-    HOSTILE = Standing::Hostile,
+    HOSTILE = perception::Relation::Hostile,
     /// Members are seen only if they are in a detector's group or list. Teams start so.
-    NEUTRAL = Standing::Neutral,
+    NEUTRAL = perception::Relation::Neutral,
     /// Detectors neither see nor hear the other team, as with their own.
-    ALLY = Standing::Ally,
+    ALLY = perception::Relation::Ally,
 });
 
 #[godot_api]
@@ -39,7 +37,11 @@ impl ProwlServer {
     /// Sets how two teams stand to each other, both ways. A character is on its `PerceptionTarget`'s `team`.
     #[func]
     fn set_relation(&self, team: StringName, other: StringName, relation: EnumValue<Relation>) {
-        let all = [Standing::Hostile, Standing::Neutral, Standing::Ally];
+        let all = [
+            perception::Relation::Hostile,
+            perception::Relation::Neutral,
+            perception::Relation::Ally,
+        ];
         let relation = all.into_iter().find(|&known| known as i64 == relation.0);
         let are_two = team != other && !team.is_empty() && !other.is_empty();
         let is_usable =
@@ -53,7 +55,9 @@ impl ProwlServer {
     /// What `set_relation` has set, or `NEUTRAL`. A team is its own `ALLY`.
     #[func]
     fn get_relation(&self, team: StringName, other: StringName) -> EnumValue<Relation> {
-        EnumValue::new(world().teams.relation(team_number(&team), team_number(&other)) as i64)
+        EnumValue::new(
+            world().teams.borrow().relation(team_number(&team), team_number(&other)) as i64
+        )
     }
 
     /// Makes a noise at a 2D or 3D node. Listeners within `radius` hear it before this returns.

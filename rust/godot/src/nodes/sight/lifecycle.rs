@@ -8,9 +8,10 @@ use crate::class::{
 use crate::scene::ResourceWatch;
 use crate::scene::carrier_of;
 use crate::world::sight::{DetectorNode, DetectorSettings, HeldNode, Helpers};
-use crate::world::{Handle, Relation, Task, WorldDimension, team_number, world};
+use crate::world::{Handle, Task, WorldDimension, team_number, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
+use prowl_core::perception::Relation;
 use prowl_core::perception::sight::{
     Acuity, Cone, Detector, Falloff, MinimumTimes, Optics, Tracker,
 };
@@ -95,7 +96,7 @@ fn configure<D: WorldDimension>(
     let [by_distance, by_angle] = [&settings.distance_falloff, &settings.angle_falloff]
         .map(|curve| curve.as_ref().map(|curve| Falloff::of(|share| curve.sample(share))));
     let (min_visibility, team) = (settings.min_visibility as f32, team_number(&settings.team));
-    let allies = world().teams.related(team, Relation::Ally);
+    let allies = world().teams.borrow().related(team, Relation::Ally);
     optics.acuity = Acuity { by_distance, by_angle, min_visibility, team, allies };
     optics.offsets.clear();
     optics

@@ -32,7 +32,7 @@ impl Instance<AppearanceNode> {
     fn tell_world(&self) {
         let Some(subject) = self.get().subject else { return };
         let is_evidence = self.get().settings.is_evidence;
-        world().teams.forget_members();
+        world().team_members.forget();
         world().set_evidence(subject, self.id(), is_evidence);
     }
 

@@ -57,7 +57,19 @@ pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>)
         || status == AgentStatus::Queued && has_claim();
     let feet =
         agent.feet_in(&D::global_transform(&agent.settings.parent.as_ref()?.node)) / D::METRE;
-    feet.is_finite().then_some(Senses { feet, move_result, is_waiting, shift, ..Senses::default() })
+    let up = match (D::IS_3D, agent.settings.is_side_on) {
+        (true, _) => Vec3::Y,
+        (false, true) => Vec3::NEG_Z,
+        (false, false) => Vec3::ZERO,
+    };
+    feet.is_finite().then_some(Senses {
+        feet,
+        up,
+        move_result,
+        is_waiting,
+        shift,
+        ..Senses::default()
+    })
 }
 
 fn with_flanker<D: WorldDimension>(

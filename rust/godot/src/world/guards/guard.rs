@@ -6,12 +6,13 @@ use crate::ffi::cached_name;
 use crate::scene::drawing::Overlay;
 use crate::scene::{Geometry, ThreeD, TwoD};
 use crate::world::appearance::{team_among, team_number};
-use crate::world::{AlertNode, Relation, World, WorldDimension, alert_on, world};
+use crate::world::{AlertNode, World, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{GuardSettings, Mind, Mode, Role};
 use prowl_core::behaviour::{Alert, Blackboard};
 use prowl_core::glam::Vec3;
+use prowl_core::perception::Relation;
 use smallvec::SmallVec;
 
 /// Handlers that keep changing the mode get this many signals in a row; the rest wait a tick.
@@ -171,7 +172,7 @@ impl GuardNode {
     /// Has its eyes look for hostile teams, while it is at work.
     pub(super) fn brief_eyes<D: WorldDimension>(&self, is_at_work: bool) {
         let hostile =
-            is_at_work.then(|| world().teams.related(self.team::<D>(), Relation::Hostile));
+            is_at_work.then(|| world().teams.borrow().related(self.team::<D>(), Relation::Hostile));
         for eye in self.detectors().into_iter().filter_map(|eye| D::world().detectors.find(eye)) {
             eye.get_mut().hostile_teams = hostile.clone().unwrap_or_default();
         }

@@ -6,12 +6,13 @@ use crate::scene::outlines::feet_of;
 use crate::world::appearance::team_among;
 use crate::world::maps::MapNode;
 use crate::world::sight::DetectorNode;
-use crate::world::{Handle, Relation, Space, WorldDimension, alert_on, world};
+use crate::world::{Handle, Space, WorldDimension, alert_on, world};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::behaviour::FieldOfView;
 use prowl_core::behaviour::guard::{GuardScene, RouteOrder, Waypoint};
 use prowl_core::glam::{Vec3, Vec3Swizzles};
+use prowl_core::perception::Relation;
 use prowl_core::perception::sight::Eye;
 use prowl_core::tactics::PositionQuery;
 use std::cell::{Cell, OnceCell};
@@ -140,11 +141,11 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
     }
 
     fn evidence_in_sight(&self, is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)> {
-        let read = |&node: &NodeId| Some((node, team_among(&[node]), self.position_of(node)?));
+        let read = |node: NodeId| Some((node, team_among(&[node]), self.position_of(node)?));
         let all = self
             .round
             .evidence
-            .get_or_init(|| world().evidence.borrow().keys().filter_map(read).collect());
+            .get_or_init(|| world().evidence.borrow().iter().filter_map(read).collect());
         all.first()?;
         self.eyes().find_map(|eye| {
             let reach = eye.get().settings.detection_range as f32 / D::METRE + BULK;
@@ -168,7 +169,7 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         let (own, space) = (team_among(&[self.character]), self.space().map(|space| space.rid));
         let is_here = |node: NodeId| placed::<D>(node).map(|node| D::space_of(&node)) == space;
         let willing = self.round.helpers.iter().filter(|&&(node, team)| {
-            world().teams.relation(own, team) != Relation::Hostile && is_here(node)
+            world().teams.borrow().relation(own, team) != Relation::Hostile && is_here(node)
         });
         let mut found =
             Vec::from_iter(willing.filter_map(|&(node, _)| Some((node, self.position_of(node)?))));
@@ -181,9 +182,9 @@ impl<D: WorldDimension> GuardScene for View<'_, D> {
         Some(D::position(&placed::<D>(node)?) / D::METRE).filter(|place| place.is_finite())
     }
 
-    fn ride_end(&self, place: Vec3, rise: f32) -> Option<Vec3> {
-        let space = self.space().filter(|_| D::IS_3D)?;
-        space.nav.borrow().platforms().find_map(|(_, platform)| platform.ride_end(place, rise))
+    fn ride_end(&self, place: Vec3, rise: f32, up: Vec3) -> Option<Vec3> {
+        let space = self.space()?;
+        space.nav.borrow().platforms().find_map(|(_, platform)| platform.ride_end(place, rise, up))
     }
 
     fn take_query_budget(&self) -> bool {

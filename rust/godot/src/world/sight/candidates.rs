@@ -62,7 +62,7 @@ impl Group {
         self.indexed_in_pass = pool.pass();
         let listed = match &self.roll {
             Roll::Group(name) => tree.get_nodes_in_group(name),
-            Roll::Team(team) => world().teams.members(*team),
+            Roll::Team(team) => world().team_members.of(*team),
         };
         if listed != self.listed || self.removals != pool.removals || !self.audit(pool) {
             self.slots.clear();

@@ -134,7 +134,7 @@ impl Combat {
 fn is_near_enough_to_search(stimulus: &Stimulus, tick: &GuardTick<impl GuardScene>) -> bool {
     let gap = stimulus.memory.position - tick.senses.feet;
     // From a lift that is still on its way, the search would start on the wrong floor.
-    let is_between_floors = tick.senses.is_waiting && gap.y.abs() > 0.1;
+    let is_between_floors = tick.senses.is_waiting && gap.dot(tick.senses.up).abs() > 0.1;
     let is_being_searched = stimulus.memory.age >= COMBAT.cold_age
         && tick.blackboard.search_from(&stimulus.memory).is_some();
     let distance =

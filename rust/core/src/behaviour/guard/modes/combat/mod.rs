@@ -204,7 +204,7 @@ impl Combat {
             guard: tick.guard,
             target: stimulus.target()?,
             distance: self.distance_out_of_range(stimulus, shared, tick),
-            has_waited: !self.is_attacking && shared.mode_time > COMBAT.ring_time,
+            waited: if self.is_attacking { 0.0 } else { shared.mode_time },
         };
         tick.blackboard.tokens.request(request, tick.settings.max_attackers)
     }
@@ -236,13 +236,14 @@ fn search_for_others(
 /// Moves the memory of a target that a lift has just taken out of sight to the lift's next landing.
 fn follow_lift(memory: &mut Memory, tick: &GuardTick<impl GuardScene>) {
     let is_just_lost = tick.senses.contact != Some(true) && memory.age < COMBAT.lift_guess_time;
-    if !is_just_lost || memory.velocity.y.abs() <= COMBAT.min_lift_speed {
+    let rise = memory.velocity.dot(tick.senses.up);
+    if !is_just_lost || rise.abs() <= COMBAT.min_lift_speed {
         return;
     }
-    let Some(end) = tick.scene.ride_end(memory.position, memory.velocity.y) else { return };
+    let Some(end) = tick.scene.ride_end(memory.position, rise, tick.senses.up) else { return };
     // A place in the shaft would be taken for the car, wherever that has gone by then.
     let landing =
-        tick.scene.position_query(|query| query.context.locate(end, COMBAT.landing_reach, 1.0));
-    memory.position = landing.flatten().map_or(end, |landing| landing.point);
+        tick.scene.position_query(|query| query.context.landing_near(end, COMBAT.landing_reach));
+    memory.position = landing.flatten().unwrap_or(end);
     memory.velocity = Vec3::ZERO;
 }
