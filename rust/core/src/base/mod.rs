@@ -6,8 +6,12 @@ mod geometry;
 mod grid;
 mod handle_track;
 mod prefetch;
+#[cfg(test)]
+mod queue_tests;
 mod rays;
+mod round_robin;
 pub mod saved_state;
+mod unique_queue;
 
 pub use digest::{Digest, checksum};
 pub use executor::{
@@ -22,6 +26,8 @@ pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};
 pub use prefetch::{prefetch, prefetch_bytes};
 pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};
+pub use round_robin::RoundRobin;
+pub use unique_queue::UniqueQueue;
 
 /// The engine's identity for an object. A later object has a higher one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

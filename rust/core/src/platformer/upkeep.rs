@@ -9,24 +9,24 @@ use super::map::{Floor, FloorId, PlatformStop, SideMap, WORLD};
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::tracing::trace;
-use crate::base::{NodeId, OrderedSet};
+use crate::base::{NodeId, OrderedSet, UniqueQueue};
 use crate::collision::{CollisionCache, GroundChange};
 use crate::crowd::FixtureEvent;
 use crate::nav::world::{Features, Platform};
 use glam::{IVec2, Vec2};
-use std::collections::VecDeque;
 
 pub const MAX_CHUNKS: usize = 65_536;
 /// The budgets of one tick, in the first bake and afterwards.
-const FIRST_BUDGET: Budget = Budget { chunks: 64, floors: 192, sweep_work: 3_000_000 };
-const BUDGET: Budget = Budget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
+const FIRST_BUDGET: SideBakeBudget =
+    SideBakeBudget { chunks: 64, floors: 192, sweep_work: 3_000_000 };
+const BUDGET: SideBakeBudget = SideBakeBudget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
 /// So many chunks without an edge count as one.
 const EMPTY_CHUNKS: usize = 8;
 /// A chunk with more colliders than this counts as several.
 const CHUNK_COLLIDERS: usize = 64;
 
 /// What one tick may do. It counts work and never time, so that runs repeat.
-struct Budget {
+struct SideBakeBudget {
     chunks: usize,
     floors: usize,
     /// A tick starts no further sweep once its sweeps have done this much.
@@ -57,29 +57,10 @@ pub enum SideEvent {
     Fixture(FixtureEvent),
 }
 
-/// First in, first out, and nothing twice.
-struct Queue<T>(VecDeque<T>, OrderedSet<T>);
-
-impl<T> Default for Queue<T> {
-    fn default() -> Self {
-        Self(VecDeque::new(), OrderedSet::default())
-    }
-}
-
-impl<T: Copy + Eq + std::hash::Hash> Queue<T> {
-    fn push(&mut self, item: T) {
-        self.0.extend(self.1.insert(item).then_some(item));
-    }
-
-    fn pop(&mut self) -> Option<T> {
-        self.0.pop_front().inspect(|item| _ = self.1.swap_remove(item))
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Backlog {
-    chunks: Queue<IVec2>,
-    floors: Queue<FloorId>,
+    chunks: UniqueQueue<IVec2>,
+    floors: UniqueQueue<FloorId>,
     /// The floor whose links are partly found.
     linker: Option<Linker>,
     has_begun: bool,
@@ -96,7 +77,7 @@ pub(super) struct Backlog {
 
 impl Backlog {
     fn is_empty(&self) -> bool {
-        self.chunks.0.is_empty() && self.floors.0.is_empty() && self.linker.is_none()
+        self.chunks.is_empty() && self.floors.is_empty() && self.linker.is_none()
     }
 }
 
@@ -133,7 +114,7 @@ impl SideMap {
         let budget = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
         let (bottom, mut events) = (self.extent.max.y, Vec::new());
         self.trace_chunks(&budget, level.cache);
-        if !self.backlog.is_afresh || self.backlog.chunks.0.is_empty() {
+        if !self.backlog.is_afresh || self.backlog.chunks.is_empty() {
             self.trace_platform_stops(level.cache);
             if self.extent.max.y > bottom {
                 self.relink(|floor| floor.overlooks_void);
@@ -226,7 +207,7 @@ impl SideMap {
         for key in
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
         {
-            if self.backlog.chunks.0.len() >= MAX_CHUNKS {
+            if self.backlog.chunks.len() >= MAX_CHUNKS {
                 self.backlog.is_overfull = true;
                 return;
             }
@@ -241,7 +222,7 @@ impl SideMap {
 
     fn relink_near(&mut self, rect: Rect) {
         // In a fresh bake every floor is waiting already, until the last chunk has been traced.
-        let is_waiting = self.backlog.is_afresh && self.backlog.floors.0.len() >= self.floors.len();
+        let is_waiting = self.backlog.is_afresh && self.backlog.floors.len() >= self.floors.len();
         if !rect.is_empty() && !is_waiting {
             self.relink(|floor| floor.explored.touches(rect));
         }
@@ -349,7 +330,7 @@ impl SideMap {
         edge
     }
 
-    fn trace_chunks(&mut self, budget: &Budget, cache: &CollisionCache) {
+    fn trace_chunks(&mut self, budget: &SideBakeBudget, cache: &CollisionCache) {
         let mut effort = 0;
         while effort < budget.chunks * EMPTY_CHUNKS
             && let Some(key) = self.backlog.chunks.pop()
@@ -421,7 +402,7 @@ impl SideMap {
         }
     }
 
-    fn link_floors(&mut self, budget: &Budget, events: &mut Vec<SideEvent>) {
+    fn link_floors(&mut self, budget: &SideBakeBudget, events: &mut Vec<SideEvent>) {
         self.backlog.sweep_work = 0;
         for _ in 0..budget.floors {
             let Some(mut linker) = self.next_linker() else { return };

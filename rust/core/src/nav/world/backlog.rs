@@ -1,28 +1,23 @@
 //! Nodes that wait their turn to be read, a few in each tick.
 
-use crate::base::NodeId;
-use rustc_hash::FxHashSet;
-use std::collections::VecDeque;
+use crate::base::{NodeId, UniqueQueue};
 
 #[derive(Default)]
-pub(super) struct Backlog {
-    turns: VecDeque<NodeId>,
-    waiting: FxHashSet<NodeId>,
+pub(super) struct NodeBacklog {
+    turns: UniqueQueue<NodeId>,
     /// How many turns are left of the first round, once that has begun.
     first_round: Option<usize>,
 }
 
-impl Backlog {
+impl NodeBacklog {
     /// A node that is already waiting keeps its place.
     pub fn push(&mut self, node: NodeId) {
-        if self.waiting.insert(node) {
-            self.turns.push_back(node);
-        }
+        self.turns.push(node);
     }
 
     pub fn pop(&mut self) -> Option<NodeId> {
         self.first_round = self.first_round.map(|left| left.saturating_sub(1));
-        self.turns.pop_front().inspect(|node| _ = self.waiting.remove(node))
+        self.turns.pop()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Feeds a map's streamer with its world's colliders and features, and tells when all has been baked.
 
-use super::backlog::Backlog;
+use super::backlog::NodeBacklog;
 use super::bake_pool::BakeTiming;
 use super::features::{Feature, Features};
 use super::ground::Ground;
@@ -46,8 +46,8 @@ pub(super) struct Baking {
     is_refused: bool,
     has_judged_saved_bake: bool,
     /// Ladders and placed links. Their first round begins once each tile has been baked.
-    stale_links: Backlog,
-    stale_roads: Backlog,
+    stale_links: NodeBacklog,
+    stale_roads: NodeBacklog,
     pub zoning: Zoning,
     age: u32,
     /// Seconds for which it has had nothing to do and nothing to show. `None` once it has had mesh.
@@ -71,8 +71,8 @@ impl Baking {
             feature_changes: features.keys().map(|&node| (node, None)).collect(),
             is_refused,
             has_judged_saved_bake: false,
-            stale_links: Backlog::default(),
-            stale_roads: Backlog::default(),
+            stale_links: NodeBacklog::default(),
+            stale_roads: NodeBacklog::default(),
             zoning: Zoning::default(),
             age: 0,
             empty_for: (!is_refused).then_some(0.0),

@@ -49,7 +49,8 @@ impl TileQueue {
         is_new: impl Fn(TileKey) -> bool,
     ) {
         if self.waiting.is_empty() {
-            return *self = Self::default();
+            *self = Self::default();
+            return;
         }
         let mut foci = Vec::from_iter(foci);
         foci.sort_unstable();
