@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 /// What stands for one value.
-enum Mark {
+enum ValueMark {
     Hash(u32),
     /// A mesh's faces and a height map's heights are held, so that their address stands for them.
     /// The engine copies an array that is held before it writes to it.
@@ -19,7 +19,7 @@ enum Mark {
     Numbers(PackedFloat32Array),
 }
 
-impl Mark {
+impl ValueMark {
     fn of(value: Variant) -> Self {
         match value.get_type() {
             VariantType::PACKED_VECTOR3_ARRAY => Self::Points(value.to()),
@@ -29,7 +29,7 @@ impl Mark {
     }
 }
 
-impl PartialEq for Mark {
+impl PartialEq for ValueMark {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Hash(a), Self::Hash(b)) => a == b,
@@ -43,7 +43,7 @@ impl PartialEq for Mark {
 pub(super) struct Fingerprint {
     /// The stored properties of the resource's own class.
     properties: Rc<[StringName]>,
-    marks: Vec<Mark>,
+    marks: Vec<ValueMark>,
 }
 
 impl Fingerprint {
@@ -57,7 +57,7 @@ impl Fingerprint {
     /// Takes it again, and returns whether it differs.
     pub fn renew(&mut self, resource: &Gd<Resource>) -> bool {
         let Some(values) = self.values_of(resource) else { return false };
-        let marks = values.into_iter().map(Mark::of).collect();
+        let marks = values.into_iter().map(ValueMark::of).collect();
         std::mem::replace(&mut self.marks, marks) != self.marks
     }
 

@@ -18,6 +18,7 @@ mod resource_watch;
 mod shapes;
 pub mod side_probes;
 mod sliding;
+mod solids;
 mod steps;
 mod tree_revision;
 mod views;
@@ -39,9 +40,10 @@ pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 pub use views::Views;
 
-use colliders::{Colliders, SceneCache};
+use colliders::Colliders;
 use lights::{CanvasLights, SpatialLights};
 use outlines::FlatScene;
+use solids::SolidScene;
 use steps::Steps;
 
 /// 2D or 3D.
@@ -56,6 +58,6 @@ impl Dimension for TwoD {
 }
 
 impl Dimension for ThreeD {
-    type Colliders = SceneCache;
+    type Colliders = SolidScene;
     type Lights = SpatialLights;
 }

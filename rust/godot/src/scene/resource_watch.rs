@@ -7,16 +7,15 @@ use super::fingerprint::Fingerprint;
 use crate::class::{id_of, node_from};
 use crate::ffi::Subscription;
 use godot::prelude::*;
-use prowl_core::base::NodeId;
+use prowl_core::base::{NodeId, RoundRobin};
 use prowl_core::collision::upkeep::AUDIT_PERIOD;
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 /// Seconds in which every resource is compared once. The rest of the audit period is for acting on a change.
 const ROUND: f64 = AUDIT_PERIOD / 2.0;
 
-struct Watched {
+struct WatchedResource {
     resource: NodeId,
     on_change: Box<dyn Fn()>,
     fingerprint: RefCell<Fingerprint>,
@@ -25,35 +24,38 @@ struct Watched {
 }
 
 #[derive(Default)]
-struct Audit {
-    /// In the order of their turns.
-    queue: VecDeque<Weak<Watched>>,
-    announced: Vec<Weak<Watched>>,
+struct ResourceAudit {
+    /// Every watch, by the address of what it watches.
+    watches: RoundRobin<*const WatchedResource, Weak<WatchedResource>>,
+    /// The resources whose signal has come since the last tick.
+    announced: Vec<Weak<WatchedResource>>,
     /// The part of a turn that earlier ticks have left over.
     credit: f64,
     is_all_due: bool,
 }
 
 thread_local! {
-    static AUDIT: RefCell<Audit> = RefCell::default();
+    static AUDIT: RefCell<ResourceAudit> = RefCell::default();
 }
 
 /// Calls its handler on the main thread after each change, until it is dropped.
 pub struct ResourceWatch {
-    watched: Rc<Watched>,
+    watched: Rc<WatchedResource>,
     _subscription: Subscription,
 }
 
 impl ResourceWatch {
     pub fn new<T: Inherits<Resource>>(resource: &Gd<T>, on_change: impl Fn() + 'static) -> Self {
         let resource = &resource.clone().upcast::<Resource>();
-        let watched = Rc::new(Watched {
+        let watched = Rc::new(WatchedResource {
             resource: id_of(resource),
             on_change: Box::new(on_change),
             fingerprint: RefCell::new(Fingerprint::of(resource)),
             is_announced: Cell::new(false),
         });
-        AUDIT.with_borrow_mut(|audit| audit.queue.push_back(Rc::downgrade(&watched)));
+        AUDIT.with_borrow_mut(|audit| {
+            audit.watches.insert(Rc::as_ptr(&watched), Rc::downgrade(&watched))
+        });
         let told = watched.clone();
         let _subscription = Subscription::new(resource, "changed", move |_| told.announce());
         Self { watched, _subscription }
@@ -91,7 +93,14 @@ impl ResourceWatch {
     }
 }
 
-impl Watched {
+impl Drop for ResourceWatch {
+    fn drop(&mut self) {
+        // When the thread ends, the audit may be dropped before its last watches.
+        _ = AUDIT.try_with(|audit| audit.borrow_mut().watches.remove(Rc::as_ptr(&self.watched)));
+    }
+}
+
+impl WatchedResource {
     fn announce(self: &Rc<Self>) {
         if !self.is_announced.replace(true) {
             AUDIT.with_borrow_mut(|audit| audit.announced.push(Rc::downgrade(self)));
@@ -106,18 +115,18 @@ impl Watched {
     }
 }
 
-impl Audit {
-    /// Watches that have been dropped leave the queue without using a turn, so they delay no other.
-    fn take_due(&mut self, delta: f64) -> Vec<Rc<Watched>> {
-        let count = self.queue.len();
+impl ResourceAudit {
+    fn take_due(&mut self, delta: f64) -> Vec<Rc<WatchedResource>> {
+        let count = self.watches.len();
         self.credit += count as f64 * delta / ROUND;
         let is_all_due = std::mem::take(&mut self.is_all_due);
         let turns = if is_all_due { count } else { count.min(self.credit as usize) };
         self.credit = self.credit.fract();
-        let live =
-            std::iter::from_fn(|| self.queue.pop_front()).filter_map(|watched| watched.upgrade());
-        let due = Vec::from_iter(live.take(turns));
-        self.queue.extend(due.iter().map(Rc::downgrade));
+        let mut due = Vec::new();
+        for _ in 0..turns {
+            let Some(key) = self.watches.next_turn() else { break };
+            due.extend(self.watches.get(key).and_then(Weak::upgrade));
+        }
         due
     }
 }

@@ -2,7 +2,7 @@
 
 use super::geometry::{Geometry, ThreeD, TwoD};
 use crate::class::{id_of, node_from};
-use crate::scene::colliders::read_shape;
+use crate::scene::solids::read_shape;
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::collision::{Hull, Shape};

@@ -1,20 +1,22 @@
-//! Which of the places that matter, where something looks or walks, are due to be checked.
+//! Tells which of the places where something looks or walks are due to be checked. It is a spatial hash
+//! with a timer in each cell.
 
 use super::AUDIT_PERIOD;
-use super::round_robin::revisit_time;
+use super::audit_schedule::revisit_time;
 use crate::base::{OrderedMap, cells_between};
 use crate::collision::{Aabb, BoundingVolume};
 use glam::{IVec3, Vec3};
 
-/// Metres.
+/// The edge of a cell, in metres.
 const CELL_SIZE: f32 = 32.0;
-/// The grid is set off from round coordinates, where levels put their floors.
+/// The grid is shifted by this many metres from round coordinates, where levels put their floors.
 const GRID_OFFSET: f32 = CELL_SIZE / 4.0;
 /// A region of more cells than this is left to the steady rounds.
 const MAX_CELLS: f32 = 8192.0;
 
 #[derive(Default)]
 pub struct Attention {
+    /// The time in seconds at which each cell is next due.
     due_times: OrderedMap<IVec3, f64>,
     now: f64,
 }

@@ -1,16 +1,16 @@
 //! The order in which an engine's colliders are checked for changes that it does not announce.
 
 mod attention;
+mod audit_schedule;
 mod fallback;
-mod round_robin;
 mod sectors;
 
 pub use attention::Attention;
+pub use audit_schedule::AuditSchedule;
 pub use fallback::MovingBodyFallback;
-pub use round_robin::RoundRobin;
-pub use sectors::{Sector, Sectors, View};
+pub use sectors::{Sector, SectorView, Sectors};
 
-/// Seconds within which such a change is found, wherever something looks or walks.
+/// An unannounced change is found within this many seconds, wherever something looks or walks.
 pub const AUDIT_PERIOD: f64 = 4.0;
 
 #[cfg(test)]

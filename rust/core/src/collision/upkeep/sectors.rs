@@ -1,18 +1,19 @@
-//! Divides all space into columns that an overlap query can search for unknown bodies.
+//! Divides all space into columns that an overlap query can search for unknown bodies. They are the
+//! leaves of a quadtree.
 //!
 //! Godot Physics ends a query at 2,048 shapes, so a crowded sector is quartered. Both engines ignore
 //! a triangle that faces away from the query, so each sector is searched from its four sides. For Jolt
 //! the query's centre has to be in front. Godot Physics goes by the query's face that is nearest.
 
-use super::round_robin::RoundRobin;
+use super::audit_schedule::AuditSchedule;
 use crate::base::{cells_between, on_plane};
 use crate::collision::{Aabb, BoundingVolume};
 use glam::{IVec2, IVec3, Vec3};
 use rustc_hash::FxHashSet;
 
-/// Metres along each edge of the largest sectors. The first is centred on the origin.
+/// The edge of the largest sectors, in metres. The first of them is centred on the origin.
 const ROOT_SIDE: f32 = 8192.0;
-/// The smallest sector is a metre across.
+/// The most times that a sector is quartered, which leaves it a metre across.
 const MAX_DEPTH: u8 = 13;
 /// A region that spans more of the largest sectors than this adds none.
 const MAX_ROOTS: f32 = 64.0;
@@ -21,7 +22,7 @@ const MAX_ROOTS: f32 = 64.0;
 pub struct Sector {
     root: IVec3,
     depth: u8,
-    /// Along X and Z, among the root's sectors of this depth.
+    /// The sector's place along X and Z, among the root's sectors of this depth.
     index: IVec2,
 }
 
@@ -37,13 +38,13 @@ impl Sector {
 
     /// The box round all its views.
     pub fn surroundings(self) -> Aabb {
-        let [first, others @ ..] = self.views().map(View::bounds);
+        let [first, others @ ..] = self.views().map(SectorView::bounds);
         others.iter().fold(first, |all, view| all.merged(view))
     }
 
     /// The views from above come first.
-    pub fn views(self) -> [View; 4] {
-        [0, 1, 2, 3].map(|side| View { sector: self, side })
+    pub fn views(self) -> [SectorView; 4] {
+        [0, 1, 2, 3].map(|side| SectorView { sector: self, side })
     }
 
     fn quarters(self) -> [Self; 4] {
@@ -57,12 +58,12 @@ impl Sector {
 
 /// A sector as it is searched from one of its sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct View {
+pub struct SectorView {
     pub sector: Sector,
     side: u8,
 }
 
-impl View {
+impl SectorView {
     pub fn is_from_above(self) -> bool {
         self.side < 2
     }
@@ -83,12 +84,12 @@ impl View {
 #[derive(Default)]
 pub struct Sectors {
     /// The views of the sectors that are not divided.
-    pub audits: RoundRobin<View>,
+    pub audits: AuditSchedule<SectorView>,
     divided: FxHashSet<Sector>,
 }
 
 impl Sectors {
-    /// The undivided sectors that meet a region. Space that had none gets them.
+    /// The undivided sectors that meet a region. They are made for any part of it that had none.
     pub fn covering(&mut self, region: &Aabb) -> Vec<Sector> {
         let [low, high] = [region.mins, region.maxs].map(|corner| (corner / ROOT_SIDE).round());
         if !(0.0..=MAX_ROOTS).contains(&(high - low + 1.0).element_product()) {
@@ -114,7 +115,7 @@ impl Sectors {
         self.audits.keys().filter(|view| view.side == 0).map(|view| view.sector)
     }
 
-    /// Returns its quarters, or `None` if it is as small as can be.
+    /// Divides a sector and returns its quarters, or `None` if it is as small as can be.
     pub fn divide(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         (sector.depth < MAX_DEPTH).then(|| {
             self.strike_off(sector);
@@ -124,7 +125,7 @@ impl Sectors {
         })
     }
 
-    /// Makes a sector whole again, and returns its quarters. `None` if one of those is divided too.
+    /// Makes a sector whole again, and returns its quarters. Returns `None` if one of those is divided too.
     pub fn unite(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         let quarters = sector.quarters();
         quarters.iter().all(|quarter| self.audits.contains(quarter.views()[0])).then(|| {

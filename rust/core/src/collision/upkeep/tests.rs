@@ -1,7 +1,7 @@
 use super::AUDIT_PERIOD;
 use super::attention::Attention;
-use super::round_robin::RoundRobin;
-use super::sectors::{Sectors, View};
+use super::audit_schedule::AuditSchedule;
+use super::sectors::{SectorView, Sectors};
 use crate::collision::{Aabb, BoundingVolume};
 use crate::testing::{point, seeded};
 use glam::Vec3;
@@ -12,7 +12,7 @@ const TICK: f64 = 1.0 / 60.0;
 
 #[test]
 fn a_place_that_matters_is_checked_within_the_period_among_a_million_others() {
-    let (mut audits, mut attention) = (RoundRobin::default(), Attention::default());
+    let (mut audits, mut attention) = (AuditSchedule::default(), Attention::default());
     (0..1_000_000).for_each(|key| audits.insert(key));
     let (mut last_visit, mut busiest) = (0, 0);
     for tick in 0..1200 {
@@ -31,7 +31,7 @@ fn a_place_that_matters_is_checked_within_the_period_among_a_million_others() {
 #[test]
 fn what_many_places_share_is_checked_in_time_and_not_for_each() {
     let (mut audits, mut attention, mut visits) =
-        (RoundRobin::default(), Attention::default(), Vec::new());
+        (AuditSchedule::default(), Attention::default(), Vec::new());
     (0..300).for_each(|key| audits.insert(key));
     for tick in 0..3600 {
         attention.advance(TICK);
@@ -49,7 +49,7 @@ proptest! {
 
     #[test]
     fn nobody_misses_a_round_while_others_come_and_go(edits in prop::collection::vec((0..3u8, 0..150u32), 400)) {
-        let mut audits = RoundRobin::default();
+        let mut audits = AuditSchedule::default();
         let mut waits: BTreeMap<u32, u32> = (0..150).map(|key| (key, 0)).collect();
         waits.keys().for_each(|&key| audits.insert(key));
         for (action, key) in edits {
@@ -84,14 +84,14 @@ proptest! {
         let scanned: Vec<_> = sectors.all().filter(|sector| sector.bounds().intersects(&region)).collect();
         let covering = sectors.covering(&region);
         prop_assert!(covering.len() == scanned.len() && scanned.iter().all(|sector| covering.contains(sector)));
-        let views = sectors.covering(&Aabb::new(place, place))[0].views().map(View::bounds);
+        let views = sectors.covering(&Aabb::new(place, place))[0].views().map(SectorView::bounds);
         prop_assert!(views.iter().all(|view| view.contains_local_point(place)));
         let nearest_face = |view: &Aabb| {
             let gaps = view.half_extents() - (place - view.center()).abs();
             Vec3::AXES[gaps.min_position()] * (view.center() - place).signum()
         };
         prop_assert_eq!(views.each_ref().map(nearest_face), [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]);
-        let holding: Vec<_> = sectors.audits.keys().map(View::bounds).filter(|view| view.contains_local_point(place)).collect();
+        let holding: Vec<_> = sectors.audits.keys().map(SectorView::bounds).filter(|view| view.contains_local_point(place)).collect();
         for normal in [facing.with_y(0.0), facing.with_y(1.5), facing.with_y(-1.5)] {
             prop_assert!(holding.iter().any(|view| (view.center() - place).dot(normal) >= 0.0));
         }

@@ -1,7 +1,7 @@
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;
-use crate::scene::colliders::region_from;
+use crate::scene::colliders::{EVERYWHERE, region_from};
 use crate::scene::{ThreeD, TwoD};
 use crate::world::WorldDimension;
 use crate::world::sight::Acceleration;
@@ -98,7 +98,8 @@ impl Instance<Accelerator> {
             && let (Some(region), Some((spatial, flat))) = (region, &self.get().acceleration)
         {
             spatial.invalidate(region);
-            flat.invalidate(region);
+            // A 3D box names no place in a 2D world.
+            flat.invalidate(EVERYWHERE);
         }
     }
 }

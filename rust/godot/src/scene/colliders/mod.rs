@@ -1,24 +1,19 @@
-//! Keeps core's mirror in step with a 3D world, while some node needs it.
+//! Keeps core's collision cache in step with a world, in the ways that 2D and 3D share.
+//!
+//! Signals write to an `Inbox`. In each tick the `BodyTracker` takes those changes, has a `BodyReader`
+//! read the bodies that they concern, and writes the result to the `ColliderStore`. The readers, and
+//! the colliders that are not body nodes, are in `solids` for 3D and in `outlines` for 2D.
 
-mod body_watcher;
+mod body_reader;
+mod body_tracker;
 mod fixtures;
-mod grid_items;
-mod grid_map;
-mod node_bodies;
-mod node_body;
-mod overlaps;
-mod scene_cache;
-mod server_bodies;
-mod server_body;
-mod server_search;
-mod shape_cache;
-mod shape_data;
+mod inbox;
 mod store;
 mod upkeep;
-mod world_boundary;
 
+pub(super) use body_reader::{BodyReader, NodeBody};
+pub(super) use body_tracker::BodyTracker;
 pub use fixtures::{Fixture, Fixtures};
-pub use scene_cache::{SceneCache, region_from};
-pub use shape_data::read_shape;
-pub(super) use store::{CachedBody, LocalShape, Store, are_same, owner_for};
-pub use upkeep::Colliders;
+pub(super) use inbox::{Inbox, SceneChanges};
+pub(super) use store::{CachedBody, ColliderStore, LocalShape, are_same, owner_for};
+pub use upkeep::{Colliders, EVERYWHERE, region_from};

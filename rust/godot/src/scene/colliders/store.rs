@@ -1,11 +1,8 @@
 //! The collision cache itself, and the one way that bodies are written into it.
 
 use super::fixtures::Fixtures;
-use super::shape_cache::ShapeCache;
 use crate::class::{ancestors, id_of, node_from};
-use crate::scene::{Count, Feed, Geometry, Reader, ThreeD, monitors};
-use godot::classes::PhysicsServer3D;
-use godot::classes::physics_server_3d::BodyState;
+use crate::scene::{Count, Feed, Reader, monitors};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::upkeep::MovingBodyFallback;
@@ -56,7 +53,7 @@ pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
 }
 
-pub struct Store<S = ShapeCache> {
+pub struct ColliderStore<S> {
     pub cache: CollisionCache,
     pub shapes: S,
     /// Of the static and animatable bodies, and of the others.
@@ -73,7 +70,7 @@ pub struct Store<S = ShapeCache> {
     is_quiet: bool,
 }
 
-impl<S> Store<S> {
+impl<S> ColliderStore<S> {
     pub fn new(shapes: S, fixtures: Rc<Fixtures>) -> Self {
         Self {
             cache: CollisionCache::default(),
@@ -141,6 +138,16 @@ impl<S> Store<S> {
             self.cache.remove(key);
         }
         has_changed
+    }
+
+    /// Moves a body's colliders, and returns whether the placement is new.
+    pub fn move_to(&mut self, body: &mut CachedBody, placement: Affine3A) -> bool {
+        if body.placement == placement {
+            return false;
+        }
+        body.placement = placement;
+        self.write(body);
+        true
     }
 
     fn replace(&mut self, key: ColliderKey, new: Collider) -> ColliderKey {
@@ -220,10 +227,4 @@ impl<S> Store<S> {
     pub fn touches(&self, body: &CachedBody, region: &Aabb) -> bool {
         self.colliders(body).any(|collider| collider.touches(region))
     }
-}
-
-/// Where the physics server has a body. A kinematic body's node is a step ahead of this.
-pub fn placement_of(body: Rid) -> Affine3A {
-    let state = PhysicsServer3D::singleton().body_get_state(body, BodyState::TRANSFORM);
-    ThreeD::transform_to_core(state.try_to().unwrap_or_default())
 }

@@ -1,31 +1,51 @@
-//! What the copy of a world's colliders offers, in 2D and in 3D.
+//! What the copy of a world's colliders offers to maps and senses, in 2D and in 3D.
 
+use super::body_reader::BodyReader;
+use super::body_tracker::BodyTracker;
 use super::fixtures::Fixtures;
-use crate::scene::Reader;
+use crate::scene::{Geometry, Reader, ResourceWatch};
 use godot::prelude::*;
 use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
-use std::cell::Ref;
+use prowl_core::glam::Vec3;
+use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
-/// Its lengths are metres.
+/// The region that holds every collider.
+pub const EVERYWHERE: Aabb = Aabb { mins: Vec3::MIN, maxs: Vec3::MAX };
+
+/// Turns the engine's box or rectangle into a region in metres. Returns `None` if it is not finite.
+pub fn region_from<D: Geometry>(bounds: D::Bounds) -> Option<Aabb> {
+    let [corner, size] = D::bounds_to_core(bounds).map(|part| part / D::METRE);
+    (corner + size).is_finite().then(|| Aabb::from_points([corner, corner + size]))
+}
+
+/// The copy of one world's colliders. All its lengths are metres.
 pub trait Colliders: 'static {
-    /// Of the world that `space` belongs to. It fills on the next tick.
+    type BodyReader: BodyReader;
+
+    /// Starts a copy of the world that `space` belongs to. The copy fills on the next tick.
     fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self;
+
+    fn tracker(&self) -> &RefCell<BodyTracker<Self::BodyReader>>;
 
     fn tick(&self, delta: f64);
 
-    fn cache(&self) -> Ref<'_, CollisionCache>;
+    fn cache(&self) -> Ref<'_, CollisionCache> {
+        Ref::map(self.tracker().borrow(), |tracker| &tracker.store.cache)
+    }
 
-    /// Bodies are mirrored only once somebody has asked for one of their layers.
+    /// Asks for the bodies on some layers. A body is copied only once one of its layers is wanted.
     fn want_layers(&self, layers: u32, only_ground: bool);
 
-    /// Whether it has the bodies that have been asked for.
+    /// Whether the copy has the bodies that have been asked for.
     fn has_wanted_layers(&self) -> bool {
         true
     }
 
-    /// Tells it how much use moving bodies are to sight.
-    fn note_rays(&self, rays: usize);
+    /// Counts the rays that sight has cast, which decide whether moving bodies are worth following.
+    fn note_rays(&self, rays: usize) {
+        self.tracker().borrow_mut().store.fallback.note_rays(rays);
+    }
 
     /// Asks for painted navigation and for the tiles' custom data, which only 2D has.
     fn want_markings(&self, _floors: bool, _paint: &StringName) {}
@@ -35,11 +55,15 @@ pub trait Colliders: 'static {
         false
     }
 
-    /// It starts with all the ground that there is.
-    fn ground_changes(&self) -> Reader<GroundChange>;
+    /// Returns a reader of the changes to the ground. It starts with all the ground that there is.
+    fn ground_changes(&self) -> Reader<GroundChange> {
+        self.tracker().borrow().store.read_ground()
+    }
 
-    /// Where any collider comes, goes or moves from now on.
-    fn collider_changes(&self) -> Reader<GroundChange>;
+    /// Returns a reader of the places where any collider comes, goes or moves from now on.
+    fn collider_changes(&self) -> Reader<GroundChange> {
+        self.tracker().borrow().store.collider_changes.reader()
+    }
 
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;
@@ -48,18 +72,32 @@ pub trait Colliders: 'static {
     fn rush(&self) {}
 
     /// Reads everything in a region again on the next tick.
-    fn invalidate(&self, region: Aabb);
+    fn invalidate(&self, region: Aabb) {
+        self.tracker().borrow().inbox.borrow_mut().invalidated.push(region);
+        ResourceWatch::audit_all_soon();
+    }
 
-    /// Whether it has been asked to read something again, and has yet to.
-    fn is_invalidated(&self) -> bool;
+    /// Whether the next tick is going to read a region, or everything, again.
+    fn is_invalidated(&self) -> bool {
+        self.is_outdated() || !self.tracker().borrow().inbox.borrow().invalidated.is_empty()
+    }
+
+    /// Whether the copy was made with settings that have changed since.
+    fn is_outdated(&self) -> bool {
+        false
+    }
 
     /// Has edits that give no notice found within the audit period in these regions, however large
-    /// the level is. Call it in every tick in which they matter.
+    /// the level is. Call it in every tick in which the regions matter.
     fn attend_to(&self, _regions: impl Iterator<Item = Aabb>) {}
 
     /// Reads now what is still unread in a region.
     fn complete(&self, _region: &Aabb) {}
 
     /// Looks now for moves that would otherwise be found in turn.
-    fn find_moves(&self) {}
+    fn find_moves(&self) {
+        if !Self::BodyReader::HAS_WATCHERS {
+            self.tracker().borrow_mut().poll_all();
+        }
+    }
 }

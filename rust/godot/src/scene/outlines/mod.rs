@@ -1,16 +1,17 @@
-//! Keeps core's mirror in step with a 2D world, while some node needs it.
+//! Reads the colliders of a 2D world as outlines: bodies, tile layers and navigation regions.
 
-mod flat_body;
+mod flat_reader;
 mod flat_scene;
 mod flat_shapes;
+mod footprint;
 mod one_way;
 mod region;
 mod tile_cells;
+mod tile_id;
 mod tile_layer;
 mod tile_parts;
 
 pub use flat_scene::FlatScene;
-pub use flat_shapes::{Stature, feet_of, stature_of};
-pub use flat_shapes::{covers, footprint_of};
+pub use footprint::{Stature, covers, feet_of, footprint_of, stature_of};
 pub use one_way::{OneWay, ShapeHit, one_way_extent};
-pub use tile_parts::{TileId, tile_data_of};
+pub use tile_id::{TileId, tile_data_of};

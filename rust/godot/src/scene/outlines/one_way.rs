@@ -1,9 +1,9 @@
 //! Which 2D shapes are one-way platforms, and which way they face.
 
-use super::tile_parts::is_one_way_at;
+use super::tile_id::{TileId, tile_data_of};
 use crate::class::node_from;
 use crate::ffi::cached_name;
-use godot::classes::{CollisionObject2D, TileMapLayer};
+use godot::classes::{CollisionObject2D, Geometry2D, TileMapLayer};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec2;
@@ -39,6 +39,27 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     }
     let is_whole = owners.as_slice().iter().all(|&owner| is_one_way(owner as u32));
     Some(if is_whole { OneWay::Body } else { OneWay::Shape })
+}
+
+/// Whether the polygon of a layer's tile that holds a global point is one-way. Only those on the layers of `mask` count.
+fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
+    let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
+    let cell = layer.local_to_map(point);
+    let tile = TileId::at(layer, cell)?;
+    let within = tile.turn_back((point - layer.map_to_local(cell)).to_array().into());
+    let data = tile_data_of(&set, tile)?;
+    let is_met = |&layer: &i32| set.get_physics_layer_collision_layer(layer) & mask != 0;
+    let polygons = (0..set.get_physics_layers_count()).filter(is_met).flat_map(|layer| {
+        (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index))
+    });
+    let mut around = polygons
+        .filter(|&(layer, index)| {
+            let ring = data.get_collision_polygon_points(layer, index);
+            Geometry2D::singleton().is_point_in_polygon(Vector2::new(within.x, within.y), &ring)
+        })
+        .peekable();
+    around.peek()?;
+    Some(around.all(|(layer, index)| data.is_collision_polygon_one_way(layer, index)))
 }
 
 /// The old `TileMap` node is the collider of all its tiles, and keeps its layers as internal children.

@@ -1,8 +1,7 @@
 //! Reads a `NavigationRegion2D` into the collision cache, as floor. The bindings leave out the engine's navigation
 //! classes as experimental, so they are called by name.
 
-use super::flat_scene::FlatStore;
-use super::flat_shapes::{Rings, placement_of, ring_of};
+use super::flat_shapes::{FlatStore, Rings, placement_of, ring_of};
 use crate::class::id_of;
 use crate::scene::colliders::{CachedBody, owner_for};
 use crate::scene::{Geometry, Queries, TwoD};
@@ -45,14 +44,14 @@ pub(super) fn floor_of(source: &Gd<Resource>) -> (Cover, Rings) {
     )
 }
 
-pub(super) struct Region {
+pub(super) struct NavigationRegion {
     node: Gd<Node2D>,
     cached: CachedBody,
     /// The vertices and outlines that it was read from.
     source: Vec<PackedVector2Array>,
 }
 
-impl Region {
+impl NavigationRegion {
     pub const CLASS: &str = "NavigationRegion2D";
 
     pub fn new(node: Gd<Node2D>) -> Self {

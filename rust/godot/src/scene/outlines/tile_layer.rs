@@ -1,9 +1,9 @@
 //! Reads a `TileMapLayer` into the collision cache, in chunks of a few cells.
 
-use super::flat_scene::{FlatStore, Markings};
-use super::flat_shapes::{Rings, extent_mark, placement_of};
-use super::tile_cells::Cells;
-use super::tile_parts::{Part, Recipe, TileId};
+use super::flat_shapes::{FlatStore, Rings, extent_mark, placement_of};
+use super::tile_cells::CellSnapshot;
+use super::tile_id::TileId;
+use super::tile_parts::{Markings, TilePart, TileSetReader};
 use crate::class::{Warnings, id_of};
 use crate::ffi::Subscription;
 use crate::scene::colliders::{CachedBody, owner_for};
@@ -11,7 +11,7 @@ use crate::scene::{Count, Geometry, Queries, ResourceWatch, TwoD, monitors};
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap, OrderedSet, on_plane};
-use prowl_core::collision::{Flat, Owner, Shape};
+use prowl_core::collision::{Aabb, BoundingVolume, Flat, Owner, Shape};
 use prowl_core::glam::{Affine3A, Vec2};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -19,9 +19,11 @@ use std::sync::Arc;
 
 /// Cells along a chunk's side.
 const CHUNK: i32 = 4;
+/// An invalidated region concerns a layer if it comes within this many cells of the layer's used cells.
+const INVALIDATION_MARGIN: i32 = 2;
 
 #[derive(Default)]
-struct Chunk {
+struct TileChunk {
     cells: [Option<TileId>; (CHUNK * CHUNK) as usize],
     /// One for each kind of part.
     bodies: Vec<CachedBody>,
@@ -30,19 +32,20 @@ struct Chunk {
 pub(super) struct TileLayer {
     node: Gd<TileMapLayer>,
     spatial: Gd<Node2D>,
-    rank: u32,
-    recipe: Recipe,
+    /// The paint of a layer with a higher rank covers that of one with a lower rank.
+    pub rank: u32,
+    set_reader: TileSetReader,
     /// Where three cells lie, which stands for the set's whole layout.
     layout: [Vector2; 3],
-    tiles: OrderedMap<TileId, Vec<Part>>,
-    cells: Cells,
-    chunks: OrderedMap<Vector2i, Chunk>,
+    tiles: OrderedMap<TileId, Vec<TilePart>>,
+    cells: CellSnapshot,
+    chunks: OrderedMap<Vector2i, TileChunk>,
     /// Marks the corners of the used cells. Its placement is the layer's.
     extent: CachedBody,
     used: Option<Rect2i>,
     is_present: bool,
     /// A property of the layer or of its set has changed.
-    pub is_stale: Rc<Cell<bool>>,
+    is_stale: Rc<Cell<bool>>,
     warnings: Warnings,
     set_watch: Option<ResourceWatch>,
     _subscription: Subscription,
@@ -58,6 +61,11 @@ fn collider_of(layer: &Gd<TileMapLayer>) -> NodeId {
     layer.get_parent().filter(is_holder).map_or(id_of(layer), |parent| id_of(&parent))
 }
 
+fn corners_of(cells: Rect2i) -> [Vector2i; 4] {
+    let (low, high) = (cells.position, cells.end());
+    [low, Vector2i::new(high.x, low.y), high, Vector2i::new(low.x, high.y)]
+}
+
 impl TileLayer {
     pub fn new(node: Gd<TileMapLayer>, rank: u32) -> Self {
         let is_stale = Rc::new(Cell::new(true));
@@ -68,10 +76,10 @@ impl TileLayer {
             spatial: node.clone().upcast(),
             node,
             rank,
-            recipe: Recipe::default(),
+            set_reader: TileSetReader::default(),
             layout: [Vector2::ZERO; 3],
             tiles: OrderedMap::default(),
-            cells: Cells::default(),
+            cells: CellSnapshot::default(),
             chunks: OrderedMap::default(),
             extent: CachedBody::of(Owner { layers: u32::MAX, ..owner }),
             used: None,
@@ -79,6 +87,22 @@ impl TileLayer {
             is_stale,
             set_watch: None,
         }
+    }
+
+    /// Has the layer, its set and its cells compared in the next `tick`.
+    pub fn mark_stale(&self) {
+        self.is_stale.set(true);
+    }
+
+    /// Whether the cells that the layer has now, or had in the last tick, come near a region in metres.
+    pub fn may_touch(&self, region: &Aabb) -> bool {
+        let Some(known) = self.used.filter(|_| self.node.get_tile_set().is_some()) else {
+            return true;
+        };
+        let used = known.merge(self.node.get_used_rect()).grow(INVALIDATION_MARGIN);
+        let to_world = placement_of(&self.spatial) * TwoD::unsquash();
+        let place = |cell| to_world.transform_point3(on_plane(self.middle_of(cell)));
+        Aabb::from_points(corners_of(used).map(place)).intersects(region)
     }
 
     pub fn has_data_layer(&self, name: &StringName) -> bool {
@@ -89,8 +113,14 @@ impl TileLayer {
                 .is_some_and(|set| set.get_custom_data_layer_by_name(&name.to_string()) >= 0)
     }
 
-    /// `has_sign` says that some layer may have been edited since the last tick.
-    pub fn tick(&mut self, space: Rid, markings: &Markings, has_sign: bool, store: &mut FlatStore) {
+    /// `suspects_edit` says that some layer may have been edited since the last tick.
+    pub fn tick(
+        &mut self,
+        space: Rid,
+        markings: &Markings,
+        suspects_edit: bool,
+        store: &mut FlatStore,
+    ) {
         let (is_stale, mut dirty) = (self.is_stale.take(), OrderedSet::default());
         if is_stale {
             self.read_set(space, markings, &mut dirty, store);
@@ -100,8 +130,8 @@ impl TileLayer {
         }
         self.follow_extent(store);
         // A hidden layer draws nothing, and so shows no sign.
-        if !self.recipe.is_empty()
-            && (self.cells.is_due(has_sign || !self.node.is_visible_in_tree()) || is_stale)
+        if !self.set_reader.is_empty()
+            && (self.cells.is_due(suspects_edit || !self.node.is_visible_in_tree()) || is_stale)
         {
             for (cell, tile) in self.cells.take_edits(&self.node) {
                 dirty.extend(self.put(cell, tile));
@@ -123,23 +153,25 @@ impl TileLayer {
         let is_stale = self.is_stale.clone();
         ResourceWatch::follow(&mut self.set_watch, set.clone(), move || is_stale.set(true));
         let Some(set) = set else { return self.erase(store) };
-        let recipe = Recipe::of(&self.node, &set, store.wanted_ground, markings, self.rank);
+        let set_reader =
+            TileSetReader::of(&self.node, &set, store.wanted_ground, markings, self.rank);
         let layout = [Vector2i::ZERO, Vector2i::RIGHT, Vector2i::DOWN]
             .map(|cell| self.node.map_to_local(cell));
-        if (&recipe, layout) != (&self.recipe, self.layout) {
+        if (&set_reader, layout) != (&self.set_reader, self.layout) {
             self.erase(store);
-            (self.recipe, self.layout) = (recipe, layout);
+            (self.set_reader, self.layout) = (set_reader, layout);
         }
         let mut has_changed = false;
         for (&tile, parts) in &mut self.tiles {
-            let before = std::mem::replace(parts, self.recipe.parts_of(&set, tile, &self.warnings));
+            let before =
+                std::mem::replace(parts, self.set_reader.parts_of(&set, tile, &self.warnings));
             has_changed |= before != *parts;
         }
         if has_changed {
             // Chunks hold only the tiles that have parts, so all are read again.
             dirty.extend(self.chunks.keys());
             self.chunks.values_mut().for_each(|chunk| chunk.cells.fill(None));
-            self.cells = Cells::default();
+            self.cells = CellSnapshot::default();
         }
     }
 
@@ -148,12 +180,10 @@ impl TileLayer {
         let has_moved = std::mem::replace(&mut self.extent.placement, placement) != placement;
         if self.used.replace(used) != Some(used) {
             let mark = extent_mark();
-            let (low, high) = (used.position, used.end());
-            let corners = [low, Vector2i::new(high.x, low.y), high, Vector2i::new(low.x, high.y)];
             let place = |cell| {
                 TwoD::unsquash() * Affine3A::from_translation(on_plane(self.middle_of(cell)))
             };
-            let marks = corners
+            let marks = corners_of(used)
                 .into_iter()
                 .filter(|_| used.has_area())
                 .filter_map(|cell| Some((mark.clone()?, place(cell))));
@@ -176,11 +206,11 @@ impl TileLayer {
 
     /// Gives the cell's chunk if that has changed.
     fn put(&mut self, cell: Vector2i, tile: Option<TileId>) -> Option<Vector2i> {
-        let Self { node, tiles, recipe, warnings, .. } = self;
+        let Self { node, tiles, set_reader, warnings, .. } = self;
         let tile = tile.filter(|&tile| {
             let read = || {
                 node.get_tile_set()
-                    .map_or_else(Vec::new, |set| recipe.parts_of(&set, tile, warnings))
+                    .map_or_else(Vec::new, |set| set_reader.parts_of(&set, tile, warnings))
             };
             !tiles.entry(tile).or_insert_with(read).is_empty()
         });
@@ -196,9 +226,9 @@ impl TileLayer {
     }
 
     fn write(&mut self, key: Vector2i, store: &mut FlatStore) {
-        let Some(Chunk { cells, bodies }) = self.chunks.swap_remove(&key) else { return };
+        let Some(TileChunk { cells, bodies }) = self.chunks.swap_remove(&key) else { return };
         bodies.into_iter().for_each(|mut body| store.erase(&mut body));
-        let mut groups: Vec<(&Part, Rings)> = Vec::new();
+        let mut groups: Vec<(&TilePart, Rings)> = Vec::new();
         for (tile, at) in cells.iter().zip(0..).filter_map(|(tile, at)| Some(((*tile)?, at))) {
             monitors::count(Count::ColliderReads, 1);
             let middle = self.middle_of(key * CHUNK + Vector2i::new(at % CHUNK, at / CHUNK));
@@ -228,7 +258,7 @@ impl TileLayer {
             bodies.push(body);
         }
         if !bodies.is_empty() {
-            self.chunks.insert(key, Chunk { cells, bodies });
+            self.chunks.insert(key, TileChunk { cells, bodies });
         }
     }
 

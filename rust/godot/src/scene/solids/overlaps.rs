@@ -11,7 +11,7 @@ const WHOLE_PAGE: usize = 2048;
 const SHORT_PAGE: usize = 8;
 const PROBE_PAGE: usize = 32;
 
-pub struct Overlaps {
+pub struct OverlapQueries {
     physics: Physics<ThreeD>,
     is_godot_physics: Option<bool>,
     cuboid: Gd<BoxShape3D>,
@@ -20,7 +20,7 @@ pub struct Overlaps {
     probes: usize,
 }
 
-impl Overlaps {
+impl OverlapQueries {
     pub fn new(space: Rid) -> Self {
         Self {
             physics: Physics::new(space),

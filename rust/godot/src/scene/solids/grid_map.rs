@@ -3,15 +3,16 @@
 //! It announces no edit, and listing its cells costs as much as it has. So a large one has its chunks
 //! compared in turn.
 
-use super::grid_items::Items;
-use super::overlaps::Overlaps;
-use super::store::{CachedBody, Store};
+use super::grid_items::GridItems;
+use super::overlaps::OverlapQueries;
+use super::shape_cache::SolidStore;
 use crate::ffi::direct;
+use crate::scene::colliders::CachedBody;
 use crate::scene::{Count, Geometry, ThreeD, monitors};
 use godot::classes::{GridMap, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::{OrderedMap, OrderedSet, cells_between};
-use prowl_core::collision::upkeep::RoundRobin;
+use prowl_core::collision::upkeep::AuditSchedule;
 use prowl_core::collision::{Aabb, BoundingVolume, Owner, Shape, transformed};
 use prowl_core::glam::{Affine3A, IVec3, Mat3A, Vec3};
 use rustc_hash::FxHashSet;
@@ -31,14 +32,14 @@ const MANY_OCTANTS: usize = 8;
 const ORIENTATIONS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Filled {
+struct FilledCell {
     cell: IVec3,
     item: i32,
     orientation: u8,
 }
 
-struct Chunk {
-    cells: Vec<Filled>,
+struct GridChunk {
+    cells: Vec<FilledCell>,
     cached: CachedBody,
     /// The engine's bodies at its cells, once they have been asked for.
     bodies: Option<SmallVec<[Rid; 2]>>,
@@ -46,14 +47,14 @@ struct Chunk {
 
 /// What is compared at a time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum AuditScope {
     Whole,
-    Chunk(IVec3),
+    OneChunk(IVec3),
 }
 
 /// What turns a cell into a place in the node's own space.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Layout {
+struct GridLayout {
     cell_size: Vec3,
     origin: Vec3,
     item_scale: f32,
@@ -61,7 +62,7 @@ struct Layout {
     library: Option<InstanceId>,
 }
 
-impl Layout {
+impl GridLayout {
     fn of(node: &Gd<GridMap>) -> Self {
         Self {
             cell_size: ThreeD::to_core(node.get_cell_size()),
@@ -73,48 +74,52 @@ impl Layout {
     }
 }
 
-pub struct Grid {
+pub struct GridMapReader {
     node: Gd<GridMap>,
     owner: Owner,
     placement: Affine3A,
-    layout: Layout,
-    turns: [Mat3A; ORIENTATIONS],
-    items: Items,
+    layout: GridLayout,
+    rotations: [Mat3A; ORIENTATIONS],
+    items: GridItems,
     /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
-    chunks: OrderedMap<IVec3, Chunk>,
+    chunks: OrderedMap<IVec3, GridChunk>,
     extent: Option<[IVec3; 2]>,
     /// Each is a box of unknown contents in the collision cache, which leaves rays to the engine.
     unread: FxHashSet<IVec3>,
     reading_order: Vec<IVec3>,
     new_octants: usize,
     /// Either the whole, or each chunk.
-    audits: RoundRobin<Part>,
+    audits: AuditSchedule<AuditScope>,
 }
 
 fn chunk_of(cell: IVec3) -> IVec3 {
     cell.div_euclid(IVec3::splat(CHUNK))
 }
 
-impl Grid {
+impl GridMapReader {
     pub fn new(node: Gd<GridMap>, owner: Owner) -> Self {
         let turn = |index: usize| {
             let basis = node.get_basis_with_orthogonal_index(index as i32);
             ThreeD::transform_to_core(Transform3D::new(basis, Vector3::ZERO)).matrix3
         };
         Self {
-            turns: std::array::from_fn(turn),
+            rotations: std::array::from_fn(turn),
             node,
             owner,
             placement: Affine3A::IDENTITY,
-            layout: Layout::default(),
-            items: Items::default(),
+            layout: GridLayout::default(),
+            items: GridItems::default(),
             chunks: OrderedMap::default(),
             extent: None,
             unread: FxHashSet::default(),
             reading_order: Vec::new(),
             new_octants: 0,
-            audits: RoundRobin::default(),
+            audits: AuditSchedule::default(),
         }
+    }
+
+    pub fn is_freed(&self) -> bool {
+        !self.node.is_instance_valid()
     }
 
     pub fn is_settled(&self) -> bool {
@@ -127,24 +132,24 @@ impl Grid {
     }
 
     /// Of everything but its cells and its place.
-    pub fn looks_unchanged(&self, store: &Store) -> bool {
+    pub fn looks_unchanged(&self, store: &SolidStore) -> bool {
         let layers = self.node.get_collision_layer();
         layers == self.owner.layers
             && (layers & store.wanted_ground == 0
-                || !self.items.is_stale() && Layout::of(&self.node) == self.layout)
+                || !self.items.is_stale() && GridLayout::of(&self.node) == self.layout)
     }
 
     /// Reads everything but its cells. `is_present` says that it is in the collision cache's world.
-    pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut Store) {
+    pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut SolidStore) {
         let layers = self.node.get_collision_layer();
         let library = self.node.get_mesh_library();
         let Some(library) = library.filter(|_| is_present && layers & store.wanted_ground != 0)
         else {
             self.erase(store);
             return (self.owner.layers, self.layout) =
-                (layers, Layout { library: None, ..Layout::of(&self.node) });
+                (layers, GridLayout { library: None, ..GridLayout::of(&self.node) });
         };
-        let layout = Layout::of(&self.node);
+        let layout = GridLayout::of(&self.node);
         let old = std::mem::replace(&mut self.layout, layout);
         if self.items.read(&library, self.owner.id(), store)
             || (old, self.owner.layers) != (layout, layers)
@@ -160,36 +165,36 @@ impl Grid {
         }
     }
 
-    pub fn place(&mut self, placement: Affine3A, store: &mut Store) {
+    pub fn place(&mut self, placement: Affine3A, store: &mut SolidStore) {
         if std::mem::replace(&mut self.placement, placement) != placement {
-            for Chunk { cached, .. } in self.chunks.values_mut() {
+            for GridChunk { cached, .. } in self.chunks.values_mut() {
                 cached.placement = placement;
                 store.write(cached);
             }
         }
     }
 
-    pub fn erase(&mut self, store: &mut Store) {
+    pub fn erase(&mut self, store: &mut SolidStore) {
         self.chunks.drain(..).for_each(|(_, mut chunk)| store.erase(&mut chunk.cached));
         std::mem::take(&mut self.items).release(self.owner.id(), store);
         (self.audits, self.unread, self.extent) = Default::default();
     }
 
     /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
-    fn list_cells(&mut self, store: &mut Store) {
+    fn list_cells(&mut self, store: &mut SolidStore) {
         let cells = self.node.get_used_cells();
         monitors::count(Count::ColliderReads, cells.len());
         let is_small = cells.len() <= FEW_CELLS;
         let cells = cells.iter_shared().map(|cell| IVec3::from(cell.to_array()));
         if self.chunks.is_empty() {
-            self.audits.insert(Part::Whole);
+            self.audits.insert(AuditScope::Whole);
         }
-        if self.audits.contains(Part::Whole) {
+        if self.audits.contains(AuditScope::Whole) {
             if is_small {
                 return self.read_whole(cells.collect(), store);
             }
-            self.audits.remove(Part::Whole);
-            self.chunks.keys().for_each(|&key| self.audits.insert(Part::Chunk(key)));
+            self.audits.remove(AuditScope::Whole);
+            self.chunks.keys().for_each(|&key| self.audits.insert(AuditScope::OneChunk(key)));
         }
         let occupied: OrderedSet<_> =
             cells.map(|cell| (chunk_of(cell), self.octant_span(cell))).collect();
@@ -203,7 +208,7 @@ impl Grid {
         occupied.into_iter().for_each(|(_, span)| self.track_octant(span));
     }
 
-    fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut Store) {
+    fn read_whole(&mut self, mut cells: Vec<IVec3>, store: &mut SolidStore) {
         cells.sort_unstable_by_key(|cell| cell.to_array());
         let mut latest: OrderedMap<_, _> =
             self.chunks.keys().map(|&key| (key, Vec::new())).collect();
@@ -235,9 +240,9 @@ impl Grid {
         let is_new = !self.chunks.contains_key(&key);
         if is_new {
             let cached = CachedBody::of(self.owner.clone());
-            self.chunks.insert(key, Chunk { cells: Vec::new(), cached, bodies: None });
-            if !self.audits.contains(Part::Whole) {
-                self.audits.insert(Part::Chunk(key));
+            self.chunks.insert(key, GridChunk { cells: Vec::new(), cached, bodies: None });
+            if !self.audits.contains(AuditScope::Whole) {
+                self.audits.insert(AuditScope::OneChunk(key));
             }
             let [low, high] = self.extent.unwrap_or([key; 2]);
             self.extent = Some([low.min(key), high.max(key)]);
@@ -245,8 +250,8 @@ impl Grid {
         is_new
     }
 
-    fn filled_among(&self, cells: impl Iterator<Item = IVec3>) -> Vec<Filled> {
-        let filled = |(position, item): (Vector3i, i32)| Filled {
+    fn filled_among(&self, cells: impl Iterator<Item = IVec3>) -> Vec<FilledCell> {
+        let filled = |(position, item): (Vector3i, i32)| FilledCell {
             cell: position.to_array().into(),
             item,
             orientation: self.node.get_cell_item_orientation(position) as u8,
@@ -256,7 +261,7 @@ impl Grid {
     }
 
     /// Returns the number of its cells.
-    fn read_chunk(&mut self, key: IVec3, store: &mut Store) -> usize {
+    fn read_chunk(&mut self, key: IVec3, store: &mut SolidStore) -> usize {
         monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
         let cells = self.filled_among(cells_between(key * CHUNK, key * CHUNK + CHUNK - 1));
         let count = cells.len();
@@ -264,14 +269,14 @@ impl Grid {
         count
     }
 
-    fn set_cells(&mut self, key: IVec3, cells: Vec<Filled>, store: &mut Store) {
+    fn set_cells(&mut self, key: IVec3, cells: Vec<FilledCell>, store: &mut SolidStore) {
         if !cells.is_empty() {
             self.track(key);
         }
         let Some(chunk) = self.chunks.get_mut(&key) else { return };
         let has_changed = chunk.cells != cells;
         chunk.cells = cells;
-        if has_changed && !self.audits.contains(Part::Whole) {
+        if has_changed && !self.audits.contains(AuditScope::Whole) {
             let spans = self.chunks[&key].cells.iter().map(|filled| self.octant_span(filled.cell));
             OrderedSet::from_iter(spans).into_iter().for_each(|span| self.track_octant(span));
         }
@@ -283,10 +288,10 @@ impl Grid {
         }
     }
 
-    fn write(&mut self, key: IVec3, store: &mut Store) {
-        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+    fn write(&mut self, key: IVec3, store: &mut SolidStore) {
+        let GridLayout { cell_size, origin, item_scale, .. } = self.layout;
         let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
-        let Some(Chunk { cells, cached, bodies }) = self.chunks.get_mut(&key) else { return };
+        let Some(GridChunk { cells, cached, bodies }) = self.chunks.get_mut(&key) else { return };
         *bodies = None;
         (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
         cached.shapes.clear();
@@ -297,7 +302,8 @@ impl Grid {
         }
         for filled in cells {
             let place = Affine3A {
-                matrix3: self.turns[usize::from(filled.orientation) % ORIENTATIONS] * item_scale,
+                matrix3: self.rotations[usize::from(filled.orientation) % ORIENTATIONS]
+                    * item_scale,
                 translation: middle_of(filled.cell).into(),
             };
             let shapes = self.items.shapes_of(filled.item).iter();
@@ -308,7 +314,7 @@ impl Grid {
 
     /// The first and last of the chunks whose shapes can reach into a global box.
     fn span_of(&self, region: &Aabb) -> [Vec3; 2] {
-        let Layout { cell_size, origin, item_scale, .. } = self.layout;
+        let GridLayout { cell_size, origin, item_scale, .. } = self.layout;
         let reach = self.items.reach * item_scale.abs();
         let local = transformed(region, &self.placement.inverse()).loosened(reach);
         [local.mins, local.maxs]
@@ -329,7 +335,7 @@ impl Grid {
     }
 
     /// Reads the chunks in a region that never have been.
-    pub fn complete(&mut self, region: &Aabb, store: &mut Store) {
+    pub fn complete(&mut self, region: &Aabb, store: &mut SolidStore) {
         for key in if self.is_settled() { Vec::new() } else { self.known_chunks_in(region) } {
             if self.unread.contains(&key) {
                 self.read_chunk(key, store);
@@ -339,7 +345,9 @@ impl Grid {
 
     pub fn hurry(&mut self, region: &Aabb) {
         for key in self.known_chunks_in(region) {
-            [Part::Whole, Part::Chunk(key)].into_iter().for_each(|part| self.audits.hurry(part));
+            [AuditScope::Whole, AuditScope::OneChunk(key)]
+                .into_iter()
+                .for_each(|part| self.audits.hurry(part));
         }
     }
 
@@ -347,8 +355,8 @@ impl Grid {
     pub fn list_bodies(
         &mut self,
         region: &Aabb,
-        store: &Store,
-        overlaps: &mut Overlaps,
+        store: &SolidStore,
+        overlaps: &mut OverlapQueries,
         bodies: &mut Vec<Rid>,
     ) {
         let octant = self.layout.cell_size.max_element() * CHUNK as f32;
@@ -367,11 +375,11 @@ impl Grid {
         }
     }
 
-    pub fn invalidate(&mut self, region: &Aabb, store: &mut Store) {
+    pub fn invalidate(&mut self, region: &Aabb, store: &mut SolidStore) {
         let [low, high] = self.span_of(region);
         let keys = if !self.is_wanted() {
             Vec::new()
-        } else if self.audits.contains(Part::Whole) {
+        } else if self.audits.contains(AuditScope::Whole) {
             self.list_cells(store);
             return self.complete(region, store);
         } else if (high - low + 1.0).element_product() <= MAX_GUESSES
@@ -386,13 +394,13 @@ impl Grid {
     }
 
     /// Takes in the cells of one of its bodies, which a query has just returned.
-    pub fn note_octant(&mut self, body: Rid, store: &mut Store) {
-        self.audits.hurry(Part::Whole);
+    pub fn note_octant(&mut self, body: Rid, store: &mut SolidStore) {
+        self.audits.hurry(AuditScope::Whole);
         let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
         let place = self.placement.transform_point3(ThreeD::to_core(local));
         let [low, high] = self.span_of(&Aabb::new(place, place));
         let is_sane = (high - low + 1.0).element_product() <= MAX_GUESSES;
-        if self.is_wanted() && is_sane && !self.audits.contains(Part::Whole) {
+        if self.is_wanted() && is_sane && !self.audits.contains(AuditScope::Whole) {
             let near = || cells_between(low.as_ivec3(), high.as_ivec3());
             let known = self.chunks.len();
             if self.new_octants < MANY_OCTANTS {
@@ -404,12 +412,12 @@ impl Grid {
             }
             self.new_octants += usize::from(self.chunks.len() > known);
             let beside = cells_between(low.as_ivec3() - 1, high.as_ivec3() + 1);
-            beside.for_each(|key| self.audits.hurry(Part::Chunk(key)));
+            beside.for_each(|key| self.audits.hurry(AuditScope::OneChunk(key)));
         }
     }
 
     /// Reads new chunks as far as the budget goes, and compares those that are due.
-    pub fn tick(&mut self, delta: f64, budget: &mut Budget, store: &mut Store) {
+    pub fn tick(&mut self, delta: f64, budget: &mut GridBudget, store: &mut SolidStore) {
         if std::mem::take(&mut self.new_octants) >= MANY_OCTANTS && self.is_wanted() {
             self.list_cells(store);
         }
@@ -417,14 +425,14 @@ impl Grid {
             && let Some(key) = self.reading_order.pop()
         {
             if self.unread.contains(&key) {
-                let cost = self.read_chunk(key, store) + Budget::CHUNK_COST;
+                let cost = self.read_chunk(key, store) + GridBudget::CHUNK_COST;
                 budget.new_cells = budget.new_cells.saturating_sub(cost);
             }
         }
         for part in self.audits.take_due(delta, budget.steady_chunks) {
             match part {
-                Part::Whole => self.list_cells(store),
-                Part::Chunk(key) => _ = self.read_chunk(key, store),
+                AuditScope::Whole => self.list_cells(store),
+                AuditScope::OneChunk(key) => _ = self.read_chunk(key, store),
             }
             budget.steady_chunks = budget.steady_chunks.saturating_sub(1);
         }
@@ -432,12 +440,12 @@ impl Grid {
 }
 
 /// What all the GridMaps of a world may read in a tick, besides the hurried chunks.
-pub struct Budget {
+pub struct GridBudget {
     new_cells: usize,
     steady_chunks: usize,
 }
 
-impl Budget {
+impl GridBudget {
     pub const TICK: Self = Self { new_cells: 2500, steady_chunks: 2 };
     /// What looking at a chunk's empty cells counts for.
     const CHUNK_COST: usize = 32;

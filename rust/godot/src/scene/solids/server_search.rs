@@ -1,11 +1,11 @@
 //! Searches space, sector by sector, for the bodies that only the physics server knows.
 
-use super::server_bodies::{Known, ServerBodies};
-use super::server_body::{BATCH, Evidence, ServerBody};
-use super::store::Store;
+use super::server_bodies::{SearchContext, ServerBodies};
+use super::server_body::{BATCH, ReadHints, ServerBody};
+use super::shape_cache::SolidStore;
 use crate::scene::Overlap;
 use godot::prelude::*;
-use prowl_core::collision::upkeep::{Sector, View};
+use prowl_core::collision::upkeep::{Sector, SectorView};
 use prowl_core::collision::{Aabb, BoundingVolume};
 use std::collections::BTreeSet;
 
@@ -20,8 +20,8 @@ const RUSHED_BUDGET: usize = 100_000;
 const FIRST_SEARCH_TICKS: u32 = 60;
 
 impl ServerBodies {
-    pub(super) fn continue_first_search(&mut self, known: &mut Known) {
-        if self.first_search.is_empty() || !known.nodes.is_settled() || !self.overlaps.open() {
+    pub(super) fn continue_first_search(&mut self, context: &mut SearchContext) {
+        if self.first_search.is_empty() || !context.nodes.is_settled() || !self.overlaps.open() {
             return;
         }
         let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
@@ -31,7 +31,7 @@ impl ServerBodies {
         while budget > 0
             && let Some(view) = self.first_search.pop_front()
         {
-            let cost = self.search(view, &mut None, known).unwrap_or_else(|quarters| {
+            let cost = self.search(view, &mut None, context).unwrap_or_else(|quarters| {
                 self.first_search.extend(quarters.into_iter().flat_map(Sector::views));
                 CROWDED
             });
@@ -43,17 +43,22 @@ impl ServerBodies {
         }
     }
 
-    pub(super) fn search_region(&mut self, region: &Aabb, known: &mut Known) {
-        self.seek(region, &mut None, known);
+    pub(super) fn search_region(&mut self, region: &Aabb, context: &mut SearchContext) {
+        self.seek(region, &mut None, context);
     }
 
     /// Searches the sectors of a region. With a body that is `sought`, it stops and takes it on finding it.
-    pub(super) fn seek(&mut self, region: &Aabb, sought: &mut Option<Rid>, known: &mut Known) {
+    pub(super) fn seek(
+        &mut self,
+        region: &Aabb,
+        sought: &mut Option<Rid>,
+        context: &mut SearchContext,
+    ) {
         let mut pending = self.sectors.covering(region);
         while let Some(sector) = pending.pop() {
             for view in sector.views() {
                 let was_seeking = sought.is_some();
-                if let Err(quarters) = self.search(view, sought, known) {
+                if let Err(quarters) = self.search(view, sought, context) {
                     pending.extend(quarters.iter().filter(|part| part.bounds().intersects(region)));
                     break;
                 } else if was_seeking && sought.is_none() {
@@ -66,16 +71,16 @@ impl ServerBodies {
     /// Returns what it cost, or the quarters of a sector that turned out to be crowded.
     pub(super) fn search(
         &mut self,
-        view: View,
+        view: SectorView,
         sought: &mut Option<Rid>,
-        known: &mut Known,
+        context: &mut SearchContext,
     ) -> Result<usize, [Sector; 4]> {
         if !self.sectors.audits.contains(view) {
             return Ok(1);
         }
         let (region, lost) = (view.bounds(), *sought);
         let (mut crowd, mut skipped) = (0, Vec::new());
-        for collider in known.store.cache.within(&region) {
+        for collider in context.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
             skipped
                 .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
@@ -90,8 +95,8 @@ impl ServerBodies {
                 return Err(quarters);
             }
         }
-        known.nodes.for_each_grid(|grid| {
-            grid.list_bodies(&region, known.store, &mut self.overlaps, &mut skipped)
+        context.nodes.for_each_grid(|grid| {
+            grid.list_bodies(&region, context.store, &mut self.overlaps, &mut skipped)
         });
         skipped.sort_unstable();
         skipped.dedup();
@@ -103,12 +108,12 @@ impl ServerBodies {
         let ignored = self.ignored.get(&view.sector).into_iter().flatten();
         skipped.extend(ignored.filter(|rid| !self.bodies.contains_key(rid)));
 
-        let mut found = self.overlaps.in_box(&region, known.store.wanted_ground, &skipped);
+        let mut found = self.overlaps.in_box(&region, context.store.wanted_ground, &skipped);
         found.sort_unstable_by_key(|overlap| (overlap.rid, overlap.shape));
         for shapes in found.chunk_by(|a, b| a.rid == b.rid) {
             let is_lost = Some(shapes[0].rid) == lost;
             sought.take_if(|_| is_lost);
-            if !self.take_in(shapes, is_lost, known) {
+            if !self.take_in(shapes, is_lost, context) {
                 let ignored = self.ignored.entry(view.sector).or_default();
                 // Freed bodies are never struck off, so a long list starts afresh.
                 if ignored.len() >= 4 * CROWDED {
@@ -118,12 +123,12 @@ impl ServerBodies {
             }
         }
         if crowd < CROWDED / 8 {
-            self.unite_if_sparse(view, known.store);
+            self.unite_if_sparse(view, context.store);
         }
         Ok(crowd + QUERY_COST * (1 + found.len()))
     }
 
-    fn unite_if_sparse(&mut self, view: View, store: &Store) {
+    fn unite_if_sparse(&mut self, view: SectorView, store: &SolidStore) {
         let is_sparse =
             |parent: &Sector| store.cache.within(&parent.surroundings()).nth(CROWDED / 8).is_none();
         let parent =
@@ -134,22 +139,22 @@ impl ServerBodies {
     }
 
     /// Reads a body whose shapes a query has returned. False if it is not for the server to tell of.
-    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, known: &mut Known) -> bool {
+    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, context: &mut SearchContext) -> bool {
         let Overlap { rid, collider, .. } = shapes[0];
-        if !self.bodies.contains_key(&rid) && known.nodes.claims(collider, rid, known.store) {
+        if !self.bodies.contains_key(&rid) && context.nodes.claims(collider, rid, context.store) {
             // Shapes that the server adds to it later are found through its node.
             return false;
         }
-        let is_new = self.admit(rid, collider, None, known.store);
+        let is_new = self.admit(rid, collider, None, context.store);
         let Some(body) = self.bodies.get(&rid) else { return false };
         let witnessed: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
-        let evidence = Evidence { witnessed: &witnessed, is_suspect: is_lost };
+        let hints = ReadHints { witnessed: &witnessed, is_suspect: is_lost };
         if is_new || is_lost {
-            self.read(rid, None, evidence, known.store);
+            self.read(rid, None, hints, context.store);
         } else {
             let revived = witnessed.iter().filter(|&&shape| body.is_disabled(shape));
             for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH)) {
-                self.read(rid, Some(batch), evidence, known.store);
+                self.read(rid, Some(batch), hints, context.store);
             }
         }
         true

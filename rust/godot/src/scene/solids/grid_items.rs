@@ -1,6 +1,7 @@
 //! The shapes of the items in a GridMap's library.
 
-use super::store::{LocalShape, Store, are_same};
+use super::shape_cache::SolidStore;
+use crate::scene::colliders::{LocalShape, are_same};
 use crate::scene::{Geometry, ResourceWatch, ThreeD};
 use godot::classes::{MeshLibrary, Shape3D};
 use godot::prelude::*;
@@ -10,7 +11,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 #[derive(Default)]
-pub struct Items {
+pub struct GridItems {
     shapes: OrderedMap<i32, Vec<LocalShape>>,
     /// How far they reach from the middle of a cell, along any axis.
     pub reach: f32,
@@ -19,7 +20,7 @@ pub struct Items {
     watch: Option<ResourceWatch>,
 }
 
-impl Items {
+impl GridItems {
     pub fn is_stale(&self) -> bool {
         self.is_stale.get()
     }
@@ -29,7 +30,12 @@ impl Items {
     }
 
     /// Returns whether any item's shapes have changed.
-    pub fn read(&mut self, library: &Gd<MeshLibrary>, user: NodeId, store: &mut Store) -> bool {
+    pub fn read(
+        &mut self,
+        library: &Gd<MeshLibrary>,
+        user: NodeId,
+        store: &mut SolidStore,
+    ) -> bool {
         let is_stale = self.is_stale.clone();
         ResourceWatch::follow(&mut self.watch, Some(library.clone()), move || is_stale.set(true));
         self.is_stale.set(false);
@@ -62,7 +68,7 @@ impl Items {
             || old.iter().any(|(&item, shapes)| !are_same(shapes, self.shapes_of(item)))
     }
 
-    pub fn release(self, user: NodeId, store: &mut Store) {
+    pub fn release(self, user: NodeId, store: &mut SolidStore) {
         self.rids.into_iter().for_each(|rid| store.shapes.release(rid, user));
     }
 }

@@ -1,10 +1,10 @@
 //! Reads shapes from the physics server, each once however many bodies share it.
 
-use super::scene_cache::SharedInbox;
 use super::shape_data;
 use super::shape_data::read_shape;
 use super::world_boundary::sign_of_distance;
 use crate::scene::ResourceWatch;
+use crate::scene::colliders::{ColliderStore, Inbox};
 use godot::classes::{ConcavePolygonShape3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -13,13 +13,15 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-struct Cached {
+pub type SolidStore = ColliderStore<ShapeCache>;
+
+struct CachedShape {
     /// `None` for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
-    source: Source,
+    source: ShapeOrigin,
 }
 
-enum Source {
+enum ShapeOrigin {
     /// A resource, which is watched for changes, and the bodies that have read it.
     Resource { users: BTreeSet<NodeId>, _watch: ResourceWatch },
     /// A bare RID: its data, which has to be compared, and the tick in which that was last done.
@@ -27,22 +29,25 @@ enum Source {
 }
 
 pub struct ShapeCache {
-    cached: FxHashMap<Rid, Cached>,
-    inbox: SharedInbox,
+    cached: FxHashMap<Rid, CachedShape>,
+    inbox: Inbox,
     prune_at: usize,
 }
 
 impl ShapeCache {
-    pub(super) fn new(inbox: SharedInbox) -> Self {
+    pub(super) fn new(inbox: Inbox) -> Self {
         Self { cached: FxHashMap::default(), inbox, prune_at: 0 }
     }
 
     pub fn of_resource(&mut self, resource: &Gd<Resource>, user: NodeId) -> Option<Arc<Shape>> {
         let rid = resource.get_rid();
-        if !matches!(self.cached.get(&rid), Some(Cached { source: Source::Resource { .. }, .. })) {
+        if !matches!(
+            self.cached.get(&rid),
+            Some(CachedShape { source: ShapeOrigin::Resource { .. }, .. })
+        ) {
             let inbox = self.inbox.clone();
             let _watch =
-                ResourceWatch::new(resource, move || inbox.borrow_mut().changed_shapes.push(rid));
+                ResourceWatch::new(resource, move || inbox.borrow_mut().edited_shapes.push(rid));
             // The resource shares its faces, where Godot Physics would copy them.
             let shape = match resource.clone().try_cast::<ConcavePolygonShape3D>() {
                 Ok(mesh) => {
@@ -55,15 +60,18 @@ impl ShapeCache {
                 && resource.is_class("WorldBoundaryShape3D")
                 && sign_of_distance().is_none()
             {
-                self.inbox.borrow_mut().changed_shapes.push(rid);
+                self.inbox.borrow_mut().edited_shapes.push(rid);
             }
             self.insert(
                 rid,
-                Cached { shape, source: Source::Resource { users: BTreeSet::default(), _watch } },
+                CachedShape {
+                    shape,
+                    source: ShapeOrigin::Resource { users: BTreeSet::default(), _watch },
+                },
             );
         }
         let cached = self.cached.get_mut(&rid)?;
-        if let Source::Resource { users, .. } = &mut cached.source {
+        if let ShapeOrigin::Resource { users, .. } = &mut cached.source {
             users.insert(user);
         }
         cached.shape.clone()
@@ -80,7 +88,7 @@ impl ShapeCache {
         let latest = || PhysicsServer3D::singleton().shape_get_data(rid);
         let data = match self.cached.get_mut(&rid).map(|cached| &mut cached.source) {
             None => Some(latest()),
-            Some(Source::Server { data, compared_in })
+            Some(ShapeOrigin::Server { data, compared_in })
                 if tick - *compared_in > if is_suspect { 0 } else { TRUSTED_TICKS } =>
             {
                 *compared_in = tick;
@@ -90,7 +98,10 @@ impl ShapeCache {
         };
         if let Some(data) = data {
             let shape = read_shape(rid, &data);
-            self.insert(rid, Cached { shape, source: Source::Server { data, compared_in: tick } });
+            self.insert(
+                rid,
+                CachedShape { shape, source: ShapeOrigin::Server { data, compared_in: tick } },
+            );
         }
         self.cached.get(&rid)?.shape.clone()
     }
@@ -99,7 +110,7 @@ impl ShapeCache {
     fn prune(&mut self) {
         let is_held = |shape: &Arc<Shape>| Arc::strong_count(shape) > 1;
         self.cached.retain(|_, cached| {
-            matches!(cached.source, Source::Resource { .. })
+            matches!(cached.source, ShapeOrigin::Resource { .. })
                 || cached.shape.as_ref().is_some_and(is_held)
         });
         self.prune_at = 2 * self.cached.len() + 16;
@@ -108,14 +119,14 @@ impl ShapeCache {
     /// Drops a shape that has changed, and returns the bodies that had it.
     pub fn forget(&mut self, rid: Rid) -> BTreeSet<NodeId> {
         match self.cached.remove(&rid) {
-            Some(Cached { source: Source::Resource { users, .. }, .. }) => users,
+            Some(CachedShape { source: ShapeOrigin::Resource { users, .. }, .. }) => users,
             _ => BTreeSet::default(),
         }
     }
 
     /// A body no longer has this shape.
     pub fn release(&mut self, rid: Rid, user: NodeId) {
-        if let Some(Cached { source: Source::Resource { users, .. }, .. }) =
+        if let Some(CachedShape { source: ShapeOrigin::Resource { users, .. }, .. }) =
             self.cached.get_mut(&rid)
         {
             users.remove(&user);
@@ -125,7 +136,7 @@ impl ShapeCache {
         }
     }
 
-    fn insert(&mut self, rid: Rid, cached: Cached) {
+    fn insert(&mut self, rid: Rid, cached: CachedShape) {
         if self.cached.len() >= self.prune_at {
             self.prune();
         }

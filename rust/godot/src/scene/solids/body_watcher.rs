@@ -1,7 +1,7 @@
 //! An internal child that tells the collision cache when its parent moves. It costs nothing while idle.
 
-use super::scene_cache::SharedInbox;
 use crate::class::id_of;
+use crate::scene::colliders::Inbox;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -11,7 +11,7 @@ use prowl_core::base::NodeId;
 #[class(tool, init, internal, base = Node3D)]
 struct ProwlBodyWatcher {
     base: Base<Node3D>,
-    watched: Option<(NodeId, SharedInbox)>,
+    watched: Option<(NodeId, Inbox)>,
 }
 
 #[godot_api]
@@ -33,8 +33,8 @@ pub struct BodyWatcher(Gd<Node3D>);
 
 impl BodyWatcher {
     /// It starts switched off.
-    pub fn attach(body: &Gd<Node3D>, inbox: &SharedInbox) -> Self {
-        let watched = Some((id_of(body), inbox.clone()));
+    pub fn attach(body: &Gd<Node3D>, inbox: Inbox) -> Self {
+        let watched = Some((id_of(body), inbox));
         let watcher =
             Gd::from_init_fn(|base| ProwlBodyWatcher { base, watched }).upcast::<Node3D>();
         body.clone().add_child_ex(&watcher).internal(InternalMode::BACK).done();

@@ -2,9 +2,11 @@
 //!
 //! The server does not tell whether a shape is disabled, so a shape counts once a query returns it.
 
-use super::overlaps::Overlaps;
-use super::store::{CachedBody, LocalShape, Store, placement_of};
+use super::overlaps::OverlapQueries;
+use super::shape_cache::SolidStore;
+use crate::scene::colliders::{CachedBody, LocalShape};
 use crate::scene::{Geometry, ThreeD};
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::collision::{Collider, Owner, Shape};
@@ -18,7 +20,7 @@ pub const BATCH: usize = 8;
 const MAX_COMPARED: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ShapeStatus {
     /// The body's node has it, and mirrors it.
     Hosted,
     Disabled,
@@ -27,29 +29,29 @@ enum State {
     Elusive,
 }
 
-struct Slot {
+struct ServerShape {
     rid: Rid,
     /// `None` until it is safe to read, and for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
     local: Affine3A,
-    state: State,
+    state: ShapeStatus,
 }
 
-impl Slot {
+impl ServerShape {
     fn solid(&self) -> Option<LocalShape> {
-        let is_live = matches!(self.state, State::Live | State::Elusive);
+        let is_live = matches!(self.state, ShapeStatus::Live | ShapeStatus::Elusive);
         Some((self.shape.clone().filter(|_| is_live)?, self.local))
     }
 }
 
-struct Batch {
-    slots: SmallVec<[Slot; 1]>,
+struct ShapeBatch {
+    slots: SmallVec<[ServerShape; 1]>,
     cached: CachedBody,
 }
 
 /// What a visit knows beforehand.
 #[derive(Clone, Copy, Default)]
-pub struct Evidence<'a> {
+pub struct ReadHints<'a> {
     /// The shapes that a query has just returned, in order.
     pub witnessed: &'a [i32],
     /// The game has said that something changed.
@@ -63,7 +65,13 @@ pub struct ServerBody {
     pub host: Option<Gd<CollisionObject3D>>,
     placement: Affine3A,
     shape_count: usize,
-    batches: Vec<Batch>,
+    batches: Vec<ShapeBatch>,
+}
+
+/// Where the physics server has a body. A kinematic body's node is a step ahead of this.
+pub fn placement_of(body: Rid) -> Affine3A {
+    let state = PhysicsServer3D::singleton().body_get_state(body, BodyState::TRANSFORM);
+    ThreeD::transform_to_core(state.try_to().unwrap_or_default())
 }
 
 /// Disabled ones included, in the server's order.
@@ -93,7 +101,7 @@ impl ServerBody {
     pub fn colliders<'a>(
         &'a self,
         first: usize,
-        store: &'a Store,
+        store: &'a SolidStore,
     ) -> impl Iterator<Item = &'a Collider> {
         let (before, after) = self.batches.split_at(first.min(self.batches.len()));
         after.iter().chain(before).flat_map(|batch| store.colliders(&batch.cached))
@@ -102,7 +110,7 @@ impl ServerBody {
     pub fn is_disabled(&self, shape: i32) -> bool {
         let batch = self.batches.get(shape as usize / BATCH);
         let slot = batch.and_then(|batch| batch.slots.get(shape as usize % BATCH));
-        slot.is_none_or(|slot| slot.state == State::Disabled)
+        slot.is_none_or(|slot| slot.state == ShapeStatus::Disabled)
     }
 
     pub fn has_disabled_shapes(&self) -> bool {
@@ -110,7 +118,7 @@ impl ServerBody {
     }
 
     /// Reads what concerns the whole body, which must exist. Returns whether it has changed.
-    pub fn read(&mut self, store: &mut Store) -> bool {
+    pub fn read(&mut self, store: &mut SolidStore) -> bool {
         let server = PhysicsServer3D::singleton();
         let latest = (
             server.body_get_collision_layer(self.rid),
@@ -125,11 +133,11 @@ impl ServerBody {
         for mut batch in self.batches.split_off(count.min(self.batches.len())) {
             store.erase(&mut batch.cached);
         }
-        self.batches.resize_with(count, || Batch {
+        self.batches.resize_with(count, || ShapeBatch {
             slots: SmallVec::new(),
             cached: CachedBody::of(self.owner.clone()),
         });
-        for Batch { cached, .. } in &mut self.batches {
+        for ShapeBatch { cached, .. } in &mut self.batches {
             if (cached.owner.layers, cached.placement) != (self.owner.layers, self.placement) {
                 (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
                 store.write(cached);
@@ -142,9 +150,9 @@ impl ServerBody {
     pub fn read_batch(
         &mut self,
         number: usize,
-        evidence: Evidence,
-        store: &mut Store,
-        overlaps: &mut Overlaps,
+        hints: ReadHints,
+        store: &mut SolidStore,
+        overlaps: &mut OverlapQueries,
     ) -> bool {
         let Some(batch) = self.batches.get_mut(number) else { return false };
         let old = std::mem::take(&mut batch.slots);
@@ -154,21 +162,21 @@ impl ServerBody {
         let slots = indices.map(|index| {
             let rid = server.body_get_shape(self.rid, index as i32);
             let local = server.body_get_shape_transform(self.rid, index as i32);
-            let mut slot = Slot {
+            let mut slot = ServerShape {
                 rid,
                 shape: None,
                 local: ThreeD::transform_to_core(local),
-                state: State::Hosted,
+                state: ShapeStatus::Hosted,
             };
             if index >= hosted.len() || !hosted.contains(&rid) {
                 let old = old.get(index % BATCH).filter(|old| old.rid == rid);
-                slot.state = self.examine(&mut slot, index as i32, old, evidence, store, overlaps);
+                slot.state = self.examine(&mut slot, index as i32, old, hints, store, overlaps);
             }
             slot
         });
         let slots: SmallVec<_> = slots.collect();
         let batch = &mut self.batches[number];
-        batch.cached.shapes = slots.iter().filter_map(Slot::solid).collect();
+        batch.cached.shapes = slots.iter().filter_map(ServerShape::solid).collect();
         batch.slots = slots;
         store.write(&mut batch.cached)
     }
@@ -176,23 +184,23 @@ impl ServerBody {
     /// Fills in the slot's shape, if it can be read.
     fn examine(
         &self,
-        slot: &mut Slot,
+        slot: &mut ServerShape,
         index: i32,
-        old: Option<&Slot>,
-        evidence: Evidence,
-        store: &mut Store,
-        overlaps: &mut Overlaps,
-    ) -> State {
-        let is_witnessed = evidence.witnessed.binary_search(&index).is_ok();
+        old: Option<&ServerShape>,
+        hints: ReadHints,
+        store: &mut SolidStore,
+        overlaps: &mut OverlapQueries,
+    ) -> ShapeStatus {
+        let is_witnessed = hints.witnessed.binary_search(&index).is_ok();
         let old_shape = old.and_then(|old| old.shape.as_ref());
         let has_data = is_witnessed || old_shape.is_some() || store.shapes.knows(slot.rid);
         if overlaps.is_godot_physics() && !has_data {
-            return State::Disabled;
+            return ShapeStatus::Disabled;
         }
         let is_costly = |shape: &&Arc<Shape>| matches!(&***shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED);
         let trusted = old_shape
             .filter(is_costly)
-            .filter(|_| overlaps.is_godot_physics() && !evidence.is_suspect);
+            .filter(|_| overlaps.is_godot_physics() && !hints.is_suspect);
         let mut is_found = |shape: &Arc<Shape>| {
             let shapes = [(shape.clone(), slot.local)];
             Collider::of_body(&self.owner, self.placement, &shapes)
@@ -201,26 +209,26 @@ impl ServerBody {
         if let Some(shape) = trusted {
             slot.shape = Some(shape.clone());
             if is_found(shape) {
-                return State::Live;
-            } else if !is_witnessed && old.is_some_and(|old| old.state == State::Disabled) {
-                return State::Disabled;
+                return ShapeStatus::Live;
+            } else if !is_witnessed && old.is_some_and(|old| old.state == ShapeStatus::Disabled) {
+                return ShapeStatus::Disabled;
             }
         }
-        slot.shape = store.shapes.of_rid(slot.rid, evidence.is_suspect);
+        slot.shape = store.shapes.of_rid(slot.rid, hints.is_suspect);
         let was_elusive = old.is_some_and(|old| {
-            (old.state, old.local) == (State::Elusive, slot.local)
+            (old.state, old.local) == (ShapeStatus::Elusive, slot.local)
                 && old_shape.map(Arc::as_ptr) == slot.shape.as_ref().map(Arc::as_ptr)
         });
         if slot.shape.as_ref().is_some_and(is_found) {
-            State::Live
+            ShapeStatus::Live
         } else if is_witnessed || was_elusive {
-            State::Elusive
+            ShapeStatus::Elusive
         } else {
-            State::Disabled
+            ShapeStatus::Disabled
         }
     }
 
-    pub fn erase(mut self, store: &mut Store) {
+    pub fn erase(mut self, store: &mut SolidStore) {
         self.batches.iter_mut().for_each(|batch| store.erase(&mut batch.cached));
     }
 }

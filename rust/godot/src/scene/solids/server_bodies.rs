@@ -3,16 +3,17 @@
 //! Nothing announces them, and reading a freed RID prints an error. So they are found by searching
 //! space sector by sector, and are read only when a query has just returned them.
 
-use super::node_bodies::NodeBodies;
-use super::overlaps::Overlaps;
-use super::server_body::{Evidence, ServerBody};
-use super::store::{Store, owner_for};
+use super::overlaps::OverlapQueries;
+use super::server_body::{ReadHints, ServerBody, placement_of};
+use super::shape_cache::SolidStore;
+use super::solid_reader::SolidReader;
 use crate::class::node_from;
+use crate::scene::colliders::owner_for;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::collision::upkeep::{Attention, RoundRobin, Sector, Sectors, View};
+use prowl_core::collision::upkeep::{Attention, AuditSchedule, Sector, SectorView, Sectors};
 use prowl_core::collision::{Aabb, BoundingVolume};
 use prowl_core::glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -25,23 +26,23 @@ const STEADY_BATCHES: usize = 2;
 const STEADY_SEARCH_BUDGETS: [usize; 2] = [15, 200];
 
 /// What a search has to hand.
-pub struct Known<'a> {
-    pub store: &'a mut Store,
-    pub nodes: &'a mut NodeBodies,
+pub struct SearchContext<'a> {
+    pub store: &'a mut SolidStore,
+    pub nodes: &'a mut SolidReader,
 }
 
 pub struct ServerBodies {
     space: Rid,
-    pub(super) overlaps: Overlaps,
+    pub(super) overlaps: OverlapQueries,
     pub(super) bodies: FxHashMap<Rid, ServerBody>,
     by_node: FxHashMap<NodeId, BTreeSet<Rid>>,
-    batches: RoundRobin<(Rid, usize)>,
+    batches: AuditSchedule<(Rid, usize)>,
     /// The bodies that changed in the last tick, and may well again.
     restless: Vec<Rid>,
     pub(super) sectors: Sectors,
     /// In each sector, the bodies that searches have found to be none of their business.
     pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
-    pub(super) first_search: VecDeque<View>,
+    pub(super) first_search: VecDeque<SectorView>,
     pub(super) first_search_age: u32,
     /// Nothing else holds the start of the game up, so the first search may take longer ticks.
     pub is_rushed: bool,
@@ -52,10 +53,10 @@ impl ServerBodies {
     pub fn new(space: Rid) -> Self {
         Self {
             space,
-            overlaps: Overlaps::new(space),
+            overlaps: OverlapQueries::new(space),
             bodies: FxHashMap::default(),
             by_node: FxHashMap::default(),
-            batches: RoundRobin::default(),
+            batches: AuditSchedule::default(),
             restless: Vec::new(),
             sectors: Sectors::default(),
             ignored: FxHashMap::default(),
@@ -77,11 +78,11 @@ impl ServerBodies {
         self.first_search.is_empty()
     }
 
-    pub fn remove_owned_by(&mut self, node: NodeId, store: &mut Store) {
+    pub fn remove_owned_by(&mut self, node: NodeId, store: &mut SolidStore) {
         self.by_node.remove(&node).into_iter().flatten().for_each(|rid| self.remove(rid, store));
     }
 
-    fn remove(&mut self, rid: Rid, store: &mut Store) {
+    fn remove(&mut self, rid: Rid, store: &mut SolidStore) {
         let Some(body) = self.bodies.remove(&rid) else { return };
         (0..body.batch_count().max(1)).for_each(|batch| self.batches.remove((rid, batch)));
         let node = body.owner.id();
@@ -92,14 +93,14 @@ impl ServerBodies {
     }
 
     /// The bodies that have a collider in a region.
-    fn within(&self, region: &Aabb, store: &Store) -> BTreeSet<Rid> {
+    fn within(&self, region: &Aabb, store: &SolidStore) -> BTreeSet<Rid> {
         let colliders = store.cache.within(region).take_while(|_| !self.bodies.is_empty());
         let rids = colliders.map(|collider| Rid::new(collider.owner.handle));
         rids.filter(|rid| self.bodies.contains_key(rid)).collect()
     }
 
     /// Checks a region within the audit period.
-    pub fn attend(&mut self, region: &Aabb, store: &Store) {
+    pub fn attend(&mut self, region: &Aabb, store: &SolidStore) {
         let views = self.sectors.covering(region).into_iter().flat_map(Sector::views);
         for view in views.filter(|_| store.has_readers()) {
             self.sectors.audits.attend(view);
@@ -111,7 +112,7 @@ impl ServerBodies {
     }
 
     /// Checks a region soon.
-    fn hurry(&mut self, region: &Aabb, store: &Store) {
+    fn hurry(&mut self, region: &Aabb, store: &SolidStore) {
         for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
             self.sectors.audits.hurry(view);
         }
@@ -121,41 +122,46 @@ impl ServerBodies {
     }
 
     /// Checks a region now.
-    pub fn invalidate(&mut self, region: &Aabb, known: &mut Known) {
+    pub fn invalidate(&mut self, region: &Aabb, context: &mut SearchContext) {
         if self.overlaps.open() {
-            for rid in self.within(region, known.store) {
-                self.visit(rid, None, Evidence { is_suspect: true, ..Evidence::default() }, known);
+            for rid in self.within(region, context.store) {
+                self.visit(
+                    rid,
+                    None,
+                    ReadHints { is_suspect: true, ..ReadHints::default() },
+                    context,
+                );
             }
-            self.search_region(region, known);
+            self.search_region(region, context);
         }
     }
 
-    pub fn tick(&mut self, delta: f64, attention: &Attention, known: &mut Known) {
-        if known.store.wanted_ground == 0 || !self.overlaps.open() {
+    pub fn tick(&mut self, delta: f64, attention: &Attention, context: &mut SearchContext) {
+        if context.store.wanted_ground == 0 || !self.overlaps.open() {
             return;
         }
-        self.adopt_hosted(known);
+        self.adopt_hosted(context);
         let mut restless = std::mem::take(&mut self.restless);
         restless.sort_unstable();
         restless.dedup();
         for rid in restless {
-            self.visit(rid, Some(0), Evidence::default(), known);
+            self.visit(rid, Some(0), ReadHints::default(), context);
         }
         for (rid, batch) in self.batches.take_due(delta, STEADY_BATCHES) {
-            self.visit(rid, Some(batch), Evidence::default(), known);
+            self.visit(rid, Some(batch), ReadHints::default(), context);
         }
         // Until a GridMap has been read, there is no telling how crowded a sector is.
-        if !known.nodes.is_settled() {
+        if !context.nodes.is_settled() {
             return;
         }
-        self.continue_first_search(known);
-        let budget = STEADY_SEARCH_BUDGETS[usize::from(known.store.has_readers())];
+        self.continue_first_search(context);
+        let budget = STEADY_SEARCH_BUDGETS[usize::from(context.store.has_readers())];
         self.search_debt = self.search_debt.saturating_sub(budget);
         let steady = if self.search_debt == 0 { STEADY_VIEWS } else { 0 };
         let due = self.sectors.audits.take_due(delta, steady);
         let hurried = due.len().saturating_sub(steady);
         for (number, view) in due.into_iter().enumerate() {
-            match self.search(view, &mut None, known) {
+            match self.search(view, &mut None, context) {
                 Ok(cost) => self.search_debt += if number < hurried { 0 } else { cost },
                 Err(quarters) => {
                     let near = quarters.into_iter().filter(|part| attention.covers(&part.bounds()));
@@ -166,15 +172,15 @@ impl ServerBodies {
     }
 
     /// Takes in the bodies whose nodes have shapes that were added through the server.
-    fn adopt_hosted(&mut self, known: &mut Known) {
-        for id in known.nodes.take_hosts() {
+    fn adopt_hosted(&mut self, context: &mut SearchContext) {
+        for id in context.nodes.take_hosts() {
             let Some(host) = node_from::<CollisionObject3D>(id) else { continue };
             let rid = host.get_rid();
-            let is_new = self.admit(rid, id, Some(host), known.store);
-            self.visit(rid, None, Evidence::default(), known);
+            let is_new = self.admit(rid, id, Some(host), context.store);
+            self.visit(rid, None, ReadHints::default(), context);
             if is_new && self.bodies.get(&rid).is_some_and(ServerBody::has_disabled_shapes) {
-                let place = super::store::placement_of(rid).translation.into();
-                self.search_region(&Aabb::new(place, place), known);
+                let place = placement_of(rid).translation.into();
+                self.search_region(&Aabb::new(place, place), context);
             }
         }
     }
@@ -185,7 +191,7 @@ impl ServerBodies {
         rid: Rid,
         node: NodeId,
         host: Option<Gd<CollisionObject3D>>,
-        store: &Store,
+        store: &SolidStore,
     ) -> bool {
         if self.bodies.contains_key(&rid) {
             return false;
@@ -205,9 +211,15 @@ impl ServerBodies {
     }
 
     /// Reads one batch of a body or all, if it still exists, and drops it if not.
-    fn visit(&mut self, rid: Rid, batch: Option<usize>, evidence: Evidence, known: &mut Known) {
+    fn visit(
+        &mut self,
+        rid: Rid,
+        batch: Option<usize>,
+        hints: ReadHints,
+        context: &mut SearchContext,
+    ) {
         let Some(body) = self.bodies.get(&rid) else { return };
-        let mut colliders = body.colliders(batch.unwrap_or(0), known.store).take(3).peekable();
+        let mut colliders = body.colliders(batch.unwrap_or(0), context.store).take(3).peekable();
         let last_place = colliders.peek().map(|collider| collider.probe(0).0);
         let exists = match &body.host {
             Some(host) => {
@@ -218,19 +230,19 @@ impl ServerBodies {
         };
         drop(colliders);
         if exists {
-            return self.read(rid, batch, evidence, known.store);
+            return self.read(rid, batch, hints, context.store);
         }
         // It may only have moved or changed.
         let is_found = last_place.filter(|_| body.host.is_none()).is_some_and(|place| {
             let mut sought = Some(rid);
-            self.seek(&Aabb::new(place, place), &mut sought, known);
+            self.seek(&Aabb::new(place, place), &mut sought, context);
             sought.is_none()
         });
         if !is_found && let Some(body) = self.bodies.get(&rid) {
-            let bounds = body.colliders(0, known.store).filter_map(|collider| collider.bounds());
+            let bounds = body.colliders(0, context.store).filter_map(|collider| collider.bounds());
             let bounds = bounds.reduce(|a, b| a.merged(&b));
-            self.remove(rid, known.store);
-            bounds.iter().for_each(|bounds| self.hurry(bounds, known.store));
+            self.remove(rid, context.store);
+            bounds.iter().for_each(|bounds| self.hurry(bounds, context.store));
         }
     }
 
@@ -239,8 +251,8 @@ impl ServerBodies {
         &mut self,
         rid: Rid,
         batch: Option<usize>,
-        evidence: Evidence,
-        store: &mut Store,
+        hints: ReadHints,
+        store: &mut SolidStore,
     ) {
         let Some(body) = self.bodies.get_mut(&rid) else { return };
         let before = body.batch_count();
@@ -248,7 +260,7 @@ impl ServerBodies {
         let count = body.batch_count();
         let mut has_changed = false;
         for number in batch.map_or(0..count, |batch| batch..batch + 1) {
-            has_changed |= body.read_batch(number, evidence, store, &mut self.overlaps);
+            has_changed |= body.read_batch(number, hints, store, &mut self.overlaps);
         }
         (count.max(1)..before).for_each(|batch| self.batches.remove((rid, batch)));
         (before..count.max(1)).for_each(|batch| self.batches.insert((rid, batch)));

@@ -1,0 +1,32 @@
+//! Collects what the engine and the game announce between two ticks.
+
+use godot::prelude::*;
+use prowl_core::base::{NodeId, OrderedSet};
+use prowl_core::collision::Aabb;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Signal handlers write only to the inbox, so signals can come at any time.
+pub type Inbox = Rc<RefCell<SceneChanges>>;
+
+#[derive(Default)]
+pub struct SceneChanges {
+    /// The nodes that have left the tree. They are handled first, so one that came back is read afresh.
+    pub removed: Vec<NodeId>,
+    /// The nodes that have entered the tree, or whose shapes have changed.
+    pub to_read: OrderedSet<NodeId>,
+    /// The bodies whose watchers have reported a move.
+    pub moved: Vec<NodeId>,
+    /// The shapes whose resources have changed, for a reader that knows its shapes by RID.
+    pub edited_shapes: Vec<Rid>,
+    /// The boxes that the game has passed to `invalidate`, in metres.
+    pub invalidated: Vec<Aabb>,
+}
+
+impl SceneChanges {
+    /// Has a node dropped, and then read as if it were new.
+    pub fn replace(&mut self, node: NodeId) {
+        self.removed.push(node);
+        self.to_read.insert(node);
+    }
+}

@@ -1,0 +1,74 @@
+//! Measures the shapes of a 2D character: its size, its feet and the ground that it covers.
+
+use super::flat_shapes::read_shape;
+use crate::class::node_from;
+use crate::scene::{Geometry, TwoD, turned_shapes};
+use godot::classes::CollisionObject2D;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::collision::{Aabb, Cover, Flat, Shape};
+use prowl_core::glam::{Affine3A, Vec2, Vec3};
+
+/// A collider's shapes, turned and scaled as in the world, but about the collider's origin.
+fn turned_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
+    turned_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
+        let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, None)? else { return None };
+        Some((flat, transform * TwoD::unsquash()))
+    })
+}
+
+/// The corners of a collider's shapes, as global offsets from its origin.
+fn corners_of(collider: &Gd<CollisionObject2D>) -> Vec<Vec3> {
+    let place = |(flat, transform): (Flat, Affine3A)| {
+        Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
+    };
+    turned_outlines(collider).flat_map(place).collect()
+}
+
+/// A collider's shapes, as they are seen from the side.
+#[derive(Clone, Copy, Default)]
+pub struct Stature {
+    /// The middle of their underside, in the collider's own space.
+    pub soles: Vec3,
+    pub size: Vec2,
+    /// Of the level part of their underside.
+    pub sole_width: f32,
+}
+
+pub fn stature_of(node: NodeId) -> Option<Stature> {
+    let collider = node_from::<CollisionObject2D>(node)?;
+    let points = corners_of(&collider);
+    let bounds = points.first().map(|_| Aabb::from_points(points.iter().copied()))?;
+    let lowest = points.iter().copied().filter(|point| point.z >= bounds.maxs.z - 0.1);
+    let to_local = TwoD::global_transform(&collider.upcast()).inverse();
+    Some(Stature {
+        soles: Some(to_local.transform_vector3(bounds.center().with_z(bounds.maxs.z)))
+            .filter(|at| at.is_finite())?,
+        size: Vec2::new(bounds.extents().x, bounds.extents().z),
+        sole_width: Aabb::from_points(lowest).extents().x,
+    })
+}
+
+/// The middle of a collider's shapes in its own space, and their radius on the ground.
+pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
+    let collider = node_from::<CollisionObject2D>(node)?;
+    let points = corners_of(&collider);
+    let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
+    let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
+    let local = TwoD::global_transform(&collider.upcast()).inverse().transform_vector3(middle);
+    // Less than this is rounding, or does not matter.
+    let is_offset = local.is_finite() && local.length() > 0.1;
+    Some((if is_offset { local } else { Vec3::ZERO }, radius))
+}
+
+/// The point of a 2D character that is on the ground, in its own space.
+pub fn feet_of(node: NodeId, is_side_on: bool) -> Option<Vec3> {
+    if is_side_on { Some(stature_of(node)?.soles) } else { Some(footprint_of(node)?.0) }
+}
+
+/// Whether a global point lies in any of a collider's shapes.
+pub fn covers(collider: &Gd<CollisionObject2D>, point: Vec3) -> bool {
+    let point = point - TwoD::position(&collider.clone().upcast());
+    turned_outlines(collider)
+        .any(|(flat, transform)| flat.contains(transform.inverse().transform_point3(point)))
+}
