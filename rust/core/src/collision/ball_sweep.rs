@@ -19,14 +19,14 @@ const GRAZING: f32 = 1e-3;
 /// Where a swept ball stops.
 #[derive(Clone, Copy, Debug)]
 pub struct BallHit {
-    /// From 0 at the start of the motion to 1 at its end.
+    /// The share of the motion that is made, from 0 at the start of the motion to 1 at its end.
     pub share: f32,
-    /// A unit vector, from the surface toward the ball.
+    /// The surface's unit normal, which points from the surface toward the ball.
     pub normal: Vec3,
 }
 
 impl Shape {
-    /// The nearest point of a box or a round shape, which inside it is `point` itself. `None` for other shapes.
+    /// The nearest point of a box or a round shape, which inside it is `point` itself. Other shapes give `None`.
     fn nearest_on_primitive(&self, point: Vec3) -> Option<Vec3> {
         let nearest = |shape: &dyn PointQuery| Some(shape.project_local_point(point, true).point);
         match *self {

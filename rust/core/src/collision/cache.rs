@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Metres of room around a collider that has moved, so that most steps leave the tree as it is.
+/// A collider that has moved gets this many metres of room, so that most steps leave the tree as it is.
 const MOVING_MARGIN: f32 = 0.5;
 
 /// Beyond this many colliders, rebuilding the tree would take much of a frame. Insertions keep it balanced.
@@ -28,10 +28,10 @@ pub fn common_ends<A, B>(a: &[A], b: &[B], same: impl Fn(&A, &B) -> bool) -> (us
 /// Where static or animatable ground has come, gone or changed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GroundChange {
-    /// `None` for an endless shape.
+    /// The box round the change, or `None` for an endless shape.
     pub bounds: Option<Aabb>,
     pub layers: u32,
-    /// It has been added or has come from afar, and has not been nudged, changed or removed.
+    /// The ground has been added or has come from afar, and has not been nudged, changed or removed.
     pub is_new: bool,
 }
 
@@ -118,7 +118,7 @@ impl CollisionCache {
         }
     }
 
-    /// For a collider that has moved or changed. Cheaper than removing and inserting it.
+    /// Updates a collider that has moved or changed. That is cheaper than removing and inserting it.
     pub fn replace(&mut self, key: ColliderKey, collider: Collider) -> ColliderKey {
         let old = Some(self.get(key)).filter(|old| old.owner.fixture == collider.owner.fixture);
         let (Some(_), Some(bounds)) = (old.and_then(Collider::bounds), collider.bounds()) else {
@@ -180,7 +180,7 @@ impl CollisionCache {
         GroundOccluders { cache: self, has_fixtures: false }
     }
 
-    /// The same with doors and platforms, where they are now.
+    /// The level's colliders together with doors and platforms, where they are now.
     pub fn ground_and_fixtures(&self) -> GroundOccluders<'_> {
         GroundOccluders { cache: self, has_fixtures: true }
     }

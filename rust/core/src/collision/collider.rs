@@ -13,24 +13,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// The body that a collider belongs to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Owner {
-    /// Its node, then that node's ancestors.
+    /// The body's node, then that node's ancestors.
     pub lineage: Arc<[NodeId]>,
     /// The engine's handle for the body, or 0.
     pub handle: u64,
     pub layers: u32,
-    /// Static or animatable: something that a navmesh is baked on.
+    /// The body is static or animatable, so a navmesh is baked on it.
     pub is_ground: bool,
-    /// The door, or the platform's body, that it is part of.
+    /// The door, or the platform's body, that this body is part of.
     pub fixture: Option<NodeId>,
 }
 
 impl Owner {
-    /// Static ground on these layers.
+    /// Makes an owner that is static ground on these layers.
     pub fn ground(node: NodeId, layers: u32) -> Self {
         Self { lineage: [node].into(), handle: 0, layers, is_ground: true, fixture: None }
     }
 
-    /// Whether it is baked with the level.
+    /// Whether the body is baked with the level.
     pub fn is_level(&self) -> bool {
         self.is_ground && self.fixture.is_none()
     }
@@ -116,20 +116,20 @@ impl Collider {
         })
     }
 
-    /// The same as plain ground, in the space that `to_space` leads to.
+    /// Returns a copy of the collider as plain ground, in the space that `to_space` leads to.
     pub fn as_ground_in(&self, to_space: Affine3A) -> Option<Self> {
         let owner = Owner { fixture: None, ..self.owner.clone() };
         Self::of_body(&owner, to_space * self.to_world, &[(self.shape.clone(), Affine3A::IDENTITY)])
             .next()
     }
 
-    /// Whether it is the same shape, in the same place to within `tolerance`.
+    /// Whether two colliders have the same shape, in the same place to within `tolerance`.
     pub fn is_like(&self, other: &Self, tolerance: f32) -> bool {
         Arc::ptr_eq(&self.shape, &other.shape)
             && self.to_world.abs_diff_eq(other.to_world, tolerance)
     }
 
-    /// `None` if it is endless.
+    /// Returns the collider's box in the world, or `None` if it is endless.
     pub fn bounds(&self) -> Option<Aabb> {
         self.bounds
     }
@@ -150,8 +150,8 @@ impl Collider {
         }
     }
 
-    /// For a mesh or a height map that was edited in place: a box round the edit, or `Some(None)` if
-    /// nothing differs. `None` for any other change.
+    /// For a mesh or a height map that was edited in place, returns a box round the edit, or `Some(None)` if
+    /// nothing differs. Returns `None` for any other change.
     pub fn edit_since(&self, old: &Self) -> Option<Option<Aabb>> {
         let is_in_place = (self.to_world, &self.owner) == (old.to_world, &old.owner);
         let edit = match (&*self.shape, &*old.shape) {
@@ -192,7 +192,7 @@ impl Collider {
         Some(RayHit { position: from.lerp(to, hit.share), normal, collider: self.owner.id() })
     }
 
-    /// The distances from `from` between which a segment is inside it, if it is convex.
+    /// The distances from `from` between which a segment is inside the collider, if that is convex.
     pub fn span_inside(&self, from: Vec3, to: Vec3) -> Option<(f32, f32)> {
         let bounds =
             self.bounds.filter(|bounds| bounds.intersects(&Aabb::from_points([from, to])))?;
@@ -256,7 +256,7 @@ fn largest_scale(basis: &Mat3A) -> f32 {
     scales(basis).max_element()
 }
 
-/// Neither sheared nor mirrored.
+/// Whether a transform is neither sheared nor mirrored.
 fn is_square(basis: &Mat3A) -> bool {
     basis.determinant() > scales(basis).element_product() * (1.0 - 1e-6)
 }

@@ -6,7 +6,7 @@ use super::{Aabb, BoundingVolume};
 use crate::base::Digest;
 use glam::Vec3;
 
-/// In a shape's own units.
+/// A shape's numbers are rounded to this step, in the shape's own units.
 const SHAPE_GRAIN: f32 = 1.0 / 4096.0;
 
 pub(super) fn digest_of(points: &[Vec3]) -> u64 {
@@ -18,7 +18,8 @@ impl Collider {
         matches!(*self.shape, Shape::Mesh(_))
     }
 
-    /// Of its shape, and of its place to the nearest `grain`. Of a height map only the part in `region` counts.
+    /// Digests the collider's shape, and its place to the nearest `grain`.
+    /// Of a height map only the part in `region` counts.
     pub fn digest(&self, region: &Aabb, grain: f32) -> u64 {
         let digest = &mut Digest::default();
         match &*self.shape {

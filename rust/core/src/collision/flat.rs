@@ -18,21 +18,21 @@ const ROUNDING: f32 = 0.25;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cover {
     Wall,
-    /// It reaches `growth` beyond its outline.
+    /// The floor reaches `growth` beyond its outline.
     Floor {
         growth: f32,
     },
     Paint(Paint),
-    /// It only shows how far the level reaches.
+    /// The outline only shows how far the level reaches.
     Extent,
 }
 
 /// The terrain of some tiles.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paint {
-    /// Stands for the name of the data layer that it comes from.
+    /// A hash of the name of the data layer that the paint comes from.
     pub source: u32,
-    /// The higher lies on top.
+    /// Paint of a higher rank lies on top.
     pub rank: u32,
     pub kind: Arc<str>,
     pub travel: f32,
@@ -42,12 +42,12 @@ pub struct Flat {
     pub cover: Cover,
     /// A one-way shape stops only what moves in this direction, which is in its own space.
     one_way_direction: Option<Vec2>,
-    /// Each has its inside to the right. One of two points is a line.
+    /// Each ring has its inside to the right. A ring of two points is a line.
     rings: Vec<Box<[Vec2]>>,
     pub(super) bounds: Aabb,
 }
 
-/// Twice the area, positive if the inside is to the right of each edge.
+/// Returns twice a ring's area by the shoelace formula. It is positive if the inside is to the right of each edge.
 fn signed_area(ring: &[Vec2]) -> f32 {
     ring.windows(2).map(|pair| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0])).sum()
 }
@@ -57,11 +57,13 @@ fn edges_of(ring: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
 }
 
 impl Flat {
-    /// Rings may run either way round. `None` if none is finite and has two points.
+    /// Rings may run either way round. Returns `None` if none is finite and has two points.
     pub fn new(cover: Cover, rings: impl IntoIterator<Item = Vec<Vec2>>) -> Option<Self> {
         let tidy = |mut ring: Vec<Vec2>| {
             ring.dedup();
-            (ring.len() > 1 && ring.iter().all(|point| point.is_finite())).then_some(())?;
+            if ring.len() < 2 || !ring.iter().all(|point| point.is_finite()) {
+                return None;
+            }
             if signed_area(&ring) < 0.0 {
                 ring.reverse();
             }
@@ -114,7 +116,9 @@ impl Flat {
 
     /// Only a wall is hit, and only from outside.
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
-        (self.cover == Cover::Wall).then_some(())?;
+        if self.cover != Cover::Wall {
+            return None;
+        }
         let (from, travel) = (from.xz(), (to - from).xz());
         let hit = |(a, b): (Vec2, Vec2)| {
             let facing = (b - a).perp_dot(travel);
@@ -136,7 +140,8 @@ impl Flat {
 }
 
 impl Collider {
-    /// `None` for a 3D shape. A floor's growth is in the world's units.
+    /// Returns what the collider is to those who walk, or `None` for a 3D shape.
+    /// A floor's growth is in the world's units.
     pub fn cover(&self) -> Option<Cover> {
         match &*self.shape {
             Shape::Flat(Flat { cover: Cover::Floor { growth }, .. }) => {
@@ -148,7 +153,7 @@ impl Collider {
         }
     }
 
-    /// Whether it is a one-way platform that faces up the screen.
+    /// Whether the collider is a one-way platform that faces up the screen.
     pub fn is_one_way(&self) -> bool {
         let Shape::Flat(Flat { one_way_direction: Some(direction), .. }) = *self.shape else {
             return false;

@@ -25,7 +25,7 @@ fn range_of(heights: &[f32]) -> Option<(f32, f32)> {
 }
 
 impl HeightMap {
-    /// `heights` is row after row along X; one that is not finite is a hole. `None` without a cell.
+    /// `heights` is row after row along X; one that is not finite is a hole. Returns `None` without a cell.
     pub fn new(width: usize, heights: Buffer<f32>) -> Option<Self> {
         let depth = (*heights).as_ref().len().checked_div(width)?;
         let (low, high) = range_of((*heights).as_ref())?;
@@ -49,7 +49,7 @@ impl HeightMap {
         cells.flat_map(|cell| self.cell(cell % columns, cell / columns)).next().unwrap_or_default()
     }
 
-    /// A box round the cells that differ. `None` if there are none.
+    /// Returns a box round the cells that differ, or `None` if there are none.
     pub(super) fn difference(&self, other: &Self) -> Option<Aabb> {
         let both = self.bounds.merged(&other.bounds);
         if (self.width, self.depth) != (other.width, other.depth) {

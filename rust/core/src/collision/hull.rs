@@ -10,12 +10,12 @@ pub struct Hull {
     pub(super) vertices: Vec<Vec3>,
     pub(super) faces: Vec<[u32; 3]>,
     planes: Vec<(Vec3, f32)>,
-    /// It was given no thickness, which the physics engines treat in their own ways.
+    /// The hull was given no thickness, which the physics engines treat in their own ways.
     pub(super) is_flat: bool,
 }
 
 impl Hull {
-    /// A thin plate, for points that lie in one plane. `None` if they enclose no area.
+    /// Makes a thin plate of points that lie in one plane. Returns `None` if they enclose no area.
     pub fn flat(points: &[Vec3]) -> Option<Self> {
         const HALF_THICKNESS: f32 = 5e-4;
         let first = *points.first()?;
@@ -40,7 +40,7 @@ impl Hull {
         Some(Self { bounds, is_flat: true, ..hull })
     }
 
-    /// `None` if the points are not finite or enclose no volume.
+    /// Returns `None` if the points are not finite or enclose no volume.
     pub fn new(points: &[Vec3]) -> Option<Self> {
         if points.len() < 4 || !points.iter().all(|point| point.is_finite()) {
             return None;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 /// The most downward rays in one row.
 const MAX_PROBES: usize = 256;
-/// Metres of slack on the height limits, and degrees on the angles, for rounding.
+/// The slack for rounding, in metres on the height limits and in degrees on the angles.
 const HEIGHT_SLACK: f32 = 1e-3;
 const ANGLE_SLACK: f32 = 0.05;
 /// How far above a surface a capsule is placed, so that roughness does not count as an obstacle.
@@ -68,7 +68,7 @@ pub struct Ledge {
     pub edge_position: Vec3,
     pub height: f32,
     pub stand_position: Vec3,
-    /// Level, and square into the wall.
+    /// The level direction that points square into the wall.
     pub inward: Vec3,
     pub can_stand: bool,
     pub collider: NodeId,
@@ -116,7 +116,7 @@ impl Wall {
         (point - self.hit.position).dot(self.inward)
     }
 
-    /// Of the wall's plane, at a height.
+    /// Returns the depth of the wall's plane at a height, measured inward from the hit.
     fn depth_at(&self, y: f32) -> f32 {
         (y - self.hit.position.y) * self.hit.normal.y / -self.hit.normal.dot(self.inward)
     }
@@ -312,7 +312,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         })
     }
 
-    /// Room to rise in front of the edge, to cross it, and to stand.
+    /// Checks for room to rise in front of the edge, to cross it, and to stand.
     fn has_room(&mut self, wall: &Wall, top: &Top, edge: f32, stand: Vec3, normal: Vec3) -> bool {
         let LedgeRules { clearance_radius: radius, clearance_height: height, .. } = *self.rules;
         let depth = wall.depth_of(stand);

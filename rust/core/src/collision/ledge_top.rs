@@ -11,12 +11,12 @@ const PLANE_DISTANCE: f32 = 0.02;
 /// Runs whose slopes differ by less than this many degrees are equally flat.
 const SLOPE_TIE: f32 = 1.5;
 
-/// Degrees by which the facets of a rough top are taken to differ from its mean.
+/// The facets of a rough top are taken to differ from its mean by this many degrees.
 const ROUGHNESS: f32 = 14.0;
 
 #[derive(Clone, Copy)]
 pub struct Probe {
-    /// Metres in from the wall.
+    /// How far the hit is in from the wall, in metres.
     pub depth: f32,
     pub hit: RayHit,
 }

@@ -31,7 +31,7 @@ fn has_area(triangle: &[Vec3; 3]) -> bool {
     normal_of(triangle).length_squared().is_normal()
 }
 
-/// `None` without a finite corner.
+/// Returns the box round the finite corners, or `None` if there is none.
 fn bounds_of(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
     let corners = triangles.as_flattened().iter().map(|&corner| Vec3A::from(corner));
     let (low, high) = corners
@@ -41,13 +41,13 @@ fn bounds_of(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
 }
 
 impl Mesh {
-    /// Fronts are anticlockwise. Degenerate triangles are ignored; `None` if there is no other.
+    /// Fronts are anticlockwise. Degenerate triangles are ignored. Returns `None` if there is no other.
     pub fn new(triangles: impl IntoIterator<Item = [Vec3; 3]>, two_sided: bool) -> Option<Self> {
         let mesh = Self::clockwise(Box::new(Vec::from_iter(triangles)), two_sided)?;
         Some(Self { is_clockwise: false, ..mesh })
     }
 
-    /// As [`Self::new`], with fronts as Godot winds them.
+    /// Makes a mesh as [`Self::new`] does, with fronts as Godot winds them.
     pub fn clockwise(triangles: Buffer<[Vec3; 3]>, two_sided: bool) -> Option<Self> {
         let all = (*triangles).as_ref();
         Some(Self {
@@ -103,7 +103,7 @@ impl Mesh {
         })
     }
 
-    /// Whether it has no opening and faces outward. The faces of such a surface cancel out.
+    /// Whether the mesh has no opening and faces outward. The faces of such a surface cancel out.
     fn is_closed(&self) -> bool {
         *self.is_closed.get_or_init(|| {
             // Summed with more bits, since there can be millions.
@@ -143,7 +143,7 @@ impl Mesh {
             .min_by(|a, b| a.share.total_cmp(&b.share))
     }
 
-    /// A box round the triangles that only one of the two has. `None` if they are the same.
+    /// Returns a box round the triangles that only one of two meshes has, or `None` if they are the same.
     pub(super) fn difference(&self, other: &Self) -> Option<Aabb> {
         if (self.two_sided, self.is_clockwise) != (other.two_sided, other.is_clockwise) {
             return Some(self.bounds.merged(&other.bounds));

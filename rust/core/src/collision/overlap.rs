@@ -1,4 +1,4 @@
-//! Capsules, still or swept, against the collision cache.
+//! Tests still or swept capsules against the collision cache, with GJK on support maps.
 
 use super::Aabb;
 use super::cache::CollisionCache;
@@ -29,7 +29,7 @@ fn furthest(points: &[Vec3], direction: Vec3) -> Vec3 {
 }
 
 impl Shape {
-    /// `None` for a shape that is not convex and bounded.
+    /// Returns `None` for a shape that is not convex and bounded.
     fn support(&self, direction: Vec3) -> Option<Vec3> {
         let outward = direction.normalize_or(Vec3::Y);
         Some(match *self {
@@ -48,7 +48,7 @@ impl Shape {
 }
 
 impl Collider {
-    /// Whether it comes within `radius` of the hull of `points`, whose surroundings are `region`.
+    /// Whether the collider comes within `radius` of the hull of `points`, whose surroundings are `region`.
     fn is_near(&self, points: &[Vec3], radius: f32, region: &Aabb) -> bool {
         // Measured from the query, so that precision does not fall far from the world's origin.
         let origin = points[0];

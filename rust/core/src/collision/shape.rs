@@ -12,9 +12,9 @@ use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
 /// Where a segment meets a surface.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LocalHit {
-    /// From 0 at the segment's start to 1 at its end.
+    /// How far along the hit is, from 0 at the segment's start to 1 at its end.
     pub share: f32,
-    /// Out of the surface's front; of any length.
+    /// The normal points out of the surface's front, and can have any length.
     pub normal: Vec3,
 }
 
@@ -38,7 +38,7 @@ pub enum Shape {
     Mesh(Mesh),
     HeightMap(HeightMap),
     Flat(Flat),
-    /// Solid for ever below the plane `normal · point = distance`.
+    /// A half-space, which is solid below the plane `normal · point = distance`.
     Boundary {
         normal: Vec3,
         distance: f32,
@@ -48,7 +48,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// `None` if it is endless.
+    /// Returns the shape's box, or `None` if it is endless.
     pub fn bounds(&self) -> Option<Aabb> {
         let around = |half_size| Aabb::from_half_extents(Vec3::ZERO, half_size);
         Some(match self {
@@ -70,7 +70,7 @@ impl Shape {
         matches!(self, Self::Sphere { .. } | Self::Capsule { .. } | Self::Cylinder { .. })
     }
 
-    /// Whether only the engine can say what it does to a ray.
+    /// Whether only the engine can say what the shape does to a ray.
     pub(super) fn is_uncertain(&self) -> bool {
         matches!(self, Self::Unknown(_) | Self::Hull(Hull { is_flat: true, .. }))
     }
@@ -134,7 +134,7 @@ fn cast_round(shape: &impl RayCast, reach: f32, from: Vec3, to: Vec3) -> Option<
         .then(|| LocalHit { share: (skipped + hit.time_of_impact) / length, normal: hit.normal })
 }
 
-/// Hits either side. The triangle's front is where its corners run anticlockwise.
+/// Casts a segment at either side of a triangle. The triangle's front is where its corners run anticlockwise.
 pub(super) fn cast_triangle([a, b, c]: [Vec3; 3], from: Vec3, to: Vec3) -> Option<LocalHit> {
     /// Lets neighbours overlap a little, so that no ray slips through the edge that they share.
     const SEAM: f32 = 1e-5;

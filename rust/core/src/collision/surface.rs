@@ -7,11 +7,11 @@ use glam::Vec3;
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
 
-/// Corners round a round shape.
+/// A round shape is given this many corners.
 const SEGMENTS: u32 = 24;
 
 impl Collider {
-    /// Whether it has an inside, as a convex shape does and a mesh does not.
+    /// Whether the collider has an inside, as a convex shape does and a mesh does not.
     pub fn is_solid(&self) -> bool {
         !matches!(
             *self.shape,
@@ -19,14 +19,14 @@ impl Collider {
         )
     }
 
-    /// Whether it is a closed mesh with `point` inside.
+    /// Whether the collider is a closed mesh with `point` inside.
     pub fn encloses(&self, point: Vec3) -> bool {
         let Shape::Mesh(mesh) = &*self.shape else { return false };
         self.bounds().is_some_and(|bounds| bounds.contains_local_point(point))
             && mesh.encloses(self.to_local.transform_point3(point))
     }
 
-    /// Whether at most `limit` of its triangles meet a region, as far as can be told at once.
+    /// Whether at most `limit` of the collider's triangles meet a region, as far as can be told at once.
     pub fn is_simple_in(&self, region: &Aabb, limit: usize) -> bool {
         let local = transformed(region, &self.to_local);
         match &*self.shape {
@@ -40,7 +40,7 @@ impl Collider {
         }
     }
 
-    /// The heights of its bottom and top, if it is an upright box that lies under all of `region`.
+    /// The heights of the collider's bottom and top, if it is an upright box that lies under all of `region`.
     pub fn upright_box_under(&self, region: &Aabb) -> Option<[f32; 2]> {
         let Shape::Box { half_size } = *self.shape else { return None };
         let (axes, middle) = (self.to_world.matrix3, self.to_world.translation.y);
@@ -51,7 +51,7 @@ impl Collider {
             .then(|| [-1.0, 1.0].map(|side| middle + side * half_size.y * axes.y_axis.y.abs()))
     }
 
-    /// `region`, no taller than the collider is within it.
+    /// Returns `region`, cut down to be no taller than the collider is within it.
     pub fn height_limited(&self, region: &Aabb) -> Aabb {
         let (low, high) = self.bounds().map_or_else(
             || {

@@ -15,20 +15,23 @@ pub fn watch_tree<T: Inherits<Node>>(
 ) -> [Subscription; 2] {
     let mut pending = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
     while let Some(node) = pending.pop() {
-        let (first, children) =
-            (pending.len(), node.get_children_ex().include_internal(true).done());
+        let first = pending.len();
+        let children = node.get_children_ex().include_internal(true).done();
         pending.extend(children.iter_shared());
         pending[first..].reverse();
-        node.try_cast()
-            .iter()
-            .filter(|node: &&Gd<T>| node.upcast_ref().is_inside_tree())
-            .for_each(|node| note(node, true));
+        if let Ok(node) = node.try_cast::<T>()
+            && node.upcast_ref().is_inside_tree()
+        {
+            note(&node, true);
+        }
     }
     [("node_added", true), ("node_removed", false)].map(|(signal, is_added)| {
         let note = note.clone();
         Subscription::new(tree, signal, move |arguments| {
             let node = arguments.first().and_then(|node| node.try_to::<Gd<Node>>().ok());
-            node.and_then(|node| node.try_cast().ok()).inspect(|node| note(node, is_added));
+            if let Some(Ok(node)) = node.map(Gd::try_cast) {
+                note(&node, is_added);
+            }
         })
     })
 }
@@ -45,11 +48,11 @@ impl Census {
         let noted = members.clone();
         let note = move |node: &Gd<T>, is_added: bool| {
             let members = &mut *noted.borrow_mut();
-            _ = if is_added {
-                members.insert(id_of(node))
+            if is_added {
+                members.insert(id_of(node));
             } else {
-                members.swap_remove(&id_of(node))
-            };
+                members.swap_remove(&id_of(node));
+            }
         };
         Self { members, _subscriptions: watch_tree(tree, note) }
     }

@@ -1,9 +1,9 @@
-//! Events that each of several readers takes in its own time.
+//! Publish and subscribe: events that each of several readers takes in its own time.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-/// What has been published since it was last emptied.
+/// The events that have been published since this reader was last emptied.
 pub type Reader<T> = Rc<RefCell<Vec<T>>>;
 
 pub struct Feed<T>(RefCell<Vec<Weak<RefCell<Vec<T>>>>>);
@@ -16,7 +16,8 @@ impl<T> Default for Feed<T> {
 
 impl<T: Clone> Feed<T> {
     pub fn reader(&self) -> Reader<T> {
-        let (reader, mut readers) = (Reader::default(), self.0.borrow_mut());
+        let reader = Reader::default();
+        let mut readers = self.0.borrow_mut();
         readers.retain(|reader| reader.strong_count() > 0);
         readers.push(Rc::downgrade(&reader));
         reader

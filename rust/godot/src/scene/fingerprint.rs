@@ -54,19 +54,19 @@ impl Fingerprint {
         fingerprint
     }
 
-    /// Takes it again, and returns whether it differs.
+    /// Takes the fingerprint again, and returns whether it differs.
     pub fn renew(&mut self, resource: &Gd<Resource>) -> bool {
         let Some(values) = self.values_of(resource) else { return false };
         let marks = values.into_iter().map(ValueMark::of).collect();
         std::mem::replace(&mut self.marks, marks) != self.marks
     }
 
-    /// `None` while a loader thread is rebuilding the resource's tables, which cannot be read meanwhile.
+    /// Returns `None` while a loader thread is rebuilding the resource's tables, which cannot be read meanwhile.
     fn values_of(&self, resource: &Gd<Resource>) -> Option<Vec<Variant>> {
         match_class! { resource.clone(),
             library @ MeshLibrary => (!is_being_loaded(resource)).then(|| item_shapes(&library)),
             set @ TileSet => (!is_being_loaded(resource)).then(|| first_tiles(&set)),
-            // Its pixels would have to be read back from the graphics card.
+            // A texture's pixels would have to be read back from the graphics card.
             texture @ Texture2D => Some(vec![texture.get_size().to_variant()]),
             _ => {
                 // Unlike `get`, this runs no script.
@@ -80,7 +80,7 @@ impl Fingerprint {
 /// The resources of one class share the list, which takes longer to make than a fingerprint does.
 fn stored_properties(class: String) -> Rc<[StringName]> {
     thread_local! {
-        /// Weak, so that no name outlives the engine.
+        /// The lists are held weakly, so that no name outlives the engine.
         static LISTS: RefCell<FxHashMap<String, Weak<[StringName]>>> = RefCell::default();
     }
     if let Some(names) = LISTS.with_borrow(|lists| lists.get(&class)?.upgrade()) {

@@ -12,14 +12,14 @@ use prowl_core::collision::upkeep::AUDIT_PERIOD;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-/// Seconds in which every resource is compared once. The rest of the audit period is for acting on a change.
+/// Every resource is compared once in this many seconds. The rest of the audit period is for acting on a change.
 const ROUND: f64 = AUDIT_PERIOD / 2.0;
 
 struct WatchedResource {
     resource: NodeId,
     on_change: Box<dyn Fn()>,
     fingerprint: RefCell<Fingerprint>,
-    /// Its signal has told of a change that the fingerprint does not have yet.
+    /// The resource's signal has told of a change that the fingerprint does not have yet.
     is_announced: Cell<bool>,
 }
 
@@ -108,7 +108,7 @@ impl WatchedResource {
         (self.on_change)();
     }
 
-    /// Returns whether it differs from the last.
+    /// Takes the fingerprint again, and returns whether it differs from the last.
     fn renew_fingerprint(&self) -> bool {
         node_from::<Resource>(self.resource)
             .is_some_and(|resource| self.fingerprint.borrow_mut().renew(&resource))

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Fixtures {
-    /// How many nodes have named each.
+    /// Each fixture's root, and how many `Fixture`s hold it.
     roots: RefCell<FxHashMap<NodeId, u32>>,
     changed: RefCell<OrderedSet<NodeId>>,
 }
@@ -24,17 +24,16 @@ impl Fixtures {
         Fixture(self.clone(), root)
     }
 
-    /// The first of these nodes that is one.
+    /// Returns the first of these nodes that is the root of a fixture.
     pub fn among(&self, lineage: &[NodeId]) -> Option<NodeId> {
         let roots = self.roots.borrow();
-        lineage
-            .iter()
-            .take_while(|_| !roots.is_empty())
-            .find(|node| roots.contains_key(node))
-            .copied()
+        if roots.is_empty() {
+            return None;
+        }
+        lineage.iter().find(|node| roots.contains_key(node)).copied()
     }
 
-    /// The nodes that have become part of a fixture, or are so no longer.
+    /// Returns the nodes that have become part of a fixture, or are so no longer.
     pub(in crate::scene) fn take_changes(&self) -> Vec<NodeId> {
         let roots = self.changed.take().into_iter().filter_map(node_from::<Node>);
         let with_parts = |root: Gd<Node>| {
@@ -50,7 +49,9 @@ impl Drop for Fixture {
         let Self(fixtures, root) = self;
         let roots = &mut *fixtures.roots.borrow_mut();
         let count = roots.remove(root).unwrap_or(1) - 1;
-        roots.extend((count > 0).then_some((*root, count)));
+        if count > 0 {
+            roots.insert(*root, count);
+        }
         fixtures.changed.borrow_mut().insert(*root);
     }
 }

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Metres. Ground that moves further in one go is new where it lands.
+/// Ground that moves more than this many metres in one go counts as new where it lands.
 const LEAP: f32 = 2.0;
 
 /// A shape and its transform in its body's space.
@@ -25,7 +25,7 @@ pub struct CachedBody {
     pub owner: Owner,
     pub placement: Affine3A,
     pub shapes: SmallVec<[LocalShape; 1]>,
-    /// It is left out of the collision cache, because it moves too much to be worth following.
+    /// The body is left out of the collision cache, because it moves too much to be worth following.
     pub is_withdrawn: bool,
     keys: SmallVec<[ColliderKey; 1]>,
 }
@@ -42,7 +42,7 @@ impl CachedBody {
     }
 }
 
-/// It is on no layer yet.
+/// Describes a body as the owner of colliders. The owner is on no layer yet.
 pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
     let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
     let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
@@ -56,17 +56,21 @@ pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
 pub struct ColliderStore<S> {
     pub cache: CollisionCache,
     pub shapes: S,
-    /// Of the static and animatable bodies, and of the others.
+    /// The layers that are wanted of static and animatable bodies.
     pub wanted_ground: u32,
+    /// The layers that are wanted of all other bodies.
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
-    /// Where any collider has come, gone or moved.
+    /// The places where any collider has come, gone or moved.
     pub collider_changes: Feed<GroundChange>,
     pub fixtures: Rc<Fixtures>,
     pub fallback: MovingBodyFallback,
-    /// Whether moving bodies that are not ground are withdrawn, and whether those that are.
-    withdraws: [bool; 2],
+    /// Bodies that move and are not ground are left out of the collision cache.
+    withdraws_movers: bool,
+    /// Ground that moves is left out too, because no map reads it.
+    withdraws_ground: bool,
     withdrawn_count: usize,
+    /// Changes to the ground are not announced for now.
     is_quiet: bool,
 }
 
@@ -81,13 +85,14 @@ impl<S> ColliderStore<S> {
             collider_changes: Feed::default(),
             fixtures,
             fallback: MovingBodyFallback::default(),
-            withdraws: [false; 2],
+            withdraws_movers: false,
+            withdraws_ground: false,
             withdrawn_count: 0,
             is_quiet: false,
         }
     }
 
-    /// Returns whether more is wanted than before.
+    /// Adds to the wanted layers, and returns whether more is wanted than before.
     pub fn want_layers(&mut self, layers: u32, only_ground: bool) -> bool {
         let before = (self.wanted_ground, self.wanted_movers);
         self.wanted_ground |= layers;
@@ -95,7 +100,7 @@ impl<S> ColliderStore<S> {
         before != (self.wanted_ground, self.wanted_movers)
     }
 
-    /// It starts with all the ground that there is.
+    /// Returns a reader of the changes to the ground. It starts with all the ground that there is.
     pub fn read_ground(&self) -> Reader<GroundChange> {
         let reader = self.ground_changes.reader();
         let all = self.cache.colliders().filter_map(|collider| GroundChange::of(collider, false));
@@ -108,7 +113,9 @@ impl<S> ColliderStore<S> {
     pub fn write(&mut self, body: &mut CachedBody) -> bool {
         body.owner.fixture = self.fixtures.among(&body.owner.lineage);
         let shapes = if body.is_withdrawn { &[][..] } else { &body.shapes };
-        self.cache.incomplete_layers |= if body.is_withdrawn { body.owner.layers } else { 0 };
+        if body.is_withdrawn {
+            self.cache.incomplete_layers |= body.owner.layers;
+        }
         let mut new: SmallVec<[Collider; 1]> =
             Collider::of_body(&body.owner, body.placement, shapes).collect();
         monitors::count(Count::ColliderReads, new.len());
@@ -174,7 +181,11 @@ impl<S> ColliderStore<S> {
     }
 
     fn publish(&self, change: Option<GroundChange>) {
-        change.filter(|_| !self.is_quiet).inspect(|&change| self.ground_changes.publish(change));
+        if let Some(change) = change
+            && !self.is_quiet
+        {
+            self.ground_changes.publish(change);
+        }
     }
 
     /// Announces nothing of what `work` writes.
@@ -184,29 +195,34 @@ impl<S> ColliderStore<S> {
         self.is_quiet = false;
     }
 
-    /// Call it once a tick. Returns whether every withdrawn body has to be put back, and judged again.
+    /// Advances the fallback by one tick. Returns whether every withdrawn body has to be put back, and judged again.
     pub fn review_fallback(&mut self, moving_bodies: usize) -> bool {
         let is_on = self.fallback.advance(moving_bodies) && !self.collider_changes.has_readers();
-        let withdraws = [is_on, is_on && !self.ground_changes.has_readers()];
-        std::mem::replace(&mut self.withdraws, withdraws) != withdraws
+        let before = (self.withdraws_movers, self.withdraws_ground);
+        self.withdraws_movers = is_on;
+        self.withdraws_ground = is_on && !self.ground_changes.has_readers();
+        before != (self.withdraws_movers, self.withdraws_ground)
     }
 
-    /// For a body that moves.
+    /// Whether a body that has just moved is to be left out of the collision cache.
     pub fn withdraws(&self, body: &CachedBody) -> bool {
-        self.withdraws[usize::from(body.owner.is_ground)] && !body.shapes.is_empty()
+        let is_on =
+            if body.owner.is_ground { self.withdraws_ground } else { self.withdraws_movers };
+        is_on && !body.shapes.is_empty()
     }
 
     pub fn set_withdrawn(&mut self, body: &mut CachedBody, is_withdrawn: bool) {
         self.withdrawn_count += usize::from(is_withdrawn);
-        self.withdrawn_count -=
-            usize::from(std::mem::replace(&mut body.is_withdrawn, is_withdrawn));
+        self.withdrawn_count -= usize::from(body.is_withdrawn);
+        body.is_withdrawn = is_withdrawn;
         if self.withdrawn_count == 0 {
             self.cache.incomplete_layers = 0;
         }
         self.write(body);
     }
 
-    /// False if it serves only sight, which asks the engine about what the collision cache may have missed.
+    /// Whether a map or a cone reads the changes. If not, the store serves only sight,
+    /// which asks the engine about what the collision cache may have missed.
     pub fn has_readers(&self) -> bool {
         self.ground_changes.has_readers() || self.collider_changes.has_readers()
     }

@@ -70,6 +70,7 @@ impl BodyReader for FlatReader {
     fn may_collide(node: &Gd<Node2D>) -> bool {
         match_class! { node.clone(),
             _ @ PhysicsBody2D => true,
+            // Shapes are common, and this test is quicker than the one by name.
             _ @ CollisionShape2D => false,
             _ @ TileMapLayer => true,
             _ => node.is_class(NavigationRegion::CLASS),

@@ -20,13 +20,13 @@ pub(super) fn ring_of(points: &[Vector2]) -> Vec<Vec2> {
     points.iter().map(|point| point.to_array().into()).collect()
 }
 
-/// From a node's own space to the world in metres.
+/// Returns the transform from a node's own space to the world in metres.
 pub(super) fn placement_of(node: &Gd<Node2D>) -> Affine3A {
     Affine3A::from_scale(Vec3::splat(TwoD::METRE.recip()).with_y(1.0))
         * TwoD::global_transform(node)
 }
 
-/// `None` for a shape that is empty, or is a ray.
+/// Reads a shape as an outline. Returns `None` for a shape that is empty, or is a ray.
 pub(super) fn read_shape(
     shape: &Gd<Resource>,
     cover: Cover,
@@ -55,7 +55,7 @@ pub(super) fn read_shape(
     Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way_toward(one_way)))
 }
 
-/// A shape that only makes the level reach to its place.
+/// Returns the shape that only makes the level reach to its place.
 pub(super) fn extent_mark() -> Option<Arc<Shape>> {
     static MARK: LazyLock<Option<Arc<Shape>>> = LazyLock::new(|| {
         Some(Arc::new(Shape::Flat(Flat::new(Cover::Extent, [vec![Vec2::ZERO, Vec2::ONE]])?)))
@@ -67,7 +67,7 @@ pub(super) fn extent_mark() -> Option<Arc<Shape>> {
 pub(super) struct KnownShape {
     pub shape: Option<Arc<Shape>>,
     has_changed: Rc<Cell<bool>>,
-    /// The bodies that have read it since it last changed.
+    /// The bodies that have read the shape since it last changed.
     users: Rc<RefCell<OrderedSet<NodeId>>>,
     _watch: ResourceWatch,
 }
@@ -129,8 +129,8 @@ impl FlatShapes {
         resource: &Gd<Resource>,
         ShapeUse { is_floor, one_way }: ShapeUse,
     ) -> KnownShape {
-        let (has_changed, users) =
-            (Rc::<Cell<bool>>::default(), Rc::<RefCell<OrderedSet<NodeId>>>::default());
+        let has_changed = Rc::<Cell<bool>>::default();
+        let users = Rc::<RefCell<OrderedSet<NodeId>>>::default();
         let (flag, told, inbox) = (has_changed.clone(), users.clone(), self.inbox.clone());
         let _watch = ResourceWatch::new(resource, move || {
             flag.set(true);

@@ -31,7 +31,7 @@ pub struct Stature {
     /// The middle of their underside, in the collider's own space.
     pub soles: Vec3,
     pub size: Vec2,
-    /// Of the level part of their underside.
+    /// The width of the level part of their underside.
     pub sole_width: f32,
 }
 
@@ -56,7 +56,7 @@ pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
     let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
     let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
     let local = TwoD::global_transform(&collider.upcast()).inverse().transform_vector3(middle);
-    // Less than this is rounding, or does not matter.
+    // An offset of less than 0.1 px is rounding, or does not matter.
     let is_offset = local.is_finite() && local.length() > 0.1;
     Some((if is_offset { local } else { Vec3::ZERO }, radius))
 }

@@ -1,4 +1,4 @@
-//! Which 2D shapes are one-way platforms, and which way they face.
+//! Tells which 2D shapes are one-way platforms, and which way they face.
 
 use super::tile_id::{TileId, tile_data_of};
 use crate::class::node_from;
@@ -18,13 +18,13 @@ pub enum OneWay {
 pub struct ShapeHit {
     pub collider: NodeId,
     pub body: Rid,
-    /// Its number in its body.
+    /// The shape's index in its body.
     pub shape: i32,
     /// A global point inside the shape.
     pub inside: Vector2,
 }
 
-/// `None` for a solid shape. `mask` is the ray's.
+/// Tells whether a ray with this `mask` has hit something one-way. Returns `None` for a solid shape.
 pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     let Some(body) = node_from::<CollisionObject2D>(hit.collider) else {
         return is_one_way_at(&*layer_of(hit)?, hit.inside, mask)?.then_some(OneWay::Shape);
@@ -41,7 +41,8 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     Some(if is_whole { OneWay::Body } else { OneWay::Shape })
 }
 
-/// Whether the polygon of a layer's tile that holds a global point is one-way. Only those on the layers of `mask` count.
+/// Whether the polygon of a layer's tile that holds a global point is one-way.
+/// Only the polygons on the layers of `mask` count.
 fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
     let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
     let cell = layer.local_to_map(point);
@@ -62,7 +63,8 @@ fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool
     Some(around.all(|(layer, index)| data.is_collision_polygon_one_way(layer, index)))
 }
 
-/// The old `TileMap` node is the collider of all its tiles, and keeps its layers as internal children.
+/// Finds the layer that was hit. The old `TileMap` node is the collider of all its tiles,
+/// and keeps its layers as internal children.
 fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
     let node = match node_from::<Node>(hit.collider)?.try_cast::<TileMapLayer>() {
         Ok(layer) => return Some(layer),
@@ -74,12 +76,12 @@ fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
     layers.find(|layer| layer.has_body_rid(hit.body))
 }
 
-/// The direction of the motion that a body's shapes stop, in their own space. `None` if they are solid.
+/// The direction of the motion that a body's shapes stop, in their own space. It is `None` if they are solid.
 pub(super) fn one_way_direction(body: &Gd<CollisionObject2D>, owner: u32) -> Option<Vec2> {
     if !body.is_shape_owner_one_way_collision_enabled(owner) {
         return None;
     }
-    // From Godot 4.7 on. Before that, the direction is always down.
+    // Godot has this getter from 4.7 on. Before that, the direction is always down.
     let getter = cached_name!(c"get_shape_owner_one_way_collision_direction");
     if !body.has_method(getter) {
         return Some(Vec2::Y);

@@ -47,7 +47,7 @@ pub(super) fn floor_of(source: &Gd<Resource>) -> (Cover, Rings) {
 pub(super) struct NavigationRegion {
     node: Gd<Node2D>,
     cached: CachedBody,
-    /// The vertices and outlines that it was read from.
+    /// The vertices and outlines that the region was last read from.
     source: Vec<PackedVector2Array>,
 }
 

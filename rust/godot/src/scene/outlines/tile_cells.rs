@@ -1,11 +1,13 @@
-//! Finds the cells of a `TileMapLayer` that have been edited, of which it gives no notice.
+//! Finds the cells of a `TileMapLayer` that have been edited, of which it gives no notice. It diffs the
+//! layer's packed data against a snapshot.
 
 use super::tile_id::TileId;
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
 
-/// Cells that are compared for each tick that passes: while nothing suggests an edit, and after a sign of one.
+/// This many cells are compared for each tick that passes while nothing suggests an edit.
 const QUIET_RATE: usize = 4096;
+/// This many are compared for each tick after a sign of an edit.
 const HURRIED_RATE: usize = 40_000;
 /// The layer's data is a version, and then for each cell six 16-bit numbers.
 const HEADER: usize = 2;
@@ -14,7 +16,7 @@ type CellRecord = [u8; 12];
 #[derive(Default)]
 pub(super) struct CellSnapshot {
     data: PackedByteArray,
-    /// Since the last comparison.
+    /// The ticks since the last comparison.
     ticks: usize,
     suspects_edit: bool,
 }
@@ -33,14 +35,16 @@ fn read(record: &CellRecord) -> (Vector2i, Option<TileId>) {
 }
 
 impl CellSnapshot {
-    /// Call it once in each tick. `suspects_edit` says that some layer may have been edited since the last.
+    /// Advances by one tick, and returns whether a comparison is due.
+    /// `suspects_edit` says that some layer may have been edited since the last.
     pub fn is_due(&mut self, suspects_edit: bool) -> bool {
-        (self.ticks, self.suspects_edit) = (self.ticks + 1, self.suspects_edit || suspects_edit);
-        self.ticks * if self.suspects_edit { HURRIED_RATE } else { QUIET_RATE }
-            >= records(&self.data).len()
+        self.ticks += 1;
+        self.suspects_edit |= suspects_edit;
+        let rate = if self.suspects_edit { HURRIED_RATE } else { QUIET_RATE };
+        self.ticks * rate >= records(&self.data).len()
     }
 
-    /// Each cell that differs with what it has now, to be applied in this order.
+    /// Returns each cell that has changed, with the tile that it has now. Apply them in this order.
     pub fn take_edits(&mut self, layer: &TileMapLayer) -> Vec<(Vector2i, Option<TileId>)> {
         let data = layer.get_tile_map_data_as_array();
         let before = std::mem::replace(self, Self { data, ticks: 0, suspects_edit: false }).data;
@@ -52,7 +56,9 @@ impl CellSnapshot {
         for old in records(&before) {
             match now.split_first() {
                 Some((new, rest)) if new[..4] == old[..4] => {
-                    painted.extend((new != old).then(|| read(new)));
+                    if new != old {
+                        painted.push(read(new));
+                    }
                     now = rest;
                 }
                 _ => erased.push((read(old).0, None)),

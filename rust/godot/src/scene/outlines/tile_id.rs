@@ -4,7 +4,7 @@ use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 use prowl_core::glam::Vec2;
 
-/// Its source, its place in the atlas, and its alternative with the bits that turn it.
+/// A tile's source, its place in the atlas, and its alternative with the bits that turn it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TileId(pub [u16; 4]);
 
@@ -32,7 +32,7 @@ impl TileId {
         if self.0[3] & Self::TRANSPOSE == 0 { point } else { Vec2::new(point.y, point.x) }
     }
 
-    /// From the tile as it was drawn to the tile as it lies.
+    /// Maps a point from the tile as it was drawn to the tile as it lies.
     pub fn turn(self, point: Vec2) -> Vec2 {
         self.flipped(self.transposed(point))
     }
@@ -42,18 +42,19 @@ impl TileId {
     }
 }
 
-/// `None` for a scene, and for a tile that the set lacks.
+/// Returns `None` for a scene tile, and for a tile that the set lacks.
 pub fn tile_data_of(
     set: &TileSet,
     TileId([source, x, y, alternative]): TileId,
 ) -> Option<Gd<TileData>> {
     let (source, place) = (i32::from(source), Vector2i::new(x.into(), y.into()));
-    let atlas = set
-        .has_source(source)
-        .then(|| set.get_source(source))??
-        .try_cast::<TileSetAtlasSource>()
-        .ok()?;
+    if !set.has_source(source) {
+        return None;
+    }
+    let atlas = set.get_source(source)?.try_cast::<TileSetAtlasSource>().ok()?;
     let alternative = i32::from(alternative & (TileId::FLIP_H - 1));
-    (atlas.has_tile(place) && atlas.has_alternative_tile(place, alternative))
-        .then(|| atlas.get_tile_data(place, alternative))?
+    if !atlas.has_tile(place) || !atlas.has_alternative_tile(place, alternative) {
+        return None;
+    }
+    atlas.get_tile_data(place, alternative)
 }

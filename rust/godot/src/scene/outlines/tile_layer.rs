@@ -17,7 +17,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Cells along a chunk's side.
+/// A chunk has this many cells along each side.
 const CHUNK: i32 = 4;
 /// An invalidated region concerns a layer if it comes within this many cells of the layer's used cells.
 const INVALIDATION_MARGIN: i32 = 2;
@@ -25,7 +25,7 @@ const INVALIDATION_MARGIN: i32 = 2;
 #[derive(Default)]
 struct TileChunk {
     cells: [Option<TileId>; (CHUNK * CHUNK) as usize],
-    /// One for each kind of part.
+    /// The chunk has one body for each kind of part.
     bodies: Vec<CachedBody>,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct TileLayer {
     tiles: OrderedMap<TileId, Vec<TilePart>>,
     cells: CellSnapshot,
     chunks: OrderedMap<Vector2i, TileChunk>,
-    /// Marks the corners of the used cells. Its placement is the layer's.
+    /// A body that marks the corners of the used cells. Its placement is the layer's.
     extent: CachedBody,
     used: Option<Rect2i>,
     is_present: bool,
@@ -113,7 +113,7 @@ impl TileLayer {
                 .is_some_and(|set| set.get_custom_data_layer_by_name(&name.to_string()) >= 0)
     }
 
-    /// `suspects_edit` says that some layer may have been edited since the last tick.
+    /// Follows the layer's edits. `suspects_edit` says that some layer may have been edited since the last tick.
     pub fn tick(
         &mut self,
         space: Rid,
@@ -121,7 +121,8 @@ impl TileLayer {
         suspects_edit: bool,
         store: &mut FlatStore,
     ) {
-        let (is_stale, mut dirty) = (self.is_stale.take(), OrderedSet::default());
+        let is_stale = self.is_stale.take();
+        let mut dirty = OrderedSet::default();
         if is_stale {
             self.read_set(space, markings, &mut dirty, store);
         }
@@ -159,7 +160,8 @@ impl TileLayer {
             .map(|cell| self.node.map_to_local(cell));
         if (&set_reader, layout) != (&self.set_reader, self.layout) {
             self.erase(store);
-            (self.set_reader, self.layout) = (set_reader, layout);
+            self.set_reader = set_reader;
+            self.layout = layout;
         }
         let mut has_changed = false;
         for (&tile, parts) in &mut self.tiles {
@@ -192,11 +194,10 @@ impl TileLayer {
             return;
         }
         store.write(&mut self.extent);
-        for body in
-            self.chunks.values_mut().take_while(|_| has_moved).flat_map(|chunk| &mut chunk.bodies)
-        {
-            body.placement = placement;
-            store.write(body);
+        if has_moved {
+            for body in self.chunks.values_mut().flat_map(|chunk| &mut chunk.bodies) {
+                store.move_to(body, placement);
+            }
         }
     }
 
@@ -204,7 +205,7 @@ impl TileLayer {
         self.node.map_to_local(cell).to_array().into()
     }
 
-    /// Gives the cell's chunk if that has changed.
+    /// Sets a cell's tile, and returns the cell's chunk if that has changed.
     fn put(&mut self, cell: Vector2i, tile: Option<TileId>) -> Option<Vector2i> {
         let Self { node, tiles, set_reader, warnings, .. } = self;
         let tile = tile.filter(|&tile| {
@@ -266,6 +267,8 @@ impl TileLayer {
         let bodies = self.chunks.drain(..).flat_map(|(_, chunk)| chunk.bodies);
         bodies.for_each(|mut body| store.erase(&mut body));
         store.erase(&mut self.extent);
-        (self.tiles, self.cells, self.used) = Default::default();
+        self.tiles.clear();
+        self.cells = CellSnapshot::default();
+        self.used = None;
     }
 }

@@ -32,7 +32,7 @@ impl Markings {
     }
 }
 
-/// Outlines round the middle of a cell.
+/// A tile's walls, floor or paint, as outlines round the middle of its cell.
 #[derive(PartialEq)]
 pub(super) struct TilePart {
     pub layers: u32,
@@ -41,7 +41,7 @@ pub(super) struct TilePart {
     pub rings: Rings,
 }
 
-/// What is read of a layer's tiles.
+/// Reads those parts of a layer's tiles that are wanted.
 #[derive(Default, PartialEq)]
 pub(super) struct TileSetReader {
     /// The set's physics layers, each with its collision layers.
@@ -128,7 +128,7 @@ impl TileSetReader {
         parts
     }
 
-    /// A value that has been left unset paints nothing.
+    /// Turns a tile's custom data into paint. A value that has been left unset paints nothing.
     fn paint(&self, name: &StringName, value: &Variant, warnings: &Warnings) -> Option<Paint> {
         let plain =
             Paint { source: name.hash_u32(), rank: self.rank, kind: "".into(), travel: 1.0 };

@@ -32,7 +32,7 @@ impl INode3D for ProwlBodyWatcher {
 pub struct BodyWatcher(Gd<Node3D>);
 
 impl BodyWatcher {
-    /// It starts switched off.
+    /// Gives a body a watcher, which starts switched off.
     pub fn attach(body: &Gd<Node3D>, inbox: Inbox) -> Self {
         let watched = Some((id_of(body), inbox));
         let watcher =
@@ -50,7 +50,7 @@ impl BodyWatcher {
 
 impl Drop for BodyWatcher {
     fn drop(&mut self) {
-        // Deferred, because its parent may be in the middle of leaving the tree.
+        // The child is freed later, because its parent may be in the middle of leaving the tree.
         if self.0.is_instance_valid() {
             self.0.set_notify_transform(false);
             self.0.call_deferred("free", &[]);

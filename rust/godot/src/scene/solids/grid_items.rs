@@ -13,7 +13,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct GridItems {
     shapes: OrderedMap<i32, Vec<LocalShape>>,
-    /// How far they reach from the middle of a cell, along any axis.
+    /// How far the shapes reach from the middle of a cell, along any axis.
     pub reach: f32,
     rids: Vec<Rid>,
     is_stale: Rc<Cell<bool>>,
@@ -29,7 +29,7 @@ impl GridItems {
         self.shapes.get(&item).map_or(&[], Vec::as_slice)
     }
 
-    /// Returns whether any item's shapes have changed.
+    /// Reads the library, and returns whether any item's shapes have changed.
     pub fn read(
         &mut self,
         library: &Gd<MeshLibrary>,

@@ -1,7 +1,7 @@
 //! Reads a GridMap's cells from its node, a chunk at a time.
 //!
-//! It announces no edit, and listing its cells costs as much as it has. So a large one has its chunks
-//! compared in turn.
+//! A GridMap announces no edit, and listing its cells takes time for each cell. So a large one has its chunks
+//! compared in a round-robin. An *octant* is the engine's own block of cells, which shares one physics body.
 
 use super::grid_items::GridItems;
 use super::overlaps::OverlapQueries;
@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Cells along each edge of a chunk.
+/// A chunk has this many cells along each edge.
 const CHUNK: i32 = 8;
 /// The most chunks that are read in the hope of finding cells, before all cells are listed instead.
 const MAX_GUESSES: f32 = 256.0;
@@ -29,6 +29,9 @@ const FEW_CELLS: usize = 512;
 const OCTANT_REACH: i32 = 2;
 /// After so many unknown octants in one tick, the game is taken to be building, and all cells are listed.
 const MANY_OCTANTS: usize = 8;
+/// Chunks further than this from the origin are not guessed at, since their cells could overflow.
+const MAX_CHUNK_INDEX: f32 = 1e6;
+/// The ways in which a GridMap can turn an item.
 const ORIENTATIONS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,18 +44,18 @@ struct FilledCell {
 struct GridChunk {
     cells: Vec<FilledCell>,
     cached: CachedBody,
-    /// The engine's bodies at its cells, once they have been asked for.
+    /// The engine's bodies at the chunk's cells, once they have been asked for.
     bodies: Option<SmallVec<[Rid; 2]>>,
 }
 
-/// What is compared at a time.
+/// The cells that one audit compares.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum AuditScope {
     Whole,
     OneChunk(IVec3),
 }
 
-/// What turns a cell into a place in the node's own space.
+/// The properties that turn a cell into a place in the node's own space.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct GridLayout {
     cell_size: Vec3,
@@ -83,12 +86,15 @@ pub struct GridMapReader {
     items: GridItems,
     /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
     chunks: OrderedMap<IVec3, GridChunk>,
+    /// The least and the greatest key of those chunks.
     extent: Option<[IVec3; 2]>,
-    /// Each is a box of unknown contents in the collision cache, which leaves rays to the engine.
+    /// The chunks that have yet to be read. Each is a box of unknown contents in the collision cache,
+    /// which leaves rays to the engine.
     unread: FxHashSet<IVec3>,
     reading_order: Vec<IVec3>,
+    /// How many unknown octants searches have found since the last tick.
     new_octants: usize,
-    /// Either the whole, or each chunk.
+    /// A small map is audited as a whole, and a large one chunk by chunk.
     audits: AuditSchedule<AuditScope>,
 }
 
@@ -126,12 +132,12 @@ impl GridMapReader {
         self.unread.is_empty()
     }
 
-    /// Whether it is cached at all.
+    /// Whether the map is in the collision cache at all.
     pub fn is_wanted(&self) -> bool {
         self.layout.library.is_some()
     }
 
-    /// Of everything but its cells and its place.
+    /// Whether the map is as it was read, apart from its cells and its place.
     pub fn looks_unchanged(&self, store: &SolidStore) -> bool {
         let layers = self.node.get_collision_layer();
         layers == self.owner.layers
@@ -139,25 +145,27 @@ impl GridMapReader {
                 || !self.items.is_stale() && GridLayout::of(&self.node) == self.layout)
     }
 
-    /// Reads everything but its cells. `is_present` says that it is in the collision cache's world.
+    /// Reads everything but the cells. `is_present` says that the map is in the collision cache's world.
     pub fn read(&mut self, placement: Affine3A, is_present: bool, store: &mut SolidStore) {
         let layers = self.node.get_collision_layer();
         let library = self.node.get_mesh_library();
         let Some(library) = library.filter(|_| is_present && layers & store.wanted_ground != 0)
         else {
             self.erase(store);
-            return (self.owner.layers, self.layout) =
-                (layers, GridLayout { library: None, ..GridLayout::of(&self.node) });
+            self.owner.layers = layers;
+            self.layout = GridLayout { library: None, ..GridLayout::of(&self.node) };
+            return;
         };
         let layout = GridLayout::of(&self.node);
         let old = std::mem::replace(&mut self.layout, layout);
         if self.items.read(&library, self.owner.id(), store)
             || (old, self.owner.layers) != (layout, layers)
         {
-            (self.owner.layers, self.placement) = (layers, placement);
-            Vec::from_iter(self.chunks.keys().copied())
-                .into_iter()
-                .for_each(|key| self.write(key, store));
+            self.owner.layers = layers;
+            self.placement = placement;
+            for key in Vec::from_iter(self.chunks.keys().copied()) {
+                self.write(key, store);
+            }
         }
         self.place(placement, store);
         if old.library.is_none() || old.octant_size != layout.octant_size {
@@ -177,7 +185,9 @@ impl GridMapReader {
     pub fn erase(&mut self, store: &mut SolidStore) {
         self.chunks.drain(..).for_each(|(_, mut chunk)| store.erase(&mut chunk.cached));
         std::mem::take(&mut self.items).release(self.owner.id(), store);
-        (self.audits, self.unread, self.extent) = Default::default();
+        self.audits = AuditSchedule::default();
+        self.unread.clear();
+        self.extent = None;
     }
 
     /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
@@ -232,10 +242,12 @@ impl GridMapReader {
     }
 
     fn track_octant(&mut self, [low, high]: [IVec3; 2]) {
-        cells_between(low, high).for_each(|key| _ = self.track(key));
+        for key in cells_between(low, high) {
+            self.track(key);
+        }
     }
 
-    /// Returns whether it is new.
+    /// Starts to audit a chunk, and returns whether it is new.
     fn track(&mut self, key: IVec3) -> bool {
         let is_new = !self.chunks.contains_key(&key);
         if is_new {
@@ -260,7 +272,7 @@ impl GridMapReader {
         direct::filled_cells(&self.node, positions).into_iter().map(filled).collect()
     }
 
-    /// Returns the number of its cells.
+    /// Reads a chunk, and returns the number of its filled cells.
     fn read_chunk(&mut self, key: IVec3, store: &mut SolidStore) -> usize {
         monitors::count(Count::ColliderReads, CHUNK.pow(3) as usize);
         let cells = self.filled_among(cells_between(key * CHUNK, key * CHUNK + CHUNK - 1));
@@ -281,7 +293,7 @@ impl GridMapReader {
             OrderedSet::from_iter(spans).into_iter().for_each(|span| self.track_octant(span));
         }
         if self.unread.remove(&key) {
-            // Its box has already been announced, and no tile is baked until it has been read.
+            // The chunk's box has already been announced, and no tile is baked until it has been read.
             store.quietly(|store| self.write(key, store));
         } else if has_changed {
             self.write(key, store);
@@ -293,7 +305,8 @@ impl GridMapReader {
         let middle_of = |cell: IVec3| origin + cell.as_vec3() * cell_size;
         let Some(GridChunk { cells, cached, bodies }) = self.chunks.get_mut(&key) else { return };
         *bodies = None;
-        (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
+        cached.owner.layers = self.owner.layers;
+        cached.placement = self.placement;
         cached.shapes.clear();
         if self.unread.contains(&key) {
             let middles = Aabb::from_points([key * CHUNK, key * CHUNK + CHUNK - 1].map(middle_of));
@@ -336,7 +349,10 @@ impl GridMapReader {
 
     /// Reads the chunks in a region that never have been.
     pub fn complete(&mut self, region: &Aabb, store: &mut SolidStore) {
-        for key in if self.is_settled() { Vec::new() } else { self.known_chunks_in(region) } {
+        if self.is_settled() {
+            return;
+        }
+        for key in self.known_chunks_in(region) {
             if self.unread.contains(&key) {
                 self.read_chunk(key, store);
             }
@@ -351,7 +367,7 @@ impl GridMapReader {
         }
     }
 
-    /// Appends most of its bodies in a region, which a search had better not have to list shape by shape.
+    /// Appends most of the map's bodies in a region, which a search had better not have to list shape by shape.
     pub fn list_bodies(
         &mut self,
         region: &Aabb,
@@ -376,24 +392,29 @@ impl GridMapReader {
     }
 
     pub fn invalidate(&mut self, region: &Aabb, store: &mut SolidStore) {
-        let [low, high] = self.span_of(region);
-        let keys = if !self.is_wanted() {
-            Vec::new()
-        } else if self.audits.contains(AuditScope::Whole) {
+        if !self.is_wanted() {
+            return;
+        }
+        if self.audits.contains(AuditScope::Whole) {
             self.list_cells(store);
-            return self.complete(region, store);
-        } else if (high - low + 1.0).element_product() <= MAX_GUESSES
-            && low.min(-high).min_element() > -1e6
+            self.complete(region, store);
+            return;
+        }
+        let [low, high] = self.span_of(region);
+        let keys = if (high - low + 1.0).element_product() <= MAX_GUESSES
+            && low.min(-high).min_element() > -MAX_CHUNK_INDEX
         {
             cells_between(low.as_ivec3(), high.as_ivec3()).collect()
         } else {
             self.list_cells(store);
             self.known_chunks_in(region)
         };
-        keys.into_iter().for_each(|key| _ = self.read_chunk(key, store));
+        for key in keys {
+            self.read_chunk(key, store);
+        }
     }
 
-    /// Takes in the cells of one of its bodies, which a query has just returned.
+    /// Takes in the cells of one of the map's bodies, which a query has just returned.
     pub fn note_octant(&mut self, body: Rid, store: &mut SolidStore) {
         self.audits.hurry(AuditScope::Whole);
         let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
@@ -447,6 +468,6 @@ pub struct GridBudget {
 
 impl GridBudget {
     pub const TICK: Self = Self { new_cells: 2500, steady_chunks: 2 };
-    /// What looking at a chunk's empty cells counts for.
+    /// Looking at a chunk's empty cells costs as much as reading this many filled ones.
     const CHUNK_COST: usize = 32;
 }

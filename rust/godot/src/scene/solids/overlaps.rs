@@ -9,14 +9,19 @@ use prowl_core::collision::{Aabb, Collider};
 const WHOLE_PAGE: usize = 2048;
 /// Jolt lists each triangle, at some cost, so a body is left out as soon as it is known.
 const SHORT_PAGE: usize = 8;
+/// The most shapes that one probe returns.
 const PROBE_PAGE: usize = 32;
+/// An engine may have dropped a sliver, so a collider counts as gone only after this many misses.
+const PROBE_TRIES: usize = 3;
+/// Each probe moves on by this many triangles. It is a prime, so that probes spread over any mesh.
+const PROBE_STRIDE: usize = 7919;
 
 pub struct OverlapQueries {
     physics: Physics<ThreeD>,
     is_godot_physics: Option<bool>,
     cuboid: Gd<BoxShape3D>,
     ball: Gd<SphereShape3D>,
-    /// Varies the triangles that are probed.
+    /// A counter that varies the triangles that are probed.
     probes: usize,
 }
 
@@ -31,7 +36,7 @@ impl OverlapQueries {
         }
     }
 
-    /// False when the engine allows no queries just now.
+    /// Prepares for queries. Returns false when the engine allows none just now.
     pub fn open(&mut self) -> bool {
         let is_open = self.physics.open();
         self.is_godot_physics = self.is_godot_physics.or_else(|| self.physics.is_godot_physics());
@@ -44,7 +49,7 @@ impl OverlapQueries {
         self.is_godot_physics == Some(true)
     }
 
-    /// The shapes in a box, but for those of the `skipped` bodies. Only Godot Physics lists them all.
+    /// Returns the shapes in a box, but for those of the `skipped` bodies. Only Godot Physics lists them all.
     pub fn in_box(&mut self, region: &Aabb, mask: u32, skipped: &[Rid]) -> Vec<Overlap> {
         let size = ThreeD::to_engine(region.extents());
         if self.cuboid.get_size() != size {
@@ -60,8 +65,7 @@ impl OverlapQueries {
     /// Whether the engine has a body where the collision cache has this collider of it, and with `shape`,
     /// that very shape of it.
     pub fn finds(&mut self, collider: &Collider, shape: Option<i32>) -> bool {
-        // An engine may have dropped a sliver, so one miss proves nothing.
-        (0..3).any(|_| {
+        (0..PROBE_TRIES).any(|_| {
             self.at(collider).iter().any(|found| {
                 found.rid.to_u64() == collider.owner.handle
                     && shape.is_none_or(|shape| shape == found.shape)
@@ -69,10 +73,10 @@ impl OverlapQueries {
         })
     }
 
-    /// The shapes at some point of a collider.
+    /// Returns the shapes at some point of a collider.
     pub fn at(&mut self, collider: &Collider) -> Vec<Overlap> {
         monitors::count(Count::ColliderReads, 1);
-        self.probes = self.probes.wrapping_add(7919);
+        self.probes = self.probes.wrapping_add(PROBE_STRIDE);
         let (center, radius) = collider.probe(self.probes);
         if self.ball.get_radius() != radius {
             self.ball.set_radius(radius);

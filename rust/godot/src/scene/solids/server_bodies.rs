@@ -19,13 +19,15 @@ use prowl_core::glam::Vec3;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeSet, VecDeque};
 
-/// Views and batches of shapes that are visited in a tick, besides the hurried ones.
+/// This many views, and batches of shapes, are visited in a tick, besides the hurried ones.
 const STEADY_VIEWS: usize = 2;
 const STEADY_BATCHES: usize = 2;
-/// What those views may cost in a tick, on average: for sight alone, and for a map or a cone.
-const STEADY_SEARCH_BUDGETS: [usize; 2] = [15, 200];
+/// What those views may cost in an average tick, in colliders passed, while only sight uses the copy.
+const SIGHT_SEARCH_BUDGET: usize = 15;
+/// What they may cost while a map or a cone uses it.
+const MAP_SEARCH_BUDGET: usize = 200;
 
-/// What a search has to hand.
+/// What is already known of the world, which a search needs in order to tell what is new.
 pub struct SearchContext<'a> {
     pub store: &'a mut SolidStore,
     pub nodes: &'a mut SolidReader,
@@ -38,14 +40,15 @@ pub struct ServerBodies {
     by_node: FxHashMap<NodeId, BTreeSet<Rid>>,
     batches: AuditSchedule<(Rid, usize)>,
     /// The bodies that changed in the last tick, and may well again.
-    restless: Vec<Rid>,
+    moving: Vec<Rid>,
     pub(super) sectors: Sectors,
-    /// In each sector, the bodies that searches have found to be none of their business.
+    /// In each sector, the bodies that searches have found to belong to nodes, or not to be wanted.
     pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
     pub(super) first_search: VecDeque<SectorView>,
     pub(super) first_search_age: u32,
     /// Nothing else holds the start of the game up, so the first search may take longer ticks.
     pub is_rushed: bool,
+    /// What the steady searches have cost beyond their budget. They pause until it is paid off.
     search_debt: usize,
 }
 
@@ -57,7 +60,7 @@ impl ServerBodies {
             bodies: FxHashMap::default(),
             by_node: FxHashMap::default(),
             batches: AuditSchedule::default(),
-            restless: Vec::new(),
+            moving: Vec::new(),
             sectors: Sectors::default(),
             ignored: FxHashMap::default(),
             first_search: VecDeque::new(),
@@ -71,7 +74,8 @@ impl ServerBodies {
     pub fn start_over(&mut self) {
         self.ignored.clear();
         self.sectors.covering(&Aabb::new(Vec3::ZERO, Vec3::ZERO));
-        (self.first_search, self.first_search_age) = (self.sectors.audits.keys().collect(), 0);
+        self.first_search = self.sectors.audits.keys().collect();
+        self.first_search_age = 0;
     }
 
     pub fn is_settled(&self) -> bool {
@@ -94,7 +98,10 @@ impl ServerBodies {
 
     /// The bodies that have a collider in a region.
     fn within(&self, region: &Aabb, store: &SolidStore) -> BTreeSet<Rid> {
-        let colliders = store.cache.within(region).take_while(|_| !self.bodies.is_empty());
+        if self.bodies.is_empty() {
+            return BTreeSet::new();
+        }
+        let colliders = store.cache.within(region);
         let rids = colliders.map(|collider| Rid::new(collider.owner.handle));
         rids.filter(|rid| self.bodies.contains_key(rid)).collect()
     }
@@ -141,10 +148,10 @@ impl ServerBodies {
             return;
         }
         self.adopt_hosted(context);
-        let mut restless = std::mem::take(&mut self.restless);
-        restless.sort_unstable();
-        restless.dedup();
-        for rid in restless {
+        let mut moving = std::mem::take(&mut self.moving);
+        moving.sort_unstable();
+        moving.dedup();
+        for rid in moving {
             self.visit(rid, Some(0), ReadHints::default(), context);
         }
         for (rid, batch) in self.batches.take_due(delta, STEADY_BATCHES) {
@@ -155,7 +162,8 @@ impl ServerBodies {
             return;
         }
         self.continue_first_search(context);
-        let budget = STEADY_SEARCH_BUDGETS[usize::from(context.store.has_readers())];
+        let budget =
+            if context.store.has_readers() { MAP_SEARCH_BUDGET } else { SIGHT_SEARCH_BUDGET };
         self.search_debt = self.search_debt.saturating_sub(budget);
         let steady = if self.search_debt == 0 { STEADY_VIEWS } else { 0 };
         let due = self.sectors.audits.take_due(delta, steady);
@@ -185,7 +193,7 @@ impl ServerBodies {
         }
     }
 
-    /// Returns whether it was unknown.
+    /// Starts to track a body, and returns whether it is both new and wanted.
     pub(super) fn admit(
         &mut self,
         rid: Rid,
@@ -232,7 +240,7 @@ impl ServerBodies {
         if exists {
             return self.read(rid, batch, hints, context.store);
         }
-        // It may only have moved or changed.
+        // The body may only have moved or changed.
         let is_found = last_place.filter(|_| body.host.is_none()).is_some_and(|place| {
             let mut sought = Some(rid);
             self.seek(&Aabb::new(place, place), &mut sought, context);
@@ -246,7 +254,7 @@ impl ServerBodies {
         }
     }
 
-    /// The body exists.
+    /// Reads one batch of a body or all. The body must exist.
     pub(super) fn read(
         &mut self,
         rid: Rid,
@@ -264,7 +272,9 @@ impl ServerBodies {
         }
         (count.max(1)..before).for_each(|batch| self.batches.remove((rid, batch)));
         (before..count.max(1)).for_each(|batch| self.batches.insert((rid, batch)));
-        self.restless.extend((has_moved && before > 0).then_some(rid));
+        if has_moved && before > 0 {
+            self.moving.push(rid);
+        }
         // A pool of terrain patches changes all at once.
         if batch.is_some() && (has_changed || count != before) {
             (0..count).for_each(|batch| self.batches.hurry((rid, batch)));

@@ -14,24 +14,24 @@ use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Shapes that are read together.
+/// This many shapes are read together.
 pub const BATCH: usize = 8;
 /// A mesh of more triangles is too large to copy out of Godot Physics just to compare it.
 const MAX_COMPARED: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum ShapeStatus {
-    /// The body's node has it, and mirrors it.
+    /// The shape belongs to the body's node, and is read from there.
     Hosted,
     Disabled,
     Live,
-    /// A wide query has returned it, but probes do not.
+    /// A wide query has returned the shape, but probes do not.
     Elusive,
 }
 
 struct ServerShape {
     rid: Rid,
-    /// `None` until it is safe to read, and for a shape that blocks nothing.
+    /// The shape is `None` until it is safe to read, and for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
     local: Affine3A,
     state: ShapeStatus,
@@ -74,7 +74,7 @@ pub fn placement_of(body: Rid) -> Affine3A {
     ThreeD::transform_to_core(state.try_to().unwrap_or_default())
 }
 
-/// Disabled ones included, in the server's order.
+/// Lists a node's own shapes in the server's order, disabled ones included.
 pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
     let of_owner = |&owner: &i32| {
         let count = node.shape_owner_get_shape_count(owner as u32);
@@ -88,6 +88,10 @@ pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
         .collect()
 }
 
+fn is_costly_to_compare(shape: &Shape) -> bool {
+    matches!(shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED)
+}
+
 impl ServerBody {
     pub fn new(rid: Rid, owner: Owner, host: Option<Gd<CollisionObject3D>>) -> Self {
         Self { rid, owner, host, placement: Affine3A::NAN, shape_count: 0, batches: Vec::new() }
@@ -97,7 +101,7 @@ impl ServerBody {
         self.batches.len()
     }
 
-    /// The colliders of the batch `first` come first.
+    /// Lists the body's colliders, starting with those of the batch `first`.
     pub fn colliders<'a>(
         &'a self,
         first: usize,
@@ -120,15 +124,16 @@ impl ServerBody {
     /// Reads what concerns the whole body, which must exist. Returns whether it has changed.
     pub fn read(&mut self, store: &mut SolidStore) -> bool {
         let server = PhysicsServer3D::singleton();
-        let latest = (
-            server.body_get_collision_layer(self.rid),
-            placement_of(self.rid),
-            server.body_get_shape_count(self.rid) as usize,
-        );
-        if latest == (self.owner.layers, self.placement, self.shape_count) {
+        let layers = server.body_get_collision_layer(self.rid);
+        let placement = placement_of(self.rid);
+        let shape_count = server.body_get_shape_count(self.rid) as usize;
+        if (layers, placement, shape_count) == (self.owner.layers, self.placement, self.shape_count)
+        {
             return false;
         }
-        (self.owner.layers, self.placement, self.shape_count) = latest;
+        self.owner.layers = layers;
+        self.placement = placement;
+        self.shape_count = shape_count;
         let count = self.shape_count.div_ceil(BATCH);
         for mut batch in self.batches.split_off(count.min(self.batches.len())) {
             store.erase(&mut batch.cached);
@@ -139,14 +144,15 @@ impl ServerBody {
         });
         for ShapeBatch { cached, .. } in &mut self.batches {
             if (cached.owner.layers, cached.placement) != (self.owner.layers, self.placement) {
-                (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
+                cached.owner.layers = self.owner.layers;
+                cached.placement = self.placement;
                 store.write(cached);
             }
         }
         true
     }
 
-    /// Follows `read` in the same tick. Returns whether the collision cache has changed.
+    /// Reads one batch, after `read` in the same tick. Returns whether the collision cache has changed.
     pub fn read_batch(
         &mut self,
         number: usize,
@@ -181,7 +187,7 @@ impl ServerBody {
         store.write(&mut batch.cached)
     }
 
-    /// Fills in the slot's shape, if it can be read.
+    /// Fills in the slot's shape if it can be read, and probes whether the shape collides.
     fn examine(
         &self,
         slot: &mut ServerShape,
@@ -197,9 +203,8 @@ impl ServerBody {
         if overlaps.is_godot_physics() && !has_data {
             return ShapeStatus::Disabled;
         }
-        let is_costly = |shape: &&Arc<Shape>| matches!(&***shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED);
         let trusted = old_shape
-            .filter(is_costly)
+            .filter(|shape| is_costly_to_compare(shape))
             .filter(|_| overlaps.is_godot_physics() && !hints.is_suspect);
         let mut is_found = |shape: &Arc<Shape>| {
             let shapes = [(shape.clone(), slot.local)];

@@ -11,12 +11,19 @@ use std::collections::BTreeSet;
 
 /// A view with more colliders than this is divided: a quarter of Godot Physics' limit.
 const CROWDED: usize = 512;
+/// Four sectors are united when no more colliders than this are round them.
+const SPARSE: usize = CROWDED / 8;
+/// The most bodies that one sector remembers to leave out of its searches.
+const MAX_IGNORED: usize = 4 * CROWDED;
 /// A search costs 1 for each collider that it passes, and this for itself and for each result.
 const QUERY_COST: usize = 16;
-/// What the first search of all space may cost in its first tick, and in each of the next.
-const FIRST_SEARCH_BUDGETS: [usize; 2] = [20_000, 4000];
+/// What the first search of all space may cost in its first tick.
+const FIRST_TICK_BUDGET: usize = 20_000;
+/// What it may cost in each later tick.
+const LATER_TICK_BUDGET: usize = 4000;
+/// What it may cost in a tick in which a map waits for nothing else.
 const RUSHED_BUDGET: usize = 100_000;
-/// Ticks after which the rest of the first search is left to the steady rounds.
+/// After this many ticks, the rest of the first search is left to the steady rounds.
 const FIRST_SEARCH_TICKS: u32 = 60;
 
 impl ServerBodies {
@@ -24,7 +31,8 @@ impl ServerBodies {
         if self.first_search.is_empty() || !context.nodes.is_settled() || !self.overlaps.open() {
             return;
         }
-        let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
+        let mut budget =
+            if self.first_search_age == 0 { FIRST_TICK_BUDGET } else { LATER_TICK_BUDGET };
         if std::mem::take(&mut self.is_rushed) {
             budget = RUSHED_BUDGET;
         }
@@ -68,7 +76,7 @@ impl ServerBodies {
         }
     }
 
-    /// Returns what it cost, or the quarters of a sector that turned out to be crowded.
+    /// Searches one view. Returns what that cost, or the quarters of a sector that turned out to be crowded.
     pub(super) fn search(
         &mut self,
         view: SectorView,
@@ -82,8 +90,9 @@ impl ServerBodies {
         let (mut crowd, mut skipped) = (0, Vec::new());
         for collider in context.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
-            skipped
-                .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
+            if handle.is_valid() && skipped.last() != Some(&handle) {
+                skipped.push(handle);
+            }
             // Dividing does not get away from what is larger than the sector.
             crowd += usize::from(
                 collider.bounds().is_some_and(|all| all.extents().x < region.extents().x),
@@ -112,17 +121,19 @@ impl ServerBodies {
         found.sort_unstable_by_key(|overlap| (overlap.rid, overlap.shape));
         for shapes in found.chunk_by(|a, b| a.rid == b.rid) {
             let is_lost = Some(shapes[0].rid) == lost;
-            sought.take_if(|_| is_lost);
+            if is_lost {
+                *sought = None;
+            }
             if !self.take_in(shapes, is_lost, context) {
                 let ignored = self.ignored.entry(view.sector).or_default();
                 // Freed bodies are never struck off, so a long list starts afresh.
-                if ignored.len() >= 4 * CROWDED {
+                if ignored.len() >= MAX_IGNORED {
                     ignored.clear();
                 }
                 ignored.push(shapes[0].rid);
             }
         }
-        if crowd < CROWDED / 8 {
+        if crowd < SPARSE {
             self.unite_if_sparse(view, context.store);
         }
         Ok(crowd + QUERY_COST * (1 + found.len()))
@@ -130,7 +141,7 @@ impl ServerBodies {
 
     fn unite_if_sparse(&mut self, view: SectorView, store: &SolidStore) {
         let is_sparse =
-            |parent: &Sector| store.cache.within(&parent.surroundings()).nth(CROWDED / 8).is_none();
+            |parent: &Sector| store.cache.within(&parent.surroundings()).nth(SPARSE).is_none();
         let parent =
             view.sector.parent().filter(|_| view == view.sector.views()[3]).filter(is_sparse);
         for quarter in parent.and_then(|parent| self.sectors.unite(parent)).into_iter().flatten() {
@@ -138,7 +149,7 @@ impl ServerBodies {
         }
     }
 
-    /// Reads a body whose shapes a query has returned. False if it is not for the server to tell of.
+    /// Reads a body whose shapes a query has returned. Returns false if it belongs to a node or is not wanted.
     fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, context: &mut SearchContext) -> bool {
         let Overlap { rid, collider, .. } = shapes[0];
         if !self.bodies.contains_key(&rid) && context.nodes.claims(collider, rid, context.store) {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub type SolidStore = ColliderStore<ShapeCache>;
 
 struct CachedShape {
-    /// `None` for a shape that blocks nothing.
+    /// It is `None` for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
     source: ShapeOrigin,
 }
@@ -81,7 +81,7 @@ impl ShapeCache {
         self.cached.contains_key(&rid)
     }
 
-    /// Unless it `is_suspect`, a shape that was compared a moment ago for another body is trusted.
+    /// Reads a shape from the server. One that was compared a moment ago is trusted, unless it `is_suspect`.
     pub fn of_rid(&mut self, rid: Rid, is_suspect: bool) -> Option<Arc<Shape>> {
         const TRUSTED_TICKS: u64 = 15;
         let tick = Engine::singleton().get_physics_frames();
@@ -124,7 +124,7 @@ impl ShapeCache {
         }
     }
 
-    /// A body no longer has this shape.
+    /// Notes that a body no longer has a shape, and drops the shape if no other has.
     pub fn release(&mut self, rid: Rid, user: NodeId) {
         if let Some(CachedShape { source: ShapeOrigin::Resource { users, .. }, .. }) =
             self.cached.get_mut(&rid)

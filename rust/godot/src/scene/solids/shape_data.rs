@@ -16,7 +16,7 @@ pub fn mesh(faces: PackedVector3Array, two_sided: bool) -> Option<Arc<Shape>> {
     Some(Arc::new(Shape::Mesh(Mesh::clockwise(triangles_buffer(faces), two_sided)?)))
 }
 
-/// Something that could be anywhere, so that every ray is left to the engine.
+/// Makes a shape that could be anywhere, so that every ray is left to the engine.
 pub fn anywhere() -> Arc<Shape> {
     Arc::new(Shape::Unknown(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(1e6))))
 }
@@ -25,7 +25,7 @@ fn field<T: FromGodot>(data: &Variant, key: &str) -> Option<T> {
     data.try_to::<VarDictionary>().ok()?.get(key)?.try_to_relaxed().ok()
 }
 
-/// `None` for a shape that blocks nothing.
+/// Converts the server's data. Returns `None` for a shape that blocks nothing.
 pub fn read_shape(rid: Rid, data: &Variant) -> Option<Arc<Shape>> {
     let number = |key: &str| field::<f32>(data, key);
     let shape = match PhysicsServer3D::singleton().shape_get_type(rid) {
@@ -59,7 +59,7 @@ pub fn read_shape(rid: Rid, data: &Variant) -> Option<Arc<Shape>> {
     Some(Arc::new(shape))
 }
 
-/// It takes no time for an array that has not been written to.
+/// Compares two readings of a shape's data. That takes no time for an array that has not been written to.
 pub fn is_same(old: &Variant, new: &Variant) -> bool {
     fn same<E: PackedElement>(
         a: PackedArray<E>,
@@ -70,7 +70,7 @@ pub fn is_same(old: &Variant, new: &Variant) -> bool {
         monitors::count(Count::ColliderReads, if std::ptr::eq(a, b) { 1 } else { a.len() });
         std::ptr::eq(a, b) || a.len() == b.len() && a.iter().zip(b).all(|(a, b)| eq(a, b))
     }
-    // Compared by their bits, because a hole is NaN.
+    // The numbers are compared by their bits, because a hole is NaN.
     if let Some((a, b)) = field(old, "heights").zip(field(new, "heights")) {
         field::<i64>(old, "width") == field(new, "width")
             && same::<f32>(a, b, |a, b| a.to_bits() == b.to_bits())

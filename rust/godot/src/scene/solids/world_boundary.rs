@@ -12,15 +12,15 @@ use prowl_core::collision::Shape;
 use prowl_core::glam::Vec3;
 use std::sync::OnceLock;
 
-/// `None` for a plane without a normal, and while the engine has yet to be measured and allows no queries.
+/// Returns `None` for a plane without a normal, and while the engine has yet to be measured and allows no queries.
 pub fn read_boundary(plane: Plane) -> Option<Shape> {
     let normal = ThreeD::to_core(plane.normal).try_normalize()?;
     let sign = if plane.d == 0.0 { 1.0 } else { sign_of_distance()? };
     Some(Shape::Boundary { normal, distance: sign * plane.d / plane.normal.length() })
 }
 
-/// 1 if the engine measures a plane's distance along its normal, and -1 if against it.
-/// `None` when that is not known yet and the engine allows no queries just now.
+/// Returns 1 if the engine measures a plane's distance along its normal, and -1 if against it.
+/// Returns `None` when that is not known yet and the engine allows no queries just now.
 pub fn sign_of_distance() -> Option<f32> {
     static SIGN: OnceLock<f32> = OnceLock::new();
     if SIGN.get().is_none() && Physics::<ThreeD>::new(Rid::Invalid).allows_queries() {
