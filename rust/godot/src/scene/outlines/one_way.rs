@@ -1,9 +1,9 @@
-//! Which 2D shapes are one-way platforms, and which way they face.
+//! Tells which 2D shapes are one-way platforms, and which way they face.
 
-use super::tile_parts::is_one_way_at;
+use super::tile_id::{TileId, tile_data_of};
 use crate::class::node_from;
 use crate::ffi::cached_name;
-use godot::classes::{CollisionObject2D, TileMapLayer};
+use godot::classes::{CollisionObject2D, Geometry2D, TileMapLayer};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec2;
@@ -18,13 +18,13 @@ pub enum OneWay {
 pub struct ShapeHit {
     pub collider: NodeId,
     pub body: Rid,
-    /// Its number in its body.
+    /// The shape's index in its body.
     pub shape: i32,
     /// A global point inside the shape.
     pub inside: Vector2,
 }
 
-/// `None` for a solid shape. `mask` is the ray's.
+/// Tells whether a ray with this `mask` has hit something one-way. Returns `None` for a solid shape.
 pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     let Some(body) = node_from::<CollisionObject2D>(hit.collider) else {
         return is_one_way_at(&*layer_of(hit)?, hit.inside, mask)?.then_some(OneWay::Shape);
@@ -41,7 +41,30 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     Some(if is_whole { OneWay::Body } else { OneWay::Shape })
 }
 
-/// The old `TileMap` node is the collider of all its tiles, and keeps its layers as internal children.
+/// Whether the polygon of a layer's tile that holds a global point is one-way.
+/// Only the polygons on the layers of `mask` count.
+fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
+    let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
+    let cell = layer.local_to_map(point);
+    let tile = TileId::at(layer, cell)?;
+    let within = tile.turn_back((point - layer.map_to_local(cell)).to_array().into());
+    let data = tile_data_of(&set, tile)?;
+    let is_met = |&layer: &i32| set.get_physics_layer_collision_layer(layer) & mask != 0;
+    let polygons = (0..set.get_physics_layers_count()).filter(is_met).flat_map(|layer| {
+        (0..data.get_collision_polygons_count(layer)).map(move |index| (layer, index))
+    });
+    let mut around = polygons
+        .filter(|&(layer, index)| {
+            let ring = data.get_collision_polygon_points(layer, index);
+            Geometry2D::singleton().is_point_in_polygon(Vector2::new(within.x, within.y), &ring)
+        })
+        .peekable();
+    around.peek()?;
+    Some(around.all(|(layer, index)| data.is_collision_polygon_one_way(layer, index)))
+}
+
+/// Finds the layer that was hit. The old `TileMap` node is the collider of all its tiles,
+/// and keeps its layers as internal children.
 fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
     let node = match node_from::<Node>(hit.collider)?.try_cast::<TileMapLayer>() {
         Ok(layer) => return Some(layer),
@@ -53,12 +76,12 @@ fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
     layers.find(|layer| layer.has_body_rid(hit.body))
 }
 
-/// The direction of the motion that a body's shapes stop, in their own space. `None` if they are solid.
+/// The direction of the motion that a body's shapes stop, in their own space. It is `None` if they are solid.
 pub(super) fn one_way_direction(body: &Gd<CollisionObject2D>, owner: u32) -> Option<Vec2> {
     if !body.is_shape_owner_one_way_collision_enabled(owner) {
         return None;
     }
-    // From Godot 4.7 on. Before that, the direction is always down.
+    // Godot has this getter from 4.7 on. Before that, the direction is always down.
     let getter = cached_name!(c"get_shape_owner_one_way_collision_direction");
     if !body.has_method(getter) {
         return Some(Vec2::Y);

@@ -1,37 +1,45 @@
 //! Searches space, sector by sector, for the bodies that only the physics server knows.
 
-use super::server_bodies::{Known, ServerBodies};
-use super::server_body::{BATCH, Evidence, ServerBody};
-use super::store::Store;
+use super::server_bodies::{SearchContext, ServerBodies};
+use super::server_body::{BATCH, ReadHints, ServerBody};
+use super::shape_cache::SolidStore;
 use crate::scene::Overlap;
 use godot::prelude::*;
-use prowl_core::collision::upkeep::{Sector, View};
+use prowl_core::collision::upkeep::{Sector, SectorView};
 use prowl_core::collision::{Aabb, BoundingVolume};
 use std::collections::BTreeSet;
 
 /// A view with more colliders than this is divided: a quarter of Godot Physics' limit.
 const CROWDED: usize = 512;
+/// Four sectors are united when no more colliders than this are round them.
+const SPARSE: usize = CROWDED / 8;
+/// The most bodies that one sector remembers to leave out of its searches.
+const MAX_IGNORED: usize = 4 * CROWDED;
 /// A search costs 1 for each collider that it passes, and this for itself and for each result.
 const QUERY_COST: usize = 16;
-/// What the first search of all space may cost in its first tick, and in each of the next.
-const FIRST_SEARCH_BUDGETS: [usize; 2] = [20_000, 4000];
+/// What the first search of all space may cost in its first tick.
+const FIRST_TICK_BUDGET: usize = 20_000;
+/// What it may cost in each later tick.
+const LATER_TICK_BUDGET: usize = 4000;
+/// What it may cost in a tick in which a map waits for nothing else.
 const RUSHED_BUDGET: usize = 100_000;
-/// Ticks after which the rest of the first search is left to the steady rounds.
+/// After this many ticks, the rest of the first search is left to the steady rounds.
 const FIRST_SEARCH_TICKS: u32 = 60;
 
 impl ServerBodies {
-    pub(super) fn continue_first_search(&mut self, known: &mut Known) {
-        if self.first_search.is_empty() || !known.nodes.is_settled() || !self.overlaps.open() {
+    pub(super) fn continue_first_search(&mut self, context: &mut SearchContext) {
+        if self.first_search.is_empty() || !context.nodes.is_settled() || !self.overlaps.open() {
             return;
         }
-        let mut budget = FIRST_SEARCH_BUDGETS[usize::from(self.first_search_age > 0)];
+        let mut budget =
+            if self.first_search_age == 0 { FIRST_TICK_BUDGET } else { LATER_TICK_BUDGET };
         if std::mem::take(&mut self.is_rushed) {
             budget = RUSHED_BUDGET;
         }
         while budget > 0
             && let Some(view) = self.first_search.pop_front()
         {
-            let cost = self.search(view, &mut None, known).unwrap_or_else(|quarters| {
+            let cost = self.search(view, &mut None, context).unwrap_or_else(|quarters| {
                 self.first_search.extend(quarters.into_iter().flat_map(Sector::views));
                 CROWDED
             });
@@ -43,17 +51,22 @@ impl ServerBodies {
         }
     }
 
-    pub(super) fn search_region(&mut self, region: &Aabb, known: &mut Known) {
-        self.seek(region, &mut None, known);
+    pub(super) fn search_region(&mut self, region: &Aabb, context: &mut SearchContext) {
+        self.seek(region, &mut None, context);
     }
 
     /// Searches the sectors of a region. With a body that is `sought`, it stops and takes it on finding it.
-    pub(super) fn seek(&mut self, region: &Aabb, sought: &mut Option<Rid>, known: &mut Known) {
+    pub(super) fn seek(
+        &mut self,
+        region: &Aabb,
+        sought: &mut Option<Rid>,
+        context: &mut SearchContext,
+    ) {
         let mut pending = self.sectors.covering(region);
         while let Some(sector) = pending.pop() {
             for view in sector.views() {
                 let was_seeking = sought.is_some();
-                if let Err(quarters) = self.search(view, sought, known) {
+                if let Err(quarters) = self.search(view, sought, context) {
                     pending.extend(quarters.iter().filter(|part| part.bounds().intersects(region)));
                     break;
                 } else if was_seeking && sought.is_none() {
@@ -63,22 +76,23 @@ impl ServerBodies {
         }
     }
 
-    /// Returns what it cost, or the quarters of a sector that turned out to be crowded.
+    /// Searches one view. Returns what that cost, or the quarters of a sector that turned out to be crowded.
     pub(super) fn search(
         &mut self,
-        view: View,
+        view: SectorView,
         sought: &mut Option<Rid>,
-        known: &mut Known,
+        context: &mut SearchContext,
     ) -> Result<usize, [Sector; 4]> {
         if !self.sectors.audits.contains(view) {
             return Ok(1);
         }
         let (region, lost) = (view.bounds(), *sought);
         let (mut crowd, mut skipped) = (0, Vec::new());
-        for collider in known.store.cache.within(&region) {
+        for collider in context.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
-            skipped
-                .extend((handle.is_valid() && skipped.last() != Some(&handle)).then_some(handle));
+            if handle.is_valid() && skipped.last() != Some(&handle) {
+                skipped.push(handle);
+            }
             // Dividing does not get away from what is larger than the sector.
             crowd += usize::from(
                 collider.bounds().is_some_and(|all| all.extents().x < region.extents().x),
@@ -90,8 +104,8 @@ impl ServerBodies {
                 return Err(quarters);
             }
         }
-        known.nodes.for_each_grid(|grid| {
-            grid.list_bodies(&region, known.store, &mut self.overlaps, &mut skipped)
+        context.nodes.for_each_grid(|grid| {
+            grid.list_bodies(&region, context.store, &mut self.overlaps, &mut skipped)
         });
         skipped.sort_unstable();
         skipped.dedup();
@@ -103,29 +117,31 @@ impl ServerBodies {
         let ignored = self.ignored.get(&view.sector).into_iter().flatten();
         skipped.extend(ignored.filter(|rid| !self.bodies.contains_key(rid)));
 
-        let mut found = self.overlaps.in_box(&region, known.store.wanted_ground, &skipped);
+        let mut found = self.overlaps.in_box(&region, context.store.wanted_ground, &skipped);
         found.sort_unstable_by_key(|overlap| (overlap.rid, overlap.shape));
         for shapes in found.chunk_by(|a, b| a.rid == b.rid) {
             let is_lost = Some(shapes[0].rid) == lost;
-            sought.take_if(|_| is_lost);
-            if !self.take_in(shapes, is_lost, known) {
+            if is_lost {
+                *sought = None;
+            }
+            if !self.take_in(shapes, is_lost, context) {
                 let ignored = self.ignored.entry(view.sector).or_default();
                 // Freed bodies are never struck off, so a long list starts afresh.
-                if ignored.len() >= 4 * CROWDED {
+                if ignored.len() >= MAX_IGNORED {
                     ignored.clear();
                 }
                 ignored.push(shapes[0].rid);
             }
         }
-        if crowd < CROWDED / 8 {
-            self.unite_if_sparse(view, known.store);
+        if crowd < SPARSE {
+            self.unite_if_sparse(view, context.store);
         }
         Ok(crowd + QUERY_COST * (1 + found.len()))
     }
 
-    fn unite_if_sparse(&mut self, view: View, store: &Store) {
+    fn unite_if_sparse(&mut self, view: SectorView, store: &SolidStore) {
         let is_sparse =
-            |parent: &Sector| store.cache.within(&parent.surroundings()).nth(CROWDED / 8).is_none();
+            |parent: &Sector| store.cache.within(&parent.surroundings()).nth(SPARSE).is_none();
         let parent =
             view.sector.parent().filter(|_| view == view.sector.views()[3]).filter(is_sparse);
         for quarter in parent.and_then(|parent| self.sectors.unite(parent)).into_iter().flatten() {
@@ -133,23 +149,23 @@ impl ServerBodies {
         }
     }
 
-    /// Reads a body whose shapes a query has returned. False if it is not for the server to tell of.
-    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, known: &mut Known) -> bool {
+    /// Reads a body whose shapes a query has returned. Returns false if it belongs to a node or is not wanted.
+    fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, context: &mut SearchContext) -> bool {
         let Overlap { rid, collider, .. } = shapes[0];
-        if !self.bodies.contains_key(&rid) && known.nodes.claims(collider, rid, known.store) {
+        if !self.bodies.contains_key(&rid) && context.nodes.claims(collider, rid, context.store) {
             // Shapes that the server adds to it later are found through its node.
             return false;
         }
-        let is_new = self.admit(rid, collider, None, known.store);
+        let is_new = self.admit(rid, collider, None, context.store);
         let Some(body) = self.bodies.get(&rid) else { return false };
         let witnessed: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
-        let evidence = Evidence { witnessed: &witnessed, is_suspect: is_lost };
+        let hints = ReadHints { witnessed: &witnessed, is_suspect: is_lost };
         if is_new || is_lost {
-            self.read(rid, None, evidence, known.store);
+            self.read(rid, None, hints, context.store);
         } else {
             let revived = witnessed.iter().filter(|&&shape| body.is_disabled(shape));
             for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH)) {
-                self.read(rid, Some(batch), evidence, known.store);
+                self.read(rid, Some(batch), hints, context.store);
             }
         }
         true

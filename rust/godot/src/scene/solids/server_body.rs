@@ -2,9 +2,11 @@
 //!
 //! The server does not tell whether a shape is disabled, so a shape counts once a query returns it.
 
-use super::overlaps::Overlaps;
-use super::store::{CachedBody, LocalShape, Store, placement_of};
+use super::overlaps::OverlapQueries;
+use super::shape_cache::SolidStore;
+use crate::scene::colliders::{CachedBody, LocalShape};
 use crate::scene::{Geometry, ThreeD};
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::collision::{Collider, Owner, Shape};
@@ -12,44 +14,44 @@ use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Shapes that are read together.
+/// This many shapes are read together.
 pub const BATCH: usize = 8;
 /// A mesh of more triangles is too large to copy out of Godot Physics just to compare it.
 const MAX_COMPARED: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// The body's node has it, and mirrors it.
+enum ShapeStatus {
+    /// The shape belongs to the body's node, and is read from there.
     Hosted,
     Disabled,
     Live,
-    /// A wide query has returned it, but probes do not.
+    /// A wide query has returned the shape, but probes do not.
     Elusive,
 }
 
-struct Slot {
+struct ServerShape {
     rid: Rid,
-    /// `None` until it is safe to read, and for a shape that blocks nothing.
+    /// The shape is `None` until it is safe to read, and for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
     local: Affine3A,
-    state: State,
+    state: ShapeStatus,
 }
 
-impl Slot {
+impl ServerShape {
     fn solid(&self) -> Option<LocalShape> {
-        let is_live = matches!(self.state, State::Live | State::Elusive);
+        let is_live = matches!(self.state, ShapeStatus::Live | ShapeStatus::Elusive);
         Some((self.shape.clone().filter(|_| is_live)?, self.local))
     }
 }
 
-struct Batch {
-    slots: SmallVec<[Slot; 1]>,
+struct ShapeBatch {
+    slots: SmallVec<[ServerShape; 1]>,
     cached: CachedBody,
 }
 
 /// What a visit knows beforehand.
 #[derive(Clone, Copy, Default)]
-pub struct Evidence<'a> {
+pub struct ReadHints<'a> {
     /// The shapes that a query has just returned, in order.
     pub witnessed: &'a [i32],
     /// The game has said that something changed.
@@ -63,10 +65,16 @@ pub struct ServerBody {
     pub host: Option<Gd<CollisionObject3D>>,
     placement: Affine3A,
     shape_count: usize,
-    batches: Vec<Batch>,
+    batches: Vec<ShapeBatch>,
 }
 
-/// Disabled ones included, in the server's order.
+/// Where the physics server has a body. A kinematic body's node is a step ahead of this.
+pub fn placement_of(body: Rid) -> Affine3A {
+    let state = PhysicsServer3D::singleton().body_get_state(body, BodyState::TRANSFORM);
+    ThreeD::transform_to_core(state.try_to().unwrap_or_default())
+}
+
+/// Lists a node's own shapes in the server's order, disabled ones included.
 pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
     let of_owner = |&owner: &i32| {
         let count = node.shape_owner_get_shape_count(owner as u32);
@@ -80,6 +88,10 @@ pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
         .collect()
 }
 
+fn is_costly_to_compare(shape: &Shape) -> bool {
+    matches!(shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED)
+}
+
 impl ServerBody {
     pub fn new(rid: Rid, owner: Owner, host: Option<Gd<CollisionObject3D>>) -> Self {
         Self { rid, owner, host, placement: Affine3A::NAN, shape_count: 0, batches: Vec::new() }
@@ -89,11 +101,11 @@ impl ServerBody {
         self.batches.len()
     }
 
-    /// The colliders of the batch `first` come first.
+    /// Lists the body's colliders, starting with those of the batch `first`.
     pub fn colliders<'a>(
         &'a self,
         first: usize,
-        store: &'a Store,
+        store: &'a SolidStore,
     ) -> impl Iterator<Item = &'a Collider> {
         let (before, after) = self.batches.split_at(first.min(self.batches.len()));
         after.iter().chain(before).flat_map(|batch| store.colliders(&batch.cached))
@@ -102,7 +114,7 @@ impl ServerBody {
     pub fn is_disabled(&self, shape: i32) -> bool {
         let batch = self.batches.get(shape as usize / BATCH);
         let slot = batch.and_then(|batch| batch.slots.get(shape as usize % BATCH));
-        slot.is_none_or(|slot| slot.state == State::Disabled)
+        slot.is_none_or(|slot| slot.state == ShapeStatus::Disabled)
     }
 
     pub fn has_disabled_shapes(&self) -> bool {
@@ -110,41 +122,43 @@ impl ServerBody {
     }
 
     /// Reads what concerns the whole body, which must exist. Returns whether it has changed.
-    pub fn read(&mut self, store: &mut Store) -> bool {
+    pub fn read(&mut self, store: &mut SolidStore) -> bool {
         let server = PhysicsServer3D::singleton();
-        let latest = (
-            server.body_get_collision_layer(self.rid),
-            placement_of(self.rid),
-            server.body_get_shape_count(self.rid) as usize,
-        );
-        if latest == (self.owner.layers, self.placement, self.shape_count) {
+        let layers = server.body_get_collision_layer(self.rid);
+        let placement = placement_of(self.rid);
+        let shape_count = server.body_get_shape_count(self.rid) as usize;
+        if (layers, placement, shape_count) == (self.owner.layers, self.placement, self.shape_count)
+        {
             return false;
         }
-        (self.owner.layers, self.placement, self.shape_count) = latest;
+        self.owner.layers = layers;
+        self.placement = placement;
+        self.shape_count = shape_count;
         let count = self.shape_count.div_ceil(BATCH);
         for mut batch in self.batches.split_off(count.min(self.batches.len())) {
             store.erase(&mut batch.cached);
         }
-        self.batches.resize_with(count, || Batch {
+        self.batches.resize_with(count, || ShapeBatch {
             slots: SmallVec::new(),
             cached: CachedBody::of(self.owner.clone()),
         });
-        for Batch { cached, .. } in &mut self.batches {
+        for ShapeBatch { cached, .. } in &mut self.batches {
             if (cached.owner.layers, cached.placement) != (self.owner.layers, self.placement) {
-                (cached.owner.layers, cached.placement) = (self.owner.layers, self.placement);
+                cached.owner.layers = self.owner.layers;
+                cached.placement = self.placement;
                 store.write(cached);
             }
         }
         true
     }
 
-    /// Follows `read` in the same tick. Returns whether the collision cache has changed.
+    /// Reads one batch, after `read` in the same tick. Returns whether the collision cache has changed.
     pub fn read_batch(
         &mut self,
         number: usize,
-        evidence: Evidence,
-        store: &mut Store,
-        overlaps: &mut Overlaps,
+        hints: ReadHints,
+        store: &mut SolidStore,
+        overlaps: &mut OverlapQueries,
     ) -> bool {
         let Some(batch) = self.batches.get_mut(number) else { return false };
         let old = std::mem::take(&mut batch.slots);
@@ -154,45 +168,44 @@ impl ServerBody {
         let slots = indices.map(|index| {
             let rid = server.body_get_shape(self.rid, index as i32);
             let local = server.body_get_shape_transform(self.rid, index as i32);
-            let mut slot = Slot {
+            let mut slot = ServerShape {
                 rid,
                 shape: None,
                 local: ThreeD::transform_to_core(local),
-                state: State::Hosted,
+                state: ShapeStatus::Hosted,
             };
             if index >= hosted.len() || !hosted.contains(&rid) {
                 let old = old.get(index % BATCH).filter(|old| old.rid == rid);
-                slot.state = self.examine(&mut slot, index as i32, old, evidence, store, overlaps);
+                slot.state = self.examine(&mut slot, index as i32, old, hints, store, overlaps);
             }
             slot
         });
         let slots: SmallVec<_> = slots.collect();
         let batch = &mut self.batches[number];
-        batch.cached.shapes = slots.iter().filter_map(Slot::solid).collect();
+        batch.cached.shapes = slots.iter().filter_map(ServerShape::solid).collect();
         batch.slots = slots;
         store.write(&mut batch.cached)
     }
 
-    /// Fills in the slot's shape, if it can be read.
+    /// Fills in the slot's shape if it can be read, and probes whether the shape collides.
     fn examine(
         &self,
-        slot: &mut Slot,
+        slot: &mut ServerShape,
         index: i32,
-        old: Option<&Slot>,
-        evidence: Evidence,
-        store: &mut Store,
-        overlaps: &mut Overlaps,
-    ) -> State {
-        let is_witnessed = evidence.witnessed.binary_search(&index).is_ok();
+        old: Option<&ServerShape>,
+        hints: ReadHints,
+        store: &mut SolidStore,
+        overlaps: &mut OverlapQueries,
+    ) -> ShapeStatus {
+        let is_witnessed = hints.witnessed.binary_search(&index).is_ok();
         let old_shape = old.and_then(|old| old.shape.as_ref());
         let has_data = is_witnessed || old_shape.is_some() || store.shapes.knows(slot.rid);
         if overlaps.is_godot_physics() && !has_data {
-            return State::Disabled;
+            return ShapeStatus::Disabled;
         }
-        let is_costly = |shape: &&Arc<Shape>| matches!(&***shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED);
         let trusted = old_shape
-            .filter(is_costly)
-            .filter(|_| overlaps.is_godot_physics() && !evidence.is_suspect);
+            .filter(|shape| is_costly_to_compare(shape))
+            .filter(|_| overlaps.is_godot_physics() && !hints.is_suspect);
         let mut is_found = |shape: &Arc<Shape>| {
             let shapes = [(shape.clone(), slot.local)];
             Collider::of_body(&self.owner, self.placement, &shapes)
@@ -201,26 +214,26 @@ impl ServerBody {
         if let Some(shape) = trusted {
             slot.shape = Some(shape.clone());
             if is_found(shape) {
-                return State::Live;
-            } else if !is_witnessed && old.is_some_and(|old| old.state == State::Disabled) {
-                return State::Disabled;
+                return ShapeStatus::Live;
+            } else if !is_witnessed && old.is_some_and(|old| old.state == ShapeStatus::Disabled) {
+                return ShapeStatus::Disabled;
             }
         }
-        slot.shape = store.shapes.of_rid(slot.rid, evidence.is_suspect);
+        slot.shape = store.shapes.of_rid(slot.rid, hints.is_suspect);
         let was_elusive = old.is_some_and(|old| {
-            (old.state, old.local) == (State::Elusive, slot.local)
+            (old.state, old.local) == (ShapeStatus::Elusive, slot.local)
                 && old_shape.map(Arc::as_ptr) == slot.shape.as_ref().map(Arc::as_ptr)
         });
         if slot.shape.as_ref().is_some_and(is_found) {
-            State::Live
+            ShapeStatus::Live
         } else if is_witnessed || was_elusive {
-            State::Elusive
+            ShapeStatus::Elusive
         } else {
-            State::Disabled
+            ShapeStatus::Disabled
         }
     }
 
-    pub fn erase(mut self, store: &mut Store) {
+    pub fn erase(mut self, store: &mut SolidStore) {
         self.batches.iter_mut().for_each(|batch| store.erase(&mut batch.cached));
     }
 }
