@@ -44,10 +44,8 @@ fn edges<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
 fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
     const CORNERS: usize = 6;
     let (mut tile, settings) = (Indexed::of_tile(mesh, key), mesh.settings);
-    let (low, cells) = (
-        settings.tile_bounds(key).mins.with_y(-1.025),
-        (settings.tile_side() / settings.cell_size).round() as u16,
-    );
+    let low = settings.tile_bounds(key).mins.with_y(-1.025);
+    let cells = (settings.tile_side() / settings.cell_size).round() as u16;
     let cell = Vec3::new(settings.cell_size, settings.cell_height, settings.cell_size);
     let verts: Vec<_> = tile
         .vertices
@@ -67,19 +65,19 @@ fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
             let side = [(0, 0), (2, cells), (0, cells), (2, 0)]
                 .into_iter()
                 .position(|(axis, line)| verts[a][axis] == line && verts[b][axis] == line);
-            (row[at], row[CORNERS + at]) = (
-                a as u16,
-                owners
-                    .get(&(b, a))
-                    .copied()
-                    .or(side.map(|side| 0x8000 | side as u16))
-                    .unwrap_or(u16::MAX),
-            );
+            row[at] = a as u16;
+            row[CORNERS + at] = owners
+                .get(&(b, a))
+                .copied()
+                .or(side.map(|side| 0x8000 | side as u16))
+                .unwrap_or(u16::MAX);
         }
     }
     let (flags, areas) = (vec![1; tile.polygons.len()], vec![0; tile.polygons.len()]);
     // The binding insists on a height mesh, so each polygon is its own.
-    let (mut meshes, mut points, mut fans) = (Vec::new(), Vec::<[f32; 3]>::new(), Vec::new());
+    let mut meshes = Vec::new();
+    let mut points = Vec::<[f32; 3]>::new();
+    let mut fans = Vec::new();
     for polygon in &tile.polygons {
         meshes.push(
             [points.len(), polygon.len(), fans.len(), polygon.len() - 2]
@@ -175,10 +173,8 @@ pub fn landmass(mesh: MeshQuery<'_>) -> Search<'_> {
         .map(|key| Indexed::of_tile(mesh, key))
         .filter(|tile| !tile.polygons.is_empty())
     {
-        let (vertices, polygon_type_indices) = (
-            tile.vertices.into_iter().map(convert).map(snap).collect(),
-            vec![0; tile.polygons.len()],
-        );
+        let vertices = tile.vertices.into_iter().map(convert).map(snap).collect();
+        let polygon_type_indices = vec![0; tile.polygons.len()];
         let mut island = NavigationMesh {
             vertices,
             polygons: tile.polygons,
@@ -264,15 +260,16 @@ pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
     let polygon = |corners: &Vec<usize>| {
         polyanya::Polygon::new(corners.iter().map(|&corner| corner as u32).collect(), false)
     };
-    let (vertices, polygons) = (
-        triangles.vertices.iter().zip(around).map(vertex).collect(),
-        triangles.polygons.iter().map(polygon).collect(),
-    );
+    let vertices = triangles.vertices.iter().zip(around).map(vertex).collect();
+    let polygons = triangles.polygons.iter().map(polygon).collect();
     let mut shortest = polyanya::Mesh::new(vertices, polygons).expect("a sound mesh");
     shortest.bake();
     move |from, to| {
         let mut ends = [shortest.layers[0].vertices[0].coords; 2];
-        (ends[0].x, ends[0].y, ends[1].x, ends[1].y) = (from.x, from.z, to.x, to.z);
+        ends[0].x = from.x;
+        ends[0].y = from.z;
+        ends[1].x = to.x;
+        ends[1].y = to.z;
         shortest.path(ends[0], ends[1]).map(|path| path.length)
     }
 }

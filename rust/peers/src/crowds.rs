@@ -37,8 +37,9 @@ fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
 
 /// The map goes on ticking, since that renews its budget for searches.
 fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
-    let (mut nav, mut crowd, mut output) =
-        (NavWorld::default(), Crowd::default(), CrowdOutput::default());
+    let mut nav = NavWorld::default();
+    let mut crowd = Crowd::default();
+    let mut output = CrowdOutput::default();
     let key = nav.add_map(NavMap::default());
     while !nav.step(key, &MapInput::default(), &mut ground).contains(&MapEvent::Baked) {}
     let input = |&feet: &Vec3| AgentInput {
@@ -74,7 +75,9 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
 
 /// Its agents get the target again each time that it has moved a metre.
 fn detour<'a>(mesh: MeshQuery, starts: &[Vec3], params: DtCrowdAgentParams) -> Tick<'a> {
-    let (tiles, mut crowd, mut last) = (detour_mesh(mesh), DtCrowd::new(), Vec3::INFINITY);
+    let tiles = detour_mesh(mesh);
+    let mut crowd = DtCrowd::new();
+    let mut last = Vec3::INFINITY;
     let count = starts.len() as i32;
     assert!(crowd.init(count, params.radius, tiles));
     let query = DtNavMeshQuery::with_mesh(tiles, 2048).expect("a query");

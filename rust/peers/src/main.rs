@@ -100,10 +100,9 @@ fn main() -> std::io::Result<()> {
                 .zip(&best)
                 .filter_map(|(&(from, to), &best)| Some(length(&search(from, to)) / best?))
                 .collect();
-            let (time, ratio) = (
-                times[ROUNDS / 2],
-                (!ratios.is_empty()).then(|| ratios.iter().sum::<f32>() / ratios.len() as f32),
-            );
+            let time = times[ROUNDS / 2];
+            let ratio =
+                (!ratios.is_empty()).then(|| ratios.iter().sum::<f32>() / ratios.len() as f32);
             println!(
                 "| {title} | {library} | {time:.1} | {} |",
                 ratio.map_or("n/a".to_owned(), |ratio| format!("{ratio:.4}"))

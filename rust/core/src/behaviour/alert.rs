@@ -139,7 +139,9 @@ impl Alert {
 
     fn remember(&mut self, news: Memory, source: Source) {
         self.contact.take_if(|_| self.memory.and_then(|own| own.target) != news.target);
-        (self.memory, self.source, self.news) = (Some(news), source, Some(News::Stimulus));
+        self.memory = Some(news);
+        self.source = source;
+        self.news = Some(News::Stimulus);
         self.is_memory_new = true;
     }
 
@@ -168,10 +170,8 @@ impl Alert {
         stimuli: &[SightStimulus],
         known: Option<NodeId>,
     ) -> Option<SightStimulus> {
-        let (in_sight, threshold) = (
-            stimuli.iter().filter(|stimulus| stimulus.sighting.is_some()),
-            self.settings.rates.threshold,
-        );
+        let in_sight = stimuli.iter().filter(|stimulus| stimulus.sighting.is_some());
+        let threshold = self.settings.rates.threshold;
         let rank = |SightStimulus { target, priority, distance, .. }: &&SightStimulus| {
             let level = self.level_of(*target);
             (

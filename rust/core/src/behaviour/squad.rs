@@ -173,7 +173,9 @@ fn deliver(
     const TRIED_FIRST: usize = 8;
     let age = |call: &Call| call.memory.map_or(f64::INFINITY, |memory| memory.age);
     calls.sort_by(|a, b| age(a).total_cmp(&age(b)));
-    let (mut placed, mut everywhere, mut grid) = (Vec::new(), Vec::new(), PointGrid::default());
+    let mut placed = Vec::new();
+    let mut everywhere = Vec::new();
+    let mut grid = PointGrid::default();
     for (call, index) in calls.iter().zip(0..) {
         match call.origin.filter(|origin| radius > 0.0 && origin.is_finite()) {
             Some(origin) => placed.push((origin, index)),

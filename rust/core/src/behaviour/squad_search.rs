@@ -83,7 +83,9 @@ impl SquadSearch {
                     Walk::Unknown if is_clear(memory.position, place) => place,
                     _ => return None,
                 };
-                (self.is_open(place, metre) && !scene.is_watched(place + lift)).then_some(())?;
+                if !self.is_open(place, metre) || scene.is_watched(place + lift) {
+                    return None;
+                }
                 unwatched.get_or_insert(place);
                 let mut stands = members.iter().filter_map(|&(other, _)| scene.position_of(other));
                 stands.all(|stand| !is_clear(stand, place)).then_some(place)

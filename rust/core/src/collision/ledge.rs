@@ -220,8 +220,9 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         let barrier = self
             .cast(wall.at(-wall.gap, sky), wall.at(furthest, sky))
             .map(|hit| wall.depth_of(hit.position));
-        let (mut probes, mut falls_away, mut end) =
-            (SmallVec::<[Probe; 16]>::new(), false, rules.max_probe_depth);
+        let mut probes = SmallVec::<[Probe; 16]>::new();
+        let mut falls_away = false;
+        let mut end = rules.max_probe_depth;
         let first_depth = (rules.probe_step / 2.0).min(0.015);
         let mut reached_barrier = false;
         for depth in (0..MAX_PROBES).map(|index| first_depth + index as f32 * rules.probe_step) {

@@ -107,7 +107,9 @@ impl Mesh {
     fn is_closed(&self) -> bool {
         *self.is_closed.get_or_init(|| {
             // Summed with more bits, since there can be millions.
-            let (mut sum, mut area, mut volume) = ([0.0f64; 3], 0.0, 0.0);
+            let mut sum = [0.0f64; 3];
+            let mut area = 0.0;
+            let mut volume = 0.0;
             for triangle in self.stored().iter().filter(|triangle| has_area(triangle)) {
                 let normal = normal_of(&self.wound(*triangle));
                 (0..3).for_each(|axis| sum[axis] += f64::from(normal[axis]));

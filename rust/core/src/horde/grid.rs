@@ -46,8 +46,9 @@ impl Grid {
     ) {
         let (count, members) = (roster.count(), &roster.members);
         let size = (2 * count).next_power_of_two().max(64);
-        (self.cells_per_metre, self.row, self.mask) =
-            (cell_size.recip(), size.isqrt() as u32 | 1, size as u32 - 1);
+        self.cells_per_metre = cell_size.recip();
+        self.row = size.isqrt() as u32 | 1;
+        self.mask = size as u32 - 1;
         let mut cells = std::mem::take(&mut self.cells);
         cells.resize(members.len(), 0);
         threads.map(&mut cells, 8 * PIECE, |first, cells| {
@@ -86,8 +87,9 @@ impl Grid {
         self.coordinates.iter_mut().for_each(|axis| axis.resize(count + 8, 0.0));
         let [xs, zs] = &mut self.coordinates;
         for (((member, x), z), place) in sorted.iter().zip(xs).zip(zs).zip(0..) {
-            (roster.places[member.slot as usize], *x, *z) =
-                (place, member.position.x, member.position.z);
+            roster.places[member.slot as usize] = place;
+            *x = member.position.x;
+            *z = member.position.z;
         }
     }
 
@@ -111,14 +113,14 @@ impl Grid {
         let (point, reach) =
             (Vec2::new(xs[index], zs[index]), Vec4::splat(self.cells_per_metre.powi(-2)));
         let near_from = |first: usize| {
-            let (x, z) = (
-                Vec4::from_slice(&xs[first..]) - point.x,
-                Vec4::from_slice(&zs[first..]) - point.y,
-            );
+            let x = Vec4::from_slice(&xs[first..]) - point.x;
+            let z = Vec4::from_slice(&zs[first..]) - point.y;
             u64::from((x * x + z * z).cmplt(reach).bitmask())
         };
         // One bit for each candidate of the three rows, so that the processor guesses at a single loop.
-        let (cell, mut firsts, mut found) = (self.cell_at(point), [0; 4], 0);
+        let cell = self.cell_at(point);
+        let mut firsts = [0; 4];
+        let mut found = 0;
         for (row, first) in firsts.iter_mut().enumerate().take(3) {
             let [mut run, wrapped] = self.run(cell.wrapping_add(IVec2::new(-1, row as i32 - 1)), 3);
             wrapped

@@ -110,7 +110,9 @@ impl Member {
     }
 
     pub fn put(&mut self, at: Location) {
-        (self.polygon, self.position, self.needs_bearing) = (at.polygon, at.point, true);
+        self.polygon = at.polygon;
+        self.position = at.point;
+        self.needs_bearing = true;
         if !self.is_on_foot() {
             self.activity = Activity::Walking;
         }

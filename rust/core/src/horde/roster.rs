@@ -65,12 +65,12 @@ impl Roster {
     }
 
     pub fn add(&mut self, position: Vec3) -> Option<MemberId> {
-        (self.count() < MAX_MEMBERS).then_some(())?;
+        if self.count() >= MAX_MEMBERS {
+            return None;
+        }
         let slot = self.free.pop().map_or(self.places.len() as u32, |Reverse(slot)| slot);
-        let (id, slots) = (
-            MemberId(self.era << SLOT_BITS | u64::from(slot)),
-            self.ids.len().max(slot as usize + 1),
-        );
+        let id = MemberId(self.era << SLOT_BITS | u64::from(slot));
+        let slots = self.ids.len().max(slot as usize + 1);
         self.places.resize(slots, NONE);
         self.ids.resize(slots, id);
         (self.places[slot as usize], self.ids[slot as usize]) = (self.members.len() as u32, id);

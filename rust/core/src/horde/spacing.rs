@@ -48,10 +48,8 @@ pub(super) struct Spacing {
 impl Spacing {
     #[inline]
     pub fn new(radius: f32, stride: f32) -> Self {
-        let (limits, slope) = (
-            [[0.0; MAX_LIMITS + 1]; 3],
-            stride.min(SAFE_STRIDE * radius) / ((REACH - CONTACT) * radius),
-        );
+        let limits = [[0.0; MAX_LIMITS + 1]; 3];
+        let slope = stride.min(SAFE_STRIDE * radius) / ((REACH - CONTACT) * radius);
         Self {
             radius,
             stride,
@@ -72,8 +70,9 @@ impl Spacing {
         let (is_heeded, [xs, zs, rooms]) =
             (is_ahead | is_at_rest | self.heeds_all, &mut self.limits);
         let place = if is_heeded { self.count.min(MAX_LIMITS) } else { MAX_LIMITS };
-        (xs[place], zs[place], rooms[place]) =
-            (toward.x, toward.y, (distance - CONTACT * self.radius).max(0.0) * self.slope);
+        xs[place] = toward.x;
+        zs[place] = toward.y;
+        rooms[place] = (distance - CONTACT * self.radius).max(0.0) * self.slope;
         self.count += usize::from(is_heeded);
     }
 

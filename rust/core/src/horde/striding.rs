@@ -183,7 +183,9 @@ impl Striding<'_> {
         let leeway = if had_arrived || member.activity == Activity::Halted { LEEWAY } else { 1.0 };
         let (ahead, was_blocked) =
             (BEARING_STEPS as f32 * stride, member.activity == Activity::Blocked);
-        (member.heading, member.target, member.activity) = (heading, goal, Activity::Walking);
+        member.heading = heading;
+        member.target = goal;
+        member.activity = Activity::Walking;
         if let Some(target_zone) = self.target_zones[usize::from(goal)] {
             let gap = member.position.distance(target_zone.ground.point)
                 - target_zone.stop_distance.max(stride) * leeway;

@@ -192,8 +192,9 @@ impl Horde {
         FlowFieldGoal { point, ground }: FlowFieldGoal,
         scene: &HordeScene,
     ) -> Option<TargetZone> {
-        let (ground, bake, HordeSettings { radius, height, stop_distance, .. }) =
-            (ground?, scene.mesh.settings, self.settings);
+        let ground = ground?;
+        let bake = scene.mesh.settings;
+        let HordeSettings { radius, height, stop_distance, .. } = self.settings;
         let is_at = |obstacle: &&RoundObstacle| {
             flat_distance(obstacle.feet, point) < obstacle.radius
                 && (obstacle.feet.y - point.y).abs() < height
@@ -236,8 +237,9 @@ impl Horde {
         self.steps = self.steps.wrapping_add(1);
         let mut next = std::mem::take(&mut self.roster.members);
         let Self { sorted: members, grid, flow_field, goals, .. } = &*self;
-        let (HordeScene { mesh, obstacles, .. }, settings, step) =
-            (*scene, self.settings, self.steps);
+        let HordeScene { mesh, obstacles, .. } = *scene;
+        let settings = self.settings;
+        let step = self.steps;
         let striding = Striding {
             members,
             grid,
@@ -254,7 +256,9 @@ impl Horde {
         };
         next.truncate(members.len());
         let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
-            let (mut jobs, mut bounds, mut drift) = (Jobs::new(), Aabb::new_invalid(), 0f32);
+            let mut jobs = Jobs::new();
+            let mut bounds = Aabb::new_invalid();
+            let mut drift = 0f32;
             for (index, member) in (first..).zip(piece) {
                 *member = Member { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
                 bounds.take_point(member.position);

@@ -132,7 +132,10 @@ impl Hearing {
             (noise.radius * listener.sensitivity, ear.distance(noise.position));
         let is_own = listener.carrier.is_some_and(|carrier| noise.lineage.contains(&carrier))
             || scene.are_allies(listener.team, noise.team);
-        (distance < radius && !is_own).then_some(())?;
+        let is_in_range = distance < radius && !is_own;
+        if !is_in_range {
+            return None;
+        }
         // A leaf has its door's damping, and is no wall besides.
         let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(ear, noise.position));
         let own = listener.carrier.into_iter().chain(noise.lineage.first().copied());

@@ -100,8 +100,9 @@ impl Follower {
             self.status = if now.halts_on_ladders { AgentStatus::Idle } else { self.status };
             return None;
         };
-        let (feet, from, down) =
-            (now.body.feet, crossing.floor?, (crossing.to.y - crossing.from.y).signum());
+        let feet = now.body.feet;
+        let from = crossing.floor?;
+        let down = (crossing.to.y - crossing.from.y).signum();
         let traveller =
             Traveller { map, query_filter: now.query_filter, misses: Some(&self.misses) };
         let goal_floor = goal.spot.map(|spot| spot.floor);
@@ -109,8 +110,10 @@ impl Follower {
             crossing.goal_floor = None;
             (goal.point.y - feet.y) * down < -stop_distance.max(1.0)
         } else {
-            (traveller.may_plan() && crossing.goal_floor.replace(goal_floor) != Some(goal_floor))
-                .then_some(())?;
+            if !traveller.may_plan() || crossing.goal_floor.replace(goal_floor) == Some(goal_floor)
+            {
+                return None;
+            }
             let cost_by = |floor, point: Vec2| {
                 map.floor(floor)?;
                 let route =

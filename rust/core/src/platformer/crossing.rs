@@ -63,7 +63,9 @@ impl SideCrossing {
             Way::Flight(flight) => 0.3 * flight.margin,
             _ => map.parameters.tick_margin(),
         };
-        takeoff.grown(slack).holds(x).then_some(())?;
+        if !takeoff.grown(slack).holds(x) {
+            return None;
+        }
         let start = map.floor(*from)?.at(takeoff.nearest(x));
         let end = map.floor(link.to)?.at(link.landing.nearest(start.x));
         Some(Self::new(Some(*from), link.clone(), [start, end], map.revision))
@@ -107,7 +109,10 @@ impl Follower {
 
     /// The game has taken it across, or off.
     pub fn leave_link(&mut self) {
-        (self.crossing, self.loaded, self.admitted, self.cue) = (None, None, None, 0.0);
+        self.crossing = None;
+        self.loaded = None;
+        self.admitted = None;
+        self.cue = 0.0;
     }
 
     pub fn end_crossing(&mut self) {
@@ -190,10 +195,9 @@ impl Follower {
             self.status = AgentStatus::OnLink;
         }
         for floor in crossing.floor.into_iter().chain([crossing.link.to]) {
-            let (platform_stop, traffic) = (
-                map.ferry_of(floor).map(|(platform_stop, _)| platform_stop),
-                &mut map.traffic.borrow_mut(),
-            );
+            let platform_stop =
+                map.moving_platform_of(floor).map(|(platform_stop, _)| platform_stop);
+            let traffic = &mut map.traffic.borrow_mut();
             platform_stop.inspect(|&platform_stop| traffic.need(platform_stop, Need::Stepping));
             self.facility =
                 platform_stop.map(|platform_stop| platform_stop.platform).or(self.facility);

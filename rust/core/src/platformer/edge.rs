@@ -80,7 +80,9 @@ impl Edge {
     /// The part in a rectangle. A cut end lies exactly on its side, as the next part's does.
     pub fn clipped(mut self, rect: Rect) -> Option<Self> {
         for axis in 0..2 {
-            let (a, b, limits) = (self.a, self.b, Span::between(rect.min[axis], rect.max[axis]));
+            let a = self.a;
+            let b = self.b;
+            let limits = Span::between(rect.min[axis], rect.max[axis]);
             limits.meet(Span::between(a[axis], b[axis]))?;
             for end in [&mut self.a, &mut self.b] {
                 let limit = limits.nearest(end[axis]);

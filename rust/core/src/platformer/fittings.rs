@@ -1,8 +1,8 @@
 //! What a game has placed in a side view: ladders, links, doors and platforms.
 
 use super::edge::Edge;
-use super::ferry::Ferry;
 use super::map::{Floor, FloorId, Link, PlatformStop, SideMap, Spot, Way};
+use super::moving_platform::MovingPlatform;
 use super::span::{Rect, Span};
 use super::{METRE, to_pixels};
 use crate::base::{NodeId, OrderedMap};
@@ -21,7 +21,7 @@ const MOUNTING: f32 = 24.0;
 pub(super) struct Fittings {
     /// In metres.
     pub features: Features,
-    pub ferries: OrderedMap<NodeId, Ferry>,
+    pub moving_platforms: OrderedMap<NodeId, MovingPlatform>,
 }
 
 impl Fittings {
@@ -33,7 +33,10 @@ impl Fittings {
     pub fn capacity(&self, node: NodeId) -> usize {
         match self.features.get(&node) {
             Some(Feature::Ladder { capacity, .. } | Feature::Links { capacity, .. }) => *capacity,
-            _ => self.ferries.get(&node).map_or(0, |ferry| ferry.capacity),
+            _ => self
+                .moving_platforms
+                .get(&node)
+                .map_or(0, |moving_platform| moving_platform.capacity),
         }
     }
 }
@@ -72,45 +75,60 @@ impl SideMap {
     }
 
     pub(super) fn platform_stops(&self) -> impl Iterator<Item = &Floor> {
-        let ids = self.fittings.ferries.values().flat_map(|ferry| &ferry.platform_stops);
+        let ids = self
+            .fittings
+            .moving_platforms
+            .values()
+            .flat_map(|moving_platform| &moving_platform.platform_stops);
         ids.filter_map(|&id| self.floor(id?))
     }
 
-    pub(super) fn ferry_of(&self, floor: FloorId) -> Option<(PlatformStop, &Ferry)> {
+    pub(super) fn moving_platform_of(
+        &self,
+        floor: FloorId,
+    ) -> Option<(PlatformStop, &MovingPlatform)> {
         let platform_stop = self.floor(floor)?.platform_stop?;
-        Some((platform_stop, self.fittings.ferries.get(&platform_stop.platform)?))
+        Some((platform_stop, self.fittings.moving_platforms.get(&platform_stop.platform)?))
     }
 
     /// How far a floor is from where the map has it.
     pub(super) fn drift_of(&self, floor: FloorId) -> Vec2 {
-        let ferry = self.ferry_of(floor);
-        ferry
-            .and_then(|(platform_stop, ferry)| ferry.offset_from(platform_stop.stop))
+        let moving_platform = self.moving_platform_of(floor);
+        moving_platform
+            .and_then(|(platform_stop, moving_platform)| {
+                moving_platform.offset_from(platform_stop.stop)
+            })
             .unwrap_or_default()
     }
 
     /// The outline of a deck at its stop. Empty for any other floor.
     pub(super) fn deck_edges(&self, floor: &Floor) -> Vec<Edge> {
-        let Some((platform_stop, ferry)) = self.ferry_of(floor.id) else { return Vec::new() };
-        let stop = ferry.stops[platform_stop.stop].unwrap_or_default();
-        let Rect { min, max } = self.parameters.shadow_of(ferry.deck.shifted(stop));
+        let Some((platform_stop, moving_platform)) = self.moving_platform_of(floor.id) else {
+            return Vec::new();
+        };
+        let stop = moving_platform.stops[platform_stop.stop].unwrap_or_default();
+        let Rect { min, max } = self.parameters.shadow_of(moving_platform.deck.shifted(stop));
         let min = min.with_y(floor.edge.a.y);
         let corners = [min.with_x(max.x), max, max.with_x(min.x), min];
         let hull =
             corners.windows(2).map(|pair| Edge::new(pair[0], pair[1], self.parameters.max_slope));
-        hull.filter(|_| !ferry.is_one_way).chain([floor.edge]).collect()
+        hull.filter(|_| !moving_platform.is_one_way).chain([floor.edge]).collect()
     }
 
     /// For feet that are on a deck, or up to `height` over one.
     pub(super) fn locate_aboard(&self, feet: Vec2, height: f32) -> Option<Spot> {
-        self.fittings.ferries.values().find_map(|ferry| {
-            let deck = self.parameters.shadow_of(ferry.deck.shifted(ferry.position));
+        self.fittings.moving_platforms.values().find_map(|moving_platform| {
+            let deck =
+                self.parameters.shadow_of(moving_platform.deck.shifted(moving_platform.position));
             // The engine moves a rider a tick after its platform.
-            let lag = 2.0 + 1.5 * ferry.velocity.y.abs() * self.parameters.tick;
+            let lag = 2.0 + 1.5 * moving_platform.velocity.y.abs() * self.parameters.tick;
             let is_on = (-height - lag..=lag + 0.3 * self.parameters.size.x)
                 .contains(&(feet.y - deck.min.y));
-            (is_on && deck.across().holds(feet.x)).then_some(())?;
-            let platform_stops = ferry.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            if !is_on || !deck.across().holds(feet.x) {
+                return None;
+            }
+            let platform_stops =
+                moving_platform.platform_stops.iter().filter_map(|&id| self.floor(id?));
             let floor =
                 platform_stops.min_by_key(|floor| self.drift_of(floor.id).length().to_bits())?;
             Some(Spot { floor: floor.id, point: floor.at(feet.x - self.drift_of(floor.id).x) })
@@ -142,9 +160,9 @@ impl SideMap {
             door: None,
             way,
         };
-        if let Some((platform_stop, ferry)) = self.ferry_of(floor.id) {
+        if let Some((platform_stop, moving_platform)) = self.moving_platform_of(floor.id) {
             let middle = |floor: &Floor| floor.at(floor.span().middle());
-            let others = ferry.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            let others = moving_platform.platform_stops.iter().filter_map(|&id| self.floor(id?));
             for other in others.filter(|other| other.platform_stop != Some(platform_stop)) {
                 links.push(link(
                     middle(floor),
@@ -225,7 +243,7 @@ impl SideMap {
             _ => false,
         };
         let features = self.fittings.features.iter().filter(|(_, feature)| is_wanted(feature));
-        let nodes = features.map(|(node, _)| node).chain(self.fittings.ferries.keys());
+        let nodes = features.map(|(node, _)| node).chain(self.fittings.moving_platforms.keys());
         nodes.copied().filter(|node| !used.contains(node)).collect()
     }
 }

@@ -103,11 +103,16 @@ impl Takeoff {
     ) -> Option<Attempt> {
         comforts(parameters).into_iter().find_map(|comfort| {
             let is_from_below = self.speed < 0.0 && !landing.has_bumped;
-            (!is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance)
-                .then_some(())?;
+            let clears_the_edge =
+                !is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance;
+            if !clears_the_edge {
+                return None;
+            }
             let (speed, duration) = (parameters.run_speed * comfort.pace, landing.mark.time);
             let goal = floor.safe_span(comfort.margin)?.meet(landing.mark.gate.span.inset(0.4))?;
-            let (mut later, mut way, mut end) = (landing.mark, goal, goal);
+            let mut later = landing.mark;
+            let mut way = goal;
+            let mut end = goal;
             for mark in sweep.trail(landing).skip(1) {
                 let reach = speed * (later.time - mark.time) + later.push + comfort.grace;
                 let gate = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));

@@ -17,7 +17,8 @@ impl SideCrossing {
             let walks = map.floor(from).into_iter().flat_map(|from| &from.links);
             walks.filter(|link| link.is_walk()).map(|link| link.to)
         };
-        let platform = |floor| map.ferry_of(floor).map(|(platform_stop, _)| platform_stop.platform);
+        let platform =
+            |floor| map.moving_platform_of(floor).map(|(platform_stop, _)| platform_stop.platform);
         let to = self.link.to;
         floor == to
             || is_near(to).any(|next| next == floor || is_near(next).any(|next| next == floor))
@@ -33,7 +34,9 @@ impl SideCrossing {
         now: &Situation,
         motion: &mut SideMotion,
     ) -> Progress {
-        let (body, parameters, delta) = (now.body, &map.parameters, now.delta);
+        let body = now.body;
+        let parameters = &map.parameters;
+        let delta = now.delta;
         let is_settling = flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < TAKEOFF_TIME;
         if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
             return Progress::Going;
@@ -87,20 +90,22 @@ impl SideCrossing {
         let left = (flight.duration - self.time).max(0.1);
         let wanted =
             ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
-        let ferry = map.ferry_of(self.link.to);
-        let shift = ferry
-            .map_or(0.0, |(platform_stop, ferry)| ferry.offset_after(platform_stop.stop, left).x);
+        let moving_platform = map.moving_platform_of(self.link.to);
+        let shift = moving_platform.map_or(0.0, |(platform_stop, moving_platform)| {
+            moving_platform.offset_after(platform_stop.stop, left).x
+        });
         motion.velocity.x = flight.steer(air, wanted, shift, parameters, delta);
-        if let Some((_, ferry)) = ferry {
-            let way = ferry.clear_way(body.feet, parameters.size.x);
+        if let Some((_, moving_platform)) = moving_platform {
+            let way = moving_platform.clear_way(body.feet, parameters.size.x);
             motion.velocity.x =
                 (way.nearest(body.feet.x + motion.velocity.x * delta) - body.feet.x) / delta;
         }
         let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
         let next_y = body.feet.y + motion.velocity.y * delta;
 
-        if let Some(y) =
-            (may_linger && ferry.is_none()).then(|| flight.hitch(air, next_y, parameters)).flatten()
+        if let Some(y) = (may_linger && moving_platform.is_none())
+            .then(|| flight.hitch(air, next_y, parameters))
+            .flatten()
         {
             (self.held_speed, self.lingered) = (Some(motion.velocity.y), self.lingered + 1);
             motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);

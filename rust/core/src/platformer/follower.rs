@@ -90,14 +90,20 @@ impl Follower {
 
     /// It plans again from wherever it comes down.
     pub fn shove(&mut self) {
-        (self.crossing, self.loaded, self.is_tumbling, self.is_displaced) =
-            (None, None, true, true);
+        self.crossing = None;
+        self.loaded = None;
+        self.is_tumbling = true;
+        self.is_displaced = true;
     }
 
     /// For a tick in which it takes no step.
     pub fn rest(&mut self) {
-        (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle);
-        (self.facility, self.last_feet, self.last_run) = (None, None, 0.0);
+        self.route = None;
+        self.purpose = None;
+        self.status = AgentStatus::Idle;
+        self.facility = None;
+        self.last_feet = None;
+        self.last_run = 0.0;
     }
 
     pub fn step(&mut self, map: &SideMap, now: &Situation) -> SideMotion {
@@ -163,7 +169,9 @@ impl Follower {
         let (body, size) = (now.body, map.parameters.size);
         if self.purpose.is_none_or(|purpose| purpose.request != request.id) {
             (self.route, self.wish) = (None, Some(RepathReason::NewTarget));
-            (self.is_told_unreachable, self.doubt, self.headway) = (false, 0.0, (body.feet, 0.0));
+            self.is_told_unreachable = false;
+            self.doubt = 0.0;
+            self.headway = (body.feet, 0.0);
             self.purpose = Some(Purpose {
                 request: request.id,
                 goal: request.goal,
@@ -341,7 +349,9 @@ fn review(
     let is_goals = |floor: FloorId| Some(floor) == floor_of(goal);
     if let Some((kept, end)) = floors.map(is_goals).position(|is_it| is_it).zip(goal.spot) {
         route.legs.truncate(kept);
-        (route.end, route.is_complete, purpose.goal) = (end, true, goal);
+        route.end = end;
+        route.is_complete = true;
+        purpose.goal = goal;
         return None;
     }
     let moved = purpose.goal.point.distance(goal.point);

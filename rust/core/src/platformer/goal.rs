@@ -90,7 +90,10 @@ impl SideMap {
             let Feature::Ladder { ladder, .. } = feature else { return None };
             let reach = self.reach_of(feature);
             let grip = to_pixels(ladder.foot.max(ladder.tip)).y + self.parameters.size.y / 2.0;
-            (reach.holds(point) && point.y <= grip).then_some(())?;
+            let is_on_ladder = reach.holds(point) && point.y <= grip;
+            if !is_on_ladder {
+                return None;
+            }
             let links = self.floors_in(reach).flat_map(|floor| &floor.links);
             let ends = links.filter(|link| link.node() == Some(node)).filter_map(|link| {
                 Some(Spot { floor: link.to, point: self.floor(link.to)?.at(link.landing.low) })
@@ -123,7 +126,8 @@ impl SideMap {
             let floor = self.floor(spot.floor).map_or(spot.point, |floor| floor.at(point.x));
             floor.y + self.drift_of(spot.floor).y - point.y < 3.0
         });
-        let is_aloft = !is_standing && spot.is_none_or(|spot| self.ferry_of(spot.floor).is_none());
+        let is_aloft =
+            !is_standing && spot.is_none_or(|spot| self.moving_platform_of(spot.floor).is_none());
         // Faster than this, it has been put somewhere else.
         let is_flying = (1.0..4.0 * parameters.max_fall_speed.max(parameters.run_speed))
             .contains(&velocity.y.abs())

@@ -126,7 +126,9 @@ impl Traveller<'_> {
             link.cost + door + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
         let is_fleeting = |floor: &Floor| {
             floor.platform_stop.is_some()
-                && map.ferry_of(floor.id).is_some_and(|(_, ferry)| ferry.is_fleeting)
+                && map
+                    .moving_platform_of(floor.id)
+                    .is_some_and(|(_, moving_platform)| moving_platform.is_fleeting)
         };
         if link.is_walk() && (is_fleeting(from) || is_fleeting(to)) {
             return f32::INFINITY;

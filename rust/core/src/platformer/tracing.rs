@@ -112,8 +112,9 @@ pub(super) fn trace(
     parameters: &JumpParameters,
     deck: Option<Rect>,
 ) -> Vec<Traced> {
-    let (origin, shadow, reach) =
-        (region.min.floor(), parameters.shadow(), parameters.footing() + 1.0);
+    let origin = region.min.floor();
+    let shadow = parameters.shadow();
+    let reach = parameters.footing() + 1.0;
     let known = region.grown(Vec2::splat(reach + 2.0 + parameters.step_down()));
     let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
     let snap = |point: Vec2| {

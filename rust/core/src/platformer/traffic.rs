@@ -84,19 +84,20 @@ impl Traffic {
         self.has_begun = true;
 
         let (needs, asked) = (std::mem::take(&mut self.needs), std::mem::take(&mut self.requests));
-        for (&node, ferry) in &fittings.ferries {
+        for (&node, moving_platform) in &fittings.moving_platforms {
             let last = asked.get(&node).copied();
             let is_kept = |stop: usize| last.is_some_and(|(asked, _)| asked == stop);
             let own = needs.iter().filter(|(platform_stop, _)| platform_stop.platform == node);
             let first =
                 own.max_by_key(|(platform_stop, need)| (*need, is_kept(platform_stop.stop)));
             let Some(&(PlatformStop { stop, .. }, _)) = first else { continue };
-            let is_there = ferry.offset_from(stop).is_some_and(|offset| offset.length() < 1.0);
+            let is_there =
+                moving_platform.offset_from(stop).is_some_and(|offset| offset.length() < 1.0);
             let idled = last
                 .filter(|_| is_kept(stop))
                 .map_or(REPEAT_REQUEST_TIME, |(_, idled)| idled + delta);
             let asks = idled >= REPEAT_REQUEST_TIME && !is_there;
-            let is_served = asks || ferry.velocity.length() > 1.0 && is_kept(stop);
+            let is_served = asks || moving_platform.velocity.length() > 1.0 && is_kept(stop);
             self.requests.insert(node, (stop, if is_served { 0.0 } else { idled }));
             events.extend(asks.then_some(FixtureEvent::StopRequested(node, stop)));
         }

@@ -2,10 +2,10 @@
 //! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
 use super::edge::{Edge, Face};
-use super::ferry::Ferry;
 use super::horizon::Horizon;
 use super::linking::Linker;
 use super::map::{Floor, FloorId, PlatformStop, SideMap, WORLD};
+use super::moving_platform::MovingPlatform;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::tracing::trace;
@@ -248,11 +248,11 @@ impl SideMap {
     }
 
     fn read_platforms(&mut self, level: &Level) {
-        let mut old = std::mem::take(&mut self.fittings.ferries);
+        let mut old = std::mem::take(&mut self.fittings.moving_platforms);
         for &(node, platform) in level.platforms {
-            let read = Ferry::read(platform, level.cache, self.parameters.mask);
+            let read = MovingPlatform::read(platform, level.cache, self.parameters.mask);
             let is_kept = old.get(&node).is_some_and(|known| known.is_built_like(&read));
-            let ferry = match is_kept.then(|| old.swap_remove(&node)).flatten() {
+            let moving_platform = match is_kept.then(|| old.swap_remove(&node)).flatten() {
                 Some(mut known) => {
                     self.revision += u32::from(known.move_to(read.position, level.delta));
                     known.capacity = read.capacity;
@@ -260,10 +260,10 @@ impl SideMap {
                 }
                 None => read,
             };
-            self.fittings.ferries.insert(node, ferry);
+            self.fittings.moving_platforms.insert(node, moving_platform);
         }
         old.values()
-            .flat_map(|ferry| ferry.platform_stops.iter().flatten())
+            .flat_map(|moving_platform| moving_platform.platform_stops.iter().flatten())
             .for_each(|&id| self.remove_platform_stop(id));
     }
 
@@ -274,18 +274,19 @@ impl SideMap {
     }
 
     fn trace_platform_stops(&mut self, cache: &CollisionCache) {
-        for index in 0..self.fittings.ferries.len() {
-            if !std::mem::take(&mut self.fittings.ferries[index].is_stale) {
+        for index in 0..self.fittings.moving_platforms.len() {
+            if !std::mem::take(&mut self.fittings.moving_platforms[index].is_stale) {
                 continue;
             }
-            let (platform, ferry) = self
+            let (platform, moving_platform) = self
                 .fittings
-                .ferries
+                .moving_platforms
                 .get_index(index)
-                .map(|(&node, ferry)| (node, ferry.clone()))
+                .map(|(&node, moving_platform)| (node, moving_platform.clone()))
                 .expect("within the count");
             let platform_stop_at = |(stop, place): (usize, &Option<Vec2>)| {
-                let deck = Some(ferry.deck.shifted((*place)?)).filter(|deck| !deck.is_empty())?;
+                let deck = Some(moving_platform.deck.shifted((*place)?))
+                    .filter(|deck| !deck.is_empty())?;
                 let region = self.parameters.shadow_of(deck).grown(Vec2::ONE);
                 if region.within(WORLD) != region {
                     self.backlog.is_overfull = true;
@@ -294,13 +295,17 @@ impl SideMap {
                 let tops = trace(region, cache, &self.parameters, Some(deck)).into_iter();
                 let tops = tops.filter(|(edge, _)| edge.is_one_way);
                 let (edge, brinks) = tops.max_by_key(|(edge, _)| edge.span().width().to_bits())?;
-                let edge = Edge { is_one_way: ferry.is_one_way, ..edge };
+                let edge = Edge { is_one_way: moving_platform.is_one_way, ..edge };
                 self.relink_near(region);
                 self.add_floor(edge, brinks, None, Some(PlatformStop { platform, stop })).floor
             };
-            self.fittings.ferries[index].platform_stops =
-                ferry.stops.iter().enumerate().map(platform_stop_at).collect();
-            ferry.platform_stops.iter().flatten().for_each(|&id| self.remove_platform_stop(id));
+            self.fittings.moving_platforms[index].platform_stops =
+                moving_platform.stops.iter().enumerate().map(platform_stop_at).collect();
+            moving_platform
+                .platform_stops
+                .iter()
+                .flatten()
+                .for_each(|&id| self.remove_platform_stop(id));
         }
     }
 
@@ -380,9 +385,12 @@ impl SideMap {
         self.revision += 1;
         self.relink_near(changed.grown(Vec2::ONE));
         let near = changed.grown(self.parameters.size);
-        for ferry in self.fittings.ferries.values_mut() {
-            ferry.is_stale |=
-                ferry.stops.iter().flatten().any(|&at| ferry.deck.shifted(at).touches(near));
+        for moving_platform in self.fittings.moving_platforms.values_mut() {
+            moving_platform.is_stale |= moving_platform
+                .stops
+                .iter()
+                .flatten()
+                .any(|&at| moving_platform.deck.shifted(at).touches(near));
         }
         has_edges
     }
@@ -422,8 +430,9 @@ impl SideMap {
             let linked = linker.finish(self);
             let floor = &mut self.floors[index];
             self.revision += u32::from(floor.links != linked.links);
-            (floor.links, floor.explored, floor.overlooks_void) =
-                (linked.links, linked.explored, linked.overlooks_void);
+            floor.links = linked.links;
+            floor.explored = linked.explored;
+            floor.overlooks_void = linked.overlooks_void;
             self.backlog.work.1 += 1;
         }
     }

@@ -37,7 +37,9 @@ impl Follower {
         Leg { from, link }: &Leg,
         (takeoff, x): (f32, f32),
     ) -> Option<f32> {
-        let (start, end, parameters) = (map.floor(*from)?, map.floor(link.to)?, &map.parameters);
+        let start = map.floor(*from)?;
+        let end = map.floor(link.to)?;
+        let parameters = &map.parameters;
         let (width, gap) = (parameters.size.x, (takeoff - x).abs());
         let (step_off, flight_time) = match &link.way {
             Way::Walk(way) => (*way, None),
@@ -68,12 +70,12 @@ impl Follower {
         let (run_up, has_set_off) = (gap / now.speed.max(1.0), self.cue > 0.0);
         let is_level = |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < 1.0;
         let mut is_ready = true;
-        if let Some((platform_stop, ferry)) = map.ferry_of(start.id) {
+        if let Some((platform_stop, moving_platform)) = map.moving_platform_of(start.id) {
             let offset = map.drift_of(start.id);
-            let is_due = ferry
+            let is_due = moving_platform
                 .time_to(platform_stop.stop)
                 .is_some_and(|time| time < run_up + EARLY && offset.y <= 1.0);
-            let is_there = offset.length() < 4.0 + ferry.velocity.length() * now.delta;
+            let is_there = offset.length() < 4.0 + moving_platform.velocity.length() * now.delta;
             is_ready =
                 has_set_off || (is_there || is_due && flight_time.is_some()) && is_level(start.id);
             traffic.need(platform_stop, if is_ready { Need::Stepping } else { Need::Riding });
@@ -81,16 +83,19 @@ impl Follower {
                 return Some(start.span().inset(parameters.footing()).nearest(takeoff));
             }
         }
-        if let Some((platform_stop, ferry)) = map.ferry_of(end.id) {
+        if let Some((platform_stop, moving_platform)) = map.moving_platform_of(end.id) {
             let time = run_up + flight_time.unwrap_or(width / now.speed.max(1.0));
             let window = time - LATE - now.delta..=time;
             // Only a full jump gets on top of a deck that is coming down.
             let is_high = matches!(&link.way, Way::Flight(flight) if flight.launch >= parameters.launch_speed());
             let is_in_reach = is_high || flight_time.is_some() && map.drift_of(end.id).y > -4.0;
             let is_due = is_in_reach
-                && ferry.time_to(platform_stop.stop).is_some_and(|left| window.contains(&left));
+                && moving_platform
+                    .time_to(platform_stop.stop)
+                    .is_some_and(|left| window.contains(&left));
             is_ready = has_set_off
-                || (is_due || ferry.stays_at(platform_stop.stop, time)) && is_level(end.id);
+                || (is_due || moving_platform.stays_at(platform_stop.stop, time))
+                    && is_level(end.id);
         }
         if let Some(node) =
             end.platform_stop.map(|platform_stop| platform_stop.platform).or(link.node())

@@ -66,7 +66,9 @@ impl Follower {
             .is_some_and(|door| !self.passes(door, map, true));
         self.admitted = aboard.or(self.admitted);
 
-        let (mut aim, mut wait, mut start) = (route.end.point.x, None, None);
+        let mut aim = route.end.point.x;
+        let mut wait = None;
+        let mut start = None;
         let mut passed: Option<(f32, f32)> = None;
         for (index, leg) in route.legs.iter().enumerate() {
             let takeoff = self.takeoff_of(leg);
@@ -201,8 +203,8 @@ impl Follower {
             // The level is in its way, where the map has a floor: it hops, and blames its next link.
             if !now.body.is_crowded {
                 leg.inspect(|leg| self.misses.add(leg.from, &leg.link));
-                (motion.velocity.y, motion.buttons.jump) =
-                    (-map.parameters.jump_velocity / 2.0, true);
+                motion.velocity.y = -map.parameters.jump_velocity / 2.0;
+                motion.buttons.jump = true;
             }
         }
         if after >= 3 && self.status == AgentStatus::Moving {

@@ -33,7 +33,9 @@ impl PositionQuery<'_> {
         ends.sort_by_cached_key(|end| std::cmp::Reverse(promise(end).to_bits()));
         ends.iter().find_map(|end| {
             let way = flood.way_to(end.at);
-            threats.iter().all(|&threat| !runs_at(&way, threat)).then_some(())?;
+            if threats.iter().any(|&threat| runs_at(&way, threat)) {
+                return None;
+            }
             let length: f32 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
             let place = context.ground_at(point_along(&way, distance.min(length * 2.0 / 3.0)))?;
             let is_further = threats.is_empty() || safety(place.point) > safety(from);

@@ -191,7 +191,10 @@ impl Climber {
         step: &Resolved,
         vines: &mut impl Vines,
     ) -> Option<CornerTurn> {
-        (input.x.abs() > input.y.abs()).then_some(())?;
+        let is_sideways = input.x.abs() > input.y.abs();
+        if !is_sideways {
+            return None;
+        }
         let (side, offsets) = (input.x.signum(), self.limbs.map(|limb| limb - origin));
         let hang = Hang {
             stance: Stance { position: origin, inward: self.forward.xz().try_normalize()? },

@@ -26,8 +26,9 @@ impl<D: WorldDimension> BakeBar<D> {
     };
 
     pub fn new(plugin: &mut EditorPlugin) -> Self {
-        let (mut row, mut button, mut progress) =
-            (HBoxContainer::new_alloc(), Button::new_alloc(), ProgressBar::new_alloc());
+        let mut row = HBoxContainer::new_alloc();
+        let mut button = Button::new_alloc();
+        let mut progress = ProgressBar::new_alloc();
         button.set_name(&format!("ProwlBake{}", D::SUFFIX));
         button.set_toggle_mode(true);
         button.set_theme_type_variation("FlatButton");

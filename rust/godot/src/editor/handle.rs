@@ -149,7 +149,9 @@ impl Drag {
     fn surface_under(&self, Pointer { origin, direction }: Pointer) -> Option<Vec3> {
         let mut physics =
             Physics::<ThreeD>::new(ThreeD::space_of(&self.node.clone().try_cast().ok()?));
-        physics.open().then_some(())?;
+        if !physics.open() {
+            return None;
+        }
         let everything = Filter::ALL;
         Some(physics.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
     }

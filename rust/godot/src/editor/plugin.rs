@@ -145,8 +145,11 @@ impl ProwlEditorPlugin {
                 let miss =
                     |handle: &Handle| at.distance_to(to_screen * TwoD::to_engine(handle.position));
                 let nearest = self.shown.iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-                (miss(nearest) < GRAB_RADIUS * EditorInterface::singleton().get_editor_scale())
-                    .then_some(())?;
+                let is_in_reach =
+                    miss(nearest) < GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
+                if !is_in_reach {
+                    return None;
+                }
                 self.drag = Some(Drag::start(self.node()?, *nearest));
             }
             (MouseButton::LEFT, false) => {

@@ -51,8 +51,9 @@ fn read_scene_groups() -> Option<Vec<String>> {
     let folder = EditorInterface::singleton().get_editor_paths()?.get_project_settings_dir();
     let (path, mut file) =
         (folder.get_base_dir().path_join("scene_groups_cache.cfg"), ConfigFile::new_gd());
-    (FileAccess::file_exists(&path) && file.load(&path) == godot::global::Error::OK)
-        .then_some(())?;
+    if !FileAccess::file_exists(&path) || file.load(&path) != godot::global::Error::OK {
+        return None;
+    }
     let groups_of = |scene: &GString| file.get_value(scene, "groups").try_to::<VarArray>().ok();
     let lists: Vec<_> = file.get_sections().as_slice().iter().filter_map(groups_of).collect();
     Some(lists.iter().flat_map(|list| list.iter_shared()).map(|group| group.to_string()).collect())

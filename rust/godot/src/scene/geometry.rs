@@ -216,10 +216,9 @@ impl Geometry for TwoD {
     }
 
     fn transform_to_engine(transform: &Affine3A) -> Transform2D {
-        let ([x, _, z, origin], scale) = (
-            transform.to_cols_array_2d().map(|column| Self::to_engine(column.into())),
-            Self::ground_scale(),
-        );
+        let [x, _, z, origin] =
+            transform.to_cols_array_2d().map(|column| Self::to_engine(column.into()));
+        let scale = Self::ground_scale();
         Transform2D::from_cols(x / scale.x, z / scale.y, origin)
     }
 

@@ -133,7 +133,9 @@ impl<D: Bodies> Parent<D> {
 
     /// What it would be inside of, if it were moved by `offset`.
     fn overlaps(&self, offset: Vec3, physics: &mut Physics<D>) -> Overlaps {
-        let (own, mut found, mut overlaps) = (id_of(&self.node), Vec::new(), Overlaps::default());
+        let own = id_of(&self.node);
+        let mut found = Vec::new();
+        let mut overlaps = Overlaps::default();
         let Some(collider) = node_from::<D::Collider>(own).filter(|_| physics.open()) else {
             return overlaps;
         };

@@ -107,8 +107,8 @@ impl AlertNode {
             };
             match stimuli.iter_mut().find(|stimulus| stimulus.target == target) {
                 Some(known) => {
-                    (known.exposure, known.distance) =
-                        (known.exposure.max(exposure), known.distance.min(distance));
+                    known.exposure = known.exposure.max(exposure);
+                    known.distance = known.distance.min(distance);
                     known.sighting = known.sighting.or(sighting);
                 }
                 None => {
@@ -133,7 +133,9 @@ fn distance_from<D: WorldDimension>(eye: &Instance<DetectorNode<D>>, target: Vec
 
 impl World {
     pub(super) fn step_alerts(&self, delta: f64) {
-        let (mut relisted, mut with_news, mut stimuli) = (Vec::new(), Vec::new(), Vec::new());
+        let mut relisted = Vec::new();
+        let mut with_news = Vec::new();
+        let mut stimuli = Vec::new();
         for Row { state, node, .. } in
             self.alerts.rows_mut().values_mut().filter(|row| row.is_running)
         {

@@ -78,7 +78,9 @@ impl Instance<AppearanceNode> {
         let space = D::world().space_of(&parent);
         appearance.lit_space.set(Some(space.clone()));
         let (lights, physics) = &mut *space.lights().borrow_mut();
-        physics.open_for("get_light_level", &self.warnings).then_some(())?;
+        if !physics.open_for("get_light_level", &self.warnings) {
+            return None;
+        }
         let ends = node_from(id).filter(|_| D::IS_3D).and_then(|body| {
             furthest_point::<D>(&body, Vec3::Y).zip(furthest_point::<D>(&body, Vec3::NEG_Y))
         });
@@ -110,7 +112,9 @@ pub fn team_among(lineage: &[NodeId]) -> u32 {
 
 /// Applies the target's `PerceptionTarget`, if it has one.
 pub fn apply_appearance<D: WorldDimension>(target: &mut Target) {
-    (target.visibility, target.light, target.team) = (1.0, 1.0, 0);
+    target.visibility = 1.0;
+    target.light = 1.0;
+    target.team = 0;
     target.is_hidden = world().is_hidden(&target.lineage);
     let Some(appearance) = appearance_of(target.id()) else { return };
     let settings = &appearance.get().settings;

@@ -113,7 +113,9 @@ impl<D: WorldDimension> PlatformNode<D> {
     fn describe(&self) -> Option<Platform> {
         let body = self.fixture.as_ref()?.1;
         let placement = D::placement(&node_from(body)?);
-        (placement.is_finite() && placement.matrix3.determinant().is_normal()).then_some(())?;
+        if !placement.is_finite() || !placement.matrix3.determinant().is_normal() {
+            return None;
+        }
         let stops = self.settings.stops.entries().take(MAX_STOPS).map(|stop| {
             let stop = node_from::<D::Spatial>(stop?)
                 .filter(|stop| stop.upcast_ref::<Node>().is_inside_tree())?;

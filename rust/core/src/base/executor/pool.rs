@@ -100,7 +100,9 @@ mod tests {
         let running = Arc::new(AtomicUsize::new(0));
         let threads = pool.with_helpers(3).unwrap();
         for _ in 0..40 {
-            let (gate, starts, running) = (gate.clone(), starts.clone(), running.clone());
+            let gate = gate.clone();
+            let starts = starts.clone();
+            let running = running.clone();
             let job = move || {
                 starts.send(running.fetch_add(1, SeqCst) + 1).unwrap();
                 drop(gate.read());

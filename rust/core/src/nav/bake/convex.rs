@@ -152,7 +152,9 @@ pub(super) fn partition(
     let (mut piece_of, mut firsts) = (vec![None; sides.len()], Vec::new());
     for (first, side) in sides.iter().enumerate() {
         if let Some(terrain) = side.terrain.filter(|_| piece_of[first].is_none()) {
-            (firsts.len() < MAX_PIECES).then_some(())?;
+            if firsts.len() >= MAX_PIECES {
+                return None;
+            }
             ring_from(&sides, first).for_each(|side| piece_of[side] = Some(firsts.len() as u16));
             firsts.push((first, terrain));
         }

@@ -176,7 +176,9 @@ pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>
     let ground = free_ground(job, plane, &mut layout, &frame, zone);
     let (paints, mut terrains) = (paints(job, layout, &frame), vec![Terrain::default()]);
     let terrain_at = |point: DVec2| {
-        is_inside(&ground, point).then_some(())?;
+        if !is_inside(&ground, point) {
+            return None;
+        }
         let top = paints.iter().rfind(|(_, rings)| is_inside(rings, point));
         let Some((terrain, _)) = top else { return Some(0) };
         terrains.extend((!terrains.contains(terrain)).then(|| terrain.clone()));

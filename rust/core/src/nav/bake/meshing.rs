@@ -89,8 +89,9 @@ impl Field<'_> {
         ground: &RcCompactHeightfield,
     ) -> Option<(Vec<BakedPolygon>, bool)> {
         let (settings, context) = (self.settings, &mut self.context);
-        let (mut outlines, mut mesh, mut surface) =
-            (RcContourSet::new(), RcPolyMesh::new(), RcPolyMeshDetail::new());
+        let mut outlines = RcContourSet::new();
+        let mut mesh = RcPolyMesh::new();
+        let mut surface = RcPolyMeshDetail::new();
         rc_build_contours(
             context,
             ground,
@@ -107,7 +108,9 @@ impl Field<'_> {
         if mesh.npolys() == 0 {
             return Some((Vec::new(), false));
         }
-        rests_on_cells(&mesh, ground, settings.border_cells() as usize).then_some(())?;
+        if !rests_on_cells(&mesh, ground, settings.border_cells() as usize) {
+            return None;
+        }
         let (spacing, error) =
             (SURFACE_SPACING * settings.cell_size, SURFACE_ERROR * settings.cell_height);
         rc_build_poly_mesh_detail(context, &mesh, ground, spacing.max(0.9), error, &mut surface)

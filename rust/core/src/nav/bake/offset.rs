@@ -119,7 +119,9 @@ pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, surroundings: &Surround
     let mitre = |a: DVec2, b: DVec2| (a + b) * radius / (1.0 + a.dot(b));
     let mut grown = Ring::with_capacity(3 * edges.len());
     for (&before, &after) in edges.iter().zip(edges.iter().cycle().skip(1)) {
-        let (corner, from, to) = (after[0], outward(before), outward(after));
+        let corner = after[0];
+        let from = outward(before);
+        let to = outward(after);
         let angle = from.perp_dot(to).atan2(from.dot(to));
         let angle = if angle < 1e-9 - PI { PI } else { angle };
         if angle.abs() < STRAIGHT {

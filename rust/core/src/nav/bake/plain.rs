@@ -51,7 +51,9 @@ fn slab_of(collider: &Collider, zone: &Aabb) -> Option<Option<Slab>> {
     if let Some([bottom, top]) = collider.upright_box_under(zone) {
         return Some(Some(Slab { bottom, top, rims: SmallVec::new() }));
     }
-    let (mut bottom, mut top, mut lowest_floor) = (f32::MAX, f32::MIN, f32::MAX);
+    let mut bottom = f32::MAX;
+    let mut top = f32::MIN;
+    let mut lowest_floor = f32::MAX;
     let (mut area, mut floors) = (0.0, SmallVec::<[([Vec3; 3], Corners); 2]>::new());
     collider.for_each_triangle(&collider.height_limited(zone), |triangle| {
         if top - lowest_floor >= LEVEL {
@@ -68,14 +70,19 @@ fn slab_of(collider: &Collider, zone: &Aabb) -> Option<Option<Slab>> {
     if bottom > top {
         return Some(None);
     }
-    (!floors.is_empty() && top - lowest_floor < LEVEL).then_some(())?;
+    let is_level = !floors.is_empty() && top - lowest_floor < LEVEL;
+    if !is_level {
+        return None;
+    }
     let whole = square(zone, top);
     let is_covered = |corners: &[Vec3]| (area - area_of(corners)).abs() < 1e-4 * area_of(&whole);
     let mut slab = Slab { bottom, top, rims: SmallVec::new() };
     if is_covered(&whole) {
         return Some(Some(slab));
     }
-    (floors.len() <= QUICK_TRIANGLES).then_some(())?;
+    if floors.len() > QUICK_TRIANGLES {
+        return None;
+    }
 
     // An edge is a rim if it cuts the zone and has the whole floor on its inner side.
     let mut left = whole.clone();
@@ -127,7 +134,10 @@ pub(super) fn polygons(job: &TileJob) -> Option<Vec<BakedPolygon>> {
     }
     slabs.sort_by(|a, b| a.top.total_cmp(&b.top));
     let headroom = settings.agent_height + 2.0 * settings.cell_height;
-    slabs.windows(2).all(|pair| pair[1].bottom - pair[0].top > headroom).then_some(())?;
+    let has_headroom = slabs.windows(2).all(|pair| pair[1].bottom - pair[0].top > headroom);
+    if !has_headroom {
+        return None;
+    }
 
     let tile = settings.tile_bounds(job.key);
     let polygons =

@@ -73,8 +73,9 @@ fn remove_brinks(
     ground: &mut RcCompactHeightfield,
     settings: &BakeSettings,
 ) {
-    let (width, climb, headroom) =
-        (ground.width() as usize, settings.climb_cells(), settings.headroom_cells());
+    let width = ground.width() as usize;
+    let climb = settings.climb_cells();
+    let headroom = settings.headroom_cells();
     let falls_into = |column: usize, floor: i32, ceiling: i32| {
         let mut below = i32::MIN;
         for span in solid_spans(voxels, column).map(Some).chain([None]) {
@@ -140,7 +141,9 @@ impl<'a> Field<'a> {
             *problem = Some(BakeProblem::TooManyStoreys);
             let height = limit as f32 * settings.cell_height - settings.agent_height / 2.0;
             voxels = self.rasterize(soup, height)?;
-            overflow_height(&voxels).is_none().then_some(())?;
+            if overflow_height(&voxels).is_some() {
+                return None;
+            }
         }
         let mut ground = RcCompactHeightfield::new();
         let (headroom, climb) = (settings.headroom_cells(), settings.climb_cells());

@@ -95,7 +95,9 @@ impl SavedTile {
             && self.links.iter().all(|link| is_cost(link.extra_cost))
             && self.terrains.len() <= MAX_TERRAINS
             && self.terrains.iter().all(|&(_, travel, entry)| travel > 0.0 && is_cost(entry));
-        is_sound.then_some(())?;
+        if !is_sound {
+            return None;
+        }
 
         let (mut corners, mut triangles) = (&self.corners[..], &self.triangles[..]);
         let mut polygons = Vec::with_capacity(count.into());

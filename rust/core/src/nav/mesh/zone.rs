@@ -57,10 +57,8 @@ impl Zone {
         margin: f32,
         [low, high]: [f32; 2],
     ) -> Self {
-        let (center, angle) = (
-            points.iter().sum::<Vec3>() / points.len() as f32,
-            std::f32::consts::TAU / f32::from(sides),
-        );
+        let center = points.iter().sum::<Vec3>() / points.len() as f32;
+        let angle = std::f32::consts::TAU / f32::from(sides);
         let side = |index: u8| {
             let outward = Vec2::from_angle(f32::from(index) * angle).rotate(axis);
             let reach = points.iter().map(|&point| (point - center).xz().dot(outward));

@@ -98,7 +98,9 @@ impl NavMesh {
     pub fn restamp(&mut self) -> Option<TileKey> {
         let key = self.zones.stale.shift_remove_index(0)?;
         let Some(tile) = self.tiles.get_mut(&key) else { return Some(key) };
-        let (fingerprint, recipe, kept) = (tile.fingerprint, tile.recipe, tile.unstamped.take());
+        let fingerprint = tile.fingerprint;
+        let recipe = tile.recipe;
+        let kept = tile.unstamped.take();
         let was_stamped = kept.is_some();
         let Unstamped { mut polygons, terrains } =
             kept.map_or_else(|| self.recall(key), |kept| *kept);

@@ -142,7 +142,10 @@ impl DijkstraFlood<'_> {
 
     /// The points of the world's square lattice that it reaches. `None` if they may be too many.
     pub fn lattice(&self, spacing: f32) -> Option<Vec<Reached>> {
-        (self.area() <= MAX_LATTICE as f32 * spacing * spacing).then_some(())?;
+        let is_within_limit = self.area() <= MAX_LATTICE as f32 * spacing * spacing;
+        if !is_within_limit {
+            return None;
+        }
         let mut points = Vec::new();
         for funnels in self.floors() {
             let outline = &self.mesh.polygon(funnels[0].polygon).outline;

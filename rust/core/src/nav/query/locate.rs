@@ -132,10 +132,8 @@ impl MeshQuery<'_> {
             let pick = random() * total;
             let index = boxes.partition_point(|&(sum, ..)| sum < pick);
             let (&(_, low, high), share) = (boxes.get(index)?, Vec2::new(random(), random()));
-            let (outline, point) = (
-                &self.polygon(near[index].polygon.index).outline,
-                low + (high - low) * on_plane(share),
-            );
+            let outline = &self.polygon(near[index].polygon.index).outline;
+            let point = low + (high - low) * on_plane(share);
             outline
                 .contains(point)
                 .then(|| outline.grounded(point))

@@ -122,7 +122,9 @@ impl Planner {
                 self.search.retrace_flood(mesh, end)?;
             }
             let steps = mesh.steps_through(start, &self.search.portals);
-            let (start, end, status) = (start.point, end.point, PathStatus::Complete);
+            let start = start.point;
+            let end = end.point;
+            let status = PathStatus::Complete;
             let steps = self.smoother.smooth(mesh, costs, start, &steps, end);
             Some(Plan { steps, start, end, status, ..Plan::default() }.to_path(mesh, costs))
         };
@@ -202,7 +204,9 @@ impl Planner {
     fn nearby(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
         const NODES: usize = 48;
         let is_near = start.point.distance(goal.point) < 2.0 * request.mesh.settings.tile_side();
-        (is_near && request.side == 0.0 && self.mode == SearchMode::Forward).then_some(())?;
+        if !is_near || request.side != 0.0 || self.mode != SearchMode::Forward {
+            return None;
+        }
         let max_nodes = Some(request.max_nodes.map_or(NODES, |limit| limit.min(NODES)));
         let plan = self.search(&PlanRequest { max_nodes, ..*request }, start, goal, None, None)?;
         // One that has used all its nodes may have missed a better way.

@@ -115,8 +115,10 @@ impl Funnel {
             let crossing_point = pick(&next, portal.left, portal.right);
             (if rate == self.rate { next } else { next.moved_to(crossing_point) }, crossing_point)
         };
-        (next.polygon, next.portal, next.terrain, next.rate) =
-            (exit.to, exit.portal, exit.terrain, rate);
+        next.polygon = exit.to;
+        next.portal = exit.portal;
+        next.terrain = exit.terrain;
+        next.rate = rate;
         next.apex_cost += costs.entry(self.terrain, exit.terrain);
         (next, crossing_point)
     }

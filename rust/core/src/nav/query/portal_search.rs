@@ -262,10 +262,8 @@ impl PortalSearch {
         if trip.side != 0.0 {
             return self.run_between_middles(trip, within, None);
         }
-        let (problem, limits) = (
-            &mut AnyAngle::new(trip, within),
-            Limits { max_nodes: trip.max_nodes, max_cost: None },
-        );
+        let problem = &mut AnyAngle::new(trip, within);
+        let limits = Limits { max_nodes: trip.max_nodes, max_cost: None };
         let outcome = self.any_angle.run(problem, problem.start(), limits);
         self.expanded = self.any_angle.settled().len();
         self.portals.clear();

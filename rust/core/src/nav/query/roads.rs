@@ -186,7 +186,9 @@ fn cross(
     roads: [NodeId; 2],
     settings: &BakeSettings,
 ) -> Vec<TileKey> {
-    let (mut tile, last, mut tiles) = (settings.tile_at(from), settings.tile_at(to), Vec::new());
+    let mut tile = settings.tile_at(from);
+    let last = settings.tile_at(to);
+    let mut tiles = Vec::new();
     while tile != last {
         let side = if tile.x != last.x {
             2 * u8::from(last.x > tile.x)

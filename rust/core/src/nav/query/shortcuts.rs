@@ -68,7 +68,9 @@ impl Smoother {
                 point: mark.point.move_towards(mesh.polygon(polygon.index).outline.center(), 0.005),
             }
         };
-        let (mut at, mut improved, last) = (0, false, marks.len() - 1);
+        let mut at = 0;
+        let mut improved = false;
+        let last = marks.len() - 1;
         spare.clear();
         spare.push(stretch[0].clone());
         while at < last {
@@ -134,12 +136,16 @@ fn measure(
     mut mark: impl FnMut(Mark),
 ) {
     let terrain = |step: usize| mesh.polygon(stretch[step].polygon.index).terrain;
-    let (mut point, mut step, mut cost) = (from, 0, 0.0);
+    let mut point = from;
+    let mut step = 0;
+    let mut cost = 0.0;
     mark(Mark { step, point, cost, turns: [0; 2] });
     for (turns, (corner, last)) in
         corners(from, &stretch[1..], to).chain([(to, stretch.len() - 1)]).enumerate()
     {
-        let (origin, length, mut halved) = (point, flat_distance(point, corner).max(1e-6), false);
+        let origin = point;
+        let length = flat_distance(point, corner).max(1e-6);
+        let mut halved = false;
         while step < last {
             step += 1;
             let crossing = crossing_on(stretch[step].left, stretch[step].right, origin, corner);

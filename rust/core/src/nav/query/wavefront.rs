@@ -59,7 +59,9 @@ pub(super) struct Site<'a> {
 
 impl Wavefront {
     pub fn start(&mut self, number: u64, site: &mut Site) {
-        (self.number, self.revision, self.stand_ins) = (number, site.mesh.revision(), None);
+        self.number = number;
+        self.revision = site.mesh.revision();
+        self.stand_ins = None;
         self.search.restart();
         self.drafts.clear();
         for (goal, index) in site.goals.iter().zip(0..) {
@@ -196,7 +198,9 @@ impl Front<'_, '_> {
         cells.resize_with(cells.len().max(index + 1), Cell::default);
         let cell = &mut cells[index];
         if cell.salt != at.salt || cell.wavefront < self.wavefront {
-            (cell.salt, cell.wavefront, cell.rate) = (at.salt, self.wavefront, rate);
+            cell.salt = at.salt;
+            cell.wavefront = self.wavefront;
+            cell.rate = rate;
             cell.ways.clear();
         }
         if cell.wavefront == self.wavefront {
@@ -223,8 +227,8 @@ impl Front<'_, '_> {
                 }
             });
             let goal = if is_cheaper { draft.way.goal } else { old.way.goal };
-            (draft.ends, draft.way) =
-                (ends, Way::unfold(draft.edge, ends, rate, goal, draft.way.gate));
+            draft.ends = ends;
+            draft.way = Way::unfold(draft.edge, ends, rate, goal, draft.way.gate);
         } else if !is_cheaper {
             return;
         }

@@ -100,10 +100,8 @@ pub(super) fn boarding_links_between(
     // Each run of rim points that face the same ground.
     let mut runs: Vec<Vec<(Location, Location, Vec3)>> = Vec::new();
     for rim in &platform_mesh.rim {
-        let (from, outward) = (
-            own.pose.transform_point3(rim.location.point),
-            own.pose.transform_vector3(rim.outward),
-        );
+        let from = own.pose.transform_point3(rim.location.point);
+        let outward = own.pose.transform_vector3(rim.outward);
         let probe = to_other.transform_point3(from + outward * setback);
         let Some(landing) =
             other.mesh.graph.locate_where(probe, [1.25 * setback, rise, rise], is_free)

@@ -235,10 +235,8 @@ impl PlatformNavmesh {
     /// Finds its rim and its room.
     fn measure(&mut self) {
         let (mesh, settings) = (&self.mesh, &self.mesh.settings);
-        let (spacing, knee) = (
-            2.2 * settings.agent_radius.max(settings.cell_size),
-            settings.max_step + settings.cell_size,
-        );
+        let spacing = 2.2 * settings.agent_radius.max(settings.cell_size);
+        let knee = settings.max_step + settings.cell_size;
         let mut floors = vec![0.0; self.islands.len()];
         self.rim.clear();
         for index in mesh.polygon_numbers() {

@@ -138,7 +138,9 @@ impl Streamer {
         mesh: &mut NavMesh,
         bounds: Option<Cuboid>,
     ) -> Vec<(TileKey, Aabb)> {
-        (self.bounds, self.has_vast_floor, self.sites) = (bounds, false, Vec::new());
+        self.bounds = bounds;
+        self.has_vast_floor = false;
+        self.sites = Vec::new();
         let allowed = self.allowed(mesh);
         self.queue.retain(|key| allowed.contains(key));
         mesh.coverage.awaited.retain(|&key| allowed.contains(key));
@@ -363,7 +365,10 @@ impl Streamer {
         mut job_for: impl FnMut(TileKey) -> TileJob,
         progress: &mut Progress,
     ) {
-        let (mut started, mut plain, mut loaded, mut still_running) = (0, 0, 0, Vec::new());
+        let mut started = 0;
+        let mut plain = 0;
+        let mut loaded = 0;
+        let mut still_running = Vec::new();
         while started < budget.worker_tiles
             && loaded < budget.saved_polygons
             && plain < budget.plain_tiles

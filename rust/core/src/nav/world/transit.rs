@@ -119,8 +119,11 @@ impl Transit {
         let locate = |(node, platform_mesh): (NodeId, &PlatformNavmesh)| {
             let bounds = platform_mesh.bounds?;
             let reach = bounds.mins.abs().max(bounds.maxs.abs()).length() + below;
-            (platform_mesh.last_pose.translation.distance_squared(point.into()) < reach * reach)
-                .then_some(())?;
+            let is_in_reach =
+                platform_mesh.last_pose.translation.distance_squared(point.into()) < reach * reach;
+            if !is_in_reach {
+                return None;
+            }
             let local = platform_mesh.last_pose.inverse().transform_point3(point);
             let location = platform_mesh.mesh.locate_where(local, limits, |_| true)?;
             Some((misfit(local - location.point), node, location))

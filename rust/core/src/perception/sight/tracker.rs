@@ -89,7 +89,9 @@ impl Tracker {
     ) -> Option<f64> {
         for last in sightings {
             let index = self.search(last.target).unwrap_or_else(|index| {
-                let (in_sight, detected, announced) = (false, false, false);
+                let in_sight = false;
+                let detected = false;
+                let announced = false;
                 let track = Track {
                     last,
                     since: now,
@@ -141,7 +143,9 @@ impl Tracker {
     pub fn drop_target(&mut self, target: NodeId) {
         if let Ok(index) = self.search(target) {
             let track = &mut self.tracks[index];
-            (track.in_sight, track.detected, track.announced) = (false, false, false);
+            track.in_sight = false;
+            track.detected = false;
+            track.announced = false;
             self.retire_finished();
         }
     }

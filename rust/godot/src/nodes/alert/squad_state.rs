@@ -54,10 +54,14 @@ impl Instance<SquadNode> {
         let (roster, id) = (Roster::of(settings, &alerts), id_of(member));
         let members = roster.members();
         let is_member = members.iter().any(|&(other, _)| other == id);
-        self.warnings.check("get_search_point", is_member, "a member of the squad").then_some(())?;
+        if !self.warnings.check("get_search_point", is_member, "a member of the squad") {
+            return None;
+        }
         let space = D::world().space_of(member);
         let physics = &mut *space.physics.borrow_mut();
-        physics.open_for("get_search_point", &self.warnings).then_some(())?;
+        if !physics.open_for("get_search_point", &self.warnings) {
+            return None;
+        }
         let scale =
             SearchScale { metre: D::METRE, lift: if D::IS_3D { Vec3::Y } else { Vec3::ZERO } };
         space.with_passages(|ways| {

@@ -44,7 +44,9 @@ impl Hold {
 impl<'a> Hanger<'a> {
     /// The nearest character body above a node in the tree, or else its parent.
     pub fn of(node: &'a Gd<Node3D>) -> Option<Self> {
-        node.is_inside_tree().then_some(())?;
+        if !node.is_inside_tree() {
+            return None;
+        }
         let character = ancestors(node).find_map(|above| above.try_cast::<CharacterBody3D>().ok());
         Some(Self { node, body: character.map(Gd::upcast).or_else(|| node.get_parent_node_3d())? })
     }

@@ -45,7 +45,9 @@ impl Prober {
     ) -> Option<T> {
         warnings.check(method, self.space.is_some(), "the node to be in the tree");
         let probes = &mut *self.space.as_ref()?.probes().borrow_mut();
-        probes.physics.open_for(method, warnings).then_some(())?;
+        if !probes.physics.open_for(method, warnings) {
+            return None;
+        }
         let mut session = Session { probes, sketch: drawn_on.map(|_| Sketch::default()) };
         let result = queries(&mut session, Filter::new(mask, self.carrier.as_slice()));
         if let Some((node, sketch)) = drawn_on.zip(session.sketch) {

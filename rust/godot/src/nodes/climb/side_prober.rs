@@ -42,7 +42,9 @@ impl Ledges for TwoD {
         let (space, query) = prober.world.as_mut()?;
         let physics = &mut *space.physics.borrow_mut();
         let transform = Self::global_transform(&finder.node);
-        (physics.open_for("find_ledge", &finder.warnings) && transform.is_finite()).then_some(())?;
+        if !physics.open_for("find_ledge", &finder.warnings) || !transform.is_finite() {
+            return None;
+        }
         let (feet, forward) =
             (stood_up(transform.translation.into()), Vec3::X * transform.x_axis.x.signum());
         let probes = &mut SideProbes { physics, query, rays: Vec::new() };

@@ -32,10 +32,8 @@ impl<B: Drives> Instance<B> {
     /// The same position again changes nothing, and an infinite one clears only a position.
     pub fn set_target_position(&self, position: Vector<B>) {
         let mut state = self.get_mut();
-        let (mover, point) = (
-            state.mover_mut(),
-            Some(B::Dimension::to_core(position)).filter(|point| point.is_finite()),
-        );
+        let mover = state.mover_mut();
+        let point = Some(B::Dimension::to_core(position)).filter(|point| point.is_finite());
         match point {
             _ if point == mover.fixed_position() => {}
             Some(_) => mover.set_position(position),

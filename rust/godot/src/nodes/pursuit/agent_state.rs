@@ -31,7 +31,9 @@ impl<D: WorldDimension> Behaviour for AgentNode<D> {
             let (link, failure) = (agent.link_progress(), agent.failure());
             agent.settings.attach(node);
             agent.space = node.map(|node| D::world().space(D::space_around(node), node));
-            (agent.membership, agent.lead, agent.leader) = (None, None, None);
+            agent.membership = None;
+            agent.lead = None;
+            agent.leader = None;
             (agent.size, agent.stepper) = (None, Stepper::default());
             agent.platforming.iter_mut().for_each(|own| own.leave_map());
             agent.overlay.hide();

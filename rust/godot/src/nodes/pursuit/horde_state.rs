@@ -89,7 +89,9 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
             return None;
         }
         let positions = Vec::from_iter(positions.iter().map(|&position| D::to_metres(position)));
-        self.accepts(method, &positions, &[]).then_some(())?;
+        if !self.accepts(method, &positions, &[]) {
+            return None;
+        }
         let state = &mut *self.get_mut();
         let map = state.prepare();
         let nav = map.as_ref().map(|(space, key)| (space.nav.borrow(), *key));

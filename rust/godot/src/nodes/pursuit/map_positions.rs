@@ -38,7 +38,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
                 "distances of 0 or more",
             )
         };
-        (self.accepts(method, points) && has_lengths()).then_some(())?;
+        if !self.accepts(method, points) || !has_lengths() {
+            return None;
+        }
         let profile = profile.map(|profile| profile.bind().state.clone());
         let costs_on =
             |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
@@ -67,9 +69,13 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         const METHOD: &str = "find_firing_position";
         let (points @ [from, target], [min_range, max_range]) =
             (points.map(D::to_metres), ranges.map(metres::<D>));
-        self.warnings
-            .check(METHOD, min_range <= max_range, "a min_range that is at most max_range")
-            .then_some(())?;
+        if !self.warnings.check(
+            METHOD,
+            min_range <= max_range,
+            "a min_range that is at most max_range",
+        ) {
+            return None;
+        }
         let space = self.get().handle.as_ref()?.space.clone();
         let find = |position_query: &mut PositionQuery| {
             let (shot, mask) = (Shot { target, min_range, max_range }, position_query.context.mask);

@@ -94,7 +94,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     ) -> Option<Path> {
         let (ends, profile) =
             (ends.map(D::to_metres), profile.map(|profile| profile.bind().state.clone()));
-        self.accepts("find_path", &ends).then_some(())?;
+        if !self.accepts("find_path", &ends) {
+            return None;
+        }
         let state = &mut *self.get_mut();
         let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
         let walls = colliders.as_ref().map(|colliders| colliders.cache());
@@ -104,7 +106,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     }
 
     pub fn closest_point(&self, point: D::Vector) -> Option<Vec3> {
-        self.accepts("get_closest_point", &[D::to_metres(point)]).then_some(())?;
+        if !self.accepts("get_closest_point", &[D::to_metres(point)]) {
+            return None;
+        }
         Some(self.get_mut().with_map(|map| map.closest(D::to_metres(point)))? * D::METRE)
     }
 
@@ -133,7 +137,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
 
     pub fn random_point(&self, center: D::Vector, radius: f64) -> Option<Vec3> {
         let (center, radius) = (D::to_metres(center), radius.clamp(-1.0, 1e6) as f32 / D::METRE);
-        self.accepts("get_random_point", &[center, Vec3::splat(radius)]).then_some(())?;
+        if !self.accepts("get_random_point", &[center, Vec3::splat(radius)]) {
+            return None;
+        }
         Some(self.draw_point(center, radius)? * D::METRE)
     }
 

@@ -57,9 +57,10 @@ impl Instance<SideMapNode> {
         question: impl FnOnce(&SideMap, &CollisionCache, [Vec2; N]) -> Option<T>,
     ) -> Option<T> {
         let is_usable = points.iter().all(|point| point.length_squared().is_finite());
-        self.warnings
-            .check(method, is_usable, "finite arguments, and points nearer the origin")
-            .then_some(())?;
+        if !self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
+        {
+            return None;
+        }
         let ground = self.get().ground.clone()?;
         question(
             &ground.map.borrow(),

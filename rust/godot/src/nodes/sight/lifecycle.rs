@@ -123,8 +123,8 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             let added = Detector { optics, tracker, ..Detector::default() };
             let key = space.sight.borrow_mut().add(added, timer);
             space.sight_scene.borrow_mut().rows.insert(key, row);
-            (detector.handle, detector.spatial) =
-                (Some(Handle { space, key }), Some(HeldNode::new(&self.node)));
+            detector.handle = Some(Handle { space, key });
+            detector.spatial = Some(HeldNode::new(&self.node));
         }
         self.list_ignored();
         DetectorNode::on_settings_changed(self);
@@ -133,7 +133,9 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
     fn leave_space(&self) {
         let mut detector = self.get_mut();
         let Some(Handle { space, key }) = detector.handle.take() else { return };
-        (detector.spatial, detector.drawing, detector.curve_watches) = (None, None, Vec::new());
+        detector.spatial = None;
+        detector.drawing = None;
+        detector.curve_watches = Vec::new();
         space.sight_scene.borrow_mut().rows.remove(key);
         if let Some((Detector { tracker, .. }, timer)) = space.sight.borrow_mut().remove(key) {
             detector.parked = tracker;

@@ -122,7 +122,9 @@ fn channels(Color { r, g, b, a }: Color) -> Vec4 {
 
 fn copy_of(texture: &Texture2D) -> Option<LightTexture> {
     let mut image = texture.get_image().filter(|image| !image.is_empty())?.duplicate_resource();
-    (!image.is_compressed() || image.decompress() == godot::global::Error::OK).then_some(())?;
+    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
+        return None;
+    }
     image.clear_mipmaps();
     image.convert(image::Format::RGBA8);
     let (width, height) = (image.get_width().min(MAX_SIDE), image.get_height().min(MAX_SIDE));
@@ -201,10 +203,8 @@ impl Lights<TwoD> for CanvasLights {
             let toward_sun = |sun: &Gd<DirectionalLight2D>| {
                 point - transform.b.normalized_or_zero() * sun.get_max_distance()
             };
-            let (source, shadow_mask) = (
-                sun.as_ref().map_or(transform.origin, toward_sun),
-                light.get_item_shadow_cull_mask(),
-            );
+            let source = sun.as_ref().map_or(transform.origin, toward_sun);
+            let shadow_mask = light.get_item_shadow_cull_mask();
             let is_shaded = match subject.shadow_source {
                 // Under a sun that cast them unasked, any walled level would be in shadow.
                 ShadowSource::Colliders => {

@@ -66,7 +66,9 @@ fn tiles_shade(
     let casts = |&index: &i32| set.get_occlusion_layer_light_mask(index) & mask != 0;
     let occlusion_layers = Vec::from_iter((0..set.get_occlusion_layers_count()).filter(casts));
     let is_off = layer.get("occlusion_enabled").try_to::<bool>().is_ok_and(|is_on| !is_on);
-    (!occlusion_layers.is_empty() && !is_off).then_some(())?;
+    if occlusion_layers.is_empty() || is_off {
+        return None;
+    }
     let ([light, point], handedness) = local_ray(ray, surface.transform_of(layer))?;
     let (side, used) =
         (plain(set.get_tile_size().to_vector2()).min_element(), layer.get_used_rect());

@@ -25,8 +25,11 @@ fn reach_of(light: &Gd<Light3D>) -> Reach {
 /// `None` if it is off, or does not reach the point.
 fn read(light: &Gd<Light3D>, point: Vec3) -> Option<Light> {
     let Reach { center: position, radius: range, .. } = reach_of(light);
-    (position.distance(point) < range && light.is_visible_in_tree() && !light.is_editor_only())
-        .then_some(())?;
+    let reaches =
+        position.distance(point) < range && light.is_visible_in_tree() && !light.is_editor_only();
+    if !reaches {
+        return None;
+    }
     let [decay, angle, angle_decay] =
         [Param::ATTENUATION, Param::SPOT_ANGLE, Param::SPOT_ATTENUATION]
             .map(|param| light.get_param(param));

@@ -131,7 +131,9 @@ impl FlatShapes {
     ) -> KnownShape {
         let has_changed = Rc::<Cell<bool>>::default();
         let users = Rc::<RefCell<OrderedSet<NodeId>>>::default();
-        let (flag, told, inbox) = (has_changed.clone(), users.clone(), self.inbox.clone());
+        let flag = has_changed.clone();
+        let told = users.clone();
+        let inbox = self.inbox.clone();
         let _watch = ResourceWatch::new(resource, move || {
             flag.set(true);
             inbox.borrow_mut().to_read.extend(told.take());

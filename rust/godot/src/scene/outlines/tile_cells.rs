@@ -48,7 +48,9 @@ impl CellSnapshot {
     pub fn take_edits(&mut self, layer: &TileMapLayer) -> Vec<(Vector2i, Option<TileId>)> {
         let data = layer.get_tile_map_data_as_array();
         let before = std::mem::replace(self, Self { data, ticks: 0, suspects_edit: false }).data;
-        let (mut now, mut erased, mut painted) = (records(&self.data), Vec::new(), Vec::new());
+        let mut now = records(&self.data);
+        let mut erased = Vec::new();
+        let mut painted = Vec::new();
         if records(&before) == now {
             return erased;
         }

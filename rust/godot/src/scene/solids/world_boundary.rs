@@ -32,8 +32,9 @@ pub fn sign_of_distance() -> Option<f32> {
 /// Casts a ray at a plane in a space of its own.
 fn measure_sign() -> f32 {
     let mut server = PhysicsServer3D::singleton();
-    let (space, body, shape) =
-        (server.space_create(), server.body_create(), server.world_boundary_shape_create());
+    let space = server.space_create();
+    let body = server.body_create();
+    let shape = server.world_boundary_shape_create();
     server.shape_set_data(shape, &Plane::new(Vector3::UP, 1.0).to_variant());
     server.body_set_mode(body, BodyMode::STATIC);
     server.body_add_shape(body, shape);

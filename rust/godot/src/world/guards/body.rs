@@ -189,8 +189,8 @@ impl Body {
         if let Some(node) = any_agent_on::<D>(character) {
             let agent = &mut *node.get_mut();
             self.turn(agent, None);
-            (agent.settings.is_limp, agent.settings.is_wary) =
-                (mode.map(|mode| mode == Mode::Down), false);
+            agent.settings.is_limp = mode.map(|mode| mode == Mode::Down);
+            agent.settings.is_wary = false;
             if self.goal_serial.take() == Some(agent.settings.goal_serial) || is_going_down {
                 stop(&mut agent.settings);
             }

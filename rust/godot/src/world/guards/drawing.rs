@@ -24,7 +24,9 @@ impl GuardNode {
         if !world().is_shown(self.settings.show_debug, || node.id()) {
             return self.overlay.hide();
         }
-        let (mut sketch, squads, mind) = (Sketch::default(), world().squads.rows(), &self.mind);
+        let mut sketch = Sketch::default();
+        let squads = world().squads.rows();
+        let mind = &self.mind;
         let squad = self.squad_row.and_then(|key| squads.get(key));
         let blackboard = squad.map_or(&self.blackboard, |row| &row.state.squad.blackboard);
         mind.search().and_then(|id| blackboard.search(id)).inspect(|map| shade(&mut sketch, map));

@@ -1,9 +1,10 @@
-//! The guards' tick: each mind takes in its alert, is told of, and then sets its movers going.
+//! The guards' tick: each mind takes in its alert, the game is told of any change, and the mind then
+//! commands its character's movers.
 
 use super::body::sense;
 use super::guard::GuardNode;
-use super::view::{Round, View, ground_under_jump, way_to_feet};
-use crate::class::{Instance, Row, RowKey, Shared, node_from};
+use super::view::{Round, View, ground_under_jump, placed, way_to_feet};
+use crate::class::{Instance, Row, RowKey, Shared};
 use crate::ffi::cached_name;
 use crate::scene::{ThreeD, TwoD};
 use crate::world::movers::{agent_on, spread_round};
@@ -13,7 +14,7 @@ use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{GuardEvent, GuardTick, Mind, Mode, Role, Senses};
 use prowl_core::perception::Memory;
 
-/// In a tick, all guards together search the mesh twice, and once more for each so many of them.
+/// In a tick, all guards together make two position queries, and one more for each so many of them.
 const GUARDS_PER_QUERY: usize = 64;
 
 /// One guard's tick, between its two halves.
@@ -38,23 +39,24 @@ impl World {
             return;
         }
         self.enlist(delta as f32);
-        let (mut pass, in_3d, in_2d) =
-            (Pass::default(), self.round::<ThreeD>(), self.round::<TwoD>());
+        let mut pass = Pass::default();
+        let in_3d = self.round::<ThreeD>();
+        let in_2d = self.round::<TwoD>();
         for key in self.guards.running_keys() {
             let Some(guard) = self.guards.node(key) else { continue };
             let character = guard.get_mut().report_for_work(&guard);
             match character {
-                Some((character, true)) => _ = pass.step(&guard, character, &in_3d, delta),
-                Some((character, false)) => _ = pass.step(&guard, character, &in_2d, delta),
+                Some((character, true)) => pass.step(&guard, character, &in_3d, delta),
+                Some((character, false)) => pass.step(&guard, character, &in_2d, delta),
                 None => guard.stand_down(),
             }
         }
         for (squad, target, is_3d) in pass.regrouped {
             if is_3d {
-                self.spread::<ThreeD>(squad, target)
+                self.spread::<ThreeD>(squad, target);
             } else {
-                self.spread::<TwoD>(squad, target)
-            };
+                self.spread::<TwoD>(squad, target);
+            }
         }
     }
 
@@ -103,19 +105,17 @@ impl World {
     }
 
     /// Gives sides to those of a squad that are after one target.
-    fn spread<D: WorldDimension>(&self, squad: RowKey, target: NodeId) -> Option<()> {
+    fn spread<D: WorldDimension>(&self, squad: RowKey, target: NodeId) {
         let rows = self.guards.rows();
         let after = rows
             .values()
             .map(|row| &row.state)
             .filter(|guard| guard.squad_row == Some(squad) && guard.body.flanked == Some(target));
         let characters = Vec::from_iter(after.filter_map(|guard| Some(guard.character?.0)));
-        let target = node_from::<D::Spatial>(target)
-            .filter(|node| node.upcast_ref::<Node>().is_inside_tree())?;
+        let Some(target) = placed::<D>(target) else { return };
         for (tactic, lean) in spread_round::<D>(&characters, &target) {
             tactic.get_mut().settings.squad_lean = Some(lean);
         }
-        Some(())
     }
 }
 
@@ -126,9 +126,9 @@ impl Pass {
         character: NodeId,
         round: &Round<D>,
         delta: f64,
-    ) -> Option<()> {
+    ) {
         let agent = agent_on::<D>(character);
-        let mut senses = sense::<D>(character, agent)?;
+        let Some(mut senses) = sense::<D>(character, agent) else { return };
         guard.get_mut().read_alert::<D>(guard, agent, &mut senses);
         let moment = Moment { character, agent, senses, delta: delta as f32 };
         let (has_news, has_hook) = {
@@ -151,13 +151,15 @@ impl Pass {
         // A handler may have done anything.
         let agent = if has_news || has_hook { agent_on::<D>(character) } else { agent };
         let (moment, mut state) = (Moment { agent, ..moment }, guard.get_mut());
-        (guard.is_running() && state.settings.enabled && state.mind.mode() == mode).then_some(())?;
+        if !guard.is_running() || !state.settings.enabled || state.mind.mode() != mode {
+            return;
+        }
         if is_replaced || matches!(mode, Mode::Down | Mode::Manual) {
             state.mind.yield_body();
             if state.body.is_busy() {
                 state.let_go(guard.id());
             }
-            return None;
+            return;
         }
         state.think(guard.id(), moment, round, &mut self.events, |mind, tick| mind.act(tick));
         let GuardNode { body, mind, squad_row, .. } = &mut *state;
@@ -167,7 +169,9 @@ impl Pass {
             squad_row.zip(body.flanked).filter(|_| body.flanked != flanked)
         {
             let group = (squad, target, D::IS_3D);
-            self.regrouped.extend((!self.regrouped.contains(&group)).then_some(group));
+            if !self.regrouped.contains(&group) {
+                self.regrouped.push(group);
+            }
         }
         state.draw::<D>(guard, senses.feet);
         let has_news = state.has_news();
@@ -176,7 +180,6 @@ impl Pass {
             guard.announce_change();
         }
         self.emit::<D>(guard);
-        Some(())
     }
 
     fn emit<D: WorldDimension>(&mut self, guard: &Shared<GuardNode>) {
@@ -187,7 +190,9 @@ impl Pass {
 impl GuardNode {
     /// Gives its character, if it is to have this tick.
     fn report_for_work(&mut self, node: &Instance<Self>) -> Option<(NodeId, bool)> {
-        (node.is_running() && self.is_at_work()).then_some(())?;
+        if !node.is_running() || !self.is_at_work() {
+            return None;
+        }
         self.is_unbriefed |= std::mem::take(&mut self.is_off_duty);
         if let Some(fault) = self.is_unbriefed.then(|| self.faults().into_iter().next()).flatten() {
             node.warnings.once("its set-up", "fault", || format!("is incomplete. {fault}"));
@@ -221,8 +226,8 @@ impl GuardNode {
         let (alert, memory) = (&own.alert, own.alert.memory());
         let target = memory.and_then(|memory| memory.target).filter(|_| own.settings.per_target);
         let level = target.map_or(alert.suspicion().level(), |target| alert.level_of(target));
-        (senses.alarm, senses.contact) =
-            ((level / own.settings.alert_threshold) as f32, alert.contact());
+        senses.alarm = (level / own.settings.alert_threshold) as f32;
+        senses.contact = alert.contact();
         senses.is_per_target = own.settings.per_target;
         senses.memory = memory.filter(|_| senses.news.is_some()).map(|memory| {
             let feet = memory.position + way_to_feet::<D>(memory.target, agent);

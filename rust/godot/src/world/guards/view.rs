@@ -44,7 +44,8 @@ pub(super) struct View<'a, D: WorldDimension> {
     pub round: &'a Round<D>,
 }
 
-fn placed<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> {
+/// The node, if it is of this dimension and in the tree.
+pub(super) fn placed<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> {
     node_from::<D::Spatial>(node).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
 }
 

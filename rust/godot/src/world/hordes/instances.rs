@@ -134,10 +134,8 @@ fn in_3d(pose: Pose, look: &Look) -> [f32; 16] {
     let Affine3A { matrix3: basis, translation } = look.to_local;
     let back = if look.turns { -pose.facing * look.front } else { Vec2::Y };
     let (x, y) = (basis.x_axis * back.y - basis.z_axis * back.x, basis.y_axis);
-    let (z, at) = (
-        basis.x_axis * back.x + basis.z_axis * back.y,
-        basis * Vec3A::from(pose.position) + translation,
-    );
+    let z = basis.x_axis * back.x + basis.z_axis * back.y;
+    let at = basis * Vec3A::from(pose.position) + translation;
     let [speed, phase, quirk, thrown] = custom_data::<ThreeD>(pose);
     [x.x, y.x, z.x, at.x, x.y, y.y, z.y, at.y, x.z, y.z, z.z, at.z, speed, phase, quirk, thrown]
 }

@@ -33,7 +33,9 @@ pub struct CrowdTick {
 impl<D: WorldDimension> PerDimension<D> {
     pub(super) fn step_agents(&self, delta: f32, signals: &mut Signals) {
         self.move_obstacles(delta);
-        let (last_target, mut mapless, mut platformers) = (&mut None, Vec::new(), Vec::new());
+        let last_target = &mut None;
+        let mut mapless = Vec::new();
+        let mut platformers = Vec::new();
         let has_platforms = !self.platforms.rows().is_empty();
         let mut agents = self.agents.rows_mut();
         let mut running = agents.iter_mut().filter(|(_, row)| row.is_running).peekable();
@@ -216,7 +218,7 @@ fn read_agent<D: WorldDimension>(
             let node = node.clone();
             signals.push(move || _ = node.announce_link_exit());
         }
-        // A map that is added by a deferred call comes a tick late, as the ready guard's stand-in does.
+        // A map that is added by a deferred call comes a tick late, so one tick without a map is no fault.
         let lacks_map = agent.join_map(&transform).is_none();
         if std::mem::replace(&mut agent.lacked_map, lacks_map) && lacks_map && request.is_some() {
             node.warnings.once("map", "missing", || {
@@ -391,8 +393,9 @@ pub(super) fn draw_path<D: WorldDimension>(
     if !world().is_shown(agent.settings.show_debug, || node.id()) {
         return agent.overlay.hide();
     }
-    let (mut sketch, path, lift) =
-        (Sketch::default(), agent.current_path().unwrap_or_default(), Vec3::Y * 0.3);
+    let mut sketch = Sketch::default();
+    let path = agent.current_path().unwrap_or_default();
+    let lift = Vec3::Y * 0.3;
     for (pair, &kind) in path.points.windows(2).zip(&path.link_kinds) {
         sketch.ribbon(pair[0] + lift, pair[1] + lift, 0.07 * D::METRE, palette::of_link(kind));
     }

@@ -153,7 +153,9 @@ pub(super) fn step_flankers<D: WorldDimension>(delta: f64, signals: &mut Signals
 
 impl<D: WorldDimension> FlankerNode<D> {
     fn drive(&mut self, transform: &Affine3A, goal: Vec3, delta: f64) -> Option<Move<D>> {
-        let (settings, spiral, delta) = (&self.settings, self.spiral(), delta as f32);
+        let settings = &self.settings;
+        let spiral = self.spiral();
+        let delta = delta as f32;
         let (gap, gaze) =
             ((goal - Vec3::from(transform.translation)).xz(), settings.gaze(Some(goal)));
         let left = (gap.length() - spiral.stop_distance.max(0.0)) * spiral.braking_share();

@@ -143,7 +143,9 @@ impl<D: WorldDimension> Mover<D> {
 
     /// `None` if it is off or has no goal, or its target is out of the tree.
     pub fn goal_position(&self, last_read: &mut LastTarget) -> Option<Vec3> {
-        self.enabled.then_some(())?;
+        if !self.enabled {
+            return None;
+        }
         let Some(Goal::Node(node, _)) = &self.goal else { return self.fixed_position() };
         last_read.take_if(|(id, _)| *id != id_of(node));
         let read = || {

@@ -74,7 +74,9 @@ impl<D: WorldDimension> AgentNode<D> {
         let (ground, body) = (map.get().ground.clone()?, node_from(parent)?);
         let own = self.platforming.as_mut()?;
         own.leave_map();
-        (own.map_node, own.ground, own.body) = (Some(map.id()), Rc::downgrade(&ground), Some(body));
+        own.map_node = Some(map.id());
+        own.ground = Rc::downgrade(&ground);
+        own.body = Some(body);
         own.stature = stature_of(parent).unwrap_or_default();
         self.settings.middle = own.stature.soles;
         Some(ground)

@@ -110,7 +110,9 @@ impl<D: WorldDimension> Instance<AgentNode<D>> {
     }
 
     pub fn announce_status(&self) {
-        let (status, goal, told) = (self.status(), self.get().status.goal, self.get().status.told);
+        let status = self.status();
+        let goal = self.get().status.goal;
+        let told = self.get().status.told;
         if status == told.0 && !(status.is_result() && goal != told.1) {
             return;
         }

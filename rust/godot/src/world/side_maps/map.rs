@@ -181,7 +181,9 @@ impl<D: WorldDimension> Space<D> {
 impl SideMapNode {
     /// `None` takes it out of any space.
     pub fn move_to(&mut self, space: Option<Rc<Space<TwoD>>>) {
-        (self.space, self.ground, self.drawing) = (space, None, SideDrawing::default());
+        self.space = space;
+        self.ground = None;
+        self.drawing = SideDrawing::default();
         self.random.seed(world().repeatability.get().seed);
     }
 
@@ -235,8 +237,9 @@ impl SideMapNode {
         };
         ground.colliders.want_layers(self.settings.collision_mask, true);
         ground.target_goals.borrow_mut().begin_tick();
-        let (nav, map, origin) =
-            (&*space.nav.borrow(), &mut *ground.map.borrow_mut(), TwoD::position(&node.node).xz());
+        let nav = &*space.nav.borrow();
+        let map = &mut *ground.map.borrow_mut();
+        let origin = TwoD::position(&node.node).xz();
         ground.note_origin(on_plane(origin) / TwoD::METRE);
         ground.attend_to(origin);
         let changes = ground.changes.take();
@@ -308,7 +311,9 @@ impl World {
         let step = |Row { state, node, is_running, .. }: &mut Row<SideMapNode>| {
             let is_ready =
                 state.ground.as_ref().is_some_and(|ground| ground.map.borrow().is_ready());
-            (*is_running || !(is_repeatable && is_ready)).then_some(())?;
+            if !*is_running && is_repeatable && is_ready {
+                return None;
+            }
             Some((node.clone(), state.step(node, if *is_running { delta } else { 0.0 })?))
         };
         let stepped = Vec::from_iter(self.side_maps.rows_mut().values_mut().filter_map(step));

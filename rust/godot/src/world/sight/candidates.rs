@@ -135,8 +135,9 @@ impl<D: WorldDimension> CandidateFinder<D> {
         found: &mut Vec<usize>,
     ) {
         found.clear();
-        let (settings, eye, range) =
-            (&detector.settings, viewer.eye.position, viewer.cone.range_for(true));
+        let settings = &detector.settings;
+        let eye = viewer.eye.position;
+        let range = viewer.cone.range_for(true);
         let offset_reach = viewer.offsets.iter().map(|offset| offset.length()).fold(0.0, f32::max);
         let mut gather = |group: Option<&Group>| {
             let Some(group) = group else { return };

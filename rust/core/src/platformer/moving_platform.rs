@@ -11,9 +11,9 @@ use glam::Vec2;
 const AT_STOP: f32 = 4.0;
 const PAUSE: f32 = 0.25;
 
-/// Its deck is the top of its widest shape.
+/// A platform in a side view. Agents stand on its deck, which is the top of its widest shape.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ferry {
+pub(super) struct MovingPlatform {
     /// About the body's origin.
     pub deck: Rect,
     pub is_one_way: bool,
@@ -32,7 +32,7 @@ pub(super) struct Ferry {
     was_at_stop: bool,
 }
 
-impl Ferry {
+impl MovingPlatform {
     pub fn read(platform: &Platform, cache: &CollisionCache, mask: u32) -> Self {
         let position = to_pixels(platform.placement.translation.into());
         let (mut deck, mut is_one_way) = (Rect::default(), false);
