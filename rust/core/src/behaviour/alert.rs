@@ -28,7 +28,7 @@ pub enum News {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AlertSettings {
     pub rates: AlertRates,
-    /// What a noise adds, times its loudness.
+    /// The suspicion that a noise of loudness 1 adds.
     pub noise_suspicion: f64,
     /// Seconds for which the latest stimulus is remembered.
     pub memory_time: f64,
@@ -51,29 +51,29 @@ impl Default for AlertSettings {
 #[derive(Clone, Copy, Debug)]
 pub struct SightStimulus {
     pub target: NodeId,
-    /// Multiplies the gain. Infinite is an alert at once.
+    /// How well the target is seen, which multiplies the gain. Infinity causes an alert at once.
     pub exposure: f64,
     pub priority: i64,
     pub distance: f32,
-    /// Where it was at the last look, if it was really in sight then.
+    /// Where the target was at the last look, if it was really in sight then.
     pub sighting: Option<Memory>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Alert {
     settings: AlertSettings,
-    /// With a level for each target, the highest.
+    /// The guard's suspicion. With a level for each target, this is the highest.
     pub(crate) suspicion: Suspicion,
     pub(crate) suspects: Suspects,
-    /// Its memory's target is detected, and whether it was really in sight at the last look.
+    /// `Some` while the remembered target is detected, and `Some(true)` if it was really in sight at the last look.
     pub(crate) contact: Option<bool>,
     pub(crate) news: Option<News>,
     pub(crate) memory: Option<Memory>,
     pub(crate) source: Source,
-    /// Its memory has come since the last step.
+    /// The memory has come since the last step.
     is_memory_new: bool,
     resets: u32,
-    /// Its last stimulus came from its squad.
+    /// The last stimulus came from the guard's squad.
     pub(crate) is_hearsay: bool,
     /// The game was last told that there is a memory.
     has_remembered: bool,
@@ -98,17 +98,17 @@ impl Alert {
         self.source
     }
 
-    /// `Some` while the target that it remembers is detected, with whether that is really in sight.
+    /// `Some` while the remembered target is detected, and `Some(true)` if it is really in sight.
     pub fn contact(&self) -> Option<bool> {
         self.contact
     }
 
-    /// How much of its suspicion is of one target.
+    /// How much of the guard's suspicion is of one target.
     pub fn level_of(&self, target: NodeId) -> f64 {
         self.suspects.level_of(target, &self.suspicion)
     }
 
-    /// What has last become of its memory, since this was last called.
+    /// What has last become of the memory since the previous call.
     pub fn take_news(&mut self) -> Option<News> {
         self.news.take()
     }
@@ -117,12 +117,12 @@ impl Alert {
         self.is_hearsay
     }
 
-    /// Changes with each reset.
+    /// A count of resets, by which a squad tells that a caller has calmed down.
     pub(super) fn resets(&self) -> u32 {
         self.resets
     }
 
-    /// Of two memories, a fresh one from a better source counts, and otherwise the newer.
+    /// Takes in a new memory. A fresh one from a better source is kept, and otherwise the newer.
     fn learn(&mut self, news: Memory, source: Source) {
         let is_better = |own: Memory| {
             let (better, lesser) = if source > self.source { (news, own) } else { (own, news) };
@@ -145,7 +145,7 @@ impl Alert {
         self.is_memory_new = true;
     }
 
-    /// `None` is for a guard without detectors, whose suspicion the game updates.
+    /// Lets one tick pass. `stimuli` is `None` for a guard without detectors, whose suspicion the game updates.
     pub fn step(&mut self, stimuli: Option<&[SightStimulus]>, delta: f64) {
         let aged = self.memory.map(|memory| Memory { age: memory.age + delta, ..memory });
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
@@ -164,7 +164,7 @@ impl Alert {
         self.contact = detected.map(|stimulus| stimulus.sighting.is_some());
     }
 
-    /// Of those in sight. None is, while it holds a greater suspicion of one that is out of sight.
+    /// The target in sight that matters most. There is none while the guard suspects an unseen one more.
     fn most_pressing(
         &self,
         stimuli: &[SightStimulus],
@@ -215,7 +215,7 @@ impl Alert {
         self.add_to(stimulus.target, amount);
     }
 
-    /// The guard never learns who the `maker` is, but a meter over that one's head shows it.
+    /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.
     pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
         let gain = self.settings.noise_suspicion * loudness;
         // A clatter counts for more than something that was half seen a moment ago.
@@ -239,21 +239,21 @@ impl Alert {
         }
     }
 
-    /// An alarm from its squad.
+    /// Takes in an alarm from the guard's squad.
     pub fn be_told(&mut self, word: Option<Memory>) {
         word.into_iter().for_each(|word| self.learn(word, Source::Squad));
         self.add_to(word.and_then(|word| word.target), f64::INFINITY);
         self.is_hearsay = true;
     }
 
-    /// By a civilian. Unlike a squad's word, it passes this on.
+    /// Takes in a civilian's warning. Unlike a squad's alarm, the guard passes this on.
     pub fn be_warned(&mut self, word: Memory) {
         // The run for help may have taken longer than it would remember for.
         self.be_told(Some(Memory { age: word.age.min(self.settings.memory_time / 2.0), ..word }));
         self.is_hearsay = false;
     }
 
-    /// Moves its memory, as the level has been moved. `guard` is where its character is now.
+    /// Moves the memory with its level. `guard` is where the guard's character is now.
     pub fn shift(&mut self, by: Vec3, guard: Vec3) {
         let Some(Memory { position, .. }) = &mut self.memory else { return };
         // A stimulus from between two ticks came either before the shift or after it. The nearer

@@ -12,7 +12,7 @@ use glam::Vec3;
 pub struct SquadSettings {
     /// How far an alarm carries. 0 is any distance.
     pub share_radius: f64,
-    /// Seconds that it takes.
+    /// Seconds that an alarm takes to arrive.
     pub share_delay: f64,
 }
 
@@ -43,22 +43,22 @@ pub struct Alarm {
 #[derive(Default)]
 pub struct SquadEvents {
     pub alarms: Vec<Alarm>,
-    /// The member whose call has ended a calm.
+    /// The member whose call has raised the squad's alarm in this tick.
     pub raised_by: Option<NodeId>,
-    /// The calm has returned.
+    /// The squad's alarm has ended in this tick.
     pub is_all_clear: bool,
 }
 
 /// An alarm on its way.
 pub(crate) struct Call {
     pub caller: NodeId,
-    /// The caller's count when it called. A loaded call takes it from its first tick.
+    /// The caller's count of resets when it called. A loaded call takes the count in its first tick.
     pub resets: Option<u32>,
     pub wait: f64,
     pub memory: Option<Memory>,
-    /// Where it was raised, if it does not carry any distance.
+    /// Where the call was made, if alarms carry only so far.
     pub origin: Option<Vec3>,
-    /// The members that it is for, if it is not for all within reach.
+    /// The members that the call is for, if it is not for all within reach.
     pub listeners: Option<Vec<NodeId>>,
 }
 
@@ -82,7 +82,7 @@ pub struct Squad {
 }
 
 impl Squad {
-    /// `members` are those that are at work. The call of any other is cancelled.
+    /// Lets one tick pass. `members` are those that are at work, and the call of any other is cancelled.
     pub fn step(
         &mut self,
         settings: SquadSettings,
@@ -152,7 +152,7 @@ impl Squad {
         }
     }
 
-    /// Moves its calls and its search, as the level has been moved. Its guards move their `watch`.
+    /// Moves the calls and the search with their level. The squad's guards move the blackboard.
     pub fn shift(&mut self, by: Vec3) {
         for call in &mut self.calls {
             call.memory.iter_mut().for_each(|memory| memory.position += by);
@@ -169,7 +169,7 @@ fn deliver(
     members: &[Member],
     scene: &impl SquadScene,
 ) -> Vec<Alarm> {
-    /// In a crowd one of the first few nearly always does, which spares a look at all those near.
+    /// In a crowd, one of the first few calls nearly always reaches a member, which spares a look at all those near.
     const TRIED_FIRST: usize = 8;
     let age = |call: &Call| call.memory.map_or(f64::INFINITY, |memory| memory.age);
     calls.sort_by(|a, b| age(a).total_cmp(&age(b)));

@@ -15,9 +15,9 @@ const HEAD_START: f64 = 1.5;
 
 #[derive(Clone, Copy)]
 pub struct SearchScale {
-    /// In world units.
+    /// A metre's length in world units.
     pub metre: f32,
-    /// From a place to the point above it that is looked at.
+    /// The offset from a place to the point above it that is looked at.
     pub lift: Vec3,
 }
 
@@ -26,7 +26,7 @@ pub struct SquadSearch {
     pub(crate) center: Option<Vec3>,
     pub(crate) searched: Vec<Vec3>,
     pub(crate) claims: Vec<(NodeId, Vec3)>,
-    /// Set by the first request.
+    /// The scene's units, which the first request for a place sets.
     pub(crate) scale: Option<SearchScale>,
     pub(crate) next_check: usize,
 }

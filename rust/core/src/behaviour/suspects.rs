@@ -4,7 +4,7 @@ use super::alert::SightStimulus;
 use super::suspicion::{AlertRates, Suspicion};
 use crate::base::NodeId;
 
-/// The `whole` of each method is the guard's suspicion, which it keeps up to date.
+/// A level for each suspect. Each method also keeps `whole`, the guard's overall suspicion, up to date.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Suspects {
     pub per_target: bool,
@@ -62,7 +62,7 @@ impl Suspects {
         self.settle(whole);
     }
 
-    /// What is seen is nobody in particular.
+    /// Lets time pass while nobody in particular is seen this well, or while nothing is.
     pub fn expose(&mut self, whole: &mut Suspicion, exposure: Option<f64>, delta: f64) {
         if self.per_target {
             self.entry(None, whole);

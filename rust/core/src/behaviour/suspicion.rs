@@ -12,11 +12,11 @@ pub enum AlertState {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AlertRates {
-    /// Per second in sight.
+    /// The suspicion that each second in sight adds.
     pub gain: f64,
-    /// Per second out of sight.
+    /// The suspicion that each second out of sight takes away.
     pub decay: f64,
-    /// Above 0.
+    /// The level at which the guard is alert. It is above 0.
     pub threshold: f64,
     /// Seconds that ALERT outlasts the last stimulus.
     pub hold_time: f64,
@@ -42,7 +42,7 @@ const END_SLACK: f64 = 1e-7;
 pub struct Suspicion {
     rates: AlertRates,
     level: f64,
-    /// Seconds.
+    /// Seconds since the last stimulus.
     pub since_stimulus: f64,
     announced_level: f64,
     announced_state: AlertState,
@@ -76,13 +76,13 @@ impl Suspicion {
         }
     }
 
-    /// Counts as a stimulus.
+    /// Sets the level, which counts as a stimulus.
     pub fn set_level(&mut self, level: f64) {
         self.level = level.clamp(0.0, self.rates.threshold);
         self.since_stimulus = 0.0;
     }
 
-    /// A positive amount is a stimulus.
+    /// Adds to the level. A positive amount counts as a stimulus.
     pub fn add(&mut self, amount: f64) {
         let AlertRates { threshold, .. } = self.rates;
         let level = self.level + amount;
@@ -93,7 +93,7 @@ impl Suspicion {
         }
     }
 
-    /// `exposure` multiplies the gain, and is `None` if no target is seen. Infinite is an alert at once.
+    /// Lets time pass. `exposure` multiplies the gain, and is `None` if no target is seen. Infinity causes an alert at once.
     pub fn update(&mut self, exposure: Option<f64>, delta: f64) {
         if let Some(exposure) = exposure {
             self.since_stimulus = 0.0;

@@ -7,28 +7,28 @@ use crate::base::{NodeId, OrderedMap};
 use crate::nav::query::{Costs, MeshQuery};
 use glam::{Vec3, Vec3Swizzles};
 
-/// Any more than this many in the air slide instead.
+/// The most members that fly at once. Any more slide instead.
 const MAX_FLYING: usize = 4096;
 const MAX_SPEED: f32 = 100.0;
-/// Seconds after which one that has not landed on the mesh is put on the nearest.
+/// Seconds after which a member that has not landed on the mesh is put on the nearest part of it.
 const MAX_FLIGHT: f32 = 8.0;
 /// A slide's speed falls by a factor of e in this many seconds, and it ends at this many radii a second.
 const SLIDE_TIME: f32 = 0.2;
 const LEAST_SLIDE: f32 = 2.0;
-/// One that has flown for this many seconds, and is slower than this many radii a second, lies still.
+/// A member that has flown for this many seconds, and is slower than this many radii a second, lies still.
 const SETTLE_TIME: f32 = 0.2;
 const STILL_SPEED: f32 = 0.17;
 
 pub(super) struct Throw {
     pub velocity: Vec3,
     pub is_sliding: bool,
-    /// Seconds in the air. `None` until it has taken off.
+    /// Seconds that the member has been in the air. `None` until it has taken off.
     flight_time: Option<f32>,
 }
 
 #[derive(Default)]
 pub(super) struct Throws {
-    /// By slot.
+    /// The throws in progress, by their members' slots.
     pub all: OrderedMap<u32, Throw>,
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Of three cells, no more members than this are looked at, so that a heap costs no more than a crowd.
 const MAX_CANDIDATES: usize = 20;
 
-/// The cells wrap round, so their number follows the members and not the level.
+/// A spatial hash of the members. Its cells wrap round, so their number follows the members and not the level.
 #[derive(Default)]
 pub(super) struct Grid {
     cells_per_metre: f32,
@@ -20,7 +20,7 @@ pub(super) struct Grid {
     /// For each member its cell, and for each new place the old one.
     cells: Vec<u32>,
     order: Vec<u32>,
-    /// X and Z in the new order, with room to read four at a time.
+    /// The members' X and Z in the new order, with room to read four at a time.
     coordinates: [Vec<f32>; 2],
 }
 
@@ -93,7 +93,7 @@ impl Grid {
         }
     }
 
-    /// How many members it has sorted.
+    /// How many members the grid has sorted.
     pub fn len(&self) -> usize {
         self.starts.last().map_or(0, |&count| count as usize)
     }
@@ -150,7 +150,7 @@ impl Grid {
         }
     }
 
-    /// Visits once each who was within `reach` of a point when it was sorted, and some others.
+    /// Visits, once each, the members that were within `reach` of a point when they were sorted, and some others.
     pub fn for_each_near(&self, point: Vec2, reach: f32, visit: impl FnMut(usize)) {
         let (low, high) = (self.cell_at(point - reach), self.cell_at(point + reach));
         let size = high.saturating_sub(low).saturating_add(IVec2::ONE).as_uvec2();

@@ -9,17 +9,17 @@ use glam::{Vec3, Vec3Swizzles};
 
 pub(super) struct MemberCrossing {
     pub link: Link,
-    /// From the link's start to where the member stood.
+    /// The offset from the link's start to where the member stood.
     approach: Vec3,
-    /// Negative until it is at the start.
+    /// Metres that the member has come along the link. It is negative until the member is at the start.
     pub travelled: f32,
 }
 
 #[derive(Default)]
 pub(super) struct LinkTraffic {
-    /// By slot.
+    /// The crossings in progress, by their members' slots.
     pub crossings: OrderedMap<u32, MemberCrossing>,
-    /// How far from its start the next to set out has to be.
+    /// For each link, how far from its start the next member has to be to set out.
     headways: OrderedMap<LinkId, f32>,
 }
 

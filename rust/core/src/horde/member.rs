@@ -3,7 +3,7 @@
 use crate::nav::mesh::{Location, NONE, PolygonRef};
 use glam::{Vec2, Vec3};
 
-/// It is never given twice by one horde.
+/// A member's id, which one horde never gives twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberId(pub u64);
 
@@ -13,22 +13,22 @@ pub(super) const NO_OBSTACLE: u16 = u16::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Activity {
     Arrived,
-    /// It stands at a shut door, or as near to its target as it can get.
+    /// The member stands at a shut door, or as near to its target as it can get.
     Halted,
-    /// It stands behind others who have come to rest.
+    /// The member stands behind others who have come to rest.
     Blocked,
     Walking,
-    /// It waits for its turn on a link.
+    /// The member waits for its turn on a link.
     Queued,
     OnLink,
-    /// It has no ground yet.
+    /// The member has no ground yet.
     Unplaced,
     Thrown,
-    /// Despawned, and dropped at the next sort.
+    /// The member has been despawned, and is dropped at the next sort.
     Gone,
 }
 
-/// Floats follow its position, because vector code reads past that, and small integers would be slow denormals.
+/// One member. Floats follow its position, because vector code reads past that, and small integers would be slow denormals.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Member {
@@ -37,20 +37,20 @@ pub(super) struct Member {
     pub heading: Vec2,
     pub facing: Vec2,
     pub speed: f32,
-    /// From 0 to 1: how much it has lately been held up, and so how wide it takes corners.
+    /// From 0 to 1: how much the member has lately been held up, and so how wide it takes corners.
     pub crowding: f32,
     pub polygon: PolygonRef,
-    /// It lasts for the member's life, while its place in the list changes in every tick.
+    /// The member's index for life. Its place in the list changes in every tick.
     pub slot: u32,
-    /// The nearest that is in reach, or `NO_OBSTACLE`.
+    /// The index of the nearest obstacle in reach, or `NO_OBSTACLE`.
     pub obstacle: u16,
-    /// The steps that it has yet to take to its right, or if negative to its left.
+    /// The steps that the member has yet to take to its right, or if negative to its left.
     pub sidestep: i8,
-    /// Earned by walking on and spent on sidesteps, so that a crowd fills out and still comes to rest.
+    /// The sidesteps that the member has left. Only walking on earns more, so a crowd fills out and still comes to rest.
     pub sidestep_budget: u8,
     pub target: u16,
     pub activity: Activity,
-    /// Its bearing cannot wait for its regular turn.
+    /// The member has to look at the flow field before its regular turn.
     pub needs_bearing: bool,
 }
 
@@ -60,9 +60,9 @@ pub struct Pose {
     pub position: Vec3,
     pub facing: Vec2,
     pub speed: f32,
-    /// From 0 to 1 over each five radii that it walks.
+    /// The place in the walk cycle, which runs from 0 to 1 over each five radii walked.
     pub phase: f32,
-    /// From 0 to 1, and the same for all its life.
+    /// A number from 0 to 1 that is the member's for life, by which a shader can vary it.
     pub quirk: f32,
     pub is_thrown: bool,
 }
@@ -118,7 +118,7 @@ impl Member {
         }
     }
 
-    /// From -1 to 1: how much faster than the rest it is.
+    /// From -1 to 1: how much faster than the rest the member is.
     pub fn speed_offset(&self) -> f32 {
         2.0 * spread(self.slot, 0x9E37_79B9) - 1.0
     }

@@ -20,12 +20,12 @@ impl Horde {
         Some(self.roster.find(id)?.position)
     }
 
-    /// Members keep their order for as long as they live.
+    /// Each member's id and position. Members keep their order for as long as they live.
     pub fn members(&self) -> impl Iterator<Item = (MemberId, Vec3)> {
         self.roster.iter().map(|(id, member)| (id, member.position))
     }
 
-    /// Each member has one slot for life, and a new one takes the lowest that is free.
+    /// How many slots there are. Each member has one for life, and a new member takes the lowest that is free.
     pub fn slot_count(&self) -> usize {
         self.roster.places.len()
     }
@@ -63,7 +63,7 @@ impl Horde {
         (self.grid.len()..members.len()).for_each(visit);
     }
 
-    /// Those whose axes are within `radius` of a point, nearest first.
+    /// The members whose axes are within `radius` of a point, nearest first.
     pub fn members_in(&self, center: Vec3, radius: f32) -> Vec<MemberId> {
         let mut found = Vec::new();
         self.for_each_near(center, radius, |member| {
@@ -77,7 +77,7 @@ impl Horde {
         found.into_iter().map(|(_, id)| id).collect()
     }
 
-    /// The first that a segment touches.
+    /// The first member that a segment touches.
     pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<MemberId> {
         let (radius, length) = (self.settings.radius, (to - from).xz().length());
         let pieces = Some((length / (RAY_PIECE * radius)).ceil())

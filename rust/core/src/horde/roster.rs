@@ -12,13 +12,13 @@ const SLOT_BITS: u32 = 18;
 
 #[derive(Default)]
 pub(super) struct Roster {
-    /// In the order of the grid, followed by those who have come since.
+    /// The members in the order of the grid, followed by those who have come since the last sort.
     pub members: Vec<Member>,
     /// For each slot, its member's place in that list or `NONE`.
     pub places: Vec<u32>,
     ids: Vec<MemberId>,
     free: BinaryHeap<Reverse<u32>>,
-    /// It rises whenever a slot is freed, which makes that slot's next id a new one.
+    /// A count that rises whenever a slot is freed, which makes that slot's next id a new one.
     pub era: u64,
 }
 
@@ -29,7 +29,7 @@ impl MemberId {
 }
 
 impl Roster {
-    /// With these members, whose slots must be within the limit. Of two in one slot, the first is kept.
+    /// A roster of these members, whose slots must be within the limit. Of two in one slot, the first is kept.
     pub fn restored(members: impl Iterator<Item = (MemberId, Member)>, era: u64) -> Self {
         let mut roster = Self { era, ..Self::default() };
         for (id, member) in members {
@@ -92,7 +92,7 @@ impl Roster {
         self.members.get(*self.places.get(slot).filter(|_| self.ids[slot] == id)? as usize)
     }
 
-    /// For a slot that is taken.
+    /// The member in a slot, which must be taken.
     pub fn in_slot(&mut self, slot: u32) -> &mut Member {
         &mut self.members[self.places[slot as usize] as usize]
     }
@@ -101,7 +101,7 @@ impl Roster {
         self.ids[slot as usize]
     }
 
-    /// In the order of their slots.
+    /// The members, in the order of their slots.
     pub fn iter(&self) -> impl Iterator<Item = (MemberId, &Member)> {
         let slots = self.ids.iter().zip(&self.places);
         slots.filter_map(|(&id, &place)| Some((id, self.members.get(place as usize)?)))

@@ -25,7 +25,7 @@ const MAX_LIMITS: usize = 8;
 /// An agent or an obstacle.
 #[derive(Clone, Copy, Debug)]
 pub struct RoundObstacle {
-    /// Or its middle.
+    /// The obstacle's position. It may be its feet or its middle.
     pub feet: Vec3,
     pub radius: f32,
 }
@@ -33,15 +33,15 @@ pub struct RoundObstacle {
 pub(super) struct Spacing {
     radius: f32,
     stride: f32,
-    /// For each of those that it heeds: the direction's X and Z, and how far a step may go that way.
-    /// The last place takes those that it does not heed.
+    /// For each neighbour that the member heeds: the direction's X and Z, and how far a step may go that way.
+    /// The last place takes the neighbours that it does not heed.
     limits: [[f32; MAX_LIMITS + 1]; 3],
     count: usize,
     /// The room that each metre beyond contact gives.
     slope: f32,
     push: Vec2,
     pub is_behind_rest: bool,
-    /// It may step in any direction, so it keeps its distance from everyone.
+    /// The member may step in any direction, so it keeps its distance from everyone.
     pub heeds_all: bool,
 }
 
@@ -62,7 +62,7 @@ impl Spacing {
         }
     }
 
-    /// Someone is `distance` away in the unit direction `toward`.
+    /// Notes a neighbour that is `distance` away in the unit direction `toward`.
     #[inline]
     pub fn meet(&mut self, toward: Vec2, distance: f32, is_ahead: bool, is_at_rest: bool) {
         self.push -= toward * ((OVERLAP * self.radius - distance).max(0.0) * STIFFNESS);
@@ -76,19 +76,19 @@ impl Spacing {
         self.count += usize::from(is_heeded);
     }
 
-    /// It has nobody to heed.
+    /// Whether the member has nobody ahead of it to heed.
     pub fn is_in_front(&self) -> bool {
         self.count == 0
     }
 
-    /// How far a step goes toward four of those that it heeds, and how far it may.
+    /// How far a step goes toward four of the heeded neighbours, and how far it may.
     #[inline]
     fn approach(&self, step: Vec2, first: usize) -> (Vec4, Vec4) {
         let four = |part: usize| Vec4::from_slice(&self.limits[part][first..]);
         (four(0) * step.x + four(1) * step.y, four(2))
     }
 
-    /// `gap` is between their rims. An obstacle does not give way, so the member does so twice over.
+    /// Notes an obstacle whose rim is `gap` from the member's. It does not give way, so the member does so twice over.
     pub fn meet_obstacle(&mut self, toward: Vec2, gap: f32) {
         let distance = gap + CONTACT * self.radius;
         self.meet(toward, distance, true, false);
@@ -103,7 +103,7 @@ impl Spacing {
         step * first.min(second).min_element().min(1.0)
     }
 
-    /// The step along a unit heading, or beside it. `None` if it had better stand behind those who rest.
+    /// The step along a unit heading, or beside it. `None` if the member had better stand behind those who rest.
     #[inline]
     pub fn step(&self, heading: Vec2) -> Option<Vec2> {
         let wanted = heading * self.stride;
@@ -145,7 +145,7 @@ impl Spacing {
             || step.length() >= LEAST_STEP * self.stride && self.push() == Vec2::ZERO
     }
 
-    /// What undoes its overlaps.
+    /// The step that undoes the member's overlaps.
     #[inline]
     pub fn push(&self) -> Vec2 {
         if self.push.length_squared() < (LEAST_PUSH * self.radius).powi(2) {

@@ -20,11 +20,11 @@ const CROWDING_FALL: f32 = 0.2;
 /// In radii: how far a member steps aside. It does so at most this often without having got any further.
 const SIDESTEP: f32 = 2.4;
 const MAX_SIDESTEPS: u8 = 12;
-/// In radii. A shorter step is only rounding, between a neighbour and a wall.
+/// In radii: the shortest step that counts as moving. Anything less is rounding, between a neighbour and a wall.
 const CREEP: f32 = 2e-4;
-/// One who has arrived stays so until its target is this many times as far away.
+/// An arrived member sets off again at this multiple of the stop distance. At 1 it would jitter.
 const LEEWAY: f32 = 1.25;
-/// The share of the way to its heading, and to its speed, that its pose makes up in a second.
+/// The share of the way to a member's heading, and to its speed, that its pose makes up in a second.
 const EASING: f32 = 10.0;
 
 /// What a step leaves for the main thread, by the member's slot.
@@ -42,7 +42,7 @@ pub(super) type Jobs = Vec<(u32, MainThreadJob)>;
 pub(super) struct TargetZone {
     pub ground: Location,
     pub stop_distance: f32,
-    /// It is on that ground, and not high above it or far out over a pit.
+    /// The target is on that ground, and not high above it or far out over a pit.
     pub is_in_reach: bool,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct Striding<'a> {
     pub costs: &'a Costs,
     pub flow_field: &'a FlowField,
     pub settings: HordeSettings,
-    /// Both are by the targets' numbers.
+    /// The goals and the targets are both listed by the targets' numbers.
     pub goals: &'a [Option<FlowFieldGoal>],
     pub target_zones: &'a [Option<TargetZone>],
     pub obstacles: &'a [RoundObstacle],
@@ -112,7 +112,7 @@ impl Striding<'_> {
         member
     }
 
-    /// One that stands behind those who rest tries the next file, and so a queue spreads round its target.
+    /// Has a member that stands behind those who rest try the next file, so that a queue spreads round its target.
     #[inline]
     fn sidestep(&self, member: &mut Member, spacing: &Spacing, stride: f32) -> Option<Vec2> {
         if member.sidestep == 0 && member.activity != Activity::Blocked {
@@ -140,7 +140,7 @@ impl Striding<'_> {
         step
     }
 
-    /// Finds its polygon again after a rebake. Returns whether it has one.
+    /// Finds a member's polygon again after a rebake. Returns whether it has one.
     #[inline]
     fn keep_footing(&self, member: &mut Member, jobs: &mut Jobs) -> bool {
         if member.is_on_foot() && self.mesh.outline(member.polygon).is_some() {
@@ -164,7 +164,7 @@ impl Striding<'_> {
         false
     }
 
-    /// Returns the longest step that it should take next, if that is less than usual.
+    /// Turns a member along the flow field. Returns the longest step that it should take next, if that is less than usual.
     fn take_bearing(&self, member: &mut Member, stride: f32, jobs: &mut Jobs) -> Option<f32> {
         let radius = self.settings.radius;
         let bearing = self
@@ -236,7 +236,7 @@ impl Striding<'_> {
         }
     }
 
-    /// Without a way it makes straight for the nearest target, unless the flow field has yet to get here.
+    /// Sends a member without a way straight for the nearest target, unless the flow field has yet to get here.
     fn stray(&self, member: &mut Member) {
         let gaps = self.goals.iter().flatten().map(|goal| goal.point - member.position);
         let nearest = gaps.min_by_key(|gap| gap.length_squared().to_bits()).map(|gap| gap.xz());

@@ -3,7 +3,7 @@
 use crate::base::{available_threads, map_pieces};
 
 pub(super) const PIECE: usize = 512;
-/// Fewer members are done sooner than threads are woken.
+/// The fewest members that are shared among threads. Fewer are done sooner than threads are woken.
 const MIN_SHARED: usize = 3000;
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(super) struct Threads {
 }
 
 impl Threads {
-    /// A `limit` of 0 is all cores.
+    /// Picks the number of threads for this many members. A `limit` of 0 is all cores.
     pub fn fit(&mut self, limit: usize, members: usize) {
         let threads = if limit == 0 { available_threads().min(8) } else { limit };
         self.helpers = if members >= MIN_SHARED { threads - 1 } else { 0 };

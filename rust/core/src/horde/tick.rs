@@ -22,7 +22,7 @@ const MAX_STEPS: f32 = 4.0;
 const FLOW_FIELD_BUDGET: usize = 512;
 /// The members in a tick for whom the whole mesh is searched.
 pub(super) const MAX_RESCUES: usize = 256;
-/// In radii. A ring of members can keep each other from getting nearer than this.
+/// In radii: the least stop distance. A ring of members can keep each other from getting any nearer.
 const LEAST_STOP: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,9 +33,9 @@ pub struct HordeSettings {
     pub radius: f32,
     pub height: f32,
     pub stop_distance: f32,
-    /// `None` on a plane, where members slide instead of flying.
+    /// The pull on thrown members. `None` on a plane, where they slide instead of flying.
     pub gravity: Option<f32>,
-    /// 0 is all cores.
+    /// The most threads that a tick uses. 0 is all cores.
     pub max_threads: usize,
 }
 
@@ -65,7 +65,7 @@ pub struct HordeScene<'a> {
     pub nav: &'a NavWorld,
     pub mesh: MeshQuery<'a>,
     pub colliders: Option<&'a CollisionCache>,
-    /// At most [`MAX_TARGETS`], each with its place. One keeps its number while others go.
+    /// At most [`MAX_TARGETS`] targets, each with its place. A target keeps its number while others go.
     pub targets: &'a [Option<(NodeId, Vec3)>],
     pub obstacles: &'a [RoundObstacle],
 }
@@ -99,7 +99,7 @@ pub struct Horde {
 }
 
 impl Horde {
-    /// On the nearest ground, or once that is baked. `None` if the horde is full.
+    /// Adds a member on the nearest ground, or there once that is baked. `None` if the horde is full.
     pub fn spawn(&mut self, position: Vec3, mesh: Option<MeshQuery>) -> Option<MemberId> {
         let id = self.roster.add(position)?;
         let baked = mesh.filter(|mesh| !mesh.awaits_ground(position));
@@ -124,7 +124,7 @@ impl Horde {
         *self = Self { settings: self.settings, roster, ..Self::default() };
     }
 
-    /// Call it when the horde gets another map, whose polygons may have the old one's numbers.
+    /// Forgets the members' polygons. Call it when the horde gets another map, whose polygons may have the same numbers.
     pub fn leave_map(&mut self) {
         (self.flow_field, self.goals, self.threads) = Default::default();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
@@ -138,7 +138,7 @@ impl Horde {
         self.leave_map();
     }
 
-    /// Round everyone's feet, as of the last tick.
+    /// A box round everyone's feet, as of the last tick.
     pub fn bounds(&self) -> Option<Aabb> {
         self.bounds
     }
@@ -311,7 +311,7 @@ impl Horde {
         }
     }
 
-    /// One whose floor has gone falls. One in a new wall, or new itself, is put on the nearest mesh.
+    /// Has a member whose floor has gone fall. One that is new, or in a new wall, is put on the nearest mesh.
     fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
         let (member, mesh) = (self.roster.in_slot(slot), scene.mesh);
         let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));

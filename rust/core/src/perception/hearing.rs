@@ -8,22 +8,22 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 const MAX_WALLS: i32 = 16;
-/// Characters, and the tiles of a thick wall, take a ray each.
+/// The most surfaces that one noise is traced through. Characters, and the tiles of a thick wall, take a ray each.
 const MAX_SURFACES: usize = 128;
-/// Metres.
+/// Metres: the side of the cells in which listeners are found.
 const CELL_SIZE: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Listener {
-    /// Scales the radius of every noise.
+    /// The factor on the radius of every noise.
     pub sensitivity: f32,
-    /// The layers that muffle.
+    /// The layers of the walls that muffle a noise.
     pub mask: u32,
-    /// Each wall scales the radius by this.
+    /// The factor on the radius for each wall in the way.
     pub wall_damping: f32,
-    /// 0 is no team.
+    /// The listener's team. 0 is none.
     pub team: u32,
-    /// It does not hear the body that carries it.
+    /// The body that carries the listener, and whose noises it does not hear.
     pub carrier: Option<NodeId>,
 }
 
@@ -40,7 +40,7 @@ pub struct Noise {
 pub trait Acoustics {
     /// Exactly where a listener is now.
     fn ear_of(&self, listener: NodeId) -> Option<Vec3>;
-    /// False for a character.
+    /// Whether a collider muffles noise. A character does not.
     fn is_wall(&self, collider: NodeId) -> bool;
     fn are_allies(&self, team: u32, other: u32) -> bool;
 }
@@ -119,7 +119,7 @@ impl Hearing {
         heard.into_iter().map(|heard| (heard.node, heard.loudness)).collect()
     }
 
-    /// Along the straight line. `doors` are shut.
+    /// Finds who hears a noise along the straight line. `doors` are those that are shut.
     fn hear_directly(
         &self,
         node: NodeId,
@@ -153,12 +153,12 @@ fn damping(doors: &[(NodeId, Door)], from: Vec3, to: Vec3) -> f32 {
     crossed.map(|(_, door)| door.sound_damping).product()
 }
 
-/// From 1 at the source to 0 at the radius.
+/// A noise's loudness, from 1 at the source to 0 at the radius.
 fn loudness(distance: f32, radius: f32) -> f32 {
     if radius > 0.0 { (1.0 - distance / radius).max(0.0) } else { 0.0 }
 }
 
-/// Colliders with no air between them are one wall. `margin` is a length too small to matter.
+/// Counts the walls on a line. Colliders with no air between them are one. `margin` is a length too small to matter.
 fn walls_between(
     [mut from, to]: [Vec3; 2],
     margin: f32,

@@ -24,14 +24,14 @@ pub enum Beam {
 #[derive(Clone, Copy, Debug)]
 pub struct Light {
     pub position: Vec3,
-    /// Of unit length.
+    /// The unit direction in which the light shines.
     pub direction: Vec3,
     pub energy: f32,
     pub beam: Beam,
 }
 
 impl Light {
-    /// With nothing in the way.
+    /// The light's level at a point, with nothing in the way.
     pub fn level_at(&self, point: Vec3) -> f32 {
         let (heading, distance) = (point - self.position).normalize_and_length();
         let fading = |range: f32, decay: f32| {

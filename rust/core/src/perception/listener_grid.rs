@@ -20,7 +20,7 @@ impl ListenerGrid {
         [point.x, point.z].map(|part| (part / self.cell_size).floor() as i32)
     }
 
-    /// `None` removes it.
+    /// Puts a listener at a position, or removes it for `None`.
     pub fn place(&mut self, listener: NodeId, position: Option<Vec3>) {
         let cell = position.map(|position| self.cell_of(position));
         if self.homes.get(&listener) == cell.as_ref() {
@@ -39,7 +39,7 @@ impl ListenerGrid {
         }
     }
 
-    /// At least those within `radius`, in a fixed order.
+    /// The listeners within `radius` and perhaps some more, in a fixed order.
     pub fn near(&self, center: Vec3, radius: f32) -> Vec<NodeId> {
         let (low, high) = (self.cell_of(center - radius), self.cell_of(center + radius));
         let mut near: Vec<_> =

@@ -11,7 +11,7 @@ pub struct Memory {
     pub position: Vec3,
     pub velocity: Vec3,
     pub target: Option<NodeId>,
-    /// Seconds since it was sensed.
+    /// Seconds since the thing was sensed.
     pub age: f64,
 }
 

@@ -59,7 +59,7 @@ pub struct AlertNode {
     pub settings: AlertProperties,
     /// The entries of `detectors` when the node last looked at them.
     pub listed: SmallVec<[NodeId; 2]>,
-    /// Its guard is on edge, and its suspicion rises twice as fast.
+    /// The alert's guard is cautious, so its suspicion rises twice as fast.
     pub is_cautious: bool,
     /// The `suspicion_level` that the game last set.
     pub assigned_level: f64,

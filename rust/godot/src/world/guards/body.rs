@@ -9,19 +9,19 @@ use prowl_core::crowd::AgentStatus;
 use prowl_core::glam::Vec3;
 use std::rc::Rc;
 
-/// What it has set its character's movers to do. It leaves alone whatever it has not set.
+/// What a guard has set its character's movers to do. The guard leaves alone whatever it has not set.
 #[derive(Default)]
 pub(super) struct Body {
-    /// The serial of the goal that it has given its agent.
+    /// The serial of the goal that the guard has given its agent.
     goal_serial: Option<u32>,
     is_looking: bool,
     is_down: bool,
-    /// Whom its flank tactic is after.
+    /// The target that the guard has given its flank tactic.
     pub flanked: Option<NodeId>,
     claim: Option<Vec3>,
 }
 
-/// Without an agent, every way fails where it starts.
+/// Reads where a guard's body is and how it is getting on. Without an agent, every move fails at once.
 pub(super) fn sense<D: WorldDimension>(character: NodeId, agent: Option<RowKey>) -> Option<Senses> {
     let Some(key) = agent else {
         let feet = D::position(&node_from(character)?) / D::METRE;
@@ -166,7 +166,7 @@ impl Body {
         }
     }
 
-    /// `mode` is `None` for a guard that is no longer at work.
+    /// Undoes what the guard has set. `mode` is `None` for a guard that is no longer at work.
     pub fn let_go<D: WorldDimension>(
         &mut self,
         character: NodeId,
@@ -201,7 +201,7 @@ impl Body {
         self.release_claim::<D>(guard);
     }
 
-    /// Gives up the place that it has taken.
+    /// Gives up the place that the guard has taken.
     pub fn release_claim<D: WorldDimension>(&mut self, guard: NodeId) {
         if self.claim.is_some() {
             for space in D::world().spaces() {
@@ -211,7 +211,7 @@ impl Body {
         }
     }
 
-    /// Its agent has been loaded with whatever it had been set to do.
+    /// Takes the goal that the agent has been loaded with for the guard's own.
     pub fn adopt<D: WorldDimension>(&mut self, character: NodeId, mode: Mode) {
         if let Some(node) = any_agent_on::<D>(character) {
             let settings = &mut node.get_mut().settings;
@@ -222,7 +222,7 @@ impl Body {
         }
     }
 
-    /// Whether it has anything to let go of.
+    /// Whether `let_go` has anything to undo.
     pub fn is_busy(&self) -> bool {
         self.goal_serial.is_some()
             || self.is_looking

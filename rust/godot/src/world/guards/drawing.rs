@@ -19,7 +19,7 @@ fn shade(sketch: &mut Sketch, map: &OccupancyMap) {
 }
 
 impl GuardNode {
-    /// `feet` is in metres.
+    /// Draws the guard's debug shapes, if they are shown. `feet` is in metres.
     pub(super) fn draw<D: WorldDimension>(&mut self, node: &Instance<Self>, feet: Vec3) {
         if !world().is_shown(self.settings.show_debug, || node.id()) {
             return self.overlay.hide();

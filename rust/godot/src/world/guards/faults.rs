@@ -6,7 +6,7 @@ use crate::world::{WorldDimension, world};
 use prowl_core::base::NodeId;
 
 impl GuardNode {
-    /// Each with how to mend it.
+    /// What is wrong with the guard's set-up, each with how to mend it.
     pub fn faults(&self) -> Vec<String> {
         match self.character {
             _ if !self.settings.enabled => Vec::new(),

@@ -83,28 +83,28 @@ impl GuardProperties {
 pub struct GuardNode {
     pub settings: GuardProperties,
     pub mind: Mind,
-    /// It uses its squad's while it has one.
+    /// The guard's own blackboard. It uses its squad's instead while it has one.
     pub blackboard: Blackboard,
-    /// The 2D or 3D parent that it last had in the tree, and whether that is 3D.
+    /// The 2D or 3D parent that the guard last had in the tree, and whether that is 3D.
     pub character: Option<(NodeId, bool)>,
     pub is_seeded: bool,
-    /// It has yet to look at its script and at the relations of its team.
+    /// The guard has yet to look at its script and at the relations of its team.
     pub is_unbriefed: bool,
-    /// A state has been loaded, and it has yet to take over its movers' goals.
+    /// A state has been loaded, and the guard has yet to take over its movers' goals.
     pub is_loaded: bool,
-    /// It has left the tree, and has not had its target in sight since. It may be back somewhere else.
+    /// The guard has left the tree, and has not had its target in sight since. It may be back somewhere else.
     pub(super) has_lost_touch: bool,
     pub(super) body: Body,
-    /// The squad that lists its character.
+    /// The squad that lists the guard's character.
     pub(super) squad_row: Option<RowKey>,
     pub(super) has_update_hook: bool,
-    /// It has stood down, and has not had a tick since.
+    /// The guard has stood down, and has not had a tick since.
     pub(super) is_off_duty: bool,
     pub(super) overlay: Overlay,
     /// What the game was last told.
     told_mode: Mode,
     told_victim: Option<NodeId>,
-    /// The detectors that sense nothing because it is down.
+    /// The detectors that sense nothing because the guard is down.
     dormant_detectors: SmallVec<[NodeId; 2]>,
 }
 
@@ -113,7 +113,7 @@ impl GuardNode {
         world().alerts.node(alert_on(self.character?.0)?)
     }
 
-    /// Those that its alert system lists.
+    /// The detectors that the guard's alert system lists.
     pub fn detectors(&self) -> SmallVec<[NodeId; 2]> {
         self.alert().map(|alert| alert.get().listed.clone()).unwrap_or_default()
     }
@@ -130,7 +130,7 @@ impl GuardNode {
         self.mind.target().filter(|_| self.mind.mode() == Mode::Attack && !self.has_lost_touch)
     }
 
-    /// Between a chase and an attack its body goes on as it was.
+    /// Whether the guard has only gone between a chase and an attack, in which case its body goes on as it was.
     pub(super) fn is_still_fighting(&self) -> bool {
         [self.told_mode, self.mind.mode()]
             .iter()
@@ -146,7 +146,7 @@ impl GuardNode {
         }
     }
 
-    /// Stops whatever it has set its body to do.
+    /// Stops whatever the guard has set its body to do.
     pub(super) fn let_go(&mut self, guard: NodeId) {
         let mode = Some(self.mind.mode()).filter(|&mode| mode == Mode::Down || !self.is_off_duty);
         match self.character {
@@ -161,7 +161,7 @@ impl GuardNode {
         self.told_mode != self.mind.mode() || self.told_victim != self.victim()
     }
 
-    /// Its `PerceptionTarget`'s team, or else that of its eyes.
+    /// The team of the guard's `PerceptionTarget`, or else that of its eyes.
     pub fn team<D: WorldDimension>(&self) -> u32 {
         let of_eye =
             |&eye: &NodeId| Some(team_number(&D::world().detectors.find(eye)?.get().settings.team));
@@ -169,7 +169,7 @@ impl GuardNode {
         if own == 0 { self.detectors().iter().find_map(of_eye).unwrap_or(0) } else { own }
     }
 
-    /// Has its eyes look for hostile teams, while it is at work.
+    /// Has the guard's eyes look for hostile teams while it is at work.
     pub(super) fn brief_eyes<D: WorldDimension>(&self, is_at_work: bool) {
         let hostile =
             is_at_work.then(|| world().teams.borrow().related(self.team::<D>(), Relation::Hostile));
@@ -197,7 +197,7 @@ fn refresh_detector<D: WorldDimension>(detector: NodeId) {
     D::world().listeners.find(detector).inspect(|ear| ear.settings_changed());
 }
 
-/// Each guard that has a target in view as it hides knows where.
+/// Tells each guard that has a target in view where that target is hiding.
 pub fn tell_of_hiding<D: WorldDimension>(target: NodeId, spot: NodeId, place: Vec3) {
     let sees = |eye: NodeId| {
         D::world().detectors.find(eye).is_some_and(|eye| {
@@ -217,7 +217,7 @@ impl Instance<GuardNode> {
         self.get().character.is_none_or(|(_, is_3d)| is_3d)
     }
 
-    /// Between two ticks, or from a handler.
+    /// Changes the mode because the game says so, between two ticks or from a handler.
     pub fn change_mode(&self, mode: Mode) {
         {
             let guard = &mut *self.get_mut();
@@ -247,7 +247,7 @@ impl Instance<GuardNode> {
         }
     }
 
-    /// Undoes what it has set on its siblings. Returns whether it was at work.
+    /// Undoes what the guard has set on its siblings. Returns whether it was at work.
     fn release_character(&self) -> bool {
         let guard = &mut *self.get_mut();
         if std::mem::replace(&mut guard.is_off_duty, true) || !guard.is_seeded {
@@ -260,7 +260,7 @@ impl Instance<GuardNode> {
         true
     }
 
-    /// Its mind and its siblings' goals stay as they are, so that it carries on if it comes back.
+    /// Keeps the mind and the siblings' goals as they are, so that the guard carries on if it comes back.
     pub fn leave_tree(&self) {
         let mut guard = self.get_mut();
         match guard.character {
@@ -273,7 +273,7 @@ impl Instance<GuardNode> {
         self.announce();
     }
 
-    /// It has been taken from its character, which is no longer a guard.
+    /// Lets go of a character from which this node has been taken, and which is no longer a guard.
     pub fn leave_character(&self) {
         if self.get().character.is_some() {
             self.release_character();
@@ -296,7 +296,7 @@ impl Instance<GuardNode> {
         self.announce();
     }
 
-    /// While it is down, its detectors are dormant, its alert is reset and its body is evidence.
+    /// Keeps a downed guard's detectors dormant, its alert reset and its body evidence, and undoes that when it wakes.
     pub fn keep_senses(&self) {
         let is_down = self.get().mind.mode() == Mode::Down;
         self.set_down(is_down);
@@ -331,7 +331,7 @@ impl Instance<GuardNode> {
         instance_id(self.id()).lookup_validity() && self.as_node().has_method(name)
     }
 
-    /// Nothing may be borrowed.
+    /// Calls a method of the game's script. Nothing may be borrowed, since the script may do anything.
     pub(super) fn call_hook(&self, name: &StringName, arguments: &[Variant]) -> Variant {
         let result = self.has_hook(name).then(|| self.node.clone().try_call(name, arguments));
         result

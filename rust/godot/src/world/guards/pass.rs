@@ -188,7 +188,7 @@ impl Pass {
 }
 
 impl GuardNode {
-    /// Gives its character, if it is to have this tick.
+    /// Gives the guard's character, if the guard is to have this tick.
     fn report_for_work(&mut self, node: &Instance<Self>) -> Option<(NodeId, bool)> {
         if !node.is_running() || !self.is_at_work() {
             return None;
@@ -261,7 +261,7 @@ impl GuardNode {
 }
 
 impl Instance<GuardNode> {
-    /// A script that takes over the new mode finds the body at rest.
+    /// Tells the game of a new mode. The body is stopped first if a script may take that mode over.
     fn announce_change(&self) {
         if self.get().has_update_hook && !self.get().is_still_fighting() {
             self.get_mut().let_go(self.id());

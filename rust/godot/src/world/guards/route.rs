@@ -19,7 +19,7 @@ pub struct RouteProperties {
 #[derive(Default)]
 pub struct RouteNode {
     pub settings: RouteProperties,
-    /// Its children that are waypoints, once they have been asked for.
+    /// The route's children that are waypoints, once they have been asked for.
     pub listed: OnceCell<Vec<NodeId>>,
     pub preview: Option<Rc<dyn Task>>,
 }
@@ -57,7 +57,7 @@ impl Instance<RouteNode> {
         self.with_waypoints(|all| all.get(index).copied())
     }
 
-    /// In metres. `None` for one of another dimension, or that is nowhere.
+    /// Reads a waypoint in metres. `None` for one of another dimension, or with no finite position.
     pub fn read<D: WorldDimension>(&self, index: usize) -> Option<Waypoint> {
         let table = &D::world().waypoints;
         let row = &table.rows()[table.key_of(self.waypoint_at(index)?)?];

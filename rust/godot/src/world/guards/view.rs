@@ -30,7 +30,7 @@ pub(super) type Helper = (NodeId, u32);
 pub(super) struct Round<D: WorldDimension> {
     pub queries_left: Cell<usize>,
     pub helpers: Vec<Helper>,
-    /// With its team, and where it is in metres.
+    /// Each piece of evidence, with its team and its position in metres.
     evidence: OnceCell<Vec<(NodeId, u32, Vec3)>>,
     map: Cell<Option<Shared<MapNode<D>>>>,
 }
@@ -49,7 +49,7 @@ pub(super) fn placed<D: WorldDimension>(node: NodeId) -> Option<Gd<D::Spatial>> 
     node_from::<D::Spatial>(node).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
 }
 
-/// The origin of a 2D character may be well above its feet, and so beyond a wall.
+/// The offset from a 2D target's origin to its feet. The origin may be well above those, and so beyond a wall.
 pub(super) fn way_to_feet<D: WorldDimension>(
     target: Option<NodeId>,
     agent: Option<RowKey>,
@@ -64,7 +64,7 @@ pub(super) fn way_to_feet<D: WorldDimension>(
     target.filter(|_| !D::IS_3D).and_then(offset).unwrap_or_default()
 }
 
-/// In a side view, one who jumps has not left the floor that it jumps on.
+/// The floor under someone who jumps in a side view, which is where a guard should go.
 pub(super) fn ground_under_jump<D: WorldDimension>(
     feet: Vec3,
     agent: Option<RowKey>,
@@ -85,7 +85,7 @@ impl<D: WorldDimension> View<'_, D> {
         D::world().find_space(D::space_of(&placed::<D>(self.character)?))
     }
 
-    /// The layers that block its sight.
+    /// The layers that block the guard's sight.
     fn mask(&self) -> u32 {
         self.eyes().find_map(|eye| eye.get().gaze()).map_or(u32::MAX, |gaze| gaze.mask)
     }
