@@ -39,7 +39,7 @@ proptest! {
     }
 
     #[test]
-    fn a_round_robin_is_a_list_that_rotates(steps in prop::collection::vec((0..7u8, 0..12u8), 300)) {
+    fn a_round_robin_is_a_list_that_rotates(steps in prop::collection::vec((0..8u8, 0..12u8), 300)) {
         let mut robin = RoundRobin::default();
         // The first `left` members of the list have yet to take their turn in this round.
         let (mut list, mut left) = (Vec::<(u8, usize)>::new(), 0);
@@ -66,6 +66,14 @@ proptest! {
                 4 => {
                     prop_assert_eq!(robin.begin_round(), left == 0);
                     left = if left == 0 { list.len() } else { left };
+                }
+                7 => {
+                    let mut visited = Vec::new();
+                    robin.take_turns(key.into(), |key, value| visited.push((key, *value)));
+                    let count = list.len().min(key.into());
+                    prop_assert_eq!(&visited, &list[..count]);
+                    list.rotate_left(count);
+                    left = if count <= left { left - count } else { list.len() + left - count };
                 }
                 _ => {
                     let wraps = action == 5;

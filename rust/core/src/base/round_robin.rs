@@ -121,10 +121,27 @@ impl<K: Copy + Eq + Hash, V> RoundRobin<K, V> {
 
     /// Takes the next turn, and begins a new round if need be. Returns `None` only without members.
     pub fn next_turn(&mut self) -> Option<K> {
-        self.next_in_round().or_else(|| {
-            self.begin_round();
-            self.next_in_round()
-        })
+        let mut next = None;
+        self.take_turns(1, |key, _| next = Some(key));
+        next
+    }
+
+    /// Visits the members that have the next `count` turns, but none twice.
+    pub fn take_turns(&mut self, count: usize, mut visit: impl FnMut(K, &mut V)) {
+        let mut left = count.min(self.len());
+        while left > 0 {
+            let Some(turn) = self.this_round.pop_front() else {
+                self.begin_round();
+                continue;
+            };
+            if let Some(member) = self.members.get_mut(&turn.key)
+                && member.ticket == turn.ticket
+            {
+                self.next_round.push_back(turn);
+                visit(turn.key, &mut member.value);
+                left -= 1;
+            }
+        }
     }
 
     /// Takes the next turn of the current round. Returns `None` once that round is over.

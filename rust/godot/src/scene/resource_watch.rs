@@ -120,13 +120,10 @@ impl ResourceAudit {
         let count = self.watches.len();
         self.credit += count as f64 * delta / ROUND;
         let is_all_due = std::mem::take(&mut self.is_all_due);
-        let turns = if is_all_due { count } else { count.min(self.credit as usize) };
+        let turns = if is_all_due { count } else { self.credit as usize };
         self.credit = self.credit.fract();
         let mut due = Vec::new();
-        for _ in 0..turns {
-            let Some(key) = self.watches.next_turn() else { break };
-            due.extend(self.watches.get(key).and_then(Weak::upgrade));
-        }
+        self.watches.take_turns(turns, |_, watched| due.extend(watched.upgrade()));
         due
     }
 }

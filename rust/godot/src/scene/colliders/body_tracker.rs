@@ -13,6 +13,7 @@ use crate::scene::{Geometry, Queries, watch_tree};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet, RoundRobin};
 use prowl_core::collision::Aabb;
+use smallvec::SmallVec;
 
 /// A watched body falls asleep this many ticks after its last move.
 const AWAKE_TICKS: u8 = 30;
@@ -262,27 +263,23 @@ impl<R: BodyReader> BodyTracker<R> {
 
     /// Checks up to `count` of the bodies without a watcher, and wakes those that have moved.
     fn check_for_moves(&mut self, count: usize) {
-        for _ in 0..count.min(self.unwatched.len()) {
-            let Some(id) = self.unwatched.next_turn() else { break };
+        let mut moved = Vec::new();
+        self.unwatched.take_turns(count, |id, ()| {
             if self.bodies.get(id).is_some_and(|tracked| R::has_moved(&tracked.body)) {
-                self.wake(id);
+                moved.push(id);
             }
-        }
+        });
+        moved.into_iter().for_each(|id| self.wake(id));
     }
 
     fn audit(&mut self, delta: f64) {
-        let count = self.bodies.len();
-        for _ in 0..R::audits_per_tick(count, delta).min(count) {
-            let Some(id) = self.bodies.next_turn() else { break };
-            self.read_if_changed(id);
-        }
-    }
-
-    fn read_if_changed(&mut self, id: NodeId) {
-        let Some(tracked) = self.bodies.get(id) else { return };
-        if !self.reader.looks_unchanged(&tracked.body, &self.store) {
-            self.read(id);
-        }
+        let mut suspects = SmallVec::<[NodeId; 32]>::new();
+        self.bodies.take_turns(R::audits_per_tick(self.bodies.len(), delta), |id, tracked| {
+            if !self.reader.looks_unchanged(&tracked.body, &self.store) {
+                suspects.push(id);
+            }
+        });
+        suspects.into_iter().for_each(|id| self.read(id));
     }
 
     fn audit_foreign(&mut self, delta: f64) {
@@ -324,7 +321,7 @@ impl<R: BodyReader> BodyTracker<R> {
 
     fn poll_awake(&mut self) {
         let Self { reader, store, bodies, awake, withdrawn, .. } = self;
-        let mut rebuilding = Vec::new();
+        let mut rebuilt = Vec::new();
         awake.retain(|&id| {
             let Some(tracked) = bodies.get_mut(id) else { return false };
             if !tracked.body.node.is_instance_valid() {
@@ -340,14 +337,14 @@ impl<R: BodyReader> BodyTracker<R> {
             } else if R::HAS_WATCHERS {
                 tracked.awake_ticks -= 1;
             }
-            if R::is_rebuilt_late(&tracked.body) {
-                rebuilding.push(id);
+            if R::is_rebuilt_late(&tracked.body) && !reader.looks_unchanged(&tracked.body, store) {
+                rebuilt.push(id);
             }
             if tracked.awake_ticks == 0 {
                 R::set_listening(&mut tracked.body, true);
             }
             tracked.awake_ticks > 0
         });
-        rebuilding.into_iter().for_each(|id| self.read_if_changed(id));
+        rebuilt.into_iter().for_each(|id| self.read(id));
     }
 }

@@ -73,26 +73,21 @@ impl FlatSurfaces {
             }
             Err(node) if node.is_class(NavigationRegion::CLASS) => {
                 self.regions.insert(id, NavigationRegion::new(node));
-                self.read_region(id, store);
+                if self.markings.floors
+                    && let Some(region) = self.regions.get_mut(id)
+                {
+                    region.read(self.space, store);
+                }
             }
             Err(_) => {}
-        }
-    }
-
-    fn read_region(&mut self, id: NodeId, store: &mut FlatStore) {
-        if self.markings.floors
-            && let Some(region) = self.regions.get_mut(id)
-        {
-            region.read(self.space, store);
         }
     }
 
     fn tick(&mut self, invalidated: &[Aabb], store: &mut FlatStore) {
         // Only reading a region tells where it is now, so an invalidation reads them all.
         let audits = if invalidated.is_empty() { REGION_AUDITS_PER_TICK } else { usize::MAX };
-        for _ in 0..audits.min(self.regions.len()) {
-            let Some(id) = self.regions.next_turn() else { break };
-            self.read_region(id, store);
+        if self.markings.floors {
+            self.regions.take_turns(audits, |_, region| region.read(self.space, store));
         }
         // An edited layer makes new canvas items, and the engine numbers all its resources in one row.
         let rid = godot::global::rid_allocate_id();
