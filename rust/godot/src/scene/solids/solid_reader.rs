@@ -105,6 +105,13 @@ impl ShapedBody {
     }
 }
 
+fn csg_root_of(mut node: Gd<CsgShape3D>) -> Gd<CsgShape3D> {
+    while let Some(Ok(parent)) = node.get_parent().map(Gd::try_cast) {
+        node = parent;
+    }
+    node
+}
+
 /// Returns the mesh of a CSG root, if it collides on any of these layers.
 fn colliding_mesh(node: &Gd<CsgShape3D>, layers: u32) -> Option<Gd<Mesh>> {
     if !node.is_using_collision() || node.get_collision_layer() & layers == 0 {
@@ -256,7 +263,7 @@ impl BodyReader for SolidReader {
             .any(|&class| node.is_class(class))
     }
 
-    fn body_of(&mut self, node: Gd<Node3D>, store: &SolidStore) -> Option<NodeBody<Self>> {
+    fn body_of(&mut self, mut node: Gd<Node3D>, _: &SolidStore) -> Option<NodeBody<Self>> {
         let (rid, is_ground, class) = match_class! { node.clone(),
             body @ PhysicsBody3D => {
                 let (rid, is_ground) = (body.get_rid(), body.is_class("StaticBody3D"));
@@ -265,11 +272,10 @@ impl BodyReader for SolidReader {
                 (rid, is_ground, SolidClass::Body(shaped))
             },
             body @ SoftBody3D => (body.get_physics_rid(), false, SolidClass::Soft(body)),
-            node @ CsgShape3D => {
-                if let Some(Ok(parent)) = node.get_parent().map(Gd::try_cast::<CsgShape3D>) {
-                    return self.body_of(parent.upcast(), store);
-                }
-                (Rid::Invalid, true, SolidClass::Csg { node, mesh: None })
+            part @ CsgShape3D => {
+                let root = csg_root_of(part);
+                node = root.clone().upcast();
+                (Rid::Invalid, true, SolidClass::Csg { node: root, mesh: None })
             },
             node @ GridMap => (Rid::Invalid, true, SolidClass::Grid(node)),
             _ => return None,
