@@ -148,7 +148,8 @@ func test_it_follows_a_target_that_a_lift_takes_out_of_sight():
 	lay(["", "", "", "", "", "############   "] + shaft + ["############", "###############"])
 	var car = slab("AnimatableBody2D", Vector2(92, 12), Vector2(432, 352))
 	var lift = add(PursuitPlatform2D.new(), car)
-	var stops = [352, 160].map(func(y): return add(Marker2D.new(), level, {position = Vector2(432, y)}))
+	var places = [Vector2(432, 352), Vector2(432, 160)]
+	var stops = places.map(func(place): return add(Marker2D.new(), level, {position = place}))
 	lift.stops.assign(stops)
 	var travel = func(stop):
 		var tween = car.create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
@@ -165,4 +166,4 @@ func test_it_follows_a_target_that_a_lift_takes_out_of_sight():
 	player.position = Vector2.UP * 5000
 	lift.stop_requested.connect(travel)
 	await _enters(guard, ProwlGuard.SEARCH, 30)
-	check(guard.position.y < 200, "it started to search before it had ridden up: %s" % guard.position)
+	check(guard.position.y < 200, "it started to search before it had ridden up")

@@ -1,5 +1,6 @@
 extends "../guards/garrison.gd"
-## Guards of every role in a building, and a player who shows itself, hides and makes noises at random.
+## Guards of every role in a building, and a player who shows itself, hides and makes noises at
+## random.
 
 var _random := RandomNumberGenerator.new()
 var _places := []
