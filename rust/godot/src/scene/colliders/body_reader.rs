@@ -1,5 +1,6 @@
 //! What the body tracker needs from a dimension.
 
+use super::inbox::SceneChanges;
 use super::store::{CachedBody, ColliderStore};
 use crate::scene::{Geometry, Queries};
 use godot::prelude::*;
@@ -29,11 +30,12 @@ pub trait BodyReader: Sized + 'static {
     /// How many of `count` bodies are audited in a tick of `delta` seconds.
     fn audits_per_tick(count: usize, delta: f64) -> usize;
 
-    /// Whether it matters when this node enters or leaves the tree.
-    fn may_collide(node: &Gd<<Self::Dimension as Geometry>::Spatial>) -> bool;
-
-    /// Whether this node gives its parent a shape.
-    fn is_shape(node: &Gd<<Self::Dimension as Geometry>::Spatial>) -> bool;
+    /// Notes a node that has entered or left the tree, if it can matter. It runs for every such node.
+    fn note_node(
+        changes: &mut SceneChanges,
+        node: &Gd<<Self::Dimension as Geometry>::Spatial>,
+        is_added: bool,
+    );
 
     /// Returns the body that a node is, or is a part of, without reading its shapes.
     fn body_of(

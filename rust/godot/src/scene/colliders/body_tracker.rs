@@ -74,7 +74,7 @@ impl<R: BodyReader> BodyTracker<R> {
     ) -> Self {
         let noted = inbox.clone();
         let _subscriptions = watch_tree(tree, move |node: &NodeOf<R>, is_added| {
-            Self::note_node(&mut noted.borrow_mut(), node, is_added);
+            R::note_node(&mut noted.borrow_mut(), node, is_added);
         });
         Self {
             reader,
@@ -87,22 +87,6 @@ impl<R: BodyReader> BodyTracker<R> {
             unwatched: RoundRobin::default(),
             foreign: RoundRobin::default(),
             _subscriptions,
-        }
-    }
-
-    /// Notes a node that has entered or left the tree. A shape's coming or going changes its parent.
-    fn note_node(changes: &mut SceneChanges, node: &NodeOf<R>, is_added: bool) {
-        if R::may_collide(node) {
-            if is_added {
-                changes.to_read.insert(id_of(node));
-            } else {
-                changes.removed.push(id_of(node));
-            }
-        }
-        if R::is_shape(node)
-            && let Some(parent) = node.upcast_ref::<Node>().get_parent()
-        {
-            changes.to_read.insert(id_of(&parent));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Collects what the engine and the game announce between two ticks.
 
+use crate::class::id_of;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet};
 use prowl_core::collision::Aabb;
@@ -24,6 +25,22 @@ pub struct SceneChanges {
 }
 
 impl SceneChanges {
+    /// Notes that a node which may collide has entered or left the tree.
+    pub fn note_collider(&mut self, node: NodeId, is_added: bool) {
+        if is_added {
+            self.to_read.insert(node);
+        } else {
+            self.removed.push(node);
+        }
+    }
+
+    /// Notes that a shape's node has entered or left the tree, which changes its parent.
+    pub fn note_shape(&mut self, shape: &Node) {
+        if let Some(parent) = shape.get_parent() {
+            self.to_read.insert(id_of(&parent));
+        }
+    }
+
     /// Has a node dropped, and then read as if it were new.
     pub fn replace(&mut self, node: NodeId) {
         self.removed.push(node);

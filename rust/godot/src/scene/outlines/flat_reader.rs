@@ -4,7 +4,9 @@ use super::flat_shapes::{FlatShapes, FlatStore, KnownShape, ShapeUse, extent_mar
 use super::one_way::one_way_direction;
 use super::region::NavigationRegion;
 use crate::class::{Warnings, id_of};
-use crate::scene::colliders::{BodyReader, CachedBody, LocalShape, NodeBody, are_same, owner_for};
+use crate::scene::colliders::{
+    BodyReader, CachedBody, LocalShape, NodeBody, SceneChanges, are_same, owner_for,
+};
 use crate::scene::{Count, Geometry, Shapes, TwoD, monitors};
 use godot::classes::{
     CollisionObject2D, CollisionPolygon2D, CollisionShape2D, PhysicsBody2D, PhysicsServer2D,
@@ -67,21 +69,15 @@ impl BodyReader for FlatReader {
         AUDITS_PER_TICK
     }
 
-    fn may_collide(node: &Gd<Node2D>) -> bool {
+    fn note_node(changes: &mut SceneChanges, node: &Gd<Node2D>, is_added: bool) {
         match_class! { node.clone(),
-            _ @ PhysicsBody2D => true,
-            // Shapes are common, and this test is quicker than the one by name.
-            _ @ CollisionShape2D => false,
-            _ @ TileMapLayer => true,
-            _ => node.is_class(NavigationRegion::CLASS),
-        }
-    }
-
-    fn is_shape(node: &Gd<Node2D>) -> bool {
-        match_class! { node.clone(),
-            _ @ CollisionShape2D => true,
-            _ @ CollisionPolygon2D => true,
-            _ => false,
+            _ @ CollisionShape2D => changes.note_shape(node),
+            _ @ PhysicsBody2D => changes.note_collider(id_of(node), is_added),
+            _ @ CollisionPolygon2D => changes.note_shape(node),
+            _ @ TileMapLayer => changes.note_collider(id_of(node), is_added),
+            _ => if node.is_class(NavigationRegion::CLASS) {
+                changes.note_collider(id_of(node), is_added);
+            },
         }
     }
 

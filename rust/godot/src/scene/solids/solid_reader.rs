@@ -6,7 +6,9 @@ use super::server_body::{own_shapes, placement_of};
 use super::shape_cache::{ShapeCache, SolidStore};
 use super::shape_data;
 use crate::class::{id_of, in_editor, node_from};
-use crate::scene::colliders::{BodyReader, CachedBody, LocalShape, NodeBody, are_same, owner_for};
+use crate::scene::colliders::{
+    BodyReader, CachedBody, LocalShape, NodeBody, SceneChanges, are_same, owner_for,
+};
 use crate::scene::{Count, Geometry, Queries, Shapes, ThreeD, monitors};
 use godot::classes::{
     CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, PhysicsBody3D,
@@ -252,15 +254,13 @@ impl BodyReader for SolidReader {
         due.max(MIN_AUDITS)
     }
 
-    /// Any node can own bodies on the server.
-    fn may_collide(_: &Gd<Node3D>) -> bool {
-        true
-    }
-
-    fn is_shape(node: &Gd<Node3D>) -> bool {
-        ["CollisionShape3D", "CollisionPolygon3D", "CSGShape3D"]
-            .iter()
-            .any(|&class| node.is_class(class))
+    fn note_node(changes: &mut SceneChanges, node: &Gd<Node3D>, is_added: bool) {
+        const SHAPES: [&str; 3] = ["CollisionShape3D", "CollisionPolygon3D", "CSGShape3D"];
+        // Any node can own bodies on the server.
+        changes.note_collider(id_of(node), is_added);
+        if SHAPES.iter().any(|&class| node.is_class(class)) {
+            changes.note_shape(node);
+        }
     }
 
     fn body_of(&mut self, mut node: Gd<Node3D>, _: &SolidStore) -> Option<NodeBody<Self>> {
