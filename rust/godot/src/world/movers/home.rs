@@ -1,4 +1,5 @@
-//! Keeps an agent's home on its floor, when that is a platform or the whole level is shifted.
+//! Keeps an agent's home on its floor: when it spawns in mid-air, when the floor is a platform, and when
+//! the whole level is shifted.
 
 use super::agent::AgentNode;
 use super::mover::Goal;
@@ -12,7 +13,11 @@ use prowl_core::glam::Vec3;
 /// Metres over and under a home within which its floor is looked for.
 const FLOOR_RANGE: [f32; 2] = [0.3, 2.0];
 
+/// Metres by which a platform may lie under the floor that it is set into.
 const FLUSH: f32 = 0.05;
+
+/// How far under an agent that spawns in mid-air its floor is looked for, in heights of its body.
+const MAX_FALL: f32 = 500.0;
 
 #[derive(Default)]
 pub struct Home {
@@ -80,10 +85,13 @@ impl<D: WorldDimension> AgentNode<D> {
             });
             home = anchored.unwrap_or(home + shift);
         } else {
-            (self.home.anchor, self.home.looks_left) = (None, 3);
+            (self.home.anchor, self.home.looks_left) = (None, 4);
         }
         if self.home.looks_left > 0 {
             self.home.looks_left -= 1;
+            if self.home.looks_left == 1 && self.home.anchor.is_none() && self.is_home_automatic() {
+                home = self.landing_under(home).unwrap_or(home);
+            }
             self.home.anchor =
                 self.home.anchor.or_else(|| has_platforms.then(|| self.platform_under(home))?);
         }
@@ -94,6 +102,30 @@ impl<D: WorldDimension> AgentNode<D> {
         }
         self.place_home(home, self.is_home_automatic());
         (self.home.known, self.home.known_goal) = (Some(home), self.settings.fixed_position());
+    }
+
+    /// Where the parent would stand after a fall from `home`. `None` if it stands there already, if there is
+    /// no floor, and in a top-down view.
+    fn landing_under(&self, home: Vec3) -> Option<Vec3> {
+        if !home.is_finite() || !D::IS_3D && !self.settings.is_side_on {
+            return None;
+        }
+        let (space, parent) = (self.space.as_ref()?, self.settings.parent.as_ref()?);
+        let size = self.size.or_else(|| self.measure_parent()).unwrap_or_default();
+        let height = if size.radius > 0.0 { size.height.max(2.0 * size.radius) } else { D::METRE };
+        let down = if D::IS_3D { Vec3::NEG_Y } else { Vec3::Z };
+        let feet = home + down * size.origin_height;
+        let physics = &mut *space.physics.borrow_mut();
+        if !physics.open() {
+            return None;
+        }
+        let mask =
+            parent.node.upcast_ref::<Object>().get("collision_mask").try_to().unwrap_or(u32::MAX);
+        let own = [id_of(&parent.node)];
+        let (from, to) = (feet - down * height / 2.0, feet + down * height * MAX_FALL);
+        let floor = physics.cast(from, to, Filter::new(mask, &own))?;
+        let fall = (floor.position - feet).dot(down);
+        (fall > height / 2.0).then(|| home + down * fall)
     }
 
     fn platform_under(&self, home: Vec3) -> Option<(NodeId, Vec3)> {
@@ -118,7 +150,9 @@ impl<D: WorldDimension> AgentNode<D> {
     fn fixture_under(&self, home: Vec3) -> Option<NodeId> {
         let (space, parent) = (self.space.as_ref()?, self.settings.parent.as_ref()?);
         let physics = &mut *space.physics.borrow_mut();
-        (home.is_finite() && physics.open()).then_some(())?;
+        if !home.is_finite() || !physics.open() {
+            return None;
+        }
         let (from, to) = (home + Vec3::Y * FLOOR_RANGE[0], home - Vec3::Y * FLOOR_RANGE[1]);
         let own = id_of(&parent.node);
         let floor = physics.cast(from, to, Filter::new(u32::MAX, &[own]))?;
