@@ -34,6 +34,23 @@ func test_plain_nodes_are_never_pressed_or_shoved_off_the_mesh():
 	near(furthest, 0.0, 0.1, "the furthest from the mesh")
 
 
+func test_twelve_pursuers_round_a_still_player_come_to_rest():
+	flat()
+	await start()
+	var player = character(0, 0)
+	var agents = range(12).map(
+		func(i): return walker(at(i % 4 * 1.5 - 2, 6 + i / 4 * 1.5), {target = player})
+	)
+	await seconds(30)
+	var places = agents.map(place_of)
+	for sample in 10:
+		await seconds(0.5)
+		for index in 12:
+			near(place_of(agents[index]), places[index], 0.01)
+	for agent in agents:
+		check(agent.get_status() in [PursuitAgent.ARRIVED, PursuitAgent.BLOCKED], place_of(agent))
+
+
 func test_agents_of_two_maps_keep_apart():
 	flat()
 	var big_map = add(PursuitMap.new(), self, {agent_radius = 1.2, agent_height = 3.5})

@@ -4,12 +4,11 @@ use super::boarding::Boarding;
 use super::claim::{Claim, Stage, Want};
 use super::corridor::{Corridor, RepathReason};
 use super::crossing::Crossing;
-use super::crowding::Detour;
 use super::mesh_route::MeshRoute;
 use super::monitor::ProgressMonitor;
+use super::recovery::Detour;
 use super::request::MoveRequest;
 use super::right_of_way::RightOfWay;
-use super::sidestep::Sidestep;
 use crate::nav::query::PathStatus;
 use crate::nav::world::{MapKey, Place};
 use glam::Vec3;
@@ -61,8 +60,6 @@ pub(super) struct Agent {
     /// The last request that it worked on.
     pub request: Option<MoveRequest>,
     pub corridor: Corridor,
-    pub sidestep: Sidestep,
-    pub detour: Detour,
     pub way: RightOfWay,
     pub monitor: ProgressMonitor,
     /// These two are rare, and so kept out of the way.
@@ -70,6 +67,8 @@ pub(super) struct Agent {
     pub claim: Option<Box<Claim>>,
     /// Where it stood idle before it made room, and for how many more seconds it tries to go back.
     pub post: Option<(Place, f32)>,
+    /// The end of its path when it arrived, for as long as it counts as settled there.
+    pub settled_at: Option<Vec3>,
     pub next_position: Option<Vec3>,
     /// In the space of its mesh.
     pub last_feet: Vec3,
@@ -84,11 +83,12 @@ impl Agent {
                 let is_complete = self.corridor.status() == PathStatus::Complete;
                 if !(is_complete && last.is_some_and(|last| request.nudges(&last))) {
                     self.start_over(RepathReason::NewTarget);
-                    self.sidestep = Sidestep::default();
+                    self.monitor.recovery.forget_sidesteps();
                 }
                 self.mesh_route.iter_mut().for_each(|mesh_route| mesh_route.forget_leg());
                 self.claim.iter_mut().for_each(|claim| claim.idle_time = 0.0);
-                (self.monitor, self.post) = (ProgressMonitor::default(), None);
+                self.monitor.start_goal();
+                self.post = None;
             }
         }
         self.settle_state();
@@ -102,7 +102,7 @@ impl Agent {
     /// Forgets its way, and keeps its request.
     pub fn start_over(&mut self, reason: RepathReason) {
         self.corridor.start_over(reason);
-        self.detour = Detour::default();
+        self.monitor.recovery.detour = Detour::default();
         self.monitor.lose_track();
     }
 
@@ -159,7 +159,7 @@ impl Agent {
 
     pub fn is_queued(&self) -> bool {
         let is_behind_others = |claim: &Claim| {
-            claim.stage == Stage::Waiting && claim.hold.is_some() && self.way.is_held_up()
+            claim.stage == Stage::Waiting && claim.hold.is_some() && self.monitor.is_held_up()
         };
         self.claim.as_deref().is_some_and(|claim| claim.is_held || is_behind_others(claim))
     }
@@ -177,7 +177,7 @@ impl Agent {
     }
 
     pub fn status(&self) -> AgentStatus {
-        let is_in_a_press = self.claim.is_some() && self.way.is_held_up();
+        let is_in_a_press = self.claim.is_some() && self.monitor.is_held_up();
         match self.state {
             AgentState::Boarding(_) if self.monitor.is_blocked => AgentStatus::Blocked,
             AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,

@@ -1,21 +1,62 @@
-//! Keeps agents from walking into each other, and into obstacles.
+//! Local avoidance by optimal reciprocal collision avoidance (ORCA), which `dodgy_2d` solves. The nearest
+//! bodies and walls each rule out a half-plane of velocities, and an agent takes the remaining one that is
+//! nearest to its wish. Walls are never given up, even in a crush.
+//!
+//! ORCA cannot get anyone into the middle of a group that stands. So agents that have settled on places of
+//! their own use separation steering instead: they are shouldered aside just far enough, and step back.
 
-use super::right_of_way::Push;
+use super::right_of_way::{Push, are_rivals};
+use super::walls::Walls;
 use crate::base::{PointGrid, Random, flat_distance};
 use dodgy_2d::AvoidanceOptions;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
-/// Seconds ahead within which a collision is avoided.
-const TIME_HORIZON: f32 = 0.6;
 const MAX_NEIGHBOURS: usize = 6;
-/// Radians that an agent bears right for someone coming the other way, so that crowds form lanes.
-const KEEP_RIGHT: f32 = 0.9;
-/// Agents keep this many radii apart, because bodies that touch slow each other down.
-pub(super) const ELBOW_ROOM: f32 = 1.15;
-/// And at the very least this many.
-const CONTACT: f32 = 1.05;
+
+/// A distance between two bodies is measured between their middles, as a multiple of their summed radii.
+struct AvoidanceSettings {
+    /// Seconds ahead within which a collision with a body is avoided. More makes agents timid in a crowd.
+    time_horizon: f32,
+    /// Seconds ahead within which a wall is avoided. Paths touch walls, so more would slow every corner.
+    wall_time_horizon: f32,
+    /// Seconds in which bodies that overlap move apart. No horizon for bodies is shorter.
+    parting_time: f32,
+    /// Radians that an agent bears right for someone who comes the other way, so that crowds form lanes.
+    keep_right: f32,
+    /// Radii of free ground that it needs to bear right in full. Bearing into a door frame would jam it.
+    keep_right_room: f32,
+    /// The distance that agents like to keep, because bodies that touch slow each other down.
+    clearance: f32,
+    /// The distance that they keep even in a crush.
+    contact: f32,
+    /// The distance that a settled agent keeps from someone who passes beside it.
+    passing_distance: f32,
+    /// The distance that it adds for someone who comes straight at it.
+    head_on_distance: f32,
+    /// The distance that settled agents keep from each other. Above `clearance` they would never rest.
+    settled_distance: f32,
+    /// The share of its speed at which a settled agent steps back. More knocks its neighbours away.
+    return_speed: f32,
+    /// The share of its speed under which a push does not move a settled agent.
+    least_push: f32,
+}
+
+const SETTINGS: AvoidanceSettings = AvoidanceSettings {
+    time_horizon: 0.6,
+    wall_time_horizon: 0.1,
+    parting_time: 0.1,
+    keep_right: 0.9,
+    keep_right_room: 2.0,
+    clearance: 1.15,
+    contact: 1.05,
+    passing_distance: 1.2,
+    head_on_distance: 0.2,
+    settled_distance: 1.12,
+    return_speed: 0.5,
+    least_push: 0.02,
+};
 
 /// The numbers of some bodies, nearest first.
 pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
@@ -23,11 +64,11 @@ pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
 /// What agents see of one another, or of an obstacle.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Body {
-    /// An obstacle's may be at its middle.
+    /// Where it stands. An obstacle may give its middle instead.
     pub feet: Vec3,
     pub radius: f32,
     pub height: f32,
-    /// Over its floor.
+    /// Its velocity relative to its floor.
     pub velocity: Vec2,
     /// The unit direction that it wants, or zero if it stands.
     pub heading: Vec2,
@@ -38,6 +79,9 @@ pub(super) struct Body {
     pub is_pinned: bool,
     /// It stands only until someone wants to get by.
     pub makes_room: bool,
+    /// It has arrived, and lets others shoulder it aside. That lasts while it steps back to its place.
+    pub is_settled: bool,
+    /// Where its path ends, unless it is in a queue.
     pub destination: Option<Vec3>,
     pub push: Option<Push>,
     /// Its place among those that take part.
@@ -62,7 +106,17 @@ impl Body {
 
     /// How far apart two bodies like to keep their middles.
     pub fn clearance(&self, other: &Self) -> f32 {
-        (self.radius + other.radius) * ELBOW_ROOM
+        (self.radius + other.radius) * SETTINGS.clearance
+    }
+
+    /// Whether both are bound for one place, so that neither makes room for the other.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        are_rivals(self.destination, other.destination, self.clearance(other))
+    }
+
+    /// How far round it walls matter to its avoidance, at some speed.
+    pub fn wall_reach(&self, speed: f32, delta: f32) -> f32 {
+        (speed * SETTINGS.wall_time_horizon.max(delta)).max(SETTINGS.keep_right_room * self.radius)
     }
 
     pub fn shares_storey_with(&self, other: &Self) -> bool {
@@ -149,7 +203,7 @@ impl Avoidance {
 
     pub fn neighbours(&self, own: &Body, speed: f32, target: Option<Vec3>) -> Neighbours {
         let (mut near, mut count) = ([(f32::INFINITY, 0); MAX_NEIGHBOURS], 0);
-        let reach = (speed * TIME_HORIZON).max(4.0 * own.radius);
+        let reach = (speed * SETTINGS.time_horizon).max(4.0 * own.radius);
         self.for_each_near(own, reach, target, |other, gap| {
             let mut place = count.min(MAX_NEIGHBOURS - 1);
             if gap < near[place].0 {
@@ -164,59 +218,111 @@ impl Avoidance {
         Neighbours::from_buf_and_len(near.map(|(_, number)| number), count)
     }
 
-    /// The velocity nearest to `wanted` that keeps clear of the others.
-    pub fn avoid(&self, own: &Body, near: &Neighbours, wanted: Vec2, delta: f32) -> Vec2 {
-        let (speed, time_step) = (wanted.length(), delta.max(0.1));
-        let (numbers, near) = (near, || near.iter().map(|&number| self.body(number)));
-        // The library would roll its own dice for a body that is met exactly in one time step, so the
-        // seed sets such a body aside.
-        let offset_of = |body: &Body| {
-            let gap = gap_between(own, body, delta);
-            let is_dead_centre = (gap - (own.velocity - body.velocity) * time_step).length() < 1e-4;
-            if is_dead_centre || gap == Vec2::ZERO {
-                let mut random = Random::with_seed(self.seed ^ u64::from(own.number) << 32);
-                return gap + Vec2::from_angle(random.f32() * std::f32::consts::TAU) * 0.01;
-            }
-            gap
-        };
-        let agent = |body: &Body, position: Vec2| dodgy_2d::Agent {
-            position: position.to_array().into(),
-            velocity: body.velocity.to_array().into(),
-            radius: body.radius * ELBOW_ROOM,
-            avoidance_responsibility: if body.heading == Vec2::ZERO || body.is_obstacle {
-                1e-3
-            } else {
-                1.0 / body.priority.unwrap_or(1.0).clamp(1e-3, 1e3)
-            },
-        };
+    fn bodies_of(&self, near: &Neighbours) -> impl DoubleEndedIterator<Item = &Body> {
+        near.iter().map(|&number| self.body(number))
+    }
+
+    /// The velocity nearest to `wanted` that keeps clear of the others and of the walls. The agent stops
+    /// after `distance_left`, so whoever is beyond that is not in its way.
+    pub fn avoid(
+        &self,
+        own: &Body,
+        near: &Neighbours,
+        walls: &Walls,
+        wanted: Vec2,
+        distance_left: f32,
+        delta: f32,
+    ) -> Vec2 {
+        let (direction, speed) = wanted.normalize_and_length();
         let is_oncoming = |other: &Body| {
-            other.heading.dot(wanted) < -0.3 * speed
-                && (other.feet - own.feet).xz().dot(wanted) > 0.0
+            let gap = (other.feet - own.feet).xz();
+            !other.is_settled
+                && other.heading.dot(direction) < -0.3
+                && gap.dot(direction) > 0.0
+                && gap.length() < distance_left
         };
-        let preferred = if near().any(is_oncoming) {
-            Vec2::from_angle(KEEP_RIGHT).rotate(wanted)
-        } else {
-            wanted
+        let mut preferred = wanted;
+        if self.bodies_of(near).any(is_oncoming) {
+            let right = Vec2::from_angle(SETTINGS.keep_right).rotate(direction);
+            let room = walls.free_share(right * SETTINGS.keep_right_room * own.radius);
+            preferred = Vec2::from_angle(SETTINGS.keep_right * room).rotate(wanted);
+        }
+
+        let time_step = SETTINGS.parting_time.max(delta);
+        let as_seen = |other: &Body| {
+            let mut agent = orca_agent(other, self.offset_of(own, other, time_step, delta));
+            // A settled agent will make room, so it is enough to aim past its middle.
+            if other.is_settled && !other.is_rival_of(own) {
+                agent.radius = 0.0;
+            }
+            Cow::Owned(agent)
         };
-        let others: SmallVec<[Cow<dodgy_2d::Agent>; MAX_NEIGHBOURS]> =
-            near().map(|body| Cow::Owned(agent(body, offset_of(body)))).collect();
+        let others: SmallVec<[_; MAX_NEIGHBOURS]> = self.bodies_of(near).map(as_seen).collect();
         let options = AvoidanceOptions {
+            // The mesh already keeps an agent's radius from the walls.
             obstacle_margin: 0.0,
-            time_horizon: TIME_HORIZON,
-            obstacle_time_horizon: TIME_HORIZON,
+            time_horizon: (distance_left / speed)
+                .clamp(SETTINGS.parting_time, SETTINGS.time_horizon),
+            obstacle_time_horizon: SETTINGS.wall_time_horizon.max(delta),
         };
-        let velocity = agent(own, Vec2::ZERO).compute_avoiding_velocity(
+        let velocity = orca_agent(own, Vec2::ZERO).compute_avoiding_velocity(
             &others,
-            &[],
+            &walls.obstacles_within(speed * options.obstacle_time_horizon, own.radius),
             preferred.to_array().into(),
             speed,
             time_step,
             &options,
         );
-        let velocity = Some(Vec2::from(velocity.to_array()))
-            .filter(|velocity| velocity.is_finite())
-            .unwrap_or(wanted);
-        self.slide_round(own, numbers, velocity, speed, delta)
+        let velocity = Vec2::from(velocity.to_array());
+        let velocity = if velocity.is_finite() { velocity } else { wanted };
+        self.slide_round(own, near, velocity, speed, delta)
+    }
+
+    /// Where ORCA is told that another body is. The library would roll its own dice for a body that is
+    /// met exactly in one time step, so the seed sets such a body aside.
+    fn offset_of(&self, own: &Body, other: &Body, time_step: f32, delta: f32) -> Vec2 {
+        let gap = gap_between(own, other, delta);
+        let is_dead_centre = (gap - (own.velocity - other.velocity) * time_step).length() < 1e-4;
+        if !is_dead_centre && gap != Vec2::ZERO {
+            return gap;
+        }
+        let mut random = Random::with_seed(self.seed ^ u64::from(own.number) << 32);
+        gap + Vec2::from_angle(random.f32() * std::f32::consts::TAU) * 0.01
+    }
+
+    /// The velocity of a settled agent: back to its place, as `wanted`, and away from whoever presses on it.
+    pub fn make_room(
+        &self,
+        own: &Body,
+        near: &Neighbours,
+        wanted: Vec2,
+        speed: f32,
+        delta: f32,
+    ) -> Vec2 {
+        let mut step = wanted.clamp_length_max(speed * SETTINGS.return_speed) * delta;
+        // The nearest comes last, and so has the last word.
+        for other in self.bodies_of(near).rev() {
+            let stands = other.heading == Vec2::ZERO && other.velocity == Vec2::ZERO;
+            if stands || other.is_obstacle || own.is_rival_of(other) {
+                continue;
+            }
+            let (away, apart) = (step - gap_between(own, other, delta)).normalize_and_length();
+            let radii = own.radius + other.radius;
+            if other.is_settled {
+                step += away * (radii * SETTINGS.settled_distance - apart).max(0.0) / 2.0;
+            } else if other.heading != Vec2::ZERO {
+                // Someone who only backed away would be driven along in front of the other.
+                let aside = other.heading.perp() * other.heading.perp_dot(away).signum();
+                let ahead = away.dot(other.heading).max(0.0);
+                let distance = SETTINGS.passing_distance + SETTINGS.head_on_distance * ahead;
+                step += (away + aside * ahead).normalize_or_zero()
+                    * (radii * distance - apart).max(0.0);
+            }
+        }
+        if wanted == Vec2::ZERO && step.length() < SETTINGS.least_push * speed * delta {
+            return Vec2::ZERO;
+        }
+        self.slide_round(own, near, (step / delta).clamp_length_max(speed), speed, delta)
     }
 
     /// In a crush no velocity is safe. The engine's bodies would stop dead on touching, so the step is
@@ -229,40 +335,43 @@ impl Avoidance {
         speed: f32,
         delta: f32,
     ) -> Vec2 {
-        let step = near.iter().rev().map(|&number| self.body(number)).fold(
-            velocity * delta,
-            |step, other| {
-                let (gap, apart) =
-                    (gap_between(own, other, delta), flat_distance(other.feet, own.feet));
-                let least =
-                    ((own.radius + other.radius) * CONTACT).min(apart + 0.1 * speed * delta);
-                if step.distance(gap) < least {
-                    gap + (step - gap).normalize_or(Vec2::X) * least
-                } else {
-                    step
-                }
-            },
-        );
+        let mut step = velocity * delta;
+        for other in self.bodies_of(near).rev() {
+            let gap = gap_between(own, other, delta);
+            // Bodies that overlap already part gently.
+            let parted = flat_distance(other.feet, own.feet) + 0.1 * speed * delta;
+            let least = ((own.radius + other.radius) * SETTINGS.contact).min(parted);
+            if step.distance(gap) < least {
+                step = gap + (step - gap).normalize_or(Vec2::X) * least;
+            }
+        }
         (step / delta).clamp_length_max(speed)
     }
 
-    /// Shortens a velocity that cannot be turned, so that it runs into nobody.
+    /// Shortens the velocity of an agent that is boarding, and so may not turn, until it runs into nobody.
     pub fn stop_short(&self, own: &Body, near: &Neighbours, velocity: Vec2, delta: f32) -> Vec2 {
         let (heading, speed) = velocity.normalize_and_length();
-        let free =
-            near.iter().map(|&number| self.body(number)).fold(speed * delta, |free, other| {
-                let gap = gap_between(own, other, delta);
-                let (ahead, depth) = (
-                    gap.dot(heading),
-                    (own.radius + other.radius).powi(2) - gap.perp_dot(heading).powi(2),
-                );
-                if ahead > 0.1 * gap.length() && depth > 0.0 {
-                    free.min((ahead - depth.sqrt()).max(0.0))
-                } else {
-                    free
-                }
-            });
+        let mut free = speed * delta;
+        for other in self.bodies_of(near) {
+            let gap = gap_between(own, other, delta);
+            let ahead = gap.dot(heading);
+            let depth_squared = (own.radius + other.radius).powi(2) - gap.perp_dot(heading).powi(2);
+            if ahead > 0.1 * gap.length() && depth_squared > 0.0 {
+                free = free.min((ahead - depth_squared.sqrt()).max(0.0));
+            }
+        }
         if free < speed * delta { heading * free / delta } else { velocity }
+    }
+}
+
+fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
+    let stands = body.heading == Vec2::ZERO || body.is_obstacle;
+    let priority = if stands { 1e3 } else { body.priority.unwrap_or(1.0).clamp(1e-3, 1e3) };
+    dodgy_2d::Agent {
+        position: position.to_array().into(),
+        velocity: body.velocity.to_array().into(),
+        radius: body.radius * SETTINGS.clearance,
+        avoidance_responsibility: 1.0 / priority,
     }
 }
 

@@ -14,10 +14,6 @@ const AHEAD: usize = 8;
 const LEAD: f32 = 8.0;
 /// Metres within which a corner or a link's start counts as reached, by the default agent.
 pub(super) const CORNER_REACH: f32 = 0.2;
-/// Metres that have to be gained in `stuck_time`, at a normal speed.
-const MIN_PROGRESS: f32 = 0.5;
-/// Seconds for which a body is held fast beside its corridor before it plans from where it is.
-const SNAG_TIME: f32 = 0.2;
 /// Seconds between looks at whether a traveller has come by the key to its way.
 const KEY_INTERVAL: f32 = 0.5;
 /// Seconds for which a provisional plan is kept while tiles arrive.
@@ -86,8 +82,6 @@ pub(super) struct Corridor {
     /// How far off the corridor the agent may be: more if it started off the mesh. The second is for its
     /// height, so that one who starts beside a rim is not allowed as far under it.
     leeway: [f32; 2],
-    progress_from: Vec3,
-    progress_wait: f32,
     nearest_gap: f32,
     explored: f32,
     last_feet: Vec3,
@@ -95,8 +89,6 @@ pub(super) struct Corridor {
     sees_end: bool,
     /// The last corner that it has come within reach of, and the number of the step beyond that.
     rounded: Option<(Vec3, usize)>,
-    /// Seconds for which its body has been held fast.
-    pinned_for: f32,
 }
 
 impl Corridor {
@@ -167,24 +159,23 @@ impl Corridor {
         self.pending.get_or_insert(reason);
     }
 
-    /// Something that the mesh does not show, such as a door's leaf, may be between it and its corridor.
-    pub fn note_pinned(&mut self, is_pinned: bool, delta: f32) {
-        let was_snagged = self.pinned_for >= SNAG_TIME;
-        self.pinned_for = if is_pinned { self.pinned_for + delta } else { 0.0 };
-        let is_aside =
-            |at: Location| flat_distance(at.point, self.last_feet) > CORNER_REACH * self.scale;
-        if self.pinned_for >= SNAG_TIME && !was_snagged && self.location.is_some_and(is_aside) {
-            self.ask(RepathReason::LeftPath);
-        }
+    /// Whether the agent is beside its corridor, so that something may have come between the two.
+    pub fn is_astray(&self) -> bool {
+        self.location
+            .is_some_and(|at| flat_distance(at.point, self.last_feet) > CORNER_REACH * self.scale)
     }
 
-    /// Looks for the events that call for a new plan. `resting` says that the agent does not mean to move.
+    /// Whether its plan was made while tiles that it may need were still to come.
+    pub fn is_provisional(&self) -> bool {
+        self.plan.is_provisional
+    }
+
+    /// Looks for the events that call for a new plan.
     pub fn observe(
         &mut self,
         (mesh, planner): (MeshQuery, &mut Planner),
         path_request: &PathRequest,
         delta: f32,
-        resting: bool,
         costs: impl Fn() -> Costs,
     ) {
         let mesh_changed =
@@ -256,7 +247,7 @@ impl Corridor {
         if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
             self.ask(RepathReason::SearchLimit);
         }
-        self.watch_progress(path_request, delta, resting || self.sees_end && left < 2.0 * reach);
+        self.count_exploration(path_request);
     }
 
     /// Finds the step that the agent is in, without passing a link.
@@ -333,7 +324,8 @@ impl Corridor {
         }
     }
 
-    fn watch_progress(&mut self, path_request: &PathRequest, delta: f32, resting: bool) {
+    /// Adds up how far the agent has explored without getting nearer to its goal.
+    fn count_exploration(&mut self, path_request: &PathRequest) {
         let gap = path_request.feet.distance(path_request.goal);
         if gap < self.nearest_gap {
             self.nearest_gap = gap;
@@ -341,15 +333,6 @@ impl Corridor {
             self.explored += flat_distance(path_request.feet, self.last_feet);
         }
         self.last_feet = path_request.feet;
-        self.progress_wait += delta;
-        let needed =
-            (MIN_PROGRESS * self.scale).min(path_request.speed * path_request.stuck_time / 4.0);
-        let waits_to_plan = self.pending.is_some_and(|reason| reason != RepathReason::MeshChanged);
-        if resting || waits_to_plan || path_request.feet.distance(self.progress_from) >= needed {
-            (self.progress_from, self.progress_wait) = (path_request.feet, 0.0);
-        } else if self.progress_wait >= path_request.stuck_time {
-            self.ask(RepathReason::Stuck);
-        }
     }
 
     /// Plans if an event has called for it, and says which.
@@ -380,16 +363,11 @@ impl Corridor {
             side,
             may_explore: self.explored <= path_request.max_explore_distance,
         };
-        let had_path = !self.plan.steps.is_empty();
         self.plan = planner.plan(&request, &mut self.history);
         (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
         (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
         (self.last_feet, self.is_planned, self.scale) = (feet, true, mesh.settings.scale());
-        // A tile that is baked again and again must not hide that the agent is stuck.
-        if reason != RepathReason::MeshChanged || self.plan.is_provisional || !had_path {
-            (self.progress_from, self.progress_wait) = (feet, 0.0);
-        }
         (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
         (self.location, self.rounded) = (None, None);
         if !self.plan.steps.is_empty() {

@@ -2,45 +2,61 @@
 
 use super::agent::{Agent, AgentState};
 use super::avoidance::{Avoidance, Body};
-use super::corridor::CORNER_REACH;
+use super::corridor::RepathReason;
 use super::passes::{CostsOf, Tick};
-use super::right_of_way::{Intent, Rank, are_rivals};
+use super::recovery::Detour;
+use super::right_of_way::{Intent, Rank};
 use super::walker::Walker;
-use crate::nav::query::{Disc, MeshQuery, Planner};
+use super::walls::Walls;
+use crate::base::flat_distance;
+use crate::nav::query::{Disc, FilteredMesh, Planner};
 use crate::nav::world::Place;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-const DETOURS_PER_TICK: usize = 4;
-/// Seconds between two looks for a way round.
-const DETOUR_INTERVAL: f32 = 0.5;
-/// Agent radii within which those who stand are planned round, and at which the path is joined again.
-const DETOUR_REACH: f32 = 16.0;
-const REJOINING: [f32; 3] = [7.0, 10.0, 13.0];
-/// Seconds for which an idle agent tries to get back to where it stood.
-const RETURN_TIME: f32 = 5.0;
-
-/// A way round agents that stand still.
-#[derive(Default)]
-pub(super) struct Detour {
-    /// Last first, in the space of the agent's mesh.
-    corners: Vec<Vec3>,
-    goal: Vec3,
-    wait: f32,
-    /// Stands for where everyone was when it last looked.
-    surroundings: Vec3,
+struct CrowdingSettings {
+    /// How many agents of a crowd may search for a detour in one tick.
+    detours_per_tick: usize,
+    /// Seconds between two of one agent's looks for a detour.
+    detour_interval: f32,
+    /// Agent radii within which those who stand are planned round.
+    detour_reach: f32,
+    /// Agent radii along its path at which a detour may join that again. The first free place is taken.
+    rejoining: [f32; 3],
+    /// Seconds for which an idle agent tries to get back to where it stood.
+    return_time: f32,
+    /// Clearances that a settled agent may be pushed from its place before it has to walk back like any other.
+    settled_range: f32,
+    /// The share of its last velocity under which a body's real movement counts as being pinned.
+    pinned_share: f32,
 }
 
-impl Detour {
-    pub fn is_active(&self) -> bool {
-        !self.corners.is_empty()
-    }
+const SETTINGS: CrowdingSettings = CrowdingSettings {
+    detours_per_tick: 4,
+    detour_interval: 0.5,
+    detour_reach: 16.0,
+    rejoining: [7.0, 10.0, 13.0],
+    return_time: 5.0,
+    settled_range: 2.0,
+    pinned_share: 0.25,
+};
 
-    /// The next corner, unless it is over or the goal has moved off.
-    pub fn steer(&mut self, feet: Vec3, goal: Vec3, scale: f32) -> Option<Vec3> {
-        self.corners.pop_if(|corner| corner.xz().distance(feet.xz()) < CORNER_REACH * scale / 2.0);
-        self.corners.retain(|_| goal.distance(self.goal) < scale);
-        self.corners.last().copied()
+/// How far an agent goes before it stops, if it is on its last straight stretch. Otherwise infinite.
+fn distance_left(agent: &Agent, walker: &Walker) -> f32 {
+    match (walker.end, &agent.request) {
+        (Some(end), Some(request)) if !agent.monitor.recovery.detour.is_active() => {
+            (flat_distance(end, walker.feet) - request.approach.stop_distance).max(0.0)
+        }
+        _ => f32::INFINITY,
     }
+}
+
+/// Whether an agent that has been pushed off its place is still near it, and free to step back.
+fn is_stepping_back(agent: &Agent, body: &Body) -> bool {
+    let (Some(place), Some(request)) = (agent.settled_at, &agent.request) else { return false };
+    let range = request.approach.stop_distance + SETTINGS.settled_range * body.clearance(body);
+    place.distance(agent.corridor.end()) < body.radius / 2.0
+        && flat_distance(agent.last_feet, place) < range
+        && !agent.monitor.is_held_up()
 }
 
 fn intent_of(agent: &Agent, walker: &Walker, priority: f32) -> Intent {
@@ -50,6 +66,9 @@ fn intent_of(agent: &Agent, walker: &Walker, priority: f32) -> Intent {
         rank: Rank::of(agent.way.has_had_turn(), priority, agent.serial),
         heading: if is_going { walker.wanted.normalize_or_zero() } else { Vec2::ZERO },
         destination: has_destination.then(|| walker.to_world(agent.corridor.end())),
+        distance_left: distance_left(agent, walker),
+        is_stalled: agent.monitor.recovery.is_stalled(),
+        is_held_up: agent.monitor.is_held_up(),
     }
 }
 
@@ -57,26 +76,29 @@ fn target_of(agent: &Agent) -> Option<Vec3> {
     agent.request.filter(|request| request.target.is_some()).map(|request| request.goal)
 }
 
-/// `None` if there is no room. `discs` are those who stand near.
+/// The corners of a detour, or `None` if there is no room for one. `discs` are those who stand near.
 fn find_detour(
     agent: &Agent,
     walker: &Walker,
-    (mesh, planner): (MeshQuery, &mut Planner),
+    mesh: &FilteredMesh,
+    planner: &mut Planner,
     discs: &[Disc],
 ) -> Option<Vec<Vec3>> {
-    let radius = mesh.settings.agent_radius;
+    let radius = mesh.query.settings.agent_radius;
     let stop_distance =
         walker.end.and(agent.request).map_or(0.0, |request| request.approach.stop_distance);
     let is_free =
         |point: &Vec3| discs.iter().all(|disc| disc.center.xz().distance(point.xz()) > disc.radius);
     let end = Disc { center: agent.corridor.end(), radius: 0.95 * stop_distance };
     let goal = if walker.end.is_some()
-        && agent.corridor.remaining() < stop_distance + REJOINING[1] * radius
+        && agent.corridor.remaining() < stop_distance + SETTINGS.rejoining[1] * radius
     {
         end
     } else {
-        let mut points =
-            REJOINING.into_iter().map(|radii| agent.corridor.point_ahead(radii * radius, 0.0).0);
+        let mut points = SETTINGS
+            .rejoining
+            .into_iter()
+            .map(|radii| agent.corridor.point_ahead(radii * radius, 0.0).0);
         Disc { center: points.find(is_free)?, radius }
     };
     planner.detour(mesh, walker.ground(mesh)?, discs, goal)
@@ -90,14 +112,26 @@ impl<F: CostsOf> Tick<'_, F> {
             let (agent, body) = (&mut crowd.agents[walker.key], &mut crowd.bodies[walker.key]);
             let feet = walker.to_mesh(walker.feet);
             let moved = std::mem::replace(&mut agent.last_feet, feet).distance(feet);
-            body.is_pinned = moved < 0.25 * body.velocity.length() * self.delta;
-            agent.corridor.note_pinned(body.is_pinned, self.delta);
+            body.is_pinned = moved < SETTINGS.pinned_share * body.velocity.length() * self.delta;
+            // Something that the mesh does not show, such as a door's leaf, may be in its way.
+            if agent.monitor.recovery.note_pinned(body.is_pinned, self.delta)
+                && agent.corridor.is_astray()
+            {
+                agent.corridor.ask(RepathReason::LeftPath);
+            }
             let Some(priority) = body.priority else { continue };
-            let is_settled =
+            let has_arrived =
                 matches!(agent.state, AgentState::Arrived) || agent.monitor.is_on_the_spot;
             body.feet = walker.feet;
             body.heading = agent.way.escape().unwrap_or(walker.wanted.normalize_or_zero());
-            body.makes_room = !is_settled || self.inputs[walker.index].settings.has_idle_physics;
+            let has_idle_physics = self.inputs[walker.index].settings.has_idle_physics;
+            body.makes_room = !has_arrived || has_idle_physics;
+            if has_arrived && has_idle_physics && walker.path_request.is_some() {
+                agent.settled_at = Some(agent.corridor.end());
+            } else if !has_idle_physics || !is_stepping_back(agent, body) {
+                agent.settled_at = None;
+            }
+            body.is_settled = agent.settled_at.is_some();
             agent.way.note_turn(agent.has_turn(), self.delta);
             let intent = intent_of(agent, walker, priority);
             (body.push, body.destination) = (agent.way.push(&intent), intent.destination);
@@ -128,7 +162,9 @@ impl<F: CostsOf> Tick<'_, F> {
             if matches!(agent.state, AgentState::Boarding(_)) {
                 continue;
             }
-            let ground = std::cell::LazyCell::new(|| walker.ground(mesh));
+            let costs = || (self.costs_of)(walker.index, mesh);
+            let mesh = FilteredMesh::new(mesh, &costs);
+            let ground = std::cell::LazyCell::new(|| walker.ground(&mesh));
             let reach = |to: Vec3| {
                 ground.map_or(walker.feet, |from| {
                     walker.to_world(mesh.slide(from, walker.to_mesh(to)).point)
@@ -138,34 +174,33 @@ impl<F: CostsOf> Tick<'_, F> {
             // Only the idle get out of the way of what is not an agent.
             let near = near.filter(|other| !other.is_obstacle || walker.path_request.is_none());
             agent.way.heed(body, &intent_of(agent, walker, priority), near, self.delta, reach);
-            if agent.way.is_hanging_back() {
-                (walker.velocity, walker.is_on_course) = (walker.wanted * -0.4, false);
-            }
             let Some(escape) = agent.way.escape() else { continue };
-            (walker.velocity, walker.is_on_course) = (escape * walker.speed, false);
-            agent.detour.corners.clear();
+            walker.velocity = escape * walker.speed;
+            walker.is_on_course = false;
+            agent.monitor.recovery.note_giving_way();
             if walker.path_request.is_none() {
                 let here = Place {
                     platform_mesh: walker.platform().map(|node| (node, 0)),
                     point: walker.to_mesh(walker.feet),
                 };
-                agent.post = Some((agent.post.map_or(here, |(post, _)| post), RETURN_TIME));
+                agent.post =
+                    Some((agent.post.map_or(here, |(post, _)| post), SETTINGS.return_time));
             }
         }
     }
 
     /// Those who are held up by someone who stands look for a way round. Without one, they rest in the end.
     pub(super) fn find_detours(&mut self) {
-        let (crowd, mut budget) = (&mut *self.crowd, DETOURS_PER_TICK);
+        let (crowd, mut budget) = (&mut *self.crowd, SETTINGS.detours_per_tick);
         for walker in &crowd.walkers {
             let (agent, Some(path_request)) = (&mut crowd.agents[walker.key], &walker.path_request)
             else {
                 continue;
             };
             let is_out_of_tries = agent.monitor.is_out_of_tries(path_request.stuck_time);
-            agent.detour.wait -= self.delta;
-            if !(agent.way.is_held_up() || is_out_of_tries)
-                || agent.detour.wait > 0.0
+            agent.monitor.recovery.detour.wait -= self.delta;
+            if !(agent.monitor.is_held_up() || is_out_of_tries)
+                || agent.monitor.recovery.detour.wait > 0.0
                 || budget == 0
                 || agent.way.is_giving_way()
             {
@@ -176,46 +211,56 @@ impl<F: CostsOf> Tick<'_, F> {
             else {
                 continue;
             };
-            agent.detour.wait = DETOUR_INTERVAL;
+            agent.monitor.recovery.detour.wait = SETTINGS.detour_interval;
             let body = &crowd.bodies[walker.key];
             let heading = agent.next_position.map_or(Vec2::ZERO, |next| (next - walker.feet).xz());
             let (discs, is_in_the_way) =
                 standing_near(&crowd.avoidance, body, heading, target_of(agent), walker);
             let surroundings =
                 discs.iter().map(|disc| disc.center).sum::<Vec3>() + path_request.feet;
-            let is_unchanged = surroundings.distance(agent.detour.surroundings) < body.radius / 2.0;
+            let is_unchanged = surroundings.distance(agent.monitor.recovery.detour.surroundings)
+                < body.radius / 2.0;
             if is_in_the_way && !is_unchanged {
                 budget -= 1;
+                let costs = || (self.costs_of)(walker.index, mesh);
+                let mesh = FilteredMesh::new(mesh, &costs);
                 let corners =
-                    find_detour(agent, walker, (mesh, planner), &discs).unwrap_or_default();
-                agent.detour = Detour {
+                    find_detour(agent, walker, &mesh, planner, &discs).unwrap_or_default();
+                agent.monitor.recovery.detour = Detour {
                     corners,
                     goal: path_request.goal,
-                    wait: DETOUR_INTERVAL,
+                    wait: SETTINGS.detour_interval,
                     surroundings,
                 };
             } else if is_unchanged {
-                agent.detour.corners.clear();
+                agent.monitor.recovery.detour.corners.clear();
             }
             agent.monitor.has_given_up =
-                is_out_of_tries && is_in_the_way && !agent.detour.is_active();
+                is_out_of_tries && is_in_the_way && !agent.monitor.recovery.detour.is_active();
         }
     }
 
     pub(super) fn avoid(&mut self) {
-        let crowd = &mut *self.crowd;
+        let (crowd, delta) = (&mut *self.crowd, self.delta);
         for walker in crowd.walkers.iter_mut().filter(|walker| !walker.near.is_empty()) {
             let (agent, body) = (&crowd.agents[walker.key], &crowd.bodies[walker.key]);
-            let Walker { ref near, velocity, .. } = *walker;
-            walker.velocity =
-                if velocity == Vec2::ZERO || matches!(agent.state, AgentState::Boarding(_)) {
-                    velocity
-                } else if agent.way.is_giving_way() {
-                    // Those who are in its way give way in turn.
-                    crowd.avoidance.slide_round(body, near, velocity, walker.speed, self.delta)
-                } else {
-                    crowd.avoidance.avoid(body, near, velocity, self.delta)
-                };
+            let Walker { ref near, velocity, speed, .. } = *walker;
+            walker.velocity = if body.is_settled && !agent.way.is_giving_way() {
+                crowd.avoidance.make_room(body, near, velocity, speed, delta)
+            } else if velocity == Vec2::ZERO || matches!(agent.state, AgentState::Boarding(_)) {
+                velocity
+            } else if agent.way.is_giving_way() {
+                // Those who are in its way give way in turn.
+                crowd.avoidance.slide_round(body, near, velocity, speed, delta)
+            } else {
+                let walls = walker.mesh(self.nav).map_or_else(Walls::default, |mesh| {
+                    let costs = || (self.costs_of)(walker.index, mesh);
+                    let reach = body.wall_reach(velocity.length(), delta);
+                    Walls::round(walker, &FilteredMesh::new(mesh, &costs), reach)
+                });
+                let distance_left = distance_left(agent, walker);
+                crowd.avoidance.avoid(body, near, &walls, velocity, distance_left, delta)
+            };
         }
     }
 }
@@ -230,14 +275,13 @@ fn standing_near(
 ) -> (Vec<Disc>, bool) {
     let (mut discs, mut is_in_the_way) = (Vec::new(), false);
     if own.priority.is_some() {
-        avoidance.for_each_near(own, DETOUR_REACH * own.radius, target, |other, gap| {
+        avoidance.for_each_near(own, SETTINGS.detour_reach * own.radius, target, |other, gap| {
             if other.heading == Vec2::ZERO {
                 discs.push(Disc {
                     center: walker.to_mesh(other.feet),
                     radius: own.clearance(other),
                 });
-                let stays = !other.makes_room
-                    || are_rivals(own.destination, other.destination, own.clearance(other));
+                let stays = !other.makes_room || own.is_rival_of(other);
                 is_in_the_way |= stays
                     && gap < 2.0 * own.radius
                     && (other.feet - own.feet).xz().dot(heading) > 0.0;

@@ -22,16 +22,17 @@ mod motions;
 mod obstacles;
 mod parting;
 mod passes;
+mod recovery;
 mod request;
 mod riders;
 mod rides;
 mod right_of_way;
-mod sidestep;
 mod spiral;
 mod stairs;
 mod steering;
 mod turns;
 mod walker;
+mod walls;
 
 pub use agent::{AgentKey, AgentStatus};
 pub use agents::Crowd;
@@ -50,6 +51,8 @@ pub use request::{
 pub use spiral::Spiral;
 pub use stairs::{BodyShape, Stairs};
 
+#[cfg(test)]
+mod avoidance_tests;
 #[cfg(test)]
 mod motion_tests;
 #[cfg(test)]

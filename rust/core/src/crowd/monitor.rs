@@ -1,26 +1,58 @@
-//! Decides when a goal is out of reach, and when others have kept an agent from it for too long.
+//! The progress monitor, which is the one judge of whether an agent is getting anywhere. Its `Recovery`
+//! tries to free an agent that is stuck. This file samples the length of the path that is left, and
+//! gives up: it says when a goal is unreachable, and when others have blocked the way for too long.
 
 use super::agent::Agent;
 use super::arrival::is_within;
 use super::corridor::PathRequest;
 use super::passes::{CostsOf, Tick};
+use super::recovery::Recovery;
 use super::request::AgentEvent;
 use crate::base::flat_distance;
 use crate::nav::query::PathStatus;
 use glam::{Vec2, Vec3};
 
-/// Seconds between two looks at how far an agent has to go.
-const SAMPLE_INTERVAL: f32 = 0.25;
-/// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
-const TRIES: f32 = 3.0;
-/// And how many it spends in queues, making room or at boarding links, without getting any nearer for it.
-const QUEUE_TRIES: f32 = 30.0;
-/// Seconds at the end of its path, under a goal that stays too high, before it gives up.
-const REACH_TIME: f32 = 0.75;
+/// Metres are those of the default agent, and grow with an agent's size.
+struct MonitorSettings {
+    /// Seconds between two looks at how far an agent has to go.
+    sample_interval: f32,
+    /// Metres by which its path has to shrink to count as progress, at a normal speed.
+    min_progress: f32,
+    /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
+    tries: f32,
+    /// How many times `stuck_time` it may be delayed, by queues, giving way or boarding, without progress.
+    delay_tries: f32,
+    /// Metres that count as progress while it is delayed. Giving way sends it to and fro by less.
+    delay_progress: f32,
+    /// Metres that it has to walk past the place of a delay for that to be forgotten.
+    delay_range: f32,
+    /// How many times running it may fail to board a platform.
+    max_failed_boardings: u8,
+    /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
+    reach_time: f32,
+    /// Metres by which a goal has to move for the count of tries to start again.
+    goal_movement: f32,
+    /// Metres within which an agent without a stop distance is on its goal.
+    spot_radius: f32,
+}
+
+const SETTINGS: MonitorSettings = MonitorSettings {
+    sample_interval: 0.25,
+    min_progress: 0.3,
+    tries: 3.0,
+    delay_tries: 30.0,
+    delay_progress: 2.0,
+    delay_range: 5.0,
+    max_failed_boardings: 2,
+    reach_time: 0.75,
+    goal_movement: 0.5,
+    spot_radius: 0.05,
+};
 
 #[derive(Default)]
 pub(super) struct ProgressMonitor {
-    /// As the game has been told.
+    pub recovery: Recovery,
+    /// These two are what the game has been told.
     pub is_unreachable: bool,
     pub is_blocked: bool,
     /// It is on a goal at which it never counts as arrived, for want of a stop distance.
@@ -43,8 +75,18 @@ pub(super) struct ProgressMonitor {
 }
 
 impl ProgressMonitor {
+    /// Starts on a new goal. Whatever holds the agent up is still there, so its recovery goes on.
+    pub fn start_goal(&mut self) {
+        *self = Self { recovery: std::mem::take(&mut self.recovery), ..Self::default() };
+    }
+
+    /// Whether other agents have kept it from walking for a while.
+    pub fn is_held_up(&self) -> bool {
+        self.recovery.is_held_up()
+    }
+
     pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
-        self.wasted >= TRIES * stuck_time
+        self.wasted >= SETTINGS.tries * stuck_time
     }
 
     pub fn note_boarding(&mut self, is_across: bool) {
@@ -58,18 +100,19 @@ impl ProgressMonitor {
     /// Call it in each tick in which something other than a lack of headway delays it.
     fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
-        if self.record.is_none_or(|record| remaining < record - 2.0 * scale) {
+        if self.record.is_none_or(|record| remaining < record - SETTINGS.delay_progress * scale) {
             (self.record, self.delay) = (Some(remaining), 0.0);
         }
     }
 
     fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
-        self.delay >= QUEUE_TRIES * stuck_time || f32::from(self.failed_boardings) >= TRIES - 1.0
+        self.delay >= SETTINGS.delay_tries * stuck_time
+            || self.failed_boardings >= SETTINGS.max_failed_boardings
     }
 
     /// Whether it has stood at the end of its path for a while without arriving.
     pub fn falls_short(&self) -> bool {
-        self.short_for >= REACH_TIME
+        self.short_for >= SETTINGS.reach_time
     }
 
     /// Its next distance is not to be compared with the last.
@@ -84,19 +127,23 @@ impl ProgressMonitor {
     /// Whether it is well past the place where it was last delayed.
     fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
         let record = self.record.filter(|_| self.since_sample == 0.0);
-        record.is_some_and(|record| remaining() < record - 5.0 * scale)
+        record.is_some_and(|record| remaining() < record - SETTINGS.delay_range * scale)
     }
 
     /// In a chase the way need never get shorter, so delays count only while the goal keeps still.
     fn follow_goal(&mut self, goal: Vec3, scale: f32) {
-        if self.final_goal.distance(goal) > 5.0 * scale {
-            (self.final_goal, self.record, self.delay) = (goal, None, 0.0);
+        if self.final_goal.distance(goal) > SETTINGS.delay_range * scale {
+            self.final_goal = goal;
+            self.record = None;
+            self.delay = 0.0;
             self.failed_boardings = self.failed_boardings.min(1);
         }
     }
 
     fn forget_delay(&mut self) {
-        (self.record, self.delay, self.failed_boardings) = (None, 0.0, 0);
+        self.record = None;
+        self.delay = 0.0;
+        self.failed_boardings = 0;
     }
 
     /// A new path is longer by this much.
@@ -114,7 +161,7 @@ impl ProgressMonitor {
         remaining: impl FnOnce() -> f32,
     ) {
         self.short_for = if is_short { self.short_for + delta } else { 0.0 };
-        let has_moved = self.goal.distance(path_request.goal) > 0.5 * scale;
+        let has_moved = self.goal.distance(path_request.goal) > SETTINGS.goal_movement * scale;
         if has_moved {
             // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
             self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
@@ -125,12 +172,11 @@ impl ProgressMonitor {
             return;
         }
         (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
-        if self.since_sample >= SAMPLE_INTERVAL.min(path_request.stuck_time / 2.0) {
+        if self.since_sample >= SETTINGS.sample_interval.min(path_request.stuck_time / 2.0) {
             self.since_sample = 0.0;
-            let (remaining, needed) = (
-                remaining(),
-                (0.3 * scale).min(path_request.speed * path_request.stuck_time / 4.0),
-            );
+            let remaining = remaining();
+            let needed = (SETTINGS.min_progress * scale)
+                .min(path_request.speed * path_request.stuck_time / 4.0);
             if remaining <= *self.best.get_or_insert(remaining) - needed {
                 self.best = Some(remaining);
                 self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
@@ -148,10 +194,13 @@ impl<F: CostsOf> Tick<'_, F> {
             };
             let Some(map) = self.nav.map(walker.map) else { continue };
             let scale = map.mesh().settings.scale();
-            let (stop_distance, is_giving_way) =
-                (request.approach.stop_distance, agent.way.is_giving_way());
+            let stop_distance = request.approach.stop_distance;
+            let is_giving_way = agent.way.is_giving_way();
             let is_at_end = walker.end.is_some_and(|end| {
-                is_within(flat_distance(end, walker.feet), stop_distance.max(0.05 * scale))
+                is_within(
+                    flat_distance(end, walker.feet),
+                    stop_distance.max(SETTINGS.spot_radius * scale),
+                )
             });
             let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
             let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
@@ -165,9 +214,10 @@ impl<F: CostsOf> Tick<'_, F> {
                 .filter(|mesh_route| !mesh_route.is_direct())
                 .map(|mesh_route| mesh_route.rest());
             if is_giving_way || claim.is_some() || beyond.is_some() {
-                let left =
-                    corridor.is_planned().then(|| corridor.remaining() + beyond.unwrap_or(0.0));
-                left.into_iter().for_each(|left| monitor.note_delay(left, scale, self.delta));
+                if corridor.is_planned() {
+                    let remaining = corridor.remaining() + beyond.unwrap_or(0.0);
+                    monitor.note_delay(remaining, scale, self.delta);
+                }
             } else if is_at_end
                 || is_trying && monitor.has_passed_delay(scale, || corridor.remaining())
             {
@@ -185,9 +235,9 @@ impl<F: CostsOf> Tick<'_, F> {
                     monitor.is_unreachable
                 };
             let has_waited_out = monitor.is_delayed_too_long(path_request.stuck_time)
-                || claim
-                    .as_ref()
-                    .is_some_and(|claim| claim.idle_time >= TRIES * path_request.stuck_time);
+                || claim.as_ref().is_some_and(|claim| {
+                    claim.idle_time >= SETTINGS.tries * path_request.stuck_time
+                });
             let is_blocked = !is_unreachable
                 && (has_waited_out || monitor.is_out_of_tries(path_request.stuck_time));
             for (told, is_so, event) in [

@@ -1,12 +1,45 @@
-//! The pass that turns each agent's velocity into its motion.
+//! The pass that turns each agent's velocity into its motion. ORCA keeps to the mesh by itself, but
+//! sidesteps, making room, momentum and shoves do not, so each step is slid along the mesh's edges here.
 
 use super::agent::AgentState;
 use super::agents::Crowd;
 use super::corridor::CORNER_REACH;
 use super::passes::{CostsOf, Tick};
 use super::request::{AgentInput, AgentMotion, Walk};
+use super::walker::Walker;
 use crate::base::on_plane;
+use crate::nav::query::FilteredMesh;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// The share of the speed that it wants under which an agent among others counts as stalled.
+const STALL_SHARE: f32 = 0.3;
+
+/// Why an agent takes a step, which decides what stops it.
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    /// Its own choice keeps to the mesh, and out of forbidden terrain.
+    Choice,
+    /// Its momentum may swing it a little wide of the mesh, though not into forbidden terrain.
+    Momentum,
+    /// A shove keeps to the mesh, whatever the terrain.
+    Shove,
+}
+
+/// What is left of a velocity whose step slides along the walls.
+fn slide(walker: &Walker, mesh: &FilteredMesh, velocity: Vec2, cause: Cause, delta: f32) -> Vec2 {
+    let Some(from) = walker.ground(mesh) else { return velocity };
+    let target = walker.to_mesh(walker.feet + on_plane(velocity * delta));
+    let on_any_terrain = || mesh.query.slide(from, target).point;
+    let mut end =
+        if cause == Cause::Shove { on_any_terrain() } else { mesh.slide(from, target).point };
+    if cause == Cause::Momentum && end.xz() != target.xz() && end == on_any_terrain() {
+        end = end.move_towards(target.with_y(end.y), CORNER_REACH * mesh.query.settings.scale());
+    }
+    if end.xz() == target.xz() {
+        return velocity;
+    }
+    (walker.gap_to(end) / delta).clamp_length_max(velocity.length())
+}
 
 impl<F: CostsOf> Tick<'_, F> {
     /// Holds each velocity to the agent's gait and to the mesh.
@@ -18,32 +51,21 @@ impl<F: CostsOf> Tick<'_, F> {
             let AgentInput { facing, shove, settings, .. } = self.inputs[walker.index];
             let is_boarding = matches!(agent.state, AgentState::Boarding(_));
             let mesh = walker.mesh(self.nav).filter(|_| !is_boarding);
-            let ground = std::cell::LazyCell::new(|| walker.ground(mesh?));
             let is_on_course = walker.is_on_course && !body.is_pinned;
-            let on_mesh = |velocity: Vec2, slack: f32| {
+            let on_mesh = |velocity: Vec2, cause: Cause| {
                 let is_safe = velocity == Vec2::ZERO || is_on_course && velocity == walker.wanted;
-                let Some((mesh, from)) =
-                    mesh.filter(|_| !is_safe).and_then(|mesh| Some((mesh, (*ground)?)))
-                else {
-                    return velocity;
-                };
-                let target = walker.to_mesh(walker.feet + on_plane(velocity * delta));
-                let end = mesh.slide(from, target).point;
-                let end = end.move_towards(target.with_y(end.y), slack * mesh.settings.scale());
-                if end.xz() == target.xz() {
-                    velocity
-                } else {
-                    (walker.gap_to(end) / delta).clamp_length_max(velocity.length())
-                }
+                let Some(mesh) = mesh.filter(|_| !is_safe) else { return velocity };
+                let costs = || (self.costs_of)(walker.index, mesh);
+                slide(walker, &FilteredMesh::new(mesh, &costs), velocity, cause, delta)
             };
-            let mut free = on_mesh(walker.velocity, 0.0);
-            if is_boarding || free.distance(walker.velocity) > 0.01 * walker.speed {
+            let mut free = on_mesh(walker.velocity, Cause::Choice);
+            if is_boarding {
                 free = avoidance.stop_short(body, &walker.near, free, delta);
             }
             let is_stalled = !walker.near.is_empty()
                 && (body.is_pinned
-                    || free.dot(walker.wanted) < 0.3 * walker.wanted.length_squared());
-            agent.way.note_stall(is_stalled && !agent.way.is_giving_way(), delta);
+                    || free.dot(walker.wanted) < STALL_SHARE * walker.wanted.length_squared());
+            agent.monitor.recovery.note_stall(is_stalled && !agent.way.is_giving_way(), delta);
 
             // Whoever makes room for a moment does not turn away for that.
             let is_stepping_aside =
@@ -54,11 +76,11 @@ impl<F: CostsOf> Tick<'_, F> {
                 facing.filter(|_| !is_stepping_aside),
                 delta,
             );
-            body.velocity = if limited == free { free } else { on_mesh(limited, CORNER_REACH) };
+            body.velocity = if limited == free { free } else { on_mesh(limited, Cause::Momentum) };
             let velocity = if shove.is_over() {
                 body.velocity
             } else {
-                on_mesh(shove.joined_by(body.velocity), 0.0)
+                on_mesh(shove.joined_by(body.velocity), Cause::Shove)
             };
             let floor =
                 match agent.next_position {

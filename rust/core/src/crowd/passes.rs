@@ -91,6 +91,25 @@ fn cross(
     }
 }
 
+/// Asks for a new plan if an agent that means to move has not done so for its `stuck_time`.
+fn watch_for_standstill(agent: &mut Agent, path_request: &PathRequest, scale: f32, delta: f32) {
+    if !agent.corridor.has_path() || agent.corridor.is_stale() {
+        return;
+    }
+    let is_resting = matches!(agent.state, AgentState::Arrived)
+        || agent.is_queued()
+        || agent.way.is_giving_way()
+        || agent.monitor.has_given_up
+        || agent.monitor.falls_short()
+        || agent.corridor.is_at_end()
+        || agent.corridor.pending().is_some_and(|reason| reason != RepathReason::MeshChanged);
+    if is_resting {
+        agent.monitor.recovery.note_headway(path_request.feet);
+    } else if agent.monitor.recovery.note_attempt(path_request, scale, delta) {
+        agent.corridor.ask(RepathReason::Stuck);
+    }
+}
+
 impl<F: CostsOf> Tick<'_, F> {
     fn take_requests_and_cross_links(&mut self) {
         let Crowd { agents, bodies, walkers, .. } = self.crowd;
@@ -176,13 +195,9 @@ impl<F: CostsOf> Tick<'_, F> {
             };
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
             let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
-            let is_resting = matches!(agent.state, AgentState::Arrived)
-                || agent.is_queued()
-                || agent.way.is_giving_way()
-                || agent.monitor.has_given_up
-                || agent.monitor.falls_short();
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
-            agent.corridor.observe((mesh, planner), path_request, self.delta, is_resting, costs);
+            agent.corridor.observe((mesh, planner), path_request, self.delta, costs);
+            watch_for_standstill(agent, path_request, mesh.settings.scale(), self.delta);
             map.note_goal(path_request.goal);
             walker.needs_plan = agent.corridor.pending().is_some()
                 && map.can_plan_from(walker.feet)
@@ -207,16 +222,21 @@ impl<F: CostsOf> Tick<'_, F> {
             let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
             let costs = (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
             let before = agent.monitor.is_tracking().then(|| agent.corridor.remaining());
+            let had_path = agent.corridor.has_path();
             let Some(reason) = agent.corridor.replan(planner, mesh, &costs, path_request) else {
                 continue;
             };
-            before.into_iter().for_each(|before| {
-                agent.monitor.note_new_path(agent.corridor.remaining() - before)
-            });
+            if let Some(before) = before {
+                agent.monitor.note_new_path(agent.corridor.remaining() - before);
+            }
             agent.ticks_waited = 0;
             agent.settle_state();
-            if reason == RepathReason::Stuck && !agent.detour.is_active() {
-                agent.sidestep.start(path_request.feet);
+            // A tile that is baked again and again must not hide that the agent is stuck.
+            if reason != RepathReason::MeshChanged || agent.corridor.is_provisional() || !had_path {
+                agent.monitor.recovery.note_headway(path_request.feet);
+            }
+            if reason == RepathReason::Stuck {
+                agent.monitor.recovery.start_sidestep(path_request.feet, mesh.settings.scale());
             }
             self.output.events.push((walker.index, AgentEvent::PathChanged(reason)));
         }

@@ -1,24 +1,45 @@
-//! Settles who backs off where two cannot pass. Whoever gives way takes on the other's rank, so that
-//! those behind it give way too, and whoever follows does as well, so that a file goes through together.
+//! Right of way by priority inheritance: settles who backs off where two cannot pass. Whoever gives way
+//! takes on the other's rank, so that those behind it give way too. Whoever follows does as well, so that
+//! a file goes through together.
 
 use super::avoidance::Body;
 use crate::base::{flat_distance, nearest_on_segment, on_plane};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-/// Seconds for which an agent is held up before it asks for room.
-const HOLD_UP_TIME: f32 = 0.4;
-/// Seconds for which it goes on giving way once nobody asks.
-const LINGER: f32 = 0.3;
-/// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
-const TURN_MEMORY: f32 = 10.0;
-/// How many agents a rank is handed along.
-const MAX_CHAIN: i8 = 16;
-/// Clearances within which two agents are bound for one place, so that neither makes room for the other.
-const SAME_PLACE: f32 = 3.5;
+/// A clearance is the distance that two agents like to keep, and also half the width of a lane.
+struct RightOfWaySettings {
+    /// Seconds for which an agent goes on giving way once nobody asks. Less lets it step back too soon.
+    linger_time: f32,
+    /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
+    turn_memory: f32,
+    /// How many agents a rank is handed along.
+    max_chain: i8,
+    /// Clearances of mesh across its way under which an agent has no room to pass another.
+    passing_width: f32,
+    /// Clearances to either side of a lane's middle within which an agent is in the way.
+    lane_half_width: f32,
+    /// Clearances ahead within which an agent that walks is asked for room.
+    walking_range: f32,
+    /// Clearances ahead within which an agent that stands is asked for room.
+    standing_range: f32,
+    /// How many times as wide a lane a wedged agent asks for.
+    wedged_widening: f32,
+}
 
-/// Whether two agents are bound for one place.
+const SETTINGS: RightOfWaySettings = RightOfWaySettings {
+    linger_time: 0.3,
+    turn_memory: 10.0,
+    max_chain: 16,
+    passing_width: 1.3,
+    lane_half_width: 0.9,
+    walking_range: 1.5,
+    standing_range: 2.0,
+    wedged_widening: 1.3,
+};
+
+/// Whether two destinations are too near for an agent to stand on each.
 pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a.distance(b) < SAME_PLACE * clearance)
+    a.zip(b).is_some_and(|(a, b)| a.distance(b) < clearance)
 }
 
 /// The greater has right of way.
@@ -37,11 +58,10 @@ impl Rank {
     }
 
     fn handed_on(self, is_advancing: bool) -> Option<Self> {
-        (self.nearness > -MAX_CHAIN).then_some(Self {
-            is_advancing,
-            nearness: self.nearness - 1,
-            ..self
-        })
+        if self.nearness <= -SETTINGS.max_chain {
+            return None;
+        }
+        Some(Self { is_advancing, nearness: self.nearness - 1, ..self })
     }
 }
 
@@ -55,6 +75,8 @@ pub(super) struct Push {
     /// There is no room to pass where it is. In the open, avoidance sorts a crowd out faster.
     is_confined: bool,
     destination: Option<Vec3>,
+    /// How far it goes before it stops. Whoever stands beyond that may stay.
+    distance_left: f32,
 }
 
 impl Push {
@@ -66,6 +88,7 @@ impl Push {
             is_urgent: false,
             is_confined: false,
             destination: None,
+            distance_left: f32::INFINITY,
         })
     }
 }
@@ -89,7 +112,6 @@ impl Lane {
 #[derive(Clone, Copy)]
 struct GivingWay {
     rank: Rank,
-    lane: Lane,
     time_left: f32,
     escape: Vec2,
 }
@@ -100,44 +122,32 @@ pub(super) struct Intent {
     /// Zero if it stands, or only strolls back to where it stood.
     pub heading: Vec2,
     pub destination: Option<Vec3>,
+    /// How far it goes before it stops, if it is on its last straight stretch. Otherwise infinite.
+    pub distance_left: f32,
+    /// Others have slowed it lately, and have done so for long enough that it asks for room.
+    pub is_stalled: bool,
+    pub is_held_up: bool,
 }
 
 #[derive(Default)]
 pub(super) struct RightOfWay {
-    /// Seconds for which others have held it up.
-    stall: f32,
     is_confined: bool,
     turn_left: f32,
-    /// Seconds for which it still lets someone beside it go first.
-    hanging_back: f32,
     following: Option<Rank>,
     giving: Option<GivingWay>,
 }
 
 impl RightOfWay {
-    pub fn is_held_up(&self) -> bool {
-        self.stall >= HOLD_UP_TIME
-    }
-
     pub fn is_giving_way(&self) -> bool {
         self.giving.is_some()
     }
 
-    pub fn is_hanging_back(&self) -> bool {
-        self.hanging_back > 0.0
-    }
-
     pub fn note_turn(&mut self, has_turn: bool, delta: f32) {
-        self.turn_left = if has_turn { TURN_MEMORY } else { self.turn_left - delta };
+        self.turn_left = if has_turn { SETTINGS.turn_memory } else { self.turn_left - delta };
     }
 
     pub fn has_had_turn(&self) -> bool {
         self.turn_left > 0.0
-    }
-
-    pub fn note_stall(&mut self, is_stalled: bool, delta: f32) {
-        self.stall =
-            (self.stall + if is_stalled { delta } else { -delta }).clamp(0.0, 2.0 * HOLD_UP_TIME);
     }
 
     fn rank(&self, intent: &Intent) -> Rank {
@@ -155,9 +165,10 @@ impl RightOfWay {
         (direction != Vec2::ZERO).then(|| Push {
             rank: self.rank(intent),
             direction,
-            is_urgent: self.is_held_up() || self.is_giving_way(),
+            is_urgent: intent.is_held_up || self.is_giving_way(),
             is_confined: self.is_confined || self.is_giving_way(),
             destination: intent.destination.filter(|_| !self.is_giving_way()),
+            distance_left: if self.is_giving_way() { f32::INFINITY } else { intent.distance_left },
         })
     }
 
@@ -175,7 +186,8 @@ impl RightOfWay {
                 let push = other.push?;
                 // Whoever is wedged needs more than a straight way through.
                 let is_wedged = other.is_pinned && push.is_urgent && intent.heading == Vec2::ZERO;
-                let half_width = own.clearance(other) * if is_wedged { 1.3 } else { 1.0 };
+                let half_width =
+                    own.clearance(other) * if is_wedged { SETTINGS.wedged_widening } else { 1.0 };
                 let lane = Lane { origin: other.feet, direction: push.direction, half_width };
                 Some((push, lane, lane.offset_of(own.feet)))
             })
@@ -184,50 +196,17 @@ impl RightOfWay {
             let side = on_plane(intent.heading.perp() * 2.0 * own.clearance(own));
             (reach(own.feet + side) - reach(own.feet - side)).dot(side.normalize_or_zero())
         };
-        self.is_confined =
-            self.stall > 0.0 && intent.heading != Vec2::ZERO && width() < 1.3 * own.clearance(own);
-        // Two who make for one gap side by side wedge each other, so the one behind drops back.
-        let is_abreast = |(push, lane, _): (Push, Lane, Vec2)| {
-            let gap = (lane.origin - own.feet).xz() / lane.half_width;
-            let way = (push.direction + intent.heading).normalize_or_zero();
-            push.is_urgent
-                && push.rank.is_advancing
-                && push.direction.dot(intent.heading) > 0.0
-                && gap.length() < 1.05
-                && (0.0..0.6).contains(&gap.dot(way))
-        };
-        let is_wedged = self.is_held_up()
-            && !self.is_hanging_back()
-            && pushes().any(is_abreast)
-            && width() < 3.0 * own.clearance(own);
-        self.hanging_back = if is_wedged { LINGER } else { self.hanging_back - delta };
+        self.is_confined = intent.is_stalled
+            && intent.heading != Vec2::ZERO
+            && width() < SETTINGS.passing_width * own.clearance(own);
         let by_rank = |a: &Rank, b: &Rank| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
         let leaders = pushes().filter(|(push, _, offset)| {
             push.rank.is_advancing && offset.x < 0.0 && push.direction.dot(intent.heading) > 0.5
         });
         self.following = leaders.filter_map(|(push, ..)| push.rank.handed_on(true)).max_by(by_rank);
 
-        let rank = self.rank(intent);
-        let is_heeded = |&(push, lane, offset): &(Push, Lane, Vec2)| {
-            let is_in_lane = |length: f32| (0.0..length).contains(&offset.x) && offset.y < 0.9;
-            let is_rival = || are_rivals(intent.destination, push.destination, lane.half_width);
-            match self.giving {
-                Some(_) if push.rank.source == rank.source && push.rank > rank => {
-                    offset.x > -0.3 && offset.y < 2.0
-                }
-                Some(_) if push.rank.source == rank.source => is_in_lane(1.5),
-                None if intent.heading == Vec2::ZERO => {
-                    own.makes_room && is_in_lane(2.0) && !is_rival()
-                }
-                _ => {
-                    push.is_urgent
-                        && (push.is_confined || self.is_confined)
-                        && push.rank > rank
-                        && is_in_lane(1.5)
-                        && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0)
-                }
-            }
-        };
+        let is_heeded =
+            |&(push, lane, _): &(Push, Lane, Vec2)| self.yields_to(&push, &lane, own, intent);
         // It gets out of the way of the nearest, which may speak for someone further off.
         let heeded = pushes().filter(is_heeded).max_by(|a, b| {
             let urgency = |(push, _, offset): &(Push, Lane, Vec2)| {
@@ -235,24 +214,49 @@ impl RightOfWay {
             };
             urgency(a).partial_cmp(&urgency(b)).unwrap_or(std::cmp::Ordering::Equal)
         });
-        let escape = self.escape().unwrap_or_default();
-        let asked = heeded.and_then(|(push, lane, _)| {
-            Some(GivingWay { rank: push.rank.handed_on(false)?, lane, time_left: LINGER, escape })
-        });
-        let lingering = self.giving.map(|last| GivingWay {
-            time_left: last.time_left - delta,
-            escape: Vec2::ZERO,
-            ..last
-        });
-        self.giving = asked.or(lingering).filter(|giving| giving.time_left > 0.0);
-        if let Some(giving) = self.giving.as_mut().filter(|_| asked.is_some()) {
-            giving.escape = way_out(own, giving.lane, escape, near, reach);
-            self.stall = 0.0;
+        if let Some((push, lane, _)) = heeded
+            && let Some(rank) = push.rank.handed_on(false)
+        {
+            let escape = way_out(own, lane, self.escape().unwrap_or_default(), near, reach);
+            self.giving = Some(GivingWay { rank, time_left: SETTINGS.linger_time, escape });
+        } else if let Some(giving) = &mut self.giving {
+            giving.time_left -= delta;
+            giving.escape = Vec2::ZERO;
+            self.giving.take_if(|giving| giving.time_left <= 0.0);
         }
+    }
+
+    /// Whether it has to get out of a lane.
+    fn yields_to(&self, push: &Push, lane: &Lane, own: &Body, intent: &Intent) -> bool {
+        let (rank, offset) = (self.rank(intent), lane.offset_of(own.feet));
+        let is_in_lane =
+            |range: f32| (0.0..range).contains(&offset.x) && offset.y < SETTINGS.lane_half_width;
+        if self.is_giving_way() && push.rank.source == rank.source {
+            // It stays aside until whoever it gives way to has gone by.
+            let is_beside = offset.x > -0.3 && offset.y < 2.0;
+            return if push.rank > rank { is_beside } else { is_in_lane(SETTINGS.walking_range) };
+        }
+        // In the open, a settled agent is shouldered aside, which disturbs its neighbours far less.
+        if !self.is_giving_way() && own.is_settled && !(push.is_urgent && push.is_confined) {
+            return false;
+        }
+        if !self.is_giving_way() && intent.heading == Vec2::ZERO {
+            let beyond_end = (offset.x - push.distance_left / lane.half_width).max(0.0);
+            return own.makes_room
+                && is_in_lane(SETTINGS.standing_range)
+                && Vec2::new(beyond_end, offset.y).length() < SETTINGS.lane_half_width
+                && !are_rivals(intent.destination, push.destination, lane.half_width);
+        }
+        push.is_urgent
+            && (push.is_confined || self.is_confined)
+            && push.rank > rank
+            && is_in_lane(SETTINGS.walking_range)
+            && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0)
     }
 }
 
-/// Out of a lane where there is room for that, and otherwise along it.
+/// The direction in which to give way: out of a lane where there is room for that, and otherwise along it.
+/// It scores a fan of short moves, and leans toward the `last` choice so as not to dither.
 fn way_out<'a>(
     own: &Body,
     lane: Lane,

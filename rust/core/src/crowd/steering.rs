@@ -13,9 +13,10 @@ use super::spiral::Spiral;
 use super::walker::{Footing, Walker};
 use crate::base::{flat_distance, on_plane};
 use crate::nav::mesh::{LinkKind, Location};
-use crate::nav::query::{Costs, MeshQuery, PathStatus};
+use crate::nav::query::{Costs, FilteredMesh, MeshQuery, PathStatus};
 use crate::nav::world::NavMap;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
 use std::f32::consts::FRAC_PI_2;
 
 /// Metres ahead at which a flanker's curve is checked against the mesh.
@@ -61,7 +62,7 @@ impl<F: CostsOf> Tick<'_, F> {
                 _ => stroll_back(agent, walker, settings.gait, self.delta),
             };
             walker.wanted = stride / self.delta;
-            walker.velocity = agent.sidestep.steer(walker.wanted, self.delta);
+            walker.velocity = agent.monitor.recovery.sidestep(walker.wanted, self.delta);
         }
     }
 }
@@ -112,7 +113,7 @@ struct PathFollower<'a> {
 
 impl PathFollower<'_> {
     /// The stride of this tick.
-    fn follow(&mut self, costs: impl FnOnce() -> Costs) -> Vec2 {
+    fn follow(&mut self, costs: impl Fn() -> Costs) -> Vec2 {
         let (feet, steering) =
             (self.path_request.feet, self.agent.corridor.steer(self.path_request.feet));
         let (point, is_end) = match steering {
@@ -145,11 +146,18 @@ impl PathFollower<'_> {
             (self.stride_length(is_end, leads_to_goal), self.mesh.settings.scale());
         let Self { agent, walker, mesh, request, path_request, .. } = self;
         let is_flanking = is_last_stretch && request.approach.lean != 0.0;
-        let aside = agent.detour.steer(feet, path_request.goal, scale).or_else(|| {
-            let margin =
-                Some(path_request.wall_margin).filter(|&margin| margin > 0.0 && !is_flanking)?;
-            clear_of_walls(&agent.corridor, walker, *mesh, point, [margin, length])
-        });
+        let aside =
+            agent.monitor.recovery.detour.steer(feet, path_request.goal, scale).or_else(|| {
+                let margin = Some(path_request.wall_margin)
+                    .filter(|&margin| margin > 0.0 && !is_flanking)?;
+                clear_of_walls(
+                    &agent.corridor,
+                    walker,
+                    &FilteredMesh::new(*mesh, &costs),
+                    point,
+                    [margin, length],
+                )
+            });
         let is_astray = |at: Location| flat_distance(at.point, feet) > CORNER_REACH * scale / 2.0;
         walker.is_on_course = aside.is_none() && !walker.location.is_some_and(is_astray);
         let gap = walker.gap_to(point);
@@ -266,16 +274,21 @@ impl PathFollower<'_> {
 fn clear_of_walls(
     corridor: &Corridor,
     walker: &Walker,
-    mesh: MeshQuery,
+    mesh: &FilteredMesh,
     corner: Vec3,
     [margin, stride]: [f32; 2],
 ) -> Option<Vec3> {
-    let margin = margin.min(10.0 * mesh.settings.agent_radius);
+    let margin = margin.min(10.0 * mesh.query.settings.agent_radius);
     let margin = Some(corridor.point_ahead(0.0, 3.0 * margin).1 / 3.0)
         .filter(|&margin| margin > stride / 2.0)?;
     let (ground, feet) = (walker.ground(mesh)?, walker.to_mesh(walker.feet));
-    let walls = mesh.walls_near(ground, margin::REACH[0] * margin);
-    Some(feet + on_plane(margin::heading_clear_of(walls, ground.point, corner, margin) * stride))
+    let mut walls = SmallVec::<[_; 16]>::new();
+    mesh.for_each_wall(ground, margin::REACH[0] * margin, |from, to| walls.push((from, to)));
+    Some(
+        feet + on_plane(
+            margin::heading_clear_of(walls.into_iter(), ground.point, corner, margin) * stride,
+        ),
+    )
 }
 
 /// The last stretch to a goal that is `gap` away: along the spiral where that `may_curve`, else straight.

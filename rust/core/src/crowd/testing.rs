@@ -11,7 +11,7 @@ use super::request::{
 use super::spiral::Spiral;
 use crate::base::NodeId;
 use crate::collision::Collider;
-use crate::nav::mesh::BakeSettings;
+use crate::nav::mesh::{BakeSettings, LinkFlags};
 use crate::nav::query::Costs;
 use crate::nav::world::{
     BakeTiming, Ground, ManualGround, MapEvent, MapInput, MapKey, MapSettings, NavMap, NavWorld,
@@ -20,7 +20,6 @@ use crate::testing::block;
 use glam::Vec3;
 
 pub const DELTA: f32 = 1.0 / 60.0;
-const RADIUS: f32 = 0.4;
 
 pub struct Runner {
     pub key: AgentKey,
@@ -29,6 +28,9 @@ pub struct Runner {
     /// Its body does not move, whatever it is told.
     pub is_held: bool,
     pub settings: AgentSettings,
+    pub stop_distance: f32,
+    /// The node that stands at its goal. With `None` the goal is a mere position.
+    pub target: Option<NodeId>,
     pub arrival: Arrival,
     pub events: Vec<AgentEvent>,
 }
@@ -48,6 +50,11 @@ pub struct Simulation {
     pub crowd: Crowd,
     pub runners: Vec<Runner>,
     pub map_events: Vec<MapEvent>,
+    pub bake: BakeSettings,
+    /// The radius of each runner's disc.
+    pub body_radius: f32,
+    /// The kind of terrain that no runner may enter.
+    pub forbidden: Option<&'static str>,
     map: MapKey,
 }
 
@@ -61,6 +68,9 @@ impl Simulation {
             crowd: Crowd::default(),
             runners: Vec::new(),
             map_events: Vec::new(),
+            bake: BakeSettings { tile_size: 8.0, ..BakeSettings::default() },
+            body_radius: 0.4,
+            forbidden: None,
             map,
         }
     }
@@ -73,6 +83,8 @@ impl Simulation {
             goal,
             is_held: false,
             settings: AgentSettings::default(),
+            stop_distance: 1.0,
+            target: Some(NodeId(2)),
             arrival: Arrival::default(),
             events: Vec::new(),
         });
@@ -80,10 +92,7 @@ impl Simulation {
 
     pub fn tick(&mut self) {
         let input = MapInput {
-            settings: MapSettings {
-                bake: BakeSettings { tile_size: 8.0, ..BakeSettings::default() },
-                bubble_radius: 0.0,
-            },
+            settings: MapSettings { bake: self.bake, bubble_radius: 0.0 },
             agents: &Vec::from_iter(self.crowd.positions_on(self.map)),
             delta: DELTA.into(),
             timing: BakeTiming::Fixed,
@@ -100,10 +109,10 @@ impl Simulation {
             request: runner.goal.map(|goal| MoveRequest {
                 source: NodeId(1),
                 serial: 0,
-                target: Some(NodeId(2)),
+                target: runner.target,
                 goal,
-                speed: 3.5,
-                approach: Spiral { lean: 0.0, stop_distance: 1.0 },
+                speed: runner.settings.speed,
+                approach: Spiral { lean: 0.0, stop_distance: runner.stop_distance },
                 has_arrived: runner.arrival.is_reached(),
             }),
         };
@@ -113,7 +122,12 @@ impl Simulation {
         self.crowd.step(
             (&mut self.nav, Some(&walls)),
             &inputs,
-            |_, mesh| Costs::plain(mesh),
+            |_, mesh| {
+                Costs::new(mesh, LinkFlags::KINDS, |terrain| {
+                    let is_forbidden = self.forbidden == Some(&*terrain.kind);
+                    (if is_forbidden { f32::INFINITY } else { terrain.travel }, terrain.entry)
+                })
+            },
             DELTA,
             &mut output,
         );
@@ -134,7 +148,7 @@ impl Simulation {
                 let others = self.runners.iter().enumerate().filter(|&(other, _)| other != index);
                 let next = others.fold(feet + velocity * DELTA, |next, (_, other)| {
                     let (gap, least) =
-                        (next - other.feet, feet.distance(other.feet).min(2.0 * RADIUS));
+                        (next - other.feet, feet.distance(other.feet).min(2.0 * self.body_radius));
                     if gap.length() < least {
                         other.feet + gap.normalize_or_zero() * least
                     } else {
@@ -149,7 +163,7 @@ impl Simulation {
         let runner = &mut self.runners[index];
         runner.feet = next;
         let gap = Gap { walkable: end.map(|end| end - next), ..Gap::direct(Vec3::ZERO) };
-        runner.arrival.update(gap, 1.0, false);
+        runner.arrival.update(gap, runner.stop_distance, false);
         self.crowd.place(runner.key, next);
     }
 

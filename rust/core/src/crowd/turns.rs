@@ -196,7 +196,7 @@ impl<F: CostsOf> Tick<'_, F> {
                             },
                         )
                     }
-                    _ => distance < CLAIM_REACH * radius || agent.way.is_held_up(),
+                    _ => distance < CLAIM_REACH * radius || agent.monitor.is_held_up(),
                 }
             };
             agent.claim = next.filter(is_due).map(|(facility, want, distance)| {

@@ -2,10 +2,10 @@
 
 use super::agent::AgentKey;
 use super::avoidance::Neighbours;
-use super::corridor::PathRequest;
+use super::corridor::{CORNER_REACH, PathRequest};
 use crate::base::NodeId;
 use crate::nav::mesh::Location;
-use crate::nav::query::MeshQuery;
+use crate::nav::query::{FilteredMesh, MeshQuery};
 use crate::nav::world::{MapKey, NavWorld, PlatformNavmesh};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -83,12 +83,17 @@ impl Walker {
         (self.to_world(point) - self.feet).xz()
     }
 
-    /// The ground under its feet, which need not be in its corridor.
-    pub fn ground(&self, mesh: MeshQuery) -> Option<Location> {
-        let (feet, settings) = (self.to_mesh(self.feet), mesh.settings);
-        let located = || {
-            mesh.locate(feet, settings.setback(), settings.seam_height(), settings.seam_height())
+    /// The ground under its feet, which need not be in its corridor. An agent that has only clipped the
+    /// corner of forbidden terrain counts as standing beside it.
+    pub fn ground(&self, mesh: &FilteredMesh) -> Option<Location> {
+        let (feet, settings) = (self.to_mesh(self.feet), mesh.query.settings);
+        let ground = match self.location {
+            Some(location) => mesh.slide(location, feet),
+            None => {
+                let height = settings.seam_height();
+                mesh.query.locate(feet, settings.setback(), height, height)?
+            }
         };
-        self.location.map(|location| mesh.slide(location, feet)).or_else(located)
+        Some(mesh.nearest_permitted(ground, CORNER_REACH * settings.scale()))
     }
 }

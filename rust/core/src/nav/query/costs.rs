@@ -167,6 +167,16 @@ impl Costs {
         if from == to { 0.0 } else { self.entry_of_another(from, to) }
     }
 
+    /// Whether the traveller may not step onto this terrain from another kind. Zones have no say in it.
+    pub(super) fn forbids(&self, terrain: u16) -> bool {
+        self.rate(terrain).entry == f32::INFINITY
+    }
+
+    /// Whether a step between two terrains leads into a forbidden one.
+    pub(super) fn forbids_step(&self, from: u16, to: u16) -> bool {
+        self.forbids(to) && self.rate(from).kind != self.rate(to).kind
+    }
+
     fn entry_of_another(&self, from: u16, to: u16) -> f32 {
         let is_same = self.rate(from).kind == self.rate(to).kind;
         let ground = if is_same { 0.0 } else { self.rate(to).entry };

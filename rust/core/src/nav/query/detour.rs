@@ -1,8 +1,9 @@
-//! A short way round bodies that stand still, which the mesh does not show.
+//! A short way round bodies that stand still, which the mesh does not show: weighted A* over a lattice
+//! of points round the traveller, and then string pulling.
 
+use super::filtered::FilteredMesh;
 use super::planner::Planner;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
-use super::view::MeshQuery;
 use crate::base::{flat_distance, nearest_on_segment, on_plane};
 use crate::nav::mesh::Location;
 use glam::{IVec2, Vec3, Vec3Swizzles};
@@ -19,7 +20,7 @@ pub struct Disc {
 }
 
 struct Lattice<'a> {
-    mesh: MeshQuery<'a>,
+    mesh: &'a FilteredMesh<'a>,
     origin: Vec3,
     spacing: f32,
     discs: &'a [Disc],
@@ -71,12 +72,12 @@ impl Planner {
     /// The corners of a way into `goal` between the discs, last first. It looks within 18 agent radii.
     pub fn detour(
         &mut self,
-        mesh: MeshQuery,
+        mesh: &FilteredMesh,
         from: Location,
         discs: &[Disc],
         goal: Disc,
     ) -> Option<Vec<Vec3>> {
-        let spacing = 0.3 * mesh.settings.scale();
+        let spacing = 0.3 * mesh.query.settings.scale();
         let goal = Disc { radius: goal.radius.max(spacing), ..goal };
         let lattice = &mut Lattice { mesh, origin: from.point, spacing, discs, goal };
         let outcome =

@@ -10,7 +10,7 @@ use glam::{Vec3, Vec3Swizzles};
 impl MeshQuery<'_> {
     /// Walks the straight line from `from` to `to`, telling `visit` each portal and how far along it is.
     /// Returns the polygon that it ends in, or `None` if it leaves the mesh or `visit` says to stop.
-    fn walk_line(
+    pub(super) fn walk_line(
         &self,
         from: Location,
         to: Vec3,

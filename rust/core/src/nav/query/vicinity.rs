@@ -1,9 +1,9 @@
-//! The ground within a few steps of someone: sliding over it, and its edges.
+//! The ground within a few steps of someone: a breadth-first flood of polygons, and sliding over them.
 
 use super::costs::Costs;
 use super::view::MeshQuery;
 use crate::base::{NodeId, flat_distance, nearest_on_segment};
-use crate::nav::mesh::{Across, Location, NONE};
+use crate::nav::mesh::{Location, NONE};
 use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
@@ -12,7 +12,7 @@ const MAX_POLYGONS: usize = 32;
 impl MeshQuery<'_> {
     /// The polygons that are walked to from `start` within a circle, past no shut door and into no shaft.
     /// `may_pass` is asked about each step from one terrain into another.
-    fn vicinity(
+    pub(super) fn vicinity(
         &self,
         start: u32,
         center: Vec3,
@@ -62,7 +62,7 @@ impl MeshQuery<'_> {
     }
 
     #[inline]
-    fn slide_where(
+    pub(super) fn slide_where(
         &self,
         from: Location,
         to: Vec3,
@@ -79,18 +79,6 @@ impl MeshQuery<'_> {
         let best = ends.min_by_key(|&(_, end)| flat_distance(end, to).to_bits());
         best.map_or(from, |(index, end)| {
             self.graph.location(index, self.polygon(index).outline.grounded(end))
-        })
-    }
-
-    /// The mesh's edges round a place. The ground is to the right of each.
-    pub fn walls_near(&self, at: Location, radius: f32) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let near = self
-            .outline(at.polygon)
-            .map(|_| self.vicinity(at.polygon.index, at.point, radius, |_, _| true));
-        near.into_iter().flatten().flat_map(|index| {
-            let polygon = self.polygon(index);
-            let edges = polygon.outline.edges().zip(&polygon.across);
-            edges.filter(|(_, across)| **across == Across::Wall).map(|(edge, _)| edge)
         })
     }
 }
