@@ -114,11 +114,6 @@ impl Body {
         are_rivals(self.destination, other.destination, self.clearance(other))
     }
 
-    /// How far round it walls matter to its avoidance, at some speed.
-    pub fn wall_reach(&self, speed: f32, delta: f32) -> f32 {
-        (speed * SETTINGS.wall_time_horizon.max(delta)).max(SETTINGS.keep_right_room * self.radius)
-    }
-
     pub fn shares_storey_with(&self, other: &Self) -> bool {
         let rise = other.feet.y - self.feet.y;
         rise < self.height
@@ -265,16 +260,23 @@ impl Avoidance {
                 .clamp(SETTINGS.parting_time, SETTINGS.time_horizon),
             obstacle_time_horizon: SETTINGS.wall_time_horizon.max(delta),
         };
-        let velocity = orca_agent(own, Vec2::ZERO).compute_avoiding_velocity(
-            &others,
-            &walls.obstacles_within(speed * options.obstacle_time_horizon, own.radius),
-            preferred.to_array().into(),
-            speed,
-            time_step,
-            &options,
-        );
-        let velocity = Vec2::from(velocity.to_array());
-        let velocity = if velocity.is_finite() { velocity } else { wanted };
+        let solve = |obstacles: &[Cow<dodgy_2d::Obstacle>]| {
+            let velocity = orca_agent(own, Vec2::ZERO).compute_avoiding_velocity(
+                &others,
+                obstacles,
+                preferred.to_array().into(),
+                speed,
+                time_step,
+                &options,
+            );
+            let velocity = Vec2::from(velocity.to_array());
+            if velocity.is_finite() { velocity } else { wanted }
+        };
+        // Walls are dear to gather, and a velocity that meets none is the best one with them too.
+        let mut velocity = solve(&[]);
+        if velocity != wanted && walls.block(velocity * options.obstacle_time_horizon) {
+            velocity = solve(&walls.obstacles_within(speed * options.obstacle_time_horizon));
+        }
         self.slide_round(own, near, velocity, speed, delta)
     }
 
@@ -348,7 +350,7 @@ impl Avoidance {
         (step / delta).clamp_length_max(speed)
     }
 
-    /// Shortens the velocity of an agent that is boarding, and so may not turn, until it runs into nobody.
+    /// Shortens a velocity that cannot be turned, so that it runs into nobody.
     pub fn stop_short(&self, own: &Body, near: &Neighbours, velocity: Vec2, delta: f32) -> Vec2 {
         let (heading, speed) = velocity.normalize_and_length();
         let mut free = speed * delta;

@@ -253,11 +253,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 // Those who are in its way give way in turn.
                 crowd.avoidance.slide_round(body, near, velocity, speed, delta)
             } else {
-                let walls = walker.mesh(self.nav).map_or_else(Walls::default, |mesh| {
-                    let costs = || (self.costs_of)(walker.index, mesh);
-                    let reach = body.wall_reach(velocity.length(), delta);
-                    Walls::round(walker, &FilteredMesh::new(mesh, &costs), reach)
-                });
+                let Some(mesh) = walker.mesh(self.nav) else { continue };
+                let costs = || (self.costs_of)(walker.index, mesh);
+                let walls = Walls::round(walker, FilteredMesh::new(mesh, &costs));
                 let distance_left = distance_left(agent, walker);
                 crowd.avoidance.avoid(body, near, &walls, velocity, distance_left, delta)
             };

@@ -59,7 +59,8 @@ impl<F: CostsOf> Tick<'_, F> {
                 slide(walker, &FilteredMesh::new(mesh, &costs), velocity, cause, delta)
             };
             let mut free = on_mesh(walker.velocity, Cause::Choice);
-            if is_boarding {
+            // A step that a wall has turned may now lead into someone.
+            if is_boarding || free.distance(walker.velocity) > 0.01 * walker.speed {
                 free = avoidance.stop_short(body, &walker.near, free, delta);
             }
             let is_stalled = !walker.near.is_empty()

@@ -205,8 +205,8 @@ impl RightOfWay {
         });
         self.following = leaders.filter_map(|(push, ..)| push.rank.handed_on(true)).max_by(by_rank);
 
-        let is_heeded =
-            |&(push, lane, _): &(Push, Lane, Vec2)| self.yields_to(&push, &lane, own, intent);
+        let rank = self.rank(intent);
+        let is_heeded = |request: &(Push, Lane, Vec2)| self.yields_to(request, rank, own, intent);
         // It gets out of the way of the nearest, which may speak for someone further off.
         let heeded = pushes().filter(is_heeded).max_by(|a, b| {
             let urgency = |(push, _, offset): &(Push, Lane, Vec2)| {
@@ -226,9 +226,14 @@ impl RightOfWay {
         }
     }
 
-    /// Whether it has to get out of a lane.
-    fn yields_to(&self, push: &Push, lane: &Lane, own: &Body, intent: &Intent) -> bool {
-        let (rank, offset) = (self.rank(intent), lane.offset_of(own.feet));
+    /// Whether an agent of this `rank` has to get out of a lane, in which it is at `offset`.
+    fn yields_to(
+        &self,
+        (push, lane, offset): &(Push, Lane, Vec2),
+        rank: Rank,
+        own: &Body,
+        intent: &Intent,
+    ) -> bool {
         let is_in_lane =
             |range: f32| (0.0..range).contains(&offset.x) && offset.y < SETTINGS.lane_half_width;
         if self.is_giving_way() && push.rank.source == rank.source {
