@@ -95,8 +95,10 @@ impl Agent {
     }
 
     pub fn drop_request(&mut self) {
-        (self.state, self.request, self.next_position, self.claim) =
-            (AgentState::Idle, None, None, None);
+        self.state = AgentState::Idle;
+        self.request = None;
+        self.next_position = None;
+        self.claim = None;
     }
 
     /// Forgets its way, and keeps its request.
@@ -109,7 +111,9 @@ impl Agent {
     /// The whole level has moved, and its mesh is being baked afresh.
     pub fn shift(&mut self, by: Vec3) {
         self.start_over(RepathReason::MeshChanged);
-        (self.mesh_route, self.claim, self.post) = (None, None, None);
+        self.mesh_route = None;
+        self.claim = None;
+        self.post = None;
         match &mut self.state {
             AgentState::OnLink(crossing) => crossing.shift(by),
             _ => self.settle_state(),

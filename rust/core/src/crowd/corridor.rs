@@ -364,10 +364,14 @@ impl Corridor {
             may_explore: self.explored <= path_request.max_explore_distance,
         };
         self.plan = planner.plan(&request, &mut self.history);
-        (self.at, self.is_stale, self.revision) = (0, false, mesh.revision());
+        self.at = 0;
+        self.is_stale = false;
+        self.revision = mesh.revision();
         (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
         (self.seen_goal, self.planned_goal) = (goal, goal);
-        (self.last_feet, self.is_planned, self.scale) = (feet, true, mesh.settings.scale());
+        self.last_feet = feet;
+        self.is_planned = true;
+        self.scale = mesh.settings.scale();
         (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
         (self.location, self.rounded) = (None, None);
         if !self.plan.steps.is_empty() {
@@ -444,7 +448,9 @@ impl Corridor {
         let here = mesh.locate(self.last_feet, 0.3 * self.scale, self.scale, self.scale)?;
         line(here, aside)?;
         line(aside, end)?;
-        (self.plan.steps, self.at, self.location) = (line(here, end)?, 0, Some(here));
+        self.plan.steps = line(here, end)?;
+        self.at = 0;
+        self.location = Some(here);
         self.rounded = None;
         Some(())
     }

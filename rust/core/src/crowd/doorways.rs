@@ -49,7 +49,9 @@ impl Doorways {
         let is_clear = door.access.is_open && usage.swing <= 1e-4;
         let side_of = |one: &Claimant| one.claim.want == Want::Door { is_front: true };
         let mut flow = queue.iter().find(|one| one.claim.stage != Stage::Waiting).map(side_of);
-        let (mut is_overdue, mut has_asked, mut places) = (false, false, [0; 2]);
+        let mut is_overdue = false;
+        let mut has_asked = false;
+        let mut places = [0; 2];
         for one in queue {
             let (side, claim) = (side_of(one), &mut one.claim);
             let may_go = claim.stage != Stage::Waiting
@@ -78,7 +80,9 @@ impl Doorways {
                 claim.has_asked &= !door.access.is_open;
                 let is_there = claim.distance < stand_off + claim.radius / 2.0 || claim.is_held;
                 if is_there && !(door.access.is_open || claim.has_asked || has_asked) {
-                    (claim.has_asked, has_asked, usage.is_found_shut) = (true, true, true);
+                    claim.has_asked = true;
+                    has_asked = true;
+                    usage.is_found_shut = true;
                     output.events.push((one.index, AgentEvent::DoorAsked(node)));
                 }
             }

@@ -87,7 +87,9 @@ impl Corridor {
         is_end_wanted: bool,
     ) -> Option<(Checkpoint, f32)> {
         let (steps, has_doors) = (self.ahead().1, mesh.has_doors());
-        (has_doors || is_end_wanted || mesh.has_links()).then_some(())?;
+        if !has_doors && !is_end_wanted && !mesh.has_links() {
+            return None;
+        }
         let found = steps.windows(2).take(MAX_STEPS).enumerate().find_map(|(passed, pair)| {
             let door = || {
                 let (node, is_front, _) =
@@ -103,7 +105,10 @@ impl Corridor {
             .or_else(|| is_end_next.then(|| (Checkpoint::End, steps.len(), [self.end(); 2])))?;
         let (mut last, steps, end) = self.walk();
         let gap_from = |point: Vec3| flat_distance(nearest_on_segment(left, right, point), point);
-        (gap_from(last) < reach).then_some(())?;
+        let is_in_reach = gap_from(last) < reach;
+        if !is_in_reach {
+            return None;
+        }
         let mut length = 0.0;
         for (corner, _) in corners(last, steps, end).take_while(|&(_, count)| count <= passed) {
             length += std::mem::replace(&mut last, corner).distance(corner);

@@ -46,8 +46,9 @@ impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn commit_motions(&mut self) {
         let Crowd { agents, bodies, walkers, avoidance, .. } = self.crowd;
         for walker in walkers.iter() {
-            let (agent, body, delta) =
-                (&mut agents[walker.key], &mut bodies[walker.key], self.delta);
+            let agent = &mut agents[walker.key];
+            let body = &mut bodies[walker.key];
+            let delta = self.delta;
             let AgentInput { facing, shove, settings, .. } = self.inputs[walker.index];
             let is_boarding = matches!(agent.state, AgentState::Boarding(_));
             let mesh = walker.mesh(self.nav).filter(|_| !is_boarding);

@@ -64,7 +64,9 @@ mod tests {
     #[test]
     fn the_defaults_take_the_time_and_sweep_of_the_spiral() {
         let spiral = Spiral { lean: 1.0, stop_distance: 1.0 };
-        let (mut gap, mut ticks, mut swept) = (Vec2::NEG_Y * 10.0, 0, 0.0);
+        let mut gap = Vec2::NEG_Y * 10.0;
+        let mut ticks = 0;
+        let mut swept = 0.0;
         assert!(spiral.step(gap, 0.05).x > 0.0, "the right of -Z is +X");
         while !is_within(gap.length(), 1.0) {
             let next = gap - spiral.step(gap, 3.0 / 60.0);

@@ -141,7 +141,9 @@ impl Stairs {
         let spent = length.max(SETTLING * build.radius * delta);
         self.run_out = if self.noses.is_empty() { self.run_out - spent } else { build.horizon() };
         let mut is_due = self.slope > 0.0;
-        let (mut least, mut up, mut down) = (f32::MIN, None::<(f32, f32)>, None::<f32>);
+        let mut least = f32::MIN;
+        let mut up = None::<(f32, f32)>;
+        let mut down = None::<f32>;
         for Nose { point, inward } in &self.noses {
             let (top, squareness) = (point.y + build.slack() / 4.0, heading.dot(*inward));
             let run = ((point - feet).xz().dot(*inward) - build.shoulder) / squareness;

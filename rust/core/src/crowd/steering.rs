@@ -224,7 +224,9 @@ impl PathFollower<'_> {
 
     /// As far as its speed, its queue, the corners ahead and its end allow.
     fn stride_length(&self, is_end: bool, leads_to_goal: bool) -> f32 {
-        let (gait, corridor, delta) = (self.settings.gait, &self.agent.corridor, self.delta);
+        let gait = self.settings.gait;
+        let corridor = &self.agent.corridor;
+        let delta = self.delta;
         let claim = self.agent.claim.as_deref();
         let room = claim.and_then(|claim| {
             let room = if corridor.is_stale() { 0.0 } else { claim.distance - claim.hold? };
@@ -238,7 +240,9 @@ impl PathFollower<'_> {
                 CORNER_SLACK * self.mesh.settings.scale() + self.path_request.wall_margin / 2.0;
             let stop_distance =
                 if leads_to_goal { self.request.approach.stop_distance.max(0.0) } else { 0.0 };
-            let (mut last, mut walked, mut heading) = (self.path_request.feet, 0.0, None);
+            let mut last = self.path_request.feet;
+            let mut walked = 0.0;
+            let mut heading = None;
             let horizon = speed * speed / (2.0 * gait.acceleration) + stop_distance + speed * delta;
             for point in corridor.waypoints() {
                 let (way, length) =

@@ -166,7 +166,9 @@ impl<F: CostsOf> Tick<'_, F> {
                     && !agent.corridor.is_at_end()
                     && next.is_none_or(|(.., distance)| distance > 3.5 * radius)
                 {
-                    (claim.stage, claim.distance, claim.hold) = (Stage::UnderWay, 0.0, None);
+                    claim.stage = Stage::UnderWay;
+                    claim.distance = 0.0;
+                    claim.hold = None;
                     continue;
                 }
                 let is_same = |&(facility, want, _): &(NodeId, Want, f32)| {

@@ -265,7 +265,10 @@ fn top_beyond(
     physics: &mut Physics<ThreeD>,
 ) -> Option<f32> {
     let highest = feet + build.max_step + build.slack();
-    (contact.point.y <= highest).then_some(())?;
+    let is_low_enough = contact.point.y <= highest;
+    if !is_low_enough {
+        return None;
+    }
     let top = FOOTHOLDS.into_iter().find_map(|depth| {
         let place = contact.point + contact.inward * depth * build.radius;
         let hit =

@@ -24,10 +24,8 @@ impl MeshQuery<'_> {
             let mut edges = self.graph.exits(polygon).iter().filter(|exit| exit.twin != NONE);
             let crossing = edges.find_map(|exit| {
                 let portal = self.portal(exit.portal);
-                let (left, right) = (
-                    turn(travel, portal.left - from.point),
-                    turn(travel, portal.right - from.point),
-                );
+                let left = turn(travel, portal.left - from.point);
+                let right = turn(travel, portal.right - from.point);
                 (left <= slack && right >= -slack && right - left > slack).then(|| {
                     (
                         exit.portal,
@@ -63,7 +61,9 @@ impl MeshQuery<'_> {
     ) -> Option<f32> {
         portals.clear();
         let length = from.point.distance(to.point);
-        let (mut polygon, mut cost, mut done) = (from.polygon.index, 0.0, 0.0);
+        let mut polygon = from.polygon.index;
+        let mut cost = 0.0;
+        let mut done = 0.0;
         let mut terrain = self.polygon(polygon).terrain;
         if polygon != to.polygon.index {
             self.walk_line(
