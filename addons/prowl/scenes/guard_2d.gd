@@ -84,6 +84,8 @@ func _read(property: StringName, default: Variant) -> Variant:
 
 func _read_speed(property: StringName, usual: float) -> float:
 	var speed: float = _read(property, usual)
+	if is_equal_approx(speed, STANDSTILL):
+		return 0.0
 	return speed if speed > 0.0 else usual
 
 

@@ -74,6 +74,14 @@ func test_a_guard_without_a_map_stands_still_and_says_so():
 	await until(func(): return gap(body, at(5, 0)) < 1.1)
 
 
+func test_a_speed_of_zero_reads_back_as_zero():
+	await bake()
+	var body = _ready_guard(0, 0, {walk_speed = 0.0, run_speed = 0.0, route = [at(6, 0)]})
+	await seconds(1)
+	same([body.walk_speed, body.run_speed], [0.0, 0.0])
+	near(gap(body, at(0, 0)), 0, 0.01)
+
+
 func test_copies_keep_the_values_and_walk_a_route_of_their_own():
 	await bake()
 	var body = _ready_guard(0, 0, {route = [at(6, 0)], look_time = 4.0, team = &"red"})

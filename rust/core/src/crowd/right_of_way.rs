@@ -16,6 +16,9 @@ struct RightOfWaySettings {
     max_chain: i8,
     /// Clearances of mesh across its way under which an agent has no room to pass another.
     passing_width: f32,
+    /// Seconds of being held up after which an agent gives way to an oncoming one, however much room there
+    /// seems to be. Avoidance is symmetric, so it cannot end a stand-off. Less slows crowds in the open.
+    standoff_time: f32,
     /// Clearances to either side of a lane's middle within which an agent is in the way.
     lane_half_width: f32,
     /// Clearances ahead within which an agent that walks is asked for room.
@@ -31,6 +34,7 @@ const SETTINGS: RightOfWaySettings = RightOfWaySettings {
     turn_memory: 10.0,
     max_chain: 16,
     passing_width: 1.3,
+    standoff_time: 1.0,
     lane_half_width: 0.9,
     walking_range: 1.5,
     standing_range: 2.0,
@@ -132,6 +136,8 @@ pub(super) struct Intent {
 #[derive(Default)]
 pub(super) struct RightOfWay {
     is_confined: bool,
+    /// Seconds for which others have held the agent up without a break.
+    held_for: f32,
     turn_left: f32,
     following: Option<Rank>,
     giving: Option<GivingWay>,
@@ -199,6 +205,7 @@ impl RightOfWay {
         self.is_confined = intent.is_stalled
             && intent.heading != Vec2::ZERO
             && width() < SETTINGS.passing_width * own.clearance(own);
+        self.held_for = if intent.is_held_up { self.held_for + delta } else { 0.0 };
         let by_rank = |a: &Rank, b: &Rank| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
         let leaders = pushes().filter(|(push, _, offset)| {
             push.rank.is_advancing && offset.x < 0.0 && push.direction.dot(intent.heading) > 0.5
@@ -252,8 +259,11 @@ impl RightOfWay {
                 && Vec2::new(beyond_end, offset.y).length() < SETTINGS.lane_half_width
                 && !are_rivals(intent.destination, push.destination, lane.half_width);
         }
+        // Rivals for one place are not in a stand-off, since they do not want to pass each other.
+        let is_standoff = self.held_for > SETTINGS.standoff_time
+            && !are_rivals(intent.destination, push.destination, lane.half_width);
         push.is_urgent
-            && (push.is_confined || self.is_confined)
+            && (push.is_confined || self.is_confined || is_standoff)
             && push.rank > rank
             && is_in_lane(SETTINGS.walking_range)
             && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0)
