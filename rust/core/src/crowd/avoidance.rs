@@ -7,7 +7,7 @@
 
 use super::right_of_way::{Push, are_rivals};
 use super::walls::Walls;
-use crate::base::{PointGrid, Random, flat_distance};
+use crate::base::{PointGrid, Random, flat_distance, tuning};
 use dodgy_2d::AvoidanceOptions;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
@@ -15,48 +15,35 @@ use std::borrow::Cow;
 
 const MAX_NEIGHBOURS: usize = 6;
 
-/// A distance between two bodies is measured between their middles, as a multiple of their summed radii.
-struct AvoidanceSettings {
-    /// Seconds ahead within which a collision with a body is avoided. More makes agents timid in a crowd.
-    time_horizon: f32,
-    /// Seconds ahead within which a wall is avoided. Paths touch walls, so more would slow every corner.
-    wall_time_horizon: f32,
-    /// Seconds in which bodies that overlap move apart. No horizon for bodies is shorter.
-    parting_time: f32,
-    /// Radians that an agent bears right for someone who comes the other way, so that crowds form lanes.
-    keep_right: f32,
-    /// Radii of free ground that it needs to bear right in full. Bearing into a door frame would jam it.
-    keep_right_room: f32,
-    /// The distance that agents like to keep, because bodies that touch slow each other down.
-    clearance: f32,
-    /// The distance that they keep even in a crush.
-    contact: f32,
-    /// The distance that a settled agent keeps from someone who passes beside it.
-    passing_distance: f32,
-    /// The distance that it adds for someone who comes straight at it.
-    head_on_distance: f32,
-    /// The distance that settled agents keep from each other. Above `clearance` they would never rest.
-    settled_distance: f32,
-    /// The share of its speed at which a settled agent steps back. More knocks its neighbours away.
-    return_speed: f32,
-    /// The share of its speed under which a push does not move a settled agent.
-    least_push: f32,
+tuning! {
+    /// A distance between two bodies is measured between their middles, as a multiple of their summed radii.
+    SETTINGS: AvoidanceSettings {
+        /// Seconds ahead within which a collision with a body is avoided. More makes agents timid in a crowd.
+        time_horizon: f32 = 0.6,
+        /// Seconds ahead within which a wall is avoided. Paths touch walls, so more would slow every corner.
+        wall_time_horizon: f32 = 0.1,
+        /// Seconds in which bodies that overlap move apart. No horizon for bodies is shorter.
+        parting_time: f32 = 0.1,
+        /// Radians that an agent bears right for someone who comes the other way, so that crowds form lanes.
+        keep_right: f32 = 0.9,
+        /// Radii of free ground that it needs to bear right in full. Bearing into a door frame would jam it.
+        keep_right_room: f32 = 2.0,
+        /// The distance that agents like to keep, because bodies that touch slow each other down.
+        clearance: f32 = 1.15,
+        /// The distance that they keep even in a crush.
+        contact: f32 = 1.05,
+        /// The distance that a settled agent keeps from someone who passes beside it.
+        passing_distance: f32 = 1.2,
+        /// The distance that it adds for someone who comes straight at it.
+        head_on_distance: f32 = 0.2,
+        /// The distance that settled agents keep from each other. Above `clearance` they would never rest.
+        settled_distance: f32 = 1.12,
+        /// The share of its speed at which a settled agent steps back. More knocks its neighbours away.
+        return_speed: f32 = 0.5,
+        /// The share of its speed under which a push does not move a settled agent.
+        least_push: f32 = 0.02,
+    }
 }
-
-const SETTINGS: AvoidanceSettings = AvoidanceSettings {
-    time_horizon: 0.6,
-    wall_time_horizon: 0.1,
-    parting_time: 0.1,
-    keep_right: 0.9,
-    keep_right_room: 2.0,
-    clearance: 1.15,
-    contact: 1.05,
-    passing_distance: 1.2,
-    head_on_distance: 0.2,
-    settled_distance: 1.12,
-    return_speed: 0.5,
-    least_push: 0.02,
-};
 
 /// The numbers of some bodies, nearest first.
 pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;

@@ -9,45 +9,35 @@ use super::passes::{CostsOf, Tick};
 use super::recovery::Recovery;
 use super::request::AgentEvent;
 use crate::base::flat_distance;
+use crate::base::tuning;
 use crate::nav::query::PathStatus;
 use glam::{Vec2, Vec3};
 
-/// Metres are those of the default agent, and grow with an agent's size.
-struct MonitorSettings {
-    /// Seconds between two looks at how far an agent has to go.
-    sample_interval: f32,
-    /// Metres by which its path has to shrink to count as progress, at a normal speed.
-    min_progress: f32,
-    /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
-    tries: f32,
-    /// How many times `stuck_time` it may be delayed, by queues, giving way or boarding, without progress.
-    delay_tries: f32,
-    /// Metres that count as progress while it is delayed. Giving way sends it to and fro by less.
-    delay_progress: f32,
-    /// Metres that it has to walk past the place of a delay for that to be forgotten.
-    delay_range: f32,
-    /// How many times running it may fail to board a platform.
-    max_failed_boardings: u8,
-    /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
-    reach_time: f32,
-    /// Metres by which a goal has to move for the count of tries to start again.
-    goal_movement: f32,
-    /// Metres within which an agent without a stop distance is on its goal.
-    spot_radius: f32,
+tuning! {
+    /// Metres are those of the default agent, and grow with an agent's size.
+    SETTINGS: MonitorSettings {
+        /// Seconds between two looks at how far an agent has to go.
+        sample_interval: f32 = 0.25,
+        /// Metres by which its path has to shrink to count as progress, at a normal speed.
+        min_progress: f32 = 0.3,
+        /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
+        tries: f32 = 3.0,
+        /// How many times `stuck_time` it may be delayed, by queues, giving way or boarding, without progress.
+        delay_tries: f32 = 30.0,
+        /// Metres that count as progress while it is delayed. Giving way sends it to and fro by less.
+        delay_progress: f32 = 2.0,
+        /// Metres that it has to walk past the place of a delay for that to be forgotten.
+        delay_range: f32 = 5.0,
+        /// How many times running it may fail to board a platform.
+        max_failed_boardings: u8 = 2,
+        /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
+        reach_time: f32 = 0.75,
+        /// Metres by which a goal has to move for the count of tries to start again.
+        goal_movement: f32 = 0.5,
+        /// Metres within which an agent without a stop distance is on its goal.
+        spot_radius: f32 = 0.05,
+    }
 }
-
-const SETTINGS: MonitorSettings = MonitorSettings {
-    sample_interval: 0.25,
-    min_progress: 0.3,
-    tries: 3.0,
-    delay_tries: 30.0,
-    delay_progress: 2.0,
-    delay_range: 5.0,
-    max_failed_boardings: 2,
-    reach_time: 0.75,
-    goal_movement: 0.5,
-    spot_radius: 0.05,
-};
 
 #[derive(Default)]
 pub(super) struct ProgressMonitor {

@@ -8,41 +8,32 @@
 
 use super::corridor::{CORNER_REACH, PathRequest};
 use crate::base::flat_distance;
+use crate::base::tuning;
 use glam::{Vec2, Vec3};
 
-/// Metres are those of the default agent, and grow with an agent's size.
-struct RecoverySettings {
-    /// Seconds for which others stall an agent before it counts as held up. Less makes crowds fussy.
-    hold_up_time: f32,
-    /// Seconds for which a body is pinned before it counts as snagged on something.
-    snag_time: f32,
-    /// Metres that an agent has to move in `stuck_time`, at a normal speed.
-    min_movement: f32,
-    /// Seconds that the first sidestep lasts, and that each further one in the same trap adds.
-    sidestep_time: f32,
-    /// How many times as long as the first a sidestep can get.
-    max_sidesteps: u32,
-    /// Radians off its way at which an agent sidesteps: a little backward.
-    aside_angle: f32,
-    /// Radians off its way at which it backs out of a trap: nearly straight back.
-    back_angle: f32,
-    /// The share of a repeated sidestep that is spent backing out.
-    back_share: f32,
-    /// Metres within which being stuck again counts as the same trap.
-    trap_radius: f32,
+tuning! {
+    /// Metres are those of the default agent, and grow with an agent's size.
+    SETTINGS: RecoverySettings {
+        /// Seconds for which others stall an agent before it counts as held up. Less makes crowds fussy.
+        hold_up_time: f32 = 0.4,
+        /// Seconds for which a body is pinned before it counts as snagged on something.
+        snag_time: f32 = 0.2,
+        /// Metres that an agent has to move in `stuck_time`, at a normal speed.
+        min_movement: f32 = 0.5,
+        /// Seconds that the first sidestep lasts, and that each further one in the same trap adds.
+        sidestep_time: f32 = 0.8,
+        /// How many times as long as the first a sidestep can get.
+        max_sidesteps: u32 = 4,
+        /// Radians off its way at which an agent sidesteps: a little backward.
+        aside_angle: f32 = 1.8,
+        /// Radians off its way at which it backs out of a trap: nearly straight back.
+        back_angle: f32 = 2.9,
+        /// The share of a repeated sidestep that is spent backing out.
+        back_share: f32 = 0.4,
+        /// Metres within which being stuck again counts as the same trap.
+        trap_radius: f32 = 2.5,
+    }
 }
-
-const SETTINGS: RecoverySettings = RecoverySettings {
-    hold_up_time: 0.4,
-    snag_time: 0.2,
-    min_movement: 0.5,
-    sidestep_time: 0.8,
-    max_sidesteps: 4,
-    aside_angle: 1.8,
-    back_angle: 2.9,
-    back_share: 0.4,
-    trap_radius: 2.5,
-};
 
 #[derive(Default)]
 pub(super) struct Recovery {

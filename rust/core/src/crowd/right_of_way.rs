@@ -3,43 +3,33 @@
 //! a file goes through together.
 
 use super::avoidance::Body;
-use crate::base::{flat_distance, nearest_on_segment, on_plane};
+use crate::base::{flat_distance, nearest_on_segment, on_plane, tuning};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-/// A clearance is the distance that two agents like to keep, and also half the width of a lane.
-struct RightOfWaySettings {
-    /// Seconds for which an agent goes on giving way once nobody asks. Less lets it step back too soon.
-    linger_time: f32,
-    /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
-    turn_memory: f32,
-    /// How many agents a rank is handed along.
-    max_chain: i8,
-    /// Clearances of mesh across its way under which an agent has no room to pass another.
-    passing_width: f32,
-    /// Seconds of being held up after which an agent gives way to an oncoming one, however much room there
-    /// seems to be. Avoidance is symmetric, so it cannot end a stand-off. Less slows crowds in the open.
-    standoff_time: f32,
-    /// Clearances to either side of a lane's middle within which an agent is in the way.
-    lane_half_width: f32,
-    /// Clearances ahead within which an agent that walks is asked for room.
-    walking_range: f32,
-    /// Clearances ahead within which an agent that stands is asked for room.
-    standing_range: f32,
-    /// How many times as wide a lane a wedged agent asks for.
-    wedged_widening: f32,
+tuning! {
+    /// A clearance is the distance that two agents like to keep, and also half the width of a lane.
+    SETTINGS: RightOfWaySettings {
+        /// Seconds for which an agent goes on giving way once nobody asks. Less lets it step back too soon.
+        linger_time: f32 = 0.3,
+        /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
+        turn_memory: f32 = 10.0,
+        /// How many agents a rank is handed along.
+        max_chain: i8 = 16,
+        /// Clearances of mesh across its way under which an agent has no room to pass another.
+        passing_width: f32 = 1.3,
+        /// Seconds of being held up after which an agent gives way to an oncoming one, however much room there
+        /// seems to be. Avoidance is symmetric, so it cannot end a stand-off. Less slows crowds in the open.
+        standoff_time: f32 = 1.0,
+        /// Clearances to either side of a lane's middle within which an agent is in the way.
+        lane_half_width: f32 = 0.9,
+        /// Clearances ahead within which an agent that walks is asked for room.
+        walking_range: f32 = 1.5,
+        /// Clearances ahead within which an agent that stands is asked for room.
+        standing_range: f32 = 2.0,
+        /// How many times as wide a lane a wedged agent asks for.
+        wedged_widening: f32 = 1.3,
+    }
 }
-
-const SETTINGS: RightOfWaySettings = RightOfWaySettings {
-    linger_time: 0.3,
-    turn_memory: 10.0,
-    max_chain: 16,
-    passing_width: 1.3,
-    standoff_time: 1.0,
-    lane_half_width: 0.9,
-    walking_range: 1.5,
-    standing_range: 2.0,
-    wedged_widening: 1.3,
-};
 
 /// Whether two destinations are too near for an agent to stand on each.
 pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bool {
@@ -79,7 +69,7 @@ pub(super) struct Push {
     /// There is no room to pass where it is. In the open, avoidance sorts a crowd out faster.
     is_confined: bool,
     destination: Option<Vec3>,
-    /// How far it goes before it stops. Whoever stands beyond that may stay.
+    /// How far the asking agent goes before it stops. Whoever stands beyond that may stay.
     distance_left: f32,
 }
 
@@ -126,10 +116,11 @@ pub(super) struct Intent {
     /// Zero if it stands, or only strolls back to where it stood.
     pub heading: Vec2,
     pub destination: Option<Vec3>,
-    /// How far it goes before it stops, if it is on its last straight stretch. Otherwise infinite.
+    /// How far the agent goes before it stops, if it is on its last straight stretch. Otherwise infinite.
     pub distance_left: f32,
-    /// Others have slowed it lately, and have done so for long enough that it asks for room.
+    /// Others have slowed the agent lately.
     pub is_stalled: bool,
+    /// Others have slowed the agent for long enough that it asks for room.
     pub is_held_up: bool,
 }
 

@@ -9,7 +9,7 @@ use crate::nav::mesh::{
 use crate::nav::query::MeshQuery;
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
-/// Cells along a platform navmesh's tiles: few enough that the main thread can bake one.
+/// Cells along the side of a platform's tile. They are few enough that the main thread can bake one.
 const TILE_CELLS: f32 = 48.0;
 pub const MAX_PLATFORM_TILES: u64 = 1024;
 /// Metres a second below which a platform stands still.
@@ -27,9 +27,10 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// Where someone who was seen rising or sinking along `up` at `place` gets to, if that was aboard this lift.
+    /// Where a rider at `place` will be when this lift next stops, or `None` if that place is not aboard.
+    /// `rise` is the rider's speed along `up`, which is a unit direction.
     pub fn ride_end(&self, place: Vec3, rise: f32, up: Vec3) -> Option<Vec3> {
-        /// Metres from its origin within which a rider is.
+        /// Metres from the lift's origin within which someone counts as aboard.
         const CAR: f32 = 2.5;
         let origin = Vec3::from(self.placement.translation);
         let across = (place - origin).reject_from_normalized(up);
@@ -42,7 +43,7 @@ impl Platform {
     }
 }
 
-/// A place at the edge of a platform navmesh's mesh, from which the way out is open.
+/// A place at the edge of a platform's navmesh, from which the way out is open.
 #[derive(Clone, Copy)]
 pub(super) struct RimPoint {
     pub location: Location,
@@ -54,7 +55,7 @@ pub struct PlatformNavmesh {
     /// From the platform navmesh's space to the world's: now, and a tick ago, when its riders were last carried.
     pub pose: Affine3A,
     pub last_pose: Affine3A,
-    /// Seconds.
+    /// Seconds for which the platform has stood still.
     pub still_for: f32,
     /// How many agents it has floor for.
     pub room: usize,
