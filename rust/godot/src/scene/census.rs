@@ -1,4 +1,4 @@
-//! Follows the nodes that enter and leave the tree.
+//! Keeps track of the nodes of one class as they enter and leave the tree.
 
 use crate::class::id_of;
 use crate::ffi::Subscription;
@@ -7,8 +7,8 @@ use prowl_core::base::{NodeId, OrderedSet};
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
-/// Calls `note` with true for each node of a class that is in the tree or enters it, in the tree's
-/// order, and with false for each that leaves.
+/// Calls `note` with true for each node of a class that is in the tree, in the tree's order, and
+/// for each that enters later. Calls it with false for each node that leaves.
 pub fn watch_tree<T: Inherits<Node>>(
     tree: &Gd<SceneTree>,
     note: impl Fn(&Gd<T>, bool) + Clone + 'static,

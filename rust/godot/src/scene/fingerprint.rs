@@ -10,16 +10,17 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-/// What stands for one value.
-enum ValueMark {
+/// A cheap stand-in for one property's value, which differs when the value does.
+enum ValueDigest {
     Hash(u32),
-    /// A mesh's faces and a height map's heights are held, so that their address stands for them.
-    /// The engine copies an array that is held before it writes to it.
+    /// A mesh's faces, compared by address. The engine copies a shared array before it writes to
+    /// it, so while this reference is held, an edit gives a new address.
     Points(PackedVector3Array),
+    /// A height map's heights, compared by address in the same way.
     Numbers(PackedFloat32Array),
 }
 
-impl ValueMark {
+impl ValueDigest {
     fn of(value: Variant) -> Self {
         match value.get_type() {
             VariantType::PACKED_VECTOR3_ARRAY => Self::Points(value.to()),
@@ -29,7 +30,7 @@ impl ValueMark {
     }
 }
 
-impl PartialEq for ValueMark {
+impl PartialEq for ValueDigest {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Hash(a), Self::Hash(b)) => a == b,
@@ -43,13 +44,13 @@ impl PartialEq for ValueMark {
 pub(super) struct Fingerprint {
     /// The stored properties of the resource's own class.
     properties: Rc<[StringName]>,
-    marks: Vec<ValueMark>,
+    digests: Vec<ValueDigest>,
 }
 
 impl Fingerprint {
     pub fn of(resource: &Gd<Resource>) -> Self {
         let properties = stored_properties(resource.get_class().to_string());
-        let mut fingerprint = Self { properties, marks: Vec::new() };
+        let mut fingerprint = Self { properties, digests: Vec::new() };
         fingerprint.renew(resource);
         fingerprint
     }
@@ -57,19 +58,21 @@ impl Fingerprint {
     /// Takes the fingerprint again, and returns whether it differs.
     pub fn renew(&mut self, resource: &Gd<Resource>) -> bool {
         let Some(values) = self.values_of(resource) else { return false };
-        let marks = values.into_iter().map(ValueMark::of).collect();
-        std::mem::replace(&mut self.marks, marks) != self.marks
+        let digests = values.into_iter().map(ValueDigest::of).collect();
+        std::mem::replace(&mut self.digests, digests) != self.digests
     }
 
-    /// Returns `None` while a loader thread is rebuilding the resource's tables, which cannot be read meanwhile.
+    /// Reads the values that the fingerprint covers. Returns `None` while a loader thread is
+    /// rebuilding the resource's tables, which cannot be read meanwhile.
     fn values_of(&self, resource: &Gd<Resource>) -> Option<Vec<Variant>> {
         match_class! { resource.clone(),
             library @ MeshLibrary => (!is_being_loaded(resource)).then(|| item_shapes(&library)),
             set @ TileSet => (!is_being_loaded(resource)).then(|| first_tiles(&set)),
-            // A texture's pixels would have to be read back from the graphics card.
+            // Only a texture's size is compared, because its pixels would have to be read back from
+            // the graphics card.
             texture @ Texture2D => Some(vec![texture.get_size().to_variant()]),
             _ => {
-                // Unlike `get`, this runs no script.
+                // Unlike `get`, `class_get_property` runs no script.
                 let read = |name| ClassDb::singleton().class_get_property(resource, name);
                 Some(self.properties.iter().map(read).collect())
             },
@@ -77,7 +80,8 @@ impl Fingerprint {
     }
 }
 
-/// The resources of one class share the list, which takes longer to make than a fingerprint does.
+/// Returns the names of a class's stored properties. The list is cached, because it takes longer to
+/// make than a fingerprint does.
 fn stored_properties(class: String) -> Rc<[StringName]> {
     thread_local! {
         /// The lists are held weakly, so that no name outlives the engine.
@@ -97,7 +101,8 @@ fn stored_properties(class: String) -> Rc<[StringName]> {
     names
 }
 
-/// A load counts until the game has collected it, because Godot reports it as done a little early.
+/// Whether a threaded load of the resource's file is under way. A load counts until the game has
+/// collected it, because Godot reports it as done a little early.
 fn is_being_loaded(resource: &Resource) -> bool {
     let file = resource.get_path().get_slice("::", 0).unwrap_or_default();
     if file.is_empty() {
@@ -107,14 +112,15 @@ fn is_being_loaded(resource: &Resource) -> bool {
     status == ThreadLoadStatus::IN_PROGRESS || status == ThreadLoadStatus::LOADED
 }
 
-/// The contents of the shapes are left to watches of their own.
+/// Lists a library's items and their shapes. Each shape's contents have a watch of their own.
 fn item_shapes(library: &MeshLibrary) -> Vec<Variant> {
     let items = library.get_item_list();
     let shapes = items.as_slice().iter().map(|&item| library.get_item_shapes(item).to_variant());
     shapes.chain([items.to_variant()]).collect()
 }
 
-/// A reload makes the data of every tile anew, so one tile stands for all of its atlas.
+/// Lists a set's tile size, its collision layers and the first tile of each atlas. A reload
+/// recreates the data of every tile, so one tile stands for its whole atlas.
 fn first_tiles(set: &TileSet) -> Vec<Variant> {
     let first_tile = |index| {
         let atlas =

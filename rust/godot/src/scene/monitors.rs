@@ -1,4 +1,4 @@
-//! Prowl's figures among the debugger's monitors.
+//! Shows Prowl's tick time, memory and work counts among the debugger's monitors.
 
 use crate::ffi::bytes_held;
 use godot::classes::{Engine, Performance};
@@ -6,16 +6,19 @@ use godot::prelude::*;
 use std::cell::Cell;
 use std::time::Duration;
 
+/// A kind of work that is counted in each tick.
 #[derive(Clone, Copy)]
 pub enum Count {
     Detectors,
     EngineRays,
     CacheRays,
     Searches,
-    /// Bodies and cells that were read, overlap queries, and colliders that were copied.
+    /// The bodies and cells that were read, the overlap queries, and the colliders that were
+    /// copied.
     ColliderReads,
 }
 
+/// The monitor's name for each `Count`, in the same order.
 const COUNT_NAMES: [&str; 5] = [
     "Prowl/detectors",
     "Prowl/engine_rays",
@@ -31,11 +34,12 @@ thread_local! {
     static TICK_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
-/// Adds to the figure for the current tick.
+/// Adds `amount` to a count of the current tick.
 pub fn count(what: Count, amount: usize) {
     COUNTS.with(|counts| counts[what as usize].set(counts[what as usize].get() + amount));
 }
 
+/// Resets the counts, runs `tick`, and records how long it took.
 pub fn measure_tick(tick: impl FnOnce()) {
     COUNTS.with(|counts| counts.iter().for_each(|count| count.set(0)));
     let start = std::time::Instant::now();
@@ -43,6 +47,7 @@ pub fn measure_tick(tick: impl FnOnce()) {
     TICK_TIME.set(start.elapsed());
 }
 
+/// Registers the monitors with the engine.
 pub fn add() {
     let add = |name: &'static str, read: Box<dyn Fn() -> f64>| {
         Performance::singleton()
@@ -55,7 +60,7 @@ pub fn add() {
     }
 }
 
-/// The monitors call into this library, so they have to go before it does.
+/// Unregisters the monitors. They call into this library, so they have to go before it is unloaded.
 pub fn remove() {
     if Engine::singleton().has_singleton("Performance") {
         let mut performance = Performance::singleton();

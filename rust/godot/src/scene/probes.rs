@@ -1,4 +1,5 @@
-//! The 3D queries that climbing needs: capsules, and rays that meet areas.
+//! Runs the 3D physics queries that climbing needs: capsule tests and sweeps, and rays that hit
+//! areas.
 
 use super::geometry::{Geometry, ThreeD};
 use super::monitors;
@@ -15,17 +16,20 @@ use prowl_core::base::{Capsule, Clearance, Filter, NodeId, RayCaster, RayHit};
 use prowl_core::glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
-/// Capsules are kept by size, to the centimetre, until there are this many.
+/// The most capsule shapes that are cached. The cache is emptied when it reaches this number.
 const MAX_KEPT_CAPSULES: usize = 512;
 
 pub struct Probes {
     pub physics: Physics<ThreeD>,
     area_query: Gd<PhysicsRayQueryParameters3D>,
     capsule_query: Gd<PhysicsShapeQueryParameters3D>,
+    /// The cached capsule shapes, by their radius and height in whole centimetres.
     capsules: FxHashMap<[u32; 2], (Rid, Gd<CapsuleShape3D>)>,
-    /// The bodies under each ignored node, while the tree is at `tree_revision`.
+    /// The bodies at and under each ignored node. The lists are valid until the tree's revision
+    /// changes.
     bodies_under: FxHashMap<NodeId, Vec<Rid>>,
     tree_revision: u64,
+    /// The bodies that `capsule_query` excludes now, kept to avoid sending the same list again.
     excluded: Vec<Rid>,
 }
 
@@ -46,7 +50,8 @@ impl Probes {
         }
     }
 
-    /// The first area that `is_wanted`. From inside one, the hit is at `from` and has no normal.
+    /// Returns the ray's hit on the first area for which `is_wanted` is true. If the ray starts
+    /// inside that area, the hit is at `from` and has no normal.
     pub fn cast_at_areas(
         &mut self,
         from: Vec3,
@@ -68,6 +73,7 @@ impl Probes {
         }
     }
 
+    /// Sets up `capsule_query` for a test or a sweep.
     fn place(&mut self, capsule: Capsule, motion: Vec3, filter: Filter) {
         if self.capsules.len() >= MAX_KEPT_CAPSULES {
             self.capsules.clear();
@@ -93,7 +99,8 @@ impl Probes {
         self.exclude(filter.ignored);
     }
 
-    /// A sweep does not say what it met, so descendants have to be left out beforehand.
+    /// Excludes the ignored nodes and their descendants from `capsule_query`. A sweep does not say
+    /// what it hit, so they cannot be filtered out afterwards.
     fn exclude(&mut self, ignored: &[NodeId]) {
         if std::mem::replace(&mut self.tree_revision, tree_revision()) != self.tree_revision {
             self.bodies_under.clear();

@@ -1,4 +1,4 @@
-//! One interface to the physics queries of 2D and 3D.
+//! Puts the physics queries of 2D and 3D behind one trait.
 
 use super::geometry::{Geometry, ThreeD, TwoD};
 use crate::ffi::direct;
@@ -7,15 +7,15 @@ use godot::obj::NewGd;
 use godot::prelude::*;
 use prowl_core::glam::{Affine3A, Vec3};
 
-/// The calls that are spelled alike in 2D and 3D but share no base class.
+/// The engine's physics calls that have the same names in 2D and 3D, but no common base class.
 pub trait Queries: Geometry {
     type State: GodotClass;
     type RayQuery: NewGd;
     type ShapeQuery: NewGd;
 
-    /// The physics space of a node in the tree.
+    /// Returns the physics space of a node that is in the tree.
     fn space_of(node: &Gd<Self::Spatial>) -> Rid;
-    /// The same for a node without a position.
+    /// Returns the physics space of a node's viewport, for a node that has no position.
     fn space_around(node: &Node) -> Rid {
         node.get_viewport().map_or(Rid::Invalid, |viewport| Self::space_in(&viewport))
     }
@@ -24,9 +24,11 @@ pub trait Queries: Geometry {
     fn rid_of(collider: &Gd<Self::Collider>) -> Rid;
     fn layers_of(collider: &Gd<Self::Collider>) -> u32;
     fn mask_of(collider: &Gd<Self::Collider>) -> u32;
+    /// Sets a ray query's ends and collision mask.
     fn aim(query: &mut Gd<Self::RayQuery>, from: Vec3, to: Vec3, mask: u32);
     fn set_excluded(query: &mut Gd<Self::RayQuery>, excluded: &Array<Rid>);
     fn intersect_ray(state: &mut Gd<Self::State>, query: &Gd<Self::RayQuery>) -> VarDictionary;
+    /// Sets a shape query's shape, transform and mask, and whether it finds areas.
     fn place(
         query: &mut Gd<Self::ShapeQuery>,
         shape: Rid,
@@ -40,7 +42,8 @@ pub trait Queries: Geometry {
         excluded: &Array<Rid>,
         max_results: usize,
     ) -> Array<VarDictionary>;
-    /// Makes a change to a shape take effect before the next query, with physics on its own thread.
+    /// Waits until a change to a shape has taken effect. With physics on its own thread, the next
+    /// query could otherwise see the old shape.
     fn await_shape(shape: Rid);
 }
 

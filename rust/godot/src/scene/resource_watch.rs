@@ -12,24 +12,25 @@ use prowl_core::collision::upkeep::AUDIT_PERIOD;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-/// Every resource is compared once in this many seconds. The rest of the audit period is for acting on a change.
-const ROUND: f64 = AUDIT_PERIOD / 2.0;
+/// The seconds in which every resource is compared once. The rest of the audit period is left for
+/// acting on a change.
+const ROUND_SECONDS: f64 = AUDIT_PERIOD / 2.0;
 
 struct WatchedResource {
     resource: NodeId,
     on_change: Box<dyn Fn()>,
     fingerprint: RefCell<Fingerprint>,
-    /// The resource's signal has told of a change that the fingerprint does not have yet.
+    /// Whether the resource's signal has reported a change that the fingerprint does not have yet.
     is_announced: Cell<bool>,
 }
 
 #[derive(Default)]
 struct ResourceAudit {
-    /// Every watch, by the address of what it watches.
+    /// Every watch, keyed by the address of its `WatchedResource`.
     watches: RoundRobin<*const WatchedResource, Weak<WatchedResource>>,
     /// The resources whose signal has come since the last tick.
     announced: Vec<Weak<WatchedResource>>,
-    /// The part of a turn that earlier ticks have left over.
+    /// The fraction of a comparison that earlier ticks have left over.
     credit: f64,
     is_all_due: bool,
 }
@@ -38,7 +39,8 @@ thread_local! {
     static AUDIT: RefCell<ResourceAudit> = RefCell::default();
 }
 
-/// Calls its handler on the main thread after each change, until it is dropped.
+/// Watches one resource, and calls a handler on the main thread after each change until it is
+/// dropped.
 pub struct ResourceWatch {
     watched: Rc<WatchedResource>,
     _subscription: Subscription,
@@ -61,7 +63,8 @@ impl ResourceWatch {
         Self { watched, _subscription }
     }
 
-    /// Has `slot` watch the resource that some property holds now. A watch of that same resource is kept.
+    /// Makes `slot` watch `resource`, or nothing for `None`. If the slot already watches that
+    /// resource, its watch is kept.
     pub fn follow<T: Inherits<Resource>>(
         slot: &mut Option<Self>,
         resource: Option<Gd<T>>,
@@ -73,7 +76,7 @@ impl ResourceWatch {
         }
     }
 
-    /// Has every resource compared in the next tick.
+    /// Makes the next tick compare every resource.
     pub fn audit_all_soon() {
         AUDIT.with_borrow_mut(|audit| audit.is_all_due = true);
     }
@@ -116,9 +119,10 @@ impl WatchedResource {
 }
 
 impl ResourceAudit {
+    /// Returns the resources whose turn it is to be compared in a tick of `delta` seconds.
     fn take_due(&mut self, delta: f64) -> Vec<Rc<WatchedResource>> {
         let count = self.watches.len();
-        self.credit += count as f64 * delta / ROUND;
+        self.credit += count as f64 * delta / ROUND_SECONDS;
         let is_all_due = std::mem::take(&mut self.is_all_due);
         let turns = if is_all_due { count } else { self.credit as usize };
         self.credit = self.credit.fract();

@@ -1,4 +1,4 @@
-//! Reads a collider's shapes.
+//! Lists a collider's shapes with their transforms, and measures how far they reach.
 
 use super::geometry::{Geometry, ThreeD, TwoD};
 use crate::class::{id_of, node_from};
@@ -10,6 +10,7 @@ use prowl_core::glam::{Affine3A, Vec2, Vec3};
 use prowl_core::perception::sight::{Part, ShapeOutline};
 use std::sync::Arc;
 
+/// Reads collision shapes in 2D or in 3D.
 pub trait Shapes: Geometry {
     /// Calls `visit` with each enabled shape and its transform in the collider's space.
     fn for_each_shape(
@@ -19,19 +20,21 @@ pub trait Shapes: Geometry {
         Self::for_each_owned_shape(collider, |_, shape, transform| visit(shape, transform));
     }
 
-    /// The same, after the number of the shape's owner.
+    /// Like `for_each_shape`, but passes the id of the shape's owner first.
     fn for_each_owned_shape(
         collider: &Gd<Self::Collider>,
         visit: impl FnMut(u32, Gd<Resource>, Affine3A),
     );
 
-    /// `None` for a shape that is endless or empty.
+    /// Returns the outline that sight samples, or `None` for a shape that is endless or empty.
     fn outline(shape: &Gd<Resource>) -> Option<ShapeOutline>;
 
-    /// A convex shape as a 3D solid, and how that lies in the shape's space, in the engine's own numbers.
+    /// Returns a convex shape as a 3D solid, with the solid's transform in the shape's space.
+    /// Lengths are the engine's own, with no ground scale undone. Returns `None` for any other
+    /// shape.
     fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)>;
 
-    /// A sphere or a circle, whose size is its `radius` property.
+    /// Creates a sphere or a circle, whose size is its `radius` property.
     fn ball() -> Gd<Resource>;
 }
 
@@ -117,10 +120,11 @@ impl Shapes for TwoD {
     }
 
     fn solid(shape: &Gd<Resource>) -> Option<(Arc<Shape>, Affine3A)> {
-        let (mut lie, on_screen) = (Affine3A::IDENTITY, |at: Vector2| Vec3::new(at.x, 0.0, at.y));
+        let on_screen = |at: Vector2| Vec3::new(at.x, 0.0, at.y);
+        let mut transform = Affine3A::IDENTITY;
         let solid = match_class! { shape.clone(),
             shape @ CapsuleShape2D => {
-                lie = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
+                transform = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
                 Shape::Capsule { radius: shape.get_radius(), height: shape.get_height() }
             },
             shape @ CircleShape2D => Shape::Sphere { radius: shape.get_radius() },
@@ -131,7 +135,7 @@ impl Shapes for TwoD {
             },
             _ => return None,
         };
-        Some((solid.into(), lie))
+        Some((solid.into(), transform))
     }
 
     fn ball() -> Gd<Resource> {
@@ -139,7 +143,7 @@ impl Shapes for TwoD {
     }
 }
 
-/// A collider's enabled shapes with their global transforms.
+/// Returns a collider's enabled shapes with their global transforms.
 pub fn placed_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
     shapes_at::<D>(collider, placement_of::<D>(collider))
 }
@@ -157,8 +161,8 @@ fn shapes_at<D: Shapes>(
     shapes
 }
 
-/// As `placed_shapes`, but about the collider's origin. A body is measured by these, since far from
-/// the world's origin its global corners round to one point.
+/// Like `placed_shapes`, but with the collider's origin at zero. Use these to measure a body,
+/// because far from the world's origin its global corners round to one point.
 pub fn turned_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>, Affine3A)> {
     shapes_at::<D>(collider, Affine3A::from_mat3(placement_of::<D>(collider).matrix3.into()))
 }
@@ -171,12 +175,12 @@ fn furthest_of<D: Shapes>(shapes: Vec<(Gd<Resource>, Affine3A)>, direction: Vec3
     points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
 }
 
-/// The global point of a collider that lies furthest along a unit direction.
+/// Returns the global point of a collider that lies furthest along a unit direction.
 pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
     furthest_of::<D>(placed_shapes::<D>(collider), direction)
 }
 
-/// How far a collider reaches from its origin along a unit direction.
+/// Returns how far a collider reaches from its origin along a unit direction.
 pub fn reach_along<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<f32> {
     Some(furthest_of::<D>(turned_shapes::<D>(collider), direction)?.dot(direction))
 }

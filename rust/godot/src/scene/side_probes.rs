@@ -1,4 +1,4 @@
-//! Lets the ledge rule, which thinks in metres with Y up, probe a 2D side view.
+//! Lets core's ledge search, which works in metres with Y up, probe a 2D side view.
 
 use super::geometry::{Geometry, TwoD};
 use super::physics::Physics;
@@ -9,16 +9,17 @@ use godot::prelude::*;
 use prowl_core::base::{Capsule, Clearance, Filter, RayCaster, RayHit};
 use prowl_core::glam::{Affine3A, Vec3};
 
-/// From core's place for a 2D point to the ledge rule's.
+/// Converts core's form of a 2D point, (x, 0, y) in pixels, to metres with Y up.
 pub fn stood_up(point: Vec3) -> Vec3 {
     Vec3::new(point.x, -point.z, 0.0) / TwoD::METRE
 }
 
+/// Converts a point in metres with Y up to core's form of a 2D point, (x, 0, y) in pixels.
 pub fn laid_down(point: Vec3) -> Vec3 {
     Vec3::new(point.x, 0.0, -point.y) * TwoD::METRE
 }
 
-/// What is kept from one probe to the next.
+/// The engine's query object and capsule shape, which are reused from one probe to the next.
 pub struct CapsuleQuery(Gd<PhysicsShapeQueryParameters2D>, Gd<CapsuleShape2D>);
 
 impl Default for CapsuleQuery {
@@ -30,11 +31,13 @@ impl Default for CapsuleQuery {
 pub struct SideProbes<'a> {
     pub physics: &'a mut Physics<TwoD>,
     pub query: &'a mut CapsuleQuery,
-    /// The rays that it has cast, as far as they went, in core's 2D.
+    /// Each ray that has been cast, for debug drawing: its start and its end or hit in core's form
+    /// of a 2D point, and whether it hit.
     pub rays: Vec<([Vec3; 2], bool)>,
 }
 
 impl SideProbes<'_> {
+    /// Sets up the capsule query for a test or a sweep.
     fn place(&mut self, capsule: Capsule, motion: Vec3, filter: Filter) {
         let (CapsuleQuery(query, shape), [low, high]) = (&mut *self.query, capsule.spine());
         shape.set_radius(capsule.radius * TwoD::METRE);
@@ -55,12 +58,11 @@ impl RayCaster for SideProbes<'_> {
             [laid_down(from), hit.map_or(laid_down(to), |hit| hit.position)],
             hit.is_some(),
         ));
-        let stood = |hit: RayHit| RayHit {
+        hit.map(|hit| RayHit {
             position: stood_up(hit.position),
             normal: stood_up(hit.normal) * TwoD::METRE,
             ..hit
-        };
-        hit.map(stood)
+        })
     }
 }
 

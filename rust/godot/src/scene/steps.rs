@@ -1,4 +1,6 @@
-//! Gets a character over steps and past corners, at which `move_and_slide` alone sticks.
+//! Moves a 3D character over steps and past corners, where `move_and_slide` alone gets stuck.
+//!
+//! The *nose* of a step is the top edge of its riser.
 
 use super::bodies::{Bodies, Motion, Parent};
 use super::geometry::{Geometry, ThreeD, TwoD};
@@ -13,10 +15,12 @@ use prowl_core::crowd::{BodyShape, Stairs};
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use std::cell::RefCell;
 
-/// Radii past a contact at which the step's top is looked for: at its nose, and beyond a bevel.
-const FOOTHOLDS: [f32; 2] = [0.05, 0.5];
-/// Radians. Over stairs, a nose counts as floor however far round the foot it is met.
-const ANY_NOSE: f32 = 1.55;
+/// How far past a contact the step's top is probed, in body radii: just behind the nose, and beyond
+/// a bevel.
+const TOP_PROBE_DEPTHS: [f32; 2] = [0.05, 0.5];
+/// The steepest floor near stairs, in radians. It is nearly a right angle, so that a nose counts as
+/// floor wherever it touches the rounded foot.
+const STAIR_FLOOR_ANGLE: f32 = 1.55;
 
 /// Walks a character with its feet on a line over the noses of any stairs.
 #[derive(Default)]
@@ -27,17 +31,21 @@ pub struct Stepper {
 /// What a stepper needs to know besides the motion.
 pub struct Footwork<'a, D: Queries = ThreeD> {
     pub physics: &'a RefCell<Physics<D>>,
-    /// Its flatness is read from the body.
+    /// The body's shape. Its `flatness` is ignored, because that is read from the body itself.
     pub build: BodyShape,
+    /// The height of the body's origin above its feet, in metres.
     pub origin_height: f32,
-    /// How far it goes on.
+    /// How much further the character is going to walk, in metres. Steps beyond that are not looked
+    /// for.
     pub room: f32,
-    /// The engine would take an origin shift for a motion of its floor.
+    /// Whether the world's origin has just shifted. The engine would mistake that for a moving
+    /// floor.
     pub has_shifted: bool,
 }
 
+/// Moves a character in one dimension. Only 3D has steps.
 pub trait Steps: Bodies {
-    /// Returns where the parent is afterwards.
+    /// Applies a motion to the parent, and returns the parent's new position.
     fn walk(
         _stepper: &mut Stepper,
         parent: &Parent<Self>,
@@ -70,16 +78,17 @@ impl Steps for ThreeD {
         };
         let is_frozen =
             motion.0.velocity != Vec3::ZERO && position == Vec3::from(transform.translation);
-        parent
-            .character()
-            .filter(|_| is_frozen)
-            .inspect(|body| unstick(body, footwork.build.radius));
+        if let Some(body) = parent.character()
+            && is_frozen
+        {
+            unstick(body, footwork.build.radius);
+        }
         position
     }
 }
 
-/// On rare spots, Godot Physics has a capsule meet the floor at once on every slide, whichever way it
-/// goes. A lift too small to see frees it.
+/// Frees a stuck body by lifting it too little to see. On rare spots, Godot Physics makes a capsule
+/// hit the floor at the start of every slide, whichever way it goes.
 fn unstick(body: &Gd<CharacterBody3D>, radius: f32) {
     if body.is_instance_valid()
         && body.is_on_floor_only()
@@ -89,16 +98,16 @@ fn unstick(body: &Gd<CharacterBody3D>, radius: f32) {
     }
 }
 
-/// Where the last slide met something too steep to walk on.
+/// A point at which the last slide hit something too steep to walk on.
 struct Contact {
     point: Vec3,
-    /// Level, and into what was met.
+    /// The horizontal unit vector that points into the obstacle.
     inward: Vec3,
-    /// It is the nose of something, and not a place on its face.
+    /// Whether the contact is on the obstacle's top edge, and not on its face.
     is_on_edge: bool,
 }
 
-/// The contacts that are in the way of `heading`, and are not with another character.
+/// Returns the last slide's contacts that block `heading`, apart from those with other characters.
 fn contacts(body: &Gd<CharacterBody3D>, heading: Vec3) -> Vec<Contact> {
     let mut contacts = Vec::new();
     for slide in (0..body.get_slide_collision_count()).filter_map(|at| body.get_slide_collision(at))
@@ -122,9 +131,10 @@ fn contacts(body: &Gd<CharacterBody3D>, heading: Vec3) -> Vec<Contact> {
     contacts
 }
 
-/// A body stops dead at a wall that it meets within `wall_min_slide_angle` of square, as at the end of
-/// a bannister that it clips. This turns its velocity just far enough for it to slide off.
+/// Turns a velocity just far enough for the body to slide off a wall. A body otherwise stops dead
+/// at a wall that it hits within `wall_min_slide_angle` of head-on, such as the end of a bannister.
 fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) -> Vec3 {
+    /// The sine of the angle from head-on below which there is no clear side to slide to.
     const LEAST_SLANT: f32 = 0.02;
     let (heading, speed) = velocity.normalize_and_length();
     let (sine, cosine) = (body.get_wall_min_slide_angle() + 0.1).min(1.0).sin_cos();
@@ -146,7 +156,7 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
 }
 
 impl Stepper {
-    /// As [`Parent::apply`], with steps for a character.
+    /// Moves the parent as [`Parent::apply`] does, and takes a character up and down steps.
     fn walk(
         &mut self,
         parent: &Parent<ThreeD>,
@@ -165,7 +175,7 @@ impl Stepper {
         let build =
             BodyShape { flatness: body.get_floor_max_angle().cos() - 0.01, ..footwork.build };
         let feet = Vec3::from(transform.translation) - Vec3::Y * footwork.origin_height;
-        let has_met_step = self.survey(&body, feet, &mut motion, &build, footwork);
+        let has_met_step = self.probe_steps(&body, feet, &mut motion, &build, footwork);
         if falls && !is_grounded && !(has_met_step && body.get_velocity().y <= 0.0) {
             return parent.apply(transform, &motion, is_turning);
         }
@@ -179,16 +189,18 @@ impl Stepper {
             body.move_and_collide(Vector3::UP * rise);
             let level = Vector3 { y: 0.0, ..body.get_velocity() };
             body.set_velocity(level);
-            (transform, motion.gravity) = (ThreeD::global_transform(&parent.node), false);
+            transform = ThreeD::global_transform(&parent.node);
+            motion.gravity = false;
         }
-        let carriage = parent.drift(motion.delta);
+        let platform_motion = parent.drift(motion.delta);
         let position = parent.apply(transform, &motion, is_turning);
-        self.stairs.shift(carriage);
+        self.stairs.shift(platform_motion);
         if !falls || !body.is_instance_valid() || body.is_on_floor() && !self.stairs.is_near() {
             return position;
         }
-        let height = transform.translation.y + rise.min(0.0) + carriage.y;
-        // The rim of a flat foot can graze a nose, and meet it side on. A little further it does not.
+        let height = transform.translation.y + rise.min(0.0) + platform_motion.y;
+        // The rim of a flat foot can graze a nose and touch it from the side, which does not count
+        // as floor. So near stairs the floor is also looked for a little further on.
         let nudge = motion.velocity.normalize_or_zero() * build.radius / 5.0;
         let mut tries =
             [Vec3::ZERO, nudge].into_iter().take(1 + usize::from(self.stairs.is_near()));
@@ -198,9 +210,9 @@ impl Stepper {
         end
     }
 
-    /// Looks for steps ahead, and at what the last slide met. Returns whether that was a step, and
-    /// otherwise turns the motion off it.
-    fn survey(
+    /// Probes for steps ahead, and examines what the last slide hit. Returns true if that was a
+    /// step. If it was a wall, `motion` is turned to slide off it.
+    fn probe_steps(
         &mut self,
         body: &Gd<CharacterBody3D>,
         feet: Vec3,
@@ -236,8 +248,8 @@ impl Stepper {
         step.is_some()
     }
 
-    /// Lowers a body onto the floor that it hovers over, so that it counts as being on it. Returns its
-    /// height there.
+    /// Snaps a body down to the floor that it hovers over, so that `is_on_floor` is true. Returns
+    /// the body's height there, or `None` if no floor is in reach.
     fn find_floor(
         &self,
         body: &mut Gd<CharacterBody3D>,
@@ -246,7 +258,8 @@ impl Stepper {
     ) -> Option<f32> {
         body.set_global_position(ThreeD::to_engine(from));
         let (length, angle) = (body.get_floor_snap_length(), body.get_floor_max_angle());
-        let (steps, steepest) = if self.stairs.is_near() { (2.0, ANY_NOSE) } else { (1.0, angle) };
+        let (steps, steepest) =
+            if self.stairs.is_near() { (2.0, STAIR_FLOOR_ANGLE) } else { (1.0, angle) };
         body.set_floor_snap_length(steps * build.max_step + build.slack());
         body.set_floor_max_angle(steepest.max(angle));
         body.apply_floor_snap();
@@ -256,7 +269,7 @@ impl Stepper {
     }
 }
 
-/// The height to clear, if there is ground to stand on past a contact.
+/// Returns the height of the step's top, if there is ground to stand on just past a contact.
 fn top_beyond(
     contact: &Contact,
     feet: f32,
@@ -269,7 +282,7 @@ fn top_beyond(
     if !is_low_enough {
         return None;
     }
-    let top = FOOTHOLDS.into_iter().find_map(|depth| {
+    let top = TOP_PROBE_DEPTHS.into_iter().find_map(|depth| {
         let place = contact.point + contact.inward * depth * build.radius;
         let hit =
             physics.cast(place.with_y(highest), place.with_y(2.0 * feet - highest), filter)?;

@@ -1,10 +1,10 @@
-//! Tells when what was read from the tree has to be read again.
+//! Counts the changes to the scene tree, so that a cache can tell when to read the tree again.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 static CHANGES: AtomicU64 = AtomicU64::new(0);
 
-/// Changes whenever a node enters, leaves or moves in the tree.
+/// Returns a number that changes whenever a node enters, leaves or moves in the tree.
 pub fn tree_revision() -> u64 {
     CHANGES.load(Ordering::Relaxed)
 }

@@ -1,4 +1,4 @@
-//! What of a world is on screen, in any viewport.
+//! Frustum culling: tells whether a place in a world is on screen in any viewport.
 
 use super::Dimension;
 use super::census::Census;
@@ -9,7 +9,7 @@ use godot::prelude::*;
 use prowl_core::collision::Aabb;
 use prowl_core::glam::Vec3;
 
-/// Each side's outward normal and distance.
+/// The planes that bound a view, each as its outward normal and its distance from the origin.
 type Frustum = Vec<(Vec3, f32)>;
 
 pub struct Views {
@@ -36,6 +36,7 @@ impl Views {
         Self { space, viewports: Census::of::<Viewport>(tree), frustums: Vec::new() }
     }
 
+    /// Reads the current view of each viewport that shows this world.
     pub fn refresh<D: Dimension>(&mut self) {
         let view = |&id| {
             let viewport =
@@ -45,7 +46,7 @@ impl Views {
         self.frustums = self.viewports.members().iter().filter_map(view).collect();
     }
 
-    /// A world without a camera counts as seen whole.
+    /// Whether any part of a sphere may be on screen. In a world without a camera, everything is.
     pub fn may_show(&self, center: Vec3, radius: f32) -> bool {
         let holds = |sides: &Frustum| {
             sides.iter().all(|(normal, distance)| normal.dot(center) - distance < radius)

@@ -1,4 +1,4 @@
-//! What the body tracker needs from a dimension.
+//! Defines `BodyReader`, through which the body tracker reads the bodies of 2D or 3D.
 
 use super::inbox::SceneChanges;
 use super::store::{CachedBody, ColliderStore};
@@ -30,7 +30,8 @@ pub trait BodyReader: Sized + 'static {
     /// How many of `count` bodies are audited in a tick of `delta` seconds.
     fn audits_per_tick(count: usize, delta: f64) -> usize;
 
-    /// Notes a node that has entered or left the tree, if it can matter. It runs for every such node.
+    /// Records a node that has entered or left the tree, if it can affect a collider. This runs for
+    /// every spatial node, so it has to be cheap.
     fn note_node(
         changes: &mut SceneChanges,
         node: &Gd<<Self::Dimension as Geometry>::Spatial>,
@@ -55,7 +56,7 @@ pub trait BodyReader: Sized + 'static {
     /// Releases all that the reader holds for a body. The tracker erases the body's own colliders.
     fn release(&mut self, body: NodeBody<Self>, store: &mut ColliderStore<Self::Shapes>);
 
-    /// Where a body collides now.
+    /// Returns the global transform at which a body collides now.
     fn placement(body: &NodeBody<Self>) -> Affine3A;
 
     /// Whether a body's node is no longer where the collision cache has the body.

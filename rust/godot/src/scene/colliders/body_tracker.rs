@@ -15,13 +15,14 @@ use prowl_core::base::{NodeId, OrderedSet, RoundRobin};
 use prowl_core::collision::Aabb;
 use smallvec::SmallVec;
 
-/// A watched body falls asleep this many ticks after its last move.
+/// The ticks after its last move at which a watched body falls asleep.
 const AWAKE_TICKS: u8 = 30;
 /// Each withdrawn body is polled once in this many ticks, to see whether it has stopped.
 const WITHDRAWN_POLL_TICKS: usize = 60;
-/// The fewest watchers that are made at a time. One takes as long to make as its body does to read.
+/// The fewest watchers in one batch. Batches are limited, because making a watcher takes as long as
+/// reading its body.
 const MIN_NEW_WATCHERS: usize = 32;
-/// One more watcher is made at a time for each so many bodies that lack one.
+/// A batch grows by one watcher for every this many bodies that lack one.
 const BODIES_PER_NEW_WATCHER: usize = 128;
 
 type NodeOf<R> = Gd<<<R as BodyReader>::Dimension as Geometry>::Spatial>;
@@ -30,7 +31,7 @@ struct TrackedBody<R: BodyReader> {
     body: NodeBody<R>,
     /// The ticks until the body falls asleep. It is 0 while the body sleeps.
     awake_ticks: u8,
-    /// The body's moves are looked for, by a watcher, by polling or by the round-robin check.
+    /// Whether the body's moves are detected, by a watcher, by polling or by the round-robin check.
     is_followed: bool,
 }
 
@@ -56,10 +57,10 @@ pub struct BodyTracker<R: BodyReader> {
     awake: OrderedSet<NodeId>,
     /// The moving bodies that the fallback leaves out of the collision cache. They are not in `awake`.
     withdrawn: RoundRobin<NodeId>,
-    /// The bodies whose moves nothing reports.
+    /// The bodies that have no watcher to report their moves.
     unwatched: RoundRobin<NodeId>,
-    /// The bodies of other worlds, which a viewport can bring into this one without notice. They take
-    /// their turns apart, so that they do not change when an edit in this world is found.
+    /// The bodies of other worlds, which a viewport can bring into this one without notice. They
+    /// have their own round-robin, so that they do not delay finding an edit in this world.
     foreign: RoundRobin<NodeId>,
     _subscriptions: [Subscription; 2],
 }
@@ -107,7 +108,7 @@ impl<R: BodyReader> BodyTracker<R> {
         changes
     }
 
-    /// Brings the bodies in line with what has been announced.
+    /// Adds, removes, reads and wakes the bodies that `changes` names.
     pub fn apply(&mut self, changes: &SceneChanges) {
         changes.removed.iter().for_each(|&id| self.remove(id));
         changes.to_read.iter().for_each(|&id| self.add(id));
@@ -117,7 +118,8 @@ impl<R: BodyReader> BodyTracker<R> {
         changes.moved.iter().for_each(|&id| self.wake(id));
     }
 
-    /// Looks for what has not been announced, and follows the bodies that move. Call it after `apply`.
+    /// Looks for changes that gave no notice, and follows the bodies that move. Call it after
+    /// `apply`.
     pub fn tick(&mut self, delta: f64) {
         self.check_for_moves(R::MOVE_CHECKS_PER_TICK);
         self.audit_foreign(delta);
@@ -178,7 +180,8 @@ impl<R: BodyReader> BodyTracker<R> {
         }
     }
 
-    /// Returns the id of the body that a node belongs to, if this world has such a body.
+    /// Starts to track the body that a node belongs to, and returns its id. Returns `None` if there
+    /// is no such body in this world.
     fn admit(&mut self, id: NodeId) -> Option<NodeId> {
         let body = self.reader.body_of(Self::node_in_tree(id)?, &self.store)?;
         let id = id_of(&body.node);
@@ -215,7 +218,7 @@ impl<R: BodyReader> BodyTracker<R> {
         }
     }
 
-    /// Reads the bodies that are in any of some regions, or that an edit may have brought there.
+    /// Reads again the bodies that are in any of `regions`, or that an edit may have brought there.
     fn read_within(&mut self, regions: &[Aabb]) {
         self.check_for_moves(usize::MAX);
         let is_concerned = |tracked: &TrackedBody<R>| {
@@ -224,7 +227,8 @@ impl<R: BodyReader> BodyTracker<R> {
             let meets = |region: &Aabb| {
                 region.contains_local_point(origin) || self.store.touches(cached, region)
             };
-            // A disabled shape is nowhere in the collision cache. Only a body of one shape is taken to have none.
+            // The collision cache does not know where a disabled shape is. So every body is read
+            // that may have one, which is any body without exactly one cached shape.
             cached.shapes.len() != 1 || regions.iter().any(meets)
         };
         let concerned = self.bodies.iter().filter(|(_, tracked)| is_concerned(tracked));

@@ -1,4 +1,5 @@
-//! The doors and platform bodies of one world, whose colliders are not baked with the level.
+//! Records which nodes are *fixtures*: the doors and platform bodies whose colliders are not baked
+//! with the level.
 
 use crate::class::{id_of, node_from};
 use godot::prelude::*;
@@ -11,10 +12,11 @@ use std::rc::Rc;
 pub struct Fixtures {
     /// Each fixture's root, and how many `Fixture`s hold it.
     roots: RefCell<FxHashMap<NodeId, u32>>,
+    /// The roots that have been added or released since `take_changes`.
     changed: RefCell<OrderedSet<NodeId>>,
 }
 
-/// Keeps a node a fixture until it is dropped.
+/// A guard that keeps a node registered as a fixture until it is dropped.
 pub struct Fixture(Rc<Fixtures>, pub NodeId);
 
 impl Fixtures {
@@ -33,8 +35,8 @@ impl Fixtures {
         lineage.iter().find(|node| roots.contains_key(node)).copied()
     }
 
-    /// Returns the nodes that have become part of a fixture, or are so no longer.
-    pub(in crate::scene) fn take_changes(&self) -> Vec<NodeId> {
+    /// Returns the nodes that have joined or left a fixture since the last call.
+    pub(super) fn take_changes(&self) -> Vec<NodeId> {
         let roots = self.changed.take().into_iter().filter_map(node_from::<Node>);
         let with_parts = |root: Gd<Node>| {
             let parts = root.find_children_ex("*").owned(false).done();

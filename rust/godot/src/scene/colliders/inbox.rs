@@ -7,7 +7,8 @@ use prowl_core::collision::Aabb;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-/// Signal handlers write only to the inbox, so signals can come at any time.
+/// The shared list of pending changes. Signal handlers write only to this, so a signal is safe at
+/// any time.
 pub type Inbox = Rc<RefCell<SceneChanges>>;
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl SceneChanges {
         }
     }
 
-    /// Has a node dropped, and then read as if it were new.
+    /// Makes the tracker drop a node, and then read it as if it were new.
     pub fn replace(&mut self, node: NodeId) {
         self.removed.push(node);
         self.to_read.insert(node);

@@ -1,4 +1,4 @@
-//! The collision cache itself, and the one way that bodies are written into it.
+//! Owns the collision cache, writes bodies into it, and publishes what has changed.
 
 use super::fixtures::Fixtures;
 use crate::class::{ancestors, id_of, node_from};
@@ -14,18 +14,19 @@ use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Ground that moves more than this many metres in one go counts as new where it lands.
-const LEAP: f32 = 2.0;
+/// The distance in metres beyond which ground that moves in one go counts as new where it lands.
+const TELEPORT_DISTANCE: f32 = 2.0;
 
 /// A shape and its transform in its body's space.
 pub type LocalShape = (Arc<Shape>, Affine3A);
 
-/// One body's share of the collision cache.
+/// One body's shapes, and the keys of the colliders that they have in the collision cache.
 pub struct CachedBody {
     pub owner: Owner,
     pub placement: Affine3A,
     pub shapes: SmallVec<[LocalShape; 1]>,
-    /// The body is left out of the collision cache, because it moves too much to be worth following.
+    /// Whether the body is left out of the collision cache, because it moves too much to be worth
+    /// following.
     pub is_withdrawn: bool,
     keys: SmallVec<[ColliderKey; 1]>,
 }
@@ -49,6 +50,7 @@ pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
     Owner { lineage, handle: body.to_u64(), layers: 0, is_ground, fixture: None }
 }
 
+/// Whether two lists have the very same shapes, by address, at the same transforms.
 pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
 }
@@ -56,21 +58,21 @@ pub fn are_same(a: &[LocalShape], b: &[LocalShape]) -> bool {
 pub struct ColliderStore<S> {
     pub cache: CollisionCache,
     pub shapes: S,
-    /// The layers that are wanted of static and animatable bodies.
+    /// The collision layers on which static and animatable bodies are copied.
     pub wanted_ground: u32,
-    /// The layers that are wanted of all other bodies.
+    /// The collision layers on which all other bodies are copied.
     pub wanted_movers: u32,
     pub ground_changes: Feed<GroundChange>,
     /// The places where any collider has come, gone or moved.
     pub collider_changes: Feed<GroundChange>,
     pub fixtures: Rc<Fixtures>,
     pub fallback: MovingBodyFallback,
-    /// Bodies that move and are not ground are left out of the collision cache.
+    /// Whether moving bodies that are not ground are left out of the collision cache.
     withdraws_movers: bool,
-    /// Ground that moves is left out too, because no map reads it.
+    /// Whether moving ground is left out too, which is possible only while no map reads it.
     withdraws_ground: bool,
     withdrawn_count: usize,
-    /// Changes to the ground are not announced for now.
+    /// Whether changes to the ground are kept from its readers, as they are during `quietly`.
     is_quiet: bool,
 }
 
@@ -173,7 +175,7 @@ impl<S> ColliderStore<S> {
                 self.publish(GroundChange::of(old, false));
                 self.publish(GroundChange::of(
                     &new,
-                    centers.is_some_and(|[a, b]| a.distance(b) > LEAP),
+                    centers.is_some_and(|[a, b]| a.distance(b) > TELEPORT_DISTANCE),
                 ));
             }
         }
@@ -188,7 +190,7 @@ impl<S> ColliderStore<S> {
         }
     }
 
-    /// Announces nothing of what `work` writes.
+    /// Runs `work` without publishing the changes that it makes to the ground.
     pub fn quietly(&mut self, work: impl FnOnce(&mut Self)) {
         self.is_quiet = true;
         work(self);
@@ -221,12 +223,13 @@ impl<S> ColliderStore<S> {
         self.write(body);
     }
 
-    /// Whether a map or a cone reads the changes. If not, the store serves only sight,
-    /// which asks the engine about what the collision cache may have missed.
+    /// Whether a map or a drawn vision cone reads the changes. If none does, the store serves only
+    /// sight, which asks the engine about what the collision cache may have missed.
     pub fn has_readers(&self) -> bool {
         self.ground_changes.has_readers() || self.collider_changes.has_readers()
     }
 
+    /// Returns the collision layers on which a body of this kind is copied.
     pub fn wanted_for(&self, owner: &Owner) -> u32 {
         if owner.is_ground { self.wanted_ground } else { self.wanted_movers }
     }

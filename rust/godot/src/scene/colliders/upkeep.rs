@@ -1,4 +1,4 @@
-//! What the copy of a world's colliders offers to maps and senses, in 2D and in 3D.
+//! Defines `Colliders`, through which maps and senses use the collision cache of a 2D or 3D world.
 
 use super::body_reader::BodyReader;
 use super::body_tracker::BodyTracker;
@@ -68,7 +68,7 @@ pub trait Colliders: 'static {
     /// Whether everything that was there at the start has been found and read.
     fn is_settled(&self) -> bool;
 
-    /// Lets the next tick do more toward being settled.
+    /// Gives the next tick a larger budget for the first search of the world.
     fn rush(&self) {}
 
     /// Reads everything in a region again on the next tick.
@@ -87,14 +87,14 @@ pub trait Colliders: 'static {
         false
     }
 
-    /// Has edits that give no notice found within the audit period in these regions, however large
-    /// the level is. Call it in every tick in which the regions matter.
+    /// Makes sure that an edit in these regions is found within the audit period, even if it gives
+    /// no notice and the level is large. Call it in every tick in which the regions matter.
     fn attend_to(&self, _regions: impl Iterator<Item = Aabb>) {}
 
-    /// Reads now what is still unread in a region.
+    /// Reads at once whatever is still unread in a region.
     fn complete(&self, _region: &Aabb) {}
 
-    /// Looks now for moves that would otherwise be found in turn.
+    /// Polls at once the bodies whose moves the round-robin check would find only later.
     fn find_moves(&self) {
         if !Self::BodyReader::HAS_WATCHERS {
             self.tracker().borrow_mut().poll_all();

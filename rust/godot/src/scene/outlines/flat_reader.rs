@@ -19,14 +19,15 @@ use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
-/// This many bodies are read again in each tick.
+/// The number of bodies that are read again in each tick, to find edits that give no notice.
 const AUDITS_PER_TICK: usize = 32;
 
+/// What the reader keeps about each 2D body.
 pub struct FlatSource {
     collider: Gd<CollisionObject2D>,
     /// The body's shapes, which stay in `FlatShapes` for as long as a body holds them.
     held: SmallVec<[Rc<KnownShape>; 1]>,
-    /// The body is of a class that is made to move, so it is polled from the start.
+    /// Whether the body is of a class that is made to move. Such a body is polled from the start.
     is_mobile: bool,
 }
 
@@ -42,7 +43,8 @@ impl FlatReader {
     }
 }
 
-/// Names each polygon that the engine could not decompose, which the engine's own message does not.
+/// Warns of each polygon that the engine could not decompose. The engine's own message does not
+/// name the node.
 fn warn_of_broken_polygons(collider: &Gd<CollisionObject2D>) {
     for &owner in collider.get_shape_owners().as_slice() {
         if collider.shape_owner_get_shape_count(owner as u32) == 0
@@ -116,7 +118,8 @@ impl BodyReader for FlatReader {
                 let known = store.shapes.get(&resource, id, usage);
                 let local = local * TwoD::unsquash();
                 shapes.extend(known.shape.clone().map(|shape| (shape, local)));
-                // A boundary has no box, but the level reaches as far as its line.
+                // A world boundary has no bounding box, so a marker extends the level as far as its
+                // line.
                 if let Some(&Shape::Boundary { normal, distance }) = known.shape.as_deref() {
                     let place = Affine3A::from_translation(normal * distance);
                     shapes.extend(extent_mark().map(|mark| (mark, local * place)));

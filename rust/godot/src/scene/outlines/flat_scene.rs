@@ -1,4 +1,4 @@
-//! The copy of one 2D world's colliders, and the order of its upkeep in a tick.
+//! Keeps the collision cache of one 2D world up to date, and orders that work within a tick.
 
 use super::flat_reader::FlatReader;
 use super::flat_shapes::{FlatShapes, FlatStore};
@@ -17,7 +17,7 @@ use prowl_core::collision::Aabb;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// This many navigation regions are read again in each tick.
+/// The number of navigation regions that are read again in each tick, to find their edits.
 const REGION_AUDITS_PER_TICK: usize = 4;
 
 pub struct FlatScene {
@@ -25,7 +25,7 @@ pub struct FlatScene {
     surfaces: RefCell<FlatSurfaces>,
     /// The ground scale with which everything was read.
     ground_scale: Cell<Vector2>,
-    /// More layers or markings are wanted than have been read.
+    /// Whether more layers or markings are wanted than have been read.
     wants_more: Cell<bool>,
     has_ticked: Cell<bool>,
 }
@@ -60,7 +60,7 @@ impl FlatSurfaces {
         }
     }
 
-    /// Takes in a node if it is a layer or a region, or reads it again if it is known.
+    /// Starts to track a node if it is a tile layer or a region, or reads it again if it is known.
     fn add(&mut self, id: NodeId, store: &mut FlatStore) {
         let Some(node) = node_from::<Node2D>(id).filter(|node| node.is_inside_tree()) else {
             return;
@@ -89,7 +89,8 @@ impl FlatSurfaces {
         if self.markings.floors {
             self.regions.take_turns(audits, |_, region| region.read(self.space, store));
         }
-        // An edited layer makes new canvas items, and the engine numbers all its resources in one row.
+        // An edited layer makes new canvas items, and the engine numbers all RIDs from one counter.
+        // So a gap in the numbers since the last tick hints at an edit.
         let rid = godot::global::rid_allocate_id();
         let suspects_edit = std::mem::replace(&mut self.last_rid, rid) + 1 != rid;
         for layer in self.layers.values_mut() {
@@ -102,7 +103,8 @@ impl FlatSurfaces {
 }
 
 impl FlatScene {
-    /// Adds every node to the changes if the ground scale, or what is wanted, is new.
+    /// Adds every node to `changes` if the ground scale has changed, or if more layers or markings
+    /// are wanted.
     fn note_new_settings(&self, tracker: &mut BodyTracker<FlatReader>, changes: &mut SceneChanges) {
         let surfaces = self.surfaces.borrow();
         if self.ground_scale.replace(TwoD::ground_scale()) != TwoD::ground_scale() {

@@ -14,6 +14,7 @@ use std::rc::{Rc, Weak};
 use std::sync::{Arc, LazyLock};
 
 pub(super) type FlatStore = ColliderStore<FlatShapes>;
+/// Closed outlines, each as the list of its corners.
 pub(super) type Rings = Vec<Vec<Vec2>>;
 
 pub(super) fn ring_of(points: &[Vector2]) -> Vec<Vec2> {
@@ -55,7 +56,8 @@ pub(super) fn read_shape(
     Flat::new(cover, rings).map(|flat| Shape::Flat(flat.one_way_toward(one_way)))
 }
 
-/// Returns the shape that only makes the level reach to its place.
+/// Returns a marker shape that blocks nothing, and only extends the level's bounds to where it is
+/// placed.
 pub(super) fn extent_mark() -> Option<Arc<Shape>> {
     static MARK: LazyLock<Option<Arc<Shape>>> = LazyLock::new(|| {
         Some(Arc::new(Shape::Flat(Flat::new(Cover::Extent, [vec![Vec2::ZERO, Vec2::ONE]])?)))
@@ -63,7 +65,7 @@ pub(super) fn extent_mark() -> Option<Arc<Shape>> {
     MARK.clone()
 }
 
-/// A shape as it was read, for as long as a body holds this.
+/// A shape that has been read. It stays cached for as long as a body holds it.
 pub(super) struct KnownShape {
     pub shape: Option<Arc<Shape>>,
     has_changed: Rc<Cell<bool>>,
@@ -72,7 +74,7 @@ pub(super) struct KnownShape {
     _watch: ResourceWatch,
 }
 
-/// What a body uses a shape as.
+/// How a body uses a shape. One resource is read once for each different use.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ShapeUse {
     is_floor: bool,
@@ -86,7 +88,7 @@ impl ShapeUse {
     }
 }
 
-/// The shapes that some body holds, each read once for each use.
+/// The cache of the shapes that bodies hold.
 pub struct FlatShapes {
     known: FxHashMap<(NodeId, ShapeUse), Weak<KnownShape>>,
     inbox: Inbox,

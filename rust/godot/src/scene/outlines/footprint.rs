@@ -9,7 +9,7 @@ use prowl_core::base::NodeId;
 use prowl_core::collision::{Aabb, Cover, Flat, Shape};
 use prowl_core::glam::{Affine3A, Vec2, Vec3};
 
-/// A collider's shapes, turned and scaled as in the world, but about the collider's origin.
+/// Returns a collider's outlines, rotated and scaled as in the world, but with its origin at zero.
 fn turned_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Flat, Affine3A)> {
     turned_shapes::<TwoD>(collider).into_iter().filter_map(|(shape, transform)| {
         let Shape::Flat(flat) = read_shape(&shape, Cover::Wall, None)? else { return None };
@@ -17,7 +17,7 @@ fn turned_outlines(collider: &Gd<CollisionObject2D>) -> impl Iterator<Item = (Fl
     })
 }
 
-/// The corners of a collider's shapes, as global offsets from its origin.
+/// Returns the corners of a collider's shapes, as global offsets from its origin.
 fn corners_of(collider: &Gd<CollisionObject2D>) -> Vec<Vec3> {
     let place = |(flat, transform): (Flat, Affine3A)| {
         Vec::from_iter(flat.points().map(|point| transform.transform_point3(point)))
@@ -25,16 +25,18 @@ fn corners_of(collider: &Gd<CollisionObject2D>) -> Vec<Vec3> {
     turned_outlines(collider).flat_map(place).collect()
 }
 
-/// A collider's shapes, as they are seen from the side.
+/// The measurements of a collider's shapes in a side view, in pixels.
 #[derive(Clone, Copy, Default)]
 pub struct Stature {
-    /// The middle of their underside, in the collider's own space.
+    /// The middle of the shapes' underside, in the collider's own space.
     pub soles: Vec3,
+    /// The width and height of the shapes' bounding box.
     pub size: Vec2,
-    /// The width of the level part of their underside.
+    /// The width of the level part of the underside.
     pub sole_width: f32,
 }
 
+/// Measures a collider for a side view. Returns `None` if it has no shapes or is scaled to nothing.
 pub fn stature_of(node: NodeId) -> Option<Stature> {
     let collider = node_from::<CollisionObject2D>(node)?;
     let points = corners_of(&collider);
@@ -49,7 +51,7 @@ pub fn stature_of(node: NodeId) -> Option<Stature> {
     })
 }
 
-/// The middle of a collider's shapes in its own space, and their radius on the ground.
+/// Returns the middle of a collider's shapes in its own space, and their radius on the ground.
 pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
     let collider = node_from::<CollisionObject2D>(node)?;
     let points = corners_of(&collider);
@@ -61,7 +63,7 @@ pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
     Some((if is_offset { local } else { Vec3::ZERO }, radius))
 }
 
-/// The point of a 2D character that is on the ground, in its own space.
+/// Returns the point of a 2D character that is on the ground, in its own space.
 pub fn feet_of(node: NodeId, is_side_on: bool) -> Option<Vec3> {
     if is_side_on { Some(stature_of(node)?.soles) } else { Some(footprint_of(node)?.0) }
 }

@@ -14,7 +14,7 @@ pub enum OneWay {
     Body,
 }
 
-/// What the engine says of a ray's hit.
+/// The shape that a ray has hit, as the engine reports it.
 pub struct ShapeHit {
     pub collider: NodeId,
     pub body: Rid,
@@ -41,8 +41,8 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
     Some(if is_whole { OneWay::Body } else { OneWay::Shape })
 }
 
-/// Whether the polygon of a layer's tile that holds a global point is one-way.
-/// Only the polygons on the layers of `mask` count.
+/// Whether the tile polygons that contain a global point are all one-way. Only those on the layers
+/// of `mask` count. Returns `None` if no polygon contains the point.
 fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
     let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
     let cell = layer.local_to_map(point);
@@ -76,7 +76,8 @@ fn layer_of(hit: &ShapeHit) -> Option<Gd<TileMapLayer>> {
     layers.find(|layer| layer.has_body_rid(hit.body))
 }
 
-/// The direction of the motion that a body's shapes stop, in their own space. It is `None` if they are solid.
+/// Returns the direction of the motion that a shape owner's shapes stop, in their own space.
+/// Returns `None` if they are solid from every side.
 pub(super) fn one_way_direction(body: &Gd<CollisionObject2D>, owner: u32) -> Option<Vec2> {
     if !body.is_shape_owner_one_way_collision_enabled(owner) {
         return None;

@@ -9,6 +9,8 @@ use godot::prelude::*;
 use prowl_core::collision::{Cover, Flat, Shape};
 use std::sync::Arc;
 
+/// Reads one of a `NavigationPolygon`'s lists, through its methods `get_<item>_count` and
+/// `get_<item>`.
 fn list_of<T: FromGodot>(polygon: &Gd<Resource>, item: &str) -> Vec<T> {
     let (mut polygon, getter) = (polygon.clone(), StringName::from(&format!("get_{item}")));
     let count = polygon.call(&format!("get_{item}_count"), &[]).try_to::<i64>().unwrap_or(0);
@@ -19,8 +21,8 @@ fn vertices_of(polygon: &Gd<Resource>) -> PackedVector2Array {
     polygon.get("vertices").try_to().unwrap_or_default()
 }
 
-/// What a `NavigationPolygon` covered before the engine's bake shrank it. One that was never baked has
-/// only outlines.
+/// Returns the floor of a `NavigationPolygon`, and how far to grow it to undo the engine's bake,
+/// which shrinks it by the agent's radius. A polygon that was never baked gives its outlines.
 pub(super) fn floor_of(source: &Gd<Resource>) -> (Cover, Rings) {
     let vertices = ring_of(vertices_of(source).as_slice());
     let ring = |corners: &PackedInt32Array| {

@@ -5,12 +5,13 @@ use super::tile_id::TileId;
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
 
-/// This many cells are compared for each tick that passes while nothing suggests an edit.
+/// The cells per tick that comparing a layer may cost on average, while nothing suggests an edit.
 const QUIET_RATE: usize = 4096;
-/// This many are compared for each tick after a sign of an edit.
+/// The cells per tick that comparing a layer may cost on average, after a sign of an edit.
 const HURRIED_RATE: usize = 40_000;
-/// The layer's data is a version, and then for each cell six 16-bit numbers.
+/// The bytes of the version number with which a layer's data begins.
 const HEADER: usize = 2;
+/// One cell in a layer's data: six 16-bit numbers, which are its x, its y and its `TileId`.
 type CellRecord = [u8; 12];
 
 #[derive(Default)]

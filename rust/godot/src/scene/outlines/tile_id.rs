@@ -4,7 +4,7 @@ use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 use prowl_core::glam::Vec2;
 
-/// A tile's source, its place in the atlas, and its alternative with the bits that turn it.
+/// A tile's source, its x and y in the atlas, and its alternative with the flip and transpose bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TileId(pub [u16; 4]);
 
@@ -32,17 +32,18 @@ impl TileId {
         if self.0[3] & Self::TRANSPOSE == 0 { point } else { Vec2::new(point.y, point.x) }
     }
 
-    /// Maps a point from the tile as it was drawn to the tile as it lies.
+    /// Maps a point from the tile as it is in the atlas to the tile as it is placed in the layer.
     pub fn turn(self, point: Vec2) -> Vec2 {
         self.flipped(self.transposed(point))
     }
 
+    /// Maps a point from the tile as it is placed to the tile as it is in the atlas.
     pub fn turn_back(self, point: Vec2) -> Vec2 {
         self.transposed(self.flipped(point))
     }
 }
 
-/// Returns `None` for a scene tile, and for a tile that the set lacks.
+/// Returns a tile's data, or `None` for a scene tile and for a tile that the set lacks.
 pub fn tile_data_of(
     set: &TileSet,
     TileId([source, x, y, alternative]): TileId,

@@ -17,7 +17,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A chunk has this many cells along each side.
+/// The number of cells along each side of a chunk.
 const CHUNK: i32 = 4;
 /// An invalidated region concerns a layer if it comes within this many cells of the layer's used cells.
 const INVALIDATION_MARGIN: i32 = 2;
@@ -35,7 +35,8 @@ pub(super) struct TileLayer {
     /// The paint of a layer with a higher rank covers that of one with a lower rank.
     pub rank: u32,
     set_reader: TileSetReader,
-    /// Where three cells lie, which stands for the set's whole layout.
+    /// The positions of three cells. They change whenever the set's tile shape, size or layout
+    /// does.
     layout: [Vector2; 3],
     tiles: OrderedMap<TileId, Vec<TilePart>>,
     cells: CellSnapshot,
@@ -44,15 +45,15 @@ pub(super) struct TileLayer {
     extent: CachedBody,
     used: Option<Rect2i>,
     is_present: bool,
-    /// A property of the layer or of its set has changed.
+    /// Whether a property of the layer or of its set has changed since the last tick.
     is_stale: Rc<Cell<bool>>,
     warnings: Warnings,
     set_watch: Option<ResourceWatch>,
     _subscription: Subscription,
 }
 
-/// The node that the engine names when a ray hits the layer. For a layer that is internal to the old
-/// `TileMap` node, it names that node.
+/// Returns the node that the engine names when a ray hits the layer. For a layer that is internal
+/// to the old `TileMap` node, that is the `TileMap`.
 fn collider_of(layer: &Gd<TileMapLayer>) -> NodeId {
     let is_holder = |parent: &Gd<Node>| {
         parent.is_class("TileMap")
@@ -89,7 +90,7 @@ impl TileLayer {
         }
     }
 
-    /// Has the layer, its set and its cells compared in the next `tick`.
+    /// Makes the next `tick` compare the layer, its set and its cells.
     pub fn mark_stale(&self) {
         self.is_stale.set(true);
     }
@@ -130,7 +131,7 @@ impl TileLayer {
             return;
         }
         self.follow_extent(store);
-        // A hidden layer draws nothing, and so shows no sign.
+        // A hidden layer makes no canvas items, so its edits give no hint and are always suspected.
         if !self.set_reader.is_empty()
             && (self.cells.is_due(suspects_edit || !self.node.is_visible_in_tree()) || is_stale)
         {
@@ -226,6 +227,7 @@ impl TileLayer {
             .then_some(key)
     }
 
+    /// Rebuilds a chunk's bodies in the collision cache from its cells.
     fn write(&mut self, key: Vector2i, store: &mut FlatStore) {
         let Some(TileChunk { cells, bodies }) = self.chunks.swap_remove(&key) else { return };
         bodies.into_iter().for_each(|mut body| store.erase(&mut body));

@@ -10,10 +10,10 @@ use godot::prelude::*;
 use prowl_core::collision::{Cover, Paint};
 use prowl_core::glam::Vec2;
 
-/// What maps have asked for besides walls.
+/// The tile data that maps have asked for besides walls.
 #[derive(Default)]
 pub(super) struct Markings {
-    /// Painted navigation and navigation regions are wanted.
+    /// Whether painted navigation and navigation regions are wanted.
     pub floors: bool,
     /// The names of the custom data layers that are wanted.
     paints: Vec<StringName>,
@@ -49,6 +49,7 @@ pub(super) struct TileSetReader {
     floor_count: i32,
     paints: Vec<StringName>,
     rank: u32,
+    /// The outline of one cell, round its middle.
     cell: Vec<Vec2>,
 }
 

@@ -28,7 +28,7 @@ impl INode3D for ProwlBodyWatcher {
     }
 }
 
-/// Removes the child when it is dropped.
+/// Owns a body's watcher node, and removes that node when it is dropped.
 pub struct BodyWatcher(Gd<Node3D>);
 
 impl BodyWatcher {

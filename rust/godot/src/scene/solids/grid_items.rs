@@ -1,4 +1,4 @@
-//! The shapes of the items in a GridMap's library.
+//! Reads and caches the collision shapes of the items in a GridMap's library.
 
 use super::shape_cache::SolidStore;
 use crate::scene::colliders::{LocalShape, are_same};

@@ -19,19 +19,24 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// A chunk has this many cells along each edge.
+/// The number of cells along each edge of a chunk.
 const CHUNK: i32 = 8;
-/// The most chunks that are read in the hope of finding cells, before all cells are listed instead.
-const MAX_GUESSES: f32 = 256.0;
-/// With up to this many cells, listing them all is quicker than looking at the empty ones.
+/// The most chunks that are read one by one to look for new cells. For a larger region, all the
+/// map's cells are listed instead.
+const MAX_SCANNED_CHUNKS: f32 = 256.0;
+/// The most cells in a small map. Listing so few is quicker than reading the empty cells of their
+/// chunks.
 const FEW_CELLS: usize = 512;
-/// Of a very large octant, only the chunks this near one with cells are watched.
+/// How many chunks from a filled chunk the audits reach. It limits their cost when octants are very
+/// large.
 const OCTANT_REACH: i32 = 2;
-/// After so many unknown octants in one tick, the game is taken to be building, and all cells are listed.
+/// The number of new octants in one tick at which the game is taken to be building a level, and all
+/// cells are listed.
 const MANY_OCTANTS: usize = 8;
-/// Chunks further than this from the origin are not guessed at, since their cells could overflow.
+/// The furthest chunk from the origin, in chunks, that is read to look for new cells. The
+/// coordinates of cells much further out could overflow.
 const MAX_CHUNK_INDEX: f32 = 1e6;
-/// The ways in which a GridMap can turn an item.
+/// The number of rotations that a GridMap can give an item.
 const ORIENTATIONS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +91,7 @@ pub struct GridMapReader {
     items: GridItems,
     /// Every chunk of each octant that has a cell. A new octant is a new body, which a search finds.
     chunks: OrderedMap<IVec3, GridChunk>,
-    /// The least and the greatest key of those chunks.
+    /// The lowest and the highest corner of the box round the keys of `chunks`.
     extent: Option<[IVec3; 2]>,
     /// The chunks that have yet to be read. Each is a box of unknown contents in the collision cache,
     /// which leaves rays to the engine.
@@ -94,7 +99,8 @@ pub struct GridMapReader {
     reading_order: Vec<IVec3>,
     /// How many unknown octants searches have found since the last tick.
     new_octants: usize,
-    /// A small map is audited as a whole, and a large one chunk by chunk.
+    /// The schedule of comparisons. A small map is audited as a whole, and a large one chunk by
+    /// chunk.
     audits: AuditSchedule<AuditScope>,
 }
 
@@ -190,7 +196,8 @@ impl GridMapReader {
         self.extent = None;
     }
 
-    /// Reads a small map whole. Of a large one, finds the chunks that have cells and are not known yet.
+    /// Lists all the map's cells. A small map is read at once. In a large one, the chunks that have
+    /// cells and are not known yet are queued for reading.
     fn list_cells(&mut self, store: &mut SolidStore) {
         let cells = self.node.get_used_cells();
         monitors::count(Count::ColliderReads, cells.len());
@@ -228,9 +235,10 @@ impl GridMapReader {
         latest.into_iter().for_each(|(key, cells)| self.set_cells(key, cells, store));
     }
 
-    /// The first and last of the chunks that can share a cell's octant, and so its body.
+    /// Returns the first and last of the chunks that can share a cell's octant, and so its body.
     ///
-    /// Godot 4.6 rounds a cell down to its octant, and older releases round toward zero. This covers both.
+    /// Godot 4.6 rounds a cell down to its octant, and older releases round toward zero. The span
+    /// covers both.
     fn octant_span(&self, cell: IVec3) -> [IVec3; 2] {
         let size = IVec3::splat(self.layout.octant_size);
         let (down, toward_zero) = (cell.div_euclid(size) * size, cell / size * size);
@@ -325,7 +333,7 @@ impl GridMapReader {
         store.write(cached);
     }
 
-    /// The first and last of the chunks whose shapes can reach into a global box.
+    /// Returns the first and last of the chunks whose shapes can reach into a global box.
     fn span_of(&self, region: &Aabb) -> [Vec3; 2] {
         let GridLayout { cell_size, origin, item_scale, .. } = self.layout;
         let reach = self.items.reach * item_scale.abs();
@@ -347,7 +355,7 @@ impl GridMapReader {
         }
     }
 
-    /// Reads the chunks in a region that never have been.
+    /// Reads the chunks in a region that have never been read.
     pub fn complete(&mut self, region: &Aabb, store: &mut SolidStore) {
         if self.is_settled() {
             return;
@@ -359,6 +367,7 @@ impl GridMapReader {
         }
     }
 
+    /// Moves the audits of the chunks in a region to the front of the schedule.
     pub fn hurry(&mut self, region: &Aabb) {
         for key in self.known_chunks_in(region) {
             [AuditScope::Whole, AuditScope::OneChunk(key)]
@@ -367,7 +376,8 @@ impl GridMapReader {
         }
     }
 
-    /// Appends most of the map's bodies in a region, which a search had better not have to list shape by shape.
+    /// Appends most of the map's physics bodies in a region to `bodies`. A search excludes them,
+    /// because it would otherwise return each of their shapes.
     pub fn list_bodies(
         &mut self,
         region: &Aabb,
@@ -391,6 +401,7 @@ impl GridMapReader {
         }
     }
 
+    /// Reads the cells in a region again at once.
     pub fn invalidate(&mut self, region: &Aabb, store: &mut SolidStore) {
         if !self.is_wanted() {
             return;
@@ -401,7 +412,7 @@ impl GridMapReader {
             return;
         }
         let [low, high] = self.span_of(region);
-        let keys = if (high - low + 1.0).element_product() <= MAX_GUESSES
+        let keys = if (high - low + 1.0).element_product() <= MAX_SCANNED_CHUNKS
             && low.min(-high).min_element() > -MAX_CHUNK_INDEX
         {
             cells_between(low.as_ivec3(), high.as_ivec3()).collect()
@@ -414,13 +425,13 @@ impl GridMapReader {
         }
     }
 
-    /// Takes in the cells of one of the map's bodies, which a query has just returned.
+    /// Looks for new cells round one of the map's physics bodies, which a query has just returned.
     pub fn note_octant(&mut self, body: Rid, store: &mut SolidStore) {
         self.audits.hurry(AuditScope::Whole);
         let local = PhysicsServer3D::singleton().body_get_shape_transform(body, 0).origin;
         let place = self.placement.transform_point3(ThreeD::to_core(local));
         let [low, high] = self.span_of(&Aabb::new(place, place));
-        let is_sane = (high - low + 1.0).element_product() <= MAX_GUESSES;
+        let is_sane = (high - low + 1.0).element_product() <= MAX_SCANNED_CHUNKS;
         if self.is_wanted() && is_sane && !self.audits.contains(AuditScope::Whole) {
             let near = || cells_between(low.as_ivec3(), high.as_ivec3());
             let known = self.chunks.len();
@@ -462,12 +473,15 @@ impl GridMapReader {
 
 /// What all the GridMaps of a world may read in a tick, besides the hurried chunks.
 pub struct GridBudget {
+    /// The number of filled cells that may still be read for the first time.
     new_cells: usize,
+    /// The number of chunks that may still be audited in their regular turn.
     steady_chunks: usize,
 }
 
 impl GridBudget {
+    /// The budget with which each tick starts.
     pub const TICK: Self = Self { new_cells: 2500, steady_chunks: 2 };
-    /// Looking at a chunk's empty cells costs as much as reading this many filled ones.
+    /// The cost of looking at a chunk's empty cells, counted in filled cells.
     const CHUNK_COST: usize = 32;
 }

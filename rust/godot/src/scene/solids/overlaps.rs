@@ -1,19 +1,27 @@
-//! The overlap queries that find bodies without nodes, and how the physics engines differ in them.
+//! Runs the overlap queries that find bodies without nodes, and hides how the physics engines
+//! differ in them.
+//!
+//! A *probe* is a query with a small sphere at a point of a cached collider, which tests that it
+//! still exists.
 
 use crate::scene::{Count, Geometry, Overlap, Physics, ThreeD, monitors};
 use godot::classes::{BoxShape3D, SphereShape3D};
 use godot::prelude::*;
 use prowl_core::collision::{Aabb, Collider};
 
-/// Godot Physics lists each shape once, and never more than this many.
+/// The results in one page of a box query on Godot Physics, which lists each shape once and never
+/// more than this many.
 const WHOLE_PAGE: usize = 2048;
-/// Jolt lists each triangle, at some cost, so a body is left out as soon as it is known.
+/// The results in one page of a box query on Jolt, which lists each triangle at some cost. A short
+/// page lets the next one exclude the bodies that are already known.
 const SHORT_PAGE: usize = 8;
-/// The most shapes that one probe returns.
+/// The results in one page of a probe.
 const PROBE_PAGE: usize = 32;
-/// An engine may have dropped a sliver, so a collider counts as gone only after this many misses.
+/// The probes that have to miss before a collider counts as gone. One can miss where the engine has
+/// dropped a sliver triangle.
 const PROBE_TRIES: usize = 3;
-/// Each probe moves on by this many triangles. It is a prime, so that probes spread over any mesh.
+/// The triangles by which each probe moves on. The number is a prime, so that probes spread over
+/// any mesh.
 const PROBE_STRIDE: usize = 7919;
 
 pub struct OverlapQueries {
@@ -43,13 +51,14 @@ impl OverlapQueries {
         is_open
     }
 
-    /// Godot Physics prints an error on reading a shape that has no data, and copies a mesh to give
-    /// it out. Jolt does neither.
+    /// Whether the engine is Godot Physics. Unlike Jolt, it prints an error on reading a shape that
+    /// has no data, and copies a mesh to return it.
     pub fn is_godot_physics(&self) -> bool {
         self.is_godot_physics == Some(true)
     }
 
-    /// Returns the shapes in a box, but for those of the `skipped` bodies. Only Godot Physics lists them all.
+    /// Returns the shapes in a box, except those of the `skipped` bodies. Only Godot Physics lists
+    /// every shape of a body.
     pub fn in_box(&mut self, region: &Aabb, mask: u32, skipped: &[Rid]) -> Vec<Overlap> {
         let size = ThreeD::to_engine(region.extents());
         if self.cuboid.get_size() != size {
@@ -62,8 +71,8 @@ impl OverlapQueries {
         found
     }
 
-    /// Whether the engine has a body where the collision cache has this collider of it, and with `shape`,
-    /// that very shape of it.
+    /// Whether the engine still has a collider's body where the collision cache has that collider.
+    /// If `shape` is given, the body's shape of that index has to be there.
     pub fn finds(&mut self, collider: &Collider, shape: Option<i32>) -> bool {
         (0..PROBE_TRIES).any(|_| {
             self.at(collider).iter().any(|found| {

@@ -1,4 +1,4 @@
-//! The bodies that only the physics server knows, such as those of terrain addons.
+//! Tracks the bodies that only the physics server knows, such as those of terrain addons.
 //!
 //! Nothing announces them, and reading a freed RID prints an error. So they are found by searching
 //! space sector by sector, and are read only when a query has just returned them.
@@ -19,12 +19,14 @@ use prowl_core::glam::Vec3;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeSet, VecDeque};
 
-/// This many views, and batches of shapes, are visited in a tick, besides the hurried ones.
+/// The sector views that are searched in a tick, besides the hurried ones.
 const STEADY_VIEWS: usize = 2;
+/// The batches of shapes that are read again in a tick, besides the hurried ones.
 const STEADY_BATCHES: usize = 2;
-/// What those views may cost in an average tick, in colliders passed, while only sight uses the copy.
+/// What the steady searches may cost in an average tick while only sight uses the collision cache.
+/// The unit is one cached collider that a search passes.
 const SIGHT_SEARCH_BUDGET: usize = 15;
-/// What they may cost while a map or a cone uses it.
+/// The same budget while a map or a drawn vision cone uses the collision cache.
 const MAP_SEARCH_BUDGET: usize = 200;
 
 /// What is already known of the world, which a search needs in order to tell what is new.
@@ -44,9 +46,12 @@ pub struct ServerBodies {
     pub(super) sectors: Sectors,
     /// In each sector, the bodies that searches have found to belong to nodes, or not to be wanted.
     pub(super) ignored: FxHashMap<Sector, Vec<Rid>>,
+    /// The views that the first search of all space has yet to visit.
     pub(super) first_search: VecDeque<SectorView>,
+    /// The ticks for which the first search has run.
     pub(super) first_search_age: u32,
-    /// Nothing else holds the start of the game up, so the first search may take longer ticks.
+    /// Whether the first search may use `RUSHED_BUDGET`, because nothing else holds up the start of
+    /// the game.
     pub is_rushed: bool,
     /// What the steady searches have cost beyond their budget. They pause until it is paid off.
     search_debt: usize,
@@ -70,7 +75,7 @@ impl ServerBodies {
         }
     }
 
-    /// Searches everywhere, because other layers are wanted.
+    /// Restarts the search of all space. Call it when more layers are wanted.
     pub fn start_over(&mut self) {
         self.ignored.clear();
         self.sectors.covering(&Aabb::new(Vec3::ZERO, Vec3::ZERO));
@@ -96,7 +101,7 @@ impl ServerBodies {
         body.erase(store);
     }
 
-    /// The bodies that have a collider in a region.
+    /// Returns the tracked bodies that have a collider in a region.
     fn within(&self, region: &Aabb, store: &SolidStore) -> BTreeSet<Rid> {
         if self.bodies.is_empty() {
             return BTreeSet::new();
@@ -106,7 +111,7 @@ impl ServerBodies {
         rids.filter(|rid| self.bodies.contains_key(rid)).collect()
     }
 
-    /// Checks a region within the audit period.
+    /// Schedules a check of a region within the audit period.
     pub fn attend(&mut self, region: &Aabb, store: &SolidStore) {
         let views = self.sectors.covering(region).into_iter().flat_map(Sector::views);
         for view in views.filter(|_| store.has_readers()) {
@@ -118,7 +123,7 @@ impl ServerBodies {
         }
     }
 
-    /// Checks a region soon.
+    /// Moves the check of a region to the front of the schedule.
     fn hurry(&mut self, region: &Aabb, store: &SolidStore) {
         for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
             self.sectors.audits.hurry(view);
@@ -128,7 +133,7 @@ impl ServerBodies {
         }
     }
 
-    /// Checks a region now.
+    /// Checks a region at once.
     pub fn invalidate(&mut self, region: &Aabb, context: &mut SearchContext) {
         if self.overlaps.open() {
             for rid in self.within(region, context.store) {
@@ -179,7 +184,7 @@ impl ServerBodies {
         }
     }
 
-    /// Takes in the bodies whose nodes have shapes that were added through the server.
+    /// Tracks and reads the body nodes that have shapes which were added through the server.
     fn adopt_hosted(&mut self, context: &mut SearchContext) {
         for id in context.nodes.take_hosts() {
             let Some(host) = node_from::<CollisionObject3D>(id) else { continue };
@@ -218,7 +223,8 @@ impl ServerBodies {
         is_wanted
     }
 
-    /// Reads one batch of a body or all, if it still exists, and drops it if not.
+    /// Reads a body if it still exists, and drops it if not. A `batch` of `None` reads all its
+    /// shapes.
     fn visit(
         &mut self,
         rid: Rid,
@@ -240,7 +246,8 @@ impl ServerBodies {
         if exists {
             return self.read(rid, batch, hints, context.store);
         }
-        // The body may only have moved or changed.
+        // The probes missed, but the body may only have moved or changed, so its sector is
+        // searched.
         let is_found = last_place.filter(|_| body.host.is_none()).is_some_and(|place| {
             let mut sought = Some(rid);
             self.seek(&Aabb::new(place, place), &mut sought, context);
@@ -254,7 +261,7 @@ impl ServerBodies {
         }
     }
 
-    /// Reads one batch of a body or all. The body must exist.
+    /// Reads one batch of a body's shapes, or all of them for `None`. The body must exist.
     pub(super) fn read(
         &mut self,
         rid: Rid,
@@ -275,7 +282,8 @@ impl ServerBodies {
         if has_moved && before > 0 {
             self.moving.push(rid);
         }
-        // A pool of terrain patches changes all at once.
+        // When one batch changes, the others are checked soon, because a pool of terrain patches
+        // changes all at once.
         if batch.is_some() && (has_changed || count != before) {
             (0..count).for_each(|batch| self.batches.hurry((rid, batch)));
         }

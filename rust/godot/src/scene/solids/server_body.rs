@@ -14,24 +14,27 @@ use prowl_core::glam::Affine3A;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// This many shapes are read together.
-pub const BATCH: usize = 8;
-/// A mesh of more triangles is too large to copy out of Godot Physics just to compare it.
-const MAX_COMPARED: usize = 20_000;
+/// The number of shapes in a batch, which are read together.
+pub const BATCH_SIZE: usize = 8;
+/// The most triangles in a mesh that is copied out of Godot Physics just to compare it.
+const MAX_COMPARED_TRIANGLES: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum ShapeStatus {
     /// The shape belongs to the body's node, and is read from there.
-    Hosted,
+    OnNode,
+    /// No query has returned the shape, so it is taken to be disabled.
     Disabled,
+    /// A probe has found the shape.
     Live,
-    /// A wide query has returned the shape, but probes do not.
-    Elusive,
+    /// A box query has returned the shape, but probes miss it. It still counts as solid.
+    Unconfirmed,
 }
 
 struct ServerShape {
     rid: Rid,
-    /// The shape is `None` until it is safe to read, and for a shape that blocks nothing.
+    /// The converted shape. It is `None` until it is safe to read, and for a shape that blocks
+    /// nothing.
     shape: Option<Arc<Shape>>,
     local: Affine3A,
     state: ShapeStatus,
@@ -39,7 +42,7 @@ struct ServerShape {
 
 impl ServerShape {
     fn solid(&self) -> Option<LocalShape> {
-        let is_live = matches!(self.state, ShapeStatus::Live | ShapeStatus::Elusive);
+        let is_live = matches!(self.state, ShapeStatus::Live | ShapeStatus::Unconfirmed);
         Some((self.shape.clone().filter(|_| is_live)?, self.local))
     }
 }
@@ -49,26 +52,28 @@ struct ShapeBatch {
     cached: CachedBody,
 }
 
-/// What a visit knows beforehand.
+/// What the caller already knows about a body that is to be read.
 #[derive(Clone, Copy, Default)]
 pub struct ReadHints<'a> {
-    /// The shapes that a query has just returned, in order.
-    pub witnessed: &'a [i32],
-    /// The game has said that something changed.
+    /// The indices of the shapes that a query has just returned, sorted.
+    pub reported: &'a [i32],
+    /// Whether the body has probably changed, so that its cached shapes are not to be trusted.
     pub is_suspect: bool,
 }
 
 pub struct ServerBody {
     pub rid: Rid,
     pub owner: Owner,
-    /// The node of a body that has shapes besides the node's own.
+    /// The body's node, if the body has both that node's shapes and others added through the
+    /// server.
     pub host: Option<Gd<CollisionObject3D>>,
     placement: Affine3A,
     shape_count: usize,
     batches: Vec<ShapeBatch>,
 }
 
-/// Where the physics server has a body. A kinematic body's node is a step ahead of this.
+/// Returns a body's transform on the physics server. A kinematic body's node is one physics step
+/// ahead of it.
 pub fn placement_of(body: Rid) -> Affine3A {
     let state = PhysicsServer3D::singleton().body_get_state(body, BodyState::TRANSFORM);
     ThreeD::transform_to_core(state.try_to().unwrap_or_default())
@@ -89,7 +94,7 @@ pub fn own_shapes(node: &Gd<CollisionObject3D>) -> SmallVec<[Rid; 4]> {
 }
 
 fn is_costly_to_compare(shape: &Shape) -> bool {
-    matches!(shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED)
+    matches!(shape, Shape::Mesh(mesh) if mesh.triangle_count() > MAX_COMPARED_TRIANGLES)
 }
 
 impl ServerBody {
@@ -112,8 +117,8 @@ impl ServerBody {
     }
 
     pub fn is_disabled(&self, shape: i32) -> bool {
-        let batch = self.batches.get(shape as usize / BATCH);
-        let slot = batch.and_then(|batch| batch.slots.get(shape as usize % BATCH));
+        let batch = self.batches.get(shape as usize / BATCH_SIZE);
+        let slot = batch.and_then(|batch| batch.slots.get(shape as usize % BATCH_SIZE));
         slot.is_none_or(|slot| slot.state == ShapeStatus::Disabled)
     }
 
@@ -121,7 +126,8 @@ impl ServerBody {
         (0..self.shape_count as i32).any(|shape| self.is_disabled(shape))
     }
 
-    /// Reads what concerns the whole body, which must exist. Returns whether it has changed.
+    /// Reads the body's layers, transform and shape count, and returns whether any has changed. The
+    /// body must exist.
     pub fn read(&mut self, store: &mut SolidStore) -> bool {
         let server = PhysicsServer3D::singleton();
         let layers = server.body_get_collision_layer(self.rid);
@@ -134,7 +140,7 @@ impl ServerBody {
         self.owner.layers = layers;
         self.placement = placement;
         self.shape_count = shape_count;
-        let count = self.shape_count.div_ceil(BATCH);
+        let count = self.shape_count.div_ceil(BATCH_SIZE);
         for mut batch in self.batches.split_off(count.min(self.batches.len())) {
             store.erase(&mut batch.cached);
         }
@@ -164,7 +170,7 @@ impl ServerBody {
         let old = std::mem::take(&mut batch.slots);
         let hosted = self.host.as_ref().map(own_shapes).unwrap_or_default();
         let server = PhysicsServer3D::singleton();
-        let indices = number * BATCH..self.shape_count.min((number + 1) * BATCH);
+        let indices = number * BATCH_SIZE..self.shape_count.min((number + 1) * BATCH_SIZE);
         let slots = indices.map(|index| {
             let rid = server.body_get_shape(self.rid, index as i32);
             let local = server.body_get_shape_transform(self.rid, index as i32);
@@ -172,10 +178,10 @@ impl ServerBody {
                 rid,
                 shape: None,
                 local: ThreeD::transform_to_core(local),
-                state: ShapeStatus::Hosted,
+                state: ShapeStatus::OnNode,
             };
             if index >= hosted.len() || !hosted.contains(&rid) {
-                let old = old.get(index % BATCH).filter(|old| old.rid == rid);
+                let old = old.get(index % BATCH_SIZE).filter(|old| old.rid == rid);
                 slot.state = self.examine(&mut slot, index as i32, old, hints, store, overlaps);
             }
             slot
@@ -197,9 +203,9 @@ impl ServerBody {
         store: &mut SolidStore,
         overlaps: &mut OverlapQueries,
     ) -> ShapeStatus {
-        let is_witnessed = hints.witnessed.binary_search(&index).is_ok();
+        let is_reported = hints.reported.binary_search(&index).is_ok();
         let old_shape = old.and_then(|old| old.shape.as_ref());
-        let has_data = is_witnessed || old_shape.is_some() || store.shapes.knows(slot.rid);
+        let has_data = is_reported || old_shape.is_some() || store.shapes.knows(slot.rid);
         if overlaps.is_godot_physics() && !has_data {
             return ShapeStatus::Disabled;
         }
@@ -215,19 +221,19 @@ impl ServerBody {
             slot.shape = Some(shape.clone());
             if is_found(shape) {
                 return ShapeStatus::Live;
-            } else if !is_witnessed && old.is_some_and(|old| old.state == ShapeStatus::Disabled) {
+            } else if !is_reported && old.is_some_and(|old| old.state == ShapeStatus::Disabled) {
                 return ShapeStatus::Disabled;
             }
         }
         slot.shape = store.shapes.of_rid(slot.rid, hints.is_suspect);
-        let was_elusive = old.is_some_and(|old| {
-            (old.state, old.local) == (ShapeStatus::Elusive, slot.local)
+        let was_unconfirmed = old.is_some_and(|old| {
+            (old.state, old.local) == (ShapeStatus::Unconfirmed, slot.local)
                 && old_shape.map(Arc::as_ptr) == slot.shape.as_ref().map(Arc::as_ptr)
         });
         if slot.shape.as_ref().is_some_and(is_found) {
             ShapeStatus::Live
-        } else if is_witnessed || was_elusive {
-            ShapeStatus::Elusive
+        } else if is_reported || was_unconfirmed {
+            ShapeStatus::Unconfirmed
         } else {
             ShapeStatus::Disabled
         }

@@ -1,7 +1,7 @@
 //! Searches space, sector by sector, for the bodies that only the physics server knows.
 
 use super::server_bodies::{SearchContext, ServerBodies};
-use super::server_body::{BATCH, ReadHints, ServerBody};
+use super::server_body::{BATCH_SIZE, ReadHints, ServerBody};
 use super::shape_cache::SolidStore;
 use crate::scene::Overlap;
 use godot::prelude::*;
@@ -9,21 +9,23 @@ use prowl_core::collision::upkeep::{Sector, SectorView};
 use prowl_core::collision::{Aabb, BoundingVolume};
 use std::collections::BTreeSet;
 
-/// A view with more colliders than this is divided: a quarter of Godot Physics' limit.
+/// The number of colliders in a view at which its sector is divided. It is a quarter of the results
+/// that Godot Physics can return.
 const CROWDED: usize = 512;
-/// Four sectors are united when no more colliders than this are round them.
+/// The most colliders round four sectors at which they are merged into one.
 const SPARSE: usize = CROWDED / 8;
 /// The most bodies that one sector remembers to leave out of its searches.
 const MAX_IGNORED: usize = 4 * CROWDED;
-/// A search costs 1 for each collider that it passes, and this for itself and for each result.
+/// The cost of a query, and of each of its results. The unit is one cached collider that a search
+/// passes.
 const QUERY_COST: usize = 16;
-/// What the first search of all space may cost in its first tick.
+/// The cost that the first search of all space may spend in its first tick.
 const FIRST_TICK_BUDGET: usize = 20_000;
-/// What it may cost in each later tick.
+/// The cost that the first search may spend in each later tick.
 const LATER_TICK_BUDGET: usize = 4000;
-/// What it may cost in a tick in which a map waits for nothing else.
+/// The cost that the first search may spend in a tick in which a map waits for nothing else.
 const RUSHED_BUDGET: usize = 100_000;
-/// After this many ticks, the rest of the first search is left to the steady rounds.
+/// The ticks after which the rest of the first search is left to the steady searches.
 const FIRST_SEARCH_TICKS: u32 = 60;
 
 impl ServerBodies {
@@ -55,7 +57,8 @@ impl ServerBodies {
         self.seek(region, &mut None, context);
     }
 
-    /// Searches the sectors of a region. With a body that is `sought`, it stops and takes it on finding it.
+    /// Searches the sectors of a region. If `sought` names a body, the search stops on finding it
+    /// and sets `sought` to `None`.
     pub(super) fn seek(
         &mut self,
         region: &Aabb,
@@ -87,17 +90,18 @@ impl ServerBodies {
             return Ok(1);
         }
         let (region, lost) = (view.bounds(), *sought);
-        let (mut crowd, mut skipped) = (0, Vec::new());
+        let (mut collider_count, mut skipped) = (0, Vec::new());
         for collider in context.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
             if handle.is_valid() && skipped.last() != Some(&handle) {
                 skipped.push(handle);
             }
-            // Dividing does not get away from what is larger than the sector.
-            crowd += usize::from(
+            // Only colliders smaller than the sector count, because dividing it would not get rid
+            // of larger ones.
+            collider_count += usize::from(
                 collider.bounds().is_some_and(|all| all.extents().x < region.extents().x),
             );
-            if crowd == CROWDED
+            if collider_count == CROWDED
                 && let Some(quarters) = self.sectors.divide(view.sector)
             {
                 self.ignored.remove(&view.sector);
@@ -109,11 +113,12 @@ impl ServerBodies {
         });
         skipped.sort_unstable();
         skipped.dedup();
-        // Only a search shows Godot Physics' shapes that have come to life since they had no data.
-        let wants_witnesses = self.overlaps.is_godot_physics() && view.is_from_above();
+        // On Godot Physics, only a search reveals that a shape without data has been given some. So
+        // bodies with such shapes are not skipped.
+        let seeks_new_shapes = self.overlaps.is_godot_physics() && view.is_from_above();
         let has_unread =
             |rid: &Rid| self.bodies.get(rid).is_some_and(ServerBody::has_disabled_shapes);
-        skipped.retain(|rid| Some(*rid) != lost && !(wants_witnesses && has_unread(rid)));
+        skipped.retain(|rid| Some(*rid) != lost && !(seeks_new_shapes && has_unread(rid)));
         let ignored = self.ignored.get(&view.sector).into_iter().flatten();
         skipped.extend(ignored.filter(|rid| !self.bodies.contains_key(rid)));
 
@@ -126,17 +131,17 @@ impl ServerBodies {
             }
             if !self.take_in(shapes, is_lost, context) {
                 let ignored = self.ignored.entry(view.sector).or_default();
-                // Freed bodies are never struck off, so a long list starts afresh.
+                // Freed bodies are never removed from the list, so a long list is emptied.
                 if ignored.len() >= MAX_IGNORED {
                     ignored.clear();
                 }
                 ignored.push(shapes[0].rid);
             }
         }
-        if crowd < SPARSE {
+        if collider_count < SPARSE {
             self.unite_if_sparse(view, context.store);
         }
-        Ok(crowd + QUERY_COST * (1 + found.len()))
+        Ok(collider_count + QUERY_COST * (1 + found.len()))
     }
 
     fn unite_if_sparse(&mut self, view: SectorView, store: &SolidStore) {
@@ -153,18 +158,18 @@ impl ServerBodies {
     fn take_in(&mut self, shapes: &[Overlap], is_lost: bool, context: &mut SearchContext) -> bool {
         let Overlap { rid, collider, .. } = shapes[0];
         if !self.bodies.contains_key(&rid) && context.nodes.claims(collider, rid, context.store) {
-            // Shapes that the server adds to it later are found through its node.
+            // Shapes that the server adds to this body later are found through its node.
             return false;
         }
         let is_new = self.admit(rid, collider, None, context.store);
         let Some(body) = self.bodies.get(&rid) else { return false };
-        let witnessed: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
-        let hints = ReadHints { witnessed: &witnessed, is_suspect: is_lost };
+        let reported: Vec<_> = shapes.iter().map(|overlap| overlap.shape).collect();
+        let hints = ReadHints { reported: &reported, is_suspect: is_lost };
         if is_new || is_lost {
             self.read(rid, None, hints, context.store);
         } else {
-            let revived = witnessed.iter().filter(|&&shape| body.is_disabled(shape));
-            for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH)) {
+            let revived = reported.iter().filter(|&&shape| body.is_disabled(shape));
+            for batch in BTreeSet::from_iter(revived.map(|&shape| shape as usize / BATCH_SIZE)) {
                 self.read(rid, Some(batch), hints, context.store);
             }
         }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub type SolidStore = ColliderStore<ShapeCache>;
 
 struct CachedShape {
-    /// It is `None` for a shape that blocks nothing.
+    /// The converted shape, or `None` for a shape that blocks nothing.
     shape: Option<Arc<Shape>>,
     source: ShapeOrigin,
 }
@@ -31,6 +31,7 @@ enum ShapeOrigin {
 pub struct ShapeCache {
     cached: FxHashMap<Rid, CachedShape>,
     inbox: Inbox,
+    /// The number of cached shapes at which the unused ones are next dropped.
     prune_at: usize,
 }
 
@@ -39,6 +40,8 @@ impl ShapeCache {
         Self { cached: FxHashMap::default(), inbox, prune_at: 0 }
     }
 
+    /// Returns a resource's shape, reading it if it is not cached, and records `user` as a body
+    /// that has it.
     pub fn of_resource(&mut self, resource: &Gd<Resource>, user: NodeId) -> Option<Arc<Shape>> {
         let rid = resource.get_rid();
         if !matches!(
@@ -48,14 +51,16 @@ impl ShapeCache {
             let inbox = self.inbox.clone();
             let _watch =
                 ResourceWatch::new(resource, move || inbox.borrow_mut().edited_shapes.push(rid));
-            // The resource shares its faces, where Godot Physics would copy them.
+            // A mesh is read from the resource, which shares its faces. Godot Physics would copy
+            // them.
             let shape = match resource.clone().try_cast::<ConcavePolygonShape3D>() {
                 Ok(mesh) => {
                     shape_data::mesh(mesh.get_faces(), mesh.is_backface_collision_enabled())
                 }
                 Err(_) => read_shape(rid, &PhysicsServer3D::singleton().shape_get_data(rid)),
             };
-            // A boundary that cannot be placed outside a tick is read again in the next.
+            // Outside a tick the engine may allow no query to place a world boundary, so it is read
+            // again in the next tick.
             if shape.is_none()
                 && resource.is_class("WorldBoundaryShape3D")
                 && sign_of_distance().is_none()
@@ -81,8 +86,10 @@ impl ShapeCache {
         self.cached.contains_key(&rid)
     }
 
-    /// Reads a shape from the server. One that was compared a moment ago is trusted, unless it `is_suspect`.
+    /// Reads a shape from the server. A shape that was compared recently is trusted, unless
+    /// `is_suspect` is set.
     pub fn of_rid(&mut self, rid: Rid, is_suspect: bool) -> Option<Arc<Shape>> {
+        /// The ticks for which a shape is trusted after a comparison.
         const TRUSTED_TICKS: u64 = 15;
         let tick = Engine::singleton().get_physics_frames();
         let latest = || PhysicsServer3D::singleton().shape_get_data(rid);

@@ -24,9 +24,11 @@ use std::sync::Arc;
 
 /// The fewest bodies that are audited in a tick, so that a small level is checked far sooner than promised.
 const MIN_AUDITS: usize = 4;
-/// A node and its cached body are in one place if their transforms differ by no more than this, in metres.
+/// The most by which the transforms of a node and its cached body may differ and still count as
+/// equal, in metres.
 const PLACE_TOLERANCE: f32 = 1e-4;
 
+/// What the reader keeps about each 3D body.
 pub struct SolidSource {
     class: SolidClass,
     pub watcher: Option<BodyWatcher>,
@@ -52,7 +54,8 @@ struct ShapedBody {
     shape_rids: SmallVec<[Rid; 1]>,
     /// The number of the body's shapes on the server, disabled ones included.
     shape_count: i32,
-    /// The body is a host: some of its shapes were added through the server, and are read from there.
+    /// Whether the body is a *host*: some of its shapes were added through the server, and are read
+    /// from there.
     is_host: bool,
 }
 
@@ -135,7 +138,8 @@ fn csg_shape(node: &mut Gd<CsgShape3D>, mesh: &Gd<Mesh>) -> Option<Arc<Shape>> {
 
 pub struct SolidReader {
     space: Rid,
-    /// The GridMaps, which take turns at being first to the tick's budget.
+    /// The GridMaps. Their order rotates, so that each in turn gets the first share of a tick's
+    /// budget.
     grids: RoundRobin<NodeId, GridMapReader>,
     /// The hosts that have been read or have moved since `take_hosts`.
     hosts: Vec<NodeId>,
@@ -152,7 +156,8 @@ impl SolidReader {
             grid.note_octant(body, store);
             return true;
         }
-        // The node is asked, because it may have entered the tree in this tick.
+        // The node itself is examined, because it may have entered the tree in this tick and not be
+        // tracked yet.
         let Some(node) = node_from::<Node3D>(node) else { return false };
         match_class! { node,
             node @ PhysicsBody3D => node.get_rid() == body,
@@ -305,11 +310,12 @@ impl BodyReader for SolidReader {
         cached.placement = placement;
         cached.shapes = shapes;
         store.write(cached);
-        // A body that is still on its way to its node's place has already given its notice.
+        // If the server's body still lags behind its node, the watcher has already fired and will
+        // not again. So the body has to be polled.
         self.needs_following(body) && Self::has_moved(body)
     }
 
-    /// The check covers only the edits that give no notice.
+    /// Checks only for the edits that give no notice. Signals report the others.
     fn looks_unchanged(&self, body: &NodeBody<Self>, store: &SolidStore) -> bool {
         monitors::count(Count::ColliderReads, 1);
         if !body.node.is_instance_valid() {
@@ -343,7 +349,8 @@ impl BodyReader for SolidReader {
         }
     }
 
-    /// The editor does not step physics, so there the node is asked and not the server.
+    /// Asks the server where a body is. The editor does not step physics, so there the node is
+    /// asked.
     fn placement(body: &NodeBody<Self>) -> Affine3A {
         match &body.source.class {
             SolidClass::Body(shaped) if !in_editor() => placement_of(shaped.rid),

@@ -1,4 +1,4 @@
-//! The copy of one 3D world's colliders, and the order of its upkeep in a tick.
+//! Keeps the collision cache of one 3D world up to date, and orders that work within a tick.
 
 use super::body_watcher::BodyWatcher;
 use super::server_bodies::{SearchContext, ServerBodies};
@@ -46,7 +46,8 @@ impl Colliders for SolidScene {
     }
 
     fn tick(&self, delta: f64) {
-        // The bodies that a map or a detector asked for in the last tick come first, to catch up on moves.
+        // Bodies that a map or a detector asked for in the last tick get their watchers first, so
+        // that the update sees their moves.
         self.attach_watchers();
         self.update(delta);
         self.attach_watchers();
@@ -93,7 +94,8 @@ impl Colliders for SolidScene {
 }
 
 impl SolidScene {
-    /// Adding a child runs the game's handlers, so nothing is borrowed meanwhile.
+    /// Gives watchers to the next batch of bodies. Adding a child runs the game's handlers, so
+    /// nothing is borrowed meanwhile.
     fn attach_watchers(&self) {
         let unwatched = self.tracker.borrow_mut().take_unwatched();
         for id in unwatched {

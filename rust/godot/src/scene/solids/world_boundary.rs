@@ -1,7 +1,8 @@
 //! Finds where the physics engine puts the plane of a world boundary shape.
 //!
-//! Godot Physics puts it at its distance along its normal. Jolt, as of Godot 4.6, puts it as far on the other
-//! side of the origin. A later release may mend that, so the engine is measured and not named.
+//! Godot Physics puts it at its distance along its normal. Jolt, as of Godot 4.6, puts it as far on
+//! the other side of the origin. A later release may mend that, so a test ray decides, and not the
+//! engine's name.
 
 use crate::scene::{Geometry, Physics, ThreeD};
 use godot::classes::PhysicsServer3D;
@@ -12,7 +13,8 @@ use prowl_core::collision::Shape;
 use prowl_core::glam::Vec3;
 use std::sync::OnceLock;
 
-/// Returns `None` for a plane without a normal, and while the engine has yet to be measured and allows no queries.
+/// Converts a boundary's plane to core's shape. Returns `None` for a plane without a normal, and
+/// while the engine has yet to be measured and allows no queries.
 pub fn read_boundary(plane: Plane) -> Option<Shape> {
     let normal = ThreeD::to_core(plane.normal).try_normalize()?;
     let sign = if plane.d == 0.0 { 1.0 } else { sign_of_distance()? };
@@ -29,7 +31,8 @@ pub fn sign_of_distance() -> Option<f32> {
     SIGN.get().copied()
 }
 
-/// Casts a ray at a plane in a space of its own.
+/// Measures the sign of a plane's distance, by casting a ray at a plane in a temporary physics
+/// space.
 fn measure_sign() -> f32 {
     let mut server = PhysicsServer3D::singleton();
     let space = server.space_create();
@@ -39,7 +42,8 @@ fn measure_sign() -> f32 {
     server.body_set_mode(body, BodyMode::STATIC);
     server.body_add_shape(body, shape);
     server.body_set_space(body, space);
-    // With physics on its own thread, a call that has an answer waits for those before it.
+    // With physics on its own thread, a getter waits for the calls before it, so this one makes
+    // sure that the body is in place.
     server.body_get_space(body);
     let mut physics = Physics::<ThreeD>::new(space);
     physics.open();
