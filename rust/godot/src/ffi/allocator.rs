@@ -14,7 +14,7 @@ struct MeteredAllocator;
 #[global_allocator]
 static ALLOCATOR: MeteredAllocator = MeteredAllocator;
 
-// SAFETY: it only forwards to the system's allocator.
+// SAFETY: every method only counts bytes and forwards to the system's allocator.
 unsafe impl GlobalAlloc for MeteredAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         BYTES_HELD.fetch_add(layout.size(), Ordering::Relaxed);

@@ -1,6 +1,6 @@
-//! An enum as the engine is told of it.
+//! Describes a class's enum in the form that is registered with the engine.
 
-/// One name of an enum, with its value and help.
+/// One constant of an enum: its name, its value and its help.
 pub type Enumerator = (&'static str, i64, &'static str);
 
 pub trait ClassEnum: Copy + 'static {

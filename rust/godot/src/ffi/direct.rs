@@ -1,12 +1,13 @@
-//! The few engine calls that are made thousands of times a tick, without the bindings in between.
-//! Those take a global lock on each call, which made a ray slower than from GDScript.
+//! Makes the few engine calls that run thousands of times a tick, without the bindings in between.
+//! The bindings take a global lock on each call, which makes a ray slower than it is from GDScript.
 
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 use std::ffi::{CStr, c_void};
 use std::sync::OnceLock;
 
-/// An engine method, by its hash in the 4.3 API. Later versions keep those working.
+/// An engine method, identified by its hash in the 4.3 API. Later versions of Godot keep those
+/// hashes working.
 struct Method {
     class: &'static CStr,
     name: &'static CStr,
@@ -67,7 +68,7 @@ impl Method {
             assert!(!bind.is_null(), "this Godot has no {class}.{name}");
             bind as usize
         });
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees the object and the pointers.
         unsafe {
             interface_fn!(object_method_bind_ptrcall)(
                 bind as sys::GDExtensionMethodBindPtr,
@@ -89,7 +90,7 @@ pub trait RayQuery: GodotClass {
     type Vector;
 
     fn aim(query: &Gd<Self>, from: Self::Vector, to: Self::Vector, mask: u32);
-    /// Empty for a miss.
+    /// Casts the ray, and returns the engine's result, which is empty for a miss.
     fn intersect(query: &Gd<Self>, state: &Gd<Self::State>) -> VarDictionary;
 }
 
@@ -134,7 +135,7 @@ macro_rules! ray_query {
 ray_query!(PhysicsRayQueryParameters2D, PhysicsDirectSpaceState2D, Vector2, RAY_2D);
 ray_query!(PhysicsRayQueryParameters3D, PhysicsDirectSpaceState3D, Vector3, RAY_3D);
 
-/// The identity for a freed node.
+/// Returns a node's global transform, or the identity if the node has been freed.
 pub fn global_transform_2d(node: &Gd<Node2D>) -> Transform2D {
     let mut result = Transform2D::IDENTITY;
     if node.is_instance_valid() {
@@ -144,7 +145,7 @@ pub fn global_transform_2d(node: &Gd<Node2D>) -> Transform2D {
     result
 }
 
-/// The identity for a freed node.
+/// Returns a node's global transform, or the identity if the node has been freed.
 pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
     let mut result = Transform3D::IDENTITY;
     if node.is_instance_valid() {
@@ -154,7 +155,7 @@ pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
     result
 }
 
-/// The given cells that hold an item, each with its item.
+/// Returns those of `cells` that hold an item, each with its item.
 pub fn filled_cells(
     map: &Gd<godot::classes::GridMap>,
     cells: impl Iterator<Item = Vector3i>,
@@ -168,7 +169,8 @@ pub fn filled_cells(
     if map.is_instance_valid() { cells.filter_map(item_in).collect() } else { Vec::new() }
 }
 
-/// A field of a query's result, with one look-up and no copy. A missing key is added, as null.
+/// Reads a field of a query's result, with one look-up and no copy. A missing key is added, as
+/// null.
 pub fn field<T: FromGodot + Default>(result: &mut VarDictionary, key: &Variant) -> T {
     // SAFETY: the engine returns the address of the entry, which lives as long as the dictionary.
     let value = unsafe {

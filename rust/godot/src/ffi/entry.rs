@@ -1,4 +1,4 @@
-//! The library's entry point.
+//! Defines the entry point through which Godot starts and stops the library.
 
 use super::registration;
 use godot::init::InitStage;

@@ -1,4 +1,4 @@
-//! Everything unsafe, and every use of the bindings' hidden API, behind safe functions.
+//! Wraps all unsafe code, and every use of the bindings' hidden API, in safe functions.
 
 mod address;
 mod allocator;

@@ -1,8 +1,8 @@
-//! `StringName`s for hot paths. Making one costs a locked table look-up.
+//! Caches `StringName`s for hot paths, because making one costs a look-up in a locked table.
 
 use godot::prelude::*;
 
-/// A name that the engine does not count as leaked when it is never dropped.
+/// Makes a name that may live forever without the engine reporting it as leaked.
 pub fn static_name(text: &'static std::ffi::CStr) -> StringName {
     StringName::__cstr_with_static(text, true)
 }

@@ -1,4 +1,5 @@
-//! An object argument whose default is null, which the bindings do not offer.
+//! Lets an exported method take an object argument whose default is null, which the bindings do not
+//! offer.
 
 use godot::meta::error::ConvertError;
 use godot::meta::shape::GodotShape;

@@ -8,22 +8,24 @@ use godot::register::private::{register_export, register_group, register_var};
 use godot::register::property::{Export, Var};
 use parking_lot::Mutex;
 
-/// Help that the bindings know nothing of: a class's name, and XML to add to its page.
+/// The help that the bindings do not generate, as pairs of a class's name and XML to add to its
+/// page.
 static EXTRA_HELP: Mutex<Vec<(String, String)>> = Mutex::new(Vec::new());
 
+/// Starts a group of properties in the Inspector. An empty name starts none.
 pub fn group<C: GodotClass>(name: &str) {
     if !name.is_empty() {
         register_group::<C>(name, "");
     }
 }
 
-/// The class must have the methods `get_name` and `set_name`.
+/// Registers an exported property. The class must have the methods `get_<name>` and `set_<name>`.
 pub fn property<C: GodotClass, T: Export>(name: &str, hint: Option<PropertyHintInfo>, help: &str) {
     register_export::<C, T>(name, &format!("get_{name}"), &format!("set_{name}"), hint, None);
     describe_member::<C>(name, help);
 }
 
-/// A property that scripts can read but not set, and that is never saved.
+/// Registers a property that scripts can read but not set, and that is never saved.
 pub fn read_only<C: GodotClass, T: Var>(name: &str, help: &str) {
     let shown = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
     let usage = shown | T::godot_shape().usage_flags();
@@ -31,13 +33,14 @@ pub fn read_only<C: GodotClass, T: Var>(name: &str, help: &str) {
     describe_member::<C>(name, help);
 }
 
-/// A property that is saved, and too large for the Inspector.
+/// Registers a property that is saved but not shown, because it is too large for the Inspector.
 pub fn stored<C: GodotClass, T: Var>(name: &str, help: &str) {
     let (getter, setter) = (format!("get_{name}"), format!("set_{name}"));
     register_var::<C, T>(name, &getter, &setter, None, Some(PropertyUsageFlags::STORAGE));
     describe_member::<C>(name, help);
 }
 
+/// Registers an enum's constants and their help.
 pub fn class_enum<C: GodotClass, E: ClassEnum>() {
     let name = StringName::from(E::NAME);
     let values =
@@ -57,7 +60,8 @@ pub fn class_enum<C: GodotClass, E: ClassEnum>() {
     }
 }
 
-/// The editor takes types and defaults from the class itself, and only the text from here.
+/// Adds a property's help. Its type is left empty, because the editor takes types and defaults from
+/// the class itself.
 fn describe_member<C: GodotClass>(name: &str, help: &str) {
     add_help::<C>(format!(
         r#"<members><member name="{name}" type="">{}</member></members>"#,
@@ -69,6 +73,7 @@ fn add_help<C: GodotClass>(xml: String) {
     EXTRA_HELP.lock().push((C::class_id().to_string(), xml));
 }
 
+/// Escapes help text for XML, and turns backticks into the editor's `[code]` tags.
 fn markup(help: &str) -> String {
     let escaped = help.trim().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let piece = |(index, text)| {
@@ -77,7 +82,8 @@ fn markup(help: &str) -> String {
     escaped.split('`').enumerate().map(piece).collect()
 }
 
-/// Unlike `to_init_gd`, this does not keep a reference-counted object alive until the next frame.
+/// Returns the id of an object that is being constructed. Unlike `to_init_gd`, this does not keep a
+/// reference-counted object alive until the next frame.
 pub fn id_while_constructing<T: GodotClass>(base: &Base<T>) -> InstanceId {
     // SAFETY: the base object exists for as long as its `Base` does.
     InstanceId::from_i64(unsafe {

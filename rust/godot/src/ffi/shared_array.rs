@@ -5,21 +5,21 @@ use godot::prelude::*;
 use prowl_core::collision::Buffer;
 use prowl_core::glam::Vec3;
 
-/// One of the engine's arrays, seen as items of core's.
+/// A reference to one of the engine's arrays, viewed as a slice of core's type `T`.
 struct SharedArray<E: PackedElement, T> {
     _owner: PackedArray<E>,
     items: *const [T],
 }
 
-// SAFETY: the engine counts references atomically, and copies an array before it writes to one that
-// has two. So the items neither change nor move while `_owner` is held.
+// SAFETY: the engine counts references atomically, and copies a shared array before it writes to
+// it. So the items neither change nor move while `_owner` is held.
 unsafe impl<E: PackedElement, T> Send for SharedArray<E, T> {}
-// SAFETY: as above.
+// SAFETY: the items never change while `_owner` is held, so any thread may read them.
 unsafe impl<E: PackedElement, T> Sync for SharedArray<E, T> {}
 
 impl<E: PackedElement, T> AsRef<[T]> for SharedArray<E, T> {
     fn as_ref(&self) -> &[T] {
-        // SAFETY: as above.
+        // SAFETY: `_owner` keeps the items alive and in place.
         unsafe { &*self.items }
     }
 }

@@ -1,4 +1,5 @@
-//! A signal connection that ends when it is dropped. Its handler always runs on the main thread.
+//! Connects a handler to a signal until the connection is dropped. The handler always runs on the
+//! main thread.
 
 use super::callable_for_any_thread;
 use godot::prelude::*;
@@ -8,10 +9,10 @@ use std::sync::{Arc, Weak};
 struct Handler<F: ?Sized>(F);
 type WeakHandler = Weak<Handler<dyn Fn(&[&Variant])>>;
 
-// SAFETY: it is called only on the main thread. Other threads hold it weakly and never upgrade, so it
-// is dropped by the subscription's owner or at the end of such a call.
+// SAFETY: a handler is called only on the main thread. Other threads hold it weakly and never
+// upgrade, so it is dropped by the subscription's owner or at the end of such a call.
 unsafe impl<F: ?Sized> Send for Handler<F> {}
-// SAFETY: as above.
+// SAFETY: other threads never call or read a handler.
 unsafe impl<F: ?Sized> Sync for Handler<F> {}
 
 pub struct Subscription {
@@ -25,7 +26,8 @@ pub struct Subscription {
 /// has a message queue of its own, and runs such a call itself.
 static POSTPONED: Mutex<Vec<WeakHandler>> = Mutex::new(Vec::new());
 
-/// A signal from another thread, as when a worker resizes a shape, arrives in the next tick and without arguments.
+/// Calls a handler, or postpones it if this is not the main thread, as when a worker resizes a
+/// shape. A postponed signal arrives in the next tick, without its arguments.
 fn deliver(handler: &WeakHandler, arguments: &[&Variant]) {
     if godot::init::is_main_thread() {
         handler.upgrade().inspect(|handler| handler.0(arguments));
