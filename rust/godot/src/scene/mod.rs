@@ -1,31 +1,41 @@
-//! The engine's 2D and 3D scenes behind one interface: physics, collider upkeep, bodies and drawing.
+//! Puts the engine's 2D and 3D scenes behind one interface: physics, collider upkeep, bodies and drawing.
+//!
+//! The subfolders are in the order `colliders`, `outlines`, `solids`, `lights`, `drawing`, and each may
+//! import only from those before it. The single files lie below them all, except `dimension`, which
+//! joins them, and `units`, which builds on that.
 
 mod bodies;
 mod carrier;
 mod census;
 pub mod colliders;
+mod dimension;
 pub mod drawing;
 mod feed;
 mod fingerprint;
 mod geometry;
 mod lights;
 pub mod monitors;
+mod one_way;
 pub mod outlines;
 mod physics;
 mod probes;
 mod queries;
 mod resource_watch;
+mod shape_data;
 mod shapes;
 pub mod side_probes;
 mod sliding;
 mod solids;
 mod steps;
+mod tile_id;
 mod tree_revision;
 mod views;
+mod world_boundary;
 
 pub use bodies::{Bodies, Motion, Parent, flip_node, is_out_of_physics, turn_node};
 pub use carrier::{carrier_of, own_body};
 pub use census::{Census, watch_tree};
+pub use dimension::Dimension;
 pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
 pub use lights::{Lights, ShadowSource, Subject};
@@ -39,25 +49,3 @@ pub use sliding::note_tick;
 pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 pub use views::Views;
-
-use colliders::Colliders;
-use lights::{CanvasLights, SpatialLights};
-use outlines::FlatScene;
-use solids::SolidScene;
-use steps::Steps;
-
-/// 2D or 3D.
-pub trait Dimension: Geometry + Queries + Shapes + Steps {
-    type Colliders: Colliders;
-    type Lights: Lights<Self>;
-}
-
-impl Dimension for TwoD {
-    type Colliders = FlatScene;
-    type Lights = CanvasLights;
-}
-
-impl Dimension for ThreeD {
-    type Colliders = SolidScene;
-    type Lights = SpatialLights;
-}

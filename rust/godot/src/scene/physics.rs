@@ -3,7 +3,7 @@
 use super::geometry::{Geometry, TwoD};
 use super::monitors;
 use super::monitors::Count;
-use super::outlines::{OneWay, ShapeHit, one_way_extent};
+use super::one_way::{OneWay, ShapeHit, one_way_extent};
 use super::queries::Queries;
 use super::tree_revision::tree_revision;
 use crate::class::{Warnings, id_of, node_from};

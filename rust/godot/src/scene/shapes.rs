@@ -1,8 +1,8 @@
 //! Lists a collider's shapes with their transforms, and measures how far they reach.
 
 use super::geometry::{Geometry, ThreeD, TwoD};
+use super::shape_data::read_shape;
 use crate::class::{id_of, node_from};
-use crate::scene::solids::read_shape;
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::collision::{Hull, Shape};

@@ -1,8 +1,8 @@
 //! Frustum culling: tells whether a place in a world is on screen in any viewport.
 
-use super::Dimension;
 use super::census::Census;
 use super::geometry::{Geometry, ThreeD, TwoD};
+use super::queries::Queries;
 use crate::class::node_from;
 use godot::classes::Viewport;
 use godot::prelude::*;
@@ -37,7 +37,7 @@ impl Views {
     }
 
     /// Reads the current view of each viewport that shows this world.
-    pub fn refresh<D: Dimension>(&mut self) {
+    pub fn refresh<D: Queries>(&mut self) {
         let view = |&id| {
             let viewport =
                 node_from::<Viewport>(id).filter(|viewport| D::space_in(viewport) == self.space)?;

@@ -1,4 +1,5 @@
-//! Text over the running game, in an internal layer of each viewport that has any.
+//! Shows debug text over the running game, in an internal canvas layer of each viewport that needs
+//! one.
 
 use crate::class::{id_of, node_from};
 use godot::classes::control::MouseFilter;
@@ -8,11 +9,14 @@ use godot::classes::{CanvasLayer, Input, Label, StyleBoxFlat, Viewport};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedMap};
 
+/// The index of the captions' canvas layer, which is high so that they cover the game's own
+/// interface.
 const LAYER: i32 = 128;
-/// Pixels between a caption and what it is about.
+/// The pixels between a caption and the point that it describes.
 const GAP: f32 = 14.0;
 
-/// `None` for a node that is behind the camera or has no position.
+/// Returns a node's position in its viewport, or `None` if it is behind the camera or has no
+/// position.
 pub fn on_screen(node: &Gd<Node>) -> Option<Vector2> {
     if let Ok(node) = node.clone().try_cast::<Node2D>() {
         return Some(node.get_global_transform_with_canvas().origin);
@@ -22,7 +26,8 @@ pub fn on_screen(node: &Gd<Node>) -> Option<Vector2> {
     (!camera.is_position_behind(point)).then(|| camera.unproject_position(point))
 }
 
-/// A game that has captured the mouse aims with the middle of the view.
+/// Returns where the player points: the mouse, or the middle of the view if the game has captured
+/// the mouse.
 pub fn cursor_in(viewport: &Gd<Viewport>) -> Vector2 {
     if Input::singleton().get_mouse_mode() == MouseMode::CAPTURED {
         viewport.get_visible_rect().center()
@@ -31,11 +36,13 @@ pub fn cursor_in(viewport: &Gd<Viewport>) -> Vector2 {
     }
 }
 
-/// For each viewport, its layer and the number of labels written since the last `finish`.
+/// The captions of all viewports. Each viewport maps to its layer and to the number of labels
+/// written since the last `finish`.
 #[derive(Default)]
 pub struct Captions(OrderedMap<NodeId, (NodeId, i32)>);
 
 impl Captions {
+    /// Writes a caption just below a node.
     pub fn under(&mut self, node: &Gd<Node>, text: &str, color: Color) {
         if let Some((position, viewport)) = on_screen(node).zip(node.get_viewport()) {
             let mut label = self.write(viewport, text, color);
@@ -44,6 +51,7 @@ impl Captions {
         }
     }
 
+    /// Writes a caption beside the cursor, in a node's viewport.
     pub fn at_cursor(&mut self, node: &Gd<Node>, text: &str) {
         if let Some(viewport) = node.get_viewport() {
             let mut label = self.write(viewport.clone(), text, Color::WHITE);
@@ -53,7 +61,7 @@ impl Captions {
         }
     }
 
-    /// Hides the labels that were not written again.
+    /// Hides the labels that have not been written since the last call.
     pub fn finish(&mut self) {
         self.0.retain(|_, (layer, used)| {
             let Some(layer) = node_from::<CanvasLayer>(*layer) else { return false };
@@ -77,7 +85,8 @@ impl Captions {
             layer.add_child(&new_label());
         }
         let mut label = layer.get_children().at(*used as usize).cast::<Label>();
-        (*layer_id, *used) = (id_of(&layer), *used + 1);
+        *layer_id = id_of(&layer);
+        *used += 1;
         label.set_text(text);
         label.set_self_modulate(color);
         label.show();

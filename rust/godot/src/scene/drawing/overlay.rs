@@ -1,6 +1,6 @@
-//! Shows a sketch in a node's world.
+//! Sends a sketch to the rendering server, to be shown in a node's 2D or 3D world.
 
-use super::sketch::{Sketch, Strokes};
+use super::sketch::{Sketch, Vertices};
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -11,15 +11,16 @@ use godot::classes::{
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
+/// The z-index of 2D sketches, which is high so that they cover the game's sprites.
 const CANVAS_Z_INDEX: i32 = 1000;
 
-/// Holds nothing while it shows nothing.
+/// One sketch on screen. A hidden overlay holds no resources of the rendering server.
 #[derive(Default)]
 pub struct Overlay(Option<Box<Shown>>);
 
 struct Shown {
     sketch: Sketch,
-    /// A scenario instance in 3D, a canvas item in 2D.
+    /// The server's object: a scenario instance in 3D, or a canvas item in 2D.
     item: Rid,
     mesh: Option<(Gd<ArrayMesh>, Gd<StandardMaterial3D>)>,
     _canvas_material: Option<Gd<CanvasItemMaterial>>,
@@ -30,7 +31,8 @@ impl Overlay {
         self.0 = None;
     }
 
-    /// `node` is in the tree. An unchanged sketch is not sent again, which lets the editor idle.
+    /// Shows a sketch in the world of `node`, which must be in the tree. An unchanged sketch is not
+    /// sent again, which lets the editor idle.
     pub fn show<D: Geometry>(&mut self, node: &Node, sketch: Sketch) {
         if sketch.is_empty() {
             return self.hide();
@@ -81,17 +83,17 @@ impl Shown {
         let (Some(world), Some((mesh, _))) = (world, &mut self.mesh) else { return };
         RenderingServer::singleton().instance_set_scenario(self.item, world.get_scenario());
         mesh.clear_surfaces();
-        for (strokes, primitive) in [
+        for (vertices, primitive) in [
             (&self.sketch.triangles, PrimitiveType::TRIANGLES),
             (&self.sketch.lines, PrimitiveType::LINES),
         ] {
-            if !strokes.points.is_empty() {
+            if !vertices.points.is_empty() {
                 let mut arrays = VarArray::new();
                 arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
-                arrays.set(ArrayType::VERTEX.to_index(), &packed::<ThreeD>(strokes).to_variant());
+                arrays.set(ArrayType::VERTEX.to_index(), &packed::<ThreeD>(vertices).to_variant());
                 arrays.set(
                     ArrayType::COLOR.to_index(),
-                    &PackedColorArray::from(&strokes.colors[..]).to_variant(),
+                    &PackedColorArray::from(&vertices.colors[..]).to_variant(),
                 );
                 mesh.add_surface_from_arrays(primitive, &arrays);
             }
@@ -128,8 +130,8 @@ impl Shown {
     }
 }
 
-fn packed<D: Geometry>(strokes: &Strokes) -> PackedArray<D::Vector> {
-    strokes.points.iter().map(|&point| D::to_engine(point)).collect()
+fn packed<D: Geometry>(vertices: &Vertices) -> PackedArray<D::Vector> {
+    vertices.points.iter().map(|&point| D::to_engine(point)).collect()
 }
 
 impl Drop for Shown {

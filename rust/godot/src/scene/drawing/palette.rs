@@ -1,4 +1,4 @@
-//! The colours of all drawings.
+//! Defines the colours that all debug drawings and gizmos share.
 
 use godot::builtin::Color;
 use prowl_core::nav::mesh::LinkKind;

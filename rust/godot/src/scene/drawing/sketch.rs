@@ -1,18 +1,18 @@
-//! Coloured lines and triangles in world space.
+//! Collects coloured lines and triangles in world space, for an overlay or a gizmo to show.
 
 use godot::builtin::Color;
 use prowl_core::base::Capsule;
 use prowl_core::glam::Vec3;
 
-/// Vertices, and a colour for each.
+/// A list of vertices, with a colour for each.
 #[derive(Default, PartialEq)]
-pub struct Strokes {
+pub struct Vertices {
     pub points: Vec<Vec3>,
     pub colors: Vec<Color>,
 }
 
-impl Strokes {
-    /// Each stretch of points that share a colour.
+impl Vertices {
+    /// Splits the points into runs that share a colour.
     pub fn runs(&self) -> impl Iterator<Item = (Color, &[Vec3])> {
         let mut rest = &self.points[..];
         self.colors
@@ -30,8 +30,8 @@ impl Strokes {
 
 #[derive(Default, PartialEq)]
 pub struct Sketch {
-    pub lines: Strokes,
-    pub triangles: Strokes,
+    pub lines: Vertices,
+    pub triangles: Vertices,
 }
 
 impl Sketch {
@@ -39,7 +39,7 @@ impl Sketch {
         self.lines.points.is_empty() && self.triangles.points.is_empty()
     }
 
-    /// In other units.
+    /// Multiplies every point by `factor`, to convert the sketch to other units.
     pub fn scaled(mut self, factor: f32) -> Self {
         self.lines
             .points
@@ -64,7 +64,7 @@ impl Sketch {
         self.line(to, to + back - across, color);
     }
 
-    /// A line with a width, lying flat.
+    /// Draws a line as a horizontal strip that has a width.
     pub fn ribbon(&mut self, from: Vec3, to: Vec3, half_width: f32, color: Color) {
         let across = (to - from).cross(Vec3::Y).normalize_or(Vec3::X) * half_width;
         self.fan(from - across, &[from + across, to + across, to - across], color);
@@ -76,7 +76,7 @@ impl Sketch {
             .for_each(|axis| self.line(center - axis * size, center + axis * size, color));
     }
 
-    /// The ellipse whose half axes are `a` and `b`.
+    /// Draws the ellipse whose half axes are `a` and `b`.
     pub fn ring(&mut self, center: Vec3, a: Vec3, b: Vec3, color: Color) {
         let point = |step: usize| {
             let (sine, cosine) = (step as f32 * std::f32::consts::TAU / 32.0).sin_cos();

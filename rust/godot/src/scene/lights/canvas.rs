@@ -1,14 +1,14 @@
-//! The lights of a 2D world, as the engine draws them. Its points are pixels on the subject's canvas.
+//! Adds up the lights of a 2D world at a point, as the engine draws them. Points are in pixels on
+//! the subject's canvas.
 
 use super::occluders::CanvasOccluders;
-use super::survey::{Reach, Survey};
-use super::{FAINTEST, Lights, ShadowSource, Subject, first_below};
-use crate::class::{ancestors, id_of, node_from};
+use super::proximity::{BoundingSphere, ProximityIndex};
+use super::subject::{Lights, MIN_LIGHT_LEVEL, ShadowSource, Subject};
+use super::surface::{LitSurface, MOVE_MARGIN, sphere_around, to_vec2};
+use crate::class::{id_of, node_from};
 use crate::scene::{Census, Geometry, Physics, Queries, ResourceWatch, TwoD};
 use godot::classes::light_2d::BlendMode;
-use godot::classes::{
-    CanvasItem, CanvasModulate, DirectionalLight2D, Light2D, PointLight2D, Texture2D, image,
-};
+use godot::classes::{CanvasModulate, DirectionalLight2D, Light2D, PointLight2D, Texture2D, image};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
@@ -17,11 +17,8 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 
-/// Pixels along the side of a texture's copy, at most.
+/// The most pixels along each side of a light texture's copy. Larger textures are scaled down.
 const MAX_SIDE: i32 = 256;
-/// Pixels that a light may move between two measurements.
-pub(super) const SLACK: f32 = 256.0;
-const SPRITES: [&str; 4] = ["Sprite2D", "AnimatedSprite2D", "Polygon2D", "MeshInstance2D"];
 
 struct KnownTexture {
     copy: Option<LightTexture>,
@@ -30,74 +27,10 @@ struct KnownTexture {
 }
 
 pub struct CanvasLights {
-    lights: Survey<Light2D>,
+    lights: ProximityIndex<Light2D>,
     occluders: CanvasOccluders,
     modulates: Census,
     textures: FxHashMap<NodeId, KnownTexture>,
-}
-
-/// What decides which lights fall on the subject.
-pub(super) struct Surface {
-    pub item: Gd<CanvasItem>,
-    mask: i32,
-    z_index: i32,
-    layer: i32,
-}
-
-impl Surface {
-    /// That of its first sprite that shows and can be lit, since a drop shadow often comes first.
-    /// Failing that, of any sprite, or its own.
-    fn of(node: &Gd<Node2D>) -> Self {
-        let as_sprite = |node: &Gd<Node>| {
-            let item = node.clone().try_cast::<CanvasItem>().ok()?;
-            (SPRITES.iter().any(|&class| item.is_class(class)) && !item.is_class("FovDisplay2D"))
-                .then_some(item)
-        };
-        let as_lit = |node: &Gd<Node>| {
-            as_sprite(node).filter(|item| item.is_visible() && item.get_light_mask() != 0)
-        };
-        let item = first_below(node.clone().upcast(), as_lit)
-            .or_else(|| first_below(node.clone().upcast(), as_sprite))
-            .unwrap_or_else(|| node.clone().upcast());
-        let (mut z_index, mut is_relative) = (item.get_z_index(), item.is_z_relative());
-        for above in ancestors(&item).map_while(|above| above.try_cast::<CanvasItem>().ok()) {
-            z_index += if is_relative { above.get_z_index() } else { break };
-            is_relative = above.is_z_relative();
-        }
-        let layer = item.get_canvas_layer_node().map_or(0, |layer| layer.get_layer());
-        Self { mask: item.get_light_mask(), z_index, layer, item }
-    }
-
-    /// From a node's own space to this canvas.
-    pub fn transform_of(&self, node: &CanvasItem) -> Transform2D {
-        if node.get_canvas() == self.item.get_canvas() {
-            node.get_global_transform()
-        } else {
-            self.item.get_canvas_transform().affine_inverse()
-                * node.get_global_transform_with_canvas()
-        }
-    }
-
-    fn takes(&self, light: &Light2D, is_sun: bool) -> bool {
-        (light.get_layer_range_min()..=light.get_layer_range_max()).contains(&self.layer)
-            && (is_sun
-                || light.get_item_cull_mask() & self.mask != 0
-                    && (light.get_z_range_min()..=light.get_z_range_max()).contains(&self.z_index))
-    }
-}
-
-pub(super) fn plain(vector: Vector2) -> Vec2 {
-    vector.to_array().into()
-}
-
-/// A ball round a node that holds what is within `radius` of it in its own space.
-pub(super) fn reach_round(node: &CanvasItem, radius: f32) -> Reach {
-    let Transform2D { a, b, origin } = node.get_global_transform();
-    Reach {
-        center: plain(origin).extend(0.0),
-        radius: radius * a.length().max(b.length()),
-        canvas: node.get_canvas(),
-    }
 }
 
 fn size_of(light: &PointLight2D) -> Vector2 {
@@ -106,9 +39,9 @@ fn size_of(light: &PointLight2D) -> Vector2 {
         .map_or(Vector2::ZERO, |texture| texture.get_size() * light.get_texture_scale())
 }
 
-fn reach_of(light: &Gd<Light2D>) -> Reach {
+fn bounds_of(light: &Gd<Light2D>) -> BoundingSphere {
     let lamp = light.clone().try_cast::<PointLight2D>();
-    reach_round(
+    sphere_around(
         light,
         lamp.map_or(f32::INFINITY, |lamp| {
             size_of(&lamp).length() / 2.0 + lamp.get_texture_offset().length()
@@ -120,6 +53,7 @@ fn channels(Color { r, g, b, a }: Color) -> Vec4 {
     Vec4::new(r, g, b, a)
 }
 
+/// Copies a light's texture for sampling. Returns `None` if its pixels cannot be read.
 fn copy_of(texture: &Texture2D) -> Option<LightTexture> {
     let mut image = texture.get_image().filter(|image| !image.is_empty())?.duplicate_resource();
     if image.is_compressed() && image.decompress() != godot::global::Error::OK {
@@ -133,9 +67,10 @@ fn copy_of(texture: &Texture2D) -> Option<LightTexture> {
 }
 
 impl CanvasLights {
-    /// `local` is in the lamp's own space. `None` outside its texture.
+    /// Samples a lamp's texture at a point in the lamp's own space. Returns `None` outside the
+    /// texture.
     fn texel_of(&mut self, lamp: &PointLight2D, local: Vector2) -> Option<Vec4> {
-        let uv = plain((local - lamp.get_texture_offset()) / size_of(lamp)) + 0.5;
+        let uv = to_vec2((local - lamp.get_texture_offset()) / size_of(lamp)) + 0.5;
         let texture = lamp
             .get_texture()
             .filter(|_| uv.cmpge(Vec2::ZERO).all() && uv.cmplt(Vec2::ONE).all())?;
@@ -150,6 +85,7 @@ impl CanvasLights {
         Some(copy.map_or_else(|| LightTexture::sample_disc(uv), |copy| copy.sample(uv)))
     }
 
+    /// Returns the light that the subject has without any lamp.
     fn ambient_of(&self, subject: &Subject<TwoD>) -> Vec3 {
         let is_in_force = |node: &Gd<CanvasModulate>| {
             node.is_visible_in_tree() && node.get_canvas() == subject.node.get_canvas()
@@ -166,7 +102,7 @@ impl CanvasLights {
 impl Lights<TwoD> for CanvasLights {
     fn new(tree: &Gd<SceneTree>) -> Self {
         Self {
-            lights: Survey::new(tree, SLACK, reach_of),
+            lights: ProximityIndex::new(tree, MOVE_MARGIN, bounds_of),
             occluders: CanvasOccluders::new(tree),
             modulates: Census::of::<CanvasModulate>(tree),
             textures: FxHashMap::default(),
@@ -175,12 +111,13 @@ impl Lights<TwoD> for CanvasLights {
 
     fn light_on(&mut self, subject: &Subject<TwoD>, physics: &mut Physics<TwoD>) -> Vec3 {
         let (point, mut sum) = (TwoD::to_engine(subject.point), self.ambient_of(subject));
-        let surface = LazyCell::new(|| Surface::of(subject.node));
-        let mut lights = self.lights.near(reach_round(subject.node, 0.0));
+        let surface = LazyCell::new(|| LitSurface::of(subject.node));
+        let mut lights = self.lights.near(sphere_around(subject.node, 0.0));
         lights.retain(|light| {
             light.is_enabled() && light.is_visible_in_tree() && !light.is_editor_only()
         });
-        // In the engine's order, which matters to a light that mixes.
+        // Directional lights come first, as in the engine. The order matters to a light in Mix
+        // mode.
         lights.sort_by_cached_key(|light| light.clone().try_cast::<PointLight2D>().is_ok());
         for light in lights {
             let (transform, sun) =
@@ -194,8 +131,8 @@ impl Lights<TwoD> for CanvasLights {
             let mut color = texel.unwrap_or_default()
                 * channels(light.get_color())
                 * Vec4::ONE.with_w(light.get_energy());
-            if color.w.abs() < FAINTEST
-                || !surface.takes(&light, sun.is_some())
+            if color.w.abs() < MIN_LIGHT_LEVEL
+                || !surface.is_lit_by(&light, sun.is_some())
                 || TwoD::space_of(&light.clone().upcast()) != physics.rid
             {
                 continue;
@@ -206,7 +143,8 @@ impl Lights<TwoD> for CanvasLights {
             let source = sun.as_ref().map_or(transform.origin, toward_sun);
             let shadow_mask = light.get_item_shadow_cull_mask();
             let is_shaded = match subject.shadow_source {
-                // Under a sun that cast them unasked, any walled level would be in shadow.
+                // A directional light casts shadows only if they are enabled. Otherwise any walled
+                // level would be in shadow.
                 ShadowSource::Colliders => {
                     (sun.is_none() || light.is_shadow_enabled())
                         && subject.is_screened_from(&light, TwoD::to_core(source), physics)

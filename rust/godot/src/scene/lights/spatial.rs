@@ -1,7 +1,7 @@
-//! The lights of a 3D world.
+//! Adds up the lights of a 3D world at a point.
 
-use super::survey::{Reach, Survey};
-use super::{FAINTEST, Lights, ShadowSource, Subject, first_below};
+use super::proximity::{BoundingSphere, ProximityIndex};
+use super::subject::{Lights, MIN_LIGHT_LEVEL, ShadowSource, Subject, first_below};
 use crate::scene::{Geometry, Physics, Queries, ThreeD};
 use godot::classes::directional_light_3d::SkyMode;
 use godot::classes::light_3d::Param;
@@ -11,20 +11,26 @@ use prowl_core::glam::Vec3;
 use prowl_core::perception::{Beam, Light};
 use std::cell::LazyCell;
 
-/// The layers that the Inspector offers.
+/// The mask of the 20 render layers that the Inspector offers.
 const ALL_LAYERS: u32 = (1 << 20) - 1;
+/// The metres that a light may move between two measurements of its bounds, and still be found.
+const MOVE_MARGIN: f32 = 8.0;
 
-pub struct SpatialLights(Survey<Light3D>);
+pub struct SpatialLights(ProximityIndex<Light3D>);
 
-fn reach_of(light: &Gd<Light3D>) -> Reach {
+fn bounds_of(light: &Gd<Light3D>) -> BoundingSphere {
     let is_sun = light.clone().try_cast::<DirectionalLight3D>().is_ok();
     let radius = if is_sun { f32::INFINITY } else { light.get_param(Param::RANGE) };
-    Reach { center: ThreeD::position(&light.clone().upcast()), radius, canvas: Rid::Invalid }
+    BoundingSphere {
+        center: ThreeD::position(&light.clone().upcast()),
+        radius,
+        canvas: Rid::Invalid,
+    }
 }
 
-/// `None` if it is off, or does not reach the point.
+/// Converts a light to core's form. Returns `None` if it is off, or does not reach the point.
 fn read(light: &Gd<Light3D>, point: Vec3) -> Option<Light> {
-    let Reach { center: position, radius: range, .. } = reach_of(light);
+    let BoundingSphere { center: position, radius: range, .. } = bounds_of(light);
     let reaches =
         position.distance(point) < range && light.is_visible_in_tree() && !light.is_editor_only();
     if !reaches {
@@ -46,7 +52,7 @@ fn read(light: &Gd<Light3D>, point: Vec3) -> Option<Light> {
 
 impl Lights<ThreeD> for SpatialLights {
     fn new(tree: &Gd<SceneTree>) -> Self {
-        Self(Survey::new(tree, 8.0, reach_of))
+        Self(ProximityIndex::new(tree, MOVE_MARGIN, bounds_of))
     }
 
     fn light_on(&mut self, subject: &Subject<ThreeD>, physics: &mut Physics<ThreeD>) -> Vec3 {
@@ -57,9 +63,10 @@ impl Lights<ThreeD> for SpatialLights {
             first_below(subject.node.clone().upcast(), layers_of).unwrap_or(ALL_LAYERS)
         });
         let (point, mut sum) = (subject.point, Vec3::splat(subject.ambient));
-        for node in self.0.near(Reach { center: point, radius: 0.0, canvas: Rid::Invalid }) {
+        for node in self.0.near(BoundingSphere { center: point, radius: 0.0, canvas: Rid::Invalid })
+        {
             let Some(light) =
-                read(&node, point).filter(|light| light.level_at(point).abs() > FAINTEST)
+                read(&node, point).filter(|light| light.level_at(point).abs() > MIN_LIGHT_LEVEL)
             else {
                 continue;
             };

@@ -1,12 +1,12 @@
 //! Reads 2D physics bodies, for the body tracker.
 
 use super::flat_shapes::{FlatShapes, FlatStore, KnownShape, ShapeUse, extent_mark, placement_of};
-use super::one_way::one_way_direction;
 use super::region::NavigationRegion;
 use crate::class::{Warnings, id_of};
 use crate::scene::colliders::{
     BodyReader, CachedBody, LocalShape, NodeBody, SceneChanges, are_same, owner_for,
 };
+use crate::scene::one_way::one_way_direction;
 use crate::scene::{Count, Geometry, Shapes, TwoD, monitors};
 use godot::classes::{
     CollisionObject2D, CollisionPolygon2D, CollisionShape2D, PhysicsBody2D, PhysicsServer2D,

@@ -1,7 +1,7 @@
 //! Finds the cells of a `TileMapLayer` that have been edited, of which it gives no notice. It diffs the
 //! layer's packed data against a snapshot.
 
-use super::tile_id::TileId;
+use crate::scene::tile_id::TileId;
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
 

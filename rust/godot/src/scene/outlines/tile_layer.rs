@@ -2,11 +2,11 @@
 
 use super::flat_shapes::{FlatStore, Rings, extent_mark, placement_of};
 use super::tile_cells::CellSnapshot;
-use super::tile_id::TileId;
 use super::tile_parts::{Markings, TilePart, TileSetReader};
 use crate::class::{Warnings, id_of};
 use crate::ffi::Subscription;
 use crate::scene::colliders::{CachedBody, owner_for};
+use crate::scene::tile_id::TileId;
 use crate::scene::{Count, Geometry, Queries, ResourceWatch, TwoD, monitors};
 use godot::classes::TileMapLayer;
 use godot::prelude::*;

@@ -2,8 +2,8 @@
 
 use super::flat_shapes::{Rings, ring_of};
 use super::region::floor_of;
-use super::tile_id::{TileId, tile_data_of};
 use crate::class::Warnings;
+use crate::scene::tile_id::{TileId, tile_data_of};
 use godot::classes::tile_set::{TileOffsetAxis, TileShape};
 use godot::classes::{TileMapLayer, TileSet};
 use godot::prelude::*;

@@ -8,10 +8,7 @@ mod server_bodies;
 mod server_body;
 mod server_search;
 mod shape_cache;
-mod shape_data;
 mod solid_reader;
 mod solid_scene;
-mod world_boundary;
 
-pub use shape_data::read_shape;
 pub use solid_scene::SolidScene;

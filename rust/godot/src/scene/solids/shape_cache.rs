@@ -1,10 +1,10 @@
 //! Reads shapes from the physics server, each once however many bodies share it.
 
-use super::shape_data;
-use super::shape_data::read_shape;
-use super::world_boundary::sign_of_distance;
 use crate::scene::ResourceWatch;
 use crate::scene::colliders::{ColliderStore, Inbox};
+use crate::scene::shape_data;
+use crate::scene::shape_data::read_shape;
+use crate::scene::world_boundary::sign_of_distance;
 use godot::classes::{ConcavePolygonShape3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;

@@ -4,11 +4,11 @@ use super::body_watcher::BodyWatcher;
 use super::grid_map::{GridBudget, GridMapReader};
 use super::server_body::{own_shapes, placement_of};
 use super::shape_cache::{ShapeCache, SolidStore};
-use super::shape_data;
 use crate::class::{id_of, in_editor, node_from};
 use crate::scene::colliders::{
     BodyReader, CachedBody, LocalShape, NodeBody, SceneChanges, are_same, owner_for,
 };
+use crate::scene::shape_data;
 use crate::scene::{Count, Geometry, Queries, Shapes, ThreeD, monitors};
 use godot::classes::{
     CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, PhysicsBody3D,

@@ -4,7 +4,8 @@
 //! the other side of the origin. A later release may mend that, so a test ray decides, and not the
 //! engine's name.
 
-use crate::scene::{Geometry, Physics, ThreeD};
+use super::geometry::{Geometry, ThreeD};
+use super::physics::Physics;
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::prelude::*;

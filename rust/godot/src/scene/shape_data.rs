@@ -1,8 +1,9 @@
 //! Turns the physics server's description of a shape into core's. Large arrays are shared, not copied.
 
+use super::geometry::{Geometry, ThreeD};
+use super::monitors::{self, Count};
 use super::world_boundary::read_boundary;
 use crate::ffi::{heights_buffer, triangles_buffer};
-use crate::scene::{Count, Geometry, ThreeD, monitors};
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::ShapeType;
 use godot::meta::PackedElement;
