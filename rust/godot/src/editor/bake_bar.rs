@@ -1,4 +1,4 @@
-//! A map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
+//! Shows a map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
 
 use crate::class::{Shared, id_of};
 use crate::world::WorldDimension;
@@ -12,7 +12,7 @@ use godot::prelude::*;
 
 pub struct BakeBar<D: WorldDimension> {
     row: Gd<HBoxContainer>,
-    /// It stays down while the bake runs, and a second press cancels that.
+    /// The Bake button. It stays pressed while the bake runs, and a second press cancels the bake.
     button: Gd<Button>,
     progress: Gd<ProgressBar>,
     baking: Option<Shared<MapNode<D>>>,
@@ -58,7 +58,8 @@ impl<D: WorldDimension> BakeBar<D> {
         self.row.free();
     }
 
-    /// Returns a map whose bake has just ended, and that bake.
+    /// Starts, follows or cancels the bake, as the button says. When a bake has just ended, returns
+    /// its map and its data.
     pub fn update(&mut self, edited: Option<&Gd<Node>>) -> Option<(Gd<Node>, Gd<Resource>)> {
         let selected = edited.and_then(|node| D::world().maps.find(id_of(node)));
         let mut finished = None;
@@ -89,7 +90,8 @@ impl<D: WorldDimension> BakeBar<D> {
     }
 }
 
-/// One step to undo. A bake that has a file of its own stays in that file.
+/// Stores a finished bake in its map, as one undo step. If the map's old bake has a file of its
+/// own, the new data goes into that file.
 pub fn commit(mut history: Gd<EditorUndoRedoManager>, map: &Gd<Node>, bake: &Gd<Resource>) {
     let old = map.get("baked_data").try_to::<Gd<Resource>>().ok();
     let (object, property, value): (Gd<Object>, _, _) = match old.filter(has_own_file) {

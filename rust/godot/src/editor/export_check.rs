@@ -1,4 +1,4 @@
-//! Tells, during an export, of a preset with which the library cannot load.
+//! Reports, during an export, a Web preset with which the library cannot load.
 
 use godot::classes::{EditorExportPlugin, IEditorExportPlugin};
 use godot::prelude::*;
@@ -18,7 +18,8 @@ impl IEditorExportPlugin for ProwlExportCheck {
         "Prowl".into()
     }
 
-    /// A preset that leaves the addon out is not checked.
+    /// Checks the preset when the addon's own file is exported, so a preset that leaves the addon
+    /// out is not checked.
     fn export_file(&mut self, path: GString, _type: GString, features: PackedStringArray) {
         if !path.ends_with("/prowl.gdextension") || !features.contains("web") {
             return;
@@ -31,7 +32,8 @@ impl IEditorExportPlugin for ProwlExportCheck {
         }
     }
 
-    // The bindings require the next three, which the engine calls only for a plugin that asks to customize.
+    // The bindings require the next three methods. The engine calls them only for a plugin that
+    // asks to customize.
     fn customize_resource(
         &mut self,
         _resource: Gd<Resource>,
@@ -50,7 +52,8 @@ impl IEditorExportPlugin for ProwlExportCheck {
 }
 
 impl ProwlExportCheck {
-    /// From Godot 4.4 on, the export's own dialog shows it as well as the output.
+    /// Reports an export error. From Godot 4.4 on, it shows in the export's dialog as well as in
+    /// the output.
     fn report(&mut self, fault: &str) {
         const PLATFORM: &str = "get_export_platform";
         let mut plugin = self.base_mut();

@@ -1,4 +1,4 @@
-//! Shows layouts in the 3D editor.
+//! Shows layouts as gizmos in the 3D editor, and passes on the drags of their handles.
 
 use super::handle::{Drag, Handle};
 use super::layouts::Layout;
@@ -17,7 +17,7 @@ type Gizmo = Option<Gd<EditorNode3DGizmo>>;
 pub struct ProwlGizmos {
     history: Option<Gd<EditorUndoRedoManager>>,
     drag: Option<Drag>,
-    /// The colours that have a material.
+    /// The colours for which a material has been created.
     colors: Vec<Color>,
     base: Base<EditorNode3DGizmoPlugin>,
 }
@@ -73,7 +73,7 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
         }
         let points = handles.iter().map(|handle| local(handle.position)).collect();
         let material = self.base().get_material_ex("handles").gizmo(&gizmo).done();
-        // The editor asks whether each handle is highlighted.
+        // `add_handles` calls back into this plugin, to ask whether each handle is highlighted.
         let _reentrant = self.base_mut();
         gizmo.add_handles(&points, material.as_ref(), &PackedInt32Array::new());
     }

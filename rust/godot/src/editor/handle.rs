@@ -1,4 +1,4 @@
-//! A handle, and a drag of one from the press to the undo history.
+//! Turns the drag of a gizmo's handle into a property's value, and then into an undo step.
 
 use crate::scene::{Geometry, Physics, Queries, ThreeD, TwoD};
 use godot::classes::{EditorUndoRedoManager, Input};
@@ -7,60 +7,49 @@ use godot::prelude::*;
 use prowl_core::base::{Filter, Pointer, Rail, RayCaster, Swing};
 use prowl_core::glam::{Affine3A, Vec3};
 
-/// What values are rounded to: freely, and with Ctrl held.
-type Steps = [f64; 2];
+/// The steps to which a dragged value is rounded: normally, and with Ctrl held.
+type SnapSteps = [f64; 2];
 
-const METRES: Steps = [0.01, 0.5];
-const PIXELS: Steps = [1.0, 16.0];
-const DEGREES: Steps = [1.0, 15.0];
+/// The steps of a length in 3D, in metres.
+const LENGTH_STEPS_3D: SnapSteps = [0.01, 0.5];
+/// The steps of a length in 2D, in the canvas's units.
+const LENGTH_STEPS_2D: SnapSteps = [1.0, 16.0];
+/// The steps of an angle, in degrees.
+const ANGLE_STEPS: SnapSteps = [1.0, 15.0];
+/// The length in metres of the ray that finds the collider under the pointer.
 const SURFACE_REACH: f32 = 2000.0;
 
-/// How a handle moves. Everything is global, and as it was when the handle was laid out.
+/// How a handle moves, and what it edits. All geometry is global, and as it was when the handle was
+/// laid out.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Motion {
-    Length {
-        rail: Rail,
-        max: f32,
-    },
-    Angle {
-        swing: Swing,
-        max: f32,
-    },
-    /// One face of a centred box, while the opposite face stays. The rail starts there.
-    Face {
-        rail: Rail,
-        axis: usize,
-    },
-    /// One part of a size, while the node stays.
-    Extent {
-        rail: Rail,
-        axis: usize,
-    },
-    /// As `Face`, of an `AABB`. The far side is the one at its end.
-    Side {
-        rail: Rail,
-        axis: usize,
-        is_far: bool,
-    },
-    /// A local position, in the plane through it that has this normal.
-    InPlane {
-        node: Affine3A,
-        normal: Vec3,
-    },
-    /// A local position, on the collider under the pointer, or level where there is none.
-    OnSurface {
-        node: Affine3A,
-    },
+pub enum DragMode {
+    /// Edits a length from 0 to `max`, along a line.
+    Length { rail: Rail, max: f32 },
+    /// Edits a cone's full angle, up to `max` degrees.
+    Angle { swing: Swing, max: f32 },
+    /// Moves one face of a centred box, and moves the node so that the opposite face stays. The
+    /// rail starts at the opposite face.
+    Face { rail: Rail, axis: usize },
+    /// Edits one component of a size, while the node stays where it is.
+    Extent { rail: Rail, axis: usize },
+    /// Moves one face of an `AABB` or a `Rect2`, while the opposite face stays. `is_far` marks the
+    /// face at the box's end.
+    Side { rail: Rail, axis: usize, is_far: bool },
+    /// Moves a local position within the plane through it that has this normal.
+    InPlane { node: Affine3A, normal: Vec3 },
+    /// Moves a local position onto the collider under the pointer, or horizontally where there is
+    /// none.
+    OnSurface { node: Affine3A },
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Handle {
     pub property: &'static str,
     pub position: Vec3,
-    pub motion: Motion,
+    pub mode: DragMode,
 }
 
-/// Of a 2D or a 3D property.
+/// Converts a property's `Vector2` or `Vector3` to core's form.
 pub fn vector_of(value: &Variant) -> Vec3 {
     value
         .try_to()
@@ -70,25 +59,28 @@ pub fn vector_of(value: &Variant) -> Vec3 {
 pub struct Drag {
     node: Gd<Node>,
     handle: Handle,
+    /// The properties that the drag changes, with their values at its start. The handle's own comes
+    /// first.
     before: Vec<(&'static str, Variant)>,
 }
 
 impl Drag {
     pub fn start(node: Gd<Node>, handle: Handle) -> Self {
-        let moves_node = matches!(handle.motion, Motion::Face { .. });
+        let moves_node = matches!(handle.mode, DragMode::Face { .. });
         let properties = [handle.property].into_iter().chain(moves_node.then_some("position"));
         Self { before: properties.map(|name| (name, node.get(name))).collect(), node, handle }
     }
 
+    /// Sets the handle's property to the value under the pointer.
     pub fn follow<D: Geometry>(&mut self, pointer: Pointer) {
-        if let Some(value) =
-            self.node.is_instance_valid().then(|| self.pick::<D>(pointer)).flatten()
-        {
-            self.node.set(self.handle.property, &value);
-            if let Motion::Face { rail, axis } = self.handle.motion {
-                let center = rail.at(vector_of(&value)[axis] / 2.0);
-                self.node.set("global_position", &D::to_engine(center).to_variant());
-            }
+        if !self.node.is_instance_valid() {
+            return;
+        }
+        let Some(value) = self.pick::<D>(pointer) else { return };
+        self.node.set(self.handle.property, &value);
+        if let DragMode::Face { rail, axis } = self.handle.mode {
+            let center = rail.at(vector_of(&value)[axis] / 2.0);
+            self.node.set("global_position", &D::to_engine(center).to_variant());
         }
     }
 
@@ -111,8 +103,8 @@ impl Drag {
     }
 
     fn pick<D: Geometry>(&self, pointer: Pointer) -> Option<Variant> {
-        let Handle { position, motion, .. } = self.handle;
-        let steps = if D::IS_3D { METRES } else { PIXELS };
+        let Handle { position, mode, .. } = self.handle;
+        let steps = if D::IS_3D { LENGTH_STEPS_3D } else { LENGTH_STEPS_2D };
         let on_plane = |normal| {
             pointer.on_plane(position, normal).or(pointer.on_plane(position, pointer.direction))
         };
@@ -120,27 +112,27 @@ impl Drag {
             let parts = node.inverse().transform_point3(point).to_array();
             D::to_engine(parts.map(|part| rounded(part, steps) as f32).into()).to_variant()
         };
-        Some(match motion {
-            Motion::Length { rail, max } => {
+        Some(match mode {
+            DragMode::Length { rail, max } => {
                 rounded(rail.pick(pointer)?.clamp(0.0, max), steps).to_variant()
             }
-            Motion::Angle { swing, max } => {
-                rounded(swing.pick(pointer)?.min(max), DEGREES).max(DEGREES[0]).to_variant()
+            DragMode::Angle { swing, max } => {
+                rounded(swing.pick(pointer)?.min(max), ANGLE_STEPS).max(ANGLE_STEPS[0]).to_variant()
             }
-            Motion::Face { rail, axis } | Motion::Extent { rail, axis } => {
+            DragMode::Face { rail, axis } | DragMode::Extent { rail, axis } => {
                 let mut size = vector_of(&self.before[0].1);
                 size[axis] = rounded(rail.pick(pointer)?, steps).max(steps[0]) as f32;
                 D::to_engine(size).to_variant()
             }
-            Motion::Side { rail, axis, is_far } => {
+            DragMode::Side { rail, axis, is_far } => {
                 let [mut position, mut size] = D::bounds_to_core(self.before[0].1.to());
                 let length = rounded(rail.pick(pointer)?, steps).max(steps[0]) as f32;
                 position[axis] += if is_far { 0.0 } else { size[axis] - length };
                 size[axis] = length;
                 D::bounds_to_engine(position, size).to_variant()
             }
-            Motion::InPlane { node, normal } => local(node, on_plane(normal)?),
-            Motion::OnSurface { node } => {
+            DragMode::InPlane { node, normal } => local(node, on_plane(normal)?),
+            DragMode::OnSurface { node } => {
                 local(node, self.surface_under(pointer).or(on_plane(Vec3::Y))?)
             }
         })
@@ -152,13 +144,13 @@ impl Drag {
         if !physics.open() {
             return None;
         }
-        let everything = Filter::ALL;
-        Some(physics.cast(origin, origin + direction * SURFACE_REACH, everything)?.position)
+        Some(physics.cast(origin, origin + direction * SURFACE_REACH, Filter::ALL)?.position)
     }
 }
 
-/// Divides last, so that the scene file gets 0.57 and not 0.5700000000000001.
-fn rounded(value: f32, steps: Steps) -> f64 {
+/// Rounds a value to the current step. It divides last, so that the scene file gets 0.57 and not
+/// 0.5700000000000001.
+fn rounded(value: f32, steps: SnapSteps) -> f64 {
     let step = steps[usize::from(Input::singleton().is_key_pressed(Key::CTRL))];
     ((f64::from(value) / step).round() * step * 100.0).round() / 100.0 + 0.0
 }

@@ -1,10 +1,10 @@
-//! The lines and handles of each class's gizmo.
+//! Lays out the lines and handles of each class's gizmo, for the 2D and the 3D editor.
 
-use super::handle::{Handle, Motion, vector_of};
+use super::handle::{DragMode, Handle, vector_of};
 use crate::class::rules::HUGE;
 use crate::class::{listed_ids, node_from};
 use crate::scene::drawing::{Sketch, palette};
-use crate::scene::{Geometry, ThreeD, TwoD};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD, Units};
 use godot::prelude::*;
 use prowl_core::base::{Rail, Swing};
 use prowl_core::glam::{Affine3A, Vec3};
@@ -13,26 +13,30 @@ use prowl_core::nav::mesh::LinkKind;
 use prowl_core::perception::sight::Eye;
 use prowl_core::platformer::JumpParameters;
 
-/// In global space.
+/// The lines and handles of one node's gizmo, in global space.
 #[derive(Default)]
 pub struct Layout {
     pub sketch: Sketch,
     pub handles: Vec<Handle>,
 }
 
-struct Draft<'a> {
+/// A layout under construction, and the node that it is for.
+struct LayoutBuilder<'a> {
     node: &'a Node,
     transform: Affine3A,
-    metre: f32,
-    /// Those that the dimension has.
+    /// Converts a length in metres to the units of the node's world.
+    from_metres: fn(f32) -> f32,
+    /// The indices of the axes that the node's dimension has.
     axes: &'static [usize],
     sketch: Sketch,
     handles: Vec<Handle>,
 }
 
-type Drawer = fn(&mut Draft) -> Option<()>;
+/// A function that adds one class's lines and handles to a layout.
+type DrawFn = fn(&mut LayoutBuilder);
 
-const DRAWERS: [(&str, Drawer); 23] = [
+/// Each class that has a gizmo, with the function that draws it.
+const GIZMOS: [(&str, DrawFn); 23] = [
     ("FovDetector", cone::<ThreeD>),
     ("FovDetector2D", cone::<TwoD>),
     ("LedgeDetector", ledge),
@@ -58,33 +62,39 @@ const DRAWERS: [(&str, Drawer); 23] = [
     ("ProwlHidingSpot2D", hiding_spot),
 ];
 
-fn drawer_of(node: &Node) -> Option<Drawer> {
-    DRAWERS.into_iter().find(|(class, _)| node.is_class(*class)).map(|(_, drawer)| drawer)
+fn draw_fn_of(node: &Node) -> Option<DrawFn> {
+    GIZMOS.into_iter().find(|(class, _)| node.is_class(*class)).map(|(_, draw)| draw)
 }
 
 impl Layout {
     pub fn exists_for(node: &Node) -> bool {
-        drawer_of(node).is_some()
+        draw_fn_of(node).is_some()
     }
 
-    /// Empty for a node that has no gizmo, is out of the tree or has collapsed.
-    pub fn of<D: Geometry>(spatial: &Gd<D::Spatial>) -> Self {
+    /// Lays out a node's gizmo. The layout is empty if the node has no gizmo, is out of the tree or
+    /// is scaled to nothing.
+    pub fn of<D: Dimension>(spatial: &Gd<D::Spatial>) -> Self {
         let node = spatial.upcast_ref::<Node>();
-        let Some(drawer) = drawer_of(node).filter(|_| node.is_inside_tree()) else {
+        let Some(draw) = draw_fn_of(node).filter(|_| node.is_inside_tree()) else {
             return Self::default();
         };
         let transform = D::global_transform(spatial);
-        let (metre, axes) = (D::METRE, if D::IS_3D { &[0, 1, 2][..] } else { &[0, 2] });
-        let mut draft =
-            Draft { node, transform, metre, axes, sketch: Sketch::default(), handles: Vec::new() };
+        let mut builder = LayoutBuilder {
+            node,
+            transform,
+            from_metres: <D as Units>::from_metres,
+            axes: if D::IS_3D { &[0, 1, 2] } else { &[0, 2] },
+            sketch: Sketch::default(),
+            handles: Vec::new(),
+        };
         if transform.inverse().is_finite() {
-            drawer(&mut draft);
+            draw(&mut builder);
         }
-        Self { sketch: draft.sketch, handles: draft.handles }
+        Self { sketch: builder.sketch, handles: builder.handles }
     }
 }
 
-impl Draft<'_> {
+impl LayoutBuilder<'_> {
     fn number(&self, property: &str) -> f32 {
         self.node.get(property).try_to::<f64>().unwrap_or_default() as f32
     }
@@ -97,231 +107,241 @@ impl Draft<'_> {
         self.transform.translation.into()
     }
 
-    /// Each of these adds a handle and returns its position.
+    /// Returns a length of so many metres in the units of the node's world.
+    fn metres(&self, length: f32) -> f32 {
+        (self.from_metres)(length)
+    }
+
+    /// Adds a handle for a length, and returns its position.
     fn length(&mut self, property: &'static str, origin: Vec3, step: Vec3, max: f32) -> Vec3 {
         let rail = Rail { origin, step };
-        self.add(property, rail.at(self.number(property)), Motion::Length { rail, max })
+        self.add(property, rail.at(self.number(property)), DragMode::Length { rail, max })
     }
 
+    /// Adds a handle for an angle, and returns its position.
     fn angle(&mut self, property: &'static str, swing: Swing, max: f32) -> Vec3 {
-        self.add(property, swing.at(self.number(property)), Motion::Angle { swing, max })
+        self.add(property, swing.at(self.number(property)), DragMode::Angle { swing, max })
     }
 
-    fn point(&mut self, property: &'static str, motion: Motion) -> Vec3 {
-        self.add(property, self.transform.transform_point3(self.vector(property)), motion)
+    /// Adds a handle for a local position, and returns its global position.
+    fn point(&mut self, property: &'static str, mode: DragMode) -> Vec3 {
+        self.add(property, self.transform.transform_point3(self.vector(property)), mode)
     }
 
-    fn add(&mut self, property: &'static str, position: Vec3, motion: Motion) -> Vec3 {
-        self.handles.push(Handle { property, position, motion });
+    fn add(&mut self, property: &'static str, position: Vec3, mode: DragMode) -> Vec3 {
+        self.handles.push(Handle { property, position, mode });
         position
     }
 }
 
-/// A selected detector draws its own cone, cut by walls. This small one is there to be clicked.
-fn cone<D: Geometry>(draft: &mut Draft) -> Option<()> {
-    let ahead = draft.transform.transform_vector3(D::FORWARD);
-    let Eye { position: pivot, forward, up } =
-        Eye::new(draft.origin(), ahead, draft.transform.y_axis.into())?;
-    // Short of the rim, so that a narrow cone's handles stay apart.
-    let radius = draft.number("detection_range") * 0.7;
+/// Draws a small vision cone that can be clicked to select the detector, and its handles. A selected
+/// detector draws its full cone itself, cut by walls.
+fn cone<D: Geometry>(builder: &mut LayoutBuilder) {
+    let ahead = builder.transform.transform_vector3(D::FORWARD);
+    let eye = Eye::new(builder.origin(), ahead, builder.transform.y_axis.into());
+    let Some(Eye { position: pivot, forward, up }) = eye else { return };
+    // The angle handles sit short of the rim, to stay clear of the range handle in a narrow cone.
+    let radius = builder.number("detection_range") * 0.7;
     let level = Swing { pivot, forward, side: forward.cross(up), radius };
-    draft.length("detection_range", pivot, forward, HUGE as f32);
+    builder.length("detection_range", pivot, forward, HUGE as f32);
     for side in [level.side, -level.side] {
-        draft.angle("fov_angle", Swing { side, ..level }, 360.0);
+        builder.angle("fov_angle", Swing { side, ..level }, 360.0);
     }
-    if draft.number("vertical_fov_angle") > 0.0 {
-        draft.angle("vertical_fov_angle", Swing { side: up, ..level }, 180.0);
+    if builder.number("vertical_fov_angle") > 0.0 {
+        builder.angle("vertical_fov_angle", Swing { side: up, ..level }, 180.0);
     }
     for property in ["near_range", "lose_range"] {
-        if draft.number(property) > 0.0 {
-            draft.length(property, pivot, forward, HUGE as f32);
+        if builder.number(property) > 0.0 {
+            builder.length(property, pivot, forward, HUGE as f32);
         }
     }
-    let (token, angle) = (Swing { radius: 0.8 * D::METRE, ..level }, draft.number("fov_angle"));
-    let rim = (-8..=8).map(|step| token.at(angle * step as f32 / 8.0));
+    let small_cone = Swing { radius: builder.metres(0.8), ..level };
+    let angle = builder.number("fov_angle");
+    let rim = (-8..=8).map(|step| small_cone.at(angle * step as f32 / 8.0));
     let outline: Vec<_> = [pivot].into_iter().chain(rim).chain([pivot]).collect();
-    draft.sketch.polyline(&outline, palette::CALM);
-    Some(())
+    builder.sketch.polyline(&outline, palette::CALM);
 }
 
-fn ledge(draft: &mut Draft) -> Option<()> {
-    let forward = draft.transform.transform_vector3(Vec3::NEG_Z).with_y(0.0).try_normalize()?;
-    ledge_window(draft, forward, Vec3::Y, forward.cross(Vec3::Y) * 0.4)
+fn ledge(builder: &mut LayoutBuilder) {
+    let ahead = builder.transform.transform_vector3(Vec3::NEG_Z);
+    let Some(forward) = ahead.with_y(0.0).try_normalize() else { return };
+    ledge_window(builder, forward, Vec3::Y, forward.cross(Vec3::Y) * 0.4);
 }
 
-fn side_ledge(draft: &mut Draft) -> Option<()> {
-    let forward = Vec3::X * draft.transform.x_axis.x.signum();
-    ledge_window(draft, forward, Vec3::NEG_Z, forward * 3.0)
+fn side_ledge(builder: &mut LayoutBuilder) {
+    /// Half the window's width in metres. A side view shows the window edge-on, as a thin bar.
+    const HALF_WIDTH: f32 = 0.09375;
+    let forward = Vec3::X * builder.transform.x_axis.x.signum();
+    let across = forward * builder.metres(HALF_WIDTH);
+    ledge_window(builder, forward, Vec3::NEG_Z, across);
 }
 
-fn ledge_window(draft: &mut Draft, forward: Vec3, up: Vec3, across: Vec3) -> Option<()> {
-    let feet = draft.origin();
-    let wall = draft.length("reach", feet, forward, HUGE as f32);
+/// Draws the rectangle in which a ledge detector accepts a top, with handles for its reach and heights.
+fn ledge_window(builder: &mut LayoutBuilder, forward: Vec3, up: Vec3, across: Vec3) {
+    let feet = builder.origin();
+    let wall = builder.length("reach", feet, forward, HUGE as f32);
     let [low, high] =
-        ["min_height", "max_height"].map(|height| draft.length(height, wall, up, HUGE as f32));
-    draft.sketch.polyline(&[feet, wall, low], palette::FAINT);
+        ["min_height", "max_height"].map(|height| builder.length(height, wall, up, HUGE as f32));
+    builder.sketch.polyline(&[feet, wall, low], palette::FAINT);
     let window = [low - across, low + across, high + across, high - across, low - across];
-    draft.sketch.polyline(&window, palette::GOOD);
-    Some(())
+    builder.sketch.polyline(&window, palette::GOOD);
 }
 
-fn limbs(draft: &mut Draft) -> Option<()> {
-    let forward = draft.transform.transform_vector3(Vec3::NEG_Z).try_normalize()?;
-    let motion = Motion::InPlane { node: draft.transform, normal: forward };
+fn limbs(builder: &mut LayoutBuilder) {
+    let ahead = builder.transform.transform_vector3(Vec3::NEG_Z);
+    let Some(forward) = ahead.try_normalize() else { return };
+    let mode = DragMode::InPlane { node: builder.transform, normal: forward };
     let limbs = ["left_hand", "right_hand", "left_foot", "right_foot"]
-        .map(|limb| draft.point(limb, motion));
-    let (waist, reach) = (limbs.iter().sum::<Vec3>() / 4.0, draft.number("reach"));
+        .map(|limb| builder.point(limb, mode));
+    let (waist, reach) = (limbs.iter().sum::<Vec3>() / 4.0, builder.number("reach"));
     for limb in limbs {
-        draft.sketch.line(waist, limb, palette::FAINT);
-        draft.sketch.arrow(limb, limb + forward * reach, palette::GOOD);
+        builder.sketch.line(waist, limb, palette::FAINT);
+        builder.sketch.arrow(limb, limb + forward * reach, palette::GOOD);
     }
-    Some(())
 }
 
 /// Draws a box in the node's own space, with a handle on each face.
 fn cuboid(
-    draft: &mut Draft,
+    builder: &mut LayoutBuilder,
     property: &'static str,
     [center, size]: [Vec3; 2],
-    motion: impl Fn(Rail, usize, f32) -> Motion,
+    mode: impl Fn(Rail, usize, f32) -> DragMode,
 ) {
-    let center = draft.transform.transform_point3(center);
-    let steps = Vec3::AXES.map(|axis| draft.transform.transform_vector3(axis));
+    let center = builder.transform.transform_point3(center);
+    let steps = Vec3::AXES.map(|axis| builder.transform.transform_vector3(axis));
     let halves = [0, 1, 2].map(|axis| steps[axis] * size[axis] / 2.0);
-    for (axis, half) in draft.axes.iter().map(|&axis| (axis, halves[axis])) {
+    for (axis, half) in builder.axes.iter().map(|&axis| (axis, halves[axis])) {
         for sign in [1.0, -1.0] {
             let rail = Rail { origin: center - half * sign, step: steps[axis] * sign };
-            draft.add(property, center + half * sign, motion(rail, axis, sign));
+            builder.add(property, center + half * sign, mode(rail, axis, sign));
         }
         let (a, b) = (halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
         for middle in [a + b, a - b, b - a, -a - b].map(|offset| center + offset) {
-            draft.sketch.line(middle - half, middle + half, palette::NOTE);
+            builder.sketch.line(middle - half, middle + half, palette::NOTE);
         }
     }
 }
 
-fn terrain(draft: &mut Draft) -> Option<()> {
-    let size = draft.vector("size");
-    cuboid(draft, "size", [Vec3::ZERO, size], |rail, axis, _| Motion::Face { rail, axis });
-    Some(())
+fn terrain(builder: &mut LayoutBuilder) {
+    let size = builder.vector("size");
+    cuboid(builder, "size", [Vec3::ZERO, size], |rail, axis, _| DragMode::Face { rail, axis });
 }
 
-fn bake_bounds<D: Geometry>(draft: &mut Draft) -> Option<()> {
-    let bounds = draft.node.get("bake_bounds").try_to::<D::Bounds>().ok()?;
+fn bake_bounds<D: Geometry>(builder: &mut LayoutBuilder) {
+    let Ok(bounds) = builder.node.get("bake_bounds").try_to::<D::Bounds>() else { return };
+    if bounds == D::Bounds::default() {
+        return;
+    }
     let [corner, size] = D::bounds_to_core(bounds);
-    (bounds != D::Bounds::default()).then(|| {
-        let place = [corner + size / 2.0, size];
-        cuboid(draft, "bake_bounds", place, |rail, axis, sign| Motion::Side {
-            rail,
-            axis,
-            is_far: sign > 0.0,
-        })
-    })
+    let mode = |rail, axis, sign: f32| DragMode::Side { rail, axis, is_far: sign > 0.0 };
+    cuboid(builder, "bake_bounds", [corner + size / 2.0, size], mode);
 }
 
-fn ladder(draft: &mut Draft) -> Option<()> {
-    rungs(draft, draft.transform.y_axis.into(), Ladder::MAX_LENGTH)
+fn ladder(builder: &mut LayoutBuilder) {
+    rungs(builder, builder.transform.y_axis.into(), Ladder::MAX_LENGTH);
 }
 
-fn side_ladder(draft: &mut Draft) -> Option<()> {
-    rungs(draft, (-draft.transform.z_axis).into(), JumpParameters::MAX_HEIGHT)
+fn side_ladder(builder: &mut LayoutBuilder) {
+    rungs(builder, (-builder.transform.z_axis).into(), JumpParameters::MAX_HEIGHT);
 }
 
-fn rungs(draft: &mut Draft, up: Vec3, max_length: f32) -> Option<()> {
+/// Draws a ladder's rails and rungs, with a handle for its length.
+fn rungs(builder: &mut LayoutBuilder, up: Vec3, max_length: f32) {
+    /// The largest gap between two drawn rungs, in metres.
     const RUNG_SPACING: f32 = 0.3;
-    let (foot, color) = (draft.origin(), palette::of_link(LinkKind::Ladder));
-    let tip = draft.length("length", foot, up, max_length);
-    let across = Vec3::from(draft.transform.x_axis).try_normalize()? * 0.25 * draft.metre;
+    let foot = builder.origin();
+    let color = palette::of_link(LinkKind::Ladder);
+    let tip = builder.length("length", foot, up, max_length);
+    let Some(right) = Vec3::from(builder.transform.x_axis).try_normalize() else { return };
+    let across = right * builder.metres(0.25);
     for side in [across, -across] {
-        draft.sketch.line(foot + side, tip + side, color);
+        builder.sketch.line(foot + side, tip + side, color);
     }
-    let rungs = (draft.number("length") / RUNG_SPACING / draft.metre).ceil().max(1.0);
+    let rungs = (builder.number("length") / builder.metres(RUNG_SPACING)).ceil().max(1.0);
     for middle in (0..=rungs as u32).map(|rung| foot.lerp(tip, rung as f32 / rungs)) {
-        draft.sketch.line(middle - across, middle + across, color);
+        builder.sketch.line(middle - across, middle + across, color);
     }
-    Some(())
 }
 
-fn link(draft: &mut Draft) -> Option<()> {
-    let motion = Motion::OnSurface { node: draft.transform };
-    // The end comes first, and so is the one that is caught while both are in one place.
-    let [end, start] = ["end_position", "start_position"].map(|end| draft.point(end, motion));
-    let kind = *LinkKind::ALL.get(draft.node.get("kind").try_to::<i64>().ok()? as usize)?;
+fn link(builder: &mut LayoutBuilder) {
+    let mode = DragMode::OnSurface { node: builder.transform };
+    // The end's handle is added first, so a click picks it while both handles are in one place.
+    let [end, start] = ["end_position", "start_position"].map(|end| builder.point(end, mode));
+    let Ok(index) = builder.node.get("kind").try_to::<i64>() else { return };
+    let Some(&kind) = LinkKind::ALL.get(index as usize) else { return };
     let color = palette::of_link(kind);
-    draft.sketch.arrow(start, end, color);
-    if draft.node.get("bidirectional").booleanize() {
-        draft.sketch.arrow(end, start, color);
+    builder.sketch.arrow(start, end, color);
+    if builder.node.get("bidirectional").booleanize() {
+        builder.sketch.arrow(end, start, color);
     }
+    let radius = builder.metres(0.4);
     for point in [start, end] {
-        draft.sketch.ring(point, Vec3::X * 0.4 * draft.metre, Vec3::Z * 0.4 * draft.metre, color);
+        builder.sketch.ring(point, Vec3::X * radius, Vec3::Z * radius, color);
     }
-    Some(())
 }
 
-/// Its handles leave its foot where it is.
-fn door(draft: &mut Draft) -> Option<()> {
-    let (size, transform) = (draft.vector("size"), draft.transform);
+/// Draws a doorway and the ways out of it. Its handles resize it without moving its foot.
+fn door(builder: &mut LayoutBuilder) {
+    let (size, transform) = (builder.vector("size"), builder.transform);
     let [side, up, front] = Vec3::AXES.map(|axis| transform.transform_vector3(axis * size));
-    let (foot, middle) = (draft.origin(), draft.origin() + up / 2.0);
+    let (foot, middle) = (builder.origin(), builder.origin() + up / 2.0);
     for (axis, origin, share) in [(0, middle, 0.5), (1, foot, 1.0), (2, middle, 0.5)] {
         let rail = Rail { origin, step: transform.transform_vector3(Vec3::AXES[axis]) * share };
-        if draft.axes.contains(&axis) {
-            draft.add("size", rail.at(size[axis]), Motion::Extent { rail, axis });
+        if builder.axes.contains(&axis) {
+            builder.add("size", rail.at(size[axis]), DragMode::Extent { rail, axis });
         }
     }
+    let arrow_length = builder.metres(0.6);
     for face in [foot + front / 2.0, foot - front / 2.0] {
         let [left, right] = [face - side / 2.0, face + side / 2.0];
-        draft.sketch.polyline(&[left, left + up, right + up, right, left], palette::NOTE);
-        draft.sketch.arrow(
-            face,
-            face + (face - foot).normalize_or(front) * 0.6 * draft.metre,
-            palette::GOOD,
-        );
+        builder.sketch.polyline(&[left, left + up, right + up, right, left], palette::NOTE);
+        let outward = (face - foot).normalize_or(front);
+        builder.sketch.arrow(face, face + outward * arrow_length, palette::GOOD);
     }
-    Some(())
 }
 
-fn obstacle(draft: &mut Draft) -> Option<()> {
-    let (center, radius) = (draft.origin(), draft.number("radius"));
-    draft.length("radius", center, Vec3::X, 50.0 * draft.metre);
-    draft.sketch.ring(center, Vec3::X * radius, Vec3::Z * radius, palette::ALARM);
-    Some(())
+fn obstacle(builder: &mut LayoutBuilder) {
+    let center = builder.origin();
+    let radius = builder.number("radius");
+    builder.length("radius", center, Vec3::X, builder.metres(50.0));
+    builder.sketch.ring(center, Vec3::X * radius, Vec3::Z * radius, palette::ALARM);
 }
 
-fn stops<D: Geometry>(draft: &mut Draft) -> Option<()> {
-    let stops = listed_ids(&draft.node.get("stops").try_to().ok()?)
-        .filter_map(node_from::<D::Spatial>)
-        .collect::<Vec<_>>();
+/// Draws a platform's stops, and the line through them.
+fn stops<D: Geometry>(builder: &mut LayoutBuilder) {
+    let Ok(listed) = builder.node.get("stops").try_to() else { return };
+    let stops = Vec::from_iter(listed_ids(&listed).filter_map(node_from::<D::Spatial>));
     let places = Vec::from_iter(
         stops.iter().filter(|stop| stop.upcast_ref::<Node>().is_inside_tree()).map(D::position),
     );
-    places.iter().for_each(|&at| {
-        draft.sketch.ring(at, Vec3::X * 0.5 * D::METRE, Vec3::Z * 0.5 * D::METRE, palette::CALM)
-    });
-    draft.sketch.polyline(&places, palette::CALM);
-    Some(())
+    let radius = builder.metres(0.5);
+    for &place in &places {
+        builder.sketch.ring(place, Vec3::X * radius, Vec3::Z * radius, palette::CALM);
+    }
+    builder.sketch.polyline(&places, palette::CALM);
 }
 
-fn waypoint<D: Geometry>(draft: &mut Draft) -> Option<()> {
-    let forward = draft.transform.transform_vector3(D::FORWARD).with_y(0.0).try_normalize()?;
-    let (pivot, size) = (draft.origin(), 0.4 * D::METRE);
-    draft.sketch.ring(pivot, Vec3::X * size, Vec3::Z * size, palette::CALM);
-    draft.sketch.arrow(pivot, pivot + forward * 2.5 * size, palette::CALM);
+fn waypoint<D: Geometry>(builder: &mut LayoutBuilder) {
+    let ahead = builder.transform.transform_vector3(D::FORWARD);
+    let Some(forward) = ahead.with_y(0.0).try_normalize() else { return };
+    let pivot = builder.origin();
+    let size = builder.metres(0.4);
+    builder.sketch.ring(pivot, Vec3::X * size, Vec3::Z * size, palette::CALM);
+    builder.sketch.arrow(pivot, pivot + forward * 2.5 * size, palette::CALM);
     let swing = Swing { pivot, forward, side: forward.cross(Vec3::Y), radius: 3.5 * size };
-    draft.angle("look_around", swing, 360.0);
-    let angle = draft.number("look_around");
-    draft.sketch.polyline(
+    builder.angle("look_around", swing, 360.0);
+    let angle = builder.number("look_around");
+    builder.sketch.polyline(
         &Vec::from_iter((-8..=8).map(|step| swing.at(angle * step as f32 / 8.0))),
         palette::NOTE,
     );
-    Some(())
 }
 
-fn hiding_spot(draft: &mut Draft) -> Option<()> {
-    let (center, size) = (draft.origin(), 0.5 * draft.metre);
+fn hiding_spot(builder: &mut LayoutBuilder) {
+    let center = builder.origin();
+    let size = builder.metres(0.5);
     let corners =
         [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::X].map(|way| center + way * size);
-    draft.sketch.polyline(&corners, palette::NOTE);
-    draft.sketch.cross(center, size / 2.0, palette::NOTE);
-    Some(())
+    builder.sketch.polyline(&corners, palette::NOTE);
+    builder.sketch.cross(center, size / 2.0, palette::NOTE);
 }

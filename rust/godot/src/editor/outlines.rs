@@ -11,6 +11,7 @@ use prowl_core::base::NodeId;
 #[derive(Default)]
 pub struct Outlines {
     shown: Vec<(NodeId, Overlay)>,
+    /// The tree's revision when `shown` was listed.
     listed_at: Option<u64>,
 }
 
@@ -24,7 +25,7 @@ impl Outlines {
             let nodes = Vec::from_iter(below)
                 .into_iter()
                 .flat_map(|nodes| Vec::from_iter(nodes.iter_shared()));
-            // A detector draws its own cone.
+            // A detector is left out, because it draws its own cone.
             let is_drawn =
                 |node: &Gd<Node>| Layout::exists_for(node) && !node.is_class("FovDetector2D");
             self.shown = nodes

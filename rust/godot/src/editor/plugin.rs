@@ -1,4 +1,5 @@
-//! Installs the 3D gizmos, the Bake buttons and the export check, and shows layouts in the 2D editor, which has no gizmo class.
+//! The editor plugin. It installs the 3D gizmos, the Bake buttons and the export check. It also
+//! draws and drags the handles in the 2D editor, which has no gizmo class.
 
 use super::bake_bar::{self, BakeBar};
 use super::export_check::ProwlExportCheck;
@@ -7,7 +8,7 @@ use super::handle::{Drag, Handle};
 use super::layouts::Layout;
 use super::outlines::Outlines;
 use crate::nodes::server::ground_scale;
-use crate::scene::{Geometry, ThreeD, TwoD};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD};
 use godot::classes::{
     Control, EditorInterface, EditorPlugin, IEditorPlugin, InputEvent, InputEventMouse,
     InputEventMouseButton,
@@ -17,7 +18,7 @@ use godot::prelude::*;
 use prowl_core::base::Pointer;
 use prowl_core::glam::Vec3;
 
-/// Pixels, before the editor's scale.
+/// How near a click has to be to grab a 2D handle, in screen pixels before the editor's scale.
 const GRAB_RADIUS: f32 = 10.0;
 
 #[derive(GodotClass)]
@@ -26,6 +27,7 @@ pub struct ProwlEditorPlugin {
     gizmos: Option<Gd<ProwlGizmos>>,
     export_check: Option<Gd<ProwlExportCheck>>,
     edited: Option<Gd<Node>>,
+    /// The handles of the edited node, as they were last drawn.
     shown: Vec<Handle>,
     drag: Option<Drag>,
     outlines: Outlines,
@@ -70,7 +72,8 @@ impl IEditorPlugin for ProwlEditorPlugin {
         self.base().update_overlays();
     }
 
-    /// Ranges ignore the node's scale and heights its tilt, so a gizmo cannot just move with it.
+    /// Redraws the edited node's gizmo when its handles have moved. A gizmo cannot just follow its
+    /// node's transform, because ranges ignore the node's scale and heights ignore its tilt.
     fn process(&mut self, _delta: f64) {
         ground_scale::follow_editor();
         self.outlines.update();
@@ -94,7 +97,7 @@ impl IEditorPlugin for ProwlEditorPlugin {
     }
 
     fn forward_canvas_gui_input(&mut self, event: Option<Gd<InputEvent>>) -> bool {
-        event.and_then(|event| self.take_canvas_input(event)).is_some()
+        event.is_some_and(|event| self.take_canvas_input(event))
     }
 }
 
@@ -116,7 +119,7 @@ impl ProwlEditorPlugin {
         node.try_cast().ok()
     }
 
-    fn edited<D: Geometry>(&self) -> Option<Layout> {
+    fn edited<D: Dimension>(&self) -> Option<Layout> {
         self.node::<D::Spatial>().map(|node| Layout::of::<D>(&node))
     }
 
@@ -125,41 +128,55 @@ impl ProwlEditorPlugin {
         Some(node.get_viewport_transform())
     }
 
-    /// `None` leaves the event to the editor.
-    fn take_canvas_input(&mut self, event: Gd<InputEvent>) -> Option<()> {
+    /// Handles an event of the 2D editor. Returns false to leave the event to the editor.
+    fn take_canvas_input(&mut self, event: Gd<InputEvent>) -> bool {
         if event.is_action_pressed("ui_cancel") {
-            return self.drag.take().map(Drag::cancel);
+            return self.cancel_drag();
         }
-        let (mouse, to_screen) =
-            (event.try_cast::<InputEventMouse>().ok()?, self.canvas_to_screen()?);
+        let Ok(mouse) = event.try_cast::<InputEventMouse>() else { return false };
+        let Some(to_screen) = self.canvas_to_screen() else { return false };
         let at = mouse.get_position();
         let Ok(button) = mouse.try_cast::<InputEventMouseButton>() else {
             let origin = TwoD::to_core(to_screen.affine_inverse() * at) + Vec3::Y;
-            return self
-                .drag
-                .as_mut()
-                .map(|drag| drag.follow::<TwoD>(Pointer { origin, direction: Vec3::NEG_Y }));
+            let Some(drag) = &mut self.drag else { return false };
+            drag.follow::<TwoD>(Pointer { origin, direction: Vec3::NEG_Y });
+            return true;
         };
         match (button.get_button_index(), button.is_pressed()) {
-            (MouseButton::LEFT, true) => {
-                let miss =
-                    |handle: &Handle| at.distance_to(to_screen * TwoD::to_engine(handle.position));
-                let nearest = self.shown.iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-                let is_in_reach =
-                    miss(nearest) < GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
-                if !is_in_reach {
-                    return None;
-                }
-                self.drag = Some(Drag::start(self.node()?, *nearest));
-            }
-            (MouseButton::LEFT, false) => {
-                let (drag, history) = (self.drag.take()?, self.base().get_undo_redo()?);
-                let _reentrant = self.base_mut();
-                drag.commit(history);
-            }
-            (MouseButton::RIGHT, true) => self.drag.take()?.cancel(),
-            _ => return None,
+            (MouseButton::LEFT, true) => self.start_drag(at, to_screen),
+            (MouseButton::LEFT, false) => self.commit_drag(),
+            (MouseButton::RIGHT, true) => self.cancel_drag(),
+            _ => false,
         }
-        Some(())
+    }
+
+    /// Grabs the handle nearest to a point on screen. Returns whether one was in reach.
+    fn start_drag(&mut self, at: Vector2, to_screen: Transform2D) -> bool {
+        let distance =
+            |handle: &Handle| at.distance_to(to_screen * TwoD::to_engine(handle.position));
+        let nearest = self.shown.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let radius = GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
+        let Some(&handle) = nearest.filter(|handle| distance(handle) < radius) else {
+            return false;
+        };
+        let Some(node) = self.node() else { return false };
+        self.drag = Some(Drag::start(node, handle));
+        true
+    }
+
+    /// Ends the drag with an undo step. Returns whether there was a drag to commit.
+    fn commit_drag(&mut self) -> bool {
+        let Some(drag) = self.drag.take() else { return false };
+        let Some(history) = self.base().get_undo_redo() else { return false };
+        let _reentrant = self.base_mut();
+        drag.commit(history);
+        true
+    }
+
+    /// Ends the drag and restores the old values. Returns whether there was a drag to cancel.
+    fn cancel_drag(&mut self) -> bool {
+        let Some(drag) = self.drag.take() else { return false };
+        drag.cancel();
+        true
     }
 }

@@ -29,6 +29,7 @@ mod solids;
 mod steps;
 mod tile_id;
 mod tree_revision;
+mod units;
 mod views;
 mod world_boundary;
 
@@ -48,4 +49,5 @@ pub use shapes::{Shapes, furthest_point, placed_shapes, reach_along, turned_shap
 pub use sliding::note_tick;
 pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
+pub use units::Units;
 pub use views::Views;

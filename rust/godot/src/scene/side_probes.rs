@@ -10,12 +10,12 @@ use prowl_core::base::{Capsule, Clearance, Filter, RayCaster, RayHit};
 use prowl_core::glam::{Affine3A, Vec3};
 
 /// Converts core's form of a 2D point, (x, 0, y) in pixels, to metres with Y up.
-pub fn stood_up(point: Vec3) -> Vec3 {
+pub fn to_upright(point: Vec3) -> Vec3 {
     Vec3::new(point.x, -point.z, 0.0) / TwoD::METRE
 }
 
 /// Converts a point in metres with Y up to core's form of a 2D point, (x, 0, y) in pixels.
-pub fn laid_down(point: Vec3) -> Vec3 {
+pub fn from_upright(point: Vec3) -> Vec3 {
     Vec3::new(point.x, 0.0, -point.y) * TwoD::METRE
 }
 
@@ -43,9 +43,9 @@ impl SideProbes<'_> {
         shape.set_radius(capsule.radius * TwoD::METRE);
         shape.set_height(capsule.height.max(2.0 * capsule.radius) * TwoD::METRE);
         TwoD::await_shape(shape.get_rid());
-        let placement = Affine3A::from_translation(laid_down(low.midpoint(high)));
+        let placement = Affine3A::from_translation(from_upright(low.midpoint(high)));
         TwoD::place(query, shape.get_rid(), &placement, filter.mask, false);
-        query.set_motion(TwoD::to_engine(laid_down(motion)));
+        query.set_motion(TwoD::to_engine(from_upright(motion)));
         let bodies = filter.ignored.iter().filter_map(|&id| node_from::<CollisionObject2D>(id));
         query.set_exclude(&bodies.map(|body| body.get_rid()).collect());
     }
@@ -53,14 +53,14 @@ impl SideProbes<'_> {
 
 impl RayCaster for SideProbes<'_> {
     fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
-        let hit = self.physics.cast(laid_down(from), laid_down(to), filter);
+        let hit = self.physics.cast(from_upright(from), from_upright(to), filter);
         self.rays.push((
-            [laid_down(from), hit.map_or(laid_down(to), |hit| hit.position)],
+            [from_upright(from), hit.map_or(from_upright(to), |hit| hit.position)],
             hit.is_some(),
         ));
         hit.map(|hit| RayHit {
-            position: stood_up(hit.position),
-            normal: stood_up(hit.normal) * TwoD::METRE,
+            position: to_upright(hit.position),
+            normal: to_upright(hit.normal) * TwoD::METRE,
             ..hit
         })
     }

@@ -8,16 +8,26 @@ use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use prowl_core::tactics::{CornerTurn, Stance};
 
-/// Physics ticks without a move, after which a character has let go.
+/// The most physics ticks between two moves. After a longer pause, the character has let go.
 const MAX_PAUSE: u64 = 3;
+/// The metres by which the game may move a character between two moves without ending its hold.
+const MAX_DISPLACEMENT: f32 = 0.01;
+/// The metres by which a character may miss a stance and still count as having reached it.
+const ARRIVAL_TOLERANCE: f32 = 0.05;
+/// The least upward part of a normal that counts as a floor, which is a slope of about 45 degrees.
+const MIN_FLOOR_NORMAL_Y: f32 = 0.7;
 
 /// What a character held after its last move.
 #[derive(Clone, Copy)]
 pub struct Hold {
     pub collider: NodeId,
+    /// The collider's global transform after the move.
     placement: Affine3A,
-    /// The tick, and where the climbing node was left.
-    left: (u64, Vec3),
+    /// The physics tick of the move.
+    tick: u64,
+    /// The climbing node's global position after the move.
+    position: Vec3,
+    /// The corner that the character is in the middle of rounding.
     pub corner: Option<CornerTurn>,
 }
 
@@ -27,22 +37,24 @@ fn placement_of(collider: NodeId) -> Option<Affine3A> {
 }
 
 /// A climbing node, and the character that it moves.
-pub struct Hanger<'a> {
+pub struct HangingBody<'a> {
     node: &'a Gd<Node3D>,
     pub body: Gd<Node3D>,
 }
 
 impl Hold {
-    /// False once the game has paused its climbing, or has put the character somewhere else.
+    /// Whether the character still has this hold. It is lost once the game pauses its climbing, or
+    /// puts the character somewhere else.
     pub fn is_kept_by(&self, node: &Gd<Node3D>) -> bool {
-        Engine::singleton().get_physics_frames() <= self.left.0 + MAX_PAUSE
+        Engine::singleton().get_physics_frames() <= self.tick + MAX_PAUSE
             && node.is_inside_tree()
-            && ThreeD::position(node).distance(self.left.1) < 0.01
+            && ThreeD::position(node).distance(self.position) < MAX_DISPLACEMENT
     }
 }
 
-impl<'a> Hanger<'a> {
-    /// The nearest character body above a node in the tree, or else its parent.
+impl<'a> HangingBody<'a> {
+    /// Finds the character that a climbing node moves: the nearest character body above it, or else
+    /// its parent. Returns `None` outside the tree.
     pub fn of(node: &'a Gd<Node3D>) -> Option<Self> {
         if !node.is_inside_tree() {
             return None;
@@ -59,12 +71,19 @@ impl<'a> Hanger<'a> {
         }
     }
 
-    pub fn hold(&self, collider: NodeId, corner: Option<CornerTurn>) -> Option<Hold> {
-        let left = (Engine::singleton().get_physics_frames(), self.stance().position);
-        Some(Hold { collider, placement: placement_of(collider).unwrap_or_default(), left, corner })
+    /// Records that the character now holds `collider`.
+    pub fn hold(&self, collider: NodeId, corner: Option<CornerTurn>) -> Hold {
+        Hold {
+            collider,
+            placement: placement_of(collider).unwrap_or_default(),
+            tick: Engine::singleton().get_physics_frames(),
+            position: self.stance().position,
+            corner,
+        }
     }
 
-    /// Moves it as what it holds has moved. Returns the hold, if it still has it.
+    /// Moves the character as far as the collider that it holds has moved. Returns the hold, unless
+    /// it has been lost.
     pub fn follow(&mut self, hold: Option<Hold>) -> Option<Hold> {
         let mut hold = hold.filter(|hold| hold.is_kept_by(self.node))?;
         if let Some(now) = placement_of(hold.collider).filter(|&now| now != hold.placement) {
@@ -79,7 +98,7 @@ impl<'a> Hanger<'a> {
         Some(hold)
     }
 
-    /// About the climbing node, from X toward Z.
+    /// Turns the character about the climbing node, by an angle in radians from X toward Z.
     pub fn turn(&mut self, angle: f32) {
         if angle.abs() > 1e-5 {
             let before = self.stance().position;
@@ -89,21 +108,26 @@ impl<'a> Hanger<'a> {
         }
     }
 
-    /// With collision. Returns whether it got there.
-    pub fn take(&mut self, stance: Stance) -> bool {
+    /// Moves the character to a stance, with collision. Returns whether it got there.
+    pub fn move_to(&mut self, stance: Stance) -> bool {
         self.turn(self.stance().inward.angle_to(stance.inward));
         self.slide(stance.position - self.stance().position);
-        self.stance().position.distance(stance.position) < 0.05
+        self.stance().position.distance(stance.position) < ARRIVAL_TOLERANCE
     }
 
-    /// Goes on round a corner, `length` to the right. Returns what is left of the turn.
-    pub fn round(&mut self, mut corner: CornerTurn, length: f32) -> Option<CornerTurn> {
+    /// Moves the character `length` metres to the right round a corner. Returns the rest of the turn,
+    /// or `None` when it is over. A turn that is blocked does not advance.
+    pub fn round_corner(&mut self, mut corner: CornerTurn, length: f32) -> Option<CornerTurn> {
         let before = corner;
         let (stance, is_over) = corner.advance(length);
-        if self.take(stance) { Some(corner).filter(|_| !is_over) } else { Some(before) }
+        if !self.move_to(stance) {
+            return Some(before);
+        }
+        if is_over { None } else { Some(corner) }
     }
 
-    /// With collision. Returns whether it came down on a floor.
+    /// Moves the character with collision, sliding along what it hits. Returns whether it hit a
+    /// floor.
     pub fn slide(&mut self, motion: Vec3) -> bool {
         let motion = ThreeD::to_engine(motion);
         let Ok(mut body) = self.body.clone().try_cast::<PhysicsBody3D>() else {
@@ -119,6 +143,6 @@ impl<'a> Hanger<'a> {
         let Some(collision) = body.move_and_collide(motion) else { return false };
         let (normal, remainder) = (collision.get_normal(), collision.get_remainder());
         body.move_and_collide(remainder - normal * remainder.dot(normal));
-        normal.y > 0.7
+        normal.y > MIN_FLOOR_NORMAL_Y
     }
 }

@@ -1,3 +1,5 @@
+//! Declares the `LedgeDetector` class.
+
 use super::ledge_api::ledge_api;
 use super::ledge_finder::LedgeFinder;
 use super::ledge_hit::LedgeHit;
@@ -20,9 +22,10 @@ pub struct LedgeDetector {
 
 ledge_api! { LedgeDetector, ThreeD, LedgeHit, LAYERS_3D,
     members {
-        /// Moves the hanging character along its ledge, round square corners and with the ledge's own
-        /// motion. `input` is from -1 (left) to 1, or a `Vector2` whose `x` is. Gives the ledge afterwards,
-        /// or null when it is lost. At the end of a ledge it stays where it is.
+        /// Moves the hanging character along its ledge, round square corners, and with the ledge if
+        /// that moves. `input` is a number from -1 (left) to 1 (right), or a `Vector2` whose `x` is
+        /// that number. Returns the ledge after the move, or null if it is lost. At the end of a
+        /// ledge, the character stays where it is.
         #[func(gd_self)]
         fn shimmy(this: Gd<Self>, input: Variant, delta: f64) -> Option<Gd<LedgeHit>> {
             let state = this.bind().state.clone();
@@ -43,7 +46,7 @@ ledge_api! { LedgeDetector, ThreeD, LedgeHit, LAYERS_3D,
         }
     }
     ledge {
-        /// Of `shimmy`, at full input.
+        /// The speed of `shimmy` at full input.
         shimmy_speed: f64 = Within::positive(5.0, "m/s");
     }
 }

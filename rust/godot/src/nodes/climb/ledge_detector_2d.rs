@@ -1,3 +1,5 @@
+//! Declares the `LedgeDetector2D` class.
+
 use super::ledge_api::ledge_api;
 use super::ledge_finder::LedgeFinder;
 use super::ledge_hit_2d::LedgeHit2D;

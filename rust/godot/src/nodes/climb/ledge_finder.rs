@@ -1,14 +1,14 @@
-//! A ledge detector's probe and signals.
+//! Holds a ledge detector's state, runs its probes and emits its signals, in 2D and in 3D.
 
 use super::hold::Hold;
 use super::ledge_hit::LedgeHit;
-use super::prober::{Prober, Session};
+use super::prober::{ProbeSession, Prober};
 use crate::class::rules::exact;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor};
 use crate::ffi::cached_name;
 use crate::nodes::setup;
 use crate::scene::drawing::palette;
-use crate::scene::{Geometry, ThreeD};
+use crate::scene::{Dimension, Geometry, ThreeD, Units};
 use crate::world::{Phase, Task, TaskHandle, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{Filter, on_plane};
@@ -17,18 +17,21 @@ use prowl_core::glam::Vec3;
 use prowl_core::tactics::Stance;
 use std::rc::Rc;
 
-/// How a ledge is found and told of in one dimension.
-pub trait Ledges: WorldDimension {
+/// The parts of a ledge detector that differ between 2D and 3D.
+pub trait LedgeDimension: WorldDimension {
     type Prober: Default;
 
+    /// Connects the prober to the node's world, or disconnects it when the node has left the tree.
     fn attach(prober: &mut Self::Prober, node: &Gd<Self::Spatial>, in_tree: bool);
+    /// Hides the prober's debug drawing.
     fn hide(prober: &mut Self::Prober);
-    /// From where the detector is. The ledge is in metres, with Y up.
+    /// Probes from where the detector is. The ledge is in metres, with Y up.
     fn probe(finder: &Instance<LedgeFinder<Self>>) -> Option<Ledge>;
+    /// Wraps a ledge in the object that scripts get.
     fn hit(ledge: &Ledge) -> Variant;
 }
 
-impl Ledges for ThreeD {
+impl LedgeDimension for ThreeD {
     type Prober = Prober;
 
     fn attach(prober: &mut Prober, node: &Gd<Node3D>, in_tree: bool) {
@@ -48,6 +51,7 @@ impl Ledges for ThreeD {
     }
 }
 
+/// A ledge detector's properties. Lengths are in the world's units, and angles in degrees.
 pub struct Settings<D> {
     dimension: std::marker::PhantomData<D>,
     pub monitoring: bool,
@@ -66,11 +70,10 @@ pub struct Settings<D> {
     pub show_debug: bool,
 }
 
-impl<D: Geometry> Default for Settings<D> {
+impl<D: Dimension> Default for Settings<D> {
     fn default() -> Self {
         let rules = LedgeRules::default();
-        let length =
-            |metres: f32| if D::IS_3D { exact(metres) } else { (metres * D::METRE).round().into() };
+        let length = D::default_from_metres;
         Self {
             dimension: std::marker::PhantomData,
             monitoring: false,
@@ -91,34 +94,37 @@ impl<D: Geometry> Default for Settings<D> {
     }
 }
 
-impl<D: Geometry> Settings<D> {
+impl<D: Dimension> Settings<D> {
+    /// Converts the settings to core's rules, which are in metres.
     pub fn rules(&self) -> LedgeRules {
+        let metres = |length: f64| <D as Units>::to_metres(length as f32);
         LedgeRules {
-            min_height: self.min_height as f32 / D::METRE,
-            max_height: self.max_height as f32 / D::METRE,
-            reach: self.reach as f32 / D::METRE,
+            min_height: metres(self.min_height),
+            max_height: metres(self.max_height),
+            reach: metres(self.reach),
             max_wall_tilt: self.max_wall_tilt as f32,
             max_top_slope: self.max_top_slope as f32,
-            probe_step: self.probe_step as f32 / D::METRE,
-            max_probe_depth: self.max_probe_depth as f32 / D::METRE,
-            clearance_radius: self.clearance_radius as f32 / D::METRE,
-            clearance_height: self.clearance_height as f32 / D::METRE,
+            probe_step: metres(self.probe_step),
+            max_probe_depth: metres(self.max_probe_depth),
+            clearance_radius: metres(self.clearance_radius),
+            clearance_height: metres(self.clearance_height),
             allow_vault: self.allow_vault,
         }
     }
 }
 
 #[derive(Default)]
-pub struct LedgeFinder<D: Ledges = ThreeD> {
+pub struct LedgeFinder<D: LedgeDimension = ThreeD> {
     pub settings: Settings<D>,
     pub rejection: Option<Rejection>,
     pub hold: Option<Hold>,
     pub prober: D::Prober,
+    /// Whether the last signal was `ledge_found`, so that the two signals alternate.
     announced: bool,
     task: Option<TaskHandle>,
 }
 
-impl<D: Ledges> Behaviour for LedgeFinder<D> {
+impl<D: LedgeDimension> Behaviour for LedgeFinder<D> {
     type Node = D::Spatial;
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
@@ -161,12 +167,16 @@ impl<D: Ledges> Behaviour for LedgeFinder<D> {
 }
 
 impl Instance<LedgeFinder> {
-    pub fn with_rays<T>(&self, cast: impl FnOnce(&mut Session, Filter) -> Option<T>) -> Option<T> {
+    /// Runs ray queries for `shimmy`, without drawing them.
+    pub fn with_rays<T>(
+        &self,
+        cast: impl FnOnce(&mut ProbeSession, Filter) -> Option<T>,
+    ) -> Option<T> {
         let LedgeFinder { settings, prober, .. } = &mut *self.get_mut();
         prober.run(("shimmy", &self.warnings), settings.collision_mask, None, cast)?
     }
 
-    /// Without a stance, from where it is.
+    /// Probes for a ledge from a stance, or for `None` from where the detector is.
     pub fn probe_from(&self, stance: Option<Stance>) -> Option<Ledge> {
         let drawn_on = self.is_drawn().then(|| self.as_node());
         let LedgeFinder { settings, prober, rejection, .. } = &mut *self.get_mut();
@@ -207,7 +217,7 @@ impl Instance<LedgeFinder> {
     }
 }
 
-impl<D: Ledges> Instance<LedgeFinder<D>> {
+impl<D: LedgeDimension> Instance<LedgeFinder<D>> {
     pub fn probe(&self) -> Option<Ledge> {
         D::probe(self)
     }
@@ -232,7 +242,7 @@ impl<D: Ledges> Instance<LedgeFinder<D>> {
     }
 }
 
-impl<D: Ledges> Task for Instance<LedgeFinder<D>> {
+impl<D: LedgeDimension> Task for Instance<LedgeFinder<D>> {
     fn tick(self: Rc<Self>, _delta: f64) {
         if self.is_running() {
             self.announce_ledge(self.probe());

@@ -1,3 +1,5 @@
+//! Declares `LedgeHit`, the result of a 3D ledge probe.
+
 use crate::class::node_from;
 use crate::scene::{Geometry, ThreeD};
 use godot::prelude::*;
@@ -10,11 +12,11 @@ use prowl_core::collision::Ledge;
 #[derive(GodotClass)]
 #[class(init, base = RefCounted)]
 pub struct LedgeHit {
-    /// Where the forward ray met the wall.
+    /// The point where the forward ray hit the wall.
     #[var(no_set)]
     #[init(val = Vector3::INF)]
     wall_position: Vector3,
-    /// The wall's normal there.
+    /// The wall's normal at `wall_position`.
     #[var(no_set)]
     wall_normal: Vector3,
     /// The nearest probed point of the top, past any rim.
@@ -24,17 +26,19 @@ pub struct LedgeHit {
     /// The top's normal.
     #[var(no_set)]
     top_normal: Vector3,
-    /// Where the hands go: the wall's face at the top's height.
+    /// The point where the hands go: on the wall's face, at the top's height.
     #[var(no_set)]
     #[init(val = Vector3::INF)]
     edge_position: Vector3,
-    /// Of the top, above the detector.
+    /// The height of the top above the detector.
     #[var(no_set)]
     height: f64,
-    /// Feet on the top, with -Z square into the wall.
+    /// The transform of a character that stands on the top: its feet are at the origin, and -Z
+    /// points straight into the wall.
     #[var(no_set)]
     stand_transform: Transform3D,
-    /// False for a top that is too thin to stand on, which only `allow_vault` accepts.
+    /// Whether the character can stand on the top. It is false for a top that is too thin, which
+    /// only `allow_vault` accepts.
     #[var(no_set)]
     can_stand: bool,
     /// The body that the top belongs to, or null once that is freed.

@@ -1,6 +1,8 @@
+//! Declares `LedgeHit2D`, the result of a 2D ledge probe.
+
 use crate::class::node_from;
-use crate::scene::side_probes::laid_down;
-use crate::scene::{Geometry, TwoD};
+use crate::scene::side_probes::from_upright;
+use crate::scene::{Geometry, TwoD, Units};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::collision::Ledge;
@@ -12,11 +14,11 @@ use prowl_core::glam::Vec3;
 #[derive(GodotClass)]
 #[class(init, base = RefCounted)]
 pub struct LedgeHit2D {
-    /// Where the forward ray met the wall.
+    /// The point where the forward ray hit the wall.
     #[var(no_set)]
     #[init(val = Vector2::INF)]
     wall_position: Vector2,
-    /// The wall's normal there.
+    /// The wall's normal at `wall_position`.
     #[var(no_set)]
     wall_normal: Vector2,
     /// The nearest probed point of the top, past any rim.
@@ -26,17 +28,19 @@ pub struct LedgeHit2D {
     /// The top's normal.
     #[var(no_set)]
     top_normal: Vector2,
-    /// Where the hands go: the wall's face at the top's height.
+    /// The point where the hands go: on the wall's face, at the top's height.
     #[var(no_set)]
     #[init(val = Vector2::INF)]
     edge_position: Vector2,
-    /// Of the top, in pixels above the detector.
+    /// The height of the top above the detector, in pixels.
     #[var(no_set)]
     height: f64,
-    /// Feet on the top, mirrored if the wall is to the left.
+    /// The transform of a character that stands on the top: its feet are at the origin, and it is
+    /// mirrored if the wall is to the left.
     #[var(no_set)]
     stand_transform: Transform2D,
-    /// False for a top that is too thin to stand on, which only `allow_vault` accepts.
+    /// Whether the character can stand on the top. It is false for a top that is too thin, which
+    /// only `allow_vault` accepts.
     #[var(no_set)]
     can_stand: bool,
     /// The body, the `TileMapLayer` or the `TileMap` that the top belongs to, or null once that is freed.
@@ -53,7 +57,7 @@ impl LedgeHit2D {
     }
 
     pub(super) fn from_ledge(ledge: &Ledge) -> Gd<Self> {
-        let place = |point: Vec3| TwoD::to_engine(laid_down(point));
+        let place = |point: Vec3| TwoD::to_engine(from_upright(point));
         let direction = |way: Vec3| place(way).normalized_or_zero();
         Gd::from_object(Self {
             wall_position: place(ledge.wall_position),
@@ -61,7 +65,7 @@ impl LedgeHit2D {
             top_position: place(ledge.top_position),
             top_normal: direction(ledge.top_normal),
             edge_position: place(ledge.edge_position),
-            height: (ledge.height * TwoD::METRE).into(),
+            height: <TwoD as Units>::from_metres(ledge.height).into(),
             stand_transform: Transform2D::from_cols(
                 direction(ledge.inward),
                 Vector2::DOWN,

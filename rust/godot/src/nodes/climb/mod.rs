@@ -1,4 +1,4 @@
-//! Ledges and vines.
+//! The climbing classes, which find ledges and move a character along ledges and vines.
 
 mod hold;
 mod ledge_api;

@@ -1,4 +1,5 @@
-//! What both climbing nodes query through. It ignores their carrier and can draw each query.
+//! Runs the physics queries of `LedgeDetector` and `VineClimber`. The queries ignore the body that
+//! carries the node, and can be drawn for debugging.
 
 use crate::class::{Warnings, id_of};
 use crate::scene::drawing::{Overlay, Sketch, palette};
@@ -9,7 +10,7 @@ use prowl_core::base::{Capsule, Clearance, Filter, NodeId, RayCaster, RayHit};
 use prowl_core::glam::Vec3;
 use std::rc::Rc;
 
-/// A node's hold on its world, while it is in the tree.
+/// A climbing node's access to its world's physics, while the node is in the tree.
 #[derive(Default)]
 pub struct Prober {
     space: Option<Rc<Space<ThreeD>>>,
@@ -17,8 +18,8 @@ pub struct Prober {
     overlay: Overlay,
 }
 
-/// One round of queries.
-pub struct Session<'a> {
+/// One round of queries, and their drawing if that is wanted.
+pub struct ProbeSession<'a> {
     pub probes: &'a mut Probes,
     sketch: Option<Sketch>,
 }
@@ -34,21 +35,21 @@ impl Prober {
         self.overlay.hide();
     }
 
-    /// Runs `queries`, and shows them on `drawn_on` if given. `None`, with one warning naming
-    /// `method`, if the engine cannot be asked just now.
+    /// Runs `queries`, and draws them in the world of `drawn_on` if that is given. If the engine
+    /// cannot be queried just now, returns `None` and gives one warning that names `method`.
     pub fn run<T>(
         &mut self,
         (method, warnings): (&'static str, &Warnings),
         mask: u32,
         drawn_on: Option<&Node>,
-        queries: impl FnOnce(&mut Session, Filter) -> T,
+        queries: impl FnOnce(&mut ProbeSession, Filter) -> T,
     ) -> Option<T> {
         warnings.check(method, self.space.is_some(), "the node to be in the tree");
         let probes = &mut *self.space.as_ref()?.probes().borrow_mut();
         if !probes.physics.open_for(method, warnings) {
             return None;
         }
-        let mut session = Session { probes, sketch: drawn_on.map(|_| Sketch::default()) };
+        let mut session = ProbeSession { probes, sketch: drawn_on.map(|_| Sketch::default()) };
         let result = queries(&mut session, Filter::new(mask, self.carrier.as_slice()));
         if let Some((node, sketch)) = drawn_on.zip(session.sketch) {
             self.overlay.show::<ThreeD>(node, sketch);
@@ -57,14 +58,14 @@ impl Prober {
     }
 }
 
-impl Session<'_> {
+impl ProbeSession<'_> {
     pub fn draw(&mut self, stroke: impl FnOnce(&mut Sketch)) {
         if let Some(sketch) = &mut self.sketch {
             stroke(sketch);
         }
     }
 
-    /// A ray that hit nothing is faint.
+    /// Draws a ray as far as its hit. A ray that hit nothing is drawn whole, in a faint colour.
     pub fn draw_ray(&mut self, from: Vec3, to: Vec3, hit: Option<RayHit>, color: Color) {
         self.draw(|sketch| match hit {
             Some(hit) => {
@@ -76,7 +77,7 @@ impl Session<'_> {
     }
 }
 
-impl RayCaster for Session<'_> {
+impl RayCaster for ProbeSession<'_> {
     fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
         let hit = self.probes.cast(from, to, filter);
         self.draw_ray(from, to, hit, palette::NOTE);
@@ -84,7 +85,7 @@ impl RayCaster for Session<'_> {
     }
 }
 
-impl Clearance for Session<'_> {
+impl Clearance for ProbeSession<'_> {
     fn fits(&mut self, capsule: Capsule, filter: Filter) -> bool {
         let fits = self.probes.fits(capsule, filter);
         self.draw(|sketch| {

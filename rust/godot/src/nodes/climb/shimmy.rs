@@ -1,6 +1,6 @@
 //! Moves a hanging character along its ledge.
 
-use super::hold::{Hanger, Hold};
+use super::hold::HangingBody;
 use super::ledge_finder::LedgeFinder;
 use crate::class::Instance;
 use prowl_core::base::{RayCaster, on_plane};
@@ -8,40 +8,58 @@ use prowl_core::collision::Ledge;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::tactics::{CornerTurn, Hang, Stance};
 
-/// Metres: the longest piece of a move, and how many there are at most.
+/// The longest step of a move, in metres. The ledge is probed again at each step.
 const MAX_STEP: f32 = 0.05;
+/// The most steps in one move, which limits the cost of a huge `delta`.
 const MAX_STEPS: f32 = 64.0;
-/// Metres from the middle to a hand, and by which the ledge under that may be higher or lower.
+/// The metres from the character's middle to each hand.
 const HALF_WIDTH: f32 = 0.25;
+/// The metres by which the ledge at a hand may be higher or lower, and still count as the same ledge.
 const MAX_RISE: f32 = 0.2;
-/// Metres under the top at which a corner is felt for.
+/// The metres below the ledge's top at which rays look for a corner.
 const UNDER_TOP: f32 = 0.05;
 
+/// The result of one step along a ledge.
+enum ShimmyStep {
+    /// There is no ledge where the character is.
+    LedgeLost,
+    /// The character has moved along the ledge, or has stopped at its end.
+    OnLedge,
+    /// The character has come to a corner that it can round.
+    AtCorner(CornerTurn),
+}
+
 impl Instance<LedgeFinder> {
-    /// `length` is to the right.
+    /// Moves the character `length` metres to the right, and returns the ledge that it holds
+    /// afterwards.
     pub fn shimmy(&self, length: f32) -> Option<Ledge> {
-        let hanger = Hanger::of(&self.node);
-        self.warnings.check("shimmy", hanger.is_some(), "a Node3D parent in the tree");
-        let (mut hanger, last) = (hanger?, self.get_mut().hold.take());
-        let hold: Option<Hold> = hanger.follow(last);
+        let character = HangingBody::of(&self.node);
+        self.warnings.check("shimmy", character.is_some(), "a Node3D parent in the tree");
+        let (mut character, last) = (character?, self.get_mut().hold.take());
+        let hold = character.follow(last);
         let mut corner = hold.and_then(|hold| hold.corner);
         let count = (length.abs() / MAX_STEP).ceil().min(MAX_STEPS);
         let piece = (length / count).clamp(-MAX_STEP, MAX_STEP);
         for _ in 0..count as u32 {
             corner = match corner {
-                Some(turn) => hanger.round(turn, piece),
-                None => self.step_along(&mut hanger, piece)?,
+                Some(turn) => character.round_corner(turn, piece),
+                None => match self.step_along(&mut character, piece) {
+                    ShimmyStep::LedgeLost => return None,
+                    ShimmyStep::OnLedge => None,
+                    ShimmyStep::AtCorner(turn) => Some(turn),
+                },
             };
         }
         let beyond = || self.probe_from(Some(corner?.end));
         let ledge = self.probe_from(None).or_else(beyond)?;
-        self.get_mut().hold = hanger.hold(ledge.collider, corner);
+        self.get_mut().hold = Some(character.hold(ledge.collider, corner));
         Some(ledge)
     }
 
-    /// `None` without a ledge. Otherwise the corner that it has come to, if any.
-    fn step_along(&self, hanger: &mut Hanger, length: f32) -> Option<Option<CornerTurn>> {
-        let (ledge, position) = (self.probe_from(None)?, hanger.stance().position);
+    /// Takes one step of `length` metres to the right, unless a corner or the ledge's end is there.
+    fn step_along(&self, character: &mut HangingBody, length: f32) -> ShimmyStep {
+        let Some(ledge) = self.probe_from(None) else { return ShimmyStep::LedgeLost };
+        let position = character.stance().position;
         let (inward, side) = (ledge.inward.xz(), length.signum());
         let gap = (ledge.wall_position - position).dot(ledge.inward);
         let ledge_from = |stance: Stance| {
@@ -58,21 +76,21 @@ impl Instance<LedgeFinder> {
         let cast =
             |from: Vec3, to: Vec3| self.with_rays(|rays, filter| rays.cast(from, to, filter));
         let inner = hang.inner_corner(side, cast).filter(|corner| ledge_from(corner.end).is_some());
-        if inner.is_some() {
-            return Some(inner);
+        if let Some(corner) = inner {
+            return ShimmyStep::AtCorner(corner);
         }
         let next =
             ledge_from(along(length + side * HALF_WIDTH)).and_then(|_| ledge_from(along(length)));
         let Some(next) = next.filter(|next| next.inward.dot(ledge.inward) > 0.9) else {
-            return Some(
-                hang.outer_corner(side, cast).filter(|corner| ledge_from(corner.end).is_some()),
-            );
+            let outer =
+                hang.outer_corner(side, cast).filter(|corner| ledge_from(corner.end).is_some());
+            return outer.map_or(ShimmyStep::OnLedge, ShimmyStep::AtCorner);
         };
-        // It hangs as far from the wall and under the top as it did.
+        // The character keeps its distance from the wall, and its depth below the top.
         let position = along(length).position;
         let excess = (next.wall_position - position).dot(next.inward) - gap;
         let position = position + next.inward * excess + Vec3::Y * (next.height - ledge.height);
-        hanger.take(Stance { position, inward: next.inward.xz() });
-        Some(None)
+        character.move_to(Stance { position, inward: next.inward.xz() });
+        ShimmyStep::OnLedge
     }
 }

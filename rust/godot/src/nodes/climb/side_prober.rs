@@ -1,11 +1,12 @@
-//! What a 2D ledge detector queries through. It ignores its carrier and can draw each ray.
+//! Runs the physics queries of `LedgeDetector2D`. The queries ignore the body that carries the
+//! node, and their rays can be drawn for debugging.
 
-use super::ledge_finder::{LedgeFinder, Ledges};
+use super::ledge_finder::{LedgeDimension, LedgeFinder};
 use super::ledge_hit_2d::LedgeHit2D;
 use crate::class::{Instance, id_of};
 use crate::scene::drawing::{Overlay, Sketch, palette};
-use crate::scene::side_probes::{CapsuleQuery, SideProbes, laid_down, stood_up};
-use crate::scene::{Geometry, TwoD, carrier_of};
+use crate::scene::side_probes::{CapsuleQuery, SideProbes, from_upright, to_upright};
+use crate::scene::{Geometry, TwoD, Units, carrier_of};
 use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId};
@@ -13,15 +14,18 @@ use prowl_core::collision::{Ledge, Rejection};
 use prowl_core::glam::Vec3;
 use std::rc::Rc;
 
+/// The length in metres of each arm of the debug cross that marks a ledge's edge.
+const EDGE_MARK_SIZE: f32 = 0.15625;
+
 #[derive(Default)]
 pub struct SideProber {
-    /// While it is in the tree.
+    /// The node's world and its reusable capsule query, while the node is in the tree.
     world: Option<(Rc<Space<TwoD>>, CapsuleQuery)>,
     carrier: Option<NodeId>,
     overlay: Overlay,
 }
 
-impl Ledges for TwoD {
+impl LedgeDimension for TwoD {
     type Prober = SideProber;
 
     fn attach(prober: &mut SideProber, node: &Gd<Node2D>, in_tree: bool) {
@@ -46,7 +50,7 @@ impl Ledges for TwoD {
             return None;
         }
         let (feet, forward) =
-            (stood_up(transform.translation.into()), Vec3::X * transform.x_axis.x.signum());
+            (to_upright(transform.translation.into()), Vec3::X * transform.x_axis.x.signum());
         let probes = &mut SideProbes { physics, query, rays: Vec::new() };
         let filter = Filter::new(settings.collision_mask, prober.carrier.as_slice());
         let outcome = settings.rules().find(feet, forward, filter, probes);
@@ -56,9 +60,10 @@ impl Ledges for TwoD {
             for &([from, to], has_hit) in &probes.rays {
                 sketch.line(from, to, if has_hit { palette::NOTE } else { palette::FAINT });
             }
-            outcome
-                .iter()
-                .for_each(|ledge| sketch.cross(laid_down(ledge.edge_position), 5.0, palette::GOOD));
+            if let Ok(ledge) = &outcome {
+                let size = <Self as Units>::from_metres(EDGE_MARK_SIZE);
+                sketch.cross(from_upright(ledge.edge_position), size, palette::GOOD);
+            }
             prober.overlay.show::<Self>(finder.as_node(), sketch);
         }
         outcome.ok()

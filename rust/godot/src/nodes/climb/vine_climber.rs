@@ -1,3 +1,5 @@
+//! Declares the `VineClimber` class.
+
 use super::vine_state::VineState;
 use crate::class::rules::{Any, Finite, LAYERS_3D, Within};
 use crate::class::{EnumValue, Shared, class_enum, properties};
@@ -31,38 +33,41 @@ class_enum!(VineClimber.Limb {
 
 #[godot_api]
 impl VineClimber {
-    /// The vine has run out above. It fires again only after the climber has moved up or down.
+    /// Emitted when the vine runs out above. It is emitted again only after the climber has moved
+    /// up or down.
     #[signal]
     fn top_reached();
 
-    /// The vine has run out below, or the climber has come down to a floor.
+    /// Emitted when the vine runs out below, or when the climber comes down to a floor.
     #[signal]
     fn bottom_reached();
 
-    /// The global displacement that `input` allows in `delta` seconds, without moving anything.
-    /// `input.x` is right and `input.y` is up; its length is capped at 1.
+    /// Returns the global displacement that `input` allows in `delta` seconds, without moving
+    /// anything. `input.x` is right and `input.y` is up, and the length of `input` is capped at 1.
     #[func(gd_self)]
     fn resolve_move(this: Gd<Self>, input: Vector2, delta: f64) -> Vector3 {
         let state = this.bind().state.clone();
         ThreeD::to_engine(state.resolve_move(input, delta))
     }
 
-    /// Moves the nearest character body above it, or else the parent, with what it holds and by what
-    /// `input` allows. It follows a curved wall at `wall_distance`, and goes round square corners.
-    /// Returns how far the input moved it.
+    /// Moves the character as far as `input` allows, and along with whatever it holds. The
+    /// character is the nearest character body above this node, or else the parent. It follows a
+    /// curved wall at `wall_distance`, and goes round square corners. Returns how far the input
+    /// moved it.
     #[func(gd_self)]
     fn climb(this: Gd<Self>, input: Vector2, delta: f64) -> Vector3 {
         let state = this.bind().state.clone();
         ThreeD::to_engine(state.climb(input, delta))
     }
 
-    /// Whether at least two limbs have a hold.
+    /// Returns true if at least two limbs have a hold.
     #[func]
     fn is_on_vine(&self) -> bool {
         self.state.is_on_vine()
     }
 
-    /// Where a limb holds on, for IK: global, with -Z into the wall. Without a hold, its origin is `INF`.
+    /// Returns the global transform at which a limb holds on, for IK, with -Z into the wall. If the
+    /// limb has no hold, the origin is `INF`.
     #[func]
     fn get_limb_target(&self, limb: EnumValue<Limb>) -> Transform3D {
         self.state.limb_target(limb.0).unwrap_or(Transform3D::new(Basis::IDENTITY, Vector3::INF))
@@ -73,9 +78,9 @@ properties! { VineClimber;
     "" {
         /// Bodies and areas in this group can be held.
         climbable_group: StringName = Any;
-        /// The layers of the vines, and of what gets in the way.
+        /// The collision layers of the vines, and of what gets in the way.
         collision_mask: u32 = LAYERS_3D;
-        /// At full input.
+        /// The speed of climbing at full input.
         climb_speed: f64 = Within::positive(5.0, "m/s");
         /// The gap that `climb` keeps between this node and the wall.
         wall_distance: f64 = Within::positive(2.0, "m");
@@ -83,13 +88,13 @@ properties! { VineClimber;
         reach: f64 = Within::positive(2.0, "m");
     }
     "Limbs" {
-        /// A local position, which a skeleton can set on each frame.
+        /// The left hand's local position. A skeleton can set it on each frame.
         left_hand: Vector3 = Finite;
-        /// A local position, which a skeleton can set on each frame.
+        /// The right hand's local position. A skeleton can set it on each frame.
         right_hand: Vector3 = Finite;
-        /// A local position, which a skeleton can set on each frame.
+        /// The left foot's local position. A skeleton can set it on each frame.
         left_foot: Vector3 = Finite;
-        /// A local position, which a skeleton can set on each frame.
+        /// The right foot's local position. A skeleton can set it on each frame.
         right_foot: Vector3 = Finite;
     }
     "Debug" {

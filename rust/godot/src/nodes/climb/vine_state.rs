@@ -1,7 +1,7 @@
-//! A vine climber's queries, movement and signals.
+//! Holds a vine climber's state, runs its queries, moves its character and emits its signals.
 
-use super::hold::{Hanger, Hold};
-use super::prober::{Prober, Session};
+use super::hold::{HangingBody, Hold};
+use super::prober::{ProbeSession, Prober};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, node_from};
 use crate::ffi::cached_name;
 use crate::nodes::setup;
@@ -14,11 +14,11 @@ use prowl_core::crowd::turn_toward;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use prowl_core::tactics::{Climber, CornerTurn, Grip, Limb, Resolved, VineEnd, Vines};
 
-/// An area this far behind a wall's surface still counts as lying on it.
+/// The metres that an area may be behind a wall's surface, and still count as lying on it.
 const AREA_DEPTH: f32 = 0.02;
 /// The share of the remaining turn toward the wall that is made per 1/60 s.
 const TURN_RATE: f32 = 0.5;
-/// Metres per second at which `wall_distance` is restored.
+/// The speed in metres per second at which the character returns to `wall_distance`.
 const SETTLE_SPEED: f32 = 2.0;
 
 pub struct Settings {
@@ -55,6 +55,7 @@ impl Default for Settings {
 pub struct VineState {
     pub settings: Settings,
     prober: Prober,
+    /// The end of the vine that was last signalled, so that it is not signalled twice in a row.
     announced: Option<VineEnd>,
     hold: Option<Hold>,
 }
@@ -92,11 +93,13 @@ impl Behaviour for VineState {
     }
 }
 
+/// Answers core's questions about vines with the engine's rays.
 struct SceneVines<'a, 'b> {
-    session: &'a mut Session<'b>,
+    session: &'a mut ProbeSession<'b>,
     filter: Filter<'a>,
     group: &'a StringName,
-    /// Most rays of one move hit the same body.
+    /// The last collider that was found to be climbable. It spares a group look-up, because most
+    /// rays of one move hit the same body.
     last_climbable: Option<NodeId>,
 }
 
@@ -136,7 +139,8 @@ impl Vines for SceneVines<'_, '_> {
 }
 
 impl Instance<VineState> {
-    /// Runs `queries` with the climber as it stands, and its origin.
+    /// Runs `queries` with the climber's current pose and its origin. Returns `None` if the engine
+    /// cannot be queried, or if the node's transform is unusable.
     fn query<T>(
         &self,
         method: &'static str,
@@ -181,6 +185,7 @@ impl Instance<VineState> {
         )?
     }
 
+    /// Returns the corner that the character is in the middle of rounding.
     fn corner(&self) -> Option<CornerTurn> {
         self.get().hold.filter(|hold| hold.is_kept_by(&self.node))?.corner
     }
@@ -202,7 +207,8 @@ impl Instance<VineState> {
         Some(ThreeD::facing(hit.position, -hit.normal))
     }
 
-    /// The input capped at 1, and how far full input goes.
+    /// Checks a move's arguments. Returns the input capped at a length of 1, and the metres that
+    /// full input would cover.
     fn checked_move(
         &self,
         method: &'static str,
@@ -212,9 +218,10 @@ impl Instance<VineState> {
         let usable = input.is_finite() && delta.is_finite() && delta >= 0.0;
         let length = (self.get().settings.climb_speed * delta).min(1e6) as f32;
         let input = Vec2::new(input.x, input.y).clamp_length_max(1.0);
-        self.warnings
-            .check(method, usable, "a finite input and a finite delta of 0 or more")
-            .then_some((input, length))
+        if !self.warnings.check(method, usable, "a finite input and a finite delta of 0 or more") {
+            return None;
+        }
+        Some((input, length))
     }
 
     pub fn resolve_move(&self, input: Vector2, delta: f64) -> Vec3 {
@@ -234,20 +241,20 @@ impl Instance<VineState> {
         let Some((input, length)) = self.checked_move("climb", input, delta) else {
             return Vec3::ZERO;
         };
-        let hanger = Hanger::of(&self.node);
-        self.warnings.check("climb", hanger.is_some(), "a Node3D parent in the tree");
-        let Some(mut hanger) = hanger else { return Vec3::ZERO };
+        let character = HangingBody::of(&self.node);
+        self.warnings.check("climb", character.is_some(), "a Node3D parent in the tree");
+        let Some(mut character) = character else { return Vec3::ZERO };
         let last = self.get().hold;
-        let hold = hanger.follow(last);
+        let hold = character.follow(last);
         let (start, mut corner) =
-            (ThreeD::position(&hanger.body), hold.and_then(|hold| hold.corner));
+            (ThreeD::position(&character.body), hold.and_then(|hold| hold.corner));
         let (count, piece) = Climber::pieces(input.length() * length);
         let (count, mut end) = (count.max(1), None);
         let (time, wall_distance) =
             (delta as f32 / count as f32, self.get().settings.wall_distance as f32);
         for _ in 0..count {
             if let Some(turn) = corner {
-                corner = hanger.round(turn, input.normalize_or_zero().x * piece);
+                corner = character.round_corner(turn, input.normalize_or_zero().x * piece);
                 continue;
             }
             let Some((step, settling, turn)) =
@@ -272,8 +279,8 @@ impl Instance<VineState> {
             if corner.is_some() {
                 continue;
             }
-            let landed = hanger.slide(step.displacement + settling);
-            hanger.turn(turn);
+            let landed = character.slide(step.displacement + settling);
+            character.turn(turn);
             end = step.end.or((landed && step.displacement.y < 0.0).then_some(VineEnd::Bottom));
             if step.displacement == Vec3::ZERO {
                 break;
@@ -283,19 +290,21 @@ impl Instance<VineState> {
             Limb::ALL.into_iter().find_map(|limb| Some(climber.hold(limb, vines)?.collider))
         });
         let held = held.or(corner.and(hold).map(|hold| hold.collider));
-        self.get_mut().hold = held.and_then(|collider| hanger.hold(collider, corner));
-        let displacement = ThreeD::position(&hanger.body) - start;
+        self.get_mut().hold = held.map(|collider| character.hold(collider, corner));
+        let displacement = ThreeD::position(&character.body) - start;
         self.announce_end(Resolved { displacement, end });
         displacement
     }
 
+    /// Emits `top_reached` or `bottom_reached` if a move has come to an end that has not been
+    /// signalled yet.
     fn announce_end(&self, Resolved { displacement, end }: Resolved) {
         let mut state = self.get_mut();
-        if end.is_none() && displacement.y.abs() < 1e-3
-            || std::mem::replace(&mut state.announced, end) == end
-        {
+        let is_level_move = end.is_none() && displacement.y.abs() < 1e-3;
+        if is_level_move || state.announced == end {
             return;
         }
+        state.announced = end;
         drop(state);
         match end {
             Some(VineEnd::Top) => self.emit(cached_name!(c"top_reached"), &[]),
