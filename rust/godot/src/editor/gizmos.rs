@@ -59,7 +59,8 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
         let to_local = ThreeD::global_transform(&node).inverse();
         let local = |point| ThreeD::to_engine(to_local.transform_point3(point));
         for (color, points) in sketch.lines.runs() {
-            let (name, lines) = (color.to_html(), points.iter().copied().map(local).collect());
+            let name = color.to_html();
+            let lines = points.iter().copied().map(local).collect();
             if !self.colors.contains(&color) {
                 self.colors.push(color);
                 self.base_mut().create_material(&name, color);
@@ -100,7 +101,8 @@ impl IEditorNode3DGizmoPlugin for ProwlGizmos {
     }
 
     fn commit_handle(&mut self, _: Gizmo, _: i32, _: bool, _restore: Variant, cancel: bool) {
-        let (drag, history) = (self.drag.take(), self.history.clone());
+        let drag = self.drag.take();
+        let history = self.history.clone();
         let _reentrant = self.base_mut();
         match (drag, history) {
             (Some(drag), Some(history)) if !cancel => drag.commit(history),

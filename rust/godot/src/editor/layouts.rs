@@ -193,7 +193,8 @@ fn limbs(builder: &mut LayoutBuilder) {
     let mode = DragMode::InPlane { node: builder.transform, normal: forward };
     let limbs = ["left_hand", "right_hand", "left_foot", "right_foot"]
         .map(|limb| builder.point(limb, mode));
-    let (waist, reach) = (limbs.iter().sum::<Vec3>() / 4.0, builder.number("reach"));
+    let waist = limbs.iter().sum::<Vec3>() / 4.0;
+    let reach = builder.number("reach");
     for limb in limbs {
         builder.sketch.line(waist, limb, palette::FAINT);
         builder.sketch.arrow(limb, limb + forward * reach, palette::GOOD);
@@ -282,9 +283,11 @@ fn link(builder: &mut LayoutBuilder) {
 
 /// Draws a doorway and the ways out of it. Its handles resize it without moving its foot.
 fn door(builder: &mut LayoutBuilder) {
-    let (size, transform) = (builder.vector("size"), builder.transform);
+    let size = builder.vector("size");
+    let transform = builder.transform;
     let [side, up, front] = Vec3::AXES.map(|axis| transform.transform_vector3(axis * size));
-    let (foot, middle) = (builder.origin(), builder.origin() + up / 2.0);
+    let foot = builder.origin();
+    let middle = builder.origin() + up / 2.0;
     for (axis, origin, share) in [(0, middle, 0.5), (1, foot, 1.0), (2, middle, 0.5)] {
         let rail = Rail { origin, step: transform.transform_vector3(Vec3::AXES[axis]) * share };
         if builder.axes.contains(&axis) {

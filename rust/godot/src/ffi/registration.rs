@@ -35,7 +35,8 @@ pub fn read_only<C: GodotClass, T: Var>(name: &str, help: &str) {
 
 /// Registers a property that is saved but not shown, because it is too large for the Inspector.
 pub fn stored<C: GodotClass, T: Var>(name: &str, help: &str) {
-    let (getter, setter) = (format!("get_{name}"), format!("set_{name}"));
+    let getter = format!("get_{name}");
+    let setter = format!("set_{name}");
     register_var::<C, T>(name, &getter, &setter, None, Some(PropertyUsageFlags::STORAGE));
     describe_member::<C>(name, help);
 }

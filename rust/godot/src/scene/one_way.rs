@@ -44,7 +44,8 @@ pub fn one_way_extent(hit: &ShapeHit, mask: u32) -> Option<OneWay> {
 /// Whether the tile polygons that contain a global point are all one-way. Only those on the layers
 /// of `mask` count. Returns `None` if no polygon contains the point.
 fn is_one_way_at(layer: &TileMapLayer, point: Vector2, mask: u32) -> Option<bool> {
-    let (set, point) = (layer.get_tile_set()?, layer.to_local(point));
+    let set = layer.get_tile_set()?;
+    let point = layer.to_local(point);
     let cell = layer.local_to_map(point);
     let tile = TileId::at(layer, cell)?;
     let within = tile.turn_back((point - layer.map_to_local(cell)).to_array().into());

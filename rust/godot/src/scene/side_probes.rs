@@ -39,7 +39,8 @@ pub struct SideProbes<'a> {
 impl SideProbes<'_> {
     /// Sets up the capsule query for a test or a sweep.
     fn place(&mut self, capsule: Capsule, motion: Vec3, filter: Filter) {
-        let (CapsuleQuery(query, shape), [low, high]) = (&mut *self.query, capsule.spine());
+        let CapsuleQuery(query, shape) = &mut *self.query;
+        let [low, high] = capsule.spine();
         shape.set_radius(capsule.radius * TwoD::METRE);
         shape.set_height(capsule.height.max(2.0 * capsule.radius) * TwoD::METRE);
         TwoD::await_shape(shape.get_rid());

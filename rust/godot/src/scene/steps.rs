@@ -67,7 +67,8 @@ impl Steps for ThreeD {
         motion: (Motion, bool),
         footwork: &Footwork,
     ) -> Vec3 {
-        let (start, Motion { velocity, delta, .. }) = (transform.translation.into(), motion.0);
+        let start = transform.translation.into();
+        let Motion { velocity, delta, .. } = motion.0;
         if let Some(position) = parent.move_without_sliding(start, velocity, delta) {
             return position;
         }
@@ -257,7 +258,8 @@ impl Stepper {
         build: &BodyShape,
     ) -> Option<f32> {
         body.set_global_position(ThreeD::to_engine(from));
-        let (length, angle) = (body.get_floor_snap_length(), body.get_floor_max_angle());
+        let length = body.get_floor_snap_length();
+        let angle = body.get_floor_max_angle();
         let (steps, steepest) =
             if self.stairs.is_near() { (2.0, STAIR_FLOOR_ANGLE) } else { (1.0, angle) };
         body.set_floor_snap_length(steps * build.max_step + build.slack());

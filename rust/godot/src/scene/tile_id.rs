@@ -15,8 +15,8 @@ impl TileId {
 
     pub fn at(layer: &TileMapLayer, cell: Vector2i) -> Option<Self> {
         let source = u16::try_from(layer.get_cell_source_id(cell)).ok()?;
-        let (place, alternative) =
-            (layer.get_cell_atlas_coords(cell), layer.get_cell_alternative_tile(cell));
+        let place = layer.get_cell_atlas_coords(cell);
+        let alternative = layer.get_cell_alternative_tile(cell);
         Some(Self([source, place.x as u16, place.y as u16, alternative as u16]))
     }
 
@@ -48,7 +48,8 @@ pub fn tile_data_of(
     set: &TileSet,
     TileId([source, x, y, alternative]): TileId,
 ) -> Option<Gd<TileData>> {
-    let (source, place) = (i32::from(source), Vector2i::new(x.into(), y.into()));
+    let source = i32::from(source);
+    let place = Vector2i::new(x.into(), y.into());
     if !set.has_source(source) {
         return None;
     }

@@ -87,8 +87,8 @@ impl<'a> HangingBody<'a> {
     pub fn follow(&mut self, hold: Option<Hold>) -> Option<Hold> {
         let mut hold = hold.filter(|hold| hold.is_kept_by(self.node))?;
         if let Some(now) = placement_of(hold.collider).filter(|&now| now != hold.placement) {
-            let (motion, Stance { position, inward }) =
-                (now * hold.placement.inverse(), self.stance());
+            let motion = now * hold.placement.inverse();
+            let Stance { position, inward } = self.stance();
             let turned = motion.transform_vector3(Vec3::new(inward.x, 0.0, inward.y)).xz();
             self.turn(inward.angle_to(turned));
             self.body
@@ -141,7 +141,8 @@ impl<'a> HangingBody<'a> {
             character.set_velocity(Vector3::ZERO);
         }
         let Some(collision) = body.move_and_collide(motion) else { return false };
-        let (normal, remainder) = (collision.get_normal(), collision.get_remainder());
+        let normal = collision.get_normal();
+        let remainder = collision.get_remainder();
         body.move_and_collide(remainder - normal * remainder.dot(normal));
         normal.y > MIN_FLOOR_NORMAL_Y
     }

@@ -35,7 +35,8 @@ impl Instance<LedgeFinder> {
     pub fn shimmy(&self, length: f32) -> Option<Ledge> {
         let character = HangingBody::of(&self.node);
         self.warnings.check("shimmy", character.is_some(), "a Node3D parent in the tree");
-        let (mut character, last) = (character?, self.get_mut().hold.take());
+        let mut character = character?;
+        let last = self.get_mut().hold.take();
         let hold = character.follow(last);
         let mut corner = hold.and_then(|hold| hold.corner);
         let count = (length.abs() / MAX_STEP).ceil().min(MAX_STEPS);
@@ -60,7 +61,8 @@ impl Instance<LedgeFinder> {
     fn step_along(&self, character: &mut HangingBody, length: f32) -> ShimmyStep {
         let Some(ledge) = self.probe_from(None) else { return ShimmyStep::LedgeLost };
         let position = character.stance().position;
-        let (inward, side) = (ledge.inward.xz(), length.signum());
+        let inward = ledge.inward.xz();
+        let side = length.signum();
         let gap = (ledge.wall_position - position).dot(ledge.inward);
         let ledge_from = |stance: Stance| {
             self.probe_from(Some(stance))

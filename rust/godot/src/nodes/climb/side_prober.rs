@@ -49,8 +49,8 @@ impl LedgeDimension for TwoD {
         if !physics.open_for("find_ledge", &finder.warnings) || !transform.is_finite() {
             return None;
         }
-        let (feet, forward) =
-            (to_upright(transform.translation.into()), Vec3::X * transform.x_axis.x.signum());
+        let feet = to_upright(transform.translation.into());
+        let forward = Vec3::X * transform.x_axis.x.signum();
         let probes = &mut SideProbes { physics, query, rays: Vec::new() };
         let filter = Filter::new(settings.collision_mask, prober.carrier.as_slice());
         let outcome = settings.rules().find(feet, forward, filter, probes);

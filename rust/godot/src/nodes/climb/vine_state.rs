@@ -246,12 +246,13 @@ impl Instance<VineState> {
         let Some(mut character) = character else { return Vec3::ZERO };
         let last = self.get().hold;
         let hold = character.follow(last);
-        let (start, mut corner) =
-            (ThreeD::position(&character.body), hold.and_then(|hold| hold.corner));
+        let start = ThreeD::position(&character.body);
+        let mut corner = hold.and_then(|hold| hold.corner);
         let (count, piece) = Climber::pieces(input.length() * length);
-        let (count, mut end) = (count.max(1), None);
-        let (time, wall_distance) =
-            (delta as f32 / count as f32, self.get().settings.wall_distance as f32);
+        let count = count.max(1);
+        let mut end = None;
+        let time = delta as f32 / count as f32;
+        let wall_distance = self.get().settings.wall_distance as f32;
         for _ in 0..count {
             if let Some(turn) = corner {
                 corner = character.round_corner(turn, input.normalize_or_zero().x * piece);

@@ -129,7 +129,8 @@ impl<S> ColliderStore<S> {
             let differing =
                 old.iter().map(|&key| self.cache.get(key)).chain(&new[head..new.len() - tail]);
             for collider in differing {
-                let (bounds, layers) = (collider.bounds(), collider.owner.layers);
+                let bounds = collider.bounds();
+                let layers = collider.owner.layers;
                 self.collider_changes.publish(GroundChange { bounds, layers, is_new: false });
             }
         }

@@ -96,7 +96,8 @@ impl Captions {
 }
 
 fn new_label() -> Gd<Label> {
-    let (mut label, mut backing) = (Label::new_alloc(), StyleBoxFlat::new_gd());
+    let mut label = Label::new_alloc();
+    let mut backing = StyleBoxFlat::new_gd();
     backing.set_bg_color(Color::from_rgba(0.03, 0.04, 0.07, 0.8));
     backing.set_corner_radius_all(4);
     backing.set_content_margin_all(4.0);

@@ -65,7 +65,8 @@ impl Shown {
         material.set_cull_mode(CullMode::DISABLED);
         material.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
         material.set_flag(Flags::SRGB_VERTEX_COLOR, true);
-        let (mut server, mesh) = (RenderingServer::singleton(), ArrayMesh::new_gd());
+        let mut server = RenderingServer::singleton();
+        let mesh = ArrayMesh::new_gd();
         let item = server.instance_create();
         server.instance_set_base(item, mesh.get_rid());
         server.instance_geometry_set_material_override(item, material.get_rid());

@@ -86,8 +86,8 @@ impl Sketch {
     }
 
     pub fn capsule(&mut self, capsule: Capsule, color: Color) {
-        let ([low, high], [x, y, z]) =
-            (capsule.spine(), Vec3::AXES.map(|axis| axis * capsule.radius));
+        let [low, high] = capsule.spine();
+        let [x, y, z] = Vec3::AXES.map(|axis| axis * capsule.radius);
         for (a, b) in [(x, z), (x, y), (z, y)] {
             self.ring(low, a, b, color);
             self.ring(high, a, b, color);

@@ -75,7 +75,8 @@ impl CanvasLights {
             .get_texture()
             .filter(|_| uv.cmpge(Vec2::ZERO).all() && uv.cmplt(Vec2::ONE).all())?;
         if self.textures.get(&id_of(&texture)).is_none_or(|known| known.has_changed.get()) {
-            let (copy, has_changed) = (copy_of(&texture), Rc::<Cell<bool>>::default());
+            let copy = copy_of(&texture);
+            let has_changed = Rc::<Cell<bool>>::default();
             let flag = has_changed.clone();
             let _watch = ResourceWatch::new(&texture, move || flag.set(true));
             self.textures.retain(|&id, _| node_from::<Texture2D>(id).is_some());
@@ -110,7 +111,8 @@ impl Lights<TwoD> for CanvasLights {
     }
 
     fn light_on(&mut self, subject: &Subject<TwoD>, physics: &mut Physics<TwoD>) -> Vec3 {
-        let (point, mut sum) = (TwoD::to_engine(subject.point), self.ambient_of(subject));
+        let point = TwoD::to_engine(subject.point);
+        let mut sum = self.ambient_of(subject);
         let surface = LazyCell::new(|| LitSurface::of(subject.node));
         let mut lights = self.lights.near(sphere_around(subject.node, 0.0));
         lights.retain(|light| {
@@ -120,8 +122,8 @@ impl Lights<TwoD> for CanvasLights {
         // mode.
         lights.sort_by_cached_key(|light| light.clone().try_cast::<PointLight2D>().is_ok());
         for light in lights {
-            let (transform, sun) =
-                (surface.transform_of(&light), light.clone().try_cast::<DirectionalLight2D>().ok());
+            let transform = surface.transform_of(&light);
+            let sun = light.clone().try_cast::<DirectionalLight2D>().ok();
             let texel = match light.clone().try_cast::<PointLight2D>() {
                 Ok(lamp) if transform.determinant() != 0.0 => {
                     self.texel_of(&lamp, transform.affine_inverse() * point)

@@ -76,8 +76,8 @@ fn tiles_shade(
     let Some(([light, point], handedness)) = local_ray(ray, surface.transform_of(layer)) else {
         return false;
     };
-    let (side, used) =
-        (to_vec2(set.get_tile_size().to_vector2()).min_element(), layer.get_used_rect());
+    let side = to_vec2(set.get_tile_size().to_vector2()).min_element();
+    let used = layer.get_used_rect();
     let (way, length) = (light - point).normalize_and_length();
     // The ray is sampled along three parallel lines, to catch each cell whose corner it clips.
     let steps = (0..=(2.0 * (length / side).min(MAX_CELLS)).ceil() as u32)

@@ -46,7 +46,8 @@ impl<T: EngineNode> ProximityIndex<T> {
         let spheres = Rc::<RefCell<OrderedMap<_, _>>>::default();
         let noted = spheres.clone();
         let _subscriptions = watch_tree(tree, move |node: &Gd<T>, is_added| {
-            let (spheres, id) = (&mut *noted.borrow_mut(), id_of(node));
+            let spheres = &mut *noted.borrow_mut();
+            let id = id_of(node);
             if is_added {
                 spheres.insert(id, None);
             } else {
@@ -58,11 +59,12 @@ impl<T: EngineNode> ProximityIndex<T> {
 
     /// Returns the nodes that may reach into a sphere, oldest first.
     pub fn near(&mut self, ball: BoundingSphere) -> Vec<Gd<T>> {
-        let (spheres, tick) =
-            (&mut *self.spheres.borrow_mut(), Engine::singleton().get_physics_frames());
+        let spheres = &mut *self.spheres.borrow_mut();
+        let tick = Engine::singleton().get_physics_frames();
         let in_tree =
             |id| node_from::<T>(id).filter(|node| node.upcast_ref::<Node>().is_inside_tree());
-        let (count, passed) = (spheres.len(), tick - std::mem::replace(&mut self.tick, tick));
+        let count = spheres.len();
+        let passed = tick - std::mem::replace(&mut self.tick, tick);
         for _ in 0..(passed as usize).saturating_mul(REFRESHES_PER_TICK).min(count) {
             self.next = (self.next + 1) % count;
             spheres[self.next] = None;

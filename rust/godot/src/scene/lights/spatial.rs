@@ -62,7 +62,8 @@ impl Lights<ThreeD> for SpatialLights {
             };
             first_below(subject.node.clone().upcast(), layers_of).unwrap_or(ALL_LAYERS)
         });
-        let (point, mut sum) = (subject.point, Vec3::splat(subject.ambient));
+        let point = subject.point;
+        let mut sum = Vec3::splat(subject.ambient);
         for node in self.0.near(BoundingSphere { center: point, radius: 0.0, canvas: Rid::Invalid })
         {
             let Some(light) =

@@ -36,7 +36,8 @@ impl LitSurface {
         let item = first_below(node.clone().upcast(), as_lit)
             .or_else(|| first_below(node.clone().upcast(), as_sprite))
             .unwrap_or_else(|| node.clone().upcast());
-        let (mut z_index, mut is_relative) = (item.get_z_index(), item.is_z_relative());
+        let mut z_index = item.get_z_index();
+        let mut is_relative = item.is_z_relative();
         for above in ancestors(&item).map_while(|above| above.try_cast::<CanvasItem>().ok()) {
             z_index += if is_relative { above.get_z_index() } else { break };
             is_relative = above.is_z_relative();

@@ -103,7 +103,8 @@ impl BodyReader for FlatReader {
 
     fn read(&mut self, body: &mut NodeBody<Self>, store: &mut FlatStore) -> bool {
         monitors::count(Count::ColliderReads, 1);
-        let (id, collider) = (id_of(&body.node), &body.source.collider);
+        let id = id_of(&body.node);
+        let collider = &body.source.collider;
         // A platform's own shapes are its floor, on whatever layer they are.
         let is_floor = store.fixtures.among(&[id]).is_some();
         let layers = if is_floor { u32::MAX } else { collider.get_collision_layer() };

@@ -12,7 +12,8 @@ use std::sync::Arc;
 /// Reads one of a `NavigationPolygon`'s lists, through its methods `get_<item>_count` and
 /// `get_<item>`.
 fn list_of<T: FromGodot>(polygon: &Gd<Resource>, item: &str) -> Vec<T> {
-    let (mut polygon, getter) = (polygon.clone(), StringName::from(&format!("get_{item}")));
+    let mut polygon = polygon.clone();
+    let getter = StringName::from(&format!("get_{item}"));
     let count = polygon.call(&format!("get_{item}_count"), &[]).try_to::<i64>().unwrap_or(0);
     (0..count).filter_map(|index| polygon.call(&getter, vslice![index]).try_to().ok()).collect()
 }

@@ -70,7 +70,8 @@ fn corners_of(cells: Rect2i) -> [Vector2i; 4] {
 impl TileLayer {
     pub fn new(node: Gd<TileMapLayer>, rank: u32) -> Self {
         let is_stale = Rc::new(Cell::new(true));
-        let (flag, owner) = (is_stale.clone(), owner_for(collider_of(&node), Rid::Invalid, true));
+        let flag = is_stale.clone();
+        let owner = owner_for(collider_of(&node), Rid::Invalid, true);
         Self {
             _subscription: Subscription::new(&node, "changed", move |_| flag.set(true)),
             warnings: Warnings::new(node.instance_id()),
@@ -179,7 +180,8 @@ impl TileLayer {
     }
 
     fn follow_extent(&mut self, store: &mut FlatStore) {
-        let (placement, used) = (placement_of(&self.spatial), self.node.get_used_rect());
+        let placement = placement_of(&self.spatial);
+        let used = self.node.get_used_rect();
         let has_moved = std::mem::replace(&mut self.extent.placement, placement) != placement;
         if self.used.replace(used) != Some(used) {
             let mark = extent_mark();

@@ -241,7 +241,8 @@ impl GridMapReader {
     /// covers both.
     fn octant_span(&self, cell: IVec3) -> [IVec3; 2] {
         let size = IVec3::splat(self.layout.octant_size);
-        let (down, toward_zero) = (cell.div_euclid(size) * size, cell / size * size);
+        let down = cell.div_euclid(size) * size;
+        let toward_zero = cell / size * size;
         let spare_if = |side| IVec3::select(side, size - 1, IVec3::ZERO);
         let low = down.min(toward_zero - spare_if(toward_zero.cmple(IVec3::ZERO)));
         let high = (down + size - 1).max(toward_zero + spare_if(toward_zero.cmpge(IVec3::ZERO)));

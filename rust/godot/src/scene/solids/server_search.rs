@@ -89,8 +89,10 @@ impl ServerBodies {
         if !self.sectors.audits.contains(view) {
             return Ok(1);
         }
-        let (region, lost) = (view.bounds(), *sought);
-        let (mut collider_count, mut skipped) = (0, Vec::new());
+        let region = view.bounds();
+        let lost = *sought;
+        let mut collider_count = 0;
+        let mut skipped = Vec::new();
         for collider in context.store.cache.within(&region) {
             let handle = Rid::new(collider.owner.handle);
             if handle.is_valid() && skipped.last() != Some(&handle) {

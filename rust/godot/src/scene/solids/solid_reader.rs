@@ -88,7 +88,8 @@ impl ShapedBody {
         space: Rid,
         cache: &mut ShapeCache,
     ) -> SmallVec<[LocalShape; 1]> {
-        let (id, server) = (id_of(&self.node), PhysicsServer3D::singleton());
+        let id = id_of(&self.node);
+        let server = PhysicsServer3D::singleton();
         let earlier = std::mem::take(&mut self.shape_rids);
         let mut shapes = SmallVec::new();
         self.is_host = false;
@@ -271,8 +272,8 @@ impl BodyReader for SolidReader {
     fn body_of(&mut self, mut node: Gd<Node3D>, _: &SolidStore) -> Option<NodeBody<Self>> {
         let (rid, is_ground, class) = match_class! { node.clone(),
             body @ PhysicsBody3D => {
-                let (rid, is_ground) = (body.get_rid(), body.is_class("StaticBody3D"));
-                let (node, shape_rids) = (body.upcast(), SmallVec::new());
+                let rid = body.get_rid(); let is_ground = body.is_class("StaticBody3D");
+                let node = body.upcast(); let shape_rids = SmallVec::new();
                 let shaped = ShapedBody { node, rid, shape_rids, shape_count: 0, is_host: false };
                 (rid, is_ground, SolidClass::Body(shaped))
             },
