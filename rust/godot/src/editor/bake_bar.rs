@@ -19,6 +19,7 @@ pub struct BakeBar<D: WorldDimension> {
 }
 
 impl<D: WorldDimension> BakeBar<D> {
+    /// The editor's toolbar for this dimension.
     const TOOLBAR: CustomControlContainer = if D::IS_3D {
         CustomControlContainer::SPATIAL_EDITOR_MENU
     } else {

@@ -4,8 +4,10 @@
 pub type Enumerator = (&'static str, i64, &'static str);
 
 pub trait ClassEnum: Copy + 'static {
+    /// The name of the class that the enum belongs to.
     const CLASS: &str;
     const NAME: &str;
     const ENUMERATORS: &[Enumerator];
+    /// Whether the constants are flags that can be combined.
     const IS_BITFIELD: bool;
 }

@@ -26,7 +26,9 @@ const COUNT_NAMES: [&str; 5] = [
     "Prowl/searches",
     "Prowl/collider_reads",
 ];
+/// The monitor of the last tick's duration, in milliseconds.
 const TIME_NAME: &str = "Prowl/tick_ms";
+/// The monitor of the memory that Rust has allocated, in KiB.
 const MEMORY_NAME: &str = "Prowl/memory_kib";
 
 thread_local! {

@@ -9,6 +9,7 @@ use prowl_core::glam::Vec2;
 pub struct TileId(pub [u16; 4]);
 
 impl TileId {
+    // The engine's flags for a flipped or transposed tile, in the high bits of its alternative.
     const FLIP_H: u16 = 1 << 12;
     const FLIP_V: u16 = 1 << 13;
     const TRANSPOSE: u16 = 1 << 14;

@@ -115,7 +115,7 @@ impl CanvasOccluders {
         let is_drawn =
             |node: Gd<Node2D>| node.is_visible_in_tree() && TwoD::space_of(&node) == space;
         let center = to_vec2(ray[0].lerp(ray[1], 0.5)).extend(0.0);
-        let ball = BoundingSphere {
+        let ray_bounds = BoundingSphere {
             center,
             radius: ray[0].distance_to(ray[1]) / 2.0,
             canvas: surface.item.get_canvas(),
@@ -139,7 +139,7 @@ impl CanvasOccluders {
                 && is_drawn(layer.clone().upcast())
                 && tiles_shade(&layer, ray, mask, surface)
         };
-        self.nodes.near(ball).iter().any(node_shades)
+        self.nodes.near(ray_bounds).iter().any(node_shades)
             || self.layers.members().iter().any(layer_shades)
     }
 }

@@ -58,7 +58,7 @@ impl<T: EngineNode> ProximityIndex<T> {
     }
 
     /// Returns the nodes that may reach into a sphere, oldest first.
-    pub fn near(&mut self, ball: BoundingSphere) -> Vec<Gd<T>> {
+    pub fn near(&mut self, query: BoundingSphere) -> Vec<Gd<T>> {
         let spheres = &mut *self.spheres.borrow_mut();
         let tick = Engine::singleton().get_physics_frames();
         let in_tree =
@@ -75,9 +75,9 @@ impl<T: EngineNode> ProximityIndex<T> {
                 *sphere = in_tree(id).as_ref().map(self.measure);
             }
             let is_far = |sphere: BoundingSphere| {
-                sphere.canvas == ball.canvas
-                    && sphere.center.distance_squared(ball.center)
-                        > (1.5 * sphere.radius + ball.radius + self.move_margin).powi(2)
+                sphere.canvas == query.canvas
+                    && sphere.center.distance_squared(query.center)
+                        > (1.5 * sphere.radius + query.radius + self.move_margin).powi(2)
             };
             if count <= REFRESHES_PER_TICK || !sphere.is_some_and(is_far) {
                 near.push(id);

@@ -55,6 +55,7 @@ pub(super) struct NavigationRegion {
 }
 
 impl NavigationRegion {
+    /// The engine's name for the node's class.
     pub const CLASS: &str = "NavigationRegion2D";
 
     pub fn new(node: Gd<Node2D>) -> Self {

@@ -368,7 +368,7 @@ impl GridMapReader {
         }
     }
 
-    /// Moves the audits of the chunks in a region to the front of the schedule.
+    /// Has the chunks in a region audited soon, ahead of their regular turn.
     pub fn hurry(&mut self, region: &Aabb) {
         for key in self.known_chunks_in(region) {
             [AuditScope::Whole, AuditScope::OneChunk(key)]

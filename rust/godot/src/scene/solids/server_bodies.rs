@@ -123,7 +123,7 @@ impl ServerBodies {
         }
     }
 
-    /// Moves the check of a region to the front of the schedule.
+    /// Has a region checked soon, ahead of its regular turn.
     fn hurry(&mut self, region: &Aabb, store: &SolidStore) {
         for view in self.sectors.covering(region).into_iter().flat_map(Sector::views) {
             self.sectors.audits.hurry(view);

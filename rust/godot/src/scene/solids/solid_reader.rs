@@ -261,6 +261,7 @@ impl BodyReader for SolidReader {
     }
 
     fn note_node(changes: &mut SceneChanges, node: &Gd<Node3D>, is_added: bool) {
+        /// The classes whose nodes add shapes to their parent.
         const SHAPES: [&str; 3] = ["CollisionShape3D", "CollisionPolygon3D", "CSGShape3D"];
         // Any node can own bodies on the server.
         changes.note_collider(id_of(node), is_added);
