@@ -4,7 +4,7 @@ use crate::contenders::detour_mesh;
 use crate::level::{bake, rocks, spot};
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::crowd::{
-    AgentInput, AgentMotion, AgentSettings, Crowd, CrowdOutput, MoveRequest, Shove, Spiral,
+    CrowdInput, Motion, CrowdSettings, Crowd, CrowdOutput, MoveRequest, Shove, Spiral,
 };
 use prowl_core::glam::{Vec2, Vec3};
 use prowl_core::horde::{Horde, HordeScene};
@@ -42,13 +42,13 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     let mut output = CrowdOutput::default();
     let key = nav.add_map(NavMap::default());
     while !nav.step(key, &MapInput::default(), &mut ground).contains(&MapEvent::Baked) {}
-    let input = |&feet: &Vec3| AgentInput {
+    let input = |&feet: &Vec3| CrowdInput {
         agent: crowd.add(key, feet),
         feet,
         request: None,
         facing: None,
         shove: Shove::default(),
-        settings: AgentSettings::default(),
+        settings: CrowdSettings::default(),
     };
     let mut inputs = Vec::from_iter(starts.iter().map(input));
     Box::new(move |goal| {
@@ -66,7 +66,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
         nav.step(key, &MapInput { delta: DELTA.into(), ..MapInput::default() }, &mut ground);
         crowd.step((&mut nav, None), &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
         for (input, motion) in inputs.iter_mut().zip(&output.motions) {
-            if let AgentMotion::Walk(walk) = motion {
+            if let Motion::Walk(walk) = motion {
                 input.feet += walk.velocity * DELTA;
             }
         }

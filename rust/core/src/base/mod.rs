@@ -9,9 +9,11 @@ mod prefetch;
 #[cfg(test)]
 mod queue_tests;
 mod rays;
+mod registry;
 mod round_robin;
 mod tuning;
 mod unique_queue;
+mod view;
 
 pub use digest::{Digest, checksum};
 pub use executor::{
@@ -26,9 +28,11 @@ pub use grid::{PointGrid, cells_between};
 pub use handle_track::{Pointer, Rail, Swing};
 pub use prefetch::{prefetch, prefetch_bytes};
 pub use rays::{Capsule, Clearance, Filter, OFF_GRID, Occluders, RayCaster, RayHit, trim};
+pub use registry::{EntryKey, NodeIndex, ProcessState, Registry, RegistryEntry};
 pub use round_robin::RoundRobin;
 pub(crate) use tuning::tuning;
 pub use unique_queue::UniqueQueue;
+pub use view::View;
 
 /// The engine's identity for an object. A later object has a higher one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

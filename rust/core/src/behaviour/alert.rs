@@ -5,6 +5,7 @@ use super::suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 use crate::base::NodeId;
 use crate::perception::Memory;
 use glam::Vec3;
+use smallvec::SmallVec;
 
 /// Seconds for which a memory is not given up for one from a lesser source.
 const FRESH_TIME: f64 = 3.0;
@@ -34,6 +35,10 @@ pub struct AlertSettings {
     pub memory_time: f64,
     /// Each target has a level of its own.
     pub per_target: bool,
+    /// A target that is seen within this distance causes an alert at once.
+    pub instant_range: f64,
+    /// Suspicion grows in proportion to how well a target is seen.
+    pub scales_by_visibility: bool,
 }
 
 impl Default for AlertSettings {
@@ -43,6 +48,8 @@ impl Default for AlertSettings {
             noise_suspicion: 40.0,
             memory_time: 20.0,
             per_target: false,
+            instant_range: 0.0,
+            scales_by_visibility: false,
         }
     }
 }
@@ -61,7 +68,11 @@ pub struct SightStimulus {
 
 #[derive(Clone, Debug, Default)]
 pub struct Alert {
-    settings: AlertSettings,
+    /// The eyes and ears that feed this alert.
+    pub detectors: SmallVec<[NodeId; 2]>,
+    pub(crate) settings: AlertSettings,
+    /// The alert's guard is cautious, so its suspicion rises twice as fast.
+    pub(crate) is_cautious: bool,
     /// The guard's suspicion. With a level for each target, this is the highest.
     pub(crate) suspicion: Suspicion,
     pub(crate) suspects: Suspects,
@@ -106,6 +117,11 @@ impl Alert {
     /// How much of the guard's suspicion is of one target.
     pub fn level_of(&self, target: NodeId) -> f64 {
         self.suspects.level_of(target, &self.suspicion)
+    }
+
+    /// The same as a share of the alert threshold.
+    pub fn ratio_of(&self, target: NodeId) -> f64 {
+        self.level_of(target) / self.settings.rates.threshold
     }
 
     /// What has last become of the memory since the previous call.

@@ -1,11 +1,11 @@
 //! Every layer at once: one guard sees the player, its squad gives chase, and a door shuts on the way.
 
 use super::alert::{Alert, SightStimulus};
-use super::squad::{Alarm, Squad, SquadScene, SquadSettings};
+use super::squad::{Alarm, Squad, SquadScene};
 use super::suspicion::{AlertChange, AlertState};
+use crate::agent::locomotion::crowd::testing::{Arena, DELTA, yard};
+use crate::agent::movement::RepathReason;
 use crate::base::NodeId;
-use crate::crowd::RepathReason;
-use crate::crowd::testing::{DELTA, Simulation, yard};
 use crate::nav::world::{Ground, MapEvent};
 use crate::perception::sight::{
     Cone, Detector, DetectorKey, Eye, Gaze, Optics, Sight, SightBatch, Surroundings, Target, Viewer,
@@ -18,7 +18,7 @@ const PLAYER: NodeId = NodeId(99);
 const GUARDS: [NodeId; 2] = [NodeId(10), NodeId(11)];
 
 struct Scene<'a> {
-    world: &'a Simulation,
+    world: &'a Arena,
     player: &'a Target,
 }
 
@@ -57,7 +57,7 @@ struct Record {
 fn chase(pause: Duration) -> Record {
     let walls =
         [block([-15.0, 0.0, -0.5], [-1.5, 3.0, 0.5]), block([1.5, 0.0, -0.5], [11.0, 3.0, 0.5])];
-    let mut world = Simulation::new(walls.into_iter().chain([yard()]).collect());
+    let mut world = Arena::new(walls.into_iter().chain([yard()]).collect());
     let mut player = Target::new(vec![PLAYER], PLAYER);
     player.transform = Affine3A::from_translation(Vec3::new(0.0, 1.0, -6.0));
     let (mut sight, mut squad, mut record) =
@@ -100,9 +100,7 @@ fn chase(pause: Duration) -> Record {
             alert.step(Some(stimulus.as_slice()), delta);
         }
         let members = [0, 1].map(|index| (GUARDS[index], &alerts[index]));
-        for Alarm { listener, memory } in
-            squad.step(SquadSettings::default(), &members, &scene, delta).alarms
-        {
+        for Alarm { listener, memory } in squad.step(&members, &scene, delta).alarms {
             alerts[usize::from(listener == GUARDS[1])].be_told(memory);
         }
         for (index, alert) in alerts.iter_mut().enumerate() {

@@ -3,6 +3,7 @@
 mod alert;
 mod attack_tokens;
 mod blackboard;
+mod detection;
 pub mod guard;
 mod occupancy_map;
 mod squad;
@@ -12,9 +13,10 @@ mod suspicion;
 
 pub use alert::{Alert, AlertSettings, News, SightStimulus, Source};
 pub use blackboard::Blackboard;
+pub use detection::Detection;
 pub use occupancy_map::{FieldOfView, OccupancyMap};
 pub use squad::{Alarm, Member, Squad, SquadEvents, SquadScene, SquadSettings};
-pub use squad_search::{SearchScale, SquadSearch};
+pub use squad_search::{SearchGround, SquadSearch};
 pub use suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 
 pub(crate) use attack_tokens::{AttackToken, AttackTokens};

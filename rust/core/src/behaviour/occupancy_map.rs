@@ -6,11 +6,11 @@
 //! Nothing here knows where the target really is.
 
 use crate::base::{NodeId, OrderedMap, OrderedSet, flat_distance, tuning};
-use crate::nav::mesh::Location;
+use crate::nav::mesh::{Location, NONE, PolygonRef};
 use crate::nav::query::Reached;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
-use crate::tactics::{PositionQuery, QueryContext, Reach, point_along, sort_by_cost};
+use crate::tactics::{PositionQuery, QueryContext, point_along, sort_by_cost};
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 
@@ -29,6 +29,8 @@ tuning! {
         horizon: f32 = 11.0,
         /// Metres of path that the map covers at most, which bounds the flood's cost.
         max_reach: f32 = 60.0,
+        /// Metres that the map covers at most in a level without a navigation map, where each cell costs a ray.
+        mapless_reach: f32 = 24.0,
         /// Seconds of the target's running over which the odds fall to about a third.
         fall_off: f32 = 10.0,
         /// Seconds in which a cell that was seen empty becomes as likely as it was.
@@ -144,7 +146,7 @@ impl OccupancyMap {
     ) -> Self {
         let context = query.context;
         let mut map = Self { origin: memory.position, age: memory.age as f32, ..Self::default() };
-        let start = context.ground_at(memory.position).filter(|&start| {
+        let start = context.graph.ground_at(memory.position).filter(|&start| {
             let flood =
                 query.flood(feet, 2.0 * feet.distance(start.point) + OCCUPANCY.searcher_spacing);
             flood.is_none_or(|flood| flood.cost_to(start).is_some())
@@ -166,15 +168,70 @@ impl OccupancyMap {
         });
         places.truncate(2 * OCCUPANCY.max_cells as usize);
         places.extend(spots.iter().filter_map(|&(spot, place)| {
-            let at = context.ground_at(place)?;
+            let at = context.graph.ground_at(place)?;
             Some((
                 Reached { at, cost: flood.cost_to(at)? },
                 OCCUPANCY.hiding_spot_weight,
                 Some(spot),
             ))
         }));
-        map.cells = weigh(&places, memory, &flood);
+        map.cells = weigh(&places, memory, |at| flood.way_to(at));
         map
+    }
+
+    /// Spreads the odds over a level without a map. There, only a straight walk that `is_open` is known to be possible.
+    pub(super) fn spread_in_straight_lines(
+        memory: &Memory,
+        mut is_open: impl FnMut(Vec3) -> bool,
+    ) -> Self {
+        let spacing = 2.0 * OCCUPANCY.spacing;
+        let reach = Self::reach(memory).min(OCCUPANCY.mapless_reach);
+        let steps = (reach / spacing) as i32;
+        let offsets =
+            (-steps..=steps).flat_map(|x| (-steps..=steps).map(move |z| IVec3::new(x, 0, z)));
+        let places = offsets.map(|offset| memory.position + offset.as_vec3() * spacing).filter_map(
+            |point| {
+                let cost = point.distance(memory.position);
+                let at = Location { polygon: PolygonRef { index: NONE, salt: 0 }, point };
+                (cost <= reach && is_open(point)).then_some((Reached { at, cost }, 1.0, None))
+            },
+        );
+        let mut cells =
+            weigh(&Vec::from_iter(places), memory, |at| vec![memory.position, at.point]);
+        cells.iter_mut().for_each(|cell| cell.ground = None);
+        Self { origin: memory.position, age: memory.age as f32, cells, ..Self::default() }
+    }
+
+    /// The places of open floor that the target can have reached in `time` and that nobody has seen, likeliest first.
+    pub(super) fn unseen_places(&self, time: f32) -> Vec<Vec3> {
+        let is_unseen =
+            |cell: &&Cell| cell.spot.is_none() && cell.cleared_at.is_none() && cell.delay <= time;
+        let mut cells = Vec::from_iter(self.cells.iter().filter(is_unseen));
+        cells.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        cells.iter().map(|cell| cell.place).collect()
+    }
+
+    /// Clears those of a few cells that `is_seen`. Returns the cell at which the next call should start.
+    pub(super) fn clear_some(
+        &mut self,
+        first: usize,
+        count: usize,
+        is_seen: impl Fn(Vec3) -> bool,
+    ) -> usize {
+        let age = self.age;
+        let is_open = |(_, cell): &(usize, &mut Cell)| {
+            cell.spot.is_none() && cell.cleared_at.is_none() && cell.delay <= age
+        };
+        let mut next = 0;
+        for (index, cell) in
+            self.cells.iter_mut().enumerate().skip(first).filter(is_open).take(count)
+        {
+            if is_seen(cell.place) {
+                cell.cleared_at = Some(age);
+            }
+            next = index + 1;
+        }
+        next
     }
 
     /// Each place, and its odds as a share of the highest.
@@ -248,8 +305,8 @@ impl OccupancyMap {
         let flood = query.flood(feet, feet.distance(self.origin) + OCCUPANCY.max_reach)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
-            cell.ground.take_if(|ground| !context.floors.still_has(*ground));
-            cell.ground = cell.ground.or_else(|| context.locate(cell.place, 0.2, 0.5));
+            cell.ground.take_if(|ground| !context.graph.still_has(*ground));
+            cell.ground = cell.ground.or_else(|| context.graph.locate(cell.place, 0.2, 0.5));
             *masses.entry(cell.block()).or_default() += cell.odds(age.max(cell.delay));
         }
         let score = |cell: &Cell| {
@@ -284,14 +341,18 @@ impl OccupancyMap {
 }
 
 /// Near places are likelier, and those that lie ahead. A runner that has more ways to go takes each less often.
-fn weigh(places: &[(Reached, f32, Option<NodeId>)], memory: &Memory, flood: &Reach) -> Vec<Cell> {
+fn weigh(
+    places: &[(Reached, f32, Option<NodeId>)],
+    memory: &Memory,
+    way_to: impl Fn(Location) -> Vec<Vec3>,
+) -> Vec<Cell> {
     const RING: f32 = 4.0;
     let speed = OccupancyMap::speed(memory);
     let heading = (memory.velocity.with_y(0.0) / OCCUPANCY.min_speed).clamp_length_max(1.0);
     let mut rings = [0.0f32; (OCCUPANCY.max_reach / RING) as usize + 1];
     places.iter().for_each(|(place, ..)| rings[(place.cost / RING) as usize] += 1.0);
     let cell = |&(Reached { at, cost }, weight, spot): &(Reached, f32, Option<NodeId>)| {
-        let way = flood.way_to(at);
+        let way = way_to(at);
         let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
         let (delay, rivals) = (cost / speed, rings[(cost / RING) as usize].max(16.0));
         let weight =

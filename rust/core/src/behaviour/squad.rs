@@ -14,11 +14,13 @@ pub struct SquadSettings {
     pub share_radius: f64,
     /// Seconds that an alarm takes to arrive.
     pub share_delay: f64,
+    /// How many members may attack one target at once. 0 is any number.
+    pub max_attackers: usize,
 }
 
 impl Default for SquadSettings {
     fn default() -> Self {
-        Self { share_radius: 0.0, share_delay: 0.5 }
+        Self { share_radius: 0.0, share_delay: 0.5, max_attackers: 0 }
     }
 }
 
@@ -73,6 +75,9 @@ impl Call {
 
 #[derive(Default)]
 pub struct Squad {
+    pub settings: SquadSettings,
+    /// The characters that the game has listed.
+    pub members: Vec<NodeId>,
     pub search: SquadSearch,
     pub blackboard: Blackboard,
     /// A call has gone out since the last all clear.
@@ -83,20 +88,15 @@ pub struct Squad {
 
 impl Squad {
     /// Lets one tick pass. `members` are those that are at work, and the call of any other is cancelled.
-    pub fn step(
-        &mut self,
-        settings: SquadSettings,
-        members: &[Member],
-        scene: &impl SquadScene,
-        delta: f64,
-    ) -> SquadEvents {
+    pub fn step(&mut self, members: &[Member], scene: &impl SquadScene, delta: f64) -> SquadEvents {
+        let settings = self.settings;
         self.cancel_calls(members);
         for call in &mut self.calls {
             call.wait -= delta;
             call.memory.iter_mut().for_each(|memory| memory.age += delta);
         }
         self.raise_calls(settings, members, scene);
-        self.search.cross_off_seen_places(members, scene);
+        self.search.cross_off_seen_places(&mut self.blackboard, members, scene);
         let due = Vec::from_iter(self.calls.extract_if(.., |call| call.wait <= TIME_SLACK));
         self.blackboard.step(delta as f32);
         let Some(first) = due.first() else {

@@ -1,42 +1,80 @@
-//! Hands out the places where a squad looks for a target that it has lost.
+//! Hands out places to look, for a game that moves a squad's members itself.
+//!
+//! The places are cells of the same occupancy map that the squad's guards search by, so neither goes
+//! where the other has looked. Positions here are in the scene's units, as an alert's memory is.
 
+use super::blackboard::Blackboard;
+use super::occupancy_map::OccupancyMap;
 use super::squad::{Member, SquadScene};
-use crate::base::{Filter, NodeId, Occluders, on_plane};
-use crate::nav::world::Walk;
-use crate::platformer::Passages;
-use glam::{Vec2, Vec3};
+use crate::base::{Filter, NodeId, Occluders, View, tuning};
+use crate::perception::Memory;
+use crate::tactics::PositionQuery;
+use glam::Vec3;
 
-/// Metres between places, and how many there are: enough for 24 m round.
-const SPACING: f32 = 3.0;
-const PLACES: usize = 180;
-/// The target is taken to move at least this fast, in metres per second, and to have had this long.
-const SLOWEST_TARGET: f32 = 3.0;
-const HEAD_START: f64 = 1.5;
+tuning! {
+    /// Which places a squad's members are given.
+    HANDING_OUT: HandingOutTuning {
+        /// Metres between a new place and any that a member has been given.
+        separation: f32 = 1.5,
+        /// Seconds of running that the target is taken to have had at least.
+        head_start: f32 = 1.5,
+        /// Metres that the memory has to move for the search to begin afresh.
+        restart_distance: f32 = 1.0,
+        /// Metres over the floor at which a place is looked at.
+        look_height: f32 = 1.0,
+        /// The most places that one request tests for cover, each with a ray for each member.
+        max_tested: usize = 180,
+        /// The places that are checked for being in sight in one tick.
+        checks_per_tick: usize = 6,
+    }
+}
 
+/// How a squad's scene is laid out.
 #[derive(Clone, Copy)]
-pub struct SearchScale {
-    /// A metre's length in world units.
-    pub metre: f32,
-    /// The offset from a place to the point above it that is looked at.
-    pub lift: Vec3,
+pub struct SearchGround {
+    pub units_per_metre: f32,
+    pub view: View,
+    /// The height of the bodies on the map, in metres.
+    pub agent_height: f32,
+}
+
+impl SearchGround {
+    /// The point in the scene that is looked at, for a place on the floor in metres.
+    fn over(self, place: Vec3) -> Vec3 {
+        let height = HANDING_OUT.look_height.min(self.agent_height * 0.6);
+        (place + self.view.up() * height) * self.units_per_metre
+    }
+
+    fn in_metres(self, memory: Memory) -> Memory {
+        let scale = self.units_per_metre.recip();
+        Memory { position: memory.position * scale, velocity: memory.velocity * scale, ..memory }
+    }
 }
 
 #[derive(Default)]
 pub struct SquadSearch {
+    /// The remembered position that the places are handed out round.
     pub(crate) center: Option<Vec3>,
+    /// The places that members were given before their present ones.
     pub(crate) searched: Vec<Vec3>,
     pub(crate) claims: Vec<(NodeId, Vec3)>,
-    /// The scene's units, which the first request for a place sets.
-    pub(crate) scale: Option<SearchScale>,
-    pub(crate) next_check: usize,
+    /// The id of the occupancy map on the blackboard, once a place has been asked for.
+    map: Option<(u32, SearchGround)>,
+    next_check: usize,
+}
+
+fn newest_memory(members: &[Member]) -> Option<Memory> {
+    members.iter().filter_map(|(_, alert)| alert.memory()).min_by(|a, b| a.age.total_cmp(&b.age))
 }
 
 impl SquadSearch {
-    fn is_open(&self, place: Vec3, metre: f32) -> bool {
-        self.searched
-            .iter()
-            .chain(self.claims.iter().map(|(_, claim)| claim))
-            .all(|other| other.distance(place) > SPACING * metre / 2.0)
+    /// A search that has been loaded. It finds its occupancy map again when it is next asked for a place.
+    pub(crate) fn resumed(
+        center: Option<Vec3>,
+        searched: Vec<Vec3>,
+        claims: Vec<(NodeId, Vec3)>,
+    ) -> Self {
+        Self { center, searched, claims, ..Self::default() }
     }
 
     pub(super) fn shift(&mut self, by: Vec3) {
@@ -44,81 +82,124 @@ impl SquadSearch {
         for place in self.center.iter_mut().chain(&mut self.searched).chain(claimed) {
             *place += by;
         }
+        // Only guards move the blackboard's maps, and this squad may have none.
+        self.map = None;
     }
 
-    /// The next place for `member` to look, which is then its own.
+    /// Finds or makes the occupancy map for the squad's newest memory. Returns false if it remembers nothing.
+    ///
+    /// `query` is `None` in a level without a map, where `walls` tell which straight walks are possible.
+    pub fn prepare(
+        &mut self,
+        blackboard: &mut Blackboard,
+        members: &[Member],
+        ground: SearchGround,
+        query: Option<&mut PositionQuery>,
+        walls: &mut impl Occluders,
+    ) -> bool {
+        let Some(remembered) = newest_memory(members) else { return false };
+        let restart_distance = HANDING_OUT.restart_distance * ground.units_per_metre;
+        if self.center.is_none_or(|center| center.distance(remembered.position) > restart_distance)
+        {
+            *self = Self { center: Some(remembered.position), ..Self::default() };
+        }
+        let memory = ground.in_metres(remembered);
+        let is_for_memory = |&id: &u32| {
+            let map = blackboard.search(id).filter(|map| !map.cells.is_empty());
+            map.is_some_and(|map| {
+                map.origin.distance(memory.position) <= HANDING_OUT.restart_distance
+            })
+        };
+        let known =
+            self.map.map(|(id, _)| id).or(blackboard.search_from(&memory)).filter(is_for_memory);
+        let id = known.unwrap_or_else(|| {
+            let map = match query {
+                Some(query) => OccupancyMap::spread(&memory, memory.position, &[], query),
+                None => {
+                    let ignored = characters(members, &memory);
+                    let filter = Filter::new(u32::MAX, &ignored);
+                    let from = ground.over(memory.position);
+                    OccupancyMap::spread_in_straight_lines(&memory, |to| {
+                        walls.blocker(from, ground.over(to), filter).is_none()
+                    })
+                }
+            };
+            blackboard.begin_search(map)
+        });
+        self.map = Some((id, ground));
+        true
+    }
+
+    /// The next place for `member` to look, which is then its own. Call `prepare` first.
     pub fn claim_place(
         &mut self,
         member: NodeId,
+        blackboard: &mut Blackboard,
         members: &[Member],
-        scale: SearchScale,
         scene: &impl SquadScene,
-        occluders: &mut impl Occluders,
-        mut passages: Passages,
+        walls: &mut impl Occluders,
     ) -> Option<Vec3> {
-        let memories = members.iter().filter_map(|(_, alert)| alert.memory());
-        let (memory, SearchScale { metre, lift }) =
-            (memories.min_by(|a, b| a.age.total_cmp(&b.age))?, scale);
-        if self.center.is_none_or(|center| center.distance(memory.position) > metre) {
-            *self = Self { center: Some(memory.position), ..Self::default() };
-        }
-        self.scale = Some(scale);
-        self.searched.extend(
-            self.claims.extract_if(.., |&mut (other, _)| other == member).map(|(_, place)| place),
-        );
+        let (id, ground) = self.map?;
+        let memory = newest_memory(members)?;
+        let given_up = self.claims.extract_if(.., |&mut (other, _)| other == member);
+        self.searched.extend(given_up.map(|(_, place)| place));
 
-        let reach = memory.velocity.length().max(SLOWEST_TARGET * metre)
-            * memory.age.max(HEAD_START) as f32;
-        let ignored: Vec<_> = members.iter().map(|&(node, _)| node).chain(memory.target).collect();
+        let separation = HANDING_OUT.separation * ground.units_per_metre;
+        let is_new = |&place: &Vec3| {
+            let mut given = self.searched.iter().chain(self.claims.iter().map(|(_, claim)| claim));
+            given.all(|other| other.distance(place * ground.units_per_metre) > separation)
+        };
+        let ignored = characters(members, &memory);
         let filter = Filter::new(u32::MAX, &ignored);
-        let mut is_clear =
-            |from: Vec3, to: Vec3| occluders.blocker(from + lift, to + lift, filter).is_none();
-        let mut unwatched = None;
-        let pattern = search_pattern(self.center?, SPACING * metre).take(PLACES);
-        let hidden = pattern.take_while(|place| place.distance(memory.position) <= reach).find_map(
-            |place| {
-                let place = match passages.walk(memory.position, place) {
-                    Walk::Possible(ground, length) if length <= reach => ground,
-                    // Without a map, only a straight walk is known to be possible.
-                    Walk::Unknown if is_clear(memory.position, place) => place,
-                    _ => return None,
-                };
-                if !self.is_open(place, metre) || scene.is_watched(place + lift) {
-                    return None;
-                }
-                unwatched.get_or_insert(place);
-                let mut stands = members.iter().filter_map(|&(other, _)| scene.position_of(other));
-                stands.all(|stand| !is_clear(stand, place)).then_some(place)
-            },
-        );
-        // On open ground nothing is behind cover, and what is behind the squad's backs has to do.
-        hidden.or(unwatched).inspect(|&place| self.claims.push((member, place)))
+        let stands =
+            Vec::from_iter(members.iter().filter_map(|&(node, _)| scene.position_of(node)));
+        let places = blackboard
+            .use_search(id)?
+            .unseen_places((memory.age as f32).max(HANDING_OUT.head_start));
+        let mut chosen = None;
+        for place in places.into_iter().filter(is_new).take(HANDING_OUT.max_tested) {
+            if scene.is_watched(ground.over(place)) {
+                continue;
+            }
+            let is_hidden_from = |&stand: &Vec3| {
+                walls
+                    .blocker(
+                        ground.over(stand / ground.units_per_metre),
+                        ground.over(place),
+                        filter,
+                    )
+                    .is_some()
+            };
+            if stands.iter().all(is_hidden_from) {
+                chosen = Some(place);
+                break;
+            }
+            // On open ground nothing is behind cover, and what is behind the squad's backs has to do.
+            chosen.get_or_insert(place);
+        }
+        let place = chosen? * ground.units_per_metre;
+        self.claims.push((member, place));
+        Some(place)
     }
 
-    /// Checks a few places each tick for being in somebody's sight.
-    pub(super) fn cross_off_seen_places(&mut self, members: &[Member], scene: &impl SquadScene) {
-        const PER_TICK: usize = 6;
-        self.center.take_if(|_| members.iter().all(|(_, alert)| alert.memory().is_none()));
-        let Some((center, SearchScale { metre, lift })) = self.center.zip(self.scale) else {
-            return;
-        };
-        self.next_check = (self.next_check + PER_TICK) % PLACES;
-        for place in search_pattern(center, SPACING * metre).skip(self.next_check).take(PER_TICK) {
-            if self.is_open(place, metre) && scene.is_watched(place + lift) {
-                self.searched.push(place);
-            }
+    /// Checks a few places in each tick for being in somebody's sight.
+    pub(super) fn cross_off_seen_places(
+        &mut self,
+        blackboard: &mut Blackboard,
+        members: &[Member],
+        scene: &impl SquadScene,
+    ) {
+        if self.center.is_some() && newest_memory(members).is_none() {
+            *self = Self::default();
         }
+        let Some((id, ground)) = self.map else { return };
+        let Some(map) = blackboard.use_search(id) else { return };
+        let is_seen = |place: Vec3| scene.is_watched(ground.over(place));
+        self.next_check = map.clear_some(self.next_check, HANDING_OUT.checks_per_tick, is_seen);
     }
 }
 
-/// Places evenly over the ground round `center`, nearest first and about `spacing` apart.
-fn search_pattern(center: Vec3, spacing: f32) -> impl Iterator<Item = Vec3> {
-    const GOLDEN_ANGLE: f32 = 2.399_963;
-    (1..).map(move |index| {
-        center
-            + on_plane(Vec2::from_angle(index as f32 * GOLDEN_ANGLE))
-                * spacing
-                * 0.6
-                * (index as f32).sqrt()
-    })
+/// The members and their target, whose own bodies hide nothing.
+fn characters(members: &[Member], memory: &Memory) -> Vec<NodeId> {
+    members.iter().map(|&(node, _)| node).chain(memory.target).collect()
 }

@@ -74,13 +74,13 @@ proptest! {
         }
         let members = Vec::from_iter((0..).map(NodeId).zip(&alerts));
         let places = Places(guards.iter().map(|&(at, _)| at).collect());
-        let settings = SquadSettings { share_radius: radius.into(), share_delay: 0.0 };
+        let settings = SquadSettings { share_radius: radius.into(), share_delay: 0.0, max_attackers: 0 };
         let expected = guards.iter().enumerate().filter_map(|(own, &(at, _))| {
             let others = guards.iter().enumerate().filter(|&(index, &(other, _))| index != own && (radius == 0.0 || other.distance(at) <= radius));
             let newest = others.filter_map(|(_, other)| memory_of(other)).min_by(|a, b| a.age.total_cmp(&b.age))?;
             Some(Alarm { listener: NodeId(own as u64), memory: Some(newest) })
         });
-        prop_assert_eq!(Squad::default().step(settings, &members, &places, 0.1).alarms, Vec::from_iter(expected));
+        prop_assert_eq!(Squad { settings, ..Squad::default() }.step(&members, &places, 0.1).alarms, Vec::from_iter(expected));
     }
 }
 

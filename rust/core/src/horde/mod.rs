@@ -20,7 +20,6 @@ mod tick;
 pub use member::{MemberId, Pose};
 pub use roster::MAX_MEMBERS;
 pub(crate) use snapshot::MemberSnapshot;
-pub use spacing::RoundObstacle;
 pub use tick::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 //! One that stands behind members at rest steps aside, for as long as its sidestep budget lasts. Only
 //! walking on renews that budget, so a crowd always settles.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 /// In radii: where members begin to slow down, where they stand, and where they are pushed apart.
 pub(super) const REACH: f32 = 2.4;
@@ -21,14 +21,6 @@ pub(super) const LEAST_PUSH: f32 = 0.02;
 const LEAST_STEP: f32 = 0.25;
 const DODGE: f32 = 0.6;
 const MAX_LIMITS: usize = 8;
-
-/// An agent or an obstacle.
-#[derive(Clone, Copy, Debug)]
-pub struct RoundObstacle {
-    /// The obstacle's position. It may be its feet or its middle.
-    pub feet: Vec3,
-    pub radius: f32,
-}
 
 pub(super) struct Spacing {
     radius: f32,

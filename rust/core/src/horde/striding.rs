@@ -2,11 +2,12 @@
 
 use super::grid::Grid;
 use super::member::{Activity, Member, NO_TARGET, spread};
-use super::spacing::{LEAST_PUSH, REACH, RoundObstacle, Spacing};
+use super::spacing::{LEAST_PUSH, REACH, Spacing};
 use super::tick::HordeSettings;
 use crate::base::{NodeId, flat_distance, on_plane};
 use crate::nav::mesh::{LinkId, Location, NONE};
 use crate::nav::query::{Bearing, Costs, FlowField, FlowFieldGoal, Gate, Lane, MeshQuery};
+use crate::traffic::RoundObstacle;
 use glam::{Vec2, Vec3Swizzles};
 
 /// Steps between a member's regular looks at the flow field.

@@ -8,6 +8,7 @@ use crate::nav::world::{
     BakeTiming, Feature, Ground, ManualGround, MapInput, MapKey, MapSettings, NavMap, NavWorld,
 };
 use crate::testing::{block, placed, point, seeded};
+use crate::traffic::RoundObstacle;
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
@@ -76,6 +77,7 @@ impl Arena {
         let targets = &Vec::from_iter(self.targets.iter().map(|&target| Some((NodeId(9), target))));
         let scene = HordeScene {
             nav: &self.nav,
+            doors: &crate::traffic::Doors::default(),
             mesh,
             colliders: Some(&cache),
             targets,

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::links::LinkTraffic;
 use super::member::{Activity, Member, MemberId, NO_OBSTACLE};
 use super::roster::Roster;
-use super::spacing::{REACH, RoundObstacle, SAFE_STRIDE};
+use super::spacing::{REACH, SAFE_STRIDE};
 use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
 use super::threads::{PIECE, Threads};
 use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance};
@@ -13,6 +13,7 @@ use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use crate::nav::world::NavWorld;
+use crate::traffic::{Doors, RoundObstacle};
 use glam::{Vec3, Vec3Swizzles};
 
 pub const MAX_TARGETS: usize = 256;
@@ -63,6 +64,7 @@ impl HordeSettings {
 #[derive(Clone, Copy)]
 pub struct HordeScene<'a> {
     pub nav: &'a NavWorld,
+    pub doors: &'a Doors,
     pub mesh: MeshQuery<'a>,
     pub colliders: Option<&'a CollisionCache>,
     /// At most [`MAX_TARGETS`] targets, each with its place. A target keeps its number while others go.
@@ -92,8 +94,6 @@ pub struct Horde {
     sorted: Vec<Member>,
     flow_field: FlowField,
     goals: Vec<Option<FlowFieldGoal>>,
-    /// Seconds until each door's leaf is out of the way.
-    leaves: OrderedMap<NodeId, f32>,
     bounds: Option<Aabb>,
     steps: u32,
 }
@@ -153,7 +153,8 @@ impl Horde {
             &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
         self.locate_targets(scene);
         self.flow_field.update(mesh, costs, &self.goals, FLOW_FIELD_BUDGET + self.count() / 64);
-        let barred = &self.barred_doors(scene.nav, delta);
+        let barred = scene.nav.doors().filter(|&(node, door)| !scene.doors.is_passable(node, door));
+        let barred = &Vec::from_iter(barred.map(|(node, _)| node));
         self.cross_links(delta);
         self.fly(scene, barred, delta);
         self.slide(scene, costs, barred, delta);
@@ -210,15 +211,6 @@ impl Horde {
             is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
                 && point.y - ground.point.y <= height,
         })
-    }
-
-    fn barred_doors(&mut self, nav: &NavWorld, delta: f32) -> Vec<NodeId> {
-        let left = |(node, door): (NodeId, &crate::nav::world::Door)| match door.access.is_open {
-            true => Some((node, self.leaves.get(&node)? - delta)).filter(|&(_, time)| time > 0.0),
-            false => Some((node, door.access.open_time)),
-        };
-        self.leaves = nav.doors().filter_map(left).collect();
-        self.leaves.keys().copied().collect()
     }
 
     fn stride(

@@ -1,9 +1,11 @@
-//! Navigation. Each of `mesh`, `bake`, `query` and `world` uses only those before it. Outside this
-//! module a mesh is seen only through `query::MeshQuery`.
+//! Navigation. Each of `mesh`, `bake`, `query`, `world`, `side` and `graph` uses only those before it.
+//! Outside this module a mesh is seen only through `query::MeshQuery`.
 
 pub mod bake;
+pub mod graph;
 pub mod mesh;
 pub mod query;
+pub mod side;
 pub mod world;
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use super::listener_grid::ListenerGrid;
 use crate::base::{Filter, NodeId, RayCaster, trim};
+use crate::nav::graph::Passages;
 use crate::nav::world::Door;
-use crate::platformer::Passages;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 

@@ -5,6 +5,7 @@
 
 use super::number::{Number, Point};
 use super::packed_cells;
+use crate::agent::movement::Failure;
 use crate::behaviour::guard::{Cause, Mode};
 use crate::behaviour::{News, Source};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -37,6 +38,7 @@ macro_rules! stored_names {
 
 stored_names! {
     Source { Noise = "noise", Squad = "squad", Sight = "sight", }
+    Failure { Unreachable = "unreachable", Blocked = "blocked", }
     News { Stimulus = "stimulus", Reset = "reset", }
     Mode {
         Patrol = "patrol", Look = "look", Investigate = "investigate", Chase = "chase", Search = "search",
@@ -46,14 +48,6 @@ stored_names! {
         Noise = "noise", Told = "word", Report = "report", Sight = "sight", Evidence = "evidence",
         HidingSpot = "hiding_spot",
     }
-}
-
-/// Why an agent does not get to its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Failure {
-    Unreachable,
-    Blocked,
 }
 
 /// The stage of a guard's mode. `guard.rs` says what each means in each mode.

@@ -215,3 +215,20 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
         Mode::Look | Mode::GoHome | Mode::Down | Mode::Manual => State::new(saved.mode),
     }
 }
+
+impl crate::simulation::Guard {
+    pub fn save(&self, paths: &impl NodePaths) -> format::Guard {
+        format::Guard {
+            mind: self.mind.save(paths),
+            watch: self.blackboard.save(paths),
+            has_begun: self.has_begun,
+        }
+    }
+
+    pub fn load(&mut self, saved: &format::Guard, paths: &impl NodePaths) {
+        self.mind = Mind::load(&saved.mind, paths);
+        self.blackboard = crate::behaviour::Blackboard::load(saved.watch.as_ref(), paths);
+        self.has_begun = saved.has_begun;
+        self.is_loaded = true;
+    }
+}

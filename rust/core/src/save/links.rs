@@ -2,7 +2,7 @@
 
 use super::number::{Number, point, vector};
 use super::{NodePaths, format};
-use crate::crowd::LinkProgress;
+use crate::agent::movement::LinkProgress;
 use crate::nav::mesh::{Link, LinkKind};
 
 impl LinkProgress {

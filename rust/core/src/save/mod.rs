@@ -3,6 +3,7 @@
 //! No other module of core knows of this one. Each file here gives the types that it stores a `save`
 //! and a `load` method, which convert to and from the records in `format`.
 
+mod agent;
 mod alert;
 mod blackboard;
 mod format;
@@ -16,7 +17,7 @@ mod perception;
 mod squad;
 mod text;
 
-pub use format::{Detector, Door, Failure, Guard, HidingSpot, Horde, Mover, Save, Saved, Target};
+pub use format::{Detector, Door, Guard, HidingSpot, Horde, Mover, Save, Saved, Target};
 pub use number::{Number, point, vector};
 pub use text::{LoadError, MAX_BYTES};
 

@@ -27,7 +27,8 @@ impl Squad {
         }
     }
 
-    pub fn load(saved: &format::Squad, paths: &impl NodePaths) -> Self {
+    /// Keeps the settings and the members, which belong to the game.
+    pub fn load(&mut self, saved: &format::Squad, paths: &impl NodePaths) {
         let all = |nodes: &[String]| nodes.iter().filter_map(|path| paths.node_at(path)).collect();
         let call = |call: &format::Call| {
             Some(Call {
@@ -39,13 +40,15 @@ impl Squad {
                 listeners: call.listeners.as_deref().map(all),
             })
         };
-        Self {
+        *self = Self {
+            settings: self.settings,
+            members: std::mem::take(&mut self.members),
             calls: saved.calls.iter().filter_map(call).collect(),
             alerted: saved.alerted.iter().filter_map(|path| paths.node_at(path)).collect(),
             search: SquadSearch::load(saved, paths),
             blackboard: Blackboard::load(saved.watch.as_ref(), paths),
             is_alarmed: saved.alarmed,
-        }
+        };
     }
 }
 
@@ -64,15 +67,11 @@ impl SquadSearch {
     }
 
     fn load(saved: &format::Squad, paths: &impl NodePaths) -> Self {
-        Self {
-            center: saved.search_center.map(vector),
-            searched: saved.searched.iter().map(|&place| vector(place)).collect(),
-            claims: saved
-                .claims
-                .iter()
-                .filter_map(|(path, &place)| Some((paths.node_at(path)?, vector(place))))
-                .collect(),
-            ..Self::default()
-        }
+        let claim = |(path, &place): (&String, _)| Some((paths.node_at(path)?, vector(place)));
+        Self::resumed(
+            saved.search_center.map(vector),
+            saved.searched.iter().map(|&place| vector(place)).collect(),
+            saved.claims.iter().filter_map(claim).collect(),
+        )
     }
 }

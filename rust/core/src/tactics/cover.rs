@@ -1,10 +1,10 @@
 //! Places to hide from a threat, and places to shoot from.
 
-use super::floors::Reach;
 use super::position_query::{
     CHEST, PositionQuery, QueryContext, closest_pass, runs_at, sort_by_cost,
 };
 use crate::base::{flat_distance, on_plane};
+use crate::nav::graph::Flood;
 use crate::nav::mesh::Location;
 use crate::nav::query::Reached;
 use glam::{Vec2, Vec3};
@@ -27,11 +27,11 @@ fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
 impl QueryContext<'_> {
     /// An agent's radius, or for one that is a mere point, something like it.
     fn girth(&self) -> f32 {
-        self.floors.agent_radius().max(0.1)
+        self.graph.agent_radius().max(0.1)
     }
 
     /// The places along walls that face a threat, cheapest first.
-    fn places_behind_walls(&self, flood: &Reach, threat: Vec3) -> Vec<Reached> {
+    fn places_behind_walls(&self, flood: &Flood, threat: Vec3) -> Vec<Reached> {
         let faces = |point: Vec3, outward: Vec3| outward.dot(level_toward(point, threat)) > FACING;
         let rim = flood.rim(WALL_SPACING * self.girth(), faces).into_iter();
         let facing = rim.filter(|&(place, outward)| faces(place.at.point, outward));
@@ -42,14 +42,14 @@ impl QueryContext<'_> {
 
     /// Whether a wall close by hides all of an agent from someone's eye and chest.
     fn shelters(&self, place: Vec3, [eye, chest]: [Vec3; 2]) -> bool {
-        let floors = self.floors;
-        let tall = if self.cover_height > 0.0 { self.cover_height } else { floors.agent_height() };
-        let up = floors.up() * tall;
+        let graph = self.graph;
+        let tall = if self.cover_height > 0.0 { self.cover_height } else { graph.agent_height() };
+        let up = graph.view().up() * tall;
         let (middle, toward) = (place + up / 2.0, level_toward(place, eye));
-        let reach = (floors.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
+        let reach = (graph.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
         // In a side view, an agent has no breadth across the line of sight.
         let across = if up.z == 0.0 { toward.cross(Vec3::Y) } else { Vec3::ZERO };
-        let aside = across * floors.agent_radius() * 0.95;
+        let aside = across * graph.agent_radius() * 0.95;
         let shoulders = place + up * 0.8;
         let parts = [shoulders + aside, shoulders - aside, place + up, middle, place + up * 0.15];
         let parts = &parts[..if self.is_flat() { 3 } else { 5 }];
@@ -122,9 +122,9 @@ impl PositionQuery<'_> {
         let band = (0..64).filter_map(|step| {
             let bearing = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 64.0);
             let point = target + on_plane(bearing) * (min_range + max_range) / 2.0;
-            context.locate(point, 0.01, max_range)
+            context.graph.locate(point, 0.01, max_range)
         });
-        let extras = band.chain(context.ground_at(from));
+        let extras = band.chain(context.graph.ground_at(from));
         open.extend(extras.filter_map(|at| Some(Reached { at, cost: flood.cost_to(at)? })));
         open.retain(|place| is_in_range(place.at.point));
         sort_by_cost(&mut open, |&place| place);
@@ -136,7 +136,7 @@ impl PositionQuery<'_> {
             .filter(|wall| is_in_range(wall.at.point) && context.shelters(wall.at.point, figure))
             .find_map(|Reached { at, .. }| {
                 let aside = level_toward(at.point, target).cross(Vec3::Y) * context.girth();
-                let step = |share: f32| context.floors.step_aside(at, aside * share);
+                let step = |share: f32| context.graph.step_aside(at, aside * share);
                 let steps = SIDESTEPS.into_iter().filter_map(step);
                 steps.filter(|&out| flood.cost_to(out).is_some()).find(|&out| will_do(out))
             });

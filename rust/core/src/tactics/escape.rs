@@ -37,7 +37,8 @@ impl PositionQuery<'_> {
                 return None;
             }
             let length: f32 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-            let place = context.ground_at(point_along(&way, distance.min(length * 2.0 / 3.0)))?;
+            let place =
+                context.graph.ground_at(point_along(&way, distance.min(length * 2.0 / 3.0)))?;
             let is_further = threats.is_empty() || safety(place.point) > safety(from);
             (is_further && context.is_free(place.point) && flood.cost_to(place).is_some())
                 .then_some(place.point)

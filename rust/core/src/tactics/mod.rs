@@ -4,15 +4,13 @@ mod corner;
 mod cover;
 mod escape;
 mod flanking;
-mod floors;
 mod position_query;
 mod vine;
 
 pub use corner::{CornerTurn, Hang, Stance};
 pub use cover::Shot;
 pub use flanking::spread_flanks;
-pub use floors::{Floors, Reach};
-pub use position_query::{PositionQuery, QueryContext, Walker, point_along, runs_at, sort_by_cost};
+pub use position_query::{PositionQuery, QueryContext, point_along, runs_at, sort_by_cost};
 pub use vine::{Climber, Grip, Limb, Resolved, VineEnd, Vines};
 
 #[cfg(test)]

@@ -1,12 +1,10 @@
 //! What the searches for positions share: a traveller's mesh, the walls that block sight, and the places
 //! that others have taken. Lengths are metres.
 
-use super::floors::{Floors, Reach, location_of, spot_of};
-use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, nearest_on_segment};
+use crate::base::{Filter, OFF_GRID, Occluders, View, flat_distance, nearest_on_segment};
 use crate::collision::CollisionCache;
-use crate::nav::mesh::Location;
-use crate::nav::query::{Costs, MeshQuery, Planner, Reached};
-use crate::platformer::{METRE, QueryFilter, to_pixels};
+use crate::nav::graph::{Flood, Graph, GraphSearch};
+use crate::nav::query::Reached;
 use glam::Vec3;
 
 /// Shares of an agent's height.
@@ -20,7 +18,7 @@ const WARY_RANGE: f32 = 12.0;
 /// The level as it is to a pair of eyes.
 #[derive(Clone, Copy)]
 pub struct QueryContext<'a> {
-    pub floors: Floors<'a>,
+    pub graph: Graph<'a>,
     pub walls: &'a CollisionCache,
     /// The layers that block sight.
     pub mask: u32,
@@ -31,18 +29,12 @@ pub struct QueryContext<'a> {
 
 pub struct PositionQuery<'a> {
     pub context: QueryContext<'a>,
-    pub walker: Walker<'a>,
-}
-
-/// What it takes to search the one kind of floors or the other.
-pub enum Walker<'a> {
-    OnMesh(&'a Costs, &'a mut Planner),
-    SideOn(&'a QueryFilter),
+    pub search: GraphSearch<'a>,
 }
 
 impl QueryContext<'_> {
     pub(super) fn is_flat(&self) -> bool {
-        self.floors.up() == Vec3::ZERO
+        self.graph.view() == View::TopDown
     }
 
     fn filter(&self) -> Filter<'static> {
@@ -62,7 +54,7 @@ impl QueryContext<'_> {
 
     /// A point at a share of an agent's height over the ground.
     pub fn over(&self, ground: Vec3, share: f32) -> Vec3 {
-        ground + self.floors.up() * self.floors.agent_height() * share
+        ground + self.graph.view().up() * self.graph.agent_height() * share
     }
 
     pub(super) fn eye_over(&self, ground: Vec3) -> Vec3 {
@@ -71,84 +63,26 @@ impl QueryContext<'_> {
 
     /// The eye and chest of someone at a point, which may be its feet or its middle.
     pub(super) fn figure_at(&self, point: Vec3) -> [Vec3; 2] {
-        let (setback, height) = (self.floors.setback(), self.floors.agent_height());
-        let feet = match self.floors {
-            Floors::Mesh(mesh) => {
-                let floor = mesh.locate(point, setback, height, mesh.settings.max_step);
-                floor.map(|floor| point.with_y(floor.point.y))
-            }
-            Floors::Side(_) => {
-                self.locate(point, setback, height).map(|floor| point.with_z(floor.point.z))
-            }
-        };
-        let feet = feet.unwrap_or(point);
+        let feet = self.graph.feet_under(point);
         [self.eye_over(feet), self.over(feet, CHEST)]
     }
 
     pub fn is_free(&self, place: Vec3) -> bool {
-        let room = 3.0 * self.floors.agent_radius();
+        let room = 3.0 * self.graph.agent_radius();
         self.taken.iter().all(|other| other.distance(place) >= room)
-    }
-
-    pub fn ground_at(&self, point: Vec3) -> Option<Location> {
-        match self.floors {
-            Floors::Mesh(mesh) => mesh.locate_goal(point, Planner::SNAP_DISTANCE),
-            Floors::Side(_) => self.locate(point, 0.0, Planner::SNAP_DISTANCE),
-        }
-    }
-
-    /// The ground within `reach` of a platform's stop that does not move with the platform.
-    pub fn landing_near(&self, stop: Vec3, reach: f32) -> Option<Vec3> {
-        let landing = match self.floors {
-            Floors::Mesh(mesh) => mesh.locate(stop, reach, 1.0, 1.0),
-            Floors::Side(map) => map
-                .closest(to_pixels(stop))
-                .map(location_of)
-                .filter(|at| at.point.distance(stop) <= reach),
-        };
-        Some(landing?.point)
-    }
-
-    /// The ground within `across` of a point, and within `height` over or under it.
-    pub fn locate(&self, point: Vec3, across: f32, height: f32) -> Option<Location> {
-        match self.floors {
-            Floors::Mesh(mesh) => mesh.locate(point, across, height, height),
-            Floors::Side(map) => {
-                let ground = map.ground_of(to_pixels(point), height * METRE, self.walls);
-                ground.or_else(|| Some(map.ladder_at(to_pixels(point), false)?.1)).map(location_of)
-            }
-        }
     }
 }
 
 impl PositionQuery<'_> {
-    /// `None` if there is no ground near `from`.
-    pub fn flood(&mut self, from: Vec3, max_cost: f32) -> Option<Reach<'_>> {
-        let start = self.context.ground_at(from)?;
-        if let (Floors::Side(map), &Walker::SideOn(query_filter)) =
-            (self.context.floors, &self.walker)
-        {
-            return Some(Reach::Side(map.flood(spot_of(start), max_cost * METRE, query_filter)));
-        }
-        let (mesh, costs, planner) = self.on_mesh()?;
-        Some(Reach::Mesh(planner.flood((mesh, costs), start, max_cost)))
+    /// Everywhere that costs at most `max_cost` to reach. `None` if there is no ground near `from`.
+    pub fn flood(&mut self, from: Vec3, max_cost: f32) -> Option<Flood<'_>> {
+        self.search.flood(from, max_cost)
     }
 
-    /// `None` in a side view.
-    pub fn on_mesh(&mut self) -> Option<(MeshQuery<'_>, &Costs, &mut Planner)> {
-        match (self.context.floors, &mut self.walker) {
-            (Floors::Mesh(mesh), Walker::OnMesh(costs, planner)) => Some((mesh, costs, planner)),
-            _ => None,
-        }
-    }
-
-    /// The same, with other places taken.
+    /// The same query, with other places taken.
     pub fn with_taken<'b>(&'b mut self, taken: &'b [Vec3]) -> PositionQuery<'b> {
-        let walker = match &mut self.walker {
-            Walker::OnMesh(costs, planner) => Walker::OnMesh(costs, planner),
-            Walker::SideOn(query_filter) => Walker::SideOn(query_filter),
-        };
-        PositionQuery { context: QueryContext { taken, ..self.context }, walker }
+        let context = QueryContext { taken, ..self.context };
+        PositionQuery { context, search: self.search.reborrow() }
     }
 
     /// Cheapest first. `None` if they would be more than `MAX_LATTICE`.

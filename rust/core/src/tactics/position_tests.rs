@@ -1,7 +1,8 @@
-use super::{Floors, PositionQuery, QueryContext, Shot, Walker, runs_at};
+use super::{PositionQuery, QueryContext, Shot, runs_at};
+use crate::agent::locomotion::crowd::testing::{Arena, yard};
 use crate::base::{Filter, Occluders, flat_distance};
 use crate::collision::Collider;
-use crate::crowd::testing::{Simulation, yard};
+use crate::nav::graph::{Graph, GraphSearch};
 use crate::nav::query::Costs;
 use crate::nav::world::Ground;
 use crate::testing::{block, seeded};
@@ -13,19 +14,17 @@ fn with_position_query<T>(
     taken: &[Vec3],
     work: impl FnOnce(&mut PositionQuery) -> T,
 ) -> T {
-    let mut world = Simulation::new([yard()].into_iter().chain(blocks).collect());
+    let mut world = Arena::new([yard()].into_iter().chain(blocks).collect());
     let key = world.nav.first_map().unwrap();
     world.run_until(10.0, |world| world.nav.map(key).unwrap().is_ready()).unwrap();
     let (walls, (mesh, planner)) =
         (world.ground.cache(), world.nav.map_mut(key).unwrap().planner());
-    let context = QueryContext {
-        floors: Floors::Mesh(mesh),
-        walls: &walls,
-        mask: 1,
-        cover_height: 0.0,
-        taken,
-    };
-    work(&mut PositionQuery { context, walker: Walker::OnMesh(&Costs::plain(mesh), planner) })
+    let context =
+        QueryContext { graph: Graph::Mesh(mesh), walls: &walls, mask: 1, cover_height: 0.0, taken };
+    work(&mut PositionQuery {
+        context,
+        search: GraphSearch::Mesh { mesh, costs: &Costs::plain(mesh), planner },
+    })
 }
 
 fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
@@ -95,12 +94,12 @@ proptest! {
     #[test]
     fn a_flood_costs_what_the_planner_does(walls in walls(), from in spot()) {
         with_position_query(built(&walls), &[], |position_query| {
-            let Some(from) = position_query.context.ground_at(from).map(|at| at.point) else { return };
+            let Some(from) = position_query.context.graph.ground_at(from).map(|at| at.point) else { return };
             let points = position_query.flood(from, 100.0).unwrap().lattice(3.0).unwrap();
             let (mut flooded, mut walked) = (0.0, 0.0);
             for point in points {
                 let way = position_query.flood(from, 100.0).unwrap().way_to(point.at);
-                let (mesh, costs, planner) = position_query.on_mesh().unwrap();
+                let (mesh, costs, planner) = position_query.search.on_mesh().unwrap();
                 let mut walk = |from: Vec3, to: Vec3| planner.find_path(mesh, costs, from, to).length;
                 // The planner's own way is not always the shortest, so the flood's is walked leg by leg.
                 let (planned, followed) = (walk(from, point.at.point), way.windows(2).map(|leg| walk(leg[0], leg[1])).sum::<f32>());
@@ -115,7 +114,7 @@ proptest! {
     fn cover_hides_and_none_is_much_nearer(walls in walls(), pairs in prop::collection::vec((spot(), spot()), 12)) {
         with_position_query(built(&walls), &[], |position_query| for (from, threat) in pairs {
             let context = position_query.context;
-            let Some(threat) = context.ground_at(threat).map(|at| at.point) else { continue };
+            let Some(threat) = context.graph.ground_at(threat).map(|at| at.point) else { continue };
             let hit = |from: Vec3, to: Vec3| context.walls.ground().blocker(from, to, Filter::ALL).is_some();
             let hides = |place: Vec3, width: f32| {
                 let aside = (place - threat).cross(Vec3::Y).normalize_or_zero() * width;
@@ -125,7 +124,7 @@ proptest! {
             let Some(flood) = position_query.flood(from, 12.0) else { continue };
             let cost = cover.map_or(12.0, |place| {
                 assert!(hides(place, 0.3));
-                flood.cost_to(context.ground_at(place).unwrap()).unwrap_or(12.0)
+                flood.cost_to(context.graph.ground_at(place).unwrap()).unwrap_or(12.0)
             });
             for point in flood.lattice(0.25).unwrap().iter().filter(|point| point.cost < cost - 1.5) {
                 let (place, way) = (point.at.point, flood.way_to(point.at));

@@ -7,12 +7,13 @@ use super::{
 use crate::base::NodeId;
 use crate::behaviour::{Alert, Blackboard, FieldOfView, SightStimulus};
 use crate::collision::Collider;
+use crate::nav::graph::{Graph, GraphSearch};
 use crate::nav::query::{Costs, Planner};
 use crate::nav::testing::BakedLevel;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
 use crate::save::NodePaths;
-use crate::tactics::{Floors, PositionQuery, QueryContext, Walker};
+use crate::tactics::{PositionQuery, QueryContext};
 use glam::Vec3;
 use std::cell::RefCell;
 
@@ -88,8 +89,8 @@ pub struct Garrison {
 
 impl Level {
     fn context<'a>(&'a self, taken: &'a [Vec3]) -> QueryContext<'a> {
-        let floors = Floors::Mesh(self.baked.mesh());
-        QueryContext { floors, walls: &self.baked.walls, mask: 1, cover_height: 0.0, taken }
+        let graph = Graph::Mesh(self.baked.mesh());
+        QueryContext { graph, walls: &self.baked.walls, mask: 1, cover_height: 0.0, taken }
     }
 
     /// Whether no wall is between two characters' heads.
@@ -200,8 +201,9 @@ impl GuardScene for View<'_> {
     fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T> {
         let taken = Vec::from_iter(self.others().filter_map(|(_, body)| body.claim));
         let costs = Costs::plain(self.level.baked.mesh());
-        let walker = Walker::OnMesh(&costs, &mut self.level.planner.borrow_mut());
-        Some(work(&mut PositionQuery { context: self.level.context(&taken), walker }))
+        let planner = &mut self.level.planner.borrow_mut();
+        let search = GraphSearch::Mesh { mesh: self.level.baked.mesh(), costs: &costs, planner };
+        Some(work(&mut PositionQuery { context: self.level.context(&taken), search }))
     }
 
     fn is_line_clear(&self, from: Vec3, to: Vec3) -> bool {

@@ -27,7 +27,7 @@ pub use door::Door;
 pub use features::{Feature, Features};
 pub use ground::{Ground, ManualGround};
 pub use itinerary::{Leg, Place};
-pub use nav_map::{MapEvent, MapInput, MapSettings, NavMap, origin_shift};
+pub use nav_map::{CoverSettings, MapEvent, MapInput, MapSettings, NavMap, origin_shift};
 pub use nav_world::{MapKey, NavWorld, Walk};
 pub use platform_mesh::{MAX_PLATFORM_TILES, Platform, PlatformNavmesh};
 pub use streaming::MAX_TILES;

@@ -79,8 +79,24 @@ pub enum MapEvent {
     },
 }
 
+/// What counts as cover on a map.
+#[derive(Clone, Copy, Debug)]
+pub struct CoverSettings {
+    /// The layers that can hide an agent.
+    pub mask: u32,
+    /// How much of an agent cover has to hide, from the ground up. 0 is all of it.
+    pub height: f32,
+}
+
+impl Default for CoverSettings {
+    fn default() -> Self {
+        Self { mask: u32::MAX, height: 0.0 }
+    }
+}
+
 #[derive(Default)]
 pub struct NavMap {
+    pub cover: CoverSettings,
     mesh: NavMesh,
     planner: Planner,
     pub(super) transit: Transit,

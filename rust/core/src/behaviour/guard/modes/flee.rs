@@ -182,7 +182,7 @@ fn nearest_safe_helper(
     let context = query.context;
     let flood = query.flood(feet, FLEE.help_range)?;
     let safe = helpers.iter().filter_map(|&(helper, place)| {
-        let ground = context.ground_at(place)?;
+        let ground = context.graph.ground_at(place)?;
         if threat.is_some_and(|threat| runs_at(&flood.way_to(ground), threat)) {
             return None;
         }

@@ -160,7 +160,7 @@ fn find_ring_place(
     on_ring.into_iter().chain(behind).find_map(|(steps, radius)| {
         let angle = steps * first_side * (COMBAT.ring_spacing / radius).min(COMBAT.max_ring_angle);
         let wanted = (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);
-        let ground = context.locate(wanted, 1.0, 1.5)?;
+        let ground = context.graph.locate(wanted, 1.0, 1.5)?;
         // A place behind a wall is near, but takes a long detour.
         let is_direct = flood.cost_to(ground)? < 2.0 * feet.distance(ground.point) + 1.0;
         (is_direct && context.is_free(ground.point)).then_some(ground.point)

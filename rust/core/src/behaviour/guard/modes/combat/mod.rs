@@ -8,6 +8,7 @@ mod ranged;
 
 use super::search::Search;
 use super::state::{GuardMode, Mode, Namer, Staged, State};
+use crate::agent::movement::ARRIVAL_HEIGHT;
 use crate::base::{NodeId, flat_distance};
 use crate::behaviour::attack_tokens::TokenRequest;
 use crate::behaviour::guard::commands::MoveResult;
@@ -16,7 +17,6 @@ use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardScene, GuardTick, Senses};
 use crate::behaviour::guard::tuning::COMBAT;
-use crate::crowd::ARRIVAL_HEIGHT;
 use crate::perception::Memory;
 use glam::Vec3;
 
@@ -242,8 +242,9 @@ fn follow_lift(memory: &mut Memory, tick: &GuardTick<impl GuardScene>) {
     }
     let Some(end) = tick.scene.ride_end(memory.position, rise, tick.senses.up) else { return };
     // A place in the shaft would be taken for the car, wherever that has gone by then.
-    let landing =
-        tick.scene.position_query(|query| query.context.landing_near(end, COMBAT.landing_reach));
+    let landing = tick
+        .scene
+        .position_query(|query| query.context.graph.landing_near(end, COMBAT.landing_reach));
     memory.position = landing.flatten().unwrap_or(end);
     memory.velocity = Vec3::ZERO;
 }

@@ -1,0 +1,279 @@
+//! All the agents and flank tactics in the tree, and the order of their tick.
+
+use super::goal::LastTarget;
+use super::report::{AgentFault, AgentReport};
+use super::state::{Agent, Lead};
+use super::tick::{BodyStep, TickContext};
+use crate::agent::locomotion::Spaces;
+use crate::agent::movement::{Body, BodyCommand, Motion, RequestId};
+use crate::base::{EntryKey, NodeId, OrderedSet, Registry, View};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum MoverKind {
+    #[default]
+    Agent,
+    /// A flank tactic. It leads an agent that is beside it, and otherwise moves its body itself.
+    Flanker,
+}
+
+#[derive(Default)]
+pub struct Agents {
+    agents: Registry<Agent>,
+    flankers: Registry<Agent>,
+    /// What the game has yet to be told, by the agent's node.
+    reports: Vec<(NodeId, AgentReport)>,
+}
+
+/// A body's move, which is made with nothing borrowed, because it can run a game's script.
+pub(crate) struct PendingMove {
+    body: Rc<dyn Body>,
+    command: BodyCommand,
+    to_feet: Vec3,
+}
+
+/// What has come of a `PendingMove`.
+pub(crate) struct FinishedMove(BodyStep);
+
+impl PendingMove {
+    pub fn apply(self) -> FinishedMove {
+        FinishedMove(BodyStep { origin: self.body.apply(&self.command), to_feet: self.to_feet })
+    }
+}
+
+/// The newest of a character's children in a registry that is running and enabled.
+fn active_child_of(registry: &Registry<Agent>, character: NodeId) -> Option<EntryKey> {
+    let is_active = |&key: &EntryKey| {
+        registry
+            .entry(key)
+            .is_some_and(|entry| entry.is_running() && entry.value.settings.is_enabled)
+    };
+    registry.children_of(character).iter().copied().rfind(is_active)
+}
+
+impl Agents {
+    pub fn of_kind(&self, kind: MoverKind) -> &Registry<Agent> {
+        match kind {
+            MoverKind::Agent => &self.agents,
+            MoverKind::Flanker => &self.flankers,
+        }
+    }
+
+    pub fn of_kind_mut(&mut self, kind: MoverKind) -> &mut Registry<Agent> {
+        match kind {
+            MoverKind::Agent => &mut self.agents,
+            MoverKind::Flanker => &mut self.flankers,
+        }
+    }
+
+    /// The character's agent or flank tactic that is at work.
+    pub fn active_on(&self, kind: MoverKind, character: NodeId) -> Option<EntryKey> {
+        active_child_of(self.of_kind(kind), character)
+    }
+
+    /// The character's agent that is at work, or else its newest.
+    pub fn any_on(&self, character: NodeId) -> Option<EntryKey> {
+        active_child_of(&self.agents, character)
+            .or_else(|| self.agents.children_of(character).last().copied())
+    }
+
+    /// Whether a request is still its source's goal.
+    pub fn is_current(&self, (source, serial): RequestId) -> bool {
+        let agent = self.flankers.find(source).or_else(|| self.agents.find(source));
+        agent.is_some_and(|agent| agent.goal.serial == serial)
+    }
+
+    /// The characters' flank tactics, each with its offset from a target and its stop distance.
+    pub(crate) fn flankers_round(
+        &self,
+        characters: &[NodeId],
+        target: Vec3,
+        view: View,
+    ) -> Vec<(EntryKey, (Vec2, f32))> {
+        let flanker_on = |&character: &NodeId| {
+            let key = *self.flankers.children_of(character).first()?;
+            let flanker =
+                Some(&self.flankers[key]).filter(|own| own.view.is_2d() == view.is_2d())?;
+            let offset = Vec3::from(flanker.body()?.pose().translation) - target;
+            Some((key, (offset.xz(), flanker.approach().stop_distance)))
+        };
+        characters.iter().filter_map(flanker_on).collect()
+    }
+
+    /// Notes in each space whether it has agents that are running.
+    pub(crate) fn mark_running_spaces(&self, spaces: &mut Spaces) {
+        let is_any_paused = spaces.values().any(|space| space.is_paused);
+        spaces.values_mut().for_each(|space| space.has_running_agents = false);
+        // Only a paused space needs to know, so an ordinary tick spares the loop.
+        for (_, entry) in
+            self.agents.iter().take_while(|_| is_any_paused).filter(|(_, entry)| entry.is_running())
+        {
+            if let Some(space) = entry.value.working_space().and_then(|key| spaces.get_mut(key)) {
+                space.has_running_agents = true;
+            }
+        }
+    }
+
+    /// Has each running mover of one kind plan its motion. Returns those that have to finish the tick.
+    pub(crate) fn plan(
+        &mut self,
+        kind: MoverKind,
+        spaces: &mut Spaces,
+        loaded_after_shift: &OrderedSet<NodeId>,
+        delta: f32,
+    ) -> Vec<EntryKey> {
+        let Self { agents, flankers, reports } = self;
+        let context =
+            &mut TickContext { spaces, reports, last_target: None, loaded_after_shift, delta };
+        let mut planned = Vec::new();
+        if kind == MoverKind::Flanker {
+            for (key, flanker) in flankers.running_mut() {
+                flanker.pass_time(delta);
+                if !lead_agent(key, flanker, agents, &mut context.last_target) {
+                    flanker.plan(context);
+                    planned.push(key);
+                }
+            }
+            return planned;
+        }
+        planned.reserve(agents.count());
+        let mut running = agents.running_mut().peekable();
+        while let Some((key, agent)) = running.next() {
+            if let Some(body) = running.peek().and_then(|(_, next)| next.body()) {
+                body.prefetch();
+            }
+            agent.pass_time(delta);
+            agent.follow_level(context);
+            agent.plan(context);
+            planned.push(key);
+        }
+        planned
+    }
+
+    /// Starts loading a mover's memory, because its turn comes next.
+    pub(crate) fn prefetch(&self, kind: MoverKind, key: EntryKey) {
+        if let Some(body) = self.of_kind(kind).entry(key).and_then(|entry| entry.value.body()) {
+            body.prefetch();
+        }
+    }
+
+    /// Settles a mover's motion. Returns the move to make, or finishes its tick if there is none.
+    pub(crate) fn begin_move(
+        &mut self,
+        kind: MoverKind,
+        key: EntryKey,
+        spaces: &mut Spaces,
+        delta: f32,
+    ) -> Option<PendingMove> {
+        let Self { agents, flankers, reports } = self;
+        let agent = if kind == MoverKind::Agent { agents } else { flankers }.get_mut(key)?;
+        agent.settle_motion(spaces);
+        let mut step = None;
+        if let Some(body) = agent
+            .body
+            .clone()
+            .filter(|_| !matches!(agent.current.motion, Motion::Hold | Motion::Rest))
+        {
+            if kind == MoverKind::Flanker
+                && agent.view.is_2d()
+                && agent.settings.moves_body
+                && !agent.body_state.is_driven
+            {
+                reports.push((agent.node, AgentReport::Fault(AgentFault::MayFly)));
+            }
+            let pose = body.pose();
+            let to_feet = agent.offset_to_feet(&pose);
+            if let Some(command) = agent.command(&*body, pose, spaces, delta) {
+                return Some(PendingMove { body, command, to_feet });
+            }
+            step = Some(FinishedMove(BodyStep { origin: pose.translation.into(), to_feet }));
+        }
+        self.finish_move(kind, key, step, spaces, delta);
+        None
+    }
+
+    /// Judges where a mover's motion has taken it, and reports what the game has to hear of.
+    pub(crate) fn finish_move(
+        &mut self,
+        kind: MoverKind,
+        key: EntryKey,
+        step: Option<FinishedMove>,
+        spaces: &mut Spaces,
+        delta: f32,
+    ) {
+        let Self { agents, flankers, reports } = self;
+        let (registry, leaders) = match kind {
+            MoverKind::Agent => (agents, Some(flankers)),
+            MoverKind::Flanker => (flankers, None),
+        };
+        // A script may have taken it out of the tree while it moved.
+        let Some(agent) = registry.get_mut(key) else { return };
+        let gap = agent.note_motion(step.map(|step| step.0), spaces, delta);
+        let failures = agent.report_events(reports);
+        let (request, view) = (agent.current.request, agent.view);
+        let goal_owner = match agent.current.leader.zip(leaders) {
+            Some((leader, flankers)) => flankers.get_mut(leader).map(|flanker| {
+                flanker.body_state.desired_velocity = agent.body_state.desired_velocity;
+                flanker.sprite.aim = agent.sprite.aim;
+                flanker
+            }),
+            None => Some(&mut *agent),
+        };
+        let mut arrival = None;
+        let mut has_arrived = false;
+        if let Some(owner) = goal_owner {
+            if request
+                .zip(gap)
+                .is_some_and(|(request, gap)| owner.judge_arrival(&request, gap, view))
+            {
+                let report = AgentReport::Arrived {
+                    goal_serial: owner.goal.serial,
+                    is_home: owner.is_going_home(),
+                };
+                arrival = Some((owner.node, report));
+            }
+            has_arrived = owner.goal.arrival.is_reached();
+        }
+        if kind == MoverKind::Agent && agent.update_status(has_arrived, spaces) {
+            reports.push((agent.node, AgentReport::StatusChanged));
+        }
+        reports.extend(failures.into_iter().map(|failure| (agent.node, failure)).chain(arrival));
+        if kind == MoverKind::Agent {
+            update_sprite(agent, reports, delta);
+        }
+    }
+
+    /// Ends the tick, and gives all that the game has to be told.
+    pub(crate) fn take_reports(&mut self, delta: f32) -> Vec<(NodeId, AgentReport)> {
+        // A flank tactic's sprite follows the agent that it leads, and so comes after that.
+        for (_, flanker) in self.flankers.running_mut() {
+            update_sprite(flanker, &mut self.reports, delta);
+        }
+        std::mem::take(&mut self.reports)
+    }
+}
+
+fn update_sprite(agent: &mut Agent, reports: &mut Vec<(NodeId, AgentReport)>, delta: f32) {
+    if let Some(index) = agent.sprite.update_direction(agent.settings.turning.directions, delta) {
+        reports.push((agent.node, AgentReport::FacingChanged(index)));
+    }
+}
+
+/// Gives a flank tactic's request to the agent beside it. Returns false if there is no such agent or request.
+fn lead_agent(
+    key: EntryKey,
+    flanker: &mut Agent,
+    agents: &mut Registry<Agent>,
+    last_target: &mut LastTarget,
+) -> bool {
+    let character = flanker.body().filter(|_| flanker.goal.destination.is_some()).map(Body::node);
+    let Some(agent) = character.and_then(|character| active_child_of(agents, character)) else {
+        return false;
+    };
+    let agent = &mut agents[agent];
+    let Some(request) = flanker.own_request(Some(agent.view), last_target) else { return false };
+    agent.lead =
+        Some(Lead { flanker: key, request, turning: flanker.turner().turning(Some(request.goal)) });
+    true
+}

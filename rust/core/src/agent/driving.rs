@@ -1,0 +1,186 @@
+//! Turns a locomotor's motion into the command for a body, with the agent's turning, gravity and shoves.
+
+use super::facing::Turning;
+use super::state::Agent;
+use crate::agent::locomotion::{MapId, MapRef, Spaces};
+use crate::agent::movement::{
+    Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, StairClimb, Turn, Walk,
+};
+use crate::base::{flat_distance, on_plane};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use std::rc::Rc;
+
+impl Agent {
+    /// What is to be done to the body for this tick's motion. `None` leaves the body alone.
+    ///
+    /// `pose` has to be read just before the move, since the body may ride on one that has been moved.
+    pub(super) fn command(
+        &mut self,
+        body: &dyn Body,
+        pose: Affine3A,
+        spaces: &Spaces,
+        delta: f32,
+    ) -> Option<BodyCommand> {
+        let origin = Vec3::from(pose.translation);
+        let mut turning = self.current.turning;
+        let (movement, velocity, heading, spin) = match self.current.motion {
+            Motion::Hold | Motion::Rest => return None,
+            Motion::Glide { velocity, heading } => {
+                let movement = BodyMovement::Slide { velocity, carriage: Vec3::ZERO, stairs: None };
+                (movement, velocity, heading, 0.0)
+            }
+            Motion::Walk(walk) => {
+                let (movement, velocity) = self.walk(body, walk, origin, spaces, delta);
+                (movement, velocity, walk.heading, walk.spin)
+            }
+            Motion::Run(run) => {
+                let heading;
+                (turning, heading) = turning.sideways(origin, run.heading);
+                (BodyMovement::Run(run), run.velocity, heading, 0.0)
+            }
+            Motion::Carry { feet, heading } => return Some(self.carry(pose, feet, heading, delta)),
+        };
+        self.body_state.desired_velocity = velocity.with_y(0.0);
+        self.body_state.is_driven |= self.settings.moves_body;
+        // A 2D sprite follows the agent's way even while the game moves the body.
+        if !self.settings.moves_body && !self.view.is_2d() {
+            return None;
+        }
+        let mut turn = self.turn(&pose, &turning, heading, delta);
+        turn.angle += spin;
+        let command =
+            BodyCommand { pose, movement, turn, has_gravity: self.settings.has_gravity, delta };
+        self.settings.moves_body.then_some(command)
+    }
+
+    fn turn(&mut self, pose: &Affine3A, turning: &Turning, heading: Vec2, delta: f32) -> Turn {
+        let mut sprite = std::mem::take(&mut self.sprite);
+        let turn = self.turner().turn(&mut sprite, pose, turning, heading, delta);
+        self.sprite = sprite;
+        turn
+    }
+
+    fn carry(&mut self, pose: Affine3A, feet: Vec3, heading: Vec3, delta: f32) -> BodyCommand {
+        let origin = feet - self.offset_to_feet(&pose);
+        let velocity = (origin - Vec3::from(pose.translation)) / delta;
+        self.body_state.desired_velocity = velocity;
+        let turning = Turning { focus: None, ..self.current.turning };
+        let turn = self.turn(&pose, &turning, heading.xz(), delta);
+        // A 3D character is left with no velocity, because its gravity would add to that.
+        let velocity = if self.view.is_2d() { velocity } else { Vec3::ZERO };
+        BodyCommand {
+            pose,
+            movement: BodyMovement::Place { origin, velocity },
+            turn,
+            has_gravity: false,
+            delta,
+        }
+    }
+
+    /// The movement for a step over a navmesh, and the velocity that the agent itself wants.
+    fn walk(
+        &mut self,
+        body: &dyn Body,
+        walk: Walk,
+        origin: Vec3,
+        spaces: &Spaces,
+        delta: f32,
+    ) -> (BodyMovement, Vec3) {
+        let state = &mut self.body_state;
+        state.last_walk = walk;
+        state.is_aboard = walk.is_aboard;
+        state.is_falling &= self.settings.moves_body;
+        let kind = body.kind();
+        let wanted = match kind {
+            BodyKind::Character if state.is_falling && self.settings.has_gravity => Vec3::ZERO,
+            // Physics finds a body's height, and any other node is kept on the mesh.
+            BodyKind::Character | BodyKind::Rigid => walk.velocity.with_y(0.0),
+            BodyKind::Plain => walk.velocity,
+        };
+        let is_shoved = kind != BodyKind::Plain && !state.shove.is_over();
+        let velocity =
+            if is_shoved { on_plane(state.shove.joined_by(wanted.xz())) } else { wanted };
+        let stop_distance = self.approach().stop_distance.max(0.0);
+        let room = walk.end.map_or(f32::MAX, |end| flat_distance(end, origin) - stop_distance);
+        (self.step_by(body, Walk { velocity, ..walk }, origin, room, spaces, delta), wanted)
+    }
+
+    /// How a body takes a step at the walk's velocity. `room` is how far it is to go on.
+    fn step_by(
+        &mut self,
+        body: &dyn Body,
+        walk: Walk,
+        origin: Vec3,
+        room: f32,
+        spaces: &Spaces,
+        delta: f32,
+    ) -> BodyMovement {
+        let Walk { velocity, carriage, .. } = walk;
+        // In 2D, whatever a platform floats on is a wall, so a rider is moved without collision.
+        if self.view.is_2d() && walk.is_aboard {
+            return BodyMovement::Place { origin: origin + velocity * delta + carriage, velocity };
+        }
+        let climbs = !self.view.is_2d() && body.kind() == BodyKind::Character;
+        let stairs = climbs.then(|| self.stair_climb(body, room, spaces));
+        BodyMovement::Slide { velocity, carriage, stairs }
+    }
+
+    fn stair_climb(&mut self, body: &dyn Body, room: f32, spaces: &Spaces) -> StairClimb {
+        if self.body_state.size.is_none() {
+            self.body_state.size = body.measure(self.view);
+        }
+        let BodySize { radius, shoulder, origin_height, .. } =
+            self.body_state.size.unwrap_or_default();
+        let baked = match self.map {
+            Some(MapRef { space, map: MapId::Mesh(key), .. }) => {
+                spaces.get(space).and_then(|space| space.nav.map(key))
+            }
+            _ => None,
+        };
+        // Without a map, the body takes the default one's steps.
+        let baked = baked.map(|map| *map.mesh().settings).unwrap_or_default();
+        let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
+        // Heights are baked to the cell, so the mesh can lead over a step that much higher.
+        let max_step = baked.max_step + baked.cell_height;
+        let shape = BodyShape { radius, shoulder, max_step, flatness: 0.0 };
+        StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0 }
+    }
+
+    /// The command that moves the body by the game's own level velocity, such as root motion, for `delta`
+    /// seconds. The engine slides a character for `frame_time` seconds, whatever `delta` is.
+    pub fn command_for_velocity(
+        &mut self,
+        velocity: Vec3,
+        delta: f32,
+        frame_time: f32,
+        spaces: &Spaces,
+    ) -> Option<(Rc<dyn Body>, BodyCommand)> {
+        let body = self.body.clone()?;
+        let pose = body.pose();
+        let velocity = on_plane(self.body_state.shove.joined_by(velocity.xz()));
+        let last = std::mem::take(&mut self.body_state.last_walk);
+        let is_slid = body.kind() == BodyKind::Character && !(self.view.is_2d() && last.is_aboard);
+        let (walk, delta) = if is_slid {
+            (Walk { velocity: velocity * delta / frame_time, ..Walk::default() }, frame_time)
+        } else {
+            let rise = if body.kind() == BodyKind::Plain { last.velocity.y } else { 0.0 };
+            (Walk { velocity: velocity.with_y(rise), ..last }, delta)
+        };
+        let movement = self.step_by(&*body, walk, pose.translation.into(), f32::MAX, spaces, delta);
+        let has_gravity = is_slid && self.settings.has_gravity;
+        Some((body, BodyCommand { pose, movement, turn: Turn::default(), has_gravity, delta }))
+    }
+
+    /// Whether a shoved body has to be moved on, though the agent has nowhere to go.
+    pub(super) fn is_still_reeling(&mut self) -> bool {
+        if self.body_state.is_reeling {
+            let falls = self.settings.has_gravity && self.settings.moves_body;
+            let is_aloft =
+                |body: &dyn Body| body.kind() == BodyKind::Character && !body.is_on_floor();
+            let is_unsteady =
+                !self.body_state.shove.is_over() || falls && self.body().is_some_and(is_aloft);
+            self.body_state.is_reeling = self.settings.is_enabled && is_unsteady;
+        }
+        self.body_state.is_reeling
+    }
+}

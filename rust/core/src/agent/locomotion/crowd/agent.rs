@@ -1,0 +1,182 @@
+//! What a crowd keeps of one agent from tick to tick.
+
+use super::boarding::Boarding;
+use super::corridor::Corridor;
+use super::crossing::Crossing;
+use super::mesh_route::MeshRoute;
+use super::monitor::ProgressMonitor;
+use super::recovery::Detour;
+use super::right_of_way::RightOfWay;
+use crate::agent::movement::{AgentStatus, MoveRequest, RepathReason};
+use crate::nav::query::PathStatus;
+use crate::nav::world::{MapKey, Place};
+use crate::traffic::{Claim, Stage, Want};
+use glam::Vec3;
+
+slotmap::new_key_type! {
+    pub struct CrowdKey;
+}
+
+#[derive(Default)]
+pub(super) enum AgentState {
+    #[default]
+    Idle,
+    /// It has a move request and no path: the mesh or its turn to search has yet to come.
+    Waiting,
+    Moving,
+    /// It stands at its goal, and keeps its path in case that moves.
+    Arrived,
+    OnLink(Box<Crossing>),
+    /// It steps on or off a platform.
+    Boarding(Box<Boarding>),
+}
+
+#[derive(Default)]
+pub(super) struct CrowdAgent {
+    pub map: MapKey,
+    /// Rises with each agent that joins.
+    pub serial: u32,
+    pub state: AgentState,
+    /// The last request that it worked on.
+    pub request: Option<MoveRequest>,
+    pub corridor: Corridor,
+    pub way: RightOfWay,
+    pub monitor: ProgressMonitor,
+    /// These two are rare, and so kept out of the way.
+    pub mesh_route: Option<Box<MeshRoute>>,
+    pub claim: Option<Box<Claim>>,
+    /// Where it stood idle before it made room, and for how many more seconds it tries to go back.
+    pub post: Option<(Place, f32)>,
+    /// The end of its path when it arrived, for as long as it counts as settled there.
+    pub settled_at: Option<Vec3>,
+    pub next_position: Option<Vec3>,
+    /// In the space of its mesh.
+    pub last_feet: Vec3,
+    pub ticks_waited: u32,
+}
+
+impl CrowdAgent {
+    pub fn take_request(&mut self, request: MoveRequest) {
+        match self.request.replace(request) {
+            Some(last) if request.continues(&last) => {}
+            last => {
+                let is_complete = self.corridor.status() == PathStatus::Complete;
+                if !(is_complete && last.is_some_and(|last| request.nudges(&last))) {
+                    self.start_over(RepathReason::NewTarget);
+                    self.monitor.recovery.forget_sidesteps();
+                }
+                self.mesh_route.iter_mut().for_each(|mesh_route| mesh_route.forget_leg());
+                self.claim.iter_mut().for_each(|claim| claim.idle_time = 0.0);
+                self.monitor.start_goal();
+                self.post = None;
+            }
+        }
+        self.settle_state();
+    }
+
+    pub fn drop_request(&mut self) {
+        self.state = AgentState::Idle;
+        self.request = None;
+        self.next_position = None;
+        self.claim = None;
+    }
+
+    /// Forgets its way, and keeps its request.
+    pub fn start_over(&mut self, reason: RepathReason) {
+        self.corridor.start_over(reason);
+        self.monitor.recovery.detour = Detour::default();
+        self.monitor.lose_track();
+    }
+
+    /// The whole level has moved, and its mesh is being baked afresh.
+    pub fn shift(&mut self, by: Vec3) {
+        self.start_over(RepathReason::MeshChanged);
+        self.mesh_route = None;
+        self.claim = None;
+        self.post = None;
+        match &mut self.state {
+            AgentState::OnLink(crossing) => crossing.shift(by),
+            _ => self.settle_state(),
+        }
+    }
+
+    /// For an agent that is neither on a link nor boarding.
+    pub fn settle_state(&mut self) {
+        self.state = match self.request {
+            None => AgentState::Idle,
+            Some(_) if !self.corridor.has_path() => AgentState::Waiting,
+            Some(request) if request.has_arrived => AgentState::Arrived,
+            Some(_) => AgentState::Moving,
+        };
+    }
+
+    pub fn finish_boarding(&mut self) {
+        if let AgentState::Boarding(boarding) = &self.state
+            && boarding.is_over
+        {
+            let came_by = (!boarding.has_turned_back).then_some(boarding.boarding_link);
+            self.mesh_route
+                .iter_mut()
+                .for_each(|mesh_route| mesh_route.came_by = came_by.or(mesh_route.came_by));
+            self.monitor.note_boarding(came_by.is_some());
+            self.claim = None;
+            self.start_over(RepathReason::SearchLimit);
+            self.settle_state();
+        }
+    }
+
+    /// Returns whether it was on one.
+    pub fn leave_link(&mut self, is_across: bool) -> bool {
+        let was_on_link = matches!(self.state, AgentState::OnLink(_));
+        if was_on_link {
+            if is_across {
+                self.corridor.pass_link()
+            } else {
+                self.corridor.fall()
+            }
+            self.claim = None;
+            self.monitor.lose_track();
+            self.settle_state();
+        }
+        was_on_link
+    }
+
+    pub fn is_queued(&self) -> bool {
+        let is_behind_others = |claim: &Claim| {
+            claim.stage == Stage::Waiting && claim.hold.is_some() && self.monitor.is_held_up()
+        };
+        self.claim.as_deref().is_some_and(|claim| claim.is_held || is_behind_others(claim))
+    }
+
+    /// Whether it is on a platform in order to get off somewhere else.
+    fn is_riding(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| {
+            matches!(claim.want, Want::BoardingLink(boarding_link) if boarding_link.from.platform_mesh.is_some() && boarding_link.from.stop.is_some())
+        })
+    }
+
+    /// Whether it has its turn at a door, a link or a platform.
+    pub fn has_turn(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.stage != Stage::Waiting)
+    }
+
+    pub fn status(&self) -> AgentStatus {
+        let is_in_a_press = self.claim.is_some() && self.monitor.is_held_up();
+        match self.state {
+            AgentState::Boarding(_) if self.monitor.is_blocked => AgentStatus::Blocked,
+            AgentState::OnLink(_) | AgentState::Boarding(_) => AgentStatus::OnLink,
+            AgentState::Idle => AgentStatus::Idle,
+            _ if self.monitor.is_unreachable => AgentStatus::Unreachable,
+            _ if self.monitor.is_blocked => AgentStatus::Blocked,
+            _ if self.monitor.is_on_the_spot => AgentStatus::Arrived,
+            _ if self.is_riding() => AgentStatus::OnLink,
+            _ if self.is_queued() || self.way.is_giving_way() || is_in_a_press => {
+                AgentStatus::Queued
+            }
+            AgentState::Waiting => AgentStatus::Waiting,
+            _ if self.corridor.awaits_more() => AgentStatus::Waiting,
+            // Whoever moves it knows first whether it has arrived.
+            AgentState::Moving | AgentState::Arrived => AgentStatus::Moving,
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The progress monitor, which is the one judge of whether an agent is getting anywhere. Its `Recovery`
+//! tries to free an agent that is stuck. This file samples the length of the path that is left, and
+//! gives up: it says when a goal is unreachable, and when others have blocked the way for too long.
+
+use super::agent::CrowdAgent;
+use super::corridor::PathRequest;
+use super::passes::{CostsOf, Tick};
+use super::recovery::Recovery;
+use crate::agent::movement::{AgentEvent, is_within};
+use crate::base::{flat_distance, tuning};
+use crate::nav::query::PathStatus;
+use glam::{Vec2, Vec3};
+
+tuning! {
+    /// Metres are those of the default agent, and grow with an agent's size.
+    SETTINGS: MonitorSettings {
+        /// Seconds between two looks at how far an agent has to go.
+        sample_interval: f32 = 0.25,
+        /// Metres by which its path has to shrink to count as progress, at a normal speed.
+        min_progress: f32 = 0.3,
+        /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
+        tries: f32 = 3.0,
+        /// How many times `stuck_time` it may be delayed, by queues, giving way or boarding, without progress.
+        delay_tries: f32 = 30.0,
+        /// Metres that count as progress while it is delayed. Giving way sends it to and fro by less.
+        delay_progress: f32 = 2.0,
+        /// Metres that it has to walk past the place of a delay for that to be forgotten.
+        delay_range: f32 = 5.0,
+        /// How many times running it may fail to board a platform.
+        max_failed_boardings: u8 = 2,
+        /// Seconds at the end of its path, under a goal that stays too high, before it gives up.
+        reach_time: f32 = 0.75,
+        /// Metres by which a goal has to move for the count of tries to start again.
+        goal_movement: f32 = 0.5,
+        /// Metres within which an agent without a stop distance is on its goal.
+        spot_radius: f32 = 0.05,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ProgressMonitor {
+    pub recovery: Recovery,
+    /// These two are what the game has been told.
+    pub is_unreachable: bool,
+    pub is_blocked: bool,
+    /// It is on a goal at which it never counts as arrived, for want of a stop distance.
+    pub is_on_the_spot: bool,
+    /// Someone stands in its way, and it has given up trying for now.
+    pub has_given_up: bool,
+    /// The least that it has had to go, and the seconds since that last fell.
+    best: Option<f32>,
+    wasted: f32,
+    since_sample: f32,
+    short_for: f32,
+    /// The least that it has had to go while it was delayed, and the seconds of delay since.
+    record: Option<f32>,
+    delay: f32,
+    /// How many times running it has had to turn back on a boarding link.
+    failed_boardings: u8,
+    /// What it heads for on its own mesh, and what it is after in the end.
+    goal: Vec3,
+    final_goal: Vec3,
+}
+
+impl ProgressMonitor {
+    /// Starts on a new goal. Whatever holds the agent up is still there, so its recovery goes on.
+    pub fn start_goal(&mut self) {
+        *self = Self { recovery: std::mem::take(&mut self.recovery), ..Self::default() };
+    }
+
+    /// Whether other agents have kept it from walking for a while.
+    pub fn is_held_up(&self) -> bool {
+        self.recovery.is_held_up()
+    }
+
+    pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
+        self.wasted >= SETTINGS.tries * stuck_time
+    }
+
+    pub fn note_boarding(&mut self, is_across: bool) {
+        self.failed_boardings = if is_across { 0 } else { self.failed_boardings.saturating_add(1) };
+    }
+
+    pub fn has_failed_to_board(&self) -> bool {
+        self.failed_boardings > 0
+    }
+
+    /// Call it in each tick in which something other than a lack of headway delays it.
+    fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
+        self.delay += delta;
+        if self.record.is_none_or(|record| remaining < record - SETTINGS.delay_progress * scale) {
+            (self.record, self.delay) = (Some(remaining), 0.0);
+        }
+    }
+
+    fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
+        self.delay >= SETTINGS.delay_tries * stuck_time
+            || self.failed_boardings >= SETTINGS.max_failed_boardings
+    }
+
+    /// Whether it has stood at the end of its path for a while without arriving.
+    pub fn falls_short(&self) -> bool {
+        self.short_for >= SETTINGS.reach_time
+    }
+
+    /// Its next distance is not to be compared with the last.
+    pub fn lose_track(&mut self) {
+        self.best = None;
+    }
+
+    pub fn is_tracking(&self) -> bool {
+        self.best.is_some()
+    }
+
+    /// Whether it is well past the place where it was last delayed.
+    fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
+        let record = self.record.filter(|_| self.since_sample == 0.0);
+        record.is_some_and(|record| remaining() < record - SETTINGS.delay_range * scale)
+    }
+
+    /// In a chase the way need never get shorter, so delays count only while the goal keeps still.
+    fn follow_goal(&mut self, goal: Vec3, scale: f32) {
+        if self.final_goal.distance(goal) > SETTINGS.delay_range * scale {
+            self.final_goal = goal;
+            self.record = None;
+            self.delay = 0.0;
+            self.failed_boardings = self.failed_boardings.min(1);
+        }
+    }
+
+    fn forget_delay(&mut self) {
+        self.record = None;
+        self.delay = 0.0;
+        self.failed_boardings = 0;
+    }
+
+    /// A new path is longer by this much.
+    pub fn note_new_path(&mut self, growth: f32) {
+        self.best = self.best.map(|best| best + growth);
+    }
+
+    /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
+    fn watch(
+        &mut self,
+        path_request: &PathRequest,
+        (is_trying, is_short): (bool, bool),
+        scale: f32,
+        delta: f32,
+        remaining: impl FnOnce() -> f32,
+    ) {
+        self.short_for = if is_short { self.short_for + delta } else { 0.0 };
+        let has_moved = self.goal.distance(path_request.goal) > SETTINGS.goal_movement * scale;
+        if has_moved {
+            // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
+            self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
+            (self.goal, self.has_given_up) = (path_request.goal, false);
+        }
+        if has_moved || !is_trying && !self.has_given_up {
+            (self.best, self.wasted) = (None, 0.0);
+            return;
+        }
+        (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
+        if self.since_sample >= SETTINGS.sample_interval.min(path_request.stuck_time / 2.0) {
+            self.since_sample = 0.0;
+            let remaining = remaining();
+            let needed = (SETTINGS.min_progress * scale)
+                .min(path_request.speed * path_request.stuck_time / 4.0);
+            if remaining <= *self.best.get_or_insert(remaining) - needed {
+                self.best = Some(remaining);
+                self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
+            }
+        }
+    }
+}
+
+impl<F: CostsOf> Tick<'_, F> {
+    pub(super) fn report_move_results(&mut self) {
+        for walker in &self.crowd.walkers {
+            let agent = &mut self.crowd.agents[walker.key];
+            let (Some(path_request), Some(request)) = (&walker.path_request, agent.request) else {
+                continue;
+            };
+            let Some(map) = self.nav.map(walker.map) else { continue };
+            let scale = map.mesh().settings.scale();
+            let stop_distance = request.approach.stop_distance;
+            let is_giving_way = agent.way.is_giving_way();
+            let is_at_end = walker.end.is_some_and(|end| {
+                is_within(
+                    flat_distance(end, walker.feet),
+                    stop_distance.max(SETTINGS.spot_radius * scale),
+                )
+            });
+            let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
+            let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
+            let CrowdAgent { monitor, corridor, mesh_route, claim, .. } = agent;
+            monitor.watch(path_request, (is_trying, is_short), scale, self.delta, || {
+                corridor.remaining()
+            });
+            monitor.follow_goal(request.goal, scale);
+            let beyond = mesh_route
+                .as_ref()
+                .filter(|mesh_route| !mesh_route.is_direct())
+                .map(|mesh_route| mesh_route.rest());
+            if is_giving_way || claim.is_some() || beyond.is_some() {
+                if corridor.is_planned() {
+                    let remaining = corridor.remaining() + beyond.unwrap_or(0.0);
+                    monitor.note_delay(remaining, scale, self.delta);
+                }
+            } else if is_at_end
+                || is_trying && monitor.has_passed_delay(scale, || corridor.remaining())
+            {
+                monitor.forget_delay();
+            }
+            monitor.is_on_the_spot = is_at_end && stop_distance <= 0.0;
+
+            let is_hopeless =
+                mesh_route.as_ref().is_some_and(|mesh_route| mesh_route.is_hopeless());
+            let is_unreachable = is_hopeless
+                || monitor.falls_short()
+                || if corridor.is_planned() {
+                    corridor.status() == PathStatus::Unreachable
+                } else {
+                    monitor.is_unreachable
+                };
+            let has_waited_out = monitor.is_delayed_too_long(path_request.stuck_time)
+                || claim.as_ref().is_some_and(|claim| {
+                    claim.idle_time >= SETTINGS.tries * path_request.stuck_time
+                });
+            let is_blocked = !is_unreachable
+                && (has_waited_out || monitor.is_out_of_tries(path_request.stuck_time));
+            for (told, is_so, event) in [
+                (&mut monitor.is_unreachable, is_unreachable, AgentEvent::Unreachable),
+                (&mut monitor.is_blocked, is_blocked, AgentEvent::Blocked),
+            ] {
+                if !std::mem::replace(told, is_so) && is_so {
+                    self.output.events.push((walker.index, event));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Takes a follower along a ladder: to its end, to a target on it, or back.
+
+use super::crossing::{Progress, SideCrossing};
+use super::follower::Follower;
+use super::motion::{SideMotion, SideMoveRequest, Situation};
+use crate::agent::movement::{AgentStatus, RepathReason};
+use crate::nav::side::{Leg, METRE, RoutePlanner, SideMap, Spot, Way};
+use glam::Vec2;
+
+impl SideMap {
+    /// The way up or down from a floor past a goal that is on a ladder.
+    pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<Leg> {
+        let (ladder, y) = (request.goal.ladder?, request.goal.point.y);
+        let links = self.floor(from.floor)?.links.iter().filter(|link| link.node() == Some(ladder));
+        let ends =
+            links.filter_map(|link| Some((link, self.floor(link.to)?.at(link.landing.low).y)));
+        let past = ends.filter(|(_, end)| (end - y) * (from.point.y - y) <= 0.0);
+        let (link, _) = past.min_by_key(|(_, end)| (end - y).abs().to_bits())?;
+        Some(Leg { from: from.floor, link: link.clone() })
+    }
+}
+
+impl SideCrossing {
+    /// `x` is the ladder's. Feet under `grip` cannot reach it.
+    pub fn climb(
+        &mut self,
+        (x, grip): (f32, f32),
+        map: &SideMap,
+        now: &Situation,
+        motion: &mut SideMotion,
+    ) -> Progress {
+        let (body, step) = (now.body, now.speed * now.delta);
+        let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
+        // A game's own controller cannot stop at a height, so it steps aside from a little above.
+        let early = match (down < 0.0, (self.to.x - x).abs() < 1.0) {
+            (true, _) => 1.0,
+            (false, true) => -1.0,
+            (false, false) => 1.0 + 2.0 * step,
+        };
+        let end = self.to.y - if now.is_driven { 0.1 } else { early };
+        let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
+        self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
+        let aim = if self.is_under_way { self.to.x } else { x };
+        let slack = if now.is_driven { 0.05 } else { map.parameters.tick_margin() };
+        let is_aligned = (aim - feet.x).abs() <= slack;
+        motion.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
+        if self.is_under_way && is_aligned {
+            return Progress::Across;
+        }
+        if feet.y > grip && self.from.y.max(self.to.y) > grip {
+            // Under the lowest rung it jumps or falls.
+            motion.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
+            if motion.buttons.jump && body.is_on_floor {
+                motion.velocity.y = -map.parameters.jump_velocity;
+            }
+            self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
+            return Progress::Going;
+        }
+        let mut length = if is_aligned && !self.is_under_way { (end - feet.y) * down } else { 0.0 };
+        let met =
+            now.request.filter(|request| request.goal.ladder == self.link.node() && is_aligned);
+        if let Some(request) = met.filter(|_| !self.is_under_way) {
+            let gap = (request.goal.point.y - feet.y) * down;
+            motion.gap = Some(Vec2::X * gap.abs());
+            length = length.min(if request.has_arrived {
+                0.0
+            } else {
+                gap - 0.99 * request.stop_distance
+            });
+        }
+        let is_resting = !self.is_under_way
+            && (now.request.is_none() && now.halts_on_ladders || met.is_some() && length <= 0.0);
+        if is_resting {
+            (length, self.headway) = (0.0, (feet, self.time));
+        }
+        motion.is_carried = true;
+        motion.velocity.y = down * length.clamp(0.0, step) / now.delta;
+        let is_at_hand = (x - feet.x).abs() < map.parameters.size.x / 2.0 && !self.is_under_way;
+        let climbs = is_at_hand && !is_resting && (is_aligned || !body.is_on_floor);
+        motion.buttons.climb = if climbs { down } else { 0.0 };
+        motion.buttons.drop = motion.buttons.climb > 0.0 && body.is_on_floor;
+        Progress::Going
+    }
+}
+
+impl Follower {
+    pub fn is_on_ladder(&self) -> bool {
+        self.crossing
+            .as_ref()
+            .is_some_and(|crossing| matches!(crossing.link.way, Way::Ladder { .. }))
+    }
+
+    /// Turns round on a ladder, if its goal has gone to where that is the shorter way.
+    pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) -> Option<()> {
+        let is_climbing = self.is_on_ladder() && now.crosses_links;
+        let crossing =
+            self.crossing.as_mut().filter(|crossing| is_climbing && !crossing.is_under_way)?;
+        let Some(SideMoveRequest { goal, stop_distance, .. }) = now.request else {
+            self.status = if now.halts_on_ladders { AgentStatus::Idle } else { self.status };
+            return None;
+        };
+        let feet = now.body.feet;
+        let from = crossing.floor?;
+        let down = (crossing.to.y - crossing.from.y).signum();
+        let planner =
+            RoutePlanner { map, query_filter: now.query_filter, misses: Some(&self.misses) };
+        let goal_floor = goal.spot.map(|spot| spot.floor);
+        let turns = if goal.ladder == crossing.link.node() {
+            crossing.goal_floor = None;
+            (goal.point.y - feet.y) * down < -stop_distance.max(1.0)
+        } else {
+            if !planner.may_plan() || crossing.goal_floor.replace(goal_floor) == Some(goal_floor) {
+                return None;
+            }
+            let cost_by = |floor, point: Vec2| {
+                map.floor(floor)?;
+                let route =
+                    planner.plan(Spot { floor, point }, (Some(goal.spot?), goal.point), false);
+                route
+                    .is_complete
+                    .then(|| map.path_of(point, &route).cost * METRE + (point.y - feet.y).abs())
+            };
+            let [back, on] = [cost_by(from, crossing.from), cost_by(crossing.link.to, crossing.to)];
+            back? + map.parameters.size.y < on.unwrap_or(f32::MAX)
+        };
+        let mut links = map.floor(crossing.link.to).filter(|_| turns)?.links.iter();
+        let back =
+            links.find(|link| link.to == from && link.node() == crossing.link.node())?.clone();
+        (crossing.floor, crossing.link) = (Some(crossing.link.to), back);
+        (crossing.from, crossing.to, crossing.headway) =
+            (crossing.to, crossing.from, (feet, crossing.time));
+        (self.route, self.wish) = (None, Some(RepathReason::TargetMoved));
+        Some(())
+    }
+}

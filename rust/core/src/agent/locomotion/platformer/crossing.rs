@@ -1,0 +1,278 @@
+//! Takes a follower across a link, from its start to its end or a miss.
+
+use super::follower::Follower;
+use super::motion::{SideMotion, Situation};
+use super::waiting::{SLIDING_LEAF, hold_lift};
+use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
+use crate::nav::mesh;
+use crate::nav::side::{FloorId, Leg, Link, METRE, Rect, SideMap, Span, Way, to_metres, to_pixels};
+use crate::traffic::Traffic;
+use glam::Vec2;
+
+pub(super) struct SideCrossing {
+    /// `None` for a fall that was not planned.
+    pub floor: Option<FloorId>,
+    pub link: Link,
+    pub from: Vec2,
+    pub to: Vec2,
+    pub time: f32,
+    /// Where it last got further, and when.
+    pub headway: (Vec2, f32),
+    pub revision: u32,
+    /// It has been off the ground, or for a ladder, has come level with its end.
+    pub is_under_way: bool,
+    /// It has been loaded in mid-air, and until it moves the engine may take it to be on a floor.
+    pub is_resumed: bool,
+    pub lingered: u32,
+    /// The floor of the goal that it last chose its way along a ladder for.
+    pub goal_floor: Option<Option<FloorId>>,
+    /// Its speed downward before it lingered.
+    pub held_speed: Option<f32>,
+}
+
+pub(super) enum Progress {
+    Going,
+    Across,
+    Missed,
+}
+
+impl SideCrossing {
+    fn new(floor: Option<FloorId>, link: Link, [from, to]: [Vec2; 2], revision: u32) -> Self {
+        Self {
+            floor,
+            link,
+            from,
+            to,
+            time: 0.0,
+            headway: (from, 0.0),
+            revision,
+            is_under_way: false,
+            is_resumed: false,
+            lingered: 0,
+            goal_floor: None,
+            held_speed: None,
+        }
+    }
+
+    /// `None` unless one who is at `x` is near enough to the `takeoff`.
+    pub fn begin(map: &SideMap, Leg { from, link }: &Leg, takeoff: Span, x: f32) -> Option<Self> {
+        let slack = match &link.way {
+            Way::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
+            Way::Flight(flight) => 0.3 * flight.margin,
+            _ => map.parameters.tick_margin(),
+        };
+        if !takeoff.grown(slack).holds(x) {
+            return None;
+        }
+        let start = map.floor(*from)?.at(takeoff.nearest(x));
+        let end = map.floor(link.to)?.at(link.landing.nearest(start.x));
+        Some(Self::new(Some(*from), link.clone(), [start, end], map.revision))
+    }
+
+    pub fn unplanned(link: Link, feet: Vec2) -> Self {
+        let end = feet.with_x(link.landing.nearest(feet.x));
+        Self { is_under_way: true, ..Self::new(None, link, [feet, end], 0) }
+    }
+
+    /// In metres. For a flight, `travelled` stands for its seconds.
+    pub fn progress(&self) -> LinkProgress {
+        let link = mesh::Link::new(self.link.kind(), to_metres(self.from), to_metres(self.to));
+        let time = if self.is_under_way || self.link.kind() == mesh::LinkKind::Jump {
+            self.time
+        } else {
+            0.0
+        };
+        LinkProgress { link, node: self.link.node(), travelled: time / METRE }
+    }
+
+    fn glide(&self, now: &Situation, motion: &mut SideMotion) -> Progress {
+        let gap = self.to - Vec2::Y * 0.1 - now.body.feet;
+        motion.is_carried = true;
+        motion.velocity = (gap / now.delta).clamp_length_max(now.speed);
+        if gap.length() < 0.05 { Progress::Across } else { Progress::Going }
+    }
+}
+
+impl Follower {
+    /// In metres, for a link that the game has been told of.
+    pub fn link_progress(&self) -> Option<LinkProgress> {
+        let planned = self.crossing.as_ref().filter(|crossing| crossing.floor.is_some());
+        planned.map(SideCrossing::progress).or(self.loaded)
+    }
+
+    pub fn load_link(&mut self, link: Option<LinkProgress>) {
+        *self = Self::default();
+        self.loaded = link;
+    }
+
+    /// The game has taken it across, or off.
+    pub fn leave_link(&mut self) {
+        self.crossing = None;
+        self.loaded = None;
+        self.admitted = None;
+        self.cue = 0.0;
+    }
+
+    pub fn end_crossing(&mut self) {
+        let was_told = self.link_progress().is_some();
+        self.events.extend(was_told.then_some(AgentEvent::LinkExited));
+        self.leave_link();
+    }
+
+    pub(super) fn is_flying(&self) -> bool {
+        self.crossing.as_ref().is_some_and(|crossing| matches!(crossing.link.way, Way::Flight(_)))
+    }
+
+    /// Whether it waits for the game to take it across.
+    pub(super) fn is_held(&self, now: &Situation) -> bool {
+        self.crossing.as_ref().is_some_and(|crossing| {
+            let is_placed = matches!(crossing.link.way, Way::Placed { .. });
+            crossing.floor.is_some() && (!now.crosses_links || is_placed && !now.is_driven)
+        })
+    }
+
+    /// Takes up a link from a saved state.
+    pub(super) fn resume(&mut self, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
+        let Some(saved) = self.loaded else { return };
+        let [from, to] = [saved.link.from, saved.link.to].map(to_pixels);
+        // A body from a pool may have been put anywhere since.
+        let reach = from.distance(to)
+            + map.parameters.jump_height()
+            + 2.0 * map.parameters.size.max_element();
+        if now.body.feet.distance(from) > reach {
+            return self.end_crossing();
+        }
+        let near =
+            map.floors_in(Rect::between(from, from).grown(Vec2::ONE)).chain(map.platform_stops());
+        let legs = near.flat_map(|floor| floor.links.iter().map(move |link| (floor, link)));
+        let legs = legs.filter(|(floor, link)| {
+            let end = map.floor(link.to).map(|end| end.at(link.landing.nearest(to.x)));
+            (link.kind(), link.node()) == (saved.link.kind, saved.node)
+                && floor.at(link.takeoff.nearest(from.x)).distance(from) < 1.0
+                && end.is_some_and(|end| end.distance(to) < 1.0)
+        });
+        let time = saved.travelled * METRE;
+        // Of a short and a full jump, it takes the one whose arc it is on.
+        let miss = |link: &Link| match &link.way {
+            Way::Flight(flight) => {
+                let y = from.y - flight.launch * time + map.parameters.gravity * time * time / 2.0;
+                (y - now.body.feet.y).abs().to_bits()
+            }
+            _ => 0,
+        };
+        let Some((floor, link)) = legs.min_by_key(|(_, link)| miss(link)) else {
+            return self.end_crossing();
+        };
+        let mut crossing =
+            SideCrossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
+        if let Way::Flight(flight) = &link.way
+            && time > 0.0
+            && (now.body.feet.y - from.y).abs() + time / now.delta > 1.5
+        {
+            let speed = (map.parameters.gravity * (time + now.delta / 2.0) - flight.launch)
+                .min(map.parameters.max_fall_speed);
+            let has_bumped = speed < 0.0 && now.body.feet.y < flight.top + 0.5;
+            motion.velocity.y = if has_bumped { 0.0 } else { speed };
+            (crossing.time, crossing.is_under_way) = (time, true);
+            crossing.is_resumed = true;
+        }
+        (self.crossing, self.loaded) = (Some(crossing), None);
+    }
+
+    /// Returns whether that takes up this tick.
+    pub(super) fn cross(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        motion: &mut SideMotion,
+    ) -> bool {
+        let is_held = self.is_held(now);
+        let Some(crossing) = &mut self.crossing else { return false };
+        if crossing.floor.is_some() && self.status != AgentStatus::Unreachable {
+            self.status = AgentStatus::OnLink;
+        }
+        for floor in crossing.floor.into_iter().chain([crossing.link.to]) {
+            if let Some((stop, _)) = map.moving_platform_of(floor) {
+                hold_lift(map, traffic, stop);
+                self.facility = Some(stop.platform);
+            }
+        }
+        let own_door = crossing.floor.and_then(|floor| map.floor(floor)?.door);
+        for door in own_door.into_iter().chain(crossing.link.door) {
+            traffic.doors.note_use(door, SLIDING_LEAF);
+        }
+        self.facility = crossing.link.node().or(self.facility);
+        if let Some(node) = self.facility {
+            traffic.occupancy.occupy(node);
+        }
+        self.reconsider_ladder(map, now);
+        let Some(crossing) = &mut self.crossing else { return false };
+        if is_held {
+            motion.is_held = true;
+            return true;
+        }
+        if std::mem::take(&mut crossing.is_resumed) {
+            return true;
+        }
+        if std::mem::replace(&mut crossing.revision, map.revision) != map.revision
+            && crossing.floor.is_some()
+        {
+            let from = crossing.floor.and_then(|floor| map.floor(floor));
+            let is_gone = match crossing.link.node() {
+                Some(node) => {
+                    !map.placed.features.contains_key(&node)
+                        || map.floor(crossing.link.to).is_none()
+                            && !map.is_baking()
+                            && map.locate(crossing.to).is_none()
+                }
+                None => {
+                    from.is_none_or(|from| !from.links.contains(&crossing.link))
+                        || map.floor(crossing.link.to).is_none()
+                }
+            };
+            if is_gone {
+                self.end_crossing();
+                self.fall_anew();
+                return false;
+            }
+        }
+        let route = self.route.as_ref();
+        let next =
+            route.and_then(|route| route.legs.iter().find(|leg| leg.from == crossing.link.to));
+        let aim = next.map(|leg| leg.link.takeoff.nearest(crossing.to.x));
+        let aim = aim.or(route.map(|route| route.end.point.x)).unwrap_or(crossing.to.x);
+        let before = *motion;
+        let mut progress = match crossing.link.way.clone() {
+            Way::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
+            Way::Ladder { x, grip, .. } => crossing.climb((x, grip), map, now, motion),
+            _ => crossing.glide(now, motion),
+        };
+        crossing.time += now.delta;
+        let has_gained =
+            now.body.feet.distance(crossing.to) < crossing.headway.0.distance(crossing.to) - 1.0;
+        if has_gained || crossing.link.node().is_none() || now.speed <= 0.0 {
+            crossing.headway = (now.body.feet, crossing.time);
+        } else if crossing.time - crossing.headway.1 > now.stuck_time {
+            progress = Progress::Missed;
+        }
+        match progress {
+            Progress::Going => return true,
+            Progress::Across => {
+                let is_next =
+                    |leg: &mut Leg| Some(leg.from) == crossing.floor && leg.link == crossing.link;
+                self.route.iter_mut().for_each(|route| _ = route.legs.pop_front_if(is_next));
+            }
+            Progress::Missed => {
+                crossing.floor.inspect(|&floor| self.misses.add(floor, &crossing.link));
+                (self.route, self.wish) = (None, Some(RepathReason::LeftPath));
+            }
+        }
+        *motion = before;
+        if crossing.link.node().is_some() {
+            motion.velocity.y = 0.0;
+        }
+        self.end_crossing();
+        false
+    }
+}

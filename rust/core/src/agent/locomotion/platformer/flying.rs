@@ -1,0 +1,128 @@
+//! Takes a follower through a jump or a drop.
+
+use super::crossing::{Progress, SideCrossing};
+use super::motion::{SideMotion, Situation};
+use crate::nav::side::{Airborne, Flight};
+use crate::nav::side::{FloorId, SideMap};
+
+/// Seconds within which it has to leave the ground, and by which a flight may be late.
+const TAKEOFF_TIME: f32 = 0.3;
+const OVERTIME: f32 = 2.0;
+/// The ticks of one flight for which a driven body may linger before a gate that it would miss.
+const MAX_LINGERING: u32 = 4;
+
+impl SideCrossing {
+    fn has_landed_on(&self, floor: FloorId, map: &SideMap) -> bool {
+        let is_near = |from: FloorId| {
+            let walks = map.floor(from).into_iter().flat_map(|from| &from.links);
+            walks.filter(|link| link.is_walk()).map(|link| link.to)
+        };
+        let platform =
+            |floor| map.moving_platform_of(floor).map(|(platform_stop, _)| platform_stop.platform);
+        let to = self.link.to;
+        floor == to
+            || is_near(to).any(|next| next == floor || is_near(next).any(|next| next == floor))
+            || platform(floor).is_some() && platform(floor) == platform(to)
+    }
+
+    /// `aim` is where it goes next.
+    pub fn fly(
+        &mut self,
+        flight: &Flight,
+        aim: f32,
+        map: &SideMap,
+        now: &Situation,
+        motion: &mut SideMotion,
+    ) -> Progress {
+        let body = now.body;
+        let parameters = &map.parameters;
+        let delta = now.delta;
+        let is_settling = flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < TAKEOFF_TIME;
+        if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
+            return Progress::Going;
+        }
+        self.is_under_way |= !body.is_on_floor;
+        if body.is_on_floor && self.time > 0.0 {
+            let floor = map.locate(body.feet).map(|spot| spot.floor);
+            let is_level = (body.feet.y - self.from.y).abs() < 0.5 && !self.is_under_way;
+            let walked = if flight.step_off == 0.0 {
+                0.0
+            } else {
+                2.0 * parameters.size.x / now.speed.max(1.0)
+            };
+            if floor
+                .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
+                && !is_level
+            {
+                return Progress::Across;
+            }
+            // A rounded body leaves a brink in little hops.
+            let is_rolling = flight.step_off != 0.0 && floor == self.floor;
+            if self.is_under_way && !is_rolling || self.time > TAKEOFF_TIME + walked {
+                return Progress::Missed;
+            }
+        }
+        if self.time > 2.0 * flight.duration + OVERTIME && self.is_under_way {
+            return Progress::Missed;
+        }
+        if body.is_on_floor && flight.step_off != 0.0 {
+            self.step_off(flight, map, now, motion);
+            return Progress::Going;
+        }
+        if body.is_on_floor && flight.launch > 0.0 {
+            motion.velocity.y = -flight.launch + parameters.gravity * delta / 2.0;
+        } else if body.is_on_floor {
+            // How deep it has to be depends on the platform's own margin.
+            (motion.buttons.drop, motion.sink) = (true, 1.5 + 2.0 * self.time / delta);
+        } else if let Some(speed) = self.held_speed.take() {
+            motion.velocity.y = speed;
+        }
+        let speed = motion.velocity.y
+            - if motion.sink > 0.0 { 0.0 } else { parameters.gravity * delta / 2.0 };
+        let speed =
+            if body.velocity.y == 0.0 && !body.is_on_floor { speed.max(0.0) } else { speed };
+        let air = Airborne { feet: body.feet, speed };
+        let is_short = flight.launch < parameters.launch_speed();
+        let has_risen = is_short && body.feet.y + motion.velocity.y * delta < flight.top;
+        motion.buttons.jump =
+            flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
+
+        let left = (flight.duration - self.time).max(0.1);
+        let wanted =
+            ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
+        let moving_platform = map.moving_platform_of(self.link.to);
+        let shift = moving_platform.map_or(0.0, |(platform_stop, moving_platform)| {
+            moving_platform.offset_after(platform_stop.stop, left).x
+        });
+        motion.velocity.x = flight.steer(air, wanted, shift, parameters, delta);
+        if let Some((_, moving_platform)) = moving_platform {
+            let way = moving_platform.clear_way(body.feet, parameters.size.x);
+            motion.velocity.x =
+                (way.nearest(body.feet.x + motion.velocity.x * delta) - body.feet.x) / delta;
+        }
+        let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
+        let next_y = body.feet.y + motion.velocity.y * delta;
+
+        if let Some(y) = (may_linger && moving_platform.is_none())
+            .then(|| flight.hitch(air, next_y, parameters))
+            .flatten()
+        {
+            (self.held_speed, self.lingered) = (Some(motion.velocity.y), self.lingered + 1);
+            motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);
+        }
+        Progress::Going
+    }
+
+    /// It goes no further over the brink than a narrow gap allows.
+    fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
+        let (way, brink) = (flight.step_off, self.link.takeoff.low);
+        let near =
+            flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.parameters.size.y);
+        let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);
+        let beyond = room.fold(now.speed * now.delta, f32::min).max(0.2);
+        let drift = self.floor.map_or(0.0, |floor| map.drift_of(floor).x);
+        // A body that is wider than the map's has further to go.
+        let length = (beyond + (brink + drift - now.body.feet.x) * way).max(0.5);
+        motion.velocity.x = way * now.speed.min(length / now.delta);
+    }
+}

@@ -1,0 +1,364 @@
+//! One agent in a side view: when it plans, and what it is doing.
+
+use super::crossing::SideCrossing;
+use super::motion::{SideBody, SideMotion, SideMoveRequest, Situation};
+use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
+use crate::base::NodeId;
+use crate::nav::query::Path;
+use crate::nav::side::{
+    Airborne, FloorId, Misses, QueryFilter, Route, RoutePlanner, SideGoal, SideMap, to_metres,
+};
+use crate::traffic::Traffic;
+use glam::Vec2;
+
+/// Seconds between two searches for a goal that it cannot reach, and for which it withholds that
+/// verdict while the map catches up with an edit.
+const RETRY_TIME: f32 = 0.25;
+const DOUBT_TIME: f32 = 1.0;
+/// The share of the way to a far goal that this may move before the route is worth making again.
+const DRIFT: f32 = 0.15;
+
+/// What its route was made for.
+#[derive(Clone, Copy)]
+struct Purpose {
+    request: (NodeId, u32),
+    goal: SideGoal,
+    revision: u32,
+    age: f32,
+}
+
+#[derive(Default)]
+pub struct Follower {
+    pub(super) route: Option<Route>,
+    purpose: Option<Purpose>,
+    pub(super) wish: Option<RepathReason>,
+    pub(super) crossing: Option<SideCrossing>,
+    /// One from a saved state, until there is a map to find it in.
+    pub(super) loaded: Option<LinkProgress>,
+    pub(super) misses: Misses,
+    pub(super) status: AgentStatus,
+    /// The door, link or platform that it uses or waits for.
+    pub(super) facility: Option<NodeId>,
+    pub(super) has_asked: bool,
+    /// The platform or link on which it has been given a place.
+    pub(super) admitted: Option<NodeId>,
+    /// Seconds that it has left to start a step on or off a platform that it has set off for.
+    pub(super) cue: f32,
+    /// The floor of its goal in the last tick.
+    goal_floor: Option<FloorId>,
+    /// It has been moved or shoved since it last planned.
+    is_displaced: bool,
+    /// In the last tick it was just over a floor, and was taken to be on it.
+    was_hanging: bool,
+    pub(super) last_feet: Option<Vec2>,
+    pub(super) last_run: f32,
+    /// Where it last made progress, and how many seconds it has tried to since.
+    pub(super) headway: (Vec2, f32),
+    /// It is in the air, and has tried to steer to a floor or has been knocked off its feet.
+    is_tumbling: bool,
+    doubt: f32,
+    /// As in the last tick.
+    query_filter: QueryFilter,
+    is_told_unreachable: bool,
+    pub(super) events: Vec<AgentEvent>,
+}
+
+impl Follower {
+    pub fn status(&self) -> AgentStatus {
+        self.status
+    }
+
+    pub fn facility(&self) -> Option<NodeId> {
+        self.facility
+    }
+
+    /// Whether it has been trying to walk for a while, and has got nowhere.
+    pub fn is_stalled(&self) -> bool {
+        self.headway.1 > 0.09
+    }
+
+    pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
+        self.events.drain(..)
+    }
+
+    /// In metres.
+    pub fn path(&self, map: &SideMap) -> Option<Path> {
+        Some(map.path_of(self.last_feet?, self.route.as_ref()?))
+    }
+
+    /// It plans again from wherever it comes down.
+    pub fn shove(&mut self) {
+        self.crossing = None;
+        self.loaded = None;
+        self.is_tumbling = true;
+        self.is_displaced = true;
+    }
+
+    /// For a tick in which it takes no step.
+    pub fn rest(&mut self) {
+        self.route = None;
+        self.purpose = None;
+        self.status = AgentStatus::Idle;
+        self.facility = None;
+        self.last_feet = None;
+        self.last_run = 0.0;
+    }
+
+    pub fn step(&mut self, map: &SideMap, traffic: &mut Traffic, now: &Situation) -> SideMotion {
+        // The engine reports a floor to a body that rises past a one-way platform or along a slope.
+        let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
+        // A game's own controller may still hold on to the end of a ladder.
+        let is_hanging = now.body.velocity.y == 0.0 && !now.is_driven && self.crossing.is_none();
+        let is_hanging =
+            is_hanging && !is_on_floor && map.floor_under(now.body.feet, 12.0).is_some();
+        let is_on_floor = is_on_floor || is_hanging;
+        let (body, parameters) = (SideBody { is_on_floor, ..now.body }, &map.parameters);
+        let now = &Situation { body, ..*now };
+        let has_learnt = self.query_filter != *now.query_filter;
+        if has_learnt {
+            self.query_filter = now.query_filter.clone();
+        }
+        if self.misses.age(now.delta) || has_learnt && self.route.is_some() {
+            self.wish = Some(RepathReason::MeshChanged);
+        }
+        let leap = 2.0 * parameters.size.y + 2.0 * body.velocity.length() * now.delta;
+        let is_moved =
+            self.last_feet.replace(body.feet).is_some_and(|at| at.distance(body.feet) > leap);
+        let goal_floor = now.request.and_then(|request| request.goal.spot).map(|spot| spot.floor);
+        self.is_displaced |= is_moved;
+        if std::mem::replace(&mut self.goal_floor, goal_floor) != goal_floor || self.is_displaced {
+            self.misses.forget_attempts();
+        }
+        if is_moved && now.crosses_links && !self.is_held(now) {
+            self.end_crossing();
+        }
+        let fall = if body.is_on_floor { 0.0 } else { parameters.gravity * now.delta };
+        let fall = (body.velocity.y + fall).min(parameters.max_fall_speed.max(body.velocity.y));
+        let mut motion = SideMotion { velocity: Vec2::new(0.0, fall), ..SideMotion::default() };
+        self.facility = None;
+        if !map.is_usable() && self.crossing.is_none() {
+            self.status =
+                if now.request.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
+            return SideMotion { is_held: self.loaded.is_some(), ..motion };
+        }
+        self.resume(map, now, &mut motion);
+        if !self.cross(map, traffic, now, &mut motion) {
+            self.is_tumbling &= !body.is_on_floor || body.velocity.y < 0.0;
+            match now.request {
+                Some(request) => self.pursue(map, traffic, now, &request, &mut motion),
+                None => (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle),
+            }
+        }
+        // A controller that was not on the floor has ignored that press, and waits for a new one.
+        motion.buttons.jump &=
+            !std::mem::replace(&mut self.was_hanging, is_hanging) || body.velocity.y < 0.0;
+        self.last_run = motion.velocity.x;
+        motion.buttons.run = (motion.velocity.x / parameters.run_speed).clamp(-1.0, 1.0);
+        motion
+    }
+
+    fn pursue(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        request: &SideMoveRequest,
+        motion: &mut SideMotion,
+    ) {
+        let (body, size) = (now.body, map.parameters.size);
+        if self.purpose.is_none_or(|purpose| purpose.request != request.id) {
+            (self.route, self.wish) = (None, Some(RepathReason::NewTarget));
+            self.is_told_unreachable = false;
+            self.doubt = 0.0;
+            self.headway = (body.feet, 0.0);
+            self.purpose = Some(Purpose {
+                request: request.id,
+                goal: request.goal,
+                revision: map.revision,
+                age: 0.0,
+            });
+            self.status = AgentStatus::Waiting;
+        }
+        // It may be on a crate or another character, or be bounding down a slope.
+        let spot = body.is_on_floor.then(|| map.locate(body.feet)).flatten();
+        let spot = spot.or_else(|| map.locate_aboard(body.feet, size.y / 2.0));
+        let spot = spot.or_else(|| {
+            map.floor_under(
+                body.feet - Vec2::Y * 0.6 * size.x,
+                3.0 * size.y + map.parameters.jump_height(),
+            )
+        });
+        let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
+        if !(body.is_on_floor || is_on_route) {
+            if map.is_under_the_level(body.feet) {
+                return self.give_up(map, now);
+            } else if self.status == AgentStatus::OnLink {
+                self.status = AgentStatus::Moving;
+            }
+            if spot.is_none() || self.route.is_some() || self.wish == Some(RepathReason::LeftPath) {
+                self.save_itself(map, traffic, now, request, motion);
+            }
+            return;
+        }
+        let Some(spot) = spot else { return self.give_up(map, now) };
+        if let Some(route) = self.route.take_if(|_| !is_on_route) {
+            // It may have slipped where its body and the map's box differ. Only a repeat counts.
+            let leg = route.legs.front().filter(|leg| leg.link.is_walk());
+            leg.inspect(|leg| self.misses.note_attempt(leg.from, &leg.link));
+            self.wish.get_or_insert(RepathReason::LeftPath);
+        }
+        let planner =
+            RoutePlanner { map, query_filter: now.query_filter, misses: Some(&self.misses) };
+        let reason = self.purpose.as_mut().zip(self.route.as_mut()).and_then(|(purpose, route)| {
+            purpose.age += now.delta;
+            review(route, purpose, request.goal, planner, body.feet)
+        });
+        self.wish = self.wish.or(reason).or(self.route.is_none().then_some(RepathReason::LeftPath));
+        if reason == Some(RepathReason::MeshChanged) {
+            self.route.take_if(|route| !is_sound(route, planner));
+        }
+        if let Some(reason) = self.wish.filter(|_| body.is_on_floor && planner.may_plan()) {
+            let goal = request.goal;
+            self.route = Some(planner.plan(spot, (goal.spot, goal.point), true));
+            self.purpose =
+                Some(Purpose { request: request.id, goal, revision: map.revision, age: 0.0 });
+            (self.wish, self.is_displaced) = (None, false);
+            if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
+                self.misses.forget_attempts();
+            }
+            self.events.push(AgentEvent::PathChanged(reason));
+        }
+        match self.route.as_ref().map(|route| route.is_complete) {
+            None => self.status = AgentStatus::Waiting,
+            Some(true) => {
+                (self.status, self.is_told_unreachable, self.doubt) =
+                    (AgentStatus::Moving, false, 0.0)
+            }
+            Some(false) => self.give_up(map, now),
+        }
+        if self.status != AgentStatus::Waiting {
+            self.walk(map, traffic, now, (request, spot), motion);
+        }
+    }
+
+    fn give_up(&mut self, map: &SideMap, now: &Situation) {
+        self.doubt += now.delta;
+        let is_behind = self.purpose.is_some_and(|purpose| purpose.revision != map.revision);
+        let may_land = now.request.is_some_and(|request| request.goal.is_airborne);
+        let is_pending = now.request.is_some_and(|request| map.is_behind_at(request.goal.point));
+        let is_early = (is_pending || is_behind || may_land) && self.doubt < DOUBT_TIME;
+        if is_early && !self.is_told_unreachable {
+            self.status = AgentStatus::Waiting;
+            return;
+        }
+        self.status = AgentStatus::Unreachable;
+        if !std::mem::replace(&mut self.is_told_unreachable, true) {
+            self.events.push(AgentEvent::Unreachable);
+        }
+    }
+
+    /// Drops the legs before a floor. Returns whether that is on its route.
+    fn catch_up(&mut self, floor: FloorId, is_on_it: bool) -> bool {
+        let Some(route) = &mut self.route else { return false };
+        let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
+        let Some(passed) = floors.take(12).position(|own| own == floor) else { return false };
+        let is_walked = route.legs.iter().take(passed).all(|leg| leg.link.is_walk());
+        if is_on_it || is_walked {
+            route.legs.drain(..passed);
+        }
+        is_on_it || is_walked
+    }
+
+    /// Steers a fall that it did not plan to the floor that suits it best.
+    pub(super) fn save_itself(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        request: &SideMoveRequest,
+        motion: &mut SideMotion,
+    ) {
+        if std::mem::replace(&mut self.is_tumbling, true) {
+            return;
+        }
+        let speed = now.body.velocity.y + map.parameters.gravity * now.delta / 2.0;
+        let ahead = Vec::from_iter(
+            self.route.iter().flat_map(|route| &route.legs).take(12).map(|leg| leg.link.to),
+        );
+        let ways = map.ways_down(Airborne { feet: now.body.feet, speed }).into_iter();
+        let best = ways.min_by_key(|link| {
+            let end =
+                map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
+            // The further along its route, the better.
+            let gain =
+                ahead.iter().position(|&floor| floor == link.to).map(|legs| 200.0 * legs as f32);
+            (
+                gain.is_none(),
+                (2.0 * link.cost + end.distance(request.goal.point) - gain.unwrap_or(0.0)) as i32,
+            )
+        });
+        self.crossing = best.map(|link| SideCrossing::unplanned(link, now.body.feet));
+        self.cross(map, traffic, now, motion);
+    }
+
+    /// Its way has changed in mid-air.
+    pub(super) fn fall_anew(&mut self) {
+        self.is_tumbling = false;
+    }
+
+    /// In metres: the next corner of its way.
+    pub fn next_position(&self, map: &SideMap) -> Option<glam::Vec3> {
+        let landing = self.crossing.as_ref().map(|crossing| to_metres(crossing.to));
+        landing.or_else(|| {
+            self.path(map).and_then(|path| path.points.get(1).or(path.points.last()).copied())
+        })
+    }
+}
+
+fn is_sound(route: &Route, planner: RoutePlanner) -> bool {
+    let map = planner.map;
+    let mut legs = route.legs.iter().map(|leg| (map.floor(leg.from), &leg.link));
+    map.floor(route.end.floor).is_some()
+        && legs.all(|(from, link)| {
+            from.is_some_and(|from| {
+                from.links.contains(link) && planner.cost_of(from, link).is_finite()
+            })
+        })
+}
+
+/// Mends a route where that is enough, and otherwise says why it has to be made again.
+fn review(
+    route: &mut Route,
+    purpose: &mut Purpose,
+    goal: SideGoal,
+    planner: RoutePlanner,
+    feet: Vec2,
+) -> Option<RepathReason> {
+    let (revision, is_due) = (planner.map.revision, purpose.age >= RETRY_TIME);
+    if purpose.revision != revision {
+        if !is_sound(route, planner) || !route.is_complete && is_due {
+            return Some(RepathReason::MeshChanged);
+        } else if route.is_complete {
+            purpose.revision = revision;
+        }
+    }
+    let floor_of = |goal: SideGoal| goal.spot.map(|spot| spot.floor);
+    let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
+    let is_goals = |floor: FloorId| Some(floor) == floor_of(goal);
+    if let Some((kept, end)) = floors.map(is_goals).position(|is_it| is_it).zip(goal.spot) {
+        route.legs.truncate(kept);
+        route.end = end;
+        route.is_complete = true;
+        purpose.goal = goal;
+        return None;
+    }
+    let moved = purpose.goal.point.distance(goal.point);
+    let has_moved = if route.is_complete {
+        let is_near = route.legs.len() < 4 || moved > DRIFT * feet.distance(goal.point);
+        is_near && !(goal.is_airborne && goal.spot.is_none())
+    } else {
+        is_due
+            && (floor_of(purpose.goal) != floor_of(goal) || moved > planner.map.parameters.size.x)
+    };
+    has_moved.then_some(RepathReason::TargetMoved)
+}

@@ -1,0 +1,146 @@
+//! Has a follower wait for a door, a platform or its turn on a link.
+
+use super::follower::Follower;
+use super::motion::Situation;
+use crate::agent::movement::AgentEvent;
+use crate::base::NodeId;
+use crate::nav::side::{Leg, PlatformStop, SideMap, Way};
+use crate::traffic::{LiftState, Need, Traffic};
+
+/// Seconds by which it may land after a platform has come to its stop, and by which it leaves one before.
+const LATE: f32 = 0.08;
+const EARLY: f32 = 0.12;
+
+/// A door's leaf in a side view sweeps neither side of its doorway.
+pub(super) const SLIDING_LEAF: [bool; 2] = [false; 2];
+
+fn lift_state(map: &SideMap, platform: NodeId) -> LiftState {
+    let lift = map.placed.moving_platforms.get(&platform);
+    lift.map_or_else(LiftState::default, |lift| LiftState {
+        stop: lift.stop(),
+        still_for: lift.still_for,
+    })
+}
+
+fn call_lift(map: &SideMap, traffic: &mut Traffic, to: PlatformStop, need: Need) {
+    traffic.lifts.call(to.platform, lift_state(map, to.platform), to.stop, need);
+}
+
+/// Holds a platform at the stop where the follower steps on or off.
+pub(super) fn hold_lift(map: &SideMap, traffic: &mut Traffic, at: PlatformStop) {
+    traffic.lifts.hold(at.platform, lift_state(map, at.platform), Some(at.stop));
+}
+
+impl Follower {
+    /// Returns whether the door has swung open.
+    pub(super) fn passes(
+        &mut self,
+        node: NodeId,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        is_there: bool,
+    ) -> bool {
+        let Some(door) = map.placed.door(node) else { return true };
+        self.facility = Some(node);
+        traffic.doors.note_use(node, SLIDING_LEAF);
+        if door.access.is_open {
+            self.has_asked = false;
+        } else if is_there && !std::mem::replace(&mut self.has_asked, true) {
+            traffic.doors.note_found_shut(node);
+            self.events.push(AgentEvent::DoorAsked(node));
+        }
+        traffic.doors.is_passable(node, door)
+    }
+
+    /// Where to stand, if a leg that starts at `takeoff` cannot be taken yet by one who is at `x`.
+    pub(super) fn wait_before(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        Leg { from, link }: &Leg,
+        (takeoff, x): (f32, f32),
+    ) -> Option<f32> {
+        let start = map.floor(*from)?;
+        let end = map.floor(link.to)?;
+        let parameters = &map.parameters;
+        let (width, gap) = (parameters.size.x, (takeoff - x).abs());
+        let (step_off, flight_time) = match &link.way {
+            Way::Walk(way) => (*way, None),
+            Way::Flight(flight) => (flight.step_off, Some(flight.duration)),
+            _ => (0.0, None),
+        };
+        let short_of = |by: f32| {
+            if step_off == 0.0 {
+                takeoff
+            } else {
+                start.foothold(takeoff - step_off * by, parameters).x
+            }
+        };
+        if link.door.is_some_and(|door| !self.passes(door, map, traffic, gap < width)) {
+            return Some(short_of(1.0));
+        }
+        if link.way == Way::Ride {
+            if gap < width {
+                call_lift(map, traffic, end.platform_stop?, Need::Riding);
+            } else {
+                hold_lift(map, traffic, start.platform_stop?);
+            }
+            return Some(takeoff);
+        }
+        // Once it has set off, it goes through with it.
+        let (run_up, has_set_off) = (gap / now.speed.max(1.0), self.cue > 0.0);
+        let is_level = |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < 1.0;
+        let mut is_ready = true;
+        if let Some((platform_stop, moving_platform)) = map.moving_platform_of(start.id) {
+            let offset = map.drift_of(start.id);
+            let is_due = moving_platform
+                .time_to(platform_stop.stop)
+                .is_some_and(|time| time < run_up + EARLY && offset.y <= 1.0);
+            let is_there = offset.length() < 4.0 + moving_platform.velocity.length() * now.delta;
+            is_ready =
+                has_set_off || (is_there || is_due && flight_time.is_some()) && is_level(start.id);
+            if !is_ready {
+                call_lift(map, traffic, platform_stop, Need::Riding);
+                return Some(start.span().inset(parameters.footing()).nearest(takeoff));
+            }
+            hold_lift(map, traffic, platform_stop);
+        }
+        if let Some((platform_stop, moving_platform)) = map.moving_platform_of(end.id) {
+            let time = run_up + flight_time.unwrap_or(width / now.speed.max(1.0));
+            let window = time - LATE - now.delta..=time;
+            // Only a full jump gets on top of a deck that is coming down.
+            let is_high = matches!(&link.way, Way::Flight(flight) if flight.launch >= parameters.launch_speed());
+            let is_in_reach = is_high || flight_time.is_some() && map.drift_of(end.id).y > -4.0;
+            let is_due = is_in_reach
+                && moving_platform
+                    .time_to(platform_stop.stop)
+                    .is_some_and(|left| window.contains(&left));
+            is_ready = has_set_off
+                || (is_due || moving_platform.stays_at(platform_stop.stop, time))
+                    && is_level(end.id);
+        }
+        if let Some(node) =
+            end.platform_stop.map(|platform_stop| platform_stop.platform).or(link.node())
+        {
+            self.facility = Some(node);
+            if is_ready && self.admitted == Some(node) {
+                traffic.occupancy.occupy(node);
+            } else {
+                is_ready = is_ready && traffic.occupancy.try_enter(node, map.placed.capacity(node));
+                self.admitted = is_ready.then_some(node);
+            }
+            match end.platform_stop {
+                Some(stop) if is_ready => hold_lift(map, traffic, stop),
+                Some(stop) => call_lift(map, traffic, stop, Need::Waiting),
+                None => {}
+            }
+        }
+        if is_ready && !has_set_off && start.platform_stop.or(end.platform_stop).is_some() {
+            self.cue = run_up + 0.15;
+        }
+        let queue = || start.foothold(takeoff + (1.5 * width).copysign(x - takeoff), parameters).x;
+        (!is_ready)
+            .then(|| if end.platform_stop.is_some() { short_of(width + 4.0) } else { queue() })
+    }
+}

@@ -1,0 +1,215 @@
+//! Takes a follower along the ground to its next link or its goal.
+
+use super::crossing::SideCrossing;
+use super::follower::Follower;
+use super::motion::{SideMotion, SideMoveRequest, Situation};
+use crate::agent::movement::{AgentEvent, AgentStatus, RepathReason};
+use crate::base::NodeId;
+use crate::nav::side::{Floor, Leg, Rect, Route, SideMap, Span, Spot, Way};
+use crate::traffic::Traffic;
+use glam::Vec2;
+
+/// Legs that it looks along.
+const LOOKAHEAD: usize = 8;
+
+/// The pixels of walking to its goal, if nothing else lies between.
+fn walk_left(route: &Route, x: f32) -> Option<f32> {
+    let is_plain = route.legs.len() <= LOOKAHEAD && route.legs.iter().all(|leg| leg.link.is_walk());
+    let corners = route.legs.iter().map(|leg| leg.link.takeoff.low).chain([route.end.point.x]);
+    is_plain.then(|| corners.fold((x, 0.0), |(at, sum), next| (next, sum + (next - at).abs())).1)
+}
+
+impl Follower {
+    /// Where a leg is started from. After a miss, that is as near to its landing as can be, and
+    /// after each further one somewhere else again.
+    fn takeoff_of(&self, Leg { from, link }: &Leg) -> Span {
+        let (span, toward) = (link.takeoff, link.landing.middle() - link.takeoff.middle());
+        match self.misses.count(*from, link) {
+            0 => span,
+            count => {
+                let back = span.width() * ((count - 1) as f32 * 0.618).fract();
+                Span::at(span.end(toward) - back.copysign(toward))
+            }
+        }
+    }
+
+    pub(super) fn walk(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        (request, spot): (&SideMoveRequest, Spot),
+        motion: &mut SideMotion,
+    ) {
+        let Some(mut route) = self.route.take() else { return };
+        let last_leg = route.is_complete.then(|| map.leg_to_rung(route.end, request)).flatten();
+        let planned = route.legs.len();
+        route.legs.extend(last_leg);
+        self.cue -= now.delta;
+        let x = now.body.feet.x - map.drift_of(spot.floor).x;
+        let floor = map.floor(spot.floor);
+        let aboard =
+            floor.and_then(|floor| floor.platform_stop).map(|platform_stop| platform_stop.platform);
+        if let Some(node) = aboard {
+            traffic.occupancy.occupy(node);
+            self.facility = Some(node);
+        }
+        // A door may have been shut on it. If it has the key, it asks for that to be opened.
+        let can_open = |&door: &NodeId| {
+            map.placed
+                .door(door)
+                .is_some_and(|door| now.query_filter.doors.cost_of(&door.access).is_finite())
+        };
+        let is_shut_in = floor
+            .and_then(|floor| floor.door)
+            .filter(can_open)
+            .is_some_and(|door| !self.passes(door, map, traffic, true));
+        self.admitted = aboard.or(self.admitted);
+
+        let mut aim = route.end.point.x;
+        let mut wait = None;
+        let mut start = None;
+        let mut passed: Option<(f32, f32)> = None;
+        for (index, leg) in route.legs.iter().enumerate() {
+            let takeoff = self.takeoff_of(leg);
+            aim = takeoff.inset(1.5).nearest(x);
+            let reach = 2.0 * map.parameters.size.x + now.speed * 0.2;
+            if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
+                wait = self.wait_before(map, traffic, now, leg, (aim, x));
+            }
+            match leg.link.way {
+                _ if wait.is_some() => break,
+                Way::Walk(way)
+                    if index < LOOKAHEAD && passed.is_none_or(|(last, _)| last == way) =>
+                {
+                    (passed, aim) = (Some((way, aim)), route.end.point.x);
+                }
+                Way::Walk(_) => break,
+                _ => {
+                    start = (index == 0).then_some(takeoff);
+                    break;
+                }
+            }
+        }
+        // It has to get onto the next floor, even if it turns round there.
+        if let Some((way, joint)) = passed.filter(|_| wait.is_none()) {
+            aim = joint + way * ((aim - joint) * way).max(0.6);
+        }
+        let left = walk_left(&route, x).filter(|_| wait.is_none() && route.is_complete);
+        let left =
+            left.filter(|_| request.goal.spot.is_some_and(|goal| goal.floor == route.end.floor));
+        let over =
+            if request.goal.is_airborne { route.end.point.y - request.goal.point.y } else { 0.0 };
+        motion.gap = left
+            .filter(|_| now.body.is_on_floor)
+            .map(|left| Vec2::new(left.copysign(aim - x), over));
+        let mut length = (wait.unwrap_or(aim) - x).abs();
+        if let Some(left) = left {
+            let rests = request.has_arrived && request.share == 1.0;
+            length = length.min(if rests {
+                0.0
+            } else {
+                left - 0.99 * request.share * request.stop_distance
+            });
+        }
+        self.run(
+            map,
+            now,
+            length.max(0.0).copysign(wait.unwrap_or(aim) - x),
+            start.is_none(),
+            motion,
+        );
+
+        if wait.is_some() && self.status == AgentStatus::Moving {
+            self.status = if aboard.is_some() { AgentStatus::OnLink } else { AgentStatus::Queued };
+        }
+        self.has_asked &= wait.is_some() || is_shut_in;
+        // The game is told of a landing while the body is on the ground.
+        let has_landed = self.events.contains(&AgentEvent::LinkExited);
+        let leg = route.legs.front().filter(|_| now.body.is_on_floor && !has_landed);
+        let begun =
+            leg.zip(start).and_then(|(leg, takeoff)| SideCrossing::begin(map, leg, takeoff, x));
+        if let Some(leg) = leg.filter(|_| begun.is_some() && planned > 0) {
+            self.misses.note_attempt(leg.from, &leg.link);
+        }
+        let is_trying = length > 1.0 || wait.is_none() && left.is_none() && planned > 0;
+        self.watch_headway(map, now, (is_trying, route.legs.front()), motion);
+        route.legs.truncate(planned);
+        self.route = Some(route);
+        if let Some(crossing) = begun {
+            self.events.push(AgentEvent::LinkEntered(crossing.progress().link));
+            self.crossing = Some(crossing);
+            self.cross(map, traffic, now, motion);
+        }
+    }
+
+    /// Walks `length` along X, or as much of it as a tick allows.
+    fn run(
+        &self,
+        map: &SideMap,
+        now: &Situation,
+        length: f32,
+        stops: bool,
+        motion: &mut SideMotion,
+    ) {
+        let mut speed = now.speed.copysign(length);
+        if now.acceleration > 0.0 {
+            let braking =
+                if stops { (2.0 * now.acceleration * length.abs()).sqrt() } else { f32::MAX };
+            let change = Span::at(self.last_run).grown(now.acceleration * now.delta);
+            speed = change.nearest(speed.clamp(-braking, braking));
+        }
+        let most = length / now.delta;
+        let is_coasting = now.acceleration > 0.0 && speed * length < 0.0;
+        motion.velocity.x =
+            if is_coasting { speed } else { Span::between(0.0, most).nearest(speed) };
+        // The engine lets a body run straight off a slope that leads down.
+        if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
+            let (feet, step) = (now.body.feet, motion.velocity.x * now.delta);
+            let reach = step.abs() * map.parameters.max_slope.to_radians().tan() + 1.0;
+            let over = Vec2::Y * 0.6 * map.parameters.size.x;
+            let under = |x: f32| {
+                map.floor_under(feet.with_x(x) - over, over.y + reach).map(|at| at.point.y)
+            };
+            let is_sloped = |floor: &Floor| !floor.edge.is_level();
+            let ahead = Rect::between(feet - over, feet + Vec2::new(step, reach));
+            if map.floors_in(ahead).any(is_sloped) {
+                let descent = under(feet.x + step).zip(under(feet.x)).map(|(next, now)| next - now);
+                motion.velocity.y = descent.unwrap_or(0.0).clamp(0.0, reach) / now.delta;
+            }
+        }
+    }
+
+    fn watch_headway(
+        &mut self,
+        map: &SideMap,
+        now: &Situation,
+        (is_trying, leg): (bool, Option<&Leg>),
+        motion: &mut SideMotion,
+    ) {
+        let (place, before) = self.headway;
+        if !is_trying
+            || now.speed <= 0.0
+            || place.distance(now.body.feet)
+                > (map.parameters.size.x / 2.0).min(now.speed * now.stuck_time / 2.0)
+        {
+            self.headway = (now.body.feet, 0.0);
+            return;
+        }
+        self.headway.1 += now.delta;
+        let [before, after] = [before, self.headway.1].map(|time| (time / now.stuck_time) as u32);
+        if after > before && after < 3 {
+            self.wish = Some(RepathReason::Stuck);
+            // The level is in its way, where the map has a floor: it hops, and blames its next link.
+            if !now.body.is_crowded {
+                leg.inspect(|leg| self.misses.add(leg.from, &leg.link));
+                motion.velocity.y = -map.parameters.jump_velocity / 2.0;
+                motion.buttons.jump = true;
+            }
+        }
+        if after >= 3 && self.status == AgentStatus::Moving {
+            self.status = AgentStatus::Blocked;
+            self.events.extend((before < 3).then_some(AgentEvent::Blocked));
+        }
+    }
+}

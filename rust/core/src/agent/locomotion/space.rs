@@ -1,0 +1,265 @@
+//! What the agents of one 2D or 3D world share: its maps, its traffic and its crowd.
+
+use crate::agent::locomotion::crowd::{Crowd, CrowdInput, CrowdOutput, CrowdWorld};
+use crate::base::{NodeId, OrderedMap};
+use crate::collision::CollisionCache;
+use crate::nav::graph::{GraphSearch, Passages, Profile, costs_for, query_filter_for};
+use crate::nav::query::MeshQuery;
+use crate::nav::side::{QueryFilter, SideWorld};
+use crate::nav::world::{Door, Feature, MapKey, NavMap, NavWorld};
+use crate::tactics::{PositionQuery, QueryContext};
+use crate::traffic::{Traffic, TrafficEvent};
+use glam::Vec3;
+use std::cell::Ref;
+use std::rc::{Rc, Weak};
+
+slotmap::new_key_type! {
+    pub struct SideMapKey;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MapKind {
+    Mesh,
+    Side,
+}
+
+/// One of a space's maps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MapId {
+    Mesh(MapKey),
+    Side(SideMapKey),
+}
+
+impl MapId {
+    pub fn kind(self) -> MapKind {
+        match self {
+            Self::Mesh(_) => MapKind::Mesh,
+            Self::Side(_) => MapKind::Side,
+        }
+    }
+}
+
+/// The copy of a world's colliders, which the engine keeps up to date.
+pub trait ColliderSource {
+    fn cache(&self) -> Ref<'_, CollisionCache>;
+}
+
+/// The crowd's inputs and outputs of one tick. They keep their memory from tick to tick.
+#[derive(Default)]
+pub(super) struct CrowdBatch {
+    pub inputs: Vec<CrowdInput>,
+    /// The profile and the speed of each input's agent.
+    pub travellers: Vec<(Option<Rc<dyn Profile>>, f32)>,
+    pub output: CrowdOutput,
+}
+
+pub struct Space {
+    /// The navmeshes, and the doors, links and platforms that every kind of map reads.
+    pub nav: NavWorld,
+    pub side_maps: slotmap::SlotMap<SideMapKey, SideWorld>,
+    pub traffic: Traffic,
+    pub crowd: Crowd,
+    /// The place that each guard has taken, which other guards' position queries avoid.
+    pub claims: OrderedMap<NodeId, Vec3>,
+    /// The game is paused here, so doors swing only if some agent ignores the pause.
+    pub is_paused: bool,
+    pub(crate) has_running_agents: bool,
+    /// Each map with its node, oldest first.
+    maps: Vec<(NodeId, MapId)>,
+    colliders: Option<Weak<dyn ColliderSource>>,
+    pub(super) batch: CrowdBatch,
+}
+
+impl Space {
+    pub fn new(units_per_metre: f32) -> Self {
+        Self {
+            nav: NavWorld::new(units_per_metre),
+            side_maps: slotmap::SlotMap::default(),
+            traffic: Traffic::default(),
+            crowd: Crowd::default(),
+            claims: OrderedMap::default(),
+            is_paused: false,
+            has_running_agents: false,
+            maps: Vec::new(),
+            colliders: None,
+            batch: CrowdBatch::default(),
+        }
+    }
+
+    pub fn add_map(&mut self, node: NodeId, map: NavMap) -> MapKey {
+        let key = self.nav.add_map(map);
+        self.maps.push((node, MapId::Mesh(key)));
+        key
+    }
+
+    pub fn remove_map(&mut self, key: MapKey) -> Option<NavMap> {
+        self.maps.retain(|&(_, map)| map != MapId::Mesh(key));
+        self.nav.remove_map(key)
+    }
+
+    pub fn add_side_map(&mut self, node: NodeId) -> SideMapKey {
+        let key = self.side_maps.insert(SideWorld::default());
+        self.maps.push((node, MapId::Side(key)));
+        key
+    }
+
+    pub fn remove_side_map(&mut self, key: SideMapKey) {
+        self.maps.retain(|&(_, map)| map != MapId::Side(key));
+        self.side_maps.remove(key);
+    }
+
+    /// Each map of one kind with its node, oldest first.
+    pub fn maps(&self, kind: MapKind) -> impl Iterator<Item = (NodeId, MapId)> {
+        self.maps.iter().copied().filter(move |(_, map)| map.kind() == kind)
+    }
+
+    pub fn has_map(&self, map: MapId) -> bool {
+        self.maps.iter().any(|&(_, own)| own == map)
+    }
+
+    /// Whether a map has finished its first bake.
+    pub fn is_ready(&self, map: MapId) -> bool {
+        match map {
+            MapId::Mesh(key) => self.nav.map(key).is_some_and(NavMap::is_ready),
+            MapId::Side(key) => self.side_maps.get(key).is_some_and(|side| side.map.is_ready()),
+        }
+    }
+
+    /// The map for whoever has none of its own. A side view's comes before any navmesh.
+    pub fn first_ready_map(&self) -> Option<MapId> {
+        let maps = self.maps(MapKind::Side).take(1).chain(self.maps(MapKind::Mesh));
+        maps.map(|(_, map)| map).find(|&map| self.is_ready(map))
+    }
+
+    /// How far a map and its level were moved together in this tick.
+    pub fn shift_of(&self, map: MapId) -> Vec3 {
+        match map {
+            MapId::Mesh(key) => self.nav.map(key).map_or(Vec3::ZERO, NavMap::shift),
+            MapId::Side(key) => self.side_maps.get(key).map_or(Vec3::ZERO, SideWorld::shift),
+        }
+    }
+
+    pub fn has_shift(&self) -> bool {
+        self.maps.iter().any(|&(_, map)| self.shift_of(map) != Vec3::ZERO)
+    }
+
+    /// The space reads these colliders for as long as someone else holds them.
+    pub fn follow_colliders(&mut self, colliders: Weak<dyn ColliderSource>) {
+        self.colliders = Some(colliders);
+    }
+
+    /// `None` unless some map is baking.
+    pub fn colliders(&self) -> Option<Rc<dyn ColliderSource>> {
+        self.colliders.as_ref()?.upgrade()
+    }
+
+    /// Adds, changes or removes a door. One that has been opened starts to swing.
+    pub fn set_door(&mut self, node: NodeId, door: Option<Door>) {
+        let was_shut = self.nav.door(node).is_some_and(|old| !old.access.is_open);
+        if let Some(door) = door.as_ref().filter(|door| was_shut && door.access.is_open) {
+            self.traffic.doors.note_opened(node, door);
+        }
+        self.nav.set_feature(node, door.map(Feature::Door));
+    }
+
+    /// Runs `work` with the ways that sound takes through this world.
+    pub fn with_passages<T>(&mut self, work: impl FnOnce(Passages) -> T) -> T {
+        let colliders = self.colliders();
+        let walls = colliders.as_ref().map(|colliders| colliders.cache());
+        let side_map = match self.first_ready_map() {
+            Some(MapId::Side(key)) => Some(&self.side_maps[key].map),
+            _ => None,
+        };
+        work(Passages { nav: &mut self.nav, side: side_map.zip(walls.as_deref()) })
+    }
+
+    /// Runs a position query on a map. `None` if the map has gone or cannot be searched yet.
+    pub fn position_query<T>(
+        &mut self,
+        map: MapId,
+        asker: &Asker,
+        work: impl FnOnce(&mut PositionQuery) -> T,
+    ) -> Option<T> {
+        let colliders = self.colliders()?;
+        let walls = &*colliders.cache();
+        let others = self.claims.iter().filter(|&(&guard, _)| Some(guard) != asker.node);
+        let taken = &Vec::from_iter(others.map(|(_, &place)| place));
+        let run = |search: GraphSearch, mask: u32, cover_height: f32| {
+            let mask = mask & asker.sight_mask;
+            let context = QueryContext { graph: search.graph(), walls, mask, cover_height, taken };
+            let mut search = search;
+            work(&mut PositionQuery { context, search: search.reborrow() })
+        };
+        match map {
+            MapId::Mesh(key) => {
+                let map = self.nav.map_mut(key)?;
+                let cover = map.cover;
+                let (mesh, planner) = map.planner();
+                let costs = &costs_for(asker.profile, mesh, asker.speed);
+                let search =
+                    GraphSearch::Mesh { mesh: mesh.among(Some(walls), None), costs, planner };
+                Some(run(search, cover.mask, cover.height))
+            }
+            MapId::Side(key) => {
+                let map = &self.side_maps.get(key).filter(|side| side.map.is_ready())?.map;
+                let filter = &asker
+                    .side_filter
+                    .clone()
+                    .unwrap_or_else(|| query_filter_for(asker.profile, map));
+                Some(run(GraphSearch::Side { map, walls, filter }, map.parameters().mask, 0.0))
+            }
+        }
+    }
+
+    /// Steps the crowd, once all its agents have given their inputs.
+    pub(crate) fn step_crowd(&mut self, seed: u64, delta: f32) {
+        if self.batch.inputs.is_empty() {
+            return;
+        }
+        let colliders = self.colliders();
+        let walls = colliders.as_ref().map(|colliders| colliders.cache());
+        let CrowdBatch { inputs, travellers, output } = &mut self.batch;
+        let costs_of = |index: usize, mesh: MeshQuery| {
+            let (profile, speed) = &travellers[index];
+            costs_for(profile.as_deref(), mesh, *speed)
+        };
+        let world =
+            CrowdWorld { nav: &mut self.nav, traffic: &mut self.traffic, walls: walls.as_deref() };
+        self.crowd.seed = seed;
+        self.crowd.step(world, inputs, costs_of, delta, output);
+        inputs.clear();
+        travellers.clear();
+    }
+
+    /// Lets the traffic's time pass, before any agent has its turn.
+    pub(crate) fn begin_traffic_tick(&mut self, delta: f32) {
+        if self.is_paused && !self.has_running_agents {
+            return;
+        }
+        self.traffic.begin_tick(delta);
+        if self.first_ready_map().is_some() {
+            self.traffic.doors.spend_grace(delta);
+        }
+    }
+
+    /// What agents want done with doors and platforms, once all have had their turn.
+    pub(crate) fn finish_traffic_tick(&mut self) -> Vec<TrafficEvent> {
+        if self.is_paused && !self.has_running_agents {
+            return Vec::new();
+        }
+        self.traffic.finish_tick(&self.nav, self.crowd.bystanders())
+    }
+}
+
+/// Whom a position query is for.
+pub struct Asker<'a> {
+    /// A guard, whose own claim counts as free.
+    pub node: Option<NodeId>,
+    /// The layers that block its sight.
+    pub sight_mask: u32,
+    pub profile: Option<&'a dyn Profile>,
+    /// Metres a second.
+    pub speed: f32,
+    /// What its own body can do in a side view, if that is less than the profile allows.
+    pub side_filter: Option<QueryFilter>,
+}

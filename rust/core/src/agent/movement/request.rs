@@ -1,0 +1,46 @@
+//! The move request: what a locomotor is asked to do in one tick.
+
+use super::spiral::Spiral;
+use crate::base::NodeId;
+use glam::Vec3;
+
+/// Tells one goal from every other: the node that has it, and that node's count of goals.
+pub type RequestId = (NodeId, u32);
+
+/// Where an agent is to go: its own goal, or a flank tactic's.
+#[derive(Clone, Copy, Debug)]
+pub struct MoveRequest {
+    /// The agent or flank tactic whose goal this is.
+    pub source: NodeId,
+    /// Counts the goals that the source has had.
+    pub serial: u32,
+    /// The node whose position the goal is.
+    pub target: Option<NodeId>,
+    pub goal: Vec3,
+    pub speed: f32,
+    pub approach: Spiral,
+    pub has_arrived: bool,
+}
+
+impl MoveRequest {
+    /// Metres. A position that changes by less than this can keep its path.
+    pub const NEAR: f32 = 3.0;
+
+    pub fn id(&self) -> RequestId {
+        (self.source, self.serial)
+    }
+
+    /// Whether this is the same goal as in the last tick, approached from the same side.
+    pub(crate) fn continues(&self, last: &Self) -> bool {
+        let identity =
+            |request: &Self| (request.source, request.serial, request.approach.lean.signum());
+        identity(self) == identity(last)
+    }
+
+    /// Whether it is the last one's position, assigned again a little further on.
+    pub(crate) fn nudges(&self, last: &Self) -> bool {
+        self.source == last.source
+            && self.target.or(last.target).is_none()
+            && self.goal.distance(last.goal) < Self::NEAR
+    }
+}

@@ -1,0 +1,258 @@
+//! One agent's state, and its place in a space and on a map.
+
+use super::facing::{Sprite, Turning};
+use super::goal::Goal;
+use super::home::Home;
+use super::status_watch::StatusWatch;
+use crate::agent::locomotion::{
+    Asker, Locomotor, MapId, MapRef, PlatformerLocomotor, Space, SpaceKey, Spaces,
+};
+use crate::agent::movement::{
+    AgentEvent, AgentSettings, Body, BodySize, LinkProgress, Motion, MoveRequest, Posture, Scene,
+    Shove, Walk,
+};
+use crate::base::{EntryKey, NodeId, View};
+use crate::nav::graph::Profile;
+use crate::tactics::PositionQuery;
+use glam::Vec3;
+use std::any::Any;
+use std::rc::Rc;
+
+/// A flank tactic's request, which replaces an agent's own goal for one tick.
+#[derive(Clone, Copy)]
+pub(super) struct Lead {
+    pub flanker: EntryKey,
+    pub request: MoveRequest,
+    pub turning: Turning,
+}
+
+/// What an agent is doing in this tick.
+#[derive(Default)]
+pub(super) struct CurrentMove {
+    pub request: Option<MoveRequest>,
+    /// The flank tactic that the request comes from.
+    pub leader: Option<EntryKey>,
+    pub turning: Turning,
+    pub speed: f32,
+    pub motion: Motion,
+    /// The locomotor has had a step in this tick.
+    pub has_stepped: bool,
+    pub events: Vec<AgentEvent>,
+}
+
+/// What an agent knows of the body that it moves.
+#[derive(Default)]
+pub(super) struct BodyState {
+    /// `None` until the body has been measured.
+    pub size: Option<BodySize>,
+    /// Where the feet were when they were last read or moved.
+    pub last_feet: Option<Vec3>,
+    /// The level velocity that the agent wants. In a side view it includes the fall.
+    pub desired_velocity: Vec3,
+    /// The body's velocity is the agent's, and has to be zeroed when the agent lets go.
+    pub is_driven: bool,
+    pub shove: Shove,
+    /// The body has been shoved, and has yet to come to rest on a floor.
+    pub is_reeling: bool,
+    /// The body has let go of a link, and has no footing until it lands.
+    pub is_falling: bool,
+    /// The body was on a platform when it last moved.
+    pub is_aboard: bool,
+    pub last_walk: Walk,
+    /// Ticks for which the engine takes an origin shift for a motion of the body's floor.
+    pub shift_echo: u8,
+}
+
+pub struct Agent {
+    pub settings: AgentSettings,
+    pub profile: Option<Rc<dyn Profile>>,
+    pub(crate) posture: Posture,
+    pub(crate) goal: Goal,
+    pub(super) node: NodeId,
+    pub(super) view: View,
+    pub(super) scene: Rc<dyn Scene>,
+    pub(super) locomotor: Box<dyn Locomotor>,
+    /// These two are set while the agent is in the tree. It has no body under a parent that it cannot move.
+    pub(super) space: Option<SpaceKey>,
+    pub(super) body: Option<Rc<dyn Body>>,
+    pub(super) body_state: BodyState,
+    chosen_map: Option<NodeId>,
+    /// The map that the locomotor has joined.
+    pub(super) map: Option<MapRef>,
+    /// The agent found no map in the last tick.
+    pub(super) lacked_map: bool,
+    pub(super) lead: Option<Lead>,
+    pub(super) current: CurrentMove,
+    pub(super) sprite: Sprite,
+    pub(super) home: Home,
+    pub(super) status: StatusWatch,
+    /// The link that the agent was on when it was saved or left the tree, until it has a map again.
+    pub(super) parked_link: Option<LinkProgress>,
+    /// The game has been told that the agent entered a link, and not yet that it left it.
+    pub(super) is_link_announced: bool,
+    pub(super) search_count: u32,
+}
+
+impl Agent {
+    pub fn new(view: View, scene: Rc<dyn Scene>, locomotor: impl Locomotor) -> Self {
+        Self {
+            settings: AgentSettings::default(),
+            profile: None,
+            posture: Posture::default(),
+            goal: Goal::default(),
+            node: NodeId(0),
+            view,
+            scene,
+            locomotor: Box::new(locomotor),
+            space: None,
+            body: None,
+            body_state: BodyState::default(),
+            chosen_map: None,
+            map: None,
+            lacked_map: false,
+            lead: None,
+            current: CurrentMove::default(),
+            sprite: Sprite::default(),
+            home: Home::default(),
+            status: StatusWatch::default(),
+            parked_link: None,
+            is_link_announced: false,
+            search_count: 0,
+        }
+    }
+
+    pub fn view(&self) -> View {
+        self.view
+    }
+
+    pub(crate) fn scene(&self) -> &dyn Scene {
+        &*self.scene
+    }
+
+    /// The agent's locomotor, if that is of this type.
+    pub fn locomotor<L: Locomotor>(&self) -> Option<&L> {
+        (&*self.locomotor as &dyn Any).downcast_ref()
+    }
+
+    /// Puts the agent in a space with a body to move. It goes on with its goal, and with any link that it was on.
+    pub fn enter(
+        &mut self,
+        node: NodeId,
+        space: SpaceKey,
+        body: Option<Rc<dyn Body>>,
+        spaces: &mut Spaces,
+    ) {
+        self.leave(spaces);
+        self.node = node;
+        self.space = Some(space);
+        self.body = body;
+    }
+
+    /// Lets go of the body and the map, and keeps what the game knows.
+    pub fn leave(&mut self, spaces: &mut Spaces) {
+        let (link, failure) = (self.link_progress(spaces), self.failure());
+        self.rest();
+        self.leave_map(spaces);
+        self.space = None;
+        self.body = None;
+        self.body_state.size = None;
+        self.lead = None;
+        self.current.leader = None;
+        self.parked_link = link;
+        self.status.expect(failure);
+    }
+
+    pub fn space(&self) -> Option<SpaceKey> {
+        self.space
+    }
+
+    pub fn body(&self) -> Option<&dyn Body> {
+        self.body.as_deref()
+    }
+
+    pub fn choose_map(&mut self, map: Option<NodeId>, spaces: &mut Spaces) {
+        self.chosen_map = map;
+        if self.map.is_some_and(|joined| Some(joined.node) != map) {
+            self.leave_map(spaces);
+        }
+    }
+
+    /// The map that the game has chosen, or else the one that the agent has joined.
+    pub fn map_node(&self) -> Option<NodeId> {
+        self.chosen_map.or(self.map.map(|map| map.node))
+    }
+
+    pub fn joined_map(&self) -> Option<MapRef> {
+        self.map
+    }
+
+    /// The map that the game has chosen if that still exists, or else the first of the agent's space.
+    pub fn find_map(&self, spaces: &Spaces) -> Option<MapRef> {
+        let chosen = self.chosen_map.filter(|&map| self.scene.exists(map));
+        MapRef::find(spaces, self.locomotor.map_kind()?, chosen, self.space)
+    }
+
+    pub(super) fn leave_map(&mut self, spaces: &mut Spaces) {
+        if let Some(space) = self.map.take().and_then(|map| spaces.get_mut(map.space)) {
+            self.locomotor.leave(space);
+        }
+    }
+
+    /// The space that the locomotor works in. `None` while it lacks a map that it needs.
+    pub(super) fn working_space(&self) -> Option<SpaceKey> {
+        match self.map {
+            Some(map) => Some(map.space),
+            None => self.space.filter(|_| self.locomotor.map_kind().is_none()),
+        }
+    }
+
+    /// Asks the locomotor something, if it is at work.
+    pub(super) fn ask<T>(
+        &self,
+        spaces: &Spaces,
+        question: impl FnOnce(&dyn Locomotor, &Space) -> Option<T>,
+    ) -> Option<T> {
+        question(&*self.locomotor, spaces.get(self.working_space()?)?)
+    }
+
+    /// How far the agent has just been moved together with its map and its level.
+    pub(crate) fn shift(&self, spaces: &Spaces) -> Vec3 {
+        let Some(map) = self.map else { return Vec3::ZERO };
+        let shift = spaces.get(map.space).map_or(Vec3::ZERO, |space| space.shift_of(map.map));
+        if shift == Vec3::ZERO {
+            return shift;
+        }
+        let moved = self.feet().zip(self.body_state.last_feet).map(|(now, last)| now - last);
+        if moved.is_some_and(|moved| moved.distance(shift) < shift.length() / 2.0) {
+            shift
+        } else {
+            Vec3::ZERO
+        }
+    }
+
+    /// Runs a position query on the agent's map, for what this agent can do. `None` without a map.
+    pub(crate) fn position_query<T>(
+        &self,
+        spaces: &mut Spaces,
+        (guard, sight_mask): (Option<NodeId>, u32),
+        work: impl FnOnce(&mut PositionQuery) -> T,
+    ) -> Option<T> {
+        let MapRef { space, map, .. } = self.map?;
+        let space = spaces.get_mut(space)?;
+        let profile = self.profile.as_deref();
+        let side_map = if let MapId::Side(key) = map { space.side_maps.get(key) } else { None };
+        let side_filter = side_map.map(|side| {
+            let size = self.body_state.size.unwrap_or_default();
+            PlatformerLocomotor::query_filter(
+                &side.map,
+                &size,
+                &self.settings,
+                &self.posture,
+                profile,
+            )
+        });
+        let asker =
+            Asker { node: guard, sight_mask, profile, speed: self.current.speed, side_filter };
+        space.position_query(map, &asker, work)
+    }
+}

@@ -1,0 +1,298 @@
+//! One agent's part in a tick: it makes a move request, its locomotor answers with a motion, and the
+//! agent then judges where that has taken it.
+
+use super::goal::LastTarget;
+use super::home::HomeSite;
+use super::report::{AgentFault, AgentReport};
+use super::state::Agent;
+use crate::agent::locomotion::{LocomotorInput, MapRef, Moved, Spaces};
+use crate::agent::movement::{
+    AgentEvent, AgentStatus, Body, Gap, Motion, MoveRequest, TouchProbe, Walk,
+};
+use crate::base::{NodeId, OrderedSet, View};
+use glam::{Affine3A, Vec3};
+use smallvec::SmallVec;
+
+/// Ticks for which the engine takes an origin shift for a motion of the floor.
+const SHIFT_ECHO_TICKS: u8 = 2;
+
+/// What all agents' ticks share.
+pub(super) struct TickContext<'a> {
+    pub spaces: &'a mut Spaces,
+    pub reports: &'a mut Vec<(NodeId, AgentReport)>,
+    pub last_target: LastTarget,
+    /// The nodes that have been loaded since their level was shifted.
+    pub loaded_after_shift: &'a OrderedSet<NodeId>,
+    pub delta: f32,
+}
+
+impl Agent {
+    /// The request for the agent's own goal. `None` if it is off, has no goal, or its target is out of the tree.
+    pub(super) fn own_request(
+        &mut self,
+        ground_view: Option<View>,
+        last_target: &mut LastTarget,
+    ) -> Option<MoveRequest> {
+        if !self.settings.is_enabled {
+            return None;
+        }
+        let ground_view = ground_view.filter(|view| view.is_2d());
+        Some(MoveRequest {
+            goal: self.goal.locate(&*self.scene, ground_view, last_target)?,
+            source: self.node,
+            serial: self.goal.serial,
+            target: self.goal.target(),
+            speed: self.speed(),
+            approach: self.approach(),
+            has_arrived: self.goal.arrival.is_reached(),
+        })
+    }
+
+    /// Lets a tick's time pass for the goal and for any shove.
+    pub(super) fn pass_time(&mut self, delta: f32) {
+        self.goal.pass_time(delta);
+        self.body_state.shove.fade(delta);
+        self.current.motion = Motion::Hold;
+        self.current.has_stepped = false;
+    }
+
+    /// Moves the home and a fixed goal with their level and their platform.
+    pub(super) fn follow_level(&mut self, context: &TickContext) {
+        let is_loaded = context.loaded_after_shift.contains(&self.node);
+        let shift = if is_loaded { Vec3::ZERO } else { self.shift(context.spaces) };
+        let echo = &mut self.body_state.shift_echo;
+        *echo = if shift == Vec3::ZERO { echo.saturating_sub(1) } else { SHIFT_ECHO_TICKS };
+        if let Some((body, space)) = self.body.as_deref().zip(self.space) {
+            let site = HomeSite {
+                scene: &*self.scene,
+                body,
+                view: self.view,
+                space: &context.spaces[space],
+                shift,
+            };
+            self.home.keep_up(&mut self.goal, &site);
+        }
+    }
+
+    /// Takes the request of the flank tactic that leads the agent, or else makes its own.
+    fn take_request(&mut self, last_target: &mut LastTarget) {
+        let lead = self.lead.take();
+        let ground_view = self.locomotor.map_kind().map(|_| self.view);
+        let request =
+            lead.map(|lead| lead.request).or_else(|| self.own_request(ground_view, last_target));
+        let own_turning = self.turner().turning(request.map(|request| request.goal));
+        self.current.request = request;
+        self.current.leader = lead.map(|lead| lead.flanker);
+        self.current.turning = lead.map_or(own_turning, |lead| lead.turning.or(own_turning));
+        self.current.speed = request.map_or(self.speed(), |request| request.speed);
+        self.status.own_serial = self.goal.serial;
+    }
+
+    /// Has the locomotor join a map, if it needs one and has none or has lost it.
+    fn keep_map(&mut self, pose: &Affine3A, context: &mut TickContext) {
+        let is_gone = |map: MapRef| {
+            !context.spaces.get(map.space).is_some_and(|space| space.has_map(map.map))
+        };
+        if self.map.is_some_and(is_gone) {
+            self.leave_map(context.spaces);
+        }
+        if self.working_space().is_some() {
+            return;
+        }
+        if self.is_link_announced && self.parked_link.is_none() {
+            self.current.events.push(AgentEvent::LinkExited);
+        }
+        self.map = self.find_map(context.spaces);
+        // A map that is added by a deferred call comes a tick late, so one tick without a map is no fault.
+        let lacked_map = std::mem::replace(&mut self.lacked_map, self.map.is_none());
+        if lacked_map && self.lacked_map && self.current.request.is_some() {
+            context.reports.push((self.node, AgentReport::Fault(AgentFault::NoMap)));
+        }
+        let Some(MapRef { space, map, .. }) = self.map else { return };
+        self.body_state.size =
+            Some(self.body().and_then(|body| body.measure(self.view)).unwrap_or_default());
+        let feet = Vec3::from(pose.translation) + self.offset_to_feet(pose);
+        let space = &mut context.spaces[space];
+        self.locomotor.join(map, feet, space);
+        self.locomotor.restart(self.parked_link.take(), space);
+    }
+
+    /// The first part of a tick, in which the locomotor is given the request.
+    pub(super) fn plan(&mut self, context: &mut TickContext) {
+        self.take_request(&mut context.last_target);
+        let Some(pose) = self.body().map(Body::pose) else {
+            if self.settings.is_enabled && self.has_goal() {
+                context.reports.push((self.node, AgentReport::Fault(AgentFault::NoBody)));
+            }
+            self.current.motion = Motion::Rest;
+            return;
+        };
+        if pose.translation.is_finite() {
+            self.keep_map(&pose, context);
+        }
+        if context.delta <= 0.0 {
+            return;
+        }
+        let space = self.working_space().filter(|_| pose.translation.is_finite());
+        let Some((space, body)) = space.zip(self.body.as_deref()) else {
+            // Without a map a body can still stand and fall, but a side view's has no floors to stand on.
+            let stands = self.has_idle_physics() && self.view != View::Side;
+            self.current.motion = if stands { Motion::Walk(Walk::default()) } else { Motion::Rest };
+            return;
+        };
+        let feet = Vec3::from(pose.translation) + self.offset_to_feet(&pose);
+        let input = LocomotorInput {
+            node: self.node,
+            body,
+            size: &self.body_state.size.unwrap_or_default(),
+            feet,
+            request: self.current.request,
+            speed: self.current.speed,
+            gait: self.current.turning.gait,
+            facing: self.turner().binding_facing(&self.sprite, &pose, &self.current.turning),
+            last_velocity: self.body_state.desired_velocity,
+            shove: self.body_state.shove,
+            settings: &self.settings,
+            posture: &self.posture,
+            has_idle_physics: self.has_idle_physics(),
+            profile: self.profile.as_ref(),
+            is_loaded_after_shift: context.loaded_after_shift.contains(&self.node),
+            delta: context.delta,
+        };
+        self.current.motion =
+            self.locomotor.step(&input, &mut context.spaces[space], &mut self.current.events);
+        self.current.has_stepped = true;
+        self.body_state.last_feet = Some(feet);
+    }
+
+    /// The second part of a tick: settles the motion, now that all agents have planned.
+    pub(super) fn settle_motion(&mut self, spaces: &Spaces) {
+        let space = self.working_space().filter(|_| self.current.has_stepped);
+        if let Some(space) = space.and_then(|key| spaces.get(key))
+            && let Some(motion) = self.locomotor.collect(space, &mut self.current.events)
+        {
+            self.current.motion = motion;
+        }
+        if self.current.motion == Motion::Rest {
+            if self.is_still_reeling() {
+                self.current.motion = Motion::Walk(Walk::default());
+            } else {
+                self.rest();
+            }
+        }
+    }
+
+    /// The third part of a tick: takes note of where the body is after its motion, if it had one.
+    /// Returns what is left between it and the goal of its request.
+    pub(super) fn note_motion(
+        &mut self,
+        step: Option<BodyStep>,
+        spaces: &mut Spaces,
+        delta: f32,
+    ) -> Option<Gap> {
+        let body = self.body.as_deref()?;
+        let moved = step.map(|step| {
+            // On a platform's own mesh, the path's end has been carried already.
+            let is_carried =
+                matches!(self.current.motion, Motion::Walk(walk) if walk.carriage != Vec3::ZERO);
+            let drift = if is_carried { Vec3::ZERO } else { body.floor_velocity() * delta };
+            Moved {
+                body,
+                feet: step.origin + step.to_feet,
+                origin: step.origin - drift,
+                to_feet: step.to_feet,
+            }
+        });
+        if self.body_state.is_falling
+            && matches!(self.current.motion, Motion::Walk(_))
+            && body.is_on_floor()
+        {
+            self.body_state.is_falling = false;
+        }
+        let space = spaces.get_mut(self.working_space()?)?;
+        if let Some(moved) = &moved {
+            self.body_state.last_feet = Some(moved.feet);
+            // A side view's locomotor sees only its own jumps down, and not those of the game's controller.
+            if self.settings.moves_body || self.view != View::Side {
+                self.locomotor.note_move(moved, space);
+            }
+        }
+        let request = self.current.request.as_ref().filter(|_| self.current.has_stepped)?;
+        self.locomotor.gap_to(request, moved.as_ref(), space)
+    }
+
+    /// Judges the arrival at the agent's own goal. Returns true on arriving.
+    pub(super) fn judge_arrival(&mut self, request: &MoveRequest, gap: Gap, view: View) -> bool {
+        if request.serial != self.goal.serial || self.goal.destination.is_none() {
+            return false;
+        }
+        let may_touch = self
+            .body
+            .as_deref()
+            .filter(|body| !self.goal.arrival.is_reached() && body.can_collide());
+        let is_touching = may_touch.zip(gap.walkable).is_some_and(|(body, gap)| {
+            let probe = self.goal.touch_probe(&*self.scene, view, gap);
+            probe.is_some_and(|probe| {
+                body.touches(TouchProbe { has_moved: self.settings.moves_body, ..probe })
+            })
+        });
+        self.goal.arrival.update(gap, self.goal.stop_distance(&self.settings), is_touching)
+    }
+
+    /// Reports the locomotor's events, and returns the failure among them. That is told after the status.
+    pub(super) fn report_events(
+        &mut self,
+        reports: &mut Vec<(NodeId, AgentReport)>,
+    ) -> SmallVec<[AgentReport; 1]> {
+        let request = self.current.request.map(|request| request.id());
+        let mut failures = SmallVec::new();
+        for event in std::mem::take(&mut self.current.events) {
+            match event {
+                AgentEvent::PathChanged(_) => self.search_count += 1,
+                // A side view's body runs on into its jump.
+                AgentEvent::LinkEntered(_) if self.view != View::Side => self.rest(),
+                AgentEvent::LinkExited
+                    if self.current.has_stepped && self.current.motion == Motion::Hold =>
+                {
+                    self.body_state.is_falling = true;
+                }
+                _ => {}
+            }
+            match event.failure() {
+                Some(failure) if self.status.take_known(failure, request) => {}
+                Some(_) => failures.push(AgentReport::Event(event, request)),
+                None => reports.push((self.node, AgentReport::Event(event, request))),
+            }
+        }
+        failures
+    }
+
+    /// The last part of a tick. Returns whether the game has yet to be told of the status.
+    pub(super) fn update_status(&mut self, has_arrived: bool, spaces: &Spaces) -> bool {
+        let request = self.current.request;
+        let own = self.ask(spaces, |own, space| Some(own.status(space))).unwrap_or_default();
+        let needs_no_map = self.map.is_none() && own != AgentStatus::Idle;
+        let own = if needs_no_map && request.is_none() { AgentStatus::Idle } else { own };
+        self.status.request = request.map(|request| request.id());
+        self.status.current = match own {
+            AgentStatus::OnLink if !has_arrived => AgentStatus::OnLink,
+            _ if has_arrived && request.is_some() => AgentStatus::Arrived,
+            AgentStatus::Idle
+                if request.is_some() || self.settings.is_enabled && self.has_goal() =>
+            {
+                AgentStatus::Waiting
+            }
+            status => status,
+        };
+        self.status.review_known_failure(|| Some(self.body.as_ref()?.pose().translation.into()));
+        self.status.is_news(self.status.current)
+    }
+}
+
+/// Where a body is after its motion.
+#[derive(Clone, Copy)]
+pub(super) struct BodyStep {
+    pub origin: Vec3,
+    /// The offset from the origin to the feet.
+    pub to_feet: Vec3,
+}

@@ -1,0 +1,112 @@
+//! The questions about a map that need no search.
+
+use crate::base::View;
+use crate::collision::CollisionCache;
+use crate::nav::mesh::{Location, PolygonRef};
+use crate::nav::query::{MeshQuery, Planner};
+use crate::nav::side::{FloorId, METRE, SideMap, Spot, to_metres, to_pixels};
+use glam::Vec3;
+
+#[derive(Clone, Copy)]
+pub enum Graph<'a> {
+    Mesh(MeshQuery<'a>),
+    /// A side view needs its level's colliders to tell which floor a point belongs to.
+    Side(&'a SideMap, &'a CollisionCache),
+}
+
+pub(super) fn location_of(Spot { floor: FloorId { index, salt }, point }: Spot) -> Location {
+    Location { polygon: PolygonRef { index, salt }, point: to_metres(point) }
+}
+
+pub(super) fn spot_of(Location { polygon: PolygonRef { index, salt }, point }: Location) -> Spot {
+    Spot { floor: FloorId { index, salt }, point: to_pixels(point) }
+}
+
+impl Graph<'_> {
+    pub fn view(self) -> View {
+        match self {
+            Self::Mesh(mesh) if mesh.settings.plane.is_some() => View::TopDown,
+            Self::Mesh(_) => View::Spatial,
+            Self::Side(..) => View::Side,
+        }
+    }
+
+    pub fn agent_radius(self) -> f32 {
+        match self {
+            Self::Mesh(mesh) => mesh.settings.agent_radius,
+            Self::Side(map, _) => map.parameters().size.x / 2.0 / METRE,
+        }
+    }
+
+    pub fn agent_height(self) -> f32 {
+        match self {
+            Self::Mesh(mesh) => mesh.settings.agent_height,
+            Self::Side(map, _) => map.parameters().size.y / METRE,
+        }
+    }
+
+    /// The distance from a wall to the nearest place where an agent can stand.
+    pub fn setback(self) -> f32 {
+        match self {
+            Self::Mesh(mesh) => mesh.settings.setback(),
+            Self::Side(..) => self.agent_radius(),
+        }
+    }
+
+    /// Whether a location has outlasted the rebakes since it was found.
+    pub fn still_has(self, at: Location) -> bool {
+        match self {
+            Self::Mesh(mesh) => mesh.outline(at.polygon).is_some(),
+            Self::Side(map, _) => map.floor(spot_of(at).floor).is_some(),
+        }
+    }
+
+    /// The ground within `across` of a point, and within `height` over or under it.
+    pub fn locate(self, point: Vec3, across: f32, height: f32) -> Option<Location> {
+        match self {
+            Self::Mesh(mesh) => mesh.locate(point, across, height, height),
+            Self::Side(map, walls) => {
+                let ground = map.ground_of(to_pixels(point), height * METRE, walls);
+                ground.or_else(|| Some(map.ladder_at(to_pixels(point), false)?.1)).map(location_of)
+            }
+        }
+    }
+
+    /// The ground that an agent would go to, if it were sent to a point.
+    pub fn ground_at(self, point: Vec3) -> Option<Location> {
+        match self {
+            Self::Mesh(mesh) => mesh.locate_goal(point, Planner::SNAP_DISTANCE),
+            Self::Side(..) => self.locate(point, 0.0, Planner::SNAP_DISTANCE),
+        }
+    }
+
+    /// The feet of someone at a point, which may be its feet or its middle.
+    pub fn feet_under(self, point: Vec3) -> Vec3 {
+        let (setback, height) = (self.setback(), self.agent_height());
+        match self {
+            Self::Mesh(mesh) => mesh
+                .locate(point, setback, height, mesh.settings.max_step)
+                .map_or(point, |floor| point.with_y(floor.point.y)),
+            Self::Side(..) => self
+                .locate(point, setback, height)
+                .map_or(point, |floor| point.with_z(floor.point.z)),
+        }
+    }
+
+    /// The ground within `reach` of a platform's stop that does not move with the platform.
+    pub fn landing_near(self, stop: Vec3, reach: f32) -> Option<Vec3> {
+        let landing = match self {
+            Self::Mesh(mesh) => mesh.locate(stop, reach, 1.0, 1.0)?,
+            Self::Side(map, _) => Some(location_of(map.closest(to_pixels(stop))?))
+                .filter(|at| at.point.distance(stop) <= reach)?,
+        };
+        Some(landing.point)
+    }
+
+    /// Where a straight step ends. A side view has no way aside.
+    pub fn step_aside(self, from: Location, step: Vec3) -> Option<Location> {
+        let Self::Mesh(mesh) = self else { return None };
+        let out = mesh.walk_straight(from, from.point + step)?;
+        Some(Location { point: mesh.outline(out.polygon)?.grounded(out.point), ..out })
+    }
+}

@@ -1,0 +1,47 @@
+//! What one kind of traveller may use, and what the ground costs it.
+
+use crate::nav::mesh::LinkFlags;
+use crate::nav::query::{Costs, DoorSkill, MeshQuery};
+use crate::nav::side::{METRE, QueryFilter, SideMap};
+
+/// The costs that a profile gives a kind of terrain in place of the terrain's own.
+#[derive(Clone, Copy, Default)]
+pub struct TerrainCosts {
+    /// The factor on each metre walked.
+    pub travel: Option<f32>,
+    /// Metres that it costs to enter.
+    pub entry: Option<f32>,
+}
+
+/// A trait and not plain data, because a game edits a profile in place and gives no notice.
+pub trait Profile {
+    fn links(&self) -> LinkFlags;
+    /// `speed` is the traveller's, in metres a second. It turns a door's opening time into a cost.
+    fn door_skill(&self, speed: f32) -> DoorSkill;
+    fn terrain_costs(&self, kind: &str) -> TerrainCosts;
+}
+
+fn door_skill_for(profile: Option<&dyn Profile>, speed: f32) -> DoorSkill {
+    profile.map_or(DoorSkill { speed, ..DoorSkill::default() }, |profile| profile.door_skill(speed))
+}
+
+/// What a navmesh costs a traveller with this profile, or with none.
+pub fn costs_for(profile: Option<&dyn Profile>, mesh: MeshQuery, speed: f32) -> Costs {
+    let costs = match profile {
+        None => Costs::plain(mesh),
+        Some(profile) => Costs::new(mesh, profile.links(), |terrain| {
+            let own = profile.terrain_costs(&terrain.kind);
+            (own.travel.unwrap_or(terrain.travel), own.entry.unwrap_or(terrain.entry))
+        }),
+    };
+    costs.with_doors(|| door_skill_for(profile, speed))
+}
+
+/// What a traveller with this profile, or with none, may do on a side view's map.
+pub fn query_filter_for(profile: Option<&dyn Profile>, map: &SideMap) -> QueryFilter {
+    QueryFilter {
+        links: profile.map_or(LinkFlags::KINDS, Profile::links),
+        doors: door_skill_for(profile, map.parameters().run_speed / METRE),
+        ..QueryFilter::default()
+    }
+}

@@ -1,0 +1,53 @@
+//! A map together with what one traveller may do on it, ready to be searched.
+
+use super::flood::Flood;
+use super::ground::{Graph, spot_of};
+use crate::collision::CollisionCache;
+use crate::nav::query::{Costs, MeshQuery, Planner};
+use crate::nav::side::{METRE, QueryFilter, SideMap};
+use glam::Vec3;
+
+pub enum GraphSearch<'a> {
+    Mesh { mesh: MeshQuery<'a>, costs: &'a Costs, planner: &'a mut Planner },
+    Side { map: &'a SideMap, walls: &'a CollisionCache, filter: &'a QueryFilter },
+}
+
+impl<'a> GraphSearch<'a> {
+    pub fn graph(&self) -> Graph<'a> {
+        match *self {
+            Self::Mesh { mesh, .. } => Graph::Mesh(mesh),
+            Self::Side { map, walls, .. } => Graph::Side(map, walls),
+        }
+    }
+
+    /// Lends the search to something that needs to own one.
+    pub fn reborrow(&mut self) -> GraphSearch<'_> {
+        match self {
+            Self::Mesh { mesh, costs, planner } => {
+                GraphSearch::Mesh { mesh: *mesh, costs, planner }
+            }
+            Self::Side { map, walls, filter } => GraphSearch::Side { map, walls, filter },
+        }
+    }
+
+    /// Everywhere that costs at most `max_cost` to reach. `None` if there is no ground near `from`.
+    pub fn flood(&mut self, from: Vec3, max_cost: f32) -> Option<Flood<'_>> {
+        let start = self.graph().ground_at(from)?;
+        Some(match self {
+            Self::Mesh { mesh, costs, planner } => {
+                Flood::Mesh(planner.flood((*mesh, costs), start, max_cost))
+            }
+            Self::Side { map, filter, .. } => {
+                Flood::Side(map.flood(spot_of(start), max_cost * METRE, filter))
+            }
+        })
+    }
+
+    /// The parts of a search over a navmesh, or `None` in a side view.
+    pub fn on_mesh(&mut self) -> Option<(MeshQuery<'_>, &Costs, &mut Planner)> {
+        match self {
+            Self::Mesh { mesh, costs, planner } => Some((*mesh, costs, planner)),
+            Self::Side { .. } => None,
+        }
+    }
+}

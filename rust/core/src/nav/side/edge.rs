@@ -1,0 +1,129 @@
+//! The outline of where an agent's feet cannot be.
+
+use super::map::FloorId;
+use super::parameters::JumpParameters;
+use super::span::{Rect, Span};
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Face {
+    Floor,
+    Wall,
+    Ceiling,
+}
+
+/// The solid is to the right of the way from `a` to `b`, so a floor runs toward +X.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Edge {
+    pub a: Vec2,
+    pub b: Vec2,
+    pub face: Face,
+    pub is_one_way: bool,
+    /// `None` for a floor that is too short to matter.
+    pub floor: Option<FloorId>,
+}
+
+impl Edge {
+    /// `max_slope` is in degrees.
+    pub fn new(a: Vec2, b: Vec2, max_slope: f32) -> Self {
+        let run = b - a;
+        let slope = run.y.abs().atan2(run.x.abs()).to_degrees();
+        let face = match run.x > 0.0 {
+            true if slope <= max_slope + 0.5 => Face::Floor,
+            false if slope <= 45.5 => Face::Ceiling,
+            _ => Face::Wall,
+        };
+        Self { a, b, face, is_one_way: false, floor: None }
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect::between(self.a, self.b)
+    }
+
+    pub fn span(&self) -> Span {
+        Span::between(self.a.x, self.b.x)
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.a.y == self.b.y
+    }
+
+    /// It stops what moves toward -X.
+    pub fn faces_right(&self) -> bool {
+        self.b.y > self.a.y
+    }
+
+    /// For one that is not level.
+    pub fn x_at(&self, y: f32) -> f32 {
+        let share = ((y - self.a.y) / (self.b.y - self.a.y)).clamp(0.0, 1.0);
+        self.a.x + (self.b.x - self.a.x) * share
+    }
+
+    /// For one that is not upright. It goes on beyond its ends.
+    pub fn y_at(&self, x: f32) -> f32 {
+        self.a.y + (self.b.y - self.a.y) * (x - self.a.x) / (self.b.x - self.a.x)
+    }
+
+    /// The share of a segment at which that crosses it, from either side.
+    pub fn crossing(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        let (run, travel) = (self.b - self.a, to - from);
+        let [share, along] =
+            [run, travel].map(|way| way.perp_dot(self.a - from) / run.perp_dot(travel));
+        ((0.0..=1.0).contains(&share) && (0.0..=1.0).contains(&along)).then_some(share)
+    }
+
+    /// The same from outside only.
+    pub fn entry(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        self.crossing(from, to).filter(|_| (self.b - self.a).perp_dot(to - from) > 0.0)
+    }
+
+    /// The part in a rectangle. A cut end lies exactly on its side, as the next part's does.
+    pub fn clipped(mut self, rect: Rect) -> Option<Self> {
+        for axis in 0..2 {
+            let a = self.a;
+            let b = self.b;
+            let limits = Span::between(rect.min[axis], rect.max[axis]);
+            limits.meet(Span::between(a[axis], b[axis]))?;
+            for end in [&mut self.a, &mut self.b] {
+                let limit = limits.nearest(end[axis]);
+                if limit != end[axis] {
+                    *end = a + (b - a) * ((limit - a[axis]) / (b[axis] - a[axis]));
+                    end[axis] = limit;
+                }
+            }
+        }
+        (self.a != self.b).then_some(self)
+    }
+
+    /// For one that is not upright.
+    pub fn part(&self, span: Span) -> Self {
+        let at = |x: f32, end: Vec2| if x == end.x { end } else { Vec2::new(x, self.y_at(x)) };
+        Self { a: at(span.low, self.a), b: at(span.high, self.b), ..*self }
+    }
+
+    /// A floor, cut at those of these places that are within it.
+    pub fn split(self, cuts: impl Iterator<Item = f32>) -> impl Iterator<Item = Self> {
+        let mut cuts = Vec::from_iter(cuts.filter(|&x| self.a.x + 0.01 < x && x < self.b.x - 0.01));
+        cuts.extend([self.a.x, self.b.x]);
+        cuts.sort_by(f32::total_cmp);
+        cuts.dedup();
+        (1..cuts.len()).map(move |index| self.part(Span::between(cuts[index - 1], cuts[index])))
+    }
+}
+
+/// Pixels beyond the end of a floor at which the next is looked for.
+pub(crate) const PROBE: f32 = 0.3;
+
+/// The floor that feet come onto when they walk past `end`: the highest that needs no step up.
+pub(crate) fn next_floor<'a>(
+    edges: impl Iterator<Item = &'a Edge>,
+    end: Vec2,
+    direction: f32,
+    parameters: &JumpParameters,
+) -> Option<&'a Edge> {
+    let probe = end.x + direction * PROBE;
+    let floors = edges.filter(|edge| edge.face == Face::Floor && edge.span().holds(probe));
+    let flush = floors
+        .filter(|edge| (-0.11..=parameters.step_down()).contains(&(edge.y_at(end.x) - end.y)));
+    flush.min_by(|a, b| a.y_at(probe).total_cmp(&b.y_at(probe)))
+}

@@ -1,0 +1,349 @@
+//! Finds the links that leave one floor. That takes a sweep for each way of leaving it, and the sweeps
+//! can be spread over several ticks.
+
+use super::edge::{Face, PROBE, next_floor};
+use super::flight::{Airborne, Takeoff};
+use super::map::{Floor, FloorId, Link, SideMap, Way};
+use super::parameters::JumpParameters;
+use super::span::{Rect, Span};
+use super::sweep::Sweep;
+use crate::base::{NodeId, OrderedMap, OrderedSet};
+use glam::Vec2;
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+
+/// How many jumps lower than the highest are tried from one place.
+const MAX_SHORT_JUMPS: usize = 6;
+/// Agent sizes to which the range of flights is cut at most. A sweep that gives up even then keeps the
+/// landings that it has found.
+const MIN_RANGE: f32 = 2.0;
+
+/// Of the flights that agree in all this, only the cheapest is kept: the floor that they land on,
+/// how they start, and whether they go right.
+type Class = (FloorId, u8, bool);
+
+/// One way of leaving the floor, which has yet to be swept.
+#[derive(Clone, Copy)]
+struct Trial {
+    takeoff: Takeoff,
+    /// Flights of different styles are kept side by side.
+    style: u8,
+    /// How far under the take-off it is followed.
+    depth: f32,
+    /// If set, this deck counts as being there, and only flights to it are kept.
+    platform_stop: Option<FloorId>,
+}
+
+/// The search for one floor's links.
+pub(crate) struct Linker {
+    pub floor: FloorId,
+    /// All that the links so far depend on.
+    pub explored: Rect,
+    pub overlooks_void: bool,
+    trials: VecDeque<Trial>,
+    /// The trials for decks are planned once the others have shown which decks are in reach.
+    has_planned_decks: bool,
+    /// Pixels from its take-off, along each axis, that a flight may go. It is halved whenever a sweep
+    /// gives up.
+    range: f32,
+    /// The floors a short walk away, which nobody jumps to.
+    walkable: OrderedSet<FloorId>,
+    walks: Vec<Link>,
+    flights: OrderedMap<Class, Link>,
+}
+
+pub(crate) struct Linked {
+    pub links: Vec<Link>,
+    pub explored: Rect,
+    pub overlooks_void: bool,
+}
+
+impl SideMap {
+    fn door_on(&self, floor: &Floor, link: &Link, doorways: &[(NodeId, Rect)]) -> Option<NodeId> {
+        let (start, to) = (floor.at(link.takeoff.middle()), self.floor(link.to)?);
+        let course = match &link.way {
+            _ if to.door.is_some() => return to.door.filter(|_| to.door != floor.door),
+            Way::Flight(flight) => flight.course(start, &self.parameters),
+            &Way::Ladder { x, .. } => vec![start.with_x(x), to.at(x).with_x(x)],
+            _ => return None,
+        };
+        let is_passed =
+            |rect: Rect| course.windows(2).any(|leg| Rect::between(leg[0], leg[1]).touches(rect));
+        doorways.iter().find(|&&(_, rect)| is_passed(rect)).map(|&(node, _)| node)
+    }
+
+    /// All that a body in the air can still steer to.
+    pub(crate) fn ways_down(&self, body: Airborne) -> Vec<Link> {
+        let (mut sweep, Airborne { feet, speed }) = (Sweep::new(self), body);
+        let takeoff =
+            Takeoff { span: Span::at(feet.x), y: feet.y, speed, step_off: 0.0, brinks: Span::ALL };
+        sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall());
+        let links = sweep.landings.iter().filter_map(|landing| {
+            let attempt =
+                takeoff.attempt(&sweep, landing, self.floor(landing.floor)?, &self.parameters)?;
+            Some(takeoff.link(attempt, &sweep, landing, &self.parameters))
+        });
+        links.collect()
+    }
+}
+
+fn end_of(floor: &Floor, direction: f32) -> Vec2 {
+    floor.at(floor.span().end(direction))
+}
+
+fn walk_link(from: Vec2, to: FloorId, direction: f32) -> Link {
+    let at = Span::at(from.x);
+    Link { to, takeoff: at, landing: at, cost: 0.0, door: None, way: Way::Walk(direction) }
+}
+
+fn walk_onto(
+    floor: &Floor,
+    platform_stop: &Floor,
+    direction: f32,
+    parameters: &JumpParameters,
+) -> Option<Link> {
+    let end = end_of(floor, direction);
+    next_floor([&platform_stop.edge].into_iter(), end, direction, parameters)
+        .map(|_| walk_link(end, platform_stop.id, direction))
+}
+
+impl Linker {
+    pub fn new(map: &SideMap, floor: &Floor) -> Self {
+        let mut linker = Self {
+            floor: floor.id,
+            explored: floor.edge.bounds().grown(Vec2::splat(2.0 + map.parameters.step_down())),
+            overlooks_void: false,
+            trials: VecDeque::new(),
+            has_planned_decks: false,
+            range: f32::INFINITY,
+            walkable: OrderedSet::from_iter([floor.id]),
+            walks: Vec::new(),
+            flights: OrderedMap::default(),
+        };
+        for direction in [-1.0, 1.0] {
+            linker.walk(map, floor, direction);
+        }
+        linker.plan_flights(map, floor, floor.span(), None);
+        linker
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.trials.is_empty() && self.has_planned_decks
+    }
+
+    /// Whether some flights were not followed as far as the jump parameters could take them.
+    pub fn is_shortened(&self) -> bool {
+        self.range.is_finite()
+    }
+
+    /// Sweeps until it is done or has used up `allowance`. Returns its work, which can exceed that by
+    /// one sweep.
+    pub fn advance(&mut self, map: &SideMap, allowance: usize) -> usize {
+        let Some(floor) = map.floor(self.floor) else { return 0 };
+        let (mut sweep, mut work) = (Sweep::new(map), 0);
+        while work < allowance && !self.is_done() {
+            match self.trials.pop_front() {
+                Some(trial) => work += self.try_flights(map, floor, &mut sweep, trial),
+                None => self.plan_decks(map, floor),
+            }
+        }
+        work
+    }
+
+    /// Adds the ladders, placed links and doors.
+    pub fn finish(self, map: &SideMap) -> Linked {
+        let Self { mut explored, overlooks_void, walks: mut links, flights, .. } = self;
+        let floor = &map.floors[self.floor.index as usize];
+        links.extend(flights.into_values());
+        map.add_placed_links(floor, &mut links, &mut explored);
+        let is_near =
+            |(node, rect): &(NodeId, Rect)| rect.touches(explored) && Some(*node) != floor.door;
+        let doorways = Vec::from_iter(map.doorways().filter(is_near));
+        for link in links.iter_mut().filter(|_| !doorways.is_empty()) {
+            link.door = map.door_on(floor, link, &doorways);
+        }
+        Linked { links, explored, overlooks_void }
+    }
+
+    fn walk(&mut self, map: &SideMap, floor: &Floor, direction: f32) {
+        let start = end_of(floor, direction);
+        let next = |floor: &&Floor| {
+            let end = end_of(floor, direction);
+            let edges = map.edges_in(
+                Rect::between(end, end).grown(Vec2::splat(2.0 + map.parameters.step_down())),
+            );
+            map.floor(next_floor(edges, end, direction, &map.parameters)?.floor?)
+        };
+        let is_near = |floor: &&Floor| {
+            (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.parameters.jump_length()
+        };
+        // A platform that never pauses has to be jumped from.
+        if floor.platform_stop.is_none() {
+            for other in std::iter::successors(next(&floor), next).take_while(is_near) {
+                self.walkable.insert(other.id);
+                self.explored = self.explored.with(other.edge.bounds());
+            }
+        }
+        self.walks.extend(next(&floor).map(|to| walk_link(start, to.id, direction)));
+    }
+
+    /// Plans the walks and flights onto each deck that the other flights have come near.
+    fn plan_decks(&mut self, map: &SideMap, floor: &Floor) {
+        self.has_planned_decks = true;
+        let flown = self.explored;
+        let is_another = |platform_stop: &&Floor| {
+            platform_stop.platform_stop.map(|at| at.platform)
+                != floor.platform_stop.map(|at| at.platform)
+                && platform_stop.edge.bounds().touches(flown)
+        };
+        for platform_stop in map.platform_stops().filter(is_another) {
+            let walks =
+                [-1.0, 1.0].map(|way| walk_onto(floor, platform_stop, way, &map.parameters));
+            self.walks.extend(walks.into_iter().flatten());
+            let deck = map.deck_edges(platform_stop);
+            // Nobody waits where a solid deck would hit it.
+            let solid =
+                Rect::around(deck.iter().filter(|edge| !edge.is_one_way).map(|edge| edge.a));
+            let is_under = !solid.is_empty() && floor.edge.a.y.max(floor.edge.b.y) > solid.min.y;
+            let shaft = solid.across().grown(2.0);
+            let sides =
+                [Span { high: shaft.low, ..Span::ALL }, Span { low: shaft.high, ..Span::ALL }];
+            for side in if is_under { &sides[..] } else { &[Span::ALL] } {
+                if let Some(part) = floor.span().meet(*side) {
+                    self.plan_flights(map, floor, part, Some(platform_stop.id));
+                }
+            }
+        }
+    }
+
+    /// Plans every jump and drop from a part of the floor.
+    fn plan_flights(
+        &mut self,
+        map: &SideMap,
+        floor: &Floor,
+        part: Span,
+        platform_stop: Option<FloorId>,
+    ) {
+        let parameters = &map.parameters;
+        let mut plan = |takeoff, style, depth| {
+            self.trials.push_back(Trial { takeoff, style, depth, platform_stop })
+        };
+        for direction in [-1.0, 1.0] {
+            let (brink, y) = (floor.brinks.end(direction), end_of(floor, direction).y);
+            if (brink - part.end(direction)).abs() < PROBE {
+                let (span, step_off) = (Span::at(brink + direction * PROBE), direction);
+                let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
+                plan(takeoff, (direction + 1.0) as u8, parameters.deepest_fall());
+            }
+        }
+        for span in starts(floor, part, parameters) {
+            let (y, brinks) = (floor.at(span.low).y, floor.brinks);
+            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
+            if floor.is_one_way() && parameters.drops_through {
+                plan(Takeoff { y: y + 0.06, ..start }, 1, parameters.deepest_fall());
+            }
+            if parameters.launch_speed() > 0.0 {
+                plan(
+                    Takeoff { speed: -parameters.launch_speed(), ..start },
+                    3,
+                    parameters.deepest_fall(),
+                );
+                for height in short_jumps(map, span, y) {
+                    let depth = parameters.jump_height().min(parameters.deepest_fall());
+                    plan(Takeoff { speed: -parameters.speed_for(height), ..start }, 4, depth);
+                }
+            }
+        }
+    }
+
+    /// Makes one sweep, and returns its work. If the sweep gives up, the trial is put back for a shorter one.
+    fn try_flights(
+        &mut self,
+        map: &SideMap,
+        floor: &Floor,
+        sweep: &mut Sweep,
+        trial: Trial,
+    ) -> usize {
+        let parameters = &map.parameters;
+        let takeoff = Takeoff {
+            speed: trial.takeoff.speed.max(-parameters.speed_for(self.range)),
+            ..trial.takeoff
+        };
+        let platform_stop = trial.platform_stop.and_then(|id| map.floor(id));
+        sweep.decks = [floor]
+            .into_iter()
+            .chain(platform_stop)
+            .flat_map(|floor| map.deck_edges(floor))
+            .collect();
+        (sweep.window, sweep.explored) = (takeoff.span.grown(self.range), Rect::default());
+        sweep.run(takeoff.span, takeoff.y, takeoff.speed, trial.depth.min(self.range));
+        self.explored = self.explored.with(sweep.explored);
+        self.overlooks_void |= sweep.has_fallen_out && trial.platform_stop.is_none();
+
+        let least_range = MIN_RANGE * parameters.size.max_element();
+        if sweep.has_given_up() && self.range > least_range {
+            let Rect { min, max } = sweep.explored.within(map.extent);
+            self.range = (self.range.min((max - min).max_element()) / 2.0).max(least_range);
+            self.trials.push_front(trial);
+        } else {
+            self.keep_cheapest(map, sweep, Trial { takeoff, ..trial });
+        }
+        sweep.work
+    }
+
+    fn keep_cheapest(
+        &mut self,
+        map: &SideMap,
+        sweep: &Sweep,
+        Trial { takeoff, style, platform_stop, .. }: Trial,
+    ) {
+        let is_wanted = |id: FloorId| {
+            platform_stop.is_none_or(|platform_stop| platform_stop == id)
+                && !self.walkable.contains(&id)
+        };
+        for landing in sweep.landings.iter().filter(|landing| is_wanted(landing.floor)) {
+            let floor = map.floor(landing.floor);
+            let Some(attempt) =
+                floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.parameters))
+            else {
+                continue;
+            };
+            let class = (landing.floor, style, attempt.landing.middle() > attempt.takeoff.middle());
+            if self.flights.get(&class).is_none_or(|kept| attempt.cost < kept.cost) {
+                self.flights.insert(class, takeoff.link(attempt, sweep, landing, &map.parameters));
+            }
+        }
+    }
+}
+
+/// A level floor is left from anywhere at once, and a slope from a few points.
+fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[Span; 8]> {
+    if floor.edge.is_level() {
+        return SmallVec::from_iter([part]);
+    }
+    let count = (part.width() / (1.5 * parameters.size.x)).ceil().clamp(1.0, 4.0);
+    let firm =
+        floor.safe_span(parameters.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
+    let firm = firm.inset(1.0);
+    let spread = (0..=count as u32).map(|index| firm.low + firm.width() * index as f32 / count);
+    let brinks = floor.brinks.inset(parameters.tick_margin());
+    let last = [brinks.low, brinks.high].into_iter().filter(|&x| part.holds(x));
+    spread.chain(last).map(Span::at).collect()
+}
+
+/// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
+fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
+    let parameters = &map.parameters;
+    let (full, span) = (parameters.jump_height(), span.grown(parameters.jump_length() / 2.0));
+    let over = 4.0 + parameters.launch_speed() * parameters.tick + 0.08 * full;
+    let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
+    let level = map.edges_in(near).filter(|edge| edge.is_level());
+    let wanted =
+        level.map(|edge| y - edge.a.y + if edge.face == Face::Floor { over } else { -0.5 });
+    let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([0.4 * full]));
+    heights.retain(|height| (0.5..full - 0.5 * over).contains(height));
+    heights.sort_by(|a, b| b.total_cmp(a));
+    heights.dedup_by(|lower, kept| *kept - *lower < 0.06 * full);
+    heights.truncate(MAX_SHORT_JUMPS);
+    heights
+}

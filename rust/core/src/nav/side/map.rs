@@ -1,0 +1,270 @@
+//! The floors of a level and the links between them, and where a point is among those.
+
+use super::chunks::Chunks;
+use super::edge::{Edge, Face};
+use super::flight::Flight;
+use super::parameters::JumpParameters;
+use super::placed::PlacedFeatures;
+use super::span::{Rect, Span};
+use super::upkeep::Backlog;
+use crate::base::{NodeId, Random};
+use crate::nav::mesh::LinkKind;
+use glam::{IVec2, Vec2};
+use slab::Slab;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
+const WORLD_LIMIT: f32 = 262_144.0;
+pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
+/// Chunks start this many pixels off round numbers, so that no edge lies along their sides.
+const PHASE: f32 = 0.37;
+
+/// After a rebake it names the same floor or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FloorId {
+    pub(crate) index: u32,
+    pub(crate) salt: u32,
+}
+
+/// A platform's deck while it is at one of its stops.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PlatformStop {
+    pub platform: NodeId,
+    pub stop: usize,
+}
+
+/// A straight piece of ground.
+#[derive(Clone, Debug)]
+pub struct Floor {
+    pub(crate) id: FloorId,
+    pub(crate) edge: Edge,
+    /// Where walking on ends in a fall, if that is near.
+    pub(crate) brinks: Span,
+    /// The door whose doorway it is.
+    pub(crate) door: Option<NodeId>,
+    pub(crate) platform_stop: Option<PlatformStop>,
+    pub links: Vec<Link>,
+    /// All that its links depend on.
+    pub(crate) explored: Rect,
+    /// A fall from it can go past the lowest floor, so it would reach one that is built under that.
+    pub(crate) overlooks_void: bool,
+}
+
+impl Floor {
+    pub fn span(&self) -> Span {
+        self.edge.span()
+    }
+
+    pub fn is_one_way(&self) -> bool {
+        self.edge.is_one_way
+    }
+
+    /// Its point that is nearest along X.
+    pub fn at(&self, x: f32) -> Vec2 {
+        let x = self.span().nearest(x);
+        Vec2::new(x, self.edge.y_at(x))
+    }
+
+    /// The part that is `margin` from any brink.
+    pub(crate) fn safe_span(&self, margin: f32) -> Option<Span> {
+        self.span().meet(self.brinks.inset(margin))
+    }
+
+    /// The nearest place where any body of this size stands firmly, or failing that its least bad.
+    pub(crate) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
+        self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Way {
+    /// Over the end that lies in this direction.
+    Walk(f32),
+    Flight(Arc<Flight>),
+    /// Feet that are below `grip` cannot reach it.
+    Ladder {
+        node: NodeId,
+        x: f32,
+        grip: f32,
+    },
+    Placed {
+        node: NodeId,
+        kind: LinkKind,
+    },
+    Ride,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub to: FloorId,
+    /// From anywhere in the first, somewhere in the second is reached.
+    pub takeoff: Span,
+    pub landing: Span,
+    /// In pixels of running.
+    pub cost: f32,
+    pub way: Way,
+    /// One that has to be open: where it leads, or on the way.
+    pub(crate) door: Option<NodeId>,
+}
+
+impl Link {
+    pub fn kind(&self) -> LinkKind {
+        match &self.way {
+            Way::Walk(_) => LinkKind::Walk,
+            Way::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
+            Way::Flight(_) => LinkKind::Drop,
+            Way::Ladder { .. } => LinkKind::Ladder,
+            Way::Placed { kind, .. } => *kind,
+            Way::Ride => LinkKind::Platform,
+        }
+    }
+
+    pub(crate) fn node(&self) -> Option<NodeId> {
+        match self.way {
+            Way::Ladder { node, .. } | Way::Placed { node, .. } => Some(node),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_walk(&self) -> bool {
+        matches!(self.way, Way::Walk(_))
+    }
+}
+
+/// A point of a floor. On a deck, it is where that point is at the nearest stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    pub floor: FloorId,
+    pub point: Vec2,
+}
+
+#[derive(Default)]
+pub struct SideMap {
+    pub(crate) parameters: JumpParameters,
+    pub(crate) chunks: Chunks,
+    pub(crate) floors: Slab<Floor>,
+    pub(crate) placed: PlacedFeatures,
+    pub(crate) backlog: Backlog,
+    pub(crate) search: RefCell<super::route::Router>,
+    pub(crate) next_salt: u32,
+    /// Counts the changes that can break a route or open one.
+    pub(crate) revision: u32,
+    /// Of all the floors that there have been.
+    pub(crate) extent: Rect,
+}
+
+impl SideMap {
+    pub fn parameters(&self) -> &JumpParameters {
+        &self.parameters
+    }
+
+    /// Whether a point is under all the floors that there have been.
+    pub fn is_under_the_level(&self, point: Vec2) -> bool {
+        self.is_usable()
+            && !self.extent.is_empty()
+            && point.y > self.extent.max.y + self.parameters.size.y
+    }
+
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    pub fn floor(&self, id: FloorId) -> Option<&Floor> {
+        self.floors.get(id.index as usize).filter(|floor| floor.id == id)
+    }
+
+    pub fn floors(&self) -> impl Iterator<Item = &Floor> {
+        self.floors.iter().map(|(_, floor)| floor)
+    }
+
+    pub(crate) fn chunk_side(&self) -> f32 {
+        ((4.0 * self.parameters.size.max_element()) as u32).next_power_of_two().max(128) as f32
+    }
+
+    pub(crate) fn chunk_rect(&self, key: IVec2) -> Rect {
+        let [min, max] = [key, key + 1].map(|at| at.as_vec2() * self.chunk_side() + PHASE);
+        Rect { min, max }
+    }
+
+    /// The first and the last.
+    pub(crate) fn chunk_range(&self, rect: Rect) -> [IVec2; 2] {
+        let side = self.chunk_side();
+        [rect.min, rect.max].map(|at| ((at - PHASE) / side).floor().as_ivec2())
+    }
+
+    pub(crate) fn edges_in(&self, rect: Rect) -> impl Iterator<Item = &Edge> {
+        let edges = self.chunks.edges_between(self.chunk_range(rect));
+        edges.filter(move |edge| edge.bounds().touches(rect))
+    }
+
+    pub(crate) fn floors_in(&self, rect: Rect) -> impl Iterator<Item = &Floor> {
+        self.edges_in(rect).filter_map(|edge| self.floor(edge.floor?))
+    }
+
+    /// Whether the box can be moved along a segment.
+    pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        let mut edges = self.edges_in(Rect::between(from, to));
+        !edges.any(|edge| !edge.is_one_way && edge.entry(from, to).is_some())
+    }
+
+    /// The first floor straight under a point that is not in a solid.
+    pub(crate) fn floor_under(&self, point: Vec2, depth: f32) -> Option<Spot> {
+        let (from, to) = (point - Vec2::Y * 0.5, point + Vec2::Y * depth);
+        let edges = self.edges_in(Rect::between(from, to));
+        let crossings = edges.filter_map(|edge| Some((edge.crossing(from, to)?, edge)));
+        let (_, edge) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let floor = self.floor(edge.floor.filter(|_| edge.face == Face::Floor)?)?;
+        Some(Spot { floor: floor.id, point: floor.at(point.x) })
+    }
+
+    /// The floor that feet stand on. A rounded or narrow body is lower on a slope than the box is.
+    pub(crate) fn locate(&self, feet: Vec2) -> Option<Spot> {
+        let reach = Vec2::new(0.3, 0.6) * self.parameters.size.x + 2.0;
+        let spots = self.floors_in(Rect::between(feet, feet).grown(reach));
+        let spots = spots.map(|floor| Spot { floor: floor.id, point: floor.at(feet.x) });
+        let miss = |spot: &Spot| {
+            20.0 * ((spot.point.x - feet.x).abs() - 0.25).max(0.0) + (spot.point - feet).length()
+        };
+        let ground = spots
+            .filter(|spot| (spot.point.y - feet.y).abs() <= reach.y)
+            .min_by(|a, b| miss(a).total_cmp(&miss(b)));
+
+        ground.filter(|spot| miss(spot) < 0.5).or_else(|| self.locate_aboard(feet, 6.0)).or(ground)
+    }
+
+    /// The nearest point that the box can stand at.
+    pub fn closest(&self, point: Vec2) -> Option<Spot> {
+        let nearest = |floor: &Floor| {
+            let Edge { a, b, .. } = floor.edge;
+            let x = a.x + (b.x - a.x) * (point - a).dot(b - a) / a.distance_squared(b);
+            Spot { floor: floor.id, point: floor.foothold(x, &self.parameters) }
+        };
+        let best = |floors: &mut dyn Iterator<Item = &Floor>| {
+            let spots = floors.filter(|floor| floor.platform_stop.is_none()).map(nearest);
+            spots.min_by_key(|spot| spot.point.distance_squared(point).to_bits())
+        };
+        let reach = self.chunk_side();
+        let near = best(&mut self.floors_in(Rect::between(point, point).grown(Vec2::splat(reach))));
+        near.filter(|spot| spot.point.distance(point) <= reach).or_else(|| best(&mut self.floors()))
+    }
+
+    /// Each pixel of firm floor within the circle is as likely as any other.
+    pub fn random_point(&self, center: Vec2, radius: f32, random: &mut Random) -> Option<Vec2> {
+        let chord = |floor: &Floor| {
+            let along = (floor.edge.b - floor.edge.a).normalize();
+            let foot = floor.edge.a + along * (center - floor.edge.a).dot(along);
+            let half = (radius * radius - foot.distance_squared(center)).sqrt() * along.x;
+            let inside = (half >= 0.0 && radius >= 0.0).then(|| Span::at(foot.x).grown(half));
+            floor.safe_span(self.parameters.footing())?.meet(inside?)
+        };
+        let fixed = self.floors().filter(|floor| floor.platform_stop.is_none());
+        let chords = Vec::from_iter(fixed.filter_map(|floor| Some((floor, chord(floor)?))));
+        let mut left = random.f32() * chords.iter().map(|(_, span)| span.width()).sum::<f32>();
+        let chosen = chords.iter().find(|(_, span)| {
+            left -= span.width();
+            left <= 0.0
+        });
+        chosen.or(chords.last()).map(|(floor, span)| floor.at(span.high + left.min(0.0)))
+    }
+}

@@ -1,0 +1,52 @@
+//! The map of a side view: its floors, and the walks, jumps and climbs between them.
+//!
+//! Lengths here are pixels, because jumps are tuned to the pixel. +Y is down, and a position is the
+//! middle of an agent's soles.
+
+mod chunks;
+mod edge;
+mod flight;
+mod flood;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzzing;
+mod goal;
+mod horizon;
+mod linking;
+mod map;
+mod misses;
+mod moving_platform;
+mod parameters;
+mod placed;
+mod route;
+mod side_world;
+mod span;
+mod sweep;
+mod tracing;
+mod upkeep;
+
+pub use flood::SideFlood;
+pub use goal::{SideGoal, TargetGoals};
+pub use map::{Floor, FloorId, Link, SideMap, Spot, WORLD, Way};
+pub use parameters::JumpParameters;
+pub use route::QueryFilter;
+pub use side_world::{SideMapInput, SideWorld};
+pub use span::{Rect, Span};
+pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
+
+pub(crate) use flight::{Airborne, Flight};
+pub(crate) use map::PlatformStop;
+pub(crate) use misses::Misses;
+pub(crate) use route::{Leg, Route, RoutePlanner};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Pixels in a metre of the collision cache, and of everything else outside this module.
+pub(crate) const METRE: f32 = 32.0;
+
+pub fn to_pixels(metres: Vec3) -> Vec2 {
+    metres.xz() * METRE
+}
+
+pub fn to_metres(pixels: Vec2) -> Vec3 {
+    crate::base::on_plane(pixels / METRE)
+}

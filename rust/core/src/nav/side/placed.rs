@@ -1,0 +1,249 @@
+//! What a game has placed in a side view: ladders, links, doors and platforms.
+
+use super::edge::Edge;
+use super::map::{Floor, FloorId, Link, PlatformStop, SideMap, Spot, Way};
+use super::moving_platform::MovingPlatform;
+use super::span::{Rect, Span};
+use super::{METRE, to_pixels};
+use crate::base::{NodeId, OrderedMap};
+use crate::nav::world::{Door, Feature, Features};
+use glam::Vec2;
+
+/// Pixels within which a floor is looked for at each end of a placed link.
+const LINK_SNAP: f32 = 40.0;
+/// Pixels by which a ladder may end under the floor that it serves.
+const LADDER_SHORTFALL: f32 = 8.0;
+/// Pixels of running that waiting for a platform is worth, and getting on a ladder.
+const WAIT: f32 = 200.0;
+const MOUNTING: f32 = 24.0;
+
+#[derive(Default)]
+pub(crate) struct PlacedFeatures {
+    /// In metres.
+    pub features: Features,
+    pub moving_platforms: OrderedMap<NodeId, MovingPlatform>,
+}
+
+impl PlacedFeatures {
+    pub fn door(&self, node: NodeId) -> Option<&Door> {
+        self.features.get(&node)?.as_door()
+    }
+
+    /// 0 is any number.
+    pub fn capacity(&self, node: NodeId) -> usize {
+        match self.features.get(&node) {
+            Some(Feature::Ladder { capacity, .. } | Feature::Links { capacity, .. }) => *capacity,
+            _ => self
+                .moving_platforms
+                .get(&node)
+                .map_or(0, |moving_platform| moving_platform.capacity),
+        }
+    }
+}
+
+impl SideMap {
+    /// The places where the box is in the way of a door's leaf.
+    pub(crate) fn doorway(&self, door: &Door) -> Rect {
+        let half = (door.front.perp() * door.size.x).abs() + (door.front * door.size.z).abs();
+        let middle = to_pixels(door.foot);
+        let leaf = Rect::between(middle, middle).grown(half * METRE / 2.0);
+        self.parameters.shadow_of(leaf).grown(Vec2::new(3.0, -1.0))
+    }
+
+    pub(crate) fn doorways(&self) -> impl Iterator<Item = (NodeId, Rect)> {
+        let features = self.placed.features.iter();
+        features.filter_map(|(&node, feature)| Some((node, self.doorway(feature.as_door()?))))
+    }
+
+    /// Round all the floors that a ladder or a link could leave from.
+    pub(crate) fn reach_of(&self, feature: &Feature) -> Rect {
+        let parameters = &self.parameters;
+        match feature {
+            Feature::Ladder { ladder, .. } => {
+                let rect = Rect::between(to_pixels(ladder.foot), to_pixels(ladder.tip));
+                let under = 0.75 * parameters.size.y + 0.9 * parameters.jump_height();
+                let [min, max] = [rect.min.y - LADDER_SHORTFALL, rect.max.y + under]
+                    .map(|y| Vec2::new(rect.across().middle(), y));
+                Rect { min, max }.grown(Vec2::X * parameters.size.x)
+            }
+            Feature::Links { links, .. } => {
+                let ends = links.iter().flat_map(|link| [link.from, link.to]).map(to_pixels);
+                Rect::around(ends).grown(Vec2::splat(LINK_SNAP + parameters.size.y))
+            }
+            _ => Rect::default(),
+        }
+    }
+
+    pub(crate) fn platform_stops(&self) -> impl Iterator<Item = &Floor> {
+        let ids = self
+            .placed
+            .moving_platforms
+            .values()
+            .flat_map(|moving_platform| &moving_platform.platform_stops);
+        ids.filter_map(|&id| self.floor(id?))
+    }
+
+    pub(crate) fn moving_platform_of(
+        &self,
+        floor: FloorId,
+    ) -> Option<(PlatformStop, &MovingPlatform)> {
+        let platform_stop = self.floor(floor)?.platform_stop?;
+        Some((platform_stop, self.placed.moving_platforms.get(&platform_stop.platform)?))
+    }
+
+    /// How far a floor is from where the map has it.
+    pub(crate) fn drift_of(&self, floor: FloorId) -> Vec2 {
+        let moving_platform = self.moving_platform_of(floor);
+        moving_platform
+            .and_then(|(platform_stop, moving_platform)| {
+                moving_platform.offset_from(platform_stop.stop)
+            })
+            .unwrap_or_default()
+    }
+
+    /// The outline of a deck at its stop. Empty for any other floor.
+    pub(crate) fn deck_edges(&self, floor: &Floor) -> Vec<Edge> {
+        let Some((platform_stop, moving_platform)) = self.moving_platform_of(floor.id) else {
+            return Vec::new();
+        };
+        let stop = moving_platform.stops[platform_stop.stop].unwrap_or_default();
+        let Rect { min, max } = self.parameters.shadow_of(moving_platform.deck.shifted(stop));
+        let min = min.with_y(floor.edge.a.y);
+        let corners = [min.with_x(max.x), max, max.with_x(min.x), min];
+        let hull =
+            corners.windows(2).map(|pair| Edge::new(pair[0], pair[1], self.parameters.max_slope));
+        hull.filter(|_| !moving_platform.is_one_way).chain([floor.edge]).collect()
+    }
+
+    /// For feet that are on a deck, or up to `height` over one.
+    pub(crate) fn locate_aboard(&self, feet: Vec2, height: f32) -> Option<Spot> {
+        self.placed.moving_platforms.values().find_map(|moving_platform| {
+            let deck =
+                self.parameters.shadow_of(moving_platform.deck.shifted(moving_platform.position));
+            // The engine moves a rider a tick after its platform.
+            let lag = 2.0 + 1.5 * moving_platform.velocity.y.abs() * self.parameters.tick;
+            let is_on = (-height - lag..=lag + 0.3 * self.parameters.size.x)
+                .contains(&(feet.y - deck.min.y));
+            if !is_on || !deck.across().holds(feet.x) {
+                return None;
+            }
+            let platform_stops =
+                moving_platform.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            let floor =
+                platform_stops.min_by_key(|floor| self.drift_of(floor.id).length().to_bits())?;
+            Some(Spot { floor: floor.id, point: floor.at(feet.x - self.drift_of(floor.id).x) })
+        })
+    }
+
+    /// The floor at one end of a placed link.
+    fn link_end(&self, point: Vec2) -> Option<Spot> {
+        let under = self.floor_under(point, LINK_SNAP + self.parameters.size.y / 2.0);
+        let spot = under
+            .or_else(|| self.closest(point).filter(|at| at.point.distance(point) <= LINK_SNAP))?;
+        Some(Spot {
+            point: self.floor(spot.floor)?.foothold(spot.point.x, &self.parameters),
+            ..spot
+        })
+    }
+
+    pub(crate) fn add_placed_links(
+        &self,
+        floor: &Floor,
+        links: &mut Vec<Link>,
+        explored: &mut Rect,
+    ) {
+        let link = |from: Vec2, to: Spot, cost: f32, way: Way| Link {
+            to: to.floor,
+            takeoff: Span::at(from.x),
+            landing: Span::at(to.point.x),
+            cost: cost + from.distance(to.point),
+            door: None,
+            way,
+        };
+        if let Some((platform_stop, moving_platform)) = self.moving_platform_of(floor.id) {
+            let middle = |floor: &Floor| floor.at(floor.span().middle());
+            let others = moving_platform.platform_stops.iter().filter_map(|&id| self.floor(id?));
+            for other in others.filter(|other| other.platform_stop != Some(platform_stop)) {
+                links.push(link(
+                    middle(floor),
+                    Spot { floor: other.id, point: middle(other) },
+                    WAIT,
+                    Way::Ride,
+                ));
+                *explored = explored.with(other.edge.bounds());
+            }
+            return;
+        }
+        for (&node, feature) in &self.placed.features {
+            let reach = self.reach_of(feature);
+            if !reach.touches(floor.edge.bounds()) {
+                continue;
+            }
+            *explored = explored.with(reach);
+            match feature {
+                Feature::Ladder { ladder, .. } => {
+                    let grip =
+                        to_pixels(ladder.foot.max(ladder.tip)).y + 0.75 * self.parameters.size.y;
+                    for other in self.floors_in(reach) {
+                        let Some((from, x, point)) = self.climb(floor, other, reach, grip) else {
+                            continue;
+                        };
+                        let way = Way::Ladder { node, x, grip };
+                        links.push(link(from, Spot { floor: other.id, point }, MOUNTING, way));
+                    }
+                }
+                Feature::Links { links: placed, .. } => {
+                    for placed in placed.iter().filter(|placed| placed.is_open()) {
+                        let ends =
+                            [placed.from, placed.to].map(|end| self.link_end(to_pixels(end)));
+                        let [Some(from), Some(to)] = ends else { continue };
+                        let way = Way::Placed { node, kind: placed.kind };
+                        let made = link(from.point, to, placed.extra_cost * METRE, way);
+                        links.extend((from.floor == floor.id).then_some(made));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Where it gets on a ladder, the column that it climbs, and where it gets off.
+    fn climb(&self, from: &Floor, to: &Floor, reach: Rect, grip: f32) -> Option<(Vec2, f32, Vec2)> {
+        // A ladder on a wall is climbed beside its middle.
+        let step = self.parameters.size.x / 8.0 + 0.1;
+        let shifts = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0];
+        shifts.into_iter().map(|shift| reach.across().middle() + shift * step).find_map(|x| {
+            let [on, off] = [from, to].map(|floor| floor.foothold(x, &self.parameters));
+            let is_served = [from, to].iter().all(|floor| reach.holds(floor.at(x)));
+            let has_rungs = (on.y - off.y).abs() > LADDER_SHORTFALL && on.y.min(off.y) < grip;
+            let course = [on, on.with_x(x), off.with_x(x), off].map(|at| at - Vec2::Y * 0.2);
+            // It can jump for the lowest rung only from straight under it.
+            let is_in_reach = [on, off].iter().all(|end| end.y <= grip || end.x == x);
+            let is_clear = || course.windows(2).all(|leg| self.is_clear(leg[0], leg[1]));
+            (is_served && has_rungs && is_in_reach && is_clear()).then_some((on, x, off))
+        })
+    }
+
+    /// The ladders, links and platforms that lead nowhere, and the doors that stand on no floor.
+    pub fn idle_features(&self) -> Vec<NodeId> {
+        let mut used = crate::base::OrderedSet::default();
+        for floor in self.floors() {
+            used.extend(floor.links.iter().filter_map(Link::node).chain(floor.door));
+            let is_ridden = floor.links.iter().any(|link| link.way == Way::Ride);
+            used.extend(
+                floor
+                    .platform_stop
+                    .filter(|_| is_ridden)
+                    .map(|platform_stop| platform_stop.platform),
+            );
+        }
+        let is_wanted = |feature: &Feature| match feature {
+            Feature::Links { links, .. } => links.iter().any(|link| link.is_open()),
+            Feature::Ladder { .. } | Feature::Door(_) => true,
+            _ => false,
+        };
+        let features = self.placed.features.iter().filter(|(_, feature)| is_wanted(feature));
+        let nodes = features.map(|(node, _)| node).chain(self.placed.moving_platforms.keys());
+        nodes.copied().filter(|node| !used.contains(node)).collect()
+    }
+}

@@ -1,0 +1,318 @@
+//! The cheapest chain of links between two spots.
+
+use super::map::{Floor, FloorId, Link, SideMap, Spot, Way};
+use super::misses::Misses;
+use super::{METRE, to_metres};
+use crate::base::{NodeId, OrderedSet};
+use crate::nav::mesh::{LinkFlags, LinkKind, NONE};
+use crate::nav::query::{DoorSkill, Limits, Outcome, Path, PathStatus, Problem, Search, Visit};
+use glam::Vec2;
+use std::collections::VecDeque;
+
+/// The floors that all the agents of a map expand in one tick, before the rest have to wait.
+const TICK_BUDGET: usize = 6000;
+/// Pixels of running that it would rather do than take a flight that it is likely to miss.
+const LAST_RESORT: f32 = 4000.0;
+
+/// What one planner can do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct QueryFilter {
+    pub links: LinkFlags,
+    /// Its speed is in metres a second.
+    pub doors: DoorSkill,
+    /// The pixels that its flights should keep from corners and brinks.
+    pub margin: f32,
+    pub cuts_jumps: bool,
+    /// It goes nowhere that it could not come back from, not even to its goal.
+    pub is_careful: bool,
+}
+
+impl Default for QueryFilter {
+    fn default() -> Self {
+        Self {
+            links: LinkFlags::KINDS,
+            doors: DoorSkill::default(),
+            margin: 0.0,
+            cuts_jumps: true,
+            is_careful: false,
+        }
+    }
+}
+
+/// How a floor was come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub floor: u32,
+    pub x: f32,
+    /// The floor before, and the number of its link.
+    by: (u32, u32),
+}
+
+#[derive(Default)]
+pub(crate) struct Router {
+    pub search: Search<Entry>,
+    spent: usize,
+}
+
+impl Router {
+    pub fn begin_tick(&mut self) {
+        self.spent = 0;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Leg {
+    pub from: FloorId,
+    pub link: Link,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    pub legs: VecDeque<Leg>,
+    pub end: Spot,
+    pub is_complete: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RoutePlanner<'a> {
+    pub map: &'a SideMap,
+    pub query_filter: &'a QueryFilter,
+    pub misses: Option<&'a Misses>,
+}
+
+struct Trip<'a> {
+    planner: RoutePlanner<'a>,
+    goal: Option<Spot>,
+}
+
+impl Problem for Trip<'_> {
+    type Entry = Entry;
+
+    fn expand(&mut self, from: Visit<Entry>, search: &mut Search<Entry>) {
+        let floor = &self.planner.map.floors[from.entry.floor as usize];
+        for (link, number) in floor.links.iter().zip(0..) {
+            if search.is_settled(link.to.index) {
+                continue;
+            }
+            let takeoff = link.takeoff.nearest(from.entry.x);
+            let (x, node) = (link.landing.nearest(takeoff), link.to.index);
+            let cost =
+                from.cost + (takeoff - from.entry.x).abs() + self.planner.cost_of(floor, link);
+            let entry = Entry { floor: node, x, by: (from.entry.floor, number) };
+            let estimate = || self.goal.map_or(0.0, |goal| (goal.point.x - x).abs());
+            search.offer(from.node, Visit { node, cost, entry }, estimate);
+        }
+    }
+
+    fn cost_to_finish(&self, entry: &Entry) -> Option<f32> {
+        let goal = self.goal.filter(|goal| goal.floor.index == entry.floor)?;
+        Some((goal.point.x - entry.x).abs())
+    }
+}
+
+impl RoutePlanner<'_> {
+    fn door_cost(&self, door: NodeId) -> f32 {
+        let door = self.map.placed.door(door);
+        door.map_or(0.0, |door| self.query_filter.doors.cost_of(&door.access) * METRE)
+    }
+
+    /// Infinite if it cannot take the link.
+    pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
+        let (map, query_filter) = (self.map, self.query_filter);
+        let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
+        let Some(to) = to else { return f32::INFINITY };
+        let door = link.door.map_or(0.0, |door| self.door_cost(door));
+        let mut cost =
+            link.cost + door + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
+        let is_fleeting = |floor: &Floor| {
+            floor.platform_stop.is_some()
+                && map
+                    .moving_platform_of(floor.id)
+                    .is_some_and(|(_, moving_platform)| moving_platform.is_fleeting)
+        };
+        if link.is_walk() && (is_fleeting(from) || is_fleeting(to)) {
+            return f32::INFINITY;
+        }
+        if let Way::Flight(flight) = &link.way {
+            let is_short = flight.launch > 0.0 && flight.launch < map.parameters.launch_speed();
+            // A deck that turns round would catch up with a low hop, or with a step off it.
+            cost += if is_short && (is_fleeting(from) || is_fleeting(to)) {
+                f32::INFINITY
+            } else {
+                0.0
+            };
+            cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
+            let is_slippery = slips_off(to, link, 2.5 * query_filter.margin);
+            cost +=
+                if flight.margin < query_filter.margin || is_slippery { LAST_RESORT } else { 0.0 };
+            cost += if is_short && !query_filter.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
+        }
+        cost
+    }
+
+    /// The spots are of floors that exist.
+    pub fn search(
+        &self,
+        router: &mut Router,
+        from: Spot,
+        goal: Option<Spot>,
+        max_cost: Option<f32>,
+    ) -> Outcome {
+        let start = Entry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
+        let limits = Limits { max_nodes: None, max_cost };
+        router.search.run(&mut Trip { planner: *self, goal }, start, limits)
+    }
+
+    pub fn may_plan(&self) -> bool {
+        self.map.search.borrow().spent < TICK_BUDGET
+    }
+
+    /// Without a way to the `goal`, it leads as near to `point` as it can. With `keeps_way_back`, it
+    /// does not go anywhere for that from which it could not return.
+    pub fn plan(
+        &self,
+        from: Spot,
+        (goal, point): (Option<Spot>, Vec2),
+        keeps_way_back: bool,
+    ) -> Route {
+        let (map, router) = (self.map, &mut *self.map.search.borrow_mut());
+        let has_way_back = |&goal: &Spot| {
+            !self.query_filter.is_careful
+                || matches!(self.search(router, goal, Some(from), None), Outcome::Found { .. })
+        };
+        let goal = goal.filter(has_way_back);
+        let outcome = self.search(router, from, goal, None);
+        router.spent += 1 + router.search.settled().len();
+        let (node, end, is_complete) = match (outcome, goal) {
+            (Outcome::Found { node, .. }, Some(goal)) => (node, goal, true),
+            _ => {
+                let reached = router.search.settled().map(|visit| visit.node);
+                let mut reached = Vec::from_iter(reached.filter(|&node| node != from.floor.index));
+                if keeps_way_back {
+                    self.keep_returning(from.floor.index, &mut reached);
+                }
+                reached.retain(|&node| {
+                    let floor = &map.floors[node as usize];
+                    floor.platform_stop.is_none() && floor.door.is_none()
+                });
+                let end_on = |node: u32| {
+                    let floor =
+                        &map.floors[if node == NONE { from.floor.index } else { node } as usize];
+                    (
+                        node,
+                        Spot { floor: floor.id, point: floor.foothold(point.x, &map.parameters) },
+                    )
+                };
+                let ends = [NONE].into_iter().chain(reached).map(end_on);
+                let nearest = ends.min_by_key(|(_, end)| end.point.distance(point) as u32);
+                nearest.map_or((NONE, from, false), |(node, end)| (node, end, false))
+            }
+        };
+        Route { legs: self.legs_to(router, node), end, is_complete }
+    }
+
+    pub fn legs_to(&self, router: &Router, node: u32) -> VecDeque<Leg> {
+        let mut legs = VecDeque::new();
+        for Entry { by: (floor, number), .. } in router.search.trail_from(node) {
+            let floor = &self.map.floors[floor as usize];
+            legs.push_front(Leg { from: floor.id, link: floor.links[number as usize].clone() });
+        }
+        legs
+    }
+
+    /// Keeps the floors that have a way to `home`.
+    fn keep_returning(&self, home: u32, floors: &mut Vec<u32>) {
+        let usable = |&index: &u32| {
+            let floor = &self.map.floors[index as usize];
+            let links = floor.links.iter().filter(|link| self.cost_of(floor, link).is_finite());
+            links.map(move |link| (link.to.index, index))
+        };
+        let mut arrivals = Vec::from_iter(floors.iter().flat_map(usable));
+        arrivals.sort_unstable();
+        let (mut returning, mut next) = (OrderedSet::from_iter([home]), 0);
+        while let Some(&floor) = returning.get_index(next) {
+            let into = &arrivals[arrivals.partition_point(|&(to, _)| to < floor)..];
+            returning
+                .extend(into.iter().take_while(|&&(to, _)| to == floor).map(|&(_, from)| from));
+            next += 1;
+        }
+        floors.retain(|floor| returning.contains(floor));
+    }
+}
+
+impl SideMap {
+    /// The corners of a chain of legs in metres, from one point to another.
+    pub(crate) fn path_along<'a>(
+        &self,
+        start: Vec2,
+        legs: impl Iterator<Item = &'a Leg>,
+        end: Vec2,
+    ) -> Path {
+        let (mut points, mut path) = (vec![start], Path::default());
+        let mut add = |point: Vec2, kind: LinkKind, points: &mut Vec<Vec2>| {
+            if let [.., before, last] = points[..]
+                && [Some(&kind), path.link_kinds.last()] == [Some(&LinkKind::Walk); 2]
+                && (last - before).normalize_or_zero().dot((point - last).normalize_or_zero())
+                    > 0.9999
+            {
+                points.pop();
+                path.link_kinds.pop();
+            }
+            if points.last().is_none_or(|last| last.distance(point) > 0.01) {
+                points.push(point);
+                path.link_kinds.push(kind);
+            }
+        };
+        let mut extra = 0.0;
+        for Leg { from, link } in legs {
+            let (Some(from), Some(to)) = (self.floor(*from), self.floor(link.to)) else { break };
+            let takeoff = from.at(link.takeoff.nearest(points[points.len() - 1].x));
+            let landing = to.at(link.landing.nearest(takeoff.x));
+            add(takeoff, LinkKind::Walk, &mut points);
+            if !link.is_walk() {
+                add(landing, link.kind(), &mut points);
+                extra += link.cost - takeoff.distance(landing);
+            }
+        }
+        add(end, LinkKind::Walk, &mut points);
+        path.points = points.into_iter().map(to_metres).collect();
+        path.length = path.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        Path { cost: path.length + extra.max(0.0) / METRE, ..path }
+    }
+
+    pub(crate) fn path_of(&self, start: Vec2, route: &Route) -> Path {
+        let status = if route.is_complete { PathStatus::Complete } else { PathStatus::Unreachable };
+        Path { status, ..self.path_along(start, route.legs.iter(), route.end.point) }
+    }
+
+    /// In metres. Without a `goal`, it leads as near to `point` as it can.
+    pub fn find_path(
+        &self,
+        from: Spot,
+        goal: Option<Spot>,
+        point: Vec2,
+        query_filter: &QueryFilter,
+    ) -> Path {
+        let spent = self.search.borrow().spent;
+        let route =
+            RoutePlanner { map: self, query_filter, misses: None }.plan(from, (goal, point), false);
+        let router = &mut *self.search.borrow_mut();
+        router.spent = spent;
+        let mut path = self.path_of(from.point, &route);
+        path.visited_nodes = router.search.settled().len();
+        if !route.is_complete && !self.is_usable() {
+            path.status = PathStatus::Partial;
+        }
+        path
+    }
+}
+
+/// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
+/// on a slope slides down it for the rest of the tick.
+fn slips_off(floor: &Floor, link: &Link, slide: f32) -> bool {
+    let (a, b) = (floor.edge.a, floor.edge.b);
+    let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
+    !floor.edge.is_level()
+        && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide
+        && floor.links.iter().all(|onward| onward.way != Way::Walk(downhill))
+}

@@ -1,0 +1,98 @@
+//! A side view's map in its world: it follows the level's colliders, and notices origin shifts.
+
+use super::goal::TargetGoals;
+use super::map::{SideMap, WORLD};
+use super::parameters::JumpParameters;
+use super::span::Rect;
+use super::to_pixels;
+use super::upkeep::{Level, SideEvent};
+use crate::base::tuning;
+use crate::nav::world::{Ground, NavWorld, origin_shift};
+use glam::{Vec2, Vec3};
+
+tuning! {
+    /// When a level counts as set up wrongly.
+    LEVEL_FAULTS: LevelFaultTuning {
+        /// Ticks in a row with a change of the level, after which some body is taken to move for good.
+        restless_ticks: u32 = 600,
+        /// Ticks that a game has to build its level in, before the level counts as empty.
+        empty_ticks: u32 = 30,
+    }
+}
+
+/// What a side view's map is told in each tick.
+pub struct SideMapInput {
+    pub parameters: JumpParameters,
+    /// Where the map's node is, in metres.
+    pub origin: Vec3,
+    /// Seconds since the last tick. It is 0 during a pause, when platforms are not watched.
+    pub delta: f32,
+}
+
+#[derive(Default)]
+pub struct SideWorld {
+    pub map: SideMap,
+    pub(crate) target_goals: TargetGoals,
+    /// The box round the agents and their goals since the last tick, in which endless floors are baked.
+    interest: Rect,
+    origin: Option<Vec3>,
+    shift: Vec3,
+    restless_ticks: u32,
+    empty_ticks: u32,
+}
+
+impl SideWorld {
+    /// Where the map's node was in the last tick, in metres.
+    pub fn origin(&self) -> Option<Vec3> {
+        self.origin
+    }
+
+    /// How far the map and its level were moved together in this tick, in metres.
+    pub fn shift(&self) -> Vec3 {
+        self.shift
+    }
+
+    /// Has endless floors baked round a point, unless that lies where nothing can be.
+    pub(crate) fn attend_to(&mut self, point: Vec2) {
+        if WORLD.holds(point) {
+            self.interest = self.interest.with(Rect::between(point, point));
+        }
+    }
+
+    /// One tick of the map. `nav` has the doors, links and platforms of its world.
+    pub fn step(
+        &mut self,
+        input: &SideMapInput,
+        nav: &NavWorld,
+        ground: &mut impl Ground,
+    ) -> Vec<SideEvent> {
+        self.target_goals.begin_tick();
+        let last_origin = self.origin.replace(input.origin);
+        self.shift = origin_shift(last_origin, input.origin, |jump| ground.has_moved_by(jump));
+        self.attend_to(to_pixels(input.origin));
+        let changes = ground.take_changes();
+        let mut events = self.map.step(&Level {
+            parameters: input.parameters,
+            cache: &ground.cache(),
+            changes: &changes,
+            features: nav.features(),
+            platforms: &Vec::from_iter(nav.platforms()),
+            interest: std::mem::take(&mut self.interest),
+            delta: input.delta,
+        });
+
+        let has_floors = self.map.floors().next().is_some();
+        self.empty_ticks = if has_floors { 0 } else { self.empty_ticks + 1 };
+        if self.empty_ticks > LEVEL_FAULTS.empty_ticks && !self.map.is_baking() {
+            events.push(SideEvent::Empty);
+        }
+        let change = changes.iter().find(|change| change.layers & input.parameters.mask != 0);
+        self.restless_ticks = change.map_or(0, |_| self.restless_ticks + 1);
+        if let Some(bounds) = change.and_then(|change| change.bounds)
+            && self.restless_ticks > LEVEL_FAULTS.restless_ticks
+        {
+            events.push(SideEvent::Restless(to_pixels(bounds.center())));
+        }
+        events
+    }
+}

@@ -1,0 +1,354 @@
+//! Follows all the places that a body can steer to during one jump or fall.
+//!
+//! Its height at each moment does not depend on its steering. So those places are a few stretches
+//! along X, the fronts, which widen at running speed and are cut by what they meet. That is why no arcs
+//! are sampled. A sweep that passes its cap of work is tried again at half the range.
+
+use super::edge::{Edge, Face};
+use super::flight::Gate;
+use super::map::{FloorId, SideMap};
+use super::span::{Rect, Span};
+use glam::Vec2;
+use smallvec::SmallVec;
+
+/// Pixels of height for which edges are gathered at a time, and within which two heights are one.
+const BAND: f32 = 96.0;
+const SAME: f32 = 0.02;
+/// Pixels by which a front may seem to be in a wall.
+const SLACK: f32 = 0.1;
+const START: u32 = u32::MAX;
+/// A sweep gives up after this much work. One unit is a look at one edge or one gate.
+pub(crate) const MAX_SWEEP_WORK: usize = 2_000_000;
+/// The work of gathering one edge from the map, and of following one gate back from a landing.
+const GATHERING_WORK: usize = 4;
+const TRAIL_WORK: usize = 8;
+/// With more fronts than this, those that reach no place of their own are dropped. A few such are
+/// worth keeping, since they may come by a roomier way.
+const MAX_SPARE_FRONTS: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Front {
+    span: Span,
+    /// The last gate that it came through.
+    trail: u32,
+}
+
+type Fronts = SmallVec<[Front; 8]>;
+
+/// A limit that a front has met.
+#[derive(Clone, Copy)]
+pub(crate) struct Waymark {
+    before: u32,
+    /// How many come before it.
+    depth: u32,
+    pub time: f32,
+    pub gate: Gate,
+    /// How much further than it can steer a steep slope has pushed it on the way here.
+    pub push: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Landing {
+    pub floor: FloorId,
+    pub mark: Waymark,
+    /// The highest point of the way, and whether a ceiling made it so.
+    pub top: f32,
+    pub has_bumped: bool,
+}
+
+/// A rise or a fall, by where, when and how fast it starts.
+#[derive(Clone, Copy)]
+struct Phase {
+    y: f32,
+    time: f32,
+    speed: f32,
+    is_rising: bool,
+    has_bumped: bool,
+}
+
+/// An edge that is not level, over one step of height.
+#[derive(Clone, Copy)]
+struct Side {
+    x: [f32; 2],
+    edge: Edge,
+}
+
+pub(crate) struct Sweep<'a> {
+    map: &'a SideMap,
+    /// The outlines of decks that count as being there.
+    pub decks: Vec<Edge>,
+    marks: Vec<Waymark>,
+    near: Vec<Edge>,
+    sides: Vec<Side>,
+    bumps: Vec<(Phase, Fronts)>,
+    pub landings: Vec<Landing>,
+    pub explored: Rect,
+    /// Some front has gone past the lowest floor of the level.
+    pub has_fallen_out: bool,
+    /// The fronts keep within this.
+    pub window: Span,
+    /// Of the last run, including what it will take to follow its landings back.
+    pub work: usize,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(map: &'a SideMap) -> Self {
+        Self {
+            map,
+            decks: Vec::new(),
+            marks: Vec::new(),
+            near: Vec::new(),
+            sides: Vec::new(),
+            bumps: Vec::new(),
+            landings: Vec::new(),
+            explored: Rect::default(),
+            has_fallen_out: false,
+            window: Span::ALL,
+            work: 0,
+        }
+    }
+
+    /// From a stretch at height `y`, with a speed downward, and at most `depth` under the start.
+    pub fn run(&mut self, span: Span, y: f32, speed: f32, depth: f32) {
+        self.work = 0;
+        self.marks.clear();
+        self.landings.clear();
+        let (parameters, mut fronts) =
+            (self.map.parameters, Fronts::from_iter([Front { span, trail: START }]));
+        let mut fall = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false };
+        if speed < 0.0 {
+            let apex = y - parameters.height_of(speed);
+            self.follow(&mut fronts, Phase { speed: -speed, is_rising: true, ..fall }, apex);
+            fall = Phase { y: apex, time: -speed / parameters.gravity, speed: 0.0, ..fall };
+        }
+        let bottom = (y + depth).min(self.map.extent.max.y + 1.0);
+        for (phase, mut fronts) in
+            std::mem::take(&mut self.bumps).into_iter().chain([(fall, fronts)])
+        {
+            self.follow(&mut fronts, phase, bottom);
+            self.has_fallen_out |= !fronts.is_empty() && bottom < y + depth;
+        }
+    }
+
+    /// Whether the last run stopped early, so that it may have missed landings.
+    pub fn has_given_up(&self) -> bool {
+        self.work > MAX_SWEEP_WORK
+    }
+
+    /// The limits on the way to a landing, from that back to the start.
+    pub fn trail(&self, landing: &Landing) -> impl Iterator<Item = Waymark> {
+        let earlier = |mark: &Waymark| self.marks.get(mark.before as usize).copied();
+        std::iter::successors(Some(landing.mark), earlier)
+    }
+
+    fn time_at(&self, phase: Phase, y: f32) -> f32 {
+        let parameters = &self.map.parameters;
+        phase.time
+            + if phase.is_rising {
+                parameters.rise_time(phase.speed, phase.y - y)
+            } else {
+                parameters.fall_time(phase.speed, y - phase.y)
+            }
+    }
+
+    fn follow(&mut self, fronts: &mut Fronts, phase: Phase, end: f32) {
+        let (parameters, down) = (self.map.parameters, if phase.is_rising { -1.0 } else { 1.0 });
+        let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
+        while !fronts.is_empty() && (end - y) * down > SAME && !self.has_given_up() {
+            let furthest = if (end - y) * down > BAND { y + BAND * down } else { end };
+            let time = self.time_at(phase, furthest) - self.time_at(phase, y);
+            let ends = fronts.iter().flat_map(|front| {
+                [Vec2::new(front.span.low, y), Vec2::new(front.span.high, furthest)]
+            });
+            let band = Rect::around(ends)
+                .grown(Vec2::new(parameters.run_speed * time + parameters.footing(), SAME));
+            let Span { low, high } = self.window.grown(parameters.footing());
+            let band = band.within(Rect { min: band.min.with_x(low), max: band.max.with_x(high) });
+            self.explored = self.explored.with(band);
+            self.near.clear();
+            let decks = self.decks.iter().filter(|edge| edge.bounds().touches(band));
+            let edges = self.map.edges_in(band).chain(decks);
+            self.near.extend(edges.filter(|edge| !(edge.is_one_way && phase.is_rising)));
+            self.work += GATHERING_WORK * (self.near.len() + 8);
+
+            heights.clear();
+            let corners = self.near.iter().flat_map(|edge| [edge.a.y, edge.b.y]);
+            heights.extend(corners.map(|y| y * down).filter(|&at| at < furthest * down));
+            heights.push(furthest * down);
+            heights.sort_unstable_by(f32::total_cmp);
+            let first = y;
+            for next in heights.iter().map(|at| at * down) {
+                if (next - y) * down <= SAME {
+                    continue;
+                }
+                let is_pushed = self.step(fronts, phase, [y, next]);
+                y = next;
+                // A push can take a front beyond the edges that were gathered.
+                if is_pushed || fronts.is_empty() || self.has_given_up() {
+                    break;
+                }
+            }
+            // So far from the origin, a step is lost in rounding.
+            if y == first {
+                break;
+            }
+        }
+    }
+
+    fn mark(&self, before: u32, phase: Phase, y: f32, span: Span) -> Waymark {
+        let gate = Gate { y, span, is_rising: phase.is_rising };
+        let depth = self.marks.get(before as usize).map_or(0, |last| last.depth + 1);
+        Waymark { before, depth, time: self.time_at(phase, y), gate, push: 0.0 }
+    }
+
+    fn keep(&mut self, mark: Waymark) -> u32 {
+        let last = self.marks.get(mark.before as usize);
+        if mark.gate.span == Span::ALL || last.is_some_and(|last| last.gate == mark.gate) {
+            return mark.before;
+        }
+        self.marks.push(mark);
+        self.marks.len() as u32 - 1
+    }
+
+    fn land(&mut self, edge: &Edge, phase: Phase, mark: Waymark) {
+        let landing = |floor| Landing { floor, mark, top: phase.y, has_bumped: phase.has_bumped };
+        self.work += TRAIL_WORK * (mark.depth as usize + 2);
+        self.landings.extend(edge.floor.map(landing));
+    }
+
+    fn bump(&mut self, span: Span, mark: Waymark) {
+        let (front, y) = (Front { span, trail: self.keep(mark) }, mark.gate.y);
+        match self.bumps.last_mut().filter(|(phase, _)| phase.y == y) {
+            Some((_, fronts)) => fronts.push(front),
+            None => self.bumps.push((
+                Phase { y, time: mark.time, speed: 0.0, is_rising: false, has_bumped: true },
+                Fronts::from_iter([front]),
+            )),
+        }
+    }
+
+    /// Over heights between which no edge starts or ends. Returns whether a front was pushed.
+    fn step(&mut self, fronts: &mut Fronts, phase: Phase, heights: [f32; 2]) -> bool {
+        let middle = heights[0].midpoint(heights[1]);
+        let spanning = self.near.iter().filter(|edge| (edge.a.y > middle) != (edge.b.y > middle));
+        self.sides.clear();
+        self.sides.extend(spanning.map(|&edge| Side { x: heights.map(|y| edge.x_at(y)), edge }));
+        self.work += self.near.len() + fronts.len() * (self.sides.len() + 16);
+        for index in 0..self.sides.len() {
+            let x = self.sides[index].x[0];
+            if fronts.iter().any(|front| front.span.grown(-SLACK).holds(x)) {
+                self.part(fronts, Span::at(x), phase, heights[0]);
+            }
+        }
+        let time = self.time_at(phase, heights[1]) - self.time_at(phase, heights[0]);
+        let (reach, mut is_pushed) = (self.map.parameters.run_speed * time, false);
+        fronts.retain(|front| {
+            let push = self.widen(front, reach, phase, heights);
+            is_pushed |= push > Some(0.0);
+            push.is_some()
+        });
+        let ahead = if phase.is_rising { Face::Ceiling } else { Face::Floor };
+        for index in 0..self.near.len() {
+            let edge = self.near[index];
+            if edge.is_level() && edge.face == ahead && (edge.a.y - heights[1]).abs() <= SAME {
+                self.meet(fronts, &edge, phase, heights[1]);
+            }
+        }
+        drop_covered(fronts);
+        is_pushed
+    }
+
+    /// Gives how far it was pushed, or `None` if nothing is left of it.
+    fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
+        let (free, room) =
+            (front.span.grown(reach).meet(self.window)?, self.map.parameters.footing());
+        let [left, right] = [-1.0, 1.0].map(|way: f32| {
+            let bounds = |side: &&Side| {
+                side.edge.faces_right() == (way < 0.0)
+                    && (side.x[0] - front.span.end(way)) * way >= -SLACK
+                    && side.x.iter().any(|x| (x - free.end(way)) * way < room)
+            };
+            let sides = self.sides.iter().filter(bounds);
+            sides.min_by(|a, b| (a.x[1] * way).total_cmp(&(b.x[1] * way))).copied()
+        });
+        let limits = |at: usize| Span {
+            low: left.map_or(f32::NEG_INFINITY, |side| side.x[at]),
+            high: right.map_or(f32::INFINITY, |side| side.x[at]),
+        };
+        let ([entry, exit], mut is_sliding) = ([0, 1].map(limits), true);
+        let entered = self.keep(self.mark(front.trail, phase, y[0], entry));
+        for (side, way) in [(left, -1.0), (right, 1.0)] {
+            let is_touched = |side: &Side| (side.x[1] - free.end(way)) * way < 0.0;
+            let Some(Side { x, edge }) = side.filter(is_touched) else { continue };
+            let stretch = self.mark(entered, phase, y[1], Span::between(x[0], x[1]));
+            match (edge.face, phase.is_rising) {
+                (Face::Floor, false) => self.land(&edge, phase, stretch),
+                (Face::Ceiling, true) => self.bump(Span::at(x[1]), stretch),
+                _ => continue,
+            }
+            is_sliding = false;
+        }
+        let is_sliding = is_sliding && exit.width() >= 0.0;
+        let slid = || is_sliding.then(|| Span::at(exit.nearest(free.middle())));
+        front.span = free.meet(exit).or_else(slid)?;
+        let push = (free.nearest(front.span.low) - front.span.low).abs();
+        let is_slope = |side: &Side| side.edge.face == Face::Wall && side.x[0] != side.x[1];
+        let lean = [left, right].into_iter().flatten().filter(is_slope);
+        let lean = lean.map(|side| (side.x[1] - side.x[0]).abs() - reach).fold(push, f32::max);
+        front.trail = self.keep(Waymark { push: lean, ..self.mark(entered, phase, y[1], exit) });
+        Some(push)
+    }
+
+    /// Ends the parts of the fronts that come onto a level floor or ceiling.
+    fn meet(&mut self, fronts: &mut Fronts, edge: &Edge, phase: Phase, y: f32) {
+        let mut has_met = false;
+        for front in fronts.iter() {
+            let Some(shared) = front.span.meet(edge.span()) else { continue };
+            has_met = true;
+            if shared.width() >= front.span.width().min(0.3) {
+                let mark = self.mark(front.trail, phase, y, edge.span());
+                if phase.is_rising { self.bump(shared, mark) } else { self.land(edge, phase, mark) }
+            }
+        }
+        if has_met {
+            self.part(fronts, edge.span(), phase, y);
+        }
+    }
+
+    /// Takes a stretch out of the fronts.
+    fn part(&mut self, fronts: &mut Fronts, gap: Span, phase: Phase, y: f32) {
+        for front in std::mem::take(fronts) {
+            if front.span.meet(gap).is_none() {
+                fronts.push(front);
+                continue;
+            }
+            for limit in [Span { high: gap.low, ..Span::ALL }, Span { low: gap.high, ..Span::ALL }]
+            {
+                if let Some(span) = front.span.meet(limit).filter(|span| span.width() > 0.05) {
+                    let trail = self.keep(self.mark(front.trail, phase, y, limit));
+                    fronts.push(Front { span, trail });
+                }
+            }
+        }
+    }
+}
+
+/// Fronts that have passed an obstacle on both sides grow into each other.
+fn drop_covered(fronts: &mut Fronts) {
+    fronts.sort_by(|a, b| {
+        a.span.low.total_cmp(&b.span.low).then(b.span.high.total_cmp(&a.span.high))
+    });
+    fronts.dedup_by(|next, kept| next.span.high <= kept.span.high);
+    if fronts.len() <= MAX_SPARE_FRONTS {
+        return;
+    }
+    let mut kept = Fronts::new();
+    for &front in fronts.iter() {
+        // The last one is spare if the one before it reaches this one.
+        if matches!(kept[..], [.., before, _] if before.span.high >= front.span.low) {
+            kept.pop();
+        }
+        kept.push(front);
+    }
+    *fronts = kept;
+}

@@ -1,0 +1,176 @@
+//! Grows the colliders of a region by an agent's box, and finds the floors on their outline.
+
+use super::edge::{Edge, Face, PROBE, next_floor};
+use super::parameters::JumpParameters;
+use super::span::{Rect, Span};
+use super::to_pixels;
+use crate::collision::{CollisionCache, Cover};
+use glam::Vec2;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay::Overlay;
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::i_float::int::point::IntPoint;
+
+/// Steps of the clipping grid in a pixel.
+const GRID: f32 = 32.0;
+/// In steps. Rounding can leave a corner of a vast shape far outside the region that it was cut to,
+/// and the clipper's integers overflow at twice this.
+const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
+/// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
+/// are walls for that far.
+const LIP: f32 = 2.5;
+
+type Ring = Vec<IntPoint<i32>>;
+
+/// An edge, and for a floor the nearest places where walking on from it ends in a fall.
+pub(crate) type Traced = (Edge, Span);
+
+fn union(rings: &[Ring]) -> Vec<Ring> {
+    if rings.is_empty() {
+        return Vec::new();
+    }
+    let mut overlay = Overlay::from_subj_and_clip(rings, &[] as &[Ring]);
+    overlay.overlay(OverlayRule::Subject, FillRule::NonZero).into_iter().flatten().collect()
+}
+
+fn sides(ring: &Ring) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
+    ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
+}
+
+/// The sum of some rings and a rectangle.
+fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
+    let [min, max] = [by.min, by.max].map(|corner| (corner * GRID).round().as_ivec2());
+    let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
+    let swept = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
+        let (a, b) = if a.x <= b.x { (a, b) } else { (b, a) };
+        let hull = if a.y <= b.y {
+            [(a, 0), (a, 1), (b, 1), (b, 2), (b, 3), (a, 3)]
+        } else {
+            [(a, 0), (b, 0), (b, 1), (b, 2), (a, 2), (a, 3)]
+        };
+        Ring::from(
+            hull.map(|(at, index)| IntPoint::new(at.x + corners[index].0, at.y + corners[index].1)),
+        )
+    };
+    let has_area = |ring: &Ring| {
+        let area = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
+            i64::from(a.x) * i64::from(b.y) - i64::from(a.y) * i64::from(b.x)
+        };
+        sides(ring).map(area).sum::<i64>() != 0
+    };
+    let (areas, lines): (Vec<_>, Vec<_>) = rings.into_iter().partition(has_area);
+    let mut all = union(&areas);
+    let strokes = Vec::from_iter(all.iter().chain(&lines).flat_map(sides).map(swept));
+    // At the rectangle's middle, the areas overlap the strokes all round. If they only touched them,
+    // rounding would leave cracks, whose undersides would pass for floors.
+    let middle = (min + max) / 2;
+    for at in all.iter_mut().flatten() {
+        *at = IntPoint::new(at.x + middle.x, at.y + middle.y);
+    }
+    all.extend(strokes);
+    union(&all)
+}
+
+fn is_inside(solids: &[Edge], point: Vec2) -> bool {
+    let is_crossed =
+        |edge: &&Edge| (edge.a.y > point.y) != (edge.b.y > point.y) && edge.x_at(point.y) > point.x;
+    solids.iter().filter(is_crossed).count() % 2 == 1
+}
+
+/// The parts of a one-way floor that are neither in a solid nor flush with one.
+fn exposed(floor: Edge, solids: &[Edge]) -> impl Iterator<Item = Edge> {
+    let under = Vec2::Y * 0.05;
+    let shares =
+        solids.iter().filter_map(move |solid| solid.crossing(floor.a + under, floor.b + under));
+    let parts = floor.split(shares.map(move |share| floor.a.x + floor.span().width() * share));
+    parts.filter(move |part| !is_inside(solids, part.a.midpoint(part.b) + under))
+}
+
+fn brink_of(
+    floor: &Edge,
+    direction: f32,
+    parameters: &JumpParameters,
+    all: &[Edge],
+    solids: &[Edge],
+) -> f32 {
+    let end_of = |edge: &Edge| if direction < 0.0 { edge.a } else { edge.b };
+    let mut end = end_of(floor);
+    while (end.x - end_of(floor).x).abs() < parameters.footing() + 1.0 {
+        match next_floor(all.iter(), end, direction, parameters) {
+            Some(next) => end = end_of(next),
+            None if is_inside(solids, end + Vec2::new(direction * PROBE, -0.05)) => break,
+            None => return end.x,
+        }
+    }
+    direction * f32::INFINITY
+}
+
+/// The outline within a region. A `deck` stands in for the level's one-way platforms.
+pub(crate) fn trace(
+    region: Rect,
+    cache: &CollisionCache,
+    parameters: &JumpParameters,
+    deck: Option<Rect>,
+) -> Vec<Traced> {
+    let origin = region.min.floor();
+    let shadow = parameters.shadow();
+    let reach = parameters.footing() + 1.0;
+    let known = region.grown(Vec2::splat(reach + 2.0 + parameters.step_down()));
+    let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
+    let snap = |point: Vec2| {
+        let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
+        IntPoint::new(at.x as i32, at.y as i32)
+    };
+    let (mut solid, mut one_way) = (Vec::new(), Vec::new());
+    for collider in cache.within(&sources) {
+        let is_heeded = collider.owner.is_level() && collider.owner.layers & parameters.mask != 0;
+        if is_heeded && collider.cover() == Some(Cover::Wall) {
+            let rings = if collider.is_one_way() { &mut one_way } else { &mut solid };
+            collider.for_each_ring(&sources, |ring| {
+                rings.push(Ring::from_iter(ring.iter().map(|&at| snap(to_pixels(at)))))
+            });
+        }
+    }
+    if let Some(deck) = deck {
+        one_way = vec![vec![snap(deck.min), snap(deck.min.with_x(deck.max.x))]];
+    }
+    let outline = |rings: Vec<Ring>, by: Rect| {
+        let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
+        let edge = |(a, b)| Edge::new(place(a), place(b), parameters.max_slope);
+        Vec::from_iter(grown(rings, by).iter().flat_map(sides).map(edge))
+    };
+    let solids = outline(solid, shadow);
+    // Only the soles meet a one-way platform.
+    let tops = outline(one_way, Rect { max: shadow.max.with_y(0.25), ..shadow });
+    let tops = tops.into_iter().filter(|edge| edge.face == Face::Floor);
+    let tops = tops.flat_map(|edge| exposed(Edge { is_one_way: true, ..edge }, &solids));
+    let mut all = Vec::from_iter(tops);
+    // Feet that walk along a solid floor are taken off it where a one-way floor starts.
+    let joints = Vec::from_iter(all.iter().flat_map(|top| [top.a, top.b]));
+    for &edge in &solids {
+        if edge.face == Face::Floor {
+            let on_it = joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < 0.11);
+            all.extend(edge.split(on_it.map(|at| at.x)));
+        } else {
+            all.push(edge);
+        }
+    }
+    let with_brinks = |edge: Edge| {
+        let brink = |direction: f32| brink_of(&edge, direction, parameters, &all, &solids);
+        let is_floor = edge.face == Face::Floor;
+        (edge, if is_floor { Span { low: brink(-1.0), high: brink(1.0) } } else { Span::ALL })
+    };
+    let tops = all.iter().filter(|edge| edge.is_one_way && deck.is_none());
+    let lips = tops.flat_map(|&top| {
+        let (brinks, down) = (with_brinks(top).1, Vec2::Y * LIP);
+        let sides = [(top.a + down, top.a, brinks.low), (top.b, top.b + down, brinks.high)];
+        let open = sides.into_iter().filter(|(end, _, brink)| end.x == *brink);
+        open.map(move |(a, b, _)| Edge { a, b, face: Face::Wall, ..top })
+    });
+    all.iter()
+        .copied()
+        .chain(lips)
+        .filter_map(|edge| edge.clipped(region))
+        .map(with_brinks)
+        .collect()
+}

@@ -1,0 +1,36 @@
+//! The alerts' phase of a tick.
+
+use super::state::Simulation;
+use crate::base::{EntryKey, NodeId, ProcessState};
+use crate::behaviour::Detection;
+
+impl Simulation {
+    /// Lets a tick pass for one alert. `detections` is `None` for an alert that the game feeds by hand.
+    /// Each detection comes with the eye that made it, and `visibility` tells how well an eye sees a target.
+    /// Returns whether the game has to be told of a change.
+    pub fn step_alert(
+        &mut self,
+        key: EntryKey,
+        detections: Option<&[(NodeId, Detection)]>,
+        visibility: impl Fn(NodeId, NodeId) -> f64,
+        delta: f64,
+    ) -> bool {
+        let alert = &mut self.alerts[key];
+        let mut stimuli = Vec::new();
+        // Evidence is examined by a guard, and raises no suspicion.
+        let suspects =
+            detections.into_iter().flatten().filter(|(_, one)| !self.evidence.contains(one.target));
+        for (eye, detection) in suspects {
+            alert.add_detection(&mut stimuli, detection, || visibility(*eye, detection.target));
+        }
+        alert.step(detections.map(|_| &stimuli[..]), delta);
+        alert.has_news()
+    }
+
+    /// The most that any alert suspects a target, from 0 to 1. An alert that is switched off does not count.
+    pub fn highest_suspicion_of(&self, target: NodeId) -> f64 {
+        let at_work =
+            self.alerts.iter().filter(|(_, entry)| entry.process_state != ProcessState::Disabled);
+        at_work.map(|(_, entry)| entry.value.ratio_of(target)).fold(0.0, f64::max)
+    }
+}

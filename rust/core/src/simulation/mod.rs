@@ -1,0 +1,32 @@
+//! The `Simulation`, which owns every agent, alert, guard and squad, and steps them in phases.
+//!
+//! A tick is the phases below, in this order. The engine emits a phase's signals before it starts the
+//! next, so a game's handlers run between phases and may change or free anything.
+//!
+//! | Phase | Call | File |
+//! |---|---|---|
+//! | Alerts take in what the senses found | `step_alert` | `alerts.rs` |
+//! | Squads pass alarms on | `step_squads` | `squads.rs` |
+//! | Guards perceive, and then command their agents | `begin_guard_tick`, `perceive`, `act`, `finish_guard_tick` | `guards.rs` |
+//! | Agents move their bodies | `move_agents` | `moving.rs` |
+
+mod alerts;
+mod guard;
+mod guard_control;
+mod guard_view;
+mod guards;
+mod moving;
+mod shifting;
+mod squads;
+mod state;
+
+pub use guard::{Guard, GuardChange, GuardParts};
+pub use guard_view::GuardHost;
+pub use guards::GuardTurn;
+pub use moving::MoveReports;
+pub use shifting::LocalShift;
+pub use squads::{NotAMember, SearchRequest, SquadHost};
+pub use state::{Repeatability, Simulation};
+
+#[cfg(test)]
+pub(crate) mod testing;
