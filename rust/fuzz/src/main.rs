@@ -1,9 +1,9 @@
 //! `scripts/fuzz` builds and runs it, and names the target in `PROWL_FUZZ_TARGET`.
 #![no_main]
 
+use prowl_core::nav::side::fuzzing::bake_side_view;
 use prowl_core::nav::world::bake_fuzzing::load_and_use;
 use prowl_core::nav::world::level_fuzzing::{bake_spatial, bake_top_down};
-use prowl_core::nav::side::fuzzing::bake_side_view;
 use std::sync::LazyLock;
 
 static TARGET: LazyLock<fn(&[u8])> =

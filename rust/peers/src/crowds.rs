@@ -2,14 +2,16 @@
 
 use crate::contenders::detour_mesh;
 use crate::level::{bake, rocks, spot};
-use prowl_core::base::{NodeId, on_plane};
-use prowl_core::crowd::{
-    CrowdInput, Motion, CrowdSettings, Crowd, CrowdOutput, MoveRequest, Shove, Spiral,
+use prowl_core::agent::locomotion::crowd::{
+    Crowd, CrowdInput, CrowdOutput, CrowdSettings, CrowdWorld,
 };
+use prowl_core::agent::movement::{Motion, MoveRequest, Shove, Spiral};
+use prowl_core::base::{NodeId, on_plane};
 use prowl_core::glam::{Vec2, Vec3};
 use prowl_core::horde::{Horde, HordeScene};
 use prowl_core::nav::query::{Costs, MeshQuery};
 use prowl_core::nav::world::{ManualGround, MapEvent, MapInput, NavMap, NavWorld};
+use prowl_core::traffic::{Doors, Traffic};
 use recastnavigation_rs::detour::{DtNavMeshQuery, DtQueryFilter};
 use recastnavigation_rs::detour_crowd::{DtCrowd, DtCrowdAgentDebugInfo, DtCrowdAgentParams};
 use std::time::Instant;
@@ -22,13 +24,22 @@ const SEPARATION: u8 = 4;
 type Tick<'a> = Box<dyn FnMut(Vec3) + 'a>;
 
 fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
-    let (mut horde, nav) = (Horde::default(), NavWorld::default());
+    let mut horde = Horde::default();
+    let nav = NavWorld::default();
+    let doors = Doors::default();
     horde.settings.max_threads = 1;
     starts.iter().for_each(|&start| _ = horde.spawn(start, Some(mesh)));
     Box::new(move |target| {
         let targets = &[Some((NodeId(2), target))];
         horde.tick(
-            &HordeScene { nav: &nav, mesh, colliders: None, targets, obstacles: &[] },
+            &HordeScene {
+                nav: &nav,
+                doors: &doors,
+                mesh,
+                colliders: None,
+                targets,
+                obstacles: &[],
+            },
             Costs::plain(mesh),
             DELTA,
         );
@@ -39,6 +50,7 @@ fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
 fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     let mut nav = NavWorld::default();
     let mut crowd = Crowd::default();
+    let mut traffic = Traffic::default();
     let mut output = CrowdOutput::default();
     let key = nav.add_map(NavMap::default());
     while !nav.step(key, &MapInput::default(), &mut ground).contains(&MapEvent::Baked) {}
@@ -64,7 +76,9 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
         };
         inputs.iter_mut().for_each(|input| input.request = Some(request));
         nav.step(key, &MapInput { delta: DELTA.into(), ..MapInput::default() }, &mut ground);
-        crowd.step((&mut nav, None), &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
+        traffic.begin_tick(DELTA);
+        let world = CrowdWorld { nav: &mut nav, traffic: &mut traffic, walls: None };
+        crowd.step(world, &inputs, |_, mesh| Costs::plain(mesh), DELTA, &mut output);
         for (input, motion) in inputs.iter_mut().zip(&output.motions) {
             if let Motion::Walk(walk) = motion {
                 input.feet += walk.velocity * DELTA;

@@ -34,10 +34,15 @@ impl Agent {
         self.body_state.is_aboard
     }
 
+    /// Where the agent was bound in the last tick, by its own goal or a flank tactic's.
+    pub fn requested_goal(&self) -> Option<Vec3> {
+        self.current.request.map(|request| request.goal)
+    }
+
     /// Where the agent was bound in the last tick, if it moved its own way there.
     pub fn goal_in_progress(&self) -> Option<Vec3> {
         let is_under_way = !matches!(self.current.motion, Motion::Hold | Motion::Rest);
-        self.current.request.filter(|_| is_under_way).map(|request| request.goal)
+        self.requested_goal().filter(|_| is_under_way)
     }
 
     /// Whether the body falls, rides platforms and makes room without a goal.

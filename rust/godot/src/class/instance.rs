@@ -1,14 +1,14 @@
-//! A node's state lives outside its Godot object: in the world's table for its class while the node is
+//! A node's state lives outside its Godot object: in the table of its class while the node is
 //! in the tree. A tick then reaches it without a binding, and signals are emitted with nothing borrowed,
 //! so that handlers may do anything.
 
 use super::identity::{EngineNode, in_editor, is_disabled, node_from};
 use super::lifecycle::Lifecycle;
-use super::table::{RowKey, Table};
+use super::table::Table;
 use super::tree_lock;
 use super::warnings::Warnings;
 use godot::prelude::*;
-use prowl_core::base::NodeId;
+use prowl_core::base::{EntryKey, NodeId};
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 
@@ -59,7 +59,7 @@ pub struct Instance<B: Behaviour> {
     pub warnings: Warnings,
     /// The state is in one of these two.
     own_state: RefCell<Option<Box<B>>>,
-    row: Cell<Option<(&'static Table<B>, RowKey)>>,
+    row: Cell<Option<(&'static Table<B>, EntryKey)>>,
     /// What the editor keeps running for it while it is in the tree.
     pub editor_watch: Cell<Option<Rc<dyn std::any::Any>>>,
     this: Weak<Self>,
@@ -106,7 +106,7 @@ impl<B: Behaviour> Instance<B> {
         self.this.clone()
     }
 
-    pub fn key(&self) -> Option<RowKey> {
+    pub fn key(&self) -> Option<EntryKey> {
         self.row.get().map(|(_, key)| key)
     }
 

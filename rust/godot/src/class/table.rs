@@ -1,15 +1,35 @@
 //! The states of all the nodes of one class that are in the tree, side by side.
 
+use super::global::global;
 use super::identity::id_of;
 use super::instance::{Behaviour, Shared};
-use prowl_core::base::NodeId;
-use rustc_hash::FxHashMap;
+use prowl_core::base::{EntryKey, NodeId, NodeIndex};
 use slotmap::DenseSlotMap;
-use smallvec::SmallVec;
 use std::cell::{Ref, RefCell, RefMut};
 
-slotmap::new_key_type! {
-    pub struct RowKey;
+/// Gives a class's state the function `all()`, which returns its table. `Name<D>` has one for each dimension.
+macro_rules! table {
+    ($state:ident $(<$dimension:ident>)?) => {
+        impl$(<$dimension: $crate::scene::Dimension>)? $state$(<$dimension>)? {
+            /// The nodes of this class that are in the tree.
+            pub fn all() -> &'static $crate::class::Table<Self> {
+                use std::{any::Any, cell::OnceCell};
+                // A static cannot be generic, so the tables of both dimensions share this one.
+                thread_local!(static TABLES: [OnceCell<&'static dyn Any>; 2] = const { [const { OnceCell::new() }; 2] });
+                let index = 0 $(+ usize::from($dimension::IS_3D))?;
+                let table = TABLES.with(|tables| *tables[index].get_or_init(|| $crate::class::Table::<Self>::leak()));
+                table.downcast_ref().expect("each dimension has a table of its own")
+            }
+        }
+    };
+}
+pub(crate) use table;
+
+global!(fn table_clearers() -> RefCell<Vec<Box<dyn Fn()>>>);
+
+/// Gives every state back to its node, before the library is unloaded.
+pub fn clear_tables() {
+    table_clearers().take().iter().for_each(|clear| clear());
 }
 
 pub struct Row<B: Behaviour> {
@@ -20,22 +40,23 @@ pub struct Row<B: Behaviour> {
     parent: Option<NodeId>,
 }
 
-pub type Rows<B> = DenseSlotMap<RowKey, Row<B>>;
-
-#[derive(Default)]
-struct Index {
-    by_node: FxHashMap<NodeId, RowKey>,
-    by_parent: FxHashMap<NodeId, SmallVec<[RowKey; 1]>>,
-}
+pub type Rows<B> = DenseSlotMap<EntryKey, Row<B>>;
 
 /// Borrowing one node's state borrows the rows of its whole class, so no script may run meanwhile.
 #[derive(Default)]
 pub struct Table<B: Behaviour> {
     rows: RefCell<Rows<B>>,
-    index: RefCell<Index>,
+    index: RefCell<NodeIndex>,
 }
 
 impl<B: Behaviour> Table<B> {
+    /// Makes a table that lasts until `clear_tables`. Use it through `table!`.
+    pub fn leak() -> &'static Self {
+        let table: &'static Self = Box::leak(Box::default());
+        table_clearers().borrow_mut().push(Box::new(|| table.clear()));
+        table
+    }
+
     pub fn rows(&self) -> Ref<'_, Rows<B>> {
         self.rows.borrow()
     }
@@ -44,16 +65,21 @@ impl<B: Behaviour> Table<B> {
         self.rows.borrow_mut()
     }
 
-    /// For a pass in which scripts can add and remove rows.
-    pub fn running_keys(&self) -> Vec<RowKey> {
+    /// All the nodes, for work that needs the rows unborrowed.
+    pub fn nodes(&self) -> Vec<Shared<B>> {
+        self.rows().values().map(|row| row.node.clone()).collect()
+    }
+
+    /// The keys of the running nodes, for a pass in which scripts can add and remove rows.
+    pub fn running_keys(&self) -> Vec<EntryKey> {
         self.rows().iter().filter(|(_, row)| row.is_running).map(|(key, _)| key).collect()
     }
 
-    pub fn key_of(&self, node: NodeId) -> Option<RowKey> {
-        self.index.borrow().by_node.get(&node).copied()
+    pub fn key_of(&self, node: NodeId) -> Option<EntryKey> {
+        self.index.borrow().key_of(node)
     }
 
-    pub fn node(&self, key: RowKey) -> Option<Shared<B>> {
+    pub fn node(&self, key: EntryKey) -> Option<Shared<B>> {
         Some(self.rows().get(key)?.node.clone())
     }
 
@@ -61,46 +87,30 @@ impl<B: Behaviour> Table<B> {
         self.node(self.key_of(node)?)
     }
 
-    /// Oldest first. Empty unless the class [`Behaviour::IS_FOUND_BY_PARENT`].
-    pub fn children_of(&self, parent: NodeId) -> SmallVec<[RowKey; 1]> {
-        self.index.borrow().by_parent.get(&parent).cloned().unwrap_or_default()
+    /// The newest node of this class under a parent. `None` unless the class [`Behaviour::IS_FOUND_BY_PARENT`].
+    pub fn newest_child_of(&self, parent: NodeId) -> Option<Shared<B>> {
+        self.node(*self.index.borrow().children_of(parent).last()?)
     }
 
-    pub fn newest_child_of(&self, parent: NodeId) -> Option<RowKey> {
-        self.index.borrow().by_parent.get(&parent)?.last().copied()
-    }
-
-    pub(super) fn insert(&self, node: Shared<B>, state: B) -> RowKey {
+    pub(super) fn insert(&self, node: Shared<B>, state: B) -> EntryKey {
         let parent = node
             .as_node()
             .get_parent()
             .filter(|_| B::IS_FOUND_BY_PARENT)
             .map(|parent| id_of(&parent));
-        let (id, index) = (node.id(), &mut *self.index.borrow_mut());
+        let id = node.id();
         let key = self.rows_mut().insert(Row { state, node, is_running: false, parent });
-        index.by_node.insert(id, key);
-        parent.into_iter().for_each(|parent| index.by_parent.entry(parent).or_default().push(key));
+        self.index.borrow_mut().insert(key, id, parent);
         key
     }
 
-    pub(super) fn remove(&self, key: RowKey) -> Option<B> {
+    pub(super) fn remove(&self, key: EntryKey) -> Option<B> {
         let Row { state, node, parent, .. } = self.rows_mut().remove(key)?;
-        let index = &mut *self.index.borrow_mut();
-        index.by_node.remove(&node.id());
-        if let Some((parent, siblings)) =
-            parent.and_then(|id| Some((id, index.by_parent.get_mut(&id)?)))
-        {
-            siblings.retain(|other| *other != key);
-            if siblings.is_empty() {
-                index.by_parent.remove(&parent);
-            }
-        }
+        self.index.borrow_mut().remove(node.id(), parent);
         Some(state)
     }
 
-    /// Gives every state back to its node.
-    pub fn clear(&self) {
-        let nodes = Vec::from_iter(self.rows().values().map(|row| row.node.clone()));
-        nodes.iter().for_each(|node| node.withdraw());
+    fn clear(&self) {
+        self.nodes().iter().for_each(|node| node.withdraw());
     }
 }

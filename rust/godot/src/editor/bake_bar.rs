@@ -1,8 +1,8 @@
 //! Shows a map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
 
+use crate::bridge::maps::MapNode;
 use crate::class::{Shared, id_of};
-use crate::world::WorldDimension;
-use crate::world::maps::MapNode;
+use crate::scene::Dimension;
 use godot::classes::control::SizeFlags;
 use godot::classes::editor_plugin::CustomControlContainer;
 use godot::classes::{
@@ -10,7 +10,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-pub struct BakeBar<D: WorldDimension> {
+pub struct BakeBar<D: Dimension> {
     row: Gd<HBoxContainer>,
     /// The Bake button. It stays pressed while the bake runs, and a second press cancels the bake.
     button: Gd<Button>,
@@ -18,7 +18,7 @@ pub struct BakeBar<D: WorldDimension> {
     baking: Option<Shared<MapNode<D>>>,
 }
 
-impl<D: WorldDimension> BakeBar<D> {
+impl<D: Dimension> BakeBar<D> {
     /// The editor's toolbar for this dimension.
     const TOOLBAR: CustomControlContainer = if D::IS_3D {
         CustomControlContainer::SPATIAL_EDITOR_MENU
@@ -62,7 +62,7 @@ impl<D: WorldDimension> BakeBar<D> {
     /// Starts, follows or cancels the bake, as the button says. When a bake has just ended, returns
     /// its map and its data.
     pub fn update(&mut self, edited: Option<&Gd<Node>>) -> Option<(Gd<Node>, Gd<Resource>)> {
-        let selected = edited.and_then(|node| D::world().maps.find(id_of(node)));
+        let selected = edited.and_then(|node| MapNode::<D>::all().find(id_of(node)));
         let mut finished = None;
         match &self.baking {
             None if self.button.is_pressed() && selected.is_some() => {

@@ -4,14 +4,14 @@ use super::handle::{DragMode, Handle, vector_of};
 use crate::class::rules::HUGE;
 use crate::class::{listed_ids, node_from};
 use crate::scene::drawing::{Sketch, palette};
-use crate::scene::{Dimension, Geometry, ThreeD, TwoD, Units};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::{Rail, Swing};
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::bake::Ladder;
 use prowl_core::nav::mesh::LinkKind;
+use prowl_core::nav::side::JumpParameters;
 use prowl_core::perception::sight::Eye;
-use prowl_core::platformer::JumpParameters;
 
 /// The lines and handles of one node's gizmo, in global space.
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl Layout {
         let mut builder = LayoutBuilder {
             node,
             transform,
-            from_metres: <D as Units>::from_metres,
+            from_metres: D::in_units,
             axes: if D::IS_3D { &[0, 1, 2] } else { &[0, 2] },
             sketch: Sketch::default(),
             handles: Vec::new(),

@@ -1,13 +1,16 @@
 //! Ties a Godot class to the instance that holds its state.
 
 use super::warning_watch::WarningWatch;
+use crate::bridge::start_ticking;
+use crate::class::global;
 use crate::class::{Behaviour, Lifecycle, Shared, in_editor, node_from, tree_lock};
-use crate::world::world;
 use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
+use prowl_core::base::OrderedSet;
 use std::any::Any;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// One of Prowl's node classes.
@@ -26,6 +29,11 @@ pub trait NodeClass: GodotClass + Bounds<Declarer = DeclUser> {
     }
 }
 
+global! {
+    /// Every Prowl node that has been in the tree and has not been freed.
+    pub fn known_nodes() -> RefCell<OrderedSet<NodeId>>
+}
+
 /// Handles one of the engine's notifications, which may come while the tree is locked.
 pub fn notify<B: Behaviour>(state: &Shared<B>, what: i32, event: Lifecycle) {
     let was_in_tree = state.is_in_tree();
@@ -34,10 +42,10 @@ pub fn notify<B: Behaviour>(state: &Shared<B>, what: i32, event: Lifecycle) {
     }
     tree_lock::hold(|| state.notify(event));
     if state.is_in_tree() && !was_in_tree {
-        world().start(state.as_node());
-        world().nodes.borrow_mut().insert(state.id());
+        start_ticking(state.as_node());
+        known_nodes().borrow_mut().insert(state.id());
     } else if event == Lifecycle::Freed && godot::init::is_main_thread() {
-        world().nodes.borrow_mut().swap_remove(&state.id());
+        known_nodes().borrow_mut().swap_remove(&state.id());
     }
     if in_editor() && state.is_in_tree() != was_in_tree {
         let watch = state.is_in_tree().then(|| WarningWatch::start(state) as Rc<dyn Any>);

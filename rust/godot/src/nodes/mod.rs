@@ -1,4 +1,4 @@
-//! The classes that a game sees. Each is thin: it checks what it is given, and holds a key into the world.
+//! The classes that a game sees. Each is thin: it checks what it is given, and holds a key into the simulation.
 
 pub mod alert;
 mod binding;
@@ -16,7 +16,7 @@ pub mod stealth;
 mod warning_watch;
 
 pub(crate) use binding::node_class;
-pub use binding::{NodeClass, notify};
+pub use binding::{NodeClass, known_nodes, notify};
 pub use persistence::Persists;
 pub use saved_paths::{Parts, Paths, descendants};
 

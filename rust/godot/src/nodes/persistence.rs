@@ -7,8 +7,8 @@ use prowl_core::save;
 pub trait Persists {
     fn save(&self, paths: &Paths) -> save::Saved;
 
-    /// Emits nothing. `None` if `saved` is of another class.
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()>;
+    /// Takes a saved state, and emits nothing. Returns false if `saved` is of another class.
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool;
 
     /// Emits the signals for what has changed, once every node has loaded.
     fn catch_up(&self) {}

@@ -1,11 +1,13 @@
 //! The set-up mistakes that several classes share.
 
 use super::warning_watch::WATCH_INTERVAL;
+use crate::bridge::maps::{find_map, missing_map_advice};
 use crate::class::{id_of, in_editor, node_from};
-use crate::scene::{Geometry, ThreeD, TwoD, carrier_of};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD, carrier_of};
 use godot::classes::{ConfigFile, EditorInterface, FileAccess, ProjectSettings};
 use godot::prelude::*;
 use parking_lot::Mutex;
+use prowl_core::agent::locomotion::MapKind;
 use std::time::Instant;
 
 pub fn empty_mask(mask: u32) -> Option<String> {
@@ -57,4 +59,18 @@ fn read_scene_groups() -> Option<Vec<String>> {
     let groups_of = |scene: &GString| file.get_value(scene, "groups").try_to::<VarArray>().ok();
     let lists: Vec<_> = file.get_sections().as_slice().iter().filter_map(groups_of).collect();
     Some(lists.iter().flat_map(|list| list.iter_shared()).map(|group| group.to_string()).collect())
+}
+
+/// The warning for a node whose world has none of the `kinds` of map that it serves.
+///
+/// A level scene holds its map, and a prop's own scene need not, so in the editor a prop gets no warning.
+pub fn missing_map_warning<D: Dimension>(node: &Node, kinds: &[MapKind]) -> Option<String> {
+    let is_prop = in_editor()
+        && node.get_tree().get_edited_scene_root().is_some_and(|root| {
+            root.is_class(&format!("CollisionObject{}", D::SUFFIX))
+                || root.get_path() == node.get_path()
+        });
+    let has_map =
+        kinds.iter().any(|&kind| find_map::<D>(kind, None, D::space_around(node)).is_some());
+    (!is_prop && !has_map).then(|| missing_map_advice::<D>(kinds[0]))
 }

@@ -1,7 +1,7 @@
 //! Keeps the editor's warning sign true. Most causes lie in other nodes, which give no notice.
 
+use crate::bridge::{Phase, Task, TaskHandle};
 use crate::class::{Behaviour, Instance, Shared};
-use crate::world::{Phase, Task, TaskHandle};
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};

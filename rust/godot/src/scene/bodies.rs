@@ -276,13 +276,15 @@ impl<D: Bodies> Parent<D> {
         }
     }
 
-    /// Adds to a body's upward speed.
+    /// Adds to a 3D body's upward speed.
     pub fn toss(&self, speed: f32) {
-        let velocity = if self.character().is_some() { "velocity" } else { "linear_velocity" };
-        let mut node = self.node.clone();
-        let node = node.upcast_mut::<Object>();
-        if let Ok(old) = node.get(velocity).try_to::<Vector3>() {
-            node.set(velocity, &(old + Vector3::UP * speed).to_variant());
+        let id = id_of(&self.node);
+        if let Some(mut body) = node_from::<CharacterBody3D>(id) {
+            let velocity = body.get_velocity();
+            body.set_velocity(velocity + Vector3::UP * speed);
+        } else if let Some(mut body) = node_from::<RigidBody3D>(id) {
+            let velocity = body.get_linear_velocity();
+            body.set_linear_velocity(velocity + Vector3::UP * speed);
         }
     }
 
@@ -297,16 +299,6 @@ impl<D: Bodies> Parent<D> {
                 D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));
             }
             Kind::Other => {}
-        }
-    }
-
-    /// Zeroes a side view's character along X alone, so that a jump goes on.
-    pub fn halt_walk(&self) {
-        let body =
-            self.node.is_instance_valid().then(|| node_from::<CharacterBody2D>(id_of(&self.node)));
-        if let Some(mut body) = body.flatten() {
-            let velocity = body.get_velocity();
-            body.set_velocity(Vector2 { x: 0.0, ..velocity });
         }
     }
 
@@ -335,6 +327,13 @@ impl<D: Bodies> Parent<D> {
         };
         touches && !(carries_goal && self.body.as_ref().is_some_and(stands_on_it))
     }
+}
+
+/// Why a node cannot move its parent, if it cannot.
+pub fn parent_warning<D: Bodies>(node: &Node) -> Option<String> {
+    Parent::<D>::of(node).is_none().then(|| {
+        format!("Its parent is not a Node{0}, so there is nothing to move. Make it a child of the character, such as a CharacterBody{0}.", D::SUFFIX)
+    })
 }
 
 /// Whether the engine has taken a body out of its physics space, as it does with a disabled one. Such a

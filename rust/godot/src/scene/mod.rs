@@ -2,17 +2,22 @@
 //!
 //! The subfolders are in the order `colliders`, `outlines`, `solids`, `lights`, `drawing`, and each may
 //! import only from those before it. The single files lie below them all, except `dimension`, which
-//! joins them, and `units`, which builds on that.
+//! joins them, and `agent_body`, `agent_scene`, `cone_culling` and `detector_children`, which build on that.
 
+mod agent_body;
+mod agent_scene;
 mod bodies;
 mod carrier;
 mod census;
 pub mod colliders;
+mod cone_culling;
+mod detector_children;
 mod dimension;
 pub mod drawing;
 mod feed;
 mod fingerprint;
 mod geometry;
+mod horde_instances;
 mod lights;
 pub mod monitors;
 mod one_way;
@@ -33,21 +38,25 @@ mod units;
 mod views;
 mod world_boundary;
 
-pub use bodies::{Bodies, Motion, Parent, flip_node, is_out_of_physics, turn_node};
+pub use agent_body::AgentBody;
+pub use agent_scene::{EngineScene, node_in_tree};
+pub use bodies::{is_out_of_physics, parent_warning};
 pub use carrier::{carrier_of, own_body};
 pub use census::{Census, watch_tree};
+pub use cone_culling::ConeCulling;
+pub use detector_children::DetectorChildren;
 pub use dimension::Dimension;
 pub use feed::{Feed, Reader};
 pub use geometry::{Geometry, ThreeD, TwoD};
+pub use horde_instances::{HordeInstances, InstanceLayout};
 pub use lights::{Lights, ShadowSource, Subject};
 pub use monitors::Count;
 pub use physics::{Overlap, Physics};
 pub use probes::Probes;
 pub use queries::Queries;
 pub use resource_watch::ResourceWatch;
-pub use shapes::{Shapes, furthest_point, placed_shapes, reach_along, turned_shapes};
+pub use shapes::{Shapes, furthest_point, placed_shapes, turned_shapes};
 pub use sliding::note_tick;
-pub use steps::{Footwork, Stepper};
 pub use tree_revision::{note_tree_change, tree_revision};
 pub use units::Units;
 pub use views::Views;

@@ -9,8 +9,8 @@ use super::physics::Physics;
 use super::shapes::placed_shapes;
 use crate::class::{id_of, node_from};
 use godot::prelude::*;
+use prowl_core::agent::movement::parting_direction;
 use prowl_core::base::NodeId;
-use prowl_core::crowd::parting_direction;
 use prowl_core::glam::{Affine3A, Vec3};
 use std::cell::{Cell, RefCell};
 

@@ -10,8 +10,8 @@ use crate::class::id_of;
 use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
+use prowl_core::agent::movement::{BodyShape, Stairs};
 use prowl_core::base::{Filter, RayCaster};
-use prowl_core::crowd::{BodyShape, Stairs};
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use std::cell::RefCell;
 

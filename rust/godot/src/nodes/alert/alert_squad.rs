@@ -1,8 +1,9 @@
+use crate::bridge::SquadNode;
+use crate::class::id_of;
 use crate::class::rules::{Any, Within};
 use crate::class::{NodeList, Shared, properties};
 use crate::nodes::node_class;
 use crate::scene::{Geometry, ThreeD, TwoD};
-use crate::world::SquadNode;
 use godot::prelude::*;
 
 /// Lets guards share an alarm, surround a target and split up to search.
@@ -29,16 +30,10 @@ impl AlertSquad {
     /// round it without crossing paths.
     #[func]
     fn assign_flanks(&self, target: Option<Gd<Node>>) {
-        let assigned = target.and_then(|target| {
-            self.state
-                .assign_flanks::<ThreeD>(&target)
-                .or_else(|| self.state.assign_flanks::<TwoD>(&target))
+        let is_assigned = target.map(|target| id_of(&target)).is_some_and(|target| {
+            self.state.assign_flanks::<ThreeD>(target) || self.state.assign_flanks::<TwoD>(target)
         });
-        self.state.warnings.check(
-            "assign_flanks",
-            assigned.is_some(),
-            "a 2D or 3D target in the tree",
-        );
+        self.state.warnings.check("assign_flanks", is_assigned, "a 2D or 3D target in the tree");
     }
 
     /// A place for `member` to look: reachable, out of the squad's sight, near enough for the target

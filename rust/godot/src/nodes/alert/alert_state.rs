@@ -1,14 +1,13 @@
 //! An alert system's lifecycle, and the checks on what a game feeds it.
 
+use crate::bridge::AlertNode;
 use crate::class::rules::Within;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, describe, instance_id, rules};
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::stealth::{HearingDetector, HearingDetector2D, report_noises_to};
 use crate::nodes::{NodeClass, Paths, Persists};
-use crate::world::{AlertNode, world};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::{AlertRates, AlertSettings};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::Memory;
 use prowl_core::save;
@@ -21,10 +20,11 @@ impl Behaviour for AlertNode {
     const IS_FOUND_BY_PARENT: bool = true;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().alerts)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        this.get().alert.follow(this);
         if event == Lifecycle::Entered {
             this.read_detectors();
             this.announce();
@@ -33,21 +33,7 @@ impl Behaviour for AlertNode {
 
     fn on_settings_changed(this: &Shared<Self>) {
         this.read_detectors();
-        let settings = {
-            let own = &this.get().settings;
-            let rates = AlertRates {
-                gain: own.suspicion_rate,
-                decay: own.suspicion_decay,
-                threshold: own.alert_threshold,
-                hold_time: own.alert_hold_time,
-            };
-            AlertSettings {
-                rates,
-                noise_suspicion: own.noise_suspicion,
-                memory_time: own.memory_time,
-                per_target: own.per_target,
-            }
-        };
+        let settings = this.get().settings.for_core();
         this.change(|alert| alert.configure(settings));
     }
 
@@ -71,7 +57,7 @@ fn is_stranger(id: NodeId) -> bool {
 
 impl Instance<AlertNode> {
     pub fn suspicion_level(&self) -> f64 {
-        self.get().alert.suspicion().level()
+        self.get().alert.borrow().suspicion().level()
     }
 
     pub fn set_suspicion_level(&self, level: f64) {
@@ -79,7 +65,7 @@ impl Instance<AlertNode> {
         if let Some(level) = rules::check::<f64>(&limits, level, "suspicion_level", &self.warnings)
         {
             let mut state = self.get_mut();
-            state.alert.set_level(level);
+            state.alert.borrow().set_level(level);
             state.assigned_level = level;
         }
     }
@@ -114,11 +100,12 @@ impl Instance<AlertNode> {
     }
 
     fn read_detectors(&self) {
-        let (serial, state) = (self.serial(), &mut *self.get_mut());
+        let serial = self.serial();
+        let state = &mut *self.get_mut();
         state.settings.detectors.stagger(serial);
         let listed = state.settings.detectors.ids();
-        if listed[..] != state.listed[..] {
-            state.listed = listed[..].into();
+        if listed[..] != state.alert.borrow().detectors[..] {
+            state.alert.borrow().detectors = listed[..].into();
             listed.iter().for_each(|&ear| report_noises_to(ear, self.id()));
             if let Some(&id) = listed.iter().find(|&&id| is_stranger(id)) {
                 self.warnings.once("detectors", "stranger", || {
@@ -131,12 +118,13 @@ impl Instance<AlertNode> {
 
 impl Persists for Instance<AlertNode> {
     fn save(&self, paths: &Paths) -> save::Saved {
-        save::Saved { alert: Some(self.get().alert.save(paths)), ..save::Saved::default() }
+        save::Saved { alert: Some(self.get().alert.borrow().save(paths)), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        self.get_mut().alert.load(saved.alert.as_ref()?, paths);
-        Some(())
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.alert else { return false };
+        self.get().alert.borrow().load(saved, paths);
+        true
     }
 
     fn catch_up(&self) {

@@ -1,9 +1,9 @@
+use crate::bridge::AlertNode;
 use crate::class::rules::{Any, Within};
 use crate::class::{EnumValue, NodeList, Shared, class_enum, id_of, node_from, properties};
 use crate::ffi::Nullable;
 use crate::nodes::node_class;
 use crate::scene::{Geometry, ThreeD, TwoD};
-use crate::world::AlertNode;
 use godot::prelude::*;
 use prowl_core::behaviour::{Alert, AlertState as State};
 
@@ -45,25 +45,27 @@ impl AlertSystem {
     /// Whether it remembers a stimulus.
     #[func]
     fn has_memory(&self) -> bool {
-        self.state.get().alert.memory().is_some()
+        self.state.get().alert.borrow().memory().is_some()
     }
 
     /// What it last saw or was told of. Null after a noise, and without a memory.
     #[func]
     fn get_last_known_target(&self) -> Option<Gd<Node>> {
-        node_from(self.state.get().alert.memory()?.target?)
+        node_from(self.state.get().alert.borrow().memory()?.target?)
     }
 
     /// Where its latest stimulus was, or `INF`. It never knows more than was sensed.
     #[func]
     fn get_last_known_position(&self) -> Vector3 {
-        ThreeD::or_nowhere(self.state.get().alert.memory().map(|memory| memory.position))
+        ThreeD::or_nowhere(self.state.get().alert.borrow().memory().map(|memory| memory.position))
     }
 
     /// Where the target is if it kept going as last seen, for up to 2 s; or `INF`.
     #[func]
     fn get_predicted_position(&self) -> Vector3 {
-        ThreeD::or_nowhere(self.state.get().alert.memory().map(|memory| memory.predicted()))
+        ThreeD::or_nowhere(
+            self.state.get().alert.borrow().memory().map(|memory| memory.predicted()),
+        )
     }
 
     /// A stimulus from the game, such as an alarm or a hit taken. By default it raises `ALERT`.
@@ -81,13 +83,13 @@ impl AlertSystem {
     /// `get_last_known_position` in a 2D game.
     #[func]
     fn get_last_known_position_2d(&self) -> Vector2 {
-        TwoD::or_nowhere(self.state.get().alert.memory().map(|memory| memory.position))
+        TwoD::or_nowhere(self.state.get().alert.borrow().memory().map(|memory| memory.position))
     }
 
     /// `get_predicted_position` in a 2D game.
     #[func]
     fn get_predicted_position_2d(&self) -> Vector2 {
-        TwoD::or_nowhere(self.state.get().alert.memory().map(|memory| memory.predicted()))
+        TwoD::or_nowhere(self.state.get().alert.borrow().memory().map(|memory| memory.predicted()))
     }
 
     /// `report` in a 2D game.
@@ -120,14 +122,14 @@ impl AlertSystem {
     /// `suspicion_level` as a share of `alert_threshold`, from 0 to 1: what a meter shows.
     #[func]
     fn get_suspicion_ratio(&self) -> f64 {
-        self.state.get().alert.suspicion().ratio()
+        self.state.get().alert.borrow().suspicion().ratio()
     }
 
     /// Its suspicion of one target. Without `per_target` that is `suspicion_level` for each that has
     /// had a part in it, and 0 for any other.
     #[func]
     fn get_suspicion(&self, target: Option<Gd<Node>>) -> f64 {
-        target.map_or(0.0, |target| self.state.get().alert.level_of(id_of(&target)))
+        target.map_or(0.0, |target| self.state.get().alert.borrow().level_of(id_of(&target)))
     }
 
     /// Returns to `UNAWARE` with no suspicion and no memory.
@@ -139,7 +141,7 @@ impl AlertSystem {
 
     #[func]
     fn get_current_state(&self) -> EnumValue<AlertState> {
-        EnumValue::new(self.state.get().alert.suspicion().state() as i64)
+        EnumValue::new(self.state.get().alert.borrow().suspicion().state() as i64)
     }
 }
 

@@ -1,24 +1,28 @@
 //! A squad's lifecycle, and the orders that a game has it give.
 
-use crate::class::{
-    Behaviour, Instance, Lifecycle, Shared, Table, describe, id_of, instance_id, node_from,
-};
+use crate::bridge::agents::AgentNode;
+use crate::bridge::simulation;
+use crate::bridge::{Space, SquadNode, SquadSenses};
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, describe, id_of, instance_id};
 use crate::nodes::{Paths, Persists};
-use crate::world::movers::spread_round;
-use crate::world::{Roster, SquadNode, WorldDimension, alert_on, world};
+use crate::scene::{Dimension, node_in_tree};
 use godot::prelude::*;
-use prowl_core::behaviour::{SearchScale, Squad};
+use prowl_core::agent::MoverKind;
+use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::save;
+use prowl_core::simulation::SearchRequest;
 
 impl Behaviour for SquadNode {
     type Node = Node;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().squads)
+        Some(Self::all())
     }
 
-    fn on_lifecycle(_this: &Shared<Self>, _event: Lifecycle) {}
+    fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
+        this.get().squad.follow(this);
+    }
 
     fn on_settings_changed(_this: &Shared<Self>) {}
 
@@ -26,7 +30,7 @@ impl Behaviour for SquadNode {
         let listed = this.get().settings.members.ids().clone();
         let lacking = listed
             .into_iter()
-            .filter(|&id| alert_on(id).is_none())
+            .filter(|&id| simulation().alert_on(id).is_none())
             .map(|id| describe(instance_id(id)));
         lacking
             .map(|name| {
@@ -37,46 +41,61 @@ impl Behaviour for SquadNode {
 }
 
 impl Instance<SquadNode> {
-    /// `None` unless the target is of this dimension and in the tree.
-    pub fn assign_flanks<D: WorldDimension>(&self, target: &Gd<Node>) -> Option<()> {
-        let target = node_from::<D::Spatial>(id_of(target)).filter(|_| target.is_inside_tree())?;
+    /// Returns false unless the target is of this dimension and in the tree.
+    pub fn assign_flanks<D: Dimension>(&self, target: NodeId) -> bool {
+        let Some(target) = node_in_tree::<D>(target) else { return false };
         let members = self.get().settings.members.ids().clone();
-        for (tactic, lean) in spread_round::<D>(&members, &target) {
-            tactic.get_mut().set_lean(lean.into());
+        let leans =
+            simulation().spread_flanks(&members, D::position_in_metres(&target), D::DEFAULT_VIEW);
+        for (key, lean) in leans {
+            let node =
+                simulation().agents.of_kind(MoverKind::Flanker).entry(key).map(|entry| entry.node);
+            let Some(tactic) = node.and_then(|node| AgentNode::<D>::all().find(node)) else {
+                continue;
+            };
+            tactic.get_mut().settings.set_lean(lean.into());
             tactic.set_target(Some(target.clone()));
             tactic.settings_changed();
         }
-        Some(())
+        true
     }
 
-    pub fn search_point<D: WorldDimension>(&self, member: &Gd<D::Spatial>) -> Option<Vec3> {
-        let (SquadNode { settings, squad }, alerts) = (&mut *self.get_mut(), world().alerts.rows());
-        let (roster, id) = (Roster::of(settings, &alerts), id_of(member));
-        let members = roster.members();
-        let is_member = members.iter().any(|&(other, _)| other == id);
-        if !self.warnings.check("get_search_point", is_member, "a member of the squad") {
+    pub fn search_point<D: Dimension>(&self, member: &Gd<D::Spatial>) -> Option<Vec3> {
+        const METHOD: &str = "get_search_point";
+        const NEED: &str = "a member of the squad";
+        if !self.warnings.check(METHOD, member.upcast_ref::<Node>().is_inside_tree(), NEED) {
             return None;
         }
-        let space = D::world().space_of(member);
+        let space = Space::<D>::of(member);
         let physics = &mut *space.physics.borrow_mut();
-        if !physics.open_for("get_search_point", &self.warnings) {
+        if !physics.open_for(METHOD, &self.warnings) {
             return None;
         }
-        let scale =
-            SearchScale { metre: D::METRE, lift: if D::IS_3D { Vec3::Y } else { Vec3::ZERO } };
-        space.with_passages(|ways| {
-            squad.search.claim_place(id, &members, scale, &roster, physics, ways)
-        })
+        let request = SearchRequest {
+            member: id_of(member),
+            space: space.key,
+            view: D::DEFAULT_VIEW,
+            units_per_metre: D::in_units(1.0),
+        };
+        let state = self.get();
+        state.update_core();
+        // The squad may be inside the simulation or parked, so it is taken out for the call.
+        let mut squad = std::mem::take(&mut *state.squad.borrow());
+        let found = simulation().search_point(&mut squad, request, &SquadSenses, physics);
+        *state.squad.borrow() = squad;
+        self.warnings.check(METHOD, found.is_ok(), NEED);
+        found.ok()?
     }
 }
 
 impl Persists for Instance<SquadNode> {
     fn save(&self, paths: &Paths) -> save::Saved {
-        save::Saved { squad: Some(self.get().squad.save(paths)), ..save::Saved::default() }
+        save::Saved { squad: Some(self.get().squad.borrow().save(paths)), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        self.get_mut().squad = Squad::load(saved.squad.as_ref()?, paths);
-        Some(())
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.squad else { return false };
+        self.get().squad.borrow().load(saved, paths);
+        true
     }
 }

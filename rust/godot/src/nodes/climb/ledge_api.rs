@@ -11,7 +11,7 @@ macro_rules! ledge_api {
 
         /// The limits of a length property whose slider ends at so many metres.
         fn length(metres: f64) -> Within {
-            Within::positive($dimension::from_metres_f64(metres), $dimension::UNIT)
+            Within::positive($dimension::limit_in_units(metres), $dimension::UNIT)
         }
 
         class_enum!($class.Rejection {
@@ -84,7 +84,7 @@ macro_rules! ledge_api {
             "Probing" {
                 /// The spacing of the downward rays that look for the top. There are at most 256 of
                 /// them.
-                probe_step: f64 = length(0.3).at_least($dimension::from_metres_f64(0.005));
+                probe_step: f64 = length(0.3).at_least($dimension::limit_in_units(0.005));
                 /// How far past the wall's face the downward rays go. It has to exceed the widest
                 /// rim.
                 max_probe_depth: f64 = length(2.0);

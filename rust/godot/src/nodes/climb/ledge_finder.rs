@@ -3,13 +3,13 @@
 use super::hold::Hold;
 use super::ledge_hit::LedgeHit;
 use super::prober::{ProbeSession, Prober};
+use crate::bridge::{Phase, Task, TaskHandle};
 use crate::class::rules::exact;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor};
 use crate::ffi::cached_name;
 use crate::nodes::setup;
 use crate::scene::drawing::palette;
-use crate::scene::{Dimension, Geometry, ThreeD, Units};
-use crate::world::{Phase, Task, TaskHandle, WorldDimension};
+use crate::scene::{Dimension, Geometry, ThreeD};
 use godot::prelude::*;
 use prowl_core::base::{Filter, on_plane};
 use prowl_core::collision::{Ledge, LedgeRules, Rejection};
@@ -18,7 +18,7 @@ use prowl_core::tactics::Stance;
 use std::rc::Rc;
 
 /// The parts of a ledge detector that differ between 2D and 3D.
-pub trait LedgeDimension: WorldDimension {
+pub trait LedgeDimension: Dimension {
     type Prober: Default;
 
     /// Connects the prober to the node's world, or disconnects it when the node has left the tree.
@@ -97,7 +97,7 @@ impl<D: Dimension> Default for Settings<D> {
 impl<D: Dimension> Settings<D> {
     /// Converts the settings to core's rules, which are in metres.
     pub fn rules(&self) -> LedgeRules {
-        let metres = |length: f64| <D as Units>::to_metres(length as f32);
+        let metres = |length: f64| D::in_metres(length as f32);
         LedgeRules {
             min_height: metres(self.min_height),
             max_height: metres(self.max_height),

@@ -65,7 +65,7 @@ impl LedgeHit2D {
             top_position: place(ledge.top_position),
             top_normal: direction(ledge.top_normal),
             edge_position: place(ledge.edge_position),
-            height: <TwoD as Units>::from_metres(ledge.height).into(),
+            height: TwoD::in_units(ledge.height).into(),
             stand_transform: Transform2D::from_cols(
                 direction(ledge.inward),
                 Vector2::DOWN,

@@ -1,10 +1,10 @@
 //! Runs the physics queries of `LedgeDetector` and `VineClimber`. The queries ignore the body that
 //! carries the node, and can be drawn for debugging.
 
+use crate::bridge::Space;
 use crate::class::{Warnings, id_of};
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::scene::{Probes, ThreeD, carrier_of};
-use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{Capsule, Clearance, Filter, NodeId, RayCaster, RayHit};
 use prowl_core::glam::Vec3;
@@ -26,7 +26,7 @@ pub struct ProbeSession<'a> {
 
 impl Prober {
     pub fn attach(&mut self, node: &Gd<Node3D>, in_tree: bool) {
-        self.space = in_tree.then(|| ThreeD::world().space_of(node));
+        self.space = in_tree.then(|| Space::<ThreeD>::of(node));
         self.carrier = carrier_of::<ThreeD>(node).map(|carrier| id_of(&carrier));
         self.hide();
     }

@@ -3,11 +3,11 @@
 
 use super::ledge_finder::{LedgeDimension, LedgeFinder};
 use super::ledge_hit_2d::LedgeHit2D;
+use crate::bridge::Space;
 use crate::class::{Instance, id_of};
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::scene::side_probes::{CapsuleQuery, SideProbes, from_upright, to_upright};
 use crate::scene::{Geometry, TwoD, Units, carrier_of};
-use crate::world::{Space, WorldDimension};
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId};
 use prowl_core::collision::{Ledge, Rejection};
@@ -29,7 +29,7 @@ impl LedgeDimension for TwoD {
     type Prober = SideProber;
 
     fn attach(prober: &mut SideProber, node: &Gd<Node2D>, in_tree: bool) {
-        let world = in_tree.then(|| (Self::world().space_of(node), CapsuleQuery::default()));
+        let world = in_tree.then(|| (Space::<Self>::of(node), CapsuleQuery::default()));
         let carrier = carrier_of::<Self>(node).map(|carrier| id_of(&carrier));
         *prober = SideProber { world, carrier, overlay: Overlay::default() };
     }
@@ -61,7 +61,7 @@ impl LedgeDimension for TwoD {
                 sketch.line(from, to, if has_hit { palette::NOTE } else { palette::FAINT });
             }
             if let Ok(ledge) = &outcome {
-                let size = <Self as Units>::from_metres(EDGE_MARK_SIZE);
+                let size = Self::in_units(EDGE_MARK_SIZE);
                 sketch.cross(from_upright(ledge.edge_position), size, palette::GOOD);
             }
             prober.overlay.show::<Self>(finder.as_node(), sketch);

@@ -6,11 +6,11 @@ use crate::class::{Behaviour, Instance, Lifecycle, Shared, node_from};
 use crate::ffi::cached_name;
 use crate::nodes::setup;
 use crate::scene::drawing::palette;
+use crate::scene::parent_warning;
 use crate::scene::{Geometry, ThreeD};
-use crate::world::movers::parent_warning;
 use godot::prelude::*;
+use prowl_core::agent::movement::turn_toward;
 use prowl_core::base::{Filter, NodeId, RayCaster, RayHit};
-use prowl_core::crowd::turn_toward;
 use prowl_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use prowl_core::tactics::{Climber, CornerTurn, Grip, Limb, Resolved, VineEnd, Vines};
 

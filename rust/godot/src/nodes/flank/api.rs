@@ -14,13 +14,13 @@ macro_rules! flank_api {
             RIGHT = 1,
         });
 
-        impl $crate::class::Instance<FlankerNode<$dimension>> {
+        impl $crate::class::Instance<AgentNode<$dimension>> {
             fn flank_side(&self) -> EnumValue<FlankSide> {
-                EnumValue::new(self.get().settings.side as i64)
+                EnumValue::new(self.get().settings.flank_sign as i64)
             }
 
             fn set_flank_side(&self, side: EnumValue<FlankSide>) {
-                self.get_mut().settings.side = if side.0 < 0 { -1.0 } else { 1.0 };
+                self.get_mut().settings.flank_sign = if side.0 < 0 { -1.0 } else { 1.0 };
             }
         }
 

@@ -1,9 +1,9 @@
 use super::api::flank_api;
+use crate::bridge::agents::AgentNode;
 use crate::class::Shared;
 use crate::class::rules::Within;
 use crate::nodes::node_class;
 use crate::scene::ThreeD;
-use crate::world::movers::FlankerNode;
 use godot::prelude::*;
 
 /// Moves its parent to a goal along a curve, so that it closes in from the side.
@@ -14,7 +14,7 @@ use godot::prelude::*;
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct FlankTactic {
-    state: Shared<FlankerNode<ThreeD>>,
+    state: Shared<AgentNode<ThreeD>>,
     base: Base<Node>,
 }
 
@@ -29,4 +29,4 @@ flank_api! { FlankTactic, ThreeD, Node3D, Vector3, Within::positive(20.0, "m/s")
         use_model_front: bool = Any;
     }
 }
-node_class!(FlankTactic<FlankerNode<ThreeD>>: Node, NodeNotification, on_validate_property);
+node_class!(FlankTactic<AgentNode<ThreeD>>: Node, NodeNotification, on_validate_property; become_flanker);

@@ -1,10 +1,10 @@
 use super::api::flank_api;
+use crate::bridge::agents::AgentNode;
 use crate::class::Shared;
 use crate::class::rules::Within;
 use crate::nodes::mover::with_sprite_api;
 use crate::nodes::node_class;
 use crate::scene::TwoD;
-use crate::world::movers::FlankerNode;
 use godot::prelude::*;
 
 /// Moves its 2D parent to a goal along a curve, so that it closes in from the side.
@@ -14,11 +14,11 @@ use godot::prelude::*;
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct FlankTactic2D {
-    state: Shared<FlankerNode<TwoD>>,
+    state: Shared<AgentNode<TwoD>>,
     base: Base<Node>,
 }
 
 with_sprite_api!(flank_api! {
     FlankTactic2D, TwoD, Node2D, Vector2, Within::positive(1000.0, "px/s"), Within::positive(300.0, "px"),
 });
-node_class!(FlankTactic2D<FlankerNode<TwoD>>: Node, NodeNotification, on_validate_property);
+node_class!(FlankTactic2D<AgentNode<TwoD>>: Node, NodeNotification, on_validate_property; become_flanker);

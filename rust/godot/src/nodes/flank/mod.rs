@@ -3,7 +3,6 @@
 mod api;
 mod flank_tactic;
 mod flank_tactic_2d;
-mod flanker_state;
 
 pub use flank_tactic::FlankTactic;
 pub use flank_tactic_2d::FlankTactic2D;

@@ -1,6 +1,7 @@
 //! A guard's lifecycle, its route and squad, and its saved state.
 
 use super::ProwlRoute;
+use crate::bridge::guards::GuardNode;
 use crate::class::{
     Behaviour, EnumValue, Instance, Lifecycle, Shared, Table, describe, id_of, in_editor,
     instance_id, node_from,
@@ -8,12 +9,9 @@ use crate::class::{
 use crate::nodes::alert::AlertSquad;
 use crate::nodes::{NodeClass, Paths, Persists};
 use crate::scene::{Geometry, TwoD};
-use crate::world::guards::GuardNode;
-use crate::world::world;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::Blackboard;
-use prowl_core::behaviour::guard::{Mind, Mode, Role};
+use prowl_core::behaviour::guard::{Mode, Role};
 use prowl_core::glam::Vec3;
 use prowl_core::save;
 
@@ -22,17 +20,18 @@ impl Behaviour for GuardNode {
     const IS_FOUND_BY_PARENT: bool = true;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().guards)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        this.get().guard.follow(this);
         if event == Lifecycle::Entered && this.is_in_tree() {
-            let parent = this
-                .as_node()
-                .get_parent()
-                .filter(|node| node.is_class("Node3D") || node.is_class("Node2D"));
-            this.get_mut().character = parent.map(|node| (id_of(&node), node.is_class("Node3D")));
-            this.get_mut().is_unbriefed = true;
+            let parent = this.as_node().get_parent();
+            let character =
+                parent.filter(|node| node.is_class("Node3D") || node.is_class("Node2D"));
+            this.get_mut().is_3d = character.as_ref().is_none_or(|node| node.is_class("Node3D"));
+            this.get().guard.borrow().enter(this.id(), character.as_ref().map(id_of));
+            this.update_core();
             this.set_squad(this.squad());
             // Its siblings may not be in the tree yet.
             this.when_tree_is_unlocked(|this| this.resume());
@@ -48,14 +47,14 @@ impl Behaviour for GuardNode {
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        this.get_mut().is_unbriefed = true;
+        this.update_core();
         if this.is_in_tree() && !this.get().settings.enabled {
             this.stand_down();
         }
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        this.get().faults()
+        this.faults()
     }
 }
 
@@ -69,35 +68,32 @@ impl Instance<GuardNode> {
     }
 
     pub fn route(&self) -> Option<Gd<ProwlRoute>> {
-        node_from(self.get().settings.route?)
+        node_from(self.get().guard.borrow().route()?)
     }
 
     pub fn set_route(&self, route: Option<Gd<ProwlRoute>>) {
-        let (guard, id) = (&mut *self.get_mut(), route.as_ref().map(id_of));
-        // A state may have been loaded before it had any.
-        if std::mem::replace(&mut guard.settings.route, id).is_some_and(|old| Some(old) != id) {
-            guard.mind.start_route(guard.settings.first_waypoint as usize);
-        }
+        self.get().guard.borrow().set_route(route.as_ref().map(id_of));
     }
 
     pub fn squad(&self) -> Option<Gd<AlertSquad>> {
-        node_from(self.get().settings.squad?)
+        node_from(self.get().guard.borrow().chosen_squad?)
     }
 
     pub fn set_squad(&self, squad: Option<Gd<AlertSquad>>) {
         let new = squad.as_ref().map(id_of);
-        let old = std::mem::replace(&mut self.get_mut().settings.squad, new);
-        let character = self.get().character.and_then(|(node, _)| node_from::<Node>(node));
+        let old = std::mem::replace(&mut self.get().guard.borrow().chosen_squad, new);
+        let character = self.character().and_then(node_from::<Node>);
         let Some(character) = character.filter(|_| !in_editor()) else { return };
         if let Some(old) = old.filter(|_| old != new).and_then(AlertSquad::state_of) {
             old.get_mut().settings.members.set_listed(&character, false);
         }
-        new.and_then(AlertSquad::state_of)
-            .inspect(|new| new.get_mut().settings.members.set_listed(&character, true));
+        if let Some(new) = new.and_then(AlertSquad::state_of) {
+            new.get_mut().settings.members.set_listed(&character, true);
+        }
     }
 
     pub fn resume_from(&self, mode: Mode) {
-        if self.get().mind.mode() == mode {
+        if self.mode() == mode {
             self.change_mode(Mode::GoHome);
         }
     }
@@ -106,21 +102,21 @@ impl Instance<GuardNode> {
         use Mode::*;
         let all = [Patrol, Look, Investigate, Chase, Search, GoHome, Attack, Flee, Down, Manual];
         let mode = all.into_iter().find(|&known| known as i64 == mode);
-        let is_awake = self.get().mind.mode() != Down;
+        let is_awake = self.mode() != Down;
         if self.warnings.check(method, mode.is_some(), "a Mode")
             && self.warnings.check(method, is_awake, "wake_up to be called first")
+            && let Some(mode) = mode
         {
-            mode.into_iter().for_each(|mode| self.change_mode(mode));
+            self.change_mode(mode);
         }
     }
 
     pub fn explain(&self) -> String {
-        let guard = self.get();
         let name = |node: NodeId| match node_from::<Node>(node) {
             Some(node) => node.get_name().to_string(),
             None => describe(instance_id(node)),
         };
-        let is_3d = self.is_3d();
+        let is_3d = self.get().is_3d;
         let spell = |place: Vec3| {
             if is_3d {
                 format!("({:.1}, {:.1}, {:.1})", place.x, place.y, place.z)
@@ -129,32 +125,30 @@ impl Instance<GuardNode> {
                 format!("({x:.0}, {y:.0})")
             }
         };
-        match guard.faults().into_iter().next() {
-            _ if !guard.settings.enabled => "It is not enabled.".to_owned(),
-            _ if !self.is_in_tree() => "It is not in the tree.".to_owned(),
-            Some(fault) => format!("{} {fault}", guard.mind.explain(name, spell)),
-            None => guard.mind.explain(name, spell),
+        if !self.get().settings.enabled {
+            return "It is not enabled.".to_owned();
+        }
+        if !self.is_in_tree() {
+            return "It is not in the tree.".to_owned();
+        }
+        let account = self.get().guard.borrow().mind.explain(name, spell);
+        match self.faults().first() {
+            Some(fault) => format!("{account} {fault}"),
+            None => account,
         }
     }
 }
 
 impl Persists for Instance<GuardNode> {
     fn save(&self, paths: &Paths) -> save::Saved {
-        let GuardNode { mind, blackboard, is_seeded, .. } = &*self.get();
-        let guard = save::Guard {
-            mind: mind.save(paths),
-            watch: blackboard.save(paths),
-            has_begun: *is_seeded,
-        };
+        let guard = self.get().guard.borrow().save(paths);
         save::Saved { guard: Some(guard), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        let (saved, guard) = (saved.guard.as_ref()?, &mut *self.get_mut());
-        (guard.mind, guard.is_seeded) = (Mind::load(&saved.mind, paths), saved.has_begun);
-        guard.blackboard = Blackboard::load(saved.watch.as_ref(), paths);
-        guard.is_loaded = true;
-        Some(())
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.guard else { return false };
+        self.get().guard.borrow().load(saved, paths);
+        true
     }
 
     fn catch_up(&self) {

@@ -1,10 +1,12 @@
 //! `ProwlHidingSpot` and `ProwlHidingSpot2D`.
 
 use super::ProwlGuard;
+use crate::bridge::HidingSpotNode;
+use crate::bridge::Space;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of};
 use crate::nodes::{Paths, Persists, node_class, setup};
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::{HidingSpotNode, WorldDimension};
 use godot::prelude::*;
 use prowl_core::nav::world::Walk;
 use prowl_core::save::{self, NodePaths};
@@ -63,16 +65,16 @@ macro_rules! members {
 members!(ProwlHidingSpot, ThreeD, Node3D, Node3DNotification);
 members!(ProwlHidingSpot2D, TwoD, Node2D, CanvasItemNotification);
 
-impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
+impl<D: Dimension> Behaviour for HidingSpotNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().hiding_spots)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.move_to(this.is_in_tree().then(|| D::world().space_of(&this.node)));
+            this.move_to(this.is_in_tree().then(|| Space::<D>::of(&this.node)));
         }
     }
 
@@ -80,7 +82,7 @@ impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let place = D::position(&this.node);
-        let walk = this.get().space.as_ref().map(|space| space.nav.borrow_mut().walk(place, place));
+        let walk = this.get().space.as_ref().map(|space| space.core().nav.walk(place, place));
         let stray = (walk == Some(Walk::Impossible)).then(|| {
             "There is no mesh near it, so no guard checks it. Move it to where one can stand."
                 .to_owned()
@@ -89,16 +91,15 @@ impl<D: WorldDimension> Behaviour for HidingSpotNode<D> {
     }
 }
 
-impl<D: WorldDimension> Persists for Instance<HidingSpotNode<D>> {
+impl<D: Dimension> Persists for Instance<HidingSpotNode<D>> {
     fn save(&self, paths: &Paths) -> save::Saved {
         let occupant = self.occupant().and_then(|node| paths.path_of(id_of(&node)));
         save::Saved { hiding_spot: Some(save::HidingSpot { occupant }), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        self.set_occupant(
-            saved.hiding_spot.as_ref()?.occupant.as_ref().and_then(|path| paths.node_at(path)),
-        );
-        Some(())
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.hiding_spot else { return false };
+        self.set_occupant(saved.occupant.as_ref().and_then(|path| paths.node_at(path)));
+        true
     }
 }

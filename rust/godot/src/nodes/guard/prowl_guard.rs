@@ -1,9 +1,9 @@
 use super::ProwlRoute;
+use crate::bridge::guards::GuardNode;
 use crate::class::rules::{Any, Named, Within};
 use crate::class::{EnumValue, Shared, class_enum, node_from, properties};
 use crate::nodes::alert::AlertSquad;
 use crate::nodes::node_class;
-use crate::world::guards::GuardNode;
 use godot::prelude::*;
 use prowl_core::behaviour::guard as mind;
 
@@ -99,25 +99,25 @@ impl ProwlGuard {
     /// What it is doing.
     #[func]
     fn get_mode(&self) -> EnumValue<Mode> {
-        EnumValue::new(self.state.get().mind.mode() as i64)
+        EnumValue::new(self.state.mode() as i64)
     }
 
     /// Whom it is after, or null.
     #[func]
     fn get_target(&self) -> Option<Gd<Node>> {
-        node_from(self.state.get().mind.target()?)
+        node_from(self.state.get().guard.borrow().mind.target()?)
     }
 
     /// Whether it is within `caution_time` of an alarm or of evidence.
     #[func]
     fn is_cautious(&self) -> bool {
-        self.state.get().mind.is_cautious()
+        self.state.get().guard.borrow().mind.is_cautious()
     }
 
     /// Whether it is behind cover or on its way there: the time for a ranged guard to crouch or reload.
     #[func]
     fn is_taking_cover(&self) -> bool {
-        self.state.get().mind.is_taking_cover()
+        self.state.get().guard.borrow().mind.is_taking_cover()
     }
 
     /// Makes it `DOWN`: it senses nothing, its unsent call is cancelled, and its body is evidence.

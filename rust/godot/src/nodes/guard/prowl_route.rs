@@ -1,12 +1,12 @@
 use super::route_preview::{RoutePreview, broken_legs};
+use crate::bridge::Task;
+use crate::bridge::guards::RouteNode;
 use crate::class::rules::{Any, Named};
 use crate::class::{
     Behaviour, EnumValue, Instance, Lifecycle, Shared, Table, class_enum, in_editor, node_from,
     properties,
 };
 use crate::nodes::node_class;
-use crate::world::guards::RouteNode;
-use crate::world::{Task, world};
 use godot::prelude::*;
 use prowl_core::behaviour::guard::RouteOrder;
 use std::rc::Rc;
@@ -66,7 +66,7 @@ impl Behaviour for RouteNode {
     type Node = Node;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().routes)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {

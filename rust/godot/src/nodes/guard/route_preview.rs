@@ -1,12 +1,12 @@
 //! Plans a route's legs as a guard would walk them, and draws those.
 
+use crate::bridge::guards::RouteNode;
+use crate::bridge::is_shown;
+use crate::bridge::maps::{MapNode, SideMapNode};
+use crate::bridge::{Phase, Task, TaskHandle};
 use crate::class::{Instance, Shared, node_from};
 use crate::scene::drawing::{Overlay, Sketch, palette};
-use crate::scene::{Geometry, ThreeD, TwoD};
-use crate::world::guards::RouteNode;
-use crate::world::maps::MapNode;
-use crate::world::side_maps::{SideMapNode, side_map_in};
-use crate::world::{Phase, Task, TaskHandle, WorldDimension, world};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
 use prowl_core::glam::Vec3;
@@ -31,22 +31,21 @@ impl Leg {
     }
 }
 
-/// The first of the space that the waypoints are in.
-fn map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<MapNode<D>>> {
-    let space = D::world().find_space(D::space_of(&node_from(route.waypoint_at(0)?)?))?;
-    D::world().map_for(None, Some(&space))
+/// The first navmesh of the space that the waypoints are in.
+fn map_of<D: Dimension>(route: &Instance<RouteNode>) -> Option<Shared<MapNode<D>>> {
+    MapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?))
 }
 
-fn side_map_of<D: WorldDimension>(route: &Instance<RouteNode>) -> Option<Shared<SideMapNode>> {
-    side_map_in(D::space_of(&node_from(route.waypoint_at(0)?)?))
+fn side_map_of<D: Dimension>(route: &Instance<RouteNode>) -> Option<Shared<SideMapNode>> {
+    SideMapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?))
 }
 
-fn waypoints<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<(usize, Waypoint)> {
+fn waypoints<D: Dimension>(route: &Instance<RouteNode>) -> Vec<(usize, Waypoint)> {
     let count = route.with_waypoints(<[_]>::len);
     (0..count).filter_map(|index| Some((index, route.read::<D>(index)?))).collect()
 }
 
-fn legs<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
+fn legs<D: Dimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
     let stops = waypoints::<D>(route);
     let map = map_of::<D>(route).filter(|map| map.is_ready() && map.get().colliders().is_some());
     let map = map.filter(|map| !map.is_baking());
@@ -67,11 +66,7 @@ fn legs<D: WorldDimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
         let path = map.as_ref().and_then(|map| map.find_path(places.map(D::from_metres), None));
         let path =
             path.or_else(|| side_on.as_ref()?.find_path(places.map(TwoD::from_metres), None));
-        Leg {
-            ends: pair.map(|index| stops[index].0),
-            places,
-            path: path.map(|path| path.scaled(D::METRE.recip())),
-        }
+        Leg { ends: pair.map(|index| stops[index].0), places, path }
     };
     forth.chain(back).map(leg).collect()
 }
@@ -86,7 +81,7 @@ pub(super) fn broken_legs(route: &Instance<RouteNode>) -> Vec<[String; 2]> {
     all.filter(Leg::is_broken).map(|leg| leg.ends.map(name)).collect()
 }
 
-fn sketch<D: WorldDimension>(route: &Instance<RouteNode>) -> Sketch {
+fn sketch<D: Dimension>(route: &Instance<RouteNode>) -> Sketch {
     let mut sketch = Sketch::default();
     for leg in legs::<D>(route) {
         let [from, to] = leg.places.map(|place| place + LIFT);
@@ -112,7 +107,7 @@ fn sketch<D: WorldDimension>(route: &Instance<RouteNode>) -> Sketch {
             sketch.arrow(place + LIFT, place + LIFT + facing * 1.2, palette::CALM);
         }
     }
-    sketch.scaled(D::METRE)
+    sketch
 }
 
 pub(super) struct RoutePreview {
@@ -138,18 +133,24 @@ impl Task for RoutePreview {
         let Some(route) = self.route.upgrade() else { return };
         let [in_3d, in_2d] = &mut *self.overlays.borrow_mut();
         let has_chosen_stop =
-            || route.with_waypoints(|all| all.iter().any(|&node| world().is_shown(false, || node)));
+            || route.with_waypoints(|all| all.iter().any(|&node| is_shown(false, || node)));
         if !route.is_shown(route.get().settings.show_debug) && !has_chosen_stop() {
             self.wait.set(0.0);
             return [in_3d, in_2d].into_iter().for_each(Overlay::hide);
         }
-        map_of::<ThreeD>(&route).inspect(|map| map.get_mut().is_wanted = true);
-        map_of::<TwoD>(&route).inspect(|map| map.get_mut().is_wanted = true);
-        side_map_of::<TwoD>(&route).inspect(|map| map.get_mut().is_wanted = true);
+        if let Some(map) = map_of::<ThreeD>(&route) {
+            map.get_mut().is_wanted = true;
+        }
+        if let Some(map) = map_of::<TwoD>(&route) {
+            map.get_mut().is_wanted = true;
+        }
+        if let Some(map) = side_map_of::<TwoD>(&route) {
+            map.get_mut().is_wanted = true;
+        }
         if self.wait.replace(self.wait.get() - delta) <= 0.0 {
             self.wait.set(INTERVAL);
-            in_3d.show::<ThreeD>(route.as_node(), sketch::<ThreeD>(&route));
-            in_2d.show::<TwoD>(route.as_node(), sketch::<TwoD>(&route));
+            in_3d.show_in_metres::<ThreeD>(route.as_node(), sketch::<ThreeD>(&route));
+            in_2d.show_in_metres::<TwoD>(route.as_node(), sketch::<TwoD>(&route));
         }
     }
 }

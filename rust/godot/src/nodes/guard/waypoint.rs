@@ -1,12 +1,12 @@
 //! `ProwlWaypoint` and `ProwlWaypoint2D`.
 
 use super::ProwlRoute;
+use crate::bridge::guards::RouteNode;
+use crate::bridge::guards::WaypointNode;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, properties};
 use crate::nodes::{NodeClass, node_class};
-use crate::scene::{ThreeD, TwoD};
-use crate::world::guards::WaypointNode;
-use crate::world::{WorldDimension, world};
+use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 
 /// One stop of a `ProwlRoute`.
@@ -48,18 +48,22 @@ macro_rules! members {
 members!(ProwlWaypoint, ThreeD, Node3D, Node3DNotification);
 members!(ProwlWaypoint2D, TwoD, Node2D, CanvasItemNotification);
 
-impl<D: WorldDimension> Behaviour for WaypointNode<D> {
+impl<D: Dimension> Behaviour for WaypointNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().waypoints)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            let route =
-                this.as_node().get_parent().and_then(|parent| world().routes.find(id_of(&parent)));
-            route.inspect(|route| _ = route.get_mut().listed.take());
+            let route = this
+                .as_node()
+                .get_parent()
+                .and_then(|parent| RouteNode::all().find(id_of(&parent)));
+            if let Some(route) = route {
+                route.get_mut().listed.take();
+            }
         }
     }
 

@@ -1,7 +1,6 @@
 //! The members that every mover has.
 
-/// Declares them on a class whose state [`Drives`](super::Drives) through its `settings`, which
-/// dereference to a [`Mover`](super::Mover). The braces hold the class's own signals and methods, more
+/// Declares them on a class whose state is an `AgentNode`. The braces hold the class's own signals and methods, more
 /// entries for the groups Movement, Turning and Debug, and whole groups.
 macro_rules! mover_api {
     ($class:ident, $dimension:ident, $node:ident, $vector:ident, $speed:expr, $distance:expr,
@@ -21,28 +20,27 @@ macro_rules! mover_api {
             /// Clears the goal and leaves the parent to your own code.
             #[func]
             fn stop(&self) {
-                self.state.get_mut().settings.set_goal(None);
+                self.state.with_agent(|agent, _| agent.stop());
                 self.state.settings_changed();
             }
 
             /// Whether it has a `target` or a `target_position`.
             #[func]
             fn has_goal(&self) -> bool {
-                self.state.get().settings.has_goal()
+                self.state.with_agent(|agent, _| agent.has_goal())
             }
 
             /// Whether it is at its goal.
             #[func]
             fn is_target_reached(&self) -> bool {
-                let mover = &self.state.get().settings;
-                mover.has_goal() && mover.arrival.is_reached()
+                self.state.with_agent(|agent, _| agent.has_arrived())
             }
 
             /// The velocity that it wants in this physics tick, for moving the character yourself
             /// with `move_parent` off.
             #[func]
             fn get_desired_velocity(&self) -> $vector {
-                <$dimension as $crate::scene::Geometry>::to_engine(self.state.get().settings.desired_velocity)
+                <$dimension as $crate::scene::Geometry>::from_metres(self.state.with_agent(|agent, _| agent.desired_velocity()))
             }
 
             $($members)*

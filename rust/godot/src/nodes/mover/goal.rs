@@ -1,68 +1,89 @@
-//! The properties of every mover that name a goal or another node.
+//! The properties of every mover that name a place or another node.
 
+use crate::bridge::agents::AgentNode;
 use crate::class::{EnumValue, Instance, id_of, node_from};
-use crate::scene::Geometry;
-use crate::world::movers::{Drives, Goal, TurnMode};
+use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::Agent;
+use prowl_core::agent::movement::TurnMode;
+use prowl_core::glam::Vec3;
 
-type Spatial<B> = <<B as Drives>::Dimension as Geometry>::Spatial;
-type Vector<B> = <<B as Drives>::Dimension as Geometry>::Vector;
+/// The indices in `AgentNode::given_places`.
+const TARGET_POSITION: usize = 0;
+const HOME: usize = 1;
 
-impl<B: Drives> Instance<B> {
-    pub fn target(&self) -> Option<Gd<Spatial<B>>> {
-        self.get().mover().target().cloned()
+impl<D: Dimension> Instance<AgentNode<D>> {
+    /// Reads a place from core. One that is as the game gave it is not rounded by the way through metres.
+    fn read_place(&self, index: usize, read: impl FnOnce(&Agent) -> Option<Vec3>) -> D::Vector {
+        let state = &mut *self.get_mut();
+        state.follow_ground_scale();
+        let place = read(&state.agent.borrow());
+        let given = state.given_places[index];
+        if place == Some(D::to_metres(given)) { given } else { D::place_or_nowhere(place) }
     }
 
-    pub fn target_position(&self) -> Vector<B> {
-        match self.get().mover().goal {
-            Some(Goal::Position(position)) => position,
-            _ => B::Dimension::NOWHERE,
-        }
+    /// Gives core a place. An infinite one stands for none.
+    fn write_place(
+        &self,
+        index: usize,
+        given: D::Vector,
+        write: impl FnOnce(&mut Agent, Option<Vec3>),
+    ) {
+        let state = &mut *self.get_mut();
+        state.follow_ground_scale();
+        state.given_places[index] = given;
+        write(
+            &mut state.agent.borrow(),
+            Some(D::to_metres(given)).filter(|place| place.is_finite()),
+        );
     }
 
-    /// The same target again changes nothing, and null clears only a target.
-    pub fn set_target(&self, target: Option<Gd<Spatial<B>>>) {
-        let mut state = self.get_mut();
-        let mover = state.mover_mut();
-        if target.as_ref().map(id_of) != mover.target().map(id_of) {
-            mover.set_goal(target.map(|node| Goal::Node(node, None)));
-        }
+    pub fn target(&self) -> Option<Gd<D::Spatial>> {
+        node_from(self.get().agent.borrow().target()?)
     }
 
-    /// The same position again changes nothing, and an infinite one clears only a position.
-    pub fn set_target_position(&self, position: Vector<B>) {
-        let mut state = self.get_mut();
-        let mover = state.mover_mut();
-        let point = Some(B::Dimension::to_core(position)).filter(|point| point.is_finite());
-        match point {
-            _ if point == mover.fixed_position() => {}
-            Some(_) => mover.set_position(position),
-            None => mover.set_goal(None),
-        }
+    pub fn set_target(&self, target: Option<Gd<D::Spatial>>) {
+        self.get().agent.borrow().set_target(target.as_ref().map(id_of));
+    }
+
+    pub fn target_position(&self) -> D::Vector {
+        self.read_place(TARGET_POSITION, Agent::target_position)
+    }
+
+    pub fn set_target_position(&self, position: D::Vector) {
+        self.write_place(TARGET_POSITION, position, Agent::set_target_position);
+    }
+
+    pub fn home_position(&self) -> D::Vector {
+        self.read_place(HOME, Agent::home)
+    }
+
+    pub fn set_home_position(&self, position: D::Vector) {
+        self.write_place(HOME, position, Agent::set_home);
     }
 
     pub fn turn_mode<E>(&self) -> EnumValue<E> {
-        EnumValue::new(self.get().mover().turn_mode as i64)
+        EnumValue::new(self.get().settings.turn_mode as i64)
     }
 
     pub fn set_turn_mode<E>(&self, mode: EnumValue<E>) {
         let modes = [TurnMode::Rotate, TurnMode::FlipX, TurnMode::None];
-        self.get_mut().mover_mut().turn_mode = modes[mode.0 as usize];
+        self.get_mut().settings.turn_mode = modes[mode.0 as usize];
     }
 
-    pub fn look_target(&self) -> Option<Gd<Spatial<B>>> {
-        node_from(self.get().mover().look_target?)
+    pub fn look_target(&self) -> Option<Gd<D::Spatial>> {
+        node_from(self.get().settings.look_target?)
     }
 
-    pub fn set_look_target(&self, node: Option<Gd<Spatial<B>>>) {
-        self.get_mut().mover_mut().look_target = node.as_ref().map(id_of);
+    pub fn set_look_target(&self, node: Option<Gd<D::Spatial>>) {
+        self.get_mut().settings.look_target = node.as_ref().map(id_of);
     }
 
-    pub fn turn_node(&self) -> Option<Gd<Spatial<B>>> {
-        node_from(self.get().mover().turn_node?)
+    pub fn turn_node(&self) -> Option<Gd<D::Spatial>> {
+        node_from(self.get().settings.turn_node?)
     }
 
-    pub fn set_turn_node(&self, node: Option<Gd<Spatial<B>>>) {
-        self.get_mut().mover_mut().turn_node = node.as_ref().map(id_of);
+    pub fn set_turn_node(&self, node: Option<Gd<D::Spatial>>) {
+        self.get_mut().settings.turn_node = node.as_ref().map(id_of);
     }
 }

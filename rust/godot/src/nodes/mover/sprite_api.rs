@@ -5,11 +5,11 @@ macro_rules! with_sprite_api {
     ($api:ident! { $class:ident, $($arguments:tt)* }) => {
         $crate::class::class_enum!($class.TurnMode {
             /// Rotates the node so that its +X is its front.
-            ROTATE = $crate::world::movers::TurnMode::Rotate,
+            ROTATE = prowl_core::agent::movement::TurnMode::Rotate,
             /// Mirrors the node while it faces left.
-            FLIP_X = $crate::world::movers::TurnMode::FlipX,
+            FLIP_X = prowl_core::agent::movement::TurnMode::FlipX,
             /// Leaves the node as it is. Follow `facing_changed`.
-            NONE = $crate::world::movers::TurnMode::None,
+            NONE = prowl_core::agent::movement::TurnMode::None,
         });
 
         $api! { $class, $($arguments)*
@@ -22,7 +22,7 @@ macro_rules! with_sprite_api {
                 /// Which of the `facing_directions` it faces, as `facing_changed` last told.
                 #[func]
                 fn get_facing_index(&self) -> i64 {
-                    self.state.get().settings.facing_index().into()
+                    self.state.with_agent(|agent, _| agent.facing_index()).into()
                 }
             }
             movement {}

@@ -8,12 +8,12 @@ macro_rules! agent_api {
         use $crate::class::rules::{Any, PositionOrNone, Within};
         use $crate::class::{EnumValue, class_enum, node_from};
         use $crate::nodes::pursuit::PursuitProfile;
-        use $crate::scene::Geometry;
-        use prowl_core::crowd::{AgentStatus as Status, RepathReason as Reason};
+        use $crate::scene::{Geometry, Units};
+        use prowl_core::agent::movement::{AgentStatus as Status, RepathReason as Reason};
 
         /// A length whose slider ends at so many metres.
-        fn length(metres: f32) -> Within {
-            Within::positive((metres * $dimension::METRE).into(), $dimension::UNIT)
+        fn length(metres: f64) -> Within {
+            Within::positive($dimension::limit_in_units(metres), $dimension::UNIT)
         }
 
         class_enum!($class.RepathReason {
@@ -85,19 +85,20 @@ macro_rules! agent_api {
                 /// What it is doing.
                 #[func]
                 fn get_status(&self) -> EnumValue<AgentStatus> {
-                    EnumValue::new(self.state.status() as i64)
+                    EnumValue::new(self.state.with_agent(|agent, _| agent.status()) as i64)
                 }
 
                 /// The length of what is left of its path, or `INF` without one.
                 #[func]
                 fn get_remaining_distance(&self) -> f64 {
-                    self.state.remaining_distance().map_or(f64::INFINITY, f64::from)
+                    let left = self.state.with_agent(|agent, spaces| agent.remaining_distance(spaces));
+                    $dimension::in_units(left.unwrap_or(f32::INFINITY)).into()
                 }
 
                 /// The level unit direction that the parent, or `turn_node`, faces.
                 #[func]
                 fn get_facing(&self) -> $vector {
-                    $dimension::to_engine(self.state.facing()).normalized_or_zero()
+                    $dimension::to_engine(self.state.with_agent(|agent, _| agent.facing())).normalized_or_zero()
                 }
 
                 /// Shoves the parent with a velocity that dies away in half a second. It can push a body off a
@@ -105,13 +106,13 @@ macro_rules! agent_api {
                 #[func(gd_self)]
                 fn add_impulse(this: Gd<Self>, velocity: $vector) {
                     let state = this.bind().state.clone();
-                    state.add_impulse($dimension::to_core(velocity));
+                    state.add_impulse(velocity);
                 }
 
                 /// The link, ladder, door or platform that it uses or waits for. Null for a generated link.
                 #[func]
                 fn get_current_link(&self) -> Option<Gd<$node>> {
-                    node_from(self.state.get().facility()?)
+                    node_from(self.state.with_agent(|agent, spaces| agent.facility(spaces))?)
                 }
 
                 /// Lets go of a link where it is, and plans again from there.
@@ -124,19 +125,19 @@ macro_rules! agent_api {
                 /// The global point that it is heading for, or `INF` without a path.
                 #[func]
                 fn get_next_path_position(&self) -> $vector {
-                    $dimension::or_nowhere(self.state.get().next_position().map(|at| at * $dimension::METRE))
+                    $dimension::place_or_nowhere(self.state.with_agent(|agent, spaces| agent.next_position(spaces)))
                 }
 
                 /// What is left of its path. Without one, `points` is empty.
                 #[func]
                 fn get_current_path(&self) -> Gd<$path> {
-                    $path::from_path(&self.state.get().current_path().unwrap_or_default())
+                    $path::from_path(&self.state.with_agent(|agent, spaces| agent.path(spaces)).unwrap_or_default())
                 }
 
                 /// How many times it has planned.
                 #[func]
                 fn get_search_count(&self) -> i64 {
-                    self.state.get().search_count
+                    self.state.with_agent(|agent, _| agent.search_count()).into()
                 }
 
                 /// Makes `home_position` the goal. `home_reached` fires in place of `target_reached`.
@@ -174,7 +175,7 @@ macro_rules! agent_api {
                     /// Its own terrain costs, and the links that it can use.
                     profile(custom): Option<Gd<PursuitProfile>> = Any;
                     /// Where `return_home` leads. If left at `INF`, it becomes where the parent stands on the first tick.
-                    home_position: $vector = PositionOrNone;
+                    home_position(custom): $vector = PositionOrNone;
                     /// How far below or beside the goal its ground may be.
                     target_snap_distance: f64 = length(10.0);
                     /// Time without progress before it plans again.
@@ -201,7 +202,7 @@ macro_rules! mesh_agent_api {
                 #[func(gd_self, rename = move)]
                 fn move_by(this: Gd<Self>, velocity: $vector, delta: f64) {
                     let state = this.bind().state.clone();
-                    state.move_by($dimension::to_core(velocity), delta as f32);
+                    state.move_by(velocity, delta as f32);
                 }
             }
             movement {

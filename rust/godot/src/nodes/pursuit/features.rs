@@ -1,44 +1,20 @@
 //! What the nodes that are placed for maps to read have in common.
 
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings, in_editor};
+use crate::bridge::Space;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Warnings};
 use crate::ffi::Subscription;
-use crate::scene::Geometry;
-use crate::scene::ResourceWatch;
-use crate::world::movers::{NO_SIDE_MAP, no_map};
-use crate::world::side_maps::side_map_in;
-use crate::world::{Space, WorldDimension};
+use crate::nodes::setup;
+use crate::scene::{Dimension, Geometry, ResourceWatch};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::nav::world::Feature;
 use std::rc::Rc;
 
-/// Which kind of map a node serves.
-#[derive(Clone, Copy, PartialEq)]
-pub enum View {
-    Mesh,
-    Side,
-    Either,
-}
-
-/// A level scene holds its map, and a prop's own scene need not, so only a running game is sure.
-pub fn missing_map_warning<D: WorldDimension>(node: &Node, view: View) -> Option<String> {
-    let is_prop = in_editor()
-        && node.get_tree().get_edited_scene_root().is_some_and(|root| {
-            root.is_class(&format!("CollisionObject{}", D::SUFFIX))
-                || root.get_path() == node.get_path()
-        });
-    let rid = D::space_around(node);
-    let has_mesh =
-        D::world().find_space(rid).is_some_and(|space| space.nav.borrow().first_map().is_some());
-    let has_map =
-        view != View::Side && has_mesh || view != View::Mesh && side_map_in(rid).is_some();
-    (!is_prop && !has_map)
-        .then(|| if view == View::Side { NO_SIDE_MAP.to_owned() } else { no_map::<D>() })
-}
-
 /// The properties of a node that is placed in the world for maps to read.
 pub trait Describes: Default + 'static {
-    type Dimension: WorldDimension;
-    const VIEW: View = View::Mesh;
+    type Dimension: Dimension;
+    /// The kinds of map that read the node.
+    const MAP_KINDS: &[MapKind] = &[MapKind::Mesh];
     /// A signal of the node's, besides moving, after which it has to be read again.
     const CHANGE_SIGNAL: Option<&'static str> = None;
 
@@ -72,9 +48,9 @@ impl<S: Describes> Behaviour for Placed<S> {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             S::Dimension::notify_of_moves(&this.node);
             let mut placed = this.get_mut();
-            let space = this.is_in_tree().then(|| S::Dimension::world().space_of(&this.node));
+            let space = this.is_in_tree().then(|| Space::<S::Dimension>::of(&this.node));
             if let Some(old) = std::mem::replace(&mut placed.space, space) {
-                old.nav.borrow_mut().set_feature(this.id(), None);
+                old.core().nav.set_feature(this.id(), None);
             }
             let weak = Rc::downgrade(this);
             let on_change =
@@ -96,7 +72,7 @@ impl<S: Describes> Behaviour for Placed<S> {
             let is_finite = S::Dimension::global_transform(&this.node).is_finite();
             let feature =
                 is_finite.then(|| placed.settings.describe(&this.node, &this.warnings)).flatten();
-            space.nav.borrow_mut().set_feature(this.id(), feature);
+            space.core().nav.set_feature(this.id(), feature);
         }
     }
 
@@ -106,7 +82,7 @@ impl<S: Describes> Behaviour for Placed<S> {
             .fault(&this.node)
             .map(str::to_owned)
             .into_iter()
-            .chain(missing_map_warning::<S::Dimension>(this.as_node(), S::VIEW))
+            .chain(setup::missing_map_warning::<S::Dimension>(this.as_node(), S::MAP_KINDS))
             .collect()
     }
 }

@@ -1,29 +1,31 @@
 //! A horde's lifecycle, the checks on what a game asks it, and its saved state.
 
-use super::features::{View, missing_map_warning};
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::Space;
+use crate::bridge::hordes::HordeNode;
 use crate::class::{Behaviour, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from};
+use crate::nodes::setup::missing_map_warning;
 use crate::nodes::{Paths, Persists};
-use crate::world::WorldDimension;
-use crate::world::hordes::HordeNode;
+use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::glam::Vec3;
 use prowl_core::horde::{MAX_MEMBERS, MemberId};
 use prowl_core::save::{self, NodePaths};
 
-/// Metres from the origin.
+/// The most metres from the origin that a point may be.
 const FARTHEST: f32 = 1e7;
 
-impl<D: WorldDimension> Behaviour for HordeNode<D> {
+impl<D: Dimension> Behaviour for HordeNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().hordes)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            let space = this.is_in_tree().then(|| D::world().space_of(&this.node));
+            let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
             let mut state = this.get_mut();
             state.space = space;
             state.read_gravity();
@@ -46,14 +48,14 @@ impl<D: WorldDimension> Behaviour for HordeNode<D> {
             .is_some_and(|multimesh| multimesh.get_mesh().is_none());
         let unseen = has_no_mesh
             .then(|| "Its multimesh has no mesh, so nothing is drawn. Give it one.".to_owned());
-        [too_wide, unseen, missing_map_warning::<D>(this.as_node(), View::Mesh)]
+        [too_wide, unseen, missing_map_warning::<D>(this.as_node(), &[MapKind::Mesh])]
             .into_iter()
             .flatten()
             .collect()
     }
 }
 
-impl<D: WorldDimension> Instance<HordeNode<D>> {
+impl<D: Dimension> Instance<HordeNode<D>> {
     pub fn map<M: GodotClass>(&self) -> Option<Gd<M>> {
         node_from(self.get().chosen_map?)
     }
@@ -63,11 +65,11 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
     }
 
     pub fn profile(&self) -> Option<Gd<PursuitProfile>> {
-        Some(self.get().profile.as_ref()?.0.clone().cast())
+        Some(self.get().profile.as_ref()?.resource.clone().cast())
     }
 
     pub fn set_profile(&self, profile: Option<Gd<PursuitProfile>>) {
-        let held = profile.map(|profile| (profile.clone().upcast(), profile.bind().state.clone()));
+        let held = profile.map(PursuitProfile::hold::<D>);
         // Letting go of the old one can run its script.
         let _old = std::mem::replace(&mut self.get_mut().profile, held);
     }
@@ -80,7 +82,7 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
         self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
     }
 
-    /// All of them, or none.
+    /// Adds a member at each position, or none at all.
     pub fn spawn(&self, method: &'static str, positions: &[D::Vector]) -> Option<Vec<MemberId>> {
         if self.get().horde.count() + positions.len() > MAX_MEMBERS {
             self.warnings.once(method, "size", || {
@@ -94,8 +96,8 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
         }
         let state = &mut *self.get_mut();
         let map = state.prepare();
-        let nav = map.as_ref().map(|(space, key)| (space.nav.borrow(), *key));
-        let mesh = nav.as_ref().and_then(|(nav, key)| Some(nav.map(*key)?.mesh()));
+        let held = map.as_ref().map(|(space, key)| (space.core(), *key));
+        let mesh = held.as_ref().and_then(|(space, key)| Some(space.nav.map(*key)?.mesh()));
         let ids = Vec::from_iter(
             positions.into_iter().filter_map(|position| state.horde.spawn(position, mesh)),
         );
@@ -109,7 +111,7 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
     }
 
     pub fn members_in(&self, center: D::Vector, radius: f64) -> Vec<MemberId> {
-        let (center, radius) = (D::to_metres(center), radius as f32 / D::METRE);
+        let (center, radius) = (D::to_metres(center), D::setting_in_metres(radius));
         let is_usable = self.accepts("get_members_in", &[center], &[radius]);
         if is_usable {
             self.get().horde.members_in(center, radius.clamp(-1.0, FARTHEST))
@@ -126,14 +128,14 @@ impl<D: WorldDimension> Instance<HordeNode<D>> {
 
     pub fn apply_blast(&self, center: D::Vector, radius: f64, speed: f64) {
         let (center, [radius, speed]) =
-            (D::to_metres(center), [radius, speed].map(|length| length as f32 / D::METRE));
+            (D::to_metres(center), [radius, speed].map(D::setting_in_metres));
         if self.accepts("apply_blast", &[center], &[radius, speed]) {
             self.get_mut().horde.apply_blast(center, radius.clamp(-1.0, FARTHEST), speed);
         }
     }
 }
 
-impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
+impl<D: Dimension> Persists for Instance<HordeNode<D>> {
     fn save(&self, paths: &Paths) -> save::Saved {
         let state = self.get();
         let targets =
@@ -144,8 +146,8 @@ impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
         }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        let saved = saved.horde.as_ref()?;
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.horde else { return false };
         let targets: NodeList<D::Spatial> =
             saved.targets.iter().map(|path| node_from(paths.node_at(path.as_ref()?)?)).collect();
         let mut state = self.get_mut();
@@ -158,6 +160,6 @@ impl<D: WorldDimension> Persists for Instance<HordeNode<D>> {
                 format!("has {skipped} members with wrong or repeated ids, which were skipped");
             paths.note_loss(&paths.path_of(self.id()).unwrap_or_default(), &cause);
         }
-        Some(())
+        true
     }
 }

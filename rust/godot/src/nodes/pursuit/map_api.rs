@@ -6,7 +6,7 @@ macro_rules! map_api {
         use $crate::class::{EnumValue, class_enum, properties};
         use $crate::ffi::Nullable;
         use $crate::nodes::pursuit::{PursuitBake, PursuitProfile};
-        use $crate::scene::Geometry;
+        use $crate::scene::{Geometry, Units};
         use prowl_core::nav::query::SearchMode as Mode;
 
         class_enum!($class.SearchMode {
@@ -67,21 +67,21 @@ macro_rules! map_api {
             /// The nearest point of the mesh, or `INF` if there is no mesh.
             #[func]
             fn get_closest_point(&self, point: $vector) -> $vector {
-                $dimension::or_nowhere(self.state.closest_point(point))
+                $dimension::place_or_nowhere(self.state.closest_point(point))
             }
 
             /// A point of the mesh within `radius` of `center`, or `INF` if there is none. It obeys the global
             /// `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
             #[func]
             fn get_random_point(&self, center: $vector, radius: f64) -> $vector {
-                $dimension::or_nowhere(self.state.random_point(center, radius))
+                $dimension::place_or_nowhere(self.state.random_point(center, radius))
             }
 
             /// The nearest place within a walk of `radius` that is hidden from `threat`, close behind its cover,
             /// and not reached by running at the threat. `INF` if there is none.
             #[func]
             fn find_cover(&self, from: $vector, threat: $vector, radius: f64, #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>) -> $vector {
-                $dimension::or_nowhere(self.state.find_cover([from, threat], radius, profile.0))
+                $dimension::place_or_nowhere(self.state.find_cover([from, threat], radius, profile.0))
             }
 
             /// A place within the two ranges of `target` that has a clear line to it: beside cover if there is
@@ -95,7 +95,7 @@ macro_rules! map_api {
                 max_range: f64,
                 #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
             ) -> $vector {
-                $dimension::or_nowhere(self.state.find_firing_position([from, target], [min_range, max_range], profile.0))
+                $dimension::place_or_nowhere(self.state.find_firing_position([from, target], [min_range, max_range], profile.0))
             }
 
             /// A place at most a walk of `distance` away that is further from the `threats`, on a way that leads on.
@@ -108,7 +108,7 @@ macro_rules! map_api {
                 distance: f64,
                 #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
             ) -> $vector {
-                $dimension::or_nowhere(self.state.find_flee_position(from, threats.as_slice(), distance, profile.0))
+                $dimension::place_or_nowhere(self.state.find_flee_position(from, threats.as_slice(), distance, profile.0))
             }
 
             /// The points, `spacing` apart, that cost at most `max_cost` to walk to, cheapest first. It refuses

@@ -1,29 +1,31 @@
-//! The checks on a game's questions about positions.
+//! The checks on a game's questions about positions. The answers are in metres.
 
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::Handle;
+use crate::bridge::maps::MapNode;
 use crate::class::Instance;
-use crate::world::maps::MapNode;
-use crate::world::{WorldDimension, costs_for};
+use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::{Asker, MapId};
 use prowl_core::glam::Vec3;
-use prowl_core::nav::query::{DoorSkill, MeshQuery};
+use prowl_core::nav::query::DoorSkill;
 use prowl_core::tactics::{PositionQuery, Shot};
 
 type Profile = Option<Gd<PursuitProfile>>;
 
-/// Metres. A longer one counts as this.
+/// The longest distance that a query takes, in metres. A longer one counts as this.
 const LONGEST: f32 = 10_000.0;
 
-/// The speed, in the world's units, of a traveller that a query is made for.
-pub fn usual_speed<D: WorldDimension>() -> f32 {
-    if D::IS_3D { DoorSkill::default().speed } else { 150.0 }
+/// The speed of a traveller that a query is made for, in metres a second.
+pub fn usual_speed<D: Dimension>() -> f32 {
+    if D::IS_3D { DoorSkill::default().speed } else { D::in_metres(150.0) }
 }
 
-fn metres<D: WorldDimension>(length: f64) -> f32 {
-    (length as f32 / D::METRE).min(LONGEST)
+fn metres<D: Dimension>(length: f64) -> f32 {
+    D::setting_in_metres(length).min(LONGEST)
 }
 
-impl<D: WorldDimension> Instance<MapNode<D>> {
+impl<D: Dimension> Instance<MapNode<D>> {
     fn ask<T>(
         &self,
         method: &'static str,
@@ -41,10 +43,17 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         if !self.accepts(method, points) || !has_lengths() {
             return None;
         }
-        let profile = profile.map(|profile| profile.bind().state.clone());
-        let costs_on =
-            |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
-        self.get().position_query(None, u32::MAX, costs_on, question)?
+        let profile = profile.map(PursuitProfile::hold::<D>);
+        let asker = Asker {
+            node: None,
+            sight_mask: u32::MAX,
+            profile: profile.as_ref().map(|profile| &*profile.in_metres),
+            speed: usual_speed::<D>(),
+            side_filter: None,
+        };
+        let state = self.get();
+        let Handle { space, key } = state.handle.as_ref()?;
+        space.core().position_query(MapId::Mesh(*key), &asker, question)?
     }
 
     pub fn find_cover(
@@ -57,7 +66,7 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         let find = |position_query: &mut PositionQuery| {
             position_query.find_cover(from, threat, metres::<D>(radius))
         };
-        Some(self.ask("find_cover", (&points, &[radius]), profile, find)? * D::METRE)
+        self.ask("find_cover", (&points, &[radius]), profile, find)
     }
 
     pub fn find_firing_position(
@@ -80,9 +89,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         let find = |position_query: &mut PositionQuery| {
             let (shot, mask) = (Shot { target, min_range, max_range }, position_query.context.mask);
             position_query
-                .find_firing_position(from, shot, |from, to| space.is_open(from, to, mask))
+                .find_firing_position(from, shot, |from, to| space.is_line_clear(from, to, mask))
         };
-        Some(self.ask(METHOD, (&points, &ranges), profile, find)? * D::METRE)
+        self.ask(METHOD, (&points, &ranges), profile, find)
     }
 
     pub fn find_flee_position(
@@ -96,10 +105,9 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         let find = |position_query: &mut PositionQuery| {
             position_query.find_flee_position(points[0], &points[1..], metres::<D>(distance))
         };
-        Some(self.ask("find_flee_position", (&points, &[distance]), profile, find)? * D::METRE)
+        self.ask("find_flee_position", (&points, &[distance]), profile, find)
     }
 
-    /// In metres.
     pub fn reachable_points(
         &self,
         from: D::Vector,
@@ -124,7 +132,10 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     pub fn is_line_walkable(&self, points: [D::Vector; 2], profile: Profile) -> Option<bool> {
         let points @ [from, to] = points.map(D::to_metres);
         self.ask("is_line_walkable", (&points, &[]), profile, |position_query| {
-            position_query.on_mesh().map(|(mesh, costs, _)| mesh.is_line_walkable(from, to, costs))
+            position_query
+                .search
+                .on_mesh()
+                .map(|(mesh, costs, _)| mesh.is_line_walkable(from, to, costs))
         })
     }
 }

@@ -1,34 +1,42 @@
-//! A map's lifecycle, and the checks on what a game asks it.
+//! A map's lifecycle, and the checks on what a game asks it. The answers are in metres.
 
 use super::map_positions::usual_speed;
 use super::pursuit_bake::PursuitBake;
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::Space;
+use crate::bridge::maps::MapNode;
+use crate::bridge::simulation;
 use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
+use crate::scene::Dimension;
 use crate::scene::colliders::{Colliders, region_from};
-use crate::world::maps::MapNode;
-use crate::world::{Repeatability, WorldDimension, costs_for, world};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
+use prowl_core::nav::graph::costs_for;
 use prowl_core::nav::mesh::FloorSource;
 use prowl_core::nav::query::{MeshQuery, Path, Planner, SearchMode as Mode};
 
-impl<D: WorldDimension> Behaviour for MapNode<D> {
+impl<D: Dimension> Behaviour for MapNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().maps)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut().move_to(this.is_in_tree().then(|| D::world().space_of(&this.node)));
+            this.get_mut()
+                .move_to(this.id(), this.is_in_tree().then(|| Space::<D>::of(&this.node)));
         }
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
         let mode = this.get().settings.search_mode;
-        this.get_mut().with_map(|map| map.set_search_mode(mode));
+        let cover = this.get().settings.cover();
+        this.get_mut().with_map(|map| {
+            map.set_search_mode(mode);
+            map.cover = cover;
+        });
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
@@ -43,7 +51,7 @@ impl<D: WorldDimension> Behaviour for MapNode<D> {
     }
 }
 
-impl<D: WorldDimension> Instance<MapNode<D>> {
+impl<D: Dimension> Instance<MapNode<D>> {
     pub fn search_mode<E>(&self) -> EnumValue<E> {
         EnumValue::new(self.get().settings.search_mode as i64)
     }
@@ -92,24 +100,25 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
         ends: [D::Vector; 2],
         profile: Option<Gd<PursuitProfile>>,
     ) -> Option<Path> {
-        let (ends, profile) =
-            (ends.map(D::to_metres), profile.map(|profile| profile.bind().state.clone()));
+        let ends = ends.map(D::to_metres);
+        let profile = profile.map(PursuitProfile::hold::<D>);
         if !self.accepts("find_path", &ends) {
             return None;
         }
         let state = &mut *self.get_mut();
-        let colliders = state.handle.as_ref().and_then(|handle| handle.space.kept_colliders());
+        let colliders =
+            state.handle.as_ref().and_then(|handle| handle.space.part::<D::Colliders>());
         let walls = colliders.as_ref().map(|colliders| colliders.cache());
-        let costs_on =
-            |mesh: MeshQuery| costs_for::<D>(profile.as_deref(), mesh, usual_speed::<D>());
-        Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)).scaled(D::METRE))
+        let profile = profile.as_ref().map(|profile| &*profile.in_metres);
+        let costs_on = |mesh: MeshQuery| costs_for(profile, mesh, usual_speed::<D>());
+        Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)))
     }
 
     pub fn closest_point(&self, point: D::Vector) -> Option<Vec3> {
         if !self.accepts("get_closest_point", &[D::to_metres(point)]) {
             return None;
         }
-        Some(self.get_mut().with_map(|map| map.closest(D::to_metres(point)))? * D::METRE)
+        self.get_mut().with_map(|map| map.closest(D::to_metres(point)))
     }
 
     pub fn terrain_at(&self, point: D::Vector) -> Option<StringName> {
@@ -136,16 +145,12 @@ impl<D: WorldDimension> Instance<MapNode<D>> {
     }
 
     pub fn random_point(&self, center: D::Vector, radius: f64) -> Option<Vec3> {
-        let (center, radius) = (D::to_metres(center), radius.clamp(-1.0, 1e6) as f32 / D::METRE);
+        let (center, radius) =
+            (D::to_metres(center), D::setting_in_metres(radius.clamp(-1.0, 1e6)));
         if !self.accepts("get_random_point", &[center, Vec3::splat(radius)]) {
             return None;
         }
-        Some(self.draw_point(center, radius)? * D::METRE)
-    }
-
-    fn draw_point(&self, center: Vec3, radius: f32) -> Option<Vec3> {
-        let Repeatability { is_deterministic, seed } = world().repeatability.get();
-        if !is_deterministic && seed == 0 {
+        if !simulation().repeatability.is_seeded() {
             return self
                 .query(|mesh| mesh.random_point(center, radius, || godot::global::randf() as f32));
         }

@@ -3,7 +3,7 @@
 macro_rules! path_class {
     ($(#[doc = $help:literal])+ $class:ident, $dimension:ident, $points:ident) => {
         use $crate::class::{EnumValue, class_enum};
-        use $crate::scene::Geometry;
+        use $crate::scene::{Geometry, Units};
         use godot::prelude::*;
         use prowl_core::nav::mesh::LinkKind as Kind;
         use prowl_core::nav::query::{Path, PathStatus};
@@ -63,12 +63,13 @@ macro_rules! path_class {
                 EnumValue::new(self.status as i64)
             }
 
+            /// Wraps one of core's paths, which is in metres.
             pub(super) fn from_path(path: &Path) -> Gd<Self> {
                 Gd::from_object(Self {
-                    points: path.points.iter().map(|&point| $dimension::to_engine(point)).collect(),
+                    points: path.points.iter().map(|&point| $dimension::from_metres(point)).collect(),
                     link_kinds: path.link_kinds.iter().map(|&kind| kind as i32).collect(),
-                    length: path.length.into(),
-                    cost: path.cost.into(),
+                    length: $dimension::in_units(path.length).into(),
+                    cost: $dimension::in_units(path.cost).into(),
                     visited_nodes: path.visited_nodes as i64,
                     status: path.status,
                 })

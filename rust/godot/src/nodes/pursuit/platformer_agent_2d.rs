@@ -1,12 +1,15 @@
 use super::platformer_map_2d::PlatformerMap2D;
-use super::pursuit_path_2d::{LinkKind, PursuitPath2D};
+use super::pursuit_path_2d::LinkKind;
+use super::pursuit_path_2d::PursuitPath2D;
+use crate::bridge::agents::AgentNode;
 use crate::class::Shared;
 use crate::nodes::mover::with_sprite_api;
 use crate::nodes::node_class;
 use crate::scene::TwoD;
-use crate::world::movers::AgentNode;
 use godot::prelude::*;
-use prowl_core::platformer::Buttons;
+use prowl_core::agent::Agent;
+use prowl_core::agent::locomotion::PlatformerLocomotor;
+use prowl_core::agent::locomotion::platformer::Buttons;
 
 /// Takes a `CharacterBody2D` after a target in a side view: over jumps, drops, slopes, ladders and platforms.
 ///
@@ -21,12 +24,11 @@ pub struct PlatformerAgent2D {
 
 impl PlatformerAgent2D {
     fn buttons(&self) -> Buttons {
-        let agent = self.state.get();
-        let own = agent
-            .platforming
-            .as_ref()
-            .filter(|_| agent.settings.enabled && self.state.is_running());
-        own.map(|own| own.buttons).unwrap_or_default()
+        if !self.state.get().settings.enabled || !self.state.is_running() {
+            return Buttons::default();
+        }
+        let read = |agent: &Agent| Some(agent.locomotor::<PlatformerLocomotor>()?.buttons());
+        read(&self.state.get().agent.borrow()).unwrap_or_default()
     }
 }
 
@@ -71,4 +73,4 @@ macro_rules! platformer_api {
 }
 
 with_sprite_api!(platformer_api! { PlatformerAgent2D, });
-node_class!(PlatformerAgent2D<AgentNode<TwoD>>: Node, NodeNotification, on_validate_property; turn_side_on);
+node_class!(PlatformerAgent2D<AgentNode<TwoD>>: Node, NodeNotification, on_validate_property; become_platformer);

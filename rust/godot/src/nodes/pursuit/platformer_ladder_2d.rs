@@ -1,13 +1,15 @@
-use super::features::{Describes, Placed, View};
+use super::features::{Describes, Placed};
 use crate::class::rules::Within;
 use crate::class::{Shared, Warnings, properties};
 use crate::nodes::node_class;
+use crate::scene::Units;
 use crate::scene::{Geometry, TwoD};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::bake::Ladder;
+use prowl_core::nav::side::JumpParameters;
 use prowl_core::nav::world::Feature;
-use prowl_core::platformer::JumpParameters;
 
 /// A ladder, a rope or a vine that a `PlatformerAgent2D` climbs.
 ///
@@ -44,12 +46,12 @@ impl Settings {
 
 impl Describes for Settings {
     type Dimension = TwoD;
-    const VIEW: View = View::Side;
+    const MAP_KINDS: &[MapKind] = &[MapKind::Side];
 
     fn describe(&self, node: &Gd<Node2D>, _: &Warnings) -> Option<Feature> {
         let foot = TwoD::position(node);
         let ladder =
-            Ladder { foot: foot / TwoD::METRE, tip: (foot + self.rise(node)) / TwoD::METRE };
+            Ladder { foot: TwoD::in_metres(foot), tip: TwoD::in_metres(foot + self.rise(node)) };
         Some(Feature::Ladder { ladder, capacity: self.capacity as usize })
     }
 

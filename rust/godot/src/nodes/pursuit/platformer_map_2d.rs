@@ -1,11 +1,11 @@
 use super::pursuit_path_2d::PursuitPath2D;
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::maps::SideMapNode;
 use crate::class::rules::{Any, LAYERS_2D, Size, Within};
 use crate::class::{Shared, properties};
 use crate::ffi::Nullable;
 use crate::nodes::node_class;
 use crate::scene::{Geometry, TwoD};
-use crate::world::side_maps::SideMapNode;
 use godot::prelude::*;
 
 /// Finds the floors of a side view, and the walks, jumps, drops and climbs between them.
@@ -35,7 +35,7 @@ impl PlatformerMap2D {
     /// Whether it has yet to catch up with the level, as it has from the moment of an `invalidate`.
     #[func]
     fn is_baking(&self) -> bool {
-        self.state.is_baking()
+        self.state.get().is_baking()
     }
 
     /// The best way between the floors under two global points. A jump or a drop is one segment, from

@@ -1,10 +1,10 @@
 use super::agent_api::mesh_agent_api;
 use super::pursuit_map::PursuitMap;
 use super::pursuit_path::{LinkKind, PursuitPath};
+use crate::bridge::agents::AgentNode;
 use crate::class::Shared;
 use crate::nodes::node_class;
 use crate::scene::ThreeD;
-use crate::world::movers::AgentNode;
 use godot::prelude::*;
 
 /// Takes its parent to a target over a `PursuitMap`: round walls, up steps, over links and past other agents.

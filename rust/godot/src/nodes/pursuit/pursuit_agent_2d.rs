@@ -1,11 +1,11 @@
 use super::agent_api::mesh_agent_api;
 use super::pursuit_map_2d::PursuitMap2D;
 use super::pursuit_path_2d::{LinkKind, PursuitPath2D};
+use crate::bridge::agents::AgentNode;
 use crate::class::Shared;
 use crate::nodes::mover::with_sprite_api;
 use crate::nodes::node_class;
 use crate::scene::TwoD;
-use crate::world::movers::AgentNode;
 use godot::prelude::*;
 
 /// Takes its 2D parent to a target over a `PursuitMap2D`: round walls, through doors and past other agents.

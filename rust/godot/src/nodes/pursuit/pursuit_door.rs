@@ -1,20 +1,21 @@
-use super::features::{View, missing_map_warning};
 use super::pursuit_agent::PursuitAgent;
 use super::pursuit_agent_2d::PursuitAgent2D;
+use crate::bridge::Space;
+use crate::bridge::fixtures::DoorNode;
 use crate::class::rules::{Any, Size, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
-use crate::nodes::node_class;
-use crate::nodes::{Paths, Persists};
+use crate::nodes::setup::missing_map_warning;
+use crate::nodes::{Paths, Persists, node_class};
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
-use crate::world::fixtures::DoorNode;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::nav::mesh::DoorAccess;
-use prowl_core::nav::world::{Door, Feature};
+use prowl_core::nav::world::Door;
 use prowl_core::save;
 
-/// Metres.
+/// The most metres along any side of a door.
 const MAX_SIZE: f32 = 100.0;
 
 /// A door that pursuers open, queue at, and plan round when it is locked.
@@ -39,7 +40,7 @@ pub struct PursuitDoor2D {
     base: Base<Node2D>,
 }
 
-fn describe<D: WorldDimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
+fn describe<D: Dimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
     let (settings, transform) = (&this.get().settings, D::placement(&this.node));
     let (front, size) = if D::IS_3D {
         let scale = transform.to_scale_rotation_translation().0.abs();
@@ -65,53 +66,58 @@ fn describe<D: WorldDimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
     })
 }
 
-impl<D: WorldDimension> Behaviour for DoorNode<D> {
+fn update_core<D: Dimension>(this: &Instance<DoorNode<D>>) {
+    if let Some(space) = &this.get().space {
+        space.core().set_door(this.id(), describe(this));
+    }
+}
+
+impl<D: Dimension> Behaviour for DoorNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().doors)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             D::notify_of_moves(&this.node);
-            let (mut door, space) =
-                (this.get_mut(), this.is_in_tree().then(|| D::world().space_of(&this.node)));
+            let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
+            let mut door = this.get_mut();
             door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
             let old = std::mem::replace(&mut door.space, space);
-            old.inspect(|old| old.nav.borrow_mut().set_feature(this.id(), None));
+            if let Some(old) = old {
+                old.core().set_door(this.id(), None);
+            }
             drop(door);
             if this.get().is_found_shut {
-                this.await_agents();
+                this.resume();
             }
         }
         Self::on_settings_changed(this);
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        let space = this.get().space.clone();
-        space.inspect(|space| {
-            space.nav.borrow_mut().set_feature(this.id(), describe(this).map(Feature::Door))
-        });
+        update_core(this);
         this.announce();
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let unfit = describe(this).is_none().then(|| {
-            let (upright, most) = (if D::IS_3D { "to stand upright, with" } else { "to have" }, MAX_SIZE * D::METRE);
+            let (upright, most) = (if D::IS_3D { "to stand upright, with" } else { "to have" }, D::in_units(MAX_SIZE));
             format!("It has no effect: it has {upright} a width above 0 and a size of at most {most} {}.", D::UNIT)
         });
         let rides = crate::scene::carrier_of::<D>(this.as_node()).map(|_| {
             "It is part of a body that moves, and a door has to stand still. Put a lift's doors on its landings.".to_owned()
         });
-        [unfit, rides, missing_map_warning::<D>(this.as_node(), View::Either)]
+        [unfit, rides, missing_map_warning::<D>(this.as_node(), &[MapKind::Mesh, MapKind::Side])]
             .into_iter()
             .flatten()
             .collect()
     }
 }
 
-impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
+impl<D: Dimension> Persists for Instance<DoorNode<D>> {
     fn save(&self, _: &Paths) -> save::Saved {
         let DoorNode { settings, is_found_shut, .. } = &*self.get();
         let found_shut = *is_found_shut;
@@ -119,17 +125,16 @@ impl<D: WorldDimension> Persists for Instance<DoorNode<D>> {
         save::Saved { door: Some(door), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, _: &Paths) -> Option<()> {
-        let (saved, mut door) = (saved.door.as_ref()?, self.get_mut());
-        (door.settings.open, door.settings.locked) = (saved.open, saved.locked);
+    fn load(&self, saved: &save::Saved, _: &Paths) -> bool {
+        let Some(saved) = &saved.door else { return false };
+        let mut door = self.get_mut();
+        door.settings.open = saved.open;
+        door.settings.locked = saved.locked;
         door.is_found_shut = saved.found_shut;
-        let space = door.space.clone();
         drop(door);
-        self.await_agents();
-        if let Some(space) = space {
-            space.nav.borrow_mut().set_feature(self.id(), describe(self).map(Feature::Door));
-        }
-        Some(())
+        update_core(self);
+        self.resume();
+        true
     }
 
     fn catch_up(&self) {

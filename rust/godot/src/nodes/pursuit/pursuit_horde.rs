@@ -1,11 +1,11 @@
 use super::pursuit_map::PursuitMap;
 use super::pursuit_map_2d::PursuitMap2D;
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::hordes::HordeNode;
 use crate::class::rules::{Any, Within};
 use crate::class::{NodeList, Shared, properties};
 use crate::nodes::node_class;
-use crate::scene::{Geometry, ThreeD, TwoD};
-use crate::world::hordes::HordeNode;
+use crate::scene::{Geometry, ThreeD, TwoD, Units};
 use godot::classes::MultiMesh;
 use godot::prelude::*;
 use prowl_core::base::MAX_THREADS;
@@ -77,7 +77,7 @@ macro_rules! members {
             /// The global position of a member's feet, or `INF` if there is no such member.
             #[func]
             fn get_member_position(&self, id: i64) -> $vector {
-                $dimension::or_nowhere(self.state.get().horde.position_of(MemberId(id as u64)).map(|at| at * $dimension::METRE))
+                $dimension::place_or_nowhere(self.state.get().horde.position_of(MemberId(id as u64)))
             }
 
             /// The global positions of all members, in the order of `get_ids`.
@@ -116,13 +116,13 @@ macro_rules! members {
                 /// Each member goes for the one that is nearest on foot.
                 targets: NodeList<$node> = Any;
                 /// Of an average member.
-                move_speed: f64 = Within::positive(10.0 * f64::from($dimension::METRE), $speed);
+                move_speed: f64 = Within::positive($dimension::limit_in_units(10.0), $speed);
                 /// The share of that by which a member may be faster or slower.
                 speed_variation: f64 = Within::new(0.0, 1.0, "");
                 /// Members keep twice this apart. The map's `agent_radius` keeps them from walls.
-                radius: f64 = Within::positive(2.0 * f64::from($dimension::METRE), $length).at_least(f64::from($dimension::METRE) / 100.0);
+                radius: f64 = Within::positive($dimension::limit_in_units(2.0), $length).at_least($dimension::limit_in_units(0.01));
                 /// How near to its target a member stops.
-                stop_distance: f64 = Within::positive(10.0 * f64::from($dimension::METRE), $length);
+                stop_distance: f64 = Within::positive($dimension::limit_in_units(10.0), $length);
             }
             "Drawing" {
                 /// It is filled on each tick, in this node's own space. The custom data of an instance are its speed, the

@@ -1,11 +1,12 @@
-use super::features::{Describes, Placed, View};
+use super::features::{Describes, Placed};
 use super::{pursuit_path, pursuit_path_2d};
 use crate::class::rules::{Any, Finite, Named, Within};
 use crate::class::{EnumValue, Instance, Shared, Warnings, properties};
 use crate::nodes::node_class;
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::nav::mesh::{Link, LinkFlags, LinkKind as Kind};
 use prowl_core::nav::world::Feature;
 
@@ -29,7 +30,7 @@ pub struct PursuitLink2D {
     base: Base<Node2D>,
 }
 
-pub struct Settings<D: WorldDimension> {
+pub struct Settings<D: Dimension> {
     enabled: bool,
     start_position: D::Vector,
     end_position: D::Vector,
@@ -39,7 +40,7 @@ pub struct Settings<D: WorldDimension> {
     capacity: i64,
 }
 
-impl<D: WorldDimension> Default for Settings<D> {
+impl<D: Dimension> Default for Settings<D> {
     fn default() -> Self {
         let kind = Kind::Jump as i64;
         Self {
@@ -54,9 +55,9 @@ impl<D: WorldDimension> Default for Settings<D> {
     }
 }
 
-impl<D: WorldDimension> Describes for Settings<D> {
+impl<D: Dimension> Describes for Settings<D> {
     type Dimension = D;
-    const VIEW: View = View::Either;
+    const MAP_KINDS: &[MapKind] = &[MapKind::Mesh, MapKind::Side];
 
     fn describe(&self, node: &Gd<D::Spatial>, _: &Warnings) -> Option<Feature> {
         let transform = D::placement(node);
@@ -66,7 +67,7 @@ impl<D: WorldDimension> Describes for Settings<D> {
         let flags = if self.enabled { kind.flag() } else { kind.flag() | LinkFlags::CLOSED };
         let link = |(from, to)| Link {
             flags,
-            extra_cost: self.cost as f32 / D::METRE,
+            extra_cost: D::setting_in_metres(self.cost),
             ..Link::new(kind, from, to)
         };
         let context = |link: Link| if D::IS_3D { link } else { link.level() };
@@ -84,7 +85,7 @@ impl<D: WorldDimension> Describes for Settings<D> {
     }
 }
 
-impl<D: WorldDimension> Instance<Placed<Settings<D>>> {
+impl<D: Dimension> Instance<Placed<Settings<D>>> {
     fn kind<E>(&self) -> EnumValue<E> {
         EnumValue::new(self.get().settings.kind)
     }

@@ -1,10 +1,10 @@
 use super::map_api::map_api;
 use super::pursuit_path::PursuitPath;
+use crate::bridge::maps::MapNode;
 use crate::class::Shared;
 use crate::class::rules::LAYERS_3D;
 use crate::nodes::node_class;
 use crate::scene::ThreeD;
-use crate::world::maps::MapNode;
 use godot::prelude::*;
 
 /// A navmesh that bakes itself from the level's colliders and follows every change to them.

@@ -1,10 +1,10 @@
 use super::map_api::map_api;
 use super::pursuit_path_2d::PursuitPath2D;
+use crate::bridge::maps::MapNode;
 use crate::class::Shared;
 use crate::class::rules::LAYERS_2D;
 use crate::nodes::node_class;
 use crate::scene::TwoD;
-use crate::world::maps::MapNode;
 use godot::prelude::*;
 use prowl_core::nav::mesh::FloorSource as Source;
 

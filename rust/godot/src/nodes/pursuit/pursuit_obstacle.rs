@@ -1,13 +1,16 @@
-use super::features::{View, missing_map_warning};
+use crate::bridge::Space;
+use crate::bridge::agents::AgentNode;
+use crate::bridge::fixtures::ObstacleNode;
 use crate::class::id_of;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::nodes::node_class;
 use crate::nodes::setup;
+use crate::nodes::setup::missing_map_warning;
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
-use crate::world::fixtures::ObstacleNode;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 
 /// Makes pursuers keep clear of something that moves and has no agent: the player, a crate, a car.
 ///
@@ -29,20 +32,21 @@ pub struct PursuitObstacle2D {
     base: Base<Node2D>,
 }
 
-impl<D: WorldDimension> Behaviour for ObstacleNode<D> {
+impl<D: Dimension> Behaviour for ObstacleNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().obstacles)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            let space = this.is_in_tree().then(|| D::world().space_of(&this.node));
+            let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
             let old = std::mem::replace(&mut this.get_mut().space, space);
-            old.inspect(|old| {
-                old.crowd.borrow_mut().remove_obstacle(&mut old.nav.borrow_mut(), this.id())
-            });
+            if let Some(old) = old {
+                let space = &mut *old.core();
+                space.crowd.remove_obstacle(&mut space.nav, this.id());
+            }
         }
     }
 
@@ -51,11 +55,11 @@ impl<D: WorldDimension> Behaviour for ObstacleNode<D> {
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let node = this.as_node();
         let has_agent =
-            node.get_parent().and_then(|parent| D::world().agents.newest_child_of(id_of(&parent)));
-        let twice = has_agent.map(|_| {
+            node.get_parent().is_some_and(|parent| AgentNode::<D>::has_agent(id_of(&parent)));
+        let twice = has_agent.then(|| {
             "Its parent has a pursuit agent, which others avoid already and which would avoid this. Remove it.".to_owned()
         });
-        [twice, setup::left_behind::<D>(node), missing_map_warning::<D>(node, View::Mesh)]
+        [twice, setup::left_behind::<D>(node), missing_map_warning::<D>(node, &[MapKind::Mesh])]
             .into_iter()
             .flatten()
             .collect()

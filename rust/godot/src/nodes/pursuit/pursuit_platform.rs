@@ -1,12 +1,14 @@
-use super::features::{View, missing_map_warning};
+use crate::bridge::Space;
+use crate::bridge::fixtures::{MAX_STOPS, PlatformNode};
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::class::{NodeList, ancestors, id_of, node_from};
 use crate::nodes::node_class;
+use crate::nodes::setup::missing_map_warning;
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
-use crate::world::fixtures::{MAX_STOPS, PlatformNode};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 
 /// Makes its parent a lift, a ferry or a train that pursuers walk on, board and ride.
 ///
@@ -30,26 +32,28 @@ pub struct PursuitPlatform2D {
     base: Base<Node2D>,
 }
 
-fn body_of<D: WorldDimension>(node: &Node) -> Option<Gd<Node>> {
+fn body_of<D: Dimension>(node: &Node) -> Option<Gd<Node>> {
     node.get_parent().filter(|parent| parent.is_class(&format!("AnimatableBody{}", D::SUFFIX)))
 }
 
-impl<D: WorldDimension> Behaviour for PlatformNode<D> {
+impl<D: Dimension> Behaviour for PlatformNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().platforms)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            let (mut platform, space) =
-                (this.get_mut(), this.is_in_tree().then(|| D::world().space_of(&this.node)));
+            let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
+            let mut platform = this.get_mut();
             platform.fixture = space
                 .as_ref()
                 .and_then(|space| Some(space.fixtures.add(id_of(&body_of::<D>(this.as_node())?))));
             let old = std::mem::replace(&mut platform.space, space);
-            old.inspect(|old| old.nav.borrow_mut().set_platform(this.id(), None));
+            if let Some(old) = old {
+                old.core().nav.set_platform(this.id(), None);
+            }
         }
     }
 
@@ -85,7 +89,9 @@ impl<D: WorldDimension> Behaviour for PlatformNode<D> {
             ),
         ];
         let faults = faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned());
-        faults.chain(missing_map_warning::<D>(this.as_node(), View::Either)).collect()
+        faults
+            .chain(missing_map_warning::<D>(this.as_node(), &[MapKind::Mesh, MapKind::Side]))
+            .collect()
     }
 }
 

@@ -1,7 +1,8 @@
+use crate::bridge::{HeldProfile, ProfileState};
 use crate::class::rules::Any;
 use crate::class::{EnumValue, class_enum, properties};
 use crate::ffi::registration;
-use crate::world::Profile;
+use crate::scene::Dimension;
 use godot::prelude::*;
 use prowl_core::nav::mesh::LinkKind;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 #[derive(GodotClass)]
 #[class(tool, base = Resource)]
 pub struct PursuitProfile {
-    pub(super) state: Arc<Profile>,
+    state: Arc<ProfileState>,
     base: Base<Resource>,
 }
 
@@ -33,13 +34,19 @@ class_enum!(flags PursuitProfile.LinkFlags {
 impl IResource for PursuitProfile {
     fn init(base: Base<Resource>) -> Self {
         #[expect(clippy::arc_with_non_send_sync, reason = "its dictionaries are behind its lock")]
-        let state = Arc::new(Profile::new(registration::id_while_constructing(&base)));
+        let state = Arc::new(ProfileState::new(registration::id_while_constructing(&base)));
         Self { state, base }
     }
 }
 
 #[godot_api]
-impl PursuitProfile {}
+impl PursuitProfile {
+    /// The profile as a node of one dimension holds it.
+    pub(crate) fn hold<D: Dimension>(this: Gd<Self>) -> HeldProfile {
+        let state = this.bind().state.clone();
+        HeldProfile::new::<D>(this.upcast(), state)
+    }
+}
 
 properties! { PursuitProfile;
     "" {
@@ -56,7 +63,7 @@ properties! { PursuitProfile;
     }
 }
 
-impl Profile {
+impl ProfileState {
     fn allowed_links(&self) -> EnumValue<LinkFlags> {
         EnumValue::new(self.get().settings.allowed_links)
     }

@@ -2,8 +2,8 @@ use super::features::{Describes, Placed};
 use crate::class::rules::{Any, Size, Within};
 use crate::class::{Shared, Warnings, properties};
 use crate::nodes::node_class;
+use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
 use godot::prelude::*;
 use prowl_core::glam::Affine3A;
 use prowl_core::nav::bake::Volume;
@@ -32,7 +32,7 @@ pub struct PursuitTerrain2D {
     base: Base<Node2D>,
 }
 
-pub struct Settings<D: WorldDimension> {
+pub struct Settings<D: Dimension> {
     size: D::Vector,
     kind: StringName,
     travel_cost: f64,
@@ -40,7 +40,7 @@ pub struct Settings<D: WorldDimension> {
     priority: i64,
 }
 
-impl<D: WorldDimension> Default for Settings<D> {
+impl<D: Dimension> Default for Settings<D> {
     fn default() -> Self {
         Self {
             size: D::pick(Vector3::splat(4.0), Vector2::splat(128.0)),
@@ -52,7 +52,7 @@ impl<D: WorldDimension> Default for Settings<D> {
     }
 }
 
-impl<D: WorldDimension> Describes for Settings<D> {
+impl<D: Dimension> Describes for Settings<D> {
     type Dimension = D;
 
     fn describe(&self, node: &Gd<D::Spatial>, _: &Warnings) -> Option<Feature> {
@@ -63,7 +63,7 @@ impl<D: WorldDimension> Describes for Settings<D> {
             terrain: Terrain {
                 kind: self.kind.to_string().into(),
                 travel: self.travel_cost as f32,
-                entry: self.entry_cost as f32 / D::METRE,
+                entry: D::setting_in_metres(self.entry_cost),
             },
             priority: self.priority,
         }))

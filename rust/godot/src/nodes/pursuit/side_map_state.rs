@@ -1,29 +1,32 @@
 //! The lifecycle of a side view's map, and the checks on what a game asks it.
 
 use super::pursuit_profile::PursuitProfile;
+use crate::bridge::Space;
+use crate::bridge::maps::{SideMapNode, SideMapProperties};
+use crate::bridge::simulation;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
 use crate::scene::colliders::{Colliders, region_from};
-use crate::scene::{Geometry, TwoD};
-use crate::world::side_maps::{SideMapNode, SideMapProperties};
-use crate::world::{Repeatability, WorldDimension, query_filter_for, world};
+use crate::scene::{TwoD, Units};
 use godot::prelude::*;
 use prowl_core::base::{Random, on_plane};
 use prowl_core::collision::CollisionCache;
 use prowl_core::glam::{Vec2, Vec3};
+use prowl_core::nav::graph::query_filter_for;
 use prowl_core::nav::query::{Path, Planner};
-use prowl_core::platformer::SideMap;
+use prowl_core::nav::side::SideMap;
 
 impl Behaviour for SideMapNode {
     type Node = Node2D;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().side_maps)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut().move_to(this.is_in_tree().then(|| TwoD::world().space_of(&this.node)));
+            this.get_mut()
+                .move_to(this.id(), this.is_in_tree().then(|| Space::<TwoD>::of(&this.node)));
         }
     }
 
@@ -61,33 +64,28 @@ impl Instance<SideMapNode> {
         {
             return None;
         }
-        let ground = self.get().ground.clone()?;
+        let state = self.get();
         question(
-            &ground.map.borrow(),
-            &ground.colliders.cache(),
+            &state.world()?.map,
+            &state.colliders()?.cache(),
             points.map(|point| point.to_array().into()),
         )
     }
 
-    /// Colliders that are to be read again count as work.
-    pub fn is_baking(&self) -> bool {
-        let state = self.get();
-        state.is_baking()
-            || state.ground.as_ref().is_some_and(|ground| ground.colliders.is_invalidated())
-    }
-
+    /// The path is in metres.
     pub fn find_path(
         &self,
         ends: [Vector2; 2],
         profile: Option<Gd<PursuitProfile>>,
     ) -> Option<Path> {
-        let profile = profile.map(|profile| profile.bind().state.clone());
+        let profile = profile.map(PursuitProfile::hold::<TwoD>);
         self.ask("find_path", ends, |map, walls, [from, to]| {
             let ground_of =
-                |point: Vec2| map.ground_of(point, Planner::SNAP_DISTANCE * TwoD::METRE, walls);
+                |point: Vec2| map.ground_of(point, TwoD::in_units(Planner::SNAP_DISTANCE), walls);
             let start = ground_of(from).or_else(|| map.closest(from))?;
-            let query_filter = query_filter_for(profile.as_deref(), map.parameters().run_speed);
-            Some(map.find_path(start, ground_of(to), to, &query_filter).scaled(TwoD::METRE))
+            let query_filter =
+                query_filter_for(profile.as_ref().map(|profile| &*profile.in_metres), map);
+            Some(map.find_path(start, ground_of(to), to, &query_filter))
         })
     }
 
@@ -98,8 +96,7 @@ impl Instance<SideMapNode> {
     }
 
     pub fn random_point(&self, center: Vector2, radius: f64) -> Option<Vec3> {
-        let Repeatability { is_deterministic, seed } = world().repeatability.get();
-        let mut random = if is_deterministic || seed != 0 {
+        let mut random = if simulation().repeatability.is_seeded() {
             self.get_mut().random.fork()
         } else {
             Random::with_seed(godot::global::randi() as u64)
@@ -121,8 +118,8 @@ impl Instance<SideMapNode> {
     pub fn invalidate(&self, rect: Rect2) {
         let region = region_from::<TwoD>(rect);
         self.warnings.check("invalidate", region.is_some(), "a finite box");
-        if let Some((region, ground)) = region.zip(self.get().ground.as_ref()) {
-            ground.colliders.invalidate(region);
+        if let Some((region, colliders)) = region.zip(self.get().colliders()) {
+            colliders.invalidate(region);
         }
     }
 }

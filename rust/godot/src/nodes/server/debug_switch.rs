@@ -1,6 +1,8 @@
 //! `ProwlServer.show_debug`: draws the nodes nearest the cursor, and explains the guard under it.
 
-use crate::class::{ancestors, describe, id_of, node_from};
+use crate::bridge::guards::GuardNode;
+use crate::bridge::{Phase, Task, TaskHandle, shown_nodes};
+use crate::class::{ancestors, describe, global, id_of, node_from};
 use crate::nodes::NodeClass;
 use crate::nodes::alert::AlertSystem;
 use crate::nodes::climb::{LedgeDetector, LedgeDetector2D, VineClimber};
@@ -12,7 +14,6 @@ use crate::nodes::pursuit::{
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
 use crate::scene::{ThreeD, TwoD, carrier_of, tree_revision};
-use crate::world::{Phase, Task, TaskHandle, world};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet};
 use prowl_core::behaviour::AlertState;
@@ -55,27 +56,33 @@ const TICKS_PER_CHOICE: u32 = 15;
 /// Pixels between the cursor and the line from a guard's origin to its eye.
 const HOVER_RADIUS: f32 = 48.0;
 
-pub(super) fn set_debug_switch(on: bool) {
-    if on != world().debug_switch.borrow().is_some() {
-        world().debug_switch.replace(on.then(|| Switch::start() as Rc<dyn Task>));
+global!(fn running_switch() -> RefCell<Option<Rc<Switch>>>);
+
+pub(super) fn is_debug_switch_on() -> bool {
+    running_switch().borrow().is_some()
+}
+
+pub fn set_debug_switch(on: bool) {
+    if on != is_debug_switch_on() {
+        running_switch().replace(on.then(Switch::start));
         show(OrderedSet::default());
     }
 }
 
 fn show(nodes: OrderedSet<NodeId>) {
-    let old = world().shown.replace(nodes.clone());
+    let old = shown_nodes().replace(nodes.clone());
     for &node in old.symmetric_difference(&nodes) {
         CLASSES.iter().for_each(|(_, refresh)| refresh(node));
     }
 }
 
 struct Switch {
-    view: RefCell<View>,
+    selection: RefCell<Selection>,
     _task: TaskHandle,
 }
 
 #[derive(Default)]
-struct View {
+struct Selection {
     /// For each of the classes.
     listed: [Vec<NodeId>; CLASSES.len()],
     listed_at: Option<u64>,
@@ -86,7 +93,7 @@ struct View {
 impl Switch {
     fn start() -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
-            view: RefCell::default(),
+            selection: RefCell::default(),
             _task: TaskHandle::new::<Self>(Phase::Drawing, this.clone()),
         })
     }
@@ -94,35 +101,32 @@ impl Switch {
 
 impl Task for Switch {
     fn tick(self: Rc<Self>, _delta: f64) {
-        let view = &mut *self.view.borrow_mut();
-        if view.ticks.is_multiple_of(TICKS_PER_CHOICE) {
-            show(view.choose());
+        let selection = &mut *self.selection.borrow_mut();
+        if selection.ticks.is_multiple_of(TICKS_PER_CHOICE) {
+            show(selection.choose());
         }
-        view.ticks = view.ticks.wrapping_add(1);
+        selection.ticks = selection.ticks.wrapping_add(1);
 
-        let [_, _, alerts, ..] = &view.listed;
-        for alert in in_tree(alerts).filter(|alert| world().shown.borrow().contains(&id_of(alert)))
+        let [_, _, alerts, ..] = &selection.listed;
+        for alert in in_tree(alerts).filter(|alert| shown_nodes().borrow().contains(&id_of(alert)))
         {
             if let Some((text, color)) = suspicion_of(&alert) {
-                view.captions.under(&guard_of(&alert), &text, color);
+                selection.captions.under(&guard_of(&alert), &text, color);
             }
         }
-        if let Some(guard) = view.hovered_guard() {
-            let own = view.detectors().filter(|eye| guard_of(eye) == guard);
-            let mind = world()
-                .guards
-                .newest_child_of(id_of(&guard))
-                .and_then(|key| world().guards.node(key));
+        if let Some(guard) = selection.hovered_guard() {
+            let own = selection.detectors().filter(|eye| guard_of(eye) == guard);
+            let mind = GuardNode::all().newest_child_of(id_of(&guard));
             let lines = Vec::from_iter(
                 mind.map(|mind| mind.explain()).into_iter().chain(own.map(|eye| account_of(&eye))),
             );
-            view.captions.at_cursor(&guard, &lines.join("\n"));
+            selection.captions.at_cursor(&guard, &lines.join("\n"));
         }
-        view.captions.finish();
+        selection.captions.finish();
     }
 }
 
-impl View {
+impl Selection {
     fn detectors(&self) -> impl Iterator<Item = Gd<Node>> {
         let [in_3d, in_2d, ..] = &self.listed;
         in_tree(in_3d).chain(in_tree(in_2d))
@@ -187,7 +191,7 @@ fn guard_of(node: &Gd<Node>) -> Gd<Node> {
 }
 
 fn suspicion_of(alert: &Gd<Node>) -> Option<(String, Color)> {
-    let suspicion = AlertSystem::state_of(id_of(alert))?.get().alert.suspicion().clone();
+    let suspicion = AlertSystem::state_of(id_of(alert))?.get().alert.borrow().suspicion().clone();
     let (state, ratio) = (suspicion.state(), suspicion.ratio());
     let (name, color) = match state {
         AlertState::Unaware => ("UNAWARE", palette::CALM),

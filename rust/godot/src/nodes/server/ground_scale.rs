@@ -1,5 +1,6 @@
 //! `ProwlServer.ground_scale`: checks it, and has everything that is placed in 2D read again.
 
+use crate::bridge::agents::AgentNode;
 use crate::class::Warnings;
 use crate::scene::TwoD;
 use godot::classes::notify::CanvasItemNotification;
@@ -40,6 +41,9 @@ fn apply(scale: Vector2) {
         return;
     }
     TwoD::set_ground_scale(scale);
+    for agent in AgentNode::<TwoD>::all().nodes() {
+        agent.get_mut().follow_ground_scale();
+    }
     let tree =
         Engine::singleton().get_main_loop().and_then(|tree| tree.try_cast::<SceneTree>().ok());
     let Some(root) = tree.and_then(|tree| tree.get_root()) else { return };

@@ -1,13 +1,17 @@
-use super::debug_switch::set_debug_switch;
+use super::debug_switch::{is_debug_switch_on, set_debug_switch};
 use super::ground_scale;
 use super::saving::{collect_state, restore_state};
-use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor, node_from};
+use crate::bridge::make_noise;
+use crate::bridge::maps::{MapNode, SideMapNode};
+use crate::bridge::sight::{team_number, update_allies};
+use crate::bridge::simulation;
+use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor};
 use crate::ffi::registration;
-use crate::scene::{ThreeD, TwoD};
-use crate::world::{Repeatability, WorldDimension, make_noise, team_number, world};
+use crate::scene::{Dimension, ThreeD, TwoD, node_in_tree};
 use godot::classes::ProjectSettings;
 use godot::global::Error;
 use godot::prelude::*;
+use prowl_core::base::NodeId;
 use prowl_core::{perception, save};
 use std::cell::{OnceCell, RefCell};
 
@@ -48,16 +52,16 @@ impl ProwlServer {
             self.warnings().check("set_relation", are_two, "the names of two different teams")
                 && self.warnings().check("set_relation", relation.is_some(), "a Relation");
         if let Some(relation) = relation.filter(|_| is_usable) {
-            world().relate(team_number(&team), team_number(&other), relation);
+            simulation().relate(team_number(&team), team_number(&other), relation);
+            update_allies::<ThreeD>();
+            update_allies::<TwoD>();
         }
     }
 
     /// What `set_relation` has set, or `NEUTRAL`. A team is its own `ALLY`.
     #[func]
     fn get_relation(&self, team: StringName, other: StringName) -> EnumValue<Relation> {
-        EnumValue::new(
-            world().teams.borrow().relation(team_number(&team), team_number(&other)) as i64
-        )
+        EnumValue::new(simulation().teams.relation(team_number(&team), team_number(&other)) as i64)
     }
 
     /// Makes a noise at a 2D or 3D node. Listeners within `radius` hear it before this returns.
@@ -128,7 +132,7 @@ impl ProwlServer {
 
     #[func]
     fn get_show_debug(&self) -> bool {
-        world().debug_switch.borrow().is_some()
+        is_debug_switch_on()
     }
 
     #[func]
@@ -138,32 +142,31 @@ impl ProwlServer {
 
     #[func]
     fn get_deterministic(&self) -> bool {
-        world().repeatability.get().is_deterministic
+        simulation().repeatability.is_deterministic
     }
 
     #[func]
     fn set_deterministic(&self, value: bool) {
-        world().repeatability.update(|old| Repeatability { is_deterministic: value, ..old });
+        simulation().repeatability.is_deterministic = value;
     }
 
     #[func]
     fn get_random_seed(&self) -> i64 {
-        world().repeatability.get().seed as i64
+        simulation().repeatability.seed as i64
     }
 
     #[func]
     fn set_random_seed(&self, value: i64) {
-        world().repeatability.update(|old| Repeatability { seed: value as u64, ..old });
-        ThreeD::world()
-            .maps
-            .rows_mut()
-            .values_mut()
-            .for_each(|row| row.state.random.seed(value as u64));
-        TwoD::world()
-            .maps
-            .rows_mut()
-            .values_mut()
-            .for_each(|row| row.state.random.seed(value as u64));
+        simulation().repeatability.seed = value as u64;
+        for map in MapNode::<ThreeD>::all().nodes() {
+            map.get_mut().random.seed(value as u64);
+        }
+        for map in MapNode::<TwoD>::all().nodes() {
+            map.get_mut().random.seed(value as u64);
+        }
+        for map in SideMapNode::all().nodes() {
+            map.get_mut().random.seed(value as u64);
+        }
     }
 
     #[func]
@@ -188,27 +191,31 @@ impl ProwlServer {
         radius: f64,
         tag: StringName,
     ) {
-        fn sound_in<D: WorldDimension>(
-            node: &Gd<Node>,
-            position: Option<&Variant>,
-            radius: f32,
-            tag: &StringName,
-        ) -> Option<()> {
-            let point = position.map(|position| {
-                position.try_to().ok().map(D::to_core).filter(|point| point.is_finite()).ok_or(())
-            });
-            make_noise::<D>(&node_from(id_of(node))?, point.transpose().ok()?, radius, tag.clone());
-            Some(())
-        }
         if self.warnings().check(method, radius >= 0.0, "a radius of 0 or more") {
-            let (radius, position) = (radius.min(1e9) as f32, position.as_ref());
-            let made = node.filter(|node| node.is_inside_tree()).and_then(|node| {
-                sound_in::<ThreeD>(&node, position, radius, &tag)
-                    .or_else(|| sound_in::<TwoD>(&node, position, radius, &tag))
+            let radius = radius.min(1e9) as f32;
+            let is_made = node.is_some_and(|node| {
+                sound_in::<ThreeD>(id_of(&node), position.as_ref(), radius, &tag)
+                    || sound_in::<TwoD>(id_of(&node), position.as_ref(), radius, &tag)
             });
-            self.warnings().check(method, made.is_some(), "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension");
+            self.warnings().check(method, is_made, "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension");
         }
     }
+}
+
+/// Makes a noise, if the node and any position are of this dimension and usable. Returns whether they are.
+fn sound_in<D: Dimension>(
+    node: NodeId,
+    position: Option<&Variant>,
+    radius: f32,
+    tag: &StringName,
+) -> bool {
+    let Some(node) = node_in_tree::<D>(node) else { return false };
+    let point = position.and_then(|position| position.try_to().ok()).map(D::to_core);
+    if position.is_some() && !point.is_some_and(|point| point.is_finite()) {
+        return false;
+    }
+    make_noise::<D>(&node, point, radius, tag.clone());
+    true
 }
 
 pub fn register_server() {
@@ -240,7 +247,7 @@ pub fn register_server() {
     );
     ground_scale::follow_project(&project_setting(ground_scale::SETTING, Vector2::ONE));
     let is_deterministic = project_setting("prowl/deterministic", false).booleanize();
-    world().repeatability.set(Repeatability { is_deterministic, seed: 0 });
+    simulation().repeatability.is_deterministic = is_deterministic;
 }
 
 /// Lists a setting in the Project Settings, and reads it.

@@ -1,9 +1,11 @@
 //! Gathers the state of the Prowl nodes under a root, and puts it back.
 
+use crate::bridge::note_loaded;
 use crate::class::{Instance, describe, id_of, node_from, tree_lock};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
 use crate::nodes::guard::{ProwlGuard, ProwlHidingSpot, ProwlHidingSpot2D};
+use crate::nodes::known_nodes;
 use crate::nodes::pursuit::{
     PlatformerAgent2D, PursuitAgent, PursuitAgent2D, PursuitDoor, PursuitDoor2D, PursuitHorde,
     PursuitHorde2D,
@@ -11,7 +13,6 @@ use crate::nodes::pursuit::{
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::stealth::PerceptionTarget;
 use crate::nodes::{NodeClass, Parts, Paths, Persists, descendants};
-use crate::world::world;
 use godot::global::Error;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -46,10 +47,10 @@ fn is_running(root: &Gd<Node>) -> bool {
     root.is_inside_tree() && root.is_node_ready()
 }
 
-/// The Prowl nodes under the root, among others. The world's list of them spares a walk over a large
+/// The Prowl nodes under the root, among others. The list of known nodes spares a walk over a large
 /// level, but it lacks those that have never been in the tree.
 fn prowl_nodes(root: &Gd<Node>) -> Parts {
-    let listed = world().nodes.borrow();
+    let listed = known_nodes().borrow();
     let mut nodes = Parts::from_iter(listed.iter().filter_map(|&id| Some((id, node_from(id)?))));
     if !is_running(root) {
         let below = descendants(root);
@@ -108,7 +109,7 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
                 continue;
             }
             let Some(node) = paths.node_at(path).and_then(node_from::<Node>) else { continue };
-            match state_of(&node).filter(|state| state.load(saved, &paths).is_some()) {
+            match state_of(&node).filter(|state| state.load(saved, &paths)) {
                 Some(state) => loaded.push((saved.detector.is_none(), node, state)),
                 None => paths.note_loss(path, "is now of another class, and was skipped"),
             }
@@ -116,8 +117,8 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
     });
     // The signals come in the order of a tick, with sight first.
     loaded.sort_by_key(|&(is_later, ..)| is_later);
-    world().nodes.borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));
-    world().note_loaded(loaded.iter().map(|(_, node, _)| id_of(node)));
+    known_nodes().borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));
+    note_loaded(loaded.iter().map(|(_, node, _)| id_of(node)));
     let restored = Restored { count: loaded.len(), losses: paths.take_losses() };
     if !restored.losses.is_empty() {
         let warning = format!("{}: {}.", describe(root.instance_id()), restored.outcome().1);

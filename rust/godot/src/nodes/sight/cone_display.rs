@@ -1,8 +1,9 @@
 //! Keeps a display's cone up to date, and casts no ray while nothing has changed.
 
+use crate::bridge::sight::DetectorNode;
+use crate::bridge::{Phase, Space, Task, TaskHandle};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, id_of, in_editor};
-use crate::world::sight::{DetectorNode, Lookout};
-use crate::world::{Phase, Task, TaskHandle, WorldDimension};
+use crate::scene::{ConeCulling, Dimension};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, RayCaster};
 use prowl_core::glam::{Affine3A, Vec3};
@@ -15,7 +16,7 @@ const MAX_EYE_HEIGHT: f32 = 20.0;
 /// The editor's colliders are not followed, so there a cone is cast again after this many ticks.
 const EDITOR_TICKS: u32 = 30;
 
-pub trait Displays: WorldDimension {
+pub trait Displays: Dimension {
     /// `fan` is local: the eye, then the rim. It is empty to show nothing.
     fn show(node: &Gd<Self::Spatial>, fan: &[Vec3], range: f32);
 
@@ -48,14 +49,14 @@ struct Pose {
 }
 
 #[derive(Default)]
-pub struct Display<D: WorldDimension> {
+pub struct Display<D: Dimension> {
     detector: Option<NodeId>,
     shown: (Vec<Vec3>, Vector2),
     /// As of the last cast, unless something may have been missed since.
     pose: Option<Pose>,
     age: u32,
     is_dressed: bool,
-    lookout: Option<Rc<Lookout<D>>>,
+    culling: Option<Rc<ConeCulling<D>>>,
     task: Option<TaskHandle>,
 }
 
@@ -67,9 +68,10 @@ impl<D: Displays> Behaviour for Display<D> {
         let parent = this.as_node().get_parent().map(|parent| id_of(&parent));
         let mut display = this.get_mut();
         TaskHandle::keep(&mut display.task, is_at_work, Phase::Drawing, this);
-        display.detector = parent.filter(|&parent| D::world().detectors.key_of(parent).is_some());
+        display.detector =
+            parent.filter(|&parent| DetectorNode::<D>::all().key_of(parent).is_some());
         display.pose = None;
-        display.lookout.take_if(|_| !is_at_work || event == Lifecycle::Entered);
+        display.culling.take_if(|_| !is_at_work || event == Lifecycle::Entered);
         let is_new =
             display.detector.is_some() && !std::mem::replace(&mut display.is_dressed, true);
         drop(display);
@@ -117,17 +119,17 @@ impl<D: Displays> Instance<Display<D>> {
     fn is_due(&self, pose: Pose) -> bool {
         let display = &mut *self.get_mut();
         let (eye, range) = (pose.eye[0], pose.shape[1].max(pose.shape[2]) as f32);
-        let Some(lookout) = &display.lookout else {
+        let Some(culling) = &display.culling else {
             display.age = (display.age + 1) % EDITOR_TICKS;
             return display.pose.replace(pose) != Some(pose) || display.age == 0;
         };
         if !(D::is_visible(&self.node)
-            && (lookout.is_on_screen(eye, range) || D::is_on_own_canvas(&self.node)))
+            && (culling.is_on_screen(eye, range) || D::is_on_own_canvas(&self.node)))
         {
             display.pose = None;
             return false;
         }
-        lookout.has_changed_near(eye, range, pose.mask) | (display.pose.replace(pose) != Some(pose))
+        culling.has_changed_near(eye, range, pose.mask) | (display.pose.replace(pose) != Some(pose))
     }
 
     fn cast(&self, detector: &Instance<DetectorNode<D>>, to_local: Affine3A) -> Option<Vec<Vec3>> {
@@ -152,13 +154,13 @@ impl<D: Displays> Instance<Display<D>> {
 
 impl<D: Displays> Task for Instance<Display<D>> {
     fn tick(self: Rc<Self>, _delta: f64) {
-        let Some(detector) = self.get().detector.and_then(|id| D::world().detectors.find(id))
+        let Some(detector) = self.get().detector.and_then(|id| DetectorNode::<D>::all().find(id))
         else {
             return;
         };
         if !in_editor() {
-            let lookout = &mut self.get_mut().lookout;
-            lookout.get_or_insert_with(|| D::world().space_of(&self.node).lookout()).refresh();
+            let culling = &mut self.get_mut().culling;
+            culling.get_or_insert_with(|| Space::<D>::of(&self.node).cone_culling()).refresh();
         }
         let pose = self.pose_of(&detector.get());
         match pose {

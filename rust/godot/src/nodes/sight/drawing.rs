@@ -1,9 +1,10 @@
 //! Draws a detector's cone, cut by walls, and its rays.
 
+use crate::bridge::sight::{DetectorNode, SightScene};
+use crate::bridge::{Phase, Task, TaskHandle};
 use crate::class::{Instance, Shared};
+use crate::scene::Dimension;
 use crate::scene::drawing::{Overlay, Sketch, palette};
-use crate::world::sight::{DetectorNode, SightScene};
-use crate::world::{Phase, Task, TaskHandle, WorldDimension};
 use godot::obj::Singleton;
 use prowl_core::base::RayCaster;
 use prowl_core::glam::Vec3;
@@ -11,14 +12,14 @@ use prowl_core::perception::sight::{PointVerdict, Viewer, inspect, outline};
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-pub struct ConeDrawing<D: WorldDimension> {
+pub struct ConeDrawing<D: Dimension> {
     detector: Weak<Instance<DetectorNode<D>>>,
     overlay: RefCell<Overlay>,
     drawn_in_frame: Cell<Option<u64>>,
     _task: TaskHandle,
 }
 
-impl<D: WorldDimension> ConeDrawing<D> {
+impl<D: Dimension> ConeDrawing<D> {
     pub fn start(detector: &Shared<DetectorNode<D>>) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             detector: Rc::downgrade(detector),
@@ -29,7 +30,7 @@ impl<D: WorldDimension> ConeDrawing<D> {
     }
 }
 
-impl<D: WorldDimension> Task for ConeDrawing<D> {
+impl<D: Dimension> Task for ConeDrawing<D> {
     fn tick(self: Rc<Self>, _delta: f64) {
         // A slow frame has several ticks, and drawing in each would make the next one slower still.
         let frame = Some(godot::classes::Engine::singleton().get_process_frames());
@@ -45,7 +46,7 @@ impl<D: WorldDimension> Task for ConeDrawing<D> {
     }
 }
 
-fn sketch<D: WorldDimension>(
+fn sketch<D: Dimension>(
     detector: &DetectorNode<D>,
     viewer: &Viewer,
     scene: &mut SightScene<D>,

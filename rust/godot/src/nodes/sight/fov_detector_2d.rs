@@ -1,9 +1,9 @@
 use super::api::detector_api;
+use crate::bridge::sight::DetectorNode;
 use crate::class::Shared;
 use crate::class::rules::{LAYERS_2D, Within};
 use crate::nodes::node_class;
 use crate::scene::TwoD;
-use crate::world::sight::DetectorNode;
 use godot::prelude::*;
 
 /// Gives a 2D character eyes: it tells you when a target comes into view and when it is gone.

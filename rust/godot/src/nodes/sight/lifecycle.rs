@@ -2,13 +2,13 @@
 
 use super::drawing::ConeDrawing;
 use super::warnings::detector_warnings;
+use crate::bridge::sight::{DetectorNode, DetectorSettings, HeldNode, SightSpace, team_number};
+use crate::bridge::simulation;
+use crate::bridge::{Handle, Space, Task};
 use crate::class::{
     Behaviour, Instance, Lifecycle, Shared, Table, ancestors, id_of, in_editor, instance_id,
 };
-use crate::scene::ResourceWatch;
-use crate::scene::carrier_of;
-use crate::world::sight::{DetectorNode, DetectorSettings, HeldNode, Helpers};
-use crate::world::{Handle, Task, WorldDimension, team_number, world};
+use crate::scene::{DetectorChildren, Dimension, ResourceWatch, carrier_of};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::Relation;
@@ -17,11 +17,11 @@ use prowl_core::perception::sight::{
 };
 use std::rc::Rc;
 
-impl<D: WorldDimension> Behaviour for DetectorNode<D> {
+impl<D: Dimension> Behaviour for DetectorNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().detectors)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
@@ -31,7 +31,7 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
             Lifecycle::Moved | Lifecycle::Saving | Lifecycle::Unparented | Lifecycle::Freed => {}
             Lifecycle::PauseChanged => Self::on_settings_changed(this),
             Lifecycle::ChildrenChanged => {
-                this.get_mut().helpers = Helpers::find(this.as_node());
+                this.get_mut().children = DetectorChildren::find(this.as_node());
                 if in_editor() && this.is_in_tree() {
                     this.node.clone().upcast_mut::<Object>().notify_property_list_changed();
                 }
@@ -66,7 +66,7 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
         if is_drawn != detector.drawing.is_some() {
             detector.drawing = is_drawn.then(|| ConeDrawing::start(this) as Rc<dyn Task>);
         }
-        detector.is_dormant = world().is_dormant(this.id());
+        detector.is_dormant = simulation().is_dormant(this.id());
         if !detector.is_on() {
             detector.tracker_mut(Tracker::lose_all);
             drop(guard);
@@ -79,11 +79,11 @@ impl<D: WorldDimension> Behaviour for DetectorNode<D> {
     }
 
     fn is_overridden(this: &Instance<Self>, property: &StringName) -> bool {
-        *property == "occlusion_mask" && this.get().helpers.ray_mask().is_some()
+        *property == "occlusion_mask" && this.get().children.ray_mask().is_some()
     }
 }
 
-fn configure<D: WorldDimension>(
+fn configure<D: Dimension>(
     Detector { optics, minimum_times, .. }: &mut Detector,
     settings: &DetectorSettings<D>,
 ) {
@@ -96,7 +96,7 @@ fn configure<D: WorldDimension>(
     let [by_distance, by_angle] = [&settings.distance_falloff, &settings.angle_falloff]
         .map(|curve| curve.as_ref().map(|curve| Falloff::of(|share| curve.sample(share))));
     let (min_visibility, team) = (settings.min_visibility as f32, team_number(&settings.team));
-    let allies = world().teams.borrow().related(team, Relation::Ally);
+    let allies = simulation().teams.related(team, Relation::Ally);
     optics.acuity = Acuity { by_distance, by_angle, min_visibility, team, allies };
     optics.offsets.clear();
     optics
@@ -106,9 +106,9 @@ fn configure<D: WorldDimension>(
         MinimumTimes { visible: settings.min_visible_time, lost: settings.min_lost_time };
 }
 
-impl<D: WorldDimension> Instance<DetectorNode<D>> {
+impl<D: Dimension> Instance<DetectorNode<D>> {
     fn join_space(self: &Rc<Self>) {
-        let space = D::world().space_of(&self.node);
+        let space = SightSpace::of(&Space::<D>::of(&self.node));
         if self.get().handle.as_ref().is_some_and(|handle| Rc::ptr_eq(&handle.space, &space)) {
             return;
         }
@@ -122,7 +122,7 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
             let timer = detector.parked_timer.take().map(|timer| *timer);
             let added = Detector { optics, tracker, ..Detector::default() };
             let key = space.sight.borrow_mut().add(added, timer);
-            space.sight_scene.borrow_mut().rows.insert(key, row);
+            space.scene.borrow_mut().rows.insert(key, row);
             detector.handle = Some(Handle { space, key });
             detector.spatial = Some(HeldNode::new(&self.node));
         }
@@ -136,7 +136,7 @@ impl<D: WorldDimension> Instance<DetectorNode<D>> {
         detector.spatial = None;
         detector.drawing = None;
         detector.curve_watches = Vec::new();
-        space.sight_scene.borrow_mut().rows.remove(key);
+        space.scene.borrow_mut().rows.remove(key);
         if let Some((Detector { tracker, .. }, timer)) = space.sight.borrow_mut().remove(key) {
             detector.parked = tracker;
             detector.parked_timer = Some(Box::new(timer));

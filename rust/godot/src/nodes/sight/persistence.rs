@@ -1,13 +1,14 @@
 //! Saves and loads what a detector knows.
 
+use crate::bridge::Handle;
+use crate::bridge::sight::DetectorNode;
 use crate::class::{Instance, node_from};
 use crate::nodes::{Paths, Persists};
-use crate::world::sight::DetectorNode;
-use crate::world::{Handle, WorldDimension};
+use crate::scene::Dimension;
 use prowl_core::perception::sight::{Tracker, UpdateTimer};
 use prowl_core::save::{self, NodePaths};
 
-impl<D: WorldDimension> DetectorNode<D> {
+impl<D: Dimension> DetectorNode<D> {
     fn with_timer<T>(&mut self, work: impl FnOnce(&mut UpdateTimer) -> T) -> T {
         let first = || Box::new(UpdateTimer::new(0, self.settings.update_interval));
         match &self.handle {
@@ -17,7 +18,7 @@ impl<D: WorldDimension> DetectorNode<D> {
     }
 }
 
-impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
+impl<D: Dimension> Persists for Instance<DetectorNode<D>> {
     fn save(&self, paths: &Paths) -> save::Saved {
         let detector = &mut *self.get_mut();
         let timer = detector.with_timer(|timer| *timer);
@@ -30,8 +31,9 @@ impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
         save::Saved { detector: Some(saved), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, paths: &Paths) -> Option<()> {
-        let (saved, detector) = (saved.detector.as_ref()?, &mut *self.get_mut());
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
+        let Some(saved) = &saved.detector else { return false };
+        let detector = &mut *self.get_mut();
         let now = detector.with_timer(|timer| {
             timer.set_waits(saved.next_update.0, saved.next_extra_update.map(|wait| wait.0));
             timer.now()
@@ -42,7 +44,7 @@ impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
             let target = paths.node_at(path).filter(|&id| node_from::<D::Spatial>(id).is_some())?;
             let slot = space
                 .as_ref()
-                .and_then(|space| space.sight_scene.borrow_mut().finder.pool.slot_of(target));
+                .and_then(|space| space.scene.borrow_mut().finder.pool.slot_of(target));
             if slot.is_none() {
                 absent.push(target);
             }
@@ -59,7 +61,7 @@ impl<D: WorldDimension> Persists for Instance<DetectorNode<D>> {
         if !detector.settings.enabled {
             detector.tracker_mut(Tracker::lose_all);
         }
-        Some(())
+        true
     }
 
     fn catch_up(&self) {

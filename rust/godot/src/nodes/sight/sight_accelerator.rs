@@ -1,10 +1,10 @@
+use crate::bridge::Space;
+use crate::bridge::sight::Acceleration;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;
 use crate::scene::colliders::{EVERYWHERE, region_from};
-use crate::scene::{ThreeD, TwoD};
-use crate::world::WorldDimension;
-use crate::world::sight::Acceleration;
+use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::available_threads;
 use std::rc::Rc;
@@ -85,8 +85,8 @@ impl Behaviour for Accelerator {
     }
 }
 
-fn accelerate<D: WorldDimension>(node: &Node, threads: usize) -> Rc<Acceleration<D>> {
-    let acceleration = Acceleration::of(&D::world().space(D::space_around(node), node));
+fn accelerate<D: Dimension>(node: &Node, threads: usize) -> Rc<Acceleration<D>> {
+    let acceleration = Acceleration::of(&Space::<D>::around(node));
     acceleration.threads.set(threads);
     acceleration
 }

@@ -1,10 +1,11 @@
 //! `ConcealmentVolume` and `ConcealmentVolume2D`.
 
+use crate::bridge::Space;
+use crate::bridge::sight::ConcealmentNode;
 use crate::class::rules::Within;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
 use crate::nodes::node_class;
-use crate::scene::{ThreeD, TwoD};
-use crate::world::{ConcealmentNode, Handle, WorldDimension};
+use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::classes::{Area2D, Area3D};
 use godot::prelude::*;
 
@@ -44,25 +45,16 @@ macro_rules! members {
 members!(ConcealmentVolume, ThreeD, Area3D, Node3DNotification);
 members!(ConcealmentVolume2D, TwoD, Area2D, CanvasItemNotification);
 
-impl<D: WorldDimension> Behaviour for ConcealmentNode<D> {
+impl<D: Dimension> Behaviour for ConcealmentNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().concealments)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            let key = this.key().filter(|_| this.is_in_tree());
-            let handle = key.map(|key| Handle { space: D::world().space_of(&this.node), key });
-            let volume = &mut *this.get_mut();
-            if let Some(Handle { space, key }) = std::mem::replace(&mut volume.handle, handle) {
-                space.concealments.borrow_mut().retain(|&other| other != key);
-            }
-            volume
-                .handle
-                .iter()
-                .for_each(|handle| handle.space.concealments.borrow_mut().push(handle.key));
+            this.get_mut().space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
         }
     }
 

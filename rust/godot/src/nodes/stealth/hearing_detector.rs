@@ -1,10 +1,13 @@
 //! `HearingDetector` and `HearingDetector2D`.
 
+use crate::bridge::HearingSpace;
+use crate::bridge::ListenerNode;
+use crate::bridge::Space;
+use crate::bridge::sight::team_number;
 use crate::class::rules::{Any, LAYERS_2D, LAYERS_3D, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, instance_id, properties};
 use crate::nodes::{NodeClass, node_class, setup};
-use crate::scene::{ThreeD, TwoD, carrier_of};
-use crate::world::{ListenerNode, WorldDimension, team_number};
+use crate::scene::{Dimension, ThreeD, TwoD, carrier_of};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::perception::Listener;
@@ -62,18 +65,18 @@ macro_rules! members {
 members!(HearingDetector, ThreeD, Node3D, Node3DNotification, Vector3, LAYERS_3D);
 members!(HearingDetector2D, TwoD, Node2D, CanvasItemNotification, Vector2, LAYERS_2D);
 
-impl<D: WorldDimension> Behaviour for ListenerNode<D> {
+impl<D: Dimension> Behaviour for ListenerNode<D> {
     type Node = D::Spatial;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&D::world().listeners)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             this.node.clone().upcast_mut::<Object>().call("set_notify_transform", vslice![true]);
-            let (space, listener) =
-                (this.is_in_tree().then(|| D::world().space_of(&this.node)), &mut *this.get_mut());
+            let space = this.is_in_tree().then(|| HearingSpace::of(&Space::<D>::of(&this.node)));
+            let listener = &mut *this.get_mut();
             listener.carrier = carrier_of::<D>(this.as_node()).map(|carrier| id_of(&carrier));
             if let Some(old) = std::mem::replace(&mut listener.space, space) {
                 old.hearing.borrow_mut().remove(this.id());
@@ -110,6 +113,9 @@ pub fn report_noises_to(ear: NodeId, alert: NodeId) {
         alerts.retain(|&other| other != alert && instance_id(other).lookup_validity());
         alerts.push(alert);
     };
-    HearingDetector::state_of(ear).inspect(|ear| list(&mut ear.get_mut().alerts));
-    HearingDetector2D::state_of(ear).inspect(|ear| list(&mut ear.get_mut().alerts));
+    if let Some(ear) = HearingDetector::state_of(ear) {
+        list(&mut ear.get_mut().alerts);
+    } else if let Some(ear) = HearingDetector2D::state_of(ear) {
+        list(&mut ear.get_mut().alerts);
+    }
 }

@@ -1,12 +1,15 @@
+use crate::bridge::Space;
+use crate::bridge::sight::{AppearanceNode, SightSpace, team_members};
+use crate::bridge::simulation;
 use crate::class::rules::{Any, LAYERS_3D, Named, Within};
 use crate::class::{
-    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Row, Shared, Table, class_enum, id_of,
+    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Shared, Table, class_enum, id_of,
     node_from, properties,
 };
 use crate::nodes::{Paths, Persists, node_class};
-use crate::scene::{ShadowSource as Source, ThreeD, TwoD};
-use crate::world::{AlertNode, AppearanceNode, world};
+use crate::scene::{Dimension, ShadowSource as Source, ThreeD, TwoD};
 use godot::prelude::*;
+use prowl_core::base::NodeId;
 use prowl_core::save;
 
 /// Makes its parent harder to see: in the dark, in disguise, or not at all by its own team.
@@ -29,11 +32,11 @@ class_enum!(PerceptionTarget.ShadowSource {
 
 impl Instance<AppearanceNode> {
     /// Passes on its team and whether its parent is evidence.
-    fn tell_world(&self) {
+    fn update_core(&self) {
         let Some(subject) = self.get().subject else { return };
         let is_evidence = self.get().settings.is_evidence;
-        world().team_members.forget();
-        world().set_evidence(subject, self.id(), is_evidence);
+        team_members().forget();
+        simulation().set_evidence(subject, self.id(), is_evidence);
     }
 
     fn shadow_source(&self) -> EnumValue<ShadowSource> {
@@ -44,6 +47,12 @@ impl Instance<AppearanceNode> {
         self.get_mut().settings.shadow_source =
             [Source::Colliders, Source::Rendered][source.0 as usize];
     }
+}
+
+/// The detectors that have detected a target. `None` if it is not of this dimension, or its world has no detector.
+fn observers_of<D: Dimension>(target: NodeId) -> Option<Vec<NodeId>> {
+    let space = Space::<D>::find(D::space_of(&node_from(target)?))?;
+    Some(space.part::<SightSpace<D>>()?.observers_of(target))
 }
 
 #[godot_api]
@@ -62,19 +71,16 @@ impl PerceptionTarget {
     #[func]
     fn get_highest_suspicion(&self) -> f64 {
         let Some(parent) = self.state.get().parent() else { return 0.0 };
-        let alerts = world().alerts.rows();
-        let share = |row: &Row<AlertNode>| {
-            let share = row.state.alert.level_of(parent) / row.state.settings.alert_threshold;
-            if share > 0.0 && row.node.is_disabled() { 0.0 } else { share }
-        };
-        alerts.values().map(share).fold(0.0, f64::max)
+        simulation().highest_suspicion_of(parent)
     }
 
     /// The detectors that have detected the parent.
     #[func]
     fn get_observers(&self) -> Array<Gd<Node>> {
-        let appearance = self.state.get();
-        let observers = appearance.observers::<ThreeD>().or_else(|| appearance.observers::<TwoD>());
+        let parent = self.state.get().parent();
+        let observers = parent.and_then(|parent| {
+            observers_of::<ThreeD>(parent).or_else(|| observers_of::<TwoD>(parent))
+        });
         observers.into_iter().flatten().filter_map(node_from).collect()
     }
 }
@@ -116,7 +122,7 @@ impl Behaviour for AppearanceNode {
     const IS_FOUND_BY_PARENT: bool = true;
 
     fn table() -> Option<&'static Table<Self>> {
-        Some(&world().appearances)
+        Some(Self::all())
     }
 
     fn on_lifecycle(this: &Shared<Self>, _event: Lifecycle) {
@@ -134,12 +140,12 @@ impl Behaviour for AppearanceNode {
     fn on_unparented(this: &Shared<Self>) {
         let subject = this.get_mut().subject.take();
         if let Some(subject) = subject {
-            world().set_evidence(subject, this.id(), false);
+            simulation().set_evidence(subject, this.id(), false);
         }
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        this.tell_world();
+        this.update_core();
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
@@ -159,9 +165,10 @@ impl Persists for Instance<AppearanceNode> {
         save::Saved { target: Some(target), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, _: &Paths) -> Option<()> {
-        self.get_mut().settings.is_evidence = saved.target.as_ref()?.is_evidence;
-        self.tell_world();
-        Some(())
+    fn load(&self, saved: &save::Saved, _: &Paths) -> bool {
+        let Some(saved) = &saved.target else { return false };
+        self.get_mut().settings.is_evidence = saved.is_evidence;
+        self.update_core();
+        true
     }
 }

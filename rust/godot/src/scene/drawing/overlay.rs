@@ -45,6 +45,11 @@ impl Overlay {
             if D::IS_3D { shown.send_mesh(node) } else { shown.send_canvas(node) }
         }
     }
+
+    /// Like `show`, for a sketch in metres.
+    pub fn show_in_metres<D: Geometry>(&mut self, node: &Node, sketch: Sketch) {
+        self.show::<D>(node, sketch.scaled(D::METRE));
+    }
 }
 
 impl Shown {

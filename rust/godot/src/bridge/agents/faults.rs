@@ -1,0 +1,85 @@
+//! Tells a user why an agent cannot move.
+
+use super::agent::AgentNode;
+use crate::bridge::maps::{MapNode, SideMapNode, missing_map_advice};
+use crate::class::Instance;
+use crate::scene::{Dimension, Queries, TwoD, parent_warning};
+use godot::classes::character_body_2d::MotionMode;
+use godot::classes::{CharacterBody2D, ProjectSettings};
+use godot::prelude::*;
+use prowl_core::agent::AgentFault;
+use prowl_core::agent::locomotion::MapKind;
+use prowl_core::base::View;
+
+/// The warning for a flank tactic that moves a grounded 2D character on its own.
+///
+/// A body that is seen from above is often left grounded. So with `needs_proof`, there is a warning
+/// only if the body stands on a floor or is in a side view's world.
+pub fn grounded_warning(tactic: &Node, needs_proof: bool) -> Option<String> {
+    let body = tactic.get_parent()?.try_cast::<CharacterBody2D>().ok()?;
+    if body.get_motion_mode() != MotionMode::GROUNDED {
+        return None;
+    }
+    let has_gravity =
+        ProjectSettings::singleton().get_setting("physics/2d/default_gravity").booleanize();
+    let is_proven =
+        || body.is_on_floor() || SideMapNode::find(None, TwoD::space_around(&body)).is_some();
+    (has_gravity && !needs_proof || is_proven()).then(|| {
+        "Its parent is grounded under gravity, and would be made to fly. For a side view, add a PlatformerAgent2D to the parent. For a view from above, set the parent's motion_mode to Floating.".to_owned()
+    })
+}
+
+impl<D: Dimension> Instance<AgentNode<D>> {
+    pub(super) fn warn_of_fault(&self, fault: AgentFault) {
+        let is_side_on = self.get().view == View::Side;
+        match fault {
+            AgentFault::NoBody if is_side_on => {
+                self.warnings.once("its parent", "no character", || {
+                    "is not a CharacterBody2D, so the agent cannot move it. Make it a child of one."
+                        .to_owned()
+                })
+            }
+            AgentFault::NoBody => self.warnings.once("target", "no parent", || {
+                format!(
+                    "cannot be reached. {}",
+                    parent_warning::<D>(self.as_node()).unwrap_or_default()
+                )
+            }),
+            AgentFault::NoMap => self.warnings.once("map", "missing", || {
+                let kind = if is_side_on { MapKind::Side } else { MapKind::Mesh };
+                format!("is missing, so the agent stands still. {}", missing_map_advice::<D>(kind))
+            }),
+            AgentFault::MayFly => {
+                if let Some(fault) = grounded_warning(self.as_node(), true) {
+                    self.warnings.once("move_parent", "grounded", || format!("is on. {fault}"));
+                }
+            }
+        }
+    }
+
+    /// Explains why a side view's body has yet to stand on a floor, if the cause is known.
+    pub(super) fn warn_of_no_floor(&self, has_fallen: bool) {
+        let body = self
+            .as_node()
+            .get_parent()
+            .and_then(|parent| parent.try_cast::<CharacterBody2D>().ok());
+        if body.is_some_and(|body| body.get_motion_mode() != MotionMode::GROUNDED) {
+            self.warnings.once("its parent", "floating", || {
+                "has the motion_mode Floating, so it never finds a floor. Set it to Grounded."
+                    .to_owned()
+            });
+        } else if has_fallen {
+            self.warnings.once("its parent", "fallen", || {
+                "has fallen out of the level without touching a floor. Start it over one, with a shape and with the level's layers in its collision_mask.".to_owned()
+            });
+        }
+    }
+
+    /// Explains a goal that is unreachable because a 2D navmesh ends before it.
+    pub(super) fn warn_if_beyond_the_mesh(&self) {
+        let map = self.get().find_map().and_then(|map| MapNode::<TwoD>::all().find(map));
+        if let Some((map, goal)) = map.zip(self.with_agent(|agent, _| agent.requested_goal())) {
+            map.warn_if_beyond_the_mesh(goal);
+        }
+    }
+}

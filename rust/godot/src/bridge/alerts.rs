@@ -1,0 +1,188 @@
+//! Feeds each guard's senses into its alert, and emits the changes.
+
+use super::simulation::simulation;
+use super::slot::Slot;
+use crate::bridge::sight::DetectorNode;
+use crate::class::rules::HUGE;
+use crate::class::{Announces, Instance, Row, WatchedList, table};
+use crate::ffi::cached_name;
+use crate::scene::{Dimension, ThreeD, TwoD};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Detection};
+use prowl_core::perception::Noise;
+
+/// Handlers that keep undoing each other get this many signals in a row; the rest wait a tick.
+const MAX_SIGNALS_IN_A_ROW: usize = 256;
+
+pub struct AlertProperties {
+    pub detectors: WatchedList<Node>,
+    pub suspicion_rate: f64,
+    pub suspicion_decay: f64,
+    pub alert_threshold: f64,
+    pub alert_hold_time: f64,
+    pub scale_by_visibility: bool,
+    pub noise_suspicion: f64,
+    pub memory_time: f64,
+    pub per_target: bool,
+    pub instant_alert_range: f64,
+    pub noise_weights: VarDictionary,
+}
+
+impl Default for AlertProperties {
+    fn default() -> Self {
+        let AlertSettings { rates, noise_suspicion, memory_time, per_target, .. } =
+            AlertSettings::default();
+        let AlertRates { gain, decay, threshold, hold_time } = rates;
+        Self {
+            detectors: WatchedList::default(),
+            suspicion_rate: gain,
+            suspicion_decay: decay,
+            alert_threshold: threshold,
+            alert_hold_time: hold_time,
+            scale_by_visibility: false,
+            noise_suspicion,
+            memory_time,
+            per_target,
+            instant_alert_range: 0.0,
+            noise_weights: VarDictionary::new(),
+        }
+    }
+}
+
+impl AlertProperties {
+    pub fn for_core(&self) -> AlertSettings {
+        AlertSettings {
+            rates: AlertRates {
+                gain: self.suspicion_rate,
+                decay: self.suspicion_decay,
+                threshold: self.alert_threshold,
+                hold_time: self.alert_hold_time,
+            },
+            noise_suspicion: self.noise_suspicion,
+            memory_time: self.memory_time,
+            per_target: self.per_target,
+            instant_range: self.instant_alert_range,
+            scales_by_visibility: self.scale_by_visibility,
+        }
+    }
+}
+
+pub struct AlertNode {
+    pub settings: AlertProperties,
+    pub alert: Slot<Alert>,
+    /// The `suspicion_level` that the game last set.
+    pub assigned_level: f64,
+}
+
+table!(AlertNode);
+
+impl Default for AlertNode {
+    fn default() -> Self {
+        Self {
+            settings: AlertProperties::default(),
+            alert: Slot::new(|simulation| &mut simulation.alerts, Alert::default()),
+            assigned_level: 0.0,
+        }
+    }
+}
+
+/// Adds what a listed node has detected, if it is an eye of this dimension. Returns whether it is.
+fn gather<D: Dimension>(eye: NodeId, detections: &mut Vec<(NodeId, Detection)>) -> bool {
+    let eyes = DetectorNode::<D>::all();
+    let Some(key) = eyes.key_of(eye) else { return false };
+    let row = &eyes.rows()[key];
+    row.state.list_detections(&row.node.node, detections);
+    true
+}
+
+fn visibility(eye: NodeId, target: NodeId) -> f64 {
+    let spatial = DetectorNode::<ThreeD>::all().find(eye).map(|eye| eye.visibility(target));
+    spatial
+        .or_else(|| Some(DetectorNode::<TwoD>::all().find(eye)?.visibility(target)))
+        .unwrap_or(0.0)
+}
+
+pub(super) fn step_alerts(delta: f64) {
+    let mut relisted = Vec::new();
+    let mut with_news = Vec::new();
+    let mut detections = Vec::new();
+    for Row { state, node, .. } in AlertNode::all().rows().values().filter(|row| row.is_running) {
+        let Some(key) = state.alert.key() else { continue };
+        let simulation = &mut *simulation();
+        let listed = state.settings.detectors.ids();
+        if listed[..] != simulation.alerts[key].detectors[..] {
+            relisted.push(node.clone());
+        }
+        detections.clear();
+        for &eye in listed.iter() {
+            if !gather::<ThreeD>(eye, &mut detections) {
+                gather::<TwoD>(eye, &mut detections);
+            }
+        }
+        let is_fed_by_hand = listed.is_empty() && state.settings.detectors.is_empty();
+        if simulation.step_alert(key, (!is_fed_by_hand).then_some(&detections), visibility, delta) {
+            with_news.push(node.clone());
+        }
+    }
+    relisted.iter().for_each(Instance::settings_changed);
+    with_news.iter().for_each(|alert| alert.announce());
+}
+
+/// Emits what has become of an alert that core has changed.
+pub(super) fn announce_alert(node: Option<NodeId>) {
+    if let Some(alert) = node.and_then(|node| AlertNode::all().find(node)) {
+        alert.announce();
+    }
+}
+
+impl Instance<AlertNode> {
+    /// Changes the alert, and emits what has come of that.
+    pub fn change(&self, change: impl FnOnce(&mut Alert)) {
+        change(&mut self.get().alert.borrow());
+        self.announce();
+    }
+
+    pub(super) fn hear(&self, ear: NodeId, noise: &Noise, tag: &StringName, loudness: f64) {
+        let is_listed = self.is_running() && self.get().settings.detectors.ids().contains(&ear);
+        let weight = if is_listed { self.weight_of(tag) } else { 0.0 };
+        if weight > 0.0 {
+            self.change(|alert| {
+                alert.hear(noise.position, loudness * weight, noise.lineage.first().copied())
+            });
+        }
+    }
+
+    /// Scripts edit the dictionary in place, so entries are checked as they are used.
+    fn weight_of(&self, tag: &StringName) -> f64 {
+        let Some(entry) = self.get().settings.noise_weights.get(tag) else { return 1.0 };
+        let weight =
+            entry.try_to_relaxed::<f64>().ok().filter(|weight| (0.0..=HUGE).contains(weight));
+        weight.unwrap_or_else(|| {
+            self.warnings.once("noise_weights", "entry", || {
+                format!("gives \"{tag}\" the weight {entry}, which is not a number from 0 to 1e9 and is ignored.")
+            });
+            1.0
+        })
+    }
+}
+
+impl Announces for AlertNode {
+    fn emit_changes(this: &Instance<Self>) {
+        for _ in 0..MAX_SIGNALS_IN_A_ROW {
+            let change = this.get().alert.borrow().next_change();
+            match change {
+                Some(AlertChange::Level(level)) => {
+                    this.emit(cached_name!(c"suspicion_changed"), vslice![level])
+                }
+                Some(AlertChange::State(new)) => {
+                    this.emit(cached_name!(c"state_changed"), vslice![new as i64])
+                }
+                None if this.get().alert.borrow().take_forgetting() => {
+                    this.emit(cached_name!(c"target_forgotten"), &[])
+                }
+                None => return,
+            }
+        }
+    }
+}

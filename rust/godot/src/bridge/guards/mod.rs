@@ -1,0 +1,12 @@
+//! Guards and their routes: what core asks about the level, and what the game is told.
+
+mod faults;
+mod guard;
+mod host;
+mod pass;
+mod properties;
+mod route;
+
+pub use guard::GuardNode;
+pub use pass::step_guards;
+pub use route::{RouteNode, WaypointNode};

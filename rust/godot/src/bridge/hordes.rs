@@ -1,0 +1,210 @@
+//! A horde's state and its tick.
+
+use super::fixtures::DoorNode;
+use super::profile::HeldProfile;
+use super::simulation::simulation;
+use super::space::{Handle, Space};
+use crate::bridge::maps::{MapNode, missing_map_advice};
+use crate::class::rules::exact;
+use crate::class::{Instance, Shared, WatchedList, node_from, table};
+use crate::ffi::cached_name;
+use crate::scene::{Dimension, HordeInstances, InstanceLayout, node_in_tree};
+use godot::classes::{MultiMesh, ProjectSettings};
+use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
+use prowl_core::base::NodeId;
+use prowl_core::glam::Vec3;
+use prowl_core::horde::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
+use prowl_core::nav::graph::costs_for;
+use prowl_core::nav::world::MapKey;
+use std::rc::Rc;
+
+pub struct HordeProperties<D: Dimension> {
+    pub targets: WatchedList<D::Spatial>,
+    pub move_speed: f64,
+    pub speed_variation: f64,
+    pub radius: f64,
+    pub stop_distance: f64,
+    pub multimesh: Option<Gd<MultiMesh>>,
+    pub auto_rotate: bool,
+    pub use_model_front: bool,
+    pub max_threads: i64,
+}
+
+impl<D: Dimension> Default for HordeProperties<D> {
+    fn default() -> Self {
+        let core = HordeSettings::default();
+        let pick = |in_3d: f32, in_2d: f64| if D::IS_3D { exact(in_3d) } else { in_2d };
+        Self {
+            targets: WatchedList::default(),
+            move_speed: pick(core.speed, 100.0),
+            speed_variation: exact(core.speed_variation),
+            radius: pick(core.radius, 8.0),
+            stop_distance: pick(core.stop_distance, 24.0),
+            multimesh: None,
+            auto_rotate: true,
+            use_model_front: false,
+            max_threads: 0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct HordeNode<D: Dimension> {
+    pub settings: HordeProperties<D>,
+    pub horde: Box<Horde>,
+    pub instances: HordeInstances,
+    pub space: Option<Rc<Space<D>>>,
+    pub chosen_map: Option<NodeId>,
+    pub profile: Option<HeldProfile>,
+    /// The map that its members' polygons are of.
+    last_map: Option<(NodeId, MapKey)>,
+    /// The targets and their places in the last tick, in metres.
+    targets: Vec<Option<(NodeId, Vec3)>>,
+}
+
+table!(HordeNode<D>);
+
+impl<D: Dimension> HordeNode<D> {
+    pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {
+        MapNode::find(self.chosen_map, self.space.as_ref()?.rid)
+    }
+
+    /// Brings core's settings up to date, and returns the map's space and key. `None` without a map.
+    pub fn prepare(&mut self) -> Option<(Rc<Space<D>>, MapKey)> {
+        let settings = &self.settings;
+        let [speed, radius, stop_distance] =
+            [settings.move_speed, settings.radius, settings.stop_distance]
+                .map(D::setting_in_metres);
+        self.horde.settings = HordeSettings {
+            speed,
+            radius,
+            stop_distance,
+            speed_variation: settings.speed_variation as f32,
+            max_threads: settings.max_threads as usize,
+            gravity: self.horde.settings.gravity.filter(|_| D::IS_3D),
+            ..self.horde.settings
+        };
+        let map = self.find_map()?;
+        let state = map.get();
+        let Handle { space, key } = state.handle.as_ref()?;
+        if self.last_map.replace((map.id(), *key)) != self.last_map {
+            self.horde.leave_map();
+        }
+        self.horde.settings.height = state.settings.agent_height as f32;
+        Some((space.clone(), *key))
+    }
+
+    pub fn read_gravity(&mut self) {
+        let gravity = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
+        self.horde.settings.gravity = gravity.try_to_relaxed().ok().filter(|_| D::IS_3D);
+    }
+
+    fn read_targets(&mut self, node: &Instance<Self>) {
+        let entries = self.settings.targets.entries();
+        if entries.len() > MAX_TARGETS {
+            node.warnings.once("targets", "size", || {
+                format!("has more than {MAX_TARGETS} entries, and the rest are ignored.")
+            });
+        }
+        let place = |id: Option<NodeId>| {
+            Some((id?, D::position_in_metres(&node_in_tree::<D>(id?)?)))
+                .filter(|(_, at)| at.length_squared().is_finite())
+        };
+        self.targets = entries.take(MAX_TARGETS).map(place).collect();
+    }
+
+    fn step(&mut self, node: &Instance<Self>, delta: f32) -> Option<HordeEvents> {
+        self.read_targets(node);
+        let Some((space, key)) = self.prepare() else {
+            if self.horde.count() > 0 {
+                node.warnings.once("map", "missing", || {
+                    format!(
+                        "is missing, so the horde stands still. {}",
+                        missing_map_advice::<D>(MapKind::Mesh)
+                    )
+                });
+            }
+            return None;
+        };
+        let takes_shift = simulation().takes_shift(node.id());
+        let space = space.core();
+        let map = space.nav.map(key)?;
+        if map.shift() != Vec3::ZERO {
+            self.horde.shift(if takes_shift { map.shift() } else { Vec3::ZERO });
+            self.instances.forget_motion();
+        }
+        let colliders = space.colliders();
+        let cache = colliders.as_ref().map(|colliders| colliders.cache());
+        let profile = self.profile.as_ref().map(|profile| &*profile.in_metres);
+        let costs = costs_for(profile, map.mesh(), self.horde.settings.speed);
+        let scene = HordeScene {
+            nav: &space.nav,
+            doors: &space.traffic.doors,
+            mesh: map.mesh(),
+            colliders: cache.as_deref(),
+            targets: &self.targets,
+            obstacles: &Vec::from_iter(space.crowd.round_obstacles()),
+        };
+        Some(self.horde.tick(&scene, costs, delta))
+    }
+}
+
+/// The places round which a map has to bake its bubble for hordes.
+pub(super) fn horde_targets_on<D: Dimension>(map: NodeId) -> Vec<Vec3> {
+    let rows = HordeNode::<D>::all().rows();
+    let own = rows.values().filter(|row| row.state.last_map.is_some_and(|last| last.0 == map));
+    own.flat_map(|row| row.state.targets.iter().flatten().map(|target| target.1)).collect()
+}
+
+pub(super) fn step_hordes<D: Dimension>(delta: f32) {
+    if delta <= 0.0 {
+        return;
+    }
+    for key in HordeNode::<D>::all().running_keys() {
+        let Some(node) = HordeNode::<D>::all().node(key) else { continue };
+        let events = node.get_mut().step(&node, delta).unwrap_or_default();
+        let targets = node.get().targets.clone();
+        node.show();
+        for door in events.doors.into_iter().filter_map(|door| DoorNode::<D>::all().find(door)) {
+            let opens = door.get().settings.auto_open && !door.get().settings.open;
+            if opens {
+                door.swing(true);
+            }
+        }
+        for (target, mut ids) in events.arrivals {
+            // Earlier handlers may have freed the target or despawned the members.
+            ids.retain(|&id| node.get().horde.position_of(id).is_some());
+            let target = targets[target].and_then(|(id, _)| node_from::<D::Spatial>(id));
+            if let Some(target) = target.filter(|_| !ids.is_empty()) {
+                let ids = PackedInt64Array::from_iter(ids.iter().map(|id| id.0 as i64));
+                node.emit(cached_name!(c"members_arrived"), vslice![target, ids]);
+            }
+        }
+    }
+}
+
+impl<D: Dimension> Instance<HordeNode<D>> {
+    fn show(&self) {
+        let mut state = self.get_mut();
+        let HordeNode { settings, horde, instances, .. } = &mut *state;
+        let Some(mut multimesh) = settings.multimesh.clone() else { return };
+        let to_local = D::global_transform(&self.node).inverse();
+        if !to_local.is_finite() {
+            return self
+                .warnings
+                .once("scale", "zero", || "is zero, so the multimesh is not filled.".to_owned());
+        }
+        let layout = InstanceLayout {
+            to_local,
+            turns: settings.auto_rotate,
+            front: if settings.use_model_front { -1.0 } else { 1.0 },
+        };
+        let bounds = instances.fill::<D>(&mut multimesh, horde, layout);
+        drop(state);
+        // This emits the resource's `changed`.
+        if let Some(bounds) = bounds {
+            multimesh.set_custom_aabb(bounds);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A side view's map: its state, its tick and its signals.
+
+use super::ground::SceneGround;
+use super::lookup::find_map;
+use super::side_properties::SideMapProperties;
+use super::warnings::warn_of_side_event;
+use crate::bridge::simulation::simulation;
+use crate::bridge::space::{Handle, Space};
+use crate::class::{Instance, Row, Shared, in_editor, table};
+use crate::ffi::cached_name;
+use crate::scene::colliders::Colliders;
+use crate::scene::drawing::SideDrawing;
+use crate::scene::outlines::FlatScene;
+use crate::scene::{TwoD, Units};
+use godot::prelude::*;
+use prowl_core::agent::locomotion::{MapKind, SideMapKey};
+use prowl_core::base::{NodeId, Random};
+use prowl_core::nav::side::{SideEvent, SideMapInput, SideWorld};
+use prowl_core::nav::world::Ground;
+use std::cell::RefMut;
+use std::rc::Rc;
+
+pub struct SideMapNode {
+    pub settings: SideMapProperties,
+    pub random: Random,
+    /// A route's preview has asked for the floors since the last tick.
+    pub is_wanted: bool,
+    handle: Option<Handle<Space<TwoD>, SideMapKey>>,
+    /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
+    ground: Option<SceneGround<TwoD>>,
+    drawing: SideDrawing,
+}
+
+table!(SideMapNode);
+
+impl Default for SideMapNode {
+    fn default() -> Self {
+        Self {
+            settings: SideMapProperties::default(),
+            random: Random::with_seed(0),
+            is_wanted: false,
+            handle: None,
+            ground: None,
+            drawing: SideDrawing::default(),
+        }
+    }
+}
+
+impl SideMapNode {
+    /// The side view's map that has been `chosen`, or else the first in a world.
+    pub fn find(chosen: Option<NodeId>, world: Rid) -> Option<Shared<Self>> {
+        Self::all().find(find_map::<TwoD>(MapKind::Side, chosen, world)?)
+    }
+
+    /// Starts afresh in a space. `None` takes the map out of any.
+    pub fn move_to(&mut self, node: NodeId, space: Option<Rc<Space<TwoD>>>) {
+        self.ground = None;
+        self.drawing = SideDrawing::default();
+        if let Some(Handle { space, key }) = self.handle.take() {
+            space.core().remove_side_map(key);
+        }
+        if let Some(space) = space {
+            let key = space.core().add_side_map(node);
+            self.handle = Some(Handle { space, key });
+            self.random.seed(simulation().repeatability.seed);
+        }
+    }
+
+    /// Core's map. `None` until it has begun to bake. This borrows the whole simulation.
+    pub fn world(&self) -> Option<RefMut<'static, SideWorld>> {
+        let Handle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
+        Some(RefMut::map(space.core(), |space| &mut space.side_maps[*key]))
+    }
+
+    pub fn colliders(&self) -> Option<&FlatScene> {
+        Some(&self.ground.as_ref()?.colliders)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.world().is_some_and(|world| world.map.is_ready())
+    }
+
+    /// Whether the map has yet to catch up with its level or its properties.
+    pub fn is_baking(&self) -> bool {
+        let Some((world, ground)) = self.world().zip(self.ground.as_ref()) else {
+            return self.handle.is_some();
+        };
+        world.map.is_baking()
+            || *world.map.parameters() != self.settings.parameters()
+            || ground.has_changes_on(|layers| layers & self.settings.collision_mask != 0)
+    }
+
+    fn step(&mut self, node: &Instance<Self>, delta: f64) -> Vec<SideEvent> {
+        let Some(Handle { space, key }) = &self.handle else { return Vec::new() };
+        let is_drawn = node.is_shown(self.settings.show_debug);
+        if !is_drawn {
+            self.drawing = SideDrawing::default();
+            if in_editor() && !std::mem::take(&mut self.is_wanted) {
+                if self.ground.take().is_some() {
+                    space.core().side_maps[*key] = SideWorld::default();
+                }
+                return Vec::new();
+            }
+        }
+        let Some(ground) = &mut self.ground else {
+            // The copy of the colliders fills before the next tick's maps.
+            self.ground.insert(SceneGround::new(space)).watch(self.settings.collision_mask);
+            return Vec::new();
+        };
+        ground.colliders.want_layers(self.settings.collision_mask, true);
+        let input = SideMapInput {
+            parameters: self.settings.parameters(),
+            origin: TwoD::position_in_metres(&node.node),
+            delta: delta as f32,
+        };
+        let space = &mut *space.core();
+        let world = &mut space.side_maps[*key];
+        let events = world.step(&input, &space.nav, ground);
+        for &event in events.iter().filter(|_| !in_editor()) {
+            warn_of_side_event(event, &world.map, &space.nav, &node.warnings);
+        }
+        if is_drawn {
+            self.drawing.update(&node.node, &world.map);
+        }
+        events
+    }
+}
+
+/// Maps bake behind a paused loading screen too.
+pub fn step_side_maps(delta: f64) {
+    let is_repeatable = simulation().repeatability.is_deterministic && !in_editor();
+    let mut baked = Vec::new();
+    for Row { state, node, is_running, .. } in SideMapNode::all().rows_mut().values_mut() {
+        if !*is_running && is_repeatable && state.is_ready() {
+            continue;
+        }
+        let events = state.step(node, if *is_running { delta } else { 0.0 });
+        if events.iter().any(|event| matches!(event, SideEvent::Baked)) {
+            baked.push(node.clone());
+        }
+    }
+    // A handler may take a later map out of the tree.
+    for node in baked.into_iter().filter(|node| node.is_ready()) {
+        node.emit(cached_name!(c"baked"), &[]);
+    }
+}
+
+impl Instance<SideMapNode> {
+    pub fn is_ready(&self) -> bool {
+        self.get().is_ready()
+    }
+}

@@ -1,0 +1,58 @@
+//! A side view's map's properties and their defaults.
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use prowl_core::glam::Vec2;
+use prowl_core::nav::side::JumpParameters;
+
+pub struct SideMapProperties {
+    pub agent_size: Vector2,
+    pub run_speed: f64,
+    pub jump_velocity: f64,
+    pub gravity: f64,
+    pub max_fall_speed: f64,
+    pub max_slope: f64,
+    pub max_fall_height: f64,
+    pub drop_through: bool,
+    pub collision_mask: u32,
+    pub show_debug: bool,
+}
+
+impl Default for SideMapProperties {
+    fn default() -> Self {
+        let parameters = JumpParameters::default();
+        Self {
+            agent_size: Vector2::new(parameters.size.x, parameters.size.y),
+            run_speed: parameters.run_speed.into(),
+            jump_velocity: parameters.jump_velocity.into(),
+            gravity: parameters.gravity.into(),
+            max_fall_speed: parameters.max_fall_speed.into(),
+            max_slope: parameters.max_slope.into(),
+            max_fall_height: parameters.max_fall_height.into(),
+            drop_through: parameters.drops_through,
+            collision_mask: parameters.mask,
+            show_debug: false,
+        }
+    }
+}
+
+impl SideMapProperties {
+    /// The least and the most pixels along each side of an agent.
+    pub const SIZES: [f32; 2] = [2.0, 1024.0];
+
+    pub fn parameters(&self) -> JumpParameters {
+        let [least, most] = Self::SIZES.map(Vec2::splat);
+        JumpParameters {
+            size: Vec2::from(self.agent_size.to_array()).clamp(least, most),
+            run_speed: self.run_speed as f32,
+            jump_velocity: self.jump_velocity as f32,
+            gravity: self.gravity as f32,
+            max_fall_speed: self.max_fall_speed as f32,
+            max_slope: self.max_slope as f32,
+            max_fall_height: self.max_fall_height as f32,
+            drops_through: self.drop_through,
+            mask: self.collision_mask,
+            tick: (Engine::singleton().get_physics_ticks_per_second() as f32).recip(),
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! The character that an agent moves, as core sees it. Core's lengths are metres, and are converted here.
+
+use super::bodies::{Bodies, Motion, Parent, flip_node, turn_node};
+use super::colliders::Fixtures;
+use super::dimension::Dimension;
+use super::geometry::{Geometry, TwoD};
+use super::outlines::{covers, footprint_of, stature_of};
+use super::physics::Physics;
+use super::shapes::reach_along;
+use super::steps::{Footwork, Stepper};
+use super::units::Units;
+use crate::class::{Warnings, ancestors, id_of, node_from};
+use crate::ffi::{NODE_BYTES, address_of};
+use godot::classes::{CharacterBody2D, CharacterBody3D, RigidBody2D};
+use godot::prelude::*;
+use prowl_core::agent::movement::{
+    Body, BodyCommand, BodyKind, BodyMovement, BodySize, Run, StairClimb, TouchProbe, Turn,
+};
+use prowl_core::base::{Filter, NodeId, RayCaster, View, prefetch_bytes};
+use prowl_core::glam::{Affine3A, Vec3};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Metres over and under a point within which its floor is looked for.
+const FLOOR_RANGE: [f32; 2] = [0.3, 2.0];
+/// Metres by which a platform may lie under the floor that it is set into.
+const FLUSH_DEPTH: f32 = 0.05;
+/// Metres a second. Gravity goes on adding to the speed of a body that the engine can neither move nor free.
+const EMBEDDED_SPEED: f32 = 15.0;
+
+pub struct AgentBody<D: Dimension> {
+    /// Where the engine keeps the node. It is prefetched, never read.
+    address: *const u8,
+    parent: Parent<D>,
+    /// The same node, if it can run and jump in a side view.
+    runner: Option<Gd<CharacterBody2D>>,
+    stepper: RefCell<Stepper>,
+    physics: Rc<RefCell<Physics<D>>>,
+    fixtures: Rc<Fixtures>,
+    /// These warnings name the agent, not the body.
+    warnings: Warnings,
+}
+
+impl<D: Dimension> AgentBody<D> {
+    /// The body of an agent's parent. `None` if the agent cannot move such a node in its view.
+    pub fn of(
+        agent: &Gd<Node>,
+        view: View,
+        physics: Rc<RefCell<Physics<D>>>,
+        fixtures: Rc<Fixtures>,
+    ) -> Option<Self> {
+        let parent = Parent::<D>::of(agent)?;
+        let runner = if view == View::Side { Some(node_from(id_of(&parent.node))?) } else { None };
+        Some(Self {
+            address: address_of(&parent.node),
+            parent,
+            runner,
+            stepper: RefCell::default(),
+            physics,
+            fixtures,
+            warnings: Warnings::new(agent.instance_id()),
+        })
+    }
+
+    /// Has the body look whether it is inside another character, before it next slides.
+    pub fn expect_overlaps(&self) {
+        self.parent.expect_overlaps();
+    }
+
+    /// Forgets the stairs that the body has met, because it has been put elsewhere.
+    pub fn forget_stairs(&self) {
+        self.stepper.take();
+    }
+
+    fn runner(&self) -> Option<Gd<CharacterBody2D>> {
+        self.runner.as_ref().filter(|body| body.is_instance_valid()).cloned()
+    }
+
+    /// Walks a 3D character, with steps.
+    fn climb(&self, pose: Affine3A, motion: Motion, turn: Turn, climb: StairClimb) -> Vec3 {
+        let footwork = Footwork {
+            physics: &self.physics,
+            build: climb.shape,
+            origin_height: climb.origin_height,
+            room: climb.room,
+            has_shifted: climb.has_shifted,
+        };
+        // The stepper is taken out, because the move can run a script that calls back.
+        let mut stepper = self.stepper.take();
+        let end =
+            D::walk(&mut stepper, &self.parent, pose, (motion, turn.is_controlled), &footwork);
+        self.stepper.replace(stepper);
+        if motion.gravity && end == Vec3::from(pose.translation) && !self.is_on_floor() {
+            self.warn_if_embedded();
+        }
+        end
+    }
+
+    fn warn_if_embedded(&self) {
+        let body = node_from::<CharacterBody3D>(self.node());
+        if body.is_some_and(|body| body.get_velocity().y < -EMBEDDED_SPEED) {
+            self.warnings.once("its parent", "embedded", || {
+                "is stuck inside a collider, so it cannot move. Place it with its feet on or above the floor."
+                    .to_owned()
+            });
+        }
+    }
+
+    /// Moves a side view's character. `None` if a script has freed it meanwhile.
+    fn run(&self, run: Run, turn: Turn, delta: f32) -> Option<Vec3> {
+        let mut body = self.runner()?;
+        let velocity = TwoD::from_metres(run.velocity);
+        body.set_velocity(velocity);
+        if run.is_carried {
+            body.global_translate(velocity * delta);
+        } else {
+            if run.sink > 0.0 {
+                body.global_translate(Vector2::DOWN * TwoD::in_units(run.sink));
+            }
+            let start = TwoD::position(&self.runner()?.upcast());
+            let velocity = TwoD::to_core(velocity);
+            if self.parent.move_without_sliding(start, velocity, delta).is_none() {
+                self.parent.slide(start, velocity, delta);
+            }
+        }
+        if turn.is_controlled {
+            turn_node::<TwoD>(&self.runner()?.upcast(), turn.angle);
+        }
+        Some(TwoD::position(&self.runner().filter(|body| body.is_inside_tree())?.upcast()))
+    }
+
+    fn measure_solid(&self) -> Option<BodySize> {
+        let collider = node_from(self.node())?;
+        let reach = |axis: Vec3| reach_along::<D>(&collider, axis);
+        let across = self.pose().transform_vector3(Vec3::X).normalize_or_zero();
+        let [right, left, up, down] =
+            [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
+        let radius = (right + left) / 2.0;
+        let diagonal = reach((across - Vec3::Y).normalize_or_zero())? * std::f32::consts::SQRT_2;
+        Some(BodySize {
+            radius,
+            height: up + down,
+            origin_height: down,
+            shoulder: (diagonal - down - right + radius) * 1.25,
+            ..BodySize::default()
+        })
+    }
+
+    /// The door or platform whose 3D colliders are the floor under a point.
+    fn fixture_under(&self, point: Vec3) -> Option<NodeId> {
+        let physics = &mut *self.physics.borrow_mut();
+        if !point.is_finite() || !physics.open() {
+            return None;
+        }
+        let from = point + Vec3::Y * FLOOR_RANGE[0];
+        let own = self.node();
+        let floor =
+            physics.cast(from, point - Vec3::Y * FLOOR_RANGE[1], Filter::new(u32::MAX, &[own]))?;
+        // A lift may stand flush in the floor.
+        let filter = Filter { ignored: &[own, floor.collider], ..Filter::ALL };
+        let flush = physics.cast(from, floor.position - Vec3::Y * FLUSH_DEPTH, filter);
+        [floor].into_iter().chain(flush).find_map(|hit| {
+            let node = node_from::<Node>(hit.collider)?;
+            let above = ancestors(&node).map(|node| id_of(&node));
+            self.fixtures.among(&Vec::from_iter([hit.collider].into_iter().chain(above)))
+        })
+    }
+}
+
+fn turn_other_nodes<D: Dimension>(turn: Turn) {
+    if let Some((node, angle)) = turn.other_node
+        && let Some(node) = node_from(node)
+    {
+        turn_node::<D>(&node, angle);
+    }
+    if let Some((node, is_left)) = turn.mirrored {
+        flip_node(node, is_left);
+    }
+}
+
+impl<D: Dimension> Body for AgentBody<D> {
+    fn node(&self) -> NodeId {
+        id_of(&self.parent.node)
+    }
+
+    fn kind(&self) -> BodyKind {
+        match self.parent.character() {
+            Some(_) => BodyKind::Character,
+            None if self.parent.has_own_height() => BodyKind::Rigid,
+            None => BodyKind::Plain,
+        }
+    }
+
+    fn can_collide(&self) -> bool {
+        self.parent.is_body()
+    }
+
+    fn pose(&self) -> Affine3A {
+        D::placement(&self.parent.node)
+    }
+
+    fn measure(&self, view: View) -> Option<BodySize> {
+        match view {
+            View::Spatial => self.measure_solid(),
+            View::TopDown => footprint_of(self.node()).map(|(middle, radius)| BodySize {
+                radius: D::in_metres(radius),
+                feet: D::in_metres(middle),
+                ..BodySize::default()
+            }),
+            View::Side => stature_of(self.node()).map(|stature| BodySize {
+                radius: D::in_metres(stature.size.x / 2.0),
+                height: D::in_metres(stature.size.y),
+                feet: D::in_metres(stature.soles),
+                sole_width: D::in_metres(stature.sole_width),
+                ..BodySize::default()
+            }),
+        }
+    }
+
+    fn apply(&self, command: &BodyCommand) -> Vec3 {
+        let BodyCommand { pose, movement, turn, has_gravity, delta } = *command;
+        let pose = Affine3A { translation: D::in_units(pose.translation), ..pose };
+        let end = match movement {
+            BodyMovement::Slide { velocity, carriage, stairs } => {
+                let motion = Motion {
+                    velocity: D::in_units(velocity),
+                    turn: turn.angle,
+                    gravity: has_gravity,
+                    carriage: D::in_units(carriage),
+                    delta,
+                };
+                match stairs {
+                    Some(climb) => self.climb(pose, motion, turn, climb),
+                    None => self.parent.apply(pose, &motion, turn.is_controlled),
+                }
+            }
+            BodyMovement::Place { origin, velocity } => {
+                self.parent.place(pose, D::in_units(origin), turn.angle, D::in_units(velocity));
+                D::in_units(origin)
+            }
+            BodyMovement::Run(run) => self.run(run, turn, delta).unwrap_or(pose.translation.into()),
+        };
+        turn_other_nodes::<D>(turn);
+        D::in_metres(end)
+    }
+
+    fn halt(&self, _view: View, stops_turning: bool) {
+        match self.runner() {
+            // A jump goes on.
+            Some(mut body) => {
+                let velocity = body.get_velocity();
+                body.set_velocity(Vector2 { x: 0.0, ..velocity });
+            }
+            None => self.parent.halt(stops_turning),
+        }
+    }
+
+    fn toss(&self, view: View, speed: f32) {
+        match self.runner() {
+            Some(mut body) => {
+                let velocity = body.get_velocity();
+                body.set_velocity(velocity + TwoD::from_metres(view.up() * speed));
+            }
+            None => self.parent.toss(speed),
+        }
+    }
+
+    fn velocity(&self) -> Vec3 {
+        self.runner.as_ref().map_or(Vec3::ZERO, |body| TwoD::to_metres(body.get_velocity()))
+    }
+
+    fn is_on_floor(&self) -> bool {
+        self.parent.character().is_some_and(|body| body.is_instance_valid() && D::is_on_floor(body))
+    }
+
+    fn floor_velocity(&self) -> Vec3 {
+        D::in_metres(self.parent.drift(1.0))
+    }
+
+    fn is_crowded(&self) -> bool {
+        let is_mover = |id: NodeId| {
+            node_from::<CharacterBody2D>(id).is_some() || node_from::<RigidBody2D>(id).is_some()
+        };
+        self.runner().is_some_and(|mut body| TwoD::slid_into(&mut body, is_mover))
+    }
+
+    fn touches(&self, probe: TouchProbe) -> bool {
+        self.parent.touches(probe.target, probe.gap, probe.has_moved, probe.carries_goal)
+    }
+
+    fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let physics = &mut *self.physics.borrow_mut();
+        if !from.is_finite() || !physics.open() {
+            return None;
+        }
+        let mask = node_from(self.node()).map_or(u32::MAX, |collider| D::mask_of(&collider));
+        let ignored = [self.node()];
+        let hit = physics.cast(D::in_units(from), D::in_units(to), Filter::new(mask, &ignored))?;
+        Some(D::in_metres(hit.position))
+    }
+
+    fn platform_under(&self, point: Vec3, view: View, platforms: &[NodeId]) -> Option<NodeId> {
+        if view.is_2d() {
+            // In a side view the point is on top of the platform, so the test is a pixel lower.
+            let inside = D::in_units(point) - view.up();
+            let holds = |&body: &NodeId| node_from(body).is_some_and(|body| covers(&body, inside));
+            return platforms.iter().copied().find(holds);
+        }
+        let moves = |&body: &NodeId| {
+            node_from::<Node>(body).is_some_and(|body| body.is_class("AnimatableBody3D"))
+        };
+        self.fixture_under(point).filter(moves)
+    }
+
+    fn prefetch(&self) {
+        prefetch_bytes(self.address, NODE_BYTES);
+    }
+}

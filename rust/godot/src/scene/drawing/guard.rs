@@ -1,0 +1,34 @@
+//! Sketches what a guard is thinking: where its target may be, its stimulus, its goal and where it looks.
+
+use super::palette;
+use super::sketch::Sketch;
+use prowl_core::behaviour::OccupancyMap;
+use prowl_core::behaviour::guard::{Mind, MoveCommand};
+use prowl_core::glam::Vec3;
+
+/// Lifts the shapes off the ground, so that they do not flicker.
+const LIFT: Vec3 = Vec3::new(0.0, 0.12, 0.0);
+
+/// The sketch is in metres, as `feet` is.
+pub fn sketch_mind(mind: &Mind, search: Option<&OccupancyMap>, feet: Vec3) -> Sketch {
+    let mut sketch = Sketch::default();
+    let cells = search.into_iter().flat_map(OccupancyMap::odds);
+    for (place, odds) in cells.filter(|&(_, odds)| odds > 0.01) {
+        let middle = place + LIFT;
+        let half = 0.15 + 0.45 * odds.sqrt();
+        let color = palette::NOTE.lerp(palette::ALARM, odds.into()).with_alpha(0.7);
+        sketch.ribbon(middle - Vec3::X * half, middle + Vec3::X * half, half, color);
+    }
+    if let Some(stimulus) = mind.stimulus_position() {
+        sketch.ring(stimulus + LIFT, Vec3::X * 0.5, Vec3::Z * 0.5, palette::ALARM);
+    }
+    if let MoveCommand::GoTo { place, .. } = mind.move_command() {
+        sketch.ring(place + LIFT, Vec3::X * 0.3, Vec3::Z * 0.3, palette::GOOD);
+        sketch.line(feet + LIFT, place + LIFT, palette::FAINT);
+    }
+    if let Some(look) = mind.look_at() {
+        let direction = (look - feet).with_y(0.0).normalize_or_zero();
+        sketch.arrow(feet + LIFT, feet + LIFT + direction * 2.0, palette::CALM);
+    }
+    sketch
+}
