@@ -12,6 +12,8 @@ use glam::Vec3;
 const MAX_PASSES: usize = 6;
 /// How many marks ahead a shortcut is looked for.
 const LOOKAHEAD: usize = 7;
+/// Metres of cost that another corridor has to save in order to be taken. At 0, rounding would pass for a saving.
+const MIN_SAVING: f32 = 0.02;
 
 /// A point of the taut line at which a shortcut may start or end.
 #[derive(Clone, Copy)]
@@ -45,21 +47,43 @@ impl Smoother {
         for (stretch, from, to) in stretches(start, steps, end) {
             self.stretch.clear();
             self.stretch.extend_from_slice(stretch);
-            for _ in 0..MAX_PASSES {
-                if !self.pass(mesh, costs, from, to) {
-                    break;
-                }
-            }
+            self.straighten(mesh, costs, from, to);
             smoothed.append(&mut self.stretch);
         }
         smoothed
     }
 
-    /// Returns whether it found a shortcut.
-    fn pass(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> bool {
+    /// Takes shortcuts in `stretch`, pass after pass, and keeps the cheapest corridor. That need not be the
+    /// last, because string pulling can draw a shortened corridor's line into costlier terrain.
+    fn straighten(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) {
+        let mut cost = self.place_marks(mesh, costs, from, to);
+        let mut fallback: Option<(f32, Vec<Step>)> = None;
+        for _ in 0..MAX_PASSES {
+            if !self.take_shortcuts(mesh, costs) {
+                break;
+            }
+            let before = std::mem::replace(&mut cost, self.place_marks(mesh, costs, from, to));
+            if before < cost && fallback.as_ref().is_none_or(|(least, _)| before < *least) {
+                fallback = Some((before, self.spare.clone()));
+            }
+        }
+        if let Some((least, steps)) = fallback
+            && least < cost - MIN_SAVING
+        {
+            self.stretch = steps;
+        }
+    }
+
+    /// Fills `marks` for the line through `stretch`, and returns the cost of that line.
+    fn place_marks(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> f32 {
+        self.marks.clear();
+        measure(mesh, costs, from, &self.stretch, to, |mark| self.marks.push(mark));
+        self.marks[self.marks.len() - 1].cost
+    }
+
+    /// Makes one pass over the marks, and leaves the old corridor in `spare`. Returns whether it found a shortcut.
+    fn take_shortcuts(&mut self, mesh: MeshQuery, costs: &Costs) -> bool {
         let Self { marks, portals, stretch, spare } = self;
-        marks.clear();
-        measure(mesh, costs, from, stretch, to, |mark| marks.push(mark));
         // Just inside its polygon, so that a line from a corner starts on the right side of it.
         let location = |mark: &Mark| {
             let polygon = stretch[mark.step].polygon;
@@ -77,7 +101,7 @@ impl Smoother {
             let (here, start) = (marks[at], location(&marks[at]));
             let ahead = (at + 2..=(at + LOOKAHEAD).min(last)).rev();
             let shortcut = ahead.filter(|&far| marks[far].turns[0] > here.turns[1]).find(|&far| {
-                let limit = marks[far].cost - here.cost - 0.02;
+                let limit = marks[far].cost - here.cost - MIN_SAVING;
                 costs.least_between(here.point, marks[far].point) < limit
                     && mesh.trace(start, location(&marks[far]), costs, limit, portals).is_some()
             });
