@@ -43,3 +43,10 @@ pub type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
 
 /// A seeded stream of random numbers. There is no other source of them.
 pub type Random = fastrand::Rng;
+
+#[cfg(test)]
+mod geometry_tests;
+#[cfg(test)]
+pub(crate) mod random_testing;
+#[cfg(test)]
+mod work_sharing_tests;

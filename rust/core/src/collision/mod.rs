@@ -34,6 +34,12 @@ pub use parry3d::bounding_volume::BoundingVolume;
 #[cfg(test)]
 mod ball_sweep_tests;
 #[cfg(test)]
+mod cache_tests;
+#[cfg(test)]
+mod flat_tests;
+#[cfg(test)]
 mod ledge_tests;
+#[cfg(test)]
+mod solid_tests;
 #[cfg(test)]
 mod tests;
