@@ -23,4 +23,12 @@ pub use volumes::{Cuboid, Volume};
 #[cfg(test)]
 mod flat_tests;
 #[cfg(test)]
+mod ground_tests;
+#[cfg(test)]
+mod jump_tests;
+#[cfg(test)]
+mod ladder_tests;
+#[cfg(test)]
+mod recipe_tests;
+#[cfg(test)]
 mod tests;

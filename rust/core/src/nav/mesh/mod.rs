@@ -46,6 +46,12 @@ pub(in crate::nav) use zone::Zone;
 pub use zone::{DoorAccess, ZoneId, ZoneRole};
 
 #[cfg(test)]
+mod link_tests;
+#[cfg(test)]
+mod settings_tests;
+#[cfg(test)]
+mod stitching_tests;
+#[cfg(test)]
 mod tests;
 #[cfg(test)]
 mod zone_tests;

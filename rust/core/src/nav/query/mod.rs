@@ -44,6 +44,32 @@ pub use view::MeshQuery;
 pub use way::{Bearing, Gate, Lane};
 
 #[cfg(test)]
+mod detour_tests;
+#[cfg(test)]
+mod flood_tests;
+#[cfg(test)]
+mod flow_field_tests;
+#[cfg(test)]
+mod nearest_tests;
+#[cfg(test)]
+mod obstacle_tests;
+#[cfg(test)]
+pub(in crate::nav) mod oracle_testing;
+#[cfg(test)]
+mod raycast_tests;
+#[cfg(test)]
 mod roads_tests;
+#[cfg(test)]
+mod route_tests;
+#[cfg(test)]
+mod search_tests;
+#[cfg(test)]
+mod shortcut_tests;
+#[cfg(test)]
+mod shortest_path_tests;
+#[cfg(test)]
+mod sliding_tests;
+#[cfg(test)]
+mod terrain_tests;
 #[cfg(test)]
 mod tests;

@@ -34,6 +34,14 @@ pub use streaming::MAX_TILES;
 pub use transit::Transit;
 
 #[cfg(test)]
+mod bubble_tests;
+#[cfg(test)]
+mod level_edit_tests;
+#[cfg(test)]
+pub(crate) mod map_testing;
+#[cfg(test)]
 mod saved_bake_tests;
+#[cfg(test)]
+mod scheduling_tests;
 #[cfg(test)]
 mod streaming_tests;
