@@ -68,3 +68,7 @@ impl Occluder {
         })
     }
 }
+
+#[cfg(test)]
+#[path = "canvas_light_tests.rs"]
+mod canvas_light_tests;

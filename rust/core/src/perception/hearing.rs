@@ -186,3 +186,7 @@ fn walls_between(
     }
     walls
 }
+
+#[cfg(test)]
+#[path = "hearing_tests.rs"]
+mod hearing_tests;

@@ -67,3 +67,7 @@ pub fn brightness(light: Vec3) -> f32 {
     let level = green + 0.2126 * (red - green) + 0.0722 * (blue - green);
     if level.is_nan() { 0.0 } else { level }
 }
+
+#[cfg(test)]
+#[path = "light_tests.rs"]
+mod light_tests;

@@ -135,3 +135,7 @@ impl CornerTurn {
         )
     }
 }
+
+#[cfg(test)]
+#[path = "corner_tests.rs"]
+mod corner_tests;

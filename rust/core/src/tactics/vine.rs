@@ -249,3 +249,7 @@ impl Climber {
         ))
     }
 }
+
+#[cfg(test)]
+#[path = "vine_wall_tests.rs"]
+mod vine_wall_tests;

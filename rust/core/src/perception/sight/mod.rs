@@ -23,4 +23,18 @@ pub use tracker::{Announcement, MinimumTimes, REMEMBERED_TARGETS, Sighting, Trac
 pub use viewer::{MAX_SAMPLE_POINTS, Viewer};
 
 #[cfg(test)]
+mod clarity_tests;
+#[cfg(test)]
+mod detector_tests;
+#[cfg(test)]
+mod outline_tests;
+#[cfg(test)]
+mod sample_point_tests;
+#[cfg(test)]
+mod scene_testing;
+#[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod timer_tests;
+#[cfg(test)]
+mod tracker_tests;

@@ -1,0 +1,79 @@
+//! The drawn outline of a cone has to show what the detector sees.
+
+use super::outline::{level_rim, upper_and_lower_edges, whole_rim};
+use super::scene_testing::*;
+use super::*;
+use crate::base::random_testing::{Scatter, assert_near, for_seeds};
+use crate::base::turn;
+use crate::collision::CollisionCache;
+use crate::testing::block;
+use glam::Vec3;
+
+/// Whether a point lies in the fan of triangles from the origin to a rim.
+fn is_in_fan(rim: &[Vec3], point: Vec3) -> bool {
+    rim.windows(2).any(|pair| {
+        let [a, b] = [pair[0], pair[1]];
+        turn(a, b) > 1e-5
+            && turn(a, point) >= 0.0
+            && turn(point, b) >= 0.0
+            && turn(b - a, point - a) >= 0.0
+    })
+}
+
+#[test]
+fn the_outline_holds_the_points_that_are_in_sight_and_hardly_any_others() {
+    for_seeds(20, |random| {
+        let places = (0..15).map(|_| random.place(14.0)).filter(|place| place.length() > 2.0);
+        let walls =
+            CollisionCache::from_iter(places.map(|at| block((at - 1.0).into(), (at + 1.0).into())));
+        let cone = Cone::new(random.between(30.0, 360.0), 0.0, 15.0).with_ranges(4.0, 0.0);
+        let optics = Optics { cone, ..optics() };
+        let viewer = optics.viewer(gaze(Vec3::ZERO, random.place(1.0)), &[]);
+        let rim = whole_rim(&viewer, viewer.eye, &mut &walls);
+        let is_wrong = |point: &Vec3| {
+            let verdict = inspect_point(&viewer, *point, false, &mut walls.ground());
+            is_in_fan(&rim, *point) != (verdict == PointVerdict::InSight)
+        };
+        let wrong = (0..2000).map(|_| random.place(16.0)).filter(is_wrong).count();
+        assert!(wrong <= 8, "{wrong} of 2000");
+    });
+}
+
+#[test]
+fn in_the_open_the_rim_runs_from_left_to_right_at_the_range() {
+    let optics = optics();
+    let viewer = optics.viewer(ahead(), &[]);
+    let rim = level_rim(&viewer, viewer.eye, &mut &CollisionCache::default());
+    let side = 15.0 * 60f32.to_radians().sin();
+    assert!(
+        rim[0].abs_diff_eq(Vec3::new(-side, 0.0, -7.5), 1e-3)
+            && rim.is_sorted_by_key(|point| point.x)
+    );
+    assert!(rim[rim.len() - 1].abs_diff_eq(Vec3::new(side, 0.0, -7.5), 1e-3));
+    rim.iter().for_each(|point| assert_near(point.length(), 15.0, 1e-3));
+}
+
+#[test]
+fn the_corner_of_a_wall_is_found_closely_with_few_more_rays() {
+    let walls = CollisionCache::from_iter([block([1.234, -1.0, -5.1], [30.0, 1.0, -5.0])]);
+    let optics = optics();
+    let viewer = optics.viewer(ahead(), &[]);
+    let rim = level_rim(&viewer, viewer.eye, &mut &walls);
+    let corner = Vec3::new(1.234, 0.0, -5.1);
+    assert!(rim.iter().any(|point| point.distance(corner) < 0.03), "{rim:?}");
+    assert!(rim.len() < 60, "{}", rim.len());
+}
+
+#[test]
+fn the_upper_and_lower_edges_are_on_the_surface_of_the_cone() {
+    for vertical_angle in [0.0, 40.0] {
+        let optics = Optics { cone: Cone::new(100.0, vertical_angle, 15.0), ..optics() };
+        let viewer = optics.viewer(ahead(), &[]);
+        for edge in upper_and_lower_edges(&viewer) {
+            let is_seen = |stretch: f32| {
+                viewer.cone.contains(&viewer.eye, edge.with_y(edge.y * stretch), false)
+            };
+            assert_eq!([0.99, 1.01].map(is_seen), [true, false]);
+        }
+    }
+}
