@@ -1,4 +1,4 @@
-//! A hash that is the same on every platform and in every release, so that it can be saved.
+//! Digests values with XXH3. The hash is the same on every platform and in every release, so it can be saved.
 
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -8,6 +8,7 @@ pub fn checksum(bytes: &[u8]) -> u64 {
     XxHash3_64::oneshot(bytes)
 }
 
+/// Collects values as little-endian bytes, which `finish` hashes.
 #[derive(Default)]
 pub struct Digest(SmallVec<[u8; 128]>);
 
@@ -24,7 +25,8 @@ impl Digest {
         self
     }
 
-    /// To the nearest `grain`, since the editor and each physics engine round in their own ways.
+    /// Adds points rounded to the nearest `grain`, because the editor and each physics engine round in their
+    /// own ways.
     #[inline]
     pub fn roughly(&mut self, points: &[Vec3], grain: f32) -> &mut Self {
         for point in points {
@@ -38,7 +40,7 @@ impl Digest {
         self.number(checksum(text.as_bytes()))
     }
 
-    /// Other digests, in whatever order they come.
+    /// Adds other digests in such a way that their order does not matter.
     pub fn all(&mut self, digests: impl Iterator<Item = u64>) -> &mut Self {
         self.number(digests.fold(0, u64::wrapping_add))
     }

@@ -1,9 +1,9 @@
-//! Vectors and segments, seen from above.
+//! Plane geometry in X and Z: nearest points, crossings of segments, and Sutherland-Hodgman polygon clipping.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-/// Positive if `b` points to the right of `a`, seen from above.
+/// Returns the 2D cross product, which is positive if `b` points to the right of `a`, seen from above.
 pub fn turn(a: Vec3, b: Vec3) -> f32 {
     a.xz().perp_dot(b.xz())
 }
@@ -34,7 +34,8 @@ pub fn way_across(a: Vec3, b: Vec3, from: Vec3, to: Vec3) -> Vec3 {
     refracted_way_across(a, b, from, to, 1.0)
 }
 
-/// Roughly the same for the cheapest way, where a metre costs `ratio` times as much before the segment as beyond.
+/// Approximates the point of a segment by which the way is cheapest, when a metre before the segment costs
+/// `ratio` times as much as one beyond it.
 #[inline]
 pub fn refracted_way_across(a: Vec3, b: Vec3, from: Vec3, to: Vec3, ratio: f32) -> Vec3 {
     let along = (b - a).xz();

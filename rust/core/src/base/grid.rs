@@ -1,4 +1,5 @@
-//! Finds the points near a place, in time proportional to how many there are.
+//! A uniform grid, filled by counting sort, that finds the points near a place. A query takes time in
+//! proportion to the points that it finds.
 
 use glam::{IVec3, Vec3};
 
@@ -15,7 +16,7 @@ pub fn cells_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
 #[derive(Default)]
 pub struct PointGrid {
     cells_per_unit: f32,
-    /// Cells along each axis; a power of two.
+    /// The number of cells along each axis, which is a power of two.
     width: usize,
     /// Where each cell's run of `entries` starts, and one more for the end.
     starts: Vec<u32>,

@@ -1,8 +1,10 @@
-//! Where an editor handle can go, and the value that the pointer picks there.
+//! Where an editor handle can go, and the value that the pointer picks there, by casting the pointer's ray at
+//! a line or a plane.
 
 use glam::Vec3;
 
-/// A plane or line seen at less than about 3° gives no steady answer.
+/// The sine of the least angle at which a plane or a line can be picked on. Below about 3° the answer jumps
+/// about.
 const MIN_SINE: f32 = 0.05;
 
 /// The line of sight under the pointer. `direction` is of unit length.
@@ -13,7 +15,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// Where it meets a plane. `None` if that is edge-on or behind it.
+    /// Returns where the line meets a plane, or `None` if the plane is edge-on or behind the pointer.
     pub fn on_plane(&self, point: Vec3, normal: Vec3) -> Option<Vec3> {
         let normal = normal.try_normalize()?;
         let approach = self.direction.dot(normal);
@@ -23,7 +25,7 @@ impl Pointer {
     }
 }
 
-/// A value that grows by 1 with each `step` from `origin`.
+/// A straight track, on which the value grows by 1 with each `step` from `origin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rail {
     pub origin: Vec3,
@@ -43,8 +45,8 @@ impl Rail {
     }
 }
 
-/// The full angle of a cone, in degrees, held at the edge that is toward `side`. `forward` and
-/// `side` are square and of unit length.
+/// A circular track whose value is the full angle of a cone, in degrees. The handle is on the cone's edge
+/// toward `side`. `forward` and `side` are perpendicular and of unit length.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Swing {
     pub pivot: Vec3,
@@ -59,7 +61,7 @@ impl Swing {
         self.pivot + (self.forward * ahead + self.side * aside) * self.radius
     }
 
-    /// From 0 to 360. Dragged across the axis, it holds the other edge.
+    /// Returns an angle from 0 to 360. A handle that is dragged across the axis holds the cone's other edge.
     pub fn pick(&self, pointer: Pointer) -> Option<f32> {
         let offset = pointer.on_plane(self.pivot, self.forward.cross(self.side))? - self.pivot;
         Some(offset.dot(self.side).atan2(offset.dot(self.forward)).abs().to_degrees() * 2.0)

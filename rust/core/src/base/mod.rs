@@ -41,7 +41,7 @@ pub const TIME_SLACK: f64 = 1e-6;
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 pub type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
 
-/// A seeded stream of random numbers. There is no other source of them.
+/// A seeded stream of random numbers. Prowl uses no other source of them, so that runs can be repeated.
 pub type Random = fastrand::Rng;
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
-//! Hides the wait for memory in loops that hop from one allocation to the next.
+//! Software prefetching, which hides the wait for memory in loops that hop from one allocation to the next.
 
+/// The bytes that one prefetch loads.
 const CACHE_LINE: usize = 64;
 
 /// Starts loading `bytes` that will soon be read. It is only a hint, so any address will do.

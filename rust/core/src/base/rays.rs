@@ -1,4 +1,4 @@
-//! What the rules ask about the world.
+//! The traits by which the rules cast rays and capsules, whether the engine or the collision cache answers.
 
 use super::NodeId;
 use glam::Vec3;
@@ -9,7 +9,7 @@ pub struct Filter<'a> {
     pub mask: u32,
     /// These nodes and all their descendants are passed through.
     pub ignored: &'a [NodeId],
-    /// So are 2D one-way platforms.
+    /// Whether 2D one-way platforms are passed through too.
     pub passes_one_way: bool,
 }
 
@@ -35,12 +35,12 @@ pub trait RayCaster {
 
 /// Tells whether a segment is blocked, which is cheaper than finding where.
 pub trait Occluders {
-    /// Any one collider that blocks the segment.
+    /// Returns a collider that blocks the segment, which need not be the first.
     fn blocker(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<NodeId>;
 }
 
-/// Shortens a segment by `margin` at both ends, so that a surface under either end does not block
-/// it. `None` if nothing is left.
+/// Shortens a segment by `margin` at both ends, so that a surface under either end does not block it. Returns
+/// `None` if nothing is left.
 pub fn trim(from: Vec3, to: Vec3, margin: f32) -> Option<(Vec3, Vec3)> {
     let length = from.distance(to);
     (length > 2.0 * margin).then(|| {
@@ -52,10 +52,10 @@ pub fn trim(from: Vec3, to: Vec3, margin: f32) -> Option<(Vec3, Vec3)> {
 /// An upright capsule.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capsule {
-    /// Its lowest point.
+    /// The capsule's lowest point.
     pub feet: Vec3,
     pub radius: f32,
-    /// With the caps; less than twice the radius counts as that.
+    /// The height with both caps. Less than twice the radius counts as twice the radius.
     pub height: f32,
 }
 

@@ -57,7 +57,8 @@ impl Collider {
             if !Aabb::from_points(corners).intersects(region) {
                 return;
             }
-            // Measured from the point, so that precision does not fall far from the world's origin.
+            // Corners are measured from the point, so that precision does not fall far from the world's
+            // origin.
             let [a, b, c] = corners.map(|corner| corner - point);
             let gap = -Triangle::new(a, b, c).project_local_point(Vec3::ZERO, true).point;
             if let Some(normal) = gap.try_normalize() {
@@ -90,7 +91,8 @@ impl CollisionCache {
         Some(hit)
     }
 
-    /// The first parting plane that the ball reaches, and whether it touches that one's piece already.
+    /// Returns the first separating plane that the ball reaches, and whether the ball touches that plane's
+    /// piece already.
     fn next_plane(
         &self,
         center: Vec3,
@@ -111,7 +113,8 @@ impl CollisionCache {
                     return;
                 }
                 let share = gap.max(0.0) / approach;
-                // Of two that it overlaps, the nearer is a face and the other may be the edge of that face's neighbour.
+                // Of two pieces that the ball overlaps, the nearer is a face, and the other may be the edge
+                // of that face's neighbour.
                 if first.is_none_or(|(first, first_gap)| (share, gap) < (first.share, first_gap)) {
                     first = Some((BallHit { share, normal }, gap));
                 }

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A collider that has moved gets this many metres of room, so that most steps leave the tree as it is.
+/// Metres by which the box of a collider that has moved is grown, so that most of its steps leave the tree as
+/// it is.
 const MOVING_MARGIN: f32 = 0.5;
 
 /// Beyond this many colliders, rebuilding the tree would take much of a frame. Insertions keep it balanced.
@@ -172,19 +173,19 @@ impl CollisionCache {
         colliders.filter(|collider| collider.touches(region))
     }
 
-    /// A door's leaf or a platform's body, as far as it is on these layers.
+    /// Returns the colliders of a door's leaf or a platform's body that are on the layers of `mask`.
     pub fn parts_of(&self, fixture: NodeId, mask: u32) -> impl Iterator<Item = &Collider> {
         let parts = self.by_fixture.get(&fixture).into_iter().flatten();
         let parts = parts.map(|&index| &self.colliders[index as usize]);
         parts.filter(move |part| part.owner.is_ground && part.owner.layers & mask != 0)
     }
 
-    /// The colliders that the level is baked from, alone.
+    /// Returns occluders of just the colliders that the level is baked from.
     pub fn ground(&self) -> GroundOccluders<'_> {
         GroundOccluders { cache: self, has_fixtures: false }
     }
 
-    /// The level's colliders together with doors and platforms, where they are now.
+    /// Returns occluders of the level's colliders, and of doors and platforms where they are now.
     pub fn ground_and_fixtures(&self) -> GroundOccluders<'_> {
         GroundOccluders { cache: self, has_fixtures: true }
     }
@@ -202,7 +203,7 @@ impl CollisionCache {
         for collider in self.along(from, to, Filter { passes_one_way: false, ..filter }) {
             match collider.crossing(from, to) {
                 RayCrossing::Hit if filter.passes_one_way && collider.is_one_way() => {}
-                // The engine's ray passes one that faces any way.
+                // The engine's ray passes a one-way shape whichever way it faces.
                 RayCrossing::Hit if filter.passes_one_way && collider.has_one_way_shape() => {
                     verdict = Occlusion::AskTheEngine
                 }
@@ -242,7 +243,7 @@ impl CollisionCache {
     }
 }
 
-/// The leaves whose boxes a segment touches.
+/// Returns the leaves whose boxes a segment touches, by the slab test.
 pub(super) fn leaves_along(tree: &Bvh, from: Vec3, to: Vec3) -> impl Iterator<Item = u32> {
     let origin = Vec3A::from(from);
     // A finite stand-in for infinity keeps 0 × ∞ out of the products.

@@ -1,4 +1,4 @@
-//! A shape placed in the world.
+//! A collider: a shape that is placed in the world, with the body that owns it.
 
 use super::Aabb;
 use super::flat::Cover;
@@ -138,9 +138,10 @@ impl Collider {
         self.bounds.is_none_or(|bounds| bounds.intersects(region))
     }
 
-    /// The centre and radius of a ball that an overlap query finds it with. `number` picks among
-    /// its triangles, and the ball lies in front of that one, because queries ignore back faces.
+    /// Returns the centre and radius of a ball with which an overlap query finds the collider. `number` picks
+    /// one of its triangles. The ball lies in front of that triangle, because queries ignore back faces.
     pub fn probe(&self, number: usize) -> (Vec3, f32) {
+        /// The ball's radius, in metres.
         const RADIUS: f32 = 0.05;
         let (point, normal) = self.shape.sample(number);
         let normal = (self.to_local.matrix3.transpose() * normal).normalize_or_zero();
@@ -204,11 +205,12 @@ impl Collider {
         Some((depth(from - beyond, to + beyond)?, depth(to + beyond, from - beyond)?))
     }
 
-    /// What both engines would say of a segment that touches the bounds.
+    /// Tells whether both physics engines would hit the collider with a segment that touches its bounds.
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> RayCrossing {
         let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
         match *self.shape {
-            // A 2D platform's own shapes are mirrored as its floor, on every layer.
+            // The cache holds a 2D platform's shapes as a floor on every layer, so it cannot tell whether
+            // they block.
             Shape::Flat(ref flat) if flat.cover != Cover::Wall => {
                 if self.owner.fixture.is_some() {
                     RayCrossing::Unsure
@@ -261,6 +263,7 @@ fn is_square(basis: &Mat3A) -> bool {
     basis.determinant() > scales(basis).element_product() * (1.0 - 1e-6)
 }
 
+/// Whether a transform scales all axes alike, and is neither sheared nor mirrored.
 fn is_even(basis: &Mat3A) -> bool {
     let scales = scales(basis);
     scales.min_element() > scales.max_element() * (1.0 - 1e-4) && is_square(basis)

@@ -1,4 +1,4 @@
-//! Tells whether a collider is the one that something was made from, in another run.
+//! Hashes a collider's shape and place, so that a later run can tell whether a saved bake was made from it.
 
 use super::collider::{Collider, transformed};
 use super::shape::Shape;

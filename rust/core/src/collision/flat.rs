@@ -1,4 +1,4 @@
-//! The shapes of a 2D level: outlines in the XZ plane.
+//! The shapes of a 2D level: polygons in the XZ plane, with ray casts and clipping against their edges.
 
 use super::Aabb;
 use super::collider::Collider;
@@ -9,9 +9,9 @@ use parry3d::bounding_volume::BoundingVolume;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-/// The heights between which a wall stands: enough for every ray that is cast over the ground.
+/// The heights in metres between which a wall stands. They take in every ray that is cast over the ground.
 const HEIGHTS: [f32; 2] = [-1.0, 16.0];
-/// How far the outline of a circle may stand out from it, in the shape's own units.
+/// How far the polygon round a circle may stand out from it, in the shape's own units, which are pixels.
 const ROUNDING: f32 = 0.25;
 
 /// What an outline is to those who walk.
@@ -114,7 +114,7 @@ impl Flat {
         self.rings.iter().any(|ring| edges_of(ring).filter(is_crossed).count() % 2 == 1)
     }
 
-    /// Only a wall is hit, and only from outside.
+    /// Casts a segment at the shape. Only a wall is hit, and only from outside.
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
         if self.cover != Cover::Wall {
             return None;

@@ -1,4 +1,5 @@
-//! A grid of heights, one unit apart and centred on the origin, cut into triangles as Godot cuts it.
+//! A height map: a grid of heights, one unit apart and centred on the origin, cut into triangles as Godot
+//! cuts it. A ray tests only the cells that it passes, row by row.
 
 use super::cache::{Buffer, common_ends};
 use super::shape::{LocalHit, cast_triangle};
@@ -13,7 +14,8 @@ pub struct HeightMap {
     heights: Buffer<f32>,
 }
 
-/// The least and the greatest of the finite heights, four at a time.
+/// Returns the least and the greatest of the finite heights. It compares four at a time, because a map can
+/// have millions.
 fn range_of(heights: &[f32]) -> Option<(f32, f32)> {
     let (fours, rest) = heights.as_chunks();
     let lanes = fours.iter().copied().map(Vec4::from).chain(rest.iter().copied().map(Vec4::splat));
@@ -42,7 +44,7 @@ impl HeightMap {
         (*self.heights).as_ref()
     }
 
-    /// The first triangle from the cell with this number on, wrapping round.
+    /// Returns the first triangle of the cell with this number, or of the next cell that is no hole.
     pub(super) fn sample(&self, number: usize) -> [Vec3; 3] {
         let (columns, count) = (self.width - 1, (self.width - 1) * (self.depth - 1));
         let cells = (number % count..count).chain(0..count);

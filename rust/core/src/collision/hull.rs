@@ -17,6 +17,7 @@ pub struct Hull {
 impl Hull {
     /// Makes a thin plate of points that lie in one plane. Returns `None` if they enclose no area.
     pub fn flat(points: &[Vec3]) -> Option<Self> {
+        /// Half the plate's thickness, in the shape's own units.
         const HALF_THICKNESS: f32 = 5e-4;
         let first = *points.first()?;
         let longest = |a: &Vec3, b: &Vec3| a.length_squared().total_cmp(&b.length_squared());

@@ -1,4 +1,4 @@
-//! The ledge rule: find the wall, find the top, then check for room.
+//! Ledge detection with rays and capsules: find the wall, find the top, and then check for room.
 
 use super::ledge_top::{Probe, flattest_run, mean_normal, slope_of};
 use crate::base::{Capsule, Clearance, Filter, NodeId, OFF_GRID, RayCaster, RayHit};
@@ -7,13 +7,15 @@ use smallvec::SmallVec;
 
 /// The most downward rays in one row.
 const MAX_PROBES: usize = 256;
-/// The slack for rounding, in metres on the height limits and in degrees on the angles.
+/// Metres by which a height may pass its limit, for rounding.
 const HEIGHT_SLACK: f32 = 1e-3;
+/// Degrees by which an angle may pass its limit, for rounding.
 const ANGLE_SLACK: f32 = 0.05;
-/// How far above a surface a capsule is placed, so that roughness does not count as an obstacle.
+/// Metres above a surface at which a capsule is placed, so that roughness does not count as an obstacle.
 const SKIN: f32 = 0.04;
-/// A hit this far below the one before it is past the far edge.
+/// A hit that is this many metres below the one before it is past the far edge of the top.
 const DROP: f32 = 0.25;
+/// The radius in metres of the thin capsule that is swept to find a face with nothing under it.
 const SWEEP_RADIUS: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +28,7 @@ pub enum Rejection {
     NoRoom,
 }
 
-/// Lengths are metres and angles degrees.
+/// What counts as a ledge. Lengths are metres and angles are degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LedgeRules {
     pub min_height: f32,
@@ -75,7 +77,7 @@ pub struct Ledge {
 }
 
 impl LedgeRules {
-    /// `forward` is level and of unit length.
+    /// Looks for a ledge in front of someone's feet. `forward` is level and of unit length.
     pub fn find(
         &self,
         feet: Vec3,
@@ -103,7 +105,7 @@ impl LedgeRules {
 struct Wall {
     hit: RayHit,
     inward: Vec3,
-    /// How far out the character stands.
+    /// Metres from the wall to the character.
     gap: f32,
 }
 
@@ -154,7 +156,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         let height = (rules.min_height - 0.05).max(rules.min_height / 2.0).max(0.02);
         let first =
             self.cast_forward(height, travel).or_else(|| self.find_hanging_face(height, forward));
-        // Under a wide rim the wall is lower down, and so is a kerb that is too low.
+        // It tries again lower down, to find the wall under a wide rim, or a kerb that is too low.
         let hit = first.filter(|hit| rules.is_upright(hit.normal)).or_else(|| {
             let lower = [0.5, 0.1].into_iter().skip(usize::from(first.is_none()));
             lower
@@ -167,7 +169,8 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         Ok(Wall { hit, inward, gap: (hit.position - self.feet).dot(inward) })
     }
 
-    /// The face of something with nothing under it. The sweep says how far off it is, and rays how high.
+    /// Finds the face of something with nothing under it. A sweep tells how far off it is, and rays tell how
+    /// high.
     fn find_hanging_face(&mut self, bottom: f32, forward: Vec3) -> Option<RayHit> {
         let rules = self.rules;
         let pole = Capsule {
@@ -187,8 +190,8 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         faces.into_iter().flatten().min_by(|a, b| a.normal.y.abs().total_cmp(&b.normal.y.abs()))
     }
 
-    /// Looks down from well above the limit, so that a top just over it is seen for what it is.
-    /// Failing that it looks from lower down, for a sill under a lintel.
+    /// Finds the top with rays that start well above the height limit, so that a top just over the limit is
+    /// refused as too high. Failing that it looks from lower down, for a sill under a lintel.
     fn find_top(&mut self, wall: &Wall) -> Result<Top, Rejection> {
         let rules = self.rules;
         let limit = self.feet.y + rules.max_height;

@@ -1,11 +1,13 @@
-//! Picks a ledge's top out of a row of downward hits, past a rim of any shape.
+//! Picks a ledge's top out of a row of downward hits, as the flattest run of hits on one plane. That skips a
+//! rim of any shape.
 
 use crate::base::RayHit;
 use glam::Vec3;
 use std::ops::Range;
 
-/// Hits lie on one plane if their normals are within 5°, and they are within 2 cm of it.
+/// Two hits can lie on one plane only if the cosine between their normals is at least this, which is 5°.
 const PLANE_COSINE: f32 = 0.996;
+/// Metres from a plane within which a hit lies on it.
 const PLANE_DISTANCE: f32 = 0.02;
 
 /// Runs whose slopes differ by less than this many degrees are equally flat.

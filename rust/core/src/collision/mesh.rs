@@ -1,4 +1,5 @@
-//! A triangle mesh. Making one takes a single pass over its corners, and all else waits for its first use.
+//! A triangle mesh with a bounding-volume hierarchy. Making one takes a single pass over its corners, and the
+//! hierarchy waits for its first use.
 
 use super::Aabb;
 use super::cache::{Buffer, common_ends, leaves_along};
@@ -41,7 +42,8 @@ fn bounds_of(triangles: &[[Vec3; 3]]) -> Option<Aabb> {
 }
 
 impl Mesh {
-    /// Fronts are anticlockwise. Degenerate triangles are ignored. Returns `None` if there is no other.
+    /// Makes a mesh whose fronts are anticlockwise. Degenerate triangles are ignored. Returns `None` if all
+    /// are degenerate.
     pub fn new(triangles: impl IntoIterator<Item = [Vec3; 3]>, two_sided: bool) -> Option<Self> {
         let mesh = Self::clockwise(Box::new(Vec::from_iter(triangles)), two_sided)?;
         Some(Self { is_clockwise: false, ..mesh })
@@ -78,7 +80,7 @@ impl Mesh {
         self.stored().len()
     }
 
-    /// The first sound triangle from the one with this number on, wrapping round.
+    /// Returns the triangle with this number, or the next one that has an area.
     pub(super) fn sample(&self, number: usize) -> [Vec3; 3] {
         let (before, after) = self.stored().split_at(number % self.triangle_count());
         self.wound(after.iter().chain(before).copied().find(has_area).unwrap_or_default())
@@ -103,10 +105,11 @@ impl Mesh {
         })
     }
 
-    /// Whether the mesh has no opening and faces outward. The faces of such a surface cancel out.
+    /// Whether the mesh has no opening and faces outward. The area-weighted normals of such a surface add up
+    /// to zero.
     fn is_closed(&self) -> bool {
         *self.is_closed.get_or_init(|| {
-            // Summed with more bits, since there can be millions.
+            // The sums are doubles, because there can be millions of triangles.
             let mut sum = [0.0f64; 3];
             let mut area = 0.0;
             let mut volume = 0.0;
@@ -124,9 +127,10 @@ impl Mesh {
         self.pick(self.tree().intersect_aabb(region))
     }
 
-    /// A ray from inside a closed mesh leaves more often than it enters, even if its parts overlap.
+    /// Whether a point is inside the mesh. A ray from inside leaves more often than it enters, even if the
+    /// mesh's parts overlap.
     pub(super) fn encloses(&self, point: Vec3) -> bool {
-        // Two rays, because one through an edge counts both triangles.
+        // Two rays have to agree, because one that passes through an edge counts both its triangles.
         let rays = [Vec3::new(0.013, 1.0, 0.021), Vec3::new(-0.017, 1.0, 0.011)];
         self.is_closed()
             && rays.into_iter().all(|direction| {

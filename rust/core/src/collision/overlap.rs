@@ -29,7 +29,8 @@ fn furthest(points: &[Vec3], direction: Vec3) -> Vec3 {
 }
 
 impl Shape {
-    /// Returns `None` for a shape that is not convex and bounded.
+    /// Returns the shape's furthest point in a direction, or `None` for a shape that is not convex and
+    /// bounded.
     fn support(&self, direction: Vec3) -> Option<Vec3> {
         let outward = direction.normalize_or(Vec3::Y);
         Some(match *self {
@@ -50,7 +51,7 @@ impl Shape {
 impl Collider {
     /// Whether the collider comes within `radius` of the hull of `points`, whose surroundings are `region`.
     fn is_near(&self, points: &[Vec3], radius: f32, region: &Aabb) -> bool {
-        // Measured from the query, so that precision does not fall far from the world's origin.
+        // Points are measured from the query, so that precision does not fall far from the world's origin.
         let origin = points[0];
         let query = Convex(|direction| furthest(points, direction) - origin);
         let reaches = |support: &dyn Fn(Vec3) -> Vec3| {

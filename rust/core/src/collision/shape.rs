@@ -1,4 +1,4 @@
-//! Collision shapes in their own space.
+//! Collision shapes in their own space, with their bounds and ray casts.
 
 use super::Aabb;
 use super::flat::Flat;
@@ -88,7 +88,8 @@ impl Shape {
         }
     }
 
-    /// A convex shape is not hit from inside. A height map is hit from both sides.
+    /// Returns the first hit of a segment. A convex shape is not hit from inside, and a height map is hit
+    /// from both sides.
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
         match *self {
             Self::Box { half_size } => {
@@ -136,7 +137,7 @@ fn cast_round(shape: &impl RayCast, reach: f32, from: Vec3, to: Vec3) -> Option<
 
 /// Casts a segment at either side of a triangle. The triangle's front is where its corners run anticlockwise.
 pub(super) fn cast_triangle([a, b, c]: [Vec3; 3], from: Vec3, to: Vec3) -> Option<LocalHit> {
-    /// Lets neighbours overlap a little, so that no ray slips through the edge that they share.
+    /// The share of its size by which a triangle is grown, so that no ray slips through an edge between two.
     const SEAM: f32 = 1e-5;
     let (travel, normal) = (to - from, (b - a).cross(c - a));
     let scale = 1.0 / travel.dot(normal);

@@ -1,4 +1,5 @@
-//! A collider as triangles in world space.
+//! Tessellates a collider into triangles in world space for a bake, and tells the bake which colliders are
+//! simple.
 
 use super::Aabb;
 use super::collider::{Collider, transformed};
@@ -7,7 +8,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder};
 
-/// A round shape is given this many corners.
+/// The number of corners round a sphere, a capsule or a cylinder.
 const SEGMENTS: u32 = 24;
 
 impl Collider {

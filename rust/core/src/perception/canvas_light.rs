@@ -1,4 +1,4 @@
-//! How Godot draws a 2D light: its texture, its blending and its shadows.
+//! Works out a 2D light as Godot draws it: its texture, its blend mode and the shadows of its occluders.
 
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
@@ -10,7 +10,7 @@ pub enum Blend {
 }
 
 impl Blend {
-    /// A light's energy is in its alpha.
+    /// Blends a light into the colour under it. The light's energy is in its alpha.
     pub fn apply(self, under: Vec3, light: Vec4) -> Vec3 {
         match self {
             Self::Add => under + light.xyz() * light.w,
@@ -26,13 +26,13 @@ pub struct LightTexture {
 }
 
 impl LightTexture {
-    /// From rows of RGBA bytes. `None` unless they fill a rectangle.
+    /// Makes a texture from rows of RGBA bytes. Returns `None` unless they fill a rectangle.
     pub fn new(width: usize, bytes: &[u8]) -> Option<Self> {
         let pixels = bytes.as_chunks().0.to_vec();
         (!pixels.is_empty() && pixels.len().is_multiple_of(width)).then_some(Self { width, pixels })
     }
 
-    /// At a place from 0 to 1 each way.
+    /// Samples the texture with bilinear filtering. `uv` runs from 0 to 1 each way.
     pub fn sample(&self, uv: Vec2) -> Vec4 {
         let size = Vec2::new(self.width as f32, (self.pixels.len() / self.width) as f32);
         let at = (uv * size - 0.5).clamp(Vec2::ZERO, size - 1.0);

@@ -1,4 +1,5 @@
-//! Who hears a noise, and how loud it is to each.
+//! Who hears a noise, and how loud. Rays count the walls on the straight line, and a flood of the navmesh
+//! finds the way round them.
 
 use super::listener_grid::ListenerGrid;
 use crate::base::{Filter, NodeId, RayCaster, trim};
@@ -7,10 +8,11 @@ use crate::platformer::Passages;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+/// The most walls that muffle one noise.
 const MAX_WALLS: i32 = 16;
 /// The most surfaces that one noise is traced through. Characters, and the tiles of a thick wall, take a ray each.
 const MAX_SURFACES: usize = 128;
-/// Metres: the side of the cells in which listeners are found.
+/// The side of the grid cells in which listeners are found, in metres.
 const CELL_SIZE: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +40,7 @@ pub struct Noise {
 
 /// What hearing asks about a scene, besides rays.
 pub trait Acoustics {
-    /// Exactly where a listener is now.
+    /// Returns where a listener is now, which may differ from its place in the grid.
     fn ear_of(&self, listener: NodeId) -> Option<Vec3>;
     /// Whether a collider muffles noise. A character does not.
     fn is_wall(&self, collider: NodeId) -> bool;
@@ -64,7 +66,8 @@ pub struct Hearing {
 }
 
 impl Hearing {
-    /// `metre` is in world units, and `margin` is a length too small to matter.
+    /// Makes an empty set of listeners. `metre` is a metre in world units, and `margin` is a length too small
+    /// to matter.
     pub fn new(metre: f32, margin: f32) -> Self {
         Self {
             listeners: FxHashMap::default(),
@@ -86,8 +89,8 @@ impl Hearing {
         self.grid.place(node, None);
     }
 
-    /// Each listener that hears a noise, oldest first, with a loudness above 0: the louder of what comes
-    /// through the walls and what comes round them.
+    /// Returns each listener that hears a noise, oldest first, with a loudness above 0. That is the louder of
+    /// what comes through the walls and what comes round them.
     pub fn hear(
         &self,
         noise: &Noise,
@@ -119,7 +122,7 @@ impl Hearing {
         heard.into_iter().map(|heard| (heard.node, heard.loudness)).collect()
     }
 
-    /// Finds who hears a noise along the straight line. `doors` are those that are shut.
+    /// Works out what one listener hears along the straight line. `doors` are those that are shut.
     fn hear_directly(
         &self,
         node: NodeId,
@@ -136,7 +139,7 @@ impl Hearing {
         if !is_in_range {
             return None;
         }
-        // A leaf has its door's damping, and is no wall besides.
+        // A door's leaf muffles by its door's damping, so it must not count as a wall too.
         let crossed = doors.iter().filter(|(_, door)| door.is_crossed_by(ear, noise.position));
         let own = listener.carrier.into_iter().chain(noise.lineage.first().copied());
         let ignored = Vec::from_iter(own.chain(crossed.map(|&(node, _)| node)));
@@ -167,7 +170,7 @@ fn walls_between(
     rays: &mut impl RayCaster,
 ) -> i32 {
     let step = (to - from).normalize_or_zero() * margin;
-    // How far back a look for the last wall's far side goes.
+    // `behind` is the end of the backward ray that looks for air between this wall and the last.
     let (mut walls, mut behind) = (0, None);
     for _ in 0..MAX_SURFACES {
         let hit = trim(from, to, margin).and_then(|(start, end)| rays.cast(start, end, filter));
@@ -177,11 +180,11 @@ fn walls_between(
             behind = None;
             continue;
         }
-        // A look back that starts inside the last collider meets nothing.
+        // A backward ray that starts inside the last collider meets nothing, so then the two touch.
         let is_joined =
             behind.is_some_and(|behind| rays.cast(hit.position - step, behind, filter).is_none());
         walls += i32::from(!is_joined);
-        // A wall's first face may be all there is of it, so the next look takes that in.
+        // A wall may be a single face, so the next backward ray reaches just past this one.
         behind = Some(if is_joined { hit.position + step / 2.0 } else { hit.position - step });
     }
     walls

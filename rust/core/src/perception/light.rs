@@ -1,4 +1,4 @@
-//! How much of a 3D light falls on a point. The falloffs are the ones that Godot renders with.
+//! How much of a 3D light falls on a point. The attenuation formulas are the ones that Godot renders with.
 
 use glam::Vec3;
 

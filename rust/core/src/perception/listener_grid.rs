@@ -1,4 +1,4 @@
-//! Finds the listeners near a noise.
+//! A spatial hash that finds the listeners near a noise.
 
 use crate::base::{NodeId, OrderedMap};
 use glam::Vec3;

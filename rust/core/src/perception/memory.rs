@@ -1,4 +1,4 @@
-//! The latest thing that a guard sensed or was told.
+//! The last known position of what a guard sensed or was told, and its extrapolation by dead reckoning.
 
 use crate::base::NodeId;
 use glam::Vec3;

@@ -1,13 +1,14 @@
-//! Takes someone who hangs on a wall round a square corner.
+//! Takes a climber who hangs on a wall round a square corner: on an arc about an outer edge, or by turning on
+//! the spot at an inner one.
 
 use crate::base::{RayHit, on_plane};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 /// The least cosine between a wall's normal and the way along the last wall, for a corner to be square.
 const SQUARE: f32 = 0.8;
-/// Metres: how far past an outer corner the next wall is felt for, and how far behind it.
+/// Metres past an outer corner, and behind the wall's face, at which a ray looks for the next wall.
 const FEEL: f32 = 0.15;
-/// Metres that a turn on the spot counts as.
+/// The metres of input that the turn at an inner corner takes.
 const INNER_LENGTH: f32 = 0.5;
 
 /// Where a climber is, and the level way that it faces.
@@ -21,11 +22,11 @@ pub struct Stance {
 #[derive(Clone, Copy)]
 pub struct Hang {
     pub stance: Stance,
-    /// From the wall.
+    /// The distance from the climber to the wall.
     pub gap: f32,
-    /// From its middle to a hand.
+    /// The distance from the climber's middle to a hand.
     pub half_width: f32,
-    /// Above its position, at which it feels for walls.
+    /// The height above the climber's position at which rays look for walls.
     pub height: f32,
 }
 
@@ -35,13 +36,13 @@ pub struct CornerTurn {
     pub end: Stance,
     /// The edge of an outer corner.
     pub pivot: Option<Vec3>,
-    /// 1 is to the right.
+    /// The side that the corner is on: 1 is the right, and -1 the left.
     side: f32,
     travelled: f32,
 }
 
 impl Hang {
-    /// The corner into a wall that is about as near on one side as the wall in front.
+    /// Returns the turn onto a wall at the climber's side, if that is about as near as the wall in front.
     pub fn inner_corner(
         &self,
         side: f32,
@@ -60,7 +61,7 @@ impl Hang {
         Some(CornerTurn { start, end, pivot: None, side, travelled: 0.0 })
     }
 
-    /// The corner at which the wall ends, just beyond a hand.
+    /// Returns the turn round the wall's end, if that is just beyond a hand.
     pub fn outer_corner(
         &self,
         side: f32,
@@ -91,7 +92,7 @@ impl Hang {
 }
 
 impl CornerTurn {
-    /// The wall has moved.
+    /// Moves the turn with its wall.
     pub fn carry(&mut self, motion: &Affine3A) {
         for Stance { position, inward } in [&mut self.start, &mut self.end] {
             *position = motion.transform_point3(*position);
@@ -109,7 +110,7 @@ impl CornerTurn {
         let round = |pivot: Vec3, share: f32| {
             pivot - on_plane(turned(share) * (pivot - start.position).xz().dot(start.inward))
         };
-        // Along the wall, round the corner, and along the next.
+        // The turn has three legs: along the wall, round the corner, and along the next wall.
         let legs = self.pivot.map_or([0.0, INNER_LENGTH, 0.0], |pivot| {
             let [on, off] = [0.0, 1.0].map(|share| round(pivot, share));
             [

@@ -1,16 +1,17 @@
-//! Which way four limbs may move on a climbable surface.
+//! Free climbing on vines. A ray from each leading limb tests a move for holds, and a move that fails slides
+//! along one axis.
 
 use super::corner::{CornerTurn, Hang, Stance};
 use crate::base::{OFF_GRID, RayHit};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-/// A longer move is made in pieces, so that it meets whatever a slow one would.
+/// The longest step, in metres. A longer move is made in steps, so that it meets whatever a slow one would.
 const MAX_STEP: f32 = 0.03;
-/// The rest of a still longer move is dropped.
+/// The most steps of one move. The rest of a longer move is dropped.
 const MAX_STEPS: f32 = 512.0;
 /// A part of the input under this share of its length counts as zero.
 const DEAD_ZONE: f32 = 0.25;
-/// Something that stands out from the vines by more than this is an obstacle, not their end.
+/// Something that stands out from the vines by more than this many metres is an obstacle, and not their end.
 const PROUD: f32 = 0.03;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +23,7 @@ pub enum Limb {
 }
 
 impl Limb {
-    /// In the order that breaks a tie for the lead.
+    /// All limbs, in the order that breaks a tie for the lead.
     pub const ALL: [Self; 4] = [Self::LeftHand, Self::RightHand, Self::LeftFoot, Self::RightFoot];
 
     fn side(self) -> Vec2 {
@@ -82,7 +83,7 @@ impl Climber {
         )
     }
 
-    /// `length` is how far full input would go.
+    /// Returns how far the climber can move with some input. `length` is how far full input would go.
     pub fn resolve(&self, input: Vec2, length: f32, vines: &mut impl Vines) -> Resolved {
         let (count, piece) = Self::pieces(input.length().min(1.0) * length);
         let (mut moved, mut total) = (*self, Resolved::default());
@@ -98,7 +99,8 @@ impl Climber {
         total
     }
 
-    /// The whole move if it can, else the larger part that can, at full length.
+    /// Makes one step in the input's direction. If that is refused, it tries the larger part and then the
+    /// smaller, each at full length.
     fn step(&self, direction: Vec2, length: f32, vines: &mut impl Vines) -> Resolved {
         let signs_above = |least: f32| {
             Vec2::select(direction.abs().cmpge(Vec2::splat(least)), direction.signum(), Vec2::ZERO)
@@ -128,7 +130,8 @@ impl Climber {
         Resolved { displacement: Vec3::ZERO, end }
     }
 
-    /// Stops at the first ray that rules the move out.
+    /// Returns why a step is not possible, or `None` if it is. It stops at the first ray that rules the step
+    /// out.
     fn refusal(&self, displacement: Vec3, sides: Vec2, vines: &mut impl Vines) -> Option<Refusal> {
         let checked = || Limb::ALL.into_iter().filter(move |limb| limb.side().dot(sides) >= 0.0);
         let destination = |limb: Limb| self.limbs[limb as usize] + displacement;
@@ -181,8 +184,8 @@ impl Climber {
         vines.grip(from, to).filter(|grip| grip.is_climbable).map(|grip| grip.hit)
     }
 
-    /// The corner that sideways input leads round, if there are holds for all limbs beyond it. `step`
-    /// is what that input gives on this wall, from which it hangs `gap` away.
+    /// Returns the corner that sideways input leads round, if all limbs have holds beyond it. `step` is the
+    /// move that the input gives on this wall, and `gap` is the climber's distance from the wall.
     pub fn corner(
         &self,
         origin: Vec3,
@@ -222,8 +225,8 @@ impl Climber {
         Limb::ALL.into_iter().filter_map(|limb| self.hold(limb, vines)).nth(1).is_some()
     }
 
-    /// The mean normal under the limbs, and the gap from `origin` to the surface. `None` with fewer
-    /// than two holds.
+    /// Returns the mean normal under the limbs, and the gap from `origin` to the surface. Returns `None` with
+    /// fewer than two holds.
     pub fn surface(&self, origin: Vec3, vines: &mut impl Vines) -> Option<(Vec3, f32)> {
         let holds = Limb::ALL.map(|limb| self.hold(limb, vines));
         let count = holds.iter().flatten().count();
@@ -235,7 +238,7 @@ impl Climber {
             .try_normalize()
             .filter(|_| count >= 2)?;
         let gap_to = |point: Vec3| (point - origin).dot(self.forward);
-        // A trunk is nearer at the chest than at the hands.
+        // The gap is measured at the chest if it can be, because a trunk is nearer there than at the hands.
         let middle = self.limbs.iter().sum::<Vec3>() / 4.0;
         let chest = self
             .grip_from(middle, vines)

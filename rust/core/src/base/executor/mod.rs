@@ -1,4 +1,4 @@
-//! All use of threads. Every caller copes with getting none.
+//! All use of threads: a parallel map and background jobs. Every caller also works when there are no threads.
 
 #[cfg(feature = "threads")]
 mod pool;
@@ -9,6 +9,7 @@ mod threads;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use threads::{available_threads, join_all, run_detached, run_in_background};
 
+/// The most threads that are used, however many cores there are.
 pub const MAX_THREADS: usize = 64;
 
 /// How many background jobs may run at once: one for each core up to 8, less one for the game unless
@@ -22,8 +23,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Shares `items` among the calling thread and so many `helpers`, in pieces that do not depend on how many those
-/// are. `work` gets the index of each piece's first item, and the results come in order.
+/// Maps `items` in parallel, on the calling thread and on `helpers` more. The pieces do not depend on the
+/// number of threads, so neither do the results, which come in order. `work` gets the index of each piece's
+/// first item.
 pub fn map_pieces<T: Send, R: Send>(
     helpers: usize,
     items: &mut [T],

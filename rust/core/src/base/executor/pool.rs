@@ -16,12 +16,12 @@ type Job = Box<dyn FnOnce() + Send>;
 struct Background {
     /// Each job, with the most threads that may be on background jobs when it starts.
     waiting: VecDeque<(usize, Job)>,
-    /// The threads that are working through `waiting`.
+    /// How many threads are working through `waiting`.
     runners: usize,
 }
 
 impl Background {
-    /// A runner's next job. With `None` the runner has been counted out, and must stop.
+    /// Returns a runner's next job. After `None` the runner no longer counts as one, and must stop.
     fn next_job(&mut self) -> Option<Job> {
         let runners = self.runners;
         let next = self.waiting.pop_front_if(|(limit, _)| runners <= *limit);
@@ -30,7 +30,7 @@ impl Background {
     }
 }
 
-/// Once it is dropped, its threads finish their work and end.
+/// A rayon pool with a queue of background jobs. Once it is dropped, its threads finish their work and end.
 pub(super) struct Pool {
     threads: Option<Arc<ThreadPool>>,
     handles: Vec<JoinHandle<()>>,
@@ -44,8 +44,8 @@ impl Pool {
         Self { threads: None, handles: Vec::new(), background_threads, background: Arc::default() }
     }
 
-    /// The threads, of which at least `helpers` are free of background jobs. `None` if the system
-    /// cannot give so many.
+    /// Returns the threads, of which at least `helpers` are free of background jobs. Returns `None` if the
+    /// system cannot give so many.
     pub fn with_helpers(&mut self, helpers: usize) -> Option<Arc<ThreadPool>> {
         let count = self.background_threads + helpers;
         if self.handles.len() < count {
@@ -65,7 +65,8 @@ impl Pool {
         self.threads.clone()
     }
 
-    /// Queues a job, to start while at most `limit` threads are on such jobs. False if there are no threads.
+    /// Queues a job, to start while at most `limit` threads are on background jobs. Returns false if there
+    /// are no threads.
     pub fn queue(&mut self, limit: usize, job: Job) -> bool {
         let Some(threads) = self.with_helpers(0) else { return false };
         let mut background = lock(&self.background);

@@ -1,4 +1,4 @@
-//! A build without threads behaves as a system that has none to give.
+//! The executor of a build without threads. It behaves as a system that has none to give.
 
 pub fn available_threads() -> usize {
     1

@@ -1,4 +1,5 @@
-//! Threads that nobody waits for until the library is unloaded, by when they must really have stopped.
+//! The executor of a build with threads. Nobody waits for a thread until the library is unloaded. All are
+//! joined then, because their code is about to go.
 
 use super::pool::Pool;
 use super::{MAX_THREADS, background_threads, lock};
@@ -6,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use std::thread::JoinHandle;
 
 pub fn available_threads() -> usize {
-    // Asking the system reads several files.
+    // The count is kept, because asking the system reads several files.
     static COUNT: OnceLock<usize> = OnceLock::new();
     *COUNT.get_or_init(|| {
         std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
@@ -32,6 +33,7 @@ fn join(thread: JoinHandle<()>) {
     let _ = thread.join();
 }
 
+/// Keeps threads for `join_all`, and joins the earlier ones that have ended by now.
 pub(super) fn let_end(threads: impl IntoIterator<Item = JoinHandle<()>>) {
     let mut ending = lock(&ENDING);
     ending.extract_if(.., |thread| thread.is_finished()).for_each(join);

@@ -11,7 +11,7 @@ use glam::{IVec3, Vec3};
 const CELL_SIZE: f32 = 32.0;
 /// The grid is shifted by this many metres from round coordinates, where levels put their floors.
 const GRID_OFFSET: f32 = CELL_SIZE / 4.0;
-/// A region of more cells than this is left to the steady rounds.
+/// A region of more cells than this is not noted, and is left to the steady round of audits.
 const MAX_CELLS: f32 = 8192.0;
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Attention {
         self.now += delta;
     }
 
-    /// Whether any part of a region has mattered lately.
+    /// Whether any part of a region has been noted lately.
     pub fn covers(&self, region: &Aabb) -> bool {
         self.due_times.keys().any(|&cell| bounds_of(cell).intersects(region))
     }

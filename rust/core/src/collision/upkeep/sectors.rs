@@ -36,13 +36,13 @@ impl Sector {
         Aabb::new(corner, corner + Vec3::new(side, ROOT_SIDE, side))
     }
 
-    /// The box round all its views.
+    /// Returns the box round all four views of the sector.
     pub fn surroundings(self) -> Aabb {
         let [first, others @ ..] = self.views().map(SectorView::bounds);
         others.iter().fold(first, |all, view| all.merged(view))
     }
 
-    /// The views from above come first.
+    /// Returns the sector's view from each side. The two from above come first.
     pub fn views(self) -> [SectorView; 4] {
         [0, 1, 2, 3].map(|side| SectorView { sector: self, side })
     }
@@ -68,7 +68,8 @@ impl SectorView {
         self.side < 2
     }
 
-    /// A box centred on that side, whose nearest face from anywhere in the sector is the opposite one.
+    /// Returns the query's box. It is centred on the view's side, and its nearest face from anywhere in the
+    /// sector is the opposite one.
     pub fn bounds(self) -> Aabb {
         let region = self.sector.bounds();
         let outward = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z][usize::from(self.side)];

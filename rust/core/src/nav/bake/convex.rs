@@ -1,5 +1,5 @@
-//! Cuts outlines into convex polygons: a constrained Delaunay triangulation, and then Hertel and
-//! Mehlhorn's merging.
+//! Partitions outlines into convex polygons: a constrained Delaunay triangulation, and then the
+//! Hertel-Mehlhorn algorithm on its half-edges.
 
 use super::offset::{Ring, edges_of, vector};
 use crate::base::OrderedSet;
@@ -10,31 +10,33 @@ use i_overlay::string::overlay::StringOverlay;
 use smallvec::SmallVec;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
+/// The most corners that merging gives a polygon.
 const MAX_CORNERS: usize = 12;
-/// A tile keeps numbers to spare for the pieces that zones cut.
+/// The most polygons of one tile. It is half of what 16 bits can number, which leaves the rest for the pieces
+/// that zones cut.
 const MAX_PIECES: usize = 32_768;
 
 type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
 pub(super) struct Piece {
-    /// Each with the piece across the edge that starts there.
+    /// Each corner, with the number of the piece across the edge that starts there.
     pub corners: SmallVec<[(DVec2, Option<u16>); 8]>,
     pub terrain: u16,
 }
 
-/// One side of an edge. The other side's number differs in the last bit.
+/// One side of an edge. The number of its twin differs in the last bit.
 #[derive(Clone, Copy)]
 struct Side {
     from: DVec2,
     previous: usize,
     next: usize,
     is_fixed: bool,
-    /// Of its face. `None` is no ground.
+    /// The terrain of the half-edge's face, or `None` where there is no ground.
     terrain: Option<u16>,
 }
 
-/// Splits the rings' edges wherever they meet, by snap rounding on the grid. Of the edges that result,
-/// no two cross.
+/// Splits the rings' edges wherever they meet, by snap rounding on the grid, so that no two of the resulting
+/// edges cross.
 fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 2]> {
     let mut overlay = StringOverlay::new(0);
     rings.for_each(|ring| overlay.add_string_contour(ring));
@@ -45,8 +47,8 @@ fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 
     edges.map(|ends| [vector(ends[0]), vector(ends[1])]).collect()
 }
 
-/// Spade is given only constraints that do not cross. It can split crossing ones itself, but does so
-/// in floating point, and panics where three meet near one point.
+/// Makes the constrained triangulation. Spade is given only constraints that do not cross, because it splits
+/// crossing ones in floating point, and panics where three meet near one point.
 fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
     let edges = if marks.is_empty() {
         ground.iter().flat_map(|ring| edges_of(ring)).collect()
@@ -62,7 +64,8 @@ fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
     (!has_crossing).then_some(mesh)
 }
 
-/// Gives each stretch of triangles between outlines the terrain at the middle of its largest.
+/// Flood-fills the triangles between outlines, and gives each such area the terrain at the middle of its
+/// largest triangle.
 fn mark_terrains(
     sides: &mut [Side],
     mut is_seen: Vec<bool>,
@@ -97,7 +100,7 @@ fn ring_from(sides: &[Side], first: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Takes out, longest first, each edge whose two faces make a convex one.
+/// Removes each edge whose two faces together are convex, longest edge first.
 fn merge(sides: &mut [Side]) {
     let is_inner = |&side: &usize| {
         sides[side].terrain.is_some() && sides[side].terrain == sides[side ^ 1].terrain
@@ -111,7 +114,8 @@ fn merge(sides: &mut [Side]) {
         let is_convex = |&(before, after): &(usize, usize)| {
             let [a, b, c] = [before, after, after ^ 1].map(|side| sides[side].from);
             let (turn, ahead) = ((b - a).perp_dot(c - b), (b - a).dot(c - b));
-            // Along another terrain each edge keeps a piece of its own, by which a path can come back.
+            // Edges along another terrain stay in separate pieces, so that a path can leave by one and come
+            // back by the next.
             let is_beside_other = |side: usize| {
                 sides[side ^ 1].terrain.is_some_and(|other| Some(other) != sides[side].terrain)
             };
@@ -129,7 +133,8 @@ fn merge(sides: &mut [Side]) {
     }
 }
 
-/// No piece lies across an edge of `ground` or of `marks`. `None` if they are too many.
+/// Returns convex pieces, of which none lies across an edge of `ground` or of `marks`. Returns `None` if they
+/// are too many.
 pub(super) fn partition(
     ground: &[Ring],
     marks: &[Ring],

@@ -1,11 +1,11 @@
-//! Reopens the passages that erosion by an agent's radius has closed by less than a cell.
+//! Reopens the passages that morphological erosion by an agent's radius has closed by less than a cell.
 //!
 //! Walls grow by up to a cell and a half when they are rasterized at an angle, and the radius is
 //! rounded up to whole cells. Together that shuts doors which the agent fits through with ease.
 
 use crate::base::OrderedSet;
 
-/// Each cell's four neighbours, or `NO_CELL`.
+/// The numbers of a cell's four neighbours, with `NO_CELL` where it has none.
 pub(super) type Neighbours = [u32; 4];
 pub(super) type Cells = OrderedSet<u32>;
 
@@ -13,11 +13,11 @@ pub(super) const NO_CELL: u32 = u32::MAX;
 
 /// Ground that is at most this many cells across is a passage.
 pub(super) const NARROW: usize = 6;
-/// Steps by which a passage is extended, to join it to the ground at its ends.
+/// Cells by which a passage is extended, to join it to the ground at its ends.
 pub(super) const MOUTH: usize = 3;
 
-/// Adds to the eroded `areas` the passages, eroded one cell less. `loose` is eroded two cells less.
-/// An area of 0 is unwalkable.
+/// Adds the passages to the eroded `areas`, with one cell less of erosion. `loose` is the same ground with
+/// two cells less. An area of 0 is unwalkable.
 pub(super) fn reopen_passages(neighbours: &[Neighbours], loose: &[u8], areas: &mut [u8]) {
     let is_loose = |cell: u32| has(loose, cell);
     let is_inner =
@@ -48,7 +48,7 @@ pub(super) fn is_narrow(
     [0, 1].into_iter().any(|side| length(side) + length(side + 2) <= limit + 1)
 }
 
-/// A cell, and the ground that follows it toward one side.
+/// Returns a cell and the unbroken row of ground that follows it toward one side.
 pub(super) fn run(
     neighbours: &[Neighbours],
     cell: u32,
@@ -59,7 +59,7 @@ pub(super) fn run(
     std::iter::successors(Some(cell), next)
 }
 
-/// With the cells that are up to `steps` away over passable ones.
+/// Dilates a set: adds the cells that are up to `steps` away over passable ones.
 pub(super) fn spread(
     neighbours: &[Neighbours],
     mut cells: Cells,

@@ -17,19 +17,21 @@ use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::Overlay;
 use i_overlay::core::overlay_rule::OverlayRule;
 
-/// Steps of the grid in a metre.
+/// The number of grid steps in a metre.
 const GRID: f64 = 8192.0;
-/// In steps: half the widest crack between two floors that is closed, and how far a corner may be out of line.
+/// Half the widest crack between two floors that is closed, in grid steps.
 const WELD: f64 = 128.0;
+/// Grid steps by which a corner may be out of line and still be dropped as straight.
 const ROUNDING: f64 = 8.0;
-/// In steps. A body keeps a margin from walls, and wedges in a gap with less than this to spare.
+/// A gap with fewer grid steps than this to spare is closed, because a body keeps a margin from walls and
+/// would wedge in it.
 const SPARE: f64 = 100.0;
 
-/// In steps. Rounding can leave a corner of a vast shape far outside the tile that it was cut to, and
-/// the clipper's integers overflow at twice this.
+/// The greatest coordinate, in grid steps. Rounding can leave a corner of a vast shape far outside the tile
+/// that it was cut to, and the clipper's integers overflow at twice this.
 const LIMIT: DVec2 = DVec2::splat((1 << 29) as f64);
 
-/// Between the world and a tile's own grid.
+/// Converts between the world and a tile's own integer grid.
 struct Frame {
     tile: Aabb,
     side: f64,
@@ -41,7 +43,8 @@ impl Frame {
         points.iter().map(place).map(|at| snapped(at.clamp(-LIMIT, LIMIT))).collect()
     }
 
-    /// Neighbouring tiles get the very same numbers for their border.
+    /// Converts a point of the grid to the world. Neighbouring tiles get the very same numbers for their
+    /// border.
     fn point(&self, at: DVec2) -> Vec3 {
         let Aabb { mins, maxs } = self.tile;
         let place = |along: f64, low: f32, high: f32| {
@@ -50,7 +53,7 @@ impl Frame {
         Vec3::new(place(at.x, mins.x, maxs.x), 0.0, place(at.y, mins.z, maxs.z))
     }
 
-    /// With no edge longer than `max_edge`, except along the tile's border.
+    /// Returns a ring with its edges split to at most `max_edge`, except those along the tile's border.
     fn subdivided(&self, ring: &Ring, max_edge: f64) -> Ring {
         let corners = |[a, b]: [DVec2; 2]| {
             let is_inner = self.border_of(a, b) == Across::Wall;
@@ -90,9 +93,9 @@ fn is_inside(rings: &[Ring], point: DVec2) -> bool {
 #[derive(Default)]
 struct Layout {
     walls: Vec<Ring>,
-    /// Grown already.
+    /// The floors' outlines, which have been grown already.
     floors: Vec<Ring>,
-    /// By rank, kind and the bits of the travel cost.
+    /// The outlines of painted tiles, by rank, kind and the bits of the travel cost.
     paints: OrderedMap<(u32, std::sync::Arc<str>, u32), Vec<Ring>>,
 }
 
@@ -125,7 +128,7 @@ impl Layout {
     }
 }
 
-/// Where the agent's middle can be.
+/// Returns the outlines of where the agent's centre can be: the floor without the grown walls.
 fn free_ground(
     job: &TileJob,
     plane: Plane,
@@ -151,7 +154,7 @@ fn free_ground(
     combine(&[frame.ring(&floor)], &Vec::from_iter(grown.chain(plugs)), OverlayRule::Difference)
 }
 
-/// Each terrain with its outlines in the tile, lowest first.
+/// Returns each terrain with its outlines in the tile, lowest priority first.
 fn paints(job: &TileJob, layout: Layout, frame: &Frame) -> Vec<(Terrain, Vec<Ring>)> {
     let tile = square(frame.tile);
     let of_tiles = layout.paints.into_iter().map(|((_, kind, travel), rings)| {
@@ -167,7 +170,7 @@ fn paints(job: &TileJob, layout: Layout, frame: &Frame) -> Vec<(Terrain, Vec<Rin
     of_tiles.chain(of_volumes).map(crop).collect()
 }
 
-/// The tile's polygons and its terrains. `None` if they are too many.
+/// Returns the tile's polygons and its terrains, or `None` if the polygons are too many.
 pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>)> {
     let (plane, tile) = (job.settings.plane?, job.settings.tile_bounds(job.key));
     let frame = Frame { tile, side: (f64::from(tile.maxs.x - tile.mins.x) * GRID).round() };

@@ -1,4 +1,5 @@
-//! Generates jump, drop and climb links along the edges of the mesh.
+//! Generates off-mesh links for jumps, drops and climbs. It samples the mesh's boundary edges, looks for
+//! ground with rays, and sweeps the agent's capsule along each course.
 
 use crate::base::{Capsule, Filter, RayCaster};
 use crate::collision::{CollisionCache, LedgeRules};
@@ -7,11 +8,11 @@ use glam::Vec3;
 
 /// Metres between the places tried along an edge.
 const SPACING: f32 = 1.0;
-/// Links of one kind are the same link if both their ends are this near.
+/// Two links of one kind count as the same if both their ends are within this many metres.
 const MERGE_DISTANCE: f32 = 1.9;
 /// Metres between the rays that look for the far side of a gap.
 const STRIDE: f32 = 0.2;
-/// The swept capsule is held this far off the ground, which is never quite level.
+/// Metres by which the swept capsule is held off the ground, which is never quite level.
 const LIFT: f32 = 0.15;
 
 struct Generator<'a> {
@@ -45,7 +46,7 @@ pub(super) fn generate(
 }
 
 impl Generator<'_> {
-    /// The height of walkable ground at a place, between two heights.
+    /// Returns the height of walkable ground at a place, between two heights.
     fn ground(&mut self, place: Vec3, high: f32, low: f32) -> Option<f32> {
         let hit = self.cache.cast(place.with_y(high), place.with_y(low), Filter::ALL)?;
         (hit.normal.y >= self.settings.max_slope.to_radians().cos() - 1e-3)
@@ -71,7 +72,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Where the ground ends, at its last height.
+    /// Steps outward from `start`, and returns the point where the ground ends.
     fn find_rim(&mut self, start: Vec3, outward: Vec3) -> Option<Vec3> {
         let step = self.settings.max_step;
         let mut last = start;
@@ -85,7 +86,7 @@ impl Generator<'_> {
         None
     }
 
-    /// The last of the ground that `solid` stands on, toward `void`.
+    /// Finds the edge of the ground between a point on it and a point beyond it, by bisection.
     fn edge_between(&mut self, mut solid: Vec3, mut void: Vec3) -> Vec3 {
         for _ in 0..4 {
             let middle = solid.midpoint(void).with_y(solid.y);
@@ -134,7 +135,8 @@ impl Generator<'_> {
         drops || climbs
     }
 
-    /// A jump lands at most a step higher, and no lower than a drop would.
+    /// Offers a jump to each far side that is in reach. A jump lands at most a step higher, and no lower than
+    /// a drop would.
     fn try_jump(&mut self, start: Vec3, rim: Vec3, outward: Vec3) {
         let BakeSettings { max_jump_distance, max_drop_height, max_step, .. } = *self.settings;
         let (high, low) = (rim.y + max_step + 0.01, rim.y - max_drop_height.max(max_step) - 0.01);
@@ -156,7 +158,8 @@ impl Generator<'_> {
         }
     }
 
-    /// Returns whether such a link exists afterwards.
+    /// Adds a link if its course is clear and there is none like it. Returns whether such a link exists
+    /// afterwards.
     fn offer(
         &mut self,
         kind: LinkKind,

@@ -1,10 +1,12 @@
-//! Finds where a ladder can be got on and off.
+//! Makes a ladder's off-mesh links. It samples the ladder for places where one can get on and off, and links
+//! each pair of those.
 
 use crate::base::{Filter, Occluders, flat_distance, trim};
 use crate::collision::Aabb;
 use crate::nav::mesh::{Link, LinkKind, Location, NavMesh};
 use glam::Vec3;
 
+/// Metres between the points of a ladder at which mesh is looked for.
 const SAMPLE_SPACING: f32 = 0.5;
 /// Degrees from level at which a bridge becomes a ladder, less its tolerance.
 const CLIMBING_ANGLE: f32 = 45.0 - 0.01;
@@ -23,7 +25,7 @@ struct Stop {
 }
 
 impl Ladder {
-    /// Metres.
+    /// The longest ladder, in metres.
     pub const MAX_LENGTH: f32 = 200.0;
 
     pub fn is_bridge(&self) -> bool {
@@ -91,7 +93,7 @@ impl Ladder {
         links
     }
 
-    /// For each polygon within reach of a sample, the nearest sample with nothing in between.
+    /// Returns a stop for each polygon in reach of the ladder, at the nearest sample with no wall in between.
     fn stops(&self, mesh: &NavMesh, is_open: &mut impl FnMut(Vec3, Vec3) -> bool) -> Vec<Stop> {
         let settings = &mesh.settings;
         let (length, reach) =
@@ -100,7 +102,7 @@ impl Ladder {
         for index in 0..=(length / SAMPLE_SPACING).ceil() as u32 {
             let sample = self.foot.move_towards(self.tip, index as f32 * SAMPLE_SPACING);
             for location in mesh.locations_near(sample, reach, SAMPLE_SPACING + 0.1) {
-                // Cast from the mesh, because a ladder may be set into the surface of its wall.
+                // The rays start at the mesh, because a ladder may be set into the surface of its wall.
                 let floor = sample.y.max(location.point.y);
                 let heights = [
                     settings.max_step + 0.1,

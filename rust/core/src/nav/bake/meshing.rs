@@ -1,18 +1,22 @@
-//! Recast's second half: cuts the walkable cells into regions, and those into polygons.
+//! The second half of a Recast bake: partitions the walkable cells into regions by watershed, traces their
+//! contours, and cuts those into polygons with a detail mesh.
 
 use super::voxels::{Field, neighbour, spans_of};
 use crate::nav::mesh::{Across, BakeProblem, BakedPolygon, Outline, TileKey};
 use glam::Vec3;
 use recastnavigation_rs::recast::*;
 
+/// The most corners of one polygon.
 const MAX_CORNERS: usize = 6;
 /// Cells by which an outline may stray from the ground's edge.
 const MAX_OUTLINE_ERROR: f32 = 1.1;
-/// In cells: islands smaller than the first are dropped, and regions smaller than the second merged.
+/// An island of fewer cells than this is dropped.
 const MIN_REGION: i32 = 2;
+/// A region of fewer cells than this is merged with a neighbour.
 const MERGED_REGION: i32 = 400;
-/// In cells: the spacing of height samples, and how far the surface may stray from them.
+/// Cells between the height samples of the detail mesh.
 const SURFACE_SPACING: f32 = 10.0;
+/// Cell heights by which the detail mesh may stray from its samples.
 const SURFACE_ERROR: f32 = 3.0;
 /// A neighbour number with this bit is a side of the tile.
 const BORDER_BIT: u16 = 0x8000;
@@ -51,7 +55,7 @@ fn rests_on_cells(mesh: &RcPolyMesh, ground: &RcCompactHeightfield, border: usiz
 }
 
 impl Field<'_> {
-    /// `None` if Recast fails.
+    /// Returns the polygons of the walkable cells, or `None` if Recast fails.
     pub fn polygons(
         &mut self,
         key: TileKey,
@@ -82,7 +86,7 @@ impl Field<'_> {
         }
     }
 
-    /// The regions' polygons, and whether they cover them all.
+    /// Returns the regions' polygons, and whether those cover all the regions.
     fn mesh(
         &mut self,
         key: TileKey,
@@ -175,7 +179,7 @@ impl Field<'_> {
         {
             triangles = Box::default();
         }
-        // Recast winds the other way.
+        // The corners are reversed, because Recast winds polygons the other way.
         BakedPolygon {
             outline: Outline {
                 corners: (0..count).rev().map(corner).collect(),

@@ -1,4 +1,5 @@
-//! Opens the doors, corridors and flights that are too tight for voxels to judge, by measuring them.
+//! Opens the doors, corridors and stairs that are too tight for voxels to judge, by measuring their width
+//! with rays.
 //!
 //! A way of 0.9 m at an angle loses so much to rasterizing and erosion that nothing is left of it,
 //! though an agent of 0.8 m walks through. Such a place is open unless two points of its walls, found
@@ -10,15 +11,17 @@ use crate::collision::CollisionCache;
 use crate::nav::mesh::BakeSettings;
 use glam::Vec3;
 
+/// The direction of each of a cell's neighbours, in Recast's order.
 const SIDES: [Vec3; 4] = [Vec3::NEG_X, Vec3::Z, Vec3::X, Vec3::NEG_Z];
 
-/// An area of 0 is unwalkable.
+/// A tile's cells and their areas. An area of 0 is unwalkable.
 pub(super) struct Ground<'a> {
     pub settings: &'a BakeSettings,
-    /// Whether they are walkable or not.
+    /// The neighbours of each cell, whether those are walkable or not.
     pub neighbours: &'a [Neighbours],
-    /// The areas before erosion, and after an erosion of two cells less than the radius.
+    /// The areas before erosion.
     pub whole: &'a [u8],
+    /// The areas after an erosion of two cells less than the radius.
     pub loose: &'a [u8],
     pub place_of: &'a dyn Fn(u32) -> Vec3,
     /// Whether a cell lies in the tile's border, beyond which nothing is known.
@@ -29,7 +32,7 @@ impl Ground<'_> {
     /// Adds the narrows that the agent fits through to the eroded `areas`.
     pub fn open_narrows(&self, areas: &mut [u8], cache: &dyn Fn() -> CollisionCache) {
         let is_spare = |cell: u32| has(self.loose, cell) && !self.is_firm(cell, areas);
-        // The ground is narrow here, with nothing firm anywhere across it.
+        // A cell is tight if the ground across it is narrow and has no firm cell.
         let is_tight = |cell: u32, side: usize| {
             let across = || {
                 [side, side + 2].into_iter().flat_map(|side| {
@@ -50,8 +53,8 @@ impl Ground<'_> {
         opened.into_iter().for_each(|cell| areas[cell as usize] = self.loose[cell as usize]);
     }
 
-    /// Recast drops a region of one cell, which in a tile's corner may be all that joins two other
-    /// tiles. Such a cell is given its neighbours.
+    /// Makes the neighbours of a lone walkable cell in a tile's corner walkable too. Recast drops a region of
+    /// one cell, and that cell may be all that joins two other tiles.
     pub fn prop_up(&self, corner: u32, areas: &mut [u8]) {
         let beside = self.neighbours[corner as usize].into_iter();
         let inside = beside.filter(|&cell| has(self.loose, cell) && !(self.is_outside)(cell));
@@ -65,7 +68,7 @@ impl Ground<'_> {
         has(areas, cell) && !is_narrow(self.neighbours, cell, 2, |at| has(areas, at))
     }
 
-    /// The connected pieces.
+    /// Splits cells into their connected components.
     fn pieces(&self, mut cells: Cells) -> impl Iterator<Item = Cells> {
         let firsts = Vec::from_iter(cells.iter().copied());
         firsts.into_iter().filter_map(move |first| {
@@ -90,7 +93,7 @@ impl Ground<'_> {
         outside < cells.len() && (outside > 0 || self.pieces(shores).nth(1).is_some())
     }
 
-    /// Where the walkable ground round these cells ends.
+    /// Returns points of the walls and brinks at which the walkable ground round these cells ends.
     fn wall_points(&self, cells: &Cells, mut cache: &CollisionCache) -> Vec<Vec3> {
         let BakeSettings { cell_size, max_step, agent_height, cell_height, .. } = *self.settings;
         let heights =
@@ -101,7 +104,7 @@ impl Ground<'_> {
             let place = (self.place_of)(cell);
             for (beyond, outward) in self.neighbours[cell as usize].into_iter().zip(SIDES) {
                 if beyond != NO_CELL {
-                    // The brink of a fall is ground too.
+                    // The cell at the brink of a fall is ground too, so the edge lies beyond it.
                     points.extend(
                         (!has(self.whole, beyond)).then_some(place + outward * 2.0 * cell_size),
                     );

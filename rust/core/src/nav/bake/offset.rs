@@ -1,18 +1,20 @@
-//! Grows outlines by an agent's radius, on a grid of whole numbers.
+//! Polygon offsetting: grows outlines by an agent's radius, on an integer grid.
 
 use glam::DVec2;
 use i_overlay::i_float::int::point::IntPoint;
 use smallvec::SmallVec;
 use std::f64::consts::{FRAC_PI_4, PI};
 
-/// Radians between two cuts round a corner, at most, and how far the corner then stands out, in radii.
+/// The most radians between two of the tangents that round a corner.
 const CUT_ANGLE: f64 = FRAC_PI_4;
+/// How far a corner between two such tangents is from the original corner, in radii.
 const OVERSHOOT: f64 = 1.09;
-/// Radians below which two directions are one.
+/// Two directions that differ by fewer radians than this count as the same.
 const STRAIGHT: f64 = 0.02;
+/// The most rows that a tile's edges are sorted into.
 const MAX_ROWS: f64 = 64.0;
 
-/// Its inside is to the right of each edge.
+/// A closed outline, whose inside is to the right of each edge.
 pub(super) type Ring = Vec<IntPoint<i32>>;
 
 pub(super) fn vector(point: IntPoint<i32>) -> DVec2 {
@@ -56,10 +58,10 @@ pub(super) fn straighten(ring: &mut Ring, tolerance: f64) {
     }
 }
 
-/// The edges that corners may be only just clear of, in rows.
+/// A tile's edges, sorted into rows, so that those which leave a tight gap at a corner are quick to find.
 #[derive(Default)]
 pub(super) struct Surroundings {
-    /// Each edge, and how far it is grown.
+    /// Each row's edges, with the distance by which each is grown.
     rows: Vec<Vec<([DVec2; 2], f64)>>,
     row_height: f64,
 }
@@ -83,7 +85,7 @@ impl Surroundings {
         ((y / self.row_height) as usize).min(self.rows.len().saturating_sub(1))
     }
 
-    /// Small rings that close the gaps at a ring's corners which have less than `spare` to spare.
+    /// Returns small rings that close the gaps at a ring's corners which have less room than `spare`.
     pub fn plugs(&self, ring: &Ring, radius: f64, spare: f64) -> Vec<Ring> {
         let at_corner = |corner: DVec2| {
             let gaps = self.tight_gaps(corner, radius).filter(|&(_, room)| room < spare);
@@ -95,7 +97,7 @@ impl Surroundings {
         ring.iter().map(|&corner| vector(corner)).flat_map(at_corner).collect()
     }
 
-    /// The ways from a corner to whatever leaves a gap that its overshoot would close, each with the
+    /// Finds the gaps at a corner that its overshoot would close. Returns the vector across each, and the
     /// room that it has to spare.
     fn tight_gaps(&self, corner: DVec2, radius: f64) -> impl Iterator<Item = (DVec2, f64)> {
         self.rows.get(self.row_at(corner.y)).into_iter().flatten().filter_map(
@@ -111,8 +113,8 @@ impl Surroundings {
     }
 }
 
-/// A ring that winds round all that is within `radius` of this one, and may cross itself. Corners are
-/// cut by tangents, so that nothing of the true curve is lost, and one of those faces each tight gap.
+/// Returns a ring round all that is within `radius` of this one. The result may cross itself. Corners are
+/// rounded with tangents, so that it holds all of the true curve, and one tangent faces each tight gap.
 pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, surroundings: &Surroundings) -> Ring {
     let edges = Vec::from_iter(edges_of(ring).filter(|[a, b]| a != b));
     let outward = |[a, b]: [DVec2; 2]| (a - b).perp().normalize();

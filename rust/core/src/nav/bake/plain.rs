@@ -1,4 +1,5 @@
-//! Tiles that hold nothing but level floors, whole or cut by a straight rim, which need no voxels.
+//! The fast path of a 3D bake. A tile that holds only level floors, whole or cut by straight rims, is made by
+//! polygon clipping and needs no voxels.
 
 use super::soup::clipped;
 use super::tile_job::TileJob;
@@ -8,11 +9,13 @@ use crate::nav::mesh::{Across, BakeSettings, BakedPolygon, Outline};
 use glam::Vec3;
 use smallvec::SmallVec;
 
-/// Metres by which a floor may be out of level, and a rim out of line.
+/// Metres by which a floor may be out of level.
 const LEVEL: f32 = 1e-3;
+/// Metres by which a rim may be out of line.
 const STRAIGHT: f32 = 5e-3;
-/// The most colliders that are looked at, and the most triangles of one that rims are sought among.
+/// A tile with more colliders than this is not tried on the fast path.
 pub(super) const MAX_COLLIDERS: usize = 4;
+/// The most triangles of one collider among which rims are sought.
 pub(super) const QUICK_TRIANGLES: usize = 32;
 
 /// A straight edge of a floor.
@@ -28,7 +31,7 @@ impl Rim {
     }
 }
 
-/// A collider where it crosses a tile.
+/// The part of a collider that lies in a tile, with a level top.
 struct Slab {
     bottom: f32,
     top: f32,
@@ -46,7 +49,8 @@ fn area_of(corners: &[Vec3]) -> f32 {
     doubled.sum::<f32>().abs() / 2.0
 }
 
-/// `Some(None)` if it misses the zone. `None` unless its top there is one level, convex floor.
+/// Returns a collider as a slab, or `Some(None)` if it misses the zone. Returns `None` unless its top there
+/// is one level, convex floor.
 fn slab_of(collider: &Collider, zone: &Aabb) -> Option<Option<Slab>> {
     if let Some([bottom, top]) = collider.upright_box_under(zone) {
         return Some(Some(Slab { bottom, top, rims: SmallVec::new() }));
@@ -99,9 +103,9 @@ fn slab_of(collider: &Collider, zone: &Aabb) -> Option<Option<Slab>> {
     (is_covered(&left) && !slab.rims.iter().any(is_opposed)).then_some(Some(slab))
 }
 
-/// `None` if nothing is left of it.
+/// Returns the walkable part of a slab's top, or `None` if the setback from its rims leaves nothing.
 fn polygon_of(slab: &Slab, tile: &Aabb, settings: &BakeSettings) -> Option<BakedPolygon> {
-    // Halfway between the least and the most that voxels keep from a rim.
+    // The setback is halfway between the least and the most that a voxel bake keeps from a rim.
     let setback = (settings.radius_cells() as f32 + 0.5) * settings.cell_size;
     let mut corners = square(tile, settings.mesh_height(slab.top));
     for rim in &slab.rims {
@@ -122,7 +126,7 @@ fn polygon_of(slab: &Slab, tile: &Aabb, settings: &BakeSettings) -> Option<Baked
     })
 }
 
-/// One polygon for each floor, or `None` if the tile is not plain.
+/// Returns one polygon for each floor, or `None` if the tile is not plain.
 pub(super) fn polygons(job: &TileJob) -> Option<Vec<BakedPolygon>> {
     if !job.colliders.is_empty() && !job.volumes.is_empty() || job.colliders.len() > MAX_COLLIDERS {
         return None;

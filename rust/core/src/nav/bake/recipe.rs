@@ -1,5 +1,5 @@
-//! Sums up all that a tile is baked from. A saved tile is used if this is unchanged, so a change to what
-//! goes into it has every released bake baked again.
+//! A tile's recipe: a content hash of all that the tile is baked from. A saved tile is used if its recipe is
+//! unchanged. So any change to what is hashed here makes every released bake out of date.
 
 use super::tile_job::TileJob;
 use crate::base::Digest;
@@ -7,7 +7,7 @@ use crate::collision::{BoundingVolume, Collider, Cover};
 use crate::nav::mesh::{BakeSettings, FloorSource};
 use glam::Affine3A;
 
-/// Metres, for the default agent, to which places count.
+/// Metres to which positions are rounded, for the default agent. It scales with the agent.
 const GRAIN: f32 = 1.0 / 128.0;
 
 impl TileJob {
@@ -51,7 +51,7 @@ impl TileJob {
                 .text(&terrain.kind)
                 .exactly(&[terrain.travel, terrain.entry]);
         }
-        // Ranks are numbered anew in each run, and only their order lasts.
+        // Only the order of the ranks is hashed, because they are numbered anew in each run.
         let paints = self.colliders.iter().filter_map(|collider| match collider.cover()? {
             Cover::Paint(paint) if plane?.paint == Some(paint.source) => Some(paint.rank),
             _ => None,

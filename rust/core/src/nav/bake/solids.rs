@@ -1,4 +1,5 @@
-//! Keeps the mesh out of solid shapes. Recast sees only their skins.
+//! Keeps the mesh out of solid shapes, of which Recast sees only the surface. Convex solids are filled with
+//! voxels, and polygons inside closed triangle meshes are dropped.
 
 use crate::collision::{Aabb, Collider};
 use crate::nav::mesh::{Across, BakeSettings, BakedPolygon};
@@ -25,7 +26,7 @@ pub(super) fn for_each_column(
     mut visit: impl FnMut(i32, i32, u16, u16),
 ) {
     let bounds = Aabb::from_points(faces.iter().flatten().copied());
-    // Inside anything lower there is no headroom anyway.
+    // A solid that is lower than the agent needs no filling, because it has no headroom inside.
     if faces.is_empty()
         || bounds.maxs.y - bounds.mins.y.max(0.0)
             < settings.agent_height - 2.0 * settings.cell_height

@@ -1,4 +1,4 @@
-//! The triangles round a tile, and the heights between which they are worth rasterizing.
+//! The triangle soup round a tile, and the bands of height in which it is worth rasterizing.
 
 use crate::base::{Corners, cut};
 use crate::collision::{Aabb, Collider};
@@ -6,7 +6,7 @@ use crate::nav::mesh::{BakeProblem, BakeSettings};
 use glam::Vec3;
 use std::ops::Range;
 
-/// Cells. Recast counts heights in 13 bits.
+/// The greatest height of a band, in cells. Recast counts heights in 13 bits.
 const MAX_BAND_CELLS: f32 = 8180.0;
 /// Floors that do not touch are baked together up to this number, well within Recast's 62 layers.
 const MAX_BAND_FLOORS: usize = 16;

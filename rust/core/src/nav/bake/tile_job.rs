@@ -17,7 +17,7 @@ pub(in crate::nav) struct TileJob {
     pub key: TileKey,
     pub(super) settings: BakeSettings,
     pub(super) colliders: Vec<Collider>,
-    /// Lowest priority first.
+    /// The terrains' boxes, lowest priority first.
     pub(super) volumes: Vec<Volume>,
     pub(super) bounds: Option<Cuboid>,
 }
@@ -46,7 +46,7 @@ impl TileJob {
         Self { bounds, ..self }
     }
 
-    /// The tile and its border, between the heights that are baked.
+    /// Returns the box of the tile and its border, between the heights that are baked.
     pub(super) fn zone(&self) -> Aabb {
         let border = self.settings.border_cells() as f32 * self.settings.cell_size;
         let zone = self.settings.tile_bounds(self.key).loosened(border);
@@ -58,7 +58,8 @@ impl TileJob {
         BakedTile { problem: Some(BakeProblem::Failed), ..BakedTile::empty(key) }
     }
 
-    /// The tile, if it is empty or a plain floor and that can be told in a few microseconds.
+    /// Bakes a tile that is empty or a plain floor, if that can be told in a few microseconds. Returns `None`
+    /// for any other.
     pub fn bake_at_once(&self) -> Option<BakedTile> {
         if self.settings.plane.is_some() {
             return (self.colliders.is_empty() && self.volumes.is_empty())
@@ -72,7 +73,7 @@ impl TileJob {
             self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
         let polygons = is_quick.then(|| plain::polygons(self))??;
         let has_rim = polygons.iter().any(|polygon| polygon.across.contains(&Across::Wall));
-        // One of a mesh is worth saving, since it is quick only once that mesh has its tree.
+        // A tile of a triangle mesh is worth saving, because it is quick only once that mesh has its tree.
         (!has_rim || !self.settings.generates_links()).then(|| BakedTile {
             recipe: self.colliders.iter().any(Collider::is_mesh).then(|| self.recipe()),
             ..self.finish(polygons, vec![Terrain::default()], None)
@@ -90,12 +91,12 @@ impl TileJob {
         let recipe = self.recipe();
         let tile =
             if self.settings.plane.is_some() { self.bake_flat() } else { self.bake_spatial() };
-        // One with a problem is never saved, so that each run warns of it.
+        // A tile with a problem is never saved, so that each run warns of it.
         BakedTile { recipe: tile.problem.is_none().then_some(recipe), ..tile }
     }
 
     fn bake_spatial(mut self) -> BakedTile {
-        // The same level gives the same mesh, in whatever order it was built.
+        // Sorting makes the same level give the same mesh, in whatever order it was built.
         let place = |collider: &Collider| {
             collider.bounds().map(|bounds| {
                 [bounds.mins, bounds.maxs].map(|corner| corner.to_array().map(f32::to_bits))
@@ -133,7 +134,7 @@ impl TileJob {
         self.finish(polygons, terrains, problem)
     }
 
-    /// `None` if Recast fails.
+    /// Bakes each band of height in turn, and returns all their polygons. Returns `None` if Recast fails.
     fn polygons(
         &self,
         painted: &[(&Volume, u8)],

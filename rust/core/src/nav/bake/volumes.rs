@@ -1,4 +1,4 @@
-//! The boxes that paint or bound a mesh.
+//! The oriented boxes that paint terrain on a mesh or bound it.
 
 use crate::base::{Corners, cut};
 use crate::collision::{Aabb, transformed};
@@ -17,16 +17,16 @@ pub(super) fn clip_to(to_cube: &Affine3A, corners: &[Vec3]) -> Corners {
     })
 }
 
-/// A box that lies in any way.
+/// An oriented box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cuboid {
-    /// Places the cube from -1 to 1.
+    /// The transform that takes the cube from -1 to 1 onto the box.
     pub(super) transform: Affine3A,
     pub(super) to_cube: Affine3A,
 }
 
 impl Cuboid {
-    /// `None` if it has no volume.
+    /// Returns `None` if the box has no volume.
     pub fn new(transform: Affine3A) -> Option<Self> {
         (transform.is_finite() && transform.matrix3.determinant().is_normal())
             .then(|| Self { transform, to_cube: transform.inverse() })
@@ -36,7 +36,8 @@ impl Cuboid {
         bounds_of(&self.transform)
     }
 
-    /// The mesh is up to half a cell from the ground, so a floor on one of the box's faces counts.
+    /// Whether the ground at a point of the mesh is in the box. The mesh is up to half a cell from the
+    /// ground, so that much slack lets a floor on one of the box's faces count.
     pub(super) fn holds_ground(&self, point: Vec3, settings: &BakeSettings) -> bool {
         let holds = |cells: f32| {
             let point = point + Vec3::Y * cells * settings.cell_height;
@@ -49,7 +50,7 @@ impl Cuboid {
 /// A box that paints the mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Volume {
-    /// Places the cube from -1 to 1.
+    /// The transform that takes the cube from -1 to 1 onto the box.
     pub transform: Affine3A,
     pub terrain: Terrain,
     pub priority: i64,

@@ -1,4 +1,5 @@
-//! Recast's first half: rasterizes triangles, and finds the cells that an agent can stand on.
+//! The first half of a Recast bake: rasterizes triangles into a heightfield, finds the cells that an agent
+//! can stand on, and erodes them by its radius.
 //!
 //! Recast is handed only what it can take: at most 62 layers, and for its monotone partition no more runs in
 //! a row than its buffer holds. Prowl has its own ledge filter, since Recast's removes short treads, and
@@ -13,7 +14,7 @@ use glam::Vec3;
 use recastnavigation_rs::recast::*;
 use std::ops::Range;
 
-/// Recast cannot connect a cell to a later layer of its neighbour than this.
+/// The most floors in one column. Recast cannot connect a cell to a later layer of its neighbour.
 const MAX_LAYERS: usize = RC_NOT_CONNECTED as usize - 1;
 
 /// The voxels of one band of a tile. Recast works from their corner, where floats are precise.
@@ -22,7 +23,7 @@ pub(super) struct Field<'a> {
     /// The world position of the corner, border included.
     pub origin: Vec3,
     cells: i32,
-    /// Metres above the origin.
+    /// The heightfield's height in metres above the origin.
     height: f32,
     pub context: RcContext,
 }
@@ -44,7 +45,7 @@ pub(super) fn neighbour(
     (layer != RC_NOT_CONNECTED as u32).then(|| (ground.cells()[beside].index() + layer) as usize)
 }
 
-/// For each cell: its neighbours, and its column.
+/// Returns the neighbours of each cell, and the column of each cell.
 fn connections(ground: &RcCompactHeightfield) -> (Vec<erosion::Neighbours>, Vec<u32>) {
     let mut all =
         (Vec::with_capacity(ground.span_count()), Vec::with_capacity(ground.span_count()));
@@ -117,7 +118,7 @@ fn overflow_height(voxels: &RcHeightfield) -> Option<u32> {
 }
 
 impl<'a> Field<'a> {
-    /// `zone` is the tile with its border.
+    /// Makes the field for one band. `zone` is the tile with its border.
     pub fn new(settings: &'a BakeSettings, zone: &Aabb, band: Band) -> Self {
         let bottom = settings.cell_floor(band.low) - settings.cell_height;
         Self {
@@ -129,7 +130,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// `None` if Recast fails.
+    /// Returns the cells that an agent can stand on, or `None` if Recast fails.
     pub fn walkable_ground(
         &mut self,
         soup: &Soup,

@@ -10,7 +10,7 @@ pub enum BakeProblem {
 }
 
 impl BakeProblem {
-    /// What follows "the tile".
+    /// Returns the words of a warning that come after "the tile".
     pub fn description(self) -> &'static str {
         match self {
             Self::TooManyTerrains => {

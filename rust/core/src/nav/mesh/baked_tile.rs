@@ -15,16 +15,16 @@ use smallvec::SmallVec;
 pub(in crate::nav) enum Across {
     Wall,
     Polygon(u16),
-    /// That side of the tile.
+    /// The edge lies on the tile's side with this number.
     Border(u8),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::nav) struct BakedPolygon {
     pub outline: Outline,
-    /// For the edge that starts at each corner.
+    /// What lies across the edge that starts at each corner.
     pub across: SmallVec<[Across; 6]>,
-    /// Among the tile's.
+    /// An index into the tile's terrains.
     pub terrain: u16,
     pub region: u16,
 }
@@ -33,9 +33,9 @@ pub(in crate::nav) struct BakedTile {
     pub key: TileKey,
     /// What had to be left out, if anything.
     pub problem: Option<BakeProblem>,
-    /// Equal for two bakes with the same polygons.
+    /// A hash of the polygons, which is equal for two bakes that came out the same.
     pub fingerprint: u64,
-    /// Stands for all that it was baked from, if it is worth saving.
+    /// A hash of all that the tile was baked from, or `None` if the tile is not worth saving.
     pub recipe: Option<u64>,
     pub polygons: Vec<BakedPolygon>,
     pub terrains: Vec<Terrain>,

@@ -1,4 +1,5 @@
-//! Which ground a mesh still lacks.
+//! Tracks which tiles a mesh still lacks, so that no goal is called unreachable while its ground is on the
+//! way.
 
 use super::settings::BakeSettings;
 use super::tile_key::{TileKey, TileRange};
@@ -8,10 +9,10 @@ use rustc_hash::FxHashSet;
 /// What is known of the tiles that have never been baked or asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::nav) enum Horizon {
-    /// They are empty.
+    /// Those tiles are empty.
     #[default]
     Closed,
-    /// They may hold ground: those in the range, or without one, all of them.
+    /// The tiles in the range may hold ground. Without a range, any tile may.
     Open(Option<TileRange>),
 }
 

@@ -1,4 +1,5 @@
-//! Ways across that are not walked.
+//! Off-mesh links: the jumps, drops, climbs, ladders and rides between two points of a mesh, and their
+//! courses.
 
 use super::tile_key::TileKey;
 use crate::base::{NodeId, flat_distance};
@@ -13,7 +14,7 @@ pub enum LinkKind {
     Climb,
     Ladder,
     Bridge,
-    /// A ride, from one landing to another.
+    /// A ride on a platform, from one landing to another.
     Platform,
 }
 
@@ -25,7 +26,7 @@ bitflags::bitflags! {
         const KINDS = (1 << (LinkKind::ALL.len() - 1)) - 1;
         /// The kinds that a profile can forbid.
         const OPTIONAL = Self::KINDS.bits() & !LinkKind::Platform.flag().bits();
-        /// Nobody is allowed this.
+        /// The link is switched off. No traveller is ever allowed this flag.
         const CLOSED = 1 << 15;
     }
 }
@@ -52,7 +53,7 @@ pub enum LinkSource {
     Node(NodeId),
 }
 
-/// One way only.
+/// A link, which leads one way only.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     pub kind: LinkKind,
@@ -61,7 +62,7 @@ pub struct Link {
     pub to: Vec3,
     /// Where a ladder is got on and off.
     pub via: Option<[Vec3; 2]>,
-    /// Metres added to its length.
+    /// Metres that are added to the link's length to give its cost.
     pub extra_cost: f32,
 }
 
@@ -70,7 +71,7 @@ impl Link {
         Self { kind, flags: kind.flag(), from, to, via: None, extra_cost: 0.0 }
     }
 
-    /// Crossed in a straight line, whatever its kind.
+    /// Returns a copy that is crossed in a straight line, whatever its kind.
     pub fn level(self) -> Self {
         Self { via: Some([1.0, 2.0].map(|third| self.from.lerp(self.to, third / 3.0))), ..self }
     }
@@ -84,7 +85,7 @@ impl Link {
         !self.flags.contains(LinkFlags::CLOSED)
     }
 
-    /// The way that the feet take.
+    /// Returns the line that the feet follow, from the link's start to its end.
     pub fn course(&self) -> SmallVec<[Vec3; 7]> {
         let Self { from, to, .. } = *self;
         match (self.via, self.kind) {
@@ -130,6 +131,6 @@ slotmap::new_key_type! {
 pub struct PlacedLink {
     pub id: LinkId,
     pub source: LinkSource,
-    /// With its ends on the mesh.
+    /// The link, with its ends snapped to the mesh.
     pub link: Link,
 }

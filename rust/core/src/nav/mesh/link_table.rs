@@ -1,4 +1,5 @@
-//! Keeps a mesh's links, and ties them to it as its tiles come and go.
+//! Keeps a mesh's off-mesh links. It snaps their ends to polygons and gives them portals, and does so again
+//! as tiles come and go.
 
 use super::link::{Link, LinkFlags, LinkId, LinkSource, PlacedLink};
 use super::navmesh::NavMesh;
@@ -13,7 +14,7 @@ use smallvec::SmallVec;
 struct Entry {
     link: Link,
     source: LinkSource,
-    /// While both ends are on the mesh: its portal, and the regions that it joins.
+    /// The link's portal and the two regions that it joins, while both its ends are on the mesh.
     anchored: Option<(u32, RegionRef, RegionRef)>,
 }
 
@@ -21,12 +22,12 @@ struct Entry {
 pub(super) struct LinkTable {
     entries: SlotMap<LinkId, Entry>,
     by_source: FxHashMap<LinkSource, Vec<LinkId>>,
-    /// Under each tile that one of its ends could snap to.
+    /// Each link is listed under every tile that one of its ends could snap to.
     by_tile: FxHashMap<TileKey, Vec<LinkId>>,
 }
 
 impl NavMesh {
-    /// `None` if the link has gone, or an end is off the mesh.
+    /// Returns a link, or `None` if it has gone or one of its ends is off the mesh.
     pub fn link(&self, id: LinkId) -> Option<PlacedLink> {
         let Entry { link, source, anchored } = *self.links.entries.get(id)?;
         let portal = self.portal(anchored?.0);
@@ -59,7 +60,7 @@ impl NavMesh {
             .filter_map(|&id| self.link(id))
     }
 
-    /// As they were given.
+    /// Returns a source's links as they were given, before their ends were snapped.
     pub(super) fn links_of(&self, source: LinkSource) -> Vec<Link> {
         let ids = self.links.by_source.get(&source).into_iter().flatten();
         ids.map(|&id| self.links.entries[id].link).collect()
@@ -72,7 +73,7 @@ impl NavMesh {
         self.revision != revision
     }
 
-    /// The next search heeds them. No tile is touched.
+    /// Changes a link's flags. The next search heeds them, and no tile is touched.
     pub fn set_link_flags(&mut self, id: LinkId, flags: LinkFlags) {
         if self.links.entries.get(id).is_some_and(|entry| entry.link.flags != flags) {
             self.release(id, true);
@@ -82,8 +83,8 @@ impl NavMesh {
         }
     }
 
-    /// A link that the source already has keeps its id, whatever its flags. Returns the new ones,
-    /// which are not yet anchored.
+    /// Replaces a source's links. One that the source already has keeps its id, whatever its flags. Returns
+    /// the new ones, which are not yet anchored.
     pub(super) fn replace_links(&mut self, source: LinkSource, links: Vec<Link>) -> Vec<LinkId> {
         let mut old = self.links.by_source.remove(&source).unwrap_or_default();
         let (mut ids, mut added) = (Vec::with_capacity(links.len()), Vec::new());
@@ -148,14 +149,15 @@ impl NavMesh {
         keys
     }
 
-    /// For a tile that is going. Its regions' links stay with its summary unless it is being forgotten.
+    /// Unties the links of a tile that is going. Their region links stay in its summary, unless it is being
+    /// forgotten.
     pub(super) fn release_links_in(&mut self, key: TileKey, forgetting: bool) {
         for id in self.links.by_tile.get(&key).cloned().unwrap_or_default() {
             self.release(id, forgetting);
         }
     }
 
-    /// For a tile that has come.
+    /// Ties the links round a tile that has just been put in.
     pub(super) fn anchor_links_in(&mut self, key: TileKey) {
         for id in self.links.by_tile.get(&key).cloned().unwrap_or_default() {
             // An end that had snapped to a neighbouring tile may belong in this one.
@@ -227,8 +229,8 @@ impl NavMesh {
         }
     }
 
-    /// One region link stands for all the links with the same flags between two regions. `added` is a new one's
-    /// ends and cost, and `None` takes one away.
+    /// Counts a link in or out of the region link that stands for all with the same flags between two
+    /// regions. `added` has a new link's ends and cost, and `None` takes a link away.
     fn count_region_link(
         &mut self,
         start: RegionRef,

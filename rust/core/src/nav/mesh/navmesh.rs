@@ -1,4 +1,4 @@
-//! Holds the baked tiles and their graph.
+//! The tiled navigation mesh: its polygons, and the graph of portals between them.
 
 use super::coverage::Coverage;
 use super::link_table::LinkTable;
@@ -18,11 +18,11 @@ pub(in crate::nav) struct NavMesh {
     pub settings: BakeSettings,
     pub coverage: Coverage,
     pub(super) polygons: Slab<Polygon>,
-    /// By the polygons' numbers.
+    /// The exits of each polygon, by the polygon's number.
     pub(super) exits: Vec<Exits>,
     pub(super) portals: Slab<Portal>,
     pub(super) tiles: OrderedMap<TileKey, Tile>,
-    /// For baked tiles and for dropped ones.
+    /// The regions of each baked tile and of each dropped one.
     pub(super) summaries: OrderedMap<TileKey, TileSummary>,
     pub(super) links: LinkTable,
     pub(super) zones: ZoneTable,
@@ -42,7 +42,7 @@ impl NavMesh {
         }
     }
 
-    /// Changes whenever the graph does.
+    /// Returns a number that changes whenever the graph does.
     pub fn revision(&self) -> u32 {
         self.revision
     }
@@ -59,12 +59,12 @@ impl NavMesh {
         self.summaries.contains_key(&key) && !self.is_baked(key)
     }
 
-    /// Baked or dropped.
+    /// Returns the tiles that are baked or have been dropped.
     pub fn known_tiles(&self) -> impl ExactSizeIterator<Item = TileKey> {
         self.summaries.keys().copied()
     }
 
-    /// The numbers of the tiles that have been baked once, and of those that wait for that.
+    /// Returns how many tiles have been baked once, and how many wait for their first bake.
     pub fn first_bakes(&self) -> [usize; 2] {
         [self.summaries.len(), self.coverage.awaited.len()]
     }
@@ -97,7 +97,7 @@ impl NavMesh {
         })
     }
 
-    /// For a number that was read from the graph since it last changed.
+    /// Returns a polygon. `index` must have been read from the graph since that last changed.
     pub fn polygon(&self, index: u32) -> &Polygon {
         &self.polygons[index as usize]
     }
@@ -120,7 +120,7 @@ impl NavMesh {
         PolygonRef { index, salt: self.polygon(index).salt }
     }
 
-    /// `None` if the polygon has gone.
+    /// Returns the polygon that a reference names, or `None` if it has gone.
     pub fn resolve(&self, PolygonRef { index, salt }: PolygonRef) -> Option<&Polygon> {
         self.polygons.get(index as usize).filter(|polygon| polygon.salt == salt)
     }

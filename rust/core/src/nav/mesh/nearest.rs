@@ -1,4 +1,4 @@
-//! Finds the polygons at and round a point.
+//! Point location: finds the polygons at and round a point, by scanning the boxes in the tiles near it.
 
 use super::navmesh::NavMesh;
 use super::polygon::{Location, Tile};
@@ -6,11 +6,12 @@ use crate::base::flat_distance;
 use crate::collision::Aabb;
 use glam::{Vec3, Vec3A};
 
-/// Sideways distance counts for more than height, so that someone in the air over a floor is not
-/// put on a crate nearby, and yet someone on the brink of a balcony is not put on the floor below.
+/// How many metres of height one metre of sideways distance counts as. If it were less, someone in the air
+/// over a floor would be put on a crate nearby. If it were more, someone on the brink of a balcony would be
+/// put on the floor below.
 const SIDEWAYS_WEIGHT: f32 = 3.3;
 
-/// From the nearest point of a box to a point.
+/// Returns the vector from the nearest point of a box to a point.
 pub(in crate::nav) fn gap_to(bounds: &Aabb, point: Vec3) -> Vec3 {
     point - point.clamp(bounds.mins, bounds.maxs)
 }
@@ -55,7 +56,8 @@ impl NavMesh {
         self.locate_where(point, [sideways, below, above], |_| true)
     }
 
-    /// As [`Self::locate`], among the locations that are wanted. `is_wanted` is asked as seldom as can be.
+    /// Does what [`Self::locate`] does, among the locations that are wanted. `is_wanted` is asked only about
+    /// one that would be the best so far.
     pub fn locate_where(
         &self,
         point: Vec3,
@@ -63,7 +65,7 @@ impl NavMesh {
         mut is_wanted: impl FnMut(Location) -> bool,
     ) -> Option<Location> {
         let mut best: Option<(f32, Location)> = None;
-        // The first round settles nearly every call.
+        // The first round looks only straight up and down, which settles nearly every call.
         for reach in [0.0, sideways] {
             let reach = best.map_or(reach, |(least, _)| reach.min(least / SIDEWAYS_WEIGHT));
             let zone = Aabb::new(

@@ -1,19 +1,19 @@
-//! The shape of one convex polygon of the mesh.
+//! The shape of one convex polygon of the mesh, with the detail triangles that give its heights.
 
 use crate::base::{nearest_on_segment, turn};
 use crate::collision::Aabb;
 use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-/// Metres along each axis. The square of a much greater distance overflows, and a point that far away
-/// would seem to be inside every polygon.
+/// Points are clamped to this many metres along each axis. The square of a much greater distance overflows,
+/// and a point that far away would seem to be inside every polygon.
 const FARTHEST: Vec3 = Vec3::splat(1e15);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
-    /// The inside is to the right of each edge.
+    /// The corners, in an order that has the inside to the right of each edge.
     pub corners: SmallVec<[Vec3; 6]>,
-    /// Follows the ground between the corners. Empty where the polygon is level.
+    /// The triangles that follow the ground between the corners. A level polygon has none.
     pub surface: Box<[[Vec3; 3]]>,
 }
 
@@ -28,7 +28,7 @@ impl Outline {
         self.corners.iter().sum::<Vec3>() / self.corners.len() as f32
     }
 
-    /// Seen from above.
+    /// Returns the polygon's area as seen from above.
     pub fn area(&self) -> f32 {
         self.edges().map(|(a, b)| turn(a - self.corners[0], b - self.corners[0])).sum::<f32>() / 2.0
     }
@@ -37,7 +37,7 @@ impl Outline {
         self.edges().all(|(a, b)| turn(b - a, point - a) >= 0.0)
     }
 
-    /// The nearest point seen from above, at an unsettled height.
+    /// Returns the polygon's nearest point as seen from above. Its height is not that of the ground.
     pub fn nearest_flat(&self, point: Vec3) -> Vec3 {
         let point = point.clamp(-FARTHEST, FARTHEST);
         let mut best = (f32::INFINITY, point);
@@ -50,7 +50,7 @@ impl Outline {
         best.1
     }
 
-    /// The nearest point seen from above, on the ground.
+    /// Returns the polygon's nearest point as seen from above, at the height of the ground.
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.grounded(self.nearest_flat(point))
     }

@@ -1,12 +1,14 @@
-//! Roughly where one terrain lies: a few rectangles that cover all of it.
+//! A few bounding rectangles that cover all of one terrain, kept by greedy merging. A search's heuristic uses
+//! them to tell how far off cheap ground is.
 
 use crate::collision::Aabb;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
+/// The most rectangles. Each estimate of a search measures to all of them.
 const MAX_PATCHES: usize = 8;
 
-/// The low corner and the high one.
+/// A rectangle, as its low corner and its high one.
 type Patch = [Vec2; 2];
 
 fn area([low, high]: Patch) -> f32 {
@@ -17,7 +19,7 @@ fn union(a: Patch, b: Patch) -> Patch {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
-/// It only ever grows.
+/// The rectangles of one terrain. They only ever grow, so they may cover ground that it has left.
 #[derive(Clone, Default)]
 pub(in crate::nav) struct Patches(SmallVec<[Patch; 2]>);
 
@@ -31,7 +33,8 @@ impl Patches {
         self
     }
 
-    /// Merges the two patches that cover the least other ground, while that is next to none or there are too many.
+    /// Adds a rectangle. Then merges the two whose union adds the least area, while that area is next to none
+    /// or there are too many.
     fn add(&mut self, patch: Patch) {
         let patches = &mut self.0;
         patches.push(patch);
@@ -50,7 +53,7 @@ impl Patches {
         }
     }
 
-    /// Seen from above. Infinite if there are none.
+    /// Returns the distance to the nearest rectangle as seen from above, or infinity if there is none.
     #[inline]
     pub fn distance_to(&self, point: Vec3) -> f32 {
         let gap = |&[low, high]: &Patch| point.xz().max(low).min(high).distance_squared(point.xz());

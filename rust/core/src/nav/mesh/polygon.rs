@@ -23,9 +23,10 @@ pub struct Location {
     pub point: Vec3,
 }
 
+/// Stands for no portal, polygon or node, where an `Option` would take more room.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// Metres. Edges that share less than this along a seam only touch.
+/// Two edges that share fewer metres than this along a seam only touch, and get no portal.
 pub(in crate::nav) const MIN_OVERLAP: f32 = 0.01;
 
 /// A way from one polygon into another: a stretch of their common edge, or a link.
@@ -33,9 +34,9 @@ pub(in crate::nav) const MIN_OVERLAP: f32 = 0.01;
 pub(in crate::nav) struct Portal {
     pub from: u32,
     pub to: u32,
-    /// Where it is left, which for an edge is also where it is entered.
+    /// Where a traveller comes out: the middle of an edge, or the end of a link.
     pub arrival: Vec3,
-    /// As seen going through. For a link, both are its start.
+    /// The portal's left and right ends, as seen by one who goes through. For a link, both are its start.
     pub left: Vec3,
     pub right: Vec3,
     /// The cost of crossing, apart from entering another terrain.
@@ -49,13 +50,14 @@ pub(in crate::nav) struct Exit {
     pub point: Vec3,
     pub portal: u32,
     pub to: u32,
-    /// The same edge the other way, or `NONE` for a link.
+    /// The portal over the same edge the other way, or `NONE` for a link.
     pub twin: u32,
     pub terrain: u16,
     pub flags: LinkFlags,
 }
 
-/// One polygon's. They are kept apart from it, in two cache lines, because a search reads nothing else.
+/// One polygon's exits. They are kept apart from the polygon, in two cache lines, because a search reads
+/// nothing else.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Exits(pub SmallVec<[Exit; 4]>);
@@ -63,13 +65,13 @@ pub(super) struct Exits(pub SmallVec<[Exit; 4]>);
 pub(in crate::nav) struct Polygon {
     pub terrain: u16,
     pub region: u16,
-    /// Tells it from earlier polygons in the same slot.
+    /// A generation number, which tells the polygon from earlier ones in the same slot.
     pub salt: u32,
     pub tile: TileKey,
     /// The portals of the links that end here.
     pub arriving_links: Vec<u32>,
     pub outline: Outline,
-    /// For each edge, as it was baked.
+    /// What lay across each edge when the tile was baked.
     pub across: SmallVec<[Across; 6]>,
 }
 
@@ -86,6 +88,6 @@ pub(in crate::nav) struct Tile {
     pub borders: Vec<BorderEdge>,
     pub fingerprint: u64,
     pub recipe: Option<u64>,
-    /// Kept while zones mark the tile.
+    /// The tile as it was baked, which is kept while zones mark it.
     pub unstamped: Option<Box<Unstamped>>,
 }

@@ -1,4 +1,5 @@
-//! What is kept of a tile. A region is a connected piece of one terrain in one tile.
+//! The coarse level of the mesh, for hierarchical pathfinding. A region is a connected component of one
+//! terrain in one tile. A tile's summary has its regions, and is kept when its polygons are dropped.
 
 use super::baked_tile::{Across, BakedPolygon};
 use super::link::LinkFlags;
@@ -10,8 +11,9 @@ use glam::Vec3;
 
 /// The most that a dropped tile keeps, in bytes, with its share of the table that holds it.
 const MAX_DROPPED_SIZE: usize = 1024;
-/// Metres between the heights that are sampled along a border, and how far a span may stray from them.
+/// Metres between the heights that are sampled along a border.
 const SPAN_SAMPLING: f32 = 2.0;
+/// Metres by which a span may stray from those heights.
 const SPAN_ERROR: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +24,7 @@ pub(in crate::nav) struct RegionRef {
 
 #[derive(Clone, Copy)]
 pub(in crate::nav) struct Region {
-    /// Which of the tile's 8 × 8 squares it reaches into.
+    /// One bit for each of the tile's 8 × 8 squares, set if the region reaches into it.
     pub squares: u64,
     pub heights: [f32; 2],
     pub terrain: u16,
@@ -33,7 +35,7 @@ pub(in crate::nav) struct Region {
 pub(in crate::nav) struct BorderSpan {
     pub region: u16,
     pub side: u8,
-    /// The coordinate along the side, rising, and the height, at each end.
+    /// The coordinate along the side at each end, the lower first.
     pub along: [f32; 2],
     pub heights: [f32; 2],
 }
@@ -46,7 +48,7 @@ impl BorderSpan {
     }
 }
 
-/// Listed in the tiles of both its ends.
+/// A way from one region to another. It is listed in the tiles of both its ends.
 #[derive(Clone, Copy)]
 pub(in crate::nav) struct RegionLink {
     pub start: RegionRef,
@@ -61,9 +63,9 @@ pub(in crate::nav) struct RegionLink {
 
 #[derive(Default)]
 pub(in crate::nav) struct TileSummary {
-    /// Largest first.
+    /// The tile's regions, largest first.
     pub regions: Vec<Region>,
-    /// By side.
+    /// The stretches of the tile's border that regions reach, sorted by side.
     spans: Vec<BorderSpan>,
     pub links: Vec<RegionLink>,
 }
@@ -74,7 +76,7 @@ pub(in crate::nav) fn square_of(point: Vec3, tile: &Aabb) -> [u64; 2] {
 }
 
 impl TileSummary {
-    /// Also numbers each polygon's region.
+    /// Finds a tile's regions, and writes each polygon's region into it.
     pub fn of(polygons: &mut [BakedPolygon], key: TileKey, tile: &Aabb) -> Self {
         if let [whole] = polygons
             && whole.outline.surface.is_empty()
@@ -116,7 +118,8 @@ impl TileSummary {
         summary
     }
 
-    /// A short cut, since a vast floor has thousands of these.
+    /// Summarises a tile that is one level square. This is a fast path, because a vast floor has thousands of
+    /// those.
     fn of_plain_floor(floor: &BakedPolygon, tile: &Aabb) -> Self {
         let heights = [floor.outline.corners[0].y; 2];
         let span = |side: u8| {
@@ -130,7 +133,7 @@ impl TileSummary {
         }
     }
 
-    /// Regions of different terrain that touch inside the tile.
+    /// Links the regions of different terrain that touch inside the tile.
     fn link_neighbours(&mut self, polygons: &[BakedPolygon], tile: TileKey) {
         for polygon in polygons {
             for ((a, b), across) in polygon.outline.edges().zip(&polygon.across) {
@@ -194,7 +197,8 @@ impl TileSummary {
             + self.links.capacity() * size_of::<RegionLink>()
     }
 
-    /// Gives up the smallest regions until it is small enough to keep, and then the shortest spans.
+    /// Makes the summary small enough to keep. It gives up the smallest regions first, then links, and then
+    /// the shortest spans.
     pub fn shrink(&mut self, mut release_terrain: impl FnMut(u16)) {
         let Self { regions, spans, links } = self;
         let size = |regions: usize, spans: usize, links: usize| {
@@ -230,7 +234,7 @@ impl TileSummary {
     }
 }
 
-/// The polygons of each region, largest region first.
+/// Returns the polygons of each region, largest region first. A breadth-first search finds them.
 fn connected_pieces(polygons: &[BakedPolygon]) -> Vec<Vec<usize>> {
     let (mut pieces, mut seen) = (Vec::new(), vec![false; polygons.len()]);
     for first in 0..polygons.len() {

@@ -1,7 +1,7 @@
 //! The saved format of a mesh's tiles.
 //!
-//! Four letters, the version as 32 bits and the XXH3 of the rest as 64, lowest bytes first. The rest is
-//! a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
+//! The header is four letters, the version in 32 bits and the XXH3 of the rest in 64, all little-endian. The
+//! rest is a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
 
 use super::baked_tile::BakedTile;
 use super::link::LinkSource;
@@ -15,9 +15,10 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 const MAGIC: &[u8; 4] = b"PRWB";
+/// The version of the format that is written, and the latest that is read.
 const VERSION: u32 = 1;
 
-/// Each follows the name of the property that holds the bake.
+/// Why a saved bake cannot be used. Each message comes after the name of the property that holds the bake.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum BakeFault {
     #[error("is empty")]
@@ -41,7 +42,7 @@ struct Entry<'a> {
 
 pub struct SavedBake {
     bytes: Buffer<u8>,
-    /// Each one's recipe, and where its bytes are.
+    /// Each tile's recipe, and where its bytes are.
     tiles: OrderedMap<TileKey, (u64, Range<usize>)>,
 }
 
@@ -80,7 +81,7 @@ impl SavedBake {
         self.tiles.iter().map(|(&key, &(recipe, _))| (key, recipe))
     }
 
-    /// `Outdated` unless it has the tile, with this recipe.
+    /// Reads one tile. Fails with `Outdated` unless the bake has that tile with this recipe.
     pub(in crate::nav) fn tile(
         &self,
         key: TileKey,
@@ -98,7 +99,8 @@ impl SavedBake {
 }
 
 impl NavMesh {
-    /// The same tiles give the same bytes, in whatever order they were baked.
+    /// Returns the bytes of a saved bake. The same tiles give the same bytes, in whatever order they were
+    /// baked.
     pub fn save(&self) -> Vec<u8> {
         let mut tiles = Vec::from_iter(self.tiles.iter().filter_map(|(&key, tile)| {
             let recipe = tile.recipe?;

@@ -11,17 +11,18 @@ use crate::collision::BoundingVolume;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// In the order of their saved numbers.
+/// The kinds of link that a bake generates, in the order of their saved numbers.
 const LINK_KINDS: [LinkKind; 3] = [LinkKind::Jump, LinkKind::Drop, LinkKind::Climb];
 /// What is across an edge is saved as 0 for a wall, then the tile's four sides, then its polygons.
 const FIRST_POLYGON: u32 = 5;
+/// A tile with more terrains than this is taken to be damaged.
 const MAX_TERRAINS: usize = 4096;
 
 type Point = [f32; 3];
 
 #[derive(Serialize, Deserialize)]
 struct SavedPolygon {
-    /// How many of the tile's next corners and triangles are its own.
+    /// How many of the tile's next corners and triangles belong to this polygon.
     corners: u32,
     triangles: u32,
     terrain: u16,
@@ -37,10 +38,10 @@ struct SavedLink {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct SavedTile {
-    /// The kind, the travel cost and the entry cost.
+    /// Each terrain's kind, travel cost and entry cost.
     terrains: Vec<(String, f32, f32)>,
     polygons: Vec<SavedPolygon>,
-    /// Each with what is across the edge that starts there.
+    /// Each corner, with what is across the edge that starts there.
     corners: Vec<(Point, u32)>,
     triangles: Vec<[Point; 3]>,
     links: Vec<SavedLink>,
@@ -80,7 +81,7 @@ impl SavedTile {
         saved
     }
 
-    /// `None` if no bake could have made it.
+    /// Checks the tile and converts it. Returns `None` if no bake could have made it.
     pub fn restore(self, key: TileKey, settings: &BakeSettings) -> Option<BakedTile> {
         let zone = settings.tile_bounds(key).loosened(settings.influence());
         let is_near =

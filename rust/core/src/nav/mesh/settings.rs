@@ -4,50 +4,52 @@ use super::tile_key::{MAX_INDEX, TileKey, TileRange};
 use crate::collision::Aabb;
 use glam::Vec3;
 
-/// Cells along a tile's side.
+/// The fewest and the most cells along a tile's side.
 const TILE_CELLS: std::ops::RangeInclusive<f32> = 8.0..=512.0;
+/// The greatest radius of an agent, in cells. Each tile is baked with a border that wide.
 const MAX_RADIUS_CELLS: f32 = 100.0;
-/// Recast counts headroom in a byte.
+/// The least and the greatest height of an agent, in cells. Recast counts headroom in a byte.
 const HEIGHT_CELLS: std::ops::RangeInclusive<f32> = 3.0..=250.0;
-/// Metres. Every tile reads the colliders this far round it.
+/// The longest jump that can be generated, in metres. Every tile reads the colliders this far round it.
 const MAX_LINK_LIMIT: f32 = 50.0;
 
 /// What a 2D level has for a floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum FloorSource {
-    /// All that no wall covers.
+    /// The floor is all that no wall covers.
     #[default]
     Everywhere,
-    /// The outlines that are floors.
+    /// The floor is the outlines that are marked as floors.
     Navigation,
 }
 
-/// What a 2D bake needs to know besides.
+/// The settings that only a 2D bake has.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Plane {
     pub floor: FloorSource,
-    /// The source of the paint that it takes.
+    /// The data layer whose painted tiles give terrains, as in `Paint::source`.
     pub paint: Option<u32>,
 }
 
-/// Lengths are metres.
+/// The agent that a mesh is baked for, and the mesh's resolution. Lengths are metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BakeSettings {
     pub agent_radius: f32,
     pub agent_height: f32,
     pub max_step: f32,
-    /// Degrees.
+    /// The steepest walkable slope, in degrees.
     pub max_slope: f32,
     pub cell_size: f32,
     pub cell_height: f32,
-    /// Rounded to whole cells.
+    /// The side of a tile. A 3D bake rounds it to whole cells.
     pub tile_size: f32,
     pub mask: u32,
-    /// From rim to rim. Like the next two, 0 generates no such links.
+    /// The longest jump, from rim to rim. As with the next two limits, 0 generates no such links.
     pub max_jump_distance: f32,
     pub max_drop_height: f32,
     pub max_climb_height: f32,
-    /// With this it is baked from outlines, not voxels, and its cell size serves only as a tolerance.
+    /// The settings of a 2D mesh. That is baked from outlines and not from voxels, and its cell size serves
+    /// only as a tolerance.
     pub plane: Option<Plane>,
 }
 
@@ -72,7 +74,8 @@ impl Default for BakeSettings {
 
 impl BakeSettings {
     pub fn flat(agent_radius: f32, tile_size: f32, mask: u32, plane: Plane) -> Self {
-        /// Metres. Even a point does not pass between tiles that touch at a corner.
+        /// The least radius in metres. It keeps even a point from passing between tiles that touch at a
+        /// corner.
         const MIN_RADIUS: f32 = 1.0 / 128.0;
         let agent_radius = agent_radius.max(MIN_RADIUS);
         let cell_size = agent_radius / 4.0;
@@ -88,12 +91,12 @@ impl BakeSettings {
         layers & self.mask != 0 || self.plane.is_some() && layers == u32::MAX
     }
 
-    /// Metres of a floor that is endless, or too large, that are baked round everything else.
+    /// Returns the metres round all other ground within which an endless or oversized floor is baked.
     pub fn vast_margin(&self) -> f32 {
         self.plane.map_or(48.0, |_| (4.0 * self.agent_radius).max(8.0))
     }
 
-    /// Why nothing can be baked: a property, and what is wrong with it.
+    /// If nothing can be baked, returns the property that is at fault and what is wrong with it.
     pub fn fault(&self) -> Option<(&'static str, String)> {
         let (across, up) =
             ((self.tile_size / self.cell_size).round(), self.agent_height / self.cell_height);
@@ -130,7 +133,8 @@ impl BakeSettings {
         }
     }
 
-    /// Ways in which the cells are too coarse for the slope or the step.
+    /// Returns a property and a warning for each way in which the cells are too coarse for the slope or the
+    /// step.
     pub fn coarseness(&self) -> Vec<(&'static str, String)> {
         let step = self.climb_cells() as f32 * self.cell_height;
         let finest = step / self.max_slope.to_radians().tan();
@@ -151,7 +155,8 @@ impl BakeSettings {
         (self.tile_size / self.cell_size).round().max(1.0) as i32
     }
 
-    /// At least one, so that a polygon on a tile's border always has ground beyond it.
+    /// Returns the agent's radius in cells. It is at least one, so that a polygon on a tile's border always
+    /// has ground beyond it.
     pub fn radius_cells(&self) -> i32 {
         (self.agent_radius / self.cell_size - 1e-3).ceil().max(1.0) as i32
     }
@@ -171,11 +176,12 @@ impl BakeSettings {
     /// The bottom of the cell that a height is in. Cells begin just under round heights, where levels
     /// put their floors, so that rounding does not make one step of a flight a cell taller.
     pub fn cell_floor(&self, height: f32) -> f32 {
+        /// The share of a cell's height by which cells begin under round heights.
         const OFFSET: f32 = 0.02;
         ((height / self.cell_height + OFFSET).floor() - OFFSET) * self.cell_height
     }
 
-    /// Where the mesh lies on a level floor.
+    /// Returns the height of the mesh over a level floor.
     pub fn mesh_height(&self, floor: f32) -> f32 {
         self.cell_floor(floor) + self.cell_height / 2.0
     }
@@ -195,7 +201,8 @@ impl BakeSettings {
         4.0 * self.scale()
     }
 
-    /// Two floors are at least an agent's height apart, so anything nearer than half that is one floor.
+    /// Returns the difference of height below which two edges at a seam are the same floor. It is half an
+    /// agent's height, because two floors are at least a whole one apart.
     pub fn seam_height(&self) -> f32 {
         self.agent_height / 2.0
     }
@@ -223,7 +230,7 @@ impl BakeSettings {
         links.max(self.border_cells() as f32 * self.cell_size)
     }
 
-    /// The true side of a tile.
+    /// Returns the side of a tile, after any rounding to whole cells.
     pub fn tile_side(&self) -> f32 {
         self.plane.map_or_else(|| self.tile_cells() as f32 * self.cell_size, |_| self.tile_size)
     }

@@ -11,7 +11,7 @@ use crate::base::{Corners, NodeId, cut};
 use crate::collision::BoundingVolume;
 use glam::Vec3;
 
-/// A tile is left with this many of its polygons' numbers to spare.
+/// No more polygons are cut once a tile has this many. It leaves a few 16-bit numbers for the last cuts.
 const MAX_POLYGONS: usize = u16::MAX as usize - 16;
 
 /// Gives the pieces inside the zones terrains from `first_free` on. Returns the zone of each such
@@ -54,7 +54,8 @@ fn overlaps(outline: &Outline, zone: &Zone, tolerance: f32) -> bool {
         && (zone.bounds.mins.y..=zone.bounds.maxs.y).contains(&outline.grounded(middle).y)
 }
 
-/// Leaves a polygon the part where `depth` is positive, and makes the rest a new one.
+/// Splits a polygon along a line. It keeps the part where `depth` is positive, and the rest becomes a new
+/// polygon.
 fn split(
     polygons: &mut Vec<BakedPolygon>,
     index: usize,

@@ -1,4 +1,5 @@
-//! Puts tiles into the mesh and takes them out.
+//! Puts tiles into the mesh and takes them out, and stitches their border edges to those of their neighbours
+//! with portals.
 
 use super::baked_tile::{Across, BakedTile};
 use super::link::{LinkFlags, LinkSource};
@@ -128,7 +129,8 @@ impl NavMesh {
         }
     }
 
-    /// Border edges rarely share corners, so they are matched by overlap and height.
+    /// Joins a border edge to the next tile's. They are matched by overlap and height, because they rarely
+    /// share corners.
     fn stitch(&mut self, key: TileKey, edge: BorderEdge) {
         let Some(neighbour) = self.tiles.get(&key.beside(edge.side)) else { return };
         let heading = (edge.right - edge.left).with_y(0.0).normalize_or_zero();

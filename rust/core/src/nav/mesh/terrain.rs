@@ -1,4 +1,4 @@
-//! Kinds of ground, and those that a mesh has.
+//! Terrains, which Detour calls area types, and the reference-counted table of those that a mesh has.
 
 use super::patches::Patches;
 use super::zone::{DoorAccess, ZoneId, ZoneRole};
@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terrain {
-    /// Empty for plain ground.
+    /// The name that profiles know the terrain by. It is empty for plain ground.
     pub kind: Arc<str>,
-    /// Multiplies distance.
+    /// The cost of a metre.
     pub travel: f32,
-    /// Metres, paid on stepping in from another kind.
+    /// The cost in metres of stepping in from another kind.
     pub entry: f32,
 }
 
@@ -46,7 +46,7 @@ impl ZoneTerrains {
         self.zone(terrain).is_some_and(|zone| zone.role == ZoneRole::Shaft)
     }
 
-    /// Under any zone.
+    /// Returns the terrain under a zone. A terrain that is no zone's is returned as it is.
     #[inline]
     pub fn ground(&self, terrain: u16) -> u16 {
         terrain.checked_sub(FIRST_ZONE).map_or(terrain, |slot| self.slots[slot as usize].1)
@@ -68,9 +68,10 @@ impl ZoneTerrains {
 /// The terrains of a mesh, each with the number of regions that have it. Plain ground is always first.
 pub(in crate::nav) struct Terrains {
     kinds: Vec<(Terrain, u32)>,
-    /// Where each has been since it was last unused. Plain ground is left out.
+    /// Where each terrain has lain since it was last unused. Plain ground is left out.
     patches: Vec<Patches>,
-    /// Shared with each `Costs`, so that a level's doors add nothing to the making of one.
+    /// The zones' terrains. Each `Costs` shares them, so that making one takes no longer in a level with many
+    /// doors.
     zones: Arc<ZoneTerrains>,
 }
 
@@ -133,7 +134,7 @@ impl Terrains {
         }
     }
 
-    /// Returns whether it differs.
+    /// Sets or removes what it takes to pass a door. Returns whether that has changed.
     pub fn set_door_access(&mut self, door: NodeId, access: Option<DoorAccess>) -> bool {
         let differs = self.zones.doors.get(&door) != access.as_ref();
         if differs {
@@ -152,7 +153,8 @@ impl Terrains {
         &self.kinds[self.zones.ground(index) as usize].0
     }
 
-    /// Each by its number, and whether any tile has it. Zones are left out.
+    /// Lists the terrains in the order of their numbers, each with whether any tile has it. Zones are left
+    /// out.
     pub fn iter(&self) -> impl Iterator<Item = (&Terrain, bool)> {
         self.kinds.iter().map(|(terrain, users)| (terrain, *users > 0))
     }

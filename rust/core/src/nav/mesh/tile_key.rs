@@ -1,6 +1,7 @@
 //! Names tiles and rectangles of them.
 
-/// Of a tile along either axis; its cells still have to be counted in 32 bits.
+/// The greatest index of a tile along either axis. Beyond it, the tile's cells could not be counted in 32
+/// bits.
 pub(super) const MAX_INDEX: i32 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -10,13 +11,13 @@ pub struct TileKey {
 }
 
 impl TileKey {
-    /// Sides are numbered -X, +Z, +X, -Z.
+    /// Returns the neighbour on a side. The sides from 0 to 3 are -X, +Z, +X and -Z.
     pub fn beside(self, side: u8) -> Self {
         let (x, z) = [(-1, 0), (0, 1), (1, 0), (0, -1)][side as usize];
         Self { x: self.x + x, z: self.z + z }
     }
 
-    /// It and the tiles within `rings` of it.
+    /// Returns the square of tiles within `rings` of this one.
     pub fn around(self, rings: i32) -> TileRange {
         let corner = |by: i32| Self { x: self.x + by, z: self.z + by };
         TileRange { low: corner(-rings), high: corner(rings) }
@@ -27,7 +28,7 @@ impl TileKey {
     }
 }
 
-/// Both ends are included.
+/// A rectangle of tiles, which includes both its corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileRange {
     pub low: TileKey,
@@ -56,7 +57,7 @@ impl TileRange {
         Self { low, high }
     }
 
-    /// `None` if they have no tile in common.
+    /// Returns the tiles that are in both ranges, or `None` if there are none.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let low = TileKey { x: self.low.x.max(other.low.x), z: self.low.z.max(other.low.z) };
         let high = TileKey { x: self.high.x.min(other.high.x), z: self.high.z.min(other.high.z) };

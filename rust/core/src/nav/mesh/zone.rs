@@ -1,4 +1,4 @@
-//! Patches of ground that doors, obstacles and platforms mark, without a bake.
+//! Zones: convex prisms with which doors, obstacles and platforms mark the mesh, without a bake.
 
 use crate::base::{NodeId, flat_distance};
 use crate::collision::Aabb;
@@ -6,14 +6,14 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Where zones overlap, the one that is listed first has the ground.
+/// What a zone is for. Where zones overlap, the role that is listed first has the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ZoneRole {
-    /// Where a platform stops. Nobody enters.
+    /// The ground where a platform stops, which nobody may enter.
     Shaft,
     /// One half of a doorway. The edge between the two is its threshold.
     Doorway { is_front: bool },
-    /// Only those enter whose goal is the obstacle itself.
+    /// The ground round a still obstacle. Only a traveller whose goal is the obstacle itself may enter.
     Obstacle,
     /// Where a door's leaf stands while it is open. It is walked round if it can be.
     Leaf,
@@ -29,9 +29,9 @@ pub struct ZoneId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct DoorAccess {
     pub is_open: bool,
-    /// The key, if it is locked.
+    /// The key that the door needs, if it is locked.
     pub lock: Option<Arc<str>>,
-    /// Seconds.
+    /// The seconds that the door takes to open.
     pub open_time: f32,
 }
 
@@ -42,14 +42,15 @@ pub(in crate::nav) struct Zone {
     center: Vec3,
     /// Each side's outward direction, and how far it is from the centre.
     sides: SmallVec<[(Vec2, f32); 8]>,
-    /// Its heights are those of the floors that it marks.
+    /// The box round the zone. Its heights are those of the floors that the zone marks.
     pub bounds: Aabb,
-    /// Of the thing itself, without the room that is kept from it.
+    /// The radius of the obstacle itself, without the room that agents keep from it.
     pub core_radius: f32,
 }
 
 impl Zone {
-    /// Round some points and `margin` beyond, with `sides` sides of which one faces along `axis`.
+    /// Makes a zone round some points and `margin` beyond them. It has `sides` sides, of which one faces
+    /// along `axis`.
     pub fn around(
         role: ZoneRole,
         points: &[Vec3],
@@ -74,7 +75,7 @@ impl Zone {
         Self { core_radius, ..self }
     }
 
-    /// For each side, how far inside it a point is.
+    /// Returns a function for each side, which tells how far inside that side a point is.
     pub fn depths(&self) -> impl Iterator<Item = impl Fn(Vec3) -> f32 + Copy> {
         self.sides.iter().map(|&(outward, offset)| {
             let center = self.center;
@@ -82,7 +83,8 @@ impl Zone {
         })
     }
 
-    /// `headroom` is how far above its floors a point may be.
+    /// Whether a point is inside the obstacle itself. `headroom` is how far above the zone's floors the point
+    /// may be.
     pub fn has_in_core(&self, point: Vec3, headroom: f32) -> bool {
         flat_distance(point, self.center) < self.core_radius
             && (self.bounds.mins.y..self.bounds.maxs.y + headroom).contains(&point.y)

@@ -14,7 +14,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
-/// A larger zone is left out.
+/// A zone that spans more tiles than this is left out.
 const MAX_ZONE_TILES: u64 = 4096;
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl NavMesh {
         self.zones.by_node.extend((!zones.is_empty()).then_some((node, zones)));
     }
 
-    /// The next search heeds it. No tile is touched.
+    /// Sets what it takes to pass a door. The next search heeds it, and no tile is touched.
     pub fn set_door_access(&mut self, door: NodeId, access: Option<DoorAccess>) {
         if self.terrains.set_door_access(door, access) {
             self.revision = self.revision.wrapping_add(1);
@@ -94,7 +94,8 @@ impl NavMesh {
         nodes.flat_map(|&node| self.zones.by_node[&node].iter().map(move |zone| (node, zone)))
     }
 
-    /// Brings one tile in line with its zones, and gives it unless none is left to do.
+    /// Stamps the zones anew on one tile whose zones have changed. Returns that tile, or `None` if none is
+    /// left to do.
     pub fn restamp(&mut self) -> Option<TileKey> {
         let key = self.zones.stale.shift_remove_index(0)?;
         let Some(tile) = self.tiles.get_mut(&key) else { return Some(key) };
@@ -123,7 +124,7 @@ impl NavMesh {
         Some(key)
     }
 
-    /// Of a tile that is baked.
+    /// Returns the polygons of a baked tile as they were before any zone cut them.
     pub(super) fn recall(&self, key: TileKey) -> Unstamped {
         if let Some(kept) = &self.tiles[&key].unstamped {
             return (**kept).clone();
@@ -143,7 +144,8 @@ impl NavMesh {
         Unstamped { polygons, terrains }
     }
 
-    /// `None` if no zone marks the tile. Otherwise what it was, and what its further terrains stand for.
+    /// Stamps the zones on a tile. Returns the tile as it was, and the zone and the ground of each new
+    /// terrain. Returns `None` if no zone marks the tile.
     pub(super) fn stamp(&self, baked: &mut BakedTile) -> Option<(Unstamped, Vec<(ZoneId, u16)>)> {
         let mut zones = Vec::from_iter(self.zones_in(baked.key));
         zones.first()?;

@@ -12,9 +12,11 @@ use crate::base::{flat_distance, refracted_way_across};
 use crate::nav::mesh::RegionRef;
 use glam::Vec3;
 
-/// Estimates count for this much, so that the many ways which are as good as each other are not all tried.
+/// The weight of the heuristic. Above 1, the search does not try all of the many ways that are as good as
+/// each other.
 const HEURISTIC_WEIGHT: f32 = 1.06;
-/// Metres by which ground may rise or sink from a taut line before the line is bent to it.
+/// Metres by which the ground may rise or sink from a string-pulled line before the line is bent to follow
+/// it.
 const MAX_SAG: f32 = 0.25;
 
 /// A way through one portal.
@@ -23,19 +25,20 @@ pub(super) struct Label {
     pub funnel: Funnel,
     /// The point of the portal by which the goal seems nearest.
     crossing_point: Vec3,
-    /// The cost to there, with the estimate from there.
+    /// The cost to the crossing point, plus the estimate from there.
     key: f32,
 }
 
 /// How far a way that has been found can be trusted, from best to worst.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Fit {
-    /// It costs little more than any way must.
+    /// The way costs little more than the least that any could.
     Direct,
     /// A portal keeps only the way that suits the goal best, so one that winds may need shortcuts.
     #[default]
     Winding,
-    /// It takes a link, or the cost of a metre changes on it or beside it. Quite another way may be better.
+    /// The way takes a link, or the cost of a metre changes on it or beside it. Quite another way may be
+    /// better.
     Doubtful,
 }
 

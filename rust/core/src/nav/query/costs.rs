@@ -1,4 +1,5 @@
-//! What a mesh's terrains, zones and links cost one traveller.
+//! A traveller's query filter: what a mesh's terrains, zones and links cost it, and the heuristic that
+//! follows from that.
 
 use super::view::MeshQuery;
 use crate::base::NodeId;
@@ -7,7 +8,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// Metres that a traveller walks in order to keep clear of an open door's leaf.
+/// The most metres that a traveller walks out of its way to keep clear of an open door's leaf.
 const LEAF_COST: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +23,7 @@ struct Rate {
 pub struct DoorSkill {
     pub opens_doors: bool,
     pub keys: Vec<String>,
-    /// Turns a wait into metres.
+    /// The traveller's speed in metres a second, which turns the wait at a door into a cost.
     pub speed: f32,
 }
 
@@ -33,7 +34,7 @@ impl Default for DoorSkill {
 }
 
 impl DoorSkill {
-    /// Infinite if the traveller cannot pass.
+    /// Returns the cost of a door in metres, or infinity if the traveller cannot pass.
     pub fn cost_of(&self, access: &DoorAccess) -> f32 {
         let has_key = |key: &Arc<str>| self.keys.iter().any(|own| **own == **key);
         if access.is_open {
@@ -46,24 +47,25 @@ impl DoorSkill {
     }
 }
 
-/// Holds until the mesh changes.
+/// One traveller's costs on one mesh. They have to be made again when the mesh changes.
 #[derive(Clone)]
 pub struct Costs {
     rates: SmallVec<[Rate; 8]>,
     allowed_links: LinkFlags,
     zones: Arc<ZoneTerrains>,
-    /// `None` goes through any door for nothing.
+    /// What the traveller can do about doors. With `None` it passes any door for nothing.
     doors: Option<DoorSkill>,
-    /// The obstacles that it may walk into. `None` is all of them.
+    /// The obstacles that the traveller may walk into. With `None` it may walk into all of them.
     sought: Option<SmallVec<[NodeId; 2]>>,
-    /// No metre costs less than the first, or outside the cheap ground less than the second.
+    /// The least that a metre costs anywhere.
     cheapest: f32,
+    /// The least that a metre costs outside `cheap_ground`.
     usual: f32,
     cheap_ground: Patches,
 }
 
 impl Costs {
-    /// `adjust` gives a terrain's travel and entry costs for this traveller.
+    /// Makes a traveller's costs. `adjust` gives its own travel and entry costs for a terrain.
     pub fn new(
         mesh: MeshQuery,
         allowed_links: LinkFlags,
@@ -82,7 +84,7 @@ impl Costs {
             }
         };
         let rates: SmallVec<[Rate; 8]> = terrains().map(rate).collect();
-        // A metre of a link costs 1.
+        // This is at most 1, because a metre of a link costs 1 wherever it is.
         let usual = rates[0].travel.min(1.0);
         let (mut cheapest, mut cheap_ground) = (usual, Patches::default());
         for (index, (rate, (_, is_used))) in rates.iter().zip(terrains()).enumerate() {
@@ -103,19 +105,21 @@ impl Costs {
         }
     }
 
-    /// The terrains' own costs, every link that is open, and every door that is not locked.
+    /// Makes costs that take each terrain as it is, and allow every open link and every door that is not
+    /// locked.
     pub fn plain(mesh: MeshQuery) -> Self {
         Self::new(mesh, LinkFlags::KINDS, |terrain| (terrain.travel, terrain.entry))
     }
 
-    /// Over any terrain alike, past obstacles, without links, and through shut doors or not.
+    /// Makes the costs of a sound, which crosses all terrains alike, passes obstacles and takes no links.
+    /// `passes_doors` tells whether it passes shut doors.
     pub fn of_sound(mesh: MeshQuery, passes_doors: bool) -> Self {
         let doors =
             (!passes_doors).then(|| DoorSkill { opens_doors: false, ..DoorSkill::default() });
         Self { doors, sought: None, ..Self::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0)) }
     }
 
-    /// `skill` is asked for only if the mesh has doors.
+    /// Sets what the traveller can do about doors. `skill` is called only if the mesh has any.
     pub fn with_doors(mut self, skill: impl FnOnce() -> DoorSkill) -> Self {
         if self.zones.has_doors() {
             self.doors = Some(skill());
@@ -131,7 +135,7 @@ impl Costs {
         self
     }
 
-    /// The same for a traveller with several goals.
+    /// Lets the traveller into the obstacles that any of its goals is in.
     pub fn bound_for_all(mut self, mesh: MeshQuery, goals: impl Iterator<Item = Vec3>) -> Self {
         if let Some(sought) = self.sought.as_mut().filter(|_| mesh.graph.has_zones()) {
             *sought = goals.flat_map(|goal| mesh.graph.obstacles_at(goal)).collect();
@@ -150,7 +154,8 @@ impl Costs {
         self.rate(terrain).travel
     }
 
-    /// No way costs less. Cheap ground counts only for what is left after getting to it and away from it.
+    /// The admissible heuristic: no way between two points costs less. Cheap ground counts only for the
+    /// distance that is left after getting to it and away from it.
     #[inline]
     pub(super) fn least_between(&self, from: Vec3, to: Vec3) -> f32 {
         let distance = from.distance(to);
@@ -161,7 +166,7 @@ impl Costs {
         distance * self.cheapest + distance.min(access) * (self.usual - self.cheapest)
     }
 
-    /// Infinite if the step is forbidden.
+    /// Returns the cost of a step from one terrain into another, or infinity if that is forbidden.
     #[inline]
     pub(super) fn entry(&self, from: u16, to: u16) -> f32 {
         if from == to { 0.0 } else { self.entry_of_another(from, to) }
@@ -197,7 +202,7 @@ impl Costs {
         self.zones.threshold(from, to).map_or(0.0, |(.., access)| self.door_cost(access))
     }
 
-    /// Infinite if the traveller cannot pass.
+    /// Returns what a door costs this traveller, or infinity if it cannot pass.
     pub fn door_cost(&self, access: &DoorAccess) -> f32 {
         self.doors.as_ref().map_or(0.0, |skill| skill.cost_of(access))
     }

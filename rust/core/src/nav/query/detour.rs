@@ -8,8 +8,9 @@ use crate::base::{flat_distance, nearest_on_segment, on_plane};
 use crate::nav::mesh::Location;
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
-/// Points of the lattice from its middle to each side.
+/// The number of lattice points from the traveller to each side of the lattice.
 const HALF_WIDTH: i32 = 24;
+/// The search gives up after expanding this many points.
 const MAX_NODES: usize = 500;
 
 /// Someone in the way, and how far the traveller's middle has to keep from theirs.
@@ -28,7 +29,8 @@ struct Lattice<'a> {
 }
 
 impl Lattice<'_> {
-    /// Whoever is too near a disc already may keep that distance.
+    /// Whether a segment keeps clear of all discs. One that starts too near a disc only has to come no
+    /// nearer.
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         self.discs.iter().all(|disc| {
             let least = disc.radius.min(flat_distance(from, disc.center)) - 1e-4;
@@ -69,7 +71,8 @@ impl Problem for Lattice<'_> {
 }
 
 impl Planner {
-    /// The corners of a way into `goal` between the discs, last first. It looks within 18 agent radii.
+    /// Returns the corners of a way between the discs into `goal`, last first. It looks within 18 agent
+    /// radii.
     pub fn detour(
         &mut self,
         mesh: &FilteredMesh,

@@ -1,4 +1,4 @@
-//! The ways from platform navmesh to platform navmesh and from a platform navmesh to the ground.
+//! The graph of boarding links between platform navmeshes and the ground, and Dijkstra's algorithm over it.
 
 use super::search::{Limits, Problem, Search, Visit};
 use crate::base::NodeId;
@@ -15,9 +15,9 @@ pub struct BoardingPoint {
     pub platform_mesh: Option<NodeId>,
     /// The stop that the platform has to be at, and where that is. `None` is where it is now.
     pub stop: Option<(usize, Vec3)>,
-    /// Which of the platform navmesh's connected pieces.
+    /// The connected component of the platform navmesh that the point is on.
     pub island: u32,
-    /// In the platform navmesh's own space.
+    /// The place, in the platform navmesh's own space.
     pub point: Vec3,
 }
 
@@ -26,7 +26,7 @@ pub struct BoardingPoint {
 pub struct BoardingLink {
     pub from: BoardingPoint,
     pub to: BoardingPoint,
-    /// From the one to the other, while they meet.
+    /// The vector from `from` to `to`, while their meshes meet.
     pub span: Vec3,
 }
 
@@ -40,7 +40,7 @@ impl BoardingLink {
         self.span.length() + if self.to.stop.is_some() { WAIT_COST } else { WAIT_COST / 10.0 }
     }
 
-    /// Whether it is the same one, found again a little aside.
+    /// Whether another link is this one, found again within `tolerance` of its place.
     pub fn is_like(&self, other: &Self, tolerance: f32) -> bool {
         [(self.from, other.from), (self.to, other.to)].into_iter().all(|(a, b)| {
             BoardingPoint { point: b.point, ..a } == b && a.point.distance(b.point) < tolerance
@@ -58,7 +58,7 @@ pub(in crate::nav) struct Passage {
 
 #[derive(Default)]
 pub(in crate::nav) struct DockGraph {
-    /// Both ways of each.
+    /// Each boarding link, once in each direction.
     boarding_links: Vec<BoardingLink>,
     by_platform_mesh: FxHashMap<NodeId, Vec<u32>>,
     search: Search<(BoardingPoint, Option<[u32; 2]>)>,
@@ -67,7 +67,7 @@ pub(in crate::nav) struct DockGraph {
 struct Spreading<'a>(&'a [BoardingLink], &'a FxHashMap<NodeId, Vec<u32>>);
 
 impl Problem for Spreading<'_> {
-    /// Where it has got to, by which first and last boarding links.
+    /// The point that the search has reached, and the first and last boarding links of the way there.
     type Entry = (BoardingPoint, Option<[u32; 2]>);
 
     fn expand(&mut self, from: Visit<Self::Entry>, search: &mut Search<Self::Entry>) {

@@ -16,7 +16,7 @@ pub struct FilteredMesh<'a> {
 }
 
 impl<'a> FilteredMesh<'a> {
-    /// `make_costs` is called once at most, and only where two terrains meet.
+    /// Puts a filter on a mesh. `make_costs` is called once at most, and only where two terrains meet.
     pub fn new(query: MeshQuery<'a>, make_costs: &'a dyn Fn() -> Costs) -> Self {
         Self { query, make_costs, costs: OnceCell::new() }
     }

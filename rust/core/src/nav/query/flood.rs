@@ -47,19 +47,20 @@ pub struct Reached {
     pub cost: f32,
 }
 
-/// What it reaches is exact. A portal keeps only the way that gets to it first, so a cost can be
-/// too high just behind an obstacle.
+/// The result of a flood. Which ground is connected is exact, but costs behind obstacles are not. One can be
+/// too high, because a portal keeps only the way that gets to it first. It can be too low, because a funnel
+/// keeps only one corner on each side.
 pub struct DijkstraFlood<'a> {
     mesh: MeshQuery<'a>,
     search: &'a Search<Funnel>,
     start: Vec3,
     max_cost: f32,
-    /// By polygon.
+    /// The funnel of each way into a polygon, sorted by polygon.
     funnels: Vec<Funnel>,
 }
 
 impl Planner {
-    /// `from` is a location of this very view of the mesh.
+    /// Floods outward up to `max_cost`. `from` must have been located in the mesh as it is now.
     pub fn flood<'a>(
         &'a mut self,
         (mesh, costs): (MeshQuery<'a>, &Costs),
@@ -94,7 +95,7 @@ impl DijkstraFlood<'_> {
         Some(Reached { at: self.mesh.graph.location(funnel.polygon, point), cost })
     }
 
-    /// `None` beyond the flood.
+    /// Returns the cost of a location, or `None` if the flood has not reached it.
     pub fn cost_to(&self, at: Location) -> Option<f32> {
         self.mesh.outline(at.polygon)?;
         Some(self.reach(self.funnels_of(at), at.point)?.cost)
@@ -130,7 +131,7 @@ impl DijkstraFlood<'_> {
         (low.max(bounds.mins), high.min(bounds.maxs))
     }
 
-    /// Square metres, or somewhat more.
+    /// Returns the square metres that the flood has reached, or somewhat more.
     pub fn area(&self) -> f32 {
         let area = |funnels: &[Funnel]| {
             let (low, high) = self.span_of(funnels);
@@ -140,7 +141,8 @@ impl DijkstraFlood<'_> {
         self.floors().map(area).sum()
     }
 
-    /// The points of the world's square lattice that it reaches. `None` if they may be too many.
+    /// Returns the points of the world's square lattice that the flood reaches, or `None` if they may be too
+    /// many.
     pub fn lattice(&self, spacing: f32) -> Option<Vec<Reached>> {
         let is_within_limit = self.area() <= MAX_LATTICE as f32 * spacing * spacing;
         if !is_within_limit {
@@ -150,7 +152,8 @@ impl DijkstraFlood<'_> {
         for funnels in self.floors() {
             let outline = &self.mesh.polygon(funnels[0].polygon).outline;
             let (low, high) = self.span_of(funnels);
-            // Off round numbers, so that no point is on the seam between two polygons.
+            // The lattice is set off from round numbers, so that no point is on the seam between two
+            // polygons.
             let lines = |low: f32, high: f32, phase: f32| {
                 let [first, last] = [low, high].map(|end| end / spacing - phase);
                 (first.ceil() as i64..=last.floor() as i64)

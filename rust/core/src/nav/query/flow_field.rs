@@ -1,8 +1,9 @@
 //! A flow field: the way to the nearest of some goals from everywhere on a mesh.
 //!
-//! Each polygon has its ways, which are the edges and links that lead toward a goal. Wavefronts keep those
-//! up. A short one follows each move of a goal, and a long one does so many edges in a tick. Both write to
-//! the same cells. A way leads only to cells of its own wavefront or of a later one, which rules out circles.
+//! Each polygon has a cell with its ways, which are the edges and links that lead toward a goal. Two
+//! wavefronts write those cells. A short one follows each move of a goal, and a long one covers the mesh,
+//! with a budget of edges for each tick. A way leads only to cells of its own wavefront or of a later one,
+//! which rules out cycles.
 
 use super::costs::Costs;
 use super::view::MeshQuery;
@@ -11,10 +12,11 @@ use super::way::{Bearing, Lane};
 use crate::nav::mesh::{Location, PolygonRef};
 use glam::{Vec3, Vec3Swizzles};
 
-/// The ways round each goal that are renewed whenever one moves, and the most for all together.
+/// The number of ways round each goal that the short wavefront renews when a goal moves.
 const NEAR_WAYS: usize = 128;
+/// The most ways that the short wavefront renews for all goals together.
 const MAX_NEAR_WAYS: usize = 1024;
-/// Updates after which it is renewed anyway, since costs change without notice.
+/// The number of updates after which the field is renewed anyway, because costs change without notice.
 const MAX_AGE: u32 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +44,8 @@ pub struct FlowField {
 }
 
 impl FlowField {
-    /// Does at most `budget` ways of the long wavefront. A goal keeps its number from update to update.
+    /// Follows the goals, and settles at most `budget` ways of the long wavefront. A goal must keep its index
+    /// from update to update.
     pub fn update(
         &mut self,
         mesh: MeshQuery,
@@ -75,7 +78,7 @@ impl FlowField {
         goals.clone_into(&mut self.goals);
     }
 
-    /// `None` where no way leads to a goal, or to the ground near one.
+    /// Returns where to go from a location, or `None` if no way leads to a goal or to the ground near one.
     #[inline]
     pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
         let (cell, point) = (self.cells.get(at.polygon.index as usize), at.point.xz());

@@ -1,11 +1,11 @@
-//! Pulls the line through a corridor taut.
+//! String pulling: the funnel algorithm, which finds the shortest line through a corridor's portals.
 
 use super::step::Step;
 use crate::base::{nearest_on_segment, turn};
 use glam::{Vec3, Vec3Swizzles};
 
-/// The first corner of the taut line from `from` through the portals of `steps` to `end`, and how
-/// many portals it lies beyond, its own included. `None` if the way is straight.
+/// Returns the first corner of the shortest line from `from` through the portals of `steps` to `end`, and the
+/// number of portals up to and including the corner's own. Returns `None` if the line is straight.
 pub fn first_corner(from: Vec3, steps: &[Step], end: Vec3) -> Option<(Vec3, usize)> {
     let is_underfoot = |step: &&Step| {
         nearest_on_segment(step.left, step.right, from).xz().distance_squared(from.xz()) < 1e-6
@@ -35,7 +35,7 @@ pub fn first_corner(from: Vec3, steps: &[Step], end: Vec3) -> Option<(Vec3, usiz
     None
 }
 
-/// Every corner of that line, with the number of portals up to and including its own.
+/// Returns every corner of the shortest line, each with the number of portals up to and including its own.
 pub fn corners(from: Vec3, steps: &[Step], end: Vec3) -> impl Iterator<Item = (Vec3, usize)> {
     let next = move |&(point, passed): &(Vec3, usize)| {
         first_corner(point, steps.get(passed..)?, end)
@@ -44,7 +44,8 @@ pub fn corners(from: Vec3, steps: &[Step], end: Vec3) -> impl Iterator<Item = (V
     std::iter::successors(Some((from, 0)), next).skip(1)
 }
 
-/// The stretches between links: each one's steps, the first being where it starts, and its two ends.
+/// Splits a corridor at its links. Returns each stretch's steps, of which the first is the polygon that it
+/// starts in, and its two ends.
 pub fn stretches(
     start: Vec3,
     steps: &[Step],

@@ -1,4 +1,5 @@
-//! Finds the ground for a goal, the nearest ground, and ground at random.
+//! Nearest-point queries: the ground for a goal, the nearest ground, and a random point by rejection
+//! sampling.
 
 use super::view::MeshQuery;
 use crate::base::{Filter, OFF_GRID, Occluders, flat_distance, on_plane};
@@ -9,8 +10,8 @@ use glam::{Vec2, Vec3};
 const SUNKEN: f32 = 0.25;
 
 impl MeshQuery<'_> {
-    /// As [`Self::locate`], for a goal: the mesh below it within `snap_distance`, that is neither
-    /// closed nor behind a wall from it.
+    /// Finds the ground for a goal: the mesh below it or beside it within `snap_distance`, which is neither
+    /// closed by a zone nor behind a wall.
     pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Location> {
         let slack = self.settings.max_step + SUNKEN * self.settings.scale();
         let (sideways, below) =
@@ -19,7 +20,8 @@ impl MeshQuery<'_> {
             !self.is_closed_to(location, point) && self.is_in_touch(location.point, point)
         };
         let location = self.graph.locate_where(point, [sideways, below, slack], suits)?;
-        // The mesh can run well above a stair. What is that far under a level floor is in the room below.
+        // The mesh can run well above a stair, so a goal may be under it. A goal that far under a level floor
+        // is in the room below.
         let sunken = SUNKEN * self.settings.scale();
         let is_overhead = location.point.y - point.y > sunken
             && self.polygon(location.polygon.index).outline.surface.is_empty();
@@ -46,7 +48,7 @@ impl MeshQuery<'_> {
         let Some((cache, target)) = self.walls.filter(|_| !is_right_on) else { return true };
         let lifted = point.with_y((point.y + cell_size / 2.0).max(ground.y + knee));
         let reach = ground.with_y(lifted.y.min(ground.y + agent_height * 0.9));
-        // Cast from the point, so that whatever it is inside does not count.
+        // The rays start at the point, so that a shape which the point is inside does not block them.
         let is_clear = |from: Vec3, to: Vec3| {
             let filter = Filter { mask, ignored: &[target], ..Filter::ALL };
             from == to || cache.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
@@ -59,7 +61,8 @@ impl MeshQuery<'_> {
         self.closest_where(point, |_| true)
     }
 
-    /// The nearest point of the polygons that are wanted. `is_wanted` is asked as seldom as can be.
+    /// Returns the nearest point of the polygons that are wanted. `is_wanted` is asked only about one that
+    /// would be the nearest so far.
     pub(super) fn closest_where(
         &self,
         point: Vec3,
@@ -110,6 +113,7 @@ impl MeshQuery<'_> {
         radius: f32,
         mut random: impl FnMut() -> f32,
     ) -> Option<Vec3> {
+        /// After this many samples have missed the mesh, the nearest point of some polygon is given.
         const TRIES: usize = 256;
         let near: Vec<Location> = self
             .graph

@@ -1,4 +1,4 @@
-//! What a plan gives: a corridor to follow, and the taut path through it.
+//! What the planner gives: a corridor of polygons to follow, and the string-pulled path through it.
 
 use super::costs::Costs;
 use super::funnel::{corners, stretches};
@@ -20,7 +20,7 @@ pub enum PathStatus {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     pub points: Vec<Vec3>,
-    /// One for each segment.
+    /// The kind of each segment between two points.
     pub link_kinds: Vec<LinkKind>,
     pub length: f32,
     pub cost: f32,
@@ -29,13 +29,13 @@ pub struct Path {
 }
 
 impl Path {
-    /// In other units.
+    /// Multiplies all lengths, to give the path in other units.
     pub fn scaled(mut self, factor: f32) -> Self {
         self.points.iter_mut().for_each(|point| *point *= factor);
         Self { length: self.length * factor, cost: self.cost * factor, ..self }
     }
 
-    /// From a platform navmesh's space to the world's.
+    /// Transforms the path from a platform navmesh's space to the world's.
     pub fn placed(mut self, pose: &Affine3A) -> Self {
         if *pose != Affine3A::IDENTITY {
             self.points.iter_mut().for_each(|point| *point = pose.transform_point3(*point));
@@ -43,7 +43,7 @@ impl Path {
         self
     }
 
-    /// This path, a segment of one kind, and the next path.
+    /// Appends the next path, with a segment of `kind` between the two.
     pub fn joined(mut self, kind: LinkKind, next: Self) -> Self {
         let Some((&last, first)) = self.points.last().zip(next.points.first()) else {
             return if self.points.is_empty() { next } else { self };
@@ -73,14 +73,15 @@ pub struct Plan {
     pub end: Vec3,
     pub status: PathStatus,
     pub visited_nodes: usize,
-    /// Its route leads through tiles that have never been baked.
+    /// The plan's route leads through tiles that have never been baked.
     pub explores: bool,
-    /// It falls short while tiles are on their way, and is to be made again when they come.
+    /// The plan falls short while tiles are on their way, and is to be made again when they come.
     pub is_provisional: bool,
 }
 
 impl Plan {
-    /// The cost is left at 0 if the mesh has changed under it.
+    /// Pulls the string through the corridor. The path's cost is left at 0 if the mesh has changed under the
+    /// plan.
     pub fn to_path(&self, mesh: MeshQuery, costs: &Costs) -> Path {
         let is_current = mesh.still_has(&self.steps);
         let mut path =

@@ -1,13 +1,14 @@
-//! Plans a path between two points, through whichever of the searches it takes.
+//! The path planner. It tries a straight line, A* over the polygons, and a hierarchical route over regions,
+//! as far as each is needed.
 //!
 //! The any-angle search runs first, and its result is judged by its `Fit`. A winding path gets shortcuts. One
 //! among terrains or over links is compared with that of the exact search between the middles of edges,
 //! which also serves flankers and `BIDIRECTIONAL`. Cheap terrain weakens an estimate only near the few
 //! rectangles that cover it (`mesh/patches.rs`).
 //!
-//! A search that reaches its cap remembers better estimates for the next, so even a tiny cap gets there in
-//! the end. Where it runs out of nodes, as in a house of several storeys, it is tried again within the
-//! regions of a coarse route.
+//! A search that reaches its node cap learns better estimates for the next, as in real-time adaptive A*, so
+//! even a tiny cap gets there in the end. Where it runs out of nodes, as in a house of several storeys, it is
+//! tried again within the regions of a coarse route.
 
 use super::any_angle_search::Fit;
 use super::costs::Costs;
@@ -27,7 +28,7 @@ use crate::nav::mesh::{Location, RegionRef, TileKey};
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-/// How many tiles along a route a search with a node cap aims.
+/// How far along a route a search with a node cap aims, in tiles.
 const WAYPOINT_TILES: f32 = 2.2;
 
 /// What one traveller keeps from plan to plan, so that its partial paths add up to progress.
@@ -56,7 +57,7 @@ pub struct PlanRequest<'a> {
 pub struct Planner {
     pub(in crate::nav) mode: SearchMode,
     pub(in crate::nav) roads: Roads,
-    /// Nodes expanded by all searches since it was last cleared.
+    /// The nodes that all searches have expanded since the map last set this to 0.
     pub(in crate::nav) work: usize,
     search: PortalSearch,
     reach: Reachability,
@@ -67,10 +68,10 @@ pub struct Planner {
 }
 
 impl Planner {
-    /// The default of an agent's `target_snap_distance`.
+    /// The default of an agent's `target_snap_distance`, in metres.
     pub const SNAP_DISTANCE: f32 = 3.0;
 
-    /// With no node cap.
+    /// Plans a path with no node cap and no history.
     pub fn find_path(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> Path {
         let bound = mesh.graph.has_zones().then(|| costs.clone().bound_for(mesh, to));
         let costs = bound.as_ref().unwrap_or(costs);
@@ -102,7 +103,8 @@ impl Planner {
         self.reach.test(mesh, costs, mesh.region_at(to)) == Reachable::Yes
     }
 
-    /// With one search, the walk to each of `ends`, if there is one that stays within `radius` of `from`.
+    /// Returns the path to each of `ends` that can be reached without going further than `radius` from
+    /// `from`. One flood serves them all.
     pub fn paths_within(
         &mut self,
         (mesh, costs): (MeshQuery, &Costs),
@@ -186,7 +188,7 @@ impl Planner {
         plan.unwrap_or_else(|| self.as_near_as_possible(request, history, start))
     }
 
-    /// A line that costs the least that any could cannot be bettered.
+    /// Returns the straight line, if it costs no more than the heuristic. No search could better that.
     fn straight(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
         let limit = request.costs.least_between(start.point, goal.point) * 1.0001;
         request.mesh.trace(start, goal, request.costs, limit, &mut self.search.portals)?;
@@ -200,8 +202,9 @@ impl Planner {
         })
     }
 
-    /// A short search is over sooner than the test of whether it can succeed.
+    /// Tries a short search for a near goal, because that is over sooner than the test of reachability.
     fn nearby(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
+        /// The node cap of that search.
         const NODES: usize = 48;
         let is_near = start.point.distance(goal.point) < 2.0 * request.mesh.settings.tile_side();
         if !is_near || request.side != 0.0 || self.mode != SearchMode::Forward {
@@ -209,11 +212,12 @@ impl Planner {
         }
         let max_nodes = Some(request.max_nodes.map_or(NODES, |limit| limit.min(NODES)));
         let plan = self.search(&PlanRequest { max_nodes, ..*request }, start, goal, None, None)?;
-        // One that has used all its nodes may have missed a better way.
+        // A search that has used all its nodes may have missed a better way.
         (plan.status == PathStatus::Complete && plan.visited_nodes < NODES).then_some(plan)
     }
 
-    /// `Partial` if it runs out of nodes, and `None` if the baked tiles hold no way.
+    /// Searches the polygons. The plan is `Partial` if the search runs out of nodes, and `None` if the baked
+    /// tiles hold no way.
     fn search(
         &mut self,
         request: &PlanRequest,
@@ -239,7 +243,7 @@ impl Planner {
         other.into_iter().chain([plan]).min_by_key(|plan| plan.to_path(mesh, costs).cost.to_bits())
     }
 
-    /// Of the search that has just ended.
+    /// Makes a plan of the search that has just ended.
     fn plan_of(
         &mut self,
         Trip { mesh, costs, start, goal, .. }: Trip,
@@ -267,8 +271,8 @@ impl Planner {
         })
     }
 
-    /// All the way if one search can do it, and otherwise to a waypoint on the route. `location` is the
-    /// goal, if it is baked and known to be reachable.
+    /// Plans all the way if one search can do it, and otherwise to a waypoint on the coarse route. `location`
+    /// is the goal, if that is baked and known to be reachable.
     fn toward(
         &mut self,
         request: &PlanRequest,
@@ -334,7 +338,7 @@ impl Planner {
             let end = end_of_leg(last)?;
             history.learned.clear();
             let found = self.search(request, start, end, None, Some(&mut history.learned))?;
-            // One that has run out of nodes may end anywhere.
+            // A search that has run out of nodes may end anywhere, so one along the route is preferred.
             let instead = (found.status == PathStatus::Partial).then(|| along_route(self, last));
             plan = instead.flatten().or(Some((end, found)));
         }

@@ -1,4 +1,5 @@
-//! A funnel that a search carries from portal to portal, so that its costs are those of taut lines.
+//! An incremental funnel that a search carries from portal to portal, so that its costs are those of
+//! string-pulled lines.
 
 use super::costs::Costs;
 use super::view::MeshQuery;
@@ -12,7 +13,7 @@ pub(super) struct Funnel {
     pub polygon: u32,
     pub portal: u32,
     terrain: u16,
-    /// What a metre costs.
+    /// What a metre costs in the polygon.
     pub rate: f32,
     pub apex: Vec3,
     pub apex_cost: f32,
@@ -67,7 +68,7 @@ impl Funnel {
         self.apex_cost + self.rate * (to_corner + corner.distance(point))
     }
 
-    /// What a metre costs here, over what it costs beyond an exit.
+    /// Returns the cost of a metre here, divided by its cost beyond an exit.
     #[inline]
     pub fn rate_over(&self, costs: &Costs, exit: &Exit) -> f32 {
         if exit.terrain == self.terrain { 1.0 } else { self.rate / costs.travel(exit.terrain) }
@@ -77,7 +78,7 @@ impl Funnel {
         self.open_at(apex, self.cost_to(apex))
     }
 
-    /// Narrowed to an edge of its polygon.
+    /// Narrows the funnel to an edge of its polygon.
     #[inline]
     fn through(mut self, mesh: MeshQuery, left: Vec3, right: Vec3) -> Self {
         if self.is_left_of(right) && self.is_left_of(left) {
@@ -98,7 +99,8 @@ impl Funnel {
         Self { left, right: if self.is_right_of(right) { self.right } else { right }, ..self }
     }
 
-    /// The funnel beyond an exit, and its sill: the point of the portal that `pick` chooses between its two ends.
+    /// Returns the funnel beyond an exit, and the crossing point, which `pick` chooses between the portal's
+    /// two ends.
     #[inline]
     pub fn beyond(
         self,

@@ -1,5 +1,5 @@
-//! Searches the portals: from one end, from both, or outward. A portal's place is the middle of its edge,
-//! except from one end on a plane, where polygons are long and it is the point nearest the way to the goal.
+//! Searches over portals: A*, bidirectional A* and a Dijkstra flood. A portal's place is the middle of its
+//! edge. Only A* on a 2D mesh, whose polygons are long, takes the point that is nearest the way to the goal.
 
 use super::any_angle_search::{AnyAngle, Fit, Label};
 use super::costs::Costs;
@@ -10,7 +10,7 @@ use crate::nav::mesh::{Exit, Location, NONE, RegionRef};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-/// How much more a metre costs a flanker on the wrong side of the straight line.
+/// The factor on a flanker's costs on the wrong side of the straight line.
 const WRONG_SIDE_COST: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,7 +44,7 @@ impl Passage {
     }
 }
 
-/// From a point in a polygon of `terrain` to the far end of one of its exits.
+/// Returns the cost from a point in a polygon of `terrain` to the far end of one of its exits.
 #[inline]
 fn cost_through(mesh: MeshQuery, costs: &Costs, terrain: u16, point: Vec3, exit: &Exit) -> f32 {
     let walk =
@@ -56,7 +56,8 @@ fn cost_through(mesh: MeshQuery, costs: &Costs, terrain: u16, point: Vec3, exit:
     }
 }
 
-/// An edge is one node for both ways: whichever way reaches it cheaper leaves the other nothing to offer.
+/// Returns an exit's node. An edge is one node for both directions, because the cheaper way to it leaves the
+/// other nothing to offer.
 pub(super) fn edge_node(exit: &Exit) -> u32 {
     exit.portal.min(exit.twin)
 }
@@ -68,7 +69,8 @@ pub(super) struct Trip<'a> {
     pub start: Location,
     pub goal: Location,
     pub max_nodes: Option<usize>,
-    /// Positive to keep right of the straight line, negative to keep left, or 0.
+    /// The side that a flanker keeps to: positive for right of the straight line, negative for left, and 0
+    /// for neither.
     pub side: f32,
 }
 
@@ -91,7 +93,7 @@ impl Trip<'_> {
         Exit { point: way_across(portal.left, portal.right, from, self.goal.point), ..*exit }
     }
 
-    /// From a point in the goal's polygon.
+    /// Returns the cost to the goal from a point in the goal's polygon.
     fn last_stretch(&self, point: Vec3) -> f32 {
         point.distance(self.goal.point)
             * self.costs.travel(self.mesh.polygon(self.goal.polygon.index).terrain)
@@ -140,7 +142,7 @@ impl Problem for Forward<'_> {
 struct Outward<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
-    /// It takes only the portals that touch this circle.
+    /// The centre and radius of a circle. The flood takes only the portals that touch it.
     within: (Vec3, f32),
 }
 
@@ -171,8 +173,8 @@ struct Half<'a> {
 }
 
 impl Half<'_> {
-    /// Each half estimates with half the difference of the distances to the two ends, which keeps
-    /// them consistent with each other.
+    /// Offers a node, and notes whether the two halves meet there. Each half estimates with half the
+    /// difference of the distances to the two ends, which keeps the halves consistent with each other.
     #[inline(always)]
     fn offer(&mut self, search: &mut Search<Passage>, parent: u32, cost: f32, entry: Passage) {
         let (trip, node) = (self.trip, entry.portal);
@@ -237,13 +239,13 @@ impl Problem for Half<'_> {
     }
 }
 
-/// Keeps its memory from search to search.
+/// Runs the searches over portals, and holds the last result. It reuses its memory from search to search.
 #[derive(Default)]
 pub(super) struct PortalSearch {
     any_angle: Search<Label>,
     forward: Search<Passage>,
     backward: Search<Passage>,
-    /// From the start to the goal, or to the most promising place if the nodes ran out.
+    /// The portals from the start to the goal, or to the most promising place if the nodes ran out.
     pub portals: Vec<u32>,
     pub expanded: usize,
     pub fit: Fit,
@@ -257,7 +259,7 @@ impl PortalSearch {
         }
     }
 
-    /// It keeps to the regions `within`.
+    /// Searches from the start only. With `within`, the search keeps to those regions.
     pub fn run_forward(&mut self, trip: Trip, within: Option<&[RegionRef]>) -> Outcome {
         if trip.side != 0.0 {
             return self.run_between_middles(trip, within, None);
@@ -275,8 +277,9 @@ impl PortalSearch {
         outcome
     }
 
-    /// Its costs add up from portal to portal, as a flanker's and `learned` ones must. With those,
-    /// repeated searches that each run out of nodes still get there in the end.
+    /// Runs A* between the middles of edges. Its costs add up from portal to portal, which a flanker's costs
+    /// and `learned` estimates need. With those estimates, repeated searches that each run out of nodes still
+    /// get there in the end.
     pub fn run_between_middles(
         &mut self,
         trip: Trip,
@@ -355,7 +358,7 @@ impl PortalSearch {
         self.expanded = self.forward.settled().len();
     }
 
-    /// Puts the flood's way into another polygon in `portals`, if it has one.
+    /// Puts the flood's way into another polygon in `portals`. Returns false if the flood did not get there.
     pub fn retrace_flood(&mut self, mesh: MeshQuery, to: Location) -> Option<()> {
         let cost_by = |exit: &Exit| {
             let node = edge_node(exit);

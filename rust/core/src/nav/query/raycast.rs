@@ -1,4 +1,5 @@
-//! Straight lines over the mesh.
+//! Raycasts on the mesh: they follow a straight line from polygon to polygon through the portals that it
+//! crosses.
 
 use super::costs::Costs;
 use super::step::Step;
@@ -49,8 +50,8 @@ impl MeshQuery<'_> {
         None
     }
 
-    /// Puts the portals of the straight line between two locations in `portals`, and returns its cost. `None`
-    /// if it leaves the mesh or costs more than `limit`.
+    /// Puts the portals of the straight line between two locations in `portals`, and returns its cost.
+    /// Returns `None` if the line leaves the mesh or costs more than `limit`.
     pub(super) fn trace(
         &self,
         from: Location,

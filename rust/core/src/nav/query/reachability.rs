@@ -1,4 +1,5 @@
-//! Whether one region can be reached from another, without a search of the polygons.
+//! Tells whether one region can be reached from another, by a bidirectional greedy flood of the region graph.
+//! No polygon is searched.
 
 use super::costs::Costs;
 use super::region_graph::RouteNode;
@@ -11,7 +12,7 @@ use crate::nav::mesh::{NONE, RegionRef, TileKey};
 pub(super) enum Reachable {
     Yes,
     No,
-    /// Only through tiles that have never been baked, if at all.
+    /// If there is a way, it leads through tiles that have never been baked.
     Perhaps,
 }
 

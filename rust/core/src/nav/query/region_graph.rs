@@ -1,4 +1,4 @@
-//! The coarse graph: regions, unknown tiles, and the ways between them.
+//! The abstract graph of hierarchical pathfinding: regions, unknown tiles, and the ways between them.
 
 use super::costs::Costs;
 use super::view::MeshQuery;
@@ -25,14 +25,14 @@ impl RouteNode {
 
 /// How a node is left for its neighbour.
 pub(super) enum Connection<'a> {
-    /// Anywhere on this stretch of that side of the tile.
+    /// A side of the tile, and the stretch of it that can be crossed anywhere.
     Seam(u8, [Vec3; 2]),
     Link(&'a RegionLink),
 }
 
 impl MeshQuery<'_> {
-    /// The first of these nodes while they are baked: two, and more as long as they have at most so
-    /// many polygons between them.
+    /// Returns the regions at the start of a route, as far as they are baked. It takes two, and then more
+    /// while all together have at most `polygons` polygons.
     pub(super) fn regions_within(
         &self,
         nodes: impl Iterator<Item = RouteNode>,
@@ -52,13 +52,14 @@ impl MeshQuery<'_> {
         self.graph.coverage.may_have_ground(key) && self.graph.summary(key).is_none()
     }
 
-    /// Plain ground for an unknown tile, and `None` for a region that is no longer there.
+    /// Returns a node's terrain, which for an unknown tile is plain ground. Returns `None` for a region that
+    /// is no longer there.
     pub(super) fn terrain_of(&self, node: RouteNode) -> Option<u16> {
         let RouteNode::Region(region) = node else { return Some(0) };
         Some(self.graph.summary(region.tile)?.regions.get(region.index as usize)?.terrain)
     }
 
-    /// Where a goal in a tile that is not baked is, as near as can be told. `hint` breaks a tie.
+    /// Guesses the node of a goal in a tile that is not baked, from the tile's summary. `hint` breaks a tie.
     pub(super) fn guess_node(&self, point: Vec3, hint: Option<RouteNode>) -> Option<RouteNode> {
         let tile = self.settings.tile_at(point);
         let Some(summary) = self.graph.summary(tile) else {

@@ -1,4 +1,5 @@
-//! Roads: where tiles that have never been baked are known to lead on to each other.
+//! Roads, which tell where tiles that have never been baked lead on to each other. Roads that meet are
+//! numbered as one connected network.
 
 use crate::base::{NodeId, OrderedMap, flat_distance};
 use crate::collision::{Aabb, BoundingVolume};
@@ -10,7 +11,7 @@ use std::collections::BTreeMap;
 
 /// Metres between the points at which roads are compared.
 const SAMPLE_SPACING: f32 = 1.0;
-/// Samples in one leaf of a road's tree.
+/// The number of samples in one leaf of a road's bounding-volume tree.
 const RUN: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +21,7 @@ pub struct Road {
 }
 
 impl Road {
-    /// Metres.
+    /// The longest road, in metres.
     pub const MAX_LENGTH: f32 = 100_000.0;
 
     pub fn length(&self) -> f32 {
@@ -42,7 +43,7 @@ struct SampledRoad {
     reach: f32,
     joined: Vec<NodeId>,
     network: u32,
-    /// The tiles that have a crossing of its own or of one of its joins.
+    /// The tiles in which the road, or one of its joins, crosses a side.
     tiles: Vec<TileKey>,
 }
 
@@ -53,7 +54,7 @@ impl SampledRoad {
         Self {
             runs: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()),
             samples,
-            // More than half a spacing, so that roads which cross always join.
+            // The reach is more than half a spacing, so that roads which cross always join.
             reach: road.join_distance.max(SAMPLE_SPACING * 0.75),
             joined: Vec::new(),
             network: 0,
@@ -65,7 +66,7 @@ impl SampledRoad {
         self.samples[index as usize * RUN..].iter().copied().take(RUN)
     }
 
-    /// A point of each that are within the reach of either.
+    /// Returns a point of each road, if there are two that are within the reach of either road.
     fn meeting(&self, other: &Self) -> Option<(Vec3, Vec3)> {
         let reach = self.reach.max(other.reach);
         let surroundings = other.runs.root_aabb().loosened(reach);
@@ -81,7 +82,7 @@ impl SampledRoad {
 #[derive(Clone, Copy)]
 struct Junction {
     side: u8,
-    /// The same road twice, or the two that a join is between.
+    /// The road that crosses here, twice, or the two roads whose join crosses here.
     roads: [NodeId; 2],
     point: Vec3,
 }
@@ -93,7 +94,7 @@ pub struct Roads {
 }
 
 impl Roads {
-    /// Adds, replaces or removes roads. The cost is that of these roads, and not of all.
+    /// Adds, replaces or removes roads. Only those are sampled anew.
     pub fn update<'a>(
         &mut self,
         changes: impl IntoIterator<Item = (NodeId, Option<&'a Road>)>,

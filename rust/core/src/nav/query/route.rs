@@ -1,4 +1,5 @@
-//! A route over regions, roads and unknown tiles, for a goal that is beyond a search of the polygons.
+//! A* over regions, roads and unknown tiles: the coarse route for a goal that is beyond a search of the
+//! polygons.
 //!
 //! Unknown tiles are taken to be open until they are baked. What has been learned is never forgotten,
 //! and the last route is favoured, so an explorer does not turn back and forth.
@@ -13,19 +14,21 @@ use crate::nav::mesh::{NONE, TileKey};
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-/// What a metre of unknown ground is taken to cost, without any roads and off them.
+/// What a metre of unknown ground is taken to cost in a world without roads.
 const UNKNOWN_COST: f32 = 1.15;
+/// What a metre of unknown ground off the roads is taken to cost, in a world that has some.
 const OFF_ROAD_COST: f32 = 25.0;
 /// What a metre costs in the tiles of the last route, as a share of its cost elsewhere.
 const LOYALTY: f32 = 0.75;
+/// The node cap of one route search.
 const MAX_EXPANSIONS: usize = 30_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Leg {
     pub node: RouteNode,
-    /// Where it is entered.
+    /// The point at which the node is entered.
     pub point: Vec3,
-    /// The road network that it is entered by, or `NONE`.
+    /// The road network by which the node is entered, or `NONE`.
     road: u32,
     cost: f32,
 }
@@ -93,7 +96,7 @@ impl Problem for Routing<'_> {
                 _ if node == start.0 => {}
                 Connection::Link(link) => offer(link.from, link.to, link.cost, NONE),
                 Connection::Seam(side, [a, b]) => {
-                    // Kept off the corners, where a step into the next tile would cost nothing.
+                    // The point is kept off the corners, where a step into the next tile would cost nothing.
                     let inset = (b - a).clamp_length_max(4.0) * 0.25;
                     let point = crossing_on(a + inset, b - inset, leg.point, goal.1);
                     offer(point, point, 0.0, NONE);
@@ -115,7 +118,7 @@ impl Problem for Routing<'_> {
     }
 }
 
-/// Keeps its memory from search to search.
+/// Finds routes, and reuses its memory from search to search.
 #[derive(Default)]
 pub(super) struct RouteSearch {
     search: Search<Leg>,
@@ -123,7 +126,8 @@ pub(super) struct RouteSearch {
 }
 
 impl RouteSearch {
-    /// The legs from the start to the goal, or toward it if the search runs out. `None` if there is no way.
+    /// Returns the legs from the start to the goal, or toward it if the search runs out of nodes. Returns
+    /// `None` if there is no way.
     pub fn run(&mut self, query: RouteQuery) -> Option<Vec<Leg>> {
         let RouteQuery { mesh, roads, start, goal, .. } = query;
         let unknown_cost = if roads.is_empty() { UNKNOWN_COST } else { OFF_ROAD_COST };

@@ -29,7 +29,7 @@ pub(crate) struct Visit<E> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Limits {
     pub max_nodes: Option<usize>,
-    /// Of a node's cost with its estimate.
+    /// The greatest sum of a node's cost and its estimate.
     pub max_cost: Option<f32>,
 }
 
@@ -52,16 +52,19 @@ pub(crate) enum Outcome {
 struct Label {
     /// The search's stamp while the node is open, and one more once it is settled.
     stamp: u32,
-    /// Its place in the trail.
+    /// The node's index in `trail`.
     place: u32,
 }
 
-/// It keeps its memory. Stamps spare clearing that, so a short search costs the same in any world.
+/// The state of a search, which is reused for the next. Stamps make clearing it needless, so a short search
+/// costs the same in any world.
 pub(crate) struct Search<E> {
     labels: Vec<Label>,
-    /// Each labelled node after its parent. It is packed, so that it stays in the cache.
+    /// Each node that has been offered, as its parent and its visit. The list is packed, so that it stays in
+    /// the cache.
     trail: Vec<(u32, Visit<E>)>,
-    /// The bits of a non-negative key, then the node.
+    /// The open list. An entry has the bits of a non-negative key in its upper half, and the node in its
+    /// lower.
     open: BinaryHeap<Reverse<u64>>,
     settled: Vec<u32>,
     stamp: u32,
@@ -150,7 +153,7 @@ impl<E: Copy> Search<E> {
         self.trail.get(label.place as usize)
     }
 
-    /// Infinite for a node that has not been offered.
+    /// Returns the least cost of a node so far, or infinity if it has not been offered.
     pub fn cost_of(&self, node: u32) -> f32 {
         self.find(node).map_or(f32::INFINITY, |(_, visit)| visit.cost)
     }
@@ -159,7 +162,7 @@ impl<E: Copy> Search<E> {
         self.labels.get(node as usize).is_some_and(|label| label.stamp > self.stamp)
     }
 
-    /// The open node with the least key, after that key.
+    /// Returns the least key in the open list, and its node.
     #[inline]
     pub fn peek(&mut self) -> Option<(f32, u32)> {
         loop {
@@ -189,7 +192,7 @@ impl<E: Copy> Search<E> {
         self.open.len()
     }
 
-    /// In the order that they were settled.
+    /// Returns the settled nodes, in the order that they were settled.
     pub fn settled(&self) -> impl ExactSizeIterator<Item = Visit<E>> {
         self.settled.iter().map(|&node| self.visit(node))
     }

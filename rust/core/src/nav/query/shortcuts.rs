@@ -1,5 +1,5 @@
-//! Straightens a corridor. The search measures between the middles of edges, so it can pass the wrong
-//! side of a rock or a tile's corner; a straight line that costs no more puts that right.
+//! Path smoothing by raycasts. A search can pass the wrong side of a rock or of a tile's corner, and a
+//! straight line that costs less puts the corridor right.
 
 use super::costs::Costs;
 use super::funnel::{corners, stretches};
@@ -9,18 +9,19 @@ use crate::base::{crossing_on, flat_distance};
 use crate::nav::mesh::Location;
 use glam::Vec3;
 
+/// The most passes over one corridor. Each can open new shortcuts for the next.
 const MAX_PASSES: usize = 6;
 /// How many marks ahead a shortcut is looked for.
 const LOOKAHEAD: usize = 7;
 /// Metres of cost that another corridor has to save in order to be taken. At 0, rounding would pass for a saving.
 const MIN_SAVING: f32 = 0.02;
 
-/// A point of the taut line at which a shortcut may start or end.
+/// A point of the string-pulled line at which a shortcut may start or end.
 #[derive(Clone, Copy)]
 struct Mark {
     step: usize,
     point: Vec3,
-    /// Of the line up to here.
+    /// The cost of the line up to this point.
     cost: f32,
     /// How many corners the line has turned, before here and including here.
     turns: [usize; 2],
@@ -84,7 +85,8 @@ impl Smoother {
     /// Makes one pass over the marks, and leaves the old corridor in `spare`. Returns whether it found a shortcut.
     fn take_shortcuts(&mut self, mesh: MeshQuery, costs: &Costs) -> bool {
         let Self { marks, portals, stretch, spare } = self;
-        // Just inside its polygon, so that a line from a corner starts on the right side of it.
+        // A mark is moved just inside its polygon, so that a line from a corner starts on the right side of
+        // it.
         let location = |mark: &Mark| {
             let polygon = stretch[mark.step].polygon;
             Location {
@@ -120,7 +122,7 @@ impl Smoother {
     }
 }
 
-/// A shortcut can go back through the portal that led to its start.
+/// Removes the loops that come about when a shortcut goes back through the portal that led to its start.
 fn remove_loops(steps: &mut Vec<Step>) {
     let mut kept = 0;
     for index in 0..steps.len() {
@@ -137,7 +139,7 @@ fn remove_loops(steps: &mut Vec<Step>) {
     steps.truncate(kept);
 }
 
-/// The cost of the taut line along a stretch without links.
+/// Returns the cost of the string-pulled line along a stretch without links.
 pub(super) fn cost_of(
     mesh: MeshQuery,
     costs: &Costs,

@@ -7,11 +7,12 @@ use crate::nav::mesh::{Location, NONE};
 use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
+/// The flood stops once it has this many polygons, which bounds the cost of a move.
 const MAX_POLYGONS: usize = 32;
 
 impl MeshQuery<'_> {
-    /// The polygons that are walked to from `start` within a circle, past no shut door and into no shaft.
-    /// `may_pass` is asked about each step from one terrain into another.
+    /// Returns the polygons that can be walked to from `start` within a circle, past no shut door and into no
+    /// shaft. `may_pass` is asked about each step from one terrain into another.
     pub(super) fn vicinity(
         &self,
         start: u32,
@@ -45,7 +46,8 @@ impl MeshQuery<'_> {
         self.slide_where(from, to, |_, _| true)
     }
 
-    /// The same, also along ground that `costs` forbid and the doors whose leaves are still `swinging`.
+    /// Slides as [`Self::slide`] does, and also along ground that `costs` forbid and along the doors whose
+    /// leaves are still `swinging`.
     #[inline]
     pub fn slide_as(
         &self,

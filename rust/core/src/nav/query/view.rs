@@ -1,4 +1,4 @@
-//! The one way in which a mesh is read from outside `nav`.
+//! `MeshQuery`, the read-only view through which everything outside `nav` reads a mesh.
 
 use super::costs::Costs;
 use crate::base::NodeId;
@@ -15,7 +15,7 @@ use glam::Vec3;
 pub struct MeshQuery<'a> {
     pub settings: &'a BakeSettings,
     pub(in crate::nav) graph: &'a NavMesh,
-    /// The colliders that it was baked from, and a node whose own are in nobody's way.
+    /// The colliders that the mesh was baked from, and the target, whose own colliders do not count as walls.
     pub(super) walls: Option<(&'a CollisionCache, NodeId)>,
 }
 
@@ -24,7 +24,8 @@ impl<'a> MeshQuery<'a> {
         Self { settings: &graph.settings, graph, walls: None }
     }
 
-    /// With these, no goal is put on ground that is behind a wall from it. `target` is no wall.
+    /// Gives the view colliders, so that no goal is put on ground that is behind a wall from it. Those of
+    /// `target` are no walls.
     pub fn among(self, colliders: Option<&'a CollisionCache>, target: Option<NodeId>) -> Self {
         let colliders = self.walls.map(|(own, _)| own).or(colliders);
         Self { walls: colliders.map(|cache| (cache, target.unwrap_or(NodeId(0)))), ..self }
@@ -62,7 +63,7 @@ impl<'a> MeshQuery<'a> {
         })
     }
 
-    /// Changes whenever the graph does.
+    /// Returns a number that changes whenever the graph does.
     pub fn revision(self) -> u32 {
         self.graph.revision()
     }
@@ -94,7 +95,7 @@ impl<'a> MeshQuery<'a> {
         self.graph.links_from(key).filter(|placed| placed.link.is_open())
     }
 
-    /// The open links with both ends on the mesh. A two-way link counts twice.
+    /// Counts the open links with both ends on the mesh. A two-way link counts twice.
     pub fn link_count(self) -> usize {
         self.graph.links().filter(|placed| placed.link.is_open()).count()
     }
@@ -107,7 +108,7 @@ impl<'a> MeshQuery<'a> {
         self.graph.baked_tiles()
     }
 
-    /// The baked tiles that have ground.
+    /// Counts the baked tiles that have ground.
     pub fn tile_count(self) -> usize {
         self.baked_tiles().filter(|&key| self.polygons_in(key).next().is_some()).count()
     }

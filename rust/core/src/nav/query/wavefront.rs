@@ -14,18 +14,19 @@ use glam::{Vec2, Vec3Swizzles};
 use slab::Slab;
 use smallvec::SmallVec;
 
-/// Metres, for the default agent, round a goal in which those gather who cannot get to it.
+/// Those who cannot get to a goal gather on the ground within this many metres of it. It scales with the
+/// agent.
 const GATHERING: f32 = 6.0;
-/// Metres of costlier ground that stepping into it counts as, so that nobody cuts its corners.
+/// Stepping into costlier ground counts as this many more metres of it, so that nobody cuts its corners.
 const WADING: f32 = 0.2;
 
 /// A polygon's ways, all from one wavefront. They lead only to polygons of that wavefront or a later one, so
-/// wavefronts can share the cells and still nobody walks in a circle.
+/// wavefronts can share the cells without making a cycle.
 #[derive(Default)]
 pub(super) struct Cell {
     pub salt: u32,
     pub wavefront: u64,
-    /// Of a metre.
+    /// The cost of a metre in the polygon.
     pub rate: f32,
     pub ways: SmallVec<[Way; 2]>,
 }
@@ -41,12 +42,13 @@ struct Draft {
 #[derive(Default)]
 pub(super) struct Wavefront {
     pub number: u64,
-    /// Of the mesh at its start.
+    /// The mesh's revision when the wavefront started.
     pub revision: u32,
-    /// An entry is the number of a draft.
+    /// The search, whose entries are indices into `drafts`.
     search: Search<u32>,
     drafts: Slab<Draft>,
-    /// The ground round the goals, nearest last. It is listed once the goals' own has run out.
+    /// The ground round the goals, nearest last, which seeds the places that cannot reach a goal. It is
+    /// listed once the search from the goals has ended.
     stand_ins: Option<Vec<(Location, u16)>>,
 }
 
@@ -208,7 +210,8 @@ impl Front<'_, '_> {
         }
     }
 
-    /// An edge is crossed one way only. Each of its ends keeps the cheapest offer from that side.
+    /// Offers a way over an edge. An edge is crossed in one direction only, and each of its ends keeps the
+    /// cheapest offer from that side.
     fn offer(&mut self, node: u32, mut draft: Draft, rate: f32, search: &mut Search<u32>) {
         let known = search.trail_from(node).next();
         let entry = known.unwrap_or(self.drafts.vacant_key() as u32);

@@ -1,10 +1,11 @@
-//! One way out of a polygon in a flow field, and what each point of it costs.
+//! One way out of a polygon in a flow field. It interpolates costs over the polygon from a virtual source
+//! beyond the edge, as geodesic methods do by unfolding.
 
 use crate::base::NodeId;
 use crate::nav::mesh::LinkId;
 use glam::Vec2;
 
-/// Metres. A way that passes nearer to the end of an edge turns a corner there.
+/// A way that passes within this many metres of the end of an edge turns a corner there.
 const CORNER: f32 = 0.02;
 /// The sine of the widest angle at which a corner is passed.
 const MAX_SWERVE: f32 = 0.7;
@@ -15,14 +16,14 @@ pub enum Gate {
     Edge,
     Door(NodeId),
     Link(LinkId),
-    /// Nothing: it ends here.
+    /// The way ends here, at a goal or on the ground nearest to one.
     End,
 }
 
 /// How wide someone takes corners.
 #[derive(Clone, Copy)]
 pub struct Lane {
-    /// From 0, the inside, to 1.
+    /// The place in the lane, from 0 on the inside to 1 on the outside.
     pub share: f32,
     /// Metres between the inside and the outside, where there is room.
     pub width: f32,
@@ -36,7 +37,7 @@ pub struct Bearing {
     /// The number of the goal.
     pub goal: u16,
     pub gate: Gate,
-    /// To the gate.
+    /// The distance to the gate, in metres.
     pub distance: f32,
 }
 
@@ -45,7 +46,7 @@ pub struct Bearing {
 pub(super) struct Sample {
     pub cost: f32,
     pub beyond_turn: f32,
-    /// That turn is round a corner on the left (1) or on the right (-1), or there is none (0).
+    /// The side of that turn's corner: 1 for the left, -1 for the right, and 0 if there is no turn.
     pub side: f32,
 }
 
@@ -56,12 +57,12 @@ pub(super) struct Way {
     left: Vec2,
     along: Vec2,
     length: f32,
-    /// How far along the edge it is, and how far beyond.
+    /// The virtual source: X is how far along the edge it is, and Y how far beyond.
     source: Vec2,
     source_cost: f32,
-    /// Of the corner that the source stands for, as in a `Sample`.
+    /// The side of the corner that the source stands for, as in a `Sample`.
     side: f32,
-    /// Of a metre beyond the edge.
+    /// The cost of a metre beyond the edge.
     rate: f32,
     pub goal: u16,
     pub gate: Gate,
@@ -82,7 +83,8 @@ impl Way {
         }
     }
 
-    /// Puts the source where the circles round the edge's two ends meet.
+    /// Makes the way over an edge from the costs of its two ends. The source is where the circles round those
+    /// ends meet.
     pub fn unfold(
         [left, right]: [Vec2; 2],
         ends: [Sample; 2],
@@ -105,7 +107,8 @@ impl Way {
         Self { left, along, length, source, source_cost, side, rate, goal, gate }
     }
 
-    /// Ways are settled cheapest first. Of those that share their cheapest end, the straightest is first.
+    /// Returns the key by which ways are settled, cheapest first. Of those that share their cheapest end, the
+    /// straightest is first.
     pub fn rank(&self) -> f32 {
         let least = self.cost_at(self.source.x.clamp(0.0, self.length));
         (least + 0.02 * (self.mean_cost() - least)).max(0.0)
@@ -129,7 +132,8 @@ impl Way {
         (offset, Vec2::new(beside - offset.clamp(0.0, self.length), before).length())
     }
 
-    /// As `crossing`, for one who leaves costly ground and so takes a shorter way to the edge, as light does.
+    /// Does what `crossing` does for one who leaves costly ground, and so takes a shorter way to the edge, by
+    /// Snell's law.
     #[cold]
     fn refraction(&self, from: Vec2, rate: f32) -> (f32, f32) {
         let gap = from - self.left;
@@ -141,7 +145,7 @@ impl Way {
         (offset, Vec2::new(beside - offset.clamp(0.0, self.length), before).length())
     }
 
-    /// From a point of the polygon, where a metre costs `rate`.
+    /// Returns the cost to the goal from a point of the polygon, in which a metre costs `rate`.
     #[inline]
     pub fn sample(&self, from: Vec2, rate: f32) -> Sample {
         let (offset, distance) =
@@ -153,7 +157,8 @@ impl Way {
         Sample { cost: rest + distance * rate, beyond_turn, side }
     }
 
-    /// It always leads through the edge, whatever the lane.
+    /// Returns where to go from a point of the polygon. The heading always leads through the edge, whatever
+    /// the lane.
     pub fn bearing(&self, from: Vec2, rate: f32, lane: Lane) -> Bearing {
         let is_refracted = rate > self.rate;
         let (offset, distance) =
@@ -167,7 +172,8 @@ impl Way {
             _ => (self.source, self.side),
         };
         let (straight, length) = (corner.with_y(corner.y.max(inset)) - own).normalize_and_length();
-        // The tangent to its own circle round the corner, unless that leads into costlier ground.
+        // The heading is the tangent to the lane's circle round the corner, unless that leads into costlier
+        // ground.
         let side = if self.rate > rate { 0.0 } else { side };
         let sine = (lane.width.min(0.9 * self.length) / length.max(1e-6)).min(MAX_SWERVE)
             * lane.share

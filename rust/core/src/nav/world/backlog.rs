@@ -1,4 +1,4 @@
-//! Nodes that wait their turn to be read, a few in each tick.
+//! A first-in, first-out queue of the nodes that wait to be read, a few in each tick.
 
 use crate::base::{NodeId, UniqueQueue};
 
@@ -10,7 +10,7 @@ pub(super) struct NodeBacklog {
 }
 
 impl NodeBacklog {
-    /// A node that is already waiting keeps its place.
+    /// Adds a node at the back. One that is already waiting keeps its place.
     pub fn push(&mut self, node: NodeId) {
         self.turns.push(node);
     }
@@ -24,7 +24,7 @@ impl NodeBacklog {
         self.turns.is_empty()
     }
 
-    /// The first round is of the nodes that are waiting at the first call.
+    /// Takes the nodes that are waiting now as the first round. Later calls do nothing.
     pub fn begin_first_round(&mut self) {
         self.first_round.get_or_insert(self.turns.len());
     }

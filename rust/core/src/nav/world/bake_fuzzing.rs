@@ -1,11 +1,12 @@
-//! Does with any bytes what a game does with a saved bake. The fuzzer and a seeded test both call it.
+//! The fuzz target for saved bakes: loads any bytes as one, and uses the mesh as a game would. The fuzzer and
+//! a seeded test both call it.
 
 use crate::base::NodeId;
 use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Zone, ZoneRole, seal};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use glam::{Vec2, Vec3};
 
-/// Those of the bake that the fuzzer starts from.
+/// Returns the settings of the bake that the fuzzer starts from.
 pub fn settings() -> BakeSettings {
     BakeSettings {
         tile_size: 8.0,
@@ -15,9 +16,10 @@ pub fn settings() -> BakeSettings {
     }
 }
 
-/// The checksum is put right and every tile is taken to match, so that damage gets as far as it can.
-/// Returns how many tiles were accepted.
+/// Loads and uses a bake, and returns how many tiles were accepted. The checksum is put right and every tile
+/// is taken to match, so that damage gets as far as it can.
 pub fn load_and_use(bytes: &[u8]) -> usize {
+    /// The bytes of a saved bake's header.
     const HEADER: usize = 16;
     drop(SavedBake::read(Box::new(bytes.to_vec())));
     let Ok(saved) = SavedBake::read(Box::new(seal(bytes.get(HEADER..).unwrap_or_default()))) else {

@@ -10,22 +10,24 @@ use std::sync::{Arc, Mutex};
 
 /// The fewest and the most tiles that each thread is handed at a time.
 const BACKLOG: [usize; 2] = [4, 64];
-/// With fixed timing, the tiles that are started in a tick: of the first bake, and later.
+/// The tiles that are started in one tick with fixed timing: during the first bake, and after it.
 const FIXED_STARTS: [usize; 2] = [8, 2];
 /// With fixed timing, the ticks from a tile's start to its arrival.
 const FIXED_TICKS: u64 = 3;
-/// Without workers, the seconds that baking takes of a tick on average: for the first bake, and later.
+/// The seconds that baking may take of the average tick when there are no workers: during the first bake, and
+/// after it.
 const TICK_SHARE: [f64; 2] = [0.008, 0.003];
 
 /// When a tile that a worker bakes joins the mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum BakeTiming {
-    /// As soon as it is done.
+    /// The tile joins as soon as it is done.
     #[default]
     Free,
-    /// A fixed number of ticks after its start. The tick waits for a tile that is late.
+    /// The tile joins a fixed number of ticks after its start. The tick waits for a tile that is late.
     Fixed,
-    /// In the tick after its start, which waits for it. For the edits of a 2D level, whose tiles are quick.
+    /// The tile joins in the tick after its start, which waits for it. This suits the edits of a 2D level,
+    /// whose tiles are quick.
     Prompt,
 }
 
@@ -54,14 +56,14 @@ impl Allowance {
 }
 
 pub(super) struct BakePool {
-    /// Oldest first, each with the tick that it was started in.
+    /// The tiles that are being baked, oldest first, each with the tick that it was started in.
     running: OrderedMap<TileKey, u64>,
     /// The tiles that are done before their turn.
     early: Vec<Finished>,
     results: (Sender<Finished>, Receiver<Finished>),
     /// The jobs that no thread has begun, oldest first.
     waiting: Arc<Mutex<VecDeque<TileJob>>>,
-    /// How many of those the pool has refused, which are left to the calling thread.
+    /// How many of the waiting jobs the thread pool has refused. They are left to the calling thread.
     own_jobs: usize,
     allowance: Allowance,
     timing: BakeTiming,
@@ -104,8 +106,9 @@ impl BakePool {
         self.running.keys().copied()
     }
 
-    /// Call it once a tick while tiles are waiting. Unless `is_urgent`, one core is left to the game.
-    /// The backlog is kept short, so that a nearer tile can cut in, unless the threads run dry.
+    /// Decides how many tiles may be started in this tick. Call it once a tick while tiles are waiting.
+    /// Unless `is_urgent`, one core is left to the game. The backlog is kept short so that a nearer tile can
+    /// cut in, and grows if the threads run dry.
     pub fn set_pace(&mut self, is_urgent: bool) {
         self.is_urgent = is_urgent;
         let threads = background_threads(is_urgent);
@@ -173,7 +176,7 @@ impl BakePool {
 }
 
 impl Drop for BakePool {
-    /// It does not wait: the tiles that are being baked are finished and thrown away.
+    /// Drops the waiting jobs and does not wait. The tiles that are being baked are finished and thrown away.
     fn drop(&mut self) {
         lock(&self.waiting).clear();
     }

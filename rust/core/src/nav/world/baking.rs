@@ -19,13 +19,15 @@ use glam::Vec3;
 const WARM_UP: u32 = 4;
 /// Metres round an agent within which edits that give no notice are looked for first.
 const ATTENTION_RADIUS: f32 = 16.0;
-/// Ticks over which the agents' surroundings are noted, a share in each.
+/// The agents' surroundings are noted over this many ticks, for a share of the agents in each.
 const ATTENTION_TICKS: usize = 8;
 /// Seconds for which a game may be building its level before an empty map is a mistake.
 const EMPTY_MAP_DELAY: f64 = 5.0;
+/// The most ladders and placed links that are tied to the mesh in one tick.
 const LADDERS_PER_TICK: usize = 16;
+/// The most tiles whose zones are stamped anew in one tick.
 const STAMPS_PER_TICK: usize = 4;
-/// Metres of road after which no more is taken in, in one tick.
+/// Once this many metres of road have been read in a tick, the other roads wait for the next.
 const ROAD_PER_TICK: f32 = 4000.0;
 
 /// What baking reads and writes.
@@ -45,12 +47,13 @@ pub(super) struct Baking {
     pub feature_changes: Vec<(NodeId, Option<Feature>)>,
     is_refused: bool,
     has_judged_saved_bake: bool,
-    /// Ladders and placed links. Their first round begins once each tile has been baked.
+    /// The ladders and placed links that have to be tied to the mesh again. Their first round begins once
+    /// each tile has been baked.
     stale_links: NodeBacklog,
     stale_roads: NodeBacklog,
     pub zoning: Zoning,
     age: u32,
-    /// Seconds for which it has had nothing to do and nothing to show. `None` once it has had mesh.
+    /// Seconds for which the map has been idle and empty, or `None` once it has had mesh.
     empty_for: Option<f64>,
 }
 
@@ -137,7 +140,7 @@ impl Baking {
         progress
     }
 
-    /// Doors, obstacles and platforms. Returns the platforms that are too large.
+    /// Follows the doors, obstacles and platforms. Returns the platforms that are too large.
     fn read_fixtures(&mut self, site: &mut BakeSite<impl Ground>, delta: f32) -> Vec<NodeId> {
         if self.is_refused {
             return Vec::new();
@@ -228,7 +231,7 @@ impl Baking {
         })
     }
 
-    /// Ladders are linked again when they move, and when the ground round them changes.
+    /// Links ladders again when they have moved, or when the ground round them has changed.
     fn relink(&mut self, site: &mut BakeSite<impl Ground>, progress: &Progress) {
         let (BakeSite { mesh, features, ground, transit, .. }, settings) =
             (site, &self.settings.bake);

@@ -1,14 +1,14 @@
-//! Which tiles have to exist round the agents.
+//! The streaming radius round the agents: reference counts tell which tiles have to exist.
 
 use crate::base::{OrderedMap, OrderedSet};
 use crate::collision::Aabb;
 use crate::nav::mesh::{BakeSettings, TileKey};
 use glam::Vec3;
 
-/// Agents are placed to within a square, and only the squares that fill or empty cost anything. A
+/// Agents are snapped to a grid of squares, so that only a square which fills or empties costs any work. A
 /// square's side is the greater of these shares of a tile and of the radius.
 const SQUARE: [f32; 2] = [0.25, 1.0 / 12.0];
-/// In tiles. A larger radius is cut to this.
+/// The greatest radius, in tiles. A larger one is cut to this.
 const MAX_RADIUS: f32 = 64.0;
 
 /// Tiles, each with the number of squares that it is near.
@@ -16,7 +16,7 @@ const MAX_RADIUS: f32 = 64.0;
 struct Tally(OrderedMap<TileKey, u32>);
 
 impl Tally {
-    /// Returns whether the tile has come or gone.
+    /// Adds `change` to a tile's count. Returns whether the tile has come or gone by that.
     fn count(&mut self, key: TileKey, change: i32) -> bool {
         let count = self.0.entry(key).or_default();
         let was_there = *count > 0;
@@ -25,20 +25,21 @@ impl Tally {
     }
 }
 
-/// Its radius and its mesh's settings never change.
+/// The tiles round one map's agents. The radius and the mesh's settings must be the same in every update.
 #[derive(Default)]
 pub(super) struct Bubble {
     squares: Vec<[i32; 2]>,
     spare: Vec<[i32; 2]>,
     wanted: Tally,
-    /// A little more than is wanted, so that pacing to and fro bakes nothing twice.
+    /// The tiles that are not dropped. They reach a little further than the wanted ones, so that pacing to
+    /// and fro bakes nothing twice.
     kept: Tally,
     extra: OrderedSet<TileKey>,
     is_stale: bool,
 }
 
 impl Bubble {
-    /// Returns whether the tiles may have changed.
+    /// Follows the agents to their new places. Returns whether the tiles may have changed.
     pub fn update(
         &mut self,
         agents: impl Iterator<Item = Vec3>,
@@ -46,7 +47,7 @@ impl Bubble {
         settings: &BakeSettings,
     ) -> bool {
         let side = settings.tile_side();
-        // It has to reach the next tile from anywhere in a square.
+        // The radius has to reach the next tile from anywhere in a square.
         let radius = radius.clamp(side * SQUARE[0], side * MAX_RADIUS);
         let square = (side * SQUARE[0]).max(radius * SQUARE[1]);
         let Self { squares, spare: before, wanted, kept, .. } = self;
@@ -56,7 +57,8 @@ impl Bubble {
         squares.sort_unstable();
         squares.dedup();
         let mut has_changed = std::mem::take(&mut self.is_stale);
-        // Adding first, so that a tile which is only handed over is never missed.
+        // New squares are counted first, so that a tile which passes from one square to another never drops
+        // to 0.
         for (these, others, change) in [(&*squares, &*before, 1), (before, squares, -1)] {
             let mut others = others.iter().peekable();
             for own @ &[x, z] in these {
@@ -93,7 +95,7 @@ impl Bubble {
         self.kept.0.contains_key(&key) || self.extra.contains(&key)
     }
 
-    /// The wanted tiles that `is_missing`.
+    /// Returns the wanted tiles for which `is_missing` is true.
     pub fn missing(&self, is_missing: impl Fn(TileKey) -> bool) -> Vec<TileKey> {
         let extra = self.extra.iter().filter(|&key| !self.wanted.0.contains_key(key));
         self.wanted.0.keys().chain(extra).copied().filter(|&key| is_missing(key)).collect()

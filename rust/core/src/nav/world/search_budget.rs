@@ -1,8 +1,8 @@
-//! Shares one tick's searching among a map's agents.
+//! Time slicing for path searches: shares one tick's nodes among a map's agents, longest wait first.
 
 /// The nodes that may be expanded in one tick: about a millisecond's work.
 const NODES_PER_TICK: usize = 6000;
-/// What a plan counts for besides its nodes.
+/// The nodes that each plan counts for, besides those that it expands.
 const PLAN_OVERHEAD: usize = 60;
 
 #[derive(Default)]

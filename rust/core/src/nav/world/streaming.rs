@@ -1,4 +1,5 @@
-//! Decides which tiles a mesh needs, and has them baked, installed and dropped within a tick's budget.
+//! Tile streaming: decides which tiles a mesh needs, and has them baked, installed and dropped within a
+//! tick's budget.
 
 use super::bake_pool::{BakePool, BakeTiming};
 use super::bubble::Bubble;
@@ -14,11 +15,12 @@ use rustc_hash::FxHashSet;
 
 /// The most tiles of a level that is baked whole.
 pub const MAX_TILES: u64 = 65_536;
-/// A site grows to this many tiles, and there are at most so many sites.
+/// The most tiles that one site grows to.
 const MAX_SITE_TILES: u64 = MAX_TILES / 4;
+/// The most sites. Ground beyond those gets no vast floor round it.
 const MAX_SITES: usize = 64;
 
-/// What the main thread does in one tick.
+/// The most that the main thread does in one tick.
 struct Budget {
     /// Tiles that are handed to a worker, or taken from one and found to differ.
     worker_tiles: usize,
@@ -27,10 +29,13 @@ struct Budget {
     saved_polygons: usize,
 }
 
+/// The budget until the level has been baked once.
 const FIRST_BUDGET: Budget =
     Budget { worker_tiles: 128, plain_tiles: 1536, dropped_tiles: 64, saved_polygons: 32_768 };
+/// The budget in play, for a 3D level.
 const LATER_BUDGET: Budget =
     Budget { worker_tiles: 4, plain_tiles: 64, dropped_tiles: 2, saved_polygons: 512 };
+/// The budget in play for a 2D level, whose tiles are quick.
 const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 
 /// Where tiles are needed in this tick.
@@ -53,8 +58,9 @@ pub(super) struct Progress {
     /// The tiles that differ, each with the box of its old and new ground.
     pub changed: Vec<(TileKey, Aabb)>,
     pub problems: Vec<(TileKey, BakeProblem)>,
-    /// The tiles whose zones have changed, and the platforms that are too large to bake.
+    /// The tiles whose zones have changed.
     pub stamped: Vec<TileKey>,
+    /// The platforms that are too large to bake.
     pub too_large: Vec<NodeId>,
 }
 
@@ -62,22 +68,23 @@ pub(super) struct Progress {
 pub(super) struct Streamer {
     pub tiles_baked: i64,
     pub bake_seconds: f64,
-    /// The tiles that a saved bake gave, and that it could not give.
+    /// How many tiles a saved bake has given.
     pub tiles_loaded: i64,
+    /// How many tiles a saved bake could not give, because the level has changed.
     pub tiles_outdated: i64,
     pub has_met_damage: bool,
     /// Ground was left out, because the level has more than [`MAX_TILES`].
     pub is_overfull: bool,
-    /// 0 bakes the whole level.
+    /// Metres round each agent within which tiles are baked. 0 bakes the whole level.
     bubble_radius: f32,
     bounds: Option<Cuboid>,
     queue: TileQueue,
     pool: BakePool,
-    /// Being baked without ground that has come since.
+    /// The tiles that are being baked without some ground that has come since their start.
     outgrown: FxHashSet<TileKey>,
     bubble: Bubble,
     to_drop: Vec<TileKey>,
-    /// Round all the bounded ground that there has been.
+    /// The box round all the bounded ground that there has been.
     level: Option<Aabb>,
     has_endless_floor: bool,
     /// Some floor is endless or too large, and is baked only round the sites.
@@ -85,15 +92,16 @@ pub(super) struct Streamer {
     sites: Vec<Site>,
 }
 
-/// Ground that lies together. Bodies that are parked far away make sites of their own.
+/// A cluster of ground, round which a vast floor is baked. Bodies that are parked far away make sites of
+/// their own.
 struct Site {
     tiles: TileRange,
-    /// The vast floor round it has been asked for.
+    /// The tiles of the vast floor round the site have been asked for.
     is_covered: bool,
 }
 
 impl Streamer {
-    /// Agents wait until its first tick.
+    /// Makes a streamer, and marks the whole mesh as still to come, so that agents wait for the first tick.
     pub fn new(mesh: &mut NavMesh, bubble_radius: f32, bounds: Option<Cuboid>) -> Self {
         (mesh.coverage.horizon, mesh.coverage.is_incomplete) = (Horizon::Open(None), true);
         let mut streamer = Self { bubble_radius, bounds, ..Self::default() };
@@ -132,7 +140,8 @@ impl Streamer {
         self.bounds.map_or(TileRange::ALL, |bounds| mesh.settings.tiles_near(&bounds.bounds(), 0.0))
     }
 
-    /// All the ground has to be announced again after this. Returns the tiles that have gone.
+    /// Changes the box that is baked, and returns the tiles that have gone. All the ground has to be
+    /// announced again afterwards.
     pub fn set_bounds(
         &mut self,
         mesh: &mut NavMesh,
@@ -204,8 +213,8 @@ impl Streamer {
         }
     }
 
-    /// Bakes again the tiles of a range that exist, and in a level that is baked whole, adds those
-    /// that do not. False if they would be too many.
+    /// Bakes again the tiles of a range that exist. In a level that is baked whole, it also adds those that
+    /// do not, and returns false if they would be too many.
     fn grow(&mut self, mesh: &mut NavMesh, range: TileRange, is_new_ground: bool) -> bool {
         let Some(range) = range.intersection(self.allowed(mesh)) else { return true };
         let room = MAX_TILES.saturating_sub(mesh.first_bakes().iter().sum::<usize>() as u64);
@@ -253,12 +262,13 @@ impl Streamer {
         self.queue.request(key, !mesh.is_baked(key));
     }
 
-    /// The links that a bubble has to reach along have changed.
+    /// Notes that the links along which a bubble has to reach have changed.
     pub fn links_changed(&mut self) {
         self.bubble.refresh();
     }
 
-    /// `links` are the ends of those that the game has placed, and `job_for` gathers a tile's colliders.
+    /// Does one tick's streaming. `links` are the ends of the links that the game has placed, and `job_for`
+    /// gathers a tile's colliders.
     pub fn tick(
         &mut self,
         mesh: &mut NavMesh,
@@ -285,7 +295,8 @@ impl Streamer {
                 mesh.drop_tile(key);
             }
         }
-        // Tiles that come out the same cost next to nothing.
+        // Only changed tiles count toward the budget, because those that come out the same cost next to
+        // nothing.
         while progress.changed.len() < budget.worker_tiles
             && let Some((tile, seconds)) = self.pool.take_finished()
         {
@@ -380,7 +391,8 @@ impl Streamer {
                 continue;
             }
             let job = job_for(key).within(self.bounds);
-            // An edit in play is not worth looking for.
+            // A tile that was edited in play is not looked for in the saved bake, which is unlikely to have
+            // it.
             let saved = demand.saved.filter(|_| demand.is_urgent || !mesh.is_baked(key));
             let found = saved.map(|saved| saved.tile(key, &mesh.settings, || job.recipe()));
             let fault = found.as_ref().and_then(|found| found.as_ref().err().copied());
@@ -400,7 +412,8 @@ impl Streamer {
         still_running.into_iter().for_each(|key| self.queue.request(key, false));
     }
 
-    /// Returns whether the tile is still wanted.
+    /// Puts a baked tile into the mesh. Returns false, and leaves it out, if it is no longer within the
+    /// bounds.
     fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) -> bool {
         let (key, before) = (tile.key, mesh.ground_bounds(tile.key));
         if !self.allowed(mesh).contains(key) {

@@ -1,23 +1,26 @@
-//! The order in which tiles are baked: the nearest to an agent or a goal first.
+//! The priority queue of tiles to bake. The nearest to a focus, which is an agent or a goal, comes first.
 
 use crate::nav::mesh::TileKey;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-/// How many of the foci a new request is measured against. The others draw only their own rings forward.
+/// How many of the foci a new request is measured against. Each of the others only hurries the tiles within
+/// `RINGS` of it.
 const SAMPLED_FOCI: usize = 8;
+/// The distance in tiles within which a focus hurries new tiles.
 const RINGS: i32 = 2;
 
-/// New tiles and stale ones take turns, so that neither a vast level nor a restless tile starves the
-/// other. The lists may name tiles that are no longer waiting.
+/// The tiles that wait to be baked. New tiles and stale ones take turns, so that neither a vast level nor a
+/// tile that keeps changing starves the other. The lists may name tiles that are no longer waiting.
 #[derive(Default)]
 pub(super) struct TileQueue {
     waiting: FxHashSet<TileKey>,
     /// Requests since the last `arrange`, and whether each is for a new tile.
     unarranged: Vec<(TileKey, bool)>,
     new: BinaryHeap<Reverse<(u64, TileKey)>>,
-    /// A tile that changes again while it waits keeps its place.
+    /// The baked tiles that have changed, oldest first. One that changes again while it waits keeps its
+    /// place.
     stale: VecDeque<TileKey>,
     is_turn_of_stale: bool,
     foci: Vec<TileKey>,

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 
 /// Seconds for which a leaf has to be still before it counts as standing open.
 const LEAF_REST: f32 = 0.1;
-/// Seconds for which an open door's leaf is waited for to move.
+/// Seconds for which an open door's leaf is watched for a move, beyond the door's own opening time.
 const LEAF_WAIT_TIME: f32 = 3.0;
+/// The most colliders of one leaf that get zones.
 const MAX_LEAF_PARTS: usize = 8;
 
 /// An open door's leaf, as it was in the last tick.
@@ -61,7 +62,8 @@ impl Zoning {
                     zones
                 }
                 Some(&Feature::Obstacle { center, radius }) => {
-                    // Its origin may be at its feet or at its middle.
+                    // The obstacle's origin may be at its feet or at its middle, so the floor is looked for
+                    // well below it.
                     let floors = [-0.9, 0.25].map(|share| center.y + share * settings.agent_height);
                     let margin = radius + settings.agent_radius;
                     let zone =

@@ -1,4 +1,4 @@
-//! All the sight lines of one world and tick: gathered, then cast, then read back.
+//! Batches the line-of-sight rays of one world and tick. They are gathered, then cast, and then read back.
 
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
@@ -25,17 +25,17 @@ struct Line {
     ignored: Range<usize>,
     sighting: Sighting,
     in_sight: bool,
-    /// Only the engine can settle it.
+    /// The collision cache has not settled the line, so the engine has to.
     unsure: bool,
-    /// The collision cache may lack a body that only the physics server knows, so its word is taken for a clear
-    /// line only while a sighting lasts.
+    /// The engine has to confirm the line if it seems clear. The collision cache may lack a body that only
+    /// the physics server knows, so it is trusted with a clear line only while a sighting lasts.
     needs_witness: bool,
 }
 
 /// Takes what the collision cache cannot tell as clear, and notes that it did.
 struct CacheOccluders<'a> {
     cache: &'a CollisionCache,
-    /// From the lines' units to the collision cache's.
+    /// The factor from the lines' units to the collision cache's.
     scale: f32,
     unsure: bool,
 }
@@ -54,7 +54,8 @@ impl Occluders for CacheOccluders<'_> {
 }
 
 impl Line {
-    /// Stops at the first clear ray, and forgets the samples before that. Returns how many were cast.
+    /// Casts a ray to each sample until one is clear, and forgets the samples before that one. Returns how
+    /// many rays were cast.
     fn cast(
         &mut self,
         samples: &[Sample],
@@ -78,7 +79,7 @@ impl Line {
     }
 }
 
-/// Keeps its memory from tick to tick.
+/// The sight lines of one tick. It reuses its memory from tick to tick.
 #[derive(Default)]
 pub struct SightBatch {
     lines: Vec<Line>,
@@ -93,7 +94,8 @@ impl SightBatch {
         self.ignored.clear();
     }
 
-    /// Lines are numbered in the order they are added, so a detector's own form a range.
+    /// Returns the number of lines so far. They are numbered in the order that they are added, so a
+    /// detector's own form a range.
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }
@@ -165,6 +167,7 @@ impl SightBatch {
         (cache, metre): (&CollisionCache, f32),
         helpers: usize,
     ) -> usize {
+        /// The lines that a thread takes at a time.
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
             let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
@@ -174,7 +177,7 @@ impl SightBatch {
         };
         let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();
         if helpers == 0 {
-            // This way allocates nothing.
+            // Without helpers the lines are cast in one piece, which allocates nothing.
             return cast_all(0, &mut self.lines);
         }
         map_pieces(helpers, &mut self.lines, LINES_PER_JOB, cast_all).iter().sum()

@@ -1,4 +1,5 @@
-//! What makes a point that is in view harder to see.
+//! The factors that make a point in view harder to see: light, falloff curves, and smoke by the Beer-Lambert
+//! law.
 
 use super::target::Target;
 use super::viewer::Viewer;
@@ -25,13 +26,14 @@ impl Falloff {
 /// A detector's own limits.
 #[derive(Clone, Debug, Default)]
 pub struct Acuity {
-    /// Over the share of the range, and of the way from the axis to the cone's side.
+    /// How sight fades over the share of the range.
     pub by_distance: Option<Falloff>,
+    /// How sight fades over the share of the way from the cone's axis to its side.
     pub by_angle: Option<Falloff>,
     pub min_visibility: f32,
-    /// 0 is no team.
+    /// The detector's team. 0 is none.
     pub team: u32,
-    /// The teams that it overlooks as it does its own.
+    /// The teams that the detector overlooks as it does its own.
     pub allies: Vec<u32>,
 }
 
@@ -43,7 +45,7 @@ pub struct Concealment {
 }
 
 impl Concealment {
-    /// The length of a segment inside it, counted once where its shapes overlap.
+    /// Returns the length of a segment that is inside the volume, counted once where its shapes overlap.
     fn thickness(&self, from: Vec3, to: Vec3) -> f32 {
         let mut spans: SmallVec<[(f32, f32); 4]> =
             self.shapes.iter().filter_map(|shape| shape.span_inside(from, to)).collect();
@@ -57,9 +59,10 @@ impl Concealment {
     }
 }
 
+/// The names by which an explanation calls the factors.
 pub const FACTOR_NAMES: [&str; 5] = ["visibility", "light", "concealment", "distance", "angle"];
 
-/// Each from 0 to 1, in the order of [`FACTOR_NAMES`].
+/// How well a point is seen. Each factor is from 0 to 1, in the order of [`FACTOR_NAMES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Factors(pub [f32; 5]);
 

@@ -1,11 +1,12 @@
-//! The range and angle tests.
+//! The vision cone: its tests of range and angle, by dot products.
 
 use glam::Vec3;
 
-/// Keeps a point exactly on the cone's surface inside it, whichever way rounding falls.
+/// Slack on the cosine and sine of the limits. It keeps a point on the cone's surface inside the cone,
+/// whichever way rounding falls.
 const ANGLE_SLACK: f32 = 1e-6;
 
-/// Where a detector is and which way it looks. The directions are square and of unit length.
+/// Where a detector is and which way it looks. The directions are perpendicular and of unit length.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Eye {
     pub position: Vec3,
@@ -14,7 +15,7 @@ pub struct Eye {
 }
 
 impl Eye {
-    /// `None` for a collapsed or non-finite transform, which looks nowhere.
+    /// Returns `None` for a collapsed or non-finite transform, which looks nowhere.
     pub fn new(position: Vec3, forward: Vec3, up: Vec3) -> Option<Self> {
         let forward = forward.try_normalize()?;
         let up = up.reject_from_normalized(forward).try_normalize()?;
@@ -49,7 +50,7 @@ pub struct Cone {
 }
 
 impl Cone {
-    /// Angles are full, in degrees. A `vertical_angle` of 0 makes the cone round.
+    /// Makes a cone from its full angles, in degrees. A `vertical_angle` of 0 makes it round.
     pub fn new(angle: f32, vertical_angle: f32, range: f32) -> Self {
         Self {
             range,
@@ -66,7 +67,7 @@ impl Cone {
         Self { near_range, lose_range, ..self }
     }
 
-    /// In other units.
+    /// Multiplies all ranges, to give the cone in other units.
     pub fn scaled(self, factor: f32) -> Self {
         let [range, lose_range, near_range] =
             [self.range, self.lose_range, self.near_range].map(|range| range * factor);
@@ -86,7 +87,8 @@ impl Cone {
         if detected { self.range.max(self.lose_range) } else { self.range }
     }
 
-    /// False only if all of a ball is off to the side, or behind.
+    /// A quick, conservative test of a ball. It returns false only if all of the ball is beside the cone or
+    /// behind it.
     #[inline]
     pub fn may_meet(&self, eye: &Eye, center: Vec3, radius: f32) -> bool {
         let (offset, radius) = (center - eye.position, radius * 1.01 + 1e-3);

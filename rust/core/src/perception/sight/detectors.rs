@@ -62,12 +62,12 @@ pub struct Gaze {
     pub passes_one_way: bool,
 }
 
-/// A detector that is to be updated. Without a gaze it sees nothing.
+/// A detector that is to be updated, and its gaze. Without a gaze it sees nothing.
 pub type Look = (DetectorKey, Option<Gaze>);
 
 /// What there is to see.
 pub trait Surroundings {
-    /// Comes first in each pass, with the usual range of its detectors.
+    /// Is called first in each pass, with the mean range of a sample of its detectors.
     fn begin(&mut self, usual_range: f32);
 
     /// Visits, once each, at least the targets that a detector looks for and has in range.
@@ -89,18 +89,19 @@ pub struct Schedule {
 
 #[derive(Default)]
 pub struct Sight {
-    /// Apart from the rest, because every tick reads them all.
+    /// The timers are kept apart from the detectors, because every tick reads them all.
     schedules: DenseSlotMap<DetectorKey, Schedule>,
     detectors: SecondaryMap<DetectorKey, Detector>,
-    /// How many have been added in this tick, so that what came before does not set their turns.
+    /// How many detectors have been added in this tick. It sets their timers' phases, which so do not depend
+    /// on earlier ticks.
     serial: u32,
     batch: SightBatch,
     lines: Vec<Range<usize>>,
 }
 
 impl Sight {
-    /// It starts paused. A detector that has been in a world before brings the `timer` that its
-    /// tracker's times are of.
+    /// Adds a detector, which starts paused. One that has been in a world before brings its `timer`, because
+    /// its tracker's times are on that clock.
     pub fn add(&mut self, detector: Detector, timer: Option<UpdateTimer>) -> DetectorKey {
         let mut timer = timer.unwrap_or_else(|| UpdateTimer::new(self.serial, 0.0));
         if detector.tracker.has_suspended() {

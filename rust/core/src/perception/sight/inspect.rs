@@ -10,14 +10,14 @@ use glam::Vec3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PointVerdict {
     InSight,
-    /// Below `min_visibility`.
+    /// The point is seen less well than `min_visibility`.
     TooFaint,
     Blocked(NodeId),
     OutOfView(OutOfView),
 }
 
 impl PointVerdict {
-    /// Lower for a point that came closer to being seen.
+    /// Returns a rank that is lower for a point which came closer to being seen.
     fn shortfall(&self) -> (u8, f32) {
         match *self {
             Self::InSight => (0, 0.0),
@@ -33,7 +33,7 @@ impl PointVerdict {
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
     pub points: Vec<(Vec3, PointVerdict)>,
-    /// For each point.
+    /// The factors of each point.
     factors: Vec<Factors>,
     /// The mean over the sample points of how well each is seen.
     visibility: f64,
@@ -48,8 +48,9 @@ impl Inspection {
         self.visibility
     }
 
-    /// A near target overflows the cone, and is no harder to see for that: once a point is in sight,
-    /// each that nothing hides counts as if it were at the best angle of any.
+    /// Returns the target's visibility, or `None` if no point is in sight. A near target overflows the cone,
+    /// and must be no harder to see for that. So each point that nothing hides counts as if it were at the
+    /// best angle of any.
     fn measure(&self, viewer: &Viewer, occluders: &mut impl Occluders) -> Option<f64> {
         use OutOfView::{OffAxis, OffLevel};
         let points = || self.points.iter().zip(&self.factors);
@@ -110,7 +111,8 @@ impl Inspection {
     }
 }
 
-/// `detected` picks the range. The caller checks [`Viewer::may_see`].
+/// Tests each sample point of a target. `detected` picks the range. The caller has to check
+/// [`Viewer::may_see`].
 pub fn inspect(
     viewer: &Viewer,
     target: &Target,

@@ -1,4 +1,5 @@
-//! The shape of what a detector sees, for drawing.
+//! The visibility polygon of a detector, for drawing. It is a fan of rays, with bisection at the corners of
+//! walls.
 
 use super::cone::Eye;
 use super::viewer::Viewer;
@@ -15,7 +16,7 @@ const CORNER_STEPS: u32 = 6;
 struct RimPoint {
     yaw: f32,
     position: Vec3,
-    /// Of the wall, if the ray hit one.
+    /// The wall's normal, if the ray hit one.
     normal: Option<Vec3>,
 }
 
@@ -37,7 +38,7 @@ pub fn level_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Ve
     arc(viewer, eye, [0.0, viewer.cone.angle(), RAY_SPACING], viewer.cone.range, rays)
 }
 
-/// As [`level_rim`], and on round the back as far as it sees there.
+/// Returns the rim as [`level_rim`] does, and carries it on round the back at the near range.
 pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
     let (angle, near_range) = (viewer.cone.angle(), viewer.cone.near_range);
     let mut rim =
@@ -54,7 +55,7 @@ pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Ve
     rim
 }
 
-/// Its middle, its width and the spacing of its rays are in degrees.
+/// Returns the rim of one arc. The arc's middle, its width and the spacing of its rays are in degrees.
 fn arc(
     viewer: &Viewer,
     eye: Eye,

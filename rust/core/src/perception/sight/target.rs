@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 /// Chest, head and feet as shares of the height: 1.0, 1.7 and 0.1 m of 1.8 m.
 const SAMPLE_HEIGHTS: [f32; 3] = [10.0 / 18.0, 17.0 / 18.0, 1.0 / 18.0];
 
-/// Edges are sampled just inside the shape, so that one pressed on a thin wall stays behind it.
+/// The share of the way from a shape's centre to its edge at which the edge is sampled. It is under 1, so
+/// that a target which is pressed on a thin wall stays behind it.
 const EDGE_REACH: f32 = 0.98;
 
 /// A collision shape, as far as sampling needs it: the hull of `corners`, grown by `radius`.
@@ -16,12 +17,13 @@ pub struct ShapeOutline {
     corners: SmallVec<[Vec3; 2]>,
     center: Vec3,
     radius: f32,
-    /// From the centre to the furthest point.
+    /// The distance from the centre to the furthest point.
     extent: f32,
 }
 
 impl ShapeOutline {
-    /// `None` without a finite point. Of many points, only the outermost are kept.
+    /// Makes an outline, or returns `None` without a finite point. Of many points, only the outermost in 26
+    /// directions are kept.
     pub fn new(points: &[Vec3], radius: f32) -> Option<Self> {
         let finite = || points.iter().copied().filter(|point| point.is_finite());
         let mut corners = SmallVec::<[Vec3; 2]>::new();
@@ -50,7 +52,8 @@ impl ShapeOutline {
         Self::new(&[0, 1, 2, 3, 4, 5, 6, 7].map(corner), 0.0)
     }
 
-    /// The furthest point along a unit direction; the middle of a face that is square to it.
+    /// Returns the furthest point along a unit direction. If a face is square to that, it is the middle of
+    /// the face.
     fn support(&self, direction: Vec3) -> Vec3 {
         let furthest = self.corners.iter().map(|c| c.dot(direction)).fold(f32::MIN, f32::max);
         let cutoff = furthest - 1e-3 * self.extent;
@@ -103,19 +106,20 @@ pub struct Target {
     /// The node whose colliders, with its descendants', are the target's own.
     pub body: NodeId,
     pub transform: Affine3A,
-    /// From 0 to 1, both.
+    /// The target's own factor on how well it is seen, from 0 to 1.
     pub visibility: f32,
+    /// How well the target is lit, from 0 to 1.
     pub light: f32,
-    /// 0 is no team.
+    /// The target's team. 0 is none.
     pub team: u32,
-    /// It is in a hiding spot.
+    /// The target is in a hiding spot.
     pub is_hidden: bool,
     silhouette: Silhouette,
     radius: f32,
 }
 
 impl Target {
-    /// `lineage` starts with the target itself.
+    /// Makes a target without shapes. `lineage` starts with the target itself.
     pub fn new(lineage: Vec<NodeId>, body: NodeId) -> Self {
         let transform = Affine3A::IDENTITY;
         Self {
@@ -198,7 +202,8 @@ impl Target {
     }
 }
 
-/// Each point lies on the line from some shape's bottom to its top, and so inside that shape.
+/// Returns the chest, the head and the feet. Each lies on the line from some shape's bottom to its top, and
+/// so inside that shape.
 fn upright_points(parts: &[Part]) -> [Vec3; 3] {
     let spine = |part: &Part| (part.support(Vec3::NEG_Y), part.support(Vec3::Y));
     let spines: SmallVec<[(Vec3, Vec3); 8]> = parts.iter().map(spine).collect();

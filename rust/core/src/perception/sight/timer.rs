@@ -1,4 +1,5 @@
-//! When a detector is next due.
+//! Tells when a detector is next due. Timers are staggered by the golden ratio, so that the work spreads over
+//! the ticks.
 
 use crate::base::TIME_SLACK;
 
@@ -16,6 +17,7 @@ pub struct UpdateTimer {
 impl UpdateTimer {
     /// Timers with consecutive `serial`s fall due evenly over the interval, however many there are.
     pub fn new(serial: u32, interval: f64) -> Self {
+        /// The golden ratio's fraction, as a share of 2³².
         const GOLDEN_TURN: u32 = 0x9E37_79B9;
         let phase = serial.wrapping_mul(GOLDEN_TURN) as f32 / u32::MAX as f32;
         let mut timer = Self {
@@ -34,7 +36,7 @@ impl UpdateTimer {
         self.now
     }
 
-    /// 0 or less is every tick.
+    /// Sets the seconds between regular updates. 0 or less is every tick.
     pub fn set_interval(&mut self, interval: f64) {
         let interval = interval.max(0.0);
         if interval != self.interval {
@@ -61,7 +63,8 @@ impl UpdateTimer {
         self.next_extra = self.now + extra.unwrap_or(f64::INFINITY);
     }
 
-    /// True every two or three seconds, at different times for different timers.
+    /// Whether the engine is due to confirm the detector's sightings. That is so every two or three seconds,
+    /// at different times for different timers.
     pub fn takes_audit(&mut self) -> bool {
         let is_due = self.next_audit <= self.now;
         if is_due {

@@ -1,4 +1,4 @@
-//! Turns sightings into detections and losses.
+//! Debounces sightings into detections and losses, and remembers where each target was last seen.
 
 use crate::base::{NodeId, TIME_SLACK};
 use crate::perception::Memory;
@@ -46,7 +46,7 @@ struct Track {
     /// When `in_sight` last changed.
     since: f64,
     seen_at: f64,
-    /// Between its last two sightings, if they were in a row.
+    /// The target's velocity between its last two sightings, if those were in a row.
     velocity: Vec3,
     in_sight: bool,
     seen_in_this_update: bool,
@@ -73,9 +73,9 @@ impl Track {
 /// One detector's knowledge of its targets.
 #[derive(Default, Debug)]
 pub struct Tracker {
-    /// Sorted by target.
+    /// The targets that are followed, sorted by their ids.
     tracks: Vec<Track>,
-    /// Oldest first.
+    /// Where each lost target was last seen, oldest first.
     remembered: Vec<(NodeId, Vec3)>,
 }
 
@@ -150,14 +150,14 @@ impl Tracker {
         }
     }
 
-    /// For a target that is leaving the tree.
+    /// Suspends the detection of a target that is leaving the tree.
     pub fn suspend(&mut self, target: NodeId) {
         if let Ok(index) = self.search(target) {
             self.tracks[index].is_suspended = true;
         }
     }
 
-    /// For a detector that is out of the tree.
+    /// Suspends all detections, because the detector is out of the tree.
     pub fn suspend_all(&mut self) {
         self.tracks.iter_mut().for_each(|track| track.is_suspended = true);
     }
@@ -173,7 +173,7 @@ impl Tracker {
         !track.is_to_announce() && std::mem::take(&mut track.announced)
     }
 
-    /// Moves every place that it knows, as the level has been moved.
+    /// Moves every place that the tracker knows, after the level has been moved by as much.
     pub fn shift(&mut self, by: Vec3) {
         self.tracks.iter_mut().for_each(|track| track.last.position += by);
         self.remembered.iter_mut().for_each(|(_, place)| *place += by);

@@ -1,4 +1,4 @@
-//! One detector as it is at one moment.
+//! What one detector needs for a look, and the rules for whom it may see.
 
 use super::clarity::{Acuity, Concealment};
 use super::cone::{Cone, Eye};
@@ -18,7 +18,7 @@ pub struct Viewer<'a> {
     pub concealments: &'a [Concealment],
     /// Sample points in a target's local space; empty for the automatic ones.
     pub offsets: &'a [Vec3],
-    /// Layers that block sight; 0 sees through everything.
+    /// The layers that block sight. With 0 the detector sees through everything.
     pub mask: u32,
     pub passes_one_way: bool,
     /// The carrier and the exceptions.
@@ -30,12 +30,13 @@ pub struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    /// What blocks its sight.
+    /// Returns the filter for the colliders that block the detector's sight.
     pub fn filter(&self) -> Filter<'_> {
         Filter { passes_one_way: self.passes_one_way, ..Filter::new(self.mask, self.ignored) }
     }
 
-    /// False for one that hides, for its own team and its allies, and for those that it ignores.
+    /// Whether the detector may see a target. It may not see one that hides, is on its own team or an allied
+    /// one, or is ignored.
     pub fn may_see(&self, target: &Target) -> bool {
         let Acuity { team, allies, .. } = self.acuity;
         (*team == 0 || *team != target.team && !allies.contains(&target.team))
@@ -43,7 +44,7 @@ impl Viewer<'_> {
             && !self.ignores(target)
     }
 
-    /// True for an exception, and for anything that the detector is, or is part of.
+    /// Whether a target is an exception, or is the detector itself or something that the detector is part of.
     pub fn ignores(&self, target: &Target) -> bool {
         self.ancestors.contains(&target.id())
             || self.ignored.iter().any(|ignored| target.lineage.contains(ignored))

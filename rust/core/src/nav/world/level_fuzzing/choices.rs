@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-/// Once the bytes have run out, every choice is its first option.
+/// A stream of choices. Once the bytes have run out, every choice is its first option.
 pub struct Choices<'a> {
     bytes: &'a [u8],
     /// The place that was chosen last.
@@ -34,7 +34,8 @@ impl<'a> Choices<'a> {
         (self.below(256) * 256 + self.below(256)) as f32 / 65_535.0
     }
 
-    /// Metres from `low` to `high`. Most are snapped to a grid, so that shapes touch and line up.
+    /// Chooses a length in metres from `low` to `high`. Most are snapped to a grid, so that shapes touch and
+    /// line up.
     pub fn length(&mut self, low: f32, high: f32) -> f32 {
         let length = low + (high - low) * self.share();
         let grid = self.one_of(&[Some(1.0), Some(0.5), Some(1.0 / 32.0), None]);
@@ -52,7 +53,7 @@ impl<'a> Choices<'a> {
         Vec2::new(side(), side())
     }
 
-    /// Radians: none, a multiple of 15°, a hair's breadth, or any.
+    /// Chooses an angle in radians: none, a multiple of 15°, a very small one, or any.
     pub fn angle(&mut self) -> f32 {
         match self.below(6) {
             _ if self.is_regular => (30.0 * self.below(12) as f32).to_radians(),
@@ -63,7 +64,8 @@ impl<'a> Choices<'a> {
         }
     }
 
-    /// Within `extent` of the origin along each axis. It is often the last one again, as for a copy.
+    /// Chooses a place within `extent` of the origin along each axis. It is often the last one again, as for
+    /// a copied node.
     pub fn place(&mut self, extent: f32) -> Vec2 {
         if self.below(12) >= if self.is_regular { 11 } else { 4 } {
             self.place = Vec2::new(self.length(-extent, extent), self.length(-extent, extent));

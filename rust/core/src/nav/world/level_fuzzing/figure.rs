@@ -6,7 +6,8 @@ use crate::collision::{Collider, Cover, Flat, Owner, Shape};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use std::f32::consts::TAU;
 
-/// A rectangle, circle, capsule, polygon, segment or block of tiles, placed in the world. In metres.
+/// A rectangle, circle, capsule, polygon, segment or block of tiles, placed in the world. Its lengths are
+/// metres.
 pub struct Figure {
     rings: Vec<Vec<Vec2>>,
     placement: Affine3A,
@@ -41,7 +42,7 @@ fn tiles(choices: &mut Choices) -> Vec<Vec<Vec2>> {
 }
 
 impl Figure {
-    /// One whose origin is within `extent` of the world's.
+    /// Chooses a figure whose origin is within `extent` of the world's.
     pub fn choose(choices: &mut Choices, extent: f32) -> Self {
         let size = choices.size(1.0 / 32.0, 4.0);
         let in_metres = |ring: Vec<Vec2>| ring.into_iter().map(|pixels| pixels / 32.0).collect();
@@ -59,7 +60,7 @@ impl Figure {
         Self { rings, placement }
     }
 
-    /// `None` for a block without tiles.
+    /// Returns the figure as a collider, or `None` for a block without tiles.
     pub fn collider(&self, cover: Cover, is_one_way: bool) -> Option<Collider> {
         let flat = Flat::new(cover, self.rings.clone())?.one_way(is_one_way);
         let shapes = [(Shape::Flat(flat).into(), Affine3A::IDENTITY)];
@@ -83,7 +84,7 @@ impl Figure {
         self.rings.iter().any(|ring| self.edges_of(ring).filter(is_crossed).count() % 2 == 1)
     }
 
-    /// To the nearest edge; negative inside.
+    /// Returns the distance to the nearest edge, which is negative inside.
     pub fn signed_distance(&self, point: Vec2) -> f32 {
         let at = on_plane(point);
         let gap =

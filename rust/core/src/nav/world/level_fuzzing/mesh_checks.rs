@@ -34,7 +34,7 @@ pub(super) fn depth_in(volume: &Volume, point: Vec3) -> f32 {
     (inside.x * axes.x_axis.length()).min(inside.z * axes.z_axis.length())
 }
 
-/// No tile may fail, and each has to load again once it is saved.
+/// Bakes the four tiles. Panics if one fails, or does not load again once it is saved.
 pub(super) fn bake(settings: BakeSettings, cache: &CollisionCache, volumes: &[Volume]) -> NavMesh {
     let mut mesh = NavMesh::default();
     mesh.reset(settings);

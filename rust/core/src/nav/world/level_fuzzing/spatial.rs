@@ -1,5 +1,5 @@
-//! A 3D level: a floor with tilted solids on it, terrains and zones. A platform's platform navmesh is baked by the
-//! same job.
+//! The fuzz target for a 3D level: a floor with tilted solids on it, terrains and zones. A platform's navmesh
+//! is baked by the same job.
 
 use super::choices::Choices;
 use super::mesh_checks::{

@@ -1,4 +1,4 @@
-//! A top-down level: walls, floors, painted tiles, terrains and zones.
+//! The fuzz target for a top-down level: walls, floors, painted tiles, terrains and zones.
 
 use super::choices::Choices;
 use super::figure::Figure;
@@ -22,9 +22,9 @@ const OVERSHOOT: f32 = 1.09;
 #[derive(Default)]
 struct Level {
     walls: Vec<Figure>,
-    /// With none, the floor is everywhere.
+    /// The floors' outlines. With none, the floor is everywhere.
     floors: Vec<Figure>,
-    /// Each with its travel cost. Like the volumes, lowest first.
+    /// The painted figures with their travel costs. Like the volumes, they are listed lowest first.
     paints: Vec<(Figure, f32)>,
     volumes: Vec<Volume>,
 }
@@ -68,7 +68,7 @@ impl Level {
         [from_walls.min(-from_floors), if from_floors > CRACK { 0.0 } else { from_walls }]
     }
 
-    /// `None` on an outline, where either side's would be right.
+    /// Returns the travel cost at a point, or `None` on an outline, where either side's would be right.
     fn travel_cost_at(&self, point: Vec3) -> Option<f32> {
         let paints = self
             .paints
@@ -83,7 +83,7 @@ impl Level {
 
 fn check_ground(level: &Level, mesh: &NavMesh) {
     let radius = mesh.settings.agent_radius;
-    // No sample would hit a sliver.
+    // Each polygon's middle is checked, because no random sample would hit a sliver.
     for index in mesh.polygon_numbers() {
         let middle = mesh.polygon(index).outline.center();
         let [_, most] = level.room_at(middle);
