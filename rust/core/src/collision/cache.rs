@@ -99,7 +99,9 @@ impl CollisionCache {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
         let (bounds, fixture) = (collider.bounds(), collider.owner.fixture);
         let index = self.colliders.insert(collider) as u32;
-        fixture.into_iter().for_each(|node| self.by_fixture.entry(node).or_default().push(index));
+        if let Some(node) = fixture {
+            self.by_fixture.entry(node).or_default().push(index);
+        }
         match bounds {
             Some(bounds) => self.tree.insert(bounds, index),
             None => self.endless.push(index),

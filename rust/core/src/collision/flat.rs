@@ -70,7 +70,9 @@ impl Flat {
             Some(ring.into_boxed_slice())
         };
         let rings = Vec::from_iter(rings.into_iter().filter_map(tidy));
-        rings.first()?;
+        if rings.is_empty() {
+            return None;
+        }
         let growth = if let Cover::Floor { growth } = cover { growth } else { 0.0 };
         let Aabb { mins, maxs } = Aabb::from_points(rings.iter().flatten().copied().map(on_plane));
         let bounds =

@@ -86,7 +86,7 @@ impl LedgeRules {
         world: &mut (impl RayCaster + Clearance),
     ) -> Result<Ledge, Rejection> {
         let feet = feet + forward.cross(Vec3::Y) * OFF_GRID;
-        let mut search = Search { rules: self, feet, filter, world };
+        let mut search = LedgeSearch { rules: self, feet, filter, world };
         let wall = search.find_wall(forward)?;
         let top = search.find_top(&wall)?;
         search.check_room(&wall, &top)
@@ -130,17 +130,17 @@ struct Top {
     /// The row ended at the far edge.
     falls_away: bool,
     /// The height that the rays started from.
-    sky: f32,
+    ray_height: f32,
 }
 
-struct Search<'a, W> {
+struct LedgeSearch<'a, W> {
     rules: &'a LedgeRules,
     feet: Vec3,
     filter: Filter<'a>,
     world: &'a mut W,
 }
 
-impl<W: RayCaster + Clearance> Search<'_, W> {
+impl<W: RayCaster + Clearance> LedgeSearch<'_, W> {
     fn cast(&mut self, from: Vec3, to: Vec3) -> Option<RayHit> {
         self.world.cast(from, to, self.filter)
     }
@@ -199,14 +199,16 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         let ceiling = self
             .cast(outside, outside.with_y(limit + 0.5))
             .map_or(f32::INFINITY, |hit| hit.position.y - 0.01);
-        let mut sky = (limit + 0.5).min(ceiling);
+        let mut ray_height = (limit + 0.5).min(ceiling);
         loop {
-            let found = self.probe_top(wall, sky);
+            let found = self.probe_top(wall, ray_height);
             let opening = rules.clearance_height.max(0.5);
-            sky = if sky > limit + SKIN {
+            ray_height = if ray_height > limit + SKIN {
                 limit + SKIN
-            } else if sky > self.feet.y + rules.min_height + opening && sky - opening < sky {
-                (sky - opening).min(self.feet.y + 32.0 * opening)
+            } else if ray_height > self.feet.y + rules.min_height + opening
+                && ray_height - opening < ray_height
+            {
+                (ray_height - opening).min(self.feet.y + 32.0 * opening)
             } else {
                 return found;
             };
@@ -216,12 +218,12 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         }
     }
 
-    fn probe_top(&mut self, wall: &Wall, sky: f32) -> Result<Top, Rejection> {
+    fn probe_top(&mut self, wall: &Wall, ray_height: f32) -> Result<Top, Rejection> {
         let rules = self.rules;
-        let furthest = wall.depth_at(sky).max(0.0) + rules.max_probe_depth;
+        let furthest = wall.depth_at(ray_height).max(0.0) + rules.max_probe_depth;
         // A ray that started inside the wall would see nothing of it.
         let barrier = self
-            .cast(wall.at(-wall.gap, sky), wall.at(furthest, sky))
+            .cast(wall.at(-wall.gap, ray_height), wall.at(furthest, ray_height))
             .map(|hit| wall.depth_of(hit.position));
         let mut probes = SmallVec::<[Probe; 16]>::new();
         let mut falls_away = false;
@@ -233,7 +235,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
             if reached_barrier || depth > end.max(first_depth) {
                 break;
             }
-            let hit = self.cast(wall.at(depth, sky), wall.at(depth, self.feet.y + 0.01));
+            let hit = self.cast(wall.at(depth, ray_height), wall.at(depth, self.feet.y + 0.01));
             let last_height = probes.last().map(|last| last.hit.position.y);
             match hit.filter(|hit| last_height.is_none_or(|last| hit.position.y > last - DROP)) {
                 // A wall that leans back does not use up the depth.
@@ -250,7 +252,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         }
         if reached_barrier
             && probes.last().is_none_or(|last| {
-                last.hit.position.y > sky - DROP || rules.is_upright(last.hit.normal)
+                last.hit.position.y > ray_height - DROP || rules.is_upright(last.hit.normal)
             })
         {
             return Err(Rejection::TooHigh);
@@ -275,7 +277,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         } else if probes[run.start].hit.position.y < self.feet.y + rules.min_height - HEIGHT_SLACK {
             Err(Rejection::TooLow)
         } else {
-            Ok(Top { probes, run, falls_away, sky })
+            Ok(Top { probes, run, falls_away, ray_height })
         }
     }
 
@@ -295,7 +297,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         if top.falls_away {
             depth = depth.min((first.depth + last.depth) / 2.0);
         }
-        let ground = self.cast(wall.at(depth, top.sky), wall.at(depth, top_y - DROP));
+        let ground = self.cast(wall.at(depth, top.ray_height), wall.at(depth, top_y - DROP));
         let stand_position = ground.map_or(wall.at(depth, top_y), |hit| hit.position);
         if !(can_stand || rules.allow_vault)
             || rules.checks_room() && !self.has_room(wall, top, edge, stand_position, top_normal)

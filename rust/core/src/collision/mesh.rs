@@ -52,8 +52,11 @@ impl Mesh {
     /// Makes a mesh as [`Self::new`] does, with fronts as Godot winds them.
     pub fn clockwise(triangles: Buffer<[Vec3; 3]>, two_sided: bool) -> Option<Self> {
         let all = (*triangles).as_ref();
+        if !all.iter().any(has_area) {
+            return None;
+        }
         Some(Self {
-            bounds: all.iter().any(has_area).then(|| bounds_of(all))??,
+            bounds: bounds_of(all)?,
             triangles,
             is_clockwise: true,
             two_sided,

@@ -61,7 +61,7 @@ struct Reception {
 pub struct Hearing {
     listeners: FxHashMap<NodeId, Listener>,
     grid: ListenerGrid,
-    keenest: f32,
+    max_sensitivity: f32,
     margin: f32,
 }
 
@@ -72,7 +72,7 @@ impl Hearing {
         Self {
             listeners: FxHashMap::default(),
             grid: ListenerGrid::new(CELL_SIZE * metre),
-            keenest: 0.0,
+            max_sensitivity: 0.0,
             margin,
         }
     }
@@ -81,7 +81,7 @@ impl Hearing {
     pub fn set(&mut self, node: NodeId, listener: Listener, position: Vec3) {
         self.listeners.insert(node, listener);
         self.grid.place(node, Some(position));
-        self.keenest = self.keenest.max(listener.sensitivity);
+        self.max_sensitivity = self.max_sensitivity.max(listener.sensitivity);
     }
 
     pub fn remove(&mut self, node: NodeId) {
@@ -98,8 +98,9 @@ impl Hearing {
         rays: &mut impl RayCaster,
         mut passages: Passages,
     ) -> Vec<(NodeId, f32)> {
-        let near = self.grid.near(noise.position, noise.radius * self.keenest).into_iter();
-        let doors = &passages.nav.shut_doors_near(noise.position, noise.radius * self.keenest);
+        let near = self.grid.near(noise.position, noise.radius * self.max_sensitivity).into_iter();
+        let doors =
+            &passages.nav.shut_doors_near(noise.position, noise.radius * self.max_sensitivity);
         let mut heard = Vec::from_iter(
             near.filter_map(|node| self.hear_directly(node, (noise, doors), scene, rays)),
         );

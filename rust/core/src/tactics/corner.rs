@@ -5,9 +5,9 @@ use crate::base::{RayHit, on_plane};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 /// The least cosine between a wall's normal and the way along the last wall, for a corner to be square.
-const SQUARE: f32 = 0.8;
+const SQUARE_COSINE: f32 = 0.8;
 /// Metres past an outer corner, and behind the wall's face, at which a ray looks for the next wall.
-const FEEL: f32 = 0.15;
+const PROBE_DISTANCE: f32 = 0.15;
 /// The metres of input that the turn at an inner corner takes.
 const INNER_LENGTH: f32 = 0.5;
 
@@ -52,10 +52,10 @@ impl Hang {
         let chest = start.position + Vec3::Y * self.height;
         let hit = cast(
             chest,
-            chest + on_plane(along * self.gap.max(self.half_width + 2.0 * FEEL + 0.05)),
+            chest + on_plane(along * self.gap.max(self.half_width + 2.0 * PROBE_DISTANCE + 0.05)),
         )?;
         let inward =
-            Some(-hit.normal.xz()).filter(|inward| inward.dot(along) > SQUARE)?.normalize();
+            Some(-hit.normal.xz()).filter(|inward| inward.dot(along) > SQUARE_COSINE)?.normalize();
         let excess = (hit.position - chest).xz().dot(inward) - self.gap;
         let end = Stance { position: start.position + on_plane(inward * excess), inward };
         Some(CornerTurn { start, end, pivot: None, side, travelled: 0.0 })
@@ -68,19 +68,20 @@ impl Hang {
         cast: impl FnOnce(Vec3, Vec3) -> Option<RayHit>,
     ) -> Option<CornerTurn> {
         let (start, along) = (self.stance, self.stance.inward.perp() * side);
-        let inside =
-            start.position + Vec3::Y * self.height + on_plane(start.inward * (self.gap + FEEL));
+        let inside = start.position
+            + Vec3::Y * self.height
+            + on_plane(start.inward * (self.gap + PROBE_DISTANCE));
         let hit = cast(
-            inside + on_plane(along * (self.half_width + 2.0 * FEEL)),
-            inside - on_plane(along * FEEL),
+            inside + on_plane(along * (self.half_width + 2.0 * PROBE_DISTANCE)),
+            inside - on_plane(along * PROBE_DISTANCE),
         )?;
         let outward =
-            Some(hit.normal.xz()).filter(|outward| outward.dot(along) > SQUARE)?.normalize();
+            Some(hit.normal.xz()).filter(|outward| outward.dot(along) > SQUARE_COSINE)?.normalize();
         let onward = -outward.perp() * side;
-        let pivot = (hit.position - on_plane(onward * FEEL / onward.dot(start.inward)))
+        let pivot = (hit.position - on_plane(onward * PROBE_DISTANCE / onward.dot(start.inward)))
             .with_y(start.position.y);
-        let position =
-            pivot + on_plane(outward * self.gap + onward * (self.half_width + FEEL / 3.0));
+        let position = pivot
+            + on_plane(outward * self.gap + onward * (self.half_width + PROBE_DISTANCE / 3.0));
         Some(CornerTurn {
             start,
             end: Stance { position, inward: -outward },

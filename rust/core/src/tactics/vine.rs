@@ -12,7 +12,7 @@ const MAX_STEPS: f32 = 512.0;
 /// A part of the input under this share of its length counts as zero.
 const DEAD_ZONE: f32 = 0.25;
 /// Something that stands out from the vines by more than this many metres is an obstacle, and not their end.
-const PROUD: f32 = 0.03;
+const OBSTACLE_DEPTH: f32 = 0.03;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limb {
@@ -158,7 +158,7 @@ impl Climber {
             Refusal::NoHold(limb, found) => {
                 let held = self.hold(limb, vines)?;
                 let is_obstacle = found.is_some_and(|found| {
-                    (held.position - found.hit.position).dot(self.forward) > PROUD
+                    (held.position - found.hit.position).dot(self.forward) > OBSTACLE_DEPTH
                 });
                 (!is_obstacle).then_some(if rise > 0.0 { VineEnd::Top } else { VineEnd::Bottom })
             }
@@ -180,7 +180,7 @@ impl Climber {
     /// Where a limb that reaches past an outer corner takes hold instead.
     pub fn hold_near(&self, limb: Limb, edge: Vec3, vines: &mut impl Vines) -> Option<RayHit> {
         let from = self.limbs[limb as usize];
-        let to = edge.with_y(from.y) + self.forward * 2.0 * PROUD;
+        let to = edge.with_y(from.y) + self.forward * 2.0 * OBSTACLE_DEPTH;
         vines.grip(from, to).filter(|grip| grip.is_climbable).map(|grip| grip.hit)
     }
 

@@ -105,7 +105,7 @@ impl Sectors {
                 let meets = |quarter: &Sector| quarter.bounds().intersects(region);
                 pending.extend(sector.quarters().into_iter().filter(meets));
             } else {
-                self.enlist(sector);
+                self.add_audits(sector);
                 found.push(sector);
             }
         }
@@ -119,9 +119,9 @@ impl Sectors {
     /// Divides a sector and returns its quarters, or `None` if it is as small as can be.
     pub fn divide(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         (sector.depth < MAX_DEPTH).then(|| {
-            self.strike_off(sector);
+            self.remove_audits(sector);
             self.divided.insert(sector);
-            sector.quarters().into_iter().for_each(|quarter| self.enlist(quarter));
+            sector.quarters().into_iter().for_each(|quarter| self.add_audits(quarter));
             sector.quarters()
         })
     }
@@ -130,18 +130,18 @@ impl Sectors {
     pub fn unite(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         let quarters = sector.quarters();
         quarters.iter().all(|quarter| self.audits.contains(quarter.views()[0])).then(|| {
-            quarters.into_iter().for_each(|quarter| self.strike_off(quarter));
+            quarters.into_iter().for_each(|quarter| self.remove_audits(quarter));
             self.divided.remove(&sector);
-            self.enlist(sector);
+            self.add_audits(sector);
             quarters
         })
     }
 
-    fn enlist(&mut self, sector: Sector) {
+    fn add_audits(&mut self, sector: Sector) {
         sector.views().into_iter().for_each(|view| self.audits.insert(view));
     }
 
-    fn strike_off(&mut self, sector: Sector) {
+    fn remove_audits(&mut self, sector: Sector) {
         sector.views().into_iter().for_each(|view| self.audits.remove(view));
     }
 }

@@ -16,9 +16,9 @@ const MAX_CORNERS: usize = 12;
 /// that zones cut.
 const MAX_PIECES: usize = 32_768;
 
-type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
+type DelaunayMesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-pub(super) struct Piece {
+pub(super) struct ConvexPiece {
     /// Each corner, with the number of the piece across the edge that starts there.
     pub corners: SmallVec<[(DVec2, Option<u16>); 8]>,
     pub terrain: u16,
@@ -26,7 +26,7 @@ pub(super) struct Piece {
 
 /// One side of an edge. The number of its twin differs in the last bit.
 #[derive(Clone, Copy)]
-struct Side {
+struct HalfEdge {
     from: DVec2,
     previous: usize,
     next: usize,
@@ -49,7 +49,7 @@ fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 
 
 /// Makes the constrained triangulation. Spade is given only constraints that do not cross, because it splits
 /// crossing ones in floating point, and panics where three meet near one point.
-fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
+fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<DelaunayMesh> {
     let edges = if marks.is_empty() {
         ground.iter().flat_map(|ring| edges_of(ring)).collect()
     } else {
@@ -60,14 +60,15 @@ fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
     let constraints = edges.into_iter().map(|ends| ends.map(&mut number)).collect();
     let corners = corners.iter().map(|at| Point2::new(at.x.into(), at.y.into())).collect();
     let mut has_crossing = false;
-    let mesh = Mesh::try_bulk_load_cdt(corners, constraints, |_| has_crossing = true).ok()?;
+    let mesh =
+        DelaunayMesh::try_bulk_load_cdt(corners, constraints, |_| has_crossing = true).ok()?;
     (!has_crossing).then_some(mesh)
 }
 
 /// Flood-fills the triangles between outlines, and gives each such area the terrain at the middle of its
 /// largest triangle.
 fn mark_terrains(
-    sides: &mut [Side],
+    sides: &mut [HalfEdge],
     mut is_seen: Vec<bool>,
     mut terrain_at: impl FnMut(DVec2) -> Option<u16>,
 ) {
@@ -94,14 +95,14 @@ fn mark_terrains(
     }
 }
 
-fn ring_from(sides: &[Side], first: usize) -> impl Iterator<Item = usize> {
+fn ring_from(sides: &[HalfEdge], first: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(first), move |&side| {
         Some(sides[side].next).filter(|&next| next != first)
     })
 }
 
 /// Removes each edge whose two faces together are convex, longest edge first.
-fn merge(sides: &mut [Side]) {
+fn merge(sides: &mut [HalfEdge]) {
     let is_inner = |&side: &usize| {
         sides[side].terrain.is_some() && sides[side].terrain == sides[side ^ 1].terrain
     };
@@ -126,9 +127,11 @@ fn merge(sides: &mut [Side]) {
         let corners = || ring_from(sides, edge).count() + ring_from(sides, edge ^ 1).count() - 2;
         if joins.iter().all(is_convex) && corners() <= MAX_CORNERS {
             for (before, after) in joins {
-                (sides[before].next, sides[after].previous) = (after, before);
+                sides[before].next = after;
+                sides[after].previous = before;
             }
-            (sides[edge].terrain, sides[edge ^ 1].terrain) = (None, None);
+            sides[edge].terrain = None;
+            sides[edge ^ 1].terrain = None;
         }
     }
 }
@@ -139,12 +142,12 @@ pub(super) fn partition(
     ground: &[Ring],
     marks: &[Ring],
     terrain_at: impl FnMut(DVec2) -> Option<u16>,
-) -> Option<Vec<Piece>> {
+) -> Option<Vec<ConvexPiece>> {
     if ground.is_empty() {
         return Some(Vec::new());
     }
     let mesh = triangulate(ground, marks)?;
-    let mut sides = Vec::from_iter(mesh.directed_edges().map(|edge| Side {
+    let mut sides = Vec::from_iter(mesh.directed_edges().map(|edge| HalfEdge {
         from: DVec2::new(edge.from().position().x, edge.from().position().y),
         previous: edge.prev().index(),
         next: edge.next().index(),
@@ -164,7 +167,7 @@ pub(super) fn partition(
             firsts.push((first, terrain));
         }
     }
-    let piece = |(first, terrain)| Piece {
+    let piece = |(first, terrain)| ConvexPiece {
         corners: ring_from(&sides, first)
             .map(|side| (sides[side].from, piece_of[side ^ 1]))
             .collect(),

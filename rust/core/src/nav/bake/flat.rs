@@ -6,7 +6,7 @@
 //! more toward any gap that those would close.
 
 use super::convex;
-use super::offset::{self, Ring, Surroundings, edges_of, has_area, snapped};
+use super::offset::{self, EdgeRows, Ring, edges_of, has_area, snapped};
 use super::tile_job::TileJob;
 use super::volumes::clip_to;
 use crate::base::OrderedMap;
@@ -32,12 +32,12 @@ const SPARE: f64 = 100.0;
 const LIMIT: DVec2 = DVec2::splat((1 << 29) as f64);
 
 /// Converts between the world and a tile's own integer grid.
-struct Frame {
+struct TileGrid {
     tile: Aabb,
     side: f64,
 }
 
-impl Frame {
+impl TileGrid {
     fn ring(&self, points: &[Vec3]) -> Ring {
         let place = |at: &Vec3| (at.xz().as_dvec2() - self.tile.mins.xz().as_dvec2()) * GRID;
         points.iter().map(place).map(|at| snapped(at.clamp(-LIMIT, LIMIT))).collect()
@@ -91,7 +91,7 @@ fn is_inside(rings: &[Ring], point: DVec2) -> bool {
 
 /// The outlines round a tile, sorted by what they are.
 #[derive(Default)]
-struct Layout {
+struct TileOutlines {
     walls: Vec<Ring>,
     /// The floors' outlines, which have been grown already.
     floors: Vec<Ring>,
@@ -99,8 +99,8 @@ struct Layout {
     paints: OrderedMap<(u32, std::sync::Arc<str>, u32), Vec<Ring>>,
 }
 
-impl Layout {
-    fn gather(job: &TileJob, plane: Plane, frame: &Frame, zone: &Aabb) -> Self {
+impl TileOutlines {
+    fn gather(job: &TileJob, plane: Plane, frame: &TileGrid, zone: &Aabb) -> Self {
         let mut layout = Self::default();
         for collider in &job.colliders {
             match collider.cover() {
@@ -110,8 +110,7 @@ impl Layout {
                 Some(Cover::Floor { growth }) if plane.floor == FloorSource::Navigation => {
                     collider.for_each_ring(&zone.loosened(growth), |ring| {
                         let radius = f64::from(growth) * GRID + WELD;
-                        let grown =
-                            offset::grown(&frame.ring(ring), radius, &Surroundings::default());
+                        let grown = offset::grown(&frame.ring(ring), radius, &EdgeRows::default());
                         layout.floors.push(grown);
                     });
                 }
@@ -132,8 +131,8 @@ impl Layout {
 fn free_ground(
     job: &TileJob,
     plane: Plane,
-    layout: &mut Layout,
-    frame: &Frame,
+    layout: &mut TileOutlines,
+    frame: &TileGrid,
     zone: Aabb,
 ) -> Vec<Ring> {
     let radius = f64::from(job.settings.agent_radius) * GRID;
@@ -146,16 +145,16 @@ fn free_ground(
         barriers.extend(voids.into_iter().map(|ring| (ring, radius + WELD)));
     }
     barriers.iter_mut().for_each(|(ring, _)| offset::straighten(ring, ROUNDING));
-    let surroundings = Surroundings::of(&barriers, frame.side);
-    let grown = barriers.iter().map(|(ring, radius)| offset::grown(ring, *radius, &surroundings));
-    let plugs = barriers.iter().flat_map(|(ring, radius)| surroundings.plugs(ring, *radius, SPARE));
+    let edge_rows = EdgeRows::of(&barriers, frame.side);
+    let grown = barriers.iter().map(|(ring, radius)| offset::grown(ring, *radius, &edge_rows));
+    let plugs = barriers.iter().flat_map(|(ring, radius)| edge_rows.plugs(ring, *radius, SPARE));
     let tile = square(frame.tile);
     let floor = job.bounds.map_or(tile[..].into(), |bounds| clip_to(&bounds.to_cube, &tile));
     combine(&[frame.ring(&floor)], &Vec::from_iter(grown.chain(plugs)), OverlayRule::Difference)
 }
 
 /// Returns each terrain with its outlines in the tile, lowest priority first.
-fn paints(job: &TileJob, layout: Layout, frame: &Frame) -> Vec<(Terrain, Vec<Ring>)> {
+fn paints(job: &TileJob, layout: TileOutlines, frame: &TileGrid) -> Vec<(Terrain, Vec<Ring>)> {
     let tile = square(frame.tile);
     let of_tiles = layout.paints.into_iter().map(|((_, kind, travel), rings)| {
         (Terrain { kind, travel: f32::from_bits(travel), entry: 0.0 }, rings)
@@ -173,9 +172,9 @@ fn paints(job: &TileJob, layout: Layout, frame: &Frame) -> Vec<(Terrain, Vec<Rin
 /// Returns the tile's polygons and its terrains, or `None` if the polygons are too many.
 pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>)> {
     let (plane, tile) = (job.settings.plane?, job.settings.tile_bounds(job.key));
-    let frame = Frame { tile, side: (f64::from(tile.maxs.x - tile.mins.x) * GRID).round() };
+    let frame = TileGrid { tile, side: (f64::from(tile.maxs.x - tile.mins.x) * GRID).round() };
     let zone = tile.loosened(job.settings.influence());
-    let mut layout = Layout::gather(job, plane, &frame, &zone);
+    let mut layout = TileOutlines::gather(job, plane, &frame, &zone);
     let ground = free_ground(job, plane, &mut layout, &frame, zone);
     let (paints, mut terrains) = (paints(job, layout, &frame), vec![Terrain::default()]);
     let terrain_at = |point: DVec2| {
@@ -184,14 +183,16 @@ pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>
         }
         let top = paints.iter().rfind(|(_, rings)| is_inside(rings, point));
         let Some((terrain, _)) = top else { return Some(0) };
-        terrains.extend((!terrains.contains(terrain)).then(|| terrain.clone()));
+        if !terrains.contains(terrain) {
+            terrains.push(terrain.clone());
+        }
         terrains.iter().position(|known| known == terrain).map(|index| index as u16)
     };
     let max_edge = f64::from(job.settings.max_terrain_edge()) * GRID;
     let outlines = paints.iter().flat_map(|(_, rings)| rings);
     let marks = Vec::from_iter(outlines.map(|ring| frame.subdivided(ring, max_edge)));
     let pieces = convex::partition(&ground, &marks, terrain_at)?;
-    let bake = |piece: convex::Piece| {
+    let bake = |piece: convex::ConvexPiece| {
         let ends = piece.corners.iter().zip(piece.corners.iter().cycle().skip(1));
         let across = ends.map(|(&(a, beyond), &(b, _))| {
             beyond.map_or_else(|| frame.border_of(a, b), Across::Polygon)

@@ -154,7 +154,8 @@ impl Generator<'_> {
                     self.offer(LinkKind::Jump, start, landing.with_y(height), |_| true);
                 }
             }
-            (before, last_height) = (place, height);
+            before = place;
+            last_height = height;
         }
     }
 
@@ -185,7 +186,9 @@ impl Generator<'_> {
         let is_clear =
             |leg: &[Vec3]| self.cache.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
         let is_sound = link.course().windows(2).all(is_clear) && is_possible(self.cache);
-        self.links.extend(is_sound.then_some(link));
+        if is_sound {
+            self.links.push(link);
+        }
         is_sound
     }
 }

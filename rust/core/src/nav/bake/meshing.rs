@@ -1,7 +1,7 @@
 //! The second half of a Recast bake: partitions the walkable cells into regions by watershed, traces their
 //! contours, and cuts those into polygons with a detail mesh.
 
-use super::voxels::{Field, neighbour, spans_of};
+use super::voxels::{VoxelField, neighbour, spans_of};
 use crate::nav::mesh::{Across, BakeProblem, BakedPolygon, Outline, TileKey};
 use glam::Vec3;
 use recastnavigation_rs::recast::*;
@@ -54,7 +54,7 @@ fn rests_on_cells(mesh: &RcPolyMesh, ground: &RcCompactHeightfield, border: usiz
     })
 }
 
-impl Field<'_> {
+impl VoxelField<'_> {
     /// Returns the polygons of the walkable cells, or `None` if Recast fails.
     pub fn polygons(
         &mut self,

@@ -15,7 +15,7 @@ use glam::Vec3;
 const SIDES: [Vec3; 4] = [Vec3::NEG_X, Vec3::Z, Vec3::X, Vec3::NEG_Z];
 
 /// A tile's cells and their areas. An area of 0 is unwalkable.
-pub(super) struct Ground<'a> {
+pub(super) struct CellAreas<'a> {
     pub settings: &'a BakeSettings,
     /// The neighbours of each cell, whether those are walkable or not.
     pub neighbours: &'a [Neighbours],
@@ -28,7 +28,7 @@ pub(super) struct Ground<'a> {
     pub is_outside: &'a dyn Fn(u32) -> bool,
 }
 
-impl Ground<'_> {
+impl CellAreas<'_> {
     /// Adds the narrows that the agent fits through to the eroded `areas`.
     pub fn open_narrows(&self, areas: &mut [u8], cache: &dyn Fn() -> CollisionCache) {
         let is_spare = |cell: u32| has(self.loose, cell) && !self.is_firm(cell, areas);
@@ -55,7 +55,7 @@ impl Ground<'_> {
 
     /// Makes the neighbours of a lone walkable cell in a tile's corner walkable too. Recast drops a region of
     /// one cell, and that cell may be all that joins two other tiles.
-    pub fn prop_up(&self, corner: u32, areas: &mut [u8]) {
+    pub fn widen_lone_corner(&self, corner: u32, areas: &mut [u8]) {
         let beside = self.neighbours[corner as usize].into_iter();
         let inside = beside.filter(|&cell| has(self.loose, cell) && !(self.is_outside)(cell));
         if has(areas, corner) && !inside.clone().any(|cell| has(areas, cell)) {
@@ -87,10 +87,9 @@ impl Ground<'_> {
     /// Cells that cross the tile's side are given the benefit of the doubt.
     fn is_a_way(&self, cells: &Cells, areas: &[u8]) -> bool {
         let outside = cells.iter().filter(|&&cell| (self.is_outside)(cell)).count();
-        let mut shores =
-            spread(self.neighbours, cells.clone(), 2, |cell| self.is_firm(cell, areas));
-        shores.retain(|&cell| self.is_firm(cell, areas));
-        outside < cells.len() && (outside > 0 || self.pieces(shores).nth(1).is_some())
+        let mut ends = spread(self.neighbours, cells.clone(), 2, |cell| self.is_firm(cell, areas));
+        ends.retain(|&cell| self.is_firm(cell, areas));
+        outside < cells.len() && (outside > 0 || self.pieces(ends).nth(1).is_some())
     }
 
     /// Returns points of the walls and brinks at which the walkable ground round these cells ends.

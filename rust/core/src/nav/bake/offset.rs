@@ -39,18 +39,18 @@ fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
 
 /// Drops the corners that only rounding has made, as along a row of turned tiles.
 pub(super) fn straighten(ring: &mut Ring, tolerance: f64) {
-    let is_idle = |[a, b, c]: [IntPoint<i32>; 3]| {
+    let is_straight = |[a, b, c]: [IntPoint<i32>; 3]| {
         nearest_on([vector(a), vector(c)], vector(b)).distance(vector(b)) < tolerance
     };
     let mut kept = Ring::with_capacity(ring.len());
     for &point in ring.iter().chain(ring.first()) {
-        while matches!(kept[..], [.., a, b] if is_idle([a, b, point])) {
+        while matches!(kept[..], [.., a, b] if is_straight([a, b, point])) {
             kept.pop();
         }
         kept.push(point);
     }
     kept.pop();
-    if matches!(kept[..], [first, second, _, .., last] if is_idle([last, first, second])) {
+    if matches!(kept[..], [first, second, _, .., last] if is_straight([last, first, second])) {
         kept.remove(0);
     }
     if kept.len() > 1 {
@@ -60,13 +60,13 @@ pub(super) fn straighten(ring: &mut Ring, tolerance: f64) {
 
 /// A tile's edges, sorted into rows, so that those which leave a tight gap at a corner are quick to find.
 #[derive(Default)]
-pub(super) struct Surroundings {
+pub(super) struct EdgeRows {
     /// Each row's edges, with the distance by which each is grown.
     rows: Vec<Vec<([DVec2; 2], f64)>>,
     row_height: f64,
 }
 
-impl Surroundings {
+impl EdgeRows {
     pub fn of(rings: &[(Ring, f64)], side: f64) -> Self {
         let reach = 2.0 * OVERSHOOT * rings.iter().map(|ring| ring.1).fold(1.0, f64::max);
         let count = (side / reach).clamp(1.0, MAX_ROWS).floor();
@@ -115,7 +115,7 @@ impl Surroundings {
 
 /// Returns a ring round all that is within `radius` of this one. The result may cross itself. Corners are
 /// rounded with tangents, so that it holds all of the true curve, and one tangent faces each tight gap.
-pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, surroundings: &Surroundings) -> Ring {
+pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, edge_rows: &EdgeRows) -> Ring {
     let edges = Vec::from_iter(edges_of(ring).filter(|[a, b]| a != b));
     let outward = |[a, b]: [DVec2; 2]| (a - b).perp().normalize();
     let mitre = |a: DVec2, b: DVec2| (a + b) * radius / (1.0 + a.dot(b));
@@ -135,7 +135,7 @@ pub(super) fn grown(ring: &[IntPoint<i32>], radius: f64, surroundings: &Surround
             let mut cuts = SmallVec::<[f64; 8]>::from_iter(
                 (0..=count as u32).map(|cut| angle * f64::from(cut) / count),
             );
-            for (gap, _) in surroundings.tight_gaps(corner, radius) {
+            for (gap, _) in edge_rows.tight_gaps(corner, radius) {
                 let cut = from.perp_dot(gap).atan2(from.dot(gap));
                 if (0.0..angle).contains(&cut) && cuts.iter().all(|at| (at - cut).abs() > STRAIGHT)
                 {

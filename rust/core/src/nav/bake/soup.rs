@@ -11,7 +11,7 @@ const MAX_BAND_CELLS: f32 = 8180.0;
 /// Floors that do not touch are baked together up to this number, well within Recast's 62 layers.
 const MAX_BAND_FLOORS: usize = 16;
 
-pub(super) struct Soup<'a> {
+pub(super) struct TriangleSoup<'a> {
     pub colliders: &'a [Collider],
     pub triangles: Vec<[Vec3; 3]>,
     /// The triangles of each convex shape.
@@ -20,12 +20,12 @@ pub(super) struct Soup<'a> {
 
 /// Heights that are baked together. No walk leads from one band to another within the tile.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Band {
+pub(super) struct HeightBand {
     pub low: f32,
     pub high: f32,
 }
 
-impl<'a> Soup<'a> {
+impl<'a> TriangleSoup<'a> {
     pub fn gather(colliders: &'a [Collider], zone: &Aabb) -> Self {
         let (mut triangles, mut solids) = (Vec::new(), Vec::new());
         for collider in colliders.iter().filter(|collider| collider.touches(zone)) {
@@ -44,31 +44,40 @@ impl<'a> Soup<'a> {
         zone: &Aabb,
         settings: &BakeSettings,
         problem: &mut Option<BakeProblem>,
-    ) -> Vec<Band> {
+    ) -> Vec<HeightBand> {
         let headroom = settings.agent_height + settings.max_step;
         let band_of = |triangle: &[Vec3; 3]| {
             let heights = clipped(triangle, zone).into_iter().map(|corner| corner.y);
             let low = heights.clone().reduce(f32::min)?.max(zone.mins.y);
             let high = heights.reduce(f32::max)?.min(zone.maxs.y);
-            (low <= high).then_some(Band { low: low - settings.cell_height, high: high + headroom })
+            (low <= high)
+                .then_some(HeightBand { low: low - settings.cell_height, high: high + headroom })
         };
         let walkable = self.triangles.iter().filter(|triangle| settings.is_walkable(triangle));
-        let mut floors: Vec<Band> = walkable.filter_map(band_of).collect();
+        let mut floors: Vec<HeightBand> = walkable.filter_map(band_of).collect();
         floors.sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
         floors.dedup_by(|next, floor| {
             let touches = next.low < floor.high + 4.0 * settings.cell_height;
-            floor.high = if touches { floor.high.max(next.high) } else { floor.high };
+            if touches {
+                floor.high = floor.high.max(next.high);
+            }
             touches
         });
 
         let (reach, mut count) = (MAX_BAND_CELLS * settings.cell_height, 1);
         floors.dedup_by(|next, band| {
             let joins = next.high - band.low <= reach && count < MAX_BAND_FLOORS;
-            (band.high, count) = if joins { (next.high, count + 1) } else { (band.high, 1) };
+            if joins {
+                band.high = next.high;
+                count += 1;
+            } else {
+                count = 1;
+            }
             joins
         });
         for band in floors.iter_mut().filter(|band| band.high - band.low > reach) {
-            (band.high, *problem) = (band.low + reach, Some(BakeProblem::TooTall));
+            band.high = band.low + reach;
+            *problem = Some(BakeProblem::TooTall);
         }
         floors
     }

@@ -1,8 +1,8 @@
 use super::meshing;
-use super::soup::Soup;
+use super::soup::TriangleSoup;
 use super::tile_job::TileJob;
 use super::volumes::Cuboid;
-use super::voxels::Field;
+use super::voxels::VoxelField;
 use crate::collision::{Collider, CollisionCache, Hull, Mesh, Shape};
 use crate::nav::mesh::{BakeProblem, BakeSettings, BakedTile, NavMesh, TileKey};
 use crate::nav::query::{MeshQuery, PathStatus};
@@ -161,8 +161,8 @@ fn the_monotone_partition_is_not_given_more_runs_than_its_buffer_holds() {
         });
         let job = job(rooms.collect());
         let (settings, zone) = (&job.settings, job.zone());
-        let soup = Soup::gather(&job.colliders, &zone);
-        let mut field = Field::new(settings, &zone, soup.bands(&zone, settings, &mut None)[0]);
+        let soup = TriangleSoup::gather(&job.colliders, &zone);
+        let mut field = VoxelField::new(settings, &zone, soup.bands(&zone, settings, &mut None)[0]);
         let ground = field.walkable_ground(&soup, &mut None).unwrap();
         meshing::suits_monotone(&ground, settings.border_cells() as usize)
     };

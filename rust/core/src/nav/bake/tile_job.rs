@@ -1,8 +1,8 @@
 //! One tile's bake, from its colliders to its polygons.
 
-use super::soup::Soup;
+use super::soup::TriangleSoup;
 use super::volumes::{Cuboid, Volume};
-use super::voxels::Field;
+use super::voxels::VoxelField;
 use super::{flat, jumps, plain, solids};
 use crate::collision::{Aabb, Collider, CollisionCache};
 use crate::nav::mesh::{
@@ -71,7 +71,10 @@ impl TileJob {
         };
         let is_quick =
             self.colliders.len() <= plain::MAX_COLLIDERS && self.colliders.iter().all(is_simple);
-        let polygons = is_quick.then(|| plain::polygons(self))??;
+        if !is_quick {
+            return None;
+        }
+        let polygons = plain::polygons(self)?;
         let has_rim = polygons.iter().any(|polygon| polygon.across.contains(&Across::Wall));
         // A tile of a triangle mesh is worth saving, because it is quick only once that mesh has its tree.
         (!has_rim || !self.settings.generates_links()).then(|| BakedTile {
@@ -141,18 +144,22 @@ impl TileJob {
         problem: &mut Option<BakeProblem>,
     ) -> Option<Vec<BakedPolygon>> {
         let (settings, zone) = (&self.settings, self.zone());
-        let (soup, mut polygons) = (Soup::gather(&self.colliders, &zone), Vec::new());
+        let (soup, mut polygons) = (TriangleSoup::gather(&self.colliders, &zone), Vec::new());
         for band in soup.bands(&zone, settings, problem) {
-            let mut field = Field::new(settings, &zone, band);
+            let mut field = VoxelField::new(settings, &zone, band);
             let mut ground = field.walkable_ground(&soup, problem)?;
             if ground.span_count() == 0 {
                 continue;
             }
             field.paint(&mut ground, painted);
-            self.bounds.iter().for_each(|bounds| field.crop(&mut ground, bounds));
+            if let Some(bounds) = &self.bounds {
+                field.crop(&mut ground, bounds);
+            }
             let (first, mut more) =
                 (polygons.len() as u16, field.polygons(self.key, &mut ground, problem)?);
-            u16::try_from(polygons.len() + more.len()).ok()?;
+            if polygons.len() + more.len() > usize::from(u16::MAX) {
+                return None;
+            }
             for across in more.iter_mut().flat_map(|polygon| &mut polygon.across) {
                 if let Across::Polygon(other) = across {
                     *other += first;

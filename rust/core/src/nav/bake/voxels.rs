@@ -5,7 +5,7 @@
 //! a row than its buffer holds. Prowl has its own ledge filter, since Recast's removes short treads, and
 //! `narrows` measures with rays the ways that are too tight for voxels.
 
-use super::soup::{Band, Soup};
+use super::soup::{HeightBand, TriangleSoup};
 use super::volumes::{Cuboid, Volume};
 use super::{erosion, narrows, solids};
 use crate::collision::{Aabb, Collider};
@@ -18,7 +18,7 @@ use std::ops::Range;
 const MAX_LAYERS: usize = RC_NOT_CONNECTED as usize - 1;
 
 /// The voxels of one band of a tile. Recast works from their corner, where floats are precise.
-pub(super) struct Field<'a> {
+pub(super) struct VoxelField<'a> {
     pub settings: &'a BakeSettings,
     /// The world position of the corner, border included.
     pub origin: Vec3,
@@ -117,9 +117,9 @@ fn overflow_height(voxels: &RcHeightfield) -> Option<u32> {
     (0..(voxels.width() * voxels.height()) as usize).filter_map(excess).min()
 }
 
-impl<'a> Field<'a> {
+impl<'a> VoxelField<'a> {
     /// Makes the field for one band. `zone` is the tile with its border.
-    pub fn new(settings: &'a BakeSettings, zone: &Aabb, band: Band) -> Self {
+    pub fn new(settings: &'a BakeSettings, zone: &Aabb, band: HeightBand) -> Self {
         let bottom = settings.cell_floor(band.low) - settings.cell_height;
         Self {
             settings,
@@ -133,7 +133,7 @@ impl<'a> Field<'a> {
     /// Returns the cells that an agent can stand on, or `None` if Recast fails.
     pub fn walkable_ground(
         &mut self,
-        soup: &Soup,
+        soup: &TriangleSoup,
         problem: &mut Option<BakeProblem>,
     ) -> Option<RcCompactHeightfield> {
         let settings = self.settings;
@@ -152,12 +152,14 @@ impl<'a> Field<'a> {
             .ok()?;
         if ground.span_count() > 0 {
             remove_brinks(&voxels, &mut ground, settings);
-            self.erode(&mut ground, soup.colliders)?;
+            if !self.erode(&mut ground, soup.colliders) {
+                return None;
+            }
         }
         Some(ground)
     }
 
-    fn rasterize(&mut self, soup: &Soup, height: f32) -> Option<RcHeightfield> {
+    fn rasterize(&mut self, soup: &TriangleSoup, height: f32) -> Option<RcHeightfield> {
         let (settings, context) = (self.settings, &mut self.context);
         let (side, climb) = (self.cells as f32 * settings.cell_size, settings.climb_cells());
         let mut voxels = RcHeightfield::new();
@@ -198,16 +200,22 @@ impl<'a> Field<'a> {
         Some(voxels)
     }
 
-    fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> Option<()> {
+    /// Erodes the walkable cells by the agent's radius, and reopens the passages that the agent fits through.
+    /// Returns false if Recast fails.
+    fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> bool {
         let (settings, context) = (self.settings, &mut self.context);
         let whole = ground.areas().to_vec();
-        rc_erode_walkable_area(context, settings.radius_cells(), ground).ok()?;
+        if rc_erode_walkable_area(context, settings.radius_cells(), ground).is_err() {
+            return false;
+        }
         if settings.radius_cells() < 2 {
-            return Some(());
+            return true;
         }
         let mut areas = ground.areas().to_vec();
         ground.areas_mut().copy_from_slice(&whole);
-        rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).ok()?;
+        if rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).is_err() {
+            return false;
+        }
         let ((neighbours, columns), loose) = (connections(ground), ground.areas());
         if (settings.radius_cells() as f32 - 0.25) * settings.cell_size > settings.agent_radius {
             erosion::reopen_passages(&neighbours, loose, &mut areas);
@@ -217,7 +225,7 @@ impl<'a> Field<'a> {
             (column % self.cells, column / self.cells)
         };
         let inside = settings.border_cells()..self.cells - settings.border_cells();
-        let narrows = narrows::Ground {
+        let narrows = narrows::CellAreas {
             settings,
             neighbours: &neighbours,
             whole: &whole,
@@ -231,10 +239,10 @@ impl<'a> Field<'a> {
         let ends = [inside.start, inside.end - 1];
         for column in ends.into_iter().flat_map(|z| ends.map(|x| (z * self.cells + x) as usize)) {
             spans_of(&ground.cells()[column])
-                .for_each(|cell| narrows.prop_up(cell as u32, &mut areas));
+                .for_each(|cell| narrows.widen_lone_corner(cell as u32, &mut areas));
         }
         ground.areas_mut().copy_from_slice(&areas);
-        Some(())
+        true
     }
 
     /// The middle of a cell's top voxel.

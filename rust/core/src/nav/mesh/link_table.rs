@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-struct Entry {
+struct LinkEntry {
     link: Link,
     source: LinkSource,
     /// The link's portal and the two regions that it joins, while both its ends are on the mesh.
@@ -20,7 +20,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct LinkTable {
-    entries: SlotMap<LinkId, Entry>,
+    entries: SlotMap<LinkId, LinkEntry>,
     by_source: FxHashMap<LinkSource, Vec<LinkId>>,
     /// Each link is listed under every tile that one of its ends could snap to.
     by_tile: FxHashMap<TileKey, Vec<LinkId>>,
@@ -29,7 +29,7 @@ pub(super) struct LinkTable {
 impl NavMesh {
     /// Returns a link, or `None` if it has gone or one of its ends is off the mesh.
     pub fn link(&self, id: LinkId) -> Option<PlacedLink> {
-        let Entry { link, source, anchored } = *self.links.entries.get(id)?;
+        let LinkEntry { link, source, anchored } = *self.links.entries.get(id)?;
         let portal = self.portal(anchored?.0);
         Some(PlacedLink {
             id,
@@ -105,12 +105,14 @@ impl NavMesh {
             self.revision = self.revision.wrapping_add(1);
         }
         old.into_iter().for_each(|id| self.remove_link(id));
-        self.links.by_source.extend((!ids.is_empty()).then_some((source, ids)));
+        if !ids.is_empty() {
+            self.links.by_source.insert(source, ids);
+        }
         added
     }
 
     fn add_link(&mut self, source: LinkSource, link: Link) -> LinkId {
-        let id = self.links.entries.insert(Entry { link, source, anchored: None });
+        let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
         for key in self.tiles_of(id) {
             self.links.by_tile.entry(key).or_default().push(id);
         }
@@ -167,7 +169,7 @@ impl NavMesh {
     }
 
     fn anchor(&mut self, id: LinkId) {
-        let Entry { link, source, anchored: None } = self.links.entries[id] else {
+        let LinkEntry { link, source, anchored: None } = self.links.entries[id] else {
             return;
         };
         let (sideways, upward) = self.snap_reach(source);
@@ -238,13 +240,11 @@ impl NavMesh {
         flags: LinkFlags,
         added: Option<(Vec3, Vec3, f32)>,
     ) {
-        for tile in [start.tile, end.tile].into_iter().take(if start == end {
-            0
-        } else if start.tile == end.tile {
-            1
-        } else {
-            2
-        }) {
+        if start == end {
+            return;
+        }
+        let tile_count = if start.tile == end.tile { 1 } else { 2 };
+        for tile in [start.tile, end.tile].into_iter().take(tile_count) {
             let Some(summary) = self.summaries.get_mut(&tile) else { continue };
             let known = summary
                 .links

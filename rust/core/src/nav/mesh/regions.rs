@@ -112,7 +112,9 @@ impl TileSummary {
                 && [span.heights[1], next.heights[0]].iter().all(|height| {
                     (merged.height_at(next.along[0]) - height).abs() < SPAN_ERROR / 2.0
                 });
-            *span = if joins { merged } else { *span };
+            if joins {
+                *span = merged;
+            }
             joins
         });
         summary

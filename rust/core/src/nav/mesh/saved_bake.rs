@@ -54,7 +54,9 @@ pub(in crate::nav) fn seal(body: &[u8]) -> Vec<u8> {
 impl SavedBake {
     pub fn read(bytes: Buffer<u8>) -> Result<Self, BakeFault> {
         let all = (*bytes).as_ref();
-        all.first().ok_or(BakeFault::Empty)?;
+        if all.is_empty() {
+            return Err(BakeFault::Empty);
+        }
         let rest = all.strip_prefix(MAGIC).ok_or(BakeFault::Foreign)?;
         let (version, rest) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
         let (sum, body) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
@@ -107,7 +109,7 @@ impl NavMesh {
             Some((
                 key,
                 recipe,
-                encode(&SavedTile::of(self.recall(key), &self.links_of(LinkSource::Tile(key)))),
+                encode(&SavedTile::of(self.as_baked(key), &self.links_of(LinkSource::Tile(key)))),
             ))
         }));
         tiles.sort_unstable_by_key(|tile| tile.0);

@@ -35,7 +35,9 @@ pub(super) fn stamp<'a>(
             zone.depths().for_each(|depth| split(polygons, index, depth, tolerance));
             let mark = (ZoneId { node, role: zone.role }, terrain);
             let number = marks.iter().position(|&other| other == mark).unwrap_or(marks.len());
-            marks.extend((number == marks.len()).then_some(mark));
+            if number == marks.len() {
+                marks.push(mark);
+            }
             polygons[index].terrain = first_free + number as u16;
         }
     }

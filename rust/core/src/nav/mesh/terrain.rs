@@ -111,11 +111,11 @@ impl Terrains {
     /// Notes where some of an acquired terrain lies.
     pub fn cover(&mut self, index: u16, bounds: &Aabb) {
         let ground = self.zones.ground(index) as usize;
-        self.patches
-            .get_mut(ground)
-            .filter(|_| ground > 0)
-            .into_iter()
-            .for_each(|patches| patches.cover(bounds));
+        if ground > 0
+            && let Some(patches) = self.patches.get_mut(ground)
+        {
+            patches.cover(bounds);
+        }
     }
 
     pub fn patches(&self, index: usize) -> &Patches {

@@ -45,7 +45,9 @@ impl NavMesh {
             for key in OrderedSet::from_iter(ranges.flat_map(|range| range.keys())) {
                 let listed = self.zones.by_tile.entry(key).or_default();
                 listed.retain(|&other| other != node);
-                listed.extend(is_new.then_some(node));
+                if is_new {
+                    listed.push(node);
+                }
                 if listed.is_empty() {
                     self.zones.by_tile.remove(&key);
                 }
@@ -56,7 +58,9 @@ impl NavMesh {
                 }
             }
         }
-        self.zones.by_node.extend((!zones.is_empty()).then_some((node, zones)));
+        if !zones.is_empty() {
+            self.zones.by_node.insert(node, zones);
+        }
     }
 
     /// Sets what it takes to pass a door. The next search heeds it, and no tile is touched.
@@ -104,7 +108,7 @@ impl NavMesh {
         let kept = tile.unstamped.take();
         let was_stamped = kept.is_some();
         let Unstamped { mut polygons, terrains } =
-            kept.map_or_else(|| self.recall(key), |kept| *kept);
+            kept.map_or_else(|| self.as_baked(key), |kept| *kept);
         let summary = TileSummary::of(&mut polygons, key, &self.settings.tile_bounds(key));
         let links = self.links_of(LinkSource::Tile(key));
         let mut baked = BakedTile {
@@ -125,12 +129,12 @@ impl NavMesh {
     }
 
     /// Returns the polygons of a baked tile as they were before any zone cut them.
-    pub(super) fn recall(&self, key: TileKey) -> Unstamped {
+    pub(super) fn as_baked(&self, key: TileKey) -> Unstamped {
         if let Some(kept) = &self.tiles[&key].unstamped {
             return (**kept).clone();
         }
         let mut used = OrderedSet::default();
-        let recall = |&(_, index): &(_, u32)| {
+        let as_baked = |&(_, index): &(_, u32)| {
             let polygon = self.polygon(index);
             BakedPolygon {
                 outline: polygon.outline.clone(),
@@ -139,7 +143,7 @@ impl NavMesh {
                 region: 0,
             }
         };
-        let polygons = self.tiles[&key].polygons.iter().map(recall).collect();
+        let polygons = self.tiles[&key].polygons.iter().map(as_baked).collect();
         let terrains = used.iter().map(|&index| self.terrains.get(index).clone()).collect();
         Unstamped { polygons, terrains }
     }
@@ -148,13 +152,17 @@ impl NavMesh {
     /// terrain. Returns `None` if no zone marks the tile.
     pub(super) fn stamp(&self, baked: &mut BakedTile) -> Option<(Unstamped, Vec<(ZoneId, u16)>)> {
         let mut zones = Vec::from_iter(self.zones_in(baked.key));
-        zones.first()?;
+        if zones.is_empty() {
+            return None;
+        }
         zones.sort_by_key(|(node, zone)| (zone.role, Reverse(zone.core_radius.to_bits()), *node));
         let before =
             Unstamped { polygons: baked.polygons.clone(), terrains: baked.terrains.clone() };
         let (first_free, tolerance) = (baked.terrains.len() as u16, self.settings.cell_size / 8.0);
         let marks = stamp(&mut baked.polygons, first_free, zones.into_iter(), tolerance);
-        marks.first()?;
+        if marks.is_empty() {
+            return None;
+        }
         let bounds = self.settings.tile_bounds(baked.key);
         baked.summary = TileSummary::of(&mut baked.polygons, baked.key, &bounds);
         Some((before, marks))

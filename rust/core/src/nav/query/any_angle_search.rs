@@ -21,7 +21,7 @@ const MAX_SAG: f32 = 0.25;
 
 /// A way through one portal.
 #[derive(Clone, Copy)]
-pub(super) struct Label {
+pub(super) struct FunnelLabel {
     pub funnel: Funnel,
     /// The point of the portal by which the goal seems nearest.
     crossing_point: Vec3,
@@ -73,9 +73,9 @@ impl<'a> AnyAngle<'a> {
         }
     }
 
-    pub fn start(&self) -> Label {
+    pub fn start(&self) -> FunnelLabel {
         let Trip { mesh, costs, start, .. } = self.trip;
-        Label {
+        FunnelLabel {
             funnel: Funnel::starting_at(mesh, costs, start),
             crossing_point: start.point,
             key: 0.0,
@@ -94,10 +94,10 @@ fn sags(from: Vec3, by: Vec3, to: Vec3) -> bool {
 }
 
 impl Problem for AnyAngle<'_> {
-    type Entry = Label;
+    type Entry = FunnelLabel;
 
     #[inline]
-    fn expand(&mut self, from: Visit<Label>, search: &mut Search<Label>) {
+    fn expand(&mut self, from: Visit<FunnelLabel>, search: &mut Search<FunnelLabel>) {
         let (Trip { mesh, costs, goal, .. }, label) = (self.trip, from.entry);
         self.has_changed_rate |= label.funnel.rate != self.first_rate;
         let may_enter =
@@ -123,7 +123,7 @@ impl Problem for AnyAngle<'_> {
                 + HEURISTIC_WEIGHT * costs.least_between(crossing_point, goal.point);
             search.offer(
                 from.node,
-                Visit { node, cost: key, entry: Label { funnel, crossing_point, key } },
+                Visit { node, cost: key, entry: FunnelLabel { funnel, crossing_point, key } },
                 || {
                     mesh.graph.expect_exits(exit.to);
                     0.0
@@ -132,7 +132,7 @@ impl Problem for AnyAngle<'_> {
         }
     }
 
-    fn cost_to_finish(&self, label: &Label) -> Option<f32> {
+    fn cost_to_finish(&self, label: &FunnelLabel) -> Option<f32> {
         let goal = self.trip.goal;
         (label.funnel.polygon == goal.polygon.index)
             .then(|| label.funnel.cost_to(goal.point) - label.key)

@@ -56,7 +56,7 @@ pub struct Costs {
     /// What the traveller can do about doors. With `None` it passes any door for nothing.
     doors: Option<DoorSkill>,
     /// The obstacles that the traveller may walk into. With `None` it may walk into all of them.
-    sought: Option<SmallVec<[NodeId; 2]>>,
+    enterable_obstacles: Option<SmallVec<[NodeId; 2]>>,
     /// The least that a metre costs anywhere.
     cheapest: f32,
     /// The least that a metre costs outside `cheap_ground`.
@@ -101,7 +101,7 @@ impl Costs {
             allowed_links: allowed_links - LinkFlags::CLOSED,
             zones: mesh.graph.terrains().zones().clone(),
             doors: Some(DoorSkill::default()),
-            sought: Some(SmallVec::new()),
+            enterable_obstacles: Some(SmallVec::new()),
         }
     }
 
@@ -116,7 +116,11 @@ impl Costs {
     pub fn of_sound(mesh: MeshQuery, passes_doors: bool) -> Self {
         let doors =
             (!passes_doors).then(|| DoorSkill { opens_doors: false, ..DoorSkill::default() });
-        Self { doors, sought: None, ..Self::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0)) }
+        Self {
+            doors,
+            enterable_obstacles: None,
+            ..Self::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0))
+        }
     }
 
     /// Sets what the traveller can do about doors. `skill` is called only if the mesh has any.
@@ -129,16 +133,20 @@ impl Costs {
 
     /// Lets the traveller into the obstacles that its goal is in.
     pub fn bound_for(mut self, mesh: MeshQuery, goal: Vec3) -> Self {
-        if let Some(sought) = self.sought.as_mut().filter(|_| mesh.graph.has_zones()) {
-            *sought = mesh.graph.obstacles_at(goal).collect();
+        if let Some(enterable_obstacles) =
+            self.enterable_obstacles.as_mut().filter(|_| mesh.graph.has_zones())
+        {
+            *enterable_obstacles = mesh.graph.obstacles_at(goal).collect();
         }
         self
     }
 
     /// Lets the traveller into the obstacles that any of its goals is in.
     pub fn bound_for_all(mut self, mesh: MeshQuery, goals: impl Iterator<Item = Vec3>) -> Self {
-        if let Some(sought) = self.sought.as_mut().filter(|_| mesh.graph.has_zones()) {
-            *sought = goals.flat_map(|goal| mesh.graph.obstacles_at(goal)).collect();
+        if let Some(enterable_obstacles) =
+            self.enterable_obstacles.as_mut().filter(|_| mesh.graph.has_zones())
+        {
+            *enterable_obstacles = goals.flat_map(|goal| mesh.graph.obstacles_at(goal)).collect();
         }
         self
     }
@@ -186,14 +194,14 @@ impl Costs {
         let is_same = self.rate(from).kind == self.rate(to).kind;
         let ground = if is_same { 0.0 } else { self.rate(to).entry };
         let entered = self.zones.zone(to).filter(|&zone| Some(zone) != self.zones.zone(from));
-        let (Some(zone), Some(sought)) = (entered, &self.sought) else {
+        let (Some(zone), Some(enterable_obstacles)) = (entered, &self.enterable_obstacles) else {
             return ground + self.threshold_cost(from, to);
         };
         ground
             + match zone.role {
                 ZoneRole::Doorway { .. } => self.threshold_cost(from, to),
                 ZoneRole::Leaf => LEAF_COST,
-                ZoneRole::Obstacle if sought.contains(&zone.node) => 0.0,
+                ZoneRole::Obstacle if enterable_obstacles.contains(&zone.node) => 0.0,
                 ZoneRole::Obstacle | ZoneRole::Shaft => f32::INFINITY,
             }
     }

@@ -64,9 +64,9 @@ pub(in crate::nav) struct DockGraph {
     search: Search<(BoardingPoint, Option<[u32; 2]>)>,
 }
 
-struct Spreading<'a>(&'a [BoardingLink], &'a FxHashMap<NodeId, Vec<u32>>);
+struct BoardingProblem<'a>(&'a [BoardingLink], &'a FxHashMap<NodeId, Vec<u32>>);
 
-impl Problem for Spreading<'_> {
+impl Problem for BoardingProblem<'_> {
     /// The point that the search has reached, and the first and last boarding links of the way there.
     type Entry = (BoardingPoint, Option<[u32; 2]>);
 
@@ -112,7 +112,7 @@ impl DockGraph {
     pub fn passages_from(&mut self, start: BoardingPoint) -> Vec<Passage> {
         let Self { boarding_links, by_platform_mesh, search } = self;
         search.run(
-            &mut Spreading(boarding_links, by_platform_mesh),
+            &mut BoardingProblem(boarding_links, by_platform_mesh),
             (start, None),
             Limits::default(),
         );

@@ -18,12 +18,12 @@ pub const MAX_LATTICE: usize = 65_536;
 /// Metres by which a point at a wall is moved into its polygon.
 const INSET: f32 = 0.02;
 
-struct Spread<'a> {
+struct FloodProblem<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
 }
 
-impl Problem for Spread<'_> {
+impl Problem for FloodProblem<'_> {
     type Entry = Funnel;
 
     fn expand(&mut self, from: Visit<Funnel>, search: &mut Search<Funnel>) {
@@ -69,12 +69,12 @@ impl Planner {
     ) -> DijkstraFlood<'a> {
         let first = Funnel::starting_at(mesh, costs, from);
         let limits = Limits { max_nodes: None, max_cost: Some(max_cost) };
-        self.spread.run(&mut Spread { mesh, costs }, first, limits);
-        self.work += self.spread.settled().len();
-        let mut funnels = Vec::from_iter(self.spread.settled().map(|visit| visit.entry));
+        self.flood_search.run(&mut FloodProblem { mesh, costs }, first, limits);
+        self.work += self.flood_search.settled().len();
+        let mut funnels = Vec::from_iter(self.flood_search.settled().map(|visit| visit.entry));
         funnels.push(first);
         funnels.sort_unstable_by_key(|funnel| (funnel.polygon, funnel.portal));
-        DijkstraFlood { mesh, search: &self.spread, start: from.point, max_cost, funnels }
+        DijkstraFlood { mesh, search: &self.flood_search, start: from.point, max_cost, funnels }
     }
 }
 
@@ -126,7 +126,8 @@ impl DijkstraFlood<'_> {
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
         for funnel in funnels {
             let reach = (self.max_cost - funnel.apex_cost) / funnel.rate;
-            (low, high) = (low.min(funnel.apex - reach), high.max(funnel.apex + reach));
+            low = low.min(funnel.apex - reach);
+            high = high.max(funnel.apex + reach);
         }
         (low.max(bounds.mins), high.min(bounds.maxs))
     }

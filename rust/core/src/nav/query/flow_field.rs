@@ -7,7 +7,7 @@
 
 use super::costs::Costs;
 use super::view::MeshQuery;
-use super::wavefront::{Cell, Site, Wavefront};
+use super::wavefront::{Cell, FieldContext, Wavefront};
 use super::way::{Bearing, Lane};
 use crate::nav::mesh::{Location, PolygonRef};
 use glam::{Vec3, Vec3Swizzles};
@@ -54,18 +54,19 @@ impl FlowField {
         budget: usize,
     ) {
         let has_changed = self.goals != goals || self.revision != mesh.revision();
-        let site = &mut Site { mesh, costs, goals, cells: &mut self.cells };
+        let context = &mut FieldContext { mesh, costs, goals, cells: &mut self.cells };
         self.rest = if has_changed { 0 } else { self.rest.saturating_sub(1) };
         if self.rest == 0 && !self.is_spreading {
             self.wavefronts += 1;
-            self.far.start(self.wavefronts, site);
-            (self.is_spreading, self.rest) = (true, MAX_AGE);
+            self.far.start(self.wavefronts, context);
+            self.is_spreading = true;
+            self.rest = MAX_AGE;
         } else if has_changed {
             self.wavefronts += 1;
-            self.near.start(self.wavefronts, site);
-            self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), site);
+            self.near.start(self.wavefronts, context);
+            self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), context);
         }
-        if self.is_spreading && self.far.advance(budget, site) {
+        if self.is_spreading && self.far.advance(budget, context) {
             let last = self.finished.replace((self.far.number, self.far.revision));
             // A rebake can cut a wavefront short, so what it has missed gets one more chance.
             let is_whole = self.far.revision == mesh.revision();

@@ -7,25 +7,25 @@ use crate::nav::mesh::{BakeSettings, Location, TileKey, ZoneRole, gap_to};
 use glam::{Vec2, Vec3};
 
 /// Metres, for the default agent, by which a goal may have sunk into the level floor that it is on.
-const SUNKEN: f32 = 0.25;
+const MAX_GOAL_DEPTH: f32 = 0.25;
 
 impl MeshQuery<'_> {
     /// Finds the ground for a goal: the mesh below it or beside it within `snap_distance`, which is neither
     /// closed by a zone nor behind a wall.
     pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Location> {
-        let slack = self.settings.max_step + SUNKEN * self.settings.scale();
+        let slack = self.settings.max_step + MAX_GOAL_DEPTH * self.settings.scale();
         let (sideways, below) =
             (snap_distance.max(self.settings.setback()), snap_distance.max(slack));
         let suits = |location: Location| {
-            !self.is_closed_to(location, point) && self.is_in_touch(location.point, point)
+            !self.is_closed_to(location, point) && self.is_unobstructed(location.point, point)
         };
         let location = self.graph.locate_where(point, [sideways, below, slack], suits)?;
         // The mesh can run well above a stair, so a goal may be under it. A goal that far under a level floor
         // is in the room below.
-        let sunken = SUNKEN * self.settings.scale();
-        let is_overhead = location.point.y - point.y > sunken
+        let max_depth = MAX_GOAL_DEPTH * self.settings.scale();
+        let is_overhead = location.point.y - point.y > max_depth
             && self.polygon(location.polygon.index).outline.surface.is_empty();
-        let limits = [self.settings.setback(), below, sunken];
+        let limits = [self.settings.setback(), below, max_depth];
         let under = is_overhead.then(|| self.graph.locate_where(point, limits, suits));
         under.flatten().or(Some(location))
     }
@@ -40,11 +40,11 @@ impl MeshQuery<'_> {
     }
 
     /// Whether no wall or floor is between a point and someone who stands on `ground`.
-    fn is_in_touch(&self, ground: Vec3, point: Vec3) -> bool {
+    fn is_unobstructed(&self, ground: Vec3, point: Vec3) -> bool {
         let BakeSettings { max_step, agent_height, cell_size, mask, .. } = *self.settings;
-        let (sunken, knee) = (SUNKEN * self.settings.scale(), max_step + cell_size);
+        let (max_depth, knee) = (MAX_GOAL_DEPTH * self.settings.scale(), max_step + cell_size);
         let is_right_on = flat_distance(ground, point) < cell_size
-            && (-sunken..knee).contains(&(point.y - ground.y));
+            && (-max_depth..knee).contains(&(point.y - ground.y));
         let Some((cache, target)) = self.walls.filter(|_| !is_right_on) else { return true };
         let lifted = point.with_y((point.y + cell_size / 2.0).max(ground.y + knee));
         let reach = ground.with_y(lifted.y.min(ground.y + agent_height * 0.9));
@@ -53,7 +53,7 @@ impl MeshQuery<'_> {
             let filter = Filter { mask, ignored: &[target], ..Filter::ALL };
             from == to || cache.ground().blocker(from + OFF_GRID, to + OFF_GRID, filter).is_none()
         };
-        is_clear(point.with_y(lifted.y.min(point.y + sunken)), lifted) && is_clear(lifted, reach)
+        is_clear(point.with_y(lifted.y.min(point.y + max_depth)), lifted) && is_clear(lifted, reach)
     }
 
     /// The nearest point of the mesh, however far.

@@ -64,7 +64,7 @@ pub struct Planner {
     route: RouteSearch,
     smoother: Smoother,
     pub(super) lattice: Search<Location>,
-    pub(super) spread: Search<Funnel>,
+    pub(super) flood_search: Search<Funnel>,
 }
 
 impl Planner {
@@ -120,8 +120,8 @@ impl Planner {
         let path_to = |end: Vec3| {
             let (start, end) = (start?, mesh.locate_goal(end, Self::SNAP_DISTANCE)?);
             self.search.portals.clear();
-            if start.polygon != end.polygon {
-                self.search.retrace_flood(mesh, end)?;
+            if start.polygon != end.polygon && !self.search.retrace_flood(mesh, end) {
+                return None;
             }
             let steps = mesh.steps_through(start, &self.search.portals);
             let start = start.point;

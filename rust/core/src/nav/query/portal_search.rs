@@ -1,7 +1,7 @@
 //! Searches over portals: A*, bidirectional A* and a Dijkstra flood. A portal's place is the middle of its
 //! edge. Only A* on a 2D mesh, whose polygons are long, takes the point that is nearest the way to the goal.
 
-use super::any_angle_search::{AnyAngle, Fit, Label};
+use super::any_angle_search::{AnyAngle, Fit, FunnelLabel};
 use super::costs::Costs;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
 use super::view::MeshQuery;
@@ -25,14 +25,14 @@ pub(super) type LearnedEstimates = FxHashMap<u32, f32>;
 
 /// A portal, with what expanding it needs: fetching that from the mesh would miss the cache.
 #[derive(Clone, Copy)]
-struct Passage {
+struct PortalEntry {
     portal: u32,
     to: u32,
     terrain: u16,
     arrival: Vec3,
 }
 
-impl Passage {
+impl PortalEntry {
     fn start(mesh: MeshQuery, at: Location) -> Self {
         let to = at.polygon.index;
         Self { portal: NONE, to, terrain: mesh.polygon(to).terrain, arrival: at.point }
@@ -111,10 +111,10 @@ struct Forward<'a> {
 }
 
 impl Problem for Forward<'_> {
-    type Entry = Passage;
+    type Entry = PortalEntry;
 
     #[inline]
-    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+    fn expand(&mut self, from: Visit<PortalEntry>, search: &mut Search<PortalEntry>) {
         let trip = &self.trip;
         let may_enter =
             |to| self.within.is_none_or(|within| within.contains(&trip.mesh.graph.region_of(to)));
@@ -124,7 +124,7 @@ impl Problem for Forward<'_> {
                 let exit = &trip.aimed(exit, from.entry.arrival);
                 let cost =
                     from.cost + trip.cost_through(from.entry.terrain, from.entry.arrival, exit);
-                let entry = Passage::through(trip.mesh, exit);
+                let entry = PortalEntry::through(trip.mesh, exit);
                 search.offer(from.node, Visit { node, cost, entry }, || {
                     trip.mesh.graph.expect_exits(exit.to);
                     let learned = self.learned.and_then(|learned| learned.get(&node).copied());
@@ -134,22 +134,22 @@ impl Problem for Forward<'_> {
         }
     }
 
-    fn cost_to_finish(&self, entry: &Passage) -> Option<f32> {
+    fn cost_to_finish(&self, entry: &PortalEntry) -> Option<f32> {
         (entry.to == self.trip.goal.polygon.index).then(|| self.trip.last_stretch(entry.arrival))
     }
 }
 
-struct Outward<'a> {
+struct RadiusFloodProblem<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
     /// The centre and radius of a circle. The flood takes only the portals that touch it.
     within: (Vec3, f32),
 }
 
-impl Problem for Outward<'_> {
-    type Entry = Passage;
+impl Problem for RadiusFloodProblem<'_> {
+    type Entry = PortalEntry;
 
-    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+    fn expand(&mut self, from: Visit<PortalEntry>, search: &mut Search<PortalEntry>) {
         let is_within = |exit: &&Exit| {
             let ((center, radius), portal) = (self.within, self.mesh.portal(exit.portal));
             nearest_on_segment(portal.left, portal.right, center).distance(center) <= radius
@@ -157,26 +157,32 @@ impl Problem for Outward<'_> {
         for exit in self.mesh.graph.exits(from.entry.to).iter().filter(is_within) {
             let cost = from.cost
                 + cost_through(self.mesh, self.costs, from.entry.terrain, from.entry.arrival, exit);
-            let entry = Passage::through(self.mesh, exit);
+            let entry = PortalEntry::through(self.mesh, exit);
             search.offer(from.node, Visit { node: edge_node(exit), cost, entry }, || 0.0);
         }
     }
 }
 
 /// One half of a search from both ends. A node is a portal in one direction, at its far end.
-struct Half<'a> {
+struct SearchHalf<'a> {
     trip: &'a Trip<'a>,
     is_backward: bool,
-    other: &'a Search<Passage>,
+    other: &'a Search<PortalEntry>,
     /// The cheapest meeting of the two halves: its cost and its node.
     meeting: &'a mut (f32, u32),
 }
 
-impl Half<'_> {
+impl SearchHalf<'_> {
     /// Offers a node, and notes whether the two halves meet there. Each half estimates with half the
     /// difference of the distances to the two ends, which keeps the halves consistent with each other.
     #[inline(always)]
-    fn offer(&mut self, search: &mut Search<Passage>, parent: u32, cost: f32, entry: Passage) {
+    fn offer(
+        &mut self,
+        search: &mut Search<PortalEntry>,
+        parent: u32,
+        cost: f32,
+        entry: PortalEntry,
+    ) {
         let (trip, node) = (self.trip, entry.portal);
         search.offer(parent, Visit { node, cost, entry }, || {
             trip.mesh.graph.expect_exits(entry.to);
@@ -193,7 +199,7 @@ impl Half<'_> {
 }
 
 /// The portals that lead into a polygon.
-fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = Passage> {
+fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = PortalEntry> {
     let polygon = mesh.polygon(to);
     let edges = mesh
         .graph
@@ -203,7 +209,7 @@ fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = Passage> {
         .map(|exit| (exit.twin, exit.point));
     let links =
         polygon.arriving_links.iter().map(move |&portal| (portal, mesh.portal(portal).arrival));
-    edges.chain(links).map(move |(portal, arrival)| Passage {
+    edges.chain(links).map(move |(portal, arrival)| PortalEntry {
         portal,
         to,
         terrain: polygon.terrain,
@@ -211,17 +217,17 @@ fn entrances(mesh: MeshQuery, to: u32) -> impl Iterator<Item = Passage> {
     })
 }
 
-impl Problem for Half<'_> {
-    type Entry = Passage;
+impl Problem for SearchHalf<'_> {
+    type Entry = PortalEntry;
 
-    fn expand(&mut self, from: Visit<Passage>, search: &mut Search<Passage>) {
+    fn expand(&mut self, from: Visit<PortalEntry>, search: &mut Search<PortalEntry>) {
         let (trip, mesh) = (self.trip, self.trip.mesh);
         if !self.is_backward {
             let exits = mesh.graph.exits(from.entry.to).iter();
             for exit in exits.filter(|exit| from.node == NONE || exit.twin != from.node) {
                 let cost =
                     from.cost + trip.cost_through(from.entry.terrain, from.entry.arrival, exit);
-                self.offer(search, from.node, cost, Passage::through(mesh, exit));
+                self.offer(search, from.node, cost, PortalEntry::through(mesh, exit));
             }
         } else if from.node == NONE {
             for entry in entrances(mesh, from.entry.to) {
@@ -242,9 +248,9 @@ impl Problem for Half<'_> {
 /// Runs the searches over portals, and holds the last result. It reuses its memory from search to search.
 #[derive(Default)]
 pub(super) struct PortalSearch {
-    any_angle: Search<Label>,
-    forward: Search<Passage>,
-    backward: Search<Passage>,
+    any_angle: Search<FunnelLabel>,
+    forward: Search<PortalEntry>,
+    backward: Search<PortalEntry>,
     /// The portals from the start to the goal, or to the most promising place if the nodes ran out.
     pub portals: Vec<u32>,
     pub expanded: usize,
@@ -270,7 +276,7 @@ impl PortalSearch {
         self.expanded = self.any_angle.settled().len();
         self.portals.clear();
         if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
-            self.portals.extend(self.any_angle.trail_from(node).map(|lead| lead.funnel.portal));
+            self.portals.extend(self.any_angle.trail_from(node).map(|label| label.funnel.portal));
             self.portals.reverse();
         }
         self.fit = problem.fit(outcome, &self.portals);
@@ -292,7 +298,7 @@ impl PortalSearch {
             learned: learned.as_deref().filter(|all| !all.is_empty()),
         };
         let limits = Limits { max_nodes: trip.max_nodes, max_cost: None };
-        let outcome = self.forward.run(problem, Passage::start(trip.mesh, trip.start), limits);
+        let outcome = self.forward.run(problem, PortalEntry::start(trip.mesh, trip.start), limits);
         if let (Outcome::OutOfNodes { key, .. }, Some(learned)) = (outcome, learned) {
             learned.extend(self.forward.settled().map(|visit| (visit.node, key - visit.cost)));
         }
@@ -308,13 +314,16 @@ impl PortalSearch {
             if is_beside { trip.last_stretch(trip.start.point) } else { f32::INFINITY },
             NONE,
         );
-        let begin =
-            |at: Location| Visit { node: NONE, cost: 0.0, entry: Passage::start(trip.mesh, at) };
+        let begin = |at: Location| Visit {
+            node: NONE,
+            cost: 0.0,
+            entry: PortalEntry::start(trip.mesh, at),
+        };
         forward.restart();
         backward.restart();
-        Half { trip, is_backward: true, other: forward, meeting }
+        SearchHalf { trip, is_backward: true, other: forward, meeting }
             .expand(begin(trip.goal), backward);
-        Half { trip, is_backward: false, other: backward, meeting }
+        SearchHalf { trip, is_backward: false, other: backward, meeting }
             .expand(begin(trip.start), forward);
         let (span, mut expanded) = (trip.estimate(trip.start.point, trip.goal.point), 0);
         let unfinished = loop {
@@ -329,9 +338,19 @@ impl PortalSearch {
             }
             expanded += 1;
             if forward.open_count() <= backward.open_count() {
-                forward.advance(&mut Half { trip, is_backward: false, other: backward, meeting });
+                forward.advance(&mut SearchHalf {
+                    trip,
+                    is_backward: false,
+                    other: backward,
+                    meeting,
+                });
             } else {
-                backward.advance(&mut Half { trip, is_backward: true, other: forward, meeting });
+                backward.advance(&mut SearchHalf {
+                    trip,
+                    is_backward: true,
+                    other: forward,
+                    meeting,
+                });
             }
         };
         let (cost, node) = *meeting;
@@ -353,13 +372,13 @@ impl PortalSearch {
 
     /// Finds the ways from a place that stay within `radius` of it, for `retrace_flood`.
     pub fn flood(&mut self, mesh: MeshQuery, costs: &Costs, from: Location, radius: f32) {
-        let problem = &mut Outward { mesh, costs, within: (from.point, radius) };
-        self.forward.run(problem, Passage::start(mesh, from), Limits::default());
+        let problem = &mut RadiusFloodProblem { mesh, costs, within: (from.point, radius) };
+        self.forward.run(problem, PortalEntry::start(mesh, from), Limits::default());
         self.expanded = self.forward.settled().len();
     }
 
     /// Puts the flood's way into another polygon in `portals`. Returns false if the flood did not get there.
-    pub fn retrace_flood(&mut self, mesh: MeshQuery, to: Location) -> Option<()> {
+    pub fn retrace_flood(&mut self, mesh: MeshQuery, to: Location) -> bool {
         let cost_by = |exit: &Exit| {
             let node = edge_node(exit);
             let entry = self.forward.trail_from(node).next()?;
@@ -367,8 +386,8 @@ impl PortalSearch {
             (entry.to == to.polygon.index).then_some((node, cost))
         };
         let ways = mesh.graph.exits(to.polygon.index).iter().filter_map(cost_by);
-        let (node, cost) = ways.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let Some((node, cost)) = ways.min_by(|a, b| a.1.total_cmp(&b.1)) else { return false };
         self.retrace(Outcome::Found { node, cost });
-        Some(())
+        true
     }
 }

@@ -37,7 +37,11 @@ impl MeshQuery<'_> {
             });
             match crossing {
                 Some((portal, beyond, share)) if share < 1.0 => {
-                    polygon = (share > -1e-3 && visit(portal, share.max(0.0))).then_some(beyond)?
+                    let goes_on = share > -1e-3 && visit(portal, share.max(0.0));
+                    if !goes_on {
+                        return None;
+                    }
+                    polygon = beyond;
                 }
                 Some(_) => return Some(polygon),
                 None => {
@@ -75,7 +79,8 @@ impl MeshQuery<'_> {
                     let beyond = self.polygon(polygon).terrain;
                     cost += (share - done).max(0.0) * length * costs.travel(terrain)
                         + costs.entry(terrain, beyond);
-                    (terrain, done) = (beyond, share.max(done));
+                    terrain = beyond;
+                    done = share.max(done);
                     portals.push(portal);
                     cost <= limit && polygon != to.polygon.index
                 },

@@ -18,13 +18,13 @@ pub(super) enum Reachable {
 
 /// A flood of the known regions, which spreads toward the other end first.
 #[derive(Default)]
-struct Flood {
+struct RegionFlood {
     search: Search<RegionRef>,
     seen: OrderedSet<RegionRef>,
     meets_unknown: bool,
 }
 
-struct Spreading<'a> {
+struct RegionFloodProblem<'a> {
     mesh: MeshQuery<'a>,
     costs: &'a Costs,
     is_backward: bool,
@@ -33,7 +33,7 @@ struct Spreading<'a> {
     meets_unknown: &'a mut bool,
 }
 
-impl Problem for Spreading<'_> {
+impl Problem for RegionFloodProblem<'_> {
     type Entry = RegionRef;
 
     fn expand(&mut self, from: Visit<RegionRef>, search: &mut Search<RegionRef>) {
@@ -42,7 +42,10 @@ impl Problem for Spreading<'_> {
             self.costs,
             self.is_backward,
             |node, _| {
-                let RouteNode::Region(entry) = node else { return *self.meets_unknown = true };
+                let RouteNode::Region(entry) = node else {
+                    *self.meets_unknown = true;
+                    return;
+                };
                 let visit = Visit { node: self.seen.insert_full(entry).0 as u32, cost: 0.0, entry };
                 search.offer(from.node, visit, || entry.tile.distance_squared(self.toward) as f32);
             },
@@ -50,7 +53,7 @@ impl Problem for Spreading<'_> {
     }
 }
 
-impl Flood {
+impl RegionFlood {
     fn restart(&mut self, from: RegionRef) {
         self.seen.clear();
         self.seen.insert(from);
@@ -74,7 +77,14 @@ impl Flood {
     ) -> bool {
         let Self { search, seen, meets_unknown } = self;
         let known = seen.len();
-        search.advance(&mut Spreading { mesh, costs, is_backward, toward, seen, meets_unknown });
+        search.advance(&mut RegionFloodProblem {
+            mesh,
+            costs,
+            is_backward,
+            toward,
+            seen,
+            meets_unknown,
+        });
         seen[known..].iter().any(|region| other.seen.contains(region))
     }
 }
@@ -83,8 +93,8 @@ impl Flood {
 #[derive(Default)]
 pub(super) struct Reachability {
     start: Option<RegionRef>,
-    forward: Flood,
-    backward: Flood,
+    forward: RegionFlood,
+    backward: RegionFlood,
     answers: Vec<(RegionRef, Reachable)>,
 }
 
@@ -114,7 +124,7 @@ impl Reachability {
         }
         self.backward.restart(goal);
         let answer = loop {
-            let is_closed = |flood: &Flood| flood.is_done() && !flood.meets_unknown;
+            let is_closed = |flood: &RegionFlood| flood.is_done() && !flood.meets_unknown;
             if is_closed(&self.forward) || is_closed(&self.backward) {
                 break Reachable::No;
             }

@@ -80,7 +80,7 @@ impl SampledRoad {
 }
 
 #[derive(Clone, Copy)]
-struct Junction {
+struct SideCrossing {
     side: u8,
     /// The road that crosses here, twice, or the two roads whose join crosses here.
     roads: [NodeId; 2],
@@ -90,7 +90,7 @@ struct Junction {
 #[derive(Default)]
 pub struct Roads {
     roads: BTreeMap<NodeId, SampledRoad>,
-    crossings: OrderedMap<TileKey, SmallVec<[Junction; 2]>>,
+    crossings: OrderedMap<TileKey, SmallVec<[SideCrossing; 2]>>,
 }
 
 impl Roads {
@@ -102,7 +102,9 @@ impl Roads {
     ) {
         for (id, road) in changes {
             self.remove(id);
-            road.into_iter().for_each(|road| self.add(id, road, settings));
+            if let Some(road) = road {
+                self.add(id, road, settings);
+            }
         }
         self.number_networks();
     }
@@ -182,7 +184,7 @@ impl Roads {
 
 /// Notes where a stretch passes from tile to tile, and returns those tiles.
 fn cross(
-    crossings: &mut OrderedMap<TileKey, SmallVec<[Junction; 2]>>,
+    crossings: &mut OrderedMap<TileKey, SmallVec<[SideCrossing; 2]>>,
     (from, to): (Vec3, Vec3),
     roads: [NodeId; 2],
     settings: &BakeSettings,
@@ -199,7 +201,7 @@ fn cross(
             3
         };
         for (tile, side) in [(tile, side), (tile.beside(side), side ^ 2)] {
-            let crossing = Junction { side, roads, point: from.midpoint(to) };
+            let crossing = SideCrossing { side, roads, point: from.midpoint(to) };
             crossings.entry(tile).or_default().push(crossing);
             tiles.push(tile);
         }

@@ -19,7 +19,7 @@ const UNKNOWN_COST: f32 = 1.15;
 /// What a metre of unknown ground off the roads is taken to cost, in a world that has some.
 const OFF_ROAD_COST: f32 = 25.0;
 /// What a metre costs in the tiles of the last route, as a share of its cost elsewhere.
-const LOYALTY: f32 = 0.75;
+const LAST_ROUTE_DISCOUNT: f32 = 0.75;
 /// The node cap of one route search.
 const MAX_EXPANSIONS: usize = 30_000;
 
@@ -43,7 +43,7 @@ pub(super) struct RouteQuery<'a> {
     pub last_route: &'a FxHashSet<TileKey>,
 }
 
-struct Routing<'a> {
+struct RouteProblem<'a> {
     query: RouteQuery<'a>,
     numbers: &'a mut OrderedSet<(RouteNode, u32)>,
     unknown_cost: f32,
@@ -51,15 +51,16 @@ struct Routing<'a> {
     off_road: f32,
 }
 
-impl Routing<'_> {
+impl RouteProblem<'_> {
     fn estimate(&self, point: Vec3) -> f32 {
         let distance = flat_distance(point, self.query.goal.1);
-        self.query.costs.least_between(point, self.query.goal.1.with_y(point.y)) * LOYALTY.sqrt()
+        self.query.costs.least_between(point, self.query.goal.1.with_y(point.y))
+            * LAST_ROUTE_DISCOUNT.sqrt()
             + (self.unknown_cost - 0.9) * distance.min(self.off_road)
     }
 }
 
-impl Problem for Routing<'_> {
+impl Problem for RouteProblem<'_> {
     type Entry = Leg;
 
     fn expand(&mut self, from: Visit<Leg>, search: &mut Search<Leg>) {
@@ -67,7 +68,7 @@ impl Problem for Routing<'_> {
             (self.query, from.entry);
         let (tile, terrain) = (leg.node.tile(), mesh.terrain_of(leg.node).unwrap_or(0));
         let is_unknown = matches!(leg.node, RouteNode::Unknown(_));
-        let loyalty = if last_route.contains(&tile) { LOYALTY } else { 1.0 };
+        let discount = if last_route.contains(&tile) { LAST_ROUTE_DISCOUNT } else { 1.0 };
         mesh.for_each_neighbour(leg.node, costs, false, |node, connection| {
             let leads_to_unknown = matches!(node, RouteNode::Unknown(_));
             let mut offer = |exit: Vec3, point: Vec3, toll: f32, road: u32| {
@@ -79,7 +80,7 @@ impl Problem for Routing<'_> {
                     self.unknown_cost
                 };
                 let cost = leg.cost
-                    + flat_distance(leg.point, exit) * rate * loyalty
+                    + flat_distance(leg.point, exit) * rate * discount
                     + toll
                     + costs.entry(terrain, mesh.terrain_of(node).unwrap_or(0));
                 let entry =
@@ -138,7 +139,8 @@ impl RouteSearch {
             RouteNode::Region(_) => 0.0,
         };
         self.numbers.clear();
-        let routing = &mut Routing { query, numbers: &mut self.numbers, unknown_cost, off_road };
+        let routing =
+            &mut RouteProblem { query, numbers: &mut self.numbers, unknown_cost, off_road };
         let first = Leg { node: start.0, point: start.1, road: NONE, cost: 0.0 };
         let limits = Limits { max_nodes: Some(MAX_EXPANSIONS), max_cost: None };
         let (Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. }) =

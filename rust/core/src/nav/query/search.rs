@@ -106,7 +106,8 @@ impl<E: Copy> Search<E> {
         loop {
             let total = problem.cost_to_finish(&visit.entry).map(|rest| visit.cost + rest);
             if let Some(cost) = total.filter(|&cost| cost < bound) {
-                (bound, found) = (cost, Some(Outcome::Found { node: visit.node, cost }));
+                bound = cost;
+                found = Some(Outcome::Found { node: visit.node, cost });
             }
             problem.expand(visit, self);
             let Some((key, node)) = self.peek().filter(|&(key, _)| key < bound) else {

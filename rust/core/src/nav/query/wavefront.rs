@@ -16,9 +16,9 @@ use smallvec::SmallVec;
 
 /// Those who cannot get to a goal gather on the ground within this many metres of it. It scales with the
 /// agent.
-const GATHERING: f32 = 6.0;
+const GATHER_DISTANCE: f32 = 6.0;
 /// Stepping into costlier ground counts as this many more metres of it, so that nobody cuts its corners.
-const WADING: f32 = 0.2;
+const COSTLIER_GROUND_PENALTY: f32 = 0.2;
 
 /// A polygon's ways, all from one wavefront. They lead only to polygons of that wavefront or a later one, so
 /// wavefronts can share the cells without making a cycle.
@@ -32,7 +32,7 @@ pub(super) struct Cell {
 }
 
 /// A way whose ends may yet be reached more cheaply.
-struct Draft {
+struct OpenWay {
     polygon: PolygonRef,
     edge: [Vec2; 2],
     ends: [Sample; 2],
@@ -44,15 +44,15 @@ pub(super) struct Wavefront {
     pub number: u64,
     /// The mesh's revision when the wavefront started.
     pub revision: u32,
-    /// The search, whose entries are indices into `drafts`.
+    /// The search, whose entries are indices into `open_ways`.
     search: Search<u32>,
-    drafts: Slab<Draft>,
+    open_ways: Slab<OpenWay>,
     /// The ground round the goals, nearest last, which seeds the places that cannot reach a goal. It is
     /// listed once the search from the goals has ended.
-    stand_ins: Option<Vec<(Location, u16)>>,
+    fallback_seeds: Option<Vec<(Location, u16)>>,
 }
 
-pub(super) struct Site<'a> {
+pub(super) struct FieldContext<'a> {
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
     pub goals: &'a [Option<FlowFieldGoal>],
@@ -60,85 +60,86 @@ pub(super) struct Site<'a> {
 }
 
 impl Wavefront {
-    pub fn start(&mut self, number: u64, site: &mut Site) {
+    pub fn start(&mut self, number: u64, context: &mut FieldContext) {
         self.number = number;
-        self.revision = site.mesh.revision();
-        self.stand_ins = None;
+        self.revision = context.mesh.revision();
+        self.fallback_seeds = None;
         self.search.restart();
-        self.drafts.clear();
-        for (goal, index) in site.goals.iter().zip(0..) {
-            goal.and_then(|goal| goal.ground)
-                .into_iter()
-                .for_each(|ground| self.seed(ground, index, site));
+        self.open_ways.clear();
+        for (goal, index) in context.goals.iter().zip(0..) {
+            if let Some(ground) = goal.and_then(|goal| goal.ground) {
+                self.seed(ground, index, context);
+            }
         }
     }
 
-    fn seed(&mut self, at: Location, goal: u16, site: &mut Site) {
+    fn seed(&mut self, at: Location, goal: u16, context: &mut FieldContext) {
         let way = Way::at_point(at.point.xz(), 0.0, goal, Gate::End);
-        Front { site, drafts: &mut self.drafts, wavefront: self.number }.spread(
-            at.polygon,
-            way,
-            &mut self.search,
-        );
+        WavefrontProblem { context, open_ways: &mut self.open_ways, wavefront: self.number }
+            .spread(at.polygon, way, &mut self.search);
     }
 
     /// Settles this many ways at most. Returns whether it has covered all that it can.
-    pub fn advance(&mut self, ways: usize, site: &mut Site) -> bool {
+    pub fn advance(&mut self, ways: usize, context: &mut FieldContext) -> bool {
         for _ in 0..ways {
             if self.search.peek().is_some() {
-                self.search.advance(&mut Front {
-                    site,
-                    drafts: &mut self.drafts,
+                self.search.advance(&mut WavefrontProblem {
+                    context,
+                    open_ways: &mut self.open_ways,
                     wavefront: self.number,
                 });
                 continue;
             }
-            let Some((at, goal)) = self.stand_ins.get_or_insert_with(|| stand_ins(site)).pop()
+            let Some((at, goal)) =
+                self.fallback_seeds.get_or_insert_with(|| fallback_seeds(context)).pop()
             else {
                 return true;
             };
             let is_covered =
                 |cell: &Cell| cell.salt == at.polygon.salt && cell.wavefront >= self.number;
-            if !site.cells.get(at.polygon.index as usize).is_some_and(is_covered) {
-                self.seed(at, goal, site);
+            if !context.cells.get(at.polygon.index as usize).is_some_and(is_covered) {
+                self.seed(at, goal, context);
             }
         }
         false
     }
 }
 
-fn stand_ins(site: &Site) -> Vec<(Location, u16)> {
-    let (reach, mut found) = (GATHERING * site.mesh.settings.scale(), Vec::new());
-    for (goal, index) in
-        site.goals.iter().zip(0..).filter_map(|(goal, index)| Some((goal.as_ref()?.point, index)))
+fn fallback_seeds(context: &FieldContext) -> Vec<(Location, u16)> {
+    let (reach, mut found) = (GATHER_DISTANCE * context.mesh.settings.scale(), Vec::new());
+    for (goal, index) in context
+        .goals
+        .iter()
+        .zip(0..)
+        .filter_map(|(goal, index)| Some((goal.as_ref()?.point, index)))
     {
-        let near = site.mesh.graph.locations_near(goal, reach, reach);
-        let open = near.filter(|&at| !site.mesh.is_closed_to(at, goal));
+        let near = context.mesh.graph.locations_near(goal, reach, reach);
+        let open = near.filter(|&at| !context.mesh.is_closed_to(at, goal));
         found.extend(open.map(|at| (at.point.distance(goal), (at, index))));
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|(_, seed)| seed).collect()
 }
 
-struct Front<'a, 'b> {
-    site: &'a mut Site<'b>,
-    drafts: &'a mut Slab<Draft>,
+struct WavefrontProblem<'a, 'b> {
+    context: &'a mut FieldContext<'b>,
+    open_ways: &'a mut Slab<OpenWay>,
     wavefront: u64,
 }
 
-impl Problem for Front<'_, '_> {
+impl Problem for WavefrontProblem<'_, '_> {
     type Entry = u32;
 
     fn expand(&mut self, from: Visit<u32>, search: &mut Search<u32>) {
-        let Draft { polygon, way, .. } = self.drafts.remove(from.entry as usize);
+        let OpenWay { polygon, way, .. } = self.open_ways.remove(from.entry as usize);
         self.spread(polygon, way, search);
     }
 }
 
-impl Front<'_, '_> {
+impl WavefrontProblem<'_, '_> {
     /// Gives a polygon a way, and offers that to the edges and links which lead into it.
     fn spread(&mut self, at: PolygonRef, way: Way, search: &mut Search<u32>) {
-        let Site { mesh, costs, .. } = *self.site;
+        let FieldContext { mesh, costs, .. } = *self.context;
         let Some(polygon) = mesh.graph.resolve(at) else { return };
         let rate = costs.travel(polygon.terrain);
         self.record(at, rate, way);
@@ -154,12 +155,13 @@ impl Front<'_, '_> {
                 let edge = [portal.right.xz(), portal.left.xz()];
                 let door = mesh.graph.terrains().zones().threshold(exit.terrain, polygon.terrain);
                 let gate = door.map_or(Gate::Edge, |door| Gate::Door(door.0));
-                let wading = (rate - costs.travel(exit.terrain)).max(0.0) * WADING;
-                let ends = edge.map(|end| sample(end, toll + wading));
+                let penalty =
+                    (rate - costs.travel(exit.terrain)).max(0.0) * COSTLIER_GROUND_PENALTY;
+                let ends = edge.map(|end| sample(end, toll + penalty));
                 let way = Way::unfold(edge, ends, rate, way.goal, gate);
                 self.offer(
                     node,
-                    Draft { polygon: mesh.graph.reference(exit.to), edge, ends, way },
+                    OpenWay { polygon: mesh.graph.reference(exit.to), edge, ends, way },
                     rate,
                     search,
                 );
@@ -179,22 +181,22 @@ impl Front<'_, '_> {
             if toll.is_finite() && !search.is_settled(node) {
                 let way =
                     Way::at_point(portal.left.xz(), end.cost, way.goal, Gate::Link(placed.id));
-                let draft = Draft {
+                let open_way = OpenWay {
                     polygon: mesh.graph.reference(portal.from),
                     edge: [portal.left.xz(); 2],
                     ends: [end; 2],
                     way,
                 };
-                self.offer(node, draft, rate, search);
+                self.offer(node, open_way, rate, search);
             }
         }
     }
 
     fn record(&mut self, at: PolygonRef, rate: f32, way: Way) {
-        let (cells, index) = (&mut *self.site.cells, at.index as usize);
+        let (cells, index) = (&mut *self.context.cells, at.index as usize);
         if index >= cells.capacity() {
             cells.reserve_exact(
-                (index + index / 8).max(self.site.mesh.polygon_count()) + 1 - cells.len(),
+                (index + index / 8).max(self.context.mesh.polygon_count()) + 1 - cells.len(),
             );
         }
         cells.resize_with(cells.len().max(index + 1), Cell::default);
@@ -212,30 +214,30 @@ impl Front<'_, '_> {
 
     /// Offers a way over an edge. An edge is crossed in one direction only, and each of its ends keeps the
     /// cheapest offer from that side.
-    fn offer(&mut self, node: u32, mut draft: Draft, rate: f32, search: &mut Search<u32>) {
+    fn offer(&mut self, node: u32, mut open_way: OpenWay, rate: f32, search: &mut Search<u32>) {
         let known = search.trail_from(node).next();
-        let entry = known.unwrap_or(self.drafts.vacant_key() as u32);
-        let Some(old) = self.drafts.get_mut(entry as usize) else {
-            search.offer(NONE, Visit { node, cost: draft.way.rank(), entry }, || 0.0);
-            self.drafts.insert(draft);
+        let entry = known.unwrap_or(self.open_ways.vacant_key() as u32);
+        let Some(old) = self.open_ways.get_mut(entry as usize) else {
+            search.offer(NONE, Visit { node, cost: open_way.way.rank(), entry }, || 0.0);
+            self.open_ways.insert(open_way);
             return;
         };
-        let is_cheaper = draft.way.mean_cost() < old.way.mean_cost();
-        if old.polygon == draft.polygon {
+        let is_cheaper = open_way.way.mean_cost() < old.way.mean_cost();
+        if old.polygon == open_way.polygon {
             let ends = [0, 1].map(|end| {
-                if draft.ends[end].cost < old.ends[end].cost {
-                    draft.ends[end]
+                if open_way.ends[end].cost < old.ends[end].cost {
+                    open_way.ends[end]
                 } else {
                     old.ends[end]
                 }
             });
-            let goal = if is_cheaper { draft.way.goal } else { old.way.goal };
-            draft.ends = ends;
-            draft.way = Way::unfold(draft.edge, ends, rate, goal, draft.way.gate);
+            let goal = if is_cheaper { open_way.way.goal } else { old.way.goal };
+            open_way.ends = ends;
+            open_way.way = Way::unfold(open_way.edge, ends, rate, goal, open_way.way.gate);
         } else if !is_cheaper {
             return;
         }
-        search.offer(NONE, Visit { node, cost: draft.way.rank(), entry }, || 0.0);
-        *old = draft;
+        search.offer(NONE, Visit { node, cost: open_way.way.rank(), entry }, || 0.0);
+        *old = open_way;
     }
 }

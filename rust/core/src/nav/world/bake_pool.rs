@@ -94,7 +94,8 @@ impl Default for BakePool {
 
 impl BakePool {
     pub fn begin_tick(&mut self, timing: BakeTiming, is_urgent: bool) {
-        (self.tick, self.timing) = (self.tick + 1, timing);
+        self.tick += 1;
+        self.timing = timing;
         self.allowance.begin_tick(TICK_SHARE[usize::from(!is_urgent)]);
     }
 

@@ -13,9 +13,9 @@ const MAX_RADIUS: f32 = 64.0;
 
 /// Tiles, each with the number of squares that it is near.
 #[derive(Default)]
-struct Tally(OrderedMap<TileKey, u32>);
+struct TileCounts(OrderedMap<TileKey, u32>);
 
-impl Tally {
+impl TileCounts {
     /// Adds `change` to a tile's count. Returns whether the tile has come or gone by that.
     fn count(&mut self, key: TileKey, change: i32) -> bool {
         let count = self.0.entry(key).or_default();
@@ -30,10 +30,10 @@ impl Tally {
 pub(super) struct Bubble {
     squares: Vec<[i32; 2]>,
     spare: Vec<[i32; 2]>,
-    wanted: Tally,
+    wanted: TileCounts,
     /// The tiles that are not dropped. They reach a little further than the wanted ones, so that pacing to
     /// and fro bakes nothing twice.
-    kept: Tally,
+    kept: TileCounts,
     extra: OrderedSet<TileKey>,
     is_stale: bool,
 }
@@ -117,7 +117,7 @@ mod tests {
             radius in 1.0f32..120.0,
         ) {
             let (settings, mut bubble) = (BakeSettings::default(), Bubble::default());
-            let tiles = |bubble: &Bubble| [&bubble.wanted, &bubble.kept].map(|tally| std::collections::BTreeSet::from_iter(tally.0.keys().copied()));
+            let tiles = |bubble: &Bubble| [&bubble.wanted, &bubble.kept].map(|counts| std::collections::BTreeSet::from_iter(counts.0.keys().copied()));
             for agents in ticks {
                 let (before, mut new) = (tiles(&bubble), Bubble::default());
                 let has_changed = bubble.update(agents.iter().copied(), radius, &settings);

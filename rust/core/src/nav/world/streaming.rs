@@ -15,10 +15,10 @@ use rustc_hash::FxHashSet;
 
 /// The most tiles of a level that is baked whole.
 pub const MAX_TILES: u64 = 65_536;
-/// The most tiles that one site grows to.
-const MAX_SITE_TILES: u64 = MAX_TILES / 4;
-/// The most sites. Ground beyond those gets no vast floor round it.
-const MAX_SITES: usize = 64;
+/// The most tiles that one cluster grows to.
+const MAX_CLUSTER_TILES: u64 = MAX_TILES / 4;
+/// The most clusters. Ground beyond those gets no vast floor round it.
+const MAX_CLUSTERS: usize = 64;
 
 /// The most that the main thread does in one tick.
 struct Budget {
@@ -87,23 +87,24 @@ pub(super) struct Streamer {
     /// The box round all the bounded ground that there has been.
     level: Option<Aabb>,
     has_endless_floor: bool,
-    /// Some floor is endless or too large, and is baked only round the sites.
+    /// Some floor is endless or too large, and is baked only round the clusters.
     has_vast_floor: bool,
-    sites: Vec<Site>,
+    clusters: Vec<Cluster>,
 }
 
-/// A cluster of ground, round which a vast floor is baked. Bodies that are parked far away make sites of
+/// Ground that lies together, round which a vast floor is baked. Bodies that are parked far away make clusters of
 /// their own.
-struct Site {
+struct Cluster {
     tiles: TileRange,
-    /// The tiles of the vast floor round the site have been asked for.
+    /// The tiles of the vast floor round the cluster have been asked for.
     is_covered: bool,
 }
 
 impl Streamer {
     /// Makes a streamer, and marks the whole mesh as still to come, so that agents wait for the first tick.
     pub fn new(mesh: &mut NavMesh, bubble_radius: f32, bounds: Option<Cuboid>) -> Self {
-        (mesh.coverage.horizon, mesh.coverage.is_incomplete) = (Horizon::Open(None), true);
+        mesh.coverage.horizon = Horizon::Open(None);
+        mesh.coverage.is_incomplete = true;
         let mut streamer = Self { bubble_radius, bounds, ..Self::default() };
         streamer.lay_floor(mesh);
         streamer
@@ -149,7 +150,7 @@ impl Streamer {
     ) -> Vec<(TileKey, Aabb)> {
         self.bounds = bounds;
         self.has_vast_floor = false;
-        self.sites = Vec::new();
+        self.clusters = Vec::new();
         let allowed = self.allowed(mesh);
         self.queue.retain(|key| allowed.contains(key));
         mesh.coverage.awaited.retain(|&key| allowed.contains(key));
@@ -191,25 +192,27 @@ impl Streamer {
             // The cells of a GridMap come in long runs for the same tiles.
             let is_repeat = last.replace((range, change.is_new)) == Some((range, change.is_new));
             if is_repeat && range.count() < 64 || self.grow(mesh, range, change.is_new) {
-                change.bounds.inspect(|bounds| self.add_to_site(mesh, bounds));
+                if let Some(bounds) = &change.bounds {
+                    self.add_to_cluster(mesh, bounds);
+                }
             } else {
                 self.is_overfull |= change.bounds.is_some() || self.bounds.is_some();
                 self.has_vast_floor = true;
-                self.sites.iter_mut().for_each(|site| site.is_covered = false);
+                self.clusters.iter_mut().for_each(|cluster| cluster.is_covered = false);
             }
         }
     }
 
-    fn add_to_site(&mut self, mesh: &NavMesh, ground: &Aabb) {
+    fn add_to_cluster(&mut self, mesh: &NavMesh, ground: &Aabb) {
         let tiles = mesh.settings.tiles_near(ground, mesh.settings.vast_margin());
-        let has_room = |site: &&mut Site| {
-            site.tiles.union(tiles).count() <= MAX_SITE_TILES.max(site.tiles.count())
+        let has_room = |cluster: &&mut Cluster| {
+            cluster.tiles.union(tiles).count() <= MAX_CLUSTER_TILES.max(cluster.tiles.count())
         };
-        if let Some(site) = self.sites.iter_mut().find(has_room) {
-            site.is_covered &= site.tiles.union(tiles) == site.tiles;
-            site.tiles = site.tiles.union(tiles);
-        } else if self.sites.len() < MAX_SITES {
-            self.sites.push(Site { tiles, is_covered: false });
+        if let Some(cluster) = self.clusters.iter_mut().find(has_room) {
+            cluster.is_covered &= cluster.tiles.union(tiles) == cluster.tiles;
+            cluster.tiles = cluster.tiles.union(tiles);
+        } else if self.clusters.len() < MAX_CLUSTERS {
+            self.clusters.push(Cluster { tiles, is_covered: false });
         }
     }
 
@@ -257,7 +260,9 @@ impl Streamer {
         }
         if is_new_ground && (mesh.is_baked(key) || self.pool.is_running(key)) {
             mesh.coverage.growing.insert(key);
-            self.outgrown.extend(self.pool.is_running(key).then_some(key));
+            if self.pool.is_running(key) {
+                self.outgrown.insert(key);
+            }
         }
         self.queue.request(key, !mesh.is_baked(key));
     }
@@ -318,11 +323,11 @@ impl Streamer {
         if !self.has_vast_floor {
             return;
         }
-        self.add_to_site(mesh, &Aabb::new(origin, origin));
-        let uncovered = |site: &mut Site| {
-            (!std::mem::replace(&mut site.is_covered, true)).then_some(site.tiles)
+        self.add_to_cluster(mesh, &Aabb::new(origin, origin));
+        let uncovered = |cluster: &mut Cluster| {
+            (!std::mem::replace(&mut cluster.is_covered, true)).then_some(cluster.tiles)
         };
-        for tiles in Vec::from_iter(self.sites.iter_mut().filter_map(uncovered)) {
+        for tiles in Vec::from_iter(self.clusters.iter_mut().filter_map(uncovered)) {
             for key in tiles.keys() {
                 if !mesh.is_baked(key) && !mesh.coverage.awaited.contains(&key) {
                     self.is_overfull |= !self.grow(mesh, key.around(0), false);
@@ -398,7 +403,8 @@ impl Streamer {
             let fault = found.as_ref().and_then(|found| found.as_ref().err().copied());
             self.has_met_damage |= fault == Some(BakeFault::Damaged);
             if let Some(Ok(tile)) = found {
-                (plain, loaded) = (plain + 1, loaded + tile.polygons.len());
+                plain += 1;
+                loaded += tile.polygons.len();
                 self.tiles_loaded += i64::from(self.install(mesh, tile, progress));
             } else if let Some(tile) = job.bake_at_once() {
                 plain += 1;
@@ -428,7 +434,9 @@ impl Streamer {
         if !self.outgrown.remove(&key) {
             mesh.coverage.growing.remove(&key);
         }
-        self.to_drop.extend((!self.is_whole() && !self.bubble.keeps(key)).then_some(key));
+        if !self.is_whole() && !self.bubble.keeps(key) {
+            self.to_drop.push(key);
+        }
         progress.finished.push(key);
         true
     }

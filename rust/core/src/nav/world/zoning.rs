@@ -17,7 +17,7 @@ const MAX_LEAF_PARTS: usize = 8;
 
 /// An open door's leaf, as it was in the last tick.
 #[derive(Default)]
-struct Swing {
+struct OpenLeaf {
     parts: Vec<Collider>,
     still_for: f32,
     has_moved: bool,
@@ -26,7 +26,7 @@ struct Swing {
 #[derive(Default)]
 pub(super) struct Zoning {
     pub stale: OrderedSet<NodeId>,
-    swings: OrderedMap<NodeId, Swing>,
+    open_leaves: OrderedMap<NodeId, OpenLeaf>,
     /// Where each leaf last stood open, and where its door was. It is kept while the door is shut,
     /// since paths are planned before it opens.
     leaves: FxHashMap<NodeId, ([Zone; 2], Vec<Zone>)>,
@@ -44,9 +44,9 @@ impl Zoning {
             let door = features.get(&node).and_then(Feature::as_door);
             mesh.set_door_access(node, door.map(|door| door.access.clone()));
             if door.is_some_and(|door| door.access.is_open) {
-                self.swings.insert(node, Swing::default());
+                self.open_leaves.insert(node, OpenLeaf::default());
             } else {
-                self.swings.shift_remove(&node);
+                self.open_leaves.shift_remove(&node);
             }
         }
         self.follow_leaves(mesh, features, cache, delta);
@@ -90,27 +90,27 @@ impl Zoning {
         delta: f32,
     ) {
         let settings = &mesh.settings;
-        self.swings.retain(|&node, swing| {
+        self.open_leaves.retain(|&node, open_leaf| {
             let Some(door) = features.get(&node).and_then(Feature::as_door) else { return false };
             let parts = || cache.parts_of(node, settings.mask).take(MAX_LEAF_PARTS);
-            if !parts().eq(&swing.parts) {
-                *swing = Swing {
+            if !parts().eq(&open_leaf.parts) {
+                *open_leaf = OpenLeaf {
                     parts: parts().cloned().collect(),
                     still_for: 0.0,
-                    has_moved: !swing.parts.is_empty(),
+                    has_moved: !open_leaf.parts.is_empty(),
                 };
             }
-            let was_at_rest = swing.still_for >= LEAF_REST;
-            swing.still_for += delta;
-            if swing.still_for >= LEAF_REST && !was_at_rest {
+            let was_at_rest = open_leaf.still_for >= LEAF_REST;
+            open_leaf.still_for += delta;
+            if open_leaf.still_for >= LEAF_REST && !was_at_rest {
                 let zones =
                     Vec::from_iter(parts().filter_map(|part| door.leaf_zone(part, settings)));
-                if swing.has_moved || !zones.is_empty() {
+                if open_leaf.has_moved || !zones.is_empty() {
                     self.leaves.insert(node, (door.halves(settings), zones));
                     self.stale.insert(node);
                 }
             }
-            swing.still_for < LEAF_WAIT_TIME + door.access.open_time
+            open_leaf.still_for < LEAF_WAIT_TIME + door.access.open_time
         });
     }
 }

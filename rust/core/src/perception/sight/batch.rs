@@ -29,7 +29,7 @@ struct Line {
     unsure: bool,
     /// The engine has to confirm the line if it seems clear. The collision cache may lack a body that only
     /// the physics server knows, so it is trusted with a clear line only while a sighting lasts.
-    needs_witness: bool,
+    needs_confirmation: bool,
 }
 
 /// Takes what the collision cache cannot tell as clear, and notes that it did.
@@ -107,11 +107,11 @@ impl SightBatch {
             return false;
         }
         let (detected, was_in_sight, last_visible) = tracker.hints(target.id());
-        let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
+        let (first, is_plain) = (self.samples.len(), viewer.is_undimmed(target));
         let mut index = 0;
         target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
             if viewer.cone.contains(&viewer.eye, point, detected)
-                && (is_plain || viewer.makes_out(&viewer.factors(target, point)))
+                && (is_plain || viewer.is_visible_enough(&viewer.factors(target, point)))
             {
                 self.samples.push(Sample { point, index });
                 if index == last_visible {
@@ -137,14 +137,14 @@ impl SightBatch {
             sighting: Sighting { target: target.id(), position: target.position(), point: 0 },
             in_sight: false,
             unsure: true,
-            needs_witness: !was_in_sight,
+            needs_confirmation: !was_in_sight,
         });
         true
     }
 
     /// Has the engine confirm the lines from this one on, if they seem clear.
-    pub fn doubt(&mut self, first: usize) {
-        self.lines[first..].iter_mut().for_each(|line| line.needs_witness = true);
+    pub fn require_confirmation(&mut self, first: usize) {
+        self.lines[first..].iter_mut().for_each(|line| line.needs_confirmation = true);
     }
 
     /// A box round each line.
@@ -172,7 +172,7 @@ impl SightBatch {
         let cast = |line: &mut Line| {
             let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
             let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
-            line.unsure = occluders.unsure || line.in_sight && line.needs_witness;
+            line.unsure = occluders.unsure || line.in_sight && line.needs_confirmation;
             rays
         };
         let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();

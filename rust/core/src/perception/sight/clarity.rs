@@ -83,14 +83,14 @@ impl Factors {
 
 impl Viewer<'_> {
     /// Whether nothing dims the target, so that its factors need not be worked out.
-    pub(super) fn sees_plainly(&self, target: &Target) -> bool {
+    pub(super) fn is_undimmed(&self, target: &Target) -> bool {
         self.concealments.is_empty()
             && target.visibility.min(target.light) >= 1.0
             && self.acuity.by_distance.is_none()
             && self.acuity.by_angle.is_none()
     }
 
-    pub(super) fn makes_out(&self, factors: &Factors) -> bool {
+    pub(super) fn is_visible_enough(&self, factors: &Factors) -> bool {
         factors.product() >= self.acuity.min_visibility.max(f32::MIN_POSITIVE)
     }
 

@@ -151,7 +151,7 @@ impl Sight {
                 });
             }
             if batch.line_count() > first && schedules[key].timer.takes_audit() {
-                batch.doubt(first);
+                batch.require_confirmation(first);
             }
             lines.push(first..batch.line_count());
         }

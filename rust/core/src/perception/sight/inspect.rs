@@ -65,7 +65,7 @@ impl Inspection {
         });
         let factors = shown.map(|(_, factors)| factors.at_angle(angle));
         let sum: f64 = factors
-            .filter(|factors| viewer.makes_out(factors))
+            .filter(|factors| viewer.is_visible_enough(factors))
             .map(|factors| f64::from(factors.product()))
             .sum();
         Some(sum / self.points.len() as f64)
@@ -125,7 +125,7 @@ pub fn inspect(
     target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
         let (verdict, factors) =
             (inspect_point(&viewer, point, detected, occluders), viewer.factors(target, point));
-        let is_faint = verdict == PointVerdict::InSight && !viewer.makes_out(&factors);
+        let is_faint = verdict == PointVerdict::InSight && !viewer.is_visible_enough(&factors);
         inspection.points.push((point, if is_faint { PointVerdict::TooFaint } else { verdict }));
         inspection.factors.push(factors);
     });

@@ -89,18 +89,15 @@ impl Tracker {
     ) -> Option<f64> {
         for last in sightings {
             let index = self.search(last.target).unwrap_or_else(|index| {
-                let in_sight = false;
-                let detected = false;
-                let announced = false;
                 let track = Track {
                     last,
                     since: now,
                     seen_at: now,
                     velocity: Vec3::ZERO,
-                    in_sight,
+                    in_sight: false,
                     seen_in_this_update: true,
-                    detected,
-                    announced,
+                    detected: false,
+                    announced: false,
                     is_suspended: false,
                 };
                 self.tracks.insert(index, track);
@@ -114,8 +111,9 @@ impl Tracker {
                     Vec3::ZERO
                 };
             }
-            (track.last, track.seen_at) = (last, now);
-            self.tracks[index].seen_in_this_update = true;
+            track.last = last;
+            track.seen_at = now;
+            track.seen_in_this_update = true;
         }
         let mut deadline: Option<f64> = None;
         for track in &mut self.tracks {
@@ -181,7 +179,8 @@ impl Tracker {
 
     pub fn lose_all(&mut self) {
         for track in &mut self.tracks {
-            (track.in_sight, track.detected) = (false, false);
+            track.in_sight = false;
+            track.detected = false;
         }
         self.retire_finished();
     }
