@@ -9,7 +9,8 @@ use parry3d::bounding_volume::BoundingVolume;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-/// The heights in metres between which a wall stands. They take in every ray that is cast over the ground.
+/// The heights between which a wall stands, in the shape's own space. They take in every ray that is cast
+/// over the ground.
 const HEIGHTS: [f32; 2] = [-1.0, 16.0];
 /// How far the polygon round a circle may stand out from it, in the shape's own units, which are pixels.
 const ROUNDING: f32 = 0.25;

@@ -26,6 +26,7 @@ pub struct Sector {
     index: IVec2,
 }
 
+/// The offsets of a sector's four children, along X and Z.
 const QUARTERS: [IVec2; 4] = [IVec2::ZERO, IVec2::ONE, IVec2::X, IVec2::Y];
 
 impl Sector {

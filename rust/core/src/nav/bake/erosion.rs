@@ -9,6 +9,7 @@ use crate::base::OrderedSet;
 pub(super) type Neighbours = [u32; 4];
 pub(super) type Cells = OrderedSet<u32>;
 
+/// Stands for a missing neighbour.
 pub(super) const NO_CELL: u32 = u32::MAX;
 
 /// Ground that is at most this many cells across is a passage.

@@ -14,6 +14,7 @@ use crate::collision::Buffer;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+/// The first bytes of every saved bake, which tell it from other data.
 const MAGIC: &[u8; 4] = b"PRWB";
 /// The version of the format that is written, and the latest that is read.
 const VERSION: u32 = 1;

@@ -144,6 +144,7 @@ impl Roads {
     }
 
     fn number_networks(&mut self) {
+        /// The network of a road that the flood has yet to reach.
         const UNNUMBERED: u32 = u32::MAX;
         self.roads.values_mut().for_each(|road| road.network = UNNUMBERED);
         for (first, network) in Vec::from_iter(self.roads.keys().copied()).into_iter().zip(0..) {

@@ -32,9 +32,9 @@ pub struct Lane {
 /// Where to go from a point.
 #[derive(Clone, Copy, Debug)]
 pub struct Bearing {
-    /// A unit direction, or zero.
+    /// The direction to go in, of unit length. It is zero at the very end of a way.
     pub heading: Vec2,
-    /// The number of the goal.
+    /// The index of the goal that the way leads to.
     pub goal: u16,
     pub gate: Gate,
     /// The distance to the gate, in metres.

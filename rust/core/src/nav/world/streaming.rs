@@ -43,7 +43,7 @@ const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 pub(super) struct Demand<'a> {
     pub agents: &'a [Vec3],
     pub goals: &'a [Vec3],
-    /// The map's own place.
+    /// The position of the map's node. Baking starts there if there are no agents.
     pub origin: Vec3,
     /// The level has yet to be baked once, so that baking may take all cores.
     pub is_urgent: bool,

@@ -147,7 +147,7 @@ impl SightBatch {
         self.lines[first..].iter_mut().for_each(|line| line.needs_confirmation = true);
     }
 
-    /// A box round each line.
+    /// Returns a box round each line.
     pub fn extents(&self) -> impl Iterator<Item = Aabb> {
         self.lines.iter().map(|line| {
             let points = self.samples[line.samples.clone()].iter().map(|sample| sample.point);

@@ -23,7 +23,7 @@ impl Falloff {
     }
 }
 
-/// A detector's own limits.
+/// The settings that limit what a detector notices within its cone.
 #[derive(Clone, Debug, Default)]
 pub struct Acuity {
     /// How sight fades over the share of the range.
@@ -37,7 +37,7 @@ pub struct Acuity {
     pub allies: Vec<u32>,
 }
 
-/// Smoke or tall grass.
+/// A volume that dims what is seen through it, such as smoke or tall grass.
 #[derive(Clone)]
 pub struct Concealment {
     pub shapes: SmallVec<[Collider; 1]>,

@@ -65,7 +65,7 @@ pub struct Gaze {
 /// A detector that is to be updated, and its gaze. Without a gaze it sees nothing.
 pub type Look = (DetectorKey, Option<Gaze>);
 
-/// What there is to see.
+/// The scene as a sight pass asks about it: its targets and its rays.
 pub trait Surroundings {
     /// Is called first in each pass, with the mean range of a sample of its detectors.
     fn begin(&mut self, usual_range: f32);

@@ -85,9 +85,9 @@ impl Part<'_> {
 /// How the automatic sample points are chosen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {
-    /// Chest, head and feet.
+    /// The points are the chest, the head and the feet.
     Upright,
-    /// The centre and the two edges as seen from the eye.
+    /// The points are the centre and the two edges as seen from the eye.
     FromAbove,
 }
 

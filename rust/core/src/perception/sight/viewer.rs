@@ -21,9 +21,9 @@ pub struct Viewer<'a> {
     /// The layers that block sight. With 0 the detector sees through everything.
     pub mask: u32,
     pub passes_one_way: bool,
-    /// The carrier and the exceptions.
+    /// The nodes that neither block nor are seen: the detector's carrier and its exceptions.
     pub ignored: &'a [NodeId],
-    /// The detector's ancestors.
+    /// The detector's ancestors, which it never sees.
     pub ancestors: &'a [NodeId],
     /// World units left off each end of a ray.
     pub margin: f32,
