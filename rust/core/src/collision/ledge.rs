@@ -1,4 +1,4 @@
-//! The ledge rule: find the wall, find the top, then check for room.
+//! Ledge detection with rays and capsules: find the wall, find the top, and then check for room.
 
 use super::ledge_top::{Probe, flattest_run, mean_normal, slope_of};
 use crate::base::{Capsule, Clearance, Filter, NodeId, OFF_GRID, RayCaster, RayHit};
@@ -7,13 +7,15 @@ use smallvec::SmallVec;
 
 /// The most downward rays in one row.
 const MAX_PROBES: usize = 256;
-/// The slack for rounding, in metres on the height limits and in degrees on the angles.
+/// Metres by which a height may pass its limit, for rounding.
 const HEIGHT_SLACK: f32 = 1e-3;
+/// Degrees by which an angle may pass its limit, for rounding.
 const ANGLE_SLACK: f32 = 0.05;
-/// How far above a surface a capsule is placed, so that roughness does not count as an obstacle.
+/// Metres above a surface at which a capsule is placed, so that roughness does not count as an obstacle.
 const SKIN: f32 = 0.04;
-/// A hit this far below the one before it is past the far edge.
+/// A hit that is this many metres below the one before it is past the far edge of the top.
 const DROP: f32 = 0.25;
+/// The radius in metres of the thin capsule that is swept to find a face with nothing under it.
 const SWEEP_RADIUS: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +28,7 @@ pub enum Rejection {
     NoRoom,
 }
 
-/// Lengths are metres and angles degrees.
+/// What counts as a ledge. Lengths are metres and angles are degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LedgeRules {
     pub min_height: f32,
@@ -75,7 +77,7 @@ pub struct Ledge {
 }
 
 impl LedgeRules {
-    /// `forward` is level and of unit length.
+    /// Looks for a ledge in front of someone's feet. `forward` is level and of unit length.
     pub fn find(
         &self,
         feet: Vec3,
@@ -84,7 +86,7 @@ impl LedgeRules {
         world: &mut (impl RayCaster + Clearance),
     ) -> Result<Ledge, Rejection> {
         let feet = feet + forward.cross(Vec3::Y) * OFF_GRID;
-        let mut search = Search { rules: self, feet, filter, world };
+        let mut search = LedgeSearch { rules: self, feet, filter, world };
         let wall = search.find_wall(forward)?;
         let top = search.find_top(&wall)?;
         search.check_room(&wall, &top)
@@ -103,7 +105,7 @@ impl LedgeRules {
 struct Wall {
     hit: RayHit,
     inward: Vec3,
-    /// How far out the character stands.
+    /// Metres from the wall to the character.
     gap: f32,
 }
 
@@ -128,17 +130,17 @@ struct Top {
     /// The row ended at the far edge.
     falls_away: bool,
     /// The height that the rays started from.
-    sky: f32,
+    ray_height: f32,
 }
 
-struct Search<'a, W> {
+struct LedgeSearch<'a, W> {
     rules: &'a LedgeRules,
     feet: Vec3,
     filter: Filter<'a>,
     world: &'a mut W,
 }
 
-impl<W: RayCaster + Clearance> Search<'_, W> {
+impl<W: RayCaster + Clearance> LedgeSearch<'_, W> {
     fn cast(&mut self, from: Vec3, to: Vec3) -> Option<RayHit> {
         self.world.cast(from, to, self.filter)
     }
@@ -154,7 +156,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         let height = (rules.min_height - 0.05).max(rules.min_height / 2.0).max(0.02);
         let first =
             self.cast_forward(height, travel).or_else(|| self.find_hanging_face(height, forward));
-        // Under a wide rim the wall is lower down, and so is a kerb that is too low.
+        // It tries again lower down, to find the wall under a wide rim, or a kerb that is too low.
         let hit = first.filter(|hit| rules.is_upright(hit.normal)).or_else(|| {
             let lower = [0.5, 0.1].into_iter().skip(usize::from(first.is_none()));
             lower
@@ -167,7 +169,8 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         Ok(Wall { hit, inward, gap: (hit.position - self.feet).dot(inward) })
     }
 
-    /// The face of something with nothing under it. The sweep says how far off it is, and rays how high.
+    /// Finds the face of something with nothing under it. A sweep tells how far off it is, and rays tell how
+    /// high.
     fn find_hanging_face(&mut self, bottom: f32, forward: Vec3) -> Option<RayHit> {
         let rules = self.rules;
         let pole = Capsule {
@@ -187,8 +190,8 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         faces.into_iter().flatten().min_by(|a, b| a.normal.y.abs().total_cmp(&b.normal.y.abs()))
     }
 
-    /// Looks down from well above the limit, so that a top just over it is seen for what it is.
-    /// Failing that it looks from lower down, for a sill under a lintel.
+    /// Finds the top with rays that start well above the height limit, so that a top just over the limit is
+    /// refused as too high. Failing that it looks from lower down, for a sill under a lintel.
     fn find_top(&mut self, wall: &Wall) -> Result<Top, Rejection> {
         let rules = self.rules;
         let limit = self.feet.y + rules.max_height;
@@ -196,14 +199,16 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         let ceiling = self
             .cast(outside, outside.with_y(limit + 0.5))
             .map_or(f32::INFINITY, |hit| hit.position.y - 0.01);
-        let mut sky = (limit + 0.5).min(ceiling);
+        let mut ray_height = (limit + 0.5).min(ceiling);
         loop {
-            let found = self.probe_top(wall, sky);
+            let found = self.probe_top(wall, ray_height);
             let opening = rules.clearance_height.max(0.5);
-            sky = if sky > limit + SKIN {
+            ray_height = if ray_height > limit + SKIN {
                 limit + SKIN
-            } else if sky > self.feet.y + rules.min_height + opening && sky - opening < sky {
-                (sky - opening).min(self.feet.y + 32.0 * opening)
+            } else if ray_height > self.feet.y + rules.min_height + opening
+                && ray_height - opening < ray_height
+            {
+                (ray_height - opening).min(self.feet.y + 32.0 * opening)
             } else {
                 return found;
             };
@@ -213,12 +218,12 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         }
     }
 
-    fn probe_top(&mut self, wall: &Wall, sky: f32) -> Result<Top, Rejection> {
+    fn probe_top(&mut self, wall: &Wall, ray_height: f32) -> Result<Top, Rejection> {
         let rules = self.rules;
-        let furthest = wall.depth_at(sky).max(0.0) + rules.max_probe_depth;
+        let furthest = wall.depth_at(ray_height).max(0.0) + rules.max_probe_depth;
         // A ray that started inside the wall would see nothing of it.
         let barrier = self
-            .cast(wall.at(-wall.gap, sky), wall.at(furthest, sky))
+            .cast(wall.at(-wall.gap, ray_height), wall.at(furthest, ray_height))
             .map(|hit| wall.depth_of(hit.position));
         let mut probes = SmallVec::<[Probe; 16]>::new();
         let mut falls_away = false;
@@ -230,7 +235,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
             if reached_barrier || depth > end.max(first_depth) {
                 break;
             }
-            let hit = self.cast(wall.at(depth, sky), wall.at(depth, self.feet.y + 0.01));
+            let hit = self.cast(wall.at(depth, ray_height), wall.at(depth, self.feet.y + 0.01));
             let last_height = probes.last().map(|last| last.hit.position.y);
             match hit.filter(|hit| last_height.is_none_or(|last| hit.position.y > last - DROP)) {
                 // A wall that leans back does not use up the depth.
@@ -247,7 +252,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         }
         if reached_barrier
             && probes.last().is_none_or(|last| {
-                last.hit.position.y > sky - DROP || rules.is_upright(last.hit.normal)
+                last.hit.position.y > ray_height - DROP || rules.is_upright(last.hit.normal)
             })
         {
             return Err(Rejection::TooHigh);
@@ -272,7 +277,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         } else if probes[run.start].hit.position.y < self.feet.y + rules.min_height - HEIGHT_SLACK {
             Err(Rejection::TooLow)
         } else {
-            Ok(Top { probes, run, falls_away, sky })
+            Ok(Top { probes, run, falls_away, ray_height })
         }
     }
 
@@ -292,7 +297,7 @@ impl<W: RayCaster + Clearance> Search<'_, W> {
         if top.falls_away {
             depth = depth.min((first.depth + last.depth) / 2.0);
         }
-        let ground = self.cast(wall.at(depth, top.sky), wall.at(depth, top_y - DROP));
+        let ground = self.cast(wall.at(depth, top.ray_height), wall.at(depth, top_y - DROP));
         let stand_position = ground.map_or(wall.at(depth, top_y), |hit| hit.position);
         if !(can_stand || rules.allow_vault)
             || rules.checks_room() && !self.has_room(wall, top, edge, stand_position, top_normal)

@@ -1,4 +1,4 @@
-//! How much of a 3D light falls on a point. The falloffs are the ones that Godot renders with.
+//! How much of a 3D light falls on a point. The attenuation formulas are the ones that Godot renders with.
 
 use glam::Vec3;
 
@@ -67,3 +67,7 @@ pub fn brightness(light: Vec3) -> f32 {
     let level = green + 0.2126 * (red - green) + 0.0722 * (blue - green);
     if level.is_nan() { 0.0 } else { level }
 }
+
+#[cfg(test)]
+#[path = "light_tests.rs"]
+mod light_tests;

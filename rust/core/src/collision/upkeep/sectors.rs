@@ -26,6 +26,7 @@ pub struct Sector {
     index: IVec2,
 }
 
+/// The offsets of a sector's four children, along X and Z.
 const QUARTERS: [IVec2; 4] = [IVec2::ZERO, IVec2::ONE, IVec2::X, IVec2::Y];
 
 impl Sector {
@@ -36,13 +37,13 @@ impl Sector {
         Aabb::new(corner, corner + Vec3::new(side, ROOT_SIDE, side))
     }
 
-    /// The box round all its views.
+    /// Returns the box round all four views of the sector.
     pub fn surroundings(self) -> Aabb {
         let [first, others @ ..] = self.views().map(SectorView::bounds);
         others.iter().fold(first, |all, view| all.merged(view))
     }
 
-    /// The views from above come first.
+    /// Returns the sector's view from each side. The two from above come first.
     pub fn views(self) -> [SectorView; 4] {
         [0, 1, 2, 3].map(|side| SectorView { sector: self, side })
     }
@@ -68,7 +69,8 @@ impl SectorView {
         self.side < 2
     }
 
-    /// A box centred on that side, whose nearest face from anywhere in the sector is the opposite one.
+    /// Returns the query's box. It is centred on the view's side, and its nearest face from anywhere in the
+    /// sector is the opposite one.
     pub fn bounds(self) -> Aabb {
         let region = self.sector.bounds();
         let outward = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z][usize::from(self.side)];
@@ -104,7 +106,7 @@ impl Sectors {
                 let meets = |quarter: &Sector| quarter.bounds().intersects(region);
                 pending.extend(sector.quarters().into_iter().filter(meets));
             } else {
-                self.enlist(sector);
+                self.add_audits(sector);
                 found.push(sector);
             }
         }
@@ -118,9 +120,9 @@ impl Sectors {
     /// Divides a sector and returns its quarters, or `None` if it is as small as can be.
     pub fn divide(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         (sector.depth < MAX_DEPTH).then(|| {
-            self.strike_off(sector);
+            self.remove_audits(sector);
             self.divided.insert(sector);
-            sector.quarters().into_iter().for_each(|quarter| self.enlist(quarter));
+            sector.quarters().into_iter().for_each(|quarter| self.add_audits(quarter));
             sector.quarters()
         })
     }
@@ -129,18 +131,18 @@ impl Sectors {
     pub fn unite(&mut self, sector: Sector) -> Option<[Sector; 4]> {
         let quarters = sector.quarters();
         quarters.iter().all(|quarter| self.audits.contains(quarter.views()[0])).then(|| {
-            quarters.into_iter().for_each(|quarter| self.strike_off(quarter));
+            quarters.into_iter().for_each(|quarter| self.remove_audits(quarter));
             self.divided.remove(&sector);
-            self.enlist(sector);
+            self.add_audits(sector);
             quarters
         })
     }
 
-    fn enlist(&mut self, sector: Sector) {
+    fn add_audits(&mut self, sector: Sector) {
         sector.views().into_iter().for_each(|view| self.audits.insert(view));
     }
 
-    fn strike_off(&mut self, sector: Sector) {
+    fn remove_audits(&mut self, sector: Sector) {
         sector.views().into_iter().for_each(|view| self.audits.remove(view));
     }
 }

@@ -1,5 +1,5 @@
-//! Cuts outlines into convex polygons: a constrained Delaunay triangulation, and then Hertel and
-//! Mehlhorn's merging.
+//! Partitions outlines into convex polygons: a constrained Delaunay triangulation, and then the
+//! Hertel-Mehlhorn algorithm on its half-edges.
 
 use super::offset::{Ring, edges_of, vector};
 use crate::base::OrderedSet;
@@ -10,31 +10,33 @@ use i_overlay::string::overlay::StringOverlay;
 use smallvec::SmallVec;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
+/// The most corners that merging gives a polygon.
 const MAX_CORNERS: usize = 12;
-/// A tile keeps numbers to spare for the pieces that zones cut.
+/// The most polygons of one tile. It is half of what 16 bits can number, which leaves the rest for the pieces
+/// that zones cut.
 const MAX_PIECES: usize = 32_768;
 
-type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
+type DelaunayMesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-pub(super) struct Piece {
-    /// Each with the piece across the edge that starts there.
+pub(super) struct ConvexPiece {
+    /// Each corner, with the number of the piece across the edge that starts there.
     pub corners: SmallVec<[(DVec2, Option<u16>); 8]>,
     pub terrain: u16,
 }
 
-/// One side of an edge. The other side's number differs in the last bit.
+/// One side of an edge. The number of its twin differs in the last bit.
 #[derive(Clone, Copy)]
-struct Side {
+struct HalfEdge {
     from: DVec2,
     previous: usize,
     next: usize,
     is_fixed: bool,
-    /// Of its face. `None` is no ground.
+    /// The terrain of the half-edge's face, or `None` where there is no ground.
     terrain: Option<u16>,
 }
 
-/// Splits the rings' edges wherever they meet, by snap rounding on the grid. Of the edges that result,
-/// no two cross.
+/// Splits the rings' edges wherever they meet, by snap rounding on the grid, so that no two of the resulting
+/// edges cross.
 fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 2]> {
     let mut overlay = StringOverlay::new(0);
     rings.for_each(|ring| overlay.add_string_contour(ring));
@@ -45,9 +47,9 @@ fn split_at_crossings<'a>(rings: impl Iterator<Item = &'a Ring>) -> Vec<[DVec2; 
     edges.map(|ends| [vector(ends[0]), vector(ends[1])]).collect()
 }
 
-/// Spade is given only constraints that do not cross. It can split crossing ones itself, but does so
-/// in floating point, and panics where three meet near one point.
-fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
+/// Makes the constrained triangulation. Spade is given only constraints that do not cross, because it splits
+/// crossing ones in floating point, and panics where three meet near one point.
+fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<DelaunayMesh> {
     let edges = if marks.is_empty() {
         ground.iter().flat_map(|ring| edges_of(ring)).collect()
     } else {
@@ -58,13 +60,15 @@ fn triangulate(ground: &[Ring], marks: &[Ring]) -> Option<Mesh> {
     let constraints = edges.into_iter().map(|ends| ends.map(&mut number)).collect();
     let corners = corners.iter().map(|at| Point2::new(at.x.into(), at.y.into())).collect();
     let mut has_crossing = false;
-    let mesh = Mesh::try_bulk_load_cdt(corners, constraints, |_| has_crossing = true).ok()?;
+    let mesh =
+        DelaunayMesh::try_bulk_load_cdt(corners, constraints, |_| has_crossing = true).ok()?;
     (!has_crossing).then_some(mesh)
 }
 
-/// Gives each stretch of triangles between outlines the terrain at the middle of its largest.
+/// Flood-fills the triangles between outlines, and gives each such area the terrain at the middle of its
+/// largest triangle.
 fn mark_terrains(
-    sides: &mut [Side],
+    sides: &mut [HalfEdge],
     mut is_seen: Vec<bool>,
     mut terrain_at: impl FnMut(DVec2) -> Option<u16>,
 ) {
@@ -91,14 +95,14 @@ fn mark_terrains(
     }
 }
 
-fn ring_from(sides: &[Side], first: usize) -> impl Iterator<Item = usize> {
+fn ring_from(sides: &[HalfEdge], first: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(first), move |&side| {
         Some(sides[side].next).filter(|&next| next != first)
     })
 }
 
-/// Takes out, longest first, each edge whose two faces make a convex one.
-fn merge(sides: &mut [Side]) {
+/// Removes each edge whose two faces together are convex, longest edge first.
+fn merge(sides: &mut [HalfEdge]) {
     let is_inner = |&side: &usize| {
         sides[side].terrain.is_some() && sides[side].terrain == sides[side ^ 1].terrain
     };
@@ -111,7 +115,8 @@ fn merge(sides: &mut [Side]) {
         let is_convex = |&(before, after): &(usize, usize)| {
             let [a, b, c] = [before, after, after ^ 1].map(|side| sides[side].from);
             let (turn, ahead) = ((b - a).perp_dot(c - b), (b - a).dot(c - b));
-            // Along another terrain each edge keeps a piece of its own, by which a path can come back.
+            // Edges along another terrain stay in separate pieces, so that a path can leave by one and come
+            // back by the next.
             let is_beside_other = |side: usize| {
                 sides[side ^ 1].terrain.is_some_and(|other| Some(other) != sides[side].terrain)
             };
@@ -122,24 +127,27 @@ fn merge(sides: &mut [Side]) {
         let corners = || ring_from(sides, edge).count() + ring_from(sides, edge ^ 1).count() - 2;
         if joins.iter().all(is_convex) && corners() <= MAX_CORNERS {
             for (before, after) in joins {
-                (sides[before].next, sides[after].previous) = (after, before);
+                sides[before].next = after;
+                sides[after].previous = before;
             }
-            (sides[edge].terrain, sides[edge ^ 1].terrain) = (None, None);
+            sides[edge].terrain = None;
+            sides[edge ^ 1].terrain = None;
         }
     }
 }
 
-/// No piece lies across an edge of `ground` or of `marks`. `None` if they are too many.
+/// Returns convex pieces, of which none lies across an edge of `ground` or of `marks`. Returns `None` if they
+/// are too many.
 pub(super) fn partition(
     ground: &[Ring],
     marks: &[Ring],
     terrain_at: impl FnMut(DVec2) -> Option<u16>,
-) -> Option<Vec<Piece>> {
+) -> Option<Vec<ConvexPiece>> {
     if ground.is_empty() {
         return Some(Vec::new());
     }
     let mesh = triangulate(ground, marks)?;
-    let mut sides = Vec::from_iter(mesh.directed_edges().map(|edge| Side {
+    let mut sides = Vec::from_iter(mesh.directed_edges().map(|edge| HalfEdge {
         from: DVec2::new(edge.from().position().x, edge.from().position().y),
         previous: edge.prev().index(),
         next: edge.next().index(),
@@ -159,7 +167,7 @@ pub(super) fn partition(
             firsts.push((first, terrain));
         }
     }
-    let piece = |(first, terrain)| Piece {
+    let piece = |(first, terrain)| ConvexPiece {
         corners: ring_from(&sides, first)
             .map(|side| (sides[side].from, piece_of[side ^ 1]))
             .collect(),

@@ -1,10 +1,11 @@
-//! Recast's first half: rasterizes triangles, and finds the cells that an agent can stand on.
+//! The first half of a Recast bake: rasterizes triangles into a heightfield, finds the cells that an agent
+//! can stand on, and erodes them by its radius.
 //!
 //! Recast is handed only what it can take: at most 62 layers, and for its monotone partition no more runs in
 //! a row than its buffer holds. Prowl has its own ledge filter, since Recast's removes short treads, and
 //! `narrows` measures with rays the ways that are too tight for voxels.
 
-use super::soup::{Band, Soup};
+use super::soup::{HeightBand, TriangleSoup};
 use super::volumes::{Cuboid, Volume};
 use super::{erosion, narrows, solids};
 use crate::collision::{Aabb, Collider};
@@ -13,16 +14,16 @@ use glam::Vec3;
 use recastnavigation_rs::recast::*;
 use std::ops::Range;
 
-/// Recast cannot connect a cell to a later layer of its neighbour than this.
+/// The most floors in one column. Recast cannot connect a cell to a later layer of its neighbour.
 const MAX_LAYERS: usize = RC_NOT_CONNECTED as usize - 1;
 
 /// The voxels of one band of a tile. Recast works from their corner, where floats are precise.
-pub(super) struct Field<'a> {
+pub(super) struct VoxelField<'a> {
     pub settings: &'a BakeSettings,
     /// The world position of the corner, border included.
     pub origin: Vec3,
     cells: i32,
-    /// Metres above the origin.
+    /// The heightfield's height in metres above the origin.
     height: f32,
     pub context: RcContext,
 }
@@ -44,7 +45,7 @@ pub(super) fn neighbour(
     (layer != RC_NOT_CONNECTED as u32).then(|| (ground.cells()[beside].index() + layer) as usize)
 }
 
-/// For each cell: its neighbours, and its column.
+/// Returns the neighbours of each cell, and the column of each cell.
 fn connections(ground: &RcCompactHeightfield) -> (Vec<erosion::Neighbours>, Vec<u32>) {
     let mut all =
         (Vec::with_capacity(ground.span_count()), Vec::with_capacity(ground.span_count()));
@@ -116,9 +117,9 @@ fn overflow_height(voxels: &RcHeightfield) -> Option<u32> {
     (0..(voxels.width() * voxels.height()) as usize).filter_map(excess).min()
 }
 
-impl<'a> Field<'a> {
-    /// `zone` is the tile with its border.
-    pub fn new(settings: &'a BakeSettings, zone: &Aabb, band: Band) -> Self {
+impl<'a> VoxelField<'a> {
+    /// Makes the field for one band. `zone` is the tile with its border.
+    pub fn new(settings: &'a BakeSettings, zone: &Aabb, band: HeightBand) -> Self {
         let bottom = settings.cell_floor(band.low) - settings.cell_height;
         Self {
             settings,
@@ -129,10 +130,10 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// `None` if Recast fails.
+    /// Returns the cells that an agent can stand on, or `None` if Recast fails.
     pub fn walkable_ground(
         &mut self,
-        soup: &Soup,
+        soup: &TriangleSoup,
         problem: &mut Option<BakeProblem>,
     ) -> Option<RcCompactHeightfield> {
         let settings = self.settings;
@@ -151,12 +152,14 @@ impl<'a> Field<'a> {
             .ok()?;
         if ground.span_count() > 0 {
             remove_brinks(&voxels, &mut ground, settings);
-            self.erode(&mut ground, soup.colliders)?;
+            if !self.erode(&mut ground, soup.colliders) {
+                return None;
+            }
         }
         Some(ground)
     }
 
-    fn rasterize(&mut self, soup: &Soup, height: f32) -> Option<RcHeightfield> {
+    fn rasterize(&mut self, soup: &TriangleSoup, height: f32) -> Option<RcHeightfield> {
         let (settings, context) = (self.settings, &mut self.context);
         let (side, climb) = (self.cells as f32 * settings.cell_size, settings.climb_cells());
         let mut voxels = RcHeightfield::new();
@@ -197,16 +200,22 @@ impl<'a> Field<'a> {
         Some(voxels)
     }
 
-    fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> Option<()> {
+    /// Erodes the walkable cells by the agent's radius, and reopens the passages that the agent fits through.
+    /// Returns false if Recast fails.
+    fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> bool {
         let (settings, context) = (self.settings, &mut self.context);
         let whole = ground.areas().to_vec();
-        rc_erode_walkable_area(context, settings.radius_cells(), ground).ok()?;
+        if rc_erode_walkable_area(context, settings.radius_cells(), ground).is_err() {
+            return false;
+        }
         if settings.radius_cells() < 2 {
-            return Some(());
+            return true;
         }
         let mut areas = ground.areas().to_vec();
         ground.areas_mut().copy_from_slice(&whole);
-        rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).ok()?;
+        if rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).is_err() {
+            return false;
+        }
         let ((neighbours, columns), loose) = (connections(ground), ground.areas());
         if (settings.radius_cells() as f32 - 0.25) * settings.cell_size > settings.agent_radius {
             erosion::reopen_passages(&neighbours, loose, &mut areas);
@@ -216,7 +225,7 @@ impl<'a> Field<'a> {
             (column % self.cells, column / self.cells)
         };
         let inside = settings.border_cells()..self.cells - settings.border_cells();
-        let narrows = narrows::Ground {
+        let narrows = narrows::CellAreas {
             settings,
             neighbours: &neighbours,
             whole: &whole,
@@ -230,10 +239,10 @@ impl<'a> Field<'a> {
         let ends = [inside.start, inside.end - 1];
         for column in ends.into_iter().flat_map(|z| ends.map(|x| (z * self.cells + x) as usize)) {
             spans_of(&ground.cells()[column])
-                .for_each(|cell| narrows.prop_up(cell as u32, &mut areas));
+                .for_each(|cell| narrows.widen_lone_corner(cell as u32, &mut areas));
         }
         ground.areas_mut().copy_from_slice(&areas);
-        Some(())
+        true
     }
 
     /// The middle of a cell's top voxel.

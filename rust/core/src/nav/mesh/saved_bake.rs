@@ -1,7 +1,7 @@
 //! The saved format of a mesh's tiles.
 //!
-//! Four letters, the version as 32 bits and the XXH3 of the rest as 64, lowest bytes first. The rest is
-//! a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
+//! The header is four letters, the version in 32 bits and the XXH3 of the rest in 64, all little-endian. The
+//! rest is a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
 
 use super::baked_tile::BakedTile;
 use super::link::LinkSource;
@@ -14,10 +14,12 @@ use crate::collision::Buffer;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+/// The first bytes of every saved bake, which tell it from other data.
 const MAGIC: &[u8; 4] = b"PRWB";
+/// The version of the format that is written, and the latest that is read.
 const VERSION: u32 = 1;
 
-/// Each follows the name of the property that holds the bake.
+/// Why a saved bake cannot be used. Each message comes after the name of the property that holds the bake.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum BakeFault {
     #[error("is empty")]
@@ -41,7 +43,7 @@ struct Entry<'a> {
 
 pub struct SavedBake {
     bytes: Buffer<u8>,
-    /// Each one's recipe, and where its bytes are.
+    /// Each tile's recipe, and where its bytes are.
     tiles: OrderedMap<TileKey, (u64, Range<usize>)>,
 }
 
@@ -53,7 +55,9 @@ pub(in crate::nav) fn seal(body: &[u8]) -> Vec<u8> {
 impl SavedBake {
     pub fn read(bytes: Buffer<u8>) -> Result<Self, BakeFault> {
         let all = (*bytes).as_ref();
-        all.first().ok_or(BakeFault::Empty)?;
+        if all.is_empty() {
+            return Err(BakeFault::Empty);
+        }
         let rest = all.strip_prefix(MAGIC).ok_or(BakeFault::Foreign)?;
         let (version, rest) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
         let (sum, body) = rest.split_first_chunk().ok_or(BakeFault::Damaged)?;
@@ -80,7 +84,7 @@ impl SavedBake {
         self.tiles.iter().map(|(&key, &(recipe, _))| (key, recipe))
     }
 
-    /// `Outdated` unless it has the tile, with this recipe.
+    /// Reads one tile. Fails with `Outdated` unless the bake has that tile with this recipe.
     pub(in crate::nav) fn tile(
         &self,
         key: TileKey,
@@ -98,14 +102,15 @@ impl SavedBake {
 }
 
 impl NavMesh {
-    /// The same tiles give the same bytes, in whatever order they were baked.
+    /// Returns the bytes of a saved bake. The same tiles give the same bytes, in whatever order they were
+    /// baked.
     pub fn save(&self) -> Vec<u8> {
         let mut tiles = Vec::from_iter(self.tiles.iter().filter_map(|(&key, tile)| {
             let recipe = tile.recipe?;
             Some((
                 key,
                 recipe,
-                encode(&SavedTile::of(self.recall(key), &self.links_of(LinkSource::Tile(key)))),
+                encode(&SavedTile::of(self.as_baked(key), &self.links_of(LinkSource::Tile(key)))),
             ))
         }));
         tiles.sort_unstable_by_key(|tile| tile.0);

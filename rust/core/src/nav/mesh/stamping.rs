@@ -11,7 +11,7 @@ use crate::base::{Corners, NodeId, cut};
 use crate::collision::BoundingVolume;
 use glam::Vec3;
 
-/// A tile is left with this many of its polygons' numbers to spare.
+/// No more polygons are cut once a tile has this many. It leaves a few 16-bit numbers for the last cuts.
 const MAX_POLYGONS: usize = u16::MAX as usize - 16;
 
 /// Gives the pieces inside the zones terrains from `first_free` on. Returns the zone of each such
@@ -35,7 +35,9 @@ pub(super) fn stamp<'a>(
             zone.depths().for_each(|depth| split(polygons, index, depth, tolerance));
             let mark = (ZoneId { node, role: zone.role }, terrain);
             let number = marks.iter().position(|&other| other == mark).unwrap_or(marks.len());
-            marks.extend((number == marks.len()).then_some(mark));
+            if number == marks.len() {
+                marks.push(mark);
+            }
             polygons[index].terrain = first_free + number as u16;
         }
     }
@@ -54,7 +56,8 @@ fn overlaps(outline: &Outline, zone: &Zone, tolerance: f32) -> bool {
         && (zone.bounds.mins.y..=zone.bounds.maxs.y).contains(&outline.grounded(middle).y)
 }
 
-/// Leaves a polygon the part where `depth` is positive, and makes the rest a new one.
+/// Splits a polygon along a line. It keeps the part where `depth` is positive, and the rest becomes a new
+/// polygon.
 fn split(
     polygons: &mut Vec<BakedPolygon>,
     index: usize,

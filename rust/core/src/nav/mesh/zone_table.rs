@@ -14,7 +14,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
-/// A larger zone is left out.
+/// A zone that spans more tiles than this is left out.
 const MAX_ZONE_TILES: u64 = 4096;
 
 #[derive(Default)]
@@ -45,7 +45,9 @@ impl NavMesh {
             for key in OrderedSet::from_iter(ranges.flat_map(|range| range.keys())) {
                 let listed = self.zones.by_tile.entry(key).or_default();
                 listed.retain(|&other| other != node);
-                listed.extend(is_new.then_some(node));
+                if is_new {
+                    listed.push(node);
+                }
                 if listed.is_empty() {
                     self.zones.by_tile.remove(&key);
                 }
@@ -56,10 +58,12 @@ impl NavMesh {
                 }
             }
         }
-        self.zones.by_node.extend((!zones.is_empty()).then_some((node, zones)));
+        if !zones.is_empty() {
+            self.zones.by_node.insert(node, zones);
+        }
     }
 
-    /// The next search heeds it. No tile is touched.
+    /// Sets what it takes to pass a door. The next search heeds it, and no tile is touched.
     pub fn set_door_access(&mut self, door: NodeId, access: Option<DoorAccess>) {
         if self.terrains.set_door_access(door, access) {
             self.revision = self.revision.wrapping_add(1);
@@ -94,7 +98,8 @@ impl NavMesh {
         nodes.flat_map(|&node| self.zones.by_node[&node].iter().map(move |zone| (node, zone)))
     }
 
-    /// Brings one tile in line with its zones, and gives it unless none is left to do.
+    /// Stamps the zones anew on one tile whose zones have changed. Returns that tile, or `None` if none is
+    /// left to do.
     pub fn restamp(&mut self) -> Option<TileKey> {
         let key = self.zones.stale.shift_remove_index(0)?;
         let Some(tile) = self.tiles.get_mut(&key) else { return Some(key) };
@@ -103,7 +108,7 @@ impl NavMesh {
         let kept = tile.unstamped.take();
         let was_stamped = kept.is_some();
         let Unstamped { mut polygons, terrains } =
-            kept.map_or_else(|| self.recall(key), |kept| *kept);
+            kept.map_or_else(|| self.as_baked(key), |kept| *kept);
         let summary = TileSummary::of(&mut polygons, key, &self.settings.tile_bounds(key));
         let links = self.links_of(LinkSource::Tile(key));
         let mut baked = BakedTile {
@@ -123,13 +128,13 @@ impl NavMesh {
         Some(key)
     }
 
-    /// Of a tile that is baked.
-    pub(super) fn recall(&self, key: TileKey) -> Unstamped {
+    /// Returns the polygons of a baked tile as they were before any zone cut them.
+    pub(super) fn as_baked(&self, key: TileKey) -> Unstamped {
         if let Some(kept) = &self.tiles[&key].unstamped {
             return (**kept).clone();
         }
         let mut used = OrderedSet::default();
-        let recall = |&(_, index): &(_, u32)| {
+        let as_baked = |&(_, index): &(_, u32)| {
             let polygon = self.polygon(index);
             BakedPolygon {
                 outline: polygon.outline.clone(),
@@ -138,21 +143,26 @@ impl NavMesh {
                 region: 0,
             }
         };
-        let polygons = self.tiles[&key].polygons.iter().map(recall).collect();
+        let polygons = self.tiles[&key].polygons.iter().map(as_baked).collect();
         let terrains = used.iter().map(|&index| self.terrains.get(index).clone()).collect();
         Unstamped { polygons, terrains }
     }
 
-    /// `None` if no zone marks the tile. Otherwise what it was, and what its further terrains stand for.
+    /// Stamps the zones on a tile. Returns the tile as it was, and the zone and the ground of each new
+    /// terrain. Returns `None` if no zone marks the tile.
     pub(super) fn stamp(&self, baked: &mut BakedTile) -> Option<(Unstamped, Vec<(ZoneId, u16)>)> {
         let mut zones = Vec::from_iter(self.zones_in(baked.key));
-        zones.first()?;
+        if zones.is_empty() {
+            return None;
+        }
         zones.sort_by_key(|(node, zone)| (zone.role, Reverse(zone.core_radius.to_bits()), *node));
         let before =
             Unstamped { polygons: baked.polygons.clone(), terrains: baked.terrains.clone() };
         let (first_free, tolerance) = (baked.terrains.len() as u16, self.settings.cell_size / 8.0);
         let marks = stamp(&mut baked.polygons, first_free, zones.into_iter(), tolerance);
-        marks.first()?;
+        if marks.is_empty() {
+            return None;
+        }
         let bounds = self.settings.tile_bounds(baked.key);
         baked.summary = TileSummary::of(&mut baked.polygons, baked.key, &bounds);
         Some((before, marks))

@@ -12,30 +12,33 @@ use crate::base::{flat_distance, refracted_way_across};
 use crate::nav::mesh::RegionRef;
 use glam::Vec3;
 
-/// Estimates count for this much, so that the many ways which are as good as each other are not all tried.
+/// The weight of the heuristic. Above 1, the search does not try all of the many ways that are as good as
+/// each other.
 const HEURISTIC_WEIGHT: f32 = 1.06;
-/// Metres by which ground may rise or sink from a taut line before the line is bent to it.
+/// Metres by which the ground may rise or sink from a string-pulled line before the line is bent to follow
+/// it.
 const MAX_SAG: f32 = 0.25;
 
 /// A way through one portal.
 #[derive(Clone, Copy)]
-pub(super) struct Label {
+pub(super) struct FunnelLabel {
     pub funnel: Funnel,
     /// The point of the portal by which the goal seems nearest.
     crossing_point: Vec3,
-    /// The cost to there, with the estimate from there.
+    /// The cost to the crossing point, plus the estimate from there.
     key: f32,
 }
 
 /// How far a way that has been found can be trusted, from best to worst.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Fit {
-    /// It costs little more than any way must.
+    /// The way costs little more than the least that any could.
     Direct,
     /// A portal keeps only the way that suits the goal best, so one that winds may need shortcuts.
     #[default]
     Winding,
-    /// It takes a link, or the cost of a metre changes on it or beside it. Quite another way may be better.
+    /// The way takes a link, or the cost of a metre changes on it or beside it. Quite another way may be
+    /// better.
     Doubtful,
 }
 
@@ -70,9 +73,9 @@ impl<'a> AnyAngle<'a> {
         }
     }
 
-    pub fn start(&self) -> Label {
+    pub fn start(&self) -> FunnelLabel {
         let Trip { mesh, costs, start, .. } = self.trip;
-        Label {
+        FunnelLabel {
             funnel: Funnel::starting_at(mesh, costs, start),
             crossing_point: start.point,
             key: 0.0,
@@ -91,10 +94,10 @@ fn sags(from: Vec3, by: Vec3, to: Vec3) -> bool {
 }
 
 impl Problem for AnyAngle<'_> {
-    type Entry = Label;
+    type Entry = FunnelLabel;
 
     #[inline]
-    fn expand(&mut self, from: Visit<Label>, search: &mut Search<Label>) {
+    fn expand(&mut self, from: Visit<FunnelLabel>, search: &mut Search<FunnelLabel>) {
         let (Trip { mesh, costs, goal, .. }, label) = (self.trip, from.entry);
         self.has_changed_rate |= label.funnel.rate != self.first_rate;
         let may_enter =
@@ -120,7 +123,7 @@ impl Problem for AnyAngle<'_> {
                 + HEURISTIC_WEIGHT * costs.least_between(crossing_point, goal.point);
             search.offer(
                 from.node,
-                Visit { node, cost: key, entry: Label { funnel, crossing_point, key } },
+                Visit { node, cost: key, entry: FunnelLabel { funnel, crossing_point, key } },
                 || {
                     mesh.graph.expect_exits(exit.to);
                     0.0
@@ -129,7 +132,7 @@ impl Problem for AnyAngle<'_> {
         }
     }
 
-    fn cost_to_finish(&self, label: &Label) -> Option<f32> {
+    fn cost_to_finish(&self, label: &FunnelLabel) -> Option<f32> {
         let goal = self.trip.goal;
         (label.funnel.polygon == goal.polygon.index)
             .then(|| label.funnel.cost_to(goal.point) - label.key)

@@ -1,20 +1,22 @@
 //! A flow field: the way to the nearest of some goals from everywhere on a mesh.
 //!
-//! Each polygon has its ways, which are the edges and links that lead toward a goal. Wavefronts keep those
-//! up. A short one follows each move of a goal, and a long one does so many edges in a tick. Both write to
-//! the same cells. A way leads only to cells of its own wavefront or of a later one, which rules out circles.
+//! Each polygon has a cell with its ways, which are the edges and links that lead toward a goal. Two
+//! wavefronts write those cells. A short one follows each move of a goal, and a long one covers the mesh,
+//! with a budget of edges for each tick. A way leads only to cells of its own wavefront or of a later one,
+//! which rules out cycles.
 
 use super::costs::Costs;
 use super::view::MeshQuery;
-use super::wavefront::{Cell, Site, Wavefront};
+use super::wavefront::{Cell, FieldContext, Wavefront};
 use super::way::{Bearing, Lane};
 use crate::nav::mesh::{Location, PolygonRef};
 use glam::{Vec3, Vec3Swizzles};
 
-/// The ways round each goal that are renewed whenever one moves, and the most for all together.
+/// The number of ways round each goal that the short wavefront renews when a goal moves.
 const NEAR_WAYS: usize = 128;
+/// The most ways that the short wavefront renews for all goals together.
 const MAX_NEAR_WAYS: usize = 1024;
-/// Updates after which it is renewed anyway, since costs change without notice.
+/// The number of updates after which the field is renewed anyway, because costs change without notice.
 const MAX_AGE: u32 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +44,8 @@ pub struct FlowField {
 }
 
 impl FlowField {
-    /// Does at most `budget` ways of the long wavefront. A goal keeps its number from update to update.
+    /// Follows the goals, and settles at most `budget` ways of the long wavefront. A goal must keep its index
+    /// from update to update.
     pub fn update(
         &mut self,
         mesh: MeshQuery,
@@ -51,18 +54,19 @@ impl FlowField {
         budget: usize,
     ) {
         let has_changed = self.goals != goals || self.revision != mesh.revision();
-        let site = &mut Site { mesh, costs, goals, cells: &mut self.cells };
+        let context = &mut FieldContext { mesh, costs, goals, cells: &mut self.cells };
         self.rest = if has_changed { 0 } else { self.rest.saturating_sub(1) };
         if self.rest == 0 && !self.is_spreading {
             self.wavefronts += 1;
-            self.far.start(self.wavefronts, site);
-            (self.is_spreading, self.rest) = (true, MAX_AGE);
+            self.far.start(self.wavefronts, context);
+            self.is_spreading = true;
+            self.rest = MAX_AGE;
         } else if has_changed {
             self.wavefronts += 1;
-            self.near.start(self.wavefronts, site);
-            self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), site);
+            self.near.start(self.wavefronts, context);
+            self.near.advance((NEAR_WAYS * goals.len()).min(MAX_NEAR_WAYS), context);
         }
-        if self.is_spreading && self.far.advance(budget, site) {
+        if self.is_spreading && self.far.advance(budget, context) {
             let last = self.finished.replace((self.far.number, self.far.revision));
             // A rebake can cut a wavefront short, so what it has missed gets one more chance.
             let is_whole = self.far.revision == mesh.revision();
@@ -75,7 +79,7 @@ impl FlowField {
         goals.clone_into(&mut self.goals);
     }
 
-    /// `None` where no way leads to a goal, or to the ground near one.
+    /// Returns where to go from a location, or `None` if no way leads to a goal or to the ground near one.
     #[inline]
     pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
         let (cell, point) = (self.cells.get(at.polygon.index as usize), at.point.xz());

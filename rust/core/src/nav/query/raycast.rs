@@ -1,4 +1,5 @@
-//! Straight lines over the mesh.
+//! Raycasts on the mesh: they follow a straight line from polygon to polygon through the portals that it
+//! crosses.
 
 use super::costs::Costs;
 use super::step::Step;
@@ -36,7 +37,11 @@ impl MeshQuery<'_> {
             });
             match crossing {
                 Some((portal, beyond, share)) if share < 1.0 => {
-                    polygon = (share > -1e-3 && visit(portal, share.max(0.0))).then_some(beyond)?
+                    let goes_on = share > -1e-3 && visit(portal, share.max(0.0));
+                    if !goes_on {
+                        return None;
+                    }
+                    polygon = beyond;
                 }
                 Some(_) => return Some(polygon),
                 None => {
@@ -49,8 +54,8 @@ impl MeshQuery<'_> {
         None
     }
 
-    /// Puts the portals of the straight line between two locations in `portals`, and returns its cost. `None`
-    /// if it leaves the mesh or costs more than `limit`.
+    /// Puts the portals of the straight line between two locations in `portals`, and returns its cost.
+    /// Returns `None` if the line leaves the mesh or costs more than `limit`.
     pub(super) fn trace(
         &self,
         from: Location,
@@ -74,7 +79,8 @@ impl MeshQuery<'_> {
                     let beyond = self.polygon(polygon).terrain;
                     cost += (share - done).max(0.0) * length * costs.travel(terrain)
                         + costs.entry(terrain, beyond);
-                    (terrain, done) = (beyond, share.max(done));
+                    terrain = beyond;
+                    done = share.max(done);
                     portals.push(portal);
                     cost <= limit && polygon != to.polygon.index
                 },

@@ -1,5 +1,5 @@
-//! Straightens a corridor. The search measures between the middles of edges, so it can pass the wrong
-//! side of a rock or a tile's corner; a straight line that costs no more puts that right.
+//! Path smoothing by raycasts. A search can pass the wrong side of a rock or of a tile's corner, and a
+//! straight line that costs less puts the corridor right.
 
 use super::costs::Costs;
 use super::funnel::{corners, stretches};
@@ -9,16 +9,19 @@ use crate::base::{crossing_on, flat_distance};
 use crate::nav::mesh::Location;
 use glam::Vec3;
 
+/// The most passes over one corridor. Each can open new shortcuts for the next.
 const MAX_PASSES: usize = 6;
 /// How many marks ahead a shortcut is looked for.
 const LOOKAHEAD: usize = 7;
+/// Metres of cost that another corridor has to save in order to be taken. At 0, rounding would pass for a saving.
+const MIN_SAVING: f32 = 0.02;
 
-/// A point of the taut line at which a shortcut may start or end.
+/// A point of the string-pulled line at which a shortcut may start or end.
 #[derive(Clone, Copy)]
 struct Mark {
     step: usize,
     point: Vec3,
-    /// Of the line up to here.
+    /// The cost of the line up to this point.
     cost: f32,
     /// How many corners the line has turned, before here and including here.
     turns: [usize; 2],
@@ -45,22 +48,45 @@ impl Smoother {
         for (stretch, from, to) in stretches(start, steps, end) {
             self.stretch.clear();
             self.stretch.extend_from_slice(stretch);
-            for _ in 0..MAX_PASSES {
-                if !self.pass(mesh, costs, from, to) {
-                    break;
-                }
-            }
+            self.straighten(mesh, costs, from, to);
             smoothed.append(&mut self.stretch);
         }
         smoothed
     }
 
-    /// Returns whether it found a shortcut.
-    fn pass(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> bool {
+    /// Takes shortcuts in `stretch`, pass after pass, and keeps the cheapest corridor. That need not be the
+    /// last, because string pulling can draw a shortened corridor's line into costlier terrain.
+    fn straighten(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) {
+        let mut cost = self.place_marks(mesh, costs, from, to);
+        let mut fallback: Option<(f32, Vec<Step>)> = None;
+        for _ in 0..MAX_PASSES {
+            if !self.take_shortcuts(mesh, costs) {
+                break;
+            }
+            let before = std::mem::replace(&mut cost, self.place_marks(mesh, costs, from, to));
+            if before < cost && fallback.as_ref().is_none_or(|(least, _)| before < *least) {
+                fallback = Some((before, self.spare.clone()));
+            }
+        }
+        if let Some((least, steps)) = fallback
+            && least < cost - MIN_SAVING
+        {
+            self.stretch = steps;
+        }
+    }
+
+    /// Fills `marks` for the line through `stretch`, and returns the cost of that line.
+    fn place_marks(&mut self, mesh: MeshQuery, costs: &Costs, from: Vec3, to: Vec3) -> f32 {
+        self.marks.clear();
+        measure(mesh, costs, from, &self.stretch, to, |mark| self.marks.push(mark));
+        self.marks[self.marks.len() - 1].cost
+    }
+
+    /// Makes one pass over the marks, and leaves the old corridor in `spare`. Returns whether it found a shortcut.
+    fn take_shortcuts(&mut self, mesh: MeshQuery, costs: &Costs) -> bool {
         let Self { marks, portals, stretch, spare } = self;
-        marks.clear();
-        measure(mesh, costs, from, stretch, to, |mark| marks.push(mark));
-        // Just inside its polygon, so that a line from a corner starts on the right side of it.
+        // A mark is moved just inside its polygon, so that a line from a corner starts on the right side of
+        // it.
         let location = |mark: &Mark| {
             let polygon = stretch[mark.step].polygon;
             Location {
@@ -77,7 +103,7 @@ impl Smoother {
             let (here, start) = (marks[at], location(&marks[at]));
             let ahead = (at + 2..=(at + LOOKAHEAD).min(last)).rev();
             let shortcut = ahead.filter(|&far| marks[far].turns[0] > here.turns[1]).find(|&far| {
-                let limit = marks[far].cost - here.cost - 0.02;
+                let limit = marks[far].cost - here.cost - MIN_SAVING;
                 costs.least_between(here.point, marks[far].point) < limit
                     && mesh.trace(start, location(&marks[far]), costs, limit, portals).is_some()
             });
@@ -96,7 +122,7 @@ impl Smoother {
     }
 }
 
-/// A shortcut can go back through the portal that led to its start.
+/// Removes the loops that come about when a shortcut goes back through the portal that led to its start.
 fn remove_loops(steps: &mut Vec<Step>) {
     let mut kept = 0;
     for index in 0..steps.len() {
@@ -113,7 +139,7 @@ fn remove_loops(steps: &mut Vec<Step>) {
     steps.truncate(kept);
 }
 
-/// The cost of the taut line along a stretch without links.
+/// Returns the cost of the string-pulled line along a stretch without links.
 pub(super) fn cost_of(
     mesh: MeshQuery,
     costs: &Costs,

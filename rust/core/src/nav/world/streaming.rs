@@ -1,4 +1,5 @@
-//! Decides which tiles a mesh needs, and has them baked, installed and dropped within a tick's budget.
+//! Tile streaming: decides which tiles a mesh needs, and has them baked, installed and dropped within a
+//! tick's budget.
 
 use super::bake_pool::{BakePool, BakeTiming};
 use super::bubble::Bubble;
@@ -14,11 +15,12 @@ use rustc_hash::FxHashSet;
 
 /// The most tiles of a level that is baked whole.
 pub const MAX_TILES: u64 = 65_536;
-/// A site grows to this many tiles, and there are at most so many sites.
-const MAX_SITE_TILES: u64 = MAX_TILES / 4;
-const MAX_SITES: usize = 64;
+/// The most tiles that one cluster grows to.
+const MAX_CLUSTER_TILES: u64 = MAX_TILES / 4;
+/// The most clusters. Ground beyond those gets no vast floor round it.
+const MAX_CLUSTERS: usize = 64;
 
-/// What the main thread does in one tick.
+/// The most that the main thread does in one tick.
 struct Budget {
     /// Tiles that are handed to a worker, or taken from one and found to differ.
     worker_tiles: usize,
@@ -27,10 +29,13 @@ struct Budget {
     saved_polygons: usize,
 }
 
+/// The budget until the level has been baked once.
 const FIRST_BUDGET: Budget =
     Budget { worker_tiles: 128, plain_tiles: 1536, dropped_tiles: 64, saved_polygons: 32_768 };
+/// The budget in play, for a 3D level.
 const LATER_BUDGET: Budget =
     Budget { worker_tiles: 4, plain_tiles: 64, dropped_tiles: 2, saved_polygons: 512 };
+/// The budget in play for a 2D level, whose tiles are quick.
 const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 
 /// Where tiles are needed in this tick.
@@ -38,7 +43,7 @@ const PROMPT_BUDGET: Budget = Budget { worker_tiles: 16, ..LATER_BUDGET };
 pub(super) struct Demand<'a> {
     pub agents: &'a [Vec3],
     pub goals: &'a [Vec3],
-    /// The map's own place.
+    /// The position of the map's node. Baking starts there if there are no agents.
     pub origin: Vec3,
     /// The level has yet to be baked once, so that baking may take all cores.
     pub is_urgent: bool,
@@ -53,8 +58,9 @@ pub(super) struct Progress {
     /// The tiles that differ, each with the box of its old and new ground.
     pub changed: Vec<(TileKey, Aabb)>,
     pub problems: Vec<(TileKey, BakeProblem)>,
-    /// The tiles whose zones have changed, and the platforms that are too large to bake.
+    /// The tiles whose zones have changed.
     pub stamped: Vec<TileKey>,
+    /// The platforms that are too large to bake.
     pub too_large: Vec<NodeId>,
 }
 
@@ -62,40 +68,43 @@ pub(super) struct Progress {
 pub(super) struct Streamer {
     pub tiles_baked: i64,
     pub bake_seconds: f64,
-    /// The tiles that a saved bake gave, and that it could not give.
+    /// How many tiles a saved bake has given.
     pub tiles_loaded: i64,
+    /// How many tiles a saved bake could not give, because the level has changed.
     pub tiles_outdated: i64,
     pub has_met_damage: bool,
     /// Ground was left out, because the level has more than [`MAX_TILES`].
     pub is_overfull: bool,
-    /// 0 bakes the whole level.
+    /// Metres round each agent within which tiles are baked. 0 bakes the whole level.
     bubble_radius: f32,
     bounds: Option<Cuboid>,
     queue: TileQueue,
     pool: BakePool,
-    /// Being baked without ground that has come since.
+    /// The tiles that are being baked without some ground that has come since their start.
     outgrown: FxHashSet<TileKey>,
     bubble: Bubble,
     to_drop: Vec<TileKey>,
-    /// Round all the bounded ground that there has been.
+    /// The box round all the bounded ground that there has been.
     level: Option<Aabb>,
     has_endless_floor: bool,
-    /// Some floor is endless or too large, and is baked only round the sites.
+    /// Some floor is endless or too large, and is baked only round the clusters.
     has_vast_floor: bool,
-    sites: Vec<Site>,
+    clusters: Vec<Cluster>,
 }
 
-/// Ground that lies together. Bodies that are parked far away make sites of their own.
-struct Site {
+/// Ground that lies together, round which a vast floor is baked. Bodies that are parked far away make clusters of
+/// their own.
+struct Cluster {
     tiles: TileRange,
-    /// The vast floor round it has been asked for.
+    /// The tiles of the vast floor round the cluster have been asked for.
     is_covered: bool,
 }
 
 impl Streamer {
-    /// Agents wait until its first tick.
+    /// Makes a streamer, and marks the whole mesh as still to come, so that agents wait for the first tick.
     pub fn new(mesh: &mut NavMesh, bubble_radius: f32, bounds: Option<Cuboid>) -> Self {
-        (mesh.coverage.horizon, mesh.coverage.is_incomplete) = (Horizon::Open(None), true);
+        mesh.coverage.horizon = Horizon::Open(None);
+        mesh.coverage.is_incomplete = true;
         let mut streamer = Self { bubble_radius, bounds, ..Self::default() };
         streamer.lay_floor(mesh);
         streamer
@@ -132,7 +141,8 @@ impl Streamer {
         self.bounds.map_or(TileRange::ALL, |bounds| mesh.settings.tiles_near(&bounds.bounds(), 0.0))
     }
 
-    /// All the ground has to be announced again after this. Returns the tiles that have gone.
+    /// Changes the box that is baked, and returns the tiles that have gone. All the ground has to be
+    /// announced again afterwards.
     pub fn set_bounds(
         &mut self,
         mesh: &mut NavMesh,
@@ -140,7 +150,7 @@ impl Streamer {
     ) -> Vec<(TileKey, Aabb)> {
         self.bounds = bounds;
         self.has_vast_floor = false;
-        self.sites = Vec::new();
+        self.clusters = Vec::new();
         let allowed = self.allowed(mesh);
         self.queue.retain(|key| allowed.contains(key));
         mesh.coverage.awaited.retain(|&key| allowed.contains(key));
@@ -182,30 +192,32 @@ impl Streamer {
             // The cells of a GridMap come in long runs for the same tiles.
             let is_repeat = last.replace((range, change.is_new)) == Some((range, change.is_new));
             if is_repeat && range.count() < 64 || self.grow(mesh, range, change.is_new) {
-                change.bounds.inspect(|bounds| self.add_to_site(mesh, bounds));
+                if let Some(bounds) = &change.bounds {
+                    self.add_to_cluster(mesh, bounds);
+                }
             } else {
                 self.is_overfull |= change.bounds.is_some() || self.bounds.is_some();
                 self.has_vast_floor = true;
-                self.sites.iter_mut().for_each(|site| site.is_covered = false);
+                self.clusters.iter_mut().for_each(|cluster| cluster.is_covered = false);
             }
         }
     }
 
-    fn add_to_site(&mut self, mesh: &NavMesh, ground: &Aabb) {
+    fn add_to_cluster(&mut self, mesh: &NavMesh, ground: &Aabb) {
         let tiles = mesh.settings.tiles_near(ground, mesh.settings.vast_margin());
-        let has_room = |site: &&mut Site| {
-            site.tiles.union(tiles).count() <= MAX_SITE_TILES.max(site.tiles.count())
+        let has_room = |cluster: &&mut Cluster| {
+            cluster.tiles.union(tiles).count() <= MAX_CLUSTER_TILES.max(cluster.tiles.count())
         };
-        if let Some(site) = self.sites.iter_mut().find(has_room) {
-            site.is_covered &= site.tiles.union(tiles) == site.tiles;
-            site.tiles = site.tiles.union(tiles);
-        } else if self.sites.len() < MAX_SITES {
-            self.sites.push(Site { tiles, is_covered: false });
+        if let Some(cluster) = self.clusters.iter_mut().find(has_room) {
+            cluster.is_covered &= cluster.tiles.union(tiles) == cluster.tiles;
+            cluster.tiles = cluster.tiles.union(tiles);
+        } else if self.clusters.len() < MAX_CLUSTERS {
+            self.clusters.push(Cluster { tiles, is_covered: false });
         }
     }
 
-    /// Bakes again the tiles of a range that exist, and in a level that is baked whole, adds those
-    /// that do not. False if they would be too many.
+    /// Bakes again the tiles of a range that exist. In a level that is baked whole, it also adds those that
+    /// do not, and returns false if they would be too many.
     fn grow(&mut self, mesh: &mut NavMesh, range: TileRange, is_new_ground: bool) -> bool {
         let Some(range) = range.intersection(self.allowed(mesh)) else { return true };
         let room = MAX_TILES.saturating_sub(mesh.first_bakes().iter().sum::<usize>() as u64);
@@ -248,17 +260,20 @@ impl Streamer {
         }
         if is_new_ground && (mesh.is_baked(key) || self.pool.is_running(key)) {
             mesh.coverage.growing.insert(key);
-            self.outgrown.extend(self.pool.is_running(key).then_some(key));
+            if self.pool.is_running(key) {
+                self.outgrown.insert(key);
+            }
         }
         self.queue.request(key, !mesh.is_baked(key));
     }
 
-    /// The links that a bubble has to reach along have changed.
+    /// Notes that the links along which a bubble has to reach have changed.
     pub fn links_changed(&mut self) {
         self.bubble.refresh();
     }
 
-    /// `links` are the ends of those that the game has placed, and `job_for` gathers a tile's colliders.
+    /// Does one tick's streaming. `links` are the ends of the links that the game has placed, and `job_for`
+    /// gathers a tile's colliders.
     pub fn tick(
         &mut self,
         mesh: &mut NavMesh,
@@ -285,7 +300,8 @@ impl Streamer {
                 mesh.drop_tile(key);
             }
         }
-        // Tiles that come out the same cost next to nothing.
+        // Only changed tiles count toward the budget, because those that come out the same cost next to
+        // nothing.
         while progress.changed.len() < budget.worker_tiles
             && let Some((tile, seconds)) = self.pool.take_finished()
         {
@@ -307,11 +323,11 @@ impl Streamer {
         if !self.has_vast_floor {
             return;
         }
-        self.add_to_site(mesh, &Aabb::new(origin, origin));
-        let uncovered = |site: &mut Site| {
-            (!std::mem::replace(&mut site.is_covered, true)).then_some(site.tiles)
+        self.add_to_cluster(mesh, &Aabb::new(origin, origin));
+        let uncovered = |cluster: &mut Cluster| {
+            (!std::mem::replace(&mut cluster.is_covered, true)).then_some(cluster.tiles)
         };
-        for tiles in Vec::from_iter(self.sites.iter_mut().filter_map(uncovered)) {
+        for tiles in Vec::from_iter(self.clusters.iter_mut().filter_map(uncovered)) {
             for key in tiles.keys() {
                 if !mesh.is_baked(key) && !mesh.coverage.awaited.contains(&key) {
                     self.is_overfull |= !self.grow(mesh, key.around(0), false);
@@ -380,13 +396,15 @@ impl Streamer {
                 continue;
             }
             let job = job_for(key).within(self.bounds);
-            // An edit in play is not worth looking for.
+            // A tile that was edited in play is not looked for in the saved bake, which is unlikely to have
+            // it.
             let saved = demand.saved.filter(|_| demand.is_urgent || !mesh.is_baked(key));
             let found = saved.map(|saved| saved.tile(key, &mesh.settings, || job.recipe()));
             let fault = found.as_ref().and_then(|found| found.as_ref().err().copied());
             self.has_met_damage |= fault == Some(BakeFault::Damaged);
             if let Some(Ok(tile)) = found {
-                (plain, loaded) = (plain + 1, loaded + tile.polygons.len());
+                plain += 1;
+                loaded += tile.polygons.len();
                 self.tiles_loaded += i64::from(self.install(mesh, tile, progress));
             } else if let Some(tile) = job.bake_at_once() {
                 plain += 1;
@@ -400,7 +418,8 @@ impl Streamer {
         still_running.into_iter().for_each(|key| self.queue.request(key, false));
     }
 
-    /// Returns whether the tile is still wanted.
+    /// Puts a baked tile into the mesh. Returns false, and leaves it out, if it is no longer within the
+    /// bounds.
     fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) -> bool {
         let (key, before) = (tile.key, mesh.ground_bounds(tile.key));
         if !self.allowed(mesh).contains(key) {
@@ -415,7 +434,9 @@ impl Streamer {
         if !self.outgrown.remove(&key) {
             mesh.coverage.growing.remove(&key);
         }
-        self.to_drop.extend((!self.is_whole() && !self.bubble.keeps(key)).then_some(key));
+        if !self.is_whole() && !self.bubble.keeps(key) {
+            self.to_drop.push(key);
+        }
         progress.finished.push(key);
         true
     }

@@ -10,13 +10,14 @@ use rustc_hash::FxHashMap;
 
 /// Seconds for which a leaf has to be still before it counts as standing open.
 const LEAF_REST: f32 = 0.1;
-/// Seconds for which an open door's leaf is waited for to move.
+/// Seconds for which an open door's leaf is watched for a move, beyond the door's own opening time.
 const LEAF_WAIT_TIME: f32 = 3.0;
+/// The most colliders of one leaf that get zones.
 const MAX_LEAF_PARTS: usize = 8;
 
 /// An open door's leaf, as it was in the last tick.
 #[derive(Default)]
-struct Swing {
+struct OpenLeaf {
     parts: Vec<Collider>,
     still_for: f32,
     has_moved: bool,
@@ -25,7 +26,7 @@ struct Swing {
 #[derive(Default)]
 pub(super) struct Zoning {
     pub stale: OrderedSet<NodeId>,
-    swings: OrderedMap<NodeId, Swing>,
+    open_leaves: OrderedMap<NodeId, OpenLeaf>,
     /// Where each leaf last stood open, and where its door was. It is kept while the door is shut,
     /// since paths are planned before it opens.
     leaves: FxHashMap<NodeId, ([Zone; 2], Vec<Zone>)>,
@@ -43,9 +44,9 @@ impl Zoning {
             let door = features.get(&node).and_then(Feature::as_door);
             mesh.set_door_access(node, door.map(|door| door.access.clone()));
             if door.is_some_and(|door| door.access.is_open) {
-                self.swings.insert(node, Swing::default());
+                self.open_leaves.insert(node, OpenLeaf::default());
             } else {
-                self.swings.shift_remove(&node);
+                self.open_leaves.shift_remove(&node);
             }
         }
         self.follow_leaves(mesh, features, cache, delta);
@@ -61,7 +62,8 @@ impl Zoning {
                     zones
                 }
                 Some(&Feature::Obstacle { center, radius }) => {
-                    // Its origin may be at its feet or at its middle.
+                    // The obstacle's origin may be at its feet or at its middle, so the floor is looked for
+                    // well below it.
                     let floors = [-0.9, 0.25].map(|share| center.y + share * settings.agent_height);
                     let margin = radius + settings.agent_radius;
                     let zone =
@@ -88,27 +90,27 @@ impl Zoning {
         delta: f32,
     ) {
         let settings = &mesh.settings;
-        self.swings.retain(|&node, swing| {
+        self.open_leaves.retain(|&node, open_leaf| {
             let Some(door) = features.get(&node).and_then(Feature::as_door) else { return false };
             let parts = || cache.parts_of(node, settings.mask).take(MAX_LEAF_PARTS);
-            if !parts().eq(&swing.parts) {
-                *swing = Swing {
+            if !parts().eq(&open_leaf.parts) {
+                *open_leaf = OpenLeaf {
                     parts: parts().cloned().collect(),
                     still_for: 0.0,
-                    has_moved: !swing.parts.is_empty(),
+                    has_moved: !open_leaf.parts.is_empty(),
                 };
             }
-            let was_at_rest = swing.still_for >= LEAF_REST;
-            swing.still_for += delta;
-            if swing.still_for >= LEAF_REST && !was_at_rest {
+            let was_at_rest = open_leaf.still_for >= LEAF_REST;
+            open_leaf.still_for += delta;
+            if open_leaf.still_for >= LEAF_REST && !was_at_rest {
                 let zones =
                     Vec::from_iter(parts().filter_map(|part| door.leaf_zone(part, settings)));
-                if swing.has_moved || !zones.is_empty() {
+                if open_leaf.has_moved || !zones.is_empty() {
                     self.leaves.insert(node, (door.halves(settings), zones));
                     self.stale.insert(node);
                 }
             }
-            swing.still_for < LEAF_WAIT_TIME + door.access.open_time
+            open_leaf.still_for < LEAF_WAIT_TIME + door.access.open_time
         });
     }
 }

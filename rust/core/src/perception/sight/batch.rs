@@ -1,4 +1,4 @@
-//! All the sight lines of one world and tick: gathered, then cast, then read back.
+//! Batches the line-of-sight rays of one world and tick. They are gathered, then cast, and then read back.
 
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
@@ -25,17 +25,17 @@ struct Line {
     ignored: Range<usize>,
     sighting: Sighting,
     in_sight: bool,
-    /// Only the engine can settle it.
+    /// The collision cache has not settled the line, so the engine has to.
     unsure: bool,
-    /// The collision cache may lack a body that only the physics server knows, so its word is taken for a clear
-    /// line only while a sighting lasts.
-    needs_witness: bool,
+    /// The engine has to confirm the line if it seems clear. The collision cache may lack a body that only
+    /// the physics server knows, so it is trusted with a clear line only while a sighting lasts.
+    needs_confirmation: bool,
 }
 
 /// Takes what the collision cache cannot tell as clear, and notes that it did.
 struct CacheOccluders<'a> {
     cache: &'a CollisionCache,
-    /// From the lines' units to the collision cache's.
+    /// The factor from the lines' units to the collision cache's.
     scale: f32,
     unsure: bool,
 }
@@ -54,7 +54,8 @@ impl Occluders for CacheOccluders<'_> {
 }
 
 impl Line {
-    /// Stops at the first clear ray, and forgets the samples before that. Returns how many were cast.
+    /// Casts a ray to each sample until one is clear, and forgets the samples before that one. Returns how
+    /// many rays were cast.
     fn cast(
         &mut self,
         samples: &[Sample],
@@ -78,7 +79,7 @@ impl Line {
     }
 }
 
-/// Keeps its memory from tick to tick.
+/// The sight lines of one tick. It reuses its memory from tick to tick.
 #[derive(Default)]
 pub struct SightBatch {
     lines: Vec<Line>,
@@ -93,7 +94,8 @@ impl SightBatch {
         self.ignored.clear();
     }
 
-    /// Lines are numbered in the order they are added, so a detector's own form a range.
+    /// Returns the number of lines so far. They are numbered in the order that they are added, so a
+    /// detector's own form a range.
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }
@@ -105,11 +107,11 @@ impl SightBatch {
             return false;
         }
         let (detected, was_in_sight, last_visible) = tracker.hints(target.id());
-        let (first, is_plain) = (self.samples.len(), viewer.sees_plainly(target));
+        let (first, is_plain) = (self.samples.len(), viewer.is_undimmed(target));
         let mut index = 0;
         target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
             if viewer.cone.contains(&viewer.eye, point, detected)
-                && (is_plain || viewer.makes_out(&viewer.factors(target, point)))
+                && (is_plain || viewer.is_visible_enough(&viewer.factors(target, point)))
             {
                 self.samples.push(Sample { point, index });
                 if index == last_visible {
@@ -135,17 +137,17 @@ impl SightBatch {
             sighting: Sighting { target: target.id(), position: target.position(), point: 0 },
             in_sight: false,
             unsure: true,
-            needs_witness: !was_in_sight,
+            needs_confirmation: !was_in_sight,
         });
         true
     }
 
     /// Has the engine confirm the lines from this one on, if they seem clear.
-    pub fn doubt(&mut self, first: usize) {
-        self.lines[first..].iter_mut().for_each(|line| line.needs_witness = true);
+    pub fn require_confirmation(&mut self, first: usize) {
+        self.lines[first..].iter_mut().for_each(|line| line.needs_confirmation = true);
     }
 
-    /// A box round each line.
+    /// Returns a box round each line.
     pub fn extents(&self) -> impl Iterator<Item = Aabb> {
         self.lines.iter().map(|line| {
             let points = self.samples[line.samples.clone()].iter().map(|sample| sample.point);
@@ -165,16 +167,17 @@ impl SightBatch {
         (cache, metre): (&CollisionCache, f32),
         helpers: usize,
     ) -> usize {
+        /// The lines that a thread takes at a time.
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
             let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
             let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
-            line.unsure = occluders.unsure || line.in_sight && line.needs_witness;
+            line.unsure = occluders.unsure || line.in_sight && line.needs_confirmation;
             rays
         };
         let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();
         if helpers == 0 {
-            // This way allocates nothing.
+            // Without helpers the lines are cast in one piece, which allocates nothing.
             return cast_all(0, &mut self.lines);
         }
         map_pieces(helpers, &mut self.lines, LINES_PER_JOB, cast_all).iter().sum()
