@@ -50,7 +50,7 @@ pub struct DoorNode<D: Dimension> {
     is_told_open: bool,
 }
 
-table!(DoorNode<D>);
+table!(DoorNode<D: Dimension>);
 
 impl<D: Dimension> Instance<DoorNode<D>> {
     pub fn swing(self: &Rc<Self>, is_open: bool) {
@@ -111,7 +111,7 @@ pub struct PlatformNode<D: Dimension> {
     pub fixture: Option<Fixture>,
 }
 
-table!(PlatformNode<D>);
+table!(PlatformNode<D: Dimension>);
 
 impl<D: Dimension> PlatformNode<D> {
     fn describe(&self) -> Option<Platform> {
@@ -154,7 +154,7 @@ pub struct ObstacleNode<D: Dimension> {
     pub space: Option<Rc<Space<D>>>,
 }
 
-table!(ObstacleNode<D>);
+table!(ObstacleNode<D: Dimension>);
 
 /// Does what agents want done with a door or a platform, if that is of this dimension. It runs scripts.
 pub(super) fn carry_out_traffic<D: Dimension>(event: TrafficEvent) {

@@ -49,7 +49,7 @@ pub struct ListenerNode<D: Dimension> {
     pub alerts: Vec<NodeId>,
 }
 
-table!(ListenerNode<D>);
+table!(ListenerNode<D: Dimension>);
 
 /// A noise, with what the game is told about it.
 struct QueuedNoise {

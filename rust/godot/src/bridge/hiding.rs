@@ -17,7 +17,7 @@ pub struct HidingSpotNode<D: Dimension> {
     occupant: Option<NodeId>,
 }
 
-table!(HidingSpotNode<D>);
+table!(HidingSpotNode<D: Dimension>);
 
 impl<D: Dimension> Instance<HidingSpotNode<D>> {
     /// Who is in the spot. It is `None` for one that has been freed, or has gone into another spot.

@@ -63,7 +63,7 @@ pub struct HordeNode<D: Dimension> {
     targets: Vec<Option<(NodeId, Vec3)>>,
 }
 
-table!(HordeNode<D>);
+table!(HordeNode<D: Dimension>);
 
 impl<D: Dimension> HordeNode<D> {
     pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {

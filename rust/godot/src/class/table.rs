@@ -7,10 +7,10 @@ use prowl_core::base::{EntryKey, NodeId, NodeIndex};
 use slotmap::DenseSlotMap;
 use std::cell::{Ref, RefCell, RefMut};
 
-/// Gives a class's state the function `all()`, which returns its table. `Name<D>` has one for each dimension.
+/// Gives a class's state the function `all()`, which returns its table. `Name<D: Dimension>` has one for each dimension.
 macro_rules! table {
-    ($state:ident $(<$dimension:ident>)?) => {
-        impl$(<$dimension: $crate::scene::Dimension>)? $state$(<$dimension>)? {
+    ($state:ident $(<$dimension:ident: $bound:path>)?) => {
+        impl$(<$dimension: $bound>)? $state$(<$dimension>)? {
             /// The nodes of this class that are in the tree.
             pub fn all() -> &'static $crate::class::Table<Self> {
                 use std::{any::Any, cell::OnceCell};

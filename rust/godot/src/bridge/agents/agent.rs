@@ -39,7 +39,7 @@ pub struct AgentNode<D: Dimension> {
     unsquash: Affine3A,
 }
 
-table!(AgentNode<D>);
+table!(AgentNode<D: Dimension>);
 
 impl<D: Dimension> Default for AgentNode<D> {
     fn default() -> Self {

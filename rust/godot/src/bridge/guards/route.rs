@@ -38,7 +38,7 @@ pub struct WaypointNode<D> {
 }
 
 table!(RouteNode);
-table!(WaypointNode<D>);
+table!(WaypointNode<D: Dimension>);
 
 impl Instance<RouteNode> {
     pub fn with_waypoints<T>(&self, read: impl FnOnce(&[NodeId]) -> T) -> T {

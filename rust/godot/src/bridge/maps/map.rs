@@ -52,7 +52,7 @@ impl<D: Dimension> Default for MapNode<D> {
     }
 }
 
-table!(MapNode<D>);
+table!(MapNode<D: Dimension>);
 
 impl<D: Dimension> MapNode<D> {
     /// The navmesh that has been `chosen`, or else the first in a world.

@@ -36,7 +36,7 @@ pub struct ConcealmentNode<D: Dimension> {
     shape_changed: Rc<Cell<bool>>,
 }
 
-table!(ConcealmentNode<D>);
+table!(ConcealmentNode<D: Dimension>);
 
 /// The volumes of one world, as they are now.
 pub(super) fn read_concealments<D: Dimension>(world: Rid) -> Vec<Concealment> {

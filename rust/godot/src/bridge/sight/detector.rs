@@ -65,7 +65,7 @@ pub struct DetectorNode<D: Dimension> {
     pub drawing: Option<Rc<dyn Task>>,
 }
 
-table!(DetectorNode<D>);
+table!(DetectorNode<D: Dimension>);
 
 /// Tells each detector its team's allies again, after a relation has changed.
 pub fn update_allies<D: Dimension>() {
