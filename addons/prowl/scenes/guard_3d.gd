@@ -33,8 +33,9 @@ const STANDSTILL := 0.001
 ## If set, the team of its `PerceptionTarget` and its detectors, in place of "guards".
 @export var team := &"":
 	set(value):
+		var is_cleared := team != &"" and value == &""
 		team = value
-		_pass_team_on()
+		_pass_team_on(&"guards" if is_cleared else team)
 @export var walk_speed := 1.5:
 	get: return _read_speed(&"walk_speed", walk_speed)
 	set(value): _write(&"walk_speed", maxf(value, STANDSTILL))
@@ -61,7 +62,7 @@ var _unsent := {}
 func _ready() -> void:
 	_send()
 	_build_own_route()
-	_pass_team_on()
+	_pass_team_on(team)
 	_show_suspicion()
 	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
 	var prowl_guard: ProwlGuard = $ProwlGuard
@@ -94,10 +95,10 @@ func _send() -> void:
 	_unsent.clear()
 
 
-func _pass_team_on() -> void:
+func _pass_team_on(new_team: StringName) -> void:
 	for part in get_children() + find_children("FovDetector*"):
-		if team and "team" in part:
-			part.set(&"team", team)
+		if new_team and "team" in part:
+			part.set(&"team", new_team)
 
 
 func _build_own_route() -> void:

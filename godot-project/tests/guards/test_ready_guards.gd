@@ -44,6 +44,8 @@ func test_its_exports_can_be_changed_as_it_runs():
 	body.team = &"red"
 	for sense in ["FovDetector", "HearingDetector", "PerceptionTarget"]:
 		same(part(body, sense).team, &"red", sense)
+	body.team = &""
+	same(part(body, "FovDetector").team, &"guards")
 	body.mode = ProwlGuard.GO_HOME
 	same(mind_of(body).get_mode(), ProwlGuard.GO_HOME)
 

@@ -5,7 +5,7 @@ use super::goal::{Destination, Goal};
 use crate::agent::locomotion::Space;
 use crate::agent::movement::{Body, Scene};
 use crate::base::{NodeId, View, tuning};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 tuning! {
     /// How a home finds its floor.
@@ -22,6 +22,8 @@ pub(super) struct Home {
     pub position: Option<Vec3>,
     /// The home is where the agent first stood, and none that the game has set.
     pub is_automatic: bool,
+    /// The way down to the floor from a home that the game has set in mid-air. The game's own value is kept.
+    pub drop: Vec3,
     /// The serial of the goal that leads home.
     pub goal_serial: Option<u32>,
     /// The home and the agent's fixed goal, as the last tick left them.
@@ -43,6 +45,11 @@ pub(super) struct HomeSite<'a> {
 }
 
 impl Home {
+    /// Where the agent goes to be at home.
+    pub fn place(&self) -> Option<Vec3> {
+        Some(self.position? + self.drop)
+    }
+
     /// Makes the place where the body stands the home, unless there is one.
     pub fn settle(&mut self, scene: &dyn Scene, body: &dyn Body, view: View) {
         if self.position.is_none() {
@@ -64,6 +71,10 @@ impl Home {
             self.known_goal = fixed_goal;
             return;
         }
+        if !is_kept {
+            self.drop = Vec3::ZERO;
+        }
+        let is_homing = self.goal_serial == Some(goal.serial) && fixed_goal == self.place();
         if is_kept {
             let anchored = self
                 .anchor
@@ -78,10 +89,16 @@ impl Home {
             if self.looks_left == 1 && self.anchor.is_none() && self.is_automatic {
                 home = site.landing_under(home).unwrap_or(home);
             }
-            self.anchor = self.anchor.or_else(|| site.anchor_of(home));
+            if self.anchor.is_none() && !self.is_automatic {
+                self.drop = site.drop_under(home).unwrap_or_default();
+            }
+            self.anchor = self.anchor.or_else(|| {
+                site.anchor_of(home + self.drop)
+                    .map(|(body, pose)| (body, pose.inverse().transform_point3(home)))
+            });
         }
-        if is_kept && self.goal_serial == Some(goal.serial) && fixed_goal == self.known {
-            goal.destination = Some(Destination::Position(home));
+        if is_homing {
+            goal.destination = Some(Destination::Position(home + self.drop));
         } else if let Some(place) = fixed_goal.filter(|_| fixed_goal == self.known_goal) {
             goal.destination = Some(Destination::Position(place + site.shift));
         }
@@ -92,31 +109,47 @@ impl Home {
 }
 
 impl HomeSite<'_> {
-    /// Where the body would stand after a fall from `home`. `None` if it stands there already, if there is
-    /// no floor, and in a view from above.
-    fn landing_under(&self, home: Vec3) -> Option<Vec3> {
+    /// The body's height, and how far its origin is above its feet.
+    fn heights(&self) -> (f32, f32) {
+        let size = self.body.measure(self.view).unwrap_or_default();
+        let height = if size.radius > 0.0 { size.height.max(2.0 * size.radius) } else { 1.0 };
+        (height, size.origin_height)
+    }
+
+    /// How far the floor is under a point. `None` if there is none, and in a view from above.
+    fn depth_under(&self, point: Vec3, height: f32) -> Option<f32> {
         if self.view == View::TopDown {
             return None;
         }
-        let size = self.body.measure(self.view).unwrap_or_default();
-        let height = if size.radius > 0.0 { size.height.max(2.0 * size.radius) } else { 1.0 };
         let down = -self.view.up();
-        let feet = home + down * size.origin_height;
-        let floor = self
-            .body
-            .cast_for_floor(feet - down * height / 2.0, feet + down * height * HOME.max_fall)?;
-        let fall = (floor - feet).dot(down);
-        (fall > height / 2.0).then(|| home + down * fall)
+        let from = point - down * height / 2.0;
+        let floor = self.body.cast_for_floor(from, point + down * height * HOME.max_fall)?;
+        Some((floor - point).dot(down))
     }
 
-    /// The platform's body that a home is on, and where in that.
-    fn anchor_of(&self, home: Vec3) -> Option<(NodeId, Vec3)> {
+    /// Where the body's origin would be after a fall from `origin`. `None` if it stands there already.
+    fn landing_under(&self, origin: Vec3) -> Option<Vec3> {
+        let (height, origin_height) = self.heights();
+        let up = self.view.up();
+        let fall = self.depth_under(origin - up * origin_height, height)?;
+        (fall > height / 2.0).then(|| origin - up * fall)
+    }
+
+    /// The way down to the floor from a point that is over the head of a body which stands there.
+    fn drop_under(&self, point: Vec3) -> Option<Vec3> {
+        let (height, _) = self.heights();
+        let depth = self.depth_under(point, height)?;
+        (depth > height).then(|| -self.view.up() * depth)
+    }
+
+    /// The platform's body that a point is on, and that body's pose.
+    fn anchor_of(&self, point: Vec3) -> Option<(NodeId, Affine3A)> {
         let platforms =
             Vec::from_iter(self.space.nav.platforms().map(|(_, platform)| platform.body));
         if platforms.is_empty() {
             return None;
         }
-        let body = self.body.platform_under(home, self.view, &platforms)?;
-        Some((body, self.scene.pose_of(body)?.inverse().transform_point3(home)))
+        let body = self.body.platform_under(point, self.view, &platforms)?;
+        Some((body, self.scene.pose_of(body)?))
     }
 }

@@ -89,10 +89,18 @@ impl Agent {
         self.home.position
     }
 
+    /// Where the agent goes to be at home, which for a home in mid-air is the floor under that.
+    pub(crate) fn home_place(&self) -> Option<Vec3> {
+        self.home.place()
+    }
+
     /// With `None`, the home becomes wherever the body stands in the next tick.
     pub fn set_home(&mut self, home: Option<Vec3>) {
-        self.home.is_automatic &= home == self.home.position;
-        self.home.position = home;
+        if home != self.home.position {
+            self.home.is_automatic = false;
+            self.home.drop = Vec3::ZERO;
+            self.home.position = home;
+        }
     }
 
     /// Whether the home is where the agent first stood, and none that the game has set.
@@ -113,7 +121,7 @@ impl Agent {
     /// Makes the home the goal. Returns false if there is none.
     pub fn return_home(&mut self) -> bool {
         self.settle_home();
-        let Some(home) = self.home.position else { return false };
+        let Some(home) = self.home.place() else { return false };
         if !(self.is_going_home() && self.target_position() == Some(home)) {
             self.goal.set(Some(Destination::Position(home)));
             self.home.goal_serial = Some(self.goal.serial);

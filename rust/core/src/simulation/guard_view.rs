@@ -118,7 +118,7 @@ impl<H: GuardHost> GuardScene for GuardView<'_, H> {
     }
 
     fn post(&self) -> Option<Vec3> {
-        self.agent?.home()
+        self.agent?.home_place()
     }
 
     fn facing(&self) -> Vec3 {
