@@ -1,7 +1,7 @@
 //! The state machine itself: its tick, its changes of mode, and what a game can ask of it.
 
 use super::commands::MoveCommand;
-use super::modes::{CombatStage, GuardMode, Mode, State, with_mode};
+use super::modes::{CombatStage, GuardMode, Mode, State, Transition, with_mode};
 use super::shared::{RandomState, SharedState};
 use super::stall::StallRecovery;
 use super::stimulus::{Cause, Stimulus};
@@ -189,9 +189,9 @@ impl Mind {
     }
 
     /// Enters the next mode, unless the current one has only just begun.
-    pub(super) fn move_on(&mut self, next: State) {
+    pub(super) fn move_on(&mut self, next: Transition) {
         if self.shared.may_change_mode() {
-            self.enter(next);
+            self.enter(State::from(next));
         }
     }
 

@@ -1,7 +1,7 @@
 //! How what a guard senses becomes its stimulus, and how a new stimulus changes its mode.
 
 use super::mind::Mind;
-use super::modes::{GuardMode, Mode, State, with_mode};
+use super::modes::{GuardMode, Mode, State, Transition, with_mode};
 use super::settings::Role;
 use super::stimulus::{Cause, Stimulus};
 use super::tick::{GuardEvent, GuardScene, GuardTick, Remark};
@@ -23,7 +23,7 @@ impl Mind {
         match self.shared.stimulus {
             Some(stimulus) if stimulus.is_new => self.answer(stimulus, tick),
             None if !matches!(self.mode(), Mode::Patrol | Mode::GoHome) => {
-                self.move_on(State::back_to_duty(&self.shared));
+                self.move_on(Transition::back_to_duty(&self.shared));
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! The outline of where an agent's feet cannot be.
 
-use super::map::FloorId;
+use super::floor_id::FloorId;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use glam::Vec2;

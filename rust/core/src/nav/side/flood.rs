@@ -1,7 +1,10 @@
 //! Everywhere that can be got to from one spot within a cost, for guards and for sound.
 
-use super::map::{Floor, FloorId, SideMap, Spot};
-use super::route::{QueryFilter, RoutePlanner, Router};
+use super::floor::{Floor, Spot};
+use super::floor_id::FloorId;
+use super::map::SideMap;
+use super::route::{QueryFilter, RoutePlanner};
+use super::router::Router;
 use super::span::Span;
 use crate::nav::mesh::NONE;
 use crate::nav::query::Path;

@@ -1,7 +1,8 @@
 //! Which floor a goal belongs to: the one under it, or for a target in the air, the one it will land on.
 
 use super::edge::Face;
-use super::map::{SideMap, Spot};
+use super::floor::Spot;
+use super::map::SideMap;
 use super::span::Rect;
 use super::{METRE, to_metres, to_pixels};
 use crate::base::{Filter, NodeId, OrderedMap};

@@ -2,11 +2,15 @@
 //! can be spread over several ticks.
 
 use super::edge::{Face, PROBE, next_floor};
-use super::flight::{Airborne, Takeoff};
-use super::map::{Floor, FloorId, Link, SideMap, Way};
+use super::flight::Airborne;
+use super::floor::Floor;
+use super::floor_id::FloorId;
+use super::link::{Link, Way};
+use super::map::SideMap;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::sweep::Sweep;
+use super::takeoff::Takeoff;
 use crate::base::{NodeId, OrderedMap, OrderedSet};
 use glam::Vec2;
 use smallvec::SmallVec;

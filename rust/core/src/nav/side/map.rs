@@ -2,142 +2,23 @@
 
 use super::chunks::Chunks;
 use super::edge::{Edge, Face};
-use super::flight::Flight;
+use super::features::PlacedFeatures;
+use super::floor::{Floor, Spot};
+use super::floor_id::FloorId;
 use super::parameters::JumpParameters;
-use super::placed::PlacedFeatures;
+use super::router::Router;
 use super::span::{Rect, Span};
 use super::upkeep::Backlog;
-use crate::base::{NodeId, Random};
-use crate::nav::mesh::LinkKind;
+use crate::base::Random;
 use glam::{IVec2, Vec2};
 use slab::Slab;
 use std::cell::RefCell;
-use std::sync::Arc;
 
 /// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
 const WORLD_LIMIT: f32 = 262_144.0;
 pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
 /// Chunks start this many pixels off round numbers, so that no edge lies along their sides.
 const PHASE: f32 = 0.37;
-
-/// After a rebake it names the same floor or nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FloorId {
-    pub(crate) index: u32,
-    pub(crate) salt: u32,
-}
-
-/// A platform's deck while it is at one of its stops.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PlatformStop {
-    pub platform: NodeId,
-    pub stop: usize,
-}
-
-/// A straight piece of ground.
-#[derive(Clone, Debug)]
-pub struct Floor {
-    pub(crate) id: FloorId,
-    pub(crate) edge: Edge,
-    /// Where walking on ends in a fall, if that is near.
-    pub(crate) brinks: Span,
-    /// The door whose doorway it is.
-    pub(crate) door: Option<NodeId>,
-    pub(crate) platform_stop: Option<PlatformStop>,
-    pub links: Vec<Link>,
-    /// All that its links depend on.
-    pub(crate) explored: Rect,
-    /// A fall from it can go past the lowest floor, so it would reach one that is built under that.
-    pub(crate) overlooks_void: bool,
-}
-
-impl Floor {
-    pub fn span(&self) -> Span {
-        self.edge.span()
-    }
-
-    pub fn is_one_way(&self) -> bool {
-        self.edge.is_one_way
-    }
-
-    /// Its point that is nearest along X.
-    pub fn at(&self, x: f32) -> Vec2 {
-        let x = self.span().nearest(x);
-        Vec2::new(x, self.edge.y_at(x))
-    }
-
-    /// The part that is `margin` from any brink.
-    pub(crate) fn safe_span(&self, margin: f32) -> Option<Span> {
-        self.span().meet(self.brinks.inset(margin))
-    }
-
-    /// The nearest place where any body of this size stands firmly, or failing that its least bad.
-    pub(crate) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
-        self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Way {
-    /// Over the end that lies in this direction.
-    Walk(f32),
-    Flight(Arc<Flight>),
-    /// Feet that are below `grip` cannot reach it.
-    Ladder {
-        node: NodeId,
-        x: f32,
-        grip: f32,
-    },
-    Placed {
-        node: NodeId,
-        kind: LinkKind,
-    },
-    Ride,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Link {
-    pub to: FloorId,
-    /// From anywhere in the first, somewhere in the second is reached.
-    pub takeoff: Span,
-    pub landing: Span,
-    /// In pixels of running.
-    pub cost: f32,
-    pub way: Way,
-    /// One that has to be open: where it leads, or on the way.
-    pub(crate) door: Option<NodeId>,
-}
-
-impl Link {
-    pub fn kind(&self) -> LinkKind {
-        match &self.way {
-            Way::Walk(_) => LinkKind::Walk,
-            Way::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
-            Way::Flight(_) => LinkKind::Drop,
-            Way::Ladder { .. } => LinkKind::Ladder,
-            Way::Placed { kind, .. } => *kind,
-            Way::Ride => LinkKind::Platform,
-        }
-    }
-
-    pub(crate) fn node(&self) -> Option<NodeId> {
-        match self.way {
-            Way::Ladder { node, .. } | Way::Placed { node, .. } => Some(node),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn is_walk(&self) -> bool {
-        matches!(self.way, Way::Walk(_))
-    }
-}
-
-/// A point of a floor. On a deck, it is where that point is at the nearest stop.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
-    pub floor: FloorId,
-    pub point: Vec2,
-}
 
 #[derive(Default)]
 pub struct SideMap {
@@ -146,7 +27,7 @@ pub struct SideMap {
     pub(crate) floors: Slab<Floor>,
     pub(crate) placed: PlacedFeatures,
     pub(crate) backlog: Backlog,
-    pub(crate) search: RefCell<super::route::Router>,
+    pub(crate) search: RefCell<Router>,
     pub(crate) next_salt: u32,
     /// Counts the changes that can break a route or open one.
     pub(crate) revision: u32,

@@ -1,6 +1,7 @@
 //! The links that one agent has failed to cross, so that it tries them otherwise and then no more.
 
-use super::map::{FloorId, Link};
+use super::floor_id::FloorId;
+use super::link::Link;
 use crate::nav::mesh::LinkKind;
 
 /// Pixels of running that a link costs more after one miss.

@@ -5,12 +5,16 @@
 
 mod chunks;
 mod edge;
+mod features;
 mod flight;
 mod flood;
+mod floor;
+mod floor_id;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod goal;
 mod horizon;
+mod link;
 mod linking;
 mod map;
 mod misses;
@@ -18,15 +22,20 @@ mod moving_platform;
 mod parameters;
 mod placed;
 mod route;
+mod router;
 mod side_world;
 mod span;
 mod sweep;
+mod takeoff;
 mod tracing;
 mod upkeep;
 
 pub use flood::SideFlood;
+pub use floor::{Floor, Spot};
+pub use floor_id::FloorId;
 pub use goal::{SideGoal, TargetGoals};
-pub use map::{Floor, FloorId, Link, SideMap, Spot, WORLD, Way};
+pub use link::{Link, Way};
+pub use map::{SideMap, WORLD};
 pub use parameters::JumpParameters;
 pub use route::QueryFilter;
 pub use side_world::{SideMapInput, SideWorld};
@@ -34,7 +43,7 @@ pub use span::{Rect, Span};
 pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
 
 pub(crate) use flight::{Airborne, Flight};
-pub(crate) use map::PlatformStop;
+pub(crate) use floor::PlatformStop;
 pub(crate) use misses::Misses;
 pub(crate) use route::{Leg, Route, RoutePlanner};
 

@@ -1,6 +1,6 @@
 //! A moving platform, and what has been learnt of its timetable by watching it.
 
-use super::map::FloorId;
+use super::floor_id::FloorId;
 use super::span::{Rect, Span};
 use super::to_pixels;
 use crate::collision::CollisionCache;

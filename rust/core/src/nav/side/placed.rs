@@ -1,12 +1,15 @@
 //! What a game has placed in a side view: ladders, links, doors and platforms.
 
 use super::edge::Edge;
-use super::map::{Floor, FloorId, Link, PlatformStop, SideMap, Spot, Way};
+use super::floor::{Floor, PlatformStop, Spot};
+use super::floor_id::FloorId;
+use super::link::{Link, Way};
+use super::map::SideMap;
 use super::moving_platform::MovingPlatform;
 use super::span::{Rect, Span};
 use super::{METRE, to_pixels};
-use crate::base::{NodeId, OrderedMap};
-use crate::nav::world::{Door, Feature, Features};
+use crate::base::NodeId;
+use crate::nav::world::{Door, Feature};
 use glam::Vec2;
 
 /// Pixels within which a floor is looked for at each end of a placed link.
@@ -16,30 +19,6 @@ const LADDER_SHORTFALL: f32 = 8.0;
 /// Pixels of running that waiting for a platform is worth, and getting on a ladder.
 const WAIT: f32 = 200.0;
 const MOUNTING: f32 = 24.0;
-
-#[derive(Default)]
-pub(crate) struct PlacedFeatures {
-    /// In metres.
-    pub features: Features,
-    pub moving_platforms: OrderedMap<NodeId, MovingPlatform>,
-}
-
-impl PlacedFeatures {
-    pub fn door(&self, node: NodeId) -> Option<&Door> {
-        self.features.get(&node)?.as_door()
-    }
-
-    /// 0 is any number.
-    pub fn capacity(&self, node: NodeId) -> usize {
-        match self.features.get(&node) {
-            Some(Feature::Ladder { capacity, .. } | Feature::Links { capacity, .. }) => *capacity,
-            _ => self
-                .moving_platforms
-                .get(&node)
-                .map_or(0, |moving_platform| moving_platform.capacity),
-        }
-    }
-}
 
 impl SideMap {
     /// The places where the box is in the way of a door's leaf.

@@ -1,7 +1,11 @@
 //! The cheapest chain of links between two spots.
 
-use super::map::{Floor, FloorId, Link, SideMap, Spot, Way};
+use super::floor::{Floor, Spot};
+use super::floor_id::FloorId;
+use super::link::{Link, Way};
+use super::map::SideMap;
 use super::misses::Misses;
+use super::router::{Entry, Router};
 use super::{METRE, to_metres};
 use crate::base::{NodeId, OrderedSet};
 use crate::nav::mesh::{LinkFlags, LinkKind, NONE};
@@ -36,27 +40,6 @@ impl Default for QueryFilter {
             cuts_jumps: true,
             is_careful: false,
         }
-    }
-}
-
-/// How a floor was come to.
-#[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub floor: u32,
-    pub x: f32,
-    /// The floor before, and the number of its link.
-    by: (u32, u32),
-}
-
-#[derive(Default)]
-pub(crate) struct Router {
-    pub search: Search<Entry>,
-    spent: usize,
-}
-
-impl Router {
-    pub fn begin_tick(&mut self) {
-        self.spent = 0;
     }
 }
 

@@ -6,7 +6,8 @@
 
 use super::edge::{Edge, Face};
 use super::flight::Gate;
-use super::map::{FloorId, SideMap};
+use super::floor_id::FloorId;
+use super::map::SideMap;
 use super::span::{Rect, Span};
 use glam::Vec2;
 use smallvec::SmallVec;

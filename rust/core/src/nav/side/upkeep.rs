@@ -2,9 +2,11 @@
 //! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
 use super::edge::{Edge, Face};
+use super::floor::{Floor, PlatformStop};
+use super::floor_id::FloorId;
 use super::horizon::Horizon;
 use super::linking::Linker;
-use super::map::{Floor, FloorId, PlatformStop, SideMap, WORLD};
+use super::map::{SideMap, WORLD};
 use super::moving_platform::MovingPlatform;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};

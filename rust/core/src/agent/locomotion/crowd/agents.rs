@@ -1,14 +1,15 @@
 //! The agents of one world.
 
 use super::agent::{AgentState, CrowdAgent, CrowdKey};
-use super::avoidance::{Avoidance, Body};
+use super::avoidance::Avoidance;
+use super::body::Body;
 use super::crossing::Crossing;
-use super::obstacles::Obstacles;
+use super::obstacles::{Obstacle, ObstacleInput, Obstacles};
 use super::walker::Walker;
 use crate::agent::movement::{AgentStatus, LinkProgress};
 use crate::base::NodeId;
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus};
-use crate::nav::world::{MapKey, NavMap};
+use crate::nav::world::{MapKey, NavMap, NavWorld};
 use crate::traffic::RoundObstacle;
 use glam::Vec3;
 use slotmap::{DenseSlotMap, SecondaryMap};
@@ -57,6 +58,23 @@ impl Crowd {
         if let Some(body) = self.bodies.get_mut(key).filter(|_| feet.is_finite()) {
             body.feet = feet;
         }
+    }
+
+    /// Adds or moves an obstacle. Call it in each tick for each obstacle.
+    pub fn move_obstacle(
+        &mut self,
+        nav: &mut NavWorld,
+        node: NodeId,
+        input: ObstacleInput,
+        delta: f32,
+    ) {
+        let obstacle = self.obstacles.entry(node).or_insert_with(|| Obstacle::new(input.center));
+        nav.set_feature(node, obstacle.update(input, delta));
+    }
+
+    pub fn remove_obstacle(&mut self, nav: &mut NavWorld, node: NodeId) {
+        self.obstacles.swap_remove(&node);
+        nav.set_feature(node, None);
     }
 
     /// The feet of a map's agents.

@@ -5,15 +5,13 @@
 //! ORCA cannot get anyone into the middle of a group that stands. So agents that have settled on places of
 //! their own use separation steering instead: they are shouldered aside just far enough, and step back.
 
-use super::right_of_way::{Push, are_rivals};
+use super::body::{BODY, Body, MAX_NEIGHBOURS, Neighbours};
 use super::walls::Walls;
 use crate::base::{PointGrid, Random, flat_distance, tuning};
 use dodgy_2d::AvoidanceOptions;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 use std::borrow::Cow;
-
-const MAX_NEIGHBOURS: usize = 6;
 
 tuning! {
     /// A distance between two bodies is measured between their middles, as a multiple of their summed radii.
@@ -28,89 +26,18 @@ tuning! {
         keep_right: f32 = 0.9,
         /// Radii of free ground that it needs to bear right in full. Bearing into a door frame would jam it.
         keep_right_room: f32 = 2.0,
-        /// The distance that agents like to keep, because bodies that touch slow each other down.
-        clearance: f32 = 1.15,
-        /// The distance that they keep even in a crush.
+        /// The distance that agents keep even in a crush.
         contact: f32 = 1.05,
         /// The distance that a settled agent keeps from someone who passes beside it.
         passing_distance: f32 = 1.2,
         /// The distance that it adds for someone who comes straight at it.
         head_on_distance: f32 = 0.2,
-        /// The distance that settled agents keep from each other. Above `clearance` they would never rest.
+        /// The distance that settled agents keep from each other. Above `BODY.clearance` they would never rest.
         settled_distance: f32 = 1.12,
         /// The share of its speed at which a settled agent steps back. More knocks its neighbours away.
         return_speed: f32 = 0.5,
         /// The share of its speed under which a push does not move a settled agent.
         least_push: f32 = 0.02,
-    }
-}
-
-/// The numbers of some bodies, nearest first.
-pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
-
-/// What agents see of one another, or of an obstacle.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Body {
-    /// Where it stands. An obstacle may give its middle instead.
-    pub feet: Vec3,
-    pub radius: f32,
-    pub height: f32,
-    /// Its velocity relative to its floor.
-    pub velocity: Vec2,
-    /// The unit direction that it wants, or zero if it stands.
-    pub heading: Vec2,
-    /// The higher gives way less. `None` takes no part.
-    pub priority: Option<f32>,
-    pub is_obstacle: bool,
-    /// Its body did not take the last tick's velocity, so others do not count on that.
-    pub is_pinned: bool,
-    /// It stands only until someone wants to get by.
-    pub makes_room: bool,
-    /// It has arrived, and lets others shoulder it aside. That lasts while it steps back to its place.
-    pub is_settled: bool,
-    /// Where its path ends, unless it is in a queue.
-    pub destination: Option<Vec3>,
-    pub push: Option<Push>,
-    /// Its place among those that take part.
-    pub number: u32,
-}
-
-impl Body {
-    pub fn of_obstacle(center: Vec3, radius: f32, velocity: Vec2) -> Self {
-        let heading = if velocity.length() > radius { velocity.normalize() } else { Vec2::ZERO };
-        let push = Push::of_obstacle(heading);
-        Self {
-            feet: center,
-            radius,
-            velocity,
-            heading,
-            priority: Some(1.0),
-            is_obstacle: true,
-            push,
-            ..Self::default()
-        }
-    }
-
-    /// How far apart two bodies like to keep their middles.
-    pub fn clearance(&self, other: &Self) -> f32 {
-        (self.radius + other.radius) * SETTINGS.clearance
-    }
-
-    /// Whether both are bound for one place, so that neither makes room for the other.
-    pub fn is_rival_of(&self, other: &Self) -> bool {
-        are_rivals(self.destination, other.destination, self.clearance(other))
-    }
-
-    pub fn shares_storey_with(&self, other: &Self) -> bool {
-        let rise = other.feet.y - self.feet.y;
-        rise < self.height
-            && -rise < if other.is_obstacle { self.height / 2.0 } else { other.height }
-    }
-
-    /// Whether it is what someone with this goal is after.
-    pub fn is_at(&self, goal: Vec3) -> bool {
-        flat_distance(self.feet, goal)
-            < if self.is_obstacle { self.radius } else { self.radius / 2.0 }
     }
 }
 
@@ -359,7 +286,7 @@ fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
     dodgy_2d::Agent {
         position: position.to_array().into(),
         velocity: body.velocity.to_array().into(),
-        radius: body.radius * SETTINGS.clearance,
+        radius: body.radius * BODY.clearance,
         avoidance_responsibility: 1.0 / priority,
     }
 }

@@ -1,10 +1,12 @@
 //! The passes in which agents deal with each other: making room, going round, and keeping clear.
 
 use super::agent::{AgentState, CrowdAgent};
-use super::avoidance::{Avoidance, Body};
+use super::avoidance::Avoidance;
+use super::body::Body;
 use super::passes::{CostsOf, Tick};
+use super::push::Rank;
 use super::recovery::Detour;
-use super::right_of_way::{Intent, Rank};
+use super::right_of_way::Intent;
 use super::walker::Walker;
 use super::walls::Walls;
 use crate::agent::movement::RepathReason;

@@ -2,18 +2,14 @@
 //! tries to free an agent that is stuck. This file samples the length of the path that is left, and
 //! gives up: it says when a goal is unreachable, and when others have blocked the way for too long.
 
-use super::agent::CrowdAgent;
 use super::corridor::PathRequest;
-use super::passes::{CostsOf, Tick};
 use super::recovery::Recovery;
-use crate::agent::movement::{AgentEvent, is_within};
-use crate::base::{flat_distance, tuning};
-use crate::nav::query::PathStatus;
-use glam::{Vec2, Vec3};
+use crate::base::tuning;
+use glam::Vec3;
 
 tuning! {
     /// Metres are those of the default agent, and grow with an agent's size.
-    SETTINGS: MonitorSettings {
+    MONITOR: MonitorSettings {
         /// Seconds between two looks at how far an agent has to go.
         sample_interval: f32 = 0.25,
         /// Metres by which its path has to shrink to count as progress, at a normal speed.
@@ -74,7 +70,7 @@ impl ProgressMonitor {
     }
 
     pub fn is_out_of_tries(&self, stuck_time: f32) -> bool {
-        self.wasted >= SETTINGS.tries * stuck_time
+        self.wasted >= MONITOR.tries * stuck_time
     }
 
     pub fn note_boarding(&mut self, is_across: bool) {
@@ -86,21 +82,21 @@ impl ProgressMonitor {
     }
 
     /// Call it in each tick in which something other than a lack of headway delays it.
-    fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
+    pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
-        if self.record.is_none_or(|record| remaining < record - SETTINGS.delay_progress * scale) {
+        if self.record.is_none_or(|record| remaining < record - MONITOR.delay_progress * scale) {
             (self.record, self.delay) = (Some(remaining), 0.0);
         }
     }
 
-    fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
-        self.delay >= SETTINGS.delay_tries * stuck_time
-            || self.failed_boardings >= SETTINGS.max_failed_boardings
+    pub fn is_delayed_too_long(&self, stuck_time: f32) -> bool {
+        self.delay >= MONITOR.delay_tries * stuck_time
+            || self.failed_boardings >= MONITOR.max_failed_boardings
     }
 
     /// Whether it has stood at the end of its path for a while without arriving.
     pub fn falls_short(&self) -> bool {
-        self.short_for >= SETTINGS.reach_time
+        self.short_for >= MONITOR.reach_time
     }
 
     /// Its next distance is not to be compared with the last.
@@ -113,14 +109,14 @@ impl ProgressMonitor {
     }
 
     /// Whether it is well past the place where it was last delayed.
-    fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
+    pub fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
         let record = self.record.filter(|_| self.since_sample == 0.0);
-        record.is_some_and(|record| remaining() < record - SETTINGS.delay_range * scale)
+        record.is_some_and(|record| remaining() < record - MONITOR.delay_range * scale)
     }
 
     /// In a chase the way need never get shorter, so delays count only while the goal keeps still.
-    fn follow_goal(&mut self, goal: Vec3, scale: f32) {
-        if self.final_goal.distance(goal) > SETTINGS.delay_range * scale {
+    pub fn follow_goal(&mut self, goal: Vec3, scale: f32) {
+        if self.final_goal.distance(goal) > MONITOR.delay_range * scale {
             self.final_goal = goal;
             self.record = None;
             self.delay = 0.0;
@@ -128,7 +124,7 @@ impl ProgressMonitor {
         }
     }
 
-    fn forget_delay(&mut self) {
+    pub fn forget_delay(&mut self) {
         self.record = None;
         self.delay = 0.0;
         self.failed_boardings = 0;
@@ -140,7 +136,7 @@ impl ProgressMonitor {
     }
 
     /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
-    fn watch(
+    pub fn watch(
         &mut self,
         path_request: &PathRequest,
         (is_trying, is_short): (bool, bool),
@@ -149,7 +145,7 @@ impl ProgressMonitor {
         remaining: impl FnOnce() -> f32,
     ) {
         self.short_for = if is_short { self.short_for + delta } else { 0.0 };
-        let has_moved = self.goal.distance(path_request.goal) > SETTINGS.goal_movement * scale;
+        let has_moved = self.goal.distance(path_request.goal) > MONITOR.goal_movement * scale;
         if has_moved {
             // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
             self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
@@ -160,81 +156,14 @@ impl ProgressMonitor {
             return;
         }
         (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
-        if self.since_sample >= SETTINGS.sample_interval.min(path_request.stuck_time / 2.0) {
+        if self.since_sample >= MONITOR.sample_interval.min(path_request.stuck_time / 2.0) {
             self.since_sample = 0.0;
             let remaining = remaining();
-            let needed = (SETTINGS.min_progress * scale)
+            let needed = (MONITOR.min_progress * scale)
                 .min(path_request.speed * path_request.stuck_time / 4.0);
             if remaining <= *self.best.get_or_insert(remaining) - needed {
                 self.best = Some(remaining);
                 self.wasted = if self.has_given_up { self.wasted } else { 0.0 };
-            }
-        }
-    }
-}
-
-impl<F: CostsOf> Tick<'_, F> {
-    pub(super) fn report_move_results(&mut self) {
-        for walker in &self.crowd.walkers {
-            let agent = &mut self.crowd.agents[walker.key];
-            let (Some(path_request), Some(request)) = (&walker.path_request, agent.request) else {
-                continue;
-            };
-            let Some(map) = self.nav.map(walker.map) else { continue };
-            let scale = map.mesh().settings.scale();
-            let stop_distance = request.approach.stop_distance;
-            let is_giving_way = agent.way.is_giving_way();
-            let is_at_end = walker.end.is_some_and(|end| {
-                is_within(
-                    flat_distance(end, walker.feet),
-                    stop_distance.max(SETTINGS.spot_radius * scale),
-                )
-            });
-            let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
-            let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
-            let CrowdAgent { monitor, corridor, mesh_route, claim, .. } = agent;
-            monitor.watch(path_request, (is_trying, is_short), scale, self.delta, || {
-                corridor.remaining()
-            });
-            monitor.follow_goal(request.goal, scale);
-            let beyond = mesh_route
-                .as_ref()
-                .filter(|mesh_route| !mesh_route.is_direct())
-                .map(|mesh_route| mesh_route.rest());
-            if is_giving_way || claim.is_some() || beyond.is_some() {
-                if corridor.is_planned() {
-                    let remaining = corridor.remaining() + beyond.unwrap_or(0.0);
-                    monitor.note_delay(remaining, scale, self.delta);
-                }
-            } else if is_at_end
-                || is_trying && monitor.has_passed_delay(scale, || corridor.remaining())
-            {
-                monitor.forget_delay();
-            }
-            monitor.is_on_the_spot = is_at_end && stop_distance <= 0.0;
-
-            let is_hopeless =
-                mesh_route.as_ref().is_some_and(|mesh_route| mesh_route.is_hopeless());
-            let is_unreachable = is_hopeless
-                || monitor.falls_short()
-                || if corridor.is_planned() {
-                    corridor.status() == PathStatus::Unreachable
-                } else {
-                    monitor.is_unreachable
-                };
-            let has_waited_out = monitor.is_delayed_too_long(path_request.stuck_time)
-                || claim.as_ref().is_some_and(|claim| {
-                    claim.idle_time >= SETTINGS.tries * path_request.stuck_time
-                });
-            let is_blocked = !is_unreachable
-                && (has_waited_out || monitor.is_out_of_tries(path_request.stuck_time));
-            for (told, is_so, event) in [
-                (&mut monitor.is_unreachable, is_unreachable, AgentEvent::Unreachable),
-                (&mut monitor.is_blocked, is_blocked, AgentEvent::Blocked),
-            ] {
-                if !std::mem::replace(told, is_so) && is_so {
-                    self.output.events.push((walker.index, event));
-                }
             }
         }
     }

@@ -1,10 +1,9 @@
 //! What agents avoid besides each other.
 
-use super::agents::Crowd;
-use super::avoidance::Body;
+use super::body::Body;
 use crate::base::{NodeId, OrderedMap};
-use crate::nav::world::{Feature, NavWorld};
-use glam::{Vec3, Vec3Swizzles};
+use crate::nav::world::Feature;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Seconds for which an obstacle has to be still before it is planned round.
 const CARVE_DELAY: f32 = 0.5;
@@ -22,36 +21,32 @@ pub struct ObstacleInput {
 
 pub(super) struct Obstacle {
     pub body: Body,
-    /// Where it has stood, and for how many seconds.
-    rest: (Vec3, f32),
+    /// Where the obstacle has been standing, and for how many seconds.
+    rest_place: Vec3,
+    rest_time: f32,
 }
 
 pub(super) type Obstacles = OrderedMap<NodeId, Obstacle>;
 
-impl Crowd {
-    /// Call it in each tick for each obstacle.
-    pub fn move_obstacle(
-        &mut self,
-        nav: &mut NavWorld,
-        node: NodeId,
-        input: ObstacleInput,
-        delta: f32,
-    ) {
-        let ObstacleInput { center, radius, carves } = input;
-        let new =
-            || Obstacle { body: Body { feet: center, ..Body::default() }, rest: (center, 0.0) };
-        let Obstacle { body, rest } = self.obstacles.entry(node).or_insert_with(new);
-        let velocity =
-            Some((center - body.feet).xz() / delta).filter(|v| v.length() < MAX_SPEED * radius);
-        *body = Body::of_obstacle(center, radius, velocity.unwrap_or_default());
-        let is_still = rest.0.distance(center) <= CREEP * radius;
-        *rest = if is_still { (rest.0, rest.1 + delta) } else { (center, 0.0) };
-        let is_carved = carves && rest.1 >= CARVE_DELAY;
-        nav.set_feature(node, is_carved.then_some(Feature::Obstacle { center: rest.0, radius }));
+impl Obstacle {
+    pub fn new(center: Vec3) -> Self {
+        Self { body: Body { feet: center, ..Body::default() }, rest_place: center, rest_time: 0.0 }
     }
 
-    pub fn remove_obstacle(&mut self, nav: &mut NavWorld, node: NodeId) {
-        self.obstacles.swap_remove(&node);
-        nav.set_feature(node, None);
+    /// Follows the obstacle for one tick. Returns the hole to carve in the navmesh, once it has come to rest.
+    pub fn update(&mut self, input: ObstacleInput, delta: f32) -> Option<Feature> {
+        let ObstacleInput { center, radius, carves } = input;
+        let velocity = (center - self.body.feet).xz() / delta;
+        let is_plausible = velocity.length() < MAX_SPEED * radius;
+        self.body =
+            Body::of_obstacle(center, radius, if is_plausible { velocity } else { Vec2::ZERO });
+        if self.rest_place.distance(center) <= CREEP * radius {
+            self.rest_time += delta;
+        } else {
+            self.rest_place = center;
+            self.rest_time = 0.0;
+        }
+        let is_carved = carves && self.rest_time >= CARVE_DELAY;
+        is_carved.then_some(Feature::Obstacle { center: self.rest_place, radius })
     }
 }

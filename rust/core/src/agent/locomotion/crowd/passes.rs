@@ -2,7 +2,7 @@
 
 use super::agent::{AgentState, CrowdAgent};
 use super::agents::Crowd;
-use super::avoidance::Body;
+use super::body::Body;
 use super::corridor::PathRequest;
 use super::request::{CrowdInput, CrowdOutput, LinkHandling};
 use super::walker::Walker;

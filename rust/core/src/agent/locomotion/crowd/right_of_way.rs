@@ -2,7 +2,8 @@
 //! takes on the other's rank, so that those behind it give way too. Whoever follows does as well, so that
 //! a file goes through together.
 
-use super::avoidance::Body;
+use super::body::Body;
+use super::push::{Push, Rank, are_rivals};
 use crate::base::{flat_distance, nearest_on_segment, on_plane, tuning};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -13,8 +14,6 @@ tuning! {
         linger_time: f32 = 0.3,
         /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
         turn_memory: f32 = 10.0,
-        /// How many agents a rank is handed along.
-        max_chain: i8 = 16,
         /// Clearances of mesh across its way under which an agent has no room to pass another.
         passing_width: f32 = 1.3,
         /// Seconds of being held up after which an agent gives way to an oncoming one, however much room there
@@ -28,62 +27,6 @@ tuning! {
         standing_range: f32 = 2.0,
         /// How many times as wide a lane a wedged agent asks for.
         wedged_widening: f32 = 1.3,
-    }
-}
-
-/// Whether two destinations are too near for an agent to stand on each.
-pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a.distance(b) < clearance)
-}
-
-/// The greater has right of way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub(super) struct Rank {
-    /// Of the agent that it stems from: whether that has its turn, its priority, and how long it has been there.
-    source: (bool, f32, i64),
-    is_advancing: bool,
-    /// One less for each hand that it has passed through.
-    nearness: i8,
-}
-
-impl Rank {
-    pub fn of(has_turn: bool, priority: f32, serial: u32) -> Self {
-        Self { source: (has_turn, priority, -i64::from(serial)), is_advancing: true, nearness: 0 }
-    }
-
-    fn handed_on(self, is_advancing: bool) -> Option<Self> {
-        if self.nearness <= -SETTINGS.max_chain {
-            return None;
-        }
-        Some(Self { is_advancing, nearness: self.nearness - 1, ..self })
-    }
-}
-
-/// An agent's wish for room.
-#[derive(Clone, Copy)]
-pub(super) struct Push {
-    rank: Rank,
-    direction: Vec2,
-    /// It is held up, so that even those who are going somewhere heed it.
-    is_urgent: bool,
-    /// There is no room to pass where it is. In the open, avoidance sorts a crowd out faster.
-    is_confined: bool,
-    destination: Option<Vec3>,
-    /// How far the asking agent goes before it stops. Whoever stands beyond that may stay.
-    distance_left: f32,
-}
-
-impl Push {
-    pub fn of_obstacle(direction: Vec2) -> Option<Self> {
-        let rank = Rank::of(false, 0.0, u32::MAX);
-        (direction != Vec2::ZERO).then_some(Self {
-            rank,
-            direction,
-            is_urgent: false,
-            is_confined: false,
-            destination: None,
-            distance_left: f32::INFINITY,
-        })
     }
 }
 

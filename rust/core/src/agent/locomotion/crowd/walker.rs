@@ -1,7 +1,7 @@
 //! An agent that is on its feet, for the length of one tick.
 
 use super::agent::CrowdKey;
-use super::avoidance::Neighbours;
+use super::body::Neighbours;
 use super::corridor::{CORNER_REACH, PathRequest};
 use crate::base::NodeId;
 use crate::nav::mesh::Location;

@@ -1,6 +1,6 @@
 //! A civilian flees: to a guard if it can get to one, and then away.
 
-use super::state::{GuardMode, Mode, Namer, Staged, State};
+use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::base::NodeId;
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
 use crate::behaviour::guard::shared::SharedState;
@@ -36,7 +36,7 @@ impl GuardMode for Flee {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let stimulus = shared.stimulus?;
         match self.stage.current {
             FleeStage::ChooseHelper => self.choose_helper(&stimulus, tick),
@@ -142,7 +142,7 @@ impl Flee {
         stimulus: &Stimulus,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let (feet, threat) = (tick.senses.feet, stimulus.memory.position);
         let speed = tick.settings.run_speed;
         let result = place
@@ -166,7 +166,7 @@ impl Flee {
         }
         if has_rested && is_calm && shared.may_change_mode() {
             tick.events.push(GuardEvent::CalmedDown);
-            return Some(State::new(Mode::GoHome));
+            return Some(Transition::To(Mode::GoHome));
         }
         None
     }

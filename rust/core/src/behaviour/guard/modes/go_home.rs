@@ -1,6 +1,6 @@
 //! The guard walks back to its route or its post.
 
-use super::state::{GuardMode, Mode, Namer, State};
+use super::mode::{GuardMode, Mode, Namer, Transition};
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::tick::{GuardScene, GuardTick};
@@ -23,7 +23,7 @@ impl GuardMode for GoHome {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let home = match shared.route.current(tick.scene) {
             Some((_, waypoint)) => Some((waypoint.place, AGENT_STOP_DISTANCE)),
             None => tick.scene.post().map(|post| (post, MIND.stand_tolerance)),
@@ -34,7 +34,7 @@ impl GuardMode for GoHome {
         {
             return None;
         }
-        Some(State::new(Mode::Patrol))
+        Some(Transition::To(Mode::Patrol))
     }
 
     fn describe(&self, _: &SharedState, _: Namer) -> String {

@@ -1,6 +1,6 @@
 //! The two modes in which the mind does not command the body.
 
-use super::state::{GuardMode, Mode, Namer, State};
+use super::mode::{GuardMode, Mode, Namer, Transition};
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::tick::{GuardScene, GuardTick};
 
@@ -17,7 +17,11 @@ impl GuardMode for Down {
         Mode::Down
     }
 
-    fn update(&mut self, _: &mut SharedState, _: &mut GuardTick<impl GuardScene>) -> Option<State> {
+    fn update(
+        &mut self,
+        _: &mut SharedState,
+        _: &mut GuardTick<impl GuardScene>,
+    ) -> Option<Transition> {
         None
     }
 
@@ -31,7 +35,11 @@ impl GuardMode for Manual {
         Mode::Manual
     }
 
-    fn update(&mut self, _: &mut SharedState, _: &mut GuardTick<impl GuardScene>) -> Option<State> {
+    fn update(
+        &mut self,
+        _: &mut SharedState,
+        _: &mut GuardTick<impl GuardScene>,
+    ) -> Option<Transition> {
         None
     }
 

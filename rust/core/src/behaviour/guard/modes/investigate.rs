@@ -1,7 +1,7 @@
 //! The guard walks over to a stimulus and examines the place.
 
-use super::search::Search;
-use super::state::{GuardMode, Mode, Namer, Staged, State};
+use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
+use super::search::search_duration;
 use crate::base::flat_distance;
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
 use crate::behaviour::guard::shared::SharedState;
@@ -30,7 +30,7 @@ impl GuardMode for Investigate {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let stimulus = shared.stimulus?;
         if self.stage.current == InvestigateStage::Approach {
             if !approach(&stimulus, shared, tick) {
@@ -49,7 +49,10 @@ impl GuardMode for Investigate {
                 None
             }
             Cause::Evidence if self.stage.time < tick.settings.look_time => None,
-            _ => Some(State::Search(Search::starting_here(&stimulus, false, &tick.settings))),
+            _ => {
+                let duration = search_duration(&stimulus, false, &tick.settings);
+                Some(Transition::SearchHere { duration, is_after_chase: false })
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The guard stops and looks toward a stimulus, and then decides whether to walk over.
 
-use super::state::{GuardMode, Mode, Namer, State};
+use super::mode::{GuardMode, Mode, Namer, Transition};
 use crate::behaviour::guard::settings::Role;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::Cause;
@@ -22,7 +22,7 @@ impl GuardMode for Look {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let stimulus = shared.stimulus?;
         shared.commands.look_at = Some(stimulus.memory.position);
         let look_time = tick.settings.look_time;
@@ -32,10 +32,10 @@ impl GuardMode for Look {
             || is_in_view && shared.mode_time > INVESTIGATE.longest_stare;
         if is_worth_a_walk && tick.settings.role != Role::Civilian {
             let has_looked = shared.mode_time >= look_time || stimulus.cause == Cause::HidingSpot;
-            return has_looked.then(|| State::new(Mode::Investigate));
+            return has_looked.then(|| Transition::To(Mode::Investigate));
         }
         let is_over = !is_in_view && stimulus.memory.age as f32 >= look_time;
-        is_over.then(|| State::back_to_duty(shared))
+        is_over.then(|| Transition::back_to_duty(shared))
     }
 
     fn describe(&self, _: &SharedState, _: Namer) -> String {

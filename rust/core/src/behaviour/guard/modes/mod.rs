@@ -9,15 +9,17 @@ mod go_home;
 mod inactive;
 mod investigate;
 mod look;
+mod mode;
 mod patrol;
 mod search;
 mod state;
 
-pub use state::Mode;
+pub use mode::Mode;
 
 pub(crate) use combat::{Combat, CombatStage};
 pub(crate) use flee::{Flee, FleeStage};
 pub(crate) use investigate::{Investigate, InvestigateStage};
+pub(crate) use mode::{GuardMode, Staged, Transition};
 pub(crate) use patrol::{Patrol, PatrolStage};
 pub(crate) use search::{Search, SearchStage};
-pub(crate) use state::{GuardMode, Staged, State, with_mode};
+pub(crate) use state::{State, with_mode};

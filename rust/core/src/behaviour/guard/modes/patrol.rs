@@ -1,6 +1,6 @@
 //! The guard walks its route, or keeps its post if it has none.
 
-use super::state::{GuardMode, Mode, Namer, Staged, State};
+use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveCommand, MoveResult};
 use crate::behaviour::guard::route::Waypoint;
 use crate::behaviour::guard::shared::SharedState;
@@ -39,7 +39,7 @@ impl GuardMode for Patrol {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let Some((index, waypoint)) = shared.route.current(tick.scene) else {
             self.keep_post(shared, tick.senses.feet);
             return None;

@@ -1,6 +1,6 @@
 //! The guard searches round a stimulus, with an occupancy map that it shares with its squad.
 
-use super::state::{GuardMode, Mode, Namer, Staged, State};
+use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::base::NodeId;
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
 use crate::behaviour::guard::settings::GuardSettings;
@@ -45,7 +45,7 @@ impl GuardMode for Search {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let stimulus = shared.stimulus?;
         if self.stage.current == SearchStage::Approach {
             self.approach(&stimulus, shared, tick);
@@ -86,7 +86,7 @@ impl GuardMode for Search {
         self.map = None;
         self.is_after_chase |= stimulus.is_alarming();
         self.time_left =
-            self.time_left.max(duration(stimulus, self.is_after_chase, &tick.settings));
+            self.time_left.max(search_duration(stimulus, self.is_after_chase, &tick.settings));
         self.restart();
     }
 
@@ -103,14 +103,10 @@ impl GuardMode for Search {
 
 impl Search {
     /// A search by a guard that has already come to its stimulus.
-    pub(super) fn starting_here(
-        stimulus: &Stimulus,
-        is_after_chase: bool,
-        settings: &GuardSettings,
-    ) -> Self {
+    pub(super) fn starting_here(duration: f32, is_after_chase: bool) -> Self {
         Self {
             stage: Staged { current: SearchStage::Sweep, time: 0.0 },
-            time_left: duration(stimulus, is_after_chase, settings),
+            time_left: duration,
             is_after_chase,
             ..Self::default()
         }
@@ -203,17 +199,21 @@ impl Search {
 }
 
 /// Seconds that a search lasts. One for a noise or a glimpse is brief.
-fn duration(stimulus: &Stimulus, is_after_chase: bool, settings: &GuardSettings) -> f32 {
+pub(super) fn search_duration(
+    stimulus: &Stimulus,
+    is_after_chase: bool,
+    settings: &GuardSettings,
+) -> f32 {
     let is_serious = is_after_chase || stimulus.cause == Cause::Evidence;
     settings.search_time * if is_serious { 1.0 } else { SEARCH.brief_share }
 }
 
-fn give_up(shared: &SharedState, tick: &mut GuardTick<impl GuardScene>) -> Option<State> {
+fn give_up(shared: &SharedState, tick: &mut GuardTick<impl GuardScene>) -> Option<Transition> {
     if !shared.may_change_mode() {
         return None;
     }
     tick.events.extend([GuardEvent::Remarked(Remark::GaveUp), GuardEvent::CalmedDown]);
-    Some(State::new(Mode::GoHome))
+    Some(Transition::To(Mode::GoHome))
 }
 
 /// Returns the id of the map to search, or `None` until there is a navigation map and the budget to query it.

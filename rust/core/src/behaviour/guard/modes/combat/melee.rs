@@ -3,8 +3,8 @@
 use super::{Combat, CombatStage};
 use crate::base::flat_distance;
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
-use crate::behaviour::guard::modes::search::Search;
-use crate::behaviour::guard::modes::state::State;
+use crate::behaviour::guard::modes::mode::Transition;
+use crate::behaviour::guard::modes::search::search_duration;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Remark};
@@ -60,7 +60,7 @@ impl Combat {
         stimulus: &Stimulus,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         self.resume_approach();
         let (place, speed) = (stimulus.memory.position, tick.settings.run_speed);
         let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
@@ -83,7 +83,8 @@ impl Combat {
         if shared.may_change_mode() && stimulus.target().is_some() {
             tick.events.push(GuardEvent::Remarked(Remark::Lost));
         }
-        Some(State::Search(Search::starting_here(stimulus, true, &tick.settings)))
+        let duration = search_duration(stimulus, true, &tick.settings);
+        Some(Transition::SearchHere { duration, is_after_chase: true })
     }
 
     pub(super) fn join_ring(

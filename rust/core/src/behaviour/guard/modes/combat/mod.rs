@@ -6,8 +6,8 @@
 mod melee;
 mod ranged;
 
-use super::search::Search;
-use super::state::{GuardMode, Mode, Namer, Staged, State};
+use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
+use super::search::search_duration;
 use crate::agent::movement::ARRIVAL_HEIGHT;
 use crate::base::{NodeId, flat_distance};
 use crate::behaviour::attack_tokens::TokenRequest;
@@ -56,7 +56,7 @@ impl GuardMode for Combat {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         let stimulus = &shared.stimulus?;
         let place = stimulus.memory.position;
         let stage = self.stage.current;
@@ -143,7 +143,7 @@ impl Combat {
         &mut self,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         follow_lift(&mut shared.stimulus.as_mut()?.memory, tick);
         let stimulus = shared.stimulus?;
         if stimulus.target().is_some_and(|target| !tick.scene.is_active(target)) {
@@ -222,15 +222,14 @@ fn search_for_others(
     stimulus: Stimulus,
     shared: &mut SharedState,
     tick: &GuardTick<impl GuardScene>,
-) -> Option<State> {
+) -> Option<Transition> {
     if !shared.may_change_mode() {
         return None;
     }
     let memory = Memory::at(stimulus.memory.position, None);
     shared.stimulus = Some(Stimulus { memory, ..stimulus });
-    let mut search = Search::starting_here(&stimulus, true, &tick.settings);
-    search.time_left *= COMBAT.after_fight_share;
-    Some(State::Search(search))
+    let duration = search_duration(&stimulus, true, &tick.settings) * COMBAT.after_fight_share;
+    Some(Transition::SearchHere { duration, is_after_chase: true })
 }
 
 /// Moves the memory of a target that a lift has just taken out of sight to the lift's next landing.

@@ -1,0 +1,66 @@
+//! The nodes of a side view's graph: straight pieces of ground, and points on them.
+
+use super::edge::Edge;
+use super::floor_id::FloorId;
+use super::link::Link;
+use super::parameters::JumpParameters;
+use super::span::{Rect, Span};
+use crate::base::NodeId;
+use glam::Vec2;
+
+/// A platform's deck while it is at one of its stops.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PlatformStop {
+    pub platform: NodeId,
+    pub stop: usize,
+}
+
+/// A straight piece of ground.
+#[derive(Clone, Debug)]
+pub struct Floor {
+    pub(crate) id: FloorId,
+    pub(crate) edge: Edge,
+    /// Where walking on ends in a fall, if that is near.
+    pub(crate) brinks: Span,
+    /// The door whose doorway it is.
+    pub(crate) door: Option<NodeId>,
+    pub(crate) platform_stop: Option<PlatformStop>,
+    pub links: Vec<Link>,
+    /// All that its links depend on.
+    pub(crate) explored: Rect,
+    /// A fall from it can go past the lowest floor, so it would reach one that is built under that.
+    pub(crate) overlooks_void: bool,
+}
+
+impl Floor {
+    pub fn span(&self) -> Span {
+        self.edge.span()
+    }
+
+    pub fn is_one_way(&self) -> bool {
+        self.edge.is_one_way
+    }
+
+    /// Its point that is nearest along X.
+    pub fn at(&self, x: f32) -> Vec2 {
+        let x = self.span().nearest(x);
+        Vec2::new(x, self.edge.y_at(x))
+    }
+
+    /// The part that is `margin` from any brink.
+    pub(crate) fn safe_span(&self, margin: f32) -> Option<Span> {
+        self.span().meet(self.brinks.inset(margin))
+    }
+
+    /// The nearest place where any body of this size stands firmly, or failing that its least bad.
+    pub(crate) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
+        self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
+    }
+}
+
+/// A point of a floor. On a deck, it is where that point is at the nearest stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    pub floor: FloorId,
+    pub point: Vec2,
+}

@@ -1,0 +1,63 @@
+//! The arcs of a side view's graph: the walks, flights, climbs and rides from one floor to another.
+
+use super::flight::Flight;
+use super::floor_id::FloorId;
+use super::span::Span;
+use crate::base::NodeId;
+use crate::nav::mesh::LinkKind;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Way {
+    /// Over the end that lies in this direction.
+    Walk(f32),
+    Flight(Arc<Flight>),
+    /// Feet that are below `grip` cannot reach it.
+    Ladder {
+        node: NodeId,
+        x: f32,
+        grip: f32,
+    },
+    Placed {
+        node: NodeId,
+        kind: LinkKind,
+    },
+    Ride,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub to: FloorId,
+    /// From anywhere in the first, somewhere in the second is reached.
+    pub takeoff: Span,
+    pub landing: Span,
+    /// In pixels of running.
+    pub cost: f32,
+    pub way: Way,
+    /// One that has to be open: where it leads, or on the way.
+    pub(crate) door: Option<NodeId>,
+}
+
+impl Link {
+    pub fn kind(&self) -> LinkKind {
+        match &self.way {
+            Way::Walk(_) => LinkKind::Walk,
+            Way::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
+            Way::Flight(_) => LinkKind::Drop,
+            Way::Ladder { .. } => LinkKind::Ladder,
+            Way::Placed { kind, .. } => *kind,
+            Way::Ride => LinkKind::Platform,
+        }
+    }
+
+    pub(crate) fn node(&self) -> Option<NodeId> {
+        match self.way {
+            Way::Ladder { node, .. } | Way::Placed { node, .. } => Some(node),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_walk(&self) -> bool {
+        matches!(self.way, Way::Walk(_))
+    }
+}

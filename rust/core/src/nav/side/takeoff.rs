@@ -1,0 +1,144 @@
+//! Turns a landing that a sweep has found into a link. It works back from the landing through the gates,
+//! to find the part of the floor from which the flight succeeds with the most room for error.
+
+use super::flight::{Flight, Gate};
+use super::floor::Floor;
+use super::link::{Link, Way};
+use super::parameters::JumpParameters;
+use super::span::Span;
+use super::sweep::{Landing, Sweep};
+use std::sync::Arc;
+
+/// Pixels of running that leaving the ground is worth.
+const EFFORT: f32 = 24.0;
+
+/// How a flight starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Takeoff {
+    pub span: Span,
+    pub y: f32,
+    /// Downward.
+    pub speed: f32,
+    pub step_off: f32,
+    pub brinks: Span,
+}
+
+/// How much room a flight leaves for error.
+#[derive(Clone, Copy)]
+struct Comfort {
+    margin: f32,
+    /// The share of the running speed that it needs at most.
+    pace: f32,
+    /// Pixels by which it rises over its landing.
+    clearance: f32,
+    /// Pixels for each gate that a driven body gains by lingering.
+    grace: f32,
+    cost: f32,
+}
+
+/// The best first.
+fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
+    let (least, rise) = (parameters.tick_margin(), parameters.launch_speed() * parameters.tick);
+    [
+        (parameters.footing().max(least), 0.8, 2.0 + rise, 0.0, 0.0),
+        ((parameters.footing() / 2.0).max(least), 0.93, 2.0, 0.0, 24.0),
+        (least, 1.0, 0.6, 0.0, 96.0),
+        (0.4, 1.0, 0.3, 1.0, 256.0),
+    ]
+    .map(|(margin, pace, clearance, grace, cost)| Comfort {
+        margin,
+        pace,
+        clearance,
+        grace,
+        cost,
+    })
+}
+
+/// A way to a landing that a sweep has found, before it is known to be the best.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt {
+    comfort: Comfort,
+    pub takeoff: Span,
+    pub landing: Span,
+    pub cost: f32,
+}
+
+impl Takeoff {
+    /// One that starts from a single point needs time to get clear of the wall beside it.
+    fn margin_at(&self, time: f32, comfort: Comfort, parameters: &JumpParameters) -> f32 {
+        let is_pinned = self.span.width() == 0.0;
+        comfort.margin.min(if is_pinned { 0.4 * parameters.run_speed * time } else { f32::MAX })
+    }
+
+    /// The most comfortable way to a landing on `floor`.
+    pub fn attempt(
+        &self,
+        sweep: &Sweep,
+        landing: &Landing,
+        floor: &Floor,
+        parameters: &JumpParameters,
+    ) -> Option<Attempt> {
+        comforts(parameters).into_iter().find_map(|comfort| {
+            let is_from_below = self.speed < 0.0 && !landing.has_bumped;
+            let clears_the_edge =
+                !is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance;
+            if !clears_the_edge {
+                return None;
+            }
+            let (speed, duration) = (parameters.run_speed * comfort.pace, landing.mark.time);
+            let goal = floor.safe_span(comfort.margin)?.meet(landing.mark.gate.span.inset(0.4))?;
+            let mut later = landing.mark;
+            let mut way = goal;
+            let mut end = goal;
+            for mark in sweep.trail(landing).skip(1) {
+                let reach = speed * (later.time - mark.time) + later.push + comfort.grace;
+                let gate = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
+                (later, way) = (mark, way.grown(reach).meet(gate)?);
+                end = end.meet(gate).filter(|_| mark.time == duration).unwrap_or(end);
+            }
+            let start = self.span.meet(self.brinks.inset(comfort.margin))?;
+            let takeoff = way.grown(speed * later.time + later.push + comfort.grace).meet(start)?;
+            let landing = end.meet(takeoff.grown(speed * duration)).unwrap_or(end);
+            let cost = parameters.run_speed * duration + comfort.cost;
+            let effort = if self.speed < 0.0 { EFFORT } else { EFFORT / 4.0 };
+            Some(Attempt { comfort, takeoff, landing, cost: cost + effort })
+        })
+    }
+
+    pub fn link(
+        &self,
+        attempt: Attempt,
+        sweep: &Sweep,
+        landing: &Landing,
+        parameters: &JumpParameters,
+    ) -> Link {
+        let Attempt { comfort, takeoff, landing: end, cost } = attempt;
+        let mut gates = vec![Gate { span: end, ..landing.mark.gate }];
+        for mark in sweep.trail(landing).skip(1) {
+            let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
+            let is_alike = |gate: &Gate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
+            // Along a straight wall, only the first and the last matter.
+            if matches!(&gates[..], [_, .., a, b] if is_alike(a) && is_alike(b)) {
+                gates.pop();
+            }
+            gates.push(Gate { span, ..mark.gate });
+        }
+        gates.reverse();
+        let flight = Flight {
+            launch: (-self.speed).max(0.0),
+            step_off: self.step_off,
+            gates: gates.into(),
+            top: landing.top,
+            duration: landing.mark.time,
+            margin: comfort.margin,
+        };
+        Link {
+            to: landing.floor,
+            takeoff,
+            landing: end,
+            cost,
+            door: None,
+            way: Way::Flight(Arc::new(flight)),
+        }
+    }
+}
