@@ -51,8 +51,8 @@ impl Horde {
             let gap = (member.position - center).with_y(0.0);
             let outward = gap.normalize_or(crate::base::on_plane(member.facing)) * speed.signum();
             let speed = speed.abs().min(MAX_SPEED) * (1.0 - gap.length() / radius.max(1e-6) / 2.0);
-            let (is_flat, is_on_link) =
-                (self.settings.gravity.is_none(), member.activity == Activity::OnLink);
+            let is_flat = self.settings.gravity.is_none();
+            let is_on_link = member.activity == Activity::OnLink;
             if speed > 0.0 && !(is_flat && is_on_link) {
                 member.activity = Activity::Thrown;
                 let way = if is_flat { outward } else { (outward + Vec3::Y).normalize() };
@@ -85,14 +85,16 @@ impl Horde {
     }
 
     pub(super) fn fly(&mut self, scene: &HordeScene, barred: &[NodeId], delta: f32) {
-        let (mesh, radius) = (scene.mesh, self.settings.radius);
+        let mesh = scene.mesh;
+        let radius = self.settings.radius;
         let Some((cache, gravity)) = scene.colliders.zip(self.settings.gravity) else {
             self.throws.all.values_mut().for_each(|throw| throw.is_sliding = true);
             return;
         };
         self.take_off(mesh, barred);
         let airspace = Airspace { cache, mask: mesh.settings.mask, gravity };
-        let (beside, step) = (mesh.settings.setback(), mesh.settings.max_step.max(radius));
+        let beside = mesh.settings.setback();
+        let step = mesh.settings.max_step.max(radius);
         let mut rescues = 0..MAX_RESCUES;
         for (&slot, throw) in self.throws.all.iter_mut().filter(|(_, throw)| !throw.is_sliding) {
             let member = self.roster.in_slot(slot);
@@ -129,7 +131,8 @@ impl Horde {
         barred: &[NodeId],
         delta: f32,
     ) {
-        let (mesh, least) = (scene.mesh, LEAST_SLIDE * self.settings.radius);
+        let mesh = scene.mesh;
+        let least = LEAST_SLIDE * self.settings.radius;
         self.throws.all.retain(|&slot, throw| {
             if !throw.is_sliding {
                 return true;

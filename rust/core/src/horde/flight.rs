@@ -35,7 +35,8 @@ impl Airspace<'_> {
     pub fn fly(&self, ball: &mut Ball, delta: f32) -> bool {
         ball.velocity.y -= self.gravity * delta;
         let resting_speed = RESTING_TICKS * self.gravity.abs() * delta;
-        let (mut time_left, mut has_struck) = (delta, false);
+        let mut time_left = delta;
+        let mut has_struck = false;
         for _ in 0..MAX_BOUNCES {
             let motion = ball.velocity * time_left;
             let Some(hit) = self.cache.sweep_ball(ball.center, ball.radius, motion, self.mask)

@@ -44,7 +44,8 @@ impl Grid {
         cell_size: f32,
         threads: &Threads,
     ) {
-        let (count, members) = (roster.count(), &roster.members);
+        let count = roster.count();
+        let members = &roster.members;
         let size = (2 * count).next_power_of_two().max(64);
         self.cells_per_metre = cell_size.recip();
         self.row = size.isqrt() as u32 | 1;
@@ -64,10 +65,11 @@ impl Grid {
         self.starts.clear();
         self.starts.resize(size + 1, 0);
         cells.iter().for_each(|&cell| self.starts[cell as usize] += 1);
-        self.starts.iter_mut().fold(0, |sum, end| {
-            *end += sum;
-            *end
-        });
+        let mut sum = 0;
+        for end in &mut self.starts {
+            sum += *end;
+            *end = sum;
+        }
         self.order.resize(members.len(), 0);
         for (index, &cell) in cells.iter().enumerate().rev() {
             let start = &mut self.starts[cell as usize];
@@ -101,7 +103,8 @@ impl Grid {
     /// The members of some cells in a row. The second range is empty unless the row wraps round.
     #[inline]
     fn run(&self, first: IVec2, cells: u32) -> [Range<usize>; 2] {
-        let (first, start) = (self.number(first), |cell: u32| self.starts[cell as usize] as usize);
+        let first = self.number(first);
+        let start = |cell: u32| self.starts[cell as usize] as usize;
         let end = (first + cells).min(self.mask + 1);
         [start(first)..start(end), 0..start(first + cells - end)]
     }
@@ -110,8 +113,8 @@ impl Grid {
     #[inline]
     pub fn for_each_neighbour(&self, index: usize, mut visit: impl FnMut(usize)) {
         let [xs, zs] = &self.coordinates;
-        let (point, reach) =
-            (Vec2::new(xs[index], zs[index]), Vec4::splat(self.cells_per_metre.powi(-2)));
+        let point = Vec2::new(xs[index], zs[index]);
+        let reach = Vec4::splat(self.cells_per_metre.powi(-2));
         let near_from = |first: usize| {
             let x = Vec4::from_slice(&xs[first..]) - point.x;
             let z = Vec4::from_slice(&zs[first..]) - point.y;
@@ -152,10 +155,12 @@ impl Grid {
 
     /// Visits, once each, the members that were within `reach` of a point when they were sorted, and some others.
     pub fn for_each_near(&self, point: Vec2, reach: f32, visit: impl FnMut(usize)) {
-        let (low, high) = (self.cell_at(point - reach), self.cell_at(point + reach));
+        let low = self.cell_at(point - reach);
+        let high = self.cell_at(point + reach);
         let size = high.saturating_sub(low).saturating_add(IVec2::ONE).as_uvec2();
         if size.max_element() >= self.row.saturating_sub(2) {
-            return (0..self.len()).for_each(visit);
+            (0..self.len()).for_each(visit);
+            return;
         }
         (low.y..=high.y)
             .flat_map(|row| self.run(low.with_y(row), size.x))

@@ -56,7 +56,8 @@ impl Horde {
 
     pub(super) fn cross_links(&mut self, delta: f32) {
         // At one speed, so that nobody passes through another.
-        let (speed, stride) = (self.settings.speed, self.settings.speed * delta);
+        let speed = self.settings.speed;
+        let stride = self.settings.speed * delta;
         self.links.headways.retain(|_, left| {
             *left -= stride;
             *left > 0.0
@@ -65,9 +66,10 @@ impl Horde {
             *travelled += stride;
             let early =
                 (*travelled < 0.0).then(|| link.from - approach.normalize_or_zero() * *travelled);
-            let (member, point) =
-                (self.roster.in_slot(slot), early.or_else(|| link.point_at(*travelled)));
-            (member.position, member.speed) = (point.unwrap_or(link.to), speed);
+            let member = self.roster.in_slot(slot);
+            let point = early.or_else(|| link.point_at(*travelled));
+            member.position = point.unwrap_or(link.to);
+            member.speed = speed;
             member.phase = (member.phase + stride / (5.0 * self.settings.radius)).fract();
             if flat_distance(link.from, link.to) > 0.01 {
                 member.facing = (link.to - link.from).xz().normalize();

@@ -126,8 +126,8 @@ impl Member {
     #[inline]
     pub fn pose(&self) -> Pose {
         let Self { position, facing, speed, phase, .. } = *self;
-        let (quirk, is_thrown) =
-            (spread(self.slot, 0xBB67_AE85), self.activity == Activity::Thrown);
+        let quirk = spread(self.slot, 0xBB67_AE85);
+        let is_thrown = self.activity == Activity::Thrown;
         Pose { position, facing, speed, phase, quirk, is_thrown }
     }
 }

@@ -40,12 +40,15 @@ impl Horde {
         slots: &mut [[f32; N]],
         write: impl Fn(Pose) -> [f32; N] + Sync,
     ) {
-        let (members, places) = (&self.roster.members, &self.roster.places);
+        let members = &self.roster.members;
+        let places = &self.roster.places;
         let count = slots.len().min(places.len());
         self.threads.map(&mut slots[..count], 4 * PIECE, |first, slots| {
             for (index, (slot, &place)) in (first..).zip(slots.iter_mut().zip(&places[first..])) {
                 let soon = places.get(index + 12).and_then(|&place| members.get(place as usize));
-                soon.into_iter().for_each(|member| prefetch(std::ptr::from_ref(member)));
+                if let Some(member) = soon {
+                    prefetch(std::ptr::from_ref(member));
+                }
                 *slot = members.get(place as usize).map_or([0.0; N], |member| write(member.pose()));
             }
         });
@@ -69,9 +72,9 @@ impl Horde {
         self.for_each_near(center, radius, |member| {
             let gap = center - member.position;
             let distance = gap.with_y(gap.y - gap.y.clamp(0.0, self.settings.height)).length();
-            found.extend(
-                (distance <= radius).then(|| (distance.to_bits(), self.roster.id_in(member.slot))),
-            );
+            if distance <= radius {
+                found.push((distance.to_bits(), self.roster.id_in(member.slot)));
+            }
         });
         found.sort_unstable();
         found.into_iter().map(|(_, id)| id).collect()
@@ -79,10 +82,12 @@ impl Horde {
 
     /// The first member that a segment touches.
     pub fn intersect_ray(&self, from: Vec3, to: Vec3) -> Option<MemberId> {
-        let (radius, length) = (self.settings.radius, (to - from).xz().length());
+        let radius = self.settings.radius;
+        let length = (to - from).xz().length();
         let pieces = Some((length / (RAY_PIECE * radius)).ceil())
             .filter(|count| (1.0..MAX_RAY_PIECES).contains(count));
-        let (pieces, mut best) = (pieces.unwrap_or(1.0), None::<(f32, u32)>);
+        let pieces = pieces.unwrap_or(1.0);
+        let mut best = None::<(f32, u32)>;
         for piece in (0..pieces as u32).map(|piece| piece as f32) {
             self.for_each_near(
                 from.lerp(to, (piece + 0.5) / pieces),
@@ -90,10 +95,11 @@ impl Horde {
                 |member| {
                     let hit =
                         entry_into(from - member.position, to - from, radius, self.settings.height);
-                    best = hit
-                        .map(|share| (share, member.slot))
-                        .filter(|&hit| best.is_none_or(|best| hit < best))
-                        .or(best);
+                    if let Some(share) = hit
+                        && best.is_none_or(|best| (share, member.slot) < best)
+                    {
+                        best = Some((share, member.slot));
+                    }
                 },
             );
             if best.is_some_and(|(share, _)| share <= (piece + 1.0) / pieces) {

@@ -33,11 +33,13 @@ impl Roster {
     pub fn restored(members: impl Iterator<Item = (MemberId, Member)>, era: u64) -> Self {
         let mut roster = Self { era, ..Self::default() };
         for (id, member) in members {
-            let (slot, slots) = (id.slot() as usize, roster.ids.len().max(id.slot() as usize + 1));
+            let slot = id.slot() as usize;
+            let slots = roster.ids.len().max(id.slot() as usize + 1);
             roster.places.resize(slots, NONE);
             roster.ids.resize(slots, id);
             if roster.places[slot] == NONE {
-                (roster.places[slot], roster.ids[slot]) = (roster.members.len() as u32, id);
+                roster.places[slot] = roster.members.len() as u32;
+                roster.ids[slot] = id;
                 roster.members.push(member);
                 roster.era = roster.era.max((id.0 >> SLOT_BITS) + 1);
             }
@@ -73,18 +75,22 @@ impl Roster {
         let slots = self.ids.len().max(slot as usize + 1);
         self.places.resize(slots, NONE);
         self.ids.resize(slots, id);
-        (self.places[slot as usize], self.ids[slot as usize]) = (self.members.len() as u32, id);
+        self.places[slot as usize] = self.members.len() as u32;
+        self.ids[slot as usize] = id;
         self.members.push(Member::new(slot, position));
         Some(id)
     }
 
-    pub fn remove(&mut self, id: MemberId) -> Option<()> {
-        self.find(id)?;
+    /// Returns whether there was such a member.
+    pub fn remove(&mut self, id: MemberId) -> bool {
+        if self.find(id).is_none() {
+            return false;
+        }
         self.in_slot(id.slot()).activity = Activity::Gone;
         self.places[id.slot() as usize] = NONE;
         self.free.push(Reverse(id.slot()));
         self.era += 1;
-        Some(())
+        true
     }
 
     pub fn find(&self, id: MemberId) -> Option<&Member> {

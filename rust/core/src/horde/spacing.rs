@@ -59,8 +59,8 @@ impl Spacing {
     pub fn meet(&mut self, toward: Vec2, distance: f32, is_ahead: bool, is_at_rest: bool) {
         self.push -= toward * ((OVERLAP * self.radius - distance).max(0.0) * STIFFNESS);
         self.is_behind_rest |= is_ahead & is_at_rest;
-        let (is_heeded, [xs, zs, rooms]) =
-            (is_ahead | is_at_rest | self.heeds_all, &mut self.limits);
+        let is_heeded = is_ahead | is_at_rest | self.heeds_all;
+        let [xs, zs, rooms] = &mut self.limits;
         let place = if is_heeded { self.count.min(MAX_LIMITS) } else { MAX_LIMITS };
         xs[place] = toward.x;
         zs[place] = toward.y;
@@ -91,7 +91,8 @@ impl Spacing {
     #[inline]
     fn cut(&self, step: Vec2) -> Vec2 {
         let shares = |(taken, rooms): (Vec4, Vec4)| (rooms + 1e-6) / taken.max(Vec4::splat(1e-9));
-        let (first, second) = (shares(self.approach(step, 0)), shares(self.approach(step, 4)));
+        let first = shares(self.approach(step, 0));
+        let second = shares(self.approach(step, 4));
         step * first.min(second).min_element().min(1.0)
     }
 
@@ -111,13 +112,15 @@ impl Spacing {
         let worst = (excess[0].cmpeq(most).bitmask() | excess[1].cmpeq(most).bitmask() << 4)
             .trailing_zeros() as usize;
         let part = |part: usize| self.limits[part][worst.min(MAX_LIMITS)];
-        let (toward, room) = (Vec2::new(part(0), part(1)), part(2));
+        let toward = Vec2::new(part(0), part(1));
+        let room = part(2);
         // Hurrying past, rather than sliding, is what widens the front at a corner.
         let beside = wanted.dot(toward.perp());
         let most = (self.stride * self.stride - room * room).max(0.0).sqrt();
 
         let aside = (2.0 * beside.abs()).max(DODGE * self.stride).min(most).copysign(beside);
-        let (straight, round) = (self.cut(wanted), self.cut(toward * room + toward.perp() * aside));
+        let straight = self.cut(wanted);
+        let round = self.cut(toward * room + toward.perp() * aside);
         let step = if straight.dot(heading) > round.dot(heading) { straight } else { round };
         self.is_worth_taking(step).then_some(step)
     }

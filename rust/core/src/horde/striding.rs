@@ -75,10 +75,13 @@ impl Striding<'_> {
         }
         let stride = self.settings.speed_of(&member) * self.delta;
         let is_due = self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS);
-        let short_step = (member.needs_bearing || is_due)
-            .then(|| self.take_bearing(&mut member, stride, jobs))
-            .flatten();
-        let (spacing, before) = (self.spacing(index, &member, stride), member.position);
+        let short_step = if member.needs_bearing || is_due {
+            self.take_bearing(&mut member, stride, jobs)
+        } else {
+            None
+        };
+        let spacing = self.spacing(index, &member, stride);
+        let before = member.position;
         let mut step = Vec2::ZERO;
         if matches!(member.activity, Activity::Walking | Activity::Blocked) {
             let free = self
@@ -99,8 +102,8 @@ impl Striding<'_> {
         let has_got_on = (member.position - before).xz().dot(member.heading) > 0.7 * stride;
         member.sidestep_budget = member.sidestep_budget.saturating_add(has_got_on.into());
 
-        let (walked, easing) =
-            (flat_distance(before, member.position), (EASING * self.delta).min(1.0));
+        let walked = flat_distance(before, member.position);
+        let easing = (EASING * self.delta).min(1.0);
         member.speed += (walked / self.delta - member.speed) * easing;
         member.speed *= f32::from(member.speed > 1e-3);
         member.phase += walked / (CYCLE * self.settings.radius);
@@ -133,7 +136,8 @@ impl Striding<'_> {
             let side = [first, -first]
                 .into_iter()
                 .find(|&side| spacing.free_step(toward(side)).is_some())?;
-            (member.sidestep, member.sidestep_budget) = (side * steps as i8, sidestep_budget);
+            member.sidestep = side * steps as i8;
+            member.sidestep_budget = sidestep_budget;
         }
         let side = member.sidestep.signum();
         let step = spacing.free_step(toward(side));
@@ -147,7 +151,8 @@ impl Striding<'_> {
         if member.is_on_foot() && self.mesh.outline(member.polygon).is_some() {
             return true;
         }
-        let (setback, height) = (self.mesh.settings.setback(), self.mesh.settings.seam_height());
+        let setback = self.mesh.settings.setback();
+        let height = self.mesh.settings.seam_height();
         if self.mesh.awaits_ground(member.position) {
             member.speed = 0.0;
             // One that has arrived stays so, or it would be announced again.
@@ -182,8 +187,8 @@ impl Striding<'_> {
         let has_turned_back = heading.dot(member.heading) < 0.0;
         let had_arrived = member.activity == Activity::Arrived && member.target == goal;
         let leeway = if had_arrived || member.activity == Activity::Halted { LEEWAY } else { 1.0 };
-        let (ahead, was_blocked) =
-            (BEARING_STEPS as f32 * stride, member.activity == Activity::Blocked);
+        let ahead = BEARING_STEPS as f32 * stride;
+        let was_blocked = member.activity == Activity::Blocked;
         member.heading = heading;
         member.target = goal;
         member.activity = Activity::Walking;
@@ -196,10 +201,9 @@ impl Striding<'_> {
                     (target_zone.ground.point - member.position).xz().normalize_or_zero();
                 member.activity =
                     if target_zone.is_in_reach { Activity::Arrived } else { Activity::Halted };
-                jobs.extend(
-                    (target_zone.is_in_reach && !had_arrived)
-                        .then_some((member.slot, MainThreadJob::Arrived(goal))),
-                );
+                if target_zone.is_in_reach && !had_arrived {
+                    jobs.push((member.slot, MainThreadJob::Arrived(goal)));
+                }
                 return None;
             }
         }
@@ -215,7 +219,8 @@ impl Striding<'_> {
                 jobs.push((member.slot, MainThreadJob::AtDoor(door)));
             }
             Gate::Link(link) => {
-                (member.activity, member.needs_bearing) = (Activity::Queued, true);
+                member.activity = Activity::Queued;
+                member.needs_bearing = true;
                 jobs.push((member.slot, MainThreadJob::AtLink(link)));
             }
             Gate::End if distance > self.settings.stop_distance.max(stride) * leeway => {
@@ -252,11 +257,13 @@ impl Striding<'_> {
 
     #[inline]
     fn spacing(&self, index: usize, member: &Member, stride: f32) -> Spacing {
-        let (radius, storey) = (self.settings.radius, self.mesh.settings.seam_height());
+        let radius = self.settings.radius;
+        let storey = self.mesh.settings.seam_height();
         let mut spacing = Spacing::new(radius, stride);
         spacing.heeds_all = member.sidestep != 0 || member.activity == Activity::Blocked;
         // Both of a pair must judge by the same headings.
-        let (place, heading) = (member.position.xz(), self.members[index].heading);
+        let place = member.position.xz();
+        let heading = self.members[index].heading;
         self.grid.for_each_neighbour(index, |other| {
             let other = &self.members[other];
             if other.is_in_the_way() & ((other.position.y - member.position.y).abs() < storey) {
@@ -275,7 +282,8 @@ impl Striding<'_> {
 
     #[inline]
     fn walk(&self, member: &mut Member, step: Vec2, spacing: &Spacing) {
-        let (start, push) = (member.location(), spacing.push());
+        let start = member.location();
+        let push = spacing.push();
         if step + push == Vec2::ZERO {
             return;
         }
@@ -286,10 +294,14 @@ impl Striding<'_> {
         if push == Vec2::ZERO && end.point.xz() != start.point.xz() + step {
             let turned = (end.point - start.point).xz();
             if member.target == NO_TARGET && turned.dot(step) < 0.1 * step.length_squared() {
-                return member.activity = Activity::Halted;
+                member.activity = Activity::Halted;
+                return;
             }
             match spacing.step_along_wall(turned) {
-                None => return member.activity = Activity::Blocked,
+                None => {
+                    member.activity = Activity::Blocked;
+                    return;
+                }
                 Some(shorter) if shorter != turned => end = slide(shorter),
                 Some(_) => {}
             }
@@ -302,11 +314,13 @@ impl Striding<'_> {
             let barred_at =
                 |polygon| self.mesh.doorway_at(polygon).filter(|door| self.barred.contains(door));
             if member.target == NO_TARGET && barred_at(end.polygon) > barred_at(member.polygon) {
-                return member.activity = Activity::Halted;
+                member.activity = Activity::Halted;
+                return;
             }
             member.needs_bearing = true;
         }
-        (member.position, member.polygon) = (end.point, end.polygon);
+        member.position = end.point;
+        member.polygon = end.polygon;
     }
 }
 

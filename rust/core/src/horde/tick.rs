@@ -111,7 +111,7 @@ impl Horde {
 
     /// Returns whether there was such a member.
     pub fn despawn(&mut self, id: MemberId) -> bool {
-        let was_there = self.roster.remove(id).is_some();
+        let was_there = self.roster.remove(id);
         if was_there {
             self.links.crossings.swap_remove(&id.slot());
             self.throws.end(id.slot());
@@ -126,7 +126,9 @@ impl Horde {
 
     /// Forgets the members' polygons. Call it when the horde gets another map, whose polygons may have the same numbers.
     pub fn leave_map(&mut self) {
-        (self.flow_field, self.goals, self.threads) = Default::default();
+        self.flow_field = Default::default();
+        self.goals = Default::default();
+        self.threads = Default::default();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
     }
 
@@ -144,7 +146,8 @@ impl Horde {
     }
 
     pub fn tick(&mut self, scene: &HordeScene, costs: Costs, delta: f32) -> HordeEvents {
-        let (mesh, mut events) = (scene.mesh, HordeEvents::default());
+        let mesh = scene.mesh;
+        let mut events = HordeEvents::default();
         self.threads.fit(self.settings.max_threads, self.count());
         if self.roster.members.is_empty() || delta <= 0.0 {
             return events;
@@ -166,7 +169,7 @@ impl Horde {
         let target_zones =
             &Vec::from_iter(self.goals.iter().map(|goal| self.target_zone((*goal)?, scene)));
         for _ in 0..steps as u32 {
-            let jobs = self.stride(scene, (costs, target_zones, barred), delta / steps);
+            let jobs = self.stride(scene, costs, target_zones, barred, delta / steps);
             self.run_jobs(jobs, scene, &mut events);
         }
         if self.steps % 64 < steps as u32 {
@@ -216,7 +219,9 @@ impl Horde {
     fn stride(
         &mut self,
         scene: &HordeScene,
-        (costs, target_zones, barred): (&Costs, &[Option<TargetZone>], &[NodeId]),
+        costs: &Costs,
+        target_zones: &[Option<TargetZone>],
+        barred: &[NodeId],
         delta: f32,
     ) -> Jobs {
         self.grid.sort(
@@ -267,7 +272,8 @@ impl Horde {
 
     /// Tells each member that is near an agent or an obstacle which is the nearest.
     fn mark_obstacles(&mut self, obstacles: &[RoundObstacle]) {
-        let (reach, height) = ((REACH - 1.0) * self.settings.radius, self.settings.height);
+        let reach = (REACH - 1.0) * self.settings.radius;
+        let height = self.settings.height;
         for (obstacle, number) in obstacles.iter().zip(0..NO_OBSTACLE) {
             self.grid.for_each_near(obstacle.feet.xz(), obstacle.radius + reach, |index| {
                 let member = &mut self.sorted[index];
@@ -305,11 +311,13 @@ impl Horde {
 
     /// Has a member whose floor has gone fall. One that is new, or in a new wall, is put on the nearest mesh.
     fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
-        let (member, mesh) = (self.roster.in_slot(slot), scene.mesh);
-        let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));
+        let member = self.roster.in_slot(slot);
+        let mesh = scene.mesh;
+        let before = member.position;
+        let below = mesh.locate(member.position, 0.0, 1e3, 0.0);
         let is_over_void = |colliders: &CollisionCache| {
-            let (filter, reach) =
-                (Filter::new(mesh.settings.mask, &[]), Vec3::Y * mesh.settings.seam_height());
+            let filter = Filter::new(mesh.settings.mask, &[]);
+            let reach = Vec3::Y * mesh.settings.seam_height();
             colliders.ground().blocker(before + reach, before - reach, filter).is_none()
         };
         if member.is_on_foot()

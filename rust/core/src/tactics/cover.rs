@@ -45,7 +45,8 @@ impl QueryContext<'_> {
         let graph = self.graph;
         let tall = if self.cover_height > 0.0 { self.cover_height } else { graph.agent_height() };
         let up = graph.view().up() * tall;
-        let (middle, toward) = (place + up / 2.0, level_toward(place, eye));
+        let middle = place + up / 2.0;
+        let toward = level_toward(place, eye);
         let reach = (graph.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
         // In a side view, an agent has no breadth across the line of sight.
         let across = if up.z == 0.0 { toward.cross(Vec3::Y) } else { Vec3::ZERO };
@@ -77,7 +78,8 @@ impl PositionQuery<'_> {
     /// The nearest place within a walk of `radius` that is hidden from the threat, close behind its
     /// cover, and not reached by running at it.
     pub fn find_cover(&mut self, from: Vec3, threat: Vec3, radius: f32) -> Option<Vec3> {
-        let (context, figure) = (self.context, self.context.figure_at(threat));
+        let context = self.context;
+        let figure = self.context.figure_at(threat);
         let flood = self.flood(from, radius)?;
         let is_cover = |Reached { at, .. }: &Reached| {
             context.shelters(at.point, figure)
@@ -95,7 +97,8 @@ impl PositionQuery<'_> {
         Shot { target, min_range, max_range }: Shot,
         mut is_open: impl FnMut(Vec3, Vec3) -> bool,
     ) -> Option<Vec3> {
-        let (context, figure @ [_, chest]) = (self.context, self.context.figure_at(target));
+        let context = self.context;
+        let figure @ [_, chest] = self.context.figure_at(target);
         let flood = self.flood(from, 2.0 * (from.distance(target) + max_range) + 10.0)?;
         let is_in_range = |place: Vec3| {
             flat_distance(place, target) >= min_range && place.distance(target) <= max_range

@@ -23,7 +23,8 @@ pub fn spread_flanks(flankers: &[(Vec2, f32)]) -> Vec<f32> {
     for (rank, &index) in order.iter().enumerate() {
         let sweep = ((rank as f32 - (count - 1.0) / 2.0) * spacing - bearing(index))
             .clamp(-MAX_SWEEP, MAX_SWEEP);
-        let (distance, stop) = (flankers[index].0.length(), flankers[index].1);
+        let distance = flankers[index].0.length();
+        let stop = flankers[index].1;
         // A spiral sweeps its lean times this logarithm.
         leans[index] = -sweep / (distance / stop.max(distance / 100.0)).ln().max(0.5);
     }

@@ -66,7 +66,8 @@ impl Edge {
 
     /// The share of a segment at which that crosses it, from either side.
     pub fn crossing(&self, from: Vec2, to: Vec2) -> Option<f32> {
-        let (run, travel) = (self.b - self.a, to - from);
+        let run = self.b - self.a;
+        let travel = to - from;
         let [share, along] =
             [run, travel].map(|way| way.perp_dot(self.a - from) / run.perp_dot(travel));
         ((0.0..=1.0).contains(&share) && (0.0..=1.0).contains(&along)).then_some(share)

@@ -43,9 +43,11 @@ impl Flight {
         body: Airborne,
         parameters: &JumpParameters,
     ) -> impl Iterator<Item = (Gate, f32)> {
-        let (y, rising) = (body.feet.y, (-body.speed).max(0.0));
+        let y = body.feet.y;
+        let rising = (-body.speed).max(0.0);
         let rise = parameters.height_of(rising).min(y - self.top).max(0.0);
-        let (last, until_top) = (self.gates.len() - 1, parameters.rise_time(rising, rise));
+        let last = self.gates.len() - 1;
+        let until_top = parameters.rise_time(rising, rise);
         self.gates.iter().enumerate().filter_map(move |(index, &gate)| {
             let time = if gate.is_rising {
                 (rising > 0.0 && gate.y < y).then(|| parameters.rise_time(rising, y - gate.y))?
@@ -68,7 +70,8 @@ impl Flight {
         parameters: &JumpParameters,
         delta: f32,
     ) -> f32 {
-        let (mut speeds, mut best) = (Span::ALL, wanted);
+        let mut speeds = Span::ALL;
+        let mut best = wanted;
         let last = self.gates[self.gates.len() - 1];
         for (gate, time) in self.ahead(body, parameters) {
             let span = gate.span.shifted(if gate == last { shift } else { 0.0 } - body.feet.x);
@@ -109,8 +112,10 @@ impl Flight {
 
     /// The way that the feet take from a point of its take-off.
     pub fn course(&self, from: Vec2, parameters: &JumpParameters) -> Vec<Vec2> {
-        let (bottom, delta) = (self.gates[self.gates.len() - 1].y, self.duration.max(0.1) / 24.0);
-        let (mut body, mut points) = (Airborne { feet: from, speed: -self.launch }, vec![from]);
+        let bottom = self.gates[self.gates.len() - 1].y;
+        let delta = self.duration.max(0.1) / 24.0;
+        let mut body = Airborne { feet: from, speed: -self.launch };
+        let mut points = vec![from];
         while (body.speed < 0.0 || body.feet.y < bottom) && points.len() < 48 {
             body.feet.x += self.steer(body, 0.0, 0.0, parameters, delta) * delta;
             let speed = (body.speed + parameters.gravity * delta).min(parameters.max_fall_speed);

@@ -28,8 +28,8 @@ impl SideMap {
         max_cost: f32,
         query_filter: &'a QueryFilter,
     ) -> SideFlood<'a> {
-        let (planner, mut router) =
-            (RoutePlanner { map: self, query_filter, misses: None }, self.search.borrow_mut());
+        let planner = RoutePlanner { map: self, query_filter, misses: None };
+        let mut router = self.search.borrow_mut();
         planner.search(&mut router, start, None, Some(max_cost));
         let others = router.search.settled().filter(|visit| visit.node != start.floor.index);
         let mut entries =

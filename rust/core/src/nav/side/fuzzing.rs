@@ -88,8 +88,8 @@ fn check_links(map: &SideMap, floor: &Floor) {
             is_on(floor, link.takeoff.middle()) && is_on(to, link.landing.middle()),
             "{link:?}"
         );
-        let (start, landing) =
-            (floor.at(link.takeoff.middle()), flight.gates[flight.gates.len() - 1]);
+        let start = floor.at(link.takeoff.middle());
+        let landing = flight.gates[flight.gates.len() - 1];
         let heights = -map.parameters.jump_height() - 2.0..map.parameters.deepest_fall() + 2.0;
         assert!(heights.contains(&(landing.y - start.y)), "from {start}: {link:?}");
         assert!(

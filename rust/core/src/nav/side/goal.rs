@@ -117,12 +117,14 @@ impl SideMap {
     /// `last` is the same goal in the tick before.
     fn goal_at(
         &self,
-        (point, velocity): (Vec2, Vec2),
+        point: Vec2,
+        velocity: Vec2,
         last: Option<SideGoal>,
         depth: f32,
         walls: &CollisionCache,
     ) -> SideGoal {
-        let (spot, parameters) = (self.ground_of(point, depth, walls), &self.parameters);
+        let spot = self.ground_of(point, depth, walls);
+        let parameters = &self.parameters;
         let is_standing = spot.is_some_and(|spot| {
             let floor = self.floor(spot.floor).map_or(spot.point, |floor| floor.at(point.x));
             floor.y + self.drift_of(spot.floor).y - point.y < 3.0
@@ -141,8 +143,9 @@ impl SideMap {
         let is_falling = (0.5..4.0).contains(&(gain / (parameters.gravity * parameters.tick)));
         let is_steady = gain.abs() < 0.25 * parameters.gravity * parameters.tick
             || !is_falling && last.is_some_and(|last| last.ladder.is_some());
-        if let Some((node, end)) =
-            (is_aloft && is_steady).then(|| self.ladder_at(point, velocity.y < -1.0)).flatten()
+        if is_aloft
+            && is_steady
+            && let Some((node, end)) = self.ladder_at(point, velocity.y < -1.0)
         {
             return SideGoal { spot: Some(end), ladder: Some(node), ..goal };
         }
@@ -204,7 +207,7 @@ impl TargetGoals {
         let last = self.before.get(&key).map(|&(goal, _)| goal);
         let velocity =
             last.filter(|_| is_target).map_or(Vec2::ZERO, |last| (point - last.point) / delta);
-        let goal = map.goal_at((point, velocity), last, depth, walls);
+        let goal = map.goal_at(point, velocity, last, depth, walls);
         self.now.insert(key, (goal, depth));
         goal
     }

@@ -17,7 +17,8 @@ impl Horizon {
     /// Grows well beyond `interest` once that comes near its side. Returns the strips that are new.
     pub fn extend(&mut self, interest: Rect) -> Vec<Rect> {
         let around = |reach: f32| interest.grown(Vec2::splat(reach)).within(WORLD);
-        let (known, near) = (self.0, around(REACH / 2.0));
+        let known = self.0;
+        let near = around(REACH / 2.0);
         if near.is_empty() || known.with(near) == known {
             return Vec::new();
         }

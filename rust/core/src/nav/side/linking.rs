@@ -64,7 +64,8 @@ pub(crate) struct Linked {
 
 impl SideMap {
     fn door_on(&self, floor: &Floor, link: &Link, doorways: &[(NodeId, Rect)]) -> Option<NodeId> {
-        let (start, to) = (floor.at(link.takeoff.middle()), self.floor(link.to)?);
+        let start = floor.at(link.takeoff.middle());
+        let to = self.floor(link.to)?;
         let course = match &link.way {
             _ if to.door.is_some() => return to.door.filter(|_| to.door != floor.door),
             Way::Flight(flight) => flight.course(start, &self.parameters),
@@ -144,7 +145,8 @@ impl Linker {
     /// one sweep.
     pub fn advance(&mut self, map: &SideMap, allowance: usize) -> usize {
         let Some(floor) = map.floor(self.floor) else { return 0 };
-        let (mut sweep, mut work) = (Sweep::new(map), 0);
+        let mut sweep = Sweep::new(map);
+        let mut work = 0;
         while work < allowance && !self.is_done() {
             match self.trials.pop_front() {
                 Some(trial) => work += self.try_flights(map, floor, &mut sweep, trial),
@@ -233,15 +235,18 @@ impl Linker {
             self.trials.push_back(Trial { takeoff, style, depth, platform_stop })
         };
         for direction in [-1.0, 1.0] {
-            let (brink, y) = (floor.brinks.end(direction), end_of(floor, direction).y);
+            let brink = floor.brinks.end(direction);
+            let y = end_of(floor, direction).y;
             if (brink - part.end(direction)).abs() < PROBE {
-                let (span, step_off) = (Span::at(brink + direction * PROBE), direction);
+                let span = Span::at(brink + direction * PROBE);
+                let step_off = direction;
                 let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
                 plan(takeoff, (direction + 1.0) as u8, parameters.deepest_fall());
             }
         }
         for span in starts(floor, part, parameters) {
-            let (y, brinks) = (floor.at(span.low).y, floor.brinks);
+            let y = floor.at(span.low).y;
+            let brinks = floor.brinks;
             let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
             if floor.is_one_way() && parameters.drops_through {
                 plan(Takeoff { y: y + 0.06, ..start }, 1, parameters.deepest_fall());
@@ -279,7 +284,8 @@ impl Linker {
             .chain(platform_stop)
             .flat_map(|floor| map.deck_edges(floor))
             .collect();
-        (sweep.window, sweep.explored) = (takeoff.span.grown(self.range), Rect::default());
+        sweep.window = takeoff.span.grown(self.range);
+        sweep.explored = Rect::default();
         sweep.run(takeoff.span, takeoff.y, takeoff.speed, trial.depth.min(self.range));
         self.explored = self.explored.with(sweep.explored);
         self.overlooks_void |= sweep.has_fallen_out && trial.platform_stop.is_none();
@@ -338,7 +344,8 @@ fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[S
 /// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
 fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
     let parameters = &map.parameters;
-    let (full, span) = (parameters.jump_height(), span.grown(parameters.jump_length() / 2.0));
+    let full = parameters.jump_height();
+    let span = span.grown(parameters.jump_length() / 2.0);
     let over = 4.0 + parameters.launch_speed() * parameters.tick + 0.08 * full;
     let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
     let level = map.edges_in(near).filter(|edge| edge.is_level());

@@ -91,7 +91,8 @@ impl SideMap {
 
     /// The first floor straight under a point that is not in a solid.
     pub(crate) fn floor_under(&self, point: Vec2, depth: f32) -> Option<Spot> {
-        let (from, to) = (point - Vec2::Y * 0.5, point + Vec2::Y * depth);
+        let from = point - Vec2::Y * 0.5;
+        let to = point + Vec2::Y * depth;
         let edges = self.edges_in(Rect::between(from, to));
         let crossings = edges.filter_map(|edge| Some((edge.crossing(from, to)?, edge)));
         let (_, edge) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;

@@ -37,18 +37,20 @@ pub(crate) struct MovingPlatform {
 impl MovingPlatform {
     pub fn read(platform: &Platform, cache: &CollisionCache, mask: u32) -> Self {
         let position = to_pixels(platform.placement.translation.into());
-        let (mut deck, mut is_one_way) = (Rect::default(), false);
+        let mut deck = Rect::default();
+        let mut is_one_way = false;
         for part in cache.parts_of(platform.body, mask) {
             let Some(bounds) = part.bounds() else { continue };
             part.for_each_ring(&bounds, |ring| {
                 let rect = Rect::around(ring.iter().map(|&at| to_pixels(at) - position));
                 if rect.across().width() > deck.across().width() {
-                    (deck, is_one_way) = (rect, part.is_one_way());
+                    deck = rect;
+                    is_one_way = part.is_one_way();
                 }
             });
         }
-        let (stops, capacity) =
-            (platform.stops.iter().map(|stop| stop.map(to_pixels)).collect(), platform.capacity);
+        let stops = platform.stops.iter().map(|stop| stop.map(to_pixels)).collect();
+        let capacity = platform.capacity;
         Self { deck, is_one_way, stops, capacity, position, is_stale: true, ..Self::default() }
     }
 
@@ -66,7 +68,8 @@ impl MovingPlatform {
         self.velocity = velocity;
         self.position = position;
         self.still_for = if velocity.length() > 1.0 { 0.0 } else { self.still_for + delta };
-        let (was_fleeting, reach) = (self.is_fleeting, AT_STOP + velocity.length() * delta);
+        let was_fleeting = self.is_fleeting;
+        let reach = AT_STOP + velocity.length() * delta;
         let is_at_stop = self.stops.iter().flatten().any(|stop| stop.distance(position) < reach);
         if is_at_stop {
             self.dwell += if velocity.length() < 1.0 { delta } else { 0.0 };
@@ -113,7 +116,8 @@ impl MovingPlatform {
     /// Where a jumper may be along X without getting under a solid deck that is coming down.
     pub fn clear_way(&self, feet: Vec2, width: f32) -> Span {
         let is_overhead = self.velocity.y > 1.0 && feet.y > self.position.y + self.deck.min.y;
-        let (shaft, x) = (self.deck.across().grown(width / 2.0 + 1.0), feet.x - self.position.x);
+        let shaft = self.deck.across().grown(width / 2.0 + 1.0);
+        let x = feet.x - self.position.x;
         if self.is_one_way || !is_overhead {
             Span::ALL
         } else if x < (shaft.low + shaft.high) / 2.0 {

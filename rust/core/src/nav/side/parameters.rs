@@ -73,7 +73,8 @@ impl JumpParameters {
     }
 
     pub(crate) fn fall_time(&self, speed: f32, depth: f32) -> f32 {
-        let (top_speed, depth) = (self.max_fall_speed, depth.max(0.0));
+        let top_speed = self.max_fall_speed;
+        let depth = depth.max(0.0);
         let speed = speed.min(top_speed);
         let gathering = depth.min(self.height_of(top_speed) - self.height_of(speed));
         let reached = (speed * speed + 2.0 * self.gravity * gathering).sqrt();

@@ -178,7 +178,9 @@ impl SideMap {
                         let [Some(from), Some(to)] = ends else { continue };
                         let way = Way::Placed { node, kind: placed.kind };
                         let made = link(from.point, to, placed.extra_cost * METRE, way);
-                        links.extend((from.floor == floor.id).then_some(made));
+                        if from.floor == floor.id {
+                            links.push(made);
+                        }
                     }
                 }
                 _ => {}

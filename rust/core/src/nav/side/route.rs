@@ -78,7 +78,8 @@ impl Problem for Trip<'_> {
                 continue;
             }
             let takeoff = link.takeoff.nearest(from.entry.x);
-            let (x, node) = (link.landing.nearest(takeoff), link.to.index);
+            let x = link.landing.nearest(takeoff);
+            let node = link.to.index;
             let cost =
                 from.cost + (takeoff - from.entry.x).abs() + self.planner.cost_of(floor, link);
             let entry = Entry { floor: node, x, by: (from.entry.floor, number) };
@@ -101,7 +102,8 @@ impl RoutePlanner<'_> {
 
     /// Infinite if it cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
-        let (map, query_filter) = (self.map, self.query_filter);
+        let map = self.map;
+        let query_filter = self.query_filter;
         let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
         let Some(to) = to else { return f32::INFINITY };
         let door = link.door.map_or(0.0, |door| self.door_cost(door));
@@ -119,16 +121,19 @@ impl RoutePlanner<'_> {
         if let Way::Flight(flight) = &link.way {
             let is_short = flight.launch > 0.0 && flight.launch < map.parameters.launch_speed();
             // A deck that turns round would catch up with a low hop, or with a step off it.
-            cost += if is_short && (is_fleeting(from) || is_fleeting(to)) {
-                f32::INFINITY
-            } else {
-                0.0
-            };
-            cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
+            if is_short && (is_fleeting(from) || is_fleeting(to)) {
+                return f32::INFINITY;
+            }
+            if flight.launch == 0.0 && is_fleeting(from) {
+                cost += LAST_RESORT;
+            }
             let is_slippery = slips_off(to, link, 2.5 * query_filter.margin);
-            cost +=
-                if flight.margin < query_filter.margin || is_slippery { LAST_RESORT } else { 0.0 };
-            cost += if is_short && !query_filter.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
+            if flight.margin < query_filter.margin || is_slippery {
+                cost += LAST_RESORT;
+            }
+            if is_short && !query_filter.cuts_jumps {
+                cost += 16.0 * LAST_RESORT;
+            }
         }
         cost
     }
@@ -158,7 +163,8 @@ impl RoutePlanner<'_> {
         (goal, point): (Option<Spot>, Vec2),
         keeps_way_back: bool,
     ) -> Route {
-        let (map, router) = (self.map, &mut *self.map.search.borrow_mut());
+        let map = self.map;
+        let router = &mut *self.map.search.borrow_mut();
         let has_way_back = |&goal: &Spot| {
             !self.query_filter.is_careful
                 || matches!(self.search(router, goal, Some(from), None), Outcome::Found { .. })
@@ -212,7 +218,8 @@ impl RoutePlanner<'_> {
         };
         let mut arrivals = Vec::from_iter(floors.iter().flat_map(usable));
         arrivals.sort_unstable();
-        let (mut returning, mut next) = (OrderedSet::from_iter([home]), 0);
+        let mut returning = OrderedSet::from_iter([home]);
+        let mut next = 0;
         while let Some(&floor) = returning.get_index(next) {
             let into = &arrivals[arrivals.partition_point(|&(to, _)| to < floor)..];
             returning
@@ -231,7 +238,8 @@ impl SideMap {
         legs: impl Iterator<Item = &'a Leg>,
         end: Vec2,
     ) -> Path {
-        let (mut points, mut path) = (vec![start], Path::default());
+        let mut points = vec![start];
+        let mut path = Path::default();
         let mut add = |point: Vec2, kind: LinkKind, points: &mut Vec<Vec2>| {
             if let [.., before, last] = points[..]
                 && [Some(&kind), path.link_kinds.last()] == [Some(&LinkKind::Walk); 2]
@@ -293,7 +301,8 @@ impl SideMap {
 /// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
 /// on a slope slides down it for the rest of the tick.
 fn slips_off(floor: &Floor, link: &Link, slide: f32) -> bool {
-    let (a, b) = (floor.edge.a, floor.edge.b);
+    let a = floor.edge.a;
+    let b = floor.edge.b;
     let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
     !floor.edge.is_level()
         && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide

@@ -51,7 +51,8 @@ impl Span {
     }
 
     pub fn meet(self, other: Self) -> Option<Self> {
-        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        let low = self.low.max(other.low);
+        let high = self.high.min(other.high);
         (low <= high).then_some(Self { low, high })
     }
 

@@ -114,8 +114,8 @@ impl<'a> Sweep<'a> {
         self.work = 0;
         self.marks.clear();
         self.landings.clear();
-        let (parameters, mut fronts) =
-            (self.map.parameters, Fronts::from_iter([Front { span, trail: START }]));
+        let parameters = self.map.parameters;
+        let mut fronts = Fronts::from_iter([Front { span, trail: START }]);
         let mut fall = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false };
         if speed < 0.0 {
             let apex = y - parameters.height_of(speed);
@@ -153,7 +153,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn follow(&mut self, fronts: &mut Fronts, phase: Phase, end: f32) {
-        let (parameters, down) = (self.map.parameters, if phase.is_rising { -1.0 } else { 1.0 });
+        let parameters = self.map.parameters;
+        let down = if phase.is_rising { -1.0 } else { 1.0 };
         let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
         while !fronts.is_empty() && (end - y) * down > SAME && !self.has_given_up() {
             let furthest = if (end - y) * down > BAND { y + BAND * down } else { end };
@@ -218,7 +219,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn bump(&mut self, span: Span, mark: Waymark) {
-        let (front, y) = (Front { span, trail: self.keep(mark) }, mark.gate.y);
+        let front = Front { span, trail: self.keep(mark) };
+        let y = mark.gate.y;
         match self.bumps.last_mut().filter(|(phase, _)| phase.y == y) {
             Some((_, fronts)) => fronts.push(front),
             None => self.bumps.push((
@@ -242,7 +244,8 @@ impl<'a> Sweep<'a> {
             }
         }
         let time = self.time_at(phase, heights[1]) - self.time_at(phase, heights[0]);
-        let (reach, mut is_pushed) = (self.map.parameters.run_speed * time, false);
+        let reach = self.map.parameters.run_speed * time;
+        let mut is_pushed = false;
         fronts.retain(|front| {
             let push = self.widen(front, reach, phase, heights);
             is_pushed |= push > Some(0.0);
@@ -261,8 +264,8 @@ impl<'a> Sweep<'a> {
 
     /// Gives how far it was pushed, or `None` if nothing is left of it.
     fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
-        let (free, room) =
-            (front.span.grown(reach).meet(self.window)?, self.map.parameters.footing());
+        let free = front.span.grown(reach).meet(self.window)?;
+        let room = self.map.parameters.footing();
         let [left, right] = [-1.0, 1.0].map(|way: f32| {
             let bounds = |side: &&Side| {
                 side.edge.faces_right() == (way < 0.0)
@@ -276,7 +279,8 @@ impl<'a> Sweep<'a> {
             low: left.map_or(f32::NEG_INFINITY, |side| side.x[at]),
             high: right.map_or(f32::INFINITY, |side| side.x[at]),
         };
-        let ([entry, exit], mut is_sliding) = ([0, 1].map(limits), true);
+        let [entry, exit] = [0, 1].map(limits);
+        let mut is_sliding = true;
         let entered = self.keep(self.mark(front.trail, phase, y[0], entry));
         for (side, way) in [(left, -1.0), (right, 1.0)] {
             let is_touched = |side: &Side| (side.x[1] - free.end(way)) * way < 0.0;

@@ -38,7 +38,8 @@ struct Comfort {
 
 /// The best first.
 fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
-    let (least, rise) = (parameters.tick_margin(), parameters.launch_speed() * parameters.tick);
+    let least = parameters.tick_margin();
+    let rise = parameters.launch_speed() * parameters.tick;
     [
         (parameters.footing().max(least), 0.8, 2.0 + rise, 0.0, 0.0),
         ((parameters.footing() / 2.0).max(least), 0.93, 2.0, 0.0, 24.0),
@@ -85,7 +86,8 @@ impl Takeoff {
             if !clears_the_edge {
                 return None;
             }
-            let (speed, duration) = (parameters.run_speed * comfort.pace, landing.mark.time);
+            let speed = parameters.run_speed * comfort.pace;
+            let duration = landing.mark.time;
             let goal = floor.safe_span(comfort.margin)?.meet(landing.mark.gate.span.inset(0.4))?;
             let mut later = landing.mark;
             let mut way = goal;
@@ -93,7 +95,8 @@ impl Takeoff {
             for mark in sweep.trail(landing).skip(1) {
                 let reach = speed * (later.time - mark.time) + later.push + comfort.grace;
                 let gate = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
-                (later, way) = (mark, way.grown(reach).meet(gate)?);
+                way = way.grown(reach).meet(gate)?;
+                later = mark;
                 end = end.meet(gate).filter(|_| mark.time == duration).unwrap_or(end);
             }
             let start = self.span.meet(self.brinks.inset(comfort.margin))?;

@@ -121,7 +121,8 @@ pub(crate) fn trace(
         let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
     };
-    let (mut solid, mut one_way) = (Vec::new(), Vec::new());
+    let mut solid = Vec::new();
+    let mut one_way = Vec::new();
     for collider in cache.within(&sources) {
         let is_heeded = collider.owner.is_level() && collider.owner.layers & parameters.mask != 0;
         if is_heeded && collider.cover() == Some(Cover::Wall) {
@@ -162,7 +163,8 @@ pub(crate) fn trace(
     };
     let tops = all.iter().filter(|edge| edge.is_one_way && deck.is_none());
     let lips = tops.flat_map(|&top| {
-        let (brinks, down) = (with_brinks(top).1, Vec2::Y * LIP);
+        let brinks = with_brinks(top).1;
+        let down = Vec2::Y * LIP;
         let sides = [(top.a + down, top.a, brinks.low), (top.b, top.b + down, brinks.high)];
         let open = sides.into_iter().filter(|(end, _, brink)| end.x == *brink);
         open.map(move |(a, b, _)| Edge { a, b, face: Face::Wall, ..top })

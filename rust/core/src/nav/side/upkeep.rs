@@ -116,7 +116,8 @@ impl SideMap {
         let has_work = was_baking || self.is_baking();
 
         let budget = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
-        let (bottom, mut events) = (self.extent.max.y, Vec::new());
+        let bottom = self.extent.max.y;
+        let mut events = Vec::new();
         self.trace_chunks(&budget, level.cache);
         if !self.backlog.is_afresh || self.backlog.chunks.is_empty() {
             self.trace_platform_stops(level.cache);
@@ -128,11 +129,15 @@ impl SideMap {
 
         self.search.get_mut().begin_tick();
         let backlog = &mut self.backlog;
-        events.extend(std::mem::take(&mut backlog.is_overfull).then_some(SideEvent::Overfull));
+        if std::mem::take(&mut backlog.is_overfull) {
+            events.push(SideEvent::Overfull);
+        }
         if has_work && backlog.is_empty() {
             backlog.is_afresh = false;
-            let is_first = !std::mem::replace(&mut backlog.is_ready, true);
-            events.extend(is_first.then_some(SideEvent::Baked));
+            if !backlog.is_ready {
+                backlog.is_ready = true;
+                events.push(SideEvent::Baked);
+            }
             events.push(SideEvent::Settled);
         }
         events
@@ -142,7 +147,8 @@ impl SideMap {
         let Backlog { is_ready, work, .. } = self.backlog;
         let backlog =
             Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
-        let (next_salt, revision) = (self.next_salt, self.revision + 1);
+        let next_salt = self.next_salt;
+        let revision = self.revision + 1;
         *self =
             Self { parameters: level.parameters, backlog, next_salt, revision, ..Self::default() };
         self.retrace_colliders(level.cache);
@@ -303,11 +309,9 @@ impl SideMap {
             };
             self.placed.moving_platforms[index].platform_stops =
                 moving_platform.stops.iter().enumerate().map(platform_stop_at).collect();
-            moving_platform
-                .platform_stops
-                .iter()
-                .flatten()
-                .for_each(|&id| self.remove_platform_stop(id));
+            for &id in moving_platform.platform_stops.iter().flatten() {
+                self.remove_platform_stop(id);
+            }
         }
     }
 
@@ -321,7 +325,8 @@ impl SideMap {
     ) -> Edge {
         self.next_salt += 1;
         let id = FloorId { index: self.floors.vacant_key() as u32, salt: self.next_salt };
-        let (edge, explored) = (Edge { floor: Some(id), ..edge }, edge.bounds());
+        let explored = edge.bounds();
+        let edge = Edge { floor: Some(id), ..edge };
         self.floors.insert(Floor {
             id,
             edge,
@@ -351,9 +356,11 @@ impl SideMap {
 
     /// A floor that comes out as it was keeps its id and its links. Returns whether the chunk has edges.
     fn trace_chunk(&mut self, key: IVec2, cache: &CollisionCache) -> bool {
-        let (rect, mut old) = (self.chunk_rect(key), self.chunks.take(key));
+        let rect = self.chunk_rect(key);
+        let mut old = self.chunks.take(key);
         let doorways = Vec::from_iter(self.doorways().filter(|(_, doorway)| doorway.touches(rect)));
-        let (mut edges, mut changed) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut changed = Vec::new();
         for (whole, brinks) in trace(rect, cache, &self.parameters, None) {
             let crossed = doorways.iter().filter(|(_, doorway)| doorway.touches(whole.bounds()));
             let cuts = crossed.flat_map(|(_, doorway)| [doorway.min.x, doorway.max.x]);
@@ -369,7 +376,9 @@ impl SideMap {
                         && floor.is_none_or(|floor| (floor.brinks, floor.door) == (brinks, door))
                 };
                 let kept = old.iter().position(is_same).map(|index| old.swap_remove(index));
-                changed.extend(kept.is_none().then(|| edge.bounds()));
+                if kept.is_none() {
+                    changed.push(edge.bounds());
+                }
                 let is_floor = edge.face == Face::Floor && edge.span().width() >= 0.25;
                 edges.push(kept.unwrap_or_else(|| {
                     if is_floor { self.add_floor(edge, brinks, door, None) } else { edge }
@@ -377,9 +386,9 @@ impl SideMap {
             }
         }
         changed.extend(old.iter().map(Edge::bounds));
-        old.iter()
-            .filter_map(|edge| edge.floor)
-            .for_each(|id| _ = self.floors.remove(id.index as usize));
+        for id in old.iter().filter_map(|edge| edge.floor) {
+            self.floors.remove(id.index as usize);
+        }
         let has_edges = !edges.is_empty();
         self.chunks.insert(key, edges);
         self.backlog.work.0 += 1;
@@ -428,7 +437,9 @@ impl SideMap {
                 return;
             }
             let place = self.floors[index].edge.a;
-            events.extend(linker.is_shortened().then_some(SideEvent::FlightsShortened(place)));
+            if linker.is_shortened() {
+                events.push(SideEvent::FlightsShortened(place));
+            }
             let linked = linker.finish(self);
             let floor = &mut self.floors[index];
             self.revision += u32::from(floor.links != linked.links);

@@ -87,7 +87,8 @@ impl Door {
         part.for_each_triangle(&bounds, |triangle| points.extend(triangle));
         let has_swung = points.iter().any(|&point| self.offset_of(point).z.abs() > self.size.z);
         (is_in_the_way && has_swung).then(|| {
-            let (margin, floors) = (settings.agent_radius, self.floors(settings));
+            let margin = settings.agent_radius;
+            let floors = self.floors(settings);
             Zone::around(ZoneRole::Leaf, &points, (self.front, 8), margin, floors)
         })
     }

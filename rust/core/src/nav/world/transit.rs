@@ -83,14 +83,11 @@ impl Transit {
         let platform_mesh = ends
             .iter()
             .find_map(|boarding_point| self.platform_mesh(boarding_point.platform_mesh?));
-        let (Some(platform_mesh), Some(from), Some(to)) = (
-            platform_mesh,
-            self.position_of(boarding_link.from),
-            self.position_of(boarding_link.to),
-        ) else {
-            return false;
-        };
-        let (settings, drift) = (&platform_mesh.mesh.settings, to - from - boarding_link.span);
+        let Some(platform_mesh) = platform_mesh else { return false };
+        let Some(from) = self.position_of(boarding_link.from) else { return false };
+        let Some(to) = self.position_of(boarding_link.to) else { return false };
+        let settings = &platform_mesh.mesh.settings;
+        let drift = to - from - boarding_link.span;
         ends.iter().all(is_in_place)
             && drift.y.abs() <= settings.max_step / 2.0 + settings.cell_height
             && drift.dot(boarding_link.span.normalize_or_zero()) <= settings.agent_radius / 2.0
@@ -169,7 +166,8 @@ impl Transit {
             mesh.set_links(LinkSource::Node(node), Vec::new());
         }
         self.ticks += 1;
-        let (mut budget, mut too_large) = (BAKE_BUDGETS[usize::from(!is_urgent)], Vec::new());
+        let mut budget = BAKE_BUDGETS[usize::from(!is_urgent)];
+        let mut too_large = Vec::new();
         for (number, (&node, platform)) in platforms.iter().enumerate() {
             let platform_mesh = self
                 .platform_meshes
@@ -282,7 +280,8 @@ impl Transit {
                 continue;
             };
             for passage in self.graph.passages_from(dock.from) {
-                let (from, to) = (dock.to.point, passage.last.to);
+                let from = dock.to.point;
+                let to = passage.last.to;
                 if to.platform_mesh.is_none() && to.point != from {
                     let extra_cost = (passage.cost + dock.reversed().boarding_cost()
                         - from.distance(to.point))
@@ -295,8 +294,8 @@ impl Transit {
                 }
             }
         }
-        links
-            .into_iter()
-            .for_each(|(node, links)| _ = mesh.set_links(LinkSource::Node(node), links));
+        for (node, links) in links {
+            mesh.set_links(LinkSource::Node(node), links);
+        }
     }
 }

@@ -65,8 +65,12 @@ impl CrowdAgent {
                     self.start_over(RepathReason::NewTarget);
                     self.monitor.recovery.forget_sidesteps();
                 }
-                self.mesh_route.iter_mut().for_each(|mesh_route| mesh_route.forget_leg());
-                self.claim.iter_mut().for_each(|claim| claim.idle_time = 0.0);
+                if let Some(mesh_route) = &mut self.mesh_route {
+                    mesh_route.forget_leg();
+                }
+                if let Some(claim) = &mut self.claim {
+                    claim.idle_time = 0.0;
+                }
                 self.monitor.start_goal();
                 self.post = None;
             }
@@ -114,11 +118,11 @@ impl CrowdAgent {
         if let AgentState::Boarding(boarding) = &self.state
             && boarding.is_over
         {
-            let came_by = (!boarding.has_turned_back).then_some(boarding.boarding_link);
-            self.mesh_route
-                .iter_mut()
-                .for_each(|mesh_route| mesh_route.came_by = came_by.or(mesh_route.came_by));
-            self.monitor.note_boarding(came_by.is_some());
+            let is_across = !boarding.has_turned_back;
+            if is_across && let Some(mesh_route) = &mut self.mesh_route {
+                mesh_route.came_by = Some(boarding.boarding_link);
+            }
+            self.monitor.note_boarding(is_across);
             self.claim = None;
             self.start_over(RepathReason::SearchLimit);
             self.settle_state();
@@ -150,9 +154,9 @@ impl CrowdAgent {
 
     /// Whether it is on a platform in order to get off somewhere else.
     fn is_riding(&self) -> bool {
-        self.claim.as_ref().is_some_and(|claim| {
-            matches!(claim.want, Want::BoardingLink(boarding_link) if boarding_link.from.platform_mesh.is_some() && boarding_link.from.stop.is_some())
-        })
+        let Some(claim) = &self.claim else { return false };
+        let Want::BoardingLink(link) = claim.want else { return false };
+        link.from.platform_mesh.is_some() && link.from.stop.is_some()
     }
 
     /// Whether it has its turn at a door, a link or a platform.

@@ -114,7 +114,8 @@ impl Crowd {
         costs_on: impl FnOnce(MeshQuery) -> Costs,
     ) -> Option<Path> {
         let agent = self.agents.get(key)?;
-        let (mesh_route, goal) = (agent.mesh_route.as_deref(), agent.request?.goal);
+        let mesh_route = agent.mesh_route.as_deref();
+        let goal = agent.request?.goal;
         let platform = mesh_route.and_then(|mesh_route| mesh_route.place.platform());
         let mesh = map.mesh_of(platform)?;
         let path = agent.corridor.path(mesh, &costs_on(mesh).bound_for(mesh, goal));
@@ -142,7 +143,9 @@ impl Crowd {
 
     /// Ends a crossing, at the far end or wherever the agent is.
     pub fn leave_link(&mut self, key: CrowdKey, is_across: bool) {
-        self.agents.get_mut(key).into_iter().for_each(|agent| _ = agent.leave_link(is_across));
+        if let Some(agent) = self.agents.get_mut(key) {
+            agent.leave_link(is_across);
+        }
     }
 
     pub fn link_progress(&self, key: CrowdKey) -> Option<LinkProgress> {

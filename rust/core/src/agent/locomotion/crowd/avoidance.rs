@@ -62,7 +62,9 @@ impl Avoidance {
     pub fn add(&mut self, body: &mut Body) {
         body.number = self.bodies.len() as u32;
         let velocity = if body.is_pinned { Vec2::ZERO } else { body.velocity };
-        self.bodies.extend(body.priority.map(|_| Body { velocity, ..*body }));
+        if body.priority.is_some() {
+            self.bodies.push(Body { velocity, ..*body });
+        }
     }
 
     pub fn index(&mut self) {

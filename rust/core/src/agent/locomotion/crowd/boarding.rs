@@ -54,7 +54,8 @@ impl Boarding {
         let target = if self.has_turned_back { behind? } else { ahead? };
         let gap = flat_distance(target, feet);
         if gap < self.nearest - reach / 4.0 {
-            (self.nearest, self.stalled_for) = (gap, 0.0);
+            self.nearest = gap;
+            self.stalled_for = 0.0;
         }
         self.stalled_for += delta;
         let is_lost = target.distance(feet) > 1.5 * span.length() + reach

@@ -164,7 +164,8 @@ impl Corridor {
     /// Looks for the events that call for a new plan.
     pub fn observe(
         &mut self,
-        (mesh, planner): (MeshQuery, &mut Planner),
+        mesh: MeshQuery,
+        planner: &mut Planner,
         path_request: &PathRequest,
         delta: f32,
         costs: impl Fn() -> Costs,
@@ -179,8 +180,10 @@ impl Corridor {
             self.ask(RepathReason::MeshChanged);
         }
         if self.plan.steps.is_empty() {
-            return self.pending =
-                self.pending.or(mesh_changed.then_some(RepathReason::MeshChanged));
+            if mesh_changed {
+                self.ask(RepathReason::MeshChanged);
+            }
+            return;
         }
         if mesh_changed {
             self.plan.steps.drain(..self.at);
@@ -194,7 +197,8 @@ impl Corridor {
         }
         if self.is_stale {
             // Its polygon may be gone, but the copied portals still lead the right way.
-            (self.location, self.last_feet) = (None, path_request.feet);
+            self.location = None;
+            self.last_feet = path_request.feet;
             let is_passed = |step: &&Step| {
                 let Step { left, right, .. } = **step;
                 let gap = flat_distance(
@@ -206,7 +210,8 @@ impl Corridor {
                     && gap < self.scale
             };
             self.at += self.plan.steps[self.at + 1..].iter().take_while(is_passed).count();
-            return self.ask(RepathReason::MeshChanged);
+            self.ask(RepathReason::MeshChanged);
+            return;
         }
         self.track(mesh, path_request);
         self.since_key_check += delta;
@@ -226,8 +231,8 @@ impl Corridor {
         if std::mem::replace(&mut self.seen_goal, path_request.goal) != path_request.goal {
             self.follow_goal(mesh, path_request);
         }
-        let (left, reach) =
-            (flat_distance(path_request.feet, self.plan.end), CORNER_REACH * self.scale);
+        let left = flat_distance(path_request.feet, self.plan.end);
+        let reach = CORNER_REACH * self.scale;
         let is_cut_short = self.plan.status == PathStatus::Partial || self.plan.explores;
         let length = flat_distance(self.plan.start, self.plan.end);
         let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
@@ -243,7 +248,8 @@ impl Corridor {
 
     /// Finds the step that the agent is in, without passing a link.
     fn track(&mut self, mesh: MeshQuery, path_request: &PathRequest) {
-        let (steps, feet) = (&self.plan.steps, path_request.feet);
+        let steps = &self.plan.steps;
+        let feet = path_request.feet;
         let miss = |index: usize| {
             let Some(outline) = mesh.outline(steps[index].polygon) else {
                 return (f32::INFINITY, index, feet);
@@ -341,7 +347,8 @@ impl Corridor {
             && path_request.goal.distance(self.planned_goal) > mesh.settings.tile_side()
             || self.plan.status == PathStatus::Complete
         {
-            (self.explored, self.nearest_gap) = (0.0, f32::MAX);
+            self.explored = 0.0;
+            self.nearest_gap = f32::MAX;
         }
         let PathRequest { feet, goal, snap_distance, max_nodes, side, .. } = *path_request;
         let request = PlanRequest {
@@ -358,13 +365,16 @@ impl Corridor {
         self.at = 0;
         self.is_stale = false;
         self.revision = mesh.revision();
-        (self.plan_age, self.planned_revision) = (0.0, mesh.revision());
-        (self.seen_goal, self.planned_goal) = (goal, goal);
+        self.plan_age = 0.0;
+        self.planned_revision = mesh.revision();
+        self.seen_goal = goal;
+        self.planned_goal = goal;
         self.last_feet = feet;
         self.is_planned = true;
         self.scale = mesh.settings.scale();
         (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
-        (self.location, self.rounded) = (None, None);
+        self.location = None;
+        self.rounded = None;
         if !self.plan.steps.is_empty() {
             self.track(mesh, path_request);
         }
@@ -375,10 +385,11 @@ impl Corridor {
         let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
         let here = self.location.map_or(feet, |location| location.point);
         let walked = ahead.iter().take_while(|step| step.link.is_none()).count();
-        let (mut portals, link) =
-            (&ahead[..walked], ahead.get(walked).and_then(|step| step.link.as_deref()));
+        let mut portals = &ahead[..walked];
+        let link = ahead.get(walked).and_then(|step| step.link.as_deref());
         let end = link.map_or(self.plan.end, |placed| placed.link.from);
-        let (mut from, reach) = (here, CORNER_REACH * self.scale);
+        let mut from = here;
+        let reach = CORNER_REACH * self.scale;
         // A corner on open ground can be passed on its wrong side, and is not gone back to.
         if let Some((corner, step)) = self.rounded
             && let Some(beyond) =
@@ -387,7 +398,8 @@ impl Corridor {
         {
             let next = first_corner(corner, beyond, end).map_or(end, |(next, _)| next);
             if flat_distance(feet, next) < flat_distance(corner, next) {
-                (from, portals) = (corner, beyond);
+                from = corner;
+                portals = beyond;
             }
         }
         while let Some((corner, passed)) = first_corner(from, portals, end) {
@@ -395,7 +407,8 @@ impl Corridor {
                 self.sees_end = false;
                 return Steering::Toward { point: corner, is_end: false };
             }
-            (from, portals) = (corner, portals.get(passed..).unwrap_or_default());
+            from = corner;
+            portals = portals.get(passed..).unwrap_or_default();
             self.rounded = Some((corner, self.at + 1 + walked - portals.len()));
         }
         self.sees_end = link.is_none();
@@ -428,21 +441,34 @@ impl Corridor {
     }
 
     /// Lets a flanker leave the straight line: if the end can be seen from `point` over ground that
-    /// costs no more, the corridor moves there without a search.
-    pub fn swerve(&mut self, mesh: MeshQuery, costs: &Costs, point: Vec3) -> Option<()> {
-        let end = Location { polygon: self.plan.steps.last()?.polygon, point: self.plan.end };
-        let rate = mesh.travel_cost(self.location?.polygon, costs)? * 1.001;
-        let line = |from: Location, to: Location| {
-            mesh.straight_steps(from, to, costs, from.point.distance(to.point) * rate + 1e-3)
-        };
-        let aside = mesh.walk_straight(self.location?, point)?;
-        let here = mesh.locate(self.last_feet, 0.3 * self.scale, self.scale, self.scale)?;
-        line(here, aside)?;
-        line(aside, end)?;
-        self.plan.steps = line(here, end)?;
+    /// costs no more, the corridor moves there without a search. Returns whether it has moved.
+    pub fn swerve(&mut self, mesh: MeshQuery, costs: &Costs, point: Vec3) -> bool {
+        let Some((here, steps)) = self.straight_line_by(mesh, costs, point) else { return false };
+        self.plan.steps = steps;
         self.at = 0;
         self.location = Some(here);
         self.rounded = None;
-        Some(())
+        true
+    }
+
+    /// The agent's location and the straight steps from there to the end, if the way by `point` is clear too.
+    fn straight_line_by(
+        &self,
+        mesh: MeshQuery,
+        costs: &Costs,
+        point: Vec3,
+    ) -> Option<(Location, Vec<Step>)> {
+        let location = self.location?;
+        let end = Location { polygon: self.plan.steps.last()?.polygon, point: self.plan.end };
+        let rate = mesh.travel_cost(location.polygon, costs)? * 1.001;
+        let line = |from: Location, to: Location| {
+            mesh.straight_steps(from, to, costs, from.point.distance(to.point) * rate + 1e-3)
+        };
+        let aside = mesh.walk_straight(location, point)?;
+        let here = mesh.locate(self.last_feet, 0.3 * self.scale, self.scale, self.scale)?;
+        if line(here, aside).is_none() || line(aside, end).is_none() {
+            return None;
+        }
+        Some((here, line(here, end)?))
     }
 }

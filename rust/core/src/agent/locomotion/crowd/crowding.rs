@@ -111,7 +111,8 @@ impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn find_neighbours(&mut self) {
         let crowd = &mut *self.crowd;
         for walker in &crowd.walkers {
-            let (agent, body) = (&mut crowd.agents[walker.key], &mut crowd.bodies[walker.key]);
+            let agent = &mut crowd.agents[walker.key];
+            let body = &mut crowd.bodies[walker.key];
             let feet = walker.to_mesh(walker.feet);
             let moved = std::mem::replace(&mut agent.last_feet, feet).distance(feet);
             body.is_pinned = moved < SETTINGS.pinned_share * body.velocity.length() * self.delta;
@@ -136,7 +137,8 @@ impl<F: CostsOf> Tick<'_, F> {
             body.is_settled = agent.settled_at.is_some();
             agent.way.note_turn(agent.has_turn(), self.delta);
             let intent = intent_of(agent, walker, priority);
-            (body.push, body.destination) = (agent.way.push(&intent), intent.destination);
+            body.push = agent.way.push(&intent);
+            body.destination = intent.destination;
         }
         crowd.avoidance.clear(crowd.seed);
         // In the agents' own order, which unlike their keys does not depend on who came before.
@@ -158,7 +160,8 @@ impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn give_way(&mut self) {
         let crowd = &mut *self.crowd;
         for walker in &mut crowd.walkers {
-            let (agent, body) = (&mut crowd.agents[walker.key], &crowd.bodies[walker.key]);
+            let agent = &mut crowd.agents[walker.key];
+            let body = &crowd.bodies[walker.key];
             let Some(priority) = body.priority else { continue };
             let Some(mesh) = walker.mesh(self.nav) else { continue };
             if matches!(agent.state, AgentState::Boarding(_)) {
@@ -193,12 +196,11 @@ impl<F: CostsOf> Tick<'_, F> {
 
     /// Those who are held up by someone who stands look for a way round. Without one, they rest in the end.
     pub(super) fn find_detours(&mut self) {
-        let (crowd, mut budget) = (&mut *self.crowd, SETTINGS.detours_per_tick);
+        let crowd = &mut *self.crowd;
+        let mut budget = SETTINGS.detours_per_tick;
         for walker in &crowd.walkers {
-            let (agent, Some(path_request)) = (&mut crowd.agents[walker.key], &walker.path_request)
-            else {
-                continue;
-            };
+            let agent = &mut crowd.agents[walker.key];
+            let Some(path_request) = &walker.path_request else { continue };
             let is_out_of_tries = agent.monitor.is_out_of_tries(path_request.stuck_time);
             agent.monitor.recovery.detour.wait -= self.delta;
             if !(agent.monitor.is_held_up() || is_out_of_tries)
@@ -243,9 +245,11 @@ impl<F: CostsOf> Tick<'_, F> {
     }
 
     pub(super) fn avoid(&mut self) {
-        let (crowd, delta) = (&mut *self.crowd, self.delta);
+        let crowd = &mut *self.crowd;
+        let delta = self.delta;
         for walker in crowd.walkers.iter_mut().filter(|walker| !walker.near.is_empty()) {
-            let (agent, body) = (&crowd.agents[walker.key], &crowd.bodies[walker.key]);
+            let agent = &crowd.agents[walker.key];
+            let body = &crowd.bodies[walker.key];
             let Walker { ref near, velocity, speed, .. } = *walker;
             walker.velocity = if body.is_settled && !agent.way.is_giving_way() {
                 crowd.avoidance.make_room(body, near, velocity, speed, delta)
@@ -273,7 +277,8 @@ fn standing_near(
     target: Option<Vec3>,
     walker: &Walker,
 ) -> (Vec<Disc>, bool) {
-    let (mut discs, mut is_in_the_way) = (Vec::new(), false);
+    let mut discs = Vec::new();
+    let mut is_in_the_way = false;
     if own.priority.is_some() {
         avoidance.for_each_near(own, SETTINGS.detour_reach * own.radius, target, |other, gap| {
             if other.heading == Vec2::ZERO {

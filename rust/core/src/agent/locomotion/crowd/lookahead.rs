@@ -17,7 +17,8 @@ pub(super) enum Checkpoint {
 }
 
 fn length_of(start: Vec3, steps: &[Step], end: Vec3) -> f32 {
-    let (mut last, mut length) = (start, 0.0);
+    let mut last = start;
+    let mut length = 0.0;
     for (stretch, from, to) in stretches(start, steps, end) {
         let turns = corners(from, &stretch[1..], to).map(|(corner, _)| corner);
         for point in [from].into_iter().chain(turns).chain([to]) {
@@ -56,7 +57,8 @@ impl Corridor {
 
     /// The point so far along the waypoints, or the last one, and how much is left after it up to `limit`.
     pub fn point_ahead(&self, distance: f32, limit: f32) -> (Vec3, f32) {
-        let (mut last, mut walked) = (self.ahead().0, 0.0);
+        let mut last = self.ahead().0;
+        let mut walked = 0.0;
         let mut found = None;
         for point in self.waypoints() {
             if found.is_none() && walked + last.distance(point) >= distance {
@@ -86,7 +88,8 @@ impl Corridor {
         reach: f32,
         is_end_wanted: bool,
     ) -> Option<(Checkpoint, f32)> {
-        let (steps, has_doors) = (self.ahead().1, mesh.has_doors());
+        let steps = self.ahead().1;
+        let has_doors = mesh.has_doors();
         if !has_doors && !is_end_wanted && !mesh.has_links() {
             return None;
         }

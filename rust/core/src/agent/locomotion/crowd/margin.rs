@@ -19,14 +19,16 @@ pub(super) fn heading_clear_of(
 ) -> Vec2 {
     let (ahead, length) = (corner - feet).xz().normalize_and_length();
     // Bearings, which rise to the right.
-    let (mut leftmost, mut rightmost) = (-PI, PI);
+    let mut leftmost = -PI;
+    let mut rightmost = PI;
     for (a, b) in walls {
         let into_wall = -(b - a).xz().perp().normalize_or_zero();
         for point in [a, b, nearest_on_segment(a, b, feet)] {
             // The path touches its corners, so their side is that of the wall behind them.
             let inside = point.move_towards(a.midpoint(b), margin / 50.0)
                 + on_plane(into_wall * margin / 50.0);
-            let (gap, bearing) = ((point - feet).xz(), ahead.angle_to((inside - feet).xz()));
+            let gap = (point - feet).xz();
+            let bearing = ahead.angle_to((inside - feet).xz());
             let nearness = (REACH[0] - gap.length() / margin) / (REACH[0] - REACH[1]);
             let is_beyond = ((gap.dot(ahead) - length) / margin).clamp(0.0, 1.0);
             let share = margin * nearness.min(1.0) * (1.0 - is_beyond) / gap.length().max(1e-6);

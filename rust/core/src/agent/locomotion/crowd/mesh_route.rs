@@ -32,13 +32,17 @@ impl MeshRoute {
     pub fn locate(&mut self, place: Place, goal: Place) -> bool {
         let has_changed = (self.place.platform_mesh, self.goal.platform_mesh)
             != (place.platform_mesh, goal.platform_mesh);
-        (self.place, self.goal) = (place, goal);
-        self.choice.take_if(|_| has_changed);
+        self.place = place;
+        self.goal = goal;
+        if has_changed {
+            self.choice = None;
+        }
         has_changed
     }
 
     pub fn forget_leg(&mut self) {
-        (self.choice, self.came_by) = (None, None);
+        self.choice = None;
+        self.came_by = None;
     }
 
     pub fn is_direct(&self) -> bool {

@@ -85,7 +85,8 @@ impl ProgressMonitor {
     pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
         if self.record.is_none_or(|record| remaining < record - MONITOR.delay_progress * scale) {
-            (self.record, self.delay) = (Some(remaining), 0.0);
+            self.record = Some(remaining);
+            self.delay = 0.0;
         }
     }
 
@@ -139,7 +140,8 @@ impl ProgressMonitor {
     pub fn watch(
         &mut self,
         path_request: &PathRequest,
-        (is_trying, is_short): (bool, bool),
+        is_trying: bool,
+        is_short: bool,
         scale: f32,
         delta: f32,
         remaining: impl FnOnce() -> f32,
@@ -149,13 +151,16 @@ impl ProgressMonitor {
         if has_moved {
             // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
             self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
-            (self.goal, self.has_given_up) = (path_request.goal, false);
+            self.goal = path_request.goal;
+            self.has_given_up = false;
         }
         if has_moved || !is_trying && !self.has_given_up {
-            (self.best, self.wasted) = (None, 0.0);
+            self.best = None;
+            self.wasted = 0.0;
             return;
         }
-        (self.wasted, self.since_sample) = (self.wasted + delta, self.since_sample + delta);
+        self.wasted = self.wasted + delta;
+        self.since_sample = self.since_sample + delta;
         if self.since_sample >= MONITOR.sample_interval.min(path_request.stuck_time / 2.0) {
             self.since_sample = 0.0;
             let remaining = remaining();

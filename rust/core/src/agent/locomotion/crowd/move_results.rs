@@ -13,9 +13,8 @@ impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn report_move_results(&mut self) {
         for walker in &self.crowd.walkers {
             let agent = &mut self.crowd.agents[walker.key];
-            let (Some(path_request), Some(request)) = (&walker.path_request, agent.request) else {
-                continue;
-            };
+            let Some(path_request) = &walker.path_request else { continue };
+            let Some(request) = agent.request else { continue };
             let Some(map) = self.nav.map(walker.map) else { continue };
             let scale = map.mesh().settings.scale();
             let stop_distance = request.approach.stop_distance;
@@ -29,7 +28,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
             let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
             let CrowdAgent { monitor, corridor, mesh_route, claim, .. } = agent;
-            monitor.watch(path_request, (is_trying, is_short), scale, self.delta, || {
+            monitor.watch(path_request, is_trying, is_short, scale, self.delta, || {
                 corridor.remaining()
             });
             monitor.follow_goal(request.goal, scale);

@@ -131,13 +131,10 @@ impl<F: CostsOf> Tick<'_, F> {
         walkers.clear();
         for (index, input) in self.inputs.iter().enumerate() {
             let CrowdInput { agent: key, feet, request, settings, shove, .. } = *input;
-            let Some((agent, map)) = agents
-                .get_mut(key)
-                .and_then(|agent| self.nav.map(agent.map).map(|map| (agent, map)))
-            else {
-                continue;
-            };
-            let (size, priority) = (map.mesh().settings, settings.avoidance_priority);
+            let Some(agent) = agents.get_mut(key) else { continue };
+            let Some(map) = self.nav.map(agent.map) else { continue };
+            let size = map.mesh().settings;
+            let priority = settings.avoidance_priority;
             let standing = Body {
                 feet,
                 radius: size.agent_radius,
@@ -150,9 +147,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 agent.shift(map.shift());
             }
             if matches!(agent.state, AgentState::OnLink(_)) {
-                let leaves;
-                (self.output.motions[index], leaves) =
+                let (motion, leaves) =
                     cross(agent, input, self.nav.features(), size.scale(), self.delta);
+                self.output.motions[index] = motion;
                 if let Some(is_across) = leaves {
                     agent.leave_link(is_across);
                     self.output.events.push((index, AgentEvent::LinkExited));
@@ -201,17 +198,13 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn check_corridors(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(path_request), Some(map)) = (
-                &mut self.crowd.agents[walker.key],
-                &walker.path_request,
-                self.nav.map_mut(walker.map),
-            ) else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(path_request) = &walker.path_request else { continue };
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
             let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
-            agent.corridor.observe((mesh, planner), path_request, self.delta, costs);
+            agent.corridor.observe(mesh, planner, path_request, self.delta, costs);
             watch_for_standstill(agent, path_request, mesh.settings.scale(), self.delta);
             map.note_goal(path_request.goal);
             walker.needs_plan = agent.corridor.pending().is_some()
@@ -222,13 +215,9 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn plan_paths(&mut self) {
         for walker in self.crowd.walkers.iter().filter(|walker| walker.needs_plan) {
-            let (agent, Some(path_request), Some(map)) = (
-                &mut self.crowd.agents[walker.key],
-                &walker.path_request,
-                self.nav.map_mut(walker.map),
-            ) else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(path_request) = &walker.path_request else { continue };
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             if !map.grants_plan(agent.ticks_waited) {
                 agent.ticks_waited += 1;
                 continue;

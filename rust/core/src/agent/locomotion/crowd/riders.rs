@@ -10,11 +10,8 @@ impl<F: CostsOf> Tick<'_, F> {
     /// Puts those who are on a platform in its space, and aims those whose goal is on another mesh at a boarding link.
     pub(super) fn find_platform_meshes(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(map)) =
-                (&mut self.crowd.agents[walker.key], self.nav.map_mut(walker.map))
-            else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             if map.transit().platform_meshes().len() == 0 && agent.mesh_route.is_none()
                 || matches!(agent.state, AgentState::Boarding(_))
             {
@@ -60,7 +57,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 agent.start_over(agent.corridor.pending().unwrap_or(reason));
                 agent.settle_state();
             }
-            agent.mesh_route.take_if(|_| map.transit().platform_meshes().len() == 0);
+            if map.transit().platform_meshes().len() == 0 {
+                agent.mesh_route = None;
+            }
         }
     }
 }

@@ -222,8 +222,8 @@ fn way_out<'a>(
             own.feet
                 + on_plane(Vec2::from_angle(angle).rotate(lane.direction) * lane.half_width * 1.2),
         );
-        let (offset, (way, length)) =
-            (lane.offset_of(end), (end - own.feet).xz().normalize_and_length());
+        let offset = lane.offset_of(end);
+        let (way, length) = (end - own.feet).xz().normalize_and_length();
         let crowding = near.clone().filter(|other| other.feet != lane.origin).map(|other| {
             let gap = flat_distance(
                 nearest_on_segment(own.feet.lerp(end, 0.3), end, other.feet),

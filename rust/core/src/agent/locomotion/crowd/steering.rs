@@ -28,10 +28,8 @@ const STROLL: f32 = 0.5;
 impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn steer(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(map)) = (&mut self.crowd.agents[walker.key], self.nav.map(walker.map))
-            else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(map) = self.nav.map(walker.map) else { continue };
             let settings = &self.inputs[walker.index].settings;
             let stride = match (walker.path_request, agent.request, map.mesh_of(walker.platform()))
             {
@@ -74,7 +72,8 @@ fn board(
     delta: f32,
 ) -> Vec2 {
     let AgentState::Boarding(boarding) = &mut agent.state else { return Vec2::ZERO };
-    let (transit, scale) = (map.transit(), map.mesh().settings.scale());
+    let transit = map.transit();
+    let scale = map.mesh().settings.scale();
     let Some((target, underfoot)) = boarding.steer(
         transit,
         walker.feet,
@@ -119,8 +118,8 @@ struct PathFollower<'a> {
 impl PathFollower<'_> {
     /// The stride of this tick.
     fn follow(&mut self, costs: impl Fn() -> Costs) -> Vec2 {
-        let (feet, steering) =
-            (self.path_request.feet, self.agent.corridor.steer(self.path_request.feet));
+        let feet = self.path_request.feet;
+        let steering = self.agent.corridor.steer(feet);
         let (point, is_end) = match steering {
             Steering::Wait => {
                 self.agent.next_position = None;
@@ -147,20 +146,24 @@ impl PathFollower<'_> {
         if let Some(way_out) = agent.claim.as_ref().and_then(|claim| claim.retreat) {
             return way_out * self.request.speed * STROLL * self.delta;
         }
-        let (length, scale) =
-            (self.stride_length(is_end, leads_to_goal), self.mesh.settings.scale());
+        let length = self.stride_length(is_end, leads_to_goal);
+        let scale = self.mesh.settings.scale();
         let Self { agent, walker, mesh, request, path_request, .. } = self;
         let is_flanking = is_last_stretch && request.approach.lean != 0.0;
         let aside =
             agent.monitor.recovery.detour.steer(feet, path_request.goal, scale).or_else(|| {
-                let margin = Some(path_request.wall_margin)
-                    .filter(|&margin| margin > 0.0 && !is_flanking)?;
+                let margin = path_request.wall_margin;
+                let keeps_margin = margin > 0.0 && !is_flanking;
+                if !keeps_margin {
+                    return None;
+                }
                 clear_of_walls(
                     &agent.corridor,
                     walker,
                     &FilteredMesh::new(*mesh, &costs),
                     point,
-                    [margin, length],
+                    margin,
+                    length,
                 )
             });
         let is_astray = |at: Location| flat_distance(at.point, feet) > CORNER_REACH * scale / 2.0;
@@ -174,7 +177,7 @@ impl PathFollower<'_> {
             approach(spiral, gap, length, |curved| {
                 let ahead = walker.feet
                     + on_plane(curved.normalize_or_zero() * (FEELER * scale).max(length));
-                agent.corridor.swerve(*mesh, &costs(), walker.to_mesh(ahead)).is_some()
+                agent.corridor.swerve(*mesh, &costs(), walker.to_mesh(ahead))
             })
         } else if is_end && gap.length() < CORNER_REACH * scale / 4.0 {
             Vec2::ZERO
@@ -189,7 +192,8 @@ impl PathFollower<'_> {
 
     /// Starts across a link or a boarding link, if it is at one and has its turn.
     fn sets_foot(&mut self, steering: Steering) -> bool {
-        let (agent, reach) = (&mut *self.agent, 1.5 * CORNER_REACH * self.mesh.settings.scale());
+        let agent = &mut *self.agent;
+        let reach = 1.5 * CORNER_REACH * self.mesh.settings.scale();
         let remaining = |agent: &CrowdAgent| {
             agent.corridor.remaining()
                 + agent.mesh_route.as_ref().map_or(0.0, |mesh_route| mesh_route.rest())
@@ -209,7 +213,9 @@ impl PathFollower<'_> {
                     boarding_link,
                     remaining(agent),
                 )));
-                agent.claim.iter_mut().for_each(|claim| claim.stage = Stage::UnderWay);
+                if let Some(claim) = &mut agent.claim {
+                    claim.stage = Stage::UnderWay;
+                }
                 // Its next tick is on the boarding link, and this one need not be lost.
                 return false;
             }
@@ -285,12 +291,14 @@ fn clear_of_walls(
     walker: &Walker,
     mesh: &FilteredMesh,
     corner: Vec3,
-    [margin, stride]: [f32; 2],
+    margin: f32,
+    stride: f32,
 ) -> Option<Vec3> {
     let margin = margin.min(10.0 * mesh.query.settings.agent_radius);
     let margin = Some(corridor.point_ahead(0.0, 3.0 * margin).1 / 3.0)
         .filter(|&margin| margin > stride / 2.0)?;
-    let (ground, feet) = (walker.ground(mesh)?, walker.to_mesh(walker.feet));
+    let ground = walker.ground(mesh)?;
+    let feet = walker.to_mesh(walker.feet);
     let mut walls = SmallVec::<[_; 16]>::new();
     mesh.for_each_wall(ground, margin::REACH[0] * margin, |from, to| walls.push((from, to)));
     Some(

@@ -49,8 +49,8 @@ fn next_want(
         Some((platform_of(&boarding_link, transit)?, Want::BoardingLink(boarding_link), distance))
     };
     let exit = agent.mesh_route.as_ref().and_then(|mesh_route| mesh_route.boarding_link());
-    let (reach, leads_there) =
-        (QUEUE_REACH * mesh.settings.agent_radius, agent.corridor.status() == PathStatus::Complete);
+    let reach = QUEUE_REACH * mesh.settings.agent_radius;
+    let leads_there = agent.corridor.status() == PathStatus::Complete;
     match agent.corridor.checkpoint(mesh, reach, exit.is_some() && leads_there) {
         Some((Checkpoint::Door { node, is_front }, distance)) => {
             Some((node, Want::Door { is_front }, distance))
@@ -80,18 +80,16 @@ fn is_just_through(door: &Door, is_front: bool, feet: Vec3, radius: f32) -> bool
 impl<F: CostsOf> Tick<'_, F> {
     pub(super) fn make_claims(&mut self) {
         for walker in &self.crowd.walkers {
-            let (agent, Some(mesh)) = (&mut self.crowd.agents[walker.key], walker.mesh(self.nav))
-            else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(mesh) = walker.mesh(self.nav) else { continue };
             if walker.path_request.is_none()
                 || agent.corridor.is_stale()
                 || !agent.corridor.is_planned()
             {
                 continue;
             }
-            let (radius, is_at_rest) =
-                (mesh.settings.agent_radius, matches!(agent.state, AgentState::Arrived));
+            let radius = mesh.settings.agent_radius;
+            let is_at_rest = matches!(agent.state, AgentState::Arrived);
             let avoids = self.inputs[walker.index].settings.avoidance_priority.is_some();
             let next = next_want(agent, walker, self.nav, mesh, avoids);
             let is_off_its_floor = walker.path_request.zip(agent.corridor.location()).is_some_and(
@@ -127,7 +125,8 @@ impl<F: CostsOf> Tick<'_, F> {
                         }
                 };
                 if let Some((_, want, distance)) = next.filter(is_same) {
-                    (claim.want, claim.distance) = (want, distance);
+                    claim.want = want;
+                    claim.distance = distance;
                     continue;
                 }
             }
@@ -180,7 +179,8 @@ impl<F: CostsOf> Tick<'_, F> {
     fn claimant(&self, index: usize) -> Option<Claimant> {
         let CrowdInput { agent: key, feet, settings, .. } = self.inputs[index];
         let agent = self.crowd.agents.get(key)?;
-        let (mut claim, mut travelled) = (agent.claim.as_deref().copied(), 0.0);
+        let mut claim = agent.claim.as_deref().copied();
+        let mut travelled = 0.0;
         if let AgentState::OnLink(crossing) = &agent.state {
             let node = crossing.progress.node?;
             LinkRule::of(self.nav, node, settings.avoidance_priority.is_some())?;
@@ -200,7 +200,8 @@ impl<F: CostsOf> Tick<'_, F> {
                 .filter(|claim| claim.stage == Stage::UnderWay)
                 .or(Some(Claim { stage: Stage::UnderWay, ..new }));
         }
-        let (claim, body) = (claim?, &self.crowd.bodies[key]);
+        let claim = claim?;
+        let body = &self.crowd.bodies[key];
         let is_moving = body.velocity != Vec2::ZERO || matches!(agent.state, AgentState::OnLink(_));
         Some(Claimant { claim, index, feet, height: body.height, travelled, is_moving })
     }
@@ -220,7 +221,10 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn serve_door(&mut self, node: NodeId, queue: &mut [Claimant]) {
         let Some(door) = self.nav.door(node) else {
-            return queue.iter_mut().for_each(|one| one.claim.grant());
+            for one in queue {
+                one.claim.grant();
+            }
+            return;
         };
         for one in queue
             .iter_mut()

@@ -86,7 +86,8 @@ impl Walker {
     /// The ground under its feet, which need not be in its corridor. An agent that has only clipped the
     /// corner of forbidden terrain counts as standing beside it.
     pub fn ground(&self, mesh: &FilteredMesh) -> Option<Location> {
-        let (feet, settings) = (self.to_mesh(self.feet), mesh.query.settings);
+        let feet = self.to_mesh(self.feet);
+        let settings = mesh.query.settings;
         let ground = match self.location {
             Some(location) => mesh.slide(location, feet),
             None => {

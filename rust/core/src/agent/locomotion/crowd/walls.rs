@@ -71,7 +71,8 @@ impl<'a> Walls<'a> {
 
     /// The walls within `reach` as ORCA's obstacles, whose edges run the other way round.
     pub fn obstacles_within(&self, reach: f32) -> SmallVec<[Cow<'static, Obstacle>; 4]> {
-        let (radius, mut obstacles) = (self.mesh.query.settings.agent_radius, SmallVec::new());
+        let radius = self.mesh.query.settings.agent_radius;
+        let mut obstacles = SmallVec::new();
         self.for_each_within(reach, |from, to| {
             let Some(along) = (to - from).try_normalize() else { return };
             let setback = -along.perp() * SETBACK * radius;

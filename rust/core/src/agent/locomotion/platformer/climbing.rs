@@ -4,13 +4,14 @@ use super::crossing::{Progress, SideCrossing};
 use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentStatus, RepathReason};
-use crate::nav::side::{Leg, METRE, RoutePlanner, SideMap, Spot, Way};
+use crate::nav::side::{Leg, Link, METRE, RoutePlanner, SideMap, Spot, Way};
 use glam::Vec2;
 
 impl SideMap {
     /// The way up or down from a floor past a goal that is on a ladder.
     pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<Leg> {
-        let (ladder, y) = (request.goal.ladder?, request.goal.point.y);
+        let ladder = request.goal.ladder?;
+        let y = request.goal.point.y;
         let links = self.floor(from.floor)?.links.iter().filter(|link| link.node() == Some(ladder));
         let ends =
             links.filter_map(|link| Some((link, self.floor(link.to)?.at(link.landing.low).y)));
@@ -24,13 +25,16 @@ impl SideCrossing {
     /// `x` is the ladder's. Feet under `grip` cannot reach it.
     pub fn climb(
         &mut self,
-        (x, grip): (f32, f32),
+        x: f32,
+        grip: f32,
         map: &SideMap,
         now: &Situation,
         motion: &mut SideMotion,
     ) -> Progress {
-        let (body, step) = (now.body, now.speed * now.delta);
-        let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
+        let body = now.body;
+        let step = now.speed * now.delta;
+        let feet = body.feet;
+        let down = (self.to.y - self.from.y).signum();
         // A game's own controller cannot stop at a height, so it steps aside from a little above.
         let early = match (down < 0.0, (self.to.x - x).abs() < 1.0) {
             (true, _) => 1.0,
@@ -71,7 +75,8 @@ impl SideCrossing {
         let is_resting = !self.is_under_way
             && (now.request.is_none() && now.halts_on_ladders || met.is_some() && length <= 0.0);
         if is_resting {
-            (length, self.headway) = (0.0, (feet, self.time));
+            length = 0.0;
+            self.headway = (feet, self.time);
         }
         motion.is_carried = true;
         motion.velocity.y = down * length.clamp(0.0, step) / now.delta;
@@ -91,16 +96,22 @@ impl Follower {
     }
 
     /// Turns round on a ladder, if its goal has gone to where that is the shorter way.
-    pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) -> Option<()> {
-        let is_climbing = self.is_on_ladder() && now.crosses_links;
-        let crossing =
-            self.crossing.as_mut().filter(|crossing| is_climbing && !crossing.is_under_way)?;
+    pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) {
+        if !(self.is_on_ladder() && now.crosses_links) {
+            return;
+        }
+        let Some(crossing) = &mut self.crossing else { return };
+        if crossing.is_under_way {
+            return;
+        }
         let Some(SideMoveRequest { goal, stop_distance, .. }) = now.request else {
-            self.status = if now.halts_on_ladders { AgentStatus::Idle } else { self.status };
-            return None;
+            if now.halts_on_ladders {
+                self.status = AgentStatus::Idle;
+            }
+            return;
         };
+        let Some(from) = crossing.floor else { return };
         let feet = now.body.feet;
-        let from = crossing.floor?;
         let down = (crossing.to.y - crossing.from.y).signum();
         let planner =
             RoutePlanner { map, query_filter: now.query_filter, misses: Some(&self.misses) };
@@ -109,9 +120,10 @@ impl Follower {
             crossing.goal_floor = None;
             (goal.point.y - feet.y) * down < -stop_distance.max(1.0)
         } else {
-            if !planner.may_plan() || crossing.goal_floor.replace(goal_floor) == Some(goal_floor) {
-                return None;
+            if !planner.may_plan() || crossing.goal_floor == Some(goal_floor) {
+                return;
             }
+            crossing.goal_floor = Some(goal_floor);
             let cost_by = |floor, point: Vec2| {
                 map.floor(floor)?;
                 let route =
@@ -120,16 +132,21 @@ impl Follower {
                     .is_complete
                     .then(|| map.path_of(point, &route).cost * METRE + (point.y - feet.y).abs())
             };
-            let [back, on] = [cost_by(from, crossing.from), cost_by(crossing.link.to, crossing.to)];
-            back? + map.parameters.size.y < on.unwrap_or(f32::MAX)
+            let back = cost_by(from, crossing.from);
+            let onward = cost_by(crossing.link.to, crossing.to).unwrap_or(f32::MAX);
+            back.is_some_and(|back| back + map.parameters.size.y < onward)
         };
-        let mut links = map.floor(crossing.link.to).filter(|_| turns)?.links.iter();
-        let back =
-            links.find(|link| link.to == from && link.node() == crossing.link.node())?.clone();
-        (crossing.floor, crossing.link) = (Some(crossing.link.to), back);
-        (crossing.from, crossing.to, crossing.headway) =
-            (crossing.to, crossing.from, (feet, crossing.time));
-        (self.route, self.wish) = (None, Some(RepathReason::TargetMoved));
-        Some(())
+        if !turns {
+            return;
+        }
+        let Some(far_floor) = map.floor(crossing.link.to) else { return };
+        let leads_back = |link: &&Link| link.to == from && link.node() == crossing.link.node();
+        let Some(back) = far_floor.links.iter().find(leads_back) else { return };
+        crossing.floor = Some(crossing.link.to);
+        crossing.link = back.clone();
+        std::mem::swap(&mut crossing.from, &mut crossing.to);
+        crossing.headway = (feet, crossing.time);
+        self.route = None;
+        self.wish = Some(RepathReason::TargetMoved);
     }
 }

@@ -114,8 +114,9 @@ impl Follower {
     }
 
     pub fn end_crossing(&mut self) {
-        let was_told = self.link_progress().is_some();
-        self.events.extend(was_told.then_some(AgentEvent::LinkExited));
+        if self.link_progress().is_some() {
+            self.events.push(AgentEvent::LinkExited);
+        }
         self.leave_link();
     }
 
@@ -140,7 +141,8 @@ impl Follower {
             + map.parameters.jump_height()
             + 2.0 * map.parameters.size.max_element();
         if now.body.feet.distance(from) > reach {
-            return self.end_crossing();
+            self.end_crossing();
+            return;
         }
         let near =
             map.floors_in(Rect::between(from, from).grown(Vec2::ONE)).chain(map.platform_stops());
@@ -161,7 +163,8 @@ impl Follower {
             _ => 0,
         };
         let Some((floor, link)) = legs.min_by_key(|(_, link)| miss(link)) else {
-            return self.end_crossing();
+            self.end_crossing();
+            return;
         };
         let mut crossing =
             SideCrossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
@@ -173,10 +176,12 @@ impl Follower {
                 .min(map.parameters.max_fall_speed);
             let has_bumped = speed < 0.0 && now.body.feet.y < flight.top + 0.5;
             motion.velocity.y = if has_bumped { 0.0 } else { speed };
-            (crossing.time, crossing.is_under_way) = (time, true);
+            crossing.time = time;
+            crossing.is_under_way = true;
             crossing.is_resumed = true;
         }
-        (self.crossing, self.loaded) = (Some(crossing), None);
+        self.crossing = Some(crossing);
+        self.loaded = None;
     }
 
     /// Returns whether that takes up this tick.
@@ -245,7 +250,7 @@ impl Follower {
         let before = *motion;
         let mut progress = match crossing.link.way.clone() {
             Way::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
-            Way::Ladder { x, grip, .. } => crossing.climb((x, grip), map, now, motion),
+            Way::Ladder { x, grip, .. } => crossing.climb(x, grip, map, now, motion),
             _ => crossing.glide(now, motion),
         };
         crossing.time += now.delta;
@@ -261,11 +266,16 @@ impl Follower {
             Progress::Across => {
                 let is_next =
                     |leg: &mut Leg| Some(leg.from) == crossing.floor && leg.link == crossing.link;
-                self.route.iter_mut().for_each(|route| _ = route.legs.pop_front_if(is_next));
+                if let Some(route) = &mut self.route {
+                    route.legs.pop_front_if(is_next);
+                }
             }
             Progress::Missed => {
-                crossing.floor.inspect(|&floor| self.misses.add(floor, &crossing.link));
-                (self.route, self.wish) = (None, Some(RepathReason::LeftPath));
+                if let Some(floor) = crossing.floor {
+                    self.misses.add(floor, &crossing.link);
+                }
+                self.route = None;
+                self.wish = Some(RepathReason::LeftPath);
             }
         }
         *motion = before;

@@ -73,7 +73,8 @@ impl SideCrossing {
             motion.velocity.y = -flight.launch + parameters.gravity * delta / 2.0;
         } else if body.is_on_floor {
             // How deep it has to be depends on the platform's own margin.
-            (motion.buttons.drop, motion.sink) = (true, 1.5 + 2.0 * self.time / delta);
+            motion.buttons.drop = true;
+            motion.sink = 1.5 + 2.0 * self.time / delta;
         } else if let Some(speed) = self.held_speed.take() {
             motion.velocity.y = speed;
         }
@@ -103,11 +104,12 @@ impl SideCrossing {
         let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
         let next_y = body.feet.y + motion.velocity.y * delta;
 
-        if let Some(y) = (may_linger && moving_platform.is_none())
-            .then(|| flight.hitch(air, next_y, parameters))
-            .flatten()
+        if may_linger
+            && moving_platform.is_none()
+            && let Some(y) = flight.hitch(air, next_y, parameters)
         {
-            (self.held_speed, self.lingered) = (Some(motion.velocity.y), self.lingered + 1);
+            self.held_speed = Some(motion.velocity.y);
+            self.lingered = self.lingered + 1;
             motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);
         }
         Progress::Going
@@ -115,7 +117,8 @@ impl SideCrossing {
 
     /// It goes no further over the brink than a narrow gap allows.
     fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
-        let (way, brink) = (flight.step_off, self.link.takeoff.low);
+        let way = flight.step_off;
+        let brink = self.link.takeoff.low;
         let near =
             flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.parameters.size.y);
         let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);

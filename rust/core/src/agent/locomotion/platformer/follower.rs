@@ -112,7 +112,8 @@ impl Follower {
         let is_hanging =
             is_hanging && !is_on_floor && map.floor_under(now.body.feet, 12.0).is_some();
         let is_on_floor = is_on_floor || is_hanging;
-        let (body, parameters) = (SideBody { is_on_floor, ..now.body }, &map.parameters);
+        let body = SideBody { is_on_floor, ..now.body };
+        let parameters = &map.parameters;
         let now = &Situation { body, ..*now };
         let has_learnt = self.query_filter != *now.query_filter;
         if has_learnt {
@@ -146,7 +147,11 @@ impl Follower {
             self.is_tumbling &= !body.is_on_floor || body.velocity.y < 0.0;
             match now.request {
                 Some(request) => self.pursue(map, traffic, now, &request, &mut motion),
-                None => (self.route, self.purpose, self.status) = (None, None, AgentStatus::Idle),
+                None => {
+                    self.route = None;
+                    self.purpose = None;
+                    self.status = AgentStatus::Idle;
+                }
             }
         }
         // A controller that was not on the floor has ignored that press, and waits for a new one.
@@ -165,9 +170,11 @@ impl Follower {
         request: &SideMoveRequest,
         motion: &mut SideMotion,
     ) {
-        let (body, size) = (now.body, map.parameters.size);
+        let body = now.body;
+        let size = map.parameters.size;
         if self.purpose.is_none_or(|purpose| purpose.request != request.id) {
-            (self.route, self.wish) = (None, Some(RepathReason::NewTarget));
+            self.route = None;
+            self.wish = Some(RepathReason::NewTarget);
             self.is_told_unreachable = false;
             self.doubt = 0.0;
             self.headway = (body.feet, 0.0);
@@ -191,8 +198,10 @@ impl Follower {
         let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
         if !(body.is_on_floor || is_on_route) {
             if map.is_under_the_level(body.feet) {
-                return self.give_up(map, now);
-            } else if self.status == AgentStatus::OnLink {
+                self.give_up(map, now);
+                return;
+            }
+            if self.status == AgentStatus::OnLink {
                 self.status = AgentStatus::Moving;
             }
             if spot.is_none() || self.route.is_some() || self.wish == Some(RepathReason::LeftPath) {
@@ -200,11 +209,17 @@ impl Follower {
             }
             return;
         }
-        let Some(spot) = spot else { return self.give_up(map, now) };
+        let Some(spot) = spot else {
+            self.give_up(map, now);
+            return;
+        };
         if let Some(route) = self.route.take_if(|_| !is_on_route) {
             // It may have slipped where its body and the map's box differ. Only a repeat counts.
-            let leg = route.legs.front().filter(|leg| leg.link.is_walk());
-            leg.inspect(|leg| self.misses.note_attempt(leg.from, &leg.link));
+            if let Some(leg) = route.legs.front()
+                && leg.link.is_walk()
+            {
+                self.misses.note_attempt(leg.from, &leg.link);
+            }
             self.wish.get_or_insert(RepathReason::LeftPath);
         }
         let planner =
@@ -222,7 +237,8 @@ impl Follower {
             self.route = Some(planner.plan(spot, (goal.spot, goal.point), true));
             self.purpose =
                 Some(Purpose { request: request.id, goal, revision: map.revision, age: 0.0 });
-            (self.wish, self.is_displaced) = (None, false);
+            self.wish = None;
+            self.is_displaced = false;
             if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
                 self.misses.forget_attempts();
             }
@@ -231,13 +247,14 @@ impl Follower {
         match self.route.as_ref().map(|route| route.is_complete) {
             None => self.status = AgentStatus::Waiting,
             Some(true) => {
-                (self.status, self.is_told_unreachable, self.doubt) =
-                    (AgentStatus::Moving, false, 0.0)
+                self.status = AgentStatus::Moving;
+                self.is_told_unreachable = false;
+                self.doubt = 0.0;
             }
             Some(false) => self.give_up(map, now),
         }
         if self.status != AgentStatus::Waiting {
-            self.walk(map, traffic, now, (request, spot), motion);
+            self.walk(map, traffic, now, request, spot, motion);
         }
     }
 
@@ -334,7 +351,8 @@ fn review(
     planner: RoutePlanner,
     feet: Vec2,
 ) -> Option<RepathReason> {
-    let (revision, is_due) = (planner.map.revision, purpose.age >= RETRY_TIME);
+    let revision = planner.map.revision;
+    let is_due = purpose.age >= RETRY_TIME;
     if purpose.revision != revision {
         if !is_sound(route, planner) || !route.is_complete && is_due {
             return Some(RepathReason::MeshChanged);

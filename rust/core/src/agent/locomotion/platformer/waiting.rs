@@ -59,12 +59,14 @@ impl Follower {
         traffic: &mut Traffic,
         now: &Situation,
         Leg { from, link }: &Leg,
-        (takeoff, x): (f32, f32),
+        takeoff: f32,
+        x: f32,
     ) -> Option<f32> {
         let start = map.floor(*from)?;
         let end = map.floor(link.to)?;
         let parameters = &map.parameters;
-        let (width, gap) = (parameters.size.x, (takeoff - x).abs());
+        let width = parameters.size.x;
+        let gap = (takeoff - x).abs();
         let (step_off, flight_time) = match &link.way {
             Way::Walk(way) => (*way, None),
             Way::Flight(flight) => (flight.step_off, Some(flight.duration)),
@@ -89,7 +91,8 @@ impl Follower {
             return Some(takeoff);
         }
         // Once it has set off, it goes through with it.
-        let (run_up, has_set_off) = (gap / now.speed.max(1.0), self.cue > 0.0);
+        let run_up = gap / now.speed.max(1.0);
+        let has_set_off = self.cue > 0.0;
         let is_level = |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < 1.0;
         let mut is_ready = true;
         if let Some((platform_stop, moving_platform)) = map.moving_platform_of(start.id) {

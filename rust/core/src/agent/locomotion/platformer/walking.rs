@@ -23,7 +23,8 @@ impl Follower {
     /// Where a leg is started from. After a miss, that is as near to its landing as can be, and
     /// after each further one somewhere else again.
     fn takeoff_of(&self, Leg { from, link }: &Leg) -> Span {
-        let (span, toward) = (link.takeoff, link.landing.middle() - link.takeoff.middle());
+        let span = link.takeoff;
+        let toward = link.landing.middle() - link.takeoff.middle();
         match self.misses.count(*from, link) {
             0 => span,
             count => {
@@ -38,7 +39,8 @@ impl Follower {
         map: &SideMap,
         traffic: &mut Traffic,
         now: &Situation,
-        (request, spot): (&SideMoveRequest, Spot),
+        request: &SideMoveRequest,
+        spot: Spot,
         motion: &mut SideMotion,
     ) {
         let Some(mut route) = self.route.take() else { return };
@@ -75,14 +77,15 @@ impl Follower {
             aim = takeoff.inset(1.5).nearest(x);
             let reach = 2.0 * map.parameters.size.x + now.speed * 0.2;
             if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
-                wait = self.wait_before(map, traffic, now, leg, (aim, x));
+                wait = self.wait_before(map, traffic, now, leg, aim, x);
             }
             match leg.link.way {
                 _ if wait.is_some() => break,
                 Way::Walk(way)
                     if index < LOOKAHEAD && passed.is_none_or(|(last, _)| last == way) =>
                 {
-                    (passed, aim) = (Some((way, aim)), route.end.point.x);
+                    passed = Some((way, aim));
+                    aim = route.end.point.x;
                 }
                 Way::Walk(_) => break,
                 _ => {
@@ -133,7 +136,7 @@ impl Follower {
             self.misses.note_attempt(leg.from, &leg.link);
         }
         let is_trying = length > 1.0 || wait.is_none() && left.is_none() && planned > 0;
-        self.watch_headway(map, now, (is_trying, route.legs.front()), motion);
+        self.watch_headway(map, now, is_trying, route.legs.front(), motion);
         route.legs.truncate(planned);
         self.route = Some(route);
         if let Some(crossing) = begun {
@@ -165,7 +168,8 @@ impl Follower {
             if is_coasting { speed } else { Span::between(0.0, most).nearest(speed) };
         // The engine lets a body run straight off a slope that leads down.
         if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
-            let (feet, step) = (now.body.feet, motion.velocity.x * now.delta);
+            let feet = now.body.feet;
+            let step = motion.velocity.x * now.delta;
             let reach = step.abs() * map.parameters.max_slope.to_radians().tan() + 1.0;
             let over = Vec2::Y * 0.6 * map.parameters.size.x;
             let under = |x: f32| {
@@ -184,7 +188,8 @@ impl Follower {
         &mut self,
         map: &SideMap,
         now: &Situation,
-        (is_trying, leg): (bool, Option<&Leg>),
+        is_trying: bool,
+        leg: Option<&Leg>,
         motion: &mut SideMotion,
     ) {
         let (place, before) = self.headway;
@@ -202,14 +207,18 @@ impl Follower {
             self.wish = Some(RepathReason::Stuck);
             // The level is in its way, where the map has a floor: it hops, and blames its next link.
             if !now.body.is_crowded {
-                leg.inspect(|leg| self.misses.add(leg.from, &leg.link));
+                if let Some(leg) = leg {
+                    self.misses.add(leg.from, &leg.link);
+                }
                 motion.velocity.y = -map.parameters.jump_velocity / 2.0;
                 motion.buttons.jump = true;
             }
         }
         if after >= 3 && self.status == AgentStatus::Moving {
             self.status = AgentStatus::Blocked;
-            self.events.extend((before < 3).then_some(AgentEvent::Blocked));
+            if before < 3 {
+                self.events.push(AgentEvent::Blocked);
+            }
         }
     }
 }

@@ -143,7 +143,8 @@ impl Flee {
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
-        let (feet, threat) = (tick.senses.feet, stimulus.memory.position);
+        let feet = tick.senses.feet;
+        let threat = stimulus.memory.position;
         let speed = tick.settings.run_speed;
         let result = place
             .map(|place| shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE));

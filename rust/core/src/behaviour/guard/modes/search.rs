@@ -162,7 +162,8 @@ impl Search {
     }
 
     fn sweep(&mut self, shared: &mut SharedState, tick: &mut GuardTick<impl GuardScene>) {
-        let (scene, feet) = (tick.scene, tick.senses.feet);
+        let scene = tick.scene;
+        let feet = tick.senses.feet;
         let speed = self.speed(shared, &tick.settings);
         let Some(map) = self.map.and_then(|id| tick.blackboard.use_search(id)) else {
             return look_about(shared, feet, scene);

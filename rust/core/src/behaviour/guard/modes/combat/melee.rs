@@ -28,7 +28,8 @@ impl Combat {
         tick: &GuardTick<impl GuardScene>,
     ) {
         let place = stimulus.memory.position;
-        let (speed, range) = (tick.settings.run_speed, tick.settings.attack_range);
+        let speed = tick.settings.run_speed;
+        let range = tick.settings.attack_range;
         if shared.commands.is_following() && tick.senses.move_result == MoveResult::Failed {
             self.begin(CombatStage::Blocked, Some(place));
         }
@@ -62,7 +63,8 @@ impl Combat {
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
         self.resume_approach();
-        let (place, speed) = (stimulus.memory.position, tick.settings.run_speed);
+        let place = stimulus.memory.position;
+        let speed = tick.settings.run_speed;
         let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
         if result == MoveResult::Underway && !is_near_enough_to_search(stimulus, tick) {
             self.stage.time = 0.0;
@@ -94,7 +96,8 @@ impl Combat {
         shared: &mut SharedState,
         tick: &GuardTick<impl GuardScene>,
     ) {
-        let (center, feet) = (stimulus.memory.position, tick.senses.feet);
+        let center = stimulus.memory.position;
+        let feet = tick.senses.feet;
         let mut radius = tick.settings.attack_range + COMBAT.ring_margin;
         if reason == RingReason::NoPath {
             radius = radius.max(flat_distance(center, feet));

@@ -18,7 +18,8 @@ impl Combat {
         shared: &SharedState,
         tick: &GuardTick<impl GuardScene>,
     ) -> bool {
-        let (scene, feet) = (tick.scene, tick.senses.feet);
+        let scene = tick.scene;
+        let feet = tick.senses.feet;
         let is_due = self.stage.current != CombatStage::Approach || shared.clock.is_due(3);
         if !is_due || !scene.take_query_budget() {
             return false;
@@ -50,7 +51,8 @@ impl Combat {
         shared: &mut SharedState,
         tick: &GuardTick<impl GuardScene>,
     ) {
-        let (feet, threat) = (tick.senses.feet, stimulus.memory.position);
+        let feet = tick.senses.feet;
+        let threat = stimulus.memory.position;
         let place = self.place.unwrap_or(feet);
         if shared.commands.go_to(&tick.senses, place, tick.settings.run_speed, MIND.stand_tolerance)
             == MoveResult::Underway
@@ -98,7 +100,8 @@ fn has_place_gone_bad(
     shared: &SharedState,
     tick: &GuardTick<impl GuardScene>,
 ) -> bool {
-    let (feet, range) = (tick.senses.feet, tick.settings.attack_range);
+    let feet = tick.senses.feet;
+    let range = tick.settings.attack_range;
     let too_near = range * RANGED.too_near;
     let closest_pass = flat_distance(nearest_on_segment(feet, place, threat), threat);
     let leads_past = closest_pass < too_near.min(flat_distance(feet, threat)) * 2.0 / 3.0;
