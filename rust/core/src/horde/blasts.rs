@@ -2,22 +2,33 @@
 
 use super::flight::{Airspace, Ball};
 use super::member::Activity;
-use super::tick::{Horde, HordeScene, MAX_RESCUES};
-use crate::base::{NodeId, OrderedMap};
+use super::tick::{HORDE, Horde, HordeScene};
+use crate::base::{NodeId, OrderedMap, tuning};
 use crate::nav::query::{Costs, MeshQuery};
 use glam::{Vec3, Vec3Swizzles};
 
-/// The most members that fly at once. Any more slide instead.
-const MAX_FLYING: usize = 4096;
-const MAX_SPEED: f32 = 100.0;
-/// Seconds after which a member that has not landed on the mesh is put on the nearest part of it.
-const MAX_FLIGHT: f32 = 8.0;
-/// A slide's speed falls by a factor of e in this many seconds, and it ends at this many radii a second.
-const SLIDE_TIME: f32 = 0.2;
-const LEAST_SLIDE: f32 = 2.0;
-/// A member that has flown for this many seconds, and is slower than this many radii a second, lies still.
-const SETTLE_TIME: f32 = 0.2;
-const STILL_SPEED: f32 = 0.17;
+tuning! {
+    /// The limits of a throw, and when it ends.
+    THROWS: ThrowSettings {
+        /// The most members that fly at once. Any more slide instead, because each flier costs a sweep
+        /// in every tick.
+        max_flying: usize = 4096,
+        /// The fastest throw, in metres a second. More makes each sweep cross much of the level.
+        max_speed: f32 = 100.0,
+        /// Seconds after which a member that has not landed on the mesh is put on the nearest part of
+        /// it. Less cuts high throws short.
+        max_flight_time: f32 = 8.0,
+        /// Seconds in which a slide's speed falls by a factor of e. More makes the ground seem icy.
+        slide_time: f32 = 0.2,
+        /// Radii a second at which a slide ends. Less keeps members down for longer.
+        least_slide_speed: f32 = 2.0,
+        /// Seconds that a member has to fly before it can count as lying still. At 0 one that starts to
+        /// fall would count.
+        settle_time: f32 = 0.2,
+        /// Radii a second under which a flier lies still. More takes the top of an arc for rest.
+        still_speed: f32 = 0.17,
+    }
+}
 
 pub(super) struct Throw {
     pub velocity: Vec3,
@@ -34,7 +45,7 @@ pub(super) struct Throws {
 
 impl Throws {
     pub fn start(&mut self, slot: u32, velocity: Vec3, is_sliding: bool) {
-        let velocity = velocity.clamp_length_max(MAX_SPEED);
+        let velocity = velocity.clamp_length_max(THROWS.max_speed);
         self.all.insert(slot, Throw { velocity, is_sliding, flight_time: None });
     }
 
@@ -50,7 +61,8 @@ impl Horde {
             let member = self.roster.in_slot(id.slot());
             let gap = (member.position - center).with_y(0.0);
             let outward = gap.normalize_or(crate::base::on_plane(member.facing)) * speed.signum();
-            let speed = speed.abs().min(MAX_SPEED) * (1.0 - gap.length() / radius.max(1e-6) / 2.0);
+            let speed =
+                speed.abs().min(THROWS.max_speed) * (1.0 - gap.length() / radius.max(1e-6) / 2.0);
             let is_flat = self.settings.gravity.is_none();
             let is_on_link = member.activity == Activity::OnLink;
             if speed > 0.0 && !(is_flat && is_on_link) {
@@ -71,10 +83,10 @@ impl Horde {
                 continue;
             }
             let member = self.roster.in_slot(slot);
-            // One that stands at a shut door is partly inside its leaf, and might come out on either side.
+            // A member at a shut door is partly inside its leaf, and might come out on either side.
             let is_at_door =
                 || mesh.doorway_at(member.polygon).is_some_and(|door| barred.contains(&door));
-            throw.is_sliding = flying >= MAX_FLYING || is_at_door();
+            throw.is_sliding = flying >= THROWS.max_flying || is_at_door();
             if !throw.is_sliding {
                 // The mesh can lie up to a cell below the ground.
                 member.position.y += mesh.settings.cell_height;
@@ -95,15 +107,16 @@ impl Horde {
         let airspace = Airspace { cache, mask: mesh.settings.mask, gravity };
         let beside = mesh.settings.setback();
         let step = mesh.settings.max_step.max(radius);
-        let mut rescues = 0..MAX_RESCUES;
+        let mut rescues = 0..HORDE.max_rescues;
         for (&slot, throw) in self.throws.all.iter_mut().filter(|(_, throw)| !throw.is_sliding) {
             let member = self.roster.in_slot(slot);
             let center = member.position + Vec3::Y * radius;
             let mut ball = Ball { center, radius, velocity: throw.velocity };
             let has_struck = airspace.fly(&mut ball, delta);
             let time = throw.flight_time.unwrap_or(0.0) + delta;
-            let is_still = time > SETTLE_TIME
-                && ball.velocity.length().max(throw.velocity.length()) < STILL_SPEED * radius;
+            let is_still = time > THROWS.settle_time
+                && ball.velocity.length().max(throw.velocity.length())
+                    < THROWS.still_speed * radius;
             throw.velocity = ball.velocity;
             throw.flight_time = Some(time);
             member.position = ball.center - Vec3::Y * radius;
@@ -112,7 +125,10 @@ impl Horde {
             let mut ground =
                 has_struck.then(|| mesh.locate(member.position, beside, step, step)).flatten();
             throw.is_sliding = ground.is_some();
-            if ground.is_none() && (is_still || time > MAX_FLIGHT) && rescues.next().is_some() {
+            if ground.is_none()
+                && (is_still || time > THROWS.max_flight_time)
+                && rescues.next().is_some()
+            {
                 ground = mesh.closest(member.position);
                 throw.velocity = Vec3::ZERO;
                 throw.is_sliding = true;
@@ -132,7 +148,7 @@ impl Horde {
         delta: f32,
     ) {
         let mesh = scene.mesh;
-        let least = LEAST_SLIDE * self.settings.radius;
+        let least = THROWS.least_slide_speed * self.settings.radius;
         self.throws.all.retain(|&slot, throw| {
             if !throw.is_sliding {
                 return true;
@@ -146,7 +162,7 @@ impl Horde {
                 member.activity = Activity::Unplaced;
                 return false;
             };
-            throw.velocity = throw.velocity.with_y(0.0) * (-delta / SLIDE_TIME).exp();
+            throw.velocity = throw.velocity.with_y(0.0) * (-delta / THROWS.slide_time).exp();
             member.put(mesh.slide_as(from, from.point + throw.velocity * delta, costs, barred));
             member.speed = throw.velocity.xz().length();
             member.activity =

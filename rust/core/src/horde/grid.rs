@@ -1,4 +1,5 @@
-//! Sorts a horde by place, so that neighbours lie side by side in memory.
+//! A spatial hash that sorts a horde by place with a counting sort, so that neighbours lie side by side
+//! in memory.
 
 use super::member::{Activity, Member};
 use super::roster::Roster;
@@ -27,7 +28,8 @@ pub(super) struct Grid {
 impl Grid {
     #[inline]
     fn cell_at(&self, point: Vec2) -> IVec2 {
-        // Unlike `floor`, this is one instruction on any processor.
+        // The offset makes truncation round down. Unlike `floor`, that is one instruction on any
+        // processor.
         ((point * self.cells_per_metre).as_dvec2() + 1e9).as_ivec2()
     }
 
@@ -120,7 +122,8 @@ impl Grid {
             let z = Vec4::from_slice(&zs[first..]) - point.y;
             u64::from((x * x + z * z).cmplt(reach).bitmask())
         };
-        // One bit for each candidate of the three rows, so that the processor guesses at a single loop.
+        // Each candidate of the three rows gets one bit, so that the branch predictor has only a single
+        // loop to guess at.
         let cell = self.cell_at(point);
         let mut firsts = [0; 4];
         let mut found = 0;

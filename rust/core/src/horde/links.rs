@@ -1,11 +1,22 @@
 //! Takes members across links, each a body's length behind the last.
 
 use super::member::Activity;
+use super::striding::STRIDING;
 use super::tick::Horde;
-use crate::base::{OrderedMap, flat_distance};
+use crate::base::{OrderedMap, flat_distance, tuning};
 use crate::nav::mesh::{Link, LinkId};
 use crate::nav::query::MeshQuery;
 use glam::{Vec3, Vec3Swizzles};
+
+tuning! {
+    /// How members are spaced on a link. Lengths are member radii.
+    HORDE_LINKS: HordeLinkSettings {
+        /// A link is not entered while a member rests this near its end. Less heaps members up there.
+        packed_distance: f32 = 1.5,
+        /// The distance between two members on one link. Under 2 they would overlap.
+        headway: f32 = 2.5,
+    }
+}
 
 pub(super) struct MemberCrossing {
     pub link: Link,
@@ -34,15 +45,18 @@ impl Horde {
         }
         let mut is_packed = false;
         self.for_each_near(link.to, 2.0 * self.settings.radius, |other| {
-            is_packed |=
-                other.is_at_rest() && other.position.distance(link.to) < 1.5 * self.settings.radius;
+            is_packed |= other.is_at_rest()
+                && other.position.distance(link.to)
+                    < HORDE_LINKS.packed_distance * self.settings.radius;
         });
         if !is_packed {
             self.roster.in_slot(slot).activity = Activity::OnLink;
             self.links
                 .crossings
                 .insert(slot, MemberCrossing { link, approach, travelled: -approach.length() });
-            self.links.headways.insert(id, 2.5 * self.settings.radius + approach.length());
+            self.links
+                .headways
+                .insert(id, HORDE_LINKS.headway * self.settings.radius + approach.length());
         }
     }
 
@@ -55,7 +69,7 @@ impl Horde {
     }
 
     pub(super) fn cross_links(&mut self, delta: f32) {
-        // At one speed, so that nobody passes through another.
+        // All members cross at one speed, so that nobody passes through another.
         let speed = self.settings.speed;
         let stride = self.settings.speed * delta;
         self.links.headways.retain(|_, left| {
@@ -70,7 +84,8 @@ impl Horde {
             let point = early.or_else(|| link.point_at(*travelled));
             member.position = point.unwrap_or(link.to);
             member.speed = speed;
-            member.phase = (member.phase + stride / (5.0 * self.settings.radius)).fract();
+            member.phase =
+                (member.phase + stride / (STRIDING.walk_cycle * self.settings.radius)).fract();
             if flat_distance(link.from, link.to) > 0.01 {
                 member.facing = (link.to - link.from).xz().normalize();
             }

@@ -1,4 +1,4 @@
-//! One of a horde.
+//! The state of one member of a horde, packed for the passes that go over thousands.
 
 use crate::nav::mesh::{Location, NONE, PolygonRef};
 use glam::{Vec2, Vec3};

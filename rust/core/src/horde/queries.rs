@@ -6,7 +6,7 @@ use super::tick::Horde;
 use crate::base::prefetch;
 use glam::{Vec3, Vec3Swizzles};
 
-/// In radii: the length of the pieces in which a ray is followed.
+/// The length of the pieces in which a ray is followed through the grid, in member radii.
 const RAY_PIECE: f32 = 16.0;
 /// A ray of more pieces is tried on everyone instead.
 const MAX_RAY_PIECES: f32 = 256.0;

@@ -5,21 +5,36 @@
 //! One that stands behind members at rest steps aside, for as long as its sidestep budget lasts. Only
 //! walking on renews that budget, so a crowd always settles.
 
+use crate::base::tuning;
 use glam::{Vec2, Vec4};
 
-/// In radii: where members begin to slow down, where they stand, and where they are pushed apart.
-pub(super) const REACH: f32 = 2.4;
-const CONTACT: f32 = 2.0;
-const OVERLAP: f32 = 1.9;
-/// In radii: the longest step that is sure to keep the spacing.
-pub(super) const SAFE_STRIDE: f32 = 0.35;
-/// The share of an overlap that each of the two undoes in a step.
-const STIFFNESS: f32 = 0.4;
-/// In radii. A lighter push is ignored, so that a crowd comes to a complete rest.
-pub(super) const LEAST_PUSH: f32 = 0.02;
-/// Shares of a stride: behind those who rest no shorter step is taken, and a step aside is at least this long.
-const LEAST_STEP: f32 = 0.25;
-const DODGE: f32 = 0.6;
+tuning! {
+    /// How members keep apart. Distances are between their middles, in member radii.
+    SPACING: SpacingSettings {
+        /// The distance at which members begin to slow down, which is also the size of the grid's cells.
+        /// More means more neighbours to look at.
+        reach: f32 = 2.4,
+        /// The distance at which members stand. Under 2 they would overlap.
+        contact: f32 = 2.0,
+        /// The distance under which members are pushed apart. At `contact` a crowd would never rest.
+        overlap: f32 = 1.9,
+        /// The longest step that is sure to keep the spacing, in radii. Above `reach` less `contact`, a
+        /// member could step into one that it has not seen.
+        safe_step: f32 = 0.35,
+        /// The share of an overlap that each of the two undoes in a step. Above a half they would
+        /// overshoot.
+        stiffness: f32 = 0.4,
+        /// Radii under which a push is ignored. At 0 a crowd would never come to a complete rest.
+        least_push: f32 = 0.02,
+        /// The share of a full step under which a member behind resting ones stands. At 0 it would creep
+        /// for ever.
+        least_step: f32 = 0.25,
+        /// The share of a full step that a step aside is at least. Less leaves members in single file.
+        least_dodge: f32 = 0.6,
+    }
+}
+
+/// How many neighbours can limit one step: two vectors of four.
 const MAX_LIMITS: usize = 8;
 
 pub(super) struct Spacing {
@@ -41,7 +56,8 @@ impl Spacing {
     #[inline]
     pub fn new(radius: f32, stride: f32) -> Self {
         let limits = [[0.0; MAX_LIMITS + 1]; 3];
-        let slope = stride.min(SAFE_STRIDE * radius) / ((REACH - CONTACT) * radius);
+        let slope =
+            stride.min(SPACING.safe_step * radius) / ((SPACING.reach - SPACING.contact) * radius);
         Self {
             radius,
             stride,
@@ -57,14 +73,15 @@ impl Spacing {
     /// Notes a neighbour that is `distance` away in the unit direction `toward`.
     #[inline]
     pub fn meet(&mut self, toward: Vec2, distance: f32, is_ahead: bool, is_at_rest: bool) {
-        self.push -= toward * ((OVERLAP * self.radius - distance).max(0.0) * STIFFNESS);
+        self.push -=
+            toward * ((SPACING.overlap * self.radius - distance).max(0.0) * SPACING.stiffness);
         self.is_behind_rest |= is_ahead & is_at_rest;
         let is_heeded = is_ahead | is_at_rest | self.heeds_all;
         let [xs, zs, rooms] = &mut self.limits;
         let place = if is_heeded { self.count.min(MAX_LIMITS) } else { MAX_LIMITS };
         xs[place] = toward.x;
         zs[place] = toward.y;
-        rooms[place] = (distance - CONTACT * self.radius).max(0.0) * self.slope;
+        rooms[place] = (distance - SPACING.contact * self.radius).max(0.0) * self.slope;
         self.count += usize::from(is_heeded);
     }
 
@@ -82,7 +99,7 @@ impl Spacing {
 
     /// Notes an obstacle whose rim is `gap` from the member's. It does not give way, so the member does so twice over.
     pub fn meet_obstacle(&mut self, toward: Vec2, gap: f32) {
-        let distance = gap + CONTACT * self.radius;
+        let distance = gap + SPACING.contact * self.radius;
         self.meet(toward, distance, true, false);
         self.meet(toward, distance, false, false);
     }
@@ -118,7 +135,8 @@ impl Spacing {
         let beside = wanted.dot(toward.perp());
         let most = (self.stride * self.stride - room * room).max(0.0).sqrt();
 
-        let aside = (2.0 * beside.abs()).max(DODGE * self.stride).min(most).copysign(beside);
+        let aside =
+            (2.0 * beside.abs()).max(SPACING.least_dodge * self.stride).min(most).copysign(beside);
         let straight = self.cut(wanted);
         let round = self.cut(toward * room + toward.perp() * aside);
         let step = if straight.dot(heading) > round.dot(heading) { straight } else { round };
@@ -137,13 +155,13 @@ impl Spacing {
 
     fn is_worth_taking(&self, step: Vec2) -> bool {
         !self.is_behind_rest
-            || step.length() >= LEAST_STEP * self.stride && self.push() == Vec2::ZERO
+            || step.length() >= SPACING.least_step * self.stride && self.push() == Vec2::ZERO
     }
 
     /// The step that undoes the member's overlaps.
     #[inline]
     pub fn push(&self) -> Vec2 {
-        if self.push.length_squared() < (LEAST_PUSH * self.radius).powi(2) {
+        if self.push.length_squared() < (SPACING.least_push * self.radius).powi(2) {
             return Vec2::ZERO;
         }
         self.push.clamp_length_max(self.stride.max(self.radius / 2.0))

@@ -2,31 +2,50 @@
 
 use super::grid::Grid;
 use super::member::{Activity, Member, NO_TARGET, spread};
-use super::spacing::{LEAST_PUSH, REACH, Spacing};
+use super::spacing::{SPACING, Spacing};
 use super::tick::HordeSettings;
-use crate::base::{NodeId, flat_distance, on_plane};
+use crate::base::{NodeId, flat_distance, on_plane, tuning};
 use crate::nav::mesh::{LinkId, Location, NONE};
 use crate::nav::query::{Bearing, Costs, FlowField, FlowFieldGoal, Gate, Lane, MeshQuery};
 use crate::traffic::RoundObstacle;
 use glam::{Vec2, Vec3Swizzles};
 
-/// Steps between a member's regular looks at the flow field.
-const BEARING_STEPS: u32 = 8;
-/// In radii: the width of the front that turns a corner, and the length of a walk cycle.
-const LANES: f32 = 40.0;
-const CYCLE: f32 = 5.0;
-/// How much a member's crowding rises in a second while it is held up, and falls otherwise.
-const CROWDING_RISE: f32 = 2.0;
-const CROWDING_FALL: f32 = 0.2;
-/// In radii: how far a member steps aside. It does so at most this often without having got any further.
-const SIDESTEP: f32 = 2.4;
-const MAX_SIDESTEPS: u8 = 12;
-/// In radii: the shortest step that counts as moving. Anything less is rounding, between a neighbour and a wall.
-const CREEP: f32 = 2e-4;
-/// An arrived member sets off again at this multiple of the stop distance. At 1 it would jitter.
-const LEEWAY: f32 = 1.25;
-/// The share of the way to a member's heading, and to its speed, that its pose makes up in a second.
-const EASING: f32 = 10.0;
+tuning! {
+    /// How a member follows the flow field.
+    STRIDING: StridingSettings {
+        /// Steps between a member's regular looks at the flow field. More is cheaper, and slower to
+        /// follow a target.
+        bearing_steps: u32 = 8,
+        /// The width of the front that turns a corner, in radii. Less squeezes a horde into single file
+        /// there.
+        front_width: f32 = 40.0,
+        /// The length of a walk cycle, in radii. It sets only the pace of `Pose::phase`.
+        walk_cycle: f32 = 5.0,
+        /// The share of a full step under which a member is held up. Near 1 all would take corners wide.
+        held_up_share: f32 = 0.7,
+        /// How much a member's crowding rises in a second while it is held up. Less lets a jam form
+        /// before the front widens.
+        crowding_rise: f32 = 2.0,
+        /// How much its crowding falls in a second otherwise. More makes members swing in and out.
+        crowding_fall: f32 = 0.2,
+        /// Radii that a member steps aside. Under 2 it would not get into the next file.
+        sidestep_length: f32 = 2.4,
+        /// How far a sidestep goes backward for each unit sideways. At 0 the member ahead would block
+        /// it.
+        sidestep_backing: f32 = 0.3,
+        /// How many sidesteps a member takes without having got any further. More keeps a crowd stirring
+        /// for longer.
+        max_sidesteps: u8 = 12,
+        /// The shortest step that counts as moving, in radii. Anything less is rounding, between a
+        /// neighbour and a wall.
+        least_move: f32 = 2e-4,
+        /// An arrived member sets off again at this multiple of the stop distance. At 1 it would jitter.
+        restart_factor: f32 = 1.25,
+        /// The share of the way to a member's heading, and to its speed, that its pose makes up in a
+        /// second. More makes poses twitch.
+        easing: f32 = 10.0,
+    }
+}
 
 /// What a step leaves for the main thread, by the member's slot.
 #[derive(Clone, Copy)]
@@ -74,7 +93,7 @@ impl Striding<'_> {
             return member;
         }
         let stride = self.settings.speed_of(&member) * self.delta;
-        let is_due = self.step.wrapping_add(member.slot).is_multiple_of(BEARING_STEPS);
+        let is_due = self.step.wrapping_add(member.slot).is_multiple_of(STRIDING.bearing_steps);
         let short_step = if member.needs_bearing || is_due {
             self.take_bearing(&mut member, stride, jobs)
         } else {
@@ -89,24 +108,25 @@ impl Striding<'_> {
                 .or_else(|| spacing.step(member.heading));
             member.activity = if free.is_some() { Activity::Walking } else { Activity::Blocked };
             step = free.unwrap_or_default();
-            let is_held_up = step.dot(member.heading) < 0.7 * stride;
-            let rate = if is_held_up { CROWDING_RISE } else { -CROWDING_FALL };
+            let is_held_up = step.dot(member.heading) < STRIDING.held_up_share * stride;
+            let rate = if is_held_up { STRIDING.crowding_rise } else { -STRIDING.crowding_fall };
             member.crowding = (member.crowding + rate * self.delta)
                 .clamp(0.0, f32::from(!spacing.is_behind_rest));
         }
-        // Behind others, steps vary anyway.
+        // Only a member in front needs the shorter step, since steps behind others vary anyway.
         if let Some(most) = short_step.filter(|_| spacing.is_in_front()) {
             step = step.clamp_length_max(most);
         }
         self.walk(&mut member, step, &spacing);
-        let has_got_on = (member.position - before).xz().dot(member.heading) > 0.7 * stride;
+        let has_got_on =
+            (member.position - before).xz().dot(member.heading) > STRIDING.held_up_share * stride;
         member.sidestep_budget = member.sidestep_budget.saturating_add(has_got_on.into());
 
         let walked = flat_distance(before, member.position);
-        let easing = (EASING * self.delta).min(1.0);
+        let easing = (STRIDING.easing * self.delta).min(1.0);
         member.speed += (walked / self.delta - member.speed) * easing;
         member.speed *= f32::from(member.speed > 1e-3);
-        member.phase += walked / (CYCLE * self.settings.radius);
+        member.phase += walked / (STRIDING.walk_cycle * self.settings.radius);
         member.phase -= member.phase as u32 as f32;
         let is_backward = member.facing.dot(member.heading) < -0.9;
         let aim = if is_backward { member.facing.perp() } else { member.heading };
@@ -122,15 +142,17 @@ impl Striding<'_> {
         if member.sidestep == 0 && member.activity != Activity::Blocked {
             return None;
         }
-        // A little backward, to get clear of the one ahead.
+        // A sidestep goes a little backward, to get clear of the member ahead.
         let toward = |side: i8| {
-            (member.heading.perp() * f32::from(side) - member.heading * 0.3).normalize_or_zero()
+            (member.heading.perp() * f32::from(side) - member.heading * STRIDING.sidestep_backing)
+                .normalize_or_zero()
         };
         if member.sidestep == 0 {
-            let steps = (SIDESTEP * self.settings.radius / stride).clamp(1.0, 100.0) as u8;
+            let steps =
+                (STRIDING.sidestep_length * self.settings.radius / stride).clamp(1.0, 100.0) as u8;
             let sidestep_budget = member
                 .sidestep_budget
-                .min(steps.saturating_mul(MAX_SIDESTEPS))
+                .min(steps.saturating_mul(STRIDING.max_sidesteps))
                 .checked_sub(steps)?;
             let first = if member.slot.is_multiple_of(2) { 1 } else { -1 };
             let side = [first, -first]
@@ -155,7 +177,7 @@ impl Striding<'_> {
         let height = self.mesh.settings.seam_height();
         if self.mesh.awaits_ground(member.position) {
             member.speed = 0.0;
-            // One that has arrived stays so, or it would be announced again.
+            // A member that has arrived stays so, or it would be announced again.
             if member.activity != Activity::Arrived {
                 member.activity = Activity::Unplaced;
             }
@@ -173,9 +195,10 @@ impl Striding<'_> {
     /// Turns a member along the flow field. Returns the longest step that it should take next, if that is less than usual.
     fn take_bearing(&self, member: &mut Member, stride: f32, jobs: &mut Jobs) -> Option<f32> {
         let radius = self.settings.radius;
-        let bearing = self
-            .flow_field
-            .bearing(member.location(), Lane { share: member.crowding, width: LANES * radius });
+        let bearing = self.flow_field.bearing(
+            member.location(),
+            Lane { share: member.crowding, width: STRIDING.front_width * radius },
+        );
         let has_goal = |bearing: &Bearing| {
             self.goals.get(usize::from(bearing.goal)).is_some_and(Option::is_some)
         };
@@ -186,8 +209,12 @@ impl Striding<'_> {
         };
         let has_turned_back = heading.dot(member.heading) < 0.0;
         let had_arrived = member.activity == Activity::Arrived && member.target == goal;
-        let leeway = if had_arrived || member.activity == Activity::Halted { LEEWAY } else { 1.0 };
-        let ahead = BEARING_STEPS as f32 * stride;
+        let leeway = if had_arrived || member.activity == Activity::Halted {
+            STRIDING.restart_factor
+        } else {
+            1.0
+        };
+        let ahead = STRIDING.bearing_steps as f32 * stride;
         let was_blocked = member.activity == Activity::Blocked;
         member.heading = heading;
         member.target = goal;
@@ -207,12 +234,12 @@ impl Striding<'_> {
                 return None;
             }
         }
-        let is_there = distance < (REACH * radius).max(stride) * leeway;
+        let is_there = distance < (SPACING.reach * radius).max(stride) * leeway;
         match gate {
             Gate::Edge => {}
             Gate::Door(door) if !self.barred.contains(&door) => {}
             _ if !is_there => {
-                member.needs_bearing |= distance < ahead + REACH * radius && !was_blocked
+                member.needs_bearing |= distance < ahead + SPACING.reach * radius && !was_blocked
             }
             Gate::Door(door) => {
                 member.activity = Activity::Halted;
@@ -228,8 +255,8 @@ impl Striding<'_> {
             }
             Gate::End => member.activity = Activity::Halted,
         }
-        // It may have stepped right over a thin polygon that its way leads along. Steps of one length
-        // could go to and fro over that for ever.
+        // The member may have stepped right over a thin polygon that its way leads along. Steps of one
+        // length could go to and fro over that for ever.
         let past = spread(member.slot.wrapping_add(self.step), 0x9E37_79B9);
         has_turned_back.then_some(distance * (1.0 + past) + 0.05 * stride * past)
     }
@@ -306,7 +333,7 @@ impl Striding<'_> {
                 Some(_) => {}
             }
         }
-        let least = if step == Vec2::ZERO { LEAST_PUSH / 2.0 } else { CREEP };
+        let least = if step == Vec2::ZERO { SPACING.least_push / 2.0 } else { STRIDING.least_move };
         if flat_distance(start.point, end.point) < least * self.settings.radius {
             return;
         }

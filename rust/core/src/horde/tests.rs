@@ -191,7 +191,7 @@ fn a_crush_keeps_its_spacing_and_comes_to_rest() {
 #[test]
 fn it_streams_round_a_corner_and_through_a_gap_several_abreast() {
     let wall = block([-0.5, 0.0, -30.0], [0.5, 3.0, 10.0]);
-    let single_file = 3.0 / (spacing::REACH * 0.3);
+    let single_file = 3.0 / (spacing::SPACING.reach * 0.3);
     for (beyond, files) in [(29.0, 3.0), (13.0, 1.8), (11.4, 1.0)] {
         let mut arena = Arena::new(
             [floor(), wall.clone(), block([-0.5, 0.0, beyond], [0.5, 3.0, 30.0])],

@@ -2,6 +2,7 @@
 
 use crate::base::{available_threads, map_pieces};
 
+/// How many members a thread takes at a time in the costliest pass.
 pub(super) const PIECE: usize = 512;
 /// The fewest members that are shared among threads. Fewer are done sooner than threads are woken.
 const MIN_SHARED: usize = 3000;

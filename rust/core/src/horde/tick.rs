@@ -5,10 +5,10 @@ use super::grid::Grid;
 use super::links::LinkTraffic;
 use super::member::{Activity, Member, MemberId, NO_OBSTACLE};
 use super::roster::Roster;
-use super::spacing::{REACH, SAFE_STRIDE};
+use super::spacing::SPACING;
 use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
 use super::threads::{PIECE, Threads};
-use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance};
+use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance, tuning};
 use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
@@ -16,15 +16,28 @@ use crate::nav::world::NavWorld;
 use crate::traffic::{Doors, RoundObstacle};
 use glam::{Vec3, Vec3Swizzles};
 
+tuning! {
+    /// The budgets of a horde's tick, and its least stop distance.
+    HORDE: HordeTuning {
+        /// The most steps that a tick is split into, for members that are fast for their size. Fewer
+        /// lets them overlap.
+        max_steps: f32 = 4.0,
+        /// The nodes of the flow field that are settled in any tick. Fewer makes the horde slow to
+        /// follow its target.
+        flow_field_budget: usize = 512,
+        /// One more node is settled for each this many members, so that the field keeps its share of a
+        /// large horde's tick.
+        members_per_node: usize = 64,
+        /// How many lost members the whole mesh is searched for in a tick. More makes a slow tick after
+        /// a large edit.
+        max_rescues: usize = 256,
+        /// The least stop distance, in radii. With less, a ring of members could keep each other from
+        /// arriving.
+        least_stop_distance: f32 = 1.5,
+    }
+}
+
 pub const MAX_TARGETS: usize = 256;
-/// A tick is split into at most this many steps, for members that are fast for their size.
-const MAX_STEPS: f32 = 4.0;
-/// The ways of the flow field that are settled in a tick, besides one for every 64 members.
-const FLOW_FIELD_BUDGET: usize = 512;
-/// The members in a tick for whom the whole mesh is searched.
-pub(super) const MAX_RESCUES: usize = 256;
-/// In radii: the least stop distance. A ring of members can keep each other from getting any nearer.
-const LEAST_STOP: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HordeSettings {
@@ -155,7 +168,12 @@ impl Horde {
         let costs =
             &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
         self.locate_targets(scene);
-        self.flow_field.update(mesh, costs, &self.goals, FLOW_FIELD_BUDGET + self.count() / 64);
+        self.flow_field.update(
+            mesh,
+            costs,
+            &self.goals,
+            HORDE.flow_field_budget + self.count() / HORDE.members_per_node,
+        );
         let barred = scene.nav.doors().filter(|&(node, door)| !scene.doors.is_passable(node, door));
         let barred = &Vec::from_iter(barred.map(|(node, _)| node));
         self.cross_links(delta);
@@ -163,9 +181,9 @@ impl Horde {
         self.slide(scene, costs, barred, delta);
 
         let HordeSettings { speed, speed_variation, radius, .. } = self.settings;
-        let steps = (speed * (1.0 + speed_variation) * delta / (SAFE_STRIDE * radius))
+        let steps = (speed * (1.0 + speed_variation) * delta / (SPACING.safe_step * radius))
             .ceil()
-            .clamp(1.0, MAX_STEPS);
+            .clamp(1.0, HORDE.max_steps);
         let target_zones =
             &Vec::from_iter(self.goals.iter().map(|goal| self.target_zone((*goal)?, scene)));
         for _ in 0..steps as u32 {
@@ -207,10 +225,11 @@ impl Horde {
             .obstacles
             .iter()
             .filter(is_at)
-            .map(|obstacle| obstacle.radius + (REACH - 1.0) * radius);
+            .map(|obstacle| obstacle.radius + (SPACING.reach - 1.0) * radius);
         Some(TargetZone {
             ground,
-            stop_distance: bulk.fold(stop_distance.max(LEAST_STOP * radius), f32::max),
+            stop_distance: bulk
+                .fold(stop_distance.max(HORDE.least_stop_distance * radius), f32::max),
             is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
                 && point.y - ground.point.y <= height,
         })
@@ -227,7 +246,7 @@ impl Horde {
         self.grid.sort(
             &mut self.roster,
             &mut self.sorted,
-            REACH * self.settings.radius,
+            SPACING.reach * self.settings.radius,
             &self.threads,
         );
         self.mark_obstacles(scene.obstacles);
@@ -272,7 +291,7 @@ impl Horde {
 
     /// Tells each member that is near an agent or an obstacle which is the nearest.
     fn mark_obstacles(&mut self, obstacles: &[RoundObstacle]) {
-        let reach = (REACH - 1.0) * self.settings.radius;
+        let reach = (SPACING.reach - 1.0) * self.settings.radius;
         let height = self.settings.height;
         for (obstacle, number) in obstacles.iter().zip(0..NO_OBSTACLE) {
             self.grid.for_each_near(obstacle.feet.xz(), obstacle.radius + reach, |index| {
@@ -291,7 +310,7 @@ impl Horde {
     }
 
     fn run_jobs(&mut self, jobs: Jobs, scene: &HordeScene, events: &mut HordeEvents) {
-        let mut rescues = 0..MAX_RESCUES;
+        let mut rescues = 0..HORDE.max_rescues;
         for (slot, job) in jobs {
             match job {
                 MainThreadJob::Arrived(target) => {

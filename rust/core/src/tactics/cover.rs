@@ -1,39 +1,57 @@
-//! Places to hide from a threat, and places to shoot from.
+//! Finds places to hide from a threat, and places to shoot from. Candidates come from a Dijkstra flood,
+//! and are tested with rays, cheapest first.
 
 use super::position_query::{
     CHEST, PositionQuery, QueryContext, closest_pass, runs_at, sort_by_cost,
 };
-use crate::base::{flat_distance, on_plane};
+use crate::base::{flat_distance, on_plane, tuning};
 use crate::nav::graph::Flood;
 use crate::nav::mesh::Location;
 use crate::nav::query::Reached;
 use glam::{Vec2, Vec3};
 
-/// These are in an agent's radii: between the places tried along a wall, from the mesh's rim to cover
-/// that counts as close, and the steps out of cover that are tried for a shot.
-const WALL_SPACING: f32 = 1.0;
-const CLOSE: f32 = 2.5;
-const SIDESTEPS: [f32; 7] = [0.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0];
-
-/// The least cosine between the way to a wall and the way to the threat.
-const FACING: f32 = 0.1;
-/// About how many open places are tried for a shot.
-const OPEN_PLACES: f32 = 4096.0;
+tuning! {
+    /// Which places are tried, and what counts as cover.
+    COVER: CoverSettings {
+        /// Agent radii between the places that are tried along a wall. More misses narrow cover.
+        wall_spacing: f32 = 1.0,
+        /// Agent radii from the mesh's rim within which a wall counts as cover. More accepts places that
+        /// one step by the threat exposes.
+        close_reach: f32 = 2.5,
+        /// The steps out of cover that are tried for a shot, in agent radii. Each costs several rays.
+        sidesteps: [f32; 7] = [0.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0],
+        /// The least cosine between the way to a wall and the way to the threat. Less spends rays on
+        /// walls that hide nothing.
+        least_facing: f32 = 0.1,
+        /// About how many open places are tried for a shot. More makes the query slower in a large area.
+        open_places: f32 = 4096.0,
+        /// The share of its radius at which an agent's shoulders are tested. Less lets them stick out.
+        shoulder_width: f32 = 0.95,
+        /// The share of the height to hide at which the shoulders are tested. Less accepts cover that
+        /// narrows toward its top.
+        shoulder_height: f32 = 0.8,
+        /// The share of that height at which the legs are tested. At 0 the floor itself would hide them.
+        shin_height: f32 = 0.15,
+    }
+}
 
 fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
     (to - from).with_y(0.0).normalize_or_zero()
 }
 
 impl QueryContext<'_> {
-    /// An agent's radius, or for one that is a mere point, something like it.
+    /// The agent's radius, with a lower limit so that spacings do not vanish for an agent that is a
+    /// point.
     fn girth(&self) -> f32 {
         self.graph.agent_radius().max(0.1)
     }
 
     /// The places along walls that face a threat, cheapest first.
     fn places_behind_walls(&self, flood: &Flood, threat: Vec3) -> Vec<Reached> {
-        let faces = |point: Vec3, outward: Vec3| outward.dot(level_toward(point, threat)) > FACING;
-        let rim = flood.rim(WALL_SPACING * self.girth(), faces).into_iter();
+        let faces = |point: Vec3, outward: Vec3| {
+            outward.dot(level_toward(point, threat)) > COVER.least_facing
+        };
+        let rim = flood.rim(COVER.wall_spacing * self.girth(), faces).into_iter();
         let facing = rim.filter(|&(place, outward)| faces(place.at.point, outward));
         let mut places = Vec::from_iter(facing.map(|(place, _)| place));
         sort_by_cost(&mut places, |&place| place);
@@ -47,12 +65,19 @@ impl QueryContext<'_> {
         let up = graph.view().up() * tall;
         let middle = place + up / 2.0;
         let toward = level_toward(place, eye);
-        let reach = (graph.setback() + CLOSE * self.girth()).min(flat_distance(place, eye));
+        let reach =
+            (graph.setback() + COVER.close_reach * self.girth()).min(flat_distance(place, eye));
         // In a side view, an agent has no breadth across the line of sight.
         let across = if up.z == 0.0 { toward.cross(Vec3::Y) } else { Vec3::ZERO };
-        let aside = across * graph.agent_radius() * 0.95;
-        let shoulders = place + up * 0.8;
-        let parts = [shoulders + aside, shoulders - aside, place + up, middle, place + up * 0.15];
+        let aside = across * graph.agent_radius() * COVER.shoulder_width;
+        let shoulders = place + up * COVER.shoulder_height;
+        let parts = [
+            shoulders + aside,
+            shoulders - aside,
+            place + up,
+            middle,
+            place + up * COVER.shin_height,
+        ];
         let parts = &parts[..if self.is_flat() { 3 } else { 5 }];
         // A wall may have only one face, and a thick one is not hit from inside.
         let is_close = |part: Vec3, reach: f32| {
@@ -118,7 +143,7 @@ impl PositionQuery<'_> {
                 && is_open(eye, chest)
         };
 
-        let spacing = (flood.area() / OPEN_PLACES).sqrt().max(2.0 * context.girth());
+        let spacing = (flood.area() / COVER.open_places).sqrt().max(2.0 * context.girth());
         let mut open = flood.lattice(spacing)?;
         open.extend(flood.rim(spacing, |_, _| true).into_iter().map(|(place, _)| place));
         // The lattice can miss a narrow band of ranges.
@@ -140,7 +165,7 @@ impl PositionQuery<'_> {
             .find_map(|Reached { at, .. }| {
                 let aside = level_toward(at.point, target).cross(Vec3::Y) * context.girth();
                 let step = |share: f32| context.graph.step_aside(at, aside * share);
-                let steps = SIDESTEPS.into_iter().filter_map(step);
+                let steps = COVER.sidesteps.into_iter().filter_map(step);
                 steps.filter(|&out| flood.cost_to(out).is_some()).find(|&out| will_do(out))
             });
         Some(beside_cover.unwrap_or(nearest.at).point)

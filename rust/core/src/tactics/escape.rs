@@ -1,13 +1,25 @@
-//! Places to run to.
+//! Finds a place to flee to, by comparing the far ends of a Dijkstra flood.
 
 use super::position_query::{PositionQuery, point_along, runs_at, sort_by_cost};
+use crate::base::tuning;
 use crate::nav::query::Reached;
 use glam::Vec3;
 
-/// How many times the distance an escape is followed, to tell a way out from a dead end.
-const FORESIGHT: f32 = 2.0;
-/// About how many ends are compared.
-const ENDS: f32 = 512.0;
+tuning! {
+    /// Which ways of escape are compared.
+    FLEEING: FleePositionSettings {
+        /// How many times the distance an escape is followed. At 1 a way out could not be told from a
+        /// dead end.
+        lookahead: f32 = 2.0,
+        /// About how many ends are compared. Fewer can miss a narrow exit.
+        ends: f32 = 512.0,
+        /// The fewest metres between two ends. Less only adds work in a small room.
+        least_spacing: f32 = 0.25,
+        /// How many times as much a metre of way counts as a metre from the threats. Less runs into far
+        /// corners.
+        room_weight: f32 = 2.0,
+    }
+}
 
 impl PositionQuery<'_> {
     /// A place at most a walk of `distance` away, on the way that leads furthest from the threats without
@@ -19,17 +31,17 @@ impl PositionQuery<'_> {
         distance: f32,
     ) -> Option<Vec3> {
         let context = self.context;
-        let flood = self.flood(from, FORESIGHT * distance)?;
+        let flood = self.flood(from, FLEEING.lookahead * distance)?;
         let safety = |place: Vec3| {
             threats.iter().map(|threat| threat.distance(place)).reduce(f32::min).unwrap_or(0.0)
         };
-        let spacing = (flood.area() / ENDS).sqrt().max(0.25);
+        let spacing = (flood.area() / FLEEING.ends).sqrt().max(FLEEING.least_spacing);
         let mut ends = flood.lattice(spacing)?;
         ends.extend(flood.rim(2.0 * spacing, |_, _| true).into_iter().map(|(end, _)| end));
         ends.retain(|end| end.cost >= distance / 2.0);
         sort_by_cost(&mut ends, |&end| end);
         // Room to run counts for more than a straight line does.
-        let promise = |end: &Reached| 2.0 * end.cost + safety(end.at.point);
+        let promise = |end: &Reached| FLEEING.room_weight * end.cost + safety(end.at.point);
         ends.sort_by_cached_key(|end| std::cmp::Reverse(promise(end).to_bits()));
         ends.iter().find_map(|end| {
             let way = flood.way_to(end.at);

@@ -1,8 +1,9 @@
-//! How a squad spreads round a target.
+//! Spreads a squad round a target, by giving each flanker a logarithmic spiral of its own.
 
 use glam::Vec2;
 use std::f32::consts::TAU;
 
+/// The most radians that a flanker goes round its target. At half a turn, two would meet behind it.
 const MAX_SWEEP: f32 = 150.0 * TAU / 360.0;
 
 /// A lean for each flanker, given its offset from the target and its stop distance. They arrive

@@ -7,15 +7,17 @@ use crate::nav::graph::{Flood, Graph, GraphSearch};
 use crate::nav::query::Reached;
 use glam::Vec3;
 
-/// Shares of an agent's height.
+/// The height of an agent's eyes, as a share of its own.
 const EYE: f32 = 0.9;
+/// The height of an agent's chest, as a share of its own.
 pub(super) const CHEST: f32 = 0.55;
 
 /// A way runs at a threat if it comes nearer than this share of its first distance, or of `WARY_RANGE`.
 const KEPT_SHARE: f32 = 2.0 / 3.0;
 const WARY_RANGE: f32 = 12.0;
 
-/// The level as it is to a pair of eyes.
+/// What a position query knows of the level: where one can walk, what blocks sight, and which places are
+/// taken.
 #[derive(Clone, Copy)]
 pub struct QueryContext<'a> {
     pub graph: Graph<'a>,
@@ -41,12 +43,12 @@ impl QueryContext<'_> {
         Filter::new(self.mask, &[])
     }
 
-    /// By something that stays where it is.
+    /// Whether a wall that never moves blocks the line between two points.
     pub(super) fn is_walled_off(&self, from: Vec3, to: Vec3) -> bool {
         self.walls.ground().blocker(from + OFF_GRID, to + OFF_GRID, self.filter()).is_some()
     }
 
-    /// Of doors and platforms too.
+    /// Whether the line between two points is clear of walls, doors and platforms.
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let mut walls = self.walls.ground_and_fixtures();
         walls.blocker(from + OFF_GRID, to + OFF_GRID, self.filter()).is_none()
@@ -67,6 +69,7 @@ impl QueryContext<'_> {
         [self.eye_over(feet), self.over(feet, CHEST)]
     }
 
+    /// Whether a place is well clear of those that others have taken.
     pub fn is_free(&self, place: Vec3) -> bool {
         let room = 3.0 * self.graph.agent_radius();
         self.taken.iter().all(|other| other.distance(place) >= room)
@@ -85,7 +88,8 @@ impl PositionQuery<'_> {
         PositionQuery { context, search: self.search.reborrow() }
     }
 
-    /// Cheapest first. `None` if they would be more than `MAX_LATTICE`.
+    /// The points of a lattice that cost at most `max_cost` to reach, cheapest first. It is `None` if
+    /// they would be more than `MAX_LATTICE`.
     pub fn reachable_points(
         &mut self,
         from: Vec3,
@@ -99,7 +103,8 @@ impl PositionQuery<'_> {
     }
 }
 
-/// Ties go by position, since the numbers of polygons follow from the order of their bakes.
+/// Sorts places, cheapest first. Ties go by position, since the numbers of polygons follow from the
+/// order of their bakes.
 pub fn sort_by_cost<T>(items: &mut [T], reached: impl Fn(&T) -> Reached) {
     items.sort_unstable_by_key(|item| {
         let Reached { at, cost } = reached(item);

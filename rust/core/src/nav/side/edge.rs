@@ -1,9 +1,27 @@
-//! The outline of where an agent's feet cannot be.
+//! The edges of a side view's outline, which bounds the places where an agent's feet cannot be.
 
 use super::floor_id::FloorId;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
+use crate::base::tuning;
 use glam::Vec2;
+
+tuning! {
+    /// Tolerances of the outline, which is rounded to a grid.
+    EDGE: EdgeSettings {
+        /// Degrees by which a floor may exceed the steepest slope. At 0 rounding would turn a slope of
+        /// just that angle into a wall.
+        slope_slack: f32 = 0.5,
+        /// Degrees up to which an underside ends a jump. A steeper one is a wall, along which the body
+        /// slides.
+        max_ceiling_slope: f32 = 45.5,
+        /// Pixels from a floor's end within which it is not cut. At 0 cuts would leave slivers.
+        least_part: f32 = 0.01,
+        /// Pixels by which the next floor may be higher and still be walked onto. More takes a step for
+        /// level ground.
+        flush_height: f32 = 0.11,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Face {
@@ -19,18 +37,19 @@ pub(crate) struct Edge {
     pub b: Vec2,
     pub face: Face,
     pub is_one_way: bool,
-    /// `None` for a floor that is too short to matter.
+    /// The floor that this edge is. It is `None` for walls, ceilings and floors that are too short to
+    /// matter.
     pub floor: Option<FloorId>,
 }
 
 impl Edge {
-    /// `max_slope` is in degrees.
+    /// An edge whose face follows from its direction and from `max_slope`, which is in degrees.
     pub fn new(a: Vec2, b: Vec2, max_slope: f32) -> Self {
         let run = b - a;
         let slope = run.y.abs().atan2(run.x.abs()).to_degrees();
         let face = match run.x > 0.0 {
-            true if slope <= max_slope + 0.5 => Face::Floor,
-            false if slope <= 45.5 => Face::Ceiling,
+            true if slope <= max_slope + EDGE.slope_slack => Face::Floor,
+            false if slope <= EDGE.max_ceiling_slope => Face::Ceiling,
             _ => Face::Wall,
         };
         Self { a, b, face, is_one_way: false, floor: None }
@@ -48,23 +67,23 @@ impl Edge {
         self.a.y == self.b.y
     }
 
-    /// It stops what moves toward -X.
+    /// Whether the edge stops what moves toward -X.
     pub fn faces_right(&self) -> bool {
         self.b.y > self.a.y
     }
 
-    /// For one that is not level.
+    /// The edge's X at a height, held within its ends. The edge must not be level.
     pub fn x_at(&self, y: f32) -> f32 {
         let share = ((y - self.a.y) / (self.b.y - self.a.y)).clamp(0.0, 1.0);
         self.a.x + (self.b.x - self.a.x) * share
     }
 
-    /// For one that is not upright. It goes on beyond its ends.
+    /// The height at `x` of the edge's line, even beyond its ends. The edge must not be upright.
     pub fn y_at(&self, x: f32) -> f32 {
         self.a.y + (self.b.y - self.a.y) * (x - self.a.x) / (self.b.x - self.a.x)
     }
 
-    /// The share of a segment at which that crosses it, from either side.
+    /// The share of a segment at which it crosses this edge, from either side.
     pub fn crossing(&self, from: Vec2, to: Vec2) -> Option<f32> {
         let run = self.b - self.a;
         let travel = to - from;
@@ -73,12 +92,13 @@ impl Edge {
         ((0.0..=1.0).contains(&share) && (0.0..=1.0).contains(&along)).then_some(share)
     }
 
-    /// The same from outside only.
+    /// The share of a segment at which it crosses this edge into the solid.
     pub fn entry(&self, from: Vec2, to: Vec2) -> Option<f32> {
         self.crossing(from, to).filter(|_| (self.b - self.a).perp_dot(to - from) > 0.0)
     }
 
-    /// The part in a rectangle. A cut end lies exactly on its side, as the next part's does.
+    /// The part of the edge in a rectangle. A cut end lies exactly on the rectangle's side, as the next
+    /// part's does.
     pub fn clipped(mut self, rect: Rect) -> Option<Self> {
         for axis in 0..2 {
             let a = self.a;
@@ -96,15 +116,17 @@ impl Edge {
         (self.a != self.b).then_some(self)
     }
 
-    /// For one that is not upright.
+    /// The part of the edge over a span. The edge must not be upright.
     pub fn part(&self, span: Span) -> Self {
         let at = |x: f32, end: Vec2| if x == end.x { end } else { Vec2::new(x, self.y_at(x)) };
         Self { a: at(span.low, self.a), b: at(span.high, self.b), ..*self }
     }
 
-    /// A floor, cut at those of these places that are within it.
+    /// Cuts a floor at each X of `cuts` that lies within it.
     pub fn split(self, cuts: impl Iterator<Item = f32>) -> impl Iterator<Item = Self> {
-        let mut cuts = Vec::from_iter(cuts.filter(|&x| self.a.x + 0.01 < x && x < self.b.x - 0.01));
+        let mut cuts = Vec::from_iter(
+            cuts.filter(|&x| self.a.x + EDGE.least_part < x && x < self.b.x - EDGE.least_part),
+        );
         cuts.extend([self.a.x, self.b.x]);
         cuts.sort_by(f32::total_cmp);
         cuts.dedup();
@@ -124,7 +146,8 @@ pub(crate) fn next_floor<'a>(
 ) -> Option<&'a Edge> {
     let probe = end.x + direction * PROBE;
     let floors = edges.filter(|edge| edge.face == Face::Floor && edge.span().holds(probe));
-    let flush = floors
-        .filter(|edge| (-0.11..=parameters.step_down()).contains(&(edge.y_at(end.x) - end.y)));
+    let flush = floors.filter(|edge| {
+        (-EDGE.flush_height..=parameters.step_down()).contains(&(edge.y_at(end.x) - end.y))
+    });
     flush.min_by(|a, b| a.y_at(probe).total_cmp(&b.y_at(probe)))
 }

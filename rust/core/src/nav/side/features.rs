@@ -6,7 +6,7 @@ use crate::nav::world::{Door, Feature, Features};
 
 #[derive(Default)]
 pub(crate) struct PlacedFeatures {
-    /// In metres.
+    /// The placed features, whose lengths are metres.
     pub features: Features,
     pub moving_platforms: OrderedMap<NodeId, MovingPlatform>,
 }
@@ -16,7 +16,7 @@ impl PlacedFeatures {
         self.features.get(&node)?.as_door()
     }
 
-    /// 0 is any number.
+    /// How many agents may use a ladder, link or platform at once. 0 is any number.
     pub fn capacity(&self, node: NodeId) -> usize {
         match self.features.get(&node) {
             Some(Feature::Ladder { capacity, .. } | Feature::Links { capacity, .. }) => *capacity,

@@ -5,7 +5,22 @@
 
 use super::parameters::JumpParameters;
 use super::span::Span;
+use crate::base::tuning;
 use glam::Vec2;
+
+tuning! {
+    /// How a body is steered through a flight's gates.
+    FLIGHT: FlightSettings {
+        /// Ticks by which a body aims to be at a gate early. At 0 rounding to whole ticks would clip the
+        /// corner.
+        early_ticks: f32 = 1.5,
+        /// The share of the flight's margin by which a body may be outside a gate before it lingers.
+        /// More lets it hit the corner.
+        miss_share: f32 = 0.5,
+        /// Pixels short of a gate at which a body lingers. At 0 it could count as having passed.
+        linger_gap: f32 = 0.15,
+    }
+}
 
 /// Where the feet have to be as they pass a height.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,15 +32,16 @@ pub(crate) struct Gate {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flight {
-    /// Its speed upward as it leaves.
+    /// The body's speed upward as it leaves the floor.
     pub(crate) launch: f32,
-    /// The direction in which it walks off a brink, or 0.
+    /// The direction in which the body walks off a brink, or 0 if it jumps or drops through.
     pub(crate) step_off: f32,
-    /// The last is its landing.
+    /// The gates in the order in which they are passed. The last is the landing.
     pub(crate) gates: Box<[Gate]>,
+    /// The Y of the flight's highest point.
     pub(crate) top: f32,
     pub(crate) duration: f32,
-    /// The pixels that it keeps from corners and brinks.
+    /// The pixels that the flight keeps from corners and brinks.
     pub(crate) margin: f32,
 }
 
@@ -75,8 +91,8 @@ impl Flight {
         let last = self.gates[self.gates.len() - 1];
         for (gate, time) in self.ahead(body, parameters) {
             let span = gate.span.shifted(if gate == last { shift } else { 0.0 } - body.feet.x);
-            // It makes for a gate a little early, and keeps within one a little longer.
-            let [early, late] = [(time - 1.5 * delta).max(delta), time + delta];
+            // The body makes for a gate a little early, and keeps within one a little longer.
+            let [early, late] = [(time - FLIGHT.early_ticks * delta).max(delta), time + delta];
             let low = span.low / if span.low > 0.0 { early } else { late };
             let high = span.high / if span.high < 0.0 { early } else { late };
             let through =
@@ -92,7 +108,7 @@ impl Flight {
         speeds.nearest(best).clamp(-parameters.run_speed, parameters.run_speed)
     }
 
-    /// The height short of a gate that it would miss on its way to `next_y`.
+    /// The height at which to linger, if the body would miss a gate on its way to `next_y`.
     pub(crate) fn hitch(
         &self,
         body: Airborne,
@@ -104,10 +120,13 @@ impl Flight {
         let is_missed = |gate: &Gate| {
             gate.is_rising == is_rising
                 && on_the_way.holds(gate.y)
-                && !gate.span.grown(0.5 * self.margin).holds(body.feet.x)
+                && !gate.span.grown(FLIGHT.miss_share * self.margin).holds(body.feet.x)
         };
         let gate = self.ahead(body, parameters).map(|(gate, _)| gate).find(is_missed)?;
-        Some(on_the_way.nearest(gate.y + if is_rising { 0.15 } else { -0.15 }))
+        Some(
+            on_the_way
+                .nearest(gate.y + if is_rising { FLIGHT.linger_gap } else { -FLIGHT.linger_gap }),
+        )
     }
 
     /// The way that the feet take from a point of its take-off.

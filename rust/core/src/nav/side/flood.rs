@@ -1,4 +1,5 @@
-//! Everywhere that can be got to from one spot within a cost, for guards and for sound.
+//! A Dijkstra flood of a side view: everywhere that can be reached from one spot within a cost. Guards
+//! and sound use it.
 
 use super::floor::{Floor, Spot};
 use super::floor_id::FloorId;
@@ -11,13 +12,14 @@ use crate::nav::query::Path;
 use glam::Vec2;
 use std::cell::RefMut;
 
-/// The map can make no other search while this lasts.
+/// The result of a flood. It borrows the map's router, so the map can make no other search while it
+/// lasts.
 pub struct SideFlood<'a> {
     planner: RoutePlanner<'a>,
     router: RefMut<'a, Router>,
     start: Spot,
     max_cost: f32,
-    /// Each floor, where it is come onto, and what that costs. Sorted by floor.
+    /// Each floor's index, the X at which it is entered, and what that costs, sorted by floor.
     entries: Vec<(u32, f32, f32)>,
 }
 
@@ -41,7 +43,7 @@ impl SideMap {
 }
 
 impl SideFlood<'_> {
-    /// `None` beyond the flood.
+    /// The cost of getting to a spot, or `None` if the flood does not reach it.
     pub fn cost_to(&self, spot: Spot) -> Option<f32> {
         self.planner.map.floor(spot.floor)?;
         let found = self.entries.binary_search_by_key(&spot.floor.index, |entry| entry.0).ok()?;
@@ -49,14 +51,14 @@ impl SideFlood<'_> {
         Some(cost + (spot.point.x - x).abs()).filter(|&cost| cost <= self.max_cost)
     }
 
-    /// In metres.
+    /// The path from the flood's start to a spot, in metres.
     pub fn path_to(&self, spot: Spot) -> Path {
         let node = if spot.floor == self.start.floor { NONE } else { spot.floor.index };
         let legs = self.planner.legs_to(&self.router, node);
         self.planner.map.path_along(self.start.point, legs.iter(), spot.point)
     }
 
-    /// The parts of floors that it reaches and that are fit to stand on.
+    /// The parts of floors that the flood reaches and that are fit to stand on.
     fn stretches(&self) -> impl Iterator<Item = (&Floor, Span)> {
         let map = self.planner.map;
         self.entries.iter().filter_map(|&(index, x, cost)| {

@@ -20,15 +20,17 @@ pub(crate) struct PlatformStop {
 pub struct Floor {
     pub(crate) id: FloorId,
     pub(crate) edge: Edge,
-    /// Where walking on ends in a fall, if that is near.
+    /// The X on each side at which walking on ends in a fall. It is infinite where no such brink is
+    /// near.
     pub(crate) brinks: Span,
-    /// The door whose doorway it is.
+    /// The door whose doorway this floor lies in.
     pub(crate) door: Option<NodeId>,
     pub(crate) platform_stop: Option<PlatformStop>,
     pub links: Vec<Link>,
-    /// All that its links depend on.
+    /// The area that the floor's links depend on. An edit within it has them found again.
     pub(crate) explored: Rect,
-    /// A fall from it can go past the lowest floor, so it would reach one that is built under that.
+    /// A fall from this floor can go past the lowest one, so it would reach a floor that is built under
+    /// that.
     pub(crate) overlooks_void: bool,
 }
 
@@ -41,18 +43,19 @@ impl Floor {
         self.edge.is_one_way
     }
 
-    /// Its point that is nearest along X.
+    /// The floor's point that is nearest to `x`.
     pub fn at(&self, x: f32) -> Vec2 {
         let x = self.span().nearest(x);
         Vec2::new(x, self.edge.y_at(x))
     }
 
-    /// The part that is `margin` from any brink.
+    /// The part of the floor that is at least `margin` from any brink.
     pub(crate) fn safe_span(&self, margin: f32) -> Option<Span> {
         self.span().meet(self.brinks.inset(margin))
     }
 
-    /// The nearest place where any body of this size stands firmly, or failing that its least bad.
+    /// The place nearest to `x` where any body of this size stands firmly. On a floor too narrow for
+    /// that, it is near the middle.
     pub(crate) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
         self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
     }

@@ -1,6 +1,6 @@
 //! The salted reference by which edges, links and routes name a floor.
 
-/// After a rebake it names the same floor or nothing.
+/// A reference to a floor. After a rebake it names the same floor or nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FloorId {
     pub(crate) index: u32,

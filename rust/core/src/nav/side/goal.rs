@@ -5,14 +5,43 @@ use super::floor::Spot;
 use super::map::SideMap;
 use super::span::Rect;
 use super::{METRE, to_metres, to_pixels};
-use crate::base::{Filter, NodeId, OrderedMap};
+use crate::base::{Filter, NodeId, OrderedMap, tuning};
 use crate::collision::CollisionCache;
 use crate::nav::world::Feature;
 use glam::Vec2;
 
-/// Seconds for which a fall is foreseen, and in each step of that.
-const FORESIGHT: f32 = 3.0;
-const STEP: f32 = 1.0 / 15.0;
+tuning! {
+    /// How a target's floor is told from its place and its speed.
+    GOAL: SideGoalSettings {
+        /// Seconds for which a target's fall is predicted. Less finds no floor for a long fall.
+        prediction_time: f32 = 3.0,
+        /// Seconds in each step of that prediction. More cuts the arc's corners, and less costs more.
+        prediction_step: f32 = 1.0 / 15.0,
+        /// Pixels over a floor within which a target stands on it. Less takes a body's safe margin for a
+        /// jump.
+        standing_height: f32 = 3.0,
+        /// Jump heights under a sighting within which its floor is looked for. At 1 a target that jumps
+        /// higher than the agent would have none.
+        jump_heights: f32 = 1.3,
+        /// The multiple of the agent's top speed above which a target that moves up or down has been
+        /// teleported. Less takes a spring for a teleport.
+        max_vertical_speed: f32 = 4.0,
+        /// The multiple of the running speed above which a target that moves sideways has been
+        /// teleported. Less takes a dash for one.
+        max_level_speed: f32 = 20.0,
+        /// The least multiple of the agent's gravity at which a target counts as falling. Less takes the
+        /// start of a climb for a fall.
+        least_gravity: f32 = 0.5,
+        /// The greatest such multiple. More takes a sudden change of climbing speed for a fall.
+        most_gravity: f32 = 4.0,
+        /// The share of gravity under which a target's speed is steady, as on a ladder. More takes a
+        /// jump past a ladder for a climb.
+        steady_gravity: f32 = 0.25,
+        /// The share of the stop distance over which agents on one side of a target spread. At 1 some
+        /// would stand in the target.
+        spread_share: f32 = 0.8,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SideGoal {
@@ -20,7 +49,7 @@ pub struct SideGoal {
     pub velocity: Vec2,
     pub spot: Option<Spot>,
     pub is_airborne: bool,
-    /// The one that it is on. Its spot is then a floor that this leads to.
+    /// The ladder that the goal is on. `spot` is then on a floor that this ladder leads to.
     pub ladder: Option<NodeId>,
 }
 
@@ -47,7 +76,7 @@ impl SideMap {
             hit.is_none_or(|hit| hit.position.distance(to) * METRE < size.y / 3.0)
         };
         let ground = spots.into_iter().find(|spot| miss(spot) < 1.0 || is_open(spot));
-        let height = ground.map_or(depth, |ground| ground.point.y - point.y - 3.0);
+        let height = ground.map_or(depth, |ground| ground.point.y - point.y - GOAL.standing_height);
         let spot =
             (height > 0.0).then(|| self.locate_aboard(point, height)).flatten().or(ground)?;
         Some(Spot {
@@ -56,12 +85,13 @@ impl SideMap {
         })
     }
 
+    /// The spot on which a body lands if it keeps its speed along X.
     fn landing_of(&self, mut feet: Vec2, mut velocity: Vec2) -> Option<Spot> {
         let parameters = &self.parameters;
-        for _ in 0..(FORESIGHT / STEP) as u32 {
-            let speed = (velocity.y + parameters.gravity * STEP)
+        for _ in 0..(GOAL.prediction_time / GOAL.prediction_step) as u32 {
+            let speed = (velocity.y + parameters.gravity * GOAL.prediction_step)
                 .min(parameters.max_fall_speed.max(velocity.y));
-            let next = feet + velocity.with_y(velocity.y.midpoint(speed)) * STEP;
+            let next = feet + velocity.with_y(velocity.y.midpoint(speed)) * GOAL.prediction_step;
             let edges = self.edges_in(Rect::between(feet, next));
             let hits = edges.filter_map(|edge| Some((edge.entry(feet, next)?, edge)));
             velocity.y = speed;
@@ -108,13 +138,13 @@ impl SideMap {
 
     /// Where someone was seen, or if that was in a jump, the floor under that.
     pub fn ground_under_jump(&self, point: Vec2) -> Vec2 {
-        let under = self.floor_under(point, 1.3 * self.parameters.jump_height());
+        let under = self.floor_under(point, GOAL.jump_heights * self.parameters.jump_height());
         let is_carried = self.ladder_at(point, false).is_some()
             || self.locate_aboard(point, self.parameters.size.y).is_some();
         under.filter(|_| !is_carried).map_or(point, |spot| spot.point)
     }
 
-    /// `last` is the same goal in the tick before.
+    /// Finds the floor or ladder of a goal. `last` is the same goal in the tick before.
     fn goal_at(
         &self,
         point: Vec2,
@@ -127,21 +157,23 @@ impl SideMap {
         let parameters = &self.parameters;
         let is_standing = spot.is_some_and(|spot| {
             let floor = self.floor(spot.floor).map_or(spot.point, |floor| floor.at(point.x));
-            floor.y + self.drift_of(spot.floor).y - point.y < 3.0
+            floor.y + self.drift_of(spot.floor).y - point.y < GOAL.standing_height
         });
         let is_aloft =
             !is_standing && spot.is_none_or(|spot| self.moving_platform_of(spot.floor).is_none());
-        // Faster than this, it has been put somewhere else.
-        let is_flying = (1.0..4.0 * parameters.max_fall_speed.max(parameters.run_speed))
+        // A target that seems faster than these limits has been teleported.
+        let is_flying = (1.0..GOAL.max_vertical_speed
+            * parameters.max_fall_speed.max(parameters.run_speed))
             .contains(&velocity.y.abs())
-            && velocity.x.abs() < 20.0 * parameters.run_speed;
+            && velocity.x.abs() < GOAL.max_level_speed * parameters.run_speed;
         let goal =
             SideGoal { point, velocity, spot, is_airborne: is_aloft && is_flying, ladder: None };
 
-        // Who climbs does not gather speed.
+        // A target that climbs does not gather speed, which tells it from one that falls.
         let gain = velocity.y - last.map_or(velocity.y, |last| last.velocity.y);
-        let is_falling = (0.5..4.0).contains(&(gain / (parameters.gravity * parameters.tick)));
-        let is_steady = gain.abs() < 0.25 * parameters.gravity * parameters.tick
+        let is_falling = (GOAL.least_gravity..GOAL.most_gravity)
+            .contains(&(gain / (parameters.gravity * parameters.tick)));
+        let is_steady = gain.abs() < GOAL.steady_gravity * parameters.gravity * parameters.tick
             || !is_falling && last.is_some_and(|last| last.ladder.is_some());
         if is_aloft
             && is_steady
@@ -151,14 +183,15 @@ impl SideMap {
         }
         let Some(landing) = goal.is_airborne.then(|| self.landing_of(point, velocity)).flatten()
         else {
-            // At the top of a jump it is still for a tick.
+            // At the top of a jump a target is still for a tick, so it keeps the floor that it had.
             let kept = last.filter(|last| last.is_airborne).and_then(|last| last.spot);
             return SideGoal {
                 spot: spot.or(kept.filter(|spot| self.floor(spot.floor).is_some())),
                 ..goal
             };
         };
-        // Over level ground, a guess at where it steers to gains nothing.
+        // Over level ground the floor straight under the target is as good as a guess at where it steers
+        // to.
         let under = self.floor_under(point, landing.point.y - point.y + 1.0);
         let under = under.filter(|under| (under.point.y - landing.point.y).abs() < 1.0);
         let firm = |under: Spot| {
@@ -173,7 +206,7 @@ impl SideMap {
 pub struct TargetGoals {
     now: OrderedMap<NodeId, (SideGoal, f32)>,
     before: OrderedMap<NodeId, (SideGoal, f32)>,
-    /// How many have come up to each target in this tick, from its left and from its right.
+    /// How many agents have come up to each target in this tick, from its left and from its right.
     callers: OrderedMap<(NodeId, bool), u32>,
 }
 
@@ -189,10 +222,11 @@ impl TargetGoals {
     pub fn share_of_distance(&mut self, target: NodeId, is_right: bool) -> f32 {
         let count = self.callers.entry((target, is_right)).or_default();
         *count += 1;
-        1.0 - 0.8 * ((*count - 1) as f32 * 0.382).fract()
+        1.0 - GOAL.spread_share * ((*count - 1) as f32 * 0.382).fract()
     }
 
-    /// `key` names the target, or for a fixed goal whoever has it.
+    /// The goal at `point`, worked out once in a tick. `key` names the target, or for a fixed goal the
+    /// agent that has it.
     pub fn goal_of(
         &mut self,
         (key, is_target): (NodeId, bool),

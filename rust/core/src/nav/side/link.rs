@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Way {
-    /// Over the end that lies in this direction.
+    /// The agent walks over the floor's end that lies in this direction.
     Walk(f32),
     Flight(Arc<Flight>),
-    /// Feet that are below `grip` cannot reach it.
+    /// The agent climbs a ladder at `x`. Feet that are below `grip` cannot reach it.
     Ladder {
         node: NodeId,
         x: f32,
@@ -28,13 +28,13 @@ pub enum Way {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub to: FloorId,
-    /// From anywhere in the first, somewhere in the second is reached.
+    /// The part of the first floor from anywhere in which some point of `landing` is reached.
     pub takeoff: Span,
     pub landing: Span,
-    /// In pixels of running.
+    /// The link's cost, in pixels of running.
     pub cost: f32,
     pub way: Way,
-    /// One that has to be open: where it leads, or on the way.
+    /// A door that has to be open, because the link ends in it or passes through it.
     pub(crate) door: Option<NodeId>,
 }
 

@@ -11,28 +11,68 @@ use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::sweep::Sweep;
 use super::takeoff::Takeoff;
-use crate::base::{NodeId, OrderedMap, OrderedSet};
+use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 
-/// How many jumps lower than the highest are tried from one place.
-const MAX_SHORT_JUMPS: usize = 6;
-/// Agent sizes to which the range of flights is cut at most. A sweep that gives up even then keeps the
-/// landings that it has found.
-const MIN_RANGE: f32 = 2.0;
+tuning! {
+    /// Which flights are tried from a floor.
+    LINKING: LinkingSettings {
+        /// How many jumps lower than the highest are tried from one place. Each costs a sweep.
+        max_short_jumps: usize = 6,
+        /// The least range, in agent sizes, to which flights are cut. A sweep that gives up even then
+        /// keeps the landings that it has found.
+        min_range: f32 = 2.0,
+        /// Jump lengths within which a floor that can be walked to gets no flight. Less adds useless
+        /// hops along slopes.
+        walkable_jumps: f32 = 1.5,
+        /// Pixels that a take-off keeps from under a solid deck. At 0 the deck would graze a waiting
+        /// agent.
+        shaft_margin: f32 = 2.0,
+        /// Pixels under a one-way floor at which a drop through it starts. At 0 the sweep could land on
+        /// that floor again.
+        drop_depth: f32 = 0.06,
+        /// Agent widths between the take-offs on a slope. More misses jumps that need an exact start.
+        slope_spacing: f32 = 1.5,
+        /// The most parts that take-offs divide a slope into. Each take-off costs its own sweeps.
+        max_slope_parts: f32 = 4.0,
+        /// Pixels by which a short jump clears a floor, besides one tick's rise. Less leaves it no time
+        /// to get over the edge.
+        clearance: f32 = 4.0,
+        /// The share of a full jump's height that is added to that clearance, so that it suits any size
+        /// of game.
+        clearance_share: f32 = 0.08,
+        /// The share of a full jump's height of the small hop that is always tried. More would jump high
+        /// over every small gap.
+        hop_share: f32 = 0.4,
+        /// The share of a full jump's height within which two short jumps count as one. Less spends the
+        /// sweeps on near twins.
+        alike_share: f32 = 0.06,
+    }
+}
 
-/// Of the flights that agree in all this, only the cheapest is kept: the floor that they land on,
-/// how they start, and whether they go right.
-type Class = (FloorId, u8, bool);
+/// How a flight leaves its floor.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TakeoffStyle {
+    StepOffLeft,
+    DropThrough,
+    StepOffRight,
+    FullJump,
+    ShortJump,
+}
+
+/// The floor that a flight lands on, how it starts, and whether it goes right. Of the flights that agree
+/// in all three, only the cheapest is kept.
+type FlightClass = (FloorId, TakeoffStyle, bool);
 
 /// One way of leaving the floor, which has yet to be swept.
 #[derive(Clone, Copy)]
 struct Trial {
     takeoff: Takeoff,
     /// Flights of different styles are kept side by side.
-    style: u8,
-    /// How far under the take-off it is followed.
+    style: TakeoffStyle,
+    /// Pixels under the take-off to which the flight is followed.
     depth: f32,
     /// If set, this deck counts as being there, and only flights to it are kept.
     platform_stop: Option<FloorId>,
@@ -41,19 +81,19 @@ struct Trial {
 /// The search for one floor's links.
 pub(crate) struct Linker {
     pub floor: FloorId,
-    /// All that the links so far depend on.
+    /// The area that the links found so far depend on.
     pub explored: Rect,
     pub overlooks_void: bool,
     trials: VecDeque<Trial>,
     /// The trials for decks are planned once the others have shown which decks are in reach.
     has_planned_decks: bool,
-    /// Pixels from its take-off, along each axis, that a flight may go. It is halved whenever a sweep
-    /// gives up.
+    /// Pixels from its take-off, along each axis, that a flight may go. The range is halved whenever a
+    /// sweep gives up.
     range: f32,
     /// The floors a short walk away, which nobody jumps to.
     walkable: OrderedSet<FloorId>,
     walks: Vec<Link>,
-    flights: OrderedMap<Class, Link>,
+    flights: OrderedMap<FlightClass, Link>,
 }
 
 pub(crate) struct Linked {
@@ -77,7 +117,7 @@ impl SideMap {
         doorways.iter().find(|&&(_, rect)| is_passed(rect)).map(|&(node, _)| node)
     }
 
-    /// All that a body in the air can still steer to.
+    /// A flight to each floor that a body in the air can still steer to.
     pub(crate) fn ways_down(&self, body: Airborne) -> Vec<Link> {
         let (mut sweep, Airborne { feet, speed }) = (Sweep::new(self), body);
         let takeoff =
@@ -181,7 +221,8 @@ impl Linker {
             map.floor(next_floor(edges, end, direction, &map.parameters)?.floor?)
         };
         let is_near = |floor: &&Floor| {
-            (end_of(floor, -direction).x - start.x).abs() < 1.5 * map.parameters.jump_length()
+            (end_of(floor, -direction).x - start.x).abs()
+                < LINKING.walkable_jumps * map.parameters.jump_length()
         };
         // A platform that never pauses has to be jumped from.
         if floor.platform_stop.is_none() {
@@ -211,7 +252,7 @@ impl Linker {
             let solid =
                 Rect::around(deck.iter().filter(|edge| !edge.is_one_way).map(|edge| edge.a));
             let is_under = !solid.is_empty() && floor.edge.a.y.max(floor.edge.b.y) > solid.min.y;
-            let shaft = solid.across().grown(2.0);
+            let shaft = solid.across().grown(LINKING.shaft_margin);
             let sides =
                 [Span { high: shaft.low, ..Span::ALL }, Span { low: shaft.high, ..Span::ALL }];
             for side in if is_under { &sides[..] } else { &[Span::ALL] } {
@@ -241,7 +282,12 @@ impl Linker {
                 let span = Span::at(brink + direction * PROBE);
                 let step_off = direction;
                 let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
-                plan(takeoff, (direction + 1.0) as u8, parameters.deepest_fall());
+                let style = if direction < 0.0 {
+                    TakeoffStyle::StepOffLeft
+                } else {
+                    TakeoffStyle::StepOffRight
+                };
+                plan(takeoff, style, parameters.deepest_fall());
             }
         }
         for span in starts(floor, part, parameters) {
@@ -249,17 +295,25 @@ impl Linker {
             let brinks = floor.brinks;
             let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
             if floor.is_one_way() && parameters.drops_through {
-                plan(Takeoff { y: y + 0.06, ..start }, 1, parameters.deepest_fall());
+                plan(
+                    Takeoff { y: y + LINKING.drop_depth, ..start },
+                    TakeoffStyle::DropThrough,
+                    parameters.deepest_fall(),
+                );
             }
             if parameters.launch_speed() > 0.0 {
                 plan(
                     Takeoff { speed: -parameters.launch_speed(), ..start },
-                    3,
+                    TakeoffStyle::FullJump,
                     parameters.deepest_fall(),
                 );
                 for height in short_jumps(map, span, y) {
                     let depth = parameters.jump_height().min(parameters.deepest_fall());
-                    plan(Takeoff { speed: -parameters.speed_for(height), ..start }, 4, depth);
+                    plan(
+                        Takeoff { speed: -parameters.speed_for(height), ..start },
+                        TakeoffStyle::ShortJump,
+                        depth,
+                    );
                 }
             }
         }
@@ -290,7 +344,7 @@ impl Linker {
         self.explored = self.explored.with(sweep.explored);
         self.overlooks_void |= sweep.has_fallen_out && trial.platform_stop.is_none();
 
-        let least_range = MIN_RANGE * parameters.size.max_element();
+        let least_range = LINKING.min_range * parameters.size.max_element();
         if sweep.has_given_up() && self.range > least_range {
             let Rect { min, max } = sweep.explored.within(map.extent);
             self.range = (self.range.min((max - min).max_element()) / 2.0).max(least_range);
@@ -326,12 +380,15 @@ impl Linker {
     }
 }
 
-/// A level floor is left from anywhere at once, and a slope from a few points.
+/// The spans to take off from. A level floor is swept from all of `part` at once, and a slope from a few
+/// points.
 fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[Span; 8]> {
     if floor.edge.is_level() {
         return SmallVec::from_iter([part]);
     }
-    let count = (part.width() / (1.5 * parameters.size.x)).ceil().clamp(1.0, 4.0);
+    let count = (part.width() / (LINKING.slope_spacing * parameters.size.x))
+        .ceil()
+        .clamp(1.0, LINKING.max_slope_parts);
     let firm =
         floor.safe_span(parameters.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
     let firm = firm.inset(1.0);
@@ -341,20 +398,23 @@ fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[S
     spread.chain(last).map(Span::at).collect()
 }
 
-/// Heights that just clear a floor nearby or stay under a ceiling, and a small hop.
+/// The heights of the short jumps to try: those that just clear a floor nearby or stay under a ceiling,
+/// and a small hop.
 fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
     let parameters = &map.parameters;
     let full = parameters.jump_height();
     let span = span.grown(parameters.jump_length() / 2.0);
-    let over = 4.0 + parameters.launch_speed() * parameters.tick + 0.08 * full;
+    let over = LINKING.clearance
+        + parameters.launch_speed() * parameters.tick
+        + LINKING.clearance_share * full;
     let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
     let level = map.edges_in(near).filter(|edge| edge.is_level());
     let wanted =
         level.map(|edge| y - edge.a.y + if edge.face == Face::Floor { over } else { -0.5 });
-    let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([0.4 * full]));
+    let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([LINKING.hop_share * full]));
     heights.retain(|height| (0.5..full - 0.5 * over).contains(height));
     heights.sort_by(|a, b| b.total_cmp(a));
-    heights.dedup_by(|lower, kept| *kept - *lower < 0.06 * full);
-    heights.truncate(MAX_SHORT_JUMPS);
+    heights.dedup_by(|lower, kept| *kept - *lower < LINKING.alike_share * full);
+    heights.truncate(LINKING.max_short_jumps);
     heights
 }

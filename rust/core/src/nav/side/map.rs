@@ -9,10 +9,30 @@ use super::parameters::JumpParameters;
 use super::router::Router;
 use super::span::{Rect, Span};
 use super::upkeep::Backlog;
-use crate::base::Random;
+use crate::base::{Random, tuning};
 use glam::{IVec2, Vec2};
 use slab::Slab;
 use std::cell::RefCell;
+
+tuning! {
+    /// How feet are matched to a floor.
+    LOCATING: LocatingSettings {
+        /// Agent widths beside the feet within which a floor is looked for. Less loses a body that
+        /// overhangs a brink.
+        side_reach: f32 = 0.3,
+        /// Agent widths over and under the feet within which a floor is looked for. Less loses a rounded
+        /// body on a slope.
+        vertical_reach: f32 = 0.6,
+        /// How many times as much a pixel beyond a floor's end counts as a pixel of height. Less picks
+        /// the neighbour at a joint.
+        beside_penalty: f32 = 20.0,
+        /// Pixels within which a floor fits so well that no deck is tried. More keeps a rider on the
+        /// landing beside it.
+        exact_fit: f32 = 0.5,
+        /// Pixels over a deck within which feet are on it. Less loses a rider when a lift starts down.
+        deck_height: f32 = 6.0,
+    }
+}
 
 /// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
 const WORLD_LIMIT: f32 = 262_144.0;
@@ -31,7 +51,7 @@ pub struct SideMap {
     pub(crate) next_salt: u32,
     /// Counts the changes that can break a route or open one.
     pub(crate) revision: u32,
-    /// Of all the floors that there have been.
+    /// The box round all the floors that there have ever been.
     pub(crate) extent: Rect,
 }
 
@@ -68,7 +88,7 @@ impl SideMap {
         Rect { min, max }
     }
 
-    /// The first and the last.
+    /// The keys of the first and the last chunk that a rectangle touches.
     pub(crate) fn chunk_range(&self, rect: Rect) -> [IVec2; 2] {
         let side = self.chunk_side();
         [rect.min, rect.max].map(|at| ((at - PHASE) / side).floor().as_ivec2())
@@ -83,7 +103,7 @@ impl SideMap {
         self.edges_in(rect).filter_map(|edge| self.floor(edge.floor?))
     }
 
-    /// Whether the box can be moved along a segment.
+    /// Whether the agent's box can be moved along a segment.
     pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
         let mut edges = self.edges_in(Rect::between(from, to));
         !edges.any(|edge| !edge.is_one_way && edge.entry(from, to).is_some())
@@ -102,20 +122,25 @@ impl SideMap {
 
     /// The floor that feet stand on. A rounded or narrow body is lower on a slope than the box is.
     pub(crate) fn locate(&self, feet: Vec2) -> Option<Spot> {
-        let reach = Vec2::new(0.3, 0.6) * self.parameters.size.x + 2.0;
+        let reach =
+            Vec2::new(LOCATING.side_reach, LOCATING.vertical_reach) * self.parameters.size.x + 2.0;
         let spots = self.floors_in(Rect::between(feet, feet).grown(reach));
         let spots = spots.map(|floor| Spot { floor: floor.id, point: floor.at(feet.x) });
         let miss = |spot: &Spot| {
-            20.0 * ((spot.point.x - feet.x).abs() - 0.25).max(0.0) + (spot.point - feet).length()
+            LOCATING.beside_penalty * ((spot.point.x - feet.x).abs() - 0.25).max(0.0)
+                + (spot.point - feet).length()
         };
         let ground = spots
             .filter(|spot| (spot.point.y - feet.y).abs() <= reach.y)
             .min_by(|a, b| miss(a).total_cmp(&miss(b)));
 
-        ground.filter(|spot| miss(spot) < 0.5).or_else(|| self.locate_aboard(feet, 6.0)).or(ground)
+        ground
+            .filter(|spot| miss(spot) < LOCATING.exact_fit)
+            .or_else(|| self.locate_aboard(feet, LOCATING.deck_height))
+            .or(ground)
     }
 
-    /// The nearest point that the box can stand at.
+    /// The nearest spot at which the agent can stand.
     pub fn closest(&self, point: Vec2) -> Option<Spot> {
         let nearest = |floor: &Floor| {
             let Edge { a, b, .. } = floor.edge;
@@ -131,7 +156,7 @@ impl SideMap {
         near.filter(|spot| spot.point.distance(point) <= reach).or_else(|| best(&mut self.floors()))
     }
 
-    /// Each pixel of firm floor within the circle is as likely as any other.
+    /// A random point within a circle. Each pixel of firm floor there is as likely as any other.
     pub fn random_point(&self, center: Vec2, radius: f32, random: &mut Random) -> Option<Vec2> {
         let chord = |floor: &Floor| {
             let along = (floor.edge.b - floor.edge.a).normalize();

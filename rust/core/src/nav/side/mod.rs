@@ -1,7 +1,14 @@
-//! The map of a side view: its floors, and the walks, jumps and climbs between them.
+//! The map of a side view: a platformer graph of floors, and the walks, jumps and climbs between them.
 //!
 //! Lengths here are pixels, because jumps are tuned to the pixel. +Y is down, and a position is the
-//! middle of an agent's soles.
+//! middle of an agent's soles. The map is built in stages, which `upkeep` runs for whatever an edit
+//! touches.
+//!
+//! First `tracing` grows a chunk's colliders by the agent's box, which makes the agent a point. The
+//! upward edges of that outline are the floors. Then `sweep` follows everywhere that one jump can be
+//! steered to, from a whole floor at once, and `takeoff` traces each landing back through the corners
+//! that limit it. Last, `linking` keeps the cheapest flight of each kind, and adds walks, ladders, doors
+//! and platforms. `route` searches the result.
 
 mod chunks;
 mod edge;

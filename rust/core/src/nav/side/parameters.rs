@@ -1,10 +1,25 @@
-//! The figures of a body and its jump parameters, and the arcs that follow from them.
+//! A body's size and jump parameters, and the ballistic arcs that follow from them.
 
 use super::span::Rect;
+use crate::base::tuning;
 use glam::Vec2;
 
-/// Pixels by which the box is larger at its sides and top, since the engine passes no exact fit.
-const SKIN: f32 = 0.125;
+tuning! {
+    /// The room that the map leaves for the difference between its box and a real body.
+    JUMP_MARGINS: JumpMarginSettings {
+        /// Pixels by which the box is larger at its sides and top. At 0 the map would have gaps that the
+        /// engine does not let a body through.
+        skin: f32 = 0.125,
+        /// A step down of the body's height divided by this is walked. More turns stairs into a chain of
+        /// drops.
+        step_down_divisor: f32 = 8.0,
+        /// The share of its width that the box keeps from a brink. Less lets a rounded body slide off.
+        footing_share: f32 = 0.7,
+        /// The share of one tick's run that a flight keeps as a margin. Under a half, a body could step
+        /// right over its take-off.
+        tick_share: f32 = 0.6,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct JumpParameters {
@@ -13,9 +28,9 @@ pub struct JumpParameters {
     pub jump_velocity: f32,
     pub gravity: f32,
     pub max_fall_speed: f32,
-    /// Degrees.
+    /// The steepest slope that the body walks on, in degrees.
     pub max_slope: f32,
-    /// Under the take-off. 0 is any.
+    /// The most pixels under its take-off that a flight may land. 0 is any number.
     pub max_fall_height: f32,
     pub drops_through: bool,
     pub mask: u32,
@@ -44,7 +59,8 @@ impl JumpParameters {
     /// The furthest that a jump rises or a fall is followed.
     pub const MAX_HEIGHT: f32 = 8192.0;
 
-    /// The engine's stock script spends a jump's first tick without gravity, which lifts it a little.
+    /// The speed at which a true parabola matches a full jump. It is above `jump_velocity`, because the
+    /// engine's stock script spends a jump's first tick without gravity.
     pub fn launch_speed(&self) -> f32 {
         let speed = self.jump_velocity + self.gravity * self.tick / 2.0;
         if self.jump_velocity > 0.0 { speed.min(self.speed_for(Self::MAX_HEIGHT)) } else { 0.0 }
@@ -54,7 +70,7 @@ impl JumpParameters {
         self.height_of(self.launch_speed())
     }
 
-    /// Of a level jump.
+    /// The length of a full jump on level ground.
     pub(crate) fn jump_length(&self) -> f32 {
         2.0 * self.run_speed * self.launch_speed() / self.gravity
     }
@@ -67,7 +83,8 @@ impl JumpParameters {
         (2.0 * self.gravity * height).sqrt()
     }
 
-    /// For a height that it does not reach, the time to its apex.
+    /// Seconds that a rise by `height` takes. For a height that is not reached, it is the time to the
+    /// apex.
     pub(crate) fn rise_time(&self, speed: f32, height: f32) -> f32 {
         (speed - (speed * speed - 2.0 * self.gravity * height).max(0.0).sqrt()) / self.gravity
     }
@@ -88,8 +105,8 @@ impl JumpParameters {
 
     /// The places where the box would cover the origin.
     pub(crate) fn shadow(&self) -> Rect {
-        let half = self.size.x / 2.0 + SKIN;
-        Rect { min: Vec2::new(-half, 0.0), max: Vec2::new(half, self.size.y + SKIN) }
+        let half = self.size.x / 2.0 + JUMP_MARGINS.skin;
+        Rect { min: Vec2::new(-half, 0.0), max: Vec2::new(half, self.size.y + JUMP_MARGINS.skin) }
     }
 
     /// The places where the box would meet a rectangle.
@@ -97,18 +114,18 @@ impl JumpParameters {
         Rect { min: rect.min + self.shadow().min, max: rect.max + self.shadow().max }
     }
 
-    /// The highest step that it walks down without taking it for a drop.
+    /// The highest step that the body walks down without taking it for a drop.
     pub(crate) fn step_down(&self) -> f32 {
-        (self.size.y / 8.0).min(self.deepest_fall())
+        (self.size.y / JUMP_MARGINS.step_down_divisor).min(self.deepest_fall())
     }
 
-    /// How far from a brink it stands, so that a rounded or narrower body stands there too.
+    /// How far from a brink the box stands, so that a rounded or narrower body stands there too.
     pub(crate) fn footing(&self) -> f32 {
-        0.7 * self.size.x
+        JUMP_MARGINS.footing_share * self.size.x
     }
 
     /// The least margin that survives the rounding of a jump to whole ticks.
     pub fn tick_margin(&self) -> f32 {
-        0.6 * self.run_speed * self.tick + 0.5
+        JUMP_MARGINS.tick_share * self.run_speed * self.tick + 0.5
     }
 }

@@ -1,4 +1,4 @@
-//! What a game has placed in a side view: ladders, links, doors and platforms.
+//! Ties the ladders, links, doors and platforms that a game has placed to the floors of a side view.
 
 use super::edge::Edge;
 use super::floor::{Floor, PlatformStop, Spot};
@@ -8,17 +8,38 @@ use super::map::SideMap;
 use super::moving_platform::MovingPlatform;
 use super::span::{Rect, Span};
 use super::{METRE, to_pixels};
-use crate::base::NodeId;
+use crate::base::{NodeId, tuning};
 use crate::nav::world::{Door, Feature};
 use glam::Vec2;
 
-/// Pixels within which a floor is looked for at each end of a placed link.
-const LINK_SNAP: f32 = 40.0;
-/// Pixels by which a ladder may end under the floor that it serves.
-const LADDER_SHORTFALL: f32 = 8.0;
-/// Pixels of running that waiting for a platform is worth, and getting on a ladder.
-const WAIT: f32 = 200.0;
-const MOUNTING: f32 = 24.0;
+tuning! {
+    /// How placed features meet floors, and what they cost.
+    PLACED: PlacedFeatureSettings {
+        /// Pixels within which a floor is looked for at each end of a placed link. More can tie it to
+        /// the wrong floor.
+        link_snap: f32 = 40.0,
+        /// Pixels by which a ladder may end under the floor that it serves. At 0 it would have to be
+        /// placed exactly.
+        ladder_shortfall: f32 = 8.0,
+        /// Pixels of running that waiting for a platform is worth. Less makes agents wait where they
+        /// could walk.
+        ride_cost: f32 = 200.0,
+        /// Pixels of running that getting on a ladder is worth. At 0 agents would climb where a hop
+        /// would do.
+        mounting_cost: f32 = 24.0,
+        /// The share of its height at which an agent grips a ladder. More has it climb thin air under
+        /// the lowest rung.
+        grip_share: f32 = 0.75,
+        /// The share of its jump height that an agent uses to get to the lowest rung. At 1 it would only
+        /// just miss.
+        jump_share: f32 = 0.9,
+        /// Pixels that a waiting agent keeps from a door's leaf. At 0 the leaf would touch it.
+        doorway_margin: f32 = 3.0,
+        /// Ticks of a platform's rise or fall by which a rider may be off its deck. Under 1 a fast lift
+        /// would lose its riders.
+        lag_ticks: f32 = 1.5,
+    }
+}
 
 impl SideMap {
     /// The places where the box is in the way of a door's leaf.
@@ -26,7 +47,7 @@ impl SideMap {
         let half = (door.front.perp() * door.size.x).abs() + (door.front * door.size.z).abs();
         let middle = to_pixels(door.foot);
         let leaf = Rect::between(middle, middle).grown(half * METRE / 2.0);
-        self.parameters.shadow_of(leaf).grown(Vec2::new(3.0, -1.0))
+        self.parameters.shadow_of(leaf).grown(Vec2::new(PLACED.doorway_margin, -1.0))
     }
 
     pub(crate) fn doorways(&self) -> impl Iterator<Item = (NodeId, Rect)> {
@@ -34,20 +55,21 @@ impl SideMap {
         features.filter_map(|(&node, feature)| Some((node, self.doorway(feature.as_door()?))))
     }
 
-    /// Round all the floors that a ladder or a link could leave from.
+    /// The box round all the floors that a ladder or a link could leave from.
     pub(crate) fn reach_of(&self, feature: &Feature) -> Rect {
         let parameters = &self.parameters;
         match feature {
             Feature::Ladder { ladder, .. } => {
                 let rect = Rect::between(to_pixels(ladder.foot), to_pixels(ladder.tip));
-                let under = 0.75 * parameters.size.y + 0.9 * parameters.jump_height();
-                let [min, max] = [rect.min.y - LADDER_SHORTFALL, rect.max.y + under]
+                let under = PLACED.grip_share * parameters.size.y
+                    + PLACED.jump_share * parameters.jump_height();
+                let [min, max] = [rect.min.y - PLACED.ladder_shortfall, rect.max.y + under]
                     .map(|y| Vec2::new(rect.across().middle(), y));
                 Rect { min, max }.grown(Vec2::X * parameters.size.x)
             }
             Feature::Links { links, .. } => {
                 let ends = links.iter().flat_map(|link| [link.from, link.to]).map(to_pixels);
-                Rect::around(ends).grown(Vec2::splat(LINK_SNAP + parameters.size.y))
+                Rect::around(ends).grown(Vec2::splat(PLACED.link_snap + parameters.size.y))
             }
             _ => Rect::default(),
         }
@@ -70,7 +92,7 @@ impl SideMap {
         Some((platform_stop, self.placed.moving_platforms.get(&platform_stop.platform)?))
     }
 
-    /// How far a floor is from where the map has it.
+    /// How far a floor is from where the map has it. That is zero except for a deck between its stops.
     pub(crate) fn drift_of(&self, floor: FloorId) -> Vec2 {
         let moving_platform = self.moving_platform_of(floor);
         moving_platform
@@ -80,7 +102,7 @@ impl SideMap {
             .unwrap_or_default()
     }
 
-    /// The outline of a deck at its stop. Empty for any other floor.
+    /// The outline of a deck at its stop. It is empty for any other floor.
     pub(crate) fn deck_edges(&self, floor: &Floor) -> Vec<Edge> {
         let Some((platform_stop, moving_platform)) = self.moving_platform_of(floor.id) else {
             return Vec::new();
@@ -94,13 +116,14 @@ impl SideMap {
         hull.filter(|_| !moving_platform.is_one_way).chain([floor.edge]).collect()
     }
 
-    /// For feet that are on a deck, or up to `height` over one.
+    /// The spot on a deck for feet that are on it, or up to `height` over it.
     pub(crate) fn locate_aboard(&self, feet: Vec2, height: f32) -> Option<Spot> {
         self.placed.moving_platforms.values().find_map(|moving_platform| {
             let deck =
                 self.parameters.shadow_of(moving_platform.deck.shifted(moving_platform.position));
             // The engine moves a rider a tick after its platform.
-            let lag = 2.0 + 1.5 * moving_platform.velocity.y.abs() * self.parameters.tick;
+            let lag =
+                2.0 + PLACED.lag_ticks * moving_platform.velocity.y.abs() * self.parameters.tick;
             let is_on = (-height - lag..=lag + 0.3 * self.parameters.size.x)
                 .contains(&(feet.y - deck.min.y));
             if !is_on || !deck.across().holds(feet.x) {
@@ -116,9 +139,10 @@ impl SideMap {
 
     /// The floor at one end of a placed link.
     fn link_end(&self, point: Vec2) -> Option<Spot> {
-        let under = self.floor_under(point, LINK_SNAP + self.parameters.size.y / 2.0);
-        let spot = under
-            .or_else(|| self.closest(point).filter(|at| at.point.distance(point) <= LINK_SNAP))?;
+        let under = self.floor_under(point, PLACED.link_snap + self.parameters.size.y / 2.0);
+        let spot = under.or_else(|| {
+            self.closest(point).filter(|at| at.point.distance(point) <= PLACED.link_snap)
+        })?;
         Some(Spot {
             point: self.floor(spot.floor)?.foothold(spot.point.x, &self.parameters),
             ..spot
@@ -146,7 +170,7 @@ impl SideMap {
                 links.push(link(
                     middle(floor),
                     Spot { floor: other.id, point: middle(other) },
-                    WAIT,
+                    PLACED.ride_cost,
                     Way::Ride,
                 ));
                 *explored = explored.with(other.edge.bounds());
@@ -161,14 +185,19 @@ impl SideMap {
             *explored = explored.with(reach);
             match feature {
                 Feature::Ladder { ladder, .. } => {
-                    let grip =
-                        to_pixels(ladder.foot.max(ladder.tip)).y + 0.75 * self.parameters.size.y;
+                    let grip = to_pixels(ladder.foot.max(ladder.tip)).y
+                        + PLACED.grip_share * self.parameters.size.y;
                     for other in self.floors_in(reach) {
                         let Some((from, x, point)) = self.climb(floor, other, reach, grip) else {
                             continue;
                         };
                         let way = Way::Ladder { node, x, grip };
-                        links.push(link(from, Spot { floor: other.id, point }, MOUNTING, way));
+                        links.push(link(
+                            from,
+                            Spot { floor: other.id, point },
+                            PLACED.mounting_cost,
+                            way,
+                        ));
                     }
                 }
                 Feature::Links { links: placed, .. } => {
@@ -188,7 +217,7 @@ impl SideMap {
         }
     }
 
-    /// Where it gets on a ladder, the column that it climbs, and where it gets off.
+    /// Where an agent gets on a ladder, the X at which it climbs, and where it gets off.
     fn climb(&self, from: &Floor, to: &Floor, reach: Rect, grip: f32) -> Option<(Vec2, f32, Vec2)> {
         // A ladder on a wall is climbed beside its middle.
         let step = self.parameters.size.x / 8.0 + 0.1;
@@ -196,9 +225,10 @@ impl SideMap {
         shifts.into_iter().map(|shift| reach.across().middle() + shift * step).find_map(|x| {
             let [on, off] = [from, to].map(|floor| floor.foothold(x, &self.parameters));
             let is_served = [from, to].iter().all(|floor| reach.holds(floor.at(x)));
-            let has_rungs = (on.y - off.y).abs() > LADDER_SHORTFALL && on.y.min(off.y) < grip;
+            let has_rungs =
+                (on.y - off.y).abs() > PLACED.ladder_shortfall && on.y.min(off.y) < grip;
             let course = [on, on.with_x(x), off.with_x(x), off].map(|at| at - Vec2::Y * 0.2);
-            // It can jump for the lowest rung only from straight under it.
+            // An agent can jump for the lowest rung only from straight under it.
             let is_in_reach = [on, off].iter().all(|end| end.y <= grip || end.x == x);
             let is_clear = || course.windows(2).all(|leg| self.is_clear(leg[0], leg[1]));
             (is_served && has_rungs && is_in_reach && is_clear()).then_some((on, x, off))

@@ -1,4 +1,4 @@
-//! The cheapest chain of links between two spots.
+//! Finds the cheapest chain of links between two spots, by A* over the floors.
 
 use super::floor::{Floor, Spot};
 use super::floor_id::FloorId;
@@ -7,27 +7,41 @@ use super::map::SideMap;
 use super::misses::Misses;
 use super::router::{Entry, Router};
 use super::{METRE, to_metres};
-use crate::base::{NodeId, OrderedSet};
+use crate::base::{NodeId, OrderedSet, tuning};
 use crate::nav::mesh::{LinkFlags, LinkKind, NONE};
 use crate::nav::query::{DoorSkill, Limits, Outcome, Path, PathStatus, Problem, Search, Visit};
 use glam::Vec2;
 use std::collections::VecDeque;
 
-/// The floors that all the agents of a map expand in one tick, before the rest have to wait.
-const TICK_BUDGET: usize = 6000;
-/// Pixels of running that it would rather do than take a flight that it is likely to miss.
-const LAST_RESORT: f32 = 4000.0;
+tuning! {
+    /// The budget of searches, and the costs of risky flights.
+    ROUTING: RoutingSettings {
+        /// The floors that all the agents of a map expand in one tick, before the rest have to wait.
+        /// More makes slow ticks.
+        floors_per_tick: usize = 6000,
+        /// Pixels of running that an agent would rather do than take a flight that it is likely to miss.
+        /// Less makes it fall more often.
+        risky_flight_cost: f32 = 4000.0,
+        /// The multiple of that cost for a short jump by a body that cannot cut its jumps. At 1 it would
+        /// pick those as readily as tight ones.
+        uncut_jump_factor: f32 = 16.0,
+        /// The multiple of the filter's margin that a body slides after landing on a slope. Less lands
+        /// it where it slips off.
+        slide_margins: f32 = 2.5,
+    }
+}
 
-/// What one planner can do.
+/// Which links and doors one agent can use, and how much risk it takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct QueryFilter {
     pub links: LinkFlags,
-    /// Its speed is in metres a second.
+    /// The doors that the agent can open. The speed in it is in metres a second.
     pub doors: DoorSkill,
-    /// The pixels that its flights should keep from corners and brinks.
+    /// The pixels that the agent's flights should keep from corners and brinks.
     pub margin: f32,
+    /// The agent can jump lower than its full height.
     pub cuts_jumps: bool,
-    /// It goes nowhere that it could not come back from, not even to its goal.
+    /// The agent goes nowhere that it could not come back from, not even to its goal.
     pub is_careful: bool,
 }
 
@@ -100,7 +114,7 @@ impl RoutePlanner<'_> {
         door.map_or(0.0, |door| self.query_filter.doors.cost_of(&door.access) * METRE)
     }
 
-    /// Infinite if it cannot take the link.
+    /// The cost of a link in pixels of running. It is infinite if the agent cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
         let map = self.map;
         let query_filter = self.query_filter;
@@ -125,20 +139,20 @@ impl RoutePlanner<'_> {
                 return f32::INFINITY;
             }
             if flight.launch == 0.0 && is_fleeting(from) {
-                cost += LAST_RESORT;
+                cost += ROUTING.risky_flight_cost;
             }
-            let is_slippery = slips_off(to, link, 2.5 * query_filter.margin);
+            let is_slippery = slips_off(to, link, ROUTING.slide_margins * query_filter.margin);
             if flight.margin < query_filter.margin || is_slippery {
-                cost += LAST_RESORT;
+                cost += ROUTING.risky_flight_cost;
             }
             if is_short && !query_filter.cuts_jumps {
-                cost += 16.0 * LAST_RESORT;
+                cost += ROUTING.uncut_jump_factor * ROUTING.risky_flight_cost;
             }
         }
         cost
     }
 
-    /// The spots are of floors that exist.
+    /// Searches from a spot, toward a goal if there is one. Both must be on floors that exist.
     pub fn search(
         &self,
         router: &mut Router,
@@ -152,11 +166,11 @@ impl RoutePlanner<'_> {
     }
 
     pub fn may_plan(&self) -> bool {
-        self.map.search.borrow().spent < TICK_BUDGET
+        self.map.search.borrow().spent < ROUTING.floors_per_tick
     }
 
-    /// Without a way to the `goal`, it leads as near to `point` as it can. With `keeps_way_back`, it
-    /// does not go anywhere for that from which it could not return.
+    /// Plans a route to `goal`, or failing that to as near `point` as it can. With `keeps_way_back`,
+    /// such a fallback ends only where the agent could return from.
     pub fn plan(
         &self,
         from: Spot,
@@ -276,7 +290,8 @@ impl SideMap {
         Path { status, ..self.path_along(start, route.legs.iter(), route.end.point) }
     }
 
-    /// In metres. Without a `goal`, it leads as near to `point` as it can.
+    /// A path in metres to `goal`, or without one to as near `point` as it can get. It does not use up
+    /// the tick's budget.
     pub fn find_path(
         &self,
         from: Spot,

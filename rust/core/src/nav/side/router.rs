@@ -2,12 +2,12 @@
 
 use crate::nav::query::Search;
 
-/// How a floor was come to.
+/// How a search has come to a floor: the floor's index, and the X at which it is entered.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub floor: u32,
     pub x: f32,
-    /// The floor before, and the number of its link.
+    /// The index of the floor before, and of the link from that.
     pub by: (u32, u32),
 }
 

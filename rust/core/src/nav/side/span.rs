@@ -1,4 +1,4 @@
-//! Stretches along X, and upright rectangles.
+//! Intervals along X and axis-aligned rectangles, in pixels.
 
 use super::{to_metres, to_pixels};
 use crate::collision::Aabb;
@@ -41,7 +41,7 @@ impl Span {
         Self { low: self.low - by, high: self.high + by }
     }
 
-    /// A narrow one keeps its middle fifth.
+    /// Shrinks the span at both ends. A narrow span keeps its middle fifth.
     pub fn inset(self, by: f32) -> Self {
         self.grown(-by.min(0.4 * self.width()))
     }
@@ -50,6 +50,7 @@ impl Span {
         Self { low: self.low + by, high: self.high + by }
     }
 
+    /// The intersection of two spans, if they have one.
     pub fn meet(self, other: Self) -> Option<Self> {
         let low = self.low.max(other.low);
         let high = self.high.min(other.high);
@@ -69,7 +70,7 @@ pub struct Rect {
 }
 
 impl Default for Rect {
-    /// Empty.
+    /// The empty rectangle, which adds nothing in `with`.
     fn default() -> Self {
         Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY }
     }
@@ -100,6 +101,7 @@ impl Rect {
         Span { low: self.min.x, high: self.max.x }
     }
 
+    /// The smallest rectangle that holds both.
     pub fn with(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

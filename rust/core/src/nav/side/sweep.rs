@@ -9,28 +9,47 @@ use super::flight::Gate;
 use super::floor_id::FloorId;
 use super::map::SideMap;
 use super::span::{Rect, Span};
+use crate::base::tuning;
 use glam::Vec2;
 use smallvec::SmallVec;
 
-/// Pixels of height for which edges are gathered at a time, and within which two heights are one.
-const BAND: f32 = 96.0;
-const SAME: f32 = 0.02;
-/// Pixels by which a front may seem to be in a wall.
-const SLACK: f32 = 0.1;
+tuning! {
+    /// The tolerances of a sweep, and how its work is counted.
+    SWEEP: SweepSettings {
+        /// Pixels of height for which edges are gathered at a time. It trades the number of queries
+        /// against their size.
+        band_height: f32 = 96.0,
+        /// Pixels within which two heights count as one. At 0 rounding would make steps of no height.
+        same_height: f32 = 0.02,
+        /// Pixels by which a front may seem to be in a wall. At 0 rounding would let it through.
+        wall_slack: f32 = 0.1,
+        /// Pixels that a front has to share with a floor or ceiling to meet it. Less lands flights on a
+        /// bare corner.
+        least_overlap: f32 = 0.3,
+        /// Pixels under which what is left of a cut front is dropped. Less follows flights through
+        /// hairline cracks.
+        least_front: f32 = 0.05,
+        /// The work of gathering one edge from the map. Too little lets a tick's sweeps overrun their
+        /// time.
+        gathering_work: usize = 4,
+        /// The work of following one gate back from a landing. Too little does the same where there are
+        /// many landings.
+        trail_work: usize = 8,
+        /// With more fronts than this, those that reach no place of their own are dropped. A few are
+        /// worth keeping, since they may come by a roomier way.
+        max_spare_fronts: usize = 8,
+    }
+}
+
+/// The trail of a front that has passed no gate yet.
 const START: u32 = u32::MAX;
 /// A sweep gives up after this much work. One unit is a look at one edge or one gate.
 pub(crate) const MAX_SWEEP_WORK: usize = 2_000_000;
-/// The work of gathering one edge from the map, and of following one gate back from a landing.
-const GATHERING_WORK: usize = 4;
-const TRAIL_WORK: usize = 8;
-/// With more fronts than this, those that reach no place of their own are dropped. A few such are
-/// worth keeping, since they may come by a roomier way.
-const MAX_SPARE_FRONTS: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Front {
     span: Span,
-    /// The last gate that it came through.
+    /// The index of the last waymark that the front came through.
     trail: u32,
 }
 
@@ -39,12 +58,13 @@ type Fronts = SmallVec<[Front; 8]>;
 /// A limit that a front has met.
 #[derive(Clone, Copy)]
 pub(crate) struct Waymark {
+    /// The index of the waymark before this one, or `START`.
     before: u32,
-    /// How many come before it.
+    /// How many waymarks come before this one.
     depth: u32,
     pub time: f32,
     pub gate: Gate,
-    /// How much further than it can steer a steep slope has pushed it on the way here.
+    /// The pixels by which a steep slope has pushed the front further than it could steer.
     pub push: f32,
 }
 
@@ -88,7 +108,7 @@ pub(crate) struct Sweep<'a> {
     pub has_fallen_out: bool,
     /// The fronts keep within this.
     pub window: Span,
-    /// Of the last run, including what it will take to follow its landings back.
+    /// The work of the last run, including what it will take to follow its landings back.
     pub work: usize,
 }
 
@@ -109,7 +129,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// From a stretch at height `y`, with a speed downward, and at most `depth` under the start.
+    /// Sweeps from a span at height `y`, with a `speed` downward, to at most `depth` under the start.
     pub fn run(&mut self, span: Span, y: f32, speed: f32, depth: f32) {
         self.work = 0;
         self.marks.clear();
@@ -156,14 +176,20 @@ impl<'a> Sweep<'a> {
         let parameters = self.map.parameters;
         let down = if phase.is_rising { -1.0 } else { 1.0 };
         let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
-        while !fronts.is_empty() && (end - y) * down > SAME && !self.has_given_up() {
-            let furthest = if (end - y) * down > BAND { y + BAND * down } else { end };
+        while !fronts.is_empty() && (end - y) * down > SWEEP.same_height && !self.has_given_up() {
+            let furthest = if (end - y) * down > SWEEP.band_height {
+                y + SWEEP.band_height * down
+            } else {
+                end
+            };
             let time = self.time_at(phase, furthest) - self.time_at(phase, y);
             let ends = fronts.iter().flat_map(|front| {
                 [Vec2::new(front.span.low, y), Vec2::new(front.span.high, furthest)]
             });
-            let band = Rect::around(ends)
-                .grown(Vec2::new(parameters.run_speed * time + parameters.footing(), SAME));
+            let band = Rect::around(ends).grown(Vec2::new(
+                parameters.run_speed * time + parameters.footing(),
+                SWEEP.same_height,
+            ));
             let Span { low, high } = self.window.grown(parameters.footing());
             let band = band.within(Rect { min: band.min.with_x(low), max: band.max.with_x(high) });
             self.explored = self.explored.with(band);
@@ -171,7 +197,7 @@ impl<'a> Sweep<'a> {
             let decks = self.decks.iter().filter(|edge| edge.bounds().touches(band));
             let edges = self.map.edges_in(band).chain(decks);
             self.near.extend(edges.filter(|edge| !(edge.is_one_way && phase.is_rising)));
-            self.work += GATHERING_WORK * (self.near.len() + 8);
+            self.work += SWEEP.gathering_work * (self.near.len() + 8);
 
             heights.clear();
             let corners = self.near.iter().flat_map(|edge| [edge.a.y, edge.b.y]);
@@ -180,7 +206,7 @@ impl<'a> Sweep<'a> {
             heights.sort_unstable_by(f32::total_cmp);
             let first = y;
             for next in heights.iter().map(|at| at * down) {
-                if (next - y) * down <= SAME {
+                if (next - y) * down <= SWEEP.same_height {
                     continue;
                 }
                 let is_pushed = self.step(fronts, phase, [y, next]);
@@ -214,7 +240,7 @@ impl<'a> Sweep<'a> {
 
     fn land(&mut self, edge: &Edge, phase: Phase, mark: Waymark) {
         let landing = |floor| Landing { floor, mark, top: phase.y, has_bumped: phase.has_bumped };
-        self.work += TRAIL_WORK * (mark.depth as usize + 2);
+        self.work += SWEEP.trail_work * (mark.depth as usize + 2);
         self.landings.extend(edge.floor.map(landing));
     }
 
@@ -230,7 +256,8 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Over heights between which no edge starts or ends. Returns whether a front was pushed.
+    /// Advances the fronts between two heights, between which no edge starts or ends. Returns whether a
+    /// front was pushed.
     fn step(&mut self, fronts: &mut Fronts, phase: Phase, heights: [f32; 2]) -> bool {
         let middle = heights[0].midpoint(heights[1]);
         let spanning = self.near.iter().filter(|edge| (edge.a.y > middle) != (edge.b.y > middle));
@@ -239,7 +266,7 @@ impl<'a> Sweep<'a> {
         self.work += self.near.len() + fronts.len() * (self.sides.len() + 16);
         for index in 0..self.sides.len() {
             let x = self.sides[index].x[0];
-            if fronts.iter().any(|front| front.span.grown(-SLACK).holds(x)) {
+            if fronts.iter().any(|front| front.span.grown(-SWEEP.wall_slack).holds(x)) {
                 self.part(fronts, Span::at(x), phase, heights[0]);
             }
         }
@@ -254,7 +281,10 @@ impl<'a> Sweep<'a> {
         let ahead = if phase.is_rising { Face::Ceiling } else { Face::Floor };
         for index in 0..self.near.len() {
             let edge = self.near[index];
-            if edge.is_level() && edge.face == ahead && (edge.a.y - heights[1]).abs() <= SAME {
+            if edge.is_level()
+                && edge.face == ahead
+                && (edge.a.y - heights[1]).abs() <= SWEEP.same_height
+            {
                 self.meet(fronts, &edge, phase, heights[1]);
             }
         }
@@ -262,14 +292,15 @@ impl<'a> Sweep<'a> {
         is_pushed
     }
 
-    /// Gives how far it was pushed, or `None` if nothing is left of it.
+    /// Widens a front by `reach`, up to the walls. Returns how far it was pushed, or `None` if nothing
+    /// is left of it.
     fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
         let free = front.span.grown(reach).meet(self.window)?;
         let room = self.map.parameters.footing();
         let [left, right] = [-1.0, 1.0].map(|way: f32| {
             let bounds = |side: &&Side| {
                 side.edge.faces_right() == (way < 0.0)
-                    && (side.x[0] - front.span.end(way)) * way >= -SLACK
+                    && (side.x[0] - front.span.end(way)) * way >= -SWEEP.wall_slack
                     && side.x.iter().any(|x| (x - free.end(way)) * way < room)
             };
             let sides = self.sides.iter().filter(bounds);
@@ -310,7 +341,7 @@ impl<'a> Sweep<'a> {
         for front in fronts.iter() {
             let Some(shared) = front.span.meet(edge.span()) else { continue };
             has_met = true;
-            if shared.width() >= front.span.width().min(0.3) {
+            if shared.width() >= front.span.width().min(SWEEP.least_overlap) {
                 let mark = self.mark(front.trail, phase, y, edge.span());
                 if phase.is_rising { self.bump(shared, mark) } else { self.land(edge, phase, mark) }
             }
@@ -329,7 +360,9 @@ impl<'a> Sweep<'a> {
             }
             for limit in [Span { high: gap.low, ..Span::ALL }, Span { low: gap.high, ..Span::ALL }]
             {
-                if let Some(span) = front.span.meet(limit).filter(|span| span.width() > 0.05) {
+                if let Some(span) =
+                    front.span.meet(limit).filter(|span| span.width() > SWEEP.least_front)
+                {
                     let trail = self.keep(self.mark(front.trail, phase, y, limit));
                     fronts.push(Front { span, trail });
                 }
@@ -338,13 +371,14 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// Fronts that have passed an obstacle on both sides grow into each other.
+/// Drops the fronts that others cover. Those that have passed an obstacle on both sides grow into each
+/// other.
 fn drop_covered(fronts: &mut Fronts) {
     fronts.sort_by(|a, b| {
         a.span.low.total_cmp(&b.span.low).then(b.span.high.total_cmp(&a.span.high))
     });
     fronts.dedup_by(|next, kept| next.span.high <= kept.span.high);
-    if fronts.len() <= MAX_SPARE_FRONTS {
+    if fronts.len() <= SWEEP.max_spare_fronts {
         return;
     }
     let mut kept = Fronts::new();

@@ -7,17 +7,32 @@ use super::link::{Link, Way};
 use super::parameters::JumpParameters;
 use super::span::Span;
 use super::sweep::{Landing, Sweep};
+use crate::base::tuning;
 use std::sync::Arc;
 
-/// Pixels of running that leaving the ground is worth.
-const EFFORT: f32 = 24.0;
+tuning! {
+    /// What a flight costs, and the least room that it needs. `comforts` has the margins that are tried.
+    TAKEOFF: TakeoffSettings {
+        /// Pixels of running that a jump is worth. At 0 agents would hop where they could walk.
+        jump_cost: f32 = 24.0,
+        /// A drop costs a jump's cost divided by this. At 1 agents would jump off ledges that they could
+        /// step off.
+        drop_divisor: f32 = 4.0,
+        /// The share of the running speed at which the margin grows for a flight that starts at a wall.
+        /// Near 1 no such flight would fit.
+        clearing_share: f32 = 0.4,
+        /// Pixels that a landing keeps from the ends of what can be reached. At 0 rounding would miss
+        /// the floor.
+        landing_inset: f32 = 0.4,
+    }
+}
 
 /// How a flight starts.
 #[derive(Clone, Copy)]
 pub(crate) struct Takeoff {
     pub span: Span,
     pub y: f32,
-    /// Downward.
+    /// The body's speed downward, so a jump's is negative.
     pub speed: f32,
     pub step_off: f32,
     pub brinks: Span,
@@ -27,32 +42,39 @@ pub(crate) struct Takeoff {
 #[derive(Clone, Copy)]
 struct Comfort {
     margin: f32,
-    /// The share of the running speed that it needs at most.
+    /// The greatest share of the running speed that the flight may need.
     pace: f32,
-    /// Pixels by which it rises over its landing.
+    /// Pixels by which the flight has to rise over its landing.
     clearance: f32,
     /// Pixels for each gate that a driven body gains by lingering.
     grace: f32,
+    /// Pixels of running that a route would rather do than accept so little room.
     cost: f32,
 }
 
-/// The best first.
+/// The levels of room for error that are tried for each landing, the roomiest first.
 fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
     let least = parameters.tick_margin();
     let rise = parameters.launch_speed() * parameters.tick;
+    let footing = parameters.footing();
     [
-        (parameters.footing().max(least), 0.8, 2.0 + rise, 0.0, 0.0),
-        ((parameters.footing() / 2.0).max(least), 0.93, 2.0, 0.0, 24.0),
-        (least, 1.0, 0.6, 0.0, 96.0),
-        (0.4, 1.0, 0.3, 1.0, 256.0),
+        Comfort {
+            margin: footing.max(least),
+            pace: 0.8,
+            clearance: 2.0 + rise,
+            grace: 0.0,
+            cost: 0.0,
+        },
+        Comfort {
+            margin: (footing / 2.0).max(least),
+            pace: 0.93,
+            clearance: 2.0,
+            grace: 0.0,
+            cost: 24.0,
+        },
+        Comfort { margin: least, pace: 1.0, clearance: 0.6, grace: 0.0, cost: 96.0 },
+        Comfort { margin: 0.4, pace: 1.0, clearance: 0.3, grace: 1.0, cost: 256.0 },
     ]
-    .map(|(margin, pace, clearance, grace, cost)| Comfort {
-        margin,
-        pace,
-        clearance,
-        grace,
-        cost,
-    })
 }
 
 /// A way to a landing that a sweep has found, before it is known to be the best.
@@ -65,10 +87,15 @@ pub(crate) struct Attempt {
 }
 
 impl Takeoff {
-    /// One that starts from a single point needs time to get clear of the wall beside it.
+    /// The margin at `time` into the flight. A flight that starts from a single point needs time to get
+    /// clear of the wall beside it.
     fn margin_at(&self, time: f32, comfort: Comfort, parameters: &JumpParameters) -> f32 {
         let is_pinned = self.span.width() == 0.0;
-        comfort.margin.min(if is_pinned { 0.4 * parameters.run_speed * time } else { f32::MAX })
+        comfort.margin.min(if is_pinned {
+            TAKEOFF.clearing_share * parameters.run_speed * time
+        } else {
+            f32::MAX
+        })
     }
 
     /// The most comfortable way to a landing on `floor`.
@@ -88,7 +115,9 @@ impl Takeoff {
             }
             let speed = parameters.run_speed * comfort.pace;
             let duration = landing.mark.time;
-            let goal = floor.safe_span(comfort.margin)?.meet(landing.mark.gate.span.inset(0.4))?;
+            let goal = floor
+                .safe_span(comfort.margin)?
+                .meet(landing.mark.gate.span.inset(TAKEOFF.landing_inset))?;
             let mut later = landing.mark;
             let mut way = goal;
             let mut end = goal;
@@ -103,7 +132,11 @@ impl Takeoff {
             let takeoff = way.grown(speed * later.time + later.push + comfort.grace).meet(start)?;
             let landing = end.meet(takeoff.grown(speed * duration)).unwrap_or(end);
             let cost = parameters.run_speed * duration + comfort.cost;
-            let effort = if self.speed < 0.0 { EFFORT } else { EFFORT / 4.0 };
+            let effort = if self.speed < 0.0 {
+                TAKEOFF.jump_cost
+            } else {
+                TAKEOFF.jump_cost / TAKEOFF.drop_divisor
+            };
             Some(Attempt { comfort, takeoff, landing, cost: cost + effort })
         })
     }
@@ -120,7 +153,7 @@ impl Takeoff {
         for mark in sweep.trail(landing).skip(1) {
             let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
             let is_alike = |gate: &Gate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
-            // Along a straight wall, only the first and the last matter.
+            // Along a straight wall, only the first and the last gate matter.
             if matches!(&gates[..], [_, .., a, b] if is_alike(a) && is_alike(b)) {
                 gates.pop();
             }

@@ -1,6 +1,8 @@
-//! Grows the colliders of a region by an agent's box, and finds the floors on their outline.
+//! Grows the colliders of a region by an agent's box, and finds the floors on their outline. That is the
+//! Minkowski sum, which lets the agent be treated as a point. The polygons are joined on an integer
+//! grid.
 
-use super::edge::{Edge, Face, PROBE, next_floor};
+use super::edge::{EDGE, Edge, Face, PROBE, next_floor};
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::to_pixels;
@@ -13,8 +15,8 @@ use i_overlay::i_float::int::point::IntPoint;
 
 /// Steps of the clipping grid in a pixel.
 const GRID: f32 = 32.0;
-/// In steps. Rounding can leave a corner of a vast shape far outside the region that it was cut to,
-/// and the clipper's integers overflow at twice this.
+/// The greatest coordinate, in steps of the grid. Rounding can leave a corner of a vast shape far
+/// outside the region that it was cut to, and the clipper's integers overflow at twice this.
 const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
 /// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
 /// are walls for that far.
@@ -37,7 +39,7 @@ fn sides(ring: &Ring) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
     ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
 }
 
-/// The sum of some rings and a rectangle.
+/// The Minkowski sum of some rings and a rectangle.
 fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
     let [min, max] = [by.min, by.max].map(|corner| (corner * GRID).round().as_ivec2());
     let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
@@ -86,6 +88,8 @@ fn exposed(floor: Edge, solids: &[Edge]) -> impl Iterator<Item = Edge> {
     parts.filter(move |part| !is_inside(solids, part.a.midpoint(part.b) + under))
 }
 
+/// The X at which walking on from a floor ends in a fall. It is infinite if a wall or enough floor comes
+/// first.
 fn brink_of(
     floor: &Edge,
     direction: f32,
@@ -150,7 +154,8 @@ pub(crate) fn trace(
     let joints = Vec::from_iter(all.iter().flat_map(|top| [top.a, top.b]));
     for &edge in &solids {
         if edge.face == Face::Floor {
-            let on_it = joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < 0.11);
+            let on_it =
+                joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < EDGE.flush_height);
             all.extend(edge.split(on_it.map(|at| at.x)));
         } else {
             all.push(edge);

@@ -21,7 +21,7 @@ pub const MAX_CHUNKS: usize = 65_536;
 const FIRST_BUDGET: SideBakeBudget =
     SideBakeBudget { chunks: 64, floors: 192, sweep_work: 3_000_000 };
 const BUDGET: SideBakeBudget = SideBakeBudget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
-/// So many chunks without an edge count as one.
+/// This many chunks without an edge count as one against the budget.
 const EMPTY_CHUNKS: usize = 8;
 /// A chunk with more colliders than this counts as several.
 const CHUNK_COLLIDERS: usize = 64;
@@ -41,7 +41,7 @@ pub struct Level<'a> {
     pub changes: &'a [GroundChange],
     pub features: &'a Features,
     pub platforms: &'a [(NodeId, &'a Platform)],
-    /// Round the map's node, its agents and their goals.
+    /// The box round the map's node, its agents and their goals.
     pub interest: Rect,
     pub delta: f32,
 }
@@ -52,6 +52,7 @@ pub enum SideEvent {
     Baked,
     /// All that was waiting is done, the first bake included.
     Settled,
+    /// Part of the level is too far out or too large to be baked.
     Overfull,
     /// A jump or fall from here passes too many edges, and was followed only part of the way.
     FlightsShortened(Vec2),
@@ -69,7 +70,7 @@ pub(crate) struct Backlog {
     linker: Option<Linker>,
     has_begun: bool,
     is_ready: bool,
-    /// It is baking from nothing.
+    /// The map is being baked from nothing.
     is_afresh: bool,
     has_endless: bool,
     horizon: Horizon,
@@ -94,12 +95,12 @@ impl SideMap {
         !(self.backlog.is_empty() && self.is_ready())
     }
 
-    /// Whether all its floors have links, if perhaps old ones.
+    /// Whether all the floors have links, even if some are out of date.
     pub(crate) fn is_usable(&self) -> bool {
         self.is_ready() && !self.backlog.is_afresh
     }
 
-    /// The chunks that it has traced and the floors that it has linked.
+    /// How many chunks have been traced and how many floors linked, ever.
     pub fn work_done(&self) -> (u64, u64) {
         self.backlog.work
     }
@@ -194,7 +195,7 @@ impl SideMap {
         }
     }
 
-    /// Whether it may yet find floors at a point without any change to the level.
+    /// Whether the map may yet find floors at a point without any change to the level.
     pub(crate) fn is_behind_at(&self, point: Vec2) -> bool {
         let is_beyond_horizon = self.backlog.has_endless && !self.backlog.horizon.0.holds(point);
         WORLD.holds(point) && (self.is_baking() || is_beyond_horizon)
@@ -209,7 +210,7 @@ impl SideMap {
         if inside.is_empty() {
             return;
         }
-        // A floor knows the brinks near it.
+        // Each floor stores the brinks near it, so an edit also changes floors a little way off.
         let margin = Vec2::splat(self.parameters.footing() + 2.0 + self.parameters.step_down());
         let [first, last] = self.chunk_range(inside.grown(margin));
         for key in
@@ -315,7 +316,7 @@ impl SideMap {
         }
     }
 
-    /// Gives the edge with its floor's id.
+    /// Adds a floor and queues it for linking. Returns the edge with the floor's id.
     fn add_floor(
         &mut self,
         edge: Edge,
@@ -354,7 +355,8 @@ impl SideMap {
         }
     }
 
-    /// A floor that comes out as it was keeps its id and its links. Returns whether the chunk has edges.
+    /// Traces one chunk, and returns whether it has edges. A floor that comes out as it was keeps its id
+    /// and its links.
     fn trace_chunk(&mut self, key: IVec2, cache: &CollisionCache) -> bool {
         let rect = self.chunk_rect(key);
         let mut old = self.chunks.take(key);
@@ -429,7 +431,7 @@ impl SideMap {
             self.backlog.sweep_work += linker.advance(self, allowance);
             let index = linker.floor.index as usize;
             if !linker.is_done() {
-                // An edit to what it has swept so far puts the floor in the queue again.
+                // With this, an edit to what has been swept so far puts the floor in the queue again.
                 let floor = &mut self.floors[index];
                 floor.explored = floor.explored.with(linker.explored);
                 floor.overlooks_void |= linker.overlooks_void;

@@ -1,4 +1,5 @@
-//! A doorway, and the zones that it marks.
+//! A doorway, and the zones that it stamps into the navmesh. Zones are cut into the baked polygons, so a
+//! door never calls for a bake.
 
 use crate::base::{flat_distance, on_plane};
 use crate::collision::{Aabb, Collider};
@@ -8,11 +9,11 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Door {
-    /// The middle of its threshold.
+    /// The middle of the door's threshold.
     pub foot: Vec3,
-    /// The unit direction of its front.
+    /// The unit direction that the door's front faces.
     pub front: Vec2,
-    /// Its width, height and depth.
+    /// The doorway's width, height and depth.
     pub size: Vec3,
     pub access: DoorAccess,
     pub closes_behind: bool,
@@ -20,7 +21,7 @@ pub struct Door {
 }
 
 impl Door {
-    /// In other units.
+    /// The same door with its lengths multiplied by `factor`, for a change of units.
     pub fn scaled(&self, factor: f32) -> Self {
         Self { foot: self.foot * factor, size: self.size * factor, ..self.clone() }
     }
@@ -45,7 +46,8 @@ impl Door {
         self.offset_of(feet).abs().cmplt(self.size / 2.0 + radius).all()
     }
 
-    /// Whether it lies along the passage that it should bar: walls are before and behind it, and none beside.
+    /// Whether the door lies along the passage that it should bar: walls are before and behind it, and
+    /// none beside.
     pub fn is_sideways(&self, mesh: MeshQuery) -> bool {
         let settings = mesh.settings;
         let height = settings.seam_height();
@@ -65,7 +67,8 @@ impl Door {
         [-settings.seam_height(), settings.seam_height()].map(|by| self.foot.y + by)
     }
 
-    /// Each half reaches as far as someone can stand and touch the leaf.
+    /// The zones before and behind the door. Each reaches as far as someone can stand and touch the
+    /// leaf.
     pub(super) fn halves(&self, settings: &BakeSettings) -> [Zone; 2] {
         let [front, side] = [self.front, self.front.perp()].map(on_plane);
         let side = side * self.size.x / 2.0;
@@ -78,7 +81,7 @@ impl Door {
         })
     }
 
-    /// Round each part of an open leaf that a walker would meet.
+    /// The zone round one collider of an open leaf, if a walker would meet it.
     pub(super) fn leaf_zone(&self, part: &Collider, settings: &BakeSettings) -> Option<Zone> {
         let bounds: Aabb = part.bounds()?;
         let is_in_the_way = bounds.maxs.y > self.foot.y + settings.max_step

@@ -1,33 +1,50 @@
-//! A map's platforms: their platform navmeshes, their boarding links, and the links that stand for rides.
+//! A map's platforms: their navmeshes, their boarding links, and the links that stand for rides.
+//!
+//! Each platform has a small navmesh of its own, which is baked on the main thread a few tiles at a
+//! time. `docking` finds the boarding links where its edge meets other mesh at each stop, and
+//! `itinerary` picks among them.
 
 use super::docking::{Shore, boarding_links_between};
 use super::platform_mesh::{Platform, PlatformNavmesh};
-use crate::base::{NodeId, OrderedMap, OrderedSet};
+use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
 use crate::collision::{BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Link, LinkKind, LinkSource, Location, NavMesh, TileKey, misfit};
 use crate::nav::query::{BoardingLink, BoardingPoint, DockGraph, MeshQuery};
 use glam::Vec3;
 use std::collections::BTreeMap;
 
-/// What one tick does at most. A bake's budget is counted in plain tiles.
-const BAKE_BUDGETS: [usize; 2] = [256, 64];
-const SCANS_PER_TICK: usize = 8;
-/// Ticks between two looks at a platform navmesh's colliders, and at what a moving one meets.
-const AUDIT_TICKS: usize = 15;
-/// Metres that one would rather go round than call a platform only to walk over it.
-const WALK_OVER_COST: f32 = 50.0;
+tuning! {
+    /// What one tick does for platforms at most, and what a ride costs.
+    TRANSIT: TransitSettings {
+        /// Plain tiles' worth of platform navmesh that an urgent tick bakes. Fewer keeps riders waiting
+        /// for their mesh.
+        urgent_bake_budget: usize = 256,
+        /// Plain tiles' worth that any other tick bakes. More makes slow ticks during play.
+        bake_budget: usize = 64,
+        /// How many platforms have their boarding links found in a tick. More makes a slow tick after a
+        /// large edit.
+        scans_per_tick: usize = 8,
+        /// Ticks between two looks at a platform's colliders, and at what a moving one meets. More is
+        /// slow to notice a change.
+        audit_ticks: usize = 15,
+        /// Metres that an agent would rather go round than call a platform only to walk over it. At 0
+        /// lifts would serve as bridges.
+        walk_over_cost: f32 = 50.0,
+    }
+}
 
 pub type Platforms = BTreeMap<NodeId, Platform>;
 
 #[derive(Default)]
 pub struct Transit {
     platform_meshes: OrderedMap<NodeId, PlatformNavmesh>,
-    /// One way of each boarding link.
+    /// The boarding links, each in only one of its two directions.
     docks: Vec<BoardingLink>,
     pub(super) graph: DockGraph,
-    /// The platform navmeshes whose boarding links are to be found again: because they or the ground have changed,
-    /// and because they have moved.
+    /// The platforms whose boarding links are to be found again, because they or the ground have
+    /// changed.
     unscanned: OrderedSet<NodeId>,
+    /// The platforms whose boarding links are to be found again, because they have moved.
     drifting: OrderedSet<NodeId>,
     has_new_docks: bool,
     revision: u32,
@@ -43,7 +60,7 @@ impl Transit {
         self.platform_meshes.iter().map(|(&node, platform_mesh)| (node, platform_mesh))
     }
 
-    /// Changes whenever the boarding links do.
+    /// A count that changes whenever the boarding links do.
     pub fn revision(&self) -> u32 {
         self.revision
     }
@@ -133,7 +150,8 @@ impl Transit {
         ground.graph.locate_where(point, limits, is_better).is_none().then_some((node, location))
     }
 
-    /// From each stop to the corners of the platform navmesh at the next, for a bubble to reach along.
+    /// Segments between the corners of each platform at its stops, along which a bubble's baked area
+    /// extends.
     pub(super) fn reaches(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
         self.platform_meshes.values().flat_map(|platform_mesh| {
             let corners = || {
@@ -166,7 +184,7 @@ impl Transit {
             mesh.set_links(LinkSource::Node(node), Vec::new());
         }
         self.ticks += 1;
-        let mut budget = BAKE_BUDGETS[usize::from(!is_urgent)];
+        let mut budget = if is_urgent { TRANSIT.urgent_bake_budget } else { TRANSIT.bake_budget };
         let mut too_large = Vec::new();
         for (number, (&node, platform)) in platforms.iter().enumerate() {
             let platform_mesh = self
@@ -174,7 +192,7 @@ impl Transit {
                 .entry(node)
                 .or_insert_with(|| PlatformNavmesh::new(platform, &mesh.settings));
             let has_new_platform_stops = platform_mesh.follow(platform, delta);
-            let is_due = (self.ticks + number).is_multiple_of(AUDIT_TICKS);
+            let is_due = (self.ticks + number).is_multiple_of(TRANSIT.audit_ticks);
             if (is_due || is_urgent || platform_mesh.bounds.is_none())
                 && !platform_mesh.read_colliders(cache)
             {
@@ -222,7 +240,7 @@ impl Transit {
             .iter()
             .chain(&self.drifting)
             .filter(|&node| self.platform_meshes[node].is_baked());
-        for node in Vec::from_iter(due.copied().take(SCANS_PER_TICK)) {
+        for node in Vec::from_iter(due.copied().take(TRANSIT.scans_per_tick)) {
             self.unscanned.shift_remove(&node);
             self.drifting.shift_remove(&node);
             let docks = self.scan(node, &Shore::ground(MeshQuery::new(mesh), cache));
@@ -246,7 +264,8 @@ impl Transit {
         for own in Shore::platform_stops(node, &self.platform_meshes[&node]) {
             docks.extend(boarding_links_between(&own, ground, ground));
             for other in others.iter().filter(|other| own.is_near(other)) {
-                // Whichever of the two is scanned, they have to come out the same.
+                // The boarding links have to come out the same, whichever of the two platforms is
+                // scanned.
                 let is_older = other.platform_mesh.is_some_and(|(other, _)| node < other);
                 let (a, b) = if is_older { (&own, other) } else { (other, &own) };
                 docks.extend(boarding_links_between(a, b, ground));
@@ -269,7 +288,7 @@ impl Transit {
         }
     }
 
-    /// A link from each landing to each other one that platform navmeshes lead to.
+    /// Adds a link from each landing to each other one that platforms lead to.
     fn link_landings(&mut self, mesh: &mut NavMesh) {
         let mut links: OrderedMap<_, _> =
             self.platform_meshes.keys().map(|&node| (node, Vec::new())).collect();
@@ -288,7 +307,8 @@ impl Transit {
                     .max(0.0);
                     let is_walk_over = to_stop(passage.last.from) == to_stop(dock.from)
                         && dock.from.stop.is_some();
-                    let extra_cost = extra_cost + if is_walk_over { WALK_OVER_COST } else { 0.0 };
+                    let extra_cost =
+                        extra_cost + if is_walk_over { TRANSIT.walk_over_cost } else { 0.0 };
                     links
                         .push(Link { extra_cost, ..Link::new(LinkKind::Platform, from, to.point) });
                 }

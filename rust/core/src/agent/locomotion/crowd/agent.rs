@@ -21,36 +21,38 @@ slotmap::new_key_type! {
 pub(super) enum AgentState {
     #[default]
     Idle,
-    /// It has a move request and no path: the mesh or its turn to search has yet to come.
+    /// The agent has a move request but no path, because it waits for the mesh or for its turn to
+    /// search.
     Waiting,
     Moving,
-    /// It stands at its goal, and keeps its path in case that moves.
+    /// The agent stands at its goal, and keeps its path in case the goal moves.
     Arrived,
     OnLink(Box<Crossing>),
-    /// It steps on or off a platform.
+    /// The agent steps on or off a platform.
     Boarding(Box<Boarding>),
 }
 
 #[derive(Default)]
 pub(super) struct CrowdAgent {
     pub map: MapKey,
-    /// Rises with each agent that joins.
+    /// The order in which the agent joined its crowd. It breaks ties in right of way.
     pub serial: u32,
     pub state: AgentState,
-    /// The last request that it worked on.
+    /// The last move request that the agent worked on.
     pub request: Option<MoveRequest>,
     pub corridor: Corridor,
-    pub way: RightOfWay,
+    pub right_of_way: RightOfWay,
     pub monitor: ProgressMonitor,
-    /// These two are rare, and so kept out of the way.
+    /// The route across platform navmeshes. Few agents have this or a claim, so both are boxed.
     pub mesh_route: Option<Box<MeshRoute>>,
     pub claim: Option<Box<Claim>>,
-    /// Where it stood idle before it made room, and for how many more seconds it tries to go back.
+    /// Where the agent stood idle before it made room, and for how many more seconds it tries to go
+    /// back.
     pub post: Option<(Place, f32)>,
-    /// The end of its path when it arrived, for as long as it counts as settled there.
+    /// The end of the agent's path when it arrived, for as long as it counts as settled there.
     pub settled_at: Option<Vec3>,
     pub next_position: Option<Vec3>,
-    /// In the space of its mesh.
+    /// Where the agent's feet were in the last tick, in the space of its mesh.
     pub last_feet: Vec3,
     pub ticks_waited: u32,
 }
@@ -85,14 +87,14 @@ impl CrowdAgent {
         self.claim = None;
     }
 
-    /// Forgets its way, and keeps its request.
+    /// Forgets the agent's path, and keeps its request.
     pub fn start_over(&mut self, reason: RepathReason) {
         self.corridor.start_over(reason);
         self.monitor.recovery.detour = Detour::default();
         self.monitor.lose_track();
     }
 
-    /// The whole level has moved, and its mesh is being baked afresh.
+    /// Starts afresh, because the whole level has moved and its mesh is being baked again.
     pub fn shift(&mut self, by: Vec3) {
         self.start_over(RepathReason::MeshChanged);
         self.mesh_route = None;
@@ -104,7 +106,7 @@ impl CrowdAgent {
         }
     }
 
-    /// For an agent that is neither on a link nor boarding.
+    /// Sets the state from the request and the path. The agent must have left any link or boarding link.
     pub fn settle_state(&mut self) {
         self.state = match self.request {
             None => AgentState::Idle,
@@ -129,7 +131,7 @@ impl CrowdAgent {
         }
     }
 
-    /// Returns whether it was on one.
+    /// Takes the agent off its link. Returns whether it was on one.
     pub fn leave_link(&mut self, is_across: bool) -> bool {
         let was_on_link = matches!(self.state, AgentState::OnLink(_));
         if was_on_link {
@@ -152,14 +154,14 @@ impl CrowdAgent {
         self.claim.as_deref().is_some_and(|claim| claim.is_held || is_behind_others(claim))
     }
 
-    /// Whether it is on a platform in order to get off somewhere else.
+    /// Whether the agent is on a platform in order to get off somewhere else.
     fn is_riding(&self) -> bool {
         let Some(claim) = &self.claim else { return false };
         let Want::BoardingLink(link) = claim.want else { return false };
         link.from.platform_mesh.is_some() && link.from.stop.is_some()
     }
 
-    /// Whether it has its turn at a door, a link or a platform.
+    /// Whether the agent has its turn at a door, a link or a platform.
     pub fn has_turn(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.stage != Stage::Waiting)
     }
@@ -174,12 +176,12 @@ impl CrowdAgent {
             _ if self.monitor.is_blocked => AgentStatus::Blocked,
             _ if self.monitor.is_on_the_spot => AgentStatus::Arrived,
             _ if self.is_riding() => AgentStatus::OnLink,
-            _ if self.is_queued() || self.way.is_giving_way() || is_in_a_press => {
+            _ if self.is_queued() || self.right_of_way.is_giving_way() || is_in_a_press => {
                 AgentStatus::Queued
             }
             AgentState::Waiting => AgentStatus::Waiting,
             _ if self.corridor.awaits_more() => AgentStatus::Waiting,
-            // Whoever moves it knows first whether it has arrived.
+            // The agent's owner decides when it has arrived, so the crowd does not report that.
             AgentState::Moving | AgentState::Arrived => AgentStatus::Moving,
         }
     }

@@ -1,4 +1,4 @@
-//! The agents of one world.
+//! The crowd itself: the agents and obstacles of one world, and what a game can ask about them.
 
 use super::agent::{AgentState, CrowdAgent, CrowdKey};
 use super::avoidance::Avoidance;
@@ -83,7 +83,7 @@ impl Crowd {
         own.map(|(key, _)| self.bodies[key].feet)
     }
 
-    /// Whom no door may be shut on: all agents and obstacles.
+    /// The discs of all agents and obstacles, on none of which a door may be shut.
     pub fn bystanders(&self) -> impl Iterator<Item = RoundObstacle> + Clone {
         let bodies = self.bodies.values().chain(self.obstacles.values().map(|one| &one.body));
         bodies.map(|body| RoundObstacle { feet: body.feet, radius: body.radius })
@@ -127,7 +127,7 @@ impl Crowd {
         Some(Path { status, ..path.placed(&map.pose_of(platform)) })
     }
 
-    /// Along an agent's path. `None` without one.
+    /// The metres that are left of an agent's path, or `None` without a path.
     pub fn remaining_distance(&self, key: CrowdKey) -> Option<f32> {
         let agent = self.agents.get(key).filter(|agent| agent.request.is_some())?;
         let mesh_route = agent.mesh_route.as_deref();

@@ -38,10 +38,27 @@ tuning! {
         return_speed: f32 = 0.5,
         /// The share of its speed under which a push does not move a settled agent.
         least_push: f32 = 0.02,
+        /// The multiple of the mean radius above which a body is kept out of the grid. More widens every
+        /// search.
+        giant_size: f32 = 4.0,
+        /// The side of the grid's cells, in mean radii. It changes only the cost of finding neighbours.
+        cell_size: f32 = 7.5,
+        /// Radii within which even a slow agent sees its neighbours. Less hides a fast one until it is
+        /// too late.
+        least_reach: f32 = 4.0,
+        /// The cosine between two headings under which they count as opposed. Near 0 agents bear right
+        /// for those who only cross.
+        oncoming_cosine: f32 = -0.3,
+        /// The share of its speed at which an agent leaves a body that it overlaps. More makes a crush
+        /// burst apart.
+        parting_share: f32 = 0.1,
+        /// The cosine above which a body is ahead, and can stop a step. At 0 one that is alongside would
+        /// stop it too.
+        ahead_cosine: f32 = 0.1,
     }
 }
 
-/// The bodies that take part, by place.
+/// The bodies that take part in avoidance, in a grid for finding neighbours.
 #[derive(Default)]
 pub(super) struct Avoidance {
     bodies: Vec<Body>,
@@ -74,14 +91,14 @@ impl Avoidance {
         self.giants.clear();
         self.largest = 0.0;
         for body in &self.bodies {
-            if body.radius > 4.0 * mean {
+            if body.radius > SETTINGS.giant_size * mean {
                 self.giants.push(body.number);
             } else {
                 self.largest = self.largest.max(body.radius);
                 self.points.push((body.feet, body.number));
             }
         }
-        self.grid.rebuild(&self.points, 7.5 * mean);
+        self.grid.rebuild(&self.points, SETTINGS.cell_size * mean);
     }
 
     pub fn body(&self, number: u32) -> &Body {
@@ -113,8 +130,9 @@ impl Avoidance {
     }
 
     pub fn neighbours(&self, own: &Body, speed: f32, target: Option<Vec3>) -> Neighbours {
-        let (mut near, mut count) = ([(f32::INFINITY, 0); MAX_NEIGHBOURS], 0);
-        let reach = (speed * SETTINGS.time_horizon).max(4.0 * own.radius);
+        let mut near = [(f32::INFINITY, 0); MAX_NEIGHBOURS];
+        let mut count = 0;
+        let reach = (speed * SETTINGS.time_horizon).max(SETTINGS.least_reach * own.radius);
         self.for_each_near(own, reach, target, |other, gap| {
             let mut place = count.min(MAX_NEIGHBOURS - 1);
             if gap < near[place].0 {
@@ -148,7 +166,7 @@ impl Avoidance {
         let is_oncoming = |other: &Body| {
             let gap = (other.feet - own.feet).xz();
             !other.is_settled
-                && other.heading.dot(direction) < -0.3
+                && other.heading.dot(direction) < SETTINGS.oncoming_cosine
                 && gap.dot(direction) > 0.0
                 && gap.length() < distance_left
         };
@@ -188,7 +206,7 @@ impl Avoidance {
             let velocity = Vec2::from(velocity.to_array());
             if velocity.is_finite() { velocity } else { wanted }
         };
-        // Walls are dear to gather, and a velocity that meets none is the best one with them too.
+        // Walls are costly to gather, and a velocity that meets none is also the best one with them.
         let mut velocity = solve(&[]);
         if velocity != wanted && walls.block(velocity * options.obstacle_time_horizon) {
             velocity = solve(&walls.obstacles_within(speed * options.obstacle_time_horizon));
@@ -218,7 +236,7 @@ impl Avoidance {
         delta: f32,
     ) -> Vec2 {
         let mut step = wanted.clamp_length_max(speed * SETTINGS.return_speed) * delta;
-        // The nearest comes last, and so has the last word.
+        // The nearest body comes last, so that its push is not undone by another's.
         for other in self.bodies_of(near).rev() {
             let stands = other.heading == Vec2::ZERO && other.velocity == Vec2::ZERO;
             if stands || other.is_obstacle || own.is_rival_of(other) {
@@ -257,7 +275,8 @@ impl Avoidance {
         for other in self.bodies_of(near).rev() {
             let gap = gap_between(own, other, delta);
             // Bodies that overlap already part gently.
-            let parted = flat_distance(other.feet, own.feet) + 0.1 * speed * delta;
+            let parted =
+                flat_distance(other.feet, own.feet) + SETTINGS.parting_share * speed * delta;
             let least = ((own.radius + other.radius) * SETTINGS.contact).min(parted);
             if step.distance(gap) < least {
                 step = gap + (step - gap).normalize_or(Vec2::X) * least;
@@ -274,7 +293,7 @@ impl Avoidance {
             let gap = gap_between(own, other, delta);
             let ahead = gap.dot(heading);
             let depth_squared = (own.radius + other.radius).powi(2) - gap.perp_dot(heading).powi(2);
-            if ahead > 0.1 * gap.length() && depth_squared > 0.0 {
+            if ahead > SETTINGS.ahead_cosine * gap.length() && depth_squared > 0.0 {
                 free = free.min((ahead - depth_squared.sqrt()).max(0.0));
             }
         }
@@ -293,8 +312,8 @@ fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
     }
 }
 
-/// Another is taken to be where this tick will leave it, or nobody would follow into the room that it
-/// makes. Relative, for precision.
+/// The offset to where another body will be after this tick. Its present place would keep everyone from
+/// following into the room that it makes.
 fn gap_between(own: &Body, other: &Body, delta: f32) -> Vec2 {
     (other.feet - own.feet).xz() + other.velocity * delta
 }

@@ -16,33 +16,35 @@ tuning! {
     }
 }
 
-/// The numbers of some bodies, nearest first.
+/// The indices in `Avoidance` of some bodies, nearest first.
 pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
 
 /// What agents see of one another, or of an obstacle.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Body {
-    /// Where it stands. An obstacle may give its middle instead.
+    /// Where the body stands. An obstacle may give its middle instead.
     pub feet: Vec3,
     pub radius: f32,
     pub height: f32,
-    /// Its velocity relative to its floor.
+    /// The body's velocity relative to its floor.
     pub velocity: Vec2,
-    /// The unit direction that it wants, or zero if it stands.
+    /// The unit direction in which the body wants to go, or zero if it stands.
     pub heading: Vec2,
-    /// The higher gives way less. `None` takes no part.
+    /// A body with a higher priority gives way less. With `None` it takes no part in avoidance.
     pub priority: Option<f32>,
     pub is_obstacle: bool,
-    /// Its body did not take the last tick's velocity, so others do not count on that.
+    /// The game's body did not move at the last tick's velocity, so others do not count on that
+    /// velocity.
     pub is_pinned: bool,
-    /// It stands only until someone wants to get by.
+    /// The agent steps aside when someone wants to get by.
     pub makes_room: bool,
-    /// It has arrived, and lets others shoulder it aside. That lasts while it steps back to its place.
+    /// The agent has arrived, and lets others shoulder it aside. That lasts while it steps back to its
+    /// place.
     pub is_settled: bool,
-    /// Where its path ends, unless it is in a queue.
+    /// Where the agent's path ends, unless it is in a queue.
     pub destination: Option<Vec3>,
     pub push: Option<Push>,
-    /// Its place among those that take part.
+    /// The body's index in `Avoidance`.
     pub number: u32,
 }
 
@@ -78,7 +80,7 @@ impl Body {
             && -rise < if other.is_obstacle { self.height / 2.0 } else { other.height }
     }
 
-    /// Whether it is what someone with this goal is after.
+    /// Whether this body is the target that stands at `goal`, which a chaser must not avoid.
     pub fn is_at(&self, goal: Vec3) -> bool {
         flat_distance(self.feet, goal)
             < if self.is_obstacle { self.radius } else { self.radius / 2.0 }

@@ -1,24 +1,75 @@
-//! One agent's path: when to plan it again, and where to head on it.
+//! A path corridor, as in Detour: the polygons between one agent and its goal.
+//!
+//! In each tick the corridor finds the polygon that the agent is in, and looks for the events that call
+//! for a new plan. It steers toward the next corner that the funnel algorithm gives.
 
 use crate::agent::movement::RepathReason;
-use crate::base::{flat_distance, nearest_on_segment, turn};
+use crate::base::{flat_distance, nearest_on_segment, tuning, turn};
 use crate::nav::mesh::{Location, PlacedLink};
 use crate::nav::query::{
     Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, Step, first_corner,
 };
 use glam::Vec3;
 
-/// How many polygons behind and ahead of the last known one the agent is looked for.
-const BEHIND: usize = 2;
-const AHEAD: usize = 8;
-/// Metres before the end of a partial path at which the next is planned, at most.
-const LEAD: f32 = 8.0;
-/// Metres within which a corner or a link's start counts as reached, by the default agent.
-pub(super) const CORNER_REACH: f32 = 0.2;
-/// Seconds between looks at whether a traveller has come by the key to its way.
-const KEY_INTERVAL: f32 = 0.5;
-/// Seconds for which a provisional plan is kept while tiles arrive.
-const PROVISIONAL_TIME: f32 = 0.25;
+tuning! {
+    /// Scaled metres are those of the default agent, and grow with an agent's size.
+    CORRIDOR: CorridorSettings {
+        /// How many polygons behind its last one an agent is looked for. Fewer makes a shove cost a new
+        /// plan.
+        polygons_behind: usize = 2,
+        /// How many polygons ahead of its last one an agent is looked for. Fewer loses a fast agent on a
+        /// fine mesh.
+        polygons_ahead: usize = 8,
+        /// The share of its height that an agent may be over or under a polygon and still be on it. More
+        /// confuses storeys.
+        free_height: f32 = 0.75,
+        /// Metres by which an earlier polygon has to be nearer to be chosen. At 0 an agent flips between
+        /// two at a corner.
+        backtrack_margin: f32 = 0.05,
+        /// Scaled metres, beyond the mesh's setback, that an agent may stray before it plans again. Less
+        /// makes avoidance cause new plans.
+        stray_distance: f32 = 0.25,
+        /// Scaled metres within which a corner counts as reached. Less makes an agent circle a corner,
+        /// and more makes it cut into the wall.
+        corner_reach: f32 = 0.2,
+        /// The multiple of `corner_reach` within which an agent stands at the end of its path. Less
+        /// leaves a jostled agent counting as stuck.
+        end_reach: f32 = 2.0,
+        /// The multiple of `corner_reach` within which an agent enters a link or a boarding link. More
+        /// makes it jump to the start.
+        link_reach: f32 = 1.5,
+        /// The most metres before the end of a partial path at which the next is planned. Less makes an
+        /// agent stop while it waits for that.
+        replan_distance: f32 = 8.0,
+        /// A short partial path is extended when its length divided by this is left. Near 1 it would be
+        /// planned in every tick.
+        replan_divisor: f32 = 3.0,
+        /// The multiple of `corner_reach` within which a partial path is always extended. Under 1 an
+        /// agent could stop short of it.
+        least_replan_reach: f32 = 1.5,
+        /// Seconds between checks of whether an agent now has the key to a door that bars its way. Less
+        /// costs more reachability searches.
+        key_interval: f32 = 0.5,
+        /// Seconds for which a provisional plan is kept while tiles arrive. Less plans again for every
+        /// tile.
+        provisional_time: f32 = 0.25,
+        /// A goal that the path does not reach has to move by its distance from the path's end, divided
+        /// by this, to be planned for again. More causes needless searches.
+        goal_move_divisor: f32 = 4.0,
+        /// Metres that such a goal has to move in any case. At 0 a goal that jitters would be searched
+        /// for in every tick.
+        least_goal_move: f32 = 0.5,
+        /// Metres after which an unreachable goal is always tried again. More is slow to notice that it
+        /// has come within reach.
+        unreachable_goal_move: f32 = 2.0,
+        /// The factor by which a flanker's line may cost more than its present ground. At 1 rounding
+        /// would refuse level ground.
+        swerve_cost_slack: f32 = 1.001,
+        /// Scaled metres within which a flanker's ground is looked for. More can find ground behind a
+        /// thin wall.
+        swerve_snap: f32 = 0.3,
+    }
+}
 
 /// Where an agent is and what it wants, in this tick.
 #[derive(Clone, Copy)]
@@ -30,9 +81,9 @@ pub(super) struct PathRequest {
     pub max_nodes: usize,
     pub stuck_time: f32,
     pub max_explore_distance: f32,
-    /// A flanker's side: positive is right.
+    /// The side on which a flanker passes obstacles. Positive is right.
     pub side: f32,
-    /// How far from the walls it keeps, and so from its corridor.
+    /// The metres that the agent keeps from walls, and so may be off its corridor.
     pub wall_margin: f32,
     /// The goal is a position, so that a move of it counts as a new target.
     pub is_assigned: bool,
@@ -53,8 +104,9 @@ pub(super) enum Steering {
 pub(super) struct Corridor {
     plan: Plan,
     history: PlanHistory,
-    /// The step that the agent is in, and where in it.
+    /// The index of the step that the agent is in.
     at: usize,
+    /// The point of that step's polygon that is nearest to the agent.
     location: Option<Location>,
     pending: Option<RepathReason>,
     revision: u32,
@@ -65,20 +117,24 @@ pub(super) struct Corridor {
     planned_revision: u32,
     since_key_check: f32,
     is_planned: bool,
-    /// Of the agent, as a multiple of the default one.
+    /// The agent's size, as a multiple of the default agent's.
     scale: f32,
-    /// The goal when last looked at, and when planned for.
+    /// Where the goal was in the last tick, and where it was when the path was planned.
     seen_goal: Vec3,
     planned_goal: Vec3,
-    /// How far off the corridor the agent may be: more if it started off the mesh. The second is for its
-    /// height, so that one who starts beside a rim is not allowed as far under it.
-    leeway: [f32; 2],
+    /// The metres that the agent may be off the corridor. It is more for one that started off the mesh.
+    allowed_gap: f32,
+    /// The same limit for height alone, so that an agent that starts beside a rim is not allowed as far
+    /// under it.
+    allowed_rise: f32,
+    /// The nearest that the agent has been to its goal, in metres.
     nearest_gap: f32,
+    /// Metres that the agent has explored without getting nearer to its goal.
     explored: f32,
     last_feet: Vec3,
-    /// It has steered straight for the end, which can be many polygons on if it lies on a corner.
+    /// The agent has steered straight for the end, which can be many polygons on if it lies on a corner.
     sees_end: bool,
-    /// The last corner that it has come within reach of, and the number of the step beyond that.
+    /// The last corner that the agent has reached, and the index of the step beyond it.
     rounded: Option<(Vec3, usize)>,
 }
 
@@ -88,7 +144,7 @@ impl Corridor {
         *self = Self { pending: Some(reason), nearest_gap: f32::MAX, ..Self::default() };
     }
 
-    /// Why it has to plan, if it has to.
+    /// The reason for which a new plan is due, if one is.
     pub fn pending(&self) -> Option<RepathReason> {
         self.pending
     }
@@ -101,7 +157,7 @@ impl Corridor {
         self.plan.status
     }
 
-    /// Whether its status is that of a plan.
+    /// Whether a plan has been made since the last `start_over`. Until then `status` means nothing.
     pub fn is_planned(&self) -> bool {
         self.is_planned
     }
@@ -110,27 +166,28 @@ impl Corridor {
         self.is_stale
     }
 
-    /// Whether it stands at the end of what is known of its way.
+    /// Whether the agent stands at the end of a partial path.
     pub fn awaits_more(&self) -> bool {
         self.plan.status == PathStatus::Partial && self.is_at_end()
     }
 
     pub fn is_at_end(&self) -> bool {
         self.sees_end
-            && flat_distance(self.last_feet, self.plan.end) < 2.0 * CORNER_REACH * self.scale
+            && flat_distance(self.last_feet, self.plan.end)
+                < CORRIDOR.end_reach * CORRIDOR.corner_reach * self.scale
     }
 
     pub fn end(&self) -> Vec3 {
         self.plan.end
     }
 
-    /// Where it is in its corridor, and the steps from that one on.
+    /// The agent's point in the corridor, and the steps from its own on.
     pub fn ahead(&self) -> (Vec3, &[Step]) {
         let here = self.location.map_or(self.last_feet, |location| location.point);
         (here, self.plan.steps.get(self.at..).unwrap_or_default())
     }
 
-    /// Where on the mesh it is, as of the last `observe`.
+    /// The agent's location on the mesh, as of the last `observe`.
     pub fn location(&self) -> Option<Location> {
         self.location
     }
@@ -146,17 +203,19 @@ impl Corridor {
         rest.to_path(mesh, costs)
     }
 
+    /// Asks for a new plan. If one is due already, its reason is kept.
     pub fn ask(&mut self, reason: RepathReason) {
         self.pending.get_or_insert(reason);
     }
 
     /// Whether the agent is beside its corridor, so that something may have come between the two.
     pub fn is_astray(&self) -> bool {
-        self.location
-            .is_some_and(|at| flat_distance(at.point, self.last_feet) > CORNER_REACH * self.scale)
+        self.location.is_some_and(|at| {
+            flat_distance(at.point, self.last_feet) > CORRIDOR.corner_reach * self.scale
+        })
     }
 
-    /// Whether its plan was made while tiles that it may need were still to come.
+    /// Whether the plan was made while tiles that it may need were still to come.
     pub fn is_provisional(&self) -> bool {
         self.plan.is_provisional
     }
@@ -173,7 +232,8 @@ impl Corridor {
         let mesh_changed =
             std::mem::replace(&mut self.revision, mesh.revision()) != mesh.revision();
         self.plan_age += delta;
-        let has_news = self.plan_age >= PROVISIONAL_TIME && self.planned_revision != self.revision;
+        let has_news =
+            self.plan_age >= CORRIDOR.provisional_time && self.planned_revision != self.revision;
         if self.plan.is_provisional
             && (has_news || !mesh.may_yet_lead_to(self.planned_goal, path_request.snap_distance))
         {
@@ -196,7 +256,7 @@ impl Corridor {
             }
         }
         if self.is_stale {
-            // Its polygon may be gone, but the copied portals still lead the right way.
+            // The agent's polygon may be gone, but the copied portals still lead the right way.
             self.location = None;
             self.last_feet = path_request.feet;
             let is_passed = |step: &&Step| {
@@ -216,7 +276,7 @@ impl Corridor {
         self.track(mesh, path_request);
         self.since_key_check += delta;
         let may_have_opened =
-            || mesh_changed || self.since_key_check >= KEY_INTERVAL && mesh.has_doors();
+            || mesh_changed || self.since_key_check >= CORRIDOR.key_interval && mesh.has_doors();
         if self.plan.status == PathStatus::Unreachable && may_have_opened() {
             self.since_key_check = 0.0;
             let goal = mesh.locate_goal(path_request.goal, path_request.snap_distance);
@@ -232,14 +292,19 @@ impl Corridor {
             self.follow_goal(mesh, path_request);
         }
         let left = flat_distance(path_request.feet, self.plan.end);
-        let reach = CORNER_REACH * self.scale;
+        let reach = CORRIDOR.corner_reach * self.scale;
         let is_cut_short = self.plan.status == PathStatus::Partial || self.plan.explores;
         let length = flat_distance(self.plan.start, self.plan.end);
-        let is_near_end = (self.sees_end || self.at + AHEAD >= self.plan.steps.len())
-            && left < (length / 3.0).min(LEAD).max(reach * 1.5)
-            && (path_request.feet.y - self.plan.end.y).abs() < LEAD.min(left) + self.scale;
+        let is_near_end = (self.sees_end
+            || self.at + CORRIDOR.polygons_ahead >= self.plan.steps.len())
+            && left
+                < (length / CORRIDOR.replan_divisor)
+                    .min(CORRIDOR.replan_distance)
+                    .max(reach * CORRIDOR.least_replan_reach)
+            && (path_request.feet.y - self.plan.end.y).abs()
+                < CORRIDOR.replan_distance.min(left) + self.scale;
         // At the edge of what is baked, there is nothing new to find until a tile arrives.
-        let is_waiting = self.plan.steps.len() == 1 && length < 2.0 * reach;
+        let is_waiting = self.plan.steps.len() == 1 && length < CORRIDOR.end_reach * reach;
         if is_cut_short && is_near_end && (!is_waiting || mesh_changed) {
             self.ask(RepathReason::SearchLimit);
         }
@@ -250,52 +315,60 @@ impl Corridor {
     fn track(&mut self, mesh: MeshQuery, path_request: &PathRequest) {
         let steps = &self.plan.steps;
         let feet = path_request.feet;
-        let miss = |index: usize| {
+        let free_height = mesh.settings.agent_height * CORRIDOR.free_height;
+        // Gives how far the feet are off a step's polygon, and the polygon's nearest point.
+        let gap_to = |index: usize| {
             let Some(outline) = mesh.outline(steps[index].polygon) else {
-                return (f32::INFINITY, index, feet);
+                return (f32::INFINITY, feet);
             };
             let point = outline.nearest(feet);
-            let rise = (feet.y - point.y).abs() - mesh.settings.agent_height * 0.75;
-            (flat_distance(point, feet).max(rise), index, point)
+            let rise = (feet.y - point.y).abs() - free_height;
+            (flat_distance(point, feet).max(rise), point)
         };
-        let mut best = miss(self.at);
-        if best.0 > 0.0 {
-            let ahead = (self.at + 1..steps.len().min(self.at + AHEAD))
+        let last = self.at;
+        let (mut gap, mut point) = gap_to(last);
+        if gap > 0.0 {
+            let ahead = (last + 1..steps.len().min(last + CORRIDOR.polygons_ahead))
                 .take_while(|&index| steps[index].link.is_none());
-            let behind = (self.at.saturating_sub(BEHIND)..self.at)
+            let behind = (last.saturating_sub(CORRIDOR.polygons_behind)..last)
                 .rev()
                 .take_while(|&index| steps[index + 1].link.is_none());
             for index in ahead.chain(behind) {
-                let other = miss(index);
+                let (other_gap, other_point) = gap_to(index);
                 // Round a corner, the later polygon wins a tie.
-                best = if other.0 < best.0 + if index > self.at { 1e-3 } else { -0.05 } {
-                    other
-                } else {
-                    best
-                };
-                if best.0 == 0.0 {
+                let bias = if index > last { 1e-3 } else { -CORRIDOR.backtrack_margin };
+                if other_gap < gap + bias {
+                    self.at = index;
+                    gap = other_gap;
+                    point = other_point;
+                }
+                if gap == 0.0 {
                     break;
                 }
             }
         }
-        self.at = best.1;
-        self.location = Some(Location { polygon: steps[self.at].polygon, point: best.2 });
-        let usual = mesh.settings.setback() + 0.25 * self.scale + path_request.wall_margin;
-        let rise = ((feet.y - best.2.y).abs() - mesh.settings.agent_height * 0.75).max(0.0);
-        let misses = [best.0, rise];
-        self.leeway = [0, 1].map(|at| self.leeway[at].min(misses[at] + usual).max(usual));
-        if misses[0] > self.leeway[0] || misses[1] > self.leeway[1] {
+        self.location = Some(Location { polygon: steps[self.at].polygon, point });
+        let usual = mesh.settings.setback()
+            + CORRIDOR.stray_distance * self.scale
+            + path_request.wall_margin;
+        let rise = ((feet.y - point.y).abs() - free_height).max(0.0);
+        self.allowed_gap = self.allowed_gap.min(gap + usual).max(usual);
+        self.allowed_rise = self.allowed_rise.min(rise + usual).max(usual);
+        if gap > self.allowed_gap || rise > self.allowed_rise {
             self.ask(RepathReason::LeftPath);
         }
     }
 
+    /// Moves the path's end with a goal that stays in the last polygon, and otherwise asks for a new
+    /// plan.
     fn follow_goal(&mut self, mesh: MeshQuery, path_request: &PathRequest) {
         if self.plan.status != PathStatus::Complete {
             // The path does not end at the goal, so only a move that matters from here counts.
-            let threshold = (flat_distance(self.plan.end, self.planned_goal) / 4.0)
-                .clamp(0.5, mesh.settings.tile_side());
+            let threshold = (flat_distance(self.plan.end, self.planned_goal)
+                / CORRIDOR.goal_move_divisor)
+                .clamp(CORRIDOR.least_goal_move, mesh.settings.tile_side());
             let threshold = if self.plan.status == PathStatus::Unreachable {
-                threshold.min(2.0)
+                threshold.min(CORRIDOR.unreachable_goal_move)
             } else {
                 threshold
             };
@@ -372,7 +445,9 @@ impl Corridor {
         self.last_feet = feet;
         self.is_planned = true;
         self.scale = mesh.settings.scale();
-        (self.leeway, self.sees_end) = ([f32::MAX; 2], false);
+        self.allowed_gap = f32::MAX;
+        self.allowed_rise = f32::MAX;
+        self.sees_end = false;
         self.location = None;
         self.rounded = None;
         if !self.plan.steps.is_empty() {
@@ -381,6 +456,7 @@ impl Corridor {
         Some(reason)
     }
 
+    /// Says where to head next: for the first corner that is not yet reached, a link or the end.
     pub fn steer(&mut self, feet: Vec3) -> Steering {
         let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
         let here = self.location.map_or(feet, |location| location.point);
@@ -389,7 +465,7 @@ impl Corridor {
         let link = ahead.get(walked).and_then(|step| step.link.as_deref());
         let end = link.map_or(self.plan.end, |placed| placed.link.from);
         let mut from = here;
-        let reach = CORNER_REACH * self.scale;
+        let reach = CORRIDOR.corner_reach * self.scale;
         // A corner on open ground can be passed on its wrong side, and is not gone back to.
         if let Some((corner, step)) = self.rounded
             && let Some(beyond) =
@@ -416,7 +492,7 @@ impl Corridor {
             Some(&placed)
                 if !self.is_stale
                     && (feet.y - end.y).abs() < self.scale.max(1.0)
-                    && flat_distance(end, feet) <= reach * 1.5 =>
+                    && flat_distance(end, feet) <= reach * CORRIDOR.link_reach =>
             {
                 Steering::Enter(placed)
             }
@@ -435,7 +511,7 @@ impl Corridor {
             .map_or(0, |index| index + 1);
     }
 
-    /// For an agent that has come off a link halfway.
+    /// Marks the plan as stale, because the agent has come off a link halfway.
     pub fn fall(&mut self) {
         self.is_stale = true;
     }
@@ -460,12 +536,13 @@ impl Corridor {
     ) -> Option<(Location, Vec<Step>)> {
         let location = self.location?;
         let end = Location { polygon: self.plan.steps.last()?.polygon, point: self.plan.end };
-        let rate = mesh.travel_cost(location.polygon, costs)? * 1.001;
+        let rate = mesh.travel_cost(location.polygon, costs)? * CORRIDOR.swerve_cost_slack;
         let line = |from: Location, to: Location| {
             mesh.straight_steps(from, to, costs, from.point.distance(to.point) * rate + 1e-3)
         };
         let aside = mesh.walk_straight(location, point)?;
-        let here = mesh.locate(self.last_feet, 0.3 * self.scale, self.scale, self.scale)?;
+        let here =
+            mesh.locate(self.last_feet, CORRIDOR.swerve_snap * self.scale, self.scale, self.scale)?;
         if line(here, aside).is_none() || line(aside, end).is_none() {
             return None;
         }

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 pub(super) struct Crossing {
     pub progress: LinkProgress,
-    /// The node's feature when it was first looked at.
+    /// The link's feature as it was at the start, which tells whether the game has changed it since.
     feature: Option<Feature>,
 }
 
@@ -21,13 +21,13 @@ impl Crossing {
         Self { progress, feature: None }
     }
 
-    /// The whole level has moved.
+    /// Moves the link, because the whole level has moved.
     pub fn shift(&mut self, by: Vec3) {
         *self =
             Self::resume(LinkProgress { link: self.progress.link.shifted(by), ..self.progress });
     }
 
-    /// False once its link has gone from under it.
+    /// Whether the link still exists and runs where it did.
     pub fn is_supported(&mut self, features: &Features) -> bool {
         self.progress.node.is_none_or(|node| {
             let now = features.get(&node);
@@ -37,7 +37,7 @@ impl Crossing {
         })
     }
 
-    /// Whether someone is still where it carried them, to within `slack`.
+    /// Whether the agent is still where the crossing carried it, to within `slack`.
     pub fn still_holds(&self, feet: Vec3, slack: f32) -> bool {
         let LinkProgress { link, travelled, .. } = self.progress;
         travelled == 0.0 && link.from.distance(feet) < 4.0 * slack

@@ -10,37 +10,37 @@ use super::right_of_way::Intent;
 use super::walker::Walker;
 use super::walls::Walls;
 use crate::agent::movement::RepathReason;
-use crate::base::flat_distance;
+use crate::base::{flat_distance, tuning};
 use crate::nav::query::{Disc, FilteredMesh, Planner};
 use crate::nav::world::Place;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-struct CrowdingSettings {
-    /// How many agents of a crowd may search for a detour in one tick.
-    detours_per_tick: usize,
-    /// Seconds between two of one agent's looks for a detour.
-    detour_interval: f32,
-    /// Agent radii within which those who stand are planned round.
-    detour_reach: f32,
-    /// Agent radii along its path at which a detour may join that again. The first free place is taken.
-    rejoining: [f32; 3],
-    /// Seconds for which an idle agent tries to get back to where it stood.
-    return_time: f32,
-    /// Clearances that a settled agent may be pushed from its place before it has to walk back like any other.
-    settled_range: f32,
-    /// The share of its last velocity under which a body's real movement counts as being pinned.
-    pinned_share: f32,
+tuning! {
+    /// How agents look for detours round those who stand, and go back after making room.
+    SETTINGS: CrowdingSettings {
+        /// How many agents of a crowd may search for a detour in one tick. More makes a jam's ticks slow.
+        detours_per_tick: usize = 4,
+        /// Seconds between two of one agent's looks for a detour. Less spends the budget on the same few.
+        detour_interval: f32 = 0.5,
+        /// Agent radii within which those who stand are planned round. Less leads a detour into others.
+        detour_reach: f32 = 16.0,
+        /// Agent radii along its path at which a detour may join that again. The first free place is taken.
+        rejoining: [f32; 3] = [7.0, 10.0, 13.0],
+        /// Seconds for which an idle agent tries to get back to where it stood. Less leaves it displaced.
+        return_time: f32 = 5.0,
+        /// Clearances that a settled agent may be pushed from its place before it has to walk back like any other.
+        settled_range: f32 = 2.0,
+        /// The share of its last velocity under which a body's real movement counts as being pinned. More
+        /// takes a body that slides along a wall for pinned.
+        pinned_share: f32 = 0.25,
+        /// The share of the stop distance within which a detour ends. At 1 rounding could leave the
+        /// agent short of arriving.
+        stop_share: f32 = 0.95,
+        /// Agent radii within which someone who stands ahead is in the way. More sends agents round
+        /// those who do not block them.
+        blocking_gap: f32 = 2.0,
+    }
 }
-
-const SETTINGS: CrowdingSettings = CrowdingSettings {
-    detours_per_tick: 4,
-    detour_interval: 0.5,
-    detour_reach: 16.0,
-    rejoining: [7.0, 10.0, 13.0],
-    return_time: 5.0,
-    settled_range: 2.0,
-    pinned_share: 0.25,
-};
 
 /// How far an agent goes before it stops, if it is on its last straight stretch. Otherwise infinite.
 fn distance_left(agent: &CrowdAgent, walker: &Walker) -> f32 {
@@ -65,7 +65,7 @@ fn intent_of(agent: &CrowdAgent, walker: &Walker, priority: f32) -> Intent {
     let is_going = walker.path_request.is_some() || matches!(agent.state, AgentState::Boarding(_));
     let has_destination = walker.path_request.is_some() && agent.claim.is_none();
     Intent {
-        rank: Rank::of(agent.way.has_had_turn(), priority, agent.serial),
+        rank: Rank::of(agent.right_of_way.has_had_turn(), priority, agent.serial),
         heading: if is_going { walker.wanted.normalize_or_zero() } else { Vec2::ZERO },
         destination: has_destination.then(|| walker.to_world(agent.corridor.end())),
         distance_left: distance_left(agent, walker),
@@ -91,7 +91,7 @@ fn find_detour(
         walker.end.and(agent.request).map_or(0.0, |request| request.approach.stop_distance);
     let is_free =
         |point: &Vec3| discs.iter().all(|disc| disc.center.xz().distance(point.xz()) > disc.radius);
-    let end = Disc { center: agent.corridor.end(), radius: 0.95 * stop_distance };
+    let end = Disc { center: agent.corridor.end(), radius: SETTINGS.stop_share * stop_distance };
     let goal = if walker.end.is_some()
         && agent.corridor.remaining() < stop_distance + SETTINGS.rejoining[1] * radius
     {
@@ -107,7 +107,8 @@ fn find_detour(
 }
 
 impl<F: CostsOf> Tick<'_, F> {
-    /// Each sees the others' headings of this tick, and their velocities of the last.
+    /// Updates each body and finds its neighbours. An agent sees the others' headings of this tick, and
+    /// their velocities of the last.
     pub(super) fn find_neighbours(&mut self) {
         let crowd = &mut *self.crowd;
         for walker in &crowd.walkers {
@@ -116,7 +117,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let feet = walker.to_mesh(walker.feet);
             let moved = std::mem::replace(&mut agent.last_feet, feet).distance(feet);
             body.is_pinned = moved < SETTINGS.pinned_share * body.velocity.length() * self.delta;
-            // Something that the mesh does not show, such as a door's leaf, may be in its way.
+            // Something that the mesh does not show, such as a door's leaf, may be in the agent's way.
             if agent.monitor.recovery.note_pinned(body.is_pinned, self.delta)
                 && agent.corridor.is_astray()
             {
@@ -126,7 +127,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let has_arrived =
                 matches!(agent.state, AgentState::Arrived) || agent.monitor.is_on_the_spot;
             body.feet = walker.feet;
-            body.heading = agent.way.escape().unwrap_or(walker.wanted.normalize_or_zero());
+            body.heading = agent.right_of_way.escape().unwrap_or(walker.wanted.normalize_or_zero());
             let has_idle_physics = self.inputs[walker.index].settings.has_idle_physics;
             body.makes_room = !has_arrived || has_idle_physics;
             if has_arrived && has_idle_physics && walker.path_request.is_some() {
@@ -135,13 +136,14 @@ impl<F: CostsOf> Tick<'_, F> {
                 agent.settled_at = None;
             }
             body.is_settled = agent.settled_at.is_some();
-            agent.way.note_turn(agent.has_turn(), self.delta);
+            agent.right_of_way.note_turn(agent.has_turn(), self.delta);
             let intent = intent_of(agent, walker, priority);
-            body.push = agent.way.push(&intent);
+            body.push = agent.right_of_way.push(&intent);
             body.destination = intent.destination;
         }
         crowd.avoidance.clear(crowd.seed);
-        // In the agents' own order, which unlike their keys does not depend on who came before.
+        // Bodies are added in the agents' own order, which unlike their keys does not depend on who came
+        // before.
         crowd.agents.keys().for_each(|key| crowd.avoidance.add(&mut crowd.bodies[key]));
         crowd.obstacles.values_mut().for_each(|obstacle| crowd.avoidance.add(&mut obstacle.body));
         crowd.avoidance.index();
@@ -157,6 +159,7 @@ impl<F: CostsOf> Tick<'_, F> {
         }
     }
 
+    /// Has each agent step out of the way of others who have right of way.
     pub(super) fn give_way(&mut self) {
         let crowd = &mut *self.crowd;
         for walker in &mut crowd.walkers {
@@ -178,8 +181,14 @@ impl<F: CostsOf> Tick<'_, F> {
             let near = walker.near.iter().map(|&number| crowd.avoidance.body(number));
             // Only the idle get out of the way of what is not an agent.
             let near = near.filter(|other| !other.is_obstacle || walker.path_request.is_none());
-            agent.way.heed(body, &intent_of(agent, walker, priority), near, self.delta, reach);
-            let Some(escape) = agent.way.escape() else { continue };
+            agent.right_of_way.heed(
+                body,
+                &intent_of(agent, walker, priority),
+                near,
+                self.delta,
+                reach,
+            );
+            let Some(escape) = agent.right_of_way.escape() else { continue };
             walker.velocity = escape * walker.speed;
             walker.is_on_course = false;
             agent.monitor.recovery.note_giving_way();
@@ -194,7 +203,8 @@ impl<F: CostsOf> Tick<'_, F> {
         }
     }
 
-    /// Those who are held up by someone who stands look for a way round. Without one, they rest in the end.
+    /// Has agents that are held up by someone who stands look for a way round. Those that find none give
+    /// up once they are out of tries.
     pub(super) fn find_detours(&mut self) {
         let crowd = &mut *self.crowd;
         let mut budget = SETTINGS.detours_per_tick;
@@ -206,7 +216,7 @@ impl<F: CostsOf> Tick<'_, F> {
             if !(agent.monitor.is_held_up() || is_out_of_tries)
                 || agent.monitor.recovery.detour.wait > 0.0
                 || budget == 0
-                || agent.way.is_giving_way()
+                || agent.right_of_way.is_giving_way()
             {
                 continue;
             }
@@ -244,6 +254,7 @@ impl<F: CostsOf> Tick<'_, F> {
         }
     }
 
+    /// Turns each agent's velocity so that it keeps clear of its neighbours.
     pub(super) fn avoid(&mut self) {
         let crowd = &mut *self.crowd;
         let delta = self.delta;
@@ -251,12 +262,12 @@ impl<F: CostsOf> Tick<'_, F> {
             let agent = &crowd.agents[walker.key];
             let body = &crowd.bodies[walker.key];
             let Walker { ref near, velocity, speed, .. } = *walker;
-            walker.velocity = if body.is_settled && !agent.way.is_giving_way() {
+            walker.velocity = if body.is_settled && !agent.right_of_way.is_giving_way() {
                 crowd.avoidance.make_room(body, near, velocity, speed, delta)
             } else if velocity == Vec2::ZERO || matches!(agent.state, AgentState::Boarding(_)) {
                 velocity
-            } else if agent.way.is_giving_way() {
-                // Those who are in its way give way in turn.
+            } else if agent.right_of_way.is_giving_way() {
+                // It needs no avoidance, because the agents in its way give way in turn.
                 crowd.avoidance.slide_round(body, near, velocity, speed, delta)
             } else {
                 let Some(mesh) = walker.mesh(self.nav) else { continue };
@@ -269,7 +280,7 @@ impl<F: CostsOf> Tick<'_, F> {
     }
 }
 
-/// Those who stand round a walker, and whether one is right in its way.
+/// The discs of the bodies that stand round a walker, and whether one is right in its way.
 fn standing_near(
     avoidance: &Avoidance,
     own: &Body,
@@ -288,7 +299,7 @@ fn standing_near(
                 });
                 let stays = !other.makes_room || own.is_rival_of(other);
                 is_in_the_way |= stays
-                    && gap < 2.0 * own.radius
+                    && gap < SETTINGS.blocking_gap * own.radius
                     && (other.feet - own.feet).xz().dot(heading) > 0.0;
             }
         });

@@ -41,7 +41,7 @@ impl Corridor {
         link.map_or(0.0, |(at, placed)| length_of(placed.link.to, &steps[at..], self.end()))
     }
 
-    /// Where it is, the steps that it walks into before any link, and where that walk ends.
+    /// The agent's point, the steps that it walks into before any link, and where that walk ends.
     fn walk(&self) -> (Vec3, &[Step], Vec3) {
         let (here, steps) = self.ahead();
         let steps = steps.get(1..).unwrap_or_default();
@@ -49,13 +49,14 @@ impl Corridor {
         (here, &steps[..walked], steps.get(walked).map_or(self.end(), |step| step.left))
     }
 
-    /// The corners up to the next link or the end, and that.
+    /// The corners up to the next link or the path's end, followed by that link's start or that end.
     pub fn waypoints(&self) -> impl Iterator<Item = Vec3> {
         let (here, steps, end) = self.walk();
         corners(here, steps, end).map(|(corner, _)| corner).chain([end])
     }
 
-    /// The point so far along the waypoints, or the last one, and how much is left after it up to `limit`.
+    /// The point that is `distance` along the waypoints, or the last one, and the metres left after it,
+    /// up to `limit`.
     pub fn point_ahead(&self, distance: f32, limit: f32) -> (Vec3, f32) {
         let mut last = self.ahead().0;
         let mut walked = 0.0;
@@ -72,7 +73,7 @@ impl Corridor {
         (found.unwrap_or(last), (walked - distance).clamp(0.0, limit))
     }
 
-    /// Whether a shut door is between it and its end.
+    /// Whether a shut door is between the agent and the path's end.
     pub fn has_shut_door(&self, mesh: MeshQuery) -> bool {
         let mut pairs = self.ahead().1.windows(2);
         mesh.has_doors()
@@ -81,7 +82,8 @@ impl Corridor {
             })
     }
 
-    /// The first one within `reach`, and how far along the path it is. The end counts if it `is_wanted`.
+    /// The first checkpoint within `reach`, and how far along the path it is. The path's end counts as
+    /// one if `is_end_wanted`.
     pub fn checkpoint(
         &self,
         mesh: MeshQuery,

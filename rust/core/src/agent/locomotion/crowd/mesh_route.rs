@@ -1,26 +1,37 @@
 //! Which mesh an agent and its goal are on, and the boarding link that leads on from the one to the other.
 
+use crate::base::tuning;
 use crate::collision::CollisionCache;
 use crate::nav::query::{BoardingLink, Costs};
 use crate::nav::world::{Leg, NavMap, Place};
 
-/// Seconds for which a choice of boarding link is kept, whatever changes.
-const MIN_AGE: f32 = 0.25;
-/// Agent radii that a goal moves before the choice is made again.
-const GOAL_SLACK: f32 = 5.0;
+tuning! {
+    /// When the route across platform navmeshes is chosen again.
+    MESH_ROUTE: MeshRouteSettings {
+        /// Seconds for which a choice of boarding link is kept, whatever changes. Less searches again
+        /// for every new tile.
+        min_age: f32 = 0.25,
+        /// Agent radii that a goal moves before the choice is made again. More leads to the wrong
+        /// landing.
+        goal_slack: f32 = 5.0,
+        /// The multiple of `min_age` after which a goal without a route is tried again. Less wastes
+        /// searches.
+        hopeless_ages: f32 = 4.0,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct MeshRoute {
     pub place: Place,
     pub goal: Place,
-    /// The last boarding link that it crossed.
+    /// The last boarding link that the agent crossed.
     pub came_by: Option<BoardingLink>,
     choice: Option<Choice>,
 }
 
 struct Choice {
     leg: Option<Leg>,
-    /// It was made with all tiles and platform navmeshes there.
+    /// The choice was made after all tiles and platform navmeshes had been baked.
     is_sure: bool,
     goal: Place,
     revisions: [u32; 2],
@@ -28,7 +39,7 @@ struct Choice {
 }
 
 impl MeshRoute {
-    /// Returns whether either of them is on another mesh than before.
+    /// Notes where the agent and its goal are. Returns whether either is on another mesh than before.
     pub fn locate(&mut self, place: Place, goal: Place) -> bool {
         let has_changed = (self.place.platform_mesh, self.goal.platform_mesh)
             != (place.platform_mesh, goal.platform_mesh);
@@ -49,7 +60,7 @@ impl MeshRoute {
         self.place.platform_mesh == self.goal.platform_mesh
     }
 
-    /// Whether it has yet to learn which way to go.
+    /// Whether the agent needs a boarding link, and none has been chosen yet.
     pub fn is_undecided(&self) -> bool {
         !self.is_direct() && self.choice.is_none()
     }
@@ -58,7 +69,7 @@ impl MeshRoute {
         Some(self.choice.as_ref()?.leg?.boarding_link)
     }
 
-    /// Metres beyond the boarding link's near end.
+    /// The metres of the route that lie beyond the boarding link's near end.
     pub fn rest(&self) -> f32 {
         self.choice.as_ref().and_then(|choice| choice.leg?.rest).unwrap_or(0.0)
     }
@@ -73,15 +84,17 @@ impl MeshRoute {
         let is_hopeless = self.is_hopeless();
         let Some(choice) = &mut self.choice else { return !self.is_direct() };
         choice.age += delta;
-        let slack = GOAL_SLACK * map.mesh().settings.agent_radius;
+        let slack = MESH_ROUTE.goal_slack * map.mesh().settings.agent_radius;
         let has_news = choice.revisions != revisions_of(map)
             || choice.goal.point.distance(self.goal.point) > slack
             || !choice.is_sure;
-        // A key gives no notice.
-        choice.age >= MIN_AGE && has_news || is_hopeless && choice.age >= 4.0 * MIN_AGE
+        // Nothing announces that an agent has got a key, so a hopeless route is tried again now and
+        // then.
+        choice.age >= MESH_ROUTE.min_age && has_news
+            || is_hopeless && choice.age >= MESH_ROUTE.hopeless_ages * MESH_ROUTE.min_age
     }
 
-    /// Returns whether it now makes for another boarding link.
+    /// Chooses the next boarding link. Returns whether it is another than before.
     pub fn choose(
         &mut self,
         map: &mut NavMap,

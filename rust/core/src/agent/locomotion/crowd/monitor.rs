@@ -1,6 +1,6 @@
-//! The progress monitor, which is the one judge of whether an agent is getting anywhere. Its `Recovery`
-//! tries to free an agent that is stuck. This file samples the length of the path that is left, and
-//! gives up: it says when a goal is unreachable, and when others have blocked the way for too long.
+//! The progress monitor, which is the one judge of whether an agent is getting anywhere. It samples the
+//! length of the path that is left, and says when a goal is unreachable or others have blocked the way
+//! for too long. Its `Recovery` tries to free an agent that is stuck.
 
 use super::corridor::PathRequest;
 use super::recovery::Recovery;
@@ -36,24 +36,27 @@ tuning! {
 #[derive(Default)]
 pub(super) struct ProgressMonitor {
     pub recovery: Recovery,
-    /// These two are what the game has been told.
+    /// The game has been told that the goal is unreachable.
     pub is_unreachable: bool,
+    /// The game has been told that the agent is blocked.
     pub is_blocked: bool,
-    /// It is on a goal at which it never counts as arrived, for want of a stop distance.
+    /// The agent is on its goal, but has no stop distance and so never counts as arrived.
     pub is_on_the_spot: bool,
-    /// Someone stands in its way, and it has given up trying for now.
+    /// Someone stands in the agent's way, and it has given up trying for now.
     pub has_given_up: bool,
-    /// The least that it has had to go, and the seconds since that last fell.
+    /// The shortest that the rest of the path has been, in metres.
     best: Option<f32>,
+    /// Seconds since `best` last fell.
     wasted: f32,
     since_sample: f32,
+    /// Seconds for which the agent has stood at the end of its path without arriving.
     short_for: f32,
-    /// The least that it has had to go while it was delayed, and the seconds of delay since.
+    /// The shortest that the rest of the path has been during a delay, and the seconds of delay since.
     record: Option<f32>,
     delay: f32,
-    /// How many times running it has had to turn back on a boarding link.
+    /// How many times running the agent has had to turn back on a boarding link.
     failed_boardings: u8,
-    /// What it heads for on its own mesh, and what it is after in the end.
+    /// What the agent heads for on its own mesh, and what it is after in the end.
     goal: Vec3,
     final_goal: Vec3,
 }
@@ -64,7 +67,7 @@ impl ProgressMonitor {
         *self = Self { recovery: std::mem::take(&mut self.recovery), ..Self::default() };
     }
 
-    /// Whether other agents have kept it from walking for a while.
+    /// Whether other agents have kept this one from walking for a while.
     pub fn is_held_up(&self) -> bool {
         self.recovery.is_held_up()
     }
@@ -81,7 +84,7 @@ impl ProgressMonitor {
         self.failed_boardings > 0
     }
 
-    /// Call it in each tick in which something other than a lack of headway delays it.
+    /// Counts a tick in which the agent queues, gives way or makes for a platform.
     pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
         if self.record.is_none_or(|record| remaining < record - MONITOR.delay_progress * scale) {
@@ -95,12 +98,12 @@ impl ProgressMonitor {
             || self.failed_boardings >= MONITOR.max_failed_boardings
     }
 
-    /// Whether it has stood at the end of its path for a while without arriving.
+    /// Whether the agent has stood at the end of its path for a while without arriving.
     pub fn falls_short(&self) -> bool {
         self.short_for >= MONITOR.reach_time
     }
 
-    /// Its next distance is not to be compared with the last.
+    /// Forgets the path's last length, because the next cannot be compared with it.
     pub fn lose_track(&mut self) {
         self.best = None;
     }
@@ -109,7 +112,7 @@ impl ProgressMonitor {
         self.best.is_some()
     }
 
-    /// Whether it is well past the place where it was last delayed.
+    /// Whether the agent is well past the place where it was last delayed.
     pub fn has_passed_delay(&self, scale: f32, remaining: impl FnOnce() -> f32) -> bool {
         let record = self.record.filter(|_| self.since_sample == 0.0);
         record.is_some_and(|record| remaining() < record - MONITOR.delay_range * scale)
@@ -131,12 +134,14 @@ impl ProgressMonitor {
         self.failed_boardings = 0;
     }
 
-    /// A new path is longer by this much.
+    /// Allows for a new path that is `growth` metres longer, so that the change counts neither as
+    /// progress nor against it.
     pub fn note_new_path(&mut self, growth: f32) {
         self.best = self.best.map(|best| best + growth);
     }
 
-    /// `is_trying` says that it is on its way, and `is_short` that it can get no nearer.
+    /// Samples the agent's progress. `is_trying` says that it is on its way, and `is_short` that it can
+    /// get no nearer.
     pub fn watch(
         &mut self,
         path_request: &PathRequest,
@@ -149,7 +154,8 @@ impl ProgressMonitor {
         self.short_for = if is_short { self.short_for + delta } else { 0.0 };
         let has_moved = self.goal.distance(path_request.goal) > MONITOR.goal_movement * scale;
         if has_moved {
-            // Someone who jumps over an agent is not out of its reach, and a balloon stays so.
+            // A target that jumps over the agent is not out of reach, but one that has long hovered
+            // there stays so.
             self.short_for = if self.falls_short() { self.short_for } else { 0.0 };
             self.goal = path_request.goal;
             self.has_given_up = false;

@@ -3,24 +3,33 @@
 
 use super::agent::AgentState;
 use super::agents::Crowd;
-use super::corridor::CORNER_REACH;
+use super::corridor::CORRIDOR;
 use super::passes::{CostsOf, Tick};
 use super::request::CrowdInput;
 use super::walker::Walker;
 use crate::agent::movement::{Motion, Walk};
-use crate::base::on_plane;
+use crate::base::{on_plane, tuning};
 use crate::nav::query::FilteredMesh;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-/// The share of the speed that it wants under which an agent among others counts as stalled.
-const STALL_SHARE: f32 = 0.3;
+tuning! {
+    /// How a step is judged once avoidance and the mesh have changed it.
+    MOTION: MotionSettings {
+        /// The share of its wanted speed under which an agent among others counts as stalled. More makes
+        /// a slow file ask for room.
+        stall_share: f32 = 0.3,
+        /// The share of its speed by which a wall has to change a velocity for that to be checked
+        /// against neighbours again. At 0 rounding would trigger it.
+        turned_share: f32 = 0.01,
+    }
+}
 
 /// Why an agent takes a step, which decides what stops it.
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
-    /// Its own choice keeps to the mesh, and out of forbidden terrain.
+    /// A step that the agent has chosen keeps to the mesh, and out of forbidden terrain.
     Choice,
-    /// Its momentum may swing it a little wide of the mesh, though not into forbidden terrain.
+    /// Momentum may swing the agent a little wide of the mesh, though not into forbidden terrain.
     Momentum,
     /// A shove keeps to the mesh, whatever the terrain.
     Shove,
@@ -34,7 +43,10 @@ fn slide(walker: &Walker, mesh: &FilteredMesh, velocity: Vec2, cause: Cause, del
     let mut end =
         if cause == Cause::Shove { on_any_terrain() } else { mesh.slide(from, target).point };
     if cause == Cause::Momentum && end.xz() != target.xz() && end == on_any_terrain() {
-        end = end.move_towards(target.with_y(end.y), CORNER_REACH * mesh.query.settings.scale());
+        end = end.move_towards(
+            target.with_y(end.y),
+            CORRIDOR.corner_reach * mesh.query.settings.scale(),
+        );
     }
     if end.xz() == target.xz() {
         return velocity;
@@ -62,13 +74,17 @@ impl<F: CostsOf> Tick<'_, F> {
             };
             let mut free = on_mesh(walker.velocity, Cause::Choice);
             // A step that a wall has turned may now lead into someone.
-            if is_boarding || free.distance(walker.velocity) > 0.01 * walker.speed {
+            if is_boarding || free.distance(walker.velocity) > MOTION.turned_share * walker.speed {
                 free = avoidance.stop_short(body, &walker.near, free, delta);
             }
             let is_stalled = !walker.near.is_empty()
                 && (body.is_pinned
-                    || free.dot(walker.wanted) < STALL_SHARE * walker.wanted.length_squared());
-            agent.monitor.recovery.note_stall(is_stalled && !agent.way.is_giving_way(), delta);
+                    || free.dot(walker.wanted)
+                        < MOTION.stall_share * walker.wanted.length_squared());
+            agent
+                .monitor
+                .recovery
+                .note_stall(is_stalled && !agent.right_of_way.is_giving_way(), delta);
 
             // Whoever makes room for a moment does not turn away for that.
             let is_stepping_aside =
@@ -94,10 +110,10 @@ impl<F: CostsOf> Tick<'_, F> {
                     _ => walker.location.map(|location| walker.to_world(location.point)),
                 };
             let rise = floor.map_or(0.0, |floor| floor.y - walker.feet.y);
-            let (carriage, spin) =
-                walker.platform_mesh.as_ref().map_or((Vec3::ZERO, 0.0), |platform_mesh| {
-                    (platform_mesh.carriage, platform_mesh.spin)
-                });
+            let (carriage, spin) = walker
+                .footing
+                .as_ref()
+                .map_or((Vec3::ZERO, 0.0), |footing| (footing.carriage, footing.spin));
             let awaits_mesh =
                 || self.nav.map(walker.map).is_some_and(|map| !map.can_plan_from(walker.feet));
             self.output.motions[walker.index] = Motion::Walk(Walk {
@@ -107,7 +123,7 @@ impl<F: CostsOf> Tick<'_, F> {
                 carriage,
                 spin,
                 is_aboard: is_boarding
-                    || walker.platform_mesh.is_some()
+                    || walker.footing.is_some()
                     || velocity == Vec2::ZERO && awaits_mesh(),
             });
         }

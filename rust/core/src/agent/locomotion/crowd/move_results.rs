@@ -18,7 +18,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let Some(map) = self.nav.map(walker.map) else { continue };
             let scale = map.mesh().settings.scale();
             let stop_distance = request.approach.stop_distance;
-            let is_giving_way = agent.way.is_giving_way();
+            let is_giving_way = agent.right_of_way.is_giving_way();
             let is_at_end = walker.end.is_some_and(|end| {
                 is_within(
                     flat_distance(end, walker.feet),

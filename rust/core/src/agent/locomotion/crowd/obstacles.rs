@@ -1,16 +1,25 @@
-//! What agents avoid besides each other.
+//! The round obstacles that agents avoid besides each other. One that comes to rest is carved out of the
+//! navmesh.
 
 use super::body::Body;
-use crate::base::{NodeId, OrderedMap};
+use crate::base::{NodeId, OrderedMap, tuning};
 use crate::nav::world::Feature;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-/// Seconds for which an obstacle has to be still before it is planned round.
-const CARVE_DELAY: f32 = 0.5;
-/// The share of its radius by which a still one may creep.
-const CREEP: f32 = 0.1;
-/// Radii a second. Anything faster has been teleported.
-const MAX_SPEED: f32 = 200.0;
+tuning! {
+    /// When an obstacle counts as moving or as still.
+    OBSTACLE: ObstacleSettings {
+        /// Seconds for which an obstacle has to be still before it is planned round. Less changes the
+        /// mesh at every pause.
+        carve_delay: f32 = 0.5,
+        /// The share of its radius by which a still obstacle may creep. At 0 a body that jitters would
+        /// never be carved.
+        creep: f32 = 0.1,
+        /// Radii a second above which an obstacle has been teleported. Without this limit, agents would
+        /// dodge a jump as if it were a speed.
+        max_speed: f32 = 200.0,
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct ObstacleInput {
@@ -37,16 +46,16 @@ impl Obstacle {
     pub fn update(&mut self, input: ObstacleInput, delta: f32) -> Option<Feature> {
         let ObstacleInput { center, radius, carves } = input;
         let velocity = (center - self.body.feet).xz() / delta;
-        let is_plausible = velocity.length() < MAX_SPEED * radius;
+        let is_plausible = velocity.length() < OBSTACLE.max_speed * radius;
         self.body =
             Body::of_obstacle(center, radius, if is_plausible { velocity } else { Vec2::ZERO });
-        if self.rest_place.distance(center) <= CREEP * radius {
+        if self.rest_place.distance(center) <= OBSTACLE.creep * radius {
             self.rest_time += delta;
         } else {
             self.rest_place = center;
             self.rest_time = 0.0;
         }
-        let is_carved = carves && self.rest_time >= CARVE_DELAY;
+        let is_carved = carves && self.rest_time >= OBSTACLE.carve_delay;
         is_carved.then_some(Feature::Obstacle { center: self.rest_place, radius })
     }
 }

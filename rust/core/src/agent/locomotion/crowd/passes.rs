@@ -7,13 +7,25 @@ use super::corridor::PathRequest;
 use super::request::{CrowdInput, CrowdOutput, LinkHandling};
 use super::walker::Walker;
 use crate::agent::movement::{AgentEvent, Motion, RepathReason};
+use crate::base::tuning;
 use crate::collision::CollisionCache;
 use crate::nav::query::{Costs, MeshQuery};
 use crate::nav::world::{Features, NavWorld};
 use crate::traffic::Traffic;
 use glam::Vec3;
 
-/// Gives what a mesh costs the agent of the input with some number.
+tuning! {
+    /// How far an agent may be from its link before it has left it, in metres of the default agent.
+    LINK_SLACK: LinkSlackSettings {
+        /// The slack while the game moves the agent. Less ends the crossing during a wide animation.
+        moved_by_game: f32 = 8.0,
+        /// The slack while the crowd carries the agent. More pulls back one that the game has
+        /// teleported.
+        carried: f32 = 0.5,
+    }
+}
+
+/// Gives the costs of a mesh for the agent whose input has some index.
 pub trait CostsOf: Fn(usize, MeshQuery) -> Costs {}
 
 impl<F: Fn(usize, MeshQuery) -> Costs> CostsOf for F {}
@@ -39,7 +51,8 @@ pub(super) struct Tick<'a, F> {
 }
 
 impl Crowd {
-    /// `costs_of` gives what a mesh costs the agent of the input with that number.
+    /// Advances all agents by one tick. `costs_of` gives the costs of a mesh for the agent whose input
+    /// has that index.
     pub fn step(
         &mut self,
         CrowdWorld { nav, traffic, walls }: CrowdWorld,
@@ -72,7 +85,8 @@ impl Crowd {
     }
 }
 
-/// The motion of an agent that is on a link, and whether it leaves it: across, or where it is.
+/// The motion of an agent that is on a link. The second value is `Some` if it leaves the link, and then
+/// says whether it is across.
 fn cross(
     agent: &mut CrowdAgent,
     input: &CrowdInput,
@@ -85,12 +99,16 @@ fn cross(
     let is_supported = crossing.is_supported(features);
     match settings.link_handling {
         LinkHandling::Wait
-            if is_supported && request.is_some() && crossing.is_near(feet, 8.0 * scale) =>
+            if is_supported
+                && request.is_some()
+                && crossing.is_near(feet, LINK_SLACK.moved_by_game * scale) =>
         {
             crossing.progress.travelled = crossing.progress.link.from.distance(feet);
             (Motion::Hold, None)
         }
-        LinkHandling::Carry if is_supported && crossing.still_holds(feet, 0.5 * scale) => {
+        LinkHandling::Carry
+            if is_supported && crossing.still_holds(feet, LINK_SLACK.carried * scale) =>
+        {
             let is_held = agent.claim.as_ref().is_some_and(|claim| claim.hold.is_some());
             let speed =
                 if is_held { 0.0 } else { request.map_or(settings.speed, |request| request.speed) };
@@ -113,7 +131,7 @@ fn watch_for_standstill(
     }
     let is_resting = matches!(agent.state, AgentState::Arrived)
         || agent.is_queued()
-        || agent.way.is_giving_way()
+        || agent.right_of_way.is_giving_way()
         || agent.monitor.has_given_up
         || agent.monitor.falls_short()
         || agent.corridor.is_at_end()

@@ -15,13 +15,15 @@ pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bo
     a.zip(b).is_some_and(|(a, b)| a.distance(b) < clearance)
 }
 
-/// The greater has right of way.
+/// The agent with the greater rank has right of way. The fields are compared in their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) struct Rank {
-    /// Of the agent that it stems from: whether that has its turn, its priority, and how long it has been there.
+    /// Describes the agent that the rank stems from: whether it has its turn, its priority, and its
+    /// seniority in the crowd.
     pub source: (bool, f32, i64),
+    /// The rank's holder goes the source's way, and is not backing off for it.
     pub is_advancing: bool,
-    /// One less for each hand that it has passed through.
+    /// This falls by one for each agent that inherits the rank, so that those nearer the source win.
     nearness: i8,
 }
 
@@ -38,14 +40,15 @@ impl Rank {
     }
 }
 
-/// An agent's wish for room.
+/// An agent's request that others get out of its way.
 #[derive(Clone, Copy)]
 pub(super) struct Push {
     pub rank: Rank,
     pub direction: Vec2,
-    /// It is held up, so that even those who are going somewhere heed it.
+    /// The asking agent is held up, so even those who are going somewhere heed it.
     pub is_urgent: bool,
-    /// There is no room to pass where it is. In the open, avoidance sorts a crowd out faster.
+    /// There is no room to pass where the asking agent is. In the open, avoidance sorts a crowd out
+    /// faster.
     pub is_confined: bool,
     pub destination: Option<Vec3>,
     /// How far the asking agent goes before it stops. Whoever stands beyond that may stay.

@@ -6,7 +6,7 @@
 //! | Is pinned beside its corridor | It plans again from where it is |
 //! | Has stood still for `stuck_time` | It plans again, and sidesteps unless agents are the cause |
 
-use super::corridor::{CORNER_REACH, PathRequest};
+use super::corridor::{CORRIDOR, PathRequest};
 use crate::base::flat_distance;
 use crate::base::tuning;
 use glam::{Vec2, Vec3};
@@ -39,11 +39,11 @@ tuning! {
 pub(super) struct Recovery {
     pub detour: Detour,
     sidestep: Sidestep,
-    /// Seconds for which others have stalled it. Walking freely counts them down again.
+    /// Seconds for which others have stalled the agent. Walking freely counts them down again.
     stalled_for: f32,
-    /// Seconds for which its body has not taken the velocities that it was given.
+    /// Seconds for which the game's body has not moved at the velocities that it was given.
     pinned_for: f32,
-    /// Where it last made headway, and the seconds since.
+    /// Where the agent last made headway, and the seconds since.
     still_at: Vec3,
     still_for: f32,
 }
@@ -62,7 +62,7 @@ impl Recovery {
         self.stalled_for = (self.stalled_for + change).clamp(0.0, 2.0 * SETTINGS.hold_up_time);
     }
 
-    /// An agent that gives way is not trying to get anywhere.
+    /// Forgets any stall and detour, because an agent that gives way is not trying to get anywhere.
     pub fn note_giving_way(&mut self) {
         self.stalled_for = 0.0;
         self.detour.corners.clear();
@@ -140,7 +140,7 @@ struct Sidestep {
 /// A way round agents that stand still.
 #[derive(Default)]
 pub(super) struct Detour {
-    /// Its corners, last first, in the space of the agent's mesh.
+    /// The detour's corners, last first, in the space of the agent's mesh.
     pub corners: Vec<Vec3>,
     /// The agent's goal when the detour was found.
     pub goal: Vec3,
@@ -160,7 +160,8 @@ impl Detour {
         if goal.distance(self.goal) >= scale {
             self.corners.clear();
         }
-        self.corners.pop_if(|corner| flat_distance(*corner, feet) < CORNER_REACH * scale / 2.0);
+        self.corners
+            .pop_if(|corner| flat_distance(*corner, feet) < CORRIDOR.corner_reach * scale / 2.0);
         self.corners.last().copied()
     }
 }

@@ -7,13 +7,13 @@ use glam::{Vec2, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CrowdSettings {
     pub planning: PlanningSettings,
-    /// The higher gives way less. `None` takes no part in avoidance.
+    /// An agent with a higher priority gives way less. With `None` it takes no part in avoidance.
     pub avoidance_priority: Option<f32>,
     pub link_handling: LinkHandling,
-    /// Metres a second, while the agent has no move request.
+    /// The agent's speed in metres a second while it has no move request.
     pub speed: f32,
     pub gait: Gait,
-    /// Without a move request it still rides platforms and makes room.
+    /// Even without a move request, the agent rides platforms and makes room.
     pub has_idle_physics: bool,
 }
 
@@ -33,9 +33,11 @@ impl Default for CrowdSettings {
 /// What becomes of an agent that is on a link.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LinkHandling {
+    /// The crowd carries the agent along the link.
     Carry,
-    /// The game carries it, and calls `Crowd::leave_link`.
+    /// The game carries the agent, and calls `Crowd::leave_link`.
     Wait,
+    /// The agent leaves the link where it is.
     LetGo,
 }
 
@@ -45,17 +47,17 @@ pub struct CrowdInput {
     pub agent: CrowdKey,
     pub feet: Vec3,
     pub request: Option<MoveRequest>,
-    /// Its front, if it has to walk the way that it faces.
+    /// The direction that the agent faces, if it has to walk that way.
     pub facing: Option<Vec2>,
-    /// For an agent that only the mesh keeps out of walls.
+    /// The shove on an agent that has no physics body, and that only the mesh keeps out of walls.
     pub shove: Shove,
     pub settings: CrowdSettings,
 }
 
-/// Its numbers are those of the inputs.
+/// The result of one tick. Its indices are those of the inputs.
 #[derive(Default)]
 pub struct CrowdOutput {
     pub motions: Vec<Motion>,
-    /// By input, and for each in the order that they happened.
+    /// The events, sorted by input. Each agent's are in the order in which they happened.
     pub events: Vec<(usize, AgentEvent)>,
 }

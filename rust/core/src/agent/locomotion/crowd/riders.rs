@@ -7,7 +7,8 @@ use super::walker::Footing;
 use crate::agent::movement::RepathReason;
 
 impl<F: CostsOf> Tick<'_, F> {
-    /// Puts those who are on a platform in its space, and aims those whose goal is on another mesh at a boarding link.
+    /// Moves agents that are on a platform into its space, and aims those whose goal is on another mesh
+    /// at a boarding link.
     pub(super) fn find_platform_meshes(&mut self) {
         for walker in &mut self.crowd.walkers {
             let agent = &mut self.crowd.agents[walker.key];
@@ -21,7 +22,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let goal = walker.path_request.map_or(place, |path_request| {
                 map.place_of(path_request.goal, path_request.snap_distance)
             });
-            walker.platform_mesh = place.platform().and_then(|node| {
+            walker.footing = place.platform().and_then(|node| {
                 Some(Footing::on(node, map.transit().platform_mesh(node)?, walker.feet))
             });
             walker.feet = walker.to_world(place.point);

@@ -27,6 +27,49 @@ tuning! {
         standing_range: f32 = 2.0,
         /// How many times as wide a lane a wedged agent asks for.
         wedged_widening: f32 = 1.3,
+        /// The cosine between two headings above which one agent follows the other. Less hands a rank to
+        /// those who only cross.
+        following_cosine: f32 = 0.5,
+        /// Clearances along a lane at which its owner has gone by. At 0 an agent would step back into
+        /// its side.
+        passed_distance: f32 = -0.3,
+        /// Clearances from a lane's middle within which an agent stays aside. Near 1 it would step in
+        /// and out.
+        beside_distance: f32 = 2.0,
+    }
+
+    /// How `way_out` scores the short moves by which an agent can give way. Lengths are half widths of
+    /// the lane.
+    ESCAPE: EscapeSettings {
+        /// Radians off the lane's direction at which moves are tried. Each costs a query of the mesh.
+        angles: [f32; 7] = [1.55, -1.55, 1.05, -1.05, 0.5, -0.5, 0.0],
+        /// The length of each move. Under 1 none would lead out of the lane from its middle.
+        length: f32 = 1.2,
+        /// A move that a wall cuts shorter than this is dropped, or an agent would press against the
+        /// wall.
+        least_length: f32 = 0.05,
+        /// An agent this far along the lane stands still. More makes it back off further than it needs
+        /// to.
+        far_enough: f32 = 2.2,
+        /// The share of a move at its start in which neighbours do not count. At 0 one that touches
+        /// would spoil every move.
+        ignored_share: f32 = 0.3,
+        /// The score lost for running into a body that will not make room. Under `exit_score` such a
+        /// move could win.
+        fixed_penalty: f32 = 6.0,
+        /// The score lost for running into a body that will make room. More makes a file back off
+        /// instead of parting.
+        movable_penalty: f32 = 0.5,
+        /// The score of a move that leaves the lane. It has to beat any move along the lane.
+        exit_score: f32 = 3.0,
+        /// The score that such a move loses for each half width along the lane, so that the shortest way
+        /// out wins.
+        exit_slant_penalty: f32 = 0.2,
+        /// The score for each half width from the middle, of a move that stays in the lane. More pins an
+        /// agent to the wall.
+        sideways_score: f32 = 0.5,
+        /// The score for keeping the last direction. At 0 an agent dithers between two equal moves.
+        persistence: f32 = 0.2,
     }
 }
 
@@ -39,7 +82,7 @@ struct Lane {
 }
 
 impl Lane {
-    /// How far a point is along it, and how far to either side, in half widths.
+    /// How far a point is along the lane, and how far to either side, in half widths.
     fn offset_of(&self, point: Vec3) -> Vec2 {
         let gap = (point - self.origin).xz() / self.half_width;
         Vec2::new(gap.dot(self.direction), gap.perp_dot(self.direction).abs())
@@ -56,7 +99,8 @@ struct GivingWay {
 /// What an agent would do if nobody asked it for room.
 pub(super) struct Intent {
     pub rank: Rank,
-    /// Zero if it stands, or only strolls back to where it stood.
+    /// The agent's unit direction. It is zero if the agent stands, or only strolls back to where it
+    /// stood.
     pub heading: Vec2,
     pub destination: Option<Vec3>,
     /// How far the agent goes before it stops, if it is on its last straight stretch. Otherwise infinite.
@@ -95,7 +139,7 @@ impl RightOfWay {
         self.giving.map(|giving| giving.rank).or(following).unwrap_or(intent.rank)
     }
 
-    /// The way that it wants to go, if it gives way.
+    /// The direction in which the agent steps aside, if it is giving way.
     pub fn escape(&self) -> Option<Vec2> {
         Some(self.giving?.escape)
     }
@@ -112,7 +156,8 @@ impl RightOfWay {
         })
     }
 
-    /// Looks at who wants room. `reach` gives where a short move toward a point would end.
+    /// Decides whether the agent follows or gives way to one of its neighbours. `reach` gives where a
+    /// short move toward a point would end.
     pub fn heed<'a>(
         &mut self,
         own: &Body,
@@ -142,13 +187,16 @@ impl RightOfWay {
         self.held_for = if intent.is_held_up { self.held_for + delta } else { 0.0 };
         let by_rank = |a: &Rank, b: &Rank| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
         let leaders = pushes().filter(|(push, _, offset)| {
-            push.rank.is_advancing && offset.x < 0.0 && push.direction.dot(intent.heading) > 0.5
+            push.rank.is_advancing
+                && offset.x < 0.0
+                && push.direction.dot(intent.heading) > SETTINGS.following_cosine
         });
         self.following = leaders.filter_map(|(push, ..)| push.rank.handed_on(true)).max_by(by_rank);
 
         let rank = self.rank(intent);
         let is_heeded = |request: &(Push, Lane, Vec2)| self.yields_to(request, rank, own, intent);
-        // It gets out of the way of the nearest, which may speak for someone further off.
+        // The agent gets out of the way of the nearest, which may have inherited its rank from someone
+        // further off.
         let heeded = pushes().filter(is_heeded).max_by(|a, b| {
             let urgency = |(push, _, offset): &(Push, Lane, Vec2)| {
                 (push.rank.source, offset.y < 1.0, -offset.x.abs())
@@ -178,8 +226,9 @@ impl RightOfWay {
         let is_in_lane =
             |range: f32| (0.0..range).contains(&offset.x) && offset.y < SETTINGS.lane_half_width;
         if self.is_giving_way() && push.rank.source == rank.source {
-            // It stays aside until whoever it gives way to has gone by.
-            let is_beside = offset.x > -0.3 && offset.y < 2.0;
+            // The agent stays aside until whoever it gives way to has gone by.
+            let is_beside =
+                offset.x > SETTINGS.passed_distance && offset.y < SETTINGS.beside_distance;
             return if push.rank > rank { is_beside } else { is_in_lane(SETTINGS.walking_range) };
         }
         // In the open, a settled agent is shouldered aside, which disturbs its neighbours far less.
@@ -214,29 +263,38 @@ fn way_out<'a>(
     reach: impl Fn(Vec3) -> Vec3,
 ) -> Vec2 {
     let start = lane.offset_of(own.feet);
-    if start.y >= 1.0 || start.x > 2.2 {
+    if start.y >= 1.0 || start.x > ESCAPE.far_enough {
         return Vec2::ZERO;
     }
     let rate = |angle: f32| {
         let end = reach(
             own.feet
-                + on_plane(Vec2::from_angle(angle).rotate(lane.direction) * lane.half_width * 1.2),
+                + on_plane(
+                    Vec2::from_angle(angle).rotate(lane.direction)
+                        * lane.half_width
+                        * ESCAPE.length,
+                ),
         );
         let offset = lane.offset_of(end);
         let (way, length) = (end - own.feet).xz().normalize_and_length();
         let crowding = near.clone().filter(|other| other.feet != lane.origin).map(|other| {
             let gap = flat_distance(
-                nearest_on_segment(own.feet.lerp(end, 0.3), end, other.feet),
+                nearest_on_segment(own.feet.lerp(end, ESCAPE.ignored_share), end, other.feet),
                 other.feet,
             );
             let is_fixed = other.heading == Vec2::ZERO && !other.makes_room;
-            (1.0 - gap / own.clearance(other)).max(0.0) * if is_fixed { 6.0 } else { 0.5 }
+            (1.0 - gap / own.clearance(other)).max(0.0)
+                * if is_fixed { ESCAPE.fixed_penalty } else { ESCAPE.movable_penalty }
         });
         let gain = offset.x - start.x;
-        let worth = if offset.y >= 1.0 { 3.0 - 0.2 * gain } else { 0.5 * offset.y + gain };
-        (length > 0.05 * lane.half_width)
-            .then(|| (worth - crowding.sum::<f32>() + 0.2 * way.dot(last), way))
+        let worth = if offset.y >= 1.0 {
+            ESCAPE.exit_score - ESCAPE.exit_slant_penalty * gain
+        } else {
+            ESCAPE.sideways_score * offset.y + gain
+        };
+        (length > ESCAPE.least_length * lane.half_width)
+            .then(|| (worth - crowding.sum::<f32>() + ESCAPE.persistence * way.dot(last), way))
     };
-    let ways = [1.55, -1.55, 1.05, -1.05, 0.5, -0.5, 0.0].into_iter().filter_map(rate);
+    let ways = ESCAPE.angles.into_iter().filter_map(rate);
     ways.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, way)| way)
 }

@@ -6,7 +6,7 @@ use super::passes::{CostsOf, Tick};
 use super::request::CrowdInput;
 use super::walker::Walker;
 use crate::agent::movement::{AgentEvent, RepathReason};
-use crate::base::{NodeId, flat_distance};
+use crate::base::{NodeId, flat_distance, tuning};
 use crate::nav::mesh::{Link, LinkKind, LinkSource};
 use crate::nav::query::{BoardingLink, MeshQuery, PathStatus};
 use crate::nav::world::{Door, NavWorld, Transit};
@@ -15,11 +15,26 @@ use crate::traffic::{
 };
 use glam::{Vec2, Vec3};
 
-/// Agent radii before a checkpoint at which a claim is made, and within which it is kept.
-const CLAIM_REACH: f32 = 9.0;
-const QUEUE_REACH: f32 = 30.0;
-/// Seconds for which a platform serves others after someone has failed to board it.
-const BACK_OFF: f32 = 2.0;
+tuning! {
+    /// When an agent claims a door, a link or a platform.
+    CLAIMS: ClaimSettings {
+        /// Agent radii before a checkpoint at which a claim is made. Less lets agents jam a doorway
+        /// before they queue.
+        claim_reach: f32 = 9.0,
+        /// Agent radii within which a claim is kept, or made by an agent that is held up. Less cuts a
+        /// long queue short.
+        queue_reach: f32 = 30.0,
+        /// Seconds for which a platform serves others after someone has failed to board it. At 0 that
+        /// agent would hold it for good.
+        back_off: f32 = 2.0,
+        /// Agent radii beyond a door within which an agent keeps its turn. Less lets the other side
+        /// start while it is in the way.
+        doorway_radii: f32 = 2.0,
+        /// Agent radii within which the next checkpoint takes over from a door that is just passed. Less
+        /// walks an agent into a second door unannounced.
+        next_claim_radii: f32 = 3.5,
+    }
+}
 
 /// The platform that has to move first for a boarding link's ends to meet.
 fn platform_of(boarding_link: &BoardingLink, transit: &Transit) -> Option<NodeId> {
@@ -49,7 +64,7 @@ fn next_want(
         Some((platform_of(&boarding_link, transit)?, Want::BoardingLink(boarding_link), distance))
     };
     let exit = agent.mesh_route.as_ref().and_then(|mesh_route| mesh_route.boarding_link());
-    let reach = QUEUE_REACH * mesh.settings.agent_radius;
+    let reach = CLAIMS.queue_reach * mesh.settings.agent_radius;
     let leads_there = agent.corridor.status() == PathStatus::Complete;
     match agent.corridor.checkpoint(mesh, reach, exit.is_some() && leads_there) {
         Some((Checkpoint::Door { node, is_front }, distance)) => {
@@ -74,7 +89,8 @@ fn next_want(
 
 /// Whether someone who claimed a door from one side is now just beyond it.
 fn is_just_through(door: &Door, is_front: bool, feet: Vec3, radius: f32) -> bool {
-    (door.offset_of(feet).z > 0.0) != is_front && door.is_obstructed_by(feet, 2.0 * radius)
+    (door.offset_of(feet).z > 0.0) != is_front
+        && door.is_obstructed_by(feet, CLAIMS.doorway_radii * radius)
 }
 
 impl<F: CostsOf> Tick<'_, F> {
@@ -107,7 +123,7 @@ impl<F: CostsOf> Tick<'_, F> {
                         .is_some_and(|door| is_just_through(door, is_front, walker.feet, radius))
                     && !is_at_rest
                     && !agent.corridor.is_at_end()
-                    && next.is_none_or(|(.., distance)| distance > 3.5 * radius)
+                    && next.is_none_or(|(.., distance)| distance > CLAIMS.next_claim_radii * radius)
                 {
                     claim.stage = Stage::UnderWay;
                     claim.distance = 0.0;
@@ -119,7 +135,7 @@ impl<F: CostsOf> Tick<'_, F> {
                         && match (want, claim.want) {
                             (Want::Link(a), Want::Link(b)) => a.dot(b) > 0.0,
                             (Want::BoardingLink(a), Want::BoardingLink(b)) => {
-                                a.is_like(&b, CLAIM_REACH * radius)
+                                a.is_like(&b, CLAIMS.claim_reach * radius)
                             }
                             (a, b) => a == b,
                         }
@@ -132,7 +148,7 @@ impl<F: CostsOf> Tick<'_, F> {
             }
             let is_due = |&(_, want, distance): &(NodeId, Want, f32)| {
                 match want {
-                    // One that was loaded in mid-step gets both feet aboard before it asks for a stop.
+                    // An agent that was loaded in mid-step gets fully aboard before it asks for a stop.
                     Want::BoardingLink(boarding_link)
                         if boarding_link.from.platform_mesh.is_some() =>
                     {
@@ -142,11 +158,12 @@ impl<F: CostsOf> Tick<'_, F> {
                             },
                         )
                     }
-                    _ => distance < CLAIM_REACH * radius || agent.monitor.is_held_up(),
+                    _ => distance < CLAIMS.claim_reach * radius || agent.monitor.is_held_up(),
                 }
             };
             agent.claim = next.filter(is_due).map(|(facility, want, distance)| {
-                let back_off = if agent.monitor.has_failed_to_board() { BACK_OFF } else { 0.0 };
+                let back_off =
+                    if agent.monitor.has_failed_to_board() { CLAIMS.back_off } else { 0.0 };
                 Box::new(Claim {
                     distance,
                     back_off,
@@ -206,7 +223,8 @@ impl<F: CostsOf> Tick<'_, F> {
         Some(Claimant { claim, index, feet, height: body.height, travelled, is_moving })
     }
 
-    /// Returns whether the facility itself is moving.
+    /// Grants or holds the claims of one queue. Returns whether its door, link or platform is itself
+    /// moving.
     fn serve(&mut self, queue: &mut [Claimant]) -> bool {
         let Claim { facility: node, want, .. } = queue[0].claim;
         match want {
@@ -230,7 +248,7 @@ impl<F: CostsOf> Tick<'_, F> {
             .iter_mut()
             .filter(|one| !door.access.is_open && one.claim.stage != Stage::UnderWay)
         {
-            // It may have lost its key since it planned.
+            // The agent may have lost its key since it planned.
             if !self.may_pass(one.index, door) {
                 one.claim.has_asked = true;
                 self.crowd.agents[self.inputs[one.index].agent]

@@ -1,8 +1,8 @@
-//! An agent that is on its feet, for the length of one tick.
+//! The working state of an agent that is on its feet, which the passes of one tick hand to each other.
 
 use super::agent::CrowdKey;
 use super::body::Neighbours;
-use super::corridor::{CORNER_REACH, PathRequest};
+use super::corridor::{CORRIDOR, PathRequest};
 use crate::base::NodeId;
 use crate::nav::mesh::Location;
 use crate::nav::query::{FilteredMesh, MeshQuery};
@@ -19,7 +19,7 @@ pub(super) struct Footing {
 }
 
 impl Footing {
-    /// `feet` are where the last tick left them.
+    /// The footing of an agent that the last tick left at `feet`.
     pub fn on(platform: NodeId, platform_mesh: &PlatformNavmesh, feet: Vec3) -> Box<Self> {
         let [before, now] =
             [platform_mesh.last_pose, platform_mesh.pose].map(|pose| pose.matrix3.x_axis.xz());
@@ -33,24 +33,26 @@ impl Footing {
     }
 }
 
-/// Its corridor, pursuit and location are in the space of its platform navmesh, and all else in the world's.
+/// One agent in one tick. Its path request and location are in the space of its platform navmesh, and
+/// all else is in the world's.
 #[derive(Default)]
 pub(super) struct Walker {
-    /// The number of its input.
+    /// The index of the agent's input.
     pub index: usize,
     pub key: CrowdKey,
     pub map: MapKey,
-    pub platform_mesh: Option<Box<Footing>>,
+    pub footing: Option<Box<Footing>>,
     pub feet: Vec3,
     pub speed: f32,
-    /// `None` while it is idle or boarding.
+    /// This is `None` while the agent is idle or boarding.
     pub path_request: Option<PathRequest>,
     pub needs_plan: bool,
     pub location: Option<Location>,
-    /// Where its path ends, if the way there is straight and that is the goal.
+    /// Where the agent's path ends, if that is its goal and the way there is straight.
     pub end: Option<Vec3>,
-    /// The velocity that follows its path, and the one that it takes.
+    /// The velocity that would follow the path.
     pub wanted: Vec2,
+    /// The velocity that the agent takes, after sidesteps and avoidance.
     pub velocity: Vec2,
     /// `wanted` is known to keep to the mesh.
     pub is_on_course: bool,
@@ -59,7 +61,7 @@ pub(super) struct Walker {
 
 impl Walker {
     pub fn platform(&self) -> Option<NodeId> {
-        self.platform_mesh.as_ref().map(|platform_mesh| platform_mesh.platform)
+        self.footing.as_ref().map(|footing| footing.platform)
     }
 
     pub fn mesh<'a>(&self, nav: &'a NavWorld) -> Option<MeshQuery<'a>> {
@@ -67,18 +69,16 @@ impl Walker {
     }
 
     pub fn to_world(&self, point: Vec3) -> Vec3 {
-        self.platform_mesh
-            .as_ref()
-            .map_or(point, |platform_mesh| platform_mesh.pose.transform_point3(point))
+        self.footing.as_ref().map_or(point, |footing| footing.pose.transform_point3(point))
     }
 
     pub fn to_mesh(&self, point: Vec3) -> Vec3 {
-        self.platform_mesh
+        self.footing
             .as_ref()
-            .map_or(point, |platform_mesh| platform_mesh.to_platform_mesh.transform_point3(point))
+            .map_or(point, |footing| footing.to_platform_mesh.transform_point3(point))
     }
 
-    /// From its feet to a point of its mesh.
+    /// The level offset from the agent's feet to a point of its mesh.
     pub fn gap_to(&self, point: Vec3) -> Vec2 {
         (self.to_world(point) - self.feet).xz()
     }
@@ -95,6 +95,6 @@ impl Walker {
                 mesh.query.locate(feet, settings.setback(), height, height)?
             }
         };
-        Some(mesh.nearest_permitted(ground, CORNER_REACH * settings.scale()))
+        Some(mesh.nearest_permitted(ground, CORRIDOR.corner_reach * settings.scale()))
     }
 }

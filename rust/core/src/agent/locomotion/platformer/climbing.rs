@@ -4,8 +4,27 @@ use super::crossing::{Progress, SideCrossing};
 use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentStatus, RepathReason};
+use crate::base::tuning;
 use crate::nav::side::{Leg, Link, METRE, RoutePlanner, SideMap, Spot, Way};
 use glam::Vec2;
+
+tuning! {
+    /// The tolerances on a ladder. The map's lengths do not scale these, because they stem from the
+    /// engine's margins.
+    CLIMBING: ClimbingSettings {
+        /// Pixels over the floor at which a driven body ends its climb. At 0 it could end inside a
+        /// one-way platform.
+        end_lift: f32 = 0.1,
+        /// Pixels from the end's height within which a body that stands has left the ladder. More takes
+        /// a floor on the way for the end.
+        stepped_off_height: f32 = 2.0,
+        /// Pixels within which a carried body is at its aim. At 0 rounding would keep it from arriving.
+        exact_reach: f32 = 0.05,
+        /// The share of the stop distance at which the agent stops for a target on the ladder. At 1
+        /// rounding could leave it short.
+        stop_share: f32 = 0.99,
+    }
+}
 
 impl SideMap {
     /// The way up or down from a floor past a goal that is on a ladder.
@@ -22,7 +41,7 @@ impl SideMap {
 }
 
 impl SideCrossing {
-    /// `x` is the ladder's. Feet under `grip` cannot reach it.
+    /// Climbs for one tick along the ladder at `x`. Feet that are under `grip` cannot reach the ladder.
     pub fn climb(
         &mut self,
         x: f32,
@@ -41,18 +60,20 @@ impl SideCrossing {
             (false, true) => -1.0,
             (false, false) => 1.0 + 2.0 * step,
         };
-        let end = self.to.y - if now.is_driven { 0.1 } else { early };
-        let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
-        self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
+        let end = self.to.y - if now.is_driven { CLIMBING.end_lift } else { early };
+        let has_stepped_off =
+            body.is_on_floor && (feet.y - self.to.y).abs() < CLIMBING.stepped_off_height;
+        self.is_under_way |=
+            (end - feet.y) * down < CLIMBING.exact_reach || has_stepped_off && !now.is_driven;
         let aim = if self.is_under_way { self.to.x } else { x };
-        let slack = if now.is_driven { 0.05 } else { map.parameters.tick_margin() };
+        let slack = if now.is_driven { CLIMBING.exact_reach } else { map.parameters.tick_margin() };
         let is_aligned = (aim - feet.x).abs() <= slack;
         motion.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
         if self.is_under_way && is_aligned {
             return Progress::Across;
         }
         if feet.y > grip && self.from.y.max(self.to.y) > grip {
-            // Under the lowest rung it jumps or falls.
+            // Under the lowest rung the body jumps or falls.
             motion.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
             if motion.buttons.jump && body.is_on_floor {
                 motion.velocity.y = -map.parameters.jump_velocity;
@@ -69,7 +90,7 @@ impl SideCrossing {
             length = length.min(if request.has_arrived {
                 0.0
             } else {
-                gap - 0.99 * request.stop_distance
+                gap - CLIMBING.stop_share * request.stop_distance
             });
         }
         let is_resting = !self.is_under_way
@@ -95,7 +116,7 @@ impl Follower {
             .is_some_and(|crossing| matches!(crossing.link.way, Way::Ladder { .. }))
     }
 
-    /// Turns round on a ladder, if its goal has gone to where that is the shorter way.
+    /// Turns the agent round on a ladder, if its goal has gone to where that is the shorter way.
     pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) {
         if !(self.is_on_ladder() && now.crosses_links) {
             return;
@@ -147,6 +168,6 @@ impl Follower {
         std::mem::swap(&mut crossing.from, &mut crossing.to);
         crossing.headway = (feet, crossing.time);
         self.route = None;
-        self.wish = Some(RepathReason::TargetMoved);
+        self.pending_repath = Some(RepathReason::TargetMoved);
     }
 }

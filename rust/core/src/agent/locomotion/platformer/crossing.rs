@@ -4,29 +4,51 @@ use super::follower::Follower;
 use super::motion::{SideMotion, Situation};
 use super::waiting::{SLIDING_LEAF, hold_lift};
 use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
+use crate::base::tuning;
 use crate::nav::mesh;
 use crate::nav::side::{FloorId, Leg, Link, METRE, Rect, SideMap, Span, Way, to_metres, to_pixels};
 use crate::traffic::Traffic;
 use glam::Vec2;
 
+tuning! {
+    /// The tolerances at the start and the end of a link.
+    CROSSING: SideCrossingSettings {
+        /// The share of a flight's margin by which a body may be off its take-off. More leaves too
+        /// little margin for the flight.
+        takeoff_share: f32 = 0.3,
+        /// Pixels over the floor at which a carried body is put down. At 0 it could end inside a one-way
+        /// platform.
+        end_lift: f32 = 0.1,
+        /// Pixels within which a carried body is across. At 0 rounding would keep it from arriving.
+        end_reach: f32 = 0.05,
+        /// Pixels within which a link's ends have to match those of a saved one. More can resume the
+        /// wrong link.
+        saved_reach: f32 = 1.0,
+        /// Pixels that a body has to gain on a ladder or placed link to count as moving. At 0 jitter
+        /// would hide that it is stuck.
+        least_headway: f32 = 1.0,
+    }
+}
+
 pub(super) struct SideCrossing {
-    /// `None` for a fall that was not planned.
+    /// The floor that the link starts from. It is `None` for a fall that was not planned.
     pub floor: Option<FloorId>,
     pub link: Link,
     pub from: Vec2,
     pub to: Vec2,
     pub time: f32,
-    /// Where it last got further, and when.
+    /// Where the body last got nearer to the end, and at what `time`.
     pub headway: (Vec2, f32),
     pub revision: u32,
-    /// It has been off the ground, or for a ladder, has come level with its end.
+    /// The body has left the ground, or on a ladder has come level with the end.
     pub is_under_way: bool,
-    /// It has been loaded in mid-air, and until it moves the engine may take it to be on a floor.
+    /// The body has been loaded in mid-air, and until it moves the engine may take it to be on a floor.
     pub is_resumed: bool,
+    /// How many ticks the body has lingered before gates that it would have missed.
     pub lingered: u32,
-    /// The floor of the goal that it last chose its way along a ladder for.
+    /// The floor that the goal was on when the direction along a ladder was last chosen.
     pub goal_floor: Option<Option<FloorId>>,
-    /// Its speed downward before it lingered.
+    /// The body's speed downward before it lingered.
     pub held_speed: Option<f32>,
 }
 
@@ -54,11 +76,11 @@ impl SideCrossing {
         }
     }
 
-    /// `None` unless one who is at `x` is near enough to the `takeoff`.
+    /// Starts across a leg's link, if a body at `x` is near enough to the `takeoff`.
     pub fn begin(map: &SideMap, Leg { from, link }: &Leg, takeoff: Span, x: f32) -> Option<Self> {
         let slack = match &link.way {
             Way::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
-            Way::Flight(flight) => 0.3 * flight.margin,
+            Way::Flight(flight) => CROSSING.takeoff_share * flight.margin,
             _ => map.parameters.tick_margin(),
         };
         if !takeoff.grown(slack).holds(x) {
@@ -74,7 +96,8 @@ impl SideCrossing {
         Self { is_under_way: true, ..Self::new(None, link, [feet, end], 0) }
     }
 
-    /// In metres. For a flight, `travelled` stands for its seconds.
+    /// The crossing as a game sees and saves it, in metres. For a flight, `travelled` stands for its
+    /// seconds.
     pub fn progress(&self) -> LinkProgress {
         let link = mesh::Link::new(self.link.kind(), to_metres(self.from), to_metres(self.to));
         let time = if self.is_under_way || self.link.kind() == mesh::LinkKind::Jump {
@@ -86,15 +109,15 @@ impl SideCrossing {
     }
 
     fn glide(&self, now: &Situation, motion: &mut SideMotion) -> Progress {
-        let gap = self.to - Vec2::Y * 0.1 - now.body.feet;
+        let gap = self.to - Vec2::Y * CROSSING.end_lift - now.body.feet;
         motion.is_carried = true;
         motion.velocity = (gap / now.delta).clamp_length_max(now.speed);
-        if gap.length() < 0.05 { Progress::Across } else { Progress::Going }
+        if gap.length() < CROSSING.end_reach { Progress::Across } else { Progress::Going }
     }
 }
 
 impl Follower {
-    /// In metres, for a link that the game has been told of.
+    /// The link that the agent is on, in metres. A fall that was not planned does not count.
     pub fn link_progress(&self) -> Option<LinkProgress> {
         let planned = self.crossing.as_ref().filter(|crossing| crossing.floor.is_some());
         planned.map(SideCrossing::progress).or(self.loaded)
@@ -105,12 +128,12 @@ impl Follower {
         self.loaded = link;
     }
 
-    /// The game has taken it across, or off.
+    /// Forgets the link without an event, because the game has taken the agent across or off it.
     pub fn leave_link(&mut self) {
         self.crossing = None;
         self.loaded = None;
         self.admitted = None;
-        self.cue = 0.0;
+        self.commitment_time = 0.0;
     }
 
     pub fn end_crossing(&mut self) {
@@ -124,7 +147,7 @@ impl Follower {
         self.crossing.as_ref().is_some_and(|crossing| matches!(crossing.link.way, Way::Flight(_)))
     }
 
-    /// Whether it waits for the game to take it across.
+    /// Whether the agent waits for the game to take it across.
     pub(super) fn is_held(&self, now: &Situation) -> bool {
         self.crossing.as_ref().is_some_and(|crossing| {
             let is_placed = matches!(crossing.link.way, Way::Placed { .. });
@@ -150,11 +173,11 @@ impl Follower {
         let legs = legs.filter(|(floor, link)| {
             let end = map.floor(link.to).map(|end| end.at(link.landing.nearest(to.x)));
             (link.kind(), link.node()) == (saved.link.kind, saved.node)
-                && floor.at(link.takeoff.nearest(from.x)).distance(from) < 1.0
-                && end.is_some_and(|end| end.distance(to) < 1.0)
+                && floor.at(link.takeoff.nearest(from.x)).distance(from) < CROSSING.saved_reach
+                && end.is_some_and(|end| end.distance(to) < CROSSING.saved_reach)
         });
         let time = saved.travelled * METRE;
-        // Of a short and a full jump, it takes the one whose arc it is on.
+        // Between a short and a full jump, the one is chosen whose arc the body is on.
         let miss = |link: &Link| match &link.way {
             Way::Flight(flight) => {
                 let y = from.y - flight.launch * time + map.parameters.gravity * time * time / 2.0;
@@ -184,7 +207,7 @@ impl Follower {
         self.loaded = None;
     }
 
-    /// Returns whether that takes up this tick.
+    /// Goes on with the crossing, if there is one. Returns whether that takes up this tick.
     pub(super) fn cross(
         &mut self,
         map: &SideMap,
@@ -238,7 +261,7 @@ impl Follower {
             };
             if is_gone {
                 self.end_crossing();
-                self.fall_anew();
+                self.allow_steering_fall();
                 return false;
             }
         }
@@ -254,8 +277,8 @@ impl Follower {
             _ => crossing.glide(now, motion),
         };
         crossing.time += now.delta;
-        let has_gained =
-            now.body.feet.distance(crossing.to) < crossing.headway.0.distance(crossing.to) - 1.0;
+        let has_gained = now.body.feet.distance(crossing.to)
+            < crossing.headway.0.distance(crossing.to) - CROSSING.least_headway;
         if has_gained || crossing.link.node().is_none() || now.speed <= 0.0 {
             crossing.headway = (now.body.feet, crossing.time);
         } else if crossing.time - crossing.headway.1 > now.stuck_time {
@@ -275,7 +298,7 @@ impl Follower {
                     self.misses.add(floor, &crossing.link);
                 }
                 self.route = None;
-                self.wish = Some(RepathReason::LeftPath);
+                self.pending_repath = Some(RepathReason::LeftPath);
             }
         }
         *motion = before;

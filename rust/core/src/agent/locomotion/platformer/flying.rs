@@ -2,14 +2,42 @@
 
 use super::crossing::{Progress, SideCrossing};
 use super::motion::{SideMotion, Situation};
+use crate::base::tuning;
 use crate::nav::side::{Airborne, Flight};
 use crate::nav::side::{FloorId, SideMap};
 
-/// Seconds within which it has to leave the ground, and by which a flight may be late.
-const TAKEOFF_TIME: f32 = 0.3;
-const OVERTIME: f32 = 2.0;
-/// The ticks of one flight for which a driven body may linger before a gate that it would miss.
-const MAX_LINGERING: u32 = 4;
+tuning! {
+    /// When a flight has failed, and how a body leaves the ground.
+    FLYING: FlyingSettings {
+        /// Seconds within which a body has to leave the ground. Less counts a slow controller's jump as
+        /// a miss.
+        takeoff_time: f32 = 0.3,
+        /// Seconds beyond twice its duration after which a flight is missed. Less gives up on a body
+        /// that falls slowly.
+        overtime: f32 = 2.0,
+        /// The ticks of one flight for which a driven body may linger before a gate that it would miss.
+        /// More shows as hovering.
+        max_lingering: u32 = 4,
+        /// Agent widths that a body may walk before it has to have left a brink. Less counts a wide
+        /// body's drop as a miss.
+        step_off_widths: f32 = 2.0,
+        /// Pixels by which a body is first put into a one-way platform to drop through. Less lets the
+        /// engine lift it back.
+        first_sink: f32 = 1.5,
+        /// Pixels that each further try adds. At 0 a platform with a deep margin could never be dropped
+        /// through.
+        sink_per_tick: f32 = 2.0,
+        /// The fewest seconds that steering takes to be left. Near 0 a late body would swerve at full
+        /// speed.
+        least_time_left: f32 = 0.1,
+        /// The fewest pixels that a body walks beyond a brink. At 0 it would stay on the edge of a
+        /// narrow gap.
+        least_overstep: f32 = 0.2,
+        /// The shortest step toward a brink, in pixels. At 0 a body that is wider than the map's would
+        /// never fall.
+        least_step: f32 = 0.5,
+    }
+}
 
 impl SideCrossing {
     fn has_landed_on(&self, floor: FloorId, map: &SideMap) -> bool {
@@ -25,7 +53,7 @@ impl SideCrossing {
             || platform(floor).is_some() && platform(floor) == platform(to)
     }
 
-    /// `aim` is where it goes next.
+    /// Steers the flight for one tick. `aim` is the X that the agent goes to after it lands.
     pub fn fly(
         &mut self,
         flight: &Flight,
@@ -37,7 +65,8 @@ impl SideCrossing {
         let body = now.body;
         let parameters = &map.parameters;
         let delta = now.delta;
-        let is_settling = flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < TAKEOFF_TIME;
+        let is_settling =
+            flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < FLYING.takeoff_time;
         if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
             return Progress::Going;
         }
@@ -48,7 +77,7 @@ impl SideCrossing {
             let walked = if flight.step_off == 0.0 {
                 0.0
             } else {
-                2.0 * parameters.size.x / now.speed.max(1.0)
+                FLYING.step_off_widths * parameters.size.x / now.speed.max(1.0)
             };
             if floor
                 .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
@@ -58,11 +87,11 @@ impl SideCrossing {
             }
             // A rounded body leaves a brink in little hops.
             let is_rolling = flight.step_off != 0.0 && floor == self.floor;
-            if self.is_under_way && !is_rolling || self.time > TAKEOFF_TIME + walked {
+            if self.is_under_way && !is_rolling || self.time > FLYING.takeoff_time + walked {
                 return Progress::Missed;
             }
         }
-        if self.time > 2.0 * flight.duration + OVERTIME && self.is_under_way {
+        if self.time > 2.0 * flight.duration + FLYING.overtime && self.is_under_way {
             return Progress::Missed;
         }
         if body.is_on_floor && flight.step_off != 0.0 {
@@ -72,9 +101,10 @@ impl SideCrossing {
         if body.is_on_floor && flight.launch > 0.0 {
             motion.velocity.y = -flight.launch + parameters.gravity * delta / 2.0;
         } else if body.is_on_floor {
-            // How deep it has to be depends on the platform's own margin.
+            // How deep the body has to sink depends on the platform's own margin, so each tick tries
+            // deeper.
             motion.buttons.drop = true;
-            motion.sink = 1.5 + 2.0 * self.time / delta;
+            motion.sink = FLYING.first_sink + FLYING.sink_per_tick * self.time / delta;
         } else if let Some(speed) = self.held_speed.take() {
             motion.velocity.y = speed;
         }
@@ -88,7 +118,7 @@ impl SideCrossing {
         motion.buttons.jump =
             flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
 
-        let left = (flight.duration - self.time).max(0.1);
+        let left = (flight.duration - self.time).max(FLYING.least_time_left);
         let wanted =
             ((self.link.landing.nearest(aim) - body.feet.x) / left).clamp(-now.speed, now.speed);
         let moving_platform = map.moving_platform_of(self.link.to);
@@ -101,7 +131,7 @@ impl SideCrossing {
             motion.velocity.x =
                 (way.nearest(body.feet.x + motion.velocity.x * delta) - body.feet.x) / delta;
         }
-        let may_linger = now.is_driven && self.lingered < MAX_LINGERING && !body.is_on_floor;
+        let may_linger = now.is_driven && self.lingered < FLYING.max_lingering && !body.is_on_floor;
         let next_y = body.feet.y + motion.velocity.y * delta;
 
         if may_linger
@@ -115,17 +145,17 @@ impl SideCrossing {
         Progress::Going
     }
 
-    /// It goes no further over the brink than a narrow gap allows.
+    /// Walks the body off a brink, but no further over it than a narrow gap allows.
     fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
         let way = flight.step_off;
         let brink = self.link.takeoff.low;
         let near =
             flight.gates.iter().take_while(|gate| gate.y <= self.from.y + map.parameters.size.y);
         let room = near.chain(flight.gates.first()).map(|gate| (gate.span.end(way) - brink) * way);
-        let beyond = room.fold(now.speed * now.delta, f32::min).max(0.2);
+        let beyond = room.fold(now.speed * now.delta, f32::min).max(FLYING.least_overstep);
         let drift = self.floor.map_or(0.0, |floor| map.drift_of(floor).x);
         // A body that is wider than the map's has further to go.
-        let length = (beyond + (brink + drift - now.body.feet.x) * way).max(0.5);
+        let length = (beyond + (brink + drift - now.body.feet.x) * way).max(FLYING.least_step);
         motion.velocity.x = way * now.speed.min(length / now.delta);
     }
 }

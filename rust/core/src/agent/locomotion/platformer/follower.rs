@@ -1,9 +1,9 @@
-//! One agent in a side view: when it plans, and what it is doing.
+//! The path follower of one agent in a side view: when it plans a route, and what it does in each tick.
 
 use super::crossing::SideCrossing;
 use super::motion::{SideBody, SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
-use crate::base::NodeId;
+use crate::base::{NodeId, tuning};
 use crate::nav::query::Path;
 use crate::nav::side::{
     Airborne, FloorId, Misses, QueryFilter, Route, RoutePlanner, SideGoal, SideMap, to_metres,
@@ -11,16 +11,48 @@ use crate::nav::side::{
 use crate::traffic::Traffic;
 use glam::Vec2;
 
-/// Seconds between two searches for a goal that it cannot reach, and for which it withholds that
-/// verdict while the map catches up with an edit.
-const RETRY_TIME: f32 = 0.25;
-const DOUBT_TIME: f32 = 1.0;
-/// The share of the way to a far goal that this may move before the route is worth making again.
-const DRIFT: f32 = 0.15;
+tuning! {
+    /// When a follower plans again, and how it finds its floor.
+    FOLLOWER: FollowerSettings {
+        /// Seconds between two searches for a goal that cannot be reached. Less spends the map's budget
+        /// on hopeless searches.
+        retry_time: f32 = 0.25,
+        /// Seconds before a goal is reported unreachable while the map catches up with an edit. Less
+        /// reports goals that are about to be reachable.
+        unreachable_delay: f32 = 1.0,
+        /// The share of the way to a far goal that the goal may move before the route is made again.
+        /// More follows an outdated route.
+        goal_drift: f32 = 0.15,
+        /// A route with fewer legs than this is made again whenever its goal leaves it. Fewer makes a
+        /// close chase lag.
+        near_legs: usize = 4,
+        /// How many legs of its route an agent's floor is looked for in. Fewer plans again after a lucky
+        /// fall.
+        lookahead_legs: usize = 12,
+        /// Seconds without headway after which an agent is stalled. Less takes every start from rest for
+        /// a stall.
+        stall_time: f32 = 0.09,
+        /// Pixels over a floor within which a body that hangs still counts as standing. Less strands a
+        /// game's controller at a ladder's end.
+        hanging_height: f32 = 12.0,
+        /// Agent heights, beyond what its speed explains, that a body moves in a tick when it is
+        /// teleported. Less takes a step up for a teleport.
+        teleport_heights: f32 = 2.0,
+        /// Agent widths by which a rounded body may be lower on a slope than the box. Less misses the
+        /// floor there.
+        slope_sink: f32 = 0.6,
+        /// Agent heights, besides one jump, within which a floor is looked for under the feet. Less
+        /// strands an agent on a pile of crates.
+        search_heights: f32 = 3.0,
+        /// Pixels that each leg of its route is worth to a falling agent. Less makes it land early and
+        /// walk.
+        leg_worth: f32 = 200.0,
+    }
+}
 
-/// What its route was made for.
+/// What the follower's route was made for.
 #[derive(Clone, Copy)]
-struct Purpose {
+struct RoutePurpose {
     request: (NodeId, u32),
     goal: SideGoal,
     revision: u32,
@@ -30,34 +62,39 @@ struct Purpose {
 #[derive(Default)]
 pub struct Follower {
     pub(super) route: Option<Route>,
-    purpose: Option<Purpose>,
-    pub(super) wish: Option<RepathReason>,
+    purpose: Option<RoutePurpose>,
+    /// The reason for which a new route is due, if one is.
+    pub(super) pending_repath: Option<RepathReason>,
     pub(super) crossing: Option<SideCrossing>,
-    /// One from a saved state, until there is a map to find it in.
+    /// The link of a saved state, which is kept until there is a map to find it in.
     pub(super) loaded: Option<LinkProgress>,
     pub(super) misses: Misses,
     pub(super) status: AgentStatus,
-    /// The door, link or platform that it uses or waits for.
+    /// The door, link or platform that the agent uses or waits for.
     pub(super) facility: Option<NodeId>,
+    /// The agent has asked for the shut door before it to be opened.
     pub(super) has_asked: bool,
-    /// The platform or link on which it has been given a place.
+    /// The platform or link on which the agent has been given a place.
     pub(super) admitted: Option<NodeId>,
-    /// Seconds that it has left to start a step on or off a platform that it has set off for.
-    pub(super) cue: f32,
-    /// The floor of its goal in the last tick.
+    /// Seconds for which the agent goes through with a step on or off a platform, once it has set off
+    /// for it.
+    pub(super) commitment_time: f32,
+    /// The floor that the goal was on in the last tick.
     goal_floor: Option<FloorId>,
-    /// It has been moved or shoved since it last planned.
+    /// The body has been teleported or shoved since the last plan.
     is_displaced: bool,
-    /// In the last tick it was just over a floor, and was taken to be on it.
+    /// In the last tick the body was just over a floor, and was taken to be on it.
     was_hanging: bool,
     pub(super) last_feet: Option<Vec2>,
     pub(super) last_run: f32,
-    /// Where it last made progress, and how many seconds it has tried to since.
+    /// Where the body last made progress, and for how many seconds it has tried to since.
     pub(super) headway: (Vec2, f32),
-    /// It is in the air, and has tried to steer to a floor or has been knocked off its feet.
+    /// The body is in the air and is not to be steered again, because it has tried that or has been
+    /// shoved.
     is_tumbling: bool,
-    doubt: f32,
-    /// As in the last tick.
+    /// Seconds for which there has been no route to the goal.
+    unreachable_time: f32,
+    /// The query filter of the last tick. A change of it calls for a new route.
     query_filter: QueryFilter,
     is_told_unreachable: bool,
     pub(super) events: Vec<AgentEvent>,
@@ -72,21 +109,21 @@ impl Follower {
         self.facility
     }
 
-    /// Whether it has been trying to walk for a while, and has got nowhere.
+    /// Whether the agent has been trying to walk for a while, and has got nowhere.
     pub fn is_stalled(&self) -> bool {
-        self.headway.1 > 0.09
+        self.headway.1 > FOLLOWER.stall_time
     }
 
     pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
         self.events.drain(..)
     }
 
-    /// In metres.
+    /// What is left of the route, in metres.
     pub fn path(&self, map: &SideMap) -> Option<Path> {
         Some(map.path_of(self.last_feet?, self.route.as_ref()?))
     }
 
-    /// It plans again from wherever it comes down.
+    /// Ends any crossing because of a shove. The agent plans again from wherever it comes down.
     pub fn shove(&mut self) {
         self.crossing = None;
         self.loaded = None;
@@ -94,7 +131,7 @@ impl Follower {
         self.is_displaced = true;
     }
 
-    /// For a tick in which it takes no step.
+    /// Drops the route, for a tick in which the agent takes no step.
     pub fn rest(&mut self) {
         self.route = None;
         self.purpose = None;
@@ -109,8 +146,9 @@ impl Follower {
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
         // A game's own controller may still hold on to the end of a ladder.
         let is_hanging = now.body.velocity.y == 0.0 && !now.is_driven && self.crossing.is_none();
-        let is_hanging =
-            is_hanging && !is_on_floor && map.floor_under(now.body.feet, 12.0).is_some();
+        let is_hanging = is_hanging
+            && !is_on_floor
+            && map.floor_under(now.body.feet, FOLLOWER.hanging_height).is_some();
         let is_on_floor = is_on_floor || is_hanging;
         let body = SideBody { is_on_floor, ..now.body };
         let parameters = &map.parameters;
@@ -120,9 +158,10 @@ impl Follower {
             self.query_filter = now.query_filter.clone();
         }
         if self.misses.age(now.delta) || has_learnt && self.route.is_some() {
-            self.wish = Some(RepathReason::MeshChanged);
+            self.pending_repath = Some(RepathReason::MeshChanged);
         }
-        let leap = 2.0 * parameters.size.y + 2.0 * body.velocity.length() * now.delta;
+        let leap = FOLLOWER.teleport_heights * parameters.size.y
+            + 2.0 * body.velocity.length() * now.delta;
         let is_moved =
             self.last_feet.replace(body.feet).is_some_and(|at| at.distance(body.feet) > leap);
         let goal_floor = now.request.and_then(|request| request.goal.spot).map(|spot| spot.floor);
@@ -174,11 +213,11 @@ impl Follower {
         let size = map.parameters.size;
         if self.purpose.is_none_or(|purpose| purpose.request != request.id) {
             self.route = None;
-            self.wish = Some(RepathReason::NewTarget);
+            self.pending_repath = Some(RepathReason::NewTarget);
             self.is_told_unreachable = false;
-            self.doubt = 0.0;
+            self.unreachable_time = 0.0;
             self.headway = (body.feet, 0.0);
-            self.purpose = Some(Purpose {
+            self.purpose = Some(RoutePurpose {
                 request: request.id,
                 goal: request.goal,
                 revision: map.revision,
@@ -186,13 +225,13 @@ impl Follower {
             });
             self.status = AgentStatus::Waiting;
         }
-        // It may be on a crate or another character, or be bounding down a slope.
+        // The body may be on a crate or another character, or be bounding down a slope.
         let spot = body.is_on_floor.then(|| map.locate(body.feet)).flatten();
         let spot = spot.or_else(|| map.locate_aboard(body.feet, size.y / 2.0));
         let spot = spot.or_else(|| {
             map.floor_under(
-                body.feet - Vec2::Y * 0.6 * size.x,
-                3.0 * size.y + map.parameters.jump_height(),
+                body.feet - Vec2::Y * FOLLOWER.slope_sink * size.x,
+                FOLLOWER.search_heights * size.y + map.parameters.jump_height(),
             )
         });
         let is_on_route = spot.is_some_and(|spot| self.catch_up(spot.floor, body.is_on_floor));
@@ -204,8 +243,11 @@ impl Follower {
             if self.status == AgentStatus::OnLink {
                 self.status = AgentStatus::Moving;
             }
-            if spot.is_none() || self.route.is_some() || self.wish == Some(RepathReason::LeftPath) {
-                self.save_itself(map, traffic, now, request, motion);
+            if spot.is_none()
+                || self.route.is_some()
+                || self.pending_repath == Some(RepathReason::LeftPath)
+            {
+                self.steer_fall(map, traffic, now, request, motion);
             }
             return;
         }
@@ -214,13 +256,14 @@ impl Follower {
             return;
         };
         if let Some(route) = self.route.take_if(|_| !is_on_route) {
-            // It may have slipped where its body and the map's box differ. Only a repeat counts.
+            // The agent may have slipped where its body and the map's box differ. Only a repeat counts
+            // as a miss.
             if let Some(leg) = route.legs.front()
                 && leg.link.is_walk()
             {
                 self.misses.note_attempt(leg.from, &leg.link);
             }
-            self.wish.get_or_insert(RepathReason::LeftPath);
+            self.pending_repath.get_or_insert(RepathReason::LeftPath);
         }
         let planner =
             RoutePlanner { map, query_filter: now.query_filter, misses: Some(&self.misses) };
@@ -228,16 +271,20 @@ impl Follower {
             purpose.age += now.delta;
             review(route, purpose, request.goal, planner, body.feet)
         });
-        self.wish = self.wish.or(reason).or(self.route.is_none().then_some(RepathReason::LeftPath));
+        self.pending_repath = self
+            .pending_repath
+            .or(reason)
+            .or(self.route.is_none().then_some(RepathReason::LeftPath));
         if reason == Some(RepathReason::MeshChanged) {
             self.route.take_if(|route| !is_sound(route, planner));
         }
-        if let Some(reason) = self.wish.filter(|_| body.is_on_floor && planner.may_plan()) {
+        if let Some(reason) = self.pending_repath.filter(|_| body.is_on_floor && planner.may_plan())
+        {
             let goal = request.goal;
             self.route = Some(planner.plan(spot, (goal.spot, goal.point), true));
             self.purpose =
-                Some(Purpose { request: request.id, goal, revision: map.revision, age: 0.0 });
-            self.wish = None;
+                Some(RoutePurpose { request: request.id, goal, revision: map.revision, age: 0.0 });
+            self.pending_repath = None;
             self.is_displaced = false;
             if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
                 self.misses.forget_attempts();
@@ -249,7 +296,7 @@ impl Follower {
             Some(true) => {
                 self.status = AgentStatus::Moving;
                 self.is_told_unreachable = false;
-                self.doubt = 0.0;
+                self.unreachable_time = 0.0;
             }
             Some(false) => self.give_up(map, now),
         }
@@ -259,11 +306,12 @@ impl Follower {
     }
 
     fn give_up(&mut self, map: &SideMap, now: &Situation) {
-        self.doubt += now.delta;
+        self.unreachable_time += now.delta;
         let is_behind = self.purpose.is_some_and(|purpose| purpose.revision != map.revision);
         let may_land = now.request.is_some_and(|request| request.goal.is_airborne);
         let is_pending = now.request.is_some_and(|request| map.is_behind_at(request.goal.point));
-        let is_early = (is_pending || is_behind || may_land) && self.doubt < DOUBT_TIME;
+        let is_early = (is_pending || is_behind || may_land)
+            && self.unreachable_time < FOLLOWER.unreachable_delay;
         if is_early && !self.is_told_unreachable {
             self.status = AgentStatus::Waiting;
             return;
@@ -274,11 +322,13 @@ impl Follower {
         }
     }
 
-    /// Drops the legs before a floor. Returns whether that is on its route.
+    /// Drops the legs before a floor. Returns whether that floor is on the route.
     fn catch_up(&mut self, floor: FloorId, is_on_it: bool) -> bool {
         let Some(route) = &mut self.route else { return false };
         let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
-        let Some(passed) = floors.take(12).position(|own| own == floor) else { return false };
+        let Some(passed) = floors.take(FOLLOWER.lookahead_legs).position(|own| own == floor) else {
+            return false;
+        };
         let is_walked = route.legs.iter().take(passed).all(|leg| leg.link.is_walk());
         if is_on_it || is_walked {
             route.legs.drain(..passed);
@@ -286,8 +336,8 @@ impl Follower {
         is_on_it || is_walked
     }
 
-    /// Steers a fall that it did not plan to the floor that suits it best.
-    pub(super) fn save_itself(
+    /// Steers a fall that was not planned to the floor that suits the agent best.
+    pub(super) fn steer_fall(
         &mut self,
         map: &SideMap,
         traffic: &mut Traffic,
@@ -300,15 +350,21 @@ impl Follower {
         }
         let speed = now.body.velocity.y + map.parameters.gravity * now.delta / 2.0;
         let ahead = Vec::from_iter(
-            self.route.iter().flat_map(|route| &route.legs).take(12).map(|leg| leg.link.to),
+            self.route
+                .iter()
+                .flat_map(|route| &route.legs)
+                .take(FOLLOWER.lookahead_legs)
+                .map(|leg| leg.link.to),
         );
         let ways = map.ways_down(Airborne { feet: now.body.feet, speed }).into_iter();
         let best = ways.min_by_key(|link| {
             let end =
                 map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
-            // The further along its route, the better.
-            let gain =
-                ahead.iter().position(|&floor| floor == link.to).map(|legs| 200.0 * legs as f32);
+            // A floor is better the further along the route it is.
+            let gain = ahead
+                .iter()
+                .position(|&floor| floor == link.to)
+                .map(|legs| FOLLOWER.leg_worth * legs as f32);
             (
                 gain.is_none(),
                 (2.0 * link.cost + end.distance(request.goal.point) - gain.unwrap_or(0.0)) as i32,
@@ -318,12 +374,12 @@ impl Follower {
         self.cross(map, traffic, now, motion);
     }
 
-    /// Its way has changed in mid-air.
-    pub(super) fn fall_anew(&mut self) {
+    /// Lets the agent choose a landing again, because its link has gone in mid-air.
+    pub(super) fn allow_steering_fall(&mut self) {
         self.is_tumbling = false;
     }
 
-    /// In metres: the next corner of its way.
+    /// The next corner of the agent's way, in metres.
     pub fn next_position(&self, map: &SideMap) -> Option<glam::Vec3> {
         let landing = self.crossing.as_ref().map(|crossing| to_metres(crossing.to));
         landing.or_else(|| {
@@ -332,6 +388,7 @@ impl Follower {
     }
 }
 
+/// Whether all of a route's floors and links still exist and can be used.
 fn is_sound(route: &Route, planner: RoutePlanner) -> bool {
     let map = planner.map;
     let mut legs = route.legs.iter().map(|leg| (map.floor(leg.from), &leg.link));
@@ -346,13 +403,13 @@ fn is_sound(route: &Route, planner: RoutePlanner) -> bool {
 /// Mends a route where that is enough, and otherwise says why it has to be made again.
 fn review(
     route: &mut Route,
-    purpose: &mut Purpose,
+    purpose: &mut RoutePurpose,
     goal: SideGoal,
     planner: RoutePlanner,
     feet: Vec2,
 ) -> Option<RepathReason> {
     let revision = planner.map.revision;
-    let is_due = purpose.age >= RETRY_TIME;
+    let is_due = purpose.age >= FOLLOWER.retry_time;
     if purpose.revision != revision {
         if !is_sound(route, planner) || !route.is_complete && is_due {
             return Some(RepathReason::MeshChanged);
@@ -372,7 +429,8 @@ fn review(
     }
     let moved = purpose.goal.point.distance(goal.point);
     let has_moved = if route.is_complete {
-        let is_near = route.legs.len() < 4 || moved > DRIFT * feet.distance(goal.point);
+        let is_near = route.legs.len() < FOLLOWER.near_legs
+            || moved > FOLLOWER.goal_drift * feet.distance(goal.point);
         is_near && !(goal.is_airborne && goal.spot.is_none())
     } else {
         is_due

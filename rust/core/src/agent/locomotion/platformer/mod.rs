@@ -1,4 +1,8 @@
 //! Running, jumping and climbing in a side view. Lengths are pixels, as they are in `nav::side`.
+//!
+//! A `Follower` takes the place of a crowd for one agent. It plans a route over the side map
+//! (`follower`), walks to each link (`walking`, `waiting`), and crosses it (`crossing`, `flying`,
+//! `climbing`).
 
 mod climbing;
 mod crossing;

@@ -8,21 +8,21 @@ use glam::Vec2;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SideBody {
     pub feet: Vec2,
-    /// As its last move left it.
+    /// The body's velocity, as its last move left it.
     pub velocity: Vec2,
     pub is_on_floor: bool,
-    /// It is stalled against a body that the map does not know.
+    /// The body is stalled against another that the map does not know.
     pub is_crowded: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct SideMoveRequest {
-    /// Who has given it, and how many that one has given.
+    /// The node that gave the request, and how many requests that node has given.
     pub id: (NodeId, u32),
     pub goal: SideGoal,
     pub stop_distance: f32,
     pub has_arrived: bool,
-    /// Of the stopping distance, which it keeps.
+    /// The share of the stop distance that this agent keeps, so that several do not stand in one place.
     pub share: f32,
 }
 
@@ -31,27 +31,27 @@ pub struct Situation<'a> {
     pub body: SideBody,
     pub request: Option<SideMoveRequest>,
     pub query_filter: &'a QueryFilter,
-    /// For walking and climbing.
+    /// The speed of walking and climbing, in pixels a second.
     pub speed: f32,
-    /// Of its walking. 0 is at once.
+    /// The acceleration of walking, in pixels a second squared. With 0 the speed changes at once.
     pub acceleration: f32,
     pub stuck_time: f32,
-    /// Its velocity is applied as it is. If not, the game's own controller reads its buttons.
+    /// The motion's velocity is applied as it is. Otherwise the game's own controller reads the buttons.
     pub is_driven: bool,
-    /// If not, the game takes it across each link.
+    /// The follower crosses links itself. Otherwise the game takes the body across each.
     pub crosses_links: bool,
-    /// Without a move request, it stops on a ladder rather than climb to the end.
+    /// Without a move request, the agent stops on a ladder rather than climb to the end.
     pub halts_on_ladders: bool,
     pub delta: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Buttons {
-    /// A share of the running speed.
+    /// The share of the running speed to run at, from -1 for left to 1 for right.
     pub run: f32,
     pub jump: bool,
     pub drop: bool,
-    /// -1 is up.
+    /// The direction to climb in: -1 is up, 1 is down.
     pub climb: f32,
 }
 
@@ -59,12 +59,13 @@ pub struct Buttons {
 pub struct SideMotion {
     pub velocity: Vec2,
     pub buttons: Buttons,
-    /// Pixels by which it is first put down into a one-way platform.
+    /// Pixels by which the body is first put down into a one-way platform, to drop through it.
     pub sink: f32,
-    /// It moves without collision.
+    /// The body moves without collision.
     pub is_carried: bool,
-    /// The game is moving it.
+    /// The game is moving the body.
     pub is_held: bool,
-    /// While only a walk lies between it and its goal: the length of that, and how far the goal is overhead.
+    /// The length of the walk to the goal, and how far the goal is overhead. It is `None` while more
+    /// than a walk lies between.
     pub gap: Option<Vec2>,
 }

@@ -3,13 +3,35 @@
 use super::follower::Follower;
 use super::motion::Situation;
 use crate::agent::movement::AgentEvent;
-use crate::base::NodeId;
+use crate::base::{NodeId, tuning};
 use crate::nav::side::{Leg, PlatformStop, SideMap, Way};
 use crate::traffic::{LiftState, Need, Traffic};
 
-/// Seconds by which it may land after a platform has come to its stop, and by which it leaves one before.
-const LATE: f32 = 0.08;
-const EARLY: f32 = 0.12;
+tuning! {
+    /// How a step on or off a moving platform is timed.
+    WAITING: WaitingSettings {
+        /// Seconds by which an agent may land after a platform has come to its stop. More misses one
+        /// that turns round at once.
+        late_landing: f32 = 0.08,
+        /// Seconds by which an agent may jump off before its platform is at the stop. More starts the
+        /// jump too far away.
+        early_leaving: f32 = 0.12,
+        /// Pixels from its stop within which a deck counts as there. More starts flights from the wrong
+        /// place.
+        stop_reach: f32 = 4.0,
+        /// Pixels of height within which a deck is level enough to walk on or off. More walks the agent
+        /// into its side.
+        level_reach: f32 = 1.0,
+        /// Seconds beyond its run-up for which an agent goes through with a step. At 0 it could stop at
+        /// the very edge.
+        commitment_slack: f32 = 0.15,
+        /// Agent widths from a full link at which an agent waits. Less blocks those who come off it.
+        queue_widths: f32 = 1.5,
+        /// Pixels, besides its width, that a waiting agent keeps from a platform's edge. At 0 the deck
+        /// would graze it.
+        edge_margin: f32 = 4.0,
+    }
+}
 
 /// A door's leaf in a side view sweeps neither side of its doorway.
 pub(super) const SLIDING_LEAF: [bool; 2] = [false; 2];
@@ -32,7 +54,7 @@ pub(super) fn hold_lift(map: &SideMap, traffic: &mut Traffic, at: PlatformStop) 
 }
 
 impl Follower {
-    /// Returns whether the door has swung open.
+    /// Asks for a door to be opened, if the agent `is_there`. Returns whether the door can be passed.
     pub(super) fn passes(
         &mut self,
         node: NodeId,
@@ -52,7 +74,7 @@ impl Follower {
         traffic.doors.is_passable(node, door)
     }
 
-    /// Where to stand, if a leg that starts at `takeoff` cannot be taken yet by one who is at `x`.
+    /// The X at which to wait, if an agent at `x` cannot yet take a leg that starts at `takeoff`.
     pub(super) fn wait_before(
         &mut self,
         map: &SideMap,
@@ -90,17 +112,19 @@ impl Follower {
             }
             return Some(takeoff);
         }
-        // Once it has set off, it goes through with it.
+        // An agent that has set off goes through with the step.
         let run_up = gap / now.speed.max(1.0);
-        let has_set_off = self.cue > 0.0;
-        let is_level = |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < 1.0;
+        let has_set_off = self.commitment_time > 0.0;
+        let is_level =
+            |floor| flight_time.is_some() || map.drift_of(floor).y.abs() < WAITING.level_reach;
         let mut is_ready = true;
         if let Some((platform_stop, moving_platform)) = map.moving_platform_of(start.id) {
             let offset = map.drift_of(start.id);
-            let is_due = moving_platform
-                .time_to(platform_stop.stop)
-                .is_some_and(|time| time < run_up + EARLY && offset.y <= 1.0);
-            let is_there = offset.length() < 4.0 + moving_platform.velocity.length() * now.delta;
+            let is_due = moving_platform.time_to(platform_stop.stop).is_some_and(|time| {
+                time < run_up + WAITING.early_leaving && offset.y <= WAITING.level_reach
+            });
+            let is_there = offset.length()
+                < WAITING.stop_reach + moving_platform.velocity.length() * now.delta;
             is_ready =
                 has_set_off || (is_there || is_due && flight_time.is_some()) && is_level(start.id);
             if !is_ready {
@@ -111,10 +135,11 @@ impl Follower {
         }
         if let Some((platform_stop, moving_platform)) = map.moving_platform_of(end.id) {
             let time = run_up + flight_time.unwrap_or(width / now.speed.max(1.0));
-            let window = time - LATE - now.delta..=time;
+            let window = time - WAITING.late_landing - now.delta..=time;
             // Only a full jump gets on top of a deck that is coming down.
             let is_high = matches!(&link.way, Way::Flight(flight) if flight.launch >= parameters.launch_speed());
-            let is_in_reach = is_high || flight_time.is_some() && map.drift_of(end.id).y > -4.0;
+            let is_in_reach =
+                is_high || flight_time.is_some() && map.drift_of(end.id).y > -WAITING.stop_reach;
             let is_due = is_in_reach
                 && moving_platform
                     .time_to(platform_stop.stop)
@@ -140,10 +165,22 @@ impl Follower {
             }
         }
         if is_ready && !has_set_off && start.platform_stop.or(end.platform_stop).is_some() {
-            self.cue = run_up + 0.15;
+            self.commitment_time = run_up + WAITING.commitment_slack;
         }
-        let queue = || start.foothold(takeoff + (1.5 * width).copysign(x - takeoff), parameters).x;
-        (!is_ready)
-            .then(|| if end.platform_stop.is_some() { short_of(width + 4.0) } else { queue() })
+        let queue = || {
+            start
+                .foothold(
+                    takeoff + (WAITING.queue_widths * width).copysign(x - takeoff),
+                    parameters,
+                )
+                .x
+        };
+        (!is_ready).then(|| {
+            if end.platform_stop.is_some() {
+                short_of(width + WAITING.edge_margin)
+            } else {
+                queue()
+            }
+        })
     }
 }

@@ -1,20 +1,43 @@
 //! Takes a follower along the ground to its next link or its goal.
 
 use super::crossing::SideCrossing;
-use super::follower::Follower;
+use super::follower::{FOLLOWER, Follower};
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentEvent, AgentStatus, RepathReason};
-use crate::base::NodeId;
+use crate::base::{NodeId, tuning};
 use crate::nav::side::{Floor, Leg, Rect, Route, SideMap, Span, Spot, Way};
 use crate::traffic::Traffic;
 use glam::Vec2;
 
-/// Legs that it looks along.
-const LOOKAHEAD: usize = 8;
+tuning! {
+    /// How a follower walks to its next link, and notices that it is stuck.
+    WALKING: WalkingSettings {
+        /// How many walking legs ahead an agent aims. Fewer makes it brake at the joints of short
+        /// floors.
+        lookahead_legs: usize = 8,
+        /// Pixels inside a take-off at which an agent aims. At 0 it could stop just outside.
+        takeoff_inset: f32 = 1.5,
+        /// Agent widths before a link at which an agent checks whether it has to wait. Less leaves no
+        /// room to queue.
+        wait_widths: f32 = 2.0,
+        /// Seconds of walking that are added to that distance, so that a fast agent can stop in time.
+        wait_time: f32 = 0.2,
+        /// Pixels that an agent walks onto the next floor before it may turn round. At 0 it would never
+        /// count as being on it.
+        joint_overstep: f32 = 0.6,
+        /// The share of the stop distance at which an agent stops. At 1 rounding could leave it short of
+        /// arriving.
+        stop_share: f32 = 0.99,
+        /// How many times `stuck_time` passes without headway before an agent is blocked. It hops after
+        /// each of the others.
+        stuck_tries: u32 = 3,
+    }
+}
 
 /// The pixels of walking to its goal, if nothing else lies between.
 fn walk_left(route: &Route, x: f32) -> Option<f32> {
-    let is_plain = route.legs.len() <= LOOKAHEAD && route.legs.iter().all(|leg| leg.link.is_walk());
+    let is_plain = route.legs.len() <= WALKING.lookahead_legs
+        && route.legs.iter().all(|leg| leg.link.is_walk());
     let corners = route.legs.iter().map(|leg| leg.link.takeoff.low).chain([route.end.point.x]);
     is_plain.then(|| corners.fold((x, 0.0), |(at, sum), next| (next, sum + (next - at).abs())).1)
 }
@@ -47,7 +70,7 @@ impl Follower {
         let last_leg = route.is_complete.then(|| map.leg_to_rung(route.end, request)).flatten();
         let planned = route.legs.len();
         route.legs.extend(last_leg);
-        self.cue -= now.delta;
+        self.commitment_time -= now.delta;
         let x = now.body.feet.x - map.drift_of(spot.floor).x;
         let floor = map.floor(spot.floor);
         let aboard =
@@ -56,7 +79,7 @@ impl Follower {
             traffic.occupancy.occupy(node);
             self.facility = Some(node);
         }
-        // A door may have been shut on it. If it has the key, it asks for that to be opened.
+        // A door may have been shut on the agent. If it has the key, it asks for that door to be opened.
         let can_open = |&door: &NodeId| {
             map.placed
                 .door(door)
@@ -74,15 +97,16 @@ impl Follower {
         let mut passed: Option<(f32, f32)> = None;
         for (index, leg) in route.legs.iter().enumerate() {
             let takeoff = self.takeoff_of(leg);
-            aim = takeoff.inset(1.5).nearest(x);
-            let reach = 2.0 * map.parameters.size.x + now.speed * 0.2;
+            aim = takeoff.inset(WALKING.takeoff_inset).nearest(x);
+            let reach = WALKING.wait_widths * map.parameters.size.x + now.speed * WALKING.wait_time;
             if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
                 wait = self.wait_before(map, traffic, now, leg, aim, x);
             }
             match leg.link.way {
                 _ if wait.is_some() => break,
                 Way::Walk(way)
-                    if index < LOOKAHEAD && passed.is_none_or(|(last, _)| last == way) =>
+                    if index < WALKING.lookahead_legs
+                        && passed.is_none_or(|(last, _)| last == way) =>
                 {
                     passed = Some((way, aim));
                     aim = route.end.point.x;
@@ -94,9 +118,9 @@ impl Follower {
                 }
             }
         }
-        // It has to get onto the next floor, even if it turns round there.
+        // The agent has to get onto the next floor, even if it turns round there.
         if let Some((way, joint)) = passed.filter(|_| wait.is_none()) {
-            aim = joint + way * ((aim - joint) * way).max(0.6);
+            aim = joint + way * ((aim - joint) * way).max(WALKING.joint_overstep);
         }
         let left = walk_left(&route, x).filter(|_| wait.is_none() && route.is_complete);
         let left =
@@ -112,7 +136,7 @@ impl Follower {
             length = length.min(if rests {
                 0.0
             } else {
-                left - 0.99 * request.share * request.stop_distance
+                left - WALKING.stop_share * request.share * request.stop_distance
             });
         }
         self.run(
@@ -171,7 +195,7 @@ impl Follower {
             let feet = now.body.feet;
             let step = motion.velocity.x * now.delta;
             let reach = step.abs() * map.parameters.max_slope.to_radians().tan() + 1.0;
-            let over = Vec2::Y * 0.6 * map.parameters.size.x;
+            let over = Vec2::Y * FOLLOWER.slope_sink * map.parameters.size.x;
             let under = |x: f32| {
                 map.floor_under(feet.with_x(x) - over, over.y + reach).map(|at| at.point.y)
             };
@@ -203,9 +227,10 @@ impl Follower {
         }
         self.headway.1 += now.delta;
         let [before, after] = [before, self.headway.1].map(|time| (time / now.stuck_time) as u32);
-        if after > before && after < 3 {
-            self.wish = Some(RepathReason::Stuck);
-            // The level is in its way, where the map has a floor: it hops, and blames its next link.
+        if after > before && after < WALKING.stuck_tries {
+            self.pending_repath = Some(RepathReason::Stuck);
+            // Something that the map lacks is in the way, so the agent hops and counts a miss against
+            // its next link.
             if !now.body.is_crowded {
                 if let Some(leg) = leg {
                     self.misses.add(leg.from, &leg.link);
@@ -214,9 +239,9 @@ impl Follower {
                 motion.buttons.jump = true;
             }
         }
-        if after >= 3 && self.status == AgentStatus::Moving {
+        if after >= WALKING.stuck_tries && self.status == AgentStatus::Moving {
             self.status = AgentStatus::Blocked;
-            if before < 3 {
+            if before < WALKING.stuck_tries {
                 self.events.push(AgentEvent::Blocked);
             }
         }
