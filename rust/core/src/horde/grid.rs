@@ -1,13 +1,14 @@
 //! A spatial hash that sorts a horde by place with a counting sort, so that neighbours lie side by side
 //! in memory.
 
-use super::member::{Activity, Member};
-use super::roster::Roster;
+use super::member::{Activity, HordeMember};
+use super::roster::HordeRoster;
 use super::threads::{PIECE, Threads};
 use glam::{IVec2, Vec2, Vec3Swizzles, Vec4};
 use std::ops::Range;
 
-/// Of three cells, no more members than this are looked at, so that a heap costs no more than a crowd.
+/// The most members of a row of three cells that are looked at, so that a heap costs no more than a
+/// crowd.
 const MAX_CANDIDATES: usize = 20;
 
 /// A spatial hash of the members. Its cells wrap round, so their number follows the members and not the level.
@@ -41,8 +42,8 @@ impl Grid {
     /// Puts the members in `sorted`, without those that have gone, and notes their places there.
     pub fn sort(
         &mut self,
-        roster: &mut Roster,
-        sorted: &mut Vec<Member>,
+        roster: &mut HordeRoster,
+        sorted: &mut Vec<HordeMember>,
         cell_size: f32,
         threads: &Threads,
     ) {
@@ -81,7 +82,7 @@ impl Grid {
         self.cells = cells;
         sorted.shrink_to(2 * count);
         sorted.reserve_exact(count.saturating_sub(sorted.len()));
-        sorted.resize(count, Member::new(0, glam::Vec3::ZERO));
+        sorted.resize(count, HordeMember::new(0, glam::Vec3::ZERO));
         threads.map(sorted, 4 * PIECE, |first, sorted| {
             sorted
                 .iter_mut()

@@ -31,7 +31,7 @@ pub(super) enum Activity {
 /// One member. Floats follow its position, because vector code reads past that, and small integers would be slow denormals.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Member {
+pub(super) struct HordeMember {
     pub position: Vec3,
     pub phase: f32,
     pub heading: Vec2,
@@ -73,7 +73,7 @@ pub(super) fn spread(slot: u32, step: u32) -> f32 {
     (slot.wrapping_mul(step).wrapping_add(1 << 31) >> 8) as f32 / (1 << 24) as f32
 }
 
-impl Member {
+impl HordeMember {
     pub fn new(slot: u32, position: Vec3) -> Self {
         Self {
             position,

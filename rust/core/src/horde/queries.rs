@@ -1,6 +1,6 @@
 //! What a game asks of a horde. A member is an upright cylinder.
 
-use super::member::{Activity, Member, MemberId, Pose};
+use super::member::{Activity, HordeMember, MemberId, Pose};
 use super::threads::PIECE;
 use super::tick::Horde;
 use crate::base::prefetch;
@@ -55,7 +55,12 @@ impl Horde {
     }
 
     /// Visits all within `reach` of a point, seen from above, and some others.
-    pub(super) fn for_each_near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(&Member)) {
+    pub(super) fn for_each_near(
+        &self,
+        point: Vec3,
+        reach: f32,
+        mut visit: impl FnMut(&HordeMember),
+    ) {
         let members = &self.roster.members;
         let mut visit = |index: usize| {
             if members[index].activity != Activity::Gone {

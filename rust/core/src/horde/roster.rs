@@ -1,6 +1,6 @@
 //! Who is in a horde, and where each is kept.
 
-use super::member::{Activity, Member, MemberId};
+use super::member::{Activity, HordeMember, MemberId};
 use crate::nav::mesh::NONE;
 use glam::Vec3;
 use std::cmp::Reverse;
@@ -11,9 +11,9 @@ pub const MAX_MEMBERS: usize = 200_000;
 const SLOT_BITS: u32 = 18;
 
 #[derive(Default)]
-pub(super) struct Roster {
+pub(super) struct HordeRoster {
     /// The members in the order of the grid, followed by those who have come since the last sort.
-    pub members: Vec<Member>,
+    pub members: Vec<HordeMember>,
     /// For each slot, its member's place in that list or `NONE`.
     pub places: Vec<u32>,
     ids: Vec<MemberId>,
@@ -28,9 +28,9 @@ impl MemberId {
     }
 }
 
-impl Roster {
+impl HordeRoster {
     /// A roster of these members, whose slots must be within the limit. Of two in one slot, the first is kept.
-    pub fn restored(members: impl Iterator<Item = (MemberId, Member)>, era: u64) -> Self {
+    pub fn restored(members: impl Iterator<Item = (MemberId, HordeMember)>, era: u64) -> Self {
         let mut roster = Self { era, ..Self::default() };
         for (id, member) in members {
             let slot = id.slot() as usize;
@@ -77,7 +77,7 @@ impl Roster {
         self.ids.resize(slots, id);
         self.places[slot as usize] = self.members.len() as u32;
         self.ids[slot as usize] = id;
-        self.members.push(Member::new(slot, position));
+        self.members.push(HordeMember::new(slot, position));
         Some(id)
     }
 
@@ -93,13 +93,13 @@ impl Roster {
         true
     }
 
-    pub fn find(&self, id: MemberId) -> Option<&Member> {
+    pub fn find(&self, id: MemberId) -> Option<&HordeMember> {
         let slot = id.slot() as usize;
         self.members.get(*self.places.get(slot).filter(|_| self.ids[slot] == id)? as usize)
     }
 
     /// The member in a slot, which must be taken.
-    pub fn in_slot(&mut self, slot: u32) -> &mut Member {
+    pub fn in_slot(&mut self, slot: u32) -> &mut HordeMember {
         &mut self.members[self.places[slot as usize] as usize]
     }
 
@@ -108,7 +108,7 @@ impl Roster {
     }
 
     /// The members, in the order of their slots.
-    pub fn iter(&self) -> impl Iterator<Item = (MemberId, &Member)> {
+    pub fn iter(&self) -> impl Iterator<Item = (MemberId, &HordeMember)> {
         let slots = self.ids.iter().zip(&self.places);
         slots.filter_map(|(&id, &place)| Some((id, self.members.get(place as usize)?)))
     }

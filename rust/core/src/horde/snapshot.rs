@@ -1,7 +1,7 @@
 //! Reads out all that is lasting about a horde's members, and puts it back.
 
-use super::member::{Activity, Member, MemberId, NO_TARGET};
-use super::roster::{MAX_MEMBERS, Roster};
+use super::member::{Activity, HordeMember, MemberId, NO_TARGET};
+use super::roster::{HordeRoster, MAX_MEMBERS};
 use super::tick::Horde;
 use crate::nav::mesh::Link;
 use glam::{Vec2, Vec3};
@@ -47,7 +47,7 @@ impl Horde {
         let valid = || snapshots.iter().filter(|own| (own.id.slot() as usize) < MAX_MEMBERS);
         let member = |own: &MemberSnapshot| {
             let position = own.position.clamp(Vec3::splat(-FARTHEST), Vec3::splat(FARTHEST));
-            let member = Member {
+            let member = HordeMember {
                 facing: own.facing,
                 target: own.reached.unwrap_or(NO_TARGET),
                 activity: if own.reached.is_some() {
@@ -55,12 +55,12 @@ impl Horde {
                 } else {
                     Activity::Unplaced
                 },
-                ..Member::new(own.id.slot(), position)
+                ..HordeMember::new(own.id.slot(), position)
             };
             (own.id, member)
         };
         self.clear();
-        self.roster = Roster::restored(valid().map(member), self.roster.era.max(era));
+        self.roster = HordeRoster::restored(valid().map(member), self.roster.era.max(era));
         for own in valid() {
             if self.roster.find(own.id).is_none() {
                 continue;

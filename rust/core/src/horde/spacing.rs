@@ -1,9 +1,9 @@
-//! How one member's step is cut short or turned by those round it.
+//! Separation within a horde: how one member's step is cut short or turned by its neighbours.
 //!
-//! Of any two, the one behind keeps its distance and the one ahead pays no heed. So no pressure builds
-//! up in a crush, and no two wait for each other at a door. A member that is held up takes corners wider.
-//! One that stands behind members at rest steps aside, for as long as its sidestep budget lasts. Only
-//! walking on renews that budget, so a crowd always settles.
+//! Of any two members, the one behind keeps its distance and the one ahead pays no heed. So no pressure
+//! builds up in a crush, and no two wait for each other at a door. A member that is held up takes
+//! corners wider. A member that stands behind others at rest steps aside, for as long as its sidestep
+//! budget lasts. Only walking on renews that budget, so a crowd always settles.
 
 use crate::base::tuning;
 use glam::{Vec2, Vec4};

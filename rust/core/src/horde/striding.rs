@@ -1,7 +1,7 @@
 //! One member's step on foot. It reads only what the last step left, so any thread can take any member.
 
 use super::grid::Grid;
-use super::member::{Activity, Member, NO_TARGET, spread};
+use super::member::{Activity, HordeMember, NO_TARGET, spread};
 use super::spacing::{SPACING, Spacing};
 use super::tick::HordeSettings;
 use crate::base::{NodeId, flat_distance, on_plane, tuning};
@@ -67,7 +67,7 @@ pub(super) struct TargetZone {
 }
 
 pub(super) struct Striding<'a> {
-    pub members: &'a [Member],
+    pub members: &'a [HordeMember],
     pub grid: &'a Grid,
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
@@ -85,7 +85,7 @@ pub(super) struct Striding<'a> {
 
 impl Striding<'_> {
     #[inline]
-    pub fn advance(&self, index: usize, jobs: &mut Jobs) -> Member {
+    pub fn advance(&self, index: usize, jobs: &mut Jobs) -> HordeMember {
         let mut member = self.members[index];
         if !(member.is_on_foot() || member.activity == Activity::Unplaced)
             || !self.keep_footing(&mut member, jobs)
@@ -138,7 +138,7 @@ impl Striding<'_> {
 
     /// Has a member that stands behind those who rest try the next file, so that a queue spreads round its target.
     #[inline]
-    fn sidestep(&self, member: &mut Member, spacing: &Spacing, stride: f32) -> Option<Vec2> {
+    fn sidestep(&self, member: &mut HordeMember, spacing: &Spacing, stride: f32) -> Option<Vec2> {
         if member.sidestep == 0 && member.activity != Activity::Blocked {
             return None;
         }
@@ -169,7 +169,7 @@ impl Striding<'_> {
 
     /// Finds a member's polygon again after a rebake. Returns whether it has one.
     #[inline]
-    fn keep_footing(&self, member: &mut Member, jobs: &mut Jobs) -> bool {
+    fn keep_footing(&self, member: &mut HordeMember, jobs: &mut Jobs) -> bool {
         if member.is_on_foot() && self.mesh.outline(member.polygon).is_some() {
             return true;
         }
@@ -193,7 +193,7 @@ impl Striding<'_> {
     }
 
     /// Turns a member along the flow field. Returns the longest step that it should take next, if that is less than usual.
-    fn take_bearing(&self, member: &mut Member, stride: f32, jobs: &mut Jobs) -> Option<f32> {
+    fn take_bearing(&self, member: &mut HordeMember, stride: f32, jobs: &mut Jobs) -> Option<f32> {
         let radius = self.settings.radius;
         let bearing = self.flow_field.bearing(
             member.location(),
@@ -261,7 +261,7 @@ impl Striding<'_> {
         has_turned_back.then_some(distance * (1.0 + past) + 0.05 * stride * past)
     }
 
-    fn is_in_touch(&self, member: &Member, ground: Location) -> bool {
+    fn is_in_touch(&self, member: &HordeMember, ground: Location) -> bool {
         member.polygon == ground.polygon || {
             let end = self.mesh.slide_as(member.location(), ground.point, self.costs, self.barred);
             end.point.distance(ground.point) < 0.05
@@ -270,7 +270,7 @@ impl Striding<'_> {
     }
 
     /// Sends a member without a way straight for the nearest target, unless the flow field has yet to get here.
-    fn stray(&self, member: &mut Member) {
+    fn stray(&self, member: &mut HordeMember) {
         let gaps = self.goals.iter().flatten().map(|goal| goal.point - member.position);
         let nearest = gaps.min_by_key(|gap| gap.length_squared().to_bits()).map(|gap| gap.xz());
         if nearest.is_none() || self.flow_field.has_tried(member.polygon) {
@@ -283,7 +283,7 @@ impl Striding<'_> {
     }
 
     #[inline]
-    fn spacing(&self, index: usize, member: &Member, stride: f32) -> Spacing {
+    fn spacing(&self, index: usize, member: &HordeMember, stride: f32) -> Spacing {
         let radius = self.settings.radius;
         let storey = self.mesh.settings.seam_height();
         let mut spacing = Spacing::new(radius, stride);
@@ -308,7 +308,7 @@ impl Striding<'_> {
     }
 
     #[inline]
-    fn walk(&self, member: &mut Member, step: Vec2, spacing: &Spacing) {
+    fn walk(&self, member: &mut HordeMember, step: Vec2, spacing: &Spacing) {
         let start = member.location();
         let push = spacing.push();
         if step + push == Vec2::ZERO {

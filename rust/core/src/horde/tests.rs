@@ -461,7 +461,7 @@ proptest! {
 
     #[test]
     fn the_grid_finds_every_neighbour(points in prop::collection::vec(point(9.0), 1..300)) {
-        let (mut roster, mut grid, mut sorted) = (roster::Roster::default(), grid::Grid::default(), Vec::new());
+        let (mut roster, mut grid, mut sorted) = (roster::HordeRoster::default(), grid::Grid::default(), Vec::new());
         points.iter().for_each(|&point| _ = roster.add(point));
         grid.sort(&mut roster, &mut sorted, 1.0, &threads::Threads::default());
         for (index, member) in sorted.iter().enumerate() {

@@ -3,8 +3,8 @@
 use super::blasts::Throws;
 use super::grid::Grid;
 use super::links::LinkTraffic;
-use super::member::{Activity, Member, MemberId, NO_OBSTACLE};
-use super::roster::Roster;
+use super::member::{Activity, HordeMember, MemberId, NO_OBSTACLE};
+use super::roster::HordeRoster;
 use super::spacing::SPACING;
 use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
 use super::threads::{PIECE, Threads};
@@ -68,7 +68,7 @@ impl Default for HordeSettings {
 }
 
 impl HordeSettings {
-    pub(super) fn speed_of(&self, member: &Member) -> f32 {
+    pub(super) fn speed_of(&self, member: &HordeMember) -> f32 {
         self.speed * (1.0 + self.speed_variation * member.speed_offset())
     }
 }
@@ -96,7 +96,7 @@ pub struct HordeEvents {
 #[derive(Default)]
 pub struct Horde {
     pub settings: HordeSettings,
-    pub(super) roster: Roster,
+    pub(super) roster: HordeRoster,
     pub(super) grid: Grid,
     /// The furthest that anyone has moved since the grid was sorted.
     pub(super) drift: f32,
@@ -104,7 +104,7 @@ pub struct Horde {
     pub(super) throws: Throws,
     pub(super) threads: Threads,
     /// The members as they were before the step.
-    sorted: Vec<Member>,
+    sorted: Vec<HordeMember>,
     flow_field: FlowField,
     goals: Vec<Option<FlowFieldGoal>>,
     bounds: Option<Aabb>,
@@ -133,7 +133,7 @@ impl Horde {
     }
 
     pub fn clear(&mut self) {
-        let roster = Roster::restored(std::iter::empty(), self.roster.era + 1);
+        let roster = HordeRoster::restored(std::iter::empty(), self.roster.era + 1);
         *self = Self { settings: self.settings, roster, ..Self::default() };
     }
 
@@ -276,7 +276,8 @@ impl Horde {
             let mut bounds = Aabb::new_invalid();
             let mut drift = 0f32;
             for (index, member) in (first..).zip(piece) {
-                *member = Member { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
+                *member =
+                    HordeMember { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
                 bounds.take_point(member.position);
                 drift =
                     drift.max(member.position.xz().distance_squared(members[index].position.xz()));

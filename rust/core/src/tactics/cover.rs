@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3};
 
 tuning! {
     /// Which places are tried, and what counts as cover.
-    COVER: CoverSettings {
+    COVER: CoverQuerySettings {
         /// Agent radii between the places that are tried along a wall. More misses narrow cover.
         wall_spacing: f32 = 1.0,
         /// Agent radii from the mesh's rim within which a wall counts as cover. More accepts places that

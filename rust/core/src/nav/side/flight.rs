@@ -24,7 +24,7 @@ tuning! {
 
 /// Where the feet have to be as they pass a height.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Gate {
+pub(crate) struct FlightGate {
     pub y: f32,
     pub span: Span,
     pub is_rising: bool,
@@ -37,7 +37,7 @@ pub struct Flight {
     /// The direction in which the body walks off a brink, or 0 if it jumps or drops through.
     pub(crate) step_off: f32,
     /// The gates in the order in which they are passed. The last is the landing.
-    pub(crate) gates: Box<[Gate]>,
+    pub(crate) gates: Box<[FlightGate]>,
     /// The Y of the flight's highest point.
     pub(crate) top: f32,
     pub(crate) duration: f32,
@@ -58,7 +58,7 @@ impl Flight {
         &self,
         body: Airborne,
         parameters: &JumpParameters,
-    ) -> impl Iterator<Item = (Gate, f32)> {
+    ) -> impl Iterator<Item = (FlightGate, f32)> {
         let y = body.feet.y;
         let rising = (-body.speed).max(0.0);
         let rise = parameters.height_of(rising).min(y - self.top).max(0.0);
@@ -117,7 +117,7 @@ impl Flight {
     ) -> Option<f32> {
         let is_rising = next_y < body.feet.y;
         let on_the_way = Span::between(body.feet.y, next_y);
-        let is_missed = |gate: &Gate| {
+        let is_missed = |gate: &FlightGate| {
             gate.is_rising == is_rising
                 && on_the_way.holds(gate.y)
                 && !gate.span.grown(FLIGHT.miss_share * self.margin).holds(body.feet.x)

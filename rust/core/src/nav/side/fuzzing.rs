@@ -43,13 +43,13 @@ fn overlaps(figure: &Figure, feet: Vec2, parameters: &JumpParameters, margin: f3
     figure.contains(middle) || figure.edges().any(meets_box)
 }
 
-struct Scene {
+struct FuzzedSideView {
     parameters: JumpParameters,
     solids: Vec<Figure>,
     one_way: Vec<Figure>,
 }
 
-impl Scene {
+impl FuzzedSideView {
     fn is_in_solid(&self, feet: Vec2, margin: f32) -> bool {
         self.solids.iter().any(|solid| overlaps(solid, feet, &self.parameters, margin))
     }
@@ -102,8 +102,11 @@ fn check_links(map: &SideMap, floor: &Floor) {
 /// Panics if the bake does, or if its map is wrong.
 pub fn bake_side_view(bytes: &[u8]) {
     let choices = &mut Choices::new(bytes);
-    let mut scene =
-        Scene { parameters: choose_parameters(choices), solids: Vec::new(), one_way: Vec::new() };
+    let mut scene = FuzzedSideView {
+        parameters: choose_parameters(choices),
+        solids: Vec::new(),
+        one_way: Vec::new(),
+    };
     let mut cache = CollisionCache::default();
     while choices.has_more() {
         let figure = Figure::choose(choices, EXTENT);

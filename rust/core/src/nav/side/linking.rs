@@ -119,7 +119,8 @@ impl SideMap {
 
     /// A flight to each floor that a body in the air can still steer to.
     pub(crate) fn ways_down(&self, body: Airborne) -> Vec<Link> {
-        let (mut sweep, Airborne { feet, speed }) = (Sweep::new(self), body);
+        let Airborne { feet, speed } = body;
+        let mut sweep = Sweep::new(self);
         let takeoff =
             Takeoff { span: Span::at(feet.x), y: feet.y, speed, step_off: 0.0, brinks: Span::ALL };
         sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall());

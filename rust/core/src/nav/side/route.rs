@@ -5,7 +5,7 @@ use super::floor_id::FloorId;
 use super::link::{Link, Way};
 use super::map::SideMap;
 use super::misses::Misses;
-use super::router::{Entry, Router};
+use super::router::{FloorEntry, Router};
 use super::{METRE, to_metres};
 use crate::base::{NodeId, OrderedSet, tuning};
 use crate::nav::mesh::{LinkFlags, LinkKind, NONE};
@@ -77,15 +77,15 @@ pub(crate) struct RoutePlanner<'a> {
     pub misses: Option<&'a Misses>,
 }
 
-struct Trip<'a> {
+struct RouteProblem<'a> {
     planner: RoutePlanner<'a>,
     goal: Option<Spot>,
 }
 
-impl Problem for Trip<'_> {
-    type Entry = Entry;
+impl Problem for RouteProblem<'_> {
+    type Entry = FloorEntry;
 
-    fn expand(&mut self, from: Visit<Entry>, search: &mut Search<Entry>) {
+    fn expand(&mut self, from: Visit<FloorEntry>, search: &mut Search<FloorEntry>) {
         let floor = &self.planner.map.floors[from.entry.floor as usize];
         for (link, number) in floor.links.iter().zip(0..) {
             if search.is_settled(link.to.index) {
@@ -96,13 +96,13 @@ impl Problem for Trip<'_> {
             let node = link.to.index;
             let cost =
                 from.cost + (takeoff - from.entry.x).abs() + self.planner.cost_of(floor, link);
-            let entry = Entry { floor: node, x, by: (from.entry.floor, number) };
+            let entry = FloorEntry { floor: node, x, by: (from.entry.floor, number) };
             let estimate = || self.goal.map_or(0.0, |goal| (goal.point.x - x).abs());
             search.offer(from.node, Visit { node, cost, entry }, estimate);
         }
     }
 
-    fn cost_to_finish(&self, entry: &Entry) -> Option<f32> {
+    fn cost_to_finish(&self, entry: &FloorEntry) -> Option<f32> {
         let goal = self.goal.filter(|goal| goal.floor.index == entry.floor)?;
         Some((goal.point.x - entry.x).abs())
     }
@@ -160,9 +160,9 @@ impl RoutePlanner<'_> {
         goal: Option<Spot>,
         max_cost: Option<f32>,
     ) -> Outcome {
-        let start = Entry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
+        let start = FloorEntry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
         let limits = Limits { max_nodes: None, max_cost };
-        router.search.run(&mut Trip { planner: *self, goal }, start, limits)
+        router.search.run(&mut RouteProblem { planner: *self, goal }, start, limits)
     }
 
     pub fn may_plan(&self) -> bool {
@@ -216,7 +216,7 @@ impl RoutePlanner<'_> {
 
     pub fn legs_to(&self, router: &Router, node: u32) -> VecDeque<Leg> {
         let mut legs = VecDeque::new();
-        for Entry { by: (floor, number), .. } in router.search.trail_from(node) {
+        for FloorEntry { by: (floor, number), .. } in router.search.trail_from(node) {
             let floor = &self.map.floors[floor as usize];
             legs.push_front(Leg { from: floor.id, link: floor.links[number as usize].clone() });
         }

@@ -4,7 +4,7 @@ use crate::nav::query::Search;
 
 /// How a search has come to a floor: the floor's index, and the X at which it is entered.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct FloorEntry {
     pub floor: u32,
     pub x: f32,
     /// The index of the floor before, and of the link from that.
@@ -13,7 +13,7 @@ pub(crate) struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Router {
-    pub search: Search<Entry>,
+    pub search: Search<FloorEntry>,
     /// How many floors have been expanded in this tick.
     pub spent: usize,
 }

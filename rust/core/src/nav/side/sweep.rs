@@ -1,11 +1,12 @@
-//! Follows all the places that a body can steer to during one jump or fall.
+//! Follows all the places that a body can steer to during one jump or fall, with a sweep line over
+//! height.
 //!
-//! Its height at each moment does not depend on its steering. So those places are a few stretches
+//! The body's height at each moment does not depend on its steering. So those places are a few intervals
 //! along X, the fronts, which widen at running speed and are cut by what they meet. That is why no arcs
 //! are sampled. A sweep that passes its cap of work is tried again at half the range.
 
 use super::edge::{Edge, Face};
-use super::flight::Gate;
+use super::flight::FlightGate;
 use super::floor_id::FloorId;
 use super::map::SideMap;
 use super::span::{Rect, Span};
@@ -47,13 +48,13 @@ const START: u32 = u32::MAX;
 pub(crate) const MAX_SWEEP_WORK: usize = 2_000_000;
 
 #[derive(Clone, Copy)]
-struct Front {
+struct SweepFront {
     span: Span,
     /// The index of the last waymark that the front came through.
     trail: u32,
 }
 
-type Fronts = SmallVec<[Front; 8]>;
+type SweepFronts = SmallVec<[SweepFront; 8]>;
 
 /// A limit that a front has met.
 #[derive(Clone, Copy)]
@@ -63,7 +64,7 @@ pub(crate) struct Waymark {
     /// How many waymarks come before this one.
     depth: u32,
     pub time: f32,
-    pub gate: Gate,
+    pub gate: FlightGate,
     /// The pixels by which a steep slope has pushed the front further than it could steer.
     pub push: f32,
 }
@@ -89,7 +90,7 @@ struct Phase {
 
 /// An edge that is not level, over one step of height.
 #[derive(Clone, Copy)]
-struct Side {
+struct SweepSide {
     x: [f32; 2],
     edge: Edge,
 }
@@ -100,8 +101,8 @@ pub(crate) struct Sweep<'a> {
     pub decks: Vec<Edge>,
     marks: Vec<Waymark>,
     near: Vec<Edge>,
-    sides: Vec<Side>,
-    bumps: Vec<(Phase, Fronts)>,
+    sides: Vec<SweepSide>,
+    bumps: Vec<(Phase, SweepFronts)>,
     pub landings: Vec<Landing>,
     pub explored: Rect,
     /// Some front has gone past the lowest floor of the level.
@@ -135,7 +136,7 @@ impl<'a> Sweep<'a> {
         self.marks.clear();
         self.landings.clear();
         let parameters = self.map.parameters;
-        let mut fronts = Fronts::from_iter([Front { span, trail: START }]);
+        let mut fronts = SweepFronts::from_iter([SweepFront { span, trail: START }]);
         let mut fall = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false };
         if speed < 0.0 {
             let apex = y - parameters.height_of(speed);
@@ -172,10 +173,11 @@ impl<'a> Sweep<'a> {
             }
     }
 
-    fn follow(&mut self, fronts: &mut Fronts, phase: Phase, end: f32) {
+    fn follow(&mut self, fronts: &mut SweepFronts, phase: Phase, end: f32) {
         let parameters = self.map.parameters;
         let down = if phase.is_rising { -1.0 } else { 1.0 };
-        let (mut y, mut heights) = (phase.y, SmallVec::<[f32; 32]>::new());
+        let mut y = phase.y;
+        let mut heights = SmallVec::<[f32; 32]>::new();
         while !fronts.is_empty() && (end - y) * down > SWEEP.same_height && !self.has_given_up() {
             let furthest = if (end - y) * down > SWEEP.band_height {
                 y + SWEEP.band_height * down
@@ -224,7 +226,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn mark(&self, before: u32, phase: Phase, y: f32, span: Span) -> Waymark {
-        let gate = Gate { y, span, is_rising: phase.is_rising };
+        let gate = FlightGate { y, span, is_rising: phase.is_rising };
         let depth = self.marks.get(before as usize).map_or(0, |last| last.depth + 1);
         Waymark { before, depth, time: self.time_at(phase, y), gate, push: 0.0 }
     }
@@ -245,24 +247,25 @@ impl<'a> Sweep<'a> {
     }
 
     fn bump(&mut self, span: Span, mark: Waymark) {
-        let front = Front { span, trail: self.keep(mark) };
+        let front = SweepFront { span, trail: self.keep(mark) };
         let y = mark.gate.y;
         match self.bumps.last_mut().filter(|(phase, _)| phase.y == y) {
             Some((_, fronts)) => fronts.push(front),
             None => self.bumps.push((
                 Phase { y, time: mark.time, speed: 0.0, is_rising: false, has_bumped: true },
-                Fronts::from_iter([front]),
+                SweepFronts::from_iter([front]),
             )),
         }
     }
 
     /// Advances the fronts between two heights, between which no edge starts or ends. Returns whether a
     /// front was pushed.
-    fn step(&mut self, fronts: &mut Fronts, phase: Phase, heights: [f32; 2]) -> bool {
+    fn step(&mut self, fronts: &mut SweepFronts, phase: Phase, heights: [f32; 2]) -> bool {
         let middle = heights[0].midpoint(heights[1]);
         let spanning = self.near.iter().filter(|edge| (edge.a.y > middle) != (edge.b.y > middle));
         self.sides.clear();
-        self.sides.extend(spanning.map(|&edge| Side { x: heights.map(|y| edge.x_at(y)), edge }));
+        self.sides
+            .extend(spanning.map(|&edge| SweepSide { x: heights.map(|y| edge.x_at(y)), edge }));
         self.work += self.near.len() + fronts.len() * (self.sides.len() + 16);
         for index in 0..self.sides.len() {
             let x = self.sides[index].x[0];
@@ -294,11 +297,17 @@ impl<'a> Sweep<'a> {
 
     /// Widens a front by `reach`, up to the walls. Returns how far it was pushed, or `None` if nothing
     /// is left of it.
-    fn widen(&mut self, front: &mut Front, reach: f32, phase: Phase, y: [f32; 2]) -> Option<f32> {
+    fn widen(
+        &mut self,
+        front: &mut SweepFront,
+        reach: f32,
+        phase: Phase,
+        y: [f32; 2],
+    ) -> Option<f32> {
         let free = front.span.grown(reach).meet(self.window)?;
         let room = self.map.parameters.footing();
         let [left, right] = [-1.0, 1.0].map(|way: f32| {
-            let bounds = |side: &&Side| {
+            let bounds = |side: &&SweepSide| {
                 side.edge.faces_right() == (way < 0.0)
                     && (side.x[0] - front.span.end(way)) * way >= -SWEEP.wall_slack
                     && side.x.iter().any(|x| (x - free.end(way)) * way < room)
@@ -314,8 +323,8 @@ impl<'a> Sweep<'a> {
         let mut is_sliding = true;
         let entered = self.keep(self.mark(front.trail, phase, y[0], entry));
         for (side, way) in [(left, -1.0), (right, 1.0)] {
-            let is_touched = |side: &Side| (side.x[1] - free.end(way)) * way < 0.0;
-            let Some(Side { x, edge }) = side.filter(is_touched) else { continue };
+            let is_touched = |side: &SweepSide| (side.x[1] - free.end(way)) * way < 0.0;
+            let Some(SweepSide { x, edge }) = side.filter(is_touched) else { continue };
             let stretch = self.mark(entered, phase, y[1], Span::between(x[0], x[1]));
             match (edge.face, phase.is_rising) {
                 (Face::Floor, false) => self.land(&edge, phase, stretch),
@@ -328,7 +337,7 @@ impl<'a> Sweep<'a> {
         let slid = || is_sliding.then(|| Span::at(exit.nearest(free.middle())));
         front.span = free.meet(exit).or_else(slid)?;
         let push = (free.nearest(front.span.low) - front.span.low).abs();
-        let is_slope = |side: &Side| side.edge.face == Face::Wall && side.x[0] != side.x[1];
+        let is_slope = |side: &SweepSide| side.edge.face == Face::Wall && side.x[0] != side.x[1];
         let lean = [left, right].into_iter().flatten().filter(is_slope);
         let lean = lean.map(|side| (side.x[1] - side.x[0]).abs() - reach).fold(push, f32::max);
         front.trail = self.keep(Waymark { push: lean, ..self.mark(entered, phase, y[1], exit) });
@@ -336,7 +345,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Ends the parts of the fronts that come onto a level floor or ceiling.
-    fn meet(&mut self, fronts: &mut Fronts, edge: &Edge, phase: Phase, y: f32) {
+    fn meet(&mut self, fronts: &mut SweepFronts, edge: &Edge, phase: Phase, y: f32) {
         let mut has_met = false;
         for front in fronts.iter() {
             let Some(shared) = front.span.meet(edge.span()) else { continue };
@@ -352,7 +361,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Takes a stretch out of the fronts.
-    fn part(&mut self, fronts: &mut Fronts, gap: Span, phase: Phase, y: f32) {
+    fn part(&mut self, fronts: &mut SweepFronts, gap: Span, phase: Phase, y: f32) {
         for front in std::mem::take(fronts) {
             if front.span.meet(gap).is_none() {
                 fronts.push(front);
@@ -364,7 +373,7 @@ impl<'a> Sweep<'a> {
                     front.span.meet(limit).filter(|span| span.width() > SWEEP.least_front)
                 {
                     let trail = self.keep(self.mark(front.trail, phase, y, limit));
-                    fronts.push(Front { span, trail });
+                    fronts.push(SweepFront { span, trail });
                 }
             }
         }
@@ -373,7 +382,7 @@ impl<'a> Sweep<'a> {
 
 /// Drops the fronts that others cover. Those that have passed an obstacle on both sides grow into each
 /// other.
-fn drop_covered(fronts: &mut Fronts) {
+fn drop_covered(fronts: &mut SweepFronts) {
     fronts.sort_by(|a, b| {
         a.span.low.total_cmp(&b.span.low).then(b.span.high.total_cmp(&a.span.high))
     });
@@ -381,7 +390,7 @@ fn drop_covered(fronts: &mut Fronts) {
     if fronts.len() <= SWEEP.max_spare_fronts {
         return;
     }
-    let mut kept = Fronts::new();
+    let mut kept = SweepFronts::new();
     for &front in fronts.iter() {
         // The last one is spare if the one before it reaches this one.
         if matches!(kept[..], [.., before, _] if before.span.high >= front.span.low) {

@@ -1,7 +1,7 @@
 //! Turns a landing that a sweep has found into a link. It works back from the landing through the gates,
 //! to find the part of the floor from which the flight succeeds with the most room for error.
 
-use super::flight::{Flight, Gate};
+use super::flight::{Flight, FlightGate};
 use super::floor::Floor;
 use super::link::{Link, Way};
 use super::parameters::JumpParameters;
@@ -149,15 +149,16 @@ impl Takeoff {
         parameters: &JumpParameters,
     ) -> Link {
         let Attempt { comfort, takeoff, landing: end, cost } = attempt;
-        let mut gates = vec![Gate { span: end, ..landing.mark.gate }];
+        let mut gates = vec![FlightGate { span: end, ..landing.mark.gate }];
         for mark in sweep.trail(landing).skip(1) {
             let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
-            let is_alike = |gate: &Gate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
+            let is_alike =
+                |gate: &FlightGate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
             // Along a straight wall, only the first and the last gate matter.
             if matches!(&gates[..], [_, .., a, b] if is_alike(a) && is_alike(b)) {
                 gates.pop();
             }
-            gates.push(Gate { span, ..mark.gate });
+            gates.push(FlightGate { span, ..mark.gate });
         }
         gates.reverse();
         let flight = Flight {

@@ -22,25 +22,25 @@ const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
 /// are walls for that far.
 const LIP: f32 = 2.5;
 
-type Ring = Vec<IntPoint<i32>>;
+type GridContour = Vec<IntPoint<i32>>;
 
 /// An edge, and for a floor the nearest places where walking on from it ends in a fall.
 pub(crate) type Traced = (Edge, Span);
 
-fn union(rings: &[Ring]) -> Vec<Ring> {
+fn union(rings: &[GridContour]) -> Vec<GridContour> {
     if rings.is_empty() {
         return Vec::new();
     }
-    let mut overlay = Overlay::from_subj_and_clip(rings, &[] as &[Ring]);
+    let mut overlay = Overlay::from_subj_and_clip(rings, &[] as &[GridContour]);
     overlay.overlay(OverlayRule::Subject, FillRule::NonZero).into_iter().flatten().collect()
 }
 
-fn sides(ring: &Ring) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
+fn sides(ring: &GridContour) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
     ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
 }
 
 /// The Minkowski sum of some rings and a rectangle.
-fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
+fn grown(rings: Vec<GridContour>, by: Rect) -> Vec<GridContour> {
     let [min, max] = [by.min, by.max].map(|corner| (corner * GRID).round().as_ivec2());
     let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
     let swept = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
@@ -50,11 +50,11 @@ fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
         } else {
             [(a, 0), (b, 0), (b, 1), (b, 2), (a, 2), (a, 3)]
         };
-        Ring::from(
+        GridContour::from(
             hull.map(|(at, index)| IntPoint::new(at.x + corners[index].0, at.y + corners[index].1)),
         )
     };
-    let has_area = |ring: &Ring| {
+    let has_area = |ring: &GridContour| {
         let area = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
             i64::from(a.x) * i64::from(b.y) - i64::from(a.y) * i64::from(b.x)
         };
@@ -132,14 +132,14 @@ pub(crate) fn trace(
         if is_heeded && collider.cover() == Some(Cover::Wall) {
             let rings = if collider.is_one_way() { &mut one_way } else { &mut solid };
             collider.for_each_ring(&sources, |ring| {
-                rings.push(Ring::from_iter(ring.iter().map(|&at| snap(to_pixels(at)))))
+                rings.push(GridContour::from_iter(ring.iter().map(|&at| snap(to_pixels(at)))))
             });
         }
     }
     if let Some(deck) = deck {
         one_way = vec![vec![snap(deck.min), snap(deck.min.with_x(deck.max.x))]];
     }
-    let outline = |rings: Vec<Ring>, by: Rect| {
+    let outline = |rings: Vec<GridContour>, by: Rect| {
         let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
         let edge = |(a, b)| Edge::new(place(a), place(b), parameters.max_slope);
         Vec::from_iter(grown(rings, by).iter().flat_map(sides).map(edge))

@@ -2,7 +2,7 @@
 
 use super::agent::{AgentState, CrowdAgent, CrowdKey};
 use super::avoidance::Avoidance;
-use super::body::Body;
+use super::body::AvoidanceBody;
 use super::crossing::Crossing;
 use super::obstacles::{Obstacle, ObstacleInput, Obstacles};
 use super::walker::Walker;
@@ -20,7 +20,7 @@ pub struct Crowd {
     pub seed: u64,
     pub(super) agents: DenseSlotMap<CrowdKey, CrowdAgent>,
     /// What agents see of each other.
-    pub(super) bodies: SecondaryMap<CrowdKey, Body>,
+    pub(super) bodies: SecondaryMap<CrowdKey, AvoidanceBody>,
     pub(super) obstacles: Obstacles,
     pub(super) avoidance: Avoidance,
     pub(super) walkers: Vec<Walker>,
@@ -33,7 +33,7 @@ impl Crowd {
         self.joined = self.joined.wrapping_add(1);
         let key =
             self.agents.insert(CrowdAgent { map, serial: self.joined, ..CrowdAgent::default() });
-        self.bodies.insert(key, Body { feet, ..Body::default() });
+        self.bodies.insert(key, AvoidanceBody { feet, ..AvoidanceBody::default() });
         key
     }
 
@@ -49,7 +49,8 @@ impl Crowd {
             let state = on_link.unwrap_or_default();
             *agent =
                 CrowdAgent { map: agent.map, serial: agent.serial, state, ..CrowdAgent::default() };
-            self.bodies[key] = Body { feet: self.bodies[key].feet, ..Body::default() };
+            self.bodies[key] =
+                AvoidanceBody { feet: self.bodies[key].feet, ..AvoidanceBody::default() };
         }
     }
 

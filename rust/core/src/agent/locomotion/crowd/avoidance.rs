@@ -5,7 +5,7 @@
 //! ORCA cannot get anyone into the middle of a group that stands. So agents that have settled on places of
 //! their own use separation steering instead: they are shouldered aside just far enough, and step back.
 
-use super::body::{BODY, Body, MAX_NEIGHBOURS, Neighbours};
+use super::body::{AvoidanceBody, BODY, MAX_NEIGHBOURS, NearBodies};
 use super::walls::Walls;
 use crate::base::{PointGrid, Random, flat_distance, tuning};
 use dodgy_2d::AvoidanceOptions;
@@ -61,7 +61,7 @@ tuning! {
 /// The bodies that take part in avoidance, in a grid for finding neighbours.
 #[derive(Default)]
 pub(super) struct Avoidance {
-    bodies: Vec<Body>,
+    bodies: Vec<AvoidanceBody>,
     points: Vec<(Vec3, u32)>,
     grid: PointGrid,
     /// The grid holds the bodies up to this radius. The few that are far larger would widen every search.
@@ -76,11 +76,11 @@ impl Avoidance {
         self.bodies.clear();
     }
 
-    pub fn add(&mut self, body: &mut Body) {
+    pub fn add(&mut self, body: &mut AvoidanceBody) {
         body.number = self.bodies.len() as u32;
         let velocity = if body.is_pinned { Vec2::ZERO } else { body.velocity };
         if body.priority.is_some() {
-            self.bodies.push(Body { velocity, ..*body });
+            self.bodies.push(AvoidanceBody { velocity, ..*body });
         }
     }
 
@@ -101,7 +101,7 @@ impl Avoidance {
         self.grid.rebuild(&self.points, SETTINGS.cell_size * mean);
     }
 
-    pub fn body(&self, number: u32) -> &Body {
+    pub fn body(&self, number: u32) -> &AvoidanceBody {
         &self.bodies[number as usize]
     }
 
@@ -109,10 +109,10 @@ impl Avoidance {
     /// Whoever is at its `target` is not in its way.
     pub fn for_each_near(
         &self,
-        own: &Body,
+        own: &AvoidanceBody,
         reach: f32,
         target: Option<Vec3>,
-        mut visit: impl FnMut(&Body, f32),
+        mut visit: impl FnMut(&AvoidanceBody, f32),
     ) {
         let mut offer = |number: u32| {
             let other = self.body(number);
@@ -129,7 +129,7 @@ impl Avoidance {
         self.giants.iter().copied().for_each(offer);
     }
 
-    pub fn neighbours(&self, own: &Body, speed: f32, target: Option<Vec3>) -> Neighbours {
+    pub fn neighbours(&self, own: &AvoidanceBody, speed: f32, target: Option<Vec3>) -> NearBodies {
         let mut near = [(f32::INFINITY, 0); MAX_NEIGHBOURS];
         let mut count = 0;
         let reach = (speed * SETTINGS.time_horizon).max(SETTINGS.least_reach * own.radius);
@@ -144,10 +144,10 @@ impl Avoidance {
                 count = MAX_NEIGHBOURS.min(count + 1);
             }
         });
-        Neighbours::from_buf_and_len(near.map(|(_, number)| number), count)
+        NearBodies::from_buf_and_len(near.map(|(_, number)| number), count)
     }
 
-    fn bodies_of(&self, near: &Neighbours) -> impl DoubleEndedIterator<Item = &Body> {
+    fn bodies_of(&self, near: &NearBodies) -> impl DoubleEndedIterator<Item = &AvoidanceBody> {
         near.iter().map(|&number| self.body(number))
     }
 
@@ -155,15 +155,15 @@ impl Avoidance {
     /// after `distance_left`, so whoever is beyond that is not in its way.
     pub fn avoid(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         walls: &Walls,
         wanted: Vec2,
         distance_left: f32,
         delta: f32,
     ) -> Vec2 {
         let (direction, speed) = wanted.normalize_and_length();
-        let is_oncoming = |other: &Body| {
+        let is_oncoming = |other: &AvoidanceBody| {
             let gap = (other.feet - own.feet).xz();
             !other.is_settled
                 && other.heading.dot(direction) < SETTINGS.oncoming_cosine
@@ -178,7 +178,7 @@ impl Avoidance {
         }
 
         let time_step = SETTINGS.parting_time.max(delta);
-        let as_seen = |other: &Body| {
+        let as_seen = |other: &AvoidanceBody| {
             let mut agent = orca_agent(other, self.offset_of(own, other, time_step, delta));
             // A settled agent will make room, so it is enough to aim past its middle.
             if other.is_settled && !other.is_rival_of(own) {
@@ -216,7 +216,13 @@ impl Avoidance {
 
     /// Where ORCA is told that another body is. The library would roll its own dice for a body that is
     /// met exactly in one time step, so the seed sets such a body aside.
-    fn offset_of(&self, own: &Body, other: &Body, time_step: f32, delta: f32) -> Vec2 {
+    fn offset_of(
+        &self,
+        own: &AvoidanceBody,
+        other: &AvoidanceBody,
+        time_step: f32,
+        delta: f32,
+    ) -> Vec2 {
         let gap = gap_between(own, other, delta);
         let is_dead_centre = (gap - (own.velocity - other.velocity) * time_step).length() < 1e-4;
         if !is_dead_centre && gap != Vec2::ZERO {
@@ -229,8 +235,8 @@ impl Avoidance {
     /// The velocity of a settled agent: back to its place, as `wanted`, and away from whoever presses on it.
     pub fn make_room(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         wanted: Vec2,
         speed: f32,
         delta: f32,
@@ -265,8 +271,8 @@ impl Avoidance {
     /// slid round the others here, at up to `speed`.
     pub fn slide_round(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         velocity: Vec2,
         speed: f32,
         delta: f32,
@@ -286,7 +292,13 @@ impl Avoidance {
     }
 
     /// Shortens a velocity that cannot be turned, so that it runs into nobody.
-    pub fn stop_short(&self, own: &Body, near: &Neighbours, velocity: Vec2, delta: f32) -> Vec2 {
+    pub fn stop_short(
+        &self,
+        own: &AvoidanceBody,
+        near: &NearBodies,
+        velocity: Vec2,
+        delta: f32,
+    ) -> Vec2 {
         let (heading, speed) = velocity.normalize_and_length();
         let mut free = speed * delta;
         for other in self.bodies_of(near) {
@@ -301,7 +313,7 @@ impl Avoidance {
     }
 }
 
-fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
+fn orca_agent(body: &AvoidanceBody, position: Vec2) -> dodgy_2d::Agent {
     let stands = body.heading == Vec2::ZERO || body.is_obstacle;
     let priority = if stands { 1e3 } else { body.priority.unwrap_or(1.0).clamp(1e-3, 1e3) };
     dodgy_2d::Agent {
@@ -314,6 +326,6 @@ fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
 
 /// The offset to where another body will be after this tick. Its present place would keep everyone from
 /// following into the room that it makes.
-fn gap_between(own: &Body, other: &Body, delta: f32) -> Vec2 {
+fn gap_between(own: &AvoidanceBody, other: &AvoidanceBody, delta: f32) -> Vec2 {
     (other.feet - own.feet).xz() + other.velocity * delta
 }

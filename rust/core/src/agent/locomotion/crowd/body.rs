@@ -17,11 +17,11 @@ tuning! {
 }
 
 /// The indices in `Avoidance` of some bodies, nearest first.
-pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
+pub(super) type NearBodies = SmallVec<[u32; MAX_NEIGHBOURS]>;
 
 /// What agents see of one another, or of an obstacle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Body {
+pub(super) struct AvoidanceBody {
     /// Where the body stands. An obstacle may give its middle instead.
     pub feet: Vec3,
     pub radius: f32,
@@ -48,7 +48,7 @@ pub(super) struct Body {
     pub number: u32,
 }
 
-impl Body {
+impl AvoidanceBody {
     pub fn of_obstacle(center: Vec3, radius: f32, velocity: Vec2) -> Self {
         let heading = if velocity.length() > radius { velocity.normalize() } else { Vec2::ZERO };
         let push = Push::of_obstacle(heading);

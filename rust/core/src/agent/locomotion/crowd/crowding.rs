@@ -2,7 +2,7 @@
 
 use super::agent::{AgentState, CrowdAgent};
 use super::avoidance::Avoidance;
-use super::body::Body;
+use super::body::AvoidanceBody;
 use super::passes::{CostsOf, Tick};
 use super::push::Rank;
 use super::recovery::Detour;
@@ -53,7 +53,7 @@ fn distance_left(agent: &CrowdAgent, walker: &Walker) -> f32 {
 }
 
 /// Whether an agent that has been pushed off its place is still near it, and free to step back.
-fn is_stepping_back(agent: &CrowdAgent, body: &Body) -> bool {
+fn is_stepping_back(agent: &CrowdAgent, body: &AvoidanceBody) -> bool {
     let (Some(place), Some(request)) = (agent.settled_at, &agent.request) else { return false };
     let range = request.approach.stop_distance + SETTINGS.settled_range * body.clearance(body);
     place.distance(agent.corridor.end()) < body.radius / 2.0
@@ -267,7 +267,7 @@ impl<F: CostsOf> Tick<'_, F> {
             } else if velocity == Vec2::ZERO || matches!(agent.state, AgentState::Boarding(_)) {
                 velocity
             } else if agent.right_of_way.is_giving_way() {
-                // It needs no avoidance, because the agents in its way give way in turn.
+                // An agent that gives way needs no ORCA, because those in its way give way in turn.
                 crowd.avoidance.slide_round(body, near, velocity, speed, delta)
             } else {
                 let Some(mesh) = walker.mesh(self.nav) else { continue };
@@ -283,7 +283,7 @@ impl<F: CostsOf> Tick<'_, F> {
 /// The discs of the bodies that stand round a walker, and whether one is right in its way.
 fn standing_near(
     avoidance: &Avoidance,
-    own: &Body,
+    own: &AvoidanceBody,
     heading: Vec2,
     target: Option<Vec3>,
     walker: &Walker,

@@ -26,7 +26,7 @@ tuning! {
 
 /// Why an agent takes a step, which decides what stops it.
 #[derive(Clone, Copy, PartialEq)]
-enum Cause {
+enum StepCause {
     /// A step that the agent has chosen keeps to the mesh, and out of forbidden terrain.
     Choice,
     /// Momentum may swing the agent a little wide of the mesh, though not into forbidden terrain.
@@ -36,13 +36,19 @@ enum Cause {
 }
 
 /// What is left of a velocity whose step slides along the walls.
-fn slide(walker: &Walker, mesh: &FilteredMesh, velocity: Vec2, cause: Cause, delta: f32) -> Vec2 {
+fn slide(
+    walker: &Walker,
+    mesh: &FilteredMesh,
+    velocity: Vec2,
+    cause: StepCause,
+    delta: f32,
+) -> Vec2 {
     let Some(from) = walker.ground(mesh) else { return velocity };
     let target = walker.to_mesh(walker.feet + on_plane(velocity * delta));
     let on_any_terrain = || mesh.query.slide(from, target).point;
     let mut end =
-        if cause == Cause::Shove { on_any_terrain() } else { mesh.slide(from, target).point };
-    if cause == Cause::Momentum && end.xz() != target.xz() && end == on_any_terrain() {
+        if cause == StepCause::Shove { on_any_terrain() } else { mesh.slide(from, target).point };
+    if cause == StepCause::Momentum && end.xz() != target.xz() && end == on_any_terrain() {
         end = end.move_towards(
             target.with_y(end.y),
             CORRIDOR.corner_reach * mesh.query.settings.scale(),
@@ -66,13 +72,13 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_boarding = matches!(agent.state, AgentState::Boarding(_));
             let mesh = walker.mesh(self.nav).filter(|_| !is_boarding);
             let is_on_course = walker.is_on_course && !body.is_pinned;
-            let on_mesh = |velocity: Vec2, cause: Cause| {
+            let on_mesh = |velocity: Vec2, cause: StepCause| {
                 let is_safe = velocity == Vec2::ZERO || is_on_course && velocity == walker.wanted;
                 let Some(mesh) = mesh.filter(|_| !is_safe) else { return velocity };
                 let costs = || (self.costs_of)(walker.index, mesh);
                 slide(walker, &FilteredMesh::new(mesh, &costs), velocity, cause, delta)
             };
-            let mut free = on_mesh(walker.velocity, Cause::Choice);
+            let mut free = on_mesh(walker.velocity, StepCause::Choice);
             // A step that a wall has turned may now lead into someone.
             if is_boarding || free.distance(walker.velocity) > MOTION.turned_share * walker.speed {
                 free = avoidance.stop_short(body, &walker.near, free, delta);
@@ -95,11 +101,12 @@ impl<F: CostsOf> Tick<'_, F> {
                 facing.filter(|_| !is_stepping_aside),
                 delta,
             );
-            body.velocity = if limited == free { free } else { on_mesh(limited, Cause::Momentum) };
+            body.velocity =
+                if limited == free { free } else { on_mesh(limited, StepCause::Momentum) };
             let velocity = if shove.is_over() {
                 body.velocity
             } else {
-                on_mesh(shove.joined_by(body.velocity), Cause::Shove)
+                on_mesh(shove.joined_by(body.velocity), StepCause::Shove)
             };
             let floor =
                 match agent.next_position {

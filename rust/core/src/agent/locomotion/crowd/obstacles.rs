@@ -1,7 +1,7 @@
 //! The round obstacles that agents avoid besides each other. One that comes to rest is carved out of the
 //! navmesh.
 
-use super::body::Body;
+use super::body::AvoidanceBody;
 use crate::base::{NodeId, OrderedMap, tuning};
 use crate::nav::world::Feature;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -29,7 +29,7 @@ pub struct ObstacleInput {
 }
 
 pub(super) struct Obstacle {
-    pub body: Body,
+    pub body: AvoidanceBody,
     /// Where the obstacle has been standing, and for how many seconds.
     rest_place: Vec3,
     rest_time: f32,
@@ -39,7 +39,11 @@ pub(super) type Obstacles = OrderedMap<NodeId, Obstacle>;
 
 impl Obstacle {
     pub fn new(center: Vec3) -> Self {
-        Self { body: Body { feet: center, ..Body::default() }, rest_place: center, rest_time: 0.0 }
+        Self {
+            body: AvoidanceBody { feet: center, ..AvoidanceBody::default() },
+            rest_place: center,
+            rest_time: 0.0,
+        }
     }
 
     /// Follows the obstacle for one tick. Returns the hole to carve in the navmesh, once it has come to rest.
@@ -47,8 +51,11 @@ impl Obstacle {
         let ObstacleInput { center, radius, carves } = input;
         let velocity = (center - self.body.feet).xz() / delta;
         let is_plausible = velocity.length() < OBSTACLE.max_speed * radius;
-        self.body =
-            Body::of_obstacle(center, radius, if is_plausible { velocity } else { Vec2::ZERO });
+        self.body = AvoidanceBody::of_obstacle(
+            center,
+            radius,
+            if is_plausible { velocity } else { Vec2::ZERO },
+        );
         if self.rest_place.distance(center) <= OBSTACLE.creep * radius {
             self.rest_time += delta;
         } else {

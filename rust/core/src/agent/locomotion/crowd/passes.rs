@@ -2,7 +2,7 @@
 
 use super::agent::{AgentState, CrowdAgent};
 use super::agents::Crowd;
-use super::body::Body;
+use super::body::AvoidanceBody;
 use super::corridor::PathRequest;
 use super::request::{CrowdInput, CrowdOutput, LinkHandling};
 use super::walker::Walker;
@@ -153,12 +153,12 @@ impl<F: CostsOf> Tick<'_, F> {
             let Some(map) = self.nav.map(agent.map) else { continue };
             let size = map.mesh().settings;
             let priority = settings.avoidance_priority;
-            let standing = Body {
+            let standing = AvoidanceBody {
                 feet,
                 radius: size.agent_radius,
                 height: size.agent_height,
                 priority,
-                ..Body::default()
+                ..AvoidanceBody::default()
             };
             let last = std::mem::replace(&mut bodies[key], standing);
             if map.shift() != Vec3::ZERO {

@@ -2,7 +2,7 @@
 //! takes on the other's rank, so that those behind it give way too. Whoever follows does as well, so that
 //! a file goes through together.
 
-use super::body::Body;
+use super::body::AvoidanceBody;
 use super::push::{Push, Rank, are_rivals};
 use crate::base::{flat_distance, nearest_on_segment, on_plane, tuning};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -75,13 +75,13 @@ tuning! {
 
 /// The strip that someone else wants to walk along.
 #[derive(Clone, Copy)]
-struct Lane {
+struct RequestedLane {
     origin: Vec3,
     direction: Vec2,
     half_width: f32,
 }
 
-impl Lane {
+impl RequestedLane {
     /// How far a point is along the lane, and how far to either side, in half widths.
     fn offset_of(&self, point: Vec3) -> Vec2 {
         let gap = (point - self.origin).xz() / self.half_width;
@@ -160,9 +160,9 @@ impl RightOfWay {
     /// short move toward a point would end.
     pub fn heed<'a>(
         &mut self,
-        own: &Body,
+        own: &AvoidanceBody,
         intent: &Intent,
-        near: impl Iterator<Item = &'a Body> + Clone,
+        near: impl Iterator<Item = &'a AvoidanceBody> + Clone,
         delta: f32,
         reach: impl Fn(Vec3) -> Vec3,
     ) {
@@ -173,7 +173,8 @@ impl RightOfWay {
                 let is_wedged = other.is_pinned && push.is_urgent && intent.heading == Vec2::ZERO;
                 let half_width =
                     own.clearance(other) * if is_wedged { SETTINGS.wedged_widening } else { 1.0 };
-                let lane = Lane { origin: other.feet, direction: push.direction, half_width };
+                let lane =
+                    RequestedLane { origin: other.feet, direction: push.direction, half_width };
                 Some((push, lane, lane.offset_of(own.feet)))
             })
         };
@@ -194,11 +195,12 @@ impl RightOfWay {
         self.following = leaders.filter_map(|(push, ..)| push.rank.handed_on(true)).max_by(by_rank);
 
         let rank = self.rank(intent);
-        let is_heeded = |request: &(Push, Lane, Vec2)| self.yields_to(request, rank, own, intent);
+        let is_heeded =
+            |request: &(Push, RequestedLane, Vec2)| self.yields_to(request, rank, own, intent);
         // The agent gets out of the way of the nearest, which may have inherited its rank from someone
         // further off.
         let heeded = pushes().filter(is_heeded).max_by(|a, b| {
-            let urgency = |(push, _, offset): &(Push, Lane, Vec2)| {
+            let urgency = |(push, _, offset): &(Push, RequestedLane, Vec2)| {
                 (push.rank.source, offset.y < 1.0, -offset.x.abs())
             };
             urgency(a).partial_cmp(&urgency(b)).unwrap_or(std::cmp::Ordering::Equal)
@@ -218,9 +220,9 @@ impl RightOfWay {
     /// Whether an agent of this `rank` has to get out of a lane, in which it is at `offset`.
     fn yields_to(
         &self,
-        (push, lane, offset): &(Push, Lane, Vec2),
+        (push, lane, offset): &(Push, RequestedLane, Vec2),
         rank: Rank,
-        own: &Body,
+        own: &AvoidanceBody,
         intent: &Intent,
     ) -> bool {
         let is_in_lane =
@@ -256,10 +258,10 @@ impl RightOfWay {
 /// The direction in which to give way: out of a lane where there is room for that, and otherwise along it.
 /// It scores a fan of short moves, and leans toward the `last` choice so as not to dither.
 fn way_out<'a>(
-    own: &Body,
-    lane: Lane,
+    own: &AvoidanceBody,
+    lane: RequestedLane,
     last: Vec2,
-    near: impl Iterator<Item = &'a Body> + Clone,
+    near: impl Iterator<Item = &'a AvoidanceBody> + Clone,
     reach: impl Fn(Vec3) -> Vec3,
 ) -> Vec2 {
     let start = lane.offset_of(own.feet);

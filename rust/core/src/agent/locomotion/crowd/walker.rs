@@ -1,7 +1,7 @@
 //! The working state of an agent that is on its feet, which the passes of one tick hand to each other.
 
 use super::agent::CrowdKey;
-use super::body::Neighbours;
+use super::body::NearBodies;
 use super::corridor::{CORRIDOR, PathRequest};
 use crate::base::NodeId;
 use crate::nav::mesh::Location;
@@ -56,7 +56,7 @@ pub(super) struct Walker {
     pub velocity: Vec2,
     /// `wanted` is known to keep to the mesh.
     pub is_on_course: bool,
-    pub near: Neighbours,
+    pub near: NearBodies,
 }
 
 impl Walker {

@@ -1,6 +1,6 @@
 //! Takes a follower along a ladder: to its end, to a target on it, or back.
 
-use super::crossing::{Progress, SideCrossing};
+use super::crossing::{CrossingResult, SideCrossing};
 use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentStatus, RepathReason};
@@ -49,7 +49,7 @@ impl SideCrossing {
         map: &SideMap,
         now: &Situation,
         motion: &mut SideMotion,
-    ) -> Progress {
+    ) -> CrossingResult {
         let body = now.body;
         let step = now.speed * now.delta;
         let feet = body.feet;
@@ -70,7 +70,7 @@ impl SideCrossing {
         let is_aligned = (aim - feet.x).abs() <= slack;
         motion.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
         if self.is_under_way && is_aligned {
-            return Progress::Across;
+            return CrossingResult::Across;
         }
         if feet.y > grip && self.from.y.max(self.to.y) > grip {
             // Under the lowest rung the body jumps or falls.
@@ -79,7 +79,7 @@ impl SideCrossing {
                 motion.velocity.y = -map.parameters.jump_velocity;
             }
             self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
-            return Progress::Going;
+            return CrossingResult::Going;
         }
         let mut length = if is_aligned && !self.is_under_way { (end - feet.y) * down } else { 0.0 };
         let met =
@@ -105,7 +105,7 @@ impl SideCrossing {
         let climbs = is_at_hand && !is_resting && (is_aligned || !body.is_on_floor);
         motion.buttons.climb = if climbs { down } else { 0.0 };
         motion.buttons.drop = motion.buttons.climb > 0.0 && body.is_on_floor;
-        Progress::Going
+        CrossingResult::Going
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) struct SideCrossing {
     pub held_speed: Option<f32>,
 }
 
-pub(super) enum Progress {
+pub(super) enum CrossingResult {
     Going,
     Across,
     Missed,
@@ -108,11 +108,15 @@ impl SideCrossing {
         LinkProgress { link, node: self.link.node(), travelled: time / METRE }
     }
 
-    fn glide(&self, now: &Situation, motion: &mut SideMotion) -> Progress {
+    fn glide(&self, now: &Situation, motion: &mut SideMotion) -> CrossingResult {
         let gap = self.to - Vec2::Y * CROSSING.end_lift - now.body.feet;
         motion.is_carried = true;
         motion.velocity = (gap / now.delta).clamp_length_max(now.speed);
-        if gap.length() < CROSSING.end_reach { Progress::Across } else { Progress::Going }
+        if gap.length() < CROSSING.end_reach {
+            CrossingResult::Across
+        } else {
+            CrossingResult::Going
+        }
     }
 }
 
@@ -282,18 +286,18 @@ impl Follower {
         if has_gained || crossing.link.node().is_none() || now.speed <= 0.0 {
             crossing.headway = (now.body.feet, crossing.time);
         } else if crossing.time - crossing.headway.1 > now.stuck_time {
-            progress = Progress::Missed;
+            progress = CrossingResult::Missed;
         }
         match progress {
-            Progress::Going => return true,
-            Progress::Across => {
+            CrossingResult::Going => return true,
+            CrossingResult::Across => {
                 let is_next =
                     |leg: &mut Leg| Some(leg.from) == crossing.floor && leg.link == crossing.link;
                 if let Some(route) = &mut self.route {
                     route.legs.pop_front_if(is_next);
                 }
             }
-            Progress::Missed => {
+            CrossingResult::Missed => {
                 if let Some(floor) = crossing.floor {
                     self.misses.add(floor, &crossing.link);
                 }

@@ -1,6 +1,6 @@
 //! Takes a follower through a jump or a drop.
 
-use super::crossing::{Progress, SideCrossing};
+use super::crossing::{CrossingResult, SideCrossing};
 use super::motion::{SideMotion, Situation};
 use crate::base::tuning;
 use crate::nav::side::{Airborne, Flight};
@@ -61,14 +61,14 @@ impl SideCrossing {
         map: &SideMap,
         now: &Situation,
         motion: &mut SideMotion,
-    ) -> Progress {
+    ) -> CrossingResult {
         let body = now.body;
         let parameters = &map.parameters;
         let delta = now.delta;
         let is_settling =
             flight.launch > 0.0 && body.velocity.y >= 0.0 && self.time < FLYING.takeoff_time;
         if is_settling && !(self.is_under_way || body.is_on_floor || now.is_driven) {
-            return Progress::Going;
+            return CrossingResult::Going;
         }
         self.is_under_way |= !body.is_on_floor;
         if body.is_on_floor && self.time > 0.0 {
@@ -83,20 +83,20 @@ impl SideCrossing {
                 .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
                 && !is_level
             {
-                return Progress::Across;
+                return CrossingResult::Across;
             }
             // A rounded body leaves a brink in little hops.
             let is_rolling = flight.step_off != 0.0 && floor == self.floor;
             if self.is_under_way && !is_rolling || self.time > FLYING.takeoff_time + walked {
-                return Progress::Missed;
+                return CrossingResult::Missed;
             }
         }
         if self.time > 2.0 * flight.duration + FLYING.overtime && self.is_under_way {
-            return Progress::Missed;
+            return CrossingResult::Missed;
         }
         if body.is_on_floor && flight.step_off != 0.0 {
             self.step_off(flight, map, now, motion);
-            return Progress::Going;
+            return CrossingResult::Going;
         }
         if body.is_on_floor && flight.launch > 0.0 {
             motion.velocity.y = -flight.launch + parameters.gravity * delta / 2.0;
@@ -142,7 +142,7 @@ impl SideCrossing {
             self.lingered = self.lingered + 1;
             motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);
         }
-        Progress::Going
+        CrossingResult::Going
     }
 
     /// Walks the body off a brink, but no further over it than a narrow gap allows.

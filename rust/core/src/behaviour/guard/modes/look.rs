@@ -8,9 +8,9 @@ use crate::behaviour::guard::tick::{GuardScene, GuardTick};
 use crate::behaviour::guard::tuning::{INVESTIGATE, MIND};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Look;
+pub(crate) struct StopAndLook;
 
-impl GuardMode for Look {
+impl GuardMode for StopAndLook {
     fn mode(&self) -> Mode {
         Mode::Look
     }

@@ -5,7 +5,7 @@ use super::flee::Flee;
 use super::go_home::GoHome;
 use super::inactive::{Down, Manual};
 use super::investigate::Investigate;
-use super::look::Look;
+use super::look::StopAndLook;
 use super::mode::{Mode, Transition};
 use super::patrol::Patrol;
 use super::search::Search;
@@ -13,7 +13,7 @@ use super::search::Search;
 #[derive(Clone, Debug)]
 pub(crate) enum State {
     Patrol(Patrol),
-    Look(Look),
+    Look(StopAndLook),
     Investigate(Investigate),
     Search(Search),
     GoHome(GoHome),
@@ -64,7 +64,7 @@ impl State {
     pub fn new(mode: Mode) -> Self {
         match mode {
             Mode::Patrol => Self::Patrol(Patrol::default()),
-            Mode::Look => Self::Look(Look),
+            Mode::Look => Self::Look(StopAndLook),
             Mode::Investigate => Self::Investigate(Investigate::default()),
             Mode::Search => Self::Search(Search::default()),
             Mode::GoHome => Self::GoHome(GoHome),
