@@ -165,8 +165,8 @@ impl ProgressMonitor {
             self.wasted = 0.0;
             return;
         }
-        self.wasted = self.wasted + delta;
-        self.since_sample = self.since_sample + delta;
+        self.wasted += delta;
+        self.since_sample += delta;
         if self.since_sample >= MONITOR.sample_interval.min(path_request.stuck_time / 2.0) {
             self.since_sample = 0.0;
             let remaining = remaining();

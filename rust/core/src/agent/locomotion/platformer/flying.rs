@@ -139,7 +139,7 @@ impl SideCrossing {
             && let Some(y) = flight.hitch(air, next_y, parameters)
         {
             self.held_speed = Some(motion.velocity.y);
-            self.lingered = self.lingered + 1;
+            self.lingered += 1;
             motion.velocity.y = (y - body.feet.y) / delta + 1e-3f32.copysign(motion.velocity.y);
         }
         CrossingResult::Going

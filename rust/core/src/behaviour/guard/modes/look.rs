@@ -32,7 +32,7 @@ impl GuardMode for StopAndLook {
             || is_in_view && shared.mode_time > INVESTIGATE.longest_stare;
         if is_worth_a_walk && tick.settings.role != Role::Civilian {
             let has_looked = shared.mode_time >= look_time || stimulus.cause == Cause::HidingSpot;
-            return has_looked.then(|| Transition::To(Mode::Investigate));
+            return has_looked.then_some(Transition::To(Mode::Investigate));
         }
         let is_over = !is_in_view && stimulus.memory.age as f32 >= look_time;
         is_over.then(|| Transition::back_to_duty(shared))
