@@ -1,12 +1,14 @@
-//! Sorts a horde by place, so that neighbours lie side by side in memory.
+//! A spatial hash that sorts a horde by place with a counting sort, so that neighbours lie side by side
+//! in memory.
 
-use super::member::{Activity, Member};
-use super::roster::Roster;
+use super::member::{Activity, HordeMember};
+use super::roster::HordeRoster;
 use super::threads::{PIECE, Threads};
 use glam::{IVec2, Vec2, Vec3Swizzles, Vec4};
 use std::ops::Range;
 
-/// Of three cells, no more members than this are looked at, so that a heap costs no more than a crowd.
+/// The most members of a row of three cells that are looked at, so that a heap costs no more than a
+/// crowd.
 const MAX_CANDIDATES: usize = 20;
 
 /// A spatial hash of the members. Its cells wrap round, so their number follows the members and not the level.
@@ -27,7 +29,8 @@ pub(super) struct Grid {
 impl Grid {
     #[inline]
     fn cell_at(&self, point: Vec2) -> IVec2 {
-        // Unlike `floor`, this is one instruction on any processor.
+        // The offset makes truncation round down. Unlike `floor`, that is one instruction on any
+        // processor.
         ((point * self.cells_per_metre).as_dvec2() + 1e9).as_ivec2()
     }
 
@@ -39,12 +42,13 @@ impl Grid {
     /// Puts the members in `sorted`, without those that have gone, and notes their places there.
     pub fn sort(
         &mut self,
-        roster: &mut Roster,
-        sorted: &mut Vec<Member>,
+        roster: &mut HordeRoster,
+        sorted: &mut Vec<HordeMember>,
         cell_size: f32,
         threads: &Threads,
     ) {
-        let (count, members) = (roster.count(), &roster.members);
+        let count = roster.count();
+        let members = &roster.members;
         let size = (2 * count).next_power_of_two().max(64);
         self.cells_per_metre = cell_size.recip();
         self.row = size.isqrt() as u32 | 1;
@@ -64,10 +68,11 @@ impl Grid {
         self.starts.clear();
         self.starts.resize(size + 1, 0);
         cells.iter().for_each(|&cell| self.starts[cell as usize] += 1);
-        self.starts.iter_mut().fold(0, |sum, end| {
-            *end += sum;
-            *end
-        });
+        let mut sum = 0;
+        for end in &mut self.starts {
+            sum += *end;
+            *end = sum;
+        }
         self.order.resize(members.len(), 0);
         for (index, &cell) in cells.iter().enumerate().rev() {
             let start = &mut self.starts[cell as usize];
@@ -77,7 +82,7 @@ impl Grid {
         self.cells = cells;
         sorted.shrink_to(2 * count);
         sorted.reserve_exact(count.saturating_sub(sorted.len()));
-        sorted.resize(count, Member::new(0, glam::Vec3::ZERO));
+        sorted.resize(count, HordeMember::new(0, glam::Vec3::ZERO));
         threads.map(sorted, 4 * PIECE, |first, sorted| {
             sorted
                 .iter_mut()
@@ -101,7 +106,8 @@ impl Grid {
     /// The members of some cells in a row. The second range is empty unless the row wraps round.
     #[inline]
     fn run(&self, first: IVec2, cells: u32) -> [Range<usize>; 2] {
-        let (first, start) = (self.number(first), |cell: u32| self.starts[cell as usize] as usize);
+        let first = self.number(first);
+        let start = |cell: u32| self.starts[cell as usize] as usize;
         let end = (first + cells).min(self.mask + 1);
         [start(first)..start(end), 0..start(first + cells - end)]
     }
@@ -110,14 +116,15 @@ impl Grid {
     #[inline]
     pub fn for_each_neighbour(&self, index: usize, mut visit: impl FnMut(usize)) {
         let [xs, zs] = &self.coordinates;
-        let (point, reach) =
-            (Vec2::new(xs[index], zs[index]), Vec4::splat(self.cells_per_metre.powi(-2)));
+        let point = Vec2::new(xs[index], zs[index]);
+        let reach = Vec4::splat(self.cells_per_metre.powi(-2));
         let near_from = |first: usize| {
             let x = Vec4::from_slice(&xs[first..]) - point.x;
             let z = Vec4::from_slice(&zs[first..]) - point.y;
             u64::from((x * x + z * z).cmplt(reach).bitmask())
         };
-        // One bit for each candidate of the three rows, so that the processor guesses at a single loop.
+        // Each candidate of the three rows gets one bit, so that the branch predictor has only a single
+        // loop to guess at.
         let cell = self.cell_at(point);
         let mut firsts = [0; 4];
         let mut found = 0;
@@ -152,10 +159,12 @@ impl Grid {
 
     /// Visits, once each, the members that were within `reach` of a point when they were sorted, and some others.
     pub fn for_each_near(&self, point: Vec2, reach: f32, visit: impl FnMut(usize)) {
-        let (low, high) = (self.cell_at(point - reach), self.cell_at(point + reach));
+        let low = self.cell_at(point - reach);
+        let high = self.cell_at(point + reach);
         let size = high.saturating_sub(low).saturating_add(IVec2::ONE).as_uvec2();
         if size.max_element() >= self.row.saturating_sub(2) {
-            return (0..self.len()).for_each(visit);
+            (0..self.len()).for_each(visit);
+            return;
         }
         (low.y..=high.y)
             .flat_map(|row| self.run(low.with_y(row), size.x))

@@ -1,6 +1,6 @@
 //! Who is in a horde, and where each is kept.
 
-use super::member::{Activity, Member, MemberId};
+use super::member::{Activity, HordeMember, MemberId};
 use crate::nav::mesh::NONE;
 use glam::Vec3;
 use std::cmp::Reverse;
@@ -11,9 +11,9 @@ pub const MAX_MEMBERS: usize = 200_000;
 const SLOT_BITS: u32 = 18;
 
 #[derive(Default)]
-pub(super) struct Roster {
+pub(super) struct HordeRoster {
     /// The members in the order of the grid, followed by those who have come since the last sort.
-    pub members: Vec<Member>,
+    pub members: Vec<HordeMember>,
     /// For each slot, its member's place in that list or `NONE`.
     pub places: Vec<u32>,
     ids: Vec<MemberId>,
@@ -28,16 +28,18 @@ impl MemberId {
     }
 }
 
-impl Roster {
+impl HordeRoster {
     /// A roster of these members, whose slots must be within the limit. Of two in one slot, the first is kept.
-    pub fn restored(members: impl Iterator<Item = (MemberId, Member)>, era: u64) -> Self {
+    pub fn restored(members: impl Iterator<Item = (MemberId, HordeMember)>, era: u64) -> Self {
         let mut roster = Self { era, ..Self::default() };
         for (id, member) in members {
-            let (slot, slots) = (id.slot() as usize, roster.ids.len().max(id.slot() as usize + 1));
+            let slot = id.slot() as usize;
+            let slots = roster.ids.len().max(id.slot() as usize + 1);
             roster.places.resize(slots, NONE);
             roster.ids.resize(slots, id);
             if roster.places[slot] == NONE {
-                (roster.places[slot], roster.ids[slot]) = (roster.members.len() as u32, id);
+                roster.places[slot] = roster.members.len() as u32;
+                roster.ids[slot] = id;
                 roster.members.push(member);
                 roster.era = roster.era.max((id.0 >> SLOT_BITS) + 1);
             }
@@ -73,27 +75,31 @@ impl Roster {
         let slots = self.ids.len().max(slot as usize + 1);
         self.places.resize(slots, NONE);
         self.ids.resize(slots, id);
-        (self.places[slot as usize], self.ids[slot as usize]) = (self.members.len() as u32, id);
-        self.members.push(Member::new(slot, position));
+        self.places[slot as usize] = self.members.len() as u32;
+        self.ids[slot as usize] = id;
+        self.members.push(HordeMember::new(slot, position));
         Some(id)
     }
 
-    pub fn remove(&mut self, id: MemberId) -> Option<()> {
-        self.find(id)?;
+    /// Returns whether there was such a member.
+    pub fn remove(&mut self, id: MemberId) -> bool {
+        if self.find(id).is_none() {
+            return false;
+        }
         self.in_slot(id.slot()).activity = Activity::Gone;
         self.places[id.slot() as usize] = NONE;
         self.free.push(Reverse(id.slot()));
         self.era += 1;
-        Some(())
+        true
     }
 
-    pub fn find(&self, id: MemberId) -> Option<&Member> {
+    pub fn find(&self, id: MemberId) -> Option<&HordeMember> {
         let slot = id.slot() as usize;
         self.members.get(*self.places.get(slot).filter(|_| self.ids[slot] == id)? as usize)
     }
 
     /// The member in a slot, which must be taken.
-    pub fn in_slot(&mut self, slot: u32) -> &mut Member {
+    pub fn in_slot(&mut self, slot: u32) -> &mut HordeMember {
         &mut self.members[self.places[slot as usize] as usize]
     }
 
@@ -102,7 +108,7 @@ impl Roster {
     }
 
     /// The members, in the order of their slots.
-    pub fn iter(&self) -> impl Iterator<Item = (MemberId, &Member)> {
+    pub fn iter(&self) -> impl Iterator<Item = (MemberId, &HordeMember)> {
         let slots = self.ids.iter().zip(&self.places);
         slots.filter_map(|(&id, &place)| Some((id, self.members.get(place as usize)?)))
     }

@@ -3,12 +3,12 @@
 use super::blasts::Throws;
 use super::grid::Grid;
 use super::links::LinkTraffic;
-use super::member::{Activity, Member, MemberId, NO_OBSTACLE};
-use super::roster::Roster;
-use super::spacing::{REACH, SAFE_STRIDE};
+use super::member::{Activity, HordeMember, MemberId, NO_OBSTACLE};
+use super::roster::HordeRoster;
+use super::spacing::SPACING;
 use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
 use super::threads::{PIECE, Threads};
-use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance};
+use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance, tuning};
 use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
@@ -16,15 +16,28 @@ use crate::nav::world::NavWorld;
 use crate::traffic::{Doors, RoundObstacle};
 use glam::{Vec3, Vec3Swizzles};
 
+tuning! {
+    /// The budgets of a horde's tick, and its least stop distance.
+    HORDE: HordeTuning {
+        /// The most steps that a tick is split into, for members that are fast for their size. Fewer
+        /// lets them overlap.
+        max_steps: f32 = 4.0,
+        /// The nodes of the flow field that are settled in any tick. Fewer makes the horde slow to
+        /// follow its target.
+        flow_field_budget: usize = 512,
+        /// One more node is settled for each this many members, so that the field keeps its share of a
+        /// large horde's tick.
+        members_per_node: usize = 64,
+        /// How many lost members the whole mesh is searched for in a tick. More makes a slow tick after
+        /// a large edit.
+        max_rescues: usize = 256,
+        /// The least stop distance, in radii. With less, a ring of members could keep each other from
+        /// arriving.
+        least_stop_distance: f32 = 1.5,
+    }
+}
+
 pub const MAX_TARGETS: usize = 256;
-/// A tick is split into at most this many steps, for members that are fast for their size.
-const MAX_STEPS: f32 = 4.0;
-/// The ways of the flow field that are settled in a tick, besides one for every 64 members.
-const FLOW_FIELD_BUDGET: usize = 512;
-/// The members in a tick for whom the whole mesh is searched.
-pub(super) const MAX_RESCUES: usize = 256;
-/// In radii: the least stop distance. A ring of members can keep each other from getting any nearer.
-const LEAST_STOP: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HordeSettings {
@@ -55,7 +68,7 @@ impl Default for HordeSettings {
 }
 
 impl HordeSettings {
-    pub(super) fn speed_of(&self, member: &Member) -> f32 {
+    pub(super) fn speed_of(&self, member: &HordeMember) -> f32 {
         self.speed * (1.0 + self.speed_variation * member.speed_offset())
     }
 }
@@ -83,7 +96,7 @@ pub struct HordeEvents {
 #[derive(Default)]
 pub struct Horde {
     pub settings: HordeSettings,
-    pub(super) roster: Roster,
+    pub(super) roster: HordeRoster,
     pub(super) grid: Grid,
     /// The furthest that anyone has moved since the grid was sorted.
     pub(super) drift: f32,
@@ -91,7 +104,7 @@ pub struct Horde {
     pub(super) throws: Throws,
     pub(super) threads: Threads,
     /// The members as they were before the step.
-    sorted: Vec<Member>,
+    sorted: Vec<HordeMember>,
     flow_field: FlowField,
     goals: Vec<Option<FlowFieldGoal>>,
     bounds: Option<Aabb>,
@@ -111,7 +124,7 @@ impl Horde {
 
     /// Returns whether there was such a member.
     pub fn despawn(&mut self, id: MemberId) -> bool {
-        let was_there = self.roster.remove(id).is_some();
+        let was_there = self.roster.remove(id);
         if was_there {
             self.links.crossings.swap_remove(&id.slot());
             self.throws.end(id.slot());
@@ -120,13 +133,15 @@ impl Horde {
     }
 
     pub fn clear(&mut self) {
-        let roster = Roster::restored(std::iter::empty(), self.roster.era + 1);
+        let roster = HordeRoster::restored(std::iter::empty(), self.roster.era + 1);
         *self = Self { settings: self.settings, roster, ..Self::default() };
     }
 
     /// Forgets the members' polygons. Call it when the horde gets another map, whose polygons may have the same numbers.
     pub fn leave_map(&mut self) {
-        (self.flow_field, self.goals, self.threads) = Default::default();
+        self.flow_field = Default::default();
+        self.goals = Default::default();
+        self.threads = Default::default();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
     }
 
@@ -144,7 +159,8 @@ impl Horde {
     }
 
     pub fn tick(&mut self, scene: &HordeScene, costs: Costs, delta: f32) -> HordeEvents {
-        let (mesh, mut events) = (scene.mesh, HordeEvents::default());
+        let mesh = scene.mesh;
+        let mut events = HordeEvents::default();
         self.threads.fit(self.settings.max_threads, self.count());
         if self.roster.members.is_empty() || delta <= 0.0 {
             return events;
@@ -152,7 +168,12 @@ impl Horde {
         let costs =
             &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
         self.locate_targets(scene);
-        self.flow_field.update(mesh, costs, &self.goals, FLOW_FIELD_BUDGET + self.count() / 64);
+        self.flow_field.update(
+            mesh,
+            costs,
+            &self.goals,
+            HORDE.flow_field_budget + self.count() / HORDE.members_per_node,
+        );
         let barred = scene.nav.doors().filter(|&(node, door)| !scene.doors.is_passable(node, door));
         let barred = &Vec::from_iter(barred.map(|(node, _)| node));
         self.cross_links(delta);
@@ -160,13 +181,13 @@ impl Horde {
         self.slide(scene, costs, barred, delta);
 
         let HordeSettings { speed, speed_variation, radius, .. } = self.settings;
-        let steps = (speed * (1.0 + speed_variation) * delta / (SAFE_STRIDE * radius))
+        let steps = (speed * (1.0 + speed_variation) * delta / (SPACING.safe_step * radius))
             .ceil()
-            .clamp(1.0, MAX_STEPS);
+            .clamp(1.0, HORDE.max_steps);
         let target_zones =
             &Vec::from_iter(self.goals.iter().map(|goal| self.target_zone((*goal)?, scene)));
         for _ in 0..steps as u32 {
-            let jobs = self.stride(scene, (costs, target_zones, barred), delta / steps);
+            let jobs = self.stride(scene, costs, target_zones, barred, delta / steps);
             self.run_jobs(jobs, scene, &mut events);
         }
         if self.steps % 64 < steps as u32 {
@@ -204,10 +225,11 @@ impl Horde {
             .obstacles
             .iter()
             .filter(is_at)
-            .map(|obstacle| obstacle.radius + (REACH - 1.0) * radius);
+            .map(|obstacle| obstacle.radius + (SPACING.reach - 1.0) * radius);
         Some(TargetZone {
             ground,
-            stop_distance: bulk.fold(stop_distance.max(LEAST_STOP * radius), f32::max),
+            stop_distance: bulk
+                .fold(stop_distance.max(HORDE.least_stop_distance * radius), f32::max),
             is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
                 && point.y - ground.point.y <= height,
         })
@@ -216,13 +238,15 @@ impl Horde {
     fn stride(
         &mut self,
         scene: &HordeScene,
-        (costs, target_zones, barred): (&Costs, &[Option<TargetZone>], &[NodeId]),
+        costs: &Costs,
+        target_zones: &[Option<TargetZone>],
+        barred: &[NodeId],
         delta: f32,
     ) -> Jobs {
         self.grid.sort(
             &mut self.roster,
             &mut self.sorted,
-            REACH * self.settings.radius,
+            SPACING.reach * self.settings.radius,
             &self.threads,
         );
         self.mark_obstacles(scene.obstacles);
@@ -252,7 +276,8 @@ impl Horde {
             let mut bounds = Aabb::new_invalid();
             let mut drift = 0f32;
             for (index, member) in (first..).zip(piece) {
-                *member = Member { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
+                *member =
+                    HordeMember { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
                 bounds.take_point(member.position);
                 drift =
                     drift.max(member.position.xz().distance_squared(members[index].position.xz()));
@@ -267,7 +292,8 @@ impl Horde {
 
     /// Tells each member that is near an agent or an obstacle which is the nearest.
     fn mark_obstacles(&mut self, obstacles: &[RoundObstacle]) {
-        let (reach, height) = ((REACH - 1.0) * self.settings.radius, self.settings.height);
+        let reach = (SPACING.reach - 1.0) * self.settings.radius;
+        let height = self.settings.height;
         for (obstacle, number) in obstacles.iter().zip(0..NO_OBSTACLE) {
             self.grid.for_each_near(obstacle.feet.xz(), obstacle.radius + reach, |index| {
                 let member = &mut self.sorted[index];
@@ -285,7 +311,7 @@ impl Horde {
     }
 
     fn run_jobs(&mut self, jobs: Jobs, scene: &HordeScene, events: &mut HordeEvents) {
-        let mut rescues = 0..MAX_RESCUES;
+        let mut rescues = 0..HORDE.max_rescues;
         for (slot, job) in jobs {
             match job {
                 MainThreadJob::Arrived(target) => {
@@ -305,11 +331,13 @@ impl Horde {
 
     /// Has a member whose floor has gone fall. One that is new, or in a new wall, is put on the nearest mesh.
     fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
-        let (member, mesh) = (self.roster.in_slot(slot), scene.mesh);
-        let (before, below) = (member.position, mesh.locate(member.position, 0.0, 1e3, 0.0));
+        let member = self.roster.in_slot(slot);
+        let mesh = scene.mesh;
+        let before = member.position;
+        let below = mesh.locate(member.position, 0.0, 1e3, 0.0);
         let is_over_void = |colliders: &CollisionCache| {
-            let (filter, reach) =
-                (Filter::new(mesh.settings.mask, &[]), Vec3::Y * mesh.settings.seam_height());
+            let filter = Filter::new(mesh.settings.mask, &[]);
+            let reach = Vec3::Y * mesh.settings.seam_height();
             colliders.ground().blocker(before + reach, before - reach, filter).is_none()
         };
         if member.is_on_foot()

@@ -1,8 +1,9 @@
-//! How a squad spreads round a target.
+//! Spreads a squad round a target, by giving each flanker a logarithmic spiral of its own.
 
 use glam::Vec2;
 use std::f32::consts::TAU;
 
+/// The most radians that a flanker goes round its target. At half a turn, two would meet behind it.
 const MAX_SWEEP: f32 = 150.0 * TAU / 360.0;
 
 /// A lean for each flanker, given its offset from the target and its stop distance. They arrive
@@ -23,7 +24,8 @@ pub fn spread_flanks(flankers: &[(Vec2, f32)]) -> Vec<f32> {
     for (rank, &index) in order.iter().enumerate() {
         let sweep = ((rank as f32 - (count - 1.0) / 2.0) * spacing - bearing(index))
             .clamp(-MAX_SWEEP, MAX_SWEEP);
-        let (distance, stop) = (flankers[index].0.length(), flankers[index].1);
+        let distance = flankers[index].0.length();
+        let stop = flankers[index].1;
         // A spiral sweeps its lean times this logarithm.
         leans[index] = -sweep / (distance / stop.max(distance / 100.0)).ln().max(0.5);
     }

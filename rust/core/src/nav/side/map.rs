@@ -2,142 +2,43 @@
 
 use super::chunks::Chunks;
 use super::edge::{Edge, Face};
-use super::flight::Flight;
+use super::features::PlacedFeatures;
+use super::floor::{Floor, Spot};
+use super::floor_id::FloorId;
 use super::parameters::JumpParameters;
-use super::placed::PlacedFeatures;
+use super::router::Router;
 use super::span::{Rect, Span};
 use super::upkeep::Backlog;
-use crate::base::{NodeId, Random};
-use crate::nav::mesh::LinkKind;
+use crate::base::{Random, tuning};
 use glam::{IVec2, Vec2};
 use slab::Slab;
 use std::cell::RefCell;
-use std::sync::Arc;
+
+tuning! {
+    /// How feet are matched to a floor.
+    LOCATING: LocatingSettings {
+        /// Agent widths beside the feet within which a floor is looked for. Less loses a body that
+        /// overhangs a brink.
+        side_reach: f32 = 0.3,
+        /// Agent widths over and under the feet within which a floor is looked for. Less loses a rounded
+        /// body on a slope.
+        vertical_reach: f32 = 0.6,
+        /// How many times as much a pixel beyond a floor's end counts as a pixel of height. Less picks
+        /// the neighbour at a joint.
+        beside_penalty: f32 = 20.0,
+        /// Pixels within which a floor fits so well that no deck is tried. More keeps a rider on the
+        /// landing beside it.
+        exact_fit: f32 = 0.5,
+        /// Pixels over a deck within which feet are on it. Less loses a rider when a lift starts down.
+        deck_height: f32 = 6.0,
+    }
+}
 
 /// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
 const WORLD_LIMIT: f32 = 262_144.0;
 pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
 /// Chunks start this many pixels off round numbers, so that no edge lies along their sides.
 const PHASE: f32 = 0.37;
-
-/// After a rebake it names the same floor or nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FloorId {
-    pub(crate) index: u32,
-    pub(crate) salt: u32,
-}
-
-/// A platform's deck while it is at one of its stops.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PlatformStop {
-    pub platform: NodeId,
-    pub stop: usize,
-}
-
-/// A straight piece of ground.
-#[derive(Clone, Debug)]
-pub struct Floor {
-    pub(crate) id: FloorId,
-    pub(crate) edge: Edge,
-    /// Where walking on ends in a fall, if that is near.
-    pub(crate) brinks: Span,
-    /// The door whose doorway it is.
-    pub(crate) door: Option<NodeId>,
-    pub(crate) platform_stop: Option<PlatformStop>,
-    pub links: Vec<Link>,
-    /// All that its links depend on.
-    pub(crate) explored: Rect,
-    /// A fall from it can go past the lowest floor, so it would reach one that is built under that.
-    pub(crate) overlooks_void: bool,
-}
-
-impl Floor {
-    pub fn span(&self) -> Span {
-        self.edge.span()
-    }
-
-    pub fn is_one_way(&self) -> bool {
-        self.edge.is_one_way
-    }
-
-    /// Its point that is nearest along X.
-    pub fn at(&self, x: f32) -> Vec2 {
-        let x = self.span().nearest(x);
-        Vec2::new(x, self.edge.y_at(x))
-    }
-
-    /// The part that is `margin` from any brink.
-    pub(crate) fn safe_span(&self, margin: f32) -> Option<Span> {
-        self.span().meet(self.brinks.inset(margin))
-    }
-
-    /// The nearest place where any body of this size stands firmly, or failing that its least bad.
-    pub(crate) fn foothold(&self, x: f32, parameters: &JumpParameters) -> Vec2 {
-        self.at(self.span().inset(0.25).nearest(self.brinks.inset(parameters.footing()).nearest(x)))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Way {
-    /// Over the end that lies in this direction.
-    Walk(f32),
-    Flight(Arc<Flight>),
-    /// Feet that are below `grip` cannot reach it.
-    Ladder {
-        node: NodeId,
-        x: f32,
-        grip: f32,
-    },
-    Placed {
-        node: NodeId,
-        kind: LinkKind,
-    },
-    Ride,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Link {
-    pub to: FloorId,
-    /// From anywhere in the first, somewhere in the second is reached.
-    pub takeoff: Span,
-    pub landing: Span,
-    /// In pixels of running.
-    pub cost: f32,
-    pub way: Way,
-    /// One that has to be open: where it leads, or on the way.
-    pub(crate) door: Option<NodeId>,
-}
-
-impl Link {
-    pub fn kind(&self) -> LinkKind {
-        match &self.way {
-            Way::Walk(_) => LinkKind::Walk,
-            Way::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
-            Way::Flight(_) => LinkKind::Drop,
-            Way::Ladder { .. } => LinkKind::Ladder,
-            Way::Placed { kind, .. } => *kind,
-            Way::Ride => LinkKind::Platform,
-        }
-    }
-
-    pub(crate) fn node(&self) -> Option<NodeId> {
-        match self.way {
-            Way::Ladder { node, .. } | Way::Placed { node, .. } => Some(node),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn is_walk(&self) -> bool {
-        matches!(self.way, Way::Walk(_))
-    }
-}
-
-/// A point of a floor. On a deck, it is where that point is at the nearest stop.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
-    pub floor: FloorId,
-    pub point: Vec2,
-}
 
 #[derive(Default)]
 pub struct SideMap {
@@ -146,11 +47,11 @@ pub struct SideMap {
     pub(crate) floors: Slab<Floor>,
     pub(crate) placed: PlacedFeatures,
     pub(crate) backlog: Backlog,
-    pub(crate) search: RefCell<super::route::Router>,
+    pub(crate) search: RefCell<Router>,
     pub(crate) next_salt: u32,
     /// Counts the changes that can break a route or open one.
     pub(crate) revision: u32,
-    /// Of all the floors that there have been.
+    /// The box round all the floors that there have ever been.
     pub(crate) extent: Rect,
 }
 
@@ -187,7 +88,7 @@ impl SideMap {
         Rect { min, max }
     }
 
-    /// The first and the last.
+    /// The keys of the first and the last chunk that a rectangle touches.
     pub(crate) fn chunk_range(&self, rect: Rect) -> [IVec2; 2] {
         let side = self.chunk_side();
         [rect.min, rect.max].map(|at| ((at - PHASE) / side).floor().as_ivec2())
@@ -202,7 +103,7 @@ impl SideMap {
         self.edges_in(rect).filter_map(|edge| self.floor(edge.floor?))
     }
 
-    /// Whether the box can be moved along a segment.
+    /// Whether the agent's box can be moved along a segment.
     pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
         let mut edges = self.edges_in(Rect::between(from, to));
         !edges.any(|edge| !edge.is_one_way && edge.entry(from, to).is_some())
@@ -210,7 +111,8 @@ impl SideMap {
 
     /// The first floor straight under a point that is not in a solid.
     pub(crate) fn floor_under(&self, point: Vec2, depth: f32) -> Option<Spot> {
-        let (from, to) = (point - Vec2::Y * 0.5, point + Vec2::Y * depth);
+        let from = point - Vec2::Y * 0.5;
+        let to = point + Vec2::Y * depth;
         let edges = self.edges_in(Rect::between(from, to));
         let crossings = edges.filter_map(|edge| Some((edge.crossing(from, to)?, edge)));
         let (_, edge) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -220,20 +122,25 @@ impl SideMap {
 
     /// The floor that feet stand on. A rounded or narrow body is lower on a slope than the box is.
     pub(crate) fn locate(&self, feet: Vec2) -> Option<Spot> {
-        let reach = Vec2::new(0.3, 0.6) * self.parameters.size.x + 2.0;
+        let reach =
+            Vec2::new(LOCATING.side_reach, LOCATING.vertical_reach) * self.parameters.size.x + 2.0;
         let spots = self.floors_in(Rect::between(feet, feet).grown(reach));
         let spots = spots.map(|floor| Spot { floor: floor.id, point: floor.at(feet.x) });
         let miss = |spot: &Spot| {
-            20.0 * ((spot.point.x - feet.x).abs() - 0.25).max(0.0) + (spot.point - feet).length()
+            LOCATING.beside_penalty * ((spot.point.x - feet.x).abs() - 0.25).max(0.0)
+                + (spot.point - feet).length()
         };
         let ground = spots
             .filter(|spot| (spot.point.y - feet.y).abs() <= reach.y)
             .min_by(|a, b| miss(a).total_cmp(&miss(b)));
 
-        ground.filter(|spot| miss(spot) < 0.5).or_else(|| self.locate_aboard(feet, 6.0)).or(ground)
+        ground
+            .filter(|spot| miss(spot) < LOCATING.exact_fit)
+            .or_else(|| self.locate_aboard(feet, LOCATING.deck_height))
+            .or(ground)
     }
 
-    /// The nearest point that the box can stand at.
+    /// The nearest spot at which the agent can stand.
     pub fn closest(&self, point: Vec2) -> Option<Spot> {
         let nearest = |floor: &Floor| {
             let Edge { a, b, .. } = floor.edge;
@@ -249,7 +156,7 @@ impl SideMap {
         near.filter(|spot| spot.point.distance(point) <= reach).or_else(|| best(&mut self.floors()))
     }
 
-    /// Each pixel of firm floor within the circle is as likely as any other.
+    /// A random point within a circle. Each pixel of firm floor there is as likely as any other.
     pub fn random_point(&self, center: Vec2, radius: f32, random: &mut Random) -> Option<Vec2> {
         let chord = |floor: &Floor| {
             let along = (floor.edge.b - floor.edge.a).normalize();

@@ -1,16 +1,27 @@
-//! The map of a side view: its floors, and the walks, jumps and climbs between them.
+//! The map of a side view: a platformer graph of floors, and the walks, jumps and climbs between them.
 //!
 //! Lengths here are pixels, because jumps are tuned to the pixel. +Y is down, and a position is the
-//! middle of an agent's soles.
+//! middle of an agent's soles. The map is built in stages, which `upkeep` runs for whatever an edit
+//! touches.
+//!
+//! First `tracing` grows a chunk's colliders by the agent's box, which makes the agent a point. The
+//! upward edges of that outline are the floors. Then `sweep` follows everywhere that one jump can be
+//! steered to, from a whole floor at once, and `takeoff` traces each landing back through the corners
+//! that limit it. Last, `linking` keeps the cheapest flight of each kind, and adds walks, ladders, doors
+//! and platforms. `route` searches the result.
 
 mod chunks;
 mod edge;
+mod features;
 mod flight;
 mod flood;
+mod floor;
+mod floor_id;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod goal;
 mod horizon;
+mod link;
 mod linking;
 mod map;
 mod misses;
@@ -18,15 +29,20 @@ mod moving_platform;
 mod parameters;
 mod placed;
 mod route;
+mod router;
 mod side_world;
 mod span;
 mod sweep;
+mod takeoff;
 mod tracing;
 mod upkeep;
 
 pub use flood::SideFlood;
+pub use floor::{Floor, Spot};
+pub use floor_id::FloorId;
 pub use goal::{SideGoal, TargetGoals};
-pub use map::{Floor, FloorId, Link, SideMap, Spot, WORLD, Way};
+pub use link::{Link, Way};
+pub use map::{SideMap, WORLD};
 pub use parameters::JumpParameters;
 pub use route::QueryFilter;
 pub use side_world::{SideMapInput, SideWorld};
@@ -34,7 +50,7 @@ pub use span::{Rect, Span};
 pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
 
 pub(crate) use flight::{Airborne, Flight};
-pub(crate) use map::PlatformStop;
+pub(crate) use floor::PlatformStop;
 pub(crate) use misses::Misses;
 pub(crate) use route::{Leg, Route, RoutePlanner};
 

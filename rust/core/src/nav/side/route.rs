@@ -1,29 +1,47 @@
-//! The cheapest chain of links between two spots.
+//! Finds the cheapest chain of links between two spots, by A* over the floors.
 
-use super::map::{Floor, FloorId, Link, SideMap, Spot, Way};
+use super::floor::{Floor, Spot};
+use super::floor_id::FloorId;
+use super::link::{Link, Way};
+use super::map::SideMap;
 use super::misses::Misses;
+use super::router::{FloorEntry, Router};
 use super::{METRE, to_metres};
-use crate::base::{NodeId, OrderedSet};
+use crate::base::{NodeId, OrderedSet, tuning};
 use crate::nav::mesh::{LinkFlags, LinkKind, NONE};
 use crate::nav::query::{DoorSkill, Limits, Outcome, Path, PathStatus, Problem, Search, Visit};
 use glam::Vec2;
 use std::collections::VecDeque;
 
-/// The floors that all the agents of a map expand in one tick, before the rest have to wait.
-const TICK_BUDGET: usize = 6000;
-/// Pixels of running that it would rather do than take a flight that it is likely to miss.
-const LAST_RESORT: f32 = 4000.0;
+tuning! {
+    /// The budget of searches, and the costs of risky flights.
+    ROUTING: RoutingSettings {
+        /// The floors that all the agents of a map expand in one tick, before the rest have to wait.
+        /// More makes slow ticks.
+        floors_per_tick: usize = 6000,
+        /// Pixels of running that an agent would rather do than take a flight that it is likely to miss.
+        /// Less makes it fall more often.
+        risky_flight_cost: f32 = 4000.0,
+        /// The multiple of that cost for a short jump by a body that cannot cut its jumps. At 1 it would
+        /// pick those as readily as tight ones.
+        uncut_jump_factor: f32 = 16.0,
+        /// The multiple of the filter's margin that a body slides after landing on a slope. Less lands
+        /// it where it slips off.
+        slide_margins: f32 = 2.5,
+    }
+}
 
-/// What one planner can do.
+/// Which links and doors one agent can use, and how much risk it takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct QueryFilter {
     pub links: LinkFlags,
-    /// Its speed is in metres a second.
+    /// The doors that the agent can open. The speed in it is in metres a second.
     pub doors: DoorSkill,
-    /// The pixels that its flights should keep from corners and brinks.
+    /// The pixels that the agent's flights should keep from corners and brinks.
     pub margin: f32,
+    /// The agent can jump lower than its full height.
     pub cuts_jumps: bool,
-    /// It goes nowhere that it could not come back from, not even to its goal.
+    /// The agent goes nowhere that it could not come back from, not even to its goal.
     pub is_careful: bool,
 }
 
@@ -36,27 +54,6 @@ impl Default for QueryFilter {
             cuts_jumps: true,
             is_careful: false,
         }
-    }
-}
-
-/// How a floor was come to.
-#[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub floor: u32,
-    pub x: f32,
-    /// The floor before, and the number of its link.
-    by: (u32, u32),
-}
-
-#[derive(Default)]
-pub(crate) struct Router {
-    pub search: Search<Entry>,
-    spent: usize,
-}
-
-impl Router {
-    pub fn begin_tick(&mut self) {
-        self.spent = 0;
     }
 }
 
@@ -80,31 +77,32 @@ pub(crate) struct RoutePlanner<'a> {
     pub misses: Option<&'a Misses>,
 }
 
-struct Trip<'a> {
+struct RouteProblem<'a> {
     planner: RoutePlanner<'a>,
     goal: Option<Spot>,
 }
 
-impl Problem for Trip<'_> {
-    type Entry = Entry;
+impl Problem for RouteProblem<'_> {
+    type Entry = FloorEntry;
 
-    fn expand(&mut self, from: Visit<Entry>, search: &mut Search<Entry>) {
+    fn expand(&mut self, from: Visit<FloorEntry>, search: &mut Search<FloorEntry>) {
         let floor = &self.planner.map.floors[from.entry.floor as usize];
         for (link, number) in floor.links.iter().zip(0..) {
             if search.is_settled(link.to.index) {
                 continue;
             }
             let takeoff = link.takeoff.nearest(from.entry.x);
-            let (x, node) = (link.landing.nearest(takeoff), link.to.index);
+            let x = link.landing.nearest(takeoff);
+            let node = link.to.index;
             let cost =
                 from.cost + (takeoff - from.entry.x).abs() + self.planner.cost_of(floor, link);
-            let entry = Entry { floor: node, x, by: (from.entry.floor, number) };
+            let entry = FloorEntry { floor: node, x, by: (from.entry.floor, number) };
             let estimate = || self.goal.map_or(0.0, |goal| (goal.point.x - x).abs());
             search.offer(from.node, Visit { node, cost, entry }, estimate);
         }
     }
 
-    fn cost_to_finish(&self, entry: &Entry) -> Option<f32> {
+    fn cost_to_finish(&self, entry: &FloorEntry) -> Option<f32> {
         let goal = self.goal.filter(|goal| goal.floor.index == entry.floor)?;
         Some((goal.point.x - entry.x).abs())
     }
@@ -116,9 +114,10 @@ impl RoutePlanner<'_> {
         door.map_or(0.0, |door| self.query_filter.doors.cost_of(&door.access) * METRE)
     }
 
-    /// Infinite if it cannot take the link.
+    /// The cost of a link in pixels of running. It is infinite if the agent cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
-        let (map, query_filter) = (self.map, self.query_filter);
+        let map = self.map;
+        let query_filter = self.query_filter;
         let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
         let Some(to) = to else { return f32::INFINITY };
         let door = link.door.map_or(0.0, |door| self.door_cost(door));
@@ -136,21 +135,24 @@ impl RoutePlanner<'_> {
         if let Way::Flight(flight) = &link.way {
             let is_short = flight.launch > 0.0 && flight.launch < map.parameters.launch_speed();
             // A deck that turns round would catch up with a low hop, or with a step off it.
-            cost += if is_short && (is_fleeting(from) || is_fleeting(to)) {
-                f32::INFINITY
-            } else {
-                0.0
-            };
-            cost += if flight.launch == 0.0 && is_fleeting(from) { LAST_RESORT } else { 0.0 };
-            let is_slippery = slips_off(to, link, 2.5 * query_filter.margin);
-            cost +=
-                if flight.margin < query_filter.margin || is_slippery { LAST_RESORT } else { 0.0 };
-            cost += if is_short && !query_filter.cuts_jumps { 16.0 * LAST_RESORT } else { 0.0 };
+            if is_short && (is_fleeting(from) || is_fleeting(to)) {
+                return f32::INFINITY;
+            }
+            if flight.launch == 0.0 && is_fleeting(from) {
+                cost += ROUTING.risky_flight_cost;
+            }
+            let is_slippery = slips_off(to, link, ROUTING.slide_margins * query_filter.margin);
+            if flight.margin < query_filter.margin || is_slippery {
+                cost += ROUTING.risky_flight_cost;
+            }
+            if is_short && !query_filter.cuts_jumps {
+                cost += ROUTING.uncut_jump_factor * ROUTING.risky_flight_cost;
+            }
         }
         cost
     }
 
-    /// The spots are of floors that exist.
+    /// Searches from a spot, toward a goal if there is one. Both must be on floors that exist.
     pub fn search(
         &self,
         router: &mut Router,
@@ -158,24 +160,25 @@ impl RoutePlanner<'_> {
         goal: Option<Spot>,
         max_cost: Option<f32>,
     ) -> Outcome {
-        let start = Entry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
+        let start = FloorEntry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
         let limits = Limits { max_nodes: None, max_cost };
-        router.search.run(&mut Trip { planner: *self, goal }, start, limits)
+        router.search.run(&mut RouteProblem { planner: *self, goal }, start, limits)
     }
 
     pub fn may_plan(&self) -> bool {
-        self.map.search.borrow().spent < TICK_BUDGET
+        self.map.search.borrow().spent < ROUTING.floors_per_tick
     }
 
-    /// Without a way to the `goal`, it leads as near to `point` as it can. With `keeps_way_back`, it
-    /// does not go anywhere for that from which it could not return.
+    /// Plans a route to `goal`, or failing that to as near `point` as it can. With `keeps_way_back`,
+    /// such a fallback ends only where the agent could return from.
     pub fn plan(
         &self,
         from: Spot,
         (goal, point): (Option<Spot>, Vec2),
         keeps_way_back: bool,
     ) -> Route {
-        let (map, router) = (self.map, &mut *self.map.search.borrow_mut());
+        let map = self.map;
+        let router = &mut *self.map.search.borrow_mut();
         let has_way_back = |&goal: &Spot| {
             !self.query_filter.is_careful
                 || matches!(self.search(router, goal, Some(from), None), Outcome::Found { .. })
@@ -213,7 +216,7 @@ impl RoutePlanner<'_> {
 
     pub fn legs_to(&self, router: &Router, node: u32) -> VecDeque<Leg> {
         let mut legs = VecDeque::new();
-        for Entry { by: (floor, number), .. } in router.search.trail_from(node) {
+        for FloorEntry { by: (floor, number), .. } in router.search.trail_from(node) {
             let floor = &self.map.floors[floor as usize];
             legs.push_front(Leg { from: floor.id, link: floor.links[number as usize].clone() });
         }
@@ -229,7 +232,8 @@ impl RoutePlanner<'_> {
         };
         let mut arrivals = Vec::from_iter(floors.iter().flat_map(usable));
         arrivals.sort_unstable();
-        let (mut returning, mut next) = (OrderedSet::from_iter([home]), 0);
+        let mut returning = OrderedSet::from_iter([home]);
+        let mut next = 0;
         while let Some(&floor) = returning.get_index(next) {
             let into = &arrivals[arrivals.partition_point(|&(to, _)| to < floor)..];
             returning
@@ -248,7 +252,8 @@ impl SideMap {
         legs: impl Iterator<Item = &'a Leg>,
         end: Vec2,
     ) -> Path {
-        let (mut points, mut path) = (vec![start], Path::default());
+        let mut points = vec![start];
+        let mut path = Path::default();
         let mut add = |point: Vec2, kind: LinkKind, points: &mut Vec<Vec2>| {
             if let [.., before, last] = points[..]
                 && [Some(&kind), path.link_kinds.last()] == [Some(&LinkKind::Walk); 2]
@@ -285,7 +290,8 @@ impl SideMap {
         Path { status, ..self.path_along(start, route.legs.iter(), route.end.point) }
     }
 
-    /// In metres. Without a `goal`, it leads as near to `point` as it can.
+    /// A path in metres to `goal`, or without one to as near `point` as it can get. It does not use up
+    /// the tick's budget.
     pub fn find_path(
         &self,
         from: Spot,
@@ -310,7 +316,8 @@ impl SideMap {
 /// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
 /// on a slope slides down it for the rest of the tick.
 fn slips_off(floor: &Floor, link: &Link, slide: f32) -> bool {
-    let (a, b) = (floor.edge.a, floor.edge.b);
+    let a = floor.edge.a;
+    let b = floor.edge.b;
     let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
     !floor.edge.is_level()
         && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide

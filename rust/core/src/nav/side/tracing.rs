@@ -1,6 +1,8 @@
-//! Grows the colliders of a region by an agent's box, and finds the floors on their outline.
+//! Grows the colliders of a region by an agent's box, and finds the floors on their outline. That is the
+//! Minkowski sum, which lets the agent be treated as a point. The polygons are joined on an integer
+//! grid.
 
-use super::edge::{Edge, Face, PROBE, next_floor};
+use super::edge::{EDGE, Edge, Face, PROBE, next_floor};
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::to_pixels;
@@ -13,32 +15,32 @@ use i_overlay::i_float::int::point::IntPoint;
 
 /// Steps of the clipping grid in a pixel.
 const GRID: f32 = 32.0;
-/// In steps. Rounding can leave a corner of a vast shape far outside the region that it was cut to,
-/// and the clipper's integers overflow at twice this.
+/// The greatest coordinate, in steps of the grid. Rounding can leave a corner of a vast shape far
+/// outside the region that it was cut to, and the clipper's integers overflow at twice this.
 const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
 /// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
 /// are walls for that far.
 const LIP: f32 = 2.5;
 
-type Ring = Vec<IntPoint<i32>>;
+type GridContour = Vec<IntPoint<i32>>;
 
 /// An edge, and for a floor the nearest places where walking on from it ends in a fall.
 pub(crate) type Traced = (Edge, Span);
 
-fn union(rings: &[Ring]) -> Vec<Ring> {
+fn union(rings: &[GridContour]) -> Vec<GridContour> {
     if rings.is_empty() {
         return Vec::new();
     }
-    let mut overlay = Overlay::from_subj_and_clip(rings, &[] as &[Ring]);
+    let mut overlay = Overlay::from_subj_and_clip(rings, &[] as &[GridContour]);
     overlay.overlay(OverlayRule::Subject, FillRule::NonZero).into_iter().flatten().collect()
 }
 
-fn sides(ring: &Ring) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
+fn sides(ring: &GridContour) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i32>)> {
     ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
 }
 
-/// The sum of some rings and a rectangle.
-fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
+/// The Minkowski sum of some rings and a rectangle.
+fn grown(rings: Vec<GridContour>, by: Rect) -> Vec<GridContour> {
     let [min, max] = [by.min, by.max].map(|corner| (corner * GRID).round().as_ivec2());
     let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
     let swept = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
@@ -48,11 +50,11 @@ fn grown(rings: Vec<Ring>, by: Rect) -> Vec<Ring> {
         } else {
             [(a, 0), (b, 0), (b, 1), (b, 2), (a, 2), (a, 3)]
         };
-        Ring::from(
+        GridContour::from(
             hull.map(|(at, index)| IntPoint::new(at.x + corners[index].0, at.y + corners[index].1)),
         )
     };
-    let has_area = |ring: &Ring| {
+    let has_area = |ring: &GridContour| {
         let area = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
             i64::from(a.x) * i64::from(b.y) - i64::from(a.y) * i64::from(b.x)
         };
@@ -86,6 +88,8 @@ fn exposed(floor: Edge, solids: &[Edge]) -> impl Iterator<Item = Edge> {
     parts.filter(move |part| !is_inside(solids, part.a.midpoint(part.b) + under))
 }
 
+/// The X at which walking on from a floor ends in a fall. It is infinite if a wall or enough floor comes
+/// first.
 fn brink_of(
     floor: &Edge,
     direction: f32,
@@ -121,20 +125,21 @@ pub(crate) fn trace(
         let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
     };
-    let (mut solid, mut one_way) = (Vec::new(), Vec::new());
+    let mut solid = Vec::new();
+    let mut one_way = Vec::new();
     for collider in cache.within(&sources) {
         let is_heeded = collider.owner.is_level() && collider.owner.layers & parameters.mask != 0;
         if is_heeded && collider.cover() == Some(Cover::Wall) {
             let rings = if collider.is_one_way() { &mut one_way } else { &mut solid };
             collider.for_each_ring(&sources, |ring| {
-                rings.push(Ring::from_iter(ring.iter().map(|&at| snap(to_pixels(at)))))
+                rings.push(GridContour::from_iter(ring.iter().map(|&at| snap(to_pixels(at)))))
             });
         }
     }
     if let Some(deck) = deck {
         one_way = vec![vec![snap(deck.min), snap(deck.min.with_x(deck.max.x))]];
     }
-    let outline = |rings: Vec<Ring>, by: Rect| {
+    let outline = |rings: Vec<GridContour>, by: Rect| {
         let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
         let edge = |(a, b)| Edge::new(place(a), place(b), parameters.max_slope);
         Vec::from_iter(grown(rings, by).iter().flat_map(sides).map(edge))
@@ -149,7 +154,8 @@ pub(crate) fn trace(
     let joints = Vec::from_iter(all.iter().flat_map(|top| [top.a, top.b]));
     for &edge in &solids {
         if edge.face == Face::Floor {
-            let on_it = joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < 0.11);
+            let on_it =
+                joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < EDGE.flush_height);
             all.extend(edge.split(on_it.map(|at| at.x)));
         } else {
             all.push(edge);
@@ -162,7 +168,8 @@ pub(crate) fn trace(
     };
     let tops = all.iter().filter(|edge| edge.is_one_way && deck.is_none());
     let lips = tops.flat_map(|&top| {
-        let (brinks, down) = (with_brinks(top).1, Vec2::Y * LIP);
+        let brinks = with_brinks(top).1;
+        let down = Vec2::Y * LIP;
         let sides = [(top.a + down, top.a, brinks.low), (top.b, top.b + down, brinks.high)];
         let open = sides.into_iter().filter(|(end, _, brink)| end.x == *brink);
         open.map(move |(a, b, _)| Edge { a, b, face: Face::Wall, ..top })

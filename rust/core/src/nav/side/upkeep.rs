@@ -2,9 +2,11 @@
 //! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
 use super::edge::{Edge, Face};
+use super::floor::{Floor, PlatformStop};
+use super::floor_id::FloorId;
 use super::horizon::Horizon;
 use super::linking::Linker;
-use super::map::{Floor, FloorId, PlatformStop, SideMap, WORLD};
+use super::map::{SideMap, WORLD};
 use super::moving_platform::MovingPlatform;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
@@ -19,7 +21,7 @@ pub const MAX_CHUNKS: usize = 65_536;
 const FIRST_BUDGET: SideBakeBudget =
     SideBakeBudget { chunks: 64, floors: 192, sweep_work: 3_000_000 };
 const BUDGET: SideBakeBudget = SideBakeBudget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
-/// So many chunks without an edge count as one.
+/// This many chunks without an edge count as one against the budget.
 const EMPTY_CHUNKS: usize = 8;
 /// A chunk with more colliders than this counts as several.
 const CHUNK_COLLIDERS: usize = 64;
@@ -39,7 +41,7 @@ pub struct Level<'a> {
     pub changes: &'a [GroundChange],
     pub features: &'a Features,
     pub platforms: &'a [(NodeId, &'a Platform)],
-    /// Round the map's node, its agents and their goals.
+    /// The box round the map's node, its agents and their goals.
     pub interest: Rect,
     pub delta: f32,
 }
@@ -50,6 +52,7 @@ pub enum SideEvent {
     Baked,
     /// All that was waiting is done, the first bake included.
     Settled,
+    /// Part of the level is too far out or too large to be baked.
     Overfull,
     /// A jump or fall from here passes too many edges, and was followed only part of the way.
     FlightsShortened(Vec2),
@@ -67,7 +70,7 @@ pub(crate) struct Backlog {
     linker: Option<Linker>,
     has_begun: bool,
     is_ready: bool,
-    /// It is baking from nothing.
+    /// The map is being baked from nothing.
     is_afresh: bool,
     has_endless: bool,
     horizon: Horizon,
@@ -92,12 +95,12 @@ impl SideMap {
         !(self.backlog.is_empty() && self.is_ready())
     }
 
-    /// Whether all its floors have links, if perhaps old ones.
+    /// Whether all the floors have links, even if some are out of date.
     pub(crate) fn is_usable(&self) -> bool {
         self.is_ready() && !self.backlog.is_afresh
     }
 
-    /// The chunks that it has traced and the floors that it has linked.
+    /// How many chunks have been traced and how many floors linked, ever.
     pub fn work_done(&self) -> (u64, u64) {
         self.backlog.work
     }
@@ -114,7 +117,8 @@ impl SideMap {
         let has_work = was_baking || self.is_baking();
 
         let budget = if self.backlog.is_afresh { FIRST_BUDGET } else { BUDGET };
-        let (bottom, mut events) = (self.extent.max.y, Vec::new());
+        let bottom = self.extent.max.y;
+        let mut events = Vec::new();
         self.trace_chunks(&budget, level.cache);
         if !self.backlog.is_afresh || self.backlog.chunks.is_empty() {
             self.trace_platform_stops(level.cache);
@@ -126,11 +130,15 @@ impl SideMap {
 
         self.search.get_mut().begin_tick();
         let backlog = &mut self.backlog;
-        events.extend(std::mem::take(&mut backlog.is_overfull).then_some(SideEvent::Overfull));
+        if std::mem::take(&mut backlog.is_overfull) {
+            events.push(SideEvent::Overfull);
+        }
         if has_work && backlog.is_empty() {
             backlog.is_afresh = false;
-            let is_first = !std::mem::replace(&mut backlog.is_ready, true);
-            events.extend(is_first.then_some(SideEvent::Baked));
+            if !backlog.is_ready {
+                backlog.is_ready = true;
+                events.push(SideEvent::Baked);
+            }
             events.push(SideEvent::Settled);
         }
         events
@@ -140,7 +148,8 @@ impl SideMap {
         let Backlog { is_ready, work, .. } = self.backlog;
         let backlog =
             Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
-        let (next_salt, revision) = (self.next_salt, self.revision + 1);
+        let next_salt = self.next_salt;
+        let revision = self.revision + 1;
         *self =
             Self { parameters: level.parameters, backlog, next_salt, revision, ..Self::default() };
         self.retrace_colliders(level.cache);
@@ -186,7 +195,7 @@ impl SideMap {
         }
     }
 
-    /// Whether it may yet find floors at a point without any change to the level.
+    /// Whether the map may yet find floors at a point without any change to the level.
     pub(crate) fn is_behind_at(&self, point: Vec2) -> bool {
         let is_beyond_horizon = self.backlog.has_endless && !self.backlog.horizon.0.holds(point);
         WORLD.holds(point) && (self.is_baking() || is_beyond_horizon)
@@ -201,7 +210,7 @@ impl SideMap {
         if inside.is_empty() {
             return;
         }
-        // A floor knows the brinks near it.
+        // Each floor stores the brinks near it, so an edit also changes floors a little way off.
         let margin = Vec2::splat(self.parameters.footing() + 2.0 + self.parameters.step_down());
         let [first, last] = self.chunk_range(inside.grown(margin));
         for key in
@@ -301,15 +310,13 @@ impl SideMap {
             };
             self.placed.moving_platforms[index].platform_stops =
                 moving_platform.stops.iter().enumerate().map(platform_stop_at).collect();
-            moving_platform
-                .platform_stops
-                .iter()
-                .flatten()
-                .for_each(|&id| self.remove_platform_stop(id));
+            for &id in moving_platform.platform_stops.iter().flatten() {
+                self.remove_platform_stop(id);
+            }
         }
     }
 
-    /// Gives the edge with its floor's id.
+    /// Adds a floor and queues it for linking. Returns the edge with the floor's id.
     fn add_floor(
         &mut self,
         edge: Edge,
@@ -319,7 +326,8 @@ impl SideMap {
     ) -> Edge {
         self.next_salt += 1;
         let id = FloorId { index: self.floors.vacant_key() as u32, salt: self.next_salt };
-        let (edge, explored) = (Edge { floor: Some(id), ..edge }, edge.bounds());
+        let explored = edge.bounds();
+        let edge = Edge { floor: Some(id), ..edge };
         self.floors.insert(Floor {
             id,
             edge,
@@ -347,11 +355,14 @@ impl SideMap {
         }
     }
 
-    /// A floor that comes out as it was keeps its id and its links. Returns whether the chunk has edges.
+    /// Traces one chunk, and returns whether it has edges. A floor that comes out as it was keeps its id
+    /// and its links.
     fn trace_chunk(&mut self, key: IVec2, cache: &CollisionCache) -> bool {
-        let (rect, mut old) = (self.chunk_rect(key), self.chunks.take(key));
+        let rect = self.chunk_rect(key);
+        let mut old = self.chunks.take(key);
         let doorways = Vec::from_iter(self.doorways().filter(|(_, doorway)| doorway.touches(rect)));
-        let (mut edges, mut changed) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut changed = Vec::new();
         for (whole, brinks) in trace(rect, cache, &self.parameters, None) {
             let crossed = doorways.iter().filter(|(_, doorway)| doorway.touches(whole.bounds()));
             let cuts = crossed.flat_map(|(_, doorway)| [doorway.min.x, doorway.max.x]);
@@ -367,7 +378,9 @@ impl SideMap {
                         && floor.is_none_or(|floor| (floor.brinks, floor.door) == (brinks, door))
                 };
                 let kept = old.iter().position(is_same).map(|index| old.swap_remove(index));
-                changed.extend(kept.is_none().then(|| edge.bounds()));
+                if kept.is_none() {
+                    changed.push(edge.bounds());
+                }
                 let is_floor = edge.face == Face::Floor && edge.span().width() >= 0.25;
                 edges.push(kept.unwrap_or_else(|| {
                     if is_floor { self.add_floor(edge, brinks, door, None) } else { edge }
@@ -375,9 +388,9 @@ impl SideMap {
             }
         }
         changed.extend(old.iter().map(Edge::bounds));
-        old.iter()
-            .filter_map(|edge| edge.floor)
-            .for_each(|id| _ = self.floors.remove(id.index as usize));
+        for id in old.iter().filter_map(|edge| edge.floor) {
+            self.floors.remove(id.index as usize);
+        }
         let has_edges = !edges.is_empty();
         self.chunks.insert(key, edges);
         self.backlog.work.0 += 1;
@@ -418,7 +431,7 @@ impl SideMap {
             self.backlog.sweep_work += linker.advance(self, allowance);
             let index = linker.floor.index as usize;
             if !linker.is_done() {
-                // An edit to what it has swept so far puts the floor in the queue again.
+                // With this, an edit to what has been swept so far puts the floor in the queue again.
                 let floor = &mut self.floors[index];
                 floor.explored = floor.explored.with(linker.explored);
                 floor.overlooks_void |= linker.overlooks_void;
@@ -426,7 +439,9 @@ impl SideMap {
                 return;
             }
             let place = self.floors[index].edge.a;
-            events.extend(linker.is_shortened().then_some(SideEvent::FlightsShortened(place)));
+            if linker.is_shortened() {
+                events.push(SideEvent::FlightsShortened(place));
+            }
             let linked = linker.finish(self);
             let floor = &mut self.floors[index];
             self.revision += u32::from(floor.links != linked.links);

@@ -1,14 +1,15 @@
-//! The agents of one world.
+//! The crowd itself: the agents and obstacles of one world, and what a game can ask about them.
 
 use super::agent::{AgentState, CrowdAgent, CrowdKey};
-use super::avoidance::{Avoidance, Body};
+use super::avoidance::Avoidance;
+use super::body::AvoidanceBody;
 use super::crossing::Crossing;
-use super::obstacles::Obstacles;
+use super::obstacles::{Obstacle, ObstacleInput, Obstacles};
 use super::walker::Walker;
 use crate::agent::movement::{AgentStatus, LinkProgress};
 use crate::base::NodeId;
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus};
-use crate::nav::world::{MapKey, NavMap};
+use crate::nav::world::{MapKey, NavMap, NavWorld};
 use crate::traffic::RoundObstacle;
 use glam::Vec3;
 use slotmap::{DenseSlotMap, SecondaryMap};
@@ -19,7 +20,7 @@ pub struct Crowd {
     pub seed: u64,
     pub(super) agents: DenseSlotMap<CrowdKey, CrowdAgent>,
     /// What agents see of each other.
-    pub(super) bodies: SecondaryMap<CrowdKey, Body>,
+    pub(super) bodies: SecondaryMap<CrowdKey, AvoidanceBody>,
     pub(super) obstacles: Obstacles,
     pub(super) avoidance: Avoidance,
     pub(super) walkers: Vec<Walker>,
@@ -32,7 +33,7 @@ impl Crowd {
         self.joined = self.joined.wrapping_add(1);
         let key =
             self.agents.insert(CrowdAgent { map, serial: self.joined, ..CrowdAgent::default() });
-        self.bodies.insert(key, Body { feet, ..Body::default() });
+        self.bodies.insert(key, AvoidanceBody { feet, ..AvoidanceBody::default() });
         key
     }
 
@@ -48,7 +49,8 @@ impl Crowd {
             let state = on_link.unwrap_or_default();
             *agent =
                 CrowdAgent { map: agent.map, serial: agent.serial, state, ..CrowdAgent::default() };
-            self.bodies[key] = Body { feet: self.bodies[key].feet, ..Body::default() };
+            self.bodies[key] =
+                AvoidanceBody { feet: self.bodies[key].feet, ..AvoidanceBody::default() };
         }
     }
 
@@ -59,13 +61,30 @@ impl Crowd {
         }
     }
 
+    /// Adds or moves an obstacle. Call it in each tick for each obstacle.
+    pub fn move_obstacle(
+        &mut self,
+        nav: &mut NavWorld,
+        node: NodeId,
+        input: ObstacleInput,
+        delta: f32,
+    ) {
+        let obstacle = self.obstacles.entry(node).or_insert_with(|| Obstacle::new(input.center));
+        nav.set_feature(node, obstacle.update(input, delta));
+    }
+
+    pub fn remove_obstacle(&mut self, nav: &mut NavWorld, node: NodeId) {
+        self.obstacles.swap_remove(&node);
+        nav.set_feature(node, None);
+    }
+
     /// The feet of a map's agents.
     pub fn positions_on(&self, map: MapKey) -> impl Iterator<Item = Vec3> {
         let own = self.agents.iter().filter(move |(_, agent)| agent.map == map);
         own.map(|(key, _)| self.bodies[key].feet)
     }
 
-    /// Whom no door may be shut on: all agents and obstacles.
+    /// The discs of all agents and obstacles, on none of which a door may be shut.
     pub fn bystanders(&self) -> impl Iterator<Item = RoundObstacle> + Clone {
         let bodies = self.bodies.values().chain(self.obstacles.values().map(|one| &one.body));
         bodies.map(|body| RoundObstacle { feet: body.feet, radius: body.radius })
@@ -96,7 +115,8 @@ impl Crowd {
         costs_on: impl FnOnce(MeshQuery) -> Costs,
     ) -> Option<Path> {
         let agent = self.agents.get(key)?;
-        let (mesh_route, goal) = (agent.mesh_route.as_deref(), agent.request?.goal);
+        let mesh_route = agent.mesh_route.as_deref();
+        let goal = agent.request?.goal;
         let platform = mesh_route.and_then(|mesh_route| mesh_route.place.platform());
         let mesh = map.mesh_of(platform)?;
         let path = agent.corridor.path(mesh, &costs_on(mesh).bound_for(mesh, goal));
@@ -108,7 +128,7 @@ impl Crowd {
         Some(Path { status, ..path.placed(&map.pose_of(platform)) })
     }
 
-    /// Along an agent's path. `None` without one.
+    /// The metres that are left of an agent's path, or `None` without a path.
     pub fn remaining_distance(&self, key: CrowdKey) -> Option<f32> {
         let agent = self.agents.get(key).filter(|agent| agent.request.is_some())?;
         let mesh_route = agent.mesh_route.as_deref();
@@ -124,7 +144,9 @@ impl Crowd {
 
     /// Ends a crossing, at the far end or wherever the agent is.
     pub fn leave_link(&mut self, key: CrowdKey, is_across: bool) {
-        self.agents.get_mut(key).into_iter().for_each(|agent| _ = agent.leave_link(is_across));
+        if let Some(agent) = self.agents.get_mut(key) {
+            agent.leave_link(is_across);
+        }
     }
 
     pub fn link_progress(&self, key: CrowdKey) -> Option<LinkProgress> {

@@ -5,15 +5,13 @@
 //! ORCA cannot get anyone into the middle of a group that stands. So agents that have settled on places of
 //! their own use separation steering instead: they are shouldered aside just far enough, and step back.
 
-use super::right_of_way::{Push, are_rivals};
+use super::body::{AvoidanceBody, BODY, MAX_NEIGHBOURS, NearBodies};
 use super::walls::Walls;
 use crate::base::{PointGrid, Random, flat_distance, tuning};
 use dodgy_2d::AvoidanceOptions;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 use std::borrow::Cow;
-
-const MAX_NEIGHBOURS: usize = 6;
 
 tuning! {
     /// A distance between two bodies is measured between their middles, as a multiple of their summed radii.
@@ -28,96 +26,42 @@ tuning! {
         keep_right: f32 = 0.9,
         /// Radii of free ground that it needs to bear right in full. Bearing into a door frame would jam it.
         keep_right_room: f32 = 2.0,
-        /// The distance that agents like to keep, because bodies that touch slow each other down.
-        clearance: f32 = 1.15,
-        /// The distance that they keep even in a crush.
+        /// The distance that agents keep even in a crush.
         contact: f32 = 1.05,
         /// The distance that a settled agent keeps from someone who passes beside it.
         passing_distance: f32 = 1.2,
         /// The distance that it adds for someone who comes straight at it.
         head_on_distance: f32 = 0.2,
-        /// The distance that settled agents keep from each other. Above `clearance` they would never rest.
+        /// The distance that settled agents keep from each other. Above `BODY.clearance` they would never rest.
         settled_distance: f32 = 1.12,
         /// The share of its speed at which a settled agent steps back. More knocks its neighbours away.
         return_speed: f32 = 0.5,
         /// The share of its speed under which a push does not move a settled agent.
         least_push: f32 = 0.02,
+        /// The multiple of the mean radius above which a body is kept out of the grid. More widens every
+        /// search.
+        giant_size: f32 = 4.0,
+        /// The side of the grid's cells, in mean radii. It changes only the cost of finding neighbours.
+        cell_size: f32 = 7.5,
+        /// Radii within which even a slow agent sees its neighbours. Less hides a fast one until it is
+        /// too late.
+        least_reach: f32 = 4.0,
+        /// The cosine between two headings under which they count as opposed. Near 0 agents bear right
+        /// for those who only cross.
+        oncoming_cosine: f32 = -0.3,
+        /// The share of its speed at which an agent leaves a body that it overlaps. More makes a crush
+        /// burst apart.
+        parting_share: f32 = 0.1,
+        /// The cosine above which a body is ahead, and can stop a step. At 0 one that is alongside would
+        /// stop it too.
+        ahead_cosine: f32 = 0.1,
     }
 }
 
-/// The numbers of some bodies, nearest first.
-pub(super) type Neighbours = SmallVec<[u32; MAX_NEIGHBOURS]>;
-
-/// What agents see of one another, or of an obstacle.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Body {
-    /// Where it stands. An obstacle may give its middle instead.
-    pub feet: Vec3,
-    pub radius: f32,
-    pub height: f32,
-    /// Its velocity relative to its floor.
-    pub velocity: Vec2,
-    /// The unit direction that it wants, or zero if it stands.
-    pub heading: Vec2,
-    /// The higher gives way less. `None` takes no part.
-    pub priority: Option<f32>,
-    pub is_obstacle: bool,
-    /// Its body did not take the last tick's velocity, so others do not count on that.
-    pub is_pinned: bool,
-    /// It stands only until someone wants to get by.
-    pub makes_room: bool,
-    /// It has arrived, and lets others shoulder it aside. That lasts while it steps back to its place.
-    pub is_settled: bool,
-    /// Where its path ends, unless it is in a queue.
-    pub destination: Option<Vec3>,
-    pub push: Option<Push>,
-    /// Its place among those that take part.
-    pub number: u32,
-}
-
-impl Body {
-    pub fn of_obstacle(center: Vec3, radius: f32, velocity: Vec2) -> Self {
-        let heading = if velocity.length() > radius { velocity.normalize() } else { Vec2::ZERO };
-        let push = Push::of_obstacle(heading);
-        Self {
-            feet: center,
-            radius,
-            velocity,
-            heading,
-            priority: Some(1.0),
-            is_obstacle: true,
-            push,
-            ..Self::default()
-        }
-    }
-
-    /// How far apart two bodies like to keep their middles.
-    pub fn clearance(&self, other: &Self) -> f32 {
-        (self.radius + other.radius) * SETTINGS.clearance
-    }
-
-    /// Whether both are bound for one place, so that neither makes room for the other.
-    pub fn is_rival_of(&self, other: &Self) -> bool {
-        are_rivals(self.destination, other.destination, self.clearance(other))
-    }
-
-    pub fn shares_storey_with(&self, other: &Self) -> bool {
-        let rise = other.feet.y - self.feet.y;
-        rise < self.height
-            && -rise < if other.is_obstacle { self.height / 2.0 } else { other.height }
-    }
-
-    /// Whether it is what someone with this goal is after.
-    pub fn is_at(&self, goal: Vec3) -> bool {
-        flat_distance(self.feet, goal)
-            < if self.is_obstacle { self.radius } else { self.radius / 2.0 }
-    }
-}
-
-/// The bodies that take part, by place.
+/// The bodies that take part in avoidance, in a grid for finding neighbours.
 #[derive(Default)]
 pub(super) struct Avoidance {
-    bodies: Vec<Body>,
+    bodies: Vec<AvoidanceBody>,
     points: Vec<(Vec3, u32)>,
     grid: PointGrid,
     /// The grid holds the bodies up to this radius. The few that are far larger would widen every search.
@@ -132,10 +76,12 @@ impl Avoidance {
         self.bodies.clear();
     }
 
-    pub fn add(&mut self, body: &mut Body) {
+    pub fn add(&mut self, body: &mut AvoidanceBody) {
         body.number = self.bodies.len() as u32;
         let velocity = if body.is_pinned { Vec2::ZERO } else { body.velocity };
-        self.bodies.extend(body.priority.map(|_| Body { velocity, ..*body }));
+        if body.priority.is_some() {
+            self.bodies.push(AvoidanceBody { velocity, ..*body });
+        }
     }
 
     pub fn index(&mut self) {
@@ -145,17 +91,17 @@ impl Avoidance {
         self.giants.clear();
         self.largest = 0.0;
         for body in &self.bodies {
-            if body.radius > 4.0 * mean {
+            if body.radius > SETTINGS.giant_size * mean {
                 self.giants.push(body.number);
             } else {
                 self.largest = self.largest.max(body.radius);
                 self.points.push((body.feet, body.number));
             }
         }
-        self.grid.rebuild(&self.points, 7.5 * mean);
+        self.grid.rebuild(&self.points, SETTINGS.cell_size * mean);
     }
 
-    pub fn body(&self, number: u32) -> &Body {
+    pub fn body(&self, number: u32) -> &AvoidanceBody {
         &self.bodies[number as usize]
     }
 
@@ -163,10 +109,10 @@ impl Avoidance {
     /// Whoever is at its `target` is not in its way.
     pub fn for_each_near(
         &self,
-        own: &Body,
+        own: &AvoidanceBody,
         reach: f32,
         target: Option<Vec3>,
-        mut visit: impl FnMut(&Body, f32),
+        mut visit: impl FnMut(&AvoidanceBody, f32),
     ) {
         let mut offer = |number: u32| {
             let other = self.body(number);
@@ -183,9 +129,10 @@ impl Avoidance {
         self.giants.iter().copied().for_each(offer);
     }
 
-    pub fn neighbours(&self, own: &Body, speed: f32, target: Option<Vec3>) -> Neighbours {
-        let (mut near, mut count) = ([(f32::INFINITY, 0); MAX_NEIGHBOURS], 0);
-        let reach = (speed * SETTINGS.time_horizon).max(4.0 * own.radius);
+    pub fn neighbours(&self, own: &AvoidanceBody, speed: f32, target: Option<Vec3>) -> NearBodies {
+        let mut near = [(f32::INFINITY, 0); MAX_NEIGHBOURS];
+        let mut count = 0;
+        let reach = (speed * SETTINGS.time_horizon).max(SETTINGS.least_reach * own.radius);
         self.for_each_near(own, reach, target, |other, gap| {
             let mut place = count.min(MAX_NEIGHBOURS - 1);
             if gap < near[place].0 {
@@ -197,10 +144,10 @@ impl Avoidance {
                 count = MAX_NEIGHBOURS.min(count + 1);
             }
         });
-        Neighbours::from_buf_and_len(near.map(|(_, number)| number), count)
+        NearBodies::from_buf_and_len(near.map(|(_, number)| number), count)
     }
 
-    fn bodies_of(&self, near: &Neighbours) -> impl DoubleEndedIterator<Item = &Body> {
+    fn bodies_of(&self, near: &NearBodies) -> impl DoubleEndedIterator<Item = &AvoidanceBody> {
         near.iter().map(|&number| self.body(number))
     }
 
@@ -208,18 +155,18 @@ impl Avoidance {
     /// after `distance_left`, so whoever is beyond that is not in its way.
     pub fn avoid(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         walls: &Walls,
         wanted: Vec2,
         distance_left: f32,
         delta: f32,
     ) -> Vec2 {
         let (direction, speed) = wanted.normalize_and_length();
-        let is_oncoming = |other: &Body| {
+        let is_oncoming = |other: &AvoidanceBody| {
             let gap = (other.feet - own.feet).xz();
             !other.is_settled
-                && other.heading.dot(direction) < -0.3
+                && other.heading.dot(direction) < SETTINGS.oncoming_cosine
                 && gap.dot(direction) > 0.0
                 && gap.length() < distance_left
         };
@@ -231,7 +178,7 @@ impl Avoidance {
         }
 
         let time_step = SETTINGS.parting_time.max(delta);
-        let as_seen = |other: &Body| {
+        let as_seen = |other: &AvoidanceBody| {
             let mut agent = orca_agent(other, self.offset_of(own, other, time_step, delta));
             // A settled agent will make room, so it is enough to aim past its middle.
             if other.is_settled && !other.is_rival_of(own) {
@@ -259,7 +206,7 @@ impl Avoidance {
             let velocity = Vec2::from(velocity.to_array());
             if velocity.is_finite() { velocity } else { wanted }
         };
-        // Walls are dear to gather, and a velocity that meets none is the best one with them too.
+        // Walls are costly to gather, and a velocity that meets none is also the best one with them.
         let mut velocity = solve(&[]);
         if velocity != wanted && walls.block(velocity * options.obstacle_time_horizon) {
             velocity = solve(&walls.obstacles_within(speed * options.obstacle_time_horizon));
@@ -269,7 +216,13 @@ impl Avoidance {
 
     /// Where ORCA is told that another body is. The library would roll its own dice for a body that is
     /// met exactly in one time step, so the seed sets such a body aside.
-    fn offset_of(&self, own: &Body, other: &Body, time_step: f32, delta: f32) -> Vec2 {
+    fn offset_of(
+        &self,
+        own: &AvoidanceBody,
+        other: &AvoidanceBody,
+        time_step: f32,
+        delta: f32,
+    ) -> Vec2 {
         let gap = gap_between(own, other, delta);
         let is_dead_centre = (gap - (own.velocity - other.velocity) * time_step).length() < 1e-4;
         if !is_dead_centre && gap != Vec2::ZERO {
@@ -282,14 +235,14 @@ impl Avoidance {
     /// The velocity of a settled agent: back to its place, as `wanted`, and away from whoever presses on it.
     pub fn make_room(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         wanted: Vec2,
         speed: f32,
         delta: f32,
     ) -> Vec2 {
         let mut step = wanted.clamp_length_max(speed * SETTINGS.return_speed) * delta;
-        // The nearest comes last, and so has the last word.
+        // The nearest body comes last, so that its push is not undone by another's.
         for other in self.bodies_of(near).rev() {
             let stands = other.heading == Vec2::ZERO && other.velocity == Vec2::ZERO;
             if stands || other.is_obstacle || own.is_rival_of(other) {
@@ -318,8 +271,8 @@ impl Avoidance {
     /// slid round the others here, at up to `speed`.
     pub fn slide_round(
         &self,
-        own: &Body,
-        near: &Neighbours,
+        own: &AvoidanceBody,
+        near: &NearBodies,
         velocity: Vec2,
         speed: f32,
         delta: f32,
@@ -328,7 +281,8 @@ impl Avoidance {
         for other in self.bodies_of(near).rev() {
             let gap = gap_between(own, other, delta);
             // Bodies that overlap already part gently.
-            let parted = flat_distance(other.feet, own.feet) + 0.1 * speed * delta;
+            let parted =
+                flat_distance(other.feet, own.feet) + SETTINGS.parting_share * speed * delta;
             let least = ((own.radius + other.radius) * SETTINGS.contact).min(parted);
             if step.distance(gap) < least {
                 step = gap + (step - gap).normalize_or(Vec2::X) * least;
@@ -338,14 +292,20 @@ impl Avoidance {
     }
 
     /// Shortens a velocity that cannot be turned, so that it runs into nobody.
-    pub fn stop_short(&self, own: &Body, near: &Neighbours, velocity: Vec2, delta: f32) -> Vec2 {
+    pub fn stop_short(
+        &self,
+        own: &AvoidanceBody,
+        near: &NearBodies,
+        velocity: Vec2,
+        delta: f32,
+    ) -> Vec2 {
         let (heading, speed) = velocity.normalize_and_length();
         let mut free = speed * delta;
         for other in self.bodies_of(near) {
             let gap = gap_between(own, other, delta);
             let ahead = gap.dot(heading);
             let depth_squared = (own.radius + other.radius).powi(2) - gap.perp_dot(heading).powi(2);
-            if ahead > 0.1 * gap.length() && depth_squared > 0.0 {
+            if ahead > SETTINGS.ahead_cosine * gap.length() && depth_squared > 0.0 {
                 free = free.min((ahead - depth_squared.sqrt()).max(0.0));
             }
         }
@@ -353,19 +313,19 @@ impl Avoidance {
     }
 }
 
-fn orca_agent(body: &Body, position: Vec2) -> dodgy_2d::Agent {
+fn orca_agent(body: &AvoidanceBody, position: Vec2) -> dodgy_2d::Agent {
     let stands = body.heading == Vec2::ZERO || body.is_obstacle;
     let priority = if stands { 1e3 } else { body.priority.unwrap_or(1.0).clamp(1e-3, 1e3) };
     dodgy_2d::Agent {
         position: position.to_array().into(),
         velocity: body.velocity.to_array().into(),
-        radius: body.radius * SETTINGS.clearance,
+        radius: body.radius * BODY.clearance,
         avoidance_responsibility: 1.0 / priority,
     }
 }
 
-/// Another is taken to be where this tick will leave it, or nobody would follow into the room that it
-/// makes. Relative, for precision.
-fn gap_between(own: &Body, other: &Body, delta: f32) -> Vec2 {
+/// The offset to where another body will be after this tick. Its present place would keep everyone from
+/// following into the room that it makes.
+fn gap_between(own: &AvoidanceBody, other: &AvoidanceBody, delta: f32) -> Vec2 {
     (other.feet - own.feet).xz() + other.velocity * delta
 }

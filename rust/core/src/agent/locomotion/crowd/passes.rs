@@ -2,18 +2,30 @@
 
 use super::agent::{AgentState, CrowdAgent};
 use super::agents::Crowd;
-use super::avoidance::Body;
+use super::body::AvoidanceBody;
 use super::corridor::PathRequest;
 use super::request::{CrowdInput, CrowdOutput, LinkHandling};
 use super::walker::Walker;
 use crate::agent::movement::{AgentEvent, Motion, RepathReason};
+use crate::base::tuning;
 use crate::collision::CollisionCache;
 use crate::nav::query::{Costs, MeshQuery};
 use crate::nav::world::{Features, NavWorld};
 use crate::traffic::Traffic;
 use glam::Vec3;
 
-/// Gives what a mesh costs the agent of the input with some number.
+tuning! {
+    /// How far an agent may be from its link before it has left it, in metres of the default agent.
+    LINK_SLACK: LinkSlackSettings {
+        /// The slack while the game moves the agent. Less ends the crossing during a wide animation.
+        moved_by_game: f32 = 8.0,
+        /// The slack while the crowd carries the agent. More pulls back one that the game has
+        /// teleported.
+        carried: f32 = 0.5,
+    }
+}
+
+/// Gives the costs of a mesh for the agent whose input has some index.
 pub trait CostsOf: Fn(usize, MeshQuery) -> Costs {}
 
 impl<F: Fn(usize, MeshQuery) -> Costs> CostsOf for F {}
@@ -39,7 +51,8 @@ pub(super) struct Tick<'a, F> {
 }
 
 impl Crowd {
-    /// `costs_of` gives what a mesh costs the agent of the input with that number.
+    /// Advances all agents by one tick. `costs_of` gives the costs of a mesh for the agent whose input
+    /// has that index.
     pub fn step(
         &mut self,
         CrowdWorld { nav, traffic, walls }: CrowdWorld,
@@ -72,7 +85,8 @@ impl Crowd {
     }
 }
 
-/// The motion of an agent that is on a link, and whether it leaves it: across, or where it is.
+/// The motion of an agent that is on a link. The second value is `Some` if it leaves the link, and then
+/// says whether it is across.
 fn cross(
     agent: &mut CrowdAgent,
     input: &CrowdInput,
@@ -85,12 +99,16 @@ fn cross(
     let is_supported = crossing.is_supported(features);
     match settings.link_handling {
         LinkHandling::Wait
-            if is_supported && request.is_some() && crossing.is_near(feet, 8.0 * scale) =>
+            if is_supported
+                && request.is_some()
+                && crossing.is_near(feet, LINK_SLACK.moved_by_game * scale) =>
         {
             crossing.progress.travelled = crossing.progress.link.from.distance(feet);
             (Motion::Hold, None)
         }
-        LinkHandling::Carry if is_supported && crossing.still_holds(feet, 0.5 * scale) => {
+        LinkHandling::Carry
+            if is_supported && crossing.still_holds(feet, LINK_SLACK.carried * scale) =>
+        {
             let is_held = agent.claim.as_ref().is_some_and(|claim| claim.hold.is_some());
             let speed =
                 if is_held { 0.0 } else { request.map_or(settings.speed, |request| request.speed) };
@@ -113,7 +131,7 @@ fn watch_for_standstill(
     }
     let is_resting = matches!(agent.state, AgentState::Arrived)
         || agent.is_queued()
-        || agent.way.is_giving_way()
+        || agent.right_of_way.is_giving_way()
         || agent.monitor.has_given_up
         || agent.monitor.falls_short()
         || agent.corridor.is_at_end()
@@ -131,28 +149,25 @@ impl<F: CostsOf> Tick<'_, F> {
         walkers.clear();
         for (index, input) in self.inputs.iter().enumerate() {
             let CrowdInput { agent: key, feet, request, settings, shove, .. } = *input;
-            let Some((agent, map)) = agents
-                .get_mut(key)
-                .and_then(|agent| self.nav.map(agent.map).map(|map| (agent, map)))
-            else {
-                continue;
-            };
-            let (size, priority) = (map.mesh().settings, settings.avoidance_priority);
-            let standing = Body {
+            let Some(agent) = agents.get_mut(key) else { continue };
+            let Some(map) = self.nav.map(agent.map) else { continue };
+            let size = map.mesh().settings;
+            let priority = settings.avoidance_priority;
+            let standing = AvoidanceBody {
                 feet,
                 radius: size.agent_radius,
                 height: size.agent_height,
                 priority,
-                ..Body::default()
+                ..AvoidanceBody::default()
             };
             let last = std::mem::replace(&mut bodies[key], standing);
             if map.shift() != Vec3::ZERO {
                 agent.shift(map.shift());
             }
             if matches!(agent.state, AgentState::OnLink(_)) {
-                let leaves;
-                (self.output.motions[index], leaves) =
+                let (motion, leaves) =
                     cross(agent, input, self.nav.features(), size.scale(), self.delta);
+                self.output.motions[index] = motion;
                 if let Some(is_across) = leaves {
                     agent.leave_link(is_across);
                     self.output.events.push((index, AgentEvent::LinkExited));
@@ -201,17 +216,13 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn check_corridors(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(path_request), Some(map)) = (
-                &mut self.crowd.agents[walker.key],
-                &walker.path_request,
-                self.nav.map_mut(walker.map),
-            ) else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(path_request) = &walker.path_request else { continue };
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
             let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
-            agent.corridor.observe((mesh, planner), path_request, self.delta, costs);
+            agent.corridor.observe(mesh, planner, path_request, self.delta, costs);
             watch_for_standstill(agent, path_request, mesh.settings.scale(), self.delta);
             map.note_goal(path_request.goal);
             walker.needs_plan = agent.corridor.pending().is_some()
@@ -222,13 +233,9 @@ impl<F: CostsOf> Tick<'_, F> {
 
     fn plan_paths(&mut self) {
         for walker in self.crowd.walkers.iter().filter(|walker| walker.needs_plan) {
-            let (agent, Some(path_request), Some(map)) = (
-                &mut self.crowd.agents[walker.key],
-                &walker.path_request,
-                self.nav.map_mut(walker.map),
-            ) else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(path_request) = &walker.path_request else { continue };
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             if !map.grants_plan(agent.ticks_waited) {
                 agent.ticks_waited += 1;
                 continue;

@@ -7,14 +7,12 @@ use super::walker::Footing;
 use crate::agent::movement::RepathReason;
 
 impl<F: CostsOf> Tick<'_, F> {
-    /// Puts those who are on a platform in its space, and aims those whose goal is on another mesh at a boarding link.
+    /// Moves agents that are on a platform into its space, and aims those whose goal is on another mesh
+    /// at a boarding link.
     pub(super) fn find_platform_meshes(&mut self) {
         for walker in &mut self.crowd.walkers {
-            let (agent, Some(map)) =
-                (&mut self.crowd.agents[walker.key], self.nav.map_mut(walker.map))
-            else {
-                continue;
-            };
+            let agent = &mut self.crowd.agents[walker.key];
+            let Some(map) = self.nav.map_mut(walker.map) else { continue };
             if map.transit().platform_meshes().len() == 0 && agent.mesh_route.is_none()
                 || matches!(agent.state, AgentState::Boarding(_))
             {
@@ -24,7 +22,7 @@ impl<F: CostsOf> Tick<'_, F> {
             let goal = walker.path_request.map_or(place, |path_request| {
                 map.place_of(path_request.goal, path_request.snap_distance)
             });
-            walker.platform_mesh = place.platform().and_then(|node| {
+            walker.footing = place.platform().and_then(|node| {
                 Some(Footing::on(node, map.transit().platform_mesh(node)?, walker.feet))
             });
             walker.feet = walker.to_world(place.point);
@@ -60,7 +58,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 agent.start_over(agent.corridor.pending().unwrap_or(reason));
                 agent.settle_state();
             }
-            agent.mesh_route.take_if(|_| map.transit().platform_meshes().len() == 0);
+            if map.transit().platform_meshes().len() == 0 {
+                agent.mesh_route = None;
+            }
         }
     }
 }

@@ -2,7 +2,8 @@
 //! takes on the other's rank, so that those behind it give way too. Whoever follows does as well, so that
 //! a file goes through together.
 
-use super::avoidance::Body;
+use super::body::AvoidanceBody;
+use super::push::{Push, Rank, are_rivals};
 use crate::base::{flat_distance, nearest_on_segment, on_plane, tuning};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -13,8 +14,6 @@ tuning! {
         linger_time: f32 = 0.3,
         /// Seconds for which a turn still counts, so that whoever has passed a door is not sent back through it.
         turn_memory: f32 = 10.0,
-        /// How many agents a rank is handed along.
-        max_chain: i8 = 16,
         /// Clearances of mesh across its way under which an agent has no room to pass another.
         passing_width: f32 = 1.3,
         /// Seconds of being held up after which an agent gives way to an oncoming one, however much room there
@@ -28,75 +27,62 @@ tuning! {
         standing_range: f32 = 2.0,
         /// How many times as wide a lane a wedged agent asks for.
         wedged_widening: f32 = 1.3,
-    }
-}
-
-/// Whether two destinations are too near for an agent to stand on each.
-pub(super) fn are_rivals(a: Option<Vec3>, b: Option<Vec3>, clearance: f32) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a.distance(b) < clearance)
-}
-
-/// The greater has right of way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub(super) struct Rank {
-    /// Of the agent that it stems from: whether that has its turn, its priority, and how long it has been there.
-    source: (bool, f32, i64),
-    is_advancing: bool,
-    /// One less for each hand that it has passed through.
-    nearness: i8,
-}
-
-impl Rank {
-    pub fn of(has_turn: bool, priority: f32, serial: u32) -> Self {
-        Self { source: (has_turn, priority, -i64::from(serial)), is_advancing: true, nearness: 0 }
+        /// The cosine between two headings above which one agent follows the other. Less hands a rank to
+        /// those who only cross.
+        following_cosine: f32 = 0.5,
+        /// Clearances along a lane at which its owner has gone by. At 0 an agent would step back into
+        /// its side.
+        passed_distance: f32 = -0.3,
+        /// Clearances from a lane's middle within which an agent stays aside. Near 1 it would step in
+        /// and out.
+        beside_distance: f32 = 2.0,
     }
 
-    fn handed_on(self, is_advancing: bool) -> Option<Self> {
-        if self.nearness <= -SETTINGS.max_chain {
-            return None;
-        }
-        Some(Self { is_advancing, nearness: self.nearness - 1, ..self })
-    }
-}
-
-/// An agent's wish for room.
-#[derive(Clone, Copy)]
-pub(super) struct Push {
-    rank: Rank,
-    direction: Vec2,
-    /// It is held up, so that even those who are going somewhere heed it.
-    is_urgent: bool,
-    /// There is no room to pass where it is. In the open, avoidance sorts a crowd out faster.
-    is_confined: bool,
-    destination: Option<Vec3>,
-    /// How far the asking agent goes before it stops. Whoever stands beyond that may stay.
-    distance_left: f32,
-}
-
-impl Push {
-    pub fn of_obstacle(direction: Vec2) -> Option<Self> {
-        let rank = Rank::of(false, 0.0, u32::MAX);
-        (direction != Vec2::ZERO).then_some(Self {
-            rank,
-            direction,
-            is_urgent: false,
-            is_confined: false,
-            destination: None,
-            distance_left: f32::INFINITY,
-        })
+    /// How `way_out` scores the short moves by which an agent can give way. Lengths are half widths of
+    /// the lane.
+    ESCAPE: EscapeSettings {
+        /// Radians off the lane's direction at which moves are tried. Each costs a query of the mesh.
+        angles: [f32; 7] = [1.55, -1.55, 1.05, -1.05, 0.5, -0.5, 0.0],
+        /// The length of each move. Under 1 none would lead out of the lane from its middle.
+        length: f32 = 1.2,
+        /// A move that a wall cuts shorter than this is dropped, or an agent would press against the
+        /// wall.
+        least_length: f32 = 0.05,
+        /// An agent this far along the lane stands still. More makes it back off further than it needs
+        /// to.
+        far_enough: f32 = 2.2,
+        /// The share of a move at its start in which neighbours do not count. At 0 one that touches
+        /// would spoil every move.
+        ignored_share: f32 = 0.3,
+        /// The score lost for running into a body that will not make room. Under `exit_score` such a
+        /// move could win.
+        fixed_penalty: f32 = 6.0,
+        /// The score lost for running into a body that will make room. More makes a file back off
+        /// instead of parting.
+        movable_penalty: f32 = 0.5,
+        /// The score of a move that leaves the lane. It has to beat any move along the lane.
+        exit_score: f32 = 3.0,
+        /// The score that such a move loses for each half width along the lane, so that the shortest way
+        /// out wins.
+        exit_slant_penalty: f32 = 0.2,
+        /// The score for each half width from the middle, of a move that stays in the lane. More pins an
+        /// agent to the wall.
+        sideways_score: f32 = 0.5,
+        /// The score for keeping the last direction. At 0 an agent dithers between two equal moves.
+        persistence: f32 = 0.2,
     }
 }
 
 /// The strip that someone else wants to walk along.
 #[derive(Clone, Copy)]
-struct Lane {
+struct RequestedLane {
     origin: Vec3,
     direction: Vec2,
     half_width: f32,
 }
 
-impl Lane {
-    /// How far a point is along it, and how far to either side, in half widths.
+impl RequestedLane {
+    /// How far a point is along the lane, and how far to either side, in half widths.
     fn offset_of(&self, point: Vec3) -> Vec2 {
         let gap = (point - self.origin).xz() / self.half_width;
         Vec2::new(gap.dot(self.direction), gap.perp_dot(self.direction).abs())
@@ -113,7 +99,8 @@ struct GivingWay {
 /// What an agent would do if nobody asked it for room.
 pub(super) struct Intent {
     pub rank: Rank,
-    /// Zero if it stands, or only strolls back to where it stood.
+    /// The agent's unit direction. It is zero if the agent stands, or only strolls back to where it
+    /// stood.
     pub heading: Vec2,
     pub destination: Option<Vec3>,
     /// How far the agent goes before it stops, if it is on its last straight stretch. Otherwise infinite.
@@ -152,7 +139,7 @@ impl RightOfWay {
         self.giving.map(|giving| giving.rank).or(following).unwrap_or(intent.rank)
     }
 
-    /// The way that it wants to go, if it gives way.
+    /// The direction in which the agent steps aside, if it is giving way.
     pub fn escape(&self) -> Option<Vec2> {
         Some(self.giving?.escape)
     }
@@ -169,12 +156,13 @@ impl RightOfWay {
         })
     }
 
-    /// Looks at who wants room. `reach` gives where a short move toward a point would end.
+    /// Decides whether the agent follows or gives way to one of its neighbours. `reach` gives where a
+    /// short move toward a point would end.
     pub fn heed<'a>(
         &mut self,
-        own: &Body,
+        own: &AvoidanceBody,
         intent: &Intent,
-        near: impl Iterator<Item = &'a Body> + Clone,
+        near: impl Iterator<Item = &'a AvoidanceBody> + Clone,
         delta: f32,
         reach: impl Fn(Vec3) -> Vec3,
     ) {
@@ -185,7 +173,8 @@ impl RightOfWay {
                 let is_wedged = other.is_pinned && push.is_urgent && intent.heading == Vec2::ZERO;
                 let half_width =
                     own.clearance(other) * if is_wedged { SETTINGS.wedged_widening } else { 1.0 };
-                let lane = Lane { origin: other.feet, direction: push.direction, half_width };
+                let lane =
+                    RequestedLane { origin: other.feet, direction: push.direction, half_width };
                 Some((push, lane, lane.offset_of(own.feet)))
             })
         };
@@ -199,15 +188,19 @@ impl RightOfWay {
         self.held_for = if intent.is_held_up { self.held_for + delta } else { 0.0 };
         let by_rank = |a: &Rank, b: &Rank| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
         let leaders = pushes().filter(|(push, _, offset)| {
-            push.rank.is_advancing && offset.x < 0.0 && push.direction.dot(intent.heading) > 0.5
+            push.rank.is_advancing
+                && offset.x < 0.0
+                && push.direction.dot(intent.heading) > SETTINGS.following_cosine
         });
         self.following = leaders.filter_map(|(push, ..)| push.rank.handed_on(true)).max_by(by_rank);
 
         let rank = self.rank(intent);
-        let is_heeded = |request: &(Push, Lane, Vec2)| self.yields_to(request, rank, own, intent);
-        // It gets out of the way of the nearest, which may speak for someone further off.
+        let is_heeded =
+            |request: &(Push, RequestedLane, Vec2)| self.yields_to(request, rank, own, intent);
+        // The agent gets out of the way of the nearest, which may have inherited its rank from someone
+        // further off.
         let heeded = pushes().filter(is_heeded).max_by(|a, b| {
-            let urgency = |(push, _, offset): &(Push, Lane, Vec2)| {
+            let urgency = |(push, _, offset): &(Push, RequestedLane, Vec2)| {
                 (push.rank.source, offset.y < 1.0, -offset.x.abs())
             };
             urgency(a).partial_cmp(&urgency(b)).unwrap_or(std::cmp::Ordering::Equal)
@@ -227,16 +220,17 @@ impl RightOfWay {
     /// Whether an agent of this `rank` has to get out of a lane, in which it is at `offset`.
     fn yields_to(
         &self,
-        (push, lane, offset): &(Push, Lane, Vec2),
+        (push, lane, offset): &(Push, RequestedLane, Vec2),
         rank: Rank,
-        own: &Body,
+        own: &AvoidanceBody,
         intent: &Intent,
     ) -> bool {
         let is_in_lane =
             |range: f32| (0.0..range).contains(&offset.x) && offset.y < SETTINGS.lane_half_width;
         if self.is_giving_way() && push.rank.source == rank.source {
-            // It stays aside until whoever it gives way to has gone by.
-            let is_beside = offset.x > -0.3 && offset.y < 2.0;
+            // The agent stays aside until whoever it gives way to has gone by.
+            let is_beside =
+                offset.x > SETTINGS.passed_distance && offset.y < SETTINGS.beside_distance;
             return if push.rank > rank { is_beside } else { is_in_lane(SETTINGS.walking_range) };
         }
         // In the open, a settled agent is shouldered aside, which disturbs its neighbours far less.
@@ -264,36 +258,45 @@ impl RightOfWay {
 /// The direction in which to give way: out of a lane where there is room for that, and otherwise along it.
 /// It scores a fan of short moves, and leans toward the `last` choice so as not to dither.
 fn way_out<'a>(
-    own: &Body,
-    lane: Lane,
+    own: &AvoidanceBody,
+    lane: RequestedLane,
     last: Vec2,
-    near: impl Iterator<Item = &'a Body> + Clone,
+    near: impl Iterator<Item = &'a AvoidanceBody> + Clone,
     reach: impl Fn(Vec3) -> Vec3,
 ) -> Vec2 {
     let start = lane.offset_of(own.feet);
-    if start.y >= 1.0 || start.x > 2.2 {
+    if start.y >= 1.0 || start.x > ESCAPE.far_enough {
         return Vec2::ZERO;
     }
     let rate = |angle: f32| {
         let end = reach(
             own.feet
-                + on_plane(Vec2::from_angle(angle).rotate(lane.direction) * lane.half_width * 1.2),
+                + on_plane(
+                    Vec2::from_angle(angle).rotate(lane.direction)
+                        * lane.half_width
+                        * ESCAPE.length,
+                ),
         );
-        let (offset, (way, length)) =
-            (lane.offset_of(end), (end - own.feet).xz().normalize_and_length());
+        let offset = lane.offset_of(end);
+        let (way, length) = (end - own.feet).xz().normalize_and_length();
         let crowding = near.clone().filter(|other| other.feet != lane.origin).map(|other| {
             let gap = flat_distance(
-                nearest_on_segment(own.feet.lerp(end, 0.3), end, other.feet),
+                nearest_on_segment(own.feet.lerp(end, ESCAPE.ignored_share), end, other.feet),
                 other.feet,
             );
             let is_fixed = other.heading == Vec2::ZERO && !other.makes_room;
-            (1.0 - gap / own.clearance(other)).max(0.0) * if is_fixed { 6.0 } else { 0.5 }
+            (1.0 - gap / own.clearance(other)).max(0.0)
+                * if is_fixed { ESCAPE.fixed_penalty } else { ESCAPE.movable_penalty }
         });
         let gain = offset.x - start.x;
-        let worth = if offset.y >= 1.0 { 3.0 - 0.2 * gain } else { 0.5 * offset.y + gain };
-        (length > 0.05 * lane.half_width)
-            .then(|| (worth - crowding.sum::<f32>() + 0.2 * way.dot(last), way))
+        let worth = if offset.y >= 1.0 {
+            ESCAPE.exit_score - ESCAPE.exit_slant_penalty * gain
+        } else {
+            ESCAPE.sideways_score * offset.y + gain
+        };
+        (length > ESCAPE.least_length * lane.half_width)
+            .then(|| (worth - crowding.sum::<f32>() + ESCAPE.persistence * way.dot(last), way))
     };
-    let ways = [1.55, -1.55, 1.05, -1.05, 0.5, -0.5, 0.0].into_iter().filter_map(rate);
+    let ways = ESCAPE.angles.into_iter().filter_map(rate);
     ways.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, way)| way)
 }

@@ -1,16 +1,36 @@
 //! Takes a follower along a ladder: to its end, to a target on it, or back.
 
-use super::crossing::{Progress, SideCrossing};
+use super::crossing::{CrossingResult, SideCrossing};
 use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentStatus, RepathReason};
-use crate::nav::side::{Leg, METRE, RoutePlanner, SideMap, Spot, Way};
+use crate::base::tuning;
+use crate::nav::side::{Leg, Link, METRE, RoutePlanner, SideMap, Spot, Way};
 use glam::Vec2;
+
+tuning! {
+    /// The tolerances on a ladder. The map's lengths do not scale these, because they stem from the
+    /// engine's margins.
+    CLIMBING: ClimbingSettings {
+        /// Pixels over the floor at which a driven body ends its climb. At 0 it could end inside a
+        /// one-way platform.
+        end_lift: f32 = 0.1,
+        /// Pixels from the end's height within which a body that stands has left the ladder. More takes
+        /// a floor on the way for the end.
+        stepped_off_height: f32 = 2.0,
+        /// Pixels within which a carried body is at its aim. At 0 rounding would keep it from arriving.
+        exact_reach: f32 = 0.05,
+        /// The share of the stop distance at which the agent stops for a target on the ladder. At 1
+        /// rounding could leave it short.
+        stop_share: f32 = 0.99,
+    }
+}
 
 impl SideMap {
     /// The way up or down from a floor past a goal that is on a ladder.
     pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<Leg> {
-        let (ladder, y) = (request.goal.ladder?, request.goal.point.y);
+        let ladder = request.goal.ladder?;
+        let y = request.goal.point.y;
         let links = self.floor(from.floor)?.links.iter().filter(|link| link.node() == Some(ladder));
         let ends =
             links.filter_map(|link| Some((link, self.floor(link.to)?.at(link.landing.low).y)));
@@ -21,40 +41,45 @@ impl SideMap {
 }
 
 impl SideCrossing {
-    /// `x` is the ladder's. Feet under `grip` cannot reach it.
+    /// Climbs for one tick along the ladder at `x`. Feet that are under `grip` cannot reach the ladder.
     pub fn climb(
         &mut self,
-        (x, grip): (f32, f32),
+        x: f32,
+        grip: f32,
         map: &SideMap,
         now: &Situation,
         motion: &mut SideMotion,
-    ) -> Progress {
-        let (body, step) = (now.body, now.speed * now.delta);
-        let (feet, down) = (body.feet, (self.to.y - self.from.y).signum());
+    ) -> CrossingResult {
+        let body = now.body;
+        let step = now.speed * now.delta;
+        let feet = body.feet;
+        let down = (self.to.y - self.from.y).signum();
         // A game's own controller cannot stop at a height, so it steps aside from a little above.
         let early = match (down < 0.0, (self.to.x - x).abs() < 1.0) {
             (true, _) => 1.0,
             (false, true) => -1.0,
             (false, false) => 1.0 + 2.0 * step,
         };
-        let end = self.to.y - if now.is_driven { 0.1 } else { early };
-        let has_stepped_off = body.is_on_floor && (feet.y - self.to.y).abs() < 2.0;
-        self.is_under_way |= (end - feet.y) * down < 0.05 || has_stepped_off && !now.is_driven;
+        let end = self.to.y - if now.is_driven { CLIMBING.end_lift } else { early };
+        let has_stepped_off =
+            body.is_on_floor && (feet.y - self.to.y).abs() < CLIMBING.stepped_off_height;
+        self.is_under_way |=
+            (end - feet.y) * down < CLIMBING.exact_reach || has_stepped_off && !now.is_driven;
         let aim = if self.is_under_way { self.to.x } else { x };
-        let slack = if now.is_driven { 0.05 } else { map.parameters.tick_margin() };
+        let slack = if now.is_driven { CLIMBING.exact_reach } else { map.parameters.tick_margin() };
         let is_aligned = (aim - feet.x).abs() <= slack;
         motion.velocity.x = (aim - feet.x).clamp(-step, step) / now.delta;
         if self.is_under_way && is_aligned {
-            return Progress::Across;
+            return CrossingResult::Across;
         }
         if feet.y > grip && self.from.y.max(self.to.y) > grip {
-            // Under the lowest rung it jumps or falls.
+            // Under the lowest rung the body jumps or falls.
             motion.buttons.jump = down < 0.0 && (body.is_on_floor || body.velocity.y < 0.0);
             if motion.buttons.jump && body.is_on_floor {
                 motion.velocity.y = -map.parameters.jump_velocity;
             }
             self.is_under_way |= down > 0.0 && feet.y > end - 0.2;
-            return Progress::Going;
+            return CrossingResult::Going;
         }
         let mut length = if is_aligned && !self.is_under_way { (end - feet.y) * down } else { 0.0 };
         let met =
@@ -65,13 +90,14 @@ impl SideCrossing {
             length = length.min(if request.has_arrived {
                 0.0
             } else {
-                gap - 0.99 * request.stop_distance
+                gap - CLIMBING.stop_share * request.stop_distance
             });
         }
         let is_resting = !self.is_under_way
             && (now.request.is_none() && now.halts_on_ladders || met.is_some() && length <= 0.0);
         if is_resting {
-            (length, self.headway) = (0.0, (feet, self.time));
+            length = 0.0;
+            self.headway = (feet, self.time);
         }
         motion.is_carried = true;
         motion.velocity.y = down * length.clamp(0.0, step) / now.delta;
@@ -79,7 +105,7 @@ impl SideCrossing {
         let climbs = is_at_hand && !is_resting && (is_aligned || !body.is_on_floor);
         motion.buttons.climb = if climbs { down } else { 0.0 };
         motion.buttons.drop = motion.buttons.climb > 0.0 && body.is_on_floor;
-        Progress::Going
+        CrossingResult::Going
     }
 }
 
@@ -90,17 +116,23 @@ impl Follower {
             .is_some_and(|crossing| matches!(crossing.link.way, Way::Ladder { .. }))
     }
 
-    /// Turns round on a ladder, if its goal has gone to where that is the shorter way.
-    pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) -> Option<()> {
-        let is_climbing = self.is_on_ladder() && now.crosses_links;
-        let crossing =
-            self.crossing.as_mut().filter(|crossing| is_climbing && !crossing.is_under_way)?;
+    /// Turns the agent round on a ladder, if its goal has gone to where that is the shorter way.
+    pub(super) fn reconsider_ladder(&mut self, map: &SideMap, now: &Situation) {
+        if !(self.is_on_ladder() && now.crosses_links) {
+            return;
+        }
+        let Some(crossing) = &mut self.crossing else { return };
+        if crossing.is_under_way {
+            return;
+        }
         let Some(SideMoveRequest { goal, stop_distance, .. }) = now.request else {
-            self.status = if now.halts_on_ladders { AgentStatus::Idle } else { self.status };
-            return None;
+            if now.halts_on_ladders {
+                self.status = AgentStatus::Idle;
+            }
+            return;
         };
+        let Some(from) = crossing.floor else { return };
         let feet = now.body.feet;
-        let from = crossing.floor?;
         let down = (crossing.to.y - crossing.from.y).signum();
         let planner =
             RoutePlanner { map, query_filter: now.query_filter, misses: Some(&self.misses) };
@@ -109,9 +141,10 @@ impl Follower {
             crossing.goal_floor = None;
             (goal.point.y - feet.y) * down < -stop_distance.max(1.0)
         } else {
-            if !planner.may_plan() || crossing.goal_floor.replace(goal_floor) == Some(goal_floor) {
-                return None;
+            if !planner.may_plan() || crossing.goal_floor == Some(goal_floor) {
+                return;
             }
+            crossing.goal_floor = Some(goal_floor);
             let cost_by = |floor, point: Vec2| {
                 map.floor(floor)?;
                 let route =
@@ -120,16 +153,21 @@ impl Follower {
                     .is_complete
                     .then(|| map.path_of(point, &route).cost * METRE + (point.y - feet.y).abs())
             };
-            let [back, on] = [cost_by(from, crossing.from), cost_by(crossing.link.to, crossing.to)];
-            back? + map.parameters.size.y < on.unwrap_or(f32::MAX)
+            let back = cost_by(from, crossing.from);
+            let onward = cost_by(crossing.link.to, crossing.to).unwrap_or(f32::MAX);
+            back.is_some_and(|back| back + map.parameters.size.y < onward)
         };
-        let mut links = map.floor(crossing.link.to).filter(|_| turns)?.links.iter();
-        let back =
-            links.find(|link| link.to == from && link.node() == crossing.link.node())?.clone();
-        (crossing.floor, crossing.link) = (Some(crossing.link.to), back);
-        (crossing.from, crossing.to, crossing.headway) =
-            (crossing.to, crossing.from, (feet, crossing.time));
-        (self.route, self.wish) = (None, Some(RepathReason::TargetMoved));
-        Some(())
+        if !turns {
+            return;
+        }
+        let Some(far_floor) = map.floor(crossing.link.to) else { return };
+        let leads_back = |link: &&Link| link.to == from && link.node() == crossing.link.node();
+        let Some(back) = far_floor.links.iter().find(leads_back) else { return };
+        crossing.floor = Some(crossing.link.to);
+        crossing.link = back.clone();
+        std::mem::swap(&mut crossing.from, &mut crossing.to);
+        crossing.headway = (feet, crossing.time);
+        self.route = None;
+        self.pending_repath = Some(RepathReason::TargetMoved);
     }
 }

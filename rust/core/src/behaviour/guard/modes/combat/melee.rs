@@ -3,8 +3,8 @@
 use super::{Combat, CombatStage};
 use crate::base::flat_distance;
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
-use crate::behaviour::guard::modes::search::Search;
-use crate::behaviour::guard::modes::state::State;
+use crate::behaviour::guard::modes::mode::Transition;
+use crate::behaviour::guard::modes::search::search_duration;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Remark};
@@ -28,7 +28,8 @@ impl Combat {
         tick: &GuardTick<impl GuardScene>,
     ) {
         let place = stimulus.memory.position;
-        let (speed, range) = (tick.settings.run_speed, tick.settings.attack_range);
+        let speed = tick.settings.run_speed;
+        let range = tick.settings.attack_range;
         if shared.commands.is_following() && tick.senses.move_result == MoveResult::Failed {
             self.begin(CombatStage::Blocked, Some(place));
         }
@@ -60,9 +61,10 @@ impl Combat {
         stimulus: &Stimulus,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
-    ) -> Option<State> {
+    ) -> Option<Transition> {
         self.resume_approach();
-        let (place, speed) = (stimulus.memory.position, tick.settings.run_speed);
+        let place = stimulus.memory.position;
+        let speed = tick.settings.run_speed;
         let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
         if result == MoveResult::Underway && !is_near_enough_to_search(stimulus, tick) {
             self.stage.time = 0.0;
@@ -83,7 +85,8 @@ impl Combat {
         if shared.may_change_mode() && stimulus.target().is_some() {
             tick.events.push(GuardEvent::Remarked(Remark::Lost));
         }
-        Some(State::Search(Search::starting_here(stimulus, true, &tick.settings)))
+        let duration = search_duration(stimulus, true, &tick.settings);
+        Some(Transition::SearchHere { duration, is_after_chase: true })
     }
 
     pub(super) fn join_ring(
@@ -93,7 +96,8 @@ impl Combat {
         shared: &mut SharedState,
         tick: &GuardTick<impl GuardScene>,
     ) {
-        let (center, feet) = (stimulus.memory.position, tick.senses.feet);
+        let center = stimulus.memory.position;
+        let feet = tick.senses.feet;
         let mut radius = tick.settings.attack_range + COMBAT.ring_margin;
         if reason == RingReason::NoPath {
             radius = radius.max(flat_distance(center, feet));
