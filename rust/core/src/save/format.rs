@@ -53,7 +53,7 @@ stored_names! {
 /// The stage of a guard's mode. `guard.rs` says what each means in each mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum StoredStage {
     #[default]
     Approach,
     Linger,
@@ -114,7 +114,7 @@ records! {
     Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, #[serde(default)] on_links: Vec<(Number, Crossing)>, }
     Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, }
     Mind {
-        mode: Mode, mode_time: Number, stage: Stage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,
+        mode: Mode, mode_time: Number, stage: StoredStage, stage_time: Number, lead: Option<Lead>, goal: Option<Point>, bound_for: Option<Point>, look: Option<Point>,
         subject: Option<String>, stood_at: Point, stood_for: Number, way_out: Option<Point>, is_away: bool, has_chased: bool, post_facing: Option<Point>, waypoint: Number, is_backward: bool,
         luck: Number, search: Option<Number>, search_left: Number, caution_left: Number, pulse: Number, pulses: Number, look_left: Number,
     }

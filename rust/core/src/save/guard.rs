@@ -4,7 +4,7 @@
 //! tables here say what those stand for in each mode.
 
 use super::NodePaths;
-use super::format::{self, Stage};
+use super::format::{self, StoredStage};
 use super::number::{Number, point, vector};
 use crate::base::NodeId;
 use crate::behaviour::SearchGoal;
@@ -106,48 +106,48 @@ impl Mind {
 }
 
 /// A mode's stored stage, with the stage's time, its place and its node.
-fn stage_of(state: &State) -> (Stage, f32, Option<Vec3>, Option<NodeId>) {
+fn stage_of(state: &State) -> (StoredStage, f32, Option<Vec3>, Option<NodeId>) {
     match state {
         State::Patrol(Patrol { stage }) => {
             let stored = match stage.current {
-                PatrolStage::Walk => Stage::Approach,
-                PatrolStage::Wait => Stage::Linger,
-                PatrolStage::Blocked => Stage::Balk,
+                PatrolStage::Walk => StoredStage::Approach,
+                PatrolStage::Wait => StoredStage::Linger,
+                PatrolStage::Blocked => StoredStage::Balk,
             };
             (stored, stage.time, None, None)
         }
         State::Investigate(Investigate { stage }) => match stage.current {
-            InvestigateStage::Approach => (Stage::Approach, stage.time, None, None),
-            InvestigateStage::Examine => (Stage::Linger, stage.time, None, None),
+            InvestigateStage::Approach => (StoredStage::Approach, stage.time, None, None),
+            InvestigateStage::Examine => (StoredStage::Linger, stage.time, None, None),
         },
         State::Search(Search { stage, goal, .. }) => match stage.current {
-            SearchStage::Approach => (Stage::Approach, stage.time, None, None),
+            SearchStage::Approach => (StoredStage::Approach, stage.time, None, None),
             SearchStage::Sweep => (
-                Stage::Sweep,
+                StoredStage::Sweep,
                 stage.time,
                 goal.map(|goal| goal.place),
                 goal.and_then(|goal| goal.spot),
             ),
-            SearchStage::CheckSpot(spot) => (Stage::Linger, stage.time, None, spot),
+            SearchStage::CheckSpot(spot) => (StoredStage::Linger, stage.time, None, spot),
         },
         State::Combat(Combat { stage, place, awaited, .. }) => {
             let stored = match stage.current {
-                CombatStage::Approach => Stage::Approach,
-                CombatStage::OpenSpot => Stage::Linger,
-                CombatStage::Blocked => Stage::Balk,
-                CombatStage::Ring => Stage::Circle,
-                CombatStage::Shoot => Stage::Aim,
-                CombatStage::Cover => Stage::Duck,
+                CombatStage::Approach => StoredStage::Approach,
+                CombatStage::OpenSpot => StoredStage::Linger,
+                CombatStage::Blocked => StoredStage::Balk,
+                CombatStage::Ring => StoredStage::Circle,
+                CombatStage::Shoot => StoredStage::Aim,
+                CombatStage::Cover => StoredStage::Duck,
             };
             (stored, stage.time, *place, *awaited)
         }
         State::Flee(Flee { stage }) => match stage.current {
-            FleeStage::ChooseHelper => (Stage::Approach, stage.time, None, None),
-            FleeStage::RunForHelp(helper) => (Stage::Tell, stage.time, None, helper),
-            FleeStage::RunAway(place) => (Stage::Run, stage.time, place, None),
+            FleeStage::ChooseHelper => (StoredStage::Approach, stage.time, None, None),
+            FleeStage::RunForHelp(helper) => (StoredStage::Tell, stage.time, None, helper),
+            FleeStage::RunAway(place) => (StoredStage::Run, stage.time, place, None),
         },
         State::Look(_) | State::GoHome(_) | State::Down(_) | State::Manual(_) => {
-            (Stage::Approach, 0.0, None, None)
+            (StoredStage::Approach, 0.0, None, None)
         }
     }
 }
@@ -160,23 +160,23 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
     match saved.mode {
         Mode::Patrol => {
             let current = match saved.stage {
-                Stage::Linger => PatrolStage::Wait,
-                Stage::Balk => PatrolStage::Blocked,
+                StoredStage::Linger => PatrolStage::Wait,
+                StoredStage::Balk => PatrolStage::Blocked,
                 _ => PatrolStage::Walk,
             };
             State::Patrol(Patrol { stage: Staged { current, time } })
         }
         Mode::Investigate => {
             let current = match saved.stage {
-                Stage::Linger => InvestigateStage::Examine,
+                StoredStage::Linger => InvestigateStage::Examine,
                 _ => InvestigateStage::Approach,
             };
             State::Investigate(Investigate { stage: Staged { current, time } })
         }
         Mode::Search => {
             let current = match saved.stage {
-                Stage::Sweep => SearchStage::Sweep,
-                Stage::Linger => SearchStage::CheckSpot(node),
+                StoredStage::Sweep => SearchStage::Sweep,
+                StoredStage::Linger => SearchStage::CheckSpot(node),
                 _ => SearchStage::Approach,
             };
             State::Search(Search {
@@ -189,11 +189,11 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
         }
         Mode::Chase | Mode::Attack => {
             let current = match saved.stage {
-                Stage::Linger => CombatStage::OpenSpot,
-                Stage::Balk => CombatStage::Blocked,
-                Stage::Circle => CombatStage::Ring,
-                Stage::Aim => CombatStage::Shoot,
-                Stage::Duck => CombatStage::Cover,
+                StoredStage::Linger => CombatStage::OpenSpot,
+                StoredStage::Balk => CombatStage::Blocked,
+                StoredStage::Circle => CombatStage::Ring,
+                StoredStage::Aim => CombatStage::Shoot,
+                StoredStage::Duck => CombatStage::Cover,
                 _ => CombatStage::Approach,
             };
             let is_attacking = saved.mode == Mode::Attack;
@@ -206,8 +206,8 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
         }
         Mode::Flee => {
             let current = match saved.stage {
-                Stage::Tell => FleeStage::RunForHelp(node),
-                Stage::Run => FleeStage::RunAway(place),
+                StoredStage::Tell => FleeStage::RunForHelp(node),
+                StoredStage::Run => FleeStage::RunAway(place),
                 _ => FleeStage::ChooseHelper,
             };
             State::Flee(Flee { stage: Staged { current, time } })

@@ -51,7 +51,7 @@ fn from_version_2(node: &mut Value) -> serde_json::Result<()> {
         for search in node.pointer_mut(searches).and_then(Value::as_array_mut).into_iter().flatten()
         {
             if let Some(cells) = search.get_mut("cells") {
-                let list: Vec<packed_cells::Cell> = serde_json::from_value(cells.take())?;
+                let list: Vec<packed_cells::PackedCell> = serde_json::from_value(cells.take())?;
                 *cells = packed_cells::serialize(&list, serde_json::value::Serializer)?;
             }
         }

@@ -9,13 +9,13 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serializer};
 
 /// A cell's x, y and z, the target's time to get there, its weight, and when it was seen.
-pub type Cell = [Number; 6];
+pub type PackedCell = [Number; 6];
 
 /// How many units make a metre, a second, and a weight of 1.
 const UNITS: [f64; 6] = [128.0, 128.0, 128.0, 128.0, 65536.0, 16.0];
 
-pub fn serialize<S: Serializer>(cells: &[Cell], writer: S) -> Result<S::Ok, S::Error> {
-    let whole = |cell: &Cell| -> [i64; 6] {
+pub fn serialize<S: Serializer>(cells: &[PackedCell], writer: S) -> Result<S::Ok, S::Error> {
+    let whole = |cell: &PackedCell| -> [i64; 6] {
         std::array::from_fn(|at| (cell[at].0.clamp(-LARGEST, LARGEST) * UNITS[at]).round() as i64)
     };
     let mut rows = Vec::from_iter(cells.iter().map(whole));
@@ -24,11 +24,11 @@ pub fn serialize<S: Serializer>(cells: &[Cell], writer: S) -> Result<S::Ok, S::E
     writer.serialize_str(&BASE64_STANDARD.encode(bytes))
 }
 
-pub fn deserialize<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Cell>, D::Error> {
+pub fn deserialize<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<PackedCell>, D::Error> {
     let bytes = BASE64_STANDARD.decode(String::deserialize(reader)?).map_err(D::Error::custom)?;
     let mut rows: Vec<[i64; 6]> = postcard::from_bytes(&bytes).map_err(D::Error::custom)?;
     move_later_rows(&mut rows, i64::wrapping_add);
-    let cell = |row: &[i64; 6]| -> Cell {
+    let cell = |row: &[i64; 6]| -> PackedCell {
         std::array::from_fn(|at| Number((row[at] as f64 / UNITS[at]).clamp(-LARGEST, LARGEST)))
     };
     Ok(rows.iter().map(cell).collect())

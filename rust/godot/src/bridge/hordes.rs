@@ -3,7 +3,7 @@
 use super::fixtures::DoorNode;
 use super::profile::HeldProfile;
 use super::simulation::simulation;
-use super::space::{Handle, Space};
+use super::space::{Space, SpaceHandle};
 use crate::bridge::maps::{MapNode, missing_map_advice};
 use crate::class::rules::exact;
 use crate::class::{Instance, Shared, WatchedList, node_from, table};
@@ -87,7 +87,7 @@ impl<D: Dimension> HordeNode<D> {
         };
         let map = self.find_map()?;
         let state = map.get();
-        let Handle { space, key } = state.handle.as_ref()?;
+        let SpaceHandle { space, key } = state.handle.as_ref()?;
         if self.last_map.replace((map.id(), *key)) != self.last_map {
             self.horde.leave_map();
         }

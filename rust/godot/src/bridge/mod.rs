@@ -42,7 +42,7 @@ pub use hiding::HidingSpotNode;
 pub use origin_shift::note_loaded;
 pub use profile::{HeldProfile, ProfileState};
 pub use simulation::simulation;
-pub use space::{Handle, Space};
+pub use space::{Space, SpaceHandle};
 pub use squads::{SquadNode, SquadSenses};
 pub use tasks::{Phase, Task, TaskHandle};
 pub use tick::{start_ticking, stop_ticking};

@@ -11,7 +11,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 
 /// A node's place in one of core's tables. It keeps the space alive.
-pub struct Handle<S, K> {
+pub struct SpaceHandle<S, K> {
     pub space: Rc<S>,
     pub key: K,
 }

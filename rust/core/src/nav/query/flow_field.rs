@@ -7,7 +7,7 @@
 
 use super::costs::Costs;
 use super::view::MeshQuery;
-use super::wavefront::{Cell, FieldContext, Wavefront};
+use super::wavefront::{FieldContext, Wavefront, WavefrontCell};
 use super::way::{Bearing, Lane};
 use crate::nav::mesh::{Location, PolygonRef};
 use glam::{Vec3, Vec3Swizzles};
@@ -28,7 +28,7 @@ pub struct FlowFieldGoal {
 /// A short wavefront follows the goals at once, while a long one goes over the whole mesh.
 #[derive(Default)]
 pub struct FlowField {
-    cells: Vec<Cell>,
+    cells: Vec<WavefrontCell>,
     goals: Vec<Option<FlowFieldGoal>>,
     revision: u32,
     near: Wavefront,

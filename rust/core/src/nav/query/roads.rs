@@ -80,7 +80,7 @@ impl SampledRoad {
 }
 
 #[derive(Clone, Copy)]
-struct SideCrossing {
+struct TileSideCrossing {
     side: u8,
     /// The road that crosses here, twice, or the two roads whose join crosses here.
     roads: [NodeId; 2],
@@ -90,7 +90,7 @@ struct SideCrossing {
 #[derive(Default)]
 pub struct Roads {
     roads: BTreeMap<NodeId, SampledRoad>,
-    crossings: OrderedMap<TileKey, SmallVec<[SideCrossing; 2]>>,
+    crossings: OrderedMap<TileKey, SmallVec<[TileSideCrossing; 2]>>,
 }
 
 impl Roads {
@@ -185,7 +185,7 @@ impl Roads {
 
 /// Notes where a stretch passes from tile to tile, and returns those tiles.
 fn cross(
-    crossings: &mut OrderedMap<TileKey, SmallVec<[SideCrossing; 2]>>,
+    crossings: &mut OrderedMap<TileKey, SmallVec<[TileSideCrossing; 2]>>,
     (from, to): (Vec3, Vec3),
     roads: [NodeId; 2],
     settings: &BakeSettings,
@@ -202,7 +202,7 @@ fn cross(
             3
         };
         for (tile, side) in [(tile, side), (tile.beside(side), side ^ 2)] {
-            let crossing = SideCrossing { side, roads, point: from.midpoint(to) };
+            let crossing = TileSideCrossing { side, roads, point: from.midpoint(to) };
             crossings.entry(tile).or_default().push(crossing);
             tiles.push(tile);
         }

@@ -8,7 +8,7 @@ use super::costs::Costs;
 use super::flow_field::FlowFieldGoal;
 use super::search::{Problem, Search, Visit};
 use super::view::MeshQuery;
-use super::way::{Gate, Sample, Way};
+use super::way::{Gate, Way, WaySample};
 use crate::nav::mesh::{LinkKind, Location, NONE, PolygonRef};
 use glam::{Vec2, Vec3Swizzles};
 use slab::Slab;
@@ -23,7 +23,7 @@ const COSTLIER_GROUND_PENALTY: f32 = 0.2;
 /// A polygon's ways, all from one wavefront. They lead only to polygons of that wavefront or a later one, so
 /// wavefronts can share the cells without making a cycle.
 #[derive(Default)]
-pub(super) struct Cell {
+pub(super) struct WavefrontCell {
     pub salt: u32,
     pub wavefront: u64,
     /// The cost of a metre in the polygon.
@@ -35,7 +35,7 @@ pub(super) struct Cell {
 struct OpenWay {
     polygon: PolygonRef,
     edge: [Vec2; 2],
-    ends: [Sample; 2],
+    ends: [WaySample; 2],
     way: Way,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct FieldContext<'a> {
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
     pub goals: &'a [Option<FlowFieldGoal>],
-    pub cells: &'a mut Vec<Cell>,
+    pub cells: &'a mut Vec<WavefrontCell>,
 }
 
 impl Wavefront {
@@ -95,8 +95,9 @@ impl Wavefront {
             else {
                 return true;
             };
-            let is_covered =
-                |cell: &Cell| cell.salt == at.polygon.salt && cell.wavefront >= self.number;
+            let is_covered = |cell: &WavefrontCell| {
+                cell.salt == at.polygon.salt && cell.wavefront >= self.number
+            };
             if !context.cells.get(at.polygon.index as usize).is_some_and(is_covered) {
                 self.seed(at, goal, context);
             }
@@ -144,8 +145,8 @@ impl WavefrontProblem<'_, '_> {
         let rate = costs.travel(polygon.terrain);
         self.record(at, rate, way);
         let sample = |point: Vec2, toll: f32| {
-            let Sample { cost, beyond_turn, side } = way.sample(point, rate);
-            Sample { cost: cost + toll, beyond_turn: beyond_turn + toll, side }
+            let WaySample { cost, beyond_turn, side } = way.sample(point, rate);
+            WaySample { cost: cost + toll, beyond_turn: beyond_turn + toll, side }
         };
         for exit in mesh.graph.exits(at.index).iter().filter(|exit| exit.twin != NONE) {
             let (node, toll) =
@@ -199,7 +200,7 @@ impl WavefrontProblem<'_, '_> {
                 (index + index / 8).max(self.context.mesh.polygon_count()) + 1 - cells.len(),
             );
         }
-        cells.resize_with(cells.len().max(index + 1), Cell::default);
+        cells.resize_with(cells.len().max(index + 1), WavefrontCell::default);
         let cell = &mut cells[index];
         if cell.salt != at.salt || cell.wavefront < self.wavefront {
             cell.salt = at.salt;

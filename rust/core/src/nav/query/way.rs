@@ -43,7 +43,7 @@ pub struct Bearing {
 
 /// The cost from a point to the goal, and the part of that which lies beyond the next turn.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+pub(super) struct WaySample {
     pub cost: f32,
     pub beyond_turn: f32,
     /// The side of that turn's corner: 1 for the left, -1 for the right, and 0 if there is no turn.
@@ -60,7 +60,7 @@ pub(super) struct Way {
     /// The virtual source: X is how far along the edge it is, and Y how far beyond.
     source: Vec2,
     source_cost: f32,
-    /// The side of the corner that the source stands for, as in a `Sample`.
+    /// The side of the corner that the source stands for, as in a `WaySample`.
     side: f32,
     /// The cost of a metre beyond the edge.
     rate: f32,
@@ -87,7 +87,7 @@ impl Way {
     /// ends meet.
     pub fn unfold(
         [left, right]: [Vec2; 2],
-        ends: [Sample; 2],
+        ends: [WaySample; 2],
         rate: f32,
         goal: u16,
         gate: Gate,
@@ -98,7 +98,7 @@ impl Way {
             return Self::at_point(left, least, goal, gate);
         }
         let costs = ends.map(|end| end.cost.min(least + span));
-        let Sample { beyond_turn, side, .. } =
+        let WaySample { beyond_turn, side, .. } =
             ends[usize::from(ends[1].beyond_turn < ends[0].beyond_turn)];
         let source_cost = beyond_turn.min((costs[0] + costs[1] - span) / 2.0);
         let [a, b] = costs.map(|cost| (cost - source_cost) / rate);
@@ -147,14 +147,14 @@ impl Way {
 
     /// Returns the cost to the goal from a point of the polygon, in which a metre costs `rate`.
     #[inline]
-    pub fn sample(&self, from: Vec2, rate: f32) -> Sample {
+    pub fn sample(&self, from: Vec2, rate: f32) -> WaySample {
         let (offset, distance) =
             if rate > self.rate { self.refraction(from, rate) } else { self.crossing(from) };
         let rest = self.cost_at(offset.clamp(0.0, self.length));
         let is_straight = (0.0..=self.length).contains(&offset) || self.length == 0.0;
         let (beyond_turn, side) =
             if is_straight { (self.source_cost, self.side) } else { (rest, -offset.signum()) };
-        Sample { cost: rest + distance * rate, beyond_turn, side }
+        WaySample { cost: rest + distance * rate, beyond_turn, side }
     }
 
     /// Returns where to go from a point of the polygon. The heading always leads through the edge, whatever

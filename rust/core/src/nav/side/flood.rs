@@ -93,8 +93,9 @@ impl SideFlood<'_> {
     /// The places where walking ends at a wall or a brink, each with the direction of that.
     pub fn ends(&self) -> impl Iterator<Item = ((Spot, f32), f32)> {
         self.stretches().flat_map(move |(floor, _)| {
-            let is_end =
-                |&way: &f32| !floor.links.iter().any(|link| link.way == super::Way::Walk(way));
+            let is_end = |&way: &f32| {
+                !floor.links.iter().any(|link| link.way == super::Traversal::Walk(way))
+            };
             [-1.0, 1.0].into_iter().filter(is_end).filter_map(move |way| {
                 let point =
                     floor.foothold(floor.span().end(way) - way, &self.planner.map.parameters);

@@ -2,7 +2,7 @@
 
 use super::edge::Edge;
 use super::floor_id::FloorId;
-use super::link::Link;
+use super::link::SideLink;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use crate::base::NodeId;
@@ -26,7 +26,7 @@ pub struct Floor {
     /// The door whose doorway this floor lies in.
     pub(crate) door: Option<NodeId>,
     pub(crate) platform_stop: Option<PlatformStop>,
-    pub links: Vec<Link>,
+    pub links: Vec<SideLink>,
     /// The area that the floor's links depend on. An edit within it has them found again.
     pub(crate) explored: Rect,
     /// A fall from this floor can go past the lowest one, so it would reach a floor that is built under

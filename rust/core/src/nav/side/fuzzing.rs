@@ -1,7 +1,7 @@
 //! Turns any bytes into a side view of ordinary shapes, bakes it, and checks its floors and links against
 //! brute force. The fuzzer and a seeded test both call it.
 
-use super::{Floor, JumpParameters, Level, METRE, Rect, SideMap, Way};
+use super::{Floor, JumpParameters, METRE, Rect, SideLevel, SideMap, Traversal};
 use crate::base::Random;
 use crate::collision::{CollisionCache, Cover};
 use crate::nav::world::Features;
@@ -82,7 +82,7 @@ fn check_links(map: &SideMap, floor: &Floor) {
     for link in &floor.links {
         let to = map.floor(link.to).expect("a link leads to a floor");
         assert!((0.0..f32::INFINITY).contains(&link.cost), "{link:?}");
-        let Way::Flight(flight) = &link.way else { continue };
+        let Traversal::Flight(flight) = &link.way else { continue };
         let is_on = |floor: &Floor, x: f32| floor.span().grown(1.0).holds(x);
         assert!(
             is_on(floor, link.takeoff.middle()) && is_on(to, link.landing.middle()),
@@ -114,7 +114,7 @@ pub fn bake_side_view(bytes: &[u8]) {
         if collider.is_one_way() { &mut scene.one_way } else { &mut scene.solids }.push(figure);
         cache.insert(collider);
     }
-    let level = Level {
+    let level = SideLevel {
         parameters: scene.parameters,
         cache: &cache,
         changes: &[],

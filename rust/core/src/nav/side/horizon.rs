@@ -11,9 +11,9 @@ const REACH: f32 = 2048.0;
 
 /// The rectangle within which endless floors have been traced. It only grows.
 #[derive(Default)]
-pub(crate) struct Horizon(pub Rect);
+pub(crate) struct FlightHorizon(pub Rect);
 
-impl Horizon {
+impl FlightHorizon {
     /// Grows well beyond `interest` once that comes near its side. Returns the strips that are new.
     pub fn extend(&mut self, interest: Rect) -> Vec<Rect> {
         let around = |reach: f32| interest.grown(Vec2::splat(reach)).within(WORLD);

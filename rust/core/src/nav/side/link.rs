@@ -8,7 +8,7 @@ use crate::nav::mesh::LinkKind;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Way {
+pub enum Traversal {
     /// The agent walks over the floor's end that lies in this direction.
     Walk(f32),
     Flight(Arc<Flight>),
@@ -26,38 +26,38 @@ pub enum Way {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct SideLink {
     pub to: FloorId,
     /// The part of the first floor from anywhere in which some point of `landing` is reached.
     pub takeoff: Span,
     pub landing: Span,
     /// The link's cost, in pixels of running.
     pub cost: f32,
-    pub way: Way,
+    pub way: Traversal,
     /// A door that has to be open, because the link ends in it or passes through it.
     pub(crate) door: Option<NodeId>,
 }
 
-impl Link {
+impl SideLink {
     pub fn kind(&self) -> LinkKind {
         match &self.way {
-            Way::Walk(_) => LinkKind::Walk,
-            Way::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
-            Way::Flight(_) => LinkKind::Drop,
-            Way::Ladder { .. } => LinkKind::Ladder,
-            Way::Placed { kind, .. } => *kind,
-            Way::Ride => LinkKind::Platform,
+            Traversal::Walk(_) => LinkKind::Walk,
+            Traversal::Flight(flight) if flight.launch > 0.0 => LinkKind::Jump,
+            Traversal::Flight(_) => LinkKind::Drop,
+            Traversal::Ladder { .. } => LinkKind::Ladder,
+            Traversal::Placed { kind, .. } => *kind,
+            Traversal::Ride => LinkKind::Platform,
         }
     }
 
     pub(crate) fn node(&self) -> Option<NodeId> {
         match self.way {
-            Way::Ladder { node, .. } | Way::Placed { node, .. } => Some(node),
+            Traversal::Ladder { node, .. } | Traversal::Placed { node, .. } => Some(node),
             _ => None,
         }
     }
 
     pub(crate) fn is_walk(&self) -> bool {
-        matches!(self.way, Way::Walk(_))
+        matches!(self.way, Traversal::Walk(_))
     }
 }

@@ -5,7 +5,7 @@ use super::edge::{Face, PROBE, next_floor};
 use super::flight::Airborne;
 use super::floor::Floor;
 use super::floor_id::FloorId;
-use super::link::{Link, Way};
+use super::link::{SideLink, Traversal};
 use super::map::SideMap;
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
@@ -92,24 +92,29 @@ pub(crate) struct Linker {
     range: f32,
     /// The floors a short walk away, which nobody jumps to.
     walkable: OrderedSet<FloorId>,
-    walks: Vec<Link>,
-    flights: OrderedMap<FlightClass, Link>,
+    walks: Vec<SideLink>,
+    flights: OrderedMap<FlightClass, SideLink>,
 }
 
 pub(crate) struct Linked {
-    pub links: Vec<Link>,
+    pub links: Vec<SideLink>,
     pub explored: Rect,
     pub overlooks_void: bool,
 }
 
 impl SideMap {
-    fn door_on(&self, floor: &Floor, link: &Link, doorways: &[(NodeId, Rect)]) -> Option<NodeId> {
+    fn door_on(
+        &self,
+        floor: &Floor,
+        link: &SideLink,
+        doorways: &[(NodeId, Rect)],
+    ) -> Option<NodeId> {
         let start = floor.at(link.takeoff.middle());
         let to = self.floor(link.to)?;
         let course = match &link.way {
             _ if to.door.is_some() => return to.door.filter(|_| to.door != floor.door),
-            Way::Flight(flight) => flight.course(start, &self.parameters),
-            &Way::Ladder { x, .. } => vec![start.with_x(x), to.at(x).with_x(x)],
+            Traversal::Flight(flight) => flight.course(start, &self.parameters),
+            &Traversal::Ladder { x, .. } => vec![start.with_x(x), to.at(x).with_x(x)],
             _ => return None,
         };
         let is_passed =
@@ -118,7 +123,7 @@ impl SideMap {
     }
 
     /// A flight to each floor that a body in the air can still steer to.
-    pub(crate) fn ways_down(&self, body: Airborne) -> Vec<Link> {
+    pub(crate) fn ways_down(&self, body: Airborne) -> Vec<SideLink> {
         let Airborne { feet, speed } = body;
         let mut sweep = Sweep::new(self);
         let takeoff =
@@ -137,9 +142,16 @@ fn end_of(floor: &Floor, direction: f32) -> Vec2 {
     floor.at(floor.span().end(direction))
 }
 
-fn walk_link(from: Vec2, to: FloorId, direction: f32) -> Link {
+fn walk_link(from: Vec2, to: FloorId, direction: f32) -> SideLink {
     let at = Span::at(from.x);
-    Link { to, takeoff: at, landing: at, cost: 0.0, door: None, way: Way::Walk(direction) }
+    SideLink {
+        to,
+        takeoff: at,
+        landing: at,
+        cost: 0.0,
+        door: None,
+        way: Traversal::Walk(direction),
+    }
 }
 
 fn walk_onto(
@@ -147,7 +159,7 @@ fn walk_onto(
     platform_stop: &Floor,
     direction: f32,
     parameters: &JumpParameters,
-) -> Option<Link> {
+) -> Option<SideLink> {
     let end = end_of(floor, direction);
     next_floor([&platform_stop.edge].into_iter(), end, direction, parameters)
         .map(|_| walk_link(end, platform_stop.id, direction))

@@ -2,7 +2,7 @@
 //! avoids it for a while.
 
 use super::floor_id::FloorId;
-use super::link::Link;
+use super::link::SideLink;
 use crate::base::tuning;
 use crate::nav::mesh::LinkKind;
 
@@ -23,7 +23,7 @@ tuning! {
 
 struct Miss {
     from: FloorId,
-    link: Link,
+    link: SideLink,
     count: u32,
     shunned_for: f32,
 }
@@ -36,22 +36,22 @@ pub(crate) struct Misses {
 }
 
 impl Misses {
-    fn find(&self, from: FloorId, link: &Link) -> Option<usize> {
+    fn find(&self, from: FloorId, link: &SideLink) -> Option<usize> {
         self.known.iter().position(|miss| miss.from == from && miss.link == *link)
     }
 
-    pub fn count(&self, from: FloorId, link: &Link) -> u32 {
+    pub fn count(&self, from: FloorId, link: &SideLink) -> u32 {
         self.find(from, link).map_or(0, |index| self.known[index].count)
     }
 
-    pub fn toll(&self, from: FloorId, link: &Link) -> f32 {
+    pub fn toll(&self, from: FloorId, link: &SideLink) -> f32 {
         let toll = |index: usize| {
             if self.known[index].shunned_for > 0.0 { f32::INFINITY } else { MISSES.toll }
         };
         self.find(from, link).map_or(0.0, toll)
     }
 
-    pub fn add(&mut self, from: FloorId, link: &Link) {
+    pub fn add(&mut self, from: FloorId, link: &SideLink) {
         let count = self.find(from, link).map_or(0, |index| self.known.remove(index).count) + 1;
         let shunned_for =
             if count > 1 { MISSES.shun_time * 2f32.powi(count as i32 - 2) } else { 0.0 };
@@ -63,7 +63,7 @@ impl Misses {
 
     /// Notes the start of a crossing. A third start on one link counts as a miss, because the agent is
     /// going round in a circle.
-    pub fn note_attempt(&mut self, from: FloorId, link: &Link) {
+    pub fn note_attempt(&mut self, from: FloorId, link: &SideLink) {
         let attempt = (from, link.to, link.kind());
         if self.attempts.iter().filter(|&&other| other == attempt).count() > 1 {
             self.add(from, link);

@@ -41,18 +41,18 @@ pub use flood::SideFlood;
 pub use floor::{Floor, Spot};
 pub use floor_id::FloorId;
 pub use goal::{SideGoal, TargetGoals};
-pub use link::{Link, Way};
+pub use link::{SideLink, Traversal};
 pub use map::{SideMap, WORLD};
 pub use parameters::JumpParameters;
 pub use route::QueryFilter;
 pub use side_world::{SideMapInput, SideWorld};
 pub use span::{Rect, Span};
-pub use upkeep::{Level, MAX_CHUNKS, SideEvent};
+pub use upkeep::{MAX_CHUNKS, SideEvent, SideLevel};
 
 pub(crate) use flight::{Airborne, Flight};
 pub(crate) use floor::PlatformStop;
 pub(crate) use misses::Misses;
-pub(crate) use route::{Leg, Route, RoutePlanner};
+pub(crate) use route::{Route, RoutePlanner, SideLeg};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 

@@ -3,7 +3,7 @@
 use super::edge::Edge;
 use super::floor::{Floor, PlatformStop, Spot};
 use super::floor_id::FloorId;
-use super::link::{Link, Way};
+use super::link::{SideLink, Traversal};
 use super::map::SideMap;
 use super::moving_platform::MovingPlatform;
 use super::span::{Rect, Span};
@@ -152,10 +152,10 @@ impl SideMap {
     pub(crate) fn add_placed_links(
         &self,
         floor: &Floor,
-        links: &mut Vec<Link>,
+        links: &mut Vec<SideLink>,
         explored: &mut Rect,
     ) {
-        let link = |from: Vec2, to: Spot, cost: f32, way: Way| Link {
+        let link = |from: Vec2, to: Spot, cost: f32, way: Traversal| SideLink {
             to: to.floor,
             takeoff: Span::at(from.x),
             landing: Span::at(to.point.x),
@@ -171,7 +171,7 @@ impl SideMap {
                     middle(floor),
                     Spot { floor: other.id, point: middle(other) },
                     PLACED.ride_cost,
-                    Way::Ride,
+                    Traversal::Ride,
                 ));
                 *explored = explored.with(other.edge.bounds());
             }
@@ -191,7 +191,7 @@ impl SideMap {
                         let Some((from, x, point)) = self.climb(floor, other, reach, grip) else {
                             continue;
                         };
-                        let way = Way::Ladder { node, x, grip };
+                        let way = Traversal::Ladder { node, x, grip };
                         links.push(link(
                             from,
                             Spot { floor: other.id, point },
@@ -205,7 +205,7 @@ impl SideMap {
                         let ends =
                             [placed.from, placed.to].map(|end| self.link_end(to_pixels(end)));
                         let [Some(from), Some(to)] = ends else { continue };
-                        let way = Way::Placed { node, kind: placed.kind };
+                        let way = Traversal::Placed { node, kind: placed.kind };
                         let made = link(from.point, to, placed.extra_cost * METRE, way);
                         if from.floor == floor.id {
                             links.push(made);
@@ -239,8 +239,8 @@ impl SideMap {
     pub fn idle_features(&self) -> Vec<NodeId> {
         let mut used = crate::base::OrderedSet::default();
         for floor in self.floors() {
-            used.extend(floor.links.iter().filter_map(Link::node).chain(floor.door));
-            let is_ridden = floor.links.iter().any(|link| link.way == Way::Ride);
+            used.extend(floor.links.iter().filter_map(SideLink::node).chain(floor.door));
+            let is_ridden = floor.links.iter().any(|link| link.way == Traversal::Ride);
             used.extend(
                 floor
                     .platform_stop

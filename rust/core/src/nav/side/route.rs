@@ -2,7 +2,7 @@
 
 use super::floor::{Floor, Spot};
 use super::floor_id::FloorId;
-use super::link::{Link, Way};
+use super::link::{SideLink, Traversal};
 use super::map::SideMap;
 use super::misses::Misses;
 use super::router::{FloorEntry, Router};
@@ -58,14 +58,14 @@ impl Default for QueryFilter {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Leg {
+pub(crate) struct SideLeg {
     pub from: FloorId,
-    pub link: Link,
+    pub link: SideLink,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
-    pub legs: VecDeque<Leg>,
+    pub legs: VecDeque<SideLeg>,
     pub end: Spot,
     pub is_complete: bool,
 }
@@ -77,12 +77,12 @@ pub(crate) struct RoutePlanner<'a> {
     pub misses: Option<&'a Misses>,
 }
 
-struct RouteProblem<'a> {
+struct SideRouteProblem<'a> {
     planner: RoutePlanner<'a>,
     goal: Option<Spot>,
 }
 
-impl Problem for RouteProblem<'_> {
+impl Problem for SideRouteProblem<'_> {
     type Entry = FloorEntry;
 
     fn expand(&mut self, from: Visit<FloorEntry>, search: &mut Search<FloorEntry>) {
@@ -115,7 +115,7 @@ impl RoutePlanner<'_> {
     }
 
     /// The cost of a link in pixels of running. It is infinite if the agent cannot take the link.
-    pub fn cost_of(&self, from: &Floor, link: &Link) -> f32 {
+    pub fn cost_of(&self, from: &Floor, link: &SideLink) -> f32 {
         let map = self.map;
         let query_filter = self.query_filter;
         let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
@@ -132,7 +132,7 @@ impl RoutePlanner<'_> {
         if link.is_walk() && (is_fleeting(from) || is_fleeting(to)) {
             return f32::INFINITY;
         }
-        if let Way::Flight(flight) = &link.way {
+        if let Traversal::Flight(flight) = &link.way {
             let is_short = flight.launch > 0.0 && flight.launch < map.parameters.launch_speed();
             // A deck that turns round would catch up with a low hop, or with a step off it.
             if is_short && (is_fleeting(from) || is_fleeting(to)) {
@@ -162,7 +162,7 @@ impl RoutePlanner<'_> {
     ) -> Outcome {
         let start = FloorEntry { floor: from.floor.index, x: from.point.x, by: (NONE, 0) };
         let limits = Limits { max_nodes: None, max_cost };
-        router.search.run(&mut RouteProblem { planner: *self, goal }, start, limits)
+        router.search.run(&mut SideRouteProblem { planner: *self, goal }, start, limits)
     }
 
     pub fn may_plan(&self) -> bool {
@@ -214,11 +214,11 @@ impl RoutePlanner<'_> {
         Route { legs: self.legs_to(router, node), end, is_complete }
     }
 
-    pub fn legs_to(&self, router: &Router, node: u32) -> VecDeque<Leg> {
+    pub fn legs_to(&self, router: &Router, node: u32) -> VecDeque<SideLeg> {
         let mut legs = VecDeque::new();
         for FloorEntry { by: (floor, number), .. } in router.search.trail_from(node) {
             let floor = &self.map.floors[floor as usize];
-            legs.push_front(Leg { from: floor.id, link: floor.links[number as usize].clone() });
+            legs.push_front(SideLeg { from: floor.id, link: floor.links[number as usize].clone() });
         }
         legs
     }
@@ -249,7 +249,7 @@ impl SideMap {
     pub(crate) fn path_along<'a>(
         &self,
         start: Vec2,
-        legs: impl Iterator<Item = &'a Leg>,
+        legs: impl Iterator<Item = &'a SideLeg>,
         end: Vec2,
     ) -> Path {
         let mut points = vec![start];
@@ -269,7 +269,7 @@ impl SideMap {
             }
         };
         let mut extra = 0.0;
-        for Leg { from, link } in legs {
+        for SideLeg { from, link } in legs {
             let (Some(from), Some(to)) = (self.floor(*from), self.floor(link.to)) else { break };
             let takeoff = from.at(link.takeoff.nearest(points[points.len() - 1].x));
             let landing = to.at(link.landing.nearest(takeoff.x));
@@ -315,11 +315,11 @@ impl SideMap {
 
 /// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
 /// on a slope slides down it for the rest of the tick.
-fn slips_off(floor: &Floor, link: &Link, slide: f32) -> bool {
+fn slips_off(floor: &Floor, link: &SideLink, slide: f32) -> bool {
     let a = floor.edge.a;
     let b = floor.edge.b;
     let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
     !floor.edge.is_level()
         && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide
-        && floor.links.iter().all(|onward| onward.way != Way::Walk(downhill))
+        && floor.links.iter().all(|onward| onward.way != Traversal::Walk(downhill))
 }

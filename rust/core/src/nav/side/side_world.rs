@@ -5,7 +5,7 @@ use super::map::{SideMap, WORLD};
 use super::parameters::JumpParameters;
 use super::span::Rect;
 use super::to_pixels;
-use super::upkeep::{Level, SideEvent};
+use super::upkeep::{SideEvent, SideLevel};
 use crate::base::tuning;
 use crate::nav::world::{Ground, NavWorld, origin_shift};
 use glam::{Vec2, Vec3};
@@ -71,7 +71,7 @@ impl SideWorld {
         self.shift = origin_shift(last_origin, input.origin, |jump| ground.has_moved_by(jump));
         self.attend_to(to_pixels(input.origin));
         let changes = ground.take_changes();
-        let mut events = self.map.step(&Level {
+        let mut events = self.map.step(&SideLevel {
             parameters: input.parameters,
             cache: &ground.cache(),
             changes: &changes,

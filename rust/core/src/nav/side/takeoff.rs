@@ -3,7 +3,7 @@
 
 use super::flight::{Flight, FlightGate};
 use super::floor::Floor;
-use super::link::{Link, Way};
+use super::link::{SideLink, Traversal};
 use super::parameters::JumpParameters;
 use super::span::Span;
 use super::sweep::{Landing, Sweep};
@@ -147,7 +147,7 @@ impl Takeoff {
         sweep: &Sweep,
         landing: &Landing,
         parameters: &JumpParameters,
-    ) -> Link {
+    ) -> SideLink {
         let Attempt { comfort, takeoff, landing: end, cost } = attempt;
         let mut gates = vec![FlightGate { span: end, ..landing.mark.gate }];
         for mark in sweep.trail(landing).skip(1) {
@@ -169,13 +169,13 @@ impl Takeoff {
             duration: landing.mark.time,
             margin: comfort.margin,
         };
-        Link {
+        SideLink {
             to: landing.floor,
             takeoff,
             landing: end,
             cost,
             door: None,
-            way: Way::Flight(Arc::new(flight)),
+            way: Traversal::Flight(Arc::new(flight)),
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::edge::{Edge, Face};
 use super::floor::{Floor, PlatformStop};
 use super::floor_id::FloorId;
-use super::horizon::Horizon;
+use super::horizon::FlightHorizon;
 use super::linking::Linker;
 use super::map::{SideMap, WORLD};
 use super::moving_platform::MovingPlatform;
@@ -35,7 +35,7 @@ struct SideBakeBudget {
 }
 
 /// What a map is told in each tick.
-pub struct Level<'a> {
+pub struct SideLevel<'a> {
     pub parameters: JumpParameters,
     pub cache: &'a CollisionCache,
     pub changes: &'a [GroundChange],
@@ -73,7 +73,7 @@ pub(crate) struct Backlog {
     /// The map is being baked from nothing.
     is_afresh: bool,
     has_endless: bool,
-    horizon: Horizon,
+    horizon: FlightHorizon,
     is_overfull: bool,
     pub work: (u64, u64),
     /// What the sweeps of the last tick have done.
@@ -105,7 +105,7 @@ impl SideMap {
         self.backlog.work
     }
 
-    pub fn step(&mut self, level: &Level) -> Vec<SideEvent> {
+    pub fn step(&mut self, level: &SideLevel) -> Vec<SideEvent> {
         let was_baking = self.is_baking();
         if !self.backlog.has_begun || level.parameters != self.parameters {
             self.restart(level);
@@ -144,7 +144,7 @@ impl SideMap {
         events
     }
 
-    fn restart(&mut self, level: &Level) {
+    fn restart(&mut self, level: &SideLevel) {
         let Backlog { is_ready, work, .. } = self.backlog;
         let backlog =
             Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
@@ -182,7 +182,7 @@ impl SideMap {
         }
     }
 
-    fn extend_horizon(&mut self, level: &Level) {
+    fn extend_horizon(&mut self, level: &SideLevel) {
         if self.backlog.has_endless {
             let strips = self.backlog.horizon.extend(level.interest);
             self.retrace_endless(strips, level.cache);
@@ -256,7 +256,7 @@ impl SideMap {
         }
     }
 
-    fn read_platforms(&mut self, level: &Level) {
+    fn read_platforms(&mut self, level: &SideLevel) {
         let mut old = std::mem::take(&mut self.placed.moving_platforms);
         for &(node, platform) in level.platforms {
             let read = MovingPlatform::read(platform, level.cache, self.parameters.mask);

@@ -40,7 +40,7 @@ impl Place {
 
 /// How to go on from one mesh toward a place on another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Leg {
+pub struct ItineraryLeg {
     pub boarding_link: BoardingLink,
     /// Metres from there on, roughly. `None` if the boarding link only leads ashore, and not to the goal.
     pub rest: Option<f32>,
@@ -92,7 +92,7 @@ impl NavMap {
         costs: &Costs,
         walls: Option<&CollisionCache>,
         shunned: Option<BoardingLink>,
-    ) -> Option<Leg> {
+    ) -> Option<ItineraryLeg> {
         /// Metres. Without it, two ways of nearly one cost could each lead back to the other.
         const TURNING_BACK: f32 = 30.0;
         let [mut outward, inward] = [from, to].map(|place| self.passages_from(place));
@@ -142,11 +142,11 @@ impl NavMap {
                 best = start.2.or(end.2).map(|boarding_link| (cost, boarding_link));
             }
         }
-        let leg = best.map(|(cost, boarding_link)| Leg {
+        let leg = best.map(|(cost, boarding_link)| ItineraryLeg {
             boarding_link,
             rest: Some((cost - from.point.distance(boarding_link.from.point)).max(0.0)),
         });
-        leg.or_else(|| Some(Leg { boarding_link: starts.first()?.2?, rest: None }))
+        leg.or_else(|| Some(ItineraryLeg { boarding_link: starts.first()?.2?, rest: None }))
     }
 
     /// With no node cap. The points on a platform navmesh are where it is now.
@@ -176,7 +176,7 @@ impl NavMap {
                 path.status = PathStatus::Unreachable;
             }
             whole = whole.joined(LinkKind::Platform, path.placed(&pose));
-            let Some(Leg { boarding_link, .. }) =
+            let Some(ItineraryLeg { boarding_link, .. }) =
                 leg.filter(|_| whole.status == PathStatus::Complete)
             else {
                 break;

@@ -17,7 +17,7 @@ slotmap::new_key_type! {
 
 /// What a walk between two points comes to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Walk {
+pub enum WalkResult {
     /// The world has no map that is ready.
     Unknown,
     Impossible,
@@ -130,12 +130,14 @@ impl NavWorld {
     }
 
     /// On the first map that is ready, over any terrain alike, through any door and without links.
-    pub fn walk(&mut self, from: Vec3, to: Vec3) -> Walk {
+    pub fn walk(&mut self, from: Vec3, to: Vec3) -> WalkResult {
         let metre = self.metre;
-        let Some((mesh, planner)) = self.ready_planner() else { return Walk::Unknown };
+        let Some((mesh, planner)) = self.ready_planner() else { return WalkResult::Unknown };
         let path = planner.find_path(mesh, &Costs::of_sound(mesh, true), from / metre, to / metre);
         let end = path.points.last().filter(|_| path.status == PathStatus::Complete);
-        end.map_or(Walk::Impossible, |&end| Walk::Possible(end * metre, path.length * metre))
+        end.map_or(WalkResult::Impossible, |&end| {
+            WalkResult::Possible(end * metre, path.length * metre)
+        })
     }
 
     /// The way to each ear within `radius`, in the units of the senses. Empty if no map is ready.

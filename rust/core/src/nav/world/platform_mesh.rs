@@ -45,7 +45,7 @@ impl Platform {
 
 /// A place at the edge of a platform's navmesh, from which the way out is open.
 #[derive(Clone, Copy)]
-pub(super) struct RimPoint {
+pub(super) struct PlatformRimPoint {
     pub location: Location,
     pub outward: Vec3,
 }
@@ -63,7 +63,7 @@ pub struct PlatformNavmesh {
     pub(super) colliders: CollisionCache,
     /// Round its colliders, in its own space.
     pub(super) bounds: Option<Aabb>,
-    pub(super) rim: Vec<RimPoint>,
+    pub(super) rim: Vec<PlatformRimPoint>,
     /// For each stop, how it was turned when it last stood there.
     turns: Vec<Option<Quat>>,
     /// Keeps the platform navmesh's space upright on a body that lies on its side.
@@ -254,7 +254,10 @@ impl PlatformNavmesh {
                     let from = point + Vec3::Y * knee;
                     let to = from + outward * 1.5 * settings.setback();
                     if self.colliders.ground().blocker(from, to, Filter::ALL).is_none() {
-                        self.rim.push(RimPoint { location: mesh.location(index, point), outward });
+                        self.rim.push(PlatformRimPoint {
+                            location: mesh.location(index, point),
+                            outward,
+                        });
                     }
                 }
             }

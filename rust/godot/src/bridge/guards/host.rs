@@ -3,7 +3,7 @@
 use super::route::RouteNode;
 use crate::bridge::hiding::HidingSpotNode;
 use crate::bridge::sight::{DetectorNode, team_among, team_number};
-use crate::bridge::space::{Handle, Space};
+use crate::bridge::space::{Space, SpaceHandle};
 use crate::scene::{Dimension, EngineScene, node_in_tree};
 use prowl_core::agent::locomotion::SpaceKey;
 use prowl_core::agent::movement::Scene;
@@ -76,7 +76,7 @@ impl<D: Dimension> GuardHost for EngineGuardHost<D> {
     fn field_of_view(&self, detector: NodeId) -> Option<FieldOfView> {
         let detector = DetectorNode::<D>::all().find(detector)?;
         let detector = detector.get();
-        let Handle { space, key } = detector.handle.as_ref()?;
+        let SpaceHandle { space, key } = detector.handle.as_ref()?;
         let eye = detector.gaze()?.eye;
         let cone = space.sight.borrow()[*key].optics.cone.scaled(D::in_metres(1.0));
         Some(FieldOfView { eye: Eye { position: D::in_metres(eye.position), ..eye }, cone })

@@ -6,7 +6,7 @@ use super::lookup::find_map;
 use super::properties::MapProperties;
 use super::warnings::{warn_of_bake, warn_of_mesh_event, warn_of_sideways_doors};
 use crate::bridge::simulation::simulation;
-use crate::bridge::space::{Handle, Space};
+use crate::bridge::space::{Space, SpaceHandle};
 use crate::class::{Instance, Row, Shared, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::Dimension;
@@ -23,7 +23,7 @@ use std::rc::Rc;
 pub struct MapNode<D: Dimension> {
     pub settings: MapProperties<D>,
     pub baked_data: BakedData,
-    pub handle: Option<Handle<Space<D>, MapKey>>,
+    pub handle: Option<SpaceHandle<Space<D>, MapKey>>,
     pub random: Random,
     /// A route's preview has asked for its mesh since the last tick.
     pub is_wanted: bool,
@@ -69,12 +69,12 @@ impl<D: Dimension> MapNode<D> {
         }
         self.ground = None;
         self.drawing = MapDrawing::default();
-        if let Some(Handle { space, key }) = self.handle.take() {
+        if let Some(SpaceHandle { space, key }) = self.handle.take() {
             *self.parked = space.core().remove_map(key).unwrap_or_default();
         }
         if let Some(space) = space {
             let key = space.core().add_map(node, std::mem::take(&mut self.parked));
-            self.handle = Some(Handle { space, key });
+            self.handle = Some(SpaceHandle { space, key });
             self.random.seed(simulation().repeatability.seed);
         }
     }
@@ -105,7 +105,7 @@ impl<D: Dimension> MapNode<D> {
                 return Vec::new();
             }
         }
-        let Some(Handle { space, key }) = &self.handle else { return Vec::new() };
+        let Some(SpaceHandle { space, key }) = &self.handle else { return Vec::new() };
         let ground = self.ground.get_or_insert_with(|| SceneGround::new(space));
         let paint = &self.settings.cost_layer;
         ground

@@ -5,7 +5,7 @@ use super::lookup::find_map;
 use super::side_properties::SideMapProperties;
 use super::warnings::warn_of_side_event;
 use crate::bridge::simulation::simulation;
-use crate::bridge::space::{Handle, Space};
+use crate::bridge::space::{Space, SpaceHandle};
 use crate::class::{Instance, Row, Shared, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Colliders;
@@ -25,7 +25,7 @@ pub struct SideMapNode {
     pub random: Random,
     /// A route's preview has asked for the floors since the last tick.
     pub is_wanted: bool,
-    handle: Option<Handle<Space<TwoD>, SideMapKey>>,
+    handle: Option<SpaceHandle<Space<TwoD>, SideMapKey>>,
     /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<TwoD>>,
     drawing: SideDrawing,
@@ -56,19 +56,19 @@ impl SideMapNode {
     pub fn move_to(&mut self, node: NodeId, space: Option<Rc<Space<TwoD>>>) {
         self.ground = None;
         self.drawing = SideDrawing::default();
-        if let Some(Handle { space, key }) = self.handle.take() {
+        if let Some(SpaceHandle { space, key }) = self.handle.take() {
             space.core().remove_side_map(key);
         }
         if let Some(space) = space {
             let key = space.core().add_side_map(node);
-            self.handle = Some(Handle { space, key });
+            self.handle = Some(SpaceHandle { space, key });
             self.random.seed(simulation().repeatability.seed);
         }
     }
 
     /// Core's map. `None` until it has begun to bake. This borrows the whole simulation.
     pub fn world(&self) -> Option<RefMut<'static, SideWorld>> {
-        let Handle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
+        let SpaceHandle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
         Some(RefMut::map(space.core(), |space| &mut space.side_maps[*key]))
     }
 
@@ -91,7 +91,7 @@ impl SideMapNode {
     }
 
     fn step(&mut self, node: &Instance<Self>, delta: f64) -> Vec<SideEvent> {
-        let Some(Handle { space, key }) = &self.handle else { return Vec::new() };
+        let Some(SpaceHandle { space, key }) = &self.handle else { return Vec::new() };
         let is_drawn = node.is_shown(self.settings.show_debug);
         if !is_drawn {
             self.drawing = SideDrawing::default();

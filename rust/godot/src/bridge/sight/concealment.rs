@@ -22,7 +22,7 @@ impl Default for ConcealmentSettings {
     }
 }
 
-struct KnownShape {
+struct VolumeShape {
     id: NodeId,
     solid: Option<(Arc<Shape>, Affine3A)>,
     _watch: ResourceWatch,
@@ -32,7 +32,7 @@ struct KnownShape {
 pub struct ConcealmentNode<D: Dimension> {
     pub settings: ConcealmentSettings,
     pub space: Option<Rc<Space<D>>>,
-    shapes: Vec<KnownShape>,
+    shapes: Vec<VolumeShape>,
     shape_changed: Rc<Cell<bool>>,
 }
 
@@ -56,7 +56,7 @@ impl<D: Dimension> ConcealmentNode<D> {
         {
             let know = |(shape, _): &(Gd<Resource>, Affine3A)| {
                 let changed = shape_changed.clone();
-                KnownShape {
+                VolumeShape {
                     id: id_of(shape),
                     solid: D::solid(shape),
                     _watch: ResourceWatch::new(shape, move || changed.set(true)),

@@ -5,7 +5,7 @@ use super::concealment::read_concealments;
 use super::pass::{SightScene, SightSpace};
 use super::settings::DetectorSettings;
 use crate::bridge::simulation::simulation;
-use crate::bridge::space::Handle;
+use crate::bridge::space::SpaceHandle;
 use crate::bridge::tasks::Task;
 use crate::class::{Instance, id_of, node_from, table};
 use crate::ffi::{NODE_BYTES, address_of};
@@ -48,7 +48,7 @@ impl<D: Dimension> HeldNode<D> {
 
 #[derive(Default)]
 pub struct DetectorNode<D: Dimension> {
-    pub handle: Option<Handle<SightSpace<D>, DetectorKey>>,
+    pub handle: Option<SpaceHandle<SightSpace<D>, DetectorKey>>,
     pub spatial: Option<HeldNode<D>>,
     pub children: DetectorChildren<D>,
     pub is_area_checked: Cell<bool>,
@@ -70,7 +70,7 @@ table!(DetectorNode<D: Dimension>);
 /// Tells each detector its team's allies again, after a relation has changed.
 pub fn update_allies<D: Dimension>() {
     let rows = DetectorNode::<D>::all().rows();
-    for Handle { space, key } in rows.values().filter_map(|row| row.state.handle.as_ref()) {
+    for SpaceHandle { space, key } in rows.values().filter_map(|row| row.state.handle.as_ref()) {
         let acuity = &mut space.sight.borrow_mut()[*key].optics.acuity;
         acuity.allies = simulation().teams.related(acuity.team, Relation::Ally);
     }
@@ -95,14 +95,14 @@ impl<D: Dimension> DetectorNode<D> {
 
     pub fn tracker<T>(&self, read: impl FnOnce(&Tracker) -> T) -> T {
         match &self.handle {
-            Some(Handle { space, key }) => read(&space.sight.borrow()[*key].tracker),
+            Some(SpaceHandle { space, key }) => read(&space.sight.borrow()[*key].tracker),
             None => read(&self.parked),
         }
     }
 
     pub fn tracker_mut<T>(&mut self, change: impl FnOnce(&mut Tracker) -> T) -> T {
         match &self.handle {
-            Some(Handle { space, key }) => change(&mut space.sight.borrow_mut()[*key].tracker),
+            Some(SpaceHandle { space, key }) => change(&mut space.sight.borrow_mut()[*key].tracker),
             None => change(&mut self.parked),
         }
     }
@@ -168,7 +168,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
         question: impl FnOnce(&DetectorNode<D>, &Viewer, &mut SightScene<D>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let detector = self.get();
-        let Handle { space, key } = detector
+        let SpaceHandle { space, key } = detector
             .handle
             .as_ref()
             .filter(|_| self.is_in_tree())

@@ -2,7 +2,7 @@
 
 use super::detector::DetectorNode;
 use super::pass::SightSpace;
-use crate::bridge::space::Handle;
+use crate::bridge::space::SpaceHandle;
 use crate::class::{Announces, Instance, describe, instance_id, node_from};
 use crate::ffi::cached_name;
 use crate::scene::Dimension;
@@ -50,7 +50,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
     /// because the target may have been freed by then.
     pub fn lose_at_once(&self, target: NodeId) {
         self.get_mut().tracker_mut(|tracker| tracker.suspend(target));
-        if let Some(Handle { space, key }) = &self.get().handle {
+        if let Some(SpaceHandle { space, key }) = &self.get().handle {
             space.sight.borrow_mut().schedule(*key).timer.wake_at(0.0);
         }
         self.when_tree_is_unlocked(move |this| {

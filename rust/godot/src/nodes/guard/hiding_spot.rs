@@ -8,7 +8,7 @@ use crate::nodes::{Paths, Persists, node_class, setup};
 use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
 use godot::prelude::*;
-use prowl_core::nav::world::Walk;
+use prowl_core::nav::world::WalkResult;
 use prowl_core::save::{self, NodePaths};
 
 /// A locker, a wardrobe or a haystack that one target can hide in.
@@ -83,7 +83,7 @@ impl<D: Dimension> Behaviour for HidingSpotNode<D> {
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let place = D::position(&this.node);
         let walk = this.get().space.as_ref().map(|space| space.core().nav.walk(place, place));
-        let stray = (walk == Some(Walk::Impossible)).then(|| {
+        let stray = (walk == Some(WalkResult::Impossible)).then(|| {
             "There is no mesh near it, so no guard checks it. Move it to where one can stand."
                 .to_owned()
         });

@@ -1,7 +1,7 @@
 //! The checks on a game's questions about positions. The answers are in metres.
 
 use super::pursuit_profile::PursuitProfile;
-use crate::bridge::Handle;
+use crate::bridge::SpaceHandle;
 use crate::bridge::maps::MapNode;
 use crate::class::Instance;
 use crate::scene::Dimension;
@@ -52,7 +52,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
             side_filter: None,
         };
         let state = self.get();
-        let Handle { space, key } = state.handle.as_ref()?;
+        let SpaceHandle { space, key } = state.handle.as_ref()?;
         space.core().position_query(MapId::Mesh(*key), &asker, question)?
     }
 

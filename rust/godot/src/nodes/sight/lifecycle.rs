@@ -4,7 +4,7 @@ use super::drawing::ConeDrawing;
 use super::warnings::detector_warnings;
 use crate::bridge::sight::{DetectorNode, DetectorSettings, HeldNode, SightSpace, team_number};
 use crate::bridge::simulation;
-use crate::bridge::{Handle, Space, Task};
+use crate::bridge::{Space, SpaceHandle, Task};
 use crate::class::{
     Behaviour, Instance, Lifecycle, Shared, Table, ancestors, id_of, in_editor, instance_id,
 };
@@ -43,7 +43,8 @@ impl<D: Dimension> Behaviour for DetectorNode<D> {
         let (serial, mut guard) = (this.serial(), this.get_mut());
         let detector = &mut *guard;
         detector.settings.targets.stagger(serial);
-        let (settings, Some(Handle { space, key })) = (&detector.settings, &detector.handle) else {
+        let (settings, Some(SpaceHandle { space, key })) = (&detector.settings, &detector.handle)
+        else {
             return;
         };
         let mut sight = space.sight.borrow_mut();
@@ -123,7 +124,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
             let added = Detector { optics, tracker, ..Detector::default() };
             let key = space.sight.borrow_mut().add(added, timer);
             space.scene.borrow_mut().rows.insert(key, row);
-            detector.handle = Some(Handle { space, key });
+            detector.handle = Some(SpaceHandle { space, key });
             detector.spatial = Some(HeldNode::new(&self.node));
         }
         self.list_ignored();
@@ -132,7 +133,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
 
     fn leave_space(&self) {
         let mut detector = self.get_mut();
-        let Some(Handle { space, key }) = detector.handle.take() else { return };
+        let Some(SpaceHandle { space, key }) = detector.handle.take() else { return };
         detector.spatial = None;
         detector.drawing = None;
         detector.curve_watches = Vec::new();
@@ -150,7 +151,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
     fn list_ignored(&self) {
         let DetectorNode { exceptions, handle, .. } = &mut *self.get_mut();
         exceptions.retain(|&id| instance_id(id).lookup_validity());
-        if let Some(Handle { space, key }) = handle {
+        if let Some(SpaceHandle { space, key }) = handle {
             let carrier = carrier_of::<D>(self.as_node()).map(|carrier| id_of(&carrier));
             space.sight.borrow_mut()[*key].optics.ignored =
                 carrier.into_iter().chain(exceptions.iter().copied()).collect();

@@ -1,6 +1,6 @@
 //! Saves and loads what a detector knows.
 
-use crate::bridge::Handle;
+use crate::bridge::SpaceHandle;
 use crate::bridge::sight::DetectorNode;
 use crate::class::{Instance, node_from};
 use crate::nodes::{Paths, Persists};
@@ -12,7 +12,9 @@ impl<D: Dimension> DetectorNode<D> {
     fn with_timer<T>(&mut self, work: impl FnOnce(&mut UpdateTimer) -> T) -> T {
         let first = || Box::new(UpdateTimer::new(0, self.settings.update_interval));
         match &self.handle {
-            Some(Handle { space, key }) => work(&mut space.sight.borrow_mut().schedule(*key).timer),
+            Some(SpaceHandle { space, key }) => {
+                work(&mut space.sight.borrow_mut().schedule(*key).timer)
+            }
             None => work(self.parked_timer.get_or_insert_with(first)),
         }
     }

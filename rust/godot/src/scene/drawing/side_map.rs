@@ -8,7 +8,7 @@ use godot::prelude::*;
 use prowl_core::base::on_plane;
 use prowl_core::glam::Vec2;
 use prowl_core::nav::mesh::LinkKind;
-use prowl_core::nav::side::{Floor, Link, SideMap, Way};
+use prowl_core::nav::side::{Floor, SideLink, SideMap, Traversal};
 
 /// Of the floors nearest the middle of the view, so many are drawn, and so many with their arcs.
 const MAX_FLOORS: usize = 4000;
@@ -50,11 +50,11 @@ impl SideDrawing {
 
 fn draw_links(floor: &Floor, map: &SideMap, sketch: &mut Sketch) {
     let mut links =
-        Vec::from_iter(floor.links.iter().filter(|link| !matches!(link.way, Way::Walk(_))));
+        Vec::from_iter(floor.links.iter().filter(|link| !matches!(link.way, Traversal::Walk(_))));
     links.sort_by_key(|link| link.cost.to_bits());
     let mut reached = Vec::new();
     for link in links {
-        let is_flight = matches!(link.way, Way::Flight(_));
+        let is_flight = matches!(link.way, Traversal::Flight(_));
         if !is_flight || reached.len() < ARCS_PER_FLOOR && !reached.contains(&link.to) {
             reached.extend(is_flight.then_some(link.to));
             draw_link(floor, link, map, sketch);
@@ -62,13 +62,13 @@ fn draw_links(floor: &Floor, map: &SideMap, sketch: &mut Sketch) {
     }
 }
 
-fn draw_link(floor: &Floor, link: &Link, map: &SideMap, sketch: &mut Sketch) {
+fn draw_link(floor: &Floor, link: &SideLink, map: &SideMap, sketch: &mut Sketch) {
     let Some(end_floor) = map.floor(link.to) else { return };
     let from = floor.at(link.takeoff.inset(map.parameters().size.x).nearest(link.landing.middle()));
     let to = end_floor.at(link.landing.nearest(from.x));
     let course = match &link.way {
-        Way::Flight(flight) => flight.course(from, map.parameters()),
-        &Way::Ladder { x, .. } => vec![from, from.with_x(x), to.with_x(x), to],
+        Traversal::Flight(flight) => flight.course(from, map.parameters()),
+        &Traversal::Ladder { x, .. } => vec![from, from.with_x(x), to.with_x(x), to],
         _ => vec![from, to],
     };
     let color = palette::of_link(link.kind()).with_alpha(if link.kind() == LinkKind::Drop {

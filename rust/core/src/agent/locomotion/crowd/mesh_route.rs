@@ -3,7 +3,7 @@
 use crate::base::tuning;
 use crate::collision::CollisionCache;
 use crate::nav::query::{BoardingLink, Costs};
-use crate::nav::world::{Leg, NavMap, Place};
+use crate::nav::world::{ItineraryLeg, NavMap, Place};
 
 tuning! {
     /// When the route across platform navmeshes is chosen again.
@@ -30,7 +30,7 @@ pub(super) struct MeshRoute {
 }
 
 struct Choice {
-    leg: Option<Leg>,
+    leg: Option<ItineraryLeg>,
     /// The choice was made after all tiles and platform navmeshes had been baked.
     is_sure: bool,
     goal: Place,

@@ -5,7 +5,7 @@ use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentStatus, RepathReason};
 use crate::base::tuning;
-use crate::nav::side::{Leg, Link, METRE, RoutePlanner, SideMap, Spot, Way};
+use crate::nav::side::{METRE, RoutePlanner, SideLeg, SideLink, SideMap, Spot, Traversal};
 use glam::Vec2;
 
 tuning! {
@@ -28,7 +28,7 @@ tuning! {
 
 impl SideMap {
     /// The way up or down from a floor past a goal that is on a ladder.
-    pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<Leg> {
+    pub(super) fn leg_to_rung(&self, from: Spot, request: &SideMoveRequest) -> Option<SideLeg> {
         let ladder = request.goal.ladder?;
         let y = request.goal.point.y;
         let links = self.floor(from.floor)?.links.iter().filter(|link| link.node() == Some(ladder));
@@ -36,7 +36,7 @@ impl SideMap {
             links.filter_map(|link| Some((link, self.floor(link.to)?.at(link.landing.low).y)));
         let past = ends.filter(|(_, end)| (end - y) * (from.point.y - y) <= 0.0);
         let (link, _) = past.min_by_key(|(_, end)| (end - y).abs().to_bits())?;
-        Some(Leg { from: from.floor, link: link.clone() })
+        Some(SideLeg { from: from.floor, link: link.clone() })
     }
 }
 
@@ -113,7 +113,7 @@ impl Follower {
     pub fn is_on_ladder(&self) -> bool {
         self.crossing
             .as_ref()
-            .is_some_and(|crossing| matches!(crossing.link.way, Way::Ladder { .. }))
+            .is_some_and(|crossing| matches!(crossing.link.way, Traversal::Ladder { .. }))
     }
 
     /// Turns the agent round on a ladder, if its goal has gone to where that is the shorter way.
@@ -161,7 +161,7 @@ impl Follower {
             return;
         }
         let Some(far_floor) = map.floor(crossing.link.to) else { return };
-        let leads_back = |link: &&Link| link.to == from && link.node() == crossing.link.node();
+        let leads_back = |link: &&SideLink| link.to == from && link.node() == crossing.link.node();
         let Some(back) = far_floor.links.iter().find(leads_back) else { return };
         crossing.floor = Some(crossing.link.to);
         crossing.link = back.clone();

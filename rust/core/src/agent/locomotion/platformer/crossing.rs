@@ -6,7 +6,9 @@ use super::waiting::{SLIDING_LEAF, hold_lift};
 use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
 use crate::base::tuning;
 use crate::nav::mesh;
-use crate::nav::side::{FloorId, Leg, Link, METRE, Rect, SideMap, Span, Way, to_metres, to_pixels};
+use crate::nav::side::{
+    FloorId, METRE, Rect, SideLeg, SideLink, SideMap, Span, Traversal, to_metres, to_pixels,
+};
 use crate::traffic::Traffic;
 use glam::Vec2;
 
@@ -33,7 +35,7 @@ tuning! {
 pub(super) struct SideCrossing {
     /// The floor that the link starts from. It is `None` for a fall that was not planned.
     pub floor: Option<FloorId>,
-    pub link: Link,
+    pub link: SideLink,
     pub from: Vec2,
     pub to: Vec2,
     pub time: f32,
@@ -59,7 +61,7 @@ pub(super) enum CrossingResult {
 }
 
 impl SideCrossing {
-    fn new(floor: Option<FloorId>, link: Link, [from, to]: [Vec2; 2], revision: u32) -> Self {
+    fn new(floor: Option<FloorId>, link: SideLink, [from, to]: [Vec2; 2], revision: u32) -> Self {
         Self {
             floor,
             link,
@@ -77,10 +79,15 @@ impl SideCrossing {
     }
 
     /// Starts across a leg's link, if a body at `x` is near enough to the `takeoff`.
-    pub fn begin(map: &SideMap, Leg { from, link }: &Leg, takeoff: Span, x: f32) -> Option<Self> {
+    pub fn begin(
+        map: &SideMap,
+        SideLeg { from, link }: &SideLeg,
+        takeoff: Span,
+        x: f32,
+    ) -> Option<Self> {
         let slack = match &link.way {
-            Way::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
-            Way::Flight(flight) => CROSSING.takeoff_share * flight.margin,
+            Traversal::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
+            Traversal::Flight(flight) => CROSSING.takeoff_share * flight.margin,
             _ => map.parameters.tick_margin(),
         };
         if !takeoff.grown(slack).holds(x) {
@@ -91,7 +98,7 @@ impl SideCrossing {
         Some(Self::new(Some(*from), link.clone(), [start, end], map.revision))
     }
 
-    pub fn unplanned(link: Link, feet: Vec2) -> Self {
+    pub fn unplanned(link: SideLink, feet: Vec2) -> Self {
         let end = feet.with_x(link.landing.nearest(feet.x));
         Self { is_under_way: true, ..Self::new(None, link, [feet, end], 0) }
     }
@@ -148,13 +155,15 @@ impl Follower {
     }
 
     pub(super) fn is_flying(&self) -> bool {
-        self.crossing.as_ref().is_some_and(|crossing| matches!(crossing.link.way, Way::Flight(_)))
+        self.crossing
+            .as_ref()
+            .is_some_and(|crossing| matches!(crossing.link.way, Traversal::Flight(_)))
     }
 
     /// Whether the agent waits for the game to take it across.
     pub(super) fn is_held(&self, now: &Situation) -> bool {
         self.crossing.as_ref().is_some_and(|crossing| {
-            let is_placed = matches!(crossing.link.way, Way::Placed { .. });
+            let is_placed = matches!(crossing.link.way, Traversal::Placed { .. });
             crossing.floor.is_some() && (!now.crosses_links || is_placed && !now.is_driven)
         })
     }
@@ -182,8 +191,8 @@ impl Follower {
         });
         let time = saved.travelled * METRE;
         // Between a short and a full jump, the one is chosen whose arc the body is on.
-        let miss = |link: &Link| match &link.way {
-            Way::Flight(flight) => {
+        let miss = |link: &SideLink| match &link.way {
+            Traversal::Flight(flight) => {
                 let y = from.y - flight.launch * time + map.parameters.gravity * time * time / 2.0;
                 (y - now.body.feet.y).abs().to_bits()
             }
@@ -195,7 +204,7 @@ impl Follower {
         };
         let mut crossing =
             SideCrossing::new(Some(floor.id), link.clone(), [from, to], map.revision);
-        if let Way::Flight(flight) = &link.way
+        if let Traversal::Flight(flight) = &link.way
             && time > 0.0
             && (now.body.feet.y - from.y).abs() + time / now.delta > 1.5
         {
@@ -276,8 +285,8 @@ impl Follower {
         let aim = aim.or(route.map(|route| route.end.point.x)).unwrap_or(crossing.to.x);
         let before = *motion;
         let mut progress = match crossing.link.way.clone() {
-            Way::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
-            Way::Ladder { x, grip, .. } => crossing.climb(x, grip, map, now, motion),
+            Traversal::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
+            Traversal::Ladder { x, grip, .. } => crossing.climb(x, grip, map, now, motion),
             _ => crossing.glide(now, motion),
         };
         crossing.time += now.delta;
@@ -291,8 +300,9 @@ impl Follower {
         match progress {
             CrossingResult::Going => return true,
             CrossingResult::Across => {
-                let is_next =
-                    |leg: &mut Leg| Some(leg.from) == crossing.floor && leg.link == crossing.link;
+                let is_next = |leg: &mut SideLeg| {
+                    Some(leg.from) == crossing.floor && leg.link == crossing.link
+                };
                 if let Some(route) = &mut self.route {
                     route.legs.pop_front_if(is_next);
                 }

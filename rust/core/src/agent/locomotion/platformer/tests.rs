@@ -4,7 +4,8 @@ use crate::base::{NodeId, Random};
 use crate::collision::{Collider, CollisionCache, Cover, Flat, GroundChange, Shape};
 use crate::nav::query::PathStatus;
 use crate::nav::side::{
-    Floor, JumpParameters, Level, Link, METRE, QueryFilter, Rect, SideEvent, SideGoal, SideMap,
+    Floor, JumpParameters, METRE, QueryFilter, Rect, SideEvent, SideGoal, SideLevel, SideLink,
+    SideMap,
 };
 use crate::nav::world::Features;
 use crate::testing::{placed, seeded};
@@ -43,9 +44,9 @@ fn collider_of(&(Rect { min, max }, is_one_way): &Block) -> Collider {
     placed(Shape::Flat(flat), Affine3A::IDENTITY)
 }
 
-fn level_of(cache: &CollisionCache) -> Level<'_> {
+fn level_of(cache: &CollisionCache) -> SideLevel<'_> {
     static NO_FEATURES: LazyLock<Features> = LazyLock::new(Features::new);
-    Level {
+    SideLevel {
         parameters: JumpParameters::default(),
         cache,
         changes: &[],
@@ -57,7 +58,7 @@ fn level_of(cache: &CollisionCache) -> Level<'_> {
 }
 
 fn step(map: &mut SideMap, cache: &CollisionCache, changes: &[GroundChange]) {
-    map.step(&Level { changes, ..level_of(cache) });
+    map.step(&SideLevel { changes, ..level_of(cache) });
 }
 
 fn catch_up(map: &mut SideMap, blocks: &[Block], changed: &[Block]) -> CollisionCache {
@@ -172,7 +173,7 @@ fn follow(
 fn account(map: &SideMap) -> Vec<String> {
     let ends = |floor: &Floor| [floor.edge.a, floor.edge.b];
     let describe = |floor: &Floor| {
-        let link = |link: &Link| {
+        let link = |link: &SideLink| {
             format!("{:?} {:?} {}", map.floor(link.to).map(ends), link.kind(), link.cost)
         };
         let mut links = Vec::from_iter(floor.links.iter().map(link));
@@ -251,7 +252,7 @@ fn no_parameters_make_a_tick_sweep_more_than_its_budget() {
     let cache = CollisionCache::from_iter(strewn_ledges(1500).iter().map(collider_of));
     let usual = JumpParameters::default();
     let is_shortened_with = |parameters: JumpParameters| {
-        let (mut map, level) = (SideMap::default(), Level { parameters, ..level_of(&cache) });
+        let (mut map, level) = (SideMap::default(), SideLevel { parameters, ..level_of(&cache) });
         let mut is_shortened = false;
         while map.work_done().1 < 10 {
             let events = map.step(&level);
@@ -282,13 +283,13 @@ fn an_edit_while_a_floor_is_partly_linked_is_not_missed() {
     let changes = added.iter().filter_map(|block| GroundChange::of(&collider_of(block), true));
     let (mut edited, mut fresh) = (SideMap::default(), SideMap::default());
     while edited.work_done().1 < 20 {
-        edited.step(&Level { parameters, ..level_of(&before) });
+        edited.step(&SideLevel { parameters, ..level_of(&before) });
     }
     assert!(edited.is_baking());
-    edited.step(&Level { parameters, changes: &Vec::from_iter(changes), ..level_of(&after) });
+    edited.step(&SideLevel { parameters, changes: &Vec::from_iter(changes), ..level_of(&after) });
     for map in [&mut edited, &mut fresh] {
         while map.is_baking() {
-            map.step(&Level { parameters, ..level_of(&after) });
+            map.step(&SideLevel { parameters, ..level_of(&after) });
         }
     }
     assert_eq!(account(&edited), account(&fresh));
@@ -298,7 +299,8 @@ fn an_edit_while_a_floor_is_partly_linked_is_not_missed() {
 fn an_endless_floor_is_traced_only_along_its_surface() {
     let ground = Shape::Boundary { normal: Vec3::NEG_Z, distance: -START.y / METRE };
     let cache = CollisionCache::from_iter([placed(ground, Affine3A::IDENTITY)]);
-    let level = Level { interest: Rect::between(START, Vec2::new(1e5, -1e5)), ..level_of(&cache) };
+    let level =
+        SideLevel { interest: Rect::between(START, Vec2::new(1e5, -1e5)), ..level_of(&cache) };
     let mut map = SideMap::default();
     while map.is_baking() {
         assert!(!map.step(&level).contains(&SideEvent::Overfull));

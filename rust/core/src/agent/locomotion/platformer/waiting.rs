@@ -4,7 +4,7 @@ use super::follower::Follower;
 use super::motion::Situation;
 use crate::agent::movement::AgentEvent;
 use crate::base::{NodeId, tuning};
-use crate::nav::side::{Leg, PlatformStop, SideMap, Way};
+use crate::nav::side::{PlatformStop, SideLeg, SideMap, Traversal};
 use crate::traffic::{LiftState, Need, Traffic};
 
 tuning! {
@@ -80,7 +80,7 @@ impl Follower {
         map: &SideMap,
         traffic: &mut Traffic,
         now: &Situation,
-        Leg { from, link }: &Leg,
+        SideLeg { from, link }: &SideLeg,
         takeoff: f32,
         x: f32,
     ) -> Option<f32> {
@@ -90,8 +90,8 @@ impl Follower {
         let width = parameters.size.x;
         let gap = (takeoff - x).abs();
         let (step_off, flight_time) = match &link.way {
-            Way::Walk(way) => (*way, None),
-            Way::Flight(flight) => (flight.step_off, Some(flight.duration)),
+            Traversal::Walk(way) => (*way, None),
+            Traversal::Flight(flight) => (flight.step_off, Some(flight.duration)),
             _ => (0.0, None),
         };
         let short_of = |by: f32| {
@@ -104,7 +104,7 @@ impl Follower {
         if link.door.is_some_and(|door| !self.passes(door, map, traffic, gap < width)) {
             return Some(short_of(1.0));
         }
-        if link.way == Way::Ride {
+        if link.way == Traversal::Ride {
             if gap < width {
                 call_lift(map, traffic, end.platform_stop?, Need::Riding);
             } else {
@@ -137,7 +137,7 @@ impl Follower {
             let time = run_up + flight_time.unwrap_or(width / now.speed.max(1.0));
             let window = time - WAITING.late_landing - now.delta..=time;
             // Only a full jump gets on top of a deck that is coming down.
-            let is_high = matches!(&link.way, Way::Flight(flight) if flight.launch >= parameters.launch_speed());
+            let is_high = matches!(&link.way, Traversal::Flight(flight) if flight.launch >= parameters.launch_speed());
             let is_in_reach =
                 is_high || flight_time.is_some() && map.drift_of(end.id).y > -WAITING.stop_reach;
             let is_due = is_in_reach

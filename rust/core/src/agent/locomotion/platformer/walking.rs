@@ -5,7 +5,7 @@ use super::follower::{FOLLOWER, Follower};
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use crate::agent::movement::{AgentEvent, AgentStatus, RepathReason};
 use crate::base::{NodeId, tuning};
-use crate::nav::side::{Floor, Leg, Rect, Route, SideMap, Span, Spot, Way};
+use crate::nav::side::{Floor, Rect, Route, SideLeg, SideMap, Span, Spot, Traversal};
 use crate::traffic::Traffic;
 use glam::Vec2;
 
@@ -45,7 +45,7 @@ fn walk_left(route: &Route, x: f32) -> Option<f32> {
 impl Follower {
     /// Where a leg is started from. After a miss, that is as near to its landing as can be, and
     /// after each further one somewhere else again.
-    fn takeoff_of(&self, Leg { from, link }: &Leg) -> Span {
+    fn takeoff_of(&self, SideLeg { from, link }: &SideLeg) -> Span {
         let span = link.takeoff;
         let toward = link.landing.middle() - link.takeoff.middle();
         match self.misses.count(*from, link) {
@@ -104,14 +104,14 @@ impl Follower {
             }
             match leg.link.way {
                 _ if wait.is_some() => break,
-                Way::Walk(way)
+                Traversal::Walk(way)
                     if index < WALKING.lookahead_legs
                         && passed.is_none_or(|(last, _)| last == way) =>
                 {
                     passed = Some((way, aim));
                     aim = route.end.point.x;
                 }
-                Way::Walk(_) => break,
+                Traversal::Walk(_) => break,
                 _ => {
                     start = (index == 0).then_some(takeoff);
                     break;
@@ -213,7 +213,7 @@ impl Follower {
         map: &SideMap,
         now: &Situation,
         is_trying: bool,
-        leg: Option<&Leg>,
+        leg: Option<&SideLeg>,
         motion: &mut SideMotion,
     ) {
         let (place, before) = self.headway;
