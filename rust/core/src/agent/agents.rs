@@ -211,13 +211,17 @@ impl Agents {
         let Some(agent) = registry.get_mut(key) else { return };
         let gap = agent.note_motion(step.map(|step| step.0), spaces, delta);
         let failures = agent.report_events(reports);
-        let (request, view) = (agent.current.request, agent.view);
+        let request = agent.current.request;
+        let view = agent.view;
         let goal_owner = match agent.current.leader.zip(leaders) {
-            Some((leader, flankers)) => flankers.get_mut(leader).map(|flanker| {
-                flanker.body_state.desired_velocity = agent.body_state.desired_velocity;
-                flanker.sprite.aim = agent.sprite.aim;
+            Some((leader, flankers)) => {
+                let mut flanker = flankers.get_mut(leader);
+                if let Some(flanker) = &mut flanker {
+                    flanker.body_state.desired_velocity = agent.body_state.desired_velocity;
+                    flanker.sprite.aim = agent.sprite.aim;
+                }
                 flanker
-            }),
+            }
             None => Some(&mut *agent),
         };
         let mut arrival = None;

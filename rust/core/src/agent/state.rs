@@ -150,7 +150,8 @@ impl Agent {
 
     /// Lets go of the body and the map, and keeps what the game knows.
     pub fn leave(&mut self, spaces: &mut Spaces) {
-        let (link, failure) = (self.link_progress(spaces), self.failure());
+        let link = self.link_progress(spaces);
+        let failure = self.failure();
         self.rest();
         self.leave_map(spaces);
         self.space = None;

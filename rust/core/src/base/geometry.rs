@@ -60,7 +60,8 @@ pub fn cut(corners: &[Vec3], depth: impl Fn(Vec3) -> f32) -> Corners {
     let mut kept = Corners::new();
     for (index, &a) in corners.iter().enumerate() {
         let b = *corners.get(index + 1).unwrap_or(&corners[0]);
-        let (from, to) = (depth(a), depth(b));
+        let from = depth(a);
+        let to = depth(b);
         if from >= 0.0 {
             kept.push(a);
         }

@@ -282,8 +282,10 @@ impl Alert {
     }
 
     pub fn reset(&mut self) {
-        (self.memory, self.resets) = (None, self.resets.wrapping_add(1));
-        (self.contact, self.news) = (None, Some(News::Reset));
+        self.memory = None;
+        self.resets = self.resets.wrapping_add(1);
+        self.contact = None;
+        self.news = Some(News::Reset);
         self.suspects.set_level(&mut self.suspicion, 0.0);
     }
 

@@ -249,7 +249,8 @@ impl OccupancyMap {
         look_count: u32,
     ) -> Option<Vec3> {
         const SECTORS: usize = 12;
-        let (age, range) = (self.age, cone.range * OCCUPANCY.sure_range);
+        let age = self.age;
+        let range = cone.range * OCCUPANCY.sure_range;
         let is_open = |cell: &&mut Cell| {
             cell.place.distance_squared(eye.position) < range * range
                 && cell.spot.is_none()
@@ -259,8 +260,8 @@ impl OccupancyMap {
         let stride = near.len().div_ceil(OCCUPANCY.rays_per_look).max(1);
         let mut unseen = [(0.0, Vec3::ZERO); SECTORS];
         for cell in near.iter_mut().skip(look_count as usize % stride).step_by(stride) {
-            let (point, offset) =
-                (context.over(cell.place, OCCUPANCY.crouch_height), cell.place - eye.position);
+            let point = context.over(cell.place, OCCUPANCY.crouch_height);
+            let offset = cell.place - eye.position;
             if !context.is_clear(eye.position, point) {
                 continue;
             }
@@ -269,7 +270,8 @@ impl OccupancyMap {
             } else {
                 let sector = (offset.xz().to_angle() / TAU + 0.5) * SECTORS as f32;
                 let (mass, sum) = &mut unseen[sector as usize % SECTORS];
-                (*mass, *sum) = (*mass + cell.odds(age), *sum + offset * cell.odds(age));
+                *mass += cell.odds(age);
+                *sum += offset * cell.odds(age);
             }
         }
         let (_, sum) = unseen.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -289,7 +291,8 @@ impl OccupancyMap {
         for cell in &mut self.cells {
             let is_open_floor = cell.spot.is_none() && cell.place.distance(place) < 0.6;
             if is_open_floor || cell.spot.is_some() && cell.spot == spot {
-                (cell.cleared_at, cell.delay) = (Some(self.age), 0.0);
+                cell.cleared_at = Some(self.age);
+                cell.delay = 0.0;
             }
         }
     }
@@ -301,7 +304,8 @@ impl OccupancyMap {
         query: &mut PositionQuery,
     ) -> Option<SearchGoal> {
         self.release(guard);
-        let (context, age) = (query.context, self.age);
+        let context = query.context;
+        let age = self.age;
         let flood = query.flood(feet, feet.distance(self.origin) + OCCUPANCY.max_reach)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
@@ -354,7 +358,8 @@ fn weigh(
     let cell = |&(Reached { at, cost }, weight, spot): &(Reached, f32, Option<NodeId>)| {
         let way = way_to(at);
         let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
-        let (delay, rivals) = (cost / speed, rings[(cost / RING) as usize].max(16.0));
+        let delay = cost / speed;
+        let rivals = rings[(cost / RING) as usize].max(16.0);
         let weight =
             weight * (OCCUPANCY.ahead_bias * ahead).exp() * (-delay / OCCUPANCY.fall_off).exp()
                 / rivals.sqrt();

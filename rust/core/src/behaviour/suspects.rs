@@ -89,7 +89,9 @@ impl Suspects {
         let highest = whole.level();
         match target {
             _ if !self.per_target => {
-                target.inspect(|_| _ = self.entry(target, whole));
+                if target.is_some() {
+                    self.entry(target, whole);
+                }
                 whole.add(amount);
             }
             Some(_) => self.entry(target, whole).add(amount),

@@ -108,7 +108,8 @@ impl CollisionCache {
                 continue;
             }
             collider.for_each_parting_plane(center, &region, |normal, distance| {
-                let (gap, approach) = (distance - radius, -motion.dot(normal));
+                let gap = distance - radius;
+                let approach = -motion.dot(normal);
                 if approach <= least_approach || gap > approach {
                     return;
                 }

@@ -97,7 +97,8 @@ impl FromIterator<Collider> for CollisionCache {
 impl CollisionCache {
     pub fn insert(&mut self, collider: Collider) -> ColliderKey {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
-        let (bounds, fixture) = (collider.bounds(), collider.owner.fixture);
+        let bounds = collider.bounds();
+        let fixture = collider.owner.fixture;
         let index = self.colliders.insert(collider) as u32;
         if let Some(node) = fixture {
             self.by_fixture.entry(node).or_default().push(index);

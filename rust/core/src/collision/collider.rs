@@ -207,7 +207,8 @@ impl Collider {
 
     /// Tells whether both physics engines would hit the collider with a segment that touches its bounds.
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> RayCrossing {
-        let (from, to) = (self.to_local.transform_point3(from), self.to_local.transform_point3(to));
+        let from = self.to_local.transform_point3(from);
+        let to = self.to_local.transform_point3(to);
         match *self.shape {
             // The cache holds a 2D platform's shapes as a floor on every layer, so it cannot tell whether
             // they block.

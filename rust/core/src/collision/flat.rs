@@ -188,7 +188,8 @@ impl Collider {
             }
             _ => return,
         };
-        let (is_mirrored, mut placed) = (self.to_world.matrix3.determinant() < 0.0, Vec::new());
+        let is_mirrored = self.to_world.matrix3.determinant() < 0.0;
+        let mut placed = Vec::new();
         for ring in &flat.rings {
             placed.clear();
             placed.extend(ring.iter().map(|&at| self.to_world.transform_point3(on_plane(at))));

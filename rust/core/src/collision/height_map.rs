@@ -46,7 +46,8 @@ impl HeightMap {
 
     /// Returns the first triangle of the cell with this number, or of the next cell that is no hole.
     pub(super) fn sample(&self, number: usize) -> [Vec3; 3] {
-        let (columns, count) = (self.width - 1, (self.width - 1) * (self.depth - 1));
+        let columns = self.width - 1;
+        let count = (self.width - 1) * (self.depth - 1);
         let cells = (number % count..count).chain(0..count);
         cells.flat_map(|cell| self.cell(cell % columns, cell / columns)).next().unwrap_or_default()
     }
@@ -73,7 +74,8 @@ impl HeightMap {
             (self.bounds.mins + Vec3::new(x as f32, 0.0, z as f32))
                 .with_y(heights[z * self.width + x])
         };
-        let (across, along) = (corner(column + 1, row), corner(column, row + 1));
+        let across = corner(column + 1, row);
+        let along = corner(column, row + 1);
         let triangles =
             [[corner(column, row), along, across], [across, along, corner(column + 1, row + 1)]];
         triangles.into_iter().filter(|triangle| triangle.iter().all(|corner| corner.y.is_finite()))

@@ -54,7 +54,8 @@ impl Hull {
             planes: Vec::new(),
             is_flat: false,
         };
-        let (center, size) = (hull.center(), hull.bounds.extents().max_element());
+        let center = hull.center();
+        let size = hull.bounds.extents().max_element();
         for face in &mut hull.faces {
             let [a, b, c] = face.map(|index| hull.vertices[index as usize]);
             let Some(mut normal) = (b - a).cross(c - a).try_normalize() else { continue };
@@ -80,9 +81,11 @@ impl Hull {
     }
 
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<LocalHit> {
-        let (mut entry, mut exit) = (LocalHit { share: -1.0, normal: Vec3::ZERO }, 1.0f32);
+        let mut entry = LocalHit { share: -1.0, normal: Vec3::ZERO };
+        let mut exit = 1.0f32;
         for &(normal, distance) in &self.planes {
-            let (start, end) = (normal.dot(from) - distance, normal.dot(to) - distance);
+            let start = normal.dot(from) - distance;
+            let end = normal.dot(to) - distance;
             let share = start / (start - end);
             match (start > 0.0, end > 0.0) {
                 (true, true) => return None,

@@ -180,10 +180,12 @@ impl<W: RayCaster + Clearance> LedgeSearch<'_, W> {
         };
         let distance = self.world.sweep(pole, forward * rules.reach, self.filter)? * rules.reach;
         let inside = self.feet + forward * (distance + 2.5 * SWEEP_RADIUS);
-        let (low, high) = (inside + Vec3::Y * bottom, inside + Vec3::Y * (rules.max_height + SKIN));
+        let low = inside + Vec3::Y * bottom;
+        let high = inside + Vec3::Y * (rules.max_height + SKIN);
         let [under, over] = [self.cast(low, high), self.cast(high, low)]
             .map(|hit| hit.map(|hit| hit.position.y - self.feet.y));
-        let (under, over) = (under.unwrap_or(bottom), over.unwrap_or(rules.max_height));
+        let under = under.unwrap_or(bottom);
+        let over = over.unwrap_or(rules.max_height);
         let travel = forward * (distance + 10.0 * SWEEP_RADIUS);
         let faces =
             [0.5, 0.1, 0.9].map(|share| self.cast_forward(under + (over - under) * share, travel));
@@ -282,9 +284,12 @@ impl<W: RayCaster + Clearance> LedgeSearch<'_, W> {
     }
 
     fn check_room(&mut self, wall: &Wall, top: &Top) -> Result<Ledge, Rejection> {
-        let (rules, radius) = (self.rules, self.rules.clearance_radius);
-        let (first, last) = (top.probes[top.run.start], top.probes[top.probes.len() - 1]);
-        let (top_y, top_normal) = (first.hit.position.y, mean_normal(&top.probes[top.run.clone()]));
+        let rules = self.rules;
+        let radius = self.rules.clearance_radius;
+        let first = top.probes[top.run.start];
+        let last = top.probes[top.probes.len() - 1];
+        let top_y = first.hit.position.y;
+        let top_normal = mean_normal(&top.probes[top.run.clone()]);
         let lip = self.cast(wall.at(-wall.gap, top_y - 0.02), wall.at(first.depth, top_y - 0.02));
         let edge = lip
             .map_or(first.depth, |hit| wall.depth_of(hit.position))

@@ -157,7 +157,8 @@ impl Mesh {
         if (self.two_sided, self.is_clockwise) != (other.two_sided, other.is_clockwise) {
             return Some(self.bounds.merged(&other.bounds));
         }
-        let (ours, theirs) = (self.stored(), other.stored());
+        let ours = self.stored();
+        let theirs = other.stored();
         let (head, tail) = common_ends(ours, theirs, PartialEq::eq);
         [ours, theirs]
             .into_iter()

@@ -116,7 +116,8 @@ impl Shape {
             Self::HeightMap(ref map) => map.cast(from, to),
             Self::Flat(ref flat) => flat.cast(from, to),
             Self::Boundary { normal, distance } => {
-                let (start, end) = (normal.dot(from) - distance, normal.dot(to) - distance);
+                let start = normal.dot(from) - distance;
+                let end = normal.dot(to) - distance;
                 (start > 0.0 && end <= 0.0)
                     .then(|| LocalHit { share: start / (start - end), normal })
             }
@@ -139,7 +140,8 @@ fn cast_round(shape: &impl RayCast, reach: f32, from: Vec3, to: Vec3) -> Option<
 pub(super) fn cast_triangle([a, b, c]: [Vec3; 3], from: Vec3, to: Vec3) -> Option<LocalHit> {
     /// The share of its size by which a triangle is grown, so that no ray slips through an edge between two.
     const SEAM: f32 = 1e-5;
-    let (travel, normal) = (to - from, (b - a).cross(c - a));
+    let travel = to - from;
+    let normal = (b - a).cross(c - a);
     let scale = 1.0 / travel.dot(normal);
     let share = (a - from).dot(normal) * scale;
     if !(0.0..=1.0).contains(&share) {

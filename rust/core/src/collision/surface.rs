@@ -44,7 +44,8 @@ impl Collider {
     /// The heights of the collider's bottom and top, if it is an upright box that lies under all of `region`.
     pub fn upright_box_under(&self, region: &Aabb) -> Option<[f32; 2]> {
         let Shape::Box { half_size } = *self.shape else { return None };
-        let (axes, middle) = (self.to_world.matrix3, self.to_world.translation.y);
+        let axes = self.to_world.matrix3;
+        let middle = self.to_world.translation.y;
         let level = Aabb::new(region.mins.with_y(middle), region.maxs.with_y(middle));
         let local = transformed(&level, &self.to_local);
         let is_upright = [axes.x_axis.y, axes.z_axis.y, axes.y_axis.x, axes.y_axis.z] == [0.0; 4];
@@ -57,8 +58,8 @@ impl Collider {
         let (low, high) = self.bounds().map_or_else(
             || {
                 // An endless plane is cut off a tile's width from where it passes the middle.
-                let (up, down) =
-                    (region.center().with_y(region.maxs.y), region.center().with_y(region.mins.y));
+                let up = region.center().with_y(region.maxs.y);
+                let down = region.center().with_y(region.mins.y);
                 let rough = self.cast(up, down).map_or(0.0, |hit| hit.position.y);
                 (rough - region.extents().x, rough + region.extents().x)
             },

@@ -132,8 +132,8 @@ impl Hearing {
         rays: &mut impl RayCaster,
     ) -> Option<Reception> {
         let (listener, ear) = (&self.listeners[&node], scene.ear_of(node)?);
-        let (radius, distance) =
-            (noise.radius * listener.sensitivity, ear.distance(noise.position));
+        let radius = noise.radius * listener.sensitivity;
+        let distance = ear.distance(noise.position);
         let is_own = listener.carrier.is_some_and(|carrier| noise.lineage.contains(&carrier))
             || scene.are_allies(listener.team, noise.team);
         let is_in_range = distance < radius && !is_own;
@@ -147,7 +147,8 @@ impl Hearing {
         let filter = Filter::new(listener.mask, &ignored);
         let walls = walls_between([ear, noise.position], self.margin, filter, scene, rays);
         let direct = listener.wall_damping.powi(walls) * damping(doors, ear, noise.position);
-        let (loudness, is_hindered) = (loudness(distance, radius * direct), direct < 1.0);
+        let loudness = loudness(distance, radius * direct);
+        let is_hindered = direct < 1.0;
         Some(Reception { node, ear, radius, loudness, is_hindered })
     }
 }
@@ -172,7 +173,8 @@ fn walls_between(
 ) -> i32 {
     let step = (to - from).normalize_or_zero() * margin;
     // `behind` is the end of the backward ray that looks for air between this wall and the last.
-    let (mut walls, mut behind) = (0, None);
+    let mut walls = 0;
+    let mut behind = None;
     for _ in 0..MAX_SURFACES {
         let hit = trim(from, to, margin).and_then(|(start, end)| rays.cast(start, end, filter));
         let Some(hit) = hit.filter(|_| walls < MAX_WALLS) else { break };

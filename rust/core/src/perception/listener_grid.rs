@@ -41,7 +41,8 @@ impl ListenerGrid {
 
     /// The listeners within `radius` and perhaps some more, in a fixed order.
     pub fn near(&self, center: Vec3, radius: f32) -> Vec<NodeId> {
-        let (low, high) = (self.cell_of(center - radius), self.cell_of(center + radius));
+        let low = self.cell_of(center - radius);
+        let high = self.cell_of(center + radius);
         let mut near: Vec<_> =
             if (2.0 * radius / self.cell_size + 1.0).powi(2) > self.cells.len() as f32 {
                 self.cells.values().flatten().copied().collect()

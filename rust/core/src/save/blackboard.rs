@@ -77,7 +77,8 @@ impl OccupancyMap {
     fn load(saved: &format::SearchMap, paths: &impl NodePaths) -> Self {
         let cell = |numbers: &[Number; 6]| {
             let [x, y, z, delay, weight, cleared] = numbers.map(|number| number.0 as f32);
-            let (place, cleared_at) = (Vec3::new(x, y, z), (cleared >= 0.0).then_some(cleared));
+            let place = Vec3::new(x, y, z);
+            let cleared_at = (cleared >= 0.0).then_some(cleared);
             Cell { place, delay, weight: weight.max(0.0), cleared_at, spot: None, ground: None }
         };
         let mut cells = Vec::from_iter(saved.cells.iter().map(cell));

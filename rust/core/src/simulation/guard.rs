@@ -188,7 +188,8 @@ impl Guard {
 
     /// The next thing that the game has to be told. An attack is told of only if `can_attack` its victim.
     pub fn next_change(&mut self, can_attack: impl Fn(NodeId) -> bool) -> Option<GuardChange> {
-        let (mode, victim) = (self.mind.mode(), self.victim());
+        let mode = self.mind.mode();
+        let victim = self.victim();
         if self.told_victim.is_some() && self.told_victim != victim {
             self.told_victim = None;
             Some(GuardChange::AttackEnded)

@@ -364,7 +364,8 @@ impl Simulation {
             None => (&mut guard.blackboard, 0),
         };
         let settings = GuardSettings { max_attackers, ..guard.settings };
-        let (senses, delta) = (turn.senses, turn.delta);
+        let senses = turn.senses;
+        let delta = turn.delta;
         half(
             &mut guard.mind,
             &mut GuardTick {

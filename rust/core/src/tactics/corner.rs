@@ -48,7 +48,8 @@ impl Hang {
         side: f32,
         cast: impl FnOnce(Vec3, Vec3) -> Option<RayHit>,
     ) -> Option<CornerTurn> {
-        let (start, along) = (self.stance, self.stance.inward.perp() * side);
+        let start = self.stance;
+        let along = self.stance.inward.perp() * side;
         let chest = start.position + Vec3::Y * self.height;
         let hit = cast(
             chest,
@@ -67,7 +68,8 @@ impl Hang {
         side: f32,
         cast: impl FnOnce(Vec3, Vec3) -> Option<RayHit>,
     ) -> Option<CornerTurn> {
-        let (start, along) = (self.stance, self.stance.inward.perp() * side);
+        let start = self.stance;
+        let along = self.stance.inward.perp() * side;
         let inside = start.position
             + Vec3::Y * self.height
             + on_plane(start.inward * (self.gap + PROBE_DISTANCE));

@@ -86,7 +86,8 @@ impl Climber {
     /// Returns how far the climber can move with some input. `length` is how far full input would go.
     pub fn resolve(&self, input: Vec2, length: f32, vines: &mut impl Vines) -> Resolved {
         let (count, piece) = Self::pieces(input.length().min(1.0) * length);
-        let (mut moved, mut total) = (*self, Resolved::default());
+        let mut moved = *self;
+        let mut total = Resolved::default();
         for _ in 0..count {
             let step = moved.step(input.normalize_or_zero(), piece, vines);
             total =
@@ -106,7 +107,8 @@ impl Climber {
             Vec2::select(direction.abs().cmpge(Vec2::splat(least)), direction.signum(), Vec2::ZERO)
         };
         let signs = signs_above(DEAD_ZONE);
-        let (vertical, horizontal) = (signs.with_x(0.0), signs.with_y(0.0));
+        let vertical = signs.with_x(0.0);
+        let horizontal = signs.with_y(0.0);
         let parts = if direction.y.abs() >= direction.x.abs() {
             [vertical, horizontal]
         } else {
@@ -198,7 +200,8 @@ impl Climber {
         if !is_sideways {
             return None;
         }
-        let (side, offsets) = (input.x.signum(), self.limbs.map(|limb| limb - origin));
+        let side = input.x.signum();
+        let offsets = self.limbs.map(|limb| limb - origin);
         let hang = Hang {
             stance: Stance { position: origin, inward: self.forward.xz().try_normalize()? },
             gap,

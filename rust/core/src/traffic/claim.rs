@@ -77,7 +77,8 @@ impl Claim {
 
     pub fn grant(&mut self) {
         self.stage = if self.stage == Stage::Waiting { Stage::Granted } else { self.stage };
-        (self.hold, self.retreat) = (None, None);
+        self.hold = None;
+        self.retreat = None;
     }
 }
 

@@ -32,7 +32,8 @@ pub fn serve_door(
     let mut asker = None;
     let mut places = [0; 2];
     for one in queue {
-        let (side, claim) = (side_of(one), &mut one.claim);
+        let side = side_of(one);
+        let claim = &mut one.claim;
         let may_go = claim.stage != Stage::Waiting
             || door.size.x >= DOOR_QUEUE.two_abreast * claim.radius
             || *flow.get_or_insert(side) == side && !is_overdue;

@@ -44,8 +44,8 @@ pub fn serve_link(queue: &mut [Claimant], LinkRule { capacity, is_single_file }:
     };
     let mut is_passed_over = false;
     for at in 0..queue.len() {
-        let (one, mut others) =
-            (&queue[at], queue.iter().filter(|other| other.claim.stage != Stage::Waiting));
+        let one = &queue[at];
+        let mut others = queue.iter().filter(|other| other.claim.stage != Stage::Waiting);
         let is_same_way = |other: &Claimant| heading(other).dot(heading(one)) > 0.0;
         match one.claim.stage {
             Stage::UnderWay => {

@@ -26,7 +26,8 @@ impl Warnings {
         }
         given.push((member, kind));
         drop(given);
-        let (owner, cause) = (self.owner, cause());
+        let owner = self.owner;
+        let cause = cause();
         let nameless =
             Gd::<Node>::try_from_instance_id(owner).is_ok_and(|node| node.get_name().is_empty());
         let fallback = describe(owner);

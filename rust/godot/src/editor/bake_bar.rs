@@ -85,7 +85,9 @@ impl<D: Dimension> BakeBar<D> {
     }
 
     fn stop(&mut self) {
-        self.baking.take().inspect(|map| map.get_mut().settings.is_recording = false);
+        if let Some(map) = self.baking.take() {
+            map.get_mut().settings.is_recording = false;
+        }
         self.button.set_pressed_no_signal(false);
         self.progress.set_as_ratio(0.0);
     }

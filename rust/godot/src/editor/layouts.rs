@@ -216,7 +216,8 @@ fn cuboid(
             let rail = Rail { origin: center - half * sign, step: steps[axis] * sign };
             builder.add(property, center + half * sign, mode(rail, axis, sign));
         }
-        let (a, b) = (halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
+        let a = halves[(axis + 1) % 3];
+        let b = halves[(axis + 2) % 3];
         for middle in [a + b, a - b, b - a, -a - b].map(|offset| center + offset) {
             builder.sketch.line(middle - half, middle + half, palette::NOTE);
         }

@@ -30,7 +30,9 @@ static POSTPONED: Mutex<Vec<WeakHandler>> = Mutex::new(Vec::new());
 /// shape. A postponed signal arrives in the next tick, without its arguments.
 fn deliver(handler: &WeakHandler, arguments: &[&Variant]) {
     if godot::init::is_main_thread() {
-        handler.upgrade().inspect(|handler| handler.0(arguments));
+        if let Some(handler) = handler.upgrade() {
+            handler.0(arguments);
+        }
     } else {
         POSTPONED.lock().push(handler.clone());
     }

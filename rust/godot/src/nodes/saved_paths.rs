@@ -125,7 +125,8 @@ impl<'a> Paths<'a> {
 
     /// One under the root comes before any other, so that two copies of a level can share a tree.
     fn index_ids(&self, nodes: impl Iterator<Item = Gd<Node>>) -> IdIndex {
-        let (mut inside, mut outside) = (IdIndex::default(), IdIndex::default());
+        let mut inside = IdIndex::default();
+        let mut outside = IdIndex::default();
         for node in nodes {
             let Some(id) = id_on(&node).filter(|_| !node.is_queued_for_deletion()) else {
                 continue;
@@ -148,7 +149,8 @@ impl<'a> Paths<'a> {
     }
 
     fn parts_and_their_ancestors(&self) -> impl Iterator<Item = Gd<Node>> {
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
         for part in self.parts.values() {
             let mut next = Some(part.clone());
             while let Some(node) = next.filter(|node| seen.insert(id_of(node))) {

@@ -44,15 +44,16 @@ fn is_in_some_scene(group: &StringName) -> bool {
     static LISTED: Mutex<(Option<Instant>, Vec<String>)> = Mutex::new((None, Vec::new()));
     let (read_at, groups) = &mut *LISTED.lock();
     if read_at.is_none_or(|then| then.elapsed().as_secs_f64() > WATCH_INTERVAL) {
-        (*read_at, *groups) = (Some(Instant::now()), read_scene_groups().unwrap_or_default());
+        *read_at = Some(Instant::now());
+        *groups = read_scene_groups().unwrap_or_default();
     }
     groups.contains(&group.to_string())
 }
 
 fn read_scene_groups() -> Option<Vec<String>> {
     let folder = EditorInterface::singleton().get_editor_paths()?.get_project_settings_dir();
-    let (path, mut file) =
-        (folder.get_base_dir().path_join("scene_groups_cache.cfg"), ConfigFile::new_gd());
+    let path = folder.get_base_dir().path_join("scene_groups_cache.cfg");
+    let mut file = ConfigFile::new_gd();
     if !FileAccess::file_exists(&path) || file.load(&path) != godot::global::Error::OK {
         return None;
     }

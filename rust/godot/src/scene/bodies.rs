@@ -65,8 +65,8 @@ macro_rules! alike_in_both_dimensions {
             body: &mut Gd<Self::Character>,
             work: impl FnOnce(&mut Gd<Self::Character>) -> T,
         ) -> T {
-            let (floors, walls) =
-                (body.get_platform_floor_layers(), body.get_platform_wall_layers());
+            let floors = body.get_platform_floor_layers();
+            let walls = body.get_platform_wall_layers();
             body.set_platform_floor_layers(0);
             body.set_platform_wall_layers(0);
             let result = work(body);
@@ -134,7 +134,8 @@ impl Bodies for ThreeD {
         if body.is_freeze_enabled() {
             return false;
         }
-        let (linear, angular) = (body.get_linear_velocity(), body.get_angular_velocity());
+        let linear = body.get_linear_velocity();
+        let angular = body.get_angular_velocity();
         body.set_linear_velocity(Vector3 { y: linear.y, ..Self::to_engine(velocity) });
         if let Some(spin) = spin {
             body.set_angular_velocity(Vector3 { y: -spin, ..angular });

@@ -47,7 +47,8 @@ impl<D: Dimension> ConeCulling<D> {
 
     pub fn has_changed_near(&self, eye: Vec3, range: f32, mask: u32) -> bool {
         self.colliders.want_layers(mask, false);
-        let (eye, range) = (eye / D::METRE, range / D::METRE);
+        let eye = eye / D::METRE;
+        let range = range / D::METRE;
         let is_near = |change: &GroundChange| {
             let gap = change
                 .bounds

@@ -244,7 +244,8 @@ impl Geometry for TwoD {
 
     /// The angle is its front's, on the ground. On screen it turns as a whole, and is never skewed.
     fn turned(transform: &Affine3A, angle: f32) -> Affine3A {
-        let (unsquash, front) = (Self::unsquash().matrix3, transform.matrix3.x_axis);
+        let unsquash = Self::unsquash().matrix3;
+        let front = transform.matrix3.x_axis;
         let squash = unsquash.inverse();
         let [from, to] =
             [front, Mat3A::from_rotation_y(-angle) * front].map(|way| (squash * way).xz());

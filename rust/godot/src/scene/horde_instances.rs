@@ -48,7 +48,8 @@ impl HordeInstances {
         horde: &Horde,
         layout: InstanceLayout,
     ) -> Option<Aabb> {
-        let (slots, stride) = (horde.slot_count(), if D::IS_3D { 16 } else { 12 });
+        let slots = horde.slot_count();
+        let stride = if D::IS_3D { 16 } else { 12 };
         self.have_all_jumped |= fit::<D>(multimesh, slots);
         self.buffer.resize(multimesh.get_instance_count() as usize * stride);
         if D::IS_3D {
@@ -63,8 +64,8 @@ impl HordeInstances {
             });
         }
         multimesh.set_visible_instance_count(slots as i32);
-        let (changed, have_all_jumped) =
-            (std::mem::take(&mut self.changed), std::mem::take(&mut self.have_all_jumped));
+        let changed = std::mem::take(&mut self.changed);
+        let have_all_jumped = std::mem::take(&mut self.have_all_jumped);
         if !self.buffer.is_empty() {
             multimesh.set_buffer(&self.buffer);
         }
@@ -128,7 +129,8 @@ fn bounds<D: Geometry>(
     };
     let model = multimesh.get_mesh().map(|mesh| mesh.get_aabb()).unwrap_or_default();
     let needed = feet.grow(model.position.length().max(model.end().length()) + D::METRE);
-    let (present, slack) = (multimesh.get_custom_aabb(), SLACK * D::METRE);
+    let present = multimesh.get_custom_aabb();
+    let slack = SLACK * D::METRE;
     (!present.encloses(needed) || !needed.grow(4.0 * slack).encloses(present))
         .then(|| needed.grow(slack))
 }
@@ -137,7 +139,8 @@ fn bounds<D: Geometry>(
 fn in_3d(pose: Pose, layout: &InstanceLayout) -> [f32; 16] {
     let Affine3A { matrix3: basis, translation } = layout.to_local;
     let back = if layout.turns { -pose.facing * layout.front } else { Vec2::Y };
-    let (x, y) = (basis.x_axis * back.y - basis.z_axis * back.x, basis.y_axis);
+    let x = basis.x_axis * back.y - basis.z_axis * back.x;
+    let y = basis.y_axis;
     let z = basis.x_axis * back.x + basis.z_axis * back.y;
     let at = basis * Vec3A::from(pose.position) + translation;
     let [speed, phase, quirk, thrown] = custom_data::<ThreeD>(pose);
@@ -149,8 +152,8 @@ fn in_2d(pose: Pose, to_local: Transform2D, squash: Vec2, turns: bool) -> [f32; 
     let front = if turns { (pose.facing * squash).normalize_or(Vec2::X) } else { Vec2::X };
     let [x, y, origin] = [front, front.perp(), pose.position.xz() * squash * TwoD::METRE]
         .map(|vector| Vector2::new(vector.x, vector.y));
-    let (Transform2D { a, b, origin }, [speed, phase, quirk, thrown]) =
-        (to_local * Transform2D::from_cols(x, y, origin), custom_data::<TwoD>(pose));
+    let Transform2D { a, b, origin } = to_local * Transform2D::from_cols(x, y, origin);
+    let [speed, phase, quirk, thrown] = custom_data::<TwoD>(pose);
     [a.x, b.x, 0.0, origin.x, a.y, b.y, 0.0, origin.y, speed, phase, quirk, thrown]
 }
 

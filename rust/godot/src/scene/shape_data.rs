@@ -67,7 +67,8 @@ pub fn is_same(old: &Variant, new: &Variant) -> bool {
         b: PackedArray<E>,
         eq: fn(&E, &E) -> bool,
     ) -> bool {
-        let (a, b) = (a.as_slice(), b.as_slice());
+        let a = a.as_slice();
+        let b = b.as_slice();
         monitors::count(Count::ColliderReads, if std::ptr::eq(a, b) { 1 } else { a.len() });
         std::ptr::eq(a, b) || a.len() == b.len() && a.iter().zip(b).all(|(a, b)| eq(a, b))
     }

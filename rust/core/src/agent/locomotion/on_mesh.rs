@@ -91,7 +91,8 @@ impl Locomotor for CrowdLocomotor {
     }
 
     fn gap_to(&self, request: &MoveRequest, moved: Option<&Moved>, space: &Space) -> Option<Gap> {
-        let (end, Moved { origin, to_feet, .. }) = (self.walk_end?, moved?);
+        let end = self.walk_end?;
+        let Moved { origin, to_feet, .. } = moved?;
         let position = origin + to_feet.with_y(0.0);
         // A goal anywhere between a tall body's feet and its origin is level with it.
         let rise = request.goal.y - origin.y;

@@ -30,7 +30,8 @@ impl Compass {
     /// Gives the new direction if that changes. It starts from the one nearest to `first`.
     pub fn follow(&mut self, first: Vec2, facing: Vec2, count: u8, delta: f32) -> Option<u8> {
         let index = self.index(count).unwrap_or_else(|| Self::nearest(first, count));
-        (self.shown, self.hold_left) = (Some((count, index)), self.hold_left - delta);
+        self.shown = Some((count, index));
+        self.hold_left -= delta;
         let half_sector = PI / f32::from(count.max(1));
         let middle = Vec2::from_angle(2.0 * half_sector * f32::from(index));
         let has_left =

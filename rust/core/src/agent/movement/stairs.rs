@@ -84,8 +84,8 @@ impl Stairs {
         rays: &mut impl RayCaster,
     ) {
         let (heading, length) = stride.normalize_and_length();
-        let (horizon, spacing) =
-            (build.horizon().min(room + build.shoulder) + length, build.radius / 3.0);
+        let horizon = build.horizon().min(room + build.shoulder) + length;
+        let spacing = build.radius / 3.0;
         self.noses.retain(|nose| {
             let gap = nose.point - feet;
             let is_on_the_way =
@@ -137,7 +137,8 @@ impl Stairs {
 
     /// The height for the feet after a stride. Ground that is higher than this still holds them up.
     pub fn height_after(&mut self, feet: Vec3, stride: Vec2, build: &BodyShape, delta: f32) -> f32 {
-        let ((heading, length), end) = (stride.normalize_and_length(), feet + on_plane(stride));
+        let (heading, length) = stride.normalize_and_length();
+        let end = feet + on_plane(stride);
         let spent = length.max(SETTLING * build.radius * delta);
         self.run_out = if self.noses.is_empty() { self.run_out - spent } else { build.horizon() };
         let mut is_due = self.slope > 0.0;
@@ -145,7 +146,8 @@ impl Stairs {
         let mut up = None::<(f32, f32)>;
         let mut down = None::<f32>;
         for Nose { point, inward } in &self.noses {
-            let (top, squareness) = (point.y + build.slack() / 4.0, heading.dot(*inward));
+            let top = point.y + build.slack() / 4.0;
+            let squareness = heading.dot(*inward);
             let run = ((point - feet).xz().dot(*inward) - build.shoulder) / squareness;
             if (-build.radius..=build.shoulder).contains(&(point - end).xz().dot(*inward)) {
                 least = least.max(top.min(feet.y));

@@ -114,7 +114,8 @@ fn merge(sides: &mut [HalfEdge]) {
         let joins = [edge, edge ^ 1].map(|side| (sides[side].previous, sides[side ^ 1].next));
         let is_convex = |&(before, after): &(usize, usize)| {
             let [a, b, c] = [before, after, after ^ 1].map(|side| sides[side].from);
-            let (turn, ahead) = ((b - a).perp_dot(c - b), (b - a).dot(c - b));
+            let turn = (b - a).perp_dot(c - b);
+            let ahead = (b - a).dot(c - b);
             // Edges along another terrain stay in separate pieces, so that a path can leave by one and come
             // back by the next.
             let is_beside_other = |side: usize| {

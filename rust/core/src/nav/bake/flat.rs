@@ -171,12 +171,14 @@ fn paints(job: &TileJob, layout: TileOutlines, frame: &TileGrid) -> Vec<(Terrain
 
 /// Returns the tile's polygons and its terrains, or `None` if the polygons are too many.
 pub(super) fn polygons(job: &TileJob) -> Option<(Vec<BakedPolygon>, Vec<Terrain>)> {
-    let (plane, tile) = (job.settings.plane?, job.settings.tile_bounds(job.key));
+    let plane = job.settings.plane?;
+    let tile = job.settings.tile_bounds(job.key);
     let frame = TileGrid { tile, side: (f64::from(tile.maxs.x - tile.mins.x) * GRID).round() };
     let zone = tile.loosened(job.settings.influence());
     let mut layout = TileOutlines::gather(job, plane, &frame, &zone);
     let ground = free_ground(job, plane, &mut layout, &frame, zone);
-    let (paints, mut terrains) = (paints(job, layout, &frame), vec![Terrain::default()]);
+    let paints = paints(job, layout, &frame);
+    let mut terrains = vec![Terrain::default()];
     let terrain_at = |point: DVec2| {
         if !is_inside(&ground, point) {
             return None;

@@ -54,7 +54,8 @@ impl Generator<'_> {
     }
 
     fn try_from(&mut self, start: Vec3, outward: Vec3) {
-        let (step, setback) = (self.settings.max_step, self.settings.setback());
+        let step = self.settings.max_step;
+        let setback = self.settings.setback();
         let start =
             start.with_y(self.ground(start, start.y + step, start.y - step).unwrap_or(start.y));
         let knee = start + Vec3::Y * (step + 0.05);
@@ -106,7 +107,8 @@ impl Generator<'_> {
     /// top finds a balcony with nothing under it too. Returns whether there is room down there.
     fn try_cliff(&mut self, top: Vec3, rim: Vec3, outward: Vec3, distance: f32) -> bool {
         let BakeSettings { max_drop_height, max_climb_height, max_step, .. } = *self.settings;
-        let (foot, brink) = (rim + outward * distance, rim.y.min(top.y));
+        let foot = rim + outward * distance;
+        let brink = rim.y.min(top.y);
         let height = self.ground(foot, rim.y, rim.y - max_drop_height.max(max_climb_height) - 0.01);
         let Some(foot) = height
             .filter(|&height| height < brink - max_step / 2.0)
@@ -139,9 +141,11 @@ impl Generator<'_> {
     /// a drop would.
     fn try_jump(&mut self, start: Vec3, rim: Vec3, outward: Vec3) {
         let BakeSettings { max_jump_distance, max_drop_height, max_step, .. } = *self.settings;
-        let (high, low) = (rim.y + max_step + 0.01, rim.y - max_drop_height.max(max_step) - 0.01);
+        let high = rim.y + max_step + 0.01;
+        let low = rim.y - max_drop_height.max(max_step) - 0.01;
         let strides = (max_jump_distance / STRIDE).ceil();
-        let (mut before, mut last_height) = (rim, None);
+        let mut before = rim;
+        let mut last_height = None;
         for index in 0..if strides > 0.0 { strides as u32 + 1 } else { 0 } {
             let place = rim + outward * (0.03 + max_jump_distance * index as f32 / strides);
             let height = self.ground(place, high, low);

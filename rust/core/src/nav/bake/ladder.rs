@@ -96,8 +96,8 @@ impl Ladder {
     /// Returns a stop for each polygon in reach of the ladder, at the nearest sample with no wall in between.
     fn stops(&self, mesh: &NavMesh, is_open: &mut impl FnMut(Vec3, Vec3) -> bool) -> Vec<Stop> {
         let settings = &mesh.settings;
-        let (length, reach) =
-            (self.foot.distance(self.tip).min(Self::MAX_LENGTH), settings.setback() + 0.35);
+        let length = self.foot.distance(self.tip).min(Self::MAX_LENGTH);
+        let reach = settings.setback() + 0.35;
         let mut stops: Vec<Stop> = Vec::new();
         for index in 0..=(length / SAMPLE_SPACING).ceil() as u32 {
             let sample = self.foot.move_towards(self.tip, index as f32 * SAMPLE_SPACING);

@@ -24,7 +24,8 @@ const BORDER_BIT: u16 = 0x8000;
 /// Whether the monotone partition stays within its buffer, which holds as many runs of cells in one
 /// row as the field is wide.
 pub(super) fn suits_monotone(ground: &RcCompactHeightfield, border: usize) -> bool {
-    let (width, areas) = (ground.width() as usize, ground.areas());
+    let width = ground.width() as usize;
+    let areas = ground.areas();
     let runs_from = |column: usize| {
         let starts_run = |&span: &usize| {
             let before = neighbour(ground, column, span, 0).filter(|_| column % width > border);
@@ -39,7 +40,8 @@ pub(super) fn suits_monotone(ground: &RcCompactHeightfield, border: usize) -> bo
 /// Whether each polygon has a corner beside a cell within its own box. Recast aborts the process if
 /// it has to find the heights of one that has not.
 fn rests_on_cells(mesh: &RcPolyMesh, ground: &RcCompactHeightfield, border: usize) -> bool {
-    let (width, cells) = (ground.width() as usize, ground.cells());
+    let width = ground.width() as usize;
+    let cells = ground.cells();
     let has_cell = |x: usize, z: usize| {
         x.max(z) + 2 * border < width && cells[(z + border) * width + x + border].count() > 0
     };
@@ -92,7 +94,8 @@ impl VoxelField<'_> {
         key: TileKey,
         ground: &RcCompactHeightfield,
     ) -> Option<(Vec<BakedPolygon>, bool)> {
-        let (settings, context) = (self.settings, &mut self.context);
+        let settings = self.settings;
+        let context = &mut self.context;
         let mut outlines = RcContourSet::new();
         let mut mesh = RcPolyMesh::new();
         let mut surface = RcPolyMeshDetail::new();
@@ -115,8 +118,8 @@ impl VoxelField<'_> {
         if !rests_on_cells(&mesh, ground, settings.border_cells() as usize) {
             return None;
         }
-        let (spacing, error) =
-            (SURFACE_SPACING * settings.cell_size, SURFACE_ERROR * settings.cell_height);
+        let spacing = SURFACE_SPACING * settings.cell_size;
+        let error = SURFACE_ERROR * settings.cell_height;
         rc_build_poly_mesh_detail(context, &mesh, ground, spacing.max(0.9), error, &mut surface)
             .ok()?;
         let polygons: Vec<_> =

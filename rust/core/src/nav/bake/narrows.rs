@@ -44,7 +44,8 @@ impl CellAreas<'_> {
         let is_narrow = |&cell: &u32| is_spare(cell) && (is_tight(cell, 0) || is_tight(cell, 1));
         let narrow = (0..areas.len() as u32).filter(is_narrow).collect();
         let candidates = spread(self.neighbours, narrow, MOUTH, is_spare);
-        let (cache, mut opened) = (std::cell::LazyCell::new(cache), Vec::new());
+        let cache = std::cell::LazyCell::new(cache);
+        let mut opened = Vec::new();
         for mut cells in self.pieces(candidates).filter(|cells| self.is_a_way(cells, areas)) {
             let walls = self.wall_points(&cells, &cache);
             cells.retain(|&cell| !self.is_pinched((self.place_of)(cell), &walls));
@@ -72,7 +73,8 @@ impl CellAreas<'_> {
     fn pieces(&self, mut cells: Cells) -> impl Iterator<Item = Cells> {
         let firsts = Vec::from_iter(cells.iter().copied());
         firsts.into_iter().filter_map(move |first| {
-            let (mut piece, mut front) = (Cells::default(), vec![cells.swap_take(&first)?]);
+            let mut piece = Cells::default();
+            let mut front = vec![cells.swap_take(&first)?];
             while let Some(cell) = front.pop() {
                 piece.insert(cell);
                 front.extend(

@@ -102,7 +102,8 @@ impl EdgeRows {
     fn tight_gaps(&self, corner: DVec2, radius: f64) -> impl Iterator<Item = (DVec2, f64)> {
         self.rows.get(self.row_at(corner.y)).into_iter().flatten().filter_map(
             move |&(edge, other)| {
-                let (least, most) = (radius + other, OVERSHOOT * (radius + other));
+                let least = radius + other;
+                let most = OVERSHOOT * (radius + other);
                 (edge[0].x.min(edge[1].x) - most..edge[0].x.max(edge[1].x) + most)
                     .contains(&corner.x)
                     .then(|| nearest_on(edge, corner) - corner)

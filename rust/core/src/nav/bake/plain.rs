@@ -63,7 +63,8 @@ fn slab_of(collider: &Collider, zone: &Aabb) -> Option<Option<Slab>> {
         if top - lowest_floor >= LEVEL {
             return;
         }
-        let (corners, [a, b, c]) = (clipped(&triangle, zone), triangle);
+        let corners = clipped(&triangle, zone);
+        let [a, b, c] = triangle;
         corners.iter().for_each(|at| (bottom, top) = (bottom.min(at.y), top.max(at.y)));
         if !corners.is_empty() && (b - a).cross(c - a).normalize_or_zero().y > 1e-3 {
             lowest_floor = corners.iter().fold(lowest_floor, |low, corner| low.min(corner.y));
@@ -131,7 +132,8 @@ pub(super) fn polygons(job: &TileJob) -> Option<Vec<BakedPolygon>> {
     if !job.colliders.is_empty() && !job.volumes.is_empty() || job.colliders.len() > MAX_COLLIDERS {
         return None;
     }
-    let (settings, zone) = (&job.settings, job.zone());
+    let settings = &job.settings;
+    let zone = job.zone();
     let mut slabs = SmallVec::<[Slab; MAX_COLLIDERS]>::new();
     for collider in &job.colliders {
         slabs.extend(slab_of(collider, &zone)?);

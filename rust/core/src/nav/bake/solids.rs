@@ -14,7 +14,8 @@ pub(super) fn cells_under(
     let span = move |low: f32, high: f32| {
         ((low / cell_size) as i32).max(0)..((high / cell_size + 1.0) as i32).min(cells)
     };
-    let (columns, rows) = (span(bounds.mins.x, bounds.maxs.x), span(bounds.mins.z, bounds.maxs.z));
+    let columns = span(bounds.mins.x, bounds.maxs.x);
+    let rows = span(bounds.mins.z, bounds.maxs.z);
     rows.flat_map(move |z| columns.clone().map(move |x| (x, z)))
 }
 

@@ -27,7 +27,8 @@ pub(super) struct HeightBand {
 
 impl<'a> TriangleSoup<'a> {
     pub fn gather(colliders: &'a [Collider], zone: &Aabb) -> Self {
-        let (mut triangles, mut solids) = (Vec::new(), Vec::new());
+        let mut triangles = Vec::new();
+        let mut solids = Vec::new();
         for collider in colliders.iter().filter(|collider| collider.touches(zone)) {
             let first = triangles.len();
             collider.for_each_triangle(&collider.height_limited(zone), |triangle| {
@@ -64,7 +65,8 @@ impl<'a> TriangleSoup<'a> {
             touches
         });
 
-        let (reach, mut count) = (MAX_BAND_CELLS * settings.cell_height, 1);
+        let reach = MAX_BAND_CELLS * settings.cell_height;
+        let mut count = 1;
         floors.dedup_by(|next, band| {
             let joins = next.high - band.low <= reach && count < MAX_BAND_FLOORS;
             if joins {

@@ -143,8 +143,10 @@ impl TileJob {
         painted: &[(&Volume, u8)],
         problem: &mut Option<BakeProblem>,
     ) -> Option<Vec<BakedPolygon>> {
-        let (settings, zone) = (&self.settings, self.zone());
-        let (soup, mut polygons) = (TriangleSoup::gather(&self.colliders, &zone), Vec::new());
+        let settings = &self.settings;
+        let zone = self.zone();
+        let soup = TriangleSoup::gather(&self.colliders, &zone);
+        let mut polygons = Vec::new();
         for band in soup.bands(&zone, settings, problem) {
             let mut field = VoxelField::new(settings, &zone, band);
             let mut ground = field.walkable_ground(&soup, problem)?;
@@ -155,8 +157,8 @@ impl TileJob {
             if let Some(bounds) = &self.bounds {
                 field.crop(&mut ground, bounds);
             }
-            let (first, mut more) =
-                (polygons.len() as u16, field.polygons(self.key, &mut ground, problem)?);
+            let first = polygons.len() as u16;
+            let mut more = field.polygons(self.key, &mut ground, problem)?;
             if polygons.len() + more.len() > usize::from(u16::MAX) {
                 return None;
             }

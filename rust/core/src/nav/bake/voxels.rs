@@ -40,7 +40,8 @@ pub(super) fn neighbour(
     span: usize,
     side: usize,
 ) -> Option<usize> {
-    let (width, layer) = (ground.width() as isize, ground.spans()[span].con() >> (6 * side) & 0x3f);
+    let width = ground.width() as isize;
+    let layer = ground.spans()[span].con() >> (6 * side) & 0x3f;
     let beside = column.wrapping_add_signed([-1, width, 1, -width][side]);
     (layer != RC_NOT_CONNECTED as u32).then(|| (ground.cells()[beside].index() + layer) as usize)
 }
@@ -91,8 +92,10 @@ fn remove_brinks(
     for column in 0..width * width {
         for span in spans_of(&ground.cells()[column]) {
             let cell = &ground.spans()[span];
-            let (floor, ceiling) = (i32::from(cell.y), i32::from(cell.y) + cell.h() as i32);
-            let (x, z) = (column % width, column / width);
+            let floor = i32::from(cell.y);
+            let ceiling = i32::from(cell.y) + cell.h() as i32;
+            let x = column % width;
+            let z = column / width;
             let is_inner = (1..width - 1).contains(&x) && (1..width - 1).contains(&z);
             let is_brink = |side: usize| {
                 let beside = [column - 1, column + width, column + 1, column - width][side];
@@ -147,7 +150,8 @@ impl<'a> VoxelField<'a> {
             }
         }
         let mut ground = RcCompactHeightfield::new();
-        let (headroom, climb) = (settings.headroom_cells(), settings.climb_cells());
+        let headroom = settings.headroom_cells();
+        let climb = settings.climb_cells();
         rc_build_compact_heightfield(&mut self.context, headroom, climb, &voxels, &mut ground)
             .ok()?;
         if ground.span_count() > 0 {
@@ -160,8 +164,10 @@ impl<'a> VoxelField<'a> {
     }
 
     fn rasterize(&mut self, soup: &TriangleSoup, height: f32) -> Option<RcHeightfield> {
-        let (settings, context) = (self.settings, &mut self.context);
-        let (side, climb) = (self.cells as f32 * settings.cell_size, settings.climb_cells());
+        let settings = self.settings;
+        let context = &mut self.context;
+        let side = self.cells as f32 * settings.cell_size;
+        let climb = settings.climb_cells();
         let mut voxels = RcHeightfield::new();
         rc_create_heightfield(
             context,
@@ -184,7 +190,8 @@ impl<'a> VoxelField<'a> {
                 rc_rasterize_triangle(context, &a, &b, &c, area, &mut voxels, climb).ok()?;
             }
         }
-        let (top, mut filled) = ((height / settings.cell_height) as u16, Ok(()));
+        let top = (height / settings.cell_height) as u16;
+        let mut filled = Ok(());
         for faces in soup.solids.iter().map(|solid| &triangles[solid.clone()]) {
             solids::for_each_column(faces, settings, self.cells, |x, z, low, high| {
                 let high = high.min(top);
@@ -203,7 +210,8 @@ impl<'a> VoxelField<'a> {
     /// Erodes the walkable cells by the agent's radius, and reopens the passages that the agent fits through.
     /// Returns false if Recast fails.
     fn erode(&mut self, ground: &mut RcCompactHeightfield, colliders: &[Collider]) -> bool {
-        let (settings, context) = (self.settings, &mut self.context);
+        let settings = self.settings;
+        let context = &mut self.context;
         let whole = ground.areas().to_vec();
         if rc_erode_walkable_area(context, settings.radius_cells(), ground).is_err() {
             return false;
@@ -216,7 +224,8 @@ impl<'a> VoxelField<'a> {
         if rc_erode_walkable_area(context, settings.radius_cells() - 2, ground).is_err() {
             return false;
         }
-        let ((neighbours, columns), loose) = (connections(ground), ground.areas());
+        let (neighbours, columns) = connections(ground);
+        let loose = ground.areas();
         if (settings.radius_cells() as f32 - 0.25) * settings.cell_size > settings.agent_radius {
             erosion::reopen_passages(&neighbours, loose, &mut areas);
         }

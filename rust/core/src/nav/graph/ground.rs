@@ -82,7 +82,8 @@ impl Graph<'_> {
 
     /// The feet of someone at a point, which may be its feet or its middle.
     pub fn feet_under(self, point: Vec3) -> Vec3 {
-        let (setback, height) = (self.setback(), self.agent_height());
+        let setback = self.setback();
+        let height = self.agent_height();
         match self {
             Self::Mesh(mesh) => mesh
                 .locate(point, setback, height, mesh.settings.max_step)

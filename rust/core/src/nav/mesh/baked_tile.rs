@@ -65,8 +65,8 @@ impl BakedTile {
     ) -> Self {
         let summary = TileSummary::of(&mut polygons, key, &settings.tile_bounds(key));
         let of_polygon = |(polygon, number): (&BakedPolygon, u64)| {
-            let (Terrain { kind, travel, entry }, digest) =
-                (&terrains[polygon.terrain as usize], &mut Digest::default());
+            let Terrain { kind, travel, entry } = &terrains[polygon.terrain as usize];
+            let digest = &mut Digest::default();
             digest.number(number).text(kind).exactly(&[*travel, *entry]);
             let points =
                 polygon.outline.corners.iter().chain(polygon.outline.surface.iter().flatten());

@@ -87,7 +87,8 @@ impl NavMesh {
     /// the new ones, which are not yet anchored.
     pub(super) fn replace_links(&mut self, source: LinkSource, links: Vec<Link>) -> Vec<LinkId> {
         let mut old = self.links.by_source.remove(&source).unwrap_or_default();
-        let (mut ids, mut added) = (Vec::with_capacity(links.len()), Vec::new());
+        let mut ids = Vec::with_capacity(links.len());
+        let mut added = Vec::new();
         for link in links {
             let is_same =
                 |&id: &LinkId| link == Link { flags: link.flags, ..self.links.entries[id].link };
@@ -218,7 +219,8 @@ impl NavMesh {
     fn release(&mut self, id: LinkId, forgetting: bool) {
         let entry = &mut self.links.entries[id];
         let Some((portal_id, start, end)) = entry.anchored.take() else { return };
-        let (flags, portal) = (entry.link.flags, self.portals.remove(portal_id as usize));
+        let flags = entry.link.flags;
+        let portal = self.portals.remove(portal_id as usize);
         self.exits[portal.from as usize].0.retain(|exit| exit.portal != portal_id);
         self.polygons[portal.to as usize].arriving_links.retain(|&other| other != portal_id);
         self.count_region_link(start, end, flags, None);

@@ -57,7 +57,8 @@ impl Outline {
 
     /// Puts a point of the polygon on the ground.
     pub fn grounded(&self, point: Vec3) -> Vec3 {
-        let (mut best, mut height) = (f32::MIN, self.corners[0].y);
+        let mut best = f32::MIN;
+        let mut height = self.corners[0].y;
         for &[a, b, c] in &self.surface {
             let weights =
                 Vec3::new(turn(c - b, point - b), turn(a - c, point - c), turn(b - a, point - a))

@@ -163,10 +163,11 @@ impl TileSummary {
         let bounds = polygon.outline.bounds();
         region.heights =
             [region.heights[0].min(bounds.mins.y), region.heights[1].max(bounds.maxs.y)];
-        let ([x0, z0], [x1, z1]) = (square_of(bounds.mins, tile), square_of(bounds.maxs, tile));
+        let [x0, z0] = square_of(bounds.mins, tile);
+        let [x1, z1] = square_of(bounds.maxs, tile);
         let side = tile.extents().x / 8.0;
-        let (squares, known) =
-            ((z0..=z1).flat_map(|z| (x0..=x1).map(move |x| (x, z))), region.squares);
+        let squares = (z0..=z1).flat_map(|z| (x0..=x1).map(move |x| (x, z)));
+        let known = region.squares;
         for (x, z) in squares.filter(|(x, z)| known >> (z * 8 + x) & 1 == 0) {
             let center = tile.mins + Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * side;
             region.squares |= u64::from(

@@ -100,7 +100,8 @@ impl SavedTile {
             return None;
         }
 
-        let (mut corners, mut triangles) = (&self.corners[..], &self.triangles[..]);
+        let mut corners = &self.corners[..];
+        let mut triangles = &self.triangles[..];
         let mut polygons = Vec::with_capacity(count.into());
         for (saved, index) in self.polygons.iter().zip(0..) {
             let ring = corners.split_off(..saved.corners as usize).filter(|ring| ring.len() > 2)?;

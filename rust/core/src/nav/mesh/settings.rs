@@ -98,8 +98,8 @@ impl BakeSettings {
 
     /// If nothing can be baked, returns the property that is at fault and what is wrong with it.
     pub fn fault(&self) -> Option<(&'static str, String)> {
-        let (across, up) =
-            ((self.tile_size / self.cell_size).round(), self.agent_height / self.cell_height);
+        let across = (self.tile_size / self.cell_size).round();
+        let up = self.agent_height / self.cell_height;
         if self.plane.is_some() {
             None
         } else if !TILE_CELLS.contains(&across) {

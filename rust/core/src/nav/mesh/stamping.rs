@@ -73,7 +73,8 @@ fn split(
         return;
     }
     // Each corner, with its side of the line and what is across the edge that starts there.
-    let (whole, mut ring) = (polygons[index].clone(), Vec::new());
+    let whole = polygons[index].clone();
+    let mut ring = Vec::new();
     for ((a, b), &across) in whole.outline.edges().zip(&whole.across) {
         ring.push((a, side_of(a), across));
         if side_of(a) * side_of(b) < 0 {

@@ -33,7 +33,8 @@ impl NavMesh {
         baked: BakedTile,
         stamped: Option<(Unstamped, Vec<(ZoneId, u16)>)>,
     ) {
-        let (key, (unstamped, marks)) = (baked.key, stamped.unzip());
+        let key = baked.key;
+        let (unstamped, marks) = stamped.unzip();
         self.remove_polygons(key, true);
         self.remove_summary(key);
         let mut summary = baked.summary;

@@ -54,7 +54,8 @@ impl ZoneTerrains {
 
     /// The door whose threshold lies between two terrains, and whether the first is its front.
     pub fn threshold(&self, from: u16, to: u16) -> Option<(NodeId, bool, &DoorAccess)> {
-        let (from, to) = (self.zone(from)?, self.zone(to)?);
+        let from = self.zone(from)?;
+        let to = self.zone(to)?;
         let ZoneRole::Doorway { is_front } = from.role else { return None };
         let other_half = ZoneId { role: ZoneRole::Doorway { is_front: !is_front }, ..from };
         Some((from.node, is_front, self.doors.get(&from.node).filter(|_| to == other_half)?))

@@ -158,7 +158,8 @@ impl NavMesh {
         zones.sort_by_key(|(node, zone)| (zone.role, Reverse(zone.core_radius.to_bits()), *node));
         let before =
             Unstamped { polygons: baked.polygons.clone(), terrains: baked.terrains.clone() };
-        let (first_free, tolerance) = (baked.terrains.len() as u16, self.settings.cell_size / 8.0);
+        let first_free = baked.terrains.len() as u16;
+        let tolerance = self.settings.cell_size / 8.0;
         let marks = stamp(&mut baked.polygons, first_free, zones.into_iter(), tolerance);
         if marks.is_empty() {
             return None;

@@ -89,7 +89,8 @@ fn sags(from: Vec3, by: Vec3, to: Vec3) -> bool {
     if (by.y - from.y).abs().max((by.y - to.y).abs()) < MAX_SAG {
         return false;
     }
-    let (before, after) = (flat_distance(from, by), flat_distance(by, to));
+    let before = flat_distance(from, by);
+    let after = flat_distance(by, to);
     ((by.y - from.y) * after + (by.y - to.y) * before).abs() > MAX_SAG * (before + after)
 }
 
@@ -98,7 +99,8 @@ impl Problem for AnyAngle<'_> {
 
     #[inline]
     fn expand(&mut self, from: Visit<FunnelLabel>, search: &mut Search<FunnelLabel>) {
-        let (Trip { mesh, costs, goal, .. }, label) = (self.trip, from.entry);
+        let Trip { mesh, costs, goal, .. } = self.trip;
+        let label = from.entry;
         self.has_changed_rate |= label.funnel.rate != self.first_rate;
         let may_enter =
             |to| self.within.is_none_or(|within| within.contains(&mesh.graph.region_of(to)));

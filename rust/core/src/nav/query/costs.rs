@@ -86,7 +86,8 @@ impl Costs {
         let rates: SmallVec<[Rate; 8]> = terrains().map(rate).collect();
         // This is at most 1, because a metre of a link costs 1 wherever it is.
         let usual = rates[0].travel.min(1.0);
-        let (mut cheapest, mut cheap_ground) = (usual, Patches::default());
+        let mut cheapest = usual;
+        let mut cheap_ground = Patches::default();
         for (index, (rate, (_, is_used))) in rates.iter().zip(terrains()).enumerate() {
             if is_used && rate.travel < usual {
                 cheapest = cheapest.min(rate.travel);

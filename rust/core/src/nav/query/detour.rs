@@ -90,7 +90,8 @@ impl Planner {
         let trail = Vec::from_iter(self.lattice.trail_from(node).chain([from]));
         let mut corners = vec![trail[0]];
         for pair in trail.windows(2).skip(1) {
-            let (to, back) = (corners[corners.len() - 1].point, pair[1]);
+            let to = corners[corners.len() - 1].point;
+            let back = pair[1];
             if !lattice.is_clear(back.point, to) || mesh.walk_straight(back, to).is_none() {
                 corners.push(pair[0]);
             }

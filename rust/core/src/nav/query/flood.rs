@@ -123,7 +123,8 @@ impl DijkstraFlood<'_> {
     /// The part of a polygon's box that may be within the cost.
     fn span_of(&self, funnels: &[Funnel]) -> (Vec3, Vec3) {
         let bounds = self.mesh.polygon(funnels[0].polygon).outline.bounds();
-        let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
+        let mut low = Vec3::MAX;
+        let mut high = Vec3::MIN;
         for funnel in funnels {
             let reach = (self.max_cost - funnel.apex_cost) / funnel.rate;
             low = low.min(funnel.apex - reach);

@@ -82,7 +82,8 @@ impl FlowField {
     /// Returns where to go from a location, or `None` if no way leads to a goal or to the ground near one.
     #[inline]
     pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
-        let (cell, point) = (self.cells.get(at.polygon.index as usize), at.point.xz());
+        let cell = self.cells.get(at.polygon.index as usize);
+        let point = at.point.xz();
         let cell = cell.filter(|cell| {
             cell.salt == at.polygon.salt && cell.wavefront >= self.oldest_wavefront
         })?;

@@ -12,7 +12,8 @@ pub fn first_corner(from: Vec3, steps: &[Step], end: Vec3) -> Option<(Vec3, usiz
     };
     let passed = steps.iter().take_while(is_underfoot).count();
     let first = steps.get(passed)?;
-    let (mut left, mut right) = ((first.left, passed + 1), (first.right, passed + 1));
+    let mut left = (first.left, passed + 1);
+    let mut right = (first.right, passed + 1);
     let portals =
         steps[passed + 1..].iter().map(|step| (step.left, step.right)).chain([(end, end)]);
     for ((new_left, new_right), count) in portals.zip(passed + 2..) {

@@ -14,8 +14,8 @@ impl MeshQuery<'_> {
     /// closed by a zone nor behind a wall.
     pub fn locate_goal(&self, point: Vec3, snap_distance: f32) -> Option<Location> {
         let slack = self.settings.max_step + MAX_GOAL_DEPTH * self.settings.scale();
-        let (sideways, below) =
-            (snap_distance.max(self.settings.setback()), snap_distance.max(slack));
+        let sideways = snap_distance.max(self.settings.setback());
+        let below = snap_distance.max(slack);
         let suits = |location: Location| {
             !self.is_closed_to(location, point) && self.is_unobstructed(location.point, point)
         };
@@ -42,7 +42,8 @@ impl MeshQuery<'_> {
     /// Whether no wall or floor is between a point and someone who stands on `ground`.
     fn is_unobstructed(&self, ground: Vec3, point: Vec3) -> bool {
         let BakeSettings { max_step, agent_height, cell_size, mask, .. } = *self.settings;
-        let (max_depth, knee) = (MAX_GOAL_DEPTH * self.settings.scale(), max_step + cell_size);
+        let max_depth = MAX_GOAL_DEPTH * self.settings.scale();
+        let knee = max_step + cell_size;
         let is_right_on = flat_distance(ground, point) < cell_size
             && (-max_depth..knee).contains(&(point.y - ground.y));
         let Some((cache, target)) = self.walls.filter(|_| !is_right_on) else { return true };
@@ -89,7 +90,8 @@ impl MeshQuery<'_> {
                 }
             }
         };
-        let (own, side) = (self.settings.tile_at(point), self.settings.tile_side());
+        let own = self.settings.tile_at(point);
+        let side = self.settings.tile_side();
         let around = self.settings.tiles_around(point, side);
         [own]
             .into_iter()
@@ -126,8 +128,8 @@ impl MeshQuery<'_> {
             .iter()
             .map(|location| {
                 let bounds = self.polygon(location.polygon.index).outline.bounds();
-                let (low, high) =
-                    (bounds.mins.max(center - radius), bounds.maxs.min(center + radius));
+                let low = bounds.mins.max(center - radius);
+                let high = bounds.maxs.min(center + radius);
                 total += (high.x - low.x) * (high.z - low.z);
                 (total, low, high)
             })
@@ -135,7 +137,8 @@ impl MeshQuery<'_> {
         let found = (0..TRIES).find_map(|_| {
             let pick = random() * total;
             let index = boxes.partition_point(|&(sum, ..)| sum < pick);
-            let (&(_, low, high), share) = (boxes.get(index)?, Vec2::new(random(), random()));
+            let &(_, low, high) = boxes.get(index)?;
+            let share = Vec2::new(random(), random());
             let outline = &self.polygon(near[index].polygon.index).outline;
             let point = low + (high - low) * on_plane(share);
             outline

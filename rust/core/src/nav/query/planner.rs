@@ -118,7 +118,8 @@ impl Planner {
             self.work += self.search.expanded;
         }
         let path_to = |end: Vec3| {
-            let (start, end) = (start?, mesh.locate_goal(end, Self::SNAP_DISTANCE)?);
+            let start = start?;
+            let end = mesh.locate_goal(end, Self::SNAP_DISTANCE)?;
             self.search.portals.clear();
             if start.polygon != end.polygon && !self.search.retrace_flood(mesh, end) {
                 return None;
@@ -303,7 +304,8 @@ impl Planner {
         history.route = route.iter().map(|leg| leg.node.tile()).collect();
 
         let reach = request.max_nodes.map(|_| WAYPOINT_TILES * mesh.settings.tile_side());
-        let (mut last, mut travelled) = (0, 0.0);
+        let mut last = 0;
+        let mut travelled = 0.0;
         while let Some(next) = route.get(last + 1).filter(|next| mesh.is_baked(next.node.tile())) {
             travelled += flat_distance(route[last].point, next.point);
             if reach.is_some_and(|reach| travelled > reach) && last > 1 {
@@ -322,7 +324,8 @@ impl Planner {
         // Kept to the route's regions, a search does not spend its nodes on the wrong storey.
         let regions = mesh.regions_within(route.iter().map(|leg| leg.node), request.max_nodes);
         let along_route = |planner: &mut Self, leg: usize| {
-            let (end, within) = (end_of_leg(leg)?, &regions[..regions.len().min(leg + 1)]);
+            let end = end_of_leg(leg)?;
+            let within = &regions[..regions.len().min(leg + 1)];
             let found = planner.search(request, start, end, Some(within), None)?;
             (found.status == PathStatus::Complete).then_some((end, found))
         };

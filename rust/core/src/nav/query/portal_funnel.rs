@@ -23,7 +23,8 @@ pub(super) struct Funnel {
 
 impl Funnel {
     pub fn starting_at(mesh: MeshQuery, costs: &Costs, at: Location) -> Self {
-        let (polygon, apex) = (at.polygon.index, at.point);
+        let polygon = at.polygon.index;
+        let apex = at.point;
         let rate = costs.travel(mesh.polygon(polygon).terrain);
         Self {
             polygon,

@@ -151,7 +151,8 @@ impl Problem for RadiusFloodProblem<'_> {
 
     fn expand(&mut self, from: Visit<PortalEntry>, search: &mut Search<PortalEntry>) {
         let is_within = |exit: &&Exit| {
-            let ((center, radius), portal) = (self.within, self.mesh.portal(exit.portal));
+            let (center, radius) = self.within;
+            let portal = self.mesh.portal(exit.portal);
             nearest_on_segment(portal.left, portal.right, center).distance(center) <= radius
         };
         for exit in self.mesh.graph.exits(from.entry.to).iter().filter(is_within) {
@@ -183,7 +184,8 @@ impl SearchHalf<'_> {
         cost: f32,
         entry: PortalEntry,
     ) {
-        let (trip, node) = (self.trip, entry.portal);
+        let trip = self.trip;
+        let node = entry.portal;
         search.offer(parent, Visit { node, cost, entry }, || {
             trip.mesh.graph.expect_exits(entry.to);
             let [ahead, behind] =
@@ -221,7 +223,8 @@ impl Problem for SearchHalf<'_> {
     type Entry = PortalEntry;
 
     fn expand(&mut self, from: Visit<PortalEntry>, search: &mut Search<PortalEntry>) {
-        let (trip, mesh) = (self.trip, self.trip.mesh);
+        let trip = self.trip;
+        let mesh = self.trip.mesh;
         if !self.is_backward {
             let exits = mesh.graph.exits(from.entry.to).iter();
             for exit in exits.filter(|exit| from.node == NONE || exit.twin != from.node) {
@@ -308,7 +311,8 @@ impl PortalSearch {
     }
 
     fn run_bidirectional(&mut self, trip: Trip) -> Outcome {
-        let (Self { forward, backward, .. }, trip) = (&mut *self, &trip);
+        let Self { forward, backward, .. } = &mut *self;
+        let trip = &trip;
         let is_beside = trip.start.polygon == trip.goal.polygon;
         let meeting = &mut (
             if is_beside { trip.last_stretch(trip.start.point) } else { f32::INFINITY },
@@ -325,7 +329,8 @@ impl PortalSearch {
             .expand(begin(trip.goal), backward);
         SearchHalf { trip, is_backward: false, other: backward, meeting }
             .expand(begin(trip.start), forward);
-        let (span, mut expanded) = (trip.estimate(trip.start.point, trip.goal.point), 0);
+        let span = trip.estimate(trip.start.point, trip.goal.point);
+        let mut expanded = 0;
         let unfinished = loop {
             let fronts = forward.peek().zip(backward.peek());
             let Some(((key, node), _)) =

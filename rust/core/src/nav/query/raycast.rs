@@ -99,7 +99,8 @@ impl MeshQuery<'_> {
     /// Whether a traveller can walk straight between the ground at two points. The first may be off the
     /// mesh by as much as the mesh keeps from walls.
     pub fn is_line_walkable(&self, from: Vec3, to: Vec3, costs: &Costs) -> bool {
-        let (setback, height) = (self.settings.setback(), self.settings.agent_height);
+        let setback = self.settings.setback();
+        let height = self.settings.agent_height;
         let ends = [(from, setback), (to, 0.01)]
             .map(|(point, sideways)| self.locate(point, sideways, height, self.settings.max_step));
         let [Some(from), Some(to)] = ends else { return false };

@@ -98,12 +98,13 @@ impl MeshQuery<'_> {
                 visit(other, way);
             }
         };
-        let (tile, own) = (node.tile(), self.graph.summary(node.tile()));
+        let tile = node.tile();
+        let own = self.graph.summary(node.tile());
         let index = if let RouteNode::Region(region) = node { Some(region.index) } else { None };
         let bounds = self.settings.tile_bounds(tile);
         for side in 0..4 {
-            let (beside, corner) =
-                (tile.beside(side), if side == 1 || side == 2 { bounds.maxs } else { bounds.mins });
+            let beside = tile.beside(side);
+            let corner = if side == 1 || side == 2 { bounds.maxs } else { bounds.mins };
             let seam = |span: &BorderSpan, along: [f32; 2]| {
                 Connection::Seam(
                     side,

@@ -64,9 +64,10 @@ impl Problem for RouteProblem<'_> {
     type Entry = Leg;
 
     fn expand(&mut self, from: Visit<Leg>, search: &mut Search<Leg>) {
-        let (RouteQuery { mesh, roads, costs, start, goal, last_route }, leg) =
-            (self.query, from.entry);
-        let (tile, terrain) = (leg.node.tile(), mesh.terrain_of(leg.node).unwrap_or(0));
+        let RouteQuery { mesh, roads, costs, start, goal, last_route } = self.query;
+        let leg = from.entry;
+        let tile = leg.node.tile();
+        let terrain = mesh.terrain_of(leg.node).unwrap_or(0);
         let is_unknown = matches!(leg.node, RouteNode::Unknown(_));
         let discount = if last_route.contains(&tile) { LAST_ROUTE_DISCOUNT } else { 1.0 };
         mesh.for_each_neighbour(leg.node, costs, false, |node, connection| {

@@ -102,7 +102,8 @@ impl<E: Copy> Search<E> {
     ) -> Outcome {
         self.restart();
         let mut bound = limits.max_cost.map_or(f32::INFINITY, f32::next_up);
-        let (mut visit, mut found) = (Visit { node: NONE, cost: 0.0, entry: start }, None);
+        let mut visit = Visit { node: NONE, cost: 0.0, entry: start };
+        let mut found = None;
         loop {
             let total = problem.cost_to_finish(&visit.entry).map(|rest| visit.cost + rest);
             if let Some(cost) = total.filter(|&cost| cost < bound) {

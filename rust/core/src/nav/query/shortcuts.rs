@@ -100,7 +100,8 @@ impl Smoother {
         spare.clear();
         spare.push(stretch[0].clone());
         while at < last {
-            let (here, start) = (marks[at], location(&marks[at]));
+            let here = marks[at];
+            let start = location(&marks[at]);
             let ahead = (at + 2..=(at + LOOKAHEAD).min(last)).rev();
             let shortcut = ahead.filter(|&far| marks[far].turns[0] > here.turns[1]).find(|&far| {
                 let limit = marks[far].cost - here.cost - MIN_SAVING;

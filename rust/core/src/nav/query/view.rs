@@ -45,7 +45,8 @@ impl<'a> MeshQuery<'a> {
         from: PolygonRef,
         to: PolygonRef,
     ) -> Option<(NodeId, bool, &'a DoorAccess)> {
-        let (from, to) = (self.graph.resolve(from)?, self.graph.resolve(to)?);
+        let from = self.graph.resolve(from)?;
+        let to = self.graph.resolve(to)?;
         self.graph.terrains().zones().threshold(from.terrain, to.terrain)
     }
 

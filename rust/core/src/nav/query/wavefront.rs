@@ -107,7 +107,8 @@ impl Wavefront {
 }
 
 fn fallback_seeds(context: &FieldContext) -> Vec<(Location, u16)> {
-    let (reach, mut found) = (GATHER_DISTANCE * context.mesh.settings.scale(), Vec::new());
+    let reach = GATHER_DISTANCE * context.mesh.settings.scale();
+    let mut found = Vec::new();
     for (goal, index) in context
         .goals
         .iter()
@@ -149,8 +150,8 @@ impl WavefrontProblem<'_, '_> {
             WaySample { cost: cost + toll, beyond_turn: beyond_turn + toll, side }
         };
         for exit in mesh.graph.exits(at.index).iter().filter(|exit| exit.twin != NONE) {
-            let (node, toll) =
-                (exit.portal.min(exit.twin), costs.entry(exit.terrain, polygon.terrain));
+            let node = exit.portal.min(exit.twin);
+            let toll = costs.entry(exit.terrain, polygon.terrain);
             if toll.is_finite() && !search.is_settled(node) {
                 let portal = mesh.portal(exit.portal);
                 let edge = [portal.right.xz(), portal.left.xz()];
@@ -194,7 +195,8 @@ impl WavefrontProblem<'_, '_> {
     }
 
     fn record(&mut self, at: PolygonRef, rate: f32, way: Way) {
-        let (cells, index) = (&mut *self.context.cells, at.index as usize);
+        let cells = &mut *self.context.cells;
+        let index = at.index as usize;
         if index >= cells.capacity() {
             cells.reserve_exact(
                 (index + index / 8).max(self.context.mesh.polygon_count()) + 1 - cells.len(),

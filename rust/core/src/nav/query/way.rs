@@ -93,7 +93,8 @@ impl Way {
         gate: Gate,
     ) -> Self {
         let (along, length) = (right - left).normalize_and_length();
-        let (span, least) = (length * rate, ends[0].cost.min(ends[1].cost));
+        let span = length * rate;
+        let least = ends[0].cost.min(ends[1].cost);
         if length < 1e-4 {
             return Self::at_point(left, least, goal, gate);
         }
@@ -127,7 +128,8 @@ impl Way {
     #[inline]
     fn crossing(&self, from: Vec2) -> (f32, f32) {
         let gap = from - self.left;
-        let (beside, before) = (gap.dot(self.along), self.along.perp_dot(gap).abs() + 1e-9);
+        let beside = gap.dot(self.along);
+        let before = self.along.perp_dot(gap).abs() + 1e-9;
         let offset = beside + (self.source.x - beside) * (before / (before + self.source.y));
         (offset, Vec2::new(beside - offset.clamp(0.0, self.length), before).length())
     }
@@ -137,10 +139,11 @@ impl Way {
     #[cold]
     fn refraction(&self, from: Vec2, rate: f32) -> (f32, f32) {
         let gap = from - self.left;
-        let (beside, before) = (gap.dot(self.along), self.along.perp_dot(gap).abs());
+        let beside = gap.dot(self.along);
+        let before = self.along.perp_dot(gap).abs();
         let sine = (self.source - Vec2::X * beside).normalize_or_zero().x * self.rate / rate;
-        let (most, straight) =
-            (before * sine.abs() / (1.0 - sine * sine).max(1e-6).sqrt(), self.crossing(from).0);
+        let most = before * sine.abs() / (1.0 - sine * sine).max(1e-6).sqrt();
+        let straight = self.crossing(from).0;
         let offset = straight.clamp(beside - most, beside + most);
         (offset, Vec2::new(beside - offset.clamp(0.0, self.length), before).length())
     }
@@ -163,7 +166,8 @@ impl Way {
         let is_refracted = rate > self.rate;
         let (offset, distance) =
             if is_refracted { self.refraction(from, rate) } else { self.crossing(from) };
-        let (gap, inset) = (from - self.left, CORNER.min(self.length / 4.0));
+        let gap = from - self.left;
+        let inset = CORNER.min(self.length / 4.0);
         let own = Vec2::new(gap.dot(self.along), -self.along.perp_dot(gap));
         let (corner, side) = match offset {
             _ if offset < inset => (Vec2::X * inset, 1.0),

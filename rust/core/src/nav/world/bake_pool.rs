@@ -35,7 +35,8 @@ pub enum BakeTiming {
 type Finished = (BakedTile, f64);
 
 fn bake(job: TileJob) -> Finished {
-    let (key, start) = (job.key, std::time::Instant::now());
+    let key = job.key;
+    let start = std::time::Instant::now();
     let tile = catch_unwind(AssertUnwindSafe(|| job.bake()));
     (tile.unwrap_or_else(|_| TileJob::failed(key)), start.elapsed().as_secs_f64())
 }
@@ -130,7 +131,8 @@ impl BakePool {
         self.running.insert(job.key, self.tick);
         self.room = self.room.saturating_sub(1);
         lock(&self.waiting).push_back(job);
-        let (results, waiting) = (self.results.0.clone(), self.waiting.clone());
+        let results = self.results.0.clone();
+        let waiting = self.waiting.clone();
         let is_queued = run_in_background(self.is_urgent, move || {
             let job = lock(&waiting).pop_front();
             if let Some(job) = job {

@@ -182,7 +182,8 @@ impl Baking {
     }
 
     fn read_roads(&mut self, site: &mut BakeSite<impl Ground>) {
-        let (mut length, mut roads) = (0.0, Vec::new());
+        let mut length = 0.0;
+        let mut roads = Vec::new();
         self.stale_roads.begin_first_round();
         while length < ROAD_PER_TICK
             && let Some(node) = self.stale_roads.pop()
@@ -206,8 +207,8 @@ impl Baking {
         input: &MapInput,
         goals: &[Vec3],
     ) -> Progress {
-        let (BakeSite { mesh, features, ground, transit, .. }, settings) =
-            (site, self.settings.bake);
+        let BakeSite { mesh, features, ground, transit, .. } = site;
+        let settings = self.settings.bake;
         let links = features.values().flat_map(|feature| match feature {
             Feature::Links { links, .. } => &links[..],
             _ => &[],
@@ -233,8 +234,8 @@ impl Baking {
 
     /// Links ladders again when they have moved, or when the ground round them has changed.
     fn relink(&mut self, site: &mut BakeSite<impl Ground>, progress: &Progress) {
-        let (BakeSite { mesh, features, ground, transit, .. }, settings) =
-            (site, &self.settings.bake);
+        let BakeSite { mesh, features, ground, transit, .. } = site;
+        let settings = &self.settings.bake;
         for (&node, feature) in features.iter().take_while(|_| !progress.finished.is_empty()) {
             if let Feature::Ladder { ladder, .. } = feature {
                 let range = settings.tiles_near(&ladder.bounds(), 2.0);

@@ -29,7 +29,8 @@ impl<'a> Shore<'a> {
         node: NodeId,
         platform_mesh: &'a PlatformNavmesh,
     ) -> impl Iterator<Item = Self> {
-        let (mesh, colliders) = (platform_mesh.mesh(), &platform_mesh.colliders);
+        let mesh = platform_mesh.mesh();
+        let colliders = &platform_mesh.colliders;
         platform_mesh.platform_stops().map(move |(stop, pose)| Self {
             platform_mesh: Some((node, platform_mesh)),
             stop,
@@ -94,8 +95,10 @@ pub(super) fn boarding_links_between(
     ground: &Shore,
 ) -> Vec<BoardingLink> {
     let Some((_, platform_mesh)) = own.platform_mesh else { return Vec::new() };
-    let (settings, to_other) = (own.mesh.settings, other.pose.inverse());
-    let (setback, rise) = (settings.setback(), settings.max_step + settings.cell_height);
+    let settings = own.mesh.settings;
+    let to_other = other.pose.inverse();
+    let setback = settings.setback();
+    let rise = settings.max_step + settings.cell_height;
     let is_free = |at: Location| !other.mesh.graph.is_in_shaft(at);
     // Each run of rim points that face the same ground.
     let mut runs: Vec<Vec<(Location, Location, Vec3)>> = Vec::new();
@@ -129,7 +132,8 @@ pub(super) fn boarding_links_between(
         let middle = run.iter().map(|step| step.0.point).sum::<Vec3>() / run.len() as f32;
         let (start, end, heading) =
             run.into_iter().min_by_key(|step| step.0.point.distance(middle).to_bits())?;
-        let (from, to) = (own.boarding_point(start, -heading), other.boarding_point(end, heading));
+        let from = own.boarding_point(start, -heading);
+        let to = other.boarding_point(end, heading);
         let span = other.pose.transform_point3(to.point) - own.pose.transform_point3(from.point);
         Some(BoardingLink { from, to, span })
     };

@@ -157,7 +157,8 @@ impl NavMap {
         costs_on: impl Fn(MeshQuery) -> Costs,
     ) -> Path {
         let [mut here, goal] = [from, to].map(|end| self.place_of(end, Planner::SNAP_DISTANCE));
-        let (mut whole, mut last) = (Path::default(), None);
+        let mut whole = Path::default();
+        let mut last = None;
         for _ in 0..MAX_LEGS {
             let leg = (here.platform_mesh != goal.platform_mesh)
                 .then(|| self.next_leg([here, goal], &costs_on(self.mesh()), walls, last))
@@ -181,7 +182,8 @@ impl NavMap {
             else {
                 break;
             };
-            (here, last) = (boarding_link.to.into(), Some(boarding_link));
+            here = boarding_link.to.into();
+            last = Some(boarding_link);
         }
         whole
     }

@@ -255,7 +255,8 @@ impl NavMap {
         self.baking.take_if(|baking| is_shifted || baking.settings != input.settings);
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);
-            (self.planner.roads, self.transit) = (Roads::default(), Transit::default());
+            self.planner.roads = Roads::default();
+            self.transit = Transit::default();
             Baking::start(input, features, ground, &mut self.mesh)
         });
         let site = &mut BakeSite {
@@ -286,7 +287,8 @@ impl NavMap {
             events.push(MapEvent::Baked);
         }
         self.goals.clear();
-        (self.planner.work, self.platform_mesh_planner.work) = (0, 0);
+        self.planner.work = 0;
+        self.platform_mesh_planner.work = 0;
         self.budget.begin_tick();
         events
     }

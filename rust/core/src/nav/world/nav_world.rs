@@ -44,7 +44,8 @@ impl Default for NavWorld {
 
 impl NavWorld {
     pub fn new(metre: f32) -> Self {
-        let (features, platforms) = (Features::default(), Platforms::default());
+        let features = Features::default();
+        let platforms = Platforms::default();
         Self { metre, maps: SlotMap::default(), order: Vec::new(), features, platforms }
     }
 
@@ -149,7 +150,8 @@ impl NavWorld {
     ) -> Vec<Option<Path>> {
         let metre = self.metre;
         let Some((mesh, planner)) = self.ready_planner() else { return Vec::new() };
-        let (costs, ears) = (Costs::of_sound(mesh, passes_doors), ears.map(|ear| ear / metre));
+        let costs = Costs::of_sound(mesh, passes_doors);
+        let ears = ears.map(|ear| ear / metre);
         let ways = planner.paths_within((mesh, &costs), from / metre, radius / metre, ears);
         ways.into_iter().map(|way| way.map(|path| path.scaled(metre))).collect()
     }

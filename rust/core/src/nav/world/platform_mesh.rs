@@ -77,7 +77,8 @@ impl PlatformNavmesh {
         let (_, rotation, _) = platform.placement.to_scale_rotation_translation();
         let upright =
             if (rotation * Vec3::Y).y > 0.7 { Quat::IDENTITY } else { rotation.inverse() };
-        let (mut mesh, pose) = (NavMesh::default(), pose_of(platform, upright));
+        let mut mesh = NavMesh::default();
+        let pose = pose_of(platform, upright);
         mesh.reset(BakeSettings {
             tile_size: settings
                 .plane
@@ -115,7 +116,8 @@ impl PlatformNavmesh {
 
     /// The stop that it stands at.
     pub fn stop(&self) -> Option<usize> {
-        let (origin, reach) = (self.pose.translation.into(), self.mesh.settings.agent_radius / 2.0);
+        let origin = self.pose.translation.into();
+        let reach = self.mesh.settings.agent_radius / 2.0;
         let is_here = |stop: &Option<Vec3>| stop.is_some_and(|at| at.distance(origin) < reach);
         self.platform.stops.iter().position(is_here).filter(|_| self.still_for > 0.0)
     }
@@ -152,7 +154,8 @@ impl PlatformNavmesh {
 
     /// Returns whether its platform stops, apart from a loose one, have changed.
     pub(super) fn follow(&mut self, platform: &Platform, delta: f32) -> bool {
-        let (was_parked, has_new_stops) = (self.is_parked(), self.platform.stops != platform.stops);
+        let was_parked = self.is_parked();
+        let has_new_stops = self.platform.stops != platform.stops;
         self.platform.clone_from(platform);
         self.last_pose = std::mem::replace(&mut self.pose, pose_of(platform, self.upright));
         let least = STILL_SPEED * self.mesh.settings.scale() * delta;
@@ -170,7 +173,8 @@ impl PlatformNavmesh {
 
     /// Starts baking if the body's colliders are not those that it was baked from. False if it is too large.
     pub(super) fn read_colliders(&mut self, cache: &CollisionCache) -> bool {
-        let (settings, to_platform_mesh) = (self.mesh.settings, self.pose.inverse());
+        let settings = self.mesh.settings;
+        let to_platform_mesh = self.pose.inverse();
         let parts = cache.parts_of(self.platform.body, settings.mask);
         let parts: Vec<Collider> =
             parts.filter_map(|part| part.as_ground_in(to_platform_mesh)).collect();
@@ -235,14 +239,15 @@ impl PlatformNavmesh {
 
     /// Finds its rim and its room.
     fn measure(&mut self) {
-        let (mesh, settings) = (&self.mesh, &self.mesh.settings);
+        let mesh = &self.mesh;
+        let settings = &self.mesh.settings;
         let spacing = 2.2 * settings.agent_radius.max(settings.cell_size);
         let knee = settings.max_step + settings.cell_size;
         let mut floors = vec![0.0; self.islands.len()];
         self.rim.clear();
         for index in mesh.polygon_numbers() {
-            let (polygon, floor) =
-                (mesh.polygon(index), &mut floors[self.islands[index as usize] as usize]);
+            let polygon = mesh.polygon(index);
+            let floor = &mut floors[self.islands[index as usize] as usize];
             *floor += polygon.outline.area().abs();
             let edges = polygon.outline.edges().zip(&polygon.across);
             for ((a, b), _) in edges.filter(|(_, across)| **across == Across::Wall) {
@@ -268,7 +273,8 @@ impl PlatformNavmesh {
 
     /// The ground that it covers in a pose.
     pub(super) fn shaft_at(&self, pose: &Affine3A) -> Option<Zone> {
-        let (mesh, settings) = (&self.mesh, &self.mesh.settings);
+        let mesh = &self.mesh;
+        let settings = &self.mesh.settings;
         let corners = mesh.polygon_numbers().flat_map(|index| &mesh.polygon(index).outline.corners);
         let corners = Vec::from_iter(corners.map(|&corner| pose.transform_point3(corner)));
         let lowest = corners.iter().map(|corner| corner.y).reduce(f32::min)?;

@@ -169,7 +169,8 @@ impl Streamer {
 
     /// Asks for the tiles that these changes touch.
     pub fn follow(&mut self, mesh: &mut NavMesh, mut changes: Vec<GroundChange>) {
-        let (settings, allowed) = (mesh.settings, self.allowed(mesh));
+        let settings = mesh.settings;
+        let allowed = self.allowed(mesh);
         let range_of = |change: &GroundChange| {
             let near = |bounds| settings.tiles_near(&bounds, settings.influence());
             change.bounds.map_or(TileRange::ALL, near).intersection(allowed)
@@ -342,7 +343,8 @@ impl Streamer {
         agents: &[Vec3],
         links: impl Iterator<Item = (Vec3, Vec3)>,
     ) {
-        let (settings, allowed) = (mesh.settings, self.allowed(mesh));
+        let settings = mesh.settings;
+        let allowed = self.allowed(mesh);
         let level =
             self.level.and_then(|level| settings.tiles_near(&level, 0.0).intersection(allowed));
         let horizon = match level {
@@ -421,7 +423,8 @@ impl Streamer {
     /// Puts a baked tile into the mesh. Returns false, and leaves it out, if it is no longer within the
     /// bounds.
     fn install(&mut self, mesh: &mut NavMesh, tile: BakedTile, progress: &mut Progress) -> bool {
-        let (key, before) = (tile.key, mesh.ground_bounds(tile.key));
+        let key = tile.key;
+        let before = mesh.ground_bounds(tile.key);
         if !self.allowed(mesh).contains(key) {
             return false;
         }

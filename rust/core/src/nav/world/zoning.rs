@@ -51,7 +51,8 @@ impl Zoning {
         }
         self.follow_leaves(mesh, features, cache, delta);
         for node in self.stale.drain(..) {
-            let (settings, leaf) = (mesh.settings, self.leaves.remove(&node));
+            let settings = mesh.settings;
+            let leaf = self.leaves.remove(&node);
             let zones = match features.get(&node) {
                 Some(Feature::Door(door)) => {
                     let halves = door.halves(&settings);

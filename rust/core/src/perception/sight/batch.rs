@@ -107,7 +107,8 @@ impl SightBatch {
             return false;
         }
         let (detected, was_in_sight, last_visible) = tracker.hints(target.id());
-        let (first, is_plain) = (self.samples.len(), viewer.is_undimmed(target));
+        let first = self.samples.len();
+        let is_plain = viewer.is_undimmed(target);
         let mut index = 0;
         target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
             if viewer.cone.contains(&viewer.eye, point, detected)

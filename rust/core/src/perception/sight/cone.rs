@@ -24,8 +24,8 @@ impl Eye {
 
     /// The direction `yaw` degrees to the right of the axis and `pitch` degrees above it.
     pub fn turned(&self, yaw: f32, pitch: f32) -> Vec3 {
-        let ((right, ahead), (rise, level)) =
-            (yaw.to_radians().sin_cos(), pitch.to_radians().sin_cos());
+        let (right, ahead) = yaw.to_radians().sin_cos();
+        let (rise, level) = pitch.to_radians().sin_cos();
         (self.forward * ahead + self.forward.cross(self.up) * right) * level + self.up * rise
     }
 }
@@ -91,7 +91,8 @@ impl Cone {
     /// behind it.
     #[inline]
     pub fn may_meet(&self, eye: &Eye, center: Vec3, radius: f32) -> bool {
-        let (offset, radius) = (center - eye.position, radius * 1.01 + 1e-3);
+        let offset = center - eye.position;
+        let radius = radius * 1.01 + 1e-3;
         let distance = offset.length();
         let least = self.min_cosine * self.width_base(eye, offset, distance);
         distance <= self.near_range + radius

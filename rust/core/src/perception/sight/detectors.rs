@@ -143,8 +143,11 @@ impl Sight {
         batch.clear();
         lines.clear();
         for (index, &(key, gaze)) in looks.iter().enumerate() {
-            looks.get(index + 4).inspect(|&&(ahead, _)| prefetch(&detectors[ahead]));
-            let (Detector { optics, tracker, .. }, first) = (&detectors[key], batch.line_count());
+            if let Some(&(ahead, _)) = looks.get(index + 4) {
+                prefetch(&detectors[ahead]);
+            }
+            let Detector { optics, tracker, .. } = &detectors[key];
+            let first = batch.line_count();
             if let Some(viewer) = gaze.map(|gaze| optics.viewer(gaze, concealments)) {
                 surroundings.for_each_target(key, &viewer, |target| {
                     _ = batch.add(&viewer, tracker, target)
@@ -158,8 +161,8 @@ impl Sight {
         surroundings.cast(batch);
         let mut lines = lines.drain(..);
         looks.retain(|&(key, _)| {
-            let (Detector { tracker, minimum_times, .. }, timer) =
-                (&mut detectors[key], &mut schedules[key].timer);
+            let Detector { tracker, minimum_times, .. } = &mut detectors[key];
+            let timer = &mut schedules[key].timer;
             let sightings = batch.sightings(lines.next().unwrap_or_default());
             if let Some(deadline) = tracker.update(timer.now(), *minimum_times, sightings) {
                 timer.wake_at(deadline);

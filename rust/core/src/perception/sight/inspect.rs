@@ -123,8 +123,8 @@ pub fn inspect(
     let viewer = Viewer { ignored: &ignored, ..*viewer };
     let mut inspection = Inspection::default();
     target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
-        let (verdict, factors) =
-            (inspect_point(&viewer, point, detected, occluders), viewer.factors(target, point));
+        let verdict = inspect_point(&viewer, point, detected, occluders);
+        let factors = viewer.factors(target, point);
         let is_faint = verdict == PointVerdict::InSight && !viewer.is_visible_enough(&factors);
         inspection.points.push((point, if is_faint { PointVerdict::TooFaint } else { verdict }));
         inspection.factors.push(factors);

@@ -40,7 +40,8 @@ pub fn level_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Ve
 
 /// Returns the rim as [`level_rim`] does, and carries it on round the back at the near range.
 pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
-    let (angle, near_range) = (viewer.cone.angle(), viewer.cone.near_range);
+    let angle = viewer.cone.angle();
+    let near_range = viewer.cone.near_range;
     let mut rim =
         arc(viewer, eye, [0.0, angle, RAY_SPACING], viewer.cone.range.max(near_range), rays);
     if near_range > 0.0 && angle < 360.0 {

@@ -63,7 +63,8 @@ impl Instance<RouteNode> {
     pub fn read<D: Dimension>(&self, index: usize) -> Option<Waypoint> {
         let table = WaypointNode::<D>::all();
         let row = &table.rows()[table.key_of(self.waypoint_at(index)?)?];
-        let (transform, settings) = (D::placement(&row.node.node), &row.state.settings);
+        let transform = D::placement(&row.node.node);
+        let settings = &row.state.settings;
         transform.is_finite().then(|| Waypoint {
             place: transform.translation.into(),
             facing: transform.transform_vector3(D::FORWARD).with_y(0.0).normalize_or_zero(),

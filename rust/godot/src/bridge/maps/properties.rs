@@ -73,7 +73,8 @@ impl<D: Dimension> MapProperties<D> {
 
     /// The properties that are set badly, each with what comes of that.
     pub fn flaws(&self) -> Vec<(&'static str, String)> {
-        let (bake, size) = (self.for_baking(), D::bounds_to_core(self.bake_bounds)[1]);
+        let bake = self.for_baking();
+        let size = D::bounds_to_core(self.bake_bounds)[1];
         let is_flat =
             size * Vec3::ONE.with_y(D::IS_3D.into()) != Vec3::ZERO && size.min_element() == 0.0;
         let flat = is_flat.then(|| {

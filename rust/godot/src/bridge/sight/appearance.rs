@@ -91,7 +91,8 @@ impl Instance<AppearanceNode> {
         let point = ends.map_or(D::position(&parent), |(top, bottom)| top.midpoint(bottom));
         let AppearanceSettings { ambient_light, shadow_source, shadow_mask, .. } =
             appearance.settings;
-        let (body, ambient) = (own_body::<D>(&parent), ambient_light as f32);
+        let body = own_body::<D>(&parent);
+        let ambient = ambient_light as f32;
         let subject = Subject { node: &parent, point, body, ambient, shadow_source, shadow_mask };
         Some(brightness(lights.light_on(&subject, physics)))
     }

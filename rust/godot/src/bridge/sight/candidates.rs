@@ -67,10 +67,12 @@ impl Group {
         if listed != self.listed || self.removals != pool.removals || !self.audit(pool) {
             self.slots.clear();
             self.slots.extend(listed_ids(&listed).filter_map(|id| pool.slot_of(id)));
-            (self.listed, self.removals) = (listed, pool.removals);
+            self.listed = listed;
+            self.removals = pool.removals;
         }
         self.points.clear();
-        (self.largest_radius, self.largest_scale) = (0.0, 0.0);
+        self.largest_radius = 0.0;
+        self.largest_scale = 0.0;
         for &slot in &self.slots {
             if let Some(target) = pool.placed(slot) {
                 self.points.push((target.position(), slot as u32));
@@ -89,7 +91,8 @@ impl Group {
         let member =
             self.listed.get(self.audited).and_then(|node| node.try_cast::<D::Spatial>().ok());
         let Some(member) = member else { return true };
-        let (id, here) = (id_of(&member), pool.is_here(&member));
+        let id = id_of(&member);
+        let here = pool.is_here(&member);
         let Some(entry) = pool.entry(id) else { return !here };
         if here {
             pool.slot_of(id).and_then(|slot| pool.shaped(slot));

@@ -3,7 +3,7 @@
 use super::acceleration::Acceleration;
 use super::candidates::CandidateFinder;
 use super::concealment::read_concealments;
-use super::detector::{DetectorNode, HeldNode};
+use super::detector::DetectorNode;
 use super::targets::TargetPool;
 use crate::bridge::space::Space;
 use crate::class::{Instance, Row, Rows, node_from, tree_lock};
@@ -94,10 +94,14 @@ fn read_gazes<'a, D: Dimension>(
 ) {
     const LEAD: usize = 3;
     for index in 0..looks.len() {
-        looks.get(index + 2 * LEAD).inspect(|&&(key, _)| prefetch(detector(key)));
-        looks
-            .get(index + LEAD)
-            .inspect(|&&(key, _)| detector(key).spatial.iter().for_each(HeldNode::prefetch));
+        if let Some(&(key, _)) = looks.get(index + 2 * LEAD) {
+            prefetch(detector(key));
+        }
+        if let Some(node) =
+            looks.get(index + LEAD).and_then(|&(key, _)| detector(key).spatial.as_ref())
+        {
+            node.prefetch();
+        }
         looks[index].1 = detector(looks[index].0).gaze();
     }
 }

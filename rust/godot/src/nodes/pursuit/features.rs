@@ -63,8 +63,8 @@ impl<S: Describes> Behaviour for Placed<S> {
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        let (source, weak) =
-            (S::source(&this.node).filter(|_| this.is_in_tree()), Rc::downgrade(this));
+        let source = S::source(&this.node).filter(|_| this.is_in_tree());
+        let weak = Rc::downgrade(this);
         let on_change = move || weak.upgrade().iter().for_each(Self::on_settings_changed);
         ResourceWatch::follow(&mut this.get_mut().source_watch, source, on_change);
         let placed = this.get();

@@ -36,7 +36,8 @@ impl<D: Dimension> Behaviour for HordeNode<D> {
     fn on_settings_changed(_: &Shared<Self>) {}
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let (state, unit) = (this.get(), D::UNIT);
+        let state = this.get();
+        let unit = D::UNIT;
         let allowed = state.find_map().map(|map| map.get().settings.agent_radius);
         let too_wide = allowed.filter(|&allowed| state.settings.radius > allowed).map(|allowed| {
             format!("radius is more than the map's agent_radius of {allowed} {unit}, so members will stand partly in walls. Lower it, or raise the map's.")
@@ -106,12 +107,14 @@ impl<D: Dimension> Instance<HordeNode<D>> {
     }
 
     pub fn despawn(&self, id: i64) -> bool {
-        let (state, id) = (&mut *self.get_mut(), MemberId(id as u64));
+        let state = &mut *self.get_mut();
+        let id = MemberId(id as u64);
         state.horde.despawn(id).then(|| state.instances.note_change(id)).is_some()
     }
 
     pub fn members_in(&self, center: D::Vector, radius: f64) -> Vec<MemberId> {
-        let (center, radius) = (D::to_metres(center), D::setting_in_metres(radius));
+        let center = D::to_metres(center);
+        let radius = D::setting_in_metres(radius);
         let is_usable = self.accepts("get_members_in", &[center], &[radius]);
         if is_usable {
             self.get().horde.members_in(center, radius.clamp(-1.0, FARTHEST))
@@ -127,8 +130,8 @@ impl<D: Dimension> Instance<HordeNode<D>> {
     }
 
     pub fn apply_blast(&self, center: D::Vector, radius: f64, speed: f64) {
-        let (center, [radius, speed]) =
-            (D::to_metres(center), [radius, speed].map(D::setting_in_metres));
+        let center = D::to_metres(center);
+        let [radius, speed] = [radius, speed].map(D::setting_in_metres);
         if self.accepts("apply_blast", &[center], &[radius, speed]) {
             self.get_mut().horde.apply_blast(center, radius.clamp(-1.0, FARTHEST), speed);
         }

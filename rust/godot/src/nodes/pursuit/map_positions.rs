@@ -76,8 +76,8 @@ impl<D: Dimension> Instance<MapNode<D>> {
         profile: Profile,
     ) -> Option<Vec3> {
         const METHOD: &str = "find_firing_position";
-        let (points @ [from, target], [min_range, max_range]) =
-            (points.map(D::to_metres), ranges.map(metres::<D>));
+        let points @ [from, target] = points.map(D::to_metres);
+        let [min_range, max_range] = ranges.map(metres::<D>);
         if !self.warnings.check(
             METHOD,
             min_range <= max_range,
@@ -87,7 +87,8 @@ impl<D: Dimension> Instance<MapNode<D>> {
         }
         let space = self.get().handle.as_ref()?.space.clone();
         let find = |position_query: &mut PositionQuery| {
-            let (shot, mask) = (Shot { target, min_range, max_range }, position_query.context.mask);
+            let shot = Shot { target, min_range, max_range };
+            let mask = position_query.context.mask;
             position_query
                 .find_firing_position(from, shot, |from, to| space.is_line_clear(from, to, mask))
         };
@@ -115,7 +116,8 @@ impl<D: Dimension> Instance<MapNode<D>> {
         profile: Profile,
     ) -> Option<Vec<Vec3>> {
         const METHOD: &str = "get_reachable_points";
-        let (from, [max_cost, spacing]) = (D::to_metres(from), lengths.map(metres::<D>));
+        let from = D::to_metres(from);
+        let [max_cost, spacing] = lengths.map(metres::<D>);
         self.ask(METHOD, (&[from], &lengths), profile, |position_query| {
             let points = (spacing >= 1e-3)
                 .then(|| position_query.reachable_points(from, max_cost, spacing))

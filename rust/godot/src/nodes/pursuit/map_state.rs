@@ -145,8 +145,8 @@ impl<D: Dimension> Instance<MapNode<D>> {
     }
 
     pub fn random_point(&self, center: D::Vector, radius: f64) -> Option<Vec3> {
-        let (center, radius) =
-            (D::to_metres(center), D::setting_in_metres(radius.clamp(-1.0, 1e6)));
+        let center = D::to_metres(center);
+        let radius = D::setting_in_metres(radius.clamp(-1.0, 1e6));
         if !self.accepts("get_random_point", &[center, Vec3::splat(radius)]) {
             return None;
         }

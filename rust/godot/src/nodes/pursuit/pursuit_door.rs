@@ -41,7 +41,8 @@ pub struct PursuitDoor2D {
 }
 
 fn describe<D: Dimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
-    let (settings, transform) = (&this.get().settings, D::placement(&this.node));
+    let settings = &this.get().settings;
+    let transform = D::placement(&this.node);
     let (front, size) = if D::IS_3D {
         let scale = transform.to_scale_rotation_translation().0.abs();
         (transform.matrix3.z_axis.xz().try_normalize()?, D::to_metres(settings.size) * scale)
@@ -104,7 +105,8 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let unfit = describe(this).is_none().then(|| {
-            let (upright, most) = (if D::IS_3D { "to stand upright, with" } else { "to have" }, D::in_units(MAX_SIZE));
+            let upright = if D::IS_3D { "to stand upright, with" } else { "to have" };
+            let most = D::in_units(MAX_SIZE);
             format!("It has no effect: it has {upright} a width above 0 and a size of at most {most} {}.", D::UNIT)
         });
         let rides = crate::scene::carrier_of::<D>(this.as_node()).map(|_| {

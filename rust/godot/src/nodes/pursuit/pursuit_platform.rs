@@ -66,8 +66,8 @@ impl<D: Dimension> Behaviour for PlatformNode<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let (body, stops) =
-            (body_of::<D>(this.as_node()), Vec::from_iter(this.get().settings.stops.entries()));
+        let body = body_of::<D>(this.as_node());
+        let stops = Vec::from_iter(this.get().settings.stops.entries());
         let is_carried = |stop: Gd<Node>| {
             ancestors(&stop).chain([stop.clone()]).any(|above| Some(above) == body)
         };

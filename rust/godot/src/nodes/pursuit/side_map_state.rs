@@ -109,8 +109,8 @@ impl Instance<SideMapNode> {
 
     pub fn statistics(&self) -> Option<[i64; 4]> {
         self.ask("get_statistics", [], |map, _, _| {
-            let (links, (chunks, linked)) =
-                (map.floors().map(|floor| floor.links.len()).sum::<usize>(), map.work_done());
+            let links = map.floors().map(|floor| floor.links.len()).sum::<usize>();
+            let (chunks, linked) = map.work_done();
             Some([map.floors().count() as i64, links as i64, chunks as i64, linked as i64])
         })
     }

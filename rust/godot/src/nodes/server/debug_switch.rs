@@ -26,7 +26,11 @@ type Class = (fn() -> String, fn(NodeId));
 const fn class<C: NodeClass>() -> Class {
     (
         || C::class_id().to_string(),
-        |node| _ = C::state_of(node).inspect(|state| state.settings_changed()),
+        |node| {
+            if let Some(state) = C::state_of(node) {
+                state.settings_changed();
+            }
+        },
     )
 }
 
@@ -161,7 +165,8 @@ impl Selection {
 
     fn hovered_guard(&self) -> Option<Gd<Node>> {
         let miss = |eye: Gd<Node>| {
-            let (cursor, head) = (cursor_in(&eye.get_viewport()?), on_screen(&eye)?);
+            let cursor = cursor_in(&eye.get_viewport()?);
+            let head = on_screen(&eye)?;
             // Most are far from the cursor, and finding the guard is the slow part.
             let guard = (head.distance_to(cursor) < 8.0 * HOVER_RADIUS).then(|| guard_of(&eye))?;
             let feet = on_screen(&guard).unwrap_or(head);
@@ -192,7 +197,8 @@ fn guard_of(node: &Gd<Node>) -> Gd<Node> {
 
 fn suspicion_of(alert: &Gd<Node>) -> Option<(String, Color)> {
     let suspicion = AlertSystem::state_of(id_of(alert))?.get().alert.borrow().suspicion().clone();
-    let (state, ratio) = (suspicion.state(), suspicion.ratio());
+    let state = suspicion.state();
+    let ratio = suspicion.ratio();
     let (name, color) = match state {
         AlertState::Unaware => ("UNAWARE", palette::CALM),
         AlertState::Suspicious => ("SUSPICIOUS", palette::NOTE),

@@ -252,7 +252,8 @@ pub fn register_server() {
 
 /// Lists a setting in the Project Settings, and reads it.
 fn project_setting(name: &str, default: impl ToGodot) -> Variant {
-    let (mut settings, default) = (ProjectSettings::singleton(), default.to_variant());
+    let mut settings = ProjectSettings::singleton();
+    let default = default.to_variant();
     if !settings.has_setting(name) {
         settings.set_setting(name, &default);
     }

@@ -100,7 +100,8 @@ impl Restored {
 }
 
 pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
-    let (nodes, mut loaded) = (prowl_nodes(root), Vec::new());
+    let nodes = prowl_nodes(root);
+    let mut loaded = Vec::new();
     let paths = Paths::new(root, &nodes, saved.root.as_deref());
     // No script may run until every node has its state.
     tree_lock::hold(|| {

@@ -104,7 +104,8 @@ impl<D: Displays> Instance<Display<D>> {
 
     /// `None` if the detector is off.
     fn pose_of(&self, detector: &DetectorNode<D>) -> Option<Pose> {
-        let (gaze, settings) = (detector.gaze()?, &detector.settings);
+        let gaze = detector.gaze()?;
+        let settings = &detector.settings;
         Some(Pose {
             eye: [gaze.eye.position, gaze.eye.forward],
             placement: D::global_transform(&self.node),
@@ -118,7 +119,8 @@ impl<D: Displays> Instance<Display<D>> {
 
     fn is_due(&self, pose: Pose) -> bool {
         let display = &mut *self.get_mut();
-        let (eye, range) = (pose.eye[0], pose.shape[1].max(pose.shape[2]) as f32);
+        let eye = pose.eye[0];
+        let range = pose.shape[1].max(pose.shape[2]) as f32;
         let Some(culling) = &display.culling else {
             display.age = (display.age + 1) % EDITOR_TICKS;
             return display.pose.replace(pose) != Some(pose) || display.age == 0;

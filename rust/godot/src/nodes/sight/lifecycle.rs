@@ -40,7 +40,8 @@ impl<D: Dimension> Behaviour for DetectorNode<D> {
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        let (serial, mut guard) = (this.serial(), this.get_mut());
+        let serial = this.serial();
+        let mut guard = this.get_mut();
         let detector = &mut *guard;
         detector.settings.targets.stagger(serial);
         let (settings, Some(SpaceHandle { space, key })) = (&detector.settings, &detector.handle)
@@ -96,7 +97,8 @@ fn configure<D: Dimension>(
     .with_ranges(settings.near_range as f32, settings.lose_range as f32);
     let [by_distance, by_angle] = [&settings.distance_falloff, &settings.angle_falloff]
         .map(|curve| curve.as_ref().map(|curve| Falloff::of(|share| curve.sample(share))));
-    let (min_visibility, team) = (settings.min_visibility as f32, team_number(&settings.team));
+    let min_visibility = settings.min_visibility as f32;
+    let team = team_number(&settings.team);
     let allies = simulation().teams.related(team, Relation::Ally);
     optics.acuity = Acuity { by_distance, by_angle, min_visibility, team, allies };
     optics.offsets.clear();

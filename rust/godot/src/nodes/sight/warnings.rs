@@ -13,14 +13,15 @@ const LOWEST_EYE: f32 = 0.1;
 
 fn is_at_feet<D: Dimension>(detector: &Node, eye: Vec3) -> Option<bool> {
     let carrier = node_from(id_of(&carrier_of::<D>(detector)?))?;
-    let (bottom, top) =
-        (furthest_point::<D>(&carrier, Vec3::NEG_Y)?.y, furthest_point::<D>(&carrier, Vec3::Y)?.y);
+    let bottom = furthest_point::<D>(&carrier, Vec3::NEG_Y)?.y;
+    let top = furthest_point::<D>(&carrier, Vec3::Y)?.y;
     Some(eye.y < bottom + LOWEST_EYE * (top - bottom))
 }
 
 pub fn detector_warnings<D: Dimension>(this: &Instance<DetectorNode<D>>) -> Vec<String> {
     let detector = this.get();
-    let (settings, eye) = (&detector.settings, D::position(&this.node));
+    let settings = &detector.settings;
+    let eye = D::position(&this.node);
     let mut warnings = Vec::from_iter(setup::left_behind::<D>(this.as_node()));
     if settings.targets.ids().is_empty() && settings.target_mask == 0 {
         warnings.extend(if settings.target_group.is_empty() {

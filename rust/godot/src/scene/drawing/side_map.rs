@@ -36,7 +36,8 @@ impl SideDrawing {
             return;
         }
         self.drawn = Some((map.revision(), middle));
-        let (mut floors, mut sketch) = (Vec::from_iter(map.floors()), Sketch::default());
+        let mut floors = Vec::from_iter(map.floors());
+        let mut sketch = Sketch::default();
         floors.sort_by_cached_key(|floor| floor.at(middle.x).distance_squared(middle).to_bits());
         for floor in floors.iter().take(MAX_FLOORS) {
             let [from, to] = [floor.span().low, floor.span().high].map(|x| on_plane(floor.at(x)));

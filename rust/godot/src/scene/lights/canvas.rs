@@ -61,7 +61,8 @@ fn copy_of(texture: &Texture2D) -> Option<LightTexture> {
     }
     image.clear_mipmaps();
     image.convert(image::Format::RGBA8);
-    let (width, height) = (image.get_width().min(MAX_SIDE), image.get_height().min(MAX_SIDE));
+    let width = image.get_width().min(MAX_SIDE);
+    let height = image.get_height().min(MAX_SIDE);
     image.resize(width, height);
     LightTexture::new(width as usize, image.get_data().as_slice())
 }

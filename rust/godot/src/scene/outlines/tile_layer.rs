@@ -63,7 +63,8 @@ fn collider_of(layer: &Gd<TileMapLayer>) -> NodeId {
 }
 
 fn corners_of(cells: Rect2i) -> [Vector2i; 4] {
-    let (low, high) = (cells.position, cells.end());
+    let low = cells.position;
+    let high = cells.end();
     [low, Vector2i::new(high.x, low.y), high, Vector2i::new(low.x, high.y)]
 }
 

@@ -347,7 +347,8 @@ impl GridMapReader {
         let (Some([first, last]), [low, high]) = (self.extent, self.span_of(region)) else {
             return Vec::new();
         };
-        let (low, high) = (low.as_ivec3().max(first), high.as_ivec3().min(last));
+        let low = low.as_ivec3().max(first);
+        let high = high.as_ivec3().min(last);
         let is_within = |key: &IVec3| (key.cmpge(low) & key.cmple(high)).all();
         if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.chunks.len() as f32 {
             self.chunks.keys().copied().filter(is_within).collect()
