@@ -117,3 +117,17 @@ func test_a_bubble_is_baked_round_the_target():
 	await start({bubble_radius = 20})
 	muster(Vector3(100, 0, 100), 3, Vector3(110, 0, 100))
 	await drain(10)
+
+
+func test_a_door_is_not_shut_behind_an_agent_while_members_pass():
+	flat()
+	partition([0])
+	var door = add(DOOR.instantiate(), self, {close_behind = true})
+	await start()
+	walker(Vector3(0, 0, 2), {target_position = Vector3(-8, 0, -5)})
+	await until(func(): return door.open, 3)
+	muster(Vector3(-2, 0, 2), 6, Vector3(0, 0, -12))
+	var shuttings = record(door.closed)
+	await until(func(): return places().all(func(place): return place.z < -1), 30)
+	same(shuttings, [])
+	await until(func(): return shuttings, 10, "its shutting behind the last member")

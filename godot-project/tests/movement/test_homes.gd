@@ -30,3 +30,15 @@ func test_a_home_that_the_game_has_set_in_mid_air_keeps_its_value_and_is_reached
 	await until(func(): return len(returns) == 2, 10, "its second return")
 	near(agent.get_parent().position, Vector3(-6, 0, 0), 1.1)
 	same(failures, [])
+
+
+func test_an_agent_on_its_way_home_follows_a_new_home():
+	flat()
+	await start()
+	var agent = walker(Vector3.ZERO, {home_position = Vector3(8, 0, 0)})
+	var returns = record(agent.home_reached)
+	agent.return_home()
+	await ticks(20)
+	agent.home_position = Vector3(-8, 0, 0)
+	await until(func(): return returns, 10, "its return")
+	near(agent.get_parent().position, Vector3(-8, 0, 0), 1.1)

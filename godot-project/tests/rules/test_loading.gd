@@ -285,3 +285,23 @@ func test_a_load_takes_the_level_as_it_has_just_been_put_back():
 	contains(alert.get_node("../ProwlGuard").explain(), "(-15.0, " if is_3d else "(-480, ")
 	for place in level.get_node("Horde").get_positions():
 		near(along(place), 10, 0.5)
+
+
+func test_an_agent_waits_out_the_rest_of_a_doors_open_time():
+	var build = func():
+		new_level()
+		walker(-4)
+		door(0, {open_time = 4.0})
+	for way in ["loaded", "taken out"]:
+		build.call()
+		await start()
+		level.get_node("Walker/Agent").target_position = at(8)
+		await until(func(): return level.get_node("Door").open)
+		await seconds(1)
+		if way == "loaded":
+			reload(build)
+		else:
+			remove_child(level)
+			add_child(level)
+		var is_through = func(): return gap(level.get_node("Walker"), at(8)) < 7.5
+		near(await until(is_through), 3.6, 0.6, way)

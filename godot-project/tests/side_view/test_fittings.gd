@@ -173,3 +173,18 @@ func test_a_door_on_a_brink_and_a_hatch_stay_open_until_it_is_through():
 	agent = runner(at(1, 8))
 	await goes(agent, at(8, 1))
 	await goes(agent, at(1, 8))
+
+
+func test_a_door_is_not_shut_on_an_agent_that_has_stopped_in_it():
+	lay(["############", "#          #", "#          #", "############"])
+	var settings = {position = Vector2(190, 64), rotation = PI / 2, size = Vector2(64, 10)}
+	var door = add(DOOR.instantiate(), level, settings)
+	await settle()
+	var agent = runner(at(1, 2))
+	agent.target_position = at(10, 2)
+	await until(func(): return feet_of(agent).x > 186)
+	agent.enabled = false
+	await seconds(3)
+	check(door.open)
+	agent.enabled = true
+	await until(func(): return not door.open)

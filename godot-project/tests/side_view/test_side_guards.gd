@@ -167,3 +167,21 @@ func test_it_follows_a_target_that_a_lift_takes_out_of_sight():
 	lift.stop_requested.connect(travel)
 	await _enters(guard, ProwlGuard.SEARCH, 30)
 	check(guard.position.y < 200, "it started to search before it had ridden up")
+
+
+func test_one_that_is_knocked_out_on_a_lift_rides_on():
+	lay(range(11).map(func(_y): return "") + ["####"])
+	var car = slab("AnimatableBody2D", Vector2(92, 12), Vector2(432, 160))
+	var places = [Vector2(432, 160), Vector2(432, 352)]
+	var stops = places.map(func(place): return add(Marker2D.new(), level, {position = place}))
+	add(PursuitPlatform2D.new(), car).stops.assign(stops)
+	await settle()
+	var guard = add(GUARD.instantiate(), level, {position = Vector2(432, 150)})
+	await seconds(1)
+	var height = car.position.y - guard.position.y
+	guard.get_node("ProwlGuard").knock_out()
+	await seconds(0.5)
+	var tween = car.create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+	tween.tween_property(car, "position", places[1], 3.0)
+	await seconds(4)
+	near(car.position.y - guard.position.y, height, 2)

@@ -144,6 +144,7 @@ impl Agents {
                 body.prefetch();
             }
             agent.pass_time(delta);
+            agent.measure_if_mapless();
             agent.follow_level(context);
             agent.plan(context);
             planned.push(key);

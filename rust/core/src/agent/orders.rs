@@ -94,12 +94,15 @@ impl Agent {
         self.home.place()
     }
 
-    /// With `None`, the home becomes wherever the body stands in the next tick.
+    /// An agent that is on its way home goes to the new one. With `None`, the home becomes wherever the body stands in the next tick.
     pub fn set_home(&mut self, home: Option<Vec3>) {
         if home != self.home.position {
             self.home.is_automatic = false;
             self.home.drop = Vec3::ZERO;
             self.home.position = home;
+            if home.is_some() && self.is_going_home() {
+                self.return_home();
+            }
         }
     }
 

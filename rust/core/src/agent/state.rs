@@ -4,6 +4,7 @@ use super::facing::{Sprite, Turning};
 use super::goal::Goal;
 use super::home::Home;
 use super::status_watch::StatusWatch;
+use crate::agent::locomotion::MapKind;
 use crate::agent::locomotion::{
     Asker, Locomotor, MapId, MapRef, PlatformerLocomotor, Space, SpaceKey, Spaces,
 };
@@ -127,6 +128,11 @@ impl Agent {
 
     pub(crate) fn scene(&self) -> &dyn Scene {
         &*self.scene
+    }
+
+    /// The kind of map that the agent needs, if any.
+    pub fn map_kind(&self) -> Option<MapKind> {
+        self.locomotor.map_kind()
     }
 
     /// The agent's locomotor, if that is of this type.

@@ -74,6 +74,14 @@ impl Agent {
         }
     }
 
+    /// Measures the body of an agent that needs no map. Any other is measured as it joins its map.
+    pub(super) fn measure_if_mapless(&mut self) {
+        if self.body_state.size.is_none() && self.map_kind().is_none() {
+            self.body_state.size =
+                self.body().map(|body| body.measure(self.view).unwrap_or_default());
+        }
+    }
+
     /// Takes the request of the flank tactic that leads the agent, or else makes its own.
     fn take_request(&mut self, last_target: &mut LastTarget) {
         let lead = self.lead.take();

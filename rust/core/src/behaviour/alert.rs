@@ -226,6 +226,8 @@ impl Alert {
         self.suspects.add(&mut self.suspicion, target, amount);
     }
 
+    /// Takes in one event, which ranks as sight and replaces any memory. A sense that lasts gives
+    /// `Detection`s instead, because suspicion decays in each tick that has none.
     pub fn report(&mut self, stimulus: Memory, amount: f64) {
         self.remember(stimulus, Source::Sight);
         self.add_to(stimulus.target, amount);

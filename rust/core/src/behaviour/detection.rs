@@ -9,11 +9,12 @@ use glam::Vec3;
 /// How many times faster a cautious guard grows suspicious.
 const CAUTION_FACTOR: f64 = 2.0;
 
-/// A target that one eye has detected. Lengths are in the scene's units.
+/// A target that one detector senses in this tick. Lengths are in the scene's units.
 pub struct Detection {
     pub target: NodeId,
     /// Where the target was at the last look, if it was really in sight then.
     pub sighting: Option<Memory>,
+    /// Where the detector is.
     pub eye: Vec3,
     /// The factor on the suspicion that this target raises. At 0 it is perfectly disguised.
     pub suspicion_scale: f64,

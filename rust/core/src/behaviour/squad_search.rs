@@ -22,6 +22,8 @@ tuning! {
         restart_distance: f32 = 1.0,
         /// Metres over the floor at which a place is looked at.
         look_height: f32 = 1.0,
+        /// Metres under that height within which a place needs a floor, in a 3D level without a map.
+        floor_depth: f32 = 4.0,
         /// The most places that one request tests for cover, each with a ray for each member.
         max_tested: usize = 180,
         /// The places that are checked for being in sight in one tick.
@@ -119,8 +121,14 @@ impl SquadSearch {
                     let ignored = characters(members, &memory);
                     let filter = Filter::new(u32::MAX, &ignored);
                     let from = ground.over(memory.position);
+                    let down = Vec3::NEG_Y * HANDING_OUT.floor_depth;
+                    // A game whose floors have no colliders is searched everywhere.
+                    let needs_floor = ground.view == View::Spatial
+                        && walls.blocker(from, from + down, filter).is_some();
                     OccupancyMap::spread_in_straight_lines(&memory, |to| {
-                        walls.blocker(from, ground.over(to), filter).is_none()
+                        let to = ground.over(to);
+                        walls.blocker(from, to, filter).is_none()
+                            && (!needs_floor || walls.blocker(to, to + down, filter).is_some())
                     })
                 }
             };

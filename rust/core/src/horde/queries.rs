@@ -4,6 +4,7 @@ use super::member::{Activity, HordeMember, MemberId, Pose};
 use super::threads::PIECE;
 use super::tick::Horde;
 use crate::base::prefetch;
+use crate::nav::world::Door;
 use glam::{Vec3, Vec3Swizzles};
 
 /// The length of the pieces in which a ray is followed through the grid, in member radii.
@@ -69,6 +70,11 @@ impl Horde {
         };
         self.grid.for_each_near(point.xz(), reach + self.drift, &mut visit);
         (self.grid.len()..members.len()).for_each(visit);
+    }
+
+    /// Whether a member is in a doorway, or within the reach of its leaf.
+    pub fn is_at_door(&self, door: &Door) -> bool {
+        !self.members_in(door.foot, door.size.x + self.settings.radius).is_empty()
     }
 
     /// The members whose axes are within `radius` of a point, nearest first.

@@ -104,7 +104,7 @@ records! {
     }
     /// A generated link has no node.
     Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }
-    Door { open: bool, locked: bool, found_shut: bool, }
+    Door { open: bool, locked: bool, found_shut: bool, swing_left: Option<Number>, }
     HidingSpot { occupant: Option<String>, }
     Target { is_evidence: bool, }
 

@@ -47,6 +47,23 @@ impl Doors {
         door.access.is_open && !self.swinging.contains_key(&node)
     }
 
+    /// Seconds until an opening door's leaf is out of the way. `None` if it is not swinging.
+    pub fn swing_left(&self, node: NodeId) -> Option<f32> {
+        self.swinging.get(&node).copied()
+    }
+
+    /// Goes on with a swing that was saved, or broken off when the door left the tree.
+    pub fn resume_swing(&mut self, node: NodeId, seconds: f32) {
+        self.swinging.insert(node, seconds);
+    }
+
+    /// Keeps each door that agents have opened from shutting in this tick, if it `is_crowded`.
+    pub fn hold_open(&mut self, nav: &NavWorld, is_crowded: impl Fn(&Door) -> bool) {
+        for (&node, usage) in self.in_use.iter_mut().filter(|(_, usage)| usage.is_found_shut) {
+            usage.is_needed |= nav.door(node).is_some_and(&is_crowded);
+        }
+    }
+
     /// Keeps a door open for this tick. `swept` tells whether the leaf swings out at the back, and at the front.
     pub fn note_use(&mut self, node: NodeId, swept: [bool; 2]) {
         let usage = self.in_use.entry(node).or_default();

@@ -87,8 +87,13 @@ impl Default for AlertNode {
     }
 }
 
-/// Adds what a listed node has detected, if it is an eye of this dimension. Returns whether it is.
-fn gather<D: Dimension>(eye: NodeId, detections: &mut Vec<(NodeId, Detection)>) -> bool {
+/// Adds what a listed node detects now, if it is a detector of one class. Returns whether it is.
+type Gather = fn(NodeId, &mut Vec<(NodeId, Detection)>) -> bool;
+
+/// The senses that go on detecting a target from tick to tick. A noise is one event, and is not among them.
+const CONTINUOUS_SENSES: &[Gather] = &[gather_sight::<ThreeD>, gather_sight::<TwoD>];
+
+fn gather_sight<D: Dimension>(eye: NodeId, detections: &mut Vec<(NodeId, Detection)>) -> bool {
     let eyes = DetectorNode::<D>::all();
     let Some(key) = eyes.key_of(eye) else { return false };
     let row = &eyes.rows()[key];
@@ -96,11 +101,12 @@ fn gather<D: Dimension>(eye: NodeId, detections: &mut Vec<(NodeId, Detection)>) 
     true
 }
 
+/// How well a detector senses a target, from 0 to 1. Any sense but sight does so fully.
 fn visibility(eye: NodeId, target: NodeId) -> f64 {
     let spatial = DetectorNode::<ThreeD>::all().find(eye).map(|eye| eye.visibility(target));
     spatial
         .or_else(|| Some(DetectorNode::<TwoD>::all().find(eye)?.visibility(target)))
-        .unwrap_or(0.0)
+        .unwrap_or(1.0)
 }
 
 pub(super) fn step_alerts(delta: f64) {
@@ -115,9 +121,11 @@ pub(super) fn step_alerts(delta: f64) {
             relisted.push(node.clone());
         }
         detections.clear();
-        for &eye in listed.iter() {
-            if !gather::<ThreeD>(eye, &mut detections) {
-                gather::<TwoD>(eye, &mut detections);
+        for &detector in listed.iter() {
+            for gather in CONTINUOUS_SENSES {
+                if gather(detector, &mut detections) {
+                    break;
+                }
             }
         }
         let is_fed_by_hand = listed.is_empty() && state.settings.detectors.is_empty();

@@ -46,6 +46,8 @@ pub struct DoorNode<D: Dimension> {
     pub fixture: Option<Fixture>,
     /// An agent has found it shut, so with `close_behind` the last one through is to shut it again.
     pub is_found_shut: bool,
+    /// What is left of the swing of a door that is out of the tree, or has just been loaded.
+    pub parked_swing: Option<f32>,
     /// What the game was last told.
     is_told_open: bool,
 }
@@ -69,11 +71,23 @@ impl<D: Dimension> Instance<DoorNode<D>> {
         }
     }
 
+    /// Seconds until the leaf is out of the way, if it is swinging open.
+    pub fn swing_left(&self) -> Option<f32> {
+        let door = self.get();
+        match &door.space {
+            Some(space) => space.core().traffic.doors.swing_left(self.id()),
+            None => door.parked_swing,
+        }
+    }
+
     /// Has the traffic take up a door that has been loaded or has come back into the tree.
     pub fn resume(&self) {
-        let door = self.get();
-        if let Some(space) = &door.space {
-            space.core().traffic.doors.resume(self.id(), door.is_found_shut);
+        let door = &mut *self.get_mut();
+        let Some(space) = &door.space else { return };
+        let doors = &mut space.core().traffic.doors;
+        doors.resume(self.id(), door.is_found_shut);
+        if let Some(seconds) = door.parked_swing.take() {
+            doors.resume_swing(self.id(), seconds);
         }
     }
 }

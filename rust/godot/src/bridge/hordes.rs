@@ -128,7 +128,7 @@ impl<D: Dimension> HordeNode<D> {
             return None;
         };
         let takes_shift = simulation().takes_shift(node.id());
-        let space = space.core();
+        let space = &mut *space.core();
         let map = space.nav.map(key)?;
         if map.shift() != Vec3::ZERO {
             self.horde.shift(if takes_shift { map.shift() } else { Vec3::ZERO });
@@ -146,7 +146,9 @@ impl<D: Dimension> HordeNode<D> {
             targets: &self.targets,
             obstacles: &Vec::from_iter(space.crowd.round_obstacles()),
         };
-        Some(self.horde.tick(&scene, costs, delta))
+        let events = self.horde.tick(&scene, costs, delta);
+        space.traffic.doors.hold_open(&space.nav, |door| self.horde.is_at_door(door));
+        Some(events)
     }
 }
 

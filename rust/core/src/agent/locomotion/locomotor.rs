@@ -1,4 +1,4 @@
-//! What a way of moving has to do. Only `step` is required; `direct.rs` is the smallest example.
+//! What a way of moving has to do. Only `step` is required.
 
 use super::space::{MapId, MapKind, Space};
 use crate::agent::movement::{
@@ -78,7 +78,8 @@ pub trait Locomotor: Any {
         Some(Gap::direct(request.goal - (moved?.origin + moved?.to_feet)))
     }
 
-    /// What the locomotor is doing. The agent itself knows when it has arrived.
+    /// What the locomotor is doing. The agent itself knows when it has arrived, but not when it is stuck.
+    /// Give `Blocked` then, and push `AgentEvent::Blocked` once, or a guard walks into a wall for ever.
     fn status(&self, _space: &Space) -> AgentStatus {
         AgentStatus::Moving
     }

@@ -9,11 +9,12 @@ use crate::agent::movement::{
     AgentEvent, AgentSettings, AgentStatus, BodySize, Gap, LinkProgress, Motion, MoveRequest,
     Posture, Run,
 };
-use crate::base::{NodeId, tuning};
+use crate::base::{NodeId, View, tuning};
 use crate::collision::CollisionCache;
 use crate::nav::graph::{Profile, query_filter_for};
 use crate::nav::query::Path;
 use crate::nav::side::{METRE, QueryFilter, SideMap, SideWorld, to_metres, to_pixels};
+use crate::traffic::RoundObstacle;
 use glam::{Vec2, Vec3};
 
 tuning! {
@@ -66,10 +67,13 @@ impl PlatformerLocomotor {
         }
     }
 
-    fn is_needed(&self, input: &LocomotorInput) -> bool {
+    fn is_needed(&self, input: &LocomotorInput, map: &SideMap) -> bool {
         let is_busy =
             self.is_aloft || self.follower.link_progress().is_some() || !input.shove.is_over();
-        input.settings.is_enabled && (input.request.is_some() || is_busy || input.has_idle_physics)
+        // A guard that is down is never left hanging in a shaft.
+        let rides = || input.posture.is_down && map.locate_aboard(self.feet, 0.0).is_some();
+        input.settings.is_enabled
+            && (input.request.is_some() || is_busy || input.has_idle_physics || rides())
     }
 
     /// Finds the floor that the request's goal belongs to.
@@ -166,7 +170,9 @@ impl Locomotor for PlatformerLocomotor {
         if !input.settings.is_enabled || input.posture.is_down && self.follower.is_on_ladder() {
             self.follower.end_crossing();
         }
-        let motion = if self.is_needed(input) {
+        let middle = input.feet + View::Side.up() * input.size.height / 2.0;
+        space.bystanders.push(RoundObstacle { feet: middle, radius: input.size.radius });
+        let motion = if self.is_needed(input, &space.side_maps[self.map].map) {
             self.follow(input, space, events)
         } else {
             self.follower.rest();

@@ -8,7 +8,7 @@ use crate::nav::query::MeshQuery;
 use crate::nav::side::{QueryFilter, SideWorld};
 use crate::nav::world::{Door, Feature, MapKey, NavMap, NavWorld};
 use crate::tactics::{PositionQuery, QueryContext};
-use crate::traffic::{Traffic, TrafficEvent};
+use crate::traffic::{RoundObstacle, Traffic, TrafficEvent};
 use glam::Vec3;
 use std::cell::Ref;
 use std::rc::{Rc, Weak};
@@ -68,6 +68,8 @@ pub struct Space {
     maps: Vec<(NodeId, MapId)>,
     colliders: Option<Weak<dyn ColliderSource>>,
     pub(super) batch: CrowdBatch,
+    /// The bodies of this tick that are in no crowd. No door is shut on them.
+    pub(super) bystanders: Vec<RoundObstacle>,
 }
 
 impl Space {
@@ -83,6 +85,7 @@ impl Space {
             maps: Vec::new(),
             colliders: None,
             batch: CrowdBatch::default(),
+            bystanders: Vec::new(),
         }
     }
 
@@ -247,7 +250,10 @@ impl Space {
         if self.is_paused && !self.has_running_agents {
             return Vec::new();
         }
-        self.traffic.finish_tick(&self.nav, self.crowd.bystanders())
+        let bystanders = self.crowd.bystanders().chain(self.bystanders.iter().copied());
+        let events = self.traffic.finish_tick(&self.nav, bystanders);
+        self.bystanders.clear();
+        events
     }
 }
 

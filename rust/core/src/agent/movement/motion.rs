@@ -7,9 +7,9 @@ pub enum Motion {
     /// The body is left as it is.
     #[default]
     Hold,
-    /// The body has nowhere to go. It is stopped once, and then left to the game.
+    /// The body has nowhere to go. It is stopped once, and then left to the game, so it neither falls nor turns.
     Rest,
-    /// The body moves at a velocity, and knows nothing of stairs or platforms. A physics body keeps its
+    /// The body moves at a velocity, and knows nothing of stairs, shoves or platforms. A physics body keeps its
     /// own vertical speed. `heading` is the way to face in the XZ plane, or zero.
     Glide {
         velocity: Vec3,
@@ -24,7 +24,8 @@ pub enum Motion {
     Run(Run),
 }
 
-/// A step over a navmesh, with stairs and moving platforms.
+/// A step over the ground, with stairs, shoves and moving platforms. It needs no map. The default
+/// one stands, and still falls and turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Walk {
     /// The velocity over the floor. Its vertical part keeps to the mesh, for a body without physics.

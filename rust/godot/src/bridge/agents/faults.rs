@@ -8,7 +8,6 @@ use godot::classes::character_body_2d::MotionMode;
 use godot::classes::{CharacterBody2D, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::agent::AgentFault;
-use prowl_core::agent::locomotion::MapKind;
 use prowl_core::base::View;
 
 /// The warning for a flank tactic that moves a grounded 2D character on its own.
@@ -46,8 +45,9 @@ impl<D: Dimension> Instance<AgentNode<D>> {
                 )
             }),
             AgentFault::NoMap => self.warnings.once("map", "missing", || {
-                let kind = if is_side_on { MapKind::Side } else { MapKind::Mesh };
-                format!("is missing, so the agent stands still. {}", missing_map_advice::<D>(kind))
+                let advice =
+                    self.with_agent(|agent, _| agent.map_kind()).map(missing_map_advice::<D>);
+                format!("is missing, so the agent stands still. {}", advice.unwrap_or_default())
             }),
             AgentFault::MayFly => {
                 if let Some(fault) = grounded_warning(self.as_node(), true) {

@@ -21,7 +21,8 @@ pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec
     }
     let mut warnings = Vec::from_iter(parent_warning::<D>(node));
     if *kind == MoverKind::Agent {
-        warnings.extend(missing_map_warning::<D>(node, &[MapKind::Mesh]));
+        let needed = this.with_agent(|agent, _| agent.map_kind());
+        warnings.extend(needed.and_then(|kind| missing_map_warning::<D>(node, &[kind])));
         warnings.extend(size_warning(this));
     } else if !D::IS_3D
         && settings.move_parent

@@ -84,16 +84,16 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             D::notify_of_moves(&this.node);
             let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
+            let swing_left = this.swing_left();
             let mut door = this.get_mut();
+            door.parked_swing = swing_left;
             door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
             let old = std::mem::replace(&mut door.space, space);
             if let Some(old) = old {
                 old.core().set_door(this.id(), None);
             }
             drop(door);
-            if this.get().is_found_shut {
-                this.resume();
-            }
+            this.resume();
         }
         Self::on_settings_changed(this);
     }
@@ -122,8 +122,10 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
 impl<D: Dimension> Persists for Instance<DoorNode<D>> {
     fn save(&self, _: &Paths) -> save::Saved {
         let DoorNode { settings, is_found_shut, .. } = &*self.get();
+        let swing_left = self.swing_left().map(save::Number::from);
         let found_shut = *is_found_shut;
-        let door = save::Door { open: settings.open, locked: settings.locked, found_shut };
+        let door =
+            save::Door { open: settings.open, locked: settings.locked, found_shut, swing_left };
         save::Saved { door: Some(door), ..save::Saved::default() }
     }
 
@@ -133,6 +135,7 @@ impl<D: Dimension> Persists for Instance<DoorNode<D>> {
         door.settings.open = saved.open;
         door.settings.locked = saved.locked;
         door.is_found_shut = saved.found_shut;
+        door.parked_swing = saved.swing_left.map(|left| left.0.min(door.settings.open_time) as f32);
         drop(door);
         update_core(self);
         self.resume();

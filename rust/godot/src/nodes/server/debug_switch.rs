@@ -34,7 +34,8 @@ const fn class<C: NodeClass>() -> Class {
     )
 }
 
-const CLASSES: [Class; 16] = [
+/// `Selection` reads the first three by their position, so a new class goes at the end.
+const CLASSES: &[Class] = &[
     class::<FovDetector>(),
     class::<FovDetector2D>(),
     class::<AlertSystem>(),
@@ -53,7 +54,7 @@ const CLASSES: [Class; 16] = [
     class::<ProwlRoute>(),
 ];
 
-/// Of each class. A cone costs dozens of rays a tick, so a whole crowd would stop the game.
+/// The most nodes of each class that are drawn. A cone costs dozens of rays a tick, so a whole crowd would stop the game.
 const MAX_SHOWN: usize = 32;
 /// Walking the tree and sorting by distance is too slow for every tick.
 const TICKS_PER_CHOICE: u32 = 15;
@@ -87,7 +88,7 @@ struct Switch {
 
 #[derive(Default)]
 struct Selection {
-    /// For each of the classes.
+    /// The nodes of each of the classes.
     listed: [Vec<NodeId>; CLASSES.len()],
     listed_at: Option<u64>,
     ticks: u32,
@@ -140,7 +141,8 @@ impl Selection {
         if self.listed_at.replace(tree_revision()) != Some(tree_revision()) {
             let tree = godot::classes::Engine::singleton().get_main_loop();
             let root = tree.and_then(|tree| tree.try_cast::<SceneTree>().ok()?.get_root());
-            self.listed = CLASSES.map(|(name, _)| {
+            self.listed = std::array::from_fn(|index| {
+                let (name, _) = CLASSES[index];
                 let found = root
                     .iter()
                     .map(|root| root.find_children_ex("*").type_(&name()).owned(false).done());
