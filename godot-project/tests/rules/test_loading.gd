@@ -303,5 +303,6 @@ func test_an_agent_waits_out_the_rest_of_a_doors_open_time():
 		else:
 			remove_child(level)
 			add_child(level)
-		var is_through = func(): return gap(level.get_node("Walker"), at(8)) < 7.5
+		var body = level.get_node("Walker")
+		var is_through = func(): return body.position.distance_to(at(8)) < 7.5 * metre
 		near(await until(is_through), 3.6, 0.6, way)

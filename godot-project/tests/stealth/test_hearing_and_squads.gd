@@ -5,6 +5,10 @@ func variants():
 	return ["3D", "2D"]
 
 
+func needs_height():
+	return ["over_the_void"]
+
+
 func _known(alert):
 	return alert.get_last_known_position() if is_3d else alert.get_last_known_position_2d()
 
@@ -219,3 +223,18 @@ func test_a_list_with_a_freed_node_can_be_duplicated():
 		node.get(list).append(gone)
 		gone.free()
 		same(add(node.duplicate()).get(list), [null], list)
+
+
+func test_without_a_map_no_search_point_is_over_the_void():
+	solid("StaticBody", box(10, 10, 1), at(0, 10, -0.5))
+	var member = _member(0, 0)
+	var squad = add(AlertSquad.new(), self, {members = [member]})
+	member.rotation.y = PI
+	member.get_node("Alert").report(at(0, 10))
+	await seconds(5)
+	var points = range(30).map(func(_turn): return squad.get_search_point(member))
+	points = points.filter(func(point): return point.is_finite())
+	check(points.size() > 3, points)
+	for point in points:
+		var offset = (point - at(0, 10)).abs()
+		check(maxf(offset.x, offset.z) <= 5.01, point)

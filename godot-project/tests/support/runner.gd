@@ -23,7 +23,7 @@ func _run_file(path):
 	var filter = OS.get_environment("PROWL_FILTER")
 	for method in script.get_script_method_list():
 		for variant in variants:
-			if variant == "plane" and spatial.any(func(part): return part in method.name):
+			if variant in ["plane", "2D"] and spatial.any(func(part): return part in method.name):
 				continue
 			var title = "%s:%s %s" % [path.get_file().get_basename(), method.name, variant]
 			if method.name.begins_with("test_") and (filter.is_empty() or filter in title):
