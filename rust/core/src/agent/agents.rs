@@ -6,8 +6,8 @@ use super::state::{Agent, Lead};
 use super::tick::{BodyStep, TickContext};
 use crate::agent::locomotion::Spaces;
 use crate::agent::movement::{Body, BodyCommand, Motion, RequestId};
-use crate::base::{EntryKey, NodeId, OrderedSet, Registry, View};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use crate::base::{EntryKey, NodeId, OrderedSet, Registry, View, prefetch};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,10 +24,14 @@ pub struct Agents {
     flankers: Registry<Agent>,
     /// What the game has yet to be told, by the agent's node.
     reports: Vec<(NodeId, AgentReport)>,
+    /// The target that a flank tactic has read last in this tick.
+    last_target: LastTarget,
 }
 
 /// A body's move, which is made with nothing borrowed, because it can run a game's script.
 pub(crate) struct PendingMove {
+    pub kind: MoverKind,
+    pub key: EntryKey,
     body: Rc<dyn Body>,
     command: BodyCommand,
     to_feet: Vec3,
@@ -37,7 +41,7 @@ pub(crate) struct PendingMove {
 pub(crate) struct FinishedMove(BodyStep);
 
 impl PendingMove {
-    pub fn apply(self) -> FinishedMove {
+    pub fn apply(&self) -> FinishedMove {
         FinishedMove(BodyStep { origin: self.body.apply(&self.command), to_feet: self.to_feet })
     }
 }
@@ -115,29 +119,48 @@ impl Agents {
         }
     }
 
-    /// Has each running mover of one kind plan its motion. Returns those that have to finish the tick.
+    /// Starts the movers' tick, and returns the flank tactics that have a turn in it.
+    pub(crate) fn begin_tick(&mut self) -> Vec<EntryKey> {
+        self.last_target = None;
+        self.flankers.running_mut().map(|(key, _)| key).collect()
+    }
+
+    /// Has a flank tactic lead the agent beside it, or else plan its own motion. Returns its move, if it has one.
+    pub(crate) fn step_flanker(
+        &mut self,
+        key: EntryKey,
+        spaces: &mut Spaces,
+        loaded_after_shift: &OrderedSet<NodeId>,
+        delta: f32,
+    ) -> Option<PendingMove> {
+        let Self { agents, flankers, reports, last_target } = self;
+        let flanker = flankers.get_mut(key)?;
+        flanker.pass_time(delta);
+        if lead_agent(key, flanker, agents, last_target) {
+            return None;
+        }
+        let pose = flanker.plan(&mut TickContext {
+            spaces,
+            reports,
+            last_target,
+            loaded_after_shift,
+            delta,
+        });
+        self.begin_move(MoverKind::Flanker, key, pose, spaces, delta)
+    }
+
+    /// Has each running agent plan its motion. Returns those that have to finish the tick.
     pub(crate) fn plan(
         &mut self,
-        kind: MoverKind,
         spaces: &mut Spaces,
         loaded_after_shift: &OrderedSet<NodeId>,
         delta: f32,
     ) -> Vec<EntryKey> {
-        let Self { agents, flankers, reports } = self;
-        let context =
-            &mut TickContext { spaces, reports, last_target: None, loaded_after_shift, delta };
-        let mut planned = Vec::new();
-        if kind == MoverKind::Flanker {
-            for (key, flanker) in flankers.running_mut() {
-                flanker.pass_time(delta);
-                if !lead_agent(key, flanker, agents, &mut context.last_target) {
-                    flanker.plan(context);
-                    planned.push(key);
-                }
-            }
-            return planned;
-        }
-        planned.reserve(agents.count());
+        let Self { agents, reports, .. } = self;
+        // A flank tactic may have moved a target since that was read.
+        let last_target = &mut None;
+        let context = &mut TickContext { spaces, reports, last_target, loaded_after_shift, delta };
+        let mut planned = Vec::with_capacity(agents.count());
         let mut running = agents.running_mut().peekable();
         while let Some((key, agent)) = running.next() {
             if let Some(body) = running.peek().and_then(|(_, next)| next.body()) {
@@ -153,21 +176,28 @@ impl Agents {
     }
 
     /// Starts loading a mover's memory, because its turn comes next.
-    pub(crate) fn prefetch(&self, kind: MoverKind, key: EntryKey) {
-        if let Some(body) = self.of_kind(kind).entry(key).and_then(|entry| entry.value.body()) {
+    pub(crate) fn prefetch(&self, kind: MoverKind, next: Option<&EntryKey>) {
+        let Some(entry) = next.and_then(|&key| self.of_kind(kind).entry(key)) else { return };
+        prefetch(entry);
+        if let Some(body) = entry.value.body() {
             body.prefetch();
         }
     }
 
     /// Settles a mover's motion. Returns the move to make, or finishes its tick if there is none.
+    /// `known_pose` is the body's, if nothing has moved since that was read.
     pub(crate) fn begin_move(
         &mut self,
         kind: MoverKind,
         key: EntryKey,
+        known_pose: Option<Affine3A>,
         spaces: &mut Spaces,
         delta: f32,
     ) -> Option<PendingMove> {
-        let Self { agents, flankers, reports } = self;
+        if delta <= 0.0 {
+            return None;
+        }
+        let Self { agents, flankers, reports, .. } = self;
         let agent = if kind == MoverKind::Agent { agents } else { flankers }.get_mut(key)?;
         agent.settle_motion(spaces);
         let mut step = None;
@@ -183,10 +213,10 @@ impl Agents {
             {
                 reports.push((agent.node, AgentReport::Fault(AgentFault::MayFly)));
             }
-            let pose = body.pose();
+            let pose = known_pose.unwrap_or_else(|| body.pose());
             let to_feet = agent.offset_to_feet(&pose);
             if let Some(command) = agent.command(&*body, pose, spaces, delta) {
-                return Some(PendingMove { body, command, to_feet });
+                return Some(PendingMove { kind, key, body, command, to_feet });
             }
             step = Some(FinishedMove(BodyStep { origin: pose.translation.into(), to_feet }));
         }
@@ -203,7 +233,7 @@ impl Agents {
         spaces: &mut Spaces,
         delta: f32,
     ) {
-        let Self { agents, flankers, reports } = self;
+        let Self { agents, flankers, reports, .. } = self;
         let (registry, leaders) = match kind {
             MoverKind::Agent => (agents, Some(flankers)),
             MoverKind::Flanker => (flankers, None),
@@ -220,6 +250,7 @@ impl Agents {
                 if let Some(flanker) = &mut flanker {
                     flanker.body_state.desired_velocity = agent.body_state.desired_velocity;
                     flanker.sprite.aim = agent.sprite.aim;
+                    update_sprite(flanker, reports, delta);
                 }
                 flanker
             }
@@ -244,17 +275,11 @@ impl Agents {
             reports.push((agent.node, AgentReport::StatusChanged));
         }
         reports.extend(failures.into_iter().map(|failure| (agent.node, failure)).chain(arrival));
-        if kind == MoverKind::Agent {
-            update_sprite(agent, reports, delta);
-        }
+        update_sprite(agent, reports, delta);
     }
 
     /// Ends the tick, and gives all that the game has to be told.
-    pub(crate) fn take_reports(&mut self, delta: f32) -> Vec<(NodeId, AgentReport)> {
-        // A flank tactic's sprite follows the agent that it leads, and so comes after that.
-        for (_, flanker) in self.flankers.running_mut() {
-            update_sprite(flanker, &mut self.reports, delta);
-        }
+    pub(crate) fn take_reports(&mut self) -> Vec<(NodeId, AgentReport)> {
         std::mem::take(&mut self.reports)
     }
 }

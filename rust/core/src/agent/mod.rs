@@ -25,6 +25,7 @@ pub use goal::{Destination, GuardOrders};
 pub use report::{AgentFault, AgentReport};
 pub use state::Agent;
 
+pub(crate) use agents::PendingMove;
 pub(crate) use progress::Resumption;
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ const SHIFT_ECHO_TICKS: u8 = 2;
 pub(super) struct TickContext<'a> {
     pub spaces: &'a mut Spaces,
     pub reports: &'a mut Vec<(NodeId, AgentReport)>,
-    pub last_target: LastTarget,
+    pub last_target: &'a mut LastTarget,
     /// The nodes that have been loaded since their level was shifted.
     pub loaded_after_shift: &'a OrderedSet<NodeId>,
     pub delta: f32,
@@ -125,16 +125,21 @@ impl Agent {
         self.locomotor.restart(self.parked_link.take(), space);
     }
 
-    /// The first part of a tick, in which the locomotor is given the request.
-    pub(super) fn plan(&mut self, context: &mut TickContext) {
-        self.take_request(&mut context.last_target);
+    /// The first part of a tick, in which the locomotor is given the request. Returns the body's pose.
+    pub(super) fn plan(&mut self, context: &mut TickContext) -> Option<Affine3A> {
+        self.take_request(context.last_target);
         let Some(pose) = self.body().map(Body::pose) else {
             if self.settings.is_enabled && self.has_goal() {
                 context.reports.push((self.node, AgentReport::Fault(AgentFault::NoBody)));
             }
             self.current.motion = Motion::Rest;
-            return;
+            return None;
         };
+        self.step_locomotor(pose, context);
+        Some(pose)
+    }
+
+    fn step_locomotor(&mut self, pose: Affine3A, context: &mut TickContext) {
         if pose.translation.is_finite() {
             self.keep_map(&pose, context);
         }

@@ -16,12 +16,13 @@ impl Simulation {
         delta: f64,
     ) -> bool {
         let alert = &mut self.alerts[key];
-        let mut stimuli = Vec::new();
+        let stimuli = &mut self.stimuli;
+        stimuli.clear();
         // Evidence is examined by a guard, and raises no suspicion.
         let suspects =
             detections.into_iter().flatten().filter(|(_, one)| !self.evidence.contains(one.target));
         for (eye, detection) in suspects {
-            alert.add_detection(&mut stimuli, detection, || visibility(*eye, detection.target));
+            alert.add_detection(stimuli, detection, || visibility(*eye, detection.target));
         }
         alert.step(detections.map(|_| &stimuli[..]), delta);
         alert.has_news()

@@ -5,7 +5,7 @@ use super::guard_view::GuardRound;
 use crate::agent::Agents;
 use crate::agent::locomotion::Spaces;
 use crate::base::{NodeId, OrderedMap, OrderedSet, Registry};
-use crate::behaviour::{Alert, Squad};
+use crate::behaviour::{Alert, SightStimulus, Squad};
 use crate::perception::{Evidence, Relation, Teams};
 use smallvec::SmallVec;
 
@@ -40,6 +40,8 @@ pub struct Simulation {
     pub(super) dormant_detectors: OrderedSet<NodeId>,
     /// The nodes that were loaded since the last tick, after their level had been moved.
     pub(super) loaded_after_shift: OrderedSet<NodeId>,
+    /// The stimuli of the alert that is being stepped. The list is kept to spare an allocation.
+    pub(super) stimuli: Vec<SightStimulus>,
     pub(super) guard_round: GuardRound,
 }
 
