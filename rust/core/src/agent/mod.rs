@@ -28,4 +28,6 @@ pub use state::Agent;
 pub(crate) use progress::Resumption;
 
 #[cfg(test)]
+pub(crate) mod scene_testing;
+#[cfg(test)]
 pub(crate) mod testing;

@@ -29,4 +29,8 @@ pub use squads::{NotAMember, SearchRequest, SquadHost};
 pub use state::{Repeatability, Simulation};
 
 #[cfg(test)]
+mod saving_testing;
+#[cfg(test)]
+mod senses_testing;
+#[cfg(test)]
 pub(crate) mod testing;
