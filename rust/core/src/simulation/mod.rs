@@ -34,3 +34,5 @@ mod saving_testing;
 mod senses_testing;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
