@@ -28,6 +28,22 @@ pub use state::Agent;
 pub(crate) use progress::Resumption;
 
 #[cfg(test)]
+mod arrival_tests;
+#[cfg(test)]
+mod body_tests;
+#[cfg(test)]
+mod facing_tests;
+#[cfg(test)]
+mod flanker_tests;
+#[cfg(test)]
+mod home_tests;
+#[cfg(test)]
+mod lifecycle_tests;
+#[cfg(test)]
+mod link_tests;
+#[cfg(test)]
 pub(crate) mod scene_testing;
+#[cfg(test)]
+mod status_tests;
 #[cfg(test)]
 pub(crate) mod testing;
