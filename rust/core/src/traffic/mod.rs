@@ -67,4 +67,10 @@ impl Traffic {
 }
 
 #[cfg(test)]
+mod door_tests;
+#[cfg(test)]
+mod lift_tests;
+#[cfg(test)]
+mod link_tests;
+#[cfg(test)]
 mod tests;
