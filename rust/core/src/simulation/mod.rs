@@ -29,9 +29,25 @@ pub use squads::{NotAMember, SearchRequest, SquadHost};
 pub use state::{Repeatability, Simulation};
 
 #[cfg(test)]
+mod duty_tests;
+#[cfg(test)]
+mod evidence_tests;
+#[cfg(test)]
+mod fight_tests;
+#[cfg(test)]
+mod hiding_tests;
+#[cfg(test)]
 mod saving_testing;
 #[cfg(test)]
+mod saving_tests;
+#[cfg(test)]
 mod senses_testing;
+#[cfg(test)]
+mod shift_tests;
+#[cfg(test)]
+mod squad_tests;
+#[cfg(test)]
+mod team_tests;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
