@@ -133,7 +133,6 @@ fn with_no_stop_distance_an_agent_walks_onto_the_spot_and_reports_no_arrival() {
 }
 
 #[test]
-#[ignore = "a side view's follower never has the status Arrived, so it stays Moving on the spot"]
 fn in_a_side_view_an_agent_with_no_stop_distance_is_arrived_on_the_spot() {
     check_walk_onto_the_spot(View::Side);
 }

@@ -124,7 +124,6 @@ fn in_a_side_view_a_shove_takes_an_agent_off_its_link_and_it_then_tries_again() 
 }
 
 #[test]
-#[ignore = "the crowd starts the link again while the body is still reeling, which cuts the shove short"]
 fn on_a_navmesh_a_shove_takes_an_agent_off_its_link_and_it_then_tries_again() {
     in_views(MESH_VIEWS, check_shove_on_a_link);
 }

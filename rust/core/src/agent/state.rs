@@ -244,7 +244,7 @@ impl Agent {
         (guard, sight_mask): (Option<NodeId>, u32),
         work: impl FnOnce(&mut PositionQuery) -> T,
     ) -> Option<T> {
-        let MapRef { space, map, .. } = self.map?;
+        let MapRef { space, map, .. } = self.map.or_else(|| self.find_map(spaces))?;
         let space = spaces.get_mut(space)?;
         let profile = self.profile.as_deref();
         let side_map = if let MapId::Side(key) = map { space.side_maps.get(key) } else { None };

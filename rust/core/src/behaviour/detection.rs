@@ -15,7 +15,7 @@ pub struct Detection {
     /// Where the target was at the last look, if it was really in sight then.
     pub sighting: Option<Memory>,
     /// Where the detector is.
-    pub eye: Vec3,
+    pub origin: Vec3,
     /// The factor on the suspicion that this target raises. At 0 it is perfectly disguised.
     pub suspicion_scale: f64,
     pub priority: i64,
@@ -25,7 +25,7 @@ impl Detection {
     /// The distance to the target. An eye is up to a body's height over the feet of someone on the same floor.
     fn distance(&self) -> f32 {
         let Some(sighting) = self.sighting else { return f32::MAX };
-        let gap = sighting.position - self.eye;
+        let gap = sighting.position - self.origin;
         gap.with_y((gap.y.abs() - ARRIVAL_HEIGHT).max(0.0)).length()
     }
 }

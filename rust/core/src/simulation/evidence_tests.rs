@@ -77,7 +77,6 @@ fn a_guard_that_is_knocked_out_in_a_lift_rides_on_with_it() {
 }
 
 #[test]
-#[ignore = "only a walk on a navmesh sets is_aboard, so a downed guard is left hanging in the shaft"]
 fn in_a_side_view_a_guard_that_is_knocked_out_in_a_lift_rides_on_with_it() {
     check_knock_out_in_a_lift(View::Side);
 }

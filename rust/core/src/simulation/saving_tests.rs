@@ -171,7 +171,6 @@ fn an_agent_that_is_saved_on_a_link_on_its_way_home_finishes_both() {
 }
 
 #[test]
-#[ignore = "a guard thinks before its agent has joined a map, so its first tick cannot search"]
 fn a_guard_that_is_loaded_before_its_first_tick_begins_its_search_at_once() {
     in_views(VIEWS, |view| {
         let (original, loaded, guard) = fork(

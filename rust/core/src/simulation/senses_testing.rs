@@ -71,7 +71,7 @@ impl Surroundings {
             let detection = Detection {
                 target,
                 sighting: Some(Memory::at(place * scale, Some(target))),
-                eye: self.head_of(character_of(eye))? * scale,
+                origin: self.head_of(character_of(eye))? * scale,
                 suspicion_scale: 1.0,
                 priority: 0,
             };

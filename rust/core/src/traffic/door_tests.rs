@@ -77,7 +77,6 @@ fn an_agent_at_a_door_that_never_opens_is_blocked() {
 }
 
 #[test]
-#[ignore = "a side view's follower does not time its wait in a queue, so it never gets a verdict"]
 fn in_a_side_view_an_agent_at_a_door_that_never_opens_is_blocked() {
     check_door_that_never_opens(View::Side);
 }
@@ -142,7 +141,6 @@ fn a_door_is_not_shut_on_an_agent_that_has_stopped_in_the_doorway() {
 }
 
 #[test]
-#[ignore = "only the crowd's agents count as bystanders"]
 fn in_a_side_view_a_door_is_not_shut_on_an_agent_that_has_stopped_in_the_doorway() {
     check_stop_in_the_doorway(View::Side);
 }

@@ -72,7 +72,6 @@ fn an_agent_whose_lift_never_comes_is_blocked_and_goes_on_when_it_does() {
 }
 
 #[test]
-#[ignore = "a side view's follower does not time its wait in a queue, so it never gets a verdict"]
 fn in_a_side_view_an_agent_whose_lift_never_comes_is_blocked() {
     check_lift_that_never_comes(View::Side);
 }

@@ -29,6 +29,7 @@ fn crowd_settings(input: &LocomotorInput) -> CrowdSettings {
         gait: input.gait,
         planning: settings.planning,
         has_idle_physics: input.has_idle_physics,
+        is_shoved: !input.shove.is_over(),
         avoidance_priority: settings.avoidance_priority,
         link_handling: if !settings.is_enabled {
             LinkHandling::LetGo

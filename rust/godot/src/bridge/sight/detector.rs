@@ -125,7 +125,7 @@ impl<D: Dimension> DetectorNode<D> {
                 let detection = Detection {
                     target,
                     sighting: tracker.in_sight().find(|seen| seen.target == Some(target)),
-                    eye: D::position(node),
+                    origin: D::position(node),
                     suspicion_scale: settings.map_or(1.0, |settings| settings.suspicion_scale),
                     priority: settings.map_or(0, |settings| settings.priority),
                 };

@@ -15,6 +15,8 @@ pub struct CrowdSettings {
     pub gait: Gait,
     /// Even without a move request, the agent rides platforms and makes room.
     pub has_idle_physics: bool,
+    /// A shove is still carrying the body, so the agent starts no link.
+    pub is_shoved: bool,
 }
 
 impl Default for CrowdSettings {
@@ -26,6 +28,7 @@ impl Default for CrowdSettings {
             speed: 3.5,
             gait: Gait::default(),
             has_idle_physics: false,
+            is_shoved: false,
         }
     }
 }

@@ -253,7 +253,7 @@ impl PathFollower<'_> {
             {
                 return false;
             }
-            (_, Steering::Enter(placed)) => {
+            (_, Steering::Enter(placed)) if !self.settings.is_shoved => {
                 agent.state = AgentState::OnLink(Box::new(Crossing::begin(placed)));
                 agent.next_position = Some(placed.link.to);
             }

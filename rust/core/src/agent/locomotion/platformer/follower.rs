@@ -89,6 +89,8 @@ pub struct Follower {
     pub(super) last_run: f32,
     /// Where the body last made progress, and for how many seconds it has tried to since.
     pub(super) headway: (Vec2, f32),
+    /// Seconds for which it has waited for a door that stays shut, or for a platform that stands still.
+    pub(super) queue_time: f32,
     /// The body is in the air and is not to be steered again, because it has tried that or has been
     /// shoved.
     is_tumbling: bool,
@@ -217,6 +219,7 @@ impl Follower {
             self.is_told_unreachable = false;
             self.unreachable_time = 0.0;
             self.headway = (body.feet, 0.0);
+            self.queue_time = 0.0;
             self.purpose = Some(RoutePurpose {
                 request: request.id,
                 goal: request.goal,

@@ -9,6 +9,9 @@ use crate::nav::side::{Floor, Rect, Route, SideLeg, SideMap, Span, Spot, Travers
 use crate::traffic::Traffic;
 use glam::Vec2;
 
+/// Pixels within which an agent without a stop distance is on its goal.
+const ON_THE_SPOT: f32 = 0.5;
+
 tuning! {
     /// How a follower walks to its next link, and notices that it is stuck.
     WALKING: WalkingSettings {
@@ -43,6 +46,27 @@ fn walk_left(route: &Route, x: f32) -> Option<f32> {
 }
 
 impl Follower {
+    /// A queue in which nothing has moved for three stuck times is blocked.
+    fn watch_queue(&mut self, map: &SideMap, now: &Situation) {
+        let is_still = |node: NodeId| {
+            map.placed.door(node).is_some_and(|door| !door.access.is_open)
+                || map.placed.moving_platforms.get(&node).is_some_and(|lift| lift.still_for > 0.0)
+        };
+        if self.status != AgentStatus::Queued || !self.facility.is_some_and(is_still) {
+            self.queue_time = 0.0;
+            return;
+        }
+        let limit = WALKING.stuck_tries as f32 * now.stuck_time;
+        let was_blocked = self.queue_time > limit;
+        self.queue_time += now.delta;
+        if self.queue_time > limit {
+            self.status = AgentStatus::Blocked;
+            if !was_blocked {
+                self.events.push(AgentEvent::Blocked);
+            }
+        }
+    }
+
     /// Where a leg is started from. After a miss, that is as near to its landing as can be, and
     /// after each further one somewhere else again.
     fn takeoff_of(&self, SideLeg { from, link }: &SideLeg) -> Span {
@@ -149,6 +173,10 @@ impl Follower {
 
         if wait.is_some() && self.status == AgentStatus::Moving {
             self.status = if aboard.is_some() { AgentStatus::OnLink } else { AgentStatus::Queued };
+        }
+        self.watch_queue(map, now);
+        if request.stop_distance <= 0.0 && left.is_some_and(|left| left < ON_THE_SPOT) {
+            self.status = AgentStatus::Arrived;
         }
         self.has_asked &= wait.is_some() || is_shut_in;
         // The game is told of a landing while the body is on the ground.
