@@ -178,7 +178,12 @@ impl Instance<AlertNode> {
 impl Announces for AlertNode {
     fn emit_changes(this: &Instance<Self>) {
         for _ in 0..MAX_SIGNALS_IN_A_ROW {
-            let change = this.get().alert.borrow().next_change();
+            let (change, has_forgotten) = {
+                let state = this.get();
+                let mut alert = state.alert.borrow();
+                let change = alert.next_change();
+                (change, change.is_none() && alert.take_forgetting())
+            };
             match change {
                 Some(AlertChange::Level(level)) => {
                     this.emit(cached_name!(c"suspicion_changed"), vslice![level])
@@ -186,9 +191,7 @@ impl Announces for AlertNode {
                 Some(AlertChange::State(new)) => {
                     this.emit(cached_name!(c"state_changed"), vslice![new as i64])
                 }
-                None if this.get().alert.borrow().take_forgetting() => {
-                    this.emit(cached_name!(c"target_forgotten"), &[])
-                }
+                None if has_forgotten => this.emit(cached_name!(c"target_forgotten"), &[]),
                 None => return,
             }
         }

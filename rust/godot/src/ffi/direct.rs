@@ -36,9 +36,39 @@ static RAY_3D: RayMethods = RayMethods {
     intersect: Method::new(c"PhysicsDirectSpaceState3D", c"intersect_ray", 3957970750),
 };
 
+struct CharacterMethods {
+    velocity: Method,
+    set_velocity: Method,
+    move_and_slide: Method,
+    is_on_floor: Method,
+    platform_velocity: Method,
+}
+
+static CHARACTER_2D: CharacterMethods = CharacterMethods {
+    velocity: Method::new(c"CharacterBody2D", c"get_velocity", 3341600327),
+    set_velocity: Method::new(c"CharacterBody2D", c"set_velocity", 743155724),
+    move_and_slide: Method::new(c"CharacterBody2D", c"move_and_slide", 2240911060),
+    is_on_floor: Method::new(c"CharacterBody2D", c"is_on_floor", 36873697),
+    platform_velocity: Method::new(c"CharacterBody2D", c"get_platform_velocity", 3341600327),
+};
+
+static CHARACTER_3D: CharacterMethods = CharacterMethods {
+    velocity: Method::new(c"CharacterBody3D", c"get_velocity", 3360562783),
+    set_velocity: Method::new(c"CharacterBody3D", c"set_velocity", 3460891852),
+    move_and_slide: Method::new(c"CharacterBody3D", c"move_and_slide", 2240911060),
+    is_on_floor: Method::new(c"CharacterBody3D", c"is_on_floor", 36873697),
+    platform_velocity: Method::new(c"CharacterBody3D", c"get_platform_velocity", 3360562783),
+};
+
+static CAN_PROCESS: Method = Method::new(c"Node", c"can_process", 36873697);
+static IS_INSIDE_TREE: Method = Method::new(c"Node", c"is_inside_tree", 36873697);
 static GLOBAL_TRANSFORM_2D: Method =
     Method::new(c"CanvasItem", c"get_global_transform", 3814499831);
 static GLOBAL_TRANSFORM_3D: Method = Method::new(c"Node3D", c"get_global_transform", 3229777777);
+static SET_GLOBAL_TRANSFORM_2D: Method =
+    Method::new(c"Node2D", c"set_global_transform", 2761652528);
+static SET_GLOBAL_TRANSFORM_3D: Method =
+    Method::new(c"Node3D", c"set_global_transform", 2952846383);
 static CELL_ITEM: Method = Method::new(c"GridMap", c"get_cell_item", 3724960147);
 
 impl Method {
@@ -76,6 +106,30 @@ impl Method {
                 arguments.as_ptr().cast(),
                 result.cast(),
             )
+        }
+    }
+
+    /// Calls a method that takes nothing. An object that has been freed gives the default.
+    ///
+    /// # Safety
+    /// `object` is of the method's class, and `R` has the layout of what the method returns.
+    unsafe fn get<T: GodotClass, R: Default>(&self, object: &Gd<T>) -> R {
+        let mut result = R::default();
+        if object.is_instance_valid() {
+            // SAFETY: the object is alive, and the caller guarantees the rest.
+            unsafe { self.call(object, &[], (&raw mut result).cast()) };
+        }
+        result
+    }
+
+    /// Calls a method that takes one value and returns nothing, unless the object has been freed.
+    ///
+    /// # Safety
+    /// `object` is of the method's class, and `V` has the layout of what the method takes.
+    unsafe fn set<T: GodotClass, V>(&self, object: &Gd<T>, value: V) {
+        if object.is_instance_valid() {
+            // SAFETY: the object is alive, and the caller guarantees the rest.
+            unsafe { self.call(object, &[address(&value)], std::ptr::null_mut()) };
         }
     }
 }
@@ -135,24 +189,81 @@ macro_rules! ray_query {
 ray_query!(PhysicsRayQueryParameters2D, PhysicsDirectSpaceState2D, Vector2, RAY_2D);
 ray_query!(PhysicsRayQueryParameters3D, PhysicsDirectSpaceState3D, Vector3, RAY_3D);
 
+/// A character body of one dimension. One that has been freed does nothing, and gives zero or false.
+pub trait Character: GodotClass {
+    type Vector;
+
+    fn velocity(body: &Gd<Self>) -> Self::Vector;
+    fn set_velocity(body: &Gd<Self>, velocity: Self::Vector);
+    fn move_and_slide(body: &Gd<Self>);
+    fn is_on_floor(body: &Gd<Self>) -> bool;
+    fn platform_velocity(body: &Gd<Self>) -> Self::Vector;
+}
+
+macro_rules! character {
+    ($class:ident, $vector:ident, $methods:ident) => {
+        // SAFETY: each method is of this class, and vectors and `bool` have the engine's layout.
+        impl Character for godot::classes::$class {
+            type Vector = $vector;
+
+            fn velocity(body: &Gd<Self>) -> $vector {
+                unsafe { $methods.velocity.get(body) }
+            }
+
+            fn set_velocity(body: &Gd<Self>, velocity: $vector) {
+                unsafe { $methods.set_velocity.set(body, velocity) }
+            }
+
+            fn move_and_slide(body: &Gd<Self>) {
+                let _has_collided: bool = unsafe { $methods.move_and_slide.get(body) };
+            }
+
+            fn is_on_floor(body: &Gd<Self>) -> bool {
+                unsafe { $methods.is_on_floor.get(body) }
+            }
+
+            fn platform_velocity(body: &Gd<Self>) -> $vector {
+                unsafe { $methods.platform_velocity.get(body) }
+            }
+        }
+    };
+}
+
+character!(CharacterBody2D, Vector2, CHARACTER_2D);
+character!(CharacterBody3D, Vector3, CHARACTER_3D);
+
+/// False too for a node that has been freed.
+pub fn is_inside_tree<T: Inherits<Node>>(node: &Gd<T>) -> bool {
+    // SAFETY: the object is a node, and `bool` has the engine's layout.
+    unsafe { IS_INSIDE_TREE.get(node) }
+}
+
+/// False too for a node that has been freed.
+pub fn can_process<T: Inherits<Node>>(node: &Gd<T>) -> bool {
+    // SAFETY: the object is a node, and `bool` has the engine's layout.
+    unsafe { CAN_PROCESS.get(node) }
+}
+
 /// Returns a node's global transform, or the identity if the node has been freed.
 pub fn global_transform_2d(node: &Gd<Node2D>) -> Transform2D {
-    let mut result = Transform2D::IDENTITY;
-    if node.is_instance_valid() {
-        // SAFETY: the node is alive, and the type has the engine's layout.
-        unsafe { GLOBAL_TRANSFORM_2D.call(node, &[], (&raw mut result).cast()) };
-    }
-    result
+    // SAFETY: the type has the engine's layout.
+    unsafe { GLOBAL_TRANSFORM_2D.get(node) }
 }
 
 /// Returns a node's global transform, or the identity if the node has been freed.
 pub fn global_transform_3d(node: &Gd<Node3D>) -> Transform3D {
-    let mut result = Transform3D::IDENTITY;
-    if node.is_instance_valid() {
-        // SAFETY: the node is alive, and the type has the engine's layout.
-        unsafe { GLOBAL_TRANSFORM_3D.call(node, &[], (&raw mut result).cast()) };
-    }
-    result
+    // SAFETY: the type has the engine's layout.
+    unsafe { GLOBAL_TRANSFORM_3D.get(node) }
+}
+
+pub fn set_global_transform_2d(node: &Gd<Node2D>, transform: Transform2D) {
+    // SAFETY: the type has the engine's layout.
+    unsafe { SET_GLOBAL_TRANSFORM_2D.set(node, transform) }
+}
+
+pub fn set_global_transform_3d(node: &Gd<Node3D>, transform: Transform3D) {
+    // SAFETY: the type has the engine's layout.
+    unsafe { SET_GLOBAL_TRANSFORM_3D.set(node, transform) }
 }
 
 /// Returns those of `cells` that hold an item, each with its item.

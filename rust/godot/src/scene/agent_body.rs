@@ -7,9 +7,11 @@ use super::geometry::{Geometry, TwoD};
 use super::outlines::{covers, footprint_of, stature_of};
 use super::physics::Physics;
 use super::shapes::reach_along;
+use super::sliding::position_of;
 use super::steps::{Footwork, Stepper};
 use super::units::Units;
 use crate::class::{Warnings, ancestors, id_of, node_from};
+use crate::ffi::direct::Character;
 use crate::ffi::{NODE_BYTES, address_of};
 use godot::classes::{CharacterBody2D, CharacterBody3D, RigidBody2D};
 use godot::prelude::*;
@@ -108,25 +110,26 @@ impl<D: Dimension> AgentBody<D> {
 
     /// Moves a side view's character. `None` if a script has freed it meanwhile.
     fn run(&self, run: Run, turn: Turn, delta: f32) -> Option<Vec3> {
-        let mut body = self.runner()?;
+        let body = self.runner.as_ref()?;
         let velocity = TwoD::from_metres(run.velocity);
-        body.set_velocity(velocity);
+        Character::set_velocity(body, velocity);
         if run.is_carried {
-            body.global_translate(velocity * delta);
+            self.runner()?.global_translate(velocity * delta);
         } else {
             if run.sink > 0.0 {
-                body.global_translate(Vector2::DOWN * TwoD::in_units(run.sink));
+                self.runner()?.global_translate(Vector2::DOWN * TwoD::in_units(run.sink));
             }
-            let start = TwoD::position(&self.runner()?.upcast());
+            let start = position_of::<D>(&self.parent.node)?;
             let velocity = TwoD::to_core(velocity);
             if self.parent.move_without_sliding(start, velocity, delta).is_none() {
                 self.parent.slide(start, velocity, delta);
             }
         }
+        let end = position_of::<D>(&self.parent.node)?;
         if turn.is_controlled {
-            turn_node::<TwoD>(&self.runner()?.upcast(), turn.angle);
+            turn_node::<D>(&self.parent.node, turn.angle);
         }
-        Some(TwoD::position(&self.runner().filter(|body| body.is_inside_tree())?.upcast()))
+        Some(end)
     }
 
     fn measure_solid(&self) -> Option<BodySize> {
@@ -266,11 +269,11 @@ impl<D: Dimension> Body for AgentBody<D> {
     }
 
     fn velocity(&self) -> Vec3 {
-        self.runner.as_ref().map_or(Vec3::ZERO, |body| TwoD::to_metres(body.get_velocity()))
+        self.runner.as_ref().map_or(Vec3::ZERO, |body| TwoD::to_metres(Character::velocity(body)))
     }
 
     fn is_on_floor(&self) -> bool {
-        self.parent.character().is_some_and(|body| body.is_instance_valid() && D::is_on_floor(body))
+        self.parent.character().is_some_and(Character::is_on_floor)
     }
 
     fn floor_velocity(&self) -> Vec3 {

@@ -5,6 +5,7 @@ use super::dimension::Dimension;
 use super::geometry::Geometry;
 use super::outlines::feet_of;
 use crate::class::{instance_id, node_from};
+use crate::ffi::direct;
 use godot::prelude::*;
 use prowl_core::agent::movement::Scene;
 use prowl_core::base::{NodeId, View};
@@ -13,7 +14,7 @@ use std::marker::PhantomData;
 
 /// The node, if it is of this dimension and in the tree.
 pub fn node_in_tree<D: Geometry>(node: NodeId) -> Option<Gd<D::Spatial>> {
-    node_from::<D::Spatial>(node).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
+    node_from::<D::Spatial>(node).filter(direct::is_inside_tree)
 }
 
 #[derive(Default)]
@@ -33,7 +34,7 @@ impl<D: Dimension> Scene for EngineScene<D> {
     }
 
     fn is_in_tree(&self, node: NodeId) -> bool {
-        node_from::<Node>(node).is_some_and(|node| node.is_inside_tree())
+        node_from::<Node>(node).is_some_and(|node| direct::is_inside_tree(&node))
     }
 
     fn pose_of(&self, node: NodeId) -> Option<Affine3A> {

@@ -5,6 +5,7 @@ use super::queries::Queries;
 use super::shapes::Shapes;
 use super::sliding::Sliding;
 use crate::class::{EngineNode, ancestors, id_of, is_disabled, listed_ids, node_from};
+use crate::ffi::direct::{self, Character};
 use godot::classes::*;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -25,13 +26,11 @@ pub struct Motion {
 
 /// What is spelled differently for the bodies of the two dimensions.
 pub trait Bodies: Queries + Shapes {
-    type Character: EngineNode;
+    type Character: EngineNode + Character<Vector = Self::Vector>;
     type Rigid: EngineNode;
 
     /// The velocity that gives a character this motion, with its own vertical speed and gravity.
     fn velocity_for(body: &Gd<Self::Character>, motion: &Motion) -> Vec3;
-    fn set_velocity(body: &mut Gd<Self::Character>, velocity: Vec3);
-    fn move_and_slide(body: &mut Gd<Self::Character>);
     /// Runs `work` with no moving platform carrying the body.
     fn without_platforms<T>(
         body: &mut Gd<Self::Character>,
@@ -41,26 +40,20 @@ pub trait Bodies: Queries + Shapes {
     fn is_side_on(body: &Gd<Self::Character>) -> bool;
     /// The bodies that it has been told not to collide with.
     fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId>;
-    fn floor_velocity(body: &Gd<Self::Character>) -> Vec3;
-    fn is_on_floor(body: &Gd<Self::Character>) -> bool;
     /// Whether the last slide met a collider that `is_wanted`.
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
     /// The first collider that the body would meet along `motion`.
     fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId>;
     /// False for a frozen body, which ignores its velocity.
     fn push_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, spin: Option<f32>) -> bool;
+
+    fn set_velocity(body: &Gd<Self::Character>, velocity: Vec3) {
+        Character::set_velocity(body, Self::to_engine(velocity));
+    }
 }
 
 macro_rules! alike_in_both_dimensions {
     () => {
-        fn set_velocity(body: &mut Gd<Self::Character>, velocity: Vec3) {
-            body.set_velocity(Self::to_engine(velocity));
-        }
-
-        fn move_and_slide(body: &mut Gd<Self::Character>) {
-            body.move_and_slide();
-        }
-
         fn without_platforms<T>(
             body: &mut Gd<Self::Character>,
             work: impl FnOnce(&mut Gd<Self::Character>) -> T,
@@ -79,16 +72,6 @@ macro_rules! alike_in_both_dimensions {
 
         fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId> {
             listed_ids(&body.clone().get_collision_exceptions()).collect()
-        }
-
-        fn floor_velocity(body: &Gd<Self::Character>) -> Vec3 {
-            Some(Self::to_core(body.get_platform_velocity()))
-                .filter(|velocity| velocity.is_finite())
-                .unwrap_or_default()
-        }
-
-        fn is_on_floor(body: &Gd<Self::Character>) -> bool {
-            body.is_on_floor()
         }
 
         fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId> {
@@ -110,10 +93,11 @@ impl Bodies for ThreeD {
     }
 
     fn velocity_for(body: &Gd<CharacterBody3D>, motion: &Motion) -> Vec3 {
-        let mut velocity = Vector3 { y: body.get_velocity().y, ..Self::to_engine(motion.velocity) };
+        let mut velocity =
+            Vector3 { y: Character::velocity(body).y, ..Self::to_engine(motion.velocity) };
         if motion.gravity
+            && !Character::is_on_floor(body)
             && body.get_motion_mode() == character_body_3d::MotionMode::GROUNDED
-            && !body.is_on_floor()
         {
             velocity += body.get_gravity() * motion.delta;
         }
@@ -185,8 +169,6 @@ enum Kind<D: Bodies> {
 /// The node that a mover moves.
 pub struct Parent<D: Bodies> {
     pub node: Gd<D::Spatial>,
-    /// The same node, for the calls that need it mutable. Cloning a `Gd` asks the engine.
-    handle: std::cell::RefCell<Gd<D::Spatial>>,
     body: Option<Gd<D::Body>>,
     kind: Kind<D>,
     pub(super) sliding: Sliding<D>,
@@ -199,7 +181,6 @@ impl<D: Bodies> Parent<D> {
         let kind = node_from(id).map(Kind::Character).or_else(|| node_from(id).map(Kind::Rigid));
         Some(Self {
             node: node_from(id)?,
-            handle: std::cell::RefCell::new(node_from(id)?),
             body: node_from(id),
             kind: kind.unwrap_or(Kind::Other),
             sliding: Sliding::default(),
@@ -236,7 +217,7 @@ impl<D: Bodies> Parent<D> {
             transform.translation += prowl_core::glam::Vec3A::from(stride);
         }
         if turns || moves {
-            D::set_global_transform(&mut self.handle.borrow_mut(), &transform);
+            D::set_global_transform(&self.node, &transform);
         }
         let start = transform.translation.into();
         let Some(body) = self.character().filter(|body| body.is_instance_valid()) else {
@@ -248,8 +229,8 @@ impl<D: Bodies> Parent<D> {
 
     /// How far a moving floor has carried a character in its last slide. Its other riders have yet to follow.
     pub fn drift(&self, delta: f32) -> Vec3 {
-        let body = self.character().filter(|body| body.is_instance_valid());
-        body.map_or(Vec3::ZERO, |body| D::floor_velocity(body) * delta)
+        let velocity = self.character().map(|body| D::to_core(Character::platform_velocity(body)));
+        velocity.filter(|velocity| velocity.is_finite()).unwrap_or_default() * delta
     }
 
     /// Whether physics, rather than its mover, decides how high it is.
@@ -265,10 +246,7 @@ impl<D: Bodies> Parent<D> {
         } else {
             ("linear_velocity", Vec3::ZERO)
         };
-        D::set_global_transform(
-            &mut self.node.clone(),
-            &Affine3A { translation: position.into(), ..turned },
-        );
+        D::set_global_transform(&self.node, &Affine3A { translation: position.into(), ..turned });
         if self.has_own_height() {
             self.node
                 .clone()
@@ -294,7 +272,7 @@ impl<D: Bodies> Parent<D> {
         match &self.kind {
             _ if !self.node.is_instance_valid() => {}
             Kind::Character(body) => {
-                D::set_velocity(&mut body.clone(), D::velocity_for(body, &Motion::default()))
+                D::set_velocity(body, D::velocity_for(body, &Motion::default()))
             }
             Kind::Rigid(body) => {
                 D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));
@@ -307,7 +285,7 @@ impl<D: Bodies> Parent<D> {
     /// character has just been moved, which spares a query. With `carries_goal`, the target only bears
     /// the goal, so to stand on it is not to touch that.
     pub fn touches(&self, target: NodeId, gap: Vec3, slid: bool, carries_goal: bool) -> bool {
-        if is_out_of_physics(self.node.upcast_ref()) {
+        if is_out_of_physics(&self.node) {
             return false;
         }
         let is_target = |collider: NodeId| {
@@ -339,17 +317,17 @@ pub fn parent_warning<D: Bodies>(node: &Node) -> Option<String> {
 
 /// Whether the engine has taken a body out of its physics space, as it does with a disabled one. Such a
 /// body cannot be moved with collision, even by a child whose own `process_mode` keeps it running.
-pub fn is_out_of_physics(body: &Node) -> bool {
+pub fn is_out_of_physics<T: EngineNode>(body: &Gd<T>) -> bool {
     const DISABLE_MODE_REMOVE: i64 = 0;
-    !body.can_process()
-        && is_disabled(body)
-        && body.get("disable_mode") == DISABLE_MODE_REMOVE.to_variant()
+    !direct::can_process(body)
+        && is_disabled(body.upcast_ref())
+        && body.upcast_ref::<Node>().get("disable_mode") == DISABLE_MODE_REMOVE.to_variant()
 }
 
 /// Turns a node about the world's upright, from X toward Z.
 pub fn turn_node<D: Geometry>(node: &Gd<D::Spatial>, angle: f32) {
     if angle.abs() > 1e-5 {
-        D::set_global_transform(&mut node.clone(), &D::turned(&D::global_transform(node), angle));
+        D::set_global_transform(node, &D::turned(&D::global_transform(node), angle));
     }
 }
 

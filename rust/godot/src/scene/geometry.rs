@@ -6,7 +6,7 @@ use crate::ffi::direct;
 use godot::classes::{CollisionObject2D, CollisionObject3D, PhysicsBody2D, PhysicsBody3D};
 use godot::meta::PackedElement;
 use godot::prelude::*;
-use prowl_core::glam::{Affine3A, Mat3A, Vec3, Vec3Swizzles};
+use prowl_core::glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec3Swizzles};
 use prowl_core::perception::sight::Sampling;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -49,7 +49,7 @@ pub trait Geometry: Default + 'static {
     fn transform_to_core(transform: Self::Transform) -> Affine3A;
     fn transform_to_engine(transform: &Affine3A) -> Self::Transform;
     fn global_transform(node: &Gd<Self::Spatial>) -> Affine3A;
-    fn set_global_transform(node: &mut Gd<Self::Spatial>, transform: &Affine3A);
+    fn set_global_transform(node: &Gd<Self::Spatial>, transform: &Affine3A);
     fn notify_of_moves(node: &Gd<Self::Spatial>);
     /// The lowest corner and the size. A rectangle is a metre high.
     fn bounds_to_core(bounds: Self::Bounds) -> [Vec3; 2];
@@ -146,14 +146,24 @@ impl Geometry for ThreeD {
     }
 
     fn transform_to_core(Transform3D { basis, origin }: Transform3D) -> Affine3A {
-        let [x, y, z, origin] =
-            [basis.col_a(), basis.col_b(), basis.col_c(), origin].map(|v| Self::to_core(v).into());
-        Affine3A::from_cols(x, y, z, origin)
+        let column = |vector: Vector3| Self::to_core(vector).into();
+        Affine3A::from_cols(
+            column(basis.col_a()),
+            column(basis.col_b()),
+            column(basis.col_c()),
+            column(origin),
+        )
     }
 
     fn transform_to_engine(transform: &Affine3A) -> Transform3D {
-        let [x, y, z, origin] = transform.to_cols_array_2d().map(Vector3::from_array);
-        Transform3D::from_cols(x, y, z, origin)
+        let column = |vector: Vec3A| Self::to_engine(vector.into());
+        let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
+        Transform3D::from_cols(
+            column(x_axis),
+            column(y_axis),
+            column(z_axis),
+            column(transform.translation),
+        )
     }
 
     fn bounds_to_core(bounds: Aabb) -> [Vec3; 2] {
@@ -172,8 +182,8 @@ impl Geometry for ThreeD {
         Self::transform_to_core(direct::global_transform_3d(node))
     }
 
-    fn set_global_transform(node: &mut Gd<Node3D>, transform: &Affine3A) {
-        node.set_global_transform(Self::transform_to_engine(transform));
+    fn set_global_transform(node: &Gd<Node3D>, transform: &Affine3A) {
+        direct::set_global_transform_3d(node, Self::transform_to_engine(transform));
     }
 }
 
@@ -261,7 +271,7 @@ impl Geometry for TwoD {
         Self::transform_to_core(direct::global_transform_2d(node))
     }
 
-    fn set_global_transform(node: &mut Gd<Node2D>, transform: &Affine3A) {
-        node.set_global_transform(Self::transform_to_engine(transform));
+    fn set_global_transform(node: &Gd<Node2D>, transform: &Affine3A) {
+        direct::set_global_transform_2d(node, Self::transform_to_engine(transform));
     }
 }

@@ -8,6 +8,7 @@ use super::bodies::{Bodies, Parent, is_out_of_physics};
 use super::physics::Physics;
 use super::shapes::placed_shapes;
 use crate::class::{id_of, node_from};
+use crate::ffi::direct::{self, Character};
 use godot::prelude::*;
 use prowl_core::agent::movement::parting_direction;
 use prowl_core::base::NodeId;
@@ -65,12 +66,12 @@ impl<D: Bodies> Parent<D> {
 
     /// Slides a character that is at `start` with this `velocity`. Returns where it is afterwards.
     pub fn slide(&self, start: Vec3, velocity: Vec3, delta: f32) -> Vec3 {
-        let Some(mut body) = self.character().cloned() else { return start };
-        D::set_velocity(&mut body, velocity);
+        let Some(body) = self.character() else { return start };
+        D::set_velocity(body, velocity);
         if self.sliding.has_parted.take() || FROZEN.get()[0] {
-            D::without_platforms(&mut body, D::move_and_slide);
+            D::without_platforms(&mut body.clone(), |body| Character::move_and_slide(body));
         } else {
-            D::move_and_slide(&mut body);
+            Character::move_and_slide(body);
         }
         let Some(end) = position_of::<D>(&self.node) else { return start };
         if start.distance(end) > velocity.length() * delta + JUMP_THRESHOLD * D::METRE
@@ -85,7 +86,7 @@ impl<D: Bodies> Parent<D> {
     /// Moves a character that cannot be slid, and returns where it is then. `None` if it can be slid.
     pub fn move_without_sliding(&self, start: Vec3, velocity: Vec3, delta: f32) -> Option<Vec3> {
         self.character()?;
-        if is_out_of_physics(self.node.upcast_ref()) {
+        if is_out_of_physics(&self.node) {
             return Some(start);
         }
         // A climb of stairs moves it up between two slides.
@@ -98,12 +99,12 @@ impl<D: Bodies> Parent<D> {
 
     /// `None` if it is inside no character at `start`.
     fn step_out_of_characters(&self, start: Vec3, velocity: Vec3, delta: f32) -> Option<Vec3> {
-        let mut body = self.character()?.clone();
+        let body = self.character()?;
         let mut parting = self.sliding.parting.take().unwrap_or_else(|| {
             Box::new(Parting { physics: Physics::new(D::space_of(&self.node)), last_free: None })
         });
         let transform = D::global_transform(&self.node);
-        let is_side_on = D::is_side_on(&body);
+        let is_side_on = D::is_side_on(body);
         // Up on the screen is -Z in core's 2D, where nothing has a Y.
         let up = if is_side_on { Vec3::NEG_Z } else { Vec3::Y * f32::from(D::IS_3D) };
         let offset = start - Vec3::from(transform.translation) + up * PROBE_LIFT * D::METRE;
@@ -125,9 +126,9 @@ impl<D: Bodies> Parent<D> {
         self.sliding.parting.replace(Some(parting));
         self.sliding.has_parted.set(true);
         self.expect_overlaps();
-        D::set_velocity(&mut body, level);
+        D::set_velocity(body, level);
         let placed = Affine3A { translation: end.into(), ..transform };
-        D::set_global_transform(&mut self.node.clone(), &placed);
+        D::set_global_transform(&self.node, &placed);
         Some(end)
     }
 
@@ -157,7 +158,6 @@ impl<D: Bodies> Parent<D> {
 }
 
 /// `None` if a script has freed the node, or taken it out of the tree.
-fn position_of<D: Bodies>(node: &Gd<D::Spatial>) -> Option<Vec3> {
-    let is_placed = node.is_instance_valid() && node.upcast_ref::<Node>().is_inside_tree();
-    is_placed.then(|| D::position(node))
+pub(super) fn position_of<D: Bodies>(node: &Gd<D::Spatial>) -> Option<Vec3> {
+    direct::is_inside_tree(node).then(|| D::position(node))
 }

@@ -7,6 +7,7 @@ use super::geometry::{Geometry, ThreeD, TwoD};
 use super::physics::Physics;
 use super::queries::Queries;
 use crate::class::id_of;
+use crate::ffi::direct::Character;
 use godot::classes::CharacterBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
@@ -169,7 +170,7 @@ impl Stepper {
             return parent.apply(transform, &motion, is_turning);
         };
         let falls = motion.gravity && body.get_motion_mode() == MotionMode::GROUNDED;
-        let is_grounded = body.is_on_floor() && body.get_velocity().y <= 0.0;
+        let is_grounded = Character::is_on_floor(&body) && Character::velocity(&body).y <= 0.0;
         if motion.velocity == Vec3::ZERO && !self.stairs.is_near() {
             return parent.apply(transform, &motion, is_turning);
         }

@@ -42,7 +42,7 @@ impl Spiral {
 
     /// The way that is left to brake on, for each unit of the gap. Some of a mover's grip goes into the curve.
     pub fn braking_share(&self) -> f32 {
-        if self.lean == 0.0 { 1.0 } else { 0.6 * self.lean.hypot(1.0) }
+        if self.lean == 0.0 { 1.0 } else { 0.6 * (1.0 + self.lean * self.lean).sqrt() }
     }
 
     /// Points along the way to a goal that is `gap` away, relative to the start.
