@@ -190,35 +190,65 @@ func _build_3d(scene):
 			add(CSGBox3D.new(), _view, {position = Vector3.UP * 1.3, use_collision = true})
 
 
+## Fills a new view with a white surface, and returns its `PerceptionTarget`.
+func _white_surface_3d(environment):
+	var settings = {size = Vector2i(32, 32), own_world_3d = true}
+	settings.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	_view = add(SubViewport.new(), self, settings)
+	var camera = add(
+		Camera3D.new(), _view, {position = Vector3.UP / 2, rotation = Vector3(-PI / 2, 0, 0)}
+	)
+	camera.environment = Environment.new()
+	camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
+	for key in environment:
+		camera.environment.set(key, environment[key])
+	var matte = StandardMaterial3D.new()
+	matte.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
+	matte.diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT
+	var target = add(MeshInstance3D.new(), _view, {mesh = PlaneMesh.new(), material_override = matte})
+	return add(PerceptionTarget.new(), target, {shadow_source = PerceptionTarget.RENDERED})
+
+
 func test_in_3d():
 	var scenes = _scenes_3d()
+	var dim = {
+		ambient_light_source = Environment.AMBIENT_SOURCE_COLOR,
+		ambient_light_color = Color.WHITE,
+		ambient_light_energy = 0.1,
+	}
 	for title in scenes:
-		var settings = {size = Vector2i(32, 32), own_world_3d = true}
-		_view = add(
-			SubViewport.new(),
-			self,
-			settings.merged({render_target_update_mode = SubViewport.UPDATE_ALWAYS})
-		)
-		var camera = add(
-			Camera3D.new(), _view, {position = Vector3.UP / 2, rotation = Vector3(-PI / 2, 0, 0)}
-		)
-		camera.environment = Environment.new()
-		camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
-		camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
-		camera.environment.ambient_light_color = Color.WHITE
-		camera.environment.ambient_light_energy = 0.1
-		var matte = StandardMaterial3D.new()
-		matte.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
-		matte.diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT
-		var target = add(
-			MeshInstance3D.new(), _view, {mesh = PlaneMesh.new(), material_override = matte}
-		)
-		var perception = add(
-			PerceptionTarget.new(), target, {shadow_source = PerceptionTarget.RENDERED}
-		)
+		var perception = _white_surface_3d(dim)
 		_build_3d(scenes[title])
 		var drawn = (await _render()).get_pixel(16, 16).srgb_to_linear().get_luminance()
 		near(perception.get_light_level(), drawn, 0.1, title)
 		_worst = maxf(_worst, absf(perception.get_light_level() - drawn))
 		_view.free()
 	print({scenes = scenes.size(), worst = _worst})
+
+
+func _environments():
+	var sky = Sky.new()
+	sky.sky_material = ProceduralSkyMaterial.new()
+	# The surface faces up, so the sky is laid on its side to show it both halves.
+	var under_sky = {background_mode = Environment.BG_SKY, sky = sky}
+	under_sky.sky_rotation = Vector3(PI / 2, 0, 0)
+	var colored = {ambient_light_color = Color.SKY_BLUE, ambient_light_energy = 0.8}
+	return {
+		color = colored.merged({ambient_light_source = Environment.AMBIENT_SOURCE_COLOR}),
+		background = {background_mode = Environment.BG_COLOR, background_color = Color.ORANGE},
+		disabled = colored.merged({ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED}),
+		sky = under_sky,
+		bright_sky = under_sky.merged({background_energy_multiplier = 3.0}),
+		half_sky = under_sky.merged(colored).merged({ambient_light_sky_contribution = 0.5}),
+	}
+
+
+func test_ambient_light_in_3d():
+	var environments = _environments()
+	for title in environments:
+		var perception = _white_surface_3d(environments[title])
+		perception.ambient_light = 0.0
+		await _render()
+		var drawn = (await _render()).get_pixel(16, 16).srgb_to_linear().get_luminance()
+		near(perception.get_light_level(), drawn, 0.04, title)
+		_view.free()

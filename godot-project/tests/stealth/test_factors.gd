@@ -102,6 +102,34 @@ func test_light_falloff_and_shadow():
 		near(perception.get_light_level(), 0.1, 1e-4)
 
 
+func test_a_torch_gives_its_bearer_away_while_it_is_lit():
+	await _begin()
+	var torch = SpotLight3D.new() if is_3d else PointLight2D.new()
+	if not is_3d:
+		var image = Image.create(320, 320, false, Image.FORMAT_RGBA8)
+		image.fill_rect(Rect2i(200, 0, 120, 320), Color.WHITE)
+		torch.texture = ImageTexture.create_from_image(image)
+	torch.set("light_energy" if is_3d else "energy", 0.5)
+	add(torch, target, {position = at(0, 0.5, 1.5)})
+	near(perception.get_light_level(), 0.6, 1e-4)
+	torch.hide()
+	near(perception.get_light_level(), 0.1, 1e-4)
+	torch.show()
+	torch.reparent(self)
+	near(perception.get_light_level(), 0.1, 1e-4)
+
+
+func test_the_ambient_light_of_a_3d_world_counts_if_it_is_brighter_than_the_targets_own():
+	await _begin()
+	var environment = Environment.new()
+	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	environment.ambient_light_color = Color.WHITE
+	add(WorldEnvironment.new(), self, {environment = environment})
+	for pair in [[0.7, 0.7], [0.02, 0.1]]:
+		environment.ambient_light_energy = pair[0]
+		near(perception.get_light_level(), pair[1] if is_3d else 0.1, 1e-4)
+
+
 func test_the_display_is_cut_by_a_wall():
 	ground()
 	await _begin()

@@ -60,6 +60,25 @@ impl Light {
     }
 }
 
+/// The upper or the lower half of a procedural sky. Its colours are linear.
+#[derive(Clone, Copy, Debug)]
+pub struct SkyGradient {
+    pub horizon: Vec3,
+    /// The colour straight up, or straight down.
+    pub pole: Vec3,
+    /// Godot's `sky_curve` or `ground_curve`. The lower it is, the sooner the horizon's colour fades.
+    pub curve: f32,
+}
+
+impl SkyGradient {
+    /// The mean colour over the hemisphere.
+    pub fn mean(&self) -> Vec3 {
+        // Godot gives the horizon's colour the share `(1 - height) ^ (0.6 / curve)`. This is its integral.
+        let curve = self.curve.max(0.0);
+        self.pole.lerp(self.horizon, curve / (curve + 0.6))
+    }
+}
+
 /// How bright a white surface looks in light of this colour, from 0 to 1.
 pub fn brightness(light: Vec3) -> f32 {
     let [red, green, blue] = light.clamp(Vec3::ZERO, Vec3::ONE).to_array();

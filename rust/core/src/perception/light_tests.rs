@@ -1,7 +1,7 @@
 //! How bright 3D lights make a point.
 
 use crate::base::random_testing::{Scatter, assert_near, for_seeds, points_along};
-use crate::perception::{Beam, Light, brightness};
+use crate::perception::{Beam, Light, SkyGradient, brightness};
 use glam::{Quat, Vec3};
 
 #[test]
@@ -82,4 +82,19 @@ fn colours_count_by_their_luminance_and_a_channel_saturates() {
         assert_eq!(brightness(colour * 50.0), brightness(colour));
     }
     assert_eq!([0.1, -3.0, f32::NAN].map(|grey| brightness(Vec3::splat(grey))), [0.1, 0.0, 0.0]);
+}
+
+#[test]
+fn the_mean_of_a_sky_is_that_of_many_directions() {
+    for_seeds(10, |random| {
+        let curve = random.between(0.02, 2.0);
+        let gradient = SkyGradient { horizon: Vec3::X, pole: Vec3::Z, curve };
+        let color_toward = |direction: Vec3| {
+            gradient.pole.lerp(gradient.horizon, (1.0 - direction.y.abs()).powf(0.6 / curve))
+        };
+        // Heights are spread evenly over a sphere, so a direction can be drawn by its height.
+        let directions = (0..1000).map(|step| Vec3::Y * (step as f32 + 0.5) / 1000.0);
+        let sampled = directions.map(color_toward).sum::<Vec3>() / 1000.0;
+        assert!(gradient.mean().abs_diff_eq(sampled, 1e-3), "{curve}");
+    });
 }

@@ -12,7 +12,7 @@ mod teams;
 pub use canvas_light::{Blend, LightTexture, Occluder};
 pub use evidence::Evidence;
 pub use hearing::{Acoustics, Hearing, Listener, Noise};
-pub use light::{Beam, Light, brightness};
+pub use light::{Beam, Light, SkyGradient, brightness};
 pub use memory::Memory;
 pub use teams::{Relation, Teams};
 

@@ -106,7 +106,7 @@ properties! { PerceptionTarget;
     "Light" {
         /// Multiplies how well it is seen by `get_light_level`.
         affected_by_light: bool = Any;
-        /// The light level where no lamp reaches.
+        /// The light level where no lamp reaches. In 3D, the `Environment`'s ambient light replaces it if that is brighter.
         ambient_light: f64 = Within::new(0.0, 1.0, "");
         /// What keeps light off it.
         shadow_source(custom): EnumValue<ShadowSource> = Named;

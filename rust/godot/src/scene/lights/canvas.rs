@@ -125,6 +125,12 @@ impl Lights<TwoD> for CanvasLights {
         for light in lights {
             let transform = surface.transform_of(&light);
             let sun = light.clone().try_cast::<DirectionalLight2D>().ok();
+            if sun.is_none() && light.get_blend_mode() == BlendMode::ADD && subject.carries(&light)
+            {
+                let color = channels(light.get_color()) * Vec4::ONE.with_w(light.get_energy());
+                sum = Blend::Add.apply(sum, color);
+                continue;
+            }
             let texel = match light.clone().try_cast::<PointLight2D>() {
                 Ok(lamp) if transform.determinant() != 0.0 => {
                     self.texel_of(&lamp, transform.affine_inverse() * point)

@@ -1,6 +1,7 @@
 //! Finds the lights of a world, and adds them up at a point.
 
 mod canvas;
+mod environment;
 mod occluders;
 mod proximity;
 mod spatial;

@@ -1,5 +1,6 @@
 //! Adds up the lights of a 3D world at a point.
 
+use super::environment::{ambient_around, linear};
 use super::proximity::{BoundingSphere, ProximityIndex};
 use super::subject::{Lights, MIN_LIGHT_LEVEL, ShadowSource, Subject, first_below};
 use crate::scene::{Geometry, Physics, Queries, ThreeD};
@@ -8,7 +9,7 @@ use godot::classes::light_3d::Param;
 use godot::classes::{DirectionalLight3D, GeometryInstance3D, Light3D, OmniLight3D};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
-use prowl_core::perception::{Beam, Light};
+use prowl_core::perception::{Beam, Light, brightness};
 use std::cell::LazyCell;
 
 /// The mask of the 20 render layers that the Inspector offers.
@@ -63,14 +64,21 @@ impl Lights<ThreeD> for SpatialLights {
             first_below(subject.node.clone().upcast(), layers_of).unwrap_or(ALL_LAYERS)
         });
         let point = subject.point;
-        let mut sum = Vec3::splat(subject.ambient);
+        let ambient =
+            ambient_around(subject.node).filter(|&color| brightness(color) > subject.ambient);
+        let mut sum = ambient.unwrap_or(Vec3::splat(subject.ambient));
         for node in self.0.near(BoundingSphere { center: point, radius: 0.0, canvas: Rid::Invalid })
         {
-            let Some(light) =
-                read(&node, point).filter(|light| light.level_at(point).abs() > MIN_LIGHT_LEVEL)
-            else {
+            let Some(light) = read(&node, point) else { continue };
+            let is_torch =
+                !matches!(light.beam, Beam::Sun) && light.energy > 0.0 && subject.carries(&node);
+            if is_torch {
+                sum += linear(node.get_color()) * light.energy;
                 continue;
-            };
+            }
+            if light.level_at(point).abs() <= MIN_LIGHT_LEVEL {
+                continue;
+            }
             let mask = node.get_cull_mask();
             let casts_shadows =
                 subject.shadow_source == ShadowSource::Colliders || node.has_shadow();
@@ -79,8 +87,7 @@ impl Lights<ThreeD> for SpatialLights {
                 && !(casts_shadows
                     && subject.is_screened_from(&node, light.source_for(point), physics))
             {
-                let Color { r, g, b, .. } = node.get_color().srgb_to_linear();
-                sum += Vec3::new(r, g, b) * light.level_at(point);
+                sum += linear(node.get_color()) * light.level_at(point);
             }
         }
         sum

@@ -1,6 +1,6 @@
 //! Defines the subject whose light is measured, and the trait that measures it in 2D or in 3D.
 
-use crate::class::id_of;
+use crate::class::{ancestors, id_of};
 use crate::scene::{Physics, Queries, carrier_of};
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId, Occluders, trim};
@@ -38,6 +38,11 @@ pub trait Lights<D: Queries> {
 }
 
 impl<D: Queries> Subject<'_, D> {
+    /// Whether a light is the subject's own torch, which gives it away wherever that shines.
+    pub(super) fn carries(&self, light: &Node) -> bool {
+        ancestors(light).any(|above| id_of(&above) == self.body)
+    }
+
     /// Whether a collider is between a light and the subject. The body that carries the light does
     /// not count.
     pub(super) fn is_screened_from(
