@@ -10,6 +10,14 @@ use smallvec::SmallVec;
 /// Seconds for which a memory is not given up for one from a lesser source.
 const FRESH_TIME: f64 = 3.0;
 
+/// The tags of the noises that raise the alarm at once, unless a game gives them a weight.
+const ALARMING_NOISES: [&str; 3] = ["gunshot", "explosion", "scream"];
+
+/// The factor on the loudness of a noise whose tag the game has given no weight.
+pub fn default_noise_weight(tag: &str) -> f64 {
+    if ALARMING_NOISES.contains(&tag) { f64::INFINITY } else { 1.0 }
+}
+
 /// Where a memory came from, the least trusted first. A game's report counts as sight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Source {
@@ -235,7 +243,8 @@ impl Alert {
 
     /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.
     pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
-        let gain = self.settings.noise_suspicion * loudness;
+        // An alarming noise is infinitely loud, and still adds nothing where noises count for 0.
+        let gain = (self.settings.noise_suspicion * loudness).max(0.0);
         // A clatter counts for more than something that was half seen a moment ago.
         let outweighs_memory = self.contact != Some(true)
             && self.suspicion.state() != AlertState::Alert
@@ -303,5 +312,30 @@ impl Alert {
     /// True once for each memory that has gone.
     pub fn take_forgetting(&mut self) -> bool {
         std::mem::replace(&mut self.has_remembered, self.memory.is_some()) && self.memory.is_none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn state_after(tag: &str, noise_suspicion: f64) -> AlertState {
+        let mut alert = Alert::default();
+        alert.configure(AlertSettings { noise_suspicion, ..AlertSettings::default() });
+        alert.hear(Vec3::X, 0.01 * default_noise_weight(tag), None);
+        alert.suspicion().state()
+    }
+
+    #[test]
+    fn a_faint_gunshot_explosion_or_scream_raises_the_alarm_and_a_faint_step_does_not() {
+        for tag in ["gunshot", "explosion", "scream"] {
+            assert_eq!(state_after(tag, 40.0), AlertState::Alert, "{tag}");
+        }
+        assert_eq!(state_after("step", 40.0), AlertState::Suspicious);
+    }
+
+    #[test]
+    fn an_alert_for_which_noises_count_for_nothing_ignores_a_gunshot() {
+        assert_eq!(state_after("gunshot", 0.0), AlertState::Unaware);
     }
 }

@@ -11,7 +11,7 @@ mod squad_search;
 mod suspects;
 mod suspicion;
 
-pub use alert::{Alert, AlertSettings, News, SightStimulus, Source};
+pub use alert::{Alert, AlertSettings, News, SightStimulus, Source, default_noise_weight};
 pub use blackboard::Blackboard;
 pub use detection::Detection;
 pub use occupancy_map::{FieldOfView, OccupancyMap};

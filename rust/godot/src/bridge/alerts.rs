@@ -9,6 +9,7 @@ use crate::ffi::cached_name;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
+use prowl_core::behaviour::default_noise_weight;
 use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Detection};
 use prowl_core::perception::Noise;
 
@@ -163,14 +164,15 @@ impl Instance<AlertNode> {
 
     /// Scripts edit the dictionary in place, so entries are checked as they are used.
     fn weight_of(&self, tag: &StringName) -> f64 {
-        let Some(entry) = self.get().settings.noise_weights.get(tag) else { return 1.0 };
+        let usual = || default_noise_weight(&tag.to_string());
+        let Some(entry) = self.get().settings.noise_weights.get(tag) else { return usual() };
         let weight =
             entry.try_to_relaxed::<f64>().ok().filter(|weight| (0.0..=HUGE).contains(weight));
         weight.unwrap_or_else(|| {
             self.warnings.once("noise_weights", "entry", || {
                 format!("gives \"{tag}\" the weight {entry}, which is not a number from 0 to 1e9 and is ignored.")
             });
-            1.0
+            usual()
         })
     }
 }

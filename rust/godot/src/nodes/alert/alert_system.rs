@@ -164,7 +164,8 @@ properties! { AlertSystem;
         scale_by_visibility: bool = Any;
         /// What a noise adds, times its loudness, when a listed `HearingDetector` hears it.
         noise_suspicion: f64 = Within::positive(200.0, "");
-        /// Scales `noise_suspicion` by a noise's tag, such as `{"gunshot": 3.0}`. At 0 the noise is ignored.
+        /// Scales `noise_suspicion` by a noise's tag, such as `{"step": 0.5}`. At 0 the noise is ignored.
+        /// A `gunshot`, `explosion` or `scream` that is not listed is an `ALERT` at once.
         noise_weights: VarDictionary = Any;
         /// A target that is seen within this distance is an `ALERT` at once.
         instant_alert_range: f64 = Within::positive(100.0, "");
