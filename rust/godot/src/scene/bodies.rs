@@ -44,6 +44,9 @@ pub trait Bodies: Queries + Shapes {
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
     /// The first collider that the body would meet along `motion`.
     fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId>;
+    /// Whether a rigid body's rotation about the upright is locked. The physics engines differ in whether
+    /// such a body heeds its spin, so it is given none and is turned directly.
+    fn is_spin_locked(body: &Gd<Self::Rigid>) -> bool;
     /// False for a frozen body, which ignores its velocity.
     fn push_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, spin: Option<f32>) -> bool;
 
@@ -114,6 +117,11 @@ impl Bodies for ThreeD {
             })
     }
 
+    fn is_spin_locked(body: &Gd<RigidBody3D>) -> bool {
+        body.is_lock_rotation_enabled()
+            || body.get_axis_lock(physics_server_3d::BodyAxis::ANGULAR_Y)
+    }
+
     fn push_rigid(body: &mut Gd<RigidBody3D>, velocity: Vec3, spin: Option<f32>) -> bool {
         if body.is_freeze_enabled() {
             return false;
@@ -146,6 +154,10 @@ impl Bodies for TwoD {
         let mut slides = (0..body.get_slide_collision_count())
             .filter_map(|index| body.get_slide_collision(index));
         slides.any(|slide| is_wanted(NodeId(slide.get_collider_id())))
+    }
+
+    fn is_spin_locked(body: &Gd<RigidBody2D>) -> bool {
+        body.is_lock_rotation_enabled()
     }
 
     fn push_rigid(body: &mut Gd<RigidBody2D>, velocity: Vec3, spin: Option<f32>) -> bool {
@@ -201,9 +213,14 @@ impl<D: Bodies> Parent<D> {
             && D::push_rigid(
                 &mut body.clone(),
                 motion.velocity + motion.carriage / motion.delta,
-                turning.then_some(motion.turn / motion.delta),
+                turning.then(|| {
+                    if D::is_spin_locked(body) { 0.0 } else { motion.turn / motion.delta }
+                }),
             )
         {
+            if D::is_spin_locked(body) {
+                turn_node::<D>(&self.node, motion.turn);
+            }
             return transform.translation.into();
         }
         // Rounding would slowly change the scale of a node that is turned by next to nothing.

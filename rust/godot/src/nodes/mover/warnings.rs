@@ -8,6 +8,7 @@ use crate::scene::outlines::stature_of;
 use crate::scene::{Dimension, parent_warning};
 use godot::classes::CharacterBody2D;
 use godot::classes::character_body_2d::MotionMode;
+use godot::prelude::*;
 use prowl_core::agent::MoverKind;
 use prowl_core::agent::locomotion::MapKind;
 use prowl_core::agent::movement::{Body, BodySize};
@@ -20,6 +21,9 @@ pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec
         return side_view_warnings(this);
     }
     let mut warnings = Vec::from_iter(parent_warning::<D>(node));
+    if settings.move_parent {
+        warnings.extend(integrator_warning::<D>(node));
+    }
     if *kind == MoverKind::Agent {
         let needed = this.with_agent(|agent, _| agent.map_kind());
         warnings.extend(needed.and_then(|kind| missing_map_warning::<D>(node, &[kind])));
@@ -31,6 +35,14 @@ pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec
         warnings.extend(grounded_warning(node, false));
     }
     warnings
+}
+
+fn integrator_warning<D: Dimension>(node: &Node) -> Option<String> {
+    let body =
+        node.get_parent().filter(|parent| parent.is_class(&format!("RigidBody{}", D::SUFFIX)))?;
+    body.get("custom_integrator").booleanize().then(|| {
+        "Its parent has custom_integrator on, so _integrate_forces can undo the velocity that moves it. Switch that off, or switch off move_parent and apply get_desired_velocity() yourself.".to_owned()
+    })
 }
 
 fn size_warning<D: Dimension>(this: &Instance<AgentNode<D>>) -> Option<String> {
