@@ -73,9 +73,11 @@ func _ready() -> void:
 		set_physics_process(true)
 
 
-## The meter and the mark stay upright as the body turns.
+## The meter and the mark stay upright as the body turns or flips.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_TRANSFORM_CHANGED and is_instance_valid(_overhead):
+		if _overhead.global_transform.determinant() < 0.0:
+			_overhead.scale.y *= -1.0
 		_overhead.global_rotation = 0.0
 
 
