@@ -3,12 +3,13 @@
 use super::space::Space;
 use crate::class::{Announces, Instance, Row, WatchedList, node_from, table};
 use crate::ffi::cached_name;
-use crate::scene::colliders::Fixture;
-use crate::scene::{Dimension, node_in_tree};
+use crate::scene::colliders::Registration;
+use crate::scene::{BystanderProbe, Dimension, node_in_tree};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::crowd::ObstacleInput;
 use prowl_core::nav::world::Platform;
 use prowl_core::traffic::TrafficEvent;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub const MAX_STOPS: usize = 64;
@@ -43,11 +44,12 @@ impl<D: Dimension> Default for DoorProperties<D> {
 pub struct DoorNode<D: Dimension> {
     pub settings: DoorProperties<D>,
     pub space: Option<Rc<Space<D>>>,
-    pub fixture: Option<Fixture>,
+    pub fixture: Option<Registration>,
     /// An agent has found it shut, so with `close_behind` the last one through is to shut it again.
     pub is_found_shut: bool,
     /// What is left of the swing of a door that is out of the tree, or has just been loaded.
     pub parked_swing: Option<f32>,
+    probe: RefCell<BystanderProbe>,
     /// What the game was last told.
     is_told_open: bool,
 }
@@ -122,14 +124,14 @@ pub struct PlatformNode<D: Dimension> {
     pub settings: PlatformProperties<D>,
     pub space: Option<Rc<Space<D>>>,
     /// Keeps the platform's body out of the level's bake.
-    pub fixture: Option<Fixture>,
+    pub fixture: Option<Registration>,
 }
 
 table!(PlatformNode<D: Dimension>);
 
 impl<D: Dimension> PlatformNode<D> {
     fn describe(&self) -> Option<Platform> {
-        let body = self.fixture.as_ref()?.1;
+        let body = self.fixture.as_ref()?.root;
         let placement = D::placement(&node_from(body)?);
         if !placement.is_finite() || !placement.matrix3.determinant().is_normal() {
             return None;
@@ -182,6 +184,20 @@ pub(super) fn carry_out_traffic<D: Dimension>(event: TrafficEvent) {
             if let Some(platform) = PlatformNode::<D>::all().find(platform) {
                 platform.emit(cached_name!(c"stop_requested"), vslice![stop as i64]);
             }
+        }
+    }
+}
+
+/// Tells core who stands near each door that is to be shut behind an agent.
+pub(super) fn find_bystanders<D: Dimension>() {
+    for Row { state: door, node, .. } in DoorNode::<D>::all().rows().values() {
+        let is_to_be_shut = door.is_found_shut && door.settings.open;
+        let Some(space) = door.space.as_ref().filter(|_| is_to_be_shut) else { continue };
+        let doorway = space.core().nav.door(node.id()).map(|door| (door.foot, door.reach()));
+        if let Some((foot, reach)) = doorway {
+            let physics = &mut space.physics.borrow_mut();
+            let found = door.probe.borrow_mut().find::<D>(node.id(), foot, reach, physics);
+            space.core().add_bystanders(found);
         }
     }
 }

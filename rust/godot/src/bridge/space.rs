@@ -2,7 +2,7 @@
 
 use super::simulation::simulation;
 use crate::class::global;
-use crate::scene::colliders::{Colliders, Fixtures};
+use crate::scene::colliders::{Colliders, Unbaked};
 use crate::scene::{ConeCulling, Dimension, Lights, Physics, Probes, ThreeD, Views};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{self, SpaceKey};
@@ -36,7 +36,7 @@ pub struct Space<D: Dimension> {
     pub tree: Gd<SceneTree>,
     /// It serves all queries but sight's, which can be made in the middle of those.
     pub physics: Rc<RefCell<Physics<D>>>,
-    pub fixtures: Rc<Fixtures>,
+    pub unbaked: Rc<Unbaked>,
     /// At most one part of each type. See `share`.
     parts: RefCell<Vec<Weak<dyn Any>>>,
     lights: OnceCell<RefCell<(D::Lights, Physics<D>)>>,
@@ -81,7 +81,7 @@ impl<D: Dimension> Space<D> {
                 key,
                 tree: node.get_tree(),
                 physics: Rc::new(RefCell::new(Physics::new(rid))),
-                fixtures: Rc::default(),
+                unbaked: Rc::default(),
                 parts: RefCell::default(),
                 lights: OnceCell::new(),
                 probes: OnceCell::new(),
@@ -115,7 +115,7 @@ impl<D: Dimension> Space<D> {
 
     /// The copy of the world's colliders. A new one fills on the next tick.
     pub fn colliders(&self) -> Rc<D::Colliders> {
-        self.share(|| Rc::new(D::Colliders::new(self.rid, &self.tree, self.fixtures.clone())))
+        self.share(|| Rc::new(D::Colliders::new(self.rid, &self.tree, self.unbaked.clone())))
     }
 
     pub fn cone_culling(&self) -> Rc<ConeCulling<D>> {

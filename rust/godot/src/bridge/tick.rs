@@ -4,6 +4,7 @@
 
 use super::agents::{AgentNode, move_agents};
 use super::alerts::step_alerts;
+use super::fixtures::find_bystanders;
 use super::fixtures::{move_obstacles, move_platforms};
 use super::guards::step_guards;
 use super::hearing::HearingSpace;
@@ -101,6 +102,9 @@ fn prepare_traffic<D: Dimension>(delta: f32) {
         space.core().is_paused = is_paused;
     }
     move_obstacles::<D>(delta);
+    if delta > 0.0 {
+        find_bystanders::<D>();
+    }
 }
 
 global! {

@@ -1,7 +1,7 @@
 //! The character that an agent moves, as core sees it. Core's lengths are metres, and are converted here.
 
 use super::bodies::{Bodies, Motion, Parent, flip_node, turn_node};
-use super::colliders::Fixtures;
+use super::colliders::Unbaked;
 use super::dimension::Dimension;
 use super::geometry::{Geometry, TwoD};
 use super::outlines::{covers, footprint_of, stature_of};
@@ -38,7 +38,7 @@ pub struct AgentBody<D: Dimension> {
     runner: Option<Gd<CharacterBody2D>>,
     stepper: RefCell<Stepper>,
     physics: Rc<RefCell<Physics<D>>>,
-    fixtures: Rc<Fixtures>,
+    unbaked: Rc<Unbaked>,
     /// These warnings name the agent, not the body.
     warnings: Warnings,
 }
@@ -49,7 +49,7 @@ impl<D: Dimension> AgentBody<D> {
         agent: &Gd<Node>,
         view: View,
         physics: Rc<RefCell<Physics<D>>>,
-        fixtures: Rc<Fixtures>,
+        unbaked: Rc<Unbaked>,
     ) -> Option<Self> {
         let parent = Parent::<D>::of(agent)?;
         let runner = if view == View::Side { Some(node_from(id_of(&parent.node))?) } else { None };
@@ -59,7 +59,7 @@ impl<D: Dimension> AgentBody<D> {
             runner,
             stepper: RefCell::default(),
             physics,
-            fixtures,
+            unbaked,
             warnings: Warnings::new(agent.instance_id()),
         })
     }
@@ -165,7 +165,7 @@ impl<D: Dimension> AgentBody<D> {
         [floor].into_iter().chain(flush).find_map(|hit| {
             let node = node_from::<Node>(hit.collider)?;
             let above = ancestors(&node).map(|node| id_of(&node));
-            self.fixtures.among(&Vec::from_iter([hit.collider].into_iter().chain(above)))
+            self.unbaked.fixtures.among(&Vec::from_iter([hit.collider].into_iter().chain(above)))
         })
     }
 }

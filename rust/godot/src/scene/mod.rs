@@ -2,11 +2,12 @@
 //!
 //! The subfolders are in the order `colliders`, `outlines`, `solids`, `lights`, `drawing`, and each may
 //! import only from those before it. The single files lie below them all, except `dimension`, which
-//! joins them, and `agent_body`, `agent_scene`, `cone_culling` and `detector_children`, which build on that.
+//! joins them, and `agent_body`, `agent_scene`, `bystanders`, `cone_culling` and `detector_children`, which build on that.
 
 mod agent_body;
 mod agent_scene;
 mod bodies;
+mod bystanders;
 mod carrier;
 mod census;
 pub mod colliders;
@@ -41,6 +42,7 @@ mod world_boundary;
 pub use agent_body::AgentBody;
 pub use agent_scene::{EngineScene, node_in_tree};
 pub use bodies::{is_out_of_physics, parent_warning};
+pub use bystanders::BystanderProbe;
 pub use carrier::{carrier_of, own_body};
 pub use census::{Census, watch_tree};
 pub use cone_culling::ConeCulling;

@@ -245,9 +245,15 @@ impl Space {
         }
     }
 
+    /// Adds to those on whom no door is shut in this tick, such as the player.
+    pub fn add_bystanders(&mut self, bystanders: impl IntoIterator<Item = RoundObstacle>) {
+        self.bystanders.extend(bystanders);
+    }
+
     /// What agents want done with doors and platforms, once all have had their turn.
     pub(crate) fn finish_traffic_tick(&mut self) -> Vec<TrafficEvent> {
         if self.is_paused && !self.has_running_agents {
+            self.bystanders.clear();
             return Vec::new();
         }
         let bystanders = self.crowd.bystanders().chain(self.bystanders.iter().copied());

@@ -41,6 +41,11 @@ impl Door {
             && (-0.25..=1.0).contains(&(through.y / self.size.y))
     }
 
+    /// The distance from the foot that holds the doorway, and all that a leaf as wide as that can sweep.
+    pub fn reach(&self) -> f32 {
+        1.5 * self.size.x + self.size.z / 2.0
+    }
+
     /// Whether someone of this radius would be in the leaf's way.
     pub fn is_obstructed_by(&self, feet: Vec3, radius: f32) -> bool {
         self.offset_of(feet).abs().cmplt(self.size / 2.0 + radius).all()

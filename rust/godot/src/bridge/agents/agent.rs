@@ -7,7 +7,7 @@ use crate::bridge::slot::{RegistryOf, Slot};
 use crate::bridge::space::Space;
 use crate::bridge::tasks::Task;
 use crate::class::{Instance, id_of, table};
-use crate::scene::colliders::Fixture;
+use crate::scene::colliders::Registration;
 use crate::scene::{AgentBody, Dimension, EngineScene};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{
@@ -33,8 +33,8 @@ pub struct AgentNode<D: Dimension> {
     /// The agent's space and its parent, while it is in the tree.
     pub space: Option<Rc<Space<D>>>,
     pub body: Option<Rc<AgentBody<D>>>,
-    /// Keeps a parent that is a static or animatable body out of the bake.
-    fixture: Option<Fixture>,
+    /// Keeps the parent, and the bodies that it carries, out of the bake.
+    character: Option<Registration>,
     /// `D::unsquash` as it was when core was given the agent's places.
     unsquash: Affine3A,
 }
@@ -72,7 +72,7 @@ impl<D: Dimension> AgentNode<D> {
             debugging: None,
             space: None,
             body: None,
-            fixture: None,
+            character: None,
             unsquash: D::unsquash(),
         }
     }
@@ -120,12 +120,10 @@ impl<D: Dimension> AgentNode<D> {
     pub fn enter(&mut self, node: &Gd<Node>) {
         self.follow_ground_scale();
         let space = Space::<D>::around(node);
-        let body = AgentBody::of(node, self.view, space.physics.clone(), space.fixtures.clone());
+        let body = AgentBody::of(node, self.view, space.physics.clone(), space.unbaked.clone());
         self.body = body.map(Rc::new);
-        let is_ground = |parent: &Gd<Node>| parent.is_class(&format!("StaticBody{}", D::SUFFIX));
-        let ground =
-            node.get_parent().filter(|parent| self.kind == MoverKind::Agent && is_ground(parent));
-        self.fixture = ground.map(|parent| space.fixtures.add(id_of(&parent)));
+        let character = self.body.as_ref().filter(|_| self.kind == MoverKind::Agent);
+        self.character = character.map(|body| space.unbaked.characters.add(body.node()));
         let body = self.body.clone().map(|body| body as Rc<dyn Body>);
         self.with_agent(|agent, spaces| agent.enter(id_of(node), space.key, body, spaces));
         self.space = Some(space);
@@ -135,7 +133,7 @@ impl<D: Dimension> AgentNode<D> {
     pub fn leave(&mut self) {
         self.with_agent(Agent::leave);
         self.debugging = None;
-        self.fixture = None;
+        self.character = None;
         self.body = None;
         self.space = None;
     }

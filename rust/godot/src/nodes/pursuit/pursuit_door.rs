@@ -87,7 +87,7 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
             let swing_left = this.swing_left();
             let mut door = this.get_mut();
             door.parked_swing = swing_left;
-            door.fixture = space.as_ref().map(|space| space.fixtures.add(this.id()));
+            door.fixture = space.as_ref().map(|space| space.unbaked.fixtures.add(this.id()));
             let old = std::mem::replace(&mut door.space, space);
             if let Some(old) = old {
                 old.core().set_door(this.id(), None);

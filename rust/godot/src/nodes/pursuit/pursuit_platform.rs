@@ -47,9 +47,9 @@ impl<D: Dimension> Behaviour for PlatformNode<D> {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
             let mut platform = this.get_mut();
-            platform.fixture = space
-                .as_ref()
-                .and_then(|space| Some(space.fixtures.add(id_of(&body_of::<D>(this.as_node())?))));
+            platform.fixture = space.as_ref().and_then(|space| {
+                Some(space.unbaked.fixtures.add(id_of(&body_of::<D>(this.as_node())?)))
+            });
             let old = std::mem::replace(&mut platform.space, space);
             if let Some(old) = old {
                 old.core().nav.set_platform(this.id(), None);

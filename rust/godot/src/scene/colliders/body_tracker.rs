@@ -99,10 +99,10 @@ impl<R: BodyReader> BodyTracker<R> {
         self.bodies.keys()
     }
 
-    /// Empties the inbox. Nodes that have joined or left a fixture count as removed and added.
+    /// Empties the inbox. Nodes that have joined or left a fixture or a character count as removed and added.
     pub fn take_changes(&self) -> SceneChanges {
         let mut changes = self.inbox.take();
-        for node in self.store.fixtures.take_changes() {
+        for node in self.store.unbaked.take_changes() {
             changes.replace(node);
         }
         changes

@@ -6,14 +6,14 @@
 
 mod body_reader;
 mod body_tracker;
-mod fixtures;
 mod inbox;
 mod store;
+mod unbaked;
 mod upkeep;
 
 pub(super) use body_reader::{BodyReader, NodeBody};
 pub(super) use body_tracker::BodyTracker;
-pub use fixtures::{Fixture, Fixtures};
 pub(super) use inbox::{Inbox, SceneChanges};
 pub(super) use store::{CachedBody, ColliderStore, LocalShape, are_same, owner_for};
+pub use unbaked::{Registration, Unbaked};
 pub use upkeep::{Colliders, EVERYWHERE, region_from};

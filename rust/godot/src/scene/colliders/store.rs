@@ -1,6 +1,6 @@
 //! Owns the collision cache, writes bodies into it, and publishes what has changed.
 
-use super::fixtures::Fixtures;
+use super::unbaked::Unbaked;
 use crate::class::{ancestors, id_of, node_from};
 use crate::scene::{Count, Feed, Reader, monitors};
 use godot::prelude::*;
@@ -65,7 +65,7 @@ pub struct ColliderStore<S> {
     pub ground_changes: Feed<GroundChange>,
     /// The places where any collider has come, gone or moved.
     pub collider_changes: Feed<GroundChange>,
-    pub fixtures: Rc<Fixtures>,
+    pub unbaked: Rc<Unbaked>,
     pub fallback: MovingBodyFallback,
     /// Whether moving bodies that are not ground are left out of the collision cache.
     withdraws_movers: bool,
@@ -77,7 +77,7 @@ pub struct ColliderStore<S> {
 }
 
 impl<S> ColliderStore<S> {
-    pub fn new(shapes: S, fixtures: Rc<Fixtures>) -> Self {
+    pub fn new(shapes: S, unbaked: Rc<Unbaked>) -> Self {
         Self {
             cache: CollisionCache::default(),
             shapes,
@@ -85,7 +85,7 @@ impl<S> ColliderStore<S> {
             wanted_movers: 0,
             ground_changes: Feed::default(),
             collider_changes: Feed::default(),
-            fixtures,
+            unbaked,
             fallback: MovingBodyFallback::default(),
             withdraws_movers: false,
             withdraws_ground: false,
@@ -113,7 +113,7 @@ impl<S> ColliderStore<S> {
     /// Brings the body's colliders in line with its fields, and returns whether any changed. Only
     /// what differs is touched and announced.
     pub fn write(&mut self, body: &mut CachedBody) -> bool {
-        body.owner.fixture = self.fixtures.among(&body.owner.lineage);
+        body.owner.fixture = self.unbaked.fixtures.among(&body.owner.lineage);
         let shapes = if body.is_withdrawn { &[][..] } else { &body.shapes };
         if body.is_withdrawn {
             self.cache.incomplete_layers |= body.owner.layers;

@@ -2,7 +2,7 @@
 
 use super::body_reader::BodyReader;
 use super::body_tracker::BodyTracker;
-use super::fixtures::Fixtures;
+use super::unbaked::Unbaked;
 use crate::scene::{Geometry, Reader, ResourceWatch};
 use godot::prelude::*;
 use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
@@ -24,7 +24,7 @@ pub trait Colliders: 'static {
     type BodyReader: BodyReader;
 
     /// Starts a copy of the world that `space` belongs to. The copy fills on the next tick.
-    fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self;
+    fn new(space: Rid, tree: &Gd<SceneTree>, unbaked: Rc<Unbaked>) -> Self;
 
     fn tracker(&self) -> &RefCell<BodyTracker<Self::BodyReader>>;
 

@@ -85,18 +85,19 @@ impl BodyReader for FlatReader {
 
     fn body_of(&mut self, node: Gd<Node2D>, store: &FlatStore) -> Option<NodeBody<Self>> {
         let collider = node.clone().try_cast::<PhysicsBody2D>().ok()?.upcast::<CollisionObject2D>();
-        let is_ground = collider.is_class("StaticBody2D");
-        if is_ground {
+        let is_static = collider.is_class("StaticBody2D");
+        let mut owner = owner_for(id_of(&node), collider.get_rid(), is_static);
+        owner.is_ground &= !store.unbaked.is_carried(&owner);
+        if owner.is_ground {
             warn_of_broken_polygons(&collider);
         } else if store.wanted_movers == 0 {
             self.postponed.insert(id_of(&node));
             return None;
         }
-        let cached = CachedBody::of(owner_for(id_of(&node), collider.get_rid(), is_ground));
-        let is_mobile = !is_ground || collider.is_class("AnimatableBody2D");
+        let is_mobile = !owner.is_ground || collider.is_class("AnimatableBody2D");
         Some(NodeBody {
             node,
-            cached,
+            cached: CachedBody::of(owner),
             source: FlatSource { collider, held: SmallVec::new(), is_mobile },
         })
     }
@@ -106,7 +107,7 @@ impl BodyReader for FlatReader {
         let id = id_of(&body.node);
         let collider = &body.source.collider;
         // A platform's own shapes are its floor, on whatever layer they are.
-        let is_floor = store.fixtures.among(&[id]).is_some();
+        let is_floor = store.unbaked.fixtures.among(&[id]).is_some();
         let layers = if is_floor { u32::MAX } else { collider.get_collision_layer() };
         let is_wanted = is_floor || layers & store.wanted_for(&body.cached.owner) != 0;
         let mut shapes = SmallVec::<[LocalShape; 1]>::new();

@@ -8,7 +8,7 @@ use super::tile_parts::Markings;
 use crate::class::node_from;
 use crate::scene::TwoD;
 use crate::scene::colliders::{
-    BodyTracker, ColliderStore, Colliders, Fixtures, Inbox, SceneChanges,
+    BodyTracker, ColliderStore, Colliders, Inbox, SceneChanges, Unbaked,
 };
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
@@ -122,9 +122,9 @@ impl FlatScene {
 impl Colliders for FlatScene {
     type BodyReader = FlatReader;
 
-    fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
+    fn new(space: Rid, tree: &Gd<SceneTree>, unbaked: Rc<Unbaked>) -> Self {
         let inbox = Inbox::default();
-        let store = ColliderStore::new(FlatShapes::new(inbox.clone()), fixtures);
+        let store = ColliderStore::new(FlatShapes::new(inbox.clone()), unbaked);
         let surfaces = FlatSurfaces {
             space,
             markings: Markings::default(),

@@ -270,7 +270,7 @@ impl BodyReader for SolidReader {
         }
     }
 
-    fn body_of(&mut self, mut node: Gd<Node3D>, _: &SolidStore) -> Option<NodeBody<Self>> {
+    fn body_of(&mut self, mut node: Gd<Node3D>, store: &SolidStore) -> Option<NodeBody<Self>> {
         let (rid, is_ground, class) = match_class! { node.clone(),
             body @ PhysicsBody3D => {
                 let rid = body.get_rid(); let is_ground = body.is_class("StaticBody3D");
@@ -287,7 +287,9 @@ impl BodyReader for SolidReader {
             node @ GridMap => (Rid::Invalid, true, SolidClass::Grid(node)),
             _ => return None,
         };
-        let cached = CachedBody::of(owner_for(id_of(&node), rid, is_ground));
+        let mut owner = owner_for(id_of(&node), rid, is_ground);
+        owner.is_ground &= !store.unbaked.is_carried(&owner);
+        let cached = CachedBody::of(owner);
         Some(NodeBody { node, cached, source: SolidSource { class, watcher: None } })
     }
 

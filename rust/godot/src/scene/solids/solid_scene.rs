@@ -5,7 +5,7 @@ use super::server_bodies::{SearchContext, ServerBodies};
 use super::shape_cache::ShapeCache;
 use super::solid_reader::SolidReader;
 use crate::class::node_from;
-use crate::scene::colliders::{BodyTracker, ColliderStore, Colliders, Fixtures, Inbox};
+use crate::scene::colliders::{BodyTracker, ColliderStore, Colliders, Inbox, Unbaked};
 use godot::prelude::*;
 use prowl_core::collision::Aabb;
 use prowl_core::collision::upkeep::Attention;
@@ -25,9 +25,9 @@ fn search_context(tracker: &mut BodyTracker<SolidReader>) -> SearchContext<'_> {
 impl Colliders for SolidScene {
     type BodyReader = SolidReader;
 
-    fn new(space: Rid, tree: &Gd<SceneTree>, fixtures: Rc<Fixtures>) -> Self {
+    fn new(space: Rid, tree: &Gd<SceneTree>, unbaked: Rc<Unbaked>) -> Self {
         let inbox = Inbox::default();
-        let store = ColliderStore::new(ShapeCache::new(inbox.clone()), fixtures);
+        let store = ColliderStore::new(ShapeCache::new(inbox.clone()), unbaked);
         Self {
             tracker: RefCell::new(BodyTracker::new(
                 space,

@@ -1,0 +1,59 @@
+//! Finds the characters and the moving rigid bodies near a door, so that it is not shut on one.
+
+use super::dimension::Dimension;
+use super::physics::Physics;
+use super::shapes::reach_along;
+use crate::class::{ancestors, id_of, node_from};
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::traffic::RoundObstacle;
+
+/// The ball that a door looks round itself with, and its radius. It is kept, because a new resource
+/// makes every tile layer look for edits.
+#[derive(Default)]
+pub struct BystanderProbe(Option<(Gd<Resource>, f32)>);
+
+impl BystanderProbe {
+    /// Who is within `reach` of `center`, apart from the door's own bodies. All lengths are metres.
+    pub fn find<D: Dimension>(
+        &mut self,
+        door: NodeId,
+        center: Vec3,
+        reach: f32,
+        physics: &mut Physics<D>,
+    ) -> Vec<RoundObstacle> {
+        let (ball, radius) = self.0.get_or_insert_with(|| (D::ball(), 0.0));
+        if std::mem::replace(radius, reach) != reach {
+            ball.set("radius", &D::in_units(reach).to_variant());
+        }
+        let mut found = Vec::new();
+        if physics.open() {
+            let place = Affine3A::from_translation(D::in_units(center));
+            physics.overlaps(ball.get_rid(), &place, u32::MAX, false, &mut found);
+        }
+        let is_leaf = |body: &Gd<Node>| ancestors(body).any(|above| id_of(&above) == door);
+        let bodies = found.into_iter().filter_map(node_from::<Node>);
+        let others = bodies.filter(|body| is_someone::<D>(body) && !is_leaf(body));
+        others.filter_map(|body| measure::<D>(id_of(&body))).collect()
+    }
+}
+
+/// A rigid body at rest is taken for a prop, which would otherwise hold a door open for good.
+fn is_someone<D: Dimension>(body: &Gd<Node>) -> bool {
+    let is = |class: &str| body.is_class(&format!("{class}{}", D::SUFFIX));
+    let has = |property: &str| body.get(property).booleanize();
+    is("CharacterBody") || is("RigidBody") && !has("sleeping") && !has("freeze")
+}
+
+/// The middle of a body's underside, and half its narrower side. In a side view that is half its width.
+fn measure<D: Dimension>(body: NodeId) -> Option<RoundObstacle> {
+    let collider = node_from(body)?;
+    let reach = |axis: Vec3| reach_along::<D>(&collider, axis);
+    let low = -Vec3::new(reach(Vec3::NEG_X)?, 0.0, reach(Vec3::NEG_Z)?);
+    let high = Vec3::new(reach(Vec3::X)?, 0.0, reach(Vec3::Z)?);
+    let depth = if D::IS_3D { reach(Vec3::NEG_Y)? } else { 0.0 };
+    let feet = D::position(&node_from(body)?) + low.midpoint(high).with_y(-depth);
+    let size = high - low;
+    Some(RoundObstacle { feet: D::in_metres(feet), radius: D::in_metres(size.x.min(size.z) / 2.0) })
+}
