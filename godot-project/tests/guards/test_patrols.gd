@@ -91,7 +91,9 @@ func test_a_route_can_be_edited_swapped_and_freed_under_a_guard():
 	same(heard(body, "waypoint_reached").count(other.get_child(0)), 1, "arrivals at a lone stop")
 	other.free()
 	await ticks(3)
-	contains(mind_of(body).explain(), "keeps its post")
+	contains(mind_of(body).explain(), "walks back to its post")
+	await until(func(): return "keeps its post" in mind_of(body).explain())
+	check(gap(body, at(0, 0)) < 0.3, body.global_position)
 
 
 func test_a_guard_is_shifted_with_its_level():

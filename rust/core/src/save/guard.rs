@@ -108,7 +108,7 @@ impl Mind {
 /// A mode's stored stage, with the stage's time, its place and its node.
 fn stage_of(state: &State) -> (StoredStage, f32, Option<Vec3>, Option<NodeId>) {
     match state {
-        State::Patrol(Patrol { stage }) => {
+        State::Patrol(Patrol { stage, .. }) => {
             let stored = match stage.current {
                 PatrolStage::Walk => StoredStage::Approach,
                 PatrolStage::Wait => StoredStage::Linger,
@@ -164,7 +164,7 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
                 StoredStage::Balk => PatrolStage::Blocked,
                 _ => PatrolStage::Walk,
             };
-            State::Patrol(Patrol { stage: Staged { current, time } })
+            State::Patrol(Patrol { stage: Staged { current, time }, ..Patrol::default() })
         }
         Mode::Investigate => {
             let current = match saved.stage {

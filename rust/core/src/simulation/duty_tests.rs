@@ -60,6 +60,37 @@ fn a_waypoint_beyond_a_fence_is_skipped_from_as_near_as_the_guard_gets() {
 }
 
 #[test]
+fn a_guard_that_is_shoved_off_its_post_walks_back_without_leaving_its_patrol() {
+    in_views(VIEWS, |view| {
+        let mut game = Game::yard(view);
+        let guard = game.add_guard(0.0, 0.0);
+        game.run(5.0);
+        game.shove(guard, game.at(12.0, 0.0) - game.at(0.0, 0.0));
+        game.run_until(1.0, |game| game.feet(guard).x > 1.5);
+        game.run(5.0);
+        assert_near(game.feet(guard), game.at(0.0, 0.0), 0.3);
+        assert!(game.modes(guard).iter().all(|&mode| mode == Mode::Patrol));
+    });
+}
+
+#[test]
+fn a_guard_that_is_locked_out_of_its_post_goes_back_once_the_door_is_unlocked() {
+    in_views(VIEWS, |view| {
+        let world = Playground::yard(view);
+        let door = world.doorway(0.0);
+        world.edit_door(door, |door| door.access.lock = Some("brass".into()));
+        let mut game = Game::new(world);
+        let guard = game.add_guard(-4.0, 0.0);
+        game.run(1.0);
+        game.teleport(guard, game.at(4.0, 0.0));
+        game.run(20.0);
+        assert!(game.feet(guard).x > 0.0);
+        game.edit_door(door, |door| door.access.lock = None);
+        game.run_until(10.0, |game| game.feet(guard).x < -3.7);
+    });
+}
+
+#[test]
 fn a_guard_that_is_given_another_route_starts_it_from_the_beginning() {
     in_views(VIEWS, |view| {
         let mut game = Game::yard(view);

@@ -27,6 +27,11 @@ tuning! {
     PATROL: PatrolTuning {
         /// Seconds for which a guard that is back at its post turns to face as it first did.
         turn_time: f32 = 3.0,
+        /// Metres that a guard without a route can be from its post before it walks back. With less, one that
+        /// has made room for another walks straight back into its way.
+        post_slack: f32 = 1.0,
+        /// Seconds between the tries of a guard that cannot get back to its post. Each costs a path.
+        retry_time: f32 = 3.0,
         /// Seconds for which a guard stands after a leg that it could not walk, before it skips the waypoint.
         blocked_time: f32 = 0.5,
         /// Metres that a guard can be pushed from its only waypoint before it walks back.

@@ -4,9 +4,9 @@ use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveCommand, MoveResult};
 use crate::behaviour::guard::route::Waypoint;
 use crate::behaviour::guard::shared::SharedState;
-use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick};
+use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Senses};
 use crate::behaviour::guard::tuning::{MIND, PATROL};
-use glam::{Quat, Vec3};
+use glam::Quat;
 use std::f32::consts::TAU;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +23,17 @@ pub(crate) enum PatrolStage {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Patrol {
     pub stage: Staged<PatrolStage>,
+    pub post: PostKeeping,
+}
+
+/// How a guard without a route is getting on. A loaded guard works this out afresh.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum PostKeeping {
+    #[default]
+    Standing,
+    Returning,
+    /// The guard's last walk back has ended short of its post.
+    HeldUp,
 }
 
 impl GuardMode for Patrol {
@@ -41,9 +52,10 @@ impl GuardMode for Patrol {
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
         let Some((index, waypoint)) = shared.route.current(tick.scene) else {
-            self.keep_post(shared, tick.senses.feet);
+            self.keep_post(shared, tick);
             return None;
         };
+        self.post = PostKeeping::Standing;
         match self.stage.current {
             PatrolStage::Walk => self.walk(index, &waypoint, shared, tick),
             PatrolStage::Wait => self.wait(&waypoint, shared, tick),
@@ -60,6 +72,12 @@ impl GuardMode for Patrol {
         match self.stage.current {
             PatrolStage::Wait => format!("It waits at waypoint {number}"),
             PatrolStage::Blocked => format!("It cannot get to waypoint {number}, and will skip it"),
+            PatrolStage::Walk if self.post == PostKeeping::Returning => {
+                "It walks back to its post".to_owned()
+            }
+            PatrolStage::Walk if self.post == PostKeeping::HeldUp => {
+                "It cannot get to its post, and will try again".to_owned()
+            }
             PatrolStage::Walk if shared.commands.movement == MoveCommand::Stand => {
                 "It keeps its post".to_owned()
             }
@@ -81,10 +99,30 @@ impl GuardMode for Patrol {
 }
 
 impl Patrol {
-    fn keep_post(&mut self, shared: &mut SharedState, feet: Vec3) {
-        self.restart();
+    /// Stands at the post, and walks back to it after a shove, a hold-up or a change of home.
+    fn keep_post(&mut self, shared: &mut SharedState, tick: &GuardTick<impl GuardScene>) {
+        let Senses { feet, up, .. } = tick.senses;
+        let post = tick.scene.post().unwrap_or(feet);
+        // Height does not count, because the post of a guard that hangs on a wall is the floor under it.
+        let is_away = (post - feet).reject_from_normalized(up).length() > PATROL.post_slack;
+        if self.stage.current != PatrolStage::Walk {
+            self.restart();
+        }
+        let is_resting = self.post == PostKeeping::HeldUp && self.stage.time < PATROL.retry_time;
+        if self.post == PostKeeping::Returning || is_away && !is_resting {
+            self.post = PostKeeping::Returning;
+            shared.commands.look_at = None;
+            let speed = tick.settings.walk_speed;
+            if shared.commands.go_to(&tick.senses, post, speed, MIND.stand_tolerance)
+                == MoveResult::Underway
+            {
+                return;
+            }
+            self.restart();
+        }
+        self.post = if is_away { PostKeeping::HeldUp } else { PostKeeping::Standing };
         shared.commands.stand();
-        let facing = shared.route.post_facing.filter(|_| shared.mode_time < PATROL.turn_time);
+        let facing = shared.route.post_facing.filter(|_| self.stage.time < PATROL.turn_time);
         shared.commands.face(feet, facing.unwrap_or_default());
     }
 
