@@ -243,7 +243,8 @@ impl Alert {
 
     /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.
     pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
-        // An alarming noise is infinitely loud, and still adds nothing where noises count for 0.
+        // An alarming noise has an infinite loudness. With a `noise_suspicion` of 0 the product is NaN, and
+        // `max` turns that into 0.
         let gain = (self.settings.noise_suspicion * loudness).max(0.0);
         // A clatter counts for more than something that was half seen a moment ago.
         let outweighs_memory = self.contact != Some(true)

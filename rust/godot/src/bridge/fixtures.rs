@@ -4,7 +4,7 @@ use super::space::Space;
 use crate::class::{Announces, Instance, Row, WatchedList, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Registration;
-use crate::scene::{BystanderProbe, Dimension, node_in_tree};
+use crate::scene::{Dimension, QueryBall, bystanders_near, node_in_tree};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::crowd::ObstacleInput;
 use prowl_core::nav::world::Platform;
@@ -49,7 +49,7 @@ pub struct DoorNode<D: Dimension> {
     pub is_found_shut: bool,
     /// What is left of the swing of a door that is out of the tree, or has just been loaded.
     pub parked_swing: Option<f32>,
-    probe: RefCell<BystanderProbe>,
+    ball: RefCell<QueryBall>,
     /// What the game was last told.
     is_told_open: bool,
 }
@@ -196,7 +196,8 @@ pub(super) fn find_bystanders<D: Dimension>() {
         let doorway = space.core().nav.door(node.id()).map(|door| (door.foot, door.reach()));
         if let Some((foot, reach)) = doorway {
             let physics = &mut space.physics.borrow_mut();
-            let found = door.probe.borrow_mut().find::<D>(node.id(), foot, reach, physics);
+            let found =
+                bystanders_near::<D>(node.id(), foot, reach, &mut door.ball.borrow_mut(), physics);
             space.core().add_bystanders(found);
         }
     }

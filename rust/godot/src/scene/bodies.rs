@@ -209,19 +209,16 @@ impl<D: Bodies> Parent<D> {
 
     /// `transform` is the node's global one. Returns where the node is afterwards.
     pub fn apply(&self, mut transform: Affine3A, motion: &Motion, turning: bool) -> Vec3 {
-        if let Kind::Rigid(body) = &self.kind
-            && D::push_rigid(
-                &mut body.clone(),
-                motion.velocity + motion.carriage / motion.delta,
-                turning.then(|| {
-                    if D::is_spin_locked(body) { 0.0 } else { motion.turn / motion.delta }
-                }),
-            )
-        {
-            if D::is_spin_locked(body) {
-                turn_node::<D>(&self.node, motion.turn);
+        if let Kind::Rigid(body) = &self.kind {
+            let is_locked = D::is_spin_locked(body);
+            let spin = if is_locked { 0.0 } else { motion.turn / motion.delta };
+            let velocity = motion.velocity + motion.carriage / motion.delta;
+            if D::push_rigid(&mut body.clone(), velocity, turning.then_some(spin)) {
+                if is_locked {
+                    turn_node::<D>(&self.node, motion.turn);
+                }
+                return transform.translation.into();
             }
-            return transform.translation.into();
         }
         // Rounding would slowly change the scale of a node that is turned by next to nothing.
         let turns = motion.turn.abs() > 1e-5;

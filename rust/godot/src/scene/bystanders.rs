@@ -2,6 +2,7 @@
 
 use super::dimension::Dimension;
 use super::physics::Physics;
+use super::query_ball::QueryBall;
 use super::shapes::reach_along;
 use crate::class::{ancestors, id_of, node_from};
 use godot::prelude::*;
@@ -9,41 +10,32 @@ use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::traffic::RoundObstacle;
 
-/// The ball that a door looks round itself with, and its radius. It is kept, because a new resource
-/// makes every tile layer look for edits.
-#[derive(Default)]
-pub struct BystanderProbe(Option<(Gd<Resource>, f32)>);
-
-impl BystanderProbe {
-    /// Who is within `reach` of `center`, apart from the door's own bodies. All lengths are metres.
-    pub fn find<D: Dimension>(
-        &mut self,
-        door: NodeId,
-        center: Vec3,
-        reach: f32,
-        physics: &mut Physics<D>,
-    ) -> Vec<RoundObstacle> {
-        let (ball, radius) = self.0.get_or_insert_with(|| (D::ball(), 0.0));
-        if std::mem::replace(radius, reach) != reach {
-            ball.set("radius", &D::in_units(reach).to_variant());
-        }
-        let mut found = Vec::new();
-        if physics.open() {
-            let place = Affine3A::from_translation(D::in_units(center));
-            physics.overlaps(ball.get_rid(), &place, u32::MAX, false, &mut found);
-        }
-        let is_leaf = |body: &Gd<Node>| ancestors(body).any(|above| id_of(&above) == door);
-        let bodies = found.into_iter().filter_map(node_from::<Node>);
-        let others = bodies.filter(|body| is_someone::<D>(body) && !is_leaf(body));
-        others.filter_map(|body| measure::<D>(id_of(&body))).collect()
+/// Returns who is within `reach` of `center`, apart from the door's own bodies. All lengths are metres.
+pub fn bystanders_near<D: Dimension>(
+    door: NodeId,
+    center: Vec3,
+    reach: f32,
+    ball: &mut QueryBall,
+    physics: &mut Physics<D>,
+) -> Vec<RoundObstacle> {
+    let shape = ball.with_radius::<D>(D::in_units(reach));
+    let mut found = Vec::new();
+    if physics.open() {
+        let place = Affine3A::from_translation(D::in_units(center));
+        physics.overlaps(shape, &place, u32::MAX, false, &mut found);
     }
+    let is_leaf = |body: &Gd<Node>| ancestors(body).any(|above| id_of(&above) == door);
+    let bodies = found.into_iter().filter_map(node_from::<Node>);
+    let others = bodies.filter(|body| is_bystander::<D>(body) && !is_leaf(body));
+    others.filter_map(|body| measure::<D>(id_of(&body))).collect()
 }
 
 /// A rigid body at rest is taken for a prop, which would otherwise hold a door open for good.
-fn is_someone<D: Dimension>(body: &Gd<Node>) -> bool {
-    let is = |class: &str| body.is_class(&format!("{class}{}", D::SUFFIX));
+fn is_bystander<D: Dimension>(body: &Gd<Node>) -> bool {
+    let id = id_of(body);
     let has = |property: &str| body.get(property).booleanize();
-    is("CharacterBody") || is("RigidBody") && !has("sleeping") && !has("freeze")
+    node_from::<D::Character>(id).is_some()
+        || node_from::<D::Rigid>(id).is_some() && !has("sleeping") && !has("freeze")
 }
 
 /// The middle of a body's underside, and half its narrower side. In a side view that is half its width.

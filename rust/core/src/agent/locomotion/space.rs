@@ -245,7 +245,7 @@ impl Space {
         }
     }
 
-    /// Adds to those on whom no door is shut in this tick, such as the player.
+    /// Tells the traffic of bodies near a door, such as the player. No door is shut on them in this tick.
     pub fn add_bystanders(&mut self, bystanders: impl IntoIterator<Item = RoundObstacle>) {
         self.bystanders.extend(bystanders);
     }

@@ -41,7 +41,7 @@ impl Door {
             && (-0.25..=1.0).contains(&(through.y / self.size.y))
     }
 
-    /// The distance from the foot that holds the doorway, and all that a leaf as wide as that can sweep.
+    /// The radius of a ball round `foot` that holds the doorway and the ground that its leaf sweeps.
     pub fn reach(&self) -> f32 {
         1.5 * self.size.x + self.size.z / 2.0
     }

@@ -4,8 +4,7 @@ use super::detector::DetectorNode;
 use super::targets::TargetPool;
 use super::teams::team_members;
 use crate::class::{ancestors, id_of, listed_ids, node_from};
-use crate::ffi::cached_name;
-use crate::scene::{Dimension, Physics};
+use crate::scene::{Dimension, Physics, QueryBall};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, PointGrid};
 use prowl_core::glam::{Affine3A, Vec3};
@@ -112,13 +111,20 @@ pub struct CandidateFinder<D: Dimension> {
     tree: Gd<SceneTree>,
     groups: Vec<Group>,
     cell_size: f32,
-    ball: Option<(Gd<Resource>, f32)>,
+    ball: QueryBall,
     overlaps: Vec<NodeId>,
 }
 
 impl<D: Dimension> CandidateFinder<D> {
     pub fn new(pool: TargetPool<D>, tree: Gd<SceneTree>) -> Self {
-        Self { pool, tree, groups: Vec::new(), cell_size: 1.0, ball: None, overlaps: Vec::new() }
+        Self {
+            pool,
+            tree,
+            groups: Vec::new(),
+            cell_size: 1.0,
+            ball: QueryBall::default(),
+            overlaps: Vec::new(),
+        }
     }
 
     /// `usual_range` sizes the grids.
@@ -158,7 +164,7 @@ impl<D: Dimension> CandidateFinder<D> {
             ));
         }
         if settings.target_mask != 0 && range > 0.0 {
-            let ball = self.ball(range + offset_reach);
+            let ball = self.ball.with_radius::<D>(range + offset_reach);
             self.overlaps.clear();
             physics.overlaps(
                 ball,
@@ -224,13 +230,5 @@ impl<D: Dimension> CandidateFinder<D> {
             group.index(&self.tree, &mut self.pool, self.cell_size);
         }
         (!group.points.is_empty()).then_some(group)
-    }
-
-    fn ball(&mut self, radius: f32) -> Rid {
-        let (shape, current) = self.ball.get_or_insert_with(|| (D::ball(), 0.0));
-        if std::mem::replace(current, radius) != radius {
-            shape.set(cached_name!(c"radius"), &radius.to_variant());
-        }
-        shape.get_rid()
     }
 }

@@ -76,7 +76,8 @@ impl Lights<ThreeD> for SpatialLights {
                 sum += linear(node.get_color()) * light.energy;
                 continue;
             }
-            if light.level_at(point).abs() <= MIN_LIGHT_LEVEL {
+            let level = light.level_at(point);
+            if level.abs() <= MIN_LIGHT_LEVEL {
                 continue;
             }
             let mask = node.get_cull_mask();
@@ -87,7 +88,7 @@ impl Lights<ThreeD> for SpatialLights {
                 && !(casts_shadows
                     && subject.is_screened_from(&node, light.source_for(point), physics))
             {
-                sum += linear(node.get_color()) * light.level_at(point);
+                sum += linear(node.get_color()) * level;
             }
         }
         sum
