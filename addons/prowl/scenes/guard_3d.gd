@@ -18,7 +18,7 @@ const STANDSTILL := 0.001
 		var followed: ProwlRoute = _read(&"route", null)
 		return null if followed == get_node_or_null(OWN_ROUTE) else followed
 	set(value): _write(&"route", value if value else get_node_or_null(OWN_ROUTE))
-## Global places to walk between, if it has no `patrol_route`. To change them, assign a new list.
+## Places to walk between, if it has no `patrol_route`. To change them, assign a new list.
 @export var route: PackedVector3Array = []:
 	set(value):
 		route = value
@@ -61,7 +61,7 @@ var _unsent := {}
 
 func _ready() -> void:
 	_send()
-	_build_own_route()
+	_build_own_route(owner)
 	_pass_team_on(team)
 	_show_suspicion()
 	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
@@ -101,7 +101,8 @@ func _pass_team_on(new_team: StringName) -> void:
 			part.set(&"team", new_team)
 
 
-func _build_own_route() -> void:
+## Places that came with a scene are in the space of that scene, and any others are global.
+func _build_own_route(scene: Node = null) -> void:
 	var own_route: ProwlRoute = get_node_or_null(OWN_ROUTE)
 	if not is_node_ready() or (route.is_empty() and not own_route):
 		return
@@ -116,6 +117,7 @@ func _build_own_route() -> void:
 		var waypoint := ProwlWaypoint.new()
 		waypoint.position = place
 		own_route.add_child(waypoint)
+		waypoint.owner = scene
 	if not patrol_route:
 		_write(&"route", own_route)
 

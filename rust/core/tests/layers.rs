@@ -49,6 +49,7 @@ const GODOT: &[&str] = &[
     "bridge/hiding",
     "bridge/squads",
     "bridge/guards",
+    "bridge/props",
     "bridge/origin_shift",
     "bridge",
     "nodes",

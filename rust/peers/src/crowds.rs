@@ -66,6 +66,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     Box::new(move |goal| {
         let approach = Spiral { lean: 0.0, stop_distance: 1.0 };
         let request = MoveRequest {
+            is_passing: false,
             source: NodeId(1),
             serial: 0,
             target: Some(NodeId(2)),

@@ -10,6 +10,9 @@ use crate::base::{EntryKey, NodeId, OrderedSet, Registry, View, prefetch};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::rc::Rc;
 
+/// The fewest ticks between two measurements of one body. In a larger crowd, one body is measured in each tick.
+const MEASURING_INTERVAL: usize = 30;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum MoverKind {
     #[default]
@@ -26,6 +29,7 @@ pub struct Agents {
     reports: Vec<(NodeId, AgentReport)>,
     /// The target that a flank tactic has read last in this tick.
     last_target: LastTarget,
+    ticks: usize,
 }
 
 /// A body's move, which is made with nothing borrowed, because it can run a game's script.
@@ -82,6 +86,11 @@ impl Agents {
             .or_else(|| self.agents.children_of(character).last().copied())
     }
 
+    /// Has each agent's map add a mesh for its size, without waiting for the agent's first tick.
+    pub fn reserve_meshes(&mut self, spaces: &mut Spaces) {
+        self.agents.values_mut().for_each(|agent| _ = agent.reserve_mesh(spaces));
+    }
+
     /// Whether a request is still its source's goal.
     pub fn is_current(&self, (source, serial): RequestId) -> bool {
         let agent = self.flankers.find(source).or_else(|| self.agents.find(source));
@@ -133,10 +142,10 @@ impl Agents {
         loaded_after_shift: &OrderedSet<NodeId>,
         delta: f32,
     ) -> Option<PendingMove> {
-        let Self { agents, flankers, reports, last_target } = self;
+        let Self { agents, flankers, reports, last_target, .. } = self;
         let flanker = flankers.get_mut(key)?;
         flanker.pass_time(delta);
-        if lead_agent(key, flanker, agents, last_target) {
+        if lead_agent(key, flanker, agents, last_target, delta) {
             return None;
         }
         let pose = flanker.plan(&mut TickContext {
@@ -156,7 +165,9 @@ impl Agents {
         loaded_after_shift: &OrderedSet<NodeId>,
         delta: f32,
     ) -> Vec<EntryKey> {
-        let Self { agents, reports, .. } = self;
+        let Self { agents, reports, ticks, .. } = self;
+        *ticks = ticks.wrapping_add(1);
+        let measured = *ticks % agents.count().max(MEASURING_INTERVAL);
         // A flank tactic may have moved a target since that was read.
         let last_target = &mut None;
         let context = &mut TickContext { spaces, reports, last_target, loaded_after_shift, delta };
@@ -167,6 +178,7 @@ impl Agents {
                 body.prefetch();
             }
             agent.pass_time(delta);
+            agent.map_choice.is_due |= planned.len() == measured;
             agent.measure_if_mapless();
             agent.follow_level(context);
             agent.plan(context);
@@ -296,13 +308,16 @@ fn lead_agent(
     flanker: &mut Agent,
     agents: &mut Registry<Agent>,
     last_target: &mut LastTarget,
+    delta: f32,
 ) -> bool {
     let character = flanker.body().filter(|_| flanker.goal.destination.is_some()).map(Body::node);
     let Some(agent) = character.and_then(|character| active_child_of(agents, character)) else {
         return false;
     };
     let agent = &mut agents[agent];
-    let Some(request) = flanker.own_request(Some(agent.view), last_target) else { return false };
+    let Some(request) = flanker.own_request(Some(agent.view), last_target, delta) else {
+        return false;
+    };
     agent.lead =
         Some(Lead { flanker: key, request, turning: flanker.turner().turning(Some(request.goal)) });
     true

@@ -47,8 +47,9 @@ impl Agent {
 
     /// Whether the body falls, rides platforms and makes room without a goal.
     pub(super) fn has_idle_physics(&self) -> bool {
-        // A guard is never left hanging in a shaft. Anywhere else, one that is down is the game's to move.
-        let rides = self.body_state.is_aboard && self.posture.is_guarded;
+        // Nobody is left hanging in a shaft. Anywhere else, a guard that is down is the game's to move.
+        let rides =
+            self.body_state.is_aboard && (self.posture.is_guarded || self.settings.moves_body);
         let stands = !self.posture.is_down
             && (self.settings.has_idle_physics || self.posture.glance.is_some());
         (rides || stands) && self.settings.is_enabled
@@ -80,6 +81,7 @@ impl Agent {
     /// Lets go of the body as soon as a setting or the goal says so, before the game's own code sets a
     /// velocity. Returns whether the agent is on a link that it now has to be taken off.
     pub fn follow_settings(&mut self, spaces: &Spaces) -> bool {
+        self.map_choice.is_due |= !self.size().is_like(self.map_choice.size);
         let is_led = self.current.leader.is_some();
         let is_idle = !is_led && !self.has_goal();
         let coasts = is_idle && self.has_idle_physics() && self.settings.moves_body;

@@ -1,5 +1,6 @@
 //! Where an agent is bound, and whether it has arrived.
 
+use super::movement::Pace;
 use crate::agent::movement::{AgentSettings, Arrival, GoalClock, MoveRequest, Scene, TouchProbe};
 use crate::base::{NodeId, View};
 use glam::{Affine3A, Vec3};
@@ -20,6 +21,8 @@ pub struct GuardOrders {
     pub speed: f32,
     /// How near the agent has to come.
     pub reach: f32,
+    /// The goal is only a point on the way.
+    pub is_passing: bool,
 }
 
 /// The target whose pose was read last in a tick, and that pose. A crowd mostly chases one.
@@ -35,6 +38,7 @@ pub struct Goal {
     pub(crate) squad_lean: Option<f32>,
     pub(crate) arrival: Arrival,
     pub(super) clock: GoalClock,
+    pub(super) pace: Pace,
     /// The point of a 2D target that is on the ground, in its own space, once it has been measured.
     target_feet: Option<Vec3>,
     /// The body that counts as the target's, once it has been looked up.
@@ -59,6 +63,7 @@ impl Goal {
     fn renew(&mut self) {
         self.serial = self.serial.wrapping_add(1);
         self.arrival = Arrival::default();
+        self.pace = Pace::default();
     }
 
     /// A position that follows closely on the last one moves the goal, and any other replaces it.

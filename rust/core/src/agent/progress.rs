@@ -49,6 +49,11 @@ impl Agent {
         self.status.failure().filter(|_| is_current)
     }
 
+    /// Whether another body keeps the agent from walking.
+    pub(crate) fn is_held_up(&self, spaces: &Spaces) -> bool {
+        self.ask(spaces, |own, space| Some(own.is_held_up(space))) == Some(true)
+    }
+
     /// How many times the agent has planned.
     pub fn search_count(&self) -> u32 {
         self.search_count

@@ -289,6 +289,10 @@ impl Scene for Level {
         Some(self.nodes.borrow().get(&node)?.to_feet)
     }
 
+    fn ancestors_of(&self, _: NodeId) -> Vec<NodeId> {
+        Vec::new()
+    }
+
     fn body_of(&self, target: NodeId) -> NodeId {
         target
     }
@@ -353,7 +357,7 @@ impl Body for BoxBody {
 
     fn measure(&self, view: View) -> Option<BodySize> {
         let feet = self.level.node(self.id).to_feet;
-        let none = BodySize::default();
+        let none = BodySize { mask: WALLS, ..BodySize::default() };
         let size = match view {
             View::Spatial => BodySize { radius: 0.4, height: 1.8, origin_height: -feet.y, ..none },
             View::TopDown => BodySize { radius: 0.4, feet, ..none },
@@ -430,6 +434,24 @@ impl Body for BoxBody {
         let [own, target] = [self.id, probe.target].map(|id| self.level.node(id));
         target.radius > 0.0 && own.position.distance(target.position) <= own.radius + target.radius
     }
+
+    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
+        let node = self.level.node(self.id);
+        let along = |axis: Vec3| {
+            let step = motion.dot(axis);
+            let feet = node.position + node.to_feet;
+            self.level.sweep(feet, axis * step.signum(), step.abs()).1.filter(|_| step != 0.0)
+        };
+        along(Vec3::X).or_else(|| along(Vec3::Z))
+    }
+
+    fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32) {
+        /// Kilograms.
+        const MASS: f32 = 10.0;
+        self.level.node_mut(prop).position += velocity.clamp_length_max(max_impulse / MASS) / 60.0;
+    }
+
+    fn set_passable(&self, _: bool) {}
 
     fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         self.level.cast(from, to, u32::MAX)

@@ -3,18 +3,17 @@
 use super::facing::{Sprite, Turning};
 use super::goal::Goal;
 use super::home::Home;
+use super::map_choice::MapChoice;
+use super::movement::Contact;
 use super::status_watch::StatusWatch;
 use crate::agent::locomotion::MapKind;
-use crate::agent::locomotion::{
-    Asker, Locomotor, MapId, MapRef, PlatformerLocomotor, Space, SpaceKey, Spaces,
-};
+use crate::agent::locomotion::{Locomotor, MapRef, Space, SpaceKey, Spaces};
 use crate::agent::movement::{
     AgentEvent, AgentSettings, Body, BodySize, LinkProgress, Motion, MoveRequest, Posture, Scene,
     Shove, Walk,
 };
 use crate::base::{EntryKey, NodeId, View};
 use crate::nav::graph::Profile;
-use crate::tactics::PositionQuery;
 use glam::Vec3;
 use std::any::Any;
 use std::rc::Rc;
@@ -60,6 +59,13 @@ pub(super) struct BodyState {
     /// The body was on a platform when it last moved.
     pub is_aboard: bool,
     pub last_walk: Walk,
+    pub contact: Contact,
+    /// Where the feet were at the start of the last tick.
+    pub felt_at: Vec3,
+    /// Other characters pass through the body.
+    pub is_passable: bool,
+    /// What the body was pressing on when it was last stuck.
+    pub stuck_on: Option<NodeId>,
     /// Ticks for which the engine takes an origin shift for a motion of the body's floor.
     pub shift_echo: u8,
 }
@@ -77,7 +83,7 @@ pub struct Agent {
     pub(super) space: Option<SpaceKey>,
     pub(super) body: Option<Rc<dyn Body>>,
     pub(super) body_state: BodyState,
-    chosen_map: Option<NodeId>,
+    pub(super) map_choice: MapChoice,
     /// The map that the locomotor has joined.
     pub(super) map: Option<MapRef>,
     /// The agent found no map in the last tick.
@@ -108,7 +114,7 @@ impl Agent {
             space: None,
             body: None,
             body_state: BodyState::default(),
-            chosen_map: None,
+            map_choice: MapChoice::default(),
             map: None,
             lacked_map: false,
             lead: None,
@@ -159,6 +165,11 @@ impl Agent {
         let link = self.link_progress(spaces);
         let failure = self.failure();
         self.rest();
+        if let Some(body) =
+            self.body.as_ref().filter(|_| std::mem::take(&mut self.body_state.is_passable))
+        {
+            body.set_passable(false);
+        }
         self.leave_map(spaces);
         self.space = None;
         self.body = None;
@@ -175,34 +186,6 @@ impl Agent {
 
     pub fn body(&self) -> Option<&dyn Body> {
         self.body.as_deref()
-    }
-
-    pub fn choose_map(&mut self, map: Option<NodeId>, spaces: &mut Spaces) {
-        self.chosen_map = map;
-        if self.map.is_some_and(|joined| Some(joined.node) != map) {
-            self.leave_map(spaces);
-        }
-    }
-
-    /// The map that the game has chosen, or else the one that the agent has joined.
-    pub fn map_node(&self) -> Option<NodeId> {
-        self.chosen_map.or(self.map.map(|map| map.node))
-    }
-
-    pub fn joined_map(&self) -> Option<MapRef> {
-        self.map
-    }
-
-    /// The map that the game has chosen if that still exists, or else the first of the agent's space.
-    pub fn find_map(&self, spaces: &Spaces) -> Option<MapRef> {
-        let chosen = self.chosen_map.filter(|&map| self.scene.exists(map));
-        MapRef::find(spaces, self.locomotor.map_kind()?, chosen, self.space)
-    }
-
-    pub(super) fn leave_map(&mut self, spaces: &mut Spaces) {
-        if let Some(space) = self.map.take().and_then(|map| spaces.get_mut(map.space)) {
-            self.locomotor.leave(space);
-        }
     }
 
     /// The space that the locomotor works in. `None` while it lacks a map that it needs.
@@ -235,31 +218,5 @@ impl Agent {
         } else {
             Vec3::ZERO
         }
-    }
-
-    /// Runs a position query on the agent's map, for what this agent can do. `None` without a map.
-    pub(crate) fn position_query<T>(
-        &self,
-        spaces: &mut Spaces,
-        (guard, sight_mask): (Option<NodeId>, u32),
-        work: impl FnOnce(&mut PositionQuery) -> T,
-    ) -> Option<T> {
-        let MapRef { space, map, .. } = self.map.or_else(|| self.find_map(spaces))?;
-        let space = spaces.get_mut(space)?;
-        let profile = self.profile.as_deref();
-        let side_map = if let MapId::Side(key) = map { space.side_maps.get(key) } else { None };
-        let side_filter = side_map.map(|side| {
-            let size = self.body_state.size.unwrap_or_default();
-            PlatformerLocomotor::query_filter(
-                &side.map,
-                &size,
-                &self.settings,
-                &self.posture,
-                profile,
-            )
-        });
-        let asker =
-            Asker { node: guard, sight_mask, profile, speed: self.current.speed, side_filter };
-        space.position_query(map, &asker, work)
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct StatusWatch {
     pub request: Option<RequestId>,
     /// The serial of the agent's own goal in that tick.
     pub own_serial: u32,
+    /// The last move that has failed, and its goal, until the agent is on its way again.
+    pub last_failure: Option<(Failure, Vec3)>,
     told_status: AgentStatus,
     told_request: Option<RequestId>,
     known_failure: Option<KnownFailure>,
@@ -51,6 +53,17 @@ impl StatusWatch {
             AgentStatus::Unreachable => Some(Failure::Unreachable),
             AgentStatus::Blocked => Some(Failure::Blocked),
             _ => self.known_failure.map(|known| known.failure),
+        }
+    }
+
+    /// Keeps a failure in mind after its goal has been given up, so that it can still be explained.
+    pub fn note_outcome(&mut self, goal: Option<Vec3>) {
+        match self.current {
+            AgentStatus::Unreachable | AgentStatus::Blocked => {
+                self.last_failure = self.failure().zip(goal)
+            }
+            AgentStatus::Idle | AgentStatus::Waiting => {}
+            _ => self.last_failure = None,
         }
     }
 

@@ -559,7 +559,7 @@ impl Playground {
             View::TopDown => BakeSettings::flat(0.4, 16.0, u32::MAX, Plane::default()),
             _ => BakeSettings::default(),
         };
-        MapSettings { bake, bubble_radius: 0.0 }
+        MapSettings { bake, ..MapSettings::default() }
     }
 
     /// Moves the lifts, and steps the map.

@@ -3,9 +3,10 @@
 
 use super::goal::LastTarget;
 use super::home::HomeSite;
+use super::movement::RepathReason;
 use super::report::{AgentFault, AgentReport};
 use super::state::Agent;
-use crate::agent::locomotion::{LocomotorInput, MapRef, Moved, Spaces};
+use crate::agent::locomotion::{LocomotorInput, Moved, Spaces};
 use crate::agent::movement::{
     AgentEvent, AgentStatus, Body, Gap, Motion, MoveRequest, TouchProbe, Walk,
 };
@@ -32,12 +33,13 @@ impl Agent {
         &mut self,
         ground_view: Option<View>,
         last_target: &mut LastTarget,
+        delta: f32,
     ) -> Option<MoveRequest> {
         if !self.settings.is_enabled {
             return None;
         }
         let ground_view = ground_view.filter(|view| view.is_2d());
-        Some(MoveRequest {
+        let request = MoveRequest {
             goal: self.goal.locate(&*self.scene, ground_view, last_target)?,
             source: self.node,
             serial: self.goal.serial,
@@ -45,7 +47,36 @@ impl Agent {
             speed: self.speed(),
             approach: self.approach(),
             has_arrived: self.goal.arrival.is_reached(),
-        })
+            is_passing: self.goal.orders.is_some_and(|orders| orders.is_passing),
+        };
+        Some(self.keep_pace(request, ground_view.is_some(), delta))
+    }
+
+    /// Has an agent that has arrived go on at the speed of a goal that is leaving. `by_feet` says that its
+    /// distance is measured from the body's feet, and not from its origin.
+    fn keep_pace(&mut self, request: MoveRequest, by_feet: bool, delta: f32) -> MoveRequest {
+        let Some(body) = self.body.as_deref() else { return request };
+        let carriage = self.body_state.last_walk.carriage;
+        // Only an agent that has arrived uses the pace, so the others are spared asking the engine.
+        let drift = || match request.has_arrived {
+            false => Vec3::ZERO,
+            true if carriage != Vec3::ZERO => carriage / delta,
+            true => body.floor_velocity(),
+        };
+        self.goal.pace.observe(request.goal, delta, drift);
+        if !request.has_arrived || !self.goal.pace.is_moving() {
+            return request;
+        }
+        let pose = body.pose();
+        let place = Vec3::from(pose.translation)
+            + if by_feet { self.offset_to_feet(&pose) } else { Vec3::ZERO };
+        let gap = request.goal - place;
+        let gap = if self.view == View::Side { gap * Vec3::X } else { gap };
+        self.goal.pace.keep_up(
+            request,
+            gap,
+            self.goal.arrival.resting_distance(request.approach.stop_distance),
+        )
     }
 
     /// Lets a tick's time pass for the goal and for any shove.
@@ -83,11 +114,12 @@ impl Agent {
     }
 
     /// Takes the request of the flank tactic that leads the agent, or else makes its own.
-    fn take_request(&mut self, last_target: &mut LastTarget) {
+    fn take_request(&mut self, last_target: &mut LastTarget, delta: f32) {
         let lead = self.lead.take();
         let ground_view = self.locomotor.map_kind().map(|_| self.view);
-        let request =
-            lead.map(|lead| lead.request).or_else(|| self.own_request(ground_view, last_target));
+        let request = lead
+            .map(|lead| lead.request)
+            .or_else(|| self.own_request(ground_view, last_target, delta));
         let own_turning = self.turner().turning(request.map(|request| request.goal));
         self.current.request = request;
         self.current.leader = lead.map(|lead| lead.flanker);
@@ -96,38 +128,28 @@ impl Agent {
         self.status.own_serial = self.goal.serial;
     }
 
-    /// Has the locomotor join a map, if it needs one and has none or has lost it.
-    fn keep_map(&mut self, pose: &Affine3A, context: &mut TickContext) {
-        let is_gone = |map: MapRef| {
-            !context.spaces.get(map.space).is_some_and(|space| space.has_map(map.map))
-        };
-        if self.map.is_some_and(is_gone) {
-            self.leave_map(context.spaces);
-        }
-        if self.working_space().is_some() {
+    /// Has the locomotor join a map, if it needs one and has none or another suits it better.
+    fn keep_map(&mut self, context: &mut TickContext) {
+        if !self.needs_map_review(context.spaces) {
             return;
         }
-        if self.is_link_announced && self.parked_link.is_none() {
+        let before = self.map;
+        let is_on_parked_link = self.parked_link.is_some();
+        let has_map = self.review_map(context.spaces);
+        if self.is_link_announced && !is_on_parked_link && (before.is_none() || before != self.map)
+        {
             self.current.events.push(AgentEvent::LinkExited);
         }
-        self.map = self.find_map(context.spaces);
         // A map that is added by a deferred call comes a tick late, so one tick without a map is no fault.
-        let lacked_map = std::mem::replace(&mut self.lacked_map, self.map.is_none());
+        let lacked_map = std::mem::replace(&mut self.lacked_map, !has_map);
         if lacked_map && self.lacked_map && self.current.request.is_some() {
             context.reports.push((self.node, AgentReport::Fault(AgentFault::NoMap)));
         }
-        let Some(MapRef { space, map, .. }) = self.map else { return };
-        self.body_state.size =
-            Some(self.body().and_then(|body| body.measure(self.view)).unwrap_or_default());
-        let feet = Vec3::from(pose.translation) + self.offset_to_feet(pose);
-        let space = &mut context.spaces[space];
-        self.locomotor.join(map, feet, space);
-        self.locomotor.restart(self.parked_link.take(), space);
     }
 
     /// The first part of a tick, in which the locomotor is given the request. Returns the body's pose.
     pub(super) fn plan(&mut self, context: &mut TickContext) -> Option<Affine3A> {
-        self.take_request(context.last_target);
+        self.take_request(context.last_target, context.delta);
         let Some(pose) = self.body().map(Body::pose) else {
             if self.settings.is_enabled && self.has_goal() {
                 context.reports.push((self.node, AgentReport::Fault(AgentFault::NoBody)));
@@ -141,19 +163,22 @@ impl Agent {
 
     fn step_locomotor(&mut self, pose: Affine3A, context: &mut TickContext) {
         if pose.translation.is_finite() {
-            self.keep_map(&pose, context);
+            self.keep_map(context);
         }
         if context.delta <= 0.0 {
             return;
         }
         let space = self.working_space().filter(|_| pose.translation.is_finite());
+        let feet = Vec3::from(pose.translation) + self.offset_to_feet(&pose);
+        if let Some(space) = space.filter(|_| self.map.is_some()) {
+            self.feel(feet, &mut context.spaces[space], context.delta);
+        }
         let Some((space, body)) = space.zip(self.body.as_deref()) else {
             // Without a map a body can still stand and fall, but a side view's has no floors to stand on.
             let stands = self.has_idle_physics() && self.view != View::Side;
             self.current.motion = if stands { Motion::Walk(Walk::default()) } else { Motion::Rest };
             return;
         };
-        let feet = Vec3::from(pose.translation) + self.offset_to_feet(&pose);
         let input = LocomotorInput {
             node: self.node,
             body,
@@ -165,6 +190,7 @@ impl Agent {
             facing: self.turner().binding_facing(&self.sprite, &pose, &self.current.turning),
             last_velocity: self.body_state.desired_velocity,
             shove: self.body_state.shove,
+            contact: &self.body_state.contact,
             settings: &self.settings,
             posture: &self.posture,
             has_idle_physics: self.has_idle_physics(),
@@ -261,7 +287,12 @@ impl Agent {
         let mut failures = SmallVec::new();
         for event in std::mem::take(&mut self.current.events) {
             match event {
-                AgentEvent::PathChanged(_) => self.search_count += 1,
+                AgentEvent::PathChanged(reason) => {
+                    self.search_count += 1;
+                    if reason == RepathReason::Stuck {
+                        self.body_state.stuck_on = self.touching().or(self.body_state.stuck_on);
+                    }
+                }
                 // A side view's body runs on into its jump.
                 AgentEvent::LinkEntered(_) if self.view != View::Side => self.rest(),
                 AgentEvent::LinkExited
@@ -297,6 +328,10 @@ impl Agent {
             }
             status => status,
         };
+        self.status.note_outcome(request.map(|request| request.goal));
+        if matches!(self.status.current, AgentStatus::Arrived | AgentStatus::OnLink) {
+            self.body_state.stuck_on = None;
+        }
         self.status.review_known_failure(|| Some(self.body.as_ref()?.pose().translation.into()));
         self.status.is_news(self.status.current)
     }

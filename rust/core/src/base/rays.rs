@@ -1,6 +1,7 @@
 //! The traits by which the rules cast rays and capsules, whether the engine or the collision cache answers.
 
 use super::NodeId;
+use super::TeamRoster;
 use glam::Vec3;
 
 /// Which colliders a query meets.
@@ -11,13 +12,19 @@ pub struct Filter<'a> {
     pub ignored: &'a [NodeId],
     /// Whether 2D one-way platforms are passed through too.
     pub passes_one_way: bool,
+    /// The members of this team, and all that they carry, are passed through too.
+    pub teammates: Option<(&'a TeamRoster, u32)>,
 }
 
 impl<'a> Filter<'a> {
     pub const ALL: Filter<'static> = Filter::new(u32::MAX, &[]);
 
     pub const fn new(mask: u32, ignored: &'a [NodeId]) -> Self {
-        Self { mask, ignored, passes_one_way: false }
+        Self { mask, ignored, passes_one_way: false, teammates: None }
+    }
+
+    pub fn is_teammate(&self, node: NodeId) -> bool {
+        self.teammates.is_some_and(|(roster, team)| roster.is_on(node, team))
     }
 }
 

@@ -4,6 +4,8 @@
 //! A cell has no odds until the target could have run there, and loses them when a searcher sees it
 //! empty. Each searcher goes where the most is left for the least walking, away from the others.
 //! Nothing here knows where the target really is.
+//!
+//! The settings' lengths and speeds are for searchers of a person's size, and are multiplied by their `scale`.
 
 use crate::base::{NodeId, OrderedMap, OrderedSet, flat_distance, tuning};
 use crate::nav::mesh::{Location, NONE, PolygonRef};
@@ -82,8 +84,9 @@ impl Cell {
         if age < self.delay { 0.0 } else { self.weight * regrown }
     }
 
-    fn block(&self) -> IVec3 {
-        (self.place / Vec3::new(OCCUPANCY.block_size, 2.0, OCCUPANCY.block_size) + Vec3::Y / 4.0)
+    fn block(&self, scale: f32) -> IVec3 {
+        (self.place / scale / Vec3::new(OCCUPANCY.block_size, 2.0, OCCUPANCY.block_size)
+            + Vec3::Y / 4.0)
             .floor()
             .as_ivec3()
     }
@@ -129,12 +132,12 @@ pub struct OccupancyMap {
 
 impl OccupancyMap {
     /// Metres of path from the remembered position that a map covers.
-    pub(super) fn reach(memory: &Memory) -> f32 {
-        (Self::speed(memory) * OCCUPANCY.horizon).min(OCCUPANCY.max_reach)
+    pub(super) fn reach(memory: &Memory, scale: f32) -> f32 {
+        (Self::speed(memory, scale) * OCCUPANCY.horizon).min(OCCUPANCY.max_reach * scale)
     }
 
-    fn speed(memory: &Memory) -> f32 {
-        memory.velocity.length().clamp(OCCUPANCY.min_speed, OCCUPANCY.max_speed)
+    fn speed(memory: &Memory, scale: f32) -> f32 {
+        memory.velocity.length().clamp(OCCUPANCY.min_speed * scale, OCCUPANCY.max_speed * scale)
     }
 
     /// Spreads the odds from the remembered position, or from the searcher's `feet` if it has no path there.
@@ -145,17 +148,19 @@ impl OccupancyMap {
         query: &mut PositionQuery,
     ) -> Self {
         let context = query.context;
+        let scale = context.graph.thinking_scale();
         let mut map = Self { origin: memory.position, age: memory.age as f32, ..Self::default() };
         let start = context.graph.ground_at(memory.position).filter(|&start| {
-            let flood =
-                query.flood(feet, 2.0 * feet.distance(start.point) + OCCUPANCY.searcher_spacing);
+            let flood = query
+                .flood(feet, 2.0 * feet.distance(start.point) + OCCUPANCY.searcher_spacing * scale);
             flood.is_none_or(|flood| flood.cost_to(start).is_some())
         });
-        let Some(flood) = query.flood(start.map_or(feet, |start| start.point), Self::reach(memory))
+        let Some(flood) =
+            query.flood(start.map_or(feet, |start| start.point), Self::reach(memory, scale))
         else {
             return map;
         };
-        let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing);
+        let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing * scale);
         let open = flood.lattice(spacing).unwrap_or_default();
         let rim = flood.rim(2.0 * spacing, |_, _| true);
         let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0, None)));
@@ -175,7 +180,7 @@ impl OccupancyMap {
                 Some(spot),
             ))
         }));
-        map.cells = weigh(&places, memory, |at| flood.way_to(at));
+        map.cells = weigh(&places, memory, scale, |at| flood.way_to(at));
         map
     }
 
@@ -185,7 +190,7 @@ impl OccupancyMap {
         mut is_open: impl FnMut(Vec3) -> bool,
     ) -> Self {
         let spacing = 2.0 * OCCUPANCY.spacing;
-        let reach = Self::reach(memory).min(OCCUPANCY.mapless_reach);
+        let reach = Self::reach(memory, 1.0).min(OCCUPANCY.mapless_reach);
         let steps = (reach / spacing) as i32;
         let offsets =
             (-steps..=steps).flat_map(|x| (-steps..=steps).map(move |z| IVec3::new(x, 0, z)));
@@ -197,7 +202,7 @@ impl OccupancyMap {
             },
         );
         let mut cells =
-            weigh(&Vec::from_iter(places), memory, |at| vec![memory.position, at.point]);
+            weigh(&Vec::from_iter(places), memory, 1.0, |at| vec![memory.position, at.point]);
         cells.iter_mut().for_each(|cell| cell.ground = None);
         Self { origin: memory.position, age: memory.age as f32, cells, ..Self::default() }
     }
@@ -251,6 +256,7 @@ impl OccupancyMap {
         const SECTORS: usize = 12;
         let age = self.age;
         let range = cone.range * OCCUPANCY.sure_range;
+        let underfoot = OCCUPANCY.spacing / 2.0 * context.graph.thinking_scale();
         let is_open = |cell: &&mut Cell| {
             cell.place.distance_squared(eye.position) < range * range
                 && cell.spot.is_none()
@@ -265,7 +271,7 @@ impl OccupancyMap {
             if !context.is_clear(eye.position, point) {
                 continue;
             }
-            if cone.contains(&eye, point, false) || offset.xz().length() < OCCUPANCY.spacing / 2.0 {
+            if cone.contains(&eye, point, false) || offset.xz().length() < underfoot {
                 cell.cleared_at = Some(age);
             } else {
                 let sector = (offset.xz().to_angle() / TAU + 0.5) * SECTORS as f32;
@@ -287,9 +293,9 @@ impl OccupancyMap {
     }
 
     /// Clears a goal that a guard has come to or cannot get to.
-    pub(super) fn cross_off(&mut self, SearchGoal { place, spot }: SearchGoal) {
+    pub(super) fn cross_off(&mut self, SearchGoal { place, spot }: SearchGoal, scale: f32) {
         for cell in &mut self.cells {
-            let is_open_floor = cell.spot.is_none() && cell.place.distance(place) < 0.6;
+            let is_open_floor = cell.spot.is_none() && cell.place.distance(place) < 0.6 * scale;
             if is_open_floor || cell.spot.is_some() && cell.spot == spot {
                 cell.cleared_at = Some(self.age);
                 cell.delay = 0.0;
@@ -306,12 +312,14 @@ impl OccupancyMap {
         self.release(guard);
         let context = query.context;
         let age = self.age;
-        let flood = query.flood(feet, feet.distance(self.origin) + OCCUPANCY.max_reach)?;
+        let scale = context.graph.thinking_scale();
+        let flood = query.flood(feet, feet.distance(self.origin) + OCCUPANCY.max_reach * scale)?;
         let mut masses = OrderedMap::<IVec3, f32>::default();
         for cell in &mut self.cells {
             cell.ground.take_if(|ground| !context.graph.still_has(*ground));
-            cell.ground = cell.ground.or_else(|| context.graph.locate(cell.place, 0.2, 0.5));
-            *masses.entry(cell.block()).or_default() += cell.odds(age.max(cell.delay));
+            cell.ground =
+                cell.ground.or_else(|| context.graph.locate(cell.place, 0.2 * scale, 0.5 * scale));
+            *masses.entry(cell.block(scale)).or_default() += cell.odds(age.max(cell.delay));
         }
         let score = |cell: &Cell| {
             let cost = flood.cost_to(cell.ground?)?;
@@ -319,13 +327,16 @@ impl OccupancyMap {
             let separation = |claim: &Vec3| {
                 let apart =
                     flat_distance(*claim, cell.place) + 3.0 * (claim.y - cell.place.y).abs();
-                (apart / OCCUPANCY.searcher_spacing).min(1.0).powi(2)
+                (apart / scale / OCCUPANCY.searcher_spacing).min(1.0).powi(2)
             };
-            let odds = cell.odds(age + cost / speed.max(0.1)) * masses[&cell.block()];
+            let odds = cell.odds(age + cost / speed.max(0.1)) * masses[&cell.block(scale)];
             let share: f32 = self.claims.values().map(separation).product();
             let is_fresh = cell.cleared_at.is_none_or(|then| age - then >= OCCUPANCY.revisit_time);
-            Some(odds.sqrt() * share / (cost + OCCUPANCY.turn_cost * turn + OCCUPANCY.trip_cost))
-                .filter(|&score| score > 0.0 && is_fresh)
+            Some(
+                odds.sqrt() * share
+                    / (cost / scale + OCCUPANCY.turn_cost * turn + OCCUPANCY.trip_cost),
+            )
+            .filter(|&score| score > 0.0 && is_fresh)
         };
         let scored = self.cells.iter().filter_map(|cell| Some((score(cell)?, cell)));
         let (_, &Cell { place, spot, .. }) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -348,18 +359,20 @@ impl OccupancyMap {
 fn weigh(
     places: &[(Reached, f32, Option<NodeId>)],
     memory: &Memory,
+    scale: f32,
     way_to: impl Fn(Location) -> Vec<Vec3>,
 ) -> Vec<Cell> {
     const RING: f32 = 4.0;
-    let speed = OccupancyMap::speed(memory);
-    let heading = (memory.velocity.with_y(0.0) / OCCUPANCY.min_speed).clamp_length_max(1.0);
+    let speed = OccupancyMap::speed(memory, scale);
+    let ring = RING * scale;
+    let heading = (memory.velocity.with_y(0.0) / scale / OCCUPANCY.min_speed).clamp_length_max(1.0);
     let mut rings = [0.0f32; (OCCUPANCY.max_reach / RING) as usize + 1];
-    places.iter().for_each(|(place, ..)| rings[(place.cost / RING) as usize] += 1.0);
+    places.iter().for_each(|(place, ..)| rings[(place.cost / ring) as usize] += 1.0);
     let cell = |&(Reached { at, cost }, weight, spot): &(Reached, f32, Option<NodeId>)| {
         let way = way_to(at);
-        let ahead = heading.dot((point_along(&way, RING) - way[0]).normalize_or_zero());
+        let ahead = heading.dot((point_along(&way, ring) - way[0]).normalize_or_zero());
         let delay = cost / speed;
-        let rivals = rings[(cost / RING) as usize].max(16.0);
+        let rivals = rings[(cost / ring) as usize].max(16.0);
         let weight =
             weight * (OCCUPANCY.ahead_bias * ahead).exp() * (-delay / OCCUPANCY.fall_off).exp()
                 / rivals.sqrt();

@@ -42,6 +42,7 @@ impl Owner {
     pub fn meets(&self, filter: Filter) -> bool {
         self.layers & filter.mask != 0
             && !filter.ignored.iter().any(|node| self.lineage.contains(node))
+            && (self.is_ground || !self.lineage.iter().any(|&node| filter.is_teammate(node)))
     }
 }
 

@@ -63,6 +63,7 @@ impl Arena {
 
     fn tick(&mut self) {
         let settings = MapSettings {
+            usual_size: None,
             bake: BakeSettings { tile_size: 8.0, ..BakeSettings::default() },
             bubble_radius: 0.0,
         };

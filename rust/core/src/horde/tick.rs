@@ -12,6 +12,7 @@ use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance, tuning};
 use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
+use crate::nav::world::NavMap;
 use crate::nav::world::NavWorld;
 use crate::traffic::{Doors, RoundObstacle};
 use glam::{Vec3, Vec3Swizzles};
@@ -143,6 +144,27 @@ impl Horde {
         self.goals = Default::default();
         self.threads = Default::default();
         self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
+    }
+
+    /// Has an endless floor laid under the newcomers, and from one member after another to each target.
+    pub fn extend_floor(&self, map: &mut NavMap, targets: &[Option<(NodeId, Vec3)>]) {
+        let members = &self.roster.members;
+        if members.is_empty() || !map.mesh().settings.has_endless_floor() {
+            return;
+        }
+        let mut targets = targets.iter().flatten().map(|&(_, place)| place);
+        let first_target = targets.clone().next();
+        for member in
+            members.iter().rev().take_while(|member| member.activity == Activity::Unplaced)
+        {
+            if map.mesh().awaits_ground(member.position) {
+                map.extend_floor(member.position, first_target.unwrap_or(member.position));
+            }
+        }
+        let turn = self.steps as usize;
+        let place = members[turn % members.len()].position;
+        let count = targets.clone().count().max(1);
+        map.extend_floor(place, targets.nth(turn % count).unwrap_or(place));
     }
 
     /// Moves everyone, as the level has been moved.

@@ -1,6 +1,7 @@
 //! How much of a 3D light falls on a point. The attenuation formulas are the ones that Godot renders with.
 
 use glam::Vec3;
+use std::f32::consts::PI;
 
 /// Metres within which a roof shades the sun.
 const SUN_DISTANCE: f32 = 1000.0;
@@ -11,6 +12,12 @@ pub enum Beam {
     Omni {
         range: f32,
         decay: f32,
+    },
+    /// A rectangle that shines to one side. `half_sides` lead from its middle to two of its edges.
+    Area {
+        range: f32,
+        decay: f32,
+        half_sides: [Vec3; 2],
     },
     /// `angle` is from the axis to the rim, in degrees.
     Spot {
@@ -33,7 +40,7 @@ pub struct Light {
 impl Light {
     /// The light's level at a point, with nothing in the way.
     pub fn level_at(&self, point: Vec3) -> f32 {
-        let (heading, distance) = (point - self.position).normalize_and_length();
+        let (heading, distance) = (point - self.nearest_to(point)).normalize_and_length();
         let fading = |range: f32, decay: f32| {
             (1.0 - (distance / range).powi(4)).max(0.0).powi(2) * distance.max(1e-4).powf(-decay)
         };
@@ -41,6 +48,9 @@ impl Light {
             * match self.beam {
                 Beam::Sun => 1.0,
                 Beam::Omni { range, decay } => fading(range, decay),
+                Beam::Area { range, decay, .. } => {
+                    fading(range, decay) * heading.dot(self.direction).max(0.0)
+                }
                 Beam::Spot { range, decay, angle, angle_decay } => {
                     let rim = ((1.0 - heading.dot(self.direction))
                         / (1.0 - angle.to_radians().cos()))
@@ -50,6 +60,16 @@ impl Light {
             }
     }
 
+    /// The point of the light that is nearest to another.
+    fn nearest_to(&self, point: Vec3) -> Vec3 {
+        let Beam::Area { half_sides, .. } = self.beam else { return self.position };
+        let along = |side: Vec3| {
+            side * ((point - self.position).dot(side) / side.length_squared().max(1e-9))
+                .clamp(-1.0, 1.0)
+        };
+        self.position + along(half_sides[0]) + along(half_sides[1])
+    }
+
     /// Where a shadow ray to `point` starts.
     pub fn source_for(&self, point: Vec3) -> Vec3 {
         if matches!(self.beam, Beam::Sun) {
@@ -57,6 +77,19 @@ impl Light {
         } else {
             self.position
         }
+    }
+}
+
+impl Beam {
+    /// The energy that one lumen gives, or for the sun one lux, in a project with physical light units.
+    pub fn energy_per_unit(&self) -> f32 {
+        let spread = match self {
+            Self::Sun => 1.0,
+            Self::Omni { .. } => 4.0 * PI,
+            Self::Area { .. } => 2.0 * PI,
+            Self::Spot { .. } => PI,
+        };
+        1.0 / (spread * PI)
     }
 }
 

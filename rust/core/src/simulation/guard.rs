@@ -1,6 +1,7 @@
 //! One guard: its mind, its hold on its character, and what the game has been told of it.
 
 use super::guard_control::GuardControl;
+use super::guard_view::EyeOrders;
 use crate::agent::Agents;
 use crate::agent::locomotion::Spaces;
 use crate::base::{EntryKey, NodeId, Registry};
@@ -39,8 +40,7 @@ pub struct Guard {
     pub(super) route: Option<NodeId>,
     /// The squad that lists the character in this tick.
     pub(super) squad: Option<EntryKey>,
-    /// The teams that the guard's eyes look for.
-    pub(super) hostile_teams: Vec<u32>,
+    pub(super) eye_orders: EyeOrders,
     pub(super) control: GuardControl,
     /// The guard has had its first tick, in which its mind was seeded.
     pub(crate) has_begun: bool,
@@ -52,6 +52,8 @@ pub struct Guard {
     pub(super) has_lost_touch: bool,
     /// The guard has stood down, and has not had a tick since.
     pub(super) is_off_duty: bool,
+    /// What the guard was pressing on in its last tick.
+    pub(super) touching: Option<NodeId>,
     told_mode: Mode,
     told_victim: Option<NodeId>,
 }
@@ -69,13 +71,14 @@ impl Guard {
             character: None,
             route: None,
             squad: None,
-            hostile_teams: Vec::new(),
+            eye_orders: EyeOrders::default(),
             control: GuardControl::default(),
             has_begun: false,
             is_loaded: false,
             needs_briefing: true,
             has_lost_touch: false,
             is_off_duty: false,
+            touching: None,
             told_mode: Mode::default(),
             told_victim: None,
         }
@@ -83,6 +86,11 @@ impl Guard {
 
     pub fn character(&self) -> Option<NodeId> {
         self.character
+    }
+
+    /// Whether the guard has had a tick.
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
     }
 
     /// Gives the guard its node and its character, as it enters the tree.
@@ -165,7 +173,7 @@ impl Guard {
         if let Some(alert) = alert {
             parts.alerts[alert].is_cautious = false;
         }
-        self.hostile_teams.clear();
+        self.eye_orders = EyeOrders::default();
         self.let_go(parts);
         true
     }

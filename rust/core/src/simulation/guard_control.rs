@@ -53,7 +53,10 @@ fn send_after(agent: &mut Agent, target: NodeId, orders: GuardOrders) {
 }
 
 fn send_to(agent: &mut Agent, place: Vec3, orders: GuardOrders) {
-    if agent.target_position().is_some_and(|goal| goal.distance(place) < SAME_GOAL) {
+    if agent
+        .target_position()
+        .is_some_and(|goal| goal.distance(place) < SAME_GOAL * agent.thinking_scale())
+    {
         agent.set_target_position(Some(place));
     } else {
         agent.goal.set(Some(Destination::Position(place)));
@@ -64,7 +67,9 @@ fn send_to(agent: &mut Agent, place: Vec3, orders: GuardOrders) {
 fn is_at_path_end(agent: &Agent, spaces: &Spaces) -> bool {
     let is_still = agent.desired_velocity().length() < PATH_END.still_speed;
     let slack = if is_still { agent.approach().stop_distance.max(0.0) } else { 0.0 };
-    agent.way_left(spaces).is_none_or(|left| left < PATH_END.remaining + slack)
+    agent
+        .way_left(spaces)
+        .is_none_or(|left| left < PATH_END.remaining * agent.thinking_scale() + slack)
 }
 
 /// Where a guard's body is, and how its agent is getting on. `None` if the body is nowhere.
@@ -95,6 +100,8 @@ pub(super) fn sense_body(
         up: agent.view().up(),
         move_result,
         is_waiting,
+        is_held_up: agent.is_held_up(spaces),
+        scale: agent.thinking_scale(),
         shift: agent.shift(spaces),
         ..Senses::default()
     })
@@ -115,7 +122,11 @@ impl GuardControl {
         if let Some(flanker) = flanker_on(agents, character) {
             match command {
                 MoveCommand::Follow { target, speed, within } => {
-                    send_after(flanker, target, GuardOrders { speed, reach: within });
+                    send_after(
+                        flanker,
+                        target,
+                        GuardOrders { speed, reach: within, is_passing: false },
+                    );
                     self.flanked = Some(target);
                 }
                 // A squad hands its target to every member, and one that cannot see it must not follow it.
@@ -127,11 +138,15 @@ impl GuardControl {
             return;
         };
         match command {
-            MoveCommand::GoTo { place, speed, within } => {
-                send_to(agent, place, GuardOrders { speed, reach: within.min(MAX_REACH) });
+            MoveCommand::GoTo { place, speed, within, is_passing } => {
+                send_to(
+                    agent,
+                    place,
+                    GuardOrders { speed, reach: within.min(MAX_REACH), is_passing },
+                );
             }
             MoveCommand::Follow { target, speed, within } if self.flanked.is_none() => {
-                send_after(agent, target, GuardOrders { speed, reach: within });
+                send_after(agent, target, GuardOrders { speed, reach: within, is_passing: false });
             }
             _ if self.goal_serial == Some(agent.goal_serial()) => stop(agent),
             _ => {}

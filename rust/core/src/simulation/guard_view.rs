@@ -21,6 +21,17 @@ tuning! {
     }
 }
 
+/// What a guard has its eyes do, besides what the game has set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EyeOrders {
+    /// The teams whose members the eye looks for too.
+    pub hostile_teams: Vec<u32>,
+    /// The team whose members the eye sees past, if it has none of its own.
+    pub team: u32,
+    /// As in a `Cone`, in metres.
+    pub combat_reach: Option<f32>,
+}
+
 /// What guards ask of the engine, in one dimension. Lengths are metres. A `detector` may be an ear or
 /// belong to the other dimension, in which case it sees nothing.
 pub trait GuardHost {
@@ -38,14 +49,15 @@ pub trait GuardHost {
 
     /// The team that a character is on, or else the one that its detectors are. 0 is none.
     fn team_of(&self, character: NodeId, detectors: &[NodeId]) -> u32;
-    /// Has a detector look for the members of these teams too.
-    fn set_hostile_teams(&self, detector: NodeId, teams: &[u32]);
+    fn give_orders(&self, detector: NodeId, orders: &EyeOrders);
     fn field_of_view(&self, detector: NodeId) -> Option<FieldOfView>;
     fn range_of(&self, detector: NodeId) -> Option<f32>;
     /// The layers that block a detector's sight.
     fn sight_mask(&self, detector: NodeId) -> Option<u32>;
     /// Where a node is, if a detector has it in sight now, whatever its team.
     fn spots(&self, detector: NodeId, node: NodeId) -> Option<Vec3>;
+    /// Whether a detector would take a body for an intruder, if it could see that.
+    fn looks_for(&self, detector: NodeId, body: NodeId) -> bool;
     /// Whether nothing but characters is between two points, on these layers.
     fn is_line_clear(&self, space: SpaceKey, from: Vec3, to: Vec3, mask: u32) -> bool;
 }
@@ -63,6 +75,8 @@ pub(super) struct GuardRound {
     pub queries_left: [Cell<usize>; 2],
     /// The characters of the guards that would answer a civilian.
     pub helpers: Vec<NodeId>,
+    /// The characters of the guards that have gone down since the last tick.
+    pub fallen: Vec<NodeId>,
     /// The evidence, once some guard has asked for it.
     evidence: [OnceCell<Vec<EvidencePiece>>; 2],
     /// The squads in which someone has taken up a target, with that target and the view.

@@ -3,11 +3,13 @@
 
 use super::guard::Guard;
 use super::guard_control::sense_body;
+use super::guard_view::EyeOrders;
 use super::guard_view::{GuardHost, GuardRound, GuardView, detectors_of};
 use super::state::Simulation;
 use crate::agent::locomotion::{MapId, MapRef};
 use crate::agent::movement::Scene;
 use crate::agent::{Agent, MoverKind};
+use crate::base::TEAMLESS_GUARDS;
 use crate::base::{EntryKey, NodeId, View, tuning};
 use crate::behaviour::OccupancyMap;
 use crate::behaviour::guard::{
@@ -75,6 +77,7 @@ impl Simulation {
             }
         }
         self.guard_round = GuardRound::default();
+        self.guard_round.fallen = std::mem::take(&mut self.fallen);
         let queries =
             GUARD_BUDGET.base_queries + self.guards.count() / GUARD_BUDGET.guards_per_query;
         self.guard_round.queries_left = [queries; 2].map(Cell::new);
@@ -130,6 +133,12 @@ impl Simulation {
         self.seed_if_new(key, senses.feet, host);
         let is_briefed = self.brief_if_due(key, character, host);
         self.read_alert(key, character, agent, host, &mut senses);
+        events.extend(
+            agent.and_then(|agent| self.bumped_intruder(key, agent, host)).map(GuardEvent::Bumped),
+        );
+        if senses.contact.is_none() || senses.alarm < 1.0 {
+            events.extend(self.fall_in_sight(character, host).map(GuardEvent::SawFall));
+        }
         let turn = GuardTurn { key, character, senses, delta, is_briefed };
         self.think(&turn, agent, host, events, |mind, tick| mind.perceive(tick));
         self.guards[key].has_lost_touch &= senses.contact.is_none();
@@ -207,6 +216,15 @@ impl Simulation {
                 self.alert_on_mut(character)?.reset();
                 self.alert_node_on(character)
             }
+            GuardEvent::SawFall(place) => {
+                let place = place * host.scene().units_per_metre();
+                self.alert_on_mut(character)?.report(Memory::at(place, None), f64::INFINITY);
+                self.alert_node_on(character)
+            }
+            GuardEvent::Bumped(intruder) => {
+                let place = host.scene().position_of(intruder)? * host.scene().units_per_metre();
+                self.discover(character, Memory::at(place, Some(intruder)))
+            }
             GuardEvent::Told(helper, memory) => {
                 let agent = self
                     .agents
@@ -230,7 +248,7 @@ impl Simulation {
         }
     }
 
-    /// Alerts a guard to whom it has found in a hiding spot, unless that is a body, which it notices as
+    /// Alerts a guard to whom it has found in a hiding spot or has bumped into, unless that is a body, which it notices as
     /// evidence. Returns the alert's node, if it has changed. `found` is in the scene's units.
     pub fn discover(&mut self, character: NodeId, found: Memory) -> Option<NodeId> {
         if found.target.is_none_or(|target| self.is_evidence(target)) {
@@ -267,6 +285,25 @@ impl Simulation {
             .search(guard.mind.search()?)
     }
 
+    /// The intruder that a guard has just walked into.
+    fn bumped_intruder(
+        &mut self,
+        key: EntryKey,
+        agent: EntryKey,
+        host: &impl GuardHost,
+    ) -> Option<NodeId> {
+        let guard = &mut self.guards[key];
+        let touching = self.agents.of_kind(MoverKind::Agent)[agent].touching();
+        let is_new = std::mem::replace(&mut guard.touching, touching) != touching;
+        let is_unaware =
+            !matches!(guard.mind.mode(), Mode::Chase | Mode::Attack | Mode::Flee | Mode::Down);
+        let other = touching.filter(|_| is_new && is_unaware)?;
+        detectors_of(&self.alerts, guard.character?)
+            .iter()
+            .any(|&eye| host.looks_for(eye, other))
+            .then_some(other)
+    }
+
     /// A guard's seed follows from where it starts, so that guards differ in a repeatable run too.
     fn seed_if_new(&mut self, key: EntryKey, feet: Vec3, host: &impl GuardHost) {
         let guard = &mut self.guards[key];
@@ -283,18 +320,38 @@ impl Simulation {
         guard.mind.start_route(guard.first_waypoint);
     }
 
-    /// Has the guard's eyes look for its team's enemies. A team can change with no notice, so this repeats.
+    /// Has the guard's eyes look for its team's enemies, and keep hold of a target in a fight. A team can change with
+    /// no notice, so this repeats.
     fn brief_if_due(&mut self, key: EntryKey, character: NodeId, host: &impl GuardHost) -> bool {
         let guard = &mut self.guards[key];
+        let combat_reach = guard.mind.combat_reach(&guard.settings);
         let is_due = std::mem::take(&mut guard.needs_briefing)
             || guard.mind.is_due(GUARD_BUDGET.thinks_per_briefing);
-        if is_due {
+        if is_due || combat_reach != guard.eye_orders.combat_reach {
             let detectors = detectors_of(&self.alerts, character);
-            guard.hostile_teams =
-                self.teams.related(host.team_of(character, detectors), Relation::Hostile);
-            detectors.iter().for_each(|&eye| host.set_hostile_teams(eye, &guard.hostile_teams));
+            let team = host.team_of(character, detectors);
+            let hostile_teams = self.teams.related(team, Relation::Hostile);
+            guard.eye_orders = EyeOrders {
+                hostile_teams,
+                team: if team == 0 { TEAMLESS_GUARDS } else { team },
+                combat_reach,
+            };
+            detectors.iter().for_each(|&eye| host.give_orders(eye, &guard.eye_orders));
         }
         is_due
+    }
+
+    /// Where a guard sees a teammate that has just gone down.
+    fn fall_in_sight(&self, character: NodeId, host: &impl GuardHost) -> Option<Vec3> {
+        self.guard_round.fallen.iter().find_map(|&fallen| {
+            let [own, other] =
+                [character, fallen].map(|one| host.team_of(one, detectors_of(&self.alerts, one)));
+            let is_teammate = own == other || self.teams.relation(own, other) == Relation::Ally;
+            if !is_teammate || fallen == character {
+                return None;
+            }
+            detectors_of(&self.alerts, character).iter().find_map(|&eye| host.spots(eye, fallen))
+        })
     }
 
     fn read_alert(
@@ -351,7 +408,7 @@ impl Simulation {
             feet: turn.senses.feet,
             agent: agent.map(|key| &self.agents.of_kind(MoverKind::Agent)[key]),
             route: guard.route,
-            hostile_teams: &guard.hostile_teams,
+            hostile_teams: &guard.eye_orders.hostile_teams,
             spaces: RefCell::new(&mut self.spaces),
             alerts: &self.alerts,
             teams: &self.teams,

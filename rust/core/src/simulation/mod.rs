@@ -21,7 +21,7 @@ mod squads;
 mod state;
 
 pub use guard::{Guard, GuardChange, GuardParts};
-pub use guard_view::GuardHost;
+pub use guard_view::{EyeOrders, GuardHost};
 pub use guards::GuardTurn;
 pub use moving::MoveReports;
 pub use shifting::LocalShift;

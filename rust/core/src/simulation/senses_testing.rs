@@ -1,5 +1,6 @@
 //! The eyes, ears, routes and hiding spots of the test game, as the simulation asks about them.
 
+use super::EyeOrders;
 use super::{GuardHost, SquadHost};
 use crate::agent::locomotion::{ColliderSource, SpaceKey};
 use crate::agent::movement::Scene;
@@ -120,8 +121,8 @@ impl GuardHost for Surroundings {
         self.teams.get(&character).copied().unwrap_or(0)
     }
 
-    fn set_hostile_teams(&self, detector: NodeId, teams: &[u32]) {
-        self.hostile_teams.borrow_mut().insert(detector, teams.to_vec());
+    fn give_orders(&self, detector: NodeId, orders: &EyeOrders) {
+        self.hostile_teams.borrow_mut().insert(detector, orders.hostile_teams.clone());
     }
 
     fn field_of_view(&self, detector: NodeId) -> Option<FieldOfView> {
@@ -144,6 +145,10 @@ impl GuardHost for Surroundings {
         let is_hidden = self.hiding_spots.values().any(|&occupant| occupant == Some(node));
         let is_seen = !is_hidden && self.has_in_sight(detector, self.head_of(node)?);
         self.level.position_of(node).filter(|_| is_seen)
+    }
+
+    fn looks_for(&self, detector: NodeId, _: NodeId) -> bool {
+        is_eye(detector)
     }
 
     fn is_line_clear(&self, _: SpaceKey, from: Vec3, to: Vec3, mask: u32) -> bool {

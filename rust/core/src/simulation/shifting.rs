@@ -4,6 +4,7 @@
 
 use super::state::Simulation;
 use crate::agent::MoverKind;
+use crate::agent::locomotion::MapUser;
 use crate::agent::locomotion::{MapKind, MapRef, Space, SpaceKey};
 use crate::base::NodeId;
 use glam::Vec3;
@@ -37,12 +38,17 @@ impl Simulation {
     }
 
     /// Metres by which a node's level has been shifted in this tick. `lineage` is the node and its ancestors.
-    /// The level is that of the map that its character's agent uses, or else of the first map in its space.
+    /// The level is that of the map that its character's agent uses, or else of the nearest in the tree.
     pub fn shift_around(&self, lineage: &[NodeId], space: SpaceKey) -> Option<Vec3> {
         let agent = lineage.iter().find_map(|&node| self.agents.any_on(node));
         let own =
             agent.and_then(|key| self.agents.of_kind(MoverKind::Agent)[key].find_map(&self.spaces));
-        let first = |kind| MapRef::find(&self.spaces, kind, None, Some(space));
+        let first = |kind| {
+            MapRef::find(&self.spaces, kind, None, Some(space), || MapUser {
+                ancestors: lineage.to_vec(),
+                ..MapUser::default()
+            })
+        };
         let map = own.or_else(|| first(MapKind::Mesh)).or_else(|| first(MapKind::Side))?;
         Some(self.spaces[map.space].shift_of(map.map))
     }

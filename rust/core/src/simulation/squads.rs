@@ -126,7 +126,7 @@ impl Simulation {
         let map = own_map.or_else(|| Some((space, self.spaces.get(space)?.first_ready_map()?)));
         let profile = agent.and_then(|agent| agent.profile.as_deref());
         let speed = DoorSkill::default().speed;
-        let asker = Asker { node: None, sight_mask: u32::MAX, profile, speed, side_filter: None };
+        let asker = Asker::anyone(profile, speed);
         let on_map = map.and_then(|(space, map)| {
             self.spaces[space].position_query(map, &asker, |query| prepare(Some(query)))
         });

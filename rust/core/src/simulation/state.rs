@@ -37,6 +37,8 @@ pub struct Simulation {
     pub(super) evidence: Evidence,
     /// The characters of the guards that are down, each with its detectors, which sense nothing.
     pub(super) downed: OrderedMap<NodeId, SmallVec<[NodeId; 2]>>,
+    /// The characters of the guards that have been knocked out since the guards' last tick.
+    pub(super) fallen: Vec<NodeId>,
     pub(super) dormant_detectors: OrderedSet<NodeId>,
     /// The nodes that were loaded since the last tick, after their level had been moved.
     pub(super) loaded_after_shift: OrderedSet<NodeId>,
@@ -94,6 +96,11 @@ impl Simulation {
         added.retain(|detector| self.dormant_detectors.insert(*detector));
         self.downed.entry(character).or_default().extend_from_slice(&added);
         added
+    }
+
+    /// Notes that a guard has just been knocked out, which alarms the teammates who see it.
+    pub fn note_fall(&mut self, character: NodeId) {
+        self.fallen.push(character);
     }
 
     /// Whether a detector belongs to a guard that is down.

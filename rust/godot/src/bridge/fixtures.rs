@@ -7,6 +7,7 @@ use crate::scene::colliders::Registration;
 use crate::scene::{Dimension, QueryBall, bystanders_near, node_in_tree};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::crowd::ObstacleInput;
+use prowl_core::base::NodeId;
 use prowl_core::nav::world::Platform;
 use prowl_core::traffic::TrafficEvent;
 use std::cell::RefCell;
@@ -167,6 +168,8 @@ impl<D: Dimension> Default for ObstacleProperties<D> {
 #[derive(Default)]
 pub struct ObstacleNode<D: Dimension> {
     pub settings: ObstacleProperties<D>,
+    /// The body that the obstacle stands in for, which is therefore no prop.
+    pub carrier: Option<NodeId>,
     pub space: Option<Rc<Space<D>>>,
 }
 

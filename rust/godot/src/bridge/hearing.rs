@@ -1,6 +1,7 @@
 //! Carries a noise to the listeners of its space.
 
 use super::alerts::AlertNode;
+use super::sight::team_roster;
 use super::simulation::simulation;
 use super::space::Space;
 use super::walls::is_wall;
@@ -10,6 +11,7 @@ use crate::ffi::cached_name;
 use crate::scene::{Dimension, own_body};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
+use prowl_core::base::TEAMLESS_GUARDS;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::{Acoustics, Hearing, Noise, Relation, Teams};
 use prowl_core::simulation::Simulation;
@@ -157,9 +159,15 @@ impl<D: Dimension> HearingSpace<D> {
                     self.hearing.borrow().hear(&queued.noise, acoustics, physics, passages)
                 })
             };
+            let roster = team_roster();
+            let is_teamless_guard = |&body: &NodeId| roster.is_on(body, TEAMLESS_GUARDS);
+            let is_from_guard = queued.noise.lineage.iter().any(is_teamless_guard);
             for (node, loudness) in heard {
                 // A handler may have removed the listener, or switched it off.
                 let listener = ListenerNode::<D>::all().find(node);
+                let listener = listener.filter(|ear| {
+                    !(is_from_guard && ear.get().carrier.as_ref().is_some_and(is_teamless_guard))
+                });
                 if let Some(listener) = listener.filter(|listener| listener.is_listening()) {
                     listener.hear(&queued, loudness.into());
                 }

@@ -3,19 +3,21 @@
 use super::fixtures::DoorNode;
 use super::profile::HeldProfile;
 use super::simulation::simulation;
-use super::space::{Space, SpaceHandle};
+use super::space::Space;
 use crate::bridge::maps::{MapNode, missing_map_advice};
 use crate::class::rules::exact;
-use crate::class::{Instance, Shared, WatchedList, node_from, table};
+use crate::class::{Instance, WatchedList, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::{Dimension, HordeInstances, InstanceLayout, node_in_tree};
 use godot::classes::{MultiMesh, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::MapKind;
+use prowl_core::agent::locomotion::{MeshLease, SpaceKey};
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
 use prowl_core::horde::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
 use prowl_core::nav::graph::costs_for;
+use prowl_core::nav::mesh::AgentSize;
 use prowl_core::nav::world::MapKey;
 use std::rc::Rc;
 
@@ -58,7 +60,8 @@ pub struct HordeNode<D: Dimension> {
     pub chosen_map: Option<NodeId>,
     pub profile: Option<HeldProfile>,
     /// The map that its members' polygons are of.
-    last_map: Option<(NodeId, MapKey)>,
+    last_map: Option<(SpaceKey, MapKey)>,
+    pub lease: Option<MeshLease>,
     /// The targets and their places in the last tick, in metres.
     targets: Vec<Option<(NodeId, Vec3)>>,
 }
@@ -66,12 +69,9 @@ pub struct HordeNode<D: Dimension> {
 table!(HordeNode<D: Dimension>);
 
 impl<D: Dimension> HordeNode<D> {
-    pub fn find_map(&self) -> Option<Shared<MapNode<D>>> {
-        MapNode::find(self.chosen_map, self.space.as_ref()?.rid)
-    }
-
-    /// Brings core's settings up to date, and returns the map's space and key. `None` without a map.
-    pub fn prepare(&mut self) -> Option<(Rc<Space<D>>, MapKey)> {
+    /// Brings core's settings up to date, and returns the map's space and the key of its mesh for the members' size.
+    /// `None` without a map.
+    pub fn prepare(&mut self, node: &Node) -> Option<(Rc<Space<D>>, MapKey)> {
         let settings = &self.settings;
         let [speed, radius, stop_distance] =
             [settings.move_speed, settings.radius, settings.stop_distance]
@@ -85,14 +85,17 @@ impl<D: Dimension> HordeNode<D> {
             gravity: self.horde.settings.gravity.filter(|_| D::IS_3D),
             ..self.horde.settings
         };
-        let map = self.find_map()?;
+        let map = MapNode::<D>::find(self.chosen_map, self.space.as_ref()?.rid, node)?;
         let state = map.get();
-        let SpaceHandle { space, key } = state.handle.as_ref()?;
-        if self.last_map.replace((map.id(), *key)) != self.last_map {
+        let space = &state.handle.as_ref()?.space;
+        let (mesh, lease) = space.core().lease_mesh(map.id(), AgentSize { radius, height: 0.0 })?;
+        let key = mesh.mesh_key()?;
+        self.lease = Some(lease);
+        if self.last_map.replace((space.key, key)) != self.last_map {
             self.horde.leave_map();
         }
         self.horde.settings.height = state.settings.agent_height as f32;
-        Some((space.clone(), *key))
+        Some((space.clone(), key))
     }
 
     pub fn read_gravity(&mut self) {
@@ -116,7 +119,7 @@ impl<D: Dimension> HordeNode<D> {
 
     fn step(&mut self, node: &Instance<Self>, delta: f32) -> Option<HordeEvents> {
         self.read_targets(node);
-        let Some((space, key)) = self.prepare() else {
+        let Some((space, key)) = self.prepare(node.as_node()) else {
             if self.horde.count() > 0 {
                 node.warnings.once("map", "missing", || {
                     format!(
@@ -129,11 +132,13 @@ impl<D: Dimension> HordeNode<D> {
         };
         let takes_shift = simulation().takes_shift(node.id());
         let space = &mut *space.core();
-        let map = space.nav.map(key)?;
+        let map = space.nav.map_mut(key)?;
         if map.shift() != Vec3::ZERO {
             self.horde.shift(if takes_shift { map.shift() } else { Vec3::ZERO });
             self.instances.forget_motion();
         }
+        self.horde.extend_floor(map, &self.targets);
+        let map = space.nav.map(key)?;
         let colliders = space.colliders();
         let cache = colliders.as_ref().map(|colliders| colliders.cache());
         let profile = self.profile.as_ref().map(|profile| &*profile.in_metres);
@@ -152,11 +157,18 @@ impl<D: Dimension> HordeNode<D> {
     }
 }
 
-/// The places round which a map has to bake its bubble for hordes.
-pub(super) fn horde_targets_on<D: Dimension>(map: NodeId) -> Vec<Vec3> {
+/// The places round which a mesh has to bake its bubble for hordes.
+pub(super) fn horde_targets_on<D: Dimension>(mesh: (SpaceKey, MapKey)) -> Vec<Vec3> {
     let rows = HordeNode::<D>::all().rows();
-    let own = rows.values().filter(|row| row.state.last_map.is_some_and(|last| last.0 == map));
+    let own = rows.values().filter(|row| row.state.last_map == Some(mesh));
     own.flat_map(|row| row.state.targets.iter().flatten().map(|target| target.1)).collect()
+}
+
+/// Has each horde's map add a mesh for its size, without waiting for the horde's first tick.
+pub fn reserve_horde_meshes<D: Dimension>() {
+    for horde in HordeNode::<D>::all().nodes() {
+        horde.get_mut().prepare(horde.as_node());
+    }
 }
 
 pub(super) fn step_hordes<D: Dimension>(delta: f32) {

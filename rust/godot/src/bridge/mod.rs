@@ -32,6 +32,7 @@ mod squads;
 pub mod guards;
 
 mod origin_shift;
+mod props;
 
 mod tick;
 

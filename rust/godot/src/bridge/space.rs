@@ -2,10 +2,12 @@
 
 use super::simulation::simulation;
 use crate::class::global;
+use crate::scene::PropBodies;
 use crate::scene::colliders::{Colliders, Unbaked};
 use crate::scene::{ConeCulling, Dimension, Lights, Physics, Probes, ThreeD, Views};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{self, SpaceKey};
+use prowl_core::base::NodeId;
 use std::any::Any;
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
@@ -39,6 +41,8 @@ pub struct Space<D: Dimension> {
     pub unbaked: Rc<Unbaked>,
     /// At most one part of each type. See `share`.
     parts: RefCell<Vec<Weak<dyn Any>>>,
+    /// The props, from when the first agent with a body comes.
+    pub props: OnceCell<PropBodies<D>>,
     lights: OnceCell<RefCell<(D::Lights, Physics<D>)>>,
     probes: OnceCell<RefCell<Probes>>,
 }
@@ -83,6 +87,7 @@ impl<D: Dimension> Space<D> {
                 physics: Rc::new(RefCell::new(Physics::new(rid))),
                 unbaked: Rc::default(),
                 parts: RefCell::default(),
+                props: OnceCell::new(),
                 lights: OnceCell::new(),
                 probes: OnceCell::new(),
             });
@@ -116,6 +121,13 @@ impl<D: Dimension> Space<D> {
     /// The copy of the world's colliders. A new one fills on the next tick.
     pub fn colliders(&self) -> Rc<D::Colliders> {
         self.share(|| Rc::new(D::Colliders::new(self.rid, &self.tree, self.unbaked.clone())))
+    }
+
+    /// Has core look again at whether a body is a prop, because an agent or an obstacle has joined it or left it.
+    pub fn review_prop(&self, body: NodeId) {
+        if self.props.get().is_some() {
+            self.core().crowd.props.note_change(body);
+        }
     }
 
     pub fn cone_culling(&self) -> Rc<ConeCulling<D>> {

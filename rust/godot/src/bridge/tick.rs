@@ -6,11 +6,13 @@ use super::agents::{AgentNode, move_agents};
 use super::alerts::step_alerts;
 use super::fixtures::find_bystanders;
 use super::fixtures::{move_obstacles, move_platforms};
+use super::guards::follow_anchors;
 use super::guards::step_guards;
 use super::hearing::HearingSpace;
 use super::hordes::{HordeNode, horde_targets_on, step_hordes};
 use super::maps::{MapNode, SideMapNode, step_maps, step_side_maps};
 use super::origin_shift::follow_origin_shifts;
+use super::props::follow_props;
 use super::sight::{DetectorNode, SightSpace, team_members};
 use super::simulation::simulation;
 use super::space::{Space, remove_unused_spaces};
@@ -35,6 +37,8 @@ fn tick(delta: f64) {
     follow_level::<TwoD>(delta);
     step_side_maps(delta);
     follow_origin_shifts();
+    follow_anchors::<ThreeD>();
+    follow_anchors::<TwoD>();
 
     sense::<ThreeD>(delta);
     sense::<TwoD>(delta);
@@ -100,6 +104,7 @@ fn prepare_traffic<D: Dimension>(delta: f32) {
         // Doors swing for a horde that ignores the pause.
         let is_paused = space.tree.is_paused() && HordeNode::<D>::all().running_keys().is_empty();
         space.core().is_paused = is_paused;
+        follow_props(&space, delta);
     }
     move_obstacles::<D>(delta);
     if delta > 0.0 {

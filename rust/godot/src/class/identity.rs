@@ -43,6 +43,11 @@ pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
 }
 
+/// The ids of a node's ancestors, nearest first.
+pub fn ancestor_ids(node: &Node) -> Vec<NodeId> {
+    ancestors(node).map(|above| id_of(&above)).collect()
+}
+
 /// Whether a node is switched off by its `process_mode` or an ancestor's, which a pause is not.
 pub fn is_disabled(node: &Node) -> bool {
     let above = ancestors(node).map(|node| node.get_process_mode());

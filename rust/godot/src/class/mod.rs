@@ -15,7 +15,9 @@ mod warnings;
 pub use enums::EnumValue;
 pub(crate) use enums::class_enum;
 pub(crate) use global::global;
-pub use identity::{EngineNode, ancestors, id_of, in_editor, instance_id, is_disabled, node_from};
+pub use identity::{
+    EngineNode, ancestor_ids, ancestors, id_of, in_editor, instance_id, is_disabled, node_from,
+};
 pub use instance::{Announces, Behaviour, Instance, Shared};
 pub use lifecycle::Lifecycle;
 pub use node_list::{NodeList, WatchedList, listed_ids};

@@ -1,6 +1,8 @@
 //! Shows a map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
 
+use crate::bridge::hordes::reserve_horde_meshes;
 use crate::bridge::maps::MapNode;
+use crate::bridge::simulation;
 use crate::class::{Shared, id_of};
 use crate::scene::Dimension;
 use godot::classes::control::SizeFlags;
@@ -9,6 +11,7 @@ use godot::classes::{
     Button, EditorInterface, EditorPlugin, EditorUndoRedoManager, HBoxContainer, ProgressBar,
 };
 use godot::prelude::*;
+use prowl_core::simulation::Simulation;
 
 pub struct BakeBar<D: Dimension> {
     row: Gd<HBoxContainer>,
@@ -66,6 +69,7 @@ impl<D: Dimension> BakeBar<D> {
         let mut finished = None;
         match &self.baking {
             None if self.button.is_pressed() && selected.is_some() => {
+                reserve_meshes::<D>();
                 self.baking =
                     selected.clone().inspect(|map| map.get_mut().settings.is_recording = true);
             }
@@ -91,6 +95,13 @@ impl<D: Dimension> BakeBar<D> {
         self.button.set_pressed_no_signal(false);
         self.progress.set_as_ratio(0.0);
     }
+}
+
+/// Agents and hordes have no ticks in the editor, and the bake has to hold a mesh for each of their sizes.
+fn reserve_meshes<D: Dimension>() {
+    reserve_horde_meshes::<D>();
+    let Simulation { agents, spaces, .. } = &mut *simulation();
+    agents.reserve_meshes(spaces);
 }
 
 /// Stores a finished bake in its map, as one undo step. If the map's old bake has a file of its

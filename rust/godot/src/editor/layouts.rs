@@ -139,7 +139,7 @@ impl LayoutBuilder<'_> {
 fn cone<D: Geometry>(builder: &mut LayoutBuilder) {
     let ahead = builder.transform.transform_vector3(D::FORWARD);
     let eye = Eye::new(builder.origin(), ahead, builder.transform.y_axis.into());
-    let Some(Eye { position: pivot, forward, up }) = eye else { return };
+    let Some(Eye { position: pivot, forward, up, .. }) = eye else { return };
     // The angle handles sit short of the rim, to stay clear of the range handle in a narrow cone.
     let radius = builder.number("detection_range") * 0.7;
     let level = Swing { pivot, forward, side: forward.cross(up), radius };

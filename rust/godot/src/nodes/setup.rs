@@ -72,6 +72,6 @@ pub fn missing_map_warning<D: Dimension>(node: &Node, kinds: &[MapKind]) -> Opti
                 || root.get_path() == node.get_path()
         });
     let has_map =
-        kinds.iter().any(|&kind| find_map::<D>(kind, None, D::space_around(node)).is_some());
+        kinds.iter().any(|&kind| find_map::<D>(kind, None, D::space_around(node), node).is_some());
     (!is_prop && !has_map).then(|| missing_map_advice::<D>(kinds[0]))
 }

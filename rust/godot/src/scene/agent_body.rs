@@ -4,9 +4,10 @@ use super::bodies::{Bodies, Motion, Parent, flip_node, turn_node};
 use super::colliders::Unbaked;
 use super::dimension::Dimension;
 use super::geometry::{Geometry, TwoD};
-use super::outlines::{covers, footprint_of, stature_of};
+use super::outlines::{covers, middle_of, stature_of};
+use super::passable::Passable;
 use super::physics::Physics;
-use super::shapes::reach_along;
+use super::shapes::Outlines;
 use super::sliding::position_of;
 use super::steps::{Footwork, Stepper};
 use super::units::Units;
@@ -37,6 +38,7 @@ pub struct AgentBody<D: Dimension> {
     /// The same node, if it can run and jump in a side view.
     runner: Option<Gd<CharacterBody2D>>,
     stepper: RefCell<Stepper>,
+    passable: RefCell<Option<Box<Passable<D>>>>,
     physics: Rc<RefCell<Physics<D>>>,
     unbaked: Rc<Unbaked>,
     /// These warnings name the agent, not the body.
@@ -58,6 +60,7 @@ impl<D: Dimension> AgentBody<D> {
             parent,
             runner,
             stepper: RefCell::default(),
+            passable: RefCell::default(),
             physics,
             unbaked,
             warnings: Warnings::new(agent.instance_id()),
@@ -133,8 +136,8 @@ impl<D: Dimension> AgentBody<D> {
     }
 
     fn measure_solid(&self) -> Option<BodySize> {
-        let collider = node_from(self.node())?;
-        let reach = |axis: Vec3| reach_along::<D>(&collider, axis);
+        let outlines = Outlines::of::<D>(&node_from(self.node())?);
+        let reach = |axis: Vec3| outlines.reach(axis);
         let across = self.pose().transform_vector3(Vec3::X).normalize_or_zero();
         let [right, left, up, down] =
             [reach(across)?, reach(-across)?, reach(Vec3::Y)?, reach(Vec3::NEG_Y)?];
@@ -147,6 +150,15 @@ impl<D: Dimension> AgentBody<D> {
             shoulder: (diagonal - down - right + radius) * 1.25,
             ..BodySize::default()
         })
+    }
+
+    /// The radius is half the longer side, so that a square passes a corridor which is just wider than that.
+    fn measure_from_above(&self) -> Option<BodySize> {
+        let outlines = Outlines::of::<D>(&node_from(self.node())?);
+        let front = self.pose().transform_vector3(Vec3::X).normalize_or_zero();
+        let longer_side = outlines.width(front)?.max(outlines.width(front.cross(Vec3::Y))?);
+        let feet = D::in_metres(middle_of(self.node())?);
+        Some(BodySize { radius: D::in_metres(longer_side / 2.0), feet, ..BodySize::default() })
     }
 
     /// The door or platform whose 3D colliders are the floor under a point.
@@ -203,13 +215,9 @@ impl<D: Dimension> Body for AgentBody<D> {
     }
 
     fn measure(&self, view: View) -> Option<BodySize> {
-        match view {
+        let size = match view {
             View::Spatial => self.measure_solid(),
-            View::TopDown => footprint_of(self.node()).map(|(middle, radius)| BodySize {
-                radius: D::in_metres(radius),
-                feet: D::in_metres(middle),
-                ..BodySize::default()
-            }),
+            View::TopDown => self.measure_from_above(),
             View::Side => stature_of(self.node()).map(|stature| BodySize {
                 radius: D::in_metres(stature.size.x / 2.0),
                 height: D::in_metres(stature.size.y),
@@ -217,12 +225,21 @@ impl<D: Dimension> Body for AgentBody<D> {
                 sole_width: D::in_metres(stature.sole_width),
                 ..BodySize::default()
             }),
-        }
+        };
+        let collider = node_from(self.node()).filter(|_| self.kind() != BodyKind::Plain);
+        Some(BodySize { mask: collider.map_or(0, |collider| D::mask_of(&collider)), ..size? })
     }
 
     fn apply(&self, command: &BodyCommand) -> Vec3 {
         let BodyCommand { pose, movement, turn, has_gravity, delta } = *command;
         let pose = Affine3A { translation: D::in_units(pose.translation), ..pose };
+        let step = match movement {
+            BodyMovement::Slide { velocity, .. }
+            | BodyMovement::Run(Run { velocity, .. })
+            | BodyMovement::Place { velocity, .. } => D::in_units(velocity * delta),
+        };
+        // A body that is to stand keeps the last step, or it would twitch back.
+        let pose = if step == Vec3::ZERO { pose } else { self.parent.undo_repeated_step(pose) };
         let end = match movement {
             BodyMovement::Slide { velocity, carriage, stairs } => {
                 let motion = Motion {
@@ -243,6 +260,7 @@ impl<D: Dimension> Body for AgentBody<D> {
             }
             BodyMovement::Run(run) => self.run(run, turn, delta).unwrap_or(pose.translation.into()),
         };
+        self.parent.note_move(end, step);
         turn_other_nodes::<D>(turn);
         D::in_metres(end)
     }
@@ -289,6 +307,27 @@ impl<D: Dimension> Body for AgentBody<D> {
 
     fn touches(&self, probe: TouchProbe) -> bool {
         self.parent.touches(probe.target, probe.gap, probe.has_moved, probe.carries_goal)
+    }
+
+    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
+        self.parent.obstacle_along(D::in_units(motion))
+    }
+
+    fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32) {
+        if let Some(mut body) = node_from(prop) {
+            D::shove_rigid(&mut body, D::in_units(velocity), D::in_units(max_impulse));
+        }
+    }
+
+    fn set_passable(&self, is_passable: bool) {
+        let passable = &mut *self.passable.borrow_mut();
+        if is_passable {
+            let passable = passable.get_or_insert_with(|| Box::new(Passable::new(self.node())));
+            passable.tick(&mut self.physics.borrow_mut(), &self.unbaked);
+        } else {
+            *passable = None;
+            self.expect_overlaps();
+        }
     }
 
     fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3> {

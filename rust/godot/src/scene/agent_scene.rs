@@ -4,6 +4,7 @@ use super::carrier::own_body;
 use super::dimension::Dimension;
 use super::geometry::Geometry;
 use super::outlines::feet_of;
+use crate::class::ancestor_ids;
 use crate::class::{instance_id, node_from};
 use crate::ffi::direct;
 use godot::prelude::*;
@@ -43,6 +44,10 @@ impl<D: Dimension> Scene for EngineScene<D> {
 
     fn feet_of(&self, node: NodeId, view: View) -> Option<Vec3> {
         feet_of(node, view == View::Side).map(D::in_metres)
+    }
+
+    fn ancestors_of(&self, node: NodeId) -> Vec<NodeId> {
+        node_from::<Node>(node).map(|node| ancestor_ids(&node)).unwrap_or_default()
     }
 
     fn body_of(&self, target: NodeId) -> NodeId {

@@ -7,6 +7,7 @@ use super::sliding::Sliding;
 use crate::class::{EngineNode, ancestors, id_of, is_disabled, listed_ids, node_from};
 use crate::ffi::direct::{self, Character};
 use godot::classes::*;
+use godot::classes::{PhysicsServer2D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
@@ -38,10 +39,20 @@ pub trait Bodies: Queries + Shapes {
     ) -> T;
     /// Whether it stands on floors in a 2D world.
     fn is_side_on(body: &Gd<Self::Character>) -> bool;
+    /// How far its last slide has moved it.
+    fn position_delta(body: &Gd<Self::Character>) -> Vec3;
     /// The bodies that it has been told not to collide with.
-    fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId>;
+    fn exceptions(body: &Gd<Self::Body>) -> Vec<NodeId>;
     /// Whether the last slide met a collider that `is_wanted`.
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
+    /// A collider that the last slide met, and whose surface faces against a level `heading`.
+    fn slid_against(body: &Gd<Self::Character>, heading: Vec3) -> Option<NodeId>;
+
+    /// Has two bodies pass through each other, or collide again. The other may have been freed.
+    fn set_exception(body: Rid, other: Rid, is_excepted: bool);
+    fn is_frozen(body: &Gd<Self::Rigid>) -> bool;
+    /// Speeds a rigid body up to a velocity, with at most `max_impulse`.
+    fn shove_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, max_impulse: f32);
     /// The first collider that the body would meet along `motion`.
     fn would_meet(body: &mut Gd<Self::Body>, motion: Vec3) -> Option<NodeId>;
     /// Whether a rigid body's rotation about the upright is locked. The physics engines differ in whether
@@ -55,8 +66,34 @@ pub trait Bodies: Queries + Shapes {
     }
 }
 
+/// The cosine under which a surface faces against a heading.
+const AGAINST: f32 = -0.1;
+
 macro_rules! alike_in_both_dimensions {
-    () => {
+    ($server:ident) => {
+        fn set_exception(body: Rid, other: Rid, is_excepted: bool) {
+            if is_excepted {
+                $server::singleton().body_add_collision_exception(body, other);
+            } else {
+                $server::singleton().body_remove_collision_exception(body, other);
+            }
+        }
+
+        fn position_delta(body: &Gd<Self::Character>) -> Vec3 {
+            Self::to_core(body.get_position_delta())
+        }
+
+        fn is_frozen(body: &Gd<Self::Rigid>) -> bool {
+            body.is_freeze_enabled()
+        }
+
+        fn shove_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, max_impulse: f32) {
+            let (direction, speed) = velocity.normalize_and_length();
+            let lacking = speed - Self::to_core(body.get_linear_velocity()).dot(direction);
+            let impulse = direction * (lacking * body.get_mass()).clamp(0.0, max_impulse);
+            body.call("apply_central_impulse", &[Self::to_engine(impulse).to_variant()]);
+        }
+
         fn without_platforms<T>(
             body: &mut Gd<Self::Character>,
             work: impl FnOnce(&mut Gd<Self::Character>) -> T,
@@ -73,7 +110,7 @@ macro_rules! alike_in_both_dimensions {
             result
         }
 
-        fn exceptions(body: &Gd<Self::Character>) -> Vec<NodeId> {
+        fn exceptions(body: &Gd<Self::Body>) -> Vec<NodeId> {
             listed_ids(&body.clone().get_collision_exceptions()).collect()
         }
 
@@ -89,7 +126,20 @@ impl Bodies for ThreeD {
     type Character = CharacterBody3D;
     type Rigid = RigidBody3D;
 
-    alike_in_both_dimensions!();
+    alike_in_both_dimensions!(PhysicsServer3D);
+
+    fn slid_against(body: &Gd<CharacterBody3D>, heading: Vec3) -> Option<NodeId> {
+        let flatness = body.get_floor_max_angle().cos();
+        let mut slides = (0..body.get_slide_collision_count())
+            .filter_map(|index| body.get_slide_collision(index));
+        slides.find_map(|slide| {
+            let index = (0..slide.get_collision_count()).find(|&index| {
+                let normal = Self::to_core(slide.get_normal_ex().collision_index(index).done());
+                normal.y < flatness && normal.dot(heading) < AGAINST
+            })?;
+            Some(NodeId(slide.get_collider_id_ex().collision_index(index).done()))
+        })
+    }
 
     fn is_side_on(_body: &Gd<CharacterBody3D>) -> bool {
         false
@@ -140,7 +190,15 @@ impl Bodies for TwoD {
     type Character = CharacterBody2D;
     type Rigid = RigidBody2D;
 
-    alike_in_both_dimensions!();
+    alike_in_both_dimensions!(PhysicsServer2D);
+
+    fn slid_against(body: &Gd<CharacterBody2D>, heading: Vec3) -> Option<NodeId> {
+        let mut slides = (0..body.get_slide_collision_count())
+            .filter_map(|index| body.get_slide_collision(index));
+        let slide =
+            slides.find(|slide| Self::normal_to_core(slide.get_normal()).dot(heading) < AGAINST)?;
+        Some(NodeId(slide.get_collider_id()))
+    }
 
     fn is_side_on(body: &Gd<CharacterBody2D>) -> bool {
         body.get_motion_mode() == character_body_2d::MotionMode::GROUNDED
@@ -292,6 +350,15 @@ impl<D: Bodies> Parent<D> {
                 D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));
             }
             Kind::Other => {}
+        }
+    }
+
+    /// What is in the way of a level `motion`. A character tells what its last slide has met.
+    pub fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
+        match &self.kind {
+            Kind::Character(body) => D::slid_against(body, motion.normalize_or_zero()),
+            _ if is_out_of_physics(&self.node) => None,
+            _ => D::would_meet(&mut self.body.clone()?, motion),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::dimension::Dimension;
 use super::physics::Physics;
 use super::query_ball::QueryBall;
-use super::shapes::reach_along;
+use super::shapes::Outlines;
 use crate::class::{ancestors, id_of, node_from};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -40,8 +40,8 @@ fn is_bystander<D: Dimension>(body: &Gd<Node>) -> bool {
 
 /// The middle of a body's underside, and half its narrower side. In a side view that is half its width.
 fn measure<D: Dimension>(body: NodeId) -> Option<RoundObstacle> {
-    let collider = node_from(body)?;
-    let reach = |axis: Vec3| reach_along::<D>(&collider, axis);
+    let outlines = Outlines::of::<D>(&node_from(body)?);
+    let reach = |axis: Vec3| outlines.reach(axis);
     let low = -Vec3::new(reach(Vec3::NEG_X)?, 0.0, reach(Vec3::NEG_Z)?);
     let high = Vec3::new(reach(Vec3::X)?, 0.0, reach(Vec3::Z)?);
     let depth = if D::IS_3D { reach(Vec3::NEG_Y)? } else { 0.0 };

@@ -24,7 +24,7 @@ pub trait Geometry: Default + 'static {
     type Collider: EngineNode;
     type Body: EngineNode;
     type Vector: PackedElement + Copy + Default;
-    type Transform;
+    type Transform: FromGodot;
     /// A box or a rectangle.
     type Bounds: ToGodot + FromGodot + Copy + Default + PartialEq;
 
@@ -48,6 +48,10 @@ pub trait Geometry: Default + 'static {
     fn to_engine(vector: Vec3) -> Self::Vector;
     fn transform_to_core(transform: Self::Transform) -> Affine3A;
     fn transform_to_engine(transform: &Affine3A) -> Self::Transform;
+
+    fn transform_from_variant(value: &Variant) -> Option<Affine3A> {
+        value.try_to().ok().map(Self::transform_to_core)
+    }
     fn global_transform(node: &Gd<Self::Spatial>) -> Affine3A;
     fn set_global_transform(node: &Gd<Self::Spatial>, transform: &Affine3A);
     fn notify_of_moves(node: &Gd<Self::Spatial>);

@@ -222,7 +222,7 @@ impl<D: Queries> Physics<D> {
                     .or_insert_with(|| Some(id_of(&node_from::<Node>(id)?.get_parent()?)))
             };
             let is_ignored = std::iter::successors(Some(collider), parent_of)
-                .any(|node| filter.ignored.contains(&node));
+                .any(|node| filter.ignored.contains(&node) || filter.is_teammate(node));
             if !is_ignored {
                 if !filter.passes_one_way {
                     return Some((collider, hit));

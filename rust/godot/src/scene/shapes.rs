@@ -167,20 +167,43 @@ pub fn turned_shapes<D: Shapes>(collider: &Gd<D::Collider>) -> Vec<(Gd<Resource>
     shapes_at::<D>(collider, Affine3A::from_mat3(placement_of::<D>(collider).matrix3.into()))
 }
 
-fn furthest_of<D: Shapes>(shapes: Vec<(Gd<Resource>, Affine3A)>, direction: Vec3) -> Option<Vec3> {
-    let support = |(shape, transform)| {
-        Some(Part { outline: &D::outline(&shape)?, transform }.support(direction))
-    };
-    let points = shapes.into_iter().filter_map(support);
-    points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+/// A collider's shapes, read once for any number of measurements.
+pub struct Outlines(Vec<(ShapeOutline, Affine3A)>);
+
+impl Outlines {
+    fn from_shapes<D: Shapes>(shapes: Vec<(Gd<Resource>, Affine3A)>) -> Self {
+        let read = |(shape, transform): (Gd<Resource>, Affine3A)| {
+            Some((D::outline(&shape)?, transform * D::unsquash()))
+        };
+        Self(shapes.into_iter().filter_map(read).collect())
+    }
+
+    /// The shapes as they are turned and scaled in the world, with the collider's origin at zero.
+    pub fn of<D: Shapes>(collider: &Gd<D::Collider>) -> Self {
+        Self::from_shapes::<D>(turned_shapes::<D>(collider))
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.0.iter().map(|(outline, transform)| Part { outline, transform: *transform })
+    }
+
+    fn furthest(&self, direction: Vec3) -> Option<Vec3> {
+        let points = self.parts().map(|part| part.support(direction));
+        points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+    }
+
+    /// How far the shapes reach along a unit direction. `None` without shapes.
+    pub fn reach(&self, direction: Vec3) -> Option<f32> {
+        Some(self.furthest(direction)?.dot(direction))
+    }
+
+    /// The length of the shapes along a unit direction.
+    pub fn width(&self, direction: Vec3) -> Option<f32> {
+        Some(self.reach(direction)? + self.reach(-direction)?)
+    }
 }
 
 /// Returns the global point of a collider that lies furthest along a unit direction.
 pub fn furthest_point<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<Vec3> {
-    furthest_of::<D>(placed_shapes::<D>(collider), direction)
-}
-
-/// Returns how far a collider reaches from its origin along a unit direction.
-pub fn reach_along<D: Shapes>(collider: &Gd<D::Collider>, direction: Vec3) -> Option<f32> {
-    Some(furthest_of::<D>(turned_shapes::<D>(collider), direction)?.dot(direction))
+    Outlines::from_shapes::<D>(placed_shapes::<D>(collider)).furthest(direction)
 }

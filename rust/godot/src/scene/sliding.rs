@@ -1,8 +1,10 @@
-//! `move_and_slide`, with a way round the two cases in which the engine flings a character away.
+//! `move_and_slide`, with a way round the cases in which the engine flings a character away or moves it twice.
 //!
 //! - After a tick with `Engine.time_scale` at 0, every platform's velocity is NaN.
 //! - Characters on one spot are each pushed out of the others in the same direction, tick after tick.
 //!   So a character that is inside another is not slid. It is stepped aside until it is clear.
+//! - A game's script may still call `move_and_slide` itself, with the velocity that the agent has left. That
+//!   second step is taken back.
 
 use super::bodies::{Bodies, Parent, is_out_of_physics};
 use super::physics::Physics;
@@ -20,6 +22,8 @@ use std::cell::{Cell, RefCell};
 const JUMP_THRESHOLD: f32 = 0.12;
 /// Metres a second at which characters that are inside each other move apart.
 const PARTING_SPEED: f32 = 3.0;
+/// The multiple of a step up to which the game's own slide counts as a repeat. More is a dash or a knockback.
+const REPEAT_SLACK: f32 = 1.1;
 /// Metres above its place at which a body's overlaps are looked for, so that its floor is not one.
 const PROBE_LIFT: f32 = 0.06;
 
@@ -40,6 +44,8 @@ pub struct Sliding<D: Bodies> {
     /// only when it has come somewhere else by other means than a slide.
     clear_at: Cell<Option<Vec3>>,
     parting: RefCell<Option<Box<Parting<D>>>>,
+    /// Where its last move ended, and how long a step it was asked for.
+    last_move: Cell<Option<(Vec3, Vec3)>>,
     /// The engine may take another character for its platform.
     has_parted: Cell<bool>,
 }
@@ -62,6 +68,30 @@ impl<D: Bodies> Parent<D> {
     /// Has it look whether it is inside another character, before it next slides.
     pub fn expect_overlaps(&self) {
         self.sliding.clear_at.set(None);
+    }
+
+    /// Notes where a move has left a character, which had been given this `step`.
+    pub fn note_move(&self, end: Vec3, step: Vec3) {
+        self.sliding.last_move.set(Some((end, step)));
+    }
+
+    /// Puts a character back if the game has repeated its last step, and returns its transform then.
+    pub fn undo_repeated_step(&self, transform: Affine3A) -> Affine3A {
+        let Some((body, (end, step))) = self.character().zip(self.sliding.last_move.take()) else {
+            return transform;
+        };
+        let extra = Vec3::from(transform.translation) - end;
+        let level = |vector: Vec3| if D::IS_3D { vector.with_y(0.0) } else { vector };
+        // The game's script may add its own gravity, so only the part along the step counts.
+        let share = level(extra).dot(level(step)) / level(step).length_squared();
+        let is_repeat = (0.01..=REPEAT_SLACK).contains(&share)
+            && D::position_delta(body).distance(extra) < 0.1 * extra.length();
+        if !is_repeat {
+            return transform;
+        }
+        let undone = Affine3A { translation: end.into(), ..transform };
+        D::set_global_transform(&self.node, &undone);
+        undone
     }
 
     /// Slides a character that is at `start` with this `velocity`. Returns where it is afterwards.
@@ -144,7 +174,7 @@ impl<D: Bodies> Parent<D> {
             let probe = Affine3A::from_translation(offset) * *transform;
             physics.overlaps(shape.get_rid(), &probe, D::mask_of(&collider), false, &mut found);
         }
-        let exceptions = self.character().map(D::exceptions).unwrap_or_default();
+        let exceptions = node_from(own).map(|body| D::exceptions(&body)).unwrap_or_default();
         for other in found.into_iter().filter(|other| *other != own && !exceptions.contains(other))
         {
             let is_character = node_from::<D::Character>(other).is_some();

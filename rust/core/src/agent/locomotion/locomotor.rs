@@ -1,6 +1,8 @@
 //! What a way of moving has to do. Only `step` is required.
 
-use super::space::{MapId, MapKind, Space};
+use super::map_listing::{MapId, MapKind};
+use super::space::Space;
+use crate::agent::movement::Contact;
 use crate::agent::movement::{
     AgentEvent, AgentSettings, AgentStatus, Body, BodySize, Gait, Gap, LinkProgress, Motion,
     MoveRequest, Posture, Shove,
@@ -31,6 +33,7 @@ pub struct LocomotorInput<'a> {
     /// The level velocity that the agent wanted in the last tick.
     pub last_velocity: Vec3,
     pub shove: Shove,
+    pub contact: &'a Contact,
     pub settings: &'a AgentSettings,
     pub posture: &'a Posture,
     /// Without a request, the body still falls, rides platforms and makes room.
@@ -82,6 +85,11 @@ pub trait Locomotor: Any {
     /// Give `Blocked` then, and push `AgentEvent::Blocked` once, or a guard walks into a wall for ever.
     fn status(&self, _space: &Space) -> AgentStatus {
         AgentStatus::Moving
+    }
+
+    /// Whether others have kept the body from walking for a while.
+    fn is_held_up(&self, _space: &Space) -> bool {
+        false
     }
 
     /// The kind of map that the locomotor needs, if any.

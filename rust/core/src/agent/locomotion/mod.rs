@@ -5,6 +5,8 @@ pub mod platformer;
 
 mod direct;
 mod locomotor;
+mod map_listing;
+mod mesh_sizes;
 mod on_mesh;
 mod side_on;
 mod space;
@@ -12,7 +14,9 @@ mod spaces;
 
 pub use direct::DirectLocomotor;
 pub use locomotor::{Locomotor, LocomotorInput, Moved};
+pub use map_listing::{MapId, MapKind, MapListing, MapUser, SideMapKey};
+pub use mesh_sizes::{MAX_MESHES, MeshLease, UsualSize};
 pub use on_mesh::CrowdLocomotor;
 pub use side_on::PlatformerLocomotor;
-pub use space::{Asker, ColliderSource, MapId, MapKind, SideMapKey, Space};
+pub use space::{Asker, ColliderSource, Space};
 pub use spaces::{MapRef, SpaceKey, Spaces};

@@ -1,7 +1,9 @@
 //! The locomotor of an agent that walks on a navmesh, as one of its space's `Crowd`.
 
+use super::crowd::PropFilter;
 use super::locomotor::{Locomotor, LocomotorInput, Moved};
-use super::space::{MapId, MapKind, Space};
+use super::map_listing::{MapId, MapKind};
+use super::space::Space;
 use crate::agent::locomotion::crowd::{CrowdInput, CrowdKey, CrowdSettings, LinkHandling};
 use crate::agent::movement::{
     AgentEvent, AgentStatus, BodyKind, Gap, LinkProgress, Motion, MoveRequest, Shove, Walk,
@@ -30,7 +32,14 @@ fn crowd_settings(input: &LocomotorInput) -> CrowdSettings {
         planning: settings.planning,
         has_idle_physics: input.has_idle_physics,
         is_shoved: !input.shove.is_over(),
-        avoidance_priority: settings.avoidance_priority,
+        // Others walk through a guard that is down.
+        avoidance_priority: settings.avoidance_priority.filter(|_| !input.posture.is_down),
+        props: PropFilter {
+            mask: input.size.mask,
+            is_guard: input.posture.is_guarded,
+            met: input.contact.met(),
+            is_pushing: input.contact.is_pushing(),
+        },
         link_handling: if !settings.is_enabled {
             LinkHandling::LetGo
         } else if settings.carries_across_links() {
@@ -64,6 +73,7 @@ impl Locomotor for CrowdLocomotor {
         }
         // Physics keeps a shoved body out of walls. Without it, the crowd has to.
         let needs_mesh = input.body.kind() == BodyKind::Plain && input.settings.moves_body;
+        space.crowd.props.want_layers(input.size.mask);
         self.index = space.batch.inputs.len();
         space.batch.travellers.push((input.profile.cloned(), input.speed));
         space.batch.inputs.push(CrowdInput {
@@ -107,6 +117,10 @@ impl Locomotor for CrowdLocomotor {
 
     fn status(&self, space: &Space) -> AgentStatus {
         space.crowd.status(self.key)
+    }
+
+    fn is_held_up(&self, space: &Space) -> bool {
+        space.crowd.is_held_up(self.key)
     }
 
     fn map_kind(&self) -> Option<MapKind> {

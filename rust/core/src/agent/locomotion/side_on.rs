@@ -1,7 +1,8 @@
 //! The locomotor of an agent in a side view. It converts between the agent's metres and its `Follower`'s pixels.
 
 use super::locomotor::{Locomotor, LocomotorInput, Moved};
-use super::space::{MapId, MapKind, SideMapKey, Space};
+use super::map_listing::{MapId, MapKind, SideMapKey};
+use super::space::Space;
 use crate::agent::locomotion::platformer::{
     Buttons, Follower, SideBody, SideMotion, SideMoveRequest, Situation,
 };

@@ -1,10 +1,16 @@
 //! What the agents of one 2D or 3D world share: its maps, its traffic and its crowd.
 
+use super::map_listing::{MapId, MapKind, MapListing, SideMapKey};
+use super::mesh_sizes::{MeshLease, UsualSize};
 use crate::agent::locomotion::crowd::{Crowd, CrowdInput, CrowdOutput, CrowdWorld};
 use crate::base::{NodeId, OrderedMap};
 use crate::collision::CollisionCache;
 use crate::nav::graph::{GraphSearch, Passages, Profile, costs_for, query_filter_for};
+use crate::nav::mesh::AgentSize;
+use crate::nav::query::Hindrance;
 use crate::nav::query::MeshQuery;
+use crate::nav::query::{Path, Planner};
+use crate::nav::side::{METRE, SideMap, to_pixels};
 use crate::nav::side::{QueryFilter, SideWorld};
 use crate::nav::world::{Door, Feature, MapKey, NavMap, NavWorld};
 use crate::tactics::{PositionQuery, QueryContext};
@@ -12,32 +18,6 @@ use crate::traffic::{RoundObstacle, Traffic, TrafficEvent};
 use glam::Vec3;
 use std::cell::Ref;
 use std::rc::{Rc, Weak};
-
-slotmap::new_key_type! {
-    pub struct SideMapKey;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MapKind {
-    Mesh,
-    Side,
-}
-
-/// One of a space's maps.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MapId {
-    Mesh(MapKey),
-    Side(SideMapKey),
-}
-
-impl MapId {
-    pub fn kind(self) -> MapKind {
-        match self {
-            Self::Mesh(_) => MapKind::Mesh,
-            Self::Side(_) => MapKind::Side,
-        }
-    }
-}
 
 /// The copy of a world's colliders, which the engine keeps up to date.
 pub trait ColliderSource {
@@ -64,8 +44,10 @@ pub struct Space {
     /// The game is paused here, so doors swing only if some agent ignores the pause.
     pub is_paused: bool,
     pub(crate) has_running_agents: bool,
-    /// Each map with its node, oldest first.
-    maps: Vec<(NodeId, MapId)>,
+    /// The maps, oldest first.
+    maps: Vec<MapListing>,
+    /// Counts the maps that have come, gone or changed their size, each of which has agents choose again.
+    pub(crate) maps_revision: u32,
     colliders: Option<Weak<dyn ColliderSource>>,
     pub(super) batch: CrowdBatch,
     /// The bodies of this tick that are in no crowd. No door is shut on them.
@@ -83,6 +65,7 @@ impl Space {
             is_paused: false,
             has_running_agents: false,
             maps: Vec::new(),
+            maps_revision: 0,
             colliders: None,
             batch: CrowdBatch::default(),
             bystanders: Vec::new(),
@@ -91,33 +74,88 @@ impl Space {
 
     pub fn add_map(&mut self, node: NodeId, map: NavMap) -> MapKey {
         let key = self.nav.add_map(map);
-        self.maps.push((node, MapId::Mesh(key)));
+        self.list(node, MapId::Mesh(key));
         key
     }
 
     pub fn remove_map(&mut self, key: MapKey) -> Option<NavMap> {
-        self.maps.retain(|&(_, map)| map != MapId::Mesh(key));
+        self.unlist(MapId::Mesh(key));
         self.nav.remove_map(key)
     }
 
     pub fn add_side_map(&mut self, node: NodeId) -> SideMapKey {
         let key = self.side_maps.insert(SideWorld::default());
-        self.maps.push((node, MapId::Side(key)));
+        self.list(node, MapId::Side(key));
         key
     }
 
     pub fn remove_side_map(&mut self, key: SideMapKey) {
-        self.maps.retain(|&(_, map)| map != MapId::Side(key));
+        self.unlist(MapId::Side(key));
         self.side_maps.remove(key);
     }
 
-    /// Each map of one kind with its node, oldest first.
-    pub fn maps(&self, kind: MapKind) -> impl Iterator<Item = (NodeId, MapId)> {
-        self.maps.iter().copied().filter(move |(_, map)| map.kind() == kind)
+    fn list(&mut self, node: NodeId, own: MapId) {
+        self.maps.push(MapListing::new(node, own));
+        self.maps_revision = self.maps_revision.wrapping_add(1);
+    }
+
+    /// Takes a map off the list, and drops the meshes for its extra sizes.
+    fn unlist(&mut self, own: MapId) {
+        let Some(index) = self.maps.iter().position(|map| map.sizes.own == own) else { return };
+        self.maps.remove(index).sizes.extras().for_each(|(extra, _)| self.drop_mesh(extra));
+    }
+
+    fn drop_mesh(&mut self, mesh: MapId) {
+        match mesh {
+            MapId::Mesh(key) => drop(self.nav.remove_map(key)),
+            MapId::Side(key) => drop(self.side_maps.remove(key)),
+        }
+    }
+
+    /// The maps of one kind, oldest first.
+    pub fn maps(&self, kind: MapKind) -> impl Iterator<Item = &MapListing> + Clone {
+        self.maps.iter().filter(move |map| map.sizes.own.kind() == kind)
+    }
+
+    pub fn listing(&self, node: NodeId) -> Option<&MapListing> {
+        self.maps.iter().find(|map| map.node == node)
+    }
+
+    pub fn listing_mut(&mut self, node: NodeId) -> Option<&mut MapListing> {
+        self.maps.iter_mut().find(|map| map.node == node)
+    }
+
+    pub fn set_usual_size(&mut self, node: NodeId, usual: UsualSize) {
+        if let Some(map) = self.listing_mut(node).filter(|map| map.sizes.usual != usual) {
+            map.sizes.usual = usual;
+            self.maps_revision = self.maps_revision.wrapping_add(1);
+        }
+    }
+
+    /// A map's mesh for one size of agent. It is added if need be, and bakes once the map is stepped.
+    pub fn lease_mesh(&mut self, node: NodeId, size: AgentSize) -> Option<(MapId, MeshLease)> {
+        let sizes = &mut self.maps.iter_mut().find(|map| map.node == node)?.sizes;
+        let kind = sizes.own.kind();
+        Some(sizes.lease(size, || match kind {
+            MapKind::Mesh => MapId::Mesh(self.nav.add_map(NavMap::default())),
+            MapKind::Side => MapId::Side(self.side_maps.insert(SideWorld::default())),
+        }))
+    }
+
+    /// Lets time pass for a map's extra meshes, drops those that nobody has used for long, and returns the rest.
+    pub fn review_extra_meshes(&mut self, node: NodeId, delta: f32) -> Vec<(MapId, AgentSize)> {
+        let Some(MapListing { sizes, .. }) = self.listing_mut(node) else { return Vec::new() };
+        let unused = sizes.take_unused(delta);
+        let kept = sizes.extras().collect();
+        unused.into_iter().for_each(|mesh| self.drop_mesh(mesh));
+        kept
     }
 
     pub fn has_map(&self, map: MapId) -> bool {
-        self.maps.iter().any(|&(_, own)| own == map)
+        match map {
+            MapId::Mesh(key) => self.nav.map(key).is_some(),
+            MapId::Side(key) => self.side_maps.contains_key(key),
+        }
     }
 
     /// Whether a map has finished its first bake.
@@ -131,7 +169,7 @@ impl Space {
     /// The map for whoever has none of its own. A side view's comes before any navmesh.
     pub fn first_ready_map(&self) -> Option<MapId> {
         let maps = self.maps(MapKind::Side).take(1).chain(self.maps(MapKind::Mesh));
-        maps.map(|(_, map)| map).find(|&map| self.is_ready(map))
+        maps.map(|map| map.sizes.own).find(|&map| self.is_ready(map))
     }
 
     /// How far a map and its level were moved together in this tick.
@@ -143,7 +181,7 @@ impl Space {
     }
 
     pub fn has_shift(&self) -> bool {
-        self.maps.iter().any(|&(_, map)| self.shift_of(map) != Vec3::ZERO)
+        self.maps.iter().any(|map| self.shift_of(map.sizes.own) != Vec3::ZERO)
     }
 
     /// The space reads these colliders for as long as someone else holds them.
@@ -176,6 +214,63 @@ impl Space {
         work(Passages { nav: &mut self.nav, side: side_map.zip(walls.as_deref()) })
     }
 
+    /// The best path between two points for a traveller, with no node cap. `None` if the map has no floors yet.
+    pub fn find_path(&mut self, map: MapId, asker: &Asker, ends: [Vec3; 2]) -> Option<Path> {
+        let colliders = self.colliders();
+        let walls = colliders.as_ref().map(|colliders| colliders.cache());
+        match map {
+            MapId::Mesh(key) => {
+                let costs_on = |mesh: MeshQuery| costs_for(asker.profile, mesh, asker.speed);
+                Some(self.nav.map_mut(key)?.find_path(
+                    ends,
+                    walls.as_deref(),
+                    asker.prop_mask,
+                    costs_on,
+                ))
+            }
+            MapId::Side(key) => {
+                let map = &self.side_maps.get(key)?.map;
+                let walls = walls.as_deref()?;
+                let [from, to] = ends.map(to_pixels);
+                let ground_of = |point| map.ground_of(point, Planner::SNAP_DISTANCE * METRE, walls);
+                let start = ground_of(from).or_else(|| map.closest(from))?;
+                Some(map.find_path(start, ground_of(to), to, &asker.filter_on(map)))
+            }
+        }
+    }
+
+    /// What keeps a traveller from getting from one point to another. `None` if nothing does, or if the map cannot tell yet.
+    pub fn hindrance(
+        &mut self,
+        map: MapId,
+        asker: &Asker,
+        ends: [Vec3; 2],
+        snap_distance: f32,
+    ) -> Option<Hindrance> {
+        let colliders = self.colliders()?;
+        let walls = &*colliders.cache();
+        match map {
+            MapId::Mesh(key) => {
+                let costs_on = |mesh: MeshQuery| costs_for(asker.profile, mesh, asker.speed);
+                self.nav.map_mut(key)?.diagnose(
+                    ends,
+                    snap_distance,
+                    (walls, asker.prop_mask),
+                    costs_on,
+                )
+            }
+            MapId::Side(key) => {
+                let map = &self.side_maps.get(key)?.map;
+                map.diagnose(
+                    ends.map(to_pixels),
+                    snap_distance * METRE,
+                    walls,
+                    &asker.filter_on(map),
+                )
+            }
+        }
+    }
+
     /// Runs a position query on a map. `None` if the map has gone or cannot be searched yet.
     pub fn position_query<T>(
         &mut self,
@@ -198,6 +293,7 @@ impl Space {
                 let map = self.nav.map_mut(key)?;
                 let cover = map.cover;
                 let (mesh, planner) = map.planner();
+                let mesh = mesh.colliding_with(asker.prop_mask);
                 let costs = &costs_for(asker.profile, mesh, asker.speed);
                 let search =
                     GraphSearch::Mesh { mesh: mesh.among(Some(walls), None), costs, planner };
@@ -205,10 +301,7 @@ impl Space {
             }
             MapId::Side(key) => {
                 let map = &self.side_maps.get(key).filter(|side| side.map.is_ready())?.map;
-                let filter = &asker
-                    .side_filter
-                    .clone()
-                    .unwrap_or_else(|| query_filter_for(asker.profile, map));
+                let filter = &asker.filter_on(map);
                 Some(run(GraphSearch::Side { map, walls, filter }, map.parameters().mask, 0.0))
             }
         }
@@ -224,7 +317,11 @@ impl Space {
         let CrowdBatch { inputs, travellers, output } = &mut self.batch;
         let costs_of = |index: usize, mesh: MeshQuery| {
             let (profile, speed) = &travellers[index];
-            costs_for(profile.as_deref(), mesh, *speed)
+            costs_for(
+                profile.as_deref(),
+                mesh.colliding_with(inputs[index].settings.props.mask),
+                *speed,
+            )
         };
         let world =
             CrowdWorld { nav: &mut self.nav, traffic: &mut self.traffic, walls: walls.as_deref() };
@@ -263,7 +360,7 @@ impl Space {
     }
 }
 
-/// Whom a position query is for.
+/// Whom a path or a position query is for.
 pub struct Asker<'a> {
     /// A guard, whose own claim counts as free.
     pub node: Option<NodeId>,
@@ -272,6 +369,19 @@ pub struct Asker<'a> {
     pub profile: Option<&'a dyn Profile>,
     /// Metres a second.
     pub speed: f32,
+    /// The layers of the props that its body collides with.
+    pub prop_mask: u32,
     /// What its own body can do in a side view, if that is less than the profile allows.
     pub side_filter: Option<QueryFilter>,
+}
+
+impl<'a> Asker<'a> {
+    /// A traveller that has no body.
+    pub fn anyone(profile: Option<&'a dyn Profile>, speed: f32) -> Self {
+        Self { node: None, sight_mask: u32::MAX, profile, speed, prop_mask: 0, side_filter: None }
+    }
+
+    fn filter_on(&self, map: &SideMap) -> QueryFilter {
+        self.side_filter.clone().unwrap_or_else(|| query_filter_for(self.profile, map))
+    }
 }

@@ -44,6 +44,11 @@ impl Arrival {
         self.holds_within.is_some() || self.is_restored
     }
 
+    /// How far from its goal a mover that has arrived is to stay.
+    pub fn resting_distance(&self, stop_distance: f32) -> f32 {
+        stop_distance.max(self.touch_distance) + self.standoff.xz().length()
+    }
+
     /// An arrival that was announced before a save.
     pub fn restored() -> Self {
         Self { is_restored: true, ..Self::default() }

@@ -21,6 +21,8 @@ pub trait Scene {
     fn pose_of(&self, node: NodeId) -> Option<Affine3A>;
     /// The point of a 2D character that is on the ground, in its own space. Its origin may be well above that.
     fn feet_of(&self, node: NodeId, view: View) -> Option<Vec3>;
+    /// A node's ancestors, nearest first.
+    fn ancestors_of(&self, node: NodeId) -> Vec<NodeId>;
     /// The node whose colliders count as a target's own. For a marker on a character, that is the character.
     fn body_of(&self, target: NodeId) -> NodeId;
 
@@ -52,6 +54,8 @@ pub struct BodySize {
     pub feet: Vec3,
     /// In a side view, the width of the level part of the body's underside.
     pub sole_width: f32,
+    /// The layers that the body collides with.
+    pub mask: u32,
 }
 
 /// The character that an agent moves. It is in the tree for as long as the agent has it.
@@ -81,6 +85,12 @@ pub trait Body {
     fn is_crowded(&self) -> bool;
     /// Whether the body touches a target.
     fn touches(&self, probe: TouchProbe) -> bool;
+    /// What is in the way of a level `motion`. A character tells what its last move has met, and makes no query.
+    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId>;
+    /// Speeds a rigid body up to a velocity, with at most `max_impulse`.
+    fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32);
+    /// Has the characters nearby pass through the body, or no longer. Call it in each tick for as long as they do.
+    fn set_passable(&self, is_passable: bool);
     /// The first point of the level that the body would collide with on a segment.
     fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3>;
     /// Which of these platforms' bodies, or of any others that move, carries a point.

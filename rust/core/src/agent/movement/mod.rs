@@ -3,10 +3,12 @@
 mod arrival;
 mod body;
 mod compass;
+mod contact;
 mod gait;
 mod goal_clock;
 mod link_progress;
 mod motion;
+mod pace;
 mod parting;
 mod request;
 mod settings;
@@ -19,10 +21,12 @@ pub use body::{
     Body, BodyCommand, BodyKind, BodyMovement, BodySize, Scene, StairClimb, TouchProbe, Turn,
 };
 pub use compass::Compass;
+pub use contact::Contact;
 pub use gait::{Gait, Shove};
 pub use goal_clock::GoalClock;
 pub use link_progress::LinkProgress;
 pub use motion::{Motion, Run, Walk};
+pub use pace::Pace;
 pub use parting::parting_direction;
 pub use request::{MoveRequest, RequestId};
 pub use settings::{AgentSettings, PlanningSettings, Posture, TurnMode, TurnSettings};

@@ -20,6 +20,8 @@ pub struct MoveRequest {
     pub speed: f32,
     pub approach: Spiral,
     pub has_arrived: bool,
+    /// The goal is only a point on the way, so the agent does not brake for it.
+    pub is_passing: bool,
 }
 
 impl MoveRequest {

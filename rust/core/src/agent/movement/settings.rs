@@ -2,6 +2,7 @@
 
 use super::gait::Gait;
 use crate::base::NodeId;
+use crate::nav::mesh::AgentSize;
 use crate::nav::query::Planner;
 use glam::Vec3;
 
@@ -84,6 +85,8 @@ pub struct AgentSettings {
     pub stop_distance: f32,
     /// A flank tactic's sideways over forward motion, positive to its right.
     pub lean: f32,
+    /// The size that the agent plans for. A length of 0 is its body's.
+    pub size: AgentSize,
     pub gait: Gait,
     pub turning: TurnSettings,
     pub planning: PlanningSettings,
@@ -105,6 +108,7 @@ impl Default for AgentSettings {
             speed: 3.5,
             stop_distance: 1.0,
             lean: 0.0,
+            size: AgentSize::default(),
             gait: Gait::default(),
             turning: TurnSettings::default(),
             planning: PlanningSettings::default(),

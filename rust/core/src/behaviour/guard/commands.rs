@@ -6,8 +6,6 @@ use glam::Vec3;
 
 /// Metres. A destination that moves less than this is the same one, and keeps its path.
 pub const SAME_GOAL: f32 = 0.5;
-/// The stop distance that leaves the choice to the guard's agent.
-pub(super) const AGENT_STOP_DISTANCE: f32 = f32::MAX;
 
 /// Where the body is to go. It stops `within` that many metres, or its agent's own distance if that is less.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,6 +16,8 @@ pub enum MoveCommand {
         place: Vec3,
         speed: f32,
         within: f32,
+        /// The place is only a point on the way, so the body does not brake for it.
+        is_passing: bool,
     },
     Follow {
         target: NodeId,
@@ -55,11 +55,24 @@ impl Commands {
 
     /// Sends the body to a place, and returns how far it has got. A new place is always underway.
     pub fn go_to(&mut self, senses: &Senses, place: Vec3, speed: f32, within: f32) -> MoveResult {
-        self.movement = MoveCommand::GoTo { place, speed, within };
+        self.movement = MoveCommand::GoTo { place, speed, within, is_passing: false };
         match self.destination.replace(place) {
-            Some(last) if last.distance(place) < SAME_GOAL => senses.move_result,
+            Some(last) if last.distance(place) < SAME_GOAL * senses.scale => senses.move_result,
             _ => MoveResult::Underway,
         }
+    }
+
+    /// As `go_to`, for a place that the body walks through.
+    pub fn go_through(
+        &mut self,
+        senses: &Senses,
+        place: Vec3,
+        speed: f32,
+        within: f32,
+    ) -> MoveResult {
+        let result = self.go_to(senses, place, speed, within);
+        self.movement = MoveCommand::GoTo { place, speed, within, is_passing: true };
+        result
     }
 
     pub fn follow(&mut self, target: NodeId, speed: f32, within: f32) {

@@ -2,10 +2,12 @@
 
 use super::commands::MoveCommand;
 use super::modes::{CombatStage, GuardMode, Mode, State, Transition, with_mode};
+use super::settings::{GuardSettings, Role};
 use super::shared::{RandomState, SharedState};
 use super::stall::StallRecovery;
 use super::stimulus::{Cause, Stimulus};
 use super::tick::{GuardEvent, GuardScene, GuardTick};
+use super::tuning::COMBAT;
 use super::tuning::MIND;
 use crate::base::{NodeId, Random};
 use crate::behaviour::alert::News;
@@ -63,6 +65,16 @@ impl Mind {
     /// The place that the guard has taken, which others' position queries are to avoid.
     pub fn claim(&self) -> Option<Vec3> {
         with_mode!(&self.state, mode => mode.claim())
+    }
+
+    /// `Some` while the guard fights, with the metres within which it keeps track of its target all round.
+    pub fn combat_reach(&self, settings: &GuardSettings) -> Option<f32> {
+        let reach = if settings.role == Role::Melee {
+            settings.attack_range * COMBAT.attack_end
+        } else {
+            0.0
+        };
+        matches!(self.state, State::Combat(_)).then_some(reach)
     }
 
     pub fn is_taking_cover(&self) -> bool {

@@ -129,7 +129,8 @@ impl Mind {
     }
 
     fn answer(&mut self, stimulus: Stimulus, tick: &mut GuardTick<impl GuardScene>) {
-        let next = mode_for(&stimulus, self.mode(), tick.settings.role);
+        let is_in_view = stimulus.cause == Cause::Sight && tick.senses.has_suspect_in_view();
+        let next = mode_for(&stimulus, is_in_view, self.mode(), tick.settings.role);
         if next == self.mode() {
             with_mode!(&mut self.state, mode => mode.take_up(&stimulus, tick));
         } else {
@@ -145,7 +146,7 @@ impl Mind {
 }
 
 /// The transition table: the mode that a new stimulus calls for. The first row that fits counts.
-fn mode_for(stimulus: &Stimulus, current: Mode, role: Role) -> Mode {
+fn mode_for(stimulus: &Stimulus, is_in_view: bool, current: Mode, role: Role) -> Mode {
     let is_evidence = stimulus.cause == Cause::Evidence;
     match current {
         _ if role == Role::Civilian && (stimulus.is_alarming() || is_evidence) => Mode::Flee,
@@ -153,7 +154,7 @@ fn mode_for(stimulus: &Stimulus, current: Mode, role: Role) -> Mode {
         // Footsteps lead a search on, and do not end it.
         Mode::Search if stimulus.cause == Cause::Noise => Mode::Search,
         _ if stimulus.is_alarming() && !is_evidence => Mode::Chase,
-        Mode::Search if stimulus.is_find() => Mode::Investigate,
+        Mode::Search if stimulus.is_find() || is_in_view => Mode::Investigate,
         Mode::Search | Mode::Investigate => current,
         _ => Mode::Look,
     }

@@ -44,7 +44,8 @@ impl SharedState {
             return;
         }
         if let Some(spot) = stimulus.memory.target.take()
-            && tick.senses.feet.distance(stimulus.memory.position) < MIND.open_range
+            && tick.senses.feet.distance(stimulus.memory.position)
+                < MIND.open_range * tick.senses.scale
         {
             tick.events.push(GuardEvent::Checked(spot));
         }

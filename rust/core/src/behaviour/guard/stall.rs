@@ -2,7 +2,7 @@
 
 use super::shared::SharedState;
 use super::tick::{GuardScene, GuardTick};
-use super::tuning::{MIND, STALL};
+use super::tuning::STALL;
 use crate::tactics::PositionQuery;
 use glam::Vec3;
 
@@ -25,7 +25,7 @@ impl StallRecovery {
         tick: &GuardTick<impl GuardScene>,
     ) -> bool {
         let feet = tick.senses.feet;
-        if is_meant_to_stand || self.stood_at.distance(feet) > STALL.radius {
+        if is_meant_to_stand || self.stood_at.distance(feet) > STALL.radius * tick.senses.scale {
             *self = Self { stood_at: feet, ..Self::default() };
             return false;
         }
@@ -40,7 +40,12 @@ impl StallRecovery {
                 tick.scene.position_query(|query| place_near(feet, draw, query)).flatten();
         }
         let Some(place) = self.way_out else { return false };
-        shared.commands.go_to(&tick.senses, place, tick.settings.walk_speed, MIND.stand_tolerance);
+        shared.commands.go_to(
+            &tick.senses,
+            place,
+            tick.settings.walk_speed,
+            tick.senses.close_reach(),
+        );
         true
     }
 
@@ -52,8 +57,9 @@ impl StallRecovery {
 
 /// A place that is a step away. `draw`, from 0 to 1, picks among them.
 fn place_near(feet: Vec3, draw: f32, query: &mut PositionQuery) -> Option<Vec3> {
-    let [shortest, longest] = STALL.step;
-    let mut places = query.reachable_points(feet, longest, 0.5)?;
+    let scale = query.context.graph.thinking_scale();
+    let [shortest, longest] = STALL.step.map(|length| length * scale);
+    let mut places = query.reachable_points(feet, longest, 0.5 * scale)?;
     places.retain(|place| place.distance(feet) > shortest);
     places.get((draw * places.len() as f32) as usize).copied()
 }

@@ -320,7 +320,7 @@ impl Garrison {
     fn follow_commands(&mut self, index: usize) {
         let (mind, body) = (&self.guards[index].mind, &mut self.bodies[index]);
         match (mind.move_command(), self.level.intruder) {
-            (MoveCommand::GoTo { place, speed, within }, _)
+            (MoveCommand::GoTo { place, speed, within, .. }, _)
             | (MoveCommand::Follow { speed, within, .. }, Some(place)) => {
                 self.level.walk(body, place, speed, within)
             }

@@ -3,6 +3,7 @@
 use super::commands::MoveResult;
 use super::route::{RouteOrder, Waypoint};
 use super::settings::GuardSettings;
+use super::tuning::MIND;
 use crate::base::NodeId;
 use crate::behaviour::alert::{News, Source};
 use crate::behaviour::blackboard::Blackboard;
@@ -24,7 +25,7 @@ pub struct GuardTick<'a, S> {
 }
 
 /// What a guard's body and alert report at the start of a tick.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Senses {
     pub feet: Vec3,
     /// The direction in which lifts rise. It is zero in a view from above.
@@ -32,6 +33,10 @@ pub struct Senses {
     pub move_result: MoveResult,
     /// The body is waiting for a door, a link or a platform, or is on one.
     pub is_waiting: bool,
+    /// Others keep the body from walking.
+    pub is_held_up: bool,
+    /// The factor on every length in `tuning`, for a body that is much smaller or larger than a person.
+    pub scale: f32,
     pub news: Option<News>,
     pub memory: Option<(Memory, Source)>,
     /// The guard's suspicion of what it remembers, as a share of the alert threshold.
@@ -42,6 +47,42 @@ pub struct Senses {
     pub contact: Option<bool>,
     /// How far the guard has just been moved together with its level.
     pub shift: Vec3,
+}
+
+impl Default for Senses {
+    fn default() -> Self {
+        Self {
+            feet: Vec3::ZERO,
+            up: Vec3::ZERO,
+            move_result: MoveResult::default(),
+            is_waiting: false,
+            is_held_up: false,
+            scale: 1.0,
+            news: None,
+            memory: None,
+            alarm: 0.0,
+            is_per_target: false,
+            contact: None,
+            shift: Vec3::ZERO,
+        }
+    }
+}
+
+impl Senses {
+    /// Whether the guard is looking at someone who raises its suspicion.
+    pub(super) fn has_suspect_in_view(&self) -> bool {
+        self.contact == Some(true) && self.alarm > 0.0
+    }
+
+    /// How near the guard comes to a place where it is to stand.
+    pub(super) fn close_reach(&self) -> f32 {
+        MIND.stand_tolerance * self.scale
+    }
+
+    /// How near the guard comes to a place that it only has to get to. Its agent may stop nearer.
+    pub(super) fn loose_reach(&self) -> f32 {
+        if self.scale < 1.0 { MIND.loose_tolerance * self.scale } else { f32::MAX }
+    }
 }
 
 /// A moment at which a game may have the guard say something.
@@ -63,6 +104,10 @@ pub enum GuardEvent {
     Remarked(Remark),
     /// The guard's alert is to be reset.
     CalmedDown,
+    /// The guard has seen a teammate go down at this place.
+    SawFall(Vec3),
+    /// The guard has walked into someone whom it is looking for.
+    Bumped(NodeId),
     /// A civilian has told this guard what it remembers.
     Told(NodeId, Memory),
 }

@@ -1,4 +1,6 @@
 //! The numbers that shape every guard. What a game sets for one guard is in `settings`.
+//!
+//! The lengths are those of a guard of a person's size, and are multiplied by `Senses::scale`.
 
 use crate::base::tuning;
 
@@ -17,6 +19,8 @@ tuning! {
         hiding_grace: f64 = 0.5,
         /// Metres within which a guard comes to a place where it is to stand.
         stand_tolerance: f32 = 0.25,
+        /// Metres within which a small guard has got to any other place. A larger one leaves that to its agent.
+        loose_tolerance: f32 = 1.0,
         /// Metres within which a guard can open a hiding spot.
         open_range: f32 = 2.5,
         /// Seconds that it takes to open a hiding spot.

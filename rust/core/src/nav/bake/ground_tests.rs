@@ -4,6 +4,7 @@ use super::{TileJob, Volume};
 use crate::base::random_testing::{Scatter, assert_near, for_seeds};
 use crate::base::{Capsule, Filter, NodeId, RayCaster};
 use crate::collision::{Collider, CollisionCache, HeightMap, Owner, Shape};
+use crate::nav::mesh::save_meshes;
 use crate::nav::mesh::{BakeProblem, BakeSettings, NavMesh, TileKey};
 use crate::nav::query::oracle_testing::{at, ground, random_block, terrain};
 use crate::nav::query::{MeshQuery, PathStatus};
@@ -145,8 +146,8 @@ fn a_level_bakes_to_the_same_bytes_in_whatever_order_it_was_built() {
     for_seeds(2, |random| {
         let mut level = Vec::from_iter((0..12).map(|_| random_block(random, 1.0)).chain([floor()]));
         let settings = BakeSettings { max_drop_height: 2.0, ..small_tiles() };
-        let first = bake(settings, level.clone(), &[]).0.save();
+        let first = save_meshes([&bake(settings, level.clone(), &[]).0]);
         random.shuffle(&mut level);
-        assert!(first == bake(settings, level, &[]).0.save());
+        assert!(first == save_meshes([&bake(settings, level, &[]).0]));
     });
 }

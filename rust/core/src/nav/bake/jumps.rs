@@ -3,6 +3,7 @@
 
 use crate::base::{Capsule, Filter, RayCaster};
 use crate::collision::{CollisionCache, LedgeRules};
+use crate::nav::mesh::AgentSize;
 use crate::nav::mesh::{Across, BakeSettings, BakedPolygon, Link, LinkKind};
 use glam::Vec3;
 
@@ -43,6 +44,22 @@ pub(super) fn generate(
         }
     }
     generator.links
+}
+
+/// Whether an agent of some size can follow a link's course without touching a collider.
+pub(in crate::nav) fn has_room_on(
+    link: &Link,
+    size: AgentSize,
+    cache: &CollisionCache,
+    filter: Filter,
+) -> bool {
+    let lift = LIFT.min(size.height / 4.0);
+    let capsule = |feet: Vec3| Capsule {
+        feet: feet + Vec3::Y * lift,
+        radius: size.radius * 0.95,
+        height: size.height - lift,
+    };
+    link.course().windows(2).all(|leg| cache.is_clear(capsule(leg[0]), leg[1] - leg[0], filter))
 }
 
 impl Generator<'_> {
@@ -137,11 +154,11 @@ impl Generator<'_> {
         drops || climbs
     }
 
-    /// Offers a jump to each far side that is in reach. A jump lands at most a step higher, and no lower than
-    /// a drop would.
+    /// Offers a jump to each far side that is in reach. A jump lands at most `max_jump_height` higher, and no
+    /// lower than a drop would.
     fn try_jump(&mut self, start: Vec3, rim: Vec3, outward: Vec3) {
         let BakeSettings { max_jump_distance, max_drop_height, max_step, .. } = *self.settings;
-        let high = rim.y + max_step + 0.01;
+        let high = rim.y + self.settings.max_jump_height.max(max_step) + 0.01;
         let low = rim.y - max_drop_height.max(max_step) - 0.01;
         let strides = (max_jump_distance / STRIDE).ceil();
         let mut before = rim;
@@ -179,17 +196,11 @@ impl Generator<'_> {
             other.kind == kind && is_near(other.from, from) && is_near(other.to, to)
         };
         let link = Link::new(kind, from, to);
-        let capsule = |feet: Vec3| Capsule {
-            feet: feet + Vec3::Y * LIFT,
-            radius: self.settings.agent_radius * 0.95,
-            height: self.settings.agent_height - LIFT,
-        };
+        let size = self.settings.agent_size();
         if self.links.iter().any(is_same) {
             return true;
         }
-        let is_clear =
-            |leg: &[Vec3]| self.cache.is_clear(capsule(leg[0]), leg[1] - leg[0], Filter::ALL);
-        let is_sound = link.course().windows(2).all(is_clear) && is_possible(self.cache);
+        let is_sound = has_room_on(&link, size, self.cache, Filter::ALL) && is_possible(self.cache);
         if is_sound {
             self.links.push(link);
         }

@@ -32,3 +32,4 @@ mod ladder_tests;
 mod recipe_tests;
 #[cfg(test)]
 mod tests;
+pub(in crate::nav) use jumps::has_room_on;

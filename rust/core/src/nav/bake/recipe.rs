@@ -22,6 +22,7 @@ impl TileJob {
             tile_size,
             mask,
             max_jump_distance,
+            max_jump_height,
             max_drop_height,
             max_climb_height,
             plane,
@@ -44,6 +45,9 @@ impl TileJob {
             .exactly(&[max_jump_distance, max_drop_height, max_climb_height])
             .number(plane.map_or(0, |plane| 1 + u64::from(plane.floor == FloorSource::Navigation)))
             .all(self.bounds.iter().map(|bounds| of_box(&bounds.transform)));
+        if self.settings.generates_upward_jumps() {
+            digest.exactly(&[max_jump_height]);
+        }
         for volume in &self.volumes {
             let terrain = &volume.terrain;
             digest

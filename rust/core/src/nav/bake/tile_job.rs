@@ -8,11 +8,13 @@ use crate::collision::{Aabb, Collider, CollisionCache};
 use crate::nav::mesh::{
     Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey,
 };
+use crate::nav::mesh::{BakeFault, SavedBake};
 use parry3d::bounding_volume::BoundingVolume;
 
 /// Recast has this many area numbers besides those for plain ground and for none.
 const MAX_TERRAINS: usize = 62;
 
+#[derive(Clone)]
 pub(in crate::nav) struct TileJob {
     pub key: TileKey,
     pub(super) settings: BakeSettings,
@@ -81,6 +83,21 @@ impl TileJob {
             recipe: self.colliders.iter().any(Collider::is_mesh).then(|| self.recipe()),
             ..self.finish(polygons, vec![Terrain::default()], None)
         })
+    }
+
+    /// Takes the tile from a saved bake. One that was saved without upward jumps keeps its polygons, and gets its
+    /// links afresh.
+    pub fn load(&self, saved: &SavedBake) -> Result<BakedTile, BakeFault> {
+        let found = saved.tile(self.key, &self.settings, || self.recipe());
+        if !matches!(found, Err(BakeFault::Outdated)) || !self.settings.generates_upward_jumps() {
+            return found;
+        }
+        let settings = BakeSettings { max_jump_height: 0.0, ..self.settings };
+        let tile =
+            saved.tile(self.key, &settings, || Self { settings, ..self.clone() }.recipe())?;
+        let cache = CollisionCache::from_iter(self.colliders.iter().cloned());
+        let links = jumps::generate(&tile.polygons, &self.settings, &cache);
+        Ok(BakedTile { links, recipe: Some(self.recipe()), ..tile })
     }
 
     fn bake_flat(&self) -> BakedTile {

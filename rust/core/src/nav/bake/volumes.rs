@@ -36,13 +36,14 @@ impl Cuboid {
         bounds_of(&self.transform)
     }
 
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.to_cube.transform_point3(point).abs().max_element() <= 1.0
+    }
+
     /// Whether the ground at a point of the mesh is in the box. The mesh is up to half a cell from the
     /// ground, so that much slack lets a floor on one of the box's faces count.
     pub(super) fn holds_ground(&self, point: Vec3, settings: &BakeSettings) -> bool {
-        let holds = |cells: f32| {
-            let point = point + Vec3::Y * cells * settings.cell_height;
-            self.to_cube.transform_point3(point).abs().max_element() <= 1.0
-        };
+        let holds = |cells: f32| self.contains(point + Vec3::Y * cells * settings.cell_height);
         holds(0.6) || holds(-0.6)
     }
 }

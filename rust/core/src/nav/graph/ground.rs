@@ -2,6 +2,7 @@
 
 use crate::base::View;
 use crate::collision::CollisionCache;
+use crate::nav::mesh::AgentSize;
 use crate::nav::mesh::{Location, PolygonRef};
 use crate::nav::query::{MeshQuery, Planner};
 use crate::nav::side::{FloorId, METRE, SideMap, Spot, to_metres, to_pixels};
@@ -36,6 +37,11 @@ impl Graph<'_> {
             Self::Mesh(mesh) => mesh.settings.agent_radius,
             Self::Side(map, _) => map.parameters().size.x / 2.0 / METRE,
         }
+    }
+
+    /// See `AgentSize::thinking_scale`.
+    pub fn thinking_scale(self) -> f32 {
+        AgentSize { radius: self.agent_radius(), height: 0.0 }.thinking_scale()
     }
 
     pub fn agent_height(self) -> f32 {

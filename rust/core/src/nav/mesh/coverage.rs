@@ -19,6 +19,8 @@ pub(in crate::nav) enum Horizon {
 #[derive(Default)]
 pub(in crate::nav) struct Coverage {
     pub horizon: Horizon,
+    /// The floor has no end, and each tile of it is laid when someone comes near.
+    pub is_endless: bool,
     /// Some colliders or links are still to be read, so any verdict may change.
     pub is_incomplete: bool,
     /// The tiles that have been asked for and never baked.

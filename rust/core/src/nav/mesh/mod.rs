@@ -2,6 +2,7 @@
 //! tiles. Regions, the connected pieces of one terrain in a tile, outlive their tile and answer the far
 //! questions.
 
+mod agent_size;
 mod bake_problem;
 mod baked_tile;
 mod coverage;
@@ -23,6 +24,7 @@ mod tile_key;
 mod zone;
 mod zone_table;
 
+pub use agent_size::AgentSize;
 pub use bake_problem::BakeProblem;
 pub(in crate::nav) use baked_tile::{Across, BakedPolygon, BakedTile};
 pub(in crate::nav) use coverage::Horizon;
@@ -35,6 +37,7 @@ pub(crate) use polygon::NONE;
 pub(in crate::nav) use polygon::{Exit, MIN_OVERLAP, Polygon, Portal};
 pub use polygon::{Location, PolygonRef};
 pub(in crate::nav) use regions::{BorderSpan, Region, RegionLink, RegionRef, square_of};
+pub(in crate::nav) use saved_bake::save_meshes;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(in crate::nav) use saved_bake::seal;
 pub use saved_bake::{BakeFault, SavedBake};

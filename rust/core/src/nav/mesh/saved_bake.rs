@@ -2,6 +2,7 @@
 //!
 //! The header is four letters, the version in 32 bits and the XXH3 of the rest in 64, all little-endian. The
 //! rest is a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
+//! A map with several sizes of agent has an entry for each, and their recipes tell them apart.
 
 use super::baked_tile::BakedTile;
 use super::link::LinkSource;
@@ -12,6 +13,7 @@ use super::tile_key::TileKey;
 use crate::base::{OrderedMap, checksum};
 use crate::collision::Buffer;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The first bytes of every saved bake, which tell it from other data.
@@ -41,10 +43,12 @@ struct Entry<'a> {
     tile: &'a [u8],
 }
 
+type TileVersions = SmallVec<[(u64, Range<usize>); 1]>;
+
 pub struct SavedBake {
     bytes: Buffer<u8>,
-    /// Each tile's recipe, and where its bytes are.
-    tiles: OrderedMap<TileKey, (u64, Range<usize>)>,
+    /// For each size of each tile, its recipe and where its bytes are.
+    tiles: OrderedMap<TileKey, TileVersions>,
 }
 
 /// Puts the header before a list of entries.
@@ -68,20 +72,26 @@ impl SavedBake {
             0 | VERSION => return Err(BakeFault::Damaged),
             newer => return Err(BakeFault::Newer(newer)),
         };
-        let locate = |Entry { key: [x, z], recipe, tile }| {
+        let mut tiles = OrderedMap::<_, TileVersions>::default();
+        for Entry { key: [x, z], recipe, tile } in entries {
             let start = tile.as_ptr().addr() - all.as_ptr().addr();
-            (TileKey { x, z }, (u64::from_le_bytes(recipe), start..start + tile.len()))
-        };
-        Ok(Self { tiles: entries.into_iter().map(locate).collect(), bytes })
+            tiles
+                .entry(TileKey { x, z })
+                .or_default()
+                .push((u64::from_le_bytes(recipe), start..start + tile.len()));
+        }
+        Ok(Self { tiles, bytes })
     }
 
     pub fn tile_count(&self) -> usize {
-        self.tiles.len()
+        self.tiles.values().map(SmallVec::len).sum()
     }
 
     #[cfg(any(test, feature = "fuzzing"))]
     pub(in crate::nav) fn recipes(&self) -> impl Iterator<Item = (TileKey, u64)> {
-        self.tiles.iter().map(|(&key, &(recipe, _))| (key, recipe))
+        self.tiles
+            .iter()
+            .flat_map(|(&key, versions)| versions.iter().map(move |&(recipe, _)| (key, recipe)))
     }
 
     /// Reads one tile. Fails with `Outdated` unless the bake has that tile with this recipe.
@@ -91,8 +101,10 @@ impl SavedBake {
         settings: &BakeSettings,
         recipe: impl FnOnce() -> u64,
     ) -> Result<BakedTile, BakeFault> {
+        let versions = self.tiles.get(&key).ok_or(BakeFault::Outdated)?;
+        let wanted = recipe();
         let (recipe, range) =
-            self.tiles.get(&key).filter(|(own, _)| *own == recipe()).ok_or(BakeFault::Outdated)?;
+            versions.iter().find(|(own, _)| *own == wanted).ok_or(BakeFault::Outdated)?;
         let saved: Option<SavedTile> =
             postcard::from_bytes(&(*self.bytes).as_ref()[range.clone()]).ok();
         let tile =
@@ -101,26 +113,25 @@ impl SavedBake {
     }
 }
 
-impl NavMesh {
-    /// Returns the bytes of a saved bake. The same tiles give the same bytes, in whatever order they were
-    /// baked.
-    pub fn save(&self) -> Vec<u8> {
-        let mut tiles = Vec::from_iter(self.tiles.iter().filter_map(|(&key, tile)| {
-            let recipe = tile.recipe?;
-            Some((
-                key,
-                recipe,
-                encode(&SavedTile::of(self.as_baked(key), &self.links_of(LinkSource::Tile(key)))),
-            ))
-        }));
-        tiles.sort_unstable_by_key(|tile| tile.0);
-        let entries = tiles.iter().map(|(key, recipe, tile)| Entry {
-            key: [key.x, key.z],
-            recipe: recipe.to_le_bytes(),
-            tile,
-        });
-        seal(&encode(&Vec::from_iter(entries)))
+/// Returns the bytes of a saved bake of some meshes. The same tiles give the same bytes, in whatever order they
+/// were baked.
+pub(in crate::nav) fn save_meshes<'a>(meshes: impl IntoIterator<Item = &'a NavMesh>) -> Vec<u8> {
+    let mut tiles = Vec::new();
+    for mesh in meshes {
+        for (&key, tile) in &mesh.tiles {
+            let Some(recipe) = tile.recipe else { continue };
+            let links = mesh.links_of(LinkSource::Tile(key));
+            tiles.push((key, recipe, encode(&SavedTile::of(mesh.as_baked(key), &links))));
+        }
     }
+    tiles.sort_unstable_by_key(|&(key, recipe, _)| (key, recipe));
+    tiles.dedup_by_key(|&mut (key, recipe, _)| (key, recipe));
+    let entries = tiles.iter().map(|(key, recipe, tile)| Entry {
+        key: [key.x, key.z],
+        recipe: recipe.to_le_bytes(),
+        tile,
+    });
+    seal(&encode(&Vec::from_iter(entries)))
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

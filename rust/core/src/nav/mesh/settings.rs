@@ -44,8 +44,10 @@ pub struct BakeSettings {
     /// The side of a tile. A 3D bake rounds it to whole cells.
     pub tile_size: f32,
     pub mask: u32,
-    /// The longest jump, from rim to rim. As with the next two limits, 0 generates no such links.
+    /// The longest jump, from rim to rim. As with the heights of drops and climbs, 0 generates no such links.
     pub max_jump_distance: f32,
+    /// How much higher a jump may land.
+    pub max_jump_height: f32,
     pub max_drop_height: f32,
     pub max_climb_height: f32,
     /// The settings of a 2D mesh. That is baked from outlines and not from voxels, and its cell size serves
@@ -65,6 +67,7 @@ impl Default for BakeSettings {
             tile_size: 16.0,
             mask: u32::MAX,
             max_jump_distance: 0.0,
+            max_jump_height: 1.0,
             max_drop_height: 0.0,
             max_climb_height: 0.0,
             plane: None,
@@ -80,6 +83,17 @@ impl BakeSettings {
         let agent_radius = agent_radius.max(MIN_RADIUS);
         let cell_size = agent_radius / 4.0;
         Self { agent_radius, cell_size, tile_size, mask, plane: Some(plane), ..Self::default() }
+    }
+
+    /// The same settings with the nearest cell size and tile size that can be baked.
+    pub(super) fn with_cells_in_limits(self) -> Self {
+        let cell_size = self.cell_size.max(self.agent_radius / MAX_RADIUS_CELLS * 1.01);
+        let (fewest, most) = TILE_CELLS.into_inner();
+        Self {
+            cell_size,
+            tile_size: self.tile_size.clamp(fewest * cell_size, most * cell_size),
+            ..self
+        }
     }
 
     pub fn has_endless_floor(&self) -> bool {
@@ -202,9 +216,9 @@ impl BakeSettings {
     }
 
     /// Returns the difference of height below which two edges at a seam are the same floor. It is half an
-    /// agent's height, because two floors are at least a whole one apart.
+    /// agent's height, or a step of a small agent's, because two floors are at least a whole height apart.
     pub fn seam_height(&self) -> f32 {
-        self.agent_height / 2.0
+        self.max_step.min(self.agent_height * 0.9).max(self.agent_height / 2.0)
     }
 
     /// How far the mesh keeps from walls and rims, at most.
@@ -215,6 +229,11 @@ impl BakeSettings {
 
     pub fn generates_links(&self) -> bool {
         self.max_jump_distance.max(self.max_drop_height).max(self.max_climb_height) > 0.0
+    }
+
+    /// Whether a generated jump may land more than a step higher than it starts.
+    pub fn generates_upward_jumps(&self) -> bool {
+        self.max_jump_distance > 0.0 && self.max_jump_height > self.max_step
     }
 
     /// How far beyond a tile a collider can change it.

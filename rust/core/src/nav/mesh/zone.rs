@@ -1,4 +1,4 @@
-//! Zones: convex prisms with which doors, obstacles and platforms mark the mesh, without a bake.
+//! Zones: convex prisms with which doors, obstacles, props and platforms mark the mesh, without a bake.
 
 use crate::base::{NodeId, flat_distance};
 use crate::collision::Aabb;
@@ -15,6 +15,9 @@ pub enum ZoneRole {
     Doorway { is_front: bool },
     /// The ground round a still obstacle. Only a traveller whose goal is the obstacle itself may enter.
     Obstacle,
+    /// The ground round a body at rest that is not baked, such as a crate. It matters only to a traveller that
+    /// collides with its layers, and a loose one can be pushed aside.
+    Prop { is_loose: bool, layers: u32 },
     /// Where a door's leaf stands while it is open. It is walked round if it can be.
     Leaf,
 }

@@ -11,6 +11,11 @@ use std::sync::Arc;
 /// The most metres that a traveller walks out of its way to keep clear of an open door's leaf.
 const LEAF_COST: f32 = 40.0;
 
+/// The most metres that a traveller walks out of its way rather than push a loose prop.
+const PUSH_COST: f32 = 500.0;
+/// What lenient costs charge for a step that is forbidden. A way with one such step beats any with two.
+const TRESPASS_COST: f32 = 5000.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Rate {
     kind: u16,
@@ -57,6 +62,10 @@ pub struct Costs {
     doors: Option<DoorSkill>,
     /// The obstacles that the traveller may walk into. With `None` it may walk into all of them.
     enterable_obstacles: Option<SmallVec<[NodeId; 2]>>,
+    /// The layers of the props that the traveller collides with.
+    prop_mask: u32,
+    /// The most that a step into a terrain or a zone costs.
+    max_entry: f32,
     /// The least that a metre costs anywhere.
     cheapest: f32,
     /// The least that a metre costs outside `cheap_ground`.
@@ -103,6 +112,8 @@ impl Costs {
             zones: mesh.graph.terrains().zones().clone(),
             doors: Some(DoorSkill::default()),
             enterable_obstacles: Some(SmallVec::new()),
+            prop_mask: mesh.prop_mask,
+            max_entry: f32::INFINITY,
         }
     }
 
@@ -122,6 +133,11 @@ impl Costs {
             enterable_obstacles: None,
             ..Self::new(mesh, LinkFlags::empty(), |_| (1.0, 0.0))
         }
+    }
+
+    /// Makes everything passable that only a rule forbids, at a high cost. A path then shows which rule is in the way.
+    pub fn lenient(self) -> Self {
+        Self { max_entry: TRESPASS_COST, allowed_links: LinkFlags::all(), ..self }
     }
 
     /// Sets what the traveller can do about doors. `skill` is called only if the mesh has any.
@@ -178,7 +194,7 @@ impl Costs {
     /// Returns the cost of a step from one terrain into another, or infinity if that is forbidden.
     #[inline]
     pub(super) fn entry(&self, from: u16, to: u16) -> f32 {
-        if from == to { 0.0 } else { self.entry_of_another(from, to) }
+        if from == to { 0.0 } else { self.entry_of_another(from, to).min(self.max_entry) }
     }
 
     /// Whether the traveller may not step onto this terrain from another kind. Zones have no say in it.
@@ -202,8 +218,14 @@ impl Costs {
             + match zone.role {
                 ZoneRole::Doorway { .. } => self.threshold_cost(from, to),
                 ZoneRole::Leaf => LEAF_COST,
-                ZoneRole::Obstacle if enterable_obstacles.contains(&zone.node) => 0.0,
-                ZoneRole::Obstacle | ZoneRole::Shaft => f32::INFINITY,
+                ZoneRole::Prop { layers, .. } if layers & self.prop_mask == 0 => 0.0,
+                ZoneRole::Obstacle | ZoneRole::Prop { .. }
+                    if enterable_obstacles.contains(&zone.node) =>
+                {
+                    0.0
+                }
+                ZoneRole::Prop { is_loose: true, .. } => PUSH_COST,
+                ZoneRole::Obstacle | ZoneRole::Prop { .. } | ZoneRole::Shaft => f32::INFINITY,
             }
     }
 

@@ -33,7 +33,10 @@ impl MeshQuery<'_> {
     /// Whether a zone keeps out someone who is bound for `goal`.
     pub(in crate::nav) fn is_closed_to(&self, location: Location, goal: Vec3) -> bool {
         self.graph.zone_of(location.polygon.index).is_some_and(|zone| match zone.role {
-            ZoneRole::Obstacle => self.graph.obstacles_at(goal).all(|node| node != zone.node),
+            ZoneRole::Prop { layers, .. } if layers & self.prop_mask == 0 => false,
+            ZoneRole::Obstacle | ZoneRole::Prop { .. } => {
+                self.graph.obstacles_at(goal).all(|node| node != zone.node)
+            }
             ZoneRole::Shaft | ZoneRole::Leaf => true,
             ZoneRole::Doorway { .. } => false,
         })
@@ -108,11 +111,13 @@ impl MeshQuery<'_> {
         best.map(|(_, location)| location)
     }
 
-    /// A point within `radius` of `center`, evenly by area. `random` gives numbers from 0 to 1.
-    pub fn random_point(
+    /// A point within `radius` of `center`, evenly by area. It lies on a polygon that `is_wanted`. `random` gives
+    /// numbers from 0 to 1.
+    pub(super) fn random_point(
         &self,
         center: Vec3,
         radius: f32,
+        mut is_wanted: impl FnMut(Location) -> bool,
         mut random: impl FnMut() -> f32,
     ) -> Option<Vec3> {
         /// After this many samples have missed the mesh, the nearest point of some polygon is given.
@@ -120,7 +125,7 @@ impl MeshQuery<'_> {
         let near: Vec<Location> = self
             .graph
             .locations_near(center, radius, radius)
-            .filter(|location| location.point.distance(center) <= radius)
+            .filter(|location| location.point.distance(center) <= radius && is_wanted(*location))
             .collect();
         let mut total = 0.0;
         // Each polygon offers the part of its box that is in the circle's.

@@ -93,7 +93,7 @@ fn random_points_are_on_the_mesh_within_the_radius_and_even_by_area() {
     let mesh = flat_mesh(posts.to_vec(), &[]);
     let (mesh, mut random) = (MeshQuery::new(&mesh), Random::with_seed(0));
     let points = Vec::from_iter(
-        (0..4000).map(|_| mesh.random_point(Vec3::ZERO, 7.0, || random.f32()).unwrap()),
+        (0..4000).map(|_| mesh.random_point(Vec3::ZERO, 7.0, |_| true, || random.f32()).unwrap()),
     );
     assert!(
         points
@@ -108,6 +108,6 @@ fn random_points_are_on_the_mesh_within_the_radius_and_even_by_area() {
 #[test]
 fn without_mesh_in_reach_there_is_no_random_point_and_without_any_no_closest() {
     let mesh = flat_mesh(vec![wall([-5.0, -5.0], [5.0, 5.0])], &[]);
-    assert_eq!(MeshQuery::new(&mesh).random_point(Vec3::ZERO, 5.0, || 0.5), None);
+    assert_eq!(MeshQuery::new(&mesh).random_point(Vec3::ZERO, 5.0, |_| true, || 0.5), None);
     assert_eq!(MeshQuery::new(&NavMesh::default()).closest(Vec3::ZERO), None);
 }

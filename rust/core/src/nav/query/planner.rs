@@ -103,6 +103,23 @@ impl Planner {
         self.reach.test(mesh, costs, mesh.region_at(to)) == Reachable::Yes
     }
 
+    /// A point within `radius` of `center` that can be reached from the ground there, evenly by area.
+    pub fn random_point(
+        &mut self,
+        mesh: MeshQuery,
+        center: Vec3,
+        radius: f32,
+        random: impl FnMut() -> f32,
+    ) -> Option<Vec3> {
+        let start =
+            mesh.locate_goal(center, Self::SNAP_DISTANCE).or_else(|| mesh.closest(center))?;
+        let costs = &Costs::plain(mesh);
+        self.reach.start_from(mesh.region_at(start));
+        let is_reachable =
+            |at: Location| self.reach.test(mesh, costs, mesh.region_at(at)) != Reachable::No;
+        mesh.random_point(center, radius, is_reachable, random)
+    }
+
     /// Returns the path to each of `ends` that can be reached without going further than `radius` from
     /// `from`. One flood serves them all.
     pub fn paths_within(

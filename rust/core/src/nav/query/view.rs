@@ -17,11 +17,13 @@ pub struct MeshQuery<'a> {
     pub(in crate::nav) graph: &'a NavMesh,
     /// The colliders that the mesh was baked from, and the target, whose own colliders do not count as walls.
     pub(super) walls: Option<(&'a CollisionCache, NodeId)>,
+    /// The layers of the props that are in the traveller's way.
+    pub(super) prop_mask: u32,
 }
 
 impl<'a> MeshQuery<'a> {
     pub(in crate::nav) fn new(graph: &'a NavMesh) -> Self {
-        Self { settings: &graph.settings, graph, walls: None }
+        Self { settings: &graph.settings, graph, walls: None, prop_mask: 0 }
     }
 
     /// Gives the view colliders, so that no goal is put on ground that is behind a wall from it. Those of
@@ -29,6 +31,11 @@ impl<'a> MeshQuery<'a> {
     pub fn among(self, colliders: Option<&'a CollisionCache>, target: Option<NodeId>) -> Self {
         let colliders = self.walls.map(|(own, _)| own).or(colliders);
         Self { walls: colliders.map(|cache| (cache, target.unwrap_or(NodeId(0)))), ..self }
+    }
+
+    /// The mesh as a body sees it that collides with these layers. Costs that are made for the view keep off the props on them.
+    pub fn colliding_with(self, prop_mask: u32) -> Self {
+        Self { prop_mask, ..self }
     }
 
     pub fn has_links(self) -> bool {
@@ -134,7 +141,10 @@ impl<'a> MeshQuery<'a> {
     /// Whether the ground round a point has yet to be baked.
     pub fn awaits_ground(self, point: Vec3) -> bool {
         let mut around = self.settings.tiles_around(point, self.settings.setback()).keys();
-        around.any(|key| !self.is_baked(key) && self.graph.coverage.may_have_ground(key))
+        let coverage = &self.graph.coverage;
+        around.any(|key| {
+            !self.is_baked(key) && (coverage.is_endless || coverage.may_have_ground(key))
+        })
     }
 
     /// Whether it is too early to call a goal unreachable.

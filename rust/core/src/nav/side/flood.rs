@@ -43,6 +43,10 @@ impl SideMap {
 }
 
 impl SideFlood<'_> {
+    pub fn reaches(&self, floor: FloorId) -> bool {
+        self.entries.binary_search_by_key(&floor.index, |entry| entry.0).is_ok()
+    }
+
     /// The cost of getting to a spot, or `None` if the flood does not reach it.
     pub fn cost_to(&self, spot: Spot) -> Option<f32> {
         self.planner.map.floor(spot.floor)?;

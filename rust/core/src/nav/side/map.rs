@@ -6,6 +6,7 @@ use super::features::PlacedFeatures;
 use super::floor::{Floor, Spot};
 use super::floor_id::FloorId;
 use super::parameters::JumpParameters;
+use super::route::QueryFilter;
 use super::router::Router;
 use super::span::{Rect, Span};
 use super::upkeep::Backlog;
@@ -156,8 +157,16 @@ impl SideMap {
         near.filter(|spot| spot.point.distance(point) <= reach).or_else(|| best(&mut self.floors()))
     }
 
-    /// A random point within a circle. Each pixel of firm floor there is as likely as any other.
+    /// A random point within a circle that can be reached from the floor under its centre. Each pixel of firm floor
+    /// there is as likely as any other.
     pub fn random_point(&self, center: Vec2, radius: f32, random: &mut Random) -> Option<Vec2> {
+        /// The longest way to a point, in radii and in jumps. It keeps the search from covering the whole level.
+        const DETOUR: f32 = 8.0;
+        let start = self
+            .floor_under(center - Vec2::Y, JumpParameters::MAX_HEIGHT)
+            .or_else(|| self.closest(center))?;
+        let filter = QueryFilter::default();
+        let flood = self.flood(start, DETOUR * (radius + self.parameters.jump_length()), &filter);
         let chord = |floor: &Floor| {
             let along = (floor.edge.b - floor.edge.a).normalize();
             let foot = floor.edge.a + along * (center - floor.edge.a).dot(along);
@@ -165,7 +174,8 @@ impl SideMap {
             let inside = (half >= 0.0 && radius >= 0.0).then(|| Span::at(foot.x).grown(half));
             floor.safe_span(self.parameters.footing())?.meet(inside?)
         };
-        let fixed = self.floors().filter(|floor| floor.platform_stop.is_none());
+        let fixed =
+            self.floors().filter(|floor| floor.platform_stop.is_none() && flood.reaches(floor.id));
         let chords = Vec::from_iter(fixed.filter_map(|floor| Some((floor, chord(floor)?))));
         let mut left = random.f32() * chords.iter().map(|(_, span)| span.width()).sum::<f32>();
         let chosen = chords.iter().find(|(_, span)| {

@@ -11,6 +11,7 @@
 //! and platforms. `route` searches the result.
 
 mod chunks;
+mod diagnosis;
 mod edge;
 mod features;
 mod flight;

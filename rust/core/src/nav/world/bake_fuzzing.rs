@@ -2,6 +2,7 @@
 //! a seeded test both call it.
 
 use crate::base::NodeId;
+use crate::nav::mesh::save_meshes;
 use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Zone, ZoneRole, seal};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use glam::{Vec2, Vec3};
@@ -36,7 +37,7 @@ pub fn load_and_use(bytes: &[u8]) -> usize {
     mesh.set_zones(NodeId(1), vec![zone]);
     while mesh.restamp().is_some() {}
     walk(MeshQuery::new(&mesh));
-    drop(mesh.save());
+    drop(save_meshes([&mesh]));
     Vec::from_iter(mesh.baked_tiles()).into_iter().for_each(|key| mesh.drop_tile(key));
     count
 }

@@ -2,15 +2,21 @@
 
 use super::backlog::NodeBacklog;
 use super::bake_pool::BakeTiming;
+use super::endless_floor::EndlessFloor;
+use super::features::Furnishings;
 use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, MapSettings};
+use super::prop::Prop;
 use super::streaming::{Demand, Progress, Streamer};
 use super::transit::{Platforms, Transit};
 use super::zoning::Zoning;
+use crate::base::OrderedMap;
 use crate::base::{Filter, NodeId};
 use crate::collision::{Aabb, BoundingVolume};
+use crate::nav::bake::has_room_on;
 use crate::nav::bake::{Cuboid, TileJob};
+use crate::nav::mesh::Link;
 use crate::nav::mesh::{BakeFault, BakeSettings, LinkSource, NavMesh};
 use crate::nav::query::{Road, Roads};
 use glam::Vec3;
@@ -37,6 +43,7 @@ pub(super) struct BakeSite<'a, G> {
     pub transit: &'a mut Transit,
     pub features: &'a Features,
     pub platforms: &'a Platforms,
+    pub props: &'a OrderedMap<NodeId, Prop>,
     pub ground: &'a mut G,
 }
 
@@ -52,6 +59,7 @@ pub(super) struct Baking {
     stale_links: NodeBacklog,
     stale_roads: NodeBacklog,
     pub zoning: Zoning,
+    pub endless_floor: EndlessFloor,
     age: u32,
     /// Seconds for which the map has been idle and empty, or `None` once it has had mesh.
     empty_for: Option<f64>,
@@ -60,11 +68,11 @@ pub(super) struct Baking {
 impl Baking {
     pub fn start(
         input: &MapInput,
-        features: &Features,
+        Furnishings { features, props, .. }: &Furnishings,
         ground: &mut impl Ground,
         mesh: &mut NavMesh,
     ) -> Self {
-        let MapSettings { bake, bubble_radius } = input.settings;
+        let MapSettings { bake, bubble_radius, .. } = input.settings;
         let is_refused = bake.fault().is_some();
         mesh.reset(if is_refused { BakeSettings::default() } else { bake });
         ground.watch(bake.mask);
@@ -76,7 +84,8 @@ impl Baking {
             has_judged_saved_bake: false,
             stale_links: NodeBacklog::default(),
             stale_roads: NodeBacklog::default(),
-            zoning: Zoning::default(),
+            zoning: Zoning::of(props.keys().copied()),
+            endless_floor: EndlessFloor::default(),
             age: 0,
             empty_for: (!is_refused).then_some(0.0),
         }
@@ -93,6 +102,7 @@ impl Baking {
             || !self.stale_links.is_empty()
             || !self.stale_roads.is_empty()
             || !self.feature_changes.is_empty()
+            || !self.zoning.stale.is_empty()
     }
 
     pub fn has_other_bounds(&self, bounds: Option<Cuboid>) -> bool {
@@ -121,6 +131,7 @@ impl Baking {
         if self.is_refused {
             site.ground.take_changes();
             self.feature_changes.clear();
+            self.zoning.stale.clear();
         } else if self.has_other_bounds(input.bounds) {
             gone = self.streamer.set_bounds(site.mesh, input.bounds);
             site.ground.watch(self.settings.bake.mask);
@@ -135,18 +146,26 @@ impl Baking {
         let changed = progress.changed.iter().map(|&(key, _)| key).chain(progress.stamped.clone());
         site.transit.dock(site.mesh, &site.ground.cache(), &Vec::from_iter(changed));
         self.relink(site, &progress);
+        self.endless_floor.trim(site.mesh, |key| {
+            let bake = &self.settings.bake;
+            site.ground
+                .cache()
+                .within(&bake.tile_bounds(key).loosened(bake.vast_margin()))
+                .next()
+                .is_none()
+        });
         site.mesh.coverage.is_incomplete =
             !self.has_baked_all() || !site.ground.is_settled() || site.transit.is_pending();
         progress
     }
 
-    /// Follows the doors, obstacles and platforms. Returns the platforms that are too large.
+    /// Follows the doors, obstacles, props and platforms. Returns the platforms that are too large.
     fn read_fixtures(&mut self, site: &mut BakeSite<impl Ground>, delta: f32) -> Vec<NodeId> {
         if self.is_refused {
             return Vec::new();
         }
         let cache = &site.ground.cache();
-        self.zoning.step(site.mesh, site.features, cache, delta);
+        self.zoning.step(site.mesh, (site.features, site.props), cache, delta);
         let had_platform_meshes = site.transit.is_pending();
         let too_large =
             site.transit.follow(site.platforms, site.mesh, cache, (delta, !self.has_baked_all()));
@@ -232,16 +251,23 @@ impl Baking {
         })
     }
 
-    /// Links ladders again when they have moved, or when the ground round them has changed.
+    /// Ties ladders and placed links again when they have moved, or when the ground round them has changed.
     fn relink(&mut self, site: &mut BakeSite<impl Ground>, progress: &Progress) {
         let BakeSite { mesh, features, ground, transit, .. } = site;
         let settings = &self.settings.bake;
+        let size = settings.agent_size();
+        let usual_size = self.settings.usual_size.filter(|&usual| !size.fits_in(usual));
         for (&node, feature) in features.iter().take_while(|_| !progress.finished.is_empty()) {
-            if let Feature::Ladder { ladder, .. } = feature {
-                let range = settings.tiles_near(&ladder.bounds(), 2.0);
-                if progress.finished.iter().any(|&key| range.contains(key)) {
-                    self.stale_links.push(node);
+            let bounds = match feature {
+                Feature::Ladder { ladder, .. } => ladder.bounds(),
+                Feature::Links { links, .. } if usual_size.is_some() && !links.is_empty() => {
+                    Aabb::from_points([links[0].from, links[0].to])
                 }
+                _ => continue,
+            };
+            let range = settings.tiles_near(&bounds, 2.0);
+            if progress.finished.iter().any(|&key| range.contains(key)) {
+                self.stale_links.push(node);
             }
         }
         if ground.is_settled()
@@ -253,7 +279,17 @@ impl Baking {
         }
         for node in std::iter::from_fn(|| self.stale_links.pop()).take(LADDERS_PER_TICK) {
             let links = match features.get(&node) {
-                Some(Feature::Links { links, .. }) => links.clone(),
+                Some(Feature::Links { links, .. }) => {
+                    let filter = Filter::new(settings.mask, &[]);
+                    let has_room =
+                        |link: &Link, size| has_room_on(link, size, &ground.cache(), filter);
+                    // A link that leads even the usual agent through a wall is a teleport, which takes anyone.
+                    let is_too_tight = |link: &Link| {
+                        usual_size
+                            .is_some_and(|usual| !has_room(link, size) && has_room(link, usual))
+                    };
+                    links.iter().copied().filter(|link| !is_too_tight(link)).collect()
+                }
                 Some(Feature::Ladder { ladder, .. }) => {
                     let filter = Filter { mask: settings.mask, ignored: &[node], ..Filter::ALL };
                     ladder.links(mesh, filter, &mut ground.cache().ground())

@@ -1,7 +1,10 @@
 //! What a game has placed in a world for all its maps to read.
 
 use super::door::Door;
+use super::prop::Prop;
+use super::transit::Platforms;
 use crate::base::NodeId;
+use crate::base::OrderedMap;
 use crate::nav::bake::{Ladder, Volume};
 use crate::nav::mesh::Link;
 use crate::nav::query::Road;
@@ -45,6 +48,15 @@ impl Feature {
             _ => false,
         }
     }
+}
+
+/// All that lies in a world besides its level.
+#[derive(Default)]
+pub(super) struct Furnishings {
+    pub features: Features,
+    pub platforms: Platforms,
+    /// The props at rest. They can be thousands, so they are kept out of the features, which traffic reads in each tick.
+    pub props: OrderedMap<NodeId, Prop>,
 }
 
 pub type Features = BTreeMap<NodeId, Feature>;

@@ -154,14 +154,23 @@ impl NavMap {
         &mut self,
         [from, to]: [Vec3; 2],
         walls: Option<&CollisionCache>,
+        prop_mask: u32,
         costs_on: impl Fn(MeshQuery) -> Costs,
     ) -> Path {
+        self.extend_floor(from, to);
         let [mut here, goal] = [from, to].map(|end| self.place_of(end, Planner::SNAP_DISTANCE));
         let mut whole = Path::default();
         let mut last = None;
         for _ in 0..MAX_LEGS {
             let leg = (here.platform_mesh != goal.platform_mesh)
-                .then(|| self.next_leg([here, goal], &costs_on(self.mesh()), walls, last))
+                .then(|| {
+                    self.next_leg(
+                        [here, goal],
+                        &costs_on(self.mesh().colliding_with(prop_mask)),
+                        walls,
+                        last,
+                    )
+                })
                 .flatten()
                 .filter(|leg| leg.rest.is_some());
             let pose = self.pose_of(here.platform());
@@ -171,6 +180,7 @@ impl NavMap {
                 None => pose.inverse().transform_point3(to),
             };
             let Some((mesh, planner)) = self.planner_on(here.platform()) else { break };
+            let mesh = mesh.colliding_with(prop_mask);
             let mut path =
                 planner.find_path(mesh.among(walls, None), &costs_on(mesh), here.point, end);
             if leg.is_none() && here.platform_mesh != goal.platform_mesh {

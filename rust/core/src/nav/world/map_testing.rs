@@ -22,7 +22,7 @@ impl LiveMap {
     pub fn new(bake: BakeSettings, bubble_radius: f32, colliders: Vec<Collider>) -> Self {
         let mut nav = NavWorld::default();
         let key = nav.add_map(NavMap::default());
-        let settings = MapSettings { bake, bubble_radius };
+        let settings = MapSettings { bake, bubble_radius, usual_size: None };
         Self { nav, ground: ManualGround::from_iter(colliders), settings, agents: Vec::new(), key }
     }
 

@@ -6,9 +6,12 @@ pub mod bake_fuzzing;
 mod bake_pool;
 mod baking;
 mod bubble;
+mod diagnosis;
 mod docking;
 mod door;
+mod endless_floor;
 mod features;
+mod gap_search;
 mod ground;
 mod itinerary;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -16,6 +19,7 @@ pub mod level_fuzzing;
 mod nav_map;
 mod nav_world;
 mod platform_mesh;
+mod prop;
 mod search_budget;
 mod streaming;
 mod tile_queue;
@@ -30,6 +34,7 @@ pub use itinerary::{ItineraryLeg, Place};
 pub use nav_map::{CoverSettings, MapEvent, MapInput, MapSettings, NavMap, origin_shift};
 pub use nav_world::{MapKey, NavWorld, WalkResult};
 pub use platform_mesh::{MAX_PLATFORM_TILES, Platform, PlatformNavmesh};
+pub use prop::{Prop, PropKind, PropPart};
 pub use streaming::MAX_TILES;
 pub use transit::Transit;
 

@@ -1,15 +1,18 @@
-//! One map: a mesh, its baking and its searches.
+//! A map for one size of agent: a mesh, its baking and its searches.
 
 use super::bake_pool::BakeTiming;
 use super::baking::{BakeSite, Baking};
 use super::door::Door;
-use super::features::{Feature, Features};
+use super::features::Feature;
+use super::features::Furnishings;
+use super::gap_search::ProbeMesh;
 use super::ground::Ground;
 use super::search_budget::SearchBudget;
-use super::transit::{Platforms, Transit};
+use super::transit::Transit;
 use crate::base::NodeId;
 use crate::collision::Aabb;
 use crate::nav::bake::Cuboid;
+use crate::nav::mesh::{AgentSize, save_meshes};
 use crate::nav::mesh::{BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, TileKey};
 use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
 use glam::Vec3;
@@ -28,12 +31,21 @@ pub fn origin_shift(
     if is_shift { jump } else { Vec3::ZERO }
 }
 
-/// A change to either starts the bake again.
+/// A change to any of these starts the bake again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MapSettings {
     pub bake: BakeSettings,
     /// 0 bakes the whole level.
     pub bubble_radius: f32,
+    /// For a mesh of an extra size, the map's own size. The game has placed its links for that.
+    pub usual_size: Option<AgentSize>,
+}
+
+impl MapSettings {
+    /// The settings of the same map's mesh for another size.
+    pub fn for_size(self, size: AgentSize) -> Self {
+        Self { bake: self.bake.for_size(size), usual_size: Some(self.bake.agent_size()), ..self }
+    }
 }
 
 /// What a map is told in each tick.
@@ -105,6 +117,8 @@ pub struct NavMap {
     baking: Option<Baking>,
     /// Where agents want to go, while tiles are still to come.
     goals: Vec<Vec3>,
+    /// The mesh that the last diagnosis has baked.
+    pub(super) probe: Option<Box<ProbeMesh>>,
     pub(super) is_ready: bool,
     origin: Option<Vec3>,
     shift: Vec3,
@@ -211,9 +225,22 @@ impl NavMap {
         done as f64 / (done + awaited).max(1) as f64
     }
 
-    /// Its tiles as they are now, for `SavedBake::read`.
-    pub fn save_bake(&self) -> Vec<u8> {
-        self.mesh.save()
+    /// The tiles of a map's meshes as they are now, for `SavedBake::read`.
+    pub fn save_bake<'a>(sizes: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
+        save_meshes(sizes.into_iter().map(|map| &map.mesh))
+    }
+
+    /// Makes sure that an endless floor reaches from one point to another.
+    pub fn extend_floor(&mut self, from: Vec3, to: Vec3) {
+        if let Some(baking) = self.baking.as_mut().filter(|_| self.mesh.coverage.is_endless) {
+            let is_level_known = baking.has_baked_all();
+            baking.endless_floor.extend(
+                &mut self.mesh,
+                &mut baking.streamer,
+                [from, to],
+                is_level_known,
+            );
+        }
     }
 
     /// The next step starts afresh.
@@ -242,10 +269,16 @@ impl NavMap {
         self.baking.iter_mut().for_each(|baking| baking.feature_changes.push((node, old.clone())));
     }
 
+    pub(super) fn note_prop_change(&mut self, node: NodeId) {
+        if let Some(baking) = &mut self.baking {
+            baking.zoning.stale.insert(node);
+        }
+    }
+
     pub(super) fn step(
         &mut self,
         input: &MapInput,
-        (features, platforms): (&Features, &Platforms),
+        furnishings: &Furnishings,
         ground: &mut impl Ground,
     ) -> Vec<MapEvent> {
         let mut events = Vec::new();
@@ -255,16 +288,18 @@ impl NavMap {
         self.baking.take_if(|baking| is_shifted || baking.settings != input.settings);
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);
+            self.probe = None;
             self.planner.roads = Roads::default();
             self.transit = Transit::default();
-            Baking::start(input, features, ground, &mut self.mesh)
+            Baking::start(input, furnishings, ground, &mut self.mesh)
         });
         let site = &mut BakeSite {
             mesh: &mut self.mesh,
             roads: &mut self.planner.roads,
             transit: &mut self.transit,
-            features,
-            platforms,
+            features: &furnishings.features,
+            platforms: &furnishings.platforms,
+            props: &furnishings.props,
             ground,
         };
         let progress = baking.step(site, input, &self.goals);
@@ -273,6 +308,7 @@ impl NavMap {
                 .transit
                 .platform_meshes()
                 .any(|(_, platform_mesh)| platform_mesh.mesh().polygon_count() > 0);
+        self.probe.take_if(|_| !progress.finished.is_empty());
         events.extend(progress.stamped.iter().map(|&key| MapEvent::TileStamped(key)));
         baking.report_faults(has_mesh, input, &progress, &mut events);
         if !self.is_ready && !progress.finished.is_empty() {

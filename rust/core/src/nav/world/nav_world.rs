@@ -1,11 +1,12 @@
 //! The maps and features of one world.
 
 use super::door::Door;
+use super::features::Furnishings;
 use super::features::{Feature, Features};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
 use super::platform_mesh::Platform;
-use super::transit::Platforms;
+use super::prop::Prop;
 use crate::base::NodeId;
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus, Planner};
 use glam::Vec3;
@@ -32,8 +33,7 @@ pub struct NavWorld {
     maps: SlotMap<MapKey, NavMap>,
     /// In the order that they were added.
     order: Vec<MapKey>,
-    features: Features,
-    platforms: Platforms,
+    furnishings: Furnishings,
 }
 
 impl Default for NavWorld {
@@ -44,9 +44,12 @@ impl Default for NavWorld {
 
 impl NavWorld {
     pub fn new(metre: f32) -> Self {
-        let features = Features::default();
-        let platforms = Platforms::default();
-        Self { metre, maps: SlotMap::default(), order: Vec::new(), features, platforms }
+        Self {
+            metre,
+            maps: SlotMap::default(),
+            order: Vec::new(),
+            furnishings: Furnishings::default(),
+        }
     }
 
     /// The shut doors within `reach` of a point, all in the units of the senses.
@@ -86,36 +89,49 @@ impl NavWorld {
     }
 
     pub fn features(&self) -> &Features {
-        &self.features
+        &self.furnishings.features
     }
 
     /// Adds, changes or removes what a node has placed.
     pub fn set_feature(&mut self, node: NodeId, feature: Option<Feature>) {
-        if self.features.get(&node) != feature.as_ref() {
+        if self.furnishings.features.get(&node) != feature.as_ref() {
             let old = match feature {
-                Some(feature) => self.features.insert(node, feature),
-                None => self.features.remove(&node),
+                Some(feature) => self.furnishings.features.insert(node, feature),
+                None => self.furnishings.features.remove(&node),
             };
             self.maps.values_mut().for_each(|map| map.note_feature_change(node, &old));
         }
     }
 
+    /// Puts a prop to rest, or with `None` takes it out of the meshes.
+    pub fn set_prop(&mut self, node: NodeId, prop: Option<Prop>) {
+        let props = &mut self.furnishings.props;
+        if props.get(&node) != prop.as_ref() {
+            props.swap_remove(&node);
+            props.extend(prop.map(|prop| (node, prop)));
+            self.maps.values_mut().for_each(|map| map.note_prop_change(node));
+        }
+    }
+
     /// Adds, moves or removes a platform.
     pub fn set_platform(&mut self, node: NodeId, platform: Option<Platform>) {
-        self.platforms.remove(&node);
-        self.platforms.extend(platform.map(|platform| (node, platform)));
+        self.furnishings.platforms.remove(&node);
+        self.furnishings.platforms.extend(platform.map(|platform| (node, platform)));
     }
 
     pub fn platforms(&self) -> impl Iterator<Item = (NodeId, &Platform)> {
-        self.platforms.iter().map(|(&node, platform)| (node, platform))
+        self.furnishings.platforms.iter().map(|(&node, platform)| (node, platform))
     }
 
     pub fn door(&self, node: NodeId) -> Option<&Door> {
-        self.features.get(&node)?.as_door()
+        self.furnishings.features.get(&node)?.as_door()
     }
 
     pub fn doors(&self) -> impl Iterator<Item = (NodeId, &Door)> {
-        self.features.iter().filter_map(|(&node, feature)| Some((node, feature.as_door()?)))
+        self.furnishings
+            .features
+            .iter()
+            .filter_map(|(&node, feature)| Some((node, feature.as_door()?)))
     }
 
     /// One tick of one map.
@@ -127,7 +143,7 @@ impl NavWorld {
     ) -> Vec<MapEvent> {
         self.maps
             .get_mut(key)
-            .map_or_else(Vec::new, |map| map.step(input, (&self.features, &self.platforms), ground))
+            .map_or_else(Vec::new, |map| map.step(input, &self.furnishings, ground))
     }
 
     /// On the first map that is ready, over any terrain alike, through any door and without links.

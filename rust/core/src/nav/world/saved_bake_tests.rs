@@ -63,7 +63,7 @@ fn run(
         .zip(10..)
         .for_each(|(feature, node)| nav.set_feature(NodeId(node), Some(feature.clone())));
     let (key, saved) = (nav.add_map(NavMap::default()), saved.map(|bytes| read(bytes).unwrap()));
-    let settings = MapSettings { bake, bubble_radius: 0.0 };
+    let settings = MapSettings { bake, ..MapSettings::default() };
     let input = MapInput {
         settings,
         timing: BakeTiming::Fixed,
@@ -80,7 +80,10 @@ fn run(
 
 /// Of the tiles that are worth saving, those that were loaded and those that were baked.
 fn counts(map: &NavMap) -> [i64; 2] {
-    [map.tiles_loaded(), read(&map.save_bake()).unwrap().tile_count() as i64 - map.tiles_loaded()]
+    [
+        map.tiles_loaded(),
+        read(&NavMap::save_bake([map])).unwrap().tile_count() as i64 - map.tiles_loaded(),
+    ]
 }
 
 #[test]
@@ -99,7 +102,7 @@ fn zones_are_not_saved() {
     let [plain, stamped] =
         [&[][..], &[obstacle]].map(|features| run(yard(), features, settings(), None).0);
     assert!(stamped.mesh().polygon_count() > plain.mesh().polygon_count());
-    let loaded = run(yard(), &[], settings(), Some(&stamped.save_bake())).0;
+    let loaded = run(yard(), &[], settings(), Some(&NavMap::save_bake([&stamped]))).0;
     assert_eq!(
         (counts(&loaded), loaded.mesh().polygon_count()),
         ([4, 0], plain.mesh().polygon_count())
@@ -145,7 +148,7 @@ proptest! {
             };
             Vec::from_iter(crates.iter().enumerate().map(one).chain([block([-15.0, -1.0, -15.0], [15.0, 0.0, 15.0])]))
         };
-        let saved = run(level(Vec3::ZERO, 0.0), &[], settings(), None).0.save_bake();
+        let saved = NavMap::save_bake([&run(level(Vec3::ZERO, 0.0), &[], settings(), None).0]);
         let count = read(&saved).unwrap().tile_count() as i64;
         // In another order, and rounded otherwise.
         let same = run(level(Vec3::ZERO, 3e-7).into_iter().rev().collect(), &[], settings(), Some(&saved)).0;

@@ -255,7 +255,7 @@ impl Streamer {
         }
     }
 
-    fn request(&mut self, mesh: &mut NavMesh, key: TileKey, is_new_ground: bool) {
+    pub fn request(&mut self, mesh: &mut NavMesh, key: TileKey, is_new_ground: bool) {
         if mesh.summary(key).is_none() {
             mesh.coverage.awaited.insert(key);
         }
@@ -291,6 +291,7 @@ impl Streamer {
         self.pool.begin_tick(timing, demand.is_urgent);
         if self.is_whole() {
             mesh.coverage.horizon = Horizon::Closed;
+            mesh.coverage.is_endless = mesh.settings.has_endless_floor() && self.bounds.is_none();
             self.cover_vast_floor(mesh, demand.origin);
         } else {
             self.move_bubble(mesh, demand.agents, links);
@@ -401,7 +402,7 @@ impl Streamer {
             // A tile that was edited in play is not looked for in the saved bake, which is unlikely to have
             // it.
             let saved = demand.saved.filter(|_| demand.is_urgent || !mesh.is_baked(key));
-            let found = saved.map(|saved| saved.tile(key, &mesh.settings, || job.recipe()));
+            let found = saved.map(|saved| job.load(saved));
             let fault = found.as_ref().and_then(|found| found.as_ref().err().copied());
             self.has_met_damage |= fault == Some(BakeFault::Damaged);
             if let Some(Ok(tile)) = found {

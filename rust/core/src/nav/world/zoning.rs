@@ -1,7 +1,8 @@
-//! Gives a mesh the zones of its world's doors and obstacles.
+//! Gives a mesh the zones of its world's doors, obstacles and props.
 
 use super::door::Door;
 use super::features::{Feature, Features};
+use super::prop::Prop;
 use crate::base::{NodeId, OrderedMap, OrderedSet};
 use crate::collision::{Collider, CollisionCache};
 use crate::nav::mesh::{NavMesh, Zone, ZoneRole};
@@ -33,10 +34,15 @@ pub(super) struct Zoning {
 }
 
 impl Zoning {
+    /// Starts with these nodes stale.
+    pub fn of(stale: impl Iterator<Item = NodeId>) -> Self {
+        Self { stale: stale.collect(), ..Self::default() }
+    }
+
     pub fn step(
         &mut self,
         mesh: &mut NavMesh,
-        features: &Features,
+        (features, props): (&Features, &OrderedMap<NodeId, Prop>),
         cache: &CollisionCache,
         delta: f32,
     ) {
@@ -71,7 +77,7 @@ impl Zoning {
                         Zone::around(ZoneRole::Obstacle, &[center], (Vec2::X, 8), margin, floors);
                     vec![zone.with_core(radius)]
                 }
-                _ => Vec::new(),
+                _ => props.get(&node).map(|prop| prop.zones(&settings)).unwrap_or_default(),
             };
             mesh.set_zones(node, zones);
         }

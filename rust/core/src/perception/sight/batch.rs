@@ -3,10 +3,12 @@
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
 use super::viewer::Viewer;
+use crate::base::TeamRoster;
 use crate::base::{Filter, NodeId, Occluders, map_pieces, trim};
 use crate::collision::{Aabb, CollisionCache, Occlusion};
 use glam::Vec3;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A sample point that passed the range and angle tests.
 #[derive(Clone, Copy)]
@@ -20,6 +22,7 @@ struct Line {
     eye: Vec3,
     mask: u32,
     passes_one_way: bool,
+    team: u32,
     margin: f32,
     samples: Range<usize>,
     ignored: Range<usize>,
@@ -59,11 +62,15 @@ impl Line {
     fn cast(
         &mut self,
         samples: &[Sample],
-        ignored: &[NodeId],
+        (ignored, roster): (&[NodeId], &TeamRoster),
         occluders: &mut impl Occluders,
     ) -> usize {
         let filter = Filter::new(self.mask, &ignored[self.ignored.clone()]);
-        let filter = Filter { passes_one_way: self.passes_one_way, ..filter };
+        let filter = Filter {
+            passes_one_way: self.passes_one_way,
+            teammates: Some((roster, self.team)),
+            ..filter
+        };
         let mut rays = 0;
         let clear = samples[self.samples.clone()].iter().position(|sample| {
             let segment = trim(self.eye, sample.point, self.margin).filter(|_| self.mask != 0);
@@ -82,6 +89,8 @@ impl Line {
 /// The sight lines of one tick. It reuses its memory from tick to tick.
 #[derive(Default)]
 pub struct SightBatch {
+    /// Tells whose bodies each line passes through.
+    pub roster: Arc<TeamRoster>,
     lines: Vec<Line>,
     samples: Vec<Sample>,
     ignored: Vec<NodeId>,
@@ -132,6 +141,7 @@ impl SightBatch {
             eye: viewer.eye.position,
             mask: viewer.mask,
             passes_one_way: viewer.passes_one_way,
+            team: viewer.acuity.unblocking_team,
             margin: viewer.margin,
             samples: first..self.samples.len(),
             ignored: first_ignored..self.ignored.len(),
@@ -172,7 +182,7 @@ impl SightBatch {
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
             let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
-            let rays = line.cast(&self.samples, &self.ignored, &mut occluders);
+            let rays = line.cast(&self.samples, (&self.ignored, &self.roster), &mut occluders);
             line.unsure = occluders.unsure || line.in_sight && line.needs_confirmation;
             rays
         };
@@ -187,7 +197,9 @@ impl SightBatch {
     /// Casts every line that is not yet settled. Returns the number of rays.
     pub fn cast(&mut self, occluders: &mut impl Occluders) -> usize {
         let unsettled = self.lines.iter_mut().filter(|line| line.unsure);
-        unsettled.map(|line| line.cast(&self.samples, &self.ignored, occluders)).sum()
+        unsettled
+            .map(|line| line.cast(&self.samples, (&self.ignored, &self.roster), occluders))
+            .sum()
     }
 
     pub fn sightings(&self, lines: Range<usize>) -> impl Iterator<Item = Sighting> {

@@ -33,6 +33,8 @@ pub struct Acuity {
     pub min_visibility: f32,
     /// The detector's team. 0 is none.
     pub team: u32,
+    /// The team whose bodies do not block the detector's sight: its own, or else its guard's. 0 is none.
+    pub unblocking_team: u32,
     /// The teams that the detector overlooks as it does its own.
     pub allies: Vec<u32>,
 }
@@ -96,7 +98,7 @@ impl Viewer<'_> {
 
     pub(super) fn factors(&self, target: &Target, point: Vec3) -> Factors {
         let (heading, distance) = (point - self.eye.position).normalize_and_length();
-        let is_near = distance <= self.cone.near_range;
+        let is_near = self.cone.is_near(&self.eye, point - self.eye.position);
         let haze: f32 = self
             .concealments
             .iter()

@@ -1,6 +1,7 @@
 //! The vision cone: its tests of range and angle, by dot products.
 
 use glam::Vec3;
+use glam::Vec3Swizzles;
 
 /// Slack on the cosine and sine of the limits. It keeps a point on the cone's surface inside the cone,
 /// whichever way rounding falls.
@@ -12,6 +13,8 @@ pub struct Eye {
     pub position: Vec3,
     pub forward: Vec3,
     pub up: Vec3,
+    /// How far the eye is above the origin of the body that carries it.
+    pub height: f32,
 }
 
 impl Eye {
@@ -19,7 +22,7 @@ impl Eye {
     pub fn new(position: Vec3, forward: Vec3, up: Vec3) -> Option<Self> {
         let forward = forward.try_normalize()?;
         let up = up.reject_from_normalized(forward).try_normalize()?;
-        position.is_finite().then_some(Self { position, forward, up })
+        position.is_finite().then_some(Self { position, forward, up, height: 0.0 })
     }
 
     /// The direction `yaw` degrees to the right of the axis and `pitch` degrees above it.
@@ -43,6 +46,9 @@ pub struct Cone {
     pub range: f32,
     pub lose_range: f32,
     pub near_range: f32,
+    /// This is `Some` while the eye's guard fights. A detected target is then kept however high or low it is, and
+    /// all round within this distance.
+    pub combat_reach: Option<f32>,
     angle: f32,
     vertical_angle: f32,
     min_cosine: f32,
@@ -56,6 +62,7 @@ impl Cone {
             range,
             lose_range: 0.0,
             near_range: 0.0,
+            combat_reach: None,
             angle,
             vertical_angle,
             min_cosine: (angle / 2.0).to_radians().cos() - ANGLE_SLACK,
@@ -71,7 +78,8 @@ impl Cone {
     pub fn scaled(self, factor: f32) -> Self {
         let [range, lose_range, near_range] =
             [self.range, self.lose_range, self.near_range].map(|range| range * factor);
-        Self { range, lose_range, near_range, ..self }
+        let combat_reach = self.combat_reach.map(|reach| reach * factor);
+        Self { range, lose_range, near_range, combat_reach, ..self }
     }
 
     pub fn angle(&self) -> f32 {
@@ -95,7 +103,10 @@ impl Cone {
         let radius = radius * 1.01 + 1e-3;
         let distance = offset.length();
         let least = self.min_cosine * self.width_base(eye, offset, distance);
-        distance <= self.near_range + radius
+        let near_reach =
+            if self.near_range > 0.0 { 2.0 * self.near_range + eye.height } else { 0.0 };
+        distance <= near_reach + radius
+            || self.combat_reach.is_some()
             || offset.dot(eye.forward) + radius * (1.0 + self.min_cosine.abs()) >= least
     }
 
@@ -104,9 +115,26 @@ impl Cone {
         let offset = point - eye.position;
         let distance = offset.length();
         distance <= self.range_for(detected)
-            && (distance <= self.near_range
-                || self.within_width(eye, offset, distance)
-                    && self.within_height(eye, offset, distance))
+            && (self.within_width(eye, offset, distance)
+                && self.within_height(eye, offset, distance)
+                || self.is_near(eye, offset)
+                || detected && self.follows_in_combat(eye, offset))
+    }
+
+    /// Whether an offset from the eye is within `near_range` of the eye's body. That is an upright cylinder, so that
+    /// a giant sees who stands at its feet.
+    #[inline]
+    pub fn is_near(&self, eye: &Eye, offset: Vec3) -> bool {
+        let range = self.near_range;
+        let depth = if range > 0.0 { range + eye.height } else { 0.0 };
+        offset.xz().length_squared() <= range * range && (-depth..=range).contains(&offset.y)
+    }
+
+    fn follows_in_combat(&self, eye: &Eye, offset: Vec3) -> bool {
+        self.combat_reach.is_some_and(|reach| {
+            let level = offset.reject_from_normalized(eye.up);
+            level.length() <= reach || self.within_width(eye, level, level.length())
+        })
     }
 
     /// The first test that `point` fails, with its figures.

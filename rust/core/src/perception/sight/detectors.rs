@@ -43,6 +43,7 @@ impl Optics {
             ignored,
             ancestors,
             margin: *margin,
+            roster: None,
         }
     }
 }

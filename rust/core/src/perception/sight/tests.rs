@@ -29,6 +29,7 @@ impl Occluders for Balls {
 fn viewer(cone: &Cone) -> Viewer<'_> {
     let eye = Eye::new(Vec3::ZERO, Vec3::NEG_Z, Vec3::Y).unwrap();
     static ACUITY: Acuity = Acuity {
+        unblocking_team: 0,
         by_distance: None,
         by_angle: None,
         min_visibility: 0.05,
@@ -45,6 +46,7 @@ fn viewer(cone: &Cone) -> Viewer<'_> {
         mask: 1,
         ignored: &[],
         ancestors: &[],
+        roster: None,
         margin: 0.005,
     }
 }

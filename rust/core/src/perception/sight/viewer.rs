@@ -3,6 +3,7 @@
 use super::clarity::{Acuity, Concealment};
 use super::cone::{Cone, Eye};
 use super::target::Target;
+use crate::base::TeamRoster;
 use crate::base::{Filter, NodeId};
 use glam::Vec3;
 
@@ -25,6 +26,8 @@ pub struct Viewer<'a> {
     pub ignored: &'a [NodeId],
     /// The detector's ancestors, which it never sees.
     pub ancestors: &'a [NodeId],
+    /// Tells who the detector's teammates are.
+    pub roster: Option<&'a TeamRoster>,
     /// World units left off each end of a ray.
     pub margin: f32,
 }
@@ -32,7 +35,12 @@ pub struct Viewer<'a> {
 impl Viewer<'_> {
     /// Returns the filter for the colliders that block the detector's sight.
     pub fn filter(&self) -> Filter<'_> {
-        Filter { passes_one_way: self.passes_one_way, ..Filter::new(self.mask, self.ignored) }
+        let teammates = self.roster.map(|roster| (roster, self.acuity.unblocking_team));
+        Filter {
+            passes_one_way: self.passes_one_way,
+            teammates,
+            ..Filter::new(self.mask, self.ignored)
+        }
     }
 
     /// Whether the detector may see a target. It may not see one that hides, is on its own team or an allied

@@ -6,7 +6,10 @@ use crate::bridge::simulation::simulation;
 use crate::bridge::slot::{RegistryOf, Slot};
 use crate::bridge::space::Space;
 use crate::bridge::tasks::Task;
+use crate::class::Shared;
+use crate::class::in_editor;
 use crate::class::{Instance, id_of, table};
+use crate::scene::PropBodies;
 use crate::scene::colliders::Registration;
 use crate::scene::{AgentBody, Dimension, EngineScene};
 use godot::prelude::*;
@@ -124,6 +127,14 @@ impl<D: Dimension> AgentNode<D> {
         self.body = body.map(Rc::new);
         let character = self.body.as_ref().filter(|_| self.kind == MoverKind::Agent);
         self.character = character.map(|body| space.unbaked.characters.add(body.node()));
+        if let Some(character) =
+            character.filter(|body| body.can_collide() && self.view != View::Side && !in_editor())
+        {
+            space
+                .props
+                .get_or_init(|| PropBodies::new(space.rid, &space.tree, space.unbaked.clone()));
+            space.review_prop(character.node());
+        }
         let body = self.body.clone().map(|body| body as Rc<dyn Body>);
         self.with_agent(|agent, spaces| agent.enter(id_of(node), space.key, body, spaces));
         self.space = Some(space);
@@ -133,7 +144,9 @@ impl<D: Dimension> AgentNode<D> {
     pub fn leave(&mut self) {
         self.with_agent(Agent::leave);
         self.debugging = None;
-        self.character = None;
+        if let Some((space, character)) = self.space.as_ref().zip(self.character.take()) {
+            space.review_prop(character.root);
+        }
         self.body = None;
         self.space = None;
     }
@@ -143,6 +156,12 @@ impl<D: Dimension> AgentNode<D> {
         let simulation = simulation();
         let agents = simulation.agents.of_kind(MoverKind::Agent);
         agents.children_of(character).iter().any(|&key| agents[key].view().is_2d() != D::IS_3D)
+    }
+
+    /// A character's pursuit or platformer agent that is at work, or else its newest.
+    pub fn working_on(character: NodeId) -> Option<Shared<Self>> {
+        let agents = &simulation().agents;
+        Self::all().find(agents.of_kind(MoverKind::Agent).entry(agents.any_on(character)?)?.node)
     }
 
     /// The node of the map that the agent uses, or would use.

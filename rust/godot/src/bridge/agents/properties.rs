@@ -4,12 +4,15 @@ use crate::class::rules::exact;
 use crate::scene::Dimension;
 use prowl_core::agent::movement::{AgentSettings, Gait, PlanningSettings, TurnMode, TurnSettings};
 use prowl_core::base::NodeId;
+use prowl_core::nav::mesh::AgentSize;
 
 /// Lengths are in the world's units, and angles in degrees.
 pub struct AgentProperties {
     pub enabled: bool,
     pub move_speed: f64,
     pub stop_distance: f64,
+    pub radius: f64,
+    pub height: f64,
     pub acceleration: f64,
     pub move_parent: bool,
     pub apply_gravity: bool,
@@ -50,6 +53,8 @@ impl AgentProperties {
             enabled: true,
             move_speed: if D::IS_3D { core.speed.into() } else { 150.0 },
             stop_distance: D::default_from_metres(core.stop_distance),
+            radius: 0.0,
+            height: 0.0,
             acceleration: 0.0,
             move_parent: true,
             apply_gravity: D::IS_3D,
@@ -94,6 +99,10 @@ impl AgentProperties {
             speed: D::setting_in_metres(self.move_speed),
             stop_distance: D::setting_in_metres(self.stop_distance),
             lean: self.lean() as f32,
+            size: AgentSize {
+                radius: D::setting_in_metres(self.radius),
+                height: D::setting_in_metres(self.height),
+            },
             gait: Gait {
                 acceleration: D::setting_in_metres(self.acceleration),
                 max_turn_speed: self.max_turn_speed.to_radians() as f32,

@@ -81,7 +81,6 @@ impl<D: Dimension> Instance<AgentNode<D>> {
                 self.emit(cached_name!(c"path_changed"), vslice![reason as i64]);
             }
             AgentEvent::Unreachable if is_current => {
-                self.warn_if_beyond_the_mesh();
                 self.emit_result(cached_name!(c"target_unreachable"), &[]);
             }
             AgentEvent::Blocked if is_current => self.emit_result(cached_name!(c"blocked"), &[]),

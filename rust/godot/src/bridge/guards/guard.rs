@@ -1,6 +1,6 @@
 //! The state of a guard's node, and what the game can do to a guard between ticks.
 
-use super::host::set_hostile_teams;
+use super::host::give_orders;
 use super::properties::GuardProperties;
 use crate::bridge::alerts::AlertNode;
 use crate::bridge::hearing::ListenerNode;
@@ -16,6 +16,7 @@ use prowl_core::agent::movement::Scene;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::Alert;
 use prowl_core::behaviour::guard::Mode;
+use prowl_core::simulation::EyeOrders;
 use prowl_core::simulation::{Guard, GuardChange, GuardParts};
 
 /// Handlers that keep changing the mode get this many signals in a row; the rest wait a tick.
@@ -94,6 +95,13 @@ impl Instance<GuardNode> {
             let spatial = EngineScene::<ThreeD>::default().position_of(character);
             spatial.or_else(|| EngineScene::<TwoD>::default().position_of(character))
         });
+        let falls = mode == Mode::Down
+            && self.mode() != mode
+            && self.is_in_tree()
+            && self.get().guard.borrow().has_begun();
+        if let Some(character) = self.character().filter(|_| falls) {
+            simulation().note_fall(character);
+        }
         self.with_parts(|guard, parts| guard.change_mode(mode, place.unwrap_or_default(), parts));
         self.get_mut().overlay.hide();
         self.follow_down_state();
@@ -117,8 +125,8 @@ impl Instance<GuardNode> {
         self.get_mut().overlay.hide();
         let detectors = simulation().alert_on(character).map(|alert| alert.detectors.clone());
         for detector in detectors.into_iter().flatten() {
-            set_hostile_teams::<ThreeD>(detector, &[]);
-            set_hostile_teams::<TwoD>(detector, &[]);
+            give_orders::<ThreeD>(detector, &EyeOrders::default());
+            give_orders::<TwoD>(detector, &EyeOrders::default());
         }
         true
     }

@@ -12,6 +12,7 @@ use prowl_core::behaviour::FieldOfView;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::Eye;
+use prowl_core::simulation::EyeOrders;
 use prowl_core::simulation::GuardHost;
 
 #[derive(Default)]
@@ -19,9 +20,13 @@ pub(super) struct EngineGuardHost<D> {
     scene: EngineScene<D>,
 }
 
-pub(super) fn set_hostile_teams<D: Dimension>(detector: NodeId, teams: &[u32]) {
-    if let Some(eye) = DetectorNode::<D>::all().find(detector) {
-        eye.get_mut().hostile_teams = teams.to_vec();
+pub(super) fn give_orders<D: Dimension>(detector: NodeId, orders: &EyeOrders) {
+    if let Some(eye) =
+        DetectorNode::<D>::all().find(detector).filter(|eye| eye.get().orders != *orders)
+    {
+        let eye = &mut *eye.get_mut();
+        eye.orders = orders.clone();
+        eye.follow_orders(detector);
     }
 }
 
@@ -69,8 +74,8 @@ impl<D: Dimension> GuardHost for EngineGuardHost<D> {
         }
     }
 
-    fn set_hostile_teams(&self, detector: NodeId, teams: &[u32]) {
-        set_hostile_teams::<D>(detector, teams);
+    fn give_orders(&self, detector: NodeId, orders: &EyeOrders) {
+        give_orders::<D>(detector, orders);
     }
 
     fn field_of_view(&self, detector: NodeId) -> Option<FieldOfView> {
@@ -94,6 +99,10 @@ impl<D: Dimension> GuardHost for EngineGuardHost<D> {
 
     fn spots(&self, detector: NodeId, node: NodeId) -> Option<Vec3> {
         DetectorNode::<D>::all().find(detector)?.spots(node).map(D::in_metres)
+    }
+
+    fn looks_for(&self, detector: NodeId, body: NodeId) -> bool {
+        DetectorNode::<D>::all().find(detector).is_some_and(|eye| eye.looks_for(body))
     }
 
     fn is_line_clear(&self, space: SpaceKey, from: Vec3, to: Vec3, mask: u32) -> bool {

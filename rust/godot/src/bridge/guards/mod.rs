@@ -9,4 +9,5 @@ mod route;
 
 pub use guard::GuardNode;
 pub use pass::step_guards;
+pub use route::follow_anchors;
 pub use route::{RouteNode, WaypointNode};

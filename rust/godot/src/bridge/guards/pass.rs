@@ -111,7 +111,10 @@ impl Instance<GuardNode> {
                 self.emit(cached_name!(c"remarked"), vslice![remark as i64])
             }
             GuardEvent::Checked(spot) => self.check_hiding_spot::<D>(spot),
-            GuardEvent::CalmedDown | GuardEvent::Told(..) => {
+            GuardEvent::CalmedDown
+            | GuardEvent::SawFall(_)
+            | GuardEvent::Bumped(_)
+            | GuardEvent::Told(..) => {
                 let host = &EngineGuardHost::<D>::default();
                 let character = self.character();
                 announce_alert(

@@ -1,13 +1,14 @@
 //! A route and its waypoints.
 
 use crate::bridge::Task;
+use crate::class::Shared;
 use crate::class::{Instance, id_of, table};
+use crate::scene::Anchor;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
 use std::cell::OnceCell;
-use std::marker::PhantomData;
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -32,9 +33,10 @@ pub struct WaypointProperties {
 }
 
 #[derive(Default)]
-pub struct WaypointNode<D> {
+pub struct WaypointNode<D: Dimension> {
     pub settings: WaypointProperties,
-    dimension: PhantomData<D>,
+    /// This is set while the waypoint is in the tree, and some ancestor has a transform.
+    pub anchor: Option<Anchor<D>>,
 }
 
 table!(RouteNode);
@@ -71,5 +73,33 @@ impl Instance<RouteNode> {
             wait_time: settings.wait_time as f32,
             look_around: settings.look_around.to_radians() as f32,
         })
+    }
+}
+
+impl<D: Dimension> Instance<WaypointNode<D>> {
+    /// Moves the waypoint if the scene that it is in has moved.
+    pub fn follow_anchor(&self) {
+        let transform = self.get_mut().anchor.as_mut().and_then(|anchor| anchor.follow(&self.node));
+        if let Some(transform) = transform {
+            D::set_global_transform(&self.node, &transform);
+        }
+    }
+}
+
+/// Moves the waypoints of each route whose scene has moved. A route's first waypoint tells for them all.
+pub fn follow_anchors<D: Dimension>() {
+    let has_moved = |route: &Shared<RouteNode>| {
+        let first = route.waypoint_at(0).and_then(|first| WaypointNode::<D>::all().find(first));
+        first.is_some_and(|first| first.get().anchor.as_ref().is_some_and(Anchor::is_stale))
+    };
+    if WaypointNode::<D>::all().rows().is_empty() {
+        return;
+    }
+    for route in RouteNode::all().nodes().into_iter().filter(has_moved) {
+        let waypoints = route.with_waypoints(<[_]>::to_vec);
+        waypoints
+            .into_iter()
+            .filter_map(|node| WaypointNode::<D>::all().find(node))
+            .for_each(|waypoint| waypoint.follow_anchor());
     }
 }

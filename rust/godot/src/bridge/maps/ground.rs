@@ -3,11 +3,44 @@
 use crate::bridge::Space;
 use crate::scene::colliders::Colliders;
 use crate::scene::{Dimension, Reader};
+use prowl_core::agent::locomotion::MapId;
+use prowl_core::base::NodeId;
 use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use prowl_core::glam::Vec3;
+use prowl_core::nav::mesh::AgentSize;
 use prowl_core::nav::world::Ground;
 use std::ops::Deref;
 use std::rc::{Rc, Weak};
+
+/// The colliders as each of a map's extra meshes follows them.
+pub(super) struct ExtraGrounds<D: Dimension>(Vec<(MapId, SceneGround<D>)>);
+
+impl<D: Dimension> Default for ExtraGrounds<D> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<D: Dimension> ExtraGrounds<D> {
+    /// Lets time pass for a map's extra meshes, and returns each that is kept with its size and its ground.
+    pub fn review(
+        &mut self,
+        space: &Space<D>,
+        map: NodeId,
+        mask: u32,
+        delta: f32,
+    ) -> impl Iterator<Item = (MapId, AgentSize, &mut SceneGround<D>)> + use<'_, D> {
+        let extras = space.core().review_extra_meshes(map, delta);
+        self.0.retain(|(mesh, _)| extras.iter().any(|(kept, _)| kept == mesh));
+        // A new mesh comes last in both lists.
+        for &(mesh, _) in &extras[self.0.len()..] {
+            let mut ground = SceneGround::new(space);
+            ground.watch(mask);
+            self.0.push((mesh, ground));
+        }
+        extras.into_iter().zip(&mut self.0).map(|((mesh, size), (_, ground))| (mesh, size, ground))
+    }
+}
 
 pub(super) struct SceneGround<D: Dimension> {
     pub colliders: Rc<D::Colliders>,

@@ -2,17 +2,26 @@
 
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::Space;
+use crate::class::ancestor_ids;
 use crate::class::instance_id;
 use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapUser;
 use prowl_core::agent::locomotion::{MapKind, MapRef};
 use prowl_core::base::NodeId;
 
-/// The node of the map that has been `chosen` if that still exists, or else of the first of a kind in a world.
-pub fn find_map<D: Dimension>(kind: MapKind, chosen: Option<NodeId>, world: Rid) -> Option<NodeId> {
+/// The node of the map that has been `chosen` if that still exists, or else of the one in a world that is nearest
+/// to `user` in the tree.
+pub fn find_map<D: Dimension>(
+    kind: MapKind,
+    chosen: Option<NodeId>,
+    world: Rid,
+    user: &Node,
+) -> Option<NodeId> {
     let chosen = chosen.filter(|&map| instance_id(map).lookup_validity());
     let own = Space::<D>::find(world).map(|space| space.key);
-    Some(MapRef::find(&simulation().spaces, kind, chosen, own)?.node)
+    let user = || MapUser { ancestors: ancestor_ids(user), ..MapUser::default() };
+    Some(MapRef::find(&simulation().spaces, kind, chosen, own, user)?.node)
 }
 
 /// What to tell a user whose world lacks a kind of map.

@@ -1,12 +1,15 @@
 //! A map's state, its tick and its signals.
 
 use super::baked_data::BakedData;
+use super::ground::ExtraGrounds;
 use super::ground::SceneGround;
 use super::lookup::find_map;
 use super::properties::MapProperties;
+use super::warnings::warn_of_too_many_sizes;
 use super::warnings::{warn_of_bake, warn_of_mesh_event, warn_of_sideways_doors};
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
+use crate::class::ancestor_ids;
 use crate::class::{Instance, Row, Shared, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::Dimension;
@@ -14,9 +17,11 @@ use crate::scene::colliders::Colliders;
 use crate::scene::drawing::MapDrawing;
 use godot::prelude::*;
 use prowl_core::agent::locomotion::MapKind;
+use prowl_core::agent::locomotion::SpaceKey;
 use prowl_core::base::{NodeId, Random};
-use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::FloorSource;
+use prowl_core::nav::world::MapSettings;
 use prowl_core::nav::world::{BakeTiming, MapEvent, MapInput, MapKey, NavMap};
 use std::rc::Rc;
 
@@ -31,6 +36,9 @@ pub struct MapNode<D: Dimension> {
     parked: Box<NavMap>,
     /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<D>>,
+    extra_grounds: ExtraGrounds<D>,
+    /// Each mesh that the map had then has been baked once since the map entered the tree.
+    is_ready: bool,
     /// `bake_bounds` as it was in the last tick.
     last_bounds: D::Bounds,
     drawing: MapDrawing,
@@ -46,6 +54,8 @@ impl<D: Dimension> Default for MapNode<D> {
             is_wanted: false,
             parked: Box::default(),
             ground: None,
+            extra_grounds: ExtraGrounds::default(),
+            is_ready: false,
             last_bounds: D::Bounds::default(),
             drawing: MapDrawing::default(),
         }
@@ -55,28 +65,64 @@ impl<D: Dimension> Default for MapNode<D> {
 table!(MapNode<D: Dimension>);
 
 impl<D: Dimension> MapNode<D> {
-    /// The navmesh that has been `chosen`, or else the first in a world.
-    pub fn find(chosen: Option<NodeId>, world: Rid) -> Option<Shared<Self>> {
-        Self::all().find(find_map::<D>(MapKind::Mesh, chosen, world)?)
+    /// The navmesh that has been `chosen`, or else the one in a world that is nearest to `user` in the tree.
+    pub fn find(chosen: Option<NodeId>, world: Rid, user: &Node) -> Option<Shared<Self>> {
+        Self::all().find(find_map::<D>(MapKind::Mesh, chosen, world, user)?)
     }
 
     /// Puts the map in a space. `None` takes it out of any.
-    pub fn move_to(&mut self, node: NodeId, space: Option<Rc<Space<D>>>) {
+    pub fn move_to(&mut self, node: &Instance<Self>, space: Option<Rc<Space<D>>>) {
         if space.as_ref().map(|space| space.rid)
             == self.handle.as_ref().map(|handle| handle.space.rid)
         {
             return;
         }
         self.ground = None;
+        self.extra_grounds = ExtraGrounds::default();
+        self.is_ready = false;
         self.drawing = MapDrawing::default();
         if let Some(SpaceHandle { space, key }) = self.handle.take() {
             *self.parked = space.core().remove_map(key).unwrap_or_default();
         }
         if let Some(space) = space {
-            let key = space.core().add_map(node, std::mem::take(&mut self.parked));
+            let key = space.core().add_map(node.id(), std::mem::take(&mut self.parked));
+            if let Some(listing) = space.core().listing_mut(node.id()) {
+                listing.ancestors = ancestor_ids(node.as_node());
+            }
             self.handle = Some(SpaceHandle { space, key });
             self.random.seed(simulation().repeatability.seed);
+            self.update_listing(node);
         }
+    }
+
+    /// Tells the map's space what the map covers, and what size its own mesh is for.
+    pub fn update_listing(&self, node: &Instance<Self>) {
+        let Some(SpaceHandle { space, .. }) = &self.handle else { return };
+        let space = &mut *space.core();
+        space.set_usual_size(node.id(), self.settings.usual_size());
+        if let Some(listing) = space.listing_mut(node.id()) {
+            listing.bounds = self.settings.bounds(D::placement(&node.node));
+        }
+    }
+
+    /// Runs `work` on each of the map's meshes with its settings. The map's own comes first.
+    pub fn with_meshes<T>(
+        &self,
+        node: NodeId,
+        work: impl FnOnce(&[(&NavMap, MapSettings)]) -> T,
+    ) -> T {
+        let settings = self.settings.for_core();
+        let Some(SpaceHandle { space, key }) = &self.handle else {
+            return work(&[(&self.parked, settings)]);
+        };
+        let space = &*space.core();
+        let extras = space.listing(node).into_iter().flat_map(|listing| listing.sizes.extras());
+        let extras =
+            extras.filter_map(|(mesh, size)| Some((mesh.mesh_key()?, settings.for_size(size))));
+        let all = [(*key, settings)].into_iter().chain(extras);
+        work(&Vec::from_iter(
+            all.filter_map(|(key, settings)| Some((space.nav.map(key)?, settings))),
+        ))
     }
 
     /// Runs `work` on core's map, with the whole simulation borrowed.
@@ -93,14 +139,16 @@ impl<D: Dimension> MapNode<D> {
     fn step(
         &mut self,
         node: &Instance<Self>,
-        extra_centers: Vec<Vec3>,
+        horde_targets: &impl Fn((SpaceKey, MapKey)) -> Vec<Vec3>,
         delta: f64,
     ) -> Vec<MapEvent> {
+        self.update_listing(node);
         let is_drawn = node.is_shown(self.settings.show_debug);
         if !is_drawn {
             self.drawing = MapDrawing::default();
             if in_editor() && !std::mem::take(&mut self.is_wanted) && !self.settings.is_recording {
                 self.ground = None;
+                self.extra_grounds = ExtraGrounds::default();
                 self.with_map(NavMap::stop_baking);
                 return Vec::new();
             }
@@ -116,23 +164,53 @@ impl<D: Dimension> MapNode<D> {
             warn_of_bake(fault, &node.warnings);
         }
         let is_deterministic = simulation().repeatability.is_deterministic && !in_editor();
+        // Only the Bake button needs the extra meshes in the editor.
+        let idle_time =
+            if in_editor() && !self.settings.is_recording { f32::MAX } else { delta as f32 };
+        let extras =
+            self.extra_grounds.review(space, node.id(), self.settings.collision_mask, idle_time);
+        let space_key = space.key;
         let space = &mut *space.core();
         let placement = D::placement(&node.node);
         let origin = Vec3::from(placement.translation);
-        let centers = space.crowd.positions_on(*key).chain(extra_centers);
         let input = MapInput {
             saved: saved.and_then(Result::ok),
             settings: self.settings.for_core(),
             bounds: self.settings.bounds(placement),
             origin,
-            agents: &Vec::from_iter(centers.chain(in_editor().then_some(origin))),
+            agents: &[],
             delta,
             timing: if is_deterministic { BakeTiming::Fixed } else { BakeTiming::Free },
         };
-        let events = space.nav.step(*key, &input, ground);
+        let mut centers = Vec::from_iter(in_editor().then_some(origin));
+        let mut are_extras_ready = true;
+        for (mesh, size, ground) in extras {
+            let Some(key) = mesh.mesh_key() else { continue };
+            let agents = &Vec::from_iter(
+                space.crowd.positions_on(key).chain(horde_targets((space_key, key))),
+            );
+            // An extra mesh has the level's faults too, but the map's own tells of those.
+            space.nav.step(
+                key,
+                &MapInput { settings: input.settings.for_size(size), agents, ..input },
+                ground,
+            );
+            centers.extend(agents);
+            if let Some(map) = space.nav.map_mut(key) {
+                map.cover = self.settings.cover();
+                map.set_search_mode(self.settings.search_mode);
+                are_extras_ready &= map.is_ready();
+            }
+        }
+        centers.extend(space.crowd.positions_on(*key).chain(horde_targets((space_key, *key))));
+        let input = MapInput { agents: &centers, ..input };
+        let mut events = space.nav.step(*key, &input, ground);
+        warn_of_too_many_sizes(space.listing(node.id()), &node.warnings);
         let Some(map) = space.nav.map(*key) else { return events };
-
-        if events.contains(&MapEvent::Baked) {
+        events.retain(|event| *event != MapEvent::Baked);
+        if !self.is_ready && map.is_ready() && are_extras_ready {
+            self.is_ready = true;
+            events.push(MapEvent::Baked);
             warn_of_sideways_doors::<D>(&space.nav, map);
             if !paint.is_empty() && ground.colliders.lacks_paint(paint) {
                 node.warnings.once("cost_layer", "unknown", || {
@@ -155,13 +233,16 @@ impl<D: Dimension> MapNode<D> {
     }
 }
 
-/// Maps bake behind a paused loading screen too. `extra_centers` gives the places besides its agents'
-/// round which a map has to bake its bubble.
-pub fn step_maps<D: Dimension>(delta: f64, extra_centers: impl Fn(NodeId) -> Vec<Vec3>) {
+/// Maps bake behind a paused loading screen too. `horde_targets` gives the places besides its agents'
+/// round which a mesh has to bake its bubble.
+pub fn step_maps<D: Dimension>(
+    delta: f64,
+    horde_targets: impl Fn((SpaceKey, MapKey)) -> Vec<Vec3>,
+) {
     let mut stepped = Vec::new();
     for Row { state, node, .. } in MapNode::<D>::all().rows_mut().values_mut() {
-        let was_ready = state.with_map(|map| map.is_ready());
-        stepped.push((node.clone(), was_ready, state.step(node, extra_centers(node.id()), delta)));
+        let was_ready = state.is_ready;
+        stepped.push((node.clone(), was_ready, state.step(node, &horde_targets, delta)));
     }
     for (node, was_ready, events) in stepped {
         events.into_iter().for_each(|event| node.announce_event(event, was_ready));
@@ -186,7 +267,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.get_mut().with_map(|map| map.is_ready())
+        self.get().is_ready
     }
 
     /// Whether it has work in hand, or has been given some that its next tick will start.
@@ -194,43 +275,30 @@ impl<D: Dimension> Instance<MapNode<D>> {
         if self.get().handle.is_none() {
             return false;
         }
-        let settings = self.get().settings.for_core();
-        let is_busy = self.get_mut().with_map(|map| map.is_busy(settings));
+        let is_busy = self.any_mesh(NavMap::is_busy);
         is_busy || self.has_new_bounds() || self.has_outdated_tiles()
     }
 
     /// Whether some of the tiles that its settings call for are missing.
     pub fn lacks_tiles(&self) -> bool {
-        let settings = self.get().settings.for_core();
-        let lacks_tiles = self.get_mut().with_map(|map| map.lacks_tiles(settings));
-        lacks_tiles || self.has_new_bounds()
+        self.any_mesh(NavMap::lacks_tiles) || self.has_new_bounds()
+    }
+
+    fn any_mesh(&self, is_so: impl Fn(&NavMap, MapSettings) -> bool) -> bool {
+        self.get().with_meshes(self.id(), |meshes| {
+            meshes.iter().any(|&(map, settings)| is_so(map, settings))
+        })
     }
 
     /// Whether some tile is known to be behind the level, or may be.
     pub fn has_outdated_tiles(&self) -> bool {
-        let state = &mut *self.get_mut();
+        let state = self.get();
         let settings = state.settings.for_baking();
-        state.with_map(|map| map.has_pending_tiles())
+        self.any_mesh(|map, _| map.has_pending_tiles())
             || state
                 .ground
                 .as_ref()
                 .is_some_and(|ground| ground.has_changes_on(|layers| settings.heeds(layers)))
-    }
-
-    /// A 2D floor seems endless, so a goal beyond its end would be a riddle. `goal` is in metres.
-    pub fn warn_if_beyond_the_mesh(&self, goal: Vec3) {
-        let map = &mut *self.get_mut();
-        let is_limited =
-            map.settings.bounds(Affine3A::IDENTITY).is_some() || map.settings.bubble_radius > 0.0;
-        let is_beyond = |map: &mut NavMap| {
-            let mesh = map.mesh();
-            mesh.settings.has_endless_floor() && !mesh.is_baked(mesh.settings.tile_at(goal))
-        };
-        if !is_limited && map.with_map(is_beyond) {
-            self.warnings.once("bake_bounds", "beyond", || {
-                format!("is empty, so the mesh ends a little beyond the colliders and tiles, and an agent's goal at {} is outside it. Set bake_bounds to take in the whole level.", D::from_metres(goal).to_variant())
-            });
-        }
     }
 
     /// `bake_bounds` moves with the node.

@@ -3,11 +3,15 @@
 use crate::class::rules::exact;
 use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::UsualSize;
 use prowl_core::glam::{Affine3A, Vec3};
 use prowl_core::nav::bake::Cuboid;
 use prowl_core::nav::mesh::{BakeSettings, FloorSource, Plane};
 use prowl_core::nav::query::SearchMode;
 use prowl_core::nav::world::{CoverSettings, MapSettings};
+
+/// Pixels.
+const DEFAULT_RADIUS_2D: f64 = 12.0;
 
 pub struct MapProperties<D: Dimension> {
     pub collision_mask: u32,
@@ -21,6 +25,7 @@ pub struct MapProperties<D: Dimension> {
     pub max_step: f64,
     pub max_slope: f64,
     pub max_jump_distance: f64,
+    pub max_jump_height: f64,
     pub max_drop_height: f64,
     pub max_climb_height: f64,
     pub cell_size: f64,
@@ -43,11 +48,12 @@ impl<D: Dimension> Default for MapProperties<D> {
             floor_source: FloorSource::default(),
             cost_layer: StringName::default(),
             search_mode: SearchMode::default(),
-            agent_radius: if D::IS_3D { exact(bake.agent_radius) } else { 12.0 },
+            agent_radius: if D::IS_3D { exact(bake.agent_radius) } else { DEFAULT_RADIUS_2D },
             agent_height: exact(bake.agent_height),
             max_step: exact(bake.max_step),
             max_slope: exact(bake.max_slope),
             max_jump_distance: exact(bake.max_jump_distance),
+            max_jump_height: exact(bake.max_jump_height),
             max_drop_height: exact(bake.max_drop_height),
             max_climb_height: exact(bake.max_climb_height),
             cell_size: exact(bake.cell_size),
@@ -99,7 +105,12 @@ impl<D: Dimension> MapProperties<D> {
     pub fn for_core(&self) -> MapSettings {
         let bubble_radius =
             if self.is_recording { 0.0 } else { D::setting_in_metres(self.bubble_radius) };
-        MapSettings { bake: self.for_baking(), bubble_radius }
+        MapSettings { bake: self.for_baking(), bubble_radius, usual_size: None }
+    }
+
+    pub fn usual_size(&self) -> UsualSize {
+        let is_guess = !D::IS_3D && self.agent_radius == DEFAULT_RADIUS_2D;
+        UsualSize { size: self.for_baking().agent_size(), is_guess }
     }
 
     pub fn cover(&self) -> CoverSettings {
@@ -131,6 +142,7 @@ impl<D: Dimension> MapProperties<D> {
             tile_size: self.tile_size as f32,
             mask: self.collision_mask,
             max_jump_distance: self.max_jump_distance as f32,
+            max_jump_height: self.max_jump_height as f32,
             max_drop_height: self.max_drop_height as f32,
             max_climb_height: self.max_climb_height as f32,
             plane: None,

@@ -1,11 +1,14 @@
 //! A side view's map: its state, its tick and its signals.
 
+use super::ground::ExtraGrounds;
 use super::ground::SceneGround;
 use super::lookup::find_map;
 use super::side_properties::SideMapProperties;
 use super::warnings::warn_of_side_event;
+use super::warnings::warn_of_too_many_sizes;
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
+use crate::class::ancestor_ids;
 use crate::class::{Instance, Row, Shared, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Colliders;
@@ -13,9 +16,12 @@ use crate::scene::drawing::SideDrawing;
 use crate::scene::outlines::FlatScene;
 use crate::scene::{TwoD, Units};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::{Asker, MapId};
 use prowl_core::agent::locomotion::{MapKind, SideMapKey};
 use prowl_core::base::{NodeId, Random};
-use prowl_core::nav::side::{SideEvent, SideMapInput, SideWorld};
+use prowl_core::glam::Vec3;
+use prowl_core::nav::query::Path;
+use prowl_core::nav::side::{SideMapInput, SideWorld};
 use prowl_core::nav::world::Ground;
 use std::cell::RefMut;
 use std::rc::Rc;
@@ -28,6 +34,9 @@ pub struct SideMapNode {
     handle: Option<SpaceHandle<Space<TwoD>, SideMapKey>>,
     /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<TwoD>>,
+    extra_grounds: ExtraGrounds<TwoD>,
+    /// The floors for each size that the map had then have been baked once since the map entered the tree.
+    is_ready: bool,
     drawing: SideDrawing,
 }
 
@@ -41,29 +50,50 @@ impl Default for SideMapNode {
             is_wanted: false,
             handle: None,
             ground: None,
+            extra_grounds: ExtraGrounds::default(),
+            is_ready: false,
             drawing: SideDrawing::default(),
         }
     }
 }
 
 impl SideMapNode {
-    /// The side view's map that has been `chosen`, or else the first in a world.
-    pub fn find(chosen: Option<NodeId>, world: Rid) -> Option<Shared<Self>> {
-        Self::all().find(find_map::<TwoD>(MapKind::Side, chosen, world)?)
+    /// The side view's map that has been `chosen`, or else the one in a world that is nearest to `user` in the tree.
+    pub fn find(chosen: Option<NodeId>, world: Rid, user: &Node) -> Option<Shared<Self>> {
+        Self::all().find(find_map::<TwoD>(MapKind::Side, chosen, world, user)?)
     }
 
     /// Starts afresh in a space. `None` takes the map out of any.
-    pub fn move_to(&mut self, node: NodeId, space: Option<Rc<Space<TwoD>>>) {
+    pub fn move_to(&mut self, node: &Instance<Self>, space: Option<Rc<Space<TwoD>>>) {
         self.ground = None;
+        self.extra_grounds = ExtraGrounds::default();
+        self.is_ready = false;
         self.drawing = SideDrawing::default();
         if let Some(SpaceHandle { space, key }) = self.handle.take() {
             space.core().remove_side_map(key);
         }
         if let Some(space) = space {
-            let key = space.core().add_side_map(node);
+            let key = space.core().add_side_map(node.id());
+            if let Some(listing) = space.core().listing_mut(node.id()) {
+                listing.ancestors = ancestor_ids(node.as_node());
+            }
             self.handle = Some(SpaceHandle { space, key });
             self.random.seed(simulation().repeatability.seed);
+            self.update_listing(node.id());
         }
+    }
+
+    /// Tells the map's space what size its own floors are for.
+    pub fn update_listing(&self, node: NodeId) {
+        if let Some(SpaceHandle { space, .. }) = &self.handle {
+            space.core().set_usual_size(node, self.settings.usual_size());
+        }
+    }
+
+    /// The best path for an agent of the map's own size. It is in metres.
+    pub fn find_path(&self, asker: &Asker, ends: [Vec3; 2]) -> Option<Path> {
+        let SpaceHandle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
+        space.core().find_path(MapId::Side(*key), asker, ends)
     }
 
     /// Core's map. `None` until it has begun to bake. This borrows the whole simulation.
@@ -77,35 +107,41 @@ impl SideMapNode {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.world().is_some_and(|world| world.map.is_ready())
+        self.is_ready
     }
 
     /// Whether the map has yet to catch up with its level or its properties.
-    pub fn is_baking(&self) -> bool {
-        let Some((world, ground)) = self.world().zip(self.ground.as_ref()) else {
+    pub fn is_baking(&self, node: NodeId) -> bool {
+        let Some((SpaceHandle { space, key }, ground)) =
+            self.handle.as_ref().zip(self.ground.as_ref())
+        else {
             return self.handle.is_some();
         };
-        world.map.is_baking()
+        let space = space.core();
+        let world = &space.side_maps[*key];
+        let is_at_work = |size: MapId| matches!(size, MapId::Side(key) if space.side_maps[key].map.is_baking() || !space.is_ready(size));
+        space.listing(node).is_some_and(|listing| listing.sizes.keys().any(is_at_work))
             || *world.map.parameters() != self.settings.parameters()
             || ground.has_changes_on(|layers| layers & self.settings.collision_mask != 0)
     }
 
-    fn step(&mut self, node: &Instance<Self>, delta: f64) -> Vec<SideEvent> {
-        let Some(SpaceHandle { space, key }) = &self.handle else { return Vec::new() };
+    fn step(&mut self, node: &Instance<Self>, delta: f64) {
+        let Some(SpaceHandle { space, key }) = &self.handle else { return };
         let is_drawn = node.is_shown(self.settings.show_debug);
         if !is_drawn {
             self.drawing = SideDrawing::default();
             if in_editor() && !std::mem::take(&mut self.is_wanted) {
                 if self.ground.take().is_some() {
                     space.core().side_maps[*key] = SideWorld::default();
+                    self.is_ready = false;
                 }
-                return Vec::new();
+                return;
             }
         }
         let Some(ground) = &mut self.ground else {
             // The copy of the colliders fills before the next tick's maps.
             self.ground.insert(SceneGround::new(space)).watch(self.settings.collision_mask);
-            return Vec::new();
+            return;
         };
         ground.colliders.want_layers(self.settings.collision_mask, true);
         let input = SideMapInput {
@@ -113,16 +149,26 @@ impl SideMapNode {
             origin: TwoD::position_in_metres(&node.node),
             delta: delta as f32,
         };
+        let extras =
+            self.extra_grounds.review(space, node.id(), self.settings.collision_mask, input.delta);
         let space = &mut *space.core();
+        let mut are_extras_ready = true;
+        for (floors, size, ground) in extras {
+            let MapId::Side(key) = floors else { continue };
+            let input = SideMapInput { parameters: self.settings.parameters_for(size), ..input };
+            space.side_maps[key].step(&input, &space.nav, ground);
+            are_extras_ready &= space.is_ready(floors);
+        }
+        warn_of_too_many_sizes(space.listing(node.id()), &node.warnings);
         let world = &mut space.side_maps[*key];
         let events = world.step(&input, &space.nav, ground);
+        self.is_ready |= world.map.is_ready() && are_extras_ready;
         for &event in events.iter().filter(|_| !in_editor()) {
             warn_of_side_event(event, &world.map, &space.nav, &node.warnings);
         }
         if is_drawn {
             self.drawing.update(&node.node, &world.map);
         }
-        events
     }
 }
 
@@ -134,8 +180,9 @@ pub fn step_side_maps(delta: f64) {
         if !*is_running && is_repeatable && state.is_ready() {
             continue;
         }
-        let events = state.step(node, if *is_running { delta } else { 0.0 });
-        if events.iter().any(|event| matches!(event, SideEvent::Baked)) {
+        let was_ready = state.is_ready;
+        state.step(node, if *is_running { delta } else { 0.0 });
+        if state.is_ready && !was_ready {
             baked.push(node.clone());
         }
     }
@@ -148,5 +195,9 @@ pub fn step_side_maps(delta: f64) {
 impl Instance<SideMapNode> {
     pub fn is_ready(&self) -> bool {
         self.get().is_ready()
+    }
+
+    pub fn is_baking(&self) -> bool {
+        self.get().is_baking(self.id())
     }
 }

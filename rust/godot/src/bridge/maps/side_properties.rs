@@ -1,8 +1,11 @@
 //! A side view's map's properties and their defaults.
 
+use crate::scene::{TwoD, Units};
 use godot::classes::Engine;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::UsualSize;
 use prowl_core::glam::Vec2;
+use prowl_core::nav::mesh::AgentSize;
 use prowl_core::nav::side::JumpParameters;
 
 pub struct SideMapProperties {
@@ -39,6 +42,22 @@ impl Default for SideMapProperties {
 impl SideMapProperties {
     /// The least and the most pixels along each side of an agent.
     pub const SIZES: [f32; 2] = [2.0, 1024.0];
+
+    pub fn usual_size(&self) -> UsualSize {
+        let pixels = self.parameters().size;
+        let size = AgentSize {
+            radius: TwoD::in_metres(pixels.x / 2.0),
+            height: TwoD::in_metres(pixels.y),
+        };
+        UsualSize { size, is_guess: pixels == JumpParameters::default().size }
+    }
+
+    /// The parameters for an agent of another size, with the same legs.
+    pub fn parameters_for(&self, size: AgentSize) -> JumpParameters {
+        let [least, most] = Self::SIZES.map(Vec2::splat);
+        let size = TwoD::in_units(Vec2::new(2.0 * size.radius, size.height)).clamp(least, most);
+        JumpParameters { size, ..self.parameters() }
+    }
 
     pub fn parameters(&self) -> JumpParameters {
         let [least, most] = Self::SIZES.map(Vec2::splat);

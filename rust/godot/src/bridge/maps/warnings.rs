@@ -4,6 +4,7 @@ use crate::bridge::fixtures::{DoorNode, PlatformNode};
 use crate::class::{Warnings, in_editor, instance_id};
 use crate::scene::Dimension;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::{MAX_MESHES, MapListing};
 use prowl_core::nav::mesh::BakeFault;
 use prowl_core::nav::side::{MAX_CHUNKS, SideEvent, SideMap};
 use prowl_core::nav::world::{
@@ -57,6 +58,14 @@ pub(super) fn warn_of_mesh_event<D: Dimension>(
             });
         }
         _ => {}
+    }
+}
+
+pub(super) fn warn_of_too_many_sizes(listing: Option<&MapListing>, warnings: &Warnings) {
+    if listing.is_some_and(|listing| listing.sizes.has_run_out) {
+        warnings.once("its agents", "sizes", || {
+format!("come in more than {MAX_MESHES} sizes, so some take the mesh of the nearest larger one, or else the largest. Give those that are nearly alike the same radius.")
+});
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a `PerceptionTarget` changes about how its parent is seen and heard.
 
 use super::hidden::is_hidden;
+use super::teams::RosterEntry;
 use crate::bridge::space::Space;
 use crate::class::{Instance, Shared, WatchedList, node_from, table};
 use crate::scene::{
@@ -51,6 +52,7 @@ pub struct AppearanceNode {
     parent: Option<NodeId>,
     /// The parent that it last had in the tree, until it is taken from that.
     pub subject: Option<NodeId>,
+    roster_entry: RosterEntry,
     /// Keeps alive the space whose lights it last asked for, in whichever dimension.
     lit_space: Cell<Option<Rc<dyn std::any::Any>>>,
 }
@@ -66,6 +68,11 @@ impl AppearanceNode {
         if std::mem::replace(&mut self.parent, parent) != parent {
             self.lit_space.set(None);
         }
+    }
+
+    /// Lists the parent among its team's members. `node` is the `PerceptionTarget` itself.
+    pub fn update_roster(&mut self, node: NodeId) {
+        self.roster_entry.set(node, self.parent, team_number(&self.settings.team));
     }
 
     /// The `PerceptionTarget` of a node. There can be several while a new one replaces an old one.

@@ -157,7 +157,7 @@ impl<D: Dimension> CandidateFinder<D> {
         let name = &settings.target_group;
         let is_named = |membership: &Membership| matches!(membership, Membership::Group(own) if own.transient_ord() == name.transient_ord());
         gather(self.group(is_named, || Membership::Group(name.clone())));
-        for &team in &detector.hostile_teams {
+        for &team in &detector.orders.hostile_teams {
             gather(self.group(
                 |membership| matches!(*membership, Membership::Team(own) if own == team),
                 || Membership::Team(team),

@@ -4,6 +4,7 @@ use super::appearance::AppearanceNode;
 use super::concealment::read_concealments;
 use super::pass::{SightScene, SightSpace};
 use super::settings::DetectorSettings;
+use super::teams::{RosterEntry, team_roster};
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::SpaceHandle;
 use crate::bridge::tasks::Task;
@@ -19,6 +20,7 @@ use prowl_core::perception::sight::{
     DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, UpdateTimer, Viewer,
     inspect, inspect_point,
 };
+use prowl_core::simulation::EyeOrders;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -57,8 +59,10 @@ pub struct DetectorNode<D: Dimension> {
     pub parked: Tracker,
     pub parked_timer: Option<Box<UpdateTimer>>,
     pub exceptions: Vec<NodeId>,
-    /// The teams whose members the detector's guard has it look for too.
-    pub hostile_teams: Vec<u32>,
+    pub orders: EyeOrders,
+    /// The body that carries the detector.
+    pub carrier: Option<NodeId>,
+    pub roster_entry: RosterEntry,
     pub curve_watches: Vec<ResourceWatch>,
     /// The detector's guard is down.
     pub is_dormant: bool,
@@ -86,11 +90,28 @@ impl<D: Dimension> DetectorNode<D> {
         let transform = D::global_transform(&self.spatial.as_ref().filter(|_| self.is_on())?.node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.children.ray_mask().unwrap_or(self.settings.occlusion_mask);
+        let eye = Eye::new(transform.translation.into(), forward, transform.y_axis.into())?;
+        let carrier =
+            self.carrier.filter(|_| D::IS_3D && self.settings.near_range > 0.0).and_then(node_from);
+        let height =
+            carrier.map_or(0.0, |carrier| (eye.position.y - D::position(&carrier).y).max(0.0));
         Some(Gaze {
-            eye: Eye::new(transform.translation.into(), forward, transform.y_axis.into())?,
+            eye: Eye { height, ..eye },
             mask: if self.settings.occlusion_enabled { mask } else { 0 },
             passes_one_way: !self.settings.one_way_blocks_sight,
         })
+    }
+
+    /// Gives core what follows from the detector's team and its guard's orders. `node` is the detector itself.
+    pub fn follow_orders(&mut self, node: NodeId) {
+        let Some(SpaceHandle { space, key }) = &self.handle else {
+            return self.roster_entry.set(node, None, 0);
+        };
+        let optics = &mut space.sight.borrow_mut()[*key].optics;
+        let team = if optics.acuity.team != 0 { optics.acuity.team } else { self.orders.team };
+        optics.acuity.unblocking_team = team;
+        optics.cone.combat_reach = self.orders.combat_reach.map(D::in_units);
+        self.roster_entry.set(node, self.carrier, team);
     }
 
     pub fn tracker<T>(&self, read: impl FnOnce(&Tracker) -> T) -> T {
@@ -191,7 +212,12 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
         let optics = &sight[*key].optics;
         scene.finder.begin_pass(optics.cone.range);
         let gaze = detector.gaze().ok_or("the detector's transform has no direction")?;
-        question(&detector, &optics.viewer(gaze, &read_concealments::<D>(space.shared.rid)), scene)
+        let concealments = &read_concealments::<D>(space.shared.rid);
+        question(
+            &detector,
+            &Viewer { roster: Some(&team_roster()), ..optics.viewer(gaze, concealments) },
+            scene,
+        )
     }
 
     /// The detected targets, nearest first.
@@ -228,6 +254,24 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
             Ok(target.filter(is_seen).map(Target::position))
         });
         found.ok()?
+    }
+
+    /// Whether a body is among the detector's targets, seen or not. A perfect disguise hides it from this too.
+    pub fn looks_for(&self, body: NodeId) -> bool {
+        let found = self.look(None, |detector, viewer, scene| {
+            let mut slots = Vec::new();
+            scene.finder.find(detector, viewer, &mut scene.physics, &mut slots);
+            let is_suspect = |target: &Target| {
+                let appearance = AppearanceNode::of(target.id());
+                appearance.is_none_or(|appearance| appearance.get().settings.suspicion_scale > 0.0)
+            };
+            Ok(slots.into_iter().any(|slot| {
+                scene.finder.pool.shaped(slot).is_some_and(|target| {
+                    target.body == body && viewer.may_see(target) && is_suspect(target)
+                })
+            }))
+        });
+        found == Ok(true)
     }
 
     pub fn visibility(&self, target: NodeId) -> f64 {

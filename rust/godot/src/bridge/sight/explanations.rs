@@ -107,7 +107,7 @@ fn candidacy<D: Dimension>(
             .finder
             .pool
             .shaped(slot)
-            .is_some_and(|own| detector.hostile_teams.contains(&own.team))
+            .is_some_and(|own| detector.orders.hostile_teams.contains(&own.team))
     {
         return Err(format!(
             "not in the group \"{}\", in targets or on target_mask",

@@ -20,4 +20,4 @@ pub use detector::{DetectorNode, HeldNode, update_allies};
 pub use hidden::hidden_targets;
 pub use pass::{SightScene, SightSpace};
 pub use settings::DetectorSettings;
-pub use teams::team_members;
+pub use teams::{team_members, team_roster};

@@ -5,6 +5,7 @@ use super::candidates::CandidateFinder;
 use super::concealment::read_concealments;
 use super::detector::DetectorNode;
 use super::targets::TargetPool;
+use super::teams::team_roster;
 use crate::bridge::space::Space;
 use crate::class::{Instance, Row, Rows, node_from, tree_lock};
 use crate::scene::{Count, Dimension, Physics, monitors};
@@ -80,6 +81,7 @@ impl<D: Dimension> Surroundings for Pass<'_, D> {
     }
 
     fn cast(&mut self, batch: &mut SightBatch) {
+        batch.roster = team_roster();
         if let Some(acceleration) = &self.acceleration {
             monitors::count(Count::CacheRays, acceleration.cast(batch));
         }

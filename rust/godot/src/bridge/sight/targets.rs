@@ -171,6 +171,12 @@ impl<D: Dimension> TargetPool<D> {
         node.upcast_ref::<Node>().is_inside_tree() && D::space_of(node) == self.space
     }
 
+    /// Whether some detector has taken a body, or a marker on it, for a target.
+    pub fn has_body(&self, body: NodeId) -> bool {
+        self.slots.contains_key(&body)
+            || self.entries.iter().any(|(_, entry)| entry.target.body == body)
+    }
+
     pub fn entry(&mut self, id: NodeId) -> Option<&mut SceneTarget<D>> {
         self.entries.get_mut(*self.slots.get(&id)?)
     }

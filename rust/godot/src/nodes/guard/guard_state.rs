@@ -1,6 +1,7 @@
 //! A guard's lifecycle, its route and squad, and its saved state.
 
 use super::ProwlRoute;
+use crate::bridge::agents::AgentNode;
 use crate::bridge::guards::GuardNode;
 use crate::class::{
     Behaviour, EnumValue, Instance, Lifecycle, Shared, Table, describe, id_of, in_editor,
@@ -8,6 +9,7 @@ use crate::class::{
 };
 use crate::nodes::alert::AlertSquad;
 use crate::nodes::{NodeClass, Paths, Persists};
+use crate::scene::{Dimension, ThreeD};
 use crate::scene::{Geometry, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -132,10 +134,16 @@ impl Instance<GuardNode> {
             return "It is not in the tree.".to_owned();
         }
         let account = self.get().guard.borrow().mind.explain(name, spell);
-        match self.faults().first() {
-            Some(fault) => format!("{account} {fault}"),
+        let failure =
+            if is_3d { self.failure_of_agent::<ThreeD>() } else { self.failure_of_agent::<TwoD>() };
+        match self.faults().into_iter().next().or(failure) {
+            Some(cause) => format!("{account} {cause}"),
             None => account,
         }
+    }
+
+    fn failure_of_agent<D: Dimension>(&self) -> Option<String> {
+        AgentNode::<D>::working_on(self.character()?)?.explain_failure()
     }
 }
 

@@ -31,13 +31,13 @@ impl Leg {
     }
 }
 
-/// The first navmesh of the space that the waypoints are in.
+/// The nearest navmesh in the tree, of the space that the waypoints are in.
 fn map_of<D: Dimension>(route: &Instance<RouteNode>) -> Option<Shared<MapNode<D>>> {
-    MapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?))
+    MapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?), route.as_node())
 }
 
 fn side_map_of<D: Dimension>(route: &Instance<RouteNode>) -> Option<Shared<SideMapNode>> {
-    SideMapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?))
+    SideMapNode::find(None, D::space_of(&node_from(route.waypoint_at(0)?)?), route.as_node())
 }
 
 fn waypoints<D: Dimension>(route: &Instance<RouteNode>) -> Vec<(usize, Waypoint)> {
@@ -49,7 +49,7 @@ fn legs<D: Dimension>(route: &Instance<RouteNode>) -> Vec<Leg> {
     let stops = waypoints::<D>(route);
     let map = map_of::<D>(route).filter(|map| map.is_ready() && map.get().colliders().is_some());
     let map = map.filter(|map| !map.is_baking());
-    let side_on = side_map_of::<D>(route).filter(|map| !map.get().is_baking());
+    let side_on = side_map_of::<D>(route).filter(|map| !map.is_baking());
     let forth = (1..stops.len()).map(|index| [index - 1, index]);
     let back: Vec<_> = match route.get().settings.order {
         RouteOrder::PingPong => forth.clone().map(|[from, to]| [to, from]).collect(),

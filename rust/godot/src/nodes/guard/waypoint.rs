@@ -6,6 +6,7 @@ use crate::bridge::guards::WaypointNode;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, properties};
 use crate::nodes::{NodeClass, node_class};
+use crate::scene::Anchor;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 
@@ -61,6 +62,15 @@ impl<D: Dimension> Behaviour for WaypointNode<D> {
                 .as_node()
                 .get_parent()
                 .and_then(|parent| RouteNode::all().find(id_of(&parent)));
+            let needs_anchor = this.is_in_tree() && route.is_some();
+            if needs_anchor != this.get().anchor.is_some() {
+                let anchor = needs_anchor.then(|| Anchor::of(&this.node)).flatten();
+                let is_settled = anchor.as_ref().is_some_and(|anchor| !anchor.may_get_owner());
+                this.get_mut().anchor = anchor;
+                if is_settled {
+                    this.follow_anchor();
+                }
+            }
             if let Some(route) = route {
                 route.get_mut().listed.take();
             }

@@ -1,7 +1,7 @@
 //! What can be wrong with the set-up of an agent or a flank tactic.
 
 use crate::bridge::agents::{AgentNode, grounded_warning};
-use crate::bridge::maps::{MapNode, SideMapNode};
+use crate::bridge::maps::SideMapNode;
 use crate::class::{Instance, id_of};
 use crate::nodes::setup::missing_map_warning;
 use crate::scene::outlines::stature_of;
@@ -11,7 +11,6 @@ use godot::classes::character_body_2d::MotionMode;
 use godot::prelude::*;
 use prowl_core::agent::MoverKind;
 use prowl_core::agent::locomotion::MapKind;
-use prowl_core::agent::movement::{Body, BodySize};
 use prowl_core::base::View;
 
 pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String> {
@@ -27,7 +26,6 @@ pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec
     if *kind == MoverKind::Agent {
         let needed = this.with_agent(|agent, _| agent.map_kind());
         warnings.extend(needed.and_then(|kind| missing_map_warning::<D>(node, &[kind])));
-        warnings.extend(size_warning(this));
     } else if !D::IS_3D
         && settings.move_parent
         && node.get_parent().is_some_and(|parent| !AgentNode::<D>::has_agent(id_of(&parent)))
@@ -45,25 +43,6 @@ fn integrator_warning<D: Dimension>(node: &Node) -> Option<String> {
     })
 }
 
-fn size_warning<D: Dimension>(this: &Instance<AgentNode<D>>) -> Option<String> {
-    let state = this.get();
-    let BodySize { radius, height, .. } = state.body.as_ref()?.measure(state.view)?;
-    let settings = MapNode::<D>::all().find(state.find_map()?)?.get().settings.for_baking();
-    if !D::IS_3D {
-        let [radius, allowed] = [radius, settings.agent_radius].map(D::in_units);
-        // The outline of a circle stands out from it a little.
-        return (radius > allowed * 1.025).then(|| {
-                format!("Its parent ({radius:.0} px in radius on the ground) is larger than the map's agent ({allowed} px) and will stick in doors. Shrink it, or raise the map's agent_radius.")
-            });
-    }
-    (radius > settings.agent_radius + 0.01 || height > settings.agent_height + 0.01).then(|| {
-            format!(
-                "Its parent ({radius:.2} m in radius, {height:.2} m tall) is larger than the map's agent ({} m, {} m) and will stick in doors. Shrink it, or raise the map's agent_radius and agent_height.",
-                settings.agent_radius, settings.agent_height
-            )
-        })
-}
-
 fn side_view_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String> {
     let body =
         this.as_node().get_parent().and_then(|parent| parent.try_cast::<CharacterBody2D>().ok());
@@ -74,19 +53,15 @@ fn side_view_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String
         "Its parent's motion_mode is Floating, so it never finds a floor. Set it to Grounded."
             .to_owned()
     });
-    let stature = stature_of(id_of(&body));
-    let shapeless = stature.is_none().then(|| {
+    let shapeless = stature_of(id_of(&body)).is_none().then(|| {
         "Its parent has no shape, and falls through every floor. Give it a CollisionShape2D."
             .to_owned()
     });
     let map = this.get().find_map().and_then(|map| SideMapNode::all().find(map));
     let parameters = map.map(|map| map.get().settings.parameters());
-    let misfit = stature.zip(parameters).filter(|(own, parameters)| own.size.cmpgt(parameters.size + 0.1).any()).map(|(own, parameters)| {
-            format!("Its parent ({:.0} by {:.0} px) is larger than the map's agent ({} by {} px) and will stick. Shrink it, or raise the map's agent_size.", own.size.x, own.size.y, parameters.size.x, parameters.size.y)
-        });
     let slips = parameters.filter(|parameters| parameters.max_slope > body.get_floor_max_angle().to_degrees() + 0.5).map(|_| {
             "The map's max_slope is steeper than its parent's floor_max_angle, so it will slip. Make them agree.".to_owned()
         });
     let no_map = missing_map_warning::<D>(this.as_node(), &[MapKind::Side]);
-    [floats, shapeless, misfit, slips, no_map].into_iter().flatten().collect()
+    [floats, shapeless, slips, no_map].into_iter().flatten().collect()
 }

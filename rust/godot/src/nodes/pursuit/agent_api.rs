@@ -88,6 +88,13 @@ macro_rules! agent_api {
                     EnumValue::new(self.state.with_agent(|agent, _| agent.status()) as i64)
                 }
 
+                /// What it is doing, or what stops it, in a sentence that names the cause and the node. It is for
+                /// debugging: to measure a gap, it may bake a few tiles.
+                #[func]
+                fn explain(&self) -> GString {
+                    GString::from(&self.state.explain())
+                }
+
                 /// The length of what is left of its path, or `INF` without one.
                 #[func]
                 fn get_remaining_distance(&self) -> f64 {
@@ -134,6 +141,12 @@ macro_rules! agent_api {
                     $path::from_path(&self.state.with_agent(|agent, spaces| agent.path(spaces)).unwrap_or_default())
                 }
 
+                /// The best path between two global points for this agent: for its size and its `profile`.
+                #[func]
+                fn find_path(&self, from: $vector, to: $vector) -> Gd<$path> {
+                    $path::from_path(&self.state.find_path([from, to]).unwrap_or_default())
+                }
+
                 /// How many times it has planned.
                 #[func]
                 fn get_search_count(&self) -> i64 {
@@ -170,10 +183,12 @@ macro_rules! agent_api {
             }
             groups {
                 "Planning" {
-                    /// The map to use. If unset, the first in its world.
+                    /// The map to use. If unset, the one that covers it and is nearest in the tree.
                     map(custom): Option<Gd<$map>> = Any;
                     /// Its own terrain costs, and the links that it can use.
                     profile(custom): Option<Gd<PursuitProfile>> = Any;
+                    /// The radius that it plans for. At 0 it is that of the parent's shapes, or the map's if there are none.
+                    radius: f64 = length(2.0);
                     /// Where `return_home` leads. If left at `INF`, it becomes where the parent stands on the first tick.
                     home_position(custom): $vector = PositionOrNone;
                     /// How far below or beside the goal its ground may be.
@@ -192,6 +207,7 @@ pub(super) use agent_api;
 macro_rules! mesh_agent_api {
     ($class:ident, $dimension:ident, $node:ident, $vector:ident, $map:ident, $path:ident, $speed:expr,
         members { $($members:tt)* } movement { $($movement:tt)* } turning { $($turning:tt)* }
+        $(planning { $($planning:tt)* })?
     ) => {
         $crate::nodes::pursuit::agent_api::agent_api! { $class, $dimension, $node, $vector, $map, $path, $speed,
             members {
@@ -212,6 +228,7 @@ macro_rules! mesh_agent_api {
             }
             turning { $($turning)* }
             planning {
+                $($($planning)*)?
                 /// The most nodes that one search of the polygons expands. A longer way is planned in parts.
                 max_search_nodes: i64 = Within::positive(5000.0, "").at_least(1.0);
                 /// How far it explores unbaked ground without getting any nearer, before it gives up.

@@ -6,6 +6,7 @@ use crate::class::{Instance, id_of, node_from};
 use crate::scene::Dimension;
 use godot::classes::Engine;
 use godot::prelude::*;
+use prowl_core::nav::query::Path;
 
 impl<D: Dimension> Instance<AgentNode<D>> {
     pub fn map<M: GodotClass>(&self) -> Option<Gd<M>> {
@@ -25,6 +26,20 @@ impl<D: Dimension> Instance<AgentNode<D>> {
         self.get().agent.borrow().profile = held.as_ref().map(|held| held.in_metres.clone());
         // Letting go of the old one can run its script.
         let _old = std::mem::replace(&mut self.get_mut().profile, held);
+    }
+
+    /// The path is in metres.
+    pub fn find_path(&self, ends: [D::Vector; 2]) -> Option<Path> {
+        let ends = ends.map(D::to_metres);
+        let is_usable = ends.iter().all(|point| point.length_squared().is_finite());
+        if !self.warnings.check(
+            "find_path",
+            is_usable,
+            "finite arguments, and points nearer the origin",
+        ) {
+            return None;
+        }
+        self.with_agent(|agent, spaces| agent.find_path(ends, spaces))
     }
 
     pub fn return_home(&self) {

@@ -28,6 +28,7 @@ impl<D: Dimension> Behaviour for HordeNode<D> {
             let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
             let mut state = this.get_mut();
             state.space = space;
+            state.lease = None;
             state.read_gravity();
             state.horde.leave_map();
         }
@@ -37,11 +38,6 @@ impl<D: Dimension> Behaviour for HordeNode<D> {
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
         let state = this.get();
-        let unit = D::UNIT;
-        let allowed = state.find_map().map(|map| map.get().settings.agent_radius);
-        let too_wide = allowed.filter(|&allowed| state.settings.radius > allowed).map(|allowed| {
-            format!("radius is more than the map's agent_radius of {allowed} {unit}, so members will stand partly in walls. Lower it, or raise the map's.")
-        });
         let has_no_mesh = state
             .settings
             .multimesh
@@ -49,7 +45,7 @@ impl<D: Dimension> Behaviour for HordeNode<D> {
             .is_some_and(|multimesh| multimesh.get_mesh().is_none());
         let unseen = has_no_mesh
             .then(|| "Its multimesh has no mesh, so nothing is drawn. Give it one.".to_owned());
-        [too_wide, unseen, missing_map_warning::<D>(this.as_node(), &[MapKind::Mesh])]
+        [unseen, missing_map_warning::<D>(this.as_node(), &[MapKind::Mesh])]
             .into_iter()
             .flatten()
             .collect()
@@ -79,7 +75,7 @@ impl<D: Dimension> Instance<HordeNode<D>> {
     fn accepts(&self, method: &'static str, points: &[Vec3], numbers: &[f32]) -> bool {
         let is_usable = points.iter().all(|point| point.length() <= FARTHEST)
             && !numbers.iter().any(|number| number.is_nan());
-        self.get_mut().prepare();
+        self.get_mut().prepare(self.as_node());
         self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
     }
 
@@ -96,7 +92,7 @@ impl<D: Dimension> Instance<HordeNode<D>> {
             return None;
         }
         let state = &mut *self.get_mut();
-        let map = state.prepare();
+        let map = state.prepare(self.as_node());
         let held = map.as_ref().map(|(space, key)| (space.core(), *key));
         let mesh = held.as_ref().and_then(|(space, key)| Some(space.nav.map(*key)?.mesh()));
         let ids = Vec::from_iter(

@@ -70,8 +70,8 @@ macro_rules! map_api {
                 $dimension::place_or_nowhere(self.state.closest_point(point))
             }
 
-            /// A point of the mesh within `radius` of `center`, or `INF` if there is none. It obeys the global
-            /// `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
+            /// A point within `radius` of `center` that can be reached from there, or `INF` if there is none. It obeys
+            /// the global `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
             #[func]
             fn get_random_point(&self, center: $vector, radius: f64) -> $vector {
                 $dimension::place_or_nowhere(self.state.random_point(center, radius))
@@ -149,21 +149,12 @@ macro_rules! map_api {
                 self.state.query(|mesh| mesh.link_count()) as i64
             }
 
-            /// Figures for tuning: `polygons`, `dropped_tiles`, `largest_dropped_bytes`, `tiles_loaded` from
-            /// `baked_data`, `tiles_baked` and `bake_seconds`, the last three since the map entered the tree.
+            /// Figures for tuning: `meshes`, one for each size of agent, and for all those together `polygons`,
+            /// `dropped_tiles`, `largest_dropped_bytes`, `tiles_loaded` from `baked_data`, `tiles_baked` and
+            /// `bake_seconds`, the last three since the map entered the tree.
             #[func]
             fn get_statistics(&self) -> VarDictionary {
-                let ((tiles_baked, bake_seconds), tiles_loaded) = self.state.get_mut().with_map(|map| (map.work_done(), map.tiles_loaded()));
-                self.state.query(|mesh| {
-                    vdict! {
-                        "polygons" => mesh.polygon_count() as i64,
-                        "dropped_tiles" => mesh.dropped_tile_sizes().count() as i64,
-                        "largest_dropped_bytes" => mesh.dropped_tile_sizes().max().unwrap_or(0) as i64,
-                        "tiles_loaded" => tiles_loaded,
-                        "tiles_baked" => tiles_baked,
-                        "bake_seconds" => bake_seconds,
-                    }
-                })
+                self.state.statistics()
             }
 
             /// Reads the colliders in a global box again on the next tick. It is needed only for edits that

@@ -44,13 +44,8 @@ impl<D: Dimension> Instance<MapNode<D>> {
             return None;
         }
         let profile = profile.map(PursuitProfile::hold::<D>);
-        let asker = Asker {
-            node: None,
-            sight_mask: u32::MAX,
-            profile: profile.as_ref().map(|profile| &*profile.in_metres),
-            speed: usual_speed::<D>(),
-            side_filter: None,
-        };
+        let asker =
+            Asker::anyone(profile.as_ref().map(|profile| &*profile.in_metres), usual_speed::<D>());
         let state = self.get();
         let SpaceHandle { space, key } = state.handle.as_ref()?;
         space.core().position_query(MapId::Mesh(*key), &asker, question)?

@@ -11,10 +11,12 @@ use crate::nodes::setup;
 use crate::scene::Dimension;
 use crate::scene::colliders::{Colliders, region_from};
 use godot::prelude::*;
+use prowl_core::base::Random;
 use prowl_core::glam::Vec3;
 use prowl_core::nav::graph::costs_for;
 use prowl_core::nav::mesh::FloorSource;
 use prowl_core::nav::query::{MeshQuery, Path, Planner, SearchMode as Mode};
+use prowl_core::nav::world::NavMap;
 
 impl<D: Dimension> Behaviour for MapNode<D> {
     type Node = D::Spatial;
@@ -25,8 +27,7 @@ impl<D: Dimension> Behaviour for MapNode<D> {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut()
-                .move_to(this.id(), this.is_in_tree().then(|| Space::<D>::of(&this.node)));
+            this.get_mut().move_to(this, this.is_in_tree().then(|| Space::<D>::of(&this.node)));
         }
     }
 
@@ -37,6 +38,7 @@ impl<D: Dimension> Behaviour for MapNode<D> {
             map.set_search_mode(mode);
             map.cover = cover;
         });
+        this.get().update_listing(this);
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
@@ -91,8 +93,26 @@ impl<D: Dimension> Instance<MapNode<D>> {
         if self.has_outdated_tiles() {
             self.warnings.once("get_bake", "outdated", || "was called while tiles were being baked, and lacks their latest changes. Wait until is_baking() is false.".to_owned());
         }
-        let bytes = self.get_mut().with_map(|map| map.save_bake());
+        let bytes = self
+            .get()
+            .with_meshes(self.id(), |meshes| NavMap::save_bake(meshes.iter().map(|&(map, _)| map)));
         Some(PursuitBake::of(&bytes))
+    }
+
+    pub fn statistics(&self) -> VarDictionary {
+        self.get().with_meshes(self.id(), |meshes| {
+            let maps = || meshes.iter().map(|&(map, _)| map);
+            let dropped = || maps().flat_map(|map| map.mesh().dropped_tile_sizes());
+            vdict! {
+                "meshes" => meshes.len() as i64,
+                "polygons" => maps().map(|map| map.mesh().polygon_count() as i64).sum::<i64>(),
+                "dropped_tiles" => dropped().count() as i64,
+                "largest_dropped_bytes" => dropped().max().unwrap_or(0) as i64,
+                "tiles_loaded" => maps().map(NavMap::tiles_loaded).sum::<i64>(),
+                "tiles_baked" => maps().map(|map| map.work_done().0).sum::<i64>(),
+                "bake_seconds" => maps().map(|map| map.work_done().1).sum::<f64>(),
+            }
+        })
     }
 
     pub fn find_path(
@@ -111,7 +131,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         let walls = colliders.as_ref().map(|colliders| colliders.cache());
         let profile = profile.as_ref().map(|profile| &*profile.in_metres);
         let costs_on = |mesh: MeshQuery| costs_for(profile, mesh, usual_speed::<D>());
-        Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), costs_on)))
+        Some(state.with_map(|map| map.find_path(ends, walls.as_deref(), 0, costs_on)))
     }
 
     pub fn closest_point(&self, point: D::Vector) -> Option<Vec3> {
@@ -150,12 +170,14 @@ impl<D: Dimension> Instance<MapNode<D>> {
         if !self.accepts("get_random_point", &[center, Vec3::splat(radius)]) {
             return None;
         }
-        if !simulation().repeatability.is_seeded() {
-            return self
-                .query(|mesh| mesh.random_point(center, radius, || godot::global::randf() as f32));
-        }
-        let mut random = self.get_mut().random.fork();
-        self.query(|mesh| mesh.random_point(center, radius, || random.f32()))
+        let mut seeded =
+            simulation().repeatability.is_seeded().then(|| self.get_mut().random.fork());
+        let random = || seeded.as_mut().map_or_else(|| godot::global::randf() as f32, Random::f32);
+        self.get_mut().with_map(|map| {
+            map.extend_floor(center, center);
+            let (mesh, planner) = map.planner();
+            planner.random_point(mesh, center, radius, random)
+        })
     }
 
     pub fn invalidate(&self, bounds: D::Bounds) {

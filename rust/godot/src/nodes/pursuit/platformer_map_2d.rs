@@ -35,7 +35,7 @@ impl PlatformerMap2D {
     /// Whether it has yet to catch up with the level, as it has from the moment of an `invalidate`.
     #[func]
     fn is_baking(&self) -> bool {
-        self.state.get().is_baking()
+        self.state.is_baking()
     }
 
     /// The best way between the floors under two global points. A jump or a drop is one segment, from
@@ -56,8 +56,8 @@ impl PlatformerMap2D {
         TwoD::or_nowhere(self.state.closest_point(point))
     }
 
-    /// A place for an agent's feet within `radius` of `center`, or `INF` if there is none. It obeys the
-    /// global `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
+    /// A place for an agent's feet within `radius` of `center` that can be reached from there, or `INF` if there is
+    /// none. It obeys the global `seed`, unless `ProwlServer` is `deterministic` or has a `random_seed`.
     #[func]
     fn get_random_point(&self, center: Vector2, radius: f64) -> Vector2 {
         TwoD::or_nowhere(self.state.random_point(center, radius))
@@ -81,7 +81,7 @@ impl PlatformerMap2D {
 
 properties! { PlatformerMap2D;
     "" {
-        /// The box round an agent's shapes, from 2 to 1,024 px along each side.
+        /// The box round the usual agent, from 2 to 1,024 px along each side. Other sizes get floors of their own.
         agent_size: Vector2 = Size;
         /// The layers of the static and animatable bodies, and of the tiles, that agents collide with.
         collision_mask: u32 = LAYERS_2D;

@@ -28,5 +28,9 @@ mesh_agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath
         /// Takes +Z as the parent's front instead of -Z, as in `look_at`.
         use_model_front: bool = Any;
     }
+    planning {
+        /// The height that it plans for. At 0 it is that of the parent's shapes, or the map's if there are none.
+        height: f64 = length(4.0);
+    }
 }
 node_class!(PursuitAgent<AgentNode<ThreeD>>: Node, NodeNotification, on_validate_property);

@@ -36,7 +36,7 @@ properties! { PursuitMap;
         search_mode(custom): EnumValue<SearchMode> = Named;
     }
     "Agent" {
-        /// How far the mesh keeps from walls and rims.
+        /// How far its own mesh keeps from walls and rims. Agents of other sizes get meshes of their own.
         agent_radius: f64 = Within::positive(2.0, "m");
         /// The least headroom.
         agent_height: f64 = Within::positive(4.0, "m");
@@ -48,6 +48,8 @@ properties! { PursuitMap;
     "Generated Links" {
         /// Above 0, gaps up to this wide, from rim to rim, get jump links.
         max_jump_distance: f64 = Within::positive(10.0, "m");
+        /// How much higher than its start a generated jump may land.
+        max_jump_height: f64 = Within::positive(5.0, "m");
         /// Above 0, rims up to this high get one-way drop links.
         max_drop_height: f64 = Within::positive(10.0, "m");
         /// Above 0, ledges up to this high get climb links.

@@ -8,13 +8,14 @@ use crate::nodes::node_class;
 use crate::nodes::setup;
 use crate::nodes::setup::missing_map_warning;
 use crate::scene::Dimension;
+use crate::scene::carrier_of;
 use crate::scene::{ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::MapKind;
 
-/// Makes pursuers keep clear of something that moves and has no agent: the player, a crate, a car.
+/// Makes pursuers and hordes keep clear of a circle. Agents need none for a body that they collide with.
 ///
-/// Make it a child of that, at its feet or its middle. Agents whose target it is still go up to it.
+/// Make it a child of what moves, at its feet or its middle. Agents whose target it is still go up to it.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct PursuitObstacle {
@@ -22,9 +23,9 @@ pub struct PursuitObstacle {
     base: Base<Node3D>,
 }
 
-/// Makes 2D pursuers keep clear of something that moves and has no agent: the player, a crate, a car.
+/// Makes 2D pursuers and hordes keep clear of a circle. Agents need none for a body that they collide with.
 ///
-/// Make it a child of that, at its middle. Agents whose target it is still go up to it.
+/// Make it a child of what moves, at its middle. Agents whose target it is still go up to it.
 #[derive(GodotClass)]
 #[class(tool, base = Node2D)]
 pub struct PursuitObstacle2D {
@@ -42,7 +43,12 @@ impl<D: Dimension> Behaviour for ObstacleNode<D> {
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
             let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
-            let old = std::mem::replace(&mut this.get_mut().space, space);
+            let carrier = carrier_of::<D>(this.as_node()).map(|body| id_of(&body));
+            let old = std::mem::replace(&mut this.get_mut().space, space.clone());
+            this.get_mut().carrier = carrier;
+            if let Some((space, carrier)) = space.as_ref().or(old.as_ref()).zip(carrier) {
+                space.review_prop(carrier);
+            }
             if let Some(old) = old {
                 let space = &mut *old.core();
                 space.crowd.remove_obstacle(&mut space.nav, this.id());

@@ -6,14 +6,15 @@ use crate::bridge::maps::{SideMapNode, SideMapProperties};
 use crate::bridge::simulation;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
+use crate::scene::Geometry;
+use crate::scene::TwoD;
 use crate::scene::colliders::{Colliders, region_from};
-use crate::scene::{TwoD, Units};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::Asker;
 use prowl_core::base::{Random, on_plane};
 use prowl_core::collision::CollisionCache;
 use prowl_core::glam::{Vec2, Vec3};
-use prowl_core::nav::graph::query_filter_for;
-use prowl_core::nav::query::{Path, Planner};
+use prowl_core::nav::query::Path;
 use prowl_core::nav::side::SideMap;
 
 impl Behaviour for SideMapNode {
@@ -25,8 +26,7 @@ impl Behaviour for SideMapNode {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.get_mut()
-                .move_to(this.id(), this.is_in_tree().then(|| Space::<TwoD>::of(&this.node)));
+            this.get_mut().move_to(this, this.is_in_tree().then(|| Space::<TwoD>::of(&this.node)));
         }
     }
 
@@ -40,6 +40,7 @@ impl Behaviour for SideMapNode {
                 format!("must be from {least} to {most} px along each side, and was clamped.")
             });
         }
+        this.get().update_listing(this.id());
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
@@ -52,6 +53,12 @@ impl Behaviour for SideMapNode {
 }
 
 impl Instance<SideMapNode> {
+    /// Whether a query's points are usable; warns if not.
+    fn accepts(&self, method: &'static str, points: &[Vector2]) -> bool {
+        let is_usable = points.iter().all(|point| point.length_squared().is_finite());
+        self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
+    }
+
     /// `None` for points that are not usable, with a warning, and before it has begun to bake.
     fn ask<T, const N: usize>(
         &self,
@@ -59,9 +66,7 @@ impl Instance<SideMapNode> {
         points: [Vector2; N],
         question: impl FnOnce(&SideMap, &CollisionCache, [Vec2; N]) -> Option<T>,
     ) -> Option<T> {
-        let is_usable = points.iter().all(|point| point.length_squared().is_finite());
-        if !self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
-        {
+        if !self.accepts(method, &points) {
             return None;
         }
         let state = self.get();
@@ -79,14 +84,11 @@ impl Instance<SideMapNode> {
         profile: Option<Gd<PursuitProfile>>,
     ) -> Option<Path> {
         let profile = profile.map(PursuitProfile::hold::<TwoD>);
-        self.ask("find_path", ends, |map, walls, [from, to]| {
-            let ground_of =
-                |point: Vec2| map.ground_of(point, TwoD::in_units(Planner::SNAP_DISTANCE), walls);
-            let start = ground_of(from).or_else(|| map.closest(from))?;
-            let query_filter =
-                query_filter_for(profile.as_ref().map(|profile| &*profile.in_metres), map);
-            Some(map.find_path(start, ground_of(to), to, &query_filter))
-        })
+        if !self.accepts("find_path", &ends) {
+            return None;
+        }
+        let asker = Asker::anyone(profile.as_ref().map(|profile| &*profile.in_metres), 0.0);
+        self.get().find_path(&asker, ends.map(TwoD::to_metres))
     }
 
     pub fn closest_point(&self, point: Vector2) -> Option<Vec3> {

@@ -1,5 +1,6 @@
-//! `ProwlServer.show_debug`: draws the nodes nearest the cursor, and explains the guard under it.
+//! `ProwlServer.show_debug`: draws the nodes nearest the cursor, and explains the guard or the agent under it.
 
+use crate::bridge::agents::AgentNode;
 use crate::bridge::guards::GuardNode;
 use crate::bridge::{Phase, Task, TaskHandle, shown_nodes};
 use crate::class::{ancestors, describe, global, id_of, node_from};
@@ -12,6 +13,7 @@ use crate::nodes::pursuit::{
     PlatformerAgent2D, PlatformerMap2D, PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D,
 };
 use crate::nodes::sight::{FovDetector, FovDetector2D};
+use crate::scene::Dimension;
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
 use crate::scene::{ThreeD, TwoD, carrier_of, tree_revision};
 use godot::prelude::*;
@@ -34,18 +36,18 @@ const fn class<C: NodeClass>() -> Class {
     )
 }
 
-/// `Selection` reads the first three by their position, so a new class goes at the end.
+/// `Selection` reads the first six by their position, so a new class goes at the end.
 const CLASSES: &[Class] = &[
     class::<FovDetector>(),
     class::<FovDetector2D>(),
     class::<AlertSystem>(),
+    class::<PursuitAgent>(),
+    class::<PursuitAgent2D>(),
+    class::<PlatformerAgent2D>(),
     class::<FlankTactic>(),
     class::<FlankTactic2D>(),
-    class::<PursuitAgent>(),
     class::<PursuitMap>(),
-    class::<PursuitAgent2D>(),
     class::<PursuitMap2D>(),
-    class::<PlatformerAgent2D>(),
     class::<PlatformerMap2D>(),
     class::<LedgeDetector>(),
     class::<LedgeDetector2D>(),
@@ -121,10 +123,11 @@ impl Task for Switch {
         }
         if let Some(guard) = selection.hovered_guard() {
             let own = selection.detectors().filter(|eye| guard_of(eye) == guard);
-            let mind = GuardNode::all().newest_child_of(id_of(&guard));
-            let lines = Vec::from_iter(
-                mind.map(|mind| mind.explain()).into_iter().chain(own.map(|eye| account_of(&eye))),
-            );
+            let mind = GuardNode::all().newest_child_of(id_of(&guard)).map(|mind| mind.explain());
+            let doing = mind
+                .or_else(|| account_of_agent::<ThreeD>(&guard))
+                .or_else(|| account_of_agent::<TwoD>(&guard));
+            let lines = Vec::from_iter(doing.into_iter().chain(own.map(|eye| account_of(&eye))));
             selection.captions.at_cursor(&guard, &lines.join("\n"));
         }
         selection.captions.finish();
@@ -176,7 +179,15 @@ impl Selection {
                 .get_closest_point_to_segment(cursor, head, feet);
             Some((nearest.distance_to(cursor), guard)).filter(|(miss, _)| *miss < HOVER_RADIUS)
         };
-        self.detectors().filter_map(miss).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, guard)| guard)
+        let characters = self.listed[3..6]
+            .iter()
+            .flat_map(|agents| in_tree(agents))
+            .map(|agent| guard_of(&agent));
+        self.detectors()
+            .chain(characters)
+            .filter_map(miss)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, guard)| guard)
     }
 }
 
@@ -207,6 +218,10 @@ fn suspicion_of(alert: &Gd<Node>) -> Option<(String, Color)> {
         AlertState::Alert => ("ALERT", palette::ALARM),
     };
     Some((format!("{name} {:.0}%", ratio * 100.0), color))
+}
+
+fn account_of_agent<D: Dimension>(character: &Gd<Node>) -> Option<String> {
+    Some(AgentNode::<D>::working_on(id_of(character))?.explain())
 }
 
 fn account_of(detector: &Gd<Node>) -> String {

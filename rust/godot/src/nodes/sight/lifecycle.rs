@@ -69,6 +69,7 @@ impl<D: Dimension> Behaviour for DetectorNode<D> {
             detector.drawing = is_drawn.then(|| ConeDrawing::start(this) as Rc<dyn Task>);
         }
         detector.is_dormant = simulation().is_dormant(this.id());
+        detector.follow_orders(this.id());
         if !detector.is_on() {
             detector.tracker_mut(Tracker::lose_all);
             drop(guard);
@@ -100,7 +101,8 @@ fn configure<D: Dimension>(
     let min_visibility = settings.min_visibility as f32;
     let team = team_number(&settings.team);
     let allies = simulation().teams.related(team, Relation::Ally);
-    optics.acuity = Acuity { by_distance, by_angle, min_visibility, team, allies };
+    optics.acuity =
+        Acuity { by_distance, by_angle, min_visibility, team, unblocking_team: team, allies };
     optics.offsets.clear();
     optics
         .offsets
@@ -137,6 +139,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
         let mut detector = self.get_mut();
         let Some(SpaceHandle { space, key }) = detector.handle.take() else { return };
         detector.spatial = None;
+        detector.follow_orders(self.id());
         detector.drawing = None;
         detector.curve_watches = Vec::new();
         space.scene.borrow_mut().rows.remove(key);
@@ -151,12 +154,12 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
     }
 
     fn list_ignored(&self) {
-        let DetectorNode { exceptions, handle, .. } = &mut *self.get_mut();
+        let DetectorNode { exceptions, handle, carrier, .. } = &mut *self.get_mut();
         exceptions.retain(|&id| instance_id(id).lookup_validity());
         if let Some(SpaceHandle { space, key }) = handle {
-            let carrier = carrier_of::<D>(self.as_node()).map(|carrier| id_of(&carrier));
+            *carrier = carrier_of::<D>(self.as_node()).map(|carrier| id_of(&carrier));
             space.sight.borrow_mut()[*key].optics.ignored =
-                carrier.into_iter().chain(exceptions.iter().copied()).collect();
+                carrier.iter().chain(&*exceptions).copied().collect();
         }
     }
 

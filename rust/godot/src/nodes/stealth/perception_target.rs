@@ -33,6 +33,7 @@ class_enum!(PerceptionTarget.ShadowSource {
 impl Instance<AppearanceNode> {
     /// Passes on its team and whether its parent is evidence.
     fn update_core(&self) {
+        self.get_mut().update_roster(self.id());
         let Some(subject) = self.get().subject else { return };
         let is_evidence = self.get().settings.is_evidence;
         team_members().forget();

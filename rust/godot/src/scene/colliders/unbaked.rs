@@ -1,9 +1,10 @@
 //! Records the nodes whose colliders are not baked with the level.
 //!
-//! A *fixture* is a door or a platform's body, which a map takes in apart from its tiles. An agent's
+//! A *fixture* is a door or a platform's body, which a map takes in apart from its tiles. A
 //! *character* is no ground at all, and neither is anything that it carries.
 
 use crate::class::{id_of, node_from};
+use crate::scene::bodies::Bodies;
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet};
 use prowl_core::collision::Owner;
@@ -18,10 +19,17 @@ pub struct Unbaked {
 }
 
 impl Unbaked {
-    /// Whether a body is part of an agent's character. A platform that an agent steers is not, since others walk on it.
-    pub fn is_carried(&self, owner: &Owner) -> bool {
-        self.characters.among(&owner.lineage).is_some()
+    /// Whether a body is part of an agent's character, or of any character body such as the player's. A platform
+    /// that an agent steers is not, since others walk on it.
+    pub fn is_carried<D: Bodies>(&self, owner: &Owner) -> bool {
+        let is_character = |&node: &NodeId| node_from::<D::Character>(node).is_some();
+        (self.characters.among(&owner.lineage).is_some() || owner.lineage.iter().any(is_character))
             && self.fixtures.among(&owner.lineage).is_none()
+    }
+
+    /// Whether any of these nodes is a fixture or an agent's character.
+    pub fn holds(&self, nodes: &[NodeId]) -> bool {
+        self.characters.among(nodes).or_else(|| self.fixtures.among(nodes)).is_some()
     }
 
     /// Returns the nodes that have joined or left a fixture or a character since the last call.

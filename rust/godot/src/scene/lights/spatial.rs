@@ -1,9 +1,12 @@
 //! Adds up the lights of a 3D world at a point.
 
+use super::environment::Exposure;
 use super::environment::{ambient_around, linear};
 use super::proximity::{BoundingSphere, ProximityIndex};
 use super::subject::{Lights, MIN_LIGHT_LEVEL, ShadowSource, Subject, first_below};
+use crate::class::{id_of, node_from};
 use crate::scene::{Geometry, Physics, Queries, ThreeD};
+use godot::classes::SpotLight3D;
 use godot::classes::directional_light_3d::SkyMode;
 use godot::classes::light_3d::Param;
 use godot::classes::{DirectionalLight3D, GeometryInstance3D, Light3D, OmniLight3D};
@@ -19,9 +22,17 @@ const MOVE_MARGIN: f32 = 8.0;
 
 pub struct SpatialLights(ProximityIndex<Light3D>);
 
+/// The size of an `AreaLight3D`. Godot has that class from 4.7 on, so it is known only by name.
+fn area_of(light: &Gd<Light3D>) -> Option<Vector2> {
+    let is_other = node_from::<OmniLight3D>(id_of(light)).is_some()
+        || node_from::<SpotLight3D>(id_of(light)).is_some();
+    if is_other { None } else { light.get("area_size").try_to().ok() }
+}
+
 fn bounds_of(light: &Gd<Light3D>) -> BoundingSphere {
     let is_sun = light.clone().try_cast::<DirectionalLight3D>().is_ok();
-    let radius = if is_sun { f32::INFINITY } else { light.get_param(Param::RANGE) };
+    let spread = area_of(light).map_or(0.0, |size| size.length() / 2.0);
+    let radius = if is_sun { f32::INFINITY } else { light.get_param(Param::RANGE) + spread };
     BoundingSphere {
         center: ThreeD::position(&light.clone().upcast()),
         radius,
@@ -30,25 +41,35 @@ fn bounds_of(light: &Gd<Light3D>) -> BoundingSphere {
 }
 
 /// Converts a light to core's form. Returns `None` if it is off, or does not reach the point.
-fn read(light: &Gd<Light3D>, point: Vec3) -> Option<Light> {
-    let BoundingSphere { center: position, radius: range, .. } = bounds_of(light);
+fn read(light: &Gd<Light3D>, point: Vec3, exposure: Exposure) -> Option<Light> {
+    let BoundingSphere { center: position, radius, .. } = bounds_of(light);
     let reaches =
-        position.distance(point) < range && light.is_visible_in_tree() && !light.is_editor_only();
+        position.distance(point) < radius && light.is_visible_in_tree() && !light.is_editor_only();
     if !reaches {
         return None;
     }
-    let [decay, angle, angle_decay] =
-        [Param::ATTENUATION, Param::SPOT_ANGLE, Param::SPOT_ATTENUATION]
+    let transform = ThreeD::global_transform(&light.clone().upcast());
+    let mut energy = light.get_param(Param::ENERGY) * if light.is_negative() { -1.0 } else { 1.0 };
+    let [range, decay, angle, angle_decay] =
+        [Param::RANGE, Param::ATTENUATION, Param::SPOT_ANGLE, Param::SPOT_ATTENUATION]
             .map(|param| light.get_param(param));
     let beam = match_class! { light.clone(),
         sun @ DirectionalLight3D => (sun.get_sky_mode() != SkyMode::SKY_ONLY).then_some(Beam::Sun)?,
         _ @ OmniLight3D => Beam::Omni { range, decay },
-        _ => Beam::Spot { range, decay, angle, angle_decay },
+        _ => match area_of(light) {
+            Some(size) => {
+                energy *= if light.get("area_normalize_energy").booleanize() { 1.0 } else { size.x * size.y };
+                let half_side = |axis: Vec3, length: f32| transform.transform_vector3(axis).normalize_or_zero() * length / 2.0;
+                Beam::Area { range, decay, half_sides: [half_side(Vec3::X, size.x), half_side(Vec3::Y, size.y)] }
+            }
+            None => Beam::Spot { range, decay, angle, angle_decay },
+        },
     };
-    let transform = ThreeD::global_transform(&light.clone().upcast());
     let direction = transform.transform_vector3(Vec3::NEG_Z).normalize_or_zero();
-    let energy = light.get_param(Param::ENERGY) * if light.is_negative() { -1.0 } else { 1.0 };
-    Some(Light { position, direction, energy, beam })
+    if exposure.has_physical_units {
+        energy *= light.get_param(Param::INTENSITY) * beam.energy_per_unit();
+    }
+    Some(Light { position, direction, energy: energy * exposure.factor, beam })
 }
 
 impl Lights<ThreeD> for SpatialLights {
@@ -64,12 +85,13 @@ impl Lights<ThreeD> for SpatialLights {
             first_below(subject.node.clone().upcast(), layers_of).unwrap_or(ALL_LAYERS)
         });
         let point = subject.point;
-        let ambient =
-            ambient_around(subject.node).filter(|&color| brightness(color) > subject.ambient);
+        let exposure = Exposure::around(subject.node);
+        let ambient = ambient_around(subject.node, exposure)
+            .filter(|&color| brightness(color) > subject.ambient);
         let mut sum = ambient.unwrap_or(Vec3::splat(subject.ambient));
         for node in self.0.near(BoundingSphere { center: point, radius: 0.0, canvas: Rid::Invalid })
         {
-            let Some(light) = read(&node, point) else { continue };
+            let Some(light) = read(&node, point, exposure) else { continue };
             let is_torch =
                 !matches!(light.beam, Beam::Sun) && light.energy > 0.0 && subject.carries(&node);
             if is_torch {

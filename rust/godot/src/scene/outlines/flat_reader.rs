@@ -87,7 +87,7 @@ impl BodyReader for FlatReader {
         let collider = node.clone().try_cast::<PhysicsBody2D>().ok()?.upcast::<CollisionObject2D>();
         let is_static = collider.is_class("StaticBody2D");
         let mut owner = owner_for(id_of(&node), collider.get_rid(), is_static);
-        owner.is_ground &= !store.unbaked.is_carried(&owner);
+        owner.is_ground &= !store.unbaked.is_carried::<TwoD>(&owner);
         if owner.is_ground {
             warn_of_broken_polygons(&collider);
         } else if store.wanted_movers == 0 {

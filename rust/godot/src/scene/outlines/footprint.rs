@@ -51,21 +51,21 @@ pub fn stature_of(node: NodeId) -> Option<Stature> {
     })
 }
 
-/// Returns the middle of a collider's shapes in its own space, and their radius on the ground.
-pub fn footprint_of(node: NodeId) -> Option<(Vec3, f32)> {
+/// Returns the middle of a collider's shapes in its own space.
+pub fn middle_of(node: NodeId) -> Option<Vec3> {
     let collider = node_from::<CollisionObject2D>(node)?;
     let points = corners_of(&collider);
     let middle = points.first().map(|_| Aabb::from_points(points.iter().copied()).center())?;
-    let radius = points.iter().map(|point| point.distance(middle)).fold(0.0, f32::max);
+
     let local = TwoD::global_transform(&collider.upcast()).inverse().transform_vector3(middle);
     // An offset of less than 0.1 px is rounding, or does not matter.
     let is_offset = local.is_finite() && local.length() > 0.1;
-    Some((if is_offset { local } else { Vec3::ZERO }, radius))
+    Some(if is_offset { local } else { Vec3::ZERO })
 }
 
 /// Returns the point of a 2D character that is on the ground, in its own space.
 pub fn feet_of(node: NodeId, is_side_on: bool) -> Option<Vec3> {
-    if is_side_on { Some(stature_of(node)?.soles) } else { Some(footprint_of(node)?.0) }
+    if is_side_on { Some(stature_of(node)?.soles) } else { middle_of(node) }
 }
 
 /// Whether a global point lies in any of a collider's shapes.

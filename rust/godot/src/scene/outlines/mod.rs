@@ -10,4 +10,4 @@ mod tile_layer;
 mod tile_parts;
 
 pub use flat_scene::FlatScene;
-pub use footprint::{covers, feet_of, footprint_of, stature_of};
+pub use footprint::{covers, feet_of, middle_of, stature_of};

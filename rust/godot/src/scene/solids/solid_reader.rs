@@ -288,7 +288,7 @@ impl BodyReader for SolidReader {
             _ => return None,
         };
         let mut owner = owner_for(id_of(&node), rid, is_ground);
-        owner.is_ground &= !store.unbaked.is_carried(&owner);
+        owner.is_ground &= !store.unbaked.is_carried::<ThreeD>(&owner);
         let cached = CachedBody::of(owner);
         Some(NodeBody { node, cached, source: SolidSource { class, watcher: None } })
     }

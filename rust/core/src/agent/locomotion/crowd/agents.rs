@@ -5,6 +5,7 @@ use super::avoidance::Avoidance;
 use super::body::AvoidanceBody;
 use super::crossing::Crossing;
 use super::obstacles::{Obstacle, ObstacleInput, Obstacles};
+use super::props::Props;
 use super::walker::Walker;
 use crate::agent::movement::{AgentStatus, LinkProgress};
 use crate::base::NodeId;
@@ -18,6 +19,7 @@ use slotmap::{DenseSlotMap, SecondaryMap};
 pub struct Crowd {
     /// Decides which way two agents part when they stand in the very same place.
     pub seed: u64,
+    pub props: Props,
     pub(super) agents: DenseSlotMap<CrowdKey, CrowdAgent>,
     /// What agents see of each other.
     pub(super) bodies: SecondaryMap<CrowdKey, AvoidanceBody>,
@@ -98,8 +100,21 @@ impl Crowd {
             .map(|body| RoundObstacle { feet: body.feet, radius: body.radius })
     }
 
+    /// The obstacles and the moving props, each with its node.
+    pub fn loose_bodies(&self) -> impl Iterator<Item = (NodeId, RoundObstacle)> {
+        let obstacles = self.obstacles.iter().map(|(&node, obstacle)| (node, obstacle.body));
+        let props = self.props.avoidance_bodies().map(|(body, tag)| (tag.node, body));
+        obstacles
+            .chain(props)
+            .map(|(node, body)| (node, RoundObstacle { feet: body.feet, radius: body.radius }))
+    }
+
     pub fn status(&self, key: CrowdKey) -> AgentStatus {
         self.agents.get(key).map_or(AgentStatus::Idle, CrowdAgent::status)
+    }
+
+    pub fn is_held_up(&self, key: CrowdKey) -> bool {
+        self.agents.get(key).is_some_and(|agent| agent.monitor.is_held_up())
     }
 
     /// The point that an agent is heading for.

@@ -6,7 +6,9 @@
 //! their own use separation steering instead: they are shouldered aside just far enough, and step back.
 
 use super::body::{AvoidanceBody, BODY, MAX_NEIGHBOURS, NearBodies};
+use super::props::{PropFilter, PropTag};
 use super::walls::Walls;
+use crate::agent::movement::MoveRequest;
 use crate::base::{PointGrid, Random, flat_distance, tuning};
 use dodgy_2d::AvoidanceOptions;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -58,6 +60,12 @@ tuning! {
     }
 }
 
+/// Tells who is in an agent's way. Its own target is not.
+pub(super) struct NeighbourFilter<'a> {
+    pub request: Option<&'a MoveRequest>,
+    pub props: &'a PropFilter,
+}
+
 /// The bodies that take part in avoidance, in a grid for finding neighbours.
 #[derive(Default)]
 pub(super) struct Avoidance {
@@ -67,6 +75,8 @@ pub(super) struct Avoidance {
     /// The grid holds the bodies up to this radius. The few that are far larger would widen every search.
     largest: f32,
     giants: Vec<u32>,
+    /// The last of the bodies are these props.
+    props: Vec<PropTag>,
     seed: u64,
 }
 
@@ -74,6 +84,7 @@ impl Avoidance {
     pub fn clear(&mut self, seed: u64) {
         self.seed = seed;
         self.bodies.clear();
+        self.props.clear();
     }
 
     pub fn add(&mut self, body: &mut AvoidanceBody) {
@@ -82,6 +93,12 @@ impl Avoidance {
         if body.priority.is_some() {
             self.bodies.push(AvoidanceBody { velocity, ..*body });
         }
+    }
+
+    /// Call it after the last `add`.
+    pub fn add_prop(&mut self, mut body: AvoidanceBody, tag: PropTag) {
+        self.add(&mut body);
+        self.props.push(tag);
     }
 
     pub fn index(&mut self) {
@@ -106,12 +123,12 @@ impl Avoidance {
     }
 
     /// Visits the others on a body's storey that are within `reach` of touching it, with that gap.
-    /// Whoever is at its `target` is not in its way.
+
     pub fn for_each_near(
         &self,
         own: &AvoidanceBody,
         reach: f32,
-        target: Option<Vec3>,
+        filter: &NeighbourFilter,
         mut visit: impl FnMut(&AvoidanceBody, f32),
     ) {
         let mut offer = |number: u32| {
@@ -120,7 +137,7 @@ impl Avoidance {
             if number != own.number
                 && gap <= reach
                 && own.shares_storey_with(other)
-                && target.is_none_or(|goal| !other.is_at(goal))
+                && self.is_heeded(other, filter)
             {
                 visit(other, gap);
             }
@@ -129,11 +146,25 @@ impl Avoidance {
         self.giants.iter().copied().for_each(offer);
     }
 
-    pub fn neighbours(&self, own: &AvoidanceBody, speed: f32, target: Option<Vec3>) -> NearBodies {
+    fn is_heeded(&self, other: &AvoidanceBody, filter: &NeighbourFilter) -> bool {
+        let is_at_goal = || filter.request.is_some_and(|request| other.is_at(request.goal));
+        match (other.number as usize + self.props.len()).checked_sub(self.bodies.len()) {
+            // A game that follows the player by its position names no target.
+            Some(prop) => filter.props.heeds(&self.props[prop]) && !is_at_goal(),
+            None => filter.request.is_none_or(|request| request.target.is_none()) || !is_at_goal(),
+        }
+    }
+
+    pub fn neighbours(
+        &self,
+        own: &AvoidanceBody,
+        speed: f32,
+        filter: &NeighbourFilter,
+    ) -> NearBodies {
         let mut near = [(f32::INFINITY, 0); MAX_NEIGHBOURS];
         let mut count = 0;
         let reach = (speed * SETTINGS.time_horizon).max(SETTINGS.least_reach * own.radius);
-        self.for_each_near(own, reach, target, |other, gap| {
+        self.for_each_near(own, reach, filter, |other, gap| {
             let mut place = count.min(MAX_NEIGHBOURS - 1);
             if gap < near[place].0 {
                 while place > 0 && gap < near[place - 1].0 {

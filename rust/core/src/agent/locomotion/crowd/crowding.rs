@@ -2,10 +2,12 @@
 
 use super::agent::{AgentState, CrowdAgent};
 use super::avoidance::Avoidance;
+use super::avoidance::NeighbourFilter;
 use super::body::AvoidanceBody;
 use super::passes::{CostsOf, Tick};
 use super::push::Rank;
 use super::recovery::Detour;
+use super::request::CrowdInput;
 use super::right_of_way::Intent;
 use super::walker::Walker;
 use super::walls::Walls;
@@ -74,8 +76,8 @@ fn intent_of(agent: &CrowdAgent, walker: &Walker, priority: f32) -> Intent {
     }
 }
 
-fn target_of(agent: &CrowdAgent) -> Option<Vec3> {
-    agent.request.filter(|request| request.target.is_some()).map(|request| request.goal)
+fn filter_of<'a>(agent: &'a CrowdAgent, input: &'a CrowdInput) -> NeighbourFilter<'a> {
+    NeighbourFilter { request: agent.request.as_ref(), props: &input.settings.props }
 }
 
 /// The corners of a detour, or `None` if there is no room for one. `discs` are those who stand near.
@@ -146,6 +148,7 @@ impl<F: CostsOf> Tick<'_, F> {
         // before.
         crowd.agents.keys().for_each(|key| crowd.avoidance.add(&mut crowd.bodies[key]));
         crowd.obstacles.values_mut().for_each(|obstacle| crowd.avoidance.add(&mut obstacle.body));
+        crowd.props.avoidance_bodies().for_each(|(body, tag)| crowd.avoidance.add_prop(body, tag));
         crowd.avoidance.index();
         for walker in &mut crowd.walkers {
             let body = &crowd.bodies[walker.key];
@@ -153,7 +156,7 @@ impl<F: CostsOf> Tick<'_, F> {
                 walker.near = crowd.avoidance.neighbours(
                     body,
                     walker.wanted.length(),
-                    target_of(&crowd.agents[walker.key]),
+                    &filter_of(&crowd.agents[walker.key], &self.inputs[walker.index]),
                 );
             }
         }
@@ -228,8 +231,13 @@ impl<F: CostsOf> Tick<'_, F> {
             agent.monitor.recovery.detour.wait = SETTINGS.detour_interval;
             let body = &crowd.bodies[walker.key];
             let heading = agent.next_position.map_or(Vec2::ZERO, |next| (next - walker.feet).xz());
-            let (discs, is_in_the_way) =
-                standing_near(&crowd.avoidance, body, heading, target_of(agent), walker);
+            let (discs, is_in_the_way) = standing_near(
+                &crowd.avoidance,
+                body,
+                heading,
+                &filter_of(agent, &self.inputs[walker.index]),
+                walker,
+            );
             let surroundings =
                 discs.iter().map(|disc| disc.center).sum::<Vec3>() + path_request.feet;
             let is_unchanged = surroundings.distance(agent.monitor.recovery.detour.surroundings)
@@ -285,13 +293,13 @@ fn standing_near(
     avoidance: &Avoidance,
     own: &AvoidanceBody,
     heading: Vec2,
-    target: Option<Vec3>,
+    filter: &NeighbourFilter,
     walker: &Walker,
 ) -> (Vec<Disc>, bool) {
     let mut discs = Vec::new();
     let mut is_in_the_way = false;
     if own.priority.is_some() {
-        avoidance.for_each_near(own, SETTINGS.detour_reach * own.radius, target, |other, gap| {
+        avoidance.for_each_near(own, SETTINGS.detour_reach * own.radius, filter, |other, gap| {
             if other.heading == Vec2::ZERO {
                 discs.push(Disc {
                     center: walker.to_mesh(other.feet),

@@ -17,6 +17,7 @@ mod motions;
 mod move_results;
 mod obstacles;
 mod passes;
+mod props;
 mod push;
 mod recovery;
 mod request;
@@ -31,6 +32,7 @@ pub use agent::CrowdKey;
 pub use agents::Crowd;
 pub use obstacles::ObstacleInput;
 pub use passes::CrowdWorld;
+pub use props::{PropFilter, PropSource, PropState, Props};
 pub use request::{CrowdInput, CrowdOutput, CrowdSettings, LinkHandling};
 
 #[cfg(test)]

@@ -145,7 +145,7 @@ fn watch_for_standstill(
 
 impl<F: CostsOf> Tick<'_, F> {
     fn take_requests_and_cross_links(&mut self) {
-        let Crowd { agents, bodies, walkers, .. } = self.crowd;
+        let Crowd { agents, bodies, walkers, props, .. } = self.crowd;
         walkers.clear();
         for (index, input) in self.inputs.iter().enumerate() {
             let CrowdInput { agent: key, feet, request, settings, shove, .. } = *input;
@@ -189,6 +189,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 continue;
             }
             bodies[key].velocity = last.velocity;
+            if let Some(target) = request.and_then(|request| request.target) {
+                props.note_pursued(target);
+            }
             let path_request = request.filter(|_| !is_boarding).map(|request| PathRequest {
                 feet,
                 goal: request.goal,
@@ -220,11 +223,16 @@ impl<F: CostsOf> Tick<'_, F> {
             let Some(path_request) = &walker.path_request else { continue };
             let Some(map) = self.nav.map_mut(walker.map) else { continue };
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
-            let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
+            let mesh = mesh
+                .among(self.walls, agent.request.and_then(|request| request.target))
+                .colliding_with(self.inputs[walker.index].settings.props.mask);
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
             agent.corridor.observe(mesh, planner, path_request, self.delta, costs);
             watch_for_standstill(agent, path_request, mesh.settings.scale(), self.delta);
             map.note_goal(path_request.goal);
+            if agent.corridor.pending().is_some() && walker.footing.is_none() {
+                map.extend_floor(walker.feet, path_request.goal);
+            }
             walker.needs_plan = agent.corridor.pending().is_some()
                 && map.can_plan_from(walker.feet)
                 && !agent.mesh_route.as_ref().is_some_and(|mesh_route| mesh_route.is_undecided());
@@ -241,7 +249,9 @@ impl<F: CostsOf> Tick<'_, F> {
                 continue;
             }
             let Some((mesh, planner)) = map.planner_on(walker.platform()) else { continue };
-            let mesh = mesh.among(self.walls, agent.request.and_then(|request| request.target));
+            let mesh = mesh
+                .among(self.walls, agent.request.and_then(|request| request.target))
+                .colliding_with(self.inputs[walker.index].settings.props.mask);
             let costs = (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
             let before = agent.monitor.is_tracking().then(|| agent.corridor.remaining());
             let had_path = agent.corridor.has_path();

@@ -1,6 +1,7 @@
 //! What a crowd is told in each tick, and what it gives back.
 
 use super::agent::CrowdKey;
+use super::props::PropFilter;
 use crate::agent::movement::{AgentEvent, Gait, Motion, MoveRequest, PlanningSettings, Shove};
 use glam::{Vec2, Vec3};
 
@@ -17,6 +18,7 @@ pub struct CrowdSettings {
     pub has_idle_physics: bool,
     /// A shove is still carrying the body, so the agent starts no link.
     pub is_shoved: bool,
+    pub props: PropFilter,
 }
 
 impl Default for CrowdSettings {
@@ -29,6 +31,7 @@ impl Default for CrowdSettings {
             gait: Gait::default(),
             has_idle_physics: false,
             is_shoved: false,
+            props: PropFilter::default(),
         }
     }
 }

@@ -198,7 +198,11 @@ impl PathFollower<'_> {
         let step = if is_last_stretch {
             let spiral = Spiral {
                 lean: if aside.is_some() { 0.0 } else { request.approach.lean },
-                ..request.approach
+                stop_distance: if request.is_passing {
+                    0.0
+                } else {
+                    request.approach.stop_distance
+                },
             };
             approach(spiral, gap, length, |curved| {
                 let ahead = walker.feet
@@ -305,6 +309,7 @@ impl PathFollower<'_> {
             }
             let stops = last == corridor.end()
                 && claim.is_none()
+                && !self.request.is_passing
                 && corridor.status() != PathStatus::Partial;
             let (left, final_speed) = if stops {
                 (walked - stop_distance, 0.0)

@@ -93,7 +93,7 @@ impl Arena {
 
     pub fn tick(&mut self) {
         let input = MapInput {
-            settings: MapSettings { bake: self.bake, bubble_radius: 0.0 },
+            settings: MapSettings { bake: self.bake, ..MapSettings::default() },
             agents: &Vec::from_iter(self.crowd.positions_on(self.map)),
             delta: DELTA.into(),
             timing: BakeTiming::Fixed,
@@ -115,6 +115,7 @@ impl Arena {
                 speed: runner.settings.speed,
                 approach: Spiral { lean: 0.0, stop_distance: runner.stop_distance },
                 has_arrived: runner.arrival.is_reached(),
+                is_passing: false,
             }),
         };
         let (inputs, mut output) =

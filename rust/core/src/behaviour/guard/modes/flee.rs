@@ -2,7 +2,7 @@
 
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::base::NodeId;
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick};
@@ -123,10 +123,10 @@ impl Flee {
             &tick.senses,
             place,
             tick.settings.run_speed,
-            AGENT_STOP_DISTANCE,
+            tick.senses.loose_reach(),
         );
-        let is_heard =
-            tick.senses.feet.distance(place) < FLEE.earshot || result == MoveResult::Arrived;
+        let is_heard = tick.senses.feet.distance(place) < FLEE.earshot * tick.senses.scale
+            || result == MoveResult::Arrived;
         if is_heard {
             let memory = Memory { target: stimulus.target(), ..stimulus.memory };
             tick.events.push(GuardEvent::Told(helper, memory));
@@ -146,8 +146,9 @@ impl Flee {
         let feet = tick.senses.feet;
         let threat = stimulus.memory.position;
         let speed = tick.settings.run_speed;
-        let result = place
-            .map(|place| shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE));
+        let result = place.map(|place| {
+            shared.commands.go_to(&tick.senses, place, speed, tick.senses.loose_reach())
+        });
         let is_running = result == Some(MoveResult::Underway);
         if is_running {
             self.stage.time = 0.0;
@@ -156,8 +157,8 @@ impl Flee {
 
         let has_rested = self.stage.time > FLEE.rest_time;
         let is_calm = stimulus.memory.age > tick.settings.search_time.into();
-        let is_threatened =
-            stimulus.memory.age < FLEE.fright_time && feet.distance(threat) < FLEE.distance;
+        let is_threatened = stimulus.memory.age < FLEE.fright_time
+            && feet.distance(threat) < FLEE.distance * tick.senses.scale;
         let needs_place = place.is_none() || !is_running && is_threatened || has_rested && !is_calm;
         if needs_place && shared.clock.is_due(3) && tick.scene.take_query_budget() {
             let found = tick.scene.position_query(|query| place_away_from(threat, feet, query));
@@ -181,7 +182,7 @@ fn nearest_safe_helper(
     query: &mut PositionQuery,
 ) -> Option<NodeId> {
     let context = query.context;
-    let flood = query.flood(feet, FLEE.help_range)?;
+    let flood = query.flood(feet, FLEE.help_range * context.graph.thinking_scale())?;
     let safe = helpers.iter().filter_map(|&(helper, place)| {
         let ground = context.graph.ground_at(place)?;
         if threat.is_some_and(|threat| runs_at(&flood.way_to(ground), threat)) {
@@ -194,7 +195,8 @@ fn nearest_safe_helper(
 
 /// In a small room, the civilian makes do with a third of the distance.
 fn place_away_from(threat: Vec3, feet: Vec3, query: &mut PositionQuery) -> Option<Vec3> {
-    [FLEE.distance, FLEE.distance / 3.0]
+    let distance = FLEE.distance * query.context.graph.thinking_scale();
+    [distance, distance / 3.0]
         .into_iter()
         .find_map(|distance| query.find_flee_position(feet, &[threat], distance))
 }

@@ -1,10 +1,9 @@
 //! The guard walks back to its route or its post.
 
 use super::mode::{GuardMode, Mode, Namer, Transition};
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::tick::{GuardScene, GuardTick};
-use crate::behaviour::guard::tuning::MIND;
 
 #[derive(Clone, Debug)]
 pub(crate) struct GoHome;
@@ -25,8 +24,8 @@ impl GuardMode for GoHome {
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
         let home = match shared.route.current(tick.scene) {
-            Some((_, waypoint)) => Some((waypoint.place, AGENT_STOP_DISTANCE)),
-            None => tick.scene.post().map(|post| (post, MIND.stand_tolerance)),
+            Some((_, waypoint)) => Some((waypoint.place, tick.senses.loose_reach())),
+            None => tick.scene.post().map(|post| (post, tick.senses.close_reach())),
         };
         if let Some((place, within)) = home
             && shared.commands.go_to(&tick.senses, place, tick.settings.walk_speed, within)

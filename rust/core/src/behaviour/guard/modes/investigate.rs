@@ -3,7 +3,7 @@
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use super::search::search_duration;
 use crate::base::flat_distance;
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardScene, GuardTick};
@@ -41,7 +41,7 @@ impl GuardMode for Investigate {
         let place = stimulus.memory.position;
         shared.commands.stand();
         shared.commands.look_at = (flat_distance(tick.senses.feet, place)
-            > INVESTIGATE.min_look_distance)
+            > INVESTIGATE.min_look_distance * tick.senses.scale)
             .then_some(place);
         match stimulus.cause {
             Cause::HidingSpot => {
@@ -49,6 +49,8 @@ impl GuardMode for Investigate {
                 None
             }
             Cause::Evidence if self.stage.time < tick.settings.look_time => None,
+            // Suspicion is rising, and there is no need to search for someone who is in view.
+            Cause::Sight if tick.senses.has_suspect_in_view() => None,
             _ => {
                 let duration = search_duration(&stimulus, false, &tick.settings);
                 Some(Transition::SearchHere { duration, is_after_chase: false })
@@ -90,8 +92,8 @@ fn approach(
     let speed =
         if stimulus.is_find() { tick.settings.jog_speed() } else { tick.settings.walk_speed };
     shared.commands.look_at = tick.senses.contact.map(|_| place);
-    let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
+    let result = shared.commands.go_to(&tick.senses, place, speed, tick.senses.loose_reach());
     let is_at_evidence = stimulus.cause == Cause::Evidence
-        && tick.senses.feet.distance(place) < INVESTIGATE.evidence_distance;
+        && tick.senses.feet.distance(place) < INVESTIGATE.evidence_distance * tick.senses.scale;
     result != MoveResult::Underway || is_at_evidence
 }

@@ -1,11 +1,11 @@
 //! The guard walks its route, or keeps its post if it has none.
 
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveCommand, MoveResult};
+use crate::behaviour::guard::commands::{MoveCommand, MoveResult};
 use crate::behaviour::guard::route::Waypoint;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Senses};
-use crate::behaviour::guard::tuning::{MIND, PATROL};
+use crate::behaviour::guard::tuning::PATROL;
 use glam::Quat;
 use std::f32::consts::TAU;
 
@@ -104,7 +104,8 @@ impl Patrol {
         let Senses { feet, up, .. } = tick.senses;
         let post = tick.scene.post().unwrap_or(feet);
         // Height does not count, because the post of a guard that hangs on a wall is the floor under it.
-        let is_away = (post - feet).reject_from_normalized(up).length() > PATROL.post_slack;
+        let is_away = (post - feet).reject_from_normalized(up).length()
+            > PATROL.post_slack * tick.senses.scale;
         if self.stage.current != PatrolStage::Walk {
             self.restart();
         }
@@ -113,7 +114,7 @@ impl Patrol {
             self.post = PostKeeping::Returning;
             shared.commands.look_at = None;
             let speed = tick.settings.walk_speed;
-            if shared.commands.go_to(&tick.senses, post, speed, MIND.stand_tolerance)
+            if shared.commands.go_to(&tick.senses, post, speed, tick.senses.close_reach())
                 == MoveResult::Underway
             {
                 return;
@@ -162,8 +163,8 @@ impl Patrol {
         let turn = Quat::from_rotation_y(sweep_angle(waypoint, self.stage.time));
         shared.commands.stand();
         shared.commands.face(feet, turn * waypoint.facing);
-        let is_at_post =
-            has_one_waypoint(tick.scene) && feet.distance(waypoint.place) < PATROL.post_radius;
+        let is_at_post = has_one_waypoint(tick.scene)
+            && feet.distance(waypoint.place) < PATROL.post_radius * tick.senses.scale;
         if self.stage.time >= waypoint.wait_time && !is_at_post {
             self.set_out(shared, tick.scene);
         }
@@ -190,9 +191,14 @@ fn walk_to(
     shared: &mut SharedState,
     tick: &GuardTick<impl GuardScene>,
 ) -> MoveResult {
-    let within =
-        if is_stop(waypoint, tick.scene) { MIND.stand_tolerance } else { AGENT_STOP_DISTANCE };
-    shared.commands.go_to(&tick.senses, waypoint.place, tick.settings.walk_speed, within)
+    let senses = &tick.senses;
+    // Someone may be standing on the waypoint.
+    let within = if senses.is_held_up { senses.loose_reach() } else { senses.close_reach() };
+    if is_stop(waypoint, tick.scene) {
+        shared.commands.go_to(senses, waypoint.place, tick.settings.walk_speed, within)
+    } else {
+        shared.commands.go_through(senses, waypoint.place, tick.settings.walk_speed, within)
+    }
 }
 
 /// The angle from the waypoint's facing, `time` seconds into the wait. A whole number of looks to both

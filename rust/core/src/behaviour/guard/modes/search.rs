@@ -2,7 +2,7 @@
 
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::base::NodeId;
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::settings::GuardSettings;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
@@ -140,7 +140,7 @@ impl Search {
             self.speed(shared, &tick.settings)
         };
         shared.commands.look_at = tick.senses.contact.map(|_| place);
-        if shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE)
+        if shared.commands.go_to(&tick.senses, place, speed, tick.senses.loose_reach())
             != MoveResult::Underway
         {
             self.begin(SearchStage::Sweep);
@@ -185,11 +185,12 @@ impl Search {
             }
         }
         let Some(goal) = self.goal else { return };
-        if shared.commands.go_to(&tick.senses, goal.place, speed, AGENT_STOP_DISTANCE)
+        if shared.commands.go_to(&tick.senses, goal.place, speed, tick.senses.loose_reach())
             != MoveResult::Underway
         {
-            map.cross_off(goal);
-            let can_open = goal.spot.is_some() && feet.distance(goal.place) < MIND.open_range;
+            map.cross_off(goal, tick.senses.scale);
+            let can_open = goal.spot.is_some()
+                && feet.distance(goal.place) < MIND.open_range * tick.senses.scale;
             self.begin(if can_open {
                 SearchStage::CheckSpot(goal.spot)
             } else {
@@ -228,7 +229,9 @@ fn join_or_begin_search(stimulus: &Stimulus, tick: &mut GuardTick<impl GuardScen
     if !tick.scene.take_query_budget() {
         return None;
     }
-    let spots = tick.scene.hiding_spots_near(memory.position, OccupancyMap::reach(memory));
+    let spots = tick
+        .scene
+        .hiding_spots_near(memory.position, OccupancyMap::reach(memory, tick.senses.scale));
     let map = tick
         .scene
         .position_query(|query| OccupancyMap::spread(memory, tick.senses.feet, &spots, query))?;

@@ -4,6 +4,7 @@ use super::choices::Choices;
 use crate::base::{NodeId, Random, flat_distance, on_plane};
 use crate::collision::CollisionCache;
 use crate::nav::bake::{TileJob, Volume};
+use crate::nav::mesh::save_meshes;
 use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Terrain, Zone, ZoneRole};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
@@ -43,7 +44,7 @@ pub(super) fn bake(settings: BakeSettings, cache: &CollisionCache, volumes: &[Vo
         assert_eq!(tile.problem, None, "{key:?}");
         mesh.install(tile);
     }
-    let saved = SavedBake::read(Box::new(mesh.save())).expect("its own bake");
+    let saved = SavedBake::read(Box::new(save_meshes([&mesh]))).expect("its own bake");
     for (key, recipe) in saved.recipes() {
         assert!(saved.tile(key, &settings, || recipe).is_ok(), "{key:?} does not load");
     }

@@ -2,13 +2,13 @@
 
 use super::{Combat, CombatStage};
 use crate::base::flat_distance;
-use crate::behaviour::guard::commands::{AGENT_STOP_DISTANCE, MoveResult};
+use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::modes::mode::Transition;
 use crate::behaviour::guard::modes::search::search_duration;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Remark};
-use crate::behaviour::guard::tuning::{COMBAT, MIND};
+use crate::behaviour::guard::tuning::COMBAT;
 use crate::tactics::PositionQuery;
 use glam::{Quat, Vec3};
 
@@ -33,10 +33,12 @@ impl Combat {
         if shared.commands.is_following() && tick.senses.move_result == MoveResult::Failed {
             self.begin(CombatStage::Blocked, Some(place));
         }
-        let has_target_stayed =
-            self.place.is_some_and(|was| was.distance(place) < COMBAT.retry_distance);
+        let has_target_stayed = self
+            .place
+            .is_some_and(|was| was.distance(place) < COMBAT.retry_distance * tick.senses.scale);
         if self.stage.current == CombatStage::Blocked && has_target_stayed {
-            let result = shared.commands.go_to(&tick.senses, place, speed, MIND.stand_tolerance);
+            let result =
+                shared.commands.go_to(&tick.senses, place, speed, tick.senses.close_reach());
             if result != MoveResult::Underway
                 && self.distance_out_of_range(stimulus, shared, tick) > 0.0
                 && self.stage.time > COMBAT.dead_end_time
@@ -65,7 +67,7 @@ impl Combat {
         self.resume_approach();
         let place = stimulus.memory.position;
         let speed = tick.settings.run_speed;
-        let result = shared.commands.go_to(&tick.senses, place, speed, AGENT_STOP_DISTANCE);
+        let result = shared.commands.go_to(&tick.senses, place, speed, tick.senses.loose_reach());
         if result == MoveResult::Underway && !is_near_enough_to_search(stimulus, tick) {
             self.stage.time = 0.0;
             return None;
@@ -98,7 +100,7 @@ impl Combat {
     ) {
         let center = stimulus.memory.position;
         let feet = tick.senses.feet;
-        let mut radius = tick.settings.attack_range + COMBAT.ring_margin;
+        let mut radius = tick.settings.attack_range + COMBAT.ring_margin * tick.senses.scale;
         if reason == RingReason::NoPath {
             radius = radius.max(flat_distance(center, feet));
         }
@@ -122,9 +124,9 @@ impl Combat {
         tick: &GuardTick<impl GuardScene>,
     ) {
         let Some(place) = self.place else { return shared.commands.stand() };
-        let is_far = place.distance(tick.senses.feet) > COMBAT.ring_margin;
+        let is_far = place.distance(tick.senses.feet) > COMBAT.ring_margin * tick.senses.scale;
         let speed = if is_far { tick.settings.run_speed } else { tick.settings.walk_speed };
-        shared.commands.go_to(&tick.senses, place, speed, MIND.stand_tolerance);
+        shared.commands.go_to(&tick.senses, place, speed, tick.senses.close_reach());
     }
 
     fn resume_approach(&mut self) {
@@ -143,7 +145,9 @@ fn is_near_enough_to_search(stimulus: &Stimulus, tick: &GuardTick<impl GuardScen
         && tick.blackboard.search_from(&stimulus.memory).is_some();
     let distance =
         if is_being_searched { COMBAT.join_search_distance } else { COMBAT.search_distance };
-    gap.length() < distance && !is_between_floors && stimulus.cause != Cause::HidingSpot
+    gap.length() < distance * tick.senses.scale
+        && !is_between_floors
+        && stimulus.cause != Cause::HidingSpot
 }
 
 /// The free place on the ring that is nearest to the guard's own side of it, or else one behind the ring.
@@ -156,17 +160,19 @@ fn find_ring_place(
     query: &mut PositionQuery,
 ) -> Option<Vec3> {
     let context = query.context;
+    let scale = context.graph.thinking_scale();
     let flood = query.flood(feet, flat_distance(center, feet) + 3.0 * radius)?;
     let outward = (feet - center).with_y(0.0).normalize_or(Vec3::X);
     let on_ring =
         [1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0, -4.0, 0.0].map(|steps: f32| (steps, radius));
-    let behind = COMBAT.queue_offsets.map(|offset| (0.0, radius + offset));
+    let behind = COMBAT.queue_offsets.map(|offset| (0.0, radius + offset * scale));
     on_ring.into_iter().chain(behind).find_map(|(steps, radius)| {
-        let angle = steps * first_side * (COMBAT.ring_spacing / radius).min(COMBAT.max_ring_angle);
+        let angle =
+            steps * first_side * (COMBAT.ring_spacing * scale / radius).min(COMBAT.max_ring_angle);
         let wanted = (center + Quat::from_rotation_y(angle) * outward * radius).with_y(feet.y);
-        let ground = context.graph.locate(wanted, 1.0, 1.5)?;
+        let ground = context.graph.locate(wanted, scale, 1.5 * scale)?;
         // A place behind a wall is near, but takes a long detour.
-        let is_direct = flood.cost_to(ground)? < 2.0 * feet.distance(ground.point) + 1.0;
+        let is_direct = flood.cost_to(ground)? < 2.0 * feet.distance(ground.point) + scale;
         (is_direct && context.is_free(ground.point)).then_some(ground.point)
     })
 }

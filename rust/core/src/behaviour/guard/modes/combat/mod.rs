@@ -65,7 +65,7 @@ impl GuardMode for Combat {
         let is_ranged = tick.settings.role == Role::Ranged && stimulus.target().is_some();
         let is_recent = stimulus.memory.age < COMBAT.cold_age;
         let is_near = flat_distance(place, tick.senses.feet)
-            < tick.settings.attack_range + COMBAT.engage_margin;
+            < tick.settings.attack_range + COMBAT.engage_margin * tick.senses.scale;
         shared.commands.look_at = (sees || stage != CombatStage::Approach).then_some(place);
 
         if stimulus.cause == Cause::HidingSpot {

@@ -6,7 +6,7 @@ use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::Stimulus;
 use crate::behaviour::guard::tick::{GuardScene, GuardTick};
-use crate::behaviour::guard::tuning::{COMBAT, MIND, RANGED};
+use crate::behaviour::guard::tuning::{COMBAT, RANGED};
 use crate::tactics::{PositionQuery, Shot};
 use glam::Vec3;
 
@@ -54,8 +54,12 @@ impl Combat {
         let feet = tick.senses.feet;
         let threat = stimulus.memory.position;
         let place = self.place.unwrap_or(feet);
-        if shared.commands.go_to(&tick.senses, place, tick.settings.run_speed, MIND.stand_tolerance)
-            == MoveResult::Underway
+        if shared.commands.go_to(
+            &tick.senses,
+            place,
+            tick.settings.run_speed,
+            tick.senses.close_reach(),
+        ) == MoveResult::Underway
         {
             self.stage.time = 0.0;
         }
@@ -82,7 +86,9 @@ impl Combat {
             shared.random.draw();
             let cover = tick
                 .scene
-                .position_query(|query| query.find_cover(feet, threat, RANGED.cover_radius))
+                .position_query(|query| {
+                    query.find_cover(feet, threat, RANGED.cover_radius * tick.senses.scale)
+                })
                 .flatten();
             if cover.is_some() {
                 self.begin(CombatStage::Cover, cover);

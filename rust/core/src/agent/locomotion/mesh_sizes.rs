@@ -1,0 +1,144 @@
+//! The meshes that one map keeps for agents of different sizes, and which of them an agent walks on.
+
+use crate::base::tuning;
+use crate::nav::mesh::AgentSize;
+use std::rc::Rc;
+
+/// The most meshes of one map, its own included.
+pub const MAX_MESHES: usize = 8;
+
+tuning! {
+    /// When agents of different sizes share a mesh.
+    SHARING: SharingSettings {
+        /// How much larger than an agent a shared mesh may be. With more, it misses doors that it fits through.
+        ratio: f32 = 1.25,
+        /// How much wider than an agent the map's own mesh may be, if the game has chosen its size.
+        own_ratio: f32 = 2.0,
+        /// Until a map has this many meshes, each size gets one that is just its own.
+        exact_meshes: usize = 4,
+        /// Seconds for which a mesh is kept after its last user has gone, since the next wave may follow.
+        keep_time: f32 = 30.0,
+    }
+}
+
+/// The size that a map's own mesh is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UsualSize {
+    pub size: AgentSize,
+    /// The size is a default in pixels, which says nothing of how large a game's characters are.
+    pub is_guess: bool,
+}
+
+impl Default for UsualSize {
+    fn default() -> Self {
+        Self { size: crate::nav::mesh::BakeSettings::default().agent_size(), is_guess: false }
+    }
+}
+
+impl UsualSize {
+    pub fn suits(self, size: AgentSize) -> bool {
+        if self.is_guess {
+            return can_share(size, self.size);
+        }
+        size.fits_in(self.size) && size.radius * SHARING.own_ratio >= self.size.radius
+    }
+}
+
+fn can_share(size: AgentSize, mesh: AgentSize) -> bool {
+    size.fits_in(mesh) && mesh.fits_in(size.scaled(SHARING.ratio))
+}
+
+/// Keeps a mesh from being dropped for as long as it is held.
+#[derive(Clone, Default)]
+pub struct MeshLease(Rc<()>);
+
+struct ExtraMesh<K> {
+    key: K,
+    size: AgentSize,
+    lease: MeshLease,
+    /// Seconds since its last user went.
+    unused_for: f32,
+}
+
+/// `K` names a mesh.
+pub struct MeshSizes<K> {
+    pub own: K,
+    pub usual: UsualSize,
+    extras: Vec<ExtraMesh<K>>,
+    /// Some agent has been refused a mesh for its size.
+    pub has_run_out: bool,
+}
+
+impl<K: Copy + PartialEq> MeshSizes<K> {
+    pub fn new(own: K) -> Self {
+        Self { own, usual: UsualSize::default(), extras: Vec::new(), has_run_out: false }
+    }
+
+    /// The meshes besides the map's own.
+    pub fn extras(&self) -> impl Iterator<Item = (K, AgentSize)> + Clone {
+        self.extras.iter().map(|extra| (extra.key, extra.size))
+    }
+
+    pub fn size_of(&self, key: K) -> AgentSize {
+        self.extras().find(|&(extra, _)| extra == key).map_or(self.usual.size, |(_, size)| size)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        [self.own].into_iter().chain(self.extras().map(|(key, _)| key))
+    }
+
+    /// The index of the extra mesh that serves a size.
+    fn extra_for(&self, size: AgentSize) -> Option<usize> {
+        let may_share = self.extras.len() + 1 >= SHARING.exact_meshes;
+        let serves = |mesh: AgentSize| size.is_like(mesh) || may_share && can_share(size, mesh);
+        let serving = self.extras.iter().enumerate().filter(|(_, extra)| serves(extra.size));
+        serving.min_by_key(|(_, extra)| extra.size.radius.to_bits()).map(|(index, _)| index)
+    }
+
+    /// Whether no mesh serves this size yet. A length of 0 is the map's.
+    pub fn lacks(&self, size: AgentSize) -> bool {
+        let size = size.or(self.usual.size);
+        !self.usual.suits(size) && self.extra_for(size).is_none()
+    }
+
+    /// The mesh for a size. `add` makes a new one if that is needed and allowed.
+    pub fn lease(&mut self, size: AgentSize, add: impl FnOnce() -> K) -> (K, MeshLease) {
+        let size = size.or(self.usual.size);
+        let index = if !self.lacks(size) {
+            self.extra_for(size).filter(|_| !self.usual.suits(size))
+        } else if self.extras.len() + 1 < MAX_MESHES {
+            self.extras.push(ExtraMesh {
+                key: add(),
+                size,
+                lease: MeshLease::default(),
+                unused_for: 0.0,
+            });
+            Some(self.extras.len() - 1)
+        } else {
+            self.has_run_out = true;
+            self.nearest_larger(size)
+        };
+        index.map_or((self.own, MeshLease::default()), |index| {
+            (self.extras[index].key, self.extras[index].lease.clone())
+        })
+    }
+
+    /// The narrowest mesh that a size fits in, or else the widest. `None` is the map's own.
+    fn nearest_larger(&self, size: AgentSize) -> Option<usize> {
+        let extras = self.extras.iter().enumerate().map(|(index, extra)| (Some(index), extra.size));
+        let all = extras.chain([(None, self.usual.size)]);
+        let by_radius = |(_, mesh): &(Option<usize>, AgentSize)| mesh.radius.to_bits();
+        let larger = all.clone().filter(|&(_, mesh)| size.fits_in(mesh)).min_by_key(by_radius);
+        larger.or_else(|| all.max_by_key(by_radius))?.0
+    }
+
+    /// Lets time pass, and returns the meshes that have now been without a user for too long.
+    pub fn take_unused(&mut self, delta: f32) -> Vec<K> {
+        for extra in &mut self.extras {
+            let is_used = Rc::strong_count(&extra.lease.0) > 1;
+            extra.unused_for = if is_used { 0.0 } else { extra.unused_for + delta };
+        }
+        let unused = self.extras.extract_if(.., |extra| extra.unused_for > SHARING.keep_time);
+        unused.map(|extra| extra.key).collect()
+    }
+}

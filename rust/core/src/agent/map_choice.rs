@@ -1,0 +1,215 @@
+//! Which map an agent walks on, and on which of that map's meshes.
+//!
+//! The engine gives no notice when a body is resized, so agents take turns at being measured again.
+
+use super::Agent;
+use super::locomotion::{Asker, MapId, MapRef, MapUser, MeshLease, PlatformerLocomotor, Spaces};
+use super::movement::BodySize;
+use crate::base::NodeId;
+use crate::nav::mesh::AgentSize;
+use crate::nav::query::Path;
+use crate::tactics::PositionQuery;
+use glam::Vec3;
+
+#[derive(Default)]
+pub(super) struct MapChoice {
+    /// The map that the game has named.
+    chosen: Option<NodeId>,
+    lease: Option<MeshLease>,
+    /// The size that the agent's mesh was chosen for, and the revision of its space's maps then.
+    pub size: AgentSize,
+    revision: u32,
+    /// A size that needs a new mesh. It has to be measured twice, or a body that grows would have one baked at every look.
+    unconfirmed: Option<AgentSize>,
+    scale: Option<f32>,
+    /// The agent is to choose again in its next tick.
+    pub is_due: bool,
+}
+
+impl Agent {
+    pub fn choose_map(&mut self, map: Option<NodeId>, spaces: &mut Spaces) {
+        self.map_choice.chosen = map;
+        if self.map.is_some_and(|joined| Some(joined.node) != map) {
+            self.leave_map(spaces);
+        }
+    }
+
+    /// The map that the game has chosen, or else the one that the agent has joined.
+    pub fn map_node(&self) -> Option<NodeId> {
+        self.map_choice.chosen.or(self.map.map(|map| map.node))
+    }
+
+    pub fn joined_map(&self) -> Option<MapRef> {
+        self.map
+    }
+
+    /// The map that the agent has joined, or else the one that it would.
+    pub fn find_map(&self, spaces: &Spaces) -> Option<MapRef> {
+        let is_there =
+            |map: &MapRef| spaces.get(map.space).is_some_and(|space| space.has_map(map.map));
+        self.map.filter(is_there).or_else(|| self.best_map(spaces))
+    }
+
+    fn best_map(&self, spaces: &Spaces) -> Option<MapRef> {
+        let chosen = self.map_choice.chosen.filter(|&map| self.scene.exists(map));
+        let user = || MapUser {
+            ancestors: self.scene.ancestors_of(self.node),
+            place: self.feet(),
+            size: self.size(),
+        };
+        MapRef::find(spaces, self.locomotor.map_kind()?, chosen, self.space, user)
+    }
+
+    /// The size that the agent plans for. A length that neither the game nor the body gives is 0.
+    pub fn size(&self) -> AgentSize {
+        let body = self.body_state.size.unwrap_or_default();
+        self.settings.size.or(AgentSize { radius: body.radius, height: body.height })
+    }
+
+    /// See `AgentSize::thinking_scale`. It goes by the size of the agent's mesh.
+    pub(crate) fn thinking_scale(&self) -> f32 {
+        self.map_choice.scale.unwrap_or(1.0)
+    }
+
+    /// A body that has lost its shapes, as a dead one often has, keeps its last size.
+    fn measure(&mut self) {
+        let measured = self.body().and_then(|body| body.measure(self.view));
+        let is_sound = |size: &BodySize| (size.radius + size.height).is_finite();
+        self.body_state.size =
+            Some(measured.filter(is_sound).or(self.body_state.size).unwrap_or_default());
+    }
+
+    /// The mesh for the agent as it is now, which is added to its map if need be. The agent holds it, but does not join it.
+    pub fn reserve_mesh(&mut self, spaces: &mut Spaces) -> Option<MapRef> {
+        if self.map.is_some() {
+            return self.find_map(spaces);
+        }
+        self.measure();
+        self.lease_mesh(self.best_map(spaces)?, spaces)
+    }
+
+    fn lease_mesh(&mut self, map: MapRef, spaces: &mut Spaces) -> Option<MapRef> {
+        let (mesh, lease) = spaces[map.space].lease_mesh(map.node, self.size())?;
+        self.map_choice.lease = Some(lease);
+        self.map_choice.size = self.size();
+        self.map_choice.scale =
+            spaces[map.space].listing(map.node).map(|map| map.sizes.size_of(mesh).thinking_scale());
+        Some(MapRef { map: mesh, ..map })
+    }
+
+    /// Whether the agent has no map, or has cause to choose again.
+    pub(super) fn needs_map_review(&self, spaces: &Spaces) -> bool {
+        let Some(map) = self.map else { return self.map_kind().is_some() };
+        let space = spaces.get(map.space).filter(|space| space.has_map(map.map));
+        space.is_none_or(|space| space.maps_revision != self.map_choice.revision)
+            || self.map_choice.is_due
+    }
+
+    /// Measures the body, and moves the agent to the map and the mesh that suit it. Returns whether there is any map.
+    pub(super) fn review_map(&mut self, spaces: &mut Spaces) -> bool {
+        if self.map.is_some() && self.find_map(spaces) != self.map {
+            self.leave_map(spaces);
+        }
+        // An agent that changed meshes on a link or a platform would lose its place there.
+        if self.map.is_some() && (self.link_progress(spaces).is_some() || self.is_aboard()) {
+            return true;
+        }
+        // An agent without a map comes here in every tick, and is not worth measuring.
+        if self.map.is_some() || !self.lacked_map || self.best_map(spaces).is_some() {
+            self.measure();
+        }
+        let Some(best) = self.best_map(spaces) else { return false };
+        let size = self.size();
+        let space = &spaces[best.space];
+        let choice = &mut self.map_choice;
+        let has_same_maps =
+            std::mem::replace(&mut choice.revision, space.maps_revision) == space.maps_revision;
+        let earlier = choice.unconfirmed.take();
+        choice.is_due = false;
+        if has_same_maps
+            && size.is_like(choice.size)
+            && self.map.is_some_and(|map| map.node == best.node)
+        {
+            return true;
+        }
+        let needs_new_mesh = space.listing(best.node).is_some_and(|map| map.sizes.lacks(size));
+        // A body that grows slowly changes by little in one tick, so the two sizes have to be very near.
+        let is_steady = earlier.is_some_and(|earlier| {
+            (earlier.radius - size.radius).abs() + (earlier.height - size.height).abs()
+                <= size.radius * 1e-3
+        });
+        if !needs_new_mesh || is_steady {
+            if let Some(mesh) = self.lease_mesh(best, spaces) {
+                self.join(mesh, spaces);
+            }
+        } else if earlier.is_none() {
+            choice.unconfirmed = Some(size);
+            choice.size = AgentSize::default();
+            choice.is_due = true;
+        } else if self.map.is_none() {
+            self.join(best, spaces);
+        }
+        true
+    }
+
+    fn join(&mut self, map: MapRef, spaces: &mut Spaces) {
+        if self.map == Some(map) {
+            return;
+        }
+        let lease = self.map_choice.lease.take();
+        self.leave_map(spaces);
+        self.map_choice.lease = lease;
+        self.map = Some(map);
+        let feet = self.feet().unwrap_or_default();
+        let space = &mut spaces[map.space];
+        self.locomotor.join(map.map, feet, space);
+        self.locomotor.restart(self.parked_link.take(), space);
+    }
+
+    pub(super) fn leave_map(&mut self, spaces: &mut Spaces) {
+        self.map_choice.lease = None;
+        if let Some(space) = self.map.take().and_then(|map| spaces.get_mut(map.space)) {
+            self.locomotor.leave(space);
+        }
+    }
+
+    /// Describes the agent for a query on a map.
+    pub(super) fn asker(&self, map: MapRef, spaces: &Spaces) -> Asker<'_> {
+        let profile = self.profile.as_deref();
+        let side_filter = match map.map {
+            MapId::Side(key) => spaces[map.space].side_maps.get(key).map(|side| {
+                let size = self.body_state.size.unwrap_or_default();
+                PlatformerLocomotor::query_filter(
+                    &side.map,
+                    &size,
+                    &self.settings,
+                    &self.posture,
+                    profile,
+                )
+            }),
+            _ => None,
+        };
+        let speed = if self.current.has_stepped { self.current.speed } else { self.speed() };
+        let prop_mask = self.body_state.size.map_or(0, |size| size.mask);
+        Asker { side_filter, prop_mask, ..Asker::anyone(profile, speed) }
+    }
+
+    /// The best path between two points for this agent. `None` without a map.
+    pub fn find_path(&mut self, ends: [Vec3; 2], spaces: &mut Spaces) -> Option<Path> {
+        let map = self.reserve_mesh(spaces)?;
+        let asker = self.asker(map, spaces);
+        spaces[map.space].find_path(map.map, &asker, ends)
+    }
+
+    /// Runs a position query on the agent's map, for what this agent can do. `None` without a map.
+    pub(crate) fn position_query<T>(
+        &self,
+        spaces: &mut Spaces,
+        (guard, sight_mask): (Option<NodeId>, u32),
+        work: impl FnOnce(&mut PositionQuery) -> T,
+    ) -> Option<T> {
+        let map = self.find_map(spaces)?;
+        let asker = Asker { node: guard, sight_mask, ..self.asker(map, spaces) };
+        spaces[map.space].position_query(map.map, &asker, work)
+    }
+}

@@ -1,0 +1,84 @@
+//! A prop at rest, and the zones that it stamps into the navmesh.
+//!
+//! A *prop* is a body that is neither baked nor an agent's: a rigid body, or a character without an agent.
+
+use crate::base::on_plane;
+use crate::nav::mesh::{BakeSettings, Zone, ZoneRole};
+use glam::{Vec2, Vec3};
+
+/// The sides of the prism round each shape.
+const SIDES: usize = 8;
+
+/// The upright prism round one of a prop's shapes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropPart {
+    /// The direction that one of the sides faces.
+    axis: Vec2,
+    /// The shape's furthest point toward each side.
+    rim: [Vec3; SIDES],
+    bottom: f32,
+    top: f32,
+}
+
+impl PropPart {
+    /// `support` gives the shape's furthest point along a unit direction.
+    pub fn around(axis: Vec2, support: impl Fn(Vec3) -> Vec3) -> Self {
+        let outward = |side: usize| {
+            Vec2::from_angle(side as f32 * std::f32::consts::TAU / SIDES as f32).rotate(axis)
+        };
+        let rim = std::array::from_fn(|side| support(on_plane(outward(side))));
+        Self { axis, rim, bottom: support(Vec3::NEG_Y).y, top: support(Vec3::Y).y }
+    }
+
+    /// The middle of the part's underside.
+    pub fn foot(&self) -> Vec3 {
+        (self.rim.iter().sum::<Vec3>() / SIDES as f32).with_y(self.bottom)
+    }
+
+    /// Half the part's narrower side.
+    pub fn radius(&self) -> f32 {
+        let width = |side: usize, along: Vec2| {
+            (self.rim[side] - self.rim[side + SIDES / 2]).dot(on_plane(along))
+        };
+        width(0, self.axis).min(width(SIDES / 4, self.axis.perp())) / 2.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PropKind {
+    Character,
+    /// A rigid body that can be pushed.
+    Loose,
+    Frozen,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prop {
+    pub kind: PropKind,
+    pub layers: u32,
+    pub parts: Vec<PropPart>,
+}
+
+impl Prop {
+    pub(super) fn zones(&self, settings: &BakeSettings) -> Vec<Zone> {
+        let role = ZoneRole::Prop { is_loose: self.kind == PropKind::Loose, layers: self.layers };
+        let zone_of = |part: &PropPart| {
+            // An agent steps over what is low, and walks under what is high.
+            let floors = match settings.plane {
+                Some(_) => [-1.0, 1.0],
+                None => [part.bottom - settings.agent_height, part.top - settings.max_step],
+            };
+            let zone = Zone::around(
+                role,
+                &part.rim,
+                (part.axis, SIDES as u8),
+                settings.agent_radius,
+                floors,
+            );
+            // A goal inside a character is that character. One inside a crate only happens to be there.
+            let core_radius = if self.kind == PropKind::Character { part.radius() } else { 0.0 };
+            (floors[0] < floors[1]).then(|| zone.with_core(core_radius))
+        };
+        self.parts.iter().filter_map(zone_of).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! Lets characters pass through a body, with collision exceptions. The body keeps its layers, so that the game's
+//! rays and areas still find it.
+
+use super::colliders::Unbaked;
+use super::shapes::Outlines;
+use super::{Dimension, Physics, QueryBall};
+use crate::class::node_from;
+use godot::prelude::*;
+use prowl_core::base::NodeId;
+use prowl_core::glam::{Affine3A, Vec3};
+use std::marker::PhantomData;
+
+/// Ticks between two looks for those who have come near.
+const LOOK_INTERVAL: u32 = 4;
+/// The look reaches this many times the body's longest side from its origin, so that even a runner is found in time.
+const REACH: f32 = 2.0;
+
+/// The exceptions end when this is dropped.
+pub(super) struct Passable<D: Dimension> {
+    body: NodeId,
+    /// The engine prints an error for an exception whose body has been freed, so only those nearby have one.
+    excepted: Vec<Rid>,
+    ball: QueryBall,
+    reach: f32,
+    ticks: u32,
+    dimension: PhantomData<D>,
+}
+
+impl<D: Dimension> Passable<D> {
+    pub fn new(body: NodeId) -> Self {
+        let outlines = node_from(body).map(|collider| Outlines::of::<D>(&collider));
+        let sides = Vec3::AXES.into_iter().filter_map(|axis| outlines.as_ref()?.width(axis));
+        let reach = REACH * sides.fold(D::RAY_MARGIN, f32::max);
+        Self {
+            body,
+            excepted: Vec::new(),
+            ball: QueryBall::default(),
+            reach,
+            ticks: 0,
+            dimension: PhantomData,
+        }
+    }
+
+    pub fn tick(&mut self, physics: &mut Physics<D>, unbaked: &Unbaked) {
+        let is_due = self.ticks.is_multiple_of(LOOK_INTERVAL);
+        self.ticks = self.ticks.wrapping_add(1);
+        let Some(node) = node_from(self.body).filter(|_| is_due && physics.open()) else { return };
+        let mut found = Vec::new();
+        let place = Affine3A::from_translation(D::position(&node));
+        physics.overlaps(
+            self.ball.with_radius::<D>(self.reach),
+            &place,
+            u32::MAX,
+            false,
+            &mut found,
+        );
+        let is_character = |&other: &NodeId| {
+            node_from::<D::Character>(other).is_some()
+                || unbaked.characters.among(&[other]).is_some()
+        };
+        let others = found.into_iter().filter(|&other| other != self.body).filter(is_character);
+        self.except(others.filter_map(node_from).map(|other| D::rid_of(&other)).collect());
+    }
+
+    /// Makes these the bodies that pass. One that the game has excepted itself stays so.
+    fn except(&mut self, near: Vec<Rid>) {
+        let Some(own) = node_from(self.body).map(|own| D::rid_of(&own)) else { return };
+        for gone in self.excepted.extract_if(.., |other| !near.contains(other)) {
+            D::set_exception(own, gone, false);
+        }
+        if near.iter().all(|other| self.excepted.contains(other)) {
+            return;
+        }
+        let before = node_from(self.body).map(|own| D::exceptions(&own)).unwrap_or_default();
+        let before =
+            Vec::from_iter(before.into_iter().filter_map(node_from).map(|other| D::rid_of(&other)));
+        for other in near {
+            if !before.contains(&other) && !self.excepted.contains(&other) {
+                D::set_exception(own, other, true);
+                self.excepted.push(other);
+            }
+        }
+    }
+}
+
+impl<D: Dimension> Drop for Passable<D> {
+    fn drop(&mut self) {
+        self.except(Vec::new());
+    }
+}
