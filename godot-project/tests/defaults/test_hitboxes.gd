@@ -38,7 +38,7 @@ func test_they_are_not_baked_whether_they_come_before_the_agent_or_after_it():
 	same(_bakes(), before, "the count of bakes")
 
 
-func test_one_is_baked_once_its_character_has_no_agent():
+func test_one_is_not_baked_when_its_character_loses_its_agent():
 	new_level()
 	var agent = walker(0)
 	_hitbox(agent.get_parent(), "StaticBody")
@@ -47,4 +47,4 @@ func test_one_is_baked_once_its_character_has_no_agent():
 	var before = _bakes()
 	agent.free()
 	await _settled()
-	check(_bakes() > before, "the map has not changed")
+	same(_bakes(), before)

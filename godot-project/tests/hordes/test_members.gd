@@ -40,8 +40,6 @@ func test_bad_input_gets_one_message():
 	horde.apply_blast(real(Vector3.ZERO), INF, INF)
 	await seconds(10)
 	check(places().all(func(place): return place.length() < 30) and horde.get_count() == 9)
-	horde.radius *= 3
-	contains(horde.get_setup_warnings(), "agent_radius")
 	expect_message("Horde: map is missing")
 	map.free()
 	await ticks(3)

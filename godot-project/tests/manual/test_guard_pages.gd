@@ -32,7 +32,7 @@ func test_the_ready_guard_patrols_and_strikes():
 	var victim = add(Victim.new(), level, {position = Vector3(0, 0, 0)})
 	victim.add_to_group("player")
 	await until(func(): return victim.damage == 30)
-	add(script_called("takedown.gd").new()).take_down(level.get_node("Guard"))
+	level.get_node("Guard/ProwlGuard").knock_out()
 	await seconds(2)
 	same(victim.damage, 30)
 

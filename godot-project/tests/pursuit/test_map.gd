@@ -77,8 +77,10 @@ func test_two_maps_serve_two_sizes():
 	same(ways, [PursuitPath.COMPLETE, PursuitPath.UNREACHABLE])
 	var agent = pursuer(at(5, 5), {map = map, target_position = at(5, -5)})
 	await arrives(agent)
-	agent.get_parent().get_node("Shape").shape.radius *= 1.5
-	contains(agent.get_setup_warnings(), "is larger than the map")
+	agent.get_parent().get_node("Shape").shape.radius = 0.9 * metre
+	await seconds(2)
+	agent.target_position = at(5, 5)
+	await until(func(): return agent.get_status() == PursuitAgent.UNREACHABLE)
 
 
 func test_a_body_that_is_stuck_inside_the_floor_says_so():

@@ -71,9 +71,8 @@ func test_wrong_set_ups_say_how_to_mend_them():
 	await build(["", "", "####"])
 	var agent = runner(at(1, 1))
 	agent.get_parent().motion_mode = CharacterBody2D.MOTION_MODE_FLOATING
-	map.agent_size = Vector2(16, 16)
 	map.max_slope = 60
-	for part in ["Grounded", "agent_size", "floor_max_angle"]:
+	for part in ["Grounded", "floor_max_angle"]:
 		contains(agent.get_setup_warnings(), part)
 	contains(add(PursuitAgent2D.new(), agent.get_parent()).get_setup_warnings(), "no PursuitMap2D")
 	var stray = add(PlatformerAgent2D.new(), add(Node2D.new()), {target_position = Vector2.ZERO})

@@ -29,7 +29,6 @@ func test_a_noise_and_a_radius():
 	near(map.get_closest_point(Vector2(0, 19)), Vector2(0, 26), 0.01)
 	near(map.get_closest_point(Vector2(49, 0)), Vector2(62, 0), 0.01)
 	near(map.find_path(Vector2(200, 0), Vector2(200, 50)).length, 100.0, 0.01)
-	contains(walker(Vector2(200, 0)).get_setup_warnings(), "24 px in radius on the ground")
 	ProwlServer.ground_scale = Vector2.ONE
 	await ticks(4)
 	near(map.get_closest_point(Vector2(0, 19)), Vector2(0, 32), 0.01)

@@ -133,15 +133,17 @@ func test_a_polygon_that_crosses_itself_gives_the_engines_shape_or_one_message()
 	same([gap_at(Vector2(40, 0)), gap_at(Vector2(300, 10))], [22.0, 0.0])
 
 
-func test_an_empty_level_is_open_ground_and_says_where_that_ends():
+func test_an_empty_level_is_open_ground_without_end():
 	await start()
 	var agent = walker(Vector2.ZERO, {target_position = Vector2(200, 100)})
 	await until(agent.is_target_reached, 2)
-	expect_message("/Map: bake_bounds is empty, so the mesh ends")
 	agent.target_position = Vector2(3000, 0)
-	await until(func(): return agent.get_status() == PursuitAgent2D.UNREACHABLE)
-	map.bake_bounds = Rect2(-100, -100, 3200, 300)
+	await ticks(2)
 	await until(agent.is_target_reached, 25)
+	near(place_of(agent), Vector2(3000, 0), 40)
+	map.bake_bounds = Rect2(-100, -100, 3200, 300)
+	await seconds(1)
+	await until(func(): return not map.is_baking())
 	near(map.get_closest_point(Vector2(0, -900)), Vector2(0, -100), 0.01)
 	expect_message("/Map: the mesh is empty, because floor_source is NAVIGATION")
 	map.floor_source = PursuitMap2D.NAVIGATION

@@ -16,6 +16,8 @@ pub(super) struct MapChoice {
     /// The map that the game has named.
     chosen: Option<NodeId>,
     lease: Option<MeshLease>,
+    /// A mesh that suits the agent better, and is still being baked.
+    awaited: Option<MeshLease>,
     /// The size that the agent's mesh was chosen for, and the revision of its space's maps then.
     pub size: AgentSize,
     revision: u32,
@@ -127,6 +129,7 @@ impl Agent {
         let earlier = choice.unconfirmed.take();
         choice.is_due = false;
         if has_same_maps
+            && choice.awaited.is_none()
             && size.is_like(choice.size)
             && self.map.is_some_and(|map| map.node == best.node)
         {
@@ -139,9 +142,7 @@ impl Agent {
                 <= size.radius * 1e-3
         });
         if !needs_new_mesh || is_steady {
-            if let Some(mesh) = self.lease_mesh(best, spaces) {
-                self.join(mesh, spaces);
-            }
+            self.move_to_own_mesh(best, spaces);
         } else if earlier.is_none() {
             choice.unconfirmed = Some(size);
             choice.size = AgentSize::default();
@@ -150,6 +151,21 @@ impl Agent {
             self.join(best, spaces);
         }
         true
+    }
+
+    /// An agent that has a mesh of this map goes on using it until the new one is baked, so that it does not stop.
+    fn move_to_own_mesh(&mut self, map: MapRef, spaces: &mut Spaces) {
+        let held = self.map_choice.lease.clone();
+        let Some(mesh) = self.lease_mesh(map, spaces) else { return };
+        let has_old_mesh = self.map.is_some_and(|old| old.node == map.node);
+        if has_old_mesh && !spaces[map.space].is_ready(mesh.map) {
+            let choice = &mut self.map_choice;
+            choice.awaited = std::mem::replace(&mut choice.lease, held);
+            choice.is_due = true;
+        } else {
+            self.map_choice.awaited = None;
+            self.join(mesh, spaces);
+        }
     }
 
     fn join(&mut self, map: MapRef, spaces: &mut Spaces) {
@@ -168,6 +184,7 @@ impl Agent {
 
     pub(super) fn leave_map(&mut self, spaces: &mut Spaces) {
         self.map_choice.lease = None;
+        self.map_choice.awaited = None;
         if let Some(space) = self.map.take().and_then(|map| spaces.get_mut(map.space)) {
             self.locomotor.leave(space);
         }

@@ -147,8 +147,8 @@ impl GuardHost for Surroundings {
         self.level.position_of(node).filter(|_| is_seen)
     }
 
-    fn looks_for(&self, detector: NodeId, _: NodeId) -> bool {
-        is_eye(detector)
+    fn looks_for(&self, detector: NodeId, body: NodeId) -> bool {
+        is_eye(detector) && self.players.contains(&body)
     }
 
     fn is_line_clear(&self, _: SpaceKey, from: Vec3, to: Vec3, mask: u32) -> bool {

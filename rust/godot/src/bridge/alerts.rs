@@ -12,9 +12,13 @@ use prowl_core::base::NodeId;
 use prowl_core::behaviour::default_noise_weight;
 use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Detection};
 use prowl_core::perception::Noise;
+use std::cell::Cell;
 
 /// Handlers that keep undoing each other get this many signals in a row; the rest wait a tick.
 const MAX_SIGNALS_IN_A_ROW: usize = 256;
+
+/// Ticks between two searches of a guard's character for detectors that have been added to it.
+const SEARCH_INTERVAL: u32 = 120;
 
 pub struct AlertProperties {
     pub detectors: WatchedList<Node>,
@@ -74,6 +78,20 @@ pub struct AlertNode {
     pub alert: Slot<Alert>,
     /// The `suspicion_level` that the game last set.
     pub assigned_level: f64,
+    /// The detectors of a guard's character. They stand in for an empty `detectors`.
+    pub own_detectors: Vec<NodeId>,
+    /// Ticks until those are looked for again.
+    pub ticks_to_search: Cell<u32>,
+    /// The game has called `update_detection`.
+    pub is_fed_by_hand: bool,
+}
+
+impl AlertNode {
+    /// Runs `work` on the detectors that feed the alert.
+    pub fn with_detectors<T>(&self, work: impl FnOnce(&[NodeId]) -> T) -> T {
+        let listed = self.settings.detectors.ids();
+        work(if self.settings.detectors.is_empty() { &self.own_detectors } else { &listed })
+    }
 }
 
 table!(AlertNode);
@@ -84,6 +102,9 @@ impl Default for AlertNode {
             settings: AlertProperties::default(),
             alert: Slot::new(|simulation| &mut simulation.alerts, Alert::default()),
             assigned_level: 0.0,
+            own_detectors: Vec::new(),
+            ticks_to_search: Cell::new(0),
+            is_fed_by_hand: false,
         }
     }
 }
@@ -117,19 +138,24 @@ pub(super) fn step_alerts(delta: f64) {
     for Row { state, node, .. } in AlertNode::all().rows().values().filter(|row| row.is_running) {
         let Some(key) = state.alert.key() else { continue };
         let simulation = &mut *simulation();
-        let listed = state.settings.detectors.ids();
-        if listed[..] != simulation.alerts[key].detectors[..] {
+        detections.clear();
+        let (is_relisted, has_none) = state.with_detectors(|detectors| {
+            for &detector in detectors {
+                CONTINUOUS_SENSES.iter().any(|gather| gather(detector, &mut detections));
+            }
+            (*detectors != simulation.alerts[key].detectors[..], detectors.is_empty())
+        });
+        let lists_none = state.settings.detectors.is_empty();
+        let is_search_due = lists_none
+            && !state.is_fed_by_hand
+            && state.ticks_to_search.replace(state.ticks_to_search.get().saturating_sub(1)) == 0;
+        if is_search_due {
+            state.ticks_to_search.set(SEARCH_INTERVAL);
+        }
+        if is_relisted || is_search_due {
             relisted.push(node.clone());
         }
-        detections.clear();
-        for &detector in listed.iter() {
-            for gather in CONTINUOUS_SENSES {
-                if gather(detector, &mut detections) {
-                    break;
-                }
-            }
-        }
-        let is_fed_by_hand = listed.is_empty() && state.settings.detectors.is_empty();
+        let is_fed_by_hand = lists_none && has_none;
         if simulation.step_alert(key, (!is_fed_by_hand).then_some(&detections), visibility, delta) {
             with_news.push(node.clone());
         }
@@ -153,7 +179,7 @@ impl Instance<AlertNode> {
     }
 
     pub(super) fn hear(&self, ear: NodeId, noise: &Noise, tag: &StringName, loudness: f64) {
-        let is_listed = self.is_running() && self.get().settings.detectors.ids().contains(&ear);
+        let is_listed = self.is_running() && self.get().with_detectors(|all| all.contains(&ear));
         let weight = if is_listed { self.weight_of(tag) } else { 0.0 };
         if weight > 0.0 {
             self.change(|alert| {

@@ -22,7 +22,8 @@ fn transform_of<D: Dimension>(node: &Gd<D::Spatial>) -> Affine3A {
     D::unsquash().inverse() * D::global_transform(node) * D::unsquash()
 }
 
-fn has_guard(node: &Gd<Node>) -> bool {
+/// Whether a node is a guard's character.
+pub fn has_guard(node: &Gd<Node>) -> bool {
     let mut children =
         (0..node.get_child_count().min(MAX_SIBLINGS)).filter_map(|index| node.get_child(index));
     children.any(|child| child.is_class("ProwlGuard"))

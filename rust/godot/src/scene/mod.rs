@@ -46,7 +46,7 @@ mod world_boundary;
 
 pub use agent_body::AgentBody;
 pub use agent_scene::{EngineScene, node_in_tree};
-pub use anchor::Anchor;
+pub use anchor::{Anchor, has_guard};
 pub use bodies::{is_out_of_physics, parent_warning};
 pub use bystanders::bystanders_near;
 pub use carrier::{carrier_of, own_body};

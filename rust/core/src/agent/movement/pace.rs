@@ -32,10 +32,12 @@ impl Pace {
     /// Notes where the goal is in this tick. `drift` gives the velocity of the floor under the agent.
     pub fn observe(&mut self, place: Vec3, delta: f32, drift: impl FnOnce() -> Vec3) {
         let step = place - self.last_place.replace(place).unwrap_or(place);
+        let had_stood = self.still_for >= PACE.still_time;
         self.still_for = if step == Vec3::ZERO { self.still_for + delta } else { 0.0 };
-        if self.still_for >= PACE.still_time {
+        // One step after a rest may be a teleport, which says nothing of a speed.
+        if had_stood || !(step / delta).length().is_finite() {
             self.velocity = Vec3::ZERO;
-        } else if delta > 0.0 {
+        } else {
             let velocity = if step == Vec3::ZERO { step } else { step / delta - drift() };
             self.velocity = self.velocity.lerp(velocity, 1.0 - (-delta / PACE.smoothing).exp());
         }

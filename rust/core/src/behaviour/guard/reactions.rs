@@ -129,7 +129,9 @@ impl Mind {
     }
 
     fn answer(&mut self, stimulus: Stimulus, tick: &mut GuardTick<impl GuardScene>) {
-        let is_in_view = stimulus.cause == Cause::Sight && tick.senses.has_suspect_in_view();
+        let is_in_view = stimulus.cause == Cause::Sight
+            && tick.senses.has_suspect_in_view()
+            && self.shared.may_change_mode();
         let next = mode_for(&stimulus, is_in_view, self.mode(), tick.settings.role);
         if next == self.mode() {
             with_mode!(&mut self.state, mode => mode.take_up(&stimulus, tick));

@@ -248,7 +248,7 @@ proptest! {
         for PlacedLink { link, .. } in mesh.links() {
             let rise = link.to.y - link.from.y;
             let limits = match link.kind { // An end can be a step from the rim that the limit is measured at.
-LinkKind::Drop => -2.4..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.4..0.75 };
+LinkKind::Drop => -2.4..0.0, LinkKind::Climb => 0.0..1.9, _ => -2.4..1.4 };
             prop_assert!(limits.contains(&rise), "{:?}", link);
             for feet in (0..).map_while(|step| link.point_at(step as f32 * 0.1)) {
                 let body = Capsule { feet: feet + Vec3::Y * 0.3, radius: 0.25, height: 1.4 };

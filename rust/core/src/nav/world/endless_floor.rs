@@ -13,6 +13,8 @@ use glam::Vec3;
 
 /// The longest strip, in tiles. A goal beyond that is unreachable until the traveller has come nearer.
 const MAX_STRIP: f32 = 256.0;
+/// Metres from the origin beyond which no floor is laid, since a step is lost in rounding there.
+const MAX_COORDINATE: f32 = 100_000.0;
 /// The most bare tiles that are kept. Beyond that the oldest go, and are laid again if they are needed.
 const MAX_LAID: usize = 16_384;
 
@@ -34,7 +36,11 @@ impl EndlessFloor {
     ) {
         let settings = mesh.settings;
         let side = settings.tile_side();
-        let steps = (flat_distance(from, to) / side).ceil().min(MAX_STRIP) as u32;
+        let length = (flat_distance(from, to) / side).ceil();
+        let steps = if length <= MAX_STRIP { length as u32 } else { 0 };
+        if from.abs().max_element() > MAX_COORDINATE {
+            return;
+        }
         for step in 0..=steps {
             let middle = settings.tile_at(from.move_towards(to, step as f32 * side));
             for key in middle.around(1).keys() {

@@ -221,9 +221,11 @@ proptest! {
             angle / 2.0 - local.angle_between(Vec3::NEG_Z).to_degrees()
         };
         let distance = local.length();
-        if spare.abs() > 0.1 && (distance - 15.0).abs() > 1e-3 && (distance - 6.0).abs() > 1e-3 {
+        let offset = turn * local;
+        let beyond_near = offset.x.hypot(offset.z).max(offset.y.abs()) - 6.0;
+        if spare.abs() > 0.1 && (distance - 15.0).abs() > 1e-3 && beyond_near.abs() > 1e-3 {
             let cone = Cone::new(angle, vertical, 15.0).with_ranges(6.0, 0.0);
-            let expected = distance < 15.0 && (spare > 0.0 || distance < 6.0);
+            let expected = distance < 15.0 && (spare > 0.0 || beyond_near < 0.0);
             prop_assert_eq!(cone.contains(&eye, Vec3::ONE + turn * local, false), expected);
         }
     }

@@ -3,9 +3,12 @@
 use crate::bridge::AlertNode;
 use crate::class::rules::Within;
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, describe, instance_id, rules};
+use crate::class::{id_of, node_from};
+use crate::nodes::saved_paths::descendants;
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::stealth::{HearingDetector, HearingDetector2D, report_noises_to};
 use crate::nodes::{NodeClass, Paths, Persists};
+use crate::scene::has_guard;
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::Vec3;
@@ -50,9 +53,21 @@ impl Behaviour for AlertNode {
     }
 }
 
-fn is_stranger(id: NodeId) -> bool {
+fn is_detector(id: NodeId) -> bool {
     let classes = [FovDetector::is, FovDetector2D::is, HearingDetector::is, HearingDetector2D::is];
-    instance_id(id).lookup_validity() && !classes.iter().any(|is| is(id))
+    classes.iter().any(|is| is(id))
+}
+
+fn is_stranger(id: NodeId) -> bool {
+    instance_id(id).lookup_validity() && !is_detector(id)
+}
+
+/// The detectors anywhere on an alert's character, if that has a `ProwlGuard`.
+fn detectors_of_guard(alert: NodeId) -> Vec<NodeId> {
+    let character = node_from::<Node>(alert).and_then(|alert| alert.get_parent());
+    let parts =
+        character.filter(has_guard).map(|character| descendants(&character)).unwrap_or_default();
+    parts.iter_shared().map(|part| id_of(&part)).filter(|&id| is_detector(id)).collect()
 }
 
 impl Instance<AlertNode> {
@@ -78,6 +93,9 @@ impl Instance<AlertNode> {
         if check(by_hand, "an empty detectors list, since it updates itself from those")
             && check(delta.is_finite() && delta >= 0.0, "a finite delta of 0 or more")
         {
+            if !std::mem::replace(&mut self.get_mut().is_fed_by_hand, true) {
+                self.read_detectors();
+            }
             self.change(|alert| alert.expose(is_visible.then_some(1.0), delta));
         }
     }
@@ -103,7 +121,9 @@ impl Instance<AlertNode> {
         let serial = self.serial();
         let state = &mut *self.get_mut();
         state.settings.detectors.stagger(serial);
-        let listed = state.settings.detectors.ids();
+        let may_search = state.settings.detectors.is_empty() && !state.is_fed_by_hand;
+        state.own_detectors = if may_search { detectors_of_guard(self.id()) } else { Vec::new() };
+        let listed = state.with_detectors(<[NodeId]>::to_vec);
         if listed[..] != state.alert.borrow().detectors[..] {
             state.alert.borrow().detectors = listed[..].into();
             listed.iter().for_each(|&ear| report_noises_to(ear, self.id()));

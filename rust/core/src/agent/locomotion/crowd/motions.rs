@@ -57,7 +57,7 @@ fn slide(
     if end.xz() == target.xz() {
         return velocity;
     }
-    (walker.gap_to(end) / delta).clamp_length_max(velocity.length())
+    walker.gap_to(end).clamp_length_max(velocity.length() * delta) / delta
 }
 
 impl<F: CostsOf> Tick<'_, F> {
