@@ -9,6 +9,8 @@ signal mode_changed(mode: ProwlGuard.Mode)
 const MARKS: Array[String] = ["", "?", "!"]
 ## The name of the hidden `ProwlRoute` that has a waypoint at each place of `route`.
 const OWN_ROUTE := "OwnRoute"
+## The metadata that leads to the scene that `route` came with, since a duplicate has no `owner`.
+const SCENE_PATH := &"_prowl_scene"
 ## An export of 0 is passed on as this speed, since `ProwlGuard` takes 0 for its usual speed.
 const STANDSTILL := 0.001
 
@@ -62,7 +64,9 @@ var _unsent := {}
 
 func _ready() -> void:
 	_send()
-	_build_own_route(owner)
+	if owner and not route.is_empty():
+		set_meta(SCENE_PATH, get_path_to(owner))
+	_build_own_route(get_node_or_null(get_meta(SCENE_PATH, ^"") as NodePath))
 	_pass_team_on(team)
 	_show_suspicion()
 	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
@@ -126,7 +130,7 @@ func _build_own_route(scene: Node = null) -> void:
 		var waypoint := ProwlWaypoint2D.new()
 		waypoint.position = place
 		own_route.add_child(waypoint)
-		waypoint.owner = scene
+		waypoint.owner = scene if scene and scene.is_ancestor_of(self) else null
 	if not patrol_route:
 		_write(&"route", own_route)
 

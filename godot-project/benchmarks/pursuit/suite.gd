@@ -19,6 +19,10 @@ func run() -> void:
 		await _saved_bake()
 	if wants("bubbles"):
 		await _bubbles()
+	if wants("sizes"):
+		await _sizes()
+	if wants("props"):
+		await _props()
 	if wants("engine"):
 		await _against_engine()
 
@@ -106,6 +110,74 @@ func _saved_bake() -> void:
 	row["tiles loaded"] = _map.get_statistics().tiles_loaded
 	row["KiB"] = _map.baked_data.data.size() / 1024.0
 	add_row("A saved bake: seconds until the map is ready", row)
+
+
+func _sizes() -> void:
+	var person := Vector2(0.4, 1.8)
+	var ogre := Vector2(1.0, 3.5)
+	var contenders := {
+		"one size": _bake_sizes.bind([person]),
+		"with a horse and an ogre": _bake_sizes.bind([person, Vector2(0.65, 2.4), ogre]),
+		"with a rat and an ogre": _bake_sizes.bind([person, Vector2(0.2, 0.5), ogre]),
+	}
+	var row := await race(contenders, 5)
+	for mix: String in contenders.keys().slice(1):
+		row[mix + " / one"] = row[mix] / row["one size"]
+	add_row("Sizes on one map: seconds until it is ready", row)
+
+
+## Each size is a radius and a height.
+func _bake_sizes(sizes: Array) -> float:
+	var agents := Node3D.new()
+	for size: Vector2 in sizes:
+		var agent := PursuitAgent.new()
+		agent.radius = size.x
+		agent.height = size.y
+		agents.add_child(Node3D.new())
+		agents.get_child(-1).add_child(agent)
+	add_child(agents)
+	var time := await _bake_map({})
+	assert(_map.get_statistics().meshes == sizes.size())
+	agents.free()
+	return time
+
+
+func _props() -> void:
+	await _bake_map({})
+	var contenders := {"no props": _among_props.bind(0), "1,000 props": _among_props.bind(1000)}
+	var row := await race(contenders, 5)
+	row["ratio"] = row["1,000 props"] / row["no props"]
+	add_row("500 chasers with bodies, among resting crates: Prowl's mean ms per tick", row)
+
+
+func _among_props(count: int) -> float:
+	var scene := Node3D.new()
+	_rng.seed = 3
+	for index in 500:
+		var chaser := _add_solid(scene, CharacterBody3D.new(), CapsuleShape3D.new(), 0.9)
+		chaser.get_child(0).get("shape").set("radius", 0.4)
+		chaser.get_child(0).get("shape").set("height", 1.8)
+		var agent := PursuitAgent.new()
+		agent.target = _target
+		chaser.add_child(agent)
+	for index in count:
+		_add_solid(scene, RigidBody3D.new(), BoxShape3D.new(), 0.5)
+	_target.position = Vector3(20, 0, 20)
+	add_child(scene)
+	await wait_ticks(180)
+	var time := mean(await prowl_ticks(240))
+	scene.free()
+	return time
+
+
+## Puts a body on a free spot of the ground.
+func _add_solid(parent: Node, body: PhysicsBody3D, shape: Shape3D, height: float) -> PhysicsBody3D:
+	var holder := CollisionShape3D.new()
+	holder.shape = shape
+	body.add_child(holder)
+	body.position = _map.get_closest_point(_spot()).slide(Vector3.UP) + Vector3.UP * height
+	parent.add_child(body)
+	return body
 
 
 func _bubbles() -> void:

@@ -77,7 +77,6 @@ func new_level(length = 40.0):
 		block(-length / 2, length / 2, -1.0, 0.0)
 	else:
 		block(length / 2, length / 2 + 1, 0.0, 3.0)
-		map.agent_radius = 14
 		map.bake_bounds = Rect2(Vector2(-length / 2, -4) * METRE, Vector2(length, 8) * METRE)
 	add(map, level, {name = "Map"})
 
@@ -178,3 +177,40 @@ func reload(build):
 	put_back(transforms)
 	add_child(level)
 	same(ProwlServer.load_state(level, text), OK, ProwlServer.get_load_error())
+
+
+## A wall across the line with one gap: so wide in 3D and from above, and so high from the side.
+func wall_with_gap(place, gap, thickness = 0.5):
+	if is_side:
+		return [block(place, place + thickness, gap, 30.0)]
+	var halves = []
+	for side in [-1, 1]:
+		var half = block(place, place + thickness, 0.0, 6.0, 4.0)
+		half.position += across(side * (2.0 + gap / 2))
+		halves.append(half)
+	return halves
+
+
+## An offset from the line, in 3D or from above.
+func across(distance):
+	return Vector3(0, 0, distance) if is_3d else Vector2(0, distance * METRE)
+
+
+## A rigid cube on the floor.
+func crate(place, side, properties = {}):
+	var body = block(place - side / 2, place + side / 2, 0.0, side, side, "RigidBody")
+	body.name = "Crate"
+	if variant == "above":
+		body.gravity_scale = 0.0
+		body.linear_damp = 5.0
+	for key in properties:
+		body.set(key, properties[key])
+	return body
+
+
+## Sends an agent to a place, and returns the status that it ends with.
+func verdict_for(agent, place, limit = 30.0):
+	agent.target_position = place
+	await ticks(2)
+	await until(func(): return agent.get_status() >= PursuitAgent.ARRIVED, limit, "a verdict")
+	return agent.get_status()

@@ -6,9 +6,29 @@ use crate::agent::locomotion::{MapId, MapRef, Spaces};
 use crate::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, StairClimb, Turn, Walk,
 };
+use crate::base::View;
 use crate::base::{flat_distance, on_plane};
+use crate::nav::mesh::BakeSettings;
+use glam::Vec3A;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::rc::Rc;
+
+/// Metres a second at which a weightless body rises or sinks, for each metre that it is off its height.
+const HOVER_GAIN: f32 = 10.0;
+
+/// The settings of an agent's mesh. Without one, the body takes the default map's steps.
+pub(super) fn bake_settings_of(map: Option<MapRef>, spaces: &Spaces) -> BakeSettings {
+    let Some(MapRef { space, map: MapId::Mesh(key), .. }) = map else {
+        return BakeSettings::default();
+    };
+    let map = spaces.get(space).and_then(|space| space.nav.map(key));
+    map.map(|map| *map.mesh().settings).unwrap_or_default()
+}
+
+/// The highest step that a body has to take. Heights are baked to the cell, so a mesh can lead over one that much higher.
+pub(super) fn step_of(baked: &BakeSettings) -> f32 {
+    baked.max_step + baked.cell_height
+}
 
 impl Agent {
     /// What is to be done to the body for this tick's motion. `None` leaves the body alone.
@@ -26,7 +46,12 @@ impl Agent {
         let (movement, velocity, heading, spin) = match self.current.motion {
             Motion::Hold | Motion::Rest => return None,
             Motion::Glide { velocity, heading } => {
-                let movement = BodyMovement::Slide { velocity, carriage: Vec3::ZERO, stairs: None };
+                let movement = BodyMovement::Slide {
+                    velocity,
+                    carriage: Vec3::ZERO,
+                    stairs: None,
+                    rounds_corners: false,
+                };
                 (movement, velocity, heading, 0.0)
             }
             Motion::Walk(walk) => {
@@ -48,6 +73,16 @@ impl Agent {
         }
         let mut turn = self.turn(&pose, &turning, heading, delta);
         turn.angle += spin;
+        let mut pose = pose;
+        if self.view == View::TopDown
+            && body.kind() != BodyKind::Rigid
+            && matches!(self.current.motion, Motion::Walk(_))
+        {
+            // A body turns about its feet. About its origin, each turn would swing the feet off their path.
+            let offset = self.offset_to_feet(&pose).xz();
+            pose.translation +=
+                Vec3A::from(on_plane(offset - Vec2::from_angle(turn.angle).rotate(offset)));
+        }
         let command =
             BodyCommand { pose, movement, turn, has_gravity: self.settings.has_gravity, delta };
         self.settings.moves_body.then_some(command)
@@ -93,6 +128,15 @@ impl Agent {
         let kind = body.kind();
         let wanted = match kind {
             BodyKind::Character if state.is_falling && self.settings.has_gravity => Vec3::ZERO,
+            BodyKind::Rigid
+                if self.settings.has_gravity && walk.velocity.y != 0.0 && body.is_weightless() =>
+            {
+                // Nothing else brings such a body down a ramp, so it keeps its first height over the mesh.
+                let over_mesh = -walk.velocity.y * delta;
+                let hover = *state.hover_height.get_or_insert(over_mesh.max(0.0));
+                let limit = self.current.speed;
+                walk.velocity.with_y(((hover - over_mesh) * HOVER_GAIN).clamp(-limit, limit))
+            }
             // Physics finds a body's height, and any other node is kept on the mesh.
             BodyKind::Character | BodyKind::Rigid => walk.velocity.with_y(0.0),
             BodyKind::Plain => walk.velocity,
@@ -122,7 +166,10 @@ impl Agent {
         }
         let climbs = !self.view.is_2d() && body.kind() == BodyKind::Character;
         let stairs = climbs.then(|| self.stair_climb(body, room, spaces));
-        BodyMovement::Slide { velocity, carriage, stairs }
+        let radius = self.body_state.size.unwrap_or_default().radius;
+        // Near its goal a body that slid on along a wall would slide past.
+        let rounds_corners = self.view == View::TopDown && room > radius;
+        BodyMovement::Slide { velocity, carriage, stairs, rounds_corners }
     }
 
     fn stair_climb(&mut self, body: &dyn Body, room: f32, spaces: &Spaces) -> StairClimb {
@@ -131,17 +178,9 @@ impl Agent {
         }
         let BodySize { radius, shoulder, origin_height, .. } =
             self.body_state.size.unwrap_or_default();
-        let baked = match self.map {
-            Some(MapRef { space, map: MapId::Mesh(key), .. }) => {
-                spaces.get(space).and_then(|space| space.nav.map(key))
-            }
-            _ => None,
-        };
-        // Without a map, the body takes the default one's steps.
-        let baked = baked.map(|map| *map.mesh().settings).unwrap_or_default();
+        let baked = bake_settings_of(self.map, spaces);
         let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
-        // Heights are baked to the cell, so the mesh can lead over a step that much higher.
-        let max_step = baked.max_step + baked.cell_height;
+        let max_step = step_of(&baked);
         let shape = BodyShape { radius, shoulder, max_step, flatness: 0.0 };
         StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0 }
     }

@@ -105,9 +105,15 @@ impl Agents {
             agent.settings.planning.snap_distance,
         );
         let mesh_size = space.listing(map.node)?.sizes.size_of(map.map);
-        let cause =
-            hindrance.map(|hindrance| format!(": {}", agent.describe(hindrance, mesh_size, words)));
-        Some(format!("It cannot reach {}{}.", words.place(goal), cause.unwrap_or_default()))
+        let goal = words.place(goal);
+        Some(match hindrance {
+            Some(hindrance) => {
+                format!("It cannot reach {goal}: {}.", agent.describe(hindrance, mesh_size, words))
+            }
+            None => format!(
+                "It found no way to {goal} when it last planned, and has yet to plan again."
+            ),
+        })
     }
 
     /// The nearest character or obstacle that is just ahead of an agent.

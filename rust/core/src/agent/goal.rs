@@ -97,12 +97,18 @@ impl Goal {
         self.orders.map_or(settings.speed, |orders| orders.speed)
     }
 
+    /// A guard's reach counts from its target, which may stand on a box and so be beyond the end of the path.
+    fn less_standoff(&self, reach: f32) -> f32 {
+        let standoff = if self.target().is_some() { self.arrival.standoff() } else { 0.0 };
+        (reach - standoff).max(reach / 4.0)
+    }
+
     pub(super) fn stop_distance(&self, settings: &AgentSettings) -> f32 {
         match self.orders {
             Some(orders) if settings.stop_distance > 0.0 => {
-                settings.stop_distance.min(orders.reach)
+                self.less_standoff(settings.stop_distance.min(orders.reach))
             }
-            Some(orders) => orders.reach.min(GUARD_STOP_DISTANCE),
+            Some(orders) => self.less_standoff(orders.reach.min(GUARD_STOP_DISTANCE)),
             None => settings.stop_distance,
         }
     }

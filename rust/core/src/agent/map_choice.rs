@@ -5,7 +5,7 @@
 use super::Agent;
 use super::locomotion::{Asker, MapId, MapRef, MapUser, MeshLease, PlatformerLocomotor, Spaces};
 use super::movement::BodySize;
-use crate::base::NodeId;
+use crate::base::{NodeId, View};
 use crate::nav::mesh::AgentSize;
 use crate::nav::query::Path;
 use crate::tactics::PositionQuery;
@@ -24,6 +24,8 @@ pub(super) struct MapChoice {
     /// A size that needs a new mesh. It has to be measured twice, or a body that grows would have one baked at every look.
     unconfirmed: Option<AgentSize>,
     scale: Option<f32>,
+    /// The layers of the level's colliders, when the agent was last measured.
+    level_layers: u32,
     /// The agent is to choose again in its next tick.
     pub is_due: bool,
 }
@@ -65,7 +67,14 @@ impl Agent {
     /// The size that the agent plans for. A length that neither the game nor the body gives is 0.
     pub fn size(&self) -> AgentSize {
         let body = self.body_state.size.unwrap_or_default();
-        self.settings.size.or(AgentSize { radius: body.radius, height: body.height })
+        // From above, a collider that the body would pass through may stand for a pit. From the side it is thin air.
+        let heeds_mask = self.view == View::Side && body.mask != 0;
+        let ignored_layers = if heeds_mask { self.map_choice.level_layers & !body.mask } else { 0 };
+        self.settings.size.or(AgentSize {
+            radius: body.radius,
+            height: body.height,
+            ignored_layers,
+        })
     }
 
     /// See `AgentSize::thinking_scale`. It goes by the size of the agent's mesh.
@@ -74,8 +83,14 @@ impl Agent {
     }
 
     /// A body that has lost its shapes, as a dead one often has, keeps its last size.
-    fn measure(&mut self) {
+    fn measure(&mut self, spaces: &Spaces) {
+        let colliders = self.space.and_then(|space| spaces.get(space)?.colliders());
+        self.map_choice.level_layers =
+            colliders.map_or(0, |colliders| colliders.cache().level_layers);
         let measured = self.body().and_then(|body| body.measure(self.view));
+        if let Some(body) = self.body().filter(|_| self.map.is_none()) {
+            body.ignore_own_parts();
+        }
         let is_sound = |size: &BodySize| (size.radius + size.height).is_finite();
         self.body_state.size =
             Some(measured.filter(is_sound).or(self.body_state.size).unwrap_or_default());
@@ -86,7 +101,7 @@ impl Agent {
         if self.map.is_some() {
             return self.find_map(spaces);
         }
-        self.measure();
+        self.measure(spaces);
         self.lease_mesh(self.best_map(spaces)?, spaces)
     }
 
@@ -118,7 +133,7 @@ impl Agent {
         }
         // An agent without a map comes here in every tick, and is not worth measuring.
         if self.map.is_some() || !self.lacked_map || self.best_map(spaces).is_some() {
-            self.measure();
+            self.measure(spaces);
         }
         let Some(best) = self.best_map(spaces) else { return false };
         let size = self.size();

@@ -2,6 +2,7 @@
 //!
 //! Characters pass through each other. As in Godot, a lift carries a rider only when the rider is moved.
 
+use super::movement::{ObstacleKind, Passers};
 use crate::agent::locomotion::ColliderSource;
 use crate::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodySize, Scene, TouchProbe, Turn,
@@ -426,23 +427,20 @@ impl Body for BoxBody {
         self.level.node(self.id).floor_velocity
     }
 
-    fn is_crowded(&self) -> bool {
-        self.level.node(self.id).is_pinned
-    }
-
     fn touches(&self, probe: TouchProbe) -> bool {
         let [own, target] = [self.id, probe.target].map(|id| self.level.node(id));
         target.radius > 0.0 && own.position.distance(target.position) <= own.radius + target.radius
     }
 
-    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
+    fn obstacle_along(&self, motion: Vec3) -> Option<(NodeId, ObstacleKind)> {
         let node = self.level.node(self.id);
         let along = |axis: Vec3| {
             let step = motion.dot(axis);
             let feet = node.position + node.to_feet;
             self.level.sweep(feet, axis * step.signum(), step.abs()).1.filter(|_| step != 0.0)
         };
-        along(Vec3::X).or_else(|| along(Vec3::Z))
+        let met = along(Vec3::X).or_else(|| along(Vec3::Z)).map(|node| (node, ObstacleKind::Level));
+        met.or(node.is_pinned.then_some((NodeId(0), ObstacleKind::Character)))
     }
 
     fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32) {
@@ -451,7 +449,7 @@ impl Body for BoxBody {
         self.level.node_mut(prop).position += velocity.clamp_length_max(max_impulse / MASS) / 60.0;
     }
 
-    fn set_passable(&self, _: bool) {}
+    fn set_passable(&self, _: Option<Passers>) {}
 
     fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         self.level.cast(from, to, u32::MAX)

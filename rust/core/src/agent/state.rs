@@ -64,6 +64,10 @@ pub(super) struct BodyState {
     pub felt_at: Vec3,
     /// Other characters pass through the body.
     pub is_passable: bool,
+    /// In a side view, the body has run into another agent's.
+    pub passes_agents: bool,
+    /// How far over the mesh a weightless rigid body was when it first walked.
+    pub hover_height: Option<f32>,
     /// What the body was pressing on when it was last stuck.
     pub stuck_on: Option<NodeId>,
     /// Ticks for which the engine takes an origin shift for a motion of the body's floor.
@@ -168,7 +172,7 @@ impl Agent {
         if let Some(body) =
             self.body.as_ref().filter(|_| std::mem::take(&mut self.body_state.is_passable))
         {
-            body.set_passable(false);
+            body.set_passable(None);
         }
         self.leave_map(spaces);
         self.space = None;

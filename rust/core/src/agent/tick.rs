@@ -3,6 +3,7 @@
 
 use super::goal::LastTarget;
 use super::home::HomeSite;
+use super::movement::BodyKind;
 use super::movement::RepathReason;
 use super::report::{AgentFault, AgentReport};
 use super::state::Agent;
@@ -16,6 +17,9 @@ use smallvec::SmallVec;
 
 /// Ticks for which the engine takes an origin shift for a motion of the floor.
 const SHIFT_ECHO_TICKS: u8 = 2;
+
+/// The share of its stop distance that a rigid body aims for. Friction eats its last short step, so at 1 it never arrives.
+const RIGID_AIM: f32 = 0.9;
 
 /// What all agents' ticks share.
 pub(super) struct TickContext<'a> {
@@ -39,13 +43,17 @@ impl Agent {
             return None;
         }
         let ground_view = ground_view.filter(|view| view.is_2d());
+        let mut approach = self.approach();
+        if self.body().is_some_and(|body| body.kind() == BodyKind::Rigid) {
+            approach.stop_distance *= RIGID_AIM;
+        }
         let request = MoveRequest {
             goal: self.goal.locate(&*self.scene, ground_view, last_target)?,
             source: self.node,
             serial: self.goal.serial,
             target: self.goal.target(),
             speed: self.speed(),
-            approach: self.approach(),
+            approach,
             has_arrived: self.goal.arrival.is_reached(),
             is_passing: self.goal.orders.is_some_and(|orders| orders.is_passing),
         };
@@ -170,8 +178,8 @@ impl Agent {
         }
         let space = self.working_space().filter(|_| pose.translation.is_finite());
         let feet = Vec3::from(pose.translation) + self.offset_to_feet(&pose);
-        if let Some(space) = space.filter(|_| self.map.is_some()) {
-            self.feel(feet, &mut context.spaces[space], context.delta);
+        if space.is_some() && self.map.is_some() {
+            self.feel(feet, context.spaces, context.delta);
         }
         let Some((space, body)) = space.zip(self.body.as_deref()) else {
             // Without a map a body can still stand and fall, but a side view's has no floors to stand on.

@@ -1,11 +1,13 @@
 //! What an agent does about the things that its body runs into.
 
 use super::Agent;
-use super::locomotion::Space;
+use super::driving::{bake_settings_of, step_of};
+use super::locomotion::Spaces;
 use super::movement::BodyKind;
+use super::movement::{ObstacleKind, Passers};
+use crate::base::View;
 use crate::base::{NodeId, tuning};
 use crate::nav::mesh::BakeSettings;
-use crate::nav::world::PropKind;
 use glam::Vec3;
 
 tuning! {
@@ -13,7 +15,11 @@ tuning! {
     TOUCH: TouchSettings {
         /// The share of a step that has to be lost before the agent asks what it has met. With less, it asks on every slope.
         lost_share: f32 = 0.2,
-        /// Newtons with which an agent of the default size pushes. That moves about 150 kg over a rough floor.
+        /// The share of a step under which the body has not got on at all.
+        stalled_share: f32 = 0.05,
+        /// Metres a second at which a rigid body is lifted onto a step.
+        climb_speed: f32 = 2.5,
+        /// Newtons with which an agent of the default size pushes. That moves about 100 kg over a rough floor.
         force: f32 = 1500.0,
         /// The share of its speed at which an agent pushes. With more, a light crate slides far off.
         speed_share: f32 = 0.5,
@@ -22,14 +28,22 @@ tuning! {
 
 impl Agent {
     /// Finds out what has held the body up since the last tick, and pushes that if it is a loose prop.
-    pub(super) fn feel(&mut self, feet: Vec3, space: &mut Space, delta: f32) {
+    pub(super) fn feel(&mut self, feet: Vec3, spaces: &Spaces, delta: f32) {
+        let map = self.map;
         let state = &mut self.body_state;
         let Some(body) = self.body.as_deref().filter(|body| body.kind() != BodyKind::Plain) else {
             return;
         };
-        if self.posture.is_down || state.is_passable {
-            state.is_passable = self.posture.is_down;
-            body.set_passable(state.is_passable);
+        // From the side there is no way round another agent, so one that has met another passes through all.
+        state.passes_agents |=
+            self.view == View::Side && state.contact.pressed_kind() == Some(ObstacleKind::Agent);
+        let passers = if self.posture.is_down {
+            Some(Passers::AllCharacters)
+        } else {
+            state.passes_agents.then_some(Passers::Agents)
+        };
+        if std::mem::replace(&mut state.is_passable, passers.is_some()) || passers.is_some() {
+            body.set_passable(passers);
         }
         state.contact.pass_time(delta);
         let up = self.view.up();
@@ -39,12 +53,33 @@ impl Agent {
         if wanted == Vec3::ZERO || moved.distance(wanted) <= TOUCH.lost_share * wanted.length() {
             return;
         }
-        let Some(other) = body.obstacle_along(wanted) else { return };
-        state.contact.touch(other, space.crowd.props.kind_of(other) == Some(PropKind::Loose));
+        let Some((other, kind)) = body.obstacle_along(wanted) else { return };
+
+        if kind == ObstacleKind::Level
+            && body.kind() == BodyKind::Rigid
+            && self.view == View::Spatial
+        {
+            body.mount_step(
+                wanted,
+                step_of(&bake_settings_of(map, spaces)),
+                TOUCH.climb_speed * delta,
+            );
+        }
+        let is_stalled = moved.length() < TOUCH.stalled_share * wanted.length();
+        if state.contact.met() != Some(other)
+            && self.scene.ancestors_of(other).contains(&body.node())
+        {
+            body.ignore_own_parts();
+        }
+        state.contact.touch(other, kind, if is_stalled { delta } else { 0.0 });
         if state.contact.may_push() {
             let scale =
                 state.size.unwrap_or_default().radius / BakeSettings::default().agent_radius;
-            let velocity = wanted.normalize_or_zero() * self.current.speed * TOUCH.speed_share;
+            // In a side view, a speed of 0 stands for the map's.
+            let speed = self.current.speed.max(wanted.length() / delta);
+            // From the side, a prop can only be pushed ahead.
+            let angle = if self.view == View::Side { 0.0 } else { state.contact.push_angle() };
+            let velocity = wanted.normalize_or_zero().rotate_y(angle) * speed * TOUCH.speed_share;
             body.push(other, velocity, TOUCH.force * scale * scale * delta);
         }
     }

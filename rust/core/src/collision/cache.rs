@@ -72,6 +72,8 @@ pub enum Occlusion {
 pub struct CollisionCache {
     /// Some bodies on these layers are left out.
     pub incomplete_layers: u32,
+    /// The layers that any of the level's colliders has been on.
+    pub level_layers: u32,
     colliders: Slab<Collider>,
     tree: Bvh,
     /// Colliders without bounds, which every query meets.
@@ -98,6 +100,9 @@ impl CollisionCache {
     pub fn insert(&mut self, collider: Collider) -> ColliderKey {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
         let bounds = collider.bounds();
+        if collider.owner.is_level() {
+            self.level_layers |= collider.owner.layers;
+        }
         let fixture = collider.owner.fixture;
         let index = self.colliders.insert(collider) as u32;
         if let Some(node) = fixture {

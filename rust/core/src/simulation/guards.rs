@@ -420,7 +420,8 @@ impl Simulation {
             Some(squad) => (&mut squad.blackboard, squad.settings.max_attackers),
             None => (&mut guard.blackboard, 0),
         };
-        let settings = GuardSettings { max_attackers, ..guard.settings };
+        let settings =
+            GuardSettings { max_attackers, ..guard.settings.for_scale(turn.senses.scale) };
         let senses = turn.senses;
         let delta = turn.delta;
         half(

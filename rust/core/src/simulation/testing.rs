@@ -23,6 +23,7 @@ pub const SETTINGS: GuardSettings = GuardSettings {
     search_time: 12.0,
     caution_time: 60.0,
     max_attackers: 0,
+    has_usual_range: false,
 };
 
 /// What the game hears of a guard or a squad.

@@ -88,7 +88,7 @@ impl<D: Dimension> HordeNode<D> {
         let map = MapNode::<D>::find(self.chosen_map, self.space.as_ref()?.rid, node)?;
         let state = map.get();
         let space = &state.handle.as_ref()?.space;
-        let (mesh, lease) = space.core().lease_mesh(map.id(), AgentSize { radius, height: 0.0 })?;
+        let (mesh, lease) = space.core().lease_mesh(map.id(), AgentSize::new(radius, 0.0))?;
         let key = mesh.mesh_key()?;
         self.lease = Some(lease);
         if self.last_map.replace((space.key, key)) != self.last_map {

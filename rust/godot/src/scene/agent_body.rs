@@ -1,6 +1,6 @@
 //! The character that an agent moves, as core sees it. Core's lengths are metres, and are converted here.
 
-use super::bodies::{Bodies, Motion, Parent, flip_node, turn_node};
+use super::bodies::{Motion, Parent, flip_node, turn_node};
 use super::colliders::Unbaked;
 use super::dimension::Dimension;
 use super::geometry::{Geometry, TwoD};
@@ -9,16 +9,19 @@ use super::passable::Passable;
 use super::physics::Physics;
 use super::shapes::Outlines;
 use super::sliding::position_of;
+use super::steps::mount_step;
 use super::steps::{Footwork, Stepper};
 use super::units::Units;
 use crate::class::{Warnings, ancestors, id_of, node_from};
 use crate::ffi::direct::Character;
 use crate::ffi::{NODE_BYTES, address_of};
-use godot::classes::{CharacterBody2D, CharacterBody3D, RigidBody2D};
+use godot::classes::RigidBody3D;
+use godot::classes::{CharacterBody2D, CharacterBody3D};
 use godot::prelude::*;
 use prowl_core::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodySize, Run, StairClimb, TouchProbe, Turn,
 };
+use prowl_core::agent::movement::{ObstacleKind, Passers};
 use prowl_core::base::{Filter, NodeId, RayCaster, View, prefetch_bytes};
 use prowl_core::glam::{Affine3A, Vec3};
 use std::cell::RefCell;
@@ -79,6 +82,16 @@ impl<D: Dimension> AgentBody<D> {
 
     fn runner(&self) -> Option<Gd<CharacterBody2D>> {
         self.runner.as_ref().filter(|body| body.is_instance_valid()).cloned()
+    }
+
+    fn kind_of(&self, obstacle: NodeId) -> ObstacleKind {
+        match node_from::<D::Rigid>(obstacle) {
+            _ if self.unbaked.characters.among(&[obstacle]).is_some() => ObstacleKind::Agent,
+            Some(prop) if D::is_frozen(&prop) => ObstacleKind::FrozenProp,
+            Some(_) => ObstacleKind::LooseProp,
+            None if node_from::<D::Character>(obstacle).is_some() => ObstacleKind::Character,
+            None => ObstacleKind::Level,
+        }
     }
 
     /// Walks a 3D character, with steps.
@@ -241,7 +254,7 @@ impl<D: Dimension> Body for AgentBody<D> {
         // A body that is to stand keeps the last step, or it would twitch back.
         let pose = if step == Vec3::ZERO { pose } else { self.parent.undo_repeated_step(pose) };
         let end = match movement {
-            BodyMovement::Slide { velocity, carriage, stairs } => {
+            BodyMovement::Slide { velocity, carriage, stairs, rounds_corners } => {
                 let motion = Motion {
                     velocity: D::in_units(velocity),
                     turn: turn.angle,
@@ -251,7 +264,14 @@ impl<D: Dimension> Body for AgentBody<D> {
                 };
                 match stairs {
                     Some(climb) => self.climb(pose, motion, turn, climb),
-                    None => self.parent.apply(pose, &motion, turn.is_controlled),
+                    None => {
+                        let end = self.parent.apply(pose, &motion, turn.is_controlled);
+                        if rounds_corners {
+                            self.parent.slide_on(pose.translation.into(), end, step)
+                        } else {
+                            end
+                        }
+                    }
                 }
             }
             BodyMovement::Place { origin, velocity } => {
@@ -298,32 +318,57 @@ impl<D: Dimension> Body for AgentBody<D> {
         D::in_metres(self.parent.drift(1.0))
     }
 
-    fn is_crowded(&self) -> bool {
-        let is_mover = |id: NodeId| {
-            node_from::<CharacterBody2D>(id).is_some() || node_from::<RigidBody2D>(id).is_some()
-        };
-        self.runner().is_some_and(|mut body| TwoD::slid_into(&mut body, is_mover))
-    }
-
     fn touches(&self, probe: TouchProbe) -> bool {
         self.parent.touches(probe.target, probe.gap, probe.has_moved, probe.carries_goal)
     }
 
-    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
-        self.parent.obstacle_along(D::in_units(motion))
+    fn obstacle_along(&self, motion: Vec3) -> Option<(NodeId, ObstacleKind)> {
+        let met = self.parent.obstacles_along(D::in_units(motion));
+        met.into_iter().map(|node| (node, self.kind_of(node))).min_by_key(|&(_, kind)| kind)
+    }
+
+    fn mount_step(&self, motion: Vec3, max_step: f32, rise: f32) {
+        if let Some(body) = node_from(self.node()) {
+            mount_step(body, motion, max_step, rise);
+        }
+    }
+
+    fn is_weightless(&self) -> bool {
+        node_from::<RigidBody3D>(self.node()).is_some_and(|body| body.get_gravity_scale() == 0.0)
+    }
+
+    fn ignore_own_parts(&self) {
+        let Some(own) = node_from::<D::Collider>(self.node()).filter(|_| self.can_collide()) else {
+            return;
+        };
+        let class = format!("PhysicsBody{}", D::SUFFIX);
+        let parts = self
+            .parent
+            .node
+            .upcast_ref::<Node>()
+            .find_children_ex("*")
+            .type_(&class)
+            .owned(false)
+            .done();
+        for part in parts.iter_shared().filter_map(|part| node_from::<D::Collider>(id_of(&part))) {
+            if D::layers_of(&part) & D::mask_of(&own) != 0 {
+                D::set_exception(D::rid_of(&own), D::rid_of(&part), true);
+            }
+        }
     }
 
     fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32) {
         if let Some(mut body) = node_from(prop) {
+            self.parent.expect_toppling();
             D::shove_rigid(&mut body, D::in_units(velocity), D::in_units(max_impulse));
         }
     }
 
-    fn set_passable(&self, is_passable: bool) {
+    fn set_passable(&self, passers: Option<Passers>) {
         let passable = &mut *self.passable.borrow_mut();
-        if is_passable {
+        if let Some(passers) = passers {
             let passable = passable.get_or_insert_with(|| Box::new(Passable::new(self.node())));
-            passable.tick(&mut self.physics.borrow_mut(), &self.unbaked);
+            passable.tick(passers, &mut self.physics.borrow_mut(), &self.unbaked);
         } else {
             *passable = None;
             self.expect_overlaps();

@@ -45,8 +45,10 @@ pub trait Bodies: Queries + Shapes {
     fn exceptions(body: &Gd<Self::Body>) -> Vec<NodeId>;
     /// Whether the last slide met a collider that `is_wanted`.
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
-    /// A collider that the last slide met, and whose surface faces against a level `heading`.
-    fn slid_against(body: &Gd<Self::Character>, heading: Vec3) -> Option<NodeId>;
+    /// The colliders that the last slide met whose surfaces face against a level `heading`, with their normals.
+    fn slid_against(body: &Gd<Self::Character>, heading: Vec3) -> Vec<(NodeId, Vec3)>;
+    /// Moves a body until it hits something.
+    fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3);
 
     /// Has two bodies pass through each other, or collide again. The other may have been freed.
     fn set_exception(body: Rid, other: Rid, is_excepted: bool);
@@ -77,6 +79,10 @@ macro_rules! alike_in_both_dimensions {
             } else {
                 $server::singleton().body_remove_collision_exception(body, other);
             }
+        }
+
+        fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3) {
+            body.move_and_collide(Self::to_engine(motion));
         }
 
         fn position_delta(body: &Gd<Self::Character>) -> Vec3 {
@@ -128,17 +134,24 @@ impl Bodies for ThreeD {
 
     alike_in_both_dimensions!(PhysicsServer3D);
 
-    fn slid_against(body: &Gd<CharacterBody3D>, heading: Vec3) -> Option<NodeId> {
+    fn slid_against(body: &Gd<CharacterBody3D>, heading: Vec3) -> Vec<(NodeId, Vec3)> {
         let flatness = body.get_floor_max_angle().cos();
-        let mut slides = (0..body.get_slide_collision_count())
-            .filter_map(|index| body.get_slide_collision(index));
-        slides.find_map(|slide| {
-            let index = (0..slide.get_collision_count()).find(|&index| {
+        let mut met = Vec::new();
+        for slide in (0..body.get_slide_collision_count())
+            .filter_map(|index| body.get_slide_collision(index))
+        {
+            for index in 0..slide.get_collision_count() {
                 let normal = Self::to_core(slide.get_normal_ex().collision_index(index).done());
-                normal.y < flatness && normal.dot(heading) < AGAINST
-            })?;
-            Some(NodeId(slide.get_collider_id_ex().collision_index(index).done()))
-        })
+                // Of two things that wedge a body, one may be right beside it.
+                if normal.y < flatness && normal.dot(heading) < -2.0 * AGAINST {
+                    met.push((
+                        NodeId(slide.get_collider_id_ex().collision_index(index).done()),
+                        normal,
+                    ));
+                }
+            }
+        }
+        met
     }
 
     fn is_side_on(_body: &Gd<CharacterBody3D>) -> bool {
@@ -178,7 +191,17 @@ impl Bodies for ThreeD {
         }
         let linear = body.get_linear_velocity();
         let angular = body.get_angular_velocity();
-        body.set_linear_velocity(Vector3 { y: linear.y, ..Self::to_engine(velocity) });
+        let is_left_alone =
+            body.is_using_custom_integrator() && !body.has_method("_integrate_forces");
+        let y = if body.get_gravity_scale() == 0.0 && velocity.y != 0.0 {
+            velocity.y
+        } else if is_left_alone {
+            // Neither the engine nor a script makes this body fall.
+            linear.y + body.get_gravity().y * body.get_physics_process_delta_time() as f32
+        } else {
+            linear.y
+        };
+        body.set_linear_velocity(Vector3 { y, ..Self::to_engine(velocity) });
         if let Some(spin) = spin {
             body.set_angular_velocity(Vector3 { y: -spin, ..angular });
         }
@@ -192,12 +215,13 @@ impl Bodies for TwoD {
 
     alike_in_both_dimensions!(PhysicsServer2D);
 
-    fn slid_against(body: &Gd<CharacterBody2D>, heading: Vec3) -> Option<NodeId> {
-        let mut slides = (0..body.get_slide_collision_count())
+    fn slid_against(body: &Gd<CharacterBody2D>, heading: Vec3) -> Vec<(NodeId, Vec3)> {
+        let slides = (0..body.get_slide_collision_count())
             .filter_map(|index| body.get_slide_collision(index));
-        let slide =
-            slides.find(|slide| Self::normal_to_core(slide.get_normal()).dot(heading) < AGAINST)?;
-        Some(NodeId(slide.get_collider_id()))
+        let met = slides.map(|slide| {
+            (NodeId(slide.get_collider_id()), Self::normal_to_core(slide.get_normal()))
+        });
+        met.filter(|(_, normal)| normal.dot(heading) < AGAINST).collect()
     }
 
     fn is_side_on(body: &Gd<CharacterBody2D>) -> bool {
@@ -354,11 +378,16 @@ impl<D: Bodies> Parent<D> {
     }
 
     /// What is in the way of a level `motion`. A character tells what its last slide has met.
-    pub fn obstacle_along(&self, motion: Vec3) -> Option<NodeId> {
+    pub fn obstacles_along(&self, motion: Vec3) -> Vec<NodeId> {
         match &self.kind {
-            Kind::Character(body) => D::slid_against(body, motion.normalize_or_zero()),
-            _ if is_out_of_physics(&self.node) => None,
-            _ => D::would_meet(&mut self.body.clone()?, motion),
+            Kind::Character(body) => D::slid_against(body, motion.normalize_or_zero())
+                .into_iter()
+                .map(|(node, _)| node)
+                .collect(),
+            _ if is_out_of_physics(&self.node) => Vec::new(),
+            _ => Vec::from_iter(
+                self.body.clone().and_then(|mut body| D::would_meet(&mut body, motion)),
+            ),
         }
     }
 

@@ -6,6 +6,7 @@ use super::shapes::Outlines;
 use super::{Dimension, Physics, QueryBall};
 use crate::class::node_from;
 use godot::prelude::*;
+use prowl_core::agent::movement::Passers;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
 use std::marker::PhantomData;
@@ -41,7 +42,7 @@ impl<D: Dimension> Passable<D> {
         }
     }
 
-    pub fn tick(&mut self, physics: &mut Physics<D>, unbaked: &Unbaked) {
+    pub fn tick(&mut self, passers: Passers, physics: &mut Physics<D>, unbaked: &Unbaked) {
         let is_due = self.ticks.is_multiple_of(LOOK_INTERVAL);
         self.ticks = self.ticks.wrapping_add(1);
         let Some(node) = node_from(self.body).filter(|_| is_due && physics.open()) else { return };
@@ -55,7 +56,7 @@ impl<D: Dimension> Passable<D> {
             &mut found,
         );
         let is_character = |&other: &NodeId| {
-            node_from::<D::Character>(other).is_some()
+            passers == Passers::AllCharacters && node_from::<D::Character>(other).is_some()
                 || unbaked.characters.among(&[other]).is_some()
         };
         let others = found.into_iter().filter(|&other| other != self.body).filter(is_character);

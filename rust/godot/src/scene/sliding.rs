@@ -3,6 +3,7 @@
 //! - After a tick with `Engine.time_scale` at 0, every platform's velocity is NaN.
 //! - Characters on one spot are each pushed out of the others in the same direction, tick after tick.
 //!   So a character that is inside another is not slid. It is stepped aside until it is clear.
+//! - A prop that topples under a character's feet counts as a moving floor, and throws it metres high.
 //! - A game's script may still call `move_and_slide` itself, with the velocity that the agent has left. That
 //!   second step is taken back.
 
@@ -24,6 +25,10 @@ const JUMP_THRESHOLD: f32 = 0.12;
 const PARTING_SPEED: f32 = 3.0;
 /// The multiple of a step up to which the game's own slide counts as a repeat. More is a dash or a knockback.
 const REPEAT_SLACK: f32 = 1.1;
+/// For how many slides after a push the prop may still get under the character's feet.
+const TOPPLING_SLIDES: u8 = 30;
+/// The share of a step that a wall has to take before the body counts as caught on it.
+const CAUGHT_SHARE: f32 = 0.1;
 /// Metres above its place at which a body's overlaps are looked for, so that its floor is not one.
 const PROBE_LIFT: f32 = 0.06;
 
@@ -46,8 +51,8 @@ pub struct Sliding<D: Bodies> {
     parting: RefCell<Option<Box<Parting<D>>>>,
     /// Where its last move ended, and how long a step it was asked for.
     last_move: Cell<Option<(Vec3, Vec3)>>,
-    /// The engine may take another character for its platform.
-    has_parted: Cell<bool>,
+    /// For so many slides, the engine may take another character or a toppling prop for its platform.
+    slides_without_platforms: Cell<u8>,
 }
 
 /// The state of a character that is inside others.
@@ -68,6 +73,11 @@ impl<D: Bodies> Parent<D> {
     /// Has it look whether it is inside another character, before it next slides.
     pub fn expect_overlaps(&self) {
         self.sliding.clear_at.set(None);
+    }
+
+    /// Keeps a character from being flung by a loose prop that it has run into, and may yet tread on.
+    pub fn expect_toppling(&self) {
+        self.sliding.slides_without_platforms.set(TOPPLING_SLIDES);
     }
 
     /// Notes where a move has left a character, which had been given this `step`.
@@ -98,7 +108,8 @@ impl<D: Bodies> Parent<D> {
     pub fn slide(&self, start: Vec3, velocity: Vec3, delta: f32) -> Vec3 {
         let Some(body) = self.character() else { return start };
         D::set_velocity(body, velocity);
-        if self.sliding.has_parted.take() || FROZEN.get()[0] {
+        let left = &self.sliding.slides_without_platforms;
+        if left.replace(left.get().saturating_sub(1)) > 0 || FROZEN.get()[0] {
             D::without_platforms(&mut body.clone(), |body| Character::move_and_slide(body));
         } else {
             Character::move_and_slide(body);
@@ -111,6 +122,34 @@ impl<D: Bodies> Parent<D> {
         }
         self.sliding.clear_at.set(Some(end));
         end
+    }
+
+    /// Spends what a wall has taken from a step in sliding along that wall. Returns where the character is then.
+    ///
+    /// A path keeps a circle's distance from corners, so a box catches on them, and would creep round or stick.
+    pub fn slide_on(&self, start: Vec3, end: Vec3, step: Vec3) -> Vec3 {
+        let (heading, length) = step.normalize_and_length();
+        let lost = length - start.distance(end);
+        let Some(body) = self
+            .character()
+            .filter(|body| lost > CAUGHT_SHARE * length && body.is_instance_valid())
+        else {
+            return end;
+        };
+        let met = D::slid_against(body, heading);
+        let is_wall = |node: NodeId| {
+            node_from::<D::Character>(node).is_none()
+                && node_from(node).is_none_or(|prop| D::is_frozen(&prop))
+        };
+        let Some(&(_, normal)) = met.first().filter(|_| met.iter().all(|&(node, _)| is_wall(node)))
+        else {
+            return end;
+        };
+        D::move_until_hit(
+            &mut body.clone(),
+            heading.reject_from(normal).normalize_or_zero() * lost,
+        );
+        position_of::<D>(&self.node).unwrap_or(end)
     }
 
     /// Moves a character that cannot be slid, and returns where it is then. `None` if it can be slid.
@@ -154,7 +193,7 @@ impl<D: Bodies> Parent<D> {
         };
         parting.last_free = (!overlaps.has_wall).then_some(start);
         self.sliding.parting.replace(Some(parting));
-        self.sliding.has_parted.set(true);
+        self.sliding.slides_without_platforms.set(1);
         self.expect_overlaps();
         D::set_velocity(body, level);
         let placed = Affine3A { translation: end.into(), ..transform };

@@ -9,6 +9,7 @@ use super::queries::Queries;
 use crate::class::id_of;
 use crate::ffi::direct::Character;
 use godot::classes::CharacterBody3D;
+use godot::classes::RigidBody3D;
 use godot::classes::character_body_3d::MotionMode;
 use godot::prelude::*;
 use prowl_core::agent::movement::{BodyShape, Stairs};
@@ -89,6 +90,18 @@ impl Steps for ThreeD {
     }
 }
 
+/// Lifts a rigid body by `rise`, if its `motion` would be free at most `max_step` higher up.
+pub fn mount_step(mut body: Gd<RigidBody3D>, motion: Vec3, max_step: f32, rise: f32) {
+    /// Metres ahead that have to be free. With less, a steep slope is taken for a step.
+    const TREAD: f32 = 0.25;
+    let raised = body.get_global_transform().translated(Vector3::UP * max_step);
+    if !body.test_move(raised, ThreeD::to_engine(motion.normalize_or_zero() * TREAD)) {
+        body.move_and_collide(Vector3::UP * rise);
+        let velocity = body.get_linear_velocity();
+        body.set_linear_velocity(Vector3 { y: 0.0, ..velocity });
+    }
+}
+
 /// Frees a stuck body by lifting it too little to see. On rare spots, Godot Physics makes a capsule
 /// hit the floor at the start of every slide, whichever way it goes.
 fn unstick(body: &Gd<CharacterBody3D>, radius: f32) {
@@ -144,12 +157,12 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
         let (along, slant) = heading.reject_from_normalized(inward).normalize_and_length();
         (LEAST_SLANT..sine).contains(&slant).then(|| (inward * cosine + along * sine) * speed)
     };
-    // On a slope, Godot Physics can also stop a body that only grazes a wall.
+    // On a slope or a prop, Godot Physics can also stop a body that only grazes a wall.
     let part_from_wall = || {
         let outward = ThreeD::to_core(body.get_wall_normal());
         let is_grazing = outward.y.abs() < 0.1 && outward.dot(heading) > -0.7;
         let is_stalled = ThreeD::to_core(body.get_real_velocity()).xz().length() < speed / 20.0;
-        (is_grazing && is_stalled && body.get_floor_normal().y < 0.99).then(|| {
+        (is_grazing && is_stalled).then(|| {
             (heading.reject_from(outward) + outward / 10.0).with_y(0.0).normalize_or(heading)
                 * speed
         })

@@ -38,7 +38,7 @@ impl Default for UsualSize {
 impl UsualSize {
     pub fn suits(self, size: AgentSize) -> bool {
         if self.is_guess {
-            return can_share(size, self.size);
+            return size.is_like(self.size) && size.fits_in(self.size);
         }
         size.fits_in(self.size) && size.radius * SHARING.own_ratio >= self.size.radius
     }

@@ -74,6 +74,9 @@ impl Locomotor for CrowdLocomotor {
         // Physics keeps a shoved body out of walls. Without it, the crowd has to.
         let needs_mesh = input.body.kind() == BodyKind::Plain && input.settings.moves_body;
         space.crowd.props.want_layers(input.size.mask);
+        if let Some(prop) = input.contact.wedged_at() {
+            space.crowd.props.note_wedged(prop, input.size.radius, &mut space.nav);
+        }
         self.index = space.batch.inputs.len();
         space.batch.travellers.push((input.profile.cloned(), input.speed));
         space.batch.inputs.push(CrowdInput {

@@ -6,6 +6,7 @@ use super::space::Space;
 use crate::agent::locomotion::platformer::{
     Buttons, Follower, SideBody, SideMotion, SideMoveRequest, Situation,
 };
+use crate::agent::movement::ObstacleKind;
 use crate::agent::movement::{
     AgentEvent, AgentSettings, AgentStatus, BodySize, Gap, LinkProgress, Motion, MoveRequest,
     Posture, Run,
@@ -126,7 +127,11 @@ impl PlatformerLocomotor {
                 feet: self.feet,
                 velocity: to_pixels(body.velocity()),
                 is_on_floor: body.is_on_floor(),
-                is_crowded: self.follower.is_stalled() && body.is_crowded(),
+                is_crowded: input
+                    .contact
+                    .pressed_kind()
+                    .is_some_and(|kind| kind != ObstacleKind::Level),
+                is_at_fixed_prop: input.contact.is_at_fixed_prop(),
             },
             request,
             query_filter: &Self::query_filter(map, input.size, settings, posture, profile),

@@ -46,7 +46,12 @@ impl Arrival {
 
     /// How far from its goal a mover that has arrived is to stay.
     pub fn resting_distance(&self, stop_distance: f32) -> f32 {
-        stop_distance.max(self.touch_distance) + self.standoff.xz().length()
+        stop_distance.max(self.touch_distance) + self.standoff()
+    }
+
+    /// How far it is on the plane from the goal to the nearest place that the mover can stand on.
+    pub fn standoff(&self) -> f32 {
+        self.standoff.xz().length()
     }
 
     /// An arrival that was announced before a save.

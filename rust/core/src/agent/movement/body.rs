@@ -42,6 +42,25 @@ pub enum BodyKind {
     Plain,
 }
 
+/// What a body has run into. Of several, the one that is listed first counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ObstacleKind {
+    LooseProp,
+    FrozenProp,
+    /// The character of another agent.
+    Agent,
+    Character,
+    #[default]
+    Level,
+}
+
+/// Who may pass through a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Passers {
+    Agents,
+    AllCharacters,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BodySize {
     pub radius: f32,
@@ -81,16 +100,23 @@ pub trait Body {
     fn is_on_floor(&self) -> bool;
     /// The velocity at which a moving floor carried a character in its last move.
     fn floor_velocity(&self) -> Vec3;
-    /// Whether a character's last move met another moving body.
-    fn is_crowded(&self) -> bool;
+
     /// Whether the body touches a target.
     fn touches(&self, probe: TouchProbe) -> bool;
     /// What is in the way of a level `motion`. A character tells what its last move has met, and makes no query.
-    fn obstacle_along(&self, motion: Vec3) -> Option<NodeId>;
+    fn obstacle_along(&self, motion: Vec3) -> Option<(NodeId, ObstacleKind)>;
+    /// Lifts a 3D rigid body by `rise`, if a step of at most `max_step` is all that stops a level `motion`.
+    fn mount_step(&self, _motion: Vec3, _max_step: f32, _rise: f32) {}
+    /// Whether the engine gives a 3D rigid body no gravity.
+    fn is_weightless(&self) -> bool {
+        false
+    }
+    /// Keeps the body from colliding with the bodies that it carries, such as hitboxes.
+    fn ignore_own_parts(&self) {}
     /// Speeds a rigid body up to a velocity, with at most `max_impulse`.
     fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32);
-    /// Has the characters nearby pass through the body, or no longer. Call it in each tick for as long as they do.
-    fn set_passable(&self, is_passable: bool);
+    /// Has some of the characters nearby pass through the body. Call it in each tick for as long as they do, and once with `None`.
+    fn set_passable(&self, passers: Option<Passers>);
     /// The first point of the level that the body would collide with on a segment.
     fn cast_for_floor(&self, from: Vec3, to: Vec3) -> Option<Vec3>;
     /// Which of these platforms' bodies, or of any others that move, carries a point.
@@ -129,6 +155,8 @@ pub enum BodyMovement {
         velocity: Vec3,
         carriage: Vec3,
         stairs: Option<StairClimb>,
+        /// A character that catches on a wall slides along it at its full speed.
+        rounds_corners: bool,
     },
     /// The body's origin is put somewhere without collision. A character keeps `velocity`, for its animation.
     Place {

@@ -18,7 +18,8 @@ mod status;
 
 pub use arrival::{ARRIVAL_HEIGHT, Arrival, Gap, is_within, turn_toward};
 pub use body::{
-    Body, BodyCommand, BodyKind, BodyMovement, BodySize, Scene, StairClimb, TouchProbe, Turn,
+    Body, BodyCommand, BodyKind, BodyMovement, BodySize, ObstacleKind, Passers, Scene, StairClimb,
+    TouchProbe, Turn,
 };
 pub use compass::Compass;
 pub use contact::Contact;

@@ -18,6 +18,8 @@ pub struct GuardSettings {
     pub run_speed: f32,
     /// Metres from the target within which the guard attacks.
     pub attack_range: f32,
+    /// The game has not set that range, so it grows with the guard.
+    pub has_usual_range: bool,
     /// Seconds for which the guard looks toward a stimulus before it walks over.
     pub look_time: f32,
     /// Seconds for which the guard searches after a chase or a find.
@@ -29,6 +31,16 @@ pub struct GuardSettings {
 }
 
 impl GuardSettings {
+    /// The settings for a body that is so many times a person's size. Its own girth would keep it out of the usual range.
+    pub(crate) fn for_scale(self, scale: f32) -> Self {
+        let factor = if self.has_usual_range && self.role != Role::Ranged {
+            scale.midpoint(1.0).max(1.0)
+        } else {
+            1.0
+        };
+        Self { attack_range: self.attack_range * factor, ..self }
+    }
+
     /// Metres per second, halfway between a walk and a run.
     pub(super) fn jog_speed(&self) -> f32 {
         self.walk_speed.midpoint(self.run_speed)

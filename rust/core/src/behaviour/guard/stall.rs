@@ -32,6 +32,10 @@ impl StallRecovery {
         if !tick.senses.is_waiting {
             self.stood_for += tick.delta;
         }
+        if self.stood_for > STALL.time && self.way_out.take().is_some() {
+            // The mode has its turn between two tries, or a guard with no room to step away would try for ever.
+            self.stood_for = 0.0;
+        }
         if self.stood_for > STALL.time && tick.scene.take_query_budget() {
             let draw = shared.random.draw();
             self.stood_at = feet;

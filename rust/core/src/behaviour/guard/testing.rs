@@ -29,6 +29,7 @@ pub const SETTINGS: GuardSettings = GuardSettings {
     search_time: 20.0,
     caution_time: 60.0,
     max_attackers: 0,
+    has_usual_range: false,
 };
 
 pub fn at(x: f32, z: f32) -> Vec3 {

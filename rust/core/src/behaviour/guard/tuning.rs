@@ -78,6 +78,8 @@ tuning! {
 
     /// How a guard chases and attacks.
     COMBAT: CombatTuning {
+        /// Metres above a guard's feet from which its target counts as standing on something.
+        perch_height: f32 = 0.3,
         /// The multiple of `attack_range` within which an attack starts.
         attack_start: f32 = 1.05,
         /// The multiple of `attack_range` beyond which an attack ends. Near `attack_start`, attacks flicker.
@@ -156,7 +158,7 @@ tuning! {
         time: f32 = 6.0,
         /// The least and the most metres that a guard steps away.
         step: [f32; 2] = [1.2, 2.5],
-        /// Seconds that a guard gives each try before it picks another direction.
-        try_time: f32 = 0.8,
+        /// Seconds that a guard gives a try before it goes on with what it was doing.
+ try_time: f32 = 1.5,
     }
 }

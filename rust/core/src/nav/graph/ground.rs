@@ -41,7 +41,7 @@ impl Graph<'_> {
 
     /// See `AgentSize::thinking_scale`.
     pub fn thinking_scale(self) -> f32 {
-        AgentSize { radius: self.agent_radius(), height: 0.0 }.thinking_scale()
+        AgentSize::new(self.agent_radius(), 0.0).thinking_scale()
     }
 
     pub fn agent_height(self) -> f32 {

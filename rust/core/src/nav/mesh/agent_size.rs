@@ -10,8 +10,9 @@ tuning! {
         slack: f32 = 1.025,
         /// Metres: the least radius that a 3D mesh is baked for. A bake's cost rises with the inverse square of that.
         least_radius: f32 = 0.05,
-        /// The widest cell of a small agent, in radii. With wider ones it misses holes that it fits through.
-        widest_cell: f32 = 0.75,
+        /// The cells by which the radius falls short of a whole number of them, as it does with the default settings.
+        /// Near 0, erosion shuts doors that the agent fits through.
+        spare_cells: f32 = 1.0 / 3.0,
         /// The widest cell of a large agent, as a share of the run of the steepest step. With wider ones it
         /// misses steep stairs.
         run_share: f32 = 0.7,
@@ -27,11 +28,19 @@ tuning! {
 pub struct AgentSize {
     pub radius: f32,
     pub height: f32,
+    /// In a side view, the level's layers that the body falls through.
+    pub ignored_layers: u32,
 }
 
 impl AgentSize {
+    pub fn new(radius: f32, height: f32) -> Self {
+        Self { radius, height, ignored_layers: 0 }
+    }
+
     pub fn fits_in(self, room: Self) -> bool {
-        self.radius <= room.radius * SIZING.slack && self.height <= room.height * SIZING.slack
+        self.ignored_layers == room.ignored_layers
+            && self.radius <= room.radius * SIZING.slack
+            && self.height <= room.height * SIZING.slack
     }
 
     /// Whether two sizes differ by no more than rounding.
@@ -47,20 +56,24 @@ impl AgentSize {
     }
 
     pub fn scaled(self, factor: f32) -> Self {
-        Self { radius: self.radius * factor, height: self.height * factor }
+        Self { radius: self.radius * factor, height: self.height * factor, ..self }
     }
 
     /// Takes the other's value for each length that is not above 0.
     pub fn or(self, other: Self) -> Self {
         let pick = |own: f32, other: f32| if own > 0.0 { own } else { other };
-        Self { radius: pick(self.radius, other.radius), height: pick(self.height, other.height) }
+        Self {
+            radius: pick(self.radius, other.radius),
+            height: pick(self.height, other.height),
+            ignored_layers: self.ignored_layers | other.ignored_layers,
+        }
     }
 }
 
 impl BakeSettings {
     pub fn agent_size(&self) -> AgentSize {
         let height = if self.plane.is_some() { 0.0 } else { self.agent_height };
-        AgentSize { radius: self.agent_radius, height }
+        AgentSize::new(self.agent_radius, height)
     }
 
     /// The settings for the same level and an agent of another size. The cells follow the size, so that a
@@ -73,12 +86,14 @@ impl BakeSettings {
         let agent_height = size.height.max(2.0 * SIZING.least_radius);
         let max_step = self.max_step.min(SIZING.step_share * agent_height);
         let run = max_step / self.max_slope.to_radians().tan();
-        let cell_size = if agent_radius > self.agent_radius {
+        let widest = if agent_radius > self.agent_radius {
             let in_proportion = self.cell_size * agent_radius / self.agent_radius;
             in_proportion.min(SIZING.run_share * run).max(self.cell_size)
         } else {
-            self.cell_size.min(SIZING.widest_cell * agent_radius)
+            self.cell_size
         };
+        let cells = (agent_radius / widest + SIZING.spare_cells - 1e-3).ceil().max(2.0);
+        let cell_size = agent_radius / (cells - SIZING.spare_cells);
         let [fewest, most] = SIZING.height_cells;
         let cell_height = self.cell_height.clamp(agent_height / most, agent_height / fewest);
         Self { agent_radius, agent_height, max_step, cell_size, cell_height, ..*self }

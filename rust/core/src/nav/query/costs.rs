@@ -207,6 +207,12 @@ impl Costs {
         self.forbids(to) && self.rate(from).kind != self.rate(to).kind
     }
 
+    /// Whether a step between two terrains leads up to a prop that the traveller collides with.
+    pub(super) fn enters_prop(&self, from: u16, to: u16) -> bool {
+        let entered = self.zones.zone(to).filter(|&zone| Some(zone) != self.zones.zone(from));
+        entered.is_some_and(|zone| matches!(zone.role, ZoneRole::Prop { layers, .. } if layers & self.prop_mask != 0))
+    }
+
     fn entry_of_another(&self, from: u16, to: u16) -> f32 {
         let is_same = self.rate(from).kind == self.rate(to).kind;
         let ground = if is_same { 0.0 } else { self.rate(to).entry };

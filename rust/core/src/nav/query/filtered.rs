@@ -13,12 +13,19 @@ pub struct FilteredMesh<'a> {
     pub query: MeshQuery<'a>,
     make_costs: &'a dyn Fn() -> Costs,
     costs: OnceCell<Costs>,
+    /// The ground round a prop at rest counts as a wall too.
+    shuns_props: bool,
 }
 
 impl<'a> FilteredMesh<'a> {
     /// Puts a filter on a mesh. `make_costs` is called once at most, and only where two terrains meet.
     pub fn new(query: MeshQuery<'a>, make_costs: &'a dyn Fn() -> Costs) -> Self {
-        Self { query, make_costs, costs: OnceCell::new() }
+        Self { query, make_costs, costs: OnceCell::new(), shuns_props: false }
+    }
+
+    /// The same mesh for someone who looks for a way round, and so must not plan to push or pass a prop.
+    pub fn shunning_props(self) -> Self {
+        Self { shuns_props: true, ..self }
     }
 
     fn costs(&self) -> &Costs {
@@ -27,6 +34,9 @@ impl<'a> FilteredMesh<'a> {
 
     fn may_step(&self, from: u16, to: u16) -> bool {
         let zones = self.query.graph.terrains().zones();
+        if self.shuns_props && from != to && self.costs().enters_prop(from, to) {
+            return false;
+        }
         zones.ground(from) == zones.ground(to) || !self.costs().forbids_step(from, to)
     }
 

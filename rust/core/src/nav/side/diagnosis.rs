@@ -40,6 +40,10 @@ impl SideMap {
             let [near_side, far_side] = [route.end, goal]
                 .map(|end| to_metres(end.point - Vec2::Y * self.parameters.size.y / 2.0));
             let filter = Filter { passes_one_way: true, ..Filter::new(self.parameters.mask, &[]) };
+            let way = (goal.point.x - route.end.point.x).signum();
+            if let Some(gap) = self.low_gap_beside(route.end.point, way, walls, filter) {
+                return Some(gap);
+            }
             let wall = walls.cast_at_level(near_side, far_side, filter).map(|hit| hit.collider);
             return Some(Hindrance::CutOff { nearest: to_metres(route.end.point), wall });
         }
@@ -54,6 +58,27 @@ impl SideMap {
             (!filter.links.contains(kind.flag())).then(|| Hindrance::Link(kind, leg.link.node()))
         });
         rule.or(Some(Hindrance::NoWayBack))
+    }
+
+    /// The opening that is too low for the body, just beyond the end of a floor. `way` is -1 or 1.
+    fn low_gap_beside(
+        &self,
+        end: Vec2,
+        way: f32,
+        walls: &CollisionCache,
+        filter: Filter,
+    ) -> Option<Hindrance> {
+        /// Pixels over the floor, and into the opening, at which that is measured.
+        const INSET: f32 = 2.0;
+        let size = self.parameters.size;
+        let cast =
+            |from: Vec2, to: Vec2| walls.cast_at_level(to_metres(from), to_metres(to), filter);
+        let ankle = end - Vec2::Y * INSET;
+        let inside = ankle + Vec2::X * way * (size.x / 2.0 + INSET);
+        let roof =
+            cast(inside, inside - Vec2::Y * size.y).filter(|_| cast(ankle, inside).is_none())?;
+        let place = to_metres(inside.with_y(end.y));
+        Some(Hindrance::LowGap { place, height: roof.position.distance(place) })
     }
 
     /// The same body with every key, and leave to take any link.

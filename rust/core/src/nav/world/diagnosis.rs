@@ -19,6 +19,7 @@ impl NavMap {
         let path = self.find_path([from, to], Some(walls), prop_mask, &costs_on);
         let Some(&nearest) = path.points.last() else { return Some(Hindrance::NoGround) };
         let mut probe = self.probe.take();
+        let bounds = self.baking.as_ref().and_then(|baking| baking.streamer.bounds());
         let (mesh, planner) = self.planner();
         let settings = *mesh.settings;
         let mesh = mesh.among(Some(walls), None).colliding_with(prop_mask);
@@ -52,9 +53,11 @@ impl NavMap {
 
         // These two ends are where the traveller's ground and the goal's come nearest each other.
         let ends = [forth.end, if goal.is_some() { plan(to, forth.end).end } else { to }];
-        let small_mesh = probe.get_or_insert_with(|| ProbeMesh::new(&settings).into());
+        let small_mesh = probe.get_or_insert_with(|| ProbeMesh::new(&settings, bounds).into());
         let gap = GapSearch { mesh, costs: lenient, planner, walls }.find(ends, small_mesh);
         self.probe = probe;
+        // A goal beyond a rim has no ground, though the smaller body gets a little nearer to it.
+        let gap = gap.filter(|gap| goal.is_some() || !matches!(gap, Hindrance::TightSpot(_)));
         if gap.is_some() {
             return gap;
         }

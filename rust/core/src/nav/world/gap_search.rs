@@ -5,6 +5,7 @@
 
 use crate::base::{Filter, OFF_GRID, on_plane, tuning};
 use crate::collision::CollisionCache;
+use crate::nav::bake::Cuboid;
 use crate::nav::bake::TileJob;
 use crate::nav::mesh::{AgentSize, BakeSettings, NavMesh};
 use crate::nav::query::{Costs, Hindrance, MeshQuery, PathStatus, Planner};
@@ -30,38 +31,45 @@ tuning! {
 }
 
 /// The tiles that have been baked for a probe. They serve until the level changes.
-pub(super) struct ProbeMesh(NavMesh);
+pub(super) struct ProbeMesh {
+    mesh: NavMesh,
+    bounds: Option<Cuboid>,
+}
 
 impl ProbeMesh {
-    pub fn new(agent: &BakeSettings) -> Self {
+    pub fn new(agent: &BakeSettings, bounds: Option<Cuboid>) -> Self {
         let mut size = agent.agent_size().scaled(GAPS.probe_share);
         if agent.plane.is_none() {
             let [least, greatest] = GAPS.probe_radii;
             // The probe has to be tall enough for the agent's steps.
-            size = AgentSize {
-                radius: size.radius.clamp(least, greatest),
-                height: size.height.max(1.5 * agent.max_step),
-            };
+            size = AgentSize::new(
+                size.radius.clamp(least, greatest),
+                size.height.max(1.5 * agent.max_step),
+            );
         }
         let mut mesh = NavMesh::default();
         mesh.reset(agent.for_size(size));
-        Self(mesh)
+        Self { mesh, bounds }
     }
 
     /// The corners of the probe's path between two points that are near each other.
     fn path(&mut self, ends: [Vec3; 2], walls: &CollisionCache) -> Option<Vec<Vec3>> {
-        let settings = self.0.settings;
+        let settings = self.mesh.settings;
         let tiles =
             settings.tiles_near(&Aabb::from_points(ends), GAPS.margin * settings.tile_side());
         if tiles.count() > GAPS.max_tiles {
             return None;
         }
         for key in tiles.keys() {
-            if !self.0.is_baked(key) {
-                self.0.install(TileJob::new(key, settings, walls, std::iter::empty()).bake());
+            if !self.mesh.is_baked(key) {
+                self.mesh.install(
+                    TileJob::new(key, settings, walls, std::iter::empty())
+                        .within(self.bounds)
+                        .bake(),
+                );
             }
         }
-        let mesh = MeshQuery::new(&self.0).among(Some(walls), None);
+        let mesh = MeshQuery::new(&self.mesh).among(Some(walls), None);
         let path = Planner::default().find_path(mesh, &Costs::plain(mesh), ends[0], ends[1]);
         (path.status == PathStatus::Complete).then_some(path.points)
     }

@@ -114,7 +114,7 @@ pub struct NavMap {
     pub(super) transit: Transit,
     platform_mesh_planner: Planner,
     budget: SearchBudget,
-    baking: Option<Baking>,
+    pub(super) baking: Option<Baking>,
     /// Where agents want to go, while tiles are still to come.
     goals: Vec<Vec3>,
     /// The mesh that the last diagnosis has baked.

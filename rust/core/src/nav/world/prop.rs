@@ -3,6 +3,7 @@
 //! A *prop* is a body that is neither baked nor an agent's: a rigid body, or a character without an agent.
 
 use crate::base::on_plane;
+use crate::nav::mesh::AgentSize;
 use crate::nav::mesh::{BakeSettings, Zone, ZoneRole};
 use glam::{Vec2, Vec3};
 
@@ -57,11 +58,17 @@ pub struct Prop {
     pub kind: PropKind,
     pub layers: u32,
     pub parts: Vec<PropPart>,
+    /// The radius of the smallest agent that has got wedged beside the prop, or infinity.
+    pub wedged_radius: f32,
 }
 
 impl Prop {
     pub(super) fn zones(&self, settings: &BakeSettings) -> Vec<Zone> {
         let role = ZoneRole::Prop { is_loose: self.kind == PropKind::Loose, layers: self.layers };
+        // A baked mesh can lie two cells too near a wall, and so show a gap between that and the prop.
+        let is_wedging = AgentSize::new(self.wedged_radius, 0.0).fits_in(settings.agent_size());
+        let margin =
+            if is_wedging && settings.plane.is_none() { 2.0 * settings.cell_size } else { 0.0 };
         let zone_of = |part: &PropPart| {
             // An agent steps over what is low, and walks under what is high.
             let floors = match settings.plane {
@@ -72,7 +79,7 @@ impl Prop {
                 role,
                 &part.rim,
                 (part.axis, SIDES as u8),
-                settings.agent_radius,
+                settings.agent_radius + margin,
                 floors,
             );
             // A goal inside a character is that character. One inside a crate only happens to be there.

@@ -99,10 +99,10 @@ impl AgentProperties {
             speed: D::setting_in_metres(self.move_speed),
             stop_distance: D::setting_in_metres(self.stop_distance),
             lean: self.lean() as f32,
-            size: AgentSize {
-                radius: D::setting_in_metres(self.radius),
-                height: D::setting_in_metres(self.height),
-            },
+            size: AgentSize::new(
+                D::setting_in_metres(self.radius),
+                D::setting_in_metres(self.height),
+            ),
             gait: Gait {
                 acceleration: D::setting_in_metres(self.acceleration),
                 max_turn_speed: self.max_turn_speed.to_radians() as f32,

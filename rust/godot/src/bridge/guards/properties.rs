@@ -52,6 +52,7 @@ impl GuardProperties {
             search_time: self.search_time as f32,
             caution_time: self.caution_time as f32,
             max_attackers: 0,
+            has_usual_range: self.attack_range <= 0.0,
         }
     }
 }

@@ -102,6 +102,12 @@ impl SideMapNode {
         Some(RefMut::map(space.core(), |space| &mut space.side_maps[*key]))
     }
 
+    /// For how many sizes of body the map has floors.
+    pub fn size_count(&self, node: NodeId) -> usize {
+        let Some(SpaceHandle { space, .. }) = &self.handle else { return 0 };
+        space.core().listing(node).map_or(0, |listing| listing.sizes.keys().count())
+    }
+
     pub fn colliders(&self) -> Option<&FlatScene> {
         Some(&self.ground.as_ref()?.colliders)
     }

@@ -45,18 +45,16 @@ impl SideMapProperties {
 
     pub fn usual_size(&self) -> UsualSize {
         let pixels = self.parameters().size;
-        let size = AgentSize {
-            radius: TwoD::in_metres(pixels.x / 2.0),
-            height: TwoD::in_metres(pixels.y),
-        };
+        let size = AgentSize::new(TwoD::in_metres(pixels.x / 2.0), TwoD::in_metres(pixels.y));
         UsualSize { size, is_guess: pixels == JumpParameters::default().size }
     }
 
     /// The parameters for an agent of another size, with the same legs.
     pub fn parameters_for(&self, size: AgentSize) -> JumpParameters {
         let [least, most] = Self::SIZES.map(Vec2::splat);
+        let mask = self.collision_mask & !size.ignored_layers;
         let size = TwoD::in_units(Vec2::new(2.0 * size.radius, size.height)).clamp(least, most);
-        JumpParameters { size, ..self.parameters() }
+        JumpParameters { size, mask, ..self.parameters() }
     }
 
     pub fn parameters(&self) -> JumpParameters {

@@ -63,12 +63,12 @@ impl PlatformerMap2D {
         TwoD::or_nowhere(self.state.random_point(center, radius))
     }
 
-    /// Figures for tuning: `floors` and `links`, and the `chunks_traced` and `floors_linked` since the map
+    /// Figures for tuning: `floors` and `links` for its own size, `meshes` for the number of sizes, and the `chunks_traced` and `floors_linked` since the map
     /// entered the tree.
     #[func]
     fn get_statistics(&self) -> VarDictionary {
         let [floors, links, chunks, linked] = self.state.statistics().unwrap_or_default();
-        vdict! { "floors" => floors, "links" => links, "chunks_traced" => chunks, "floors_linked" => linked }
+        vdict! { "floors" => floors, "links" => links, "chunks_traced" => chunks, "floors_linked" => linked, "meshes" => self.state.get().size_count(self.state.id()) as i64 }
     }
 
     /// Reads the colliders in a global box again on the next tick. It is needed only for edits that

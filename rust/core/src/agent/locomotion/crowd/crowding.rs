@@ -245,7 +245,7 @@ impl<F: CostsOf> Tick<'_, F> {
             if is_in_the_way && !is_unchanged {
                 budget -= 1;
                 let costs = || (self.costs_of)(walker.index, mesh);
-                let mesh = FilteredMesh::new(mesh, &costs);
+                let mesh = FilteredMesh::new(mesh, &costs).shunning_props();
                 let corners =
                     find_detour(agent, walker, &mesh, planner, &discs).unwrap_or_default();
                 agent.monitor.recovery.detour = Detour {

@@ -89,9 +89,16 @@ struct TrackedProp {
     rest_pose: Affine3A,
     rest_time: f32,
     is_watched: bool,
+    /// See `Prop::wedged_radius`.
+    wedged_radius: f32,
 }
 
 impl TrackedProp {
+    fn at_rest(&self) -> Prop {
+        let Self { state, wedged_radius, .. } = *self;
+        Prop { kind: state.kind, layers: state.layers, parts: self.parts.clone(), wedged_radius }
+    }
+
     fn has_left(&self, pose: &Affine3A) -> bool {
         let now = &self.state.pose;
         now.translation.distance(pose.translation) > PROPS.creep * self.radius
@@ -165,10 +172,6 @@ impl Props {
         }
     }
 
-    pub fn kind_of(&self, node: NodeId) -> Option<PropKind> {
-        self.all.get(node).filter(|prop| !prop.parts.is_empty()).map(|prop| prop.state.kind)
-    }
-
     /// The props that agents steer round.
     pub(super) fn avoidance_bodies(&self) -> impl Iterator<Item = (AvoidanceBody, PropTag)> {
         self.moving.iter().filter_map(|&node| {
@@ -217,6 +220,7 @@ impl Props {
             rest_pose: state.pose,
             rest_time: if is_furniture || was_resting { PROPS.carve_delay } else { 0.0 },
             is_watched: false,
+            wedged_radius: f32::INFINITY,
         };
         prop.measure(node, source);
         if !prop.parts.is_empty() {
@@ -265,9 +269,19 @@ impl Props {
         changed.into_iter().for_each(|node| self.wake(node, nav));
     }
 
+    /// Has agents of this radius keep further from a prop at rest, beside which one of them is wedged.
+    pub fn note_wedged(&mut self, node: NodeId, radius: f32, nav: &mut NavWorld) {
+        let prop = self.all.get_mut(node).filter(|_| self.resting.contains(node));
+        if let Some(prop) = prop.filter(|prop| radius < prop.wedged_radius) {
+            prop.wedged_radius = radius;
+            nav.set_prop(node, Some(prop.at_rest()));
+        }
+    }
+
     /// Takes a prop out of the navmesh, and follows it in every tick.
     pub fn wake(&mut self, node: NodeId, nav: &mut NavWorld) {
         if let Some((prop, ())) = self.all.get_mut(node).zip(self.resting.remove(node)) {
+            prop.wedged_radius = f32::INFINITY;
             prop.rest_time = 0.0;
             self.moving.insert(node);
             nav.set_prop(node, None);
@@ -297,13 +311,6 @@ impl Props {
 
         self.moving.swap_remove(&node);
         self.resting.insert(node, ());
-        nav.set_prop(
-            node,
-            is_wanted.then(|| Prop {
-                kind: state.kind,
-                layers: state.layers,
-                parts: prop.parts.clone(),
-            }),
-        );
+        nav.set_prop(node, is_wanted.then(|| prop.at_rest()));
     }
 }

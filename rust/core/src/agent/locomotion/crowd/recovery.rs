@@ -72,7 +72,12 @@ impl Recovery {
     pub fn note_pinned(&mut self, is_pinned: bool, delta: f32) -> bool {
         let was_snagged = self.pinned_for >= SETTINGS.snag_time;
         self.pinned_for = if is_pinned { self.pinned_for + delta } else { 0.0 };
-        self.pinned_for >= SETTINGS.snag_time && !was_snagged
+        let is_snagged = self.pinned_for >= SETTINGS.snag_time && !was_snagged;
+        if is_snagged {
+            // A detour's corner may lie nearer to a wall than the body can get.
+            self.detour.corners.clear();
+        }
+        is_snagged
     }
 
     /// Starts the count toward `stuck_time` afresh.

@@ -290,6 +290,7 @@ impl PathFollower<'_> {
             let mut last = self.path_request.feet;
             let mut walked = 0.0;
             let mut heading = None;
+            let mut last_stretch = 0.0;
             let horizon = speed * speed / (2.0 * gait.acceleration) + stop_distance + speed * delta;
             for point in corridor.waypoints() {
                 let (way, length) =
@@ -303,6 +304,7 @@ impl PathFollower<'_> {
                     ));
                 }
                 walked += length;
+                last_stretch = length;
                 if walked > horizon {
                     return speed * delta;
                 }
@@ -312,7 +314,9 @@ impl PathFollower<'_> {
                 && !self.request.is_passing
                 && corridor.status() != PathStatus::Partial;
             let (left, final_speed) = if stops {
-                (walked - stop_distance, 0.0)
+                // An agent arrives only on its last straight stretch, so it must not come to rest before that.
+                let to_last_stretch = if is_end { 0.0 } else { walked - last_stretch + slack };
+                ((walked - stop_distance).max(to_last_stretch), 0.0)
             } else {
                 (walked, gait.corner_speed(FRAC_PI_2, slack))
             };

@@ -89,6 +89,8 @@ pub struct Follower {
     pub(super) last_run: f32,
     /// Where the body last made progress, and for how many seconds it has tried to since.
     pub(super) headway: (Vec2, f32),
+    /// The X at which the agent last jumped at a prop.
+    pub(super) vaulted_at: Option<f32>,
     /// Seconds for which it has waited for a door that stays shut, or for a platform that stands still.
     pub(super) queue_time: f32,
     /// The body is in the air and is not to be steered again, because it has tried that or has been
@@ -112,7 +114,7 @@ impl Follower {
     }
 
     /// Whether the agent has been trying to walk for a while, and has got nowhere.
-    pub fn is_stalled(&self) -> bool {
+    pub(super) fn is_stalled(&self) -> bool {
         self.headway.1 > FOLLOWER.stall_time
     }
 
@@ -183,6 +185,13 @@ impl Follower {
                 if now.request.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
             return SideMotion { is_held: self.loaded.is_some(), ..motion };
         }
+        let request = now.request.map(|request| request.id);
+        if self.status == AgentStatus::Unreachable
+            && self.purpose.map(|purpose| purpose.request) != request
+        {
+            // A new goal that is given in mid-air gets its verdict after the landing.
+            self.status = AgentStatus::Moving;
+        }
         self.resume(map, now, &mut motion);
         if !self.cross(map, traffic, now, &mut motion) {
             self.is_tumbling &= !body.is_on_floor || body.velocity.y < 0.0;
@@ -219,6 +228,7 @@ impl Follower {
             self.is_told_unreachable = false;
             self.unreachable_time = 0.0;
             self.headway = (body.feet, 0.0);
+            self.vaulted_at = None;
             self.queue_time = 0.0;
             self.purpose = Some(RoutePurpose {
                 request: request.id,

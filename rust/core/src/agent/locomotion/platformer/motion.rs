@@ -13,6 +13,8 @@ pub struct SideBody {
     pub is_on_floor: bool,
     /// The body is stalled against another that the map does not know.
     pub is_crowded: bool,
+    /// That body is a prop which cannot be pushed.
+    pub is_at_fixed_prop: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

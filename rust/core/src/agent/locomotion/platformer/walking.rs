@@ -244,6 +244,8 @@ impl Follower {
         leg: Option<&SideLeg>,
         motion: &mut SideMotion,
     ) {
+        let x = now.body.feet.x;
+        self.vaulted_at.take_if(|at| (*at - x).abs() > map.parameters.size.x / 2.0);
         let (place, before) = self.headway;
         if !is_trying
             || now.speed <= 0.0
@@ -254,6 +256,18 @@ impl Follower {
             return;
         }
         self.headway.1 += now.delta;
+        // The map lacks props, so the agent tries one full jump at each that is in its way.
+
+        if now.body.is_at_fixed_prop
+            && now.body.is_on_floor
+            && self.is_stalled()
+            && self.vaulted_at.is_none()
+        {
+            self.vaulted_at = Some(x);
+            motion.velocity.y = -map.parameters.jump_velocity;
+            motion.buttons.jump = true;
+        }
+
         let [before, after] = [before, self.headway.1].map(|time| (time / now.stuck_time) as u32);
         if after > before && after < WALKING.stuck_tries {
             self.pending_repath = Some(RepathReason::Stuck);

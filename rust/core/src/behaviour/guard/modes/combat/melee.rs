@@ -30,7 +30,12 @@ impl Combat {
         let place = stimulus.memory.position;
         let speed = tick.settings.run_speed;
         let range = tick.settings.attack_range;
-        if shared.commands.is_following() && tick.senses.move_result == MoveResult::Failed {
+        let is_short = match tick.senses.move_result {
+            MoveResult::Underway => false,
+            MoveResult::Arrived => self.distance_out_of_range(stimulus, shared, tick) > 0.0,
+            MoveResult::Failed => true,
+        };
+        if shared.commands.is_following() && is_short {
             self.begin(CombatStage::Blocked, Some(place));
         }
         let has_target_stayed = self

@@ -177,11 +177,15 @@ impl Combat {
         shared: &SharedState,
         tick: &GuardTick<impl GuardScene>,
     ) -> f32 {
-        // A large target is touched before its middle is in range.
-        if shared.commands.is_following() && tick.senses.move_result == MoveResult::Arrived {
+        let gap = stimulus.memory.position - tick.senses.feet;
+        // A large target is touched before its middle is in range. One that is higher up may stand on a wide box.
+        let is_on_the_ground = gap.dot(tick.senses.up) < COMBAT.perch_height;
+        if shared.commands.is_following()
+            && tick.senses.move_result == MoveResult::Arrived
+            && is_on_the_ground
+        {
             return 0.0;
         }
-        let gap = stimulus.memory.position - tick.senses.feet;
         let range = tick.settings.attack_range;
         let reach = range * if self.is_attacking { COMBAT.attack_end } else { COMBAT.attack_start };
         let across = (gap.with_y(0.0).length() - reach).max(0.0);
