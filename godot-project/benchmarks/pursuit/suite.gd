@@ -118,7 +118,7 @@ func _sizes() -> void:
 	var contenders := {
 		"one size": _bake_sizes.bind([person]),
 		"with a horse and an ogre": _bake_sizes.bind([person, Vector2(0.65, 2.4), ogre]),
-		"with a rat and an ogre": _bake_sizes.bind([person, Vector2(0.2, 0.5), ogre]),
+		"with a rat and an ogre": _bake_sizes.bind([person, Vector2(0.15, 0.4), ogre]),
 	}
 	var row := await race(contenders, 5)
 	for mix: String in contenders.keys().slice(1):

@@ -7,7 +7,8 @@ func variants():
 
 
 func _rigid_walker(place, properties):
-	var body = add(RigidBody3D.new(), level, properties.merged({position = place, lock_rotation = true}))
+	var settings = properties.merged({position = place, lock_rotation = true})
+	var body = add(RigidBody3D.new(), level, settings)
 	add(CollisionShape3D.new(), body, {shape = CapsuleShape3D.new(), position = Vector3.UP})
 	return add(PursuitAgent.new(), body)
 

@@ -103,3 +103,25 @@ func test_a_large_guard_that_has_no_room_to_move_still_ends_its_search():
 	await seconds(1)
 	body.mode = ProwlGuard.SEARCH
 	await enters(body, ProwlGuard.PATROL, 30)
+
+
+## A scene from 0.2.0 has no record of where its waypoints' anchor was.
+func test_an_old_scene_whose_root_is_off_the_origin_keeps_its_waypoints_where_they_were_drawn():
+	var path = "user://old_room_%d.tscn" % OS.get_process_id()
+	var kinds = ["Node3D", "ProwlWaypoint"] if is_3d else ["Node2D", "ProwlWaypoint2D"]
+	var text = """[gd_scene format=3]
+[node name="Room" type="%s"]
+position = %s
+[node name="Route" type="ProwlRoute" parent="."]
+[node name="Stop" type="%s" parent="Route"]
+position = %s
+"""
+	var values = [kinds[0], var_to_str(at(5)), kinds[1], var_to_str(at(7))]
+	FileAccess.open(path, FileAccess.WRITE).store_string(text % values)
+	var scene = ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)
+	new_level()
+	var rooms = [add(scene.instantiate(), level), add(scene.instantiate(), level, {position = at(-5)})]
+	await start()
+	await ticks(2)
+	same(rooms.map(func(room): return roundi(along(room.get_node("Route/Stop")))), [7, -3])
+	DirAccess.remove_absolute(path)

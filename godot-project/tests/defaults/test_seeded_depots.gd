@@ -3,7 +3,7 @@ extends "../support/case.gd"
 ## PROWL_SEEDS, such as "40 60", picks other seeds.
 
 const Depot := preload("../support/levels/depot.gd")
-const Plan := Depot.Plan
+const Plan := preload("../support/levels/depot_plan.gd")
 const HOME := 4
 
 var depot: Depot
@@ -11,7 +11,9 @@ var plan: Plan
 
 
 func variants():
-	return ["3D", "8 px", "16 px", "32 px", "64 px"]
+	var is_second_run = is_jolt() or is_threaded()
+	# The second physics engine is for 3D alone.
+	return ["3D"] if is_second_run else ["3D", "8 px", "16 px", "32 px", "64 px"]
 
 
 func _enter_tree():
@@ -54,10 +56,10 @@ func _figures_in(text):
 
 
 ## A prop that has been pushed onto a goal keeps a body further off.
-func _is_at(body, goal, radius):
+func _is_at(body, goal, radius, reach = 1.0):
 	var props = plan.props.map(func(prop): return _place_of(depot.root.get_node(prop.name)))
-	var is_taken = props.any(func(place): return place.distance_to(goal) < radius + 0.8)
-	return _place_of(body).distance_to(goal) < (radius + 1.5 if is_taken else 1.0)
+	var is_taken = props.any(func(place): return place.distance_to(goal) < 1.25 * radius + 0.8)
+	return _place_of(body).distance_to(goal) < (reach + radius + 1.0 if is_taken else reach)
 
 
 ## Whether the cause that an agent gives holds in the plan.
@@ -129,7 +131,11 @@ func test_ready_guards_walk_their_routes_and_reach_a_noise():
 		await ticks(3)
 		await _baked()
 		var has_walked = func(round): return round.visited.size() >= _open_waypoints(round).size()
-		await until(func(): return rounds.all(has_walked), 40, "seed %d: the routes" % level_seed)
+		for tick in 40 * 60:
+			if not rounds.all(has_walked):
+				await ticks()
+		var late = rounds.filter(func(round): return not has_walked.call(round))
+		same(late.map(_account_of), [], "seed %d: those who have not walked their routes" % level_seed)
 		ProwlServer.make_noise_at(depot.root, depot.to_world(noise), 2000 * depot.tile)
 		var waiting = rounds.filter(func(round): return plan.reaches(round.flood, noise))
 		for tick in 60 * 60:
@@ -138,8 +144,12 @@ func test_ready_guards_walk_their_routes_and_reach_a_noise():
 			if not waiting:
 				break
 			await ticks()
-		var told = waiting.map(func(round): return [round.radius, round.body.get_node("ProwlGuard").explain()])
-		same(told, [], "seed %d: those who have not reached the noise" % level_seed)
+		same(waiting.map(_account_of), [], "seed %d: those who have not reached the noise" % level_seed)
+
+
+func _account_of(round):
+	var said = round.body.get_node("ProwlGuard").explain()
+	return [round.radius, _place_of(round.body), round.visited.keys(), said]
 
 
 func _open_waypoints(round):
@@ -150,5 +160,5 @@ func _open_waypoints(round):
 func _note_visit(waypoint, round):
 	for place in _open_waypoints(round):
 		var is_it = _place_of(waypoint).distance_to(place) < 0.01
-		if is_it and _place_of(round.body).distance_to(place) < 1.5 * round.radius:
+		if is_it and _is_at(round.body, place, round.radius, 1.5 * round.radius):
 			round.visited[place] = true

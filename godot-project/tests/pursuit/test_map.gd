@@ -77,7 +77,7 @@ func test_two_maps_serve_two_sizes():
 	same(ways, [PursuitPath.COMPLETE, PursuitPath.UNREACHABLE])
 	var agent = pursuer(at(5, 5), {map = map, target_position = at(5, -5)})
 	await arrives(agent)
-	agent.get_parent().get_node("Shape").shape.radius = 0.9 * metre
+	agent.get_parent().get_node("Shape").shape.radius *= 2.25
 	await seconds(2)
 	agent.target_position = at(5, 5)
 	await until(func(): return agent.get_status() == PursuitAgent.UNREACHABLE)

@@ -70,13 +70,9 @@ func test_what_has_changed_since_is_baked_again_and_so_are_later_edits():
 
 
 func test_a_bubble_takes_its_tiles_from_a_whole_bake():
-	# A 2D bake holds no bare floor far from the walls, so the bubble stays among them.
-	var bounds = {} if is_3d else {bake_bounds = Rect2(-48 * metre, -48 * metre, 96 * metre, 96 * metre)}
-	await _yard()
-	await _start(bounds)
-	var bake = map.get_bake()
-	var agent = add(prowl("PursuitAgent"), character(-36, -34), {radius = 0.35 * metre})
-	await _start(bounds.merged({baked_data = bake, bubble_radius = 12 * metre}))
+	var bake = (await _yard())[1]
+	var agent = add(prowl("PursuitAgent"), character(-36, -34), {radius = 0.4 if is_3d else 12.0})
+	await _start({baked_data = bake, bubble_radius = 12 * metre})
 	same([_is_blocked(-36, -30), map.get_statistics().bake_seconds], [true, 0.0])
 	var before = _loaded()
 	agent.get_parent().position = at(34, 26)

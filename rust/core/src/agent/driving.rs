@@ -15,6 +15,22 @@ use std::rc::Rc;
 
 /// Metres a second at which a weightless body rises or sinks, for each metre that it is off its height.
 const HOVER_GAIN: f32 = 10.0;
+/// Metres over the mesh under which a weightless body is meant to walk, and not to hover.
+const WALKER_HEIGHT: f32 = 0.3;
+
+/// The upward speed of a weightless body. Nothing else would bring it down a ramp, so it keeps its first height
+/// over the mesh. `over_mesh` is 0 where no mesh is known under it.
+fn hover_speed(height: &mut Option<f32>, over_mesh: f32) -> f32 {
+    if over_mesh != 0.0 {
+        return (*height.get_or_insert(over_mesh.max(0.0)) - over_mesh) * HOVER_GAIN;
+    }
+    // A walker that has been knocked into the air comes down. A speed of exactly 0 would leave it its own.
+    if height.is_some_and(|height| height < WALKER_HEIGHT) {
+        -HOVER_GAIN * WALKER_HEIGHT
+    } else {
+        -f32::EPSILON
+    }
+}
 
 /// The settings of an agent's mesh. Without one, the body takes the default map's steps.
 pub(super) fn bake_settings_of(map: Option<MapRef>, spaces: &Spaces) -> BakeSettings {
@@ -128,14 +144,9 @@ impl Agent {
         let kind = body.kind();
         let wanted = match kind {
             BodyKind::Character if state.is_falling && self.settings.has_gravity => Vec3::ZERO,
-            BodyKind::Rigid
-                if self.settings.has_gravity && walk.velocity.y != 0.0 && body.is_weightless() =>
-            {
-                // Nothing else brings such a body down a ramp, so it keeps its first height over the mesh.
-                let over_mesh = -walk.velocity.y * delta;
-                let hover = *state.hover_height.get_or_insert(over_mesh.max(0.0));
-                let limit = self.current.speed;
-                walk.velocity.with_y(((hover - over_mesh) * HOVER_GAIN).clamp(-limit, limit))
+            BodyKind::Rigid if self.settings.has_gravity && body.is_weightless() => {
+                let rise = hover_speed(&mut state.hover_height, -walk.velocity.y * delta);
+                walk.velocity.with_y(rise.max(-self.current.speed).min(self.current.speed))
             }
             // Physics finds a body's height, and any other node is kept on the mesh.
             BodyKind::Character | BodyKind::Rigid => walk.velocity.with_y(0.0),

@@ -56,7 +56,8 @@ impl Agents {
                 format!("It steers for {goal}, and leaves the moving to the game.")
             }
             (AgentStatus::Moving, _) if agent.body_state.contact.is_pushing() => {
-                let prop = agent.touching().map(|node| words.node(node)).unwrap_or_default();
+                let prop =
+                    agent.body_state.contact.met().map(|node| words.node(node)).unwrap_or_default();
                 format!("It pushes {prop} out of its way to {goal}.")
             }
             (AgentStatus::Moving, _) => {

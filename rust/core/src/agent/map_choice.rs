@@ -24,8 +24,8 @@ pub(super) struct MapChoice {
     /// A size that needs a new mesh. It has to be measured twice, or a body that grows would have one baked at every look.
     unconfirmed: Option<AgentSize>,
     scale: Option<f32>,
-    /// The layers of the level's colliders, when the agent was last measured.
-    level_layers: u32,
+    /// See `AgentSize::ignored_layers`.
+    ignored_layers: u32,
     /// The agent is to choose again in its next tick.
     pub is_due: bool,
 }
@@ -67,9 +67,7 @@ impl Agent {
     /// The size that the agent plans for. A length that neither the game nor the body gives is 0.
     pub fn size(&self) -> AgentSize {
         let body = self.body_state.size.unwrap_or_default();
-        // From above, a collider that the body would pass through may stand for a pit. From the side it is thin air.
-        let heeds_mask = self.view == View::Side && body.mask != 0;
-        let ignored_layers = if heeds_mask { self.map_choice.level_layers & !body.mask } else { 0 };
+        let ignored_layers = self.map_choice.ignored_layers;
         self.settings.size.or(AgentSize {
             radius: body.radius,
             height: body.height,
@@ -84,9 +82,6 @@ impl Agent {
 
     /// A body that has lost its shapes, as a dead one often has, keeps its last size.
     fn measure(&mut self, spaces: &Spaces) {
-        let colliders = self.space.and_then(|space| spaces.get(space)?.colliders());
-        self.map_choice.level_layers =
-            colliders.map_or(0, |colliders| colliders.cache().level_layers);
         let measured = self.body().and_then(|body| body.measure(self.view));
         if let Some(body) = self.body().filter(|_| self.map.is_none()) {
             body.ignore_own_parts();
@@ -94,6 +89,12 @@ impl Agent {
         let is_sound = |size: &BodySize| (size.radius + size.height).is_finite();
         self.body_state.size =
             Some(measured.filter(is_sound).or(self.body_state.size).unwrap_or_default());
+        // From above, a collider that the body would pass through may stand for a pit. From the side it is thin air.
+        let space = self.space.filter(|_| self.view == View::Side);
+        let colliders = space.and_then(|space| spaces.get(space)?.colliders());
+        let mask = self.body_state.size.map_or(0, |size| size.mask);
+        self.map_choice.ignored_layers =
+            colliders.map_or(0, |colliders| colliders.cache().layers_missed_by(mask));
     }
 
     /// The mesh for the agent as it is now, which is added to its map if need be. The agent holds it, but does not join it.

@@ -59,11 +59,12 @@ impl Agent {
             && body.kind() == BodyKind::Rigid
             && self.view == View::Spatial
         {
-            body.mount_step(
-                wanted,
-                step_of(&bake_settings_of(map, spaces)),
-                TOUCH.climb_speed * delta,
-            );
+            let max_step = step_of(&bake_settings_of(map, spaces));
+            // Without this test, the body would climb any slope that is not sheer.
+            let over_mesh = -state.last_walk.velocity.y * delta;
+            if over_mesh != 0.0 && over_mesh < max_step {
+                body.mount_step(wanted, max_step, TOUCH.climb_speed * delta);
+            }
         }
         let is_stalled = moved.length() < TOUCH.stalled_share * wanted.length();
         if state.contact.met() != Some(other)

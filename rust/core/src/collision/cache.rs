@@ -6,6 +6,7 @@
 
 use super::collider::{Collider, Owner, RayCrossing};
 use super::{Aabb, BoundingVolume};
+use crate::base::OrderedSet;
 use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
@@ -72,8 +73,8 @@ pub enum Occlusion {
 pub struct CollisionCache {
     /// Some bodies on these layers are left out.
     pub incomplete_layers: u32,
-    /// The layers that any of the level's colliders has been on.
-    pub level_layers: u32,
+    /// Each combination of layers that one of the level's colliders has had.
+    level_layers: OrderedSet<u32>,
     colliders: Slab<Collider>,
     tree: Bvh,
     /// Colliders without bounds, which every query meets.
@@ -100,8 +101,9 @@ impl CollisionCache {
     pub fn insert(&mut self, collider: Collider) -> ColliderKey {
         *self.has_unindexed.get_mut() |= collider.unindexed_mesh().is_some();
         let bounds = collider.bounds();
-        if collider.owner.is_level() {
-            self.level_layers |= collider.owner.layers;
+        // Painted floors and terrains are on every layer, and no body stands on them.
+        if collider.owner.is_level() && collider.owner.layers != u32::MAX {
+            self.level_layers.insert(collider.owner.layers);
         }
         let fixture = collider.owner.fixture;
         let index = self.colliders.insert(collider) as u32;
@@ -146,6 +148,15 @@ impl CollisionCache {
             self.insertions += 1;
         }
         key
+    }
+
+    /// The layers of those of the level's colliders that a mask misses. 0 if it misses them all.
+    pub fn layers_missed_by(&self, mask: u32) -> u32 {
+        let all = || self.level_layers.iter().copied();
+        let meets_any = all().any(|layers| layers & mask != 0);
+        all()
+            .filter(|layers| meets_any && layers & mask == 0)
+            .fold(0, |missed, layers| missed | layers)
     }
 
     pub fn get(&self, key: ColliderKey) -> &Collider {

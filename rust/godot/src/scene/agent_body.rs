@@ -3,6 +3,7 @@
 use super::bodies::{Motion, Parent, flip_node, turn_node};
 use super::colliders::Unbaked;
 use super::dimension::Dimension;
+use super::exceptions::Exceptions;
 use super::geometry::{Geometry, TwoD};
 use super::outlines::{covers, middle_of, stature_of};
 use super::passable::Passable;
@@ -42,6 +43,8 @@ pub struct AgentBody<D: Dimension> {
     runner: Option<Gd<CharacterBody2D>>,
     stepper: RefCell<Stepper>,
     passable: RefCell<Option<Box<Passable<D>>>>,
+    /// The exceptions for the bodies that this one carries.
+    own_parts: RefCell<Exceptions<D>>,
     physics: Rc<RefCell<Physics<D>>>,
     unbaked: Rc<Unbaked>,
     /// These warnings name the agent, not the body.
@@ -60,6 +63,7 @@ impl<D: Dimension> AgentBody<D> {
         let runner = if view == View::Side { Some(node_from(id_of(&parent.node))?) } else { None };
         Some(Self {
             address: address_of(&parent.node),
+            own_parts: RefCell::new(Exceptions::of(id_of(&parent.node))),
             parent,
             runner,
             stepper: RefCell::default(),
@@ -82,6 +86,13 @@ impl<D: Dimension> AgentBody<D> {
 
     fn runner(&self) -> Option<Gd<CharacterBody2D>> {
         self.runner.as_ref().filter(|body| body.is_instance_valid()).cloned()
+    }
+
+    fn forget_freed_exceptions(&self) {
+        self.own_parts.borrow_mut().forget_freed();
+        if let Some(passable) = &mut *self.passable.borrow_mut() {
+            passable.exceptions.forget_freed();
+        }
     }
 
     fn kind_of(&self, obstacle: NodeId) -> ObstacleKind {
@@ -244,6 +255,7 @@ impl<D: Dimension> Body for AgentBody<D> {
     }
 
     fn apply(&self, command: &BodyCommand) -> Vec3 {
+        self.forget_freed_exceptions();
         let BodyCommand { pose, movement, turn, has_gravity, delta } = *command;
         let pose = Affine3A { translation: D::in_units(pose.translation), ..pose };
         let step = match movement {
@@ -324,7 +336,12 @@ impl<D: Dimension> Body for AgentBody<D> {
 
     fn obstacle_along(&self, motion: Vec3) -> Option<(NodeId, ObstacleKind)> {
         let met = self.parent.obstacles_along(D::in_units(motion));
-        met.into_iter().map(|node| (node, self.kind_of(node))).min_by_key(|&(_, kind)| kind)
+        let first =
+            met.into_iter().map(|node| (node, self.kind_of(node))).min_by_key(|&(_, kind)| kind);
+        if first.is_some_and(|(_, kind)| kind == ObstacleKind::LooseProp) {
+            self.parent.expect_toppling();
+        }
+        first
     }
 
     fn mount_step(&self, motion: Vec3, max_step: f32, rise: f32) {
@@ -350,21 +367,22 @@ impl<D: Dimension> Body for AgentBody<D> {
             .type_(&class)
             .owned(false)
             .done();
-        for part in parts.iter_shared().filter_map(|part| node_from::<D::Collider>(id_of(&part))) {
-            if D::layers_of(&part) & D::mask_of(&own) != 0 {
-                D::set_exception(D::rid_of(&own), D::rid_of(&part), true);
-            }
-        }
+        let is_solid = |&part: &NodeId| {
+            node_from(part).is_some_and(|part| D::layers_of(&part) & D::mask_of(&own) != 0)
+        };
+        let solid = Vec::from_iter(parts.iter_shared().map(|part| id_of(&part)).filter(is_solid));
+        self.forget_freed_exceptions();
+        self.own_parts.borrow_mut().set(&solid);
     }
 
     fn push(&self, prop: NodeId, velocity: Vec3, max_impulse: f32) {
         if let Some(mut body) = node_from(prop) {
-            self.parent.expect_toppling();
             D::shove_rigid(&mut body, D::in_units(velocity), D::in_units(max_impulse));
         }
     }
 
     fn set_passable(&self, passers: Option<Passers>) {
+        self.forget_freed_exceptions();
         let passable = &mut *self.passable.borrow_mut();
         if let Some(passers) = passers {
             let passable = passable.get_or_insert_with(|| Box::new(Passable::new(self.node())));

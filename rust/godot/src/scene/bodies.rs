@@ -47,12 +47,13 @@ pub trait Bodies: Queries + Shapes {
     fn slid_into(body: &mut Gd<Self::Character>, is_wanted: impl Fn(NodeId) -> bool) -> bool;
     /// The colliders that the last slide met whose surfaces face against a level `heading`, with their normals.
     fn slid_against(body: &Gd<Self::Character>, heading: Vec3) -> Vec<(NodeId, Vec3)>;
-    /// Moves a body until it hits something.
-    fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3);
+    /// Moves a body until it hits something, and returns that.
+    fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3) -> Option<NodeId>;
 
     /// Has two bodies pass through each other, or collide again. The other may have been freed.
     fn set_exception(body: Rid, other: Rid, is_excepted: bool);
     fn is_frozen(body: &Gd<Self::Rigid>) -> bool;
+    fn mass_of(body: &Gd<Self::Rigid>) -> f32;
     /// Speeds a rigid body up to a velocity, with at most `max_impulse`.
     fn shove_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, max_impulse: f32);
     /// The first collider that the body would meet along `motion`.
@@ -81,12 +82,16 @@ macro_rules! alike_in_both_dimensions {
             }
         }
 
-        fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3) {
-            body.move_and_collide(Self::to_engine(motion));
+        fn move_until_hit(body: &mut Gd<Self::Character>, motion: Vec3) -> Option<NodeId> {
+            Some(NodeId(body.move_and_collide(Self::to_engine(motion))?.get_collider_id()))
         }
 
         fn position_delta(body: &Gd<Self::Character>) -> Vec3 {
             Self::to_core(body.get_position_delta())
+        }
+
+        fn mass_of(body: &Gd<Self::Rigid>) -> f32 {
+            body.get_mass()
         }
 
         fn is_frozen(body: &Gd<Self::Rigid>) -> bool {
@@ -383,6 +388,7 @@ impl<D: Bodies> Parent<D> {
             Kind::Character(body) => D::slid_against(body, motion.normalize_or_zero())
                 .into_iter()
                 .map(|(node, _)| node)
+                .chain(self.sliding.met_after_slide.take())
                 .collect(),
             _ if is_out_of_physics(&self.node) => Vec::new(),
             _ => Vec::from_iter(

@@ -16,6 +16,7 @@ mod cone_culling;
 mod detector_children;
 mod dimension;
 pub mod drawing;
+mod exceptions;
 mod feed;
 mod fingerprint;
 mod geometry;

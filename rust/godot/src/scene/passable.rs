@@ -2,14 +2,13 @@
 //! rays and areas still find it.
 
 use super::colliders::Unbaked;
+use super::exceptions::Exceptions;
 use super::shapes::Outlines;
 use super::{Dimension, Physics, QueryBall};
 use crate::class::node_from;
-use godot::prelude::*;
 use prowl_core::agent::movement::Passers;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
-use std::marker::PhantomData;
 
 /// Ticks between two looks for those who have come near.
 const LOOK_INTERVAL: u32 = 4;
@@ -19,12 +18,11 @@ const REACH: f32 = 2.0;
 /// The exceptions end when this is dropped.
 pub(super) struct Passable<D: Dimension> {
     body: NodeId,
-    /// The engine prints an error for an exception whose body has been freed, so only those nearby have one.
-    excepted: Vec<Rid>,
+    /// Only the characters nearby have one, so that a body costs the same in a level of any size.
+    pub exceptions: Exceptions<D>,
     ball: QueryBall,
     reach: f32,
     ticks: u32,
-    dimension: PhantomData<D>,
 }
 
 impl<D: Dimension> Passable<D> {
@@ -32,14 +30,7 @@ impl<D: Dimension> Passable<D> {
         let outlines = node_from(body).map(|collider| Outlines::of::<D>(&collider));
         let sides = Vec3::AXES.into_iter().filter_map(|axis| outlines.as_ref()?.width(axis));
         let reach = REACH * sides.fold(D::RAY_MARGIN, f32::max);
-        Self {
-            body,
-            excepted: Vec::new(),
-            ball: QueryBall::default(),
-            reach,
-            ticks: 0,
-            dimension: PhantomData,
-        }
+        Self { body, exceptions: Exceptions::of(body), ball: QueryBall::default(), reach, ticks: 0 }
     }
 
     pub fn tick(&mut self, passers: Passers, physics: &mut Physics<D>, unbaked: &Unbaked) {
@@ -60,32 +51,6 @@ impl<D: Dimension> Passable<D> {
                 || unbaked.characters.among(&[other]).is_some()
         };
         let others = found.into_iter().filter(|&other| other != self.body).filter(is_character);
-        self.except(others.filter_map(node_from).map(|other| D::rid_of(&other)).collect());
-    }
-
-    /// Makes these the bodies that pass. One that the game has excepted itself stays so.
-    fn except(&mut self, near: Vec<Rid>) {
-        let Some(own) = node_from(self.body).map(|own| D::rid_of(&own)) else { return };
-        for gone in self.excepted.extract_if(.., |other| !near.contains(other)) {
-            D::set_exception(own, gone, false);
-        }
-        if near.iter().all(|other| self.excepted.contains(other)) {
-            return;
-        }
-        let before = node_from(self.body).map(|own| D::exceptions(&own)).unwrap_or_default();
-        let before =
-            Vec::from_iter(before.into_iter().filter_map(node_from).map(|other| D::rid_of(&other)));
-        for other in near {
-            if !before.contains(&other) && !self.excepted.contains(&other) {
-                D::set_exception(own, other, true);
-                self.excepted.push(other);
-            }
-        }
-    }
-}
-
-impl<D: Dimension> Drop for Passable<D> {
-    fn drop(&mut self) {
-        self.except(Vec::new());
+        self.exceptions.set(&Vec::from_iter(others));
     }
 }

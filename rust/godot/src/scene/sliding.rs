@@ -25,7 +25,9 @@ const JUMP_THRESHOLD: f32 = 0.12;
 const PARTING_SPEED: f32 = 3.0;
 /// The multiple of a step up to which the game's own slide counts as a repeat. More is a dash or a knockback.
 const REPEAT_SLACK: f32 = 1.1;
-/// For how many slides after a push the prop may still get under the character's feet.
+/// Kilograms from which a loose body counts as a floor that carries a character, as a raft does.
+const RAFT_MASS: f32 = 100.0;
+/// For how many slides after a touch a loose prop may still get under the character's feet.
 const TOPPLING_SLIDES: u8 = 30;
 /// The share of a step that a wall has to take before the body counts as caught on it.
 const CAUGHT_SHARE: f32 = 0.1;
@@ -53,6 +55,8 @@ pub struct Sliding<D: Bodies> {
     last_move: Cell<Option<(Vec3, Vec3)>>,
     /// For so many slides, the engine may take another character or a toppling prop for its platform.
     slides_without_platforms: Cell<u8>,
+    /// What stopped the character as it last slid on along a wall. The engine's list of collisions lacks that.
+    pub(super) met_after_slide: Cell<Option<NodeId>>,
 }
 
 /// The state of a character that is inside others.
@@ -107,6 +111,7 @@ impl<D: Bodies> Parent<D> {
     /// Slides a character that is at `start` with this `velocity`. Returns where it is afterwards.
     pub fn slide(&self, start: Vec3, velocity: Vec3, delta: f32) -> Vec3 {
         let Some(body) = self.character() else { return start };
+        self.sliding.met_after_slide.set(None);
         D::set_velocity(body, velocity);
         let left = &self.sliding.slides_without_platforms;
         if left.replace(left.get().saturating_sub(1)) > 0 || FROZEN.get()[0] {
@@ -115,6 +120,15 @@ impl<D: Bodies> Parent<D> {
             Character::move_and_slide(body);
         }
         let Some(end) = position_of::<D>(&self.node) else { return start };
+        let is_light = |node: NodeId| {
+            node_from(node)
+                .is_some_and(|prop| !D::is_frozen(&prop) && D::mass_of(&prop) < RAFT_MASS)
+        };
+        if D::to_core(Character::platform_velocity(body)) != Vec3::ZERO
+            && D::slid_into(&mut body.clone(), is_light)
+        {
+            self.expect_toppling();
+        }
         if start.distance(end) > velocity.length() * delta + JUMP_THRESHOLD * D::METRE
             && let Some(place) = self.step_out_of_characters(start, velocity, delta)
         {
@@ -145,10 +159,8 @@ impl<D: Bodies> Parent<D> {
         else {
             return end;
         };
-        D::move_until_hit(
-            &mut body.clone(),
-            heading.reject_from(normal).normalize_or_zero() * lost,
-        );
+        let along = heading.reject_from(normal).normalize_or_zero() * lost;
+        self.sliding.met_after_slide.set(D::move_until_hit(&mut body.clone(), along));
         position_of::<D>(&self.node).unwrap_or(end)
     }
 

@@ -142,3 +142,59 @@ impl<K: Copy + PartialEq> MeshSizes<K> {
         unused.map(|extra| extra.key).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
+
+    fn lease(sizes: &mut MeshSizes<usize>, size: AgentSize) -> (usize, MeshLease) {
+        let next = sizes.keys().max().unwrap_or(0) + 1;
+        sizes.lease(size, || next)
+    }
+
+    proptest! {
+           #![proptest_config(seeded(256))]
+
+           #[test]
+           fn a_body_gets_a_mesh_that_it_fits_and_that_is_not_much_larger(
+               bodies in prop::collection::vec((0.1f32..1.5, 1.0f32..4.0), 1..12),
+           ) {
+               let mut sizes = MeshSizes::new(0);
+               for (radius, slenderness) in bodies {
+                   let size = AgentSize::new(radius, 2.0 * radius * slenderness);
+                   let (key, _) = lease(&mut sizes, size);
+                   let mesh = sizes.size_of(key);
+                   prop_assert!(sizes.keys().count() <= MAX_MESHES);
+                   if sizes.has_run_out {
+                       let could_fit = sizes.keys().any(|key| size.fits_in(sizes.size_of(key)));
+                       prop_assert_eq!(size.fits_in(mesh), could_fit);
+                   } else {
+                       prop_assert!(size.fits_in(mesh));
+                       let most = if key == 0 { 2.0 } else { 1.3 };
+    prop_assert!(mesh.radius <= most * radius);
+                   }
+               }
+           }
+       }
+
+    #[test]
+    fn a_mesh_outlasts_its_last_user_by_half_a_minute() {
+        let mut sizes = MeshSizes::new(0);
+        let (key, held) = lease(&mut sizes, AgentSize::new(1.0, 3.0));
+        assert!(sizes.take_unused(100.0).is_empty());
+        drop(held);
+        assert!(sizes.take_unused(29.0).is_empty());
+        assert_eq!(sizes.take_unused(2.0), [key]);
+    }
+
+    #[test]
+    fn a_default_in_pixels_serves_only_its_own_size() {
+        let usual = UsualSize { size: AgentSize::new(0.375, 0.0), is_guess: true };
+        assert_eq!(
+            [0.375, 0.3].map(|radius| usual.suits(AgentSize::new(radius, 0.0))),
+            [true, false]
+        );
+    }
+}

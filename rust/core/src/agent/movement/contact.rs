@@ -11,7 +11,7 @@ tuning! {
         /// Seconds of contact after which a loose prop is pushed. With less, a crate that is only brushed flies off.
         push_delay: f32 = 0.15,
         /// Seconds of contact after which the body tries to get round again. With more, it pushes a crate across the room.
-        push_time: f32 = 1.5,
+        push_time: f32 = 2.5,
         /// Seconds of pushing in vain after which the body pushes to each side in turn, to work a wedged prop loose.
         wedge_time: f32 = 0.2,
         /// Radians by which it then pushes aside, and the seconds of one swing there and back.
@@ -89,6 +89,42 @@ impl Contact {
 
     /// Whether the body walks into that prop on purpose.
     pub fn is_pushing(&self) -> bool {
-        self.may_push() && self.age < CONTACT.push_time
+        // A prop that is wedged has to be pushed for as long as it takes, and then a little further.
+        let is_recent = self.since_touch <= CONTACT.grace + self.wedged_for.min(CONTACT.push_time);
+        let time = CONTACT.push_delay..CONTACT.push_time + self.wedged_for;
+        self.kind == ObstacleKind::LooseProp && is_recent && time.contains(&self.age)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Presses on a body for some seconds. `is_stalled` says that it does not give.
+    fn pressed(kind: ObstacleKind, seconds: f32, is_stalled: bool) -> Contact {
+        let mut contact = Contact::default();
+        for _ in 0..(seconds / 0.01) as u32 {
+            contact.pass_time(0.01);
+            contact.touch(NodeId(1), kind, if is_stalled { 0.01 } else { 0.0 });
+        }
+        contact
+    }
+
+    #[test]
+    fn only_a_loose_prop_is_pushed_and_not_at_a_brush_or_across_the_room() {
+        let pushes = |kind, seconds| pressed(kind, seconds, false).is_pushing();
+        assert_eq!(
+            [0.05, 1.0, 4.0].map(|time| pushes(ObstacleKind::LooseProp, time)),
+            [false, true, false]
+        );
+        assert!(!pushes(ObstacleKind::FrozenProp, 1.0) && !pushes(ObstacleKind::Character, 1.0));
+    }
+
+    #[test]
+    fn a_wedged_prop_is_pushed_on_and_to_both_sides() {
+        let after = |seconds| pressed(ObstacleKind::LooseProp, seconds, true);
+        assert!(after(4.0).is_pushing());
+        assert!(after(0.5).push_angle() > 1.0 && after(1.1).push_angle() < -1.0);
+        assert_eq!(pressed(ObstacleKind::LooseProp, 0.5, false).push_angle(), 0.0);
     }
 }

@@ -65,3 +65,28 @@ impl Pace {
         MoveRequest { speed, approach, has_arrived: false, ..request }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DELTA: f32 = 1.0 / 60.0;
+
+    #[test]
+    fn a_steady_goal_is_measured_though_it_skips_every_other_tick() {
+        let mut pace = Pace::default();
+        for tick in 0..60 {
+            pace.observe(Vec3::X * (tick / 2 * 2) as f32 * 3.0 * DELTA, DELTA, || Vec3::ZERO);
+        }
+        assert!((pace.velocity.x - 3.0).abs() < 0.6, "{pace:?}");
+    }
+
+    #[test]
+    fn a_teleport_is_no_pace() {
+        let mut pace = Pace::default();
+        for tick in 0..20 {
+            pace.observe(if tick < 10 { Vec3::ZERO } else { Vec3::X }, DELTA, || Vec3::ZERO);
+            assert!(!pace.is_moving());
+        }
+    }
+}

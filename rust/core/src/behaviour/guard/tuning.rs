@@ -154,8 +154,8 @@ tuning! {
     STALL: StallTuning {
         /// Metres within which a guard counts as not having moved.
         radius: f32 = 0.7,
-        /// Seconds of not moving after which a guard steps away. With less, it would leave a queue that is moving.
-        time: f32 = 6.0,
+        /// Seconds of not moving after which a guard steps away. With less, its agent would never get to report that it is blocked.
+ time: f32 = 8.0,
         /// The least and the most metres that a guard steps away.
         step: [f32; 2] = [1.2, 2.5],
         /// Seconds that a guard gives a try before it goes on with what it was doing.

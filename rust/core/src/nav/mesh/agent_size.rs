@@ -96,7 +96,9 @@ impl BakeSettings {
         let cell_size = agent_radius / (cells - SIZING.spare_cells);
         let [fewest, most] = SIZING.height_cells;
         let cell_height = self.cell_height.clamp(agent_height / most, agent_height / fewest);
-        Self { agent_radius, agent_height, max_step, cell_size, cell_height, ..*self }
+        // A tile keeps its number of cells, or its border would take up much of a large agent's bake.
+        let tile_size = self.tile_size * (cell_size / self.cell_size).max(1.0);
+        Self { agent_radius, agent_height, max_step, cell_size, cell_height, tile_size, ..*self }
             .with_cells_in_limits()
     }
 }

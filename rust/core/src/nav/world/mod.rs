@@ -49,4 +49,6 @@ mod saved_bake_tests;
 #[cfg(test)]
 mod scheduling_tests;
 #[cfg(test)]
+mod size_tests;
+#[cfg(test)]
 mod streaming_tests;

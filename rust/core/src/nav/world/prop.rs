@@ -10,6 +10,9 @@ use glam::{Vec2, Vec3};
 /// The sides of the prism round each shape.
 const SIDES: usize = 8;
 
+/// Agent radii that a path keeps from a loose prop. A body that brushed it would move it, and every path past it would be planned again.
+const LOOSE_MARGIN: f32 = 0.25;
+
 /// The upright prism round one of a prop's shapes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PropPart {
@@ -69,6 +72,8 @@ impl Prop {
         let is_wedging = AgentSize::new(self.wedged_radius, 0.0).fits_in(settings.agent_size());
         let margin =
             if is_wedging && settings.plane.is_none() { 2.0 * settings.cell_size } else { 0.0 };
+        let margin = margin
+            + if self.kind == PropKind::Loose { LOOSE_MARGIN * settings.agent_radius } else { 0.0 };
         let zone_of = |part: &PropPart| {
             // An agent steps over what is low, and walks under what is high.
             let floors = match settings.plane {

@@ -123,7 +123,6 @@ impl Avoidance {
     }
 
     /// Visits the others on a body's storey that are within `reach` of touching it, with that gap.
-
     pub fn for_each_near(
         &self,
         own: &AvoidanceBody,

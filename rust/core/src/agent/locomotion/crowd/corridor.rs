@@ -473,7 +473,9 @@ impl Corridor {
             && beyond.len() < portals.len()
         {
             let next = first_corner(corner, beyond, end).map_or(end, |(next, _)| next);
-            if flat_distance(feet, next) < flat_distance(corner, next) {
+            if flat_distance(feet, corner) <= reach
+                || flat_distance(feet, next) < flat_distance(corner, next)
+            {
                 from = corner;
                 portals = beyond;
             }

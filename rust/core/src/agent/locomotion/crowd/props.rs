@@ -53,7 +53,7 @@ pub struct PropFilter {
     pub is_guard: bool,
     /// The body that the agent has last run into, and so knows of.
     pub met: Option<NodeId>,
-    /// The agent is pushing that body.
+    /// The agent is shoving its way through, and steers round no loose prop.
     pub is_pushing: bool,
 }
 
@@ -62,16 +62,14 @@ pub struct PropFilter {
 pub(super) struct PropTag {
     pub node: NodeId,
     layers: u32,
+    is_loose: bool,
     is_watched: bool,
 }
 
 impl PropFilter {
     pub(super) fn heeds(&self, prop: &PropTag) -> bool {
-        let is_ignored = if self.met == Some(prop.node) {
-            self.is_pushing
-        } else {
-            self.is_guard && prop.is_watched
-        };
+        let is_ignored = self.is_pushing && prop.is_loose
+            || self.is_guard && prop.is_watched && self.met != Some(prop.node);
         prop.layers & self.mask != 0 && !is_ignored
     }
 }
@@ -180,7 +178,12 @@ impl Props {
                 .get(node)
                 .filter(|prop| prop.velocity.length() < PROPS.max_speed * prop.radius)?;
             let foot = Vec3::from(prop.state.pose.translation) + prop.to_foot;
-            let tag = PropTag { node, layers: prop.state.layers, is_watched: prop.is_watched };
+            let tag = PropTag {
+                node,
+                layers: prop.state.layers,
+                is_loose: prop.state.kind == PropKind::Loose,
+                is_watched: prop.is_watched,
+            };
             Some((AvoidanceBody::of_obstacle(foot, prop.radius, prop.velocity), tag))
         })
     }
