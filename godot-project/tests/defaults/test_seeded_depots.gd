@@ -4,6 +4,7 @@ extends "../support/case.gd"
 
 const Depot := preload("../support/levels/depot.gd")
 const Plan := preload("../support/levels/depot_plan.gd")
+const Terrace := preload("../side_view/terrace.gd")
 const HOME := 4
 
 var depot: Depot
@@ -29,7 +30,7 @@ func _seeds():
 func _build(level_seed):
 	if depot:
 		depot.root.free()
-	depot = Depot.new(level_seed, 0 if variant == "3D" else variant.to_int())
+	depot = Depot.new(level_seed, null if variant == "3D" else Terrace.tile_set(variant.to_int()))
 	plan = depot.plan
 	add_child(depot.root)
 
@@ -138,9 +139,10 @@ func test_ready_guards_walk_their_routes_and_reach_a_noise():
 		same(late.map(_account_of), [], "seed %d: those who have not walked their routes" % level_seed)
 		ProwlServer.make_noise_at(depot.root, depot.to_world(noise), 2000 * depot.tile)
 		var waiting = rounds.filter(func(round): return plan.reaches(round.flood, noise))
+		# A guard stops 32 px from a noise, and those who come first stand in the way of the others.
+		var reach = 4.0 if depot.is_3d else maxf(4.0, 36 / depot.tile)
 		for tick in 60 * 60:
-			# Those who come first stand in the way of the others.
-			waiting = waiting.filter(func(round): return _place_of(round.body).distance_to(noise) > 4)
+			waiting = waiting.filter(func(round): return _place_of(round.body).distance_to(noise) > reach)
 			if not waiting:
 				break
 			await ticks()

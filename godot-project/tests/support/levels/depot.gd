@@ -3,7 +3,6 @@ extends RefCounted
 ## a scene that was drawn at the origin, with its walls and its route.
 
 const Plan := preload("depot_plan.gd")
-const Terrace := preload("../../side_view/terrace.gd")
 const SCENES := "res://addons/prowl/scenes/guard_%s.tscn"
 ## Metres in a tile, in 3D.
 const TILE_3D := 0.6
@@ -17,14 +16,13 @@ var root: Node
 var map: Node
 
 
-## A `tile_side` of 0 is 3D.
-func _init(level_seed, tile_side):
+## Without a TileSet it is built in 3D.
+func _init(level_seed, tiles):
 	plan = Plan.new(level_seed)
-	is_3d = tile_side == 0
-	tile = TILE_3D if is_3d else tile_side
+	is_3d = tiles == null
+	tile = TILE_3D if is_3d else float(tiles.tile_size.x)
 	root = _place(_make("Node"), plan.offset, plan.angle)
 	root.name = "Depot"
-	var tiles = null if is_3d else Terrace.tile_set(tile_side)
 	for index in plan.rooms.size():
 		var room = plan.rooms[index]
 		var instance = _place(_room_scene(room, tiles).instantiate(), room.middle, room.turns * PI / 2)

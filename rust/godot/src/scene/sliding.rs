@@ -120,13 +120,7 @@ impl<D: Bodies> Parent<D> {
             Character::move_and_slide(body);
         }
         let Some(end) = position_of::<D>(&self.node) else { return start };
-        let is_light = |node: NodeId| {
-            node_from(node)
-                .is_some_and(|prop| !D::is_frozen(&prop) && D::mass_of(&prop) < RAFT_MASS)
-        };
-        if D::to_core(Character::platform_velocity(body)) != Vec3::ZERO
-            && D::slid_into(&mut body.clone(), is_light)
-        {
+        if D::to_core(Character::platform_velocity(body)) != Vec3::ZERO && self.is_on_light_prop() {
             self.expect_toppling();
         }
         if start.distance(end) > velocity.length() * delta + JUMP_THRESHOLD * D::METRE
@@ -136,6 +130,16 @@ impl<D: Bodies> Parent<D> {
         }
         self.sliding.clear_at.set(Some(end));
         end
+    }
+
+    pub fn is_on_light_prop(&self) -> bool {
+        // Down on the screen is +Z in core's 2D.
+        let down = if D::IS_3D { Vec3::NEG_Y } else { Vec3::Z } * PROBE_LIFT * D::METRE;
+        let floor =
+            node_from(id_of(&self.node)).and_then(|mut body| D::would_meet(&mut body, down));
+        floor
+            .and_then(node_from)
+            .is_some_and(|prop| !D::is_frozen(&prop) && D::mass_of(&prop) < RAFT_MASS)
     }
 
     /// Spends what a wall has taken from a step in sliding along that wall. Returns where the character is then.

@@ -220,6 +220,9 @@ impl Stepper {
         let mut tries =
             [Vec3::ZERO, nudge].into_iter().take(1 + usize::from(self.stairs.is_near()));
         let floor = tries.find_map(|by| self.find_floor(&mut body, position + by, &build));
+        if floor.is_some() && parent.is_on_light_prop() {
+            parent.expect_toppling();
+        }
         let end = position.with_y(floor.map_or(position.y, |floor| floor.max(height)));
         body.set_global_position(ThreeD::to_engine(end));
         end

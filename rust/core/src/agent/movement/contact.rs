@@ -39,7 +39,10 @@ impl Contact {
 
     /// Notes a touch. `stalled_for` is this tick's length if the body has not got on in it, and otherwise 0.
     pub fn touch(&mut self, node: NodeId, kind: ObstacleKind, stalled_for: f32) {
-        let earlier = if self.touching() == Some(node) { *self } else { Self::default() };
+        // A body that presses on two crates touches them in turn, which is one push.
+        let is_same_push = kind == ObstacleKind::LooseProp && self.pressed_kind() == Some(kind);
+        let earlier =
+            if is_same_push || self.touching() == Some(node) { *self } else { Self::default() };
         let wedged_for = earlier.wedged_for + stalled_for;
         *self = Self { met: Some(node), age: earlier.age, since_touch: 0.0, kind, wedged_for };
     }

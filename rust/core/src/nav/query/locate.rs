@@ -19,7 +19,16 @@ impl MeshQuery<'_> {
         let suits = |location: Location| {
             !self.is_closed_to(location, point) && self.is_unobstructed(location.point, point)
         };
-        let location = self.graph.locate_where(point, [sideways, below, slack], suits)?;
+        // A prop on the goal closes the ground for the agent's own radius round it, however large that is.
+        let beside_prop = || {
+            let zone =
+                self.graph.zone_of(self.graph.locate(point, 0.0, below, slack)?.polygon.index)?;
+            let reach = sideways + 2.0 * self.settings.agent_radius;
+            matches!(zone.role, ZoneRole::Prop { .. })
+                .then(|| self.graph.locate_where(point, [reach, below, slack], suits))?
+        };
+        let location =
+            self.graph.locate_where(point, [sideways, below, slack], suits).or_else(beside_prop)?;
         // The mesh can run well above a stair, so a goal may be under it. A goal that far under a level floor
         // is in the room below.
         let max_depth = MAX_GOAL_DEPTH * self.settings.scale();
