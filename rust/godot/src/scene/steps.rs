@@ -102,14 +102,16 @@ pub fn mount_step(mut body: Gd<RigidBody3D>, motion: Vec3, max_step: f32, rise: 
     }
 }
 
-/// Frees a stuck body by lifting it too little to see. On rare spots, Godot Physics makes a capsule
-/// hit the floor at the start of every slide, whichever way it goes.
+/// Frees a stuck body by moving it too little to see. On rare spots, Godot Physics makes a capsule
+/// hit the floor, or a wall's edge, at the start of every slide, whichever way it goes.
 fn unstick(body: &Gd<CharacterBody3D>, radius: f32) {
-    if body.is_instance_valid()
-        && body.is_on_floor_only()
-        && body.get_slide_collision_count() >= body.get_max_slides()
-    {
+    if !body.is_instance_valid() || body.get_slide_collision_count() < body.get_max_slides() {
+        return;
+    }
+    if body.is_on_floor_only() {
         body.clone().global_translate(Vector3::UP * radius / 100.0);
+    } else if body.is_on_wall_only() {
+        body.clone().global_translate(body.get_wall_normal() * radius / 100.0);
     }
 }
 
