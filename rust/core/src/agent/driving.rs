@@ -6,11 +6,9 @@ use crate::agent::locomotion::{MapId, MapRef, Spaces};
 use crate::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, StairClimb, Turn, Walk,
 };
-use crate::base::View;
-use crate::base::{flat_distance, on_plane};
+use crate::base::{View, flat_distance, on_plane};
 use crate::nav::mesh::BakeSettings;
-use glam::Vec3A;
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use std::rc::Rc;
 
 /// Metres a second at which a weightless body rises or sinks, for each metre that it is off its height.
@@ -24,7 +22,8 @@ fn hover_speed(height: &mut Option<f32>, over_mesh: f32) -> f32 {
     if over_mesh != 0.0 {
         return (*height.get_or_insert(over_mesh.max(0.0)) - over_mesh) * HOVER_GAIN;
     }
-    // A walker that has been knocked into the air comes down. A speed of exactly 0 would leave it its own.
+    // A walker that has been knocked into the air comes down, and a hovering body keeps its height. That
+    // takes a tiny speed, because a body that is given exactly 0 keeps the vertical speed that it has.
     if height.is_some_and(|height| height < WALKER_HEIGHT) {
         -HOVER_GAIN * WALKER_HEIGHT
     } else {
@@ -41,8 +40,9 @@ pub(super) fn bake_settings_of(map: Option<MapRef>, spaces: &Spaces) -> BakeSett
     map.map(|map| *map.mesh().settings).unwrap_or_default()
 }
 
-/// The highest step that a body has to take. Heights are baked to the cell, so a mesh can lead over one that much higher.
-pub(super) fn step_of(baked: &BakeSettings) -> f32 {
+/// The highest step that a body has to take. A bake rounds heights to `cell_height`, so a mesh can lead over
+/// a step that is that much higher than `max_step`.
+pub(super) fn highest_step(baked: &BakeSettings) -> f32 {
     baked.max_step + baked.cell_height
 }
 
@@ -53,7 +53,7 @@ impl Agent {
     pub(super) fn command(
         &mut self,
         body: &dyn Body,
-        pose: Affine3A,
+        mut pose: Affine3A,
         spaces: &Spaces,
         delta: f32,
     ) -> Option<BodyCommand> {
@@ -89,7 +89,7 @@ impl Agent {
         }
         let mut turn = self.turn(&pose, &turning, heading, delta);
         turn.angle += spin;
-        let mut pose = pose;
+
         if self.view == View::TopDown
             && body.kind() != BodyKind::Rigid
             && matches!(self.current.motion, Motion::Walk(_))
@@ -191,7 +191,7 @@ impl Agent {
             self.body_state.size.unwrap_or_default();
         let baked = bake_settings_of(self.map, spaces);
         let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
-        let max_step = step_of(&baked);
+        let max_step = highest_step(&baked);
         let shape = BodyShape { radius, shoulder, max_step, flatness: 0.0 };
         StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0 }
     }

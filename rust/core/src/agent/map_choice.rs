@@ -21,8 +21,10 @@ pub(super) struct MapChoice {
     /// The size that the agent's mesh was chosen for, and the revision of its space's maps then.
     pub size: AgentSize,
     revision: u32,
-    /// A size that needs a new mesh. It has to be measured twice, or a body that grows would have one baked at every look.
+    /// A size that needs a new mesh, and has been measured only once. It has to be measured twice, or a
+    /// growing body would have a mesh baked at every measurement.
     unconfirmed: Option<AgentSize>,
+    /// The `thinking_scale` of the agent's mesh.
     scale: Option<f32>,
     /// See `AgentSize::ignored_layers`.
     ignored_layers: u32,
@@ -89,7 +91,8 @@ impl Agent {
         let is_sound = |size: &BodySize| (size.radius + size.height).is_finite();
         self.body_state.size =
             Some(measured.filter(is_sound).or(self.body_state.size).unwrap_or_default());
-        // From above, a collider that the body would pass through may stand for a pit. From the side it is thin air.
+        // Only a side view leaves out the colliders that the body passes through, since it would fall through
+        // such a floor. From above, a game may use one to mark a pit.
         let space = self.space.filter(|_| self.view == View::Side);
         let colliders = space.and_then(|space| spaces.get(space)?.colliders());
         let mask = self.body_state.size.map_or(0, |size| size.mask);
@@ -158,7 +161,7 @@ impl Agent {
                 <= size.radius * 1e-3
         });
         if !needs_new_mesh || is_steady {
-            self.move_to_own_mesh(best, spaces);
+            self.move_to_fitting_mesh(best, spaces);
         } else if earlier.is_none() {
             choice.unconfirmed = Some(size);
             choice.size = AgentSize::default();
@@ -170,7 +173,7 @@ impl Agent {
     }
 
     /// An agent that has a mesh of this map goes on using it until the new one is baked, so that it does not stop.
-    fn move_to_own_mesh(&mut self, map: MapRef, spaces: &mut Spaces) {
+    fn move_to_fitting_mesh(&mut self, map: MapRef, spaces: &mut Spaces) {
         let held = self.map_choice.lease.clone();
         let Some(mesh) = self.lease_mesh(map, spaces) else { return };
         let has_old_mesh = self.map.is_some_and(|old| old.node == map.node);

@@ -6,8 +6,7 @@ use super::home::Home;
 use super::map_choice::MapChoice;
 use super::movement::Contact;
 use super::status_watch::StatusWatch;
-use crate::agent::locomotion::MapKind;
-use crate::agent::locomotion::{Locomotor, MapRef, Space, SpaceKey, Spaces};
+use crate::agent::locomotion::{Locomotor, MapKind, MapRef, Space, SpaceKey, Spaces};
 use crate::agent::movement::{
     AgentEvent, AgentSettings, Body, BodySize, LinkProgress, Motion, MoveRequest, Posture, Scene,
     Shove, Walk,

@@ -3,8 +3,7 @@
 
 use super::goal::LastTarget;
 use super::home::HomeSite;
-use super::movement::BodyKind;
-use super::movement::RepathReason;
+use super::movement::{BodyKind, RepathReason};
 use super::report::{AgentFault, AgentReport};
 use super::state::Agent;
 use crate::agent::locomotion::{LocomotorInput, Moved, Spaces};

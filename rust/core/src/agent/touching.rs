@@ -1,12 +1,10 @@
 //! What an agent does about the things that its body runs into.
 
 use super::Agent;
-use super::driving::{bake_settings_of, step_of};
+use super::driving::{bake_settings_of, highest_step};
 use super::locomotion::Spaces;
-use super::movement::BodyKind;
-use super::movement::{ObstacleKind, Passers};
-use crate::base::View;
-use crate::base::{NodeId, tuning};
+use super::movement::{BodyKind, ObstacleKind, Passers};
+use crate::base::{NodeId, View, tuning};
 use crate::nav::mesh::BakeSettings;
 use glam::Vec3;
 
@@ -59,7 +57,7 @@ impl Agent {
             && body.kind() == BodyKind::Rigid
             && self.view == View::Spatial
         {
-            let max_step = step_of(&bake_settings_of(map, spaces));
+            let max_step = highest_step(&bake_settings_of(map, spaces));
             // Without this test, the body would climb any slope that is not sheer.
             let over_mesh = -state.last_walk.velocity.y * delta;
             if over_mesh != 0.0 && over_mesh < max_step {

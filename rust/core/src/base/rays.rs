@@ -1,7 +1,6 @@
 //! The traits by which the rules cast rays and capsules, whether the engine or the collision cache answers.
 
-use super::NodeId;
-use super::TeamRoster;
+use super::{NodeId, TeamRoster};
 use glam::Vec3;
 
 /// Which colliders a query meets.

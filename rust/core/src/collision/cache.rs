@@ -6,8 +6,7 @@
 
 use super::collider::{Collider, Owner, RayCrossing};
 use super::{Aabb, BoundingVolume};
-use crate::base::OrderedSet;
-use crate::base::{Filter, NodeId, Occluders, RayCaster, RayHit};
+use crate::base::{Filter, NodeId, Occluders, OrderedSet, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use rustc_hash::FxHashMap;

@@ -12,8 +12,7 @@ use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance, tuning};
 use crate::collision::{Aabb, BoundingVolume, CollisionCache};
 use crate::nav::mesh::{Location, NONE};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
-use crate::nav::world::NavMap;
-use crate::nav::world::NavWorld;
+use crate::nav::world::{NavMap, NavWorld};
 use crate::traffic::{Doors, RoundObstacle};
 use glam::{Vec3, Vec3Swizzles};
 

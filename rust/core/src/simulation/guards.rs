@@ -3,14 +3,12 @@
 
 use super::guard::Guard;
 use super::guard_control::sense_body;
-use super::guard_view::EyeOrders;
-use super::guard_view::{GuardHost, GuardRound, GuardView, detectors_of};
+use super::guard_view::{EyeOrders, GuardHost, GuardRound, GuardView, detectors_of};
 use super::state::Simulation;
 use crate::agent::locomotion::{MapId, MapRef};
 use crate::agent::movement::Scene;
 use crate::agent::{Agent, MoverKind};
-use crate::base::TEAMLESS_GUARDS;
-use crate::base::{EntryKey, NodeId, View, tuning};
+use crate::base::{EntryKey, NodeId, TEAMLESS_GUARDS, View, tuning};
 use crate::behaviour::OccupancyMap;
 use crate::behaviour::guard::{
     GuardEvent, GuardSettings, GuardTick, Mind, Mode, MoveResult, Role, Senses,

@@ -1,7 +1,6 @@
 //! The eyes, ears, routes and hiding spots of the test game, as the simulation asks about them.
 
-use super::EyeOrders;
-use super::{GuardHost, SquadHost};
+use super::{EyeOrders, GuardHost, SquadHost};
 use crate::agent::locomotion::{ColliderSource, SpaceKey};
 use crate::agent::movement::Scene;
 use crate::agent::scene_testing::{Level, WALLS};

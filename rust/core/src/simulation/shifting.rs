@@ -4,8 +4,7 @@
 
 use super::state::Simulation;
 use crate::agent::MoverKind;
-use crate::agent::locomotion::MapUser;
-use crate::agent::locomotion::{MapKind, MapRef, Space, SpaceKey};
+use crate::agent::locomotion::{MapKind, MapRef, MapUser, Space, SpaceKey};
 use crate::base::NodeId;
 use glam::Vec3;
 

@@ -9,8 +9,9 @@ use crate::ffi::cached_name;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::behaviour::default_noise_weight;
-use prowl_core::behaviour::{Alert, AlertChange, AlertRates, AlertSettings, Detection};
+use prowl_core::behaviour::{
+    Alert, AlertChange, AlertRates, AlertSettings, Detection, default_noise_weight,
+};
 use prowl_core::perception::Noise;
 use std::cell::Cell;
 
@@ -139,14 +140,14 @@ pub(super) fn step_alerts(delta: f64) {
         let Some(key) = state.alert.key() else { continue };
         let simulation = &mut *simulation();
         detections.clear();
-        let (is_relisted, has_none) = state.with_detectors(|detectors| {
+        let (is_relisted, has_no_detectors) = state.with_detectors(|detectors| {
             for &detector in detectors {
                 CONTINUOUS_SENSES.iter().any(|gather| gather(detector, &mut detections));
             }
             (*detectors != simulation.alerts[key].detectors[..], detectors.is_empty())
         });
-        let lists_none = state.settings.detectors.is_empty();
-        let is_search_due = lists_none
+        let is_list_empty = state.settings.detectors.is_empty();
+        let is_search_due = is_list_empty
             && !state.is_fed_by_hand
             && state.ticks_to_search.replace(state.ticks_to_search.get().saturating_sub(1)) == 0;
         if is_search_due {
@@ -155,8 +156,8 @@ pub(super) fn step_alerts(delta: f64) {
         if is_relisted || is_search_due {
             relisted.push(node.clone());
         }
-        let is_fed_by_hand = lists_none && has_none;
-        if simulation.step_alert(key, (!is_fed_by_hand).then_some(&detections), visibility, delta) {
+        let takes_detections = !(is_list_empty && has_no_detectors);
+        if simulation.step_alert(key, takes_detections.then_some(&detections), visibility, delta) {
             with_news.push(node.clone());
         }
     }

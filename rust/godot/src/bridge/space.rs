@@ -2,9 +2,8 @@
 
 use super::simulation::simulation;
 use crate::class::global;
-use crate::scene::PropBodies;
 use crate::scene::colliders::{Colliders, Unbaked};
-use crate::scene::{ConeCulling, Dimension, Lights, Physics, Probes, ThreeD, Views};
+use crate::scene::{ConeCulling, Dimension, Lights, Physics, Probes, PropBodies, ThreeD, Views};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{self, SpaceKey};
 use prowl_core::base::NodeId;

@@ -4,10 +4,8 @@
 
 use super::agents::{AgentNode, move_agents};
 use super::alerts::step_alerts;
-use super::fixtures::find_bystanders;
-use super::fixtures::{move_obstacles, move_platforms};
-use super::guards::follow_anchors;
-use super::guards::step_guards;
+use super::fixtures::{find_bystanders, move_obstacles, move_platforms};
+use super::guards::{follow_anchors, step_guards};
 use super::hearing::HearingSpace;
 use super::hordes::{HordeNode, horde_targets_on, step_hordes};
 use super::maps::{MapNode, SideMapNode, step_maps, step_side_maps};
@@ -17,8 +15,7 @@ use super::sight::{DetectorNode, SightSpace, team_members};
 use super::simulation::simulation;
 use super::space::{Space, remove_unused_spaces};
 use super::squads::step_squads;
-use super::tasks::Phase;
-use super::tasks::tasks;
+use super::tasks::{Phase, tasks};
 use crate::class::{clear_tables, global, in_editor, tree_lock};
 use crate::ffi::Subscription;
 use crate::scene::colliders::Colliders;

@@ -10,19 +10,17 @@ use super::passable::Passable;
 use super::physics::Physics;
 use super::shapes::Outlines;
 use super::sliding::position_of;
-use super::steps::mount_step;
-use super::steps::{Footwork, Stepper};
+use super::steps::{Footwork, Stepper, mount_step};
 use super::units::Units;
 use crate::class::{Warnings, ancestors, id_of, node_from};
 use crate::ffi::direct::Character;
 use crate::ffi::{NODE_BYTES, address_of};
-use godot::classes::RigidBody3D;
-use godot::classes::{CharacterBody2D, CharacterBody3D};
+use godot::classes::{CharacterBody2D, CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 use prowl_core::agent::movement::{
-    Body, BodyCommand, BodyKind, BodyMovement, BodySize, Run, StairClimb, TouchProbe, Turn,
+    Body, BodyCommand, BodyKind, BodyMovement, BodySize, ObstacleKind, Passers, Run, StairClimb,
+    TouchProbe, Turn,
 };
-use prowl_core::agent::movement::{ObstacleKind, Passers};
 use prowl_core::base::{Filter, NodeId, RayCaster, View, prefetch_bytes};
 use prowl_core::glam::{Affine3A, Vec3};
 use std::cell::RefCell;
@@ -263,7 +261,7 @@ impl<D: Dimension> Body for AgentBody<D> {
             | BodyMovement::Run(Run { velocity, .. })
             | BodyMovement::Place { velocity, .. } => D::in_units(velocity * delta),
         };
-        // A body that is to stand keeps the last step, or it would twitch back.
+        // The game's repeated step is not taken back from a body that stops in this tick, or it would twitch back.
         let pose = if step == Vec3::ZERO { pose } else { self.parent.undo_repeated_step(pose) };
         let end = match movement {
             BodyMovement::Slide { velocity, carriage, stairs, rounds_corners } => {

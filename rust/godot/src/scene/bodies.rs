@@ -71,6 +71,8 @@ pub trait Bodies: Queries + Shapes {
 
 /// The cosine under which a surface faces against a heading.
 const AGAINST: f32 = -0.1;
+/// The same for a 3D body, with slack. Of two things that wedge a body, one may be right beside it.
+const AGAINST_OR_BESIDE: f32 = 0.2;
 
 macro_rules! alike_in_both_dimensions {
     ($server:ident) => {
@@ -147,8 +149,7 @@ impl Bodies for ThreeD {
         {
             for index in 0..slide.get_collision_count() {
                 let normal = Self::to_core(slide.get_normal_ex().collision_index(index).done());
-                // Of two things that wedge a body, one may be right beside it.
-                if normal.y < flatness && normal.dot(heading) < -2.0 * AGAINST {
+                if normal.y < flatness && normal.dot(heading) < AGAINST_OR_BESIDE {
                     met.push((
                         NodeId(slide.get_collider_id_ex().collision_index(index).done()),
                         normal,

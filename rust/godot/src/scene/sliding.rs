@@ -132,6 +132,7 @@ impl<D: Bodies> Parent<D> {
         end
     }
 
+    /// Whether the body stands on a loose rigid body that is too light to count as a moving floor.
     pub fn is_on_light_prop(&self) -> bool {
         // Down on the screen is +Z in core's 2D.
         let down = if D::IS_3D { Vec3::NEG_Y } else { Vec3::Z } * PROBE_LIFT * D::METRE;

@@ -2,10 +2,9 @@
 
 use super::map_listing::{MapId, MapKind};
 use super::space::Space;
-use crate::agent::movement::Contact;
 use crate::agent::movement::{
-    AgentEvent, AgentSettings, AgentStatus, Body, BodySize, Gait, Gap, LinkProgress, Motion,
-    MoveRequest, Posture, Shove,
+    AgentEvent, AgentSettings, AgentStatus, Body, BodySize, Contact, Gait, Gap, LinkProgress,
+    Motion, MoveRequest, Posture, Shove,
 };
 use crate::base::NodeId;
 use crate::nav::graph::Profile;

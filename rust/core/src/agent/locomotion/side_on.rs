@@ -6,10 +6,9 @@ use super::space::Space;
 use crate::agent::locomotion::platformer::{
     Buttons, Follower, SideBody, SideMotion, SideMoveRequest, Situation,
 };
-use crate::agent::movement::ObstacleKind;
 use crate::agent::movement::{
     AgentEvent, AgentSettings, AgentStatus, BodySize, Gap, LinkProgress, Motion, MoveRequest,
-    Posture, Run,
+    ObstacleKind, Posture, Run,
 };
 use crate::base::{NodeId, View, tuning};
 use crate::collision::CollisionCache;

@@ -1,7 +1,6 @@
 //! All the worlds that have a Prowl node in them, and which map an agent takes.
 
-use super::map_listing::MapUser;
-use super::map_listing::{MapId, MapKind};
+use super::map_listing::{MapId, MapKind, MapUser};
 use super::space::Space;
 use crate::base::NodeId;
 

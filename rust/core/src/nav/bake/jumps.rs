@@ -3,8 +3,7 @@
 
 use crate::base::{Capsule, Filter, RayCaster};
 use crate::collision::{CollisionCache, LedgeRules};
-use crate::nav::mesh::AgentSize;
-use crate::nav::mesh::{Across, BakeSettings, BakedPolygon, Link, LinkKind};
+use crate::nav::mesh::{Across, AgentSize, BakeSettings, BakedPolygon, Link, LinkKind};
 use glam::Vec3;
 
 /// Metres between the places tried along an edge.

@@ -6,9 +6,9 @@ use super::voxels::VoxelField;
 use super::{flat, jumps, plain, solids};
 use crate::collision::{Aabb, Collider, CollisionCache};
 use crate::nav::mesh::{
-    Across, BakeProblem, BakeSettings, BakedPolygon, BakedTile, Terrain, TileKey,
+    Across, BakeFault, BakeProblem, BakeSettings, BakedPolygon, BakedTile, SavedBake, Terrain,
+    TileKey,
 };
-use crate::nav::mesh::{BakeFault, SavedBake};
 use parry3d::bounding_volume::BoundingVolume;
 
 /// Recast has this many area numbers besides those for plain ground and for none.

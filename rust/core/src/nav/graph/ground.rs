@@ -2,8 +2,7 @@
 
 use crate::base::View;
 use crate::collision::CollisionCache;
-use crate::nav::mesh::AgentSize;
-use crate::nav::mesh::{Location, PolygonRef};
+use crate::nav::mesh::{AgentSize, Location, PolygonRef};
 use crate::nav::query::{MeshQuery, Planner};
 use crate::nav::side::{FloorId, METRE, SideMap, Spot, to_metres, to_pixels};
 use glam::Vec3;

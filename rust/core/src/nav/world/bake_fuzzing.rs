@@ -2,8 +2,7 @@
 //! a seeded test both call it.
 
 use crate::base::NodeId;
-use crate::nav::mesh::save_meshes;
-use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Zone, ZoneRole, seal};
+use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Zone, ZoneRole, save_meshes, seal};
 use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
 use glam::{Vec2, Vec3};
 

@@ -3,21 +3,17 @@
 use super::backlog::NodeBacklog;
 use super::bake_pool::BakeTiming;
 use super::endless_floor::EndlessFloor;
-use super::features::Furnishings;
-use super::features::{Feature, Features};
+use super::features::{Feature, Features, Furnishings};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, MapSettings};
 use super::prop::Prop;
 use super::streaming::{Demand, Progress, Streamer};
 use super::transit::{Platforms, Transit};
 use super::zoning::Zoning;
-use crate::base::OrderedMap;
-use crate::base::{Filter, NodeId};
+use crate::base::{Filter, NodeId, OrderedMap};
 use crate::collision::{Aabb, BoundingVolume};
-use crate::nav::bake::has_room_on;
-use crate::nav::bake::{Cuboid, TileJob};
-use crate::nav::mesh::Link;
-use crate::nav::mesh::{BakeFault, BakeSettings, LinkSource, NavMesh};
+use crate::nav::bake::{Cuboid, TileJob, has_room_on};
+use crate::nav::mesh::{BakeFault, BakeSettings, Link, LinkSource, NavMesh};
 use crate::nav::query::{Road, Roads};
 use glam::Vec3;
 

@@ -7,8 +7,7 @@ use super::streaming::Streamer;
 use crate::base::{OrderedSet, flat_distance};
 use crate::collision::CollisionCache;
 use crate::nav::bake::TileJob;
-use crate::nav::mesh::NavMesh;
-use crate::nav::mesh::TileKey;
+use crate::nav::mesh::{NavMesh, TileKey};
 use glam::Vec3;
 
 /// The longest strip, in tiles. A goal beyond that is unreachable until the traveller has come nearer.
@@ -34,13 +33,14 @@ impl EndlessFloor {
         [from, to]: [Vec3; 2],
         is_level_known: bool,
     ) {
+        if from.abs().max_element() > MAX_COORDINATE {
+            return;
+        }
         let settings = mesh.settings;
         let side = settings.tile_side();
         let length = (flat_distance(from, to) / side).ceil();
         let steps = if length <= MAX_STRIP { length as u32 } else { 0 };
-        if from.abs().max_element() > MAX_COORDINATE {
-            return;
-        }
+
         for step in 0..=steps {
             let middle = settings.tile_at(from.move_towards(to, step as f32 * side));
             for key in middle.around(1).keys() {

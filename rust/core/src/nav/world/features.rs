@@ -3,8 +3,7 @@
 use super::door::Door;
 use super::prop::Prop;
 use super::transit::Platforms;
-use crate::base::NodeId;
-use crate::base::OrderedMap;
+use crate::base::{NodeId, OrderedMap};
 use crate::nav::bake::{Ladder, Volume};
 use crate::nav::mesh::Link;
 use crate::nav::query::Road;

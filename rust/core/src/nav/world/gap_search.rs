@@ -5,8 +5,7 @@
 
 use crate::base::{Filter, OFF_GRID, on_plane, tuning};
 use crate::collision::CollisionCache;
-use crate::nav::bake::Cuboid;
-use crate::nav::bake::TileJob;
+use crate::nav::bake::{Cuboid, TileJob};
 use crate::nav::mesh::{AgentSize, BakeSettings, NavMesh};
 use crate::nav::query::{Costs, Hindrance, MeshQuery, PathStatus, Planner};
 use glam::{Vec2, Vec3};

@@ -3,8 +3,7 @@
 use super::bake_pool::BakeTiming;
 use super::baking::{BakeSite, Baking};
 use super::door::Door;
-use super::features::Feature;
-use super::features::Furnishings;
+use super::features::{Feature, Furnishings};
 use super::gap_search::ProbeMesh;
 use super::ground::Ground;
 use super::search_budget::SearchBudget;
@@ -12,8 +11,9 @@ use super::transit::Transit;
 use crate::base::NodeId;
 use crate::collision::Aabb;
 use crate::nav::bake::Cuboid;
-use crate::nav::mesh::{AgentSize, save_meshes};
-use crate::nav::mesh::{BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, TileKey};
+use crate::nav::mesh::{
+    AgentSize, BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, TileKey, save_meshes,
+};
 use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
 use glam::Vec3;
 

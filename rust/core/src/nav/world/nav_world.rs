@@ -1,8 +1,7 @@
 //! The maps and features of one world.
 
 use super::door::Door;
-use super::features::Furnishings;
-use super::features::{Feature, Features};
+use super::features::{Feature, Features, Furnishings};
 use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
 use super::platform_mesh::Platform;

@@ -3,8 +3,7 @@
 //! A *prop* is a body that is neither baked nor an agent's: a rigid body, or a character without an agent.
 
 use crate::base::on_plane;
-use crate::nav::mesh::AgentSize;
-use crate::nav::mesh::{BakeSettings, Zone, ZoneRole};
+use crate::nav::mesh::{AgentSize, BakeSettings, Zone, ZoneRole};
 use glam::{Vec2, Vec3};
 
 /// The sides of the prism round each shape.
@@ -70,10 +69,11 @@ impl Prop {
         let role = ZoneRole::Prop { is_loose: self.kind == PropKind::Loose, layers: self.layers };
         // A baked mesh can lie two cells too near a wall, and so show a gap between that and the prop.
         let is_wedging = AgentSize::new(self.wedged_radius, 0.0).fits_in(settings.agent_size());
-        let margin =
+        let wedge_margin =
             if is_wedging && settings.plane.is_none() { 2.0 * settings.cell_size } else { 0.0 };
-        let margin = margin
-            + if self.kind == PropKind::Loose { LOOSE_MARGIN * settings.agent_radius } else { 0.0 };
+        let loose_margin =
+            if self.kind == PropKind::Loose { LOOSE_MARGIN * settings.agent_radius } else { 0.0 };
+        let margin = wedge_margin + loose_margin;
         let zone_of = |part: &PropPart| {
             // An agent steps over what is low, and walks under what is high.
             let floors = match settings.plane {

@@ -3,8 +3,7 @@
 use super::target::Target;
 use super::tracker::{Sighting, Tracker};
 use super::viewer::Viewer;
-use crate::base::TeamRoster;
-use crate::base::{Filter, NodeId, Occluders, map_pieces, trim};
+use crate::base::{Filter, NodeId, Occluders, TeamRoster, map_pieces, trim};
 use crate::collision::{Aabb, CollisionCache, Occlusion};
 use glam::Vec3;
 use std::ops::Range;

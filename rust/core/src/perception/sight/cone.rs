@@ -1,7 +1,6 @@
 //! The vision cone: its tests of range and angle, by dot products.
 
-use glam::Vec3;
-use glam::Vec3Swizzles;
+use glam::{Vec3, Vec3Swizzles};
 
 /// Slack on the cosine and sine of the limits. It keeps a point on the cone's surface inside the cone,
 /// whichever way rounding falls.

@@ -3,8 +3,7 @@
 use super::clarity::{Acuity, Concealment};
 use super::cone::{Cone, Eye};
 use super::target::Target;
-use crate::base::TeamRoster;
-use crate::base::{Filter, NodeId};
+use crate::base::{Filter, NodeId, TeamRoster};
 use glam::Vec3;
 
 /// The most sample points that a target can have.

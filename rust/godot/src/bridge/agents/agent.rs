@@ -6,12 +6,9 @@ use crate::bridge::simulation::simulation;
 use crate::bridge::slot::{RegistryOf, Slot};
 use crate::bridge::space::Space;
 use crate::bridge::tasks::Task;
-use crate::class::Shared;
-use crate::class::in_editor;
-use crate::class::{Instance, id_of, table};
-use crate::scene::PropBodies;
+use crate::class::{Instance, Shared, id_of, in_editor, table};
 use crate::scene::colliders::Registration;
-use crate::scene::{AgentBody, Dimension, EngineScene};
+use crate::scene::{AgentBody, Dimension, EngineScene, PropBodies};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{
     CrowdLocomotor, DirectLocomotor, Locomotor, PlatformerLocomotor, Spaces,

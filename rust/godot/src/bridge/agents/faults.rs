@@ -4,13 +4,11 @@ use super::agent::AgentNode;
 use crate::bridge::maps::{SideMapNode, missing_map_advice};
 use crate::bridge::simulation::simulation;
 use crate::class::Instance;
-use crate::scene::SceneWording;
-use crate::scene::{Dimension, Queries, TwoD, parent_warning};
+use crate::scene::{Dimension, Queries, SceneWording, TwoD, parent_warning};
 use godot::classes::character_body_2d::MotionMode;
 use godot::classes::{CharacterBody2D, ProjectSettings};
 use godot::prelude::*;
-use prowl_core::agent::AgentFault;
-use prowl_core::agent::MoverKind;
+use prowl_core::agent::{AgentFault, MoverKind};
 use prowl_core::base::View;
 use prowl_core::simulation::Simulation;
 

@@ -16,8 +16,7 @@ use prowl_core::agent::movement::Scene;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::Alert;
 use prowl_core::behaviour::guard::Mode;
-use prowl_core::simulation::EyeOrders;
-use prowl_core::simulation::{Guard, GuardChange, GuardParts};
+use prowl_core::simulation::{EyeOrders, Guard, GuardChange, GuardParts};
 
 /// Handlers that keep changing the mode get this many signals in a row; the rest wait a tick.
 const MAX_CHANGES_IN_A_ROW: usize = 16;

@@ -12,8 +12,7 @@ use prowl_core::behaviour::FieldOfView;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::Eye;
-use prowl_core::simulation::EyeOrders;
-use prowl_core::simulation::GuardHost;
+use prowl_core::simulation::{EyeOrders, GuardHost};
 
 #[derive(Default)]
 pub(super) struct EngineGuardHost<D> {

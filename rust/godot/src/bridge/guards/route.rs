@@ -1,10 +1,8 @@
 //! A route and its waypoints.
 
 use crate::bridge::Task;
-use crate::class::Shared;
-use crate::class::{Instance, id_of, table};
-use crate::scene::Anchor;
-use crate::scene::{Dimension, ThreeD, TwoD};
+use crate::class::{Instance, Shared, id_of, table};
+use crate::scene::{Anchor, Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{RouteOrder, Waypoint};

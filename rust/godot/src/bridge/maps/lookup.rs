@@ -2,12 +2,10 @@
 
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::Space;
-use crate::class::ancestor_ids;
-use crate::class::instance_id;
+use crate::class::{ancestor_ids, instance_id};
 use crate::scene::Dimension;
 use godot::prelude::*;
-use prowl_core::agent::locomotion::MapUser;
-use prowl_core::agent::locomotion::{MapKind, MapRef};
+use prowl_core::agent::locomotion::{MapKind, MapRef, MapUser};
 use prowl_core::base::NodeId;
 
 /// The node of the map that has been `chosen` if that still exists, or else of the one in a world that is nearest

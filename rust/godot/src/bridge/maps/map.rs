@@ -1,28 +1,25 @@
 //! A map's state, its tick and its signals.
 
 use super::baked_data::BakedData;
-use super::ground::ExtraGrounds;
-use super::ground::SceneGround;
+use super::ground::{ExtraGrounds, SceneGround};
 use super::lookup::find_map;
 use super::properties::MapProperties;
-use super::warnings::warn_of_too_many_sizes;
-use super::warnings::{warn_of_bake, warn_of_mesh_event, warn_of_sideways_doors};
+use super::warnings::{
+    warn_of_bake, warn_of_mesh_event, warn_of_sideways_doors, warn_of_too_many_sizes,
+};
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
-use crate::class::ancestor_ids;
-use crate::class::{Instance, Row, Shared, in_editor, table};
+use crate::class::{Instance, Row, Shared, ancestor_ids, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::Dimension;
 use crate::scene::colliders::Colliders;
 use crate::scene::drawing::MapDrawing;
 use godot::prelude::*;
-use prowl_core::agent::locomotion::MapKind;
-use prowl_core::agent::locomotion::SpaceKey;
+use prowl_core::agent::locomotion::{MapKind, SpaceKey};
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::mesh::FloorSource;
-use prowl_core::nav::world::MapSettings;
-use prowl_core::nav::world::{BakeTiming, MapEvent, MapInput, MapKey, NavMap};
+use prowl_core::nav::world::{BakeTiming, MapEvent, MapInput, MapKey, MapSettings, NavMap};
 use std::rc::Rc;
 
 pub struct MapNode<D: Dimension> {

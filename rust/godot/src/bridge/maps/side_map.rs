@@ -1,23 +1,19 @@
 //! A side view's map: its state, its tick and its signals.
 
-use super::ground::ExtraGrounds;
-use super::ground::SceneGround;
+use super::ground::{ExtraGrounds, SceneGround};
 use super::lookup::find_map;
 use super::side_properties::SideMapProperties;
-use super::warnings::warn_of_side_event;
-use super::warnings::warn_of_too_many_sizes;
+use super::warnings::{warn_of_side_event, warn_of_too_many_sizes};
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
-use crate::class::ancestor_ids;
-use crate::class::{Instance, Row, Shared, in_editor, table};
+use crate::class::{Instance, Row, Shared, ancestor_ids, in_editor, table};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Colliders;
 use crate::scene::drawing::SideDrawing;
 use crate::scene::outlines::FlatScene;
 use crate::scene::{TwoD, Units};
 use godot::prelude::*;
-use prowl_core::agent::locomotion::{Asker, MapId};
-use prowl_core::agent::locomotion::{MapKind, SideMapKey};
+use prowl_core::agent::locomotion::{Asker, MapId, MapKind, SideMapKey};
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::Path;

@@ -3,8 +3,7 @@
 use super::appearance::{AppearanceNode, team_number};
 use crate::class::{global, node_from};
 use godot::prelude::*;
-use prowl_core::base::OrderedMap;
-use prowl_core::base::{NodeId, TeamRoster};
+use prowl_core::base::{NodeId, OrderedMap, TeamRoster};
 use std::cell::RefCell;
 use std::sync::Arc;
 

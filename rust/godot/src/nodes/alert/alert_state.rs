@@ -2,8 +2,9 @@
 
 use crate::bridge::AlertNode;
 use crate::class::rules::Within;
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, describe, instance_id, rules};
-use crate::class::{id_of, node_from};
+use crate::class::{
+    Behaviour, Instance, Lifecycle, Shared, Table, describe, id_of, instance_id, node_from, rules,
+};
 use crate::nodes::saved_paths::descendants;
 use crate::nodes::sight::{FovDetector, FovDetector2D};
 use crate::nodes::stealth::{HearingDetector, HearingDetector2D, report_noises_to};

@@ -9,8 +9,7 @@ use crate::class::{
 };
 use crate::nodes::alert::AlertSquad;
 use crate::nodes::{NodeClass, Paths, Persists};
-use crate::scene::{Dimension, ThreeD};
-use crate::scene::{Geometry, TwoD};
+use crate::scene::{Dimension, Geometry, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::behaviour::guard::{Mode, Role};

@@ -1,9 +1,8 @@
 //! Plans a route's legs as a guard would walk them, and draws those.
 
 use crate::bridge::guards::RouteNode;
-use crate::bridge::is_shown;
 use crate::bridge::maps::{MapNode, SideMapNode};
-use crate::bridge::{Phase, Task, TaskHandle};
+use crate::bridge::{Phase, Task, TaskHandle, is_shown};
 use crate::class::{Instance, Shared, node_from};
 use crate::scene::drawing::{Overlay, Sketch, palette};
 use crate::scene::{Dimension, Geometry, ThreeD, TwoD};

@@ -1,13 +1,11 @@
 //! `ProwlWaypoint` and `ProwlWaypoint2D`.
 
 use super::ProwlRoute;
-use crate::bridge::guards::RouteNode;
-use crate::bridge::guards::WaypointNode;
+use crate::bridge::guards::{RouteNode, WaypointNode};
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, properties};
 use crate::nodes::{NodeClass, node_class};
-use crate::scene::Anchor;
-use crate::scene::{Dimension, ThreeD, TwoD};
+use crate::scene::{Anchor, Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 
 /// One stop of a `ProwlRoute`.

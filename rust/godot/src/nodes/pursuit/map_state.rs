@@ -3,9 +3,8 @@
 use super::map_positions::usual_speed;
 use super::pursuit_bake::PursuitBake;
 use super::pursuit_profile::PursuitProfile;
-use crate::bridge::Space;
 use crate::bridge::maps::MapNode;
-use crate::bridge::simulation;
+use crate::bridge::{Space, simulation};
 use crate::class::{Behaviour, EnumValue, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
 use crate::scene::Dimension;

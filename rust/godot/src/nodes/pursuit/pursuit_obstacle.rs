@@ -1,15 +1,11 @@
 use crate::bridge::Space;
 use crate::bridge::agents::AgentNode;
 use crate::bridge::fixtures::ObstacleNode;
-use crate::class::id_of;
 use crate::class::rules::{Any, Within};
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, properties};
-use crate::nodes::node_class;
-use crate::nodes::setup;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, properties};
 use crate::nodes::setup::missing_map_warning;
-use crate::scene::Dimension;
-use crate::scene::carrier_of;
-use crate::scene::{ThreeD, TwoD};
+use crate::nodes::{node_class, setup};
+use crate::scene::{Dimension, ThreeD, TwoD, carrier_of};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::MapKind;
 

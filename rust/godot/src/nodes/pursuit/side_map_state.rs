@@ -1,14 +1,12 @@
 //! The lifecycle of a side view's map, and the checks on what a game asks it.
 
 use super::pursuit_profile::PursuitProfile;
-use crate::bridge::Space;
 use crate::bridge::maps::{SideMapNode, SideMapProperties};
-use crate::bridge::simulation;
+use crate::bridge::{Space, simulation};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table};
 use crate::nodes::setup;
-use crate::scene::Geometry;
-use crate::scene::TwoD;
 use crate::scene::colliders::{Colliders, region_from};
+use crate::scene::{Geometry, TwoD};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::Asker;
 use prowl_core::base::{Random, on_plane};

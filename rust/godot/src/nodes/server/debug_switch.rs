@@ -13,9 +13,8 @@ use crate::nodes::pursuit::{
     PlatformerAgent2D, PlatformerMap2D, PursuitAgent, PursuitAgent2D, PursuitMap, PursuitMap2D,
 };
 use crate::nodes::sight::{FovDetector, FovDetector2D};
-use crate::scene::Dimension;
 use crate::scene::drawing::{Captions, cursor_in, on_screen, palette};
-use crate::scene::{ThreeD, TwoD, carrier_of, tree_revision};
+use crate::scene::{Dimension, ThreeD, TwoD, carrier_of, tree_revision};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet};
 use prowl_core::behaviour::AlertState;

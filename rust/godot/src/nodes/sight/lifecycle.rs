@@ -3,8 +3,7 @@
 use super::drawing::ConeDrawing;
 use super::warnings::detector_warnings;
 use crate::bridge::sight::{DetectorNode, DetectorSettings, HeldNode, SightSpace, team_number};
-use crate::bridge::simulation;
-use crate::bridge::{Space, SpaceHandle, Task};
+use crate::bridge::{Space, SpaceHandle, Task, simulation};
 use crate::class::{
     Behaviour, Instance, Lifecycle, Shared, Table, ancestors, id_of, in_editor, instance_id,
 };

@@ -1,6 +1,5 @@
-use crate::bridge::Space;
 use crate::bridge::sight::{AppearanceNode, SightSpace, team_members};
-use crate::bridge::simulation;
+use crate::bridge::{Space, simulation};
 use crate::class::rules::{Any, LAYERS_3D, Named, Within};
 use crate::class::{
     Behaviour, EnumValue, Instance, Lifecycle, NodeList, Shared, Table, class_enum, id_of,

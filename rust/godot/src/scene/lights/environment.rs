@@ -2,8 +2,10 @@
 
 use godot::classes::environment::{AmbientSource, BgMode};
 use godot::classes::image::Format;
-use godot::classes::{CameraAttributesPhysical, Image, PanoramaSkyMaterial, Texture2D};
-use godot::classes::{Environment, ProceduralSkyMaterial, ProjectSettings};
+use godot::classes::{
+    CameraAttributesPhysical, Environment, Image, PanoramaSkyMaterial, ProceduralSkyMaterial,
+    ProjectSettings, Texture2D,
+};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::SkyGradient;

@@ -1,15 +1,13 @@
 //! Adds up the lights of a 3D world at a point.
 
-use super::environment::Exposure;
-use super::environment::{ambient_around, linear};
+use super::environment::{Exposure, ambient_around, linear};
 use super::proximity::{BoundingSphere, ProximityIndex};
 use super::subject::{Lights, MIN_LIGHT_LEVEL, ShadowSource, Subject, first_below};
 use crate::class::{id_of, node_from};
 use crate::scene::{Geometry, Physics, Queries, ThreeD};
-use godot::classes::SpotLight3D;
 use godot::classes::directional_light_3d::SkyMode;
 use godot::classes::light_3d::Param;
-use godot::classes::{DirectionalLight3D, GeometryInstance3D, Light3D, OmniLight3D};
+use godot::classes::{DirectionalLight3D, GeometryInstance3D, Light3D, OmniLight3D, SpotLight3D};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::{Beam, Light, brightness};

@@ -8,8 +8,7 @@ use crate::class::{id_of, in_editor, node_from};
 use crate::scene::colliders::{
     BodyReader, CachedBody, LocalShape, NodeBody, SceneChanges, are_same, owner_for,
 };
-use crate::scene::shape_data;
-use crate::scene::{Count, Geometry, Queries, Shapes, ThreeD, monitors};
+use crate::scene::{Count, Geometry, Queries, Shapes, ThreeD, monitors, shape_data};
 use godot::classes::{
     CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, Mesh, PhysicsBody3D,
     PhysicsServer3D, SoftBody3D,

@@ -1,8 +1,7 @@
 //! The passes in which agents deal with each other: making room, going round, and keeping clear.
 
 use super::agent::{AgentState, CrowdAgent};
-use super::avoidance::Avoidance;
-use super::avoidance::NeighbourFilter;
+use super::avoidance::{Avoidance, NeighbourFilter};
 use super::body::AvoidanceBody;
 use super::passes::{CostsOf, Tick};
 use super::push::Rank;

@@ -7,8 +7,7 @@
 //! | Has stood still for `stuck_time` | It plans again, and sidesteps unless agents are the cause |
 
 use super::corridor::{CORRIDOR, PathRequest};
-use crate::base::flat_distance;
-use crate::base::tuning;
+use crate::base::{flat_distance, tuning};
 use glam::{Vec2, Vec3};
 
 tuning! {

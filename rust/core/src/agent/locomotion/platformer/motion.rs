@@ -1,8 +1,7 @@
 //! What a follower is told in each tick, and what it has its body do.
 
 use crate::base::NodeId;
-use crate::nav::side::QueryFilter;
-use crate::nav::side::SideGoal;
+use crate::nav::side::{QueryFilter, SideGoal};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, Default)]

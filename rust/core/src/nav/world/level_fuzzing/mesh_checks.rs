@@ -4,8 +4,7 @@ use super::choices::Choices;
 use crate::base::{NodeId, Random, flat_distance, on_plane};
 use crate::collision::CollisionCache;
 use crate::nav::bake::{TileJob, Volume};
-use crate::nav::mesh::save_meshes;
-use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Terrain, Zone, ZoneRole};
+use crate::nav::mesh::{BakeSettings, NavMesh, SavedBake, Terrain, Zone, ZoneRole, save_meshes};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 /// Metres from the origin to the sides of the four tiles that are baked.
