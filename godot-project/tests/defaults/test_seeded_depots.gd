@@ -119,34 +119,44 @@ func test_each_body_reaches_what_a_flood_for_its_size_does():
 
 func test_ready_guards_walk_their_routes_and_reach_a_noise():
 	for level_seed in _seeds():
-		_build(level_seed)
-		var noise = plan.rooms[HOME].middle
-		var rounds = []
-		for index in Plan.RADII.size():
-			var room = [1, 5, 7][(index + level_seed) % 3]
-			var body = depot.guard(room, Plan.RADII[index])
-			var round = {body = body, room = room, radius = Plan.RADII[index], visited = {}}
-			round.flood = plan.flood(plan.rooms[room].middle, round.radius + Plan.SLACK)
-			body.get_node("ProwlGuard").waypoint_reached.connect(_note_visit.bind(round))
-			rounds.append(round)
-		await ticks(3)
-		await _baked()
-		var has_walked = func(round): return round.visited.size() >= _open_waypoints(round).size()
-		for tick in 40 * 60:
-			if not rounds.all(has_walked):
-				await ticks()
-		var late = rounds.filter(func(round): return not has_walked.call(round))
-		same(late.map(_account_of), [], "seed %d: those who have not walked their routes" % level_seed)
-		ProwlServer.make_noise_at(depot.root, depot.to_world(noise), 2000 * depot.tile)
-		var waiting = rounds.filter(func(round): return plan.reaches(round.flood, noise))
-		# A guard stops 32 px from a noise, and those who come first stand in the way of the others.
-		var reach = 4.0 if depot.is_3d else maxf(4.0, 36 / depot.tile)
-		for tick in 60 * 60:
-			waiting = waiting.filter(func(round): return _place_of(round.body).distance_to(noise) > reach)
-			if not waiting:
-				break
+		await _walk_routes_and_reach_a_noise(level_seed)
+
+
+## This depot has two loose crates in the largest guard's only doorway. They fall differently each time.
+func test_a_large_guard_works_two_crates_out_of_a_doorway():
+	for attempt in size_for(3, 20):
+		await _walk_routes_and_reach_a_noise(94)
+
+
+func _walk_routes_and_reach_a_noise(level_seed):
+	_build(level_seed)
+	var noise = plan.rooms[HOME].middle
+	var rounds = []
+	for index in Plan.RADII.size():
+		var room = [1, 5, 7][(index + level_seed) % 3]
+		var body = depot.guard(room, Plan.RADII[index])
+		var round = {body = body, room = room, radius = Plan.RADII[index], visited = {}}
+		round.flood = plan.flood(plan.rooms[room].middle, round.radius + Plan.SLACK)
+		body.get_node("ProwlGuard").waypoint_reached.connect(_note_visit.bind(round))
+		rounds.append(round)
+	await ticks(3)
+	await _baked()
+	var has_walked = func(round): return round.visited.size() >= _open_waypoints(round).size()
+	for tick in 40 * 60:
+		if not rounds.all(has_walked):
 			await ticks()
-		same(waiting.map(_account_of), [], "seed %d: those who have not reached the noise" % level_seed)
+	var late = rounds.filter(func(round): return not has_walked.call(round))
+	same(late.map(_account_of), [], "seed %d: those who have not walked their routes" % level_seed)
+	ProwlServer.make_noise_at(depot.root, depot.to_world(noise), 2000 * depot.tile)
+	var waiting = rounds.filter(func(round): return plan.reaches(round.flood, noise))
+	# A guard stops 32 px from a noise, and those who come first stand in the way of the others.
+	var reach = 4.0 if depot.is_3d else maxf(4.0, 36 / depot.tile)
+	for tick in 60 * 60:
+		waiting = waiting.filter(func(round): return _place_of(round.body).distance_to(noise) > reach)
+		if not waiting:
+			break
+		await ticks()
+	same(waiting.map(_account_of), [], "seed %d: those who have not reached the noise" % level_seed)
 
 
 func _account_of(round):

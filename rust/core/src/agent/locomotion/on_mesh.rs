@@ -24,7 +24,7 @@ pub struct CrowdLocomotor {
     walk_end: Option<Option<Vec3>>,
 }
 
-fn crowd_settings(input: &LocomotorInput, is_held_up: bool) -> CrowdSettings {
+fn crowd_settings(input: &LocomotorInput, is_shoving: bool) -> CrowdSettings {
     let settings = input.settings;
     CrowdSettings {
         speed: input.speed,
@@ -38,7 +38,7 @@ fn crowd_settings(input: &LocomotorInput, is_held_up: bool) -> CrowdSettings {
             mask: input.size.mask,
             is_guard: input.posture.is_guarded,
             met: input.contact.met(),
-            is_pushing: input.contact.is_pushing() || is_held_up,
+            is_pushing: input.contact.is_pushing() || is_shoving,
         },
         link_handling: if !settings.is_enabled {
             LinkHandling::LetGo
@@ -77,7 +77,7 @@ impl Locomotor for CrowdLocomotor {
         if let Some(prop) = input.contact.wedged_at() {
             space.crowd.props.note_wedged(prop, input.size.radius, &mut space.nav);
         }
-        let is_held_up = space.crowd.is_held_up(self.key);
+        let is_shoving = space.crowd.is_shoving(self.key);
         self.index = space.batch.inputs.len();
         space.batch.travellers.push((input.profile.cloned(), input.speed));
         space.batch.inputs.push(CrowdInput {
@@ -86,7 +86,7 @@ impl Locomotor for CrowdLocomotor {
             request: input.request,
             facing: input.facing,
             shove: if needs_mesh { input.shove } else { Shove::default() },
-            settings: crowd_settings(input, is_held_up),
+            settings: crowd_settings(input, is_shoving),
         });
         Motion::Hold
     }

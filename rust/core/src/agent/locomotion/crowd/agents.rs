@@ -117,6 +117,11 @@ impl Crowd {
         self.agents.get(key).is_some_and(|agent| agent.monitor.is_held_up())
     }
 
+    /// Whether an agent has given up steering round loose props for now.
+    pub fn is_shoving(&self, key: CrowdKey) -> bool {
+        self.agents.get(key).is_some_and(|agent| agent.monitor.recovery.is_shoving())
+    }
+
     /// The point that an agent is heading for.
     pub fn next_position(&self, key: CrowdKey) -> Option<Vec3> {
         self.agents.get(key)?.next_position

@@ -16,7 +16,7 @@ tuning! {
         min_progress: f32 = 0.3,
         /// How many times `stuck_time` it tries, or waits in a queue where nothing moves.
         tries: f32 = 3.0,
-        /// How many times `stuck_time` it may be delayed, by queues, giving way or boarding, without progress.
+        /// How many times `stuck_time` it may be delayed, by queues, giving way, pushing or boarding, without progress.
         delay_tries: f32 = 30.0,
         /// Metres that count as progress while it is delayed. Giving way sends it to and fro by less.
         delay_progress: f32 = 2.0,
@@ -84,7 +84,7 @@ impl ProgressMonitor {
         self.failed_boardings > 0
     }
 
-    /// Counts a tick in which the agent queues, gives way or makes for a platform.
+    /// Counts a tick in which the agent queues, gives way, pushes a prop or makes for a platform.
     pub fn note_delay(&mut self, remaining: f32, scale: f32, delta: f32) {
         self.delay += delta;
         if self.record.is_none_or(|record| remaining < record - MONITOR.delay_progress * scale) {

@@ -18,14 +18,16 @@ impl<F: CostsOf> Tick<'_, F> {
             let Some(map) = self.nav.map(walker.map) else { continue };
             let scale = map.mesh().settings.scale();
             let stop_distance = request.approach.stop_distance;
-            let is_giving_way = agent.right_of_way.is_giving_way();
+            // Working a crate loose takes time in which the path gets no shorter, as giving way does.
+            let is_delayed = agent.right_of_way.is_giving_way()
+                || self.crowd.props.is_being_shifted(&self.inputs[walker.index].settings.props);
             let is_at_end = walker.end.is_some_and(|end| {
                 is_within(
                     flat_distance(end, walker.feet),
                     stop_distance.max(MONITOR.spot_radius * scale),
                 )
             });
-            let is_trying = walker.wanted != Vec2::ZERO && !is_giving_way && !agent.is_queued();
+            let is_trying = walker.wanted != Vec2::ZERO && !is_delayed && !agent.is_queued();
             let is_short = is_at_end && stop_distance > 0.0 && !request.has_arrived;
             let CrowdAgent { monitor, corridor, mesh_route, claim, .. } = agent;
             monitor.watch(path_request, is_trying, is_short, scale, self.delta, || {
@@ -36,7 +38,7 @@ impl<F: CostsOf> Tick<'_, F> {
                 .as_ref()
                 .filter(|mesh_route| !mesh_route.is_direct())
                 .map(|mesh_route| mesh_route.rest());
-            if is_giving_way || claim.is_some() || beyond.is_some() {
+            if is_delayed || claim.is_some() || beyond.is_some() {
                 if corridor.is_planned() {
                     let remaining = corridor.remaining() + beyond.unwrap_or(0.0);
                     monitor.note_delay(remaining, scale, self.delta);

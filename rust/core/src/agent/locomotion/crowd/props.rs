@@ -170,6 +170,14 @@ impl Props {
         }
     }
 
+    /// Whether an agent is pushing a loose prop that gives way.
+    pub(super) fn is_being_shifted(&self, filter: &PropFilter) -> bool {
+        let prop = filter.met.filter(|_| filter.is_pushing).and_then(|node| self.all.get(node));
+        prop.is_some_and(|prop| {
+            prop.state.kind == PropKind::Loose && prop.rest_time < PROPS.carve_delay
+        })
+    }
+
     /// The props that agents steer round.
     pub(super) fn avoidance_bodies(&self) -> impl Iterator<Item = (AvoidanceBody, PropTag)> {
         self.moving.iter().filter_map(|&node| {

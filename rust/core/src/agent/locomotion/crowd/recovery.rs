@@ -40,6 +40,8 @@ pub(super) struct Recovery {
     sidestep: Sidestep,
     /// Seconds for which others have stalled the agent. Walking freely counts them down again.
     stalled_for: f32,
+    /// The agent has been held up, and has not walked freely for long enough to forget that.
+    was_held_up: bool,
     /// Seconds for which the game's body has not moved at the velocities that it was given.
     pinned_for: f32,
     /// Where the agent last made headway, and the seconds since.
@@ -56,9 +58,15 @@ impl Recovery {
         self.stalled_for >= SETTINGS.hold_up_time
     }
 
+    /// Whether the agent walks into loose props. That has to outlast being held up, which ends at its first step.
+    pub fn is_shoving(&self) -> bool {
+        self.was_held_up
+    }
+
     pub fn note_stall(&mut self, is_stalled: bool, delta: f32) {
         let change = if is_stalled { delta } else { -delta };
         self.stalled_for = (self.stalled_for + change).clamp(0.0, 2.0 * SETTINGS.hold_up_time);
+        self.was_held_up = self.is_held_up() || self.was_held_up && self.is_stalled();
     }
 
     /// Forgets any stall and detour, because an agent that gives way is not trying to get anywhere.
