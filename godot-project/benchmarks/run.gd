@@ -11,6 +11,9 @@ func _initialize() -> void:
 func _run() -> void:
 	var arguments := OS.get_cmdline_user_args()
 	var script: GDScript = load("res://benchmarks/%s/suite.gd" % arguments[0])
+	if not script.can_instantiate():
+		quit(1)
+		return
 	var suite: Suite = script.new()
 	root.add_child(suite)
 	await physics_frame
@@ -24,4 +27,4 @@ func _run() -> void:
 	FileAccess.open(arguments[1], FileAccess.WRITE).store_string(
 		JSON.stringify(report, "\t", false)
 	)
-	quit()
+	quit(int(suite.has_failed))

@@ -2,6 +2,8 @@ extends Node
 ## The base of every suite: timing whole ticks, and reporting tables.
 
 var tables: Dictionary = {}
+## Some contender has not done its work, so its time means nothing.
+var has_failed := false
 
 
 static func percentile(values: Array, share: float) -> float:
@@ -28,6 +30,12 @@ func is_jolt() -> bool:
 ## Whether this run includes a part. scripts/bench can ask for just one.
 func wants(part: String) -> bool:
 	return OS.get_environment("PROWL_FILTER") in ["", part]
+
+
+func require(is_true: bool, failure: String) -> void:
+	if not is_true:
+		has_failed = true
+		push_error("The race is void: " + failure)
 
 
 func wait_ticks(count: int) -> void:

@@ -4,9 +4,9 @@ use super::facing::Turning;
 use super::state::Agent;
 use crate::agent::locomotion::{MapId, MapRef, Spaces};
 use crate::agent::movement::{
-    Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, StairClimb, Turn, Walk,
+    Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, Placement, StairClimb, Turn, Walk,
 };
-use crate::base::{View, flat_distance, on_plane};
+use crate::base::{Filter, View, flat_distance, on_plane};
 use crate::nav::mesh::BakeSettings;
 use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use std::rc::Rc;
@@ -176,7 +176,10 @@ impl Agent {
             return BodyMovement::Place { origin: origin + velocity * delta + carriage, velocity };
         }
         let climbs = !self.view.is_2d() && body.kind() == BodyKind::Character;
-        let stairs = climbs.then(|| self.stair_climb(body, room, spaces));
+        let stairs = climbs.then(|| {
+            let climb = self.stair_climb(body, room, spaces);
+            StairClimb { placement: self.placement(&climb, &walk, origin, spaces, delta), ..climb }
+        });
         let radius = self.body_state.size.unwrap_or_default().radius;
         // Near its goal a body that slid on along a wall would slide past.
         let rounds_corners = self.view == View::TopDown && room > radius;
@@ -192,8 +195,28 @@ impl Agent {
         let baked = bake_settings_of(self.map, spaces);
         let radius = if radius > 0.0 { radius } else { baked.agent_radius.max(baked.cell_size) };
         let max_step = highest_step(&baked);
-        let shape = BodyShape { radius, shoulder, max_step, flatness: 0.0 };
-        StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0 }
+        let flatness = (baked.max_slope + 1.0).to_radians().cos();
+        let shape = BodyShape { radius, shoulder, max_step, flatness };
+        StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0, placement: None }
+    }
+
+    /// Where a step leaves a 3D character that walks on the level's own ground.
+    fn placement(
+        &mut self,
+        climb: &StairClimb,
+        walk: &Walk,
+        origin: Vec3,
+        spaces: &Spaces,
+        delta: f32,
+    ) -> Option<Placement> {
+        if self.settings.always_slides || walk.is_aboard || climb.has_shifted {
+            return None;
+        }
+        let colliders = spaces.get(self.map?.space)?.colliders()?;
+        let filter = Filter::new(self.body_state.size?.mask, &[]);
+        let step = (origin - Vec3::Y * climb.origin_height, walk.velocity.xz() * delta, climb.room);
+        let cache = colliders.cache();
+        self.body_state.floor_follower.step(step, &climb.shape, filter, &mut cache.known_ground())
     }
 
     /// The command that moves the body by the game's own level velocity, such as root motion, for `delta`

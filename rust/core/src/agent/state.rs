@@ -1,5 +1,6 @@
 //! One agent's state, and its place in a space and on a map.
 
+use crate::agent::movement::FloorFollower;
 use super::facing::{Sprite, Turning};
 use super::goal::Goal;
 use super::home::Home;
@@ -58,6 +59,7 @@ pub(super) struct BodyState {
     /// The body was on a platform when it last moved.
     pub is_aboard: bool,
     pub last_walk: Walk,
+ pub floor_follower: FloorFollower,
     pub contact: Contact,
     /// Where the feet were at the start of the last tick.
     pub felt_at: Vec3,

@@ -208,6 +208,11 @@ impl CollisionCache {
         GroundOccluders { cache: self, has_fixtures: true }
     }
 
+    /// Returns a ray caster that meets only the ground of which an exact answer can be had at once.
+    pub fn known_ground(&self) -> KnownGround<'_> {
+        KnownGround(self)
+    }
+
     /// The first hit on what the level is baked from.
     pub fn cast_at_level(&self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
         let level = self.along(from, to, filter).filter(|collider| collider.owner.is_level());
@@ -279,6 +284,16 @@ impl RayCaster for &CollisionCache {
         hits.min_by(|a, b| {
             a.position.distance_squared(from).total_cmp(&b.position.distance_squared(from))
         })
+    }
+}
+
+pub struct KnownGround<'a>(&'a CollisionCache);
+
+impl RayCaster for KnownGround<'_> {
+    fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
+        let known = self.0.along(from, to, filter).filter(|collider| collider.owner.is_ground && collider.is_ready());
+        let hits = known.filter_map(|collider| collider.cast(from, to));
+        hits.min_by_key(|hit| hit.position.distance_squared(from).to_bits())
     }
 }
 

@@ -171,6 +171,15 @@ impl Collider {
         }
     }
 
+    /// Whether a query gives the engine's answer without a long wait. A mesh that lacks its tree starts to get one.
+    pub(super) fn is_ready(&self) -> bool {
+        let is_indexed = self.unindexed_mesh().is_none();
+        if !is_indexed {
+            self.index_in_background();
+        }
+        self.is_faithful && is_indexed
+    }
+
     /// Has another thread build a large mesh's tree, unless one is being built already.
     fn index_in_background(&self) {
         static IS_BUSY: AtomicBool = AtomicBool::new(false);
@@ -220,11 +229,7 @@ impl Collider {
                     RayCrossing::Miss
                 }
             }
-            _ if !self.is_faithful => RayCrossing::Unsure,
-            Shape::Mesh(ref mesh) if !mesh.is_indexed() => {
-                self.index_in_background();
-                RayCrossing::Unsure
-            }
+            _ if !self.is_ready() => RayCrossing::Unsure,
             // Jolt's plane has an edge, so only a miss is certain.
             Shape::Boundary { normal, distance }
                 if normal.dot(from).min(normal.dot(to)) > distance =>

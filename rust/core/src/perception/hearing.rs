@@ -84,6 +84,13 @@ impl Hearing {
         self.max_sensitivity = self.max_sensitivity.max(listener.sensitivity);
     }
 
+    /// Moves a listener, if there is such a one.
+    pub fn place(&mut self, node: NodeId, position: Vec3) {
+        if self.listeners.contains_key(&node) {
+            self.grid.place(node, Some(position));
+        }
+    }
+
     pub fn remove(&mut self, node: NodeId) {
         self.listeners.remove(&node);
         self.grid.place(node, None);

@@ -10,7 +10,7 @@ use crate::class::{Instance, Warnings, ancestors, id_of, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::{Dimension, own_body};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, TEAMLESS_GUARDS};
+use prowl_core::base::{NodeId, OrderedMap, TEAMLESS_GUARDS};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::{Acoustics, Hearing, Noise, Relation, Teams};
 use prowl_core::simulation::Simulation;
@@ -67,6 +67,11 @@ pub struct HearingSpace<D: Dimension> {
     waiting: RefCell<Vec<QueuedNoise>>,
     /// The noises that were made by a handler of another. They are heard in the next tick.
     relayed: RefCell<Vec<QueuedNoise>>,
+    /// The listeners that are on the move, each with its last known place. They get no transform notifications,
+    /// which cost more than reading them in a tick that has a noise.
+    moving: RefCell<OrderedMap<NodeId, Vec3>>,
+    /// Those listeners have been read in this tick.
+    are_places_current: Cell<bool>,
     is_delivering: Cell<bool>,
     has_overflowed: Cell<bool>,
 }
@@ -119,7 +124,7 @@ impl<D: Dimension> HearingSpace<D> {
                 hearing: RefCell::new(Hearing::new(D::in_units(1.0), D::RAY_MARGIN)),
                 waiting: RefCell::default(),
                 relayed: RefCell::default(),
-                is_delivering: Cell::new(false),
+                moving: RefCell::default(), are_places_current: Cell::new(false), is_delivering: Cell::new(false),
                 has_overflowed: Cell::new(false),
             })
         })
@@ -127,8 +132,40 @@ impl<D: Dimension> HearingSpace<D> {
 
     /// Delivers the noises that have had to wait for this tick.
     pub(super) fn step(&self) {
+ self.are_places_current.set(false);
         self.waiting.borrow_mut().append(&mut self.relayed.borrow_mut());
         self.deliver_noises();
+    }
+
+    /// Call it when a listener is notified of a move.
+    pub fn note_move(&self, ear: &Gd<D::Spatial>) {
+        D::notify_of_moves(ear, false);
+        self.moving.borrow_mut().insert(id_of(ear), Vec3::NAN);
+        self.are_places_current.set(false);
+    }
+
+    /// Brings the moving listeners' places up to date. One that has stopped is notified of its moves again.
+    fn place_listeners(&self) {
+        if self.are_places_current.replace(true) {
+            return;
+        }
+        let hearing = &mut *self.hearing.borrow_mut();
+        self.moving.borrow_mut().retain(|&node, last| {
+            let Some(ear) = ListenerNode::<D>::all().find(node) else { return false };
+            let position = D::position(&ear.node);
+            hearing.place(node, position);
+            let has_stopped = std::mem::replace(last, position) == position;
+            if has_stopped {
+                D::notify_of_moves(&ear.node, true);
+            }
+            !has_stopped
+        });
+    }
+
+    /// Call it when a listener leaves the space.
+    pub fn remove(&self, ear: NodeId) {
+        self.hearing.borrow_mut().remove(ear);
+        self.moving.borrow_mut().swap_remove(&ear);
     }
 
     fn push(&self, queued: QueuedNoise, maker: InstanceId) {
@@ -149,6 +186,7 @@ impl<D: Dimension> HearingSpace<D> {
             return;
         }
         self.is_delivering.set(true);
+ self.place_listeners();
         for queued in self.waiting.take() {
             let heard = {
                 let Simulation { spaces, teams, .. } = &mut *simulation();

@@ -1,6 +1,7 @@
 //! Makes the few engine calls that run thousands of times a tick, without the bindings in between.
 //! The bindings take a global lock on each call, which makes a ray slower than it is from GDScript.
 
+use godot::classes::{CharacterBody3D, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
 use std::ffi::{CStr, c_void};
@@ -60,6 +61,10 @@ static CHARACTER_3D: CharacterMethods = CharacterMethods {
     platform_velocity: Method::new(c"CharacterBody3D", c"get_platform_velocity", 3360562783),
 };
 
+static ON_FLOOR_ONLY: Method = Method::new(c"CharacterBody3D", c"is_on_floor_only", 36873697);
+static COLLISION_MASK: Method = Method::new(c"CollisionObject3D", c"get_collision_mask", 3905245786);
+static SET_QUERY_TRANSFORM: Method = Method::new(c"PhysicsShapeQueryParameters3D", c"set_transform", 2952846383);
+static INTERSECT_SHAPE: Method = Method::new(c"PhysicsDirectSpaceState3D", c"intersect_shape", 3762137681);
 static CAN_PROCESS: Method = Method::new(c"Node", c"can_process", 36873697);
 static IS_INSIDE_TREE: Method = Method::new(c"Node", c"is_inside_tree", 36873697);
 static GLOBAL_TRANSFORM_2D: Method =
@@ -231,6 +236,37 @@ macro_rules! character {
 
 character!(CharacterBody2D, Vector2, CHARACTER_2D);
 character!(CharacterBody3D, Vector3, CHARACTER_3D);
+
+/// Whether a character's last slide met a floor, and no wall or ceiling.
+pub fn is_on_floor_only(body: &Gd<CharacterBody3D>) -> bool {
+    // SAFETY: `bool` has the engine's layout.
+    unsafe { ON_FLOOR_ONLY.get(body) }
+}
+
+pub fn collision_mask(body: &Gd<CharacterBody3D>) -> u32 {
+    // SAFETY: integers are returned as 64 bits.
+    unsafe { COLLISION_MASK.get::<_, i64>(body) as u32 }
+}
+
+/// Moves a query's shape, and tells whether it overlaps anything there. `result` is only scratch space.
+pub fn overlaps_any(
+    state: &Gd<PhysicsDirectSpaceState3D>,
+    query: &Gd<PhysicsShapeQueryParameters3D>,
+    transform: Transform3D,
+    result: &mut Array<VarDictionary>,
+) -> bool {
+    if !state.is_instance_valid() {
+        return true;
+    }
+    let pointer = query.obj_sys();
+    // SAFETY: a query is reference-counted and so alive, an object is passed as the address of its pointer, and
+    // the engine assigns to `result`, which has the type that it returns.
+    unsafe {
+        SET_QUERY_TRANSFORM.call(query, &[address(&transform)], std::ptr::null_mut());
+        INTERSECT_SHAPE.call(state, &[address(&pointer), address(&1i64)], result.sys_mut().cast());
+    }
+    !result.is_empty()
+}
 
 /// False too for a node that has been freed.
 pub fn is_inside_tree<T: Inherits<Node>>(node: &Gd<T>) -> bool {

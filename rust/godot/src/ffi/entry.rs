@@ -1,13 +1,25 @@
 //! Defines the entry point through which Godot starts and stops the library.
 
-use super::registration;
+use super::{notifications, registration};
 use godot::init::InitStage;
 use godot::prelude::*;
+use godot::sys;
 
 struct Prowl;
 
+/// Godot calls this as it loads the library.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn prowl_init(
+    get_proc_address: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+    initialization: *mut sys::GDExtensionInitialization,
+) -> sys::GDExtensionBool {
+    // SAFETY: the bindings get the engine's own arguments, with one function wrapped.
+    unsafe { prowl_init_bindings(notifications::with_filter(get_proc_address), library, initialization) }
+}
+
 // SAFETY: this is the library's one entry point, and Godot's rules for extensions are kept.
-#[gdextension(entry_symbol = prowl_init)]
+#[gdextension(entry_symbol = prowl_init_bindings)]
 unsafe impl ExtensionLibrary for Prowl {
     fn on_stage_init(stage: InitStage) {
         match stage {

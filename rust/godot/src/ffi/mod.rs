@@ -7,6 +7,7 @@ mod class_enum;
 pub mod direct;
 mod entry;
 mod names;
+mod notifications;
 mod nullable;
 pub mod registration;
 mod shared_array;

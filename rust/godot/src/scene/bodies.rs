@@ -12,6 +12,9 @@ use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
 
+/// Radians. Rounding would slowly change the scale of a node that is turned by less in each tick.
+pub const LEAST_TURN: f32 = 1e-5;
+
 /// What a body is to do in one tick.
 #[derive(Clone, Copy, Default)]
 pub struct Motion {
@@ -308,8 +311,8 @@ impl<D: Bodies> Parent<D> {
                 return transform.translation.into();
             }
         }
-        // Rounding would slowly change the scale of a node that is turned by next to nothing.
-        let turns = motion.turn.abs() > 1e-5;
+        
+        let turns = motion.turn.abs() > LEAST_TURN;
         if turns {
             transform = D::turned(&transform, motion.turn);
         }
@@ -342,7 +345,7 @@ impl<D: Bodies> Parent<D> {
 
     /// Moves it without collision. Only a character is left with the `velocity`, for its animation.
     pub fn place(&self, transform: Affine3A, position: Vec3, turn: f32, velocity: Vec3) {
-        let turned = if turn.abs() > 1e-5 { D::turned(&transform, turn) } else { transform };
+        let turned = if turn.abs() > LEAST_TURN { D::turned(&transform, turn) } else { transform };
         let (property, velocity) = if self.character().is_some() {
             ("velocity", velocity)
         } else {
@@ -443,7 +446,7 @@ pub fn is_out_of_physics<T: EngineNode>(body: &Gd<T>) -> bool {
 
 /// Turns a node about the world's upright, from X toward Z.
 pub fn turn_node<D: Geometry>(node: &Gd<D::Spatial>, angle: f32) {
-    if angle.abs() > 1e-5 {
+    if angle.abs() > LEAST_TURN {
         D::set_global_transform(node, &D::turned(&D::global_transform(node), angle));
     }
 }

@@ -54,7 +54,7 @@ pub trait Geometry: Default + 'static {
     }
     fn global_transform(node: &Gd<Self::Spatial>) -> Affine3A;
     fn set_global_transform(node: &Gd<Self::Spatial>, transform: &Affine3A);
-    fn notify_of_moves(node: &Gd<Self::Spatial>);
+    fn notify_of_moves(node: &Gd<Self::Spatial>, is_on: bool);
     /// The lowest corner and the size. A rectangle is a metre high.
     fn bounds_to_core(bounds: Self::Bounds) -> [Vec3; 2];
     fn bounds_to_engine(corner: Vec3, size: Vec3) -> Self::Bounds;
@@ -178,8 +178,8 @@ impl Geometry for ThreeD {
         Aabb::new(Self::to_engine(corner), Self::to_engine(size))
     }
 
-    fn notify_of_moves(node: &Gd<Node3D>) {
-        node.clone().set_notify_transform(true);
+    fn notify_of_moves(node: &Gd<Node3D>, is_on: bool) {
+        node.clone().set_notify_transform(is_on);
     }
 
     fn global_transform(node: &Gd<Node3D>) -> Affine3A {
@@ -267,8 +267,8 @@ impl Geometry for TwoD {
         Affine3A { matrix3: unsquash * on_screen * squash * transform.matrix3, ..*transform }
     }
 
-    fn notify_of_moves(node: &Gd<Node2D>) {
-        node.clone().set_notify_transform(true);
+    fn notify_of_moves(node: &Gd<Node2D>, is_on: bool) {
+        node.clone().set_notify_transform(is_on);
     }
 
     fn global_transform(node: &Gd<Node2D>) -> Affine3A {

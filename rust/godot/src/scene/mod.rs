@@ -27,6 +27,7 @@ mod one_way;
 pub mod outlines;
 mod passable;
 mod physics;
+mod placing;
 mod probes;
 mod props;
 mod queries;

@@ -1,5 +1,7 @@
 //! Rays and overlaps in the engine's own physics space.
 
+use godot::classes::PhysicsShapeQueryParameters3D;
+use super::geometry::ThreeD;
 use super::geometry::{Geometry, TwoD};
 use super::monitors;
 use super::monitors::Count;
@@ -50,6 +52,8 @@ pub struct Physics<D: Queries> {
     rids: FxHashMap<NodeId, Option<(Rid, u32)>>,
     /// What `ray_query` leaves out.
     excluded: SmallVec<[Rid; 4]>,
+ /// Scratch space for `overlaps_any`.
+ overlap: Array<VarDictionary>,
 }
 
 impl<D: Queries> Physics<D> {
@@ -68,6 +72,7 @@ impl<D: Queries> Physics<D> {
             parents: FxHashMap::default(),
             rids: FxHashMap::default(),
             excluded: SmallVec::new(),
+ overlap: Array::new(),
         }
     }
 
@@ -249,6 +254,14 @@ impl<D: Queries> Physics<D> {
             }
             excluded.push(hit.at(&self.keys.rid).to::<Rid>());
         }
+    }
+}
+
+impl Physics<ThreeD> {
+    /// Whether a query's shape overlaps anything at a transform. True too unless the space is open.
+    pub(super) fn overlaps_any(&mut self, query: &Gd<PhysicsShapeQueryParameters3D>, transform: &Affine3A) -> bool {
+        let transform = ThreeD::transform_to_engine(transform);
+        self.state.as_ref().is_none_or(|state| direct::overlaps_any(state, query, transform, &mut self.overlap))
     }
 }
 

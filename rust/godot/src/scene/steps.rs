@@ -2,16 +2,17 @@
 //!
 //! The *nose* of a step is the top edge of its riser.
 
-use super::bodies::{Bodies, Motion, Parent};
+use super::bodies::{Bodies, LEAST_TURN, Motion, Parent, is_out_of_physics};
 use super::geometry::{Geometry, ThreeD, TwoD};
 use super::physics::Physics;
+use super::placing::{Placer, Step};
 use super::queries::Queries;
 use crate::class::id_of;
 use crate::ffi::direct::Character;
 use godot::classes::character_body_3d::MotionMode;
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
-use prowl_core::agent::movement::{BodyShape, Stairs};
+use prowl_core::agent::movement::{BodyShape, Placement, Stairs};
 use prowl_core::base::{Filter, RayCaster};
 use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
 use std::cell::RefCell;
@@ -27,6 +28,7 @@ const STAIR_FLOOR_ANGLE: f32 = 1.55;
 #[derive(Default)]
 pub struct Stepper {
     stairs: Stairs,
+ placer: Placer,
 }
 
 /// What a stepper needs to know besides the motion.
@@ -42,6 +44,8 @@ pub struct Footwork<'a, D: Queries = ThreeD> {
     /// Whether the world's origin has just shifted. The engine would mistake that for a moving
     /// floor.
     pub has_shifted: bool,
+ /// Where the body may be put without a slide.
+ pub placement: Option<Placement>,
 }
 
 /// Moves a character in one dimension. Only 3D has steps.
@@ -70,6 +74,10 @@ impl Steps for ThreeD {
     ) -> Vec3 {
         let start = transform.translation.into();
         let Motion { velocity, delta, .. } = motion.0;
+        if let Some(position) = stepper.place(parent, transform, &motion.0, footwork) {
+            return position;
+        }
+        stepper.placer.note_slide(velocity);
         if let Some(position) = parent.move_without_sliding(start, velocity, delta) {
             return position;
         }
@@ -172,6 +180,32 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
 }
 
 impl Stepper {
+    /// Takes a step without a slide, and returns the parent's new position. `None` if it has to be slid.
+    fn place(&mut self, parent: &Parent<ThreeD>, transform: Affine3A, motion: &Motion, footwork: &Footwork) -> Option<Vec3> {
+        let Placement { feet, floor } = footwork.placement.filter(|_| !self.stairs.is_near())?;
+        let body = parent.character().filter(|body| !is_out_of_physics(body))?;
+        let turns = motion.turn.abs() > LEAST_TURN;
+        let turned = if turns { ThreeD::turned(&transform, motion.turn) } else { transform };
+        let stands = motion.velocity == Vec3::ZERO;
+        let end = if stands { transform.translation.into() } else { feet + Vec3::Y * footwork.origin_height };
+        let step = Step {
+            transform: Affine3A { translation: end.into(), ..turned },
+            velocity: motion.velocity,
+            floor,
+            radius: footwork.build.radius,
+        };
+        if !self.placer.allows(body, &step, &mut footwork.physics.borrow_mut()) {
+            return None;
+        }
+        ThreeD::set_velocity(body, motion.velocity.with_y(0.0));
+        parent.note_clear_at(end);
+        if turns || !stands {
+            ThreeD::set_global_transform(&parent.node, &step.transform);
+        }
+        Some(end)
+    }
+
+
     /// Moves the parent as [`Parent::apply`] does, and takes a character up and down steps.
     fn walk(
         &mut self,

@@ -2,6 +2,7 @@
 //!
 //! Lengths are metres. A game's engine implements these traits, and so do core's tests.
 
+use super::placement::Placement;
 use super::motion::Run;
 use super::stairs::BodyShape;
 use crate::base::{NodeId, View};
@@ -175,6 +176,8 @@ pub struct StairClimb {
     pub room: f32,
     /// The level has just been shifted, which the engine would take for a motion of the floor.
     pub has_shifted: bool,
+    /// Where the body may be put without a slide, if the engine finds nothing else there.
+    pub placement: Option<Placement>,
 }
 
 /// Angles are radians, from X toward Z.

@@ -93,6 +93,8 @@ pub struct AgentSettings {
     /// If off, the game moves the body itself.
     pub moves_body: bool,
     pub has_gravity: bool,
+    /// A 3D character is slid in every tick, and is never placed.
+    pub always_slides: bool,
     /// If off, the game takes the body across each link.
     pub crosses_links: bool,
     /// Without a goal the body still falls, rides platforms and makes room.
@@ -114,6 +116,7 @@ impl Default for AgentSettings {
             planning: PlanningSettings::default(),
             moves_body: true,
             has_gravity: true,
+ always_slides: false,
             crosses_links: true,
             has_idle_physics: false,
             avoidance_priority: Some(1.0),

@@ -16,6 +16,7 @@ pub struct AgentProperties {
     pub acceleration: f64,
     pub move_parent: bool,
     pub apply_gravity: bool,
+ pub always_slide: bool,
     pub auto_traverse_links: bool,
     pub idle_physics: bool,
 
@@ -58,6 +59,7 @@ impl AgentProperties {
             acceleration: 0.0,
             move_parent: true,
             apply_gravity: D::IS_3D,
+ always_slide: false,
             auto_traverse_links: true,
             idle_physics: false,
             auto_rotate: true,
@@ -126,6 +128,7 @@ impl AgentProperties {
             },
             moves_body: self.move_parent,
             has_gravity: self.apply_gravity,
+ always_slides: self.always_slide,
             crosses_links: self.auto_traverse_links,
             has_idle_physics: self.idle_physics,
             avoidance_priority: self.avoidance_enabled.then_some(self.avoidance_priority as f32),

@@ -46,7 +46,7 @@ impl<S: Describes> Behaviour for Placed<S> {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            S::Dimension::notify_of_moves(&this.node);
+            S::Dimension::notify_of_moves(&this.node, true);
             let mut placed = this.get_mut();
             let space = this.is_in_tree().then(|| Space::<S::Dimension>::of(&this.node));
             if let Some(old) = std::mem::replace(&mut placed.space, space) {

@@ -23,6 +23,9 @@ mesh_agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath
     movement {
         /// Lets a grounded `CharacterBody3D` fall while it is being moved.
         apply_gravity: bool = Any;
+        /// Calls `move_and_slide` in every tick. If off, a `CharacterBody3D` on smooth ground with nothing in its
+        /// way is put in place directly, which is several times faster.
+        always_slide: bool = Any;
     }
     turning {
         /// Takes +Z as the parent's front instead of -Z, as in `look_at`.

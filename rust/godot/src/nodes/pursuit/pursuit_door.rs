@@ -82,7 +82,7 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            D::notify_of_moves(&this.node);
+            D::notify_of_moves(&this.node, true);
             let space = this.is_in_tree().then(|| Space::<D>::of(&this.node));
             let swing_left = this.swing_left();
             let mut door = this.get_mut();

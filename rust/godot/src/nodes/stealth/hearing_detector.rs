@@ -73,13 +73,16 @@ impl<D: Dimension> Behaviour for ListenerNode<D> {
     }
 
     fn on_lifecycle(this: &Shared<Self>, event: Lifecycle) {
+        if event == Lifecycle::Moved {
+            return this.get().space.iter().for_each(|space| space.note_move(&this.node));
+        }
         if matches!(event, Lifecycle::Entered | Lifecycle::Left) {
-            this.node.clone().upcast_mut::<Object>().call("set_notify_transform", vslice![true]);
+            D::notify_of_moves(&this.node, true);
             let space = this.is_in_tree().then(|| HearingSpace::of(&Space::<D>::of(&this.node)));
             let listener = &mut *this.get_mut();
             listener.carrier = carrier_of::<D>(this.as_node()).map(|carrier| id_of(&carrier));
             if let Some(old) = std::mem::replace(&mut listener.space, space) {
-                old.hearing.borrow_mut().remove(this.id());
+                old.remove(this.id());
             }
         }
         Self::on_settings_changed(this);

@@ -1,0 +1,210 @@
+extends "../suite.gd"
+## Whole enemies in a town: the engine's whole tick, with bodies that are moved and cones that are built.
+##
+## PROWL_CONTENDERS, such as "chasers,patrol", picks some of the contenders.
+
+const Town := preload("town.gd")
+const ENGINE_CHASERS: Array[GDScript] = [
+	preload("engine_chaser_2d.gd"), preload("engine_chaser_3d.gd")
+]
+const GUARDS: Array[PackedScene] = [
+	preload("res://addons/prowl/scenes/guard_2d.tscn"),
+	preload("res://addons/prowl/scenes/guard_3d.tscn"),
+]
+## Each part's ground, its blocks along a side, and its enemies.
+const PARTS := {
+	"3d": ["box", 20, 500],
+	"2d": ["2D", 20, 500],
+	"mesh": ["mesh", 20, 500],
+	"hills": ["hills", 20, 500],
+	"small": ["box", 6, 30],
+	"large": ["box", 45, 5000],
+}
+const CHASE_SPEED := 3.5
+const WARM_TICKS := 60
+const TIMED_TICKS := 180
+
+var _town: Town
+var _count := 0
+var _player: Node
+var _player_place := Vector2.ZERO
+## For each contender, the share of its enemies that got where they were going.
+var _successes := {}
+
+
+func run() -> void:
+	for part: String in PARTS:
+		if wants(part) and not (part == "2d" and is_jolt()):
+			await _compare(part)
+
+
+func _physics_process(delta: float) -> void:
+	if is_instance_valid(_player):
+		_player_place.x += 2.0 * delta
+		_player.set("position", _town.to_world(_player_place))
+
+
+func _compare(part: String) -> void:
+	var setup: Array = PARTS[part]
+	_town = Town.new(setup[0], setup[1])
+	_count = setup[2]
+	_successes.clear()
+	add_child(_town)
+	await _town.bake()
+	var contenders := {
+		none = time_ticks.bind(TIMED_TICKS),
+		engine = _chase_by_engine,
+		chasers = _chase.bind(_prowl_chaser),
+		patrol = _guard.bind(false, false),
+		search = _guard.bind(true, false),
+		cones = _guard.bind(false, true),
+	}
+	var picked := OS.get_environment("PROWL_CONTENDERS").split(",", false)
+	for contender: String in contenders.keys():
+		if contender == "engine" and part == "large" or picked and not contender in picked:
+			contenders.erase(contender)
+		elif contender != "none":
+			contenders[contender] = _checked.bind(contender, contenders[contender])
+	_report(part, await race(contenders, 1 if picked else 3))
+	_town.free()
+
+
+func _report(part: String, times: Dictionary) -> void:
+	var row := {town = part, enemies = _count}
+	for contender: String in ["engine", "chasers", "patrol", "search", "cones"]:
+		row[contender] = times.get(contender, "")
+	for ratio: String in ["engine / chasers", "engine / patrol", "search / patrol", "cones / patrol"]:
+		var pair := Array(ratio.split(" / "))
+		row[ratio] = times[pair[0]] / times[pair[1]] if times.has_all(pair) else ""
+	row["least share that got on"] = _successes.values().min()
+	add_row("Whole enemies: ms per tick", row)
+
+
+## A lap gives its time, and the share of its enemies that got where they were going.
+func _checked(contender: String, lap: Callable) -> float:
+	var result: Vector2 = await lap.call()
+	_successes[contender] = minf(result.y, _successes.get(contender, 1.0))
+	require(result.y >= 0.9, "only %.2f of the %s got on" % [result.y, contender])
+	return result.x
+
+
+func _chase_by_engine() -> Vector2:
+	var region: Node = await _town.bake_for_engine()
+	# Prowl must not follow the engine's bodies, or the engine would be charged for that.
+	_town.map.free()
+	var result := await _chase(_engine_chaser)
+	region.free()
+	return result
+
+
+func _engine_chaser(index: int) -> Node:
+	var body := _town.character(_town.street_place(index))
+	body.set_script(ENGINE_CHASERS[int(_town.is_3d)])
+	body.set("target", _player)
+	body.set("wait", index)
+	return body
+
+
+func _prowl_chaser(index: int) -> Node:
+	var body := _town.character(_town.street_place(index))
+	var agent: Node = PursuitAgent.new() if _town.is_3d else PursuitAgent2D.new()
+	agent.set("target", _player)
+	agent.set("move_speed", CHASE_SPEED * _town.metre())
+	body.add_child(agent)
+	return body
+
+
+## The player walks along a street in the middle of the town.
+func _add_player(parent: Node) -> void:
+	_player_place = _town.crossing(Vector2i.ONE * floori(_town.blocks / 2.0)) + Vector2(0, -1.2)
+	_player = _town.character(_player_place)
+	parent.add_child(_player)
+
+
+## A chaser has got on if it has reached the player, or has come nearer at 70% of its speed.
+func _chase(make: Callable) -> Vector2:
+	var crew := Node.new()
+	_add_player(crew)
+	for index in _count:
+		crew.add_child(make.call(index))
+	add_child(crew)
+	await _warm_up()
+	var starts := crew.get_children().slice(1).map(_town.place_of)
+	var time := await time_ticks(TIMED_TICKS)
+	var ends := crew.get_children().slice(1).map(_town.place_of)
+	var goal := _player_place
+	_player = null
+	crew.free()
+	if not is_instance_valid(_town.map):
+		await _town.bake()
+	var has_got_on := func(index: int) -> bool:
+		var left := _town.walk_between(ends[index], goal)
+		var gain := _town.walk_between(starts[index], goal) - left
+		return left < 6.0 or gain > 0.7 * CHASE_SPEED * TIMED_TICKS / 60.0
+	return Vector2(time, range(_count).filter(has_got_on).size() / float(_count))
+
+
+func _warm_up() -> void:
+	await wait_ticks(3)
+	if is_instance_valid(_town.map):
+		await _town.settle()
+	await wait_ticks(WARM_TICKS)
+
+
+## Ready guards walk round a block each. A guard has got on if it is in its mode and has moved a metre.
+func _guard(searches: bool, shows_cones: bool) -> Vector2:
+	var crew := Node.new()
+	_add_player(crew)
+	_player.add_to_group("player")
+	# The guards look for the player, who keeps behind the last row of houses.
+	_player_place = Vector2(1, 1)
+	var guards: Array[Node] = []
+	for index in _count:
+		guards.append(_ready_guard(index, shows_cones))
+		crew.add_child(guards[-1])
+	if shows_cones:
+		crew.add_child(_camera_over_town())
+	add_child(crew)
+	await _warm_up()
+	for guard in guards if searches else []:
+		var report := "report" if _town.is_3d else "report_2d"
+		guard.get_node("AlertSystem").call(report, guard.get("global_position"))
+		guard.set("mode", ProwlGuard.SEARCH)
+	await wait_ticks(WARM_TICKS)
+	var starts := guards.map(_town.place_of)
+	var time := await time_ticks(TIMED_TICKS)
+	var mode := ProwlGuard.SEARCH if searches else ProwlGuard.PATROL
+	var has_got_on := func(index: int) -> bool:
+		var moved := _town.place_of(guards[index]).distance_to(starts[index])
+		return guards[index].get("mode") == mode and moved > 1.0
+	var share := range(_count).filter(has_got_on).size() / float(_count)
+	_player = null
+	crew.free()
+	return Vector2(time, share)
+
+
+func _ready_guard(index: int, shows_cone: bool) -> Node:
+	var guard := GUARDS[int(_town.is_3d)].instantiate()
+	var start := _town.street_place(index)
+	var corner := Vector2i(start / Town.BLOCK)
+	var route := []
+	for step: Vector2i in [Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1), Vector2i(0, 0)]:
+		route.append(_town.to_world(_town.crossing(corner + step)))
+	guard.set("position", _town.to_world(start))
+	guard.set("route", PackedVector3Array(route) if _town.is_3d else PackedVector2Array(route))
+	guard.find_child("FovDisplay*").set("visible", shows_cone)
+	return guard
+
+
+## With this camera every cone is on screen, so each is built although nothing is drawn.
+func _camera_over_town() -> Node:
+	var side := _town.blocks * Town.BLOCK
+	if _town.is_3d:
+		var camera := Camera3D.new()
+		camera.position = Vector3(side / 2.0, side, side / 2.0)
+		camera.rotation.x = -PI / 2.0
+		return camera
+	var camera_2d := Camera2D.new()
+	camera_2d.position = _town.to_world(Vector2.ONE * side / 2.0)
+	camera_2d.zoom = Vector2.ONE * 600.0 / (side * _town.metre())
+	return camera_2d
