@@ -33,6 +33,7 @@ var _successes := {}
 
 
 func run() -> void:
+	ProwlServer.headless_cones = true
 	for part: String in PARTS:
 		if wants(part) and not (part == "2d" and is_jolt()):
 			await _compare(part)

@@ -34,6 +34,7 @@ func _run_file(path):
 func _run_test(script, method, variant):
 	await get_tree().physics_frame
 	var started = Time.get_ticks_msec()
+	ProwlServer.headless_cones = true
 	var test = script.new()
 	test.name = "Test"
 	test.variant = variant

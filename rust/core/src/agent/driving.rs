@@ -4,7 +4,8 @@ use super::facing::Turning;
 use super::state::Agent;
 use crate::agent::locomotion::{MapId, MapRef, Spaces};
 use crate::agent::movement::{
-    Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, Placement, StairClimb, Turn, Walk,
+    Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, Placement, StairClimb,
+    Turn, Walk,
 };
 use crate::base::{Filter, View, flat_distance, on_plane};
 use crate::nav::mesh::BakeSettings;
@@ -197,7 +198,13 @@ impl Agent {
         let max_step = highest_step(&baked);
         let flatness = (baked.max_slope + 1.0).to_radians().cos();
         let shape = BodyShape { radius, shoulder, max_step, flatness };
-        StairClimb { shape, origin_height, room, has_shifted: self.body_state.shift_echo > 0, placement: None }
+        StairClimb {
+            shape,
+            origin_height,
+            room,
+            has_shifted: self.body_state.shift_echo > 0,
+            placement: None,
+        }
     }
 
     /// Where a step leaves a 3D character that walks on the level's own ground.

@@ -1,6 +1,5 @@
 //! One agent's state, and its place in a space and on a map.
 
-use crate::agent::movement::FloorFollower;
 use super::facing::{Sprite, Turning};
 use super::goal::Goal;
 use super::home::Home;
@@ -8,6 +7,7 @@ use super::map_choice::MapChoice;
 use super::movement::Contact;
 use super::status_watch::StatusWatch;
 use crate::agent::locomotion::{Locomotor, MapKind, MapRef, Space, SpaceKey, Spaces};
+use crate::agent::movement::FloorFollower;
 use crate::agent::movement::{
     AgentEvent, AgentSettings, Body, BodySize, LinkProgress, Motion, MoveRequest, Posture, Scene,
     Shove, Walk,
@@ -59,7 +59,7 @@ pub(super) struct BodyState {
     /// The body was on a platform when it last moved.
     pub is_aboard: bool,
     pub last_walk: Walk,
- pub floor_follower: FloorFollower,
+    pub floor_follower: FloorFollower,
     pub contact: Contact,
     /// Where the feet were at the start of the last tick.
     pub felt_at: Vec3,

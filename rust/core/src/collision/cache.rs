@@ -291,7 +291,10 @@ pub struct KnownGround<'a>(&'a CollisionCache);
 
 impl RayCaster for KnownGround<'_> {
     fn cast(&mut self, from: Vec3, to: Vec3, filter: Filter) -> Option<RayHit> {
-        let known = self.0.along(from, to, filter).filter(|collider| collider.owner.is_ground && collider.is_ready());
+        let known = self
+            .0
+            .along(from, to, filter)
+            .filter(|collider| collider.owner.is_ground && collider.is_ready());
         let hits = known.filter_map(|collider| collider.cast(from, to));
         hits.min_by_key(|hit| hit.position.distance_squared(from).to_bits())
     }

@@ -75,7 +75,9 @@ impl Simulation {
         for space in self.spaces.values_mut() {
             space.step_crowd(self.repeatability.seed, delta);
             // Whether a body is placed or slid must not depend on how far a worker has got.
-            if let Some(colliders) = space.colliders().filter(|_| self.repeatability.is_deterministic) {
+            if let Some(colliders) =
+                space.colliders().filter(|_| self.repeatability.is_deterministic)
+            {
                 colliders.cache().finish_indexing();
             }
         }

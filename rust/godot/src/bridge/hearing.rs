@@ -124,7 +124,9 @@ impl<D: Dimension> HearingSpace<D> {
                 hearing: RefCell::new(Hearing::new(D::in_units(1.0), D::RAY_MARGIN)),
                 waiting: RefCell::default(),
                 relayed: RefCell::default(),
-                moving: RefCell::default(), are_places_current: Cell::new(false), is_delivering: Cell::new(false),
+                moving: RefCell::default(),
+                are_places_current: Cell::new(false),
+                is_delivering: Cell::new(false),
                 has_overflowed: Cell::new(false),
             })
         })
@@ -132,7 +134,7 @@ impl<D: Dimension> HearingSpace<D> {
 
     /// Delivers the noises that have had to wait for this tick.
     pub(super) fn step(&self) {
- self.are_places_current.set(false);
+        self.are_places_current.set(false);
         self.waiting.borrow_mut().append(&mut self.relayed.borrow_mut());
         self.deliver_noises();
     }
@@ -186,7 +188,7 @@ impl<D: Dimension> HearingSpace<D> {
             return;
         }
         self.is_delivering.set(true);
- self.place_listeners();
+        self.place_listeners();
         for queued in self.waiting.take() {
             let heard = {
                 let Simulation { spaces, teams, .. } = &mut *simulation();

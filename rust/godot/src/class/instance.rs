@@ -27,6 +27,9 @@ pub trait Behaviour: Default + 'static {
     /// The node has been taken from its parent, or one of the two is being freed.
     fn on_unparented(_this: &Shared<Self>) {}
 
+    /// The node or an ancestor has been shown or hidden.
+    fn on_visibility_changed(_this: &Shared<Self>) {}
+
     /// A property was set.
     fn on_settings_changed(this: &Shared<Self>);
 
@@ -179,6 +182,7 @@ impl<B: Behaviour> Instance<B> {
         match event {
             Lifecycle::Unparented => return B::on_unparented(self),
             Lifecycle::Freed => return,
+            Lifecycle::VisibilityChanged => return B::on_visibility_changed(self),
             Lifecycle::Entered => self.in_tree.set(self.as_node().is_inside_tree()),
             Lifecycle::Left => self.in_tree.set(false),
             _ => {}

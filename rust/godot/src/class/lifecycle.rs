@@ -12,6 +12,7 @@ pub enum Lifecycle {
     Freed,
     PauseChanged,
     ChildrenChanged,
+    VisibilityChanged,
     /// Comes only to a node that has asked for transform notifications.
     Moved,
     /// The editor is about to save its scene.
@@ -36,9 +37,11 @@ impl Lifecycle {
         const CHILD_ORDER_CHANGED: i32 = 24;
         const DISABLED: i32 = 28;
         const ENABLED: i32 = 29;
+        const VISIBILITY_2D_CHANGED: i32 = 31;
         const WORLD_2D_CHANGED: i32 = 36;
         const ENTER_WORLD: i32 = 41;
         const EXIT_WORLD: i32 = 42;
+        const VISIBILITY_3D_CHANGED: i32 = 43;
         const TRANSFORM_CHANGED: i32 = 2000;
         const EDITOR_PRE_SAVE: i32 = 9001;
         const SUSPENDED: i32 = 9003;
@@ -49,6 +52,7 @@ impl Lifecycle {
             PAUSED | UNPAUSED | DISABLED | ENABLED | SUSPENDED | UNSUSPENDED => {
                 Some(Self::PauseChanged)
             }
+            VISIBILITY_2D_CHANGED | VISIBILITY_3D_CHANGED => Some(Self::VisibilityChanged),
             UNPARENTED => Some(Self::Unparented),
             PREDELETE => Some(Self::Freed),
             EDITOR_PRE_SAVE => Some(Self::Saving),

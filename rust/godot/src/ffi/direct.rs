@@ -62,9 +62,12 @@ static CHARACTER_3D: CharacterMethods = CharacterMethods {
 };
 
 static ON_FLOOR_ONLY: Method = Method::new(c"CharacterBody3D", c"is_on_floor_only", 36873697);
-static COLLISION_MASK: Method = Method::new(c"CollisionObject3D", c"get_collision_mask", 3905245786);
-static SET_QUERY_TRANSFORM: Method = Method::new(c"PhysicsShapeQueryParameters3D", c"set_transform", 2952846383);
-static INTERSECT_SHAPE: Method = Method::new(c"PhysicsDirectSpaceState3D", c"intersect_shape", 3762137681);
+static COLLISION_MASK: Method =
+    Method::new(c"CollisionObject3D", c"get_collision_mask", 3905245786);
+static SET_QUERY_TRANSFORM: Method =
+    Method::new(c"PhysicsShapeQueryParameters3D", c"set_transform", 2952846383);
+static INTERSECT_SHAPE: Method =
+    Method::new(c"PhysicsDirectSpaceState3D", c"intersect_shape", 3762137681);
 static CAN_PROCESS: Method = Method::new(c"Node", c"can_process", 36873697);
 static IS_INSIDE_TREE: Method = Method::new(c"Node", c"is_inside_tree", 36873697);
 static GLOBAL_TRANSFORM_2D: Method =

@@ -15,7 +15,9 @@ unsafe extern "C" fn prowl_init(
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
     // SAFETY: the bindings get the engine's own arguments, with one function wrapped.
-    unsafe { prowl_init_bindings(notifications::with_filter(get_proc_address), library, initialization) }
+    unsafe {
+        prowl_init_bindings(notifications::with_filter(get_proc_address), library, initialization)
+    }
 }
 
 // SAFETY: this is the library's one entry point, and Godot's rules for extensions are kept.

@@ -21,7 +21,9 @@ static ENGINE_REGISTER: Mutex<Register> = Mutex::new(None);
 static BINDINGS_HANDLER: RwLock<sys::GDExtensionClassNotification2> = RwLock::new(None);
 
 /// Returns the `get_proc_address` to hand to the bindings, in place of the engine's own.
-pub(super) fn with_filter(lookup: sys::GDExtensionInterfaceGetProcAddress) -> sys::GDExtensionInterfaceGetProcAddress {
+pub(super) fn with_filter(
+    lookup: sys::GDExtensionInterfaceGetProcAddress,
+) -> sys::GDExtensionInterfaceGetProcAddress {
     *ENGINE_LOOKUP.lock().unwrap() = lookup;
     Some(look_up)
 }
@@ -34,7 +36,8 @@ unsafe extern "C" fn look_up(name: *const c_char) -> sys::GDExtensionInterfaceFu
         if CStr::from_ptr(name) != REGISTER {
             return found;
         }
-        *ENGINE_REGISTER.lock().unwrap() = std::mem::transmute::<sys::GDExtensionInterfaceFunctionPtr, Register>(found);
+        *ENGINE_REGISTER.lock().unwrap() =
+            std::mem::transmute::<sys::GDExtensionInterfaceFunctionPtr, Register>(found);
         std::mem::transmute::<Register, sys::GDExtensionInterfaceFunctionPtr>(Some(register))
     }
 }
@@ -56,7 +59,11 @@ unsafe extern "C" fn register(
     }
 }
 
-unsafe extern "C" fn notify(instance: sys::GDExtensionClassInstancePtr, what: i32, is_reversed: sys::GDExtensionBool) {
+unsafe extern "C" fn notify(
+    instance: sys::GDExtensionClassInstancePtr,
+    what: i32,
+    is_reversed: sys::GDExtensionBool,
+) {
     if what == TRANSFORM_CHANGED {
         return;
     }

@@ -111,7 +111,7 @@ impl<D: Dimension> AgentBody<D> {
             origin_height: climb.origin_height,
             room: climb.room,
             has_shifted: climb.has_shifted,
- placement: climb.placement,
+            placement: climb.placement,
         };
         // The stepper is taken out, because the move can run a script that calls back.
         let mut stepper = self.stepper.take();

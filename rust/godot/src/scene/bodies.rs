@@ -311,7 +311,7 @@ impl<D: Bodies> Parent<D> {
                 return transform.translation.into();
             }
         }
-        
+
         let turns = motion.turn.abs() > LEAST_TURN;
         if turns {
             transform = D::turned(&transform, motion.turn);

@@ -1,13 +1,13 @@
-//! Tells the cones of one space whether they are on screen, and whether anything near them has moved.
+//! Tells the cones of one space whether they are on screen, whether anything near them has moved, and where the walls are.
 
 use super::dimension::Dimension;
 use crate::scene::colliders::Colliders;
 use crate::scene::{Reader, Views};
 use godot::classes::Engine;
 use godot::obj::Singleton;
-use prowl_core::collision::GroundChange;
+use prowl_core::collision::{Aabb, CollisionCache, GroundChange};
 use prowl_core::glam::{Vec3, Vec3Swizzles};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
 pub struct ConeCulling<D: Dimension> {
@@ -17,6 +17,7 @@ pub struct ConeCulling<D: Dimension> {
     recent: RefCell<[Vec<GroundChange>; 2]>,
     views: RefCell<Views>,
     tick: Cell<Option<u64>>,
+    is_settled: Cell<bool>,
 }
 
 impl<D: Dimension> ConeCulling<D> {
@@ -27,6 +28,7 @@ impl<D: Dimension> ConeCulling<D> {
             recent: RefCell::default(),
             views: views.into(),
             tick: Cell::new(None),
+            is_settled: Cell::new(false),
         }
     }
 
@@ -37,6 +39,7 @@ impl<D: Dimension> ConeCulling<D> {
             self.recent
                 .replace_with(|[last, _]| [self.collider_changes.take(), std::mem::take(last)]);
             self.views.borrow_mut().refresh::<D>();
+            self.is_settled.set(self.colliders.is_settled());
         }
     }
 
@@ -45,8 +48,18 @@ impl<D: Dimension> ConeCulling<D> {
         self.views.borrow().may_show(eye, 1.25 * range + 2.0 * D::METRE)
     }
 
-    pub fn has_changed_near(&self, eye: Vec3, range: f32, mask: u32) -> bool {
+    /// The collision cache, if it has all that is on these layers. `extent` is what a cone covers.
+    pub fn cache_for(&self, extent: Aabb, mask: u32) -> Option<Ref<'_, CollisionCache>> {
         self.colliders.want_layers(mask, false);
+        self.colliders
+            .attend_to([Aabb::new(extent.mins / D::METRE, extent.maxs / D::METRE)].into_iter());
+        self.is_settled
+            .get()
+            .then(|| self.colliders.cache())
+            .filter(|_| self.colliders.has_wanted_layers())
+    }
+
+    pub fn has_changed_near(&self, eye: Vec3, range: f32, mask: u32) -> bool {
         let eye = eye / D::METRE;
         let range = range / D::METRE;
         let is_near = |change: &GroundChange| {

@@ -1,6 +1,5 @@
 //! Rays and overlaps in the engine's own physics space.
 
-use godot::classes::PhysicsShapeQueryParameters3D;
 use super::geometry::ThreeD;
 use super::geometry::{Geometry, TwoD};
 use super::monitors;
@@ -10,6 +9,7 @@ use super::queries::Queries;
 use super::tree_revision::tree_revision;
 use crate::class::{Warnings, id_of, node_from};
 use crate::ffi::direct;
+use godot::classes::PhysicsShapeQueryParameters3D;
 use godot::classes::*;
 use godot::obj::NewGd;
 use godot::prelude::*;
@@ -52,8 +52,8 @@ pub struct Physics<D: Queries> {
     rids: FxHashMap<NodeId, Option<(Rid, u32)>>,
     /// What `ray_query` leaves out.
     excluded: SmallVec<[Rid; 4]>,
- /// Scratch space for `overlaps_any`.
- overlap: Array<VarDictionary>,
+    /// Scratch space for `overlaps_any`.
+    overlap: Array<VarDictionary>,
 }
 
 impl<D: Queries> Physics<D> {
@@ -72,7 +72,7 @@ impl<D: Queries> Physics<D> {
             parents: FxHashMap::default(),
             rids: FxHashMap::default(),
             excluded: SmallVec::new(),
- overlap: Array::new(),
+            overlap: Array::new(),
         }
     }
 
@@ -259,9 +259,15 @@ impl<D: Queries> Physics<D> {
 
 impl Physics<ThreeD> {
     /// Whether a query's shape overlaps anything at a transform. True too unless the space is open.
-    pub(super) fn overlaps_any(&mut self, query: &Gd<PhysicsShapeQueryParameters3D>, transform: &Affine3A) -> bool {
+    pub(super) fn overlaps_any(
+        &mut self,
+        query: &Gd<PhysicsShapeQueryParameters3D>,
+        transform: &Affine3A,
+    ) -> bool {
         let transform = ThreeD::transform_to_engine(transform);
-        self.state.as_ref().is_none_or(|state| direct::overlaps_any(state, query, transform, &mut self.overlap))
+        self.state
+            .as_ref()
+            .is_none_or(|state| direct::overlaps_any(state, query, transform, &mut self.overlap))
     }
 }
 

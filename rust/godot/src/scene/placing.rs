@@ -49,7 +49,11 @@ impl Floor {
     fn of(node: NodeId) -> Self {
         match node_from::<StaticBody3D>(node) {
             Some(body) if !body.is_class("AnimatableBody3D") => Self::Static(body),
-            _ if node_from::<Node>(node).is_some() && node_from::<PhysicsBody3D>(node).is_none() => Self::Fixed,
+            _ if node_from::<Node>(node).is_some()
+                && node_from::<PhysicsBody3D>(node).is_none() =>
+            {
+                Self::Fixed
+            }
             _ => Self::Loose,
         }
     }
@@ -91,7 +95,12 @@ pub struct Placer {
 
 impl Placer {
     /// Whether a step can be taken without a slide. If not, the caller has to slide the body.
-    pub fn allows(&mut self, body: &Gd<CharacterBody3D>, step: &Step, physics: &mut Physics<ThreeD>) -> bool {
+    pub fn allows(
+        &mut self,
+        body: &Gd<CharacterBody3D>,
+        step: &Step,
+        physics: &mut Physics<ThreeD>,
+    ) -> bool {
         self.ticks_since_slide = self.ticks_since_slide.saturating_add(1);
         let is_velocity_outdated = self.ticks_since_slide >= REFRESH_TICKS
             && step.velocity.distance(self.slid_velocity) > VELOCITY_SLACK * step.velocity.length();
@@ -100,7 +109,11 @@ impl Placer {
             self.floor = Some((step.floor.collider, Floor::of(step.floor.collider)));
             return false;
         }
-        if is_velocity_outdated || !direct::is_on_floor_only(body) || Character::velocity(body).y > 0.0 || !physics.open() {
+        if is_velocity_outdated
+            || !direct::is_on_floor_only(body)
+            || Character::velocity(body).y > 0.0
+            || !physics.open()
+        {
             return false;
         }
         if self.ticks_to_reading == 0 || self.mask != direct::collision_mask(body) {
@@ -109,7 +122,10 @@ impl Placer {
         self.ticks_to_reading -= 1;
         let lifted = Affine3A::from_translation(Vec3::Y * LIFT * step.radius) * step.transform;
         step.floor.normal.y >= self.flatness
-            && self.probes.iter().all(|probe| !physics.overlaps_any(&probe.query, &(lifted * probe.local)))
+            && self
+                .probes
+                .iter()
+                .all(|probe| !physics.overlaps_any(&probe.query, &(lifted * probe.local)))
             && self.has_floor(body, step, physics)
     }
 
@@ -137,9 +153,12 @@ impl Placer {
             count += 1;
         });
         self.probes.truncate(count);
-        let walks = count > 0 && body.get_motion_mode() == MotionMode::GROUNDED && body.get_up_direction() == Vector3::UP;
+        let walks = count > 0
+            && body.get_motion_mode() == MotionMode::GROUNDED
+            && body.get_up_direction() == Vector3::UP;
         // Core works out the speed on a slope for the engine's default settings.
-        let is_usual_on_slopes = !body.is_floor_constant_speed_enabled() && body.is_floor_stop_on_slope_enabled();
+        let is_usual_on_slopes =
+            !body.is_floor_constant_speed_enabled() && body.is_floor_stop_on_slope_enabled();
         self.flatness = match (walks, is_usual_on_slopes) {
             (false, _) => f32::INFINITY,
             (true, false) => LEVEL,
@@ -147,7 +166,12 @@ impl Placer {
         };
     }
 
-    fn has_floor(&mut self, body: &Gd<CharacterBody3D>, step: &Step, physics: &mut Physics<ThreeD>) -> bool {
+    fn has_floor(
+        &mut self,
+        body: &Gd<CharacterBody3D>,
+        step: &Step,
+        physics: &mut Physics<ThreeD>,
+    ) -> bool {
         if let Some(left) = self.ticks_to_floor_check.checked_sub(1) {
             self.ticks_to_floor_check = left;
             return true;
@@ -157,7 +181,11 @@ impl Placer {
         let ignored = [id_of(body)];
         let is_there = self.floor.as_ref().is_some_and(|(_, floor)| floor.is_still())
             && Character::platform_velocity(body) == Vector3::ZERO
-            && physics.blocker(position + reach, position - reach, Filter::new(self.mask, &ignored)) == Some(collider);
+            && physics.blocker(
+                position + reach,
+                position - reach,
+                Filter::new(self.mask, &ignored),
+            ) == Some(collider);
         self.ticks_to_floor_check = if is_there { FLOOR_TICKS - 1 } else { 0 };
         is_there
     }

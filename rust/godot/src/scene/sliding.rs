@@ -80,11 +80,11 @@ impl<D: Bodies> Parent<D> {
     }
 
     /// Notes that the character is inside nothing at a place.
- pub fn note_clear_at(&self, place: Vec3) {
- self.sliding.clear_at.set(Some(place));
-}
+    pub fn note_clear_at(&self, place: Vec3) {
+        self.sliding.clear_at.set(Some(place));
+    }
 
-/// Keeps a character from being flung by a loose prop that it has run into, and may yet tread on.
+    /// Keeps a character from being flung by a loose prop that it has run into, and may yet tread on.
     pub fn expect_toppling(&self) {
         self.sliding.slides_without_platforms.set(TOPPLING_SLIDES);
     }

@@ -28,7 +28,7 @@ const STAIR_FLOOR_ANGLE: f32 = 1.55;
 #[derive(Default)]
 pub struct Stepper {
     stairs: Stairs,
- placer: Placer,
+    placer: Placer,
 }
 
 /// What a stepper needs to know besides the motion.
@@ -44,8 +44,8 @@ pub struct Footwork<'a, D: Queries = ThreeD> {
     /// Whether the world's origin has just shifted. The engine would mistake that for a moving
     /// floor.
     pub has_shifted: bool,
- /// Where the body may be put without a slide.
- pub placement: Option<Placement>,
+    /// Where the body may be put without a slide.
+    pub placement: Option<Placement>,
 }
 
 /// Moves a character in one dimension. Only 3D has steps.
@@ -181,13 +181,23 @@ fn glance_off(body: &Gd<CharacterBody3D>, velocity: Vec3, contacts: &[Contact]) 
 
 impl Stepper {
     /// Takes a step without a slide, and returns the parent's new position. `None` if it has to be slid.
-    fn place(&mut self, parent: &Parent<ThreeD>, transform: Affine3A, motion: &Motion, footwork: &Footwork) -> Option<Vec3> {
+    fn place(
+        &mut self,
+        parent: &Parent<ThreeD>,
+        transform: Affine3A,
+        motion: &Motion,
+        footwork: &Footwork,
+    ) -> Option<Vec3> {
         let Placement { feet, floor } = footwork.placement.filter(|_| !self.stairs.is_near())?;
         let body = parent.character().filter(|body| !is_out_of_physics(body))?;
         let turns = motion.turn.abs() > LEAST_TURN;
         let turned = if turns { ThreeD::turned(&transform, motion.turn) } else { transform };
         let stands = motion.velocity == Vec3::ZERO;
-        let end = if stands { transform.translation.into() } else { feet + Vec3::Y * footwork.origin_height };
+        let end = if stands {
+            transform.translation.into()
+        } else {
+            feet + Vec3::Y * footwork.origin_height
+        };
         let step = Step {
             transform: Affine3A { translation: end.into(), ..turned },
             velocity: motion.velocity,
@@ -204,7 +214,6 @@ impl Stepper {
         }
         Some(end)
     }
-
 
     /// Moves the parent as [`Parent::apply`] does, and takes a character up and down steps.
     fn walk(

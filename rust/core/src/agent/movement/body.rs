@@ -2,8 +2,8 @@
 //!
 //! Lengths are metres. A game's engine implements these traits, and so do core's tests.
 
-use super::placement::Placement;
 use super::motion::Run;
+use super::placement::Placement;
 use super::stairs::BodyShape;
 use crate::base::{NodeId, View};
 use glam::{Affine3A, Vec3};

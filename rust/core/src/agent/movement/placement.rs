@@ -78,10 +78,15 @@ impl FloorFollower {
         let center = on_plane(place).with_y(feet.y + radius) + OFF_GRID;
         let floor = rays.cast(center, center - self.normal * 2.0 * radius, filter)?;
         let height_now = resting_height(&floor, feet.xz(), radius);
-        if floor.normal.y < shape.flatness || (height_now - feet.y).abs() > PLACING.tolerance * radius {
+        if floor.normal.y < shape.flatness
+            || (height_now - feet.y).abs() > PLACING.tolerance * radius
+        {
             return None;
         }
         self.normal = floor.normal;
-        Some(Placement { feet: on_plane(place).with_y(resting_height(&floor, place, radius)), floor })
+        Some(Placement {
+            feet: on_plane(place).with_y(resting_height(&floor, place, radius)),
+            floor,
+        })
     }
 }

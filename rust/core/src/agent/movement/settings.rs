@@ -116,7 +116,7 @@ impl Default for AgentSettings {
             planning: PlanningSettings::default(),
             moves_body: true,
             has_gravity: true,
- always_slides: false,
+            always_slides: false,
             crosses_links: true,
             has_idle_physics: false,
             avoidance_priority: Some(1.0),

@@ -32,6 +32,10 @@ struct Line {
     /// The engine has to confirm the line if it seems clear. The collision cache may lack a body that only
     /// the physics server knows, so it is trusted with a clear line only while a sighting lasts.
     needs_confirmation: bool,
+    /// The engine settles the line whatever the collision cache says, and the two are compared.
+    is_audited: bool,
+    /// What the collision cache has said of an audited line, if it was sure.
+    is_clear_in_cache: Option<bool>,
 }
 
 /// Takes what the collision cache cannot tell as clear, and notes that it did.
@@ -148,13 +152,20 @@ impl SightBatch {
             in_sight: false,
             unsure: true,
             needs_confirmation: !was_in_sight,
+            is_audited: false,
+            is_clear_in_cache: None,
         });
         true
     }
 
-    /// Has the engine confirm the lines from this one on, if they seem clear.
-    pub fn require_confirmation(&mut self, first: usize) {
-        self.lines[first..].iter_mut().for_each(|line| line.needs_confirmation = true);
+    /// Has the engine settle the lines from this one on, as a check on the collision cache.
+    pub fn audit(&mut self, first: usize) {
+        self.lines[first..].iter_mut().for_each(|line| line.is_audited = true);
+    }
+
+    /// Whether the engine has contradicted the collision cache on any of these lines.
+    pub fn has_caught_cache_out(&self, lines: Range<usize>) -> bool {
+        self.lines[lines].iter().any(|line| line.is_clear_in_cache == Some(!line.in_sight))
     }
 
     /// Returns a box round each line.
@@ -181,8 +192,14 @@ impl SightBatch {
         const LINES_PER_JOB: usize = 128;
         let cast = |line: &mut Line| {
             let mut occluders = CacheOccluders { cache, scale: metre.recip(), unsure: false };
+            let all_samples = line.samples.clone();
             let rays = line.cast(&self.samples, (&self.ignored, &self.roster), &mut occluders);
             line.unsure = occluders.unsure || line.in_sight && line.needs_confirmation;
+            if line.is_audited {
+                line.is_clear_in_cache = (!occluders.unsure).then_some(line.in_sight);
+                line.samples = all_samples;
+                line.unsure = true;
+            }
             rays
         };
         let cast_all = |_, lines: &mut [Line]| lines.iter_mut().map(cast).sum::<usize>();

@@ -155,7 +155,7 @@ impl Sight {
                 });
             }
             if batch.line_count() > first && schedules[key].timer.takes_audit() {
-                batch.require_confirmation(first);
+                batch.audit(first);
             }
             lines.push(first..batch.line_count());
         }
@@ -164,7 +164,11 @@ impl Sight {
         looks.retain(|&(key, _)| {
             let Detector { tracker, minimum_times, .. } = &mut detectors[key];
             let timer = &mut schedules[key].timer;
-            let sightings = batch.sightings(lines.next().unwrap_or_default());
+            let own_lines = lines.next().unwrap_or_default();
+            if batch.has_caught_cache_out(own_lines.clone()) {
+                timer.audit_again();
+            }
+            let sightings = batch.sightings(own_lines);
             if let Some(deadline) = tracker.update(timer.now(), *minimum_times, sightings) {
                 timer.wake_at(deadline);
             }

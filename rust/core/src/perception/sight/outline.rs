@@ -1,13 +1,19 @@
-//! The visibility polygon of a detector, for drawing. It is a fan of rays, with bisection at the corners of
-//! walls.
+//! The outline of a detector's cone, for drawing. It is exact where the collision cache can give the walls' edges.
+//! Otherwise it is a fan of rays, with bisection at the corners of walls.
 
 use super::cone::Eye;
 use super::viewer::Viewer;
-use crate::base::RayCaster;
-use glam::Vec3;
+use super::visibility_polygon::VisibilityPolygon;
+use crate::base::{RayCaster, on_plane};
+use crate::collision::{Aabb, CollisionCache};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Degrees between the rays of a rim.
 const RAY_SPACING: f32 = 3.0;
+/// Degrees between the corners of an exact rim, where that is round. The rim then falls short by a thousandth of the range.
+const CORNER_SPACING: f32 = 5.0;
+/// The factor on those spacings behind the eye, where the rim is small.
+const NEAR_COARSENESS: f32 = 3.0;
 
 /// How often the gap between two rays is halved to find a wall's corner: to within 0.05°.
 const CORNER_STEPS: u32 = 6;
@@ -38,22 +44,73 @@ pub fn level_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Ve
     arc(viewer, eye, [0.0, viewer.cone.angle(), RAY_SPACING], viewer.cone.range, rays)
 }
 
-/// Returns the rim as [`level_rim`] does, and carries it on round the back at the near range.
-pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
+/// The arcs of a cone and of its near range behind the eye. Each has its middle and its width in degrees, the factor on
+/// the spacing of its corners, and its range.
+fn arcs_of(viewer: &Viewer) -> impl Iterator<Item = ([f32; 3], f32)> {
     let angle = viewer.cone.angle();
     let near_range = viewer.cone.near_range;
-    let mut rim =
-        arc(viewer, eye, [0.0, angle, RAY_SPACING], viewer.cone.range.max(near_range), rays);
-    if near_range > 0.0 && angle < 360.0 {
-        rim.append(&mut arc(
-            viewer,
-            eye,
-            [180.0, 360.0 - angle, 3.0 * RAY_SPACING],
-            near_range,
-            rays,
-        ));
+    let behind = ([180.0, 360.0 - angle, NEAR_COARSENESS], near_range);
+    let ahead = ([0.0, angle, 1.0], viewer.cone.range.max(near_range));
+    [ahead].into_iter().chain((near_range > 0.0 && angle < 360.0).then_some(behind))
+}
+
+/// Returns the rim as [`level_rim`] does, and carries it on round the back at the near range.
+pub fn whole_rim(viewer: &Viewer, eye: Eye, rays: &mut impl RayCaster) -> Vec<Vec3> {
+    let cast = |([middle, angle, coarseness], range): ([f32; 3], f32)| {
+        arc(viewer, eye, [middle, angle, coarseness * RAY_SPACING], range, rays)
+    };
+    arcs_of(viewer).flat_map(cast).collect()
+}
+
+/// A box of no height that holds a cone and its near range.
+pub fn extent_of(viewer: &Viewer, eye: Eye) -> Aabb {
+    let forward = eye.forward.xz();
+    let half = Vec2::from_angle(viewer.cone.angle().to_radians() / 2.0);
+    let sides =
+        [half, half * Vec2::new(1.0, -1.0)].map(|side| side.rotate(forward) * viewer.cone.range);
+    let reach = |axis: Vec2| {
+        if axis.dot(forward) >= half.x {
+            viewer.cone.range.max(viewer.cone.near_range)
+        } else {
+            viewer.cone.near_range
+        }
+    };
+    let extremes = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|axis| axis * reach(axis));
+    Aabb::from_points(
+        sides.into_iter().chain(extremes).map(|offset| eye.position + on_plane(offset)),
+    )
+}
+
+/// Returns the rim as [`whole_rim`] does, for a level `eye` and with no rays. `metre` is in the viewer's units.
+/// `None` if the collision cache cannot tell what blocks sight there.
+pub fn exact_rim(
+    viewer: &Viewer,
+    eye: Eye,
+    cache: &CollisionCache,
+    metre: f32,
+) -> Option<Vec<Vec3>> {
+    let Aabb { mins, maxs } = extent_of(viewer, eye);
+    let mut edges = Vec::with_capacity(32);
+    if !cache.edges_facing(
+        eye.position / metre,
+        &Aabb::new(mins / metre, maxs / metre),
+        viewer.filter(),
+        &mut edges,
+    ) {
+        return None;
     }
-    rim
+    let mut rim = Vec::with_capacity(64);
+    for ([middle, angle, coarseness], range) in arcs_of(viewer) {
+        let axis = Vec2::from_angle(middle.to_radians()).rotate(eye.forward.xz());
+        let to_arc = Vec2::new(axis.x, -axis.y) * metre;
+        let mut polygon = VisibilityPolygon::new(angle.to_radians(), range);
+        edges.iter().for_each(|edge| polygon.insert(edge.map(|end| to_arc.rotate(end))));
+        let spacing = (coarseness * CORNER_SPACING).to_radians();
+        polygon.for_each_corner(spacing, |corner| {
+            rim.push(eye.position + on_plane(axis.rotate(corner)))
+        });
+    }
+    Some(rim)
 }
 
 /// Returns the rim of one arc. The arc's middle, its width and the spacing of its rays are in degrees.

@@ -1,13 +1,14 @@
 //! The drawn outline of a cone has to show what the detector sees.
 
-use super::outline::{level_rim, upper_and_lower_edges, whole_rim};
+use super::outline::{exact_rim, level_rim, upper_and_lower_edges, whole_rim};
 use super::scene_testing::*;
 use super::*;
+use crate::base::NodeId;
 use crate::base::random_testing::{Scatter, assert_near, for_seeds};
 use crate::base::turn;
-use crate::collision::CollisionCache;
+use crate::collision::{Collider, CollisionCache, Cover, Flat, Hull, Mesh, Owner, Shape};
 use crate::testing::block;
-use glam::Vec3;
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
 /// Whether a point lies in the fan of triangles from the origin to a rim.
 fn is_in_fan(rim: &[Vec3], point: Vec3) -> bool {
@@ -30,6 +31,49 @@ fn the_outline_holds_the_points_that_are_in_sight_and_hardly_any_others() {
         let optics = Optics { cone, ..optics() };
         let viewer = optics.viewer(gaze(Vec3::ZERO, random.place(1.0)), &[]);
         let rim = whole_rim(&viewer, viewer.eye, &mut &walls);
+        let is_wrong = |point: &Vec3| {
+            let verdict = inspect_point(&viewer, *point, false, &mut walls.ground());
+            is_in_fan(&rim, *point) != (verdict == PointVerdict::InSight)
+        };
+        let wrong = (0..2000).map(|_| random.place(16.0)).filter(is_wrong).count();
+        assert!(wrong <= 8, "{wrong} of 2000");
+    });
+}
+
+#[test]
+fn the_exact_outline_holds_just_the_points_in_sight_among_shapes_of_every_kind() {
+    for_seeds(60, |random| {
+        let mut solid = |kind: usize| {
+            let corners: [Vec3; 6] =
+                std::array::from_fn(|_| random.place(2.0).with_y(random.between(-2.0, 2.0)));
+            let shape = match kind % 8 {
+                0 | 1 => Shape::Box { half_size: corners[0].abs() + 0.02 },
+                2 => Shape::Sphere { radius: 0.6 },
+                3 => Shape::Capsule { radius: 0.4, height: 1.8 },
+                4 => Shape::Cylinder { radius: 0.5, height: 3.0 },
+                5 => Shape::Hull(Hull::new(&corners).unwrap()),
+                6 => Shape::Mesh(Mesh::new(corners.as_chunks().0.to_vec(), random.bool()).unwrap()),
+                _ => Shape::Flat(
+                    Flat::new(Cover::Wall, [corners[..3].iter().map(|at| at.xz()).collect()])
+                        .unwrap(),
+                ),
+            };
+            let tilt = if kind % 3 == 0 && kind % 8 != 7 { random.f32() } else { 0.0 };
+            let turn = Quat::from_rotation_y(random.f32() * 7.0) * Quat::from_rotation_x(tilt);
+            let place = random.place(14.0).with_y(random.between(-0.8, 0.8));
+            let shapes = [(shape.into(), Affine3A::IDENTITY)];
+            let placement = Affine3A::from_rotation_translation(turn, place);
+            Vec::from_iter(
+                Collider::of_body(&Owner::ground(NodeId(9), 1), placement, &shapes)
+                    .filter(|_| place.length() > 3.5),
+            )
+        };
+        let walls = CollisionCache::from_iter((0..40).flat_map(&mut solid));
+        let cone =
+            Cone::new(random.between(30.0, 420.0).min(360.0), 0.0, 15.0).with_ranges(4.0, 0.0);
+        let optics = Optics { cone, ..optics() };
+        let viewer = optics.viewer(gaze(Vec3::ZERO, random.place(1.0)), &[]);
+        let rim = exact_rim(&viewer, viewer.eye, &walls, 1.0).unwrap();
         let is_wrong = |point: &Vec3| {
             let verdict = inspect_point(&viewer, *point, false, &mut walls.ground());
             is_in_fan(&rim, *point) != (verdict == PointVerdict::InSight)

@@ -63,14 +63,19 @@ impl UpdateTimer {
         self.next_extra = self.now + extra.unwrap_or(f64::INFINITY);
     }
 
-    /// Whether the engine is due to confirm the detector's sightings. That is so every two or three seconds,
-    /// at different times for different timers.
+    /// Whether the engine is due to check the collision cache's answers, which miss an edit that gave no notice. That is
+    /// so once or twice a second, at different times for different timers.
     pub fn takes_audit(&mut self) -> bool {
         let is_due = self.next_audit <= self.now;
         if is_due {
-            self.next_audit = self.now + 2.0 + f64::from(self.phase);
+            self.next_audit = self.now + 0.5 + 0.4 * f64::from(self.phase);
         }
         is_due
+    }
+
+    /// Has the next update checked too, because the collision cache has been wrong.
+    pub fn audit_again(&mut self) {
+        self.next_audit = self.now;
     }
 
     /// Moves on by one tick and tells whether an update is due.

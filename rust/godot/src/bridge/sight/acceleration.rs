@@ -4,6 +4,7 @@ use crate::bridge::simulation::simulation;
 use crate::bridge::space::Space;
 use crate::scene::Dimension;
 use crate::scene::colliders::Colliders;
+use prowl_core::base::available_threads;
 use prowl_core::collision::Aabb;
 use prowl_core::perception::sight::SightBatch;
 use std::cell::{Cell, OnceCell};
@@ -12,12 +13,23 @@ use std::rc::Rc;
 /// Below this many lines, waking other threads costs more than it saves.
 const MIN_THREADED_LINES: usize = 1024;
 
-/// It exists for a space while it has an enabled accelerator.
+/// It exists for a space while that has an enabled accelerator, or very many sight lines.
 pub struct Acceleration<D: Dimension> {
     space: Rc<Space<D>>,
     /// In 2D they are held only from the first ray on, since every 3D game has a 2D world too.
     colliders: OnceCell<Rc<D::Colliders>>,
     pub threads: Cell<usize>,
+}
+
+/// It exists for a space while that has a disabled accelerator, which keeps sight to the engine's rays.
+pub struct EngineRaysOnly<D: Dimension> {
+    _space: Rc<Space<D>>,
+}
+
+impl<D: Dimension> EngineRaysOnly<D> {
+    pub fn of(space: &Rc<Space<D>>) -> Rc<Self> {
+        space.share(|| Rc::new(Self { _space: space.clone() }))
+    }
 }
 
 impl<D: Dimension> Acceleration<D> {
@@ -26,7 +38,7 @@ impl<D: Dimension> Acceleration<D> {
             Rc::new(Self {
                 space: space.clone(),
                 colliders: if D::IS_3D { space.colliders().into() } else { OnceCell::new() },
-                threads: Cell::new(1),
+                threads: Cell::new(available_threads()),
             })
         })
     }

@@ -10,6 +10,7 @@ use crate::bridge::space::SpaceHandle;
 use crate::bridge::tasks::Task;
 use crate::class::{Instance, id_of, node_from, table};
 use crate::ffi::{NODE_BYTES, address_of};
+use crate::scene::carrier_of;
 use crate::scene::{DetectorChildren, Dimension, ResourceWatch};
 use godot::prelude::*;
 use prowl_core::base::{NodeId, prefetch_bytes};
@@ -30,6 +31,7 @@ pub type Refusal = &'static str;
 /// The node while it has a handle, kept here so that a pass need not leave the table.
 pub struct HeldNode<D: Dimension> {
     node: Gd<D::Spatial>,
+    carrier: Option<Gd<D::Spatial>>,
     /// Its own and its parent's, both of which the engine reads for a global transform.
     addresses: [*const u8; 2],
 }
@@ -39,6 +41,7 @@ impl<D: Dimension> HeldNode<D> {
         let parent = node.upcast_ref::<Node>().get_parent();
         Self {
             node: node.clone(),
+            carrier: carrier_of::<D>(node.upcast_ref()).and_then(|body| node_from(id_of(&body))),
             addresses: [address_of(node), parent.as_ref().map_or(std::ptr::null(), address_of)],
         }
     }
@@ -87,14 +90,14 @@ impl<D: Dimension> DetectorNode<D> {
 
     /// `None` if it is off, or its transform has collapsed.
     pub fn gaze(&self) -> Option<Gaze> {
-        let transform = D::global_transform(&self.spatial.as_ref().filter(|_| self.is_on())?.node);
+        let held = self.spatial.as_ref().filter(|_| self.is_on())?;
+        let transform = D::global_transform(&held.node);
         let forward = transform.transform_vector3(D::FORWARD);
         let mask = self.children.ray_mask().unwrap_or(self.settings.occlusion_mask);
         let eye = Eye::new(transform.translation.into(), forward, transform.y_axis.into())?;
-        let carrier =
-            self.carrier.filter(|_| D::IS_3D && self.settings.near_range > 0.0).and_then(node_from);
+        let carrier = held.carrier.as_ref().filter(|_| D::IS_3D && self.settings.near_range > 0.0);
         let height =
-            carrier.map_or(0.0, |carrier| (eye.position.y - D::position(&carrier).y).max(0.0));
+            carrier.map_or(0.0, |carrier| (eye.position.y - D::position(carrier).y).max(0.0));
         Some(Gaze {
             eye: Eye { height, ..eye },
             mask: if self.settings.occlusion_enabled { mask } else { 0 },

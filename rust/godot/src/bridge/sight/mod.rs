@@ -13,7 +13,7 @@ mod signals;
 mod targets;
 mod teams;
 
-pub use acceleration::Acceleration;
+pub use acceleration::{Acceleration, EngineRaysOnly};
 pub use appearance::{AppearanceNode, team_among, team_number};
 pub use concealment::ConcealmentNode;
 pub use detector::{DetectorNode, HeldNode, update_allies};

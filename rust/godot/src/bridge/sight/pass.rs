@@ -1,6 +1,7 @@
 //! One pass for each space and tick, over the detectors that are due.
 
 use super::acceleration::Acceleration;
+use super::acceleration::EngineRaysOnly;
 use super::candidates::CandidateFinder;
 use super::concealment::read_concealments;
 use super::detector::DetectorNode;
@@ -11,10 +12,12 @@ use crate::class::{Instance, Row, Rows, node_from, tree_lock};
 use crate::scene::{Count, Dimension, Physics, monitors};
 use godot::prelude::*;
 use prowl_core::base::{EntryKey, NodeId, prefetch};
+use prowl_core::perception::sight::RaySource;
 use prowl_core::perception::sight::{
     Announcement, DetectorKey, Look, Sight, SightBatch, Surroundings, Target, Viewer,
 };
 use slotmap::SecondaryMap;
+use std::cell::Cell;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
@@ -27,6 +30,8 @@ pub struct SightScene<D: Dimension> {
     pub finder: CandidateFinder<D>,
     pub rows: SecondaryMap<DetectorKey, EntryKey>,
     candidates: Vec<usize>,
+    /// The sight lines of this tick so far.
+    line_count: usize,
 }
 
 impl<D: Dimension> SightScene<D> {
@@ -42,6 +47,7 @@ impl<D: Dimension> SightScene<D> {
             finder,
             rows: SecondaryMap::new(),
             candidates: Vec::new(),
+            line_count: 0,
         }
     }
 }
@@ -65,7 +71,7 @@ impl<D: Dimension> Surroundings for Pass<'_, D> {
         viewer: &Viewer,
         mut visit: impl FnMut(&Target),
     ) {
-        let SightScene { physics, finder, rows, candidates } = self.scene;
+        let SightScene { physics, finder, rows, candidates, .. } = self.scene;
         let Row { state: detector, node, .. } = &self.rows[rows[key]];
         if !detector.is_area_checked.replace(true)
             && let Some(cause) =
@@ -82,6 +88,7 @@ impl<D: Dimension> Surroundings for Pass<'_, D> {
 
     fn cast(&mut self, batch: &mut SightBatch) {
         batch.roster = team_roster();
+        self.scene.line_count += batch.line_count();
         if let Some(acceleration) = &self.acceleration {
             monitors::count(Count::CacheRays, acceleration.cast(batch));
         }
@@ -113,6 +120,9 @@ pub struct SightSpace<D: Dimension> {
     pub shared: Rc<Space<D>>,
     pub sight: RefCell<Sight>,
     pub scene: RefCell<SightScene<D>>,
+    ray_source: RefCell<RaySource>,
+    /// Keeps the acceleration alive while there are rays enough for it.
+    own_acceleration: Cell<Option<Rc<Acceleration<D>>>>,
 }
 
 impl<D: Dimension> SightSpace<D> {
@@ -121,6 +131,8 @@ impl<D: Dimension> SightSpace<D> {
             Rc::new_cyclic(|this| Self {
                 shared: space.clone(),
                 sight: RefCell::default(),
+                ray_source: RefCell::default(),
+                own_acceleration: Cell::new(None),
                 scene: RefCell::new(SightScene::new(this.clone(), space.rid, space.tree.clone())),
             })
         })
@@ -134,6 +146,10 @@ impl<D: Dimension> SightSpace<D> {
             let acceleration = self.shared.part::<Acceleration<D>>();
             self.update(due, acceleration, MAX_SHAPE_AGE);
         }
+        let lines = std::mem::take(&mut self.scene.borrow_mut().line_count);
+        let pays = self.ray_source.borrow_mut().advance(lines, D::IS_3D);
+        let is_wanted = pays && self.shared.part::<EngineRaysOnly<D>>().is_none();
+        self.own_acceleration.set(is_wanted.then(|| Acceleration::of(&self.shared)));
     }
 
     /// Updates one detector now if the engine allows, and otherwise on the next tick.

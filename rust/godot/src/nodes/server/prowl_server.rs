@@ -7,6 +7,7 @@ use crate::bridge::sight::{team_number, update_allies};
 use crate::bridge::simulation;
 use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor};
 use crate::ffi::registration;
+use crate::nodes::sight::{has_headless_cones, set_headless_cones};
 use crate::scene::{Dimension, ThreeD, TwoD, node_in_tree};
 use godot::classes::ProjectSettings;
 use godot::global::Error;
@@ -141,6 +142,16 @@ impl ProwlServer {
     }
 
     #[func]
+    fn get_headless_cones(&self) -> bool {
+        has_headless_cones()
+    }
+
+    #[func]
+    fn set_headless_cones(&self, value: bool) {
+        set_headless_cones(value);
+    }
+
+    #[func]
     fn get_deterministic(&self) -> bool {
         simulation().repeatability.is_deterministic
     }
@@ -232,6 +243,12 @@ pub fn register_server() {
         "If on, the same inputs give the same positions and signals on every run, with any number of threads \
          and however long a bake takes. A tick then waits for a tile that is late. The engine's own physics \
          is outside the promise. It starts as the project setting `prowl/deterministic`.",
+    );
+    registration::property::<ProwlServer, bool>(
+        "headless_cones",
+        None,
+        "Builds the shapes of `FovDisplay` nodes in a headless game too, for tests that read them. If off, a \
+         server pays nothing for cones.",
     );
     registration::property::<ProwlServer, i64>(
         "random_seed",

@@ -6,8 +6,8 @@ use crate::nodes::node_class;
 use crate::scene::{Geometry, ThreeD, TwoD};
 use godot::classes::base_material_3d::{ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::mesh::PrimitiveType;
-use godot::classes::{ImmediateMesh, Mesh, MeshInstance3D, Polygon2D, StandardMaterial3D};
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Polygon2D, StandardMaterial3D};
 use godot::prelude::*;
 use prowl_core::glam::Vec3;
 
@@ -43,24 +43,44 @@ node_class!(FovDisplay<Display<ThreeD>>: MeshInstance3D, Node3DNotification);
 impl FovDisplay2D {}
 node_class!(FovDisplay2D<Display<TwoD>>: Polygon2D, CanvasItemNotification);
 
+/// The corners of the triangles of a fan that has this many points.
+fn triangles_of(points: usize) -> impl Iterator<Item = [i32; 3]> {
+    (2..points as i32).map(|index| [0, index - 1, index])
+}
+
+fn surface_of(fan: &[Vec3], range: f32) -> VarArray {
+    let vertices = Vec::from_iter(fan.iter().map(|&point| ThreeD::to_engine(point)));
+    let uvs =
+        Vec::from_iter(fan.iter().map(|point| Vector2::new(point.distance(fan[0]) / range, 0.0)));
+    let indices = Vec::from_iter(triangles_of(fan.len()).flatten());
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    for (kind, array) in [
+        (ArrayType::VERTEX, PackedArray::from(&vertices[..]).to_variant()),
+        (ArrayType::NORMAL, PackedArray::from(&vec![Vector3::UP; fan.len()][..]).to_variant()),
+        (ArrayType::TEX_UV, PackedArray::from(&uvs[..]).to_variant()),
+        (ArrayType::INDEX, PackedArray::from(&indices[..]).to_variant()),
+    ] {
+        arrays.set(kind.ord() as usize, &array);
+    }
+    arrays
+}
+
 impl Displays for ThreeD {
-    fn show(node: &Gd<Node3D>, fan: &[Vec3], range: f32) {
+    type Buffers = Option<Gd<ArrayMesh>>;
+
+    fn show(node: &Gd<Node3D>, own_mesh: &mut Self::Buffers, fan: &[Vec3], range: f32) {
         let Ok(mut instance) = node.clone().try_cast::<MeshInstance3D>() else { return };
         if fan.is_empty() && in_editor() {
             return instance.set_mesh(Gd::<Mesh>::null_arg());
         }
-        // Always a mesh of its own: a duplicate of the node would share the last one.
-        let mut mesh = ImmediateMesh::new_gd();
-        if let [hub, rim @ ..] = fan {
-            mesh.surface_begin(PrimitiveType::TRIANGLES);
-            mesh.surface_set_normal(Vector3::UP);
-            for corner in rim.windows(2).flat_map(|pair| [*hub, pair[0], pair[1]]) {
-                mesh.surface_set_uv(Vector2::new(corner.distance(*hub) / range, 0.0));
-                mesh.surface_add_vertex(Self::to_engine(corner));
-            }
-            mesh.surface_end();
+        // A duplicate of the node comes with the original's mesh, so each makes one of its own.
+        let mesh = own_mesh.get_or_insert_with(ArrayMesh::new_gd);
+        mesh.clear_surfaces();
+        if fan.len() > 2 {
+            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface_of(fan, range));
         }
-        instance.set_mesh(&mesh);
+        instance.set_mesh(&*mesh);
     }
 
     fn is_visible(node: &Gd<Node3D>) -> bool {
@@ -81,17 +101,23 @@ impl Displays for ThreeD {
 }
 
 impl Displays for TwoD {
-    fn show(node: &Gd<Node2D>, fan: &[Vec3], range: f32) {
+    type Buffers = Option<VarArray>;
+
+    fn show(node: &Gd<Node2D>, triangles: &mut Self::Buffers, fan: &[Vec3], range: f32) {
         let Ok(mut polygon) = node.clone().try_cast::<Polygon2D>() else { return };
         // Given as triangles, because the engine cannot triangulate an outline with edges that meet.
-        let triangles: VarArray = (2..fan.len() as i32)
-            .map(|index| PackedInt32Array::from(&[0, index - 1, index]).to_variant())
-            .collect();
+        let triangles = triangles.get_or_insert_default();
+        triangles.shrink(fan.len().saturating_sub(2));
+        for corners in triangles_of(fan.len()).skip(triangles.len()) {
+            triangles.push(&PackedInt32Array::from(&corners).to_variant());
+        }
         let size = Self::uv_size(node);
         let uv = |point: &Vec3| Vector2::new(point.distance(fan[0]) / range * size.x, size.y / 2.0);
-        polygon.set_polygon(&fan.iter().map(|&point| Self::to_engine(point)).collect());
-        polygon.set_uv(&fan.iter().map(uv).collect());
-        polygon.set_polygons(&triangles);
+        polygon.set_polygon(
+            &Vec::from_iter(fan.iter().map(|&point| Self::to_engine(point)))[..].into(),
+        );
+        polygon.set_uv(&Vec::from_iter(fan.iter().map(uv))[..].into());
+        polygon.set_polygons(&*triangles);
     }
 
     fn is_visible(node: &Gd<Node2D>) -> bool {

@@ -27,7 +27,11 @@ impl<D: Dimension> Behaviour for DetectorNode<D> {
         match event {
             Lifecycle::Entered if this.is_in_tree() => this.join_space(),
             Lifecycle::Entered | Lifecycle::Left => this.leave_space(),
-            Lifecycle::Moved | Lifecycle::Saving | Lifecycle::Unparented | Lifecycle::Freed => {}
+            Lifecycle::Moved
+            | Lifecycle::Saving
+            | Lifecycle::Unparented
+            | Lifecycle::Freed
+            | Lifecycle::VisibilityChanged => {}
             Lifecycle::PauseChanged => Self::on_settings_changed(this),
             Lifecycle::ChildrenChanged => {
                 this.get_mut().children = DetectorChildren::find(this.as_node());

@@ -11,6 +11,7 @@ mod persistence;
 mod sight_accelerator;
 mod warnings;
 
+pub use cone_display::{has_headless_cones, set_headless_cones};
 pub use fov_detector::FovDetector;
 pub use fov_detector_2d::FovDetector2D;
 

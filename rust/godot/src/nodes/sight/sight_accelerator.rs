@@ -1,5 +1,6 @@
 use crate::bridge::Space;
 use crate::bridge::sight::Acceleration;
+use crate::bridge::sight::EngineRaysOnly;
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;
@@ -9,12 +10,11 @@ use godot::prelude::*;
 use prowl_core::base::available_threads;
 use std::rc::Rc;
 
-/// Casts the rays of every `FovDetector` and `FovDetector2D` in its viewport. It pays most among 3D walls.
+/// Decides where the detectors of its viewport cast their rays. Without one, Prowl decides by their number.
 ///
-/// Add one anywhere in a level. It keeps its own copy of the colliders and casts the detectors'
-/// rays there, with the engine's answers. Bodies that are added, removed or moved show on the next
-/// tick. Edits that the engine does not announce, such as switching a shape off, show within 4 s, or
-/// on the next tick after `invalidate`.
+/// While it is enabled, rays are cast in Prowl's own copy of the colliders, with the engine's answers. Bodies that are
+/// added, removed or moved show on the next tick. Edits that the engine does not announce, such as switching a shape
+/// off, show within a second, or on the next tick after `invalidate`.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct SightAccelerator {
@@ -33,7 +33,7 @@ impl SightAccelerator {
 
 properties! { SightAccelerator;
     "" {
-        /// If off, detectors ask the engine again and the copy is freed.
+        /// If on, detectors always use the copy. If off, they always ask the engine.
         enabled: bool = Any;
         /// The most threads that a large batch of rays is spread over; 0 is one for each core.
         max_threads: i64 = Within::new(0.0, prowl_core::base::MAX_THREADS as f64, "");
@@ -58,6 +58,7 @@ type BothDimensions = (Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>);
 pub struct Accelerator {
     settings: Settings,
     acceleration: Option<BothDimensions>,
+    engine_rays_only: Option<(Rc<EngineRaysOnly<ThreeD>>, Rc<EngineRaysOnly<TwoD>>)>,
 }
 
 impl Behaviour for Accelerator {
@@ -68,7 +69,12 @@ impl Behaviour for Accelerator {
     }
 
     fn on_settings_changed(this: &Shared<Self>) {
-        let Accelerator { settings, acceleration } = &mut *this.get_mut();
+        let Accelerator { settings, acceleration, engine_rays_only } = &mut *this.get_mut();
+        let is_off = !settings.enabled && this.is_in_tree() && !in_editor();
+        let node = this.as_node();
+        *engine_rays_only = is_off.then(|| {
+            (EngineRaysOnly::of(&Space::around(node)), EngineRaysOnly::of(&Space::around(node)))
+        });
         if !(settings.enabled && this.is_in_tree()) || in_editor() {
             *acceleration = None;
             return;
