@@ -4,11 +4,20 @@ use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::nav::mesh::TileKey;
 use prowl_core::nav::query::MeshQuery;
 use recastnavigation_rs::detour::*;
-use std::collections::{BTreeSet, HashMap};
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 /// From two points to a taut path, with finding the points on the mesh.
 pub type Search<'a> = Box<dyn FnMut(Vec3, Vec3) -> Vec<Vec3> + 'a>;
+
+/// The most corners of one of Detour's polygons.
+const CORNERS: usize = 6;
+
+/// The side of the grid that a mesh's corners lie on. A 2D mesh has none, and is rounded to one of 2 mm.
+fn grid_of(mesh: MeshQuery) -> f32 {
+    if mesh.settings.plane.is_some() { 1.0 / 512.0 } else { mesh.settings.cell_size }
+}
 
 /// Polygons as indices into shared vertices.
 #[derive(Default)]
@@ -21,7 +30,16 @@ struct Indexed {
 impl Indexed {
     fn of_tile(mesh: MeshQuery, key: TileKey) -> Self {
         let mut indexed = Self::default();
-        mesh.polygons_in(key).for_each(|(outline, _)| indexed.add(&outline.corners));
+        for (outline, _) in mesh.polygons_in(key) {
+            // Detour takes at most six corners, and a 2D polygon can have twelve.
+            let mut corners = outline.corners.to_vec();
+            while corners.len() > CORNERS {
+                let cut = corners.len().div_ceil(2).min(CORNERS - 1);
+                indexed.add(&corners[..=cut]);
+                corners.drain(1..cut);
+            }
+            indexed.add(&corners);
+        }
         indexed
     }
 
@@ -42,11 +60,11 @@ fn edges<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
 }
 
 fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
-    const CORNERS: usize = 6;
+    
     let (mut tile, settings) = (Indexed::of_tile(mesh, key), mesh.settings);
     let low = settings.tile_bounds(key).mins.with_y(-1.025);
-    let cells = (settings.tile_side() / settings.cell_size).round() as u16;
-    let cell = Vec3::new(settings.cell_size, settings.cell_height, settings.cell_size);
+    let cells = (settings.tile_side() / grid_of(mesh)).round() as u16;
+    let cell = Vec3::new(grid_of(mesh), settings.cell_height, grid_of(mesh));
     let verts: Vec<_> = tile
         .vertices
         .iter()
@@ -108,7 +126,7 @@ fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
         bmax: (low + settings.tile_side()).into(),
         walkable_height: settings.agent_height,
         walkable_climb: settings.max_step,
-        cs: settings.cell_size,
+        cs: cell.x,
         ch: settings.cell_height,
         build_bv_tree: true,
         ..Default::default()
@@ -124,8 +142,7 @@ pub fn detour_mesh(mesh: MeshQuery) -> &'static mut DtNavMesh {
         orig,
         tile_width: side,
         tile_height: side,
-        max_tiles: 512,
-        max_polys: 1024,
+        max_tiles: mesh.tile_count() as i32, max_polys: 512,
     };
     let tiles = Box::leak(Box::new(DtNavMesh::with_params(&params).expect("sound parameters")));
     for tile in mesh.baked_tiles().filter_map(|key| detour_tile(mesh, key, first)) {
@@ -138,7 +155,7 @@ pub fn detour(mesh: MeshQuery<'_>) -> Search<'_> {
     let tiles = detour_mesh(mesh);
     let (query, filter) =
         (DtNavMeshQuery::with_mesh(tiles, 65_535).expect("a query"), DtQueryFilter::default());
-    let (mut corridor, mut corners) = (vec![DtPolyRef::default(); 2048], vec![[0.0; 3]; 512]);
+    let (mut corridor, mut corners) = (vec![DtPolyRef::default(); 4096], vec![[0.0; 3]; 2048]);
     Box::new(move |from, to| {
         let [(first, from), (last, to)] = [from, to].map(|end| {
             query.find_nearest_poly_1(&end.into(), &[0.5; 3], &filter).expect("a polygon")
@@ -212,8 +229,8 @@ pub fn landmass(mesh: MeshQuery<'_>) -> Search<'_> {
     })
 }
 
-/// The length of the shortest path on the floor. It needs triangles that share their corners across seams.
-pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
+/// The edges at which the floor ends.
+fn walls_of(mesh: MeshQuery) -> Vec<[[i32; 2]; 2]> {
     let floor = || {
         mesh.baked_tiles()
             .flat_map(|key| mesh.polygons_in(key))
@@ -221,11 +238,11 @@ pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
             .filter(|corners| corners[0].y < 0.5)
     };
     let cell_of = |point: Vec3| {
-        (point.xz() / mesh.settings.cell_size).round().to_array().map(|part| part as i32)
+        (point.xz() / grid_of(mesh)).round().to_array().map(|part| part as i32)
     };
-    let corners: BTreeSet<_> = floor().flatten().map(|&corner| cell_of(corner)).collect();
-    let cells = (mesh.settings.tile_side() / mesh.settings.cell_size).round() as i32;
-    let mut triangles = Indexed::default();
+    let corners: HashSet<_> = floor().flatten().map(|&corner| cell_of(corner)).collect();
+    let cells = (mesh.settings.tile_side() / grid_of(mesh)).round() as i32;
+    let mut sides = BTreeSet::new();
     for polygon in floor() {
         let mut ring = Vec::new();
         for (a, b) in edges(polygon).map(|(a, b)| (cell_of(a), cell_of(b))) {
@@ -236,12 +253,35 @@ pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
             ring.extend(
                 along
                     .filter(|cell| corners.contains(cell))
-                    .map(|[x, z]| Vec3::new(x as f32, 0.0, z as f32) * mesh.settings.cell_size),
+                    
             );
         }
-        let hub = ring.iter().sum::<Vec3>() / ring.len() as f32;
-        edges(&ring).for_each(|(a, b)| triangles.add(&[hub, a, b]));
+        sides.extend(edges(&ring));
     }
+    sides.iter().filter(|&&(a, b)| !sides.contains(&(b, a))).map(|&(a, b)| [a, b]).collect()
+}
+
+/// A constrained Delaunay triangulation of the floor. Polyanya needs polygons that share their corners, and is
+/// fastest without the seams between tiles.
+fn triangulated(mesh: MeshQuery) -> Indexed {
+    let mut delaunay = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
+    for wall in walls_of(mesh) {
+        let [a, b] = wall.map(|[x, z]| delaunay.insert(Point2::new(x.into(), z.into())).expect("a finite corner"));
+        delaunay.try_add_constraint(a, b);
+    }
+    let mut triangles = Indexed::default();
+    for face in delaunay.inner_faces() {
+        let corners = face.positions().map(|at| Vec3::new(at.x as f32, 0.0, at.y as f32) * grid_of(mesh));
+        if mesh.locate(corners.iter().sum::<Vec3>() / 3.0, 0.0, 0.2, 0.2).is_some() {
+            triangles.add(&corners);
+        }
+    }
+    triangles
+}
+
+/// The shortest path on the floor.
+pub fn polyanya(mesh: MeshQuery<'_>) -> Search<'_> {
+    let triangles = triangulated(mesh);
     // Its own conversion sorts with a comparison that is no order, which Rust refuses.
     let mut around = vec![Vec::new(); triangles.vertices.len()];
     for (corners, index) in triangles.polygons.iter().zip(0u32..) {
@@ -264,12 +304,9 @@ pub fn polyanya(mesh: MeshQuery) -> impl Fn(Vec3, Vec3) -> Option<f32> {
     let polygons = triangles.polygons.iter().map(polygon).collect();
     let mut shortest = polyanya::Mesh::new(vertices, polygons).expect("a sound mesh");
     shortest.bake();
-    move |from, to| {
-        let mut ends = [shortest.layers[0].vertices[0].coords; 2];
-        ends[0].x = from.x;
-        ends[0].y = from.z;
-        ends[1].x = to.x;
-        ends[1].y = to.z;
-        shortest.path(ends[0], ends[1]).map(|path| path.length)
-    }
+    Box::new(move |from, to| {
+        let [start, end] = [from, to].map(|end| polyanya::Vertex::new(end.xz().to_array().into(), Vec::new()).coords);
+        let turns = shortest.path(start, end).into_iter().flat_map(|path| path.path);
+        [from].into_iter().chain(turns.map(|turn| Vec3::new(turn.x, from.y, turn.y))).collect()
+    })
 }

@@ -1,11 +1,12 @@
 //! The level that the libraries are compared on.
 
+use prowl_core::nav::mesh::BakeSettings;
 use prowl_core::base::NodeId;
 use prowl_core::collision::{Collider, Owner, Shape};
 use prowl_core::glam::{Affine3A, Quat, Vec3};
 use prowl_core::nav::bake::Volume;
 use prowl_core::nav::world::{
-    BakeTiming, Feature, ManualGround, MapEvent, MapInput, NavMap, NavWorld,
+    BakeTiming, Feature, ManualGround, MapEvent, MapInput, MapSettings, NavMap, NavWorld,
 };
 
 pub fn spot(rng: &mut fastrand::Rng, side: f32) -> Vec3 {
@@ -37,10 +38,20 @@ pub fn rocks(rng: &mut fastrand::Rng, side: f32, count: usize) -> ManualGround {
 }
 
 pub fn bake(ground: &mut ManualGround, terrain: Option<Volume>) -> NavMap {
+    bake_with(ground, BakeSettings::default(), terrain)
+}
+
+/// Bakes a map, and waits for its landmarks.
+pub fn bake_with(ground: &mut ManualGround, bake: BakeSettings, terrain: Option<Volume>) -> NavMap {
     let mut nav = NavWorld::default();
     nav.set_feature(NodeId(2), terrain.map(Feature::Terrain));
     let key = nav.add_map(NavMap::default());
-    let input = MapInput { timing: BakeTiming::Fixed, ..MapInput::default() };
+    let settings = MapSettings { bake, ..MapSettings::default() };
+ let input = MapInput { settings, timing: BakeTiming::Fixed, ..MapInput::default() };
     while !nav.step(key, &input, ground).contains(&MapEvent::Baked) {}
+    nav.step(key, &input, ground);
+    while nav.map(key).is_some_and(NavMap::is_measuring_landmarks) {
+        nav.step(key, &input, ground);
+    }
     nav.remove_map(key).expect("the map that was added")
 }

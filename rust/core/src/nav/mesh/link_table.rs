@@ -113,7 +113,8 @@ impl NavMesh {
     }
 
     fn add_link(&mut self, source: LinkSource, link: Link) -> LinkId {
-        let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
+        self.note_new_ground();
+let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
         for key in self.tiles_of(id) {
             self.links.by_tile.entry(key).or_default().push(id);
         }
@@ -200,7 +201,8 @@ impl NavMesh {
             toll,
             link: Some(id),
         }) as u32;
-        let terrain = self.polygon(to.polygon.index).terrain;
+        self.note_new_portal(portal);
+let terrain = self.polygon(to.polygon.index).terrain;
         self.exits[from.polygon.index as usize].0.push(Exit {
             to: to.polygon.index,
             point: from.point,

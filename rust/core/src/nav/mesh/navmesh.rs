@@ -1,5 +1,6 @@
 //! The tiled navigation mesh: its polygons, and the graph of portals between them.
 
+use super::landmark_table::LandmarkTable;
 use super::coverage::Coverage;
 use super::link_table::LinkTable;
 use super::polygon::{Exit, Exits, Location, Polygon, PolygonRef, Portal, Tile};
@@ -27,7 +28,9 @@ pub(in crate::nav) struct NavMesh {
     pub(super) links: LinkTable,
     pub(super) zones: ZoneTable,
     pub(super) terrains: Terrains,
-    pub(super) revision: u32,
+    pub(super) landmarks: LandmarkTable,
+pub(super) revision: u32,
+ pub(super) ground_revision: u32,
 }
 
 impl NavMesh {
@@ -36,7 +39,8 @@ impl NavMesh {
         /// Freeing more polygons than this would be felt, so another thread does it.
         const QUICK_POLYGONS: usize = 2000;
         let revision = self.revision.wrapping_add(1);
-        let old = std::mem::replace(self, Self { settings, revision, ..Self::default() });
+        let ground_revision = self.ground_revision.wrapping_add(1);
+let old = std::mem::replace(self, Self { settings, revision, ground_revision, ..Self::default() });
         if old.polygon_count() > QUICK_POLYGONS {
             run_detached(move || drop(old));
         }

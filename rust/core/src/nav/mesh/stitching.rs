@@ -23,7 +23,8 @@ impl NavMesh {
             tile.recipe = baked.recipe;
             return self.set_links(LinkSource::Tile(key), baked.links);
         }
-        let stamped = self.stamp(&mut baked);
+        self.note_new_ground();
+let stamped = self.stamp(&mut baked);
         self.put(baked, stamped);
         true
     }
@@ -182,7 +183,8 @@ impl NavMesh {
             link: None,
         }) as u32;
         for (from, to, portal, twin) in [(a, b, there, back), (b, a, back, there)] {
-            let terrain = self.polygon(to).terrain;
+            self.note_new_portal(portal);
+let terrain = self.polygon(to).terrain;
             self.exits[from as usize].0.push(Exit {
                 point,
                 portal,

@@ -1,10 +1,10 @@
 //! Any-angle A* over portals, which is the usual search for a path.
 //!
-//! It carries a funnel through each portal, so its costs are those of string-pulled lines. The straight line
-//! to the goal estimates those so well that it expands little more than the polygons of its path, and no
-//! hierarchy is needed for speed. A portal keeps only one way, so the result is not always the shortest,
-//! and `planner` judges it.
+//! It carries a funnel through each portal, so its costs are those of string-pulled lines. On open ground the straight
+//! line to the goal estimates those well, and where the way winds `landmarks` do. So it expands little more than the
+//! polygons of its path. A portal keeps only one way, so the result is not always the shortest, and `planner` judges it.
 
+use super::landmarks::best_share;
 use super::portal_funnel::Funnel;
 use super::portal_search::{Trip, edge_node};
 use super::search::{Outcome, Problem, Search, Visit};
@@ -15,6 +15,8 @@ use glam::Vec3;
 /// The weight of the heuristic. Above 1, the search does not try all of the many ways that are as good as
 /// each other.
 const HEURISTIC_WEIGHT: f32 = 1.06;
+/// The factor on the straight line above which the landmarks' estimate is used. Near the goal it is the rougher of the two.
+const WINDING: f32 = 1.02;
 /// Metres by which the ground may rise or sink from a string-pulled line before the line is bent to follow
 /// it.
 const MAX_SAG: f32 = 0.25;
@@ -27,6 +29,8 @@ pub(super) struct FunnelLabel {
     crossing_point: Vec3,
     /// The cost to the crossing point, plus the estimate from there.
     key: f32,
+ /// The landmarks' estimate from the crossing point, or 0.
+ estimate: f32,
 }
 
 /// How far a way that has been found can be trusted, from best to worst.
@@ -78,7 +82,7 @@ impl<'a> AnyAngle<'a> {
         FunnelLabel {
             funnel: Funnel::starting_at(mesh, costs, start),
             crossing_point: start.point,
-            key: 0.0,
+            key: 0.0, estimate: 0.0,
         }
     }
 }
@@ -110,8 +114,21 @@ impl Problem for AnyAngle<'_> {
                 continue;
             }
             let ratio = label.funnel.rate_over(costs, exit);
-            let toward_goal = |funnel: &Funnel, left, right| {
-                let across = |from| refracted_way_across(left, right, from, goal.point, ratio);
+            let landmarks = self.trip.landmarks.and_then(|landmarks| landmarks.at(mesh, exit.portal));
+            let ends = landmarks.as_ref().map(|landmarks| [0.0, 1.0].map(|share| landmarks.at(share)));
+            let is_winding = |[left, right]: &[f32; 2]| {
+                ratio == 1.0 && left.midpoint(*right) > WINDING * flat_distance(exit.point, goal.point)
+            };
+            let rise = ends.filter(is_winding).map(|[left, right]| right - left);
+            let mut share = 0.5;
+            let toward_goal = |funnel: &Funnel, left: Vec3, right| {
+                let mut across = |from| match rise {
+                    Some(rise) => {
+                        share = best_share(left, right, from, rise);
+                        left.lerp(right, share)
+                    }
+                    None => refracted_way_across(left, right, from, goal.point, ratio),
+                };
                 let crossing_point = across(funnel.apex);
                 let corner = funnel.corner_toward(crossing_point);
                 if corner == funnel.apex { crossing_point } else { across(corner) }
@@ -120,12 +137,17 @@ impl Problem for AnyAngle<'_> {
             let funnel =
                 if is_bent { label.funnel.moved_to(label.crossing_point) } else { label.funnel };
             let (funnel, crossing_point) = funnel.beyond((mesh, costs), exit, toward_goal);
+            // A portal that is newer than the landmarks is taken to lead straight toward the goal.
+            let estimate = match landmarks {
+                Some(landmarks) => rise.map_or(0.0, |_| landmarks.at(share)),
+                None => label.estimate - flat_distance(label.crossing_point, crossing_point),
+            };
+            let least = costs.least_between(crossing_point, goal.point).max(estimate * costs.cheapest());
             // Ways cross a portal at different points, so they are compared with their estimates.
-            let key = funnel.cost_to(crossing_point)
-                + HEURISTIC_WEIGHT * costs.least_between(crossing_point, goal.point);
+            let key = funnel.cost_to(crossing_point) + HEURISTIC_WEIGHT * least;
             search.offer(
                 from.node,
-                Visit { node, cost: key, entry: FunnelLabel { funnel, crossing_point, key } },
+                Visit { node, cost: key, entry: FunnelLabel { funnel, crossing_point, key, estimate } },
                 || {
                     mesh.graph.expect_exits(exit.to);
                     0.0

@@ -10,6 +10,7 @@
 //! even a tiny cap gets there in the end. Where it runs out of nodes, as in a house of several storeys, it is
 //! tried again within the regions of a coarse route.
 
+use super::landmarks::LandmarkEstimate;
 use super::any_angle_search::Fit;
 use super::costs::Costs;
 use super::path::{Path, PathStatus, Plan};
@@ -30,6 +31,15 @@ use rustc_hash::FxHashSet;
 
 /// How far along a route a search with a node cap aims, in tiles.
 const WAYPOINT_TILES: f32 = 2.2;
+/// The node cap of the first search for a near goal.
+const NEARBY_NODES: usize = 48;
+/// A search with landmarks is tried before the test of reachability, for as many nodes as the mesh has polygons divided by
+/// this. Less wastes more on a goal behind a locked door.
+const HOPEFUL_DIVISOR: usize = 4;
+
+fn is_near(mesh: MeshQuery, start: Location, goal: Location) -> bool {
+    start.point.distance(goal.point) < 2.0 * mesh.settings.tile_side()
+}
 
 /// What one traveller keeps from plan to plan, so that its partial paths add up to progress.
 #[derive(Default)]
@@ -183,6 +193,9 @@ impl Planner {
         if let Some(plan) = goal.and_then(|goal| self.nearby(request, start, goal)) {
             return plan;
         }
+        if let Some(plan) = goal.and_then(|goal| self.with_landmarks(request, start, goal)) {
+            return plan;
+        }
         self.reach.start_from(mesh.region_at(start));
         let reachable = match history.goal_node {
             Some(RouteNode::Region(region)) => self.reach.test(mesh, costs, region),
@@ -222,16 +235,27 @@ impl Planner {
 
     /// Tries a short search for a near goal, because that is over sooner than the test of reachability.
     fn nearby(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
-        /// The node cap of that search.
-        const NODES: usize = 48;
-        let is_near = start.point.distance(goal.point) < 2.0 * request.mesh.settings.tile_side();
-        if !is_near || request.side != 0.0 || self.mode != SearchMode::Forward {
+        if !is_near(request.mesh, start, goal) || request.side != 0.0 || self.mode != SearchMode::Forward {
             return None;
         }
-        let max_nodes = Some(request.max_nodes.map_or(NODES, |limit| limit.min(NODES)));
+        let max_nodes = Some(request.max_nodes.map_or(NEARBY_NODES, |limit| limit.min(NEARBY_NODES)));
         let plan = self.search(&PlanRequest { max_nodes, ..*request }, start, goal, None, None)?;
         // A search that has used all its nodes may have missed a better way.
-        (plan.status == PathStatus::Complete && plan.visited_nodes < NODES).then_some(plan)
+        (plan.status == PathStatus::Complete && plan.visited_nodes < NEARBY_NODES).then_some(plan)
+    }
+
+    /// Tries a search between two places that the landmarks show to be joined, but for doors and the like.
+    fn with_landmarks(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
+        let graph = request.mesh.graph;
+        let is_measured = |at: Location| {
+            graph.exits(at.polygon.index).first().is_some_and(|exit| graph.landmark_distances(exit.portal).is_some())
+        };
+        if !(is_measured(start) && is_measured(goal)) || request.side != 0.0 || self.mode != SearchMode::Forward {
+            return None;
+        }
+        let limit = (graph.polygon_count() / HOPEFUL_DIVISOR).min(request.max_nodes.unwrap_or(usize::MAX));
+        let plan = self.search(&PlanRequest { max_nodes: Some(limit), ..*request }, start, goal, None, None)?;
+        (plan.status == PathStatus::Complete && plan.visited_nodes < limit).then_some(plan)
     }
 
     /// Searches the polygons. The plan is `Partial` if the search runs out of nodes, and `None` if the baked
@@ -245,7 +269,9 @@ impl Planner {
         learned: Option<&mut LearnedEstimates>,
     ) -> Option<Plan> {
         let PlanRequest { mesh, costs, max_nodes, side, .. } = *request;
-        let trip = Trip { mesh, costs, start, goal, max_nodes, side };
+        let is_far = !is_near(mesh, start, goal) || max_nodes.is_none_or(|limit| limit > NEARBY_NODES);
+        let landmarks = is_far.then(|| LandmarkEstimate::toward(mesh, goal)).flatten();
+        let trip = Trip { mesh, costs, start, goal, max_nodes, side, landmarks: landmarks.as_ref() };
         let outcome = match (within, learned) {
             (None, None) => self.search.run(trip, self.mode),
             (within, None) => self.search.run_forward(trip, within),

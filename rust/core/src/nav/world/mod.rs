@@ -14,6 +14,7 @@ mod features;
 mod gap_search;
 mod ground;
 mod itinerary;
+mod landmark_upkeep;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod level_fuzzing;
 mod nav_map;

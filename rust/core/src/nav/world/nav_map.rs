@@ -1,5 +1,6 @@
 //! A map for one size of agent: a mesh, its baking and its searches.
 
+use super::landmark_upkeep::LandmarkUpkeep;
 use super::bake_pool::BakeTiming;
 use super::baking::{BakeSite, Baking};
 use super::door::Door;
@@ -59,6 +60,7 @@ pub struct MapInput<'a> {
     pub agents: &'a [Vec3],
     pub delta: f64,
     pub timing: BakeTiming,
+ 
     /// Its tiles are taken where they still match the level.
     pub saved: Option<&'a SavedBake>,
 }
@@ -111,7 +113,8 @@ pub struct NavMap {
     pub cover: CoverSettings,
     mesh: NavMesh,
     planner: Planner,
-    pub(super) transit: Transit,
+ landmarks: LandmarkUpkeep,
+ pub(super) transit: Transit,
     platform_mesh_planner: Planner,
     budget: SearchBudget,
     pub(super) baking: Option<Baking>,
@@ -176,6 +179,16 @@ impl NavMap {
     /// Whether each tile has been baked once since it joined its world.
     pub fn is_ready(&self) -> bool {
         self.is_ready
+    }
+
+    /// Whether the landmarks that speed up long searches are being measured.
+    pub fn is_measuring_landmarks(&self) -> bool {
+        self.landmarks.is_measuring()
+    }
+
+    /// Takes landmarks that another thread has finished since the last tick.
+    pub(super) fn collect_landmarks(&mut self) {
+        self.landmarks.collect(&mut self.mesh);
     }
 
     /// Whether it has work in hand, or would have with these settings.
@@ -289,6 +302,7 @@ impl NavMap {
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);
             self.probe = None;
+ self.landmarks = LandmarkUpkeep::default();
             self.planner.roads = Roads::default();
             self.transit = Transit::default();
             Baking::start(input, furnishings, ground, &mut self.mesh)
@@ -322,6 +336,8 @@ impl NavMap {
             self.is_ready = true;
             events.push(MapEvent::Baked);
         }
+        let is_baked = baking.has_baked_all() && !baking.has_pending_tiles() && !events.contains(&MapEvent::Baked);
+        self.landmarks.step(&mut self.mesh, self.planner.work, is_baked, input.timing == BakeTiming::Fixed);
         self.goals.clear();
         self.planner.work = 0;
         self.platform_mesh_planner.work = 0;
