@@ -60,7 +60,6 @@ fn edges<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
 }
 
 fn detour_tile(mesh: MeshQuery, key: TileKey, first: TileKey) -> Option<DtBuf> {
-    
     let (mut tile, settings) = (Indexed::of_tile(mesh, key), mesh.settings);
     let low = settings.tile_bounds(key).mins.with_y(-1.025);
     let cells = (settings.tile_side() / grid_of(mesh)).round() as u16;
@@ -142,7 +141,8 @@ pub fn detour_mesh(mesh: MeshQuery) -> &'static mut DtNavMesh {
         orig,
         tile_width: side,
         tile_height: side,
-        max_tiles: mesh.tile_count() as i32, max_polys: 512,
+        max_tiles: mesh.tile_count() as i32,
+        max_polys: 512,
     };
     let tiles = Box::leak(Box::new(DtNavMesh::with_params(&params).expect("sound parameters")));
     for tile in mesh.baked_tiles().filter_map(|key| detour_tile(mesh, key, first)) {
@@ -237,9 +237,8 @@ fn walls_of(mesh: MeshQuery) -> Vec<[[i32; 2]; 2]> {
             .map(|(outline, _)| &outline.corners[..])
             .filter(|corners| corners[0].y < 0.5)
     };
-    let cell_of = |point: Vec3| {
-        (point.xz() / grid_of(mesh)).round().to_array().map(|part| part as i32)
-    };
+    let cell_of =
+        |point: Vec3| (point.xz() / grid_of(mesh)).round().to_array().map(|part| part as i32);
     let corners: HashSet<_> = floor().flatten().map(|&corner| cell_of(corner)).collect();
     let cells = (mesh.settings.tile_side() / grid_of(mesh)).round() as i32;
     let mut sides = BTreeSet::new();
@@ -250,11 +249,7 @@ fn walls_of(mesh: MeshQuery) -> Vec<[[i32; 2]; 2]> {
             let count = if is_seam { (b[0] - a[0]).abs().max((b[1] - a[1]).abs()) } else { 1 };
             let along = (0..count)
                 .map(|step| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]).signum() * step));
-            ring.extend(
-                along
-                    .filter(|cell| corners.contains(cell))
-                    
-            );
+            ring.extend(along.filter(|cell| corners.contains(cell)));
         }
         sides.extend(edges(&ring));
     }
@@ -266,12 +261,15 @@ fn walls_of(mesh: MeshQuery) -> Vec<[[i32; 2]; 2]> {
 fn triangulated(mesh: MeshQuery) -> Indexed {
     let mut delaunay = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
     for wall in walls_of(mesh) {
-        let [a, b] = wall.map(|[x, z]| delaunay.insert(Point2::new(x.into(), z.into())).expect("a finite corner"));
+        let [a, b] = wall.map(|[x, z]| {
+            delaunay.insert(Point2::new(x.into(), z.into())).expect("a finite corner")
+        });
         delaunay.try_add_constraint(a, b);
     }
     let mut triangles = Indexed::default();
     for face in delaunay.inner_faces() {
-        let corners = face.positions().map(|at| Vec3::new(at.x as f32, 0.0, at.y as f32) * grid_of(mesh));
+        let corners =
+            face.positions().map(|at| Vec3::new(at.x as f32, 0.0, at.y as f32) * grid_of(mesh));
         if mesh.locate(corners.iter().sum::<Vec3>() / 3.0, 0.0, 0.2, 0.2).is_some() {
             triangles.add(&corners);
         }
@@ -305,7 +303,8 @@ pub fn polyanya(mesh: MeshQuery<'_>) -> Search<'_> {
     let mut shortest = polyanya::Mesh::new(vertices, polygons).expect("a sound mesh");
     shortest.bake();
     Box::new(move |from, to| {
-        let [start, end] = [from, to].map(|end| polyanya::Vertex::new(end.xz().to_array().into(), Vec::new()).coords);
+        let [start, end] = [from, to]
+            .map(|end| polyanya::Vertex::new(end.xz().to_array().into(), Vec::new()).coords);
         let turns = shortest.path(start, end).into_iter().flat_map(|path| path.path);
         [from].into_iter().chain(turns.map(|turn| Vec3::new(turn.x, from.y, turn.y))).collect()
     })

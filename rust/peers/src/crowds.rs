@@ -21,7 +21,15 @@ const DELTA: f32 = 1.0 / 60.0;
 const AVOIDANCE: u8 = 2;
 const SEPARATION: u8 = 4;
 
-type Tick<'a> = Box<dyn FnMut(Vec3) + 'a>;
+/// The samples of the demo's lowest and highest avoidance quality in Detour: divisions, rings and depth.
+const LOW_QUALITY: [u8; 3] = [5, 2, 1];
+const HIGH_QUALITY: [u8; 3] = [7, 3, 3];
+const SECONDS: u32 = 6;
+/// Metres that the average chaser has to gain on its target in that time.
+const LEAST_GAIN: f32 = 6.0;
+
+/// Takes the target's place, and gives the chasers' places.
+type Tick<'a> = Box<dyn FnMut(Vec3) -> Vec<Vec3> + 'a>;
 
 fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
     let mut horde = Horde::default();
@@ -43,6 +51,7 @@ fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
             Costs::plain(mesh),
             DELTA,
         );
+        horde.members().map(|(_, place)| place).collect()
     })
 }
 
@@ -85,16 +94,30 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
                 input.feet += walk.velocity * DELTA;
             }
         }
+        inputs.iter().map(|input| input.feet).collect()
     })
 }
 
 /// Its agents get the target again each time that it has moved a metre.
-fn detour<'a>(mesh: MeshQuery, starts: &[Vec3], params: DtCrowdAgentParams) -> Tick<'a> {
+fn detour<'a>(
+    mesh: MeshQuery,
+    starts: &[Vec3],
+    params: DtCrowdAgentParams,
+    [divisions, rings, depth]: [u8; 3],
+) -> Tick<'a> {
     let tiles = detour_mesh(mesh);
     let mut crowd = DtCrowd::new();
     let mut last = Vec3::INFINITY;
     let count = starts.len() as i32;
     assert!(crowd.init(count, params.radius, tiles));
+    let kind = params.obstacle_avoidance_type.into();
+    let mut quality = crowd.get_obstacle_avoidance_params(kind).clone();
+    // The binding's names for these fields lack their first letters.
+    quality.el_bias = 0.5;
+    quality.daptive_divs = divisions;
+    quality.daptive_rings = rings;
+    quality.daptive_depth = depth;
+    crowd.set_obstacle_avoidance_params(kind, &quality);
     let query = DtNavMeshQuery::with_mesh(tiles, 2048).expect("a query");
     starts.iter().for_each(|start| _ = crowd.add_agent(&start.to_array(), &params));
     // SAFETY: it is numbers and a pointer that may be null, and the binding has no constructor.
@@ -112,6 +135,7 @@ fn detour<'a>(mesh: MeshQuery, starts: &[Vec3], params: DtCrowdAgentParams) -> T
             last = target;
         }
         crowd.update(DELTA, &mut debug);
+        (0..count).map(|agent| Vec3::from(*crowd.get_agent_mut(agent).npos())).collect()
     })
 }
 
@@ -122,21 +146,31 @@ fn starts(mesh: MeshQuery, rng: &mut fastrand::Rng, side: f32, count: usize) -> 
 
 /// They take turns, a second at a time.
 fn race(title: &str, mut contenders: [Tick; 2]) -> serde_json::Value {
-    const SECONDS: u32 = 6;
     let mut sums = [0.0; 2];
+    let mut gaps = [const { Vec::new() }; 2];
     for (second, index) in (0..SECONDS).flat_map(|second| [(second, 0), (second, 1)]) {
         let start = Instant::now();
         for number in second * 60..(second + 1) * 60 {
-            contenders[index](on_plane(Vec2::from_angle(number as f32 / 300.0)) * 20.0);
+            let target = on_plane(Vec2::from_angle(number as f32 / 300.0)) * 20.0;
+            let places = contenders[index](target);
+            gaps[index].push(
+                places.iter().map(|place| place.distance(target)).sum::<f32>()
+                    / places.len() as f32,
+            );
         }
         sums[index] += start.elapsed().as_secs_f64();
     }
+    let gains = gaps.map(|gaps| gaps[0] - gaps[gaps.len() - 1]);
+    assert!(
+        gains.iter().all(|&gain| gain > LEAST_GAIN),
+        "in {title}, they gained only {gains:?} m"
+    );
     let [prowl, detour] = sums.map(|sum| sum * 1e3 / f64::from(SECONDS * 60));
     println!("| {title} | {prowl:.2} | {detour:.2} | {:.1} |", detour / prowl);
     serde_json::json!({ "chasers": title, "prowl_ms": prowl, "detour_ms": detour })
 }
 
-pub fn compare() -> [serde_json::Value; 2] {
+pub fn compare() -> [serde_json::Value; 3] {
     println!(
         "\n### Chasers: mean ms per tick\n\n| chasers | Prowl | Detour's crowd | ratio |\n|---|---|---|---|"
     );
@@ -152,11 +186,11 @@ pub fn compare() -> [serde_json::Value; 2] {
     };
     let hordes = race(
         "a horde of 10,000",
-        [horde(map.mesh(), &members), detour(map.mesh(), &members, apart)],
+        [horde(map.mesh(), &members), detour(map.mesh(), &members, apart, LOW_QUALITY)],
     );
 
-    let mut ground = rocks(rng, 256.0, 3000);
-    let map = bake(&mut ground, None);
+    let ground = || rocks(&mut fastrand::Rng::with_seed(2), 256.0, 3000);
+    let map = bake(&mut ground(), None);
     let walkers = starts(map.mesh(), rng, 256.0 / 3.0, 1000);
     // It looks as far as Prowl's agents do.
     let avoiding = DtCrowdAgentParams {
@@ -165,6 +199,12 @@ pub fn compare() -> [serde_json::Value; 2] {
         update_flags: AVOIDANCE,
         ..Default::default()
     };
-    let peer = detour(map.mesh(), &walkers, avoiding);
-    [hordes, race("1,000 agents with avoidance", [agents(ground, &walkers), peer])]
+    let [low, high] = [("low", LOW_QUALITY), ("high", HIGH_QUALITY)].map(|(name, quality)| {
+        let peer = detour(map.mesh(), &walkers, avoiding.clone(), quality);
+        race(
+            &format!("1,000 agents, Detour's avoidance {name}"),
+            [agents(ground(), &walkers), peer],
+        )
+    });
+    [hordes, low, high]
 }

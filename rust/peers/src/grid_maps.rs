@@ -23,12 +23,19 @@ impl GridMap {
     /// Reads a `.map` file, and `count` trips of all lengths from the `.scen` file beside it.
     pub fn read(path: &Path, count: usize) -> std::io::Result<Self> {
         let cells = std::fs::read_to_string(path)?;
-        let rows = cells.lines().skip(4).map(|row| row.chars().map(|cell| ".G".contains(cell)).collect()).collect();
+        let rows = cells
+            .lines()
+            .skip(4)
+            .map(|row| row.chars().map(|cell| ".G".contains(cell)).collect())
+            .collect();
         let scenarios = std::fs::read_to_string(path.with_extension("map.scen"))?;
-        let trip = |line: &str| match Vec::from_iter(line.split_whitespace().skip(4).flat_map(str::parse))[..] {
-            [x, y, to_x, to_y, _] => Some([middle_of(x, y), middle_of(to_x, to_y)]),
-            _ => None,
-        };
+        let trip =
+            |line: &str| match Vec::from_iter(line.split_whitespace().skip(4).flat_map(str::parse))
+                [..]
+            {
+                [x, y, to_x, to_y, _] => Some([middle_of(x, y), middle_of(to_x, to_y)]),
+                _ => None,
+            };
         let all = Vec::from_iter(scenarios.lines().filter_map(trip));
         let trips = all.iter().copied().step_by(all.len().div_ceil(count).max(1)).collect();
         Ok(Self { name: path.file_stem().unwrap_or_default().display().to_string(), rows, trips })
@@ -42,7 +49,8 @@ impl GridMap {
         let mut heading = 0.0;
         for _ in 0..side * side / 12 {
             heading += rng.f32() * 1.6 - 0.8;
-            place = (place + Vec2::from_angle(heading)).clamp(Vec2::splat(4.0), Vec2::splat(side as f32 - 5.0));
+            place = (place + Vec2::from_angle(heading))
+                .clamp(Vec2::splat(4.0), Vec2::splat(side as f32 - 5.0));
             let [x, y] = place.to_array().map(|part| part as usize);
             rows[y - 1..=y + 1].iter_mut().for_each(|row| row[x - 1..=x + 1].fill(true));
             dug.push(middle_of(x as f32, y as f32));
@@ -64,7 +72,12 @@ impl GridMap {
         for (row, y) in self.rows.iter().zip(0u16..) {
             let mut x = 0.0;
             for run in row.chunk_by(PartialEq::eq) {
-                walls.extend((!run[0]).then_some([x, y.into(), x + run.len() as f32, (y + 1).into()]));
+                walls.extend((!run[0]).then_some([
+                    x,
+                    y.into(),
+                    x + run.len() as f32,
+                    (y + 1).into(),
+                ]));
                 x += run.len() as f32;
             }
         }
@@ -72,9 +85,19 @@ impl GridMap {
         let collider = |[left, top, right, bottom]: [f32; 4]| {
             let ring = [[left, top], [right, top], [right, bottom], [left, bottom]].map(Vec2::from);
             let shape = Shape::Flat(Flat::new(Cover::Wall, [ring.into()])?);
-            Collider::of_body(&owner, Affine3A::IDENTITY, &[(shape.into(), Affine3A::IDENTITY)]).next()
+            Collider::of_body(&owner, Affine3A::IDENTITY, &[(shape.into(), Affine3A::IDENTITY)])
+                .next()
         };
-        let settings = BakeSettings::flat(0.375, BakeSettings::default().tile_size, u32::MAX, Plane::default());
-        bake_with(&mut ManualGround::from_iter(walls.into_iter().filter_map(collider)), settings, None)
+        let settings = BakeSettings::flat(
+            0.375,
+            BakeSettings::default().tile_size,
+            u32::MAX,
+            Plane::default(),
+        );
+        bake_with(
+            &mut ManualGround::from_iter(walls.into_iter().filter_map(collider)),
+            settings,
+            None,
+        )
     }
 }

@@ -1,10 +1,10 @@
 //! The level that the libraries are compared on.
 
-use prowl_core::nav::mesh::BakeSettings;
 use prowl_core::base::NodeId;
 use prowl_core::collision::{Collider, Owner, Shape};
 use prowl_core::glam::{Affine3A, Quat, Vec3};
 use prowl_core::nav::bake::Volume;
+use prowl_core::nav::mesh::BakeSettings;
 use prowl_core::nav::world::{
     BakeTiming, Feature, ManualGround, MapEvent, MapInput, MapSettings, NavMap, NavWorld,
 };
@@ -47,7 +47,7 @@ pub fn bake_with(ground: &mut ManualGround, bake: BakeSettings, terrain: Option<
     nav.set_feature(NodeId(2), terrain.map(Feature::Terrain));
     let key = nav.add_map(NavMap::default());
     let settings = MapSettings { bake, ..MapSettings::default() };
- let input = MapInput { settings, timing: BakeTiming::Fixed, ..MapInput::default() };
+    let input = MapInput { settings, timing: BakeTiming::Fixed, ..MapInput::default() };
     while !nav.step(key, &input, ground).contains(&MapEvent::Baked) {}
     nav.step(key, &input, ground);
     while nav.map(key).is_some_and(NavMap::is_measuring_landmarks) {

@@ -39,5 +39,7 @@ fn main() -> std::io::Result<()> {
     if wants("crowds") {
         rows.extend(crowds::compare());
     }
-    std::env::args().nth(1).map_or(Ok(()), |file| std::fs::write(file, serde_json::to_string_pretty(&rows)?))
+    std::env::args()
+        .nth(1)
+        .map_or(Ok(()), |file| std::fs::write(file, serde_json::to_string_pretty(&rows)?))
 }

@@ -7,11 +7,11 @@ use super::navmesh::NavMesh;
 use super::polygon::NONE;
 use glam::{Vec3, Vec4};
 
-pub(in crate::nav) const LANDMARKS: usize = 16;
+pub(in crate::nav) const LANDMARKS: usize = 32;
 
-/// A point's distance from each landmark, in metres. It fills one cache line.
+/// A point's distance from each landmark, in metres. It fills two cache lines.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[repr(align(128))]
 pub(in crate::nav) struct Distances(pub [Vec4; LANDMARKS / 4]);
 
 #[derive(Default)]

@@ -114,7 +114,7 @@ impl NavMesh {
 
     fn add_link(&mut self, source: LinkSource, link: Link) -> LinkId {
         self.note_new_ground();
-let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
+        let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
         for key in self.tiles_of(id) {
             self.links.by_tile.entry(key).or_default().push(id);
         }
@@ -202,7 +202,7 @@ let id = self.links.entries.insert(LinkEntry { link, source, anchored: None });
             link: Some(id),
         }) as u32;
         self.note_new_portal(portal);
-let terrain = self.polygon(to.polygon.index).terrain;
+        let terrain = self.polygon(to.polygon.index).terrain;
         self.exits[from.polygon.index as usize].0.push(Exit {
             to: to.polygon.index,
             point: from.point,

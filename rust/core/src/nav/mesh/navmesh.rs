@@ -1,7 +1,7 @@
 //! The tiled navigation mesh: its polygons, and the graph of portals between them.
 
-use super::landmark_table::LandmarkTable;
 use super::coverage::Coverage;
+use super::landmark_table::LandmarkTable;
 use super::link_table::LinkTable;
 use super::polygon::{Exit, Exits, Location, Polygon, PolygonRef, Portal, Tile};
 use super::regions::{RegionRef, TileSummary};
@@ -29,8 +29,8 @@ pub(in crate::nav) struct NavMesh {
     pub(super) zones: ZoneTable,
     pub(super) terrains: Terrains,
     pub(super) landmarks: LandmarkTable,
-pub(super) revision: u32,
- pub(super) ground_revision: u32,
+    pub(super) revision: u32,
+    pub(super) ground_revision: u32,
 }
 
 impl NavMesh {
@@ -40,7 +40,10 @@ impl NavMesh {
         const QUICK_POLYGONS: usize = 2000;
         let revision = self.revision.wrapping_add(1);
         let ground_revision = self.ground_revision.wrapping_add(1);
-let old = std::mem::replace(self, Self { settings, revision, ground_revision, ..Self::default() });
+        let old = std::mem::replace(
+            self,
+            Self { settings, revision, ground_revision, ..Self::default() },
+        );
         if old.polygon_count() > QUICK_POLYGONS {
             run_detached(move || drop(old));
         }

@@ -24,7 +24,7 @@ impl NavMesh {
             return self.set_links(LinkSource::Tile(key), baked.links);
         }
         self.note_new_ground();
-let stamped = self.stamp(&mut baked);
+        let stamped = self.stamp(&mut baked);
         self.put(baked, stamped);
         true
     }
@@ -184,7 +184,7 @@ let stamped = self.stamp(&mut baked);
         }) as u32;
         for (from, to, portal, twin) in [(a, b, there, back), (b, a, back, there)] {
             self.note_new_portal(portal);
-let terrain = self.polygon(to).terrain;
+            let terrain = self.polygon(to).terrain;
             self.exits[from as usize].0.push(Exit {
                 point,
                 portal,

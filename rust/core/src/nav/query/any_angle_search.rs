@@ -8,13 +8,18 @@ use super::landmarks::best_share;
 use super::portal_funnel::Funnel;
 use super::portal_search::{Trip, edge_node};
 use super::search::{Outcome, Problem, Search, Visit};
+use super::view::MeshQuery;
 use crate::base::{flat_distance, refracted_way_across};
 use crate::nav::mesh::RegionRef;
-use glam::Vec3;
+use crate::nav::mesh::{Exit, NONE};
+use glam::{Vec3, Vec3Swizzles};
 
 /// The weight of the heuristic. Above 1, the search does not try all of the many ways that are as good as
 /// each other.
 const HEURISTIC_WEIGHT: f32 = 1.06;
+/// The factor on the shortest way that a path should stay within. It is the weight for a way that winds, where no
+/// shortcut can mend going round the wrong side of a large obstacle.
+const TOLERANCE: f32 = 1.03;
 /// The factor on the straight line above which the landmarks' estimate is used. Near the goal it is the rougher of the two.
 const WINDING: f32 = 1.02;
 /// Metres by which the ground may rise or sink from a string-pulled line before the line is bent to follow
@@ -25,12 +30,29 @@ const MAX_SAG: f32 = 0.25;
 #[derive(Clone, Copy)]
 pub(super) struct FunnelLabel {
     pub funnel: Funnel,
+    /// The portal by which the way has left the last label's polygon. Those from there to the funnel's offer no choice.
+    first_portal: u32,
     /// The point of the portal by which the goal seems nearest.
     crossing_point: Vec3,
     /// The cost to the crossing point, plus the estimate from there.
     key: f32,
- /// The landmarks' estimate from the crossing point, or 0.
- estimate: f32,
+    /// The landmarks' estimate from the crossing point, or 0.
+    estimate: f32,
+}
+
+impl FunnelLabel {
+    /// The portals from the last label's polygon to this one's.
+    pub fn portals(self, mesh: MeshQuery<'_>) -> impl Iterator<Item = u32> {
+        let onward = move |&portal: &u32| {
+            if portal == self.funnel.portal {
+                return None;
+            }
+            let mut exits = mesh.graph.exits(mesh.portal(portal).to).iter();
+
+            exits.find(|exit| exit.twin != portal).map(|exit| exit.portal)
+        };
+        std::iter::successors(Some(self.first_portal), onward)
+    }
 }
 
 /// How far a way that has been found can be trusted, from best to worst.
@@ -49,6 +71,7 @@ pub(super) enum Fit {
 pub(super) struct AnyAngle<'a> {
     trip: Trip<'a>,
     within: Option<&'a [RegionRef]>,
+    weight: f32,
     first_rate: f32,
     has_changed_rate: bool,
 }
@@ -56,14 +79,25 @@ pub(super) struct AnyAngle<'a> {
 impl<'a> AnyAngle<'a> {
     pub fn new(trip: Trip<'a>, within: Option<&'a [RegionRef]>) -> Self {
         let first_rate = trip.costs.travel(trip.mesh.polygon(trip.start.polygon.index).terrain);
-        Self { trip, within, first_rate, has_changed_rate: false }
+        let Trip { mesh, start, goal, landmarks, .. } = trip;
+        let winds_from = |exit: &Exit| {
+            let estimate = landmarks.and_then(|landmarks| landmarks.at(mesh, exit.portal));
+            estimate
+                .is_some_and(|estimate| is_winding([estimate.at(0.5); 2], exit.point, goal.point))
+        };
+        let weight = if mesh.graph.exits(start.polygon.index).iter().any(winds_from) {
+            TOLERANCE
+        } else {
+            HEURISTIC_WEIGHT
+        };
+        Self { trip, within, weight, first_rate, has_changed_rate: false }
     }
 
     pub fn fit(&self, outcome: Outcome, portals: &[u32]) -> Fit {
         let Trip { mesh, costs, start, goal, .. } = self.trip;
         match outcome {
             Outcome::Found { cost, .. }
-                if cost <= HEURISTIC_WEIGHT * costs.least_between(start.point, goal.point) =>
+                if cost <= TOLERANCE * costs.least_between(start.point, goal.point) =>
             {
                 Fit::Direct
             }
@@ -77,14 +111,62 @@ impl<'a> AnyAngle<'a> {
         }
     }
 
+    /// Carries a funnel on through the polygons beyond an exit that have only one other exit, since those need no node.
+    /// Returns the funnel before the last exit, and that exit. `None` if it leads into a dead end.
+    #[inline(always)]
+    fn skip_to_junction(
+        &self,
+        mut funnel: Funnel,
+        mut exit: &'a Exit,
+    ) -> Option<(Funnel, &'a Exit)> {
+        let Trip { mesh, costs, goal, .. } = self.trip;
+        let first_polygon = funnel.polygon;
+        while exit.twin != NONE && exit.to != goal.polygon.index {
+            let next = match mesh.graph.exits(exit.to) {
+                [_] => return None,
+                [a, b] => {
+                    if a.portal == exit.twin {
+                        b
+                    } else {
+                        a
+                    }
+                }
+                _ => break,
+            };
+            let is_plain = |exit: &Exit| {
+                funnel.keeps_terrain(exit) && (exit.point.y - funnel.apex.y).abs() < MAX_SAG
+            };
+            let is_ring = next.to == first_polygon;
+            if next.twin == NONE
+                || !is_plain(exit)
+                || !is_plain(next)
+                || self.within.is_some()
+                || is_ring
+            {
+                break;
+            }
+            (funnel, _) = funnel.beyond((mesh, costs), exit, |_, left, _| left);
+            exit = next;
+        }
+        Some((funnel, exit))
+    }
+
     pub fn start(&self) -> FunnelLabel {
         let Trip { mesh, costs, start, .. } = self.trip;
         FunnelLabel {
             funnel: Funnel::starting_at(mesh, costs, start),
             crossing_point: start.point,
-            key: 0.0, estimate: 0.0,
+            key: 0.0,
+            first_portal: NONE,
+            estimate: 0.0,
         }
     }
+}
+
+/// Whether the landmarks' estimates at a portal's ends show more than the straight line from its `middle` does.
+#[inline(always)]
+fn is_winding([left, right]: [f32; 2], middle: Vec3, goal: Vec3) -> bool {
+    (0.5 / WINDING * (left + right)).powi(2) > middle.xz().distance_squared(goal.xz())
 }
 
 /// Whether the line from `from` to `to` passes over or under `by`, as it would through a hill.
@@ -109,17 +191,25 @@ impl Problem for AnyAngle<'_> {
         let may_enter =
             |to| self.within.is_none_or(|within| within.contains(&mesh.graph.region_of(to)));
         for exit in mesh.graph.exits(label.funnel.polygon) {
+            if search.is_settled(edge_node(exit)) || !may_enter(exit.to) {
+                continue;
+            }
+            let first_portal = exit.portal;
+            let is_bent = sags(label.funnel.apex, label.crossing_point, exit.point);
+            let funnel =
+                if is_bent { label.funnel.moved_to(label.crossing_point) } else { label.funnel };
+            let Some((funnel, exit)) = self.skip_to_junction(funnel, exit) else { continue };
             let node = edge_node(exit);
-            if search.is_settled(node) || !may_enter(exit.to) {
+            if search.is_settled(node) {
                 continue;
             }
             let ratio = label.funnel.rate_over(costs, exit);
-            let landmarks = self.trip.landmarks.and_then(|landmarks| landmarks.at(mesh, exit.portal));
-            let ends = landmarks.as_ref().map(|landmarks| [0.0, 1.0].map(|share| landmarks.at(share)));
-            let is_winding = |[left, right]: &[f32; 2]| {
-                ratio == 1.0 && left.midpoint(*right) > WINDING * flat_distance(exit.point, goal.point)
-            };
-            let rise = ends.filter(is_winding).map(|[left, right]| right - left);
+            let landmarks =
+                self.trip.landmarks.and_then(|landmarks| landmarks.at(mesh, exit.portal));
+            let ends = landmarks.as_ref().map(|landmarks| [landmarks.at(0.0), landmarks.at(1.0)]);
+            let winding =
+                ends.filter(|&ends| ratio == 1.0 && is_winding(ends, exit.point, goal.point));
+            let rise = winding.map(|[left, right]| right - left);
             let mut share = 0.5;
             let toward_goal = |funnel: &Funnel, left: Vec3, right| {
                 let mut across = |from| match rise {
@@ -133,21 +223,23 @@ impl Problem for AnyAngle<'_> {
                 let corner = funnel.corner_toward(crossing_point);
                 if corner == funnel.apex { crossing_point } else { across(corner) }
             };
-            let is_bent = sags(label.funnel.apex, label.crossing_point, exit.point);
-            let funnel =
-                if is_bent { label.funnel.moved_to(label.crossing_point) } else { label.funnel };
             let (funnel, crossing_point) = funnel.beyond((mesh, costs), exit, toward_goal);
             // A portal that is newer than the landmarks is taken to lead straight toward the goal.
             let estimate = match landmarks {
                 Some(landmarks) => rise.map_or(0.0, |_| landmarks.at(share)),
                 None => label.estimate - flat_distance(label.crossing_point, crossing_point),
             };
-            let least = costs.least_between(crossing_point, goal.point).max(estimate * costs.cheapest());
+            let least =
+                costs.least_between(crossing_point, goal.point).max(estimate * costs.cheapest());
             // Ways cross a portal at different points, so they are compared with their estimates.
-            let key = funnel.cost_to(crossing_point) + HEURISTIC_WEIGHT * least;
+            let key = funnel.cost_to(crossing_point) + self.weight * least;
             search.offer(
                 from.node,
-                Visit { node, cost: key, entry: FunnelLabel { funnel, crossing_point, key, estimate } },
+                Visit {
+                    node,
+                    cost: key,
+                    entry: FunnelLabel { funnel, first_portal, crossing_point, key, estimate },
+                },
                 || {
                     mesh.graph.expect_exits(exit.to);
                     0.0

@@ -180,11 +180,11 @@ impl Costs {
     }
 
     /// The least that a metre costs anywhere.
- pub(super) fn cheapest(&self) -> f32 {
- self.cheapest
-}
+    pub(super) fn cheapest(&self) -> f32 {
+        self.cheapest
+    }
 
-/// The admissible heuristic: no way between two points costs less. Cheap ground counts only for the
+    /// The admissible heuristic: no way between two points costs less. Cheap ground counts only for the
     /// distance that is left after getting to it and away from it.
     #[inline]
     pub(super) fn least_between(&self, from: Vec3, to: Vec3) -> f32 {

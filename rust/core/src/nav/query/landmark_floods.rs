@@ -37,12 +37,17 @@ impl EdgeGraph {
     }
 
     fn add_edge(&mut self, edge: Edge) {
-        edge.polygons.iter().for_each(|&polygon| self.edges_of_polygon[polygon as usize].push(self.edges.len() as u32));
+        edge.polygons.iter().for_each(|&polygon| {
+            self.edges_of_polygon[polygon as usize].push(self.edges.len() as u32)
+        });
         self.edges.push(edge);
     }
 
     /// Adds a portal, and returns the corners at which it is left.
-    fn add_portal(&mut self, &PortalCopy { polygons: [from, to], ends, is_link, .. }: &PortalCopy) -> [u32; 2] {
+    fn add_portal(
+        &mut self,
+        &PortalCopy { polygons: [from, to], ends, is_link, .. }: &PortalCopy,
+    ) -> [u32; 2] {
         let corners = ends.map(|end| self.corner(end));
         if is_link {
             let link = self.edges_of_polygon.len() as u32;
@@ -59,7 +64,9 @@ impl EdgeGraph {
 
     fn neighbours(&self, edge: u32) -> impl Iterator<Item = u32> {
         let polygons = self.edges[edge as usize].polygons;
-        polygons.into_iter().flat_map(|polygon| self.edges_of_polygon[polygon as usize].iter().copied())
+        polygons
+            .into_iter()
+            .flat_map(|polygon| self.edges_of_polygon[polygon as usize].iter().copied())
     }
 
     /// The edges of the largest connected part.
@@ -94,7 +101,13 @@ impl Problem for Flood<'_> {
     fn expand(&mut self, from: Visit<()>, search: &mut Search<()>) {
         let Self { graph, samples } = self;
         let corners = graph.edges[from.node as usize].corners.map(|corner| corner as usize);
-        let way = Way::unfold(corners.map(|at| graph.corners[at]), corners.map(|at| samples[at]), 1.0, 0, Gate::Edge);
+        let way = Way::unfold(
+            corners.map(|at| graph.corners[at]),
+            corners.map(|at| samples[at]),
+            1.0,
+            0,
+            Gate::Edge,
+        );
         for node in graph.neighbours(from.node) {
             if search.is_settled(node) {
                 continue;
@@ -107,7 +120,11 @@ impl Problem for Flood<'_> {
                 }
                 known.cost
             });
-            search.offer(from.node, Visit { node, cost: costs[0].midpoint(costs[1]), entry: () }, || 0.0);
+            search.offer(
+                from.node,
+                Visit { node, cost: costs[0].midpoint(costs[1]), entry: () },
+                || 0.0,
+            );
         }
     }
 }
@@ -128,12 +145,23 @@ pub(in crate::nav) struct LandmarkFloods {
 impl LandmarkFloods {
     pub fn new(portals: Vec<PortalCopy>) -> Self {
         let mut graph = EdgeGraph::default();
-        let polygon_count = portals.iter().flat_map(|portal| portal.polygons).max().map_or(0, |last| last + 1);
+        let polygon_count =
+            portals.iter().flat_map(|portal| portal.polygons).max().map_or(0, |last| last + 1);
         graph.edges_of_polygon.resize(polygon_count as usize, SmallVec::new());
         let portal_count = portals.last().map_or(0, |last| last.number + 1);
-        let table = LandmarkTable { distances: Vec::new(), ends: vec![[NONE; 2]; portal_count as usize] };
+        let table =
+            LandmarkTable { distances: Vec::new(), ends: vec![[NONE; 2]; portal_count as usize] };
         let search = Search::default();
-        Self { portals, table, graph, candidates: Vec::new(), search, samples: Vec::new(), portals_added: 0, floods_begun: 0 }
+        Self {
+            portals,
+            table,
+            graph,
+            candidates: Vec::new(),
+            search,
+            samples: Vec::new(),
+            portals_added: 0,
+            floods_begun: 0,
+        }
     }
 
     /// Goes on for about so many portals. Returns whether the table is complete.
@@ -154,7 +182,8 @@ impl LandmarkFloods {
     /// Records the flood that has ended. Returns false if that was the last.
     fn begin_next_flood(&mut self) -> bool {
         if self.floods_begun == 0 {
-            self.candidates = self.graph.largest_part().into_iter().map(|edge| (edge, f32::INFINITY)).collect();
+            self.candidates =
+                self.graph.largest_part().into_iter().map(|edge| (edge, f32::INFINITY)).collect();
             self.table.distances.resize(self.graph.corners.len(), Distances::default());
         } else {
             self.record_flood();
@@ -190,7 +219,9 @@ impl LandmarkFloods {
     }
 
     fn forget_other_parts(&mut self) {
-        let is_reached = |corner: &u32| self.samples.get(*corner as usize).is_some_and(|sample| sample.cost.is_finite());
+        let is_reached = |corner: &u32| {
+            self.samples.get(*corner as usize).is_some_and(|sample| sample.cost.is_finite())
+        };
         for ends in self.table.ends.iter_mut().filter(|ends| !ends.iter().all(is_reached)) {
             *ends = [NONE; 2];
         }

@@ -21,7 +21,7 @@ pub(super) struct PortalEstimate<'a> {
 
 /// The share of the way from `left` to `right` at which someone at `from` best crosses, if what is left to pay beyond
 /// the edge rises evenly by `rise` along it. This is Snell's law.
-#[inline]
+#[inline(always)]
 pub(super) fn best_share(left: Vec3, right: Vec3, from: Vec3, rise: f32) -> f32 {
     let (along, length) = (right - left).xz().normalize_and_length();
     let gap = (from - left).xz();
@@ -39,16 +39,20 @@ impl LandmarkEstimate {
             let portal = mesh.portal(exit.portal);
             let by_this_edge = |left: f32, right: f32| {
                 let share = best_share(portal.left, portal.right, goal.point, right - left);
-                left + (right - left) * share + portal.left.lerp(portal.right, share).xz().distance(goal.point.xz())
+                left + (right - left) * share
+                    + portal.left.lerp(portal.right, share).xz().distance(goal.point.xz())
             };
-            for (least, (left, right)) in least.0.iter_mut().zip(at_left.0.iter().zip(&at_right.0)) {
-                *least = least.min(Vec4::from(std::array::from_fn(|lane| by_this_edge(left[lane], right[lane]))));
+            for (least, (left, right)) in least.0.iter_mut().zip(at_left.0.iter().zip(&at_right.0))
+            {
+                *least = least.min(Vec4::from(std::array::from_fn(|lane| {
+                    by_this_edge(left[lane], right[lane])
+                })));
             }
         }
         least.0[0].is_finite().then_some(Self { goal: least })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at<'a>(&'a self, mesh: MeshQuery<'a>, portal: u32) -> Option<PortalEstimate<'a>> {
         Some(PortalEstimate { ends: mesh.graph.landmark_distances(portal)?, goal: &self.goal })
     }
@@ -56,10 +60,11 @@ impl LandmarkEstimate {
 
 impl PortalEstimate<'_> {
     /// The metres that are left from the point that is `share` of the way from the left end to the right.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, share: f32) -> f32 {
         let [left, right] = self.ends;
-        let bound = |lanes: usize| (left.0[lanes].lerp(right.0[lanes], share) - self.goal.0[lanes]).abs();
+        let bound =
+            |lanes: usize| (left.0[lanes].lerp(right.0[lanes], share) - self.goal.0[lanes]).abs();
         (0..self.goal.0.len()).map(bound).fold(Vec4::ZERO, Vec4::max).max_element()
     }
 }

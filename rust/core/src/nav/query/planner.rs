@@ -10,9 +10,9 @@
 //! even a tiny cap gets there in the end. Where it runs out of nodes, as in a house of several storeys, it is
 //! tried again within the regions of a coarse route.
 
-use super::landmarks::LandmarkEstimate;
 use super::any_angle_search::Fit;
 use super::costs::Costs;
+use super::landmarks::LandmarkEstimate;
 use super::path::{Path, PathStatus, Plan};
 use super::portal_funnel::Funnel;
 use super::portal_search::{LearnedEstimates, PortalSearch, SearchMode, Trip};
@@ -235,26 +235,48 @@ impl Planner {
 
     /// Tries a short search for a near goal, because that is over sooner than the test of reachability.
     fn nearby(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
-        if !is_near(request.mesh, start, goal) || request.side != 0.0 || self.mode != SearchMode::Forward {
+        if !is_near(request.mesh, start, goal)
+            || request.side != 0.0
+            || self.mode != SearchMode::Forward
+        {
             return None;
         }
-        let max_nodes = Some(request.max_nodes.map_or(NEARBY_NODES, |limit| limit.min(NEARBY_NODES)));
+        let max_nodes =
+            Some(request.max_nodes.map_or(NEARBY_NODES, |limit| limit.min(NEARBY_NODES)));
         let plan = self.search(&PlanRequest { max_nodes, ..*request }, start, goal, None, None)?;
         // A search that has used all its nodes may have missed a better way.
         (plan.status == PathStatus::Complete && plan.visited_nodes < NEARBY_NODES).then_some(plan)
     }
 
     /// Tries a search between two places that the landmarks show to be joined, but for doors and the like.
-    fn with_landmarks(&mut self, request: &PlanRequest, start: Location, goal: Location) -> Option<Plan> {
+    fn with_landmarks(
+        &mut self,
+        request: &PlanRequest,
+        start: Location,
+        goal: Location,
+    ) -> Option<Plan> {
         let graph = request.mesh.graph;
         let is_measured = |at: Location| {
-            graph.exits(at.polygon.index).first().is_some_and(|exit| graph.landmark_distances(exit.portal).is_some())
+            graph
+                .exits(at.polygon.index)
+                .first()
+                .is_some_and(|exit| graph.landmark_distances(exit.portal).is_some())
         };
-        if !(is_measured(start) && is_measured(goal)) || request.side != 0.0 || self.mode != SearchMode::Forward {
+        if !(is_measured(start) && is_measured(goal))
+            || request.side != 0.0
+            || self.mode != SearchMode::Forward
+        {
             return None;
         }
-        let limit = (graph.polygon_count() / HOPEFUL_DIVISOR).min(request.max_nodes.unwrap_or(usize::MAX));
-        let plan = self.search(&PlanRequest { max_nodes: Some(limit), ..*request }, start, goal, None, None)?;
+        let limit =
+            (graph.polygon_count() / HOPEFUL_DIVISOR).min(request.max_nodes.unwrap_or(usize::MAX));
+        let plan = self.search(
+            &PlanRequest { max_nodes: Some(limit), ..*request },
+            start,
+            goal,
+            None,
+            None,
+        )?;
         (plan.status == PathStatus::Complete && plan.visited_nodes < limit).then_some(plan)
     }
 
@@ -269,9 +291,11 @@ impl Planner {
         learned: Option<&mut LearnedEstimates>,
     ) -> Option<Plan> {
         let PlanRequest { mesh, costs, max_nodes, side, .. } = *request;
-        let is_far = !is_near(mesh, start, goal) || max_nodes.is_none_or(|limit| limit > NEARBY_NODES);
+        let is_far =
+            !is_near(mesh, start, goal) || max_nodes.is_none_or(|limit| limit > NEARBY_NODES);
         let landmarks = is_far.then(|| LandmarkEstimate::toward(mesh, goal)).flatten();
-        let trip = Trip { mesh, costs, start, goal, max_nodes, side, landmarks: landmarks.as_ref() };
+        let trip =
+            Trip { mesh, costs, start, goal, max_nodes, side, landmarks: landmarks.as_ref() };
         let outcome = match (within, learned) {
             (None, None) => self.search.run(trip, self.mode),
             (within, None) => self.search.run_forward(trip, within),

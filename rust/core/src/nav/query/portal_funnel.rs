@@ -51,7 +51,7 @@ impl Funnel {
     }
 
     /// The last turn on the way to a point.
-    #[inline]
+    #[inline(always)]
     pub fn corner_toward(&self, point: Vec3) -> Vec3 {
         let length_by = |corner: Vec3| self.apex.distance(corner) + corner.distance(point);
         match (self.is_left_of(point), self.is_right_of(point)) {
@@ -62,7 +62,7 @@ impl Funnel {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cost_to(&self, point: Vec3) -> f32 {
         let corner = self.corner_toward(point);
         let to_corner = if corner == self.apex { 0.0 } else { self.apex.distance(corner) };
@@ -70,9 +70,13 @@ impl Funnel {
     }
 
     /// Returns the cost of a metre here, divided by its cost beyond an exit.
-    #[inline]
+    #[inline(always)]
     pub fn rate_over(&self, costs: &Costs, exit: &Exit) -> f32 {
         if exit.terrain == self.terrain { 1.0 } else { self.rate / costs.travel(exit.terrain) }
+    }
+
+    pub fn keeps_terrain(&self, exit: &Exit) -> bool {
+        exit.terrain == self.terrain
     }
 
     pub fn moved_to(self, apex: Vec3) -> Self {
@@ -80,7 +84,7 @@ impl Funnel {
     }
 
     /// Narrows the funnel to an edge of its polygon.
-    #[inline]
+    #[inline(always)]
     fn through(mut self, mesh: MeshQuery, left: Vec3, right: Vec3) -> Self {
         if self.is_left_of(right) && self.is_left_of(left) {
             self = self.moved_to(self.left);
@@ -102,7 +106,7 @@ impl Funnel {
 
     /// Returns the funnel beyond an exit, and the crossing point, which `pick` chooses between the portal's
     /// two ends.
-    #[inline]
+    #[inline(always)]
     pub fn beyond(
         self,
         (mesh, costs): (MeshQuery, &Costs),

@@ -1,9 +1,9 @@
 //! Searches over portals: A*, bidirectional A* and a Dijkstra flood. A portal's place is the middle of its
 //! edge. Only A* on a 2D mesh, whose polygons are long, takes the point that is nearest the way to the goal.
 
-use super::landmarks::LandmarkEstimate;
 use super::any_angle_search::{AnyAngle, Fit, FunnelLabel};
 use super::costs::Costs;
+use super::landmarks::LandmarkEstimate;
 use super::search::{Limits, Outcome, Problem, Search, Visit};
 use super::view::MeshQuery;
 use crate::base::{nearest_on_segment, turn, way_across};
@@ -73,7 +73,7 @@ pub(super) struct Trip<'a> {
     /// The side that a flanker keeps to: positive for right of the straight line, negative for left, and 0
     /// for neither.
     pub side: f32,
- pub landmarks: Option<&'a LandmarkEstimate>,
+    pub landmarks: Option<&'a LandmarkEstimate>,
 }
 
 impl Trip<'_> {
@@ -104,7 +104,8 @@ impl Trip<'_> {
     /// The least that is left to pay from any point of an exit, by the landmarks.
     fn least_beyond(&self, exit: &Exit) -> f32 {
         let estimate = self.landmarks.and_then(|landmarks| landmarks.at(self.mesh, exit.portal));
-        estimate.map_or(0.0, |estimate| estimate.at(0.0).min(estimate.at(1.0)) * self.costs.cheapest())
+        estimate
+            .map_or(0.0, |estimate| estimate.at(0.0).min(estimate.at(1.0)) * self.costs.cheapest())
     }
 
     fn estimate(&self, from: Vec3, to: Vec3) -> f32 {
@@ -136,7 +137,9 @@ impl Problem for Forward<'_> {
                 search.offer(from.node, Visit { node, cost, entry }, || {
                     trip.mesh.graph.expect_exits(exit.to);
                     let learned = self.learned.and_then(|learned| learned.get(&node).copied());
-                    learned.unwrap_or_else(|| trip.estimate(entry.arrival, trip.goal.point).max(trip.least_beyond(exit)))
+                    learned.unwrap_or_else(|| {
+                        trip.estimate(entry.arrival, trip.goal.point).max(trip.least_beyond(exit))
+                    })
                 });
             }
         }
@@ -287,7 +290,11 @@ impl PortalSearch {
         self.expanded = self.any_angle.settled().len();
         self.portals.clear();
         if let Outcome::Found { node, .. } | Outcome::OutOfNodes { node, .. } = outcome {
-            self.portals.extend(self.any_angle.trail_from(node).map(|label| label.funnel.portal));
+            for label in self.any_angle.trail_from(node) {
+                let known = self.portals.len();
+                self.portals.extend(label.portals(trip.mesh));
+                self.portals[known..].reverse();
+            }
             self.portals.reverse();
         }
         self.fit = problem.fit(outcome, &self.portals);

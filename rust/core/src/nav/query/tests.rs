@@ -191,7 +191,7 @@ proptest! {
             let entrances = brute_force(mesh, &costs, start);
             let finish = |&(polygon, point, cost): &(u32, Vec3, f32)| (polygon == goal.polygon.index).then(|| cost + point.distance(goal.point) * mesh.travel_cost(goal.polygon, &costs).unwrap());
             let expected = entrances.iter().filter_map(finish).fold(f32::INFINITY, f32::min);
-            let trip = Trip { mesh, costs: &costs, start, goal, max_nodes: None, side: 0.0 };
+            let trip = Trip { mesh, costs: &costs, start, goal, max_nodes: None, side: 0.0, landmarks: None };
             for outcome in [search.run_between_middles(trip, None, None), search.run(trip, SearchMode::Bidirectional)] {
                 match outcome {
                     Outcome::Found { cost, .. } => prop_assert!((cost - expected).abs() <= 1e-4 * expected, "{} for {}", cost, expected),

@@ -158,7 +158,7 @@ impl NavMap {
         costs_on: impl Fn(MeshQuery) -> Costs,
     ) -> Path {
         self.extend_floor(from, to);
- self.collect_landmarks();
+        self.collect_landmarks();
         let [mut here, goal] = [from, to].map(|end| self.place_of(end, Planner::SNAP_DISTANCE));
         let mut whole = Path::default();
         let mut last = None;

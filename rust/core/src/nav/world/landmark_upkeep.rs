@@ -43,7 +43,8 @@ impl LandmarkUpkeep {
     /// stays on the calling thread, so that it ends in the same tick every time.
     pub fn step(&mut self, mesh: &mut NavMesh, nodes: usize, is_baked: bool, is_repeatable: bool) {
         self.measurement.take_if(|running| running.ground_revision != mesh.ground_revision());
-        if let Some(running) = self.measurement.as_ref().filter(|running| !running.is_in_background) {
+        if let Some(running) = self.measurement.as_ref().filter(|running| !running.is_in_background)
+        {
             let (floods, is_over) = &mut *lock(&running.floods);
             *is_over = floods.advance(UPKEEP.work_per_tick);
         }
@@ -52,8 +53,13 @@ impl LandmarkUpkeep {
             return;
         }
         self.nodes_since_change += nodes;
-        let pays = self.measured_revision.is_none() || self.nodes_since_change > UPKEEP.nodes_per_polygon * mesh.polygon_count();
-        if pays && is_baked && self.measurement.is_none() && mesh.polygon_count() >= UPKEEP.min_polygons {
+        let pays = self.measured_revision.is_none()
+            || self.nodes_since_change > UPKEEP.nodes_per_polygon * mesh.polygon_count();
+        if pays
+            && is_baked
+            && self.measurement.is_none()
+            && mesh.polygon_count() >= UPKEEP.min_polygons
+        {
             self.begin(mesh, is_repeatable);
         }
     }
@@ -64,7 +70,8 @@ impl LandmarkUpkeep {
 
     /// Gives the mesh its landmarks, if their measurement is over.
     pub fn collect(&mut self, mesh: &mut NavMesh) {
-        let is_over = |running: &mut Measurement| running.floods.try_lock().is_ok_and(|floods| floods.1);
+        let is_over =
+            |running: &mut Measurement| running.floods.try_lock().is_ok_and(|floods| floods.1);
         if let Some(done) = self.measurement.take_if(is_over) {
             let (floods, _) = &mut *lock(&done.floods);
             if done.ground_revision == mesh.ground_revision() {
@@ -76,7 +83,8 @@ impl LandmarkUpkeep {
     fn begin(&mut self, mesh: &NavMesh, is_repeatable: bool) {
         let floods = Arc::new(Mutex::new((LandmarkFloods::new(mesh.copy_portals()), false)));
         let is_in_background = !is_repeatable && work_in_background(&floods);
-        self.measurement = Some(Measurement { floods, is_in_background, ground_revision: mesh.ground_revision() });
+        self.measurement =
+            Some(Measurement { floods, is_in_background, ground_revision: mesh.ground_revision() });
         self.measured_revision = Some(mesh.revision());
         self.nodes_since_change = 0;
     }

@@ -1,12 +1,12 @@
 //! A map for one size of agent: a mesh, its baking and its searches.
 
-use super::landmark_upkeep::LandmarkUpkeep;
 use super::bake_pool::BakeTiming;
 use super::baking::{BakeSite, Baking};
 use super::door::Door;
 use super::features::{Feature, Furnishings};
 use super::gap_search::ProbeMesh;
 use super::ground::Ground;
+use super::landmark_upkeep::LandmarkUpkeep;
 use super::search_budget::SearchBudget;
 use super::transit::Transit;
 use crate::base::NodeId;
@@ -60,7 +60,7 @@ pub struct MapInput<'a> {
     pub agents: &'a [Vec3],
     pub delta: f64,
     pub timing: BakeTiming,
- 
+
     /// Its tiles are taken where they still match the level.
     pub saved: Option<&'a SavedBake>,
 }
@@ -113,8 +113,8 @@ pub struct NavMap {
     pub cover: CoverSettings,
     mesh: NavMesh,
     planner: Planner,
- landmarks: LandmarkUpkeep,
- pub(super) transit: Transit,
+    landmarks: LandmarkUpkeep,
+    pub(super) transit: Transit,
     platform_mesh_planner: Planner,
     budget: SearchBudget,
     pub(super) baking: Option<Baking>,
@@ -302,7 +302,7 @@ impl NavMap {
         let baking = self.baking.get_or_insert_with(|| {
             events.push(MapEvent::Restarted);
             self.probe = None;
- self.landmarks = LandmarkUpkeep::default();
+            self.landmarks = LandmarkUpkeep::default();
             self.planner.roads = Roads::default();
             self.transit = Transit::default();
             Baking::start(input, furnishings, ground, &mut self.mesh)
@@ -336,8 +336,15 @@ impl NavMap {
             self.is_ready = true;
             events.push(MapEvent::Baked);
         }
-        let is_baked = baking.has_baked_all() && !baking.has_pending_tiles() && !events.contains(&MapEvent::Baked);
-        self.landmarks.step(&mut self.mesh, self.planner.work, is_baked, input.timing == BakeTiming::Fixed);
+        let is_baked = baking.has_baked_all()
+            && !baking.has_pending_tiles()
+            && !events.contains(&MapEvent::Baked);
+        self.landmarks.step(
+            &mut self.mesh,
+            self.planner.work,
+            is_baked,
+            input.timing == BakeTiming::Fixed,
+        );
         self.goals.clear();
         self.planner.work = 0;
         self.platform_mesh_planner.work = 0;
