@@ -57,7 +57,9 @@ func _compare(title: String, rows: PackedStringArray, trips: Array[Vector4i]) ->
 func _cell_in_the_open(trips: Array[Vector4i]) -> Vector2i:
 	for trip in trips:
 		var cell := Vector2i(trip.x + 2, trip.y)
-		var around := range(25).map(func(at: int) -> Vector2i: return Vector2i(at % 5, floori(at / 5.0)))
+		var around := range(25).map(
+			func(at: int) -> Vector2i: return Vector2i(at % 5, floori(at / 5.0))
+		)
 		var is_open := func(offset: Vector2i) -> bool:
 			var other := cell + offset - Vector2i(2, 2)
 			return _grid.is_in_boundsv(other) and not _grid.is_point_solid(other)

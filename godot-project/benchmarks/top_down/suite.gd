@@ -214,6 +214,7 @@ func _chase(contender: String) -> float:
 func _cones() -> void:
 	_map.free()
 	var row := {}
+	ProwlServer.headless_cones = true
 	for mood: String in ["no display", "still", "off screen, turning", "on screen, turning"]:
 		var eyes: Array[FovDetector2D] = []
 		for index in 100:

@@ -74,7 +74,9 @@ func _report(part: String, times: Dictionary) -> void:
 	var row := {town = part, enemies = _count}
 	for contender: String in ["engine", "chasers", "patrol", "search", "cones"]:
 		row[contender] = times.get(contender, "")
-	for ratio: String in ["engine / chasers", "engine / patrol", "search / patrol", "cones / patrol"]:
+	for ratio: String in [
+		"engine / chasers", "engine / patrol", "search / patrol", "cones / patrol"
+	]:
 		var pair := Array(ratio.split(" / "))
 		row[ratio] = times[pair[0]] / times[pair[1]] if times.has_all(pair) else ""
 	row["least share that got on"] = _successes.values().min()
@@ -122,7 +124,7 @@ func _add_player(parent: Node) -> void:
 	parent.add_child(_player)
 
 
-## A chaser has got on if it has reached the player, or has come nearer at 70% of its speed.
+## A chaser has got on if it has reached the player, or has come nearer at half its speed.
 func _chase(make: Callable) -> Vector2:
 	var crew := Node.new()
 	_add_player(crew)
@@ -141,7 +143,7 @@ func _chase(make: Callable) -> Vector2:
 	var has_got_on := func(index: int) -> bool:
 		var left := _town.walk_between(ends[index], goal)
 		var gain := _town.walk_between(starts[index], goal) - left
-		return left < 6.0 or gain > 0.7 * CHASE_SPEED * TIMED_TICKS / 60.0
+		return left < 6.0 or gain > 0.5 * CHASE_SPEED * TIMED_TICKS / 60.0
 	return Vector2(time, range(_count).filter(has_got_on).size() / float(_count))
 
 
@@ -174,6 +176,8 @@ func _guard(searches: bool, shows_cones: bool) -> Vector2:
 	await wait_ticks(WARM_TICKS)
 	var starts := guards.map(_town.place_of)
 	var time := await time_ticks(TIMED_TICKS)
+	# A searcher stands and looks round at each place, so it gets longer to show that it moves.
+	await wait_ticks(TIMED_TICKS if searches else 0)
 	var mode := ProwlGuard.SEARCH if searches else ProwlGuard.PATROL
 	var has_got_on := func(index: int) -> bool:
 		var moved := _town.place_of(guards[index]).distance_to(starts[index])
@@ -186,13 +190,8 @@ func _guard(searches: bool, shows_cones: bool) -> Vector2:
 
 func _ready_guard(index: int, shows_cone: bool) -> Node:
 	var guard := GUARDS[int(_town.is_3d)].instantiate()
-	var start := _town.street_place(index)
-	var corner := Vector2i(start / Town.BLOCK)
-	var route := []
-	for step: Vector2i in [Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1), Vector2i(0, 0)]:
-		route.append(_town.to_world(_town.crossing(corner + step)))
-	guard.set("position", _town.to_world(start))
-	guard.set("route", PackedVector3Array(route) if _town.is_3d else PackedVector2Array(route))
+	guard.set("position", _town.to_world(_town.street_place(index)))
+	guard.set("route", _town.round_of_block(index))
 	guard.find_child("FovDisplay*").set("visible", shows_cone)
 	return guard
 

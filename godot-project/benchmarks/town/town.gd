@@ -44,6 +44,15 @@ func street_place(index: int) -> Vector2:
 	return corner + (Vector2.DOWN if lap % 2 else Vector2.RIGHT) * (2.0 + lap)
 
 
+## A ready guard's route round the block that `street_place(index)` is beside.
+func round_of_block(index: int) -> Variant:
+	var corner := Vector2i(street_place(index) / BLOCK)
+	var route := []
+	for step: Vector2i in [Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1), Vector2i(0, 0)]:
+		route.append(to_world(crossing(corner + step)))
+	return PackedVector3Array(route) if is_3d else PackedVector2Array(route)
+
+
 func to_world(place: Vector2) -> Variant:
 	if is_3d:
 		return Vector3(place.x, _height_at(place), place.y)

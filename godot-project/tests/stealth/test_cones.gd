@@ -1,5 +1,5 @@
 extends "../support/stage.gd"
-## What a display shows, and when it casts.
+## What a display shows, and when it builds its shape.
 
 
 func variants():
@@ -12,7 +12,9 @@ func _display(properties = {}):
 
 
 func _corners(display):
-	return Array(display.mesh.get_faces() if is_3d else display.polygon)
+	if not is_3d:
+		return Array(display.polygon)
+	return Array(display.mesh.get_faces()) if display.mesh else []
 
 
 func _reach(display, right, ahead):
@@ -20,21 +22,23 @@ func _reach(display, right, ahead):
 	return _corners(display).map(func(corner): return corner.dot(way)).max() / metre
 
 
-func _rays():
-	var rays = 0
-	for tick in 10:
-		await ticks()
-		rays += Performance.get_custom_monitor("Prowl/engine_rays")
-	return rays
+## Empties a display, and returns whether it builds its shape again within a few ticks.
+func _is_rebuilt(display):
+	if is_3d:
+		display.mesh.clear_surfaces()
+	else:
+		display.polygon = []
+	await ticks(10)
+	return display.mesh.get_surface_count() > 0 if is_3d else not display.polygon.is_empty()
 
 
-func test_it_casts_only_when_something_in_its_reach_changes():
+func test_it_is_built_only_when_something_in_its_reach_changes():
 	ground()
 	var display = _display()
 	var far = character(30, 0)
 	await ticks(8)
 	far.position = at(31, 0)
-	same(await _rays(), 0, "rays while it is still")
+	check(not await _is_rebuilt(display), "it is built while all is still")
 	var screen = wall(0, 5, 30)
 	for edit in [
 		[func(): pass, 4.8],
@@ -51,22 +55,34 @@ func test_it_casts_only_when_something_in_its_reach_changes():
 	await ticks(4)
 	check(_corners(display) != corners, "a character casts no shadow")
 	await ticks(3)
-	same(await _rays(), 0, "rays once all is still again")
+	check(not await _is_rebuilt(display), "it is built once all is still again")
 
 
-func test_off_screen_it_casts_nothing_until_some_viewport_sees_it():
+func test_off_screen_it_is_not_built_until_some_viewport_sees_it():
 	var display = _display()
 	var camera = add(make("Camera"), self, {position = at(0, 300)})
 	await ticks(3)
-	for tick in 3:
-		turn_right(display.get_parent(), 10)
-		same(await _rays(), 0)
+	var corners = _corners(display)
+	display.get_parent().detection_range = 5 * metre
+	await ticks(10)
+	same(_corners(display), corners)
 	var second = add(SubViewport.new(), self, {world_2d = get_viewport().world_2d})
 	add(make("Camera"), second, {position = at(0, -5)})
-	check(await _rays() > 20)
+	await ticks(10)
+	near(_reach(display, 0, 1), 5.0, 0.01)
 	second.free()
 	camera.free()
 	get_viewport().canvas_transform = Transform2D()
+
+
+func test_a_headless_game_builds_no_cone_unless_it_asks():
+	ProwlServer.headless_cones = false
+	var display = _display()
+	await ticks(10)
+	same(_corners(display), [])
+	ProwlServer.headless_cones = true
+	await ticks(10)
+	near(_reach(display, 0, 1), 10.0, 0.01)
 
 
 func test_it_has_the_near_range_and_a_fade_and_starts_translucent():

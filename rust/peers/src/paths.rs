@@ -66,10 +66,8 @@ fn race(title: &str, trips: &[[Vec3; 2]], contenders: &mut [(&str, Search)]) -> 
     };
     let has_oracle = contenders.iter().any(|(library, _)| *library == ORACLE);
     let shortest = has_oracle.then(|| Vec::from_iter((0..trips.len()).map(least)));
-    let report = |(((library, _), mut times), paths): (
-        (&(&str, Search), Vec<f64>),
-        &Vec<Vec<Vec3>>,
-    )| {
+    let report = |index: usize| {
+        let (library, paths, times) = (contenders[index].0, &paths[index], &mut times[index]);
         let arrives = |(path, [_, to]): (&Vec<Vec3>, &[Vec3; 2])| {
             path.last().is_some_and(|end| end.distance(*to) < 0.5)
         };
@@ -90,7 +88,7 @@ fn race(title: &str, trips: &[[Vec3; 2]], contenders: &mut [(&str, Search)]) -> 
         println!("| {title} | {library} | {time:.1} | {shown_mean} | {shown_worst} |");
         json!({ "trips": title, "library": library, "microseconds": time, "length_ratio": mean, "worst_length_ratio": worst })
     };
-    contenders.iter().zip(times).zip(&paths).map(report).collect()
+    (0..contenders.len()).map(report).collect()
 }
 
 pub fn among_rocks() -> Vec<Value> {

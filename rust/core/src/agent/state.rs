@@ -7,10 +7,9 @@ use super::map_choice::MapChoice;
 use super::movement::Contact;
 use super::status_watch::StatusWatch;
 use crate::agent::locomotion::{Locomotor, MapKind, MapRef, Space, SpaceKey, Spaces};
-use crate::agent::movement::FloorFollower;
 use crate::agent::movement::{
-    AgentEvent, AgentSettings, Body, BodySize, LinkProgress, Motion, MoveRequest, Posture, Scene,
-    Shove, Walk,
+    AgentEvent, AgentSettings, Body, BodySize, FloorFollower, LinkProgress, Motion, MoveRequest,
+    Posture, Scene, Shove, Walk,
 };
 use crate::base::{EntryKey, NodeId, View};
 use crate::nav::graph::Profile;

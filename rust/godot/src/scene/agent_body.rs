@@ -263,6 +263,7 @@ impl<D: Dimension> Body for AgentBody<D> {
             | BodyMovement::Place { velocity, .. } => D::in_units(velocity * delta),
         };
         // The game's repeated step is not taken back from a body that stops in this tick, or it would twitch back.
+        let start = pose.translation;
         let pose = if step == Vec3::ZERO { pose } else { self.parent.undo_repeated_step(pose) };
         let end = match movement {
             BodyMovement::Slide { velocity, carriage, stairs, rounds_corners } => {
@@ -274,7 +275,11 @@ impl<D: Dimension> Body for AgentBody<D> {
                     delta,
                 };
                 match stairs {
-                    Some(climb) => self.climb(pose, motion, turn, climb),
+                    Some(climb) => {
+                        // Core's placement is only valid from where core saw the body.
+                        let placement = climb.placement.filter(|_| pose.translation == start);
+                        self.climb(pose, motion, turn, StairClimb { placement, ..climb })
+                    }
                     None => {
                         let end = self.parent.apply(pose, &motion, turn.is_controlled);
                         if rounds_corners {

@@ -13,17 +13,12 @@ pub fn watch_tree<T: Inherits<Node>>(
     tree: &Gd<SceneTree>,
     note: impl Fn(&Gd<T>, bool) + Clone + 'static,
 ) -> [Subscription; 2] {
-    let mut pending = Vec::from_iter(tree.get_root().map(Gd::upcast::<Node>));
-    while let Some(node) = pending.pop() {
-        let first = pending.len();
-        let children = node.get_children_ex().include_internal(true).done();
-        pending.extend(children.iter_shared());
-        pending[first..].reverse();
-        if let Ok(node) = node.try_cast::<T>()
-            && node.upcast_ref().is_inside_tree()
-        {
-            note(&node, true);
-        }
+    if let Some(root) = tree.get_root() {
+        let class = T::class_id().to_gstring();
+        let below = root.find_children_ex("").type_(&class).owned(false).done();
+        let all = std::iter::once(root.upcast::<Node>()).chain(below.iter_shared());
+        let present = all.filter(|node| node.is_inside_tree());
+        present.filter_map(|node| node.try_cast().ok()).for_each(|node| note(&node, true));
     }
     [("node_added", true), ("node_removed", false)].map(|(signal, is_added)| {
         let note = note.clone();

@@ -1,7 +1,6 @@
 //! Rays and overlaps in the engine's own physics space.
 
-use super::geometry::ThreeD;
-use super::geometry::{Geometry, TwoD};
+use super::geometry::{Geometry, ThreeD, TwoD};
 use super::monitors;
 use super::monitors::Count;
 use super::one_way::{OneWay, ShapeHit, one_way_extent};

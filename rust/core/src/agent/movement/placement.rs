@@ -90,3 +90,46 @@ impl FloorFollower {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random_testing::{Scatter, assert_near, for_seeds};
+    use crate::collision::{CollisionCache, Shape};
+    use crate::testing::{block, placed};
+    use glam::{Affine3A, Quat};
+
+    const SHAPE: BodyShape = BodyShape { radius: 0.4, shoulder: 0.2, max_step: 0.4, flatness: 0.7 };
+
+    fn step(level: &CollisionCache, feet: Vec3, stride: Vec2) -> Option<Placement> {
+        let filter = Filter::new(u32::MAX, &[]);
+        FloorFollower::default().step((feet, stride, 10.0), &SHAPE, filter, &mut &*level)
+    }
+
+    #[test]
+    fn the_ball_of_the_foot_touches_a_slope_after_the_step() {
+        for_seeds(50, |random| {
+            let tilt =
+                Quat::from_axis_angle(random.place(1.0).normalize(), random.between(0.0, 0.6));
+            let normal = tilt * Vec3::Y;
+            let slab = Shape::Box { half_size: Vec3::new(9.0, 1.0, 9.0) };
+            let slope = placed(slab, Affine3A::from_rotation_translation(tilt, -normal));
+            let feet = (normal - Vec3::Y) * SHAPE.radius;
+            let end = step(&CollisionCache::from_iter([slope]), feet, random.place(0.1).xz());
+            let center = end.expect("a smooth slope").feet + Vec3::Y * SHAPE.radius;
+            assert_near(center.dot(normal), SHAPE.radius, 2e-3);
+        });
+    }
+
+    #[test]
+    fn no_step_is_taken_off_an_edge_in_the_air_or_with_a_long_stride() {
+        let level = CollisionCache::from_iter([block([-9.0, -1.0, -9.0], [0.0, 0.0, 9.0])]);
+        let is_taken = |x: f32, y: f32, stride: f32| {
+            step(&level, Vec3::new(x, y, 0.0), Vec2::X * stride).is_some()
+        };
+        assert!(is_taken(-5.0, 0.0, 0.1));
+        assert!(
+            !is_taken(-0.05, 0.0, 0.1) && !is_taken(-5.0, 0.05, 0.1) && !is_taken(-5.0, 0.0, 0.35)
+        );
+    }
+}

@@ -10,8 +10,7 @@ use super::portal_search::{Trip, edge_node};
 use super::search::{Outcome, Problem, Search, Visit};
 use super::view::MeshQuery;
 use crate::base::{flat_distance, refracted_way_across};
-use crate::nav::mesh::RegionRef;
-use crate::nav::mesh::{Exit, NONE};
+use crate::nav::mesh::{Exit, NONE, RegionRef};
 use glam::{Vec3, Vec3Swizzles};
 
 /// The weight of the heuristic. Above 1, the search does not try all of the many ways that are as good as

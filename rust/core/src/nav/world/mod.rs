@@ -42,6 +42,8 @@ pub use transit::Transit;
 #[cfg(test)]
 mod bubble_tests;
 #[cfg(test)]
+mod landmark_tests;
+#[cfg(test)]
 mod level_edit_tests;
 #[cfg(test)]
 pub(crate) mod map_testing;

@@ -209,7 +209,7 @@ fn a_point_on_a_wall_is_seen_and_one_behind_it_only_without_occlusion() {
 }
 
 #[test]
-fn a_wall_that_the_accelerator_lacks_prevents_a_sighting_and_ends_one_within_three_seconds() {
+fn a_wall_that_the_accelerator_lacks_prevents_a_sighting_and_ends_one_within_a_second() {
     let mut sentry = Sentry::new(optics());
     sentry.scene.accelerator = Some((CollisionCache::default(), 0));
     sentry.scene.walls = CollisionCache::from_iter([screen()]);
@@ -218,8 +218,8 @@ fn a_wall_that_the_accelerator_lacks_prevents_a_sighting_and_ends_one_within_thr
     sentry.scene.walls = CollisionCache::default();
     sentry.scene.engine_rays = 0;
     assert_eq!(sentry.run(600), [(0, DETECTED)]);
-    assert!(sentry.scene.engine_rays <= 6, "{} rays", sentry.scene.engine_rays);
+    assert!(sentry.scene.engine_rays <= 21, "{} rays", sentry.scene.engine_rays);
 
     sentry.scene.walls = CollisionCache::from_iter([screen()]);
-    assert!(matches!(sentry.run(600)[..], [(0..180, LOST)]));
+    assert!(matches!(sentry.run(600)[..], [(0..60, LOST)]));
 }

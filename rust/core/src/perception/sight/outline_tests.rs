@@ -3,9 +3,8 @@
 use super::outline::{exact_rim, level_rim, upper_and_lower_edges, whole_rim};
 use super::scene_testing::*;
 use super::*;
-use crate::base::NodeId;
 use crate::base::random_testing::{Scatter, assert_near, for_seeds};
-use crate::base::turn;
+use crate::base::{NodeId, turn};
 use crate::collision::{Collider, CollisionCache, Cover, Flat, Hull, Mesh, Owner, Shape};
 use crate::testing::block;
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
@@ -58,9 +57,11 @@ fn the_exact_outline_holds_just_the_points_in_sight_among_shapes_of_every_kind()
                         .unwrap(),
                 ),
             };
-            let tilt = if kind % 3 == 0 && kind % 8 != 7 { random.f32() } else { 0.0 };
+            let is_3d = kind % 8 != 7;
+            let tilt = if is_3d && kind.is_multiple_of(3) { random.f32() } else { 0.0 };
             let turn = Quat::from_rotation_y(random.f32() * 7.0) * Quat::from_rotation_x(tilt);
-            let place = random.place(14.0).with_y(random.between(-0.8, 0.8));
+            let height = if is_3d { random.between(-0.8, 0.8) } else { 0.0 };
+            let place = random.place(14.0).with_y(height);
             let shapes = [(shape.into(), Affine3A::IDENTITY)];
             let placement = Affine3A::from_rotation_translation(turn, place);
             Vec::from_iter(

@@ -1,7 +1,6 @@
 //! One pass for each space and tick, over the detectors that are due.
 
-use super::acceleration::Acceleration;
-use super::acceleration::EngineRaysOnly;
+use super::acceleration::{Acceleration, EngineRaysOnly};
 use super::candidates::CandidateFinder;
 use super::concealment::read_concealments;
 use super::detector::DetectorNode;
@@ -12,13 +11,11 @@ use crate::class::{Instance, Row, Rows, node_from, tree_lock};
 use crate::scene::{Count, Dimension, Physics, monitors};
 use godot::prelude::*;
 use prowl_core::base::{EntryKey, NodeId, prefetch};
-use prowl_core::perception::sight::RaySource;
 use prowl_core::perception::sight::{
-    Announcement, DetectorKey, Look, Sight, SightBatch, Surroundings, Target, Viewer,
+    Announcement, DetectorKey, Look, RaySource, Sight, SightBatch, Surroundings, Target, Viewer,
 };
 use slotmap::SecondaryMap;
-use std::cell::Cell;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 /// Seconds by which a target's shapes may lag. Reading every near target's shapes on every tick would be a third of a pass.

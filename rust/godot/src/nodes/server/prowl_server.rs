@@ -1,10 +1,9 @@
 use super::debug_switch::{is_debug_switch_on, set_debug_switch};
 use super::ground_scale;
 use super::saving::{collect_state, restore_state};
-use crate::bridge::make_noise;
 use crate::bridge::maps::{MapNode, SideMapNode};
 use crate::bridge::sight::{team_number, update_allies};
-use crate::bridge::simulation;
+use crate::bridge::{make_noise, simulation};
 use crate::class::{EnumValue, Warnings, class_enum, id_of, in_editor};
 use crate::ffi::registration;
 use crate::nodes::sight::{has_headless_cones, set_headless_cones};

@@ -1,6 +1,5 @@
 use crate::bridge::Space;
-use crate::bridge::sight::Acceleration;
-use crate::bridge::sight::EngineRaysOnly;
+use crate::bridge::sight::{Acceleration, EngineRaysOnly};
 use crate::class::rules::{Any, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, in_editor, properties};
 use crate::nodes::node_class;

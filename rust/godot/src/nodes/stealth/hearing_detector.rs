@@ -1,9 +1,7 @@
 //! `HearingDetector` and `HearingDetector2D`.
 
-use crate::bridge::HearingSpace;
-use crate::bridge::ListenerNode;
-use crate::bridge::Space;
 use crate::bridge::sight::team_number;
+use crate::bridge::{HearingSpace, ListenerNode, Space};
 use crate::class::rules::{Any, LAYERS_2D, LAYERS_3D, Within};
 use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, instance_id, properties};
 use crate::nodes::{NodeClass, node_class, setup};
