@@ -17,11 +17,15 @@ var _looked_at := Vector3.INF
 @onready var _agent: PursuitAgent = $PursuitAgent
 
 
+## The meter is drawn only when it changes, as the ready guard's is.
+func _ready() -> void:
+	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
+
+
 func _physics_process(delta: float) -> void:
 	_time += delta
 	if mode != 3:
 		_flank.stop()
-	_show_suspicion()
 	var seen := _eye.get_visible_targets()
 	var known := _alert.get_last_known_position()
 	var is_alert := _alert.current_state == AlertSystem.AlertState.ALERT

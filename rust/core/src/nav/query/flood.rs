@@ -70,7 +70,7 @@ impl Planner {
         let first = Funnel::starting_at(mesh, costs, from);
         let limits = Limits { max_nodes: None, max_cost: Some(max_cost) };
         self.flood_search.run(&mut FloodProblem { mesh, costs }, first, limits);
-        self.work += self.flood_search.settled().len();
+
         let mut funnels = Vec::from_iter(self.flood_search.settled().map(|visit| visit.entry));
         funnels.push(first);
         funnels.sort_unstable_by_key(|funnel| (funnel.polygon, funnel.portal));

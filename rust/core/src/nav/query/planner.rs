@@ -67,7 +67,8 @@ pub struct PlanRequest<'a> {
 pub struct Planner {
     pub(in crate::nav) mode: SearchMode,
     pub(in crate::nav) roads: Roads,
-    /// The nodes that all searches have expanded since the map last set this to 0.
+    /// The nodes that path searches have expanded since the map last set this to 0. The floods of position queries
+    /// have a budget of their own, and counting them here would leave agents without paths.
     pub(in crate::nav) work: usize,
     search: PortalSearch,
     reach: Reachability,

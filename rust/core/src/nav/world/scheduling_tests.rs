@@ -1,9 +1,13 @@
 //! The order in which tiles are baked and agents may plan.
 
+use super::map_testing::LiveMap;
 use super::search_budget::SearchBudget;
 use super::tile_queue::TileQueue;
 use crate::base::random_testing::for_seeds;
 use crate::nav::mesh::TileKey;
+use crate::nav::query::Costs;
+use crate::nav::query::oracle_testing::{at, ground};
+use crate::nav::testing::floor;
 use std::collections::BTreeSet;
 
 const ORIGIN: TileKey = TileKey { x: 0, z: 0 };
@@ -96,4 +100,14 @@ fn agents_beyond_the_budget_overrun_it_by_one_search_at_most_and_none_starves() 
             "{longest} ticks for the work of {ticks_for_all}"
         );
     });
+}
+
+#[test]
+fn the_floods_of_position_queries_keep_no_agent_from_planning() {
+    let mut live = LiveMap::baked(vec![floor()]);
+    let (mesh, planner) = live.map_mut().planner();
+    for _ in 0..1000 {
+        planner.flood((mesh, &Costs::plain(mesh)), ground(mesh, at(1.0, 1.0)), 100.0);
+    }
+    assert!(live.map_mut().grants_plan(0));
 }
