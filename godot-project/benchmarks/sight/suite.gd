@@ -138,9 +138,8 @@ func _read_sightings(contender: String, nodes: Array[Node]) -> Dictionary:
 func _at_scale() -> void:
 	for scene: Array in [[1000, 50, 6], [10000, 500, 6], [1000, 1000, 6], [1000, 1000, 1]]:
 		_open_field(scene[0], scene[1])
-		for setup: Array in [["prowl", 1], ["accelerated", 1], ["accelerated", 0]]:
-			if scene[2] > 1 or setup[0] == "accelerated":
-				await _own_time(setup[0], scene[2], setup[1])
+		for threads: int in [1, 0]:
+			await _own_time("accelerated", scene[2], threads)
 	_open_field(10000, 500)
 	await _memory()
 
