@@ -1,5 +1,6 @@
 extends "../suite.gd"
-## Times every public method, and the tick of every class, in a small and a large town of patrolling guards.
+## Times every public method, and the tick of every class, in a small and a large town of
+## patrolling guards.
 ## Arguments are made up from their types, so a few calls are refused with a warning.
 
 const Api := preload("res://tests/support/api.gd")

@@ -1,5 +1,6 @@
 extends "../suite.gd"
-## Whole enemies in a town: the engine's whole tick, with bodies that are moved and cones that are built.
+## Whole enemies in a town: the engine's whole tick, with bodies that are moved and cones
+## that are built.
 ##
 ## PROWL_CONTENDERS, such as "chasers,patrol", picks some of the contenders.
 
@@ -154,7 +155,8 @@ func _warm_up() -> void:
 	await wait_ticks(WARM_TICKS)
 
 
-## Ready guards walk round a block each. A guard has got on if it is in its mode and has moved a metre.
+## Ready guards walk round a block each. A guard has got on if it is in its mode and has
+## moved a metre.
 func _guard(searches: bool, shows_cones: bool) -> Vector2:
 	var crew := Node.new()
 	_add_player(crew)

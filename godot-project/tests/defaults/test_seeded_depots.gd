@@ -122,7 +122,8 @@ func test_ready_guards_walk_their_routes_and_reach_a_noise():
 		await _walk_routes_and_reach_a_noise(level_seed)
 
 
-## This depot has two loose crates in the largest guard's only doorway. They fall differently each time.
+## This depot has two loose crates in the largest guard's only doorway. They fall differently
+## each time.
 func test_a_large_guard_works_two_crates_out_of_a_doorway():
 	for attempt in size_for(3, 20):
 		await _walk_routes_and_reach_a_noise(94)

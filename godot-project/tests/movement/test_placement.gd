@@ -1,5 +1,6 @@
 extends "../support/chase.gd"
-## A body that is placed on smooth ground has to do what one does that the engine slides in every tick.
+## A body that is placed on smooth ground has to do what one does that the engine slides in
+## every tick.
 
 const Plan := preload("../support/levels/plan.gd")
 const Builder := preload("../support/levels/builder.gd")

@@ -51,13 +51,14 @@ impl Default for Settings {
     }
 }
 
-type BothDimensions = (Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>);
+type BothAccelerations = (Rc<Acceleration<ThreeD>>, Rc<Acceleration<TwoD>>);
+type EngineRaysInBothWorlds = (Rc<EngineRaysOnly<ThreeD>>, Rc<EngineRaysOnly<TwoD>>);
 
 #[derive(Default)]
 pub struct Accelerator {
     settings: Settings,
-    acceleration: Option<BothDimensions>,
-    engine_rays_only: Option<(Rc<EngineRaysOnly<ThreeD>>, Rc<EngineRaysOnly<TwoD>>)>,
+    acceleration: Option<BothAccelerations>,
+    engine_rays_only: Option<EngineRaysInBothWorlds>,
 }
 
 impl Behaviour for Accelerator {
