@@ -3,7 +3,6 @@ extends "../suite.gd"
 ## patrolling guards.
 ## Arguments are made up from their types, so a few calls are refused with a warning.
 
-const Api := preload("res://tests/support/api.gd")
 const Town := preload("../town/town.gd")
 const GUARDS: Array[PackedScene] = [
 	preload("res://addons/prowl/scenes/guard_2d.tscn"),
@@ -20,6 +19,8 @@ const CALLS := 9
 const COPIES := 100
 const SHOWN_ROWS := 20
 
+## The tests' list of classes has no type annotations, so it cannot be preloaded.
+var _api: GDScript = load("res://tests/support/api.gd")
 var _town: Town
 var _guard: Node
 var _player: Node
@@ -33,7 +34,7 @@ func run() -> void:
 		var ticks := {}
 		for size: String in SIZES:
 			await _build(part == "3d", SIZES[size][0], SIZES[size][1])
-			var kinds: Array = Api.classes().filter(_is_in_view)
+			var kinds: Array = _api.call("classes").filter(_is_in_view)
 			for kind: String in kinds:
 				await _time_methods(kind, size, calls)
 			# The guards' tick varies by more than most classes cost.
@@ -91,7 +92,7 @@ func _time_methods(kind: String, size: String, rows: Dictionary) -> void:
 		subject = _town.map
 	var extra: Node = null if subject else _on_new_character(kind, 0)
 	await wait_ticks(3)
-	for method: Dictionary in Api.methods(kind):
+	for method: Dictionary in _api.call("methods", kind):
 		var title: String = "%s.%s" % [kind, method.name]
 		if method.name.begins_with("_") or _town.is_3d and method.name.ends_with("_2d"):
 			continue

@@ -7,6 +7,14 @@ const Builder := preload("../support/levels/builder.gd")
 ## Metres by which a body may be off the ground, or inside something.
 const SLACK := 0.03
 
+## A walker's capsule less the slack. Physics on its own thread needs a tick to learn of a shape.
+var _core := CapsuleShape3D.new()
+
+
+func _init():
+	_core.radius = 0.4 - SLACK
+	_core.height = 1.8 - 2 * SLACK
+
 
 func variants():
 	return ["3D"]
@@ -14,9 +22,7 @@ func variants():
 
 func _is_inside_something(body):
 	var query = PhysicsShapeQueryParameters3D.new()
-	query.shape = CapsuleShape3D.new()
-	query.shape.radius = 0.4 - SLACK
-	query.shape.height = 1.8 - 2 * SLACK
+	query.shape = _core
 	query.transform = body.get_node("Shape").global_transform
 	query.exclude = [body.get_rid()]
 	return not body.get_world_3d().direct_space_state.intersect_shape(query, 1).is_empty()
@@ -29,7 +35,7 @@ func _walk(from, to, always_slide):
 	await until(body.is_on_floor)
 	await settle()
 	agent.target_position = to
-	var counts = {ticks = 0, inside = 0, off_floor = 0, hovering = 0, wrong_velocity = 0}
+	var counts = {ticks = 0, speeds = 0.0, inside = 0, off_floor = 0, hovering = 0, wrong_velocity = 0}
 	while not agent.is_target_reached() and counts.ticks < 3600:
 		if map.is_baking():
 			await settle()
@@ -37,6 +43,7 @@ func _walk(from, to, always_slide):
 		await ticks()
 		var stride = (body.position - before) * Vector3(60, 0, 60)
 		counts.ticks += 1
+		counts.speeds += stride.length()
 		counts.inside += int(_is_inside_something(body))
 		counts.off_floor += int(not body.is_on_floor())
 		counts.hovering += int(not body.test_move(body.global_transform, Vector3.DOWN * SLACK))
@@ -50,7 +57,8 @@ func _compare(from, to, what):
 	var slid = await _walk(from, to, true)
 	var placed = await _walk(from, to, false)
 	var account = "%s: placed %s, slid %s" % [what, placed, slid]
-	near(placed.ticks, slid.ticks, 2 + 0.03 * slid.ticks, account)
+	# The two may be given different paths, so their mean speeds are compared and not their times.
+	near(placed.speeds / placed.ticks, slid.speeds / slid.ticks, 0.02 * SPEED, account)
 	for count in ["inside", "off_floor"]:
 		check(placed[count] <= slid[count], account)
 	for count in ["hovering", "wrong_velocity"]:

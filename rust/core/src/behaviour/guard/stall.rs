@@ -40,8 +40,9 @@ impl StallRecovery {
             let draw = shared.random.draw();
             self.stood_at = feet;
             self.stood_for = STALL.time - STALL.try_time;
+            let facing = tick.scene.facing();
             self.way_out =
-                tick.scene.position_query(|query| place_near(feet, draw, query)).flatten();
+                tick.scene.position_query(|query| place_near(feet, facing, draw, query)).flatten();
         }
         let Some(place) = self.way_out else { return false };
         shared.commands.go_to(
@@ -59,11 +60,16 @@ impl StallRecovery {
     }
 }
 
-/// A place that is a step away. `draw`, from 0 to 1, picks among them.
-fn place_near(feet: Vec3, draw: f32, query: &mut PositionQuery) -> Option<Vec3> {
+/// A place that is a step away. `draw`, from 0 to 1, picks among them. A guard faces whatever has stopped it, so it
+/// steps back if there is room.
+fn place_near(feet: Vec3, facing: Vec3, draw: f32, query: &mut PositionQuery) -> Option<Vec3> {
     let scale = query.context.graph.thinking_scale();
     let [shortest, longest] = STALL.step.map(|length| length * scale);
     let mut places = query.reachable_points(feet, longest, 0.5 * scale)?;
     places.retain(|place| place.distance(feet) > shortest);
+    let is_behind = |place: &Vec3| (*place - feet).dot(facing) < 0.0;
+    if places.iter().any(is_behind) {
+        places.retain(is_behind);
+    }
     places.get((draw * places.len() as f32) as usize).copied()
 }

@@ -119,10 +119,12 @@ fn cross(
     }
 }
 
-/// Asks for a new plan if an agent that means to move has not done so for its `stuck_time`.
+/// Asks for a new plan if an agent that means to move has not done so for its `stuck_time`. One that is
+/// shifting a prop is slow and not stuck, and a sidestep would take it off the prop just as that gives way.
 fn watch_for_standstill(
     agent: &mut CrowdAgent,
     path_request: &PathRequest,
+    is_shifting_prop: bool,
     scale: f32,
     delta: f32,
 ) {
@@ -130,6 +132,7 @@ fn watch_for_standstill(
         return;
     }
     let is_resting = matches!(agent.state, AgentState::Arrived)
+        || is_shifting_prop
         || agent.is_queued()
         || agent.right_of_way.is_giving_way()
         || agent.monitor.has_given_up
@@ -228,7 +231,15 @@ impl<F: CostsOf> Tick<'_, F> {
                 .colliding_with(self.inputs[walker.index].settings.props.mask);
             let costs = || (self.costs_of)(walker.index, mesh).bound_for(mesh, path_request.goal);
             agent.corridor.observe(mesh, planner, path_request, self.delta, costs);
-            watch_for_standstill(agent, path_request, mesh.settings.scale(), self.delta);
+            let is_shifting_prop =
+                self.crowd.props.is_being_shifted(&self.inputs[walker.index].settings.props);
+            watch_for_standstill(
+                agent,
+                path_request,
+                is_shifting_prop,
+                mesh.settings.scale(),
+                self.delta,
+            );
             map.note_goal(path_request.goal);
             if agent.corridor.pending().is_some() && walker.footing.is_none() {
                 map.extend_floor(walker.feet, path_request.goal);
