@@ -22,23 +22,43 @@ func _reach(display, right, ahead):
 	return _corners(display).map(func(corner): return corner.dot(way)).max() / metre
 
 
-## Empties a display, and returns whether it builds its shape again within a few ticks.
-func _is_rebuilt(display):
-	if is_3d:
-		display.mesh.clear_surfaces()
-	else:
-		display.polygon = []
-	await ticks(10)
-	return display.mesh.get_surface_count() > 0 if is_3d else not display.polygon.is_empty()
+## A cone near a flat convex shape or a 2D platform is built with engine rays, which can be counted.
+func _force_engine_rays():
+	if not is_3d:
+		add(PursuitPlatform2D.new(), solid("AnimatableBody", box(1, 1, 1), at(-2, 4)))
+		return
+	var sheet = ConvexPolygonShape3D.new()
+	sheet.points = [Vector3(-1, 0, 0), Vector3(1, 0, 0), Vector3(1, 3, 0), Vector3(-1, 3, 0)]
+	solid("StaticBody", sheet, at(-1, 4))
 
 
-func test_it_is_built_only_when_something_in_its_reach_changes():
-	ground()
+func _rays():
+	var rays = 0
+	for tick in 10:
+		await ticks()
+		rays += Performance.get_custom_monitor("Prowl/engine_rays")
+	return rays
+
+
+func test_it_casts_nothing_while_all_in_its_reach_is_still():
+	_force_engine_rays()
 	var display = _display()
 	var far = character(30, 0)
 	await ticks(8)
 	far.position = at(31, 0)
-	check(not await _is_rebuilt(display), "it is built while all is still")
+	same(await _rays(), 0, "rays while it is still")
+	far.position = at(0, 3)
+	check(await _rays() > 20, "a character has come into its reach")
+	same(await _rays(), 0, "rays once all is still again")
+	turn_right(display.get_parent(), 10)
+	check(await _rays() > 20, "it has turned")
+
+
+func test_it_follows_each_change_in_its_reach():
+	ground()
+	var display = _display()
+	var far = character(30, 0)
+	await ticks(8)
 	var screen = wall(0, 5, 30)
 	for edit in [
 		[func(): pass, 4.8],
@@ -54,21 +74,22 @@ func test_it_is_built_only_when_something_in_its_reach_changes():
 	far.position = at(0, 3)
 	await ticks(4)
 	check(_corners(display) != corners, "a character casts no shadow")
-	await ticks(3)
-	check(not await _is_rebuilt(display), "it is built once all is still again")
 
 
 func test_off_screen_it_is_not_built_until_some_viewport_sees_it():
+	_force_engine_rays()
 	var display = _display()
 	var camera = add(make("Camera"), self, {position = at(0, 300)})
 	await ticks(3)
 	var corners = _corners(display)
 	display.get_parent().detection_range = 5 * metre
-	await ticks(10)
+	for tick in 3:
+		turn_right(display.get_parent(), 10)
+		same(await _rays(), 0)
 	same(_corners(display), corners)
 	var second = add(SubViewport.new(), self, {world_2d = get_viewport().world_2d})
 	add(make("Camera"), second, {position = at(0, -5)})
-	await ticks(10)
+	check(await _rays() > 20)
 	near(_reach(display, 0, 1), 5.0, 0.01)
 	second.free()
 	camera.free()
