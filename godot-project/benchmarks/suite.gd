@@ -23,6 +23,19 @@ static func mean(values: Array) -> float:
 	)
 
 
+## The engine's own navigation over the static colliders under a node, as a peer for Prowl's.
+static func bake_engine_region(level: Node) -> NavigationRegion3D:
+	var mesh := NavigationMesh.new()
+	mesh.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
+	mesh.agent_height = 1.75
+	var source := NavigationMeshSourceGeometryData3D.new()
+	NavigationServer3D.parse_source_geometry_data(mesh, source, level)
+	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
+	var region := NavigationRegion3D.new()
+	region.navigation_mesh = mesh
+	return region
+
+
 func is_jolt() -> bool:
 	return "Jolt" in ProjectSettings.get_setting("physics/3d/physics_engine")
 

@@ -98,14 +98,7 @@ func _patrol(contender: String) -> float:
 
 
 func _engine_region() -> NavigationRegion3D:
-	var region := NavigationRegion3D.new()
-	var mesh := NavigationMesh.new()
-	mesh.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
-	mesh.agent_height = 1.75
-	var source := NavigationMeshSourceGeometryData3D.new()
-	NavigationServer3D.parse_source_geometry_data(mesh, source, _level)
-	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
-	region.navigation_mesh = mesh
+	var region := bake_engine_region(_level)
 	_level.add_child(region)
 	var navigation := region.get_navigation_map()
 	while (

@@ -80,7 +80,7 @@ func _report(part: String, times: Dictionary) -> void:
 	]:
 		var pair := Array(ratio.split(" / "))
 		row[ratio] = times[pair[0]] / times[pair[1]] if times.has_all(pair) else ""
-	row["least share that got on"] = _successes.values().min()
+	row["least share that made progress"] = _successes.values().min()
 	add_row("Whole enemies: ms per tick", row)
 
 
@@ -88,7 +88,8 @@ func _report(part: String, times: Dictionary) -> void:
 func _checked(contender: String, lap: Callable) -> float:
 	var result: Vector2 = await lap.call()
 	_successes[contender] = minf(result.y, _successes.get(contender, 1.0))
-	require(result.y >= 0.9, "only %.2f of the %s got on" % [result.y, contender])
+	var is_enough := result.y > 0.9 or is_equal_approx(result.y, 0.9)
+	require(is_enough, "only %.2f of the %s made progress" % [result.y, contender])
 	return result.x
 
 
@@ -125,7 +126,7 @@ func _add_player(parent: Node) -> void:
 	parent.add_child(_player)
 
 
-## A chaser has got on if it has reached the player, or has come nearer at half its speed.
+## A chaser has made progress if it has reached the player, or has come nearer at half its speed.
 func _chase(make: Callable) -> Vector2:
 	var crew := Node.new()
 	_add_player(crew)
@@ -141,11 +142,11 @@ func _chase(make: Callable) -> Vector2:
 	crew.free()
 	if not is_instance_valid(_town.map):
 		await _town.bake()
-	var has_got_on := func(index: int) -> bool:
+	var has_made_progress := func(index: int) -> bool:
 		var left := _town.walk_between(ends[index], goal)
 		var gain := _town.walk_between(starts[index], goal) - left
 		return left < 6.0 or gain > 0.5 * CHASE_SPEED * TIMED_TICKS / 60.0
-	return Vector2(time, range(_count).filter(has_got_on).size() / float(_count))
+	return Vector2(time, range(_count).filter(has_made_progress).size() / float(_count))
 
 
 func _warm_up() -> void:
@@ -155,7 +156,7 @@ func _warm_up() -> void:
 	await wait_ticks(WARM_TICKS)
 
 
-## Ready guards walk round a block each. A guard has got on if it is in its mode and has
+## Ready guards walk round a block each. A guard has made progress if it is in its mode and has
 ## moved a metre.
 func _guard(searches: bool, shows_cones: bool) -> Vector2:
 	var crew := Node.new()
@@ -181,10 +182,10 @@ func _guard(searches: bool, shows_cones: bool) -> Vector2:
 	# A searcher stands and looks round at each place, so it gets longer to show that it moves.
 	await wait_ticks(TIMED_TICKS if searches else 0)
 	var mode := ProwlGuard.SEARCH if searches else ProwlGuard.PATROL
-	var has_got_on := func(index: int) -> bool:
+	var has_made_progress := func(index: int) -> bool:
 		var moved := _town.place_of(guards[index]).distance_to(starts[index])
 		return guards[index].get("mode") == mode and moved > 1.0
-	var share := range(_count).filter(has_got_on).size() / float(_count)
+	var share := range(_count).filter(has_made_progress).size() / float(_count)
 	_player = null
 	crew.free()
 	return Vector2(time, share)

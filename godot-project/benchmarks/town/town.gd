@@ -1,6 +1,7 @@
 extends Node
 ## Rows of houses between streets, in 3D or from above. Its plan is in metres.
 
+const Suite := preload("../suite.gd")
 const PIXELS_PER_METRE := 32.0
 ## Metres from the middle of one street to that of the next.
 const BLOCK := 12.0
@@ -106,7 +107,7 @@ func settle() -> void:
 
 ## Bakes the engine's own navigation, which stays until the returned node is freed.
 func bake_for_engine() -> Node:
-	var region: Node = _region_3d() if is_3d else _region_2d()
+	var region: Node = Suite.bake_engine_region(_solids) if is_3d else _region_2d()
 	add_child(region)
 	var server: Object = NavigationServer3D if is_3d else NavigationServer2D
 	var navigation: RID = region.call("get_navigation_map")
@@ -117,18 +118,6 @@ func bake_for_engine() -> Node:
 	):
 		OS.delay_msec(5)
 		await get_tree().physics_frame
-	return region
-
-
-func _region_3d() -> NavigationRegion3D:
-	var mesh := NavigationMesh.new()
-	mesh.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
-	mesh.agent_height = 1.75
-	var source := NavigationMeshSourceGeometryData3D.new()
-	NavigationServer3D.parse_source_geometry_data(mesh, source, _solids)
-	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
-	var region := NavigationRegion3D.new()
-	region.navigation_mesh = mesh
 	return region
 
 

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use prowl_core::base::NodeId;
 use prowl_core::glam::{Affine3A, Vec3};
 
-/// Radians. Rounding would slowly change the scale of a node that is turned by less in each tick.
+/// The smallest turn that is applied, in radians. Smaller ones in each tick would slowly change a node's scale by rounding.
 pub const LEAST_TURN: f32 = 1e-5;
 
 /// What a body is to do in one tick.

@@ -1,4 +1,5 @@
-//! The distances from a few landmarks to the ends of a mesh's portals, which `query/landmarks.rs` measures and uses.
+//! The distances from a few landmarks to the ends of a mesh's portals. `query/landmark_floods.rs` measures them, and
+//! `query/landmarks.rs` uses them.
 //!
 //! They are measured with every door, zone and link passable, so they stay lower bounds whatever those do. Only new ground
 //! or a new link can make a way shorter, and either throws the table away. A portal that is made later has no entry.
