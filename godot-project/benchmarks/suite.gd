@@ -51,6 +51,37 @@ func require(is_true: bool, failure: String) -> void:
 		push_error("The race is void: " + failure)
 
 
+## Requires that nine in ten of a contender's agents have made progress, and returns their share.
+func require_progress(contender: String, has_made_progress: Array) -> float:
+	var count := has_made_progress.count(true)
+	var share := count / float(has_made_progress.size())
+	require(
+		count * 10 >= has_made_progress.size() * 9,
+		'only %.2f of the contender "%s" made progress' % [share, contender]
+	)
+	return share
+
+
+## Whether each chaser has come `gain` nearer to a goal on foot, or has ended within `near` of it.
+## A crowd fills the ground round its target, so `near` has to leave room for that.
+static func closings_in(
+	map: Node, starts: Array, ends: Array, goal: Variant, gain: float, near: float
+) -> Array:
+	var walk := func(from: Variant) -> float: return map.call("find_path", from, goal).length
+	var has_closed_in := func(index: int) -> bool:
+		var left: float = walk.call(ends[index])
+		return left < near or walk.call(starts[index]) - left > gain
+	return range(starts.size()).map(has_closed_in)
+
+
+static func places_of(nodes: Array) -> Array:
+	return nodes.map(func(node: Node) -> Variant: return node.get("global_position"))
+
+
+static func parents_of(nodes: Array) -> Array:
+	return nodes.map(func(node: Node) -> Node: return node.get_parent())
+
+
 func wait_ticks(count: int) -> void:
 	for tick in count:
 		await get_tree().physics_frame

@@ -60,6 +60,8 @@ var _unsent := {}
 
 @onready var _alert: AlertSystem = $AlertSystem
 @onready var _overhead: Node2D = get_node_or_null("Overhead")
+@onready var _meter: ColorRect = get_node_or_null("Overhead/Meter")
+@onready var _mark: Label = get_node_or_null("Overhead/Mark")
 
 
 func _ready() -> void:
@@ -137,7 +139,7 @@ func _build_own_route(scene: Node = null) -> void:
 
 ## A game may delete the meter or the mark.
 func _show_suspicion() -> void:
-	if has_node("Overhead/Meter"):
-		($Overhead/Meter as ColorRect).scale.x = _alert.get_suspicion_ratio()
-	if has_node("Overhead/Mark"):
-		($Overhead/Mark as Label).text = MARKS[_alert.current_state]
+	if is_instance_valid(_meter):
+		_meter.scale.x = _alert.get_suspicion_ratio()
+	if is_instance_valid(_mark):
+		_mark.text = MARKS[_alert.current_state]

@@ -59,6 +59,8 @@ var mode: ProwlGuard.Mode:
 var _unsent := {}
 
 @onready var _alert: AlertSystem = $AlertSystem
+@onready var _meter: Sprite3D = get_node_or_null("Meter")
+@onready var _mark: Label3D = get_node_or_null("Mark")
 
 
 func _ready() -> void:
@@ -128,9 +130,8 @@ func _build_own_route(scene: Node = null) -> void:
 
 ## A game may delete the meter or the mark.
 func _show_suspicion() -> void:
-	if has_node("Meter"):
-		var meter: Sprite3D = $Meter
-		meter.visible = _alert.suspicion_level > 0.0
-		meter.scale.x = maxf(_alert.get_suspicion_ratio(), 0.01)
-	if has_node("Mark"):
-		($Mark as Label3D).text = MARKS[_alert.current_state]
+	if is_instance_valid(_meter):
+		_meter.visible = _alert.suspicion_level > 0.0
+		_meter.scale.x = maxf(_alert.get_suspicion_ratio(), 0.01)
+	if is_instance_valid(_mark):
+		_mark.text = MARKS[_alert.current_state]

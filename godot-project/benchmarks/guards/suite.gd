@@ -64,20 +64,18 @@ func _guard(place: Vector3, script: Script) -> Node3D:
 	return body
 
 
-## Each agent plans and steers, and no body is moved.
+## Each guard walks 5 m to and fro.
 func _patrol(contender: String) -> float:
 	var crew := Node3D.new()
 	var scripts := {
 		"script": ScriptedPatrol, "ready scene": load(GUARD.resource_path.replace(".tscn", ".gd"))
 	}
-	for index in 1000:
+	var bodies: Array[Node3D] = []
+	for index in 0 if contender == "none" else 1000:
 		var place := Vector3(5 + index % 32 * 6, 0, 5 + floorf(index / 32.0) * 6)
-		var stops := PackedVector3Array([place + Vector3.RIGHT * 3, place])
+		var stops := PackedVector3Array([place + Vector3.RIGHT * 5, place])
 		var body := _guard(place, scripts.get(contender))
-		var agent: PursuitAgent = body.get_node("PursuitAgent")
-		agent.move_parent = false
-		agent.stuck_time = 1e6
-		agent.target_position = stops[0]
+		bodies.append(body)
 		body.set("route", stops)
 		if contender == "ProwlGuard":
 			var mind: ProwlGuard = body.get_node("ProwlGuard")
@@ -92,7 +90,11 @@ func _patrol(contender: String) -> float:
 		crew.add_child(body)
 	_level.add_child(crew)
 	await wait_ticks(60)
+	var starts := places_of(bodies)
 	var time := await time_ticks(120)
+	var has_walked := func(index: int) -> bool:
+		return bodies[index].position.x > starts[index].x + 1
+	require_progress(contender, range(bodies.size()).map(has_walked))
 	crew.free()
 	return time
 

@@ -82,17 +82,33 @@ func _measure(title: String) -> void:
 		hordes.append(_muster(trial.x, trial.y))
 		await _chase(hordes[-1], 0, 120)
 		bytes.append((Performance.get_custom_monitor("Prowl/memory_kib") - before) * 1024 / trial.x)
+	var starts := hordes.map(_sample_of)
 	for first in range(120, 720, 30):
 		script.append_array(await _script_ticks(10_000))
 		for index in hordes.size():
 			# Its first ticks find the caches full of another horde.
 			times[index].append_array((await _chase(hordes[index], first, 30)).slice(2))
 	for index in hordes.size():
+		_require_approach(starts[index], _sample_of(hordes[index]), TRIALS[index].x)
 		var usual := median(times[index])
 		var row := {members = TRIALS[index].x, threads = TRIALS[index].y, median = usual}
 		row.merge({"p99 / median": percentile(times[index], 0.99) / usual})
 		row.merge({"/ first row": usual / median(times[0]), "script for 10,000": median(script)})
 		add_row(title + ": ms per tick", row.merged({"bytes each": bytes[index]}))
+
+
+## The places of a horde's first 200 members.
+func _sample_of(horde: Node) -> Array:
+	var place_of := func(id: int) -> Variant: return horde.call("get_member_position", id)
+	return Array(horde.call("get_ids").slice(0, 200)).map(place_of)
+
+
+## Members have to close in by a metre each second, unless they are in the mass round the target.
+func _require_approach(starts: Array, ends: Array, count: int) -> void:
+	var metre := 1.0 if _is_3d else TopDown.CELL
+	var goal: Variant = _target.get("position")
+	var mass_radius := 0.6 * sqrt(count) * metre
+	require_progress("horde", closings_in(_map, starts, ends, goal, 10.0 * metre, mass_radius))
 
 
 func _muster(count: int, threads: int) -> Node:

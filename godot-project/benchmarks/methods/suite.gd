@@ -4,17 +4,17 @@ extends "../suite.gd"
 ## Arguments are made up from their types, so a few calls are refused with a warning.
 
 const Town := preload("../town/town.gd")
-const GUARDS: Array[PackedScene] = [
-	preload("res://addons/prowl/scenes/guard_2d.tscn"),
-	preload("res://addons/prowl/scenes/guard_3d.tscn"),
-]
+const Street := preload("../town/street.gd")
 ## Each town's blocks along a side, and its guards.
 const SIZES := {small = [6, 30], large = [45, 1000]}
 ## Arguments that need more than the right type.
 const NUMBERS := {delta = 1.0 / 60.0, id = 0}
 const METRES := {max_range = 15.0, spacing = 2.0}
 ## A level has one of each of these, apart from guards, whose tick the suite "town" times.
-const UNCOPIED := ["ProwlServer", "PursuitMap", "PursuitMap2D", "SightAccelerator", "ProwlGuard"]
+const UNCOPIED := [
+	"ProwlServer", "PursuitMap", "PursuitMap2D", "PlatformerMap2D", "SightAccelerator", "ProwlGuard"
+]
+const WAYPOINTS := 30
 const CALLS := 9
 const COPIES := 100
 const SHOWN_ROWS := 20
@@ -27,13 +27,13 @@ var _player: Node
 
 
 func run() -> void:
-	for part: String in ["3d", "2d"]:
+	for part: String in ["3d", "2d", "side"]:
 		if not wants(part):
 			continue
 		var calls := {}
 		var ticks := {}
 		for size: String in SIZES:
-			await _build(part == "3d", SIZES[size][0], SIZES[size][1])
+			await _build(part, SIZES[size][0], SIZES[size][1])
 			var kinds: Array = _api.call("classes").filter(_is_in_view)
 			for kind: String in kinds:
 				await _time_methods(kind, size, calls)
@@ -49,10 +49,11 @@ func run() -> void:
 		_report("%d more nodes in %s, µs per tick" % [COPIES, part], ticks.values())
 
 
-## The side view's classes need a level of their own, which the suite "side_view" has.
 func _is_in_view(kind: String) -> bool:
 	if not ClassDB.is_parent_class(kind, "Node"):
 		return kind == "ProwlServer"
+	if _town is Street:
+		return kind.begins_with("Platformer") or kind in ["ProwlGuard", "ProwlRoute"]
 	if kind.begins_with("Platformer") or kind.ends_with("2D"):
 		return not _town.is_3d and not kind.begins_with("Platformer")
 	return (
@@ -61,16 +62,15 @@ func _is_in_view(kind: String) -> bool:
 	)
 
 
-func _build(is_3d: bool, blocks: int, guards: int) -> void:
-	_town = Town.new("box" if is_3d else "2D", blocks)
+func _build(part: String, blocks: int, guards: int) -> void:
+	var ground := "box" if part == "3d" else "2D"
+	_town = Street.new(blocks) if part == "side" else Town.new(ground, blocks)
 	add_child(_town)
 	_player = _town.character(_town.crossing(Vector2i.ONE * (blocks - 1)))
 	_player.add_to_group("player")
 	_town.add_child(_player)
 	for index in guards:
-		_guard = GUARDS[int(is_3d)].instantiate()
-		_guard.set("position", _town.to_world(_town.street_place(index)))
-		_guard.set("route", _town.round_of_block(index))
+		_guard = _town.patrolling_guard(index)
 		_guard.name = "Guard%d" % index
 		_guard.add_to_group("guards")
 		_town.add_child(_guard)
@@ -91,6 +91,8 @@ func _time_methods(kind: String, size: String, rows: Dictionary) -> void:
 	if _town.map.is_class(kind):
 		subject = _town.map
 	var extra: Node = null if subject else _on_new_character(kind, 0)
+	if kind == "ProwlRoute":
+		_add_waypoints(extra)
 	await wait_ticks(3)
 	for method: Dictionary in _api.call("methods", kind):
 		var title: String = "%s.%s" % [kind, method.name]
@@ -114,6 +116,14 @@ func _time_methods(kind: String, size: String, rows: Dictionary) -> void:
 		await _town.settle()
 	if extra:
 		extra.get_parent().free()
+
+
+## The route criss-crosses the whole town.
+func _add_waypoints(route: Node) -> void:
+	for index in WAYPOINTS:
+		var waypoint: Node = ProwlWaypoint.new() if _town.is_3d else ProwlWaypoint2D.new()
+		waypoint.set("position", _town.to_world(_town.street_place(index * 31)))
+		route.add_child(waypoint)
 
 
 func _is_3d_only(argument: Dictionary) -> bool:

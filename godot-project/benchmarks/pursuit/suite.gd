@@ -165,7 +165,10 @@ func _among_props(count: int) -> float:
 	_target.position = Vector3(20, 0, 20)
 	add_child(scene)
 	await wait_ticks(180)
+	var chasers := scene.get_children().slice(0, 500)
+	var starts := places_of(chasers)
 	var time := mean(await prowl_ticks(240))
+	_require_approach("among %d props" % count, chasers, starts, 4.0)
 	scene.free()
 	return time
 
@@ -191,19 +194,32 @@ func _in_bubble(radius: float) -> float:
 	_rng.seed = 2
 	for index in 1000:
 		var agent := PursuitAgent.new()
-		agent.target = _target
 		crowd.add_child(Node3D.new())
 		crowd.get_child(-1).set("position", _spot() / 2.0)
 		crowd.get_child(-1).add_child(agent)
-	crowd.process_mode = PROCESS_MODE_DISABLED
 	add_child(crowd)
 	await _bake_map({bubble_radius = radius})
-	crowd.process_mode = PROCESS_MODE_INHERIT
 	_target.position = Vector3(20, 0, 20)
+	for body in crowd.get_children():
+		body.get_child(0).set("target", _target)
+	await wait_ticks(2)
+	while _map.is_baking():
+		OS.delay_usec(16000)
+		await wait_ticks(1)
 	await wait_ticks(60)
+	var starts := places_of(crowd.get_children())
 	var time := mean(await prowl_ticks(180))
+	_require_approach("bubble of %d m" % radius, crowd.get_children(), starts, 3.0)
 	crowd.free()
 	return time
+
+
+## Chasers have to close in at half their speed, unless they are in the crowd round the target.
+func _require_approach(contender: String, bodies: Array, starts: Array, seconds: float) -> void:
+	var gain := 0.5 * 3.5 * seconds
+	require_progress(
+		contender, closings_in(_map, starts, places_of(bodies), _target.position, gain, 15.0)
+	)
 
 
 func _bake_engine() -> float:
@@ -332,6 +348,7 @@ func _chase(contender: String) -> float:
 		body.position = Vector3(60, 0, 60) + _spot() / 3.0
 		body.add_child(agents[-1])
 		add_child(body)
+	var starts := places_of(parents_of(agents))
 	var start := Time.get_ticks_usec()
 	for tick in 90:
 		_target.position = Vector3(60 + tick * 0.06, 0, 60)
@@ -342,6 +359,7 @@ func _chase(contender: String) -> float:
 			body.position = body.position.move_toward(agent.get_next_path_position(), 3.5 / 60)
 		await wait_ticks(1)
 	var time := (Time.get_ticks_usec() - start) / 90000.0
+	_require_approach(contender, parents_of(agents), starts, 1.5)
 	for agent in agents:
 		agent.get_parent().free()
 	return time

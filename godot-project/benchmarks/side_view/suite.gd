@@ -133,29 +133,40 @@ func _character(place: Vector2) -> CharacterBody2D:
 	return body
 
 
+## A random place with a way to the middle and back. Many drops cannot be climbed again.
+func _place_joined_to(middle: Vector2, radius: float) -> Vector2:
+	var place := _map.get_random_point(middle, radius)
+	var has_way_back := _map.find_path(place, middle).status == PursuitPath2D.COMPLETE
+	return place if has_way_back else _place_joined_to(middle, radius)
+
+
 ## The agents take turns at driving and at pressing buttons, when their bodies' moves can be timed.
 func _chase() -> void:
 	ProwlServer.random_seed = 1
-	var middle := Vector2(250, 70) * CELL
+	var middle := _map.get_closest_point(Vector2(250, 70) * CELL)
 	var quarry := PlatformerAgent2D.new()
-	_character(_map.get_closest_point(middle)).add_child(quarry)
+	_character(middle).add_child(quarry)
 	var agents: Array[PlatformerAgent2D] = []
 	for index in AGENTS:
 		agents.append(PlatformerAgent2D.new())
 		agents[-1].target = quarry.get_parent()
-		_character(_map.get_random_point(middle, 4000.0)).add_child(agents[-1])
+		_character(_place_joined_to(middle, 4000.0)).add_child(agents[-1])
+	var starts := places_of(parents_of(agents))
 	var own: Array[float] = []
 	var slides: Array[float] = []
 	var driven: Array[float] = []
 	for lap in 40:
 		if lap % 8 == 0:
-			quarry.target_position = _map.get_random_point(middle, 1200.0)
+			quarry.target_position = _place_joined_to(middle, 1200.0)
 		for agent in agents:
 			agent.move_parent = lap % 2 == 1
 		for tick in 30:
 			(driven if lap % 2 else own).append_array(await prowl_ticks(1))
 			if lap % 2 == 0:
 				slides.append(_slide(agents))
+	var goal: Vector2 = quarry.get_parent().position
+	var ends := places_of(parents_of(agents))
+	require_progress("chasers", closings_in(_map, starts, ends, goal, 1000.0, 1200.0))
 	var is_stuck := func(agent: PlatformerAgent2D) -> bool:
 		return agent.get_status() == PlatformerAgent2D.UNREACHABLE
 	var row := {

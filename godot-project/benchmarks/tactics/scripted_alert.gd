@@ -5,7 +5,7 @@ signal state_changed(new_state: int)
 signal suspicion_changed(level: float)
 
 var detector: FovDetector
-var level := 0.0
+var suspicion_level := 0.0
 var state := 0
 var rate := 30.0
 var decay := 15.0
@@ -20,12 +20,12 @@ func _ready() -> void:
 
 
 func _physics_process(delta: float) -> void:
-	var next := clampf(level + (rate if _visible > 0 else -decay) * delta, 0.0, threshold)
-	if next == level:
+	var next := clampf(suspicion_level + (rate if _visible > 0 else -decay) * delta, 0.0, threshold)
+	if next == suspicion_level:
 		return
-	level = next
-	suspicion_changed.emit(level)
-	var next_state := 2 if level >= threshold else int(level > 0.0)
+	suspicion_level = next
+	suspicion_changed.emit(suspicion_level)
+	var next_state := 2 if suspicion_level >= threshold else int(suspicion_level > 0.0)
 	if next_state != state:
 		state = next_state
 		state_changed.emit(state)

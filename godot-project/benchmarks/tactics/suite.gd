@@ -41,9 +41,18 @@ func _lap(contender: String, make: Callable) -> float:
 			nodes.append(make.call(contender == "prowl", index))
 	await wait_ticks(6)
 	var time := await time_ticks(150)
+	require_progress(contender, range(nodes.size()).map(_has_worked.bind(nodes)))
 	for node in nodes:
 		node.free()
 	return time
+
+
+## A flanker has closed in, and an alert has grown suspicious just if its guard sees the target.
+func _has_worked(index: int, nodes: Array[Node]) -> bool:
+	if "suspicion_level" in nodes[index]:
+		var eye: FovDetector = _guards[index].get_child(0)
+		return (nodes[index].get("suspicion_level") > 0.0) == eye.is_target_visible(_target)
+	return _guards[index].position.length() < 26.0
 
 
 func _flank(native: bool, index: int) -> Node:

@@ -152,6 +152,9 @@ func _paths() -> void:
 				paths.append(finders[finder].call(trip[0], trip[1]))
 			laps.append(_since(start) * 1e3 / trips.size())
 			lengths[finder] = paths.map(_length_of)
+			var arrives := func(at: int) -> bool:
+				return not paths[at].is_empty() and paths[at][-1].distance_to(trips[at][1]) < CELL
+			require(range(trips.size()).all(arrives), "a path of %s stops short" % finder)
 		row[finder] = median(laps)
 	row["faster peer / prowl"] = minf(row.server, row.grid) / row.prowl
 	var shares := range(trips.size()).map(
@@ -194,6 +197,7 @@ func _chase(contender: String) -> float:
 	var origin := _map.get_closest_point(Vector2.ONE * SIDE * CELL / 2)
 	var way := _map.find_path(origin, origin + Vector2(900, 0)).points
 	_target.position = origin
+	var starts := places_of(parents_of(agents))
 	var start := Time.get_ticks_usec()
 	for tick in 180:
 		_target.position = _target.position.move_toward(way[0], 2.0)
@@ -206,6 +210,9 @@ func _chase(contender: String) -> float:
 			agent.velocity = body.position.direction_to(agent.get_next_path_position()) * 150.0
 		await wait_ticks(1)
 	var time := _since(start) / 180
+	# They have to close in at half their speed, unless they are in the crowd round the target.
+	var ends := places_of(parents_of(agents))
+	require_progress(contender, closings_in(_map, starts, ends, _target.position, 225.0, 15 * CELL))
 	for agent in agents:
 		agent.get_parent().free()
 	return time

@@ -5,17 +5,12 @@ extends "../suite.gd"
 ## PROWL_CONTENDERS, such as "chasers,patrol", picks some of the contenders.
 
 const Town := preload("town.gd")
-const ENGINE_CHASERS: Array[GDScript] = [
-	preload("engine_chaser_2d.gd"), preload("engine_chaser_3d.gd")
-]
-const GUARDS: Array[PackedScene] = [
-	preload("res://addons/prowl/scenes/guard_2d.tscn"),
-	preload("res://addons/prowl/scenes/guard_3d.tscn"),
-]
+const Street := preload("street.gd")
 ## Each part's ground, its blocks along a side, and its enemies.
 const PARTS := {
 	"3d": ["box", 20, 500],
 	"2d": ["2D", 20, 500],
+	"side": ["side", 20, 500],
 	"mesh": ["mesh", 20, 500],
 	"hills": ["hills", 20, 500],
 	"small": ["box", 6, 30],
@@ -29,14 +24,14 @@ var _town: Town
 var _count := 0
 var _player: Node
 var _player_place := Vector2.ZERO
-## For each contender, the share of its enemies that got where they were going.
-var _successes := {}
+## The least share of a contender's enemies that made progress.
+var _least_progress := 1.0
 
 
 func run() -> void:
 	ProwlServer.headless_cones = true
 	for part: String in PARTS:
-		if wants(part) and not (part == "2d" and is_jolt()):
+		if wants(part) and not (part in ["2d", "side"] and is_jolt()):
 			await _compare(part)
 
 
@@ -48,25 +43,23 @@ func _physics_process(delta: float) -> void:
 
 func _compare(part: String) -> void:
 	var setup: Array = PARTS[part]
-	_town = Town.new(setup[0], setup[1])
+	_town = Street.new(setup[1]) if part == "side" else Town.new(setup[0], setup[1])
 	_count = setup[2]
-	_successes.clear()
+	_least_progress = 1.0
 	add_child(_town)
 	await _town.bake()
 	var contenders := {
 		none = time_ticks.bind(TIMED_TICKS),
 		engine = _chase_by_engine,
-		chasers = _chase.bind(_prowl_chaser),
-		patrol = _guard.bind(false, false),
-		search = _guard.bind(true, false),
-		cones = _guard.bind(false, true),
+		chasers = _chase.bind("chasers", _prowl_chaser),
+		patrol = _guard.bind("patrol"),
+		search = _guard.bind("search"),
+		cones = _guard.bind("cones"),
 	}
 	var picked := OS.get_environment("PROWL_CONTENDERS").split(",", false)
 	for contender: String in contenders.keys():
 		if contender == "engine" and part == "large" or picked and not contender in picked:
 			contenders.erase(contender)
-		elif contender != "none":
-			contenders[contender] = _checked.bind(contender, contenders[contender])
 	_report(part, await race(contenders, 1 if picked else 3))
 	_town.free()
 
@@ -80,31 +73,26 @@ func _report(part: String, times: Dictionary) -> void:
 	]:
 		var pair := Array(ratio.split(" / "))
 		row[ratio] = times[pair[0]] / times[pair[1]] if times.has_all(pair) else ""
-	row["least share that made progress"] = _successes.values().min()
+	row["least share that made progress"] = _least_progress
 	add_row("Whole enemies: ms per tick", row)
 
 
-## A lap gives its time, and the share of its enemies that got where they were going.
-func _checked(contender: String, lap: Callable) -> float:
-	var result: Vector2 = await lap.call()
-	_successes[contender] = minf(result.y, _successes.get(contender, 1.0))
-	var is_enough := result.y > 0.9 or is_equal_approx(result.y, 0.9)
-	require(is_enough, "only %.2f of the %s made progress" % [result.y, contender])
-	return result.x
+func _check(contender: String, has_made_progress: Array) -> void:
+	_least_progress = minf(_least_progress, require_progress(contender, has_made_progress))
 
 
-func _chase_by_engine() -> Vector2:
+func _chase_by_engine() -> float:
 	var region: Node = await _town.bake_for_engine()
 	# Prowl must not follow the engine's bodies, or the engine would be charged for that.
 	_town.map.free()
-	var result := await _chase(_engine_chaser)
+	var time := await _chase("engine", _engine_chaser)
 	region.free()
-	return result
+	return time
 
 
 func _engine_chaser(index: int) -> Node:
 	var body := _town.character(_town.street_place(index))
-	body.set_script(ENGINE_CHASERS[int(_town.is_3d)])
+	body.set_script(_town.engine_chaser_script())
 	body.set("target", _player)
 	body.set("wait", index)
 	return body
@@ -112,7 +100,7 @@ func _engine_chaser(index: int) -> Node:
 
 func _prowl_chaser(index: int) -> Node:
 	var body := _town.character(_town.street_place(index))
-	var agent: Node = PursuitAgent.new() if _town.is_3d else PursuitAgent2D.new()
+	var agent := _town.new_agent()
 	agent.set("target", _player)
 	agent.set("move_speed", CHASE_SPEED * _town.metre())
 	body.add_child(agent)
@@ -127,26 +115,24 @@ func _add_player(parent: Node) -> void:
 
 
 ## A chaser has made progress if it has reached the player, or has come nearer at half its speed.
-func _chase(make: Callable) -> Vector2:
+func _chase(contender: String, make: Callable) -> float:
 	var crew := Node.new()
 	_add_player(crew)
 	for index in _count:
 		crew.add_child(make.call(index))
 	add_child(crew)
 	await _warm_up()
-	var starts := crew.get_children().slice(1).map(_town.place_of)
+	var starts := places_of(crew.get_children().slice(1))
 	var time := await time_ticks(TIMED_TICKS)
-	var ends := crew.get_children().slice(1).map(_town.place_of)
-	var goal := _player_place
+	var ends := places_of(crew.get_children().slice(1))
+	var goal: Variant = _player.get("position")
 	_player = null
 	crew.free()
 	if not is_instance_valid(_town.map):
 		await _town.bake()
-	var has_made_progress := func(index: int) -> bool:
-		var left := _town.walk_between(ends[index], goal)
-		var gain := _town.walk_between(starts[index], goal) - left
-		return left < 6.0 or gain > 0.5 * CHASE_SPEED * TIMED_TICKS / 60.0
-	return Vector2(time, range(_count).filter(has_made_progress).size() / float(_count))
+	var gain := 0.5 * CHASE_SPEED * TIMED_TICKS / 60.0 * _town.metre()
+	_check(contender, closings_in(_town.map, starts, ends, goal, gain, 6.0 * _town.metre()))
+	return time
 
 
 func _warm_up() -> void:
@@ -158,7 +144,9 @@ func _warm_up() -> void:
 
 ## Ready guards walk round a block each. A guard has made progress if it is in its mode and has
 ## moved a metre.
-func _guard(searches: bool, shows_cones: bool) -> Vector2:
+func _guard(contender: String) -> float:
+	var searches := contender == "search"
+	var shows_cones := contender == "cones"
 	var crew := Node.new()
 	_add_player(crew)
 	_player.add_to_group("player")
@@ -185,29 +173,27 @@ func _guard(searches: bool, shows_cones: bool) -> Vector2:
 	var has_made_progress := func(index: int) -> bool:
 		var moved := _town.place_of(guards[index]).distance_to(starts[index])
 		return guards[index].get("mode") == mode and moved > 1.0
-	var share := range(_count).filter(has_made_progress).size() / float(_count)
+	_check(contender, range(_count).map(has_made_progress))
 	_player = null
 	crew.free()
-	return Vector2(time, share)
+	return time
 
 
 func _ready_guard(index: int, shows_cone: bool) -> Node:
-	var guard := GUARDS[int(_town.is_3d)].instantiate()
-	guard.set("position", _town.to_world(_town.street_place(index)))
-	guard.set("route", _town.round_of_block(index))
+	var guard := _town.patrolling_guard(index)
 	guard.find_child("FovDisplay*").set("visible", shows_cone)
 	return guard
 
 
 ## With this camera every cone is on screen, so each is built although nothing is drawn.
 func _camera_over_town() -> Node:
-	var side := _town.blocks * Town.BLOCK
+	var side := _town.width()
 	if _town.is_3d:
 		var camera := Camera3D.new()
 		camera.position = Vector3(side / 2.0, side, side / 2.0)
 		camera.rotation.x = -PI / 2.0
 		return camera
 	var camera_2d := Camera2D.new()
-	camera_2d.position = _town.to_world(Vector2.ONE * side / 2.0)
-	camera_2d.zoom = Vector2.ONE * 600.0 / (side * _town.metre())
+	camera_2d.position = _town.to_world(_town.crossing(Vector2i.ONE * _town.blocks) / 2.0)
+	camera_2d.zoom = Vector2.ONE * 500.0 / (side * _town.metre())
 	return camera_2d

@@ -2,6 +2,13 @@ extends Node
 ## Rows of houses between streets, in 3D or from above. Its plan is in metres.
 
 const Suite := preload("../suite.gd")
+const GUARDS: Array[PackedScene] = [
+	preload("res://addons/prowl/scenes/guard_2d.tscn"),
+	preload("res://addons/prowl/scenes/guard_3d.tscn"),
+]
+const ENGINE_CHASERS: Array[GDScript] = [
+	preload("engine_chaser_2d.gd"), preload("engine_chaser_3d.gd")
+]
 const PIXELS_PER_METRE := 32.0
 ## Metres from the middle of one street to that of the next.
 const BLOCK := 12.0
@@ -29,6 +36,10 @@ func _init(ground: String, blocks_across: int) -> void:
 		for y in blocks:
 			var size := Vector2(_rng.randf_range(4, 7), _rng.randf_range(4, 7))
 			_add_house(size, Vector2(x + 0.5, y + 0.5) * BLOCK, _rng.randf_range(-0.2, 0.2))
+
+
+func width() -> float:
+	return blocks * BLOCK
 
 
 ## The middle of a crossing of two streets.
@@ -72,12 +83,6 @@ func metre() -> float:
 	return 1.0 if is_3d else PIXELS_PER_METRE
 
 
-## Metres on foot between two places.
-func walk_between(from: Vector2, to: Vector2) -> float:
-	var path: RefCounted = map.call("find_path", to_world(from), to_world(to))
-	return path.get("length") / metre()
-
-
 func character(place: Vector2) -> Node:
 	var body: Node = CharacterBody3D.new() if is_3d else CharacterBody2D.new()
 	var shape: Resource = CapsuleShape3D.new() if is_3d else CircleShape2D.new()
@@ -92,8 +97,32 @@ func character(place: Vector2) -> Node:
 	return body
 
 
+func new_map() -> Node:
+	return PursuitMap.new() if is_3d else PursuitMap2D.new()
+
+
+func new_agent() -> Node:
+	return PursuitAgent.new() if is_3d else PursuitAgent2D.new()
+
+
+func new_guard() -> Node:
+	return GUARDS[int(is_3d)].instantiate()
+
+
+func engine_chaser_script() -> GDScript:
+	return ENGINE_CHASERS[int(is_3d)]
+
+
+## A ready guard that patrols from `street_place(index)`.
+func patrolling_guard(index: int) -> Node:
+	var guard := new_guard()
+	guard.set("position", to_world(street_place(index)))
+	guard.set("route", round_of_block(index))
+	return guard
+
+
 func bake() -> void:
-	map = PursuitMap.new() if is_3d else PursuitMap2D.new()
+	map = new_map()
 	add_child(map)
 	await settle()
 
@@ -122,7 +151,7 @@ func bake_for_engine() -> Node:
 
 
 func _region_2d() -> NavigationRegion2D:
-	var side := blocks * BLOCK * PIXELS_PER_METRE
+	var side := width() * PIXELS_PER_METRE
 	var polygon := NavigationPolygon.new()
 	polygon.agent_radius = 14.0
 	polygon.add_outline([Vector2.ZERO, Vector2(side, 0), Vector2(side, side), Vector2(0, side)])
@@ -139,7 +168,7 @@ func _height_at(place: Vector2) -> float:
 
 
 func _add_ground(ground: String) -> void:
-	var side := int(blocks * BLOCK)
+	var side := int(width())
 	var body := StaticBody3D.new()
 	body.position = Vector3(side, 0, side) / 2.0
 	if ground == "hills":
@@ -171,10 +200,11 @@ func _add_house(size: Vector2, place: Vector2, angle: float) -> void:
 	if is_3d:
 		shape.set("size", Vector3(size.x, 8, size.y))
 		body.set("rotation", Vector3.UP * angle)
+		body.set("position", to_world(place))
 	else:
 		shape.set("size", size * PIXELS_PER_METRE)
 		body.set("rotation", angle)
-	body.set("position", to_world(place))
+		body.set("position", place * PIXELS_PER_METRE)
 	_add_shape(body, shape)
 	_solids.add_child(body)
 

@@ -79,7 +79,7 @@ impl OccupancyMap {
             let [x, y, z, delay, weight, cleared] = numbers.map(|number| number.0 as f32);
             let place = Vec3::new(x, y, z);
             let cleared_at = (cleared >= 0.0).then_some(cleared);
-            Cell { place, delay, weight: weight.max(0.0), cleared_at, spot: None, ground: None }
+            Cell { place, delay, weight: weight.max(0.0), cleared_at, spot: None }
         };
         let mut cells = Vec::from_iter(saved.cells.iter().map(cell));
         for (index, path) in &saved.spots {
@@ -93,7 +93,7 @@ impl OccupancyMap {
             origin: vector(saved.origin),
             age: saved.age.seconds(),
             unused_for: saved.unused_for.seconds(),
-            cells,
+            cells: cells.into(),
             claims: saved.claims.iter().filter_map(claim).collect(),
         }
     }

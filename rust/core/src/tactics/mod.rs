@@ -16,6 +16,6 @@ pub use vine::{Climber, Grip, Limb, Resolved, VineEnd, Vines};
 #[cfg(test)]
 mod flanking_tests;
 #[cfg(test)]
-mod position_tests;
+pub(crate) mod position_tests;
 #[cfg(test)]
 mod vine_tests;

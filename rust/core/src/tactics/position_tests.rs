@@ -9,7 +9,7 @@ use crate::testing::{block, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
 
-fn with_position_query<T>(
+pub(crate) fn with_position_query<T>(
     blocks: Vec<Collider>,
     taken: &[Vec3],
     work: impl FnOnce(&mut PositionQuery) -> T,
@@ -27,7 +27,7 @@ fn with_position_query<T>(
     })
 }
 
-fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
+pub(crate) fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
     block([x, 0.0, z], [x + width, 2.5, z + depth])
 }
 

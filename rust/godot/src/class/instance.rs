@@ -7,6 +7,7 @@ use super::lifecycle::Lifecycle;
 use super::table::Table;
 use super::tree_lock;
 use super::warnings::Warnings;
+use crate::ffi::direct;
 use godot::prelude::*;
 use prowl_core::base::{EntryKey, NodeId};
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -69,8 +70,6 @@ pub struct Instance<B: Behaviour> {
     in_tree: Cell<bool>,
     is_announcing: Cell<bool>,
     running: Cell<bool>,
-    /// Emitting a kept `Signal` takes half the time of `emit_signal`.
-    last_signal: Cell<Option<(&'static StringName, Signal)>>,
 }
 
 impl<B: Behaviour> Instance<B> {
@@ -85,7 +84,6 @@ impl<B: Behaviour> Instance<B> {
             editor_watch: Cell::new(None),
             in_tree: Cell::new(false),
             running: Cell::new(false),
-            last_signal: Cell::new(None),
         })
     }
 
@@ -156,16 +154,7 @@ impl<B: Behaviour> Instance<B> {
 
     /// Nothing may be borrowed. Does nothing once a handler has freed the node.
     pub fn emit(&self, name: &'static StringName, arguments: &[Variant]) {
-        let kept = self.last_signal.take().filter(|(last, _)| std::ptr::eq(*last, name));
-        let made = || {
-            self.node
-                .is_instance_valid()
-                .then(|| (name, Signal::from_object_signal(&self.node, name)))
-        };
-        if let Some((name, signal)) = kept.or_else(made) {
-            signal.emit(arguments);
-            self.last_signal.set(Some((name, signal)));
-        }
+        direct::emit_signal(&self.node, name, arguments);
     }
 
     /// Runs `job` as soon as scripts may run, unless the node has been freed by then.

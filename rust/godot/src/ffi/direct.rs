@@ -4,6 +4,7 @@
 use godot::classes::{CharacterBody3D, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi, interface_fn};
+use smallvec::SmallVec;
 use std::ffi::{CStr, c_void};
 use std::sync::OnceLock;
 
@@ -68,6 +69,7 @@ static SET_QUERY_TRANSFORM: Method =
     Method::new(c"PhysicsShapeQueryParameters3D", c"set_transform", 2952846383);
 static INTERSECT_SHAPE: Method =
     Method::new(c"PhysicsDirectSpaceState3D", c"intersect_shape", 3762137681);
+static EMIT_SIGNAL: Method = Method::new(c"Object", c"emit_signal", 4047867050);
 static CAN_PROCESS: Method = Method::new(c"Node", c"can_process", 36873697);
 static IS_INSIDE_TREE: Method = Method::new(c"Node", c"is_inside_tree", 36873697);
 static GLOBAL_TRANSFORM_2D: Method =
@@ -84,15 +86,8 @@ impl Method {
         Self { class, name, hash, bind: OnceLock::new() }
     }
 
-    /// # Safety
-    /// `object` is alive and of the method's class, and the pointers are of the types it takes and returns.
-    unsafe fn call<T: GodotClass>(
-        &self,
-        object: &Gd<T>,
-        arguments: &[*const c_void],
-        result: *mut c_void,
-    ) {
-        let bind = *self.bind.get_or_init(|| {
+    fn bind(&self) -> sys::GDExtensionMethodBindPtr {
+        let look_up = || {
             let [class, name] =
                 [self.class, self.name].map(|text| StringName::from(&*text.to_string_lossy()));
             // SAFETY: both names outlive the call.
@@ -105,11 +100,22 @@ impl Method {
             };
             assert!(!bind.is_null(), "this Godot has no {class}.{name}");
             bind as usize
-        });
+        };
+        *self.bind.get_or_init(look_up) as sys::GDExtensionMethodBindPtr
+    }
+
+    /// # Safety
+    /// `object` is alive and of the method's class, and the pointers are of the types it takes and returns.
+    unsafe fn call<T: GodotClass>(
+        &self,
+        object: &Gd<T>,
+        arguments: &[*const c_void],
+        result: *mut c_void,
+    ) {
         // SAFETY: the caller guarantees the object and the pointers.
         unsafe {
             interface_fn!(object_method_bind_ptrcall)(
-                bind as sys::GDExtensionMethodBindPtr,
+                self.bind(),
                 object.obj_sys(),
                 arguments.as_ptr().cast(),
                 result.cast(),
@@ -269,6 +275,29 @@ pub fn overlaps_any(
         INTERSECT_SHAPE.call(state, &[address(&pointer), address(&1i64)], result.sys_mut().cast());
     }
     !result.is_empty()
+}
+
+/// Emits a signal, unless the object has been freed.
+pub fn emit_signal<T: GodotClass>(object: &Gd<T>, signal: &StringName, arguments: &[Variant]) {
+    if !object.is_instance_valid() {
+        return;
+    }
+    let signal = signal.to_variant();
+    let all = std::iter::once(&signal).chain(arguments);
+    let pointers = SmallVec::<[_; 6]>::from_iter(all.map(Variant::var_sys));
+    let mut result = Variant::nil();
+    let mut error = sys::default_call_error();
+    // SAFETY: the object is alive, the arguments outlive the call, and a nil variant may be overwritten.
+    unsafe {
+        interface_fn!(object_method_bind_call)(
+            EMIT_SIGNAL.bind(),
+            object.obj_sys(),
+            pointers.as_ptr(),
+            pointers.len() as i64,
+            result.var_sys_mut().cast(),
+            &raw mut error,
+        );
+    }
 }
 
 /// False too for a node that has been freed.

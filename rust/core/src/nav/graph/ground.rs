@@ -58,14 +58,6 @@ impl Graph<'_> {
         }
     }
 
-    /// Whether a location has outlasted the rebakes since it was found.
-    pub fn still_has(self, at: Location) -> bool {
-        match self {
-            Self::Mesh(mesh) => mesh.outline(at.polygon).is_some(),
-            Self::Side(map, _) => map.floor(spot_of(at).floor).is_some(),
-        }
-    }
-
     /// The ground within `across` of a point, and within `height` over or under it.
     pub fn locate(self, point: Vec3, across: f32, height: f32) -> Option<Location> {
         match self {

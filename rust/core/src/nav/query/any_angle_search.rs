@@ -120,28 +120,18 @@ impl<'a> AnyAngle<'a> {
     ) -> Option<(Funnel, &'a Exit)> {
         let Trip { mesh, costs, goal, .. } = self.trip;
         let first_polygon = funnel.polygon;
-        while exit.twin != NONE && exit.to != goal.polygon.index {
+        while self.within.is_none() && exit.twin != NONE && exit.to != goal.polygon.index {
             let next = match mesh.graph.exits(exit.to) {
                 [_] => return None,
-                [a, b] => {
-                    if a.portal == exit.twin {
-                        b
-                    } else {
-                        a
-                    }
-                }
+                [back, onward] | [onward, back] if back.portal == exit.twin => onward,
                 _ => break,
             };
             let is_plain = |exit: &Exit| {
                 funnel.keeps_terrain(exit) && (exit.point.y - funnel.apex.y).abs() < MAX_SAG
             };
             let is_ring = next.to == first_polygon;
-            if next.twin == NONE
-                || !is_plain(exit)
-                || !is_plain(next)
-                || self.within.is_some()
-                || is_ring
-            {
+            let is_link = next.twin == NONE;
+            if is_link || is_ring || !is_plain(exit) || !is_plain(next) {
                 break;
             }
             (funnel, _) = funnel.beyond((mesh, costs), exit, |_, left, _| left);

@@ -164,7 +164,7 @@ impl SightBatch {
     }
 
     /// Whether the engine has contradicted the collision cache on any of these lines.
-    pub fn has_caught_cache_out(&self, lines: Range<usize>) -> bool {
+    pub fn contradicts_cache(&self, lines: Range<usize>) -> bool {
         self.lines[lines].iter().any(|line| line.is_clear_in_cache == Some(!line.in_sight))
     }
 

@@ -165,7 +165,7 @@ impl Sight {
             let Detector { tracker, minimum_times, .. } = &mut detectors[key];
             let timer = &mut schedules[key].timer;
             let own_lines = lines.next().unwrap_or_default();
-            if batch.has_caught_cache_out(own_lines.clone()) {
+            if batch.contradicts_cache(own_lines.clone()) {
                 timer.audit_again();
             }
             let sightings = batch.sightings(own_lines);

@@ -57,6 +57,8 @@ struct RoutePurpose {
     goal: SideGoal,
     revision: u32,
     age: f32,
+    /// The goal's floor when the route was last searched for it.
+    sought_floor: Option<FloorId>,
 }
 
 #[derive(Default)]
@@ -235,6 +237,7 @@ impl Follower {
                 goal: request.goal,
                 revision: map.revision,
                 age: 0.0,
+                sought_floor: None,
             });
             self.status = AgentStatus::Waiting;
         }
@@ -295,8 +298,13 @@ impl Follower {
         {
             let goal = request.goal;
             self.route = Some(planner.plan(spot, (goal.spot, goal.point), true));
-            self.purpose =
-                Some(RoutePurpose { request: request.id, goal, revision: map.revision, age: 0.0 });
+            self.purpose = Some(RoutePurpose {
+                request: request.id,
+                goal,
+                revision: map.revision,
+                age: 0.0,
+                sought_floor: None,
+            });
             self.pending_repath = None;
             self.is_displaced = false;
             if matches!(reason, RepathReason::NewTarget | RepathReason::MeshChanged) {
@@ -431,10 +439,14 @@ fn review(
         }
     }
     let floor_of = |goal: SideGoal| goal.spot.map(|spot| spot.floor);
-    let floors = route.legs.iter().map(|leg| leg.from).chain([route.end.floor]);
-    let is_goals = |floor: FloorId| Some(floor) == floor_of(goal);
-    if let Some((kept, end)) = floors.map(is_goals).position(|is_it| is_it).zip(goal.spot) {
-        route.legs.truncate(kept);
+    // Only the route's end can lie on a floor that has been looked for before, so a long route is not read in every tick.
+    let is_known = std::mem::replace(&mut purpose.sought_floor, floor_of(goal)) == floor_of(goal);
+    let first = if is_known { route.legs.len() } else { 0 };
+    let mut floors = route.legs.range(first..).map(|leg| leg.from).chain([route.end.floor]);
+    if let Some(end) = goal.spot
+        && let Some(kept) = floors.position(|floor| floor == end.floor)
+    {
+        route.legs.truncate(first + kept);
         route.end = end;
         route.is_complete = true;
         purpose.goal = goal;
