@@ -58,6 +58,8 @@ func test_a_guard_follows_a_target_that_a_lift_takes_out_of_sight():
 	new_level()
 	for height in [-1.0, 2.8]:
 		block(Rect2(-14, -6, 12.5, 12), 1.0 if height < 0 else 0.2, height)
+	# Without this wall it would see from the landing that the upper floor is empty.
+	block(Rect2(-6, -3, 0.3, 6), 2.5, 3.0)
 	# The front of the shaft hides the top half of the ride.
 	block(Rect2(-1.7, -6, 0.2, 12), 0.7, 2.1)
 	var lift = add(load("res://addons/prowl/scenes/lift_3d.tscn").instantiate(), level)

@@ -134,3 +134,22 @@ func test_areas_and_rays_find_it():
 	same([entries, exits], [[body], [body]])
 	var ray = PhysicsRayQueryParameters3D.create(body.position + Vector3.UP * 5, body.position)
 	same(body.get_world_3d().direct_space_state.intersect_ray(ray).get("collider"), body)
+
+
+func test_it_falls_through_a_floor_that_it_has_an_exception_with():
+	var trapdoor = flat()
+	var body = await _under_way()
+	body.add_collision_exception_with(trapdoor)
+	await ticks(62)
+	check(not body.is_on_floor() and body.velocity.y < 0, body.velocity)
+
+
+func test_it_keeps_to_a_locked_axis():
+	flat()
+	await bake()
+	var agent = pursuer(Vector3(-15, 0, 0), {target_position = Vector3(15, 0, 10)})
+	var body = agent.get_parent()
+	body.axis_lock_linear_z = true
+	await seconds(2)
+	check(body.position.x > -12, body.position)
+	near(body.position.z, 0, 0.01)

@@ -10,6 +10,7 @@ use super::shapes::Shapes;
 use crate::class::{id_of, node_from};
 use crate::ffi::direct::{self, Character};
 use godot::classes::character_body_3d::MotionMode;
+use godot::classes::physics_server_3d::BodyAxis;
 use godot::classes::{CharacterBody3D, PhysicsBody3D, PhysicsShapeQueryParameters3D, StaticBody3D};
 use godot::prelude::*;
 use prowl_core::base::{Filter, NodeId, Occluders, RayHit};
@@ -22,6 +23,9 @@ const LIFT: f32 = 1.0 / 30.0;
 const FLOOR_TICKS: u8 = 8;
 /// Ticks between two readings of the body's shapes and settings, whose changes give no notice.
 const READING_TICKS: u8 = 32;
+/// The most ticks between two slides. Only a slide finds out about a collision exception, since the engine logs an
+/// error if they are listed after one of their bodies has been freed.
+const MAX_PLACED_TICKS: u8 = 60;
 /// The share by which the velocity may differ from that of the last slide, which `get_real_velocity` still gives.
 const VELOCITY_SLACK: f32 = 0.1;
 /// The fewest ticks between two slides that only bring `get_real_velocity` up to date.
@@ -110,6 +114,7 @@ impl Placer {
             return false;
         }
         if is_velocity_outdated
+            || self.ticks_since_slide >= MAX_PLACED_TICKS
             || !direct::is_on_floor_only(body)
             || Character::velocity(body).y > 0.0
             || !physics.open()
@@ -153,7 +158,11 @@ impl Placer {
             count += 1;
         });
         self.probes.truncate(count);
+        let is_locked = [BodyAxis::LINEAR_X, BodyAxis::LINEAR_Y, BodyAxis::LINEAR_Z]
+            .into_iter()
+            .any(|axis| body.get_axis_lock(axis));
         let walks = count > 0
+            && !is_locked
             && body.get_motion_mode() == MotionMode::GROUNDED
             && body.get_up_direction() == Vector3::UP;
         // Core works out the speed on a slope for the engine's default settings.
