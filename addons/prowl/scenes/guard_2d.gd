@@ -29,6 +29,10 @@ const STANDSTILL := 0.001
 @export var squad: AlertSquad:
 	get: return _read(&"squad", null)
 	set(value): _write(&"squad", value)
+## With a leader, it is a companion. Give it another `team` than your enemies have.
+@export var leader: Node2D:
+	get: return _read(&"leader", null)
+	set(value): _write(&"leader", value)
 @export var role := ProwlGuard.Role.MELEE:
 	get: return _read(&"role", role)
 	set(value): _write(&"role", value)

@@ -176,3 +176,37 @@ func enters(body, mode, limit = 30.0):
 	if not is_in.call():
 		check(false, mind_of(body).explain())
 	return time
+
+
+## A ready guard with nothing set, which faces +X.
+func ready_guard(x, z, properties = {}):
+	var scene = "res://addons/prowl/scenes/guard_%s.tscn" % ("3d" if is_3d else "2d")
+	var body = load(scene).instantiate()
+	body.name = "Guard%d" % level.get_child_count()
+	add(body, level, properties.merged({position = at(x, z), rotation = facing(1, 0)}))
+	for info in ClassDB.class_get_signal_list("ProwlGuard", true):
+		mind_of(body).set_meta(info.name, record(mind_of(body).get(info.name)))
+	return body
+
+
+## Whether no wall or door is between two points.
+func is_line_clear(from, to):
+	var world = level.get_world_3d() if is_3d else level.get_world_2d()
+	var query = (PhysicsRayQueryParameters3D if is_3d else PhysicsRayQueryParameters2D).create(from, to)
+	while true:
+		var hit = world.direct_space_state.intersect_ray(query)
+		if not hit or not hit.collider.is_class(body_kind + ("3D" if is_3d else "2D")):
+			return hit.is_empty()
+		query.exclude += [hit.rid]
+
+
+## The seeds of a test's generated levels. PROWL_SEEDS, such as "40 60", picks others.
+func seeds(sample):
+	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
+	return range(chosen[0], chosen[1]) if chosen else range(size_for(sample, 100))
+
+
+## The part of a saved state that is not about detectors, whose timers are rounded by a load.
+func minds_in(saved):
+	var state = JSON.parse_string(saved)
+	return [state.get("dangers"), state.nodes.values().filter(func(node): return "guard" in node)]

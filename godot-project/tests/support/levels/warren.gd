@@ -7,6 +7,8 @@ const WALL := 0.3
 var size: Vector2
 ## Each is a `Rect2` on the floor, and a height.
 var blocks := []
+## Each is the middle of a doorway, and the direction of its wall.
+var doorways := []
 
 var _rng := RandomNumberGenerator.new()
 
@@ -50,6 +52,8 @@ func _join(count):
 
 func _add_wall(corner, along, length, opening):
 	var gap = _rng.randf_range(0.8, length - DOOR - 0.8)
+	if opening == false:
+		doorways.append([corner + along * (gap + DOOR / 2), along])
 	var spans = [[0.0, length]] if opening == null else [[0.0, gap], [gap + DOOR, length]]
 	for span in [] if opening else spans:
 		var line = Rect2(corner + along * span[0], along * (span[1] - span[0]))

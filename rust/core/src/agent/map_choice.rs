@@ -237,6 +237,13 @@ impl Agent {
         spaces[map.space].find_path(map.map, &asker, ends)
     }
 
+    /// The same on the map that the agent has joined, which needs no change to the agent.
+    pub(crate) fn path_between(&self, ends: [Vec3; 2], spaces: &mut Spaces) -> Option<Path> {
+        let map = self.map?;
+        let asker = self.asker(map, spaces);
+        spaces[map.space].find_path(map.map, &asker, ends)
+    }
+
     /// Runs a position query on the agent's map, for what this agent can do. `None` without a map.
     pub(crate) fn position_query<T>(
         &self,

@@ -3,7 +3,7 @@
 use super::Agent;
 use super::driving::{bake_settings_of, highest_step};
 use super::locomotion::Spaces;
-use super::movement::{BodyKind, ObstacleKind, Passers};
+use super::movement::{BodyKind, ObstacleKind, Passers, Posture};
 use crate::base::{NodeId, View, tuning};
 use crate::nav::mesh::BakeSettings;
 use glam::Vec3;
@@ -35,11 +35,10 @@ impl Agent {
         // From the side there is no way round another agent, so one that has met another passes through all.
         state.passes_agents |=
             self.view == View::Side && state.contact.pressed_kind() == Some(ObstacleKind::Agent);
-        let passers = if self.posture.is_down {
-            Some(Passers::AllCharacters)
-        } else {
-            state.passes_agents.then_some(Passers::Agents)
-        };
+        let Posture { is_down, leader, .. } = self.posture;
+        let passers =
+            Passers { agents: state.passes_agents || is_down, all_characters: is_down, leader };
+        let passers = Some(passers).filter(|&passers| passers != Passers::default());
         if std::mem::replace(&mut state.is_passable, passers.is_some()) || passers.is_some() {
             body.set_passable(passers);
         }

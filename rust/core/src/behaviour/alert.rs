@@ -2,6 +2,7 @@
 
 use super::suspects::Suspects;
 use super::suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
+use super::threats::{Attacker, Threats};
 use crate::base::NodeId;
 use crate::perception::Memory;
 use glam::Vec3;
@@ -84,6 +85,9 @@ pub struct Alert {
     /// The guard's suspicion. With a level for each target, this is the highest.
     pub(crate) suspicion: Suspicion,
     pub(crate) suspects: Suspects,
+    pub(crate) threats: Threats,
+    /// The leader of the alert's guard, who is never suspected.
+    pub(crate) friend: Option<NodeId>,
     /// `Some` while the remembered target is detected, and `Some(true)` if it was really in sight at the last look.
     pub(crate) contact: Option<bool>,
     pub(crate) news: Option<News>,
@@ -122,6 +126,16 @@ impl Alert {
         self.contact
     }
 
+    /// Whom the memory is of.
+    pub fn target(&self) -> Option<NodeId> {
+        self.memory?.target
+    }
+
+    /// Whether a node is one that the guard never suspects.
+    pub fn trusts(&self, node: NodeId) -> bool {
+        self.friend == Some(node)
+    }
+
     /// How much of the guard's suspicion is of one target.
     pub fn level_of(&self, target: NodeId) -> f64 {
         self.suspects.level_of(target, &self.suspicion)
@@ -156,13 +170,18 @@ impl Alert {
                 news.age < own.age || news.age == 0.0
             }
         };
-        if self.memory.is_none_or(is_better) {
+        let is_distraction =
+            self.threats.is_focused() && self.target().is_some_and(|own| news.target != Some(own));
+        if !is_distraction && self.memory.is_none_or(is_better) {
             self.remember(news, source);
         }
     }
 
     fn remember(&mut self, news: Memory, source: Source) {
-        self.contact.take_if(|_| self.memory.and_then(|own| own.target) != news.target);
+        if self.target() != news.target {
+            self.contact = None;
+            self.threats.note_new_target();
+        }
         self.memory = Some(news);
         self.source = source;
         self.news = Some(News::Stimulus);
@@ -175,17 +194,34 @@ impl Alert {
         self.memory = aged.filter(|memory| memory.age < self.settings.memory_time);
         self.contact = None;
         self.is_memory_new = false;
+        self.threats.pass_time(delta as f32);
         let Some(stimuli) = stimuli else { return };
         self.is_hearsay &= stimuli.is_empty();
         self.suspects.update(&mut self.suspicion, stimuli, delta);
-        let known = self.memory.and_then(|memory| memory.target);
-        if let Some(stimulus) = self.most_pressing(stimuli, known) {
-            stimulus.sighting.into_iter().for_each(|seen| self.learn(seen, Source::Sight));
+        if let Some(current) = self.target().filter(|_| self.threats.is_fighting) {
+            self.follow_greatest_threat(current, stimuli);
+        } else if let Some(seen) =
+            self.most_pressing(stimuli, self.target()).and_then(|one| one.sighting)
+        {
+            self.learn(seen, Source::Sight);
         }
         self.is_memory_new = false;
-        let known = self.memory.and_then(|memory| memory.target);
+        let known = self.target();
         let detected = stimuli.iter().find(|stimulus| Some(stimulus.target) == known);
         self.contact = detected.map(|stimulus| stimulus.sighting.is_some());
+    }
+
+    fn follow_greatest_threat(&mut self, current: NodeId, stimuli: &[SightStimulus]) {
+        // With a level for each target, someone who is hardly suspected is no rival.
+        let least_level = self.level_of(current).min(self.settings.rates.threshold);
+        let is_enemy = |one: &&SightStimulus| {
+            one.sighting.is_some() && self.level_of(one.target) >= least_level
+        };
+        match self.threats.choose(current, stimuli.iter().filter(is_enemy)) {
+            Some(enemy) if enemy.target == Some(current) => self.learn(enemy, Source::Sight),
+            Some(enemy) => self.remember(enemy, Source::Sight),
+            None => {}
+        }
     }
 
     /// The target in sight that matters most. There is none while the guard suspects an unseen one more.
@@ -241,6 +277,19 @@ impl Alert {
         self.add_to(stimulus.target, amount);
     }
 
+    /// Takes in a hit from an attacker at this distance. A guard that is fighting someone else weighs the two in its next step.
+    pub fn take_hit(&mut self, memory: Memory, distance: f32, damage: f32) {
+        if memory.target.is_some() {
+            self.threats.note_hit(Attacker { memory, damage, distance });
+        }
+        let is_busy =
+            self.threats.is_fighting && self.target().is_some() && self.target() != memory.target;
+        if !is_busy {
+            self.remember(memory, Source::Sight);
+        }
+        self.add_to(memory.target, f64::INFINITY);
+    }
+
     /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.
     pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
         // An alarming noise has an infinite loudness. With a `noise_suspicion` of 0 the product is NaN, and
@@ -269,6 +318,9 @@ impl Alert {
 
     /// Takes in an alarm from the guard's squad.
     pub fn be_told(&mut self, word: Option<Memory>) {
+        if word.and_then(|word| word.target).is_some_and(|target| self.trusts(target)) {
+            return;
+        }
         word.into_iter().for_each(|word| self.learn(word, Source::Squad));
         self.add_to(word.and_then(|word| word.target), f64::INFINITY);
         self.is_hearsay = true;
@@ -283,6 +335,7 @@ impl Alert {
 
     /// Moves the memory with its level. `guard` is where the guard's character is now.
     pub fn shift(&mut self, by: Vec3, guard: Vec3) {
+        self.threats.attackers.iter_mut().for_each(|attacker| attacker.memory.position += by);
         let Some(Memory { position, .. }) = &mut self.memory else { return };
         // A stimulus from between two ticks came either before the shift or after it. The nearer
         // of the two places is the likelier.
@@ -295,6 +348,7 @@ impl Alert {
 
     pub fn reset(&mut self) {
         self.memory = None;
+        self.threats = Threats::default();
         self.resets = self.resets.wrapping_add(1);
         self.contact = None;
         self.news = Some(News::Reset);

@@ -1,6 +1,7 @@
 //! The squad blackboard: what guards that work together know between them. A lone guard has its own.
 
 use super::attack_tokens::AttackTokens;
+use super::bounding::IncomingFire;
 use super::occupancy_map::OccupancyMap;
 use crate::base::{NodeId, OrderedSet, tuning};
 use crate::perception::Memory;
@@ -32,6 +33,8 @@ pub struct Blackboard {
     /// Seconds since a guard was last chasing, or searching after a chase.
     pub(crate) since_hunt: Option<f32>,
     pub(crate) tokens: AttackTokens,
+    /// `Some` while the guards are under fire.
+    pub(crate) fire: Option<IncomingFire>,
     /// The searches have been moved with their level in this tick.
     pub(crate) is_shifted: bool,
 }
@@ -48,6 +51,11 @@ impl Blackboard {
             map.unused_for < SHARING.search_lease
         });
         self.tokens.step(delta);
+        self.fire.take_if(|fire| !fire.pass_time(delta));
+    }
+
+    pub(crate) fn note_hit(&mut self) {
+        self.fire.get_or_insert_default().since_hit = 0.0;
     }
 
     /// Whether any guard is chasing, or searching after a chase.

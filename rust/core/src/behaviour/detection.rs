@@ -40,7 +40,7 @@ impl Alert {
         visibility: impl FnOnce() -> f64,
     ) {
         let Detection { target, sighting, suspicion_scale, priority, .. } = *detection;
-        if suspicion_scale == 0.0 {
+        if suspicion_scale == 0.0 || self.trusts(target) {
             return;
         }
         let distance = detection.distance();

@@ -3,6 +3,7 @@
 mod alert;
 mod attack_tokens;
 mod blackboard;
+mod bounding;
 mod detection;
 pub mod guard;
 mod occupancy_map;
@@ -10,6 +11,7 @@ mod squad;
 mod squad_search;
 mod suspects;
 mod suspicion;
+mod threats;
 
 pub use alert::{Alert, AlertSettings, News, SightStimulus, Source, default_noise_weight};
 pub use blackboard::Blackboard;
@@ -20,9 +22,11 @@ pub use squad_search::{SearchGround, SquadSearch};
 pub use suspicion::{AlertChange, AlertRates, AlertState, Suspicion};
 
 pub(crate) use attack_tokens::{AttackToken, AttackTokens};
+pub(crate) use bounding::IncomingFire;
 pub(crate) use occupancy_map::{Cell, SearchGoal};
 pub(crate) use squad::Call;
 pub(crate) use suspects::Suspects;
+pub(crate) use threats::{Attacker, Threats};
 
 #[cfg(test)]
 mod chase_tests;

@@ -152,6 +152,24 @@ impl Squad {
         }
     }
 
+    /// Has a member that has been hit tell the others where that came from, even if it is fighting someone else.
+    pub(crate) fn call_out_hit(&mut self, (caller, alert): Member, attacker: Memory, origin: Vec3) {
+        let is_calling = |call: &Call| {
+            call.caller == caller
+                && call.memory.is_some_and(|memory| memory.target == attacker.target)
+        };
+        if !self.calls.iter().any(is_calling) {
+            self.calls.push(Call {
+                caller,
+                resets: Some(alert.resets()),
+                wait: self.settings.share_delay,
+                memory: Some(attacker),
+                origin: (self.settings.share_radius > 0.0).then_some(origin),
+                listeners: None,
+            });
+        }
+    }
+
     /// Moves the calls and the search with their level. The squad's guards move the blackboard.
     pub fn shift(&mut self, by: Vec3) {
         for call in &mut self.calls {

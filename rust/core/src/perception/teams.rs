@@ -30,6 +30,10 @@ impl Teams {
         self.relations.get(&(team, other)).copied().unwrap_or(Relation::Neutral)
     }
 
+    pub fn are_friends(&self, team: u32, other: u32) -> bool {
+        self.relation(team, other) == Relation::Ally
+    }
+
     /// The other teams that have been given this relation to `team`.
     pub fn related(&self, team: u32, wanted: Relation) -> Vec<u32> {
         let pairs = self.relations.iter().filter(|&(_, &relation)| relation == wanted);

@@ -3,7 +3,7 @@
 use super::number::Number;
 use super::{NodePaths, format};
 use crate::base::NodeId;
-use crate::behaviour::{Alert, Suspects, Suspicion};
+use crate::behaviour::{Alert, Attacker, Suspects, Suspicion, Threats};
 use crate::perception::Memory;
 
 impl Alert {
@@ -16,6 +16,7 @@ impl Alert {
             memory: self.memory.map(|memory| memory.save(paths)),
             suspects: self.suspects.save(paths),
             news: self.news,
+            threats: self.threats.save(paths),
         }
     }
 
@@ -25,9 +26,45 @@ impl Alert {
         self.is_hearsay = saved.hearsay;
         self.news = saved.news;
         self.contact = None;
+        self.threats = Threats::load(&saved.threats, paths);
         self.suspects.load(&saved.suspects, &self.suspicion, paths);
         self.memory = saved.memory.as_ref().map(|memory| Memory::load(memory, paths));
         self.source = saved.source.unwrap_or_default();
+    }
+}
+
+impl Threats {
+    fn save(&self, paths: &impl NodePaths) -> format::Threats {
+        let hits = |attacker: &Attacker| format::Hits {
+            memory: attacker.memory.save(paths),
+            damage: attacker.damage.into(),
+            distance: attacker.distance.into(),
+        };
+        format::Threats {
+            fighting: self.is_fighting,
+            focus_left: self.focus_left.into(),
+            hits: self.attackers.iter().map(hits).collect(),
+            out_of_reach: self
+                .out_of_reach
+                .and_then(|(enemy, left)| Some((paths.path_of(enemy)?, left.into()))),
+        }
+    }
+
+    fn load(saved: &format::Threats, paths: &impl NodePaths) -> Self {
+        let attacker = |hits: &format::Hits| Attacker {
+            memory: Memory::load(&hits.memory, paths),
+            damage: hits.damage.0.max(0.0) as f32,
+            distance: hits.distance.0 as f32,
+        };
+        Self {
+            is_fighting: saved.fighting,
+            focus_left: saved.focus_left.seconds(),
+            attackers: saved.hits.iter().map(attacker).collect(),
+            out_of_reach: saved
+                .out_of_reach
+                .as_ref()
+                .and_then(|(path, left)| Some((paths.node_at(path)?, left.seconds()))),
+        }
     }
 }
 

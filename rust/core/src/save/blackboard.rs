@@ -1,9 +1,9 @@
-//! Stores what guards know together: their searches, the evidence found and the attack tokens.
+//! Stores what guards know together: their searches, the evidence found, the attack tokens and any incoming fire.
 
 use super::number::{Number, Point, point, vector};
 use super::{NodePaths, format};
 use crate::base::NodeId;
-use crate::behaviour::{AttackToken, AttackTokens, Blackboard, Cell, OccupancyMap};
+use crate::behaviour::{AttackToken, AttackTokens, Blackboard, Cell, IncomingFire, OccupancyMap};
 use glam::Vec3;
 
 impl Blackboard {
@@ -26,6 +26,11 @@ impl Blackboard {
             since_evidence: self.since_evidence.map(Number::from),
             since_hunt: self.since_hunt.map(Number::from),
             attackers: self.tokens.held.iter().filter_map(attacker).collect(),
+            fire: self.fire.as_ref().map(|fire| format::Fire {
+                since_hit: fire.since_hit.into(),
+                phase: fire.phase.into(),
+                guards: fire.guards.iter().filter_map(|&guard| paths.path_of(guard)).collect(),
+            }),
         };
         (saved != format::Watch::default()).then_some(saved)
     }
@@ -49,13 +54,18 @@ impl Blackboard {
             since_evidence: saved.since_evidence.map(Number::seconds),
             since_hunt: saved.since_hunt.map(Number::seconds),
             tokens: AttackTokens { held: saved.attackers.iter().filter_map(token).collect() },
+            fire: saved.fire.as_ref().map(|fire| IncomingFire {
+                since_hit: fire.since_hit.seconds(),
+                phase: fire.phase.seconds(),
+                guards: fire.guards.iter().filter_map(|path| paths.node_at(path)).collect(),
+            }),
             is_shifted: false,
         }
     }
 }
 
 impl OccupancyMap {
-    fn save(&self, paths: &impl NodePaths) -> format::SearchMap {
+    pub(super) fn save(&self, paths: &impl NodePaths) -> format::SearchMap {
         let numbers = |&Cell { place, delay, weight, cleared_at, .. }: &Cell| {
             [place.x, place.y, place.z, delay, weight, cleared_at.unwrap_or(-1.0)].map(Number::from)
         };
@@ -74,7 +84,7 @@ impl OccupancyMap {
         }
     }
 
-    fn load(saved: &format::SearchMap, paths: &impl NodePaths) -> Self {
+    pub(super) fn load(saved: &format::SearchMap, paths: &impl NodePaths) -> Self {
         let cell = |numbers: &[Number; 6]| {
             let [x, y, z, delay, weight, cleared] = numbers.map(|number| number.0 as f32);
             let place = Vec3::new(x, y, z);

@@ -7,23 +7,25 @@ use super::NodePaths;
 use super::format::{self, StoredStage};
 use super::number::{Number, point, vector};
 use crate::base::NodeId;
-use crate::behaviour::SearchGoal;
 use crate::behaviour::guard::modes::{
-    Combat, CombatStage, Flee, FleeStage, Investigate, InvestigateStage, Patrol, PatrolStage,
-    Search, SearchStage, Staged, State,
+    Combat, CombatStage, Flee, FleeStage, Follow, FollowStage, Investigate, InvestigateStage,
+    Patrol, PatrolStage, Search, SearchStage, Staged, State,
 };
 use crate::behaviour::guard::{
-    Commands, Mind, Mode, MoveCommand, RandomState, RouteProgress, SharedState, StallRecovery,
-    Stimulus, ThinkClock,
+    Commands, Detour, Evasion, Mind, Mode, MoveCommand, RandomState, RouteProgress, SharedState,
+    StallRecovery, Stimulus, Suppression, ThinkClock, Way,
 };
+use crate::behaviour::{OccupancyMap, SearchGoal};
 use crate::perception::Memory;
 use glam::Vec3;
 
 impl Mind {
     pub fn save(&self, paths: &impl NodePaths) -> format::Mind {
-        let SharedState { stimulus, commands, route, mode_time, caution_left, clock, random } =
-            &self.shared;
-        let lead = |Stimulus { memory, cause, alarm, is_new }| format::Lead {
+        let SharedState {
+            stimulus, commands, route, mode_time, caution_left, clock, random, ..
+        } = &self.shared;
+        let lead = |Stimulus { memory, cause, alarm, is_new, search_time }| format::Lead {
+            search_time: search_time.map(Number::from),
             memory: memory.save(paths),
             cause,
             alarm: alarm.into(),
@@ -34,8 +36,9 @@ impl Mind {
             State::Search(search) => search.time_left,
             _ => 0.0,
         };
+        let combat = if let State::Combat(combat) = &self.state { Some(combat) } else { None };
         format::Mind {
-            mode: self.mode(),
+            mode: self.state.mode(),
             mode_time: (*mode_time).into(),
             stage,
             stage_time: stage_time.into(),
@@ -59,6 +62,14 @@ impl Mind {
             luck: Number(random.0.into()),
             pulse: clock.since_think.into(),
             pulses: Number(clock.thinks.into()),
+            way: combat.map(|combat| combat.way.save()).unwrap_or_default(),
+            advanced_on: combat.and_then(|combat| combat.advanced_on).map(point),
+            low_cover: combat.is_some_and(|combat| combat.is_cover_low),
+            evasion: self.evasion.as_ref().map(Evasion::save),
+            suppression: self.suppression.as_ref().map(Suppression::save),
+            detour: self.detour.as_ref().map(Detour::save),
+            territory: self.shared.territory.as_ref().map(|territory| territory.save(paths)),
+            leashed: self.shared.is_at_end_of_leash,
         }
     }
 
@@ -68,12 +79,13 @@ impl Mind {
             cause: saved.cause,
             alarm: saved.alarm.0 as f32,
             is_new: saved.is_new,
+            search_time: saved.search_time.map(Number::seconds),
         });
         // An attacker that has no place to go to is closing in. Its next tick sets the speed and range.
         let is_closing_in = saved.mode == Mode::Attack && saved.bound_for.is_none();
         let movement = match stimulus.and_then(|stimulus| stimulus.target()) {
             Some(target) if is_closing_in => {
-                MoveCommand::Follow { target, speed: 0.0, within: 0.0 }
+                MoveCommand::Follow { target, speed: 0.0, within: 0.0, flanks: true }
             }
             _ => MoveCommand::Stand,
         };
@@ -95,27 +107,53 @@ impl Mind {
             caution_left: saved.caution_left.seconds(),
             clock: ThinkClock { since_think: saved.pulse.seconds(), thinks: saved.pulses.0 as u32 },
             random: RandomState(saved.luck.0 as u32),
+            territory: saved
+                .territory
+                .as_ref()
+                .map(|territory| Box::new(OccupancyMap::load(territory, paths))),
+            is_at_end_of_leash: saved.leashed,
+            oddity: stimulus
+                .filter(|stimulus| stimulus.is_odd() && saved.stage == StoredStage::Approach)
+                .and_then(|stimulus| stimulus.memory.target),
+            has_leader: false,
         };
         let stall = StallRecovery {
             stood_at: vector(saved.stood_at),
             stood_for: saved.stood_for.seconds(),
             way_out: saved.way_out.map(vector),
         };
-        Self { state: state_from(saved, paths), shared, stall }
+        let is_active = !matches!(saved.mode, Mode::Down | Mode::Manual);
+        Self {
+            state: state_from(saved, paths),
+            shared,
+            stall,
+            evasion: saved.evasion.as_ref().filter(|_| is_active).map(Evasion::load),
+            suppression: saved.suppression.as_ref().filter(|_| is_active).map(Suppression::load),
+            detour: saved.detour.as_ref().filter(|_| is_active).map(Detour::load),
+            ..Self::default()
+        }
     }
 }
 
 /// A mode's stored stage, with the stage's time, its place and its node.
 fn stage_of(state: &State) -> (StoredStage, f32, Option<Vec3>, Option<NodeId>) {
     match state {
-        State::Patrol(Patrol { stage, .. }) => {
+        State::Patrol(Patrol { stage, goal, .. }) => {
             let stored = match stage.current {
                 PatrolStage::Walk => StoredStage::Approach,
                 PatrolStage::Wait => StoredStage::Linger,
                 PatrolStage::Blocked => StoredStage::Balk,
+                PatrolStage::Roam => StoredStage::Sweep,
             };
-            (stored, stage.time, None, None)
+            (stored, stage.time, goal.map(|goal| goal.place), None)
         }
+        State::Follow(Follow { stage }) => match stage.current {
+            FollowStage::Wait => (StoredStage::Linger, stage.time, None, None),
+            FollowStage::Wedge(offset) => (StoredStage::Circle, stage.time, Some(offset), None),
+            FollowStage::File => (StoredStage::Approach, stage.time, None, None),
+            FollowStage::CatchUp => (StoredStage::Run, stage.time, None, None),
+            FollowStage::GiveWay(place) => (StoredStage::Duck, stage.time, Some(place), None),
+        },
         State::Investigate(Investigate { stage }) => match stage.current {
             InvestigateStage::Approach => (StoredStage::Approach, stage.time, None, None),
             InvestigateStage::Examine => (StoredStage::Linger, stage.time, None, None),
@@ -138,6 +176,7 @@ fn stage_of(state: &State) -> (StoredStage, f32, Option<Vec3>, Option<NodeId>) {
                 CombatStage::Ring => StoredStage::Circle,
                 CombatStage::Shoot => StoredStage::Aim,
                 CombatStage::Cover => StoredStage::Duck,
+                CombatStage::Advance => StoredStage::Advance,
             };
             (stored, stage.time, *place, *awaited)
         }
@@ -162,9 +201,21 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
             let current = match saved.stage {
                 StoredStage::Linger => PatrolStage::Wait,
                 StoredStage::Balk => PatrolStage::Blocked,
+                StoredStage::Sweep => PatrolStage::Roam,
                 _ => PatrolStage::Walk,
             };
-            State::Patrol(Patrol { stage: Staged { current, time }, ..Patrol::default() })
+            let goal = place.map(|place| SearchGoal { place, spot: None });
+            State::Patrol(Patrol { stage: Staged { current, time }, goal, ..Patrol::default() })
+        }
+        Mode::Follow => {
+            let current = match (saved.stage, place) {
+                (StoredStage::Circle, Some(offset)) => FollowStage::Wedge(offset),
+                (StoredStage::Duck, Some(place)) => FollowStage::GiveWay(place),
+                (StoredStage::Approach, _) => FollowStage::File,
+                (StoredStage::Run, _) => FollowStage::CatchUp,
+                _ => FollowStage::Wait,
+            };
+            State::Follow(Follow { stage: Staged { current, time } })
         }
         Mode::Investigate => {
             let current = match saved.stage {
@@ -194,6 +245,7 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
                 StoredStage::Circle => CombatStage::Ring,
                 StoredStage::Aim => CombatStage::Shoot,
                 StoredStage::Duck => CombatStage::Cover,
+                StoredStage::Advance => CombatStage::Advance,
                 _ => CombatStage::Approach,
             };
             let is_attacking = saved.mode == Mode::Attack;
@@ -202,6 +254,10 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
                 stage: Staged { current, time },
                 place,
                 awaited: node,
+                is_cover_low: saved.low_cover,
+                way: Way::load(&saved.way),
+                advanced_on: saved.advanced_on.map(vector),
+                is_line_taken: false,
             })
         }
         Mode::Flee => {
@@ -212,7 +268,9 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
             };
             State::Flee(Flee { stage: Staged { current, time } })
         }
-        Mode::Look | Mode::GoHome | Mode::Down | Mode::Manual => State::new(saved.mode),
+        Mode::Look | Mode::GoHome | Mode::Down | Mode::Manual | Mode::Evade => {
+            State::new(saved.mode)
+        }
     }
 }
 
@@ -222,6 +280,9 @@ impl crate::simulation::Guard {
             mind: self.mind.save(paths),
             watch: self.blackboard.save(paths),
             has_begun: self.has_begun,
+            leader: Some(
+                self.leader.node().and_then(|leader| paths.path_of(leader)).unwrap_or_default(),
+            ),
         }
     }
 
@@ -229,6 +290,12 @@ impl crate::simulation::Guard {
         self.mind = Mind::load(&saved.mind, paths);
         self.blackboard = crate::behaviour::Blackboard::load(saved.watch.as_ref(), paths);
         self.has_begun = saved.has_begun;
+        match saved.leader.as_deref() {
+            Some("") => self.leader.set(None),
+            Some(path) => self.leader.set(paths.node_at(path).or(self.leader.node())),
+            None => {}
+        }
         self.is_loaded = true;
+        self.request_briefing();
     }
 }

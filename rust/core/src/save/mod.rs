@@ -6,9 +6,11 @@
 mod agent;
 mod alert;
 mod blackboard;
+mod dangers;
 mod format;
 mod guard;
 mod horde;
+mod interruptions;
 mod links;
 mod migrations;
 mod number;

@@ -33,7 +33,7 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, LoadError> {
 
 impl Save {
     pub fn new(nodes: BTreeMap<String, Saved>) -> Self {
-        Self { version: Number(VERSION.into()), root: None, nodes }
+        Self { version: Number(VERSION.into()), root: None, nodes, dangers: Vec::new() }
     }
 
     /// `None` if it is too large to be loaded, even without its indentation.

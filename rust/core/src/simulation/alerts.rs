@@ -13,6 +13,7 @@ impl Simulation {
         key: EntryKey,
         detections: Option<&[(NodeId, Detection)]>,
         visibility: impl Fn(NodeId, NodeId) -> f64,
+        is_in_tree: impl Fn(NodeId) -> bool,
         delta: f64,
     ) -> bool {
         let alert = &mut self.alerts[key];
@@ -23,6 +24,14 @@ impl Simulation {
             detections.into_iter().flatten().filter(|(_, one)| !self.evidence.contains(one.target));
         for (eye, detection) in suspects {
             alert.add_detection(stimuli, detection, || visibility(*eye, detection.target));
+        }
+        if alert.threats.is_fighting || !alert.threats.attackers.is_empty() {
+            // An enemy that has fallen or gone is no threat, so the guard turns to the next at once.
+            let is_active = |enemy: Option<NodeId>| {
+                enemy.is_some_and(|enemy| !self.evidence.contains(enemy) && is_in_tree(enemy))
+            };
+            alert.threats.is_fighting &= is_active(alert.target());
+            alert.threats.attackers.retain(|attacker| is_active(attacker.memory.target));
         }
         alert.step(detections.map(|_| &stimuli[..]), delta);
         alert.has_news()

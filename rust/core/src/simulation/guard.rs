@@ -1,5 +1,6 @@
 //! One guard: its mind, its hold on its character, and what the game has been told of it.
 
+use super::companions::LeaderTracker;
 use super::guard_control::GuardControl;
 use super::guard_view::EyeOrders;
 use crate::agent::Agents;
@@ -7,6 +8,7 @@ use crate::agent::locomotion::Spaces;
 use crate::base::{EntryKey, NodeId, Registry};
 use crate::behaviour::guard::{GuardSettings, Mind, Mode};
 use crate::behaviour::{Alert, Blackboard};
+use crate::tactics::Danger;
 use glam::Vec3;
 
 /// All that a guard works with between ticks.
@@ -31,6 +33,7 @@ pub struct Guard {
     pub first_waypoint: usize,
     /// The squad that the game has named. It comes first among those that list the character.
     pub chosen_squad: Option<NodeId>,
+    pub leader: LeaderTracker,
     pub mind: Mind,
     /// The guard's own blackboard. It uses its squad's instead while it has one.
     pub blackboard: Blackboard,
@@ -54,6 +57,8 @@ pub struct Guard {
     pub(super) is_off_duty: bool,
     /// What the guard was pressing on in its last tick.
     pub(super) touching: Option<NodeId>,
+    /// The dangers near the guard that it knows of, as they were at its last think.
+    pub(super) known_dangers: Vec<Danger>,
     told_mode: Mode,
     told_victim: Option<NodeId>,
 }
@@ -65,6 +70,7 @@ impl Guard {
             is_enabled: true,
             first_waypoint: 0,
             chosen_squad: None,
+            leader: LeaderTracker::default(),
             mind: Mind::default(),
             blackboard: Blackboard::default(),
             node: NodeId(0),
@@ -79,6 +85,7 @@ impl Guard {
             has_lost_touch: false,
             is_off_duty: false,
             touching: None,
+            known_dangers: Vec::new(),
             told_mode: Mode::default(),
             told_victim: None,
         }
@@ -154,6 +161,17 @@ impl Guard {
         }
     }
 
+    /// Sends the guard to search a place, with no alarm.
+    pub fn investigate(&mut self, place: Vec3, search_time: Option<f32>, parts: GuardParts) {
+        self.mind.investigate(place, search_time);
+        self.let_go(parts);
+    }
+
+    /// The dangers near the guard that it knows of.
+    pub fn known_dangers(&self) -> &[Danger] {
+        &self.known_dangers
+    }
+
     /// Stops whatever the guard has set its body to do.
     pub fn let_go(&mut self, parts: GuardParts) {
         let mode = Some(self.mind.mode()).filter(|&mode| mode == Mode::Down || !self.is_off_duty);
@@ -171,7 +189,10 @@ impl Guard {
             .character
             .and_then(|character| parts.alerts.children_of(character).first().copied());
         if let Some(alert) = alert {
-            parts.alerts[alert].is_cautious = false;
+            let alert = &mut parts.alerts[alert];
+            alert.is_cautious = false;
+            alert.threats.is_fighting = false;
+            alert.friend = None;
         }
         self.eye_orders = EyeOrders::default();
         self.let_go(parts);

@@ -108,12 +108,12 @@ pub(super) fn sense_body(
 }
 
 impl GuardControl {
-    /// Gives the mind's commands to the character's agent and flank tactic.
+    /// Gives the mind's commands to the character's agent and flank tactic. `leader` is the body of the guard's leader.
     pub fn follow(
         &mut self,
         mind: &Mind,
         (guard, character): (NodeId, NodeId),
-        agent: Option<EntryKey>,
+        (agent, leader): (Option<EntryKey>, Option<NodeId>),
         agents: &mut Agents,
         spaces: &mut Spaces,
     ) {
@@ -121,7 +121,7 @@ impl GuardControl {
         self.flanked = None;
         if let Some(flanker) = flanker_on(agents, character) {
             match command {
-                MoveCommand::Follow { target, speed, within } => {
+                MoveCommand::Follow { target, speed, within, flanks: true } => {
                     send_after(
                         flanker,
                         target,
@@ -145,7 +145,7 @@ impl GuardControl {
                     GuardOrders { speed, reach: within.min(MAX_REACH), is_passing },
                 );
             }
-            MoveCommand::Follow { target, speed, within } if self.flanked.is_none() => {
+            MoveCommand::Follow { target, speed, within, .. } if self.flanked.is_none() => {
                 send_after(agent, target, GuardOrders { speed, reach: within, is_passing: false });
             }
             _ if self.goal_serial == Some(agent.goal_serial()) => stop(agent),
@@ -154,8 +154,8 @@ impl GuardControl {
         self.goal_serial = (command != MoveCommand::Stand).then_some(agent.goal_serial());
         agent.posture.is_guarded = true;
         agent.posture.is_down = false;
-        agent.posture.is_wary =
-            matches!(mind.mode(), Mode::Look | Mode::Investigate | Mode::Search);
+        agent.posture.is_wary = mind.is_wary();
+        agent.posture.leader = leader;
         self.look(agent, mind.look_at());
         self.set_claim(guard, agent.space().zip(mind.claim()), spaces);
     }
@@ -209,8 +209,13 @@ impl GuardControl {
         if let Some(key) = agents.any_on(character) {
             let agent = &mut agents.of_kind_mut(MoverKind::Agent)[key];
             self.look(agent, None);
-            agent.posture =
-                Posture { is_guarded: mode.is_some(), is_down, is_wary: false, ..agent.posture };
+            agent.posture = Posture {
+                is_guarded: mode.is_some(),
+                is_down,
+                is_wary: false,
+                leader: agent.posture.leader.filter(|_| mode.is_some()),
+                ..agent.posture
+            };
             if self.goal_serial.take() == Some(agent.goal_serial()) || is_going_down {
                 stop(agent);
             }

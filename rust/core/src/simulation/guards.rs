@@ -8,7 +8,7 @@ use super::state::Simulation;
 use crate::agent::locomotion::{MapId, MapRef};
 use crate::agent::movement::Scene;
 use crate::agent::{Agent, MoverKind};
-use crate::base::{EntryKey, NodeId, TEAMLESS_GUARDS, View, tuning};
+use crate::base::{EntryKey, NodeId, OrderedMap, TEAMLESS_GUARDS, View, tuning};
 use crate::behaviour::OccupancyMap;
 use crate::behaviour::guard::{
     GuardEvent, GuardSettings, GuardTick, Mind, Mode, MoveResult, Role, Senses,
@@ -49,7 +49,7 @@ impl GuardTurn {
 }
 
 /// The offset from a 2D target's origin to its feet. The origin may be well above those, and so beyond a wall.
-fn offset_to_feet(scene: &dyn Scene, target: Option<NodeId>, view: View) -> Vec3 {
+pub(super) fn offset_to_feet(scene: &dyn Scene, target: Option<NodeId>, view: View) -> Vec3 {
     let offset = |target: NodeId| {
         Some(scene.pose_of(target)?.transform_vector3(scene.feet_of(target, view)?))
     };
@@ -60,9 +60,15 @@ impl Simulation {
     /// Tells each guard its squad, lets time pass for what it knows alone, and renews the shared budget.
     pub fn begin_guard_tick(&mut self, delta: f32) {
         let mut is_help_needed = false;
+        let mut followers = OrderedMap::<NodeId, usize>::default();
         for (_, guard) in self.guards.running_mut() {
             guard.squad = None;
             guard.blackboard.step(delta);
+            if let Some(leader) = guard.leader.node().filter(|_| guard.mind.mode() != Mode::Down) {
+                let count = followers.entry(leader).or_default();
+                guard.leader.slot = *count;
+                *count += 1;
+            }
             is_help_needed |= guard.settings.role == Role::Civilian && guard.mind.needs_help();
         }
         for (squad, entry) in self.squads.iter().filter(|(_, entry)| entry.is_running()) {
@@ -130,7 +136,19 @@ impl Simulation {
         }
         self.seed_if_new(key, senses.feet, host);
         let is_briefed = self.brief_if_due(key, character, host);
+        self.track_leader(key, agent, host, &mut senses, delta);
         self.read_alert(key, character, agent, host, &mut senses);
+        if self.guards[key].mind.shared.clock.thinks_after(delta)
+            || senses.shift != Vec3::ZERO
+            || is_briefed
+        {
+            self.notice_dangers(key, senses.feet, senses.scale, host);
+        }
+        let dimension = usize::from(host.view().is_2d());
+        let may_fight = senses.alarm >= 1.0 || self.guards[key].mind.is_fighting();
+        if may_fight && self.guard_round.team_members[dimension].is_none() {
+            self.guard_round.team_members[dimension] = Some(self.list_team_members(host));
+        }
         events.extend(
             agent.and_then(|agent| self.bumped_intruder(key, agent, host)).map(GuardEvent::Bumped),
         );
@@ -140,6 +158,7 @@ impl Simulation {
         let turn = GuardTurn { key, character, senses, delta, is_briefed };
         self.think(&turn, agent, host, events, |mind, tick| mind.perceive(tick));
         self.guards[key].has_lost_touch &= senses.contact.is_none();
+        self.tell_alert_of_fight(key, character);
         Some(turn)
     }
 
@@ -169,7 +188,7 @@ impl Simulation {
         guard.control.follow(
             &guard.mind,
             (guard.node, turn.character),
-            agent,
+            (agent, guard.leader.body()),
             &mut self.agents,
             &mut self.spaces,
         );
@@ -274,13 +293,46 @@ impl Simulation {
         }
     }
 
-    /// The occupancy map that a guard is searching by.
+    /// The occupancy map that a guard is searching or roaming by.
     pub fn search_of(&self, key: EntryKey) -> Option<&OccupancyMap> {
         let guard = &self.guards[key];
         let squad = guard.squad.and_then(|key| self.squads.entry(key));
-        squad
-            .map_or(&guard.blackboard, |squad| &squad.value.blackboard)
-            .search(guard.mind.search()?)
+        let blackboard = squad.map_or(&guard.blackboard, |squad| &squad.value.blackboard);
+        guard.mind.territory().or_else(|| blackboard.search(guard.mind.search()?))
+    }
+
+    fn track_leader(
+        &mut self,
+        key: EntryKey,
+        agent: Option<EntryKey>,
+        host: &impl GuardHost,
+        senses: &mut Senses,
+        delta: f32,
+    ) {
+        let guard = &mut self.guards[key];
+        let agent = agent.map(|key| &mut self.agents.of_kind_mut(MoverKind::Agent)[key]);
+        let view = agent.as_deref().map_or(host.view(), Agent::view);
+        senses.leader = guard
+            .leader
+            .track(host.scene(), view, senses, delta)
+            .filter(|leader| Some(leader.node) != guard.character);
+        // A companion that is dismissed stays where it is, unless the game has given it a home.
+        let is_dismissed = guard.mind.shared.has_leader && senses.leader.is_none();
+        if let Some(agent) = agent.filter(|agent| is_dismissed && agent.is_home_automatic()) {
+            agent.set_home(None);
+            agent.settle_home();
+        }
+    }
+
+    /// Tells a guard's alert what it needs to know to choose among several enemies.
+    fn tell_alert_of_fight(&mut self, key: EntryKey, character: NodeId) {
+        let Some(&alert) = self.alerts.children_of(character).first() else { return };
+        let mind = &self.guards[key].mind;
+        let threats = &mut self.alerts[alert].threats;
+        threats.is_fighting = mind.is_fighting();
+        if let Some(target) = mind.target().filter(|_| mind.is_thwarted()) {
+            threats.note_out_of_reach(target);
+        }
     }
 
     /// The intruder that a guard has just walked into.
@@ -295,7 +347,8 @@ impl Simulation {
         let is_new = std::mem::replace(&mut guard.touching, touching) != touching;
         let is_unaware =
             !matches!(guard.mind.mode(), Mode::Chase | Mode::Attack | Mode::Flee | Mode::Down);
-        let other = touching.filter(|_| is_new && is_unaware)?;
+        let other =
+            touching.filter(|&other| is_new && is_unaware && guard.leader.body() != Some(other))?;
         detectors_of(&self.alerts, guard.character?)
             .iter()
             .any(|&eye| host.looks_for(eye, other))
@@ -363,6 +416,10 @@ impl Simulation {
         let Some(&alert) = self.alerts.children_of(character).first() else { return };
         let alert = &mut self.alerts[alert];
         alert.is_cautious = self.guards[key].mind.is_cautious();
+        alert.friend = self.guards[key].leader.node();
+        if alert.target().is_some_and(|target| alert.trusts(target)) {
+            alert.reset();
+        }
         senses.news = alert.take_news();
         senses.contact = alert.contact();
         senses.is_per_target = alert.settings.per_target;
@@ -406,7 +463,9 @@ impl Simulation {
             feet: turn.senses.feet,
             agent: agent.map(|key| &self.agents.of_kind(MoverKind::Agent)[key]),
             route: guard.route,
-            hostile_teams: &guard.eye_orders.hostile_teams,
+            orders: &guard.eye_orders,
+            leader: turn.senses.leader,
+            dangers: &guard.known_dangers,
             spaces: RefCell::new(&mut self.spaces),
             alerts: &self.alerts,
             teams: &self.teams,

@@ -7,21 +7,27 @@
 //! |---|---|---|
 //! | Alerts take in what the senses found | `step_alert` | `alerts.rs` |
 //! | Squads pass alarms on | `step_squads` | `squads.rs` |
+//! | Dangers follow their sources, and run out | `step_dangers` | `dangers.rs` |
 //! | Guards perceive, and then command their agents | `begin_guard_tick`, `perceive`, `act`, `finish_guard_tick` | `guards.rs` |
 //! | Agents move their bodies | `move_agents` | `moving.rs` |
 
 mod alerts;
+mod companions;
+mod dangers;
 mod guard;
 mod guard_control;
 mod guard_view;
 mod guards;
+mod hits;
 mod moving;
 mod shifting;
 mod squads;
 mod state;
+mod teammates;
 
+pub use dangers::PlacedDanger;
 pub use guard::{Guard, GuardChange, GuardParts};
-pub use guard_view::{EyeOrders, GuardHost};
+pub use guard_view::{EyeOrders, GuardHost, OpenDoor};
 pub use guards::GuardTurn;
 pub use moving::MoveReports;
 pub use shifting::LocalShift;

@@ -1,12 +1,12 @@
 //! The eyes, ears, routes and hiding spots of the test game, as the simulation asks about them.
 
-use super::{EyeOrders, GuardHost, SquadHost};
+use super::{EyeOrders, GuardHost, OpenDoor, SquadHost};
 use crate::agent::locomotion::{ColliderSource, SpaceKey};
 use crate::agent::movement::Scene;
 use crate::agent::scene_testing::{Level, WALLS};
 use crate::agent::testing::{Part, character_of};
 use crate::base::{Filter, NodeId, RayCaster, RayHit, View};
-use crate::behaviour::guard::{RouteOrder, Waypoint};
+use crate::behaviour::guard::{HidingSpot, RouteOrder, Waypoint};
 use crate::behaviour::{Detection, FieldOfView};
 use crate::perception::sight::{Cone, Eye};
 use crate::perception::{Acoustics, Memory};
@@ -28,6 +28,9 @@ pub struct Surroundings {
     pub routes: BTreeMap<NodeId, (RouteOrder, Vec<Waypoint>)>,
     /// Each hiding spot, with whoever is in it.
     pub hiding_spots: BTreeMap<NodeId, Option<NodeId>>,
+    /// Every hiding spot has this chance, and all evidence this severity.
+    pub check_chance: f32,
+    pub severity: f32,
     /// The teams that each eye has been told to look for.
     hostile_teams: RefCell<BTreeMap<NodeId, Vec<u32>>>,
 }
@@ -41,6 +44,8 @@ impl Surroundings {
             teams: BTreeMap::new(),
             routes: BTreeMap::new(),
             hiding_spots: BTreeMap::new(),
+            check_chance: 1.0,
+            severity: 1.0,
             hostile_teams: RefCell::default(),
         }
     }
@@ -112,8 +117,25 @@ impl GuardHost for Surroundings {
         self.routes[&route].1.get(index).copied()
     }
 
-    fn hiding_spots(&self, _: SpaceKey) -> Vec<(NodeId, Vec3)> {
-        self.hiding_spots.keys().map(|&spot| (spot, self.level.node(spot).position)).collect()
+    fn hiding_spots(&self, _: SpaceKey) -> Vec<HidingSpot> {
+        let spot = |&node| HidingSpot {
+            node,
+            place: self.level.node(node).position,
+            check_chance: self.check_chance,
+        };
+        self.hiding_spots.keys().map(spot).collect()
+    }
+
+    fn open_doors(&self) -> Vec<OpenDoor> {
+        Vec::new()
+    }
+
+    fn severity_of(&self, _: NodeId) -> f32 {
+        self.severity
+    }
+
+    fn team_members(&self) -> Vec<(NodeId, u32)> {
+        self.teams.iter().map(|(&node, &team)| (node, team)).collect()
     }
 
     fn team_of(&self, character: NodeId, _: &[NodeId]) -> u32 {
@@ -134,6 +156,10 @@ impl GuardHost for Surroundings {
 
     fn range_of(&self, detector: NodeId) -> Option<f32> {
         is_eye(detector).then_some(SIGHT_RANGE)
+    }
+
+    fn is_listening(&self, detector: NodeId) -> bool {
+        !is_eye(detector)
     }
 
     fn sight_mask(&self, detector: NodeId) -> Option<u32> {

@@ -1,5 +1,6 @@
 //! What the simulation owns.
 
+use super::dangers::PlacedDanger;
 use super::guard::{Guard, GuardParts};
 use super::guard_view::GuardRound;
 use crate::agent::Agents;
@@ -34,6 +35,7 @@ pub struct Simulation {
     pub guards: Registry<Guard>,
     pub repeatability: Repeatability,
     pub teams: Teams,
+    pub dangers: Vec<PlacedDanger>,
     pub(super) evidence: Evidence,
     /// The characters of the guards that are down, each with its detectors, which sense nothing.
     pub(super) downed: OrderedMap<NodeId, SmallVec<[NodeId; 2]>>,
@@ -65,13 +67,16 @@ impl Simulation {
         if is_evidence {
             self.evidence.add(node, reason);
         } else if self.evidence.remove(node, reason) {
-            // A node that becomes evidence once more is found once more.
-            let squads = self.squads.values_mut().map(|squad| &mut squad.blackboard);
-            for blackboard in
-                squads.chain(self.guards.values_mut().map(|guard| &mut guard.blackboard))
-            {
-                blackboard.evidence.shift_remove(&node);
-            }
+            self.forget_evidence(node);
+        }
+    }
+
+    /// Has all guards forget that they have found a node, so that they find it once more if it is out of place again.
+    pub fn forget_evidence(&mut self, node: NodeId) {
+        let squads = self.squads.values_mut().map(|squad| &mut squad.blackboard);
+        for blackboard in squads.chain(self.guards.values_mut().map(|guard| &mut guard.blackboard))
+        {
+            blackboard.evidence.shift_remove(&node);
         }
     }
 

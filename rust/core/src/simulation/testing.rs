@@ -22,6 +22,11 @@ pub const SETTINGS: GuardSettings = GuardSettings {
     look_time: 1.5,
     search_time: 12.0,
     caution_time: 60.0,
+    fire_time: 4.0,
+    cover_time: 2.0,
+    follow_distance: 3.0,
+    leash_distance: 0.0,
+    roam_radius: 0.0,
     max_attackers: 0,
     has_usual_range: false,
 };
@@ -293,7 +298,13 @@ impl Game {
             let eye = Part::Eye.of(character_of(node));
             let is_dormant = simulation.is_dormant(eye);
             let seen = if is_dormant { Vec::new() } else { self.surroundings.detections(eye) };
-            if simulation.step_alert(key, Some(&seen), |_, _| 1.0, DELTA.into()) {
+            if simulation.step_alert(
+                key,
+                Some(&seen),
+                |_, _| 1.0,
+                |node| self.level.is_in_tree(node),
+                DELTA.into(),
+            ) {
                 let alert = &mut simulation.alerts[key];
                 while alert.next_change().is_some() {}
                 alert.take_forgetting();
@@ -314,6 +325,7 @@ impl Game {
     }
 
     fn step_guards(&mut self) {
+        self.simulation.borrow_mut().step_dangers(&self.surroundings, DELTA);
         self.simulation.borrow_mut().begin_guard_tick(DELTA);
         let mut running = Vec::new();
         for (key, guard) in self.simulation.borrow_mut().guards.running_mut() {

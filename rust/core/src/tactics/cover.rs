@@ -23,8 +23,10 @@ tuning! {
         /// The least cosine between the way to a wall and the way to the threat. Less spends rays on
         /// walls that hide nothing.
         least_facing: f32 = 0.1,
-        /// About how many open places are tried for a shot. More makes the query slower in a large area.
-        open_places: f32 = 4096.0,
+/// How many open places are tried for a shot, for each metre of the longest walk. More makes the query slower.
+        open_places_per_metre: f32 = 48.0,
+        /// About how many are tried at most.
+        max_open_places: f32 = 4096.0,
         /// The share of its radius at which an agent's shoulders are tested. Less lets them stick out.
         shoulder_width: f32 = 0.95,
         /// The share of the height to hide at which the shoulders are tested. Less accepts cover that
@@ -32,6 +34,8 @@ tuning! {
         shoulder_height: f32 = 0.8,
         /// The share of that height at which the legs are tested. At 0 the floor itself would hide them.
         shin_height: f32 = 0.15,
+        /// The share of its height that an agent has when it crouches. More rules out waist-high crates.
+        crouch_height: f32 = 0.5,
     }
 }
 
@@ -40,10 +44,17 @@ fn level_toward(from: Vec3, to: Vec3) -> Vec3 {
 }
 
 impl QueryContext<'_> {
-    /// The agent's radius, with a lower limit so that spacings do not vanish for an agent that is a
-    /// point.
-    fn girth(&self) -> f32 {
-        self.graph.agent_radius().max(0.1)
+    /// The same context for an agent that crouches behind cover, and stands up to shoot over it.
+    pub fn crouching(self) -> Self {
+        if self.cover_height > 0.0 || self.is_flat() {
+            return self;
+        }
+        Self { cover_height: COVER.crouch_height * self.graph.agent_height(), ..self }
+    }
+
+    /// Whether a wall close by hides an agent at a place from a threat.
+    pub fn is_cover(&self, place: Vec3, threat: Vec3) -> bool {
+        self.shelters(place, self.figure_at(threat))
     }
 
     /// The places along walls that face a threat, cheapest first.
@@ -64,12 +75,9 @@ impl QueryContext<'_> {
         let tall = if self.cover_height > 0.0 { self.cover_height } else { graph.agent_height() };
         let up = graph.view().up() * tall;
         let middle = place + up / 2.0;
-        let toward = level_toward(place, eye);
         let reach =
             (graph.setback() + COVER.close_reach * self.girth()).min(flat_distance(place, eye));
-        // In a side view, an agent has no breadth across the line of sight.
-        let across = if up.z == 0.0 { toward.cross(Vec3::Y) } else { Vec3::ZERO };
-        let aside = across * graph.agent_radius() * COVER.shoulder_width;
+        let aside = self.across(place, eye) * graph.agent_radius() * COVER.shoulder_width;
         let shoulders = place + up * COVER.shoulder_height;
         let parts = [
             shoulders + aside,
@@ -89,6 +97,14 @@ impl QueryContext<'_> {
             && parts.iter().all(|&part| self.is_walled_off(eye, part))
             && (self.is_flat() || self.is_walled_off(chest, middle))
     }
+}
+
+/// A place to hide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cover {
+    pub place: Vec3,
+    /// The place hides an agent only while it crouches.
+    pub is_low: bool,
 }
 
 /// What a shot needs.
@@ -114,17 +130,42 @@ impl PositionQuery<'_> {
         Some(context.places_behind_walls(&flood, threat).into_iter().find(is_cover)?.at.point)
     }
 
+    /// As `find_cover`, but cover that hides a crouching agent counts too.
+    pub fn find_cover_of_any_height(
+        &mut self,
+        from: Vec3,
+        threat: Vec3,
+        radius: f32,
+    ) -> Option<Cover> {
+        let context = self.context;
+        let place = self.within(context.crouching()).find_cover(from, threat, radius)?;
+        let upright = QueryContext { cover_height: 0.0, ..context };
+        Some(Cover { place, is_low: !upright.is_cover(place, threat) })
+    }
+
     /// The nearest place in range with a clear line, or one beside cover that is at most `max_range`
     /// further to walk. `is_open` has the last word on a line, for what the collision cache lacks.
     pub fn find_firing_position(
         &mut self,
         from: Vec3,
+        shot: Shot,
+        is_open: impl FnMut(Vec3, Vec3) -> bool,
+    ) -> Option<Vec3> {
+        let max_walk = 2.0 * (from.distance(shot.target) + shot.max_range) + 10.0;
+        self.find_firing_position_within(from, shot, max_walk, is_open)
+    }
+
+    /// The same, among the places that cost at most `max_walk` to reach.
+    pub fn find_firing_position_within(
+        &mut self,
+        from: Vec3,
         Shot { target, min_range, max_range }: Shot,
+        max_walk: f32,
         mut is_open: impl FnMut(Vec3, Vec3) -> bool,
     ) -> Option<Vec3> {
         let context = self.context;
         let figure @ [_, chest] = self.context.figure_at(target);
-        let flood = self.flood(from, 2.0 * (from.distance(target) + max_range) + 10.0)?;
+        let flood = self.flood(from, max_walk)?;
         let is_in_range = |place: Vec3| {
             flat_distance(place, target) >= min_range && place.distance(target) <= max_range
         };
@@ -143,14 +184,17 @@ impl PositionQuery<'_> {
                 && is_open(eye, chest)
         };
 
-        let spacing = (flood.area() / COVER.open_places).sqrt().max(2.0 * context.girth());
+        let count = (COVER.open_places_per_metre * max_walk / context.graph.thinking_scale())
+            .min(COVER.max_open_places);
+        let spacing = (flood.area() / count).sqrt().max(2.0 * context.girth());
         let mut open = flood.lattice(spacing)?;
         open.extend(flood.rim(spacing, |_, _| true).into_iter().map(|(place, _)| place));
         // The lattice can miss a narrow band of ranges.
         let band = (0..64).filter_map(|step| {
             let bearing = Vec2::from_angle(step as f32 * std::f32::consts::TAU / 64.0);
             let point = target + on_plane(bearing) * (min_range + max_range) / 2.0;
-            context.graph.locate(point, 0.01, max_range)
+            let is_near = flat_distance(point, from) <= max_walk;
+            is_near.then(|| context.graph.locate(point, 0.01, max_range)).flatten()
         });
         let extras = band.chain(context.graph.ground_at(from));
         open.extend(extras.filter_map(|at| Some(Reached { at, cost: flood.cost_to(at)? })));

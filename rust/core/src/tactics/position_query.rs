@@ -1,6 +1,7 @@
 //! What the searches for positions share: a traveller's mesh, the walls that block sight, and the places
 //! that others have taken. Lengths are metres.
 
+use super::danger::Danger;
 use crate::base::{Filter, OFF_GRID, Occluders, View, flat_distance, nearest_on_segment};
 use crate::collision::CollisionCache;
 use crate::nav::graph::{Flood, Graph, GraphSearch};
@@ -8,7 +9,7 @@ use crate::nav::query::Reached;
 use glam::Vec3;
 
 /// The height of an agent's eyes, as a share of its own.
-const EYE: f32 = 0.9;
+pub(super) const EYE: f32 = 0.9;
 /// The height of an agent's chest, as a share of its own.
 pub(super) const CHEST: f32 = 0.55;
 
@@ -27,6 +28,8 @@ pub struct QueryContext<'a> {
     /// How much of an agent cover has to hide, from the ground up. 0 is all of it.
     pub cover_height: f32,
     pub taken: &'a [Vec3],
+    /// The dangers that the traveller knows of.
+    pub dangers: &'a [Danger],
 }
 
 pub struct PositionQuery<'a> {
@@ -69,10 +72,29 @@ impl QueryContext<'_> {
         [self.eye_over(feet), self.over(feet, CHEST)]
     }
 
+    /// The agent's radius, with a lower limit so that spacings do not vanish for an agent that is a
+    /// point.
+    pub(super) fn girth(&self) -> f32 {
+        self.graph.agent_radius().max(0.1)
+    }
+
+    /// The level unit direction across the line between two points. In a side view there is none.
+    pub fn across(&self, from: Vec3, to: Vec3) -> Vec3 {
+        if self.graph.view() == View::Side {
+            return Vec3::ZERO;
+        }
+        (to - from).with_y(0.0).normalize_or_zero().cross(Vec3::Y)
+    }
+
     /// Whether a place is well clear of those that others have taken.
-    pub fn is_free(&self, place: Vec3) -> bool {
+    pub(super) fn is_untaken(&self, place: Vec3) -> bool {
         let room = 3.0 * self.graph.agent_radius();
-        self.taken.iter().all(|other| other.distance(place) >= room)
+        self.taken.iter().all(|other| other.distance_squared(place) >= room * room)
+    }
+
+    /// Whether a place is well clear of those that others have taken, and of danger.
+    pub fn is_free(&self, place: Vec3) -> bool {
+        self.is_untaken(place) && self.is_safe(place)
     }
 }
 
@@ -82,9 +104,8 @@ impl PositionQuery<'_> {
         self.search.flood(from, max_cost)
     }
 
-    /// The same query, with other places taken.
-    pub fn with_taken<'b>(&'b mut self, taken: &'b [Vec3]) -> PositionQuery<'b> {
-        let context = QueryContext { taken, ..self.context };
+    /// The same query with another context, which has to have the same graph.
+    pub fn within<'b>(&'b mut self, context: QueryContext<'b>) -> PositionQuery<'b> {
         PositionQuery { context, search: self.search.reborrow() }
     }
 

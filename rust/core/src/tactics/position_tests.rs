@@ -19,8 +19,14 @@ pub(crate) fn with_position_query<T>(
     world.run_until(10.0, |world| world.nav.map(key).unwrap().is_ready()).unwrap();
     let (walls, (mesh, planner)) =
         (world.ground.cache(), world.nav.map_mut(key).unwrap().planner());
-    let context =
-        QueryContext { graph: Graph::Mesh(mesh), walls: &walls, mask: 1, cover_height: 0.0, taken };
+    let context = QueryContext {
+        graph: Graph::Mesh(mesh),
+        walls: &walls,
+        mask: 1,
+        cover_height: 0.0,
+        taken,
+        dangers: &[],
+    };
     work(&mut PositionQuery {
         context,
         search: GraphSearch::Mesh { mesh, costs: &Costs::plain(mesh), planner },

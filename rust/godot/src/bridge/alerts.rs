@@ -4,7 +4,7 @@ use super::simulation::simulation;
 use super::slot::Slot;
 use crate::bridge::sight::DetectorNode;
 use crate::class::rules::HUGE;
-use crate::class::{Announces, Instance, Row, WatchedList, table};
+use crate::class::{Announces, Instance, Row, WatchedList, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
@@ -132,6 +132,10 @@ fn visibility(eye: NodeId, target: NodeId) -> f64 {
         .unwrap_or(1.0)
 }
 
+fn is_in_tree(node: NodeId) -> bool {
+    node_from::<Node>(node).is_some_and(|node| node.is_inside_tree())
+}
+
 pub(super) fn step_alerts(delta: f64) {
     let mut relisted = Vec::new();
     let mut with_news = Vec::new();
@@ -157,7 +161,13 @@ pub(super) fn step_alerts(delta: f64) {
             relisted.push(node.clone());
         }
         let takes_detections = !(is_list_empty && has_no_detectors);
-        if simulation.step_alert(key, takes_detections.then_some(&detections), visibility, delta) {
+        if simulation.step_alert(
+            key,
+            takes_detections.then_some(&detections),
+            visibility,
+            is_in_tree,
+            delta,
+        ) {
             with_news.push(node.clone());
         }
     }
@@ -181,7 +191,9 @@ impl Instance<AlertNode> {
 
     pub(super) fn hear(&self, ear: NodeId, noise: &Noise, tag: &StringName, loudness: f64) {
         let is_listed = self.is_running() && self.get().with_detectors(|all| all.contains(&ear));
-        let weight = if is_listed { self.weight_of(tag) } else { 0.0 };
+        let is_from_leader =
+            noise.lineage.iter().any(|&maker| self.get().alert.borrow().trusts(maker));
+        let weight = if is_listed && !is_from_leader { self.weight_of(tag) } else { 0.0 };
         if weight > 0.0 {
             self.change(|alert| {
                 alert.hear(noise.position, loudness * weight, noise.lineage.first().copied())

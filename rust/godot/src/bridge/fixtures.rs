@@ -1,7 +1,8 @@
 //! Doors, platforms and obstacles: their states, and what each tick tells core of them.
 
+use super::simulation::simulation;
 use super::space::Space;
-use crate::class::{Announces, Instance, Row, WatchedList, node_from, table};
+use crate::class::{Announces, Instance, Row, WatchedList, id_of, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::colliders::Registration;
 use crate::scene::{Dimension, QueryBall, bystanders_near, node_in_tree};
@@ -23,6 +24,7 @@ pub struct DoorProperties<D: Dimension> {
     pub auto_open: bool,
     pub open_time: f64,
     pub close_behind: bool,
+    pub should_be_shut: bool,
     pub sound_damping: f64,
 }
 
@@ -36,6 +38,7 @@ impl<D: Dimension> Default for DoorProperties<D> {
             auto_open: true,
             open_time: 0.5,
             close_behind: false,
+            should_be_shut: false,
             sound_damping: 0.3,
         }
     }
@@ -46,8 +49,10 @@ pub struct DoorNode<D: Dimension> {
     pub settings: DoorProperties<D>,
     pub space: Option<Rc<Space<D>>>,
     pub fixture: Option<Registration>,
-    /// An agent has found it shut, so with `close_behind` the last one through is to shut it again.
+    /// It is to be shut once nobody needs it: behind an agent, with `close_behind`, or by a guard.
     pub is_found_shut: bool,
+    /// The character of the agent that has had it opened, until it shuts.
+    pub opener: Option<NodeId>,
     /// What is left of the swing of a door that is out of the tree, or has just been loaded.
     pub parked_swing: Option<f32>,
     ball: RefCell<QueryBall>,
@@ -57,7 +62,27 @@ pub struct DoorNode<D: Dimension> {
 
 table!(DoorNode<D: Dimension>);
 
+impl<D: Dimension> DoorNode<D> {
+    /// Whether the door should be shut, and nobody is about to shut it.
+    pub fn is_left_open(&self) -> bool {
+        self.settings.should_be_shut
+            && self.settings.open
+            && !self.is_found_shut
+            && self.space.is_some()
+    }
+}
+
 impl<D: Dimension> Instance<DoorNode<D>> {
+    /// Has a door that was left open shut, as soon as nobody is in its way.
+    pub fn shut_when_clear(self: &Rc<Self>) {
+        let Some(space) = self.get().space.clone().filter(|_| self.get().is_left_open()) else {
+            return;
+        };
+        self.get_mut().is_found_shut = true;
+        space.core().traffic.doors.note_found_shut(self.id());
+        self.settings_changed();
+    }
+
     pub fn swing(self: &Rc<Self>, is_open: bool) {
         self.get_mut().settings.open = is_open;
         self.settings_changed();
@@ -67,6 +92,9 @@ impl<D: Dimension> Instance<DoorNode<D>> {
     pub fn ask(self: &Rc<Self>, agent: &Gd<Node>) {
         let DoorProperties { open, auto_open, close_behind, .. } = self.get().settings;
         self.get_mut().is_found_shut |= close_behind && !open;
+        if !open && agent.is_instance_valid() {
+            self.get_mut().opener = agent.get_parent().as_ref().map(id_of);
+        }
         if auto_open {
             self.swing(true);
         } else if !open && agent.is_instance_valid() {
@@ -103,7 +131,13 @@ impl<D: Dimension> Announces for DoorNode<D> {
             if std::mem::replace(&mut this.get_mut().is_told_open, is_open) == is_open {
                 return;
             }
-            this.get_mut().is_found_shut &= is_open;
+            if !is_open {
+                this.get_mut().is_found_shut = false;
+                this.get_mut().opener = None;
+                if this.get().settings.should_be_shut {
+                    simulation().forget_evidence(this.id());
+                }
+            }
             this.emit(if is_open { cached_name!(c"opened") } else { cached_name!(c"closed") }, &[]);
         }
     }

@@ -11,8 +11,19 @@ use prowl_core::base::NodeId;
 use prowl_core::perception::sight::Tracker;
 use std::rc::Rc;
 
+pub struct HidingSpotProperties {
+    pub check_chance: f64,
+}
+
+impl Default for HidingSpotProperties {
+    fn default() -> Self {
+        Self { check_chance: 1.0 }
+    }
+}
+
 #[derive(Default)]
 pub struct HidingSpotNode<D: Dimension> {
+    pub settings: HidingSpotProperties,
     pub space: Option<Rc<Space<D>>>,
     occupant: Option<NodeId>,
 }

@@ -47,8 +47,9 @@ impl<D: Dimension> Passable<D> {
             &mut found,
         );
         let is_character = |&other: &NodeId| {
-            passers == Passers::AllCharacters && node_from::<D::Character>(other).is_some()
-                || unbaked.characters.among(&[other]).is_some()
+            passers.leader == Some(other)
+                || passers.all_characters && node_from::<D::Character>(other).is_some()
+                || passers.agents && unbaked.characters.among(&[other]).is_some()
         };
         let others = found.into_iter().filter(|&other| other != self.body).filter(is_character);
         self.exceptions.set(&Vec::from_iter(others));

@@ -31,6 +31,7 @@ fn crowd_settings(input: &LocomotorInput, is_shoving: bool) -> CrowdSettings {
         gait: input.gait,
         planning: settings.planning,
         has_idle_physics: input.has_idle_physics,
+        yields_to_target: input.has_idle_physics && !input.posture.is_guarded,
         is_shoved: !input.shove.is_over(),
         // Others walk through a guard that is down.
         avoidance_priority: settings.avoidance_priority.filter(|_| !input.posture.is_down),

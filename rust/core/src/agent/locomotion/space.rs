@@ -281,7 +281,14 @@ impl Space {
         let taken = &Vec::from_iter(others.map(|(_, &place)| place));
         let run = |search: GraphSearch, mask: u32, cover_height: f32| {
             let mask = mask & asker.sight_mask;
-            let context = QueryContext { graph: search.graph(), walls, mask, cover_height, taken };
+            let context = QueryContext {
+                graph: search.graph(),
+                walls,
+                mask,
+                cover_height,
+                taken,
+                dangers: &[],
+            };
             let mut search = search;
             work(&mut PositionQuery { context, search: search.reborrow() })
         };

@@ -56,10 +56,12 @@ pub enum ObstacleKind {
 }
 
 /// Who may pass through a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Passers {
-    Agents,
-    AllCharacters,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Passers {
+    pub agents: bool,
+    pub all_characters: bool,
+    /// The body of a companion's leader.
+    pub leader: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -142,4 +142,6 @@ pub struct Posture {
     pub is_wary: bool,
     /// The point that the guard has the agent face.
     pub glance: Option<Vec3>,
+    /// The body of the guard's leader, which passes through the agent's so that it is never held up.
+    pub leader: Option<NodeId>,
 }

@@ -23,6 +23,8 @@ pub enum MoveCommand {
         target: NodeId,
         speed: f32,
         within: f32,
+        /// The body may close in from the side, if it has a flank tactic.
+        flanks: bool,
     },
 }
 
@@ -76,7 +78,13 @@ impl Commands {
     }
 
     pub fn follow(&mut self, target: NodeId, speed: f32, within: f32) {
-        self.movement = MoveCommand::Follow { target, speed, within };
+        self.movement = MoveCommand::Follow { target, speed, within, flanks: true };
+        self.destination = None;
+    }
+
+    /// As `follow`, but by the shortest path.
+    pub fn accompany(&mut self, target: NodeId, speed: f32, within: f32) {
+        self.movement = MoveCommand::Follow { target, speed, within, flanks: false };
         self.destination = None;
     }
 

@@ -1,16 +1,22 @@
 //! The state machine itself: its tick, its changes of mode, and what a game can ask of it.
 
 use super::commands::MoveCommand;
-use super::modes::{CombatStage, GuardMode, Mode, State, Transition, with_mode};
+use super::detour::Detour;
+use super::evasion::Evasion;
+use super::modes::{GuardMode, Mode, PatrolStage, State, Transition, with_mode};
 use super::settings::{GuardSettings, Role};
 use super::shared::{RandomState, SharedState};
 use super::stall::StallRecovery;
 use super::stimulus::{Cause, Stimulus};
+use super::suppression::Suppression;
 use super::tick::{GuardEvent, GuardScene, GuardTick};
-use super::tuning::{COMBAT, MIND};
+use super::tuning::{COMBAT, MIND, RANGED};
+use super::way::Way;
 use crate::base::{NodeId, Random};
+use crate::behaviour::OccupancyMap;
 use crate::behaviour::alert::News;
 use crate::perception::Memory;
+use crate::tactics::Cover;
 use glam::Vec3;
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +25,13 @@ pub struct Mind {
     pub(crate) state: State,
     pub(crate) shared: SharedState,
     pub(crate) stall: StallRecovery,
+    pub(crate) evasion: Option<Evasion>,
+    pub(crate) suppression: Option<Suppression>,
+    pub(crate) detour: Option<Detour>,
+    /// A known danger is near, so the guard keeps to the shortest path, which it has checked.
+    pub(crate) is_near_danger: bool,
+    /// The guard is at cover that hides it only while it crouches.
+    pub(crate) is_crouching: bool,
 }
 
 impl Mind {
@@ -31,11 +44,40 @@ impl Mind {
     }
 
     pub fn mode(&self) -> Mode {
-        with_mode!(&self.state, mode => mode.mode())
+        if self.evasion.is_some() { Mode::Evade } else { self.state.mode() }
     }
 
     pub fn move_command(&self) -> MoveCommand {
-        self.shared.commands.movement
+        match (&self.detour, self.shared.commands.movement) {
+            (Some(detour), _) => detour.commands.movement,
+            (None, MoveCommand::Follow { target, speed, within, .. }) if self.is_near_danger => {
+                MoveCommand::Follow { target, speed, within, flanks: false }
+            }
+            (None, command) => command,
+        }
+    }
+
+    /// The points that are left of the guard's way out of danger, round it, or from cover to cover.
+    pub fn way(&self) -> impl Iterator<Item = Vec3> {
+        let way: Option<&Way> = match (&self.evasion, &self.detour, &self.state) {
+            (Some(evasion), ..) => Some(&evasion.way),
+            (_, Some(detour), _) => Some(&detour.way),
+            (.., State::Combat(combat)) => Some(&combat.way),
+            _ => None,
+        };
+        way.into_iter().flat_map(|way| &way.points).map(|point| point.place)
+    }
+
+    /// What a roaming guard has seen of its territory, while it roams.
+    pub fn territory(&self) -> Option<&OccupancyMap> {
+        let is_roaming = matches!(&self.state, State::Patrol(patrol) if patrol.stage.current == PatrolStage::Roam);
+        self.shared.territory.as_deref().filter(|_| is_roaming)
+    }
+
+    /// Whether the guard is looking about, and so takes its time.
+    pub fn is_wary(&self) -> bool {
+        matches!(self.mode(), Mode::Look | Mode::Investigate | Mode::Search)
+            || self.mode() == Mode::Patrol && self.territory().is_some()
     }
 
     /// The point that the body is to face, if that is not the way that it goes.
@@ -63,7 +105,11 @@ impl Mind {
 
     /// The place that the guard has taken, which others' position queries are to avoid.
     pub fn claim(&self) -> Option<Vec3> {
-        with_mode!(&self.state, mode => mode.claim())
+        match (&self.evasion, &self.suppression) {
+            (Some(evasion), _) => evasion.way.end(),
+            (_, Some(suppression)) => suppression.cover.map(|cover| cover.place),
+            _ => with_mode!(&self.state, mode => mode.claim()),
+        }
     }
 
     /// `Some` while the guard fights, with the metres within which it keeps track of its target all round.
@@ -76,8 +122,31 @@ impl Mind {
         matches!(self.state, State::Combat(_)).then_some(reach)
     }
 
+    /// The cover that the guard is in or on its way to.
+    pub fn cover(&self) -> Option<Cover> {
+        match (&self.suppression, &self.state) {
+            _ if self.evasion.is_some() => None,
+            (Some(suppression), _) => suppression.cover,
+            (_, State::Combat(combat)) => combat.cover(),
+            _ => None,
+        }
+    }
+
     pub fn is_taking_cover(&self) -> bool {
-        matches!(&self.state, State::Combat(combat) if combat.stage.current == CombatStage::Cover)
+        self.cover().is_some()
+    }
+
+    pub fn is_crouching(&self) -> bool {
+        self.is_crouching && self.is_taking_cover()
+    }
+
+    /// Whether the guard fights a target that it has no way to get at.
+    pub fn is_thwarted(&self) -> bool {
+        matches!(&self.state, State::Combat(combat) if combat.is_thwarted())
+    }
+
+    pub fn is_fighting(&self) -> bool {
+        matches!(self.state, State::Combat(_))
     }
 
     pub fn is_cautious(&self) -> bool {
@@ -97,16 +166,22 @@ impl Mind {
     /// The first half of a tick, in which the guard takes in its senses and may change its mode.
     pub fn perceive(&mut self, tick: &mut GuardTick<impl GuardScene>) {
         self.shared.pass_time(tick.delta);
+        self.count_down_suppression(tick.delta);
+        self.shared.has_leader = tick.senses.leader.is_some();
         with_mode!(&mut self.state, mode => mode.pass_time(tick.delta));
         self.shared.route.post_facing.get_or_insert_with(|| tick.scene.facing());
         if tick.senses.shift != Vec3::ZERO {
             self.shift(tick.senses.shift);
             tick.blackboard.shift(tick.senses.shift);
         }
-        if self.mode() != Mode::Search {
+        if self.state.mode() != Mode::Search {
             tick.blackboard.leave_searches(tick.guard);
         }
         if self.mode() != Mode::Down {
+            // While something else steers the body, its move result says nothing of the mode's own command.
+            if let Some(detour) = &self.detour {
+                tick.senses.move_result = detour.move_result();
+            }
             self.react(tick);
         } else if tick.senses.news == Some(News::Stimulus) || tick.senses.alarm > 0.0 {
             tick.events.push(GuardEvent::CalmedDown);
@@ -118,8 +193,26 @@ impl Mind {
 
     /// The second half of a tick, in which the mode commands the body.
     pub fn act(&mut self, tick: &mut GuardTick<impl GuardScene>) {
-        let is_meant_to_stand =
-            with_mode!(&self.state, mode => mode.is_meant_to_stand(&self.shared));
+        if self.evade(tick) {
+            return;
+        }
+        let had_goal = self.shared.commands.destination;
+        let body_result = tick.senses.move_result;
+        tick.senses.move_result = self.detour.as_ref().map_or(body_result, Detour::move_result);
+        if !self.keep_head_down(tick) {
+            self.update_mode(tick);
+        }
+        tick.senses.move_result = body_result;
+        self.steer_round_danger(had_goal, tick);
+        let reach = RANGED.crouch_reach * tick.senses.scale;
+        self.is_crouching = self
+            .cover()
+            .is_some_and(|cover| cover.is_low && cover.place.distance(tick.senses.feet) < reach);
+    }
+
+    fn update_mode(&mut self, tick: &mut GuardTick<impl GuardScene>) {
+        let is_meant_to_stand = with_mode!(&self.state, mode => mode.is_meant_to_stand(&self.shared))
+            || self.detour.as_ref().is_some_and(Detour::is_waiting);
         if self.stall.update(is_meant_to_stand, &mut self.shared, tick) {
             return;
         }
@@ -141,6 +234,7 @@ impl Mind {
     pub fn yield_body(&mut self) {
         with_mode!(&mut self.state, mode => mode.forget_place());
         self.stall.way_out = None;
+        self.detour = None;
         self.shared.commands.look_at = None;
         self.shared.commands.stand();
     }
@@ -151,12 +245,17 @@ impl Mind {
         if self.mode() == Mode::Down {
             self.shared.caution_left = caution_time;
         }
+        if matches!(mode, Mode::Down | Mode::Manual) {
+            self.evasion = None;
+            self.suppression = None;
+        }
         match mode {
             Mode::Down => self.shared.stimulus = None,
-            Mode::Patrol | Mode::GoHome | Mode::Manual => {}
+            Mode::Patrol | Mode::GoHome | Mode::Manual | Mode::Follow | Mode::Evade => {}
             _ => {
                 let memory = Memory::at(place, None);
-                let report = Stimulus { memory, cause: Cause::Report, alarm: 0.0, is_new: false };
+                let report =
+                    Stimulus { is_new: false, ..Stimulus::new(memory, Cause::Report, 0.0) };
                 self.shared.stimulus.get_or_insert(report);
             }
         }
@@ -168,27 +267,33 @@ impl Mind {
         }
     }
 
+    /// Sends the guard to a place, to search there with no alarm. A `search_time` of `None` is its own.
+    pub fn investigate(&mut self, place: Vec3, search_time: Option<f32>) {
+        let order = Stimulus::new(Memory::at(place, None), Cause::Order, 0.0);
+        self.shared.stimulus = Some(Stimulus { search_time, is_new: false, ..order });
+        self.enter(State::new(Mode::Investigate));
+    }
+
     /// Ends any attack and stands still, because the guard is to have no more ticks for now.
     pub fn break_off(&mut self) {
         if self.mode() == Mode::Attack {
             self.switch_to(Mode::Chase);
         }
+        self.evasion = None;
+        self.detour = None;
         self.shared.commands.stand();
     }
 
     /// Tells the guard that it has seen its target get into a hiding spot.
     pub fn see_hide(&mut self, spot: NodeId, place: Vec3) {
-        self.shared.stimulus = Some(Stimulus {
-            memory: Memory::at(place, Some(spot)),
-            cause: Cause::HidingSpot,
-            alarm: self.shared.stimulus.map_or(0.0, |stimulus| stimulus.alarm),
-            is_new: true,
-        });
+        let alarm = self.shared.stimulus.map_or(0.0, |stimulus| stimulus.alarm);
+        self.shared.stimulus =
+            Some(Stimulus::new(Memory::at(place, Some(spot)), Cause::HidingSpot, alarm));
     }
 
     /// Changes the mode at once. A fight goes on as it stands between `Chase` and `Attack`.
     pub(super) fn switch_to(&mut self, mode: Mode) {
-        if mode == self.mode() {
+        if mode == self.state.mode() {
             return;
         }
         match &mut self.state {
@@ -208,7 +313,9 @@ impl Mind {
 
     fn enter(&mut self, next: State) {
         self.yield_body();
-        self.state = next;
+        // A companion has no route or post to go back to.
+        self.state =
+            if next.is_idle() && self.shared.has_leader { State::new(Mode::Follow) } else { next };
         self.shared.mode_time = 0.0;
         with_mode!(&self.state, mode => mode.enter(&mut self.shared));
     }
@@ -219,6 +326,16 @@ impl Mind {
         }
         self.shared.commands.shift(by);
         self.stall.shift(by);
+        self.shared.territory.iter_mut().for_each(|territory| territory.shift(by));
+        self.evasion.iter_mut().for_each(|evasion| evasion.way.shift(by));
+        if let Some(Suppression { cover: Some(cover), .. }) = &mut self.suppression {
+            cover.place += by;
+        }
+        if let Some(detour) = &mut self.detour {
+            detour.goal += by;
+            detour.way.shift(by);
+            detour.commands.shift(by);
+        }
         with_mode!(&mut self.state, mode => mode.shift(by));
     }
 }

@@ -4,7 +4,7 @@ use super::mind::Mind;
 use super::modes::{GuardMode, Mode, State, Transition, with_mode};
 use super::settings::Role;
 use super::stimulus::{Cause, Stimulus};
-use super::tick::{GuardEvent, GuardScene, GuardTick, Remark};
+use super::tick::{Find, GuardEvent, GuardScene, GuardTick, Remark};
 use super::tuning::MIND;
 use crate::behaviour::alert::{News, Source};
 use crate::perception::Memory;
@@ -13,24 +13,47 @@ impl Mind {
     pub(super) fn react(&mut self, tick: &mut GuardTick<impl GuardScene>) {
         self.take_news(tick);
         self.renew_caution(tick);
-        if self.mode() == Mode::Manual {
+        if self.state.mode() == Mode::Manual {
             self.shared.stimulus.take_if(|stimulus| stimulus.memory.age > MIND.stale_age);
             return;
         }
+        self.watch_for_danger(tick);
+        self.forget_unvisited_oddity(tick);
         if self.has_time_for_evidence(tick) {
             self.look_for_evidence(tick);
         }
+        let is_on_wrong_duty =
+            self.state.is_idle() && self.shared.has_leader && self.state.mode() != Mode::Follow;
         match self.shared.stimulus {
             Some(stimulus) if stimulus.is_new => self.answer(stimulus, tick),
-            None if !matches!(self.mode(), Mode::Patrol | Mode::GoHome) => {
-                self.move_on(Transition::back_to_duty(&self.shared));
-            }
+            None if !self.state.is_idle() => self.move_on(Transition::back_to_duty(&self.shared)),
             _ => {}
         }
+        if is_on_wrong_duty && self.state.is_idle() {
+            self.switch_to(Mode::Follow);
+        }
+        if self.state.is_idle() {
+            self.shared.stimulus.take_if(|stimulus| stimulus.memory.age > MIND.stale_age);
+            self.shared.is_at_end_of_leash &=
+                self.shared.stimulus.is_some() || tick.senses.alarm > 0.0;
+        }
+        self.tug_leash(tick);
+        let may_attack = self.evasion.is_none() && self.suppression.is_none();
         if let State::Combat(combat) = &mut self.state
-            && let Some(next) = combat.reconsider(&mut self.shared, tick)
+            && let Some(next) = combat.reconsider(may_attack, &mut self.shared, tick)
         {
             self.move_on(next);
+        }
+    }
+
+    fn forget_unvisited_oddity(&mut self, tick: &mut GuardTick<impl GuardScene>) {
+        let current = self
+            .shared
+            .stimulus
+            .filter(Stimulus::is_odd)
+            .and_then(|stimulus| stimulus.memory.target);
+        if let Some(oddity) = self.shared.oddity.take_if(|oddity| Some(*oddity) != current) {
+            tick.blackboard.evidence.shift_remove(&oddity);
         }
     }
 
@@ -45,8 +68,14 @@ impl Mind {
 
     /// Takes in what has become of the alert's memory since the last tick.
     fn take_news(&mut self, tick: &mut GuardTick<impl GuardScene>) {
+        // A game that gives an order as a search ends has not asked for the reset that comes with that end.
+        let is_new_order = |stimulus: Stimulus| {
+            stimulus.cause == Cause::Order && stimulus.memory.age <= tick.delta.into()
+        };
         match (tick.senses.news, tick.senses.memory) {
-            (Some(News::Reset), _) if self.shared.stimulus.is_some() => {
+            (Some(News::Reset), _)
+                if self.shared.stimulus.is_some_and(|stimulus| !is_new_order(stimulus)) =>
+            {
                 self.shared.stimulus = None;
                 with_mode!(&mut self.state, mode => mode.restart());
                 self.yield_body();
@@ -58,6 +87,7 @@ impl Mind {
         let alarm = tick.senses.alarm;
         if let Some(stimulus) = &mut self.shared.stimulus
             && alarm > stimulus.alarm
+            && stimulus.cause != Cause::Order
         {
             stimulus.alarm = alarm;
             stimulus.is_new |= stimulus.is_alarming();
@@ -94,46 +124,73 @@ impl Mind {
                 }
                 return;
             }
-            if (is_fighting || self.mode() == Mode::Look) && !is_someone_else {
+            if is_fighting
+                && memory.target.is_some()
+                && current.target().is_some_and(|old| Some(old) != memory.target)
+            {
+                // The guard's place and its way were chosen for the last target.
+                self.state.interrupt();
+                self.shared.commands.stand();
+            }
+            if (is_fighting || self.state.mode() == Mode::Look) && !is_someone_else {
                 alarm = alarm.max(current.alarm);
             }
         }
-        self.shared.stimulus = Some(Stimulus { memory, cause, alarm, is_new: true });
+        self.shared.stimulus = Some(Stimulus::new(memory, cause, alarm));
     }
 
     fn has_time_for_evidence(&self, tick: &GuardTick<impl GuardScene>) -> bool {
-        let mode = self.mode();
+        let mode = self.state.mode();
         let is_occupied = self.shared.stimulus.is_some_and(|stimulus| {
             // A find that the guard has not walked over to yet would be forgotten for the next.
             let is_unvisited = stimulus.cause == Cause::Evidence && mode != Mode::Search;
             stimulus.is_new || tick.senses.contact.is_some() || is_unvisited
         });
-        !is_occupied && !matches!(mode, Mode::Chase | Mode::Attack | Mode::Flee) && self.is_due(3)
+        let is_busy =
+            matches!(mode, Mode::Chase | Mode::Attack | Mode::Flee) || self.shared.has_leader;
+        !is_occupied && !is_busy && self.is_due(3)
     }
 
     fn look_for_evidence(&mut self, tick: &mut GuardTick<impl GuardScene>) {
         let known = &tick.blackboard.evidence;
-        let Some((node, place)) = tick.scene.evidence_in_sight(|node| known.contains(&node)) else {
+        // Only a guard with nothing better to do bothers with what is merely odd.
+        let minds_oddities = self.state.is_idle() && tick.settings.role != Role::Civilian;
+        let is_wanted = |find: &Find| {
+            (minds_oddities || find.severity >= MIND.odd_severity) && !known.contains(&find.node)
+        };
+        let Some(Find { node, place, severity, is_door }) = tick.scene.evidence_in_sight(is_wanted)
+        else {
             return;
         };
+        let (cause, remark) = match severity < MIND.odd_severity {
+            _ if is_door => (Cause::OpenDoor, Remark::Odd),
+            true => (Cause::Oddity, Remark::Odd),
+            false => (Cause::Evidence, Remark::FoundBody),
+        };
+        let stimulus = Stimulus::new(Memory::at(place, Some(node)), cause, MIND.investigate_alarm);
+        let search_time = (severity != 1.0).then_some(severity * tick.settings.search_time);
+        self.shared.stimulus = Some(Stimulus { search_time, ..stimulus });
         tick.blackboard.evidence.insert(node);
-        tick.blackboard.since_evidence = Some(0.0);
-        self.shared.stimulus = Some(Stimulus {
-            memory: Memory::at(place, Some(node)),
-            cause: Cause::Evidence,
-            alarm: MIND.investigate_alarm,
-            is_new: true,
-        });
-        tick.events.push(GuardEvent::EvidenceFound(node));
-        tick.events.push(GuardEvent::Remarked(Remark::FoundBody));
+        if stimulus.is_odd() {
+            self.shared.oddity = Some(node);
+        } else {
+            tick.blackboard.since_evidence = Some(0.0);
+        }
+        tick.events.extend([GuardEvent::EvidenceFound(node), GuardEvent::Remarked(remark)]);
     }
 
     fn answer(&mut self, stimulus: Stimulus, tick: &mut GuardTick<impl GuardScene>) {
         let is_in_view = stimulus.cause == Cause::Sight
             && tick.senses.has_suspect_in_view()
             && self.shared.may_change_mode();
-        let next = mode_for(&stimulus, is_in_view, self.mode(), tick.settings.role);
-        if next == self.mode() {
+        let stays = self.is_held_by_leash(&stimulus, tick)
+            || self.state.mode() == Mode::Follow && !stimulus.is_alarming();
+        let next = if stays {
+            self.state.mode()
+        } else {
+            mode_for(&stimulus, is_in_view, self.state.mode(), tick.settings.role)
+        };
+        if next == self.state.mode() {
             with_mode!(&mut self.state, mode => mode.take_up(&stimulus, tick));
         } else {
             self.switch_to(next);

@@ -26,6 +26,15 @@ pub struct GuardSettings {
     pub search_time: f32,
     /// Seconds for which the guard stays cautious after an alert or a find.
     pub caution_time: f32,
+    /// The mean seconds for which a ranged guard shoots, and for which it then hides.
+    pub fire_time: f32,
+    pub cover_time: f32,
+    /// Metres that the guard keeps from its leader.
+    pub follow_distance: f32,
+    /// Metres from its leader, post or route at which the guard breaks off a chase. 0 is the usual.
+    pub leash_distance: f32,
+    /// Metres of path from its post within which a guard without a route roams. At 0 it stands.
+    pub roam_radius: f32,
     /// How many of the guard's squad may attack one target at once. 0 is any number.
     pub max_attackers: usize,
 }

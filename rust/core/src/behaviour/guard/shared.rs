@@ -5,7 +5,8 @@ use super::route::RouteProgress;
 use super::stimulus::{Cause, Stimulus};
 use super::tick::{GuardEvent, GuardScene, GuardTick};
 use super::tuning::MIND;
-use crate::base::Random;
+use crate::base::{NodeId, Random};
+use crate::behaviour::OccupancyMap;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SharedState {
@@ -18,6 +19,14 @@ pub(crate) struct SharedState {
     pub caution_left: f32,
     pub clock: ThinkClock,
     pub random: RandomState,
+    /// What a roaming guard has seen of the ground round its post, and when.
+    pub territory: Option<Box<OccupancyMap>>,
+    /// The guard has broken off a chase at the end of its leash.
+    pub is_at_end_of_leash: bool,
+    /// The oddity that the guard is on its way to. If it is drawn away, it has to notice that anew.
+    pub oddity: Option<NodeId>,
+    /// The guard had a leader in its last tick.
+    pub has_leader: bool,
 }
 
 impl SharedState {
@@ -27,6 +36,9 @@ impl SharedState {
         self.caution_left = (self.caution_left - delta).max(0.0);
         if let Some(stimulus) = &mut self.stimulus {
             stimulus.memory.age += f64::from(delta);
+        }
+        if let Some(territory) = &mut self.territory {
+            territory.age += delta;
         }
         self.clock.pass_time(delta);
     }
@@ -63,10 +75,16 @@ pub(crate) struct ThinkClock {
 }
 
 impl ThinkClock {
-    fn pass_time(&mut self, delta: f32) {
-        self.since_think += delta;
+    /// Whether the next tick, which is this long, has a think.
+    pub fn thinks_after(&self, delta: f32) -> bool {
         // The slack is for sums of tick lengths, which never add up exactly.
-        if self.since_think >= MIND.think_interval - 1e-4 {
+        self.since_think + delta >= MIND.think_interval - 1e-4
+    }
+
+    fn pass_time(&mut self, delta: f32) {
+        let thinks = self.thinks_after(delta);
+        self.since_think += delta;
+        if thinks {
             self.since_think = 0.0;
             self.thinks = self.thinks.wrapping_add(1);
         }
@@ -90,8 +108,8 @@ impl RandomState {
         random.f32()
     }
 
-    /// A number from 1 to 5/3 that stays the same until the next draw. It keeps guards' timers out of step.
+    /// A number from 3/4 to 5/4 that stays the same until the next draw. It keeps guards' timers out of step.
     pub fn time_factor(self) -> f32 {
-        1.0 + (self.0 % 64) as f32 / 96.0
+        0.75 + (self.0 % 65) as f32 / 128.0
     }
 }

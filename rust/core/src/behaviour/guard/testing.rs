@@ -1,5 +1,6 @@
 //! A squad of guards on a baked level, with real alerts, paths and lines of sight, and one intruder.
 
+use super::{Find, HidingSpot, Teammate};
 use super::{
     GuardEvent, GuardScene, GuardSettings, GuardTick, Mind, Mode, MoveCommand, MoveResult, Role,
     RouteOrder, Senses, Waypoint,
@@ -13,6 +14,7 @@ use crate::nav::testing::BakedLevel;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
 use crate::save::NodePaths;
+use crate::tactics::Danger;
 use crate::tactics::{PositionQuery, QueryContext};
 use glam::Vec3;
 use std::cell::RefCell;
@@ -28,6 +30,11 @@ pub const SETTINGS: GuardSettings = GuardSettings {
     look_time: 1.5,
     search_time: 20.0,
     caution_time: 60.0,
+    fire_time: 4.0,
+    cover_time: 2.0,
+    follow_distance: 3.0,
+    leash_distance: 0.0,
+    roam_radius: 0.0,
     max_attackers: 0,
     has_usual_range: false,
 };
@@ -91,7 +98,14 @@ pub struct Garrison {
 impl Level {
     fn context<'a>(&'a self, taken: &'a [Vec3]) -> QueryContext<'a> {
         let graph = Graph::Mesh(self.baked.mesh());
-        QueryContext { graph, walls: &self.baked.walls, mask: 1, cover_height: 0.0, taken }
+        QueryContext {
+            graph,
+            walls: &self.baked.walls,
+            mask: 1,
+            cover_height: 0.0,
+            taken,
+            dangers: &[],
+        }
     }
 
     /// Whether no wall is between two characters' heads.
@@ -168,17 +182,45 @@ impl GuardScene for View<'_> {
         character != INTRUDER || !self.level.is_intruder_down
     }
 
-    fn evidence_in_sight(&self, is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)> {
-        self.level
-            .evidence
-            .iter()
-            .copied()
-            .find(|&(node, place)| !is_known(node) && self.sees(place))
+    fn has_in_sight(&self, _: NodeId) -> bool {
+        self.level.intruder.is_some_and(|intruder| self.sees(intruder))
     }
 
-    fn hiding_spots_near(&self, center: Vec3, radius: f32) -> Vec<(NodeId, Vec3)> {
-        let spots = self.level.hiding_spots.iter().copied();
-        spots.filter(|(_, place)| place.distance(center) <= radius).collect()
+    fn evidence_in_sight(&self, is_wanted: impl Fn(&Find) -> bool) -> Option<Find> {
+        let find = |&(node, place)| Find { node, place, severity: 1.0, is_door: false };
+        self.level.evidence.iter().map(find).find(|find| is_wanted(find) && self.sees(find.place))
+    }
+
+    fn hiding_spots_near(&self, center: Vec3, radius: f32) -> Vec<HidingSpot> {
+        let spots =
+            self.level.hiding_spots.iter().filter(|(_, place)| place.distance(center) <= radius);
+        spots.map(|&(node, place)| HidingSpot { node, place, check_chance: 1.0 }).collect()
+    }
+
+    fn dangers(&self) -> &[Danger] {
+        &[]
+    }
+
+    /// These bodies have no width, so none is in another's way.
+    fn for_each_teammate(&self, _: Vec3, _: f32, _: impl FnMut(&Teammate)) {}
+
+    fn own_figure(&self) -> Teammate {
+        Teammate {
+            node: INTRUDER,
+            feet: self.own().feet,
+            radius: 0.4,
+            height: 1.8,
+            claim: None,
+            shoots: false,
+        }
+    }
+
+    fn take_approach_budget(&self) -> bool {
+        true
+    }
+
+    fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>> {
+        Some(vec![self.own().feet, goal])
     }
 
     fn helpers(&self) -> Vec<(NodeId, Vec3)> {

@@ -2,13 +2,13 @@
 
 use super::testing::{DELTA, NumberPaths, SETTINGS};
 use super::{
-    GuardEvent, GuardScene, GuardSettings, GuardTick, Mind, Mode, MoveCommand, MoveResult, Role,
-    RouteOrder, Senses, Waypoint,
+    Find, GuardEvent, GuardScene, GuardSettings, GuardTick, HidingSpot, Mind, Mode, MoveCommand,
+    MoveResult, Role, RouteOrder, Senses, Teammate, Waypoint,
 };
 use crate::base::NodeId;
 use crate::behaviour::{Blackboard, FieldOfView, News, Source};
 use crate::perception::Memory;
-use crate::tactics::PositionQuery;
+use crate::tactics::{Danger, PositionQuery};
 use crate::testing::{point, seeded};
 use glam::Vec3;
 use proptest::prelude::*;
@@ -44,12 +44,41 @@ impl GuardScene for OpenGround {
         true
     }
 
-    fn evidence_in_sight(&self, _is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)> {
+    fn has_in_sight(&self, _target: NodeId) -> bool {
+        true
+    }
+
+    fn evidence_in_sight(&self, _is_wanted: impl Fn(&Find) -> bool) -> Option<Find> {
         None
     }
 
-    fn hiding_spots_near(&self, _center: Vec3, _radius: f32) -> Vec<(NodeId, Vec3)> {
+    fn hiding_spots_near(&self, _center: Vec3, _radius: f32) -> Vec<HidingSpot> {
         Vec::new()
+    }
+
+    fn dangers(&self) -> &[Danger] {
+        &[]
+    }
+
+    fn for_each_teammate(&self, _center: Vec3, _radius: f32, _visit: impl FnMut(&Teammate)) {}
+
+    fn own_figure(&self) -> Teammate {
+        Teammate {
+            node: NodeId(0),
+            feet: Vec3::ZERO,
+            radius: 0.4,
+            height: 1.8,
+            claim: None,
+            shoots: false,
+        }
+    }
+
+    fn take_approach_budget(&self) -> bool {
+        true
+    }
+
+    fn path_to(&self, _goal: Vec3) -> Option<Vec<Vec3>> {
+        None
     }
 
     fn helpers(&self) -> Vec<(NodeId, Vec3)> {

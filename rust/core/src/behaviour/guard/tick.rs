@@ -3,13 +3,14 @@
 use super::commands::MoveResult;
 use super::route::{RouteOrder, Waypoint};
 use super::settings::GuardSettings;
+use super::teammates::Teammate;
 use super::tuning::MIND;
 use crate::base::NodeId;
 use crate::behaviour::alert::{News, Source};
 use crate::behaviour::blackboard::Blackboard;
 use crate::behaviour::occupancy_map::FieldOfView;
 use crate::perception::Memory;
-use crate::tactics::PositionQuery;
+use crate::tactics::{Danger, PositionQuery};
 use glam::Vec3;
 
 /// Everything outside its mind that one guard uses in one tick.
@@ -47,6 +48,39 @@ pub struct Senses {
     pub contact: Option<bool>,
     /// How far the guard has just been moved together with its level.
     pub shift: Vec3,
+    /// Whom the guard follows, if that is in its world.
+    pub leader: Option<Leader>,
+}
+
+/// The one that a companion follows.
+#[derive(Clone, Copy, Debug)]
+pub struct Leader {
+    pub node: NodeId,
+    pub feet: Vec3,
+    /// The level part of its velocity.
+    pub velocity: Vec3,
+    /// The level unit direction in which it would shoot.
+    pub facing: Vec3,
+    /// The companion's place among all that follow this leader, from 0.
+    pub slot: usize,
+}
+
+/// Something out of place that a guard has in sight.
+#[derive(Clone, Copy, Debug)]
+pub struct Find {
+    pub node: NodeId,
+    pub place: Vec3,
+    /// The factor on the search that it calls for.
+    pub severity: f32,
+    pub is_door: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HidingSpot {
+    pub node: NodeId,
+    pub place: Vec3,
+    /// The chance that a searcher opens it without having seen anyone go in.
+    pub check_chance: f32,
 }
 
 impl Default for Senses {
@@ -64,6 +98,7 @@ impl Default for Senses {
             is_per_target: false,
             contact: None,
             shift: Vec3::ZERO,
+            leader: None,
         }
     }
 }
@@ -72,6 +107,11 @@ impl Senses {
     /// Whether the guard is looking at someone who raises its suspicion.
     pub(super) fn has_suspect_in_view(&self) -> bool {
         self.contact == Some(true) && self.alarm > 0.0
+    }
+
+    /// The part of a vector that lies along the floor.
+    pub(super) fn level(&self, vector: Vec3) -> Vec3 {
+        vector - self.up * vector.dot(self.up)
     }
 
     /// How near the guard comes to a place where it is to stand.
@@ -93,12 +133,16 @@ pub enum Remark {
     Lost,
     FoundBody,
     GaveUp,
+    Danger,
+    Odd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GuardEvent {
     WaypointReached(usize),
     EvidenceFound(NodeId),
+    /// The guard has come to this evidence, or to this door that it is to shut.
+    EvidenceReached(NodeId),
     /// The guard has opened this hiding spot.
     Checked(NodeId),
     Remarked(Remark),
@@ -125,9 +169,17 @@ pub trait GuardScene {
 
     /// False for a character that has been freed, is down or has become evidence.
     fn is_active(&self, character: NodeId) -> bool;
-    /// The first piece of evidence in sight that is not known.
-    fn evidence_in_sight(&self, is_known: impl Fn(NodeId) -> bool) -> Option<(NodeId, Vec3)>;
-    fn hiding_spots_near(&self, center: Vec3, radius: f32) -> Vec<(NodeId, Vec3)>;
+    /// Whether one of the guard's eyes has a clear line to a target in this very tick.
+    fn has_in_sight(&self, target: NodeId) -> bool;
+    /// The first piece of evidence or open door in sight that `is_wanted`.
+    fn evidence_in_sight(&self, is_wanted: impl Fn(&Find) -> bool) -> Option<Find>;
+    fn hiding_spots_near(&self, center: Vec3, radius: f32) -> Vec<HidingSpot>;
+    /// The dangers that the guard has noticed, as they were at its last think.
+    fn dangers(&self) -> &[Danger];
+    /// Visits the guard's leader and those on its side, if they are near a point. It works only in a fight.
+    fn for_each_teammate(&self, center: Vec3, radius: f32, visit: impl FnMut(&Teammate));
+    /// The guard itself, as its teammates find it.
+    fn own_figure(&self) -> Teammate;
     /// A few of the nearest guards that would answer a cry for help.
     fn helpers(&self) -> Vec<(NodeId, Vec3)>;
     fn position_of(&self, node: NodeId) -> Option<Vec3>;
@@ -136,6 +188,10 @@ pub trait GuardScene {
 
     /// Takes one of the few position queries that all guards share in a tick. False if none is left.
     fn take_query_budget(&self) -> bool;
+    /// Takes the one search for a covered approach that all guards share in a tick. False if it has gone.
+    fn take_approach_budget(&self) -> bool;
+    /// The turns of the guard's shortest path to a place, with both ends.
+    fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>>;
     /// Runs `work` on the guard's map, or returns `None` without one. The guard's own claim counts as free.
     fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T>;
     /// Whether nothing but characters is on the line of fire.

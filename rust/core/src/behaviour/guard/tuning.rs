@@ -25,6 +25,10 @@ tuning! {
         open_range: f32 = 2.5,
         /// Seconds that it takes to open a hiding spot.
         open_time: f32 = 0.5,
+        /// Metres from a point of a tactical path at which a guard makes for the next. More cuts corners out of cover.
+        passing_distance: f32 = 0.5,
+        /// The severity under which evidence is only odd, and calls for no search.
+        odd_severity: f32 = 0.5,
     }
 
     /// How a guard walks its route and keeps its post.
@@ -44,6 +48,8 @@ tuning! {
         sweep_speed: f32 = 1.2,
         /// Seconds that one look to both sides takes at least.
         min_sweep_period: f32 = 4.0,
+        /// Seconds after which a roaming guard lays its territory anew, since doors and walls change.
+        territory_time: f32 = 20.0,
     }
 
     /// How a guard looks toward a stimulus and walks over to it.
@@ -52,6 +58,8 @@ tuning! {
         longest_stare: f32 = 8.0,
         /// Metres short of evidence at which a guard stops, so that it does not stand on a body.
         evidence_distance: f32 = 1.5,
+        /// The same for a door, whose leaf needs room to swing.
+        door_distance: f32 = 2.0,
         /// Metres within which a guard does not face the place. Any nearer, it would spin.
         min_look_distance: f32 = 0.3,
     }
@@ -116,6 +124,74 @@ tuning! {
         lift_guess_time: f64 = 1.0,
         /// Metres from the end of a ride within which the landing is looked for.
         landing_reach: f32 = 5.0,
+        /// The multiple of a teammate's radius that has to be clear of the line for an attack to start.
+        line_girth_to_start: f32 = 1.35,
+        /// The multiple within which a teammate ends an attack. It is over 1, since both move within a tick.
+        line_girth_to_stop: f32 = 1.15,
+        /// The multiple of `attack_range` within which a guard minds teammates in its line.
+        queue_range: f32 = 2.0,
+    }
+
+    /// How a guard gets into range under fire.
+    ADVANCE: AdvanceTuning {
+        /// Metres from the shooter at which a guard without a gun stops using cover, and charges.
+        charge_distance: f32 = 5.0,
+        /// Metres that a guard has to be out of range for a covered way to be worth its while.
+        min_length: f32 = 3.0,
+        /// Metres that the shooter has to move for the guard to plan again.
+        replan_distance: f32 = 5.0,
+        /// Metres from a shelter within which a guard that is to stop there counts as taking cover.
+        shelter_reach: f32 = 1.5,
+    }
+
+    /// How a guard keeps out of danger.
+    EVADE: EvadeTuning {
+        /// Metres from a danger's edge beyond which a guard need not test whether it is in danger.
+        near_distance: f32 = 3.0,
+        /// Metres from a danger's edge within which a guard checks its path.
+        detour_distance: f32 = 5.0,
+        /// A guard that has found no safe way looks again at one think in so many.
+        thinks_per_plan: u32 = 4,
+        /// Metres between the points at which a path is checked.
+        stride: f32 = 0.4,
+        /// The most such points on one path.
+        max_strides: usize = 600,
+        /// Metres that a goal has to move for a detour to be planned again.
+        goal_slack: f32 = 2.0,
+        /// Seconds after which a guard that waits at a danger's edge gives up on its goal.
+        max_wait: f32 = 10.0,
+    }
+
+    /// How a companion follows its leader.
+    FOLLOW: FollowTuning {
+        /// The multiple of `follow_distance` that a companion's leash has, unless the game sets one.
+        leash_factor: f32 = 5.0,
+        /// Metres a second under which a leader counts as standing.
+        min_speed: f32 = 0.3,
+        /// Metres a second that a companion adds to its leader's pace for each metre that it lags.
+        catch_up_rate: f32 = 1.2,
+        /// The multiple of its leader's speed that a companion may go at, even if that is over its `run_speed`.
+        max_pace: f32 = 1.3,
+        /// Metres between companions in single file.
+        file_spacing: f32 = 1.1,
+        /// Metres between the rows of the wedge.
+        row_spacing: f32 = 1.5,
+        /// Radians between each arm of the wedge and the way that the leader has come.
+        wedge_angle: f32 = 0.55,
+        /// The multiple of its distance in the file within which a companion takes its place in the wedge.
+        wedge_range: f32 = 2.0,
+        /// Metres ahead of its place in the wedge that a companion makes for.
+        aim_ahead: f32 = 1.5,
+        /// The multiple of its distance at which a waiting companion sets off. At 1 it would shuffle.
+        waiting_slack: f32 = 1.3,
+        /// Metres to each side of its leader's way or aim within which a companion is in that.
+        lane_width: f32 = 0.9,
+        /// Metres from the middle of the lane to which a companion steps.
+        sidestep: f32 = 1.4,
+        /// Seconds for which a leader has to face a companion before it steps aside. With less, it dodges each glance.
+        aim_time: f32 = 0.6,
+        /// Seconds for which a companion keeps to a step aside, at most.
+        give_way_time: f32 = 1.5,
     }
 
     /// How a ranged guard shoots and takes cover.
@@ -124,14 +200,18 @@ tuning! {
         stand_off: [f32; 2] = [0.4, 0.9],
         /// The share of `attack_range` within which a guard backs away.
         too_near: f32 = 0.3,
-        /// Seconds for which a guard shoots from one place, at least.
-        volley_time: f32 = 3.0,
+/// The multiple of a teammate's radius that a new place keeps from its line. Near 1, each shuffle ends an attack.
+        planned_girth: f32 = 2.0,
+        /// The share of its height at which a guard has its eyes.
+        eye_height: f32 = 0.9,
         /// Seconds for which a guard without an attack token stays in the open.
         exposed_time: f32 = 0.7,
         /// Seconds for which a guard waits at its place for a target that it does not see.
         blind_time: f32 = 1.0,
-        /// Seconds for which a guard stays in cover, at least.
-        cover_time: f32 = 1.2,
+/// Metres that a guard that is pinned down goes for cover, at most.
+        suppressed_cover_radius: f32 = 15.0,
+        /// Metres from low cover within which a guard crouches.
+        crouch_reach: f32 = 0.6,
         /// Metres that a guard goes for cover, at most.
         cover_radius: f32 = 5.0,
     }
@@ -155,10 +235,10 @@ tuning! {
         /// Metres within which a guard counts as not having moved.
         radius: f32 = 0.7,
         /// Seconds of not moving after which a guard steps away. With less, its agent would never get to report that it is blocked.
- time: f32 = 8.0,
+        time: f32 = 8.0,
         /// The least and the most metres that a guard steps away.
         step: [f32; 2] = [1.2, 2.5],
         /// Seconds that a guard gives a try before it goes on with what it was doing.
- try_time: f32 = 1.5,
+        try_time: f32 = 1.5,
     }
 }

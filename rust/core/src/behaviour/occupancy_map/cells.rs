@@ -23,9 +23,8 @@ pub(crate) struct Cell {
 
 impl Cell {
     pub(super) fn odds(&self, age: f32) -> f32 {
-        let regrown = self
-            .cleared_at
-            .map_or(1.0, |then| ((age - then) / OCCUPANCY.regrowth_time).min(1.0).powi(2));
+        let regrown =
+            self.cleared_at.map_or(1.0, |then| ((age - then) / OCCUPANCY.regrowth_time).powi(2));
         if age < self.delay { 0.0 } else { self.weight * regrown }
     }
 

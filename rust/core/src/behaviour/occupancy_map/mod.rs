@@ -10,6 +10,7 @@
 mod cells;
 mod picking;
 mod spreading;
+mod territory;
 mod tuning;
 
 pub(crate) use cells::{Cell, Cells};
@@ -145,7 +146,7 @@ impl OccupancyMap {
         self.claims.shift_remove(&guard);
     }
 
-    pub(super) fn shift(&mut self, by: Vec3) {
+    pub(in crate::behaviour) fn shift(&mut self, by: Vec3) {
         self.origin += by;
         self.cells.shift(by);
         self.claims.values_mut().for_each(|claim| *claim += by);

@@ -19,6 +19,8 @@ pub(in crate::behaviour) struct Searcher {
     /// A unit direction.
     pub facing: Vec3,
     pub speed: f32,
+    /// Metres of path that the map covers, if it is a territory and not a search.
+    pub roam_radius: Option<f32>,
 }
 
 /// A cell, with the parts of its score that need no flood.
@@ -81,7 +83,12 @@ impl OccupancyMap {
 
     fn scoring(&self, searcher: Searcher, query: &PositionQuery) -> Scoring {
         let scale = query.context.graph.thinking_scale();
-        let max_walk = searcher.feet.distance(self.origin) + OCCUPANCY.max_reach * scale;
+        let max_walk = match searcher.roam_radius {
+            Some(radius) => {
+                searcher.feet.distance(self.origin) + 2.0 * Self::territory_reach(radius, scale)
+            }
+            None => searcher.feet.distance(self.origin) + OCCUPANCY.max_reach * scale,
+        };
         Scoring { searcher, age: self.age, scale, max_walk }
     }
 
@@ -176,7 +183,8 @@ mod tests {
                 let mut map = OccupancyMap::spread(&memory, feet, &[], query);
                 for step in 0..20 {
                     let guard = NodeId(step % 3);
-                    let searcher = Searcher { guard, feet, facing: Vec3::Z, speed: 2.0 };
+                    let searcher =
+                        Searcher { guard, feet, facing: Vec3::Z, speed: 2.0, roam_radius: None };
                     let place = map.pick(searcher, query).expect("a place to search").place;
                     map.release(guard);
                     let (scoring, graph) = (map.scoring(searcher, query), query.context.graph);

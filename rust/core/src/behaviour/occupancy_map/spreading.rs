@@ -4,6 +4,7 @@ use super::OccupancyMap;
 use super::cells::{Cell, Cells};
 use super::tuning::OCCUPANCY;
 use crate::base::{NodeId, OrderedSet};
+use crate::nav::graph::Flood;
 use crate::nav::mesh::{Location, NONE, PolygonRef};
 use crate::nav::query::Reached;
 use crate::perception::Memory;
@@ -40,18 +41,9 @@ impl OccupancyMap {
         else {
             return map;
         };
-        let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing * scale);
-        let open = flood.lattice(spacing).unwrap_or_default();
-        let rim = flood.rim(2.0 * spacing, |_, _| true);
-        let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0, None)));
-        places.extend(rim.into_iter().map(|(place, _)| (place, OCCUPANCY.wall_weight, None)));
-        sort_by_cost(&mut places, |&(place, ..)| place);
-        // A rim is cut into many short edges, and each has given a point.
-        let mut filled = OrderedSet::default();
-        places.retain(|(place, weight, _)| {
-            *weight == 1.0 || filled.insert((place.at.point / (0.8 * spacing)).floor().as_ivec3())
-        });
-        places.truncate(2 * OCCUPANCY.max_cells as usize);
+        let (places, _) = sample_floor(&flood, scale);
+        let mut places =
+            Vec::from_iter(places.into_iter().map(|(place, weight)| (place, weight, None)));
         places.extend(spots.iter().filter_map(|&(spot, place)| {
             let at = context.graph.ground_at(place)?;
             Some((
@@ -85,6 +77,23 @@ impl OccupancyMap {
             weigh(&Vec::from_iter(places), memory, 1.0, |at| vec![memory.position, at.point]);
         Self { origin: memory.position, age: memory.age as f32, cells, ..Self::default() }
     }
+}
+
+/// Places all over a flood's floor and along its walls, nearest first and each with its weight, and their spacing.
+pub(super) fn sample_floor(flood: &Flood, scale: f32) -> (Vec<(Reached, f32)>, f32) {
+    let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing * scale);
+    let open = flood.lattice(spacing).unwrap_or_default();
+    let rim = flood.rim(2.0 * spacing, |_, _| true);
+    let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0)));
+    places.extend(rim.into_iter().map(|(place, _)| (place, OCCUPANCY.wall_weight)));
+    sort_by_cost(&mut places, |&(place, _)| place);
+    // A rim is cut into many short edges, and each has given a point.
+    let mut filled = OrderedSet::default();
+    places.retain(|(place, weight)| {
+        *weight == 1.0 || filled.insert((place.at.point / (0.8 * spacing)).floor().as_ivec3())
+    });
+    places.truncate(2 * OCCUPANCY.max_cells as usize);
+    (places, spacing)
 }
 
 /// Near places are likelier, and those that lie ahead. A runner that has more ways to go takes each less often.

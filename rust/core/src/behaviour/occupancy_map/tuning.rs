@@ -21,8 +21,12 @@ tuning! {
         mapless_reach: f32 = 24.0,
         /// Seconds of the target's running over which the odds fall to about a third.
         fall_off: f32 = 10.0,
-        /// Seconds in which a cell that was seen empty becomes as likely as it was.
+        /// Seconds in which a cell that was seen empty becomes as likely as it was. After that it gets likelier still.
         regrowth_time: f32 = 180.0,
+        /// Seconds since which a roaming guard is taken not to have seen a place, at most.
+        max_staleness: f32 = 1000.0,
+        /// Metres of path that a roaming guard's territory covers at most.
+        max_territory: f32 = 250.0,
         /// The logarithm of how much likelier a cell is for lying straight ahead of the target.
         ahead_bias: f32 = 1.6,
         /// How many times likelier a cell by a wall is than one on open floor.

@@ -7,6 +7,9 @@ use crate::nav::query::{MeshQuery, Planner};
 use crate::nav::side::{FloorId, METRE, SideMap, Spot, to_metres, to_pixels};
 use glam::Vec3;
 
+/// The most places at which a straight walk in a side view is tested.
+const MAX_STRIDES: f32 = 64.0;
+
 #[derive(Clone, Copy)]
 pub enum Graph<'a> {
     Mesh(MeshQuery<'a>),
@@ -99,6 +102,29 @@ impl Graph<'_> {
                 .filter(|at| at.point.distance(stop) <= reach)?,
         };
         Some(landing.point)
+    }
+
+    /// False in a doorway and in the way of a lift, where nobody is to stop.
+    pub fn is_fit_to_stand(self, at: Location) -> bool {
+        match self {
+            Self::Mesh(mesh) => mesh.is_fit_to_stand(at),
+            Self::Side(map, _) => map.is_fit_to_stand(spot_of(at)),
+        }
+    }
+
+    /// Where a straight, level walk ends. `None` if a wall, a drop or a gap is in its way.
+    pub fn walk_straight(self, from: Location, step: Vec3) -> Option<Location> {
+        let Self::Side(..) = self else { return self.step_aside(from, step.with_y(0.0)) };
+        let strides = (step.x.abs() / self.agent_radius().max(0.1)).ceil().clamp(1.0, MAX_STRIDES);
+        let stride = step.x / strides;
+        (0..strides as u32).try_fold(from, |at, _| {
+            // A stride starts over the floor, so that it finds a slope that rises.
+            let over = at.point + Vec3::X * stride + View::Side.up() * stride.abs();
+            let next = self.locate(over, 0.0, 2.0 * stride.abs())?;
+            let is_level = (next.point.z - at.point.z).abs() <= stride.abs() + 1e-3;
+            let is_ahead = (next.point.x - over.x).abs() < stride.abs() / 2.0 + 1e-3;
+            (is_level && is_ahead).then_some(next)
+        })
     }
 
     /// Where a straight step ends. A side view has no way aside.

@@ -1,8 +1,9 @@
 //! A map together with what one traveller may do on it, ready to be searched.
 
 use super::flood::Flood;
-use super::ground::{Graph, spot_of};
+use super::ground::{Graph, location_of, spot_of};
 use crate::collision::CollisionCache;
+use crate::nav::mesh::Location;
 use crate::nav::query::{Costs, MeshQuery, Planner};
 use crate::nav::side::{METRE, QueryFilter, SideMap};
 use glam::Vec3;
@@ -41,6 +42,22 @@ impl<'a> GraphSearch<'a> {
                 Flood::Side(map.flood(spot_of(start), max_cost * METRE, filter))
             }
         })
+    }
+
+    /// Tells `visit` each place that is one short step or one link from a location, with the cost of that.
+    pub fn for_each_local_step(
+        &self,
+        from: Location,
+        spacing: f32,
+        mut visit: impl FnMut(Location, f32),
+    ) {
+        match self {
+            Self::Mesh { mesh, costs, .. } => mesh.for_each_local_step(from, spacing, costs, visit),
+            Self::Side { map, filter, .. } => {
+                let in_metres = |spot, cost: f32| visit(location_of(spot), cost / METRE);
+                map.for_each_local_step(spot_of(from), spacing * METRE, filter, in_metres);
+            }
+        }
     }
 
     /// The parts of a search over a navmesh, or `None` in a side view.

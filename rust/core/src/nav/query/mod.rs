@@ -11,6 +11,7 @@ mod funnel;
 mod hindrance;
 mod landmark_floods;
 mod landmarks;
+mod local_steps;
 mod locate;
 mod path;
 mod planner;

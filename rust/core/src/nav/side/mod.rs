@@ -24,6 +24,7 @@ mod goal;
 mod horizon;
 mod link;
 mod linking;
+mod local_steps;
 mod map;
 mod misses;
 mod moving_platform;

@@ -5,8 +5,9 @@ use super::route::{RouteNode, WaypointNode};
 use crate::bridge::agents::AgentNode;
 use crate::bridge::sight::DetectorNode;
 use crate::bridge::simulation::simulation;
-use crate::class::{Instance, Shared};
+use crate::class::{Instance, Shared, node_from};
 use crate::scene::{Dimension, ThreeD, TwoD};
+use godot::classes::Node;
 use prowl_core::base::NodeId;
 
 /// The cosine of the angle from a character's front, beyond which an eye looks backwards. A turned head stays within it.
@@ -49,6 +50,21 @@ impl Instance<GuardNode> {
             faults.push(format!(
                 "Its route has waypoints of the other dimension. Use ProwlWaypoint{suffix} nodes."
             ));
+        }
+        let leader = self
+            .get()
+            .guard
+            .borrow()
+            .leader
+            .node()
+            .filter(|&leader| node_from::<Node>(leader).is_some());
+        if leader.is_some_and(|leader| !self.shares_dimension_with(leader)) {
+            faults.push(format!(
+                "Its leader is not a Node{}, so it cannot be followed. Set leader to a character.",
+                D::SUFFIX
+            ));
+        } else if leader == Some(character) {
+            faults.push("Its leader is its own character. Set leader to another.".to_owned());
         }
         if simulation().guards.children_of(character).len() > 1 {
             faults.push("Its character has another ProwlGuard. Remove one.".to_owned());

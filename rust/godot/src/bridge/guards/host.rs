@@ -1,18 +1,20 @@
 //! Answers the questions that core's guards have for the engine. The simulation is borrowed meanwhile.
 
 use super::route::RouteNode;
+use crate::bridge::fixtures::DoorNode;
+use crate::bridge::hearing::ListenerNode;
 use crate::bridge::hiding::HidingSpotNode;
-use crate::bridge::sight::{DetectorNode, team_among, team_number};
+use crate::bridge::sight::{AppearanceNode, DetectorNode, team_among, team_number};
 use crate::bridge::space::{Space, SpaceHandle};
 use crate::scene::{Dimension, EngineScene, node_in_tree};
 use prowl_core::agent::locomotion::SpaceKey;
 use prowl_core::agent::movement::Scene;
 use prowl_core::base::{NodeId, View};
 use prowl_core::behaviour::FieldOfView;
-use prowl_core::behaviour::guard::{RouteOrder, Waypoint};
+use prowl_core::behaviour::guard::{HidingSpot, RouteOrder, Waypoint};
 use prowl_core::glam::Vec3;
 use prowl_core::perception::sight::Eye;
-use prowl_core::simulation::{EyeOrders, GuardHost};
+use prowl_core::simulation::{EyeOrders, GuardHost, OpenDoor};
 
 #[derive(Default)]
 pub(super) struct EngineGuardHost<D> {
@@ -55,12 +57,36 @@ impl<D: Dimension> GuardHost for EngineGuardHost<D> {
         RouteNode::all().find(route)?.read::<D>(index)
     }
 
-    fn hiding_spots(&self, space: SpaceKey) -> Vec<(NodeId, Vec3)> {
+    fn hiding_spots(&self, space: SpaceKey) -> Vec<HidingSpot> {
         let rows = HidingSpotNode::<D>::all().rows();
         let here = rows
             .values()
             .filter(|row| row.state.space.as_ref().is_some_and(|own| own.key == space));
-        here.map(|row| (row.node.id(), D::position_in_metres(&row.node.node))).collect()
+        here.map(|row| HidingSpot {
+            node: row.node.id(),
+            place: D::position_in_metres(&row.node.node),
+            check_chance: row.state.settings.check_chance as f32,
+        })
+        .collect()
+    }
+
+    fn open_doors(&self) -> Vec<OpenDoor> {
+        let rows = DoorNode::<D>::all().rows();
+        let open = rows.values().filter(|row| row.state.is_left_open());
+        open.map(|row| OpenDoor { node: row.node.id(), opener: row.state.opener }).collect()
+    }
+
+    fn severity_of(&self, evidence: NodeId) -> f32 {
+        AppearanceNode::of(evidence)
+            .map_or(1.0, |appearance| appearance.get().settings.evidence_severity as f32)
+    }
+
+    fn team_members(&self) -> Vec<(NodeId, u32)> {
+        let rows = AppearanceNode::all().rows();
+        let members = rows
+            .values()
+            .filter_map(|row| Some((row.state.parent()?, team_number(&row.state.settings.team))));
+        members.filter(|&(_, team)| team != 0).collect()
     }
 
     fn team_of(&self, character: NodeId, detectors: &[NodeId]) -> u32 {
@@ -90,6 +116,12 @@ impl<D: Dimension> GuardHost for EngineGuardHost<D> {
         Some(D::setting_in_metres(
             DetectorNode::<D>::all().find(detector)?.get().settings.detection_range,
         ))
+    }
+
+    fn is_listening(&self, detector: NodeId) -> bool {
+        ListenerNode::<D>::all()
+            .find(detector)
+            .is_some_and(|ear| ear.is_running() && ear.get().settings.enabled)
     }
 
     fn sight_mask(&self, detector: NodeId) -> Option<u32> {

@@ -3,11 +3,13 @@
 mod faults;
 mod guard;
 mod host;
+mod orders;
 mod pass;
 mod properties;
 mod route;
 
 pub use guard::GuardNode;
+pub use orders::make_danger;
 pub use pass::step_guards;
 pub use route::follow_anchors;
 pub use route::{RouteNode, WaypointNode};

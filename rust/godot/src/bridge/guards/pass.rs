@@ -4,11 +4,12 @@
 use super::guard::GuardNode;
 use super::host::EngineGuardHost;
 use crate::bridge::alerts::announce_alert;
+use crate::bridge::fixtures::DoorNode;
 use crate::bridge::hiding::HidingSpotNode;
 use crate::bridge::simulation::simulation;
 use crate::class::{Instance, id_of, node_from};
 use crate::ffi::cached_name;
-use crate::scene::drawing::guard::sketch_mind;
+use crate::scene::drawing::guard::sketch_guard;
 use crate::scene::{Dimension, ThreeD, TwoD};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
@@ -17,7 +18,12 @@ use prowl_core::perception::Memory;
 use prowl_core::simulation::Guard;
 
 pub fn step_guards(delta: f64) {
-    if GuardNode::all().rows().is_empty() || delta <= 0.0 {
+    if delta <= 0.0 {
+        return;
+    }
+    simulation().step_dangers(&EngineGuardHost::<ThreeD>::default(), delta as f32);
+    simulation().step_dangers(&EngineGuardHost::<TwoD>::default(), delta as f32);
+    if GuardNode::all().rows().is_empty() {
         return;
     }
     simulation().begin_guard_tick(delta as f32);
@@ -72,7 +78,7 @@ impl Instance<GuardNode> {
         if has_acted && self.is_shown(self.get().settings.show_debug) {
             let simulation = simulation();
             let sketch =
-                sketch_mind(&simulation.guards[key].mind, simulation.search_of(key), turn.feet());
+                sketch_guard(&simulation.guards[key], simulation.search_of(key), turn.feet());
             self.get_mut().overlay.show_in_metres::<D>(self.as_node(), sketch);
         } else {
             self.get_mut().overlay.hide();
@@ -105,6 +111,14 @@ impl Instance<GuardNode> {
             GuardEvent::EvidenceFound(node) => {
                 if let Some(node) = node_from::<Node>(node) {
                     self.emit(cached_name!(c"evidence_found"), vslice![node]);
+                }
+            }
+            GuardEvent::EvidenceReached(node) => {
+                if let Some(door) = DoorNode::<D>::all().find(node) {
+                    door.shut_when_clear();
+                }
+                if let Some(node) = node_from::<Node>(node) {
+                    self.emit(cached_name!(c"evidence_reached"), vslice![node]);
                 }
             }
             GuardEvent::Remarked(remark) => {

@@ -14,6 +14,11 @@ pub struct GuardProperties {
     pub look_time: f64,
     pub search_time: f64,
     pub caution_time: f64,
+    pub fire_time: f64,
+    pub cover_time: f64,
+    pub follow_distance: f64,
+    pub leash_distance: f64,
+    pub roam_radius: f64,
     pub show_debug: bool,
 }
 
@@ -30,6 +35,11 @@ impl Default for GuardProperties {
             look_time: 1.5,
             search_time: 20.0,
             caution_time: 60.0,
+            fire_time: 4.0,
+            cover_time: 2.0,
+            follow_distance: 0.0,
+            leash_distance: 0.0,
+            roam_radius: 0.0,
             show_debug: false,
         }
     }
@@ -51,6 +61,11 @@ impl GuardProperties {
             look_time: self.look_time as f32,
             search_time: self.search_time as f32,
             caution_time: self.caution_time as f32,
+            fire_time: self.fire_time as f32,
+            cover_time: self.cover_time as f32,
+            follow_distance: metres(self.follow_distance, [3.0, 96.0]),
+            leash_distance: D::setting_in_metres(self.leash_distance),
+            roam_radius: D::setting_in_metres(self.roam_radius),
             max_attackers: 0,
             has_usual_range: self.attack_range <= 0.0,
         }

@@ -76,6 +76,14 @@ impl Instance<GuardNode> {
         self.get().guard.borrow().set_route(route.as_ref().map(id_of));
     }
 
+    pub fn leader(&self) -> Option<Gd<Node>> {
+        node_from(self.get().guard.borrow().leader.node()?)
+    }
+
+    pub fn set_leader(&self, leader: Option<Gd<Node>>) {
+        self.get().guard.borrow().leader.set(leader.as_ref().map(id_of));
+    }
+
     pub fn squad(&self) -> Option<Gd<AlertSquad>> {
         node_from(self.get().guard.borrow().chosen_squad?)
     }
@@ -101,11 +109,34 @@ impl Instance<GuardNode> {
 
     pub fn order(&self, method: &'static str, mode: i64) {
         use Mode::*;
-        let all = [Patrol, Look, Investigate, Chase, Search, GoHome, Attack, Flee, Down, Manual];
+        let all = [
+            Patrol,
+            Look,
+            Investigate,
+            Chase,
+            Search,
+            GoHome,
+            Attack,
+            Flee,
+            Down,
+            Manual,
+            Evade,
+            Follow,
+        ];
         let mode = all.into_iter().find(|&known| known as i64 == mode);
         let is_awake = self.mode() != Down;
         if self.warnings.check(method, mode.is_some(), "a Mode")
             && self.warnings.check(method, is_awake, "wake_up to be called first")
+            && self.warnings.check(
+                method,
+                mode != Some(Evade),
+                "a mode other than EVADE, which comes from ProwlServer.make_danger",
+            )
+            && self.warnings.check(
+                method,
+                mode != Some(Follow) || self.leader().is_some(),
+                "a leader for FOLLOW",
+            )
             && let Some(mode) = mode
         {
             self.change_mode(mode);

@@ -3,7 +3,8 @@
 use super::ProwlGuard;
 use crate::bridge::HidingSpotNode;
 use crate::bridge::Space;
-use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of};
+use crate::class::rules::Within;
+use crate::class::{Behaviour, Instance, Lifecycle, Shared, Table, id_of, properties};
 use crate::nodes::{Paths, Persists, node_class, setup};
 use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
@@ -59,6 +60,12 @@ macro_rules! members {
             }
         }
 
+        properties! { $class;
+            "" {
+                /// The chance that a searcher opens it without having seen anyone go in. It is drawn once for each search.
+                check_chance: f64 = Within::new(0.0, 1.0, "");
+            }
+        }
         node_class!($class<HidingSpotNode<$dimension>>: $base, $notification);
     };
 }

@@ -20,6 +20,8 @@ pub fn register_guard() {
     ProwlGuard::register_properties();
     class_enum::<ProwlRoute, prowl_route::Order>();
     ProwlRoute::register_properties();
+    ProwlHidingSpot::register_properties();
+    ProwlHidingSpot2D::register_properties();
     waypoint::ProwlWaypoint::register_properties();
     waypoint::ProwlWaypoint2D::register_properties();
 }

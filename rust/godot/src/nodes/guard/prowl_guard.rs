@@ -42,6 +42,10 @@ class_enum!(ProwlGuard.Mode {
     DOWN = mind::Mode::Down,
     /// The game has taken control.
     MANUAL = mind::Mode::Manual,
+    /// It gets clear of a danger, and then goes on with what it was doing.
+    EVADE = mind::Mode::Evade,
+    /// It has nothing else to do, and follows its `leader`.
+    FOLLOW = mind::Mode::Follow,
 });
 
 class_enum!(ProwlGuard.Role {
@@ -62,8 +66,12 @@ class_enum!(ProwlGuard.Remark {
     LOST = mind::Remark::Lost,
     /// It has noticed evidence.
     FOUND_BODY = mind::Remark::FoundBody,
-    /// Its search has ended.
+    /// Its search has ended, or it has broken off a chase at the end of its leash.
     GAVE_UP = mind::Remark::GaveUp,
+    /// It has noticed that it is in danger.
+    DANGER = mind::Remark::Danger,
+    /// It has noticed something slight that is out of place, such as an open door.
+    ODD = mind::Remark::Odd,
 });
 
 #[godot_api]
@@ -87,6 +95,10 @@ impl ProwlGuard {
     /// It is the first of its squad to notice a body or other evidence.
     #[signal]
     fn evidence_found(node: Gd<Node>);
+
+    /// It has got to the evidence or the door that it found: the cue to relight a lamp or wake a sleeper.
+    #[signal]
+    fn evidence_reached(node: Gd<Node>);
 
     /// It has opened a `ProwlHidingSpot` or `ProwlHidingSpot2D`.
     #[signal]
@@ -114,10 +126,38 @@ impl ProwlGuard {
         self.state.get().guard.borrow().mind.is_cautious()
     }
 
-    /// Whether it is behind cover or on its way there: the time for a ranged guard to crouch or reload.
+    /// Whether it is behind cover or on its way there: the time for a ranged guard to reload.
     #[func]
     fn is_taking_cover(&self) -> bool {
         self.state.get().guard.borrow().mind.is_taking_cover()
+    }
+
+    /// Whether it is at cover that hides it only if it crouches.
+    #[func]
+    fn is_crouching(&self) -> bool {
+        self.state.get().guard.borrow().mind.is_crouching()
+    }
+
+    /// Tells it that it was hit. It and its squad are alerted and learn where `attacker` is, whose threat grows by
+    /// `amount`. A hit from its own side or its leader is ignored.
+    #[func(gd_self)]
+    fn report_hit(this: Gd<Self>, attacker: Option<Gd<Node>>, #[opt(default = 1.0)] amount: f64) {
+        let state = this.bind().state.clone();
+        state.report_hit(attacker, amount);
+    }
+
+    /// Pins it down: it gets to the nearest cover and stays there for this long, without attacking.
+    #[func(gd_self)]
+    fn suppress(this: Gd<Self>, seconds: f64) {
+        let state = this.bind().state.clone();
+        state.suppress(seconds);
+    }
+
+    /// Sends it to a global `Vector3` or `Vector2`, to search there with no alarm. A `search_time` of 0 is its own.
+    #[func(gd_self)]
+    fn investigate(this: Gd<Self>, position: Variant, #[opt(default = 0.0)] search_time: f64) {
+        let state = this.bind().state.clone();
+        state.investigate(&position, search_time);
     }
 
     /// Makes it `DOWN`: it senses nothing, its unsent call is cancelled, and its body is evidence.
@@ -194,8 +234,24 @@ properties! { ProwlGuard;
         /// After an alarm or evidence, its suspicion rises twice as fast for this long.
         caution_time: f64 = Within::positive(300.0, "s");
     }
+    "Shooting" {
+        /// How long a ranged guard shoots before it hides, on average.
+        fire_time: f64 = Within::positive(20.0, "s");
+        /// How long it then stays in cover, on average. At 0 it stands and shoots.
+        cover_time: f64 = Within::positive(20.0, "s");
+    }
+    "Following and Roaming" {
+        /// With nothing else to do it follows this character, whom it never suspects.
+        leader(custom): Option<Gd<Node>> = Any;
+        /// How far it keeps from its leader. 0 is 3 m or 96 px.
+        follow_distance: f64 = Within::positive(400.0, "");
+        /// It breaks off a chase this far from its leader, route or post. 0 is no limit, or five follow distances with a leader.
+        leash_distance: f64 = Within::positive(2000.0, "");
+        /// Above 0 and with no route, it patrols the places within this walk of its post that it has not seen for longest.
+        roam_radius: f64 = Within::positive(2000.0, "");
+    }
     "Debug" {
-        /// Draws where it thinks that its target may be, its lead, its goal and its glance.
+        /// Draws where it thinks that its target may be, its way, its cover, the dangers that it knows of, and its glance.
         show_debug: bool = Any;
     }
 }

@@ -12,7 +12,7 @@ use prowl_core::agent::locomotion::MapKind;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use prowl_core::nav::mesh::DoorAccess;
 use prowl_core::nav::world::Door;
-use prowl_core::save;
+use prowl_core::save::{self, NodePaths};
 
 /// The most metres along any side of a door.
 const MAX_SIZE: f32 = 100.0;
@@ -61,7 +61,7 @@ fn describe<D: Dimension>(this: &Instance<DoorNode<D>>) -> Option<Door> {
             lock: settings.locked.then(|| settings.key.to_string().into()),
             open_time: settings.open_time as f32,
         },
-        closes_behind: settings.close_behind,
+        closes_behind: settings.close_behind || settings.should_be_shut && this.get().is_found_shut,
         sound_damping: settings.sound_damping as f32,
     })
 }
@@ -119,21 +119,28 @@ impl<D: Dimension> Behaviour for DoorNode<D> {
 }
 
 impl<D: Dimension> Persists for Instance<DoorNode<D>> {
-    fn save(&self, _: &Paths) -> save::Saved {
-        let DoorNode { settings, is_found_shut, .. } = &*self.get();
+    fn save(&self, paths: &Paths) -> save::Saved {
+        let DoorNode { settings, is_found_shut, opener, .. } = &*self.get();
+        let opener = opener.and_then(|opener| paths.path_of(opener));
         let swing_left = self.swing_left().map(save::Number::from);
         let found_shut = *is_found_shut;
-        let door =
-            save::Door { open: settings.open, locked: settings.locked, found_shut, swing_left };
+        let door = save::Door {
+            open: settings.open,
+            locked: settings.locked,
+            found_shut,
+            swing_left,
+            opener,
+        };
         save::Saved { door: Some(door), ..save::Saved::default() }
     }
 
-    fn load(&self, saved: &save::Saved, _: &Paths) -> bool {
+    fn load(&self, saved: &save::Saved, paths: &Paths) -> bool {
         let Some(saved) = &saved.door else { return false };
         let mut door = self.get_mut();
         door.settings.open = saved.open;
         door.settings.locked = saved.locked;
         door.is_found_shut = saved.found_shut;
+        door.opener = saved.opener.as_ref().and_then(|path| paths.node_at(path));
         door.parked_swing = saved.swing_left.map(|left| left.0.min(door.settings.open_time) as f32);
         drop(door);
         update_core(self);
@@ -185,6 +192,8 @@ macro_rules! members {
                 open_time: f64 = Within::positive(5.0, "s");
                 /// The last agent through shuts it, if it was found shut.
                 close_behind: bool = Any;
+                /// A `ProwlGuard` that sees it left open by someone outside its team remarks on that and shuts it.
+                should_be_shut: bool = Any;
             }
         }
     };

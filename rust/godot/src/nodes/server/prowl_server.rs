@@ -1,6 +1,7 @@
 use super::debug_switch::{is_debug_switch_on, set_debug_switch};
 use super::ground_scale;
 use super::saving::{collect_state, restore_state};
+use crate::bridge::guards::make_danger;
 use crate::bridge::maps::{MapNode, SideMapNode};
 use crate::bridge::sight::{team_number, update_allies};
 use crate::bridge::{make_noise, simulation};
@@ -15,7 +16,7 @@ use prowl_core::base::NodeId;
 use prowl_core::{perception, save};
 use std::cell::{OnceCell, RefCell};
 
-/// Makes noises, sets teams against each other, saves and loads what the guards know, shows what they are thinking, and makes runs
+/// Makes noises and dangers, sets teams against each other, saves and loads what the guards know, shows what they are thinking, and makes runs
 /// repeatable.
 ///
 /// It is a singleton: call `ProwlServer.make_noise(self, 10.0)` from anywhere.
@@ -85,6 +86,25 @@ impl ProwlServer {
         #[opt(default = "")] tag: StringName,
     ) {
         self.sound("make_noise_at", world_node, Some(position), radius, tag);
+    }
+
+    /// Marks the ground within `radius` of a 2D or 3D node as dangerous for `duration` seconds, or until the node leaves the
+    /// tree. The danger moves with the node, and replaces any that it has. Guards get clear, and plan round it.
+    #[func]
+    fn make_danger(&self, source: Option<Gd<Node>>, radius: f64, duration: f64) {
+        self.endanger("make_danger", source, None, radius, duration);
+    }
+
+    /// Marks the ground round a global `Vector2` or `Vector3` as dangerous, in the world of a node of that dimension.
+    #[func]
+    fn make_danger_at(
+        &self,
+        world_node: Option<Gd<Node>>,
+        position: Variant,
+        radius: f64,
+        duration: f64,
+    ) {
+        self.endanger("make_danger_at", world_node, Some(position), radius, duration);
     }
 
     /// JSON with the state of the Prowl nodes under `root`, by relative path. The root need not be in the tree.
@@ -191,6 +211,29 @@ impl ProwlServer {
 
     fn warnings(&self) -> &Warnings {
         self.warnings.get_or_init(|| Warnings::new(self.base().instance_id()))
+    }
+
+    fn endanger(
+        &self,
+        method: &'static str,
+        node: Option<Gd<Node>>,
+        position: Option<Variant>,
+        radius: f64,
+        duration: f64,
+    ) {
+        let check = |is_met: bool, requirement| self.warnings().check(method, is_met, requirement);
+        if !check(radius > 0.0 && duration >= 0.0, "a radius above 0 and a duration of 0 or more") {
+            return;
+        }
+        let had_room = node.as_ref().map(id_of).and_then(|node| {
+            make_danger::<ThreeD>(node, position.as_ref(), radius, duration)
+                .or_else(|| make_danger::<TwoD>(node, position.as_ref(), radius, duration))
+        });
+        check(
+            had_room.is_some(),
+            "a 2D or 3D node in the tree, and any position to be a finite vector of its dimension",
+        );
+        check(had_room != Some(false), "fewer than 1,000 dangers to last at once");
     }
 
     fn sound(

@@ -1,6 +1,6 @@
 //! Gathers the state of the Prowl nodes under a root, and puts it back.
 
-use crate::bridge::note_loaded;
+use crate::bridge::{note_loaded, simulation};
 use crate::class::{Instance, describe, id_of, node_from, tree_lock};
 use crate::nodes::alert::{AlertSquad, AlertSystem};
 use crate::nodes::flank::{FlankTactic, FlankTactic2D};
@@ -15,6 +15,7 @@ use crate::nodes::stealth::PerceptionTarget;
 use crate::nodes::{NodeClass, Parts, Paths, Persists, descendants};
 use godot::global::Error;
 use godot::prelude::*;
+use prowl_core::agent::locomotion::SpaceKey;
 use prowl_core::base::NodeId;
 use prowl_core::save::{self, NodePaths};
 use std::rc::Rc;
@@ -60,6 +61,11 @@ fn prowl_nodes(root: &Gd<Node>) -> Parts {
     nodes
 }
 
+/// The characters of the guards among some nodes, each with its space. Their worlds' dangers are saved with them.
+fn witnesses<'a>(nodes: impl Iterator<Item = &'a Gd<Node>>) -> Vec<(NodeId, Option<SpaceKey>)> {
+    nodes.filter_map(|node| ProwlGuard::state_of(id_of(node))?.whereabouts()).collect()
+}
+
 pub(super) fn collect_state(root: &Gd<Node>) -> save::Save {
     let nodes = prowl_nodes(root);
     let paths = Paths::new(root, &nodes, None);
@@ -71,8 +77,11 @@ pub(super) fn collect_state(root: &Gd<Node>) -> save::Save {
         Some((paths.path_to(node)?, saved))
     };
     let below = nodes.values().filter(|node| *node == root || root.is_ancestor_of(*node));
-    let save = save::Save::new(below.filter_map(entry).collect());
-    save::Save { root: paths.root_path(), ..save }
+    let save = save::Save::new(below.clone().filter_map(entry).collect());
+    let has_dangers = !simulation().dangers.is_empty();
+    let witnesses = witnesses(below.filter(|_| has_dangers));
+    let dangers = simulation().save_dangers(&witnesses, &paths);
+    save::Save { root: paths.root_path(), dangers, ..save }
 }
 
 /// What came of a load.
@@ -116,6 +125,8 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
             }
         }
     });
+    let witnesses = witnesses(loaded.iter().map(|(_, node, _)| node));
+    simulation().load_dangers(&saved.dangers, &witnesses, &paths);
     // The signals come in the order of a tick, with sight first.
     loaded.sort_by_key(|&(is_later, ..)| is_later);
     known_nodes().borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));

@@ -102,6 +102,9 @@ properties! { PerceptionTarget;
         /// A body or a forced door. Each squad of `ProwlGuard`s notices it once and examines it, and nobody
         /// chases it. It needs no group.
         is_evidence: bool = Any;
+        /// Scales the search that follows when it is found as evidence. Under 0.5, a guard only walks over and
+        /// remarks `ODD`, and its squad stays calm.
+        evidence_severity: f64 = Within::positive(4.0, "");
     }
     "Light" {
         /// Multiplies how well it is seen by `get_light_level`.

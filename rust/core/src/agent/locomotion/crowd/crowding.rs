@@ -76,7 +76,14 @@ fn intent_of(agent: &CrowdAgent, walker: &Walker, priority: f32) -> Intent {
 }
 
 fn filter_of<'a>(agent: &'a CrowdAgent, input: &'a CrowdInput) -> NeighbourFilter<'a> {
-    NeighbourFilter { request: agent.request.as_ref(), props: &input.settings.props }
+    let request = agent.request.as_ref().filter(|_| !yields_to_target(agent, input));
+    NeighbourFilter { request, props: &input.settings.props }
+}
+
+fn yields_to_target(agent: &CrowdAgent, input: &CrowdInput) -> bool {
+    input.settings.yields_to_target
+        && matches!(agent.state, AgentState::Arrived)
+        && agent.request.is_some_and(|request| request.target.is_some())
 }
 
 /// The corners of a detour, or `None` if there is no room for one. `discs` are those who stand near.
@@ -181,10 +188,20 @@ impl<F: CostsOf> Tick<'_, F> {
                 })
             };
             let near = walker.near.iter().map(|&number| crowd.avoidance.body(number));
-            // Only the idle get out of the way of what is not an agent.
-            let near = near.filter(|other| !other.is_obstacle || walker.path_request.is_none());
+            let target =
+                agent.request.filter(|_| yields_to_target(agent, &self.inputs[walker.index]));
+            let is_target = |other: &AvoidanceBody| {
+                other.is_obstacle && target.is_some_and(|target| other.is_at(target.goal))
+            };
+            // Only the idle get out of the way of what is not an agent, and a follower of its target.
+            let near = near.filter(|other| {
+                !other.is_obstacle || walker.path_request.is_none() || is_target(other)
+            });
+            // A target cannot shoulder its follower aside as another agent would.
+            let is_settled = body.is_settled
+                && !near.clone().any(|other| is_target(other) && other.push.is_some());
             agent.right_of_way.heed(
-                body,
+                &AvoidanceBody { is_settled, ..*body },
                 &intent_of(agent, walker, priority),
                 near,
                 self.delta,

@@ -16,6 +16,8 @@ pub struct CrowdSettings {
     pub gait: Gait,
     /// Even without a move request, the agent rides platforms and makes room.
     pub has_idle_physics: bool,
+    /// Once it has arrived, the agent gets out of the way of a target that walks toward it. An attacker does not.
+    pub yields_to_target: bool,
     /// A shove is still carrying the body, so the agent starts no link.
     pub is_shoved: bool,
     pub props: PropFilter,
@@ -30,6 +32,7 @@ impl Default for CrowdSettings {
             speed: 3.5,
             gait: Gait::default(),
             has_idle_physics: false,
+            yields_to_target: false,
             is_shoved: false,
             props: PropFilter::default(),
         }

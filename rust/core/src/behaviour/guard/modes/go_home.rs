@@ -25,6 +25,8 @@ impl GuardMode for GoHome {
     ) -> Option<Transition> {
         let home = match shared.route.current(tick.scene) {
             Some((_, waypoint)) => Some((waypoint.place, tick.senses.loose_reach())),
+            // A guard that roams does so from wherever it is.
+            None if tick.settings.roam_radius > 0.0 => None,
             None => tick.scene.post().map(|post| (post, tick.senses.close_reach())),
         };
         if let Some((place, within)) = home

@@ -6,8 +6,8 @@ use crate::base::flat_distance;
 use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
-use crate::behaviour::guard::tick::{GuardScene, GuardTick};
-use crate::behaviour::guard::tuning::INVESTIGATE;
+use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick};
+use crate::behaviour::guard::tuning::{INVESTIGATE, MIND};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum InvestigateStage {
@@ -37,6 +37,7 @@ impl GuardMode for Investigate {
                 return None;
             }
             self.stage.begin(InvestigateStage::Examine);
+            report_evidence_reached(&stimulus, shared, tick);
         }
         let place = stimulus.memory.position;
         shared.commands.stand();
@@ -48,11 +49,12 @@ impl GuardMode for Investigate {
                 shared.open_known_spot(self.stage.time, tick);
                 None
             }
-            Cause::Evidence if self.stage.time < tick.settings.look_time => None,
+            _ if stimulus.is_evidence() && self.stage.time < tick.settings.look_time => None,
+            Cause::Oddity | Cause::OpenDoor => Some(Transition::back_to_duty(shared)),
             // Suspicion is rising, and there is no need to search for someone who is in view.
             Cause::Sight if tick.senses.has_suspect_in_view() => None,
             _ => {
-                let duration = search_duration(&stimulus, false, &tick.settings);
+                let duration = search_duration(&stimulus, false, tick);
                 Some(Transition::SearchHere { duration, is_after_chase: false })
             }
         }
@@ -89,11 +91,33 @@ fn approach(
     tick: &GuardTick<impl GuardScene>,
 ) -> bool {
     let place = stimulus.memory.position;
-    let speed =
-        if stimulus.is_find() { tick.settings.jog_speed() } else { tick.settings.walk_speed };
+    let speed = if stimulus.is_find() && !stimulus.is_odd() {
+        tick.settings.jog_speed()
+    } else {
+        tick.settings.walk_speed
+    };
     shared.commands.look_at = tick.senses.contact.map(|_| place);
     let result = shared.commands.go_to(&tick.senses, place, speed, tick.senses.loose_reach());
-    let is_at_evidence = stimulus.cause == Cause::Evidence
-        && tick.senses.feet.distance(place) < INVESTIGATE.evidence_distance * tick.senses.scale;
+    let distance = if stimulus.cause == Cause::OpenDoor {
+        INVESTIGATE.door_distance
+    } else {
+        INVESTIGATE.evidence_distance
+    };
+    let is_at_evidence =
+        stimulus.is_evidence() && tick.senses.feet.distance(place) < distance * tick.senses.scale;
     result != MoveResult::Underway || is_at_evidence
+}
+
+/// Tells the game that the guard is at its evidence, unless it could not get near. A lamp may be high over it.
+fn report_evidence_reached(
+    stimulus: &Stimulus,
+    shared: &mut SharedState,
+    tick: &mut GuardTick<impl GuardScene>,
+) {
+    shared.oddity = None;
+    let senses = &tick.senses;
+    let gap = senses.level(stimulus.memory.position - senses.feet).length();
+    if stimulus.is_evidence() && gap < MIND.open_range * senses.scale {
+        tick.events.extend(stimulus.memory.target.map(GuardEvent::EvidenceReached));
+    }
 }

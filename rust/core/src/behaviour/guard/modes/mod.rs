@@ -5,6 +5,7 @@
 
 mod combat;
 mod flee;
+mod follow;
 mod go_home;
 mod inactive;
 mod investigate;
@@ -18,6 +19,7 @@ pub use mode::Mode;
 
 pub(crate) use combat::{Combat, CombatStage};
 pub(crate) use flee::{Flee, FleeStage};
+pub(crate) use follow::{Follow, FollowStage};
 pub(crate) use investigate::{Investigate, InvestigateStage};
 pub(crate) use mode::{GuardMode, Staged, Transition};
 pub(crate) use patrol::{Patrol, PatrolStage};

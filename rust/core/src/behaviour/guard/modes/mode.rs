@@ -20,6 +20,9 @@ pub enum Mode {
     Flee,
     Down,
     Manual,
+    /// This is no mode of the state machine, but what a game is told while an evasion interrupts one.
+    Evade,
+    Follow,
 }
 
 /// Names the mode that is to follow. The mind builds it, so a mode need not know the others' types.
@@ -81,6 +84,9 @@ pub(crate) trait GuardMode {
 
     /// Drops any place that the mode has chosen, because a script has been moving the body.
     fn forget_place(&mut self) {}
+
+    /// Drops the mode's plan, because an evasion or suppression takes the body, or the guard has a new target.
+    fn interrupt(&mut self) {}
 
     /// Moves any place that the mode has chosen, because the whole level has moved.
     fn shift(&mut self, _by: Vec3) {}

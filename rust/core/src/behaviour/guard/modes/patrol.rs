@@ -1,12 +1,14 @@
-//! The guard walks its route, or keeps its post if it has none.
+//! The guard walks its route, or else roams or keeps its post.
 
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::behaviour::guard::commands::{MoveCommand, MoveResult};
 use crate::behaviour::guard::route::Waypoint;
 use crate::behaviour::guard::shared::SharedState;
-use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Senses};
+use crate::behaviour::guard::sweep::{Sweep, searcher_of};
+use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick};
 use crate::behaviour::guard::tuning::PATROL;
-use glam::Quat;
+use crate::behaviour::occupancy_map::{OccupancyMap, SearchGoal, Searcher};
+use glam::{Quat, Vec3};
 use std::f32::consts::TAU;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,12 +20,16 @@ pub(crate) enum PatrolStage {
     Wait,
     /// The guard could not get to its waypoint, and stands for a moment before it skips it.
     Blocked,
+    /// The guard walks to what it has not seen for longest.
+    Roam,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Patrol {
     pub stage: Staged<PatrolStage>,
     pub post: PostKeeping,
+    /// The place that a roaming guard is going to.
+    pub goal: Option<SearchGoal>,
 }
 
 /// How a guard without a route is getting on. A loaded guard works this out afresh.
@@ -52,11 +58,16 @@ impl GuardMode for Patrol {
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
         let Some((index, waypoint)) = shared.route.current(tick.scene) else {
-            self.keep_post(shared, tick);
+            if tick.settings.roam_radius > 0.0 {
+                self.roam(shared, tick);
+            } else {
+                self.keep_post(shared, tick);
+            }
             return None;
         };
         self.post = PostKeeping::Standing;
         match self.stage.current {
+            PatrolStage::Roam => self.restart(),
             PatrolStage::Walk => self.walk(index, &waypoint, shared, tick),
             PatrolStage::Wait => self.wait(&waypoint, shared, tick),
             PatrolStage::Blocked if self.stage.time < PATROL.blocked_time => {
@@ -70,6 +81,7 @@ impl GuardMode for Patrol {
     fn describe(&self, shared: &SharedState, _: Namer) -> String {
         let number = shared.route.waypoint + 1;
         match self.stage.current {
+            PatrolStage::Roam => "It roams".to_owned(),
             PatrolStage::Wait => format!("It waits at waypoint {number}"),
             PatrolStage::Blocked => format!("It cannot get to waypoint {number}, and will skip it"),
             PatrolStage::Walk if self.post == PostKeeping::Returning => {
@@ -91,6 +103,17 @@ impl GuardMode for Patrol {
 
     fn restart(&mut self) {
         self.stage.begin(PatrolStage::Walk);
+        self.goal = None;
+    }
+
+    fn forget_place(&mut self) {
+        self.goal = None;
+    }
+
+    fn shift(&mut self, by: Vec3) {
+        if let Some(goal) = &mut self.goal {
+            goal.place += by;
+        }
     }
 
     fn is_meant_to_stand(&self, shared: &SharedState) -> bool {
@@ -99,13 +122,45 @@ impl GuardMode for Patrol {
 }
 
 impl Patrol {
+    fn roam(&mut self, shared: &mut SharedState, tick: &GuardTick<impl GuardScene>) {
+        if self.stage.current != PatrolStage::Roam {
+            self.stage.begin(PatrolStage::Roam);
+            shared.commands.stand();
+        }
+        let radius = tick.settings.roam_radius;
+        let post = tick.scene.post().unwrap_or(tick.senses.feet);
+        // The territory is taken out, so that the sweep can borrow it beside the rest.
+        let mut territory = shared.territory.take();
+        let is_outdated = territory.as_ref().is_none_or(|territory| {
+            territory.territory_age() > PATROL.territory_time
+                || territory.origin.distance(post) > PATROL.post_radius * tick.senses.scale
+                || territory.cells.is_empty()
+        });
+        if is_outdated && shared.clock.is_due(3) && tick.scene.take_query_budget() {
+            let old = territory.as_deref_mut();
+            let laid = tick
+                .scene
+                .position_query(|query| OccupancyMap::lay_territory(post, radius, old, query));
+            territory = laid.flatten().map(Box::new).or(territory);
+        }
+        if let Some(map) = territory.as_deref_mut() {
+            let searcher = Searcher {
+                roam_radius: Some(radius),
+                ..searcher_of(tick, tick.settings.walk_speed)
+            };
+            let sweep = Sweep { map, goal: &mut self.goal, time: &mut self.stage.time, searcher };
+            sweep.update(shared, &tick.senses, tick.scene);
+        }
+        shared.territory = territory;
+    }
+
     /// Stands at the post, and walks back to it after a shove, a hold-up or a change of home.
     fn keep_post(&mut self, shared: &mut SharedState, tick: &GuardTick<impl GuardScene>) {
-        let Senses { feet, up, .. } = tick.senses;
+        let feet = tick.senses.feet;
         let post = tick.scene.post().unwrap_or(feet);
         // Height does not count, because the post of a guard that hangs on a wall is the floor under it.
-        let is_away = (post - feet).reject_from_normalized(up).length()
-            > PATROL.post_slack * tick.senses.scale;
+        let is_away =
+            tick.senses.level(post - feet).length() > PATROL.post_slack * tick.senses.scale;
         if self.stage.current != PatrolStage::Walk {
             self.restart();
         }

@@ -4,13 +4,14 @@ use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use crate::base::NodeId;
 use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::settings::GuardSettings;
-use crate::behaviour::guard::shared::SharedState;
+use crate::behaviour::guard::shared::{RandomState, SharedState};
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
+use crate::behaviour::guard::sweep::{Sweep, look_about, searcher_of};
 use crate::behaviour::guard::tick::{GuardEvent, GuardScene, GuardTick, Remark};
 use crate::behaviour::guard::tuning::{MIND, SEARCH};
-use crate::behaviour::occupancy_map::{OccupancyMap, SearchGoal, Searcher};
+use crate::behaviour::occupancy_map::{OccupancyMap, SearchGoal};
 use crate::perception::Memory;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum SearchStage {
@@ -56,7 +57,7 @@ impl GuardMode for Search {
             return give_up(shared, tick);
         }
         if self.map.is_none_or(|id| tick.blackboard.search(id).is_none()) {
-            self.map = join_or_begin_search(&stimulus, tick);
+            self.map = join_or_begin_search(&stimulus, &mut shared.random, tick);
         }
         match self.stage.current {
             SearchStage::CheckSpot(spot) => self.check_spot(spot, shared, tick),
@@ -85,8 +86,7 @@ impl GuardMode for Search {
         tick.blackboard.leave_searches(tick.guard);
         self.map = None;
         self.is_after_chase |= stimulus.is_alarming();
-        self.time_left =
-            self.time_left.max(search_duration(stimulus, self.is_after_chase, &tick.settings));
+        self.time_left = self.time_left.max(search_duration(stimulus, self.is_after_chase, tick));
         self.restart();
     }
 
@@ -162,33 +162,13 @@ impl Search {
     }
 
     fn sweep(&mut self, shared: &mut SharedState, tick: &mut GuardTick<impl GuardScene>) {
-        let scene = tick.scene;
         let feet = tick.senses.feet;
-        let speed = self.speed(shared, &tick.settings);
+        let searcher = searcher_of(tick, self.speed(shared, &tick.settings));
         let Some(map) = self.map.and_then(|id| tick.blackboard.use_search(id)) else {
-            return look_about(shared, feet, scene);
+            return look_about(shared, feet, tick.scene);
         };
-        if shared.clock.is_due(1) {
-            let unseen = clear_cells_in_view(map, shared.clock.thinks, scene);
-            if self.goal.is_some() {
-                glance(shared, feet, unseen, scene);
-            }
-            self.goal
-                .take_if(|goal| self.stage.time > SEARCH.commit_time && map.is_cleared(goal.place));
-            if self.goal.is_none() && scene.take_query_budget() {
-                let searcher = Searcher { guard: tick.guard, feet, facing: scene.facing(), speed };
-                self.goal = scene.position_query(|query| map.pick(searcher, query)).flatten();
-                self.stage.time = 0.0;
-                if self.goal.is_none() {
-                    look_about(shared, feet, scene);
-                }
-            }
-        }
-        let Some(goal) = self.goal else { return };
-        if shared.commands.go_to(&tick.senses, goal.place, speed, tick.senses.loose_reach())
-            != MoveResult::Underway
-        {
-            map.cross_off(goal, tick.senses.scale);
+        let sweep = Sweep { map, goal: &mut self.goal, time: &mut self.stage.time, searcher };
+        if let Some(goal) = sweep.update(shared, &tick.senses, tick.scene) {
             let can_open = goal.spot.is_some()
                 && feet.distance(goal.place) < MIND.open_range * tick.senses.scale;
             self.begin(if can_open {
@@ -200,14 +180,16 @@ impl Search {
     }
 }
 
-/// Seconds that a search lasts. One for a noise or a glimpse is brief.
+/// Seconds that a search lasts. One for a noise or a glimpse is brief, and so is a companion's.
 pub(super) fn search_duration(
     stimulus: &Stimulus,
     is_after_chase: bool,
-    settings: &GuardSettings,
+    tick: &GuardTick<impl GuardScene>,
 ) -> f32 {
-    let is_serious = is_after_chase || stimulus.cause == Cause::Evidence;
-    settings.search_time * if is_serious { 1.0 } else { SEARCH.brief_share }
+    let is_serious = is_after_chase && tick.senses.leader.is_none()
+        || matches!(stimulus.cause, Cause::Evidence | Cause::Order);
+    let usual = tick.settings.search_time * if is_serious { 1.0 } else { SEARCH.brief_share };
+    stimulus.search_time.unwrap_or(usual)
 }
 
 fn give_up(shared: &SharedState, tick: &mut GuardTick<impl GuardScene>) -> Option<Transition> {
@@ -219,9 +201,13 @@ fn give_up(shared: &SharedState, tick: &mut GuardTick<impl GuardScene>) -> Optio
 }
 
 /// Returns the id of the map to search, or `None` until there is a navigation map and the budget to query it.
-fn join_or_begin_search(stimulus: &Stimulus, tick: &mut GuardTick<impl GuardScene>) -> Option<u32> {
-    let age =
-        if stimulus.cause == Cause::Evidence { SEARCH.evidence_age } else { stimulus.memory.age };
+fn join_or_begin_search(
+    stimulus: &Stimulus,
+    random: &mut RandomState,
+    tick: &mut GuardTick<impl GuardScene>,
+) -> Option<u32> {
+    let is_timeless = matches!(stimulus.cause, Cause::Evidence | Cause::Order);
+    let age = if is_timeless { SEARCH.evidence_age } else { stimulus.memory.age };
     let memory = &Memory { age, ..stimulus.memory };
     if let Some(id) = tick.blackboard.search_from(memory) {
         return Some(id);
@@ -232,46 +218,11 @@ fn join_or_begin_search(stimulus: &Stimulus, tick: &mut GuardTick<impl GuardScen
     let spots = tick
         .scene
         .hiding_spots_near(memory.position, OccupancyMap::reach(memory, tick.senses.scale));
+    let checked =
+        spots.iter().filter(|spot| spot.check_chance >= 1.0 || random.draw() < spot.check_chance);
+    let spots = Vec::from_iter(checked.map(|spot| (spot.node, spot.place)));
     let map = tick
         .scene
         .position_query(|query| OccupancyMap::spread(memory, tick.senses.feet, &spots, query))?;
     Some(tick.blackboard.begin_search(map))
-}
-
-/// Returns the direction, outside the guard's view, in which it could see the most from here.
-fn clear_cells_in_view(
-    map: &mut OccupancyMap,
-    thinks: u32,
-    scene: &impl GuardScene,
-) -> Option<Vec3> {
-    let views = scene.fields_of_view();
-    scene.position_query(|query| {
-        views.into_iter().filter_map(|view| map.look(view, query.context, thinks)).last()
-    })?
-}
-
-/// Has a walking guard look toward `unseen` and ahead by turns. It does not look behind itself.
-fn glance(shared: &mut SharedState, feet: Vec3, unseen: Option<Vec3>, scene: &impl GuardScene) {
-    let commands = &mut shared.commands;
-    if commands.look_hold > 0.0 {
-        return;
-    }
-    if commands.look_at.take().is_some() {
-        commands.look_hold = SEARCH.glance_rest;
-    } else if let Some(direction) = unseen
-        && direction.dot(scene.facing()) > SEARCH.min_glance_cosine
-    {
-        commands.look_hold = SEARCH.glance_time;
-        commands.face(feet, direction);
-    }
-}
-
-/// Has a guard with nowhere to go stand and turn at random.
-fn look_about(shared: &mut SharedState, feet: Vec3, scene: &impl GuardScene) {
-    shared.commands.stand();
-    if shared.commands.look_hold <= 0.0 {
-        let angle = (shared.random.draw() - 0.5) * SEARCH.idle_turn_range;
-        shared.commands.face(feet, Quat::from_rotation_y(angle) * scene.facing());
-        shared.commands.look_hold = 2.0 * SEARCH.glance_time;
-    }
 }

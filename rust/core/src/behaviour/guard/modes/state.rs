@@ -2,11 +2,12 @@
 
 use super::combat::Combat;
 use super::flee::Flee;
+use super::follow::Follow;
 use super::go_home::GoHome;
 use super::inactive::{Down, Manual};
 use super::investigate::Investigate;
 use super::look::StopAndLook;
-use super::mode::{Mode, Transition};
+use super::mode::{GuardMode, Mode, Transition};
 use super::patrol::Patrol;
 use super::search::Search;
 
@@ -22,6 +23,7 @@ pub(crate) enum State {
     Flee(Flee),
     Down(Down),
     Manual(Manual),
+    Follow(Follow),
 }
 
 /// Evaluates `$call` with `$mode` bound to the current mode, whatever its type.
@@ -37,6 +39,7 @@ macro_rules! with_mode {
             State::Flee($mode) => $call,
             State::Down($mode) => $call,
             State::Manual($mode) => $call,
+            State::Follow($mode) => $call,
         }
     };
 }
@@ -67,13 +70,27 @@ impl State {
             Mode::Look => Self::Look(StopAndLook),
             Mode::Investigate => Self::Investigate(Investigate::default()),
             Mode::Search => Self::Search(Search::default()),
-            Mode::GoHome => Self::GoHome(GoHome),
+            Mode::Follow => Self::Follow(Follow::default()),
+            Mode::GoHome | Mode::Evade => Self::GoHome(GoHome),
             Mode::Chase => Self::Combat(Combat::default()),
             Mode::Attack => Self::Combat(Combat { is_attacking: true, ..Combat::default() }),
             Mode::Flee => Self::Flee(Flee::default()),
             Mode::Down => Self::Down(Down),
             Mode::Manual => Self::Manual(Manual),
         }
+    }
+
+    pub fn mode(&self) -> Mode {
+        with_mode!(self, mode => mode.mode())
+    }
+
+    pub fn interrupt(&mut self) {
+        with_mode!(self, mode => mode.interrupt());
+    }
+
+    /// Whether the guard has nothing to act on.
+    pub fn is_idle(&self) -> bool {
+        matches!(self, Self::Patrol(_) | Self::GoHome(_) | Self::Follow(_))
     }
 
     /// Whether the guard is fighting, or searching after a fight.

@@ -92,7 +92,7 @@ impl Combat {
         if shared.may_change_mode() && stimulus.target().is_some() {
             tick.events.push(GuardEvent::Remarked(Remark::Lost));
         }
-        let duration = search_duration(stimulus, true, &tick.settings);
+        let duration = search_duration(stimulus, true, tick);
         Some(Transition::SearchHere { duration, is_after_chase: true })
     }
 

@@ -3,6 +3,7 @@
 //! `Chase` and `Attack` are one type, because the guard moves alike in both. The difference is only
 //! that the game is told to deal damage.
 
+mod advance;
 mod melee;
 mod ranged;
 
@@ -15,9 +16,12 @@ use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::settings::Role;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::{Cause, Stimulus};
+use crate::behaviour::guard::teammates::is_teammate_in_line;
 use crate::behaviour::guard::tick::{GuardScene, GuardTick, Senses};
 use crate::behaviour::guard::tuning::COMBAT;
+use crate::behaviour::guard::way::Way;
 use crate::perception::Memory;
+use crate::tactics::Cover;
 use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,6 +39,8 @@ pub(crate) enum CombatStage {
     Shoot,
     /// A ranged guard goes to cover and stays there for a moment.
     Cover,
+    /// The guard is under fire, and goes from cover to cover to get into range.
+    Advance,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +51,14 @@ pub(crate) struct Combat {
     pub place: Option<Vec3>,
     /// The target for whose attack token the guard waits in the ring. `None` if it waits for a path.
     pub awaited: Option<NodeId>,
+    /// The guard's cover hides it only while it crouches.
+    pub is_cover_low: bool,
+    /// The rest of the guard's advance.
+    pub way: Way,
+    /// Where the target was when the guard last planned an advance on it.
+    pub advanced_on: Option<Vec3>,
+    /// A teammate stands between the guard and its target in this tick.
+    pub is_line_taken: bool,
 }
 
 impl GuardMode for Combat {
@@ -75,11 +89,19 @@ impl GuardMode for Combat {
             shared.open_known_spot(self.stage.time, tick);
             return None;
         }
+        if self.advance_under_fire(stimulus, shared, tick) {
+            return None;
+        }
         if is_ranged && matches!(stage, CombatStage::Shoot | CombatStage::Cover) {
             self.exchange_fire(stimulus, has_token, shared, tick);
             return None;
         }
         if is_ranged && is_near && is_recent && self.find_firing_place(stimulus, shared, tick) {
+            return None;
+        }
+        if is_ranged && sees && self.has_no_reason_to_close_in(stimulus, tick) {
+            self.begin(CombatStage::Shoot, Some(tick.senses.feet));
+            shared.commands.stand();
             return None;
         }
         let is_wait_over =
@@ -104,6 +126,11 @@ impl GuardMode for Combat {
                 format!("It waits for its turn at {target}")
             }
             CombatStage::Ring => format!("It paces, with no way to {target}"),
+            CombatStage::Advance if self.is_holding() => {
+                format!("It waits in cover for its turn to advance on {target}")
+            }
+            CombatStage::Advance => format!("It advances on {target} from cover to cover"),
+            _ if self.is_line_taken => format!("It has a teammate between it and {target}"),
             CombatStage::Shoot => format!("It takes a place to shoot at {target} from"),
             CombatStage::Cover => format!("It takes cover from {target}"),
             _ if shared.commands.is_following() => format!("It chases {target}"),
@@ -120,11 +147,16 @@ impl GuardMode for Combat {
     }
 
     fn is_meant_to_stand(&self, _: &SharedState) -> bool {
-        self.is_attacking
+        self.is_attacking || self.stage.current == CombatStage::Shoot && self.is_line_taken
     }
 
     fn claim(&self) -> Option<Vec3> {
-        self.place.filter(|_| self.stage.current != CombatStage::Blocked)
+        self.way.end().or(self.place).filter(|_| self.stage.current != CombatStage::Blocked)
+    }
+
+    fn interrupt(&mut self) {
+        self.restart();
+        self.advanced_on = None;
     }
 
     fn forget_place(&mut self) {
@@ -133,6 +165,8 @@ impl GuardMode for Combat {
 
     fn shift(&mut self, by: Vec3) {
         self.place = self.place.map(|place| place + by);
+        self.advanced_on = self.advanced_on.map(|place| place + by);
+        self.way.shift(by);
     }
 }
 
@@ -141,6 +175,7 @@ impl Combat {
     /// This runs in the first half of the tick, so that it works when a script moves the body too.
     pub fn reconsider(
         &mut self,
+        may_attack: bool,
         shared: &mut SharedState,
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<Transition> {
@@ -149,13 +184,41 @@ impl Combat {
         if stimulus.target().is_some_and(|target| !tick.scene.is_active(target)) {
             return search_for_others(stimulus, shared, tick);
         }
-        let held_for = self.request_token(&stimulus, shared, tick);
-        let attacks = held_for.is_some_and(|time| time > COMBAT.token_handover)
+        let is_near = tick.senses.feet.distance(stimulus.memory.position)
+            < COMBAT.queue_range * tick.settings.attack_range;
+        let girth =
+            if self.is_attacking { COMBAT.line_girth_to_stop } else { COMBAT.line_girth_to_start };
+        self.is_line_taken = is_near
+            && tick.senses.contact.is_some()
+            && is_teammate_in_line(stimulus.memory.position, girth, tick);
+        let held_for = may_attack.then(|| self.request_token(&stimulus, shared, tick)).flatten();
+        let wants_to = held_for.is_some_and(|time| time > COMBAT.token_handover)
             && self.distance_out_of_range(&stimulus, shared, tick) == 0.0;
-        if attacks != self.is_attacking && shared.may_change_mode() {
+        let may_change = shared.may_change_mode();
+        // The detector may still count a target as seen for a while, so the line is tested anew in each tick.
+        let has_line = || {
+            may_attack
+                && !self.is_line_taken
+                && self.stage.current != CombatStage::Cover
+                && stimulus.target().is_some_and(|target| tick.scene.has_in_sight(target))
+        };
+        let goes_on = if may_change { wants_to } else { self.is_attacking };
+        let attacks = goes_on && has_line();
+        if attacks != self.is_attacking {
             self.set_attacking(attacks, shared);
         }
         None
+    }
+
+    /// The cover that the guard is in or on its way to.
+    pub fn cover(&self) -> Option<Cover> {
+        let is_in_cover = self.stage.current == CombatStage::Cover || self.is_holding();
+        Some(Cover { place: self.place.filter(|_| is_in_cover)?, is_low: self.is_cover_low })
+    }
+
+    /// Whether the guard has no way to get at its target.
+    pub fn is_thwarted(&self) -> bool {
+        self.stage.current == CombatStage::Ring && self.awaited.is_none() && !self.is_attacking
     }
 
     /// To the game this is a change of mode, so it restarts the mode's time.
@@ -168,6 +231,8 @@ impl Combat {
         self.stage.begin(stage);
         self.place = place;
         self.awaited = None;
+        self.is_cover_low = false;
+        self.way.points.clear();
     }
 
     /// Metres that the guard is from having its target in range, or 0 if it has.
@@ -194,14 +259,16 @@ impl Combat {
     }
 
     /// Asks for an attack token, and returns for how long the guard has held it. A guard that does not
-    /// see its target does not ask.
+    /// see its target, or is a shooter that could not use one now, does not ask.
     fn request_token(
         &self,
         stimulus: &Stimulus,
         shared: &SharedState,
         tick: &mut GuardTick<impl GuardScene>,
     ) -> Option<f32> {
-        if !sees_target(stimulus, &tick.senses) {
+        let is_idle_shooter = tick.settings.role == Role::Ranged
+            && (self.is_line_taken || self.stage.current == CombatStage::Cover);
+        if !sees_target(stimulus, &tick.senses) || is_idle_shooter {
             return None;
         }
         let request = TokenRequest {
@@ -232,7 +299,7 @@ fn search_for_others(
     }
     let memory = Memory::at(stimulus.memory.position, None);
     shared.stimulus = Some(Stimulus { memory, ..stimulus });
-    let duration = search_duration(&stimulus, true, &tick.settings) * COMBAT.after_fight_share;
+    let duration = search_duration(&stimulus, true, tick) * COMBAT.after_fight_share;
     Some(Transition::SearchHere { duration, is_after_chase: true })
 }
 
