@@ -6,6 +6,7 @@ const Parts := preload("parts.gd")
 const DARK := Color("232a3a")
 
 @export var color := Color("ef6f6c")
+@export var has_rifle := false
 
 var reaches_up := false
 
@@ -24,6 +25,8 @@ func _ready() -> void:
 	for side: float in [-1.0, 1.0]:
 		_add_limb(Vector3(0.31 * side, 1.36, 0), 0.08, 0.66, color.darkened(0.15))
 		_add_limb(Vector3(0.13 * side, 0.8, 0), 0.11, 0.86, color.darkened(0.45))
+	if has_rifle:
+		Parts.add(self, Parts.capsule(0.06, 1.0), DARK, Vector3(0.2, 1.3, -0.5)).rotate_x(PI / 2)
 	set_physics_process(not Engine.is_editor_hint())
 
 
@@ -36,6 +39,11 @@ func _physics_process(delta: float) -> void:
 		var is_raised := reaches_up and index % 2 == 0
 		var angle := sin(_stride) * _swing * (1.0 if index in [0, 3] else -1.0)
 		_limbs[index].rotation.x = 2.5 + angle / 2.0 if is_raised else angle
+
+
+func fall() -> void:
+	var fallen := Transform3D(Basis(Vector3.RIGHT, PI / 2), Vector3.UP * 0.25)
+	create_tween().tween_property(self, "transform", fallen, 0.35)
 
 
 func _add_limb(joint: Vector3, radius: float, length: float, shade: Color) -> void:

@@ -14,6 +14,16 @@ static func add(parent: Node3D, mesh: PrimitiveMesh, color: Color, place: Vector
 	return part
 
 
+## A part that needs no light and casts no shadow, such as a tracer. Its color may be translucent.
+static func add_glowing(parent: Node3D, mesh: PrimitiveMesh, color: Color, place: Vector3) -> Node3D:
+	var part := add(parent, mesh, color, place) as MeshInstance3D
+	part.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+	var material := mesh.material as StandardMaterial3D
+	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	return part
+
+
 static func capsule(radius: float, height: float) -> CapsuleMesh:
 	var mesh := CapsuleMesh.new()
 	mesh.radius = radius

@@ -1,5 +1,5 @@
 extends "garrison.gd"
-## Guards under a random player, noises, takedowns and saves.
+## Guards under a random player, noises, hits, grenades, takedowns and saves.
 
 ## The rank of the stimulus that each mode answers.
 const RANKS := {
@@ -7,7 +7,8 @@ const RANKS := {
 	ProwlGuard.INVESTIGATE: 1,
 	ProwlGuard.SEARCH: 1,
 	ProwlGuard.CHASE: 2,
-	ProwlGuard.FLEE: 2
+	ProwlGuard.FLEE: 2,
+	ProwlGuard.EVADE: 3
 }
 
 var _rng := RandomNumberGenerator.new()
@@ -51,6 +52,13 @@ func _populate(level_seed):
 	var start = _place()
 	_intruder = player(start.x, start.y)
 	_way = []
+	# A dog that follows a guard, a stalker, and a companion of the player's who fights the guards.
+	for settings in [{leader = _bodies[0]}, {roam_radius = 30 * metre}, {leader = _intruder, role = 1}]:
+		var place = _place()
+		_bodies.append(guard(place.x, place.y, settings))
+	for body in _bodies:
+		part(body, "PerceptionTarget").team = &"rebels" if body == _bodies[-1] else &"watch"
+	ProwlServer.set_relation("watch", "rebels", ProwlServer.HOSTILE)
 
 
 func _play():
@@ -72,6 +80,13 @@ func _play():
 		mind_of(body).knock_out()
 	elif roll < 0.13:
 		mind_of(body).wake_up()
+	elif roll < 0.17:
+		mind_of(body).report_hit(_bodies[1] if body == _bodies[-1] else _intruder)
+	elif roll < 0.18:
+		mind_of(body).suppress(_rng.randf_range(1, 4))
+	elif roll < 0.22:
+		var grenade = body.position + at(_rng.randf_range(-2, 2), _rng.randf_range(-2, 2))
+		ProwlServer.make_danger_at(level, grenade, 4 * metre, 3.0)
 
 
 func _flickers(changes):
@@ -88,8 +103,11 @@ func _watch(body, note):
 		note.changes.append({tick = _tick, mode = mode, from = note.mode})
 		note.mode = mode
 		check(not _flickers(note.changes), note.changes.slice(-5))
+	var has_post = not mind.route and mind.roam_radius == 0
 	var may_stand = (
-		mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK] or mode == ProwlGuard.PATROL and not mind.route
+		mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK]
+		or (mode == ProwlGuard.PATROL and has_post)
+		or (mode == ProwlGuard.FOLLOW and gap(body, mind.leader if mind.leader else body) < 6)
 	)
 	if may_stand or gap(body, note.place) > 0.3:
 		note.merge({place = body.position, since = _tick}, true)
@@ -117,11 +135,13 @@ func test_no_guard_stalls_or_flickers_and_all_return_to_patrol():
 					same(ProwlServer.load_state(level, ProwlServer.save_state(level)), OK)
 			elif tick == length:
 				_intruder.free()
+				_bodies.pop_back().free()
 				_bodies.map(func(body): mind_of(body).wake_up())
 			for index in _bodies.size():
 				_watch(_bodies[index], notes[index])
 		for body in _bodies:
-			same(mind_of(body).get_mode(), ProwlGuard.PATROL, mind_of(body).explain())
+			var calm = ProwlGuard.FOLLOW if mind_of(body).leader else ProwlGuard.PATROL
+			same(mind_of(body).get_mode(), calm, mind_of(body).explain())
 
 
 ## The changes of mode of one guard through a scripted intrusion.

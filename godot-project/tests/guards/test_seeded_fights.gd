@@ -59,7 +59,7 @@ func _exposure(level_seed, is_under_fire):
 func test_a_squad_under_fire_is_in_sight_half_as_long_as_on_the_shortest_path():
 	var covered = 0.0
 	var direct = 0.0
-	for level_seed in seeds(4):
+	for level_seed in seeds(8):
 		covered += await _exposure(level_seed, true)
 		direct += await _exposure(level_seed, false)
 	print(">> %s: in sight for %.0f s against %.0f s" % [variant, covered, direct])

@@ -134,3 +134,17 @@ func test_the_ledges_lead_onto_the_terrace_and_not_out_of_the_garden():
 	near(thief.position.y, 3.2, 0.05)
 	await scramble.call(Vector2.LEFT, 8)
 	check(thief.position.x > -15.0, thief.position)
+
+
+func test_a_guard_relights_a_lamp_and_shuts_a_door_each_time():
+	await _begin(["Doorman", "Gardener", "Porter"])
+	thief.position = Vector3(-13.4, 0, 13.5)
+	var lamp = level.get_node("Yard/Lamps/Porch")
+	var door = level.get_node("House/GroundFloor/Doors/Front")
+	for time in 2:
+		lamp.is_lit = false
+		await until(func(): return lamp.is_lit, 90.0, "the lamp")
+		door.open = true
+		await until(func(): return not door.open, 90.0, "the door")
+	for body in level.get_node("Guards").get_children():
+		check(not body.mind.is_cautious(), body.name)

@@ -128,3 +128,47 @@ func test_a_client_shows_the_servers_guard():
 		level.free()
 		view.multiplayer.multiplayer_peer.close()
 		get_tree().set_multiplayer(null, view.get_path())
+
+
+func _victim(level, place):
+	var victim = add(Victim.new(), level, {position = place})
+	victim.add_to_group("player")
+	return victim
+
+
+func test_riflemen_answer_a_shot_from_beyond_their_sight():
+	read("fights")
+	var level = await _baked(level_before("Being shot at"))
+	var victim = _victim(level, Vector3(0, 0, 25))
+	await ticks(5)
+	level.get_node("Ash/ProwlGuard").report_hit(victim, 10)
+	await until(func(): return victim.damage >= 50, 30)
+	for title in ["Ash", "Birch"]:
+		var distance = level.get_node(title).position.distance_to(victim.position)
+		check(distance > 3 and distance < 14, distance)
+
+
+func test_an_ally_follows_the_player_and_fights_a_guard():
+	read("companions")
+	var level = await _baked(level_before("What it does"))
+	var mind = level.get_node("Ally/ProwlGuard")
+	for tick in 400:
+		await ticks()
+		level.get_node("Player").position.z -= 0.05
+	await until(func(): return mind.get_mode() == ProwlGuard.ATTACK)
+	same(mind.get_target(), level.get_node("Enemy"))
+	level.get_node("Enemy").free()
+	await until(func(): return mind.get_mode() == ProwlGuard.FOLLOW, 20)
+	ProwlServer.set_relation("rebels", "guards", ProwlServer.NEUTRAL)
+
+
+func test_a_director_sends_its_monster_to_a_player_whom_it_cannot_see():
+	read("stalkers")
+	var level = await _baked(level_before("Roaming"))
+	var victim = _victim(level, Vector3(20, 0, 20))
+	add(PerceptionTarget.new(), victim, {visibility = 0.0})
+	var monster = level.get_node("Monster")
+	await seconds(15)
+	check(monster.position.length() > 5, monster.position)
+	await until(func(): return monster.mode == ProwlGuard.SEARCH, 70)
+	near(monster.position, victim.position, 6.5)

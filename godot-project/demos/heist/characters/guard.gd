@@ -3,6 +3,7 @@ extends "res://addons/prowl/scenes/guard_3d.gd"
 
 const Figure := preload("figure.gd")
 const Handle := preload("../fixtures/handle.gd")
+const Lamp := preload("../fixtures/lamp.gd")
 const Thief := preload("thief.gd")
 const OUTFITS := {
 	ProwlGuard.MELEE: Figure.Outfit.GUARD,
@@ -26,6 +27,7 @@ func _ready() -> void:
 	_figure.outfit = OUTFITS[role]
 	_back.used.connect(_on_taken_down)
 	mind.mode_changed.connect(_lie_or_stand)
+	mind.evidence_reached.connect(_on_evidence_reached)
 
 
 func _physics_process(_delta: float) -> void:
@@ -51,6 +53,12 @@ func _pose() -> Figure.Pose:
 func _on_taken_down(thief: Thief) -> void:
 	thief.strike()
 	mind.knock_out()
+
+
+func _on_evidence_reached(evidence: Node) -> void:
+	if evidence is Lamp:
+		_figure.strike()
+		(evidence as Lamp).is_lit = true
 
 
 ## The others step over one who is down.

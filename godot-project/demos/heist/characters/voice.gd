@@ -9,6 +9,8 @@ const LINES := {
 }
 const ALARMS: Array[String] = ["Stop, thief!", "There you are!"]
 const FINDS: Array[String] = ["Man down!", "Who did this?"]
+const DOORS: Array[String] = ["Who left that open?", "I shut that door."]
+const LAMPS: Array[String] = ["That lamp is out.", "Must be the draught."]
 const BOASTS: Array[String] = ["Got you!"]
 const CRIES: Array[String] = ["Help! A thief!", "Guards! Guards!"]
 
@@ -29,8 +31,11 @@ func _on_remarked(reason: ProwlGuard.Remark) -> void:
 		_say(LINES[reason])
 
 
-func _on_evidence_found(body: Node) -> void:
-	_say(BOASTS if body.is_in_group(&"player") else FINDS)
+func _on_evidence_found(evidence: Node) -> void:
+	if evidence is CharacterBody3D:
+		_say(BOASTS if evidence.is_in_group(&"player") else FINDS)
+	else:
+		_say(DOORS if evidence is PursuitDoor else LAMPS)
 
 
 func _on_mode_changed(mode: ProwlGuard.Mode) -> void:

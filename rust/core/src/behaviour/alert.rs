@@ -9,7 +9,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 /// Seconds for which a memory is not given up for one from a lesser source.
-const FRESH_TIME: f64 = 3.0;
+pub(super) const FRESH_TIME: f64 = 3.0;
 
 /// The tags of the noises that raise the alarm at once, unless a game gives them a weight.
 const ALARMING_NOISES: [&str; 3] = ["gunshot", "explosion", "scream"];
@@ -288,6 +288,12 @@ impl Alert {
             self.remember(memory, Source::Sight);
         }
         self.add_to(memory.target, f64::INFINITY);
+    }
+
+    /// Ends a fight whose target has fallen or gone. The memory of that target then yields to any newer one.
+    pub fn give_up_target(&mut self) {
+        self.threats.is_fighting = false;
+        self.source = Source::Noise;
     }
 
     /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.

@@ -48,3 +48,28 @@ impl IncomingFire {
         self.guards.len() < 2 || index.is_none_or(|index| index % 2 == team)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_of_a_squad_holds_while_the_rest_moves_and_one_of_three_or_more_flanks() {
+        for size in 1..8 {
+            let mut fire = IncomingFire::default();
+            let guards = Vec::from_iter((0..size).map(NodeId));
+            let flankers = guards.iter().filter(|&&guard| fire.join(guard)).count();
+            assert_eq!(flankers, usize::from(size >= 3));
+            let mut turns = vec![0; guards.len()];
+            for _ in 0..2 {
+                let moving = guards.iter().filter(|&&guard| fire.may_move(guard)).count();
+                assert!((1..=guards.len().div_ceil(2)).contains(&moving));
+                for (turn, &guard) in turns.iter_mut().zip(&guards) {
+                    *turn += u32::from(fire.may_move(guard));
+                }
+                fire.pass_time(BOUNDING.turn_time);
+            }
+            assert!(!turns.contains(&0));
+        }
+    }
+}

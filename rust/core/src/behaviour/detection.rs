@@ -47,7 +47,10 @@ impl Alert {
         let exposure = if f64::from(distance) < self.settings.instant_range {
             f64::INFINITY
         } else {
-            let clarity = if self.settings.scales_by_visibility { visibility() } else { 1.0 };
+            // Suspicion that is at its highest cannot rise, however well the target is seen.
+            let can_rise = self.level_of(target) < self.settings.rates.threshold;
+            let clarity =
+                if self.settings.scales_by_visibility && can_rise { visibility() } else { 1.0 };
             clarity * suspicion_scale * if self.is_cautious { CAUTION_FACTOR } else { 1.0 }
         };
         match stimuli.iter_mut().find(|stimulus| stimulus.target == target) {

@@ -1,6 +1,6 @@
 //! Passes alarms between a squad's members.
 
-use super::alert::Alert;
+use super::alert::{Alert, FRESH_TIME};
 use super::blackboard::Blackboard;
 use super::squad_search::SquadSearch;
 use super::suspicion::AlertState;
@@ -62,6 +62,8 @@ pub(crate) struct Call {
     pub origin: Option<Vec3>,
     /// The members that the call is for, if it is not for all within reach.
     pub listeners: Option<Vec<NodeId>>,
+    /// The call tells of a hit, so it arrives even if that has killed the caller.
+    pub is_hit: bool,
 }
 
 impl Call {
@@ -115,7 +117,8 @@ impl Squad {
             let alerts = OrderedMap::from_iter(members.iter().copied());
             self.calls.retain_mut(|call| {
                 let resets = alerts.get(&call.caller).map(|alert| alert.resets());
-                resets.is_some_and(|resets| *call.resets.get_or_insert(resets) == resets)
+                call.is_hit
+                    || resets.is_some_and(|resets| *call.resets.get_or_insert(resets) == resets)
             });
         }
     }
@@ -147,6 +150,7 @@ impl Squad {
                     memory: alert.memory(),
                     origin: origin.flatten(),
                     listeners: None,
+                    is_hit: false,
                 });
             }
         }
@@ -166,6 +170,7 @@ impl Squad {
                 memory: Some(attacker),
                 origin: (self.settings.share_radius > 0.0).then_some(origin),
                 listeners: None,
+                is_hit: true,
             });
         }
     }
@@ -189,8 +194,10 @@ fn deliver(
 ) -> Vec<Alarm> {
     /// In a crowd, one of the first few calls nearly always reaches a member, which spares a look at all those near.
     const TRIED_FIRST: usize = 8;
-    let age = |call: &Call| call.memory.map_or(f64::INFINITY, |memory| memory.age);
-    calls.sort_by(|a, b| age(a).total_cmp(&age(b)));
+    // In a fight someone has always just heard a shot, which must not drown out word of who is shooting.
+    let age = |memory: Memory| memory.age + if memory.target.is_none() { FRESH_TIME } else { 0.0 };
+    let rank = |call: &Call| call.memory.map_or(f64::INFINITY, age);
+    calls.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     let mut placed = Vec::new();
     let mut everywhere = Vec::new();
     let mut grid = PointGrid::default();

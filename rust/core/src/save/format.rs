@@ -106,7 +106,7 @@ records! {
     Suspect { target: Option<String>, level: Option<Number>, since_stimulus: Number, }
     Memory { position: Point, velocity: Point, target: Option<String>, age: Number, }
     Squad { calls: Vec<Call>, alerted: Vec<String>, search_center: Option<Point>, searched: Vec<Point>, claims: BTreeMap<String, Point>, alarmed: bool, watch: Option<Watch>, }
-    Call { caller: String, wait: Number, memory: Option<Memory>, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Point>, #[serde(skip_serializing_if = "Option::is_none")] listeners: Option<Vec<String>>, }
+    Call { caller: String, wait: Number, memory: Option<Memory>, #[serde(skip_serializing_if = "Option::is_none")] origin: Option<Point>, #[serde(skip_serializing_if = "Option::is_none")] listeners: Option<Vec<String>>, #[serde(default, skip_serializing_if = "is_default")] hit: bool, }
     Mover {
         target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>,
         #[serde(skip_serializing_if = "Option::is_none")] failure: Option<Failure>, #[serde(skip_serializing_if = "Option::is_none")] squad_lean: Option<Number>,

@@ -16,6 +16,7 @@ impl Squad {
                 memory: call.memory.map(|memory| memory.save(paths)),
                 origin: call.origin.map(point),
                 listeners: call.listeners.as_deref().map(all),
+                hit: call.is_hit,
             })
         };
         format::Squad {
@@ -38,6 +39,7 @@ impl Squad {
                 resets: None,
                 origin: call.origin.map(vector),
                 listeners: call.listeners.as_deref().map(all),
+                is_hit: call.hit,
             })
         };
         *self = Self {

@@ -107,9 +107,10 @@ impl Simulation {
                 let Some(FieldOfView { eye, cone }) = host.field_of_view(detector) else {
                     return gap < NOTICING.earshot * scale && host.is_listening(detector);
                 };
-                // A large danger, such as a fire, is seen by its near edge too.
+                // A large danger, such as a fire, is seen from outside by its near edge too.
                 let middle = danger.center + host.view().up() * NOTICING.height * scale;
-                let edge = middle.move_towards(eye.position, danger.radius);
+                let reach = if gap > 0.0 { danger.radius } else { 0.0 };
+                let edge = middle.move_towards(eye.position, reach);
                 let mask = host.sight_mask(detector).unwrap_or(u32::MAX);
                 [middle, edge].into_iter().any(|point| cone.contains(&eye, point, false))
                     && host.is_line_clear(space, eye.position, middle, mask)

@@ -104,7 +104,11 @@ fn a_guard_examines_a_body_searches_in_full_and_does_not_find_it_again() {
     in_views(VIEWS, |view| {
         let (mut game, finder, body) = body_in_view(view);
         game.run_to_mode(finder, Mode::Search, 12.0);
-        let found = [GuardEvent::EvidenceFound(body), GuardEvent::Remarked(Remark::FoundBody)];
+        let found = [
+            GuardEvent::EvidenceFound(body),
+            GuardEvent::Remarked(Remark::FoundBody),
+            GuardEvent::EvidenceReached(body),
+        ];
         assert_eq!(game.events(finder), found);
         assert!((1.0..1.6).contains(&game.distance(finder, body)));
         let searched_for = game.run_to_mode(finder, Mode::GoHome, 20.0);

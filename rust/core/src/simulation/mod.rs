@@ -35,6 +35,8 @@ pub use squads::{NotAMember, SearchRequest, SquadHost};
 pub use state::{Repeatability, Simulation};
 
 #[cfg(test)]
+mod combat_tests;
+#[cfg(test)]
 mod duty_tests;
 #[cfg(test)]
 mod evidence_tests;

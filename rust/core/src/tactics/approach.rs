@@ -68,7 +68,9 @@ impl PathRules for ApproachRules<'_> {
             f32::INFINITY
         } else if self.is_hidden(place) {
             0.0
-        } else if self.angle_left(place) > 0.0 && place.distance(self.approach.shooter) < self.approach.range {
+        } else if self.angle_left(place) > 0.0
+            && place.distance(self.approach.shooter) < self.approach.range
+        {
             // A flanker that came into range from the front would stop there and fight.
             2.0 * APPROACH.exposure_penalty
         } else {

@@ -37,18 +37,18 @@ pub(crate) fn wall(x: f32, z: f32, width: f32, depth: f32) -> Collider {
     block([x, 0.0, z], [x + width, 2.5, z + depth])
 }
 
-fn walls() -> impl Strategy<Value = Vec<(f32, f32, f32, bool)>> {
+pub(super) fn walls() -> impl Strategy<Value = Vec<(f32, f32, f32, bool)>> {
     prop::collection::vec((-13.0..10.0f32, -13.0..10.0f32, 1.5..9.0f32, any::<bool>()), 3..12)
 }
 
-fn built(walls: &[(f32, f32, f32, bool)]) -> Vec<Collider> {
+pub(super) fn built(walls: &[(f32, f32, f32, bool)]) -> Vec<Collider> {
     let build = |&(x, z, long, is_wide): &(f32, f32, f32, bool)| {
         if is_wide { wall(x, z, long, 0.4) } else { wall(x, z, 0.4, long) }
     };
     walls.iter().map(build).collect()
 }
 
-fn spot() -> impl Strategy<Value = Vec3> {
+pub(super) fn spot() -> impl Strategy<Value = Vec3> {
     (-14.0..14.0f32, -14.0..14.0f32).prop_map(|(x, z)| Vec3::new(x, 0.0, z))
 }
 

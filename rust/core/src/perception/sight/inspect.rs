@@ -133,6 +133,23 @@ pub fn inspect(
     inspection
 }
 
+/// Whether [`inspect`] would find a point in sight, for a target that is not detected. It stops at the first.
+pub fn has_point_in_sight(
+    viewer: &Viewer,
+    target: &Target,
+    occluders: &mut impl Occluders,
+) -> bool {
+    let ignored = [&[target.body], viewer.ignored].concat();
+    let viewer = Viewer { ignored: &ignored, ..*viewer };
+    let mut is_seen = false;
+    target.for_each_point(viewer.eye.position, viewer.offsets, |point| {
+        is_seen = is_seen
+            || viewer.is_visible_enough(&viewer.factors(target, point))
+                && inspect_point(&viewer, point, false, occluders) == PointVerdict::InSight;
+    });
+    is_seen
+}
+
 pub fn inspect_point(
     viewer: &Viewer,
     point: Vec3,

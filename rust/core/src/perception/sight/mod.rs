@@ -17,7 +17,7 @@ pub use batch::SightBatch;
 pub use clarity::{Acuity, Concealment, FACTOR_NAMES, Factors, Falloff};
 pub use cone::{Cone, Eye, OutOfView};
 pub use detectors::{Detector, DetectorKey, Gaze, Look, Optics, Schedule, Sight, Surroundings};
-pub use inspect::{Inspection, PointVerdict, inspect, inspect_point};
+pub use inspect::{Inspection, PointVerdict, has_point_in_sight, inspect, inspect_point};
 pub use ray_source::RaySource;
 pub use target::{Part, Sampling, ShapeOutline, Target};
 pub use timer::UpdateTimer;

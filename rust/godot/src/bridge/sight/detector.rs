@@ -18,7 +18,7 @@ use prowl_core::glam::Vec3;
 use prowl_core::perception::Relation;
 use prowl_core::perception::sight::{
     DetectorKey, Eye, Gaze, Inspection, PointVerdict, Target, Tracker, UpdateTimer, Viewer,
-    inspect, inspect_point,
+    has_point_in_sight, inspect, inspect_point,
 };
 use prowl_core::simulation::EyeOrders;
 use std::cell::Cell;
@@ -250,9 +250,7 @@ impl<D: Dimension> Instance<DetectorNode<D>> {
             let slot = scene.finder.pool.slot_of(node);
             let target = slot.and_then(|slot| scene.finder.pool.shaped(slot));
             let target = target.filter(|target| !target.is_hidden && !viewer.ignores(target));
-            let is_seen = |target: &&Target| {
-                inspect(viewer, target, false, &mut scene.physics).points_in_sight() > 0
-            };
+            let is_seen = |target: &&Target| has_point_in_sight(viewer, target, &mut scene.physics);
             Ok(target.filter(is_seen).map(Target::position))
         });
         found.ok()?
