@@ -94,4 +94,6 @@ func _gap(node: Node3D) -> float:
 
 
 func _finish() -> void:
-	_hud.finish(["Companion: FOLLOW", "CHASE", "ATTACK", "EVADE", "You have won", "Companion: FOLLOW"])
+	_hud.finish(
+		["Companion: FOLLOW", "CHASE", "ATTACK", "EVADE", "You have won", "Companion: FOLLOW"]
+	)

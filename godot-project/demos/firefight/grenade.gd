@@ -46,11 +46,15 @@ func _land() -> void:
 
 
 func _explode() -> void:
-	Parts.add_glowing(self, Parts.capsule(RADIUS * 0.7, RADIUS * 1.4), Color("ffd166b0"), Vector3.ZERO)
+	Parts.add_glowing(
+		self, Parts.capsule(RADIUS * 0.7, RADIUS * 1.4), Color("ffd166b0"), Vector3.ZERO
+	)
 	ProwlServer.make_noise(_thrower, 40.0, &"blast")
 	for fighter: CharacterBody3D in get_tree().get_nodes_in_group(&"fighters"):
 		var distance := fighter.global_position.distance_to(position)
-		var ray := PhysicsRayQueryParameters3D.create(position + Vector3.UP * 0.3, fighter.call(&"chest"), 1)
+		var ray := PhysicsRayQueryParameters3D.create(
+			position + Vector3.UP * 0.3, fighter.call(&"chest"), 1
+		)
 		if distance < RADIUS and not get_world_3d().direct_space_state.intersect_ray(ray):
 			fighter.call(&"take_hit", _thrower, DAMAGE)
 		if distance < 2.0 * RADIUS and fighter.has_node("ProwlGuard"):

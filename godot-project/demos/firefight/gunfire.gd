@@ -24,7 +24,9 @@ static func shoot(shooter: CharacterBody3D, point: Vector3, spread: float) -> vo
 		victim.call(&"take_hit", shooter, 1.0)
 	ProwlServer.make_noise(shooter, LOUDNESS, &"gunshot")
 	var is_rebel := team_of(shooter) == &"rebels"
-	_show_tracer(shooter.get_parent(), muzzle, hit.position, Color("9dffd4" if is_rebel else "ffd166"))
+	_show_tracer(
+		shooter.get_parent(), muzzle, hit.position, Color("9dffd4" if is_rebel else "ffd166")
+	)
 
 
 static func team_of(character: Node) -> StringName:

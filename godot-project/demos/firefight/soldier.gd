@@ -65,7 +65,11 @@ func take_hit(attacker: Node, damage: float) -> void:
 func _throw_at_last_known_place() -> void:
 	var place := _alert.get_last_known_position()
 	var distance := place.distance_to(global_position)
-	if distance > 1.5 * Grenade.RADIUS and distance < Grenade.RANGE and not get_tree().has_group(&"grenades"):
+	if (
+		distance > 1.5 * Grenade.RADIUS
+		and distance < Grenade.RANGE
+		and not get_tree().has_group(&"grenades")
+	):
 		grenades -= 1
 		_time_without_shot = 0.0
 		Grenade.new().throw(self, place)

@@ -15,7 +15,9 @@ static func add(parent: Node3D, mesh: PrimitiveMesh, color: Color, place: Vector
 
 
 ## A part that needs no light and casts no shadow, such as a tracer. Its color may be translucent.
-static func add_glowing(parent: Node3D, mesh: PrimitiveMesh, color: Color, place: Vector3) -> Node3D:
+static func add_glowing(
+	parent: Node3D, mesh: PrimitiveMesh, color: Color, place: Vector3
+) -> Node3D:
 	var part := add(parent, mesh, color, place) as MeshInstance3D
 	part.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	var material := mesh.material as StandardMaterial3D

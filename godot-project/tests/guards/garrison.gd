@@ -192,7 +192,9 @@ func ready_guard(x, z, properties = {}):
 ## Whether no wall or door is between two points.
 func is_line_clear(from, to):
 	var world = level.get_world_3d() if is_3d else level.get_world_2d()
-	var query = (PhysicsRayQueryParameters3D if is_3d else PhysicsRayQueryParameters2D).create(from, to)
+	var query = (PhysicsRayQueryParameters3D if is_3d else PhysicsRayQueryParameters2D).create(
+		from, to
+	)
 	while true:
 		var hit = world.direct_space_state.intersect_ray(query)
 		if not hit or not hit.collider.is_class(body_kind + ("3D" if is_3d else "2D")):

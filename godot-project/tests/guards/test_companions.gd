@@ -129,6 +129,10 @@ func test_a_plain_follower_backs_out_of_a_corridor_for_its_target():
 	var leader = _leader(2, 0)
 	add(prowl("PursuitObstacle"), leader, {radius = 0.3 * metre})
 	var body = add(character(at(-2, 0), "Follower"), level)
-	add(prowl("PursuitAgent"), body, {target = leader, stop_distance = 2 * metre, idle_physics = true})
+	add(
+		prowl("PursuitAgent"),
+		body,
+		{target = leader, stop_distance = 2 * metre, idle_physics = true}
+	)
 	await seconds(1.5)
 	check(await _walk(leader, -2, 0, 5) > 8.0, leader.position)

@@ -17,6 +17,7 @@ var _bodies := []
 var _intruder
 var _way := []
 var _tick := 0
+var _damage := 0
 
 
 ## The short tests cover physics on its own thread.
@@ -53,7 +54,9 @@ func _populate(level_seed):
 	_intruder = player(start.x, start.y)
 	_way = []
 	# A dog that follows a guard, a stalker, and a companion of the player's who fights the guards.
-	for settings in [{leader = _bodies[0]}, {roam_radius = 30 * metre}, {leader = _intruder, role = 1}]:
+	for settings in [
+		{leader = _bodies[0]}, {roam_radius = 30 * metre}, {leader = _intruder, role = 1}
+	]:
 		var place = _place()
 		_bodies.append(guard(place.x, place.y, settings))
 	for body in _bodies:
@@ -89,6 +92,20 @@ func _play():
 		ProwlServer.make_danger_at(level, grenade, 4 * metre, 3.0)
 
 
+## The player's companion can be beaten. Otherwise its attackers would hem it in for good.
+func _hurt_companion():
+	var companion = _bodies[-1]
+	var attacks = func(body):
+		return (
+			mind_of(body).get_mode() == ProwlGuard.ATTACK
+			and mind_of(body).get_target() == companion
+		)
+	_damage += _bodies.filter(attacks).size()
+	if _damage > 600:
+		_damage = 0
+		mind_of(companion).knock_out()
+
+
 func _flickers(changes):
 	var recent = changes.slice(-5).filter(func(change): return _tick - change.tick < 60)
 	var rose = func(change): return RANKS.get(change.mode, 0) > RANKS.get(change.from, 0)
@@ -106,6 +123,7 @@ func _watch(body, note):
 	var has_post = not mind.route and mind.roam_radius == 0
 	var may_stand = (
 		mode in [ProwlGuard.DOWN, ProwlGuard.ATTACK]
+		or (mode == ProwlGuard.CHASE and "teammate between" in mind.explain())
 		or (mode == ProwlGuard.PATROL and has_post)
 		or (mode == ProwlGuard.FOLLOW and gap(body, mind.leader if mind.leader else body) < 6)
 	)
@@ -131,6 +149,7 @@ func test_no_guard_stalls_or_flickers_and_all_return_to_patrol():
 			_tick += 1
 			if tick < length:
 				_play()
+				_hurt_companion()
 				if _rng.randf() < 1.0 / 1800:
 					same(ProwlServer.load_state(level, ProwlServer.save_state(level)), OK)
 			elif tick == length:

@@ -47,12 +47,22 @@ func _exposure(level_seed, is_under_fire):
 	var exposure = 0.0
 	for sample in 600:
 		await ticks(6)
-		bodies = bodies.filter(func(body): return gap(body, sniper) > (10.0 if is_3d else 250 / metre))
+		bodies = bodies.filter(
+			func(body): return gap(body, sniper) > (10.0 if is_3d else 250 / metre)
+		)
 		if bodies.is_empty():
 			break
-		exposure += 0.1 * bodies.filter(func(body): return is_line_clear(_head(sniper), _head(body))).size()
+		exposure += (
+			0.1 * bodies.filter(func(body): return is_line_clear(_head(sniper), _head(body))).size()
+		)
 	for body in bodies:
-		check(false, "seed %d: %s is at %s. %s" % [level_seed, body.name, body.position, mind_of(body).explain()])
+		check(
+			false,
+			(
+				"seed %d: %s is at %s. %s"
+				% [level_seed, body.name, body.position, mind_of(body).explain()]
+			)
+		)
 	return exposure
 
 
@@ -70,7 +80,9 @@ func test_a_squad_under_fire_is_in_sight_half_as_long_as_on_the_shortest_path():
 func _has_teammate_in_line(body, target, bodies):
 	var is_in_line = func(mate):
 		var place = flat(mate.position)
-		var nearest = Geometry2D.get_closest_point_to_segment(place, flat(body.position), flat(target.position))
+		var nearest = Geometry2D.get_closest_point_to_segment(
+			place, flat(body.position), flat(target.position)
+		)
 		# The scripted player walks through guards, and one that it overlaps is not in front of it.
 		return mate != body and place.distance_to(nearest) < 0.3 and gap(mate, target) > 0.5
 	return bodies.any(is_in_line)
@@ -81,7 +93,9 @@ func _has_line(body, target):
 	var across = (flat(target.position) - flat(body.position)).orthogonal().normalized() * 0.35
 	for side in [0.0, 1.0, -1.0, 0.5, -0.5]:
 		for height in [1.75, 1.3, 0.9, 0.1]:
-			if is_line_clear(_head(body), target.position + at(across.x * side, across.y * side, height)):
+			if is_line_clear(
+				_head(body), target.position + at(across.x * side, across.y * side, height)
+			):
 				return true
 	return false
 
@@ -98,16 +112,14 @@ func test_nobody_attacks_through_a_wall_or_a_teammate():
 		var start = _any_place()
 		var enemy = player(start.x, start.y)
 		var way = []
-		var had_no_line = {}
 		for tick in 1800:
+			var has_no_shot = func(body):
+				return not _has_line(body, enemy) or _has_teammate_in_line(body, enemy, bodies)
+			var blocked = bodies.filter(has_no_shot)
 			await ticks()
-			for body in bodies:
-				var is_attacking = body.mode == ProwlGuard.ATTACK
-				attacks += int(is_attacking)
-				var has_no_line = is_attacking and (not _has_line(body, enemy) or _has_teammate_in_line(body, enemy, bodies))
-				# A guard learns in its next tick of where everyone has moved in this one.
-				check(not (has_no_line and had_no_line.get(body)), "seed %d, tick %d" % [level_seed, tick])
-				had_no_line[body] = has_no_line
+			for body in bodies.filter(func(one): return one.mode == ProwlGuard.ATTACK):
+				attacks += 1
+				check(not body in blocked, "seed %d, tick %d" % [level_seed, tick])
 			if tick % 300 == 0:
 				var goal = _any_place()
 				way = Array(map.find_path(enemy.position, at(goal.x, goal.y)).points)
@@ -139,7 +151,9 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 		for index in 6:
 			var stops = [_any_place(), _any_place(), _any_place()]
 			var round = route(stops.map(func(stop): return [stop.x, stop.y]))
-			bodies.append(ready_guard(stops[0].x, stops[0].y, {patrol_route = round if index < 5 else null}))
+			bodies.append(
+				ready_guard(stops[0].x, stops[0].y, {patrol_route = round if index < 5 else null})
+			)
 		for throw in 4:
 			await seconds(2)
 			var victim = flat(bodies[_rng.randi() % 6].position)
@@ -147,7 +161,9 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 			var grenade = near_victim[_rng.randi() % near_victim.size()]
 			var caught = bodies.filter(func(body): return _is_in_blast(body.position, grenade))
 			var escapers = caught.filter(_can_get_clear.bind(grenade))
-			ProwlServer.make_danger_at(level, at(grenade.x, grenade.y), GRENADE_RADIUS * metre, FUSE + 4)
+			ProwlServer.make_danger_at(
+				level, at(grenade.x, grenade.y), GRENADE_RADIUS * metre, FUSE + 4
+			)
 			await seconds(FUSE)
 			var outside = bodies.filter(func(body): return not _is_in_blast(body.position, grenade))
 			able += escapers.size()
@@ -155,7 +171,13 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 			for sample in 39:
 				await ticks(6)
 				for body in outside.filter(func(one): return _is_in_blast(one.position, grenade)):
-					check(false, "seed %d: %s walks into %s at %s" % [level_seed, body.name, grenade, body.position])
+					check(
+						false,
+						(
+							"seed %d: %s walks into %s at %s"
+							% [level_seed, body.name, grenade, body.position]
+						)
+					)
 					outside.erase(body)
 	print(">> %s: %d of %d get clear" % [variant, clear, able])
 	check(able > 0 and clear >= 0.95 * able, [clear, able])
@@ -219,7 +241,10 @@ func test_two_equal_attackers_change_its_target_at_most_once_in_two_seconds():
 				mind_of(body).report_hit(enemies[_rng.randi() % 2])
 			var is_fighting = body.mode in [ProwlGuard.CHASE, ProwlGuard.ATTACK]
 			if is_fighting and mind_of(body).get_target() not in [target, null]:
-				check(tick - changed_at >= 120, "seed %d: after %s ticks" % [level_seed, tick - changed_at])
+				check(
+					tick - changed_at >= 120,
+					"seed %d: after %s ticks" % [level_seed, tick - changed_at]
+				)
 				changes += int(target != null)
 				target = mind_of(body).get_target()
 				changed_at = tick

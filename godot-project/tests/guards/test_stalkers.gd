@@ -40,7 +40,11 @@ func test_it_opens_a_hiding_spot_by_its_chance():
 	var body = guard(0, 0)
 	var spots = [0.0, 0.5, 1.0].map(
 		func(chance):
-			return add(prowl("ProwlHidingSpot"), level, {position = at(4 * chance - 2, 2), check_chance = chance})
+			return add(
+				prowl("ProwlHidingSpot"),
+				level,
+				{position = at(4 * chance - 2, 2), check_chance = chance}
+			)
 	)
 	var counts = [0, 0, 0]
 	for search in 12:
@@ -67,7 +71,10 @@ func test_slight_evidence_gets_a_walk_and_a_remark_and_the_squad_stays_calm():
 	await until(func(): return heard(body, "evidence_reached") == [lamp], 10.0)
 	check(gap(body, lamp) < 2.0, body.position)
 	await enters(body, ProwlGuard.PATROL)
-	same(heard(body), [ProwlGuard.LOOK, ProwlGuard.INVESTIGATE, ProwlGuard.GO_HOME, ProwlGuard.PATROL])
+	same(
+		heard(body),
+		[ProwlGuard.LOOK, ProwlGuard.INVESTIGATE, ProwlGuard.GO_HOME, ProwlGuard.PATROL]
+	)
 	same(heard(body, "remarked"), [ProwlGuard.ODD])
 	check(not mind_of(body).is_cautious())
 
@@ -95,7 +102,9 @@ func _door():
 	var half = 0.7 if is_3d else 0.75
 	block(Rect2(7.85, -25, 0.3, 25 - half))
 	block(Rect2(7.85, half, 0.3, 25 - half))
-	var door = load("res://addons/prowl/scenes/door_%s.tscn" % ("3d" if is_3d else "2d")).instantiate()
+	var door = (
+		load("res://addons/prowl/scenes/door_%s.tscn" % ("3d" if is_3d else "2d")).instantiate()
+	)
 	add(door, level, {position = at(8, 0), should_be_shut = true, close_behind = false})
 	door.rotation = Vector3(0, PI / 2, 0) if is_3d else PI / 2
 	await bake()

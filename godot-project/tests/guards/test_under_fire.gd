@@ -55,7 +55,9 @@ func test_it_keeps_to_an_enemy_of_a_higher_priority():
 
 
 func test_it_leaves_an_enemy_that_it_cannot_reach_for_one_that_it_can():
-	for rect in [Rect2(3, -2, 0.2, 4), Rect2(7, -2, 0.2, 4), Rect2(3, -2, 4, 0.2), Rect2(3, 2, 4.2, 0.2)]:
+	for rect in [
+		Rect2(3, -2, 0.2, 4), Rect2(7, -2, 0.2, 4), Rect2(3, -2, 4, 0.2), Rect2(3, 2, 4.2, 0.2)
+	]:
 		block(rect).collision_layer = 4
 	await bake()
 	var body = guard(0, 0)
@@ -141,7 +143,9 @@ func test_riflemen_in_a_corridor_keep_their_distance_and_only_the_first_shoots()
 		block(Rect2(-20, z, 40, 0.2))
 	await bake(Rect2(-20, -1, 40, 2))
 	var team = squad()
-	var bodies = range(4).map(func(index): return guard(-1.5 * index, 0, RIFLEMAN.merged({squad = team})))
+	var bodies = range(4).map(
+		func(index): return guard(-1.5 * index, 0, RIFLEMAN.merged({squad = team}))
+	)
 	var enemy = player(8, 0)
 	var attacking = 0
 	for tick in 1200:

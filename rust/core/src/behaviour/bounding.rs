@@ -23,6 +23,8 @@ pub(crate) struct IncomingFire {
     pub phase: f32,
     /// The guards that have set out, in that order.
     pub guards: Vec<NodeId>,
+    /// The flanker has just found no way round, so its next plan is for the front.
+    pub has_flank_failed: bool,
 }
 
 impl IncomingFire {
@@ -39,6 +41,7 @@ impl IncomingFire {
             self.guards.push(guard);
         }
         self.guards.get(BOUNDING.guards_before_flanker) == Some(&guard)
+            && !std::mem::take(&mut self.has_flank_failed)
     }
 
     /// Whether it is a guard's turn to leave its cover. A guard that is alone waits for nobody.

@@ -58,6 +58,7 @@ impl Blackboard {
                 since_hit: fire.since_hit.seconds(),
                 phase: fire.phase.seconds(),
                 guards: fire.guards.iter().filter_map(|path| paths.node_at(path)).collect(),
+                has_flank_failed: false,
             }),
             is_shifted: false,
         }

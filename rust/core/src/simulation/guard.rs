@@ -59,6 +59,8 @@ pub struct Guard {
     pub(super) touching: Option<NodeId>,
     /// The dangers near the guard that it knows of, as they were at its last think.
     pub(super) known_dangers: Vec<Danger>,
+    /// The guard's target, and the offset from that one's origin to its feet as it was at the last think.
+    pub(super) target_to_feet: Option<(Option<NodeId>, Vec3)>,
     told_mode: Mode,
     told_victim: Option<NodeId>,
 }
@@ -86,6 +88,7 @@ impl Guard {
             is_off_duty: false,
             touching: None,
             known_dangers: Vec::new(),
+            target_to_feet: None,
             told_mode: Mode::default(),
             told_victim: None,
         }

@@ -101,10 +101,15 @@ pub(super) struct GuardRound {
     evidence: [OnceCell<Vec<EvidencePiece>>; 2],
     /// Everyone who is on a team, once some guard is fighting.
     pub team_members: [Option<TeamMembers>; 2],
-    /// Some guard has searched for a covered approach.
-    pub has_approached: Cell<bool>,
+    /// How many more searches for a covered approach may be made.
+    pub approaches_left: Cell<usize>,
     /// The squads in which someone has taken up a target, with that target and the view.
     pub regrouped: Vec<(EntryKey, NodeId, View)>,
+}
+
+/// Returns whether a budget had any left.
+fn take_one(left: &Cell<usize>) -> bool {
+    left.replace(left.get().saturating_sub(1)) > 0
 }
 
 pub(super) struct GuardView<'a, H> {
@@ -301,12 +306,11 @@ impl<H: GuardHost> GuardScene for GuardView<'_, H> {
     }
 
     fn take_query_budget(&self) -> bool {
-        let left = &self.round.queries_left[self.dimension()];
-        left.replace(left.get().saturating_sub(1)) > 0
+        take_one(&self.round.queries_left[self.dimension()])
     }
 
     fn take_approach_budget(&self) -> bool {
-        !self.round.has_approached.replace(true)
+        take_one(&self.round.approaches_left)
     }
 
     fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>> {

@@ -25,6 +25,8 @@ tuning! {
         base_queries: usize = 2,
         /// One more query is allowed for each so many guards.
         guards_per_query: usize = 64,
+        /// One search for a covered approach is allowed in a tick, and one more for each so many guards.
+        guards_per_approach: usize = 200,
         /// A guard looks up its team's enemies at one think in so many.
         thinks_per_briefing: u32 = 4,
     }
@@ -85,6 +87,9 @@ impl Simulation {
         let queries =
             GUARD_BUDGET.base_queries + self.guards.count() / GUARD_BUDGET.guards_per_query;
         self.guard_round.queries_left = [queries; 2].map(Cell::new);
+        self.guard_round
+            .approaches_left
+            .set(1 + self.guards.count() / GUARD_BUDGET.guards_per_approach);
         if is_help_needed {
             let running = self
                 .guards
@@ -432,8 +437,16 @@ impl Simulation {
         let source = alert.source();
         let agent = agent.map(|key| &self.agents.of_kind(MoverKind::Agent)[key]);
         let scale = host.scene().units_per_metre();
-        let feet = memory.position / scale
-            + offset_to_feet(host.scene(), memory.target, agent.map_or(host.view(), Agent::view));
+        let guard = &mut self.guards[key];
+        // Measuring a target's shapes is slow, and a guard in a fight has news of its target in every tick.
+        let is_due = guard.mind.shared.clock.is_due(1);
+        let measured =
+            guard.target_to_feet.filter(|&(target, _)| target == memory.target && !is_due);
+        let measure =
+            || offset_to_feet(host.scene(), memory.target, agent.map_or(host.view(), Agent::view));
+        let to_feet = measured.map_or_else(measure, |(_, offset)| offset);
+        guard.target_to_feet = Some((memory.target, to_feet));
+        let feet = memory.position / scale + to_feet;
         // Someone who is seen in a jump is looked for on the floor under that.
         let position = match agent.and_then(Agent::joined_map) {
             Some(MapRef { space, map: MapId::Side(map), .. }) => {

@@ -188,7 +188,7 @@ pub trait GuardScene {
 
     /// Takes one of the few position queries that all guards share in a tick. False if none is left.
     fn take_query_budget(&self) -> bool;
-    /// Takes the one search for a covered approach that all guards share in a tick. False if it has gone.
+    /// Takes one of the even fewer searches for a covered approach. False if none is left.
     fn take_approach_budget(&self) -> bool;
     /// The turns of the guard's shortest path to a place, with both ends.
     fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>>;

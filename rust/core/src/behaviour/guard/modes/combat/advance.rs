@@ -39,11 +39,11 @@ impl Combat {
             .is_none_or(|was| was.distance(shooter) > ADVANCE.replan_distance * scale);
         if has_shooter_moved && !self.is_attacking && distance > range + ADVANCE.min_length * scale
         {
-            if !tick.scene.take_approach_budget() {
+            let approach = Approach { shooter, range, flanks: false };
+            if !tick.scene.take_approach_budget() || !self.plan_advance(approach, tick) {
                 // The guard keeps its last command for the few ticks that it waits for its plan.
                 return true;
             }
-            self.plan_advance(Approach { shooter, range, flanks: false }, tick);
         } else if is_advancing
             && (has_shooter_moved || distance < range && tick.senses.contact == Some(true))
         {
@@ -56,20 +56,24 @@ impl Combat {
         true
     }
 
-    fn plan_advance(&mut self, approach: Approach, tick: &mut GuardTick<impl GuardScene>) {
+    /// Returns false if a flanker has found no way round. Its search for another way waits for a later tick.
+    fn plan_advance(&mut self, approach: Approach, tick: &mut GuardTick<impl GuardScene>) -> bool {
         let feet = tick.senses.feet;
-        let is_flanker = tick.blackboard.fire.as_mut().is_some_and(|fire| fire.join(tick.guard));
+        let flanks = tick.blackboard.fire.as_mut().is_some_and(|fire| fire.join(tick.guard));
         let find = |query: &mut PositionQuery| {
             let has_sides = query.context.across(feet, approach.shooter) != Vec3::ZERO;
-            let round = (is_flanker && has_sides)
-                .then(|| query.find_covered_approach(feet, Approach { flanks: true, ..approach }));
-            round
-                .flatten()
-                .filter(|path| path.is_complete)
-                .or_else(|| query.find_covered_approach(feet, approach))
+            query.find_covered_approach(feet, Approach { flanks: flanks && has_sides, ..approach })
         };
+        let path = tick.scene.position_query(find).flatten();
+        if let Some(fire) = &mut tick.blackboard.fire
+            && flanks
+            && path.as_ref().is_none_or(|path| !path.is_complete)
+        {
+            fire.has_flank_failed = true;
+            return false;
+        }
         let gain = |end: Vec3| feet.distance(approach.shooter) - end.distance(approach.shooter);
-        let path = tick.scene.position_query(find).flatten().filter(|path| {
+        let path = path.filter(|path| {
             path.points.last().is_some_and(|end| {
                 path.is_complete || gain(end.place) > ADVANCE.min_length * tick.senses.scale
             })
@@ -77,6 +81,7 @@ impl Combat {
         self.advanced_on = Some(approach.shooter);
         self.begin(if path.is_some() { CombatStage::Advance } else { CombatStage::Approach }, None);
         self.way = path.map(Into::into).unwrap_or_default();
+        true
     }
 
     fn follow_advance(

@@ -55,11 +55,15 @@ impl Combat {
             }
             let context = QueryContext { taken: &taken, ..query.context.crouching() };
             let query = &mut query.within(context);
-            // The search of a whole area costs many times more, and a guard that sees its target can do without.
+            // The search of a whole area costs many times more, and a guard that has a clear shot can do without.
             let near = query.find_firing_position_within(feet, shot, short_walk, is_open);
             near.or_else(|| {
-                (!sees && shared.clock.is_due(3))
-                    .then(|| query.find_firing_position(feet, shot, is_open))?
+                (if sees {
+                    self.is_line_taken && shared.clock.is_due(20)
+                } else {
+                    shared.clock.is_due(3)
+                })
+                .then(|| query.find_firing_position(feet, shot, is_open))?
             })
         };
         let place = scene.position_query(find).flatten();
