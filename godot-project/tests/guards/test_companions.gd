@@ -17,6 +17,8 @@ func _leader(x, z):
 
 ## Returns how far the leader has got.
 func _walk(leader, x, z, time):
+	# With physics on its own thread, a new body is in no space until the next tick.
+	await ticks()
 	var start = leader.position
 	leader.rotation = facing(x, z)
 	for tick in time * 60:
@@ -97,7 +99,6 @@ func test_it_stays_where_it_is_dismissed_and_a_load_brings_its_leader_back():
 	var body = _companion(-3, 0, leader)
 	await _walk(leader, 3, 0, 4)
 	var saved = ProwlServer.save_state(level)
-	leader.remove_from_group("player")
 	mind_of(body).leader = null
 	var place = body.position
 	await _walk(leader, 3, 0, 3)
@@ -136,3 +137,55 @@ func test_a_plain_follower_backs_out_of_a_corridor_for_its_target():
 	)
 	await seconds(1.5)
 	check(await _walk(leader, -2, 0, 5) > 8.0, leader.position)
+
+
+func test_it_trusts_a_leader_that_has_left_it_until_that_is_on_a_hostile_team():
+	await bake()
+	var leader = _leader(3, 0)
+	var body = ready_guard(0, 0, {leader = leader, team = "rebels"})
+	var dog = ready_guard(-2, 0, {leader = body, team = "rebels"})
+	await seconds(1)
+	body.leader = null
+	same(ProwlServer.load_state(level, ProwlServer.save_state(level)), OK)
+	await seconds(5)
+	for one in [body, dog]:
+		same(alert_of(one).suspicion_level, 0.0)
+	part(leader, "PerceptionTarget").team = "traitors"
+	ProwlServer.set_relation("rebels", "traitors", ProwlServer.HOSTILE)
+	leader.position = body.position + at(heading(body).x, heading(body).y) * 3
+	await enters(body, ProwlGuard.ATTACK, 8.0)
+	ProwlServer.set_relation("rebels", "traitors", ProwlServer.NEUTRAL)
+
+
+func test_it_defends_its_leader_from_behind_and_fights_on_after_a_load_into_a_new_scene():
+	ProwlServer.set_relation("rebels", "guards", ProwlServer.HOSTILE)
+	var saved = ""
+	for round in 2:
+		new_level()
+		await bake()
+		var leader = _leader(0, 0)
+		var ally = {leader = null if saved else leader, team = "rebels", role = ProwlGuard.RANGED}
+		var body = ready_guard(1, 2, ally)
+		var enemy = ready_guard(-7, 0, {role = ProwlGuard.RANGED})
+		if saved:
+			body.rotation = facing(-1, -0.5)
+			same(ProwlServer.load_state(level, saved), OK)
+			await ticks(3)
+			same(mind_of(body).get_target(), enemy)
+		else:
+			await enters(body, ProwlGuard.ATTACK, 6.0)
+			await seconds(2.5)
+			saved = ProwlServer.save_state(level)
+	ProwlServer.set_relation("rebels", "guards", ProwlServer.NEUTRAL)
+
+
+func test_a_leashed_guard_hides_from_a_shooter_that_it_may_not_go_for():
+	block(Rect2(-6, 2, 0.5, 3))
+	await bake()
+	var body = guard(-10, 0, {leash_distance = 6 * metre})
+	var sniper = player(20, 0)
+	for hit in 8:
+		mind_of(body).report_hit(sniper)
+		await seconds(1.5)
+	check(not is_line_clear(sniper.position + at(0, 0, 1.6), body.position + at(0, 0, 1.6)))
+	await until(func(): return gap(body, at(-10, 0)) < 1.5, 25.0)

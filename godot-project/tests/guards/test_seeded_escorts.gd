@@ -1,5 +1,5 @@
 extends "garrison.gd"
-## A ready guard follows a random player through two generated storeys, with doors, stairs and a lift.
+## A ready guard follows a random player through generated houses with doors, stairs and a lift.
 
 const STOREY := 3.0
 const ROOMS := Vector2i(3, 3)
@@ -20,7 +20,7 @@ func _scene(title):
 	)
 
 
-## Rooms, with a door in some doorways. Along X = 0 their wall is left out, to reach the stairs and the lift.
+## Rooms, with a door in some doorways. They are open to the stairs and the lift along X = 0.
 func _add_storey(warren, base):
 	for piece in warren.blocks.filter(func(one): return one[0].end.x > Warren.WALL):
 		block(piece[0], minf(piece[1], STOREY - 0.3), base)

@@ -69,7 +69,7 @@ func _exposure(level_seed, is_under_fire):
 func test_a_squad_under_fire_is_in_sight_half_as_long_as_on_the_shortest_path():
 	var covered = 0.0
 	var direct = 0.0
-	for level_seed in seeds(8):
+	for level_seed in seeds(20):
 		covered += await _exposure(level_seed, true)
 		direct += await _exposure(level_seed, false)
 	print(">> %s: in sight for %.0f s against %.0f s" % [variant, covered, direct])
@@ -136,7 +136,7 @@ func _is_in_blast(place, grenade):
 	return is_near and is_line_clear(at(grenade.x, grenade.y, 0.36), place + at(0, 0, 1.6))
 
 
-## Whether a run of the fuse's length, less half a second to react and set off, leads out of the blast.
+## Whether a guard can run out of the blast before the fuse ends, given half a second to set off.
 func _can_get_clear(body, grenade):
 	var places = map.get_reachable_points(body.position, (FUSE - 0.5) * body.run_speed, 0.5 * metre)
 	return Array(places).any(func(place): return not _is_in_blast(place, grenade))

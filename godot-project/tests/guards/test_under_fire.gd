@@ -82,6 +82,96 @@ func test_it_goes_straight_on_to_the_next_enemy_when_one_is_freed():
 	same(heard(body, "attack_started").size(), 2)
 
 
+func test_it_turns_on_an_unseen_attacker_when_its_target_is_freed():
+	await bake()
+	var body = guard(0, 0, RIFLEMAN)
+	var enemies = [player(8, 0), player(-7, 0)]
+	await ticks(2)
+	mind_of(body).report_hit(enemies[0], 50)
+	await seconds(1)
+	mind_of(body).report_hit(enemies[1], 1)
+	await seconds(0.5)
+	enemies[0].free()
+	await until(func(): return heard(body, "attack_started").back() == enemies[1], 2.0)
+
+
+func test_a_squad_hides_from_a_sniper_that_it_cannot_get_at():
+	block(Rect2(2, -25, 0.5, 50)).collision_layer = 4
+	for z in [-6, 3]:
+		block(Rect2(-5, z, 0.5, 3))
+	await bake()
+	var team = squad()
+	var bodies = [guard(-9, -1, RIFLEMAN.merged({squad = team})), guard(-9, 1, {squad = team})]
+	var sniper = player(20, 0)
+	await ticks(2)
+	for hit in 10:
+		mind_of(bodies[hit % 2]).report_hit(sniper)
+		await seconds(2)
+		for body in bodies if hit > 2 else []:
+			check(mind_of(body).is_taking_cover() and flat(body.position).x < -5, body.position)
+	await enters(bodies[0], ProwlGuard.SEARCH)
+
+
+func test_a_rifleman_looks_up_at_a_shooter_on_a_tower():
+	variant = "3D"
+	new_level()
+	block(Rect2(4, -1, 2, 2), 6.0)
+	await bake()
+	var body = ready_guard(0, 0, RIFLEMAN)
+	var sniper = player(4.3, 0)
+	sniper.position.y = 6.0
+	await ticks(2)
+	mind_of(body).report_hit(sniper)
+	await enters(body, ProwlGuard.ATTACK, 4.0)
+
+
+func test_riflemen_seldom_walk_through_each_others_fire():
+	for z in [-1.2, 5.0]:
+		block(Rect2(1, z, 0.8, 2.4), 1.2)
+	await bake()
+	var settings = RIFLEMAN.merged({squad = squad()})
+	var bodies = range(4).map(func(index): return ready_guard(-3, index * 1.5 - 2, settings))
+	var enemy = player(8, 0)
+	await ticks(2)
+	mind_of(bodies[0]).report_hit(enemy)
+	var lengths = []
+	var running = [0, 0, 0, 0]
+	for tick in 3600:
+		await ticks()
+		for index in 4:
+			if bodies[index].mode != ProwlGuard.ATTACK and running[index] > 0:
+				lengths.append(running[index])
+			running[index] = running[index] + 1 if bodies[index].mode == ProwlGuard.ATTACK else 0
+	var brief = lengths.filter(func(length): return length < 60)
+	check(lengths.size() > 8 and brief.size() <= lengths.size() / 8, lengths)
+
+
+func test_suppression_ends_at_the_games_word():
+	await bake()
+	var mind = mind_of(guard(0, 0))
+	var orders = [
+		mind.suppress.bind(0), mind.investigate.bind(at(5, 0)), mind.change_mode.bind(mind.PATROL)
+	]
+	for order in orders:
+		mind.suppress(INF)
+		await ticks(2)
+		contains(mind.explain(), "pinned down")
+		order.call()
+		check(not "pinned down" in mind.explain(), mind.explain())
+
+
+func test_a_hit_from_a_freed_shooter_alerts_and_one_from_a_teammates_gun_does_not():
+	await bake()
+	var bodies = [guard(0, 0), guard(0, 5)]
+	var shooter = player(-20, 0)
+	await ticks(2)
+	mind_of(bodies[0]).report_hit(bodies[1].get_node("Shape"))
+	same(alert_of(bodies[0]).suspicion_level, 0.0)
+	shooter.free()
+	mind_of(bodies[0]).report_hit(shooter)
+	await enters(bodies[0], ProwlGuard.SEARCH, 3.0)
+
+
 func test_a_suppressed_guard_stays_in_cover_and_then_fights_on():
 	block(Rect2(1, 3, 0.5, 3))
 	await bake()

@@ -86,8 +86,8 @@ pub struct Alert {
     pub(crate) suspicion: Suspicion,
     pub(crate) suspects: Suspects,
     pub(crate) threats: Threats,
-    /// The leader of the alert's guard, who is never suspected.
-    pub(crate) friend: Option<NodeId>,
+    /// Those whom the alert's guard follows or waits for. They are never suspected.
+    pub(crate) friends: SmallVec<[NodeId; 2]>,
     /// `Some` while the remembered target is detected, and `Some(true)` if it was really in sight at the last look.
     pub(crate) contact: Option<bool>,
     pub(crate) news: Option<News>,
@@ -133,7 +133,7 @@ impl Alert {
 
     /// Whether a node is one that the guard never suspects.
     pub fn trusts(&self, node: NodeId) -> bool {
-        self.friend == Some(node)
+        self.friends.contains(&node)
     }
 
     /// How much of the guard's suspicion is of one target.
@@ -290,8 +290,12 @@ impl Alert {
         self.add_to(memory.target, f64::INFINITY);
     }
 
-    /// Ends a fight whose target has fallen or gone. The memory of that target then yields to any newer one.
+    /// Turns from a target that has fallen or gone to whoever else has hit the guard lately. If nobody has, the
+    /// fight ends, and the memory of the target yields to any newer one.
     pub fn give_up_target(&mut self) {
+        if let Some(next) = self.threats.worst_recent_attacker() {
+            return self.report(next, f64::INFINITY);
+        }
         self.threats.is_fighting = false;
         self.source = Source::Noise;
     }

@@ -26,6 +26,8 @@ tuning! {
         hit_half_life: f32 = 4.0,
         /// Seconds after a hit for which an attacker competes even though it is not seen.
         unseen_time: f64 = 3.0,
+        /// Seconds after a hit for which an attacker is the next to be fought, if the guard's target falls.
+        grudge_time: f64 = 15.0,
         /// Seconds after a hit at which an attacker is forgotten.
         memory_time: f64 = 30.0,
     }
@@ -79,6 +81,12 @@ impl Threats {
 
     pub fn note_out_of_reach(&mut self, enemy: NodeId) {
         self.out_of_reach = Some((enemy, THREAT.out_of_reach_time));
+    }
+
+    /// Where the one that has done the most damage lately was at its last hit.
+    pub fn worst_recent_attacker(&self) -> Option<Memory> {
+        let recent = self.attackers.iter().filter(|one| one.memory.age < THREAT.grudge_time);
+        recent.max_by(|a, b| a.damage.total_cmp(&b.damage)).map(|one| one.memory)
     }
 
     /// Whether the guard has to keep its target for now.

@@ -122,7 +122,7 @@ records! {
     /// One that is thrown has an id, a velocity, and whether it slides. One that is on a link has an id and a crossing.
     Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, #[serde(default)] on_links: Vec<(Number, Crossing)>, }
     /// `leader` is empty for a guard that has none. A state without the field leaves the guard's leader as it is.
-    Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, #[serde(default, skip_serializing_if = "is_default")] leader: Option<String>, }
+    Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, #[serde(default, skip_serializing_if = "is_default")] leader: Option<String>, #[serde(default, skip_serializing_if = "is_default")] former_leader: Option<String>, }
     /// `witness` is a guard's character in the same world.
     Danger { witness: String, is_2d: bool, source: Option<String>, center: Point, velocity: Point, radius: Number, time_left: Number, noticed_by: Vec<String>, }
     Mind {

@@ -283,6 +283,7 @@ impl crate::simulation::Guard {
             leader: Some(
                 self.leader.node().and_then(|leader| paths.path_of(leader)).unwrap_or_default(),
             ),
+            former_leader: self.leader.former.and_then(|former| paths.path_of(former)),
         }
     }
 
@@ -295,6 +296,7 @@ impl crate::simulation::Guard {
             Some(path) => self.leader.set(paths.node_at(path).or(self.leader.node())),
             None => {}
         }
+        self.leader.former = saved.former_leader.as_ref().and_then(|path| paths.node_at(path));
         self.is_loaded = true;
         self.request_briefing();
     }

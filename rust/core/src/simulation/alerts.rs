@@ -30,10 +30,10 @@ impl Simulation {
             let is_active = |enemy: Option<NodeId>| {
                 enemy.is_some_and(|enemy| !self.evidence.contains(enemy) && is_in_tree(enemy))
             };
+            alert.threats.attackers.retain(|attacker| is_active(attacker.memory.target));
             if alert.threats.is_fighting && !is_active(alert.target()) {
                 alert.give_up_target();
             }
-            alert.threats.attackers.retain(|attacker| is_active(attacker.memory.target));
         }
         alert.step(detections.map(|_| &stimuli[..]), delta);
         alert.has_news()

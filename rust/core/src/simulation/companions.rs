@@ -1,10 +1,14 @@
-//! Follows a companion's leader from tick to tick, for the companion's mind.
+//! What a companion knows of its leader: where that is going, that it is a friend, and who attacks it.
 
+use super::guard_view::GuardHost;
 use super::guards::offset_to_feet;
+use super::state::Simulation;
 use crate::agent::movement::Scene;
-use crate::base::{NodeId, View, tuning};
+use crate::base::{EntryKey, NodeId, View, tuning};
 use crate::behaviour::guard::{Leader, Senses};
+use crate::perception::{Memory, Relation};
 use glam::Vec3;
+use smallvec::SmallVec;
 
 tuning! {
     /// How a leader's velocity is measured.
@@ -15,12 +19,16 @@ tuning! {
         max_speed: f32 = 60.0,
         /// Metres a second from which a leader in a side view is taken to face the way that it goes.
         turning_speed: f32 = 0.3,
+        /// How many leaders, each following the next, a companion trusts. The limit also ends a circle of them.
+        max_chain: usize = 8,
     }
 }
 
 #[derive(Default)]
 pub struct LeaderTracker {
     node: Option<NodeId>,
+    /// The leader that has told the companion to wait, and is still trusted.
+    pub(crate) former: Option<NodeId>,
     /// The companion's place among all that follow the leader.
     pub(super) slot: usize,
     /// The offset from the leader's origin to its feet, and its body, once they have been looked up.
@@ -38,7 +46,7 @@ impl LeaderTracker {
 
     pub fn set(&mut self, node: Option<NodeId>) {
         if node != self.node {
-            *self = Self { node, ..Self::default() };
+            *self = Self { node, former: self.node.filter(|_| node.is_none()), ..Self::default() };
         }
     }
 
@@ -82,5 +90,60 @@ impl LeaderTracker {
             _ => level(pose.transform_vector3(view.forward())).normalize_or_zero(),
         };
         Some(Leader { node, feet, velocity: self.velocity, facing, slot: self.slot })
+    }
+}
+
+impl Simulation {
+    /// A guard's leader or former leader, then that one's, and so on.
+    pub(super) fn leaders_of(&self, key: EntryKey) -> SmallVec<[NodeId; 2]> {
+        let leader_of =
+            |key: EntryKey| self.guards[key].leader.node.or(self.guards[key].leader.former);
+        let next = |&character: &NodeId| leader_of(*self.guards.children_of(character).last()?);
+        std::iter::successors(leader_of(key), next).take(LEADING.max_chain).collect()
+    }
+
+    /// Tells every guard's alert whom to trust. After a load, the alerts have their tick before the guards do.
+    pub fn brief_alerts_of_leaders(&mut self) {
+        for key in Vec::from_iter(self.guards.iter().map(|(key, _)| key)) {
+            let leaders = self.leaders_of(key);
+            if let Some(alert) = self.guards[key].character.and_then(|own| self.alert_on_mut(own)) {
+                alert.friends = leaders;
+            }
+        }
+    }
+
+    /// Stops a guard from trusting a former leader who is now on a hostile team.
+    pub(super) fn review_former_leader(&mut self, key: EntryKey, host: &impl GuardHost) {
+        let guard = &self.guards[key];
+        let is_hostile = |former| {
+            self.teams.relation(guard.eye_orders.team, self.side_of(former, host))
+                == Relation::Hostile
+        };
+        if guard.leader.former.is_some_and(is_hostile) {
+            self.guards[key].leader.former = None;
+        }
+    }
+
+    /// Warns a companion that is not yet fighting of a guard that attacks its leader.
+    pub(super) fn defend_leader(
+        &mut self,
+        key: EntryKey,
+        character: NodeId,
+        host: &impl GuardHost,
+    ) {
+        let guard = &self.guards[key];
+        let Some(leader) = guard.leader.node.filter(|_| !guard.mind.is_fighting()) else { return };
+        let is_enemy = |attacker: NodeId| {
+            self.teams.relation(guard.eye_orders.team, self.side_of(attacker, host))
+                == Relation::Hostile
+        };
+        let mut attacks = self.guard_round.attacks.iter();
+        let attack = attacks.find(|&&(attacker, victim)| victim == leader && is_enemy(attacker));
+        let Some(&(attacker, _)) = attack else { return };
+        if let Some(place) = host.scene().position_of(attacker)
+            && let Some(alert) = self.alert_on_mut(character)
+        {
+            alert.be_warned(Memory::at(place * host.scene().units_per_metre(), Some(attacker)));
+        }
     }
 }

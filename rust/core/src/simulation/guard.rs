@@ -195,7 +195,7 @@ impl Guard {
             let alert = &mut parts.alerts[alert];
             alert.is_cautious = false;
             alert.threats.is_fighting = false;
-            alert.friend = None;
+            alert.friends.clear();
         }
         self.eye_orders = EyeOrders::default();
         self.let_go(parts);

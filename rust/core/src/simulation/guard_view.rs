@@ -9,6 +9,7 @@ use crate::behaviour::guard::{
     Find, GuardScene, HidingSpot, Leader, RouteOrder, Teammate, Waypoint,
 };
 use crate::behaviour::{Alert, FieldOfView};
+use crate::nav::query::Path;
 use crate::perception::{Evidence, Relation, Teams};
 use crate::tactics::{Danger, PositionQuery, QueryContext};
 use glam::Vec3;
@@ -35,6 +36,8 @@ pub struct EyeOrders {
     pub team: u32,
     /// As in a `Cone`, in metres.
     pub combat_reach: Option<f32>,
+    /// Radians by which the eye looks up, beyond the way that its node points.
+    pub pitch: f32,
 }
 
 /// What guards ask of the engine, in one dimension. Lengths are metres. A `detector` may be an ear or
@@ -97,6 +100,8 @@ pub(super) struct GuardRound {
     pub helpers: Vec<NodeId>,
     /// The characters of the guards that have gone down since the last tick.
     pub fallen: Vec<NodeId>,
+    /// The character and the target of each guard that attacks, if any guard is a companion.
+    pub attacks: Vec<(NodeId, NodeId)>,
     /// The evidence, once some guard has asked for it.
     evidence: [OnceCell<Vec<EvidencePiece>>; 2],
     /// Everyone who is on a team, once some guard is fighting.
@@ -313,8 +318,8 @@ impl<H: GuardHost> GuardScene for GuardView<'_, H> {
         take_one(&self.round.approaches_left)
     }
 
-    fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>> {
-        Some(self.agent?.path_between([self.feet, goal], &mut self.spaces.borrow_mut())?.points)
+    fn path_to(&self, goal: Vec3) -> Option<Path> {
+        self.agent?.path_between([self.feet, goal], &mut self.spaces.borrow_mut())
     }
 
     fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T> {

@@ -84,6 +84,13 @@ impl Simulation {
         }
         self.guard_round = GuardRound::default();
         self.guard_round.fallen = std::mem::take(&mut self.fallen);
+        if !followers.is_empty() {
+            let attackers =
+                self.guards.running_mut().filter(|(_, guard)| guard.mind.mode() == Mode::Attack);
+            self.guard_round.attacks = attackers
+                .filter_map(|(_, guard)| guard.character.zip(guard.mind.target()))
+                .collect();
+        }
         let queries =
             GUARD_BUDGET.base_queries + self.guards.count() / GUARD_BUDGET.guards_per_query;
         self.guard_round.queries_left = [queries; 2].map(Cell::new);
@@ -140,8 +147,12 @@ impl Simulation {
             senses.shift = Vec3::ZERO;
         }
         self.seed_if_new(key, senses.feet, host);
-        let is_briefed = self.brief_if_due(key, character, host);
+        let is_briefed = self.brief_if_due(key, character, &senses, host);
         self.track_leader(key, agent, host, &mut senses, delta);
+        if is_briefed {
+            self.review_former_leader(key, host);
+            self.defend_leader(key, character, host);
+        }
         self.read_alert(key, character, agent, host, &mut senses);
         if self.guards[key].mind.shared.clock.thinks_after(delta)
             || senses.shift != Vec3::ZERO
@@ -378,12 +389,21 @@ impl Simulation {
 
     /// Has the guard's eyes look for its team's enemies, and keep hold of a target in a fight. A team can change with
     /// no notice, so this repeats.
-    fn brief_if_due(&mut self, key: EntryKey, character: NodeId, host: &impl GuardHost) -> bool {
+    fn brief_if_due(
+        &mut self,
+        key: EntryKey,
+        character: NodeId,
+        senses: &Senses,
+        host: &impl GuardHost,
+    ) -> bool {
         let guard = &mut self.guards[key];
         let combat_reach = guard.mind.combat_reach(&guard.settings);
         let is_due = std::mem::take(&mut guard.needs_briefing)
             || guard.mind.is_due(GUARD_BUDGET.thinks_per_briefing);
-        if is_due || combat_reach != guard.eye_orders.combat_reach {
+        let pitch = guard.mind.eye_pitch(&guard.settings, senses);
+        if is_due
+            || (combat_reach, pitch) != (guard.eye_orders.combat_reach, guard.eye_orders.pitch)
+        {
             let detectors = detectors_of(&self.alerts, character);
             let team = host.team_of(character, detectors);
             let hostile_teams = self.teams.related(team, Relation::Hostile);
@@ -391,6 +411,7 @@ impl Simulation {
                 hostile_teams,
                 team: if team == 0 { TEAMLESS_GUARDS } else { team },
                 combat_reach,
+                pitch,
             };
             detectors.iter().for_each(|&eye| host.give_orders(eye, &guard.eye_orders));
         }
@@ -419,14 +440,17 @@ impl Simulation {
         senses: &mut Senses,
     ) {
         let Some(&alert) = self.alerts.children_of(character).first() else { return };
+        let friends = self.leaders_of(key);
         let alert = &mut self.alerts[alert];
         alert.is_cautious = self.guards[key].mind.is_cautious();
-        alert.friend = self.guards[key].leader.node();
+        alert.friends = friends;
         if alert.target().is_some_and(|target| alert.trusts(target)) {
             alert.reset();
         }
         senses.news = alert.take_news();
         senses.contact = alert.contact();
+        senses.target_to_feet =
+            self.guards[key].target_to_feet.map_or(Vec3::ZERO, |(_, offset)| offset);
         senses.is_per_target = alert.settings.per_target;
         let suspect =
             alert.memory().and_then(|memory| memory.target).filter(|_| senses.is_per_target);

@@ -19,11 +19,13 @@ impl Simulation {
         let guard = &self.guards[key];
         let character = guard.character?;
         let is_friend = |attacker: NodeId| {
-            attacker == character
-                || guard.leader.node() == Some(attacker)
-                || self
-                    .teams
-                    .are_friends(self.side_of(character, host), self.side_of(attacker, host))
+            // The game may name the attacker's gun.
+            let body = host.scene().body_of(attacker);
+            let leaders = self.leaders_of(key);
+            body == character
+                || leaders.contains(&attacker)
+                || leaders.contains(&body)
+                || self.teams.are_friends(self.side_of(character, host), self.side_of(body, host))
         };
         if attacker.is_some_and(is_friend) || !guard.is_enabled || guard.mind.mode() == Mode::Down {
             return None;

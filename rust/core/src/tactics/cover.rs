@@ -119,26 +119,39 @@ impl PositionQuery<'_> {
     /// The nearest place within a walk of `radius` that is hidden from the threat, close behind its
     /// cover, and not reached by running at it.
     pub fn find_cover(&mut self, from: Vec3, threat: Vec3, radius: f32) -> Option<Vec3> {
+        self.find_cover_where(from, threat, radius, |_| true)
+    }
+
+    fn find_cover_where(
+        &mut self,
+        from: Vec3,
+        threat: Vec3,
+        radius: f32,
+        is_allowed: impl Fn(Vec3) -> bool,
+    ) -> Option<Vec3> {
         let context = self.context;
         let figure = self.context.figure_at(threat);
         let flood = self.flood(from, radius)?;
         let is_cover = |Reached { at, .. }: &Reached| {
-            context.shelters(at.point, figure)
+            is_allowed(at.point)
+                && context.shelters(at.point, figure)
                 && context.is_free(at.point)
                 && !runs_at(&flood.way_to(*at), threat)
         };
         Some(context.places_behind_walls(&flood, threat).into_iter().find(is_cover)?.at.point)
     }
 
-    /// As `find_cover`, but cover that hides a crouching agent counts too.
+    /// As `find_cover`, among the places that are allowed. Cover that hides a crouching agent counts too.
     pub fn find_cover_of_any_height(
         &mut self,
         from: Vec3,
         threat: Vec3,
         radius: f32,
+        is_allowed: impl Fn(Vec3) -> bool,
     ) -> Option<Cover> {
         let context = self.context;
-        let place = self.within(context.crouching()).find_cover(from, threat, radius)?;
+        let place =
+            self.within(context.crouching()).find_cover_where(from, threat, radius, is_allowed)?;
         let upright = QueryContext { cover_height: 0.0, ..context };
         Some(Cover { place, is_low: !upright.is_cover(place, threat) })
     }

@@ -110,7 +110,7 @@ fn plan(goal: Vec3, speed: f32, tick: &GuardTick<impl GuardScene>) -> Option<Det
     let feet = tick.senses.feet;
     let scale = tick.senses.scale;
     let stride = EVADE.stride * scale;
-    let path = tick.scene.path_to(goal)?;
+    let path = tick.scene.path_to(goal)?.points;
     let points = Vec::from_iter(points_along(&path, scale));
     let find = |query: &mut PositionQuery| {
         let context = query.context;

@@ -9,7 +9,7 @@ use super::shared::{RandomState, SharedState};
 use super::stall::StallRecovery;
 use super::stimulus::{Cause, Stimulus};
 use super::suppression::Suppression;
-use super::tick::{GuardEvent, GuardScene, GuardTick};
+use super::tick::{GuardEvent, GuardScene, GuardTick, Senses};
 use super::tuning::{COMBAT, MIND, RANGED};
 use super::way::Way;
 use crate::base::{NodeId, Random};
@@ -120,6 +120,15 @@ impl Mind {
             0.0
         };
         matches!(self.state, State::Combat(_)).then_some(reach)
+    }
+
+    /// Radians by which the guard looks up. A shooter aims at where its target was, which may be on a tower.
+    pub fn eye_pitch(&self, settings: &GuardSettings, senses: &Senses) -> f32 {
+        let is_aiming = self.is_fighting() && settings.role == Role::Ranged;
+        let Some(point) = self.look_at().filter(|_| is_aiming) else { return 0.0 };
+        let offset = point - senses.feet;
+        let elevation = offset.y.atan2(offset.with_y(0.0).length());
+        (elevation / MIND.pitch_step).trunc() * MIND.pitch_step
     }
 
     /// The cover that the guard is in or on its way to.
@@ -245,9 +254,9 @@ impl Mind {
         if self.mode() == Mode::Down {
             self.shared.caution_left = caution_time;
         }
+        self.suppression = None;
         if matches!(mode, Mode::Down | Mode::Manual) {
             self.evasion = None;
-            self.suppression = None;
         }
         match mode {
             Mode::Down => self.shared.stimulus = None,
@@ -271,6 +280,7 @@ impl Mind {
     pub fn investigate(&mut self, place: Vec3, search_time: Option<f32>) {
         let order = Stimulus::new(Memory::at(place, None), Cause::Order, 0.0);
         self.shared.stimulus = Some(Stimulus { search_time, is_new: false, ..order });
+        self.suppression = None;
         self.enter(State::new(Mode::Investigate));
     }
 

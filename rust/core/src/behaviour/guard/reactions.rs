@@ -38,6 +38,7 @@ impl Mind {
                 self.shared.stimulus.is_some() || tick.senses.alarm > 0.0;
         }
         self.tug_leash(tick);
+        self.duck_if_outranged(tick);
         let may_attack = self.evasion.is_none() && self.suppression.is_none();
         if let State::Combat(combat) = &mut self.state
             && let Some(next) = combat.reconsider(may_attack, &mut self.shared, tick)

@@ -3,8 +3,11 @@
 use super::mind::Mind;
 use super::modes::Mode;
 use super::tick::{GuardScene, GuardTick};
-use super::tuning::RANGED;
+use super::tuning::{MIND, OUTRANGED, RANGED};
+use crate::agent::movement::ARRIVAL_HEIGHT;
+use crate::nav::query::{Path, PathStatus};
 use crate::tactics::{Cover, PositionQuery};
+use glam::Vec3;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Suppression {
@@ -14,9 +17,12 @@ pub(crate) struct Suppression {
 }
 
 impl Mind {
-    /// Pins the guard down for at least this long.
+    /// Pins the guard down for at least this long. 0 lets it go.
     pub fn suppress(&mut self, seconds: f32) {
-        if seconds <= 0.0 || matches!(self.mode(), Mode::Down | Mode::Manual) {
+        if seconds <= 0.0 {
+            return self.count_down_suppression(f32::INFINITY);
+        }
+        if matches!(self.mode(), Mode::Down | Mode::Manual) {
             return;
         }
         if self.suppression.is_none() && self.evasion.is_none() {
@@ -24,6 +30,28 @@ impl Mind {
         }
         let suppression = self.suppression.get_or_insert_default();
         suppression.time_left = suppression.time_left.max(seconds);
+    }
+
+    /// Has a guard that is under fire keep its head down for as long as it cannot fight back.
+    pub(super) fn duck_if_outranged(&mut self, tick: &GuardTick<impl GuardScene>) {
+        let is_under_fire =
+            tick.blackboard.fire.as_ref().is_some_and(|fire| fire.since_hit < OUTRANGED.quiet_time);
+        let is_due = is_under_fire && self.is_due(OUTRANGED.thinks_per_review);
+        let Some(shooter) = self.stimulus_position().filter(|_| is_due) else { return };
+        let is_helpless = if self.is_fighting() {
+            self.mode() == Mode::Chase && is_cut_off_from(shooter, tick)
+        } else {
+            // A companion does not stay behind in cover.
+            let escort_range = OUTRANGED.escort_range * tick.settings.follow_distance;
+            let is_left_behind = tick
+                .senses
+                .leader
+                .is_some_and(|leader| leader.feet.distance(tick.senses.feet) > escort_range);
+            self.shared.is_at_end_of_leash && self.state.is_idle() && !is_left_behind
+        };
+        if is_helpless {
+            self.suppress((OUTRANGED.thinks_per_review + 2) as f32 * MIND.think_interval);
+        }
     }
 
     pub(super) fn count_down_suppression(&mut self, delta: f32) {
@@ -51,7 +79,7 @@ impl Mind {
                 let still_hides = cover
                     .is_some_and(|cover| query.context.crouching().is_cover(cover.place, threat));
                 if !still_hides && tick.scene.take_query_budget() {
-                    *cover = query.find_cover_of_any_height(senses.feet, threat, radius);
+                    *cover = query.find_cover_of_any_height(senses.feet, threat, radius, |_| true);
                 }
             };
             tick.scene.position_query(review);
@@ -69,4 +97,14 @@ impl Mind {
         }
         true
     }
+}
+
+/// Whether no way leads to within the guard's range of a place.
+fn is_cut_off_from(place: Vec3, tick: &GuardTick<impl GuardScene>) -> bool {
+    let range = tick.settings.attack_range.max(ARRIVAL_HEIGHT);
+    let is_out_of_range = |from: &Vec3| from.distance(place) > range;
+    let ends_short = |path: Path| {
+        path.status == PathStatus::Unreachable && path.points.last().is_some_and(is_out_of_range)
+    };
+    is_out_of_range(&tick.senses.feet) && tick.scene.path_to(place).is_some_and(ends_short)
 }

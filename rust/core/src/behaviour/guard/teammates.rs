@@ -1,11 +1,14 @@
 //! Tells whether a teammate stands in a line of fire.
 
 use super::tick::{GuardScene, GuardTick};
+use super::tuning::RANGED;
 use crate::base::NodeId;
 use glam::Vec3;
 
 /// The share of its height from which a character shoots, and at which it is aimed at.
 const CHEST: f32 = 0.55;
+/// The most places along a walk that are tested.
+const MAX_STEPS: f32 = 24.0;
 
 /// Someone on a guard's side, as an upright cylinder.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +24,16 @@ pub struct Teammate {
 }
 
 impl Teammate {
+    /// Whether a straight walk to a place leads into a shooter's line of fire. One out of that line does not.
+    pub fn spoils_shot_on_way(&self, place: Vec3, shooter: &Self, target: Vec3, up: Vec3) -> bool {
+        let blocks_at =
+            |feet| Self { feet, ..*self }.blocks(shooter, target, up, RANGED.planned_girth);
+        let steps = (self.feet.distance(place) / (2.0 * self.radius)).ceil().min(MAX_STEPS);
+        let way =
+            (0..=steps as u32).map(|step| self.feet.lerp(place, step as f32 / steps.max(1.0)));
+        way.map(blocks_at).skip_while(|&blocks| blocks).any(|blocks| blocks)
+    }
+
     /// Whether the cylinder, `girth` times as wide, is in the way of a shot from `shooter` at someone's feet.
     pub fn blocks(&self, shooter: &Self, target: Vec3, up: Vec3, girth: f32) -> bool {
         let level = |vector: Vec3| vector - up * vector.dot(up);

@@ -9,7 +9,7 @@ use crate::base::NodeId;
 use crate::behaviour::{Alert, Blackboard, FieldOfView, SightStimulus};
 use crate::collision::Collider;
 use crate::nav::graph::{Graph, GraphSearch};
-use crate::nav::query::{Costs, Planner};
+use crate::nav::query::{Costs, Path, PathStatus, Planner};
 use crate::nav::testing::BakedLevel;
 use crate::perception::Memory;
 use crate::perception::sight::{Cone, Eye};
@@ -219,8 +219,12 @@ impl GuardScene for View<'_> {
         true
     }
 
-    fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>> {
-        Some(vec![self.own().feet, goal])
+    fn path_to(&self, goal: Vec3) -> Option<Path> {
+        Some(Path {
+            points: vec![self.own().feet, goal],
+            status: PathStatus::Complete,
+            ..Path::default()
+        })
     }
 
     fn helpers(&self) -> Vec<(NodeId, Vec3)> {

@@ -77,7 +77,7 @@ impl GuardScene for OpenGround {
         true
     }
 
-    fn path_to(&self, _goal: Vec3) -> Option<Vec<Vec3>> {
+    fn path_to(&self, _goal: Vec3) -> Option<crate::nav::query::Path> {
         None
     }
 

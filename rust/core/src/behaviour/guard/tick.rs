@@ -9,6 +9,7 @@ use crate::base::NodeId;
 use crate::behaviour::alert::{News, Source};
 use crate::behaviour::blackboard::Blackboard;
 use crate::behaviour::occupancy_map::FieldOfView;
+use crate::nav::query::Path;
 use crate::perception::Memory;
 use crate::tactics::{Danger, PositionQuery};
 use glam::Vec3;
@@ -46,6 +47,8 @@ pub struct Senses {
     pub is_per_target: bool,
     /// `Some` while a target is detected, and `Some(true)` if it is really in sight.
     pub contact: Option<bool>,
+    /// The offset from the origin of the guard's target to its feet.
+    pub target_to_feet: Vec3,
     /// How far the guard has just been moved together with its level.
     pub shift: Vec3,
     /// Whom the guard follows, if that is in its world.
@@ -97,6 +100,7 @@ impl Default for Senses {
             alarm: 0.0,
             is_per_target: false,
             contact: None,
+            target_to_feet: Vec3::ZERO,
             shift: Vec3::ZERO,
             leader: None,
         }
@@ -190,8 +194,8 @@ pub trait GuardScene {
     fn take_query_budget(&self) -> bool;
     /// Takes one of the even fewer searches for a covered approach. False if none is left.
     fn take_approach_budget(&self) -> bool;
-    /// The turns of the guard's shortest path to a place, with both ends.
-    fn path_to(&self, goal: Vec3) -> Option<Vec<Vec3>>;
+    /// The guard's shortest path to a place.
+    fn path_to(&self, goal: Vec3) -> Option<Path>;
     /// Runs `work` on the guard's map, or returns `None` without one. The guard's own claim counts as free.
     fn position_query<T>(&self, work: impl FnOnce(&mut PositionQuery) -> T) -> Option<T>;
     /// Whether nothing but characters is on the line of fire.

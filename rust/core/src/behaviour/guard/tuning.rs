@@ -29,6 +29,8 @@ tuning! {
         passing_distance: f32 = 0.5,
         /// The severity under which evidence is only odd, and calls for no search.
         odd_severity: f32 = 0.5,
+        /// Radians in steps of which a guard looks up or down. With less, its eyes get new orders in every tick.
+        pitch_step: f32 = 0.2,
     }
 
     /// How a guard walks its route and keeps its post.
@@ -142,6 +144,16 @@ tuning! {
         replan_distance: f32 = 5.0,
         /// Metres from a shelter within which a guard that is to stop there counts as taking cover.
         shelter_reach: f32 = 1.5,
+    }
+
+    /// When a guard hides from a shooter that it cannot get at.
+    OUTRANGED: OutrangedTuning {
+        /// Seconds after the last hit at which the guard comes out again.
+        quiet_time: f32 = 12.0,
+        /// The guard looks for a way to the shooter at one think in so many. Each time costs a path.
+        thinks_per_review: u32 = 10,
+        /// The multiple of `follow_distance` from its leader at which a companion leaves its cover.
+        escort_range: f32 = 3.0,
     }
 
     /// How a guard keeps out of danger.

@@ -24,6 +24,16 @@ impl Eye {
         position.is_finite().then_some(Self { position, forward, up, height: 0.0 })
     }
 
+    /// The same eye, looking so many radians further up.
+    pub fn pitched(self, angle: f32) -> Self {
+        if angle == 0.0 {
+            return self;
+        }
+        let (rise, level) = angle.sin_cos();
+        let Self { forward, up, .. } = self;
+        Self { forward: forward * level + up * rise, up: up * level - forward * rise, ..self }
+    }
+
     /// The direction `yaw` degrees to the right of the axis and `pitch` degrees above it.
     pub fn turned(&self, yaw: f32, pitch: f32) -> Vec3 {
         let (right, ahead) = yaw.to_radians().sin_cos();

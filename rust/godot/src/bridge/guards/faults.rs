@@ -6,8 +6,9 @@ use crate::bridge::agents::AgentNode;
 use crate::bridge::sight::DetectorNode;
 use crate::bridge::simulation::simulation;
 use crate::class::{Instance, Shared, node_from};
-use crate::scene::{Dimension, ThreeD, TwoD};
+use crate::scene::{Dimension, EngineScene, ThreeD, TwoD};
 use godot::classes::Node;
+use prowl_core::agent::movement::Scene;
 use prowl_core::base::NodeId;
 
 /// The cosine of the angle from a character's front, beyond which an eye looks backwards. A turned head stays within it.
@@ -63,7 +64,9 @@ impl Instance<GuardNode> {
                 "Its leader is not a Node{}, so it cannot be followed. Set leader to a character.",
                 D::SUFFIX
             ));
-        } else if leader == Some(character) {
+        } else if leader
+            .is_some_and(|leader| EngineScene::<D>::default().body_of(leader) == character)
+        {
             faults.push("Its leader is its own character. Set leader to another.".to_owned());
         }
         if simulation().guards.children_of(character).len() > 1 {

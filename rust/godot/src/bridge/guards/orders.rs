@@ -18,10 +18,13 @@ use prowl_core::tactics::Danger;
 const LARGEST: f64 = 1e9;
 
 impl Instance<GuardNode> {
-    pub fn report_hit(&self, attacker: Option<Gd<Node>>, amount: f64) {
+    pub fn report_hit(&self, attacker: &Variant, amount: f64) {
         let is_3d = self.get().is_3d;
-        let attacker = attacker.as_ref().map(id_of);
-        let is_placed = attacker.is_none_or(|attacker| self.shares_dimension_with(attacker));
+        // A bullet often outlives its shooter, and a freed object is false, as null is.
+        let is_object = matches!(attacker.get_type(), VariantType::NIL | VariantType::OBJECT);
+        let is_nobody = is_object && !attacker.booleanize();
+        let attacker = attacker.try_to::<Gd<Node>>().ok().as_ref().map(id_of);
+        let is_placed = attacker.map_or(is_nobody, |attacker| self.shares_dimension_with(attacker));
         let is_usable = self.warnings.check("report_hit", amount >= 0.0, "an amount of 0 or more")
             && self.warnings.check(
                 "report_hit",

@@ -98,7 +98,7 @@ impl<D: Dimension> DetectorNode<D> {
         let height =
             carrier.map_or(0.0, |carrier| (eye.position.y - D::position(carrier).y).max(0.0));
         Some(Gaze {
-            eye: Eye { height, ..eye },
+            eye: Eye { height, ..eye.pitched(self.orders.pitch) },
             mask: if self.settings.occlusion_enabled { mask } else { 0 },
             passes_one_way: !self.settings.one_way_blocks_sight,
         })

@@ -139,14 +139,14 @@ impl ProwlGuard {
     }
 
     /// Tells it that it was hit. It and its squad are alerted and learn where `attacker` is, whose threat grows by
-    /// `amount`. A hit from its own side or its leader is ignored.
+    /// `amount`. A hit from its own side or its leader is ignored. `attacker` may be null or freed.
     #[func(gd_self)]
-    fn report_hit(this: Gd<Self>, attacker: Option<Gd<Node>>, #[opt(default = 1.0)] amount: f64) {
+    fn report_hit(this: Gd<Self>, attacker: Variant, #[opt(default = 1.0)] amount: f64) {
         let state = this.bind().state.clone();
-        state.report_hit(attacker, amount);
+        state.report_hit(&attacker, amount);
     }
 
-    /// Pins it down: it gets to the nearest cover and stays there for this long, without attacking.
+    /// Pins it down: it gets to the nearest cover and stays there for this long, without attacking. 0 lets it go.
     #[func(gd_self)]
     fn suppress(this: Gd<Self>, seconds: f64) {
         let state = this.bind().state.clone();

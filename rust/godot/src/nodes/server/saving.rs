@@ -127,6 +127,7 @@ pub(super) fn restore_state(root: &Gd<Node>, saved: &save::Save) -> Restored {
     });
     let witnesses = witnesses(loaded.iter().map(|(_, node, _)| node));
     simulation().load_dangers(&saved.dangers, &witnesses, &paths);
+    simulation().brief_alerts_of_leaders();
     // The signals come in the order of a tick, with sight first.
     loaded.sort_by_key(|&(is_later, ..)| is_later);
     known_nodes().borrow_mut().extend(loaded.iter().map(|(_, node, _)| id_of(node)));

@@ -96,11 +96,18 @@ impl GuardMode for Combat {
             self.exchange_fire(stimulus, has_token, shared, tick);
             return None;
         }
-        if is_ranged && is_near && is_recent && self.find_firing_place(stimulus, shared, tick) {
+        let has_place = if is_ranged && is_near && is_recent {
+            self.find_firing_place(stimulus, shared, tick)
+        } else {
+            Some(false)
+        };
+        if has_place == Some(true) {
             return None;
         }
         if is_ranged && sees && self.has_no_reason_to_close_in(stimulus, tick) {
-            self.begin(CombatStage::Shoot, Some(tick.senses.feet));
+            if has_place.is_some() {
+                self.begin(CombatStage::Shoot, Some(tick.senses.feet));
+            }
             shared.commands.stand();
             return None;
         }
@@ -188,9 +195,11 @@ impl Combat {
             < COMBAT.queue_range * tick.settings.attack_range;
         let girth =
             if self.is_attacking { COMBAT.line_girth_to_stop } else { COMBAT.line_girth_to_start };
+        // A game shoots at where the target is now, which a detector that looks a few times a second lags behind.
+        let aim = || Some(tick.scene.position_of(stimulus.target()?)? + tick.senses.target_to_feet);
         self.is_line_taken = is_near
             && tick.senses.contact.is_some()
-            && is_teammate_in_line(stimulus.memory.position, girth, tick);
+            && aim().is_some_and(|aim| is_teammate_in_line(aim, girth, tick));
         let held_for = may_attack.then(|| self.request_token(&stimulus, shared, tick)).flatten();
         let wants_to = held_for.is_some_and(|time| time > COMBAT.token_handover)
             && self.distance_out_of_range(&stimulus, shared, tick) == 0.0;

@@ -6,24 +6,24 @@ use crate::behaviour::guard::commands::MoveResult;
 use crate::behaviour::guard::shared::SharedState;
 use crate::behaviour::guard::stimulus::Stimulus;
 use crate::behaviour::guard::teammates::Teammate;
-use crate::behaviour::guard::tick::{GuardScene, GuardTick};
+use crate::behaviour::guard::tick::{GuardScene, GuardTick, Senses};
 use crate::behaviour::guard::tuning::{COMBAT, RANGED};
-use crate::tactics::{PositionQuery, QueryContext, Shot};
+use crate::tactics::{Cover, PositionQuery, QueryContext, Shot};
 use glam::Vec3;
 
 impl Combat {
-    /// Returns whether the guard has found a place to shoot from.
+    /// Returns whether the guard has found a place to shoot from, or `None` if it is not its turn to look.
     pub(super) fn find_firing_place(
         &mut self,
         stimulus: &Stimulus,
         shared: &SharedState,
         tick: &GuardTick<impl GuardScene>,
-    ) -> bool {
+    ) -> Option<bool> {
         let scene = tick.scene;
         let feet = tick.senses.feet;
         let is_due = self.stage.current != CombatStage::Approach || shared.clock.is_due(3);
         if !is_due || !scene.take_query_budget() {
-            return false;
+            return None;
         }
         let sight = scene.fields_of_view().iter().map(|view| view.cone.range).reduce(f32::max);
         let range = tick.settings.attack_range.min(sight.unwrap_or(f32::MAX));
@@ -31,7 +31,10 @@ impl Combat {
         let shot = Shot { target: stimulus.memory.position, min_range, max_range };
         let distance = feet.distance(shot.target);
         let sees = sees_target(stimulus, &tick.senses);
+        // The first place of a fight may be further off, if it is beside cover.
+        let for_cover = if self.stage.current == CombatStage::Approach { max_range } else { 0.0 };
         let short_walk = (distance - max_range).max(min_range - distance).max(0.0)
+            + for_cover
             + RANGED.cover_radius * tick.senses.scale;
         let mut teammates = Vec::new();
         scene.for_each_teammate(shot.target, distance.max(range) + tick.senses.scale, |mate| {
@@ -44,6 +47,9 @@ impl Combat {
             let clashes = |mate: &Teammate| {
                 mate.blocks(&there, shot.target, up, RANGED.planned_girth)
                     || mate.shoots && there.blocks(mate, shot.target, up, RANGED.planned_girth)
+                    || mate.shoots
+                        && !self.is_line_taken
+                        && own.spoils_shot_on_way(there.feet, mate, shot.target, up)
             };
             !teammates.iter().any(clashes) && scene.is_line_clear(eye, chest)
         };
@@ -68,7 +74,7 @@ impl Combat {
         };
         let place = scene.position_query(find).flatten();
         self.begin(if place.is_some() { CombatStage::Shoot } else { CombatStage::Approach }, place);
-        place.is_some()
+        Some(place.is_some())
     }
 
     /// Whether a guard that has found no place to shoot from is to stay where it is. It queues behind a teammate.
@@ -134,16 +140,7 @@ impl Combat {
         {
             // The draw gives the next stage a time factor of its own.
             shared.random.draw();
-            let cover = tick
-                .scene
-                .position_query(|query| {
-                    query.find_cover_of_any_height(
-                        feet,
-                        threat,
-                        RANGED.cover_radius * tick.senses.scale,
-                    )
-                })
-                .flatten();
+            let cover = find_cover_out_of_lines(threat, tick);
             if let Some(cover) = cover {
                 self.begin(CombatStage::Cover, Some(cover.place));
                 self.is_cover_low = cover.is_low;
@@ -155,6 +152,27 @@ impl Combat {
             }
         }
     }
+}
+
+/// Cover close by that the guard can get to without spoiling a teammate's shot.
+fn find_cover_out_of_lines(threat: Vec3, tick: &GuardTick<impl GuardScene>) -> Option<Cover> {
+    let Senses { feet, up, scale, .. } = tick.senses;
+    let radius = RANGED.cover_radius * scale;
+    let mut shooters = Vec::new();
+    tick.scene.for_each_teammate(feet, radius + tick.settings.attack_range, |mate| {
+        shooters.extend(mate.shoots.then_some(*mate));
+    });
+    let own = tick.scene.own_figure();
+    let is_harmless = |place: Vec3| {
+        let there = Teammate { feet: place, ..own };
+        let is_spoilt = |mate: &Teammate| {
+            there.blocks(mate, threat, up, RANGED.planned_girth)
+                || own.spoils_shot_on_way(place, mate, threat, up)
+        };
+        !shooters.iter().any(is_spoilt)
+    };
+    tick.scene
+        .position_query(|query| query.find_cover_of_any_height(feet, threat, radius, is_harmless))?
 }
 
 fn is_too_near(feet: Vec3, threat: Vec3, tick: &GuardTick<impl GuardScene>) -> bool {
