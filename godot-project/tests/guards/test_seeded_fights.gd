@@ -168,6 +168,8 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 			var outside = bodies.filter(func(body): return not _is_in_blast(body.position, grenade))
 			able += escapers.size()
 			clear += escapers.filter(outside.has).size()
+			# A guard that is still on its way out may only be passing behind a crate.
+			outside = outside.filter(func(body): return body.mode != ProwlGuard.EVADE)
 			for sample in 39:
 				await ticks(6)
 				for body in outside.filter(func(one): return _is_in_blast(one.position, grenade)):
@@ -183,7 +185,7 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 	check(able > 0 and clear >= 0.95 * able, [clear, able])
 
 
-## The seconds until a guard has seen the middle of each room, or a place beside the crate there.
+## The seconds until a guard has seen most of five places round the middle of each room.
 func _time_to_see_all(level_seed, roams):
 	var rooms = Vector2i(5, 4)
 	await _warren(level_seed, rooms)
@@ -191,8 +193,10 @@ func _time_to_see_all(level_seed, roams):
 	var unseen = []
 	for index in rooms.x * rooms.y:
 		var middle = (Vector2(index % rooms.x, index / rooms.x) + Vector2.ONE / 2) * side
-		unseen.append(map.get_closest_point(at(middle.x, middle.y)))
-	unseen = unseen.filter(func(place): return map.find_path(at(1, 1), place).status == 0)
+		var offsets = [Vector2.ZERO, Vector2.LEFT, Vector2.RIGHT, Vector2.UP, Vector2.DOWN]
+		var places = offsets.map(func(by): return at(middle.x + by.x, middle.y + by.y))
+		unseen.append(places.map(map.get_closest_point))
+	unseen = unseen.filter(func(room): return map.find_path(at(1, 1), room[0]).status == 0)
 	var start = _any_place()
 	var body = ready_guard(start.x, start.y)
 	if roams:
@@ -201,11 +205,13 @@ func _time_to_see_all(level_seed, roams):
 		var stops = range(200).map(func(_index): return _any_place())
 		body.patrol_route = route(stops.map(func(stop): return [stop.x, stop.y]))
 	var eye = part(body, "FovDetector")
+	var is_unseen = func(place): return not eye.can_see_point(place + at(0, 0, 1.0))
 	var time = 0.0
 	while unseen and time < 1200:
 		await ticks(12)
 		time += 0.2
-		unseen = unseen.filter(func(place): return not eye.can_see_point(place + at(0, 0, 1.0)))
+		unseen = unseen.map(func(room): return room.filter(is_unseen))
+		unseen = unseen.filter(func(room): return room.size() > 2)
 	check(not roams or unseen.is_empty(), "seed %d: it never sees %s" % [level_seed, unseen])
 	return time
 

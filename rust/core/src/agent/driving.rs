@@ -154,8 +154,10 @@ impl Agent {
             BodyKind::Plain => walk.velocity,
         };
         let is_shoved = kind != BodyKind::Plain && !state.shove.is_over();
+        let barred = self.posture.barred_direction.unwrap_or_default();
+        let allowed = wanted - barred * wanted.dot(barred).max(0.0);
         let velocity =
-            if is_shoved { on_plane(state.shove.joined_by(wanted.xz())) } else { wanted };
+            if is_shoved { on_plane(state.shove.joined_by(allowed.xz())) } else { allowed };
         let stop_distance = self.approach().stop_distance.max(0.0);
         let room = walk.end.map_or(f32::MAX, |end| flat_distance(end, origin) - stop_distance);
         (self.step_by(body, Walk { velocity, ..walk }, origin, room, spaces, delta), wanted)

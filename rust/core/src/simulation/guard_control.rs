@@ -98,6 +98,7 @@ pub(super) fn sense_body(
     Some(Senses {
         feet: agent.feet()?,
         up: agent.view().up(),
+        velocity: agent.desired_velocity(),
         move_result,
         is_waiting,
         is_held_up: agent.is_held_up(spaces),
@@ -156,6 +157,7 @@ impl GuardControl {
         agent.posture.is_down = false;
         agent.posture.is_wary = mind.is_wary();
         agent.posture.leader = leader;
+        agent.posture.barred_direction = mind.barred_direction;
         self.look(agent, mind.look_at());
         self.set_claim(guard, agent.space().zip(mind.claim()), spaces);
     }
@@ -213,6 +215,7 @@ impl GuardControl {
                 is_guarded: mode.is_some(),
                 is_down,
                 is_wary: false,
+                barred_direction: None,
                 leader: agent.posture.leader.filter(|_| mode.is_some()),
                 ..agent.posture
             };

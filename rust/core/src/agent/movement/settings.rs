@@ -142,6 +142,8 @@ pub struct Posture {
     pub is_wary: bool,
     /// The point that the guard has the agent face.
     pub glance: Option<Vec3>,
+    /// A unit direction in which the body does not walk, whatever its path and its avoidance say.
+    pub barred_direction: Option<Vec3>,
     /// The body of the guard's leader, which passes through the agent's so that it is never held up.
     pub leader: Option<NodeId>,
 }

@@ -3,10 +3,10 @@
 
 use super::commands::{Commands, MoveCommand, MoveResult};
 use super::mind::Mind;
-use super::tick::{GuardScene, GuardTick};
+use super::tick::{GuardScene, GuardTick, Senses};
 use super::tuning::EVADE;
 use super::way::Way;
-use crate::tactics::PositionQuery;
+use crate::tactics::{Danger, PositionQuery};
 use glam::Vec3;
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,24 @@ impl Detour {
 }
 
 impl Mind {
+    /// The direction of the body's last step, if that leads into a danger. A guard that makes room for another, or
+    /// swerves round one, leaves the way that it has checked.
+    pub(super) fn step_into_danger(tick: &GuardTick<impl GuardScene>) -> Option<Vec3> {
+        let Senses { feet, scale, .. } = tick.senses;
+        let is_near = |danger: &Danger| danger.gap_to(feet) < EVADE.edge_distance * scale;
+        let direction = tick
+            .scene
+            .dangers()
+            .iter()
+            .any(is_near)
+            .then(|| tick.senses.velocity.try_normalize())??;
+        let ahead = feet + direction * EVADE.step_ahead * scale;
+        let enters = |query: &mut PositionQuery| {
+            query.context.is_in_danger(ahead) && !query.context.is_in_danger(feet)
+        };
+        tick.scene.position_query(enters)?.then_some(direction)
+    }
+
     /// Runs after the mode has had its tick. `had_goal` is where that was sending the body before.
     pub(super) fn steer_round_danger(
         &mut self,

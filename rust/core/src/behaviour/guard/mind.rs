@@ -30,6 +30,8 @@ pub struct Mind {
     pub(crate) detour: Option<Detour>,
     /// A known danger is near, so the guard keeps to the shortest path, which it has checked.
     pub(crate) is_near_danger: bool,
+    /// The direction in which the body must not go in this tick, because danger lies there.
+    pub(crate) barred_direction: Option<Vec3>,
     /// The guard is at cover that hides it only while it crouches.
     pub(crate) is_crouching: bool,
 }
@@ -202,6 +204,7 @@ impl Mind {
 
     /// The second half of a tick, in which the mode commands the body.
     pub fn act(&mut self, tick: &mut GuardTick<impl GuardScene>) {
+        self.barred_direction = Self::step_into_danger(tick);
         if self.evade(tick) {
             return;
         }

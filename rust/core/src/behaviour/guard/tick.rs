@@ -32,6 +32,8 @@ pub struct Senses {
     pub feet: Vec3,
     /// The direction in which lifts rise. It is zero in a view from above.
     pub up: Vec3,
+    /// The velocity that the agent wanted in the last tick.
+    pub velocity: Vec3,
     pub move_result: MoveResult,
     /// The body is waiting for a door, a link or a platform, or is on one.
     pub is_waiting: bool,
@@ -91,6 +93,7 @@ impl Default for Senses {
         Self {
             feet: Vec3::ZERO,
             up: Vec3::ZERO,
+            velocity: Vec3::ZERO,
             move_result: MoveResult::default(),
             is_waiting: false,
             is_held_up: false,

@@ -162,6 +162,9 @@ tuning! {
         near_distance: f32 = 3.0,
         /// Metres from a danger's edge within which a guard checks its path.
         detour_distance: f32 = 5.0,
+        /// Metres from a danger's edge within which a guard checks each step, and how far ahead it checks.
+        edge_distance: f32 = 1.2,
+        step_ahead: f32 = 0.2,
         /// A guard that has found no safe way looks again at one think in so many.
         thinks_per_plan: u32 = 4,
         /// Metres between the points at which a path is checked.

@@ -82,8 +82,12 @@ impl Combat {
             shared.commands.stand();
             return None;
         }
-        let is_still_reported = stimulus.cause == Cause::Told || tick.senses.contact.is_some();
+        // Someone who has just hit the guard from behind is still there, so the guard turns round before it searches.
+        let is_attacker = tick.blackboard.fire.is_some() && stimulus.target().is_some();
+        let is_still_reported =
+            stimulus.cause == Cause::Told || tick.senses.contact.is_some() || is_attacker;
         if stimulus.memory.age < COMBAT.cold_age && is_still_reported {
+            shared.commands.look_at = shared.commands.look_at.or(is_attacker.then_some(place));
             if self.stage.time > COMBAT.dead_end_time {
                 self.join_ring(stimulus, RingReason::NoPath, shared, tick);
             }
