@@ -287,7 +287,6 @@ func test_a_searcher_checks_the_spots_in_its_area():
 func test_a_guard_that_is_down_lies_still_and_takes_no_reports():
 	await bake()
 	var body = guard(5, 0)
-	part(body, "PursuitAgent").idle_physics = true
 	await seconds(0.5)
 	mind_of(body).knock_out()
 	var place = body.position

@@ -50,8 +50,9 @@ impl Agent {
         // Nobody is left hanging in a shaft. Anywhere else, a guard that is down is the game's to move.
         let rides =
             self.body_state.is_aboard && (self.posture.is_guarded || self.settings.moves_body);
-        let stands = !self.posture.is_down
-            && (self.settings.has_idle_physics || self.posture.glance.is_some());
+        // A guard that kept its post in a gap, or waited by its leader there, would bar it to all others.
+        let stands =
+            !self.posture.is_down && (self.settings.has_idle_physics || self.posture.is_guarded);
         (rides || stands) && self.settings.is_enabled
     }
 
