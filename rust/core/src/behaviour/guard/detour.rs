@@ -46,8 +46,14 @@ impl Mind {
             .any(is_near)
             .then(|| tick.senses.velocity.try_normalize())??;
         let ahead = feet + direction * EVADE.step_ahead * scale;
+        // A guard in the margin round a danger is already in it for the planner, but can still be pushed further in.
+        let is_nearing = |danger: &Danger| {
+            is_near(danger) && danger.gap_to(feet) > danger.gap_to(ahead).max(0.0)
+        };
+        let is_outside = tick.scene.dangers().iter().all(|danger| danger.gap_to(feet) > 0.0);
+        let nears_edge = is_outside && tick.scene.dangers().iter().any(is_nearing);
         let enters = |query: &mut PositionQuery| {
-            query.context.is_in_danger(ahead) && !query.context.is_in_danger(feet)
+            query.context.is_in_danger(ahead) && (nears_edge || !query.context.is_in_danger(feet))
         };
         tick.scene.position_query(enters)?.then_some(direction)
     }
