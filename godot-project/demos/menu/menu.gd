@@ -4,6 +4,7 @@ extends Control
 const DEMOS := {
 	"heist": ["The heist", "A whole level: get past six guards, steal the ruby and get out."],
 	"firefight": ["A firefight", "You and a companion against a squad, with cover and grenades."],
+	"ruin": ["The ruin", "Drones hunt you through windows, and an eel waits in the moat."],
 	"stealth_3d": ["Stealth in 3D", "Hide in the grass, throw a stone, be spotted and flanked."],
 	"stealth_2d":
 	["Stealth in 2D", "The same guards from above, on tiles, with doors and shadows."],

@@ -50,4 +50,7 @@ func _play() -> void:
 	await _until(story)
 	if not _hud.has_told(["grabbed a ledge"]):
 		story.append("grabbed a ledge")
+	if ($Bat as Node2D).position.distance_to(_player.position) < 150.0:
+		_hud.report("the bat has caught up")
+	story.append("the bat has caught up")
 	_hud.finish(story)

@@ -162,6 +162,12 @@ func test_an_ally_follows_the_player_and_fights_a_guard():
 	ProwlServer.set_relation("rebels", "guards", ProwlServer.NEUTRAL)
 
 
+func test_a_first_drone_attacks_the_player():
+	read("flight")
+	var level = await _baked(level_before("Properties"))
+	await until(func(): return level.get_node("Drone").mode == ProwlGuard.ATTACK, 20)
+
+
 func test_a_director_sends_its_monster_to_a_player_whom_it_cannot_see():
 	read("stalkers")
 	var level = await _baked(level_before("Roaming"))

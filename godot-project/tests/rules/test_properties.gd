@@ -23,13 +23,16 @@ func test_bad_numbers_warn_once_and_name_the_node():
 		same(property.hint, PROPERTY_HINT_RANGE, property.name)
 		var before = node.get(property.name)
 		expect_message("/root/Test/Subject: %s cannot be NaN" % property.name)
-		expect_message("/root/Test/Subject: %s cannot be above" % property.name)
+		# An infinite cost forbids a terrain.
+		var may_be_infinite = property.name == "travel_cost"
+		if not may_be_infinite:
+			expect_message("/root/Test/Subject: %s cannot be above" % property.name)
 		for again in 3:
 			node.set(property.name, NAN)
 			same(node.get(property.name), before, property.name)
 		for again in 3:
 			node.set(property.name, INF)
-			check(is_finite(node.get(property.name)), property.name)
+			same(is_inf(node.get(property.name)), may_be_infinite, property.name)
 		node.set(property.name, before)
 
 

@@ -5,7 +5,7 @@ use super::report::{AgentFault, AgentReport};
 use super::state::{Agent, Lead};
 use super::tick::{BodyStep, TickContext};
 use crate::agent::locomotion::Spaces;
-use crate::agent::movement::{Body, BodyCommand, Motion, RequestId};
+use crate::agent::movement::{Body, BodyCommand, Locomotion, Motion, RequestId};
 use crate::base::{EntryKey, NodeId, OrderedSet, Registry, View, prefetch};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use std::rc::Rc;
@@ -89,6 +89,15 @@ impl Agents {
     /// Has each agent's map add a mesh for its size, without waiting for the agent's first tick.
     pub fn reserve_meshes(&mut self, spaces: &mut Spaces) {
         self.agents.values_mut().for_each(|agent| _ = agent.reserve_mesh(spaces));
+    }
+
+    /// Has the map of each flier that is new start on its air, without waiting for the flier's first tick.
+    pub fn reserve_air(&mut self, spaces: &mut Spaces) {
+        let is_new = |agent: &&mut Agent| {
+            agent.settings.locomotion != Locomotion::Walk
+                && (agent.map.is_none() || !agent.is_flying())
+        };
+        self.agents.values_mut().filter(is_new).for_each(|agent| _ = agent.reserve_mesh(spaces));
     }
 
     /// Whether a request is still its source's goal.
@@ -179,6 +188,7 @@ impl Agents {
             }
             agent.pass_time(delta);
             agent.map_choice.is_due |= planned.len() == measured;
+            agent.review_locomotion(context.spaces);
             agent.measure_if_mapless();
             agent.follow_level(context);
             agent.plan(context);

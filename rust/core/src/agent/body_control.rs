@@ -8,10 +8,12 @@ use crate::base::{View, on_plane};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 impl Agent {
-    /// The offset from the body's origin to its feet.
+    /// The offset from the body's origin to its feet, or to a flier's middle.
     pub(super) fn offset_to_feet(&self, pose: &Affine3A) -> Vec3 {
         let size = self.body_state.size.unwrap_or_default();
-        if self.view.is_2d() {
+        if self.is_flying() {
+            pose.transform_vector3(self.body_state.ball.unwrap_or_default().0)
+        } else if self.view.is_2d() {
             pose.transform_vector3(size.feet)
         } else {
             Vec3::NEG_Y * size.origin_height
@@ -62,7 +64,8 @@ impl Agent {
         if let Some(body) = self.body.as_ref().filter(|_| was_driven) {
             let own = &self.settings.turning;
             let turns = own.faces_motion || own.faces_goal || own.look_target.is_some();
-            body.halt(self.view, turns && own.turn_node.is_none() && own.mode == TurnMode::Rotate);
+            let stops_turning = turns && own.turn_node.is_none() && own.mode == TurnMode::Rotate;
+            body.halt(self.view, stops_turning, self.is_flying());
         }
     }
 
@@ -82,7 +85,7 @@ impl Agent {
     /// Lets go of the body as soon as a setting or the goal says so, before the game's own code sets a
     /// velocity. Returns whether the agent is on a link that it now has to be taken off.
     pub fn follow_settings(&mut self, spaces: &Spaces) -> bool {
-        self.map_choice.is_due |= !self.size().is_like(self.map_choice.size);
+        self.map_choice.is_due |= self.is_flying() || !self.size().is_like(self.map_choice.size);
         let is_led = self.current.leader.is_some();
         let is_idle = !is_led && !self.has_goal();
         let coasts = is_idle && self.has_idle_physics() && self.settings.moves_body;
@@ -97,11 +100,14 @@ impl Agent {
 
     /// Shoves the body with a velocity that dies away. It leaves any link that it is on.
     pub fn add_impulse(&mut self, velocity: Vec3, spaces: &mut Spaces) {
+        if self.locomotor.take_shove(velocity) {
+            return;
+        }
         let up = self.view.up();
         let upward = velocity.dot(up);
         self.body_state.shove.add((velocity - up * upward).xz());
         self.body_state.is_reeling = self.view != View::Side;
-        self.locomotor.note_shove();
+
         if let Some(body) = &self.body {
             body.toss(self.view, upward);
         }

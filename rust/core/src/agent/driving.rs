@@ -16,6 +16,8 @@ use std::rc::Rc;
 const HOVER_GAIN: f32 = 10.0;
 /// Metres over the mesh under which a weightless body is meant to walk, and not to hover.
 const WALKER_HEIGHT: f32 = 0.3;
+/// The share of its speed under which a flier's level motion is only a drift, which it does not turn to.
+const LEAST_HEADING: f32 = 0.1;
 
 /// The upward speed of a weightless body. Nothing else would bring it down a ramp, so it keeps its first height
 /// over the mesh. `over_mesh` is 0 where no mesh is known under it.
@@ -80,9 +82,20 @@ impl Agent {
                 (turning, heading) = turning.sideways(origin, run.heading);
                 (BodyMovement::Run(run), run.velocity, heading, 0.0)
             }
+            Motion::Fly { velocity } => {
+                let mut heading = velocity.xz();
+                if self.view == View::Side {
+                    (turning, heading) = turning.sideways(origin, velocity.x);
+                } else if heading.length() < LEAST_HEADING * self.current.speed {
+                    heading = Vec2::ZERO;
+                }
+                (BodyMovement::Fly { velocity }, velocity, heading, 0.0)
+            }
             Motion::Carry { feet, heading } => return Some(self.carry(pose, feet, heading, delta)),
         };
-        self.body_state.desired_velocity = velocity.with_y(0.0);
+        let is_flying = self.is_flying();
+        self.body_state.desired_velocity = if is_flying { velocity } else { velocity.with_y(0.0) };
+
         self.body_state.is_driven |= self.settings.moves_body;
         // A 2D sprite follows the agent's way even while the game moves the body.
         if !self.settings.moves_body && !self.view.is_2d() {
@@ -90,6 +103,9 @@ impl Agent {
         }
         let mut turn = self.turn(&pose, &turning, heading, delta);
         turn.angle += spin;
+        if is_flying && self.view == View::Spatial && self.settings.max_bank > 0.0 {
+            turn.rolled = self.turner().bank(&pose, &turn, velocity.xz().length(), delta);
+        }
 
         if self.view == View::TopDown
             && body.kind() != BodyKind::Rigid
@@ -239,6 +255,19 @@ impl Agent {
     ) -> Option<(Rc<dyn Body>, BodyCommand)> {
         let body = self.body.clone()?;
         let pose = body.pose();
+        if self.is_flying() {
+            let movement = BodyMovement::Fly { velocity: velocity * delta / frame_time };
+            return Some((
+                body,
+                BodyCommand {
+                    pose,
+                    movement,
+                    turn: Turn::default(),
+                    has_gravity: false,
+                    delta: frame_time,
+                },
+            ));
+        }
         let velocity = on_plane(self.body_state.shove.joined_by(velocity.xz()));
         let last = std::mem::take(&mut self.body_state.last_walk);
         let is_slid = body.kind() == BodyKind::Character && !(self.view.is_2d() && last.is_aboard);

@@ -1,7 +1,7 @@
 //! What an agent is doing, or what stops it, in a sentence.
 
 use super::locomotion::Spaces;
-use super::movement::{AgentStatus, Failure};
+use super::movement::{AgentStatus, Failure, Locomotion};
 use super::{Agent, Agents, MoverKind};
 use crate::base::{EntryKey, NodeId, flat_distance};
 use crate::nav::mesh::{AgentSize, BakeSettings, LinkKind};
@@ -158,10 +158,19 @@ impl Agent {
                 format!("its map needs a little more than {}", words.length(baked))
             }
         };
+        let swims = self.settings.locomotion == Locomotion::Swim;
+        let medium = if swims { "terrain of the kind 'water'" } else { "air" };
+        let radius = words.length(size.radius);
         match hindrance {
             Hindrance::NoGround => "its map has no ground for its size".to_owned(),
             Hindrance::NoGroundAtGoal => {
                 "there is no ground near there that it can stand on".to_owned()
+            }
+            Hindrance::NoSpace => {
+                format!("there is no {medium} near it with room for its radius of {radius}")
+            }
+            Hindrance::NoSpaceAtGoal => {
+                format!("there is no {medium} near there with room for its radius of {radius}")
             }
             Hindrance::TooHigh(rise) => format!("that is {} above the ground", words.length(rise)),
             Hindrance::Door(door, lock) => {

@@ -15,6 +15,10 @@ tuning! {
         drift_speed: f32 = 0.375,
         /// Metres to either side within which a point is straight overhead in a side view.
         overhead: f32 = 0.09375,
+        /// Metres a second squared: the sideways acceleration at which a flier leans by its whole `max_bank`.
+        full_bank_acceleration: f32 = 4.0,
+        /// Seconds in which a flier does most of leaning. With less, each twitch of its way rocks it.
+        bank_time: f32 = 0.2,
     }
 }
 
@@ -140,6 +144,26 @@ impl Turner<'_> {
             return None;
         }
         Some(self.facing(sprite, pose, turning)).filter(|&facing| facing != Vec2::ZERO)
+    }
+
+    /// The node that leans into a flier's turn, and this tick's roll about its own Z.
+    pub fn bank(
+        &self,
+        pose: &Affine3A,
+        turn: &Turn,
+        speed: f32,
+        delta: f32,
+    ) -> Option<(NodeId, f32)> {
+        let (node, angle, pose) = match turn.other_node {
+            Some((node, angle)) => (node, angle, self.scene.pose_of(node)?),
+            None => (self.body?, turn.angle, *pose),
+        };
+        let share = (angle / delta * speed / TURNING.full_bank_acceleration).clamp(-1.0, 1.0);
+        // A turn from X toward Z is one to the right, and that lowers the right side.
+        let right = if self.settings.turning.is_front_reversed { -1.0 } else { 1.0 };
+        let wanted = -right * share * self.settings.max_bank;
+        let current = pose.x_axis.normalize_or_zero().y.clamp(-1.0, 1.0).asin();
+        Some((node, (wanted - current) * (1.0 - (-delta / TURNING.bank_time).exp())))
     }
 
     /// This tick's turn toward the focus, or else toward `heading`.

@@ -25,6 +25,16 @@ pub struct GuardOrders {
     pub is_passing: bool,
 }
 
+/// The point of a target that an agent makes for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TargetPoint {
+    Origin,
+    /// For a walker on a 2D map, since the origin may be beyond a wall.
+    Feet(View),
+    /// For a flier, which would otherwise dive at the ankles.
+    Middle,
+}
+
 /// The target whose pose was read last in a tick, and that pose. A crowd mostly chases one.
 pub(super) type LastTarget = Option<(NodeId, Option<Affine3A>)>;
 
@@ -39,8 +49,8 @@ pub struct Goal {
     pub(crate) arrival: Arrival,
     pub(super) clock: GoalClock,
     pub(super) pace: Pace,
-    /// The point of a 2D target that is on the ground, in its own space, once it has been measured.
-    target_feet: Option<Vec3>,
+    /// The target's `TargetPoint` in its own space, once it has been measured.
+    target_point: Option<Vec3>,
     /// The body that counts as the target's, once it has been looked up.
     target_body: Option<NodeId>,
 }
@@ -113,24 +123,26 @@ impl Goal {
         }
     }
 
-    /// Where the goal is now, or `None` if its target is out of the tree. `ground_view` is given by an
-    /// agent that walks on a 2D map. It makes for its target's feet, since the origin may be beyond a wall.
+    pub(super) fn forget_target_point(&mut self) {
+        self.target_point = None;
+    }
+
+    /// Where the goal is now, or `None` if its target is out of the tree.
     pub(super) fn locate(
         &mut self,
         scene: &dyn Scene,
-        ground_view: Option<View>,
+        aim: TargetPoint,
         last_target: &mut LastTarget,
     ) -> Option<Vec3> {
         let Some(target) = self.target() else { return self.position() };
         last_target.take_if(|(last, _)| *last != target);
         let pose = last_target.get_or_insert_with(|| (target, scene.pose_of(target))).1?;
-        let place = match ground_view {
-            Some(view) => {
-                let measure = || scene.feet_of(target, view).unwrap_or_default();
-                pose.transform_point3(*self.target_feet.get_or_insert_with(measure))
-            }
-            None => pose.translation.into(),
+        let measure = || match aim {
+            TargetPoint::Origin => Vec3::ZERO,
+            TargetPoint::Feet(view) => scene.feet_of(target, view).unwrap_or_default(),
+            TargetPoint::Middle => scene.ball_round(target).unwrap_or_default().0,
         };
+        let place = pose.transform_point3(*self.target_point.get_or_insert_with(measure));
         place.is_finite().then_some(place)
     }
 

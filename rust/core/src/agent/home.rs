@@ -39,6 +39,8 @@ pub(super) struct HomeSite<'a> {
     pub scene: &'a dyn Scene,
     pub body: &'a dyn Body,
     pub view: View,
+    /// A flier's middle in its own space. Its home stays in the air.
+    pub middle: Option<Vec3>,
     pub space: &'a Space,
     /// How far the level and the body have just been moved together.
     pub shift: Vec3,
@@ -51,9 +53,9 @@ impl Home {
     }
 
     /// Makes the place where the body stands the home, unless there is one.
-    pub fn settle(&mut self, scene: &dyn Scene, body: &dyn Body, view: View) {
+    pub fn settle(&mut self, scene: &dyn Scene, body: &dyn Body, view: View, middle: Option<Vec3>) {
         if self.position.is_none() {
-            let feet = view.is_2d().then(|| scene.feet_of(body.node(), view)).flatten();
+            let feet = middle.or_else(|| view.is_2d().then(|| scene.feet_of(body.node(), view))?);
             self.position = Some(body.pose().transform_point3(feet.unwrap_or_default()))
                 .filter(|at| at.is_finite());
             self.is_automatic = true;
@@ -63,7 +65,7 @@ impl Home {
     /// Moves the home and the agent's fixed goal with their level. What the game has assigned since the
     /// last tick is taken to allow for the shift already.
     pub fn keep_up(&mut self, goal: &mut Goal, site: &HomeSite) {
-        self.settle(site.scene, site.body, site.view);
+        self.settle(site.scene, site.body, site.view, site.middle);
         let Some(mut home) = self.position else { return };
         let is_kept = self.known == Some(home);
         let fixed_goal = goal.position();
@@ -118,7 +120,7 @@ impl HomeSite<'_> {
 
     /// How far the floor is under a point. `None` if there is none, and in a view from above.
     fn depth_under(&self, point: Vec3, height: f32) -> Option<f32> {
-        if self.view == View::TopDown {
+        if self.view == View::TopDown || self.middle.is_some() {
             return None;
         }
         let down = -self.view.up();
@@ -146,7 +148,7 @@ impl HomeSite<'_> {
     fn anchor_of(&self, point: Vec3) -> Option<(NodeId, Affine3A)> {
         let platforms =
             Vec::from_iter(self.space.nav.platforms().map(|(_, platform)| platform.body));
-        if platforms.is_empty() {
+        if platforms.is_empty() || self.middle.is_some() {
             return None;
         }
         let body = self.body.platform_under(point, self.view, &platforms)?;

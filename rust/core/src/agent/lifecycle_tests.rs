@@ -174,6 +174,7 @@ fn a_map_that_is_removed_while_a_body_moves_leaves_all_agents_waiting() {
             match map.map {
                 MapId::Mesh(key) => drop(space.remove_map(key)),
                 MapId::Side(key) => space.remove_side_map(key),
+                MapId::Air(_) => unreachable!("marchers walk"),
             }
         });
         world.tick();

@@ -32,6 +32,15 @@ pub(super) struct MapChoice {
     pub is_due: bool,
 }
 
+impl MapChoice {
+    /// Holds a mesh or an air map that has been chosen for a size.
+    pub fn hold(&mut self, lease: MeshLease, size: AgentSize, thinking_scale: f32) {
+        self.lease = Some(lease);
+        self.size = size;
+        self.scale = Some(thinking_scale);
+    }
+}
+
 impl Agent {
     pub fn choose_map(&mut self, map: Option<NodeId>, spaces: &mut Spaces) {
         self.map_choice.chosen = map;
@@ -68,6 +77,11 @@ impl Agent {
 
     /// The size that the agent plans for. A length that neither the game nor the body gives is 0.
     pub fn size(&self) -> AgentSize {
+        if self.is_flying() {
+            let own = self.settings.size.radius;
+            let radius = if own > 0.0 { own } else { self.body_state.ball.unwrap_or_default().1 };
+            return AgentSize::new(radius, 2.0 * radius);
+        }
         let body = self.body_state.size.unwrap_or_default();
         let ignored_layers = self.map_choice.ignored_layers;
         self.settings.size.or(AgentSize {
@@ -91,6 +105,13 @@ impl Agent {
         let is_sound = |size: &BodySize| (size.radius + size.height).is_finite();
         self.body_state.size =
             Some(measured.filter(is_sound).or(self.body_state.size).unwrap_or_default());
+        if let Some(body) = self.body().filter(|_| self.is_flying()) {
+            let ball = self
+                .scene
+                .ball_round(body.node())
+                .filter(|(middle, radius)| (middle + radius).is_finite());
+            self.body_state.ball = ball.or(self.body_state.ball);
+        }
         // Only a side view leaves out the colliders that the body passes through, since it would fall through
         // such a floor. From above, a game may use one to mark a pit.
         let space = self.space.filter(|_| self.view == View::Side);
@@ -102,6 +123,7 @@ impl Agent {
 
     /// The mesh for the agent as it is now, which is added to its map if need be. The agent holds it, but does not join it.
     pub fn reserve_mesh(&mut self, spaces: &mut Spaces) -> Option<MapRef> {
+        self.review_locomotion(spaces);
         if self.map.is_some() {
             return self.find_map(spaces);
         }
@@ -110,11 +132,12 @@ impl Agent {
     }
 
     fn lease_mesh(&mut self, map: MapRef, spaces: &mut Spaces) -> Option<MapRef> {
+        if self.is_flying() {
+            return self.lease_air(map, spaces);
+        }
         let (mesh, lease) = spaces[map.space].lease_mesh(map.node, self.size())?;
-        self.map_choice.lease = Some(lease);
-        self.map_choice.size = self.size();
-        self.map_choice.scale =
-            spaces[map.space].listing(map.node).map(|map| map.sizes.size_of(mesh).thinking_scale());
+        let scale = spaces[map.space].listing(map.node)?.sizes.size_of(mesh).thinking_scale();
+        self.map_choice.hold(lease, self.size(), scale);
         Some(MapRef { map: mesh, ..map })
     }
 
@@ -147,6 +170,11 @@ impl Agent {
             std::mem::replace(&mut choice.revision, space.maps_revision) == space.maps_revision;
         let earlier = choice.unconfirmed.take();
         choice.is_due = false;
+        // An air map also depends on the medium and the mask, and asking for one that is there costs little.
+        if self.walker.is_some() {
+            self.move_to_fitting_mesh(best, spaces);
+            return true;
+        }
         if has_same_maps
             && choice.awaited.is_none()
             && size.is_like(choice.size)
@@ -177,7 +205,7 @@ impl Agent {
         let held = self.map_choice.lease.clone();
         let Some(mesh) = self.lease_mesh(map, spaces) else { return };
         let has_old_mesh = self.map.is_some_and(|old| old.node == map.node);
-        if has_old_mesh && !spaces[map.space].is_ready(mesh.map) {
+        if has_old_mesh && self.map != Some(mesh) && !spaces[map.space].is_ready(mesh.map) {
             let choice = &mut self.map_choice;
             choice.awaited = std::mem::replace(&mut choice.lease, held);
             choice.is_due = true;
@@ -227,7 +255,13 @@ impl Agent {
         };
         let speed = if self.current.has_stepped { self.current.speed } else { self.speed() };
         let prop_mask = self.body_state.size.map_or(0, |size| size.mask);
-        Asker { side_filter, prop_mask, ..Asker::anyone(profile, speed) }
+        Asker {
+            side_filter,
+            prop_mask,
+            hover_height: self.settings.hover_height,
+            home: self.home.place(),
+            ..Asker::anyone(profile, speed)
+        }
     }
 
     /// The best path between two points for this agent. `None` without a map.

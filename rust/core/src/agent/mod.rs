@@ -12,6 +12,7 @@ mod body_control;
 mod driving;
 mod explain;
 mod facing;
+mod flying;
 mod goal;
 mod home;
 mod map_choice;
@@ -40,6 +41,8 @@ mod body_tests;
 mod facing_tests;
 #[cfg(test)]
 mod flanker_tests;
+#[cfg(test)]
+mod flight_tests;
 #[cfg(test)]
 mod home_tests;
 #[cfg(test)]

@@ -112,8 +112,8 @@ impl Agent {
     }
 
     pub(crate) fn settle_home(&mut self) {
-        if let Some(body) = &self.body {
-            self.home.settle(&*self.scene, &**body, self.view);
+        if let Some(body) = self.body.as_ref().filter(|_| self.home.position.is_none()) {
+            self.home.settle(&*self.scene, &**body, self.view, self.middle_if_flying());
         }
     }
 

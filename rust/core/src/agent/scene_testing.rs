@@ -1,6 +1,7 @@
 //! An engine for tests: a scene of boxes, and characters that slide along them one axis at a time.
 //!
-//! Characters pass through each other. As in Godot, a lift carries a rider only when the rider is moved.
+//! Characters pass through each other, and nothing but their own steering stops fliers.
+//! As in Godot, a lift carries a rider only when the rider is moved.
 
 use super::movement::{ObstacleKind, Passers};
 use crate::agent::locomotion::ColliderSource;
@@ -74,7 +75,7 @@ pub struct Level {
     pub nodes: RefCell<BTreeMap<NodeId, Node>>,
     solids: RefCell<BTreeMap<NodeId, Solid>>,
     cache: RefCell<CollisionCache>,
-    changes: RefCell<Vec<GroundChange>>,
+    pub changes: RefCell<Vec<GroundChange>>,
     last_id: Cell<u64>,
     scripts: RefCell<BTreeMap<NodeId, Box<dyn FnOnce()>>>,
 }
@@ -290,6 +291,11 @@ impl Scene for Level {
         Some(self.nodes.borrow().get(&node)?.to_feet)
     }
 
+    fn ball_round(&self, node: NodeId) -> Option<(Vec3, f32)> {
+        Some((Vec3::ZERO, self.nodes.borrow().get(&node)?.radius))
+            .filter(|&(_, radius)| radius > 0.0)
+    }
+
     fn ancestors_of(&self, _: NodeId) -> Vec<NodeId> {
         Vec::new()
     }
@@ -383,6 +389,10 @@ impl Body for BoxBody {
                 node.position = origin;
                 node.velocity = velocity;
             }
+            BodyMovement::Fly { velocity } => {
+                node.position += velocity * delta;
+                node.velocity = velocity;
+            }
             BodyMovement::Run(run) if run.is_carried => {
                 node.position += run.velocity * delta;
                 node.velocity = run.velocity;
@@ -406,9 +416,9 @@ impl Body for BoxBody {
         end
     }
 
-    fn halt(&self, view: View, _: bool) {
+    fn halt(&self, view: View, _: bool, flies: bool) {
         let mut node = self.level.node_mut(self.id);
-        node.velocity *= view.up().abs();
+        node.velocity *= view.up().abs() * f32::from(!flies);
     }
 
     fn toss(&self, view: View, speed: f32) {

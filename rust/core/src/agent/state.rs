@@ -44,9 +44,12 @@ pub(super) struct CurrentMove {
 pub(super) struct BodyState {
     /// `None` until the body has been measured.
     pub size: Option<BodySize>,
+    /// The middle of a flier's shapes in its own space, and the radius of the ball round them.
+    pub ball: Option<(Vec3, f32)>,
+
     /// Where the feet were when they were last read or moved.
     pub last_feet: Option<Vec3>,
-    /// The level velocity that the agent wants. In a side view it includes the fall.
+    /// The level velocity that the agent wants. A side view's includes the fall, and a flier's the climb.
     pub desired_velocity: Vec3,
     /// The body's velocity is the agent's, and has to be zeroed when the agent lets go.
     pub is_driven: bool,
@@ -83,6 +86,8 @@ pub struct Agent {
     pub(super) view: View,
     pub(super) scene: Rc<dyn Scene>,
     pub(super) locomotor: Box<dyn Locomotor>,
+    /// The locomotor that the agent walks with, while it flies.
+    pub(super) walker: Option<Box<dyn Locomotor>>,
     /// These two are set while the agent is in the tree. It has no body under a parent that it cannot move.
     pub(super) space: Option<SpaceKey>,
     pub(super) body: Option<Rc<dyn Body>>,
@@ -115,6 +120,7 @@ impl Agent {
             view,
             scene,
             locomotor: Box::new(locomotor),
+            walker: None,
             space: None,
             body: None,
             body_state: BodyState::default(),

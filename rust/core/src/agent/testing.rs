@@ -12,6 +12,7 @@ use crate::agent::movement::{
 };
 use crate::agent::{Agent, AgentFault, AgentReport, MoverKind};
 use crate::base::{EntryKey, NodeId, ProcessState, View};
+use crate::nav::air::AirInput;
 use crate::nav::graph::{Profile, TerrainCosts};
 use crate::nav::mesh::{BakeSettings, DoorAccess, Link, LinkFlags, LinkKind, Plane};
 use crate::nav::query::DoorSkill;
@@ -337,6 +338,7 @@ impl Playground {
         match map {
             MapId::Mesh(key) => drop(self.space().remove_map(key)),
             MapId::Side(key) => self.space().remove_side_map(key),
+            MapId::Air(_) => unreachable!("the level has a map of the ground"),
         }
     }
 
@@ -345,6 +347,7 @@ impl Playground {
         let is_done = |world: &Self| match world.map.expect("a map").1 {
             MapId::Mesh(key) => !world.space().nav.map(key).unwrap().is_busy(world.map_settings()),
             MapId::Side(key) => !world.space().side_maps[key].map.is_baking(),
+            MapId::Air(_) => unreachable!("the level has a map of the ground"),
         };
         for _ in 0..1000 {
             self.begin_tick();
@@ -578,6 +581,7 @@ impl Playground {
         }
 
         let origin = self.feet(self.origin);
+        let changes = self.level.changes.borrow().clone();
         let ground = &mut LevelGround(&self.level);
         let space = &mut *self.space();
         match self.map {
@@ -598,7 +602,14 @@ impl Playground {
                 let input = SideMapInput { parameters, origin, delta: DELTA };
                 space.side_maps[key].step(&input, &space.nav, ground);
             }
-            None => {}
+            _ => {}
+        }
+        if let Some((node, _)) = self.map {
+            // The air has a reader of its own, to which the same changes come.
+            let left = self.level.changes.replace(changes);
+            let input = AirInput { delta: DELTA, timing: BakeTiming::Fixed, ..AirInput::default() };
+            space.step_air(node, &input, DELTA, ground);
+            self.level.changes.replace(left);
         }
     }
 

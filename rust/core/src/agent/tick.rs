@@ -1,7 +1,7 @@
 //! One agent's part in a tick: it makes a move request, its locomotor answers with a motion, and the
 //! agent then judges where that has taken it.
 
-use super::goal::LastTarget;
+use super::goal::{LastTarget, TargetPoint};
 use super::home::HomeSite;
 use super::movement::{BodyKind, RepathReason};
 use super::report::{AgentFault, AgentReport};
@@ -42,12 +42,17 @@ impl Agent {
             return None;
         }
         let ground_view = ground_view.filter(|view| view.is_2d());
+        let aim = match ground_view {
+            _ if self.is_flying() => TargetPoint::Middle,
+            Some(view) => TargetPoint::Feet(view),
+            None => TargetPoint::Origin,
+        };
         let mut approach = self.approach();
         if self.body().is_some_and(|body| body.kind() == BodyKind::Rigid) {
             approach.stop_distance *= RIGID_AIM;
         }
         let request = MoveRequest {
-            goal: self.goal.locate(&*self.scene, ground_view, last_target)?,
+            goal: self.goal.locate(&*self.scene, aim, last_target)?,
             source: self.node,
             serial: self.goal.serial,
             target: self.goal.target(),
@@ -56,7 +61,7 @@ impl Agent {
             has_arrived: self.goal.arrival.is_reached(),
             is_passing: self.goal.orders.is_some_and(|orders| orders.is_passing),
         };
-        Some(self.keep_pace(request, ground_view.is_some(), delta))
+        Some(self.keep_pace(request, aim != TargetPoint::Origin, delta))
     }
 
     /// Has an agent that has arrived go on at the speed of a goal that is leaving. `by_feet` says that its
@@ -105,6 +110,7 @@ impl Agent {
                 scene: &*self.scene,
                 body,
                 view: self.view,
+                middle: self.middle_if_flying(),
                 space: &context.spaces[space],
                 shift,
             };
@@ -182,7 +188,7 @@ impl Agent {
         }
         let Some((space, body)) = space.zip(self.body.as_deref()) else {
             // Without a map a body can still stand and fall, but a side view's has no floors to stand on.
-            let stands = self.has_idle_physics() && self.view != View::Side;
+            let stands = self.has_idle_physics() && self.view != View::Side && !self.is_flying();
             self.current.motion = if stands { Motion::Walk(Walk::default()) } else { Motion::Rest };
             return;
         };
@@ -190,6 +196,10 @@ impl Agent {
             node: self.node,
             body,
             size: &self.body_state.size.unwrap_or_default(),
+            radius: Some(self.size().radius)
+                .filter(|&radius| radius > 0.0)
+                .unwrap_or(f32::INFINITY),
+            home: self.home.place(),
             feet,
             request: self.current.request,
             speed: self.current.speed,

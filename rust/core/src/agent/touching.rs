@@ -33,8 +33,9 @@ impl Agent {
             return;
         };
         // From the side there is no way round another agent, so one that has met another passes through all.
-        state.passes_agents |=
-            self.view == View::Side && state.contact.pressed_kind() == Some(ObstacleKind::Agent);
+        state.passes_agents |= self.view == View::Side
+            && self.walker.is_none()
+            && state.contact.pressed_kind() == Some(ObstacleKind::Agent);
         let Posture { is_down, leader, .. } = self.posture;
         let passers =
             Passers { agents: state.passes_agents || is_down, all_characters: is_down, leader };
@@ -55,6 +56,7 @@ impl Agent {
         if kind == ObstacleKind::Level
             && body.kind() == BodyKind::Rigid
             && self.view == View::Spatial
+            && self.walker.is_none()
         {
             let max_step = highest_step(&bake_settings_of(map, spaces));
             // Without this test, the body would climb any slope that is not sheer.

@@ -7,7 +7,7 @@ use super::shape::Shape;
 use super::{Aabb, BoundingVolume};
 use glam::Vec3;
 use parry3d::query::PointQuery;
-use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder, Triangle};
+use parry3d::shape::{Ball, Capsule, Cylinder, Triangle};
 
 /// A ball touches what is within this share of its radius. At 0 it would never reach an edge.
 const SKIN: f32 = 0.02;
@@ -27,10 +27,10 @@ pub struct BallHit {
 
 impl Shape {
     /// The nearest point of a box or a round shape, which inside it is `point` itself. Other shapes give `None`.
-    fn nearest_on_primitive(&self, point: Vec3) -> Option<Vec3> {
+    pub(super) fn nearest_on_primitive(&self, point: Vec3) -> Option<Vec3> {
         let nearest = |shape: &dyn PointQuery| Some(shape.project_local_point(point, true).point);
         match *self {
-            Self::Box { half_size } => nearest(&Cuboid::new(half_size)),
+            Self::Box { half_size } => Some(point.max(-half_size).min(half_size)),
             Self::Sphere { radius } => nearest(&Ball::new(radius)),
             Self::Capsule { radius, height } => {
                 nearest(&Capsule::new_y((height / 2.0 - radius).max(0.0), radius))

@@ -184,6 +184,11 @@ impl CollisionCache {
         self.colliders.iter().map(|(_, collider)| collider)
     }
 
+    /// The colliders that have no bounds.
+    pub fn endless(&self) -> impl Iterator<Item = &Collider> {
+        self.endless.iter().map(|&index| &self.colliders[index as usize])
+    }
+
     /// The colliders whose bounds meet `region`, the endless ones among them.
     pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = &'a Collider> {
         let indices = self.tree.intersect_aabb(region).chain(self.endless.iter().copied());

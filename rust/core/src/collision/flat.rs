@@ -109,6 +109,10 @@ impl Flat {
         self.rings.iter().map(|ring| ring.iter().copied().map(on_plane).collect())
     }
 
+    pub(super) fn edges(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        self.rings.iter().flat_map(|ring| edges_of(ring)).map(|(a, b)| [a, b].map(on_plane))
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
         let point = point.xz();
         let is_crossed = |&(a, b): &(Vec2, Vec2)| {

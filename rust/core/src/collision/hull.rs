@@ -76,6 +76,10 @@ impl Hull {
         (hull.planes.len() >= 4).then_some(hull)
     }
 
+    pub(super) fn contains(&self, point: Vec3) -> bool {
+        self.planes.iter().all(|&(normal, distance)| normal.dot(point) <= distance)
+    }
+
     pub(super) fn center(&self) -> Vec3 {
         self.vertices.iter().sum::<Vec3>() / self.vertices.len() as f32
     }

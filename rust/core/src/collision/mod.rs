@@ -11,6 +11,7 @@ mod ledge;
 mod ledge_top;
 mod mesh;
 mod overlap;
+mod pieces;
 mod section;
 mod shape;
 mod surface;
@@ -27,6 +28,7 @@ pub use hull::Hull;
 pub use ledge::{Ledge, LedgeRules, Rejection};
 pub use ledge_top::{Probe, flattest_run, mean_normal, slope_of};
 pub use mesh::Mesh;
+pub use pieces::{Piece, Separation};
 pub use section::FacingEdge;
 pub use shape::Shape;
 

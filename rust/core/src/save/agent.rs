@@ -39,11 +39,13 @@ impl Agent {
             link: self.link_progress(spaces).map(|link| link.scaled(scale).save(paths)),
             failure: self.failure(),
             going_home: self.is_going_home(),
+            locomotion: Some(self.settings.locomotion),
             ..self.save_goal(paths)
         }
     }
 
     pub fn load(&mut self, saved: &format::Mover, spaces: &mut Spaces, paths: &impl NodePaths) {
+        self.settings.locomotion = saved.locomotion.unwrap_or(self.settings.locomotion);
         self.load_goal(saved, paths);
         let scale = self.scene().units_per_metre();
         let link = saved.link.as_ref().and_then(|link| LinkProgress::load(link, paths));

@@ -5,7 +5,7 @@
 
 use super::number::{Number, Point};
 use super::packed_cells;
-use crate::agent::movement::Failure;
+use crate::agent::movement::{Failure, Locomotion};
 use crate::behaviour::guard::{Cause, Mode};
 use crate::behaviour::{News, Source};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -66,6 +66,7 @@ pub enum StoredStage {
     Tell,
     Run,
     Advance,
+    PullUp,
 }
 
 /// A field that has its default is left out, and one that is left out has its default.
@@ -110,6 +111,7 @@ records! {
     Mover {
         target: Option<String>, position: Option<Point>, reached: bool, lean: Option<Number>, home: Option<Point>, going_home: bool, #[serde(skip_serializing_if = "Option::is_none")] link: Option<Crossing>,
         #[serde(skip_serializing_if = "Option::is_none")] failure: Option<Failure>, #[serde(skip_serializing_if = "Option::is_none")] squad_lean: Option<Number>,
+        #[serde(skip_serializing_if = "Option::is_none")] locomotion: Option<Locomotion>,
     }
     /// A generated link has no node.
     Crossing { node: Option<String>, kind: Number, from: Point, to: Point, via: Option<[Point; 2]>, travelled: Number, }

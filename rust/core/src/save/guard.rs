@@ -177,6 +177,7 @@ fn stage_of(state: &State) -> (StoredStage, f32, Option<Vec3>, Option<NodeId>) {
                 CombatStage::Shoot => StoredStage::Aim,
                 CombatStage::Cover => StoredStage::Duck,
                 CombatStage::Advance => StoredStage::Advance,
+                CombatStage::PullUp => StoredStage::PullUp,
             };
             (stored, stage.time, *place, *awaited)
         }
@@ -246,6 +247,7 @@ fn state_from(saved: &format::Mind, paths: &impl NodePaths) -> State {
                 StoredStage::Aim => CombatStage::Shoot,
                 StoredStage::Duck => CombatStage::Cover,
                 StoredStage::Advance => CombatStage::Advance,
+                StoredStage::PullUp => CombatStage::PullUp,
                 _ => CombatStage::Approach,
             };
             let is_attacking = saved.mode == Mode::Attack;

@@ -99,6 +99,8 @@ pub(super) fn sense_body(
         feet: agent.feet()?,
         up: agent.view().up(),
         velocity: agent.desired_velocity(),
+        flies: agent.is_flying(),
+        altitude: agent.altitude(),
         move_result,
         is_waiting,
         is_held_up: agent.is_held_up(spaces),

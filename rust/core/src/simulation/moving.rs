@@ -74,6 +74,7 @@ impl Simulation {
         let planned = self.agents.plan(&mut self.spaces, &self.loaded_after_shift, delta);
         for space in self.spaces.values_mut() {
             space.step_crowd(self.repeatability.seed, delta);
+            space.step_flock(delta);
             // Whether a body is placed or slid must not depend on how far a worker has got.
             if let Some(colliders) =
                 space.colliders().filter(|_| self.repeatability.is_deterministic)

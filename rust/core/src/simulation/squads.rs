@@ -113,7 +113,7 @@ impl Simulation {
             let ground = SearchGround {
                 units_per_metre,
                 view: graph.map_or(view, Graph::view),
-                agent_height: graph.map_or(f32::MAX, Graph::agent_height),
+                agent_height: graph.map_or(f32::MAX, Graph::figure_height),
             };
             search.prepare(blackboard, &roster.members, ground, query, walls)
         };

@@ -62,6 +62,11 @@ impl QueryContext<'_> {
         ground + self.graph.view().up() * self.graph.agent_height() * share
     }
 
+    /// A point at a share of the height of someone who stands on the ground.
+    pub fn on_figure(&self, feet: Vec3, share: f32) -> Vec3 {
+        feet + self.graph.view().up() * self.graph.figure_height() * share
+    }
+
     pub(super) fn eye_over(&self, ground: Vec3) -> Vec3 {
         self.over(ground, EYE)
     }
@@ -69,7 +74,7 @@ impl QueryContext<'_> {
     /// The eye and chest of someone at a point, which may be its feet or its middle.
     pub(super) fn figure_at(&self, point: Vec3) -> [Vec3; 2] {
         let feet = self.graph.feet_under(point);
-        [self.eye_over(feet), self.over(feet, CHEST)]
+        [EYE, CHEST].map(|share| self.on_figure(feet, share))
     }
 
     /// The agent's radius, with a lower limit so that spacings do not vanish for an agent that is a

@@ -56,7 +56,7 @@ struct TacticalProblem<'a, R> {
     spacing: f32,
     nodes: Vec<GridNode>,
     /// The index of each node, by its polygon and its point. So each penalty is worked out once.
-    indices: FxHashMap<[u32; 3], u32>,
+    indices: FxHashMap<(u32, [u32; 3]), u32>,
 }
 
 impl<R: PathRules> Problem for TacticalProblem<'_, R> {
@@ -66,7 +66,7 @@ impl<R: PathRules> Problem for TacticalProblem<'_, R> {
         let Self { graph_search, rules, spacing, nodes, indices } = self;
         let GridNode { at: start, penalty: first_penalty } = nodes[from.entry as usize];
         graph_search.for_each_local_step(start, *spacing, |at, cost| {
-            let key = [at.polygon.index, at.point.x.to_bits(), at.point.z.to_bits()];
+            let key = (at.polygon.index, at.point.to_array().map(f32::to_bits));
             let node = *indices.entry(key).or_insert_with(|| {
                 nodes.push(GridNode { at, penalty: rules.penalty(at.point) });
                 nodes.len() as u32 - 1

@@ -204,6 +204,11 @@ impl Within {
         Self { limits: (f64::NEG_INFINITY, self.limits.1), ..self }
     }
 
+    /// For a cost, where infinity forbids.
+    pub const fn or_infinite(self) -> Self {
+        Self { limits: (self.limits.0, f64::INFINITY), ..self }
+    }
+
     /// The rate of change of a speed.
     pub fn per_second(self) -> Self {
         let unit = if self.unit == "m/s" { "m/s²" } else { "px/s²" };

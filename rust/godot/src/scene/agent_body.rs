@@ -1,6 +1,6 @@
 //! The character that an agent moves, as core sees it. Core's lengths are metres, and are converted here.
 
-use super::bodies::{Motion, Parent, flip_node, turn_node};
+use super::bodies::{LEAST_TURN, Motion, Parent, flip_node, roll_node, turn_node};
 use super::colliders::Unbaked;
 use super::dimension::Dimension;
 use super::exceptions::Exceptions;
@@ -214,6 +214,9 @@ fn turn_other_nodes<D: Dimension>(turn: Turn) {
     if let Some((node, is_left)) = turn.mirrored {
         flip_node(node, is_left);
     }
+    if let Some((node, angle)) = turn.rolled.filter(|(_, angle)| angle.abs() > LEAST_TURN) {
+        roll_node(node, angle);
+    }
 }
 
 impl<D: Dimension> Body for AgentBody<D> {
@@ -260,6 +263,7 @@ impl<D: Dimension> Body for AgentBody<D> {
         let step = match movement {
             BodyMovement::Slide { velocity, .. }
             | BodyMovement::Run(Run { velocity, .. })
+            | BodyMovement::Fly { velocity }
             | BodyMovement::Place { velocity, .. } => D::in_units(velocity * delta),
         };
         // The game's repeated step is not taken back from a body that stops in this tick, or it would twitch back.
@@ -294,6 +298,15 @@ impl<D: Dimension> Body for AgentBody<D> {
                 self.parent.place(pose, D::in_units(origin), turn.angle, D::in_units(velocity));
                 D::in_units(origin)
             }
+            BodyMovement::Fly { velocity } => {
+                let motion = Motion {
+                    velocity: D::in_units(velocity),
+                    turn: turn.angle,
+                    delta,
+                    ..Motion::default()
+                };
+                self.parent.fly(pose, &motion, turn.is_controlled)
+            }
             BodyMovement::Run(run) => self.run(run, turn, delta).unwrap_or(pose.translation.into()),
         };
         self.parent.note_move(end, step);
@@ -301,8 +314,9 @@ impl<D: Dimension> Body for AgentBody<D> {
         D::in_metres(end)
     }
 
-    fn halt(&self, _view: View, stops_turning: bool) {
+    fn halt(&self, _view: View, stops_turning: bool, flies: bool) {
         match self.runner() {
+            _ if flies => self.parent.halt_in_air(stops_turning),
             // A jump goes on.
             Some(mut body) => {
                 let velocity = body.get_velocity();

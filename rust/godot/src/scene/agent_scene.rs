@@ -4,6 +4,7 @@ use super::carrier::own_body;
 use super::dimension::Dimension;
 use super::geometry::Geometry;
 use super::outlines::feet_of;
+use super::shapes::Outlines;
 use crate::class::{ancestor_ids, instance_id, node_from};
 use crate::ffi::direct;
 use godot::prelude::*;
@@ -43,6 +44,12 @@ impl<D: Dimension> Scene for EngineScene<D> {
 
     fn feet_of(&self, node: NodeId, view: View) -> Option<Vec3> {
         feet_of(node, view == View::Side).map(D::in_metres)
+    }
+
+    fn ball_round(&self, node: NodeId) -> Option<(Vec3, f32)> {
+        let (middle, radius) = Outlines::of::<D>(&node_from(node)?).ball(D::IS_3D)?;
+        let middle = self.pose_of(node)?.matrix3.inverse() * D::in_metres(middle);
+        middle.is_finite().then(|| (middle, D::in_metres(radius)))
     }
 
     fn ancestors_of(&self, node: NodeId) -> Vec<NodeId> {

@@ -10,7 +10,7 @@ use godot::classes::*;
 use godot::classes::{PhysicsServer2D, PhysicsServer3D};
 use godot::prelude::*;
 use prowl_core::base::NodeId;
-use prowl_core::glam::{Affine3A, Vec3};
+use prowl_core::glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 /// The smallest turn that is applied, in radians. Smaller ones in each tick would slowly change a node's scale by rounding.
 pub const LEAST_TURN: f32 = 1e-5;
@@ -67,6 +67,9 @@ pub trait Bodies: Queries + Shapes {
     /// False for a frozen body, which ignores its velocity.
     fn push_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, spin: Option<f32>) -> bool;
 
+    /// Gives a rigid body that is not frozen a velocity that its gravity turns into this one within `delta` seconds.
+    fn float_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, delta: f32);
+
     fn set_velocity(body: &Gd<Self::Character>, velocity: Vec3) {
         Character::set_velocity(body, Self::to_engine(velocity));
     }
@@ -101,6 +104,13 @@ macro_rules! alike_in_both_dimensions {
 
         fn is_frozen(body: &Gd<Self::Rigid>) -> bool {
             body.is_freeze_enabled()
+        }
+
+        fn float_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, delta: f32) {
+            let has_weight = body.get_gravity_scale() != 0.0 && !body.is_using_custom_integrator();
+            let fall =
+                if has_weight { Self::to_core(body.get_gravity()) * delta } else { Vec3::ZERO };
+            body.set_linear_velocity(Self::to_engine(velocity - fall));
         }
 
         fn shove_rigid(body: &mut Gd<Self::Rigid>, velocity: Vec3, max_impulse: f32) {
@@ -299,7 +309,41 @@ impl<D: Bodies> Parent<D> {
     }
 
     /// `transform` is the node's global one. Returns where the node is afterwards.
-    pub fn apply(&self, mut transform: Affine3A, motion: &Motion, turning: bool) -> Vec3 {
+    pub fn apply(&self, transform: Affine3A, motion: &Motion, turning: bool) -> Vec3 {
+        self.apply_with(transform, motion, turning, |body| Some(D::velocity_for(body, motion)))
+    }
+
+    /// As `apply`, with the vertical speed of the motion and with no gravity.
+    pub fn fly(&self, transform: Affine3A, motion: &Motion, turning: bool) -> Vec3 {
+        let end = self.apply_with(transform, motion, turning, |body| {
+            // A flier that hovers has nothing to slide along.
+            let hovers = motion.velocity == Vec3::ZERO;
+            if hovers {
+                D::set_velocity(body, Vec3::ZERO);
+            }
+            (!hovers).then_some(motion.velocity)
+        });
+        self.float(motion.velocity, motion.delta);
+        end
+    }
+
+    fn float(&self, velocity: Vec3, delta: f32) {
+        if let Kind::Rigid(body) = &self.kind
+            && body.is_instance_valid()
+            && !D::is_frozen(body)
+        {
+            D::float_rigid(&mut body.clone(), velocity, delta);
+        }
+    }
+
+    /// `velocity_for` gives what a character is to slide with, if it is to slide.
+    fn apply_with(
+        &self,
+        mut transform: Affine3A,
+        motion: &Motion,
+        turning: bool,
+        velocity_for: impl FnOnce(&Gd<D::Character>) -> Option<Vec3>,
+    ) -> Vec3 {
         if let Kind::Rigid(body) = &self.kind {
             let is_locked = D::is_spin_locked(body);
             let spin = if is_locked { 0.0 } else { motion.turn / motion.delta };
@@ -319,7 +363,7 @@ impl<D: Bodies> Parent<D> {
         let stride = motion.velocity * motion.delta + motion.carriage;
         let moves = self.character().is_none() && stride != Vec3::ZERO;
         if moves {
-            transform.translation += prowl_core::glam::Vec3A::from(stride);
+            transform.translation += Vec3A::from(stride);
         }
         if turns || moves {
             D::set_global_transform(&self.node, &transform);
@@ -329,7 +373,8 @@ impl<D: Bodies> Parent<D> {
             return start;
         };
         self.move_without_sliding(start, motion.velocity, motion.delta)
-            .unwrap_or_else(|| self.slide(start, D::velocity_for(body, motion), motion.delta))
+            .or_else(|| Some(self.slide(start, velocity_for(body)?, motion.delta)))
+            .unwrap_or(start)
     }
 
     /// How far a moving floor has carried a character in its last slide. Its other riders have yet to follow.
@@ -383,6 +428,15 @@ impl<D: Bodies> Parent<D> {
                 D::push_rigid(&mut body.clone(), Vec3::ZERO, turning.then_some(0.0));
             }
             Kind::Other => {}
+        }
+    }
+
+    /// Zeroes the whole velocity, and the turning if it was ours.
+    pub fn halt_in_air(&self, turning: bool) {
+        self.halt(turning);
+        self.float(Vec3::ZERO, 0.0);
+        if let Some(body) = self.character().filter(|body| body.is_instance_valid()) {
+            D::set_velocity(body, Vec3::ZERO);
         }
     }
 
@@ -448,6 +502,17 @@ pub fn is_out_of_physics<T: EngineNode>(body: &Gd<T>) -> bool {
 pub fn turn_node<D: Geometry>(node: &Gd<D::Spatial>, angle: f32) {
     if angle.abs() > LEAST_TURN {
         D::set_global_transform(node, &D::turned(&D::global_transform(node), angle));
+    }
+}
+
+/// Rolls a 3D node about its own Z.
+pub fn roll_node(node: NodeId, angle: f32) {
+    if let Some(node) = node_from::<Node3D>(node).filter(direct::is_inside_tree) {
+        let mut transform = ThreeD::global_transform(&node);
+        transform.matrix3 =
+            Mat3A::from_axis_angle(transform.z_axis.normalize_or(Vec3A::Z).into(), angle)
+                * transform.matrix3;
+        ThreeD::set_global_transform(&node, &transform);
     }
 }
 

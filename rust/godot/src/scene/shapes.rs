@@ -5,7 +5,10 @@ use super::shape_data::read_shape;
 use crate::class::{id_of, node_from};
 use godot::classes::*;
 use godot::prelude::*;
+use prowl_core::base::cells_between;
+use prowl_core::collision::Aabb;
 use prowl_core::collision::{Hull, Shape};
+use prowl_core::glam::IVec3;
 use prowl_core::glam::{Affine3A, Vec2, Vec3};
 use prowl_core::perception::sight::{Part, ShapeOutline};
 use std::sync::Arc;
@@ -195,6 +198,22 @@ impl Outlines {
     /// How far the shapes reach along a unit direction. `None` without shapes.
     pub fn reach(&self, direction: Vec3) -> Option<f32> {
         Some(self.furthest(direction)?.dot(direction))
+    }
+
+    /// The middle of the shapes, and the radius of the ball round them. `None` without shapes.
+    pub fn ball(&self, is_3d: bool) -> Option<(Vec3, f32)> {
+        let corner = IVec3::new(1, is_3d.into(), 1);
+        let directions =
+            cells_between(-corner, corner).filter_map(|cell| cell.as_vec3().try_normalize());
+        let rim: Vec<Vec3> =
+            directions.map(|direction| self.furthest(direction)).collect::<Option<_>>()?;
+        let middle = Aabb::from_points(rim.iter().copied()).center() * corner.as_vec3();
+        Some((
+            middle,
+            rim.iter()
+                .map(|point| (*point * corner.as_vec3()).distance(middle))
+                .fold(0.0, f32::max),
+        ))
     }
 
     /// The length of the shapes along a unit direction.

@@ -19,6 +19,9 @@ pub struct LocomotorInput<'a> {
     pub node: NodeId,
     pub body: &'a dyn Body,
     pub size: &'a BodySize,
+    /// The radius that the agent plans for. It is infinite if neither the game nor the body gives one.
+    pub radius: f32,
+    pub home: Option<Vec3>,
     /// The point of the body that is taken to the goal.
     pub feet: Vec3,
     /// `None` while the agent has nowhere to go.
@@ -112,8 +115,10 @@ pub trait Locomotor: Any {
     /// Ends a crossing, at the far end or wherever the body is.
     fn leave_link(&mut self, _is_across: bool, _space: &mut Space) {}
 
-    /// Takes note that the body has been shoved.
-    fn note_shove(&mut self) {}
+    /// Takes note that the body has been shoved. Returns true if the locomotor itself will move the body by that.
+    fn take_shove(&mut self, _velocity: Vec3) -> bool {
+        false
+    }
 
     /// What is left of the path.
     fn path(&self, _space: &Space, _profile: Option<&dyn Profile>, _speed: f32) -> Option<Path> {

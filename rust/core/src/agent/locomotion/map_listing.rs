@@ -1,5 +1,6 @@
 //! What a space knows of each of its maps, by which an agent chooses among them.
 
+use super::air_maps::AirKey;
 use super::mesh_sizes::MeshSizes;
 use crate::base::NodeId;
 use crate::nav::bake::Cuboid;
@@ -23,19 +24,13 @@ pub enum MapKind {
 pub enum MapId {
     Mesh(MapKey),
     Side(SideMapKey),
+    Air(AirKey),
 }
 
 impl MapId {
-    /// `None` for a side view's map.
+    /// `None` unless the map is a navmesh.
     pub fn mesh_key(self) -> Option<MapKey> {
         if let Self::Mesh(key) = self { Some(key) } else { None }
-    }
-
-    pub fn kind(self) -> MapKind {
-        match self {
-            Self::Mesh(_) => MapKind::Mesh,
-            Self::Side(_) => MapKind::Side,
-        }
     }
 }
 
@@ -50,6 +45,9 @@ pub struct MapUser {
 
 pub struct MapListing {
     pub node: NodeId,
+    pub kind: MapKind,
+    /// The layers that the map is made from.
+    pub mask: u32,
     /// The node's ancestors, nearest first.
     pub ancestors: Vec<NodeId>,
     /// The box that the map covers. `None` is everything.
@@ -58,8 +56,15 @@ pub struct MapListing {
 }
 
 impl MapListing {
-    pub(super) fn new(node: NodeId, own: MapId) -> Self {
-        Self { node, ancestors: Vec::new(), bounds: None, sizes: MeshSizes::new(own) }
+    pub(super) fn new(node: NodeId, kind: MapKind, own: MapId) -> Self {
+        Self {
+            node,
+            kind,
+            mask: u32::MAX,
+            ancestors: Vec::new(),
+            bounds: None,
+            sizes: MeshSizes::new(own),
+        }
     }
 
     /// How well the map suits a user. The least is the best: one that covers the user, then one that is near

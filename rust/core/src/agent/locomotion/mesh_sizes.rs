@@ -52,6 +52,14 @@ fn can_share(size: AgentSize, mesh: AgentSize) -> bool {
 #[derive(Clone, Default)]
 pub struct MeshLease(Rc<()>);
 
+impl MeshLease {
+    /// Adds to the seconds for which only the lender has held the lease, and tells whether that has been too long.
+    pub(super) fn has_lapsed(&self, unused_for: &mut f32, delta: f32) -> bool {
+        *unused_for = if Rc::strong_count(&self.0) > 1 { 0.0 } else { *unused_for + delta };
+        *unused_for > SHARING.keep_time
+    }
+}
+
 struct ExtraMesh<K> {
     key: K,
     size: AgentSize,
@@ -134,11 +142,9 @@ impl<K: Copy + PartialEq> MeshSizes<K> {
 
     /// Lets time pass, and returns the meshes that have now been without a user for too long.
     pub fn take_unused(&mut self, delta: f32) -> Vec<K> {
-        for extra in &mut self.extras {
-            let is_used = Rc::strong_count(&extra.lease.0) > 1;
-            extra.unused_for = if is_used { 0.0 } else { extra.unused_for + delta };
-        }
-        let unused = self.extras.extract_if(.., |extra| extra.unused_for > SHARING.keep_time);
+        let unused = self
+            .extras
+            .extract_if(.., |extra| extra.lease.has_lapsed(&mut extra.unused_for, delta));
         unused.map(|extra| extra.key).collect()
     }
 }

@@ -1,9 +1,12 @@
 //! The ways of moving. Each is a `Locomotor`, and works in the `Space` that its agent is in.
 
 pub mod crowd;
+pub mod flight;
 pub mod platformer;
 
+mod air_maps;
 mod direct;
+mod in_air;
 mod locomotor;
 mod map_listing;
 mod mesh_sizes;
@@ -13,6 +16,7 @@ mod space;
 mod spaces;
 
 pub use direct::DirectLocomotor;
+pub use in_air::FlightLocomotor;
 pub use locomotor::{Locomotor, LocomotorInput, Moved};
 pub use map_listing::{MapId, MapKind, MapListing, MapUser, SideMapKey};
 pub use mesh_sizes::{MAX_MESHES, MeshLease, UsualSize};

@@ -233,9 +233,10 @@ impl Locomotor for PlatformerLocomotor {
         self.follower.leave_link();
     }
 
-    fn note_shove(&mut self) {
+    fn take_shove(&mut self, _: Vec3) -> bool {
         self.follower.shove();
         self.is_aloft = true;
+        false
     }
 
     fn path(&self, space: &Space, _: Option<&dyn Profile>, _: f32) -> Option<Path> {

@@ -1,15 +1,20 @@
 //! What the agents of one 2D or 3D world share: its maps, its traffic and its crowd.
 
+use super::air_maps::{AirKey, AirMaps};
+use super::flight::Flock;
 use super::map_listing::{MapId, MapKind, MapListing, SideMapKey};
 use super::mesh_sizes::{MeshLease, UsualSize};
 use crate::agent::locomotion::crowd::{Crowd, CrowdInput, CrowdOutput, CrowdWorld};
-use crate::base::{NodeId, OrderedMap};
+use crate::base::{NodeId, OrderedMap, View};
 use crate::collision::CollisionCache;
-use crate::nav::graph::{GraphSearch, Passages, Profile, costs_for, query_filter_for};
+use crate::nav::air::{AirInput, AirPathRequest, AirPlanner, AirQuery, AirSettings, AirWorld};
+use crate::nav::graph::{
+    AirGraph, GraphSearch, Passages, Profile, costs_for, query_filter_for, with_air_costs,
+};
 use crate::nav::mesh::AgentSize;
 use crate::nav::query::{Hindrance, MeshQuery, Path, Planner};
 use crate::nav::side::{METRE, QueryFilter, SideMap, SideWorld, to_pixels};
-use crate::nav::world::{Door, Feature, MapKey, NavMap, NavWorld};
+use crate::nav::world::{Door, Feature, Ground, MapKey, NavMap, NavWorld};
 use crate::tactics::{PositionQuery, QueryContext};
 use crate::traffic::{RoundObstacle, Traffic, TrafficEvent};
 use glam::Vec3;
@@ -34,8 +39,10 @@ pub struct Space {
     /// The navmeshes, and the doors, links and platforms that every kind of map reads.
     pub nav: NavWorld,
     pub side_maps: slotmap::SlotMap<SideMapKey, SideWorld>,
+    pub air_maps: AirMaps,
     pub traffic: Traffic,
     pub crowd: Crowd,
+    pub(super) flock: Flock,
     /// The place that each guard has taken, which other guards' position queries avoid.
     pub claims: OrderedMap<NodeId, Vec3>,
     /// The game is paused here, so doors swing only if some agent ignores the pause.
@@ -56,6 +63,8 @@ impl Space {
         Self {
             nav: NavWorld::new(units_per_metre),
             side_maps: slotmap::SlotMap::default(),
+            air_maps: AirMaps::default(),
+            flock: Flock::default(),
             traffic: Traffic::default(),
             crowd: Crowd::default(),
             claims: OrderedMap::default(),
@@ -71,7 +80,7 @@ impl Space {
 
     pub fn add_map(&mut self, node: NodeId, map: NavMap) -> MapKey {
         let key = self.nav.add_map(map);
-        self.list(node, MapId::Mesh(key));
+        self.list(node, MapKind::Mesh, MapId::Mesh(key));
         key
     }
 
@@ -82,7 +91,7 @@ impl Space {
 
     pub fn add_side_map(&mut self, node: NodeId) -> SideMapKey {
         let key = self.side_maps.insert(SideWorld::default());
-        self.list(node, MapId::Side(key));
+        self.list(node, MapKind::Side, MapId::Side(key));
         key
     }
 
@@ -91,27 +100,30 @@ impl Space {
         self.side_maps.remove(key);
     }
 
-    fn list(&mut self, node: NodeId, own: MapId) {
-        self.maps.push(MapListing::new(node, own));
+    fn list(&mut self, node: NodeId, kind: MapKind, own: MapId) {
+        self.maps.push(MapListing::new(node, kind, own));
         self.maps_revision = self.maps_revision.wrapping_add(1);
     }
 
-    /// Takes a map off the list, and drops the meshes for its extra sizes.
+    /// Takes a map off the list, and drops its air maps and the meshes for its extra sizes.
     fn unlist(&mut self, own: MapId) {
         let Some(index) = self.maps.iter().position(|map| map.sizes.own == own) else { return };
-        self.maps.remove(index).sizes.extras().for_each(|(extra, _)| self.drop_mesh(extra));
+        let listing = self.maps.remove(index);
+        listing.sizes.extras().for_each(|(extra, _)| self.drop_mesh(extra));
+        self.air_maps.retain(|_, air| air.node != listing.node);
     }
 
     fn drop_mesh(&mut self, mesh: MapId) {
         match mesh {
             MapId::Mesh(key) => drop(self.nav.remove_map(key)),
             MapId::Side(key) => drop(self.side_maps.remove(key)),
+            MapId::Air(key) => drop(self.air_maps.remove(key)),
         }
     }
 
     /// The maps of one kind, oldest first.
     pub fn maps(&self, kind: MapKind) -> impl Iterator<Item = &MapListing> + Clone {
-        self.maps.iter().filter(move |map| map.sizes.own.kind() == kind)
+        self.maps.iter().filter(move |map| map.kind == kind)
     }
 
     pub fn listing(&self, node: NodeId) -> Option<&MapListing> {
@@ -131,8 +143,7 @@ impl Space {
 
     /// A map's mesh for one size of agent. It is added if need be, and bakes once the map is stepped.
     pub fn lease_mesh(&mut self, node: NodeId, size: AgentSize) -> Option<(MapId, MeshLease)> {
-        let sizes = &mut self.maps.iter_mut().find(|map| map.node == node)?.sizes;
-        let kind = sizes.own.kind();
+        let MapListing { sizes, kind, .. } = self.maps.iter_mut().find(|map| map.node == node)?;
         Some(sizes.lease(size, || match kind {
             MapKind::Mesh => MapId::Mesh(self.nav.add_map(NavMap::default())),
             MapKind::Side => MapId::Side(self.side_maps.insert(SideWorld::default())),
@@ -152,6 +163,7 @@ impl Space {
         match map {
             MapId::Mesh(key) => self.nav.map(key).is_some(),
             MapId::Side(key) => self.side_maps.contains_key(key),
+            MapId::Air(key) => self.air_maps.contains_key(key),
         }
     }
 
@@ -160,6 +172,7 @@ impl Space {
         match map {
             MapId::Mesh(key) => self.nav.map(key).is_some_and(NavMap::is_ready),
             MapId::Side(key) => self.side_maps.get(key).is_some_and(|side| side.map.is_ready()),
+            MapId::Air(_) => self.air_of(map).is_some_and(AirWorld::is_ready),
         }
     }
 
@@ -174,6 +187,9 @@ impl Space {
         match map {
             MapId::Mesh(key) => self.nav.map(key).map_or(Vec3::ZERO, NavMap::shift),
             MapId::Side(key) => self.side_maps.get(key).map_or(Vec3::ZERO, SideWorld::shift),
+            MapId::Air(key) => {
+                self.listing_of_air(key).map_or(Vec3::ZERO, |own| self.shift_of(own.sizes.own))
+            }
         }
     }
 
@@ -233,6 +249,9 @@ impl Space {
                 let start = ground_of(from).or_else(|| map.closest(from))?;
                 Some(map.find_path(start, ground_of(to), to, &asker.filter_on(map)))
             }
+            MapId::Air(key) => self.with_air(key, asker, |query, planner, _| {
+                planner.find_path(query, asker.flight_between(ends, Planner::SNAP_DISTANCE))
+            }),
         }
     }
 
@@ -265,6 +284,9 @@ impl Space {
                     &asker.filter_on(map),
                 )
             }
+            MapId::Air(key) => self.with_air(key, asker, |query, planner, nav| {
+                planner.diagnose(query, asker.flight_between(ends, snap_distance), nav)
+            })?,
         }
     }
 
@@ -308,7 +330,31 @@ impl Space {
                 let filter = &asker.filter_on(map);
                 Some(run(GraphSearch::Side { map, walls, filter }, map.parameters().mask, 0.0))
             }
+            MapId::Air(key) => {
+                let listing = self.listing_of_air(key)?;
+                let figure = listing.sizes.usual.size;
+                let cover = listing
+                    .sizes
+                    .own
+                    .mesh_key()
+                    .and_then(|own| self.nav.map(own))
+                    .map(|own| own.cover);
+                self.with_air(key, asker, |query, planner, _| {
+                    let cruise_height = query.cruise_height(asker.hover_height, asker.home);
+                    let graph = AirGraph { query, figure, cruise_height };
+                    run(GraphSearch::Air { graph, planner }, cover.unwrap_or_default().mask, 0.0)
+                })
+            }
         }
+    }
+
+    /// Steers the fliers round each other, once all have said how they wish to move.
+    pub(crate) fn step_flock(&mut self, delta: f32) {
+        let Some(air) = self.air_maps.values().next() else { return };
+        let view = air.world.map.settings.view;
+        // From above, fliers pass over walkers, and a side view's crowd is empty.
+        let others = self.crowd.bodies_for_fliers().take_while(|_| view == View::Spatial);
+        self.flock.step(others, view.up(), delta);
     }
 
     /// Steps the crowd, once all its agents have given their inputs.
@@ -364,6 +410,67 @@ impl Space {
     }
 }
 
+/// The air maps.
+impl Space {
+    pub fn air_of(&self, map: MapId) -> Option<&AirWorld> {
+        let MapId::Air(key) = map else { return None };
+        Some(&self.air_maps.get(key)?.world)
+    }
+
+    fn listing_of_air(&self, key: AirKey) -> Option<&MapListing> {
+        self.listing(self.air_maps.get(key)?.node)
+    }
+
+    /// A map's air map for one kind of flier. It is added if need be, and is mapped once `step_air` is called.
+    pub fn lease_air(&mut self, node: NodeId, settings: AirSettings) -> (AirKey, MeshLease) {
+        self.air_maps.lease(node, settings)
+    }
+
+    /// One tick of all of a map's air maps. Call it after the tick of the map itself.
+    pub fn step_air(
+        &mut self,
+        node: NodeId,
+        input: &AirInput,
+        idle_time: f32,
+        ground: &mut impl Ground,
+    ) {
+        self.air_maps.drop_unused(node, idle_time);
+        let changes = ground.take_changes();
+        let is_shifted =
+            self.listing(node).is_some_and(|own| self.shift_of(own.sizes.own) != Vec3::ZERO);
+        for air in self.air_maps.values_mut().filter(|air| air.node == node) {
+            if is_shifted {
+                air.world.restart();
+            }
+            air.world.step(input, &self.nav, &changes, ground);
+        }
+    }
+
+    /// Metres a second at which the walkers of a side view run, which its fliers take if they have no speed.
+    pub(super) fn run_speed_for(&self, key: AirKey) -> f32 {
+        match self.listing_of_air(key).map(|own| own.sizes.own) {
+            Some(MapId::Side(own)) => self.side_maps[own].map.parameters().run_speed / METRE,
+            _ => 0.0,
+        }
+    }
+
+    /// Runs `work` on an air map as a traveller finds it. `None` until the map is ready.
+    fn with_air<T>(
+        &mut self,
+        key: AirKey,
+        asker: &Asker,
+        work: impl FnOnce(AirQuery, &mut AirPlanner, &NavWorld) -> T,
+    ) -> Option<T> {
+        let colliders = self.colliders()?;
+        let AirWorld { map, planner, .. } =
+            &mut self.air_maps.get_mut(key).filter(|air| air.world.is_ready())?.world;
+        let nav = &self.nav;
+        Some(with_air_costs(asker.profile, asker.speed, nav, |costs| {
+            work(AirQuery { map, walls: &colliders.cache(), costs }, planner, nav)
+        }))
+    }
+}
+
 /// Whom a path or a position query is for.
 pub struct Asker<'a> {
     /// A guard, whose own claim counts as free.
@@ -377,12 +484,28 @@ pub struct Asker<'a> {
     pub prop_mask: u32,
     /// What its own body can do in a side view, if that is less than the profile allows.
     pub side_filter: Option<QueryFilter>,
+    /// A flier's `hover_height` and its home, from which its height over the ground follows.
+    pub hover_height: f32,
+    pub home: Option<Vec3>,
 }
 
 impl<'a> Asker<'a> {
     /// A traveller that has no body.
     pub fn anyone(profile: Option<&'a dyn Profile>, speed: f32) -> Self {
-        Self { node: None, sight_mask: u32::MAX, profile, speed, prop_mask: 0, side_filter: None }
+        Self {
+            node: None,
+            sight_mask: u32::MAX,
+            profile,
+            speed,
+            prop_mask: 0,
+            side_filter: None,
+            hover_height: 0.0,
+            home: None,
+        }
+    }
+
+    fn flight_between(&self, [from, to]: [Vec3; 2], snap_distance: f32) -> AirPathRequest {
+        AirPathRequest { from, to, snap_distance, hover_height: self.hover_height }
     }
 
     fn filter_on(&self, map: &SideMap) -> QueryFilter {

@@ -22,6 +22,8 @@ pub trait Scene {
     fn pose_of(&self, node: NodeId) -> Option<Affine3A>;
     /// The point of a 2D character that is on the ground, in its own space. Its origin may be well above that.
     fn feet_of(&self, node: NodeId, view: View) -> Option<Vec3>;
+    /// The middle of a character's shapes in its own space, and the radius of the ball round them.
+    fn ball_round(&self, node: NodeId) -> Option<(Vec3, f32)>;
     /// A node's ancestors, nearest first.
     fn ancestors_of(&self, node: NodeId) -> Vec<NodeId>;
     /// The node whose colliders count as a target's own. For a marker on a character, that is the character.
@@ -92,8 +94,9 @@ pub trait Body {
 
     /// Moves the body, and returns where its origin is afterwards. A game's script may run meanwhile.
     fn apply(&self, command: &BodyCommand) -> Vec3;
-    /// Zeroes the velocity along the ground, and the turning too if `stops_turning`.
-    fn halt(&self, view: View, stops_turning: bool);
+    /// Zeroes the velocity along the ground, and the turning too if `stops_turning`. A body that `flies` also
+    /// stops rising or sinking.
+    fn halt(&self, view: View, stops_turning: bool, flies: bool);
     /// Adds to the body's speed along the view's up.
     fn toss(&self, view: View, speed: f32);
 
@@ -167,6 +170,10 @@ pub enum BodyMovement {
         velocity: Vec3,
     },
     Run(Run),
+    /// The body moves at a velocity in any direction, and gravity is kept from it.
+    Fly {
+        velocity: Vec3,
+    },
 }
 
 /// What a 3D character needs to know to get over steps.
@@ -192,4 +199,6 @@ pub struct Turn {
     pub other_node: Option<(NodeId, f32)>,
     /// A 2D node that is mirrored, and whether it is to face left.
     pub mirrored: Option<(NodeId, bool)>,
+    /// A 3D node that is rolled, and the angle about its own Z.
+    pub rolled: Option<(NodeId, f32)>,
 }

@@ -32,7 +32,7 @@ pub use pace::Pace;
 pub use parting::parting_direction;
 pub use placement::{FloorFollower, Placement};
 pub use request::{MoveRequest, RequestId};
-pub use settings::{AgentSettings, PlanningSettings, Posture, TurnMode, TurnSettings};
+pub use settings::{AgentSettings, Locomotion, PlanningSettings, Posture, TurnMode, TurnSettings};
 pub use spiral::Spiral;
 pub use stairs::{BodyShape, Stairs};
 pub use status::{AgentEvent, AgentStatus, Failure, RepathReason};

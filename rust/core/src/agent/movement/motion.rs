@@ -22,6 +22,10 @@ pub enum Motion {
         heading: Vec3,
     },
     Run(Run),
+    /// The body moves at a velocity in any direction, and has no weight.
+    Fly {
+        velocity: Vec3,
+    },
 }
 
 /// A step over the ground, with stairs, shoves and moving platforms. It needs no map. The default

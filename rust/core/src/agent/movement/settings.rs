@@ -6,6 +6,16 @@ use crate::nav::mesh::AgentSize;
 use crate::nav::query::Planner;
 use glam::Vec3;
 
+/// What an agent moves through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Locomotion {
+    #[default]
+    Walk,
+    Fly,
+    Swim,
+}
+
 /// How a 2D character shows the way that it faces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum TurnMode {
@@ -79,6 +89,11 @@ impl Default for PlanningSettings {
 #[derive(Clone, Copy, Debug)]
 pub struct AgentSettings {
     pub is_enabled: bool,
+    pub locomotion: Locomotion,
+    /// The height over the ground that a flier keeps where there is room. 0 takes the shortest way.
+    pub hover_height: f32,
+    /// Radians by which a 3D flier leans into a turn.
+    pub max_bank: f32,
     /// Metres a second. In a side view, 0 is the map's running speed.
     pub speed: f32,
     /// How near counts as arrived. At 0 or less the agent never arrives.
@@ -107,6 +122,9 @@ impl Default for AgentSettings {
     fn default() -> Self {
         Self {
             is_enabled: true,
+            locomotion: Locomotion::Walk,
+            hover_height: 0.0,
+            max_bank: 0.0,
             speed: 3.5,
             stop_distance: 1.0,
             lean: 0.0,

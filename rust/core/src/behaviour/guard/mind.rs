@@ -124,12 +124,19 @@ impl Mind {
         matches!(self.state, State::Combat(_)).then_some(reach)
     }
 
-    /// Radians by which the guard looks up. A shooter aims at where its target was, which may be on a tower.
+    /// Radians by which the guard looks up. A shooter aims at where its target was, which may be on a tower. So does
+    /// a flier, which otherwise watches the ground ahead.
     pub fn eye_pitch(&self, settings: &GuardSettings, senses: &Senses) -> f32 {
-        let is_aiming = self.is_fighting() && settings.role == Role::Ranged;
-        let Some(point) = self.look_at().filter(|_| is_aiming) else { return 0.0 };
-        let offset = point - senses.feet;
-        let elevation = offset.y.atan2(offset.with_y(0.0).length());
+        let is_aiming = self.is_fighting() && settings.role == Role::Ranged
+            || senses.flies && (self.is_fighting() || self.mode() == Mode::Look);
+        let elevation = match self.stimulus_position().filter(|_| is_aiming) {
+            Some(point) => (point - senses.feet)
+                .dot(senses.up)
+                .atan2(senses.level(point - senses.feet).length()),
+            None => -senses
+                .altitude
+                .atan2(MIND.downward_gaze[usize::from(!self.is_wary())] * senses.scale),
+        };
         (elevation / MIND.pitch_step).trunc() * MIND.pitch_step
     }
 

@@ -56,7 +56,7 @@ impl SharedState {
             return;
         }
         if let Some(spot) = stimulus.memory.target.take()
-            && tick.senses.feet.distance(stimulus.memory.position)
+            && tick.senses.distance_to(stimulus.memory.position)
                 < MIND.open_range * tick.senses.scale
         {
             tick.events.push(GuardEvent::Checked(spot));

@@ -34,6 +34,10 @@ pub struct Senses {
     pub up: Vec3,
     /// The velocity that the agent wanted in the last tick.
     pub velocity: Vec3,
+    /// The guard flies or swims. Its `feet` are then its middle.
+    pub flies: bool,
+    /// Metres from a flier down to the ground, or 0.
+    pub altitude: f32,
     pub move_result: MoveResult,
     /// The body is waiting for a door, a link or a platform, or is on one.
     pub is_waiting: bool,
@@ -94,6 +98,8 @@ impl Default for Senses {
             feet: Vec3::ZERO,
             up: Vec3::ZERO,
             velocity: Vec3::ZERO,
+            flies: false,
+            altitude: 0.0,
             move_result: MoveResult::default(),
             is_waiting: false,
             is_held_up: false,
@@ -119,6 +125,12 @@ impl Senses {
     /// The part of a vector that lies along the floor.
     pub(super) fn level(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(self.up)
+    }
+
+    /// How far a place is from the guard, or from anywhere between a flier and the ground under it.
+    pub(super) fn distance_to(&self, place: Vec3) -> f32 {
+        let depth = (self.feet - place).dot(self.up).min(self.altitude).max(0.0);
+        place.distance(self.feet - self.up * depth)
     }
 
     /// How near the guard comes to a place where it is to stand.

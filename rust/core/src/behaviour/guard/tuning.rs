@@ -31,6 +31,8 @@ tuning! {
         odd_severity: f32 = 0.5,
         /// Radians in steps of which a guard looks up or down. With less, its eyes get new orders in every tick.
         pitch_step: f32 = 0.2,
+        /// Metres ahead at which a flying guard looks at the ground: as it searches, and otherwise.
+        downward_gaze: [f32; 2] = [4.0, 10.0],
     }
 
     /// How a guard walks its route and keeps its post.
@@ -144,6 +146,15 @@ tuning! {
         replan_distance: f32 = 5.0,
         /// Metres from a shelter within which a guard that is to stop there counts as taking cover.
         shelter_reach: f32 = 1.5,
+    }
+
+    /// How a flying guard attacks at close quarters.
+    SWOOP: SwoopTuning {
+        /// Seconds for which it attacks before it climbs away. With less, a game's blow would not land.
+        strike_time: f32 = 1.2,
+        /// Metres that it flies away, and the most seconds that it takes for that.
+        distance: f32 = 4.0,
+        max_climb_time: f32 = 2.5,
     }
 
     /// When a guard hides from a shooter that it cannot get at.

@@ -107,7 +107,7 @@ impl OccupancyMap {
         let stride = near.len().div_ceil(OCCUPANCY.rays_per_look).max(1);
         let mut unseen = [(0.0, Vec3::ZERO); SECTORS];
         for cell in near.iter_mut().skip(look_count as usize % stride).step_by(stride) {
-            let point = context.over(cell.place, OCCUPANCY.crouch_height);
+            let point = context.on_figure(cell.place, OCCUPANCY.crouch_height);
             let offset = cell.place - eye.position;
             if !context.is_clear(eye.position, point) {
                 continue;

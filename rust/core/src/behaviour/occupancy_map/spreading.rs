@@ -4,7 +4,7 @@ use super::OccupancyMap;
 use super::cells::{Cell, Cells};
 use super::tuning::OCCUPANCY;
 use crate::base::{NodeId, OrderedSet};
-use crate::nav::graph::Flood;
+use crate::nav::graph::{Flood, Graph};
 use crate::nav::mesh::{Location, NONE, PolygonRef};
 use crate::nav::query::Reached;
 use crate::perception::Memory;
@@ -41,7 +41,7 @@ impl OccupancyMap {
         else {
             return map;
         };
-        let (places, _) = sample_floor(&flood, scale);
+        let (places, _) = sample_floor(&flood, context.graph);
         let mut places =
             Vec::from_iter(places.into_iter().map(|(place, weight)| (place, weight, None)));
         places.extend(spots.iter().filter_map(|&(spot, place)| {
@@ -80,12 +80,15 @@ impl OccupancyMap {
 }
 
 /// Places all over a flood's floor and along its walls, nearest first and each with its weight, and their spacing.
-pub(super) fn sample_floor(flood: &Flood, scale: f32) -> (Vec<(Reached, f32)>, f32) {
+pub(super) fn sample_floor(flood: &Flood, graph: Graph) -> (Vec<(Reached, f32)>, f32) {
+    let scale = graph.thinking_scale();
     let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing * scale);
     let open = flood.lattice(spacing).unwrap_or_default();
     let rim = flood.rim(2.0 * spacing, |_, _| true);
     let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0)));
     places.extend(rim.into_iter().map(|(place, _)| (place, OCCUPANCY.wall_weight)));
+    // A flier looks for someone on the ground.
+    places.iter_mut().for_each(|(place, _)| place.at.point = graph.ground_under(place.at.point));
     sort_by_cost(&mut places, |&(place, _)| place);
     // A rim is cut into many short edges, and each has given a point.
     let mut filled = OrderedSet::default();

@@ -27,9 +27,10 @@ impl OccupancyMap {
         mut old: Option<&mut Self>,
         query: &mut PositionQuery,
     ) -> Option<Self> {
-        let scale = query.context.graph.thinking_scale();
+        let graph = query.context.graph;
+        let scale = graph.thinking_scale();
         let flood = query.flood(post, Self::territory_reach(radius, scale))?;
-        let (places, spacing) = sample_floor(&flood, scale);
+        let (places, spacing) = sample_floor(&flood, graph);
         let age = OCCUPANCY.max_staleness;
         let cell = |(Reached { at, .. }, _): (Reached, f32)| {
             let staleness = old.as_mut().and_then(|old| {

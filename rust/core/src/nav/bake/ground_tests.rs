@@ -145,8 +145,8 @@ fn a_level_bakes_to_the_same_bytes_in_whatever_order_it_was_built() {
     for_seeds(2, |random| {
         let mut level = Vec::from_iter((0..12).map(|_| random_block(random, 1.0)).chain([floor()]));
         let settings = BakeSettings { max_drop_height: 2.0, ..small_tiles() };
-        let first = save_meshes([&bake(settings, level.clone(), &[]).0]);
+        let first = save_meshes([&bake(settings, level.clone(), &[]).0], Vec::new());
         random.shuffle(&mut level);
-        assert!(first == save_meshes([&bake(settings, level, &[]).0]));
+        assert!(first == save_meshes([&bake(settings, level, &[]).0], Vec::new()));
     });
 }

@@ -2,6 +2,7 @@
 //! unchanged. So any change to what is hashed here makes every released bake out of date.
 
 use super::tile_job::TileJob;
+use super::volumes::digest_of;
 use crate::base::Digest;
 use crate::collision::{BoundingVolume, Collider, Cover};
 use crate::nav::mesh::{BakeSettings, FloorSource};
@@ -28,9 +29,7 @@ impl TileJob {
             plane,
         } = self.settings;
         let grain = GRAIN * self.settings.scale();
-        let of_box = |cube: &Affine3A| {
-            Digest::default().roughly(&cube.to_cols_array_2d().map(Into::into), grain).finish()
-        };
+        let of_box = |cube: &Affine3A| digest_of(cube, grain);
         let digest = &mut Digest::default();
         digest
             .exactly(&[

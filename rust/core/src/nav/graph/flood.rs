@@ -1,6 +1,7 @@
-//! The result of a Dijkstra flood over either kind of map.
+//! The result of a Dijkstra flood over any kind of map.
 
 use super::ground::{location_of, spot_of};
+use crate::nav::air::AirFlood;
 use crate::nav::mesh::Location;
 use crate::nav::query::{DijkstraFlood, Reached};
 use crate::nav::side::{METRE, SideFlood, Spot};
@@ -13,6 +14,7 @@ const BREADTH: f32 = 1.5;
 pub enum Flood<'a> {
     Mesh(DijkstraFlood<'a>),
     Side(SideFlood<'a>),
+    Air(AirFlood<'a>),
 }
 
 fn reached((spot, cost): (Spot, f32)) -> Reached {
@@ -24,6 +26,7 @@ impl Flood<'_> {
         match self {
             Self::Mesh(flood) => flood.cost_to(at),
             Self::Side(flood) => Some(flood.cost_to(spot_of(at))? / METRE),
+            Self::Air(flood) => flood.cost_to(at.point),
         }
     }
 
@@ -31,6 +34,7 @@ impl Flood<'_> {
         match self {
             Self::Mesh(flood) => flood.way_to(at),
             Self::Side(flood) => flood.path_to(spot_of(at)).points,
+            Self::Air(flood) => flood.way_to(at.point),
         }
     }
 
@@ -38,6 +42,7 @@ impl Flood<'_> {
         match self {
             Self::Mesh(flood) => flood.area(),
             Self::Side(flood) => flood.length() / METRE * BREADTH,
+            Self::Air(flood) => flood.area(),
         }
     }
 
@@ -45,12 +50,14 @@ impl Flood<'_> {
         match self {
             Self::Mesh(flood) => flood.lattice(spacing),
             Self::Side(flood) => Some(flood.spots(spacing * METRE).map(reached).collect()),
+            Self::Air(flood) => flood.lattice(spacing),
         }
     }
 
     pub fn rim(&self, spacing: f32, faces: impl Fn(Vec3, Vec3) -> bool) -> Vec<(Reached, Vec3)> {
         match self {
             Self::Mesh(flood) => flood.rim(spacing, faces),
+            Self::Air(flood) => flood.rim(spacing, faces),
             Self::Side(flood) => {
                 flood.ends().map(|(end, way)| (reached(end), Vec3::X * way)).collect()
             }

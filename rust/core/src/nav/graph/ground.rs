@@ -1,5 +1,6 @@
 //! The questions about a map that need no search.
 
+use super::air::AirGraph;
 use crate::base::View;
 use crate::collision::CollisionCache;
 use crate::nav::mesh::{AgentSize, Location, PolygonRef};
@@ -15,6 +16,7 @@ pub enum Graph<'a> {
     Mesh(MeshQuery<'a>),
     /// A side view needs its level's colliders to tell which floor a point belongs to.
     Side(&'a SideMap, &'a CollisionCache),
+    Air(AirGraph<'a>),
 }
 
 pub(super) fn location_of(Spot { floor: FloorId { index, salt }, point }: Spot) -> Location {
@@ -31,6 +33,7 @@ impl Graph<'_> {
             Self::Mesh(mesh) if mesh.settings.plane.is_some() => View::TopDown,
             Self::Mesh(_) => View::Spatial,
             Self::Side(..) => View::Side,
+            Self::Air(air) => air.query.map.settings.view,
         }
     }
 
@@ -38,18 +41,34 @@ impl Graph<'_> {
         match self {
             Self::Mesh(mesh) => mesh.settings.agent_radius,
             Self::Side(map, _) => map.parameters().size.x / 2.0 / METRE,
+            Self::Air(air) => air.query.map.settings.radius,
         }
     }
 
     /// See `AgentSize::thinking_scale`.
     pub fn thinking_scale(self) -> f32 {
-        AgentSize::new(self.agent_radius(), 0.0).thinking_scale()
+        // A small flier ranges as far as a walker does.
+        let least = if let Self::Air(air) = self { air.figure.radius } else { 0.0 };
+        AgentSize::new(self.agent_radius().max(least), 0.0).thinking_scale()
     }
 
+    /// The height of someone who stands on the ground.
+    pub fn figure_height(self) -> f32 {
+        if let Self::Air(air) = self { air.figure.height } else { self.agent_height() }
+    }
+
+    /// The ground under a place, which is the place itself unless that is in the air.
+    pub fn ground_under(self, place: Vec3) -> Vec3 {
+        let Self::Air(air) = self else { return place };
+        air.ground_under(place, air.cruise_height + air.figure.height).unwrap_or(place)
+    }
+
+    /// How far an agent reaches up from its place.
     pub fn agent_height(self) -> f32 {
         match self {
             Self::Mesh(mesh) => mesh.settings.agent_height,
             Self::Side(map, _) => map.parameters().size.y / METRE,
+            Self::Air(_) => self.agent_radius(),
         }
     }
 
@@ -58,6 +77,7 @@ impl Graph<'_> {
         match self {
             Self::Mesh(mesh) => mesh.settings.setback(),
             Self::Side(..) => self.agent_radius(),
+            Self::Air(air) => air.query.map.settings.clearance() + air.query.map.settings.voxel(),
         }
     }
 
@@ -69,6 +89,7 @@ impl Graph<'_> {
                 let ground = map.ground_of(to_pixels(point), height * METRE, walls);
                 ground.or_else(|| Some(map.ladder_at(to_pixels(point), false)?.1)).map(location_of)
             }
+            Self::Air(air) => air.locate(point, across.max(height)),
         }
     }
 
@@ -76,14 +97,14 @@ impl Graph<'_> {
     pub fn ground_at(self, point: Vec3) -> Option<Location> {
         match self {
             Self::Mesh(mesh) => mesh.locate_goal(point, Planner::SNAP_DISTANCE),
-            Self::Side(..) => self.locate(point, 0.0, Planner::SNAP_DISTANCE),
+            Self::Side(..) | Self::Air(_) => self.locate(point, 0.0, Planner::SNAP_DISTANCE),
         }
     }
 
     /// The feet of someone at a point, which may be its feet or its middle.
     pub fn feet_under(self, point: Vec3) -> Vec3 {
         let setback = self.setback();
-        let height = self.agent_height();
+        let height = self.figure_height();
         match self {
             Self::Mesh(mesh) => mesh
                 .locate(point, setback, height, mesh.settings.max_step)
@@ -91,6 +112,9 @@ impl Graph<'_> {
             Self::Side(..) => self
                 .locate(point, setback, height)
                 .map_or(point, |floor| point.with_z(floor.point.z)),
+            Self::Air(air) => {
+                air.ground_under(point, height).unwrap_or(point - self.view().up() * height / 2.0)
+            }
         }
     }
 
@@ -100,6 +124,7 @@ impl Graph<'_> {
             Self::Mesh(mesh) => mesh.locate(stop, reach, 1.0, 1.0)?,
             Self::Side(map, _) => Some(location_of(map.closest(to_pixels(stop))?))
                 .filter(|at| at.point.distance(stop) <= reach)?,
+            Self::Air(air) => air.locate(stop, reach)?,
         };
         Some(landing.point)
     }
@@ -109,12 +134,17 @@ impl Graph<'_> {
         match self {
             Self::Mesh(mesh) => mesh.is_fit_to_stand(at),
             Self::Side(map, _) => map.is_fit_to_stand(spot_of(at)),
+            Self::Air(air) => !air.query.is_in_doorway(at.point),
         }
     }
 
     /// Where a straight, level walk ends. `None` if a wall, a drop or a gap is in its way.
     pub fn walk_straight(self, from: Location, step: Vec3) -> Option<Location> {
-        let Self::Side(..) = self else { return self.step_aside(from, step.with_y(0.0)) };
+        match self {
+            Self::Mesh(_) => return self.step_aside(from, step.with_y(0.0)),
+            Self::Air(air) => return air.fly_straight(from, step),
+            Self::Side(..) => {}
+        }
         let strides = (step.x.abs() / self.agent_radius().max(0.1)).ceil().clamp(1.0, MAX_STRIDES);
         let stride = step.x / strides;
         (0..strides as u32).try_fold(from, |at, _| {
@@ -129,7 +159,11 @@ impl Graph<'_> {
 
     /// Where a straight step ends. A side view has no way aside.
     pub fn step_aside(self, from: Location, step: Vec3) -> Option<Location> {
-        let Self::Mesh(mesh) = self else { return None };
+        let mesh = match self {
+            Self::Mesh(mesh) => mesh,
+            Self::Air(air) => return air.fly_straight(from, step),
+            Self::Side(..) => return None,
+        };
         let out = mesh.walk_straight(from, from.point + step)?;
         Some(Location { point: mesh.outline(out.polygon)?.grounded(out.point), ..out })
     }

@@ -1,8 +1,10 @@
 //! What one kind of traveller may use, and what the ground costs it.
 
-use crate::nav::mesh::LinkFlags;
+use crate::nav::air::AirCosts;
+use crate::nav::mesh::{LinkFlags, Terrain};
 use crate::nav::query::{Costs, DoorSkill, MeshQuery};
 use crate::nav::side::{METRE, QueryFilter, SideMap};
+use crate::nav::world::NavWorld;
 
 /// The costs that a profile gives a kind of terrain in place of the terrain's own.
 #[derive(Clone, Copy, Default)]
@@ -29,10 +31,7 @@ fn door_skill_for(profile: Option<&dyn Profile>, speed: f32) -> DoorSkill {
 pub fn costs_for(profile: Option<&dyn Profile>, mesh: MeshQuery, speed: f32) -> Costs {
     let costs = match profile {
         None => Costs::plain(mesh),
-        Some(profile) => Costs::new(mesh, profile.links(), |terrain| {
-            let own = profile.terrain_costs(&terrain.kind);
-            (own.travel.unwrap_or(terrain.travel), own.entry.unwrap_or(terrain.entry))
-        }),
+        Some(own) => Costs::new(mesh, own.links(), |terrain| rates_for(profile, terrain)),
     };
     costs.with_doors(|| door_skill_for(profile, speed))
 }
@@ -44,4 +43,23 @@ pub fn query_filter_for(profile: Option<&dyn Profile>, map: &SideMap) -> QueryFi
         doors: door_skill_for(profile, map.parameters().run_speed / METRE),
         ..QueryFilter::default()
     }
+}
+
+/// Runs `work` with what the air costs a traveller with this profile, or with none.
+pub fn with_air_costs<T>(
+    profile: Option<&dyn Profile>,
+    speed: f32,
+    nav: &NavWorld,
+    work: impl FnOnce(AirCosts) -> T,
+) -> T {
+    let door = |node| {
+        nav.door(node).map_or(0.0, |door| door_skill_for(profile, speed).cost_of(&door.access))
+    };
+    work(AirCosts { terrain: &|terrain| rates_for(profile, terrain), door: &door })
+}
+
+/// The cost of a metre of a terrain, and of entering it.
+fn rates_for(profile: Option<&dyn Profile>, terrain: &Terrain) -> (f32, f32) {
+    let own = profile.map(|profile| profile.terrain_costs(&terrain.kind)).unwrap_or_default();
+    (own.travel.unwrap_or(terrain.travel), own.entry.unwrap_or(terrain.entry))
 }

@@ -1,8 +1,10 @@
 //! A map together with what one traveller may do on it, ready to be searched.
 
+use super::air::AirGraph;
 use super::flood::Flood;
 use super::ground::{Graph, location_of, spot_of};
 use crate::collision::CollisionCache;
+use crate::nav::air::AirPlanner;
 use crate::nav::mesh::Location;
 use crate::nav::query::{Costs, MeshQuery, Planner};
 use crate::nav::side::{METRE, QueryFilter, SideMap};
@@ -11,6 +13,7 @@ use glam::Vec3;
 pub enum GraphSearch<'a> {
     Mesh { mesh: MeshQuery<'a>, costs: &'a Costs, planner: &'a mut Planner },
     Side { map: &'a SideMap, walls: &'a CollisionCache, filter: &'a QueryFilter },
+    Air { graph: AirGraph<'a>, planner: &'a mut AirPlanner },
 }
 
 impl<'a> GraphSearch<'a> {
@@ -18,6 +21,7 @@ impl<'a> GraphSearch<'a> {
         match *self {
             Self::Mesh { mesh, .. } => Graph::Mesh(mesh),
             Self::Side { map, walls, .. } => Graph::Side(map, walls),
+            Self::Air { graph, .. } => Graph::Air(graph),
         }
     }
 
@@ -28,6 +32,7 @@ impl<'a> GraphSearch<'a> {
                 GraphSearch::Mesh { mesh: *mesh, costs, planner }
             }
             Self::Side { map, walls, filter } => GraphSearch::Side { map, walls, filter },
+            Self::Air { graph, planner } => GraphSearch::Air { graph: *graph, planner },
         }
     }
 
@@ -40,6 +45,9 @@ impl<'a> GraphSearch<'a> {
             }
             Self::Side { map, filter, .. } => {
                 Flood::Side(map.flood(spot_of(start), max_cost * METRE, filter))
+            }
+            Self::Air { graph, planner } => {
+                Flood::Air(planner.flood(graph.query, start.point, max_cost, graph.cruise_height))
             }
         })
     }
@@ -57,14 +65,15 @@ impl<'a> GraphSearch<'a> {
                 let in_metres = |spot, cost: f32| visit(location_of(spot), cost / METRE);
                 map.for_each_local_step(spot_of(from), spacing * METRE, filter, in_metres);
             }
+            Self::Air { graph, .. } => graph.for_each_local_step(from.point, spacing, visit),
         }
     }
 
-    /// The parts of a search over a navmesh, or `None` in a side view.
+    /// The parts of a search over a navmesh, or `None` on any other map.
     pub fn on_mesh(&mut self) -> Option<(MeshQuery<'_>, &Costs, &mut Planner)> {
         match self {
             Self::Mesh { mesh, costs, planner } => Some((*mesh, costs, planner)),
-            Self::Side { .. } => None,
+            Self::Side { .. } | Self::Air { .. } => None,
         }
     }
 }

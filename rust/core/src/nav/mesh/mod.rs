@@ -42,7 +42,7 @@ pub(in crate::nav) use regions::{BorderSpan, Region, RegionLink, RegionRef, squa
 pub(in crate::nav) use saved_bake::save_meshes;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(in crate::nav) use saved_bake::seal;
-pub use saved_bake::{BakeFault, SavedBake};
+pub use saved_bake::{BakeFault, SavedBake, SavedEntry};
 pub use settings::{BakeSettings, FloorSource, Plane};
 pub use terrain::Terrain;
 pub(in crate::nav) use terrain::ZoneTerrains;

@@ -91,3 +91,10 @@ pub(in crate::nav) struct Tile {
     /// The tile as it was baked, which is kept while zones mark it.
     pub unstamped: Option<Box<Unstamped>>,
 }
+
+impl Location {
+    /// A point of an air map, which has no polygons.
+    pub fn in_air(point: Vec3) -> Self {
+        Self { polygon: PolygonRef { index: NONE, salt: 0 }, point }
+    }
+}

@@ -2,7 +2,8 @@
 //!
 //! The header is four letters, the version in 32 bits and the XXH3 of the rest in 64, all little-endian. The
 //! rest is a list of `Entry` in postcard's encoding. A tile's own bytes are read only when it is wanted.
-//! A map with several sizes of agent has an entry for each, and their recipes tell them apart.
+//! A map with several sizes of agent has an entry for each, and their recipes tell them apart. So it is with
+//! the tiles of its air maps.
 
 use super::baked_tile::BakedTile;
 use super::link::LinkSource;
@@ -94,6 +95,18 @@ impl SavedBake {
             .flat_map(|(&key, versions)| versions.iter().map(move |&(recipe, _)| (key, recipe)))
     }
 
+    /// A tile's recipe and its bytes, if the bake has that tile with this recipe.
+    pub(in crate::nav) fn bytes_of(
+        &self,
+        key: TileKey,
+        recipe: impl FnOnce() -> u64,
+    ) -> Option<(u64, &[u8])> {
+        let versions = self.tiles.get(&key)?;
+        let wanted = recipe();
+        let (_, range) = versions.iter().find(|(own, _)| *own == wanted)?;
+        Some((wanted, &(*self.bytes).as_ref()[range.clone()]))
+    }
+
     /// Reads one tile. Fails with `Outdated` unless the bake has that tile with this recipe.
     pub(in crate::nav) fn tile(
         &self,
@@ -101,35 +114,46 @@ impl SavedBake {
         settings: &BakeSettings,
         recipe: impl FnOnce() -> u64,
     ) -> Result<BakedTile, BakeFault> {
-        let versions = self.tiles.get(&key).ok_or(BakeFault::Outdated)?;
-        let wanted = recipe();
-        let (recipe, range) =
-            versions.iter().find(|(own, _)| *own == wanted).ok_or(BakeFault::Outdated)?;
-        let saved: Option<SavedTile> =
-            postcard::from_bytes(&(*self.bytes).as_ref()[range.clone()]).ok();
+        let (recipe, bytes) = self.bytes_of(key, recipe).ok_or(BakeFault::Outdated)?;
+        let saved: Option<SavedTile> = postcard::from_bytes(bytes).ok();
         let tile =
             saved.and_then(|saved| saved.restore(key, settings)).ok_or(BakeFault::Damaged)?;
-        Ok(BakedTile { recipe: Some(*recipe), ..tile })
+        Ok(BakedTile { recipe: Some(recipe), ..tile })
     }
 }
 
-/// Returns the bytes of a saved bake of some meshes. The same tiles give the same bytes, in whatever order they
-/// were baked.
-pub(in crate::nav) fn save_meshes<'a>(meshes: impl IntoIterator<Item = &'a NavMesh>) -> Vec<u8> {
-    let mut tiles = Vec::new();
+/// One tile, ready to be saved.
+pub struct SavedEntry {
+    key: TileKey,
+    recipe: u64,
+    bytes: Vec<u8>,
+}
+
+impl SavedEntry {
+    pub(in crate::nav) fn new(key: TileKey, recipe: u64, tile: &impl Serialize) -> Self {
+        Self { key, recipe, bytes: encode(tile) }
+    }
+}
+
+/// Returns the bytes of a saved bake of some meshes and of other tiles. The same tiles give the same bytes, in
+/// whatever order they were baked.
+pub(in crate::nav) fn save_meshes<'a>(
+    meshes: impl IntoIterator<Item = &'a NavMesh>,
+    mut tiles: Vec<SavedEntry>,
+) -> Vec<u8> {
     for mesh in meshes {
         for (&key, tile) in &mesh.tiles {
             let Some(recipe) = tile.recipe else { continue };
             let links = mesh.links_of(LinkSource::Tile(key));
-            tiles.push((key, recipe, encode(&SavedTile::of(mesh.as_baked(key), &links))));
+            tiles.push(SavedEntry::new(key, recipe, &SavedTile::of(mesh.as_baked(key), &links)));
         }
     }
-    tiles.sort_unstable_by_key(|&(key, recipe, _)| (key, recipe));
-    tiles.dedup_by_key(|&mut (key, recipe, _)| (key, recipe));
-    let entries = tiles.iter().map(|(key, recipe, tile)| Entry {
+    tiles.sort_unstable_by_key(|tile| (tile.key, tile.recipe));
+    tiles.dedup_by_key(|tile| (tile.key, tile.recipe));
+    let entries = tiles.iter().map(|SavedEntry { key, recipe, bytes }| Entry {
         key: [key.x, key.z],
         recipe: recipe.to_le_bytes(),
-        tile,
+        tile: bytes,
     });
     seal(&encode(&Vec::from_iter(entries)))
 }

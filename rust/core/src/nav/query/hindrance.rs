@@ -12,6 +12,9 @@ pub enum Hindrance {
     /// The map has no ground at all for the traveller's size.
     NoGround,
     NoGroundAtGoal,
+    /// No air or water near the traveller has room for it.
+    NoSpace,
+    NoSpaceAtGoal,
     /// The goal is this far over the nearest ground.
     TooHigh(f32),
     /// A shut door that the traveller cannot open, with the key that it needs if it is locked.

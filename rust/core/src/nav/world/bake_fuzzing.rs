@@ -36,7 +36,7 @@ pub fn load_and_use(bytes: &[u8]) -> usize {
     mesh.set_zones(NodeId(1), vec![zone]);
     while mesh.restamp().is_some() {}
     walk(MeshQuery::new(&mesh));
-    drop(save_meshes([&mesh]));
+    drop(save_meshes([&mesh], Vec::new()));
     Vec::from_iter(mesh.baked_tiles()).into_iter().for_each(|key| mesh.drop_tile(key));
     count
 }

@@ -31,14 +31,43 @@ pub enum BakeTiming {
     Prompt,
 }
 
-/// A tile, and the seconds that it took.
-type Finished = (BakedTile, f64);
+/// The work on one tile, or on a few.
+pub(in crate::nav) trait BakeJob: Send + 'static {
+    type Output: Send;
 
-fn bake(job: TileJob) -> Finished {
-    let key = job.key;
+    /// The tile by which the job is known.
+    fn key(&self) -> TileKey;
+    fn bake(self) -> Self::Output;
+    /// What stands for the output of a job that has panicked.
+    fn failed(key: TileKey) -> Self::Output;
+}
+
+impl BakeJob for TileJob {
+    type Output = BakedTile;
+
+    fn key(&self) -> TileKey {
+        self.key
+    }
+
+    fn bake(self) -> BakedTile {
+        TileJob::bake(self)
+    }
+
+    fn failed(key: TileKey) -> BakedTile {
+        TileJob::failed(key)
+    }
+}
+
+/// A job's key, its output, and the seconds that it took.
+type Finished<T> = (TileKey, T, f64);
+
+type Channel<T> = (Sender<T>, Receiver<T>);
+
+fn bake<J: BakeJob>(job: J) -> Finished<J::Output> {
+    let key = job.key();
     let start = std::time::Instant::now();
-    let tile = catch_unwind(AssertUnwindSafe(|| job.bake()));
-    (tile.unwrap_or_else(|_| TileJob::failed(key)), start.elapsed().as_secs_f64())
+    let output = catch_unwind(AssertUnwindSafe(|| job.bake()));
+    (key, output.unwrap_or_else(|_| J::failed(key)), start.elapsed().as_secs_f64())
 }
 
 /// The seconds that the calling thread may yet spend. A tile cannot be interrupted, so the ticks after
@@ -51,19 +80,19 @@ impl Allowance {
         self.0 = self.0.min(0.0) + share;
     }
 
-    fn spend(&mut self, work: impl FnOnce() -> Option<Finished>) -> Option<Finished> {
-        (self.0 > 0.0).then(work)?.inspect(|(_, seconds)| self.0 -= seconds)
+    fn spend<T>(&mut self, work: impl FnOnce() -> Option<Finished<T>>) -> Option<Finished<T>> {
+        (self.0 > 0.0).then(work)?.inspect(|(.., seconds)| self.0 -= seconds)
     }
 }
 
-pub(super) struct BakePool {
+pub(in crate::nav) struct BakePool<J: BakeJob> {
     /// The tiles that are being baked, oldest first, each with the tick that it was started in.
     running: OrderedMap<TileKey, u64>,
     /// The tiles that are done before their turn.
-    early: Vec<Finished>,
-    results: (Sender<Finished>, Receiver<Finished>),
+    early: Vec<Finished<J::Output>>,
+    results: Channel<Finished<J::Output>>,
     /// The jobs that no thread has begun, oldest first.
-    waiting: Arc<Mutex<VecDeque<TileJob>>>,
+    waiting: Arc<Mutex<VecDeque<J>>>,
     /// How many of the waiting jobs the thread pool has refused. They are left to the calling thread.
     own_jobs: usize,
     allowance: Allowance,
@@ -75,7 +104,7 @@ pub(super) struct BakePool {
     room: usize,
 }
 
-impl Default for BakePool {
+impl<J: BakeJob> Default for BakePool<J> {
     fn default() -> Self {
         Self {
             running: OrderedMap::default(),
@@ -93,7 +122,7 @@ impl Default for BakePool {
     }
 }
 
-impl BakePool {
+impl<J: BakeJob> BakePool<J> {
     pub fn begin_tick(&mut self, timing: BakeTiming, is_urgent: bool) {
         self.tick += 1;
         self.timing = timing;
@@ -127,8 +156,8 @@ impl BakePool {
         self.room > 0
     }
 
-    pub fn start(&mut self, job: TileJob) {
-        self.running.insert(job.key, self.tick);
+    pub fn start(&mut self, job: J) {
+        self.running.insert(job.key(), self.tick);
         self.room = self.room.saturating_sub(1);
         lock(&self.waiting).push_back(job);
         let results = self.results.0.clone();
@@ -143,7 +172,7 @@ impl BakePool {
         self.own_jobs += usize::from(!is_queued);
     }
 
-    pub fn take_finished(&mut self) -> Option<Finished> {
+    pub fn take_finished(&mut self) -> Option<Finished<J::Output>> {
         let finished = match self.timing {
             BakeTiming::Free => {
                 let done = self.early.pop().or_else(|| self.results.1.try_recv().ok());
@@ -160,17 +189,17 @@ impl BakePool {
                 self.wait_for(key)?
             }
         };
-        self.running.shift_remove(&finished.0.key);
+        self.running.shift_remove(&finished.0);
         Some(finished)
     }
 
-    fn wait_for(&mut self, key: TileKey) -> Option<Finished> {
+    fn wait_for(&mut self, key: TileKey) -> Option<Finished<J::Output>> {
         loop {
-            match self.early.iter().position(|(tile, _)| tile.key == key) {
+            match self.early.iter().position(|&(done, ..)| done == key) {
                 Some(index) => return Some(self.early.swap_remove(index)),
                 None => {
                     // The pool may be busy with other maps, so a tile that has not begun is baked here.
-                    let own_job = lock(&self.waiting).pop_front_if(|job| job.key == key);
+                    let own_job = lock(&self.waiting).pop_front_if(|job| job.key() == key);
                     self.early.push(own_job.map(bake).or_else(|| self.results.1.recv().ok())?);
                 }
             }
@@ -178,7 +207,7 @@ impl BakePool {
     }
 }
 
-impl Drop for BakePool {
+impl<J: BakeJob> Drop for BakePool<J> {
     /// Drops the waiting jobs and does not wait. The tiles that are being baked are finished and thrown away.
     fn drop(&mut self) {
         lock(&self.waiting).clear();
@@ -205,9 +234,9 @@ mod tests {
             (0..idle_ticks).for_each(|_| allowance.begin_tick(share));
             while waiting.peek().is_some() {
                 allowance.begin_tick(share);
-                let mut next = || Some((BakedTile::empty(TileKey { x: 0, z: 0 }), *waiting.next()?));
+                let mut next = || Some((TileKey { x: 0, z: 0 }, (), *waiting.next()?));
                 let done = std::iter::from_fn(|| allowance.spend(&mut next));
-                spent.push(done.map(|(_, seconds)| seconds).sum::<f64>());
+                spent.push(done.map(|(.., seconds)| seconds).sum::<f64>());
             }
             prop_assert!(spent.len() as f64 <= tiles.iter().sum::<f64>() / share + 1.0);
             for run in [1, 7, 60].into_iter().flat_map(|ticks| spent.windows(ticks)) {

@@ -46,6 +46,25 @@ impl Door {
         1.5 * self.size.x + self.size.z / 2.0
     }
 
+    /// How far from the doorway its leaf may swing. A wide one slides or has two leaves.
+    pub fn leaf_reach(&self) -> f32 {
+        self.size.x.min(self.size.y / 2.0) + self.size.z / 2.0
+    }
+
+    /// The same doorway, whatever state its door is in.
+    pub(in crate::nav) fn shut(&self) -> Self {
+        Self { access: DoorAccess { is_open: false, lock: None, open_time: 0.0 }, ..self.clone() }
+    }
+
+    /// Whether one collider of the leaf is still in the middle of the doorway.
+    pub(in crate::nav) fn is_barred_by(&self, part: &Collider) -> bool {
+        let is_in_doorway = |bounds: Aabb| {
+            let offset = self.offset_of(bounds.center()).abs();
+            offset.x < self.size.x / 3.0 && offset.z < self.size.z && offset.y < self.size.y
+        };
+        part.bounds().is_some_and(is_in_doorway) || part.has_inside(self.foot)
+    }
+
     /// Whether someone of this radius would be in the leaf's way.
     pub fn is_obstructed_by(&self, feet: Vec3, radius: f32) -> bool {
         self.offset_of(feet).abs().cmplt(self.size / 2.0 + radius).all()

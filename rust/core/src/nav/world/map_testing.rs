@@ -5,7 +5,7 @@ use super::{
 };
 use crate::base::NodeId;
 use crate::collision::Collider;
-use crate::nav::mesh::BakeSettings;
+use crate::nav::mesh::{BakeSettings, NavMesh};
 use crate::nav::query::{Costs, MeshQuery, Path};
 use glam::Vec3;
 
@@ -15,6 +15,13 @@ pub(crate) struct LiveMap {
     pub settings: MapSettings,
     pub agents: Vec<Vec3>,
     key: MapKey,
+}
+
+impl NavMap {
+    /// The mesh by itself. A map would have another thread free it.
+    pub(in crate::nav) fn take_mesh(&mut self) -> NavMesh {
+        std::mem::take(&mut self.mesh)
+    }
 }
 
 impl LiveMap {

@@ -28,6 +28,7 @@ mod transit;
 mod zoning;
 
 pub use bake_pool::BakeTiming;
+pub(in crate::nav) use bake_pool::{BakeJob, BakePool};
 pub use door::Door;
 pub use features::{Feature, Features};
 pub use ground::{Ground, ManualGround};
@@ -36,6 +37,7 @@ pub use nav_map::{CoverSettings, MapEvent, MapInput, MapSettings, NavMap, origin
 pub use nav_world::{MapKey, NavWorld, WalkResult};
 pub use platform_mesh::{MAX_PLATFORM_TILES, Platform, PlatformNavmesh};
 pub use prop::{Prop, PropKind, PropPart};
+pub(in crate::nav) use search_budget::SearchBudget;
 pub use streaming::MAX_TILES;
 pub use transit::Transit;
 

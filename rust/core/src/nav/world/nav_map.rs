@@ -13,7 +13,8 @@ use crate::base::NodeId;
 use crate::collision::Aabb;
 use crate::nav::bake::Cuboid;
 use crate::nav::mesh::{
-    AgentSize, BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, TileKey, save_meshes,
+    AgentSize, BakeFault, BakeProblem, BakeSettings, NavMesh, SavedBake, SavedEntry, TileKey,
+    save_meshes,
 };
 use crate::nav::query::{MeshQuery, Planner, Roads, SearchMode};
 use glam::Vec3;
@@ -111,7 +112,7 @@ impl Default for CoverSettings {
 #[derive(Default)]
 pub struct NavMap {
     pub cover: CoverSettings,
-    mesh: NavMesh,
+    pub(super) mesh: NavMesh,
     planner: Planner,
     landmarks: LandmarkUpkeep,
     pub(super) transit: Transit,
@@ -238,9 +239,12 @@ impl NavMap {
         done as f64 / (done + awaited).max(1) as f64
     }
 
-    /// The tiles of a map's meshes as they are now, for `SavedBake::read`.
-    pub fn save_bake<'a>(sizes: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
-        save_meshes(sizes.into_iter().map(|map| &map.mesh))
+    /// The tiles of a map's meshes as they are now, and those of its `air`, for `SavedBake::read`.
+    pub fn save_bake<'a>(
+        sizes: impl IntoIterator<Item = &'a Self>,
+        air: Vec<SavedEntry>,
+    ) -> Vec<u8> {
+        save_meshes(sizes.into_iter().map(|map| &map.mesh), air)
     }
 
     /// Makes sure that an endless floor reaches from one point to another.

@@ -6,7 +6,7 @@ use super::ground::Ground;
 use super::nav_map::{MapEvent, MapInput, NavMap};
 use super::platform_mesh::Platform;
 use super::prop::Prop;
-use crate::base::NodeId;
+use crate::base::{NodeId, OrderedMap};
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus, Planner};
 use glam::Vec3;
 use slotmap::SlotMap;
@@ -33,6 +33,9 @@ pub struct NavWorld {
     /// In the order that they were added.
     order: Vec<MapKey>,
     furnishings: Furnishings,
+    /// These count the changes to the features and to the props.
+    features_revision: u32,
+    props_revision: u32,
 }
 
 impl Default for NavWorld {
@@ -48,6 +51,8 @@ impl NavWorld {
             maps: SlotMap::default(),
             order: Vec::new(),
             furnishings: Furnishings::default(),
+            features_revision: 0,
+            props_revision: 0,
         }
     }
 
@@ -91,6 +96,18 @@ impl NavWorld {
         &self.furnishings.features
     }
 
+    pub(in crate::nav) fn features_revision(&self) -> u32 {
+        self.features_revision
+    }
+
+    pub(in crate::nav) fn props(&self) -> &OrderedMap<NodeId, Prop> {
+        &self.furnishings.props
+    }
+
+    pub(in crate::nav) fn props_revision(&self) -> u32 {
+        self.props_revision
+    }
+
     /// Adds, changes or removes what a node has placed.
     pub fn set_feature(&mut self, node: NodeId, feature: Option<Feature>) {
         if self.furnishings.features.get(&node) != feature.as_ref() {
@@ -98,6 +115,7 @@ impl NavWorld {
                 Some(feature) => self.furnishings.features.insert(node, feature),
                 None => self.furnishings.features.remove(&node),
             };
+            self.features_revision = self.features_revision.wrapping_add(1);
             self.maps.values_mut().for_each(|map| map.note_feature_change(node, &old));
         }
     }
@@ -108,6 +126,7 @@ impl NavWorld {
         if props.get(&node) != prop.as_ref() {
             props.swap_remove(&node);
             props.extend(prop.map(|prop| (node, prop)));
+            self.props_revision = self.props_revision.wrapping_add(1);
             self.maps.values_mut().for_each(|map| map.note_prop_change(node));
         }
     }

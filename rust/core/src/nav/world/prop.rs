@@ -2,9 +2,11 @@
 //!
 //! A *prop* is a body that is neither baked nor an agent's: a rigid body, or a character without an agent.
 
-use crate::base::on_plane;
+use crate::base::{NodeId, on_plane};
+use crate::collision::{Collider, Hull, Owner, Shape};
 use crate::nav::mesh::{AgentSize, BakeSettings, Zone, ZoneRole};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
+use std::sync::Arc;
 
 /// The sides of the prism round each shape.
 const SIDES: usize = 8;
@@ -65,6 +67,21 @@ pub struct Prop {
 }
 
 impl Prop {
+    /// A hull round each part of the prop, for fliers to keep clear of. They fly up to a character, which may be
+    /// their target.
+    pub(in crate::nav) fn colliders(&self, node: NodeId) -> Vec<Collider> {
+        let hull_of = |part: &PropPart| {
+            // A 2D prop has no height, and its hull needs some.
+            let heights =
+                if part.top > part.bottom { [part.bottom, part.top] } else { [-1.0, 1.0] };
+            let corners = heights.map(|height| part.rim.map(|corner| corner.with_y(height)));
+            Some((Arc::new(Shape::Hull(Hull::new(corners.as_flattened())?)), Affine3A::IDENTITY))
+        };
+        let parts = self.parts.iter().filter(|_| self.kind != PropKind::Character);
+        let hulls = Vec::from_iter(parts.filter_map(hull_of));
+        Collider::of_body(&Owner::ground(node, self.layers), Affine3A::IDENTITY, &hulls).collect()
+    }
+
     pub(super) fn zones(&self, settings: &BakeSettings) -> Vec<Zone> {
         let role = ZoneRole::Prop { is_loose: self.kind == PropKind::Loose, layers: self.layers };
         // A baked mesh can lie two cells too near a wall, and so show a gap between that and the prop.

@@ -82,7 +82,8 @@ fn run(
 fn counts(map: &NavMap) -> [i64; 2] {
     [
         map.tiles_loaded(),
-        read(&NavMap::save_bake([map])).unwrap().tile_count() as i64 - map.tiles_loaded(),
+        read(&NavMap::save_bake([map], Vec::new())).unwrap().tile_count() as i64
+            - map.tiles_loaded(),
     ]
 }
 
@@ -102,7 +103,7 @@ fn zones_are_not_saved() {
     let [plain, stamped] =
         [&[][..], &[obstacle]].map(|features| run(yard(), features, settings(), None).0);
     assert!(stamped.mesh().polygon_count() > plain.mesh().polygon_count());
-    let loaded = run(yard(), &[], settings(), Some(&NavMap::save_bake([&stamped]))).0;
+    let loaded = run(yard(), &[], settings(), Some(&NavMap::save_bake([&stamped], Vec::new()))).0;
     assert_eq!(
         (counts(&loaded), loaded.mesh().polygon_count()),
         ([4, 0], plain.mesh().polygon_count())
@@ -148,7 +149,7 @@ proptest! {
             };
             Vec::from_iter(crates.iter().enumerate().map(one).chain([block([-15.0, -1.0, -15.0], [15.0, 0.0, 15.0])]))
         };
-        let saved = NavMap::save_bake([&run(level(Vec3::ZERO, 0.0), &[], settings(), None).0]);
+        let saved = NavMap::save_bake([&run(level(Vec3::ZERO, 0.0), &[], settings(), None).0], Vec::new());
         let count = read(&saved).unwrap().tile_count() as i64;
         // In another order, and rounded otherwise.
         let same = run(level(Vec3::ZERO, 3e-7).into_iter().rev().collect(), &[], settings(), Some(&saved)).0;

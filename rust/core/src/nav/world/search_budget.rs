@@ -6,7 +6,7 @@ const NODES_PER_TICK: usize = 6000;
 const PLAN_OVERHEAD: usize = 60;
 
 #[derive(Default)]
-pub(super) struct SearchBudget {
+pub(in crate::nav) struct SearchBudget {
     plans: usize,
     /// The most ticks that any agent had waited to plan, in the last tick and in this one.
     longest_waits: [u32; 2],

@@ -79,7 +79,7 @@ pub(super) struct Streamer {
     bubble_radius: f32,
     bounds: Option<Cuboid>,
     queue: TileQueue,
-    pool: BakePool,
+    pool: BakePool<TileJob>,
     /// The tiles that are being baked without some ground that has come since their start.
     outgrown: FxHashSet<TileKey>,
     bubble: Bubble,
@@ -305,7 +305,7 @@ impl Streamer {
         // Only changed tiles count toward the budget, because those that come out the same cost next to
         // nothing.
         while progress.changed.len() < budget.worker_tiles
-            && let Some((tile, seconds)) = self.pool.take_finished()
+            && let Some((_, tile, seconds)) = self.pool.take_finished()
         {
             self.bake_seconds += seconds;
             self.tiles_baked += i64::from(self.install(mesh, tile, &mut progress));

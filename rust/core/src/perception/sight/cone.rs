@@ -24,14 +24,12 @@ impl Eye {
         position.is_finite().then_some(Self { position, forward, up, height: 0.0 })
     }
 
-    /// The same eye, looking so many radians further up.
-    pub fn pitched(self, angle: f32) -> Self {
-        if angle == 0.0 {
-            return self;
-        }
-        let (rise, level) = angle.sin_cos();
-        let Self { forward, up, .. } = self;
-        Self { forward: forward * level + up * rise, up: up * level - forward * rise, ..self }
+    /// The same eye, turned so many radians toward a direction.
+    pub fn pitched(self, angle: f32, toward: Vec3) -> Self {
+        let axis = (angle != 0.0).then(|| self.forward.cross(toward).try_normalize());
+        let Some(axis) = axis.flatten() else { return self };
+        let [forward, up] = [self.forward, self.up].map(|own| own.rotate_axis(axis, angle));
+        Self { forward, up, ..self }
     }
 
     /// The direction `yaw` degrees to the right of the axis and `pitch` degrees above it.

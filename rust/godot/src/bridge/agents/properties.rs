@@ -2,13 +2,18 @@
 
 use crate::class::rules::exact;
 use crate::scene::Dimension;
-use prowl_core::agent::movement::{AgentSettings, Gait, PlanningSettings, TurnMode, TurnSettings};
+use prowl_core::agent::movement::{
+    AgentSettings, Gait, Locomotion, PlanningSettings, TurnMode, TurnSettings,
+};
 use prowl_core::base::NodeId;
 use prowl_core::nav::mesh::AgentSize;
 
 /// Lengths are in the world's units, and angles in degrees.
 pub struct AgentProperties {
     pub enabled: bool,
+    pub locomotion: Locomotion,
+    pub hover_height: f64,
+    pub max_bank: f64,
     pub move_speed: f64,
     pub stop_distance: f64,
     pub radius: f64,
@@ -52,6 +57,9 @@ impl AgentProperties {
         let core = AgentSettings::default();
         Self {
             enabled: true,
+            locomotion: Locomotion::Walk,
+            hover_height: 0.0,
+            max_bank: 0.0,
             move_speed: if D::IS_3D { core.speed.into() } else { 150.0 },
             stop_distance: D::default_from_metres(core.stop_distance),
             radius: 0.0,
@@ -98,6 +106,9 @@ impl AgentProperties {
     pub fn for_core<D: Dimension>(&self) -> AgentSettings {
         AgentSettings {
             is_enabled: self.enabled,
+            locomotion: self.locomotion,
+            hover_height: D::setting_in_metres(self.hover_height),
+            max_bank: self.max_bank.to_radians() as f32,
             speed: D::setting_in_metres(self.move_speed),
             stop_distance: D::setting_in_metres(self.stop_distance),
             lean: self.lean() as f32,

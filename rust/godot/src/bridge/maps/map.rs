@@ -1,5 +1,6 @@
 //! A map's state, its tick and its signals.
 
+use super::air::{AirGround, has_air};
 use super::baked_data::BakedData;
 use super::ground::{ExtraGrounds, SceneGround};
 use super::lookup::find_map;
@@ -18,7 +19,9 @@ use godot::prelude::*;
 use prowl_core::agent::locomotion::{MapKind, SpaceKey};
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
+use prowl_core::nav::air::{AirInput, AirWorld};
 use prowl_core::nav::mesh::FloorSource;
+use prowl_core::nav::mesh::SavedEntry;
 use prowl_core::nav::world::{BakeTiming, MapEvent, MapInput, MapKey, MapSettings, NavMap};
 use std::rc::Rc;
 
@@ -34,6 +37,7 @@ pub struct MapNode<D: Dimension> {
     /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<D>>,
     extra_grounds: ExtraGrounds<D>,
+    air_ground: AirGround<D>,
     /// Each mesh that the map had then has been baked once since the map entered the tree.
     is_ready: bool,
     /// `bake_bounds` as it was in the last tick.
@@ -52,6 +56,7 @@ impl<D: Dimension> Default for MapNode<D> {
             parked: Box::default(),
             ground: None,
             extra_grounds: ExtraGrounds::default(),
+            air_ground: AirGround::default(),
             is_ready: false,
             last_bounds: D::Bounds::default(),
             drawing: MapDrawing::default(),
@@ -76,6 +81,7 @@ impl<D: Dimension> MapNode<D> {
         }
         self.ground = None;
         self.extra_grounds = ExtraGrounds::default();
+        self.air_ground = AirGround::default();
         self.is_ready = false;
         self.drawing = MapDrawing::default();
         if let Some(SpaceHandle { space, key }) = self.handle.take() {
@@ -98,6 +104,7 @@ impl<D: Dimension> MapNode<D> {
         let space = &mut *space.core();
         space.set_usual_size(node.id(), self.settings.usual_size());
         if let Some(listing) = space.listing_mut(node.id()) {
+            listing.mask = self.settings.collision_mask;
             listing.bounds = self.settings.bounds(D::placement(&node.node));
         }
     }
@@ -129,6 +136,23 @@ impl<D: Dimension> MapNode<D> {
         work(map.unwrap_or(&mut self.parked))
     }
 
+    /// The tiles of the map's air maps, for a saved bake.
+    pub fn air_tiles(&self, node: NodeId) -> Vec<SavedEntry> {
+        let Some(SpaceHandle { space, .. }) = &self.handle else { return Vec::new() };
+        space.core().air_maps.of(node).flat_map(AirWorld::saved_entries).collect()
+    }
+
+    /// The sum of some count over the map's air maps.
+    pub fn count_in_air(&self, node: NodeId, count: impl Fn(&AirWorld) -> usize) -> i64 {
+        self.handle.as_ref().map_or(0, |handle| {
+            handle.space.core().air_maps.of(node).map(count).sum::<usize>() as i64
+        })
+    }
+
+    fn is_mapping_air(&self, node: NodeId) -> bool {
+        self.handle.as_ref().is_some_and(|handle| self.air_ground.is_busy(&handle.space, node))
+    }
+
     pub fn colliders(&self) -> Option<&D::Colliders> {
         Some(&self.ground.as_ref()?.colliders)
     }
@@ -146,6 +170,7 @@ impl<D: Dimension> MapNode<D> {
             if in_editor() && !std::mem::take(&mut self.is_wanted) && !self.settings.is_recording {
                 self.ground = None;
                 self.extra_grounds = ExtraGrounds::default();
+                self.air_ground = AirGround::default();
                 self.with_map(NavMap::stop_baking);
                 return Vec::new();
             }
@@ -166,8 +191,9 @@ impl<D: Dimension> MapNode<D> {
             if in_editor() && !self.settings.is_recording { f32::MAX } else { delta as f32 };
         let extras =
             self.extra_grounds.review(space, node.id(), self.settings.collision_mask, idle_time);
-        let space_key = space.key;
-        let space = &mut *space.core();
+        let (shared, space_key) = (space, space.key);
+        let mut core = space.core();
+        let space = &mut *core;
         let placement = D::placement(&node.node);
         let origin = Vec3::from(placement.translation);
         let input = MapInput {
@@ -202,6 +228,24 @@ impl<D: Dimension> MapNode<D> {
         centers.extend(space.crowd.positions_on(*key).chain(horde_targets((space_key, *key))));
         let input = MapInput { agents: &centers, ..input };
         let mut events = space.nav.step(*key, &input, ground);
+        drop(core);
+        let air = AirInput {
+            bounds: input.bounds,
+            bubble_radius: input.settings.bubble_radius,
+            delta: delta as f32,
+            timing: input.timing,
+            saved: input.saved,
+        };
+        are_extras_ready &= self.air_ground.step(
+            shared,
+            (node.id(), self.settings.collision_mask),
+            &air,
+            idle_time,
+        );
+        events.retain(|event| {
+            !matches!(event, MapEvent::Empty { .. }) || !has_air(shared, node.id())
+        });
+        let space = &*shared.core();
         warn_of_too_many_sizes(space.listing(node.id()), &node.warnings);
         let Some(map) = space.nav.map(*key) else { return events };
         events.retain(|event| *event != MapEvent::Baked);
@@ -292,6 +336,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         let state = self.get();
         let settings = state.settings.for_baking();
         self.any_mesh(|map, _| map.has_pending_tiles())
+            || state.is_mapping_air(self.id())
             || state
                 .ground
                 .as_ref()

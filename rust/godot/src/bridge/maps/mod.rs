@@ -1,5 +1,6 @@
 //! Steps each navmesh and each side view's map with its colliders, and reports and draws what it has baked.
 
+mod air;
 mod baked_data;
 mod ground;
 mod lookup;

@@ -1,5 +1,6 @@
 //! A side view's map: its state, its tick and its signals.
 
+use super::air::{AirGround, has_air};
 use super::ground::{ExtraGrounds, SceneGround};
 use super::lookup::find_map;
 use super::side_properties::SideMapProperties;
@@ -16,9 +17,10 @@ use godot::prelude::*;
 use prowl_core::agent::locomotion::{Asker, MapId, MapKind, SideMapKey};
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
+use prowl_core::nav::air::AirInput;
 use prowl_core::nav::query::Path;
-use prowl_core::nav::side::{SideMapInput, SideWorld};
-use prowl_core::nav::world::Ground;
+use prowl_core::nav::side::{SideEvent, SideMapInput, SideWorld};
+use prowl_core::nav::world::{BakeTiming, Ground};
 use std::cell::RefMut;
 use std::rc::Rc;
 
@@ -31,6 +33,7 @@ pub struct SideMapNode {
     /// `Some` while the map bakes, which in the editor is only while it is drawn or wanted.
     ground: Option<SceneGround<TwoD>>,
     extra_grounds: ExtraGrounds<TwoD>,
+    air_ground: AirGround<TwoD>,
     /// The floors for each size that the map had then have been baked once since the map entered the tree.
     is_ready: bool,
     drawing: SideDrawing,
@@ -47,6 +50,7 @@ impl Default for SideMapNode {
             handle: None,
             ground: None,
             extra_grounds: ExtraGrounds::default(),
+            air_ground: AirGround::default(),
             is_ready: false,
             drawing: SideDrawing::default(),
         }
@@ -63,6 +67,7 @@ impl SideMapNode {
     pub fn move_to(&mut self, node: &Instance<Self>, space: Option<Rc<Space<TwoD>>>) {
         self.ground = None;
         self.extra_grounds = ExtraGrounds::default();
+        self.air_ground = AirGround::default();
         self.is_ready = false;
         self.drawing = SideDrawing::default();
         if let Some(SpaceHandle { space, key }) = self.handle.take() {
@@ -79,10 +84,14 @@ impl SideMapNode {
         }
     }
 
-    /// Tells the map's space what size its own floors are for.
+    /// Tells the map's space what size its own floors are for, and what they are made from.
     pub fn update_listing(&self, node: NodeId) {
         if let Some(SpaceHandle { space, .. }) = &self.handle {
-            space.core().set_usual_size(node, self.settings.usual_size());
+            let space = &mut *space.core();
+            space.set_usual_size(node, self.settings.usual_size());
+            if let Some(listing) = space.listing_mut(node) {
+                listing.mask = self.settings.collision_mask;
+            }
         }
     }
 
@@ -119,6 +128,9 @@ impl SideMapNode {
         else {
             return self.handle.is_some();
         };
+        if self.air_ground.is_busy(space, node) {
+            return true;
+        }
         let space = space.core();
         let world = &space.side_maps[*key];
         let is_at_work = |size: MapId| matches!(size, MapId::Side(key) if space.side_maps[key].map.is_baking() || !space.is_ready(size));
@@ -153,7 +165,9 @@ impl SideMapNode {
         };
         let extras =
             self.extra_grounds.review(space, node.id(), self.settings.collision_mask, input.delta);
-        let space = &mut *space.core();
+        let shared = space;
+        let mut core = space.core();
+        let space = &mut *core;
         let mut are_extras_ready = true;
         for (floors, size, ground) in extras {
             let MapId::Side(key) = floors else { continue };
@@ -162,8 +176,20 @@ impl SideMapNode {
             are_extras_ready &= space.is_ready(floors);
         }
         warn_of_too_many_sizes(space.listing(node.id()), &node.warnings);
-        let world = &mut space.side_maps[*key];
-        let events = world.step(&input, &space.nav, ground);
+        let mut events = space.side_maps[*key].step(&input, &space.nav, ground);
+        drop(core);
+        // A side view's tiles are quick, and its floors too are ready in the tick after an edit.
+        let air =
+            AirInput { delta: input.delta, timing: BakeTiming::Prompt, ..AirInput::default() };
+        are_extras_ready &= self.air_ground.step(
+            shared,
+            (node.id(), self.settings.collision_mask),
+            &air,
+            input.delta,
+        );
+        events.retain(|event| !matches!(event, SideEvent::Empty) || !has_air(shared, node.id()));
+        let space = &*shared.core();
+        let world = &space.side_maps[*key];
         self.is_ready |= world.map.is_ready() && are_extras_ready;
         for &event in events.iter().filter(|_| !in_editor()) {
             warn_of_side_event(event, &world.map, &space.nav, &node.warnings);

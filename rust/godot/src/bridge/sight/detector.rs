@@ -12,7 +12,7 @@ use crate::class::{Instance, id_of, node_from, table};
 use crate::ffi::{NODE_BYTES, address_of};
 use crate::scene::{DetectorChildren, Dimension, ResourceWatch, carrier_of};
 use godot::prelude::*;
-use prowl_core::base::{NodeId, prefetch_bytes};
+use prowl_core::base::{NodeId, View, prefetch_bytes};
 use prowl_core::behaviour::Detection;
 use prowl_core::glam::Vec3;
 use prowl_core::perception::Relation;
@@ -97,8 +97,10 @@ impl<D: Dimension> DetectorNode<D> {
         let carrier = held.carrier.as_ref().filter(|_| D::IS_3D && self.settings.near_range > 0.0);
         let height =
             carrier.map_or(0.0, |carrier| (eye.position.y - D::position(carrier).y).max(0.0));
+        // A guard that is seen from above never looks up or down.
+        let up = if D::IS_3D { View::Spatial } else { View::Side }.up();
         Some(Gaze {
-            eye: Eye { height, ..eye.pitched(self.orders.pitch) },
+            eye: Eye { height, ..eye.pitched(self.orders.pitch, up) },
             mask: if self.settings.occlusion_enabled { mask } else { 0 },
             passes_one_way: !self.settings.one_way_blocks_sight,
         })

@@ -1,4 +1,4 @@
-//! Draws an agent's path or a flank tactic's curve, and prints a flank tactic's log.
+//! Draws an agent's path, a flier's free space or a flank tactic's curve, and prints a flank tactic's log.
 
 use crate::bridge::agents::AgentNode;
 use crate::bridge::{Phase, Task, TaskHandle};
@@ -9,6 +9,7 @@ use godot::prelude::*;
 use prowl_core::agent::locomotion::Spaces;
 use prowl_core::agent::{Agent, MoverKind};
 use prowl_core::base::{View, on_plane};
+use prowl_core::collision::Aabb;
 use prowl_core::glam::{Vec3, Vec3Swizzles};
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -50,7 +51,7 @@ fn ends_of(agent: &Agent) -> Option<[Vec3; 2]> {
 }
 
 fn sketch_path(agent: &Agent, spaces: &Spaces, position: Vec3) -> Sketch {
-    let lift = Vec3::Y * 0.3;
+    let lift = if agent.is_flying() { Vec3::ZERO } else { Vec3::Y * 0.3 };
     let mut sketch = Sketch::default();
     let path = agent.path(spaces).unwrap_or_default();
     for (pair, &kind) in path.points.windows(2).zip(&path.link_kinds) {
@@ -64,6 +65,16 @@ fn sketch_path(agent: &Agent, spaces: &Spaces, position: Vec3) -> Sketch {
         );
     }
     sketch
+}
+
+/// Adds the edges of the boxes near a flier that its middle may be in.
+fn sketch_free_space(agent: &Agent, spaces: &Spaces, sketch: &mut Sketch) {
+    for bounds in agent.free_space_nearby(spaces) {
+        let corners = bounds.vertices();
+        for (from, to) in Aabb::EDGES_VERTEX_IDS {
+            sketch.line(corners[from], corners[to], palette::CALM.with_alpha(0.35));
+        }
+    }
 }
 
 fn sketch_spiral(agent: &Agent, [position, goal]: [Vec3; 2]) -> Sketch {
@@ -113,10 +124,16 @@ impl<D: Dimension> Task for MoverDebugging<D> {
         };
         let state = mover.get();
         let is_drawn = mover.is_shown(state.settings.show_debug);
-        let sketch = state.with_agent(|agent, spaces| match ends_of(agent).filter(|_| is_drawn) {
-            Some(ends) if state.kind == MoverKind::Flanker => sketch_spiral(agent, ends),
-            Some([position, _]) => sketch_path(agent, spaces, position),
-            None => Sketch::default(),
+        let sketch = state.with_agent(|agent, spaces| {
+            let mut sketch = match ends_of(agent).filter(|_| is_drawn) {
+                Some(ends) if state.kind == MoverKind::Flanker => sketch_spiral(agent, ends),
+                Some([position, _]) => sketch_path(agent, spaces, position),
+                None => Sketch::default(),
+            };
+            if is_drawn {
+                sketch_free_space(agent, spaces, &mut sketch);
+            }
+            sketch
         });
         self.overlay.borrow_mut().show_in_metres::<D>(mover.as_node(), sketch);
         let line = state.settings.log_debug.then(|| self.log_line(&state.agent.borrow(), delta));

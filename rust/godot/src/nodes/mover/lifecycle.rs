@@ -108,7 +108,9 @@ impl<D: Dimension> Persists for Instance<AgentNode<D>> {
         // Only a flank tactic's record has a lean.
         match (state.kind, saved.lean) {
             (MoverKind::Agent, None) => {
-                state.with_agent(|agent, spaces| agent.load(saved, spaces, paths))
+                state.with_agent(|agent, spaces| agent.load(saved, spaces, paths));
+                let locomotion = state.agent.borrow().settings.locomotion;
+                state.settings.locomotion = locomotion;
             }
             (MoverKind::Flanker, Some(lean)) => {
                 state.settings.set_lean(lean.0);

@@ -6,11 +6,12 @@ use crate::class::{Instance, id_of};
 use crate::nodes::setup::missing_map_warning;
 use crate::scene::outlines::stature_of;
 use crate::scene::{Dimension, parent_warning};
-use godot::classes::CharacterBody2D;
 use godot::classes::character_body_2d::MotionMode;
+use godot::classes::{CharacterBody2D, RigidBody3D};
 use godot::prelude::*;
 use prowl_core::agent::MoverKind;
 use prowl_core::agent::locomotion::MapKind;
+use prowl_core::agent::movement::Locomotion;
 use prowl_core::base::View;
 
 pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String> {
@@ -24,6 +25,8 @@ pub(super) fn mover_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec
         warnings.extend(integrator_warning::<D>(node));
     }
     if *kind == MoverKind::Agent {
+        warnings
+            .extend(weightless_warning(node).filter(|_| settings.locomotion == Locomotion::Walk));
         let needed = this.with_agent(|agent, _| agent.map_kind());
         warnings.extend(needed.and_then(|kind| missing_map_warning::<D>(node, &[kind])));
     } else if !D::IS_3D
@@ -43,12 +46,23 @@ fn integrator_warning<D: Dimension>(node: &Node) -> Option<String> {
     })
 }
 
+fn weightless_warning(node: &Node) -> Option<String> {
+    let body = node.get_parent()?.try_cast::<RigidBody3D>().ok()?;
+    (body.get_gravity_scale() == 0.0).then(|| {
+        "Its parent is weightless, but locomotion is WALK, so it follows the floor and cannot fly over anything. Set locomotion to FLY.".to_owned()
+    })
+}
+
 fn side_view_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String> {
     let body =
         this.as_node().get_parent().and_then(|parent| parent.try_cast::<CharacterBody2D>().ok());
     let Some(body) = body else {
         return vec!["Its parent is not a CharacterBody2D, so there is nothing to move. Make it a child of one.".to_owned()];
     };
+    let no_map = missing_map_warning::<D>(this.as_node(), &[MapKind::Side]);
+    if this.get().settings.locomotion != Locomotion::Walk {
+        return Vec::from_iter(no_map);
+    }
     let floats = (body.get_motion_mode() != MotionMode::GROUNDED).then(|| {
         "Its parent's motion_mode is Floating, so it never finds a floor. Set it to Grounded."
             .to_owned()
@@ -62,6 +76,5 @@ fn side_view_warnings<D: Dimension>(this: &Instance<AgentNode<D>>) -> Vec<String
     let slips = parameters.filter(|parameters| parameters.max_slope > body.get_floor_max_angle().to_degrees() + 0.5).map(|_| {
             "The map's max_slope is steeper than its parent's floor_max_angle, so it will slip. Make them agree.".to_owned()
         });
-    let no_map = missing_map_warning::<D>(this.as_node(), &[MapKind::Side]);
     [floats, shapeless, slips, no_map].into_iter().flatten().collect()
 }

@@ -9,7 +9,7 @@ macro_rules! agent_api {
         use $crate::class::{EnumValue, class_enum, node_from};
         use $crate::nodes::pursuit::PursuitProfile;
         use $crate::scene::{Geometry, Units};
-        use prowl_core::agent::movement::{AgentStatus as Status, RepathReason as Reason};
+        use prowl_core::agent::movement::{AgentStatus as Status, Locomotion as Medium, RepathReason as Reason};
 
         /// A length whose slider ends at so many metres.
         fn length(metres: f64) -> Within {
@@ -29,6 +29,15 @@ macro_rules! agent_api {
             STUCK = Reason::Stuck,
             /// It nears the end of a path that the node cap or the bubble cut short.
             SEARCH_LIMIT = Reason::SearchLimit,
+        });
+
+        class_enum!($class.Locomotion {
+            /// It moves over the ground.
+            WALK = Medium::Walk,
+            /// It flies through any free space, and keeps out of water.
+            FLY = Medium::Fly,
+            /// It keeps inside the terrains of the kind `water`.
+            SWIM = Medium::Swim,
         });
 
         class_enum!($class.AgentStatus {
@@ -168,6 +177,8 @@ macro_rules! agent_api {
                 }
             }
             movement {
+                /// Whether it walks, flies or swims. A flier that is set to `WALK` lands first.
+                locomotion(custom): EnumValue<Locomotion> = $crate::class::rules::Named;
                 $($movement)*
                 /// If on, it carries its parent across links. If off, it waits for your animation and `finish_link`.
                 auto_traverse_links: bool = Any;
@@ -178,7 +189,7 @@ macro_rules! agent_api {
                 $($turning)*
             }
             debug {
-                /// Draws what is left of its path.
+                /// Draws what is left of its path, and the free space near a flier.
                 show_debug: bool = Any;
             }
             groups {

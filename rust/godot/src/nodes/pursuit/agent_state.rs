@@ -2,10 +2,11 @@
 
 use super::pursuit_profile::PursuitProfile;
 use crate::bridge::agents::AgentNode;
-use crate::class::{Instance, id_of, node_from};
+use crate::class::{EnumValue, Instance, id_of, node_from};
 use crate::scene::Dimension;
 use godot::classes::Engine;
 use godot::prelude::*;
+use prowl_core::agent::movement::Locomotion;
 use prowl_core::nav::query::Path;
 
 impl<D: Dimension> Instance<AgentNode<D>> {
@@ -15,6 +16,15 @@ impl<D: Dimension> Instance<AgentNode<D>> {
 
     pub fn set_map<M: GodotClass>(&self, map: Option<Gd<M>>) {
         self.with_agent(|agent, spaces| agent.choose_map(map.as_ref().map(id_of), spaces));
+    }
+
+    pub fn locomotion<E>(&self) -> EnumValue<E> {
+        EnumValue::new(self.get().settings.locomotion as i64)
+    }
+
+    pub fn set_locomotion<E>(&self, value: EnumValue<E>) {
+        self.get_mut().settings.locomotion =
+            [Locomotion::Walk, Locomotion::Fly, Locomotion::Swim][value.0 as usize];
     }
 
     pub fn profile(&self) -> Option<Gd<PursuitProfile>> {

@@ -92,22 +92,25 @@ impl<D: Dimension> Instance<MapNode<D>> {
         if self.has_outdated_tiles() {
             self.warnings.once("get_bake", "outdated", || "was called while tiles were being baked, and lacks their latest changes. Wait until is_baking() is false.".to_owned());
         }
-        let bytes = self
-            .get()
-            .with_meshes(self.id(), |meshes| NavMap::save_bake(meshes.iter().map(|&(map, _)| map)));
+        let air = self.get().air_tiles(self.id());
+        let bytes = self.get().with_meshes(self.id(), |meshes| {
+            NavMap::save_bake(meshes.iter().map(|&(map, _)| map), air)
+        });
         Some(PursuitBake::of(&bytes))
     }
 
     pub fn statistics(&self) -> VarDictionary {
+        let air_boxes = self.get().count_in_air(self.id(), |air| air.map.box_count());
+        let air_loaded = self.get().count_in_air(self.id(), |air| air.tiles_loaded);
         self.get().with_meshes(self.id(), |meshes| {
             let maps = || meshes.iter().map(|&(map, _)| map);
             let dropped = || maps().flat_map(|map| map.mesh().dropped_tile_sizes());
             vdict! {
                 "meshes" => meshes.len() as i64,
                 "polygons" => maps().map(|map| map.mesh().polygon_count() as i64).sum::<i64>(),
-                "dropped_tiles" => dropped().count() as i64,
+                "air_boxes" => air_boxes, "dropped_tiles" => dropped().count() as i64,
                 "largest_dropped_bytes" => dropped().max().unwrap_or(0) as i64,
-                "tiles_loaded" => maps().map(NavMap::tiles_loaded).sum::<i64>(),
+                "tiles_loaded" => maps().map(NavMap::tiles_loaded).sum::<i64>() + air_loaded,
                 "tiles_baked" => maps().map(|map| map.work_done().0).sum::<i64>(),
                 "bake_seconds" => maps().map(|map| map.work_done().1).sum::<f64>(),
             }

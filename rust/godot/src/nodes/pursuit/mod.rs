@@ -62,6 +62,7 @@ pub fn register_pursuit() {
     registration::class_enum::<PursuitMap, pursuit_map::SearchMode>();
     PursuitMap::register_properties();
     registration::class_enum::<PursuitAgent, pursuit_agent::RepathReason>();
+    registration::class_enum::<PursuitAgent, pursuit_agent::Locomotion>();
     registration::class_enum::<PursuitAgent, pursuit_agent::AgentStatus>();
     PursuitAgent::register_properties();
     PursuitHorde::register_properties();
@@ -79,6 +80,7 @@ pub fn register_pursuit() {
 fn register_side_view() {
     PlatformerMap2D::register_properties();
     registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::RepathReason>();
+    registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::Locomotion>();
     registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::AgentStatus>();
     registration::class_enum::<PlatformerAgent2D, platformer_agent_2d::TurnMode>();
     PlatformerAgent2D::register_properties();
@@ -96,6 +98,7 @@ fn register_twins() {
     registration::class_enum::<PursuitMap2D, pursuit_map_2d::FloorSource>();
     PursuitMap2D::register_properties();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::RepathReason>();
+    registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::Locomotion>();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::AgentStatus>();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::TurnMode>();
     PursuitAgent2D::register_properties();

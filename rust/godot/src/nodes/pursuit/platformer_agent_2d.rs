@@ -64,7 +64,10 @@ macro_rules! platformer_api {
                     self.buttons().climb.into()
                 }
             }
-            movement {}
+            movement {
+                /// The height over the ground that a flier keeps where there is room. At 0 it takes the shortest way.
+                hover_height: f64 = length(20.0);
+            }
             turning { $($turning)* }
             planning {}
             groups {}

@@ -26,10 +26,14 @@ mesh_agent_api! { PursuitAgent, ThreeD, Node3D, Vector3, PursuitMap, PursuitPath
         /// Calls `move_and_slide` in every tick. If off, a `CharacterBody3D` on smooth ground with nothing in its
         /// way is put in place directly, which is several times faster.
         always_slide: bool = Any;
+        /// The height over the ground that a flier keeps where there is room. At 0 it takes the shortest way.
+        hover_height: f64 = length(20.0);
     }
     turning {
         /// Takes +Z as the parent's front instead of -Z, as in `look_at`.
         use_model_front: bool = Any;
+        /// The most that a flier leans into a turn.
+        max_bank: f64 = Within::new(0.0, 80.0, "°");
     }
     planning {
         /// The height that it plans for. At 0 it is that of the parent's shapes, or the map's if there are none.

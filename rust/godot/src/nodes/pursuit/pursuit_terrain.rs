@@ -5,6 +5,7 @@ use crate::nodes::node_class;
 use crate::scene::Dimension;
 use crate::scene::{ThreeD, TwoD};
 use godot::prelude::*;
+use prowl_core::agent::locomotion::MapKind;
 use prowl_core::glam::Affine3A;
 use prowl_core::nav::bake::Volume;
 use prowl_core::nav::mesh::Terrain;
@@ -54,6 +55,7 @@ impl<D: Dimension> Default for Settings<D> {
 
 impl<D: Dimension> Describes for Settings<D> {
     type Dimension = D;
+    const MAP_KINDS: &[MapKind] = &[MapKind::Mesh, MapKind::Side];
 
     fn describe(&self, node: &Gd<D::Spatial>, _: &Warnings) -> Option<Feature> {
         let size = D::to_metres(self.size);
@@ -91,8 +93,8 @@ macro_rules! members {
                 priority: i64 = Any;
             }
             "Cost" {
-                /// Multiplies distance. Below 1, it attracts.
-                travel_cost: f64 = Within::positive(10.0, "").at_least(0.01);
+                /// Multiplies distance. Below 1, it attracts, and `INF` forbids.
+                travel_cost: f64 = Within::positive(10.0, "").at_least(0.01).or_infinite();
                 /// Paid once on stepping into this kind from another, and not for starting inside.
                 entry_cost: f64 = $cost;
             }

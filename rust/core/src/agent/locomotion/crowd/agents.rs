@@ -100,6 +100,14 @@ impl Crowd {
             .map(|body| RoundObstacle { feet: body.feet, radius: body.radius })
     }
 
+    /// What fliers keep clear of: the walkers that take part in avoidance, and with their nodes the loose bodies.
+    pub fn bodies_for_fliers(&self) -> impl Iterator<Item = (Option<NodeId>, RoundObstacle)> {
+        let walkers = self.bodies.values().filter(|body| body.priority.is_some());
+        let walkers =
+            walkers.map(|body| (None, RoundObstacle { feet: body.feet, radius: body.radius }));
+        walkers.chain(self.loose_bodies().map(|(node, body)| (Some(node), body)))
+    }
+
     /// The obstacles and the moving props, each with its node.
     pub fn loose_bodies(&self) -> impl Iterator<Item = (NodeId, RoundObstacle)> {
         let obstacles = self.obstacles.iter().map(|(&node, obstacle)| (node, obstacle.body));

@@ -125,7 +125,7 @@ impl Flee {
             tick.settings.run_speed,
             tick.senses.loose_reach(),
         );
-        let is_heard = tick.senses.feet.distance(place) < FLEE.earshot * tick.senses.scale
+        let is_heard = tick.senses.distance_to(place) < FLEE.earshot * tick.senses.scale
             || result == MoveResult::Arrived;
         if is_heard {
             let memory = Memory { target: stimulus.target(), ..stimulus.memory };

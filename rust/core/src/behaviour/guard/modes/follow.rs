@@ -198,7 +198,7 @@ impl Escort<'_> {
     }
 
     fn distance(&self) -> f32 {
-        self.leader.feet.distance(self.senses.feet)
+        self.senses.distance_to(self.leader.feet)
     }
 
     /// How far behind its leader the companion walks in single file.

@@ -104,7 +104,7 @@ fn approach(
         INVESTIGATE.evidence_distance
     };
     let is_at_evidence =
-        stimulus.is_evidence() && tick.senses.feet.distance(place) < distance * tick.senses.scale;
+        stimulus.is_evidence() && tick.senses.distance_to(place) < distance * tick.senses.scale;
     result != MoveResult::Underway || is_at_evidence
 }
 

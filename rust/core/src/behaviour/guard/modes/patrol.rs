@@ -219,7 +219,7 @@ impl Patrol {
         shared.commands.stand();
         shared.commands.face(feet, turn * waypoint.facing);
         let is_at_post = has_one_waypoint(tick.scene)
-            && feet.distance(waypoint.place) < PATROL.post_radius * tick.senses.scale;
+            && tick.senses.distance_to(waypoint.place) < PATROL.post_radius * tick.senses.scale;
         if self.stage.time >= waypoint.wait_time && !is_at_post {
             self.set_out(shared, tick.scene);
         }

@@ -170,7 +170,7 @@ impl Search {
         let sweep = Sweep { map, goal: &mut self.goal, time: &mut self.stage.time, searcher };
         if let Some(goal) = sweep.update(shared, &tick.senses, tick.scene) {
             let can_open = goal.spot.is_some()
-                && feet.distance(goal.place) < MIND.open_range * tick.senses.scale;
+                && tick.senses.distance_to(goal.place) < MIND.open_range * tick.senses.scale;
             self.begin(if can_open {
                 SearchStage::CheckSpot(goal.spot)
             } else {

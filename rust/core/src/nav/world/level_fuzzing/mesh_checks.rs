@@ -43,7 +43,7 @@ pub(super) fn bake(settings: BakeSettings, cache: &CollisionCache, volumes: &[Vo
         assert_eq!(tile.problem, None, "{key:?}");
         mesh.install(tile);
     }
-    let saved = SavedBake::read(Box::new(save_meshes([&mesh]))).expect("its own bake");
+    let saved = SavedBake::read(Box::new(save_meshes([&mesh], Vec::new()))).expect("its own bake");
     for (key, recipe) in saved.recipes() {
         assert!(saved.tile(key, &settings, || recipe).is_ok(), "{key:?} does not load");
     }

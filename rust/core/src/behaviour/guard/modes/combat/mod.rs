@@ -6,6 +6,7 @@
 mod advance;
 mod melee;
 mod ranged;
+mod swoop;
 
 use super::mode::{GuardMode, Mode, Namer, Staged, Transition};
 use super::search::search_duration;
@@ -41,6 +42,8 @@ pub(crate) enum CombatStage {
     Cover,
     /// The guard is under fire, and goes from cover to cover to get into range.
     Advance,
+    /// A flying guard has struck, and climbs away for its next dive.
+    PullUp,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -89,7 +92,7 @@ impl GuardMode for Combat {
             shared.open_known_spot(self.stage.time, tick);
             return None;
         }
-        if self.advance_under_fire(stimulus, shared, tick) {
+        if self.pull_up(stimulus, shared, tick) || self.advance_under_fire(stimulus, shared, tick) {
             return None;
         }
         if is_ranged && matches!(stage, CombatStage::Shoot | CombatStage::Cover) {
@@ -138,6 +141,7 @@ impl GuardMode for Combat {
             }
             CombatStage::Advance => format!("It advances on {target} from cover to cover"),
             _ if self.is_line_taken => format!("It has a teammate between it and {target}"),
+            CombatStage::PullUp => format!("It climbs away to dive at {target} again"),
             CombatStage::Shoot => format!("It takes a place to shoot at {target} from"),
             CombatStage::Cover => format!("It takes cover from {target}"),
             _ if shared.commands.is_following() => format!("It chases {target}"),
@@ -208,7 +212,7 @@ impl Combat {
         let has_line = || {
             may_attack
                 && !self.is_line_taken
-                && self.stage.current != CombatStage::Cover
+                && !matches!(self.stage.current, CombatStage::Cover | CombatStage::PullUp)
                 && stimulus.target().is_some_and(|target| tick.scene.has_in_sight(target))
         };
         let goes_on = if may_change { wants_to } else { self.is_attacking };
@@ -277,7 +281,10 @@ impl Combat {
     ) -> Option<f32> {
         let is_idle_shooter = tick.settings.role == Role::Ranged
             && (self.is_line_taken || self.stage.current == CombatStage::Cover);
-        if !sees_target(stimulus, &tick.senses) || is_idle_shooter {
+        if !sees_target(stimulus, &tick.senses)
+            || is_idle_shooter
+            || self.stage.current == CombatStage::PullUp
+        {
             return None;
         }
         let request = TokenRequest {
