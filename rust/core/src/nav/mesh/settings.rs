@@ -82,6 +82,8 @@ impl BakeSettings {
         const MIN_RADIUS: f32 = 1.0 / 128.0;
         let agent_radius = agent_radius.max(MIN_RADIUS);
         let cell_size = agent_radius / 4.0;
+        // Many steps go through all the tiles within a few radii of a place, so those have to be few.
+        let tile_size = tile_size.max(agent_radius);
         Self { agent_radius, cell_size, tile_size, mask, plane: Some(plane), ..Self::default() }
     }
 

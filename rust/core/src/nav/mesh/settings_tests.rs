@@ -95,3 +95,11 @@ fn ranges_of_tiles_meet_and_join_as_their_lists_of_tiles_do() {
         assert!(a.keys().chain(b.keys()).all(|key| a.union(b).contains(key)));
     });
 }
+
+#[test]
+fn an_agent_of_any_size_spans_few_tiles_of_a_flat_mesh() {
+    for radius in [0.4, 40.0, 3e7] {
+        let settings = BakeSettings::flat(radius, 1.0, 1, Plane::default());
+        assert!(settings.tiles_around(glam::Vec3::ZERO, settings.influence()).count() <= 36);
+    }
+}
