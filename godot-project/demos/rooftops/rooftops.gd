@@ -37,17 +37,17 @@ func _run_to(place: Vector2) -> void:
 
 func _play() -> void:
 	_throw(Vector2(230, 660))
-	await _until(["Street: INVESTIGATE", "Roof: CHASE"])
+	await _hud.until_told(["Street: INVESTIGATE", "Roof: CHASE"])
 	await _run_to(Vector2(950, 384))
-	await _until(["Roof: CHASE", "Roof jumps"], 3.0)
+	await _hud.until_told(["Roof: CHASE", "Roof jumps"], 3.0)
 	await _run_to(Vector2(1100, 672))
 	_player.forced = Vector2(1, -1)
-	await _until(["grabbed a ledge"], 3.0)
+	await _hud.until_told(["grabbed a ledge"], 3.0)
 	_player.forced = Vector2.ZERO
 	await _run_to(Vector2(1230, 544))
 	var story: Array[String] = ["Street: INVESTIGATE", "Roof: CHASE", "Roof jumps"]
 	story.append_array(["Roof takes a ladder", "Roof: SEARCH"])
-	await _until(story)
+	await _hud.until_told(story)
 	if not _hud.has_told(["grabbed a ledge"]):
 		story.append("grabbed a ledge")
 	if ($Bat as Node2D).position.distance_to(_player.position) < 150.0:

@@ -51,18 +51,12 @@ func _physics_process(_delta: float) -> void:
 func _play() -> void:
 	var eel_start := _eel.position
 	await _player.walk_to(Vector3(0, 0, 3))
-	await _until(["CHASE"])
+	await _hud.until_told(["CHASE"])
 	for place: Vector3 in [Vector3(-3, 0, -1), Vector3(-3, 0, -5), Vector3(-8, 0, -7)]:
 		await _player.walk_to(place)
 	var story: Array[String] = ["CHASE", "flies into the chapel", "ATTACK"]
-	await _until(story)
+	await _hud.until_told(story)
 	if _eel.position.distance_to(eel_start) > 10.0 and _eel.position.y < -0.5:
 		_hud.report("The eel has followed")
 	story.append("The eel has followed")
 	_hud.finish(story)
-
-
-func _until(events: Array[String], patience := 40.0) -> void:
-	while patience > 0.0 and not _hud.has_told(events):
-		patience -= get_physics_process_delta_time()
-		await get_tree().physics_frame

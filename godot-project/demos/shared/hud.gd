@@ -69,6 +69,13 @@ func has_told(parts: Array[String]) -> bool:
 	return told == parts.size()
 
 
+## Waits for events to be reported, in this order, for at most `patience` seconds.
+func until_told(parts: Array[String], patience := 40.0) -> void:
+	while patience > 0.0 and not has_told(parts):
+		patience -= get_physics_process_delta_time()
+		await get_tree().physics_frame
+
+
 ## Ends a scripted run, which fails unless it has told this story.
 func finish(story: Array[String]) -> void:
 	if not has_told(story):

@@ -58,28 +58,21 @@ func _load() -> void:
 	)
 
 
-## Waits for events to be reported, in this order.
-func _until(events: Array[String], patience := 40.0) -> void:
-	while patience > 0.0 and not _hud.has_told(events):
-		patience -= get_physics_process_delta_time()
-		await get_tree().physics_frame
-
-
 func _hide_and_distract(landing: Variant) -> void:
 	await get_tree().create_timer(2.0, true, true).timeout
 	_hud.report("hidden" if _perception.get_observers().is_empty() else "exposed")
 	_throw(landing)
-	await _until(["East: INVESTIGATE"])
+	await _hud.until_told(["East: INVESTIGATE"])
 
 
 func _be_caught_out() -> void:
-	await _until(["West: CHASE", "East: CHASE"])
+	await _hud.until_told(["West: CHASE", "East: CHASE"])
 	_save()
 	await get_tree().create_timer(0.6, true, true).timeout
 
 
 func _be_given_up_on() -> void:
-	await _until(["West: SEARCH", "West: GO_HOME", "West: PATROL"])
+	await _hud.until_told(["West: SEARCH", "West: GO_HOME", "West: PATROL"])
 	_load()
 	var story: Array[String] = [
 		"hidden", "East: INVESTIGATE", "West: state_changed ALERT", "East: CHASE"

@@ -1,6 +1,5 @@
 extends "../support/case.gd"
 ## Bodies of three sizes among props and instanced rooms, with nothing set but speeds.
-## PROWL_SEEDS, such as "40 60", picks other seeds.
 
 const Depot := preload("../support/levels/depot.gd")
 const Plan := preload("../support/levels/depot_plan.gd")
@@ -22,9 +21,8 @@ func _enter_tree():
 
 
 func _seeds():
-	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
 	var first = 2 * variants().find(variant)
-	return range(chosen[0], chosen[1]) if chosen else size_for([first, first + 1], range(100))
+	return seeds_for([first, first + 1], 100)
 
 
 func _build(level_seed):
@@ -153,7 +151,9 @@ func _walk_routes_and_reach_a_noise(level_seed):
 	# A guard stops 32 px from a noise, and those who come first stand in the way of the others.
 	var reach = 4.0 if depot.is_3d else maxf(4.0, 36 / depot.tile)
 	for tick in 60 * 60:
-		waiting = waiting.filter(func(round): return _place_of(round.body).distance_to(noise) > reach)
+		waiting = waiting.filter(
+			func(round): return _place_of(round.body).distance_to(noise) > reach
+		)
 		if not waiting:
 			break
 		await ticks()

@@ -29,17 +29,28 @@ func is_touching(body):
 	return not world.direct_space_state.intersect_shape(query, 1).is_empty()
 
 
-## Lets the agents fly until each has a verdict, and checks on every tick that none touches a wall.
-func fly(agents, limit = 30.0):
+## Waits until `is_over`, and checks on every tick that no flier touches a wall.
+func _watch(agents, is_over, limit):
 	var touched = {}
-	var is_over = func():
+	var look = func():
 		for body in agents.map(func(agent): return agent.get_parent()):
 			if not touched.has(body.name) and is_touching(body):
 				touched[body.name] = body.position
-		return agents.all(func(agent): return agent.get_status() >= PursuitAgent.ARRIVED)
-	await ticks(2)
-	await until(is_over, limit, "a verdict for each flier")
+		return is_over.call()
+	await until(look, limit, "a verdict for each flier")
 	same(touched, {}, "the fliers that touched a wall")
+
+
+func keep_flying(agents, time):
+	var end = Engine.get_physics_frames() + time * Engine.physics_ticks_per_second
+	await _watch(agents, func(): return Engine.get_physics_frames() >= end, time + 1)
+
+
+## Lets the agents fly until each has a verdict, and returns those.
+func fly(agents, limit = 30.0):
+	await keep_flying(agents, 0.03)
+	var has_verdict = func(agent): return agent.get_status() >= PursuitAgent.ARRIVED
+	await _watch(agents, func(): return agents.all(has_verdict), limit)
 	return agents.map(func(agent): return agent.get_status())
 
 

@@ -68,7 +68,9 @@ func test_a_walker_keeps_out_of_a_no_fly_zone_unless_it_is_seen_from_the_side():
 func test_a_swimmer_stays_in_the_water():
 	new_level()
 	_terrain(-5, 2, Vector3(12, 4, 6), {kind = &"water"})
-	var agent = flier(at(-9, 2), 0.25, {locomotion = PursuitAgent.SWIM, stop_distance = 0.1 * metre})
+	var agent = flier(
+		at(-9, 2), 0.25, {locomotion = PursuitAgent.SWIM, stop_distance = 0.1 * metre}
+	)
 	await start()
 	same(await verdict_for(agent, at(-1, 1)), PursuitAgent.ARRIVED, agent.explain())
 	same(await verdict_for(agent, at(12, 1)), PursuitAgent.UNREACHABLE, agent.explain())
@@ -97,3 +99,74 @@ func test_a_flier_follows_a_target_that_hugs_a_wall():
 	await start()
 	same(await fly([agent]), [PursuitAgent.ARRIVED], agent.explain())
 	check(along(agent.get_parent()) > 0.4, agent.get_parent().position)
+
+
+## A shut corridor along the line, with a door across its middle.
+func _corridor_with_door(properties):
+	new_level()
+	for end in [-16, 16]:
+		block(end - 0.2, end + 0.2, 0, 2.2, 6)
+	if variant != "above":
+		block(-16, 16, 2.2, 3, 6)
+	for side in [] if is_side else [-1, 1]:
+		block(-16, 16, 0, 2.2, 0.4).position += across(side * 3)
+	return door(0, properties)
+
+
+func test_a_flier_opens_a_door_and_shuts_it_behind_itself():
+	var gate = _corridor_with_door({close_behind = true})
+	var agent = flier(at(-6, 1), 0.25, {target_position = at(14, 1)})
+	var openings = record(gate.opened)
+	await start()
+	await until(func(): return along(agent.get_parent()) > 0)
+	check(gate.open, "the door is open as the flier passes")
+	same(await fly([agent]), [PursuitAgent.ARRIVED], agent.explain())
+	await until(func(): return not gate.open, 3, "the door's shutting")
+	same(openings.size(), 1)
+
+
+func test_a_locked_door_stops_a_flier_until_that_has_the_key():
+	var gate = _corridor_with_door({locked = true, key = &"brass"})
+	var agent = flier(at(-6, 1), 0.25, {target_position = at(6, 1), profile = PursuitProfile.new()})
+	await start()
+	same(await fly([agent]), [PursuitAgent.UNREACHABLE], agent.explain())
+	await seconds(3)
+	check(along(agent.get_parent()) < 0 and not gate.open, agent.get_parent().position)
+	agent.profile.keys = ["brass"]
+	await until(func(): return agent.get_status() == PursuitAgent.ARRIVED, 5, "its arrival")
+
+
+func test_a_flier_in_a_bubble_gets_past_walls_that_are_far_beyond_that():
+	new_level(400)
+	for place in range(-150, 151, 50):
+		block(place - 0.2, place + 0.2, 0, 5, 5)
+	level.get_node("Map").set("bubble_radius", 12 * metre)
+	var agent = flier(at(-160, 1), 0.25, {target_position = at(160, 1), move_speed = 20 * metre})
+	await start()
+	same(await fly([agent]), [PursuitAgent.ARRIVED], agent.explain())
+
+
+func _yard_with_flier(bake, has_cage):
+	new_level()
+	for place in [-12, -2]:
+		block(place - 0.2, place + 0.2, 0, 5, 5)
+	if has_cage:
+		cage(12, 4)
+	level.get_node("Map").baked_data = bake
+	var agent = flier(at(-16, 1), 0.25, {target_position = at(12, 4)})
+	await start()
+	await until(func(): return not level.get_node("Map").is_baking())
+	return agent
+
+
+func test_a_saved_bake_holds_the_air_and_follows_a_level_that_has_changed():
+	if is_side:
+		return check(true)  # TODO29
+	var agent = await _yard_with_flier(null, false)
+	var map = level.get_node("Map")
+	var air_and_ground = map.get_bake()
+	await _yard_with_flier(air_and_ground, false)
+	same(level.get_node("Map").get_statistics().tiles_loaded, air_and_ground.get_tile_count())
+	agent = await _yard_with_flier(air_and_ground, true)
+	check(level.get_node("Map").get_statistics().tiles_loaded > 0)
+	same(await fly([agent]), [PursuitAgent.UNREACHABLE], agent.explain())

@@ -202,12 +202,6 @@ func is_line_clear(from, to):
 		query.exclude += [hit.rid]
 
 
-## The seeds of a test's generated levels. PROWL_SEEDS, such as "40 60", picks others.
-func seeds(sample):
-	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
-	return range(chosen[0], chosen[1]) if chosen else range(size_for(sample, 100))
-
-
 ## The part of a saved state that is not about detectors, whose timers are rounded by a load.
 func minds_in(saved):
 	var state = JSON.parse_string(saved)

@@ -62,7 +62,7 @@ func test_a_companion_keeps_up_and_never_holds_its_leader_up():
 	var all_ticks = 0
 	var longest_hold = 0
 	var rides = 0
-	for level_seed in seeds(2):
+	for level_seed in seeds_for(2, 100):
 		await _build_house(level_seed)
 		var places = map.get_reachable_points(at(-1, 5), 200 * metre, metre)
 		if is_3d:

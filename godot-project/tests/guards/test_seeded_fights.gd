@@ -69,7 +69,7 @@ func _exposure(level_seed, is_under_fire):
 func test_a_squad_under_fire_is_in_sight_half_as_long_as_on_the_shortest_path():
 	var covered = 0.0
 	var direct = 0.0
-	for level_seed in seeds(20):
+	for level_seed in seeds_for(20, 100):
 		covered += await _exposure(level_seed, true)
 		direct += await _exposure(level_seed, false)
 	print(">> %s: in sight for %.0f s against %.0f s" % [variant, covered, direct])
@@ -102,7 +102,7 @@ func _has_line(body, target):
 
 func test_nobody_attacks_through_a_wall_or_a_teammate():
 	var attacks = 0
-	for level_seed in seeds(2):
+	for level_seed in seeds_for(2, 100):
 		await _warren(level_seed, Vector2i(4, 3))
 		var team = squad()
 		var bodies = []
@@ -128,7 +128,7 @@ func test_nobody_attacks_through_a_wall_or_a_teammate():
 				enemy.position = enemy.position.move_toward(way[0], 2.5 * metre / 60)
 				way = way.slice(int(enemy.position == way[0]))
 	print(">> %s: %.0f s of attacks" % [variant, attacks / 60.0])
-	check(attacks > 600 * seeds(2).size(), attacks)
+	check(attacks > 600 * seeds_for(2, 100).size(), attacks)
 
 
 func _is_in_blast(place, grenade):
@@ -145,7 +145,7 @@ func _can_get_clear(body, grenade):
 func test_guards_get_clear_of_a_grenade_and_stay_clear():
 	var able = 0
 	var clear = 0
-	for level_seed in seeds(3):
+	for level_seed in seeds_for(3, 100):
 		await _warren(level_seed, Vector2i(3, 3))
 		var bodies = []
 		for index in 6:
@@ -219,7 +219,7 @@ func _time_to_see_all(level_seed, roams):
 func test_a_roaming_guard_sees_every_room_in_half_the_time_of_a_random_walk():
 	var roaming = 0.0
 	var random = 0.0
-	for level_seed in seeds(3):
+	for level_seed in seeds_for(3, 100):
 		roaming += await _time_to_see_all(level_seed, true)
 		random += await _time_to_see_all(level_seed, false)
 	print(">> %s: every room in %.0f s against %.0f s" % [variant, roaming, random])
@@ -228,7 +228,7 @@ func test_a_roaming_guard_sees_every_room_in_half_the_time_of_a_random_walk():
 
 func test_two_equal_attackers_change_its_target_at_most_once_in_two_seconds():
 	var changes = 0
-	for level_seed in seeds(4):
+	for level_seed in seeds_for(4, 100):
 		new_level()
 		await build(Battlefield.new(level_seed))
 		_rng.seed = level_seed
@@ -254,5 +254,5 @@ func test_two_equal_attackers_change_its_target_at_most_once_in_two_seconds():
 				changes += int(target != null)
 				target = mind_of(body).get_target()
 				changed_at = tick
-	print(">> %s: %d changes of target in %d s" % [variant, changes, 20 * seeds(4).size()])
+	print(">> %s: %d changes of target in %d s" % [variant, changes, 20 * seeds_for(4, 100).size()])
 	check(changes > 0)

@@ -1,6 +1,5 @@
 extends "../support/live.gd"
 ## Ordinary levels from a seed, each built in five ways, with the clock running while tiles bake.
-## PROWL_SEEDS, such as "40 60", picks other seeds.
 
 const Plan := preload("../support/levels/plan.gd")
 const Builder := preload("../support/levels/builder.gd")
@@ -11,11 +10,6 @@ const THERE := 1.2
 
 func variants():
 	return size_for(["bodies", "server"], Builder.WAYS) if is_threaded() else Builder.WAYS
-
-
-func _seeds(sample):
-	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
-	return range(chosen[0], chosen[1]) if chosen else size_for(sample, range(100))
 
 
 func _build(level_seed):
@@ -45,7 +39,7 @@ func _visits(guard, place, what):
 
 
 func test_what_can_be_reached_is_what_the_plan_says():
-	for level_seed in _seeds(range(6)):
+	for level_seed in seeds_for(range(6), 100):
 		var level = _build(level_seed)
 		await wait_for(map.is_ready)
 		for spot in level.plan.spots:
@@ -59,9 +53,10 @@ func test_what_can_be_reached_is_what_the_plan_says():
 
 
 func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
-	var is_walked = func(level_seed): return Builder.WAYS[level_seed % Builder.WAYS.size()] == variant
+	var is_walked = func(level_seed):
+		return Builder.WAYS[level_seed % Builder.WAYS.size()] == variant
 	# The last three are a ramp between walls, and two houses that exceed an agent's search.
-	for level_seed in _seeds([0] + [19, 20, 73].filter(is_walked)):
+	for level_seed in seeds_for([0] + [19, 20, 73].filter(is_walked), 100):
 		var level = _build(level_seed)
 		var plan = level.plan
 		var properties = {position = plan.start + Vector3.UP * 0.1, route = plan.route}
@@ -83,7 +78,7 @@ func test_the_ready_guard_walks_its_patrol_and_goes_to_a_noise():
 
 
 func test_a_still_level_stops_baking_and_its_ticks_do_not_grow():
-	for level_seed in _seeds([0]):
+	for level_seed in seeds_for([0], 100):
 		var level = _build(level_seed)
 		var guard = add(
 			GUARD.instantiate(), level, {position = level.plan.start + Vector3.UP * 0.1}

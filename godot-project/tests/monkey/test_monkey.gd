@@ -54,8 +54,7 @@ func test_random_use():
 	values.rng = rng
 	values.metre = metre
 	values.node_of_class = _node_of_class
-	var ends = Array(OS.get_environment("PROWL_SEEDS").split_floats(" ", false))
-	for level_seed in range(ends[0], ends[1]) if ends else range(size_for(5, 150)):
+	for level_seed in seeds_for(5, 150):
 		print("seed ", level_seed)
 		await _play(level_seed)
 	print(signal_counts)
@@ -182,7 +181,9 @@ func _act():
 	if depth >= MAX_DEPTH:
 		return
 	var actions = [_set_property, _call_method]
-	actions += actions + actions + [_free, _reparent, _take_out, _spawn, _move, _use_server, _disturb]
+	actions += (
+		actions + actions + [_free, _reparent, _take_out, _spawn, _move, _use_server, _disturb]
+	)
 	var action = values.pick(actions)
 	var busy_before = busy.size()
 	depth += 1

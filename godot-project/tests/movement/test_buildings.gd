@@ -129,10 +129,7 @@ func _watch_ladder(agents):
 
 func test_twenty_agents_reach_what_their_keys_allow():
 	ProwlServer.deterministic = true
-	var seeds = Array(OS.get_environment("PROWL_SEEDS").split(" ", false)).map(
-		func(n): return int(n)
-	)
-	for number in range(seeds[0], seeds[1]) if seeds else range(size_for(2, 100)):
+	for number in seeds_for(2, 100):
 		_rng.seed = number
 		_faults = {}
 		_build()

@@ -1,6 +1,5 @@
 extends "terrace.gd"
 ## Players with slightly weaker legs wander at random, and agents have to get wherever those stood.
-## PROWL_SEEDS, such as "40 60", picks other seeds.
 
 const Landscape := preload("landscape.gd")
 const WEAKER := 0.93
@@ -139,9 +138,8 @@ func test_nobody_slides_off_the_tip_of_a_slope():
 
 
 func test_agents_get_wherever_weaker_players_have_stood():
-	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
 	var floors = 0
-	for level_seed in range(chosen[0], chosen[1]) if chosen else range(size_for(6, 200)):
+	for level_seed in seeds_for(6, 200):
 		floors += await _try(level_seed)
 	print("%s: %d places, %d of %d flights missed" % [variant, floors, _misses, _jumps])
 	check(_jumps > 200 and _misses <= _jumps / 100.0, "%d of %d missed" % [_misses, _jumps])

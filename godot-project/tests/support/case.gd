@@ -20,6 +20,15 @@ func size_for(sample, whole):
 	return whole if OS.get_environment("PROWL_FULL") == "1" else sample
 
 
+## The seeds of a test's generated levels: `sample` normally, and the first `whole` under --full.
+## `sample` is a count or a list. PROWL_SEEDS, such as "40 60", picks others.
+func seeds_for(sample, whole):
+	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
+	if chosen:
+		return range(chosen[0], chosen[1])
+	return size_for(sample if sample is Array else range(sample), range(whole))
+
+
 func is_jolt():
 	return ProjectSettings.get_setting("physics/3d/physics_engine") == "Jolt Physics"
 

@@ -122,10 +122,7 @@ func _send_agents(number):
 
 
 func test_agents_reach_what_a_flood_reaches():
-	var seeds = Array(OS.get_environment("PROWL_SEEDS").split(" ", false)).map(
-		func(n): return int(n)
-	)
-	for number in range(seeds[0], seeds[1]) if seeds else range(size_for(6, 200)):
+	for number in seeds_for(6, 200):
 		_rng.seed = number
 		_build(number)
 		await start({agent_radius = _radius}, _level)

@@ -75,6 +75,7 @@ fn agents<'a>(mut ground: ManualGround, starts: &[Vec3]) -> Tick<'a> {
     Box::new(move |goal| {
         let approach = Spiral { lean: 0.0, stop_distance: 1.0 };
         let request = MoveRequest {
+            goal_velocity: Vec3::ZERO,
             is_passing: false,
             source: NodeId(1),
             serial: 0,

@@ -5,7 +5,7 @@ use super::state::Agent;
 use crate::agent::locomotion::{MapId, MapRef, Spaces};
 use crate::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodyShape, BodySize, Motion, Placement, StairClimb,
-    Turn, Walk,
+    Turn, Walk, is_short_stride,
 };
 use crate::base::{Filter, View, flat_distance, on_plane};
 use crate::nav::mesh::BakeSettings;
@@ -89,7 +89,10 @@ impl Agent {
                 } else if heading.length() < LEAST_HEADING * self.current.speed {
                     heading = Vec2::ZERO;
                 }
-                (BodyMovement::Fly { velocity }, velocity, heading, 0.0)
+                let radius = self.body_state.size.unwrap_or_default().radius;
+                let may_place = !self.settings.always_slides
+                    && is_short_stride(velocity.length() * delta, radius);
+                (BodyMovement::Fly { velocity, may_place }, velocity, heading, 0.0)
             }
             Motion::Carry { feet, heading } => return Some(self.carry(pose, feet, heading, delta)),
         };
@@ -170,8 +173,7 @@ impl Agent {
             BodyKind::Plain => walk.velocity,
         };
         let is_shoved = kind != BodyKind::Plain && !state.shove.is_over();
-        let barred = self.posture.barred_direction.unwrap_or_default();
-        let allowed = wanted - barred * wanted.dot(barred).max(0.0);
+        let allowed = self.posture.allowed_part_of(wanted);
         let velocity =
             if is_shoved { on_plane(state.shove.joined_by(allowed.xz())) } else { allowed };
         let stop_distance = self.approach().stop_distance.max(0.0);
@@ -256,7 +258,8 @@ impl Agent {
         let body = self.body.clone()?;
         let pose = body.pose();
         if self.is_flying() {
-            let movement = BodyMovement::Fly { velocity: velocity * delta / frame_time };
+            let movement =
+                BodyMovement::Fly { velocity: velocity * delta / frame_time, may_place: false };
             return Some((
                 body,
                 BodyCommand {

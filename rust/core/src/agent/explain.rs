@@ -167,10 +167,14 @@ impl Agent {
                 "there is no ground near there that it can stand on".to_owned()
             }
             Hindrance::NoSpace => {
-                format!("there is no {medium} near it with room for its radius of {radius}")
+                format!(
+                    "there is no {medium} near it, or none with room for its radius of {radius}"
+                )
             }
             Hindrance::NoSpaceAtGoal => {
-                format!("there is no {medium} near there with room for its radius of {radius}")
+                format!(
+                    "there is no {medium} near there, or none with room for its radius of {radius}"
+                )
             }
             Hindrance::TooHigh(rise) => format!("that is {} above the ground", words.length(rise)),
             Hindrance::Door(door, lock) => {

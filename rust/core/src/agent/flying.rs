@@ -43,7 +43,10 @@ impl Agent {
         self.leave_map(spaces);
         self.rest();
         match self.walker.take() {
-            Some(walker) => self.locomotor = walker,
+            Some(walker) => {
+                self.locomotor = walker;
+                self.body().filter(|_| self.settings.moves_body).inspect(|body| body.ground());
+            }
             None => {
                 self.walker = Some(std::mem::replace(
                     &mut self.locomotor,

@@ -389,7 +389,7 @@ impl Body for BoxBody {
                 node.position = origin;
                 node.velocity = velocity;
             }
-            BodyMovement::Fly { velocity } => {
+            BodyMovement::Fly { velocity, .. } => {
                 node.position += velocity * delta;
                 node.velocity = velocity;
             }

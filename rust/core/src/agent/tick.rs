@@ -53,6 +53,12 @@ impl Agent {
         }
         let request = MoveRequest {
             goal: self.goal.locate(&*self.scene, aim, last_target)?,
+            // Once the agent has arrived, `keep_pace` sets its speed.
+            goal_velocity: if self.goal.arrival.is_reached() {
+                Vec3::ZERO
+            } else {
+                self.goal.pace.velocity()
+            },
             source: self.node,
             serial: self.goal.serial,
             target: self.goal.target(),

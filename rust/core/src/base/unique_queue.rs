@@ -29,6 +29,10 @@ impl<T: Copy + Eq + Hash> UniqueQueue<T> {
         Some(item)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.order.iter().copied()
+    }
+
     pub fn len(&self) -> usize {
         self.order.len()
     }

@@ -49,6 +49,15 @@ impl Piece<'_> {
         (distance > 0.0).then_some(Separation { normal, distance })
     }
 
+    /// The unit normal and a point of the plane that the piece lies in, if it is a triangle with an area.
+    pub fn plane(&self) -> Option<(Vec3, Vec3)> {
+        let Self::Triangle([a, b, c]) = *self else { return None };
+        let normal = (b - a).cross(c - a);
+        // The normal of a sliver is mostly rounding.
+        let is_sliver = normal.length() <= 1e-3 * a.distance(b) * a.distance(c);
+        (!is_sliver).then(|| (normal.normalize(), a))
+    }
+
     /// `None` for an endless piece.
     pub fn bounds(&self) -> Option<Aabb> {
         match *self {

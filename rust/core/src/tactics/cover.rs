@@ -211,7 +211,10 @@ impl PositionQuery<'_> {
         });
         let extras = band.chain(context.graph.ground_at(from));
         open.extend(extras.filter_map(|at| Some(Reached { at, cost: flood.cost_to(at)? })));
-        open.retain(|place| is_in_range(place.at.point));
+        open.retain_mut(|place| {
+            place.at = context.graph.stance_at(place.at);
+            is_in_range(place.at.point)
+        });
         sort_by_cost(&mut open, |&place| place);
         let nearest = open.into_iter().find(|place| will_do(place.at))?;
 
@@ -222,7 +225,11 @@ impl PositionQuery<'_> {
             .find_map(|Reached { at, .. }| {
                 let aside = level_toward(at.point, target).cross(Vec3::Y) * context.girth();
                 let step = |share: f32| context.graph.step_aside(at, aside * share);
-                let steps = COVER.sidesteps.into_iter().filter_map(step);
+                let steps = COVER
+                    .sidesteps
+                    .into_iter()
+                    .filter_map(step)
+                    .map(|out| context.graph.stance_at(out));
                 steps.filter(|&out| flood.cost_to(out).is_some()).find(|&out| will_do(out))
             });
         Some(beside_cover.unwrap_or(nearest.at).point)

@@ -75,6 +75,12 @@ impl QueryContext<'_> {
         self.dangers_at(place, DANGER.danger_margin).next().is_some()
     }
 
+    /// Metres from a place to the nearest danger that it `is_in_danger` from, or infinity.
+    pub fn gap_to_danger(&self, place: Vec3) -> f32 {
+        let gaps = self.dangers_at(place, DANGER.danger_margin).map(|danger| danger.gap_to(place));
+        gaps.fold(f32::INFINITY, f32::min)
+    }
+
     /// Whether a place is far enough from danger to stand at.
     pub fn is_safe(&self, place: Vec3) -> bool {
         self.dangers_at(place, DANGER.safe_margin).next().is_none()

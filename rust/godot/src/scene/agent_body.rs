@@ -15,7 +15,9 @@ use super::units::Units;
 use crate::class::{Warnings, ancestors, id_of, node_from};
 use crate::ffi::direct::Character;
 use crate::ffi::{NODE_BYTES, address_of};
-use godot::classes::{CharacterBody2D, CharacterBody3D, RigidBody3D};
+use godot::classes::{
+    CharacterBody2D, CharacterBody3D, RigidBody3D, character_body_2d, character_body_3d,
+};
 use godot::prelude::*;
 use prowl_core::agent::movement::{
     Body, BodyCommand, BodyKind, BodyMovement, BodySize, ObstacleKind, Passers, Run, StairClimb,
@@ -263,7 +265,7 @@ impl<D: Dimension> Body for AgentBody<D> {
         let step = match movement {
             BodyMovement::Slide { velocity, .. }
             | BodyMovement::Run(Run { velocity, .. })
-            | BodyMovement::Fly { velocity }
+            | BodyMovement::Fly { velocity, .. }
             | BodyMovement::Place { velocity, .. } => D::in_units(velocity * delta),
         };
         // The game's repeated step is not taken back from a body that stops in this tick, or it would twitch back.
@@ -298,14 +300,20 @@ impl<D: Dimension> Body for AgentBody<D> {
                 self.parent.place(pose, D::in_units(origin), turn.angle, D::in_units(velocity));
                 D::in_units(origin)
             }
-            BodyMovement::Fly { velocity } => {
+            BodyMovement::Fly { velocity, may_place } => {
                 let motion = Motion {
                     velocity: D::in_units(velocity),
                     turn: turn.angle,
                     delta,
                     ..Motion::default()
                 };
-                self.parent.fly(pose, &motion, turn.is_controlled)
+                // The stepper is taken out, because the move can run a script that calls back.
+                let mut stepper = self.stepper.take();
+                let physics = Some(&*self.physics).filter(|_| may_place);
+                let end =
+                    D::fly(&mut stepper, &self.parent, pose, (motion, turn.is_controlled), physics);
+                self.stepper.replace(stepper);
+                end
             }
             BodyMovement::Run(run) => self.run(run, turn, delta).unwrap_or(pose.translation.into()),
         };
@@ -365,6 +373,14 @@ impl<D: Dimension> Body for AgentBody<D> {
     fn mount_step(&self, motion: Vec3, max_step: f32, rise: f32) {
         if let Some(body) = node_from(self.node()) {
             mount_step(body, motion, max_step, rise);
+        }
+    }
+
+    fn ground(&self) {
+        if let Some(mut body) = node_from::<CharacterBody3D>(self.node()) {
+            body.set_motion_mode(character_body_3d::MotionMode::GROUNDED);
+        } else if let Some(mut body) = self.runner() {
+            body.set_motion_mode(character_body_2d::MotionMode::GROUNDED);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Puts a 3D character where core has found smooth ground for it, in place of a `move_and_slide`.
+//! Puts a 3D character where core has found smooth ground or free air for it, in place of a `move_and_slide`.
 //!
 //! Core knows only the level's ground, and can be behind on that. So the engine is asked in every tick whether
 //! the body's shapes are free there, and every few ticks whether the floor is there. In any doubt the body is slid.
@@ -88,6 +88,8 @@ pub struct Step {
 pub struct Placer {
     probes: SmallVec<[ShapeProbe; 1]>,
     mask: u32,
+    /// The body has a shape, and no axis lock.
+    can_be_placed: bool,
     /// The least upward part of the normal of a floor on which the body can be placed.
     flatness: f32,
     floor: Option<(NodeId, Floor)>,
@@ -105,33 +107,63 @@ impl Placer {
         step: &Step,
         physics: &mut Physics<ThreeD>,
     ) -> bool {
-        self.ticks_since_slide = self.ticks_since_slide.saturating_add(1);
-        let is_velocity_outdated = self.ticks_since_slide >= REFRESH_TICKS
-            && step.velocity.distance(self.slid_velocity) > VELOCITY_SLACK * step.velocity.length();
+        let is_slide_due = self.is_slide_due(step.velocity);
         // A slide onto another floor tells the engine of that, and of whether it moves.
         if self.floor.as_ref().is_none_or(|(node, _)| *node != step.floor.collider) {
             self.floor = Some((step.floor.collider, Floor::of(step.floor.collider)));
             return false;
         }
-        if is_velocity_outdated
-            || self.ticks_since_slide >= MAX_PLACED_TICKS
+        if is_slide_due
             || !direct::is_on_floor_only(body)
             || Character::velocity(body).y > 0.0
             || !physics.open()
         {
             return false;
         }
+        self.keep_reading(body);
+        let lifted = Affine3A::from_translation(Vec3::Y * LIFT * step.radius) * step.transform;
+        step.floor.normal.y >= self.flatness
+            && self.is_free_at(&lifted, physics)
+            && self.has_floor(body, step, physics)
+    }
+
+    /// As `allows`, for a flier that is to end up at `transform`.
+    pub fn allows_flight(
+        &mut self,
+        body: &Gd<CharacterBody3D>,
+        transform: &Affine3A,
+        velocity: Vec3,
+        physics: &mut Physics<ThreeD>,
+    ) -> bool {
+        // The engine would go on reporting whatever the last slide has touched.
+        let has_touched = self.ticks_since_slide == 0
+            && (body.get_slide_collision_count() > 0 || body.is_on_floor());
+        if has_touched || self.is_slide_due(velocity) || !physics.open() {
+            return false;
+        }
+        self.keep_reading(body);
+        self.can_be_placed && self.is_free_at(transform, physics)
+    }
+
+    /// Counts a tick, and tells whether what the engine has kept from the last slide is too old.
+    fn is_slide_due(&mut self, velocity: Vec3) -> bool {
+        self.ticks_since_slide = self.ticks_since_slide.saturating_add(1);
+        let is_velocity_outdated = self.ticks_since_slide >= REFRESH_TICKS
+            && velocity.distance(self.slid_velocity) > VELOCITY_SLACK * velocity.length();
+        is_velocity_outdated || self.ticks_since_slide >= MAX_PLACED_TICKS
+    }
+
+    fn is_free_at(&self, transform: &Affine3A, physics: &mut Physics<ThreeD>) -> bool {
+        self.probes
+            .iter()
+            .all(|probe| !physics.overlaps_any(&probe.query, &(*transform * probe.local)))
+    }
+
+    fn keep_reading(&mut self, body: &Gd<CharacterBody3D>) {
         if self.ticks_to_reading == 0 || self.mask != direct::collision_mask(body) {
             self.read(body);
         }
         self.ticks_to_reading -= 1;
-        let lifted = Affine3A::from_translation(Vec3::Y * LIFT * step.radius) * step.transform;
-        step.floor.normal.y >= self.flatness
-            && self
-                .probes
-                .iter()
-                .all(|probe| !physics.overlaps_any(&probe.query, &(lifted * probe.local)))
-            && self.has_floor(body, step, physics)
     }
 
     /// Call it after each slide.
@@ -161,8 +193,8 @@ impl Placer {
         let is_locked = [BodyAxis::LINEAR_X, BodyAxis::LINEAR_Y, BodyAxis::LINEAR_Z]
             .into_iter()
             .any(|axis| body.get_axis_lock(axis));
-        let walks = count > 0
-            && !is_locked
+        self.can_be_placed = count > 0 && !is_locked;
+        let walks = self.can_be_placed
             && body.get_motion_mode() == MotionMode::GROUNDED
             && body.get_up_direction() == Vector3::UP;
         // Core works out the speed on a slope for the engine's default settings.

@@ -14,7 +14,7 @@ use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 use prowl_core::agent::movement::{BodyShape, Placement, Stairs};
 use prowl_core::base::{Filter, RayCaster};
-use prowl_core::glam::{Affine3A, Vec3, Vec3Swizzles};
+use prowl_core::glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles};
 use std::cell::RefCell;
 
 /// How far past a contact the step's top is probed, in body radii: just behind the nose, and beyond
@@ -60,11 +60,46 @@ pub trait Steps: Bodies {
     ) -> Vec3 {
         parent.apply(transform, &motion, is_turning)
     }
+
+    /// As `walk`, in the air. With `physics` to ask, a character may be placed without a slide.
+    fn fly(
+        _stepper: &mut Stepper,
+        parent: &Parent<Self>,
+        transform: Affine3A,
+        (motion, is_turning): (Motion, bool),
+        _physics: Option<&RefCell<Physics<Self>>>,
+    ) -> Vec3 {
+        parent.fly(transform, &motion, is_turning)
+    }
 }
 
 impl Steps for TwoD {}
 
 impl Steps for ThreeD {
+    fn fly(
+        stepper: &mut Stepper,
+        parent: &Parent<Self>,
+        transform: Affine3A,
+        (motion, is_turning): (Motion, bool),
+        physics: Option<&RefCell<Physics<Self>>>,
+    ) -> Vec3 {
+        let Motion { velocity, turn, delta, .. } = motion;
+        let body =
+            parent.character().filter(|body| velocity != Vec3::ZERO && !is_out_of_physics(body));
+        if let Some((body, physics)) = body.zip(physics) {
+            let mut end =
+                if turn.abs() > LEAST_TURN { Self::turned(&transform, turn) } else { transform };
+            end.translation += Vec3A::from(velocity * delta);
+            if stepper.placer.allows_flight(body, &end, velocity, &mut physics.borrow_mut()) {
+                Self::set_velocity(body, velocity);
+                parent.note_clear_at(end.translation.into());
+                Self::set_global_transform(&parent.node, &end);
+                return end.translation.into();
+            }
+        }
+        stepper.placer.note_slide(velocity);
+        parent.fly(transform, &motion, is_turning)
+    }
     fn walk(
         stepper: &mut Stepper,
         parent: &Parent<Self>,

@@ -15,7 +15,11 @@ impl Locomotor for DirectLocomotor {
         let spiral = request.approach;
         let gap = (request.goal - input.feet).xz();
         let way_left = (gap.length() - spiral.stop_distance.max(0.0)) * spiral.braking_share();
-        let speed = input.speed.min(input.gait.braking_speed(way_left, 0.0, input.delta));
+        let speed = input.speed.min(input.gait.braking_speed(
+            way_left,
+            request.final_speed(input.feet),
+            input.delta,
+        ));
         let length = if request.has_arrived { 0.0 } else { speed * input.delta };
         let wanted = spiral.step(gap, length) / input.delta;
         let (velocity, heading) =

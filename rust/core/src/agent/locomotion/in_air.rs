@@ -68,9 +68,8 @@ impl Locomotor for FlightLocomotor {
             gait: input.gait,
             facing: input.facing,
             settings,
-            is_guard: posture.is_guarded,
+            posture: *posture,
             home: input.home,
-            barred_direction: posture.barred_direction,
             lands: posture.is_down || settings.locomotion == Locomotion::Walk,
             delta: input.delta,
         };

@@ -113,6 +113,8 @@ pub trait Body {
     fn obstacle_along(&self, motion: Vec3) -> Option<(NodeId, ObstacleKind)>;
     /// Lifts a 3D rigid body by `rise`, if a step of at most `max_step` is all that stops a level `motion`.
     fn mount_step(&self, _motion: Vec3, _max_step: f32, _rise: f32) {}
+    /// Has a character that floats heed floors, since it has landed and is to walk.
+    fn ground(&self) {}
     /// Whether the engine gives a 3D rigid body no gravity.
     fn is_weightless(&self) -> bool {
         false
@@ -173,6 +175,8 @@ pub enum BodyMovement {
     /// The body moves at a velocity in any direction, and gravity is kept from it.
     Fly {
         velocity: Vec3,
+        /// A 3D character may be put at the step's end without a slide, if the engine finds nothing there.
+        may_place: bool,
     },
 }
 

@@ -30,7 +30,7 @@ pub use link_progress::LinkProgress;
 pub use motion::{Motion, Run, Walk};
 pub use pace::Pace;
 pub use parting::parting_direction;
-pub use placement::{FloorFollower, Placement};
+pub use placement::{FloorFollower, Placement, is_short_stride};
 pub use request::{MoveRequest, RequestId};
 pub use settings::{AgentSettings, Locomotion, PlanningSettings, Posture, TurnMode, TurnSettings};
 pub use spiral::Spiral;

@@ -43,6 +43,10 @@ impl Pace {
         }
     }
 
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
     pub fn is_moving(&self) -> bool {
         self.velocity != Vec3::ZERO
     }

@@ -49,6 +49,11 @@ fn resting_height(floor: &RayHit, place: Vec2, radius: f32) -> f32 {
     on_plane + radius * (1.0 / normal.y - 1.0 + PLACING.gap)
 }
 
+/// Whether a step is so short that a test of its end is enough.
+pub fn is_short_stride(length: f32, radius: f32) -> bool {
+    length <= PLACING.max_stride * radius
+}
+
 /// What is left of a level stride on a slope. The engine's slide loses speed uphill and none downhill.
 fn stride_on_slope(stride: Vec2, normal: Vec3) -> Vec2 {
     let rise = -stride.dot(normal.xz()) / normal.y;
@@ -71,7 +76,7 @@ impl FloorFollower {
     ) -> Option<Placement> {
         let radius = shape.radius;
         self.steps_ahead.look((feet, stride, room), shape, filter, rays);
-        if self.steps_ahead.is_near() || stride.length() > PLACING.max_stride * radius {
+        if self.steps_ahead.is_near() || !is_short_stride(stride.length(), radius) {
             return None;
         }
         let place = feet.xz() + stride_on_slope(stride, self.normal);

@@ -17,6 +17,7 @@ pub struct MoveRequest {
     /// The node whose position the goal is.
     pub target: Option<NodeId>,
     pub goal: Vec3,
+    pub goal_velocity: Vec3,
     pub speed: f32,
     pub approach: Spiral,
     pub has_arrived: bool,
@@ -30,6 +31,14 @@ impl MoveRequest {
 
     pub fn id(&self) -> RequestId {
         (self.source, self.serial)
+    }
+
+    /// The speed that an agent at a place brakes to. If it braked to a stop for a goal that is leaving, it would trail
+    /// that by its braking distance, and never arrive.
+    pub fn final_speed(&self, place: Vec3) -> f32 {
+        let leaving = self.goal_velocity.dot((self.goal - place).normalize_or_zero());
+        // A flanker closes in at only a part of its speed.
+        leaving.max(0.0) * self.approach.lean.hypot(1.0)
     }
 
     /// Whether this is the same goal as in the last tick, approached from the same side.

@@ -165,3 +165,11 @@ pub struct Posture {
     /// The body of the guard's leader, which passes through the agent's so that it is never held up.
     pub leader: Option<NodeId>,
 }
+
+impl Posture {
+    /// A velocity without its part in the barred direction.
+    pub fn allowed_part_of(&self, velocity: Vec3) -> Vec3 {
+        let barred = self.barred_direction.unwrap_or_default();
+        velocity - barred * velocity.dot(barred).max(0.0)
+    }
+}

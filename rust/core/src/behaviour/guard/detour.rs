@@ -34,28 +34,22 @@ impl Detour {
 }
 
 impl Mind {
-    /// The direction of the body's last step, if that leads into a danger. A guard that makes room for another, or
+    /// The direction of the body's last step, if that nears a danger's edge. A guard that makes room for another, or
     /// swerves round one, leaves the way that it has checked.
     pub(super) fn step_into_danger(tick: &GuardTick<impl GuardScene>) -> Option<Vec3> {
         let Senses { feet, scale, .. } = tick.senses;
         let is_near = |danger: &Danger| danger.gap_to(feet) < EVADE.edge_distance * scale;
-        let direction = tick
-            .scene
-            .dangers()
-            .iter()
-            .any(is_near)
-            .then(|| tick.senses.velocity.try_normalize())??;
+        if !tick.scene.dangers().iter().any(is_near) {
+            return None;
+        }
+        let direction = tick.senses.velocity.try_normalize()?;
         let ahead = feet + direction * EVADE.step_ahead * scale;
-        // A guard in the margin round a danger is already in it for the planner, but can still be pushed further in.
-        let is_nearing = |danger: &Danger| {
-            is_near(danger) && danger.gap_to(feet) > danger.gap_to(ahead).max(0.0)
+        // A guard that is already on dangerous ground has to be free to take any way off it.
+        let nears_edge = |query: &mut PositionQuery| {
+            let gap = query.context.gap_to_danger(feet);
+            gap > 0.0 && query.context.gap_to_danger(ahead) < gap
         };
-        let is_outside = tick.scene.dangers().iter().all(|danger| danger.gap_to(feet) > 0.0);
-        let nears_edge = is_outside && tick.scene.dangers().iter().any(is_nearing);
-        let enters = |query: &mut PositionQuery| {
-            query.context.is_in_danger(ahead) && (nears_edge || !query.context.is_in_danger(feet))
-        };
-        tick.scene.position_query(enters)?.then_some(direction)
+        tick.scene.position_query(nears_edge)?.then_some(direction)
     }
 
     /// Runs after the mode has had its tick. `had_goal` is where that was sending the body before.

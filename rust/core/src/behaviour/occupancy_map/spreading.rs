@@ -36,12 +36,11 @@ impl OccupancyMap {
                 .flood(feet, 2.0 * feet.distance(start.point) + OCCUPANCY.searcher_spacing * scale);
             flood.is_none_or(|flood| flood.cost_to(start).is_some())
         });
-        let Some(flood) =
-            query.flood(start.map_or(feet, |start| start.point), Self::reach(memory, scale))
-        else {
+        let start = start.map_or(feet, |start| start.point);
+        let Some(flood) = query.flood(start, Self::reach(memory, scale)) else {
             return map;
         };
-        let (places, _) = sample_floor(&flood, context.graph);
+        let (places, _) = sample_floor(&flood, start, context.graph);
         let mut places =
             Vec::from_iter(places.into_iter().map(|(place, weight)| (place, weight, None)));
         places.extend(spots.iter().filter_map(|&(spot, place)| {
@@ -80,16 +79,21 @@ impl OccupancyMap {
 }
 
 /// Places all over a flood's floor and along its walls, nearest first and each with its weight, and their spacing.
-pub(super) fn sample_floor(flood: &Flood, graph: Graph) -> (Vec<(Reached, f32)>, f32) {
+pub(super) fn sample_floor(flood: &Flood, start: Vec3, graph: Graph) -> (Vec<(Reached, f32)>, f32) {
     let scale = graph.thinking_scale();
     let spacing = (flood.area() / OCCUPANCY.max_cells).sqrt().max(OCCUPANCY.spacing * scale);
     let open = flood.lattice(spacing).unwrap_or_default();
     let rim = flood.rim(2.0 * spacing, |_, _| true);
     let mut places = Vec::from_iter(open.into_iter().map(|place| (place, 1.0)));
     places.extend(rim.into_iter().map(|(place, _)| (place, OCCUPANCY.wall_weight)));
-    // A flier looks for someone on the ground.
-    places.iter_mut().for_each(|(place, _)| place.at.point = graph.ground_under(place.at.point));
     sort_by_cost(&mut places, |&(place, _)| place);
+    // A flier looks for someone on the ground, unless its search starts in open air or deep water.
+    let starts_aloft = graph.ground_under(start).is_none();
+    places.retain_mut(|(place, _)| {
+        let ground = graph.ground_under(place.at.point);
+        place.at.point = ground.unwrap_or(place.at.point);
+        ground.is_some() || starts_aloft
+    });
     // A rim is cut into many short edges, and each has given a point.
     let mut filled = OrderedSet::default();
     places.retain(|(place, weight)| {

@@ -30,7 +30,7 @@ impl OccupancyMap {
         let graph = query.context.graph;
         let scale = graph.thinking_scale();
         let flood = query.flood(post, Self::territory_reach(radius, scale))?;
-        let (places, spacing) = sample_floor(&flood, graph);
+        let (places, spacing) = sample_floor(&flood, post, graph);
         let age = OCCUPANCY.max_staleness;
         let cell = |(Reached { at, .. }, _): (Reached, f32)| {
             let staleness = old.as_mut().and_then(|old| {

@@ -28,7 +28,8 @@ impl AirPlanner {
         let Some((start, &nearest)) = locate(request.from, f32::MAX).zip(path.points.last()) else {
             return Some(Hindrance::NoSpace);
         };
-        let Some(goal) = locate(request.to, request.snap_distance) else {
+        let Some(goal) = locate(request.to, query.leeway_of(request.to, request.snap_distance))
+        else {
             return Some(Hindrance::NoSpaceAtGoal);
         };
         let anyone = AirQuery { costs: AirCosts::NONE, ..query };

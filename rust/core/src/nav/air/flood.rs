@@ -140,8 +140,9 @@ impl AirFlood<'_> {
         let mut places = Vec::new();
         for (own, corners) in self.boxes() {
             let bottom = self.bottom_of(own);
-            let is_over_ground =
-                |point: &Vec3| up != Vec3::ZERO && map.box_beside(own, point - up * 0.5).is_none();
+            let is_over_ground = |point: &Vec3| {
+                up != Vec3::ZERO && map.box_beside(own, (point - up * 0.5).into()).is_none()
+            };
             let is_near = (bottom - self.start).dot(up).abs() * map.settings.voxel()
                 < self.max_cost + self.cruise_height;
             let grounded = self
@@ -193,7 +194,7 @@ impl AirFlood<'_> {
                 {
                     let point = Vec3::select(is_across, face, point);
                     if faces(map.settings.to_metres(point), outward)
-                        && map.box_beside(own, point + outward * 0.5).is_none()
+                        && map.box_beside(own, (point + outward * 0.5).into()).is_none()
                     {
                         places.extend(self.reached(point).map(|place| (place, outward)));
                     }

@@ -3,7 +3,7 @@
 use crate::base::View;
 use crate::collision::Aabb;
 use crate::nav::mesh::{Terrain, TileKey, TileRange};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 /// The voxels along a tile's side, which are the bits of one row.
 pub(super) const TILE: i32 = 64;
@@ -92,6 +92,12 @@ impl AirSettings {
     }
 }
 
+#[inline]
+pub(super) fn voxel_at(point: Vec3A) -> IVec3 {
+    point.floor().as_ivec3()
+}
+
+#[inline]
 pub(super) fn tile_of(voxel: IVec3) -> TileKey {
     TileKey { x: voxel.x.div_euclid(TILE), z: voxel.z.div_euclid(TILE) }
 }

@@ -14,6 +14,10 @@ const MAX_POINTS: f32 = 256.0;
 const MAX_SLOPE: f32 = 1.0;
 /// Voxels that a hovering flier keeps from the top of the free space, so that it does not scrape along a ceiling.
 const HEADROOM: f32 = 1.0;
+/// A flight that is shorter than this multiple of its height is not raised. A chaser would never end its dive.
+const SHORT_HOP: f32 = 3.0;
+/// The share of its height that a flight gives up over something narrow, such as a crate, rather than bob.
+const BUMP_SHARE: f32 = 0.7;
 /// The least height at which a guard flies by default, in radii.
 const MIN_CRUISE_HEIGHT: f32 = 4.0;
 
@@ -56,6 +60,12 @@ impl AirQuery<'_> {
         point + settings.view.up() * rise * settings.voxel()
     }
 
+    /// A point of the free space, raised to a height over the ground if it is lower. All are metres.
+    pub fn at_least_at(&self, point: Vec3, height: f32) -> Vec3 {
+        let raised = self.at_height(point, height);
+        if (raised - point).dot(self.map.settings.view.up()) > 0.0 { raised } else { point }
+    }
+
     /// Metres over the ground at which a guard flies: its `hover_height`, or else as high as its home is.
     pub fn cruise_height(&self, hover_height: f32, home: Option<Vec3>) -> f32 {
         let at_home = || self.altitude(self.locate(home?, 0.0)?);
@@ -66,15 +76,22 @@ impl AirQuery<'_> {
     /// Raises or lowers all of a path but its ends to a height, wherever its legs can still be flown.
     pub(super) fn keep_height(&self, points: Vec<Vec3>, height: f32) -> Vec<Vec3> {
         let up = self.map.settings.view.up();
-        if height <= 0.0 || up == Vec3::ZERO {
+        let length = length_of(&points);
+        if height <= 0.0 || up == Vec3::ZERO || length < SHORT_HOP * height {
             return points;
         }
-        let length = length_of(&points);
+        // A flight between two high places does not sag.
+        let ends = [points[0], points[points.len() - 1]];
+        let altitudes = ends.map(|end| self.altitude_of(end).unwrap_or(0.0));
+        let height = height.max(altitudes[0].min(altitudes[1]));
         let mut points =
             subdivided(&points, (height / 2.0).max(MIN_SPACING).max(length / MAX_POINTS));
         let run_of = |leg: &[Vec3]| (leg[1] - leg[0]).reject_from_normalized(up).length();
         let runs = Vec::from_iter(points.windows(2).map(run_of));
         let [start, end] = [points[0], points[points.len() - 1]].map(|point| point.dot(up));
+        let over_ground =
+            Vec::from_iter(points.iter().map(|&point| point.dot(up) + self.rise_to(point, height)));
+        let steady = without_narrow_peaks(&over_ground);
         let (mut flown, mut left) = (0.0, runs.iter().sum::<f32>());
         for index in 1..points.len() - 1 {
             flown += runs[index - 1];
@@ -83,7 +100,8 @@ impl AirQuery<'_> {
             let level = old.dot(up);
             let lowest = (start - flown * MAX_SLOPE).max(end - left * MAX_SLOPE).min(level);
             let highest = (start + flown * MAX_SLOPE).min(end + left * MAX_SLOPE).max(level);
-            let rise = (level + self.rise_to(old, height)).clamp(lowest, highest) - level;
+            let wanted = steady[index].max(over_ground[index] - BUMP_SHARE * height);
+            let rise = wanted.clamp(lowest, highest) - level;
             // What a way costs beyond its length is for terrains and doors, and that must not grow.
             let surcharge = |point: Vec3| {
                 let length =
@@ -96,6 +114,17 @@ impl AirQuery<'_> {
         }
         points
     }
+}
+
+/// A morphological opening: each peak that is narrower than three values is cut off.
+fn without_narrow_peaks(values: &[f32]) -> Vec<f32> {
+    let filtered = |values: &[f32], pick: fn(f32, f32) -> f32| {
+        let near = |index: usize| {
+            values[index.saturating_sub(1)..values.len().min(index + 2)].iter().copied()
+        };
+        Vec::from_iter((0..values.len()).filter_map(|index| near(index).reduce(pick)))
+    };
+    filtered(&filtered(values, f32::min), f32::max)
 }
 
 /// The same path with no leg longer than `spacing`.

@@ -1,13 +1,16 @@
 //! The tiles of one air map, and the way from a box to its neighbours.
 
 use super::costs::AirCosts;
-use super::grid::{AirSettings, corner_of, tile_of};
-use super::tile::{AirBox, AirTile, AirZone, SIDES, is_on_side};
+use super::grid::{AirSettings, corner_of, tile_of, voxel_at};
+use super::tile::{AirBox, AirTile, AirZone, BoxKinds, SIDES, is_on_side};
 use crate::base::OrderedMap;
 use crate::collision::{Aabb, CollisionCache};
 use crate::nav::mesh::{Terrain, TileKey, TileRange};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
+use smallvec::SmallVec;
 use std::sync::Arc;
+
+const MAX_TRIED_NEIGHBOURS: usize = 6;
 
 pub struct AirMap {
     pub settings: AirSettings,
@@ -20,6 +23,8 @@ pub struct AirMap {
     nothing: AirTile,
     /// The terrains other than water, each with its bounds in metres.
     pub(super) terrains: Vec<(Terrain, Aabb)>,
+    /// The bounds of each terrain that is water, in metres.
+    pub(super) water: Vec<Aabb>,
 }
 
 /// A map, as one flier finds it.
@@ -54,6 +59,13 @@ impl<'a> BoxRef<'a> {
         (corner_of(self.key) + self.own().high()).as_vec3()
     }
 
+    /// The low corner and the high one.
+    #[inline(always)]
+    pub fn corners(&self) -> [Vec3A; 2] {
+        let corner = corner_of(self.key);
+        [(corner + self.own().low()).as_vec3a(), (corner + self.own().high()).as_vec3a()]
+    }
+
     /// The point of the box that is nearest to another, and `inset` from its faces.
     #[inline]
     pub fn nearest(&self, point: Vec3, inset: f32) -> Vec3 {
@@ -63,6 +75,11 @@ impl<'a> BoxRef<'a> {
     #[inline]
     pub fn zone(&self) -> Option<&'a AirZone> {
         Some(&self.tile.zones[usize::from(self.own().zone.checked_sub(1)?)])
+    }
+
+    #[inline]
+    pub fn is_sliver(&self) -> bool {
+        self.own().is_sliver()
     }
 
     #[inline]
@@ -84,6 +101,7 @@ impl AirMap {
             extent: None,
             nothing: nothing(),
             terrains: Vec::new(),
+            water: Vec::new(),
         }
     }
 
@@ -102,7 +120,7 @@ impl AirMap {
     }
 
     pub(super) fn box_at(&self, point: Vec3) -> Option<BoxRef<'_>> {
-        let voxel = point.floor().as_ivec3();
+        let voxel = voxel_at(point.into());
         let key = tile_of(voxel);
         let tile = self.tile(key);
         Some(BoxRef { key, tile, index: tile.box_at(voxel - corner_of(key))? })
@@ -110,27 +128,17 @@ impl AirMap {
 
     /// The neighbour of a box that holds a point, which is just outside that box.
     #[inline]
-    pub(super) fn box_beside<'a>(&'a self, from: BoxRef<'a>, point: Vec3) -> Option<BoxRef<'a>> {
-        let voxel = point.floor().as_ivec3();
+    pub(super) fn box_beside<'a>(&'a self, from: BoxRef<'a>, point: Vec3A) -> Option<BoxRef<'a>> {
+        let voxel = voxel_at(point);
         let key = tile_of(voxel);
         let local = voxel - corner_of(key);
         let step = (key.x - from.key.x, key.z - from.key.z);
         let tile = if step == (0, 0) { from.tile } else { self.tile(key) };
-        let likely = match step {
-            (0, 0) => tile.neighbours(from.index),
-            (1, _) => tile.boxes_on_side(0),
-            (-1, _) => tile.boxes_on_side(2),
-            (_, 1) => tile.boxes_on_side(3),
-            _ => tile.boxes_on_side(1),
-        };
-        let holds = |&index: &usize| tile.boxes[index].contains(local);
-        let found = likely.iter().map(|&index| usize::from(index)).find(holds);
-        // A point beyond an edge of the box is in none of its neighbours.
-        let is_past_edge = || {
-            let outside = local.cmplt(from.own().low()) | local.cmpge(from.own().high());
-            step == (0, 0) && outside.bitmask().count_ones() != 1
-        };
-        let index = found.or_else(|| is_past_edge().then(|| tile.box_at(local))?)?;
+        let likely = if step == (0, 0) { tile.neighbours(from.index) } else { &[] };
+        // A long list of neighbours takes longer to go through than the tile's index.
+        let mut few = likely.iter().take(MAX_TRIED_NEIGHBOURS).map(|&index| usize::from(index));
+        let index =
+            few.find(|&index| tile.boxes[index].contains(local)).or_else(|| tile.box_at(local))?;
         Some(BoxRef { key, tile, index })
     }
 
@@ -139,16 +147,20 @@ impl AirMap {
     pub(super) fn for_each_neighbour<'a>(
         &'a self,
         of: BoxRef<'a>,
+        kinds: BoxKinds,
         mut visit: impl FnMut(BoxRef<'a>),
     ) {
-        for &index in of.tile.neighbours(of.index) {
-            visit(BoxRef { index: index.into(), ..of });
-        }
+        let mut lists = SmallVec::<[_; 5]>::new();
+        lists.push((of.key, of.tile, of.tile.neighbours(of.index), None));
         for side in (0..SIDES.len()).filter(|&side| is_on_side(of.own(), side)) {
             let key = of.key.beside(side as u8);
             let tile = self.tile(key);
-            for index in tile.boxes_on_side(side ^ 2).iter().map(|&index| usize::from(index)) {
-                if of.own().faces(&tile.boxes[index], SIDES[side].0) {
+            lists.push((key, tile, tile.boxes_on_side(side ^ 2), Some(SIDES[side].0)));
+        }
+        // `visit` is called in one place, so that it is inlined.
+        for (key, tile, list, axis) in lists {
+            for index in tile.only(kinds, list).iter().map(|&index| usize::from(index)) {
+                if axis.is_none_or(|axis| of.own().faces(&tile.boxes[index], axis)) {
                     visit(BoxRef { key, tile, index });
                 }
             }
@@ -171,6 +183,11 @@ impl AirMap {
     /// The boxes of the tiles that have anything in them.
     pub fn box_count(&self) -> usize {
         self.tiles.values().map(|tile| tile.boxes.len()).sum()
+    }
+
+    /// The terrains other than water.
+    pub fn terrains(&self) -> impl Iterator<Item = &Terrain> {
+        self.terrains.iter().map(|(terrain, _)| terrain)
     }
 
     pub fn has_terrains(&self) -> bool {

@@ -7,15 +7,18 @@
 
 mod costs;
 mod diagnosis;
+mod features;
 mod flood;
 mod grid;
 mod hovering;
 mod layers;
 mod locate;
 mod map;
+mod mapper;
 mod merging;
 mod obstacles;
 mod planner;
+mod portal;
 mod raycast;
 mod regions;
 mod smoothing;

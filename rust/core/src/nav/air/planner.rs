@@ -3,14 +3,18 @@
 //! The sky has no edge, so a search from outside would never learn that a goal is shut in, and would flood a wide
 //! space before it found a small window. The search with the shorter open list therefore gets each turn. That is
 //! the one which is hemmed in: it soon finds its way out, or runs dry.
+//!
+//! A box's slivers are put off, as in partial-expansion A*. Few ways need them, and they are most of its neighbours.
 
 use super::locate::INSET;
 use super::map::{AirQuery, BoxId, BoxRef};
+use super::portal::Portal;
 use super::smoothing::length_of;
+use super::tile::BoxKinds;
 use crate::base::tuning;
 use crate::nav::mesh::{LinkKind, NONE, TileKey};
 use crate::nav::query::{Path, PathStatus, Problem, Search, Visit};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 tuning! {
@@ -24,6 +28,10 @@ tuning! {
         min_effort: usize = 400,
         /// The boxes after which a search asks the coarse graph whether there is any way.
         doubt_after: usize = 1000,
+        /// The share of a flight's length by which it has to bring the flier nearer to a goal that cannot be reached.
+        detour_weight: f32 = 0.3,
+        /// Voxels that are added to the estimate for a box's slivers. With more, narrow gaps are found later.
+        sliver_delay: f32 = 60.0,
         /// The most boxes that one plan expands. A longer way is planned in parts.
         max_nodes: usize = 100_000,
     }
@@ -45,6 +53,8 @@ pub struct AirPathRequest {
 pub(super) struct Entry {
     pub id: BoxId,
     pub point: Vec3,
+    /// The box has been expanded already, and this entry stands for the slivers that were left out then.
+    pub is_for_slivers: bool,
 }
 
 /// Gives the boxes of the tiles that a search meets small numbers.
@@ -62,13 +72,15 @@ impl Numbering {
         self.last = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, one: BoxRef) -> u32 {
         let first = match self.last {
             Some((key, first)) if key == one.key => first,
             _ => *self.firsts.entry(one.key).or_insert_with(|| {
-                self.count += one.tile.boxes.len() as u32;
-                self.count - one.tile.boxes.len() as u32
+                // Each box has a second number, for its slivers.
+                let count = 2 * one.tile.boxes.len() as u32;
+                self.count += count;
+                self.count - count
             }),
         };
         self.last = Some((one.key, first));
@@ -78,48 +90,6 @@ impl Numbering {
     /// `None` for a box of a tile that the search has not met.
     pub fn known(&self, one: BoxRef) -> Option<u32> {
         Some(self.firsts.get(&one.key)? + one.index as u32)
-    }
-}
-
-/// The face that two boxes share.
-#[derive(Clone, Copy)]
-pub(super) struct Portal {
-    /// The corners of the face, moved a little into the second box and away from its own edges.
-    low: Vec3,
-    high: Vec3,
-    /// The unit direction from the first box into the second.
-    normal: Vec3,
-}
-
-impl Portal {
-    #[inline]
-    pub fn between(from: BoxRef, to: BoxRef) -> Self {
-        let [low, high] = [from.low().max(to.low()), from.high().min(to.high())];
-        let is_across = low.cmpeq(high);
-        let sign = Vec3::select(to.low().cmpeq(low), Vec3::ONE, Vec3::NEG_ONE);
-        let normal = Vec3::select(is_across, sign, Vec3::ZERO);
-        Self {
-            low: low + Vec3::select(is_across, normal, Vec3::ONE) * INSET,
-            high: high + Vec3::select(is_across, normal, Vec3::NEG_ONE) * INSET,
-            normal,
-        }
-    }
-
-    pub fn normal(&self) -> Vec3 {
-        self.normal
-    }
-
-    /// About the point of the face at which the way from one point to another is shortest.
-    #[inline]
-    pub fn crossing(&self, from: Vec3, to: Vec3) -> Vec3 {
-        let [before, after] = [from, to].map(|end| end.distance(end.max(self.low).min(self.high)));
-        let [depth, rest] = [from, to].map(|end| (end - self.low).dot(self.normal).abs());
-        let onto_face = |share: f32| from.lerp(to, share).max(self.low).min(self.high);
-        // The first guess is right if the straight line meets the face, and the second if the way bends at an edge.
-        let [direct, bent] =
-            [depth / (depth + rest + 1e-6), before / (before + after + 1e-6)].map(onto_face);
-        let length = |point: Vec3| from.distance(point) + point.distance(to);
-        if length(direct) <= length(bent) { direct } else { bent }
     }
 }
 
@@ -140,28 +110,38 @@ impl Problem for BoxProblem<'_> {
     fn expand(&mut self, from: Visit<Entry>, search: &mut Search<Entry>) {
         let AirQuery { map, costs, .. } = self.query;
         let own = map.get(from.entry.id);
-        let start = from.entry.point;
+        let corners = own.corners();
+        let start = Vec3A::from(from.entry.point);
+        let aim = self.goal.map_or(start, Vec3A::from);
         let rate = costs.rate(own.zone()) * map.settings.voxel();
-        map.for_each_neighbour(own, |next| {
+        let delay = SEARCH.sliver_delay;
+        let kinds = if from.entry.is_for_slivers {
+            BoxKinds::Slivers
+        } else if own.is_sliver() || aim.distance(aim.max(corners[0]).min(corners[1])) < delay {
+            BoxKinds::All
+        } else {
+            let node = from.node + own.tile.boxes.len() as u32;
+            let entry = Entry { is_for_slivers: true, ..from.entry };
+            let estimate = || (aim.distance(start) + delay) * self.estimate_rate;
+            search.offer(search.parent_of(from.node), Visit { node, entry, ..from }, estimate);
+            BoxKinds::Wide
+        };
+        map.for_each_neighbour(own, kinds, |next| {
             let node = self.numbering.number(next);
             if search.is_settled(node) {
                 return;
             }
-            let portal = Portal::between(own, next);
-            let point = portal.crossing(start, self.goal.unwrap_or(start));
-            let toll = if self.is_backward {
-                costs.toll(next.zone(), own.zone(), -portal.normal)
-            } else {
-                costs.toll(own.zone(), next.zone(), portal.normal)
+            let portal = Portal::between_corners(corners, next.corners());
+            let point = portal.rough_crossing(start, aim);
+            let toll = match (own.zone(), next.zone()) {
+                (None, None) => 0.0,
+                (own, next) if self.is_backward => costs.toll(next, own, -portal.normal()),
+                (own, next) => costs.toll(own, next, portal.normal()),
             };
             let cost = from.cost + rate * start.distance(point) + toll;
-            let estimate =
-                || self.goal.map_or(0.0, |goal| goal.distance(point) * self.estimate_rate);
-            search.offer(
-                from.node,
-                Visit { node, cost, entry: Entry { id: next.id(), point } },
-                estimate,
-            );
+            let entry = Entry { id: next.id(), point: point.into(), is_for_slivers: false };
+            let estimate = || aim.distance(point) * self.estimate_rate;
+            search.offer(from.node, Visit { node, cost, entry }, estimate);
         });
     }
 }
@@ -181,7 +161,10 @@ impl AirPlanner {
         let settings = &query.map.settings;
         let [from, to] = [request.from, request.to].map(|point| settings.to_voxels(point));
         let Some(start) = query.locate_voxels(from, f32::MAX) else { return Path::default() };
-        let goal = query.locate_voxels(to, request.snap_distance / settings.voxel());
+        let goal = query.locate_voxels(
+            to,
+            query.leeway_of(request.to, request.snap_distance) / settings.voxel(),
+        );
         let least_rate = least_rate_near(query, request);
         let is_direct = |&(_, end): &(BoxRef, Vec3)| {
             let least_cost = start.1.distance(end) * settings.voxel() * least_rate;
@@ -214,7 +197,7 @@ impl AirPlanner {
         for (search, end) in self.searches.iter_mut().zip(ends) {
             search.restart();
             if let Some((own, point)) = end {
-                let entry = Entry { id: own.id(), point };
+                let entry = Entry { id: own.id(), point, is_for_slivers: false };
                 search.offer(
                     NONE,
                     Visit { node: self.numbering.number(own), cost: 0.0, entry },
@@ -273,10 +256,13 @@ impl AirPlanner {
             });
             *work += 1;
         }
-        let gap = |visit: &Visit<Entry>| {
-            query.map.get(visit.entry.id).nearest(aims[0], 0.0).distance_squared(aims[0]).to_bits()
+        // By distance alone, the nearest place to a shut room would be under its floor, round the level's edge.
+        let remoteness = |visit: &Visit<Entry>| {
+            let end = query.map.get(visit.entry.id).nearest(aims[0], 0.0);
+            let way = visit.cost / query.map.settings.voxel() + visit.entry.point.distance(end);
+            (end.distance(aims[0]) + SEARCH.detour_weight * way).to_bits()
         };
-        let nearest = searches[0].settled().min_by_key(gap).map_or(0, |visit| visit.node);
+        let nearest = searches[0].settled().min_by_key(remoteness).map_or(0, |visit| visit.node);
         let mut corridor = boxes_to(&searches[0], nearest);
         corridor.reverse();
         (corridor, status)

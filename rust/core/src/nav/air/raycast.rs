@@ -35,32 +35,31 @@ impl AirQuery<'_> {
     pub(super) fn cast_voxels(&self, from: Vec3, to: Vec3) -> AirHit {
         let mut hit = AirHit::default();
         let Some(mut current) = self.map.box_at(from) else { return hit };
+        let (from, to) = (Vec3A::from(from), Vec3A::from(to));
         let travel = to - from;
         let length = travel.length() * self.map.settings.voxel();
-        let is_rising = Vec3A::from(travel).cmpge(Vec3A::ZERO);
+        let is_rising = travel.cmpge(Vec3A::ZERO);
         // A finite stand-in for infinity keeps 0 × ∞ out of the products.
-        let inverse = Vec3A::from(travel).abs().recip().min(Vec3A::splat(1e20));
+        let inverse = travel.abs().recip().min(Vec3A::splat(1e20));
         // Far from the origin, rounding is coarser than the tolerance, and the line would never leave its box.
         let tolerance = TOLERANCE.max(4.0 * f32::EPSILON * from.abs().max(to.abs()).max_element());
         loop {
-            let room = Vec3A::select(
-                is_rising,
-                (current.high() - from).into(),
-                (from - current.low()).into(),
-            );
+            let [low, high] = current.corners();
+            let room = Vec3A::select(is_rising, high - from, from - low);
             let exit = ((room + tolerance) * inverse).min_element().min(1.0);
             if exit <= hit.share {
                 return hit;
             }
             hit.cost += (exit - hit.share) * length * self.costs.rate(current.zone());
             hit.share = exit;
-            if exit == 1.0 {
-                return hit;
-            }
-            let Some(next) = self.map.box_beside(current, from + travel * exit) else { return hit };
-            let toll = self.costs.toll(current.zone(), next.zone(), travel);
+            let end = from + travel * exit;
+            // An end that the tolerance has let into the next zone has to be allowed there.
+            let has_ended = exit == 1.0 && (end.cmpge(low) & end.cmplt(high)).all();
+            let next = (!has_ended).then(|| self.map.box_beside(current, end)).flatten();
+            let Some(next) = next else { return hit };
+            let toll = self.costs.toll(current.zone(), next.zone(), travel.into());
             if !toll.is_finite() {
-                return hit;
+                return AirHit { share: exit.min(1.0f32.next_down()), ..hit };
             }
             hit.cost += toll;
             hit.door = hit.door.or(threshold(current.zone(), next.zone()));

@@ -4,8 +4,8 @@
 //! thousands of small boxes, which a search of the boxes would have to go through to learn that a room is shut.
 
 use super::map::{AirQuery, BoxRef};
-use super::planner::Portal;
-use super::tile::{AirTile, SIDES};
+use super::portal::Portal;
+use super::tile::{AirTile, BoxKinds, SIDES, is_on_side};
 use crate::nav::mesh::TileKey;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
@@ -23,32 +23,15 @@ pub(super) struct Regions {
 
 impl Regions {
     pub fn of(tile: &AirTile) -> Self {
-        const UNSET: u16 = u16::MAX;
-        let mut of_box = vec![UNSET; tile.boxes.len()];
-        let mut is_border = vec![false; tile.boxes.len()];
-        for &index in (0..SIDES.len()).flat_map(|side| tile.boxes_on_side(side)) {
-            is_border[usize::from(index)] = true;
-        }
-        let mut borders = Vec::new();
-        for first in 0..tile.boxes.len() {
-            if of_box[first] != UNSET {
-                continue;
+        let of_box = tile.components(|one, other| one.zone == other.zone);
+        let mut borders =
+            vec![Vec::new(); of_box.iter().max().map_or(0, |&last| usize::from(last) + 1)];
+        for (index, &region) in of_box.iter().enumerate() {
+            let is_border = (0..SIDES.len()).any(|side| is_on_side(&tile.boxes[index], side))
+                || tile.neighbours(index).iter().any(|&next| of_box[usize::from(next)] != region);
+            if is_border {
+                borders[usize::from(region)].push(index as u16);
             }
-            let region = borders.len() as u16;
-            let mut border = Vec::new();
-            let mut open = vec![first];
-            of_box[first] = region;
-            while let Some(index) = open.pop() {
-                for next in tile.neighbours(index).iter().map(|&next| usize::from(next)) {
-                    if tile.boxes[next].zone != tile.boxes[first].zone {
-                        is_border[index] = true;
-                    } else if std::mem::replace(&mut of_box[next], region) == UNSET {
-                        open.push(next);
-                    }
-                }
-                border.extend(is_border[index].then_some(index as u16));
-            }
-            borders.push(border);
         }
         Self { of_box: of_box.into(), borders }
     }
@@ -79,7 +62,7 @@ impl AirQuery<'_> {
             let aim = ends[1 - side].key;
             for &index in &self.map.tile(key).regions().borders[usize::from(region)] {
                 let own = self.map.get((key, index.into()));
-                self.map.for_each_neighbour(own, |next| {
+                self.map.for_each_neighbour(own, BoxKinds::All, |next| {
                     let [from, to] = if is_backward { [next, own] } else { [own, next] };
                     let toll = || {
                         self.costs.toll(from.zone(), to.zone(), Portal::between(from, to).normal())

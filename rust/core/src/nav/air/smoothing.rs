@@ -5,7 +5,7 @@
 //! freely, for as long as that makes the path cheaper.
 
 use super::map::{AirQuery, BoxRef};
-use super::planner::Portal;
+use super::portal::Portal;
 use glam::Vec3;
 
 /// How often the points slide on their portals, and how often at most the corners are moved afterwards.
@@ -18,7 +18,7 @@ const LEAST_GAIN: f32 = 0.002;
 /// The shares of a move that are tried, until one can be flown.
 const SHARES: [f32; 3] = [1.0, 0.5, 0.2];
 /// How often the place is halved to which a corner can be drawn in along a leg.
-const BISECTIONS: usize = 5;
+const BISECTIONS: i32 = 5;
 
 impl AirQuery<'_> {
     pub(super) fn pull_string(&self, corridor: &[BoxRef], [start, end]: [Vec3; 2]) -> Vec<Vec3> {
@@ -82,17 +82,19 @@ impl AirQuery<'_> {
         kept
     }
 
-    /// Whether one way can be flown, and costs no more than another between the same ends.
+    fn cost_along(&self, way: &[Vec3]) -> f32 {
+        way.windows(2).map(|leg| self.cost_of(leg[0], leg[1])).sum()
+    }
+
+    /// Whether a way that is shorter than another between the same ends also costs no more.
+    fn suits_terrains(&self, new: &[Vec3], old: &[Vec3]) -> bool {
+        !self.map.has_terrains() || self.cost_along(new) <= self.cost_along(old) * COST_SLACK
+    }
+
+    /// Whether a way that is shorter than another between the same ends can be flown, and costs no more.
     fn is_no_dearer(&self, new: &[Vec3], old: &[Vec3]) -> bool {
-        let cost_along = |way: &[Vec3]| {
-            way.windows(2).try_fold(0.0, |sum, leg| {
-                Some(sum + self.cost_of(leg[0], leg[1])).filter(|sum| sum.is_finite())
-            })
-        };
-        // Without terrains, the caller's test of the length is enough.
-        cost_along(new).is_some_and(|cost| {
-            !self.map.has_terrains() || cost_along(old).is_none_or(|old| cost <= old * COST_SLACK)
-        })
+        new.windows(2).all(|leg| self.cost_of(leg[0], leg[1]).is_finite())
+            && self.suits_terrains(new, old)
     }
 
     fn tighten(&self, corners: &mut Vec<Vec3>) {
@@ -103,8 +105,8 @@ impl AirQuery<'_> {
                 corners.remove(index);
                 continue;
             }
-            corners[index] = self.drawn_in([before, corners[index], after], before);
-            corners[index] = self.drawn_in([before, corners[index], after], after);
+            corners[index] = self.drawn_back([before, corners[index], after]);
+            corners[index] = self.drawn_on([before, corners[index], after]);
             index += 1;
         }
         // Corners on the edges of one wall have to move along those together.
@@ -116,15 +118,20 @@ impl AirQuery<'_> {
         }
     }
 
-    /// The middle of three points, moved toward one of the others for as far as both legs can be flown.
-    fn drawn_in(&self, old @ [before, corner, after]: [Vec3; 3], toward: Vec3) -> Vec3 {
-        let [mut good, mut bad] = [corner, toward];
-        for _ in 0..BISECTIONS {
-            let tried = good.midpoint(bad);
-            *if self.is_no_dearer(&[before, tried, after], &old) { &mut good } else { &mut bad } =
-                tried;
-        }
-        good
+    /// The middle of three points, moved toward the first for as far as the second leg can be flown.
+    fn drawn_back(&self, old @ [before, corner, after]: [Vec3; 3]) -> Vec3 {
+        furthest(corner, before, |tried| {
+            self.cost_of(tried, after).is_finite()
+                && self.suits_terrains(&[before, tried, after], &old)
+        })
+    }
+
+    /// The middle of three points, moved toward the last for as far as the first leg can be flown.
+    fn drawn_on(&self, old @ [before, corner, after]: [Vec3; 3]) -> Vec3 {
+        furthest(corner, after, |tried| {
+            self.cost_of(before, tried).is_finite()
+                && self.suits_terrains(&[before, tried, after], &old)
+        })
     }
 
     /// Moves the corners of a way along one axis, toward an even slope along that from end to end.
@@ -150,6 +157,21 @@ impl AirQuery<'_> {
             }
         }
     }
+}
+
+/// The furthest point on the way from one to another that `is_good`, by bisection. The first point is good.
+fn furthest(from: Vec3, toward: Vec3, is_good: impl Fn(Vec3) -> bool) -> Vec3 {
+    // Most corners are tight already, which one test of the least step shows.
+    let mut good = from.lerp(toward, 0.5f32.powi(BISECTIONS));
+    if !is_good(good) {
+        return from;
+    }
+    let mut bad = toward;
+    for _ in 0..BISECTIONS {
+        let tried = good.midpoint(bad);
+        *if is_good(tried) { &mut good } else { &mut bad } = tried;
+    }
+    good
 }
 
 pub(super) fn length_of(points: &[Vec3]) -> f32 {

@@ -335,7 +335,7 @@ fn saved_tiles_are_taken_only_where_they_still_match() {
     let load = |radius, window| {
         let mut live = LiveAir::new(radius, Medium::Air, room(9.0, window));
         live.settle_with(AirInput { saved: Some(&saved), ..AirInput::default() }, None);
-        (live.world.tiles_loaded, live.path([0.0; 3], [-20.0, 0.0, 0.0]))
+        (live.world.tiles_loaded(), live.path([0.0; 3], [-20.0, 0.0, 0.0]))
     };
     assert_eq!(load(0.25, 1.2), (saved.tile_count(), first.path([0.0; 3], [-20.0, 0.0, 0.0])));
     let (loaded, path) = load(0.25, 0.2);

@@ -40,7 +40,13 @@ impl AirBox {
 
     #[inline]
     pub fn contains(&self, voxel: IVec3) -> bool {
-        (voxel.cmpge(self.low()) & voxel.cmplt(self.high())).all()
+        // One unsigned comparison tests both ends of a range, and `&` spares the branches.
+        let holds =
+            |at: i32, start: i32, end: i32| (at.wrapping_sub(start) as u32) < (end - start) as u32;
+        let (low, high) = (self.low(), self.high());
+        holds(voxel.x, low.x, high.x)
+            & holds(voxel.y, low.y, high.y)
+            & holds(voxel.z, low.z, high.z)
     }
 
     /// Whether two boxes overlap when they are seen along an axis.
@@ -50,6 +56,12 @@ impl AirBox {
         overlaps.bitmask() | 1 << axis == 0b111
     }
 
+    /// Whether the box is at most two voxels across along two axes. Most boxes are, since such line each edge and slope.
+    #[inline]
+    pub fn is_sliver(&self) -> bool {
+        (self.high() - self.low()).cmple(IVec3::splat(2)).bitmask().count_ones() >= 2
+    }
+
     /// Whether the box can be one of a tile with so many zones.
     pub fn is_sound(&self, zone_count: usize) -> bool {
         self.low().cmplt(self.high()).all()
@@ -57,6 +69,13 @@ impl AirBox {
             && self.y[0] >= -LIMIT
             && usize::from(self.zone) <= zone_count
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum BoxKinds {
+    All,
+    Wide,
+    Slivers,
 }
 
 /// Air that is not plain.
@@ -74,8 +93,9 @@ pub(super) enum AirZone {
 
 #[derive(Debug, Default)]
 pub(super) struct AirTile {
-    /// The boxes, roughly from large to small.
+    /// The boxes, roughly from large to small, and the index at which the slivers start.
     pub boxes: Box<[AirBox]>,
+    first_sliver: u16,
     pub zones: Box<[AirZone]>,
     /// Where each list in `lists` starts: first the neighbours of each box, and then the boxes on each of the
     /// tile's four sides.
@@ -92,6 +112,7 @@ pub(super) const SIDES: [(usize, bool); 4] = [(0, false), (2, true), (0, true), 
 
 impl AirTile {
     pub fn new(mut boxes: Vec<AirBox>, zones: Vec<AirZone>) -> Self {
+        boxes.sort_by_key(AirBox::is_sliver);
         boxes.truncate(MAX_BOXES - SIDES.len());
         let mut entries = touching_pairs(&boxes);
         for (index, one) in boxes.iter().enumerate() {
@@ -104,6 +125,7 @@ impl AirTile {
         Self {
             starts: (0..=boxes.len() + SIDES.len()).map(start_of).collect(),
             lists: entries.iter().map(|entry| entry[1]).collect(),
+            first_sliver: boxes.partition_point(|one| !one.is_sliver()) as u16,
             boxes: boxes.into(),
             zones: zones.into(),
             regions: OnceLock::new(),
@@ -147,31 +169,62 @@ impl AirTile {
         &self.lists[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
 
+    /// The part of one of this tile's lists that is of some kinds.
+    #[inline]
+    pub fn only<'a>(&self, kinds: BoxKinds, list: &'a [u16]) -> &'a [u16] {
+        let wide_count = || list.partition_point(|&index| index < self.first_sliver);
+        match kinds {
+            BoxKinds::All => list,
+            BoxKinds::Wide => &list[..wide_count()],
+            BoxKinds::Slivers => &list[wide_count()..],
+        }
+    }
+
     #[inline]
     pub fn boxes_on_side(&self, side: usize) -> &[u16] {
         self.neighbours(self.boxes.len() + side)
     }
 
-    /// The tile without the connected sets of boxes whose first `is_unwanted`.
-    pub fn without_pockets(self, is_unwanted: impl Fn(&AirBox) -> bool) -> Self {
-        let mut is_kept = vec![None; self.boxes.len()];
+    /// The number of the connected set that each box is in. Sets are numbered in the order of their first boxes, and
+    /// two boxes that touch are in one set if they `belong_together`.
+    pub fn components(&self, belong_together: impl Fn(&AirBox, &AirBox) -> bool) -> Vec<u16> {
+        const UNSET: u16 = u16::MAX;
+        let mut numbers = vec![UNSET; self.boxes.len()];
+        let mut count = 0;
         for first in 0..self.boxes.len() {
-            if is_kept[first].is_some() {
+            if numbers[first] != UNSET {
                 continue;
             }
-            let verdict = Some(!is_unwanted(&self.boxes[first]));
-            let mut open = vec![first as u16];
-            while let Some(index) = open.pop().map(usize::from) {
-                if std::mem::replace(&mut is_kept[index], verdict).is_none() {
-                    open.extend(self.neighbours(index));
+            numbers[first] = count;
+            let mut open = vec![first];
+            while let Some(index) = open.pop() {
+                for next in self.neighbours(index).iter().map(|&next| usize::from(next)) {
+                    if numbers[next] == UNSET
+                        && belong_together(&self.boxes[index], &self.boxes[next])
+                    {
+                        numbers[next] = count;
+                        open.push(next);
+                    }
                 }
             }
+            count += 1;
         }
-        if !is_kept.contains(&Some(false)) {
-            return self;
+        numbers
+    }
+
+    /// The tile without the connected sets of boxes whose first `is_unwanted`.
+    pub fn without_pockets(self, is_unwanted: impl Fn(&AirBox) -> bool) -> Self {
+        let mut is_set_kept = Vec::new();
+        let mut kept = Vec::new();
+        for (one, set) in self.boxes.iter().zip(self.components(|_, _| true)) {
+            if usize::from(set) == is_set_kept.len() {
+                is_set_kept.push(!is_unwanted(one));
+            }
+            if is_set_kept[usize::from(set)] {
+                kept.push(*one);
+            }
         }
-        let kept = self.boxes.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept == Some(true));
-        Self::new(kept.map(|(&one, _)| one).collect(), self.zones.into())
+        if kept.len() == self.boxes.len() { self } else { Self::new(kept, self.zones.into()) }
     }
 }
 

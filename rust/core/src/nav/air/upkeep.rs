@@ -1,18 +1,19 @@
 //! Keeps an air map up with its level: finds the tiles that are out of date, and has them mapped.
 
-use super::grid::{AirSettings, Medium, TILE, is_water};
+use super::features::MappedFeatures;
+use super::grid::{AirSettings, Medium, TILE};
 use super::map::AirMap;
+use super::mapper::{MappedTile, Mapper};
 use super::obstacles::RestingObstacles;
 use super::planner::AirPlanner;
-use super::tile::{AirBox, AirTile};
 use super::tile_job::AirTileJob;
-use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
-use crate::collision::{Aabb, BoundingVolume, Collider, CollisionCache, GroundChange};
+use crate::base::{OrderedMap, OrderedSet, tuning};
+use crate::collision::{Aabb, Collider, CollisionCache, GroundChange};
 use crate::nav::bake::Cuboid;
 use crate::nav::mesh::{SavedBake, SavedEntry, TileKey, TileRange};
-use crate::nav::world::{BakeJob, BakePool, BakeTiming, Feature, Ground, NavWorld, SearchBudget};
+use crate::nav::world::{BakeTiming, Ground, NavWorld, SearchBudget};
 use glam::Vec3;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 tuning! {
     /// How much is mapped, and how fast.
@@ -21,10 +22,6 @@ tuning! {
         max_tiles: usize = 65_536,
         /// Tiles: the radius of that bubble, and the greatest of any.
         max_bubble: i32 = 24,
-        /// The most tiles that are looked at in one tick.
-        tiles_per_tick: usize = 512,
-        /// The tiles that a thread is handed at a time.
-        batch: usize = 8,
         /// Ticks before the first tile, in which CSG shapes make their meshes and the engine takes in bodies.
         warm_up: u32 = 4,
     }
@@ -42,25 +39,6 @@ pub struct AirInput<'a> {
     pub saved: Option<&'a SavedBake>,
 }
 
-struct Batch(Vec<AirTileJob>);
-
-impl BakeJob for Batch {
-    /// Each tile, with its recipe.
-    type Output = Vec<(TileKey, AirTile, u64)>;
-
-    fn key(&self) -> TileKey {
-        self.0[0].key
-    }
-
-    fn bake(self) -> Self::Output {
-        self.0.iter().map(|job| (job.key, job.run(), job.recipe())).collect()
-    }
-
-    fn failed(_: TileKey) -> Self::Output {
-        Vec::new()
-    }
-}
-
 /// An air map, with its upkeep and its searches.
 pub struct AirWorld {
     pub map: AirMap,
@@ -72,16 +50,10 @@ pub struct AirWorld {
     bubble_centers: OrderedSet<TileKey>,
     /// The level is too large to be mapped whole.
     is_vast: bool,
-    stale: OrderedSet<TileKey>,
-    /// The tiles that are with a thread, each with the key of its batch.
-    running: OrderedMap<TileKey, TileKey>,
-    pool: BakePool<Batch>,
-    plain_tiles: OrderedMap<Box<[AirBox]>, Weak<AirTile>>,
+    mapper: Mapper,
     recipes: OrderedMap<TileKey, u64>,
     obstacles: RestingObstacles,
-    /// The doors and terrains as they were mapped, each with its bounds.
-    features: OrderedMap<NodeId, (Feature, Aabb)>,
-    features_revision: Option<u32>,
+    features: MappedFeatures,
     /// The bounds and the bubble's radius that the map was begun with.
     scope: Option<(Option<Cuboid>, f32)>,
     budget: SearchBudget,
@@ -89,20 +61,6 @@ pub struct AirWorld {
     is_ready: bool,
     /// Until the map is ready, the tiles that have been mapped at least once.
     mapped_once: OrderedSet<TileKey>,
-    /// The tiles that have been taken from a saved bake.
-    pub tiles_loaded: usize,
-}
-
-/// A door or a terrain as far as it matters to the tiles, and the box that it lies in.
-fn shape_of(feature: &Feature) -> Option<(Feature, Aabb)> {
-    match feature {
-        Feature::Terrain(volume) => Some((feature.clone(), volume.bounds())),
-        Feature::Door(door) => {
-            let reach = Vec3::splat(door.size.length());
-            Some((Feature::Door(door.shut()), Aabb::from_half_extents(door.foot, reach)))
-        }
-        _ => None,
-    }
 }
 
 impl AirWorld {
@@ -114,20 +72,15 @@ impl AirWorld {
             attended: OrderedSet::default(),
             bubble_centers: OrderedSet::default(),
             is_vast: false,
-            stale: OrderedSet::default(),
-            running: OrderedMap::default(),
-            pool: BakePool::default(),
-            plain_tiles: OrderedMap::default(),
+            mapper: Mapper::default(),
             recipes: OrderedMap::default(),
             obstacles: RestingObstacles::default(),
-            features: OrderedMap::default(),
-            features_revision: None,
+            features: MappedFeatures::default(),
             scope: None,
             budget: SearchBudget::default(),
             age: 0,
             is_ready: false,
             mapped_once: OrderedSet::default(),
-            tiles_loaded: 0,
         }
     }
 
@@ -143,10 +96,12 @@ impl AirWorld {
 
     /// Whether the map has work in hand, or a door or a terrain has changed since its last tick.
     pub fn is_busy(&self, nav: &NavWorld) -> bool {
-        !self.is_ready
-            || self.features_revision != Some(nav.features_revision())
-            || !self.stale.is_empty()
-            || !self.running.is_empty()
+        !self.is_ready || !self.features.is_up_to_date(nav) || self.mapper.pending_count() > 0
+    }
+
+    /// How many tiles have been taken from a saved bake.
+    pub fn tiles_loaded(&self) -> usize {
+        self.mapper.tiles_loaded
     }
 
     /// The props, platforms and open doors that stand still.
@@ -222,9 +177,8 @@ impl AirWorld {
         self.follow_fliers();
         self.map_tiles(input, ground);
         // A level in which something never stops moving always has some tile that is out of date.
-        let mut pending = self.stale.iter().chain(self.running.keys());
         if !self.is_ready
-            && pending.all(|key| self.mapped_once.contains(key))
+            && self.mapper.pending().all(|key| self.mapped_once.contains(&key))
             && ground.is_settled()
         {
             self.is_ready = true;
@@ -245,20 +199,26 @@ impl AirWorld {
         };
         let is_large = range.count() > self.map.tiles.len() as u64;
         self.is_vast |= is_large && range.count() > UPKEEP.max_tiles as u64;
-        self.is_vast |= self.map.tiles.len().max(self.stale.len()) > UPKEEP.max_tiles;
+        self.is_vast |= self.map.tiles.len().max(self.mapper.pending_count()) > UPKEEP.max_tiles;
         if self.bubble_tiles().is_none() {
-            return self.stale.extend(range.keys());
+            return self.mapper.outdate(range.keys());
         }
         // In a bubble, every tile that is wanted has been mapped or is about to be.
-        let Self { map, running, stale, .. } = self;
-        if is_large {
-            stale
-                .extend(map.tiles.keys().chain(running.keys()).filter(|&&key| range.contains(key)));
+        let wanted: Vec<_> = if is_large {
+            self.known_tiles().filter(|&key| range.contains(key)).collect()
         } else {
-            stale.extend(
-                range.keys().filter(|key| map.tiles.contains_key(key) || running.contains_key(key)),
-            );
-        }
+            range.keys().filter(|&key| self.is_known(key)).collect()
+        };
+        self.mapper.outdate(wanted);
+    }
+
+    /// The tiles that have been mapped, and those that are being.
+    fn known_tiles(&self) -> impl Iterator<Item = TileKey> {
+        self.map.tiles.keys().copied().chain(self.mapper.running())
+    }
+
+    fn is_known(&self, key: TileKey) -> bool {
+        self.map.tiles.contains_key(&key) || self.mapper.is_running(key)
     }
 
     /// Makes the sky anew after an endless plane has changed. One that is not level differs from tile to tile.
@@ -279,27 +239,20 @@ impl AirWorld {
             std::iter::empty(),
             None,
         );
-        self.map.sky = self.shared(job.run());
-        self.stale.extend(self.map.tiles.keys().chain(self.running.keys()));
+        self.map.sky = self.mapper.shared(job.run());
+        self.mapper.outdate(Vec::from_iter(self.known_tiles()));
         self.revision = self.revision.wrapping_add(1);
     }
 
     fn follow_features(&mut self, nav: &NavWorld, bounds: Option<Cuboid>) {
-        if self.features_revision.replace(nav.features_revision()) == Some(nav.features_revision())
-        {
+        if self.features.is_up_to_date(nav) {
             return;
         }
         self.revision = self.revision.wrapping_add(1);
-        let now =
-            nav.features().iter().filter_map(|(&node, feature)| Some((node, shape_of(feature)?)));
-        let before = std::mem::replace(&mut self.features, now.collect());
-        let terrains = self.features.values().filter_map(|(feature, bounds)| match feature {
-            Feature::Terrain(volume) => Some((volume.terrain.clone(), *bounds)),
-            _ => None,
-        });
-        let (water, terrains): (Vec<_>, Vec<_>) =
-            terrains.partition(|(terrain, _)| is_water(terrain));
+        let changed = self.features.follow(nav);
+        let (water, terrains) = self.features.terrains();
         self.map.terrains = terrains;
+        self.map.water = water.iter().map(|&(_, bounds)| bounds).collect();
         let settings = self.map.settings;
         let allowed = bounds.map_or(TileRange::ALL, |bounds| settings.tiles_near(&bounds.bounds()));
         let wet =
@@ -318,15 +271,7 @@ impl AirWorld {
                 .filter(|&extent| extent != TileRange::ALL)
                 .for_each(|extent| self.outdate_tiles(extent));
         }
-        let differences = [(&before, &self.features), (&self.features, &before)]
-            .into_iter()
-            .flat_map(|(these, others)| {
-                these
-                    .iter()
-                    .filter(|&(node, shape)| others.get(node) != Some(shape))
-                    .map(|(_, (_, bounds))| *bounds)
-            });
-        Vec::from_iter(differences).iter().for_each(|bounds| self.outdate(bounds));
+        changed.iter().for_each(|bounds| self.outdate(bounds));
     }
 
     /// Asks for the tiles of the bubble that are missing. Those beyond it are kept while there is room, so that a
@@ -340,87 +285,40 @@ impl AirWorld {
         if self.map.tiles.len() > UPKEEP.max_tiles {
             self.map.tiles.retain(|key, _| centers.iter().any(|center| is_near(key, center)));
             self.recipes.retain(|key, _| self.map.tiles.contains_key(key));
-            self.plain_tiles.retain(|_, tile| tile.strong_count() > 0);
+            self.mapper.forget_unused_tiles();
         }
         for center in centers.difference(&self.bubble_centers) {
             let keys = center
                 .around(radius)
                 .keys()
                 .filter(|key| is_near(key, center) && extent.contains(*key));
-            self.stale.extend(keys.filter(|key| {
-                !self.map.tiles.contains_key(key) && !self.running.contains_key(key)
-            }));
+            self.mapper.outdate(Vec::from_iter(keys.filter(|&key| !self.is_known(key))));
         }
         self.bubble_centers = centers;
     }
 
-    fn job_for(&self, key: TileKey, input: &AirInput, ground: &mut impl Ground) -> AirTileJob {
-        let settings = self.map.settings;
-        let surroundings = settings.surroundings_of(key);
-        ground.complete(&surroundings);
-        let walls = &*ground.cache();
-        let level = walls.within(&surroundings).filter(|collider| collider.owner.is_level());
-        let features =
-            self.features.iter().filter(|(_, (_, bounds))| bounds.intersects(&surroundings));
-        let features = features.map(|(&node, (feature, _))| (node, feature));
-        let colliders = level.chain(self.obstacles.cache.within(&surroundings));
-        AirTileJob::new(key, settings, colliders, features, input.bounds)
-    }
-
     fn map_tiles(&mut self, input: &AirInput, ground: &mut impl Ground) {
-        self.pool.begin_tick(input.timing, !self.is_ready);
-        while let Some((batch, tiles, _)) = self.pool.take_finished() {
-            self.running.retain(|_, own| *own != batch);
-            tiles
-                .into_iter()
-                .for_each(|(key, tile, recipe)| self.install(key, tile.into(), Some(recipe)));
-        }
-        if self.stale.is_empty() {
-            return;
-        }
-        self.pool.set_pace(!self.is_ready);
-        let (mut batch, mut postponed) = (Vec::new(), Vec::new());
-        for _ in 0..UPKEEP.tiles_per_tick {
-            let Some(key) = self.pool.has_room().then(|| self.stale.pop()).flatten() else { break };
-            if self.running.contains_key(&key) {
-                postponed.push(key);
-                continue;
-            }
-            let job = self.job_for(key, input, ground);
-            if job.is_plain() {
-                let tile = self.shared(job.run());
-                self.install(key, tile, None);
-            } else if let Some((tile, recipe)) = input.saved.and_then(|saved| job.load(saved)) {
-                self.tiles_loaded += 1;
-                self.install(key, tile.into(), Some(recipe));
-            } else {
-                batch.push(job);
-            }
-            if batch.len() == UPKEEP.batch {
-                self.start(std::mem::take(&mut batch));
-            }
-        }
-        self.start(batch);
-        self.stale.extend(postponed);
-    }
-
-    fn start(&mut self, jobs: Vec<AirTileJob>) {
-        if let Some(first) = jobs.first().map(|job| job.key) {
-            self.running.extend(jobs.iter().map(|job| (job.key, first)));
-            self.pool.start(Batch(jobs));
+        let settings = self.map.settings;
+        let job_for = |key: TileKey| {
+            let surroundings = settings.surroundings_of(key);
+            ground.complete(&surroundings);
+            let walls = &*ground.cache();
+            let level = walls.within(&surroundings).filter(|collider| collider.owner.is_level());
+            let colliders = level.chain(self.obstacles.cache.within(&surroundings));
+            AirTileJob::new(
+                key,
+                settings,
+                colliders,
+                self.features.within(surroundings),
+                input.bounds,
+            )
+        };
+        for tile in self.mapper.step((input.timing, !self.is_ready), input.saved, job_for) {
+            self.install(tile);
         }
     }
 
-    /// A tile without zones, or an earlier one with the same boxes.
-    fn shared(&mut self, tile: AirTile) -> Arc<AirTile> {
-        self.plain_tiles.get(&tile.boxes).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let tile = Arc::new(tile);
-            self.plain_tiles.insert(tile.boxes.clone(), Arc::downgrade(&tile));
-            tile
-        })
-    }
-
-    fn install(&mut self, key: TileKey, tile: Arc<AirTile>, recipe: Option<u64>) {
+    fn install(&mut self, MappedTile { key, tile, recipe }: MappedTile) {
         self.mapped_once.extend((!self.is_ready).then_some(key));
         self.recipes.swap_remove(&key);
         self.recipes.extend(recipe.map(|recipe| (key, recipe)));

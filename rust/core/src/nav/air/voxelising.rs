@@ -128,23 +128,36 @@ impl Voxeliser {
         let bounds =
             piece.bounds().map_or(self.surroundings, |own| own.loosened(self.settings.influence()));
         let (xs, layers, zs) = self.voxels_in(&bounds, heights);
+        let plane = piece.plane();
         for layer in layers {
             let (height, half_height) = heights.middle_of(layer);
             let half_size = Vec3::new(0.5, half_height, 0.5) * self.settings.voxel();
             for z in zs.clone() {
                 let row = &mut blocked[layer][z as usize];
-                let open = !*row & bits(xs.clone());
+                let start = self.row_start(height, z);
+                let near = plane.map_or(u64::MAX, |plane| self.near_plane(plane, start, half_size));
+                let open = !*row & bits(xs.clone()) & near;
                 if open == 0 {
                     continue;
                 }
                 let ends = [open.trailing_zeros() as i32, TILE - 1 - open.leading_zeros() as i32];
-                let start = self.row_start(height, z);
                 if let Some(first) = self.first_blocked(piece, start, half_size, ends, 1) {
                     let last = self.first_blocked(piece, start, half_size, [ends[1], first], -1);
                     *row |= bits(first..last.unwrap_or(first) + 1);
                 }
             }
         }
+    }
+
+    /// The voxels of a row that a whole plane would block. A triangle in that plane blocks no others.
+    #[inline]
+    fn near_plane(&self, (normal, point): (Vec3, Vec3), row_start: Vec3, half_size: Vec3) -> u64 {
+        let reach = self.settings.clearance() + normal.abs().dot(half_size);
+        let distance = (row_start - point).dot(normal);
+        let slope = (normal.x.abs() * self.settings.voxel()).max(1e-9).copysign(normal.x);
+        let [middle, spread] = [-distance / slope, reach / slope.abs()];
+        // The casts round toward 0, and so can only add a voxel at the row's start.
+        bits((middle - spread + 1.0) as i32..((middle + spread) as i32).saturating_add(1))
     }
 
     /// The first X that a piece blocks, on the way from one to another in a `direction` of 1 or -1.

@@ -57,10 +57,10 @@ impl Graph<'_> {
         if let Self::Air(air) = self { air.figure.height } else { self.agent_height() }
     }
 
-    /// The ground under a place, which is the place itself unless that is in the air.
-    pub fn ground_under(self, place: Vec3) -> Vec3 {
-        let Self::Air(air) = self else { return place };
-        air.ground_under(place, air.cruise_height + air.figure.height).unwrap_or(place)
+    /// The ground under a place, which is the place itself unless that is in the air. `None` if it is far below.
+    pub fn ground_under(self, place: Vec3) -> Option<Vec3> {
+        let Self::Air(air) = self else { return Some(place) };
+        air.ground_under(place, air.cruise_height + air.figure.height)
     }
 
     /// How far an agent reaches up from its place.
@@ -155,6 +155,12 @@ impl Graph<'_> {
             let is_ahead = (next.point.x - over.x).abs() < stride.abs() / 2.0 + 1e-3;
             (is_level && is_ahead).then_some(next)
         })
+    }
+
+    /// The place at which an agent would stand to shoot. A flier rises to the height at which it cruises.
+    pub fn stance_at(self, place: Location) -> Location {
+        let Self::Air(air) = self else { return place };
+        Location::in_air(air.query.at_least_at(place.point, air.cruise_height))
     }
 
     /// Where a straight step ends. A side view has no way aside.

@@ -160,6 +160,10 @@ impl<E: Copy> Search<E> {
         self.find(node).map_or(f32::INFINITY, |(_, visit)| visit.cost)
     }
 
+    pub fn parent_of(&self, node: u32) -> u32 {
+        self.find(node).map_or(NONE, |&(parent, _)| parent)
+    }
+
     pub fn is_settled(&self, node: u32) -> bool {
         self.labels.get(node as usize).is_some_and(|label| label.stamp > self.stamp)
     }

@@ -101,7 +101,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
 
     pub fn statistics(&self) -> VarDictionary {
         let air_boxes = self.get().count_in_air(self.id(), |air| air.map.box_count());
-        let air_loaded = self.get().count_in_air(self.id(), |air| air.tiles_loaded);
+        let air_loaded = self.get().count_in_air(self.id(), |air| air.tiles_loaded());
         self.get().with_meshes(self.id(), |meshes| {
             let maps = || meshes.iter().map(|&(map, _)| map);
             let dropped = || maps().flat_map(|map| map.mesh().dropped_tile_sizes());

@@ -316,7 +316,10 @@ impl PathFollower<'_> {
             let (left, final_speed) = if stops {
                 // An agent arrives only on its last straight stretch, so it must not come to rest before that.
                 let to_last_stretch = if is_end { 0.0 } else { walked - last_stretch + slack };
-                ((walked - stop_distance).max(to_last_stretch), 0.0)
+                (
+                    (walked - stop_distance).max(to_last_stretch),
+                    self.request.final_speed(self.path_request.feet),
+                )
             } else {
                 (walked, gait.corner_speed(FRAC_PI_2, slack))
             };

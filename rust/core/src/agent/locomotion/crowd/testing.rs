@@ -116,6 +116,7 @@ impl Arena {
                 approach: Spiral { lean: 0.0, stop_distance: runner.stop_distance },
                 has_arrived: runner.arrival.is_reached(),
                 is_passing: false,
+                goal_velocity: Vec3::ZERO,
             }),
         };
         let (inputs, mut output) =

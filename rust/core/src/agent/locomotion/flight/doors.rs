@@ -8,8 +8,6 @@ use glam::Vec3;
 
 #[derive(Default)]
 pub(super) struct DoorWatch {
-    /// The first door that the path leads through.
-    pub ahead: Option<NodeId>,
     /// The door that the flier is at, which is not shut until it is clear of that.
     near: Option<NodeId>,
     has_asked: bool,
@@ -20,9 +18,10 @@ impl DoorWatch {
         self.near
     }
 
-    /// Returns how much further the flier may go, if it has to wait for a door.
+    /// Returns how much further the flier may go, if it has to wait for the door `ahead` on its path.
     pub fn step(
         &mut self,
+        ahead: Option<NodeId>,
         (position, radius): (Vec3, f32),
         (nav, doors): (&NavWorld, &mut Doors),
         events: &mut Vec<AgentEvent>,
@@ -39,9 +38,9 @@ impl DoorWatch {
             Some((door, outside.max(Vec3::ZERO).length() - door.leaf_reach() - 1.5 * radius))
         };
         let is_near = |node: &NodeId| gap_to(*node).is_some_and(|(_, gap)| gap < radius);
-        self.near = self.ahead.filter(is_near).or(self.near.filter(is_near));
+        self.near = ahead.filter(is_near).or(self.near.filter(is_near));
         self.near.into_iter().for_each(|node| doors.note_use(node, [true; 2]));
-        let node = self.ahead?;
+        let node = ahead?;
         let (door, gap) = gap_to(node)?;
         self.has_asked &= self.near == Some(node) && !door.access.is_open;
         if self.near == Some(node)

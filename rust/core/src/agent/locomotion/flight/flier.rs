@@ -1,70 +1,27 @@
-//! One flier: when it plans, how it wishes to move, and how it is getting on.
+//! One flier: how it wishes to move, and how it is getting on.
 
 use super::doors::DoorWatch;
 use super::flock::{Flock, Member};
-use super::route::Route;
+use super::following::follow;
+use super::input::{FlightInput, FlightSite};
+use super::queueing::Queueing;
+use super::replanning::Replanner;
 use super::sliding::WallSense;
-use super::steering::{corner_speed, limit};
+use super::steering::limit;
 use super::tuning::FLIGHT;
 use crate::agent::movement::{
-    AgentEvent, AgentSettings, AgentStatus, Gait, Gap, MoveRequest, RepathReason, RequestId,
+    AgentEvent, AgentStatus, Gait, Gap, MoveRequest, Posture, RepathReason,
 };
 use crate::base::{NodeId, View, on_plane};
 use crate::collision::CollisionCache;
-use crate::nav::air::{AirCosts, AirPathRequest, AirQuery, AirWorld};
+use crate::nav::air::AirWorld;
 use crate::nav::query::{Path, PathStatus};
-use crate::nav::world::NavWorld;
-use crate::traffic::Doors;
-use glam::{Vec2, Vec3, Vec3Swizzles};
-
-/// One flier in one tick. Lengths are metres.
-pub struct FlightInput<'a> {
-    pub node: NodeId,
-    /// The middle of the body.
-    pub position: Vec3,
-    pub radius: f32,
-    pub request: Option<MoveRequest>,
-    pub speed: f32,
-    pub gait: Gait,
-    /// The way that the body faces, if it has to fly the way that it faces.
-    pub facing: Option<Vec2>,
-    pub settings: &'a AgentSettings,
-    /// The flier is a guard's. Those are sent to places on the ground, and fly over them.
-    pub is_guard: bool,
-    pub home: Option<Vec3>,
-    /// A unit direction in which the flier does not go.
-    pub barred_direction: Option<Vec3>,
-    /// The flier is to sink to the ground, as soon as it is over any.
-    pub lands: bool,
-    pub delta: f32,
-}
-
-/// The world that a flier is in.
-pub struct FlightSite<'a> {
-    pub world: &'a mut AirWorld,
-    pub walls: &'a CollisionCache,
-    pub costs: AirCosts<'a>,
-    pub nav: &'a NavWorld,
-    pub doors: &'a mut Doors,
-}
-
-impl FlightSite<'_> {
-    fn query(&self) -> AirQuery<'_> {
-        AirQuery { map: &self.world.map, walls: self.walls, costs: self.costs }
-    }
-}
+use glam::Vec3;
 
 #[derive(Default)]
 pub struct Flier {
-    route: Route,
-    /// The request that the route is for, and the map's revision that it was last checked against.
-    request: Option<RequestId>,
-    revision: u32,
-    /// Why a plan is needed, and for how many ticks the flier has waited for its turn to make it.
-    wanted_plan: Option<RepathReason>,
-    ticks_waited: u32,
-    /// Seconds since the last plan, and until the next review of the route.
-    since_plan: f32,
+    planner: Replanner,
+    /// Seconds until the next review of the route.
     until_review: f32,
     /// Where the flier last made progress, and the seconds since.
     progress_at: Vec3,
@@ -73,11 +30,12 @@ pub struct Flier {
     held_for: f32,
     status: AgentStatus,
     doors: DoorWatch,
+    queueing: Queueing,
     walls: WallSense,
     /// What the flier has handed in to its flock in this tick.
     member: Member,
     gait: Gait,
-    barred_direction: Vec3,
+    posture: Posture,
     /// The unit direction of the last motion.
     heading: Vec3,
     /// The direction in which the flier backs out of a jam, and the seconds for which it still does.
@@ -87,6 +45,7 @@ pub struct Flier {
     /// Metres over the ground at the last review. It is measured only for a guard, and for a landing.
     altitude: Option<f32>,
     has_landed: bool,
+    is_behind_crowd: bool,
     delta: f32,
 }
 
@@ -100,14 +59,14 @@ impl Flier {
     ) -> Member {
         let FlightInput { position, radius, delta, .. } = *input;
         site.world.attend_to(position);
-        self.since_plan += delta;
+
         self.until_review -= delta;
         let is_due = self.until_review <= 0.0;
         if is_due {
             // The node's number keeps the reviews of a swarm out of step.
             self.until_review = FLIGHT.review_time * (0.75 + (input.node.0 % 17) as f32 / 32.0);
         }
-        if is_due && (input.is_guard || input.lands) {
+        if is_due && (input.posture.is_guarded || input.lands) {
             let query = site.query();
             self.altitude = query.locate(position, 0.0).and_then(|here| query.altitude(here));
         }
@@ -122,10 +81,10 @@ impl Flier {
                 self.forget_route();
                 self.status =
                     if request.is_some() { AgentStatus::Waiting } else { AgentStatus::Idle };
-                Vec3::ZERO
+                self.rise_when_idle(input, site)
             }
         };
-        let wish = self.wait_for_door(wish, input, site, events);
+        let wish = self.wait_if_need_be(wish, input, site, events);
         self.retreat.1 = (self.retreat.1 - delta).max(0.0);
         let wish = if self.retreat.1 > 0.0 { self.retreat.0 * input.speed / 2.0 } else { wish };
         let moved = (position - self.member.position) / delta;
@@ -140,9 +99,9 @@ impl Flier {
             .filter(|_| self.member.velocity == Vec3::ZERO)
             .map_or(self.heading, on_plane);
         self.gait = input.gait;
-        self.barred_direction = input.barred_direction.unwrap_or_default();
+        self.posture = input.posture;
         self.delta = delta;
-        let end = input.request.and_then(|request| self.route.end_for(request.goal));
+        let end = input.request.and_then(|request| self.planner.route.end_for(request.goal));
         self.member = Member {
             node: None,
             target: input.request.and_then(|request| request.target),
@@ -174,7 +133,10 @@ impl Flier {
         };
         let mut wanted =
             limit(self.gait, last, &mut self.heading, in_plane(steer.velocity), self.delta);
-        wanted -= self.barred_direction * wanted.dot(self.barred_direction).max(0.0);
+        wanted = self.posture.allowed_part_of(wanted);
+        if steer.is_behind_rester {
+            self.queueing.note_rester_ahead();
+        }
         self.retreat = steer.retreat.unwrap_or(self.retreat);
         let shove = self.shove_velocity();
         if shove != Vec3::ZERO {
@@ -201,11 +163,27 @@ impl Flier {
     }
 
     pub fn forget_route(&mut self) {
-        if self.request.take().is_some() {
-            self.route = Route::default();
-            self.wanted_plan = None;
-            self.doors.ahead = None;
+        self.planner.forget();
+        self.is_behind_crowd = false;
+    }
+
+    /// The velocity up to the `hover_height` of a flier without a goal. A guard's own modes choose its height.
+    fn rise_when_idle(&self, input: &FlightInput, site: &FlightSite) -> Vec3 {
+        let height = input.settings.hover_height;
+        if height <= 0.0
+            || input.request.is_some()
+            || input.posture.is_guarded
+            || !site.world.is_ready()
+        {
+            return Vec3::ZERO;
         }
+        let query = site.query();
+        let Some(here) = query.locate(input.position, 0.0) else { return Vec3::ZERO };
+        let rise = query.at_least_at(here, height) - here;
+        if rise.length() < input.radius / 2.0 {
+            return Vec3::ZERO;
+        }
+        (rise / FLIGHT.rise_time).clamp_length_max(input.speed)
     }
 
     fn descend(&mut self, input: &FlightInput, view: View) -> Vec3 {
@@ -227,180 +205,45 @@ impl Flier {
         is_due: bool,
         events: &mut Vec<AgentEvent>,
     ) -> Vec3 {
-        if self.request != Some(request.id()) {
-            self.forget_route();
-            self.request = Some(request.id());
-            self.wanted_plan = Some(RepathReason::NewTarget);
+        if self.planner.take(request) {
             self.status = AgentStatus::Waiting;
             self.stuck_for = 0.0;
-        } else if is_due && self.status != AgentStatus::Waiting {
-            self.wanted_plan = self.review(request, input, site).err().or(self.wanted_plan);
         }
-        let pause = FLIGHT.replan_time[usize::from(self.route.status != PathStatus::Complete)];
-        if let Some(reason) = self
-            .wanted_plan
-            .filter(|&reason| reason == RepathReason::NewTarget || self.since_plan >= pause)
-        {
-            if site.world.grants_plan(self.ticks_waited) {
-                self.plan(request, input, site, events);
-                events.push(AgentEvent::PathChanged(reason));
-            } else {
-                self.ticks_waited += 1;
+        if let Some(reason) = self.planner.step(request, input, site, is_due) {
+            if self.planner.route.status == PathStatus::Unreachable {
+                if self.status != AgentStatus::Unreachable {
+                    events.push(AgentEvent::Unreachable);
+                }
+                self.status = AgentStatus::Unreachable;
+            } else if self.status != AgentStatus::Blocked {
+                self.status = AgentStatus::Moving;
             }
+            events.push(AgentEvent::PathChanged(reason));
         }
-        let wish = self.follow(request, input, site.world.map.settings.view);
+        let wish = follow(&mut self.planner.route, request, input, site.world.map.settings.view);
+        let is_crowded_out =
+            self.queueing.step((input.position, input.radius), request.goal, input.delta);
+        self.is_behind_crowd = is_crowded_out && !request.has_arrived;
+        let wish = if self.is_behind_crowd { Vec3::ZERO } else { wish };
         self.watch_progress(wish, input, events);
         wish
     }
 
-    /// The point that a flight to a goal is to end at.
-    fn aim_for(request: &MoveRequest, input: &FlightInput, query: AirQuery) -> Option<Vec3> {
-        let end = query.locate(request.goal, input.settings.planning.snap_distance)?;
-        let is_on_ground = input.is_guard && request.target.is_none() && end != request.goal;
-        Some(if is_on_ground {
-            query.at_height(end, query.cruise_height(input.settings.hover_height, input.home))
-        } else {
-            end
-        })
-    }
-
-    fn plan(
-        &mut self,
-        request: &MoveRequest,
-        input: &FlightInput,
-        site: &mut FlightSite,
-        events: &mut Vec<AgentEvent>,
-    ) {
-        let AirWorld { map, planner, revision, .. } = site.world;
-        let query = AirQuery { map, walls: site.walls, costs: site.costs };
-        let hover_height = input.settings.hover_height;
-        let to = Self::aim_for(request, input, query).unwrap_or(request.goal);
-        let snap_distance = input.settings.planning.snap_distance;
-        let path = planner.find_path(
-            query,
-            AirPathRequest { from: input.position, to, snap_distance, hover_height },
-        );
-        let here = path.points.first().copied();
-        self.route = Route::new(path, request.goal, hover_height > 0.0);
-        let door = here.and_then(|here| self.route.look_ahead(query, here, Self::near(input)).ok());
-        self.doors.ahead = door.flatten();
-        self.revision = *revision;
-        self.wanted_plan = None;
-        self.ticks_waited = 0;
-        self.since_plan = 0.0;
-        if self.route.status == PathStatus::Unreachable {
-            if self.status != AgentStatus::Unreachable {
-                events.push(AgentEvent::Unreachable);
-            }
-            self.status = AgentStatus::Unreachable;
-        } else if self.status != AgentStatus::Blocked {
-            self.status = AgentStatus::Moving;
-        }
-    }
-
-    /// The distance within which the flier will be at a corner before its next review, or has to brake for a door.
-    fn near(input: &FlightInput) -> f32 {
-        4.0 * input.radius + 3.0 * FLIGHT.review_time * input.speed
-    }
-
-    /// Fits the route to where the flier and its goal are now, or tells why it has to be planned again.
-    fn review(
-        &mut self,
-        request: &MoveRequest,
-        input: &FlightInput,
-        site: &FlightSite,
-    ) -> Result<(), RepathReason> {
-        let query = site.query();
-        let has_map_changed =
-            std::mem::replace(&mut self.revision, site.world.revision) != self.revision;
-        let is_outdated = has_map_changed
-            && (self.route.status != PathStatus::Complete || !self.route.is_intact(query));
-        let mut verdict = if is_outdated { Err(RepathReason::MeshChanged) } else { Ok(()) };
-        let Some(here) = query.locate(input.position, f32::MAX) else { return verdict };
-        if self.route.has_goal_moved(request.goal) {
-            let end = Self::aim_for(request, input, query).ok_or(RepathReason::TargetMoved);
-            verdict = verdict
-                .and(end.and_then(|end| self.route.follow_goal(query, here, request.goal, end)));
-        }
-        let near = Self::near(input);
-        if self.route.status == PathStatus::Partial
-            && self.route.length_from(here).is_none_or(|left| left < near)
-        {
-            verdict = Err(RepathReason::SearchLimit);
-        }
-        match self.route.look_ahead(query, here, near) {
-            Ok(door) => self.doors.ahead = door,
-            Err(reason) => {
-                verdict = verdict.and(Err(if has_map_changed {
-                    RepathReason::MeshChanged
-                } else {
-                    reason
-                }))
-            }
-        }
-        verdict
-    }
-
-    /// The velocity along the route.
-    fn follow(&mut self, request: &MoveRequest, input: &FlightInput, view: View) -> Vec3 {
-        let FlightInput { position, radius, gait, delta, .. } = *input;
-        let passing = (FLIGHT.passing_distance * radius).max(input.speed * delta);
-        if self.route.next_corner().is_some_and(|corner| corner.distance(position) < passing) {
-            self.route.pass_corner();
-        }
-        let Some((next, end)) = self.route.next_corner().zip(self.route.end_for(request.goal))
-        else {
-            return Vec3::ZERO;
-        };
-        if request.has_arrived {
-            return Vec3::ZERO;
-        }
-        let later = self.route.later_corner();
-        let (direction, distance) =
-            (if later.is_some() { next } else { end } - position).normalize_and_length();
-        let stop_distance = request.approach.stop_distance.max(0.0);
-        let way_left = match self.route.length_from(position) {
-            Some(length) if !self.route.is_straight_from(position) => length,
-            _ => position.distance(end) - stop_distance,
-        };
-        if way_left <= 0.0 || distance == 0.0 {
-            return Vec3::ZERO;
-        }
-        // The step goes a hair past the stop distance, so that rounding does not leave the flier outside that.
-        let mut speed = input.speed.min((way_left + 1e-3 * stop_distance) / delta);
-        if !request.is_passing {
-            speed = speed.min(gait.braking_speed(way_left, 0.0, delta));
-        }
-        if later.is_some() && gait != Gait::default() {
-            let later = self.route.point_beyond_corner(FLIGHT.turn_length * radius);
-            let turn = direction.angle_between((later - next).normalize_or(direction));
-            let at_corner = corner_speed(gait, turn, FLIGHT.swing * radius);
-            // A flier that can stop at once slows only at the corner.
-            let on_approach = if gait.acceleration <= 0.0 && distance < FLIGHT.swing * radius {
-                at_corner
-            } else {
-                gait.braking_speed(distance, at_corner.min(speed), delta)
-            };
-            speed = speed.min(on_approach.max(FLIGHT.creep_share * input.speed));
-        }
-        let is_flanking = later.is_none() && request.approach.lean != 0.0 && view != View::Side;
-        let aside = if is_flanking {
-            on_plane(direction.xz().perp()) * request.approach.lean
-        } else {
-            Vec3::ZERO
-        };
-        (direction + aside).normalize_or_zero() * speed
-    }
-
-    fn wait_for_door(
+    /// Slows a wish for a door that has yet to open, and stops it behind a crowd at the goal.
+    fn wait_if_need_be(
         &mut self,
         wish: Vec3,
         input: &FlightInput,
         site: &mut FlightSite,
         events: &mut Vec<AgentEvent>,
     ) -> Vec3 {
-        let room = self.doors.step((input.position, input.radius), (site.nav, site.doors), events);
-        let is_waiting = room.is_some() && self.doors.door().is_some();
+        let room = self.doors.step(
+            self.planner.door_ahead,
+            (input.position, input.radius),
+            (site.nav, site.doors),
+            events,
+        );
+        let is_waiting = self.is_behind_crowd || room.is_some() && self.doors.door().is_some();
         self.status = match self.status {
             AgentStatus::Moving if is_waiting => AgentStatus::Queued,
             AgentStatus::Queued if !is_waiting => AgentStatus::Moving,
@@ -427,7 +270,7 @@ impl Flier {
         self.stuck_for += input.delta;
         let now = (self.stuck_for / stuck_time).floor();
         if now > before {
-            self.wanted_plan.get_or_insert(RepathReason::Stuck);
+            self.planner.ask_for_plan(RepathReason::Stuck);
         }
         if now >= FLIGHT.blocked_after
             && matches!(self.status, AgentStatus::Moving | AgentStatus::Queued)
@@ -440,11 +283,12 @@ impl Flier {
     /// What is left between a position and the goal. An arrival measures over the ground, so each gap is laid flat.
     pub fn gap_to(&self, goal: Vec3, position: Vec3) -> Gap {
         let laid_flat = |gap: Vec3| gap.with_y(0.0).normalize_or(Vec3::X) * gap.length();
-        let is_in_sight =
-            self.route.status == PathStatus::Complete && self.route.is_straight_from(position);
+        let is_in_sight = self.planner.route.status == PathStatus::Complete
+            && self.planner.route.is_straight_from(position);
         Gap {
             straight: laid_flat(goal - position),
             walkable: self
+                .planner
                 .route
                 .end_for(goal)
                 .filter(|_| is_in_sight)
@@ -474,14 +318,14 @@ impl Flier {
     }
 
     pub fn next_corner(&self) -> Option<Vec3> {
-        self.route.next_corner()
+        self.planner.route.next_corner()
     }
 
     pub fn remaining_distance(&self) -> Option<f32> {
-        self.route.length_from(self.member.position)
+        self.planner.route.length_from(self.member.position)
     }
 
     pub fn path(&self) -> Option<Path> {
-        self.route.to_path(self.member.position)
+        self.planner.route.to_path(self.member.position)
     }
 }

@@ -55,9 +55,7 @@ impl Member {
         }
         // Fliers that share a goal queue for it, but one that only hovers in the way makes room.
         if moves != other_moves {
-            let has_same_goal =
-                (self.position + self.way).distance(other.position + other.way) < self.radius;
-            return (!has_same_goal).then_some(moves);
+            return (!self.shares_goal_with(other)).then_some(moves);
         }
         let lead = if self.opposes(other) {
             (self.way.normalize_or_zero() - other.way.normalize_or_zero()).dot(FAVOURED)
@@ -65,6 +63,10 @@ impl Member {
             (self.position - other.position).dot(self.wish + other.wish)
         };
         Some((self.priority, lead) > (other.priority, 0.0))
+    }
+
+    fn shares_goal_with(&self, other: &Self) -> bool {
+        (self.position + self.way).distance(other.position + other.way) < self.radius
     }
 
     fn opposes(&self, other: &Self) -> bool {
@@ -99,6 +101,8 @@ pub(super) struct Steer {
     pub contacts: SmallVec<[Limit; MAX_NEIGHBOURS]>,
     /// The direction in which the flier is to back out of a jam, and for how many seconds.
     pub retreat: Option<(Vec3, f32)>,
+    /// Another flier rests close by, between this one and the goal that they share.
+    pub is_behind_rester: bool,
 }
 
 /// All the fliers of a world.
@@ -205,6 +209,10 @@ fn steer(index: usize, near: &[(f32, usize)], members: &[Member], delta: f32) ->
         let (normal, distance) = offset.normalize_and_length();
         let radii = own.radius + other.radius;
         let right_of_way = own.has_right_of_way(other).filter(|_| other.max_speed > 0.0);
+        steer.is_behind_rester |= distance < AVOIDANCE.queue_distance * radii
+            && other.wish == Vec3::ZERO
+            && other.way.length() < own.way.length()
+            && own.shares_goal_with(other);
         if distance < AVOIDANCE.contact * radii {
             let time =
                 if right_of_way == Some(false) { own.retreat_time_for(other, normal) } else { 0.0 };

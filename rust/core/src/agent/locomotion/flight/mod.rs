@@ -6,10 +6,15 @@
 mod doors;
 mod flier;
 mod flock;
+mod following;
+mod input;
+mod queueing;
+mod replanning;
 mod route;
 mod sliding;
 mod steering;
 mod tuning;
 
-pub use flier::{Flier, FlightInput, FlightSite};
+pub use flier::Flier;
 pub use flock::{Flock, Member};
+pub use input::{FlightInput, FlightSite};

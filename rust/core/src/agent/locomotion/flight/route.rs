@@ -93,14 +93,18 @@ impl Route {
 
     /// Makes for the last corner again, after a swing or a push has taken the flier out of sight of the next.
     fn turn_back(&mut self, query: AirQuery, here: Vec3) -> Result<Option<NodeId>, RepathReason> {
-        let passed = self.passed.take().filter(|&passed| query.cast(here, passed).share == 1.0);
-        let (passed, next) = passed.zip(self.next_corner()).ok_or(RepathReason::LeftPath)?;
+        let (passed, next) = self.passed.zip(self.next_corner()).ok_or(RepathReason::LeftPath)?;
         let leg = query.cast(passed, next);
-        if leg.share < 1.0 {
+        // A leg that grazes a slope is clear, though a line from a hair beside it may not be.
+        let is_on_leg = (here - passed).reject_from(next - passed).length()
+            < FLIGHT.passing_distance * query.map.settings.radius;
+        if leg.share < 1.0 || !is_on_leg && query.cast(here, passed).share < 1.0 {
             return Err(RepathReason::LeftPath);
         }
-        self.tail += passed.distance(next);
-        self.corners.push(passed);
+        if !is_on_leg {
+            self.tail += passed.distance(next);
+            self.corners.extend(self.passed.take());
+        }
         Ok(leg.door)
     }
 

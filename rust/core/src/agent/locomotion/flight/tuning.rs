@@ -8,7 +8,7 @@ tuning! {
         /// Seconds between two looks along the path. With more, a flier flies up to corners that it could cut.
         review_time: f32 = 0.15,
         /// The fewest seconds between two plans for one goal, and the same while that cannot be reached.
-        replan_time: [f32; 2] = [0.3, 1.5],
+        replan_time: [f32; 2] = [0.3, 0.8],
         /// The distance from a corner at which the flier makes for the next.
         passing_distance: f32 = 0.4,
         /// How far a flier with a limited gait may swing out in a turn. With more, it brakes less and scrapes walls.
@@ -27,7 +27,11 @@ tuning! {
         patience: f32 = 0.25,
         /// The height over the ground at which a flier has landed.
         landed_height: f32 = 1.8,
-        /// Seconds in which a shove dies away.
+        /// Seconds in which a flier without a goal rises most of the way to its `hover_height`.
+rise_time: f32 = 0.4,
+/// Seconds without getting nearer after which a flier waits behind others that are at its goal.
+queue_after: f32 = 0.75,
+/// Seconds in which a shove dies away.
         shove_time: f32 = 0.5,
         /// The share of its speed at which a flier can move in any direction, whichever way it points.
         creep_share: f32 = 0.2,
@@ -57,7 +61,9 @@ tuning! {
         margin: f32 = 1.1,
         /// The distance within which two fliers slide along each other.
         contact: f32 = 1.35,
-        /// The share of its speed by which a flier bears aside for one that comes the other way, so that lanes form.
+        /// The distance within which a flier counts as close behind another.
+queue_distance: f32 = 1.6,
+/// The share of its speed by which a flier bears aside for one that comes the other way, so that lanes form.
         keep_right: f32 = 0.3,
         /// How many times more of the avoiding is left to the one that gives way.
         right_of_way: f32 = 20.0,
