@@ -18,6 +18,8 @@ func run() -> void:
 	await _bake(scene, "500 by 100")
 	if wants("chase"):
 		await _chase()
+	if wants("legs"):
+		await _compare_legs()
 	if wants("large"):
 		await _bake(_level(5000), "5,000 by 100")
 
@@ -77,6 +79,27 @@ func _catch_up() -> Array[float]:
 	while _map.is_baking():
 		times.append_array(await prowl_ticks(1))
 	return [mean(times) * times.size(), times.max()]
+
+
+## The bake for each kind of legs, afresh and from a saved one.
+func _compare_legs() -> void:
+	var heavy := {ground_acceleration = 1200, air_acceleration = 800, fall_gravity_scale = 1.8}
+	var kinds := {default = {}, acceleration = heavy, both = heavy.merged({air_jumps = 1})}
+	for title: String in kinds:
+		var row := {legs = title}
+		var legs: Dictionary = kinds[title].duplicate()
+		for column: String in ["afresh", "saved"]:
+			_map.free()
+			await wait_ticks(2)
+			var start := Time.get_ticks_usec()
+			_map = PlatformerMap2D.new()
+			for key: String in legs:
+				_map.set(key, legs[key])
+			add_child(_map)
+			row[column + ": worst tick"] = (await _catch_up())[1]
+			row[column] = _since(start)
+			legs.baked_data = _map.get_bake()
+		add_row("ms for a bake", row.merged({KiB = legs.baked_data.data.size() >> 10}))
 
 
 func _bake(scene: PackedScene, title: String) -> void:

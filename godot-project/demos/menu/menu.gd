@@ -12,6 +12,7 @@ const DEMOS := {
 	"chase": ["The chase", "Break fences and lay ladders. They follow you anywhere."],
 	"climbing": ["Climbing", "Vault, mantle and climb vines, with every ray drawn."],
 	"horde": ["A horde", "Shoot and blast thousands, and turn the count up."],
+	"survivors": ["Survivors", "Three kinds close in on an endless field, in 2D."],
 	"crowd": ["A crowd", "Two thousand guards, and what their eyes cost."],
 }
 const CARD := preload("card.tscn")

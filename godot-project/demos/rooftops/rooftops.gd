@@ -2,6 +2,8 @@ extends "../shared/stealth.gd"
 
 const Player := preload("player.gd")
 const WAYS: Array[String] = ["walks", "jumps", "drops", "climbs", "takes a ladder"]
+## Pixels that a single jump does not rise.
+const TOO_HIGH := 110.0
 
 @onready var _player: Player = $Player
 @onready var _pilot: PlatformerAgent2D = $Player/Pilot
@@ -12,7 +14,19 @@ func _ready() -> void:
 	for guard in $Guards.get_children():
 		var agent: PlatformerAgent2D = guard.get_node("PlatformerAgent2D")
 		agent.link_entered.connect(_tell_of_link.bind(guard).unbind(2))
+	($Spikes as Area2D).body_entered.connect(_on_spikes_entered)
+	($Alley/Cat/Agent as PlatformerAgent2D).link_entered.connect(_tell_of_cat)
 	super()
+
+
+func _on_spikes_entered(body: CharacterBody2D) -> void:
+	_hud.report("%s treads on the spikes" % body.name)
+	body.velocity.y = -Player.JUMP_VELOCITY
+
+
+func _tell_of_cat(kind: PursuitPath2D.LinkKind, from: Vector2, to: Vector2) -> void:
+	if kind == PursuitPath2D.LinkKind.JUMP and from.y - to.y > TOO_HIGH:
+		_hud.report("the cat jumps twice")
 
 
 func _tell_of_link(kind: PursuitPath2D.LinkKind, guard: Node) -> void:
@@ -48,8 +62,9 @@ func _play() -> void:
 	var story: Array[String] = ["Street: INVESTIGATE", "Roof: CHASE", "Roof jumps"]
 	story.append_array(["Roof takes a ladder", "Roof: SEARCH"])
 	await _hud.until_told(story)
-	if not _hud.has_told(["grabbed a ledge"]):
-		story.append("grabbed a ledge")
+	for event: String in ["grabbed a ledge", "the cat jumps twice"]:
+		if not _hud.has_told([event]):
+			story.append(event)
 	if ($Bat as Node2D).position.distance_to(_player.position) < 150.0:
 		_hud.report("the bat has caught up")
 	story.append("the bat has caught up")

@@ -54,15 +54,14 @@ func test_a_flier_keeps_out_of_a_no_fly_zone():
 
 
 ## In a side view, terrains apply only to fliers and swimmers.
-func test_a_walker_keeps_out_of_a_no_fly_zone_unless_it_is_seen_from_the_side():
+func test_a_walker_keeps_out_of_a_no_fly_zone():
 	new_level()
 	_terrain(0, 2, Vector3(6, 30, 30), {travel_cost = INF})
 	var agent = walker(-8)
 	await start()
-	var verdict = PursuitAgent.ARRIVED if is_side else PursuitAgent.UNREACHABLE
-	same(await verdict_for(agent, at(8)), verdict, agent.explain())
+	same(await verdict_for(agent, at(8)), PursuitAgent.UNREACHABLE, agent.explain())
 	await seconds(4)
-	same(along(agent.get_parent()) > -2.9, is_side, agent.get_parent().position)
+	check(along(agent.get_parent()) < -2.9, agent.get_parent().position)
 
 
 func test_a_swimmer_stays_in_the_water():
@@ -160,8 +159,6 @@ func _yard_with_flier(bake, has_cage):
 
 
 func test_a_saved_bake_holds_the_air_and_follows_a_level_that_has_changed():
-	if is_side:
-		return check(true)  # TODO29
 	var agent = await _yard_with_flier(null, false)
 	var map = level.get_node("Map")
 	var air_and_ground = map.get_bake()

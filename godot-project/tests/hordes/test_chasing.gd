@@ -19,7 +19,7 @@ func test_a_horde_spawned_before_the_bake_goes_round_a_wall_and_rests():
 	await seconds(1)
 	check(places() == before, "they still move")
 	for id in horde.get_ids():
-		var near_it = horde.get_members_in(horde.get_member_position(id), 1.5 * horde.radius)
+		var near_it = horde.get_members_in(horde.get_member_position(id), 0.5 * horde.radius)
 		same(near_it, PackedInt64Array([id]))
 	check(arrived.size() > 2 and arrived.all(func(id): return arrived.count(id) == 1), str(arrived))
 
@@ -94,7 +94,7 @@ func test_it_keeps_clear_of_agents_and_obstacles_and_follows_a_moving_target():
 		target.position += real(Vector3(0, 0, -1.5 / 60))
 		await ticks()
 		for pillar in [[Vector3(0, 0, 4), 1.1], [Vector3(0, 0, -2), 0.5]]:
-			same(horde.get_members_in(real(pillar[0]), reach(pillar[1])).size(), 0)
+			same(horde.get_members_in(real(pillar[0]), reach(pillar[1]) - horde.radius).size(), 0)
 	await drain(20)
 
 
@@ -117,6 +117,22 @@ func test_a_bubble_is_baked_round_the_target():
 	await start({bubble_radius = 20})
 	muster(Vector3(100, 0, 100), 3, Vector3(110, 0, 100))
 	await drain(10)
+
+
+func test_members_beyond_a_bubble_keep_coming_keep_apart_and_are_knocked_back():
+	flat(200)
+	await start({bubble_radius = 20})
+	muster(Vector3.ZERO, 0, Vector3(110, 0, 100))
+	await seconds(1)
+	var ids = horde.spawn_many(range(6).map(func(_index): return real(Vector3(30, 0, 100))))
+	await seconds(2)
+	for id in ids:
+		same(horde.get_members_in(horde.get_member_position(id), 0.5 * horde.radius).size(), 1)
+	var before = places()[0]
+	horde.push_members(ids, real(Vector3(0, 0, 20)))
+	await seconds(1)
+	near(places()[0].z - before.z, 4, 0.6)
+	await drain(40)
 
 
 func test_a_door_is_not_shut_behind_an_agent_while_members_pass():

@@ -14,7 +14,10 @@ func test_ids_positions_and_queries():
 	var ends = [Vector3(9, 1, 8.7), Vector3(-9, 1, 8.7)].map(real)
 	same([horde.intersect_ray(ends[0], ends[1]), horde.intersect_ray(ends[1], ends[0])], [5, 3])
 	same(horde.intersect_ray(ends[0], real(Vector3(9, 1, -9))), -1)
-	same(horde.get_members_in(real(Vector3(1.9, 0, 7.8)), reach(0.95)), PackedInt64Array([0, 1, 3]))
+	same(
+		horde.get_members_in(real(Vector3(1.9, 0, 7.8)), reach(0.95) - horde.radius),
+		PackedInt64Array([0, 1, 3])
+	)
 	same([horde.despawn(5), horde.despawn(5), horde.despawn(-1)], [true, false, false])
 	same(horde.intersect_ray(ends[0], ends[1]), 4)
 	var beyond = horde.spawn(real(Vector3(90, 0, 0)))

@@ -85,7 +85,9 @@ func test_get_bake_never_gives_less_than_the_level_in_silence():
 	var barrier = wall(1, 0, 2.0)
 	await _start()
 	if _is_side_view():
-		return check(not map.has_method("get_bake"))
+		map.run_speed *= 1.1
+		expect_message("get_bake was called while the map was baking")
+		return same(map.get_bake(), null)
 	var whole = map.get_bake().get_tile_count()
 	check(whole > 0)
 	map.agent_radius *= 1.1

@@ -61,15 +61,25 @@ func test_guards():
 	_has_defaults(ProwlWaypoint.new(), {wait_time = 0, look_around = 0, tag = &""}, {})
 	var noticing = {per_target = false, instant_alert_range = 0, noise_weights = {}}
 	_has_defaults(AlertSystem.new(), noticing, {})
-	_has_defaults(PerceptionTarget.new(), {priority = 0, suspicion_scale = 1}, {is_evidence = false})
+	_has_defaults(
+		PerceptionTarget.new(), {priority = 0, suspicion_scale = 1}, {is_evidence = false}
+	)
 	_has_defaults(AlertSquad.new(), {max_attackers = 0}, {})
 
 
 func test_hordes():
 	var shared = {targets = [], speed_variation = 0.1, max_threads = 0, auto_rotate = true}
-	shared.merge({map = null, profile = null, multimesh = null})
+	shared.merge({map = null, profile = null, multimesh = null, max_health = 1})
 	_has_defaults(PursuitHorde.new(), shared, {move_speed = 3, radius = 0.3, stop_distance = 1})
 	_has_defaults(PursuitHorde2D.new(), shared, {move_speed = 100, radius = 8, stop_distance = 24})
+
+
+func test_action_games_in_2d():
+	_has_defaults(PursuitHorde2D.new(), {turn_mode = PursuitHorde2D.ROTATE, y_sort = false}, {})
+	var legs = {
+		fall_gravity_scale = 1, ground_acceleration = 0, air_acceleration = 0, air_jumps = 0
+	}
+	_has_defaults(PlatformerMap2D.new(), legs, {max_step = 4, hazard_mask = 0, baked_data = null})
 
 
 func test_enums_and_inferred_types():

@@ -32,6 +32,20 @@ func _init(level_seed):
 		rows.append("".join(range(WIDTH + 28).map(mark)))
 
 
+## Rectangles in cells: spikes on floors, and saws in the air. None is near the start.
+func hazards():
+	var found = []
+	for attempt in 400:
+		var place = Vector2i(_rng.randi_range(6, WIDTH - 2), _rng.randi_range(3, HEIGHT - 1))
+		if rows[place.y][place.x] != " " or found.size() == 10:
+			continue
+		if found.size() < 3:
+			found.append(Rect2(Vector2(place) + Vector2.ONE * 0.2, Vector2.ONE * 0.6))
+		elif rows[place.y + 1][place.x] in "#=":
+			found.append(Rect2(place.x, place.y + 0.6, _rng.randi_range(1, 2), 0.4))
+	return found
+
+
 func _fill(rect, mark):
 	for x in range(rect.position.x, rect.end.x):
 		for y in range(rect.position.y, rect.end.y):

@@ -5,6 +5,7 @@ extends "../support/case.gd"
 ## "`" are slopes that rise and fall to the right.
 
 const Controller := preload("controller.gd")
+const HAZARD_LAYER := 8
 const OUTLINES := {
 	"#": [Vector2(0, 0), Vector2(1, 0), Vector2(1, 1), Vector2(0, 1)],
 	"_": [Vector2(0, 0.5), Vector2(1, 0.5), Vector2(1, 1), Vector2(0, 1)],
@@ -137,3 +138,13 @@ func slab(kind, size, place, is_one_way = false):
 	var settings = {shape = shape, position = Vector2.DOWN * size.y / 2}
 	add(CollisionShape2D.new(), body, settings).one_way_collision = is_one_way
 	return add(body, level, {position = place})
+
+
+func hazard(rect, kind = "Area2D"):
+	var body = slab(kind, rect.size, rect.position + Vector2.RIGHT * rect.size.x / 2)
+	body.collision_layer = HAZARD_LAYER
+	return body
+
+
+func box_of(body):
+	return Rect2(body.position - map.agent_size * Vector2(0.5, 1), map.agent_size)

@@ -47,6 +47,7 @@ func test_ladders_on_a_wall_through_a_platform_and_over_the_ground():
 		same(await goes(agent, foot), [PursuitPath2D.LADDER], "down %s" % [place])
 		ladder.free()
 		await is_refused(agent, at(5, 1))
+		agent.get_parent().free()
 
 
 func test_agents_round_one_target_do_not_stand_in_one_spot():

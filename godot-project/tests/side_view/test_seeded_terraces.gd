@@ -9,6 +9,10 @@ const SIZES := [Vector2(24, 48), Vector2(14, 22), Vector2(28, 56), Vector2(40, 4
 const LEGS := [[980, 3.23, 200], [1600, 2.4, 260], [600, 4.3, 140], [2400, 3.4, 320]]
 const RATES := [60, 30, 120]
 
+## Pixels that a weaker player stays further from a hazard than it has to.
+const CAUTION := 5
+
+var _hazards := []
 var _jumps := 0
 var _misses := 0
 
@@ -54,6 +58,25 @@ func _legs(level_seed):
 	}
 
 
+func _odd_legs(level_seed):
+	var rng = RandomNumberGenerator.new()
+	rng.seed = level_seed
+	var legs = _legs(level_seed)
+	var acceleration = func():
+		return legs.run_speed * rng.randf_range(3, 12) * mini(rng.randi() % 4, 1)
+	legs.hazard_mask = HAZARD_LAYER
+	legs.fall_gravity_scale = rng.randf_range(1, 2.5)
+	legs.ground_acceleration = acceleration.call()
+	legs.air_acceleration = acceleration.call()
+	legs.air_jumps = [0, 0, 1, 2][rng.randi() % 4]
+	return legs
+
+
+func _is_hurt(body, margin):
+	var box = box_of(body).grow(margin)
+	return _hazards.any(func(rect): return rect.intersects(box))
+
+
 ## One place on each stretch of floor that a player has stood on.
 func _wander(start, level_seed):
 	var players = range(PLAYERS).map(func(_index): return character(start))
@@ -64,12 +87,24 @@ func _wander(start, level_seed):
 	var places = {}
 	for tick in 60 * Engine.physics_ticks_per_second:
 		await ticks()
-		for player in players.filter(func(body): return body.is_on_floor()):
+		for player in players:
+			if _is_hurt(player, CAUTION):
+				player.position = start + Vector2.UP
+				player.velocity = Vector2.ZERO
+				continue
+			# A player who slides over a floor, and cannot stop on it, has not stood there.
+			if not player.is_on_floor() or map.ground_acceleration and not _can_stop(player):
+				continue
 			var key = Vector2i(player.position.x / (3 * cell), roundi(player.position.y / 16))
 			if not key in places and _is_ground(player.position):
 				places[key] = player.position
 	players.map(func(player): player.free())
 	return places.values()
+
+
+func _can_stop(player):
+	var slide = player.velocity.x * absf(player.velocity.x) / (2 * player.ground_acceleration)
+	return _is_ground(player.position + Vector2.RIGHT * slide)
 
 
 ## The engine can take a body that is sinking through a one-way platform to be on a floor.
@@ -104,27 +139,40 @@ func _judge_flights(agent, what):
 	agent.link_exited.connect(judge)
 
 
-func _try(level_seed):
+func _try(level_seed, is_odd = false):
 	Engine.physics_ticks_per_second = RATES[level_seed % RATES.size()]
 	var land = Landscape.new(level_seed)
-	await build(land.rows, _legs(level_seed))
+	lay(land.rows, _odd_legs(level_seed) if is_odd else _legs(level_seed))
+	var in_pixels = func(rect): return Rect2(rect.position * cell, rect.size * cell)
+	_hazards = land.hazards().map(in_pixels) if is_odd else []
+	_hazards.map(hazard)
+	await settle()
 	var start = at(land.start.x, land.start.y)
 	var places = await _wander(start, level_seed)
 	var sealed = land.sealed.map(func(place): return at(place.x, place.y))
 	var what = "seed %d" % level_seed
 	var agents = (places + sealed).map(func(goal): return runner(start, {target_position = goal}))
 	agents.map(_judge_flights.bind(what))
-	await until(func(): return agents.all(has_verdict), 90, what + ": every verdict")
+	var hurt = {}
+	var is_over = func():
+		for agent in agents.duplicate():
+			if _is_hurt(agent.get_parent(), 0):
+				hurt.get_or_add(agent, feet_of(agent))
+			# An agent that has arrived leaves, as it would keep others from goals beside its own.
+			if agent.get_status() == PlatformerAgent2D.ARRIVED:
+				check(not agent.target_position in sealed, what + ": a sealed place was reached")
+				near(feet_of(agent), agent.target_position, 1.1 * map.agent_size.x + 6, what)
+				agents.erase(agent)
+				agent.set_block_signals(true)
+				agent.get_parent().free()
+		return agents.all(has_verdict)
+	await until(is_over, 90, what + ": every verdict")
+	same(hurt.values(), [], what + ": the places where a hazard was touched")
 	for agent in agents:
 		var goal = agent.target_position
 		var account = "%s: at %s, the status for %s" % [what, feet_of(agent), goal]
-		same(
-			agent.get_status(),
-			PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED,
-			account
-		)
-		if agent.get_status() == PlatformerAgent2D.ARRIVED:
-			near(feet_of(agent), goal, 1.1 * map.agent_size.x + 6, what + ": its place")
+		var status = PlatformerAgent2D.UNREACHABLE if goal in sealed else PlatformerAgent2D.ARRIVED
+		same(agent.get_status(), status, account)
 	# Those without a way may still be going as near as they can.
 	agents.map(func(agent): agent.set_block_signals(true))
 	level.free()
@@ -137,9 +185,17 @@ func test_nobody_slides_off_the_tip_of_a_slope():
 	await _try(73)
 
 
-func test_agents_get_wherever_weaker_players_have_stood():
+func _try_all(seeds, is_odd):
 	var floors = 0
-	for level_seed in seeds_for(6, 200):
-		floors += await _try(level_seed)
+	for level_seed in seeds:
+		floors += await _try(level_seed, is_odd)
 	print("%s: %d places, %d of %d flights missed" % [variant, floors, _misses, _jumps])
 	check(_jumps > 200 and _misses <= _jumps / 100.0, "%d of %d missed" % [_misses, _jumps])
+
+
+func test_agents_get_wherever_weaker_players_have_stood():
+	await _try_all(seeds_for(6, 200), false)
+
+
+func test_so_do_agents_with_inertia_and_air_jumps_among_hazards():
+	await _try_all(seeds_for(8, 200), true)

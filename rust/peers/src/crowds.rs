@@ -8,7 +8,7 @@ use prowl_core::agent::locomotion::crowd::{
 use prowl_core::agent::movement::{Motion, MoveRequest, Shove, Spiral};
 use prowl_core::base::{NodeId, on_plane};
 use prowl_core::glam::{Vec2, Vec3};
-use prowl_core::horde::{Horde, HordeScene};
+use prowl_core::horde::{Horde, HordeScene, HordeTick, tick_hordes};
 use prowl_core::nav::query::{Costs, MeshQuery};
 use prowl_core::nav::world::{ManualGround, MapEvent, MapInput, NavMap, NavWorld};
 use prowl_core::traffic::{Doors, Traffic};
@@ -39,18 +39,16 @@ fn horde<'a>(mesh: MeshQuery<'a>, starts: &[Vec3]) -> Tick<'a> {
     starts.iter().for_each(|&start| _ = horde.spawn(start, Some(mesh)));
     Box::new(move |target| {
         let targets = &[Some((NodeId(2), target))];
-        horde.tick(
-            &HordeScene {
-                nav: &nav,
-                doors: &doors,
-                mesh,
-                colliders: None,
-                targets,
-                obstacles: &[],
-            },
-            Costs::plain(mesh),
-            DELTA,
-        );
+        let scene = HordeScene {
+            nav: &nav,
+            doors: &doors,
+            mesh,
+            colliders: None,
+            targets,
+            is_in_bubble: false,
+            profile: 0,
+        };
+        tick_hordes(&mut [HordeTick::new(&mut horde, scene, Costs::plain(mesh))], &[], DELTA);
         horde.members().map(|(_, place)| place).collect()
     })
 }

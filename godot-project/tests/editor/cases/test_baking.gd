@@ -50,3 +50,13 @@ func test_the_button_bakes_in_2d():
 	await _press_bake("2D")
 	await until(func(): return map.baked_data != null, PATIENCE, "the bake")
 	same(map.baked_data.get_tile_count(), 4)
+
+
+func test_the_button_bakes_a_side_view():
+	await new_scene("baked_side", Node2D.new())
+	place(CollisionShape2D.new(), {shape = RectangleShape2D.new()}, place(StaticBody2D.new()))
+	var map = place(PlatformerMap2D.new())
+	await select(map)
+	await _press_bake("2D")
+	await until(func(): return map.baked_data != null, PATIENCE, "the bake")
+	same(map.baked_data.get_tile_count(), 2)

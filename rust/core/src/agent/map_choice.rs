@@ -6,7 +6,8 @@ use super::Agent;
 use super::locomotion::{Asker, MapId, MapRef, MapUser, MeshLease, PlatformerLocomotor, Spaces};
 use super::movement::BodySize;
 use crate::base::{NodeId, View};
-use crate::nav::mesh::AgentSize;
+use crate::nav::graph::terrain_rules_for;
+use crate::nav::mesh::{AgentSize, TerrainRules};
 use crate::nav::query::Path;
 use crate::tactics::PositionQuery;
 use glam::Vec3;
@@ -28,6 +29,9 @@ pub(super) struct MapChoice {
     scale: Option<f32>,
     /// See `AgentSize::ignored_layers`.
     ignored_layers: u32,
+    terrain_rules: TerrainRules,
+    /// The revision of the doors and terrains that those rules are for.
+    features_revision: u32,
     /// The agent is to choose again in its next tick.
     pub is_due: bool,
 }
@@ -83,11 +87,12 @@ impl Agent {
             return AgentSize::new(radius, 2.0 * radius);
         }
         let body = self.body_state.size.unwrap_or_default();
-        let ignored_layers = self.map_choice.ignored_layers;
+        let MapChoice { ignored_layers, terrain_rules, .. } = self.map_choice;
         self.settings.size.or(AgentSize {
             radius: body.radius,
             height: body.height,
             ignored_layers,
+            terrain_rules,
         })
     }
 
@@ -119,6 +124,10 @@ impl Agent {
         let mask = self.body_state.size.map_or(0, |size| size.mask);
         self.map_choice.ignored_layers =
             colliders.map_or(0, |colliders| colliders.cache().layers_missed_by(mask));
+        if let Some(space) = space.and_then(|space| spaces.get(space)) {
+            self.map_choice.terrain_rules = terrain_rules_for(self.profile.as_deref(), &space.nav);
+            self.map_choice.features_revision = space.nav.features_revision();
+        }
     }
 
     /// The mesh for the agent as it is now, which is added to its map if need be. The agent holds it, but does not join it.
@@ -145,8 +154,12 @@ impl Agent {
     pub(super) fn needs_map_review(&self, spaces: &Spaces) -> bool {
         let Some(map) = self.map else { return self.map_kind().is_some() };
         let space = spaces.get(map.space).filter(|space| space.has_map(map.map));
-        space.is_none_or(|space| space.maps_revision != self.map_choice.revision)
-            || self.map_choice.is_due
+        let minds_terrains = self.view == View::Side && self.profile.is_some();
+        space.is_none_or(|space| {
+            space.maps_revision != self.map_choice.revision
+                || minds_terrains
+                    && space.nav.features_revision() != self.map_choice.features_revision
+        }) || self.map_choice.is_due
     }
 
     /// Measures the body, and moves the agent to the map and the mesh that suit it. Returns whether there is any map.

@@ -599,7 +599,7 @@ impl Playground {
             Some((_, MapId::Side(key))) => {
                 // Without a limit, the way back from upstairs would be a leap and not a ride.
                 let parameters = JumpParameters { max_fall_height: 128.0, ..Default::default() };
-                let input = SideMapInput { parameters, origin, delta: DELTA };
+                let input = SideMapInput { parameters, origin, saved: None, delta: DELTA };
                 space.side_maps[key].step(&input, &space.nav, ground);
             }
             _ => {}

@@ -4,7 +4,7 @@
 //! cheap copy and needs no lock. Meshes and height maps stay in the engine's own copy-on-write arrays, which
 //! also makes it free to see that one has not changed.
 
-use super::collider::{Collider, Owner, RayCrossing};
+use super::collider::{Collider, RayCrossing};
 use super::{Aabb, BoundingVolume};
 use crate::base::{Filter, NodeId, Occluders, OrderedSet, RayCaster, RayHit};
 use glam::{Vec3, Vec3A};
@@ -42,7 +42,7 @@ pub struct GroundChange {
 
 impl GroundChange {
     pub fn of(collider: &Collider, is_new: bool) -> Option<Self> {
-        let Owner { layers, .. } = collider.owner;
+        let layers = collider.owner.layers | collider.owner.area_layers;
         collider.owner.is_level().then(|| Self { bounds: collider.bounds(), layers, is_new })
     }
 

@@ -25,6 +25,7 @@ fn random_collider(random: &mut Random, node: u64) -> Collider {
     let placement = Affine3A::from_rotation_translation(random.rotation(), random.point(10.0));
     let mut collider = placed(shape, placement);
     collider.owner = Owner {
+        area_layers: 0,
         lineage: [NodeId(node), NodeId(random.u64(1..5))].into(),
         ..Owner::ground(NodeId(node), 1 << random.u32(0..3))
     };

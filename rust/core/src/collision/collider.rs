@@ -18,6 +18,8 @@ pub struct Owner {
     /// The engine's handle for the body, or 0.
     pub handle: u64,
     pub layers: u32,
+    /// The layers of an `Area2D`. Its `layers` are 0, so that only a side view's hazards take notice of it.
+    pub area_layers: u32,
     /// The body is static or animatable, so a navmesh is baked on it.
     pub is_ground: bool,
     /// The door, or the platform's body, that this body is part of.
@@ -27,7 +29,14 @@ pub struct Owner {
 impl Owner {
     /// Makes an owner that is static ground on these layers.
     pub fn ground(node: NodeId, layers: u32) -> Self {
-        Self { lineage: [node].into(), handle: 0, layers, is_ground: true, fixture: None }
+        Self {
+            lineage: [node].into(),
+            handle: 0,
+            layers,
+            area_layers: 0,
+            is_ground: true,
+            fixture: None,
+        }
     }
 
     /// Whether the body is baked with the level.

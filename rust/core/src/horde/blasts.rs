@@ -1,9 +1,11 @@
 //! Members that have been thrown: they fly, land, slide, and go on.
 
 use super::flight::{Airspace, Ball};
-use super::member::Activity;
-use super::tick::{HORDE, Horde, HordeScene};
+use super::member::{Activity, MemberId};
+use super::state::Horde;
+use super::tick::{HORDE, HordeScene};
 use crate::base::{NodeId, OrderedMap, tuning};
+use crate::nav::mesh::{Link, LinkKind, Location};
 use crate::nav::query::{Costs, MeshQuery};
 use glam::{Vec3, Vec3Swizzles};
 
@@ -25,6 +27,8 @@ tuning! {
         /// Seconds that a member has to fly before it can count as lying still. At 0 one that starts to
         /// fall would count.
         settle_time: f32 = 0.2,
+        /// The most places that a member on an island tries, for ground to jump down to.
+        max_probes: f32 = 32.0,
         /// Radii a second under which a flier lies still. More takes the top of an arc for rest.
         still_speed: f32 = 0.17,
     }
@@ -35,6 +39,8 @@ pub(super) struct Throw {
     pub is_sliding: bool,
     /// Seconds that the member has been in the air. `None` until it has taken off.
     flight_time: Option<f32>,
+    /// Where the member stood before.
+    origin: Location,
 }
 
 #[derive(Default)]
@@ -44,38 +50,58 @@ pub(super) struct Throws {
 }
 
 impl Throws {
-    pub fn start(&mut self, slot: u32, velocity: Vec3, is_sliding: bool) {
-        let velocity = velocity.clamp_length_max(THROWS.max_speed);
-        self.all.insert(slot, Throw { velocity, is_sliding, flight_time: None });
-    }
-
     pub fn end(&mut self, slot: u32) {
         self.all.swap_remove(&slot);
     }
 }
 
 impl Horde {
+    pub(super) fn throw(&mut self, slot: u32, velocity: Vec3, is_sliding: bool) {
+        let member = self.roster.in_slot(slot);
+
+        member.activity = Activity::Thrown;
+        member.wake();
+        self.links.crossings.swap_remove(&slot);
+        let origin = self.throws.all.get(&slot).map_or(member.location(), |earlier| earlier.origin);
+        let velocity = velocity.clamp_length_max(THROWS.max_speed);
+        self.throws.all.insert(slot, Throw { velocity, is_sliding, flight_time: None, origin });
+    }
+
+    /// Adds to a member's velocity. It slides, unless the push lifts it. One that is on a link holds on.
+    pub fn push(&mut self, id: MemberId, velocity: Vec3) {
+        let Some(member) = self.roster.find(id) else { return };
+        if velocity == Vec3::ZERO || member.activity == Activity::OnLink {
+            return;
+        }
+        let lifts = velocity.y > 0.0 && self.settings.gravity.is_some();
+        match self.throws.all.get_mut(&id.slot()) {
+            Some(throw) if !(throw.is_sliding && lifts) => {
+                throw.velocity = (throw.velocity + velocity).clamp_length_max(THROWS.max_speed);
+            }
+            _ => self.throw(id.slot(), velocity, !lifts),
+        }
+    }
+
     /// Throws those within `radius` outward and upward: at `speed` in the middle, and half that at the rim.
     pub fn apply_blast(&mut self, center: Vec3, radius: f32, speed: f32) {
         for id in self.members_in(center, radius) {
             let member = self.roster.in_slot(id.slot());
             let gap = (member.position - center).with_y(0.0);
             let outward = gap.normalize_or(crate::base::on_plane(member.facing)) * speed.signum();
-            let speed =
-                speed.abs().min(THROWS.max_speed) * (1.0 - gap.length() / radius.max(1e-6) / 2.0);
+            let speed = speed.abs().min(THROWS.max_speed)
+                * (1.0 - (gap.length() / radius.max(1e-6)).min(1.0) / 2.0);
             let is_flat = self.settings.gravity.is_none();
             let is_on_link = member.activity == Activity::OnLink;
             if speed > 0.0 && !(is_flat && is_on_link) {
-                member.activity = Activity::Thrown;
                 let way = if is_flat { outward } else { (outward + Vec3::Y).normalize() };
-                self.links.crossings.swap_remove(&id.slot());
-                self.throws.start(id.slot(), way * speed, is_flat);
+                self.throw(id.slot(), way * speed, is_flat);
             }
         }
     }
 
     /// Lifts the newly thrown off the ground, or has them slide if they cannot fly.
-    fn take_off(&mut self, mesh: MeshQuery, barred: &[NodeId]) {
+    fn take_off(&mut self, scene: &HordeScene, barred: &[NodeId]) {
+        let mesh = scene.mesh;
         let is_flying = |throw: &&Throw| !throw.is_sliding && throw.flight_time.is_some();
         let mut flying = self.throws.all.values().filter(is_flying).count();
         for (&slot, throw) in &mut self.throws.all {
@@ -86,7 +112,9 @@ impl Horde {
             // A member at a shut door is partly inside its leaf, and might come out on either side.
             let is_at_door =
                 || mesh.doorway_at(member.polygon).is_some_and(|door| barred.contains(&door));
-            throw.is_sliding = flying >= THROWS.max_flying || is_at_door();
+            // Beyond a bubble there is no mesh to land on.
+            let is_beyond_bubble = scene.is_in_bubble && mesh.awaits_ground(member.position);
+            throw.is_sliding = flying >= THROWS.max_flying || is_at_door() || is_beyond_bubble;
             if !throw.is_sliding {
                 // The mesh can lie up to a cell below the ground.
                 member.position.y += mesh.settings.cell_height;
@@ -103,7 +131,7 @@ impl Horde {
             self.throws.all.values_mut().for_each(|throw| throw.is_sliding = true);
             return;
         };
-        self.take_off(mesh, barred);
+        self.take_off(scene, barred);
         let airspace = Airspace { cache, mask: mesh.settings.mask, gravity };
         let beside = mesh.settings.setback();
         let step = mesh.settings.max_step.max(radius);
@@ -149,6 +177,7 @@ impl Horde {
     ) {
         let mesh = scene.mesh;
         let least = THROWS.least_slide_speed * self.settings.radius;
+        let mut landed = Vec::new();
         self.throws.all.retain(|&slot, throw| {
             if !throw.is_sliding {
                 return true;
@@ -156,18 +185,57 @@ impl Horde {
             let member = self.roster.in_slot(slot);
             let height = mesh.settings.seam_height();
             let known = mesh.outline(member.polygon).map(|_| member.location());
+            throw.velocity = throw.velocity.with_y(0.0) * (-delta / THROWS.slide_time).exp();
             let Some(from) = known
                 .or_else(|| mesh.locate(member.position, mesh.settings.setback(), height, height))
             else {
-                member.activity = Activity::Unplaced;
-                return false;
+                let slides = scene.is_in_bubble
+                    && mesh.awaits_ground(member.position)
+                    && throw.velocity.length() > least;
+                if slides {
+                    member.position += throw.velocity * delta;
+                } else {
+                    member.activity = Activity::Unplaced;
+                }
+                return slides;
             };
-            throw.velocity = throw.velocity.with_y(0.0) * (-delta / THROWS.slide_time).exp();
             member.put(mesh.slide_as(from, from.point + throw.velocity * delta, costs, barred));
             member.speed = throw.velocity.xz().length();
             member.activity =
                 if member.speed > least { Activity::Thrown } else { Activity::Walking };
+            if member.speed <= least && throw.flight_time.is_some() {
+                landed.push((slot, throw.origin));
+            }
             member.speed > least
         });
+        for (slot, origin) in landed {
+            self.leave_island(slot, origin, mesh, costs);
+        }
+    }
+
+    /// Has a member jump back toward where it was thrown from, if it has landed on a crate or in a pen. One that has
+    /// been thrown down a cliff stays there.
+    fn leave_island(&mut self, slot: u32, origin: Location, mesh: MeshQuery, costs: &Costs) {
+        let landing = self.roster.in_slot(slot).location();
+        let planner = self.planner.get_or_insert_default();
+        let rise = landing.point.y - origin.point.y;
+        let mut exits = self.goals.iter().flatten().filter_map(|goal| goal.ground).chain([origin]);
+        if rise < -mesh.settings.max_step
+            || mesh.outline(origin.polygon).is_none()
+            || exits.any(|exit| planner.connects(mesh, costs, landing, exit))
+        {
+            return;
+        }
+        let steps = (landing.point.distance(origin.point) / (2.0 * self.settings.radius))
+            .ceil()
+            .min(THROWS.max_probes);
+        let places = (1..steps as u32).map(|step| {
+            landing.point.lerp(origin.point.with_y(landing.point.y), step as f32 / steps)
+        });
+        let mut below = places
+            .filter_map(|place| mesh.locate(place, 0.0, rise + mesh.settings.agent_height, 0.0));
+        let end =
+            below.find(|&ground| planner.connects(mesh, costs, ground, origin)).unwrap_or(origin);
+        self.put_on_link(slot, Link::new(LinkKind::Jump, landing.point, end.point), 0.0);
     }
 }

@@ -1,8 +1,8 @@
 //! Takes members across links, each a body's length behind the last.
 
 use super::member::Activity;
+use super::state::Horde;
 use super::striding::STRIDING;
-use super::tick::Horde;
 use crate::base::{OrderedMap, flat_distance, tuning};
 use crate::nav::mesh::{Link, LinkId};
 use crate::nav::query::MeshQuery;
@@ -50,26 +50,24 @@ impl Horde {
                     < HORDE_LINKS.packed_distance * self.settings.radius;
         });
         if !is_packed {
-            self.roster.in_slot(slot).activity = Activity::OnLink;
-            self.links
-                .crossings
-                .insert(slot, MemberCrossing { link, approach, travelled: -approach.length() });
+            self.put_on_link(slot, link, -approach.length());
             self.links
                 .headways
                 .insert(id, HORDE_LINKS.headway * self.settings.radius + approach.length());
         }
     }
 
-    /// Puts a member that has been loaded back where it was on its link.
-    pub(super) fn resume_link(&mut self, slot: u32, link: Link, travelled: f32) {
+    /// Puts a member on a link, so many metres along it.
+    pub(super) fn put_on_link(&mut self, slot: u32, link: Link, travelled: f32) {
         let member = self.roster.in_slot(slot);
         member.activity = Activity::OnLink;
+        member.wake();
         let approach = member.position - link.from;
         self.links.crossings.insert(slot, MemberCrossing { link, approach, travelled });
     }
 
     pub(super) fn cross_links(&mut self, delta: f32) {
-        // All members cross at one speed, so that nobody passes through another.
+        // All members that have not been slowed cross at one speed, so that nobody passes through another.
         let speed = self.settings.speed;
         let stride = self.settings.speed * delta;
         self.links.headways.retain(|_, left| {
@@ -77,10 +75,11 @@ impl Horde {
             *left > 0.0
         });
         self.links.crossings.retain(|&slot, MemberCrossing { link, approach, travelled }| {
+            let member = self.roster.in_slot(slot);
+            let [speed, stride] = [speed, stride].map(|usual| usual * member.speed_scale);
             *travelled += stride;
             let early =
                 (*travelled < 0.0).then(|| link.from - approach.normalize_or_zero() * *travelled);
-            let member = self.roster.in_slot(slot);
             let point = early.or_else(|| link.point_at(*travelled));
             member.position = point.unwrap_or(link.to);
             member.speed = speed;

@@ -8,7 +8,6 @@ use glam::{Vec2, Vec3};
 pub struct MemberId(pub u64);
 
 pub(super) const NO_TARGET: u16 = u16::MAX;
-pub(super) const NO_OBSTACLE: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Activity {
@@ -34,17 +33,22 @@ pub(super) enum Activity {
 pub(super) struct HordeMember {
     pub position: Vec3,
     pub phase: f32,
+    /// The motion of each tick for which the member coasts.
+    pub step: Vec3,
+    pub speed: f32,
     pub heading: Vec2,
     pub facing: Vec2,
-    pub speed: f32,
+    /// The factor on the member's speed. At 0 it is frozen.
+    pub speed_scale: f32,
     /// From 0 to 1: how much the member has lately been held up, and so how wide it takes corners.
     pub crowding: f32,
     pub polygon: PolygonRef,
-    /// The member's index for life. Its place in the list changes in every tick.
+    /// The member's index for life. Its place in the list changes every few ticks.
     pub slot: u32,
-    /// The index of the nearest obstacle in reach, or `NO_OBSTACLE`.
-    pub obstacle: u16,
-    /// The steps that the member has yet to take to its right, or if negative to its left.
+    /// Ticks until the member next decides on a step, and until it next looks at the flow field.
+    pub coast: u8,
+    pub until_bearing: u8,
+    /// The ticks for which the member has yet to step to its right, or if negative to its left.
     pub sidestep: i8,
     /// The sidesteps that the member has left. Only walking on earns more, so a crowd fills out and still comes to rest.
     pub sidestep_budget: u8,
@@ -52,6 +56,7 @@ pub(super) struct HordeMember {
     pub activity: Activity,
     /// The member has to look at the flow field before its regular turn.
     pub needs_bearing: bool,
+    pub faces_left: bool,
 }
 
 /// How a member is drawn.
@@ -59,6 +64,8 @@ pub(super) struct HordeMember {
 pub struct Pose {
     pub position: Vec3,
     pub facing: Vec2,
+    /// The side that the member last clearly headed for, which a sprite is mirrored by.
+    pub faces_left: bool,
     pub speed: f32,
     /// The place in the walk cycle, which runs from 0 to 1 over each five radii walked.
     pub phase: f32,
@@ -83,7 +90,11 @@ impl HordeMember {
             target: NO_TARGET,
             polygon: PolygonRef { index: NONE, salt: 0 },
             slot,
-            obstacle: NO_OBSTACLE,
+            step: Vec3::ZERO,
+            speed_scale: 1.0,
+            coast: 0,
+            until_bearing: 0,
+            faces_left: false,
             sidestep: 0,
             sidestep_budget: 0,
             crowding: 0.0,
@@ -98,11 +109,26 @@ impl HordeMember {
     }
 
     pub fn is_in_the_way(&self) -> bool {
-        self.activity <= Activity::OnLink
+        self.activity <= Activity::Unplaced
     }
 
     pub fn is_at_rest(&self) -> bool {
         self.activity <= Activity::Blocked
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.speed_scale == 0.0
+    }
+
+    #[inline]
+    pub fn may_turn(&self) -> bool {
+        self.activity != Activity::Blocked && !self.is_frozen()
+    }
+
+    /// Has the member decide anew in its next tick.
+    pub fn wake(&mut self) {
+        self.coast = 0;
+        self.step = Vec3::ZERO;
     }
 
     pub fn location(&self) -> Location {
@@ -113,6 +139,7 @@ impl HordeMember {
         self.polygon = at.polygon;
         self.position = at.point;
         self.needs_bearing = true;
+        self.wake();
         if !self.is_on_foot() {
             self.activity = Activity::Walking;
         }
@@ -125,9 +152,9 @@ impl HordeMember {
 
     #[inline]
     pub fn pose(&self) -> Pose {
-        let Self { position, facing, speed, phase, .. } = *self;
+        let Self { position, facing, faces_left, speed, phase, .. } = *self;
         let quirk = spread(self.slot, 0xBB67_AE85);
         let is_thrown = self.activity == Activity::Thrown;
-        Pose { position, facing, speed, phase, quirk, is_thrown }
+        Pose { position, facing, faces_left, speed, phase, quirk, is_thrown }
     }
 }

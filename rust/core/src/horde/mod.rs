@@ -1,11 +1,15 @@
-//! Hordes: chasers that share one flow field, and have neither a node nor a path of their own.
+//! Hordes: chasers that share a flow field, and have neither a node nor a path of their own.
 //!
-//! Each step sorts the members by a grid that wraps round, and computes every member's next state from that
-//! copy alone. That is why threads cannot change the result. Links, throws and whatever else is rare run on
-//! the main thread. A thrown member is a ball that `collision/ball_sweep.rs` sweeps through the colliders.
+//! The hordes of one world are stepped together. Each step copies all their members into one grid, and computes
+//! every member's next state from that copy alone. That is why threads cannot change the result. A member decides on
+//! its way only every few ticks, and coasts in between. Links, throws and whatever else is rare run on the main thread.
+//! A thrown member is a ball that `collision/ball_sweep.rs` sweeps through the colliders.
 
 mod blasts;
+mod census;
+mod condition;
 mod flight;
+mod footing;
 mod grid;
 mod links;
 mod member;
@@ -13,14 +17,21 @@ mod queries;
 mod roster;
 mod snapshot;
 mod spacing;
+mod state;
 mod striding;
 mod threads;
 mod tick;
 
+pub use condition::Condition;
 pub use member::{MemberId, Pose};
 pub use roster::MAX_MEMBERS;
 pub(crate) use snapshot::MemberSnapshot;
-pub use tick::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
+pub use state::{Horde, HordeSettings};
+pub use tick::{HordeEvents, HordeScene, HordeTick, MAX_TARGETS, tick_hordes};
 
+#[cfg(test)]
+mod crowding_tests;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,9 @@
 //! Reads out all that is lasting about a horde's members, and puts it back.
 
+use super::condition::Condition;
 use super::member::{Activity, HordeMember, MemberId, NO_TARGET};
 use super::roster::{HordeRoster, MAX_MEMBERS};
-use super::tick::Horde;
+use super::state::Horde;
 use crate::nav::mesh::Link;
 use glam::{Vec2, Vec3};
 
@@ -13,6 +14,8 @@ pub(crate) struct MemberSnapshot {
     pub id: MemberId,
     pub position: Vec3,
     pub facing: Vec2,
+    pub condition: Condition,
+    pub speed_scale: f32,
     /// The index of the target that the member has reached.
     pub reached: Option<u16>,
     /// The velocity of a member that has been thrown, and whether it slides.
@@ -32,6 +35,8 @@ impl Horde {
             id,
             position: member.position,
             facing: member.facing,
+            condition: self.roster.conditions[member.slot as usize],
+            speed_scale: member.speed_scale,
             reached: (member.activity == Activity::Arrived).then_some(member.target),
             throw: self
                 .throws
@@ -49,6 +54,7 @@ impl Horde {
             let position = own.position.clamp(Vec3::splat(-FARTHEST), Vec3::splat(FARTHEST));
             let member = HordeMember {
                 facing: own.facing,
+                faces_left: own.facing.x < 0.0,
                 target: own.reached.unwrap_or(NO_TARGET),
                 activity: if own.reached.is_some() {
                     Activity::Arrived
@@ -57,20 +63,22 @@ impl Horde {
                 },
                 ..HordeMember::new(own.id.slot(), position)
             };
-            (own.id, member)
+            (own.id, member, own.condition)
         };
         self.clear();
+        self.deaths.clear();
         self.roster = HordeRoster::restored(valid().map(member), self.roster.era.max(era));
         for own in valid() {
             if self.roster.find(own.id).is_none() {
                 continue;
             }
             let slot = own.id.slot();
+            self.set_speed_scale(own.id, own.speed_scale);
+            self.has_colors |= own.condition.color != [1.0; 4];
             if let Some((velocity, is_sliding)) = own.throw {
-                self.roster.in_slot(slot).activity = Activity::Thrown;
-                self.throws.start(slot, velocity, is_sliding);
+                self.throw(slot, velocity, is_sliding);
             } else if let Some((link, travelled)) = own.link {
-                self.resume_link(slot, link, travelled);
+                self.put_on_link(slot, link, travelled);
             }
         }
     }

@@ -1,159 +1,14 @@
 use super::member::Activity;
+use super::testing::*;
 use super::*;
 use crate::base::{NodeId, Random, flat_distance};
-use crate::collision::{Collider, Shape};
-use crate::nav::mesh::{BakeSettings, Link, LinkKind};
-use crate::nav::query::{Costs, MeshQuery, PathStatus, Planner};
-use crate::nav::world::{
-    BakeTiming, Feature, Ground, ManualGround, MapInput, MapKey, MapSettings, NavMap, NavWorld,
-};
-use crate::testing::{block, placed, point, seeded};
+use crate::nav::mesh::{Link, LinkKind};
+use crate::nav::query::{Costs, PathStatus, Planner};
+use crate::nav::world::Feature;
+use crate::testing::{block, point, seeded};
 use crate::traffic::RoundObstacle;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 use proptest::prelude::*;
-
-const DELTA: f32 = 1.0 / 60.0;
-
-struct Arena {
-    ground: ManualGround,
-    nav: NavWorld,
-    map: MapKey,
-    horde: Horde,
-    targets: Vec<Vec3>,
-    obstacles: Vec<RoundObstacle>,
-    /// A target's number, and who has reached it.
-    arrivals: Vec<(usize, MemberId)>,
-}
-
-fn floor() -> Collider {
-    block([-30.0, -1.0, -30.0], [30.0, 0.0, 30.0])
-}
-
-fn at(x: f32, z: f32) -> Vec3 {
-    Vec3::new(x, 0.0, z)
-}
-
-impl Arena {
-    fn new(colliders: impl IntoIterator<Item = Collider>, target: Vec3) -> Self {
-        let mut nav = NavWorld::default();
-        let (ground, map) = (ManualGround::from_iter(colliders), nav.add_map(NavMap::default()));
-        let (horde, obstacles, arrivals) = Default::default();
-        let mut arena =
-            Self { ground, nav, map, horde, targets: vec![target], obstacles, arrivals };
-        while !arena.nav.map(map).unwrap().is_ready() {
-            arena.tick();
-        }
-        arena
-    }
-
-    fn mesh(&self) -> MeshQuery<'_> {
-        self.nav.map(self.map).unwrap().mesh()
-    }
-
-    fn spawn(&mut self, position: Vec3) -> MemberId {
-        self.horde.spawn(position, self.nav.map(self.map).map(NavMap::mesh)).unwrap()
-    }
-
-    /// A square with this many on each side.
-    fn muster(&mut self, corner: Vec3, side: usize) {
-        (0..side * side).for_each(|index| {
-            _ = self.spawn(corner + at((index % side) as f32, (index / side) as f32) * 0.7)
-        });
-    }
-
-    fn tick(&mut self) {
-        let settings = MapSettings {
-            usual_size: None,
-            bake: BakeSettings { tile_size: 8.0, ..BakeSettings::default() },
-            bubble_radius: 0.0,
-        };
-        let input = MapInput {
-            settings,
-            delta: DELTA.into(),
-            timing: BakeTiming::Fixed,
-            ..MapInput::default()
-        };
-        self.nav.step(self.map, &input, &mut self.ground);
-        let (mesh, cache) = (self.nav.map(self.map).unwrap().mesh(), self.ground.cache());
-        let targets = &Vec::from_iter(self.targets.iter().map(|&target| Some((NodeId(9), target))));
-        let scene = HordeScene {
-            nav: &self.nav,
-            doors: &crate::traffic::Doors::default(),
-            mesh,
-            colliders: Some(&cache),
-            targets,
-            obstacles: &self.obstacles,
-        };
-        for (target, ids) in self.horde.tick(&scene, Costs::plain(mesh), DELTA).arrivals {
-            self.arrivals.extend(ids.into_iter().map(|id| (target, id)));
-        }
-    }
-
-    fn run(&mut self, seconds: f32) {
-        (0..(seconds / DELTA) as u32).for_each(|_| self.tick());
-    }
-
-    /// The seconds until all have arrived, each being taken away as it does.
-    fn drain(&mut self, limit: f32) -> f32 {
-        let mut time = 0.0;
-        while self.horde.count() > 0 {
-            assert!(
-                time < limit,
-                "{} are left, one at {}",
-                self.horde.count(),
-                self.positions()[0]
-            );
-            self.tick();
-            self.arrivals.drain(..).for_each(|(_, id)| _ = self.horde.despawn(id));
-            time += DELTA;
-        }
-        time
-    }
-
-    fn positions(&self) -> Vec<Vec3> {
-        self.horde.members().map(|(_, position)| position).collect()
-    }
-
-    /// The share of members that have another within 1.5 radii.
-    fn squeezed(&self) -> f32 {
-        let (all, least) = (self.positions(), 1.5 * self.horde.settings.radius);
-        let is_squeezed =
-            |one: &&Vec3| all.iter().filter(|other| one.distance(**other) < least).count() > 1;
-        all.iter().filter(is_squeezed).count() as f32 / all.len() as f32
-    }
-
-    fn assert_on_mesh(&self) {
-        for position in self.positions() {
-            assert!(
-                self.mesh().locate(position, 1e-3, 0.01, 0.01).is_some(),
-                "{position} is off the mesh"
-            );
-        }
-    }
-
-    fn assert_at_rest(&mut self) {
-        let before = self.positions();
-        self.run(1.0);
-        assert_eq!(
-            before.iter().zip(self.positions()).filter(|(a, b)| *a != b).count(),
-            0,
-            "have moved"
-        );
-    }
-}
-
-fn rocks(random: &mut Random, count: usize) -> Vec<Collider> {
-    let mut rock = |_| {
-        let half_size = Vec3::new(0.3 + random.f32().powi(3) * 6.0, 3.0, 0.3 + random.f32());
-        let (turn, place) = (Quat::from_rotation_y(random.f32() * 7.0), spot(random));
-        placed(Shape::Box { half_size }, Affine3A::from_rotation_translation(turn, place))
-    };
-    (0..count).map(&mut rock).chain([floor()]).collect()
-}
-
-fn spot(random: &mut Random) -> Vec3 {
-    at(random.f32() - 0.5, random.f32() - 0.5) * 56.0
-}
 
 #[test]
 fn on_open_ground_each_walks_a_straight_line() {
@@ -462,14 +317,15 @@ proptest! {
 
     #[test]
     fn the_grid_finds_every_neighbour(points in prop::collection::vec(point(9.0), 1..300)) {
-        let (mut roster, mut grid, mut sorted) = (roster::HordeRoster::default(), grid::Grid::default(), Vec::new());
-        points.iter().for_each(|&point| _ = roster.add(point));
-        grid.sort(&mut roster, &mut sorted, 1.0, &threads::Threads::default());
+        let members = &Vec::from_iter(points.iter().map(|&point| member::HordeMember { activity: Activity::Walking, ..member::HordeMember::new(0, point) }));
+        let mut grid = grid::Grid::default();
+        grid.rebuild(&[grid::Kind { members, radius: 1.0 / spacing::SPACING.reach }], &[], 1.8);
+        let sorted = &grid.bodies;
         for (index, member) in sorted.iter().enumerate() {
             let mut found = Vec::new();
             grid.for_each_neighbour(index, |other| found.push(other));
             found.sort();
-            let is_near = |&other: &usize| other != index && flat_distance(sorted[other].position, member.position) < 1.0;
+            let is_near = |&other: &usize| other != index && sorted[other].place().distance(member.place()) < 1.0;
             prop_assert_eq!(found, Vec::from_iter((0..sorted.len()).filter(is_near)));
         }
     }
@@ -482,10 +338,13 @@ proptest! {
         for (from, to, radius) in probes {
             let [from, to] = [from, to].map(|end| end.with_y(end.y / 10.0 + 1.0));
             arena.spawn(from);
-            let to_axis = |point: Vec3, feet: Vec3| point.distance(feet.with_y(point.y.clamp(feet.y, feet.y + 1.8)));
+            let to_surface = |point: Vec3, feet: Vec3| {
+                let offset = point - feet;
+                offset.distance(offset.with_y(0.0).clamp_length_max(0.3).with_y(offset.y.clamp(0.0, 1.8)))
+            };
             let mut found = arena.horde.members_in(to, radius);
             found.sort_by_key(|id| id.slot());
-            let near = arena.horde.members().filter(|&(_, feet)| to_axis(to, feet) <= radius);
+            let near = arena.horde.members().filter(|&(_, feet)| to_surface(to, feet) <= radius);
             prop_assert_eq!(found, Vec::from_iter(near.map(|(id, _)| id)));
 
             let entry = |feet: Vec3, radius: f32| {
@@ -494,6 +353,13 @@ proptest! {
                 is_close.then(|| (0..=4000).find(|&step| is_inside(to.lerp(from, step as f32 / 4000.0)))).flatten()
             };
             let first = arena.horde.members().filter_map(|(_, feet)| entry(feet, 0.3)).min();
+            let width = radius / 4.0;
+            let beam = arena.horde.intersect_segment(to.with_y(1.0), from.with_y(1.0), width);
+            for (id, feet) in arena.horde.members() {
+                let gap = flat_distance(crate::base::nearest_on_segment(to, from, feet), feet) - 0.3 - width / 2.0;
+                prop_assert!(gap.abs() < 1e-3 || beam.iter().filter(|&&own| own == id).count() == usize::from(gap < 0.0));
+            }
+            prop_assert_eq!(arena.horde.intersect_segment(to, from, 0.0).first().copied(), arena.horde.intersect_ray(to, from));
             let hit = arena.horde.intersect_ray(to, from);
             let feet = hit.and_then(|id| arena.horde.position_of(id));
             prop_assert!(hit.is_some() || first.is_none());

@@ -20,6 +20,12 @@ impl Threads {
         self.helpers = if members >= MIN_SHARED { threads - 1 } else { 0 };
     }
 
+    /// Does two things, side by side if there is a thread for that.
+    pub fn join(&self, mut first: impl FnMut() + Send, mut second: impl FnMut() + Send) {
+        let jobs: &mut [&mut (dyn FnMut() + Send)] = &mut [&mut first, &mut second];
+        map_pieces(self.helpers.min(1), jobs, 1, |_, job| job[0]());
+    }
+
     pub fn map<T: Send, R: Send>(
         &self,
         items: &mut [T],

@@ -1,20 +1,18 @@
-//! A horde's state, and the order of its tick.
+//! One tick of all the hordes in a world.
 
-use super::blasts::Throws;
-use super::grid::Grid;
-use super::links::LinkTraffic;
-use super::member::{Activity, HordeMember, MemberId, NO_OBSTACLE};
-use super::roster::HordeRoster;
+use super::grid::{Grid, GridShare, Kind};
+use super::member::{Activity, MemberId};
 use super::spacing::SPACING;
+use super::state::{Horde, HordeSettings};
 use super::striding::{Jobs, MainThreadJob, Striding, TargetZone};
-use super::threads::{PIECE, Threads};
-use crate::base::{Filter, NodeId, Occluders, OrderedMap, flat_distance, tuning};
+use super::threads::PIECE;
+use crate::base::{NodeId, OrderedMap, flat_distance, tuning};
 use crate::collision::{Aabb, BoundingVolume, CollisionCache};
-use crate::nav::mesh::{Location, NONE};
-use crate::nav::query::{Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
-use crate::nav::world::{NavMap, NavWorld};
+use crate::nav::query::{Census, Costs, FlowField, FlowFieldGoal, MeshQuery, Planner};
+use crate::nav::world::NavWorld;
 use crate::traffic::{Doors, RoundObstacle};
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3A};
+use std::sync::Arc;
 
 tuning! {
     /// The budgets of a horde's tick, and its least stop distance.
@@ -22,12 +20,15 @@ tuning! {
         /// The most steps that a tick is split into, for members that are fast for their size. Fewer
         /// lets them overlap.
         max_steps: f32 = 4.0,
-        /// The nodes of the flow field that are settled in any tick. Fewer makes the horde slow to
-        /// follow its target.
-        flow_field_budget: usize = 512,
+        /// The nodes of the flow fields that are settled in any tick. Fewer makes a horde slow to follow its target.
+        flow_field_budget: usize = 256,
         /// One more node is settled for each this many members, so that the field keeps its share of a
         /// large horde's tick.
         members_per_node: usize = 64,
+        /// Ticks between two counts of the congestion.
+        census_ticks: u32 = 16,
+        /// Ticks between two sorts of a horde's members. With more, neighbours drift apart in memory.
+        sort_ticks: u32 = 16,
         /// How many lost members the whole mesh is searched for in a tick. More makes a slow tick after
         /// a large edit.
         max_rescues: usize = 256,
@@ -39,40 +40,6 @@ tuning! {
 
 pub const MAX_TARGETS: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct HordeSettings {
-    pub speed: f32,
-    /// The share by which a member may be faster or slower.
-    pub speed_variation: f32,
-    pub radius: f32,
-    pub height: f32,
-    pub stop_distance: f32,
-    /// The pull on thrown members. `None` on a plane, where they slide instead of flying.
-    pub gravity: Option<f32>,
-    /// The most threads that a tick uses. 0 is all cores.
-    pub max_threads: usize,
-}
-
-impl Default for HordeSettings {
-    fn default() -> Self {
-        Self {
-            speed: 3.0,
-            speed_variation: 0.1,
-            radius: 0.3,
-            height: 1.8,
-            stop_distance: 1.0,
-            gravity: Some(9.8),
-            max_threads: 0,
-        }
-    }
-}
-
-impl HordeSettings {
-    pub(super) fn speed_of(&self, member: &HordeMember) -> f32 {
-        self.speed * (1.0 + self.speed_variation * member.speed_offset())
-    }
-}
-
 /// What a horde is told in each tick.
 #[derive(Clone, Copy)]
 pub struct HordeScene<'a> {
@@ -82,7 +49,18 @@ pub struct HordeScene<'a> {
     pub colliders: Option<&'a CollisionCache>,
     /// At most [`MAX_TARGETS`] targets, each with its place. A target keeps its number while others go.
     pub targets: &'a [Option<(NodeId, Vec3)>],
-    pub obstacles: &'a [RoundObstacle],
+    /// The mesh is baked only round the targets.
+    pub is_in_bubble: bool,
+    /// A number that names the horde's profile, or 0 without one.
+    pub profile: u64,
+}
+
+impl HordeScene<'_> {
+    fn has_same_field_as(&self, other: &Self) -> bool {
+        self.mesh.is_same_as(other.mesh)
+            && self.profile == other.profile
+            && self.targets == other.targets
+    }
 }
 
 #[derive(Default)]
@@ -93,288 +71,244 @@ pub struct HordeEvents {
     pub doors: Vec<NodeId>,
 }
 
-#[derive(Default)]
-pub struct Horde {
-    pub settings: HordeSettings,
-    pub(super) roster: HordeRoster,
-    pub(super) grid: Grid,
-    /// The furthest that anyone has moved since the grid was sorted.
-    pub(super) drift: f32,
-    pub(super) links: LinkTraffic,
-    pub(super) throws: Throws,
-    pub(super) threads: Threads,
-    /// The members as they were before the step.
-    sorted: Vec<HordeMember>,
-    flow_field: FlowField,
-    goals: Vec<Option<FlowFieldGoal>>,
-    bounds: Option<Aabb>,
-    steps: u32,
+/// One horde's part in a tick.
+pub struct HordeTick<'a> {
+    horde: &'a mut Horde,
+    scene: HordeScene<'a>,
+    costs: Costs,
+    /// The doors that are shut, or whose leaves are still in the way.
+    barred: Vec<NodeId>,
+    /// These are listed by the targets' numbers.
+    target_zones: Vec<Option<TargetZone>>,
+    /// The index of the horde whose flow field this one follows.
+    leader: usize,
+    pub events: HordeEvents,
 }
 
-impl Horde {
-    /// Adds a member on the nearest ground, or there once that is baked. `None` if the horde is full.
-    pub fn spawn(&mut self, position: Vec3, mesh: Option<MeshQuery>) -> Option<MemberId> {
-        let id = self.roster.add(position)?;
-        let baked = mesh.filter(|mesh| !mesh.awaits_ground(position));
-        if let Some(ground) = baked.and_then(|mesh| nearest_ground(mesh, position)) {
-            self.roster.in_slot(id.slot()).put(ground);
-        }
-        Some(id)
+/// Steps the hordes of one world, which keep apart from each other and from the `obstacles`.
+pub fn tick_hordes(ticks: &mut [HordeTick], obstacles: &[RoundObstacle], delta: f32) {
+    let count = ticks.iter().map(|tick| tick.horde.count()).sum();
+    if delta <= 0.0 {
+        return;
     }
-
-    /// Returns whether there was such a member.
-    pub fn despawn(&mut self, id: MemberId) -> bool {
-        let was_there = self.roster.remove(id);
-        if was_there {
-            self.links.crossings.swap_remove(&id.slot());
-            self.throws.end(id.slot());
-        }
-        was_there
+    for index in 0..ticks.len() {
+        let leader =
+            ticks.iter().position(|other| other.scene.has_same_field_as(&ticks[index].scene));
+        let tick = &mut ticks[index];
+        tick.leader = leader.unwrap_or(index);
+        tick.horde.threads.fit(tick.horde.settings.max_threads, count);
+        tick.prepare(delta, obstacles);
     }
-
-    pub fn clear(&mut self) {
-        let roster = HordeRoster::restored(std::iter::empty(), self.roster.era + 1);
-        *self = Self { settings: self.settings, roster, ..Self::default() };
-    }
-
-    /// Forgets the members' polygons. Call it when the horde gets another map, whose polygons may have the same numbers.
-    pub fn leave_map(&mut self) {
-        self.flow_field = Default::default();
-        self.goals = Default::default();
-        self.threads = Default::default();
-        self.roster.members.iter_mut().for_each(|member| member.polygon.index = NONE);
-    }
-
-    /// Has an endless floor laid under the newcomers, and from one member after another to each target.
-    pub fn extend_floor(&self, map: &mut NavMap, targets: &[Option<(NodeId, Vec3)>]) {
-        let members = &self.roster.members;
-        if members.is_empty() || !map.mesh().settings.has_endless_floor() {
-            return;
-        }
-        let mut targets = targets.iter().flatten().map(|&(_, place)| place);
-        let first_target = targets.clone().next();
-        for member in
-            members.iter().rev().take_while(|member| member.activity == Activity::Unplaced)
-        {
-            if map.mesh().awaits_ground(member.position) {
-                map.extend_floor(member.position, first_target.unwrap_or(member.position));
+    let mut fields =
+        Vec::from_iter(ticks.iter_mut().map(|tick| std::mem::take(&mut tick.horde.flow_field)));
+    let steps = Vec::from_iter(ticks.iter().map(|tick| tick.horde.settings.steps_in(delta)));
+    for step in 0..steps.iter().copied().max().unwrap_or(0) {
+        let mut grid = take_grid(ticks);
+        let kinds = Vec::from_iter(ticks.iter().map(|tick| Kind {
+            members: &tick.horde.roster.members,
+            radius: tick.horde.settings.radius,
+        }));
+        let height = ticks[0].horde.settings.height;
+        let plans = Vec::from_iter(ticks.iter().map(FieldPlan::of));
+        let update_fields = || {
+            if step == 0 && count > 0 {
+                update_fields(&plans, &mut fields, delta);
             }
-        }
-        let turn = self.steps as usize;
-        let place = members[turn % members.len()].position;
-        let count = targets.clone().count().max(1);
-        map.extend_floor(place, targets.nth(turn % count).unwrap_or(place));
-    }
-
-    /// Moves everyone, as the level has been moved.
-    pub fn shift(&mut self, by: Vec3) {
-        self.roster.members.iter_mut().for_each(|member| member.position += by);
-        self.links.crossings.values_mut().for_each(|crossing| crossing.shift(by));
-        self.drift += by.length();
-        self.leave_map();
-    }
-
-    /// A box round everyone's feet, as of the last tick.
-    pub fn bounds(&self) -> Option<Aabb> {
-        self.bounds
-    }
-
-    pub fn tick(&mut self, scene: &HordeScene, costs: Costs, delta: f32) -> HordeEvents {
-        let mesh = scene.mesh;
-        let mut events = HordeEvents::default();
-        self.threads.fit(self.settings.max_threads, self.count());
-        if self.roster.members.is_empty() || delta <= 0.0 {
-            return events;
-        }
-        let costs =
-            &costs.bound_for_all(mesh, scene.targets.iter().flatten().map(|target| target.1));
-        self.locate_targets(scene);
-        self.flow_field.update(
-            mesh,
-            costs,
-            &self.goals,
-            HORDE.flow_field_budget + self.count() / HORDE.members_per_node,
-        );
-        let barred = scene.nav.doors().filter(|&(node, door)| !scene.doors.is_passable(node, door));
-        let barred = &Vec::from_iter(barred.map(|(node, _)| node));
-        self.cross_links(delta);
-        self.fly(scene, barred, delta);
-        self.slide(scene, costs, barred, delta);
-
-        let HordeSettings { speed, speed_variation, radius, .. } = self.settings;
-        let steps = (speed * (1.0 + speed_variation) * delta / (SPACING.safe_step * radius))
-            .ceil()
-            .clamp(1.0, HORDE.max_steps);
-        let target_zones =
-            &Vec::from_iter(self.goals.iter().map(|goal| self.target_zone((*goal)?, scene)));
-        for _ in 0..steps as u32 {
-            let jobs = self.stride(scene, costs, target_zones, barred, delta / steps);
-            self.run_jobs(jobs, scene, &mut events);
-        }
-        if self.steps % 64 < steps as u32 {
-            self.roster.trim();
-        }
-        events
-    }
-
-    fn locate_targets(&mut self, scene: &HordeScene) {
-        self.goals.resize(scene.targets.len(), None);
-        for (goal, target) in self.goals.iter_mut().zip(scene.targets) {
-            *goal = target.map(|(node, point)| {
-                let ground = scene
-                    .mesh
-                    .among(scene.colliders, Some(node))
-                    .locate_goal(point, Planner::SNAP_DISTANCE);
-                FlowFieldGoal { point, ground }
-            });
-        }
-    }
-
-    fn target_zone(
-        &self,
-        FlowFieldGoal { point, ground }: FlowFieldGoal,
-        scene: &HordeScene,
-    ) -> Option<TargetZone> {
-        let ground = ground?;
-        let bake = scene.mesh.settings;
-        let HordeSettings { radius, height, stop_distance, .. } = self.settings;
-        let is_at = |obstacle: &&RoundObstacle| {
-            flat_distance(obstacle.feet, point) < obstacle.radius
-                && (obstacle.feet.y - point.y).abs() < height
         };
-        let bulk = scene
-            .obstacles
-            .iter()
-            .filter(is_at)
-            .map(|obstacle| obstacle.radius + (SPACING.reach - 1.0) * radius);
-        Some(TargetZone {
-            ground,
-            stop_distance: bulk
-                .fold(stop_distance.max(HORDE.least_stop_distance * radius), f32::max),
-            is_in_reach: flat_distance(ground.point, point) <= bake.setback().max(stop_distance)
-                && point.y - ground.point.y <= height,
-        })
+        ticks[0].horde.threads.join(|| grid.rebuild(&kinds, obstacles, height), update_fields);
+        share_grid(ticks, grid);
+        for (tick, &steps) in ticks.iter_mut().zip(&steps).filter(|&(_, &steps)| step < steps) {
+            tick.stride(&fields[tick.leader], delta / steps as f32);
+        }
+    }
+    for (index, (tick, field)) in ticks.iter_mut().zip(fields).enumerate() {
+        if tick.leader == index {
+            tick.horde.flow_field = field;
+        }
+    }
+}
+
+/// Takes the last grid from the hordes, for its memory.
+fn take_grid(ticks: &mut [HordeTick]) -> Grid {
+    let shares = ticks.iter_mut().map(|tick| std::mem::take(&mut tick.horde.grid).all);
+    shares.filter_map(Arc::into_inner).max_by_key(|grid| grid.bodies.len()).unwrap_or_default()
+}
+
+fn share_grid(ticks: &mut [HordeTick], grid: Grid) {
+    let all = Arc::new(grid);
+    let mut end = 0;
+    for HordeTick { horde, .. } in ticks {
+        let sources = end..end + horde.roster.members.len();
+        end = sources.end;
+        horde.grid = GridShare { all: all.clone(), sources };
+        horde.drift = 0.0;
+    }
+}
+
+/// What another thread needs to know of a horde to update its flow field.
+struct FieldPlan<'a> {
+    horde: &'a Horde,
+    mesh: MeshQuery<'a>,
+    costs: &'a Costs,
+    leader: usize,
+}
+
+impl<'a> FieldPlan<'a> {
+    fn of(tick: &'a HordeTick) -> Self {
+        Self { horde: tick.horde, mesh: tick.scene.mesh, costs: &tick.costs, leader: tick.leader }
+    }
+}
+
+fn update_fields(plans: &[FieldPlan], fields: &mut [FlowField], delta: f32) {
+    let leaders = plans.iter().enumerate().filter(|&(index, plan)| plan.leader == index);
+    let budget = HORDE.flow_field_budget / leaders.clone().count();
+    for (index, &FieldPlan { horde, mesh, costs, .. }) in leaders {
+        let followers = plans.iter().filter(|plan| plan.leader == index).map(|plan| plan.horde);
+        let members: usize = followers.clone().map(Horde::count).sum();
+        if members == 0 {
+            continue;
+        }
+        let field = &mut fields[index];
+        if (horde.ticks + HORDE.census_ticks / 2).is_multiple_of(HORDE.census_ticks) {
+            let mut census = Census::default();
+            followers.for_each(|follower| follower.count_into(&mut census));
+            field.follow_census(
+                &census,
+                mesh,
+                horde.settings.speed * delta * HORDE.census_ticks as f32,
+            );
+        }
+        field.update(mesh, costs, &horde.goals, budget + members / HORDE.members_per_node);
+    }
+}
+
+impl HordeSettings {
+    /// How many steps a tick is split into. A member keeps a decision for two at least, so that neighbours take turns.
+    fn steps_in(&self, delta: f32) -> u32 {
+        let stride = self.speed * (1.0 + self.speed_variation) * delta;
+        (2.0 * stride / (SPACING.safe_step * self.radius)).ceil().clamp(1.0, HORDE.max_steps) as u32
+    }
+}
+
+impl<'a> HordeTick<'a> {
+    pub fn new(horde: &'a mut Horde, scene: HordeScene<'a>, costs: Costs) -> Self {
+        let costs =
+            costs.bound_for_all(scene.mesh, scene.targets.iter().flatten().map(|target| target.1));
+        let barred = scene.nav.doors().filter(|&(node, door)| !scene.doors.is_passable(node, door));
+        let barred = barred.map(|(node, _)| node).collect();
+        Self {
+            horde,
+            scene,
+            costs,
+            barred,
+            target_zones: Vec::new(),
+            leader: 0,
+            events: HordeEvents::default(),
+        }
     }
 
-    fn stride(
-        &mut self,
-        scene: &HordeScene,
-        costs: &Costs,
-        target_zones: &[Option<TargetZone>],
-        barred: &[NodeId],
-        delta: f32,
-    ) -> Jobs {
-        self.grid.sort(
-            &mut self.roster,
-            &mut self.sorted,
-            SPACING.reach * self.settings.radius,
-            &self.threads,
-        );
-        self.mark_obstacles(scene.obstacles);
-        self.steps = self.steps.wrapping_add(1);
-        let mut next = std::mem::take(&mut self.roster.members);
-        let Self { sorted: members, grid, flow_field, goals, .. } = &*self;
-        let HordeScene { mesh, obstacles, .. } = *scene;
-        let settings = self.settings;
-        let step = self.steps;
+    /// Does all that comes before the members on foot take their steps.
+    fn prepare(&mut self, delta: f32, obstacles: &[RoundObstacle]) {
+        let Self { horde, scene, costs, barred, .. } = self;
+        horde.ticks = horde.ticks.wrapping_add(1);
+        if horde.ticks.is_multiple_of(HORDE.sort_ticks) {
+            horde.sort_members();
+        }
+        horde.goals.clear();
+        horde.goals.extend(scene.targets.iter().map(|target| {
+            let (node, point) = (*target)?;
+            let ground = scene
+                .mesh
+                .among(scene.colliders, Some(node))
+                .locate_goal(point, Planner::SNAP_DISTANCE);
+            Some(FlowFieldGoal { point, ground })
+        }));
+        self.target_zones = horde
+            .goals
+            .iter()
+            .map(|goal| target_zone((*goal)?, &horde.settings, scene.mesh, obstacles))
+            .collect();
+        horde.cross_links(delta);
+        horde.fly(scene, barred, delta);
+        horde.slide(scene, costs, barred, delta);
+    }
+
+    fn stride(&mut self, flow_field: &FlowField, delta: f32) {
+        let Horde { roster, grid, goals, threads, settings, ticks, .. } = &mut *self.horde;
         let striding = Striding {
-            members,
             grid,
-            mesh,
-            costs,
+            mesh: self.scene.mesh,
+            costs: &self.costs,
             flow_field,
-            settings,
+            settings: *settings,
             goals,
-            target_zones,
-            obstacles,
-            barred,
-            step,
+            target_zones: &self.target_zones,
+            barred: &self.barred,
+            is_in_bubble: self.scene.is_in_bubble,
+            tick: *ticks,
             delta,
         };
-        next.truncate(members.len());
-        let pieces = self.threads.map(&mut next, PIECE, |first, piece| {
+        let pieces = threads.map(&mut roster.members, PIECE, |first, piece| {
             let mut jobs = Jobs::new();
-            let mut bounds = Aabb::new_invalid();
-            let mut drift = 0f32;
-            for (index, member) in (first..).zip(piece) {
-                *member =
-                    HordeMember { obstacle: NO_OBSTACLE, ..striding.advance(index, &mut jobs) };
-                bounds.take_point(member.position);
-                drift =
-                    drift.max(member.position.xz().distance_squared(members[index].position.xz()));
+            let [mut low, mut high, mut drift] = [Vec3A::MAX, Vec3A::MIN, Vec3A::ZERO];
+            for (index, member) in
+                (first..).zip(piece).filter(|(_, member)| member.activity != Activity::Gone)
+            {
+                let before = Vec3A::from(member.position);
+                striding.advance(index, member, &mut jobs);
+                let after = Vec3A::from(member.position);
+                [low, high, drift] =
+                    [low.min(after), high.max(after), drift.max((after - before).abs())];
             }
-            (jobs, bounds, drift)
+            (jobs, Aabb::new(low.into(), high.into()), drift.length())
         });
-        self.roster.members = next;
-        self.bounds = pieces.iter().map(|piece| piece.1).reduce(|a, b| a.merged(&b));
-        self.drift = pieces.iter().map(|piece| piece.2).fold(0.0, f32::max).sqrt();
-        pieces.into_iter().flat_map(|piece| piece.0).collect()
+        let bounds = pieces.iter().map(|piece| piece.1).reduce(|a, b| a.merged(&b));
+        self.horde.bounds = bounds.filter(|bounds| bounds.mins.x <= bounds.maxs.x);
+        self.horde.drift = pieces.iter().map(|piece| piece.2).fold(0.0, f32::max);
+        self.run_jobs(pieces.into_iter().flat_map(|piece| piece.0));
     }
 
-    /// Tells each member that is near an agent or an obstacle which is the nearest.
-    fn mark_obstacles(&mut self, obstacles: &[RoundObstacle]) {
-        let reach = (SPACING.reach - 1.0) * self.settings.radius;
-        let height = self.settings.height;
-        for (obstacle, number) in obstacles.iter().zip(0..NO_OBSTACLE) {
-            self.grid.for_each_near(obstacle.feet.xz(), obstacle.radius + reach, |index| {
-                let member = &mut self.sorted[index];
-                let gap_to = |obstacle: &RoundObstacle| {
-                    flat_distance(obstacle.feet, member.position) - obstacle.radius
-                };
-                let least = obstacles.get(member.obstacle as usize).map_or(reach, gap_to);
-                if gap_to(obstacle) < least
-                    && (-height / 2.0..height).contains(&(obstacle.feet.y - member.position.y))
-                {
-                    member.obstacle = number;
-                }
-            });
-        }
-    }
-
-    fn run_jobs(&mut self, jobs: Jobs, scene: &HordeScene, events: &mut HordeEvents) {
+    fn run_jobs(&mut self, jobs: impl Iterator<Item = (u32, MainThreadJob)>) {
+        let Self { horde, scene, events, .. } = self;
         let mut rescues = 0..HORDE.max_rescues;
         for (slot, job) in jobs {
             match job {
                 MainThreadJob::Arrived(target) => {
-                    events.arrivals.entry(target.into()).or_default().push(self.roster.id_in(slot))
+                    events.arrivals.entry(target.into()).or_default().push(horde.roster.id_in(slot))
                 }
-                MainThreadJob::AtLink(link) => self.enter_link(slot, link, scene.mesh),
+                MainThreadJob::AtLink(link) => horde.enter_link(slot, link, scene.mesh),
                 MainThreadJob::AtDoor(door) if !events.doors.contains(&door) => {
                     events.doors.push(door)
                 }
                 MainThreadJob::FindGround if rescues.next().is_some() => {
-                    self.find_ground(slot, scene)
+                    horde.find_ground(slot, scene)
                 }
                 _ => {}
             }
         }
     }
-
-    /// Has a member whose floor has gone fall. One that is new, or in a new wall, is put on the nearest mesh.
-    fn find_ground(&mut self, slot: u32, scene: &HordeScene) {
-        let member = self.roster.in_slot(slot);
-        let mesh = scene.mesh;
-        let before = member.position;
-        let below = mesh.locate(member.position, 0.0, 1e3, 0.0);
-        let is_over_void = |colliders: &CollisionCache| {
-            let filter = Filter::new(mesh.settings.mask, &[]);
-            let reach = Vec3::Y * mesh.settings.seam_height();
-            colliders.ground().blocker(before + reach, before - reach, filter).is_none()
-        };
-        if member.is_on_foot()
-            && self.settings.gravity.is_some()
-            && (below.is_some() || scene.colliders.is_some_and(is_over_void))
-        {
-            member.activity = Activity::Thrown;
-            self.throws.start(slot, Vec3::ZERO, false);
-        } else if let Some(ground) = nearest_ground(mesh, before) {
-            member.put(ground);
-            self.drift += flat_distance(before, ground.point);
-        }
-    }
 }
 
-fn nearest_ground(mesh: MeshQuery, point: Vec3) -> Option<Location> {
-    let near = mesh.settings.setback();
-    mesh.locate(point, near, near, near).or_else(|| mesh.closest(point))
+fn target_zone(
+    FlowFieldGoal { point, ground }: FlowFieldGoal,
+    &HordeSettings { radius, height, stop_distance, .. }: &HordeSettings,
+    mesh: MeshQuery,
+    obstacles: &[RoundObstacle],
+) -> Option<TargetZone> {
+    let ground = ground?;
+    let is_at = |obstacle: &&RoundObstacle| {
+        flat_distance(obstacle.feet, point) < obstacle.radius
+            && (obstacle.feet.y - point.y).abs() < height
+    };
+    let bulk = obstacles
+        .iter()
+        .filter(is_at)
+        .map(|obstacle| obstacle.radius + (SPACING.reach - 1.0) * radius);
+    Some(TargetZone {
+        ground,
+        stop_distance: bulk.fold(stop_distance.max(HORDE.least_stop_distance * radius), f32::max),
+        is_in_reach: flat_distance(ground.point, point)
+            <= mesh.settings.setback().max(stop_distance)
+            && point.y - ground.point.y <= height,
+    })
 }

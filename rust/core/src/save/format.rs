@@ -122,7 +122,9 @@ records! {
     // From here on, lengths are metres in 2D too.
     /// A member is its id, its place, the angle that it faces, and the number of the target that it has reached or -1.
     /// One that is thrown has an id, a velocity, and whether it slides. One that is on a link has an id and a crossing.
-    Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, #[serde(default)] on_links: Vec<(Number, Crossing)>, }
+    /// A condition is an id, a health, a speed scale and a colour. A member without one has the horde's `health`.
+    Horde { targets: Vec<Option<String>>, era: Number, members: Vec<[Number; 6]>, thrown: Vec<(Number, Point, bool)>, #[serde(default)] on_links: Vec<(Number, Crossing)>,
+        #[serde(default)] health: Option<Number>, #[serde(default)] conditions: Vec<(Number, Number, Number, [Number; 4])>, }
     /// `leader` is empty for a guard that has none. A state without the field leaves the guard's leader as it is.
     Guard { mind: Mind, watch: Option<Watch>, has_begun: bool, #[serde(default, skip_serializing_if = "is_default")] leader: Option<String>, #[serde(default, skip_serializing_if = "is_default")] former_leader: Option<String>, }
     /// `witness` is a guard's character in the same world.

@@ -23,7 +23,7 @@ tuning! {
         /// The least cosine between the way to a wall and the way to the threat. Less spends rays on
         /// walls that hide nothing.
         least_facing: f32 = 0.1,
-/// How many open places are tried for a shot, for each metre of the longest walk. More makes the query slower.
+        /// How many open places are tried for a shot, for each metre of the longest walk. More makes the query slower.
         open_places_per_metre: f32 = 48.0,
         /// About how many are tried at most.
         max_open_places: f32 = 4096.0,

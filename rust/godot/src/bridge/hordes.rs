@@ -6,15 +6,18 @@ use super::simulation::simulation;
 use super::space::Space;
 use crate::bridge::maps::{MapNode, missing_map_advice};
 use crate::class::rules::exact;
-use crate::class::{Instance, WatchedList, node_from, table};
+use crate::class::{Instance, Shared, WatchedList, id_of, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::{Dimension, HordeInstances, InstanceLayout, node_in_tree};
 use godot::classes::{MultiMesh, ProjectSettings};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{MapKind, MeshLease, SpaceKey};
-use prowl_core::base::NodeId;
+use prowl_core::agent::movement::TurnMode;
+use prowl_core::base::{NodeId, OrderedMap};
 use prowl_core::glam::Vec3;
-use prowl_core::horde::{Horde, HordeEvents, HordeScene, HordeSettings, MAX_TARGETS};
+use prowl_core::horde::{
+    Horde, HordeEvents, HordeScene, HordeSettings, HordeTick, MAX_TARGETS, tick_hordes,
+};
 use prowl_core::nav::graph::costs_for;
 use prowl_core::nav::mesh::AgentSize;
 use prowl_core::nav::world::MapKey;
@@ -26,7 +29,10 @@ pub struct HordeProperties<D: Dimension> {
     pub speed_variation: f64,
     pub radius: f64,
     pub stop_distance: f64,
+    pub max_health: f64,
     pub multimesh: Option<Gd<MultiMesh>>,
+    pub turn_mode: TurnMode,
+    pub y_sort: bool,
     pub auto_rotate: bool,
     pub use_model_front: bool,
     pub max_threads: i64,
@@ -42,7 +48,10 @@ impl<D: Dimension> Default for HordeProperties<D> {
             speed_variation: exact(core.speed_variation),
             radius: pick(core.radius, 8.0),
             stop_distance: pick(core.stop_distance, 24.0),
+            max_health: exact(core.max_health),
             multimesh: None,
+            turn_mode: TurnMode::Rotate,
+            y_sort: false,
             auto_rotate: true,
             use_model_front: false,
             max_threads: 0,
@@ -53,7 +62,7 @@ impl<D: Dimension> Default for HordeProperties<D> {
 #[derive(Default)]
 pub struct HordeNode<D: Dimension> {
     pub settings: HordeProperties<D>,
-    pub horde: Box<Horde>,
+    pub horde: Horde,
     pub instances: HordeInstances,
     pub space: Option<Rc<Space<D>>>,
     pub chosen_map: Option<NodeId>,
@@ -61,6 +70,7 @@ pub struct HordeNode<D: Dimension> {
     /// The map that its members' polygons are of.
     last_map: Option<(SpaceKey, MapKey)>,
     pub lease: Option<MeshLease>,
+    is_in_bubble: bool,
     /// The targets and their places in the last tick, in metres.
     targets: Vec<Option<(NodeId, Vec3)>>,
 }
@@ -68,9 +78,8 @@ pub struct HordeNode<D: Dimension> {
 table!(HordeNode<D: Dimension>);
 
 impl<D: Dimension> HordeNode<D> {
-    /// Brings core's settings up to date, and returns the map's space and the key of its mesh for the members' size.
-    /// `None` without a map.
-    pub fn prepare(&mut self, node: &Node) -> Option<(Rc<Space<D>>, MapKey)> {
+    /// Brings core's settings up to date.
+    pub fn read_settings(&mut self) {
         let settings = &self.settings;
         let [speed, radius, stop_distance] =
             [settings.move_speed, settings.radius, settings.stop_distance]
@@ -80,10 +89,17 @@ impl<D: Dimension> HordeNode<D> {
             radius,
             stop_distance,
             speed_variation: settings.speed_variation as f32,
+            max_health: settings.max_health as f32,
             max_threads: settings.max_threads as usize,
             gravity: self.horde.settings.gravity.filter(|_| D::IS_3D),
             ..self.horde.settings
         };
+    }
+
+    /// As `read_settings`, and returns the map's space and the key of its mesh for the members' size. `None` without a map.
+    pub fn prepare(&mut self, node: &Node) -> Option<(Rc<Space<D>>, MapKey)> {
+        self.read_settings();
+        let radius = self.horde.settings.radius;
         let map = MapNode::<D>::find(self.chosen_map, self.space.as_ref()?.rid, node)?;
         let state = map.get();
         let space = &state.handle.as_ref()?.space;
@@ -93,6 +109,7 @@ impl<D: Dimension> HordeNode<D> {
         if self.last_map.replace((space.key, key)) != self.last_map {
             self.horde.leave_map();
         }
+        self.is_in_bubble = state.settings.bubble_radius > 0.0;
         self.horde.settings.height = state.settings.agent_height as f32;
         Some((space.clone(), key))
     }
@@ -116,7 +133,8 @@ impl<D: Dimension> HordeNode<D> {
         self.targets = entries.take(MAX_TARGETS).map(place).collect();
     }
 
-    fn step(&mut self, node: &Instance<Self>, delta: f32) -> Option<HordeEvents> {
+    /// Reads what a tick needs from the scene. Returns the map's space and the horde's mesh, if it has a map.
+    fn begin_tick(&mut self, node: &Instance<Self>) -> Option<(Rc<Space<D>>, MapKey)> {
         self.read_targets(node);
         let Some((space, key)) = self.prepare(node.as_node()) else {
             if self.horde.count() > 0 {
@@ -130,30 +148,54 @@ impl<D: Dimension> HordeNode<D> {
             return None;
         };
         let takes_shift = simulation().takes_shift(node.id());
-        let space = &mut *space.core();
-        let map = space.nav.map_mut(key)?;
+        let mut core = space.core();
+        let map = core.nav.map_mut(key)?;
         if map.shift() != Vec3::ZERO {
             self.horde.shift(if takes_shift { map.shift() } else { Vec3::ZERO });
             self.instances.forget_motion();
         }
         self.horde.extend_floor(map, &self.targets);
-        let map = space.nav.map(key)?;
-        let colliders = space.colliders();
-        let cache = colliders.as_ref().map(|colliders| colliders.cache());
-        let profile = self.profile.as_ref().map(|profile| &*profile.in_metres);
-        let costs = costs_for(profile, map.mesh(), self.horde.settings.speed);
+        Some((space.clone(), key))
+    }
+}
+
+/// Steps the hordes of one space together, and returns what has happened to each.
+fn step_together<D: Dimension>(
+    space: &Space<D>,
+    nodes: &[(Shared<HordeNode<D>>, MapKey)],
+    delta: f32,
+) -> Vec<HordeEvents> {
+    // The hordes are taken out, because their nodes share one table. No script runs meanwhile.
+    let mut hordes =
+        Vec::from_iter(nodes.iter().map(|(node, _)| std::mem::take(&mut node.get_mut().horde)));
+    let states = Vec::from_iter(nodes.iter().map(|(node, _)| node.get()));
+    let space = &mut *space.core();
+    let colliders = space.colliders();
+    let cache = colliders.as_ref().map(|colliders| colliders.cache());
+    let mut ticks = Vec::new();
+    for ((horde, state), &(_, key)) in hordes.iter_mut().zip(&states).zip(nodes) {
+        let Some(map) = space.nav.map(key) else { continue };
+        let profile = state.profile.as_ref();
+        let costs = costs_for(profile.map(|own| &*own.in_metres), map.mesh(), horde.settings.speed);
         let scene = HordeScene {
             nav: &space.nav,
             doors: &space.traffic.doors,
             mesh: map.mesh(),
             colliders: cache.as_deref(),
-            targets: &self.targets,
-            obstacles: &Vec::from_iter(space.crowd.round_obstacles()),
+            targets: &state.targets,
+            is_in_bubble: state.is_in_bubble && map.is_ready(),
+            profile: profile.map_or(0, |own| id_of(&own.resource).0),
         };
-        let events = self.horde.tick(&scene, costs, delta);
-        space.traffic.doors.hold_open(&space.nav, |door| self.horde.is_at_door(door));
-        Some(events)
+        ticks.push(HordeTick::new(horde, scene, costs));
     }
+    tick_hordes(&mut ticks, &Vec::from_iter(space.crowd.round_obstacles()), delta);
+    let events = Vec::from_iter(ticks.into_iter().map(|tick| tick.events));
+    drop(states);
+    for (horde, (node, _)) in hordes.into_iter().zip(nodes) {
+        space.traffic.doors.hold_open(&space.nav, |door| horde.is_at_door(door));
+        node.get_mut().horde = horde;
+    }
+    events
 }
 
 /// The places round which a mesh has to bake its bubble for hordes.
@@ -174,11 +216,47 @@ pub(super) fn step_hordes<D: Dimension>(delta: f32) {
     if delta <= 0.0 {
         return;
     }
-    for key in HordeNode::<D>::all().running_keys() {
-        let Some(node) = HordeNode::<D>::all().node(key) else { continue };
-        let events = node.get_mut().step(&node, delta).unwrap_or_default();
-        let targets = node.get().targets.clone();
-        node.show();
+    let table = HordeNode::<D>::all();
+    let running =
+        Vec::from_iter(table.running_keys().into_iter().filter_map(|key| table.node(key)));
+    let mut by_space = OrderedMap::<_, (Rc<Space<D>>, Vec<_>)>::default();
+    for node in &running {
+        let map = node.get_mut().begin_tick(node);
+        if let Some((space, key)) = map {
+            by_space.entry(space.key).or_insert((space, Vec::new())).1.push((node.clone(), key));
+        }
+    }
+    let mut reports = Vec::new();
+    for (space, nodes) in by_space.into_values() {
+        let events = step_together(&space, &nodes, delta);
+        for ((node, _), events) in nodes.into_iter().zip(events) {
+            let targets = node.get().targets.clone();
+            reports.push((node.id(), targets, events));
+        }
+    }
+    // From here on scripts run, and may free any horde.
+    for id in Vec::from_iter(running.into_iter().map(|node| node.id())) {
+        table.find(id).inspect(|node| node.show());
+        table.find(id).inspect(|node| node.tell_deaths());
+    }
+    for (id, targets, events) in reports {
+        table.find(id).inspect(|node| node.tell(events, &targets));
+    }
+}
+
+impl<D: Dimension> Instance<HordeNode<D>> {
+    fn tell_deaths(&self) {
+        let deaths = self.get_mut().horde.take_deaths();
+        if !deaths.is_empty() {
+            let ids = PackedInt64Array::from_iter(deaths.iter().map(|(id, _)| id.0 as i64));
+            let places =
+                PackedArray::from_iter(deaths.iter().map(|&(_, place)| D::from_metres(place)));
+            self.emit(cached_name!(c"members_died"), vslice![ids, places]);
+        }
+    }
+
+    /// Opens the doors that members have come to, and tells of arrivals.
+    fn tell(&self, events: HordeEvents, targets: &[Option<(NodeId, Vec3)>]) {
         for door in events.doors.into_iter().filter_map(|door| DoorNode::<D>::all().find(door)) {
             let opens = door.get().settings.auto_open && !door.get().settings.open;
             if opens {
@@ -187,17 +265,14 @@ pub(super) fn step_hordes<D: Dimension>(delta: f32) {
         }
         for (target, mut ids) in events.arrivals {
             // Earlier handlers may have freed the target or despawned the members.
-            ids.retain(|&id| node.get().horde.position_of(id).is_some());
+            ids.retain(|&id| self.get().horde.position_of(id).is_some());
             let target = targets[target].and_then(|(id, _)| node_from::<D::Spatial>(id));
             if let Some(target) = target.filter(|_| !ids.is_empty()) {
                 let ids = PackedInt64Array::from_iter(ids.iter().map(|id| id.0 as i64));
-                node.emit(cached_name!(c"members_arrived"), vslice![target, ids]);
+                self.emit(cached_name!(c"members_arrived"), vslice![target, ids]);
             }
         }
     }
-}
-
-impl<D: Dimension> Instance<HordeNode<D>> {
     fn show(&self) {
         let mut state = self.get_mut();
         let HordeNode { settings, horde, instances, .. } = &mut *state;
@@ -210,7 +285,9 @@ impl<D: Dimension> Instance<HordeNode<D>> {
         }
         let layout = InstanceLayout {
             to_local,
-            turns: settings.auto_rotate,
+            turn_mode: if settings.auto_rotate { settings.turn_mode } else { TurnMode::None },
+            sorts_by_y: settings.y_sort,
+            is_interpolated: self.as_node().is_physics_interpolated_and_enabled(),
             front: if settings.use_model_front { -1.0 } else { 1.0 },
         };
         let bounds = instances.fill::<D>(&mut multimesh, horde, layout);

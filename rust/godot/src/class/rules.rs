@@ -199,7 +199,7 @@ impl Within {
         Self { limits: (0.0, HUGE), slider: (0.0, usual_max), unit }
     }
 
-    /// For a property where any negative value means what 0 means.
+    /// For a property that gives negative values a meaning.
     pub const fn or_less(self) -> Self {
         Self { limits: (f64::NEG_INFINITY, self.limits.1), ..self }
     }

@@ -1,7 +1,7 @@
 //! Shows a map's Bake button and its progress, in the toolbar of the 2D or the 3D editor.
 
 use crate::bridge::hordes::reserve_horde_meshes;
-use crate::bridge::maps::MapNode;
+use crate::bridge::maps::{MapNode, SideMapNode};
 use crate::bridge::simulation;
 use crate::class::{Shared, id_of};
 use crate::scene::Dimension;
@@ -13,12 +13,66 @@ use godot::classes::{
 use godot::prelude::*;
 use prowl_core::simulation::Simulation;
 
+/// A map that the button can bake.
+enum Bakeable<D: Dimension> {
+    Mesh(Shared<MapNode<D>>),
+    Side(Shared<SideMapNode>),
+}
+
+impl<D: Dimension> Bakeable<D> {
+    fn of(node: &Gd<Node>) -> Option<Self> {
+        let side = || SideMapNode::all().find(id_of(node)).filter(|_| !D::IS_3D).map(Self::Side);
+        MapNode::<D>::all().find(id_of(node)).map(Self::Mesh).or_else(side)
+    }
+
+    fn node(&self) -> Gd<Node> {
+        match self {
+            Self::Mesh(map) => map.node.clone().upcast(),
+            Self::Side(map) => map.node.clone().upcast(),
+        }
+    }
+
+    fn set_recording(&self, is_recording: bool) {
+        match self {
+            Self::Mesh(map) => map.get_mut().settings.is_recording = is_recording,
+            Self::Side(map) => map.get_mut().is_recording = is_recording,
+        }
+    }
+
+    fn is_in_tree(&self) -> bool {
+        match self {
+            Self::Mesh(map) => map.is_in_tree(),
+            Self::Side(map) => map.is_in_tree(),
+        }
+    }
+
+    /// The share that is done, or `None` at the end.
+    fn progress(&self) -> Option<f64> {
+        match self {
+            Self::Mesh(map) => {
+                map.is_baking().then(|| map.get_mut().with_map(|map| map.progress()))
+            }
+            Self::Side(map) => map.is_baking().then(|| {
+                let [floors, _, _, linked] = map.statistics().unwrap_or_default();
+                linked as f64 / floors.max(1) as f64
+            }),
+        }
+    }
+
+    fn bake(&self) -> Option<Gd<Resource>> {
+        match self {
+            Self::Mesh(map) => map.bake().map(Gd::upcast),
+            Self::Side(map) => map.bake().map(Gd::upcast),
+        }
+    }
+}
+
 pub struct BakeBar<D: Dimension> {
     row: Gd<HBoxContainer>,
     /// The Bake button. It stays pressed while the bake runs, and a second press cancels the bake.
     button: Gd<Button>,
     progress: Gd<ProgressBar>,
-    baking: Option<Shared<MapNode<D>>>,
+    baking: Option<Bakeable<D>>,
 }
 
 impl<D: Dimension> BakeBar<D> {
@@ -65,24 +119,25 @@ impl<D: Dimension> BakeBar<D> {
     /// Starts, follows or cancels the bake, as the button says. When a bake has just ended, returns
     /// its map and its data.
     pub fn update(&mut self, edited: Option<&Gd<Node>>) -> Option<(Gd<Node>, Gd<Resource>)> {
-        let selected = edited.and_then(|node| MapNode::<D>::all().find(id_of(node)));
+        let selected = edited.and_then(Bakeable::<D>::of);
+        let is_selected = selected.is_some();
         let mut finished = None;
         match &self.baking {
-            None if self.button.is_pressed() && selected.is_some() => {
+            None if self.button.is_pressed() && is_selected => {
                 reserve_meshes::<D>();
-                self.baking =
-                    selected.clone().inspect(|map| map.get_mut().settings.is_recording = true);
+                self.baking = selected.inspect(|map| map.set_recording(true));
             }
             Some(map) if self.button.is_pressed() && map.is_in_tree() => {
-                self.progress.set_as_ratio(map.get_mut().with_map(|map| map.progress()));
-                if !map.is_baking() {
-                    finished = map.bake().map(|bake| (map.node.clone().upcast(), bake.upcast()));
+                if let Some(share) = map.progress() {
+                    self.progress.set_as_ratio(share);
+                } else {
+                    finished = map.bake().map(|bake| (map.node(), bake));
                     self.stop();
                 }
             }
             _ => self.stop(),
         }
-        self.row.set_visible(selected.is_some() || self.baking.is_some());
+        self.row.set_visible(is_selected || self.baking.is_some());
         self.progress.set_visible(self.baking.is_some());
         self.button.set_text(if self.baking.is_some() { "Cancel Bake" } else { "Bake" });
         finished
@@ -90,7 +145,7 @@ impl<D: Dimension> BakeBar<D> {
 
     fn stop(&mut self) {
         if let Some(map) = self.baking.take() {
-            map.get_mut().settings.is_recording = false;
+            map.set_recording(false);
         }
         self.button.set_pressed_no_signal(false);
         self.progress.set_as_ratio(0.0);

@@ -63,7 +63,10 @@ impl IEditorPlugin for ProwlEditorPlugin {
     }
 
     fn handles(&self, object: Gd<Object>) -> bool {
-        object.try_cast::<Node>().is_ok_and(|node| Layout::exists_for(&node))
+        // A side view's map has no gizmo, but it has a Bake button.
+        object
+            .try_cast::<Node>()
+            .is_ok_and(|node| Layout::exists_for(&node) || node.is_class("PlatformerMap2D"))
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {

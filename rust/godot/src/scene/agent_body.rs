@@ -144,7 +144,7 @@ impl<D: Dimension> AgentBody<D> {
         if run.is_carried {
             self.runner()?.global_translate(velocity * delta);
         } else {
-            if run.sink > 0.0 {
+            if run.sink != 0.0 {
                 self.runner()?.global_translate(Vector2::DOWN * TwoD::in_units(run.sink));
             }
             let start = position_of::<D>(&self.parent.node)?;

@@ -4,7 +4,7 @@ use super::locomotor::{Locomotor, LocomotorInput, Moved};
 use super::map_listing::{MapId, MapKind, SideMapKey};
 use super::space::Space;
 use crate::agent::locomotion::platformer::{
-    Buttons, Follower, SideBody, SideMotion, SideMoveRequest, Situation,
+    Buttons, Follower, SideBody, SideMotion, SideMoveRequest, Situation, Stander,
 };
 use crate::agent::movement::{
     AgentEvent, AgentSettings, AgentStatus, BodySize, Gap, LinkProgress, Motion, MoveRequest,
@@ -63,6 +63,7 @@ impl PlatformerLocomotor {
         QueryFilter {
             margin: ((parameters.size.x - firm_width) / 2.0).max(least_margin) - 0.01,
             cuts_jumps: settings.moves_body,
+            takes_steps: settings.moves_body,
             is_careful: posture.is_wary,
             ..query_filter_for(profile, map)
         }
@@ -85,7 +86,7 @@ impl PlatformerLocomotor {
         world: &mut SideWorld,
         walls: &CollisionCache,
     ) -> SideMoveRequest {
-        world.attend_to(to_pixels(request.goal));
+        world.attend_to_goal(to_pixels(request.goal));
         let key = request.target.map_or((input.node, false), |target| (target, true));
         let place = (to_pixels(request.goal), input.settings.planning.snap_distance * METRE);
         let goal = world.target_goals.goal_of(key, place, (&world.map, walls), input.delta);
@@ -102,6 +103,7 @@ impl PlatformerLocomotor {
             goal,
             stop_distance: stop_distance.max(0.0),
             has_arrived: request.has_arrived,
+            is_fixed: request.target.is_none(),
             share,
         }
     }
@@ -136,6 +138,8 @@ impl PlatformerLocomotor {
             query_filter: &Self::query_filter(map, input.size, settings, posture, profile),
             speed: if input.speed > 0.0 { input.speed * METRE } else { map.parameters().run_speed },
             acceleration: input.gait.acceleration * METRE,
+            run_speed: 0.0,
+            standers: space.standers.before(input.node),
             stuck_time: settings.planning.stuck_time,
             is_driven: settings.moves_body,
             crosses_links: settings.crosses_links,
@@ -148,6 +152,12 @@ impl PlatformerLocomotor {
             events.push(AgentEvent::NoFloor { has_fallen: map.is_under_the_level(self.feet) });
         }
         self.motion = self.follower.step(map, &mut space.traffic, &situation);
+        if self.motion.is_standing && !posture.is_down {
+            space.standers.note(
+                input.node,
+                Stander { feet: self.feet, half_width: input.size.radius * METRE },
+            );
+        }
         if self.motion.is_held {
             self.motion.buttons = Buttons::default();
             return Motion::Rest;

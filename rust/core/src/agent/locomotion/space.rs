@@ -4,6 +4,7 @@ use super::air_maps::{AirKey, AirMaps};
 use super::flight::Flock;
 use super::map_listing::{MapId, MapKind, MapListing, SideMapKey};
 use super::mesh_sizes::{MeshLease, UsualSize};
+use super::platformer::Standers;
 use crate::agent::locomotion::crowd::{Crowd, CrowdInput, CrowdOutput, CrowdWorld};
 use crate::base::{NodeId, OrderedMap, View};
 use crate::collision::CollisionCache;
@@ -56,6 +57,7 @@ pub struct Space {
     pub(super) batch: CrowdBatch,
     /// The bodies of this tick that are in no crowd. No door is shut on them.
     pub(super) bystanders: Vec<RoundObstacle>,
+    pub(super) standers: Standers,
 }
 
 impl Space {
@@ -75,6 +77,7 @@ impl Space {
             colliders: None,
             batch: CrowdBatch::default(),
             bystanders: Vec::new(),
+            standers: Standers::default(),
         }
     }
 
@@ -403,6 +406,7 @@ impl Space {
             self.bystanders.clear();
             return Vec::new();
         }
+        self.standers.finish_tick();
         let bystanders = self.crowd.bystanders().chain(self.bystanders.iter().copied());
         let events = self.traffic.finish_tick(&self.nav, bystanders);
         self.bystanders.clear();

@@ -173,3 +173,8 @@ impl Posture {
         velocity - barred * velocity.dot(barred).max(0.0)
     }
 }
+
+impl TurnMode {
+    /// The modes in the order of their numbers.
+    pub const ALL: [Self; 3] = [Self::Rotate, Self::FlipX, Self::None];
+}

@@ -226,7 +226,7 @@ tuning! {
         stand_off: [f32; 2] = [0.4, 0.9],
         /// The share of `attack_range` within which a guard backs away.
         too_near: f32 = 0.3,
-/// The multiple of a teammate's radius that a new place keeps from its line. Near 1, each shuffle ends an attack.
+        /// The multiple of a teammate's radius that a new place keeps from its line. Near 1, each shuffle ends an attack.
         planned_girth: f32 = 2.0,
         /// The share of its height at which a guard has its eyes.
         eye_height: f32 = 0.9,
@@ -234,7 +234,7 @@ tuning! {
         exposed_time: f32 = 0.7,
         /// Seconds for which a guard waits at its place for a target that it does not see.
         blind_time: f32 = 1.0,
-/// Metres that a guard that is pinned down goes for cover, at most.
+        /// Metres that a guard that is pinned down goes for cover, at most.
         suppressed_cover_radius: f32 = 15.0,
         /// Metres from low cover within which a guard crouches.
         crouch_reach: f32 = 0.6,

@@ -12,5 +12,7 @@ pub use air::AirGraph;
 pub use flood::Flood;
 pub use ground::Graph;
 pub use passages::Passages;
-pub use profile::{Profile, TerrainCosts, costs_for, query_filter_for, with_air_costs};
+pub use profile::{
+    Profile, TerrainCosts, costs_for, query_filter_for, terrain_rules_for, with_air_costs,
+};
 pub use search::GraphSearch;

@@ -1,13 +1,16 @@
 //! What one kind of traveller may use, and what the ground costs it.
 
 use crate::nav::air::AirCosts;
+use crate::nav::bake::Volume;
+use crate::nav::mesh::TerrainRules;
 use crate::nav::mesh::{LinkFlags, Terrain};
 use crate::nav::query::{Costs, DoorSkill, MeshQuery};
 use crate::nav::side::{METRE, QueryFilter, SideMap};
+use crate::nav::world::Feature;
 use crate::nav::world::NavWorld;
 
 /// The costs that a profile gives a kind of terrain in place of the terrain's own.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TerrainCosts {
     /// The factor on each metre walked.
     pub travel: Option<f32>,
@@ -41,8 +44,28 @@ pub fn query_filter_for(profile: Option<&dyn Profile>, map: &SideMap) -> QueryFi
     QueryFilter {
         links: profile.map_or(LinkFlags::KINDS, Profile::links),
         doors: door_skill_for(profile, map.parameters().run_speed / METRE),
+        terrains: map.terrains().iter().map(|terrain| rates_for(profile, terrain)).collect(),
         ..QueryFilter::default()
     }
+}
+
+/// How a profile differs from a world's terrains in what it forbids.
+pub fn terrain_rules_for(profile: Option<&dyn Profile>, nav: &NavWorld) -> TerrainRules {
+    let mut rules = TerrainRules::default();
+    for feature in nav.features().values().filter(|_| profile.is_some()) {
+        let Feature::Terrain(Volume { terrain, .. }) = feature else { continue };
+        let bit = nav
+            .terrain_kinds()
+            .iter()
+            .position(|kind| *kind == terrain.kind)
+            .map_or(0, |index| 1 << index);
+        match [terrain.travel, rates_for(profile, terrain).0].map(f32::is_finite) {
+            [true, false] => rules.forbidden |= bit,
+            [false, true] => rules.allowed |= bit,
+            _ => {}
+        }
+    }
+    rules
 }
 
 /// Runs `work` with what the air costs a traveller with this profile, or with none.

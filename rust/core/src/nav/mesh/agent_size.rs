@@ -23,6 +23,14 @@ tuning! {
     }
 }
 
+/// The kinds of terrain that a profile forbids though they are open, and that it allows though they are forbidden.
+/// Each has one bit for each of a world's `terrain_kinds`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TerrainRules {
+    pub forbidden: u64,
+    pub allowed: u64,
+}
+
 /// Lengths are metres. A view from above has no heights, so there the height is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct AgentSize {
@@ -30,15 +38,18 @@ pub struct AgentSize {
     pub height: f32,
     /// In a side view, the level's layers that the body falls through.
     pub ignored_layers: u32,
+    /// In a side view, what is forbidden shapes the jumps, so other rules need other floors.
+    pub terrain_rules: TerrainRules,
 }
 
 impl AgentSize {
     pub fn new(radius: f32, height: f32) -> Self {
-        Self { radius, height, ignored_layers: 0 }
+        Self { radius, height, ..Self::default() }
     }
 
     pub fn fits_in(self, room: Self) -> bool {
         self.ignored_layers == room.ignored_layers
+            && self.terrain_rules == room.terrain_rules
             && self.radius <= room.radius * SIZING.slack
             && self.height <= room.height * SIZING.slack
     }
@@ -66,6 +77,11 @@ impl AgentSize {
             radius: pick(self.radius, other.radius),
             height: pick(self.height, other.height),
             ignored_layers: self.ignored_layers | other.ignored_layers,
+            terrain_rules: if self.terrain_rules == TerrainRules::default() {
+                other.terrain_rules
+            } else {
+                self.terrain_rules
+            },
         }
     }
 }

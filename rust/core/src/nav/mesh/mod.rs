@@ -25,7 +25,7 @@ mod tile_key;
 mod zone;
 mod zone_table;
 
-pub use agent_size::AgentSize;
+pub use agent_size::{AgentSize, TerrainRules};
 pub use bake_problem::BakeProblem;
 pub(in crate::nav) use baked_tile::{Across, BakedPolygon, BakedTile};
 pub(in crate::nav) use coverage::Horizon;

@@ -5,6 +5,7 @@
 //! with a budget of edges for each tick. A way leads only to cells of its own wavefront or of a later one,
 //! which rules out cycles.
 
+use super::congestion::{Census, Congestion};
 use super::costs::Costs;
 use super::view::MeshQuery;
 use super::wavefront::{FieldContext, Wavefront, WavefrontCell};
@@ -31,6 +32,7 @@ pub struct FlowField {
     cells: Vec<WavefrontCell>,
     goals: Vec<Option<FlowFieldGoal>>,
     revision: u32,
+    congestion: Congestion,
     near: Wavefront,
     far: Wavefront,
     wavefronts: u64,
@@ -54,7 +56,16 @@ impl FlowField {
         budget: usize,
     ) {
         let has_changed = self.goals != goals || self.revision != mesh.revision();
-        let context = &mut FieldContext { mesh, costs, goals, cells: &mut self.cells };
+        if has_changed {
+            self.congestion.unsettle();
+        }
+        let context = &mut FieldContext {
+            mesh,
+            costs,
+            goals,
+            congestion: &self.congestion,
+            cells: &mut self.cells,
+        };
         self.rest = if has_changed { 0 } else { self.rest.saturating_sub(1) };
         if self.rest == 0 && !self.is_spreading {
             self.wavefronts += 1;
@@ -79,20 +90,26 @@ impl FlowField {
         goals.clone_into(&mut self.goals);
     }
 
+    /// Takes in a count of the congestion. `walked` is how far a traveller could have come since the last.
+    pub fn follow_census(&mut self, census: &Census, mesh: MeshQuery, walked: f32) {
+        if self.congestion.follow(census, mesh, walked) {
+            self.rest = 0;
+        }
+    }
+
     /// Returns where to go from a location, or `None` if no way leads to a goal or to the ground near one.
     #[inline]
     pub fn bearing(&self, at: Location, lane: Lane) -> Option<Bearing> {
         let cell = self.cells.get(at.polygon.index as usize);
-        let point = at.point.xz();
         let cell = cell.filter(|cell| {
             cell.salt == at.polygon.salt && cell.wavefront >= self.oldest_wavefront
         })?;
-        let ways = cell.ways.iter().map(|way| (way.sample(point, cell.rate).cost, way));
+        let ways = cell.ways.iter().map(|way| (way.sample(at.point.xz(), cell.rate).cost, way));
         let best = match &cell.ways[..] {
             [only] => only,
             _ => ways.min_by(|a, b| a.0.total_cmp(&b.0))?.1,
         };
-        Some(best.bearing(point, cell.rate, lane))
+        Some(best.bearing(at.point.xz(), cell.rate, lane))
     }
 
     /// Whether a wavefront has had the chance to get to a polygon.

@@ -1,6 +1,8 @@
 //! Reads a mesh: where its ground is, and the ways over it.
 
 mod any_angle_search;
+mod blocking;
+mod congestion;
 mod costs;
 mod detour;
 mod dock_graph;
@@ -30,6 +32,7 @@ mod view;
 mod wavefront;
 mod way;
 
+pub use congestion::Census;
 pub use costs::{Costs, DoorSkill};
 pub use detour::Disc;
 pub use dock_graph::{BoardingLink, BoardingPoint};

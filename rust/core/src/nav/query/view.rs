@@ -38,6 +38,11 @@ impl<'a> MeshQuery<'a> {
         Self { prop_mask, ..self }
     }
 
+    /// Whether two views are of one mesh.
+    pub fn is_same_as(self, other: Self) -> bool {
+        std::ptr::eq(self.graph, other.graph)
+    }
+
     pub fn has_links(self) -> bool {
         self.graph.has_links()
     }

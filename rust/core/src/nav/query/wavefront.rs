@@ -4,6 +4,7 @@
 //! It keeps the cost at both ends of an edge, and puts a virtual source where their circles meet, as the fast
 //! marching method does. So the ways over open ground are straight lines.
 
+use super::congestion::Congestion;
 use super::costs::Costs;
 use super::flow_field::FlowFieldGoal;
 use super::search::{Problem, Search, Visit};
@@ -56,6 +57,7 @@ pub(super) struct FieldContext<'a> {
     pub mesh: MeshQuery<'a>,
     pub costs: &'a Costs,
     pub goals: &'a [Option<FlowFieldGoal>],
+    pub congestion: &'a Congestion,
     pub cells: &'a mut Vec<WavefrontCell>,
 }
 
@@ -134,6 +136,7 @@ impl Problem for WavefrontProblem<'_, '_> {
 
     fn expand(&mut self, from: Visit<u32>, search: &mut Search<u32>) {
         let OpenWay { polygon, way, .. } = self.open_ways.remove(from.entry as usize);
+
         self.spread(polygon, way, search);
     }
 }
@@ -141,9 +144,10 @@ impl Problem for WavefrontProblem<'_, '_> {
 impl WavefrontProblem<'_, '_> {
     /// Gives a polygon a way, and offers that to the edges and links which lead into it.
     fn spread(&mut self, at: PolygonRef, way: Way, search: &mut Search<u32>) {
-        let FieldContext { mesh, costs, .. } = *self.context;
+        let FieldContext { mesh, costs, congestion, .. } = *self.context;
         let Some(polygon) = mesh.graph.resolve(at) else { return };
-        let rate = costs.travel(polygon.terrain);
+        let travel = costs.travel(polygon.terrain);
+        let rate = travel * congestion.factor_on(at.index);
         self.record(at, rate, way);
         let sample = |point: Vec2, toll: f32| {
             let WaySample { cost, beyond_turn, side } = way.sample(point, rate);
@@ -158,7 +162,7 @@ impl WavefrontProblem<'_, '_> {
                 let door = mesh.graph.terrains().zones().threshold(exit.terrain, polygon.terrain);
                 let gate = door.map_or(Gate::Edge, |door| Gate::Door(door.0));
                 let penalty =
-                    (rate - costs.travel(exit.terrain)).max(0.0) * COSTLIER_GROUND_PENALTY;
+                    (travel - costs.travel(exit.terrain)).max(0.0) * COSTLIER_GROUND_PENALTY;
                 let ends = edge.map(|end| sample(end, toll + penalty));
                 let way = Way::unfold(edge, ends, rate, way.goal, gate);
                 self.offer(

@@ -37,6 +37,8 @@ pub(crate) struct Edge {
     pub b: Vec2,
     pub face: Face,
     pub is_one_way: bool,
+    /// The edge bounds something that must not be touched, so nothing lands on it or slides along it.
+    pub is_hazard: bool,
     /// The floor that this edge is. It is `None` for walls, ceilings and floors that are too short to
     /// matter.
     pub floor: Option<FloorId>,
@@ -52,7 +54,7 @@ impl Edge {
             false if slope <= EDGE.max_ceiling_slope => Face::Ceiling,
             _ => Face::Wall,
         };
-        Self { a, b, face, is_one_way: false, floor: None }
+        Self { a, b, face, is_one_way: false, is_hazard: false, floor: None }
     }
 
     pub fn bounds(&self) -> Rect {
@@ -61,6 +63,10 @@ impl Edge {
 
     pub fn span(&self) -> Span {
         Span::between(self.a.x, self.b.x)
+    }
+
+    pub fn is_ground(&self) -> bool {
+        self.face == Face::Floor && !self.is_hazard
     }
 
     pub fn is_level(&self) -> bool {
@@ -145,9 +151,24 @@ pub(crate) fn next_floor<'a>(
     parameters: &JumpParameters,
 ) -> Option<&'a Edge> {
     let probe = end.x + direction * PROBE;
-    let floors = edges.filter(|edge| edge.face == Face::Floor && edge.span().holds(probe));
+    let floors = edges.filter(|edge| edge.is_ground() && edge.span().holds(probe));
     let flush = floors.filter(|edge| {
         (-EDGE.flush_height..=parameters.step_down()).contains(&(edge.y_at(end.x) - end.y))
     });
     flush.min_by(|a, b| a.y_at(probe).total_cmp(&b.y_at(probe)))
+}
+
+/// The solid floor that feet come onto by a step up at `end`, if that is no higher than `max_step`.
+pub(crate) fn step_up<'a>(
+    edges: impl Iterator<Item = &'a Edge>,
+    end: Vec2,
+    direction: f32,
+    parameters: &JumpParameters,
+) -> Option<&'a Edge> {
+    let probe = end.x + direction * PROBE;
+    let mut floors =
+        edges.filter(|edge| edge.is_ground() && !edge.is_one_way && edge.span().holds(probe));
+    floors.find(|edge| {
+        (0.0..=parameters.max_step + EDGE.flush_height).contains(&(end.y - edge.y_at(end.x)))
+    })
 }

@@ -3,10 +3,12 @@
 //! A gate is a limit that the sweep's front met on its way, such as a corner. The follower steers through the
 //! gates from where its body really is, so a jump that starts a little off still lands.
 
+use super::inertia::{RunUp, States};
 use super::parameters::JumpParameters;
 use super::span::Span;
 use crate::base::tuning;
 use glam::Vec2;
+use smallvec::SmallVec;
 
 tuning! {
     /// How a body is steered through a flight's gates.
@@ -19,6 +21,10 @@ tuning! {
         miss_share: f32 = 0.5,
         /// Pixels short of a gate at which a body lingers. At 0 it could count as having passed.
         linger_gap: f32 = 0.15,
+        /// Pixels over its planned height at which a body may jump again. At 0 it would be late after a hair too high an arc.
+        jump_slack: f32 = 0.5,
+        /// The share of the running speed that a body with inertia keeps from the speeds that would miss.
+        speed_inset: f32 = 0.1,
     }
 }
 
@@ -28,6 +34,16 @@ pub(crate) struct FlightGate {
     pub y: f32,
     pub span: Span,
     pub is_rising: bool,
+    /// How many jumps have been made in the air by then.
+    pub arc: u8,
+}
+
+/// A jump in the air.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AirJump {
+    /// The Y that the body falls to before it jumps, and that of the highest point afterwards.
+    pub y: f32,
+    pub top: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,8 +54,13 @@ pub struct Flight {
     pub(crate) step_off: f32,
     /// The gates in the order in which they are passed. The last is the landing.
     pub(crate) gates: Box<[FlightGate]>,
-    /// The Y of the flight's highest point.
+    /// The Y of the highest point before any jump in the air.
     pub(crate) top: f32,
+    pub(crate) air_jumps: Box<[AirJump]>,
+    /// This is `Some` for a body with inertia.
+    pub(crate) run_up: Option<Box<RunUp>>,
+    /// The places between which the body has to come to a stop after it lands.
+    pub(crate) brinks: Span,
     pub(crate) duration: f32,
     /// The pixels that the flight keeps from corners and brinks.
     pub(crate) margin: f32,
@@ -50,29 +71,109 @@ pub struct Flight {
 pub(crate) struct Airborne {
     pub feet: Vec2,
     pub speed: f32,
+    /// How many jumps it has made in the air.
+    pub arc: u8,
 }
 
 impl Flight {
+    /// The Y of an arc's highest point.
+    fn top_of(&self, arc: u8) -> f32 {
+        arc.checked_sub(1).map_or(self.top, |jump| self.air_jumps[usize::from(jump)].top)
+    }
+
+    /// Whether a body has fallen as far as it has to before its next jump, by the end of a tick.
+    pub(crate) fn is_jump_due(&self, body: Airborne, delta: f32) -> bool {
+        let jump = self.air_jumps.get(usize::from(body.arc));
+        jump.is_some_and(|jump| {
+            body.speed >= 0.0 && body.feet.y + body.speed * delta >= jump.y - FLIGHT.jump_slack
+        })
+    }
+
+    /// Whether a height is under the landing, with no jump left to make.
+    pub(crate) fn is_past(&self, y: f32, arc: u8) -> bool {
+        self.gates.last().is_some_and(|last| arc == last.arc && y > last.y)
+    }
+
     /// The gates that are still to come, each with the seconds until then.
     fn ahead(
         &self,
         body: Airborne,
         parameters: &JumpParameters,
-    ) -> impl Iterator<Item = (FlightGate, f32)> {
-        let y = body.feet.y;
-        let rising = (-body.speed).max(0.0);
-        let rise = parameters.height_of(rising).min(y - self.top).max(0.0);
-        let last = self.gates.len() - 1;
-        let until_top = parameters.rise_time(rising, rise);
-        self.gates.iter().enumerate().filter_map(move |(index, &gate)| {
-            let time = if gate.is_rising {
-                (rising > 0.0 && gate.y < y).then(|| parameters.rise_time(rising, y - gate.y))?
-            } else if gate.y > y - rise || index == last {
-                until_top + parameters.fall_time(body.speed.max(0.0), gate.y - y + rise)
-            } else {
-                return None;
-            };
-            Some((gate, time))
+    ) -> SmallVec<[(FlightGate, f32); 16]> {
+        let last = self.gates[self.gates.len() - 1];
+        let mut found = SmallVec::new();
+        let (mut y, mut speed, mut start) = (body.feet.y, body.speed, 0.0);
+        for arc in body.arc..=last.arc {
+            let rising = (-speed).max(0.0);
+            let rise = parameters.height_of(rising).min(y - self.top_of(arc)).max(0.0);
+            let until_top = start + parameters.rise_time(rising, rise);
+            let until =
+                |depth: f32| until_top + parameters.fall_time(speed.max(0.0), depth - y + rise);
+            for &gate in self.gates.iter().filter(|gate| gate.arc == arc) {
+                if gate.is_rising && rising > 0.0 && gate.y < y {
+                    found.push((
+                        gate,
+                        (start + parameters.rise_time(rising, y - gate.y)).min(until_top),
+                    ));
+                } else if !gate.is_rising && (gate.y > y - rise || gate == last) {
+                    found.push((gate, until(gate.y)));
+                }
+            }
+            if let Some(jump) = self.air_jumps.get(usize::from(arc)) {
+                // The body jumps in the last tick before it would pass the planned height.
+                let due = until(jump.y);
+                let gathered = parameters.gravity_at(1.0) * (due - until_top);
+                let fall_speed = (speed.max(0.0) + gathered).min(parameters.max_fall_speed);
+                start = (due - due % parameters.tick).max(until_top);
+                found.iter_mut().for_each(|(_, time): &mut (_, f32)| *time = time.min(start));
+                y = (jump.y - fall_speed * (due - start)).max(y - rise);
+                speed = -parameters.launch_speed();
+            }
+        }
+        found
+    }
+
+    /// As `steer`, for a body with inertia that moves at `present` along X. `None` if it cannot pass all the gates.
+    pub(crate) fn steer_with_inertia(
+        &self,
+        body: Airborne,
+        [present, wanted, shift]: [f32; 3],
+        is_on_floor: bool,
+        parameters: &JumpParameters,
+    ) -> Option<f32> {
+        let delta = parameters.tick;
+        let gates = self.ahead(body, parameters);
+        let last = self.gates[self.gates.len() - 1];
+        // The corridor between the gate behind and the next holds from now on. A wall would enforce that, but no hazard does.
+        let next = gates.first().map_or(last, |first| first.0);
+        let passed = self
+            .gates
+            .windows(2)
+            .find(|pair| pair[1] == next)
+            .map_or(Span::ALL, |pair| pair[0].span);
+        let corridor = passed.with(next.span).with(Span::at(body.feet.x));
+        let possible = Span::at(present).grown(parameters.acceleration(is_on_floor) * delta);
+        // The planned acceleration keeps some in hand. A body that is a little off uses all of it, and then the margin.
+        // It is over its landing a tick early if it can be, as it would slip past the corner of a one-way platform.
+        let (planned, full) =
+            (parameters.planned_acceleration(false), parameters.acceleration(false));
+        let tries = [(planned, 0.0, delta), (full, 0.0, delta), (full, 0.0, 0.0)];
+        let wider = [0.4, 0.9].map(|share| (full, share * self.margin, 0.0));
+        tries.into_iter().chain(wider).find_map(|(acceleration, slack, early)| {
+            let spans = gates.iter().rev().flat_map(|&(gate, time)| {
+                let span = gate.span.shifted(if gate == last { shift } else { 0.0 }).grown(slack);
+                let sooner = (gate == last).then_some(time - early);
+                [time].into_iter().chain(sooner).map(move |time| (span, time.max(delta)))
+            });
+            let spans = spans.chain([(corridor.grown(slack), delta)]);
+            let end = (delta, self.brinks.shifted(shift).grown(slack));
+            let states =
+                States::before(spans, end, [parameters.run_speed, acceleration], parameters);
+            let speeds = states.speeds_from(body.feet.x, delta)?;
+            // At the very rim of what works, the least error would miss.
+            let comfortable =
+                speeds.inset(FLIGHT.speed_inset * parameters.run_speed).nearest(wanted);
+            Some(speeds.meet(possible)?.nearest(comfortable))
         })
     }
 
@@ -118,29 +219,50 @@ impl Flight {
         let is_rising = next_y < body.feet.y;
         let on_the_way = Span::between(body.feet.y, next_y);
         let is_missed = |gate: &FlightGate| {
-            gate.is_rising == is_rising
+            (gate.is_rising, gate.arc) == (is_rising, body.arc)
                 && on_the_way.holds(gate.y)
                 && !gate.span.grown(FLIGHT.miss_share * self.margin).holds(body.feet.x)
         };
-        let gate = self.ahead(body, parameters).map(|(gate, _)| gate).find(is_missed)?;
+        let gate =
+            self.ahead(body, parameters).into_iter().map(|(gate, _)| gate).find(is_missed)?;
         Some(
             on_the_way
                 .nearest(gate.y + if is_rising { FLIGHT.linger_gap } else { -FLIGHT.linger_gap }),
         )
     }
 
+    /// How a body has risen or fallen after some seconds more.
+    pub(crate) fn advanced(
+        &self,
+        mut body: Airborne,
+        delta: f32,
+        parameters: &JumpParameters,
+    ) -> Airborne {
+        if self.is_jump_due(body, delta / 2.0) {
+            body = Airborne { speed: -parameters.launch_speed(), arc: body.arc + 1, ..body };
+        }
+        let top = self.top_of(body.arc);
+        let speed =
+            (body.speed + parameters.gravity_at(body.speed) * delta).min(parameters.max_fall_speed);
+        body.feet.y = (body.feet.y + body.speed.midpoint(speed) * delta).max(top);
+        body.speed = if body.feet.y == top { speed.max(0.0) } else { speed };
+        body
+    }
+
     /// The way that the feet take from a point of its take-off.
     pub fn course(&self, from: Vec2, parameters: &JumpParameters) -> Vec<Vec2> {
-        let bottom = self.gates[self.gates.len() - 1].y;
-        let delta = self.duration.max(0.1) / 24.0;
-        let mut body = Airborne { feet: from, speed: -self.launch };
+        let last = self.gates[self.gates.len() - 1];
+        let count = 24 * (1 + self.air_jumps.len());
+        let delta = self.duration.max(0.1) / count as f32;
+        let mut body = Airborne { feet: from, speed: -self.launch, arc: 0 };
+        let is_coming_down = |body: &Airborne| body.arc == last.arc && body.speed >= 0.0;
         let mut points = vec![from];
-        while (body.speed < 0.0 || body.feet.y < bottom) && points.len() < 48 {
+        while !(is_coming_down(&body) && body.feet.y >= last.y) && points.len() < 2 * count {
             body.feet.x += self.steer(body, 0.0, 0.0, parameters, delta) * delta;
-            let speed = (body.speed + parameters.gravity * delta).min(parameters.max_fall_speed);
-            body.feet.y = (body.feet.y + body.speed.midpoint(speed) * delta).max(self.top);
-            body.speed = if body.feet.y == self.top { speed.max(0.0) } else { speed };
-            body.feet.y = body.feet.y.min(if body.speed > 0.0 { bottom } else { f32::MAX });
+            body = self.advanced(body, delta, parameters);
+            if is_coming_down(&body) {
+                body.feet.y = body.feet.y.min(last.y);
+            }
             points.push(body.feet);
         }
         points

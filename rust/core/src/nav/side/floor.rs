@@ -1,6 +1,6 @@
 //! The nodes of a side view's graph: straight pieces of ground, and points on them.
 
-use super::edge::Edge;
+use super::edge::{EDGE, Edge};
 use super::floor_id::FloorId;
 use super::link::SideLink;
 use super::parameters::JumpParameters;
@@ -26,6 +26,8 @@ pub struct Floor {
     /// The door whose doorway this floor lies in.
     pub(crate) door: Option<NodeId>,
     pub(crate) platform_stop: Option<PlatformStop>,
+    /// An index into the map's `terrains`.
+    pub(crate) terrain: Option<usize>,
     pub links: Vec<SideLink>,
     /// The area that the floor's links depend on. An edit within it has them found again.
     pub(crate) explored: Rect,
@@ -47,6 +49,12 @@ impl Floor {
     pub fn at(&self, x: f32) -> Vec2 {
         let x = self.span().nearest(x);
         Vec2::new(x, self.edge.y_at(x))
+    }
+
+    /// The height of the step by which a walk leads up to another floor, or 0.
+    pub(crate) fn rise_to(&self, other: &Self, walk: &SideLink) -> f32 {
+        let rise = self.at(walk.takeoff.low).y - other.at(walk.takeoff.low).y;
+        if rise > 2.0 * EDGE.flush_height { rise } else { 0.0 }
     }
 
     /// The part of the floor that is at least `margin` from any brink.

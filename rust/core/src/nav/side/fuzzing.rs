@@ -115,10 +115,13 @@ pub fn bake_side_view(bytes: &[u8]) {
         cache.insert(collider);
     }
     let level = SideLevel {
+        saved: None,
         parameters: scene.parameters,
         cache: &cache,
         changes: &[],
         features: &Features::new(),
+        terrain_kinds: &[],
+        sought_obstacles: &[],
         platforms: &[],
         interest: Rect::default(),
         delta: scene.parameters.tick,

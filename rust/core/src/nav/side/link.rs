@@ -2,6 +2,7 @@
 
 use super::flight::Flight;
 use super::floor_id::FloorId;
+use super::inertia::RunUp;
 use super::span::Span;
 use crate::base::NodeId;
 use crate::nav::mesh::LinkKind;
@@ -55,6 +56,11 @@ impl SideLink {
             Traversal::Ladder { node, .. } | Traversal::Placed { node, .. } => Some(node),
             _ => None,
         }
+    }
+
+    pub(crate) fn run_up(&self) -> Option<&RunUp> {
+        let Traversal::Flight(flight) = &self.way else { return None };
+        flight.run_up.as_deref()
     }
 
     pub(crate) fn is_walk(&self) -> bool {

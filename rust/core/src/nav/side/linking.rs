@@ -1,17 +1,19 @@
 //! Finds the links that leave one floor. That takes a sweep for each way of leaving it, and the sweeps
 //! can be spread over several ticks.
 
-use super::edge::{Face, PROBE, next_floor};
+use super::edge::{Face, PROBE, next_floor, step_up};
 use super::flight::Airborne;
 use super::floor::Floor;
 use super::floor_id::FloorId;
 use super::link::{SideLink, Traversal};
 use super::map::SideMap;
 use super::parameters::JumpParameters;
+use super::saved_floor::LoadedFlights;
 use super::span::{Rect, Span};
-use super::sweep::Sweep;
+use super::sweep::{AirJumps, Sweep};
 use super::takeoff::Takeoff;
 use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
+use crate::nav::mesh::SavedBake;
 use glam::Vec2;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
@@ -49,6 +51,11 @@ tuning! {
         /// The share of a full jump's height within which two short jumps count as one. Less spends the
         /// sweeps on near twins.
         alike_share: f32 = 0.06,
+        /// Pixels that a step off a brink keeps from a hazard's top, and a run-up from the brink behind it.
+        leeway: f32 = 1.0,
+        /// The shares of a jump's height that a body falls before it jumps again in the air. The first gets highest, and
+        /// the others further, or under something. Each costs a sweep.
+        air_jump_delays: [f32; 4] = [0.0, 0.5, 1.0, 1.7],
     }
 }
 
@@ -60,6 +67,7 @@ enum TakeoffStyle {
     StepOffRight,
     FullJump,
     ShortJump,
+    AirJump,
 }
 
 /// The floor that a flight lands on, how it starts, and whether it goes right. Of the flights that agree
@@ -74,6 +82,7 @@ struct Trial {
     style: TakeoffStyle,
     /// Pixels under the take-off to which the flight is followed.
     depth: f32,
+    air_jumps: AirJumps,
     /// If set, this deck counts as being there, and only flights to it are kept.
     platform_stop: Option<FloorId>,
 }
@@ -92,7 +101,11 @@ pub(crate) struct Linker {
     range: f32,
     /// The floors a short walk away, which nobody jumps to.
     walkable: OrderedSet<FloorId>,
+    /// How far the floor and those beside it can be walked, as far as a run-up needs.
+    runway: Span,
     walks: Vec<SideLink>,
+    /// The flights that have been taken from a saved bake.
+    loaded: Vec<SideLink>,
     flights: OrderedMap<FlightClass, SideLink>,
 }
 
@@ -124,11 +137,17 @@ impl SideMap {
 
     /// A flight to each floor that a body in the air can still steer to.
     pub(crate) fn ways_down(&self, body: Airborne) -> Vec<SideLink> {
-        let Airborne { feet, speed } = body;
+        let Airborne { feet, speed, .. } = body;
         let mut sweep = Sweep::new(self);
-        let takeoff =
-            Takeoff { span: Span::at(feet.x), y: feet.y, speed, step_off: 0.0, brinks: Span::ALL };
-        sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall());
+        let takeoff = Takeoff {
+            span: Span::at(feet.x),
+            y: feet.y,
+            speed,
+            step_off: 0.0,
+            brinks: Span::ALL,
+            runway: Span::ALL,
+        };
+        sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall(), AirJumps::default());
         let links = sweep.landings.iter().filter_map(|landing| {
             let attempt =
                 takeoff.attempt(&sweep, landing, self.floor(landing.floor)?, &self.parameters)?;
@@ -175,7 +194,9 @@ impl Linker {
             has_planned_decks: false,
             range: f32::INFINITY,
             walkable: OrderedSet::from_iter([floor.id]),
+            runway: floor.span(),
             walks: Vec::new(),
+            loaded: Vec::new(),
             flights: OrderedMap::default(),
         };
         for direction in [-1.0, 1.0] {
@@ -183,6 +204,17 @@ impl Linker {
         }
         linker.plan_flights(map, floor, floor.span(), None);
         linker
+    }
+
+    /// Takes the floor's flights from a saved bake in place of sweeping, if that has them. Returns whether it has.
+    pub fn load(&mut self, map: &SideMap, bake: &SavedBake) -> bool {
+        let flights = map.floor(self.floor).and_then(|floor| map.load_flights(floor, bake));
+        let Some(LoadedFlights { links, explored, overlooks_void }) = flights else { return false };
+        self.trials.clear();
+        self.loaded = links;
+        self.explored = self.explored.with(explored);
+        self.overlooks_void = overlooks_void;
+        true
     }
 
     pub fn is_done(&self) -> bool {
@@ -211,9 +243,9 @@ impl Linker {
 
     /// Adds the ladders, placed links and doors.
     pub fn finish(self, map: &SideMap) -> Linked {
-        let Self { mut explored, overlooks_void, walks: mut links, flights, .. } = self;
+        let Self { mut explored, overlooks_void, walks: mut links, loaded, flights, .. } = self;
         let floor = &map.floors[self.floor.index as usize];
-        links.extend(flights.into_values());
+        links.extend(loaded.into_iter().chain(flights.into_values()));
         map.add_placed_links(floor, &mut links, &mut explored);
         let is_near =
             |(node, rect): &(NodeId, Rect)| rect.touches(explored) && Some(*node) != floor.door;
@@ -226,25 +258,33 @@ impl Linker {
 
     fn walk(&mut self, map: &SideMap, floor: &Floor, direction: f32) {
         let start = end_of(floor, direction);
+        let near =
+            |end: Vec2| {
+                map.edges_in(Rect::between(end, end).grown(Vec2::splat(
+                    2.0 + map.parameters.step_down().max(map.parameters.max_step),
+                )))
+            };
         let next = |floor: &&Floor| {
             let end = end_of(floor, direction);
-            let edges = map.edges_in(
-                Rect::between(end, end).grown(Vec2::splat(2.0 + map.parameters.step_down())),
-            );
-            map.floor(next_floor(edges, end, direction, &map.parameters)?.floor?)
+            map.floor(next_floor(near(end), end, direction, &map.parameters)?.floor?)
         };
-        let is_near = |floor: &&Floor| {
-            (end_of(floor, -direction).x - start.x).abs()
-                < LINKING.walkable_jumps * map.parameters.jump_length()
-        };
+        let reach = (LINKING.walkable_jumps * map.parameters.jump_length())
+            .max(map.parameters.stopping_distance());
+        let is_near = |floor: &&Floor| (end_of(floor, -direction).x - start.x).abs() < reach;
         // A platform that never pauses has to be jumped from.
         if floor.platform_stop.is_none() {
+            // It may be cheaper to jump over another terrain than to walk through it.
+            let mut is_alike = true;
             for other in std::iter::successors(next(&floor), next).take_while(is_near) {
-                self.walkable.insert(other.id);
+                is_alike &= other.terrain == floor.terrain;
+                self.walkable.extend(is_alike.then_some(other.id));
+                self.runway = self.runway.with(other.span());
                 self.explored = self.explored.with(other.edge.bounds());
             }
         }
-        self.walks.extend(next(&floor).map(|to| walk_link(start, to.id, direction)));
+        let higher = || map.floor(step_up(near(start), start, direction, &map.parameters)?.floor?);
+        self.walks
+            .extend(next(&floor).or_else(higher).map(|to| walk_link(start, to.id, direction)));
     }
 
     /// Plans the walks and flights onto each deck that the other flights have come near.
@@ -285,16 +325,52 @@ impl Linker {
         platform_stop: Option<FloorId>,
     ) {
         let parameters = &map.parameters;
-        let mut plan = |takeoff, style, depth| {
-            self.trials.push_back(Trial { takeoff, style, depth, platform_stop })
+        // A body that backs off for a run-up must not fall off the other end.
+        let runway = floor
+            .brinks
+            .inset(parameters.tick_margin() + LINKING.leeway)
+            .meet(self.runway)
+            .unwrap_or(self.runway);
+        // A sweep that started right on a hazard's outline would not meet it.
+        let is_at_hazard = |point: Vec2| {
+            let near = Rect::between(point, point).grown(Vec2::splat(LINKING.leeway));
+            map.has_hazards && map.edges_in(near).any(|edge| edge.is_hazard && edge.is_level())
+        };
+        let mut plan = |takeoff: Takeoff, style, depth| {
+            let trial =
+                Trial { takeoff, style, depth, air_jumps: AirJumps::default(), platform_stop };
+            self.trials.push_back(trial);
+            let may_jump_again = style == TakeoffStyle::FullJump || takeoff.step_off != 0.0;
+            if may_jump_again && parameters.air_jumps > 0 && parameters.launch_speed() > 0.0 {
+                // To jump at once after a step off a brink would only be a jump from the floor.
+                let delays = LINKING
+                    .air_jump_delays
+                    .into_iter()
+                    .filter(|&share| share > 0.0 || takeoff.speed < 0.0);
+                for delay in delays.map(|share| share * parameters.jump_height()) {
+                    let with = |count| Trial {
+                        style: TakeoffStyle::AirJump,
+                        air_jumps: AirJumps { count, delay },
+                        ..trial
+                    };
+                    self.trials.extend((1..=parameters.air_jumps).map(with));
+                }
+            }
         };
         for direction in [-1.0, 1.0] {
             let brink = floor.brinks.end(direction);
             let y = end_of(floor, direction).y;
-            if (brink - part.end(direction)).abs() < PROBE {
+            if (brink - part.end(direction)).abs() < PROBE && !is_at_hazard(Vec2::new(brink, y)) {
                 let span = Span::at(brink + direction * PROBE);
                 let step_off = direction;
-                let takeoff = Takeoff { span, y, speed: 0.0, step_off, brinks: Span::ALL };
+                let takeoff = Takeoff {
+                    span,
+                    y,
+                    speed: 0.0,
+                    step_off,
+                    brinks: Span::ALL,
+                    runway: runway.with(span.grown(1.0)),
+                };
                 let style = if direction < 0.0 {
                     TakeoffStyle::StepOffLeft
                 } else {
@@ -306,7 +382,7 @@ impl Linker {
         for span in starts(floor, part, parameters) {
             let y = floor.at(span.low).y;
             let brinks = floor.brinks;
-            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks };
+            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks, runway };
             if floor.is_one_way() && parameters.drops_through {
                 plan(
                     Takeoff { y: y + LINKING.drop_depth, ..start },
@@ -353,7 +429,13 @@ impl Linker {
             .collect();
         sweep.window = takeoff.span.grown(self.range);
         sweep.explored = Rect::default();
-        sweep.run(takeoff.span, takeoff.y, takeoff.speed, trial.depth.min(self.range));
+        sweep.run(
+            takeoff.span,
+            takeoff.y,
+            takeoff.speed,
+            trial.depth.min(self.range),
+            trial.air_jumps,
+        );
         self.explored = self.explored.with(sweep.explored);
         self.overlooks_void |= sweep.has_fallen_out && trial.platform_stop.is_none();
 
@@ -372,13 +454,17 @@ impl Linker {
         &mut self,
         map: &SideMap,
         sweep: &Sweep,
-        Trial { takeoff, style, platform_stop, .. }: Trial,
+        Trial { takeoff, style, air_jumps, platform_stop, .. }: Trial,
     ) {
         let is_wanted = |id: FloorId| {
             platform_stop.is_none_or(|platform_stop| platform_stop == id)
                 && !self.walkable.contains(&id)
         };
-        for landing in sweep.landings.iter().filter(|landing| is_wanted(landing.floor)) {
+        for landing in sweep
+            .landings
+            .iter()
+            .filter(|landing| landing.mark.gate.arc == air_jumps.count && is_wanted(landing.floor))
+        {
             let floor = map.floor(landing.floor);
             let Some(attempt) =
                 floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.parameters))

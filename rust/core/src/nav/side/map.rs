@@ -11,6 +11,7 @@ use super::router::Router;
 use super::span::{Rect, Span};
 use super::upkeep::Backlog;
 use crate::base::{Random, tuning};
+use crate::nav::mesh::Terrain;
 use glam::{IVec2, Vec2};
 use slab::Slab;
 use std::cell::RefCell;
@@ -54,6 +55,9 @@ pub struct SideMap {
     pub(crate) revision: u32,
     /// The box round all the floors that there have ever been.
     pub(crate) extent: Rect,
+    pub(crate) terrains: Vec<Terrain>,
+    /// Some chunk has had a hazard.
+    pub(crate) has_hazards: bool,
 }
 
 impl SideMap {

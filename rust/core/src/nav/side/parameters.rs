@@ -2,6 +2,7 @@
 
 use super::span::Rect;
 use crate::base::tuning;
+use crate::nav::mesh::TerrainRules;
 use glam::Vec2;
 
 tuning! {
@@ -18,6 +19,12 @@ tuning! {
         /// The share of one tick's run that a flight keeps as a margin. Under a half, a body could step
         /// right over its take-off.
         tick_share: f32 = 0.6,
+        /// Pixels by which a hazard is grown. It is no round number, so that a hazard's top is level with no floor.
+        hazard: f32 = 2.19,
+        /// The share of its acceleration that a plan counts on. At 1 nothing would be left to correct an error with.
+        acceleration_share: f32 = 0.9,
+        /// The most pixels for which a body is taken to need to stop.
+        max_stopping_distance: f32 = 512.0,
     }
 }
 
@@ -27,6 +34,20 @@ pub struct JumpParameters {
     pub run_speed: f32,
     pub jump_velocity: f32,
     pub gravity: f32,
+    /// The factor on gravity on the way down.
+    pub fall_gravity_scale: f32,
+    /// Pixels a second squared along X. 0 is at once.
+    pub ground_acceleration: f32,
+    pub air_acceleration: f32,
+    /// How often the body can jump again in the air.
+    pub air_jumps: u8,
+    /// The highest step that the body walks up.
+    pub max_step: f32,
+    /// The layers of what must never be touched.
+    pub hazard_mask: u32,
+    /// The `Paint::source` of the tiles' data layer that has their costs.
+    pub paint: Option<u32>,
+    pub terrain_rules: TerrainRules,
     pub max_fall_speed: f32,
     /// The steepest slope that the body walks on, in degrees.
     pub max_slope: f32,
@@ -45,6 +66,14 @@ impl Default for JumpParameters {
             run_speed: 200.0,
             jump_velocity: 450.0,
             gravity: 980.0,
+            fall_gravity_scale: 1.0,
+            ground_acceleration: 0.0,
+            air_acceleration: 0.0,
+            air_jumps: 0,
+            max_step: 4.0,
+            hazard_mask: 0,
+            paint: None,
+            terrain_rules: TerrainRules::default(),
             max_fall_speed: 1000.0,
             max_slope: 45.0,
             max_fall_height: 0.0,
@@ -72,7 +101,53 @@ impl JumpParameters {
 
     /// The length of a full jump on level ground.
     pub(crate) fn jump_length(&self) -> f32 {
-        2.0 * self.run_speed * self.launch_speed() / self.gravity
+        self.run_speed * self.launch_speed() / self.gravity
+            * (1.0 + self.fall_gravity_scale.sqrt().recip())
+    }
+
+    /// The gravity on a body with this speed downward.
+    pub(crate) fn gravity_at(&self, speed: f32) -> f32 {
+        if speed > 0.0 { self.gravity * self.fall_gravity_scale } else { self.gravity }
+    }
+
+    /// The layers that the map is made from.
+    pub fn heeded_layers(&self) -> u32 {
+        self.mask | self.hazard_mask
+    }
+
+    /// Whether the body needs time to change its speed along X.
+    pub(crate) fn has_inertia(&self) -> bool {
+        self.ground_acceleration > 0.0 || self.air_acceleration > 0.0
+    }
+
+    /// The acceleration along X. It is at most what turns the body round in a tick, which is as good as at once.
+    pub(crate) fn acceleration(&self, is_on_floor: bool) -> f32 {
+        let own = if is_on_floor { self.ground_acceleration } else { self.air_acceleration };
+        let at_once = 2.0 * self.run_speed / self.tick;
+        if own > 0.0 { own.min(at_once) } else { at_once }
+    }
+
+    pub(crate) fn planned_acceleration(&self, is_on_floor: bool) -> f32 {
+        JUMP_MARGINS.acceleration_share * self.acceleration(is_on_floor)
+    }
+
+    /// The pixels in which the body gets up to its running speed on a floor, or stops from that.
+    pub(crate) fn stopping_distance(&self) -> f32 {
+        if self.ground_acceleration <= 0.0 {
+            return 0.0;
+        }
+        (self.run_speed.powi(2) / (2.0 * self.planned_acceleration(true)))
+            .min(JUMP_MARGINS.max_stopping_distance)
+    }
+
+    /// How far beyond its ends a floor knows of brinks.
+    pub(crate) fn brink_reach(&self) -> f32 {
+        self.footing() + self.stopping_distance() + 1.0
+    }
+
+    /// The places where the box would come too near a hazard at the origin.
+    pub(crate) fn hazard_shadow(&self) -> Rect {
+        self.shadow().grown(Vec2::splat(JUMP_MARGINS.hazard))
     }
 
     pub(crate) fn height_of(&self, speed: f32) -> f32 {
@@ -93,9 +168,10 @@ impl JumpParameters {
         let top_speed = self.max_fall_speed;
         let depth = depth.max(0.0);
         let speed = speed.min(top_speed);
-        let gathering = depth.min(self.height_of(top_speed) - self.height_of(speed));
-        let reached = (speed * speed + 2.0 * self.gravity * gathering).sqrt();
-        (reached - speed) / self.gravity + (depth - gathering) / top_speed
+        let gravity = self.gravity_at(1.0);
+        let gathering = depth.min((top_speed * top_speed - speed * speed) / (2.0 * gravity));
+        let reached = (speed * speed + 2.0 * gravity * gathering).sqrt();
+        (reached - speed) / gravity + (depth - gathering) / top_speed
     }
 
     pub(crate) fn deepest_fall(&self) -> f32 {
@@ -116,7 +192,7 @@ impl JumpParameters {
 
     /// The highest step that the body walks down without taking it for a drop.
     pub(crate) fn step_down(&self) -> f32 {
-        (self.size.y / JUMP_MARGINS.step_down_divisor).min(self.deepest_fall())
+        (self.size.y / JUMP_MARGINS.step_down_divisor).max(self.max_step).min(self.deepest_fall())
     }
 
     /// How far from a brink the box stands, so that a rounded or narrower body stands there too.

@@ -28,6 +28,8 @@ tuning! {
         /// The multiple of the filter's margin that a body slides after landing on a slope. Less lands
         /// it where it slips off.
         slide_margins: f32 = 2.5,
+        /// The greatest factor on a walk through a terrain.
+        escape_rate: f32 = 1000.0,
     }
 }
 
@@ -41,6 +43,10 @@ pub struct QueryFilter {
     pub margin: f32,
     /// The agent can jump lower than its full height.
     pub cuts_jumps: bool,
+    /// The agent walks up low steps. A game's own controller has to jump them.
+    pub takes_steps: bool,
+    /// The cost of a metre of each of the map's terrains, and of entering it. One that is not listed costs what it says.
+    pub terrains: Vec<(f32, f32)>,
     /// The agent goes nowhere that it could not come back from, not even to its goal.
     pub is_careful: bool,
 }
@@ -52,6 +58,8 @@ impl Default for QueryFilter {
             doors: DoorSkill::default(),
             margin: 0.0,
             cuts_jumps: true,
+            takes_steps: true,
+            terrains: Vec::new(),
             is_careful: false,
         }
     }
@@ -87,6 +95,7 @@ impl Problem for SideRouteProblem<'_> {
 
     fn expand(&mut self, from: Visit<FloorEntry>, search: &mut Search<FloorEntry>) {
         let floor = &self.planner.map.floors[from.entry.floor as usize];
+        let rate = self.planner.walking_rate(floor);
         for (link, number) in floor.links.iter().zip(0..) {
             if search.is_settled(link.to.index) {
                 continue;
@@ -94,8 +103,9 @@ impl Problem for SideRouteProblem<'_> {
             let takeoff = link.takeoff.nearest(from.entry.x);
             let x = link.landing.nearest(takeoff);
             let node = link.to.index;
-            let cost =
-                from.cost + (takeoff - from.entry.x).abs() + self.planner.cost_of(floor, link);
+            let cost = from.cost
+                + (takeoff - from.entry.x).abs() * rate
+                + self.planner.cost_of(floor, link);
             let entry = FloorEntry { floor: node, x, by: (from.entry.floor, number) };
             let estimate = || self.goal.map_or(0.0, |goal| (goal.point.x - x).abs());
             search.offer(from.node, Visit { node, cost, entry }, estimate);
@@ -104,7 +114,10 @@ impl Problem for SideRouteProblem<'_> {
 
     fn cost_to_finish(&self, entry: &FloorEntry) -> Option<f32> {
         let goal = self.goal.filter(|goal| goal.floor.index == entry.floor)?;
-        Some((goal.point.x - entry.x).abs())
+        Some(
+            (goal.point.x - entry.x).abs()
+                * self.planner.walking_rate(&self.planner.map.floors[entry.floor as usize]),
+        )
     }
 }
 
@@ -114,6 +127,31 @@ impl RoutePlanner<'_> {
         door.map_or(0.0, |door| self.query_filter.doors.cost_of(&door.access) * METRE)
     }
 
+    /// The cost of a metre of a floor's terrain, and of entering that.
+    fn rates_of(&self, floor: &Floor) -> (f32, f32) {
+        let Some(index) = floor.terrain else { return (1.0, 0.0) };
+        let terrain = &self.map.terrains[index];
+        self.query_filter.terrains.get(index).copied().unwrap_or((terrain.travel, terrain.entry))
+    }
+
+    /// The factor on a walk along a floor. It is finite, so that a forbidden floor can be left.
+    fn walking_rate(&self, floor: &Floor) -> f32 {
+        self.rates_of(floor).0.min(ROUTING.escape_rate)
+    }
+
+    /// What it costs to come from one floor's terrain into another's.
+    fn entry_cost(&self, from: &Floor, to: &Floor) -> f32 {
+        let kind_of = |floor: &Floor| floor.terrain.map(|index| &self.map.terrains[index].kind);
+        let (rate, entry) = self.rates_of(to);
+        if kind_of(from) == kind_of(to) {
+            0.0
+        } else if rate.is_finite() {
+            entry * METRE
+        } else {
+            f32::INFINITY
+        }
+    }
+
     /// The cost of a link in pixels of running. It is infinite if the agent cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &SideLink) -> f32 {
         let map = self.map;
@@ -121,15 +159,21 @@ impl RoutePlanner<'_> {
         let to = map.floor(link.to).filter(|_| query_filter.links.contains(link.kind().flag()));
         let Some(to) = to else { return f32::INFINITY };
         let door = link.door.map_or(0.0, |door| self.door_cost(door));
-        let mut cost =
-            link.cost + door + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
+        let mut cost = link.cost
+            + door
+            + self.entry_cost(from, to)
+            + self.misses.map_or(0.0, |misses| misses.toll(from.id, link));
         let is_fleeting = |floor: &Floor| {
             floor.platform_stop.is_some()
                 && map
                     .moving_platform_of(floor.id)
                     .is_some_and(|(_, moving_platform)| moving_platform.is_fleeting)
         };
-        if link.is_walk() && (is_fleeting(from) || is_fleeting(to)) {
+        if link.is_walk()
+            && (is_fleeting(from)
+                || is_fleeting(to)
+                || !query_filter.takes_steps && from.rise_to(to, link) > 0.0)
+        {
             return f32::INFINITY;
         }
         if let Traversal::Flight(flight) = &link.way {
@@ -144,6 +188,10 @@ impl RoutePlanner<'_> {
             let is_slippery = slips_off(to, link, ROUTING.slide_margins * query_filter.margin);
             if flight.margin < query_filter.margin || is_slippery {
                 cost += ROUTING.risky_flight_cost;
+            }
+            // A full jump in place of a short one could end in a hazard.
+            if is_short && !query_filter.cuts_jumps && map.has_hazard_over(from, link, flight.top) {
+                return f32::INFINITY;
             }
             if is_short && !query_filter.cuts_jumps {
                 cost += ROUTING.uncut_jump_factor * ROUTING.risky_flight_cost;

@@ -4,10 +4,11 @@ use super::goal::TargetGoals;
 use super::map::{SideMap, WORLD};
 use super::parameters::JumpParameters;
 use super::span::Rect;
-use super::to_pixels;
 use super::upkeep::{SideEvent, SideLevel};
-use crate::base::tuning;
-use crate::nav::world::{Ground, NavWorld, origin_shift};
+use super::{METRE, to_pixels};
+use crate::base::{NodeId, tuning};
+use crate::nav::mesh::SavedBake;
+use crate::nav::world::{Feature, Ground, NavWorld, origin_shift};
 use glam::{Vec2, Vec3};
 
 tuning! {
@@ -21,7 +22,8 @@ tuning! {
 }
 
 /// What a side view's map is told in each tick.
-pub struct SideMapInput {
+pub struct SideMapInput<'a> {
+    pub saved: Option<&'a SavedBake>,
     pub parameters: JumpParameters,
     /// Where the map's node is, in metres.
     pub origin: Vec3,
@@ -35,6 +37,8 @@ pub struct SideWorld {
     pub(crate) target_goals: TargetGoals,
     /// The box round the agents and their goals since the last tick, in which endless floors are baked.
     interest: Rect,
+    /// The agents' goals since the last tick.
+    goals: Vec<Vec2>,
     origin: Option<Vec3>,
     shift: Vec3,
     restless_ticks: u32,
@@ -59,6 +63,28 @@ impl SideWorld {
         }
     }
 
+    pub(crate) fn attend_to_goal(&mut self, goal: Vec2) {
+        self.attend_to(goal);
+        if self.goals.last() != Some(&goal) {
+            self.goals.push(goal);
+        }
+    }
+
+    /// The obstacles that keep agents from a goal.
+    fn take_sought_obstacles(&mut self, nav: &NavWorld) -> Vec<NodeId> {
+        let goals = std::mem::take(&mut self.goals);
+        let is_sought = |feature: &Feature| {
+            let &Feature::Obstacle { center, radius } = feature else { return false };
+            let bounds = Rect::around([to_pixels(center)]).grown(Vec2::splat(radius * METRE));
+            goals.iter().any(|&goal| self.map.parameters().shadow_of(bounds).holds(goal))
+        };
+        nav.features()
+            .iter()
+            .filter(|(_, feature)| is_sought(feature))
+            .map(|(&node, _)| node)
+            .collect()
+    }
+
     /// One tick of the map. `nav` has the doors, links and platforms of its world.
     pub fn step(
         &mut self,
@@ -71,13 +97,17 @@ impl SideWorld {
         self.shift = origin_shift(last_origin, input.origin, |jump| ground.has_moved_by(jump));
         self.attend_to(to_pixels(input.origin));
         let changes = ground.take_changes();
+        let sought_obstacles = &self.take_sought_obstacles(nav);
         let mut events = self.map.step(&SideLevel {
             parameters: input.parameters,
             cache: &ground.cache(),
             changes: &changes,
             features: nav.features(),
+            terrain_kinds: nav.terrain_kinds(),
+            sought_obstacles,
             platforms: &Vec::from_iter(nav.platforms()),
             interest: std::mem::take(&mut self.interest),
+            saved: input.saved,
             delta: input.delta,
         });
 
@@ -86,7 +116,8 @@ impl SideWorld {
         if self.empty_ticks > LEVEL_FAULTS.empty_ticks && !self.map.is_baking() {
             events.push(SideEvent::Empty);
         }
-        let change = changes.iter().find(|change| change.layers & input.parameters.mask != 0);
+        let change =
+            changes.iter().find(|change| change.layers & input.parameters.heeded_layers() != 0);
         self.restless_ticks = change.map_or(0, |_| self.restless_ticks + 1);
         if let Some(bounds) = change.and_then(|change| change.bounds)
             && self.restless_ticks > LEVEL_FAULTS.restless_ticks

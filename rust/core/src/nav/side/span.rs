@@ -57,6 +57,11 @@ impl Span {
         (low <= high).then_some(Self { low, high })
     }
 
+    /// The smallest span that holds both.
+    pub fn with(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     /// The end that lies in a direction.
     pub fn end(self, direction: f32) -> f32 {
         if direction < 0.0 { self.low } else { self.high }

@@ -27,6 +27,8 @@ tuning! {
         /// Pixels that a front has to share with a floor or ceiling to meet it. Less lands flights on a
         /// bare corner.
         least_overlap: f32 = 0.3,
+        /// Pixels that a body falls from a ceiling, at least, before it jumps again.
+        fall_after_bump: f32 = 2.0,
         /// Pixels under which what is left of a cut front is dropped. Less follows flights through
         /// hairline cracks.
         least_front: f32 = 0.05,
@@ -67,6 +69,8 @@ pub(crate) struct Waymark {
     pub gate: FlightGate,
     /// The pixels by which a steep slope has pushed the front further than it could steer.
     pub push: f32,
+    /// If the body jumps again here, the Y of the highest point of the arc that this ends.
+    pub jumps_after: Option<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +90,16 @@ struct Phase {
     speed: f32,
     is_rising: bool,
     has_bumped: bool,
+    /// How many jumps have been made in the air.
+    arc: u8,
+}
+
+/// When a body jumps again in the air.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AirJumps {
+    pub count: u8,
+    /// Pixels that it falls before each.
+    pub delay: f32,
 }
 
 /// An edge that is not level, over one step of height.
@@ -131,24 +145,68 @@ impl<'a> Sweep<'a> {
     }
 
     /// Sweeps from a span at height `y`, with a `speed` downward, to at most `depth` under the start.
-    pub fn run(&mut self, span: Span, y: f32, speed: f32, depth: f32) {
+    pub fn run(&mut self, span: Span, y: f32, speed: f32, depth: f32, air_jumps: AirJumps) {
         self.work = 0;
         self.marks.clear();
         self.landings.clear();
+        let fronts = SweepFronts::from_iter([SweepFront { span, trail: START }]);
+        let start = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false, arc: 0 };
+        self.follow_arc(fronts, start, y + depth, air_jumps);
+    }
+
+    /// Follows one rise and fall, and any jumps that come after it. The start's speed is downward.
+    fn follow_arc(
+        &mut self,
+        mut fronts: SweepFronts,
+        start: Phase,
+        deepest: f32,
+        air_jumps: AirJumps,
+    ) {
         let parameters = self.map.parameters;
-        let mut fronts = SweepFronts::from_iter([SweepFront { span, trail: START }]);
-        let mut fall = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false };
-        if speed < 0.0 {
-            let apex = y - parameters.height_of(speed);
-            self.follow(&mut fronts, Phase { speed: -speed, is_rising: true, ..fall }, apex);
-            fall = Phase { y: apex, time: -speed / parameters.gravity, speed: 0.0, ..fall };
+        let mut fall = start;
+        if start.speed < 0.0 {
+            let apex = start.y - parameters.height_of(start.speed);
+            self.follow(&mut fronts, Phase { speed: -start.speed, is_rising: true, ..start }, apex);
+            fall = Phase {
+                y: apex,
+                time: start.time - start.speed / parameters.gravity,
+                speed: 0.0,
+                ..start
+            };
         }
-        let bottom = (y + depth).min(self.map.extent.max.y + 1.0);
+        let bottom = deepest.min(self.map.extent.max.y + 1.0);
         for (phase, mut fronts) in
             std::mem::take(&mut self.bumps).into_iter().chain([(fall, fronts)])
         {
-            self.follow(&mut fronts, phase, bottom);
-            self.has_fallen_out |= !fronts.is_empty() && bottom < y + depth;
+            if phase.arc == air_jumps.count {
+                self.follow(&mut fronts, phase, bottom);
+                self.has_fallen_out |= !fronts.is_empty() && bottom < deepest;
+                continue;
+            }
+            // A sweep that started right at a ceiling would not meet it.
+            let least_fall = if phase.has_bumped { SWEEP.fall_after_bump } else { 0.0 };
+            let y = (phase.y + air_jumps.delay).min(bottom).max(phase.y + least_fall);
+            self.follow(&mut fronts, phase, y);
+            for front in &mut fronts {
+                let mark = Waymark {
+                    jumps_after: Some(phase.y),
+                    ..self.mark(front.trail, phase, y, Span::ALL)
+                };
+                front.trail = self.marks.len() as u32;
+                self.marks.push(mark);
+            }
+            if !fronts.is_empty() && !self.has_given_up() {
+                let time = self.time_at(phase, y);
+                let next = Phase {
+                    y,
+                    time,
+                    speed: -parameters.launch_speed(),
+                    has_bumped: false,
+                    arc: phase.arc + 1,
+                    ..phase
+                };
+                self.follow_arc(fronts, next, deepest, air_jumps);
+            }
         }
     }
 
@@ -226,9 +284,9 @@ impl<'a> Sweep<'a> {
     }
 
     fn mark(&self, before: u32, phase: Phase, y: f32, span: Span) -> Waymark {
-        let gate = FlightGate { y, span, is_rising: phase.is_rising };
+        let gate = FlightGate { y, span, is_rising: phase.is_rising, arc: phase.arc };
         let depth = self.marks.get(before as usize).map_or(0, |last| last.depth + 1);
-        Waymark { before, depth, time: self.time_at(phase, y), gate, push: 0.0 }
+        Waymark { before, depth, time: self.time_at(phase, y), gate, push: 0.0, jumps_after: None }
     }
 
     fn keep(&mut self, mark: Waymark) -> u32 {
@@ -252,7 +310,14 @@ impl<'a> Sweep<'a> {
         match self.bumps.last_mut().filter(|(phase, _)| phase.y == y) {
             Some((_, fronts)) => fronts.push(front),
             None => self.bumps.push((
-                Phase { y, time: mark.time, speed: 0.0, is_rising: false, has_bumped: true },
+                Phase {
+                    y,
+                    time: mark.time,
+                    speed: 0.0,
+                    is_rising: false,
+                    has_bumped: true,
+                    arc: mark.gate.arc,
+                },
                 SweepFronts::from_iter([front]),
             )),
         }
@@ -327,6 +392,7 @@ impl<'a> Sweep<'a> {
             let Some(SweepSide { x, edge }) = side.filter(is_touched) else { continue };
             let stretch = self.mark(entered, phase, y[1], Span::between(x[0], x[1]));
             match (edge.face, phase.is_rising) {
+                _ if edge.is_hazard => {}
                 (Face::Floor, false) => self.land(&edge, phase, stretch),
                 (Face::Ceiling, true) => self.bump(Span::at(x[1]), stretch),
                 _ => continue,
@@ -337,7 +403,9 @@ impl<'a> Sweep<'a> {
         let slid = || is_sliding.then(|| Span::at(exit.nearest(free.middle())));
         front.span = free.meet(exit).or_else(slid)?;
         let push = (free.nearest(front.span.low) - front.span.low).abs();
-        let is_slope = |side: &SweepSide| side.edge.face == Face::Wall && side.x[0] != side.x[1];
+        let is_slope = |side: &SweepSide| {
+            side.edge.face == Face::Wall && !side.edge.is_hazard && side.x[0] != side.x[1]
+        };
         let lean = [left, right].into_iter().flatten().filter(is_slope);
         let lean = lean.map(|side| (side.x[1] - side.x[0]).abs() - reach).fold(push, f32::max);
         front.trail = self.keep(Waymark { push: lean, ..self.mark(entered, phase, y[1], exit) });
@@ -350,7 +418,7 @@ impl<'a> Sweep<'a> {
         for front in fronts.iter() {
             let Some(shared) = front.span.meet(edge.span()) else { continue };
             has_met = true;
-            if shared.width() >= front.span.width().min(SWEEP.least_overlap) {
+            if !edge.is_hazard && shared.width() >= front.span.width().min(SWEEP.least_overlap) {
                 let mark = self.mark(front.trail, phase, y, edge.span());
                 if phase.is_rising { self.bump(shared, mark) } else { self.land(edge, phase, mark) }
             }

@@ -1,8 +1,9 @@
 //! Turns a landing that a sweep has found into a link. It works back from the landing through the gates,
 //! to find the part of the floor from which the flight succeeds with the most room for error.
 
-use super::flight::{Flight, FlightGate};
+use super::flight::{AirJump, Flight, FlightGate};
 use super::floor::Floor;
+use super::inertia::{RunUp, States};
 use super::link::{SideLink, Traversal};
 use super::parameters::JumpParameters;
 use super::span::Span;
@@ -15,6 +16,8 @@ tuning! {
     TAKEOFF: TakeoffSettings {
         /// Pixels of running that a jump is worth. At 0 agents would hop where they could walk.
         jump_cost: f32 = 24.0,
+        /// Ticks of running that each jump in the air may lose, since it can only be made at the start of a tick.
+        air_jump_ticks: f32 = 2.0,
         /// A drop costs a jump's cost divided by this. At 1 agents would jump off ledges that they could
         /// step off.
         drop_divisor: f32 = 4.0,
@@ -36,6 +39,8 @@ pub(crate) struct Takeoff {
     pub speed: f32,
     pub step_off: f32,
     pub brinks: Span,
+    /// The part of the floor, and of those beside it, that a run-up can use.
+    pub runway: Span,
 }
 
 /// How much room a flight leaves for error.
@@ -78,9 +83,10 @@ fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
 }
 
 /// A way to a landing that a sweep has found, before it is known to be the best.
-#[derive(Clone, Copy)]
 pub(crate) struct Attempt {
     comfort: Comfort,
+    run_up: Option<RunUp>,
+    brinks: Span,
     pub takeoff: Span,
     pub landing: Span,
     pub cost: f32,
@@ -107,14 +113,20 @@ impl Takeoff {
         parameters: &JumpParameters,
     ) -> Option<Attempt> {
         comforts(parameters).into_iter().find_map(|comfort| {
-            let is_from_below = self.speed < 0.0 && !landing.has_bumped;
+            let is_from_below =
+                (self.speed < 0.0 || landing.mark.gate.arc > 0) && !landing.has_bumped;
             let clears_the_edge =
                 !is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance;
             if !clears_the_edge {
                 return None;
             }
-            let speed = parameters.run_speed * comfort.pace;
             let duration = landing.mark.time;
+            let lost = f32::from(landing.mark.gate.arc) * TAKEOFF.air_jump_ticks * parameters.tick;
+            let comfort = Comfort {
+                pace: comfort.pace * (1.0 - lost / duration.max(2.0 * lost + f32::EPSILON)),
+                ..comfort
+            };
+            let speed = parameters.run_speed * comfort.pace;
             let goal = floor
                 .safe_span(comfort.margin)?
                 .meet(landing.mark.gate.span.inset(TAKEOFF.landing_inset))?;
@@ -130,15 +142,49 @@ impl Takeoff {
             }
             let start = self.span.meet(self.brinks.inset(comfort.margin))?;
             let takeoff = way.grown(speed * later.time + later.push + comfort.grace).meet(start)?;
-            let landing = end.meet(takeoff.grown(speed * duration)).unwrap_or(end);
-            let cost = parameters.run_speed * duration + comfort.cost;
+            let end = end.meet(takeoff.grown(speed * duration)).unwrap_or(end);
             let effort = if self.speed < 0.0 {
                 TAKEOFF.jump_cost
             } else {
                 TAKEOFF.jump_cost / TAKEOFF.drop_divisor
             };
-            Some(Attempt { comfort, takeoff, landing, cost: cost + effort })
+            let effort = effort + TAKEOFF.jump_cost * f32::from(landing.mark.gate.arc);
+            let cost = parameters.run_speed * duration + comfort.cost + effort;
+            let brinks = floor.brinks.inset(comfort.margin);
+            let attempt = Attempt { comfort, run_up: None, brinks, takeoff, landing: end, cost };
+            if parameters.has_inertia() {
+                self.with_run_up(attempt, sweep, landing, parameters)
+            } else {
+                Some(attempt)
+            }
         })
+    }
+
+    /// The attempt as a body with inertia can make it, if it can.
+    fn with_run_up(
+        &self,
+        attempt: Attempt,
+        sweep: &Sweep,
+        landing: &Landing,
+        parameters: &JumpParameters,
+    ) -> Option<Attempt> {
+        let comfort = attempt.comfort;
+        // Only a body that is moved by the agent can linger, and that would not help it to turn round.
+        if comfort.grace > 0.0 {
+            return None;
+        }
+        let gates =
+            sweep.trail(landing).skip(1).filter(|mark| mark.jumps_after.is_none()).map(|mark| {
+                (mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters)), mark.time)
+            });
+        let gates = [(attempt.landing, landing.mark.time)].into_iter().chain(gates);
+        let legs = [parameters.run_speed * comfort.pace, parameters.planned_acceleration(false)];
+        let states = States::before(gates, (0.0, attempt.brinks), legs, parameters);
+        let run_up = RunUp::to(states, attempt.takeoff, self.runway, self.step_off, parameters)?;
+        let takeoff = run_up.states.extent(glam::Vec2::X)?.meet(attempt.takeoff)?;
+        let cost = attempt.cost
+            + 2.0 * parameters.stopping_distance() * (run_up.speed / parameters.run_speed).powi(2);
+        Some(Attempt { run_up: Some(run_up), takeoff, cost, ..attempt })
     }
 
     pub fn link(
@@ -148,12 +194,22 @@ impl Takeoff {
         landing: &Landing,
         parameters: &JumpParameters,
     ) -> SideLink {
-        let Attempt { comfort, takeoff, landing: end, cost } = attempt;
+        let Attempt { comfort, run_up, brinks, takeoff, landing: end, cost } = attempt;
+        let mut air_jumps = Vec::new();
+        let mut top = landing.top;
         let mut gates = vec![FlightGate { span: end, ..landing.mark.gate }];
         for mark in sweep.trail(landing).skip(1) {
+            if let Some(earlier_top) = mark.jumps_after {
+                air_jumps.insert(
+                    0,
+                    AirJump { y: mark.gate.y, top: std::mem::replace(&mut top, earlier_top) },
+                );
+                continue;
+            }
             let span = mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters));
-            let is_alike =
-                |gate: &FlightGate| (gate.span, gate.is_rising) == (span, mark.gate.is_rising);
+            let is_alike = |gate: &FlightGate| {
+                (gate.span, gate.is_rising, gate.arc) == (span, mark.gate.is_rising, mark.gate.arc)
+            };
             // Along a straight wall, only the first and the last gate matter.
             if matches!(&gates[..], [_, .., a, b] if is_alike(a) && is_alike(b)) {
                 gates.pop();
@@ -165,7 +221,10 @@ impl Takeoff {
             launch: (-self.speed).max(0.0),
             step_off: self.step_off,
             gates: gates.into(),
-            top: landing.top,
+            top,
+            air_jumps: air_jumps.into(),
+            run_up: run_up.map(Box::new),
+            brinks,
             duration: landing.mark.time,
             margin: comfort.margin,
         };

@@ -6,7 +6,9 @@ use super::edge::{EDGE, Edge, Face, PROBE, next_floor};
 use super::parameters::JumpParameters;
 use super::span::{Rect, Span};
 use super::to_pixels;
+use super::zones::{Ring, Zones};
 use crate::collision::{CollisionCache, Cover};
+use crate::nav::mesh::Terrain;
 use glam::Vec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::Overlay;
@@ -24,8 +26,15 @@ const LIP: f32 = 2.5;
 
 type GridContour = Vec<IntPoint<i32>>;
 
-/// An edge, and for a floor the nearest places where walking on from it ends in a fall.
-pub(crate) type Traced = (Edge, Span);
+pub(crate) struct Traced {
+    pub edge: Edge,
+    /// For a floor, the nearest places where walking on from it ends in a fall or a hazard.
+    pub brinks: Span,
+    pub terrain: Option<Terrain>,
+}
+
+/// Pixels before a hazard at which it counts as a brink. It is so far that nobody tries to step off there.
+const HAZARD_BRINK: f32 = 2.0 * PROBE;
 
 fn union(rings: &[GridContour]) -> Vec<GridContour> {
     if rings.is_empty() {
@@ -95,13 +104,16 @@ fn brink_of(
     direction: f32,
     parameters: &JumpParameters,
     all: &[Edge],
-    solids: &[Edge],
+    [solids, hazards]: [&[Edge]; 2],
 ) -> f32 {
     let end_of = |edge: &Edge| if direction < 0.0 { edge.a } else { edge.b };
     let mut end = end_of(floor);
-    while (end.x - end_of(floor).x).abs() < parameters.footing() + 1.0 {
+    while (end.x - end_of(floor).x).abs() < parameters.brink_reach() {
         match next_floor(all.iter(), end, direction, parameters) {
             Some(next) => end = end_of(next),
+            None if is_inside(hazards, end + Vec2::new(direction * PROBE, -0.05)) => {
+                return end.x - direction * HAZARD_BRINK;
+            }
             None if is_inside(solids, end + Vec2::new(direction * PROBE, -0.05)) => break,
             None => return end.x,
         }
@@ -109,18 +121,36 @@ fn brink_of(
     direction * f32::INFINITY
 }
 
+/// The rectangle in which whatever lies can change the outline within a region.
+pub(crate) fn surroundings_of(region: Rect, parameters: &JumpParameters) -> Rect {
+    let known = region.grown(Vec2::splat(parameters.brink_reach() + 2.0 + parameters.step_down()));
+    let shadow = parameters.hazard_shadow();
+    Rect { min: known.min - shadow.max, max: known.max - shadow.min }
+}
+
+/// Cuts a floor where it enters or leaves the outline of a terrain, and gives each part its terrain.
+fn by_terrain(floor: Edge, terrains: &[(&Terrain, Vec<Edge>)]) -> Vec<(Edge, Option<Terrain>)> {
+    let shares = terrains
+        .iter()
+        .flat_map(|(_, outline)| outline)
+        .filter_map(|edge| edge.crossing(floor.a, floor.b));
+    let terrain_of = |part: &Edge| {
+        terrains.iter().rfind(|(_, outline)| is_inside(outline, part.a.midpoint(part.b)))
+    };
+    let parts = floor.split(shares.map(|share| floor.a.x + floor.span().width() * share));
+    parts.map(|part| (part, terrain_of(&part).map(|&(terrain, _)| terrain.clone()))).collect()
+}
+
 /// The outline within a region. A `deck` stands in for the level's one-way platforms.
 pub(crate) fn trace(
     region: Rect,
-    cache: &CollisionCache,
+    (cache, zones): (&CollisionCache, &Zones),
     parameters: &JumpParameters,
     deck: Option<Rect>,
 ) -> Vec<Traced> {
     let origin = region.min.floor();
     let shadow = parameters.shadow();
-    let reach = parameters.footing() + 1.0;
-    let known = region.grown(Vec2::splat(reach + 2.0 + parameters.step_down()));
-    let sources = Rect { min: known.min - shadow.max, max: known.max - shadow.min }.to_box();
+    let sources = surroundings_of(region, parameters).to_box();
     let snap = |point: Vec2| {
         let at = ((point - origin) * GRID).round().clamp(-LIMIT, LIMIT);
         IntPoint::new(at.x as i32, at.y as i32)
@@ -139,12 +169,30 @@ pub(crate) fn trace(
     if let Some(deck) = deck {
         one_way = vec![vec![snap(deck.min), snap(deck.min.with_x(deck.max.x))]];
     }
-    let outline = |rings: Vec<GridContour>, by: Rect| {
-        let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
+    let place = |at: IntPoint<i32>| origin + Vec2::new(at.x as f32, at.y as f32) / GRID;
+    let edges_of = |rings: &[GridContour]| {
         let edge = |(a, b)| Edge::new(place(a), place(b), parameters.max_slope);
-        Vec::from_iter(grown(rings, by).iter().flat_map(sides).map(edge))
+        Vec::from_iter(rings.iter().flat_map(sides).map(edge))
     };
-    let solids = outline(solid, shadow);
+    let outline = |rings: Vec<GridContour>, by: Rect| edges_of(&grown(rings, by));
+    let snapped = |rings: &[Ring]| {
+        Vec::from_iter(rings.iter().map(|ring| ring.iter().map(|&at| snap(at)).collect()))
+    };
+    let mut solids = grown(solid, shadow);
+    let hazards = grown(snapped(&zones.hazards), parameters.hazard_shadow());
+    if !hazards.is_empty() {
+        solids = union(&[solids, hazards.clone()].concat());
+    }
+    let (mut solids, hazards) = (edges_of(&solids), edges_of(&hazards));
+    for edge in solids.iter_mut().filter(|_| !hazards.is_empty()) {
+        let inward = (edge.b - edge.a).normalize_or_zero().perp() * 0.1;
+        edge.is_hazard = is_inside(&hazards, edge.a.midpoint(edge.b) + inward);
+    }
+    // A terrain counts if it is under the soles, or anywhere up to the middle of the body.
+    let contact = Rect { min: Vec2::new(-0.1, -1.0), max: Vec2::new(0.1, parameters.size.y / 2.0) };
+    let terrains = Vec::from_iter(
+        zones.terrains.iter().map(|(terrain, rings)| (terrain, outline(snapped(rings), contact))),
+    );
     // Only the soles meet a one-way platform.
     let tops = outline(one_way, Rect { max: shadow.max.with_y(0.25), ..shadow });
     let tops = tops.into_iter().filter(|edge| edge.face == Face::Floor);
@@ -153,7 +201,7 @@ pub(crate) fn trace(
     // Feet that walk along a solid floor are taken off it where a one-way floor starts.
     let joints = Vec::from_iter(all.iter().flat_map(|top| [top.a, top.b]));
     for &edge in &solids {
-        if edge.face == Face::Floor {
+        if edge.is_ground() {
             let on_it =
                 joints.iter().filter(|at| (edge.y_at(at.x) - at.y).abs() < EDGE.flush_height);
             all.extend(edge.split(on_it.map(|at| at.x)));
@@ -162,8 +210,9 @@ pub(crate) fn trace(
         }
     }
     let with_brinks = |edge: Edge| {
-        let brink = |direction: f32| brink_of(&edge, direction, parameters, &all, &solids);
-        let is_floor = edge.face == Face::Floor;
+        let brink =
+            |direction: f32| brink_of(&edge, direction, parameters, &all, [&solids, &hazards]);
+        let is_floor = edge.is_ground();
         (edge, if is_floor { Span { low: brink(-1.0), high: brink(1.0) } } else { Span::ALL })
     };
     let tops = all.iter().filter(|edge| edge.is_one_way && deck.is_none());
@@ -174,10 +223,14 @@ pub(crate) fn trace(
         let open = sides.into_iter().filter(|(end, _, brink)| end.x == *brink);
         open.map(move |(a, b, _)| Edge { a, b, face: Face::Wall, ..top })
     });
-    all.iter()
-        .copied()
-        .chain(lips)
-        .filter_map(|edge| edge.clipped(region))
-        .map(with_brinks)
-        .collect()
+    let mut traced = Vec::new();
+    for edge in all.iter().copied().chain(lips).filter_map(|edge| edge.clipped(region)) {
+        let has_terrains = edge.is_ground() && !terrains.is_empty();
+        for (part, terrain) in
+            if has_terrains { by_terrain(edge, &terrains) } else { vec![(edge, None)] }
+        {
+            traced.push(Traced { edge: part, brinks: with_brinks(part).1, terrain });
+        }
+    }
+    traced
 }

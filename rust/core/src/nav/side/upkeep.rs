@@ -1,20 +1,25 @@
 //! Keeps a map in step with its level: traces the chunks that have changed, then links the floors
 //! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
-use super::edge::{Edge, Face};
+use super::edge::Edge;
+use super::features::join_ladders;
 use super::floor::{Floor, PlatformStop};
 use super::floor_id::FloorId;
 use super::horizon::FlightHorizon;
 use super::linking::Linker;
 use super::map::{SideMap, WORLD};
 use super::moving_platform::MovingPlatform;
-use super::parameters::JumpParameters;
+use super::parameters::{JUMP_MARGINS, JumpParameters};
+use super::placed::PLACED;
 use super::span::{Rect, Span};
-use super::tracing::trace;
+use super::tracing::{Traced, surroundings_of, trace};
+use super::zones::{Zones, ring_of};
 use crate::base::{NodeId, OrderedSet, UniqueQueue};
 use crate::collision::{CollisionCache, GroundChange};
+use crate::nav::mesh::SavedBake;
 use crate::nav::world::{Features, Platform};
 use glam::{IVec2, Vec2};
+use std::sync::Arc;
 
 pub const MAX_CHUNKS: usize = 65_536;
 /// The budgets of one tick, in the first bake and afterwards.
@@ -23,6 +28,8 @@ const FIRST_BUDGET: SideBakeBudget =
 const BUDGET: SideBakeBudget = SideBakeBudget { chunks: 8, floors: 96, sweep_work: 1_000_000 };
 /// This many chunks without an edge count as one against the budget.
 const EMPTY_CHUNKS: usize = 8;
+/// This many floors from a saved bake count as one against the budget.
+const LOADED_FLOORS: usize = 8;
 /// A chunk with more colliders than this counts as several.
 const CHUNK_COLLIDERS: usize = 64;
 
@@ -40,9 +47,13 @@ pub struct SideLevel<'a> {
     pub cache: &'a CollisionCache,
     pub changes: &'a [GroundChange],
     pub features: &'a Features,
+    pub terrain_kinds: &'a [Arc<str>],
+    /// The obstacles that some agent's goal is in, which are not in its way.
+    pub sought_obstacles: &'a [NodeId],
     pub platforms: &'a [(NodeId, &'a Platform)],
     /// The box round the map's node, its agents and their goals.
     pub interest: Rect,
+    pub saved: Option<&'a SavedBake>,
     pub delta: f32,
 }
 
@@ -76,6 +87,7 @@ pub(crate) struct Backlog {
     horizon: FlightHorizon,
     is_overfull: bool,
     pub work: (u64, u64),
+    floors_loaded: u64,
     /// What the sweeps of the last tick have done.
     pub sweep_work: usize,
 }
@@ -105,6 +117,11 @@ impl SideMap {
         self.backlog.work
     }
 
+    /// How many of the floors that have been linked had their flights in a saved bake.
+    pub fn floors_loaded(&self) -> u64 {
+        self.backlog.floors_loaded
+    }
+
     pub fn step(&mut self, level: &SideLevel) -> Vec<SideEvent> {
         let was_baking = self.is_baking();
         if !self.backlog.has_begun || level.parameters != self.parameters {
@@ -112,7 +129,7 @@ impl SideMap {
         }
         self.note_changes(level.changes, level.cache);
         self.extend_horizon(level);
-        self.read_features(level.features);
+        self.read_features(level);
         self.read_platforms(level);
         let has_work = was_baking || self.is_baking();
 
@@ -125,7 +142,7 @@ impl SideMap {
             if self.extent.max.y > bottom {
                 self.relink(|floor| floor.overlooks_void);
             }
-            self.link_floors(&budget, &mut events);
+            self.link_floors(&budget, level.saved, &mut events);
         }
 
         self.search.get_mut().begin_tick();
@@ -145,9 +162,15 @@ impl SideMap {
     }
 
     fn restart(&mut self, level: &SideLevel) {
-        let Backlog { is_ready, work, .. } = self.backlog;
-        let backlog =
-            Backlog { has_begun: true, is_afresh: true, is_ready, work, ..Backlog::default() };
+        let Backlog { is_ready, work, floors_loaded, .. } = self.backlog;
+        let backlog = Backlog {
+            has_begun: true,
+            is_afresh: true,
+            is_ready,
+            work,
+            floors_loaded,
+            ..Backlog::default()
+        };
         let next_salt = self.next_salt;
         let revision = self.revision + 1;
         *self =
@@ -163,7 +186,7 @@ impl SideMap {
 
     fn note_change(&mut self, change: &GroundChange) {
         match change.bounds {
-            _ if change.layers & self.parameters.mask == 0 => {}
+            _ if change.layers & self.parameters.heeded_layers() == 0 => {}
             Some(bounds) => self.retrace(self.parameters.shadow_of(Rect::of_box(&bounds))),
             None => self.backlog.has_endless = true,
         }
@@ -172,10 +195,9 @@ impl SideMap {
     fn note_changes(&mut self, changes: &[GroundChange], cache: &CollisionCache) {
         changes.iter().for_each(|change| self.note_change(change));
         // An endless shape that comes, goes or moves can bury or uncover anything.
-        if changes
-            .iter()
-            .any(|change| change.bounds.is_none() && change.layers & self.parameters.mask != 0)
-        {
+        if changes.iter().any(|change| {
+            change.bounds.is_none() && change.layers & self.parameters.heeded_layers() != 0
+        }) {
             self.chunks.keys().for_each(|key| self.backlog.chunks.push(key));
             self.retrace_colliders(cache);
             self.retrace_endless(vec![self.backlog.horizon.0], cache);
@@ -211,7 +233,9 @@ impl SideMap {
             return;
         }
         // Each floor stores the brinks near it, so an edit also changes floors a little way off.
-        let margin = Vec2::splat(self.parameters.footing() + 2.0 + self.parameters.step_down());
+        let margin = Vec2::splat(
+            self.parameters.brink_reach() + JUMP_MARGINS.hazard + 1.0 + self.parameters.step_down(),
+        );
         let [first, last] = self.chunk_range(inside.grown(margin));
         for key in
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
@@ -237,10 +261,19 @@ impl SideMap {
         }
     }
 
-    fn read_features(&mut self, features: &Features) {
-        if *features == self.placed.features {
+    fn read_features(&mut self, level: &SideLevel) {
+        let (source, sought) = &self.placed.source;
+        if (source, &sought[..]) == (level.features, level.sought_obstacles) {
             return;
         }
+        self.placed.source = (level.features.clone(), level.sought_obstacles.into());
+        self.placed.terrain_kinds = level.terrain_kinds.into();
+        let mut features = level.features.clone();
+        features.retain(|node, _| !level.sought_obstacles.contains(node));
+        join_ladders(
+            &mut features,
+            Vec2::new(self.parameters.size.x / 2.0, PLACED.ladder_shortfall),
+        );
         let old = std::mem::replace(&mut self.placed.features, features.clone());
         self.revision += 1;
         for node in OrderedSet::from_iter(old.keys().chain(features.keys())) {
@@ -252,6 +285,9 @@ impl SideMap {
             }
             for feature in both.into_iter().flatten().filter(|_| both[0] != both[1]) {
                 self.relink_near(self.reach_of(feature));
+                if let Some(ring) = ring_of(feature) {
+                    self.retrace(self.parameters.shadow_of(Rect::around(ring)));
+                }
             }
         }
     }
@@ -301,12 +337,15 @@ impl SideMap {
                     self.backlog.is_overfull = true;
                     return None;
                 }
-                let tops = trace(region, cache, &self.parameters, Some(deck)).into_iter();
-                let tops = tops.filter(|(edge, _)| edge.is_one_way);
-                let (edge, brinks) = tops.max_by_key(|(edge, _)| edge.span().width().to_bits())?;
+                let tops = trace(region, (cache, &Zones::default()), &self.parameters, Some(deck))
+                    .into_iter();
+                let tops = tops.filter(|top| top.edge.is_one_way);
+                let Traced { edge, brinks, .. } =
+                    tops.max_by_key(|top| top.edge.span().width().to_bits())?;
                 let edge = Edge { is_one_way: moving_platform.is_one_way, ..edge };
                 self.relink_near(region);
-                self.add_floor(edge, brinks, None, Some(PlatformStop { platform, stop })).floor
+                self.add_floor(edge, brinks, (None, None), Some(PlatformStop { platform, stop }))
+                    .floor
             };
             self.placed.moving_platforms[index].platform_stops =
                 moving_platform.stops.iter().enumerate().map(platform_stop_at).collect();
@@ -321,7 +360,7 @@ impl SideMap {
         &mut self,
         edge: Edge,
         brinks: Span,
-        door: Option<NodeId>,
+        (door, terrain): (Option<NodeId>, Option<usize>),
         platform_stop: Option<PlatformStop>,
     ) -> Edge {
         self.next_salt += 1;
@@ -333,6 +372,7 @@ impl SideMap {
             edge,
             brinks,
             door,
+            terrain,
             platform_stop,
             links: Vec::new(),
             explored,
@@ -363,11 +403,15 @@ impl SideMap {
         let doorways = Vec::from_iter(self.doorways().filter(|(_, doorway)| doorway.touches(rect)));
         let mut edges = Vec::new();
         let mut changed = Vec::new();
-        for (whole, brinks) in trace(rect, cache, &self.parameters, None) {
+        let zones = self.zones_in(surroundings_of(rect, &self.parameters), cache);
+        self.has_hazards |= !zones.hazards.is_empty();
+        for Traced { edge: whole, brinks, terrain } in
+            trace(rect, (cache, &zones), &self.parameters, None)
+        {
+            let terrain = terrain.map(|terrain| self.number_of(&terrain));
             let crossed = doorways.iter().filter(|(_, doorway)| doorway.touches(whole.bounds()));
             let cuts = crossed.flat_map(|(_, doorway)| [doorway.min.x, doorway.max.x]);
-            let parts =
-                if whole.face == Face::Floor { whole.split(cuts).collect() } else { vec![whole] };
+            let parts = if whole.is_ground() { whole.split(cuts).collect() } else { vec![whole] };
             for edge in parts {
                 let doorway =
                     doorways.iter().find(|(_, doorway)| doorway.holds(edge.a.midpoint(edge.b)));
@@ -375,15 +419,21 @@ impl SideMap {
                 let is_same = |known: &Edge| {
                     let floor = known.floor.and_then(|id| self.floor(id));
                     Edge { floor: None, ..*known } == edge
-                        && floor.is_none_or(|floor| (floor.brinks, floor.door) == (brinks, door))
+                        && floor.is_none_or(|floor| {
+                            (floor.brinks, floor.door, floor.terrain) == (brinks, door, terrain)
+                        })
                 };
                 let kept = old.iter().position(is_same).map(|index| old.swap_remove(index));
                 if kept.is_none() {
                     changed.push(edge.bounds());
                 }
-                let is_floor = edge.face == Face::Floor && edge.span().width() >= 0.25;
+                let is_floor = edge.is_ground() && edge.span().width() >= 0.25;
                 edges.push(kept.unwrap_or_else(|| {
-                    if is_floor { self.add_floor(edge, brinks, door, None) } else { edge }
+                    if is_floor {
+                        self.add_floor(edge, brinks, (door, terrain), None)
+                    } else {
+                        edge
+                    }
                 }));
             }
         }
@@ -409,7 +459,7 @@ impl SideMap {
     }
 
     /// The floor that is partly linked, or else the next that waits.
-    fn next_linker(&mut self) -> Option<Linker> {
+    fn next_linker(&mut self, saved: Option<&SavedBake>) -> Option<Linker> {
         if let Some(linker) =
             self.backlog.linker.take().filter(|linker| self.floor(linker.floor).is_some())
         {
@@ -418,15 +468,26 @@ impl SideMap {
         loop {
             let id = self.backlog.floors.pop()?;
             if let Some(floor) = self.floor(id) {
-                return Some(Linker::new(self, floor));
+                let mut linker = Linker::new(self, floor);
+                self.backlog.floors_loaded +=
+                    u64::from(saved.is_some_and(|bake| linker.load(self, bake)));
+                return Some(linker);
             }
         }
     }
 
-    fn link_floors(&mut self, budget: &SideBakeBudget, events: &mut Vec<SideEvent>) {
+    fn link_floors(
+        &mut self,
+        budget: &SideBakeBudget,
+        saved: Option<&SavedBake>,
+        events: &mut Vec<SideEvent>,
+    ) {
         self.backlog.sweep_work = 0;
-        for _ in 0..budget.floors {
-            let Some(mut linker) = self.next_linker() else { return };
+        let mut spent = 0;
+        while spent < budget.floors * LOADED_FLOORS {
+            let loaded_before = self.backlog.floors_loaded;
+            let Some(mut linker) = self.next_linker(saved) else { return };
+            spent += if self.backlog.floors_loaded > loaded_before { 1 } else { LOADED_FLOORS };
             let allowance = budget.sweep_work.saturating_sub(self.backlog.sweep_work);
             self.backlog.sweep_work += linker.advance(self, allowance);
             let index = linker.floor.index as usize;

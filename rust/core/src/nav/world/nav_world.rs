@@ -10,6 +10,7 @@ use crate::base::{NodeId, OrderedMap};
 use crate::nav::query::{Costs, MeshQuery, Path, PathStatus, Planner};
 use glam::Vec3;
 use slotmap::SlotMap;
+use std::sync::Arc;
 
 slotmap::new_key_type! {
     pub struct MapKey;
@@ -36,6 +37,8 @@ pub struct NavWorld {
     /// These count the changes to the features and to the props.
     features_revision: u32,
     props_revision: u32,
+    /// The kinds of all the terrains that there have been, up to as many as `TerrainRules` has bits for.
+    terrain_kinds: Vec<Arc<str>>,
 }
 
 impl Default for NavWorld {
@@ -53,6 +56,7 @@ impl NavWorld {
             furnishings: Furnishings::default(),
             features_revision: 0,
             props_revision: 0,
+            terrain_kinds: Vec::new(),
         }
     }
 
@@ -96,7 +100,7 @@ impl NavWorld {
         &self.furnishings.features
     }
 
-    pub(in crate::nav) fn features_revision(&self) -> u32 {
+    pub(crate) fn features_revision(&self) -> u32 {
         self.features_revision
     }
 
@@ -111,6 +115,12 @@ impl NavWorld {
     /// Adds, changes or removes what a node has placed.
     pub fn set_feature(&mut self, node: NodeId, feature: Option<Feature>) {
         if self.furnishings.features.get(&node) != feature.as_ref() {
+            if let Some(Feature::Terrain(volume)) = &feature
+                && !self.terrain_kinds.contains(&volume.terrain.kind)
+                && self.terrain_kinds.len() < u64::BITS as usize
+            {
+                self.terrain_kinds.push(volume.terrain.kind.clone());
+            }
             let old = match feature {
                 Some(feature) => self.furnishings.features.insert(node, feature),
                 None => self.furnishings.features.remove(&node),
@@ -118,6 +128,10 @@ impl NavWorld {
             self.features_revision = self.features_revision.wrapping_add(1);
             self.maps.values_mut().for_each(|map| map.note_feature_change(node, &old));
         }
+    }
+
+    pub fn terrain_kinds(&self) -> &[Arc<str>] {
+        &self.terrain_kinds
     }
 
     /// Puts a prop to rest, or with `None` takes it out of the meshes.

@@ -12,6 +12,10 @@ pub struct BakedData {
 }
 
 impl BakedData {
+    pub fn setup_warning(&mut self) -> Option<String> {
+        Some(format!("baked_data {}. Press Bake, or clear it.", self.read()?.err()?))
+    }
+
     /// `None` without a resource.
     pub fn read(&mut self) -> Option<Result<&SavedBake, BakeFault>> {
         let bytes = self

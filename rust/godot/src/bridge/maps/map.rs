@@ -7,6 +7,7 @@ use super::lookup::find_map;
 use super::properties::MapProperties;
 use super::warnings::{
     warn_of_bake, warn_of_mesh_event, warn_of_sideways_doors, warn_of_too_many_sizes,
+    warn_of_unknown_cost_layer,
 };
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
@@ -254,9 +255,7 @@ impl<D: Dimension> MapNode<D> {
             events.push(MapEvent::Baked);
             warn_of_sideways_doors::<D>(&space.nav, map);
             if !paint.is_empty() && ground.colliders.lacks_paint(paint) {
-                node.warnings.once("cost_layer", "unknown", || {
-                    format!("is \"{paint}\", but no TileSet in the level has a custom data layer of that name.")
-                });
+                warn_of_unknown_cost_layer(paint, &node.warnings);
             }
         }
         let has_new_bounds =

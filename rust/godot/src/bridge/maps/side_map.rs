@@ -1,10 +1,13 @@
 //! A side view's map: its state, its tick and its signals.
 
 use super::air::{AirGround, has_air};
+use super::baked_data::BakedData;
 use super::ground::{ExtraGrounds, SceneGround};
 use super::lookup::find_map;
 use super::side_properties::SideMapProperties;
-use super::warnings::{warn_of_side_event, warn_of_too_many_sizes};
+use super::warnings::{
+    warn_of_bake, warn_of_side_event, warn_of_too_many_sizes, warn_of_unknown_cost_layer,
+};
 use crate::bridge::simulation::simulation;
 use crate::bridge::space::{Space, SpaceHandle};
 use crate::class::{Instance, Row, Shared, ancestor_ids, in_editor, table};
@@ -17,15 +20,19 @@ use godot::prelude::*;
 use prowl_core::agent::locomotion::{Asker, MapId, MapKind, SideMapKey};
 use prowl_core::base::{NodeId, Random};
 use prowl_core::glam::Vec3;
-use prowl_core::nav::air::AirInput;
+use prowl_core::nav::air::{AirInput, AirWorld};
+use prowl_core::nav::mesh::BakeFault;
 use prowl_core::nav::query::Path;
 use prowl_core::nav::side::{SideEvent, SideMapInput, SideWorld};
-use prowl_core::nav::world::{BakeTiming, Ground};
+use prowl_core::nav::world::{BakeTiming, Ground, NavMap};
 use std::cell::RefMut;
 use std::rc::Rc;
 
 pub struct SideMapNode {
     pub settings: SideMapProperties,
+    pub baked_data: BakedData,
+    /// The editor's Bake button is waiting for the map.
+    pub is_recording: bool,
     pub random: Random,
     /// A route's preview has asked for the floors since the last tick.
     pub is_wanted: bool,
@@ -47,6 +54,8 @@ impl Default for SideMapNode {
             settings: SideMapProperties::default(),
             random: Random::with_seed(0),
             is_wanted: false,
+            baked_data: BakedData::default(),
+            is_recording: false,
             handle: None,
             ground: None,
             extra_grounds: ExtraGrounds::default(),
@@ -95,10 +104,16 @@ impl SideMapNode {
         }
     }
 
+    /// The map's space, and its own floors in that.
+    pub fn own_floors(&self) -> Option<(Rc<Space<TwoD>>, MapId)> {
+        let SpaceHandle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
+        Some((space.clone(), MapId::Side(*key)))
+    }
+
     /// The best path for an agent of the map's own size. It is in metres.
     pub fn find_path(&self, asker: &Asker, ends: [Vec3; 2]) -> Option<Path> {
-        let SpaceHandle { space, key } = self.handle.as_ref().filter(|_| self.ground.is_some())?;
-        space.core().find_path(MapId::Side(*key), asker, ends)
+        let (space, floors) = self.own_floors()?;
+        space.core().find_path(floors, asker, ends)
     }
 
     /// Core's map. `None` until it has begun to bake. This borrows the whole simulation.
@@ -111,6 +126,25 @@ impl SideMapNode {
     pub fn size_count(&self, node: NodeId) -> usize {
         let Some(SpaceHandle { space, .. }) = &self.handle else { return 0 };
         space.core().listing(node).map_or(0, |listing| listing.sizes.keys().count())
+    }
+
+    /// The bytes of a saved bake of the floors for all sizes, and of the air.
+    pub fn save_bake(&self, node: NodeId) -> Option<Vec<u8>> {
+        let space = self.handle.as_ref()?.space.core();
+        let floors = space.listing(node)?.sizes.keys().filter_map(|size| match size {
+            MapId::Side(key) => Some(space.side_maps[key].map.saved_entries()),
+            _ => None,
+        });
+        let air = space.air_maps.of(node).flat_map(AirWorld::saved_entries);
+        Some(NavMap::save_bake([], floors.flatten().chain(air).collect()))
+    }
+
+    /// How many floors of the map's own size, and tiles of its air, have been taken from `baked_data`.
+    pub fn tiles_loaded(&self, node: NodeId) -> i64 {
+        let Some(SpaceHandle { space, key }) = &self.handle else { return 0 };
+        let space = space.core();
+        let air: usize = space.air_maps.of(node).map(AirWorld::tiles_loaded).sum();
+        space.side_maps[*key].map.floors_loaded() as i64 + air as i64
     }
 
     pub fn colliders(&self) -> Option<&FlatScene> {
@@ -136,7 +170,9 @@ impl SideMapNode {
         let is_at_work = |size: MapId| matches!(size, MapId::Side(key) if space.side_maps[key].map.is_baking() || !space.is_ready(size));
         space.listing(node).is_some_and(|listing| listing.sizes.keys().any(is_at_work))
             || *world.map.parameters() != self.settings.parameters()
-            || ground.has_changes_on(|layers| layers & self.settings.collision_mask != 0)
+            || ground.has_changes_on(|layers| {
+                layers & (self.settings.collision_mask | self.settings.hazard_mask) != 0
+            })
     }
 
     fn step(&mut self, node: &Instance<Self>, delta: f64) {
@@ -144,7 +180,7 @@ impl SideMapNode {
         let is_drawn = node.is_shown(self.settings.show_debug);
         if !is_drawn {
             self.drawing = SideDrawing::default();
-            if in_editor() && !std::mem::take(&mut self.is_wanted) {
+            if in_editor() && !std::mem::take(&mut self.is_wanted) && !self.is_recording {
                 if self.ground.take().is_some() {
                     space.core().side_maps[*key] = SideWorld::default();
                     self.is_ready = false;
@@ -154,11 +190,22 @@ impl SideMapNode {
         }
         let Some(ground) = &mut self.ground else {
             // The copy of the colliders fills before the next tick's maps.
-            self.ground.insert(SceneGround::new(space)).watch(self.settings.collision_mask);
+            let ground = self.ground.insert(SceneGround::new(space));
+            ground.watch(self.settings.collision_mask);
+            self.settings.ask_for_colliders(&ground.colliders);
             return;
         };
-        ground.colliders.want_layers(self.settings.collision_mask, true);
+        self.settings.ask_for_colliders(&ground.colliders);
+        let paint = &self.settings.cost_layer;
+        if !self.is_ready && !paint.is_empty() && ground.colliders.lacks_paint(paint) {
+            warn_of_unknown_cost_layer(paint, &node.warnings);
+        }
+        let saved = self
+            .baked_data
+            .read()
+            .and_then(|read| read.inspect_err(|&fault| warn_of_bake(fault, &node.warnings)).ok());
         let input = SideMapInput {
+            saved,
             parameters: self.settings.parameters(),
             origin: TwoD::position_in_metres(&node.node),
             delta: delta as f32,
@@ -179,8 +226,12 @@ impl SideMapNode {
         let mut events = space.side_maps[*key].step(&input, &space.nav, ground);
         drop(core);
         // A side view's tiles are quick, and its floors too are ready in the tick after an edit.
-        let air =
-            AirInput { delta: input.delta, timing: BakeTiming::Prompt, ..AirInput::default() };
+        let air = AirInput {
+            delta: input.delta,
+            timing: BakeTiming::Prompt,
+            saved,
+            ..AirInput::default()
+        };
         are_extras_ready &= self.air_ground.step(
             shared,
             (node.id(), self.settings.collision_mask),
@@ -190,6 +241,10 @@ impl SideMapNode {
         events.retain(|event| !matches!(event, SideEvent::Empty) || !has_air(shared, node.id()));
         let space = &*shared.core();
         let world = &space.side_maps[*key];
+        let is_outdated = world.map.floors_loaded() == 0 && world.map.floors().next().is_some();
+        if saved.is_some() && events.contains(&SideEvent::Baked) && is_outdated {
+            warn_of_bake(BakeFault::Outdated, &node.warnings);
+        }
         self.is_ready |= world.map.is_ready() && are_extras_ready;
         for &event in events.iter().filter(|_| !in_editor()) {
             warn_of_side_event(event, &world.map, &space.nav, &node.warnings);

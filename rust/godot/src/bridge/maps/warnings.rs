@@ -113,3 +113,9 @@ pub(super) fn warn_of_side_event(
         SideEvent::Settled => {}
     }
 }
+
+pub(super) fn warn_of_unknown_cost_layer(paint: &StringName, warnings: &Warnings) {
+    warnings.once("cost_layer", "unknown", || {
+        format!("is \"{paint}\", but no TileSet in the level has a custom data layer of that name.")
+    });
+}

@@ -68,6 +68,7 @@ impl<D: Dimension> ConcealmentNode<D> {
             known.solid.clone().map(|(shape, local)| (shape, *placement * D::unsquash() * local))
         });
         let owner = Owner {
+            area_layers: 0,
             lineage: Arc::default(),
             handle: 0,
             layers: 1,

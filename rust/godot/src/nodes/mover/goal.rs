@@ -67,8 +67,7 @@ impl<D: Dimension> Instance<AgentNode<D>> {
     }
 
     pub fn set_turn_mode<E>(&self, mode: EnumValue<E>) {
-        let modes = [TurnMode::Rotate, TurnMode::FlipX, TurnMode::None];
-        self.get_mut().settings.turn_mode = modes[mode.0 as usize];
+        self.get_mut().settings.turn_mode = TurnMode::ALL[mode.0 as usize];
     }
 
     pub fn look_target(&self) -> Option<Gd<D::Spatial>> {

@@ -3,14 +3,18 @@
 use super::pursuit_profile::PursuitProfile;
 use crate::bridge::Space;
 use crate::bridge::hordes::HordeNode;
-use crate::class::{Behaviour, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from};
+use crate::class::{
+    Behaviour, EnumValue, Instance, Lifecycle, NodeList, Shared, Table, id_of, node_from,
+};
 use crate::nodes::setup::missing_map_warning;
 use crate::nodes::{Paths, Persists};
 use crate::scene::Dimension;
 use godot::prelude::*;
 use prowl_core::agent::locomotion::MapKind;
+use prowl_core::agent::movement::TurnMode;
 use prowl_core::glam::Vec3;
 use prowl_core::horde::{MAX_MEMBERS, MemberId};
+use prowl_core::nav::query::MeshQuery;
 use prowl_core::save::{self, NodePaths};
 
 /// The most metres from the origin that a point may be.
@@ -71,11 +75,19 @@ impl<D: Dimension> Instance<HordeNode<D>> {
         let _old = std::mem::replace(&mut self.get_mut().profile, held);
     }
 
+    pub fn turn_mode<E>(&self) -> EnumValue<E> {
+        EnumValue::new(self.get().settings.turn_mode as i64)
+    }
+
+    pub fn set_turn_mode<E>(&self, mode: EnumValue<E>) {
+        self.get_mut().settings.turn_mode = TurnMode::ALL[mode.0 as usize];
+    }
+
     /// Whether a method's points and numbers, in metres, are usable; warns if not.
     fn accepts(&self, method: &'static str, points: &[Vec3], numbers: &[f32]) -> bool {
         let is_usable = points.iter().all(|point| point.length() <= FARTHEST)
             && !numbers.iter().any(|number| number.is_nan());
-        self.get_mut().prepare(self.as_node());
+        self.get_mut().read_settings();
         self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
     }
 
@@ -91,15 +103,63 @@ impl<D: Dimension> Instance<HordeNode<D>> {
         if !self.accepts(method, &positions, &[]) {
             return None;
         }
+        self.with_mesh(|state, mesh| {
+            let ids = Vec::from_iter(
+                positions.into_iter().filter_map(|position| state.horde.spawn(position, mesh)),
+            );
+            ids.iter().for_each(|&id| state.instances.note_change(id));
+            Some(ids)
+        })
+    }
+
+    fn with_mesh<T>(&self, work: impl FnOnce(&mut HordeNode<D>, Option<MeshQuery>) -> T) -> T {
         let state = &mut *self.get_mut();
         let map = state.prepare(self.as_node());
         let held = map.as_ref().map(|(space, key)| (space.core(), *key));
-        let mesh = held.as_ref().and_then(|(space, key)| Some(space.nav.map(*key)?.mesh()));
-        let ids = Vec::from_iter(
-            positions.into_iter().filter_map(|position| state.horde.spawn(position, mesh)),
-        );
-        ids.iter().for_each(|&id| state.instances.note_change(id));
-        Some(ids)
+        work(state, held.as_ref().and_then(|(space, key)| Some(space.nav.map(*key)?.mesh())))
+    }
+
+    pub fn set_member_position(&self, id: MemberId, position: D::Vector) {
+        let position = D::to_metres(position);
+        if self.accepts("set_member_position", &[position], &[]) {
+            self.with_mesh(|state, mesh| {
+                if state.horde.set_position(id, position, mesh) {
+                    state.instances.note_change(id);
+                }
+            });
+        }
+    }
+
+    pub fn damage(&self, ids: &[i64], amount: f64) {
+        if self.accepts("damage_members", &[], &[amount as f32]) {
+            let state = &mut *self.get_mut();
+            for id in ids.iter().map(|&id| MemberId(id as u64)) {
+                if state.horde.damage(id, amount as f32) {
+                    state.instances.note_change(id);
+                }
+            }
+        }
+    }
+
+    pub fn push(&self, ids: &[i64], velocity: D::Vector) {
+        let velocity = D::to_metres(velocity);
+        if self.accepts("push_members", &[velocity], &[]) {
+            let horde = &mut self.get_mut().horde;
+            ids.iter().for_each(|&id| horde.push(MemberId(id as u64), velocity));
+        }
+    }
+
+    pub fn set_speed_scale(&self, id: MemberId, scale: f64) {
+        if self.warnings.check("set_member_speed_scale", scale >= 0.0, "a scale of 0 or more") {
+            self.get_mut().horde.set_speed_scale(id, scale as f32);
+        }
+    }
+
+    pub fn set_color(&self, id: MemberId, Color { r, g, b, a }: Color) {
+        let is_usable = [r, g, b, a].iter().all(|part| part.is_finite());
+        if self.warnings.check("set_member_color", is_usable, "a finite colour") {
+            self.get_mut().horde.set_color(id, [r, g, b, a]);
+        }
     }
 
     pub fn despawn(&self, id: i64) -> bool {
@@ -123,6 +183,15 @@ impl<D: Dimension> Instance<HordeNode<D>> {
         let [from, to] = ends.map(D::to_metres);
         self.accepts("intersect_ray", &[from, to], &[])
             .then(|| self.get().horde.intersect_ray(from, to))?
+    }
+
+    pub fn intersect_segment(&self, ends: [D::Vector; 2], width: f64) -> Vec<MemberId> {
+        let [from, to] = ends.map(D::to_metres);
+        let width = D::setting_in_metres(width);
+        if !self.accepts("intersect_segment", &[from, to], &[width]) {
+            return Vec::new();
+        }
+        self.get().horde.intersect_segment(from, to, width.min(FARTHEST))
     }
 
     pub fn apply_blast(&self, center: D::Vector, radius: f64, speed: f64) {

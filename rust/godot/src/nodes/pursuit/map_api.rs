@@ -6,6 +6,7 @@ macro_rules! map_api {
         use $crate::class::{EnumValue, class_enum, properties};
         use $crate::ffi::Nullable;
         use $crate::nodes::pursuit::{PursuitBake, PursuitProfile};
+        use $crate::nodes::pursuit::map_positions::PositionQuestions;
         use $crate::scene::{Geometry, Units};
         use prowl_core::nav::query::SearchMode as Mode;
 
@@ -129,6 +130,13 @@ macro_rules! map_api {
             #[func]
             fn is_line_walkable(&self, from: $vector, to: $vector, #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>) -> bool {
                 self.state.is_line_walkable([from, to], profile.0) == Some(true)
+            }
+
+            /// Whether an obstacle in this global box would cut the last way between two points, or leave no room to
+            /// stand at either. It answers at once, and places nothing. It is true if there is no way even now.
+            #[func]
+            fn would_block(&self, $area: $bounds, from: $vector, to: $vector) -> bool {
+                self.state.would_block($area, [from, to])
             }
 
             /// The kind of the terrain under a point. Empty on plain ground and off the mesh.

@@ -1,15 +1,16 @@
 //! The checks on a game's questions about positions. The answers are in metres.
 
 use super::pursuit_profile::PursuitProfile;
-use crate::bridge::SpaceHandle;
-use crate::bridge::maps::MapNode;
-use crate::class::Instance;
-use crate::scene::Dimension;
+use crate::bridge::Space;
+use crate::bridge::maps::{MapNode, SideMapNode};
+use crate::class::{Instance, Warnings};
+use crate::scene::{Dimension, TwoD};
 use godot::prelude::*;
 use prowl_core::agent::locomotion::{Asker, MapId};
 use prowl_core::glam::Vec3;
 use prowl_core::nav::query::DoorSkill;
 use prowl_core::tactics::{PositionQuery, Shot};
+use std::rc::Rc;
 
 type Profile = Option<Gd<PursuitProfile>>;
 
@@ -25,7 +26,19 @@ fn metres<D: Dimension>(length: f64) -> f32 {
     D::setting_in_metres(length).min(LONGEST)
 }
 
-impl<D: Dimension> Instance<MapNode<D>> {
+/// A map node that can be asked about positions.
+pub trait PositionQuestions<D: Dimension> {
+    fn warnings(&self) -> &Warnings;
+
+    /// The map's space, and its own mesh or floors in that.
+    fn own_map(&self) -> Option<(Rc<Space<D>>, MapId)>;
+
+    /// Whether a query's points are usable; warns if not.
+    fn accepts(&self, method: &'static str, points: &[Vec3]) -> bool {
+        let is_usable = points.iter().all(|point| point.length_squared().is_finite());
+        self.warnings().check(method, is_usable, "finite arguments, and points nearer the origin")
+    }
+
     fn ask<T>(
         &self,
         method: &'static str,
@@ -34,7 +47,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         question: impl FnOnce(&mut PositionQuery) -> Option<T>,
     ) -> Option<T> {
         let has_lengths = || {
-            self.warnings.check(
+            self.warnings().check(
                 method,
                 lengths.iter().all(|&length| length >= 0.0),
                 "distances of 0 or more",
@@ -46,17 +59,11 @@ impl<D: Dimension> Instance<MapNode<D>> {
         let profile = profile.map(PursuitProfile::hold::<D>);
         let asker =
             Asker::anyone(profile.as_ref().map(|profile| &*profile.in_metres), usual_speed::<D>());
-        let state = self.get();
-        let SpaceHandle { space, key } = state.handle.as_ref()?;
-        space.core().position_query(MapId::Mesh(*key), &asker, question)?
+        let (space, map) = self.own_map()?;
+        space.core().position_query(map, &asker, question)?
     }
 
-    pub fn find_cover(
-        &self,
-        points: [D::Vector; 2],
-        radius: f64,
-        profile: Profile,
-    ) -> Option<Vec3> {
+    fn find_cover(&self, points: [D::Vector; 2], radius: f64, profile: Profile) -> Option<Vec3> {
         let points @ [from, threat] = points.map(D::to_metres);
         let find = |position_query: &mut PositionQuery| {
             position_query.find_cover(from, threat, metres::<D>(radius))
@@ -64,7 +71,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         self.ask("find_cover", (&points, &[radius]), profile, find)
     }
 
-    pub fn find_firing_position(
+    fn find_firing_position(
         &self,
         points: [D::Vector; 2],
         ranges: [f64; 2],
@@ -73,14 +80,14 @@ impl<D: Dimension> Instance<MapNode<D>> {
         const METHOD: &str = "find_firing_position";
         let points @ [from, target] = points.map(D::to_metres);
         let [min_range, max_range] = ranges.map(metres::<D>);
-        if !self.warnings.check(
+        if !self.warnings().check(
             METHOD,
             min_range <= max_range,
             "a min_range that is at most max_range",
         ) {
             return None;
         }
-        let space = self.get().handle.as_ref()?.space.clone();
+        let (space, _) = self.own_map()?;
         let find = |position_query: &mut PositionQuery| {
             let shot = Shot { target, min_range, max_range };
             let mask = position_query.context.mask;
@@ -90,7 +97,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         self.ask(METHOD, (&points, &ranges), profile, find)
     }
 
-    pub fn find_flee_position(
+    fn find_flee_position(
         &self,
         from: D::Vector,
         threats: &[D::Vector],
@@ -104,7 +111,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
         self.ask("find_flee_position", (&points, &[distance]), profile, find)
     }
 
-    pub fn reachable_points(
+    fn reachable_points(
         &self,
         from: D::Vector,
         lengths: [f64; 2],
@@ -117,7 +124,7 @@ impl<D: Dimension> Instance<MapNode<D>> {
             let points = (spacing >= 1e-3)
                 .then(|| position_query.reachable_points(from, max_cost, spacing))
                 .flatten();
-            self.warnings.check(
+            self.warnings().check(
                 METHOD,
                 points.is_some(),
                 "a spacing that gives at most 65,536 points",
@@ -125,7 +132,29 @@ impl<D: Dimension> Instance<MapNode<D>> {
             points
         })
     }
+}
 
+impl PositionQuestions<TwoD> for Instance<SideMapNode> {
+    fn warnings(&self) -> &Warnings {
+        &self.warnings
+    }
+
+    fn own_map(&self) -> Option<(Rc<Space<TwoD>>, MapId)> {
+        self.get().own_floors()
+    }
+}
+
+impl<D: Dimension> PositionQuestions<D> for Instance<MapNode<D>> {
+    fn warnings(&self) -> &Warnings {
+        &self.warnings
+    }
+
+    fn own_map(&self) -> Option<(Rc<Space<D>>, MapId)> {
+        self.get().handle.as_ref().map(|handle| (handle.space.clone(), MapId::Mesh(handle.key)))
+    }
+}
+
+impl<D: Dimension> Instance<MapNode<D>> {
     pub fn is_line_walkable(&self, points: [D::Vector; 2], profile: Profile) -> Option<bool> {
         let points @ [from, to] = points.map(D::to_metres);
         self.ask("is_line_walkable", (&points, &[]), profile, |position_query| {

@@ -1,6 +1,6 @@
 //! A map's lifecycle, and the checks on what a game asks it. The answers are in metres.
 
-use super::map_positions::usual_speed;
+use super::map_positions::{PositionQuestions, usual_speed};
 use super::pursuit_bake::PursuitBake;
 use super::pursuit_profile::PursuitProfile;
 use crate::bridge::maps::MapNode;
@@ -41,12 +41,12 @@ impl<D: Dimension> Behaviour for MapNode<D> {
     }
 
     fn setup_warnings(this: &Instance<Self>) -> Vec<String> {
-        let unreadable = this.get_mut().baked_data.read().and_then(Result::err);
+        let unreadable = this.get_mut().baked_data.setup_warning();
         let settings = &this.get().settings;
         let flaws = settings.flaws().into_iter().map(|(name, cause)| format!("{name} {cause}"));
         let needs_colliders = settings.floor_source == FloorSource::Everywhere;
         flaws
-            .chain(unreadable.map(|fault| format!("baked_data {fault}. Press Bake, or clear it.")))
+            .chain(unreadable)
             .chain(setup::empty_mask(settings.collision_mask).filter(|_| needs_colliders))
             .collect()
     }
@@ -153,17 +153,22 @@ impl<D: Dimension> Instance<MapNode<D>> {
         })
     }
 
-    pub fn query<T>(&self, question: impl FnOnce(MeshQuery) -> T) -> T {
-        self.get_mut().with_map(|map| question(map.mesh()))
+    pub fn would_block(&self, obstacle: D::Bounds, ends: [D::Vector; 2]) -> bool {
+        let ends = ends.map(D::to_metres);
+        let obstacle = region_from::<D>(obstacle);
+        self.warnings.check("would_block", obstacle.is_some(), "a finite box");
+        let Some(obstacle) = obstacle.filter(|_| self.accepts("would_block", &ends)) else {
+            return true;
+        };
+        self.get_mut().with_map(|map| {
+            map.extend_floor(ends[0], ends[1]);
+            let mesh = map.mesh();
+            mesh.would_block(&obstacle, ends, &costs_for(None, mesh, usual_speed::<D>()))
+        })
     }
 
-    /// Whether a query's points are usable; warns if not.
-    pub(super) fn accepts(&self, method: &'static str, points: &[Vec3]) -> bool {
-        self.warnings.check(
-            method,
-            points.iter().all(|point| point.length_squared().is_finite()),
-            "finite arguments, and points nearer the origin",
-        )
+    pub fn query<T>(&self, question: impl FnOnce(MeshQuery) -> T) -> T {
+        self.get_mut().with_map(|map| question(map.mesh()))
     }
 
     pub fn random_point(&self, center: D::Vector, radius: f64) -> Option<Vec3> {

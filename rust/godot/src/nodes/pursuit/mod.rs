@@ -101,6 +101,7 @@ fn register_twins() {
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::Locomotion>();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::AgentStatus>();
     registration::class_enum::<PursuitAgent2D, pursuit_agent_2d::TurnMode>();
+    registration::class_enum::<PursuitHorde2D, pursuit_horde::TurnMode>();
     PursuitAgent2D::register_properties();
     PursuitHorde2D::register_properties();
     PursuitDoor2D::register_properties();

@@ -4,7 +4,7 @@ use prowl_core::nav::mesh::SavedBake;
 
 /// A map's tiles, saved so that the level need not be baked when it starts.
 ///
-/// The Bake button of a `PursuitMap` or a `PursuitMap2D` makes one, and so does `get_bake`. A map that
+/// A map's Bake button makes one, and so does `get_bake`. A map that
 /// has it as `baked_data` takes each tile whose colliders and settings still match, and bakes the rest.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]

@@ -2,12 +2,13 @@ use super::pursuit_map::PursuitMap;
 use super::pursuit_map_2d::PursuitMap2D;
 use super::pursuit_profile::PursuitProfile;
 use crate::bridge::hordes::HordeNode;
-use crate::class::rules::{Any, Within};
-use crate::class::{NodeList, Shared, properties};
+use crate::class::rules::{Any, Named, Within, exact};
+use crate::class::{EnumValue, NodeList, Shared, class_enum, properties};
 use crate::nodes::node_class;
 use crate::scene::{Geometry, ThreeD, TwoD, Units};
 use godot::classes::MultiMesh;
 use godot::prelude::*;
+use prowl_core::agent::movement::TurnMode as Turning;
 use prowl_core::base::MAX_THREADS;
 use prowl_core::horde::MemberId;
 
@@ -42,6 +43,10 @@ macro_rules! members {
             /// These members have just come within `stop_distance` of a target. It comes at most once a tick for each.
             #[signal]
             fn members_arrived(target: Gd<$node>, ids: PackedInt64Array);
+
+            /// These members have run out of health at these global places, and are gone. It comes at most once a tick.
+            #[signal]
+            fn members_died(ids: PackedInt64Array, positions: $points);
 
             /// Adds a member on the mesh nearest to a global point, and returns its id, which is never reused.
             /// It gives -1 beyond 200,000 members.
@@ -80,6 +85,42 @@ macro_rules! members {
                 $dimension::place_or_nowhere(self.state.get().horde.position_of(MemberId(id as u64)))
             }
 
+            /// Moves a member to the mesh nearest to a global point.
+            #[func]
+            fn set_member_position(&self, id: i64, position: $vector) {
+                self.state.set_member_position(MemberId(id as u64), position);
+            }
+
+            /// A member's health, or 0 if there is no such member.
+            #[func]
+            fn get_member_health(&self, id: i64) -> f64 {
+                self.state.get().horde.health_of(MemberId(id as u64)).map_or(0.0, exact)
+            }
+
+            /// Takes health from each of these members. One that falls to 0 is despawned, and `members_died` tells of it.
+            #[func]
+            fn damage_members(&self, ids: PackedInt64Array, amount: f64) {
+                self.state.damage(ids.as_slice(), amount);
+            }
+
+            /// Knocks these members back at a velocity, which dies away. Walls stop them.
+            #[func]
+            fn push_members(&self, ids: PackedInt64Array, velocity: $vector) {
+                self.state.push(ids.as_slice(), velocity);
+            }
+
+            /// Multiplies a member's speed, by up to 16. At 0 it is frozen, and the others go round it.
+            #[func]
+            fn set_member_speed_scale(&self, id: i64, scale: f64) {
+                self.state.set_speed_scale(MemberId(id as u64), scale);
+            }
+
+            /// Sets the colour of a member's instance, as for a flash when it is hit.
+            #[func]
+            fn set_member_color(&self, id: i64, color: Color) {
+                self.state.set_color(MemberId(id as u64), color);
+            }
+
             /// The global positions of all members, in the order of `get_ids`.
             #[func]
             fn get_positions(&self) -> $points {
@@ -92,7 +133,7 @@ macro_rules! members {
                 packed(self.state.get().horde.members().map(|(id, _)| id))
             }
 
-            /// The members within `radius` of a global point, nearest first. Walls make no difference.
+            /// The members that reach to within `radius` of a global point, nearest first. Walls make no difference.
             #[func]
             fn get_members_in(&self, center: $vector, radius: f64) -> PackedInt64Array {
                 packed(self.state.members_in(center, radius))
@@ -102,6 +143,12 @@ macro_rules! members {
             #[func]
             fn intersect_ray(&self, from: $vector, to: $vector) -> i64 {
                 self.state.intersect_ray([from, to]).map_or(-1, |id| id.0 as i64)
+            }
+
+            /// All the members that a beam of this `width` touches between two global points, nearest first.
+            #[func]
+            fn intersect_segment(&self, from: $vector, to: $vector, #[opt(default = 0.0)] width: f64) -> PackedInt64Array {
+                packed(self.state.intersect_segment([from, to], width))
             }
 
             /// Throws the members within `radius` outward: at `speed` in the middle, and at half that at the rim.
@@ -119,10 +166,12 @@ macro_rules! members {
                 move_speed: f64 = Within::positive($dimension::limit_in_units(10.0), $speed);
                 /// The share of that by which a member may be faster or slower.
                 speed_variation: f64 = Within::new(0.0, 1.0, "");
-                /// Members keep twice this apart. The map's `agent_radius` keeps them from walls.
+                /// Members keep twice this apart. Of two hordes, the one with the smaller radius gives way.
                 radius: f64 = Within::positive($dimension::limit_in_units(2.0), $length).at_least($dimension::limit_in_units(0.01));
                 /// How near to its target a member stops.
                 stop_distance: f64 = Within::positive($dimension::limit_in_units(10.0), $length);
+                /// The health of a new member.
+                max_health: f64 = Within::positive(100.0, "").at_least(0.001);
             }
             "Drawing" {
                 /// It is filled on each tick, in this node's own space. The custom data of an instance are its speed, the
@@ -149,5 +198,19 @@ members!(PursuitHorde, ThreeD, Node3D, Vector3, PackedVector3Array, PursuitMap, 
     use_model_front: bool = Any;
 });
 node_class!(PursuitHorde<HordeNode<ThreeD>>: Node3D, Node3DNotification);
-members!(PursuitHorde2D, TwoD, Node2D, Vector2, PackedVector2Array, PursuitMap2D, "px", "px/s", {});
+class_enum!(PursuitHorde2D.TurnMode {
+    /// Rotates each instance so that its +X is its front.
+    ROTATE = Turning::Rotate,
+    /// Mirrors each instance while it faces left.
+    FLIP_X = Turning::FlipX,
+    /// Leaves the instances upright.
+    NONE = Turning::None,
+});
+
+members!(PursuitHorde2D, TwoD, Node2D, Vector2, PackedVector2Array, PursuitMap2D, "px", "px/s", {
+    /// How an instance shows the way that it faces, while `auto_rotate` is on.
+    turn_mode(custom): EnumValue<TurnMode> = Named;
+    /// Draws lower members over higher ones.
+    y_sort: bool = Any;
+});
 node_class!(PursuitHorde2D<HordeNode<TwoD>>: Node2D, CanvasItemNotification);

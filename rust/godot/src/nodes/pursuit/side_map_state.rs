@@ -1,5 +1,7 @@
 //! The lifecycle of a side view's map, and the checks on what a game asks it.
 
+use super::map_positions::PositionQuestions;
+use super::pursuit_bake::PursuitBake;
 use super::pursuit_profile::PursuitProfile;
 use crate::bridge::maps::{SideMapNode, SideMapProperties};
 use crate::bridge::{Space, simulation};
@@ -46,25 +48,24 @@ impl Behaviour for SideMapNode {
             "ProwlServer.ground_scale is for ground that is seen from above. Set it to (1, 1)."
                 .to_owned()
         });
-        squashed.into_iter().chain(setup::empty_mask(this.get().settings.collision_mask)).collect()
+        let unreadable = this.get_mut().baked_data.setup_warning();
+        squashed
+            .into_iter()
+            .chain(unreadable)
+            .chain(setup::empty_mask(this.get().settings.collision_mask))
+            .collect()
     }
 }
 
 impl Instance<SideMapNode> {
-    /// Whether a query's points are usable; warns if not.
-    fn accepts(&self, method: &'static str, points: &[Vector2]) -> bool {
-        let is_usable = points.iter().all(|point| point.length_squared().is_finite());
-        self.warnings.check(method, is_usable, "finite arguments, and points nearer the origin")
-    }
-
     /// `None` for points that are not usable, with a warning, and before it has begun to bake.
-    fn ask<T, const N: usize>(
+    fn ask_floors<T, const N: usize>(
         &self,
         method: &'static str,
         points: [Vector2; N],
         question: impl FnOnce(&SideMap, &CollisionCache, [Vec2; N]) -> Option<T>,
     ) -> Option<T> {
-        if !self.accepts(method, &points) {
+        if !self.accepts(method, &points.map(TwoD::to_metres)) {
             return None;
         }
         let state = self.get();
@@ -82,7 +83,7 @@ impl Instance<SideMapNode> {
         profile: Option<Gd<PursuitProfile>>,
     ) -> Option<Path> {
         let profile = profile.map(PursuitProfile::hold::<TwoD>);
-        if !self.accepts("find_path", &ends) {
+        if !self.accepts("find_path", &ends.map(TwoD::to_metres)) {
             return None;
         }
         let asker = Asker::anyone(profile.as_ref().map(|profile| &*profile.in_metres), 0.0);
@@ -90,7 +91,7 @@ impl Instance<SideMapNode> {
     }
 
     pub fn closest_point(&self, point: Vector2) -> Option<Vec3> {
-        self.ask("get_closest_point", [point], |map, _, [point]| {
+        self.ask_floors("get_closest_point", [point], |map, _, [point]| {
             Some(on_plane(map.closest(point)?.point))
         })
     }
@@ -102,13 +103,30 @@ impl Instance<SideMapNode> {
             Random::with_seed(godot::global::randi() as u64)
         };
         let points = [center, Vector2::splat(radius.clamp(-1.0, 1e6) as f32)];
-        self.ask("get_random_point", points, |map, _, [center, radius]| {
+        self.ask_floors("get_random_point", points, |map, _, [center, radius]| {
             map.random_point(center, radius.x, &mut random).map(on_plane)
         })
     }
 
+    pub fn baked_data(&self) -> Option<Gd<PursuitBake>> {
+        self.get().baked_data.resource.clone().map(Gd::cast)
+    }
+
+    pub fn set_baked_data(&self, bake: Option<Gd<PursuitBake>>) {
+        // Freeing the old one can run its script.
+        let _old = std::mem::replace(&mut self.get_mut().baked_data.resource, bake.map(Gd::upcast));
+    }
+
+    pub fn bake(&self) -> Option<Gd<PursuitBake>> {
+        if !self.is_ready() || self.is_baking() {
+            self.warnings.once("get_bake", "partial", || "was called while the map was baking, and gives null. Wait until is_baking() is false.".to_owned());
+            return None;
+        }
+        Some(PursuitBake::of(&self.get().save_bake(self.id())?))
+    }
+
     pub fn statistics(&self) -> Option<[i64; 4]> {
-        self.ask("get_statistics", [], |map, _, _| {
+        self.ask_floors("get_statistics", [], |map, _, _| {
             let links = map.floors().map(|floor| floor.links.len()).sum::<usize>();
             let (chunks, linked) = map.work_done();
             Some([map.floors().count() as i64, links as i64, chunks as i64, linked as i64])

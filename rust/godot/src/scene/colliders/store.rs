@@ -47,7 +47,7 @@ impl CachedBody {
 pub fn owner_for(node: NodeId, body: Rid, is_ground: bool) -> Owner {
     let above = node_from::<Node>(node).into_iter().flat_map(|node| ancestors(&node));
     let lineage = std::iter::once(node).chain(above.map(|node| id_of(&node))).collect();
-    Owner { lineage, handle: body.to_u64(), layers: 0, is_ground, fixture: None }
+    Owner { lineage, handle: body.to_u64(), layers: 0, area_layers: 0, is_ground, fixture: None }
 }
 
 /// Whether two lists have the very same shapes, by address, at the same transforms.

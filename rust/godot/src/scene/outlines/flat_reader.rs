@@ -9,8 +9,7 @@ use crate::scene::colliders::{
 use crate::scene::one_way::one_way_direction;
 use crate::scene::{Count, Geometry, Shapes, TwoD, monitors};
 use godot::classes::{
-    CollisionObject2D, CollisionPolygon2D, CollisionShape2D, PhysicsBody2D, PhysicsServer2D,
-    TileMapLayer,
+    CollisionObject2D, CollisionPolygon2D, CollisionShape2D, PhysicsServer2D, TileMapLayer,
 };
 use godot::prelude::*;
 use prowl_core::base::{NodeId, OrderedSet};
@@ -29,17 +28,20 @@ pub struct FlatSource {
     held: SmallVec<[Rc<KnownShape>; 1]>,
     /// Whether the body is of a class that is made to move. Such a body is polled from the start.
     is_mobile: bool,
+    is_area: bool,
 }
 
 pub struct FlatReader {
     space: Rid,
-    /// The bodies that are not ground, which are not tracked until sight wants some of them.
+    /// The areas and the bodies that are not ground, which are not tracked until some of them are wanted.
     pub(super) postponed: OrderedSet<NodeId>,
+    /// The layers on which areas are read.
+    pub(super) area_layers: u32,
 }
 
 impl FlatReader {
     pub fn new(space: Rid) -> Self {
-        Self { space, postponed: OrderedSet::default() }
+        Self { space, postponed: OrderedSet::default(), area_layers: 0 }
     }
 }
 
@@ -74,7 +76,7 @@ impl BodyReader for FlatReader {
     fn note_node(changes: &mut SceneChanges, node: &Gd<Node2D>, is_added: bool) {
         match_class! { node.clone(),
             _ @ CollisionShape2D => changes.note_shape(node),
-            _ @ PhysicsBody2D => changes.note_collider(id_of(node), is_added),
+            _ @ CollisionObject2D => changes.note_collider(id_of(node), is_added),
             _ @ CollisionPolygon2D => changes.note_shape(node),
             _ @ TileMapLayer => changes.note_collider(id_of(node), is_added),
             _ => if node.is_class(NavigationRegion::CLASS) {
@@ -84,12 +86,19 @@ impl BodyReader for FlatReader {
     }
 
     fn body_of(&mut self, node: Gd<Node2D>, store: &FlatStore) -> Option<NodeBody<Self>> {
-        let collider = node.clone().try_cast::<PhysicsBody2D>().ok()?.upcast::<CollisionObject2D>();
-        let is_static = collider.is_class("StaticBody2D");
+        let collider = node.clone().try_cast::<CollisionObject2D>().ok()?;
+        let is_area = collider.is_class("Area2D");
+        if is_area && self.area_layers == 0 {
+            self.postponed.insert(id_of(&node));
+            return None;
+        }
+        let is_static = is_area || collider.is_class("StaticBody2D");
         let mut owner = owner_for(id_of(&node), collider.get_rid(), is_static);
         owner.is_ground &= !store.unbaked.is_carried::<TwoD>(&owner);
         if owner.is_ground {
             warn_of_broken_polygons(&collider);
+        } else if is_area {
+            return None;
         } else if store.wanted_movers == 0 {
             self.postponed.insert(id_of(&node));
             return None;
@@ -98,7 +107,7 @@ impl BodyReader for FlatReader {
         Some(NodeBody {
             node,
             cached: CachedBody::of(owner),
-            source: FlatSource { collider, held: SmallVec::new(), is_mobile },
+            source: FlatSource { collider, held: SmallVec::new(), is_mobile, is_area },
         })
     }
 
@@ -108,13 +117,18 @@ impl BodyReader for FlatReader {
         let collider = &body.source.collider;
         // A platform's own shapes are its floor, on whatever layer they are.
         let is_floor = store.unbaked.fixtures.among(&[id]).is_some();
-        let layers = if is_floor { u32::MAX } else { collider.get_collision_layer() };
-        let is_wanted = is_floor || layers & store.wanted_for(&body.cached.owner) != 0;
+        let own_layers = if is_floor { u32::MAX } else { collider.get_collision_layer() };
+        let (server, rid) = (PhysicsServer2D::singleton(), collider.get_rid());
+        let (layers, area_layers, is_wanted) = if body.source.is_area {
+            let area_layers = own_layers & self.area_layers;
+            (0, area_layers, area_layers != 0 && server.area_get_space(rid) == self.space)
+        } else {
+            let is_wanted = is_floor || own_layers & store.wanted_for(&body.cached.owner) != 0;
+            (own_layers, 0, is_wanted && server.body_get_space(rid) == self.space)
+        };
         let mut shapes = SmallVec::<[LocalShape; 1]>::new();
         let mut held = SmallVec::new();
-        if is_wanted
-            && PhysicsServer2D::singleton().body_get_space(collider.get_rid()) == self.space
-        {
+        if is_wanted {
             TwoD::for_each_owned_shape(collider, |owner, resource, local| {
                 let usage = ShapeUse::new(is_floor, one_way_direction(collider, owner));
                 let known = store.shapes.get(&resource, id, usage);
@@ -130,11 +144,15 @@ impl BodyReader for FlatReader {
             });
         }
         body.source.held = held;
-        if layers == body.cached.owner.layers && are_same(&shapes, &body.cached.shapes) {
+        let owner = &body.cached.owner;
+        if (layers, area_layers) == (owner.layers, owner.area_layers)
+            && are_same(&shapes, &body.cached.shapes)
+        {
             let placement = Self::placement(body);
             return store.move_to(&mut body.cached, placement);
         }
         body.cached.owner.layers = layers;
+        body.cached.owner.area_layers = area_layers;
         body.cached.placement = placement_of(&body.node);
         body.cached.shapes = shapes;
         store.write(&mut body.cached);

@@ -103,6 +103,14 @@ impl FlatSurfaces {
 }
 
 impl FlatScene {
+    /// Has the areas on these layers read too.
+    pub fn want_areas(&self, layers: u32) {
+        let wanted = &mut self.tracker.borrow_mut().reader.area_layers;
+        if layers & !*wanted != 0 {
+            *wanted |= layers;
+            self.wants_more.set(true);
+        }
+    }
     /// Adds every node to `changes` if the ground scale has changed, or if more layers or markings
     /// are wanted.
     fn note_new_settings(&self, tracker: &mut BodyTracker<FlatReader>, changes: &mut SceneChanges) {

@@ -28,10 +28,10 @@ tuning! {
         /// The height over the ground at which a flier has landed.
         landed_height: f32 = 1.8,
         /// Seconds in which a flier without a goal rises most of the way to its `hover_height`.
-rise_time: f32 = 0.4,
-/// Seconds without getting nearer after which a flier waits behind others that are at its goal.
-queue_after: f32 = 0.75,
-/// Seconds in which a shove dies away.
+        rise_time: f32 = 0.4,
+        /// Seconds without getting nearer after which a flier waits behind others that are at its goal.
+        queue_after: f32 = 0.75,
+        /// Seconds in which a shove dies away.
         shove_time: f32 = 0.5,
         /// The share of its speed at which a flier can move in any direction, whichever way it points.
         creep_share: f32 = 0.2,
@@ -62,8 +62,8 @@ queue_after: f32 = 0.75,
         /// The distance within which two fliers slide along each other.
         contact: f32 = 1.35,
         /// The distance within which a flier counts as close behind another.
-queue_distance: f32 = 1.6,
-/// The share of its speed by which a flier bears aside for one that comes the other way, so that lanes form.
+        queue_distance: f32 = 1.6,
+        /// The share of its speed by which a flier bears aside for one that comes the other way, so that lanes form.
         keep_right: f32 = 0.3,
         /// How many times more of the avoiding is left to the one that gives way.
         right_of_way: f32 = 20.0,

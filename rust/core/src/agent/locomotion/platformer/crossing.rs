@@ -7,7 +7,8 @@ use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason
 use crate::base::tuning;
 use crate::nav::mesh;
 use crate::nav::side::{
-    FloorId, METRE, Rect, SideLeg, SideLink, SideMap, Span, Traversal, to_metres, to_pixels,
+    Airborne, Flight, FloorId, METRE, Rect, SideLeg, SideLink, SideMap, Span, Traversal, to_metres,
+    to_pixels,
 };
 use crate::traffic::Traffic;
 use glam::Vec2;
@@ -29,6 +30,8 @@ tuning! {
         /// Pixels that a body has to gain on a ladder or placed link to count as moving. At 0 jitter
         /// would hide that it is stuck.
         least_headway: f32 = 1.0,
+        /// The most ticks of a saved flight that are gone through again, to find how fast the body falls.
+        max_resumed_ticks: f32 = 4096.0,
     }
 }
 
@@ -52,6 +55,9 @@ pub(super) struct SideCrossing {
     pub goal_floor: Option<Option<FloorId>>,
     /// The body's speed downward before it lingered.
     pub held_speed: Option<f32>,
+    /// How many jumps the body has made in the air, and whether the button was down in the last tick.
+    pub arc: u8,
+    pub was_jump_pressed: bool,
 }
 
 pub(super) enum CrossingResult {
@@ -75,6 +81,8 @@ impl SideCrossing {
             lingered: 0,
             goal_floor: None,
             held_speed: None,
+            arc: 0,
+            was_jump_pressed: false,
         }
     }
 
@@ -83,9 +91,17 @@ impl SideCrossing {
         map: &SideMap,
         SideLeg { from, link }: &SideLeg,
         takeoff: Span,
-        x: f32,
+        (x, speed): (f32, f32),
     ) -> Option<Self> {
+        // A body that can no longer stop before the brink that it is to step off had better go on.
+        let is_committed = matches!(&link.way, Traversal::Flight(flight) if speed * flight.step_off > 0.0 && (x + speed * map.parameters.tick - takeoff.low) * flight.step_off >= 0.0);
+        if !is_committed
+            && link.run_up().is_some_and(|run_up| !run_up.is_ready(x, speed, &map.parameters))
+        {
+            return None;
+        }
         let slack = match &link.way {
+            Traversal::Flight(flight) if flight.run_up.is_some() => f32::INFINITY,
             Traversal::Flight(flight) if flight.step_off != 0.0 => map.parameters.footing(),
             Traversal::Flight(flight) => CROSSING.takeoff_share * flight.margin,
             _ => map.parameters.tick_margin(),
@@ -190,12 +206,14 @@ impl Follower {
                 && end.is_some_and(|end| end.distance(to) < CROSSING.saved_reach)
         });
         let time = saved.travelled * METRE;
-        // Between a short and a full jump, the one is chosen whose arc the body is on.
+        let ticks = (time / now.delta).round().min(CROSSING.max_resumed_ticks) as u32;
+        let body_on = |flight: &Flight| {
+            let start = Airborne { feet: from, speed: -flight.launch, arc: 0 };
+            (0..ticks).fold(start, |body, _| flight.advanced(body, now.delta, &map.parameters))
+        };
+        // Of several flights between the same places, the one is chosen whose arc the body is on.
         let miss = |link: &SideLink| match &link.way {
-            Traversal::Flight(flight) => {
-                let y = from.y - flight.launch * time + map.parameters.gravity * time * time / 2.0;
-                (y - now.body.feet.y).abs().to_bits()
-            }
+            Traversal::Flight(flight) => (body_on(flight).feet.y - now.body.feet.y).abs().to_bits(),
             _ => 0,
         };
         let Some((floor, link)) = legs.min_by_key(|(_, link)| miss(link)) else {
@@ -208,10 +226,9 @@ impl Follower {
             && time > 0.0
             && (now.body.feet.y - from.y).abs() + time / now.delta > 1.5
         {
-            let speed = (map.parameters.gravity * (time + now.delta / 2.0) - flight.launch)
-                .min(map.parameters.max_fall_speed);
-            let has_bumped = speed < 0.0 && now.body.feet.y < flight.top + 0.5;
-            motion.velocity.y = if has_bumped { 0.0 } else { speed };
+            let Airborne { speed, arc, .. } = body_on(flight);
+            motion.velocity.y = speed + map.parameters.gravity_at(speed) * now.delta / 2.0;
+            crossing.arc = arc;
             crossing.time = time;
             crossing.is_under_way = true;
             crossing.is_resumed = true;

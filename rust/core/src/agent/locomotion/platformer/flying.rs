@@ -15,6 +15,8 @@ tuning! {
         /// Seconds beyond twice its duration after which a flight is missed. Less gives up on a body
         /// that falls slowly.
         overtime: f32 = 2.0,
+        /// Pixels under its landing's height at which a body has fallen past that. Less gives up on a landing on a slope.
+        sag: f32 = 12.0,
         /// The ticks of one flight for which a driven body may linger before a gate that it would miss.
         /// More shows as hovering.
         max_lingering: u32 = 4,
@@ -77,7 +79,8 @@ impl SideCrossing {
             let walked = if flight.step_off == 0.0 {
                 0.0
             } else {
-                FLYING.step_off_widths * parameters.size.x / now.speed.max(1.0)
+                FLYING.step_off_widths * parameters.size.x
+                    / flight.run_up.as_ref().map_or(now.speed, |run_up| run_up.speed.abs()).max(1.0)
             };
             if floor
                 .is_some_and(|floor| self.has_landed_on(floor, map) && Some(floor) != self.floor)
@@ -91,7 +94,14 @@ impl SideCrossing {
                 return CrossingResult::Missed;
             }
         }
-        if self.time > 2.0 * flight.duration + FLYING.overtime && self.is_under_way {
+        // A body that has fallen past its landing has to choose another in time, or it may come down on a hazard.
+        let has_fallen_past = map.has_hazards
+            && flight.is_past(body.feet.y - FLYING.sag, self.arc)
+            && body.velocity.y > 0.0
+            && map.moving_platform_of(self.link.to).is_none();
+        if has_fallen_past
+            || self.time > 2.0 * flight.duration + FLYING.overtime && self.is_under_way
+        {
             return CrossingResult::Missed;
         }
         if body.is_on_floor && flight.step_off != 0.0 {
@@ -108,15 +118,28 @@ impl SideCrossing {
         } else if let Some(speed) = self.held_speed.take() {
             motion.velocity.y = speed;
         }
-        let speed = motion.velocity.y
-            - if motion.sink > 0.0 { 0.0 } else { parameters.gravity * delta / 2.0 };
+        let gravity = parameters.gravity_at(body.velocity.y);
+        let speed = motion.velocity.y - if motion.sink > 0.0 { 0.0 } else { gravity * delta / 2.0 };
         let speed =
             if body.velocity.y == 0.0 && !body.is_on_floor { speed.max(0.0) } else { speed };
-        let air = Airborne { feet: body.feet, speed };
-        let is_short = flight.launch < parameters.launch_speed();
+        let mut air = Airborne { feet: body.feet, speed, arc: self.arc };
+        // A game's own controller jumps again only for a new press.
+        if !body.is_on_floor
+            && flight.is_jump_due(air, delta)
+            && (now.is_driven || !self.was_jump_pressed)
+        {
+            self.arc += 1;
+            air = Airborne { speed: -parameters.launch_speed(), arc: self.arc, ..air };
+            motion.velocity.y = air.speed + parameters.gravity * delta / 2.0;
+        }
+        let is_short = flight.launch < parameters.launch_speed() && self.arc == 0;
         let has_risen = is_short && body.feet.y + motion.velocity.y * delta < flight.top;
-        motion.buttons.jump =
-            flight.launch > 0.0 && (body.is_on_floor || speed < 0.0 && !has_risen);
+        let has_jumped = flight.launch > 0.0 || self.arc > 0;
+        // The button is let go a tick before the top, so that it can be pressed again right there.
+        let has_next_jump = usize::from(self.arc) < flight.air_jumps.len();
+        let is_rising = air.speed < if has_next_jump { -parameters.gravity * delta } else { 0.0 };
+        motion.buttons.jump = has_jumped && (body.is_on_floor || is_rising && !has_risen);
+        self.was_jump_pressed = motion.buttons.jump;
 
         let left = (flight.duration - self.time).max(FLYING.least_time_left);
         let wanted =
@@ -125,7 +148,13 @@ impl SideCrossing {
         let shift = moving_platform.map_or(0.0, |(platform_stop, moving_platform)| {
             moving_platform.offset_after(platform_stop.stop, left).x
         });
-        motion.velocity.x = flight.steer(air, wanted, shift, parameters, delta);
+        let speeds = [now.run_speed, wanted, shift];
+        let with_inertia = parameters
+            .has_inertia()
+            .then(|| flight.steer_with_inertia(air, speeds, body.is_on_floor, parameters));
+        motion.velocity.x = with_inertia
+            .flatten()
+            .unwrap_or_else(|| flight.steer(air, wanted, shift, parameters, delta));
         if let Some((_, moving_platform)) = moving_platform {
             let way = moving_platform.clear_way(body.feet, parameters.size.x);
             motion.velocity.x =
@@ -147,6 +176,10 @@ impl SideCrossing {
 
     /// Walks the body off a brink, but no further over it than a narrow gap allows.
     fn step_off(&self, flight: &Flight, map: &SideMap, now: &Situation, motion: &mut SideMotion) {
+        if let Some(run_up) = &flight.run_up {
+            motion.velocity.x = run_up.speed;
+            return;
+        }
         let way = flight.step_off;
         let brink = self.link.takeoff.low;
         let near =

@@ -6,7 +6,7 @@ use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason
 use crate::base::{NodeId, tuning};
 use crate::nav::query::Path;
 use crate::nav::side::{
-    Airborne, FloorId, Misses, QueryFilter, Route, RoutePlanner, SideGoal, SideMap, to_metres,
+    Airborne, FloorId, Misses, QueryFilter, Route, RoutePlanner, SideGoal, SideMap, Span, to_metres,
 };
 use crate::traffic::Traffic;
 use glam::Vec2;
@@ -44,6 +44,8 @@ tuning! {
         /// Agent heights, besides one jump, within which a floor is looked for under the feet. Less
         /// strands an agent on a pile of crates.
         search_heights: f32 = 3.0,
+        /// Agent widths within which an agent in a hazard looks for a floor. More has it walk on through a field of them.
+        escape_widths: f32 = 4.0,
         /// Pixels that each leg of its route is worth to a falling agent. Less makes it land early and
         /// walk.
         leg_worth: f32 = 200.0,
@@ -93,6 +95,8 @@ pub struct Follower {
     pub(super) headway: (Vec2, f32),
     /// The X at which the agent last jumped at a prop.
     pub(super) vaulted_at: Option<f32>,
+    /// The X from which an idle agent has set off to find room, and which it stays near.
+    pub(super) displaced_from: Option<f32>,
     /// Seconds for which it has waited for a door that stays shut, or for a platform that stands still.
     pub(super) queue_time: f32,
     /// The body is in the air and is not to be steered again, because it has tried that or has been
@@ -158,7 +162,13 @@ impl Follower {
         let is_on_floor = is_on_floor || is_hanging;
         let body = SideBody { is_on_floor, ..now.body };
         let parameters = &map.parameters;
-        let now = &Situation { body, ..*now };
+        // A wall takes speed away, and a shove adds none that the agent could count on.
+        let run_speed = if now.is_driven {
+            Span::between(0.0, self.last_run).nearest(body.velocity.x)
+        } else {
+            body.velocity.x
+        };
+        let now = &Situation { body, run_speed, ..*now };
         let has_learnt = self.query_filter != *now.query_filter;
         if has_learnt {
             self.query_filter = now.query_filter.clone();
@@ -178,7 +188,8 @@ impl Follower {
         if is_moved && now.crosses_links && !self.is_held(now) {
             self.end_crossing();
         }
-        let fall = if body.is_on_floor { 0.0 } else { parameters.gravity * now.delta };
+        let fall =
+            if body.is_on_floor { 0.0 } else { parameters.gravity_at(body.velocity.y) * now.delta };
         let fall = (body.velocity.y + fall).min(parameters.max_fall_speed.max(body.velocity.y));
         let mut motion = SideMotion { velocity: Vec2::new(0.0, fall), ..SideMotion::default() };
         self.facility = None;
@@ -203,14 +214,23 @@ impl Follower {
                     self.route = None;
                     self.purpose = None;
                     self.status = AgentStatus::Idle;
+                    self.stand_idle(map, now, &mut motion);
                 }
             }
         }
         // A controller that was not on the floor has ignored that press, and waits for a new one.
         motion.buttons.jump &=
             !std::mem::replace(&mut self.was_hanging, is_hanging) || body.velocity.y < 0.0;
-        self.last_run = motion.velocity.x;
         motion.buttons.run = (motion.velocity.x / parameters.run_speed).clamp(-1.0, 1.0);
+        if parameters.has_inertia() && !motion.is_carried {
+            let possible =
+                Span::at(run_speed).grown(parameters.acceleration(body.is_on_floor) * now.delta);
+            motion.velocity.x = possible.nearest(motion.velocity.x);
+            if self.crossing.is_none() && motion.velocity.y >= 0.0 {
+                Self::follow_slope(map, now, &mut motion);
+            }
+        }
+        self.last_run = motion.velocity.x;
         motion
     }
 
@@ -269,6 +289,13 @@ impl Follower {
         }
         let Some(spot) = spot else {
             self.give_up(map, now);
+            // A body that has been pushed into a hazard is off the map, and walks back onto it.
+            if let Some(safe) = map.closest(body.feet).filter(|_| map.has_hazards) {
+                let gap = safe.point - body.feet;
+                if gap.y.abs() < size.y / 2.0 && gap.x.abs() < FOLLOWER.escape_widths * size.x {
+                    motion.velocity.x = now.speed.copysign(gap.x);
+                }
+            }
             return;
         };
         if let Some(route) = self.route.take_if(|_| !is_on_route) {
@@ -369,7 +396,8 @@ impl Follower {
         if std::mem::replace(&mut self.is_tumbling, true) {
             return;
         }
-        let speed = now.body.velocity.y + map.parameters.gravity * now.delta / 2.0;
+        let speed =
+            now.body.velocity.y + map.parameters.gravity_at(now.body.velocity.y) * now.delta / 2.0;
         let ahead = Vec::from_iter(
             self.route
                 .iter()
@@ -377,7 +405,7 @@ impl Follower {
                 .take(FOLLOWER.lookahead_legs)
                 .map(|leg| leg.link.to),
         );
-        let ways = map.ways_down(Airborne { feet: now.body.feet, speed }).into_iter();
+        let ways = map.ways_down(Airborne { feet: now.body.feet, speed, arc: 0 }).into_iter();
         let best = ways.min_by_key(|link| {
             let end =
                 map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));

@@ -9,11 +9,13 @@ mod crossing;
 mod flying;
 mod follower;
 mod motion;
+mod standing;
 mod waiting;
 mod walking;
 
 pub use follower::Follower;
-pub use motion::{Buttons, SideBody, SideMotion, SideMoveRequest, Situation};
+pub use motion::{Buttons, SideBody, SideMotion, SideMoveRequest, Situation, Stander};
+pub use standing::Standers;
 
 #[cfg(test)]
 mod tests;

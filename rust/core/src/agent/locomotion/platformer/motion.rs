@@ -23,8 +23,17 @@ pub struct SideMoveRequest {
     pub goal: SideGoal,
     pub stop_distance: f32,
     pub has_arrived: bool,
+    /// The goal is a position, and no target.
+    pub is_fixed: bool,
     /// The share of the stop distance that this agent keeps, so that several do not stand in one place.
     pub share: f32,
+}
+
+/// An agent that stands still, in pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Stander {
+    pub feet: Vec2,
+    pub half_width: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +45,10 @@ pub struct Situation<'a> {
     pub speed: f32,
     /// The acceleration of walking, in pixels a second squared. With 0 the speed changes at once.
     pub acceleration: f32,
+    /// The body's speed along X in the last tick, without any shove. The follower fills it in.
+    pub run_speed: f32,
+    /// The other agents that stand at their goals, and have done so for longer than this one.
+    pub standers: &'a [Stander],
     pub stuck_time: f32,
     /// The motion's velocity is applied as it is. Otherwise the game's own controller reads the buttons.
     pub is_driven: bool,
@@ -60,12 +73,15 @@ pub struct Buttons {
 pub struct SideMotion {
     pub velocity: Vec2,
     pub buttons: Buttons,
-    /// Pixels by which the body is first put down into a one-way platform, to drop through it.
+    /// Pixels by which the body is first put down into a one-way platform, to drop through it. A negative number lifts
+    /// it onto a step.
     pub sink: f32,
     /// The body moves without collision.
     pub is_carried: bool,
     /// The game is moving the body.
     pub is_held: bool,
+    /// The agent stands at its goal, or as near to that as others leave room for.
+    pub is_standing: bool,
     /// The length of the walk to the goal, and how far the goal is overhead. It is `None` while more
     /// than a walk lies between.
     pub gap: Option<Vec2>,

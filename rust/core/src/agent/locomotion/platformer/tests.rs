@@ -47,10 +47,13 @@ fn collider_of(&(Rect { min, max }, is_one_way): &Block) -> Collider {
 fn level_of(cache: &CollisionCache) -> SideLevel<'_> {
     static NO_FEATURES: LazyLock<Features> = LazyLock::new(Features::new);
     SideLevel {
+        saved: None,
         parameters: JumpParameters::default(),
         cache,
         changes: &[],
         features: &NO_FEATURES,
+        terrain_kinds: &[],
+        sought_obstacles: &[],
         platforms: &[],
         interest: Rect::between(START, START),
         delta: TICK,
@@ -135,6 +138,7 @@ fn follow(
         id: (NodeId(1), 1),
         goal,
         stop_distance: 2.0,
+        is_fixed: true,
         has_arrived: false,
         share: 1.0,
     });
@@ -142,6 +146,8 @@ fn follow(
         step(map, cache, &[]);
         let query_filter = &QueryFilter::default();
         let now = Situation {
+            standers: &[],
+            run_speed: 0.0,
             body,
             request,
             query_filter,

@@ -3,6 +3,7 @@
 use super::crossing::SideCrossing;
 use super::follower::{FOLLOWER, Follower};
 use super::motion::{SideMotion, SideMoveRequest, Situation};
+use super::standing::{IN_PLACE, place_behind};
 use crate::agent::movement::{AgentEvent, AgentStatus, RepathReason};
 use crate::base::{NodeId, tuning};
 use crate::nav::side::{Floor, Rect, Route, SideLeg, SideMap, Span, Spot, Traversal};
@@ -28,9 +29,15 @@ tuning! {
         /// Pixels that an agent walks onto the next floor before it may turn round. At 0 it would never
         /// count as being on it.
         joint_overstep: f32 = 0.6,
+        /// Pixels by which a stride has to reach over a step, and the body is lifted above it. At 0 it could slip back.
+        step_overlap: f32 = 0.15,
         /// The share of the stop distance at which an agent stops. At 1 rounding could leave it short of
         /// arriving.
         stop_share: f32 = 0.99,
+        /// What a pixel of walking counts against a pixel nearer to a crowded goal. At 0 an agent could waver between two sides.
+        detour_weight: f32 = 0.05,
+        /// The share of the map's acceleration that an agent brakes with. At 1 it would overshoot by a tick.
+        braking_share: f32 = 0.75,
         /// How many times `stuck_time` passes without headway before an agent is blocked. It hops after
         /// each of the others.
         stuck_tries: u32 = 3,
@@ -43,6 +50,18 @@ fn walk_left(route: &Route, x: f32) -> Option<f32> {
         && route.legs.iter().all(|leg| leg.link.is_walk());
     let corners = route.legs.iter().map(|leg| leg.link.takeoff.low).chain([route.end.point.x]);
     is_plain.then(|| corners.fold((x, 0.0), |(at, sum), next| (next, sum + (next - at).abs())).1)
+}
+
+/// How far a body at `x` has to be lifted, if a `stride` takes it up the step that a leg leads over.
+fn step_lift(map: &SideMap, leg: &SideLeg, x: f32, stride: f32) -> f32 {
+    let Traversal::Walk(way) = leg.link.way else { return 0.0 };
+    let rise = map
+        .floor(leg.from)
+        .zip(map.floor(leg.link.to))
+        .map_or(0.0, |(from, to)| from.rise_to(to, &leg.link));
+    let meets_step =
+        stride * way > 0.0 && (x + stride - leg.link.takeoff.low) * way > WALKING.step_overlap;
+    if meets_step && rise > 0.0 { rise + WALKING.step_overlap } else { 0.0 }
 }
 
 impl Follower {
@@ -118,6 +137,7 @@ impl Follower {
         let mut aim = route.end.point.x;
         let mut wait = None;
         let mut start = None;
+        let mut run_up = None;
         let mut passed: Option<(f32, f32)> = None;
         for (index, leg) in route.legs.iter().enumerate() {
             let takeoff = self.takeoff_of(leg);
@@ -138,6 +158,7 @@ impl Follower {
                 Traversal::Walk(_) => break,
                 _ => {
                     start = (index == 0).then_some(takeoff);
+                    run_up = leg.link.run_up();
                     break;
                 }
             }
@@ -154,22 +175,59 @@ impl Follower {
         motion.gap = left
             .filter(|_| now.body.is_on_floor)
             .map(|left| Vec2::new(left.copysign(aim - x), over));
-        let mut length = (wait.unwrap_or(aim) - x).abs();
-        if let Some(left) = left {
-            let rests = request.has_arrived && request.share == 1.0;
-            length = length.min(if rests {
-                0.0
-            } else {
-                left - WALKING.stop_share * request.share * request.stop_distance
-            });
+        let to_aim = wait.unwrap_or(aim) - x;
+        let stop = WALKING.stop_share * request.share * request.stop_distance;
+        let to_stop =
+            left.map_or(to_aim, |left| to_aim.abs().min(left - stop).max(0.0).copysign(to_aim));
+        let rests = left.is_some() && request.has_arrived && request.share == 1.0;
+        let mut length = if rests { 0.0 } else { to_stop };
+        if let Some(floor) =
+            floor.filter(|_| left.is_some() && aboard.is_none() && now.body.is_on_floor)
+        {
+            let goal = route.end.point.x;
+            let places = [-1.0, 1.0]
+                .into_iter()
+                .filter_map(|way| place_behind(map, floor, now, x + to_stop, way));
+            // Agents gather on both sides of a position. They pass a target only to get within reach, or to find room.
+            let merit = |place: &f32| {
+                let from_goal = (place - goal).abs();
+                let detour = (place - x).abs();
+                let distance = if request.is_fixed {
+                    from_goal + WALKING.detour_weight * detour
+                } else {
+                    detour
+                };
+                (from_goal > request.stop_distance, distance.to_bits())
+            };
+            if let Some(place) = places.min_by_key(merit) {
+                length = if (place - x).abs() < IN_PLACE { 0.0 } else { place - x };
+                self.wait_behind_others(request, length == 0.0, motion);
+            }
+            motion.is_standing = length.abs() < IN_PLACE;
         }
-        self.run(
-            map,
-            now,
-            length.max(0.0).copysign(wait.unwrap_or(aim) - x),
-            start.is_none(),
-            motion,
-        );
+        self.run(map, now, length, start.is_none() || map.parameters.has_inertia(), motion);
+        if let Some(run_up) = run_up.filter(|_| wait.is_none()) {
+            motion.velocity.x = run_up.approach(
+                x,
+                now.run_speed,
+                now.speed.min(map.parameters.run_speed),
+                &map.parameters,
+            );
+        }
+        let walks =
+            route.legs.iter().take(WALKING.lookahead_legs).take_while(|leg| leg.link.is_walk());
+        let mut ahead = floor.into_iter().chain(walks.filter_map(|leg| map.floor(leg.link.to)));
+        // A body hops down a slope, so there it can count only on the braking that it has in the air.
+        if map.parameters.air_acceleration > 0.0 && ahead.any(|floor| !floor.edge.is_level()) {
+            let (left, end_speed) =
+                run_up.map_or((length, 0.0), |run_up| (run_up.x - x, run_up.speed));
+            let braking = WALKING.braking_share * map.parameters.air_acceleration;
+            let most = (end_speed * end_speed + 2.0 * braking * left.abs()).sqrt();
+            motion.velocity.x = motion.velocity.x.clamp(-most, most);
+        }
+        if let Some(leg) = route.legs.front().filter(|_| now.is_driven && now.body.is_on_floor) {
+            motion.sink = -step_lift(map, leg, x, motion.velocity.x * now.delta);
+        }
 
         if wait.is_some() && self.status == AgentStatus::Moving {
             self.status = if aboard.is_some() { AgentStatus::OnLink } else { AgentStatus::Queued };
@@ -182,12 +240,13 @@ impl Follower {
         // The game is told of a landing while the body is on the ground.
         let has_landed = self.events.contains(&AgentEvent::LinkExited);
         let leg = route.legs.front().filter(|_| now.body.is_on_floor && !has_landed);
-        let begun =
-            leg.zip(start).and_then(|(leg, takeoff)| SideCrossing::begin(map, leg, takeoff, x));
+        let begun = leg
+            .zip(start)
+            .and_then(|(leg, takeoff)| SideCrossing::begin(map, leg, takeoff, (x, now.run_speed)));
         if let Some(leg) = leg.filter(|_| begun.is_some() && planned > 0) {
             self.misses.note_attempt(leg.from, &leg.link);
         }
-        let is_trying = length > 1.0 || wait.is_none() && left.is_none() && planned > 0;
+        let is_trying = length.abs() > 1.0 || wait.is_none() && left.is_none() && planned > 0;
         self.watch_headway(map, now, is_trying, route.legs.front(), motion);
         route.legs.truncate(planned);
         self.route = Some(route);
@@ -198,8 +257,22 @@ impl Follower {
         }
     }
 
+    /// An agent that others keep from a fixed goal has arrived, and one that they keep from a target is queued.
+    fn wait_behind_others(
+        &mut self,
+        request: &SideMoveRequest,
+        is_in_place: bool,
+        motion: &mut SideMotion,
+    ) {
+        if is_in_place && request.is_fixed {
+            motion.gap = motion.gap.map(|gap| gap.with_x(0.0));
+        } else if is_in_place && !request.has_arrived {
+            self.status = AgentStatus::Queued;
+        }
+    }
+
     /// Walks `length` along X, or as much of it as a tick allows.
-    fn run(
+    pub(super) fn run(
         &self,
         map: &SideMap,
         now: &Situation,
@@ -208,17 +281,24 @@ impl Follower {
         motion: &mut SideMotion,
     ) {
         let mut speed = now.speed.copysign(length);
+        // The map's own acceleration is applied last, so here it only sets the braking.
+        let on_floors = WALKING.braking_share * map.parameters.ground_acceleration;
+        let limits = [now.acceleration, on_floors].into_iter().filter(|&limit| limit > 0.0);
+        if let Some(deceleration) = limits.reduce(f32::min).filter(|_| stops) {
+            speed = speed.abs().min((2.0 * deceleration * length.abs()).sqrt()).copysign(length);
+        }
         if now.acceleration > 0.0 {
-            let braking =
-                if stops { (2.0 * now.acceleration * length.abs()).sqrt() } else { f32::MAX };
-            let change = Span::at(self.last_run).grown(now.acceleration * now.delta);
-            speed = change.nearest(speed.clamp(-braking, braking));
+            speed = Span::at(self.last_run).grown(now.acceleration * now.delta).nearest(speed);
         }
         let most = length / now.delta;
         let is_coasting = now.acceleration > 0.0 && speed * length < 0.0;
         motion.velocity.x =
             if is_coasting { speed } else { Span::between(0.0, most).nearest(speed) };
-        // The engine lets a body run straight off a slope that leads down.
+        Self::follow_slope(map, now, motion);
+    }
+
+    /// Keeps a walking body on a slope that leads down, which the engine would let it run straight off.
+    pub(super) fn follow_slope(map: &SideMap, now: &Situation, motion: &mut SideMotion) {
         if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
             let feet = now.body.feet;
             let step = motion.velocity.x * now.delta;
