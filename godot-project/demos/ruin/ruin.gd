@@ -52,11 +52,13 @@ func _play() -> void:
 	var eel_start := _eel.position
 	await _player.walk_to(Vector3(0, 0, 3))
 	await _hud.until_told(["CHASE"])
+	# Later the eel turns back along the moat, as the player runs north.
+	var has_followed := _eel.position.distance_to(eel_start) > 10.0
 	for place: Vector3 in [Vector3(-3, 0, -1), Vector3(-3, 0, -5), Vector3(-8, 0, -7)]:
 		await _player.walk_to(place)
 	var story: Array[String] = ["CHASE", "flies into the chapel", "ATTACK"]
 	await _hud.until_told(story)
-	if _eel.position.distance_to(eel_start) > 10.0 and _eel.position.y < -0.5:
+	if has_followed and _eel.position.y < -0.5:
 		_hud.report("The eel has followed")
 	story.append("The eel has followed")
 	_hud.finish(story)

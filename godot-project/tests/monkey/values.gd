@@ -44,6 +44,7 @@ func value_for(info):
 		TYPE_STRING_NAME: pick.bind(NAMES),
 		TYPE_VECTOR2: vector2,
 		TYPE_VECTOR3: vector3,
+		TYPE_COLOR: func(): return Color(number(), number(), number(), number()),
 		TYPE_RECT2: func(): return Rect2(vector2(), vector2()),
 		TYPE_AABB: func(): return AABB(vector3(), vector3()),
 		TYPE_DICTIONARY: func(): return {pick(NAMES): pick([number(), "text"])},

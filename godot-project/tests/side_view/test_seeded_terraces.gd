@@ -198,4 +198,4 @@ func test_agents_get_wherever_weaker_players_have_stood():
 
 
 func test_so_do_agents_with_inertia_and_air_jumps_among_hazards():
-	await _try_all(seeds_for(8, 200), true)
+	await _try_all(seeds_for(16, 200), true)

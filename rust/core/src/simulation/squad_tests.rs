@@ -137,14 +137,8 @@ fn no_more_than_max_attackers_attack_at_once_and_everyone_gets_a_turn() {
                 let attackers = guards.iter().filter(|&&guard| game.mode(guard) == Mode::Attack);
                 most = most.max(attackers.count());
             });
-            // In a side view they stand in a row, and nobody attacks through the one in front.
-            // Without a limit, nobody has to make way either.
-            if view == View::Side && max_attackers == 0 {
-                assert!((1..expected).contains(&most), "{most}");
-            } else {
-                assert_eq!(most, expected);
-                assert!(guards.iter().all(|&guard| game.modes(guard).contains(&Mode::Attack)));
-            }
+            assert_eq!(most, expected);
+            assert!(guards.iter().all(|&guard| game.modes(guard).contains(&Mode::Attack)));
         }
     });
 }

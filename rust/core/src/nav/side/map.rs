@@ -1,5 +1,6 @@
 //! The floors of a level and the links between them, and where a point is among those.
 
+use super::backlog::Backlog;
 use super::chunks::Chunks;
 use super::edge::{Edge, Face};
 use super::features::PlacedFeatures;
@@ -9,7 +10,6 @@ use super::parameters::JumpParameters;
 use super::route::QueryFilter;
 use super::router::Router;
 use super::span::{Rect, Span};
-use super::upkeep::Backlog;
 use crate::base::{Random, tuning};
 use crate::nav::mesh::Terrain;
 use glam::{IVec2, Vec2};

@@ -10,6 +10,7 @@
 //! that limit it. Last, `linking` keeps the cheapest flight of each kind, and adds walks, ladders, doors
 //! and platforms. `route` searches the result.
 
+mod backlog;
 mod chunks;
 mod diagnosis;
 mod edge;

@@ -17,7 +17,7 @@ tuning! {
         /// Pixels of running that a jump is worth. At 0 agents would hop where they could walk.
         jump_cost: f32 = 24.0,
         /// Ticks of running that each jump in the air may lose, since it can only be made at the start of a tick.
-        air_jump_ticks: f32 = 2.0,
+        air_jump_ticks: f32 = 4.0,
         /// A drop costs a jump's cost divided by this. At 1 agents would jump off ledges that they could
         /// step off.
         drop_divisor: f32 = 4.0,

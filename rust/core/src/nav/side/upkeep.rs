@@ -1,11 +1,11 @@
 //! Keeps a map in step with its level: traces the chunks that have changed, then links the floors
 //! whose flights pass those. It runs on the main thread and counts its work, so it repeats exactly.
 
+use super::backlog::Backlog;
 use super::edge::Edge;
 use super::features::join_ladders;
 use super::floor::{Floor, PlatformStop};
 use super::floor_id::FloorId;
-use super::horizon::FlightHorizon;
 use super::linking::Linker;
 use super::map::{SideMap, WORLD};
 use super::moving_platform::MovingPlatform;
@@ -14,7 +14,7 @@ use super::placed::PLACED;
 use super::span::{Rect, Span};
 use super::tracing::{Traced, surroundings_of, trace};
 use super::zones::{Zones, ring_of};
-use crate::base::{NodeId, OrderedSet, UniqueQueue};
+use crate::base::{NodeId, OrderedSet};
 use crate::collision::{CollisionCache, GroundChange};
 use crate::nav::mesh::SavedBake;
 use crate::nav::world::{Features, Platform};
@@ -71,31 +71,6 @@ pub enum SideEvent {
     Empty,
     /// The level has changed in every tick for a long time, as it has just done here.
     Restless(Vec2),
-}
-
-#[derive(Default)]
-pub(crate) struct Backlog {
-    chunks: UniqueQueue<IVec2>,
-    floors: UniqueQueue<FloorId>,
-    /// The floor whose links are partly found.
-    linker: Option<Linker>,
-    has_begun: bool,
-    is_ready: bool,
-    /// The map is being baked from nothing.
-    is_afresh: bool,
-    has_endless: bool,
-    horizon: FlightHorizon,
-    is_overfull: bool,
-    pub work: (u64, u64),
-    floors_loaded: u64,
-    /// What the sweeps of the last tick have done.
-    pub sweep_work: usize,
-}
-
-impl Backlog {
-    fn is_empty(&self) -> bool {
-        self.chunks.is_empty() && self.floors.is_empty() && self.linker.is_none()
-    }
 }
 
 impl SideMap {
