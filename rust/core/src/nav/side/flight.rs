@@ -21,9 +21,9 @@ tuning! {
         miss_share: f32 = 0.5,
         /// Pixels short of a gate at which a body lingers. At 0 it could count as having passed.
         linger_gap: f32 = 0.15,
-        /// Pixels over its planned height at which a body may jump again. At 0 it would be late after a hair too high an arc.
+        /// Pixels above the planned height at which a body may already jump again. At 0 a slightly higher arc delays the jump.
         jump_slack: f32 = 0.5,
-        /// The share of the running speed that a body with inertia keeps from the speeds that would miss.
+        /// How far a body with inertia stays from the speeds that would miss, as a share of its running speed.
         speed_inset: f32 = 0.1,
     }
 }
@@ -144,7 +144,7 @@ impl Flight {
         let delta = parameters.tick;
         let gates = self.ahead(body, parameters);
         let last = self.gates[self.gates.len() - 1];
-        // The corridor between the gate behind and the next holds from now on. A wall would enforce that, but no hazard does.
+        // The body has to stay between the last gate and the next. A wall would stop it from swerving, but a hazard would not.
         let next = gates.first().map_or(last, |first| first.0);
         let passed = self
             .gates

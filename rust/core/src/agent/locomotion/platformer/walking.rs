@@ -29,12 +29,13 @@ tuning! {
         /// Pixels that an agent walks onto the next floor before it may turn round. At 0 it would never
         /// count as being on it.
         joint_overstep: f32 = 0.6,
-        /// Pixels by which a stride has to reach over a step, and the body is lifted above it. At 0 it could slip back.
+        /// Pixels by which a stride has to reach over a step. The body is lifted as far above the step, or it could slip back.
         step_overlap: f32 = 0.15,
         /// The share of the stop distance at which an agent stops. At 1 rounding could leave it short of
         /// arriving.
         stop_share: f32 = 0.99,
-        /// What a pixel of walking counts against a pixel nearer to a crowded goal. At 0 an agent could waver between two sides.
+        /// The weight of the walk to a free place, where that place's distance from the goal has a weight of 1. At 0 an agent
+        /// could waver between the two sides of a crowded goal.
         detour_weight: f32 = 0.05,
         /// The share of the map's acceleration that an agent brakes with. At 1 it would overshoot by a tick.
         braking_share: f32 = 0.75,
@@ -189,7 +190,7 @@ impl Follower {
                 .into_iter()
                 .filter_map(|way| place_behind(map, floor, now, x + to_stop, way));
             // Agents gather on both sides of a position. They pass a target only to get within reach, or to find room.
-            let merit = |place: &f32| {
+            let rank = |place: &f32| {
                 let from_goal = (place - goal).abs();
                 let detour = (place - x).abs();
                 let distance = if request.is_fixed {
@@ -199,7 +200,7 @@ impl Follower {
                 };
                 (from_goal > request.stop_distance, distance.to_bits())
             };
-            if let Some(place) = places.min_by_key(merit) {
+            if let Some(place) = places.min_by_key(rank) {
                 length = if (place - x).abs() < IN_PLACE { 0.0 } else { place - x };
                 self.wait_behind_others(request, length == 0.0, motion);
             }
