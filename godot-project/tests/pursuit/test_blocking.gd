@@ -40,12 +40,15 @@ func _play(next_box):
 			towers.clear()
 			await _catch_up()
 		var box = next_box.call()
-		var answers = [0, -ROUNDING, ROUNDING].map(func(by): return _would_block(box.grow(by)))
+		var answer = _would_block(box)
 		towers.append(block(box.position, box.end))
 		await _catch_up()
 		var is_cut = not _has_way()
-		if is_cut != answers[0]:
-			wrong.append({box = box, is_close = answers[1] != answers[2]})
+		if is_cut != answer:
+			# A box that is a little larger or smaller has to bear the answer out.
+			await _replace_last(towers, box.grow(ROUNDING if answer else -ROUNDING))
+			wrong.append({box = box, is_close = _has_way() != answer})
+			await _replace_last(towers, box)
 		if is_cut:
 			cuts += 1
 			Twin.to_2d(towers.pop_back()).free()
@@ -53,6 +56,12 @@ func _play(next_box):
 	print("%s: %d cut the way, and %d answers were wrong" % [variant, cuts, wrong.size()])
 	check(cuts > 10, cuts)
 	return wrong
+
+
+func _replace_last(towers, box):
+	Twin.to_2d(towers.pop_back()).free()
+	towers.append(block(box.position, box.end))
+	await _catch_up()
 
 
 func _catch_up():

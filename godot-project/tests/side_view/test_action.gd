@@ -124,6 +124,18 @@ func test_terrains_and_obstacles_apply():
 	await _goes_clear_of(Rect2(310, 140, 20, 20), runner(at(2, 4)), at(17, 4))
 
 
+func test_the_map_tells_of_terrains_and_of_plain_walks():
+	lay(["", "", "", "", "    /#`", "############  ######"])
+	add(PursuitTerrain2D.new(), level, {position = at(9, 4), size = Vector2(32, 32), kind = &"mud"})
+	await settle()
+	same([9, 1, 13].map(func(x): return map.get_terrain_at(at(x, 4))), [&"mud", &"", &""])
+	check(map.is_line_walkable(at(1, 4), at(11, 4)) and map.is_line_walkable(at(11, 4), at(5, 3)))
+	check(not map.is_line_walkable(at(1, 4), at(16, 4)), "the gap was walked")
+	var dainty = PursuitProfile.new()
+	dainty.travel_costs = {&"mud": INF}
+	check(not map.is_line_walkable(at(1, 4), at(11, 4), dainty), "the mud was walked")
+
+
 func test_the_map_finds_places():
 	await build(["", "", "", "            #", "            #", "####################"])
 	check(map.find_cover(at(11, 4), at(2, 4), 400).x > 13 * cell)

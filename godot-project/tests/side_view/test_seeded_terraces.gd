@@ -86,9 +86,10 @@ func _wander(start, level_seed):
 		players[index].pad.rate = Engine.physics_ticks_per_second
 	var places = {}
 	for tick in 60 * Engine.physics_ticks_per_second:
+		var heights = players.map(func(player): return player.position.y)
 		await ticks()
 		for player in players:
-			if _is_hurt(player, CAUTION):
+			if _has_slipped_through(player, heights.pop_front()) or _is_hurt(player, CAUTION):
 				player.position = start + Vector2.UP
 				player.velocity = Vector2.ZERO
 				continue
@@ -100,6 +101,14 @@ func _wander(start, level_seed):
 				places[key] = player.position
 	players.map(func(player): player.free())
 	return places.values()
+
+
+## The engine can let a body that cannot drop slip through a one-way platform, from a slope beside it.
+func _has_slipped_through(player, last_height):
+	var depth = Vector2.UP * cell / 8
+	var tile = layer.local_to_map(player.position + depth)
+	var is_one_way = layer.get_cell_atlas_coords(tile).x == OUTLINES.keys().find("=")
+	return is_one_way and last_height + depth.y < tile.y * cell and not map.drop_through
 
 
 func _can_stop(player):
@@ -139,6 +148,11 @@ func _judge_flights(agent, what):
 	agent.link_exited.connect(judge)
 
 
+func _has_given_up(agent):
+	var is_at_end = agent.get_current_path().get_length() < map.agent_size.x / 2
+	return agent.get_status() == PlatformerAgent2D.UNREACHABLE and is_at_end
+
+
 func _try(level_seed, is_odd = false):
 	Engine.physics_ticks_per_second = RATES[level_seed % RATES.size()]
 	var land = Landscape.new(level_seed)
@@ -158,10 +172,15 @@ func _try(level_seed, is_odd = false):
 		for agent in agents.duplicate():
 			if _is_hurt(agent.get_parent(), 0):
 				hurt.get_or_add(agent, feet_of(agent))
-			# An agent that has arrived leaves, as it would keep others from goals beside its own.
-			if agent.get_status() == PlatformerAgent2D.ARRIVED:
-				check(not agent.target_position in sealed, what + ": a sealed place was reached")
-				near(feet_of(agent), agent.target_position, 1.1 * map.agent_size.x + 6, what)
+			var has_arrived = agent.get_status() == PlatformerAgent2D.ARRIVED
+			var is_sealed = agent.target_position in sealed
+			var gap = feet_of(agent).distance_to(agent.target_position)
+			if has_arrived and gap > 1.1 * map.agent_size.x + 6:
+				# It has stopped behind another, which has left since. It has to get there in the end.
+				agent.target_position = agent.target_position
+			elif has_arrived or is_sealed and _has_given_up(agent):
+				# It leaves, as it would keep others from their goals.
+				check(not (has_arrived and is_sealed), what + ": a sealed place was reached")
 				agents.erase(agent)
 				agent.set_block_signals(true)
 				agent.get_parent().free()

@@ -25,6 +25,11 @@ tuning! {
         jump_slack: f32 = 0.5,
         /// How far a body with inertia stays from the speeds that would miss, as a share of its running speed.
         speed_inset: f32 = 0.1,
+        /// The share of its speed and acceleration with which such a body would like to be able to pass the gates. At 1 it
+        /// would leave everything to the last moment, and miss if a ceiling came a tick early.
+        easy_share: f32 = 0.75,
+        /// Seconds in which a body that has less in hand makes for the middle of what is possible. Less overshoots.
+        centring_time: f32 = 0.1,
     }
 }
 
@@ -121,12 +126,13 @@ impl Flight {
             }
             if let Some(jump) = self.air_jumps.get(usize::from(arc)) {
                 // The body jumps in the last tick before it would pass the planned height.
-                let due = until(jump.y);
+                let earliest = jump.y - FLIGHT.jump_slack;
+                let due = until(earliest);
                 let gathered = parameters.gravity_at(1.0) * (due - until_top);
                 let fall_speed = (speed.max(0.0) + gathered).min(parameters.max_fall_speed);
                 start = (due - due % parameters.tick).max(until_top);
                 found.iter_mut().for_each(|(_, time): &mut (_, f32)| *time = time.min(start));
-                y = (jump.y - fall_speed * (due - start)).max(y - rise);
+                y = (earliest - fall_speed * (due - start)).max(y - rise);
                 speed = -parameters.launch_speed();
             }
         }
@@ -142,8 +148,19 @@ impl Flight {
         parameters: &JumpParameters,
     ) -> Option<f32> {
         let delta = parameters.tick;
-        let gates = self.ahead(body, parameters);
+        let x = body.feet.x;
         let last = self.gates[self.gates.len() - 1];
+        let ahead = self.ahead(body, parameters);
+        let passing =
+            ahead.iter().take_while(|&&(gate, time)| time < delta && gate != last).count();
+        let (passing, gates) = ahead.split_at(passing);
+        // Within a tick the body moves in a straight line.
+        let mut possible = Span::at(present).grown(parameters.acceleration(is_on_floor) * delta);
+        for (gate, time) in passing.iter().filter(|(_, time)| *time > 0.0) {
+            let through =
+                Span { low: (gate.span.low - x) / time, high: (gate.span.high - x) / time };
+            possible = possible.meet(through).unwrap_or(possible);
+        }
         // The body has to stay between the last gate and the next. A wall would stop it from swerving, but a hazard would not.
         let next = gates.first().map_or(last, |first| first.0);
         let passed = self
@@ -151,25 +168,43 @@ impl Flight {
             .windows(2)
             .find(|pair| pair[1] == next)
             .map_or(Span::ALL, |pair| pair[0].span);
-        let corridor = passed.with(next.span).with(Span::at(body.feet.x));
-        let possible = Span::at(present).grown(parameters.acceleration(is_on_floor) * delta);
-        // The planned acceleration keeps some in hand. A body that is a little off uses all of it, and then the margin.
-        // It is over its landing a tick early if it can be, as it would slip past the corner of a one-way platform.
-        let (planned, full) =
-            (parameters.planned_acceleration(false), parameters.acceleration(false));
+        let corridor = passed.with(next.span).with(Span::at(x));
+        // The body is over its landing `early` seconds before it has to be, in case it falls sooner than planned.
+        let states_with = |legs: [f32; 2], slack: f32, early: f32| {
+            let landing = gates.last().map(|&(_, time)| (last.span.shifted(shift), time));
+            let sooner = landing.map_or(0.0, |(_, time)| time - early);
+            let earlier =
+                gates.iter().rev().skip(1).map(|&(gate, time)| (gate.span, time.min(sooner)));
+            let spans =
+                landing.into_iter().chain(landing.map(|(span, _)| (span, sooner))).chain(earlier);
+            let spans = spans
+                .chain([(corridor, delta)])
+                .map(|(span, time)| (span.grown(slack), time.max(delta)));
+            let end = (delta, self.brinks.shifted(shift).grown(slack));
+            States::before(spans, end, legs, parameters)
+        };
+
+        let full = [parameters.run_speed, parameters.acceleration(false)];
+        let planned = [parameters.run_speed, parameters.planned_acceleration(false)];
+        let easy = full.map(|figure| figure * FLIGHT.easy_share);
+        let easy_states = states_with(easy, 0.0, delta);
+        let easy_speed = easy_states.speeds_from(x, delta).map(|speeds| {
+            let speed = speeds.nearest(wanted);
+            if speed.abs() >= easy[0] - 0.01 && speed * wanted > speed * speed {
+                wanted
+            } else {
+                speed
+            }
+        });
+        // A body that is a little off uses all its acceleration, and then the margin.
         let tries = [(planned, 0.0, delta), (full, 0.0, delta), (full, 0.0, 0.0)];
         let wider = [0.4, 0.9].map(|share| (full, share * self.margin, 0.0));
-        tries.into_iter().chain(wider).find_map(|(acceleration, slack, early)| {
-            let spans = gates.iter().rev().flat_map(|&(gate, time)| {
-                let span = gate.span.shifted(if gate == last { shift } else { 0.0 }).grown(slack);
-                let sooner = (gate == last).then_some(time - early);
-                [time].into_iter().chain(sooner).map(move |time| (span, time.max(delta)))
-            });
-            let spans = spans.chain([(corridor.grown(slack), delta)]);
-            let end = (delta, self.brinks.shifted(shift).grown(slack));
-            let states =
-                States::before(spans, end, [parameters.run_speed, acceleration], parameters);
-            let speeds = states.speeds_from(body.feet.x, delta)?;
+        tries.into_iter().chain(wider).find_map(|(legs, slack, early)| {
+            let states = states_with(legs, slack, early);
+            let speeds = states.speeds_from(x, delta)?;
+            let middle = easy_states.middle().or(states.middle())?;
+            let wanted = easy_speed
+                .unwrap_or(middle.y + (middle.x - x - middle.y * delta) / FLIGHT.centring_time);
             // At the very rim of what works, the least error would miss.
             let comfortable =
                 speeds.inset(FLIGHT.speed_inset * parameters.run_speed).nearest(wanted);
@@ -193,7 +228,9 @@ impl Flight {
         for (gate, time) in self.ahead(body, parameters) {
             let span = gate.span.shifted(if gate == last { shift } else { 0.0 } - body.feet.x);
             // The body makes for a gate a little early, and keeps within one a little longer.
-            let [early, late] = [(time - FLIGHT.early_ticks * delta).max(delta), time + delta];
+            // A gate that comes within this tick cannot wait for the tick's end.
+            let soonest = delta.min(time).max(f32::EPSILON);
+            let [early, late] = [(time - FLIGHT.early_ticks * delta).max(soonest), time + delta];
             let low = span.low / if span.low > 0.0 { early } else { late };
             let high = span.high / if span.high < 0.0 { early } else { late };
             let through =

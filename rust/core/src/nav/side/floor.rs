@@ -45,6 +45,12 @@ impl Floor {
         self.edge.is_one_way
     }
 
+    /// The pixels that the floor falls for each pixel in a direction along X. It is negative where the floor rises.
+    pub(crate) fn descent(&self, direction: f32) -> f32 {
+        let along = self.edge.b - self.edge.a;
+        along.y / along.x * direction.signum()
+    }
+
     /// The floor's point that is nearest to `x`.
     pub fn at(&self, x: f32) -> Vec2 {
         let x = self.span().nearest(x);

@@ -26,6 +26,10 @@ fn choose_parameters(choices: &mut Choices) -> JumpParameters {
         max_fall_speed: choices.one_of(&[1000.0, 1000.0, 1.0, 1e9]),
         max_slope: choices.one_of(&[45.0, 45.0, 0.0, 80.0]),
         max_fall_height: choices.one_of(&[0.0, 64.0]),
+        fall_gravity_scale: choices.one_of(&[1.0, 1.0, 2.5, 0.1]),
+        ground_acceleration: choices.one_of(&[0.0, 0.0, 1200.0, 1.0, 1e9]),
+        air_acceleration: choices.one_of(&[0.0, 0.0, 600.0, 1.0, 1e9]),
+        air_jumps: choices.one_of(&[0, 0, 0, 1, 2]),
         ..JumpParameters::default()
     }
 }
@@ -90,7 +94,8 @@ fn check_links(map: &SideMap, floor: &Floor) {
         );
         let start = floor.at(link.takeoff.middle());
         let landing = flight.gates[flight.gates.len() - 1];
-        let heights = -map.parameters.jump_height() - 2.0..map.parameters.deepest_fall() + 2.0;
+        let highest = map.parameters.jump_height() * f32::from(1 + map.parameters.air_jumps);
+        let heights = -highest - 2.0..map.parameters.deepest_fall() + 2.0;
         assert!(heights.contains(&(landing.y - start.y)), "from {start}: {link:?}");
         assert!(
             flight.course(start, &map.parameters).iter().all(|point| point.is_finite()),

@@ -17,10 +17,10 @@ tuning! {
         step_time: f32 = 0.06,
         /// The most steps between two gates, which bounds the work for a very slow fall.
         max_steps: f32 = 24.0,
+        /// The work of one step, where a sweep's look at an edge is 1. Too little lets a tick's baking overrun its time.
+        step_work: usize = 100,
         /// The share of the possible take-off speeds, at each end, that a run-up does not aim for.
         speed_inset: f32 = 0.3,
-        /// The least share of the running speed at which a body walks off a brink. At 0 it would never leave.
-        least_step_off: f32 = 0.05,
     }
 }
 
@@ -66,16 +66,17 @@ impl States {
         self.0.iter_mut().for_each(|state| state.x -= state.y * time);
         // The engine changes the speed first, and then moves by the new one.
         let effect = Vec2::new(time * (time - parameters.tick) / 2.0, -time) * acceleration;
-        let side_of = |(a, b): (Vec2, Vec2)| effect * effect.perp_dot(b - a).signum();
-        let mut grown = SmallVec::new();
-        let mut before = self.edges().last().map_or(effect, side_of);
-        for edge in self.edges().filter(|(a, b)| a != b) {
-            let after = side_of(edge);
-            grown.push(edge.0 + before);
-            grown.extend((after != before).then_some(edge.0 + after));
-            before = after;
-        }
-        self.0 = grown;
+        // The polygon is split at its two extremes across that effect. So it gains two corners, whatever rounding has done.
+        let across = |index: &usize| effect.perp_dot(self.0[*index]);
+        let order = |a: &usize, b: &usize| across(a).total_cmp(&across(b));
+        let count = self.0.len();
+        let Some((first, last)) = (0..count).min_by(order).zip((0..count).max_by(order)) else {
+            return;
+        };
+        let split = (last + count - first) % count;
+        let corner = |step: usize| self.0[(first + step) % count];
+        let near_side = (0..=split).map(|step| corner(step) + effect);
+        self.0 = near_side.chain((split..=count).map(|step| corner(step) - effect)).collect();
     }
 
     /// The least and the greatest dot product of a state with `axis`.
@@ -93,6 +94,11 @@ impl States {
         crossings.reduce(Span::with)
     }
 
+    /// The state in the middle of the polygon's bounds.
+    pub fn middle(&self) -> Option<Vec2> {
+        Some(Vec2::new(self.extent(Vec2::X)?.middle(), self.extent(Vec2::Y)?.middle()))
+    }
+
     pub fn holds(&self, x: f32, speed: f32) -> bool {
         self.slice(Vec2::Y, speed, Vec2::X).is_some_and(|places| places.holds(x))
     }
@@ -100,6 +106,12 @@ impl States {
     /// The speeds at which a body at `x` is in one of the states after moving for `delta` seconds.
     pub fn speeds_from(&self, x: f32, delta: f32) -> Option<Span> {
         self.slice(Vec2::new(1.0, -delta), x, Vec2::Y)
+    }
+
+    /// The work of going back over some seconds and gates, in the units of a sweep.
+    pub fn work_of(seconds: f32, gates: u32) -> usize {
+        let steps = (seconds / INERTIA.step_time).min(INERTIA.max_steps * (gates + 1) as f32);
+        INERTIA.step_work * (steps as usize + gates as usize / 2 + 1)
     }
 
     /// The states at a time from which a body passes some gates, and can then stop between two `brinks`. Each gate has
@@ -141,22 +153,19 @@ pub(crate) struct RunUp {
 }
 
 impl RunUp {
-    /// The run-up to one of some states, within the span `start`, on a `runway` that the body can walk all along.
-    /// `step_off` is the direction in which it walks off a brink, or 0.
+    /// The run-up to one of some states, within the span `start` and some `speeds`, on a `runway` that the body can
+    /// walk all along.
     pub fn to(
         mut states: States,
         start: Span,
+        speeds: Span,
         runway: Span,
-        step_off: f32,
         parameters: &JumpParameters,
     ) -> Option<Self> {
         states.clip(Vec2::X, start.grown(0.05));
+        states.clip(Vec2::Y, speeds);
         // The distance that a speed takes is a parabola, which this line lies over.
         states.clip(Vec2::new(1.0, -parameters.stopping_distance() / parameters.run_speed), runway);
-        if step_off != 0.0 {
-            let least = INERTIA.least_step_off * parameters.run_speed;
-            states.clip(Vec2::Y * step_off, Span { low: least, ..Span::ALL });
-        }
         let speeds = states.extent(Vec2::Y)?;
         let speed = speeds.inset(INERTIA.speed_inset * speeds.width()).nearest(0.0);
         let x = states.slice(Vec2::Y, speed, Vec2::X)?.middle();
@@ -174,18 +183,21 @@ impl RunUp {
         let way = if self.speed == 0.0 { (self.x - x).signum() } else { self.speed.signum() };
         let (left, present, wanted) = ((self.x - x) * way, speed * way, self.speed.abs());
         let grip = 2.0 * parameters.planned_acceleration(true);
-        // A body that has set off goes on while it can, and one that backs off goes a little further than it must.
-        let can_gather = if present > 0.0 {
-            present * present + 2.0 * parameters.acceleration(true) * left >= wanted * wanted
-        } else {
-            present * present + grip * left >= wanted * wanted
+        // The engine changes the speed first, and then moves by the new one, so gathering speed takes half a tick more.
+        let length_of = |from: f32, to: f32, grip: f32| {
+            (to * to - from * from) / grip + (to - from) * parameters.tick / 2.0
         };
-        if left < 0.0 || !can_gather {
-            let back = (wanted * wanted - grip * left).max(0.0).sqrt().max(grip * parameters.tick);
-            return -way
-                * back
-                    .min(walking_speed)
-                    .min((0.5 + wanted * wanted / grip - left) / parameters.tick);
+        // A body that has set off goes on while it can, and one that backs off goes a little further than it must.
+        let full = parameters.acceleration(true);
+        let needed = if present > 0.0 {
+            length_of(present, (wanted - full * parameters.tick).max(present), 2.0 * full)
+        } else {
+            length_of(0.0, wanted, grip) - present * present / grip
+        };
+        if left < needed.max(0.0) {
+            let short = length_of(0.0, wanted, grip) - left;
+            let back = (grip * short).max(0.0).sqrt().max(grip * parameters.tick);
+            return -way * back.min(walking_speed).min((0.5 + short) / parameters.tick);
         }
         let braking = (wanted * wanted + 0.8 * grip * left).sqrt();
         way * braking.min(walking_speed).min(left / parameters.tick).max(wanted)

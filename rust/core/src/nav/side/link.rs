@@ -63,6 +63,11 @@ impl SideLink {
         flight.run_up.as_deref()
     }
 
+    /// The direction in which the link walks off a brink, or 0 if it does not.
+    pub(crate) fn step_off(&self) -> f32 {
+        if let Traversal::Flight(flight) = &self.way { flight.step_off } else { 0.0 }
+    }
+
     pub(crate) fn is_walk(&self) -> bool {
         matches!(self.way, Traversal::Walk(_))
     }

@@ -11,7 +11,7 @@ use super::parameters::JumpParameters;
 use super::saved_floor::LoadedFlights;
 use super::span::{Rect, Span};
 use super::sweep::{AirJumps, Sweep};
-use super::takeoff::Takeoff;
+use super::takeoff::{Attempt, Takeoff};
 use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
 use crate::nav::mesh::SavedBake;
 use glam::Vec2;
@@ -135,25 +135,38 @@ impl SideMap {
         doorways.iter().find(|&&(_, rect)| is_passed(rect)).map(|&(node, _)| node)
     }
 
-    /// A flight to each floor that a body in the air can still steer to.
-    pub(crate) fn ways_down(&self, body: Airborne) -> Vec<SideLink> {
+    /// A flight to each floor that a body in the air can still steer to, from a `run_speed` along X. It uses the
+    /// fewest of its `spare_jumps` with which there is any.
+    pub(crate) fn ways_down(
+        &self,
+        body: Airborne,
+        run_speed: f32,
+        spare_jumps: u8,
+    ) -> Vec<SideLink> {
         let Airborne { feet, speed, .. } = body;
         let mut sweep = Sweep::new(self);
         let takeoff = Takeoff {
             span: Span::at(feet.x),
             y: feet.y,
+            height_error: 0.0,
             speed,
             step_off: 0.0,
             brinks: Span::ALL,
             runway: Span::ALL,
+            run_speed: Some(run_speed),
         };
-        sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall(), AirJumps::default());
-        let links = sweep.landings.iter().filter_map(|landing| {
-            let attempt =
-                takeoff.attempt(&sweep, landing, self.floor(landing.floor)?, &self.parameters)?;
-            Some(takeoff.link(attempt, &sweep, landing, &self.parameters))
-        });
-        links.collect()
+        let ways_with = |count: u8| {
+            let air_jumps = AirJumps { count, delay: 0.0 };
+            sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall(), air_jumps);
+            let landings = sweep.landings.iter().filter(|landing| landing.mark.gate.arc == count);
+            Vec::from_iter(landings.filter_map(|landing| {
+                let floor = self.floor(landing.floor)?;
+                let attempt =
+                    takeoff.attempt(&sweep, landing, floor, &self.parameters, |_| true, &mut 0)?;
+                Some(takeoff.link(attempt, &sweep, landing, &self.parameters))
+            }))
+        };
+        (0..=spare_jumps).map(ways_with).find(|ways| !ways.is_empty()).unwrap_or_default()
     }
 }
 
@@ -358,18 +371,30 @@ impl Linker {
             }
         };
         for direction in [-1.0, 1.0] {
-            let brink = floor.brinks.end(direction);
-            let y = end_of(floor, direction).y;
+            let Vec2 { x: end, y } = end_of(floor, direction);
+            // A body that runs over the top of a slope leaves the ground too, and may clear a dip that way.
+            let is_crest = parameters.has_inertia()
+                && floor.edge.is_level()
+                && self.walks.iter().any(|walk| {
+                    walk.way == Traversal::Walk(direction)
+                        && map.floor(walk.to).is_some_and(|next| {
+                            parameters.clinging_speed(next.descent(direction).max(0.0))
+                                < parameters.run_speed / 2.0
+                        })
+                });
+            let brink = if is_crest { end } else { floor.brinks.end(direction) };
             if (brink - part.end(direction)).abs() < PROBE && !is_at_hazard(Vec2::new(brink, y)) {
                 let span = Span::at(brink + direction * PROBE);
                 let step_off = direction;
                 let takeoff = Takeoff {
                     span,
                     y,
+                    height_error: 0.0,
                     speed: 0.0,
                     step_off,
                     brinks: Span::ALL,
                     runway: runway.with(span.grown(1.0)),
+                    run_speed: None,
                 };
                 let style = if direction < 0.0 {
                     TakeoffStyle::StepOffLeft
@@ -382,7 +407,19 @@ impl Linker {
         for span in starts(floor, part, parameters) {
             let y = floor.at(span.low).y;
             let brinks = floor.brinks;
-            let start = Takeoff { span, y, speed: 0.0, step_off: 0.0, brinks, runway };
+            let run_up_error =
+                if parameters.has_inertia() { parameters.tick_margin() } else { 0.0 };
+            let height_error = run_up_error * floor.descent(1.0).abs();
+            let start = Takeoff {
+                span,
+                y,
+                height_error,
+                speed: 0.0,
+                step_off: 0.0,
+                brinks,
+                runway,
+                run_speed: None,
+            };
             if floor.is_one_way() && parameters.drops_through {
                 plan(
                     Takeoff { y: y + LINKING.drop_depth, ..start },
@@ -444,18 +481,19 @@ impl Linker {
             let Rect { min, max } = sweep.explored.within(map.extent);
             self.range = (self.range.min((max - min).max_element()) / 2.0).max(least_range);
             self.trials.push_front(trial);
-        } else {
-            self.keep_cheapest(map, sweep, Trial { takeoff, ..trial });
+            return sweep.work;
         }
-        sweep.work
+        sweep.work + self.keep_cheapest(map, sweep, Trial { takeoff, ..trial })
     }
 
+    /// Keeps a flight to each of a sweep's landings, unless a cheaper one of its class is known. Returns its work.
     fn keep_cheapest(
         &mut self,
         map: &SideMap,
         sweep: &Sweep,
         Trial { takeoff, style, air_jumps, platform_stop, .. }: Trial,
-    ) {
+    ) -> usize {
+        let mut work = 0;
         let is_wanted = |id: FloorId| {
             platform_stop.is_none_or(|platform_stop| platform_stop == id)
                 && !self.walkable.contains(&id)
@@ -465,17 +503,21 @@ impl Linker {
             .iter()
             .filter(|landing| landing.mark.gate.arc == air_jumps.count && is_wanted(landing.floor))
         {
-            let floor = map.floor(landing.floor);
-            let Some(attempt) =
-                floor.and_then(|to| takeoff.attempt(sweep, landing, to, &map.parameters))
-            else {
-                continue;
+            let class_of = |attempt: &Attempt| {
+                (landing.floor, style, attempt.landing.middle() > attempt.takeoff.middle())
             };
-            let class = (landing.floor, style, attempt.landing.middle() > attempt.takeoff.middle());
-            if self.flights.get(&class).is_none_or(|kept| attempt.cost < kept.cost) {
+            let is_cheaper = |attempt: &Attempt| {
+                self.flights.get(&class_of(attempt)).is_none_or(|kept| attempt.cost < kept.cost)
+            };
+            let attempt = map.floor(landing.floor).and_then(|to| {
+                takeoff.attempt(sweep, landing, to, &map.parameters, is_cheaper, &mut work)
+            });
+            if let Some(attempt) = attempt.filter(is_cheaper) {
+                let class = class_of(&attempt);
                 self.flights.insert(class, takeoff.link(attempt, sweep, landing, &map.parameters));
             }
         }
+        work
     }
 }
 

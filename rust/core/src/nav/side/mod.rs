@@ -22,6 +22,7 @@ mod floor_id;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 mod goal;
+mod ground_queries;
 mod horizon;
 mod inertia;
 mod link;
@@ -35,6 +36,8 @@ mod placed;
 mod route;
 mod router;
 mod saved_floor;
+#[cfg(test)]
+mod saved_floor_tests;
 mod side_world;
 mod span;
 mod sweep;
@@ -57,6 +60,7 @@ pub use upkeep::{MAX_CHUNKS, SideEvent, SideLevel};
 
 pub(crate) use flight::{Airborne, Flight};
 pub(crate) use floor::PlatformStop;
+pub(crate) use inertia::RunUp;
 pub(crate) use misses::Misses;
 pub(crate) use route::{Route, RoutePlanner, SideLeg};
 

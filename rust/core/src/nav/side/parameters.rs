@@ -23,6 +23,15 @@ tuning! {
         hazard: f32 = 2.19,
         /// The share of its acceleration that a plan counts on. At 1 nothing would be left to correct an error with.
         acceleration_share: f32 = 0.9,
+        /// The share of its acceleration that an agent brakes with. At 1 it would overshoot by a tick.
+        braking_share: f32 = 0.75,
+        /// The share of a tick's fall by which a body has to overlap a one-way platform to land on it. It is the engine's
+        /// `contact_max_allowed_penetration`. With less the engine takes the contact to be from the side, and ignores it.
+        one_way_overlap: f32 = 0.3,
+        /// Pixels under a one-way platform from which the engine lifts a body onto it.
+        one_way_lift: f32 = 1.1,
+        /// Pixels that a floor may fall away in a tick without a walking body leaving it. The engine's default is 1.
+        floor_snap: f32 = 0.9,
         /// The most pixels for which a body is taken to need to stop.
         max_stopping_distance: f32 = 512.0,
     }
@@ -131,6 +140,12 @@ impl JumpParameters {
         JUMP_MARGINS.acceleration_share * self.acceleration(is_on_floor)
     }
 
+    /// The deceleration with which an agent plans to stop. It is 0 if the body stops at once.
+    pub(crate) fn braking(&self, is_on_floor: bool) -> f32 {
+        JUMP_MARGINS.braking_share
+            * if is_on_floor { self.ground_acceleration } else { self.air_acceleration }
+    }
+
     /// The pixels in which the body gets up to its running speed on a floor, or stops from that.
     pub(crate) fn stopping_distance(&self) -> f32 {
         if self.ground_acceleration <= 0.0 {
@@ -172,6 +187,18 @@ impl JumpParameters {
         let gathering = depth.min((top_speed * top_speed - speed * speed) / (2.0 * gravity));
         let reached = (speed * speed + 2.0 * gravity * gathering).sqrt();
         (reached - speed) / gravity + (depth - gathering) / top_speed
+    }
+
+    /// The pixels that a body falls in the tick in which it has fallen `depth` from rest.
+    pub(crate) fn fall_per_tick(&self, depth: f32) -> f32 {
+        let gravity = self.gravity_at(1.0);
+        let speed = (2.0 * gravity * depth.max(0.0)).sqrt() + gravity * self.tick / 2.0;
+        speed.min(self.max_fall_speed) * self.tick
+    }
+
+    /// The greatest speed along X at which a game's own controller stays on a floor that falls by `slope` a pixel.
+    pub(crate) fn clinging_speed(&self, slope: f32) -> f32 {
+        JUMP_MARGINS.floor_snap / (slope * self.tick)
     }
 
     pub(crate) fn deepest_fall(&self) -> f32 {

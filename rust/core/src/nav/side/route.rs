@@ -25,9 +25,6 @@ tuning! {
         /// The multiple of that cost for a short jump by a body that cannot cut its jumps. At 1 it would
         /// pick those as readily as tight ones.
         uncut_jump_factor: f32 = 16.0,
-        /// The multiple of the filter's margin that a body slides after landing on a slope. Less lands
-        /// it where it slips off.
-        slide_margins: f32 = 2.5,
         /// The greatest factor on a walk through a terrain.
         escape_rate: f32 = 1000.0,
     }
@@ -152,6 +149,17 @@ impl RoutePlanner<'_> {
         }
     }
 
+    /// Whether a flight's start depends on how well the body keeps to a slope that leads down. A game's own
+    /// controller may hop down one, and be in the air when it should jump. Or it may cling to one that it should run off.
+    fn depends_on_snap(&self, from: &Floor, link: &SideLink) -> bool {
+        let Traversal::Flight(flight) = &link.way else { return false };
+        let Some(run_up) = &flight.run_up else { return false };
+        let is_walk_on = |other: &SideLink| other.way == Traversal::Walk(flight.step_off);
+        let clinging = self.map.parameters.clinging_speed(from.descent(run_up.speed).max(0.0));
+        from.links.iter().any(is_walk_on)
+            || !self.query_filter.takes_steps && run_up.speed.abs() > clinging
+    }
+
     /// The cost of a link in pixels of running. It is infinite if the agent cannot take the link.
     pub fn cost_of(&self, from: &Floor, link: &SideLink) -> f32 {
         let map = self.map;
@@ -185,8 +193,8 @@ impl RoutePlanner<'_> {
             if flight.launch == 0.0 && is_fleeting(from) {
                 cost += ROUTING.risky_flight_cost;
             }
-            let is_slippery = slips_off(to, link, ROUTING.slide_margins * query_filter.margin);
-            if flight.margin < query_filter.margin || is_slippery {
+
+            if flight.margin < query_filter.margin || self.depends_on_snap(from, link) {
                 cost += ROUTING.risky_flight_cost;
             }
             // A full jump in place of a short one could end in a hazard.
@@ -359,15 +367,4 @@ impl SideMap {
         }
         path
     }
-}
-
-/// Whether a landing is within `slide` of the low end of a slope that ends in the air. A body that lands
-/// on a slope slides down it for the rest of the tick.
-fn slips_off(floor: &Floor, link: &SideLink, slide: f32) -> bool {
-    let a = floor.edge.a;
-    let b = floor.edge.b;
-    let downhill = ((b.x - a.x) * (b.y - a.y)).signum();
-    !floor.edge.is_level()
-        && (floor.span().end(downhill) - link.landing.end(-downhill)).abs() < slide
-        && floor.links.iter().all(|onward| onward.way != Traversal::Walk(downhill))
 }

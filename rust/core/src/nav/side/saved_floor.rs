@@ -144,7 +144,7 @@ impl SideMap {
     }
 
     /// Where a floor's entry is in a saved bake: its chunk and its recipe.
-    fn address_of(&self, floor: &Floor) -> (TileKey, u64) {
+    pub(super) fn address_of(&self, floor: &Floor) -> (TileKey, u64) {
         let [chunk, _] = self.chunk_range(floor.edge.bounds());
         let legs = &self.parameters;
         let recipe = Digest::default()
@@ -198,6 +198,11 @@ impl SideMap {
     pub(super) fn load_flights(&self, floor: &Floor, bake: &SavedBake) -> Option<LoadedFlights> {
         let (key, recipe) = self.address_of(floor);
         let (_, bytes) = bake.bytes_of(key, || recipe).filter(|_| floor.platform_stop.is_none())?;
+        self.read_flights(bytes)
+    }
+
+    /// `None` if the bytes are damaged, or if the level has changed where the floor's flights go.
+    pub(super) fn read_flights(&self, bytes: &[u8]) -> Option<LoadedFlights> {
         let SavedFloor { explored: [min, max], surroundings, overlooks_void, flights } =
             postcard::from_bytes(bytes).ok()?;
         let explored = Rect { min: min.into(), max: max.into() };

@@ -9,6 +9,7 @@ use super::edge::{Edge, Face};
 use super::flight::FlightGate;
 use super::floor_id::FloorId;
 use super::map::SideMap;
+use super::parameters::JUMP_MARGINS;
 use super::span::{Rect, Span};
 use crate::base::tuning;
 use glam::Vec2;
@@ -64,7 +65,7 @@ pub(crate) struct Waymark {
     /// The index of the waymark before this one, or `START`.
     before: u32,
     /// How many waymarks come before this one.
-    depth: u32,
+    pub depth: u32,
     pub time: f32,
     pub gate: FlightGate,
     /// The pixels by which a steep slope has pushed the front further than it could steer.
@@ -92,6 +93,8 @@ struct Phase {
     has_bumped: bool,
     /// How many jumps have been made in the air.
     arc: u8,
+    /// Pixels by which the body may be higher than planned, since it can only jump at the start of a tick.
+    height_error: f32,
 }
 
 /// When a body jumps again in the air.
@@ -150,7 +153,15 @@ impl<'a> Sweep<'a> {
         self.marks.clear();
         self.landings.clear();
         let fronts = SweepFronts::from_iter([SweepFront { span, trail: START }]);
-        let start = Phase { y, time: 0.0, speed, is_rising: false, has_bumped: false, arc: 0 };
+        let start = Phase {
+            y,
+            time: 0.0,
+            speed,
+            is_rising: false,
+            has_bumped: false,
+            arc: 0,
+            height_error: 0.0,
+        };
         self.follow_arc(fronts, start, y + depth, air_jumps);
     }
 
@@ -166,7 +177,9 @@ impl<'a> Sweep<'a> {
         let mut fall = start;
         if start.speed < 0.0 {
             let apex = start.y - parameters.height_of(start.speed);
-            self.follow(&mut fronts, Phase { speed: -start.speed, is_rising: true, ..start }, apex);
+            let rise = Phase { speed: -start.speed, is_rising: true, ..start };
+            self.follow(&mut fronts, rise, apex);
+            self.avoid_platforms_over(&mut fronts, rise, apex);
             fall = Phase {
                 y: apex,
                 time: start.time - start.speed / parameters.gravity,
@@ -203,10 +216,26 @@ impl<'a> Sweep<'a> {
                     speed: -parameters.launch_speed(),
                     has_bumped: false,
                     arc: phase.arc + 1,
+                    height_error: phase.height_error + parameters.fall_per_tick(y - phase.y),
                     ..phase
                 };
                 self.follow_arc(fronts, next, deepest, air_jumps);
             }
+        }
+    }
+
+    /// Cuts the fronts where a one-way platform is so little over the apex that the body might end up on it.
+    fn avoid_platforms_over(&mut self, fronts: &mut SweepFronts, rise: Phase, apex: f32) {
+        let Some(span) = fronts.iter().map(|front| front.span).reduce(Span::with) else { return };
+        let map = self.map;
+        let height = rise.height_error + JUMP_MARGINS.one_way_lift;
+        let drift = map.parameters.run_speed * map.parameters.fall_time(0.0, height);
+        let Span { low, high } = span.grown(drift);
+        let band =
+            Rect::between(Vec2::new(low, apex - height), Vec2::new(high, apex + SWEEP.same_height));
+        self.explored = self.explored.with(band);
+        for edge in map.edges_in(band).filter(|edge| edge.is_one_way && edge.is_level()) {
+            self.part(fronts, edge.span().grown(drift), rise, apex);
         }
     }
 
@@ -317,6 +346,7 @@ impl<'a> Sweep<'a> {
                     is_rising: false,
                     has_bumped: true,
                     arc: mark.gate.arc,
+                    height_error: 0.0,
                 },
                 SweepFronts::from_iter([front]),
             )),
@@ -398,6 +428,10 @@ impl<'a> Sweep<'a> {
                 _ => continue,
             }
             is_sliding = false;
+        }
+        // Two slopes that meet close the way. A front with no width would slip through their joint.
+        if !is_sliding && exit.width() < SWEEP.least_overlap {
+            return None;
         }
         let is_sliding = is_sliding && exit.width() >= 0.0;
         let slid = || is_sliding.then(|| Span::at(exit.nearest(free.middle())));

@@ -5,7 +5,7 @@ use super::flight::{AirJump, Flight, FlightGate};
 use super::floor::Floor;
 use super::inertia::{RunUp, States};
 use super::link::{SideLink, Traversal};
-use super::parameters::JumpParameters;
+use super::parameters::{JUMP_MARGINS, JumpParameters};
 use super::span::Span;
 use super::sweep::{Landing, Sweep};
 use crate::base::tuning;
@@ -27,6 +27,8 @@ tuning! {
         /// Pixels that a landing keeps from the ends of what can be reached. At 0 rounding would miss
         /// the floor.
         landing_inset: f32 = 0.4,
+        /// The least share of the running speed at which a body walks off a brink. At 0 it would never leave.
+        least_step_off: f32 = 0.05,
     }
 }
 
@@ -35,12 +37,16 @@ tuning! {
 pub(crate) struct Takeoff {
     pub span: Span,
     pub y: f32,
+    /// Pixels by which the body may start lower than that, because a run-up on a slope ends a little off.
+    pub height_error: f32,
     /// The body's speed downward, so a jump's is negative.
     pub speed: f32,
     pub step_off: f32,
     pub brinks: Span,
     /// The part of the floor, and of those beside it, that a run-up can use.
     pub runway: Span,
+    /// The speed along X of a body that is in the air already, and so cannot choose one.
+    pub run_speed: Option<f32>,
 }
 
 /// How much room a flight leaves for error.
@@ -53,6 +59,8 @@ struct Comfort {
     clearance: f32,
     /// Pixels for each gate that a driven body gains by lingering.
     grace: f32,
+    /// The share of the longest slide down a slope that the landing leaves room for.
+    slide_share: f32,
     /// Pixels of running that a route would rather do than accept so little room.
     cost: f32,
 }
@@ -62,12 +70,33 @@ fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
     let least = parameters.tick_margin();
     let rise = parameters.launch_speed() * parameters.tick;
     let footing = parameters.footing();
+    // Lingering would not help a body with inertia to turn round. That needs a narrow margin only to enter a narrow gap.
+    let last_resort = if parameters.has_inertia() {
+        Comfort {
+            margin: 0.8,
+            pace: 0.95,
+            clearance: 2.0,
+            grace: 0.0,
+            slide_share: 0.0,
+            cost: 1024.0,
+        }
+    } else {
+        Comfort {
+            margin: 0.4,
+            pace: 1.0,
+            clearance: 0.3,
+            grace: 1.0,
+            slide_share: 0.0,
+            cost: 256.0,
+        }
+    };
     [
         Comfort {
             margin: footing.max(least),
             pace: 0.8,
             clearance: 2.0 + rise,
             grace: 0.0,
+            slide_share: 1.0,
             cost: 0.0,
         },
         Comfort {
@@ -75,11 +104,38 @@ fn comforts(parameters: &JumpParameters) -> [Comfort; 4] {
             pace: 0.93,
             clearance: 2.0,
             grace: 0.0,
+            slide_share: 1.0,
             cost: 24.0,
         },
-        Comfort { margin: least, pace: 1.0, clearance: 0.6, grace: 0.0, cost: 96.0 },
-        Comfort { margin: 0.4, pace: 1.0, clearance: 0.3, grace: 1.0, cost: 256.0 },
+        Comfort {
+            margin: least,
+            pace: 1.0,
+            clearance: 0.6,
+            grace: 0.0,
+            slide_share: 1.0,
+            cost: 96.0,
+        },
+        last_resort,
     ]
+}
+
+/// The part of a floor on which a body that falls `fall` pixels a tick comes down and stays.
+fn landing_span(floor: &Floor, fall: f32, comfort: Comfort) -> Option<Span> {
+    let overlap = if floor.is_one_way() {
+        JUMP_MARGINS.one_way_overlap * fall + TAKEOFF.landing_inset
+    } else {
+        0.0
+    };
+    let mut safe = floor.brinks.inset(comfort.margin.max(overlap));
+    // A body that lands on a slope slides down it for the rest of the tick.
+    let descent = floor.descent(1.0);
+    let slide = comfort.slide_share * fall * descent.abs() / (1.0 + descent * descent);
+    if descent > 0.0 {
+        safe.high = safe.high.min(floor.brinks.high - slide - TAKEOFF.landing_inset);
+    } else if descent < 0.0 {
+        safe.low = safe.low.max(floor.brinks.low + slide + TAKEOFF.landing_inset);
+    }
+    floor.span().meet(safe).filter(|_| safe.width() >= 0.0)
 }
 
 /// A way to a landing that a sweep has found, before it is known to be the best.
@@ -104,19 +160,22 @@ impl Takeoff {
         })
     }
 
-    /// The most comfortable way to a landing on `floor`.
+    /// The most comfortable way to a landing on `floor`, if it is one that `is_wanted`. It adds to `work`.
     pub fn attempt(
         &self,
         sweep: &Sweep,
         landing: &Landing,
         floor: &Floor,
         parameters: &JumpParameters,
+        is_wanted: impl Fn(&Attempt) -> bool,
+        work: &mut usize,
     ) -> Option<Attempt> {
+        let fall = parameters.fall_per_tick(landing.mark.gate.y - landing.top);
         comforts(parameters).into_iter().find_map(|comfort| {
             let is_from_below =
                 (self.speed < 0.0 || landing.mark.gate.arc > 0) && !landing.has_bumped;
-            let clears_the_edge =
-                !is_from_below || landing.mark.gate.y - landing.top >= comfort.clearance;
+            let clears_the_edge = !is_from_below
+                || landing.mark.gate.y - landing.top >= comfort.clearance + self.height_error;
             if !clears_the_edge {
                 return None;
             }
@@ -127,8 +186,7 @@ impl Takeoff {
                 ..comfort
             };
             let speed = parameters.run_speed * comfort.pace;
-            let goal = floor
-                .safe_span(comfort.margin)?
+            let goal = landing_span(floor, fall, comfort)?
                 .meet(landing.mark.gate.span.inset(TAKEOFF.landing_inset))?;
             let mut later = landing.mark;
             let mut way = goal;
@@ -152,12 +210,30 @@ impl Takeoff {
             let cost = parameters.run_speed * duration + comfort.cost + effort;
             let brinks = floor.brinks.inset(comfort.margin);
             let attempt = Attempt { comfort, run_up: None, brinks, takeoff, landing: end, cost };
-            if parameters.has_inertia() {
-                self.with_run_up(attempt, sweep, landing, parameters)
-            } else {
-                Some(attempt)
+            if !is_wanted(&attempt) {
+                return None;
             }
+            if !parameters.has_inertia() {
+                return Some(attempt);
+            }
+            *work += States::work_of(landing.mark.time, landing.mark.depth);
+            self.with_run_up(attempt, sweep, landing, parameters)
         })
+    }
+
+    /// The speeds along X with which a flight of at most `top_speed` may start.
+    fn speeds(&self, top_speed: f32, parameters: &JumpParameters) -> Span {
+        match self.run_speed {
+            Some(speed) => {
+                let change = parameters.acceleration(false) * parameters.tick;
+                Span::at(speed.clamp(-top_speed, top_speed)).grown(change / 2.0)
+            }
+            None if self.step_off == 0.0 => Span::ALL,
+            None => {
+                let least = TAKEOFF.least_step_off * parameters.run_speed;
+                Span::between(least * self.step_off, f32::INFINITY * self.step_off)
+            }
+        }
     }
 
     /// The attempt as a body with inertia can make it, if it can.
@@ -169,10 +245,6 @@ impl Takeoff {
         parameters: &JumpParameters,
     ) -> Option<Attempt> {
         let comfort = attempt.comfort;
-        // Only a body that is moved by the agent can linger, and that would not help it to turn round.
-        if comfort.grace > 0.0 {
-            return None;
-        }
         let gates =
             sweep.trail(landing).skip(1).filter(|mark| mark.jumps_after.is_none()).map(|mark| {
                 (mark.gate.span.inset(self.margin_at(mark.time, comfort, parameters)), mark.time)
@@ -180,7 +252,8 @@ impl Takeoff {
         let gates = [(attempt.landing, landing.mark.time)].into_iter().chain(gates);
         let legs = [parameters.run_speed * comfort.pace, parameters.planned_acceleration(false)];
         let states = States::before(gates, (0.0, attempt.brinks), legs, parameters);
-        let run_up = RunUp::to(states, attempt.takeoff, self.runway, self.step_off, parameters)?;
+        let speeds = self.speeds(legs[0], parameters);
+        let run_up = RunUp::to(states, attempt.takeoff, speeds, self.runway, parameters)?;
         let takeoff = run_up.states.extent(glam::Vec2::X)?.meet(attempt.takeoff)?;
         let cost = attempt.cost
             + 2.0 * parameters.stopping_distance() * (run_up.speed / parameters.run_speed).powi(2);

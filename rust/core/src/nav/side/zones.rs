@@ -1,5 +1,6 @@
 //! The hazards and terrains in a part of a side view, as outlines for `tracing`.
 
+use super::edge::Face;
 use super::floor::Floor;
 use super::link::SideLink;
 use super::map::SideMap;
@@ -119,6 +120,14 @@ impl SideMap {
         let full_top = from.at(link.takeoff.middle()).y - self.parameters.jump_height();
         let over = Rect::between(Vec2::new(span.low, full_top), Vec2::new(span.high, top));
         self.has_hazards && self.edges_in(over).any(|edge| edge.is_hazard)
+    }
+
+    /// Whether a hazard hangs so low over the ground near `feet` that a jump which was not planned could touch it.
+    pub(crate) fn has_hazard_overhead(&self, feet: Vec2) -> bool {
+        let reach = Vec2::new(self.parameters.jump_length(), self.parameters.jump_height());
+        let over = Rect::between(feet - reach, feet + reach.with_y(0.0));
+        self.has_hazards
+            && self.edges_in(over).any(|edge| edge.is_hazard && edge.face == Face::Ceiling)
     }
 
     /// The terrains that floors have had, in the order in which `Floor::terrain` numbers them.

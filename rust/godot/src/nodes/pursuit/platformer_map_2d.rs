@@ -72,6 +72,23 @@ impl PlatformerMap2D {
         TwoD::or_nowhere(self.state.random_point(center, radius))
     }
 
+    /// Whether an agent can walk from the floor under one point to that under the other, without a jump, a drop or a turn.
+    #[func]
+    fn is_line_walkable(
+        &self,
+        from: Vector2,
+        to: Vector2,
+        #[opt(default = Nullable::NULL)] profile: Nullable<PursuitProfile>,
+    ) -> bool {
+        self.state.is_line_walkable([from, to], profile.0) == Some(true)
+    }
+
+    /// The kind of the terrain of the floor under a point. Empty on plain ground, and where there is no floor.
+    #[func]
+    fn get_terrain_at(&self, point: Vector2) -> StringName {
+        self.state.terrain_at(point).unwrap_or_default()
+    }
+
     /// The nearest place within a walk of `radius` that is hidden from `threat`, close behind its cover,
     /// and not reached by running at the threat. `INF` if there is none.
     #[func]

@@ -14,6 +14,7 @@ use prowl_core::agent::locomotion::Asker;
 use prowl_core::base::{Random, on_plane};
 use prowl_core::collision::CollisionCache;
 use prowl_core::glam::{Vec2, Vec3};
+use prowl_core::nav::graph::query_filter_for;
 use prowl_core::nav::query::Path;
 use prowl_core::nav::side::SideMap;
 
@@ -93,6 +94,25 @@ impl Instance<SideMapNode> {
     pub fn closest_point(&self, point: Vector2) -> Option<Vec3> {
         self.ask_floors("get_closest_point", [point], |map, _, [point]| {
             Some(on_plane(map.closest(point)?.point))
+        })
+    }
+
+    pub fn terrain_at(&self, point: Vector2) -> Option<StringName> {
+        self.ask_floors("get_terrain_at", [point], |map, walls, [point]| {
+            Some(StringName::from(&*map.terrain_at(point, walls)?.kind))
+        })
+    }
+
+    pub fn is_line_walkable(
+        &self,
+        ends: [Vector2; 2],
+        profile: Option<Gd<PursuitProfile>>,
+    ) -> Option<bool> {
+        let profile = profile.map(PursuitProfile::hold::<TwoD>);
+        self.ask_floors("is_line_walkable", ends, |map, walls, ends| {
+            let query_filter =
+                query_filter_for(profile.as_ref().map(|profile| &*profile.in_metres), map);
+            Some(map.is_line_walkable(ends, &query_filter, walls))
         })
     }
 

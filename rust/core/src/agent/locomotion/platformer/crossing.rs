@@ -19,6 +19,8 @@ tuning! {
         /// The share of a flight's margin by which a body may be off its take-off. More leaves too
         /// little margin for the flight.
         takeoff_share: f32 = 0.3,
+        /// Pixels before its take-off at which a body may already fall off a brink. Less lets it fall without a plan.
+        brink_reach: f32 = 1.0,
         /// Pixels over the floor at which a carried body is put down. At 0 it could end inside a one-way
         /// platform.
         end_lift: f32 = 0.1,
@@ -94,7 +96,9 @@ impl SideCrossing {
         (x, speed): (f32, f32),
     ) -> Option<Self> {
         // A body that can no longer stop before the brink that it is to step off had better go on.
-        let is_committed = matches!(&link.way, Traversal::Flight(flight) if speed * flight.step_off > 0.0 && (x + speed * map.parameters.tick - takeoff.low) * flight.step_off >= 0.0);
+        let step_off = link.step_off();
+        let beyond = (x + speed * map.parameters.tick - takeoff.low) * step_off;
+        let is_committed = speed * step_off > 0.0 && beyond >= -CROSSING.brink_reach;
         if !is_committed
             && link.run_up().is_some_and(|run_up| !run_up.is_ready(x, speed, &map.parameters))
         {
@@ -229,6 +233,7 @@ impl Follower {
             let Airborne { speed, arc, .. } = body_on(flight);
             motion.velocity.y = speed + map.parameters.gravity_at(speed) * now.delta / 2.0;
             crossing.arc = arc;
+            self.air_jumps_made = arc;
             crossing.time = time;
             crossing.is_under_way = true;
             crossing.is_resumed = true;
@@ -301,12 +306,14 @@ impl Follower {
         let aim = next.map(|leg| leg.link.takeoff.nearest(crossing.to.x));
         let aim = aim.or(route.map(|route| route.end.point.x)).unwrap_or(crossing.to.x);
         let before = *motion;
+        let arc_before = crossing.arc;
         let mut progress = match crossing.link.way.clone() {
             Traversal::Flight(flight) => crossing.fly(&flight, aim, map, now, motion),
             Traversal::Ladder { x, grip, .. } => crossing.climb(x, grip, map, now, motion),
             _ => crossing.glide(now, motion),
         };
         crossing.time += now.delta;
+        self.air_jumps_made += crossing.arc - arc_before;
         let has_gained = now.body.feet.distance(crossing.to)
             < crossing.headway.0.distance(crossing.to) - CROSSING.least_headway;
         if has_gained || crossing.link.node().is_none() || now.speed <= 0.0 {

@@ -2,6 +2,7 @@
 
 use super::crossing::SideCrossing;
 use super::motion::{SideBody, SideMotion, SideMoveRequest, Situation};
+use super::slopes::follow_slope;
 use crate::agent::movement::{AgentEvent, AgentStatus, LinkProgress, RepathReason};
 use crate::base::{NodeId, tuning};
 use crate::nav::query::Path;
@@ -89,6 +90,8 @@ pub struct Follower {
     is_displaced: bool,
     /// In the last tick the body was just over a floor, and was taken to be on it.
     was_hanging: bool,
+    /// In the last tick the body was in the air, and neither rose nor fell.
+    was_still: bool,
     pub(super) last_feet: Option<Vec2>,
     pub(super) last_run: f32,
     /// Where the body last made progress, and for how many seconds it has tried to since.
@@ -102,6 +105,10 @@ pub struct Follower {
     /// The body is in the air and is not to be steered again, because it has tried that or has been
     /// shoved.
     is_tumbling: bool,
+    /// How often the body has jumped since it left the ground.
+    pub(super) air_jumps_made: u8,
+    /// Seconds for which the agent has been near its next take-off, trying to get up to the right speed.
+    pub(super) run_up_time: f32,
     /// Seconds for which there has been no route to the goal.
     unreachable_time: f32,
     /// The query filter of the last tick. A change of it calls for a new route.
@@ -154,13 +161,19 @@ impl Follower {
     pub fn step(&mut self, map: &SideMap, traffic: &mut Traffic, now: &Situation) -> SideMotion {
         // The engine reports a floor to a body that rises past a one-way platform or along a slope.
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
-        // A game's own controller may still hold on to the end of a ladder.
-        let is_hanging = now.body.velocity.y == 0.0 && !now.is_driven && self.crossing.is_none();
-        let is_hanging = is_hanging
-            && !is_on_floor
+        // A game's own controller may still hold on to the end of a ladder. One that has just left a floor has no
+        // speed downward either, but only for a tick.
+        let is_still = now.body.velocity.y == 0.0 && !is_on_floor && !now.is_driven;
+        let was_still = std::mem::replace(&mut self.was_still, is_still);
+        let is_hanging = is_still
+            && (was_still || now.body.velocity.x == 0.0)
+            && self.crossing.is_none()
             && map.floor_under(now.body.feet, FOLLOWER.hanging_height).is_some();
         let is_on_floor = is_on_floor || is_hanging;
         let body = SideBody { is_on_floor, ..now.body };
+        if is_on_floor {
+            self.air_jumps_made = 0;
+        }
         let parameters = &map.parameters;
         // A wall takes speed away, and a shove adds none that the agent could count on.
         let run_speed = if now.is_driven {
@@ -227,7 +240,7 @@ impl Follower {
                 Span::at(run_speed).grown(parameters.acceleration(body.is_on_floor) * now.delta);
             motion.velocity.x = possible.nearest(motion.velocity.x);
             if self.crossing.is_none() && motion.velocity.y >= 0.0 {
-                Self::follow_slope(map, now, &mut motion);
+                follow_slope(map, now, &mut motion);
             }
         }
         self.last_run = motion.velocity.x;
@@ -405,8 +418,9 @@ impl Follower {
                 .take(FOLLOWER.lookahead_legs)
                 .map(|leg| leg.link.to),
         );
-        let ways = map.ways_down(Airborne { feet: now.body.feet, speed, arc: 0 }).into_iter();
-        let best = ways.min_by_key(|link| {
+        let body = Airborne { feet: now.body.feet, speed, arc: 0 };
+        let spare_jumps = map.parameters.air_jumps.saturating_sub(self.air_jumps_made);
+        let best = map.ways_down(body, now.run_speed, spare_jumps).into_iter().min_by_key(|link| {
             let end =
                 map.floor(link.to).map_or(Vec2::ZERO, |floor| floor.at(link.landing.middle()));
             // A floor is better the further along the route it is.

@@ -8,14 +8,17 @@ mod climbing;
 mod crossing;
 mod flying;
 mod follower;
+mod headway;
 mod motion;
+mod slopes;
+mod standers;
 mod standing;
 mod waiting;
 mod walking;
 
 pub use follower::Follower;
-pub use motion::{Buttons, SideBody, SideMotion, SideMoveRequest, Situation, Stander};
-pub use standing::Standers;
+pub use motion::{Buttons, SideBody, SideMotion, SideMoveRequest, Situation};
+pub use standers::{Stander, Standers};
 
 #[cfg(test)]
 mod tests;

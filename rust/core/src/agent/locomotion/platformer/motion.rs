@@ -1,5 +1,6 @@
 //! What a follower is told in each tick, and what it has its body do.
 
+use super::standers::EarlierStanders;
 use crate::base::NodeId;
 use crate::nav::side::{QueryFilter, SideGoal};
 use glam::Vec2;
@@ -29,13 +30,6 @@ pub struct SideMoveRequest {
     pub share: f32,
 }
 
-/// An agent that stands still, in pixels.
-#[derive(Clone, Copy, Debug)]
-pub struct Stander {
-    pub feet: Vec2,
-    pub half_width: f32,
-}
-
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub body: SideBody,
@@ -48,7 +42,7 @@ pub struct Situation<'a> {
     /// The body's speed along X in the last tick, without any shove. The follower fills it in.
     pub run_speed: f32,
     /// The other agents that stand at their goals, and have done so for longer than this one.
-    pub standers: &'a [Stander],
+    pub standers: EarlierStanders<'a>,
     pub stuck_time: f32,
     /// The motion's velocity is applied as it is. Otherwise the game's own controller reads the buttons.
     pub is_driven: bool,

@@ -146,7 +146,7 @@ fn follow(
         step(map, cache, &[]);
         let query_filter = &QueryFilter::default();
         let now = Situation {
-            standers: &[],
+            standers: Default::default(),
             run_speed: 0.0,
             body,
             request,

@@ -1,12 +1,13 @@
 //! Takes a follower along the ground to its next link or its goal.
 
 use super::crossing::SideCrossing;
-use super::follower::{FOLLOWER, Follower};
+use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
-use super::standing::{IN_PLACE, place_behind};
-use crate::agent::movement::{AgentEvent, AgentStatus, RepathReason};
+use super::slopes::{follow_slope, top_speed_on_slopes};
+use super::standing::{IN_PLACE, free_place};
+use crate::agent::movement::{AgentEvent, AgentStatus};
 use crate::base::{NodeId, tuning};
-use crate::nav::side::{Floor, Rect, Route, SideLeg, SideMap, Span, Spot, Traversal};
+use crate::nav::side::{Route, SideLeg, SideMap, Span, Spot, Traversal};
 use crate::traffic::Traffic;
 use glam::Vec2;
 
@@ -14,7 +15,7 @@ use glam::Vec2;
 const ON_THE_SPOT: f32 = 0.5;
 
 tuning! {
-    /// How a follower walks to its next link, and notices that it is stuck.
+    /// How a follower walks to its next link.
     WALKING: WalkingSettings {
         /// How many walking legs ahead an agent aims. Fewer makes it brake at the joints of short
         /// floors.
@@ -34,15 +35,18 @@ tuning! {
         /// The share of the stop distance at which an agent stops. At 1 rounding could leave it short of
         /// arriving.
         stop_share: f32 = 0.99,
-        /// The weight of the walk to a free place, where that place's distance from the goal has a weight of 1. At 0 an agent
-        /// could waver between the two sides of a crowded goal.
-        detour_weight: f32 = 0.05,
-        /// The share of the map's acceleration that an agent brakes with. At 1 it would overshoot by a tick.
-        braking_share: f32 = 0.75,
-        /// How many times `stuck_time` passes without headway before an agent is blocked. It hops after
-        /// each of the others.
-        stuck_tries: u32 = 3,
     }
+}
+
+/// Where an agent walks to next, and what it does there.
+struct Approach<'a> {
+    aim: f32,
+    /// The X at which it has to wait for a door, a platform or its turn.
+    wait: Option<f32>,
+    /// The take-off of its next link, if that starts from the floor that it is on.
+    start: Option<Span>,
+    /// The leg that it runs up to, if its body has inertia.
+    run_up_to: Option<&'a SideLeg>,
 }
 
 /// The pixels of walking to its goal, if nothing else lies between.
@@ -66,27 +70,6 @@ fn step_lift(map: &SideMap, leg: &SideLeg, x: f32, stride: f32) -> f32 {
 }
 
 impl Follower {
-    /// A queue in which nothing has moved for three stuck times is blocked.
-    fn watch_queue(&mut self, map: &SideMap, now: &Situation) {
-        let is_still = |node: NodeId| {
-            map.placed.door(node).is_some_and(|door| !door.access.is_open)
-                || map.placed.moving_platforms.get(&node).is_some_and(|lift| lift.still_for > 0.0)
-        };
-        if self.status != AgentStatus::Queued || !self.facility.is_some_and(is_still) {
-            self.queue_time = 0.0;
-            return;
-        }
-        let limit = WALKING.stuck_tries as f32 * now.stuck_time;
-        let was_blocked = self.queue_time > limit;
-        self.queue_time += now.delta;
-        if self.queue_time > limit {
-            self.status = AgentStatus::Blocked;
-            if !was_blocked {
-                self.events.push(AgentEvent::Blocked);
-            }
-        }
-    }
-
     /// Where a leg is started from. After a miss, that is as near to its landing as can be, and
     /// after each further one somewhere else again.
     fn takeoff_of(&self, SideLeg { from, link }: &SideLeg) -> Span {
@@ -99,6 +82,52 @@ impl Follower {
                 Span::at(span.end(toward) - back.copysign(toward))
             }
         }
+    }
+
+    /// Follows the walks with which a route begins, up to its first other link or to where the agent has to wait.
+    fn look_ahead<'a>(
+        &mut self,
+        map: &SideMap,
+        traffic: &mut Traffic,
+        now: &Situation,
+        route: &'a Route,
+        x: f32,
+        is_aboard: bool,
+    ) -> Approach<'a> {
+        let mut aim = route.end.point.x;
+        let mut wait = None;
+        let mut start = None;
+        let mut run_up_to = None;
+        let mut passed: Option<(f32, f32)> = None;
+        for (index, leg) in route.legs.iter().enumerate() {
+            let takeoff = self.takeoff_of(leg);
+            aim = takeoff.inset(WALKING.takeoff_inset).nearest(x);
+            let reach = WALKING.wait_widths * map.parameters.size.x + now.speed * WALKING.wait_time;
+            if (aim - x).abs() < reach || index == 0 && is_aboard {
+                wait = self.wait_before(map, traffic, now, leg, aim, x);
+            }
+            match leg.link.way {
+                _ if wait.is_some() => break,
+                Traversal::Walk(way)
+                    if index < WALKING.lookahead_legs
+                        && passed.is_none_or(|(last, _)| last == way) =>
+                {
+                    passed = Some((way, aim));
+                    aim = route.end.point.x;
+                }
+                Traversal::Walk(_) => break,
+                _ => {
+                    start = (index == 0).then_some(takeoff);
+                    run_up_to = Some(leg);
+                    break;
+                }
+            }
+        }
+        // The agent has to get onto the next floor, even if it turns round there.
+        if let Some((way, joint)) = passed.filter(|_| wait.is_none()) {
+            aim = joint + way * ((aim - joint) * way).max(WALKING.joint_overstep);
+        }
+        Approach { aim, wait, start, run_up_to }
     }
 
     pub(super) fn walk(
@@ -135,39 +164,9 @@ impl Follower {
             .is_some_and(|door| !self.passes(door, map, traffic, true));
         self.admitted = aboard.or(self.admitted);
 
-        let mut aim = route.end.point.x;
-        let mut wait = None;
-        let mut start = None;
-        let mut run_up = None;
-        let mut passed: Option<(f32, f32)> = None;
-        for (index, leg) in route.legs.iter().enumerate() {
-            let takeoff = self.takeoff_of(leg);
-            aim = takeoff.inset(WALKING.takeoff_inset).nearest(x);
-            let reach = WALKING.wait_widths * map.parameters.size.x + now.speed * WALKING.wait_time;
-            if (aim - x).abs() < reach || index == 0 && aboard.is_some() {
-                wait = self.wait_before(map, traffic, now, leg, aim, x);
-            }
-            match leg.link.way {
-                _ if wait.is_some() => break,
-                Traversal::Walk(way)
-                    if index < WALKING.lookahead_legs
-                        && passed.is_none_or(|(last, _)| last == way) =>
-                {
-                    passed = Some((way, aim));
-                    aim = route.end.point.x;
-                }
-                Traversal::Walk(_) => break,
-                _ => {
-                    start = (index == 0).then_some(takeoff);
-                    run_up = leg.link.run_up();
-                    break;
-                }
-            }
-        }
-        // The agent has to get onto the next floor, even if it turns round there.
-        if let Some((way, joint)) = passed.filter(|_| wait.is_none()) {
-            aim = joint + way * ((aim - joint) * way).max(WALKING.joint_overstep);
-        }
+        let Approach { aim, wait, start, run_up_to } =
+            self.look_ahead(map, traffic, now, &route, x, aboard.is_some());
+        let run_up = run_up_to.and_then(|leg| leg.link.run_up());
         let left = walk_left(&route, x).filter(|_| wait.is_none() && route.is_complete);
         let left =
             left.filter(|_| request.goal.spot.is_some_and(|goal| goal.floor == route.end.floor));
@@ -186,28 +185,14 @@ impl Follower {
             floor.filter(|_| left.is_some() && aboard.is_none() && now.body.is_on_floor)
         {
             let goal = route.end.point.x;
-            let places = [-1.0, 1.0]
-                .into_iter()
-                .filter_map(|way| place_behind(map, floor, now, x + to_stop, way));
-            // Agents gather on both sides of a position. They pass a target only to get within reach, or to find room.
-            let rank = |place: &f32| {
-                let from_goal = (place - goal).abs();
-                let detour = (place - x).abs();
-                let distance = if request.is_fixed {
-                    from_goal + WALKING.detour_weight * detour
-                } else {
-                    detour
-                };
-                (from_goal > request.stop_distance, distance.to_bits())
-            };
-            if let Some(place) = places.min_by_key(rank) {
+            if let Some(place) = free_place(map, floor, now, request, x + to_stop, goal) {
                 length = if (place - x).abs() < IN_PLACE { 0.0 } else { place - x };
                 self.wait_behind_others(request, length == 0.0, motion);
             }
             motion.is_standing = length.abs() < IN_PLACE;
         }
         self.run(map, now, length, start.is_none() || map.parameters.has_inertia(), motion);
-        if let Some(run_up) = run_up.filter(|_| wait.is_none()) {
+        if let Some(run_up) = run_up {
             motion.velocity.x = run_up.approach(
                 x,
                 now.run_speed,
@@ -217,15 +202,9 @@ impl Follower {
         }
         let walks =
             route.legs.iter().take(WALKING.lookahead_legs).take_while(|leg| leg.link.is_walk());
-        let mut ahead = floor.into_iter().chain(walks.filter_map(|leg| map.floor(leg.link.to)));
-        // A body hops down a slope, so there it can count only on the braking that it has in the air.
-        if map.parameters.air_acceleration > 0.0 && ahead.any(|floor| !floor.edge.is_level()) {
-            let (left, end_speed) =
-                run_up.map_or((length, 0.0), |run_up| (run_up.x - x, run_up.speed));
-            let braking = WALKING.braking_share * map.parameters.air_acceleration;
-            let most = (end_speed * end_speed + 2.0 * braking * left.abs()).sqrt();
-            motion.velocity.x = motion.velocity.x.clamp(-most, most);
-        }
+        let ahead = floor.into_iter().chain(walks.filter_map(|leg| map.floor(leg.link.to)));
+        let most = top_speed_on_slopes(map, now, ahead, x + length, run_up);
+        motion.velocity.x = motion.velocity.x.clamp(-most, most);
         if let Some(leg) = route.legs.front().filter(|_| now.is_driven && now.body.is_on_floor) {
             motion.sink = -step_lift(map, leg, x, motion.velocity.x * now.delta);
         }
@@ -249,26 +228,13 @@ impl Follower {
         }
         let is_trying = length.abs() > 1.0 || wait.is_none() && left.is_none() && planned > 0;
         self.watch_headway(map, now, is_trying, route.legs.front(), motion);
+        self.watch_run_up(map, now, run_up_to.filter(|_| begun.is_none()));
         route.legs.truncate(planned);
         self.route = Some(route);
         if let Some(crossing) = begun {
             self.events.push(AgentEvent::LinkEntered(crossing.progress().link));
             self.crossing = Some(crossing);
             self.cross(map, traffic, now, motion);
-        }
-    }
-
-    /// An agent that others keep from a fixed goal has arrived, and one that they keep from a target is queued.
-    fn wait_behind_others(
-        &mut self,
-        request: &SideMoveRequest,
-        is_in_place: bool,
-        motion: &mut SideMotion,
-    ) {
-        if is_in_place && request.is_fixed {
-            motion.gap = motion.gap.map(|gap| gap.with_x(0.0));
-        } else if is_in_place && !request.has_arrived {
-            self.status = AgentStatus::Queued;
         }
     }
 
@@ -283,7 +249,7 @@ impl Follower {
     ) {
         let mut speed = now.speed.copysign(length);
         // The map's own acceleration is applied last, so here it only sets the braking.
-        let on_floors = WALKING.braking_share * map.parameters.ground_acceleration;
+        let on_floors = map.parameters.braking(true);
         let limits = [now.acceleration, on_floors].into_iter().filter(|&limit| limit > 0.0);
         if let Some(deceleration) = limits.reduce(f32::min).filter(|_| stops) {
             speed = speed.abs().min((2.0 * deceleration * length.abs()).sqrt()).copysign(length);
@@ -295,78 +261,6 @@ impl Follower {
         let is_coasting = now.acceleration > 0.0 && speed * length < 0.0;
         motion.velocity.x =
             if is_coasting { speed } else { Span::between(0.0, most).nearest(speed) };
-        Self::follow_slope(map, now, motion);
-    }
-
-    /// Keeps a walking body on a slope that leads down, which the engine would let it run straight off.
-    pub(super) fn follow_slope(map: &SideMap, now: &Situation, motion: &mut SideMotion) {
-        if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
-            let feet = now.body.feet;
-            let step = motion.velocity.x * now.delta;
-            let reach = step.abs() * map.parameters.max_slope.to_radians().tan() + 1.0;
-            let over = Vec2::Y * FOLLOWER.slope_sink * map.parameters.size.x;
-            let under = |x: f32| {
-                map.floor_under(feet.with_x(x) - over, over.y + reach).map(|at| at.point.y)
-            };
-            let is_sloped = |floor: &Floor| !floor.edge.is_level();
-            let ahead = Rect::between(feet - over, feet + Vec2::new(step, reach));
-            if map.floors_in(ahead).any(is_sloped) {
-                let descent = under(feet.x + step).zip(under(feet.x)).map(|(next, now)| next - now);
-                motion.velocity.y = descent.unwrap_or(0.0).clamp(0.0, reach) / now.delta;
-            }
-        }
-    }
-
-    fn watch_headway(
-        &mut self,
-        map: &SideMap,
-        now: &Situation,
-        is_trying: bool,
-        leg: Option<&SideLeg>,
-        motion: &mut SideMotion,
-    ) {
-        let x = now.body.feet.x;
-        self.vaulted_at.take_if(|at| (*at - x).abs() > map.parameters.size.x / 2.0);
-        let (place, before) = self.headway;
-        if !is_trying
-            || now.speed <= 0.0
-            || place.distance(now.body.feet)
-                > (map.parameters.size.x / 2.0).min(now.speed * now.stuck_time / 2.0)
-        {
-            self.headway = (now.body.feet, 0.0);
-            return;
-        }
-        self.headway.1 += now.delta;
-        // The map lacks props, so the agent tries one full jump at each that is in its way.
-
-        if now.body.is_at_fixed_prop
-            && now.body.is_on_floor
-            && self.is_stalled()
-            && self.vaulted_at.is_none()
-        {
-            self.vaulted_at = Some(x);
-            motion.velocity.y = -map.parameters.jump_velocity;
-            motion.buttons.jump = true;
-        }
-
-        let [before, after] = [before, self.headway.1].map(|time| (time / now.stuck_time) as u32);
-        if after > before && after < WALKING.stuck_tries {
-            self.pending_repath = Some(RepathReason::Stuck);
-            // Something that the map lacks is in the way, so the agent hops and counts a miss against
-            // its next link.
-            if !now.body.is_crowded {
-                if let Some(leg) = leg {
-                    self.misses.add(leg.from, &leg.link);
-                }
-                motion.velocity.y = -map.parameters.jump_velocity / 2.0;
-                motion.buttons.jump = true;
-            }
-        }
-        if after >= WALKING.stuck_tries && self.status == AgentStatus::Moving {
-            self.status = AgentStatus::Blocked;
-            if before < WALKING.stuck_tries {
-                self.events.push(AgentEvent::Blocked);
-            }
-        }
+        follow_slope(map, now, motion);
     }
 }
