@@ -103,7 +103,7 @@ func _wander(start, level_seed):
 	return places.values()
 
 
-## The engine can let a body that cannot drop slip through a one-way platform, from a slope beside it.
+## The engine can let a body slip through a one-way platform, from a slope beside it.
 func _has_slipped_through(player, last_height):
 	var depth = Vector2.UP * cell / 8
 	var tile = layer.local_to_map(player.position + depth)
