@@ -79,7 +79,7 @@ jobs:
         with:
           version: 4.0.9
       - run: scripts/lib/build-for web.wasm32 libraries
-      - run: scripts/test-platform web.wasm32 "$(scripts/package --from libraries)"
+      - run: scripts/test-platform --core web.wasm32 "$(scripts/package --from libraries)"
       - uses: actions/upload-artifact@v4
         with:
           name: library-web.wasm32

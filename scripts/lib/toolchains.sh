@@ -29,7 +29,7 @@ use_conda_emscripten() {
   use_conda "emscripten-$emscripten_version" "$remedy" emscripten=$emscripten_version
   # The one that the package brings is too old for the options that it is given.
   use_conda binaryen-121 "$remedy" binaryen=121
-  export BINARYEN=$cache/binaryen-121
+  export EM_BINARYEN_ROOT=$cache/binaryen-121
 }
 
 # Usage: use_compilers TRIPLE C_COMPILER C++_COMPILER REMEDY
@@ -87,4 +87,19 @@ cargo_for() {
   fi
   CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") CARGO_TARGET_DIR=$target \
     cargo "$2" "${options[@]}" --target "$1" ${std[@]+"${std[@]}"} "${@:3}"
+}
+
+# Sets `wine` to the installed one, or else to Debian's, which is unpacked into the cache folder.
+use_wine() {
+  wine=$(command -v wine || echo "$cache/wine-debian/bin/wine")
+  has wine || [[ -e $cache/wine-debian/complete ]] || "$repo/scripts/lib/unpack-debian-wine" "$cache/wine-debian" ||
+    die "Wine is missing, and could not be unpacked. Install Wine 10 or later."
+}
+
+# Sets the environment for run-in-browser.js, whose libraries are installed into the cache folder.
+use_browser() {
+  has npm || die "Node.js is missing. Install it from nodejs.org."
+  CHROMIUM=${CHROMIUM:-$(command -v chromium)} || die "Chromium is missing. Run 'apt install chromium', or set CHROMIUM."
+  export CHROMIUM NODE_PATH=$cache/browser/node_modules
+  [[ -d $NODE_PATH ]] || npm install --silent --prefix "$cache/browser" playwright-core@1 serve-handler@6
 }

@@ -2,16 +2,23 @@
 # It needs apt and Debian's keyring, and changes nothing outside the folder that it is given.
 set -euo pipefail
 
+# Sets `prefix`, and has `private_apt` read one suite. KIND is deb or deb-src. Usage: use_suite FOLDER SUITE KIND
+use_suite() {
+  local mirror
+  mkdir -p "$1"/apt/{lists,archives}/partial
+  prefix=$(realpath "$1")
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')
+  echo "$3 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$prefix/apt/sources.list"
+  private_apt update
+}
+
 # Sets `prefix`, `root` and `libs`. Usage: unpack_debian FOLDER SUITE PACKAGE...
 unpack_debian() {
-  local mirror deb
-  mkdir -p "$1"/{apt/lists/partial,apt/archives/partial,root,bin}
-  prefix=$(realpath "$1")
+  local deb
+  use_suite "$1" "$2" deb
   root=$prefix/root
   libs=$root/usr/lib/$(uname -m)-linux-gnu
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$prefix/apt/sources.list"
-  private_apt update
+  mkdir -p "$root" "$prefix/bin"
   private_apt install -y --download-only --no-install-recommends "${@:3}" patchelf
   for deb in "$prefix"/apt/archives/*.deb; do dpkg-deb -x "$deb" "$root"; done
   rm -rf "$prefix/apt"

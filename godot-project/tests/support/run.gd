@@ -1,6 +1,8 @@
 extends SceneTree
 ## Runs the engine tests.
 
+const Files := preload("files.gd")
+
 var _physics_threads
 
 
@@ -11,5 +13,12 @@ func _initialize():
 	var runner = preload("runner.gd").new()
 	root.add_child(runner)
 	await process_frame
-	await runner.run("res://tests")
+	await runner.run(_scripts())
 	quit()
+
+
+## The files that are named after `--`, or else all.
+func _scripts():
+	var all = Files.scripts_in("res://tests")
+	var names = OS.get_cmdline_user_args()
+	return all.filter(func(path): return not names or path.get_file().get_basename() in names)

@@ -1,11 +1,9 @@
 extends Node
 ## Runs each `test_` method of each `test_*.gd`. scripts/lib/check-log.awk judges the output.
 
-const Files := preload("files.gd")
 
-
-func run(folder):
-	for path in Files.scripts_in(folder):
+func run(paths):
+	for path in paths:
 		if path.get_file().begins_with("test_"):
 			await _run_file(path)
 	printerr("@done")

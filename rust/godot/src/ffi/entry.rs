@@ -1,6 +1,6 @@
 //! Defines the entry point through which Godot starts and stops the library.
 
-use super::{notifications, registration};
+use super::{interface, registration};
 use godot::init::InitStage;
 use godot::prelude::*;
 use godot::sys;
@@ -14,10 +14,8 @@ unsafe extern "C" fn prowl_init(
     library: sys::GDExtensionClassLibraryPtr,
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
-    // SAFETY: the bindings get the engine's own arguments, with one function wrapped.
-    unsafe {
-        prowl_init_bindings(notifications::with_filter(get_proc_address), library, initialization)
-    }
+    // SAFETY: the bindings get the engine's own arguments, with its lookup wrapped.
+    unsafe { prowl_init_bindings(interface::wrap(get_proc_address), library, initialization) }
 }
 
 // SAFETY: this is the library's one entry point, and Godot's rules for extensions are kept.

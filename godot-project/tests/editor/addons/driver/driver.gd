@@ -13,5 +13,5 @@ func _ready():
 		await get_tree().process_frame
 	var runner = load("res://support/runner.gd").new()
 	add_child(runner)
-	await runner.run("res://cases")
+	await runner.run(load("res://support/files.gd").scripts_in("res://cases"))
 	EditorInterface.get_base_control().get_parent().notification(NOTIFICATION_WM_CLOSE_REQUEST)
