@@ -29,6 +29,7 @@ function is_allowed(line,   i) {
 }
 
 BEGIN { name = "(start)" }
+/^Build configuration: .*single-threaded/ { is_single_threaded = 1 }
 /^@test / { close_test(); name = substr($0, 7); counted = 1; has_tests = 1; next }
 /^@expect / { expected[++expected_count] = substr($0, 9); met[expected_count] = 0; next }
 /^@allow / { allowed[++allowed_count] = substr($0, 8); next }
@@ -37,6 +38,8 @@ BEGIN { name = "(start)" }
 claim($0) || is_allowed($0) { next }
 # Jolt says this of itself when a busy machine runs it faster than real time.
 /Jolt Physics job system exceeded/ { next }
+# An engine without threads never frees its own group tasks.
+/Pages in use exist at exit in PagedAllocator: N16WorkerThreadPool5GroupE/ && is_single_threaded { next }
 # A virtual display has no screen to wait for.
 /Could not set V-Sync mode/ { next }
 /(ERROR|WARNING):|panicked|[Ll]eaked|handle_crash/ { fail($0) }

@@ -1,5 +1,5 @@
 extends CharacterBody3D
-## A whole guard: a body, its senses, and a `ProwlGuard` for a mind.
+## A whole guard: a body, its senses, and a `ProwlGuard` that decides what it does.
 ##
 ## It needs a PursuitMap in the level and a player in the group "player". Its exports read and
 ## write the properties of its children. Copy it and make it yours.
@@ -59,7 +59,7 @@ var mode: ProwlGuard.Mode:
 	get: return ($ProwlGuard as ProwlGuard).get_mode() if has_node("ProwlGuard") else mode
 	set(value): ($ProwlGuard as ProwlGuard).change_mode(value)
 
-## Godot sets a scene's root before it makes the children, so values for the mind may wait here.
+## Godot sets a scene's root before it makes the children, so the ProwlGuard's values wait here.
 var _unsent := {}
 
 @onready var _alert: AlertSystem = $AlertSystem

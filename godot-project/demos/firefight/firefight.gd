@@ -5,6 +5,10 @@ const Controls := preload("../shared/controls.gd")
 const Hud := preload("../shared/hud.gd")
 const Player := preload("player.gd")
 const Soldier := preload("soldier.gd")
+## What a scripted fight has to report, in this order.
+const STORY: Array[String] = [
+	"Companion: FOLLOW", "CHASE", "ATTACK", "EVADE", "You have won", "Companion: FOLLOW"
+]
 ## Seconds after which a scripted fight has gone on for too long.
 const TIME_LIMIT := 150.0
 ## Where the scripted player makes its stand.
@@ -76,7 +80,8 @@ func _play() -> void:
 		if in_sight:
 			_player.shoot_at((in_sight[0] as Soldier).chest())
 		await _wait(0.9)
-	await _wait(8.0)
+	# The companion may first go to look where it last heard a shot.
+	await _hud.until_told(STORY)
 	_finish()
 
 
@@ -94,6 +99,4 @@ func _gap(node: Node3D) -> float:
 
 
 func _finish() -> void:
-	_hud.finish(
-		["Companion: FOLLOW", "CHASE", "ATTACK", "EVADE", "You have won", "Companion: FOLLOW"]
-	)
+	_hud.finish(STORY)

@@ -1,5 +1,6 @@
 //! Tells whether a resource has changed, at a cost that does not grow with its largest arrays.
 
+use crate::ffi::cached_name;
 use godot::classes::resource_loader::ThreadLoadStatus;
 use godot::classes::{
     ClassDb, MeshLibrary, ResourceLoader, Texture2D, TileSet, TileSetAtlasSource,
@@ -108,7 +109,10 @@ fn is_being_loaded(resource: &Resource) -> bool {
     if file.is_empty() {
         return false;
     }
-    let status = ResourceLoader::singleton().load_threaded_get_status(&file);
+    // The web's bindings leave this method out, so it is called by name.
+    let status = ResourceLoader::singleton()
+        .call(cached_name!(c"load_threaded_get_status"), &[file.to_variant()])
+        .to::<ThreadLoadStatus>();
     status == ThreadLoadStatus::IN_PROGRESS || status == ThreadLoadStatus::LOADED
 }
 

@@ -7,7 +7,7 @@ use crate::nodes::node_class;
 use godot::prelude::*;
 use prowl_core::behaviour::guard as mind;
 
-/// The mind of a 2D or 3D character: it patrols, looks, investigates, chases, attacks, searches and goes home.
+/// Decides what a 2D or 3D character does: it patrols, looks, investigates, chases, attacks, searches and goes home.
 ///
 /// Make it a child of the character, beside an `AlertSystem` that lists the detectors, a pursuit agent and,
 /// if you like, a flank tactic. The game supplies the model, the weapon and the damage.

@@ -166,7 +166,7 @@ macro_rules! map_api {
             }
 
             /// Reads the colliders in a global box again on the next tick. It is needed only for edits that
-            /// should not wait for the audit, and in 3D for bodies made on the physics server.
+            /// should not wait until the map's background scan finds them, or that the scan cannot see.
             #[func]
             fn invalidate(&self, $area: $bounds) {
                 self.state.invalidate($area);

@@ -12,7 +12,7 @@ use godot::prelude::*;
 
 /// Finds the floors of a side view, and the walks, jumps, drops and climbs between them.
 ///
-/// Add one to a level, give it the figures of your enemy's legs, and give each enemy a `PlatformerAgent2D`.
+/// Add one to a level, give it your enemy's speed and jump, and give each enemy a `PlatformerAgent2D`.
 /// It reads the level's colliders and tiles by itself, and follows every change to them.
 #[derive(GodotClass)]
 #[class(tool, base = Node2D)]
@@ -161,7 +161,7 @@ impl PlatformerMap2D {
     }
 
     /// Reads the colliders in a global box again on the next tick. It is needed only for edits that
-    /// should not wait for the audit.
+    /// should not wait until the map's background scan finds them.
     #[func]
     fn invalidate(&self, rect: Rect2) {
         self.state.invalidate(rect);
@@ -178,7 +178,7 @@ properties! { PlatformerMap2D;
         hazard_mask: u32 = LAYERS_2D;
         /// The tiles' custom data layer that has their costs, as for a `PursuitMap2D`.
         cost_layer: StringName = Any;
-        /// A saved bake. Each floor whose surroundings and legs still match takes its jumps from it.
+        /// A saved bake. Each floor whose surroundings and jump settings still match takes its jumps from it.
         baked_data(custom): Option<Gd<PursuitBake>> = Any;
     }
     "Legs" {

@@ -182,7 +182,7 @@ macro_rules! members {
                 $($drawing)*
             }
             "Planning" {
-                /// The map to use. If unset, the first in its world.
+                /// The map to use. If unset, the one that is nearest in the tree.
                 map(custom): Option<Gd<$map>> = Any;
                 /// Its terrain costs, its keys, and the links that it can use.
                 profile(custom): Option<Gd<PursuitProfile>> = Any;

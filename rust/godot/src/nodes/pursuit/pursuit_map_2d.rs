@@ -43,8 +43,8 @@ properties! { PursuitMap2D;
         baked_data(custom): Option<Gd<PursuitBake>> = Any;
     }
     "Extent" {
-        /// Only the ground in this rectangle, in the map's own space, is baked. Empty is the box round
-        /// all colliders and tiles, with a margin.
+        /// Only the ground in this rectangle, in the map's own space, is baked. If it is empty, the
+        /// floor is endless.
         bake_bounds: Rect2 = Finite;
         /// Above 0, tiles exist only this near an agent: baked ahead and dropped behind. At 0 the
         /// whole level is baked.
