@@ -8,10 +8,10 @@ judge() {
   awk -v run="$run" -v status=$status -f "$repo/scripts/lib/check-log.awk" "$logs/$run.log" >"$logs/$run.verdict"
 }
 
-# Prints the names of the demos that play by themselves.
+# Prints the names of the demos that play by themselves. Usage: demo_names PROJECT
 demo_names() {
   local folder name
-  for folder in "$repo"/godot-project/demos/*/; do
+  for folder in "$1"/demos/*/; do
     name=$(basename "$folder")
     [[ ! -e $folder/$name.tscn || $name == menu ]] || echo "$name"
   done

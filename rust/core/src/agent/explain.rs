@@ -12,6 +12,9 @@ use glam::Vec3;
 /// Radii of its own within which someone who stands ahead of an agent blocks it.
 const BLOCKING_GAP: f32 = 2.0;
 
+/// Metres under a falling body within which ground is looked for.
+const DEEPEST_GROUND: f32 = 2000.0;
+
 /// Puts things into the game's own words and units.
 pub trait Wording {
     fn node(&self, node: NodeId) -> String;
@@ -27,7 +30,8 @@ impl Agents {
             return "It is not enabled.".to_owned();
         }
         let status = agent.status();
-        if matches!(status, AgentStatus::Unreachable | AgentStatus::Blocked)
+        if (matches!(status, AgentStatus::Unreachable | AgentStatus::Blocked)
+            || agent.is_falling_into_void())
             && let Some(failure) = self.explain_failure(key, spaces, words)
         {
             return failure;
@@ -61,9 +65,18 @@ impl Agents {
                 format!("It pushes {prop} out of its way to {goal}.")
             }
             (AgentStatus::Moving, _) => {
-                let left = agent
-                    .way_left(spaces)
-                    .map(|left| format!(", with {} to go", words.length(left)));
+                // A path that ends short of the goal, as at the edge of a bubble, says too little.
+                let straight = agent
+                    .feet()
+                    .zip(agent.requested_goal())
+                    .map_or(0.0, |(feet, goal)| flat_distance(feet, goal));
+                let left = agent.way_left(spaces).map(|left| {
+                    if straight > left + agent.settings.planning.snap_distance {
+                        format!(", with at least {} to go", words.length(straight))
+                    } else {
+                        format!(", with {} to go", words.length(left))
+                    }
+                });
                 format!("It is on its way to {goal}{}.", left.unwrap_or_default())
             }
             _ if agent.map.is_some_and(|map| !spaces[map.space].is_ready(map.map)) => {
@@ -81,6 +94,11 @@ impl Agents {
         words: &impl Wording,
     ) -> Option<String> {
         let agent = &self.of_kind(MoverKind::Agent)[key];
+        if agent.is_falling_into_void() {
+            return Some(
+                "It is falling, and no collider that its body can land on is under it.".to_owned(),
+            );
+        }
         let (failure, goal) = agent.status.last_failure?;
         if failure == Failure::Blocked {
             let state = &agent.body_state;
@@ -146,6 +164,15 @@ impl Agents {
 }
 
 impl Agent {
+    /// Whether a walker in 3D has fallen through the level or off it.
+    fn is_falling_into_void(&self) -> bool {
+        let (Some(body), Some(feet)) = (self.body(), self.feet()) else { return false };
+        self.settings.locomotion == Locomotion::Walk
+            && body.velocity().y < 0.0
+            && !body.is_on_floor()
+            && body.cast_for_floor(feet, feet - Vec3::Y * DEEPEST_GROUND).is_none()
+    }
+
     /// `mesh_size` is what the agent's mesh is baked for, which may be more than the agent's own size.
     fn describe(&self, hindrance: Hindrance, mesh_size: AgentSize, words: &impl Wording) -> String {
         let size = self.size().or(mesh_size);
