@@ -29,6 +29,8 @@ function is_allowed(line,   i) {
 }
 
 BEGIN { name = "(start)" }
+# Godot for Windows ends its lines with a carriage return too.
+{ sub(/\r$/, "") }
 /^Build configuration: .*single-threaded/ { is_single_threaded = 1 }
 /^@test / { close_test(); name = substr($0, 7); counted = 1; has_tests = 1; next }
 /^@expect / { expected[++expected_count] = substr($0, 9); met[expected_count] = 0; next }

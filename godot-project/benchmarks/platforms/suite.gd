@@ -1,6 +1,6 @@
 extends "../hordes/suite.gd"
-## Times work that is nearly all Prowl's own, on the levels of the hordes' suite, so that the engine's
-## build hardly matters. `scripts/test-platform --bench` runs it on another platform and on this one.
+## Times work that is nearly all Prowl's own, so that the engine's build hardly matters. The levels
+## are those of the hordes' suite. `scripts/test-platform --bench` runs this on two platforms.
 
 const PATHS := 1000
 
@@ -9,7 +9,7 @@ func run() -> void:
 	for is_3d: bool in [true, false]:
 		_is_3d = is_3d
 		await _build()
-		var row := {view = "3D" if is_3d else "2D", "a path, µs": _time_paths()}
+		var row := {"view": "3D" if is_3d else "2D", "a path, µs": _time_paths()}
 		var army := _muster({members = 10_000, threads = 1, kinds = 1})
 		await _chase(army, 0, 120, false)
 		var start := _sample_of(army)

@@ -51,7 +51,13 @@ func test_a_drone_is_saved_and_loaded_at_any_tick():
 	check(ProwlGuard.ATTACK in modes, modes)
 
 
+## Each round is different, because the nodes' ids decide in which ticks fliers review their paths.
 func test_two_swarms_pass_each_other_through_one_window():
+	for round in size_for(2, 24):
+		await _cross_swarms()
+
+
+func _cross_swarms():
 	new_level()
 	block(-0.2, 0.2, 0, 2, 12)
 	block(-0.2, 0.2, 3.5, 6, 12)

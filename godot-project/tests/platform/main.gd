@@ -4,6 +4,10 @@ extends Node
 
 
 func _ready():
+	if not ClassDB.class_exists("ProwlGuard"):
+		push_error("Prowl has not loaded.")
+		get_tree().quit(1)
+		return
 	for argument in OS.get_cmdline_args():
 		if argument.begins_with("--run="):
 			_start.call_deferred(get_tree(), argument.trim_prefix("--run="))

@@ -168,7 +168,7 @@ impl Agent {
     fn is_falling_into_void(&self) -> bool {
         let (Some(body), Some(feet)) = (self.body(), self.feet()) else { return false };
         self.settings.locomotion == Locomotion::Walk
-            && body.velocity().y < 0.0
+            && feet.y < self.body_state.felt_at.y
             && !body.is_on_floor()
             && body.cast_for_floor(feet, feet - Vec3::Y * DEEPEST_GROUND).is_none()
     }

@@ -98,7 +98,7 @@ impl Method {
                     self.hash,
                 )
             };
-            assert!(!bind.is_null(), "this Godot has no {class}.{name}");
+
             bind as usize
         };
         *self.bind.get_or_init(look_up) as sys::GDExtensionMethodBindPtr

@@ -7,10 +7,11 @@ mod class_enum;
 pub mod direct;
 mod entry;
 mod interface;
+mod lazy_methods;
 mod names;
 mod notifications;
 mod nullable;
-mod optional_classes;
+
 pub mod registration;
 mod shared_array;
 mod subscription;

@@ -14,6 +14,8 @@ pub(super) struct Route {
     corners: Vec<Vec3>,
     /// The corner that has been passed last.
     passed: Option<Vec3>,
+    /// The corner that the flier has turned back to last.
+    turned_back_to: Option<Vec3>,
     /// The length of the path from its next corner on.
     tail: f32,
     pub status: PathStatus,
@@ -32,6 +34,7 @@ impl Route {
         let mut route = Self {
             corners,
             passed: None,
+            turned_back_to: None,
             tail: path.length,
             status: path.status,
             goal,
@@ -102,6 +105,10 @@ impl Route {
             return Err(RepathReason::LeftPath);
         }
         if !is_on_leg {
+            // Whatever has pushed the flier off this leg twice would do so again, so it needs a path from where it is.
+            if self.turned_back_to.replace(passed) == Some(passed) {
+                return Err(RepathReason::LeftPath);
+            }
             self.tail += passed.distance(next);
             self.corners.extend(self.passed.take());
         }
