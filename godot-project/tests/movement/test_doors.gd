@@ -81,13 +81,17 @@ func test_without_auto_open_it_asks_once_and_is_blocked_until_the_game_opens():
 	await all_arrive([agent], 1)
 
 
+## Each round goes differently, and in some, two agents of one crowd reach the doorway abreast.
 func test_two_crowds_take_turns_in_it():
 	await _house()
-	var agents = []
-	for index in 12:
-		var place = at(index / 2 * 1.5 - 4, 4 if index % 2 else -4)
-		agents.append(walker(place, {target_position = -place * 2}))
-	print({door_seconds = await all_arrive(agents, 25)})
+	for round in size_for(4, 50):
+		var agents = []
+		for index in 12:
+			var place = at(index / 2 * 1.5 - 4, 4 if index % 2 else -4)
+			agents.append(walker(place, {target_position = -place * 2}))
+		print({door_seconds = await all_arrive(agents, 25)})
+		agents.map(func(agent): Twin.to_2d(agent).get_parent().free())
+		await ticks(round + 1)
 
 
 func test_a_narrow_one_works_at_any_angle():

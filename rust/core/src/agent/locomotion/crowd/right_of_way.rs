@@ -247,11 +247,13 @@ impl RightOfWay {
         // Rivals for one place are not in a stand-off, since they do not want to pass each other.
         let is_standoff = self.held_for > SETTINGS.standoff_time
             && !are_rivals(intent.destination, push.destination, lane.half_width);
+        // Two that close in on one doorway from either side wedge each other, though neither is oncoming.
+        let is_converging = is_standoff && intent.heading.dot((lane.origin - own.feet).xz()) > 0.0;
         push.is_urgent
             && (push.is_confined || self.is_confined || is_standoff)
             && push.rank > rank
             && is_in_lane(SETTINGS.walking_range)
-            && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0)
+            && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0 || is_converging)
     }
 }
 
