@@ -67,5 +67,5 @@ func test_stealth():
 
 func test_top_down():
 	variant = "2D"
-	var level = await _open("top_down", "The 2D twins")
+	var level = await _open("top_down", "The 2D versions")
 	await until(level.get_node("Enemy/Agent").is_target_reached)

@@ -247,8 +247,11 @@ impl RightOfWay {
         // Rivals for one place are not in a stand-off, since they do not want to pass each other.
         let is_standoff = self.held_for > SETTINGS.standoff_time
             && !are_rivals(intent.destination, push.destination, lane.half_width);
-        // Two that close in on one doorway from either side wedge each other, though neither is oncoming.
-        let is_converging = is_standoff && intent.heading.dot((lane.origin - own.feet).xz()) > 0.0;
+        // Two that have their turn at one door can wedge each other, though neither is oncoming. In a large crowd at a plain
+        // gap, everyone closes in like this, and giving way for it would stop the flow.
+        let is_converging = is_standoff
+            && self.has_had_turn()
+            && intent.heading.dot((lane.origin - own.feet).xz()) > 0.0;
         push.is_urgent
             && (push.is_confined || self.is_confined || is_standoff)
             && push.rank > rank
