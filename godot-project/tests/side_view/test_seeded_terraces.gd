@@ -174,13 +174,14 @@ func _try(level_seed, is_odd = false):
 				hurt.get_or_add(agent, feet_of(agent))
 			var has_arrived = agent.get_status() == PlatformerAgent2D.ARRIVED
 			var is_sealed = agent.target_position in sealed
+			if has_arrived:
+				check(not is_sealed, what + ": a sealed place was reached")
 			var gap = feet_of(agent).distance_to(agent.target_position)
 			if has_arrived and gap > 1.1 * map.agent_size.x + 6:
-				# It has stopped behind another, which has left since. It has to get there in the end.
+				# The agent has stopped behind another, which has since left. This sends it on.
 				agent.target_position = agent.target_position
 			elif has_arrived or is_sealed and _has_given_up(agent):
-				# It leaves, as it would keep others from their goals.
-				check(not (has_arrived and is_sealed), what + ": a sealed place was reached")
+				# The agent leaves, as it would keep others from their goals.
 				agents.erase(agent)
 				agent.set_block_signals(true)
 				agent.get_parent().free()

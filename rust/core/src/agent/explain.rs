@@ -65,7 +65,7 @@ impl Agents {
                 format!("It pushes {prop} out of its way to {goal}.")
             }
             (AgentStatus::Moving, _) => {
-                // A path that ends short of the goal, as at the edge of a bubble, says too little.
+                // A path can end short of the goal, as at the edge of a bubble. Its length would then understate the way.
                 let straight = agent
                     .feet()
                     .zip(agent.requested_goal())

@@ -247,8 +247,8 @@ impl RightOfWay {
         // Rivals for one place are not in a stand-off, since they do not want to pass each other.
         let is_standoff = self.held_for > SETTINGS.standoff_time
             && !are_rivals(intent.destination, push.destination, lane.half_width);
-        // Two that have their turn at one door can wedge each other, though neither is oncoming. In a large crowd at a plain
-        // gap, everyone closes in like this, and giving way for it would stop the flow.
+        // Two agents that enter a door abreast can wedge each other, though neither is oncoming. The rule needs a turn at a
+        // door, link or lift: in a large crowd at a plain gap all agents converge, and giving way would stop the flow.
         let is_converging = is_standoff
             && self.has_had_turn()
             && intent.heading.dot((lane.origin - own.feet).xz()) > 0.0;

@@ -161,8 +161,8 @@ impl Follower {
     pub fn step(&mut self, map: &SideMap, traffic: &mut Traffic, now: &Situation) -> SideMotion {
         // The engine reports a floor to a body that rises past a one-way platform or along a slope.
         let is_on_floor = now.body.is_on_floor && !(now.body.velocity.y < 0.0 && self.is_flying());
-        // A game's own controller may still hold on to the end of a ladder. One that has just left a floor has no
-        // speed downward either, but only for a tick.
+        // A game's own controller may still hold on to the end of a ladder. A body that has just left a floor has no
+        // speed downward either, but only for one tick.
         let is_still = now.body.velocity.y == 0.0 && !is_on_floor && !now.is_driven;
         let was_still = std::mem::replace(&mut self.was_still, is_still);
         let is_hanging = is_still

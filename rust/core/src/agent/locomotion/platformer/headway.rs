@@ -12,8 +12,8 @@ tuning! {
         /// How many times `stuck_time` passes without headway before an agent is blocked. It hops after
         /// each of the others.
         stuck_tries: u32 = 3,
-        /// How often a body could get up to its running speed in the time that a run-up may take, besides `stuck_time`.
-        /// One that has to stop, back off and set out again needs 4.
+        /// The time that a run-up may take besides `stuck_time`, as a multiple of the time in which the body reaches its
+        /// running speed. A body that has to stop, back off and set out again needs 4.
         run_up_starts: f32 = 8.0,
     }
 }

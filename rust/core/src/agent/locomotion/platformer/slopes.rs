@@ -5,7 +5,7 @@ use super::motion::{SideMotion, Situation};
 use crate::nav::side::{Floor, Rect, RunUp, SideMap, Span};
 use glam::Vec2;
 
-/// Keeps a body that the agent moves on a slope that leads down.
+/// Gives a walking body enough downward speed to stay on a slope that leads down.
 pub(super) fn follow_slope(map: &SideMap, now: &Situation, motion: &mut SideMotion) {
     if now.body.is_on_floor && now.body.velocity.y >= 0.0 && motion.velocity.x != 0.0 {
         let feet = now.body.feet;

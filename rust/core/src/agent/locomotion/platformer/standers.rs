@@ -13,9 +13,9 @@ pub struct Stander {
 /// The agents of a world that stood in the last tick.
 #[derive(Default)]
 pub struct Standers {
-    /// They are in the order in which they came to stand.
+    /// The agents, in the order in which they came to stand.
     nodes: OrderedSet<NodeId>,
-    /// Each has its index in `nodes`.
+    /// Their bodies, sorted along X, each after its index in `nodes`.
     by_x: Vec<(usize, Stander)>,
     greatest_half_width: f32,
     noted: OrderedMap<NodeId, Stander>,

@@ -4,7 +4,6 @@ use super::follower::Follower;
 use super::motion::{SideMotion, SideMoveRequest, Situation};
 use super::standers::Stander;
 use crate::agent::movement::AgentStatus;
-
 use crate::nav::side::{Floor, SideMap, Traversal};
 use glam::Vec2;
 
@@ -13,7 +12,7 @@ const MAX_FLOORS: usize = 16;
 /// The weight of the walk to a free place, where that place's distance from the goal has a weight of 1. At 0 an agent
 /// could waver between the two sides of a crowded goal.
 const DETOUR_WEIGHT: f32 = 0.05;
-/// Pixels within which an agent is at the place that it has been left.
+/// Pixels within which an agent counts as being at the free place that it has chosen.
 pub(super) const IN_PLACE: f32 = 1.0;
 
 /// The furthest place up to `x` that can be walked to from a floor, with firm footing.
@@ -58,7 +57,7 @@ fn place_behind(
         if (place.x - x).abs() > size.x / 2.0 {
             return None;
         }
-        // Each turn goes further back, so the loop ends. At a brink the agent may overlap the last of the others a little.
+        // Each round moves the place further back, so the loop ends. At a brink the agent may overlap the last of the others a little.
         match in_the_way(place.with_x(x)) {
             Some(next) => other = next,
             None => return Some(place.x),
