@@ -6,7 +6,7 @@
 //! more toward any gap that those would close.
 
 use super::convex;
-use super::offset::{self, EdgeRows, Ring, edges_of, has_area, snapped};
+use super::offset::{self, EdgeRows, Ring, edges_of, snapped};
 use super::tile_job::TileJob;
 use super::volumes::clip_to;
 use crate::base::OrderedMap;
@@ -136,8 +136,7 @@ fn free_ground(
     zone: Aabb,
 ) -> Vec<Ring> {
     let radius = f64::from(job.settings.agent_radius) * GRID;
-    // A line has no area, and would be lost in a union.
-    let lines = Vec::from_iter(layout.walls.extract_if(.., |ring| !has_area(ring)));
+    let lines = offset::take_lines(&mut layout.walls, ROUNDING);
     let walls = combine(&layout.walls, &[], OverlayRule::Subject).into_iter().chain(lines);
     let mut barriers = Vec::from_iter(walls.map(|ring| (ring, radius)));
     if plane.floor == FloorSource::Navigation {

@@ -1,4 +1,5 @@
 use super::Volume;
+use crate::base::random_testing::points_along;
 use crate::base::{flat_distance, nearest_on_segment, on_plane};
 use crate::collision::{Cover, Flat, Paint, Shape};
 use crate::nav::mesh::{BakeSettings, FloorSource, NavMesh, Plane, Terrain};
@@ -108,6 +109,16 @@ proptest! {
             let way = path(&among(&walls, radius, &[]), on_plane(ends[0]).into(), on_plane(ends[1]).into());
             prop_assert_eq!(way.status, status);
         }
+    }
+}
+
+#[test]
+fn a_line_that_leaves_its_tile_and_crosses_a_box_is_a_wall_from_end_to_end() {
+    let ends = [Vec2::new(8.511215, 0.574005), Vec2::new(4.455804, 6.9823093)];
+    let mesh =
+        among(&[ends.to_vec(), rectangle(Vec2::new(5.0, 6.0), Vec2::new(6.0, 7.0))], 0.09, &[]);
+    for point in points_along(on_plane(ends[0]), on_plane(ends[1]), 100) {
+        assert_eq!(terrain_at(&mesh, point), None, "{point}");
     }
 }
 

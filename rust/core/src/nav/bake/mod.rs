@@ -33,3 +33,4 @@ mod recipe_tests;
 #[cfg(test)]
 mod tests;
 pub(in crate::nav) use jumps::has_room_on;
+pub(crate) use offset::take_lines;

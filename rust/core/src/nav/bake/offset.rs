@@ -29,8 +29,27 @@ pub(super) fn edges_of(ring: &[IntPoint<i32>]) -> impl Iterator<Item = [DVec2; 2
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| [vector(a), vector(b)])
 }
 
-pub(super) fn has_area(ring: &[IntPoint<i32>]) -> bool {
-    edges_of(ring).any(|[a, b]| (b - a).perp_dot(a - vector(ring[0])) != 0.0)
+/// Takes out the rings that are no thicker than `tolerance`, and returns each as the two ends of a line. A union would
+/// lose such a ring, or a part of it. Cutting a line to a region gives it more corners, which rounding then puts out of line.
+pub(crate) fn take_lines(rings: &mut Vec<Ring>, tolerance: f64) -> Vec<Ring> {
+    let mut lines = Vec::new();
+    rings.retain(|ring| {
+        let Some(&first) = ring.first() else { return false };
+        let furthest_from = |from: IntPoint<i32>| {
+            let distance = |&&to: &&IntPoint<i32>| vector(from).distance_squared(vector(to)) as u64;
+            *ring.iter().max_by_key(distance).unwrap_or(&from)
+        };
+        let start = furthest_from(first);
+        let end = furthest_from(start);
+        let is_on_line =
+            |at: DVec2| nearest_on([vector(start), vector(end)], at).distance(at) <= tolerance;
+        let is_line = ring.iter().map(|&at| vector(at)).all(is_on_line);
+        if is_line {
+            lines.push(vec![start, end]);
+        }
+        !is_line
+    });
+    lines
 }
 
 fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {

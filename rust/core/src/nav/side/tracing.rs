@@ -8,6 +8,7 @@ use super::span::{Rect, Span};
 use super::to_pixels;
 use super::zones::{Ring, Zones};
 use crate::collision::{CollisionCache, Cover};
+use crate::nav::bake::take_lines;
 use crate::nav::mesh::Terrain;
 use glam::Vec2;
 use i_overlay::core::fill_rule::FillRule;
@@ -20,6 +21,8 @@ const GRID: f32 = 32.0;
 /// The greatest coordinate, in steps of the grid. Rounding can leave a corner of a vast shape far
 /// outside the region that it was cut to, and the clipper's integers overflow at twice this.
 const LIMIT: Vec2 = Vec2::splat((1 << 29) as f32);
+/// Steps of the grid up to which a shape counts as a line. Rounding alone makes a line up to a step and a half thick.
+const THINNEST: f64 = 2.0;
 /// Pixels under a one-way platform within which the engine lifts a falling body onto it. Its ends
 /// are walls for that far.
 const LIP: f32 = 2.5;
@@ -49,7 +52,7 @@ fn sides(ring: &GridContour) -> impl Iterator<Item = (IntPoint<i32>, IntPoint<i3
 }
 
 /// The Minkowski sum of some rings and a rectangle.
-fn grown(rings: Vec<GridContour>, by: Rect) -> Vec<GridContour> {
+fn grown(mut rings: Vec<GridContour>, by: Rect) -> Vec<GridContour> {
     let [min, max] = [by.min, by.max].map(|corner| (corner * GRID).round().as_ivec2());
     let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
     let swept = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
@@ -63,14 +66,8 @@ fn grown(rings: Vec<GridContour>, by: Rect) -> Vec<GridContour> {
             hull.map(|(at, index)| IntPoint::new(at.x + corners[index].0, at.y + corners[index].1)),
         )
     };
-    let has_area = |ring: &GridContour| {
-        let area = |(a, b): (IntPoint<i32>, IntPoint<i32>)| {
-            i64::from(a.x) * i64::from(b.y) - i64::from(a.y) * i64::from(b.x)
-        };
-        sides(ring).map(area).sum::<i64>() != 0
-    };
-    let (areas, lines): (Vec<_>, Vec<_>) = rings.into_iter().partition(has_area);
-    let mut all = union(&areas);
+    let lines = take_lines(&mut rings, THINNEST);
+    let mut all = union(&rings);
     let strokes = Vec::from_iter(all.iter().chain(&lines).flat_map(sides).map(swept));
     // At the rectangle's middle, the areas overlap the strokes all round. If they only touched them,
     // rounding would leave cracks, whose undersides would pass for floors.
