@@ -57,6 +57,11 @@ impl Floor {
         Vec2::new(x, self.edge.y_at(x))
     }
 
+    /// The floor's end in a direction along X.
+    pub(crate) fn end(&self, direction: f32) -> Vec2 {
+        self.at(self.span().end(direction))
+    }
+
     /// The height of the step by which a walk leads up to another floor, or 0.
     pub(crate) fn rise_to(&self, other: &Self, walk: &SideLink) -> f32 {
         let rise = self.at(walk.takeoff.low).y - other.at(walk.takeoff.low).y;

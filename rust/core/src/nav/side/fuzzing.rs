@@ -4,7 +4,6 @@
 use super::{Floor, JumpParameters, METRE, Rect, SideLevel, SideMap, Traversal};
 use crate::base::Random;
 use crate::collision::{CollisionCache, Cover};
-use crate::nav::world::Features;
 use crate::nav::world::level_fuzzing::{Choices, Figure};
 use glam::Vec2;
 
@@ -119,18 +118,7 @@ pub fn bake_side_view(bytes: &[u8]) {
         if collider.is_one_way() { &mut scene.one_way } else { &mut scene.solids }.push(figure);
         cache.insert(collider);
     }
-    let level = SideLevel {
-        saved: None,
-        parameters: scene.parameters,
-        cache: &cache,
-        changes: &[],
-        features: &Features::new(),
-        terrain_kinds: &[],
-        sought_obstacles: &[],
-        platforms: &[],
-        interest: Rect::default(),
-        delta: scene.parameters.tick,
-    };
+    let level = SideLevel::plain(&cache, scene.parameters);
     let mut map = SideMap::default();
     for _ in 0..TICKS {
         map.step(&level);

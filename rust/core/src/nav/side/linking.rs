@@ -1,8 +1,7 @@
 //! Finds the links that leave one floor. That takes a sweep for each way of leaving it, and the sweeps
 //! can be spread over several ticks.
 
-use super::edge::{Face, PROBE, next_floor, step_up};
-use super::flight::Airborne;
+use super::edge::{next_floor, step_up};
 use super::floor::Floor;
 use super::floor_id::FloorId;
 use super::link::{SideLink, Traversal};
@@ -10,19 +9,17 @@ use super::map::SideMap;
 use super::parameters::JumpParameters;
 use super::saved_floor::LoadedFlights;
 use super::span::{Rect, Span};
-use super::sweep::{AirJumps, Sweep};
+use super::sweep::Sweep;
 use super::takeoff::{Attempt, Takeoff};
+use super::trials::{TakeoffStyle, Trial, TrialPlanner};
 use crate::base::{NodeId, OrderedMap, OrderedSet, tuning};
 use crate::nav::mesh::SavedBake;
 use glam::Vec2;
-use smallvec::SmallVec;
 use std::collections::VecDeque;
 
 tuning! {
-    /// Which flights are tried from a floor.
+    /// Which of the flights from a floor are followed.
     LINKING: LinkingSettings {
-        /// How many jumps lower than the highest are tried from one place. Each costs a sweep.
-        max_short_jumps: usize = 6,
         /// The least range, in agent sizes, to which flights are cut. A sweep that gives up even then
         /// keeps the landings that it has found.
         min_range: f32 = 2.0,
@@ -32,60 +29,12 @@ tuning! {
         /// Pixels that a take-off keeps from under a solid deck. At 0 the deck would graze a waiting
         /// agent.
         shaft_margin: f32 = 2.0,
-        /// Pixels under a one-way floor at which a drop through it starts. At 0 the sweep could land on
-        /// that floor again.
-        drop_depth: f32 = 0.06,
-        /// Agent widths between the take-offs on a slope. More misses jumps that need an exact start.
-        slope_spacing: f32 = 1.5,
-        /// The most parts that take-offs divide a slope into. Each take-off costs its own sweeps.
-        max_slope_parts: f32 = 4.0,
-        /// Pixels by which a short jump clears a floor, besides one tick's rise. Less leaves it no time
-        /// to get over the edge.
-        clearance: f32 = 4.0,
-        /// The share of a full jump's height that is added to that clearance, so that it suits any size
-        /// of game.
-        clearance_share: f32 = 0.08,
-        /// The share of a full jump's height of the small hop that is always tried. More would jump high
-        /// over every small gap.
-        hop_share: f32 = 0.4,
-        /// The share of a full jump's height within which two short jumps count as one. Less spends the
-        /// sweeps on near twins.
-        alike_share: f32 = 0.06,
-        /// Pixels that a step off a brink keeps from a hazard's top, and a run-up from the brink behind it.
-        leeway: f32 = 1.0,
-        /// The shares of a jump's height that a body falls before it jumps again in the air. The first gets highest, and
-        /// the others further, or under something. Each costs a sweep.
-        air_jump_delays: [f32; 4] = [0.0, 0.5, 1.0, 1.7],
     }
-}
-
-/// How a flight leaves its floor.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum TakeoffStyle {
-    StepOffLeft,
-    DropThrough,
-    StepOffRight,
-    FullJump,
-    ShortJump,
-    AirJump,
 }
 
 /// The floor that a flight lands on, how it starts, and whether it goes right. Of the flights that agree
 /// in all three, only the cheapest is kept.
 type FlightClass = (FloorId, TakeoffStyle, bool);
-
-/// One way of leaving the floor, which has yet to be swept.
-#[derive(Clone, Copy)]
-struct Trial {
-    takeoff: Takeoff,
-    /// Flights of different styles are kept side by side.
-    style: TakeoffStyle,
-    /// Pixels under the take-off to which the flight is followed.
-    depth: f32,
-    air_jumps: AirJumps,
-    /// If set, this deck counts as being there, and only flights to it are kept.
-    platform_stop: Option<FloorId>,
-}
 
 /// The search for one floor's links.
 pub(crate) struct Linker {
@@ -134,44 +83,6 @@ impl SideMap {
             |rect: Rect| course.windows(2).any(|leg| Rect::between(leg[0], leg[1]).touches(rect));
         doorways.iter().find(|&&(_, rect)| is_passed(rect)).map(|&(node, _)| node)
     }
-
-    /// A flight to each floor that a body in the air can still steer to, from a `run_speed` along X. It uses the
-    /// fewest of its `spare_jumps` with which there is any.
-    pub(crate) fn ways_down(
-        &self,
-        body: Airborne,
-        run_speed: f32,
-        spare_jumps: u8,
-    ) -> Vec<SideLink> {
-        let Airborne { feet, speed, .. } = body;
-        let mut sweep = Sweep::new(self);
-        let takeoff = Takeoff {
-            span: Span::at(feet.x),
-            y: feet.y,
-            height_error: 0.0,
-            speed,
-            step_off: 0.0,
-            brinks: Span::ALL,
-            runway: Span::ALL,
-            run_speed: Some(run_speed),
-        };
-        let ways_with = |count: u8| {
-            let air_jumps = AirJumps { count, delay: 0.0 };
-            sweep.run(takeoff.span, feet.y, speed, self.parameters.deepest_fall(), air_jumps);
-            let landings = sweep.landings.iter().filter(|landing| landing.mark.gate.arc == count);
-            Vec::from_iter(landings.filter_map(|landing| {
-                let floor = self.floor(landing.floor)?;
-                let attempt =
-                    takeoff.attempt(&sweep, landing, floor, &self.parameters, |_| true, &mut 0)?;
-                Some(takeoff.link(attempt, &sweep, landing, &self.parameters))
-            }))
-        };
-        (0..=spare_jumps).map(ways_with).find(|ways| !ways.is_empty()).unwrap_or_default()
-    }
-}
-
-fn end_of(floor: &Floor, direction: f32) -> Vec2 {
-    floor.at(floor.span().end(direction))
 }
 
 fn walk_link(from: Vec2, to: FloorId, direction: f32) -> SideLink {
@@ -192,7 +103,7 @@ fn walk_onto(
     direction: f32,
     parameters: &JumpParameters,
 ) -> Option<SideLink> {
-    let end = end_of(floor, direction);
+    let end = floor.end(direction);
     next_floor([&platform_stop.edge].into_iter(), end, direction, parameters)
         .map(|_| walk_link(end, platform_stop.id, direction))
 }
@@ -270,7 +181,7 @@ impl Linker {
     }
 
     fn walk(&mut self, map: &SideMap, floor: &Floor, direction: f32) {
-        let start = end_of(floor, direction);
+        let start = floor.end(direction);
         let near =
             |end: Vec2| {
                 map.edges_in(Rect::between(end, end).grown(Vec2::splat(
@@ -278,12 +189,12 @@ impl Linker {
                 )))
             };
         let next = |floor: &&Floor| {
-            let end = end_of(floor, direction);
+            let end = floor.end(direction);
             map.floor(next_floor(near(end), end, direction, &map.parameters)?.floor?)
         };
         let reach = (LINKING.walkable_jumps * map.parameters.jump_length())
             .max(map.parameters.stopping_distance());
-        let is_near = |floor: &&Floor| (end_of(floor, -direction).x - start.x).abs() < reach;
+        let is_near = |floor: &&Floor| (floor.end(-direction).x - start.x).abs() < reach;
         // A platform that never pauses has to be jumped from.
         if floor.platform_stop.is_none() {
             // It may be cheaper to jump over another terrain than to walk through it.
@@ -337,112 +248,9 @@ impl Linker {
         part: Span,
         platform_stop: Option<FloorId>,
     ) {
-        let parameters = &map.parameters;
-        // A body that backs off for a run-up must not fall off the other end.
-        let runway = floor
-            .brinks
-            .inset(parameters.tick_margin() + LINKING.leeway)
-            .meet(self.runway)
-            .unwrap_or(self.runway);
-        // A sweep that started right on a hazard's outline would not meet it.
-        let is_at_hazard = |point: Vec2| {
-            let near = Rect::between(point, point).grown(Vec2::splat(LINKING.leeway));
-            map.has_hazards && map.edges_in(near).any(|edge| edge.is_hazard && edge.is_level())
-        };
-        let mut plan = |takeoff: Takeoff, style, depth| {
-            let trial =
-                Trial { takeoff, style, depth, air_jumps: AirJumps::default(), platform_stop };
-            self.trials.push_back(trial);
-            let may_jump_again = style == TakeoffStyle::FullJump || takeoff.step_off != 0.0;
-            if may_jump_again && parameters.air_jumps > 0 && parameters.launch_speed() > 0.0 {
-                // To jump at once after a step off a brink would only be a jump from the floor.
-                let delays = LINKING
-                    .air_jump_delays
-                    .into_iter()
-                    .filter(|&share| share > 0.0 || takeoff.speed < 0.0);
-                for delay in delays.map(|share| share * parameters.jump_height()) {
-                    let with = |count| Trial {
-                        style: TakeoffStyle::AirJump,
-                        air_jumps: AirJumps { count, delay },
-                        ..trial
-                    };
-                    self.trials.extend((1..=parameters.air_jumps).map(with));
-                }
-            }
-        };
-        for direction in [-1.0, 1.0] {
-            let Vec2 { x: end, y } = end_of(floor, direction);
-            // A body that runs over the top of a slope leaves the ground too, and may clear a dip that way.
-            let is_crest = parameters.has_inertia()
-                && floor.edge.is_level()
-                && self.walks.iter().any(|walk| {
-                    walk.way == Traversal::Walk(direction)
-                        && map.floor(walk.to).is_some_and(|next| {
-                            parameters.clinging_speed(next.descent(direction).max(0.0))
-                                < parameters.run_speed / 2.0
-                        })
-                });
-            let brink = if is_crest { end } else { floor.brinks.end(direction) };
-            if (brink - part.end(direction)).abs() < PROBE && !is_at_hazard(Vec2::new(brink, y)) {
-                let span = Span::at(brink + direction * PROBE);
-                let step_off = direction;
-                let takeoff = Takeoff {
-                    span,
-                    y,
-                    height_error: 0.0,
-                    speed: 0.0,
-                    step_off,
-                    brinks: Span::ALL,
-                    runway: runway.with(span.grown(1.0)),
-                    run_speed: None,
-                };
-                let style = if direction < 0.0 {
-                    TakeoffStyle::StepOffLeft
-                } else {
-                    TakeoffStyle::StepOffRight
-                };
-                plan(takeoff, style, parameters.deepest_fall());
-            }
-        }
-        for span in starts(floor, part, parameters) {
-            let y = floor.at(span.low).y;
-            let brinks = floor.brinks;
-            let run_up_error =
-                if parameters.has_inertia() { parameters.tick_margin() } else { 0.0 };
-            let height_error = run_up_error * floor.descent(1.0).abs();
-            let start = Takeoff {
-                span,
-                y,
-                height_error,
-                speed: 0.0,
-                step_off: 0.0,
-                brinks,
-                runway,
-                run_speed: None,
-            };
-            if floor.is_one_way() && parameters.drops_through {
-                plan(
-                    Takeoff { y: y + LINKING.drop_depth, ..start },
-                    TakeoffStyle::DropThrough,
-                    parameters.deepest_fall(),
-                );
-            }
-            if parameters.launch_speed() > 0.0 {
-                plan(
-                    Takeoff { speed: -parameters.launch_speed(), ..start },
-                    TakeoffStyle::FullJump,
-                    parameters.deepest_fall(),
-                );
-                for height in short_jumps(map, span, y) {
-                    let depth = parameters.jump_height().min(parameters.deepest_fall());
-                    plan(
-                        Takeoff { speed: -parameters.speed_for(height), ..start },
-                        TakeoffStyle::ShortJump,
-                        depth,
-                    );
-                }
-            }
-        }
+        let planner =
+            TrialPlanner { map, floor, runway: self.runway, walks: &self.walks, platform_stop };
+        planner.plan(part, &mut self.trials);
     }
 
     /// Makes one sweep, and returns its work. If the sweep gives up, the trial is put back for a shorter one.
@@ -519,43 +327,4 @@ impl Linker {
         }
         work
     }
-}
-
-/// The spans to take off from. A level floor is swept from all of `part` at once, and a slope from a few
-/// points.
-fn starts(floor: &Floor, part: Span, parameters: &JumpParameters) -> SmallVec<[Span; 8]> {
-    if floor.edge.is_level() {
-        return SmallVec::from_iter([part]);
-    }
-    let count = (part.width() / (LINKING.slope_spacing * parameters.size.x))
-        .ceil()
-        .clamp(1.0, LINKING.max_slope_parts);
-    let firm =
-        floor.safe_span(parameters.footing()).and_then(|firm| firm.meet(part)).unwrap_or(part);
-    let firm = firm.inset(1.0);
-    let spread = (0..=count as u32).map(|index| firm.low + firm.width() * index as f32 / count);
-    let brinks = floor.brinks.inset(parameters.tick_margin());
-    let last = [brinks.low, brinks.high].into_iter().filter(|&x| part.holds(x));
-    spread.chain(last).map(Span::at).collect()
-}
-
-/// The heights of the short jumps to try: those that just clear a floor nearby or stay under a ceiling,
-/// and a small hop.
-fn short_jumps(map: &SideMap, span: Span, y: f32) -> SmallVec<[f32; 8]> {
-    let parameters = &map.parameters;
-    let full = parameters.jump_height();
-    let span = span.grown(parameters.jump_length() / 2.0);
-    let over = LINKING.clearance
-        + parameters.launch_speed() * parameters.tick
-        + LINKING.clearance_share * full;
-    let near = Rect::between(Vec2::new(span.low, y - full), Vec2::new(span.high, y - 0.5));
-    let level = map.edges_in(near).filter(|edge| edge.is_level());
-    let wanted =
-        level.map(|edge| y - edge.a.y + if edge.face == Face::Floor { over } else { -0.5 });
-    let mut heights = SmallVec::<[f32; 8]>::from_iter(wanted.chain([LINKING.hop_share * full]));
-    heights.retain(|height| (0.5..full - 0.5 * over).contains(height));
-    heights.sort_by(|a, b| b.total_cmp(a));
-    heights.dedup_by(|lower, kept| *kept - *lower < LINKING.alike_share * full);
-    heights.truncate(LINKING.max_short_jumps);
-    heights
 }

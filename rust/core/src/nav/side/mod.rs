@@ -5,10 +5,10 @@
 //! touches.
 //!
 //! First `tracing` grows a chunk's colliders by the agent's box, which makes the agent a point. The
-//! upward edges of that outline are the floors. Then `sweep` follows everywhere that one jump can be
-//! steered to, from a whole floor at once, and `takeoff` traces each landing back through the corners
-//! that limit it. Last, `linking` keeps the cheapest flight of each kind, and adds walks, ladders, doors
-//! and platforms. `route` searches the result.
+//! upward edges of that outline are the floors. Then `trials` lists the ways of leaving a floor.
+//! For each, `sweep` follows everywhere that the flight can be steered to, from the whole floor at once, and
+//! `takeoff` traces each landing back through the corners that limit it. Last, `linking` keeps the cheapest
+//! flight of each kind, and adds walks, ladders, doors and platforms. `route` searches the result.
 
 mod backlog;
 mod chunks;
@@ -25,6 +25,7 @@ mod goal;
 mod ground_queries;
 mod horizon;
 mod inertia;
+mod landing;
 mod link;
 mod linking;
 mod local_steps;
@@ -43,6 +44,7 @@ mod span;
 mod sweep;
 mod takeoff;
 mod tracing;
+mod trials;
 mod upkeep;
 mod zones;
 

@@ -1,7 +1,7 @@
-use super::{Airborne, JumpParameters, METRE, Rect, SideLevel, SideMap, Traversal};
+use super::{Airborne, JumpParameters, METRE, SideLevel, SideMap, Traversal};
 use crate::collision::{Collider, CollisionCache, Cover, Flat, Shape};
 use crate::nav::mesh::SavedBake;
-use crate::nav::world::Features;
+
 use crate::testing::{placed, seeded};
 use glam::{Affine3A, Vec2};
 use proptest::prelude::*;
@@ -36,18 +36,8 @@ fn baked(saved: Option<&SavedBake>) -> SideMap {
         ground_acceleration: 1500.0,
         ..JumpParameters::default()
     };
-    let level = SideLevel {
-        saved,
-        parameters,
-        cache: &rooftops(),
-        changes: &[],
-        features: &Features::new(),
-        terrain_kinds: &[],
-        sought_obstacles: &[],
-        platforms: &[],
-        interest: Rect::default(),
-        delta: parameters.tick,
-    };
+    let cache = rooftops();
+    let level = SideLevel { saved, ..SideLevel::plain(&cache, parameters) };
     let mut map = SideMap::default();
     map.step(&level);
     while map.is_baking() {

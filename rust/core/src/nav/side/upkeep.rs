@@ -57,6 +57,26 @@ pub struct SideLevel<'a> {
     pub delta: f32,
 }
 
+#[cfg(any(test, feature = "fuzzing"))]
+impl<'a> SideLevel<'a> {
+    /// A level that has nothing but colliders, for tests.
+    pub(crate) fn plain(cache: &'a CollisionCache, parameters: JumpParameters) -> Self {
+        static NO_FEATURES: std::sync::LazyLock<Features> = std::sync::LazyLock::new(Features::new);
+        Self {
+            parameters,
+            cache,
+            changes: &[],
+            features: &NO_FEATURES,
+            terrain_kinds: &[],
+            sought_obstacles: &[],
+            platforms: &[],
+            interest: Rect::default(),
+            saved: None,
+            delta: parameters.tick,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SideEvent {
     /// The first bake is done.

@@ -7,12 +7,10 @@ use crate::nav::side::{
     Floor, JumpParameters, METRE, QueryFilter, Rect, SideEvent, SideGoal, SideLevel, SideLink,
     SideMap,
 };
-use crate::nav::world::Features;
 use crate::testing::{placed, seeded};
 use crate::traffic::Traffic;
 use glam::{Affine3A, Vec2, Vec3};
 use proptest::prelude::*;
-use std::sync::LazyLock;
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -45,18 +43,9 @@ fn collider_of(&(Rect { min, max }, is_one_way): &Block) -> Collider {
 }
 
 fn level_of(cache: &CollisionCache) -> SideLevel<'_> {
-    static NO_FEATURES: LazyLock<Features> = LazyLock::new(Features::new);
     SideLevel {
-        saved: None,
-        parameters: JumpParameters::default(),
-        cache,
-        changes: &[],
-        features: &NO_FEATURES,
-        terrain_kinds: &[],
-        sought_obstacles: &[],
-        platforms: &[],
         interest: Rect::between(START, START),
-        delta: TICK,
+        ..SideLevel::plain(cache, JumpParameters::default())
     }
 }
 
@@ -74,10 +63,12 @@ fn catch_up(map: &mut SideMap, blocks: &[Block], changed: &[Block]) -> Collision
     cache
 }
 
-/// Moves a box in small steps, one axis at a time.
+/// Moves a box of 24 by 48 px in small steps, one axis at a time. The engine keeps a body 0.08 px off the floor, so the
+/// box does not fit through a gap of just its own height.
 fn slide(body: &mut SideBody, blocks: &[Block]) {
     let covers = |feet: Vec2, rect: Rect| {
-        let shadow = Rect { min: rect.min - Vec2::X * 12.0, max: rect.max + Vec2::new(12.0, 48.0) };
+        let shadow =
+            Rect { min: rect.min - Vec2::X * 12.0, max: rect.max + Vec2::new(12.0, 48.08) };
         shadow.grown(Vec2::splat(-1e-3)).holds(feet)
     };
     body.is_on_floor = false;
