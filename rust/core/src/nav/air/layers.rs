@@ -40,14 +40,19 @@ impl HeightCuts {
 
     pub fn finish(mut self) -> Heights {
         self.ranges.sort_unstable();
-        let mut starts = vec![self.limits[0]];
-        for [low, high] in self.ranges.into_iter().chain([[self.limits[1]; 2]]) {
+        let mut starts = self.limits.to_vec();
+        // The heights up to which thin and thick layers have been cut. Thick ones would not serve a small thing among them.
+        let mut done = [self.limits[0]; 2];
+        for [low, high] in self.ranges {
             let stride = ((high - low) as usize).div_ceil(MAX_LAYERS).max(1);
-            let first = low.max(starts[starts.len() - 1] + 1);
-            if first <= high {
-                starts.extend((first..high).step_by(stride).chain([high]));
+            let done = &mut done[usize::from(stride > 1)];
+            if high > *done {
+                starts.extend((low.max(*done)..high).step_by(stride).chain([high]));
+                *done = high;
             }
         }
+        starts.sort_unstable();
+        starts.dedup();
         Heights(starts)
     }
 }

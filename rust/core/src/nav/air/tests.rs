@@ -363,3 +363,14 @@ fn the_air_over_a_town_takes_at_most_twice_the_memory_of_its_ground() {
     let [air, ground] = [bytes_of(air.world), bytes_of(ground.map_mut().take_mesh())];
     assert!(air <= 2 * ground);
 }
+
+#[test]
+fn an_endless_wall_that_leans_a_little_takes_no_room_from_a_low_tunnel() {
+    let wall = Shape::Boundary { normal: Vec3::new(1.0, 2e-4, 0.0).normalize(), distance: 1.0 };
+    let roof = block([2.0, 1.6, -4.0], [10.0, 2.0, 4.0]);
+    let mut live =
+        LiveAir::new(0.4, Medium::Air, vec![floor(), roof, placed(wall, Affine3A::IDENTITY)]);
+    live.settle_with(AirInput { bubble_radius: 16.0, ..AirInput::default() }, Some(Vec3::X * 6.0));
+    let map = &live.world.map;
+    assert!(map.box_at(map.settings.to_voxels(Vec3::new(6.0, 0.8, 2.0))).is_some());
+}

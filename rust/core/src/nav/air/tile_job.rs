@@ -87,8 +87,8 @@ impl AirTileJob {
         zones.retain(|(_, cuboid)| is_near(cuboid));
         zones.truncate(u16::MAX as usize - 1);
         // From above, a flier is over the water and not in it.
-        let minds_water = settings.medium == Medium::Water || settings.view != View::TopDown;
-        water.retain(|cuboid| minds_water && is_near(cuboid));
+        let heeds_water = settings.medium == Medium::Water || settings.view != View::TopDown;
+        water.retain(|cuboid| heeds_water && is_near(cuboid));
         Self { key, settings, colliders, zones, water, bounds }
     }
 
