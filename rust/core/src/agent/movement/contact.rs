@@ -39,6 +39,12 @@ impl Contact {
 
     /// Notes a touch. `stalled_for` is this tick's length if the body has not got on in it, and otherwise 0.
     pub fn touch(&mut self, node: NodeId, kind: ObstacleKind, stalled_for: f32) {
+        // A body that is wedged between a wall and something else meets them in turn, and the wall must not end that contact.
+        if kind == ObstacleKind::Level && self.pressed_kind().is_some_and(|pressed| pressed != kind)
+        {
+            self.wedged_for += stalled_for;
+            return;
+        }
         // A body that presses on two crates touches them in turn, which is one push.
         let is_same_push = kind == ObstacleKind::LooseProp && self.pressed_kind() == Some(kind);
         let earlier =
@@ -121,6 +127,16 @@ mod tests {
             [false, true, false]
         );
         assert!(!pushes(ObstacleKind::FrozenProp, 1.0) && !pushes(ObstacleKind::Character, 1.0));
+    }
+
+    #[test]
+    fn a_prop_is_pushed_though_a_wall_is_met_in_every_other_tick() {
+        let mut contact = Contact::default();
+        for (node, kind) in [(1, ObstacleKind::LooseProp), (2, ObstacleKind::Level)].repeat(15) {
+            contact.pass_time(0.01);
+            contact.touch(NodeId(node), kind, 0.01);
+        }
+        assert!(contact.may_push() && contact.touching() == Some(NodeId(1)));
     }
 
     #[test]
