@@ -58,6 +58,9 @@ impl Section<'_> {
         let height = collider.to_local.transform_point3(self.eye).y;
         let place = |at: Vec2| collider.to_world.transform_point3(Vec3::new(at.x, height, at.y));
         let (radius, half_length) = match *collider.shape {
+            // A collider's bounds are a little too large, so one that ends just short of the eye's height gets here.
+            Shape::Box { half_size } if height.abs() > half_size.y => return true,
+            Shape::Cylinder { height: length, .. } if height.abs() > length / 2.0 => return true,
             Shape::Box { half_size } => {
                 let signs = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
                 self.add_ring(&signs.map(|sign| place(Vec2::from(sign) * half_size.xz())));

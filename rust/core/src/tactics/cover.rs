@@ -29,6 +29,9 @@ tuning! {
         max_open_places: f32 = 4096.0,
         /// The share of its radius at which an agent's shoulders are tested. Less lets them stick out.
         shoulder_width: f32 = 0.95,
+        /// Further points between its shoulders that are tested, as shares of the way from its middle to one. Fewer accept
+        /// a place behind a slit between two walls.
+        between_shoulders: [f32; 4] = [-0.67, -0.33, 0.33, 0.67],
         /// The share of the height to hide at which the shoulders are tested. Less accepts cover that
         /// narrows toward its top.
         shoulder_height: f32 = 0.8,
@@ -96,6 +99,10 @@ impl QueryContext<'_> {
             && parts[..2].iter().all(|&shoulder| is_close(shoulder, 2.0 * reach))
             && parts.iter().all(|&part| self.is_walled_off(eye, part))
             && (self.is_flat() || self.is_walled_off(chest, middle))
+            && COVER
+                .between_shoulders
+                .iter()
+                .all(|&share| self.is_walled_off(eye, shoulders + aside * share))
     }
 }
 

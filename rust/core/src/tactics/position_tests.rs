@@ -1,6 +1,7 @@
 use super::{PositionQuery, QueryContext, Shot, runs_at};
 use crate::agent::locomotion::crowd::testing::{Arena, yard};
-use crate::base::{Filter, Occluders, flat_distance};
+use crate::base::random_testing::points_along;
+use crate::base::{Filter, OFF_GRID, Occluders, flat_distance};
 use crate::collision::Collider;
 use crate::nav::graph::{Graph, GraphSearch};
 use crate::nav::query::Costs;
@@ -122,14 +123,18 @@ proptest! {
             let context = position_query.context;
             let Some(threat) = context.graph.ground_at(threat).map(|at| at.point) else { continue };
             let hit = |from: Vec3, to: Vec3| context.walls.ground().blocker(from, to, Filter::ALL).is_some();
-            let hides = |place: Vec3, width: f32| {
-                let aside = (place - threat).cross(Vec3::Y).normalize_or_zero() * width;
-                [-aside, Vec3::ZERO, aside].iter().all(|&by| hit(threat + Vec3::Y * 1.6, place + by + Vec3::Y * 1.5))
+            // The longest stretch that is in view of a line across a place, in metres.
+            let exposure = |place: Vec3, half_width: f32| {
+                let aside = (place - threat).cross(Vec3::Y).normalize_or_zero() * half_width;
+                let points = Vec::from_iter(points_along(place - aside, place + aside, 80));
+                let is_seen = |point: &Vec3| !hit(threat + Vec3::Y * 1.6, point + Vec3::Y * 1.5);
+                points.split(|point| !is_seen(point)).map(<[_]>::len).max().unwrap_or(0) as f32 * half_width / 40.0
             };
             let cover = position_query.find_cover(from, threat, 12.0);
             let Some(flood) = position_query.flood(from, 12.0) else { continue };
             let cost = cover.map_or(12.0, |place| {
-                assert!(hides(place, 0.3));
+                // Rays can miss a slit of a third of the radius.
+                assert!(exposure(place, 0.36) < 0.14, "{place} from {threat}");
                 flood.cost_to(context.graph.ground_at(place).unwrap()).unwrap_or(12.0)
             });
             for point in flood.lattice(0.25).unwrap().iter().filter(|point| point.cost < cost - 1.5) {
@@ -139,7 +144,7 @@ proptest! {
                     let start = place + Vec3::Y + toward.cross(Vec3::Y) * by;
                     hit(start, start + toward * 0.7)
                 });
-                assert!(!(is_close && hides(place, 0.8) && !runs_at(&[&way[..], &[place + toward * 0.5]].concat(), threat)), "{place} for {cover:?}");
+                assert!(!(is_close && exposure(place, 0.8) == 0.0 && !runs_at(&[&way[..], &[place + toward * 0.5]].concat(), threat)), "{place} for {cover:?}");
             }
         });
     }
@@ -150,7 +155,7 @@ proptest! {
             let shot = Shot { target, min_range: 4.0, max_range: 9.0 };
             if let Some(place) = position_query.find_firing_position(from, shot, |_, _| true) {
                 assert!((4.0..=9.0).contains(&place.distance(target)));
-                assert_eq!(position_query.context.walls.ground().blocker(place + Vec3::Y * 1.6, target + Vec3::Y, Filter::ALL), None);
+                assert_eq!(position_query.context.walls.ground().blocker(place + Vec3::Y * 1.6 + OFF_GRID, target + Vec3::Y + OFF_GRID, Filter::ALL), None);
             }
         });
     }

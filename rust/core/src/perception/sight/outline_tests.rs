@@ -85,6 +85,15 @@ fn the_exact_outline_holds_just_the_points_in_sight_among_shapes_of_every_kind()
 }
 
 #[test]
+fn a_box_that_ends_just_under_the_eye_casts_no_shadow() {
+    let walls = CollisionCache::from_iter([block([-1.0, -1.0, -6.0], [1.0, -5e-4, -5.0])]);
+    let optics = optics();
+    let viewer = optics.viewer(ahead(), &[]);
+    let rim = exact_rim(&viewer, viewer.eye, &walls, 1.0).unwrap();
+    assert!(is_in_fan(&rim, Vec3::new(0.1, 0.0, -10.0)));
+}
+
+#[test]
 fn in_the_open_the_rim_runs_from_left_to_right_at_the_range() {
     let optics = optics();
     let viewer = optics.viewer(ahead(), &[]);
