@@ -18,8 +18,9 @@ tuning! {
         run_share: f32 = 0.7,
         /// The highest step of a small agent, as a share of its height. At 1 a step could not be told from a roof.
         step_share: f32 = 0.75,
-        /// The fewest and the most cells over an agent's height.
-        height_cells: [f32; 2] = [8.0, 240.0],
+        /// The fewest and the most cells over an agent's height. Rounding can take three cells from a doorway's height,
+        /// so fewer would shut doorways that a small agent fits through.
+        height_cells: [f32; 2] = [18.0, 240.0],
     }
 }
 
