@@ -29,16 +29,23 @@ fn among_rocks(random: &mut Random, count: usize, side: f32) -> Arena {
 #[test]
 fn ten_thousand_among_rocks_come_to_rest_in_a_disc() {
     const COUNT: usize = 10_000;
-    for_seeds(2, |random| {
-        let mut arena = among_rocks(random, COUNT, 200.0);
-        arena.run(100.0);
+    let packed = 0.3 * (COUNT as f32 * 12f32.sqrt() / std::f32::consts::PI).sqrt();
+    let is_settled_after = |arena: &mut Arena, seconds: f32| {
+        arena.run(seconds - 1.0);
         let before = arena.positions();
         arena.run(1.0);
-        let packed = 0.3 * (COUNT as f32 * 12f32.sqrt() / std::f32::consts::PI).sqrt();
         let is_in_disc =
             |(a, b): &(Vec3, Vec3)| a == b && flat_distance(*a, Vec3::ZERO) < 1.4 * packed;
-        let settled = before.into_iter().zip(arena.positions()).filter(is_in_disc).count();
-        assert!(settled >= COUNT * 99 / 100, "{settled}");
+        before.into_iter().zip(arena.positions()).filter(is_in_disc).count() >= COUNT * 99 / 100
+    };
+    for_seeds(2, |random| {
+        let mut arena = among_rocks(random, COUNT, 200.0);
+        assert!(
+            (0..10).any(|_| is_settled_after(&mut arena, 10.0)),
+            "it is not at rest within 100 s"
+        );
+        // A few stragglers can still set a hundred others off for a moment, but that has to die down.
+        assert!(is_settled_after(&mut arena, 60.0), "it does not stay at rest");
     });
 }
 

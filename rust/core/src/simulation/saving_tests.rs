@@ -25,6 +25,16 @@ fn future_of(game: &mut Game, guard: NodeId, seconds: f32) -> Vec<Notice> {
     game.notices(guard).split_off(past)
 }
 
+/// Rounds the places of a search's cells as a saved state does. A cell at the very edge of a guard's view could
+/// otherwise be seen in only one of two games.
+fn round_search_cells(game: &Game, guard: NodeId) {
+    for search in &mut game.guard(guard).blackboard.searches {
+        let mut cells = Vec::from_iter(search.cells.iter().cloned());
+        cells.iter_mut().for_each(|cell| cell.place = (cell.place * 128.0).round() / 128.0);
+        search.cells = cells.into();
+    }
+}
+
 fn lone_guard(view: View) -> (Game, NodeId) {
     let game = Game::yard(view);
     let guard = game.add_guard(-6.0, 0.0);
@@ -209,6 +219,7 @@ proptest! {
             game.make_noise(game.at(noise.0, noise.1), 60.0);
             game.run(seconds);
         });
+        round_search_cells(&original, guard);
         let futures = [&mut original, &mut loaded].map(|game| future_of(game, guard, 2.0));
         prop_assert_eq!(&futures[0], &futures[1]);
         prop_assert!(loaded.feet(guard).distance(original.feet(guard)) < 0.2);

@@ -130,8 +130,12 @@ fn spells() -> impl Strategy<Value = Vec<Spell>> {
     )
 }
 
-/// The mode in each tick, with whether there was a stimulus. Before the tick `reloads_at`, it is saved and loaded.
-fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Vec<GuardEvent>)> {
+/// The mode in each tick, with the source of that tick's stimulus. Before the tick `reloads_at`, it is saved and loaded.
+fn story(
+    role: Role,
+    spells: &[Spell],
+    reloads_at: usize,
+) -> Vec<(Mode, Option<Source>, Vec<GuardEvent>)> {
     let settings = GuardSettings { role, search_time: 8.0, ..SETTINGS };
     let (mut mind, mut blackboard, mut body) =
         (Mind::default(), Blackboard::default(), Senses::default());
@@ -179,7 +183,7 @@ fn story(role: Role, spells: &[Spell], reloads_at: usize) -> Vec<(Mode, bool, Ve
                 MoveResult::Underway
             };
         }
-        (mind.mode(), spell.is_some(), events)
+        (mind.mode(), spell.map(|spell| spell.source), events)
     };
     ticks.chain(std::iter::repeat_n(None, 1800)).enumerate().map(tick).collect()
 }
@@ -196,9 +200,13 @@ proptest! {
         let story = story(role, &spells, usize::MAX);
         let runs = Vec::from_iter(story.chunk_by(|a, b| a.0 == b.0));
         for pair in runs.windows(2) {
-            let (mode, has_stimulus, _) = pair[1][0];
-            let is_graver = has_stimulus && matches!(mode, Mode::Look | Mode::Chase | Mode::Flee) && pair[0][0].0 != Mode::Attack;
-            prop_assert!(is_graver || pair[0].len() as f32 * DELTA > 1.0 / 3.0, "{:?} after {} ticks of {:?}", mode, pair[0].len(), pair[0][0].0);
+            let (mode, source, _) = pair[1][0];
+            // An attack ends at once if the guard no longer has a target, so that the game deals no damage to nobody.
+            let is_called_for = match pair[0][0].0 {
+                Mode::Attack => source == Some(Source::Noise) && mode == Mode::Chase,
+                _ => source.is_some() && matches!(mode, Mode::Look | Mode::Chase | Mode::Flee),
+            };
+            prop_assert!(is_called_for || pair[0].len() as f32 * DELTA > 1.0 / 3.0, "{:?} after {} ticks of {:?}", mode, pair[0].len(), pair[0][0].0);
         }
         prop_assert_eq!(story[story.len() - 1].0, Mode::Patrol);
     }
