@@ -15,6 +15,8 @@ const BLOCKING_GAP: f32 = 2.0;
 /// Metres under a falling body within which ground is looked for.
 const DEEPEST_GROUND: f32 = 2000.0;
 
+const FALLING: &str = "It is falling, and no collider that its body can land on is under it.";
+
 /// Puts things into the game's own words and units.
 pub trait Wording {
     fn node(&self, node: NodeId) -> String;
@@ -29,10 +31,12 @@ impl Agents {
         if !agent.settings.is_enabled {
             return "It is not enabled.".to_owned();
         }
+        if agent.is_falling_into_void() {
+            return FALLING.to_owned();
+        }
         let status = agent.status();
-        if (matches!(status, AgentStatus::Unreachable | AgentStatus::Blocked)
-            || agent.is_falling_into_void())
-            && let Some(failure) = self.explain_failure(key, spaces, words)
+        if matches!(status, AgentStatus::Unreachable | AgentStatus::Blocked)
+            && let Some(failure) = self.explain_last_move(agent, spaces, words)
         {
             return failure;
         }
@@ -86,7 +90,7 @@ impl Agents {
         }
     }
 
-    /// Why an agent's last move has failed. `None` if it has been on its way since.
+    /// Why an agent is falling, or why its last move has failed. `None` if it has been on its way since.
     pub fn explain_failure(
         &self,
         key: EntryKey,
@@ -95,10 +99,17 @@ impl Agents {
     ) -> Option<String> {
         let agent = &self.of_kind(MoverKind::Agent)[key];
         if agent.is_falling_into_void() {
-            return Some(
-                "It is falling, and no collider that its body can land on is under it.".to_owned(),
-            );
+            return Some(FALLING.to_owned());
         }
+        self.explain_last_move(agent, spaces, words)
+    }
+
+    fn explain_last_move(
+        &self,
+        agent: &Agent,
+        spaces: &mut Spaces,
+        words: &impl Wording,
+    ) -> Option<String> {
         let (failure, goal) = agent.status.last_failure?;
         if failure == Failure::Blocked {
             let state = &agent.body_state;

@@ -154,10 +154,10 @@ impl Agent {
     pub(super) fn needs_map_review(&self, spaces: &Spaces) -> bool {
         let Some(map) = self.map else { return self.map_kind().is_some() };
         let space = spaces.get(map.space).filter(|space| space.has_map(map.map));
-        let minds_terrains = self.view == View::Side && self.profile.is_some();
+        let heeds_terrains = self.view == View::Side && self.profile.is_some();
         space.is_none_or(|space| {
             space.maps_revision != self.map_choice.revision
-                || minds_terrains
+                || heeds_terrains
                     && space.nav.features_revision() != self.map_choice.features_revision
         }) || self.map_choice.is_due
     }

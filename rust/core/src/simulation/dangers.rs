@@ -18,8 +18,8 @@ tuning! {
         earshot: f32 = 4.0,
         /// Metres from its middle within which any guard notices a danger, such as a grenade at its heels.
         underfoot: f32 = 1.5,
-        /// Metres within which a guard minds a danger. It has to cover any detour.
-        minded: f32 = 20.0,
+        /// Metres within which a guard heeds a danger. It has to cover any detour.
+        heeded_range: f32 = 20.0,
         /// Metres over its middle at which a danger is looked for, since one on the floor is half in that.
         height: f32 = 0.3,
         /// Metres a second above which a source has been teleported.
@@ -115,7 +115,7 @@ impl Simulation {
                 [middle, edge].into_iter().any(|point| cone.contains(&eye, point, false))
                     && host.is_line_clear(space, eye.position, middle, mask)
             };
-            let is_known = gap < NOTICING.minded * scale
+            let is_known = gap < NOTICING.heeded_range * scale
                 && (placed.noticed_by.contains(&character)
                     || danger.center.distance(feet) < NOTICING.underfoot * scale
                     || detectors.iter().any(senses));

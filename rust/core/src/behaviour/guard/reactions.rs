@@ -155,9 +155,9 @@ impl Mind {
     fn look_for_evidence(&mut self, tick: &mut GuardTick<impl GuardScene>) {
         let known = &tick.blackboard.evidence;
         // Only a guard with nothing better to do bothers with what is merely odd.
-        let minds_oddities = self.state.is_idle() && tick.settings.role != Role::Civilian;
+        let heeds_oddities = self.state.is_idle() && tick.settings.role != Role::Civilian;
         let is_wanted = |find: &Find| {
-            (minds_oddities || find.severity >= MIND.odd_severity) && !known.contains(&find.node)
+            (heeds_oddities || find.severity >= MIND.odd_severity) && !known.contains(&find.node)
         };
         let Some(Find { node, place, severity, is_door }) = tick.scene.evidence_in_sight(is_wanted)
         else {
