@@ -9,12 +9,14 @@ func run() -> void:
 	for is_3d: bool in [true, false]:
 		_is_3d = is_3d
 		await _build()
-		var row := {"view": "3D" if is_3d else "2D", "a path, µs": _time_paths()}
+		var row := {"view": "3D" if is_3d else "2D"}
 		var army := _muster({members = 10_000, threads = 1, kinds = 1})
 		await _chase(army, 0, 120, false)
 		var start := _sample_of(army)
 		row["10,000 members on one thread, ms"] = mean(await _chase(army, 120, 600, false))
 		_require_approach(start, _sample_of(army), 10_000)
+		# Paths come last, because without threads the map needs many ticks to measure its landmarks.
+		row["a path, µs"] = _time_paths()
 		add_row(OS.get_name(), row)
 		_level.free()
 
