@@ -137,6 +137,23 @@ impl Agents {
         }
     }
 
+    /// Has the paused agents and flank tactics follow an origin shift, since they have no turn in which to do so.
+    pub(crate) fn shift_paused(
+        &mut self,
+        spaces: &mut Spaces,
+        loaded_after_shift: &OrderedSet<NodeId>,
+    ) {
+        let Self { agents, flankers, reports, last_target, .. } = self;
+        let context =
+            &mut TickContext { spaces, reports, last_target, loaded_after_shift, delta: 0.0 };
+        for registry in [agents, flankers] {
+            let paused = registry.iter().filter(|(_, entry)| !entry.is_running());
+            for key in Vec::from_iter(paused.map(|(key, _)| key)) {
+                registry[key].shift_while_paused(context);
+            }
+        }
+    }
+
     /// Starts the movers' tick, and returns the flank tactics that have a turn in it.
     pub(crate) fn begin_tick(&mut self) -> Vec<EntryKey> {
         self.last_target = None;

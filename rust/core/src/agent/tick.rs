@@ -8,7 +8,7 @@ use super::report::{AgentFault, AgentReport};
 use super::state::Agent;
 use crate::agent::locomotion::{LocomotorInput, Moved, Spaces};
 use crate::agent::movement::{
-    AgentEvent, AgentStatus, Body, Gap, Motion, MoveRequest, TouchProbe, Walk,
+    AgentEvent, AgentStatus, Body, Gap, LinkProgress, Motion, MoveRequest, TouchProbe, Walk,
 };
 use crate::base::{NodeId, OrderedSet, View};
 use glam::{Affine3A, Vec3};
@@ -103,6 +103,24 @@ impl Agent {
         self.body_state.shove.fade(delta);
         self.current.motion = Motion::Hold;
         self.current.has_stepped = false;
+    }
+
+    /// Moves the home, a fixed goal and a link that the agent is on with their level.
+    pub(super) fn shift_while_paused(&mut self, context: &mut TickContext) {
+        let shift = self.shift(context.spaces);
+        if shift == Vec3::ZERO || context.loaded_after_shift.contains(&self.node) {
+            return;
+        }
+        self.follow_level(context);
+        self.body_state.last_feet = self.feet();
+        if let Some(space) = self.working_space().and_then(|key| context.spaces.get_mut(key)) {
+            let shifted = |progress: LinkProgress| LinkProgress {
+                link: progress.link.shifted(shift),
+                ..progress
+            };
+            let link = self.locomotor.link_progress(space).map(shifted);
+            self.locomotor.restart(link, space);
+        }
     }
 
     /// Moves the home and a fixed goal with their level and their platform.

@@ -17,7 +17,7 @@ tuning! {
         stalled_share: f32 = 0.05,
         /// Metres a second at which a rigid body is lifted onto a step.
         climb_speed: f32 = 2.5,
-        /// Newtons with which an agent of the default size pushes. That moves about 100 kg over a rough floor.
+        /// Newtons with which an agent of the default size pushes. That moves about 50 kg over a rough floor.
         force: f32 = 1500.0,
         /// The share of its speed at which an agent pushes. With more, a light crate slides far off.
         speed_share: f32 = 0.5,

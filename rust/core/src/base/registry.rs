@@ -115,6 +115,7 @@ impl<T> Registry<T> {
         Some(&self[self.index.key_of(node)?])
     }
 
+    #[cfg(test)]
     pub fn find_mut(&mut self, node: NodeId) -> Option<&mut T> {
         self.get_mut(self.index.key_of(node)?)
     }

@@ -300,7 +300,7 @@ impl Alert {
         self.source = Source::Noise;
     }
 
-    /// Takes in a noise. The guard never learns who the `maker` is, but a meter over that one's head shows it.
+    /// Takes in a noise. The guard does not learn who made it. `maker` only lets a game show the suspicion of that character.
     pub fn hear(&mut self, position: Vec3, loudness: f64, maker: Option<NodeId>) {
         // An alarming noise has an infinite loudness. With a `noise_suspicion` of 0 the product is NaN, and
         // `max` turns that into 0.
@@ -338,7 +338,7 @@ impl Alert {
 
     /// Takes in a civilian's warning. Unlike a squad's alarm, the guard passes this on.
     pub fn be_warned(&mut self, word: Memory) {
-        // The run for help may have taken longer than it would remember for.
+        // The warning's age is capped, because the civilian's run may have taken longer than `memory_time`.
         self.be_told(Some(Memory { age: word.age.min(self.settings.memory_time / 2.0), ..word }));
         self.is_hearsay = false;
     }

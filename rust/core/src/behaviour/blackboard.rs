@@ -35,13 +35,10 @@ pub struct Blackboard {
     pub(crate) tokens: AttackTokens,
     /// `Some` while the guards are under fire.
     pub(crate) fire: Option<IncomingFire>,
-    /// The searches have been moved with their level in this tick.
-    pub(crate) is_shifted: bool,
 }
 
 impl Blackboard {
     pub fn step(&mut self, delta: f32) {
-        self.is_shifted = false;
         self.since_evidence = self.since_evidence.map(|time| time + delta);
         self.since_hunt =
             self.since_hunt.map(|time| time + delta).filter(|&time| time < SHARING.hunt_lease);
@@ -96,11 +93,8 @@ impl Blackboard {
         self.searches.iter_mut().for_each(|map| map.release(guard));
     }
 
-    /// Moves the searches with their level: once in a tick, however many guards report the move.
-    pub(super) fn shift(&mut self, by: Vec3) {
-        if !self.is_shifted {
-            self.is_shifted = true;
-            self.searches.iter_mut().for_each(|map| map.shift(by));
-        }
+    /// Moves the searches with their level.
+    pub(crate) fn shift(&mut self, by: Vec3) {
+        self.searches.iter_mut().for_each(|map| map.shift(by));
     }
 }

@@ -175,7 +175,7 @@ impl Squad {
         }
     }
 
-    /// Moves the calls and the search with their level. The squad's guards move the blackboard.
+    /// Moves the calls and the search with their level. `by` is in the scene's units, so the blackboard, which has metres, is left out.
     pub fn shift(&mut self, by: Vec3) {
         for call in &mut self.calls {
             call.memory.iter_mut().for_each(|memory| memory.position += by);

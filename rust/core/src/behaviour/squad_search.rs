@@ -84,8 +84,6 @@ impl SquadSearch {
         for place in self.center.iter_mut().chain(&mut self.searched).chain(claimed) {
             *place += by;
         }
-        // Only guards move the blackboard's maps, and this squad may have none.
-        self.map = None;
     }
 
     /// Finds or makes the occupancy map for the squad's newest memory. Returns false if it remembers nothing.

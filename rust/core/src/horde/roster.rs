@@ -18,7 +18,7 @@ pub(super) struct HordeRoster {
     /// For each slot, its member's place in that list or `NONE`.
     pub places: Vec<u32>,
     ids: Vec<MemberId>,
-    /// These are listed by slot too.
+    /// Each member's condition, indexed by slot.
     pub conditions: Vec<Condition>,
     free: BinaryHeap<Reverse<u32>>,
     /// A count that rises whenever a slot is freed, which makes that slot's next id a new one.

@@ -78,7 +78,7 @@ pub struct HordeTick<'a> {
     costs: Costs,
     /// The doors that are shut, or whose leaves are still in the way.
     barred: Vec<NodeId>,
-    /// These are listed by the targets' numbers.
+    /// The zone round each target, indexed by the target's number.
     target_zones: Vec<Option<TargetZone>>,
     /// The index of the horde whose flow field this one follows.
     leader: usize,

@@ -60,7 +60,6 @@ impl Blackboard {
                 guards: fire.guards.iter().filter_map(|path| paths.node_at(path)).collect(),
                 has_flank_failed: false,
             }),
-            is_shifted: false,
         }
     }
 }

@@ -59,12 +59,11 @@ impl Simulation {
 
     /// Lets a tick pass for the dangers of one dimension. One ends early if its source or its world has gone.
     pub fn step_dangers(&mut self, host: &impl GuardHost, delta: f32) {
-        let Self { dangers, spaces, loaded_after_shift, .. } = self;
+        let Self { dangers, spaces, .. } = self;
         dangers.retain_mut(|placed| {
             if placed.is_2d != host.view().is_2d() {
                 return true;
             }
-            let is_new = placed.space.is_none();
             placed.space = placed.space.or_else(|| host.space_of(placed.witness));
             let Some(key) = placed.space else { return host.scene().exists(placed.witness) };
             let Some(space) = spaces.get(key) else { return false };
@@ -72,10 +71,7 @@ impl Simulation {
                 return true;
             }
             let danger = &mut placed.danger;
-            if !is_new && !loaded_after_shift.contains(&placed.witness) {
-                danger.center +=
-                    space.first_ready_map().map_or(Vec3::ZERO, |map| space.shift_of(map));
-            }
+
             if let Some(source) = danger.source {
                 let Some(center) = host.scene().position_of(source) else { return false };
                 let velocity = (center - std::mem::replace(&mut danger.center, center)) / delta;
@@ -85,6 +81,18 @@ impl Simulation {
             danger.time_left -= delta;
             danger.time_left > 0.0
         });
+    }
+
+    /// Moves the dangers with their level. One that has yet to have its first tick stays where the game has put it.
+    pub(super) fn shift_dangers(&mut self) {
+        for placed in &mut self.dangers {
+            if let Some(space) = placed.space.and_then(|key| self.spaces.get(key))
+                && !self.loaded_after_shift.contains(&placed.witness)
+            {
+                placed.danger.center +=
+                    space.first_ready_map().map_or(Vec3::ZERO, |map| space.shift_of(map));
+            }
+        }
     }
 
     /// Brings a guard's list of the dangers near it up to date, with those that it now sees or hears.

@@ -174,6 +174,23 @@ fn under_manual_control_a_guard_stops_keeps_sensing_and_leaves_the_games_goal_al
 }
 
 #[test]
+fn a_guard_that_is_stunned_in_a_chase_goes_on_with_it_unless_the_stun_was_long() {
+    in_views(VIEWS, |view| {
+        for (seconds, expected) in [(2.0, Mode::Chase), (6.0, Mode::GoHome)] {
+            let mut game = Game::yard(view);
+            let guard = game.add_guard(-8.0, 0.0);
+            game.report(guard, game.at(12.0, 0.0), None);
+            game.run(1.0);
+            game.change_mode(guard, Mode::Manual);
+            game.run(seconds);
+            game.change_mode(guard, Mode::GoHome);
+            game.run(0.2);
+            assert_eq!(game.mode(guard), expected);
+        }
+    });
+}
+
+#[test]
 fn a_script_that_replaces_a_mode_has_the_agent_until_it_gives_it_back() {
     in_views(VIEWS, |view| {
         let (mut game, guard) = curious_guard(view);

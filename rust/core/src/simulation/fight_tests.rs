@@ -4,6 +4,7 @@ use super::GuardChange::{AttackEnded, AttackStarted, ModeChanged};
 use super::testing::{Game, SETTINGS};
 use crate::agent::testing::{MESH_VIEWS, Play, Playground, VIEWS, assert_near, in_views};
 use crate::base::{NodeId, View};
+use crate::behaviour::SquadSettings;
 use crate::behaviour::guard::Mode::{self, Attack, Chase, GoHome, Patrol, Search};
 use crate::behaviour::guard::{GuardEvent, Remark, Role};
 use crate::testing::seeded;
@@ -241,4 +242,23 @@ proptest! {
         }
         prop_assert_eq!(mode, game.mode(guard));
     }
+}
+
+#[test]
+fn a_guard_that_falls_leaves_its_squads_advance() {
+    let mut game = Game::yard(View::TopDown);
+    let guards = [-4.0, -8.0].map(|x| game.add_guard(x, 0.0));
+    let squad = game.add_squad(&guards, SquadSettings::default());
+    let nodes = guards.map(|guard| game.guard(guard).node);
+    let advancing = |game: &Game, joining: &[NodeId]| {
+        let mut simulation = game.simulation.borrow_mut();
+        let fire =
+            simulation.squads.find_mut(squad).unwrap().blackboard.fire.get_or_insert_default();
+        joining.iter().for_each(|&guard| _ = fire.join(guard));
+        fire.guards.clone()
+    };
+    advancing(&game, &nodes);
+    game.change_mode(guards[0], Mode::Down);
+    game.run(0.1);
+    assert_eq!(advancing(&game, &[]), nodes[1..]);
 }

@@ -21,7 +21,7 @@ use std::cell::{Cell, RefCell};
 tuning! {
     /// How guards share the tick's work.
     GUARD_BUDGET: GuardBudgetTuning {
-        /// The position queries that all guards together may make in a tick.
+        /// The position queries that all the guards of one dimension may make in a tick.
         base_queries: usize = 2,
         /// One more query is allowed for each so many guards.
         guards_per_query: usize = 64,
@@ -82,6 +82,7 @@ impl Simulation {
                 }
             }
         }
+        self.drop_fallen_from_advances();
         self.guard_round = GuardRound::default();
         self.guard_round.fallen = std::mem::take(&mut self.fallen);
         if !followers.is_empty() {
@@ -110,6 +111,14 @@ impl Simulation {
             };
             self.guard_round.helpers =
                 running.filter(is_fit).filter_map(|guard| guard.character).collect();
+        }
+    }
+
+    /// Takes the guards that are down, off duty or gone out of their squads' advances, so that nobody waits for their turn.
+    fn drop_fallen_from_advances(&mut self) {
+        let is_fit = |guard: &Guard| !guard.is_off_duty && guard.mind.mode() != Mode::Down;
+        for fire in self.squads.values_mut().filter_map(|squad| squad.blackboard.fire.as_mut()) {
+            fire.guards.retain(|&guard| self.guards.find(guard).is_some_and(is_fit));
         }
     }
 

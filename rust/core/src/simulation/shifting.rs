@@ -1,6 +1,7 @@
-//! Origin shifts: moves what alerts and squads remember, when a game has moved their whole level.
+//! Origin shifts: moves what alerts, guards and squads remember, when a game has moved their whole level.
 //!
-//! A map tells whether its level has been shifted. Agents and guards follow that in their own phases.
+//! A map tells whether its level has been shifted, and only for one tick. So all this is done for paused nodes too.
+//! A running agent follows the shift in its own turn.
 
 use super::state::Simulation;
 use crate::agent::MoverKind;
@@ -8,10 +9,13 @@ use crate::agent::locomotion::{MapKind, MapRef, MapUser, Space, SpaceKey};
 use crate::base::NodeId;
 use glam::Vec3;
 
-/// How far the level round a node has been shifted, and where that node is now, in the scene's units.
+/// How far the level round a node has been shifted.
 #[derive(Clone, Copy)]
 pub struct LocalShift {
+    pub metres: Vec3,
+    /// The same shift in the scene's units.
     pub by: Vec3,
+    /// Where the node is now, in the scene's units.
     pub place: Vec3,
 }
 
@@ -52,22 +56,33 @@ impl Simulation {
         Some(self.spaces[map.space].shift_of(map.map))
     }
 
-    /// Moves the memories of alerts and squads. `shift_around` tells how the level round a node has moved.
+    /// Moves the memories of alerts, guards and squads, the dangers, and the goals of paused agents.
+    /// `shift_around` tells how the level round a node has moved.
     pub fn shift_memories(&mut self, shift_around: impl Fn(&Self, NodeId) -> Option<LocalShift>) {
         let shift_of =
             |node: NodeId| self.takes_shift(node).then(|| shift_around(self, node)).flatten();
         let alerts =
             self.alerts.iter().filter_map(|(key, entry)| Some((key, shift_of(entry.node)?)));
         let alerts = Vec::from_iter(alerts);
+        let guards =
+            self.guards.iter().filter_map(|(key, entry)| Some((key, shift_of(entry.node)?)));
+        let guards = Vec::from_iter(guards);
         let squads = self.squads.iter().filter(|(_, entry)| self.takes_shift(entry.node));
         let squads = squads.filter_map(|(key, entry)| {
             Some((key, entry.value.members.iter().copied().find_map(shift_of)?))
         });
         for (key, shift) in Vec::from_iter(squads) {
             self.squads[key].shift(shift.by);
+            self.squads[key].blackboard.shift(shift.metres);
+        }
+        for (key, shift) in guards {
+            self.guards[key].mind.shift(shift.metres);
+            self.guards[key].blackboard.shift(shift.metres);
         }
         for (key, shift) in alerts {
             self.alerts[key].shift(shift.by, shift.place);
         }
+        self.shift_dangers();
+        self.agents.shift_paused(&mut self.spaces, &self.loaded_after_shift);
     }
 }

@@ -286,7 +286,7 @@ impl Game {
                 let character = character_of(node);
                 let by = simulation.shift_around(&[node, character], self.space)?;
                 let place = self.surroundings.position_of(character)?;
-                Some(LocalShift { by: by * self.level.units_per_metre(), place })
+                Some(LocalShift { metres: by, by: by * self.level.units_per_metre(), place })
             });
         }
     }

@@ -15,6 +15,7 @@ pub use corner::{CornerTurn, Hang, Stance};
 pub use cover::{Cover, Shot};
 pub use danger::Danger;
 pub use flanking::spread_flanks;
+pub(crate) use position_query::CHEST;
 pub use position_query::{PositionQuery, QueryContext, point_along, runs_at, sort_by_cost};
 pub use tactical_path::{PathPoint, TacticalPath};
 pub use vine::{Climber, Grip, Limb, Resolved, VineEnd, Vines};

@@ -10,8 +10,8 @@ use glam::Vec3;
 
 /// The height of an agent's eyes, as a share of its own.
 pub(super) const EYE: f32 = 0.9;
-/// The height of an agent's chest, as a share of its own.
-pub(super) const CHEST: f32 = 0.55;
+/// The height of an agent's chest, as a share of its own. It shoots from there, and is aimed at there.
+pub(crate) const CHEST: f32 = 0.55;
 
 /// A way runs at a threat if it comes nearer than this share of its first distance, or of `WARY_RANGE`.
 const KEPT_SHARE: f32 = 2.0 / 3.0;

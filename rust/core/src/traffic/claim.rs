@@ -6,11 +6,11 @@ use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Want {
-    /// From that side.
+    /// The agent wants to pass a door, from its front or from its back.
     Door {
         is_front: bool,
     },
-    /// In that direction.
+    /// The agent wants to cross a link in this direction.
     Link(Vec3),
     BoardingLink(BoardingLink),
 }
@@ -89,7 +89,7 @@ pub struct Claimant {
     pub index: usize,
     pub feet: Vec3,
     pub height: f32,
-    /// Of its link.
+    /// Metres that the agent has come along its link.
     pub travelled: f32,
     pub is_moving: bool,
 }

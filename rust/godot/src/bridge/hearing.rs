@@ -70,7 +70,7 @@ pub struct HearingSpace<D: Dimension> {
     /// The listeners that are on the move, each with its last known place. They get no transform notifications,
     /// which cost more than reading them in a tick that has a noise.
     moving: RefCell<OrderedMap<NodeId, Vec3>>,
-    /// Those listeners have been read in this tick.
+    /// The moving listeners' positions have been read in this tick.
     are_places_current: Cell<bool>,
     is_delivering: Cell<bool>,
     has_overflowed: Cell<bool>,

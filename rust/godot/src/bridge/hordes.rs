@@ -6,7 +6,7 @@ use super::simulation::simulation;
 use super::space::Space;
 use crate::bridge::maps::{MapNode, missing_map_advice};
 use crate::class::rules::exact;
-use crate::class::{Instance, Shared, WatchedList, id_of, node_from, table};
+use crate::class::{Instance, Row, Shared, WatchedList, id_of, node_from, table};
 use crate::ffi::cached_name;
 use crate::scene::{Dimension, HordeInstances, InstanceLayout, node_in_tree};
 use godot::classes::{MultiMesh, ProjectSettings};
@@ -147,15 +147,23 @@ impl<D: Dimension> HordeNode<D> {
             }
             return None;
         };
-        let takes_shift = simulation().takes_shift(node.id());
         let mut core = space.core();
         let map = core.nav.map_mut(key)?;
-        if map.shift() != Vec3::ZERO {
-            self.horde.shift(if takes_shift { map.shift() } else { Vec3::ZERO });
-            self.instances.forget_motion();
-        }
         self.horde.extend_floor(map, &self.targets);
         Some((space.clone(), key))
+    }
+}
+
+/// Moves the members of each horde whose level has been shifted in this tick, whether or not the horde is paused.
+pub(super) fn shift_hordes<D: Dimension>() {
+    for Row { state, node, .. } in HordeNode::<D>::all().rows_mut().values_mut() {
+        let Some((space, key)) = state.prepare(node.as_node()) else { continue };
+        let shift = space.core().nav.map(key).map_or(Vec3::ZERO, |map| map.shift());
+        if shift != Vec3::ZERO {
+            let takes_shift = simulation().takes_shift(node.id());
+            state.horde.shift(if takes_shift { shift } else { Vec3::ZERO });
+            state.instances.forget_motion();
+        }
     }
 }
 

@@ -1,9 +1,8 @@
-//! Moves the places that senses, alerts and squads remember, when their level has been moved.
-//!
-//! A map tells whether its level has been shifted. Agents and guards follow that in core.
+//! Moves all the places that Prowl remembers, when their level has been moved. A map tells whether that has happened.
 
 use super::simulation::simulation;
 use super::space::Space;
+use crate::bridge::hordes::shift_hordes;
 use crate::bridge::maps::{MapNode, SideMapNode};
 use crate::bridge::sight::DetectorNode;
 use crate::class::{Row, ancestors, id_of, node_from};
@@ -32,8 +31,10 @@ fn has_navmesh_moved<D: Dimension>() -> bool {
 }
 
 pub(super) fn follow_origin_shifts() {
-    let simulation = &mut *simulation();
-    if simulation.has_shift() {
+    if simulation().has_shift() {
+        shift_hordes::<ThreeD>();
+        shift_hordes::<TwoD>();
+        let simulation = &mut *simulation();
         shift_detectors::<ThreeD>(simulation);
         shift_detectors::<TwoD>(simulation);
         simulation.shift_memories(shift_around);
@@ -71,5 +72,5 @@ fn shift_at<D: Dimension>(
     let space = Space::<D>::find(D::space_of(&placed));
     let by =
         space.and_then(|space| simulation.shift_around(lineage, space.key)).unwrap_or_default();
-    Some(LocalShift { by: D::in_units(by), place: D::position(&placed) })
+    Some(LocalShift { metres: by, by: D::in_units(by), place: D::position(&placed) })
 }

@@ -1,6 +1,6 @@
 //! The order of a tick. It runs before any script's `_physics_process`.
 //!
-//! Each step reads the scene, steps core, and then emits its signals, so a game's handlers run between steps.
+//! Each phase reads the scene, steps core, and then emits its signals, so a game's handlers run between phases.
 
 use super::agents::{AgentNode, move_agents};
 use super::alerts::step_alerts;

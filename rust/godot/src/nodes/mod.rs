@@ -1,4 +1,4 @@
-//! The classes that a game sees. Each is thin: it checks what it is given, and holds a key into the simulation.
+//! The classes that a game sees. Each checks what it is given, and leaves the rules to core.
 
 pub mod alert;
 mod binding;

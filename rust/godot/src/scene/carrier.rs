@@ -1,4 +1,4 @@
-//! Who carries whom.
+//! Finds the body that a node is attached to.
 
 use super::geometry::Geometry;
 use crate::class::{ancestors, id_of, node_from};

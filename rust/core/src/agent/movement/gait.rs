@@ -81,7 +81,7 @@ pub struct Shove {
 }
 
 impl Shove {
-    /// Seconds.
+    /// Seconds in which a shove dies away.
     const DURATION: f32 = 0.5;
 
     pub fn add(&mut self, velocity: Vec2) {

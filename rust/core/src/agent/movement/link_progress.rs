@@ -13,7 +13,7 @@ pub struct LinkProgress {
 }
 
 impl LinkProgress {
-    /// In other units.
+    /// Multiplies every length by `factor`, to convert between metres and the scene's units.
     pub fn scaled(self, factor: f32) -> Self {
         let Link { from, to, via, .. } = self.link;
         let via = via.map(|ends| ends.map(|end| end * factor));

@@ -188,10 +188,6 @@ impl Mind {
         self.shared.has_leader = tick.senses.leader.is_some();
         with_mode!(&mut self.state, mode => mode.pass_time(tick.delta));
         self.shared.route.post_facing.get_or_insert_with(|| tick.scene.facing());
-        if tick.senses.shift != Vec3::ZERO {
-            self.shift(tick.senses.shift);
-            tick.blackboard.shift(tick.senses.shift);
-        }
         if self.state.mode() != Mode::Search {
             tick.blackboard.leave_searches(tick.guard);
         }
@@ -270,6 +266,10 @@ impl Mind {
         }
         match mode {
             Mode::Down => self.shared.stimulus = None,
+            // A guard that is released takes up again what it was after, as well as what it has sensed since.
+            Mode::GoHome if self.mode() == Mode::Manual => {
+                self.shared.stimulus.iter_mut().for_each(|stimulus| stimulus.is_new = true);
+            }
             Mode::Patrol | Mode::GoHome | Mode::Manual | Mode::Follow | Mode::Evade => {}
             _ => {
                 let memory = Memory::at(place, None);
@@ -340,7 +340,8 @@ impl Mind {
         with_mode!(&self.state, mode => mode.enter(&mut self.shared));
     }
 
-    fn shift(&mut self, by: Vec3) {
+    /// Moves every place that the guard keeps, after an origin shift.
+    pub(crate) fn shift(&mut self, by: Vec3) {
         if let Some(stimulus) = &mut self.shared.stimulus {
             stimulus.memory.position += by;
         }

@@ -3,10 +3,9 @@
 use super::tick::{GuardScene, GuardTick};
 use super::tuning::RANGED;
 use crate::base::NodeId;
+use crate::tactics::CHEST;
 use glam::Vec3;
 
-/// The share of its height from which a character shoots, and at which it is aimed at.
-const CHEST: f32 = 0.55;
 /// The most places along a walk that are tested.
 const MAX_STEPS: f32 = 24.0;
 

@@ -66,14 +66,4 @@ impl AirQuery<'_> {
             current = next;
         }
     }
-
-    /// Where a straight flight from a point of the free space ends, a little short of anything that stops it.
-    /// All are metres.
-    pub fn fly_until_hit(&self, from: Vec3, motion: Vec3) -> Vec3 {
-        let share = self.cast(from, from + motion).share;
-        if share == 1.0 {
-            return from + motion;
-        }
-        (from + motion * share).move_towards(from, self.map.settings.voxel() / 4.0)
-    }
 }

@@ -1,4 +1,4 @@
-//! A moving platform, and what has been learnt of its timetable by watching it.
+//! A moving platform, and what has been learnt of its timetable by watching it. Its deck is the top, on which an agent stands.
 
 use super::floor_id::FloorId;
 use super::span::{Rect, Span};

@@ -62,7 +62,7 @@ pub struct MapInput<'a> {
     pub delta: f64,
     pub timing: BakeTiming,
 
-    /// Its tiles are taken where they still match the level.
+    /// A saved bake, whose tiles are used where they still match the level.
     pub saved: Option<&'a SavedBake>,
 }
 

@@ -26,7 +26,7 @@ pub enum WalkResult {
     Possible(Vec3, f32),
 }
 
-/// Its maps and features are in metres.
+/// The navmeshes of one world, with the doors, platforms and props on them. Lengths are metres.
 pub struct NavWorld {
     /// The units of the senses in a metre.
     metre: f32,
@@ -84,6 +84,7 @@ impl NavWorld {
         Some(map)
     }
 
+    #[cfg(test)]
     pub fn first_map(&self) -> Option<MapKey> {
         self.order.first().copied()
     }

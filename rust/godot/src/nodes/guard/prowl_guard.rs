@@ -26,7 +26,7 @@ class_enum!(ProwlGuard.Mode {
     PATROL = mind::Mode::Patrol,
     /// It has stopped, and looks toward what it noticed.
     LOOK = mind::Mode::Look,
-    /// It walks over.
+    /// It walks to what it has noticed, and examines the place.
     INVESTIGATE = mind::Mode::Investigate,
     /// It runs after its target, or to where that was last known to be.
     CHASE = mind::Mode::Chase,
@@ -60,7 +60,7 @@ class_enum!(ProwlGuard.Role {
 class_enum!(ProwlGuard.Remark {
     /// Something that it has seen makes it look, chase or flee.
     SAW = mind::Remark::Saw,
-    /// A noise does.
+    /// Something that it has heard makes it look, chase or flee.
     HEARD = mind::Remark::Heard,
     /// It has lost its target, and starts to search.
     LOST = mind::Remark::Lost,

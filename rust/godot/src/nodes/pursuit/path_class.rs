@@ -18,7 +18,7 @@ macro_rules! path_class {
             /// A `LinkKind` for each segment, so one fewer than `points`.
             #[var(no_set)]
             link_kinds: PackedInt32Array,
-            /// Along the segments.
+            /// The path's length, measured along its segments.
             #[var(no_set)]
             length: f64,
             /// Its length with travel, entry and link costs.

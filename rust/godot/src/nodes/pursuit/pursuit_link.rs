@@ -104,9 +104,9 @@ macro_rules! members {
             "" {
                 /// If off, agents do not use it.
                 enabled: bool = Any;
-                /// A local position.
+                /// Where the link starts, relative to this node.
                 start_position: $vector = Finite;
-                /// A local position.
+                /// Where the link ends, relative to this node.
                 end_position: $vector = Finite;
                 /// If off, it leads only from the start to the end.
                 bidirectional: bool = Any;
