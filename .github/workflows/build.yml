@@ -79,7 +79,9 @@ jobs:
         with:
           version: 4.0.9
       - run: scripts/lib/build-for web.wasm32 libraries
-      - run: scripts/test-platform --core web.wasm32 "$(scripts/package --from libraries)"
+      - run: |
+          zip=$(scripts/package --from libraries)
+          scripts/test-platform --core web.wasm32 "$zip"
       - uses: actions/upload-artifact@v4
         with:
           name: library-web.wasm32

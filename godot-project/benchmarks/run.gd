@@ -18,6 +18,10 @@ func _run() -> void:
 	root.add_child(suite)
 	await physics_frame
 	await suite.call("run")
+	if suite.tables.is_empty():
+		push_error("The suite has no part of that name.")
+		quit(1)
+		return
 	var report := {
 		godot = Engine.get_version_info().string,
 		physics = ProjectSettings.get_setting("physics/3d/physics_engine"),

@@ -2,7 +2,7 @@
 #
 # The test runner writes "@test NAME", "@expect TEXT", "@allow TEXT", "@fail CAUSE" and "@done". Every error or
 # warning must contain an expected or allowed text, and every expected text must appear exactly once.
-# A log without "@test" counts as one test. `status` is Godot's exit status.
+# A log that is not the runner's counts as one test. `status` is Godot's exit status.
 
 function fail(cause) {
   print "FAIL " run " " name ": " cause
@@ -49,7 +49,7 @@ claim($0) || is_allowed($0) { next }
 END {
   if (status != 0) fail("Godot exited with status " status)
   if (has_tests && !done) fail("the run did not finish")
-  if (!has_tests) counted = 1
+  if (!has_tests && !done) counted = 1
   close_test()
   print passed + 0, failed + 0
 }

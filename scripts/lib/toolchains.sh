@@ -27,7 +27,7 @@ use_conda() {
 use_conda_emscripten() {
   local remedy="Emscripten is missing. Install it from emscripten.org"
   use_conda "emscripten-$emscripten_version" "$remedy" emscripten=$emscripten_version
-  # The one that the package brings is too old for the options that it is given.
+  # The Binaryen in Emscripten's package is too old for the options that emcc passes to it.
   use_conda binaryen-121 "$remedy" binaryen=121
   export EM_BINARYEN_ROOT=$cache/binaryen-121
 }

@@ -9,9 +9,10 @@ signal mode_changed(mode: ProwlGuard.Mode)
 const MARKS: Array[String] = ["", "?", "!"]
 ## The name of the hidden `ProwlRoute` that has a waypoint at each place of `route`.
 const OWN_ROUTE := "OwnRoute"
-## The metadata that leads to the scene that `route` came with, since a duplicate has no `owner`.
+## This metadata holds the path to the scene that `route` was saved in, since a duplicate has no
+## `owner`.
 const SCENE_PATH := &"_prowl_scene"
-## An export of 0 is passed on as this speed, since `ProwlGuard` takes 0 for its usual speed.
+## `ProwlGuard` reads a speed of 0 as its default, so an exported 0 is sent as this tiny speed.
 const STANDSTILL := 0.001
 
 ## The waypoints that it walks. Without these or a `route`, it stands at its post.

@@ -6,7 +6,7 @@ extends "res://addons/prowl/scenes/guard_2d.gd"
 
 
 func _ready() -> void:
-	# One that is placed mirrored starts out facing left, and only its figure stays mirrored.
+	# A guard that is placed mirrored starts facing left. The mirroring moves to its figure.
 	if transform.determinant() < 0.0:
 		transform = Transform2D(0.0, scale.abs(), 0.0, position)
 		($Figure as Node2D).scale.x *= -1.0

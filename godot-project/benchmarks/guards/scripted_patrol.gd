@@ -1,13 +1,14 @@
 extends CharacterBody3D
-## A patrolling guard with its mind in GDScript, as the peer of `ProwlGuard`.
+## A patrolling guard with its behaviour in GDScript, as the peer of `ProwlGuard`.
+
+enum Mode { PATROL, LOOK, CHASE }
 
 const MARKS: Array[String] = ["", "?", "!"]
 
 var route: PackedVector3Array = []
 var walk_speed := 1.5
-var mode := 0
+var mode := Mode.PATROL
 
-var _time := 0.0
 var _stop := 0
 var _looked_at := Vector3.INF
 
@@ -22,9 +23,8 @@ func _ready() -> void:
 	_alert.suspicion_changed.connect(_show_suspicion.unbind(1))
 
 
-func _physics_process(delta: float) -> void:
-	_time += delta
-	if mode != 3:
+func _physics_process(_delta: float) -> void:
+	if mode != Mode.CHASE:
 		_flank.stop()
 	var seen := _eye.get_visible_targets()
 	var known := _alert.get_last_known_position()
@@ -32,8 +32,8 @@ func _physics_process(delta: float) -> void:
 	var has_news := known.is_finite() and known != _looked_at
 	_looked_at = known
 	if has_news or not seen.is_empty():
-		mode = 3 if is_alert else 1
-	if mode == 0 and _go_to(route[_stop % route.size()], walk_speed):
+		mode = Mode.CHASE if is_alert else Mode.LOOK
+	if mode == Mode.PATROL and _go_to(route[_stop % route.size()], walk_speed):
 		_stop += 1
 
 

@@ -81,7 +81,7 @@ func _catch_up() -> Array[float]:
 	return [mean(times) * times.size(), times.max()]
 
 
-## The bake for each kind of legs, afresh and from a saved one.
+## The bake for each set of jump parameters, afresh and from a saved one.
 func _compare_legs() -> void:
 	var heavy := {ground_acceleration = 1200, air_acceleration = 800, fall_gravity_scale = 1.8}
 	var kinds := {default = {}, acceleration = heavy, both = heavy.merged({air_jumps = 1})}

@@ -2,7 +2,7 @@ extends Node
 ## Boxes, and guards and targets that walk in circles. 1,000 guards get 200 m and 2,000 boxes.
 
 const GUARD_LAYER := 4
-## In 2D.
+## The scale of the 2D scenes.
 const PIXELS_PER_METRE := 20.0
 
 var guards: Array[Node] = []

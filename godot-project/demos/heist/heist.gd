@@ -18,7 +18,7 @@ var outcome := ""
 var _checkpoint: Checkpoint
 var _is_checkpoint_due := false
 var _calm_time := 0.0
-## The areas that have been entered since the last checkpoint, and those that have had theirs.
+## The areas that have been entered since the last checkpoint, and those whose checkpoint is saved.
 var _entered: Array[Area3D] = []
 var _spent: Array[Area3D] = []
 var _shows_minds := false

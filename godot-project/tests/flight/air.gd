@@ -46,7 +46,7 @@ func keep_flying(agents, time):
 	await _watch(agents, func(): return Engine.get_physics_frames() >= end, time + 1)
 
 
-## Lets the agents fly until each has a verdict, and returns those.
+## Lets the agents fly until each has arrived or given up, and returns their statuses.
 func fly(agents, limit = 30.0):
 	await keep_flying(agents, 0.03)
 	var has_verdict = func(agent): return agent.get_status() >= PursuitAgent.ARRIVED

@@ -34,7 +34,7 @@ func at(x, z, up = 0.0):
 	return Vector3(x, up, z) if is_3d else Vector2(x, z) * metre
 
 
-## In metres.
+## Returns a place as a point on the ground, in metres.
 func flat(place):
 	return Vector2(place.x, place.z) if is_3d else place / metre
 

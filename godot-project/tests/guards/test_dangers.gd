@@ -117,7 +117,7 @@ func test_dangers_and_an_evasion_are_saved():
 func test_bad_dangers_and_too_many_are_refused():
 	await bake()
 	var body = guard(0, 0)
-	# The server gives each warning once in a run.
+	# The server gives each warning once in a run, so only the first variant can expect it.
 	var expect = expect_message if is_3d else allow_message
 	expect.call("make_danger needs a radius above 0")
 	ProwlServer.make_danger(body, NAN, 1.0)

@@ -110,6 +110,24 @@ func test_a_guard_is_shifted_with_its_level():
 	check(gap(body, at(300, 200)) < 0.5, body.global_position)
 
 
+func test_a_paused_guard_is_shifted_with_its_level():
+	block(Rect2(5, 5, 2, 2))
+	await bake()
+	var body = guard(0, 0)
+	await ticks(5)
+	report(body, 15, 0)
+	await seconds(1)
+	body.process_mode = Node.PROCESS_MODE_DISABLED
+	for half in 2:
+		level.position += at(150, 100)
+		await ticks(5)
+	body.process_mode = Node.PROCESS_MODE_INHERIT
+	await enters(body, ProwlGuard.SEARCH)
+	check(gap(body, at(315, 200)) < 2, body.global_position)
+	await enters(body, ProwlGuard.PATROL, 90)
+	check(gap(body, at(300, 200)) < 0.5, body.global_position)
+
+
 func test_what_a_guard_lacks_is_named():
 	await bake()
 	var bare = add(make("Node"), level, {name = "Bare"})

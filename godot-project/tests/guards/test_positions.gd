@@ -10,7 +10,7 @@ func _is_blocked(from, to):
 func test_the_engine_agrees_with_cover_and_firing_positions():
 	var rng = RandomNumberGenerator.new()
 	var tally = {asked = 0, covers = 0, hidden = 0, shots = 0, clear = 0}
-	for level_seed in size_for(4, 40):
+	for level_seed in seeds_for(4, 40):
 		new_level()
 		await build(Warren.new(level_seed))
 		rng.seed = level_seed

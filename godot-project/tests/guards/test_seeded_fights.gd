@@ -72,7 +72,7 @@ func test_a_squad_under_fire_is_in_sight_half_as_long_as_on_the_shortest_path():
 	for level_seed in seeds_for(20, 100):
 		covered += await _exposure(level_seed, true)
 		direct += await _exposure(level_seed, false)
-	print(">> %s: in sight for %.0f s against %.0f s" % [variant, covered, direct])
+	print("%s: in sight for %.0f s against %.0f s" % [variant, covered, direct])
 	check(covered <= direct / 2, [covered, direct])
 
 
@@ -88,14 +88,13 @@ func _has_teammate_in_line(body, target, bodies):
 	return bodies.any(is_in_line)
 
 
-## Whether an eye has a line to any part of a target.
-func _has_line(body, target):
-	var across = (flat(target.position) - flat(body.position)).orthogonal().normalized() * 0.35
-	for side in [0.0, 1.0, -1.0, 0.5, -0.5]:
+## Whether an eye has a line to any part of a target, which may be seen only through a slit.
+func _has_line(eye, target):
+	var across = (flat(target.position) - flat(eye)).orthogonal().normalized() * 0.35
+	for step in 41:
+		var side = across * ceili(step / 2.0) / (20 if step % 2 else -20)
 		for height in [1.75, 1.3, 0.9, 0.1]:
-			if is_line_clear(
-				_head(body), target.position + at(across.x * side, across.y * side, height)
-			):
+			if is_line_clear(eye, target.position + at(side.x, side.y, height)):
 				return true
 	return false
 
@@ -113,13 +112,13 @@ func test_nobody_attacks_through_a_wall_or_a_teammate():
 		var enemy = player(start.x, start.y)
 		var way = []
 		for tick in 1800:
-			var has_no_shot = func(body):
-				return not _has_line(body, enemy) or _has_teammate_in_line(body, enemy, bodies)
-			var blocked = bodies.filter(has_no_shot)
+			var eyes = bodies.map(_head)
+			var blocked = bodies.filter(_has_teammate_in_line.bind(enemy, bodies))
 			await ticks()
 			for body in bodies.filter(func(one): return one.mode == ProwlGuard.ATTACK):
 				attacks += 1
-				check(not body in blocked, "seed %d, tick %d" % [level_seed, tick])
+				var has_shot = not body in blocked and _has_line(eyes[bodies.find(body)], enemy)
+				check(has_shot, "seed %d, tick %d" % [level_seed, tick])
 			if tick % 300 == 0:
 				var goal = _any_place()
 				way = Array(map.find_path(enemy.position, at(goal.x, goal.y)).points)
@@ -127,7 +126,7 @@ func test_nobody_attacks_through_a_wall_or_a_teammate():
 			if way:
 				enemy.position = enemy.position.move_toward(way[0], 2.5 * metre / 60)
 				way = way.slice(int(enemy.position == way[0]))
-	print(">> %s: %.0f s of attacks" % [variant, attacks / 60.0])
+	print("%s: %.0f s of attacks" % [variant, attacks / 60.0])
 	check(attacks > 600 * seeds_for(2, 100).size(), attacks)
 
 
@@ -181,7 +180,7 @@ func test_guards_get_clear_of_a_grenade_and_stay_clear():
 						)
 					)
 					outside.erase(body)
-	print(">> %s: %d of %d get clear" % [variant, clear, able])
+	print("%s: %d of %d get clear" % [variant, clear, able])
 	check(able > 0 and clear >= 0.95 * able, [clear, able])
 
 
@@ -222,7 +221,7 @@ func test_a_roaming_guard_sees_every_room_in_half_the_time_of_a_random_walk():
 	for level_seed in seeds_for(3, 100):
 		roaming += await _time_to_see_all(level_seed, true)
 		random += await _time_to_see_all(level_seed, false)
-	print(">> %s: every room in %.0f s against %.0f s" % [variant, roaming, random])
+	print("%s: every room in %.0f s against %.0f s" % [variant, roaming, random])
 	check(roaming <= random / 2, [roaming, random])
 
 
@@ -254,5 +253,5 @@ func test_two_equal_attackers_change_its_target_at_most_once_in_two_seconds():
 				changes += int(target != null)
 				target = mind_of(body).get_target()
 				changed_at = tick
-	print(">> %s: %d changes of target in %d s" % [variant, changes, 20 * seeds_for(4, 100).size()])
+	print("%s: %d changes of target in %d s" % [variant, changes, 20 * seeds_for(4, 100).size()])
 	check(changes > 0)

@@ -1,7 +1,7 @@
 extends "swarm.gd"
 
 
-func needs_height():
+func tests_only_in_3d():
 	return ["stairs"]
 
 

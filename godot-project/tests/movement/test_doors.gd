@@ -5,7 +5,7 @@ func variants():
 	return ["", "plane"]
 
 
-func needs_height():
+func tests_only_in_3d():
 	return ["open_leaf", "blocks_sight"]
 
 

@@ -17,7 +17,7 @@ func variants():
 	return ["", "plane"]
 
 
-func needs_height():
+func tests_only_in_3d():
 	return ["off_a_rim"]
 
 

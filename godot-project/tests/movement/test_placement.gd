@@ -66,7 +66,7 @@ func _compare(from, to, what):
 
 
 func test_it_walks_the_generated_levels_as_a_slid_body_does():
-	for level_seed in size_for(5, 50):
+	for level_seed in seeds_for(5, 50):
 		var plan = Plan.new(level_seed)
 		var level = add(Builder.new(plan, Builder.WAYS[level_seed % Builder.WAYS.size()]))
 		level.cart.process_mode = PROCESS_MODE_DISABLED

@@ -9,15 +9,14 @@ func _road(points):
 	add(road)
 
 
-## Returns the metres walked there and back.
+## Sends an agent to a goal and home again. Returns the metres walked to the goal.
 func _there_and_home(start, goal, limit):
 	var agent = pursuer(start, {target_position = goal, move_speed = 10.0})
 	await bake({bubble_radius = 48.0})
 	var there = await arrives(agent, limit / 10.0)
 	agent.return_home()
-	var back = await arrives(agent, limit / 10.0)
+	await arrives(agent, limit / 10.0)
 	same(heard(agent, "target_unreachable"), [])
-	print({there = there * 10, back = back * 10})
 	return there * 10
 
 

@@ -89,7 +89,7 @@ func _build():
 
 func test_courses():
 	var tally = {reachable = 0, unreachable = 0, slowest = 0.0}
-	for seed_value in size_for(6 if is_threaded() else 30, 200):
+	for seed_value in seeds_for(6 if is_threaded() else 30, 200):
 		rng.seed = seed_value
 		var is_reachable = _build()
 		await bake()

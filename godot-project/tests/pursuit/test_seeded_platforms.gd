@@ -61,7 +61,7 @@ func test_platforms():
 	var on_link = func(kind, from, to):
 		tally.links += 1
 		tally.drops_upward += int(kind == PursuitPath.DROP and to.y >= from.y)
-	for seed_value in size_for(3 if is_threaded() else 16, 200):
+	for seed_value in seeds_for(3 if is_threaded() else 16, 200):
 		rng.seed = seed_value
 		var level = add(Node3D.new(), self, {rotation = Vector3(0, rng.randf() * TAU, 0)})
 		var towers = _towers()

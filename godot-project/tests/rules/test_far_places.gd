@@ -69,7 +69,7 @@ func walker(place, properties = {}, parent = self):
 	return add(agent, figure(place, parent), properties)
 
 
-## From the side, a flanker needs an agent's legs.
+## From the side, a flanker needs an agent beside it.
 func flanker_of(prey, place):
 	var body = walker(place).get_parent() if is_side else figure(place)
 	return add(prowl("FlankTactic"), body, {target = prey})

@@ -16,11 +16,12 @@ func _subject():
 
 func test_bad_numbers_warn_once_and_name_the_node():
 	var node = _subject()
-	checks += 1
-	for property in Api.properties(variant):
-		if property.type != TYPE_FLOAT or not property.usage & PROPERTY_USAGE_STORAGE:
-			continue
-		same(property.hint, PROPERTY_HINT_RANGE, property.name)
+	var numbers = Api.properties(variant).filter(
+		func(property): return property.type == TYPE_FLOAT and property.usage & PROPERTY_USAGE_STORAGE
+	)
+	var unbounded = numbers.filter(func(property): return property.hint != PROPERTY_HINT_RANGE)
+	same(unbounded.map(func(property): return property.name), [], "the numbers without a range")
+	for property in numbers:
 		var before = node.get(property.name)
 		expect_message("/root/Test/Subject: %s cannot be NaN" % property.name)
 		# An infinite cost forbids a terrain.
@@ -47,11 +48,11 @@ func test_masks_have_layer_pickers_and_the_class_has_an_icon():
 
 
 func test_return_types_are_concrete():
-	checks += 1
-	for method in ClassDB.class_get_method_list(variant, true):
+	var returns_variant = func(method):
 		var result = method["return"]
-		var is_variant = result.type == TYPE_NIL and result.usage & PROPERTY_USAGE_NIL_IS_VARIANT
-		check(not is_variant, method.name)
+		return result.type == TYPE_NIL and result.usage & PROPERTY_USAGE_NIL_IS_VARIANT
+	var vague = ClassDB.class_get_method_list(variant, true).filter(returns_variant)
+	same(vague.map(func(method): return method.name), [])
 
 
 func test_an_untouched_node_saves_nothing():

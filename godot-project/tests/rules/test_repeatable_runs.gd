@@ -57,7 +57,7 @@ func test_a_hunt_repeats_in_another_process_on_one_core_by_the_project_setting()
 	var expected = await _story("bodies")
 	var folder = _deterministic_project()
 	var command = [OS.get_executable_path(), "--headless", "--fixed-fps", "60", "--path", folder]
-	command += ["--script", "res://tests/rules/tell_hunt.gd", "--", "bodies", "5"]
+	command += ["--script", "res://tests/rules/print_hunt.gd", "--", "bodies", "5"]
 	if OS.get_name() == "Linux":
 		command = ["taskset", "--cpu-list", "0"] + command
 	var output = []

@@ -23,7 +23,7 @@ func _init(level_seed):
 	_fill(room, "#")
 	_fill(room.grow(-1), " ")
 	sealed.append(Vector2i(room.get_center().x, room.end.y - 2))
-	# The shelf is further from the roof than any of the legs jump, and the sides are open.
+	# The shelf is further from the roof than any of the agents jump, and the sides are open.
 	_fill(Rect2i(WIDTH + 24, 2, 3, 1), "#")
 	sealed.append(Vector2i(WIDTH + 25, 1))
 	for y in HEIGHT + 1:

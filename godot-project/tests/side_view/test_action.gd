@@ -1,5 +1,5 @@
 extends "terrace.gd"
-## Hazards, terrains, steps and the legs of an action game's controller.
+## Hazards, terrains, steps and the jumps of an action game's controller.
 
 const STREET := ["", "", "", "", "", "####################"]
 const SPIKES := Rect2(288, 148, 64, 12)

@@ -1,5 +1,5 @@
 extends "../support/case.gd"
-## Legs whose one jump passes the whole level.
+## Jump parameters with which one jump passes the whole level.
 
 
 func test_flights_past_too_many_floors_are_shortened_with_a_warning():

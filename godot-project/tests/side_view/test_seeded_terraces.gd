@@ -1,5 +1,5 @@
 extends "terrace.gd"
-## Players with slightly weaker legs wander at random, and agents have to get wherever those stood.
+## Players that jump a little less wander at random, and agents have to get wherever those stood.
 
 const Landscape := preload("landscape.gd")
 const WEAKER := 0.93

@@ -5,7 +5,7 @@ func variants():
 	return ["3D", "2D"]
 
 
-func needs_height():
+func tests_only_in_3d():
 	return ["over_the_void"]
 
 

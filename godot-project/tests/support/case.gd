@@ -10,22 +10,23 @@ func variants():
 	return [""]
 
 
-## The tests that are left out on a plane, each by a part of its name.
-func needs_height():
+## The tests that the variants "plane" and "2D" leave out, each by a part of its name.
+func tests_only_in_3d():
 	return []
 
 
-## `sample` normally, and `whole` under scripts/test --full.
+## `sample` normally, and `whole` under scripts/test --full. A run with a physics thread always
+## takes the sample, since it repeats the same levels only to try that thread.
 func size_for(sample, whole):
-	return whole if OS.get_environment("PROWL_FULL") == "1" else sample
+	return whole if OS.get_environment("PROWL_FULL") == "1" and not is_threaded() else sample
 
 
 ## The seeds of a test's generated levels: `sample` normally, and the first `whole` under --full.
-## `sample` is a count or a list. PROWL_SEEDS, such as "40 60", picks others.
+## `sample` is a count or a list. PROWL_SEEDS picks others: "40 60" is the seeds from 40 to 59.
 func seeds_for(sample, whole):
 	var chosen = OS.get_environment("PROWL_SEEDS").split_floats(" ", false)
 	if chosen:
-		return range(chosen[0], chosen[1])
+		return range(chosen[0], chosen[1] if chosen.size() > 1 else chosen[0] + 1)
 	return size_for(sample if sample is Array else range(sample), range(whole))
 
 

@@ -16,7 +16,7 @@ func _run_file(path):
 		return
 	var probe = script.new()
 	var variants = probe.variants()
-	var spatial = probe.needs_height()
+	var spatial = probe.tests_only_in_3d()
 	probe.free()
 	var filter = OS.get_environment("PROWL_FILTER")
 	for method in script.get_script_method_list():

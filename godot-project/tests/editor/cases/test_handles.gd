@@ -62,7 +62,6 @@ func test_a_cone_in_2d():
 	await tune(eye, "detection_range", Vector2(400, 250), Vector2(350, 280), 250.0, 1.0)
 	await tune(eye, "fov_angle", edge.call(90.0), edge.call(130.0), 130.0, 1.0)
 	await tune(eye, "fov_angle", edge.call(-130.0), edge.call(-60.0), 60.0, 1.0)
-	await picture("editor_cone_2d")
 	await drag(Vector2(350, 250), Vector2(200, 250), press.bind(KEY_ESCAPE))
 	near(eye.detection_range, 250.0, 1.0, "the range after a cancelled drag")
 	same(eye.position, Vector2(100, 250), "the node's position")
@@ -81,13 +80,11 @@ func test_ledge_heights_and_vine_limbs():
 	await tune(ledge, "min_height", at.call(ledge.min_height), at.call(0.9), 0.9)
 	await tune(ledge, "reach", at.call(0), Vector3(0, 0, -1.5), 1.5)
 	await until(func(): return ledge.get_rejection() == 0, PATIENCE, "a ledge in the preview")
-	await picture("editor_ledge")
 
 	var vines = await create("VineClimber")
 	for limb in ["left_hand", "right_hand", "left_foot", "right_foot"]:
 		var goal = vines.get(limb) * 1.5
 		await tune(vines, limb, vines.get(limb), goal, goal)
-	await picture("editor_vines")
 	await save()
 	same(stored(ledge), ["min_height", "max_height", "reach"])
 	same(stored(vines), ["left_hand", "right_hand", "left_foot", "right_foot"])
@@ -108,7 +105,6 @@ func test_bake_bounds_with_the_navmesh_following():
 		await drag(Vector3(3 * side, 0, 0), Vector3(6 * side, 0, 0), follows)
 	near(map.bake_bounds.position, Vector3(-6, -1, -3), 0.06, "position")
 	near(map.bake_bounds.end, Vector3(6, 1, 3), 0.06, "end")
-	await picture("editor_bounds")
 	await save()
 	same(stored(map), ["bake_bounds"])
 	await undo()
@@ -132,7 +128,6 @@ func test_terrain_ladder_and_link_with_the_navmesh_following():
 	await drag(Vector3(2, 0, 0), Vector3(5, 0, 0), follows)
 	near(terrain.size, Vector3(7, 4, 4), 0.06, "size")
 	near(terrain.position.x - terrain.size.x / 2, -2.0, 1e-4, "the opposite face")
-	await picture("editor_terrain")
 	await undo()
 	same([terrain.size, terrain.position], [Vector3(4, 4, 4), Vector3.ZERO], "after undo")
 	await until(func(): return not is_rough.call(), PATIENCE, "the preview of the undo")
@@ -223,7 +218,6 @@ func test_a_side_view_is_drawn_while_it_is_painted():
 		layer.set_cell(cell, 0, Vector2i.ZERO)
 		var path_to = func(): return map.find_path(Vector2(80, 256), Vector2(cell) * 32).status
 		await until(func(): return path_to.call() == PursuitPath2D.COMPLETE, PATIENCE, "the arc")
-	await picture("editor_side_view")
 
 
 func test_pursuit_in_2d_with_the_navmesh_and_a_cone_showing():
@@ -249,7 +243,6 @@ func test_pursuit_in_2d_with_the_navmesh_and_a_cone_showing():
 		"FovDisplay2D", place(FovDetector2D.new(), {position = Vector2(60, 260)})
 	)
 	await until(func(): return cone.polygon.size() > 9, PATIENCE, "the cone")
-	await picture("editor_top_down")
 	await save()
 	same(stored(cone), ["color"])
 	await until(func(): return cone.polygon.size() > 9, PATIENCE, "the cone after saving")

@@ -23,8 +23,6 @@ func test_f1_describes_every_class_and_member():
 			check(member.name in page, "%s lacks %s" % [name, member.name])
 		if name == "AlertSystem":
 			contains(page, "No suspicion at all.")
-		if name == "FovDetector":
-			await picture("editor_help")
 
 
 func test_every_class_has_an_icon_of_its_own():

@@ -1,5 +1,5 @@
 extends "../support/stage.gd"
-## Each kind of edit shows in the mirror as soon as the manual says.
+## Each kind of edit shows in the collision cache as soon as the manual says.
 
 var eye
 var target
@@ -18,7 +18,7 @@ func _begin():
 func _shows_within(time, visible, what):
 	await until(func(): return eye.is_target_visible(target) == visible, time + 0.02, what)
 	var rays = func(): return Performance.get_custom_monitor("Prowl/engine_rays")
-	# The engine confirms each new sighting, and so may find a wall before the mirror has it.
+	# The engine confirms each new sighting, and so may find a wall before the collision cache has it.
 	await until(func(): return rays.call() == 0, maxf(time, 0.01), what + ", in the mirror")
 	same(eye.is_target_visible(target), visible, what)
 

@@ -1,5 +1,5 @@
 extends "../top_down/tiles.gd"
-## Seeded rays through the 2D mirror, by way of detectors, and through the engine.
+## Seeded rays through the 2D collision cache, by way of detectors, and through the engine.
 
 const RAYS_PER_TICK := 200
 

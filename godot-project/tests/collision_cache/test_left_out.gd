@@ -1,5 +1,5 @@
 extends "../support/stage.gd"
-## What the mirror leaves to the engine: moving bodies that outnumber the rays, and unknown ones.
+## What the cache leaves to the engine: moving bodies that outnumber the rays, and unknown ones.
 
 var crowd := []
 

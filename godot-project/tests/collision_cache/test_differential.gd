@@ -1,5 +1,5 @@
 extends "../support/stage.gd"
-## Seeded rays through the mirror, by way of detectors, and through the engine.
+## Seeded rays through the collision cache, by way of detectors, and through the engine.
 
 const RAYS_PER_TICK := 250
 const EXTENT := 22.0
@@ -121,7 +121,7 @@ func test_the_mirror_agrees_with_the_engine():
 			door.transform = door.transform.rotated_local(Vector3.UP, 0.07)
 		for walker in walkers:
 			walker.position += _spot(0.3)
-		# Long rests let it fall asleep in the mirror.
+		# Long rests let it fall asleep in the collision cache.
 		if tick % 50 == 0:
 			walls[1].position = _spot()
 			csg.position = _spot()

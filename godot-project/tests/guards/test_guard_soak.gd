@@ -135,7 +135,7 @@ func _watch(body, note):
 
 
 func test_no_guard_stalls_or_flickers_and_all_return_to_patrol():
-	for level_seed in size_for(1, 6):
+	for level_seed in seeds_for(1, 6):
 		await _populate(level_seed)
 		var notes = _bodies.map(
 			func(body):
@@ -197,7 +197,7 @@ func _stage(level_seed):
 	_intruder.set_meta("lure", _place())
 
 
-## Into a level that is built anew.
+## Saves the guards, and loads them into a level that is built anew.
 func _reload(level_seed):
 	var saved = ProwlServer.save_state(level)
 	var poses = [_bodies[0].transform, _intruder.transform]
@@ -209,7 +209,7 @@ func _reload(level_seed):
 
 
 func test_a_loaded_guard_goes_through_the_same_modes():
-	for level_seed in size_for(1, 8):
+	for level_seed in seeds_for(1, 8):
 		var expected = await _intrusion(level_seed, -1)
 		check(ProwlGuard.ATTACK in expected and expected.back() == ProwlGuard.PATROL, expected)
 		for saved_at in [200, 340, 600, 1700, 2300]:

@@ -1,12 +1,12 @@
 extends "indoors.gd"
-## Statuses, and the verdict that each goal gets.
+## Statuses, and how each move ends.
 
 
 func variants():
 	return ["", "plane"]
 
 
-func needs_height():
+func tests_only_in_3d():
 	return ["high_in_the_air", "underfoot"]
 
 
@@ -140,9 +140,13 @@ func test_a_shifted_world_keeps_its_homes_its_goals_and_its_links():
 	add(PursuitLink.new(), level, {start_position = at(-4, 0), end_position = at(4, 0)})
 	map = add(PursuitMap.new(), level)
 	var agent = walker(at(-9, 0), {target_position = at(9, 0)})
-	for x in [-6, 0, 6]:
+	for x in [-6, -2, 2, 6]:
 		await until(func(): return agent.get_parent().position.x > x)
+		# The agent is paused for one shift on the link, and for one beyond it.
+		agent.process_mode = PROCESS_MODE_DISABLED if x > 0 else PROCESS_MODE_INHERIT
 		level.position += Vector3(500, 20, -300)
+		await ticks(3)
+		agent.process_mode = PROCESS_MODE_INHERIT
 	await all_arrive([agent], 5)
 	near(agent.get_parent().position, at(8, 0), 0.1)
 	agent.return_home()
