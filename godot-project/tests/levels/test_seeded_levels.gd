@@ -9,7 +9,7 @@ const THERE := 1.2
 
 
 func variants():
-	return size_for(["bodies", "server"], Builder.WAYS) if is_threaded() else Builder.WAYS
+	return ["bodies", "server"] if is_threaded() else Builder.WAYS
 
 
 func _build(level_seed):
