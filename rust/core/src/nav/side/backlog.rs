@@ -1,7 +1,7 @@
 //! What a map has yet to trace and to link, and how much it has done.
 
 use super::floor_id::FloorId;
-use super::horizon::FlightHorizon;
+use super::horizon::FloorHorizon;
 use super::linking::Linker;
 use crate::base::UniqueQueue;
 use glam::IVec2;
@@ -17,7 +17,7 @@ pub(crate) struct Backlog {
     /// The map is being baked from nothing.
     pub(super) is_afresh: bool,
     pub(super) has_endless: bool,
-    pub(super) horizon: FlightHorizon,
+    pub(super) horizon: FloorHorizon,
     pub(super) is_overfull: bool,
     pub work: (u64, u64),
     pub(super) floors_loaded: u64,

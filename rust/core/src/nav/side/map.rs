@@ -36,9 +36,6 @@ tuning! {
     }
 }
 
-/// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
-const WORLD_LIMIT: f32 = 262_144.0;
-pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
 /// Chunks start this many pixels off round numbers, so that no edge lies along their sides.
 const PHASE: f32 = 0.37;
 

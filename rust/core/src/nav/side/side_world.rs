@@ -1,9 +1,9 @@
 //! A side view's map in its world: it follows the level's colliders, and notices origin shifts.
 
 use super::goal::TargetGoals;
-use super::map::{SideMap, WORLD};
+use super::map::SideMap;
 use super::parameters::JumpParameters;
-use super::span::Rect;
+use super::span::{Rect, WORLD};
 use super::upkeep::{SideEvent, SideLevel};
 use super::{METRE, to_pixels};
 use crate::base::{NodeId, tuning};

@@ -74,6 +74,10 @@ pub struct Rect {
     pub max: Vec2,
 }
 
+/// Pixels from the origin beyond which positions are too coarse to jump by. Nothing is baked there.
+const WORLD_LIMIT: f32 = 262_144.0;
+pub const WORLD: Rect = Rect { min: Vec2::splat(-WORLD_LIMIT), max: Vec2::splat(WORLD_LIMIT) };
+
 impl Default for Rect {
     /// The empty rectangle, which adds nothing in `with`.
     fn default() -> Self {
