@@ -13,6 +13,9 @@ use glam::Vec3;
 const MAX_PASSES: usize = 6;
 /// How many marks ahead a shortcut is looked for.
 const LOOKAHEAD: usize = 7;
+/// Metres above which a straight piece has a mark in its middle, so that a corner can be cut though the next is out
+/// of sight. With less, the short pieces round one corner use up the lookahead.
+const MIN_HALVED: f32 = 3.0;
 /// Metres of cost that another corridor has to save in order to be taken. At 0, rounding would pass for a saving.
 const MIN_SAVING: f32 = 0.02;
 
@@ -153,7 +156,7 @@ pub(super) fn cost_of(
     cost
 }
 
-/// Marks the ends, the corners, and a portal halfway along each straight piece.
+/// Marks the ends, the corners, and the middle of each long straight piece.
 fn measure(
     mesh: MeshQuery,
     costs: &Costs,
@@ -172,21 +175,25 @@ fn measure(
     {
         let origin = point;
         let length = flat_distance(point, corner).max(1e-6);
-        let mut halved = false;
-        while step < last {
-            step += 1;
-            let crossing = crossing_on(stretch[step].left, stretch[step].right, origin, corner);
-            let share = (flat_distance(origin, crossing) / length).min(1.0);
-            let crossing = origin.lerp(corner, share);
-            cost += point.distance(crossing) * costs.travel(terrain(step - 1))
-                + costs.entry(terrain(step - 1), terrain(step));
-            point = crossing;
-            if (0.35..0.95).contains(&share) && !std::mem::replace(&mut halved, true) {
-                mark(Mark { step, point, cost, turns: [turns; 2] });
+        let mut middle = (length > MIN_HALVED).then(|| origin.midpoint(corner));
+        loop {
+            let next = stretch[..=last].get(step + 1);
+            let share = next.map_or(1.0, |next| {
+                let crossing = crossing_on(next.left, next.right, origin, corner);
+                (flat_distance(origin, crossing) / length).min(1.0)
+            });
+            let cost_to = |to: Vec3| cost + point.distance(to) * costs.travel(terrain(step));
+            if let Some(middle) = middle.take_if(|_| share >= 0.5) {
+                mark(Mark { step, point: middle, cost: cost_to(middle), turns: [turns; 2] });
             }
+            let exit = if next.is_some() { origin.lerp(corner, share) } else { corner };
+            (cost, point) = (cost_to(exit), exit);
+            if next.is_none() {
+                break;
+            }
+            cost += costs.entry(terrain(step), terrain(step + 1));
+            step += 1;
         }
-        cost += point.distance(corner) * costs.travel(terrain(step));
-        point = corner;
         mark(Mark { step, point, cost, turns: [turns, turns + 1] });
     }
 }

@@ -78,6 +78,15 @@ fn landmarks_save_a_third_of_a_long_search_and_keep_its_path_short() {
     ratios.assert_within([1.01, 1.02, 1.03]);
 }
 
+/// In this yard the search passes the wrong side of a tile's corner, and a wall hides the corner after the next.
+#[test]
+fn a_path_does_not_turn_at_a_tiles_corner_on_open_ground() {
+    let mut live = winding(&mut Random::with_seed(17));
+    measure_landmarks(&mut live);
+    let path = live.path(at(-26.0, -8.303993), at(-11.626312, 25.959473));
+    assert!(path.points[1].distance(at(BAFFLES[0], 4.0 - HALF)) < 1.0, "{:?}", path.points);
+}
+
 #[test]
 fn a_way_that_opens_after_the_landmarks_were_measured_is_taken() {
     let mut ratios = Ratios::default();
