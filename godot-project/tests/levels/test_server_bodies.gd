@@ -126,6 +126,8 @@ func test_one_sided_meshes_hide_from_their_front_only_at_any_angle():
 			PhysicsServer3D.body_get_state(body, PhysicsServer3D.BODY_STATE_TRANSFORM).origin
 		)
 		_attach(body, _quad(facing))
+		# Either engine's ray can slip between the quad's two triangles, which meet in its middle.
+		place += Quaternion(Vector3.UP, facing) * Vector3.RIGHT
 		for side in [1, -1]:
 			eye.get_parent().position = place + facing * side * 4
 			target.position = place - facing * side * 4
