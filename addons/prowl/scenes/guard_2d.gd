@@ -87,9 +87,12 @@ func _ready() -> void:
 ## The meter and the mark stay upright as the body turns or flips.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_TRANSFORM_CHANGED and is_instance_valid(_overhead):
-		if _overhead.global_transform.determinant() < 0.0:
+		var handedness := signf(_overhead.global_transform.determinant())
+		if handedness < 0.0:
 			_overhead.scale.y *= -1.0
-		_overhead.global_rotation = 0.0
+		# A body that is scaled to nothing has no rotation to undo.
+		if handedness != 0.0:
+			_overhead.global_rotation = 0.0
 
 
 func _read(property: StringName, default: Variant) -> Variant:

@@ -17,3 +17,15 @@ func test_its_meter_stays_upright_whichever_way_it_walks():
 		var overhead = body.get_node("Overhead").global_transform
 		near(overhead.x, Vector2.RIGHT, 0.001)
 		near(overhead.y, Vector2.DOWN, 0.001)
+
+
+func test_its_meter_is_upright_after_it_has_grown_from_nothing():
+	new_level()
+	var body = guard(0)
+	await start()
+	body.process_mode = Node.PROCESS_MODE_DISABLED
+	body.transform = Transform2D(Vector2.ZERO, Vector2.ZERO, body.position)
+	await ticks(2)
+	body.transform = Transform2D(1.0, body.position)
+	await ticks(2)
+	near(body.get_node("Overhead").global_transform.x, Vector2.RIGHT, 0.001)

@@ -122,8 +122,8 @@ func _suits(kind):
 
 ## Keeps track of a new node and all below it, and acts from inside each of their signals.
 func _meet(top):
-	for meter in top.find_children("Meter", "Sprite3D", true, false):
-		# Jolt refuses a body that is put under a node which is stretched, as this is.
+	for meter in top.find_children("Meter", "", true, false):
+		# The engine refuses a body that is put under a node which is stretched or flat, as this is.
 		meter.free()
 	for node in [top] + top.find_children("*", "", true, false):
 		nodes.append(node)
