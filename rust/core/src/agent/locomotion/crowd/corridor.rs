@@ -9,7 +9,7 @@ use crate::nav::mesh::{Location, PlacedLink};
 use crate::nav::query::{
     Costs, MeshQuery, Path, PathStatus, Plan, PlanHistory, PlanRequest, Planner, Step, first_corner,
 };
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 tuning! {
     /// Scaled metres are those of the default agent, and grow with an agent's size.
@@ -32,6 +32,12 @@ tuning! {
         /// Scaled metres within which a corner counts as reached. Less makes an agent circle a corner,
         /// and more makes it cut into the wall.
         corner_reach: f32 = 0.2,
+        /// The cosine of the sharpest turn at which a wall's corner is cut. Near 0 the wall that an agent
+        /// slides along leads it away from the corner, and traps it.
+        cut_cosine: f32 = 0.5,
+        /// An agent within `corner_reach` divided by this of a corner stands on it, and may turn any way.
+        /// Far more lets rounding hold it there.
+        on_corner_divisor: f32 = 20.0,
         /// The multiple of `corner_reach` within which an agent stands at the end of its path. Less
         /// leaves a jostled agent counting as stuck.
         end_reach: f32 = 2.0,
@@ -457,7 +463,7 @@ impl Corridor {
     }
 
     /// Says where to head next: for the first corner that is not yet reached, a link or the end.
-    pub fn steer(&mut self, feet: Vec3) -> Steering {
+    pub fn steer(&mut self, mesh: MeshQuery, feet: Vec3) -> Steering {
         let Some(ahead) = self.plan.steps.get(self.at + 1..) else { return Steering::Wait };
         let here = self.location.map_or(feet, |location| location.point);
         let walked = ahead.iter().take_while(|step| step.link.is_none()).count();
@@ -480,14 +486,25 @@ impl Corridor {
                 portals = beyond;
             }
         }
+        let mut next_corner = None;
         while let Some((corner, passed)) = first_corner(from, portals, end) {
             if flat_distance(corner, feet) > reach {
-                self.sees_end = false;
-                return Steering::Toward { point: corner, is_end: false };
+                next_corner = Some(corner);
+                break;
             }
             from = corner;
             portals = portals.get(passed..).unwrap_or_default();
             self.rounded = Some((corner, self.at + 1 + walked - portals.len()));
+        }
+        if from != here
+            && let Some((corner, _)) = first_corner(here, &ahead[..walked], end)
+            && !self.may_cut(mesh, corner, next_corner.unwrap_or(end))
+        {
+            next_corner = Some(corner);
+        }
+        if let Some(point) = next_corner {
+            self.sees_end = false;
+            return Steering::Toward { point, is_end: false };
         }
         self.sees_end = link.is_none();
         match link {
@@ -500,6 +517,17 @@ impl Corridor {
             }
             _ => Steering::Toward { point: end, is_end: link.is_none() },
         }
+    }
+
+    /// Whether the agent may head for `next` before it stands on `corner`. At a gentle turn it would slide
+    /// along the wall and round the corner. At a sharp one, no wall may be in its way.
+    fn may_cut(&self, mesh: MeshQuery, corner: Vec3, next: Vec3) -> bool {
+        let Some(here) = self.location else { return true };
+        let reach = CORRIDOR.corner_reach * self.scale;
+        let (to_corner, distance) = (corner - here.point).xz().normalize_and_length();
+        distance < reach / CORRIDOR.on_corner_divisor
+            || to_corner.dot((next - here.point).xz().normalize_or_zero()) > CORRIDOR.cut_cosine
+            || mesh.walk_straight(here, here.point.move_towards(next, distance + reach)).is_some()
     }
 
     /// Moves on to the far end of the link that `steer` led to.

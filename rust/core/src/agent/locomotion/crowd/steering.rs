@@ -142,7 +142,7 @@ impl PathFollower<'_> {
     /// The step along the path for this tick, in metres.
     fn follow(&mut self, costs: impl Fn() -> Costs) -> Vec2 {
         let feet = self.path_request.feet;
-        let steering = self.agent.corridor.steer(feet);
+        let steering = self.agent.corridor.steer(self.mesh, feet);
         let (point, is_end) = match steering {
             Steering::Wait => {
                 self.agent.next_position = None;

@@ -1,10 +1,12 @@
 use super::testing::{Arena, Runner, yard};
 use crate::agent::movement::{AgentEvent, RepathReason};
 use crate::base::NodeId;
+use crate::collision::Shape;
 use crate::nav::mesh::{Link, LinkFlags, LinkKind};
 use crate::nav::world::{Feature, MapEvent};
-use crate::testing::block;
-use glam::Vec3;
+use crate::testing::{block, placed, seeded};
+use glam::{Affine3A, Quat, Vec3};
+use proptest::prelude::*;
 
 /// Seconds until two crowds of 50 have changed sides.
 fn crossing_time(spacing: f32) -> Option<f32> {
@@ -132,5 +134,28 @@ fn a_rebake_in_the_tick_that_it_crosses_an_edge_is_no_lack_of_headway() {
         });
         assert!(time.is_some() && game.runners[0].reasons().count() > 80);
         assert!(!game.runners[0].events.contains(&AgentEvent::Blocked), "phase {phase}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_slow_agent_gets_round_the_end_of_a_thin_wall(
+        angle in 0f32..std::f32::consts::TAU,
+        speed in 0.5f32..2.0,
+    ) {
+        let turn = Quat::from_rotation_y(angle);
+        let wall = placed(
+            Shape::Box { half_size: Vec3::new(3.0, 3.0, 0.05) },
+            Affine3A::from_rotation_translation(turn, turn * Vec3::X * -3.0),
+        );
+        let mut world = Arena::new(vec![yard(), wall]);
+        world.run_until(9.0, |game| game.map_events.contains(&MapEvent::Baked)).unwrap();
+        world.spawn(turn * Vec3::new(-1.0, 0.0, 0.7), Some(turn * Vec3::new(-2.5, 0.0, -0.7)));
+        world.runners[0].settings.speed = speed;
+        let time = world.run_until(6.0 / speed, |world| world.runners[0].arrival.is_reached());
+        prop_assert!(time.is_some(), "it stands at {}", world.runners[0].feet);
+        prop_assert!(world.runners[0].reasons().all(|reason| reason != RepathReason::Stuck));
     }
 }
