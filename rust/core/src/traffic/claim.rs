@@ -44,6 +44,9 @@ pub struct Claim {
     /// Seconds for which it lets others go first, having just failed to board.
     pub back_off: f32,
     pub radius: f32,
+    /// The least `distance` since the agent got its turn, and the seconds since that last fell.
+    pub nearest: f32,
+    pub stalled_for: f32,
 }
 
 impl Claim {
@@ -62,6 +65,8 @@ impl Claim {
             has_asked: false,
             back_off: 0.0,
             radius,
+            nearest: f32::INFINITY,
+            stalled_for: 0.0,
         }
     }
 
@@ -73,6 +78,17 @@ impl Claim {
     pub fn queue_at(&mut self, place: usize) {
         self.stage = Stage::Waiting;
         self.hold = Some(self.radius * (4.5 + 1.5 * place as f32));
+    }
+
+    /// Counts a tick, and returns the seconds for which the agent has had its turn without getting nearer.
+    pub fn watch_turn(&mut self, delta: f32) -> f32 {
+        self.stalled_for += delta;
+        if self.stage != Stage::Granted {
+            (self.nearest, self.stalled_for) = (f32::INFINITY, 0.0);
+        } else if self.distance < self.nearest - self.radius / 2.0 {
+            (self.nearest, self.stalled_for) = (self.distance, 0.0);
+        }
+        self.stalled_for
     }
 
     pub fn grant(&mut self) {

@@ -122,6 +122,25 @@ fn an_agent_that_is_freed_on_a_link_makes_room_for_the_next() {
     });
 }
 
+#[test]
+fn an_agent_that_cannot_get_to_a_link_loses_its_turn_and_crosses_later() {
+    in_views([View::Spatial, View::TopDown], |view| {
+        let mut world = Playground::yard(view);
+        world.fence(0.0);
+        world.link(world.at(-2.0, 0.0), world.at(2.0, 0.0), 1);
+        world.bake();
+        let first = world.spawn_bound_for(world.at(-5.0, 0.0), world.at(8.0, 0.0));
+        world.level.node_mut(first).is_pinned = true;
+        world.run(1.0);
+        let second = world.spawn_bound_for(world.at(-3.0, 0.0), world.at(12.0, 0.0));
+        world.run(2.0);
+        assert_eq!(world.status(second), AgentStatus::Queued);
+        world.run_until(10.0, |world| world.has_arrived(second));
+        world.level.node_mut(first).is_pinned = false;
+        world.run_until(10.0, |world| world.has_arrived(first));
+    });
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

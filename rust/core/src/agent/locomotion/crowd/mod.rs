@@ -9,6 +9,7 @@ mod body;
 mod corridor;
 mod crossing;
 mod crowding;
+mod escape;
 mod lookahead;
 mod margin;
 mod mesh_route;

@@ -3,8 +3,9 @@
 //! a file goes through together.
 
 use super::body::AvoidanceBody;
+use super::escape::{Escape, RequestedLane};
 use super::push::{Push, Rank, are_rivals};
-use crate::base::{flat_distance, nearest_on_segment, on_plane, tuning};
+use crate::base::{on_plane, tuning};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 tuning! {
@@ -37,63 +38,13 @@ tuning! {
         /// and out.
         beside_distance: f32 = 2.0,
     }
-
-    /// How `way_out` scores the short moves by which an agent can give way. Lengths are half widths of
-    /// the lane.
-    ESCAPE: EscapeSettings {
-        /// Radians off the lane's direction at which moves are tried. Each costs a query of the mesh.
-        angles: [f32; 7] = [1.55, -1.55, 1.05, -1.05, 0.5, -0.5, 0.0],
-        /// The length of each move. Under 1 none would lead out of the lane from its middle.
-        length: f32 = 1.2,
-        /// A move that a wall cuts shorter than this is dropped, or an agent would press against the
-        /// wall.
-        least_length: f32 = 0.05,
-        /// An agent this far along the lane stands still. More makes it back off further than it needs
-        /// to.
-        far_enough: f32 = 2.2,
-        /// The share of a move at its start in which neighbours do not count. At 0 one that touches
-        /// would spoil every move.
-        ignored_share: f32 = 0.3,
-        /// The score lost for running into a body that will not make room. Under `exit_score` such a
-        /// move could win.
-        fixed_penalty: f32 = 6.0,
-        /// The score lost for running into a body that will make room. More makes a file back off
-        /// instead of parting.
-        movable_penalty: f32 = 0.5,
-        /// The score of a move that leaves the lane. It has to beat any move along the lane.
-        exit_score: f32 = 3.0,
-        /// The score that such a move loses for each half width along the lane, so that the shortest way
-        /// out wins.
-        exit_slant_penalty: f32 = 0.2,
-        /// The score for each half width from the middle, of a move that stays in the lane. More pins an
-        /// agent to the wall.
-        sideways_score: f32 = 0.5,
-        /// The score for keeping the last direction. At 0 an agent dithers between two equal moves.
-        persistence: f32 = 0.2,
-    }
-}
-
-/// The strip that someone else wants to walk along.
-#[derive(Clone, Copy)]
-struct RequestedLane {
-    origin: Vec3,
-    direction: Vec2,
-    half_width: f32,
-}
-
-impl RequestedLane {
-    /// How far a point is along the lane, and how far to either side, in half widths.
-    fn offset_of(&self, point: Vec3) -> Vec2 {
-        let gap = (point - self.origin).xz() / self.half_width;
-        Vec2::new(gap.dot(self.direction), gap.perp_dot(self.direction).abs())
-    }
 }
 
 #[derive(Clone, Copy)]
 struct GivingWay {
     rank: Rank,
     time_left: f32,
-    escape: Vec2,
+    escape: Escape,
 }
 
 /// What an agent would do if nobody asked it for room.
@@ -130,6 +81,10 @@ impl RightOfWay {
         self.turn_left = if has_turn { SETTINGS.turn_memory } else { self.turn_left - delta };
     }
 
+    pub fn forget_turn(&mut self) {
+        self.turn_left = 0.0;
+    }
+
     pub fn has_had_turn(&self) -> bool {
         self.turn_left > 0.0
     }
@@ -141,7 +96,7 @@ impl RightOfWay {
 
     /// The direction in which the agent steps aside, if it is giving way.
     pub fn escape(&self) -> Option<Vec2> {
-        Some(self.giving?.escape)
+        Some(self.giving?.escape.direction)
     }
 
     pub fn push(&self, intent: &Intent) -> Option<Push> {
@@ -208,11 +163,13 @@ impl RightOfWay {
         if let Some((push, lane, _)) = heeded
             && let Some(rank) = push.rank.handed_on(false)
         {
-            let escape = way_out(own, lane, self.escape().unwrap_or_default(), near, reach);
+            let mut escape = self.giving.map(|giving| giving.escape).unwrap_or_default();
+            escape.note_pinned(own.is_pinned, delta);
+            escape.choose(own, lane, near, reach);
             self.giving = Some(GivingWay { rank, time_left: SETTINGS.linger_time, escape });
         } else if let Some(giving) = &mut self.giving {
             giving.time_left -= delta;
-            giving.escape = Vec2::ZERO;
+            giving.escape.direction = Vec2::ZERO;
             self.giving.take_if(|giving| giving.time_left <= 0.0);
         }
     }
@@ -258,50 +215,4 @@ impl RightOfWay {
             && is_in_lane(SETTINGS.walking_range)
             && (self.is_giving_way() || push.direction.dot(intent.heading) < 0.0 || is_converging)
     }
-}
-
-/// The direction in which to give way: out of a lane where there is room for that, and otherwise along it.
-/// It scores a fan of short moves, and leans toward the `last` choice so as not to dither.
-fn way_out<'a>(
-    own: &AvoidanceBody,
-    lane: RequestedLane,
-    last: Vec2,
-    near: impl Iterator<Item = &'a AvoidanceBody> + Clone,
-    reach: impl Fn(Vec3) -> Vec3,
-) -> Vec2 {
-    let start = lane.offset_of(own.feet);
-    if start.y >= 1.0 || start.x > ESCAPE.far_enough {
-        return Vec2::ZERO;
-    }
-    let rate = |angle: f32| {
-        let end = reach(
-            own.feet
-                + on_plane(
-                    Vec2::from_angle(angle).rotate(lane.direction)
-                        * lane.half_width
-                        * ESCAPE.length,
-                ),
-        );
-        let offset = lane.offset_of(end);
-        let (way, length) = (end - own.feet).xz().normalize_and_length();
-        let crowding = near.clone().filter(|other| other.feet != lane.origin).map(|other| {
-            let gap = flat_distance(
-                nearest_on_segment(own.feet.lerp(end, ESCAPE.ignored_share), end, other.feet),
-                other.feet,
-            );
-            let is_fixed = other.heading == Vec2::ZERO && !other.makes_room;
-            (1.0 - gap / own.clearance(other)).max(0.0)
-                * if is_fixed { ESCAPE.fixed_penalty } else { ESCAPE.movable_penalty }
-        });
-        let gain = offset.x - start.x;
-        let worth = if offset.y >= 1.0 {
-            ESCAPE.exit_score - ESCAPE.exit_slant_penalty * gain
-        } else {
-            ESCAPE.sideways_score * offset.y + gain
-        };
-        (length > ESCAPE.least_length * lane.half_width)
-            .then(|| (worth - crowding.sum::<f32>() + ESCAPE.persistence * way.dot(last), way))
-    };
-    let ways = ESCAPE.angles.into_iter().filter_map(rate);
-    ways.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, way)| way)
 }

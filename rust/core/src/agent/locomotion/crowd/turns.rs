@@ -27,6 +27,9 @@ tuning! {
         /// Seconds for which a platform serves others after someone has failed to board it. At 0 that
         /// agent would hold it for good.
         back_off: f32 = 2.0,
+        /// Seconds without headway after which an agent loses its turn at a link or a platform. Less takes the
+        /// turn from one for whom others are still making room.
+        turn_time: f32 = 4.0,
         /// Agent radii beyond a door within which an agent keeps its turn. Less lets the other side
         /// start while it is in the way.
         doorway_radii: f32 = 2.0,
@@ -181,13 +184,25 @@ impl<F: CostsOf> Tick<'_, F> {
         for queue in claimants.chunk_by_mut(|a, b| a.claim.facility == b.claim.facility) {
             let is_lively = self.serve(queue)
                 | queue.iter().any(|one| one.claim.stage != Stage::Waiting && one.is_moving);
+            let is_contested = queue.len() > 1;
             for Claimant { claim, index, .. } in queue {
+                let agent = &mut self.crowd.agents[self.inputs[*index].agent];
+                // Those who wait can hem in the one whose turn it is. It then goes to the back of the queue,
+                // so that they go first and clear its way.
+                if claim.watch_turn(self.delta) > CLAIMS.turn_time
+                    && is_contested
+                    && !matches!(claim.want, Want::Door { .. })
+                {
+                    claim.since = self.crowd.ticks;
+                    claim.back_off = CLAIMS.back_off;
+                    claim.stage = Stage::Waiting;
+                    agent.right_of_way.forget_turn();
+                }
                 claim.is_held =
                     claim.hold.is_some_and(|hold| claim.distance < hold + claim.radius / 4.0);
                 claim.held_time = if claim.is_held { claim.held_time + self.delta } else { 0.0 };
                 claim.idle_time =
                     if claim.is_held && !is_lively { claim.idle_time + self.delta } else { 0.0 };
-                let agent = &mut self.crowd.agents[self.inputs[*index].agent];
                 **agent.claim.get_or_insert_with(|| Box::new(*claim)) = *claim;
             }
         }
