@@ -85,8 +85,11 @@ func _watch(errand, number):
 	if room != errand.inside and not (room if room else errand.inside).door.open:
 		_fault("through a shut door", agent)
 	errand.inside = room
-	if place_of(agent).y < errand.height - 0.08:
+	# A fall goes on. Godot Physics's floor snap can also drop a body this far, but for one tick only.
+	var is_dropping = place_of(agent).y < errand.height - 0.08
+	if is_dropping and errand.get("was_dropping"):
 		_fault("fell", agent)
+	errand.was_dropping = is_dropping
 	errand.height = place_of(agent).y
 	if errand.left == 0:
 		return
