@@ -95,6 +95,18 @@ fn squeezed_among_kinds(arena: &Arena) -> f32 {
     all.iter().filter(is_squeezed).count() as f32 / all.len() as f32
 }
 
+/// A square of 400 small members and a ring of another kind, which all make for one target.
+fn two_kinds(corner: Vec3, radius: f32, count: usize) -> Arena {
+    let mut arena = Arena::new([floor()], Vec3::ZERO);
+    arena.muster(corner, 20);
+    let turned = |index: usize| {
+        Quat::from_rotation_y(index as f32 / count as f32 * std::f32::consts::TAU)
+            * at(27.0 + (index % 3) as f32 * 1.2, 0.0)
+    };
+    add_kind(&mut arena, radius, (0..count).map(turned));
+    arena
+}
+
 #[test]
 fn kinds_keep_apart_and_come_to_rest_together() {
     // The last has so few of its large kind that they do not set the size of the grid's cells. Those close in a ring
@@ -102,23 +114,23 @@ fn kinds_keep_apart_and_come_to_rest_together() {
     for (radius, count, most) in
         [(0.3, 300, 0.02), (0.4, 300, 0.02), (0.6, 100, 0.02), (1.5, 8, 0.05)]
     {
-        let mut arena = Arena::new([floor()], Vec3::ZERO);
-        arena.muster(at(-24.0, -7.0), 20);
-        let turned = |index: usize| {
-            Quat::from_rotation_y(index as f32 / count as f32 * std::f32::consts::TAU)
-                * at(27.0 + (index % 3) as f32 * 1.2, 0.0)
-        };
-        add_kind(&mut arena, radius, (0..count).map(turned));
+        let mut arena = two_kinds(at(-24.0, -7.0), radius, count);
         for second in 0..50 {
             arena.run(1.0);
             let squeezed = squeezed_among_kinds(&arena);
             assert!(squeezed <= most, "{squeezed} after {second} s beside a radius of {radius}");
         }
-        // A few who are hemmed in between larger ones go on being pushed to and fro.
-        let before = arena.positions();
-        arena.run(1.0);
-        let moved = before.iter().zip(arena.positions()).filter(|(a, b)| *a != b).count();
-        assert!(moved <= before.len() / 20, "{moved} have moved beside a radius of {radius}");
+        arena.assert_at_rest();
+    }
+}
+
+#[test]
+fn small_members_come_to_rest_between_large_ones() {
+    // A millimetre at the start changes who ends up between two large ones.
+    for millimetres in 1..8 {
+        let mut arena = two_kinds(at(-24.0 + millimetres as f32 * 1e-3, -7.0), 1.5, 8);
+        arena.run(50.0);
+        arena.assert_at_rest();
     }
 }
 

@@ -94,8 +94,9 @@ pub(super) struct Grid {
     pub bodies: Vec<Body>,
     /// The X and Z of each entry, with room to read eight at a time. They are infinite for large and absent members.
     coordinates: [Vec<f32>; 2],
-    /// For each entry, the nearest obstacle or large member in reach, or `NONE`.
-    nearest_large: Vec<u32>,
+    /// For each entry, the two nearest obstacles or large members in reach, nearest first, or `NONE`. A member that
+    /// knew of only one would be pushed to and fro between two for ever.
+    nearest_large: Vec<[u32; 2]>,
 }
 
 /// The greatest radius of all but a few of the members.
@@ -157,7 +158,7 @@ impl Grid {
         }
         self.bodies.extend(obstacles.iter().map(Body::of_obstacle));
         self.nearest_large.clear();
-        self.nearest_large.resize(count, NONE);
+        self.nearest_large.resize(count, [NONE; 2]);
         for entry in large.into_iter().chain(count..self.bodies.len()) {
             self.announce(entry, height);
         }
@@ -183,7 +184,7 @@ impl Grid {
         self.entries = cells;
     }
 
-    /// Tells the members round an obstacle or a large member of it, unless they know of one that is nearer.
+    /// Tells the members round an obstacle or a large member of it, unless they know of two that are nearer.
     fn announce(&mut self, entry: usize, height: f32) {
         let mut nearest = std::mem::take(&mut self.nearest_large);
         let own = self.bodies[entry];
@@ -192,20 +193,31 @@ impl Grid {
         self.for_each_near(own.place(), own.radius() + (SPACING.reach - 1.0) * widest, |other| {
             let body = &self.bodies[other];
             let gap_to = |large: &Body| large.place().distance(body.place()) - large.radius();
-            let known = self.bodies.get(nearest[other] as usize);
-            if gap_to(&own) < known.map_or((SPACING.reach - 1.0) * body.radius(), gap_to)
+            let is_nearer_than = |known: u32| {
+                let known = self.bodies.get(known as usize);
+                gap_to(&own) < known.map_or((SPACING.reach - 1.0) * body.radius(), gap_to)
+            };
+            let [first, second] = nearest[other];
+            if is_nearer_than(second)
                 && body.radius() <= widest
                 && (-height / 2.0..height).contains(&(own.bulk.x - body.bulk.x))
             {
-                nearest[other] = entry as u32;
+                nearest[other] = if is_nearer_than(first) {
+                    [entry as u32, first]
+                } else {
+                    [first, entry as u32]
+                };
             }
         });
         self.nearest_large = nearest;
     }
 
+    /// The two nearest obstacles or large members in reach, of which the second may be `Body::NOBODY`.
     #[inline]
-    pub fn nearest_large(&self, entry: usize) -> Option<&Body> {
-        self.bodies.get(self.nearest_large[entry] as usize)
+    pub fn nearest_large(&self, entry: usize) -> Option<[&Body; 2]> {
+        let [first, second] =
+            self.nearest_large[entry].map(|large| self.bodies.get(large as usize));
+        Some([first?, second.unwrap_or(&Body::NOBODY)])
     }
 
     /// The entries of some cells in a row. The second range is empty unless the row wraps round.

@@ -382,8 +382,9 @@ impl Striding<'_> {
         let mut spacing = Spacing::new(own, stride, self.mesh.settings.seam_height(), heeds_all);
         // The grid has already judged the height of a large neighbour.
         if let Some(large) = grid.nearest_large(entry) {
-            let level = Body { bulk: large.bulk.with_x(own.bulk.x), ..*large };
-            spacing.meet([&level, &Body::NOBODY, &Body::NOBODY, &Body::NOBODY], |_| {
+            let [first, second] =
+                large.map(|large| Body { bulk: large.bulk.with_x(own.bulk.x), ..*large });
+            spacing.meet([&first, &second, &Body::NOBODY, &Body::NOBODY], |_| {
                 way_apart(entry, usize::MAX)
             });
         }
