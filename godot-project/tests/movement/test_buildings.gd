@@ -85,7 +85,7 @@ func _watch(errand, number):
 	if room != errand.inside and not (room if room else errand.inside).door.open:
 		_fault("through a shut door", agent)
 	errand.inside = room
-	# A fall goes on. Godot Physics's floor snap can also drop a body this far, but for one tick only.
+	# A fall lasts several ticks. Godot Physics's floor snap can drop a body as far, but for one tick.
 	var is_dropping = place_of(agent).y < errand.height - 0.08
 	if is_dropping and errand.get("was_dropping"):
 		_fault("fell", agent)

@@ -44,8 +44,9 @@ pub struct Claim {
     /// Seconds for which it lets others go first, having just failed to board.
     pub back_off: f32,
     pub radius: f32,
-    /// The least `distance` since the agent got its turn, and the seconds since that last fell.
+    /// The least `distance` since the agent got its turn, updated in steps of half a radius.
     pub nearest: f32,
+    /// The seconds since `nearest` was last updated.
     pub stalled_for: f32,
 }
 

@@ -35,8 +35,8 @@ tuning! {
         /// The cosine of the sharpest turn at which a wall's corner is cut. Near 0 the wall that an agent
         /// slides along leads it away from the corner, and traps it.
         cut_cosine: f32 = 0.5,
-        /// An agent within `corner_reach` divided by this of a corner stands on it, and may turn any way.
-        /// Far more lets rounding hold it there.
+        /// Dividing `corner_reach` by this gives the distance within which an agent stands on a corner, and
+        /// may turn any way. If that distance is too small, rounding errors keep the agent from getting there.
         on_corner_divisor: f32 = 20.0,
         /// The multiple of `corner_reach` within which an agent stands at the end of its path. Less
         /// leaves a jostled agent counting as stuck.
@@ -496,6 +496,8 @@ impl Corridor {
             portals = portals.get(passed..).unwrap_or_default();
             self.rounded = Some((corner, self.at + 1 + walked - portals.len()));
         }
+        // The agent has skipped a corner that is within its reach. It still heads for that corner if a wall
+        // would block the way to the next one.
         if from != here
             && let Some((corner, _)) = first_corner(here, &ahead[..walked], end)
             && !self.may_cut(mesh, corner, next_corner.unwrap_or(end))

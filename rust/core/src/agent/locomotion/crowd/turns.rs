@@ -187,8 +187,8 @@ impl<F: CostsOf> Tick<'_, F> {
             let is_contested = queue.len() > 1;
             for Claimant { claim, index, .. } in queue {
                 let agent = &mut self.crowd.agents[self.inputs[*index].agent];
-                // Those who wait can hem in the one whose turn it is. It then goes to the back of the queue,
-                // so that they go first and clear its way.
+                // Waiting agents can hem in the agent whose turn it is. That agent then goes to the back of the
+                // queue, so that the others go first and clear its way.
                 if claim.watch_turn(self.delta) > CLAIMS.turn_time
                     && is_contested
                     && !matches!(claim.want, Want::Door { .. })
